@@ -1,0 +1,102 @@
+"""Indexes over a process, built once: who follows, contains and guards whom."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from workflow_engine.definition.model import Edge, EventType, Kind, Node, Process
+
+TOP = ""
+"""The id of the process itself, wherever a container's id is expected."""
+
+
+class Graph:
+    """Tolerates dangling references, so that a broken model can still be checked and drawn."""
+
+    def __init__(self, process: Process) -> None:
+        self.process = process
+        self.nodes: dict[str, Node] = {}
+        self.edges: dict[str, Edge] = {}
+        self.parent: dict[str, str] = {}
+        self.children: dict[str, Sequence[Node]] = {}
+        self.incoming: dict[str, list[Edge]] = defaultdict(list)
+        self.outgoing: dict[str, list[Edge]] = defaultdict(list)
+        self.boundaries: dict[str, list[Node]] = defaultdict(list)
+        self.event_subprocesses: dict[str, list[Node]] = defaultdict(list)
+        self._index(TOP, process)
+        nodes = self.nodes.values()
+        self.compensation_handlers = {node.compensated_by for node in nodes if node.compensated_by}
+        self.verifier = {node.verifies: node for node in nodes if node.verifies}
+        self.evidence_stages = {
+            *process.completion,
+            *self.verifier,
+            *(name for node in nodes for name in node.requires),
+            *(node.id for node in nodes if node.accept or node.requires or node.verifies),
+        }
+        """Stages that use evidence keys or are named by them."""
+        self._downstream: dict[tuple[str, str | None], frozenset[str]] = {}
+
+    def _index(self, scope: str, container: Process | Node) -> None:
+        self.children[scope] = container.nodes
+        for edge in container.edges:
+            self.edges[edge.id] = edge
+            self.outgoing[edge.source].append(edge)
+            self.incoming[edge.target].append(edge)
+        for node in container.nodes:
+            self.nodes[node.id] = node
+            self.parent[node.id] = scope
+            if node.attached_to:
+                self.boundaries[node.attached_to].append(node)
+            if node.kind is Kind.EVENT_SUBPROCESS:
+                self.event_subprocesses[scope].append(node)
+            self._index(node.id, node)
+
+    def ancestors(self, node_id: str) -> Iterator[str]:
+        """The containers around a node, innermost first, ending with `TOP`."""
+        while node_id != TOP:
+            node_id = self.parent[node_id]
+            yield node_id
+
+    def start_events(self, scope: str) -> list[Node]:
+        return [node for node in self.children[scope] if node.kind is Kind.START]
+
+    def entry_nodes(self, scope: str) -> list[Node]:
+        """Where tokens appear when a scope begins without a trigger."""
+        if starts := self.start_events(scope):
+            return [next((node for node in starts if not node.events), starts[0])]
+        return [
+            node
+            for node in self.children[scope]
+            if not self.incoming[node.id]
+            and node.kind not in (Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
+            and node.id not in self.compensation_handlers
+            and _link(node) is None
+        ]
+
+    def link_target(self, node: Node) -> Node | None:
+        """The catch event at which a link throw event continues."""
+        name = _link(node)
+        if name is None or node.kind is not Kind.THROW:
+            return None
+        siblings = self.children[self.parent[node.id]]
+        return next((n for n in siblings if n.kind is Kind.CATCH and _link(n) == name), None)
+
+    def downstream(self, node_id: str, avoiding: str | None = None) -> frozenset[str]:
+        """Ids of the edges that a token at a node may yet take without passing `avoiding`."""
+        if (node_id, avoiding) not in self._downstream:
+            edges: set[str] = set()
+            seen, queue = {node_id, avoiding}, [node_id]
+            while queue:
+                current = queue.pop()
+                edges.update(edge.id for edge in self.outgoing[current])
+                following = {edge.target for edge in self.outgoing[current]}
+                following.update(boundary.id for boundary in self.boundaries[current])
+                if current in self.nodes and (target := self.link_target(self.nodes[current])):
+                    following.add(target.id)
+                queue.extend(following - seen)
+                seen |= following
+            self._downstream[node_id, avoiding] = frozenset(edges)
+        return self._downstream[node_id, avoiding]
+
+
+def _link(node: Node) -> str | None:
+    return next((event.name for event in node.events if event.type is EventType.LINK), None)

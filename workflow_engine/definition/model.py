@@ -1,0 +1,204 @@
+"""The immutable process model. Field names are the YAML keys, with the short forms expanded."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Feel = str
+"""FEEL source, without a leading `=`."""
+
+Template = Any
+"""JSON data in which each string that starts with `=`, at any depth, is a FEEL expression."""
+
+
+class Kind(StrEnum):
+    START = "start"
+    END = "end"
+    CATCH = "catch"
+    THROW = "throw"
+    BOUNDARY = "boundary"
+    TASK = "task"
+    SERVICE_TASK = "service_task"
+    SEND_TASK = "send_task"
+    SCRIPT_TASK = "script_task"
+    BUSINESS_RULE_TASK = "business_rule_task"
+    USER_TASK = "user_task"
+    RECEIVE_TASK = "receive_task"
+    INTENT_TASK = "intent_task"
+    SUBPROCESS = "subprocess"
+    EVENT_SUBPROCESS = "event_subprocess"
+    TRANSACTION = "transaction"
+    CALL_ACTIVITY = "call_activity"
+    EXCLUSIVE_GATEWAY = "exclusive_gateway"
+    PARALLEL_GATEWAY = "parallel_gateway"
+    INCLUSIVE_GATEWAY = "inclusive_gateway"
+    EVENT_BASED_GATEWAY = "event_based_gateway"
+    COMPLEX_GATEWAY = "complex_gateway"
+
+
+EVENTS = frozenset({Kind.START, Kind.END, Kind.CATCH, Kind.THROW, Kind.BOUNDARY})
+TASKS = frozenset(kind for kind in Kind if kind.endswith("task"))
+CONTAINERS = frozenset({Kind.SUBPROCESS, Kind.EVENT_SUBPROCESS, Kind.TRANSACTION})
+ACTIVITIES = TASKS | CONTAINERS | {Kind.CALL_ACTIVITY}
+GATEWAYS = frozenset(kind for kind in Kind if kind.endswith("gateway"))
+
+
+class EventType(StrEnum):
+    MESSAGE = "message"
+    SIGNAL = "signal"
+    TIMER = "timer"
+    CONDITION = "condition"
+    ERROR = "error"
+    ESCALATION = "escalation"
+    LINK = "link"
+    COMPENSATE = "compensate"
+    CANCEL = "cancel"
+    TERMINATE = "terminate"
+
+
+class Effect(StrEnum):
+    """What a handler does to the outside world, from the weakest claim to the strictest."""
+
+    NONE = "none"
+    IDEMPOTENT = "idempotent"
+    ONCE = "once"
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
+
+
+class Variable(Frozen):
+    name: str
+    type: str | None = None
+    default_value: Any = None
+    required: bool = False
+    description: str | None = None
+
+
+class Timer(Frozen):
+    """Exactly one of duration, date, cycle and cron; each may be an `=` expression."""
+
+    duration: str | None = None
+    date: str | None = None
+    cycle: str | None = None
+    cron: str | None = None
+    zone: str | None = None
+
+
+class EventDefinition(Frozen):
+    type: EventType
+    name: str | None = None
+    """A message, signal or link name; an error or escalation code (None catches any); the activity
+    to compensate (None for all). Message and signal names may be `=` expressions."""
+    key: Feel | None = None
+    timer: Timer | None = None
+    condition: Feel | None = None
+
+
+class ForEach(Frozen):
+    items: Feel | None = None
+    count: int | Feel | None = None
+    as_: str | None = Field(None, alias="as")
+    sequential: bool = False
+    until: int | Feel = "all"
+    """`all`, `any`, a number of completed iterations, or a condition."""
+    collect: Feel | None = None
+    into: str | None = None
+
+
+class Loop(Frozen):
+    while_: Feel | None = Field(None, alias="while")
+    test_before: bool = False
+    max: int | None = None
+
+
+class Retry(Frozen):
+    max_retries: int = 3
+    backoff: str | None = None
+    """The first delay, which doubles each time. Without it a retry is due at once."""
+    max_backoff: str | None = None
+
+
+class FormField(Frozen):
+    name: str
+    type: Literal["text", "long_text", "number", "boolean", "date", "choice"] = "text"
+    label: str | None = None
+    description: str | None = None
+    required: bool = False
+    default: Template = None
+    min: Any = None
+    max: Any = None
+    choices: tuple[Any, ...] = ()
+
+
+class Edge(Frozen):
+    id: str
+    source: str
+    target: str
+    label: str | None = None
+    condition: Feel | None = None
+    default: bool = False
+
+
+class Node(Frozen):
+    id: str
+    kind: Kind
+    label: str | None = None
+    description: str | None = None
+    lane: str | None = None
+
+    events: tuple[EventDefinition, ...] = ()
+    """Also holds the message of a receive task or a send task."""
+    parallel_multiple: bool = False
+    attached_to: str | None = None
+    interrupting: bool = True
+    output: Template = None
+
+    inputs: dict[str, Template] | None = None
+    outputs: dict[str, Template] | None = None
+    for_each: ForEach | None = None
+    loop: Loop | None = None
+    compensated_by: str | None = None
+    start_quantity: int = 1
+    completion_quantity: int = 1
+
+    variables: tuple[Variable, ...] = ()
+    nodes: tuple["Node", ...] = ()
+    edges: tuple[Edge, ...] = ()
+
+    handler: str | None = None
+    effect: Effect | None = None
+    timeout: str | None = None
+    retry: Retry | None = None
+    accept: Feel | None = None
+    rule: str | None = None
+    requires: tuple[str, ...] = ()
+    verifies: str | None = None
+    expression: Feel | None = None
+    into: str | None = None
+    decision: str | None = None
+    process: str | None = None
+    assignee: Template = None
+    groups: Template = None
+    due: str | None = None
+    form: tuple[FormField, ...] = ()
+    instantiate: bool = False
+    activation: Feel | None = None
+
+    @property
+    def title(self) -> str:
+        return self.label or self.id
+
+
+class Process(Frozen):
+    id: str
+    name: str | None = None
+    version: str | None = None
+    description: str | None = None
+    variables: tuple[Variable, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    completion: tuple[str, ...] = ()
+    on_incident: Literal["wait", "fail"] = "wait"

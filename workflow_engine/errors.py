@@ -1,0 +1,72 @@
+"""Every exception that crosses the public interface."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One finding about a definition. The message names the cause and the remedy."""
+
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    element: str | None = None
+    line: int | None = None
+    column: int | None = None
+    trace: tuple[str, ...] = ()
+    """Node and edge ids of a run that shows the problem, in order."""
+
+    def __str__(self) -> str:
+        place = [f"line {self.line}"] if self.line else []
+        if self.column:
+            place.append(f"column {self.column}")
+        if self.element:
+            place.append(f"element '{self.element}'")
+        return f"{', '.join(place)}: {self.message}" if place else self.message
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "trace": list(self.trace)}
+
+
+class WorkflowError(Exception):
+    """The engine refused an operation, and changed nothing."""
+
+
+class NotFound(WorkflowError):
+    """No definition, instance, task or attempt has that id."""
+
+
+class InvalidInput(WorkflowError):
+    """An argument is wrong whatever state the instance is in."""
+
+
+class DefinitionError(WorkflowError):
+    """A definition cannot be read or cannot run."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(str(problem) for problem in self.problems)
+
+
+class BpmnError(Exception):
+    """Raised by a handler: a business error, for an error event to catch by its code."""
+
+    def __init__(self, code: str, message: str = "", variables: dict[str, Any] | None = None) -> None:
+        super().__init__(message or code)
+        self.code = code
+        self.message = message
+        self.variables = variables or {}
+
+
+class TaskRefused(Exception):
+    """Raised by a handler: its word that nothing happened. `retry=False` skips the retry policy."""
+
+    def __init__(self, message: str = "", *, retry: bool = True) -> None:
+        super().__init__(message)
+        self.message = message
+        self.retry = retry

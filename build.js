@@ -1,0 +1,63 @@
+// Bundles every js/NAME.entry.js to static/bundles/interlock/NAME.js and NAME.css.
+// `node build.js [--clean] [--watch]`
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as esbuild from "esbuild";
+
+const SOURCES = ["workflow_engine/site/js", "workflow_engine/api/js", "designer/js", "monitor/js"];
+const TARGET = "static/bundles/interlock";
+
+function entryPoints() {
+  return SOURCES.filter(existsSync).flatMap((folder) =>
+    readdirSync(folder)
+      .filter((file) => file.endsWith(".entry.js"))
+      .map((file) => ({ in: join(folder, file), out: basename(file, ".entry.js") })),
+  );
+}
+
+/** The licence of every package that went into a bundle. */
+function licences(inputs) {
+  const folders = inputs.map((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]).filter(Boolean);
+  return [...new Set(folders)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const texts = readdirSync(folder)
+      .filter((file) => /^(licen[cs]e|notice|copying)/i.test(file))
+      .map((file) => readFileSync(join(folder, file), "utf8"));
+    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+  });
+}
+
+/** A running server never sees half a file. */
+function replace(path, contents) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, contents);
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+function write({ errors, outputFiles, metafile }) {
+  if (errors.length) return;
+  for (const file of outputFiles) replace(file.path, file.contents);
+  replace(join(TARGET, "LICENSES.txt"), licences(Object.keys(metafile.inputs)).join(`\n${"-".repeat(80)}\n`));
+}
+
+const options = {
+  entryPoints: entryPoints(),
+  outdir: TARGET,
+  chunkNames: "chunks/[name]-[hash]",
+  assetNames: "assets/[name]-[hash]",
+  alias: { interlock: "./workflow_engine/site/js" },
+  loader: { ".woff2": "file", ".woff": "file", ".ttf": "file", ".eot": "empty", ".svg": "dataurl" },
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  target: "es2022",
+  minify: true,
+  metafile: true,
+  write: false,
+  logLevel: "warning",
+  plugins: [{ name: "write", setup: (build) => build.onEnd(write) }],
+};
+
+if (process.argv.includes("--clean")) rmSync(TARGET, { recursive: true, force: true });
+if (process.argv.includes("--watch")) await (await esbuild.context(options)).watch();
+else await esbuild.build(options).catch(() => process.exit(1));

@@ -1,0 +1,19 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.corpus import corpus_root
+
+pytest_plugins = ["tests.support.users"]
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of outside conformance material."""
+    if root := corpus_root():
+        return root
+    pytest.skip("INTERLOCK_CORPUS is not set")

@@ -1,0 +1,20 @@
+from django.conf import settings
+from django.db import models
+
+
+class Token(models.Model):
+    """An API token. Only its digest is kept, and deleting the row revokes it."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="interlock_tokens")
+    name = models.CharField(max_length=100, blank=True)
+    prefix = models.CharField(max_length=12)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    last_used_at = models.DateTimeField(null=True)
+
+
+class FailedSignIn(models.Model):
+    """In the database so that the limit holds across processes and restarts."""
+
+    key = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(db_index=True)

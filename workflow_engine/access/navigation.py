@@ -1,0 +1,41 @@
+"""The sections of the site. Each shows when its app is mounted and the user may open it."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+
+from workflow_engine.access.roles import Capability, can
+
+SECTIONS = (
+    ("Designer", "designer", "interlock_designer:index", Capability.VIEW),
+    ("Monitor", "activity", "interlock_monitor:index", Capability.VIEW),
+    ("Attention", "alert", "interlock_monitor:attention", Capability.VIEW),
+    ("Tasks", "inbox", "interlock_tasks:index", Capability.DO_TASKS),
+    ("API docs", "code", "interlock_api:docs", None),
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    icon: str
+    url: str
+    current: bool
+
+
+def links(request: HttpRequest) -> list[Link]:
+    found = {}
+    for label, icon, route, capability in SECTIONS:
+        if capability is None or can(request.user, capability):
+            try:
+                found[reverse(route)] = (label, icon)
+            except NoReverseMatch:
+                continue
+    current = max((url for url in found if request.path.startswith(url)), key=len, default=None)
+    return [Link(label, icon, url, url == current) for url, (label, icon) in found.items()]
+
+
+def landing_page(request: HttpRequest) -> str | None:
+    pages = {link.label: link.url for link in links(request)}
+    return pages.get("Monitor") or next(iter(pages.values()), None)

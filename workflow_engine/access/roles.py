@@ -1,0 +1,80 @@
+"""Roles are Django groups; this is the one table of what each may do."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+
+class Capability(StrEnum):
+    VIEW = "view"
+    """See definitions, instances, their variables and their history."""
+    PUBLISH = "publish"
+    """Draw, try and publish processes."""
+    START = "start"
+    """Create and start instances."""
+    STEER = "steer"
+    """Change an instance: its lifecycle, variables, incidents and unknown outcomes."""
+    DO_TASKS = "do_tasks"
+    """Claim and complete user tasks."""
+    SEND = "send"
+    """Send messages and signals."""
+    WORK = "work"
+    """Fetch jobs and intents, and report on them."""
+    ADMINISTER = "administer"
+    """Manage users, roles and tokens."""
+
+
+class Role(StrEnum):
+    VIEWER = "viewer"
+    ANALYST = "analyst"
+    OPERATOR = "operator"
+    WORKER = "worker"
+    ADMIN = "admin"
+
+
+CAPABILITIES: dict[Role, frozenset[Capability]] = {
+    Role.VIEWER: frozenset({Capability.VIEW}),
+    Role.ANALYST: frozenset({Capability.VIEW, Capability.PUBLISH, Capability.START}),
+    Role.OPERATOR: frozenset(
+        {Capability.VIEW, Capability.START, Capability.STEER, Capability.DO_TASKS, Capability.SEND}
+    ),
+    Role.WORKER: frozenset({Capability.WORK, Capability.SEND}),
+    Role.ADMIN: frozenset(Capability),
+}
+
+
+def can(user: Any, capability: Capability | str) -> bool:
+    """Whether a user, of any user model or anonymous, has a capability."""
+    wanted = Capability(capability)
+    return any(wanted in CAPABILITIES[role] for role in roles_of(user))
+
+
+def roles_of(user: Any) -> tuple[Role, ...]:
+    """Read once for each user object, like Django's permissions: fetch the user again to see a change."""
+    if user is None or not user.is_active:
+        return ()
+    if user.is_superuser:
+        return (Role.ADMIN,)
+    if not hasattr(user, "_interlock_roles"):
+        names = {group.name for group in user.groups.all()}
+        user._interlock_roles = tuple(role for role in Role if role in names)
+    roles: tuple[Role, ...] = user._interlock_roles
+    return roles
+
+
+def grant(user: Any, *roles: Role | str) -> None:
+    user.groups.add(*(user.groups.model.objects.get_or_create(name=Role(role))[0] for role in roles))
+    vars(user).pop("_interlock_roles", None)
+
+
+def set_roles(user: Any, roles: Iterable[Role | str]) -> None:
+    """Leaves alone the groups that are not roles."""
+    user.groups.remove(*user.groups.filter(name__in=list(Role)))
+    grant(user, *roles)
+
+
+def refusal(capability: Capability | str) -> str:
+    """What to tell someone who lacks a capability."""
+    roles = [role for role in Role if capability in CAPABILITIES[role]]
+    listed = " or ".join(filter(None, [", ".join(roles[:-1]), roles[-1]]))
+    return f"This needs the role {listed}. An admin can give it to you."

@@ -1,0 +1,1 @@
+"""The stand-alone Django project behind the `interlock` command."""

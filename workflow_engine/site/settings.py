@@ -1,0 +1,123 @@
+"""Settings of the stand-alone site. docs/settings.md lists the environment variables."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from workflow_engine.site.home import open_home, secret_key
+
+INTERLOCK_HOME = open_home()
+SECRET_KEY = os.environ.get("INTERLOCK_SECRET_KEY") or secret_key(INTERLOCK_HOME)
+DEBUG = os.environ.get("INTERLOCK_DEBUG") == "1"
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += os.environ.get("INTERLOCK_ALLOWED_HOSTS", "").replace(",", " ").split()
+
+_public = urlsplit(os.environ.get("INTERLOCK_URL", ""))
+if _public.hostname:
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_filters",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "servestatic",
+    "workflow_engine",
+    "workflow_engine.access",
+    "designer",
+    "monitor",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "workflow_engine.site.middleware.ContentSecurityPolicy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+ROOT_URLCONF = "workflow_engine.site.urls"
+ASGI_APPLICATION = "workflow_engine.site.asgi.application"
+CSRF_FAILURE_VIEW = "workflow_engine.site.views.csrf_failure"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+_database: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": INTERLOCK_HOME / "interlock.sqlite3",
+}
+if _url := os.environ.get("DATABASE_URL"):
+    _database = dict(dj_database_url.parse(_url))
+_options = _database.setdefault("OPTIONS", {})
+if _database["ENGINE"] == "django.db.backends.sqlite3":
+    # A deferred transaction that goes on to write fails at once when another has written meanwhile.
+    _options.setdefault("transaction_mode", "IMMEDIATE")
+    _options.setdefault("timeout", 30)
+    _options.setdefault("init_command", "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
+else:
+    # Daphne gives each concurrent request a thread, and so a connection.
+    _options["pool"] = {"min_size": 1, "max_size": int(os.environ.get("INTERLOCK_POOL_SIZE", "20"))}
+    _database["CONN_HEALTH_CHECKS"] = True
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+LOGIN_URL = "interlock_access:sign-in"
+LOGIN_REDIRECT_URL = "home"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+STATIC_URL = "static/"
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_ALLOW_ALL_ORIGINS = False
+# An entry bundle keeps its name across versions, so browsers ask each time; the rest carry a hash.
+SERVESTATIC_MAX_AGE = 0
+SERVESTATIC_IMMUTABLE_FILE_TEST = r"/bundles/interlock/(chunks|assets)/"
+
+TIME_ZONE = os.environ.get("INTERLOCK_TIME_ZONE", "UTC")
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": os.environ.get("INTERLOCK_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django": {"handlers": [], "level": "NOTSET"}, "django.request": {"level": "ERROR"}},
+}

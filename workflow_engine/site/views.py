@@ -1,0 +1,62 @@
+"""The front door, the health probe and the error pages."""
+
+import logging
+from http import HTTPStatus
+
+from django.contrib.auth.decorators import login_required
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.views.decorators.cache import never_cache
+
+from workflow_engine.access.navigation import landing_page
+
+logger = logging.getLogger(__name__)
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    if page := landing_page(request):
+        return redirect(page)
+    return _error(request, 403, "You have no pages yet", "Ask an admin to give you a role.")
+
+
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error as error:
+        logger.error("The database does not answer: %s", error)
+        return JsonResponse({"status": "database unavailable"}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _error(request, 403, "Not allowed", str(exception) or "Your roles do not allow this.")
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return _error(request, 403, "The page has expired", "Go back, reload it and try again.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _error(request, 404, "Nothing here", "The address may be mistyped, or what it named is gone.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    detail = "The server's log has the details."
+    return _error(request, 500, "Something went wrong", detail)
+
+
+def _error(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
+    if request.path_info.startswith("/api/") or not request.accepts("text/html"):
+        problem = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+        return JsonResponse(problem, status=status, content_type="application/problem+json")
+    # Looking up the user could fail again for the reason that the request did.
+    known = request if status < 500 else None
+    page = render_to_string(
+        "interlock/error.html", {"status": status, "title": title, "detail": detail}, known
+    )
+    return HttpResponse(page, status=status)

@@ -1,0 +1,137 @@
+"""What differs between two versions of a process. Layout is no part of the model, so it never shows."""
+
+import json
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from workflow_engine.analysis.wording import flow, noun, quoted
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Edge, Kind, Node, Process
+
+LONGEST_VALUE = 60
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """One setting, by its dotted path (`retry.max_retries`). None stands for "not set"."""
+
+    name: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True)
+class Change:
+    element: str | None
+    """A node or flow id, or None for the process's own settings."""
+    kind: Literal["added", "removed", "changed"]
+    sentence: str
+    fields: tuple[FieldChange, ...] = ()
+
+    def __str__(self) -> str:
+        return self.sentence
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "fields": [asdict(field) for field in self.fields]}
+
+
+def between(old: Graph, new: Graph) -> Iterator[Change]:
+    yield from _changed(None, "the process", _settings(old.process), _settings(new.process))
+    twins = _pair_edges(old, new)
+    for node in new.nodes.values():
+        name = f"the {noun(node)} {quoted(node)}"
+        if node.id not in old.nodes:
+            yield Change(node.id, "added", f"Added {name}.")
+            continue
+        before = _settings(old.nodes[node.id]) | {"container": old.parent[node.id] or None}
+        after = _settings(node) | {"container": new.parent[node.id] or None}
+        if node.kind is Kind.EXCLUSIVE_GATEWAY:
+            before["order_of_conditions"], after["order_of_conditions"] = _orders(old, new, node, twins)
+        yield from _changed(node.id, name, before, after)
+    for node in old.nodes.values():
+        if node.id not in new.nodes:
+            yield Change(node.id, "removed", f"Removed the {noun(node)} {quoted(node)}.")
+    for edge in new.edges.values():
+        name = f"the {flow(new, edge)}"
+        if edge.id in twins:
+            yield from _changed(edge.id, name, _settings(twins[edge.id]), _settings(edge))
+        else:
+            yield Change(edge.id, "added", f"Added {name}.")
+    kept = {edge.id for edge in twins.values()}
+    for edge in old.edges.values():
+        if edge.id not in kept:
+            yield Change(edge.id, "removed", f"Removed the {flow(old, edge)}.")
+
+
+def _pair_edges(old: Graph, new: Graph) -> dict[str, Edge]:
+    """The old flow for each new flow's id. Ends count for more than ids, which YAML may leave out."""
+    keys: tuple[Callable[[Edge], Hashable], ...] = (
+        lambda edge: (edge.source, edge.target, edge.condition),
+        lambda edge: (edge.source, edge.target),
+        lambda edge: edge.id,
+    )
+    twins: dict[str, Edge] = {}
+    unpaired = dict(old.edges)
+    for key in keys:
+        candidates: dict[Hashable, list[Edge]] = {}
+        for edge in unpaired.values():
+            candidates.setdefault(key(edge), []).append(edge)
+        for edge in new.edges.values():
+            if edge.id not in twins and (matches := candidates.get(key(edge))):
+                twins[edge.id] = unpaired.pop(matches.pop(0).id)
+    return twins
+
+
+def _orders(old: Graph, new: Graph, gateway: Node, twins: dict[str, Edge]) -> tuple[list[str], list[str]]:
+    """Where the flows that both versions have lead, in the order in which each version tries them."""
+    was = [edge.id for edge in old.outgoing[gateway.id]]
+    after = [e for e in new.outgoing[gateway.id] if not e.default and e.id in twins and twins[e.id].id in was]
+    before = sorted(after, key=lambda edge: was.index(twins[edge.id].id))
+    return [edge.target for edge in before], [edge.target for edge in after]
+
+
+def _settings(element: Process | Node | Edge) -> dict[str, Any]:
+    skipped = {"nodes", "edges"} if isinstance(element, Process) else {"id", "nodes", "edges"}
+    data = element.model_dump(mode="json", by_alias=True, exclude=skipped)
+    for key in ("variables", "form"):
+        if key in data:
+            data[key] = {item["name"]: item for item in data[key]}
+    if data.get("form"):
+        data["order_of_fields"] = list(data["form"])
+    if len(data.get("events", ())) == 1:
+        data["event"] = data["events"].pop()
+    return data
+
+
+def _fields(before: Any, after: Any, path: str = "") -> Iterator[FieldChange]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in before | after:
+            old, new = before.get(key), after.get(key)
+            if key != "order_of_fields" or sorted(old or ()) == sorted(new or ()):
+                yield from _fields(old, new, f"{path}.{key}" if path else key)
+    # As JSON, because Python holds 1 and true to be equal.
+    elif json.dumps(before, sort_keys=True) != json.dumps(after, sort_keys=True):
+        yield FieldChange(path, before, after)
+
+
+def _changed(element: str | None, name: str, before: Any, after: Any) -> Iterator[Change]:
+    if fields := tuple(_fields(before, after)):
+        yield Change(element, "changed", f"Changed {name}: {'; '.join(map(_phrase, fields))}.", fields)
+
+
+def _phrase(field: FieldChange) -> str:
+    key, _, rest = field.name.partition(".")
+    name = f"{key.replace('_', ' ')} {rest}".strip()
+    if field.after is None:
+        return f"{name} removed"
+    if field.before is None:
+        return f"{name} added" if isinstance(field.after, dict) else f"{name} set to {_shown(field.after)}"
+    return f"{name} from {_shown(field.before)} to {_shown(field.after)}"
+
+
+def _shown(value: Any) -> str:
+    text = " ".join(value.split()) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if len(text) > LONGEST_VALUE:
+        text = f"{text[: LONGEST_VALUE - 1]}…"
+    return f"'{text}'" if isinstance(value, str) else text

@@ -1,0 +1,58 @@
+// A fresh layout of a whole file, from bpmn-auto-layout.
+import { layoutProcess } from "bpmn-auto-layout";
+import {
+  addPlane,
+  addShape,
+  all,
+  BPMN,
+  BPMNDI,
+  drawings,
+  idOf,
+  isContainer,
+  parse,
+  reference,
+  serialise,
+} from "interlock/layout/document.js";
+
+/** What gets a diagram of its own: the collaboration, and each process that no pool shows. */
+export function roots(document) {
+  const pools = all(document, BPMN, "participant").filter((pool) => pool.hasAttribute("processRef"));
+  const pooled = new Set(pools.map((pool) => reference(pool, "processRef")));
+  const alone = all(document, BPMN, "process").filter((process) => !pooled.has(idOf(process)));
+  return [...new Set(pools.map((pool) => pool.parentElement)), ...alone];
+}
+
+/** A copy of the file with one root, and without what the library refuses but layout does not need. */
+function skeleton(document, root) {
+  const copy = document.cloneNode(true);
+  const pools = all(root, BPMN, "participant").map((pool) => reference(pool, "processRef"));
+  const wanted = new Set([idOf(root), ...pools]);
+  const others = [...all(copy, BPMN, "collaboration"), ...all(copy, BPMN, "process")];
+  const surplus = [
+    ...others.filter((element) => !wanted.has(idOf(element))),
+    ...all(copy, BPMN, "extensionElements"),
+    ...all(copy, BPMN, "linkEventDefinition"),
+    ...all(copy, BPMNDI, "BPMNDiagram"),
+  ];
+  for (const element of surplus) element.remove();
+
+  // The library collapses each subprocess that it is not told is expanded.
+  const drawn = drawings(document);
+  const plane = addPlane(copy, idOf(root));
+  for (const id of all(copy, BPMN, "*").filter(isContainer).map(idOf)) {
+    if (drawn.has(id) && drawn.get(id).getAttribute("isExpanded") !== "true") continue;
+    addShape(plane, id, { x: 0, y: 0, width: 350, height: 200 }, { isExpanded: "true" });
+  }
+  return serialise(copy);
+}
+
+/** New BPMNDiagram elements for one root. Rejects when the library cannot lay it out. */
+export async function diagramsFor(document, root) {
+  const laidOut = parse((await layoutProcess(skeleton(document, root))).xml);
+  const before = drawings(document);
+  for (const [id, drawing] of drawings(laidOut)) {
+    const colours = [...(before.get(id)?.attributes ?? [])].filter((attribute) => attribute.prefix);
+    for (const { namespaceURI, name, value } of colours) drawing.setAttributeNS(namespaceURI, name, value);
+  }
+  return all(laidOut, BPMNDI, "BPMNDiagram").map((diagram) => document.importNode(diagram, true));
+}

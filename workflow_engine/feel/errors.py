@@ -1,0 +1,42 @@
+"""What can go wrong in an expression."""
+
+from workflow_engine.errors import WorkflowError
+
+
+class FeelError(WorkflowError):
+    """An expression cannot be read or evaluated."""
+
+
+class FeelSyntaxError(FeelError):
+    """The text is not FEEL. Lines and columns count from 1, within the expression."""
+
+    def __init__(self, message: str, line: int = 1, column: int = 1) -> None:
+        super().__init__(message, line, column)
+        self.message = message
+        self.line = line
+        self.column = column
+
+    def __str__(self) -> str:
+        line = f"line {self.line}, " if self.line > 1 else ""
+        return f"{line}column {self.column}: {self.message}"
+
+
+class FeelLimitError(FeelError):
+    """An expression passed a limit on steps, size, depth or regular-expression time."""
+
+
+class OversizedExpression(FeelSyntaxError, FeelLimitError):
+    """A limit that is found while reading, so whoever checks syntax reports it too."""
+
+
+class Undefined(Exception):
+    """Internal: an operation has no value. The evaluator keeps the reason and goes on with null."""
+
+
+def syntax_error(message: str, text: str, offset: int) -> FeelSyntaxError:
+    return FeelSyntaxError(message, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+
+def excerpt(text: str) -> str:
+    """User's text, short enough and safe enough to quote in a message that is stored."""
+    return repr(text if len(text) <= 40 else text[:39] + "…")

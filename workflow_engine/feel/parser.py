@@ -1,0 +1,84 @@
+"""Text to a syntax tree, or to an error that names the place and the remedy."""
+
+from collections.abc import Iterable
+
+from workflow_engine.feel import hints
+from workflow_engine.feel.errors import FeelSyntaxError, OversizedExpression, excerpt, syntax_error
+from workflow_engine.feel.lexer import Lexeme, Lexer
+from workflow_engine.feel.run import MAX_NESTING, MAX_SOURCE
+from workflow_engine.feel.tree import Node
+
+_AWAITED = {
+    "THEN": "'then'",
+    "ELSE": "'else' (every 'if' needs one)",
+    "RETURN": "'return'",
+    "SATISFIES": "'satisfies'",
+    "COLON": "':'",
+    "RPAR": "')'",
+    "RSQB": "']'",
+    "RBRACE": "'}'",
+}
+
+
+def read(text: str, start: str = "expression", known_names: Iterable[str] = ()) -> Node:
+    from workflow_engine.feel import grammar
+
+    if len(text) > MAX_SOURCE:
+        raise OversizedExpression(f"the expression is longer than {MAX_SOURCE:,} characters; split it up")
+    lexer = Lexer(text, known_names)
+    state = grammar.parser().parse_interactive("", start)
+    lexeme: Lexeme | None = None
+    try:
+        for lexeme in lexer:
+            state.feed_token(grammar.Token(lexeme.kind, lexeme))
+        lexeme = None
+        root: Node = state.feed_token(grammar.Token("$END", ""))
+    except grammar.Misread as error:
+        raise syntax_error(error.message, text, error.lexeme.start) from None
+    except grammar.UnexpectedToken as error:
+        raise _explain(lexer, lexeme, error.expected) from None
+    _check_nesting(root)
+    return root
+
+
+def _check_nesting(root: Node) -> None:
+    level = [root]
+    for _ in range(MAX_NESTING):
+        if not (level := [child for node in level for child in node.children()]):
+            return
+    raise OversizedExpression(f"the expression is nested more than {MAX_NESTING} deep; split it up")
+
+
+def _explain(lexer: Lexer, found: Lexeme | None, expected: set[str]) -> FeelSyntaxError:
+    text, previous = lexer.text, lexer.previous
+    offset = found.start if found else previous.start + len(previous.text)
+    return syntax_error(_remedy(previous, found) or _expectation(previous, found, expected), text, offset)
+
+
+def _remedy(previous: Lexeme, found: Lexeme | None) -> str | None:
+    if found is None:
+        return "the expression is empty" if previous.kind == "START" else None
+    if previous.kind == "START" and found.text == "=":
+        return "the expression starts with a '=' too many; remove it"
+    if (
+        previous.kind == "NAME"
+        and previous.value.endswith(" is")
+        and found.text in ("null", "not", "true", "false")
+    ):
+        return "FEEL compares with = and !=, as in x = null or x != null"
+    if found.text == "?":
+        return "write if condition then a else b, not condition ? a : b"
+    return hints.FOREIGN_WORDS.get(found.text)
+
+
+def _expectation(previous: Lexeme, found: Lexeme | None, expected: set[str]) -> str:
+    if "NUMBER" in expected:
+        wanted = "a value"
+    elif "NAME" in expected:
+        wanted = "a name"
+    else:
+        wanted = " or ".join(words for kind, words in _AWAITED.items() if kind in expected) or "an operator"
+    place = "" if previous.kind == "START" else f" after {excerpt(previous.text)}"
+    return f"expected {wanted}{place}, but " + (
+        f"found {excerpt(found.text)}" if found else "the expression ends"
+    )

@@ -1,0 +1,52 @@
+"""The state of one evaluation, and its limits. Compiled expressions hold no state, so threads share them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.feel.errors import FeelLimitError
+
+NOW = "$now"
+"""The reserved variable that `now()` and `today()` read."""
+
+MAX_SOURCE = 100_000
+MAX_NESTING = 100
+MAX_STEPS = 2_000_000
+MAX_STRING = 10_000_000
+MAX_CALL_DEPTH = 100
+MAX_VALUE_DEPTH = 64
+MAX_PROBLEMS = 10
+REGEX_SECONDS = 1.0
+CHARACTERS_PER_STEP = 32
+
+
+class Run:
+    # Class-level defaults keep the cost of starting an evaluation to one assignment.
+    steps = MAX_STEPS
+    call_depth = 0
+    regex_seconds = REGEX_SECONDS
+    problems: tuple[str, ...] = ()
+
+    def __init__(self, variables: Mapping[str, Any]) -> None:
+        self.variables = variables
+
+    def note(self, problem: object) -> Any:
+        """Keep the reason for a null, and return that null."""
+        if len(self.problems) < MAX_PROBLEMS and str(problem) not in self.problems:
+            self.problems += (str(problem),)
+        return None
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise FeelLimitError(
+                f"the expression needs more than {MAX_STEPS:,} steps; work on less data, or use a handler"
+            )
+
+    def scan(self, text: str) -> None:
+        self.spend(len(text) // CHARACTERS_PER_STEP)
+
+    def allocate(self, characters: int) -> None:
+        """Pay for a string before it is built."""
+        if characters > MAX_STRING:
+            raise FeelLimitError(f"the expression builds a string of more than {MAX_STRING:,} characters")
+        self.spend(characters // CHARACTERS_PER_STEP)

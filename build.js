@@ -6,6 +6,7 @@ import * as esbuild from "esbuild";
 
 const SOURCES = ["workflow_engine/site/js", "workflow_engine/api/js", "designer/js", "monitor/js"];
 const TARGET = "static/bundles/interlock";
+const ICONS = "node_modules/lucide-static/icons";
 
 function entryPoints() {
   return SOURCES.filter(existsSync).flatMap((folder) =>
@@ -27,6 +28,15 @@ function licences(inputs) {
   });
 }
 
+/** The icons that icons.json names, as one SVG of symbols. */
+function sprite() {
+  const symbols = JSON.parse(readFileSync("workflow_engine/site/js/icons.json", "utf8")).map((name) => {
+    const [, shapes] = readFileSync(`${ICONS}/${name}.svg`, "utf8").match(/<svg[^>]*>(.*)<\/svg>/s);
+    return `<symbol id="icon-${name}" viewBox="0 0 24 24">${shapes.replace(/\s*\n\s*/g, "")}</symbol>`;
+  });
+  return `<svg xmlns="http://www.w3.org/2000/svg" hidden="">${symbols.join("")}</svg>`;
+}
+
 /** A running server never sees half a file. */
 function replace(path, contents) {
   mkdirSync(dirname(path), { recursive: true });
@@ -37,7 +47,9 @@ function replace(path, contents) {
 function write({ errors, outputFiles, metafile }) {
   if (errors.length) return;
   for (const file of outputFiles) replace(file.path, file.contents);
-  replace(join(TARGET, "LICENSES.txt"), licences(Object.keys(metafile.inputs)).join(`\n${"-".repeat(80)}\n`));
+  replace(join(TARGET, "icons.svg"), sprite());
+  const texts = licences([ICONS, ...Object.keys(metafile.inputs)]);
+  replace(join(TARGET, "LICENSES.txt"), texts.join(`\n${"-".repeat(80)}\n`));
 }
 
 const options = {

@@ -1,6 +1,11 @@
 from pathlib import Path
+from typing import Any
 
 from django.apps import AppConfig
+from django.db import connections
+from django.db.models.signals import post_migrate
+
+from workflow_engine.access.roles import Role
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _PACKED = _PACKAGE / "_assets"
@@ -13,3 +18,14 @@ class AccessConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
     # Django looks for an app's templates/ and static/ here, so a host project needs no setting for them.
     path = str(_PACKED if _PACKED.is_dir() else _PACKAGE.parent)
+
+    def ready(self) -> None:
+        post_migrate.connect(_create_groups, sender=self)
+
+
+def _create_groups(using: str, **kwargs: Any) -> None:
+    """So that a host project's admin site offers the roles before anyone has one."""
+    from django.contrib.auth.models import Group
+
+    if Group._meta.db_table in connections[using].introspection.table_names():
+        Group.objects.using(using).bulk_create([Group(name=role) for role in Role], ignore_conflicts=True)

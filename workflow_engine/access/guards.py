@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
+from http import HTTPStatus
 from typing import Any, ClassVar, TypeVar, cast
 
-from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.shortcuts import resolve_url
 from django.views import View
 
 from workflow_engine.access.roles import Capability, can, refusal
@@ -43,11 +42,21 @@ class CapabilityRequired(View):
         return requires(self.capability)(super().dispatch)(request, *args, **kwargs)
 
 
+def from_script(request: HttpRequest) -> bool:
+    """Whether a page's script asks, rather than the browser for a whole page."""
+    return "HX-Request" in request.headers or not request.accepts("text/html")
+
+
+def problem(status: int, detail: str) -> JsonResponse:
+    """An RFC 9457 problem document, whose detail the pages' scripts show."""
+    document = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    return JsonResponse(document, status=status, content_type="application/problem+json")
+
+
 def _ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:
-    if "HX-Request" in request.headers or not request.accepts("text/html"):
+    if from_script(request):
         # A script would follow a redirect and take the sign-in page for its answer.
-        problem = {"title": "Unauthorized", "status": 401, "detail": "You are signed out. Sign in again."}
-        response = JsonResponse(problem, status=401, content_type="application/problem+json")
+        response = problem(401, "You are signed out. Sign in again.")
         response["HX-Refresh"] = "true"
         return response
-    return redirect_to_login(request.get_full_path(), resolve_url(settings.LOGIN_URL))
+    return redirect_to_login(request.get_full_path())

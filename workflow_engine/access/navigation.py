@@ -8,9 +8,9 @@ from django.urls import NoReverseMatch, reverse
 from workflow_engine.access.roles import Capability, can
 
 SECTIONS = (
-    ("Designer", "designer", "interlock_designer:index", Capability.VIEW),
+    ("Designer", "workflow", "interlock_designer:index", Capability.VIEW),
     ("Monitor", "activity", "interlock_monitor:index", Capability.VIEW),
-    ("Attention", "alert", "interlock_monitor:attention", Capability.VIEW),
+    ("Attention", "triangle-alert", "interlock_monitor:attention", Capability.VIEW),
     ("Tasks", "inbox", "interlock_tasks:index", Capability.DO_TASKS),
     ("API docs", "code", "interlock_api:docs", None),
 )

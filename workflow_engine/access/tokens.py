@@ -15,7 +15,9 @@ USE_RESOLUTION = timedelta(minutes=10)
 
 def issue_token(user: Any, name: str = "") -> str:
     secret = f"ilk_{secrets.token_hex(24)}"
-    Token.objects.create(user=user, name=name, prefix=secret[:10], digest=_digest(secret))
+    token = Token(user=user, name=name, prefix=secret[:10], digest=_digest(secret))
+    token.clean_fields(exclude=["last_used_at"])
+    token.save()
     return secret
 
 

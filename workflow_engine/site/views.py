@@ -1,7 +1,6 @@
 """The front door, the health probe and the error pages."""
 
 import logging
-from http import HTTPStatus
 
 from django.contrib.auth.decorators import login_required
 from django.db import Error, connection
@@ -10,6 +9,7 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
+from workflow_engine.access.guards import from_script, problem
 from workflow_engine.access.navigation import landing_page
 
 logger = logging.getLogger(__name__)
@@ -46,14 +46,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    detail = "The server's log has the details."
-    return _error(request, 500, "Something went wrong", detail)
+    return _error(request, 500, "Something went wrong", "The server's log has the details.")
 
 
 def _error(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
-    if request.path_info.startswith("/api/") or not request.accepts("text/html"):
-        problem = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
-        return JsonResponse(problem, status=status, content_type="application/problem+json")
+    if request.path_info.startswith("/api/") or from_script(request):
+        return problem(status, detail)
     # Looking up the user could fail again for the reason that the request did.
     known = request if status < 500 else None
     page = render_to_string(

@@ -1,0 +1,97 @@
+"""`{% load interlock %}`: the parts of the visual system that need Python."""
+
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django import template
+from django.apps import apps
+from django.contrib.messages import get_messages
+from django.middleware.csrf import get_token
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from workflow_engine.access import navigation
+from workflow_engine.access.roles import can, roles_of
+
+register = template.Library()
+register.filter("can", can)
+register.filter("roles", roles_of)
+
+STATE_ICONS = {
+    "created": "circle-dashed",
+    "running": "circle-play",
+    "suspended": "circle-pause",
+    "completed": "circle-check",
+    "terminated": "circle-stop",
+    "failed": "circle-x",
+    "pending": "circle-dashed",
+    "ready": "circle-dot",
+    "succeeded": "circle-check",
+    "unknown": "circle-question-mark",
+    "blocked": "ban",
+    "stale": "history",
+}
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
+@register.simple_tag
+@cache
+def icon_sprite() -> SafeString:
+    """Put into the page, because a browser refuses a sprite that comes from another origin."""
+    assets = Path(apps.get_app_config("interlock_access").path)
+    return mark_safe((assets / "static/bundles/interlock/icons.svg").read_text(encoding="utf-8"))
+
+
+@register.simple_tag
+def badge(state: str, label: str = "") -> SafeString:
+    """A state as colour, shape and word together."""
+    return format_html(
+        '<span class="badge state-{}">{}{}</span>',
+        state,
+        icon(STATE_ICONS.get(state, "circle")),
+        label or state.replace("_", " ").capitalize(),
+    )
+
+
+@register.filter
+def ago(moment: datetime | str | None) -> str:
+    return _time(moment, "ago")
+
+
+@register.filter
+def exact(moment: datetime | str | None) -> str:
+    return _time(moment, "exact")
+
+
+def _time(moment: datetime | str | None, style: str) -> str:
+    if not moment:
+        return "—"
+    if isinstance(moment, str):
+        moment = datetime.fromisoformat(moment)
+    moment = moment.astimezone(timezone.get_current_timezone())
+    iso, text = moment.isoformat(timespec="milliseconds"), f"{moment:%Y-%m-%d %H:%M:%S %Z}"
+    return format_html('<time datetime="{}" data-time="{}">{}</time>', iso, style, text)
+
+
+@register.simple_tag(takes_context=True)
+def page_frame(context: template.Context) -> dict[str, Any]:
+    """What the layout needs, taken from the request, so a host project needs no context processor."""
+    request = getattr(context, "request", None)
+    if not hasattr(request, "user"):
+        return {}
+    assert request is not None
+    return {
+        "user": request.user,
+        "links": navigation.links(request) if request.user.is_authenticated else [],
+        "home": navigation.landing_page(request),
+        "theme": request.COOKIES.get("interlock_theme", ""),
+        "csrf": get_token(request),
+        "messages": get_messages(request),
+    }

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from workflow_engine.management.base import InterlockCommand
+
+
+class Command(InterlockCommand):
+    help = "Give a user a new random password, and print it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("user", nargs="?", default="admin", metavar="USER", help="default: admin")
+
+    def handle(self, *, user: str, **options: Any) -> None:
+        from django.contrib.auth import get_user_model
+
+        from workflow_engine.access.accounts import reset_password
+
+        model = get_user_model()
+        account = model._default_manager.filter(**{model.USERNAME_FIELD: user}).first()
+        if account is None:
+            raise CommandError(f"There is no user '{user}'. `interlock token {user} --role ROLE` makes one.")
+        self.stdout.write(reset_password(account))

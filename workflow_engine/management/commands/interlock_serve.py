@@ -1,0 +1,90 @@
+import os
+import shlex
+import sys
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.utils.module_loading import import_string
+
+from workflow_engine.access.roles import Role, grant
+from workflow_engine.management.base import InterlockCommand, add_handlers_option, between, stand_alone
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(InterlockCommand):
+    help = "Serve the designer, the monitor and the API, and run a worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="deploy examples and keep instances moving")
+        parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
+        parser.add_argument("--port", type=between(0, 65535), default=8000, help="default: 8000; 0 picks one")
+        parser.add_argument("--no-worker", action="store_true", help="leave jobs to `interlock worker`")
+        add_handlers_option(parser)
+
+    def handle(self, *, host: str, port: int, demo: bool, no_worker: bool, **options: Any) -> None:
+        from django.db import connection
+
+        from workflow_engine.management.web import WebServer
+
+        if stand_alone() and not {"INTERLOCK_ALLOWED_HOSTS", "INTERLOCK_URL"} & set(os.environ):
+            settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else _in_url(host))
+        self.check()
+        if not hasattr(settings, "ASGI_APPLICATION"):
+            raise CommandError("Set ASGI_APPLICATION to the dotted path of the project's ASGI application.")
+        server = WebServer(import_string(settings.ASGI_APPLICATION), host, port)
+
+        with ExitStack() as running:
+
+            def listening(port: int) -> None:
+                # Not sooner: a new password must not be lost to a port that is taken.
+                sign_in = _sign_in() if stand_alone() else {}
+                self._start_engine(running, server, demo=demo, work=not no_worker)
+                connection.close()
+                shown = "127.0.0.1" if host in EVERY_ADDRESS else _in_url(host)
+                self._announce({"Address": f"http://{shown}:{port}/", **sign_in})
+
+            server.serve(listening)
+
+    def _start_engine(self, running: ExitStack, server: Any, *, demo: bool, work: bool) -> None:
+        pass
+
+    def _announce(self, facts: dict[str, str]) -> None:
+        lines = [f"  {name:10}{value}" for name, value in facts.items()]
+        self.stdout.write("\n".join(["", "Interlock is running. Ctrl+C stops it.", "", *lines, "", ""]))
+        self.stdout.flush()
+
+
+def _sign_in() -> dict[str, str]:
+    """Creates the user `admin` on the first start, and says how to sign in."""
+    from django.db import transaction
+
+    from workflow_engine.access.accounts import find_or_create_user, reset_password
+
+    chosen = os.environ.get("INTERLOCK_ADMIN_PASSWORD")
+    with transaction.atomic():
+        admin, _ = find_or_create_user("admin")
+        if admin.has_usable_password():
+            password = f"as before; for a new one, run: {_reset_command()}"
+        else:
+            admin.is_superuser = True
+            admin.save()
+            grant(admin, Role.ADMIN)
+            password = reset_password(admin, chosen)
+            if chosen:
+                password = "the value of INTERLOCK_ADMIN_PASSWORD"
+    return {"User": "admin", "Password": password, "Data": str(settings.INTERLOCK_HOME)}
+
+
+def _reset_command() -> str:
+    """Works as printed in another terminal, where the virtual environment may not be active."""
+    home = os.environ.get("INTERLOCK_HOME") and f"INTERLOCK_HOME={shlex.quote(str(settings.INTERLOCK_HOME))} "
+    name = "interlock_password" if "interlock_serve" in sys.argv else "password"
+    return f"{home or ''}{shlex.quote(sys.argv[0])} {name}"
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

@@ -89,7 +89,7 @@ def sequence(start: Any, end: Any) -> Iterable[Any]:
     """What `for i in start..end` runs over, up or down."""
     if type(start) is Date and type(end) is Date:
         return map(Date, _inclusive(start.ordinal, end.ordinal))
-    if type(start) is Decimal and type(end) is Decimal and (start, end) == (whole(start), whole(end)):
+    if type(start) is Decimal and type(end) is Decimal and start == whole(start) and end == whole(end):
         return map(Decimal, _inclusive(int(start), int(end)))
     raise Undefined("a loop counts only from one whole number or date to another")
 

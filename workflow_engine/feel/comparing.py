@@ -1,12 +1,12 @@
 """Equality, order and membership, in three-valued logic."""
 
-from collections.abc import Hashable
+from collections.abc import Callable
 from decimal import Decimal
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 from workflow_engine.feel.errors import Undefined
-from workflow_engine.feel.kinds import Range, describe, lift
+from workflow_engine.feel.kinds import TEMPORAL, Range, describe, kind_of, lift
 from workflow_engine.feel.run import Run
 from workflow_engine.feel.temporal import (
     SECOND,
@@ -18,7 +18,7 @@ from workflow_engine.feel.temporal import (
     span,
 )
 
-OPERATORS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _MILLISECOND = 10**6
 _AMOUNTS = {Date: "ordinal", DayTimeDuration: "nanos", YearMonthDuration: "months"}
 
@@ -40,11 +40,11 @@ def order(left: Any, right: Any, run: Run) -> int:
     kind = type(left)
     if kind is not type(right):
         if {kind, type(right)} != {Date, DateTime}:
-            raise Undefined(f"cannot compare {describe(left)} with {describe(right)}")
+            raise Undefined(f"cannot compare {describe(left)} with {describe(right)}{_remedy(left, right)}")
         return order(left.midnight(), right, run) if kind is Date else order(left, right.midnight(), run)
     if kind is Time or kind is DateTime:
         # DMN's conformance suite ignores what is finer than a millisecond.
-        return (span(right, left) - left.nanos % _MILLISECOND + right.nanos % _MILLISECOND) // _MILLISECOND
+        return int(span(right, left) - left.nanos % _MILLISECOND + right.nanos % _MILLISECOND)
     if kind in _AMOUNTS:
         left, right = getattr(left, _AMOUNTS[kind]), getattr(right, _AMOUNTS[kind])
     elif kind is str:
@@ -52,6 +52,14 @@ def order(left: Any, right: Any, run: Run) -> int:
     elif kind is not Decimal:
         raise Undefined(f"{describe(left)} has no order; only = and != apply")
     return int(left > right) - int(left < right)
+
+
+def _remedy(left: Any, right: Any) -> str:
+    """Data from forms and JSON often holds numbers and dates as text."""
+    other = right if type(left) is str else left if type(right) is str else None
+    if type(other) is not Decimal and type(other) not in TEMPORAL:
+        return ""
+    return f"; convert the string with {'duration' if 'duration' in kind_of(other) else kind_of(other)}()"
 
 
 def equal(left: Any, right: Any, run: Run) -> bool:
@@ -82,7 +90,7 @@ def same(left: Any, right: Any, run: Run) -> bool:
         return False
 
 
-def fingerprint(value: Any, run: Run) -> Hashable:
+def fingerprint(value: Any, run: Run) -> tuple[Any, ...]:
     """Equal for values that are the `same`, so that duplicates are found in one pass."""
     run.spend(3)
     kind = type(value)

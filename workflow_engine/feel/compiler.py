@@ -6,18 +6,17 @@ code costs no steps, since the size of the text bounds it; whatever repeats pays
 
 from collections.abc import Callable
 from decimal import Decimal
-from difflib import get_close_matches
 from typing import Any
 
 from workflow_engine.feel import iteration, tree
 from workflow_engine.feel.access import member
 from workflow_engine.feel.arithmetic import ON_NUMBERS, calculate, negate
+from workflow_engine.feel.calls import compile_call
 from workflow_engine.feel.comparing import OPERATORS, both, compare, order, satisfies
-from workflow_engine.feel.errors import Undefined, excerpt
+from workflow_engine.feel.errors import Undefined
 from workflow_engine.feel.functions import Closure
 from workflow_engine.feel.iteration import Code, Frame, weight
-from workflow_engine.feel.kinds import Function, Range, describe, lift
-from workflow_engine.feel.library import BUILT_INS
+from workflow_engine.feel.kinds import Range, describe, lift
 from workflow_engine.feel.run import Run
 from workflow_engine.feel.scope import INPUT, Scope, scoped_children, uses_input
 from workflow_engine.feel.temporal_text import read_temporal
@@ -30,8 +29,9 @@ def compile_node(node: Node, scope: Scope) -> Code:
         return _name(node.name, scope)
     parts = [compile_node(child, inner) for child, inner in scoped_children(node, scope)]
     if isinstance(node, tree.Call):
-        return _call(node, scope, *parts)
-    return _COMPILERS[type(node)](node, *parts)
+        return compile_call(node, scope, *parts)
+    code: Code = _COMPILERS[type(node)](node, *parts)
+    return code
 
 
 def _constant(value: Any) -> Code:
@@ -228,32 +228,14 @@ def _function(node: tree.FunctionLiteral, body: Code) -> Code:
     return lambda frame, run: Closure(node.parameters, node.types, body, steps, frame)
 
 
-def unknown_function(name: str) -> str:
-    close = get_close_matches(name[:40].lower(), BUILT_INS, n=1)
-    return f"there is no function {excerpt(name)}" + (f"; did you mean {close[0]}()?" if close else "")
+def _unary_comparison(node: tree.UnaryComparison, operand: Code) -> Code:
+    def comparison(frame: Frame, run: Run) -> Any:
+        value = operand(frame, run)
+        if type(value) is Range:
+            return run.note(f"the test '{node.operator}' needs a value, not a range")
+        return Range.comparing(node.operator, value)
 
-
-def _call(node: tree.Call, scope: Scope, callee: Code, *arguments: Code) -> Code:
-    names = node.names
-    name = node.function.name if isinstance(node.function, tree.Name) else None
-    built_in = BUILT_INS.get(name or "")
-    # Variables hold only data, so a free name can be nothing but a built-in function.
-    if name is not None and name not in scope.bound:
-        if built_in is None:
-            return _failure(unknown_function(name))
-        invoke = built_in.call
-        return lambda frame, run: invoke(run, [argument(frame, run) for argument in arguments], names)
-
-    def call(frame: Frame, run: Run) -> Any:
-        function = callee(frame, run)
-        if not isinstance(function, Function):
-            # A key or loop variable named `count` does not hide count().
-            if built_in is None:
-                return run.note(f"cannot call {describe(function)}")
-            function = built_in
-        return function.call(run, [argument(frame, run) for argument in arguments], names)
-
-    return call
+    return comparison
 
 
 _COMPILERS: dict[type, Callable[..., Any]] = {
@@ -274,9 +256,7 @@ _COMPILERS: dict[type, Callable[..., Any]] = {
     tree.ListLiteral: _list,
     tree.ContextLiteral: _context,
     tree.Interval: _interval,
-    tree.UnaryComparison: lambda node, end: (
-        lambda frame, run: Range.comparing(node.operator, end(frame, run))
-    ),
+    tree.UnaryComparison: _unary_comparison,
     tree.FunctionLiteral: _function,
     tree.Tests: _tests,
 }

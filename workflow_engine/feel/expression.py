@@ -4,20 +4,20 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel import tree
-from workflow_engine.feel.compiler import compile_node, unknown_function
-from workflow_engine.feel.errors import FeelError, FeelLimitError, Undefined
+from workflow_engine.feel.compiler import compile_node
+from workflow_engine.feel.errors import FeelError, FeelLimitError
 from workflow_engine.feel.iteration import Code, Frame
 from workflow_engine.feel.kinds import lift
 from workflow_engine.feel.lexer import is_plain_name
-from workflow_engine.feel.library import BUILT_INS
+from workflow_engine.feel.mistakes import mistakes_in
 from workflow_engine.feel.parser import read
-from workflow_engine.feel.run import Run
+from workflow_engine.feel.run import MAX_PROBLEMS, Run
 from workflow_engine.feel.scope import INPUT, Reference, Scope, references
-from workflow_engine.feel.temporal_text import read_temporal
 from workflow_engine.feel.values import export, to_stored
 
 _NO_VARIABLES: Mapping[str, Any] = {}
@@ -63,20 +63,7 @@ class _Parsed:
     @cached_property
     def mistakes(self) -> tuple[str, ...]:
         """What gives null whatever the variables: unknown functions, wrong arguments, impossible dates."""
-        found = []
-        for reference in self._references:
-            if isinstance(call := reference.node, tree.Call):
-                if (function := BUILT_INS.get(reference.name)) is None:
-                    found.append(unknown_function(reference.name))
-                elif not function.takes(len(call.arguments), call.names):
-                    found.append(f"wrong arguments; write {function!r}")
-        for node in self.tree.walk():
-            if isinstance(node, tree.TemporalLiteral):
-                try:
-                    read_temporal(node.text)
-                except Undefined as reason:
-                    found.append(str(reason))
-        return tuple(dict.fromkeys(found))
+        return tuple(dict.fromkeys(islice(mistakes_in(self.tree, self._references), MAX_PROBLEMS)))
 
 
 def _execute(code: Code, frame: Frame, run: Run) -> Any:

@@ -19,7 +19,7 @@ class _Mismatch(Undefined):
     """An argument is of the wrong kind for this signature; another may fit."""
 
 
-class _NullArgument(_Mismatch):
+class NullArgument(_Mismatch):
     """Null in, null out: not a problem of its own."""
 
 
@@ -39,7 +39,7 @@ class _Parameter:
                 return [lift(item) for item in value]
             return value
         if value is None:
-            raise _NullArgument
+            raise NullArgument
         if "list" in kinds or "unread list" in kinds:
             return value if kind == "list" else [value]
         if kind == "list" and len(value) == 1 and type(only := lift(value[0])) is not list:
@@ -104,7 +104,7 @@ class BuiltIn(Function):
             try:
                 values = signature.bind(arguments, names, run)
                 return signature.implementation(*((run, *values) if signature.wants_run else values))
-            except _NullArgument:
+            except NullArgument:
                 return None
             except _Mismatch as reason:
                 mismatch = mismatch or reason

@@ -41,6 +41,8 @@ _CHARACTERS = {
 }
 FOREIGN_WORDS = {
     "not": _NOT,
+    "?": "write if condition then a else b, not condition ? a : b",
+    "??": _SYMBOLS["??"],
     **{
         word: f"write '{word.lower()}' in lower case"
         for word in ("AND", "OR", "IN", "THEN", "ELSE", "BETWEEN")

@@ -5,10 +5,11 @@ may still be in Python's or the stored form, so whoever takes one out passes it 
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from decimal import ROUND_HALF_EVEN, Context, Decimal, DivisionByZero, InvalidOperation, Overflow
 from enum import Enum
+from functools import lru_cache
 from re import ASCII, fullmatch
 from typing import Any
 from uuid import UUID
@@ -74,7 +75,7 @@ KIND_NAMES: dict[type, str] = {
     Range: "range",
 }
 TEMPORAL = frozenset({Date, Time, DateTime, DayTimeDuration, YearMonthDuration})
-_READY = frozenset(KIND_NAMES) - {dict, Decimal}
+_READY = frozenset(KIND_NAMES) - {dict, Decimal, Range}
 
 
 def kind_of(value: Any) -> str:
@@ -91,6 +92,7 @@ def read_number(text: str) -> Decimal:
     return Decimal(text)
 
 
+_MAX_TAG_LENGTH = 200
 TAGS: dict[str, Callable[[str], Any]] = {
     "$number": read_number,
     "$date": read_date,
@@ -103,12 +105,18 @@ TAGS: dict[str, Callable[[str], Any]] = {
 def untag(data: dict[Any, Any]) -> Any:
     """The value that a one-key dict stands for. One that only looks like a tag stays a context."""
     ((tag, text),) = data.items()
-    if tag in TAGS and type(text) is str:
-        try:
-            return TAGS[tag](text)
-        except Undefined:
-            pass
-    return data
+    if tag not in TAGS or type(text) is not str or len(text) > _MAX_TAG_LENGTH:
+        return data
+    value = _read_tag(tag, text)
+    return data if value is None else value
+
+
+@lru_cache(maxsize=4096)
+def _read_tag(tag: str, text: str) -> Any:
+    try:
+        return TAGS[tag](text)
+    except Undefined:
+        return None
 
 
 def lift(value: Any) -> Any:
@@ -122,6 +130,8 @@ def lift(value: Any) -> Any:
         return untag(value) if len(value) == 1 else value
     if kind is float:
         value = Decimal(repr(value))
+    elif kind is Range:
+        return replace(value, start=lift(value.start), end=lift(value.end))
     elif kind is not Decimal:
         return value if isinstance(value, Function) else lift(simplify(value))
     return value if value.is_finite() else None
@@ -145,9 +155,11 @@ def simplify(value: Any) -> Any:
             return sorted(value)
         except (TypeError, ArithmeticError):
             return sorted(value, key=repr)
-    for base, exact in ((list | tuple, list), (int, int), (float, float), (Decimal, Decimal)):
+    if isinstance(value, list | tuple):
+        return list(value)
+    for base in (int, float, Decimal):
         if isinstance(value, base):
-            return exact(value)
+            return base(value)
     raise FeelError(
         f"a value of type {type(value).__name__} is not data; "
         "use text, numbers, booleans, dates, times, durations, lists and mappings"

@@ -28,9 +28,21 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "\\": "\\"}
 _KEY = re.compile(r"""((?:[^:,{}\[\]()"`=<>/]|/(?![/*]))++):""")
 _SYMBOL = re.compile(r"\*\*|\.\.|[<>!]=|[-+*/<>=.,:()\[\]{}]")
 _SYMBOLS = {
-    "**": "POWER", "..": "DOTS", "+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "TIMES", ".": "DOT",
-    ",": "COMMA", ":": "COLON", "(": "LPAR", ")": "RPAR", "[": "LSQB", "]": "RSQB",
-    "{": "LBRACE", "}": "RBRACE",
+    "**": "POWER",
+    "..": "DOTS",
+    "+": "PLUS",
+    "-": "MINUS",
+    "*": "TIMES",
+    "/": "TIMES",
+    ".": "DOT",
+    ",": "COMMA",
+    ":": "COLON",
+    "(": "LPAR",
+    ")": "RPAR",
+    "[": "LSQB",
+    "]": "RSQB",
+    "{": "LBRACE",
+    "}": "RBRACE",
 }
 _ENDS_OPERAND = {
     "NAME",
@@ -148,7 +160,7 @@ class Lexer:
         text, start, first = self.text, word.start(), word[0]
         if known := self._known_name(start):
             return self._lexeme("NAME", known, start, start + len(known))
-        if match := _BUILT_IN.match(text, start):
+        if self.previous.kind != "DOT" and (match := _BUILT_IN.match(text, start)):
             return self._lexeme("NAME", " ".join(match[0].split()), *match.span())
         if self.previous.kind != "DOT" and (keyword := self._keyword(word)):
             return keyword
@@ -158,6 +170,8 @@ class Lexer:
                 break
             words.append(match[0])
             end = match.end()
+        if end - start > 1 and text.startswith("?.", end - 1):
+            raise syntax_error("write . and not ?. : a path through null is null already", text, end - 1)
         return self._lexeme("NAME", " ".join(words), start, end)
 
     def _known_name(self, start: int) -> str | None:

@@ -66,8 +66,6 @@ def _remedy(previous: Lexeme, found: Lexeme | None) -> str | None:
         and found.text in ("null", "not", "true", "false")
     ):
         return "FEEL compares with = and !=, as in x = null or x != null"
-    if found.text == "?":
-        return "write if condition then a else b, not condition ? a : b"
     return hints.FOREIGN_WORDS.get(found.text)
 
 

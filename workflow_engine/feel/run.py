@@ -8,13 +8,14 @@ from workflow_engine.feel.errors import FeelLimitError
 NOW = "$now"
 """The reserved variable that `now()` and `today()` read."""
 
-MAX_SOURCE = 100_000
+MAX_SOURCE = 50_000
 MAX_NESTING = 100
 MAX_STEPS = 2_000_000
 MAX_STRING = 10_000_000
 MAX_CALL_DEPTH = 100
 MAX_VALUE_DEPTH = 64
 MAX_PROBLEMS = 10
+MAX_PATTERN = 10_000
 REGEX_SECONDS = 1.0
 CHARACTERS_PER_STEP = 32
 
@@ -45,8 +46,11 @@ class Run:
     def scan(self, text: str) -> None:
         self.spend(len(text) // CHARACTERS_PER_STEP)
 
-    def allocate(self, characters: int) -> None:
-        """Pay for a string before it is built."""
+    def check_length(self, characters: int) -> None:
         if characters > MAX_STRING:
             raise FeelLimitError(f"the expression builds a string of more than {MAX_STRING:,} characters")
+
+    def allocate(self, characters: int) -> None:
+        """Pay for a string before it is built."""
+        self.check_length(characters)
         self.spend(characters // CHARACTERS_PER_STEP)

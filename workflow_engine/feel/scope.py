@@ -64,7 +64,8 @@ class Reference:
 def references(node: Node, scope: Scope) -> Iterator[Reference]:
     root, text = node, ""
     while isinstance(root, tree.Path):
-        root, text = root.base, f".{root.text}{text}"
+        text = f".{root.text}{text}"
+        root = root.base
     if isinstance(root, tree.Name):
         if root.name not in scope.bound:
             yield Reference(root.name, root.text + text, node, scope.in_filter)

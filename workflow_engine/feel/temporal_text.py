@@ -21,7 +21,8 @@ MAX_OFFSET = 18 * 3600
 
 _DATE = re.compile(r"(-?(?:[1-9]\d{4,8}|\d{4}))-(\d\d)-(\d\d)", re.ASCII)
 _TIME = re.compile(
-    r"(\d\d):([0-5]\d):([0-5]\d)(?:\.(\d{1,30}))?([Zz]|[+-]\d\d:[0-5]\d(?::[0-5]\d)?)?(?:@([\w/+-]{1,64}))?",
+    r"(\d\d):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,30}))?)?"
+    r"([Zz]|[+-]\d\d:[0-5]\d(?::[0-5]\d)?)?(?:@([\w/+-]{1,64}))?",
     re.ASCII,
 )
 _MONTHS = re.compile(r"(-?)P(?=.)(?:(\d{1,30})Y)?(?:(\d{1,30})M)?", re.ASCII)
@@ -86,7 +87,7 @@ def _read_clock(text: str) -> Time | None:
     if not (match := _TIME.fullmatch(text)):
         return None
     hour, minute, second, fraction, offset_text, zone = match.groups()
-    nanos = int(hour) * HOUR + int(minute) * MINUTE + int(second) * SECOND + _nanos(fraction)
+    nanos = int(hour) * HOUR + int(minute) * MINUTE + int(second or 0) * SECOND + _nanos(fraction)
     offset = _read_offset(offset_text) if offset_text else None
     if zone:
         find_zone(zone)

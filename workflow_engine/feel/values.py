@@ -4,6 +4,7 @@ The stored form is JSON that reads back the same from SQLite and PostgreSQL. Wha
 one-key dict: `$number`, `$date`, `$time`, `$datetime` or `$duration`, with the value as text.
 """
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -87,8 +88,9 @@ def export(value: Any, run: Run, depth: int = 0) -> Any:
         run.spend(10)
         return to_native(value)
     elif kind is Range:
+        run.spend(10)
         start, end = export(value.start, run, depth + 1), export(value.end, run, depth + 1)
-        return Range(start, end, value.start_included, value.end_included, value.operator)
+        return replace(value, start=start, end=end)
     return value
 
 

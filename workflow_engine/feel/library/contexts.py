@@ -1,0 +1,89 @@
+"""Functions of contexts, and of values of any kind."""
+
+from typing import Any
+
+from workflow_engine.feel.comparing import same
+from workflow_engine.feel.errors import Undefined, excerpt
+from workflow_engine.feel.functions import built_in
+from workflow_engine.feel.kinds import TEMPORAL, describe, lift
+from workflow_engine.feel.run import Run
+
+
+def _all_of(kind: type, items: list[Any], expected: str) -> list[Any]:
+    for item in items:
+        if type(item) is not kind:
+            raise Undefined(f"needs {expected}, not {describe(item)}")
+    return items
+
+
+@built_in("get value", "m: context, key: string")
+def get_value(context: dict[str, Any], key: str) -> Any:
+    return lift(context.get(key))
+
+
+@built_in("get value", "context: context, keys: list")
+def get_nested(value: Any, keys: list[Any]) -> Any:
+    for key in _all_of(str, keys, "strings as keys"):
+        value = get_value(value, key) if type(value) is dict else None
+    return value if keys else None
+
+
+@built_in("get entries", "m: context")
+def get_entries(run: Run, context: dict[str, Any]) -> list[Any]:
+    run.spend(5 * len(context))
+    return [{"key": key, "value": value} for key, value in context.items()]
+
+
+@built_in("context", "entries: list")
+def from_entries(entries: list[Any]) -> dict[str, Any]:
+    context = {}
+    for entry in _all_of(dict, entries, "contexts"):
+        if type(key := lift(entry.get("key"))) is not str or "value" not in entry:
+            raise Undefined("each entry needs a 'key' that is a string, and a 'value'")
+        if key in context:
+            raise Undefined(f"the key {excerpt(key)} occurs twice")
+        context[key] = entry["value"]
+    return context
+
+
+@built_in("context put", "context: context, key: string, value: any")
+def put(run: Run, context: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+    run.spend(len(context))
+    return {**context, key: value}
+
+
+@built_in("context put", "context: context, keys: list, value: any")
+def put_nested(run: Run, context: dict[str, Any], keys: list[Any], value: Any) -> dict[str, Any]:
+    if not keys:
+        raise Undefined("the list of keys is empty")
+    parents = [context]
+    for key in _all_of(str, keys, "strings as keys")[:-1]:
+        child = lift(parents[-1].get(key, {}))
+        if type(child) is not dict:
+            raise Undefined(f"{excerpt(key)} is {describe(child)}, not a context")
+        parents.append(child)
+    for parent, key in zip(reversed(parents), reversed(keys), strict=True):
+        value = put(run, parent, key, value)
+    return dict(value)
+
+
+@built_in("context merge", "contexts: list")
+def merge(run: Run, contexts: list[Any]) -> dict[str, Any]:
+    run.spend(sum(map(len, _all_of(dict, contexts, "contexts"))))
+    return {key: value for context in contexts for key, value in context.items()}
+
+
+@built_in("is", "value1: any, value2: any")
+def identical(run: Run, first: Any, second: Any) -> bool:
+    """Unlike `=`, tells apart the same instant in two zones."""
+    return bool(first == second) if type(first) in TEMPORAL else same(first, second, run)
+
+
+@built_in("is defined", "value: any")
+def is_defined(value: Any) -> bool:
+    return value is not None
+
+
+@built_in("get or else", "value: any, default: any")
+def get_or_else(value: Any, default: Any) -> Any:
+    return default if value is None else value

@@ -1,0 +1,91 @@
+"""XPath's regular expressions in the syntax of the `regex` package.
+
+That package's recursion and fuzzy matching are kept out of reach, and so is a pattern that would be huge:
+it writes out counted repeats while it compiles, where no timeout applies.
+"""
+
+import re
+from collections.abc import Iterator
+
+from workflow_engine.feel.errors import FeelLimitError, Undefined
+from workflow_engine.feel.run import MAX_PATTERN
+
+_ESCAPE = r"\\[pP]\{[^}]*\}|\\."
+_OUTSIDE = re.compile(
+    _ESCAPE + r"|\{[0-9]{1,99}(?:,[0-9]{0,99})?\}|\((?:\?(?:[:=!>]|<[=!]|<\w+>))?|.", re.DOTALL
+)
+_INSIDE = re.compile(_ESCAPE + r"|-\[|.", re.DOTALL)
+_LEADING_FLAGS = re.compile(r"\(\?([smix]+)\)")
+_NAME_CLASSES = {r"\i": r"[\p{L}_:]", r"\I": r"[^\p{L}_:]", r"\c": r"[\w.:\-]", r"\C": r"[^\w.:\-]"}
+_IN_CLASS = {"-[": "--[", "[": r"\[", "&": r"\&", "|": r"\|", "~": r"\~"}
+
+
+def translate(pattern: str, flags: str) -> str:
+    if match := _LEADING_FLAGS.match(pattern):
+        pattern, flags = pattern[match.end() :], flags + match[1]
+    if "x" in flags:
+        pattern = "".join(p if p.startswith("[") else re.sub(r"[ \t\r\n]", "", p) for p in _pieces(pattern))
+    pieces = list(_pieces(pattern))
+    _check_size(pieces)
+    meanings = {
+        "{": r"\{",
+        ".": "(?s:.)" if "s" in flags else r"[^\n\r]",
+        "^": r"(?:\A|(?<=\n)(?!\Z))" if "m" in flags else r"\A",
+        "$": r"(?=\n|\Z)" if "m" in flags else r"\Z",
+    }
+    output = ["(?i)"] if "i" in flags else []
+    for piece in pieces:
+        if piece in ("?", "*") and output[-1:] == ["("]:
+            raise Undefined("a group starts with (, (?:, (?=, (?!, (?<= or (?<!, and flags go first")
+        output.append(
+            _character_class(piece) if piece.startswith("[") else meanings.get(piece) or _escape(piece)
+        )
+    return "".join(output)
+
+
+def _pieces(pattern: str) -> Iterator[str]:
+    """Escapes, repeats, the openings of groups, whole character classes and single characters."""
+    start = end = depth = 0
+    while match := (_INSIDE if depth else _OUTSIDE).match(pattern, end):
+        end = match.end()
+        depth += (match[0] == "-[") - (match[0] == "]") if depth else match[0] == "["
+        if not depth:
+            yield pattern[start:end]
+            start = end
+    if depth:
+        raise Undefined("a character class is never closed; end it with ]")
+
+
+def _character_class(source: str) -> str:
+    pieces = _INSIDE.findall(source, 1)
+    if any(piece.startswith("\\") and piece[1:].isdigit() for piece in pieces):
+        raise Undefined("a character class cannot hold a back-reference")
+    if re.search(r"(?<!\\)\[\^?\]", source):
+        raise Undefined(r"a character class is empty; write \] for the bracket itself")
+    return "[" + "".join(_IN_CLASS.get(piece) or _escape(piece) for piece in pieces)
+
+
+def _escape(piece: str) -> str:
+    if not piece.startswith(("\\p", "\\P")):
+        return _NAME_CLASSES.get(piece, piece)
+    if not re.fullmatch(r"\{[\w=-]+\}", piece[2:]):
+        raise Undefined(r"a category is written as \p{Lu}, and a block as \p{IsGreek}")
+    return piece.replace("{Is", "{Block=")
+
+
+def _check_size(pieces: list[str]) -> None:
+    sizes, last = [0], 0
+    for piece in pieces:
+        if piece.startswith("("):
+            sizes.append(1)
+        elif piece == "+" or (piece.startswith("{") and len(piece) > 1):
+            repeats = 1 if piece == "+" else int(piece[1:-1].partition(",")[0])
+            sizes[-1] += last * repeats
+            last *= repeats + 1
+        elif piece not in ("?", "*"):
+            last = sizes.pop() if piece == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+        if sizes[-1] > MAX_PATTERN:
+            raise FeelLimitError(
+                f"a pattern has more than {MAX_PATTERN:,} parts with its repeats written out"
+            )

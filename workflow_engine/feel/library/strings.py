@@ -1,0 +1,153 @@
+"""Functions of strings, and conversions between strings and other values."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any
+
+from workflow_engine.feel.access import whole
+from workflow_engine.feel.errors import Undefined, excerpt
+from workflow_engine.feel.functions import built_in
+from workflow_engine.feel.kinds import DECIMAL, TEMPORAL, Range, describe, lift, read_number
+from workflow_engine.feel.run import Run
+
+
+@built_in("substring", "string: string, start position: number, length?: number|null")
+def substring(text: str, start: Decimal, length: Decimal | None = None) -> str:
+    position = whole(start)
+    if position == 0:
+        raise Undefined("positions in a string start at 1, not 0")
+    if length is not None and length < 0:
+        raise Undefined("the length is negative")
+    rest = text[position - 1 if position > 0 else position :]
+    return rest if length is None else rest[: whole(length)]
+
+
+@built_in("string length", "string: string")
+def string_length(text: str) -> Decimal:
+    return Decimal(len(text))
+
+
+@built_in("upper case", "string: string")
+def upper_case(text: str) -> str:
+    return text.upper()
+
+
+@built_in("lower case", "string: string")
+def lower_case(text: str) -> str:
+    return text.lower()
+
+
+@built_in("trim", "string: string")
+def trim(text: str) -> str:
+    return text.strip()
+
+
+@built_in("is blank", "string: string")
+def is_blank(text: str) -> bool:
+    return not text.strip()
+
+
+@built_in("substring before", "string: string, match: string")
+def substring_before(text: str, match: str) -> str:
+    return text[: max(text.find(match), 0)]
+
+
+@built_in("substring after", "string: string, match: string")
+def substring_after(text: str, match: str) -> str:
+    return text.partition(match)[2] if match else text
+
+
+@built_in("contains", "string: string, match: string")
+def contains(text: str, match: str) -> bool:
+    return match in text
+
+
+@built_in("starts with", "string: string, match: string")
+def starts_with(text: str, match: str) -> bool:
+    return text.startswith(match)
+
+
+@built_in("ends with", "string: string, match: string")
+def ends_with(text: str, match: str) -> bool:
+    return text.endswith(match)
+
+
+@built_in("string join", "list: list, delimiter?: string|null")
+def string_join(run: Run, items: list[Any], delimiter: str | None = None) -> str:
+    parts = [item for item in items if item is not None]
+    for part in parts:
+        if type(part) is not str:
+            raise Undefined(f"needs strings, not {describe(part)}; convert with string()")
+    return _joined(parts, delimiter or "", run)
+
+
+def _joined(parts: list[str], delimiter: str, run: Run) -> str:
+    run.allocate(sum(map(len, parts)) + len(delimiter) * max(len(parts) - 1, 0))
+    return delimiter.join(parts)
+
+
+@built_in("number", "from: number")
+def same_number(number: Decimal) -> Decimal:
+    return number
+
+
+@built_in("number", "from: string, grouping separator?: string|null, decimal separator?: string|null")
+def to_number(text: str, grouping: str | None = None, point: str | None = None) -> Decimal:
+    if (
+        grouping not in (None, " ", ",", ".")
+        or point not in (None, ",", ".")
+        or (point and point == grouping)
+    ):
+        raise Undefined(
+            'digits are grouped by " ", "," or ".", and the decimal separator is the other of "," and "."'
+        )
+    digits = text.strip()
+    if grouping:
+        # Spreadsheets group digits with spaces that do not break.
+        digits = re.sub(r"\s", "", digits) if grouping == " " else digits.replace(grouping, "")
+    try:
+        if point == "," and "." in digits:
+            raise Undefined
+        return DECIMAL.plus(read_number(digits.replace(point or ".", ".")))
+    except Undefined:
+        raise Undefined(f"{excerpt(text)} is not a number") from None
+
+
+@built_in("string", "from: any")
+def to_string(run: Run, value: Any) -> str | None:
+    if value is None or type(value) is str:
+        return value
+    return str(value) if type(value) in TEMPORAL else _source(value, run)
+
+
+def _source(value: Any, run: Run) -> str:
+    """A value as FEEL would write it."""
+    run.spend(10)
+    if type(value) is Decimal:
+        # Without trailing zeros, so that 150 and 150.0 read the same however they were stored.
+        digits = f"{value:f}" if value else "0"
+        run.scan(digits)
+        return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    if type(value) is list:
+        return "[" + _joined([_source(lift(item), run) for item in value], ", ", run) + "]"
+    if type(value) is dict:
+        entries = [f"{_key(str(key), run)}: {_source(lift(item), run)}" for key, item in value.items()]
+        return "{" + _joined(entries, ", ", run) + "}"
+    if type(value) is Range:
+        if value.operator:
+            return f"{value.operator} {_source(value.operand, run)}"
+        ends = f"{_source(value.start, run)}..{_source(value.end, run)}"
+        return ("[" if value.start_included else "(") + ends + ("]" if value.end_included else ")")
+    if type(value) is str:
+        run.scan(value)
+    elif type(value) in TEMPORAL:
+        return f'@"{value}"'
+    elif value is not None and type(value) is not bool:
+        return repr(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _key(key: str, run: Run) -> str:
+    run.scan(key)
+    return key if key.isidentifier() else _source(key, run)

@@ -3,7 +3,12 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.corpus import corpus_root
 
-pytest_plugins = ["tests.support.browser", "tests.support.server", "tests.support.users"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.postgres",
+    "tests.support.server",
+    "tests.support.users",
+]
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

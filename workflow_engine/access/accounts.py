@@ -9,12 +9,19 @@ from django.contrib.auth.hashers import make_password
 from workflow_engine.access.sign_in import forgive
 
 
-def find_or_create_user(name: str) -> tuple[Any, bool]:
-    """The user, and whether they are new. A new one has no password. A bad name raises ValidationError."""
+def clean_username(name: str) -> str:
+    """The name as the user model would store it. A bad one raises ValidationError."""
     model: Any = get_user_model()
-    name = model._meta.get_field(model.USERNAME_FIELD).clean(model.normalize_username(name.strip()), None)
+    return str(
+        model._meta.get_field(model.USERNAME_FIELD).clean(model.normalize_username(name.strip()), None)
+    )
+
+
+def find_or_create_user(name: str) -> tuple[Any, bool]:
+    """The user, and whether they are new. A new one has no password."""
+    model: Any = get_user_model()
     user, created = model._default_manager.get_or_create(
-        **{model.USERNAME_FIELD: name}, defaults={"password": make_password(None)}
+        **{model.USERNAME_FIELD: clean_username(name)}, defaults={"password": make_password(None)}
     )
     return user, created
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 
-from workflow_engine.access.roles import Capability, can
+from workflow_engine.access.roles import Capability, can, roles_of
 
 SECTIONS = (
     ("Designer", "workflow", "interlock_designer:index", Capability.VIEW),
@@ -27,7 +27,7 @@ class Link:
 def links(request: HttpRequest) -> list[Link]:
     found = {}
     for label, icon, route, capability in SECTIONS:
-        if capability is None or can(request.user, capability):
+        if can(request.user, capability) if capability else roles_of(request.user):
             try:
                 found[reverse(route)] = (label, icon)
             except NoReverseMatch:

@@ -8,9 +8,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
+from workflow_engine.access.hosting import stand_alone
 from workflow_engine.errors import WorkflowError
 
 
@@ -39,11 +39,6 @@ class InterlockCommand(BaseCommand):
             if error.filename is None:
                 raise
             raise CommandError(f"{error.filename}: {error.strerror}") from error
-
-
-def stand_alone() -> bool:
-    """Whether the database is ours to prepare; a host project migrates its own and has its own users."""
-    return hasattr(settings, "INTERLOCK_HOME")
 
 
 def add_handlers_option(parser: ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import { on } from "interlock/dom.js";
 import { toast } from "interlock/toast.js";
 
 on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
+document.querySelector("dialog[data-opened]")?.showModal();
 on("click", "[data-close]", (button) => button.closest("dialog").close());
 
 on("click", "[data-copy]", async (button) => {

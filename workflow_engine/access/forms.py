@@ -1,0 +1,44 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth import get_user_model
+from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.password_validation import password_validators_help_texts
+
+from workflow_engine.access.accounts import clean_username
+from workflow_engine.access.roles import Role
+
+DESCRIPTIONS = {
+    Role.VIEWER: "Sees processes, instances and their history.",
+    Role.ANALYST: "Sees everything, draws and publishes processes, and starts instances.",
+    Role.OPERATOR: "Sees everything, starts and steers instances, does tasks, and sends messages.",
+    Role.WORKER: "For programs: fetches and reports on jobs, and sends messages.",
+    Role.ADMIN: "Does everything, and manages users and tokens.",
+}
+
+
+class RolesForm(forms.Form):
+    roles = forms.MultipleChoiceField(choices=list(DESCRIPTIONS.items()), required=False)
+
+
+class NewUserForm(RolesForm):
+    username = forms.CharField(widget=forms.TextInput({"autocomplete": "off", "autofocus": True}))
+
+    def clean_username(self) -> str:
+        name = clean_username(self.cleaned_data["username"])
+        model: Any = get_user_model()
+        if model._default_manager.filter(**{f"{model.USERNAME_FIELD}__iexact": name}).exists():
+            raise forms.ValidationError("There is already a user of this name.")
+        return name
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, required=False)
+
+
+class OwnPasswordForm(PasswordChangeForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["old_password"].widget.attrs.pop("autofocus")
+        self.fields["new_password1"].help_text = " ".join(password_validators_help_texts())
+        self.fields["new_password2"].help_text = ""

@@ -1,0 +1,178 @@
+"""The pages for one's own password and tokens, and the admin's pages for everyone's."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import get_user_model, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from workflow_engine.access.accounts import find_or_create_user, reset_password
+from workflow_engine.access.forms import NewUserForm, OwnPasswordForm, RolesForm, TokenForm
+from workflow_engine.access.guards import requires
+from workflow_engine.access.hosting import stand_alone
+from workflow_engine.access.roles import Capability, Role, can, refusal, set_roles
+from workflow_engine.access.tokens import issue_token
+
+PAGE_SIZE = 50
+SECRET_COOKIE = "interlock_secret"
+
+admins_only = requires(Capability.ADMINISTER)
+
+
+@never_cache
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    me: Any = request.user
+    form = OwnPasswordForm(me, request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed.")
+        return redirect(request.path)
+    return _render_user(request, "interlock/access/account.html", me, form=form)
+
+
+@admins_only
+def users(request: HttpRequest) -> HttpResponse:
+    form = NewUserForm(request.POST or None, initial={"roles": [Role.VIEWER]})
+    if form.is_valid():
+        _require_owning_accounts(request)
+        with transaction.atomic():
+            user, _ = find_or_create_user(form.cleaned_data["username"])
+            set_roles(user, form.cleaned_data["roles"])
+            return _reveal(request, user, "password", reset_password(user))
+    model: Any = get_user_model()
+    search = request.GET.get("q", "").replace("\0", "").strip()
+    found = (
+        model._default_manager.filter(**{f"{model.USERNAME_FIELD}__icontains": search})
+        .annotate(token_count=Count("interlock_tokens"))
+        .prefetch_related("groups")
+        .order_by(model.USERNAME_FIELD)
+    )
+    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"page": page, "search": search, "form": form, "owns_accounts": _owns_accounts(request)}
+    return render(request, "interlock/access/users.html", context)
+
+
+@never_cache
+@admins_only
+def user(request: HttpRequest, pk: str) -> HttpResponse:
+    subject = _user(pk)
+    held = list(subject.groups.values_list("name", flat=True))
+    form = RolesForm(request.POST if request.method == "POST" else None, initial={"roles": held})
+    if form.is_valid():
+        roles = form.cleaned_data["roles"]
+        if subject == request.user and Role.ADMIN not in roles and not subject.is_superuser:
+            messages.error(request, "You cannot give up your own admin role. Ask another admin.")
+        else:
+            with transaction.atomic():
+                set_roles(subject, roles)
+            messages.success(request, "The roles are saved.")
+        return redirect(request.path)
+    owns_account = _owns_accounts(request) and subject != request.user
+    return _render_user(request, "interlock/access/user.html", subject, form=form, owns_account=owns_account)
+
+
+@require_POST
+@admins_only
+def new_password(request: HttpRequest, pk: str) -> HttpResponse:
+    subject = _someone_else(request, pk)
+    return _reveal(request, subject, "password", reset_password(subject))
+
+
+@require_POST
+@admins_only
+def set_active(request: HttpRequest, pk: str, active: bool) -> HttpResponse:
+    subject = _someone_else(request, pk)
+    subject.is_active = active
+    subject.save()
+    messages.success(request, f"{subject.get_username()} is {'active again' if active else 'deactivated'}.")
+    return _back_to(request, subject)
+
+
+@require_POST
+@login_required
+def new_token(request: HttpRequest, pk: str) -> HttpResponse:
+    owner = _token_owner(request, pk)
+    form = TokenForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest(form.errors.as_text())
+    return _reveal(request, owner, "token", issue_token(owner, form.cleaned_data["name"]))
+
+
+@require_POST
+@login_required
+def revoke_token(request: HttpRequest, pk: str, token_id: int) -> HttpResponse:
+    owner = _token_owner(request, pk)
+    owner.interlock_tokens.filter(pk=token_id).delete()
+    messages.success(request, "The token is revoked.")
+    return _back_to(request, owner)
+
+
+def _user(pk: str) -> Any:
+    try:
+        return get_object_or_404(get_user_model(), pk=pk)
+    except (ValueError, ValidationError) as error:  # Not of the type of this user model's keys.
+        raise Http404 from error
+
+
+def _token_owner(request: HttpRequest, pk: str) -> Any:
+    if pk != str(request.user.pk) and not can(request.user, Capability.ADMINISTER):
+        raise PermissionDenied(refusal(Capability.ADMINISTER))
+    return _user(pk)
+
+
+def _owns_accounts(request: HttpRequest) -> bool:
+    """A host project's accounts open more than Interlock, so its admin role must not take them over."""
+    return stand_alone() or request.user.is_superuser
+
+
+def _require_owning_accounts(request: HttpRequest) -> None:
+    if not _owns_accounts(request):
+        raise PermissionDenied("Only a superuser of this site can create or change accounts.")
+
+
+def _someone_else(request: HttpRequest, pk: str) -> Any:
+    _require_owning_accounts(request)
+    if (subject := _user(pk)) == request.user:
+        raise PermissionDenied("That would lock you out. Ask another admin.")
+    return subject
+
+
+def _back_to(request: HttpRequest, subject: Any) -> Any:
+    if subject == request.user:
+        return redirect("interlock_access:account")
+    return redirect("interlock_access:user", subject.pk)
+
+
+def _reveal(request: HttpRequest, subject: Any, kind: str, secret: str) -> HttpResponse:
+    """Shows a secret once, on the next page. It travels in a cookie so that the database never holds it."""
+    response: HttpResponse = _back_to(request, subject)
+    response.set_signed_cookie(
+        SECRET_COOKIE,
+        f"{kind}:{secret}",
+        salt=str(subject.pk),
+        max_age=60,
+        httponly=True,
+        samesite="Strict",
+        secure=request.is_secure(),
+    )
+    return response
+
+
+def _render_user(request: HttpRequest, template: str, subject: Any, **context: Any) -> HttpResponse:
+    revealed = request.get_signed_cookie(SECRET_COOKIE, "", salt=str(subject.pk), max_age=60) or ""
+    kind, _, secret = revealed.partition(":")
+    tokens = subject.interlock_tokens.order_by("-pk")
+    context |= {"subject": subject, "tokens": tokens, "secret": secret, "secret_kind": kind}
+    response = render(request, template, context)
+    if secret:
+        response.delete_cookie(SECRET_COOKIE, samesite="Strict")
+    return response

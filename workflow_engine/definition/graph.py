@@ -33,6 +33,7 @@ class Graph:
             *(node.id for node in nodes if node.accept or node.requires or node.verifies),
         }
         """Stages that use evidence keys or are named by them."""
+        self.has_conditional_events = any(event.condition for node in nodes for event in node.events)
         self._downstream: dict[tuple[str, str | None], frozenset[str]] = {}
 
     def _index(self, scope: str, container: Process | Node) -> None:

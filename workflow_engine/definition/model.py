@@ -1,5 +1,6 @@
 """The immutable process model. Field names are the YAML keys, with the short forms expanded."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -66,7 +67,7 @@ class Effect(StrEnum):
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True, str_strip_whitespace=True)
 
 
 class Variable(Frozen):
@@ -187,9 +188,40 @@ class Node(Frozen):
     instantiate: bool = False
     activation: Feel | None = None
 
+    unsupported: str | None = None
+    """Why an imported element cannot run. Kept in the model so that no conversion loses the warning."""
+
     @property
     def title(self) -> str:
         return self.label or self.id
+
+
+class Lane(Frozen):
+    id: str
+    label: str | None = None
+    lanes: tuple["Lane", ...] = ()
+
+
+Bounds = tuple[float, float, float, float]
+"""x, y, width, height."""
+
+POOL = "(pool)"
+"""The layout key of a process's pool."""
+
+
+def lane_key(lane_id: str) -> str:
+    """The layout key of a lane, whose id may also be a node's."""
+    return f"lane:{lane_id}"
+
+
+class Placement(Frozen):
+    """Where a shape (bounds) or a line (waypoints) is drawn."""
+
+    bounds: Bounds | None = None
+    waypoints: tuple[tuple[float, float], ...] = ()
+    label: Bounds | None = None
+    collapsed: bool = False
+    vertical: bool = False
 
 
 class Process(Frozen):
@@ -202,3 +234,28 @@ class Process(Frozen):
     edges: tuple[Edge, ...] = ()
     completion: tuple[str, ...] = ()
     on_incident: Literal["wait", "fail"] = "wait"
+    executable: bool = True
+    """False for a process that is only drawn, such as another party's pool."""
+    pool: str | None = None
+    """The label of the pool, where it is not the process's name."""
+    lanes: tuple[Lane, ...] = ()
+    layout: dict[str, Placement] = Field(default_factory=dict)
+
+
+def all_nodes(container: Process | Node) -> Iterator[Node]:
+    """Nodes at any depth, each before those inside it."""
+    for node in container.nodes:
+        yield node
+        yield from all_nodes(node)
+
+
+def all_edges(container: Process | Node) -> Iterator[Edge]:
+    yield from container.edges
+    for node in all_nodes(container):
+        yield from node.edges
+
+
+def all_lanes(owner: Process | Lane) -> Iterator[Lane]:
+    for lane in owner.lanes:
+        yield lane
+        yield from all_lanes(lane)

@@ -1,0 +1,1 @@
+"""Definitions as BPMN 2.0 XML."""

@@ -1,0 +1,104 @@
+"""What reading one element needs: the rest of the file, and somewhere to report."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from workflow_engine.definition.bpmn import juel, xml
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, Element
+from workflow_engine.definition.reading import Reading, Severity, count_or_feel
+from workflow_engine.definition.templates import bare, is_expression
+from workflow_engine.errors import Problem
+
+_PLATFORM = "{http://camunda.org/schema/modeler/1.0}executionPlatform"
+
+
+class Document:
+    """Indexes over a parsed file."""
+
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self.for_camunda_8 = root.get(_PLATFORM) == "Camunda Cloud"
+        self.by_id: dict[str, Element] = {}
+        for element in root.iter(f"{BPMN}*"):
+            if id_ := xml.attribute(element, "id"):
+                self.by_id.setdefault(id_, element)
+        self.associated: dict[Element | None, list[Element | None]] = defaultdict(list)
+        for association in root.iter(f"{BPMN}association"):
+            source, target = (self.find(association.get(end)) for end in ("sourceRef", "targetRef"))
+            self.associated[source].append(target)
+            self.associated[target].append(source)
+        self.participants = {self.find(p.get("processRef")): p for p in root.iter(f"{BPMN}participant")}
+        self.drawn: dict[Element | None, Element] = {}
+        for shape in root.iter(f"{xml.BPMNDI}BPMNShape", f"{xml.BPMNDI}BPMNEdge"):
+            self.drawn.setdefault(self.find(shape.get("bpmnElement")), shape)
+
+    def find(self, reference: str | None) -> Element | None:
+        if not reference:
+            return None
+        found = self.by_id.get(reference.strip())
+        return self.by_id.get(xml.unprefixed(reference)) if found is None else found
+
+
+@dataclass
+class BpmnReading(Reading):
+    elements: dict[str, Element] = field(default_factory=dict)
+    """The process, its nodes and edges, its lanes and its pool, by layout key (`TOP` for the process)."""
+    ids: dict[str, str] = field(default_factory=dict)
+    """Ids of nodes and edges by their id in the XML."""
+
+
+@dataclass
+class Context:
+    """One element being read."""
+
+    document: Document
+    reading: BpmnReading
+    element: Element
+    id: str | None
+
+    def report(self, severity: Severity, code: str, message: str) -> None:
+        self.reading.problems.append(Problem(severity, code, message, self.id, xml.line(self.element)))
+
+    def ignore(self, message: str) -> None:
+        self.report("warning", "ignored", message)
+
+    def own(self, name: str) -> str | None:
+        return xml.attribute(self.element, INTERLOCK + name)
+
+    def reference(self, written: str | None) -> str | None:
+        """The id of the node that a reference names; a dangling one is left for the rules to report."""
+        if not written:
+            return None
+        ids = self.reading.ids
+        return ids.get(written) or ids.get(xml.unprefixed(written), written)
+
+    def references(self, written: str | None) -> tuple[str, ...]:
+        return tuple(filter(None, map(self.reference, (written or "").split())))
+
+    def feel(self, written: str | None, *, first_iteration: int = 0) -> str | None:
+        """FEEL for an expression in either language. What cannot be translated stays, and fails to parse."""
+        if written and not is_expression(written) and juel.has_placeholder(written):
+            return juel.translate(written, first_iteration=first_iteration) or written
+        return bare(written or "") or None
+
+    def expression(self, holder: Element | None, *, first_iteration: int = 0) -> str | None:
+        """FEEL for an element such as a condition."""
+        written, language = xml.text(holder), xml.attribute(holder, "language") or "FEEL"
+        if written and not any(known in language.lower() for known in ("feel", "juel", "xpath", "/dmn/")):
+            message = f"The {language} expression is read as FEEL. Check it, and remove its language."
+            self.report("warning", "language", message)
+        return self.feel(written, first_iteration=first_iteration)
+
+    def template(self, written: str | None) -> str | None:
+        """Text, in which `${...}` becomes an `=` expression."""
+        if written and not is_expression(written) and juel.has_placeholder(written):
+            return f"={self.feel(written)}"
+        return written
+
+    def whole(self, holder: Element | None, name: str, least: int) -> int | None:
+        if (written := xml.attribute(holder, name)) is None:
+            return None
+        if isinstance(number := count_or_feel(written), int) and number >= least:
+            return number
+        self.ignore(f"{name}='{written}' is ignored. Give a whole number of {least} or more.")
+        return None

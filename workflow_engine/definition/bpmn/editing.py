@@ -1,0 +1,155 @@
+"""Changes to a BPMN tree that keep its children in the order of the schema."""
+
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+
+from lxml import etree
+
+from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.vocabulary import EVENT_OF_TAG, KIND_OF_TAG, SEQUENCE_FLOW
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, NAMESPACES, XSI, Element
+from workflow_engine.definition.reading import unused
+
+Value = str | int | bool | None
+
+_PREFIXES = {f"{{{uri}}}": prefix for prefix, uri in NAMESPACES.items()}
+_ORDER = (
+    "documentation",
+    "extensionElements",
+    "auditing monitoring categoryValueRef",
+    "incoming",
+    "outgoing",
+    "*",
+    "flowNodeRef eventDefinition",
+    "eventDefinitionRef standardLoopCharacteristics multiInstanceLoopCharacteristics childLaneSet",
+    "laneSet",
+    "flowElement dataObject dataObjectReference dataStoreReference script rendering messageFlow",
+    "association textAnnotation group",
+    "completionCondition correlationSubscription supports BPMNDiagram BPMNLabel",
+    "relationship",
+)
+_RANKS = {name: rank for rank, names in enumerate(_ORDER) for name in names.split()}
+_ROLES = ("resourceRole", "performer", "humanPerformer", "potentialOwner")
+_XML_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+"""Narrower than the standard allows, since bpmn-js refuses other letters."""
+
+
+def _rank(parent: Element, element: Element) -> int:
+    if not isinstance(element.tag, str):  # a comment
+        return len(_ORDER)
+    name = xml.local(element.tag)
+    if element.tag in KIND_OF_TAG or element.tag == SEQUENCE_FLOW:
+        name = "flowElement"
+    elif element.tag in EVENT_OF_TAG and parent.getparent() is not None:
+        name = "eventDefinition"
+    elif name in _ROLES and parent.tag == f"{BPMN}process":
+        name = "supports"
+    return _RANKS.get(name, _RANKS["*"])
+
+
+def place(parent: Element, element: Element) -> None:
+    """Makes an element the last of its sort among a parent's children."""
+    parent.append(element)
+    rank, successor = _rank(parent, element), None
+    for sibling in element.itersiblings(preceding=True):
+        if _rank(parent, sibling) <= rank:
+            break
+        successor = sibling
+    if successor is not None:
+        successor.addprevious(element)
+
+
+def add(parent: Element, tag: str, attributes: Mapping[str, Value] | None = None) -> Element:
+    namespace = tag[: tag.index("}") + 1]
+    declared = namespace[1:-1] in parent.nsmap.values()
+    element = etree.SubElement(
+        parent, tag, nsmap=None if declared else {_PREFIXES[namespace]: namespace[1:-1]}
+    )
+    place(parent, element)
+    assign(element, attributes or {})
+    return element
+
+
+def ensure(parent: Element, tag: str) -> Element:
+    found = xml.child(parent, tag)
+    return add(parent, tag) if found is None else found
+
+
+def assign(element: Element, attributes: Mapping[str, Value]) -> None:
+    """Sets attributes. None and False remove one."""
+    for name, value in attributes.items():
+        if value is None or value is False:
+            element.attrib.pop(name, "")
+        else:
+            element.set(name, "true" if value is True else str(value))
+
+
+def remove(elements: Iterable[Element]) -> None:
+    for element in list(elements):
+        if (parent := element.getparent()) is not None:
+            parent.remove(element)
+            if parent.tag == f"{BPMN}extensionElements" and not len(parent):
+                remove([parent])
+
+
+def add_extension(element: Element, tag: str, attributes: Mapping[str, Value] | None = None) -> Element:
+    return add(ensure(element, f"{BPMN}extensionElements"), tag, attributes)
+
+
+def set_extension(element: Element, tag: str, attributes: Mapping[str, Value]) -> None:
+    """Sets attributes of an extension element, which exists only while it has any."""
+    found = xml.extension(element, tag)
+    found = add_extension(element, tag) if found is None else found
+    assign(found, attributes)
+    if not found.attrib:
+        remove([found])
+
+
+def set_text(parent: Element, tag: str, text: str | None) -> None:
+    remove(xml.children(parent, tag))
+    if text is not None:
+        add(parent, tag).text = text
+
+
+def set_expression(parent: Element, tag: str, text: str | None) -> None:
+    set_text(parent, tag, text)
+    if (element := xml.child(parent, tag)) is not None:
+        element.set(f"{XSI}type", _own_name(element, "tFormalExpression"))
+
+
+def repair_types(root: Element) -> None:
+    """lxml drops a redeclared namespace from an element that moves, unaware that `xsi:type` uses it."""
+    for element in root.iter(f"{BPMN}*"):
+        prefix, _, name = element.get(f"{XSI}type", "").rpartition(":")
+        if name.endswith("Expression") and element.nsmap.get(prefix or None) != NAMESPACES["bpmn"]:
+            element.set(f"{XSI}type", _own_name(element, name))
+
+
+def _own_name(element: Element, name: str) -> str:
+    return f"{element.prefix}:{name}" if element.prefix else name
+
+
+def feel(source: int | str | None) -> str | None:
+    return None if source is None else f"={source}"
+
+
+def is_xml_name(text: str) -> bool:
+    return bool(_XML_NAME.fullmatch(text))
+
+
+class Ids:
+    """Hands out the ids of one file, where they must be XML names and unique across processes."""
+
+    def __init__(self, root: Element) -> None:
+        self.taken = {element.get("id", "") for element in root.iter("*")}
+
+    def new(self, wish: str) -> str:
+        if not is_xml_name(wish):
+            letters = re.sub(r"[^A-Za-z0-9_.-]+", "_", wish)
+            wish = f"_{letters[:60]}_{zlib.crc32(wish.encode()):08x}"
+        self.taken.add(id_ := unused(wish, self.taken))
+        return id_
+
+    def identify(self, element: Element, id_: str) -> None:
+        assign(element, {"id": (written := self.new(id_)), f"{INTERLOCK}id": id_ if written != id_ else None})

@@ -1,0 +1,210 @@
+"""Reads what carries data: variables, input and output mappings, and forms."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from workflow_engine.definition import limits
+from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.context import Context
+from workflow_engine.definition.bpmn.read_events import definitions_of
+from workflow_engine.definition.bpmn.vocabulary import JSON
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
+from workflow_engine.definition.model import FormField, Template, Variable
+from workflow_engine.definition.reading import UNWRITABLE, check_limit
+from workflow_engine.definition.templates import as_feel
+
+_FIELD_TYPES = {name: name for name in get_args(FormField.model_fields["type"].annotation)} | {
+    **dict.fromkeys(("string", "textfield"), "text"),
+    **dict.fromkeys(("long", "double"), "number"),
+    **dict.fromkeys(("enum", "select", "radio"), "choice"),
+    "textarea": "long_text",
+    "checkbox": "boolean",
+    "datetime": "date",
+}
+
+
+def read_variables(context: Context) -> tuple[Variable, ...]:
+    return tuple(
+        Variable(
+            name=entry.get("name", ""),
+            type=xml.attribute(entry, "type"),
+            default_value=xml.read_value(entry, "defaultValue"),
+            required=xml.flag(entry, "required"),
+            description=xml.attribute(entry, "description"),
+        )
+        for entry in xml.extensions(context.element, f"{INTERLOCK}variable")
+    )
+
+
+def as_written(holder: Element | None, source: str | None) -> list[Template]:
+    """The template behind some FEEL, in a list; empty when there is none or the FEEL was edited since."""
+    if holder is None or xml.attribute(holder, JSON) is None:
+        return []
+    template = xml.read_value(holder, JSON)
+    return [template] if source == f"={as_feel(template)}" else []
+
+
+def read_mapping(context: Context, side: str) -> dict[str, Template] | None:
+    """`side` is 'input' or 'output'."""
+    mapping = _zeebe_mapping(context, side) | dict(_family_mapping(context, side))
+    if xml.extension(context.element, f"{ZEEBE}calledElement") is not None:
+        return _called_mapping(context, side, mapping)
+    passed = xml.extensions(context.element, *family(side.removesuffix("put")))
+    if any(entry.get("variables") == "all" for entry in passed):
+        if mapping:
+            context.ignore(
+                f"All variables are passed, so single {side}s are ignored. List every one instead."
+            )
+        return None
+    return mapping or ({} if _declared_empty(context, side) else None)
+
+
+def _declared_empty(context: Context, side: str) -> bool:
+    return xml.flag(context.element, f"{INTERLOCK}no{side.title()}s")
+
+
+def _called_mapping(context: Context, side: str, mapping: dict[str, Template]) -> dict[str, Template] | None:
+    called = xml.extension(context.element, f"{ZEEBE}calledElement")
+    everything = xml.flag(called, f"propagateAll{'Parent' if side == 'input' else 'Child'}Variables", True)
+    if mapping and everything and side == "input" and context.document.for_camunda_8:
+        context.ignore("The called process gets only the listed inputs. Add any others that it needs.")
+    return mapping or (None if everything and not _declared_empty(context, side) else {})
+
+
+def _zeebe_mapping(context: Context, side: str) -> dict[str, Template]:
+    mapping: dict[str, Template] = {}
+    for holder in xml.extensions(context.element, f"{ZEEBE}ioMapping"):
+        for entry in xml.children(holder, ZEEBE + side):
+            source = entry.get("source", "")
+            if (target := xml.attribute(entry, "target")) is None:
+                context.ignore(f"An {side} has no name and is ignored. Name it or remove it.")
+                continue
+            written = as_written(entry, source)
+            *path, name = [target] if written else target.split(".")
+            check_limit(len(path), limits.MAX_VALUE_DEPTH, "levels in a value", xml.line(entry))
+            if path and side == "output" and path[0] not in mapping:
+                context.ignore(
+                    f"The output '{target}' replaces all of '{path[0]}'. List its other entries too."
+                )
+            owner = mapping
+            for step in path:
+                if not isinstance(owner.get(step), dict):
+                    owner[step] = {}
+                owner = owner[step]
+            if name in owner:
+                context.ignore(f"The {side} '{target}' is given twice. The last one counts.")
+            owner[name] = written[0] if written else source
+    return mapping
+
+
+def _family_mapping(context: Context, side: str) -> Iterator[tuple[str, Template]]:
+    for holder in xml.extensions(context.element, *family("inputOutput")):
+        for entry in xml.children(holder, *family(f"{side}Parameter")):
+            if name := xml.attribute(entry, "name"):
+                yield name, _parameter(context, entry, 0)
+    for entry in xml.extensions(context.element, *family(side.removesuffix("put"))):
+        source, expression = xml.attribute(entry, "source"), xml.attribute(entry, "sourceExpression")
+        if target := xml.attribute(entry, "target"):
+            yield target, f"={context.feel(source)}" if source else context.template(expression)
+        elif entry.get("businessKey"):
+            context.ignore("The business key is ignored. Pass it as an input.")
+    for definition in definitions_of(context.document, context.element) if side == "output" else ():
+        for part in ("code", "message"):
+            if name := xml.attribute(definition, *family(f"error{part.title()}Variable")):
+                yield name, f"=error.{part}"
+
+
+def _parameter(context: Context, entry: Element, depth: int) -> Template:
+    check_limit(depth, limits.MAX_VALUE_DEPTH, "levels in a value", xml.line(entry))
+    match xml.local(entry.tag), xml.child(entry):
+        case "list", _:
+            return [_parameter(context, item, depth + 1) for item in xml.children(entry)]
+        case "map", _:
+            return {item.get("key", ""): _parameter(context, item, depth + 1) for item in xml.children(entry)}
+        case "script", _:
+            language = entry.get("scriptFormat", "")
+            if language.lower() not in ("feel", "juel"):
+                message = f"A {language} script in a mapping cannot run. Write it as a FEEL expression."
+                context.report("error", "unsupported", message)
+            return f"={context.feel(xml.text(entry))}"
+        case _, None:
+            return context.template(xml.text(entry))
+        case _, inner:
+            return _parameter(context, inner, depth + 1)
+
+
+def read_form(context: Context) -> tuple[FormField, ...]:
+    own = [_own_field(entry) for entry in xml.extensions(context.element, f"{INTERLOCK}field")]
+    fields = []
+    for field in own or [*_family_fields(context), *_embedded_fields(context)]:
+        type_ = field["type"] or "text"
+        if type_ not in _FIELD_TYPES:
+            context.ignore(f"The form field '{field['name']}' has the type '{type_}', which is read as text.")
+        fields.append(FormField.model_validate(field | {"type": _FIELD_TYPES.get(type_, "text")}))
+    return tuple(fields)
+
+
+def _own_field(entry: Element) -> dict[str, Any]:
+    choices = xml.read_value(entry, "choices")
+    if isinstance(choices, str):
+        choices = [choice.strip() for choice in choices.split(",")]
+    return {
+        **{key: xml.attribute(entry, key) for key in ("type", "label", "description")},
+        **{key: xml.read_value(entry, key) for key in ("default", "min", "max")},
+        "name": entry.get("name", ""),
+        "required": xml.flag(entry, "required"),
+        "choices": choices if isinstance(choices, list) else (),
+    }
+
+
+def _family_fields(context: Context) -> Iterator[dict[str, Any]]:
+    entries = xml.extensions(context.element, *family("formProperty"))
+    for form in xml.extensions(context.element, *family("formData")):
+        entries += xml.children(form, *family("formField"))
+    for entry in entries:
+        rules = {rule.get("name"): rule for rule in entry.iter(*family("constraint"))}
+        default_name = "default" if "default" in entry.attrib else "defaultValue"
+        default = xml.attribute(entry, default_name)
+        if entry.get("type") in ("long", "double", "boolean"):
+            default = xml.read_value(entry, default_name)
+        yield {
+            **{key: xml.read_value(rules[key], "config") for key in ("min", "max") if key in rules},
+            "name": xml.attribute(entry, "variable", "id") or "",
+            "type": xml.attribute(entry, "type"),
+            "label": xml.attribute(entry, "label", "name"),
+            "required": "required" in rules or xml.flag(entry, "required"),
+            "default": context.template(default) if isinstance(default, str) else default,
+            "choices": [option.get("id", "") for option in xml.children(entry, *family("value"))],
+        }
+
+
+def _embedded_fields(context: Context) -> list[dict[str, Any]]:
+    """The input fields of a Camunda 8 form that is stored in the file."""
+    if (definition := xml.extension(context.element, f"{ZEEBE}formDefinition")) is None:
+        return []
+    key = xml.attribute(definition, "formKey", "formId", "externalReference") or ""
+    process = next(context.element.iterancestors(f"{BPMN}process"))
+    forms = {form.get("id"): form for form in xml.extensions(process, f"{ZEEBE}userTaskForm")}
+    try:
+        return list(_components(json.loads(xml.text(forms[xml.unprefixed(key)]) or "")))
+    except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
+        context.ignore(f"The form '{key}' cannot be read from this file. List its fields under 'form'.")
+        return []
+
+
+def _components(form: Any) -> Iterator[dict[str, Any]]:
+    def words(value: Any) -> str:
+        return UNWRITABLE.sub("", str(value or "")).strip()
+
+    for component in form.get("components", ()):
+        yield from _components(component)
+        shown_only = component.get("disabled") or component.get("readonly") or component["type"] == "button"
+        if "key" in component and not shown_only:
+            yield {
+                "name": words(component["key"]),
+                "type": words(component["type"]),
+                "label": words(component.get("label")) or None,
+                "required": bool(component.get("validate", {}).get("required")),
+                "choices": [words(option["value"]) for option in component.get("values", ())],
+            }

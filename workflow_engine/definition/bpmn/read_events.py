@@ -1,0 +1,81 @@
+"""Reads event definitions, and the message of a send or receive task."""
+
+from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.context import Context, Document
+from workflow_engine.definition.bpmn.vocabulary import EVENT_OF_TAG, NAME_ATTRIBUTES, TIMER_TAGS
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element
+from workflow_engine.definition.keys import MESSAGE_TASKS, THROWING
+from workflow_engine.definition.model import EventDefinition, EventType, Kind, Timer
+from workflow_engine.definition.schedule import is_cron
+
+
+def definitions_of(document: Document, element: Element) -> list[Element]:
+    """An event's definitions, whether they stand inside it or are referred to."""
+    found = (
+        entry if entry.tag in EVENT_OF_TAG else document.find(xml.text(entry))
+        for entry in xml.children(element, *EVENT_OF_TAG, f"{BPMN}eventDefinitionRef")
+    )
+    return [entry for entry in found if entry is not None and entry.tag in EVENT_OF_TAG]
+
+
+def read_events(context: Context, kind: Kind) -> tuple[EventDefinition, ...]:
+    if kind in MESSAGE_TASKS:
+        message = _named(context, kind, context.element, EventType.MESSAGE)
+        return (message,) if xml.attribute(context.element, "messageRef") else ()
+    for reference in xml.children(context.element, f"{BPMN}eventDefinitionRef"):
+        target = context.document.find(xml.text(reference))
+        if target is None or target.tag not in EVENT_OF_TAG:
+            message_ = f"The event definition '{xml.text(reference)}' is not in the file. Set the event anew."
+            context.report("error", "unknown-reference", message_)
+    return tuple(_event(context, kind, entry) for entry in definitions_of(context.document, context.element))
+
+
+def _event(context: Context, kind: Kind, definition: Element) -> EventDefinition:
+    type_ = EVENT_OF_TAG[definition.tag]
+    match type_:
+        case EventType.TIMER:
+            return EventDefinition(type=type_, timer=_timer(context, definition))
+        case EventType.CONDITION:
+            condition = context.expression(xml.child(definition, f"{BPMN}condition"))
+            return EventDefinition(type=type_, condition=condition)
+        case EventType.LINK:
+            return EventDefinition(type=type_, name=_link_name(context, kind, definition))
+        case EventType.COMPENSATE:
+            if kind in THROWING and not xml.flag(definition, "waitForCompletion", True):
+                context.ignore("waitForCompletion='false' is ignored: the token waits for the compensation.")
+            activity = xml.attribute(definition, "activityRef") if kind in THROWING else None
+            return EventDefinition(type=type_, name=context.reference(activity))
+        case EventType.CANCEL | EventType.TERMINATE:
+            return EventDefinition(type=type_)
+    return _named(context, kind, definition, type_)
+
+
+def _named(context: Context, kind: Kind, holder: Element, type_: EventType) -> EventDefinition:
+    reference = xml.attribute(holder, f"{type_}Ref")
+    target = context.document.find(reference)
+    if target is None or target.tag != BPMN + type_:
+        return EventDefinition(type=type_, name=reference)
+    name = xml.attribute(target, NAME_ATTRIBUTES[type_])
+    if type_ in (EventType.MESSAGE, EventType.SIGNAL):
+        name = context.template(name) or xml.attribute(target, "id")
+    elif kind in THROWING:  # without a code a catch takes any, but a throw must carry one
+        name = name or xml.attribute(target, "name", "id")
+    key = xml.attribute(xml.extension(target, f"{ZEEBE}subscription"), "correlationKey")
+    return EventDefinition(
+        type=type_, name=name, key=context.feel(key) if type_ is EventType.MESSAGE else None
+    )
+
+
+def _timer(context: Context, definition: Element) -> Timer:
+    fields = {key: context.template(xml.text(xml.child(definition, tag))) for key, tag in TIMER_TAGS.items()}
+    cycle = fields["cycle"] or ""
+    if is_cron(cycle) or (xml.flag(definition, f"{INTERLOCK}cron") and cycle[:1] != "R"):
+        fields["cron"] = fields.pop("cycle")
+    return Timer(**fields, zone=xml.attribute(definition, f"{INTERLOCK}zone"))
+
+
+def _link_name(context: Context, kind: Kind, definition: Element) -> str | None:
+    target = context.document.find(xml.text(xml.child(definition, f"{BPMN}target")))
+    if kind is Kind.THROW and target is not None and target.tag == definition.tag:
+        definition = target
+    return xml.attribute(definition, "name") or xml.attribute(definition.getparent(), "name")

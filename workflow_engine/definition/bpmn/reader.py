@@ -1,0 +1,217 @@
+"""Builds processes from a BPMN file: containers, flows, lanes and compensation links."""
+
+from collections.abc import Iterator
+
+from workflow_engine.definition import limits
+from workflow_engine.definition.bpmn import foreign, xml
+from workflow_engine.definition.bpmn.context import BpmnReading, Context, Document
+from workflow_engine.definition.bpmn.diagram import read_layout
+from workflow_engine.definition.bpmn.read_data import read_variables
+from workflow_engine.definition.bpmn.read_events import definitions_of
+from workflow_engine.definition.bpmn.read_nodes import read_description, read_node
+from workflow_engine.definition.bpmn.vocabulary import (
+    IMPLIED,
+    KIND_OF_TAG,
+    SEQUENCE_FLOW,
+    TAG_OF_EVENT,
+    TAG_OF_KIND,
+    compensation_key,
+    words,
+)
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import (
+    ACTIVITIES,
+    CONTAINERS,
+    POOL,
+    Edge,
+    EventType,
+    Kind,
+    Lane,
+    Node,
+    Process,
+    lane_key,
+)
+from workflow_engine.definition.reading import check_limit, unused
+
+_NOT_FLOW = words("""
+    documentation extensionElements auditing monitoring categoryValueRef incoming outgoing property
+    laneSet ioSpecification ioBinding dataInputAssociation dataOutputAssociation dataObject
+    dataObjectReference dataStoreReference association textAnnotation group resourceRole performer
+    humanPerformer supports potentialOwner supportedInterfaceRef correlationSubscription
+    standardLoopCharacteristics multiInstanceLoopCharacteristics completionCondition
+""")
+
+
+def read_bpmn(document: Document) -> list[BpmnReading]:
+    processes = list(xml.children(document.root, f"{BPMN}process"))
+    check_limit(len(processes), limits.MAX_PROCESSES, "processes in a file")
+    return [_Reader(document, process).read() for process in processes]
+
+
+def _is_container(element: Element) -> bool:
+    return KIND_OF_TAG.get(element.tag) in CONTAINERS
+
+
+class _Reader:
+    def __init__(self, document: Document, process: Element) -> None:
+        self.document = document
+        self.element = process
+        self.reading = BpmnReading(elements={TOP: process})
+        self.ids: dict[Element, str] = {}
+        self.taken: set[str] = set()
+        self.lane_of: dict[str | None, str] = {}
+        self.handler_of: dict[str | None, str] = {}
+        self.flows: dict[Element | None, list[Element]] = {}
+
+    def read(self) -> BpmnReading:
+        element, reading = self.element, self.reading
+        context = Context(self.document, reading, element, None)
+        reading.places[TOP, None] = xml.line(element), None
+        self._identify()
+        self._link_compensation(context)
+        self._place_flows(context)
+        lanes = self._lanes(context, element, 0)
+        name = xml.attribute(element, "name")
+        if (pool := self.document.participants.get(element)) is not None:
+            reading.elements[POOL] = pool
+        on_incident = context.own("onIncident") or "wait"
+        if on_incident not in ("wait", "fail"):
+            context.report(
+                "error", "bad-value", f"'on_incident' cannot be '{on_incident}'. Use wait or fail."
+            )
+        foreign.report_ignored(context, [element])
+        reading.process = Process(
+            id=xml.attribute(element, f"{INTERLOCK}id", "id") or "process",
+            name=name,
+            version=xml.attribute(xml.extension(element, f"{ZEEBE}versionTag"), "value")
+            or xml.attribute(element, *family("versionTag")),
+            description=read_description(element),
+            variables=read_variables(context),
+            nodes=self._nodes(element),
+            edges=self._edges(element),
+            completion=context.references(context.own("completion")),
+            on_incident="fail" if on_incident == "fail" else "wait",
+            executable=xml.flag(element, "isExecutable", True),
+            pool=label if (label := xml.attribute(pool, "name")) != name else None,
+            lanes=lanes,
+            layout=read_layout(self.document, reading),
+        )
+        return reading
+
+    def _context(self, element: Element) -> Context:
+        return Context(self.document, self.reading, element, self.ids.get(element))
+
+    def _flow_elements(self, container: Element, depth: int) -> Iterator[Element]:
+        for element in xml.children(container, f"{BPMN}*"):
+            if element.tag in KIND_OF_TAG or element.tag == SEQUENCE_FLOW:
+                check_limit(depth, limits.MAX_NESTING, "subprocesses inside each other", xml.line(element))
+                yield element
+                if _is_container(element):
+                    yield from self._flow_elements(element, depth + 1)
+            elif xml.local(element.tag) not in _NOT_FLOW:
+                context = Context(self.document, self.reading, element, xml.attribute(element, "id"))
+                context.ignore(f"'{xml.local(element.tag)}' does not run in a process. Replace or remove it.")
+
+    def _identify(self) -> None:
+        """Gives every element an id of its own, so that even a faulty file forms a graph."""
+        elements = list(self._flow_elements(self.element, 0))
+        check_limit(len(elements), limits.MAX_ELEMENTS, "nodes and edges in a process")
+        written = [xml.attribute(element, f"{INTERLOCK}id", "id") for element in elements]
+        reserved = set(filter(None, written))
+        for element, wish in zip(elements, written, strict=True):
+            id_ = (
+                wish if wish and wish not in self.taken else unused(wish or xml.local(element.tag), reserved)
+            )
+            reserved.add(id_)
+            self.taken.add(id_)
+            self.ids[element] = id_
+            self.reading.elements[id_] = element
+            self.reading.ids.setdefault(xml.attribute(element, "id") or id_, id_)
+            self.reading.places[id_, None] = xml.line(element), None
+            if wish and wish != id_:
+                message = f"The id '{wish}' is already used on line {self.reading.place_of(wish)[0]}."
+                self._context(element).report(
+                    "error", "duplicate-id", f"{message} Give each element its own."
+                )
+
+    def _link_compensation(self, context: Context) -> None:
+        for boundary in [element for element in self.ids if element.tag == TAG_OF_KIND[Kind.BOUNDARY]]:
+            tags = [definition.tag for definition in definitions_of(self.document, boundary)]
+            handlers = [
+                self.ids[other]
+                for other in self.document.associated.get(boundary, ())
+                if other is not None and other in self.ids and KIND_OF_TAG.get(other.tag) in ACTIVITIES
+            ]
+            host = context.reference(xml.attribute(boundary, "attachedToRef"))
+            if TAG_OF_EVENT[EventType.COMPENSATE] not in tags or not handlers or not host:
+                continue
+            if len({*handlers, self.handler_of.setdefault(host, handlers[0])}) > 1:
+                message = "An activity has one compensation handler. Put the handlers in a subprocess."
+                self._context(boundary).report("error", "compensation", message)
+            if xml.flag(boundary, IMPLIED) and len(tags) == 1 and not xml.attribute(boundary, "name"):
+                self.reading.elements[compensation_key(host)] = self.reading.elements.pop(
+                    self.ids.pop(boundary)
+                )
+
+    def _place_flows(self, context: Context) -> None:
+        """Some exporters list a subprocess's flows outside it, so a flow goes where its source is."""
+        for flow in self.ids:
+            if flow.tag == SEQUENCE_FLOW:
+                source = self.reading.elements.get(context.reference(flow.get("sourceRef")) or "", flow)
+                beside = source if source in self.ids else flow
+                self.flows.setdefault(beside.getparent(), []).append(flow)
+
+    def _lanes(self, context: Context, owner: Element, depth: int) -> tuple[Lane, ...]:
+        lanes = []
+        for lane_set in xml.children(owner, f"{BPMN}laneSet", f"{BPMN}childLaneSet"):
+            for element in xml.children(lane_set, f"{BPMN}lane"):
+                check_limit(depth, limits.MAX_NESTING, "lanes inside each other", xml.line(element))
+                wish = xml.attribute(element, f"{INTERLOCK}id", "id", "name") or "lane"
+                key = unused(lane_key(wish), self.reading.elements)
+                id_ = key.removeprefix(lane_key(""))
+                self.reading.elements[key] = element
+                for member in xml.children(element, f"{BPMN}flowNodeRef"):
+                    self.lane_of[context.reference(xml.text(member))] = id_
+                inner = self._lanes(context, element, depth + 1)
+                lanes.append(Lane(id=id_, label=xml.attribute(element, "name"), lanes=inner))
+        return tuple(lanes)
+
+    def _nodes(self, container: Element) -> tuple[Node, ...]:
+        elements = [element for element in xml.children(container, *KIND_OF_TAG) if element in self.ids]
+        has_start = any(element.tag == TAG_OF_KIND[Kind.START] for element in elements)
+        handlers = set(self.handler_of.values()) if not has_start else set()
+        nodes = []
+        for element in elements:
+            id_ = self.ids[element]
+            node = read_node(
+                self._context(element),
+                id=id_,
+                lane=self.lane_of.get(id_),
+                compensated_by=self.handler_of.get(id_),
+                nodes=self._nodes(element) if _is_container(element) else None,
+                edges=self._edges(element),
+            )
+            # With no start event, whatever has no incoming flow would run as soon as the scope begins.
+            if xml.flag(element, "isForCompensation") and not has_start and id_ not in handlers:
+                reason = "This compensation handler belongs to no activity. Connect it or remove it."
+                node = node.model_copy(update={"unsupported": reason})
+            nodes.append(node)
+        return tuple(nodes)
+
+    def _edges(self, container: Element) -> tuple[Edge, ...]:
+        return tuple(self._edge(self._context(flow)) for flow in self.flows.get(container, ()))
+
+    def _edge(self, context: Context) -> Edge:
+        flow, id_ = context.element, self.ids[context.element]
+        source, target = (context.reference(xml.attribute(flow, end)) for end in ("sourceRef", "targetRef"))
+        foreign.report_ignored(context, [flow])
+        return Edge(
+            id=id_,
+            source=source or "",
+            target=target or "",
+            label=xml.attribute(flow, "name"),
+            condition=context.expression(xml.child(flow, f"{BPMN}conditionExpression")),
+            default=context.reference(xml.attribute(self.reading.elements.get(source or id_), "default"))
+            == id_,
+        )

@@ -1,0 +1,272 @@
+"""Writes a node's keys onto its element. Each group of keys replaces its own XML, and touches no other."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.editing import (
+    Value,
+    add,
+    add_extension,
+    assign,
+    ensure,
+    feel,
+    is_xml_name,
+    remove,
+    set_expression,
+    set_extension,
+    set_text,
+)
+from workflow_engine.definition.bpmn.foreign import IMPLEMENTATIONS
+from workflow_engine.definition.bpmn.vocabulary import (
+    EVENT_OF_TAG,
+    JSON,
+    KIND_OF_TAG,
+    NAME_ATTRIBUTES,
+    SEQUENCE_FLOW,
+    TAG_OF_EVENT,
+    TAG_OF_KIND,
+    TEXT_ATTRIBUTES,
+    TIMER_TAGS,
+    completed_at_least,
+)
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
+from workflow_engine.definition.keys import MESSAGE_TASKS
+from workflow_engine.definition.model import CONTAINERS, EventDefinition, Kind, Node, Process, Template
+from workflow_engine.definition.reading import group_names
+from workflow_engine.definition.schedule import is_cron
+from workflow_engine.definition.templates import as_feel
+
+
+@dataclass(frozen=True)
+class References:
+    node: Callable[[str], str]
+    """The XML id of a node."""
+    root: Callable[[EventDefinition], str]
+    """The XML id of an event's message, signal, error or escalation."""
+    new_id: Callable[[str], str]
+
+
+def write_node(element: Element, node: Node, old: Node | None, references: References) -> None:
+    """`old` is what the element says now, or None for a new one."""
+    anew = old is None or (old.kind, old.unsupported) != (node.kind, node.unsupported)
+    if anew:
+        _retag(element, node)
+    before = old or Node(id=node.id, kind=node.kind)
+    for keys, write in _GROUPS:
+        if (anew and old) or any(_differ(getattr(before, key), getattr(node, key)) for key in keys.split()):
+            write(element, node, references)
+
+
+def write_variables(element: Element, owner: Process | Node, _: References | None = None) -> None:
+    remove(xml.extensions(element, f"{INTERLOCK}variable"))
+    for variable in owner.variables:
+        attributes: dict[str, Value] = {
+            "name": variable.name,
+            "type": variable.type,
+            "defaultValue": xml.write_value(variable.default_value),
+            "required": variable.required,
+            "description": variable.description,
+        }
+        add_extension(element, f"{INTERLOCK}variable", attributes)
+
+
+def _differ(before: object, after: object) -> bool:
+    return repr(before) != repr(after)  # to Python, 1 equals True
+
+
+def _retag(element: Element, node: Node) -> None:
+    """Keeps what every kind of node may have, and whatever belongs to other tools."""
+    element.tag = TAG_OF_KIND[node.kind]
+    assign(element, {str(name): None for name in element.attrib if name != "id" and "}" not in str(name)})
+    kept = {"documentation", "extensionElements", "incoming", "outgoing"}
+    if node.kind in CONTAINERS:
+        kept |= {"laneSet", "textAnnotation", "association", "group", "dataObject", "dataObjectReference"}
+        kept |= {"dataStoreReference", *map(xml.local, (*KIND_OF_TAG, SEQUENCE_FLOW))}
+    remove(entry for entry in xml.children(element) if xml.local(entry.tag) not in kept)
+    marks = {"triggeredByEvent": Kind.EVENT_SUBPROCESS, f"{INTERLOCK}intent": Kind.INTENT_TASK}
+    assign(element, {name: node.kind is kind for name, kind in marks.items()})
+
+
+def _clear_family(element: Element, *names: str) -> None:
+    """Removes the Activiti family's way of saying something, which would otherwise be read as well."""
+    for carrier in (element, *xml.children(element, *EVENT_OF_TAG)):
+        assign(carrier, dict.fromkeys(family(*names)))
+        remove(xml.extensions(carrier, *family(*names)))
+
+
+def _label(element: Element, node: Node, _: References) -> None:
+    assign(element, {"name": node.label})
+
+
+def _description(element: Element, node: Node, _: References) -> None:
+    set_text(element, f"{BPMN}documentation", node.description)
+
+
+def _attributes(element: Element, node: Node, references: References) -> None:
+    interrupting = "isInterrupting" if node.kind is Kind.START else "cancelActivity"
+    assign(
+        element,
+        {
+            "attachedToRef": node.attached_to and references.node(node.attached_to),
+            interrupting: None if node.interrupting else "false",
+            "parallelMultiple": node.parallel_multiple,
+            "instantiate": node.instantiate,
+            "startQuantity": None if node.start_quantity == 1 else node.start_quantity,
+            "completionQuantity": None if node.completion_quantity == 1 else node.completion_quantity,
+            f"{INTERLOCK}effect": node.effect,
+            f"{INTERLOCK}accept": feel(node.accept),
+            f"{INTERLOCK}requires": " ".join(map(references.node, node.requires)) or None,
+            f"{INTERLOCK}verifies": node.verifies and references.node(node.verifies),
+            f"{INTERLOCK}output": xml.write_value(node.output),
+            **{name: getattr(node, key) for key, name in TEXT_ATTRIBUTES.items()},
+        },
+    )
+
+
+def _events(element: Element, node: Node, references: References) -> None:
+    remove(xml.children(element, *EVENT_OF_TAG, f"{BPMN}eventDefinitionRef"))
+    assign(element, {"messageRef": None})
+    for event in node.events:
+        holder = element
+        if node.kind not in MESSAGE_TASKS:
+            id_ = references.new_id(f"{element.get('id')}_{event.type}")
+            holder = add(element, TAG_OF_EVENT[event.type], {"id": id_})
+        match event:
+            case EventDefinition(name=str()) if event.type in NAME_ATTRIBUTES:
+                holder.set(f"{event.type}Ref", references.root(event))
+            case EventDefinition(type="link"):
+                holder.set("name", event.name or "")
+            case EventDefinition(type="compensate", name=str(activity)):
+                holder.set("activityRef", references.node(activity))
+            case EventDefinition(type="condition"):
+                set_expression(holder, f"{BPMN}condition", feel(event.condition) or "")
+        if timer := event.timer:
+            texts = {"duration": timer.duration, "date": timer.date, "cycle": timer.cycle or timer.cron}
+            for key, tag in TIMER_TAGS.items():
+                set_expression(holder, tag, texts[key])
+            marked = timer.cron and not is_cron(timer.cron)
+            assign(holder, {f"{INTERLOCK}zone": timer.zone, f"{INTERLOCK}cron": bool(marked)})
+
+
+def _handler(element: Element, node: Node, _: References) -> None:
+    _clear_family(element, "topic", "connector", "failedJobRetryTimeCycle", *IMPLEMENTATIONS)
+    retry = node.retry
+    attempts = retry.max_retries + 1 if retry else None
+    set_extension(element, f"{ZEEBE}taskDefinition", {"type": node.handler, "retries": attempts})
+    backoff, most = (retry.backoff, retry.max_backoff) if retry else (None, None)
+    assign(element, {f"{INTERLOCK}backoff": backoff, f"{INTERLOCK}maxBackoff": most})
+
+
+def _as_feel(name: str, template: Template) -> dict[str, Value]:
+    return {name: f"={as_feel(template)}", JSON: json.dumps(template, ensure_ascii=False)}
+
+
+def _mappings(element: Element, node: Node, _: References) -> None:
+    _clear_family(element, "inputOutput", "in", "out", "errorCodeVariable", "errorMessageVariable")
+    remove(xml.extensions(element, f"{ZEEBE}ioMapping"))
+    if (called := xml.extension(element, f"{ZEEBE}calledElement")) is not None:
+        assign(called, dict.fromkeys(("propagateAllParentVariables", "propagateAllChildVariables")))
+    for side, mapping in (("input", node.inputs), ("output", node.outputs)):
+        assign(element, {f"{INTERLOCK}no{side.title()}s": mapping == {}})
+        for name, template in (mapping or {}).items():
+            # To Camunda 8 a dot in the name makes a nested value; the JSON tells the reader that it does not.
+            as_it_is = isinstance(template, str) and "." not in name
+            source: dict[str, Value] = {"source": template} if as_it_is else _as_feel("source", template)
+            holder = ensure(ensure(element, f"{BPMN}extensionElements"), f"{ZEEBE}ioMapping")
+            add(holder, ZEEBE + side, source | {"target": name})
+
+
+def _repetition(element: Element, node: Node, _: References) -> None:
+    remove(
+        xml.children(element, f"{BPMN}standardLoopCharacteristics", f"{BPMN}multiInstanceLoopCharacteristics")
+    )
+    if loop := node.loop:
+        holder = add(element, f"{BPMN}standardLoopCharacteristics")
+        assign(holder, {"testBefore": loop.test_before, "loopMaximum": loop.max})
+        set_expression(holder, f"{BPMN}loopCondition", feel(loop.while_))
+    if each := node.for_each:
+        holder = add(element, f"{BPMN}multiInstanceLoopCharacteristics", {"isSequential": each.sequential})
+        collection = {
+            "inputCollection": feel(each.items),
+            "inputElement": each.as_,
+            "outputCollection": each.into,
+            "outputElement": feel(each.collect),
+        }
+        set_extension(holder, f"{ZEEBE}loopCharacteristics", collection)
+        count = str(each.count) if isinstance(each.count, int) else feel(each.count)
+        set_expression(holder, f"{BPMN}loopCardinality", count)
+        if each.until != "all":
+            short = each.until == "any" or isinstance(each.until, int)
+            assign(holder, {f"{INTERLOCK}until": each.until if short else None})
+            until = completed_at_least(each.until) if short else each.until
+            set_expression(holder, f"{BPMN}completionCondition", feel(until))
+
+
+def _computation(element: Element, node: Node, _: References) -> None:
+    _clear_family(element, "decisionRef", "resultVariable", "resultVariableName")
+    remove(xml.children(element, f"{BPMN}script"))
+    script, decided = node.kind is Kind.SCRIPT_TASK, bool(node.decision)
+    assign(element, {"scriptFormat": None, f"{INTERLOCK}into": None if script or decided else node.into})
+    expression = {"expression": feel(node.expression), "resultVariable": node.into if script else None}
+    set_extension(element, f"{ZEEBE}script", expression)
+    decision = {"decisionId": node.decision, "resultVariable": node.into if decided else None}
+    set_extension(element, f"{ZEEBE}calledDecision", decision)
+
+
+def _call(element: Element, node: Node, _: References) -> None:
+    assign(element, {"calledElement": node.process if is_xml_name(node.process or "") else None})
+    set_extension(element, f"{ZEEBE}calledElement", {"processId": node.process})
+
+
+def _assignment(element: Element, node: Node, _: References) -> None:
+    _clear_family(element, "assignee", "candidateGroups", "dueDate")
+    remove(xml.children(element, f"{BPMN}humanPerformer", f"{BPMN}potentialOwner"))
+    groups: Any = node.groups
+    listed = ",".join(map(str, groups)) if isinstance(groups, list) else groups
+    attributes: dict[str, Value] = {"assignee": node.assignee, "candidateGroups": listed, JSON: None}
+    if groups and group_names(listed) != groups:
+        attributes |= _as_feel("candidateGroups", groups)
+    set_extension(element, f"{ZEEBE}assignmentDefinition", attributes)
+    set_extension(element, f"{ZEEBE}taskSchedule", {"dueDate": node.due})
+
+
+def _form(element: Element, node: Node, _: References) -> None:
+    _clear_family(element, "formData", "formProperty")
+    remove(xml.extensions(element, f"{INTERLOCK}field", f"{ZEEBE}formDefinition"))
+    for field in node.form:
+        attributes = {
+            key: getattr(field, key) for key in ("name", "type", "label", "description", "required")
+        }
+        attributes |= {key: xml.write_value(getattr(field, key)) for key in ("default", "min", "max")}
+        add_extension(
+            element, f"{INTERLOCK}field", attributes | {"choices": xml.write_value(field.choices or None)}
+        )
+
+
+def _activation(element: Element, node: Node, _: References) -> None:
+    set_expression(element, f"{BPMN}activationCondition", feel(node.activation))
+
+
+_GROUPS: tuple[tuple[str, Callable[[Element, Node, References], None]], ...] = (
+    ("label", _label),
+    ("description", _description),
+    (
+        "attached_to interrupting parallel_multiple instantiate start_quantity completion_quantity effect "
+        "accept requires verifies output timeout rule unsupported",
+        _attributes,
+    ),
+    ("events", _events),
+    # Camunda 7 keeps a handler and outputs on the event definition, so these two follow the events.
+    ("handler retry events", _handler),
+    ("inputs outputs events", _mappings),
+    ("for_each loop", _repetition),
+    ("expression decision into", _computation),
+    ("process", _call),
+    ("assignee groups due", _assignment),
+    ("form", _form),
+    ("variables", write_variables),
+    ("activation", _activation),
+)

@@ -1,0 +1,112 @@
+"""Writes processes into a BPMN file, changing only what differs. A new file starts as an empty one."""
+
+from collections.abc import Sequence
+
+from lxml import etree
+
+from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.context import BpmnReading, Document
+from workflow_engine.definition.bpmn.diagram import Diagram
+from workflow_engine.definition.bpmn.editing import Ids, add, add_extension, remove, repair_types
+from workflow_engine.definition.bpmn.reader import read_bpmn
+from workflow_engine.definition.bpmn.vocabulary import NAME_ATTRIBUTES
+from workflow_engine.definition.bpmn.write_process import ProcessWriter
+from workflow_engine.definition.bpmn.xml import BPMN, BPMNDI, NAMESPACES, ZEEBE, Element
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import POOL, EventDefinition, Process
+from workflow_engine.definition.templates import bare
+
+_DECLARATIONS = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())
+_EMPTY = f'<bpmn:definitions {_DECLARATIONS} targetNamespace="urn:interlock:processes" exporter="Interlock"/>'
+_LINES = tuple(
+    BPMN + name for name in ("messageFlow", "association", "dataInputAssociation", "dataOutputAssociation")
+)
+
+
+def write_bpmn(processes: Sequence[Process], into: str | None = None) -> str:
+    root = xml.parse(into or _EMPTY)
+    before = xml.serialise(root)
+    _FileWriter(Document(root)).write(processes)
+    if into and xml.serialise(root) == before:
+        return into.lstrip()
+    repair_types(root)
+    etree.indent(root)
+    return xml.serialise(root)
+
+
+class _FileWriter:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.root = document.root
+        self.ids = Ids(self.root)
+        self.diagram = Diagram(document, self.ids)
+        self.roots: dict[tuple[str, str | None, str | None], str] = {}
+        for type_, name in NAME_ATTRIBUTES.items():
+            for element in xml.children(self.root, BPMN + type_):
+                key = xml.attribute(xml.extension(element, f"{ZEEBE}subscription"), "correlationKey")
+                if id_ := element.get("id"):
+                    self.roots.setdefault((type_, xml.attribute(element, name), key and bare(key)), id_)
+
+    def write(self, processes: Sequence[Process]) -> None:
+        writers = [
+            ProcessWriter(process, reading, self.ids, self.diagram, self._root_element)
+            for process, reading in zip(processes, self._pair(processes), strict=True)
+        ]
+        # Elements get their own ids before any id is made up.
+        for writer in writers:
+            writer.write_structure()
+        for writer in writers:
+            writer.write_details()
+        self._remove_dangling()
+        if not self.root.get("id"):
+            self.root.set("id", self.ids.new("definitions"))
+
+    def _pair(self, processes: Sequence[Process]) -> list[BpmnReading]:
+        """What the file says now about each process: by id or, since that may have changed, by order."""
+        readings = read_bpmn(self.document)
+        paired: list[BpmnReading | None] = []
+        for process in processes:
+            position = next(
+                (n for n, reading in enumerate(readings) if reading.process.id == process.id), None
+            )
+            paired.append(None if position is None else readings.pop(position))
+        complete = [reading or (readings.pop(0) if readings else self._new_process()) for reading in paired]
+        for dropped in readings:
+            remove(dropped.elements[key] for key in (TOP, POOL) if key in dropped.elements)
+        return complete
+
+    def _new_process(self) -> BpmnReading:
+        element = add(self.root, f"{BPMN}process", {"isExecutable": True})
+        return BpmnReading(Process(id=""), elements={TOP: element})
+
+    def _root_element(self, event: EventDefinition) -> str:
+        identity = event.type, event.name, event.key
+        if identity not in self.roots:
+            id_ = self.roots[identity] = self.ids.new(f"{event.type}_{event.name}")
+            attributes = {"id": id_, "name": event.name, NAME_ATTRIBUTES[event.type]: event.name}
+            element = add(self.root, BPMN + event.type, attributes)
+            if event.key:
+                add_extension(element, f"{ZEEBE}subscription", {"correlationKey": f"={event.key}"})
+        return self.roots[identity]
+
+    def _remove_dangling(self) -> None:
+        """Takes out the lines, lane entries and shapes of elements that this change has removed."""
+        while gone := self._gone():
+            stale = [
+                element
+                for element in self.root.iter(*_LINES, f"{BPMN}flowNodeRef", f"{BPMNDI}*")
+                if any(xml.unprefixed(reference or "") in gone for reference in _references(element))
+            ]
+            if not stale:
+                return
+            for element in stale:
+                whole = element.getparent() if element.tag == f"{BPMNDI}BPMNPlane" else element
+                remove([] if whole is None else [whole])
+
+    def _gone(self) -> set[str]:
+        return self.document.by_id.keys() - {element.get("id", "").strip() for element in self.root.iter("*")}
+
+
+def _references(element: Element) -> list[str | None]:
+    ends = [end.text for end in xml.children(element, f"{BPMN}sourceRef", f"{BPMN}targetRef")]
+    return [element.text, *map(element.get, ("sourceRef", "targetRef", "bpmnElement")), *ends]

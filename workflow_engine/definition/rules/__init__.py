@@ -1,0 +1,20 @@
+"""What a process must satisfy before it can run. An error means that the engine cannot run it."""
+
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.reading import Reading
+from workflow_engine.definition.rules import activities, events, evidence, structure, values
+from workflow_engine.errors import Problem
+
+
+def check_rules(reading: Reading, graph: Graph) -> list[Problem]:
+    return [
+        Problem(
+            found.severity,
+            found.code,
+            found.message,
+            found.element,
+            *reading.place_of(found.element, found.key),
+        )
+        for rules in (structure, events, activities, evidence, values)
+        for found in rules.check(graph)
+    ]

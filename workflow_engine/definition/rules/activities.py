@@ -1,0 +1,66 @@
+"""What tasks, calls, loops and compensation handlers need."""
+
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.keys import spoken
+from workflow_engine.definition.model import ACTIVITIES, ForEach, Kind, Node
+from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
+from workflow_engine.definition.templates import is_expression
+
+_NEEDS = {
+    Kind.SERVICE_TASK: (("handler",), "'handler', the name of the code that does its work"),
+    Kind.SEND_TASK: (("handler", "events"), "a 'message' to send or a 'handler'"),
+    Kind.BUSINESS_RULE_TASK: (("handler", "decision"), "'handler', the name of the code that decides"),
+    Kind.SCRIPT_TASK: (("expression",), "'expression', in FEEL"),
+    Kind.CALL_ACTIVITY: (("process",), "'process', the id of the process to call"),
+}
+
+
+def check(graph: Graph) -> Findings:
+    for node in graph.nodes.values():
+        yield from _work(node)
+        if node.for_each:
+            yield from _for_each(node, node.for_each)
+        if node.loop and node.for_each:
+            message = (
+                "An activity has 'loop' or 'for_each', not both. Put one of them on a subprocess around it."
+            )
+            yield error("loop", node.id, "loop", message)
+        elif node.loop and not node.loop.while_ and node.loop.max is None:
+            yield error("loop", node.id, "loop", "Nothing ends the loop. Give it 'while' or 'max'.")
+        if node.compensated_by:
+            yield from _compensation(graph, node, node.compensated_by)
+
+
+def _work(node: Node) -> Findings:
+    keys, what = _NEEDS.get(node.kind, ((), ""))
+    if keys and not node.unsupported and not any(getattr(node, key) for key in keys):
+        yield error("missing-key", node.id, None, f"{spoken(node.kind).capitalize()} needs {what}.")
+    if node.decision:
+        message = f"The decision '{node.decision}' cannot run. Use a 'handler', or a script task with FEEL."
+        yield error("unsupported", node.id, "decision", message)
+    if is_expression(node.handler):
+        message = "'handler' is a name, not an expression. Choose between tasks with an exclusive gateway."
+        yield error("bad-value", node.id, "handler", message)
+
+
+def _for_each(node: Node, each: ForEach) -> Findings:
+    if (each.items is None) == (each.count is None):
+        yield error("loop", node.id, "for_each", "'for_each' needs either 'items' or 'count'.")
+    if each.until == 0:
+        yield error("loop", node.id, "for_each", "'until' counts completed iterations. Give 1 or more.")
+    if each.collect and not each.into:
+        yield warning(
+            "ignored", node.id, "for_each", "What 'collect' gathers goes nowhere. Name a variable in 'into'."
+        )
+
+
+def _compensation(graph: Graph, node: Node, name: str) -> Findings:
+    handler = graph.nodes.get(name)
+    if handler is None:
+        yield dangling(node.id, "compensated_by", name, graph.nodes)
+    elif handler is node or handler.kind not in ACTIVITIES - {Kind.EVENT_SUBPROCESS}:
+        message = f"'{handler.title}' cannot compensate this. Name another task, subprocess or call activity."
+        yield error("compensation", node.id, "compensated_by", message)
+    elif graph.parent[name] != graph.parent[node.id]:
+        message = f"The handler '{handler.title}' is on another level. List it beside this activity."
+        yield error("crosses-scope", node.id, "compensated_by", message)

@@ -1,0 +1,33 @@
+"""What a rule yields: a problem that does not know its line yet."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from workflow_engine.definition.reading import Severity, suggestion
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    code: str
+    element: str | None
+    key: str | None
+    message: str
+
+
+Findings = Iterator[Finding]
+
+
+def error(code: str, element: str | None, key: str | None, message: str) -> Finding:
+    return Finding("error", code, element, key, message)
+
+
+def warning(code: str, element: str | None, key: str | None, message: str) -> Finding:
+    return Finding("warning", code, element, key, message)
+
+
+def dangling(element: str | None, key: str, name: str, known: Collection[str], what: str = "node") -> Finding:
+    remedy = suggestion(name, known) or f" Add the {what}, or correct the name."
+    return error(
+        "unknown-reference", element, key, f"'{key}' names '{name}', but there is no such {what}.{remedy}"
+    )

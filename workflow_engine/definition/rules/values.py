@@ -1,0 +1,96 @@
+"""Whether expressions, timers, durations and declarations can be read."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+
+from workflow_engine import feel
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Node, Timer
+from workflow_engine.definition.rules.findings import Findings, error
+from workflow_engine.definition.schedule import Schedule, parse_duration, parse_moment
+from workflow_engine.definition.templates import expressions_in, is_expression
+from workflow_engine.errors import InvalidInput
+
+_TEMPLATE_KEYS = ("inputs", "outputs", "output", "process", "assignee", "groups", "due")
+_ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
+_STAND_INS = {"duration": "1h", "date": "2000-01-01", "cycle": "R/PT1H", "cron": "@daily", "zone": "UTC"}
+"""Take the place of a timer's expressions, so that its literal parts can be tried."""
+
+
+def check(graph: Graph) -> Findings:
+    yield from _names(None, "variables", (variable.name for variable in graph.process.variables))
+    for edge in graph.edges.values():
+        if edge.condition:
+            yield from _syntax(edge.id, "condition", edge.condition)
+    for node in graph.nodes.values():
+        for key, source in _expressions(node):
+            yield from _syntax(node.id, key, source)
+        yield from _times(node)
+        yield from _names(node.id, "variables", (variable.name for variable in node.variables))
+        yield from _names(node.id, "form", (field.name for field in node.form))
+        for field in node.form:
+            if field.type == "choice" and not field.choices:
+                yield error("missing-key", node.id, "form", f"The field '{field.name}' needs 'choices'.")
+
+
+def _expressions(node: Node) -> Iterator[tuple[str, str]]:
+    """Each expression of a node, after the key that holds it."""
+    sources: list[tuple[str, object]] = [
+        (key, getattr(node, key)) for key in ("accept", "expression", "activation")
+    ]
+    templates = [(key, getattr(node, key)) for key in _TEMPLATE_KEYS]
+    templates.append(("form", [field.default for field in node.form]))
+    if each := node.for_each:
+        until = None if each.until in ("all", "any") else each.until
+        sources += [("for_each", source) for source in (each.items, each.count, each.collect, until)]
+    if node.loop:
+        sources.append(("loop", node.loop.while_))
+    for event in node.events:
+        sources += [(event.type, event.key), (event.type, event.condition)]
+        templates.append((event.type, [event.name, event.timer and event.timer.model_dump()]))
+    yield from ((key, source) for key, source in sources if isinstance(source, str))
+    yield from ((key, source) for key, template in templates for source in expressions_in(template))
+
+
+def _syntax(element: str, key: str, source: str) -> Findings:
+    try:
+        feel.parse(source)
+    except feel.FeelError as fault:
+        shown = " ".join(source.split())
+        shown = shown if len(shown) <= 80 else f"{shown[:79]}…"
+        cause = str(fault).removesuffix(".")
+        if "${" in source or "#{" in source:
+            cause = "rewrite ${...} in FEEL, such as amount > 1000; a call to Java belongs in a handler"
+        yield error("expression", element, key, f"In '{key}', `{shown}` is not FEEL: {cause}.")
+
+
+def _times(node: Node) -> Findings:
+    durations = [("timeout", node.timeout)]
+    if node.retry:
+        durations += [("retry", node.retry.backoff), ("retry", node.retry.max_backoff)]
+    for key, text in durations:
+        if text:
+            yield from _parses(node, key, parse_duration, text)
+    if node.due and not is_expression(node.due):
+        yield from _parses(node, "due", parse_moment, node.due, _ANY_TIME)
+    for timer in (event.timer for event in node.events if event.timer):
+        literal = {key: _STAND_INS[key] if is_expression(text) else text for key, text in timer}
+        yield from _parses(node, "timer", Schedule, Timer(**literal))
+
+
+def _parses(node: Node, key: str, parse: Callable[..., object], *arguments: object) -> Findings:
+    try:
+        parse(*arguments)
+    except InvalidInput as fault:
+        yield error("bad-time", node.id, key, str(fault))
+
+
+def _names(element: str | None, key: str, names: Iterable[str]) -> Findings:
+    for name, uses in Counter(names).items():
+        if not name:
+            yield error(
+                "missing-key", element, key, f"An entry of '{key}' has no name. Name it or remove it."
+            )
+        elif uses > 1:
+            yield error("duplicate-name", element, key, f"'{name}' appears twice in '{key}'. Keep one.")

@@ -1,0 +1,266 @@
+"""Durations, moments and timers. There is no clock here: callers say what time it is."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import isodate
+from cronsim import CronSim, CronSimError
+
+from workflow_engine.definition.model import Timer
+from workflow_engine.errors import InvalidInput
+
+SHORTEST_CYCLE = timedelta(seconds=1)
+LONGEST_SPAN = timedelta(days=366 * 1000)
+
+_AMOUNT = r"[0-9]{1,12}(?:[.,][0-9]{1,12})?"
+_ISO_SPAN = re.compile(
+    rf"(-?)P(?!$)((?:[0-9]{{1,9}}[YM]){{0,2}}(?:{_AMOUNT}[WD]){{0,2}})(T(?:{_AMOUNT}[HMS]){{1,3}})?"
+)
+_SHORT_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,12})?) ?(ms|m|[sShHdDwW]) ?")
+_UNITS = {"ms": "milliseconds", "s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_CYCLE = re.compile(r"[Rr]([0-9]{0,9}|-1)/(.+)")
+_ZONED = re.compile(r"(.+?)(?:\[(.+)\]|@(.+))?", re.DOTALL)
+_CRON_NAMES = {
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+    "@monthly": "0 0 1 * *",
+    "@weekly": "0 0 * * 0",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@hourly": "0 * * * *",
+}
+
+
+def parse_duration(text: str) -> timedelta:
+    """A fixed length of time: ISO 8601, or a short form such as `30s`, `5m`, `2h`, `3d`."""
+    span = _span(text)
+    if span.months:
+        raise InvalidInput(f"'{text}' has no fixed length. Give it in days, such as 30d.")
+    if span.roughly < timedelta(0):
+        raise InvalidInput(f"'{text}' is negative. Give a duration such as 30s or PT5M.")
+    return span.roughly
+
+
+def parse_moment(text: str, now: datetime) -> datetime:
+    """A date and time (UTC unless it says otherwise), or a duration from now."""
+    if _is_date(text):
+        return _date(text, UTC).astimezone(UTC)
+    with _within_calendar():
+        return _span(text).after(now, UTC)
+
+
+def is_cron(cycle: str) -> bool:
+    """BPMN keeps cron lines and ISO 8601 cycles in the same element."""
+    return cycle.startswith("@") or (len(cycle.split()) >= 5 and cycle[0] not in "=Rr")
+
+
+class Schedule:
+    """When a timer with literal fields fires. `anchor` is when the wait began."""
+
+    def __init__(self, timer: Timer) -> None:
+        if sum(map(bool, (timer.duration, timer.date, timer.cycle, timer.cron))) != 1:
+            raise InvalidInput("A timer needs exactly one of duration, date, cycle and cron.")
+        zone = _zone(timer.zone) if timer.zone else UTC
+        self._rule: _Once | _Cycle | _Cron
+        if timer.duration:
+            self._rule = _Once(_span(timer.duration), zone)
+        elif timer.date:
+            self._rule = _Once(_date(timer.date, zone), zone)
+        elif timer.cycle and not is_cron(timer.cycle):
+            self._rule = _Cycle(timer.cycle, zone)
+        else:
+            self._rule = _Cron(timer.cron or timer.cycle or "", zone)
+
+    def first(self, anchor: datetime) -> datetime | None:
+        """The first firing. A single date that has passed is returned as it is, and so is due at once."""
+        with _within_calendar():
+            return self._rule.first(anchor.astimezone(UTC))
+
+    def following(self, anchor: datetime, now: datetime) -> datetime | None:
+        """The first firing strictly after `now`, skipping those that were missed; None after the last."""
+        with _within_calendar():
+            return self._rule.following(anchor.astimezone(UTC), now.astimezone(UTC))
+
+
+@dataclass(frozen=True)
+class _Span:
+    """Months and days follow the wall clock, so that a clock change gives one run a day; the rest elapses."""
+
+    months: int = 0
+    days: timedelta = timedelta(0)
+    elapsed: timedelta = timedelta(0)
+
+    @property
+    def roughly(self) -> timedelta:
+        return timedelta(days=28 * self.months) + self.days + self.elapsed
+
+    def after(self, start: datetime, zone: tzinfo, times: int = 1) -> datetime:
+        if times and (self.months or self.days):
+            start = start.astimezone(zone) + isodate.Duration(months=self.months * times) + self.days * times
+        return start.astimezone(UTC) + self.elapsed * times
+
+
+@dataclass(frozen=True)
+class _Once:
+    when: _Span | datetime
+    zone: tzinfo
+
+    def first(self, anchor: datetime) -> datetime:
+        if isinstance(self.when, datetime):
+            return self.when.astimezone(UTC)
+        return self.when.after(anchor, self.zone)
+
+    def following(self, anchor: datetime, now: datetime) -> datetime | None:
+        return moment if (moment := self.first(anchor)) > now else None
+
+
+class _Cycle:
+    """`Rn/span`, `Rn/start/span`, `Rn/span/end` or `Rn/start/end`; a span alone repeats for ever."""
+
+    def __init__(self, text: str, zone: tzinfo) -> None:
+        match = _CYCLE.fullmatch(text)
+        self.times = int(match[1]) if match and match[1] not in ("", "-1") else None
+        self.start: datetime | None = None
+        self.end: datetime | None = None
+        # A slash inside a zone's name, as in [Europe/Berlin], divides nothing.
+        parts = re.split(r"/(?=[0-9]|[Pp][0-9Tt])", match[2] if match else text)
+        dates = [_date(part, zone) if _is_date(part) else None for part in parts]
+        match dates:
+            case [None] if match or "/" not in text:
+                self.span = _span(parts[0])
+            case [datetime() as start, None]:
+                self.start, self.span = start, _span(parts[1])
+            case [None, datetime() as end] if match:
+                self.span, self.end = _span(parts[0]), end
+            case [datetime() as start, datetime() as end]:
+                self.start, self.span = start, _Span(elapsed=end.astimezone(UTC) - start.astimezone(UTC))
+            case _:
+                raise InvalidInput(
+                    f"'{text}' is not a cycle. Write it like R3/PT10M or R/2030-01-01T09:00:00Z/P1D."
+                )
+        if self.span.roughly < SHORTEST_CYCLE:
+            raise InvalidInput(f"The cycle '{text}' is too frequent. Leave a second or more between firings.")
+        self.zone = (self.start and self.start.tzinfo) or zone
+
+    def first(self, anchor: datetime) -> datetime | None:
+        return self.following(anchor, anchor - timedelta.resolution)
+
+    def following(self, anchor: datetime, now: datetime) -> datetime | None:
+        origin = (self.start or anchor).astimezone(UTC)
+        now = max(now, anchor - timedelta.resolution)
+        lowest = 0 if self.start else 1
+        # Every firing is counted from the origin, so that neither short months nor delays add up to drift.
+        steps = range(lowest, max(0, (now - origin) // self.span.roughly) + 3)
+        step = lowest + bisect_right(steps, now, key=lambda n: self.span.after(origin, self.zone, n))
+        if self.times is not None and step >= lowest + self.times:
+            return None
+        moment = self.span.after(origin, self.zone, step)
+        return None if self.end and moment > self.end else moment
+
+
+class _Cron:
+    def __init__(self, text: str, zone: tzinfo) -> None:
+        fields = _CRON_NAMES.get(text.lower(), text).split()
+        if len(fields) == 7 and fields[-1] == "*":
+            fields.pop()
+        if "?" in fields and re.search(r"(?<![#/])[0-9]", fields[-1]):
+            raise InvalidInput(
+                f"Tools that write '?' disagree on the weekday numbers in '{text}'. Use names, such as MON."
+            )
+        # cronsim gives one run across a clock change only for five fields, so a fixed second is added here.
+        fixed_second = len(fields) == 6 and re.fullmatch("[0-5]?[0-9]", fields[0])
+        self.second = timedelta(seconds=int(fields.pop(0)) if fixed_second else 0)
+        self.line = " ".join("*" if field == "?" else field for field in fields)
+        self.zone = zone
+        try:
+            CronSim(self.line, datetime(2000, 1, 1, tzinfo=UTC))
+        except (CronSimError, ValueError, TypeError, AssertionError) as error:
+            cause = f" ({str(error).lower()})" if isinstance(error, CronSimError) else ""
+            raise InvalidInput(
+                f"'{text}' is not a cron line{cause}. Write minute, hour, day, month and weekday, "
+                "such as '30 9 * * MON-FRI'."
+            ) from None
+
+    def first(self, anchor: datetime) -> datetime | None:
+        return self.following(anchor, anchor)
+
+    def following(self, anchor: datetime, now: datetime) -> datetime | None:
+        now = max(now, anchor)
+        firings = CronSim(self.line, (now - self.second).astimezone(self.zone))
+        moments = (firing.astimezone(UTC) + self.second for firing in firings)
+        return next((moment for moment in moments if moment > now), None)
+
+
+def _span(text: str) -> _Span:
+    text = str(text).strip()
+    try:
+        span = _iso_span(text.upper()) or _short_span(text)
+        if span and abs(span.roughly) > LONGEST_SPAN:
+            raise OverflowError
+    except OverflowError:
+        raise InvalidInput(f"'{text}' is too long. A duration may be 1,000 years at most.") from None
+    except ValueError:
+        span = None
+    if span is None:
+        raise InvalidInput(f"'{text}' is not a duration. Write it like 30s, 5m, 2h, 3d or PT1H30M.")
+    return span
+
+
+def _iso_span(text: str) -> _Span | None:
+    if not (match := _ISO_SPAN.fullmatch(text)):
+        return None
+    sign = -1 if match[1] else 1
+    calendar = isodate.parse_duration(f"P{match[2] or '0D'}", as_timedelta_if_possible=False)
+    elapsed = isodate.parse_duration(f"P{match[3] or 'T0S'}")
+    return _Span(sign * int(calendar.years * 12 + calendar.months), sign * calendar.tdelta, sign * elapsed)
+
+
+def _short_span(text: str) -> _Span | None:
+    if not text or _SHORT_PART.sub("", text):
+        return None
+    days = elapsed = timedelta(0)
+    for amount, unit in _SHORT_PART.findall(text):
+        length = timedelta(**{_UNITS[unit.lower()]: float(amount)})
+        if unit in "dDwW":
+            days += length
+        else:
+            elapsed += length
+    return _Span(0, days, elapsed)
+
+
+def _is_date(text: str) -> bool:
+    return bool(re.match(r"\s*[0-9]{4}(-|[0-9]{4}T)", str(text)))
+
+
+def _date(text: str, zone: tzinfo) -> datetime:
+    match = _ZONED.fullmatch(text.strip())
+    named = match and (match[2] or match[3])
+    zone = _zone(named) if named else zone
+    try:
+        moment = datetime.fromisoformat(match[1].upper() if match else "")
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+        return moment.astimezone(UTC).astimezone(moment.tzinfo if zone is UTC else zone)
+    except (ValueError, OverflowError):
+        raise InvalidInput(
+            f"'{text}' is not a date and time. Write it like 2030-01-31T09:00:00Z or 2030-01-31."
+        ) from None
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InvalidInput(f"'{name}' is not a time zone. Use a name such as Europe/Berlin or UTC.") from None
+
+
+@contextmanager
+def _within_calendar() -> Iterator[None]:
+    try:
+        yield
+    except (OverflowError, ValueError):
+        raise InvalidInput("That time lies outside the years 1 to 9999. Choose a nearer one.") from None

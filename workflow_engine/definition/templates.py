@@ -1,0 +1,40 @@
+"""Templates: JSON data in which each string that starts with `=` is an expression."""
+
+import json
+from collections.abc import Iterator
+
+from workflow_engine.definition.model import Template
+
+
+def is_expression(value: object) -> bool:
+    return isinstance(value, str) and value.startswith("=")
+
+
+def bare(expression: str) -> str:
+    """FEEL source without the optional leading `=`."""
+    return expression.strip().removeprefix("=").strip()
+
+
+def expressions_in(template: Template) -> Iterator[str]:
+    """The FEEL source of every `=` string, at any depth."""
+    if is_expression(template):
+        yield template[1:]
+    elif isinstance(template, dict | list | tuple):
+        for item in template.values() if isinstance(template, dict) else template:
+            yield from expressions_in(item)
+
+
+def as_feel(template: Template) -> str:
+    """One FEEL expression with the same value as the template."""
+    if is_expression(template):
+        return bare(template)
+    if isinstance(template, dict):
+        return "{" + ", ".join(f"{quoted(key)}: {as_feel(item)}" for key, item in template.items()) + "}"
+    if isinstance(template, list | tuple):
+        return "[" + ", ".join(as_feel(item) for item in template) + "]"
+    return json.dumps(template, ensure_ascii=False)
+
+
+def quoted(text: str) -> str:
+    """A FEEL string literal."""
+    return json.dumps(text, ensure_ascii=False)

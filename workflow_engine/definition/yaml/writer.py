@@ -1,0 +1,153 @@
+"""Writes processes as a person would: short forms where they say the same, defaults left out."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import yaml
+
+from workflow_engine.definition.model import (
+    Edge,
+    EventDefinition,
+    EventType,
+    Frozen,
+    Lane,
+    Node,
+    Placement,
+    Process,
+)
+from workflow_engine.definition.yaml.reader import ARROW, default_edge_id
+from workflow_engine.definition.yaml.tree import NUMBER
+
+_WIDTH = 100
+"""What is shorter goes on one line."""
+_BLOCK_KEYS = {"nodes", "edges", "variables", "form", "layout"}
+_LAST_KEYS = ("variables", "lanes", "nodes", "edges", "completion", "on_incident", "layout")
+
+
+def write_yaml(processes: Iterable[Process], *, layout: bool = True) -> str:
+    documents = [_fields(process) for process in processes]
+    for document in documents:
+        if not layout:
+            document.pop("layout", None)
+        document.update({key: document.pop(key) for key in _LAST_KEYS if key in document})
+    return yaml.dump_all(map(_Block, documents), Dumper=_Dumper, allow_unicode=True, width=10**6)
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case Node():
+            return _node(value)
+        case Lane(id=id_, label=label, lanes=()) if id_ == label:
+            return id_
+        case Placement():
+            fields = {key: _coordinates(item) for key, item in _fields(value).items()}
+            return next(iter(fields.values())) if set(fields) in ({"bounds"}, {"waypoints"}) else fields
+        case Frozen():
+            return _fields(value)
+        case dict():
+            return {key: _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case str():
+            return str(value)
+    return value
+
+
+def _coordinates(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_coordinates(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _fields(model: Frozen) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, field in type(model).model_fields.items():
+        value = getattr(model, name)
+        if value == field.get_default(call_default_factory=True) and name != "max_retries":
+            continue
+        if name == "events":
+            events = [_event(event) for event in value]
+            fields |= events[0] if len(events) == 1 else {"events": events}
+        else:
+            fields[field.alias or name] = _edges(value) if name == "edges" else _plain(value)
+    return fields
+
+
+def _node(node: Node) -> dict[str, Any]:
+    fields = _fields(node)
+    fields.update({key: fields.pop(key) for key in _LAST_KEYS if key in fields})
+    return fields
+
+
+def _event(event: EventDefinition) -> dict[str, Any]:
+    value: Any = event.name or True
+    if event.type is EventType.TIMER:
+        value = _plain(event.timer)
+    elif event.type is EventType.CONDITION:
+        value = event.condition
+    elif event.key:
+        value = {"name": event.name, "key": event.key}
+    return {event.type.value: value}
+
+
+def _edges(edges: Sequence[Edge]) -> list[Any]:
+    written: list[Any] = []
+    chain_end = None
+    for edge in edges:
+        fields = _fields(edge)
+        if edge.id == default_edge_id(edge.source, edge.target):
+            del fields["id"]
+        ends = (edge.source, edge.target)
+        if len(fields) > 2 or not all(ends) or any(ARROW.search(end) for end in ends):
+            written.append(fields)
+            chain_end = None
+            continue
+        if chain_end == edge.source and len(written[-1]) + len(edge.target) < _WIDTH:
+            written[-1] += f" -> {edge.target}"
+        else:
+            written.append(" -> ".join(ends))
+        chain_end = edge.target
+    return written
+
+
+class _Block(dict[str, Any]):
+    """A mapping with a line for each key, however short."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # PyYAML keeps the rarer line breaks only inside double quotes.
+        style = '"' if re.search("[\x85\u2028\u2029]", text) else "|" if "\n" in text else None
+        if NUMBER.match(text):
+            style = "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def represent_entries(self, entries: dict[str, Any]) -> yaml.MappingNode:
+        pairs = [(self.represent_data(key), self.represent_data(item)) for key, item in entries.items()]
+        blocks = [item for key, item in pairs if key.value in _BLOCK_KEYS]
+        for block in blocks:
+            if isinstance(block, yaml.CollectionNode):
+                block.flow_style = False
+        flow = not blocks and not isinstance(entries, _Block) and _fits(entries)
+        return yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=flow)
+
+    def represent_items(self, items: list[Any]) -> yaml.SequenceNode:
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=_fits(items))
+
+
+def _fits(value: object) -> bool:
+    written = repr(value).replace("'", "")
+    return len(written) <= _WIDTH and "\\n" not in written
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(dict, _Dumper.represent_entries)
+_Dumper.add_representer(_Block, _Dumper.represent_entries)
+_Dumper.add_representer(list, _Dumper.represent_items)

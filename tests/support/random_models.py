@@ -211,12 +211,12 @@ class Generator:
         ways = ["terminate", *["error", "escalation"] * place.may_throw, *["end"] * place.may_end]
         way = self.random.choice(ways)
         event = {"terminate": True} if way == "terminate" else {}
+        # Where a join waits for the token, an escalation is only a notice, and the token goes on.
+        goes_on = way == "escalation" and not place.may_end
         if way in ("error", "escalation"):
-            event = {way: self.name(way.upper())}
+            event = {way: self.name("NOTICE" if goes_on else way.upper())}
             place.scope.thrown.append(event)
         decision, after = self.node(place, "exclusive_gateway"), self.node(place, "task")
-        # An escalation need not interrupt, so its token must go on if a join waits for it.
-        goes_on = way == "escalation" and not place.may_end
         leaving = self.node(place, "throw" if goes_on else "end", **event)
         self.edge(place, decision, leaving, **self.flag(0.15 if place.scope.kind == "process" else 0.5))
         self.edge(place, decision, after, default=True)
@@ -231,7 +231,8 @@ class Generator:
         return self.guard(place, self.task(place, "user_task", "receive_task"), triggers)
 
     def interrupts(self, event):
-        return "error" in event or "cancel" in event or self.chance(0.5)
+        is_notice = event.get("escalation", "").startswith("NOTICE")
+        return "error" in event or "cancel" in event or (self.chance(0.5) and not is_notice)
 
     def reaction(self, place, event):
         """What follows a non-interrupting event. One that can recur must not wait, or work could pile up."""

@@ -1,26 +1,20 @@
 """Checks on a definition that go deeper than reading it, and the differences between two versions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from workflow_engine.analysis import changes
-from workflow_engine.analysis import handlers as handler_rules
+from workflow_engine.analysis import changes, rules
 from workflow_engine.analysis.changes import Change, FieldChange
+from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import Problem
-
-if TYPE_CHECKING:
-    from workflow_engine.definition import ProcessDefinition
 
 __all__ = ["Change", "FieldChange", "check", "diff"]
 
 
 def check(definition: ProcessDefinition, handlers: Mapping[str, Effect] | None = None) -> list[Problem]:
     """Every finding about this one process, errors first. Errors block publishing."""
-    found = [] if handlers is None else handler_rules.problems(definition.graph, handlers)
+    found = rules.problems(definition.graph, handlers, definition.problems)
     placed = [replace(p, line=definition.line_of(p.element)) if p.element else p for p in found]
     return sorted([*definition.problems, *placed], key=lambda problem: problem.severity != "error")
 

@@ -1,4 +1,4 @@
-"""What differs between two versions of a process. Layout is no part of the model, so it never shows."""
+"""What differs between two versions of a process. Layout does not count."""
 
 import json
 from collections.abc import Callable, Hashable, Iterator
@@ -92,7 +92,7 @@ def _orders(old: Graph, new: Graph, gateway: Node, twins: dict[str, Edge]) -> tu
 
 
 def _settings(element: Process | Node | Edge) -> dict[str, Any]:
-    skipped = {"nodes", "edges"} if isinstance(element, Process) else {"id", "nodes", "edges"}
+    skipped = {"nodes", "edges", "layout"} if isinstance(element, Process) else {"id", "nodes", "edges"}
     data = element.model_dump(mode="json", by_alias=True, exclude=skipped)
     for key in ("variables", "form"):
         if key in data:

@@ -1,0 +1,147 @@
+"""A condition seen as tests of a few subjects against constants, with the values that are worth trying."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+from workflow_engine.feel import Expression, FeelError, parse, tree
+
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+UNKNOWN: Any = object()
+OTHER = "\ufffd(anything else)"
+"""Text that equals none of the constants."""
+
+
+class Condition:
+    """Whatever is no comparison with constants is a subject of its own, which is true or false."""
+
+    def __init__(self, text: str) -> None:
+        self.constants: dict[tree.Node, list[Any]] = {}
+        """What each subject is compared with."""
+        try:
+            root = self._abstract(parse(text).tree)
+        except FeelError:
+            # Bad syntax is reported elsewhere. Until it is mended, the condition may be either.
+            root = self._subject(tree.Literal(text), [True])
+        self._expression = Expression(text, root)
+
+    def holds(self, values: dict[tree.Node, Any]) -> bool:
+        variables = {str(position): values[subject] for position, subject in enumerate(self.constants)}
+        try:
+            return self._expression.evaluate(variables) is True
+        except FeelError:
+            return False
+
+    def _subject(self, subject: tree.Node, constants: Sequence[Any]) -> tree.Name:
+        self.constants.setdefault(subject, []).extend(constants)
+        return tree.Name(str(list(self.constants).index(subject)))
+
+    def _abstract(self, node: tree.Node) -> tree.Node:
+        match node:
+            case tree.Logic(_, operands):
+                return replace(node, operands=tuple(map(self._abstract, operands)))
+            case tree.Call(tree.Name("not"), (operand,)):
+                return replace(node, arguments=(self._abstract(operand),))
+            case _ if _is_constant(node):
+                return node
+            case tree.Comparison(operator, left, right):
+                if _is_constant(left) or (not _is_constant(right) and repr(left) > repr(right)):
+                    operator, left, right = MIRRORED.get(operator, operator), right, left
+                if not _is_constant(right):
+                    # Two unknowns compare as their difference does with zero, whatever their type.
+                    left, right = tree.Arithmetic("-", left, right), tree.Literal(Decimal(0))
+                if constants := _constants([right], ordered=operator in MIRRORED):
+                    return tree.Comparison(operator, self._subject(left, constants), right)
+            case tree.Between(value, low, high) if constants := _constants([low, high], ordered=True):
+                return replace(node, value=self._subject(value, constants))
+            case tree.In(value, tests) if constants := _constants(tests, ordered=False):
+                return replace(node, value=self._subject(value, constants))
+        return self._subject(node, [True])
+
+
+def _is_constant(node: tree.Node) -> bool:
+    if isinstance(node, tree.Literal | tree.Name):
+        return isinstance(node, tree.Literal)
+    expression = Expression("", node)
+    return not (expression.names or expression.reads_clock or expression.mistakes)
+
+
+def _constants(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
+    """The values at which these tests change their answer; none if they are not all simple."""
+    found = []
+    for node in nodes:
+        match node:
+            case tree.ListLiteral(items):
+                values = _constants(items, ordered=ordered)
+            case tree.Interval(start, end):
+                values = _constants([start, end], ordered=True)
+            case tree.UnaryComparison(operator, operand):
+                values = _constants([operand], ordered=operator in MIRRORED)
+            case _:
+                value = _value(node)
+                is_simple = value is None or isinstance(value, bool | str)
+                values = [value] if _step(value) or (is_simple and not ordered) else []
+        if not values:
+            return []
+        found += values
+    return found
+
+
+def _value(node: tree.Node) -> Any:
+    with suppress(FeelError):
+        if _is_constant(node):
+            return Expression("", node).evaluate()
+    return UNKNOWN
+
+
+def _step(value: Any) -> Any:
+    """The distance to the next round value, for the types that have an order."""
+    if isinstance(value, Decimal):
+        return 1
+    if isinstance(value, datetime | timedelta):
+        return timedelta(seconds=1)
+    return timedelta(days=1) if isinstance(value, date) else None
+
+
+def candidates(constants: Sequence[Any]) -> list[Any]:
+    """One value from each stretch in which no comparison with these constants changes its answer."""
+    by_type: dict[tuple[type, bool], list[Any]] = {}
+    for constant in constants:
+        by_type.setdefault((type(constant), getattr(constant, "tzinfo", None) is None), []).append(constant)
+    values: list[Any] = []
+    for (type_, _), group in by_type.items():
+        if type_ is bool:
+            values += [True, False]
+        elif type_ is str:
+            values += [*dict.fromkeys(group), OTHER]
+        elif group[0] is not None:
+            values += _around(sorted(set(group)))
+    if None in constants:
+        values += [None] if values else [None, OTHER]
+    return values
+
+
+def _around(points: list[Any]) -> Iterator[Any]:
+    """Examples that convince come first: the constants, then whole steps, then fractions."""
+    step = _step(points[0])
+    yield from points
+    yield from (low + step for low, high in pairwise(points) if high - low > step)
+    with suppress(OverflowError):
+        yield points[-1] + step
+    if type(points[0]) is not date:
+        yield from (low + (high - low) / 2 for low, high in pairwise(points) if high - low <= step)
+    with suppress(OverflowError):
+        yield points[0] - step
+
+
+def path_of(subject: tree.Node) -> str | None:
+    """`order.total` for a subject that is just that; None for anything computed."""
+    if isinstance(subject, tree.Name):
+        return subject.name
+    if isinstance(subject, tree.Path) and (base := path_of(subject.base)):
+        return f"{base}.{subject.name}"
+    return None

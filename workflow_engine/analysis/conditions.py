@@ -1,0 +1,136 @@
+"""Conditions at one node that overlap or leave a gap, with an example."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import combinations
+from typing import Any
+
+from workflow_engine.analysis.cases import Table, Values
+from workflow_engine.analysis.comparisons import OTHER, path_of
+from workflow_engine.analysis.data import Data
+from workflow_engine.analysis.routes import Routes
+from workflow_engine.analysis.wording import listed, quoted
+from workflow_engine.definition.model import Edge, FormField, Kind, Node
+from workflow_engine.definition.templates import quoted as feel_string
+from workflow_engine.errors import Problem
+from workflow_engine.feel.values import to_plain, to_stored
+
+Rows = list[tuple[Values, set[int]]]
+"""Each case that can occur, with the positions of the conditions that are true in it."""
+
+
+def problems(routes: Routes, data: Data) -> Iterator[Problem]:
+    for node in routes.graph.nodes.values():
+        edges = routes.outgoing[node.id]
+        conditional = [edge for edge in edges if edge.condition and not edge.default]
+        if not conditional or node.kind in (Kind.PARALLEL_GATEWAY, Kind.EVENT_BASED_GATEWAY):
+            continue
+        tables = [
+            _rows(table, data) for table in routes.cases.tables([e.condition or "" for e in conditional])
+        ]
+        if node.kind is Kind.EXCLUSIVE_GATEWAY:
+            for rows in tables:
+                yield from _overlaps(routes, node, conditional, rows)
+        if len(conditional) == len(routes.graph.outgoing[node.id]):
+            yield from _gap(node, tables)
+
+
+def _rows(table: Table, data: Data) -> Rows:
+    """Empty unless the subjects are plain variables that can take their values independently."""
+    subjects = list(table.rows[0][0]) if table.rows else []
+    paths = [path_of(subject) or "" for subject in subjects]
+    if not all(paths) or any(other.startswith(f"{path}.") for path in paths for other in paths):
+        return []
+    named = {
+        path: {case[subject] for case, _ in table.rows} for path, subject in zip(paths, subjects, strict=True)
+    }
+    return [
+        (case, {position for position, true in zip(table.positions, pattern, strict=True) if true})
+        for case, pattern in table.rows
+        if all(
+            _can_hold(data, path, value, named[path])
+            for path, value in zip(paths, case.values(), strict=True)
+        )
+    ]
+
+
+def _can_hold(data: Data, name: str, value: Any, tried: set[Any]) -> bool:
+    """False for a value that the variable's type, or every form that sets it, rules out."""
+    if isinstance(value, Decimal) and value != value.to_integral_value() and name in data.integers:
+        return False
+    fields = data.only_fields(name)
+    return not fields or any(_allows(field, value, tried) for field in fields)
+
+
+def _allows(field: FormField, value: Any, tried: set[Any]) -> bool:
+    if value is None:
+        return not field.required
+    if field.choices and all(isinstance(choice, str) for choice in field.choices):
+        return not tried.issuperset(field.choices) if value == OTHER else value in field.choices
+    if not isinstance(value, Decimal):
+        return True
+    low, high = (bound if isinstance(bound, int | float) else None for bound in (field.min, field.max))
+    return (low is None or float(value) >= low) and (high is None or float(value) <= high)
+
+
+def _overlaps(routes: Routes, node: Node, edges: Sequence[Edge], rows: Rows) -> Iterator[Problem]:
+    subjects = [routes.cases.condition(edge.condition or "").constants.keys() for edge in edges]
+    reported: set[int] = set()
+    for case, true in rows:
+        for first, second in combinations(sorted(true), 2):
+            # Tests of unrelated variables are a list of priorities, which is what the order is for.
+            if second in reported or first != min(true) or subjects[first].isdisjoint(subjects[second]):
+                continue
+            reported.add(second)
+            winner, loser = (quoted(routes.graph.nodes[edges[i].target]) for i in (first, second))
+            example = _example(
+                {s: v for s, v in case.items() if s in subjects[first] or s in subjects[second]}
+            )
+            is_shadowed = not any(min(others, default=None) == second for _, others in rows)
+            outcome = (
+                f"The first one wins, so the flow to {loser} is never taken. "
+                "Put it first, or narrow the other."
+                if is_shadowed
+                else f"The first one wins, and the process goes to {winner}. "
+                "Narrow one of them, unless that is intended."
+            )
+            yield Problem(
+                "warning",
+                "overlapping-conditions",
+                f"At {quoted(node)}, '{edges[first].condition}' and '{edges[second].condition}' are both "
+                f"true when {example}. {outcome}",
+                node.id,
+            )
+
+
+def _gap(node: Node, tables: Sequence[Rows]) -> Iterator[Problem]:
+    example: Values = {}
+    for rows in tables:
+        case = next((case for case, true in rows if not true), None)
+        if case is None:
+            return
+        example |= case
+    when = f" when {_example(example)}" if example else ""
+    yield Problem(
+        "warning",
+        "condition-gap",
+        f"At {quoted(node)}, no condition is true{when}, so the process would stop there with an incident. "
+        "Add a default flow, or widen a condition.",
+        node.id,
+    )
+
+
+def _example(case: Values) -> str:
+    return listed(f"{path_of(subject)} is {_shown(value)}" for subject, value in case.items())
+
+
+def _shown(value: Any) -> str:
+    if value == OTHER:
+        return "anything else"
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, str):
+        return feel_string(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "not set" if value is None else str(to_plain(to_stored(value)))

@@ -1,0 +1,100 @@
+"""Who reads and who writes each variable."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workflow_engine.analysis.routes import has
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import CONTAINERS, EventType, FormField, Kind, Node, Template
+from workflow_engine.definition.templates import expressions_in, is_expression
+from workflow_engine.feel import FeelError, parse
+
+ANSWERED = frozenset({Kind.SERVICE_TASK, Kind.BUSINESS_RULE_TASK, Kind.CALL_ACTIVITY, Kind.RECEIVE_TASK})
+CATCHING = frozenset({Kind.START, Kind.CATCH, Kind.BOUNDARY})
+WITH_PAYLOAD = (EventType.MESSAGE, EventType.SIGNAL, EventType.ERROR, EventType.ESCALATION)
+
+
+@dataclass(frozen=True)
+class Write:
+    node: Node
+    name: str
+    value: Template = None
+    """What is written, where the model says so."""
+    field: FormField | None = None
+    collected: bool = False
+    """The list that a multi-instance activity writes once, when its iterations are over."""
+
+    @property
+    def accumulates(self) -> bool:
+        """`total + amount` into `total` is read and written in one step, so no update is lost."""
+        return any(self.name in names_in(text) for text in expressions_in(self.value))
+
+    @property
+    def is_constant(self) -> bool:
+        return self.value is not None and not any(map(names_in, expressions_in(self.value)))
+
+
+def names_in(text: str) -> frozenset[str]:
+    try:
+        return parse(text).certain_names
+    except FeelError:
+        return frozenset()
+
+
+class Data:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        nodes = graph.nodes.values()
+        self.writes: dict[str, list[Write]] = defaultdict(list)
+        for node in nodes:
+            for write in _writes(node):
+                self.writes[write.name].append(write)
+        self.open_writers = [node for node in nodes if self._sets_anything(node)]
+        """Nodes whose result is merged into the variables, whatever names it has."""
+        self.locals = {node.id: _locals(node) for node in nodes}
+        self.locals[TOP] = {variable.name for variable in graph.process.variables}
+        declared = (*graph.process.variables, *(variable for node in nodes for variable in node.variables))
+        self.integers = {v.name for v in declared if (v.type or "").lower() in ("integer", "int", "long")}
+
+    def _sets_anything(self, node: Node) -> bool:
+        if node.outputs is not None:
+            return False
+        if node.kind is Kind.USER_TASK:
+            return not node.form
+        if node.kind is Kind.SCRIPT_TASK:
+            return not node.into
+        is_caught = node.kind in CATCHING and has(node, *WITH_PAYLOAD)
+        return is_caught or bool(node.handler) or node.kind in ANSWERED
+
+    def home(self, write: Write) -> str:
+        """The scope in which a write lands."""
+        scopes = self.graph.ancestors(write.node.id)
+        return next((scope for scope in scopes if write.name in self.locals[scope]), TOP)
+
+    def only_fields(self, name: str) -> list[FormField]:
+        """The form fields that set a variable, if the model names no other source for it."""
+        writes = self.writes.get(name, [])
+        fields = [write.field for write in writes if write.field]
+        return fields if len(fields) == len(writes) else []
+
+
+def _writes(node: Node) -> Iterator[Write]:
+    if node.outputs is not None:
+        yield from (Write(node, name, value) for name, value in node.outputs.items())
+    else:
+        yield from (Write(node, field.name, field=field) for field in node.form)
+    if node.into:
+        source = node.expression
+        yield Write(node, node.into, source if not source or is_expression(source) else f"={source}")
+    if node.for_each and node.for_each.into:
+        yield Write(node, node.for_each.into, collected=True)
+
+
+def _locals(node: Node) -> set[str]:
+    names = {variable.name for variable in node.variables}
+    if node.kind in CONTAINERS:
+        names.update(node.inputs or ())
+    if node.for_each:
+        names.add(node.for_each.as_ or "item")
+    return names

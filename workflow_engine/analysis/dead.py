@@ -1,0 +1,109 @@
+"""Elements that can never run, and loops that can never be left."""
+
+from collections.abc import Iterator
+
+from workflow_engine.analysis.routes import closure, has
+from workflow_engine.analysis.runs import Runs
+from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.definition.model import EventType, Kind, Node
+from workflow_engine.errors import Problem
+
+
+def problems(runs: Runs) -> Iterator[Problem]:
+    """Only the head of each dead stretch is named, and nothing inside a container that is dead itself."""
+    graph = runs.graph
+    skipped: set[str] = set()
+    for scope in runs.routes.scopes:
+        if scope in skipped:
+            skipped.update(node.id for node in graph.children[scope])
+        elif scope in runs.searches:
+            live = _live(runs, scope)
+            dead = [
+                node for node in graph.children[scope] if node.id not in live and _is_meant_to_run(runs, node)
+            ]
+            skipped.update(node.id for node in dead)
+            yield from _dead(runs, dead, live)
+            yield from _endless(runs, scope, live)
+
+
+def _live(runs: Runs, scope: str) -> set[str]:
+    """The nodes that can run and the flows that can be taken."""
+    search, routes = runs.searches[scope], runs.routes
+    if (moves := runs.possible_moves(scope)) is not None:
+        live = {step for move in moves for step in move.path}
+    else:
+        # What lies behind a deadlock is no second finding.
+        live = set(search.net.rank)
+        live.update([edge.id for node_id in live for edge in routes.outgoing[node_id]])
+    for handler in runs.graph.event_subprocesses[scope]:
+        starts = runs.graph.start_events(handler.id)
+        if not starts or any(map(runs.throws.can_fire, starts)):
+            live.add(handler.id)
+    return live
+
+
+def _is_meant_to_run(runs: Runs, node: Node) -> bool:
+    is_marker = node.kind is Kind.BOUNDARY and has(node, EventType.COMPENSATE)
+    return not is_marker and node.id not in runs.graph.compensation_handlers
+
+
+def _dead(runs: Runs, dead: list[Node], live: set[str]) -> Iterator[Problem]:
+    routes = runs.routes
+    ids = {node.id for node in dead}
+    covered: set[str] = set()
+    # True heads first, so that a loop which nothing enters is named once, by whichever node comes first.
+    for node in sorted(dead, key=lambda node: not ids.isdisjoint(routes.before[node.id])):
+        if node.id in covered:
+            continue
+        covered |= (following := routes.reach(node.id) & ids - {node.id})
+        rest = {0: "", 1: ", nor can the element after it"}.get(
+            len(following), f", nor can the {len(following)} elements after it"
+        )
+        message = f"{quoted(node)} can never run{rest}: {_reason(runs, node, live)}"
+        yield Problem("warning", "dead-element", message, node.id)
+    for edge in runs.graph.edges.values():
+        if edge.source in live and edge.target in live and edge.id not in live:
+            message = f"The {flow(runs.graph, edge)} is never taken: {_why_not_taken(runs, edge.source)}"
+            yield Problem("warning", "dead-element", message, edge.id)
+
+
+def _reason(runs: Runs, node: Node, live: set[str]) -> str:
+    edges = runs.routes.incoming[node.id]
+    if node.kind is Kind.EVENT_SUBPROCESS or node.attached_to in live:
+        return "nothing throws what it waits for. Add an event that throws it, check the code, or remove it."
+    if any(edge.id in live for edge in edges):
+        return "the flows that it waits for never all arrive. Check the kind of gateway that joins them."
+    if source := next((edge.source for edge in edges if edge.source in live), None):
+        return _why_not_taken(runs, source)
+    if node.kind is Kind.START:
+        return "a subprocess begins at one start event only. Remove it, or lead a flow to what follows it."
+    return "no flow leads to it from the start. Connect it, or remove it."
+
+
+def _why_not_taken(runs: Runs, source_id: str) -> str:
+    source = runs.graph.nodes[source_id]
+    if source.nodes and not runs.searches[runs.graph.parent[source_id]].net.rules.finishes(source):
+        return f"{quoted(source)} never ends normally. Give it a path to a plain end event."
+    if source_id in runs.throws.abrupt:
+        return f"what {quoted(source)} throws interrupts it first. Make the catching event non-interrupting."
+    return f"the conditions at {quoted(source)} never lead this way. Correct them, or remove the branch."
+
+
+def _endless(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
+    search, routes, nodes = runs.searches[scope], runs.routes, runs.graph.nodes
+    order = [node_id for node_id in search.net.rank if node_id in live]
+    leading_out = closure((node_id for node_id in order if not routes.after[node_id]), routes.before)
+    loop = next((n for n in order if n not in leading_out and n in routes.reach(n)), None)
+    if loop is None or any(map(runs.throws.ends_scope, order)):
+        return
+    if search.stuck or any(event.interrupting for level in runs.throws.listeners(loop) for event in level):
+        return
+    run = search.run(lambda move, _: move.node == loop) or []
+    yield Problem(
+        "warning",
+        "endless-loop",
+        f"The loop through {quoted(nodes[loop])} has no way out, so the process can never complete. "
+        "Add a decision that leaves the loop, unless it is meant to run until someone terminates it.",
+        loop,
+        trace=runs.trace(scope, run),
+    )

@@ -1,0 +1,105 @@
+"""`requires` and `completion` that can never be met, or that some run cannot meet."""
+
+from collections.abc import Callable, Iterator
+
+from workflow_engine.analysis.moves import Ending, Move
+from workflow_engine.analysis.routes import closure
+from workflow_engine.analysis.runs import Runs
+from workflow_engine.analysis.wording import quoted
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Kind, Node
+from workflow_engine.errors import Problem
+
+
+def problems(runs: Runs) -> Iterator[Problem]:
+    nodes = runs.graph.nodes
+    needs = {
+        node.id: [name for name in node.requires if name in nodes] for node in nodes.values() if node.requires
+    }
+    for node_id, names in needs.items():
+        for name in dict.fromkeys(names):
+            # Stages that require each other are a fault of the references, reported with those.
+            if node_id not in closure([name], needs):
+                yield from _requirement(runs, nodes[node_id], nodes[name])
+    for name in dict.fromkeys(runs.graph.process.completion):
+        if name in nodes:
+            yield from _completion(runs, nodes[name])
+
+
+def _requirement(runs: Runs, stage: Node, required: Node) -> Iterator[Problem]:
+    routes = runs.routes
+    source, holder = routes.siblings(required.id, stage.id)
+    scope = runs.graph.parent[holder]
+    search = runs.searches.get(scope)
+    if not search or source == holder or routes.is_off_flow(source) or routes.is_off_flow(holder):
+        return
+    # A step that is not connected yet is reported as that.
+    if source not in search.net.rank or holder not in search.net.rank:
+        return
+    onward = {edge.target for edge in routes.outgoing[stage.id]}
+    meanwhile = routes.enterable(scope, lambda a, b: a != stage.id or b not in onward)
+    if source not in meanwhile and source in routes.reach(holder):
+        cause = "which only comes after it. Swap the two steps"
+    elif not routes.may_precede(required.id, stage.id):
+        cause = "which does not run before it or beside it. Move that step ahead of it"
+    else:
+        if holder == stage.id and not routes.concurrent(source, holder):
+            yield from _bypassed(runs, stage, required, source)
+        return
+    yield Problem(
+        "error",
+        "unmet-requirement",
+        f"{quoted(stage)} can never start: it requires {quoted(required)}, {cause}, "
+        "or remove the requirement.",
+        stage.id,
+    )
+
+
+def _bypassed(runs: Runs, stage: Node, required: Node, source: str) -> Iterator[Problem]:
+    scope = runs.graph.parent[stage.id]
+    search, without = runs.searches[scope], _without(required, source)
+    # With several tokens on their way, a later one may still bring the evidence.
+    run = None if search.collisions else search.run(lambda move, _: move.node == stage.id, without)
+    if run:
+        yield Problem(
+            "warning",
+            "unmet-requirement",
+            f"{quoted(stage)} requires {quoted(required)}, but can be reached on a path where that does not "
+            "succeed, and would then stay blocked. Lead that path elsewhere, or remove the requirement.",
+            stage.id,
+            trace=runs.trace(scope, run[:-1], stage.id),
+        )
+
+
+def _without(stage: Node, holder: str) -> Callable[[Move], bool]:
+    """Allows the moves that leave a stage without success. Its container may have run it, however it ends."""
+    return lambda move: move.node != holder or (holder == stage.id and not move.completes)
+
+
+def _completion(runs: Runs, stage: Node) -> Iterator[Problem]:
+    graph = runs.graph
+    opening = f"The process can only complete once {quoted(stage)} has succeeded"
+    node_id = stage.id
+    for scope in graph.ancestors(stage.id):
+        search = runs.searches.get(scope)
+        if not search or runs.routes.is_off_flow(node_id):
+            return
+        moves = runs.possible_moves(scope)
+        if node_id not in (search.net.rank if moves is None else {move.node for move in moves}):
+            message = f"{opening}, which can never run. Connect it, or take it off the completion list."
+            yield Problem("error", "unmet-completion", message, stage.id)
+            return
+        run = search.run(lambda _, state: state is Ending.FINISHED, _without(stage, node_id))
+        if run:
+            end = next((graph.nodes[m.node] for m in reversed(run) if m.node != TOP), stage)
+            place = f" at {quoted(end)}" if end.kind is Kind.END else ""
+            yield Problem(
+                "warning",
+                "unmet-completion",
+                f"{opening}, but a run can end{place} without it, and would then stay open. "
+                "Lead that path through it, or take it off the completion list.",
+                stage.id,
+                trace=runs.trace(scope, run),
+            )
+            return
+        node_id = scope

@@ -1,0 +1,174 @@
+"""One scope as a net of places and steps. A marking is the sorted tuple of the places that hold tokens."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from workflow_engine.analysis.cases import fewest_arrivals
+from workflow_engine.analysis.moves import Ending, Move, Rules
+from workflow_engine.analysis.routes import closure, has
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import EventType, Kind, Node
+
+Marking = tuple[int, ...]
+State = Marking | Ending
+
+INCLUSIVE = frozenset({Kind.INCLUSIVE_GATEWAY, Kind.COMPLEX_GATEWAY})
+SPARE_TOKENS = 2
+MOST_TOKENS = 50
+
+
+@dataclass(eq=False)
+class Step:
+    """A node, with the places that it takes its tokens from."""
+
+    node: Node
+    net: "Net"
+    inputs: list[int]
+
+    @cached_property
+    def moves(self) -> list[tuple[Move, Marking]]:
+        return [(move, self.net.marking(move)) for move in self.net.rules.moves(self.node)]
+
+    @cached_property
+    def joins(self) -> bool:
+        return self.node.kind is Kind.PARALLEL_GATEWAY or self.node.kind in INCLUSIVE
+
+    @cached_property
+    def merges(self) -> bool:
+        """Whether it would visibly run once for each of several flows that it should have joined."""
+        node = self.node
+        if len(self.inputs) < 2 or self.joins or _is_quiet_end(node):
+            return False
+        routes = self.net.rules.routes
+        following = (routes.graph.nodes[node_id] for node_id in (node.id, *routes.reach(node.id)))
+        return all(other.start_quantity == 1 for other in following)
+
+    def takes(self, place: int, marking: Marking) -> list[int]:
+        """The tokens that it consumes, one of them on `place`; none while it has to wait."""
+        if not self.joins:
+            if self.node.start_quantity <= 1:
+                return [place]
+            held = [token for token in marking if token in self.inputs]
+            return held[: self.node.start_quantity] if len(held) >= self.node.start_quantity else []
+        filled = [token for token in self.inputs if token in marking]
+        if self.node.kind is Kind.PARALLEL_GATEWAY:
+            return filled if len(filled) == len(self.inputs) else []
+        if len(filled) < self._fewest:
+            return []
+        for token in marking:
+            ahead = self._inputs_ahead.get(token)
+            if ahead and ahead.isdisjoint(filled):
+                return []
+        return filled
+
+    @cached_property
+    def _fewest(self) -> int:
+        if self.node.kind is not Kind.COMPLEX_GATEWAY or not self.node.activation:
+            return 1
+        return fewest_arrivals(self.node.activation, len(self.inputs))
+
+    @cached_property
+    def _inputs_ahead(self) -> dict[int, set[int]]:
+        """For each place, the inputs that a token there can reach without passing this join."""
+        net, ahead = self.net, dict[int, set[int]]()
+        routes = net.rules.routes
+        for edge in routes.incoming[self.node.id]:
+            for node_id in closure([edge.source], routes.before, avoiding=self.node.id):
+                for place in net.steps[node_id].inputs if node_id in net.steps else ():
+                    ahead.setdefault(place, set()).add(net.places[edge.id])
+        return ahead
+
+
+class Net:
+    """Places are numbered in the order in which the search prefers to move their tokens.
+
+    A token that is bound to end its scope does so at once, and one in a loop goes round at once. That keeps
+    markings few and loses no deadlock, but it can overtake other branches for good. In a patient net such
+    tokens let all others go first instead, which shows everything that can run.
+    """
+
+    def __init__(self, rules: Rules, scope: str, *, patient: bool = False) -> None:
+        self.rules = rules
+        self.patient = patient
+        routes = rules.routes
+        nodes = routes.graph.nodes
+        self.rank = rank = routes.order(scope)
+        entries = set(routes.entries(scope))
+        urgent = set() if patient else self._bound_to_end()
+        waiting: list[tuple[float, str, str]] = []
+        for node_id, position in rank.items():
+            edges = routes.incoming[node_id]
+            # An end concerns no other token, so it can be taken at once.
+            is_urgent = node_id in urgent or _is_quiet_end(nodes[node_id])
+            lead = len(rank) if is_urgent else 0
+            # A token that goes round a loop again lets the rest of that round go first.
+            round_ends = len(rank) if patient else max((rank.get(e.source, 0) for e in edges), default=0)
+            for edge in edges:
+                when = round_ends + 0.5 if rank.get(edge.source, -1) >= position else position
+                waiting.append((when - lead, edge.id, node_id))
+            if not edges or node_id in entries or has(nodes[node_id], EventType.LINK):
+                waiting.append((position - lead, node_id, node_id))
+        waiting.sort()
+        self.places = {name: place for place, (_, name, _) in enumerate(waiting)}
+        self.steps = {node_id: Step(nodes[node_id], self, []) for node_id in rank}
+        self.owners = [self.steps[node_id] for _, _, node_id in waiting]
+        for place, step in enumerate(self.owners):
+            step.inputs.append(place)
+        self.multiplied = len(waiting)
+        """A mark in runs where tokens have multiplied, so that what merely follows goes unreported."""
+        quantities = (max(nodes[n].start_quantity, nodes[n].completion_quantity) for n in rank)
+        self.capacity = min(max(quantities, default=1) + SPARE_TOKENS, MOST_TOKENS)
+        self.beginnings = [Move(TOP, (), tuple(n.id for n in way)) for way in routes.beginnings(scope)]
+
+    def _bound_to_end(self) -> set[str]:
+        routes, ends_scope = self.rules.routes, self.rules.throws.ends_scope
+        last = [node_id for node_id in self.rank if not routes.after[node_id]]
+        abrupt = closure(filter(ends_scope, last), routes.before)
+        return abrupt - closure((node_id for node_id in last if not ends_scope(node_id)), routes.before)
+
+    def marking(self, move: Move) -> Marking:
+        return tuple(sorted(self.places[name] for name in move.tokens))
+
+    def enabled(self, marking: Marking) -> Iterator[tuple[Step, list[int]]]:
+        """The steps that can run, the most preferred first, each with the tokens that it takes."""
+        refused = None
+        for place in marking:
+            if place != self.multiplied and (step := self.owners[place]) is not refused:
+                if taken := step.takes(place, marking):
+                    yield step, taken
+                else:
+                    refused = step
+
+    def collides(self, step: Step, marking: Marking) -> bool:
+        """Whether tokens have come to a step on several flows at once, and it does not join them."""
+        if not step.merges or marking[-1] == self.multiplied:
+            return False
+        return sum(place in marking for place in step.inputs) > 1
+
+    def fire(self, step: Step, taken: list[int], marking: Marking) -> Iterator[tuple[Move, State]]:
+        rest = list(marking)
+        for place in taken:
+            rest.remove(place)
+        if marking[-1] != self.multiplied and (
+            step.node.completion_quantity > 1 or self.collides(step, marking)
+        ):
+            rest.append(self.multiplied)
+        for move, produced in step.moves:
+            following = tuple(sorted((*rest, *produced)))
+            if move.ending and not self.patient:
+                yield move, move.ending
+            elif not following or following[0] == self.multiplied:
+                yield move, Ending.FINISHED
+            else:
+                yield move, following
+
+    def overflows(self, marking: Marking) -> bool:
+        capacity = self.capacity
+        return len(marking) > capacity and any(
+            a == b for a, b in zip(marking, marking[capacity:], strict=False)
+        )
+
+
+def _is_quiet_end(node: Node) -> bool:
+    return node.kind is Kind.END and not node.handler and not has(node, EventType.MESSAGE, EventType.SIGNAL)

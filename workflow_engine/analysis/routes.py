@@ -1,0 +1,203 @@
+"""Where tokens can go, read from the drawing alone: order, reach, and what may run side by side."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from workflow_engine.analysis.cases import Cases
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import Edge, EventType, Kind, Node
+
+CHOICES = frozenset({Kind.EXCLUSIVE_GATEWAY, Kind.EVENT_BASED_GATEWAY})
+
+
+def has(node: Node, *types: EventType) -> bool:
+    return any(event.type in types for event in node.events)
+
+
+def closure(starts: Iterable[str], steps: Mapping[str, Sequence[str]], avoiding: str = TOP) -> set[str]:
+    seen = set(starts) - {avoiding}
+    queue = list(seen)
+    while queue:
+        for following in steps.get(queue.pop(), ()):
+            if following not in seen and following != avoiding:
+                seen.add(following)
+                queue.append(following)
+    return seen
+
+
+class Routes:
+    """The graph without its dangling parts. Every answer is about one scope at a time."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.cases = Cases()
+        self.scopes = [scope for scope, nodes in graph.children.items() if nodes]
+        """Outer scopes come before those inside them."""
+        self.broken: set[str] = set()
+        """Scopes with a loose end, about whose runs nothing can be said yet."""
+        self.incoming: dict[str, list[Edge]] = defaultdict(list)
+        self.outgoing: dict[str, list[Edge]] = defaultdict(list)
+        self.boundaries: dict[str, list[Node]] = defaultdict(list)
+        self.after: dict[str, list[str]] = defaultdict(list)
+        self.before: dict[str, list[str]] = defaultdict(list)
+        self._reach: dict[str, set[str]] = {}
+        for scope in self.scopes:
+            self._connect(scope)
+
+    def _connect(self, scope: str) -> None:
+        graph = self.graph
+        steps = []
+        for edge in (graph.process if scope == TOP else graph.nodes[scope]).edges:
+            if graph.parent.get(edge.source) == graph.parent.get(edge.target) == scope:
+                self.outgoing[edge.source].append(edge)
+                self.incoming[edge.target].append(edge)
+                steps.append((edge.source, edge.target))
+            else:
+                self.broken.update(graph.parent.get(end, scope) for end in (edge.source, edge.target))
+        for node in graph.children[scope]:
+            if node.kind is Kind.BOUNDARY:
+                if node.attached_to is None or graph.parent.get(node.attached_to) != scope:
+                    self.broken.add(scope)
+                elif not has(node, EventType.COMPENSATE):
+                    self.boundaries[node.attached_to].append(node)
+                    steps.append((node.attached_to, node.id))
+            elif target := graph.link_target(node):
+                steps.append((node.id, target.id))
+            elif node.kind is Kind.THROW and has(node, EventType.LINK):
+                self.broken.add(scope)
+        for source, following in steps:
+            self.after[source].append(following)
+            self.before[following].append(source)
+
+    def beginnings(self, scope: str) -> list[list[Node]]:
+        """The ways in which a scope can begin: for each, the nodes that get a token."""
+        graph = self.graph
+        entries = graph.entry_nodes(scope)
+        if scope != TOP and graph.nodes[scope].kind is not Kind.EVENT_SUBPROCESS:
+            return [entries]
+        triggered = [
+            node
+            for node in graph.children[scope]
+            if node.kind is Kind.START or (node.instantiate and not self.incoming[node.id])
+        ]
+        together = [node for node in entries if node.kind is not Kind.START and not node.instantiate]
+        return [way for way in (*([node] for node in triggered), together) if way]
+
+    def entries(self, scope: str) -> list[str]:
+        return [node.id for way in self.beginnings(scope) for node in way]
+
+    def reach(self, node_id: str) -> set[str]:
+        """The nodes that a token can get to once it has come to this one."""
+        if node_id not in self._reach:
+            self._reach[node_id] = closure(self.after[node_id], self.after)
+        return self._reach[node_id]
+
+    def enterable(self, scope: str, passes: Callable[[str, str], bool]) -> set[str]:
+        """The nodes that can start if only these steps are taken. A parallel join needs all its flows."""
+        entered = set(self.entries(scope))
+        queue = list(entered)
+        arrived: dict[str, set[str]] = defaultdict(set)
+        while queue:
+            source = queue.pop()
+            for target in self.after[source]:
+                if target in entered or not passes(source, target):
+                    continue
+                arrived[target].add(source)
+                joins = self.graph.nodes[target].kind is Kind.PARALLEL_GATEWAY
+                if not joins or arrived[target].issuperset(self.before[target]):
+                    entered.add(target)
+                    queue.append(target)
+        return entered
+
+    def forks(self, node: Node) -> bool:
+        if any(not boundary.interrupting for boundary in self.boundaries[node.id]):
+            return True
+        return node.kind not in CHOICES and len(self.outgoing[node.id]) > 1
+
+    def order(self, scope: str) -> dict[str, int]:
+        """The rank of each node that the flows lead to: upstream first, each branch in one piece.
+
+        This is reverse postorder. The short branches of a fork rank first, so that side branches are
+        over before the main one goes on; the ways out of a loop rank after the loop.
+        """
+        finished: list[str] = []
+        seen: set[str] = set()
+        stack = [(TOP, self.entries(scope))]
+        while stack:
+            pending = stack[-1][1]
+            if not pending:
+                finished.append(stack.pop()[0])
+            elif (following := pending.pop()) not in seen:
+                seen.add(following)
+                steps = list(self.after[following])
+                if len(steps) > 1:
+                    forks = self.forks(self.graph.nodes[following])
+                    steps.sort(key=lambda step: len(self.reach(step)), reverse=not forks)
+                stack.append((following, steps))
+        return {node_id: rank for rank, node_id in enumerate(reversed(finished[:-1]))}
+
+    def siblings(self, first: str, second: str) -> tuple[str, str]:
+        """The two nodes, or the containers around them, in the innermost scope that they share."""
+        graph = self.graph
+        holders = {graph.parent[n]: n for n in (first, *graph.ancestors(first)) if n != TOP}
+        while graph.parent[second] not in holders:
+            second = graph.parent[second]
+        return holders[graph.parent[second]], second
+
+    def is_off_flow(self, node_id: str) -> bool:
+        """Whether it starts at a moment that no sequence flow decides."""
+        is_handler = node_id in self.graph.compensation_handlers
+        return is_handler or self.graph.nodes[node_id].kind is Kind.EVENT_SUBPROCESS
+
+    def may_precede(self, first: str, second: str) -> bool:
+        """Whether `first` may run before `second` starts, or while it waits to. When in doubt, yes."""
+        one, other = self.siblings(first, second)
+        return (
+            self.graph.parent[one] in self.broken
+            or (one == other and first != second)
+            or self.is_off_flow(one)
+            or self.is_off_flow(other)
+            or other in self.reach(one)
+            or self.concurrent(one, other)
+        )
+
+    def concurrent(self, first: str, second: str) -> bool:
+        """Whether the two lie on different branches of a fork, before those branches meet."""
+        one, other = self.siblings(first, second)
+        forks_of_other = self._branches[other]
+        for fork, branches in self._branches[one].items():
+            others = forks_of_other.get(fork, branches)
+            if any(self._together(a, b) for a in branches - others for b in others - branches):
+                return True
+        return False
+
+    def _together(self, one: str, other: str) -> bool:
+        edges = self.graph.edges
+        if one not in edges or other not in edges:
+            return True
+        is_parallel = self.graph.nodes[edges[one].source].kind is Kind.PARALLEL_GATEWAY
+        return is_parallel or self.cases.together(edges[one], edges[other])
+
+    @cached_property
+    def _branches(self) -> dict[str, dict[Hashable, set[str]]]:
+        """For each node and each fork upstream of it, the branches by which it is reached."""
+        found: dict[str, dict[Hashable, set[str]]] = defaultdict(dict)
+        for fork, branch, nodes in self._each_branch():
+            for node_id in nodes:
+                found[node_id].setdefault(fork, set()).add(branch)
+        return found
+
+    def _each_branch(self) -> Iterator[tuple[Hashable, str, set[str]]]:
+        for scope in self.scopes:
+            for way in self.beginnings(scope):
+                if len(way) > 1:
+                    yield from (((scope,), node.id, closure([node.id], self.after)) for node in way)
+        for node in filter(self.forks, self.graph.nodes.values()):
+            for edge in self.outgoing[node.id]:
+                yield node.id, edge.id, closure([edge.target], self.after, node.id)
+            for boundary in self.boundaries[node.id]:
+                if not boundary.interrupting:
+                    rest = [step for step in self.after[node.id] if step != boundary.id]
+                    yield (node.id, boundary.id), node.id, closure(rest, self.after, node.id) | {node.id}
+                    yield (node.id, boundary.id), boundary.id, closure([boundary.id], self.after, node.id)

@@ -1,0 +1,58 @@
+"""Runs every family of rules. A new family is one module and one line here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from workflow_engine.analysis import (
+    conditions,
+    dead,
+    deadlocks,
+    evidence,
+    handlers,
+    transactions,
+    variables,
+    waits,
+    writes,
+)
+from workflow_engine.analysis.data import Data
+from workflow_engine.analysis.routes import Routes
+from workflow_engine.analysis.runs import Runs
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import Effect, all_edges, all_nodes
+from workflow_engine.errors import Problem
+
+MOST_NODES = 2_000
+
+
+def problems(
+    graph: Graph, served: Mapping[str, Effect] | None, known: Sequence[Problem]
+) -> Iterator[Problem]:
+    """What there is to add to the `known` faults of structure, references and syntax."""
+    if served is not None:
+        yield from handlers.problems(graph, served)
+    ids = [
+        TOP,
+        *(node.id for node in all_nodes(graph.process)),
+        *(edge.id for edge in all_edges(graph.process)),
+    ]
+    if len(set(ids)) < len(ids):
+        # While an id stands for two elements, which is a known error, the flows mean nothing.
+        return
+    if len(graph.nodes) > MOST_NODES:
+        yield Problem(
+            "warning",
+            "search-incomplete",
+            f"This process has more than {MOST_NODES:,} elements, so its runs and data were not checked. "
+            "Split it up with call activities.",
+        )
+        return
+    routes, data = Routes(graph), Data(graph)
+    runs = Runs(routes)
+    faulty = {problem.element for problem in known}
+    yield from deadlocks.problems(runs)
+    yield from (problem for problem in dead.problems(runs) if problem.element not in faulty)
+    yield from evidence.problems(runs)
+    yield from conditions.problems(routes, data)
+    yield from variables.problems(routes, data)
+    yield from writes.problems(routes, data)
+    yield from transactions.problems(routes, served or {})
+    yield from waits.problems(runs)

@@ -1,0 +1,84 @@
+"""Which event catches what is thrown, and so which throws cut their scope short."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from workflow_engine.analysis.routes import has
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import EventDefinition, EventType, Kind, Node
+
+CALLS_OUT = frozenset({Kind.SERVICE_TASK, Kind.BUSINESS_RULE_TASK, Kind.CALL_ACTIVITY})
+FROM_INSIDE = frozenset({EventType.ERROR, EventType.ESCALATION, EventType.CANCEL})
+
+
+class Throws:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.throwers: dict[str, list[Node]] = defaultdict(list)
+        """The throw and end events that each catching event answers."""
+        self.abrupt: set[str] = set()
+        """Events after which their scope does not go on to a normal end."""
+        self.signals: set[str | None] = set()
+        self._unforeseen: set[tuple[str, EventType]] = set()
+        for node in graph.nodes.values():
+            if node.kind in (Kind.THROW, Kind.END):
+                for event in node.events:
+                    self._throw(node, event)
+            for scope in graph.ancestors(node.id):
+                if node.handler or node.kind in CALLS_OUT:
+                    self._unforeseen.add((scope, EventType.ERROR))
+                if node.kind is Kind.CALL_ACTIVITY:
+                    self._unforeseen.add((scope, EventType.ESCALATION))
+
+    def _throw(self, node: Node, event: EventDefinition) -> None:
+        if event.type is EventType.SIGNAL:
+            self.signals.add(event.name)
+        elif event.type not in FROM_INSIDE:
+            return
+        if event.type in (EventType.ERROR, EventType.CANCEL):
+            self.abrupt.add(node.id)
+        for level in self.listeners(node.id):
+            matches = _catching(level, event.type, event.name) or _catching(level, event.type, None)
+            for catcher in matches:
+                self.throwers[catcher.id].append(node)
+                if catcher.interrupting:
+                    self.abrupt.add(node.id)
+            if matches and event.type is not EventType.SIGNAL:
+                return
+
+    def ends_scope(self, node_id: str) -> bool:
+        return node_id in self.abrupt or has(self.graph.nodes[node_id], EventType.TERMINATE)
+
+    def listeners(self, node_id: str) -> Iterator[list[Node]]:
+        """The events that watch over a node's scopes, level by level from the inside."""
+        graph = self.graph
+        for scope in graph.ancestors(node_id):
+            # An event subprocess cannot catch what it, or another in its scope, throws.
+            if graph.nodes[node_id].kind is not Kind.EVENT_SUBPROCESS:
+                handlers = graph.event_subprocesses[scope]
+                yield [start for handler in handlers for start in graph.start_events(handler.id)]
+            yield graph.boundaries[scope]
+            node_id = scope
+
+    def can_fire(self, catcher: Node) -> bool:
+        """False for a boundary or start event that waits for something which nothing in its scope throws."""
+        graph = self.graph
+        if not catcher.events or any(event.type not in FROM_INSIDE for event in catcher.events):
+            return True
+        scope = catcher.attached_to or graph.parent.get(graph.parent[catcher.id], TOP)
+        if scope != TOP and not graph.children.get(scope):
+            return True
+        unforeseen = any((scope, event.type) in self._unforeseen for event in catcher.events)
+        return unforeseen or bool(self.throwers[catcher.id])
+
+    def is_outside_event(self, node: Node) -> bool:
+        """Whether it happens regardless of the instance's data and of its other branches."""
+        return not self.throwers[node.id] and not any(
+            event.type is EventType.CONDITION
+            or (event.type is EventType.SIGNAL and event.name in self.signals)
+            for event in node.events
+        )
+
+
+def _catching(nodes: list[Node], type_: EventType, name: str | None) -> list[Node]:
+    return [node for node in nodes if any(e.type is type_ and e.name == name for e in node.events)]

@@ -1,0 +1,67 @@
+"""Effects that would stay in place when their transaction is cancelled."""
+
+from collections.abc import Iterator, Mapping
+
+from workflow_engine.analysis.routes import Routes, has
+from workflow_engine.analysis.wording import quoted
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import Effect, EventType, Kind, Node
+from workflow_engine.errors import Problem
+
+
+def problems(routes: Routes, handlers: Mapping[str, Effect]) -> Iterator[Problem]:
+    graph = routes.graph
+    cancels = [node for node in graph.nodes.values() if node.kind is Kind.END and has(node, EventType.CANCEL)]
+    for node in graph.nodes.values():
+        if not cancels or not _has_effect(node, handlers):
+            continue
+        exposed = list(_uncompensated_in(graph, node))
+        for cancel in cancels:
+            if graph.parent[cancel.id] in exposed and _can_follow(routes, node, cancel):
+                yield Problem(
+                    "warning",
+                    "no-compensation",
+                    f"If {quoted(graph.nodes[graph.parent[cancel.id]])} is cancelled at {quoted(cancel)}, "
+                    f"nothing undoes what {quoted(node)} did. Give it a compensation handler or, if it only "
+                    "reads, set its effect to 'none'.",
+                    node.id,
+                )
+                break
+
+
+def _has_effect(node: Node, handlers: Mapping[str, Effect]) -> bool:
+    if node.kind not in (Kind.SERVICE_TASK, Kind.SEND_TASK, Kind.BUSINESS_RULE_TASK) or node.verifies:
+        return False
+    if not node.handler and node.kind is not Kind.SERVICE_TASK:
+        return False
+    # A node can make its handler's effect stricter, never weaker.
+    claims = {node.effect, handlers.get(node.handler or "")} - {None}
+    return claims != {Effect.NONE}
+
+
+def _uncompensated_in(graph: Graph, node: Node) -> Iterator[str]:
+    """The transactions around a node, up to the first container that is compensated as a whole."""
+    for scope in (node.id, *graph.ancestors(node.id)):
+        if scope == TOP or scope in graph.compensation_handlers:
+            return
+        holder = graph.nodes[scope]
+        if any(has(start, EventType.COMPENSATE) for start in graph.start_events(scope)):
+            return
+        if holder.kind is Kind.TRANSACTION:
+            yield scope
+        starts = (
+            start for inner in graph.event_subprocesses[scope] for start in graph.start_events(inner.id)
+        )
+        if holder.compensated_by or any(has(start, EventType.COMPENSATE) for start in starts):
+            return
+
+
+def _can_follow(routes: Routes, node: Node, cancel: Node) -> bool:
+    """The last effect needs no undoing if only its own failure cancels the transaction."""
+    holder, _ = routes.siblings(node.id, cancel.id)
+    if holder != node.id or node.for_each or node.loop:
+        return routes.may_precede(node.id, cancel.id)
+    onward = (edge.target for edge in routes.outgoing[node.id])
+    aside = (event.id for event in routes.boundaries[node.id] if not event.interrupting)
+    reached = any(step == cancel.id or cancel.id in routes.reach(step) for step in (*onward, *aside))
+    return reached or routes.concurrent(node.id, cancel.id)

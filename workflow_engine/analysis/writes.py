@@ -1,0 +1,62 @@
+"""Writes to one variable from steps that run side by side, of which the last one wins."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from workflow_engine.analysis.data import Data, Write
+from workflow_engine.analysis.routes import Routes
+from workflow_engine.analysis.wording import quoted
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Node
+from workflow_engine.errors import Problem
+
+MOST_PAIRS = 10_000
+
+
+def problems(routes: Routes, data: Data) -> Iterator[Problem]:
+    """At most one finding of each kind for a variable."""
+    for name, writes in data.writes.items():
+        for one, other in islice(combinations(writes, 2), MOST_PAIRS):
+            if _conflict(data, one, other) and routes.concurrent(one.node.id, other.node.id):
+                yield Problem(
+                    "warning",
+                    "parallel-write",
+                    f"{quoted(one.node)} and {quoted(other.node)} can run side by side and both set "
+                    f"'{name}', so whichever finishes last wins. Give each a variable of its own.",
+                    other.node.id,
+                )
+                break
+        for write in writes:
+            if repeated := _repeated_in_parallel(data, write):
+                inside = "" if repeated is write.node else f" in {quoted(write.node)}"
+                yield Problem(
+                    "warning",
+                    "parallel-write",
+                    f"Every parallel iteration of {quoted(repeated)} sets '{name}'{inside}, so only the last "
+                    "value is kept. Collect the values into a list, or run the iterations one at a time.",
+                    write.node.id,
+                )
+                break
+
+
+def _conflict(data: Data, one: Write, other: Write) -> bool:
+    if data.home(one) != data.home(other) or (one.accumulates and other.accumulates):
+        return False
+    return not (one.is_constant and one.value == other.value)
+
+
+def _repeated_in_parallel(data: Data, write: Write) -> Node | None:
+    graph, node = data.graph, write.node
+    if write.accumulates or write.is_constant:
+        return None
+    for scope in (node.id, *graph.ancestors(node.id)):
+        if scope == TOP or write.name in data.locals[scope]:
+            return None
+        each = graph.nodes[scope].for_each
+        if not each or each.sequential or (scope == node.id and write.collected):
+            continue
+        # `collect` and `until` read each value as it comes, which is what it was written for.
+        if each.until != "all" or (each.collect and scope == node.id):
+            return None
+        return graph.nodes[scope]
+    return None

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from workflow_engine.feel.errors import Undefined, excerpt
+from workflow_engine.feel.errors import FeelLimitError, Undefined, excerpt
 from workflow_engine.feel.kinds import DECIMAL, Range, describe, lift
-from workflow_engine.feel.run import Run
+from workflow_engine.feel.run import MAX_STEPS, Run
 from workflow_engine.feel.temporal import (
     DAY,
     HOUR,
@@ -95,6 +95,8 @@ def sequence(start: Any, end: Any) -> Iterable[Any]:
 
 
 def _inclusive(first: int, last: int) -> range:
+    if abs(last - first) > MAX_STEPS:
+        raise FeelLimitError(f"a loop cannot count through more than {MAX_STEPS:,} values")
     return range(first, last + 1) if first <= last else range(first, last - 1, -1)
 
 

@@ -85,7 +85,7 @@ def calculate(operator: str, left: Any, right: Any, run: Run) -> Any:
             else ""
         )
         return run.note(_FAILURES[operator].format(left=describe(left), right=describe(right)) + remedy)
-    run.spend(POWER_STEPS if operator == "**" else 20)
+    run.spend(POWER_STEPS if operator == "**" else 50)
     try:
         result = rule(left, right)
     except Undefined as reason:

@@ -92,7 +92,7 @@ def same(left: Any, right: Any, run: Run) -> bool:
 
 def fingerprint(value: Any, run: Run) -> tuple[Any, ...]:
     """Equal for values that are the `same`, so that duplicates are found in one pass."""
-    run.spend(3)
+    run.spend(6)
     kind = type(value)
     if kind is list:
         return kind, tuple(fingerprint(lift(item), run) for item in value)

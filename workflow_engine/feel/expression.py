@@ -130,14 +130,14 @@ def _unusual(names: Iterable[str], text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _expression(text: str, names: tuple[str, ...]) -> Expression:
-    return Expression(text, read(text, "expression", names))
+    return Expression(text, read(text, names))
 
 
 @lru_cache(maxsize=4096)
 def _unary_tests(text: str, names: tuple[str, ...]) -> UnaryTests:
     if text.strip() in ("", "-"):
         return UnaryTests(text, tree.Tests(()))
-    root = read(text, "tests", names)
+    root = read(text, names, tests=True)
     match root:
         case tree.Tests((tree.Call(tree.Name("not"), tests, ()),)) if tests:
             root = tree.Tests(tests, negated=True)

@@ -16,10 +16,9 @@ from workflow_engine.feel.tree import Node
 __all__ = ["Misread", "Token", "UnexpectedToken", "parser"]
 
 # `if`, the loops and `function` are operands that reach as far right as they can: LALR settles those
-# conflicts by shifting.
+# conflicts by shifting. Unary tests begin with a marker, as a second start symbol would double the tables.
 GRAMMAR = """
-?expression: disjunction
-tests: test (COMMA test)*
+?start: disjunction | TESTS test (COMMA test)* -> tests
 
 ?test: disjunction | unary_comparison
 unary_comparison: COMPARE sum
@@ -53,14 +52,14 @@ unary_comparison: COMPARE sum
     | IF disjunction THEN disjunction ELSE disjunction -> conditional
     | FOR iteration (COMMA iteration)* RETURN disjunction -> loop
     | QUANTIFIER iteration (COMMA iteration)* SATISFIES disjunction -> loop
-    | FUNCTION PARAMETERS (parameter (COMMA parameter)*)? RPAR disjunction -> function
+    | FUNCTION PARAMETERS (parameter (COMMA parameter)*)? BODY disjunction -> function
 entry: (NAME | STRING) COLON test
 iteration: NAME IN disjunction (DOTS disjunction)?
 parameter: NAME (COLON TYPE)?
 
 %declare NUMBER STRING CONSTANT TEMPORAL NAME TYPE COMPARE PLUS MINUS TIMES POWER DOT DOTS COMMA COLON
 %declare LPAR RPAR LSQB RSQB LBRACE RBRACE OPEN_START OPEN_END PARAMETERS AND OR BETWEEN IN INSTANCE_OF
-%declare IF THEN ELSE FOR RETURN QUANTIFIER SATISFIES FUNCTION
+%declare IF THEN ELSE FOR RETURN QUANTIFIER SATISFIES FUNCTION BODY TESTS
 """
 
 
@@ -79,7 +78,7 @@ def _unwrapped(rule: Any, _name: str, children: list[Any], _meta: Any) -> Any:
 @v_args(wrapper=_unwrapped)
 class _Builder(Transformer[Token, Node]):
     def tests(self, *parts: Any) -> Node:
-        return tree.Tests(parts[::2])
+        return tree.Tests(parts[1::2])
 
     def unary_comparison(self, operator: Lexeme, operand: Node) -> Node:
         return tree.UnaryComparison(operator.value, operand)
@@ -198,4 +197,4 @@ class _Fed(LarkLexer):
 
 @cache
 def parser() -> Lark:
-    return Lark(GRAMMAR, parser="lalr", lexer=_Fed, start=["expression", "tests"], transformer=_Builder())
+    return Lark(GRAMMAR, parser="lalr", lexer=_Fed, transformer=_Builder())

@@ -211,10 +211,12 @@ class Lexer:
             kind = "OPEN_END" if self.brackets else kind
         elif kind == "LPAR" and self.previous.kind == "FUNCTION":
             kind = "PARAMETERS"
+        elif kind == "RPAR" and self.brackets and self.brackets[-1].kind == "PARAMETERS":
+            kind = "BODY"
         lexeme = self._lexeme(kind, match[0], *match.span())
         if kind in ("LPAR", "LSQB", "LBRACE", "OPEN_START", "PARAMETERS"):
             self.brackets.append(lexeme)
-        elif kind in ("RPAR", "RSQB", "RBRACE", "OPEN_END") and self.brackets:
+        elif kind in ("RPAR", "RSQB", "RBRACE", "OPEN_END", "BODY") and self.brackets:
             self.brackets.pop()
         return lexeme
 

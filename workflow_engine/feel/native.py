@@ -3,6 +3,7 @@
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any
 
+from workflow_engine.feel.errors import FeelError
 from workflow_engine.feel.temporal import (
     DAY,
     HOUR,
@@ -15,7 +16,9 @@ from workflow_engine.feel.temporal import (
     Time,
     YearMonthDuration,
     find_zone,
+    known_zone,
 )
+from workflow_engine.feel.temporal_text import MAX_OFFSET
 
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -51,7 +54,10 @@ def from_native(value: date | time | timedelta) -> Temporal:
     nanos = value.hour * HOUR + value.minute * MINUTE + value.second * SECOND + value.microsecond * 1000
     shift = value.utcoffset()
     offset = None if shift is None else int(shift.total_seconds())
-    zone = getattr(value.tzinfo, "key", None)
+    if abs(offset or 0) > MAX_OFFSET:
+        raise FeelError(f"the time offset of {value} is more than 18 hours")
+    key = getattr(value.tzinfo, "key", None)
+    zone = key if key and known_zone(key) else None
     if isinstance(value, time):
         return Time(nanos, None if zone else offset, zone)
     moment = DateTime(value.toordinal() * DAY + nanos, offset)

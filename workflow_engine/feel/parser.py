@@ -10,23 +10,26 @@ from workflow_engine.feel.tree import Node
 
 _AWAITED = {
     "THEN": "'then'",
-    "ELSE": "'else' (every 'if' needs one)",
+    "ELSE": "'else'",
     "RETURN": "'return'",
     "SATISFIES": "'satisfies'",
     "COLON": "':'",
     "RPAR": "')'",
+    "BODY": "')'",
     "RSQB": "']'",
     "RBRACE": "'}'",
 }
 
 
-def read(text: str, start: str = "expression", known_names: Iterable[str] = ()) -> Node:
+def read(text: str, known_names: Iterable[str] = (), *, tests: bool = False) -> Node:
     from workflow_engine.feel import grammar
 
     if len(text) > MAX_SOURCE:
         raise OversizedExpression(f"the expression is longer than {MAX_SOURCE:,} characters; split it up")
     lexer = Lexer(text, known_names)
-    state = grammar.parser().parse_interactive("", start)
+    state = grammar.parser().parse_interactive("")
+    if tests:
+        state.feed_token(grammar.Token("TESTS", ""))
     lexeme: Lexeme | None = None
     try:
         for lexeme in lexer:
@@ -35,8 +38,9 @@ def read(text: str, start: str = "expression", known_names: Iterable[str] = ()) 
         root: Node = state.feed_token(grammar.Token("$END", ""))
     except grammar.Misread as error:
         raise syntax_error(error.message, text, error.lexeme.start) from None
-    except grammar.UnexpectedToken as error:
-        raise _explain(lexer, lexeme, error.expected) from None
+    except grammar.UnexpectedToken:
+        # The error's own list of expected tokens is too wide, because LALR merges states.
+        raise _explain(lexer, lexeme, state.accepts()) from None
     _check_nesting(root)
     return root
 
@@ -52,6 +56,8 @@ def _check_nesting(root: Node) -> None:
 def _explain(lexer: Lexer, found: Lexeme | None, expected: set[str]) -> FeelSyntaxError:
     text, previous = lexer.text, lexer.previous
     offset = found.start if found else previous.start + len(previous.text)
+    if found and found.text in (")", "]", "}") and "$END" in expected:
+        return syntax_error(f"this '{found.text}' closes nothing; remove it, or open it", text, offset)
     return syntax_error(_remedy(previous, found) or _expectation(previous, found, expected), text, offset)
 
 
@@ -74,6 +80,10 @@ def _expectation(previous: Lexeme, found: Lexeme | None, expected: set[str]) -> 
         wanted = "a value"
     elif "NAME" in expected:
         wanted = "a name"
+    elif "IN" in expected and "PLUS" not in expected and "AND" not in expected:
+        wanted = "'in'"
+    elif "AND" in expected and "OR" not in expected:
+        wanted = "'and'"
     else:
         wanted = " or ".join(words for kind, words in _AWAITED.items() if kind in expected) or "an operator"
     place = "" if previous.kind == "START" else f" after {excerpt(previous.text)}"

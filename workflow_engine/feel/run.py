@@ -8,7 +8,7 @@ from workflow_engine.feel.errors import FeelLimitError
 NOW = "$now"
 """The reserved variable that `now()` and `today()` read."""
 
-MAX_SOURCE = 50_000
+MAX_SOURCE = 20_000
 MAX_NESTING = 100
 MAX_STEPS = 2_000_000
 MAX_STRING = 10_000_000
@@ -32,6 +32,7 @@ class Run:
 
     def note(self, problem: object) -> Any:
         """Keep the reason for a null, and return that null."""
+        self.spend(30)
         if len(self.problems) < MAX_PROBLEMS and str(problem) not in self.problems:
             self.problems += (str(problem),)
         return None

@@ -31,9 +31,10 @@ def scoped_children(node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
                 scope = scope.binding(iteration.name)
             yield node.body, scope.binding("partial") if node.keyword == "for" else scope
         case tree.ContextLiteral():
+            whole = scope.binding(*node.keys)
             for key, value in zip(node.keys, node.values, strict=True):
                 # A function runs later, so it can call itself and the entries after it.
-                yield value, scope.binding(*node.keys) if isinstance(value, tree.FunctionLiteral) else scope
+                yield value, whole if isinstance(value, tree.FunctionLiteral) else scope
                 scope = scope.binding(key)
         case tree.FunctionLiteral():
             yield node.body, scope.binding(*node.parameters)

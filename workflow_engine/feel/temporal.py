@@ -4,6 +4,7 @@ Python's own classes stop at microseconds and at the years 1 to 9999; FEEL's do 
 every 400 years, so a far year borrows the calendar and the zone rules of a year that Python knows.
 """
 
+import re
 from calendar import monthrange
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -17,6 +18,7 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 MAX_YEAR = 999_999_999
+_ZONE_NAME = re.compile(r"[A-Z][\w/+-]{1,63}", re.ASCII)
 _CYCLE_DAYS = 146_097
 _LAST_ORDINAL = date.max.toordinal()
 
@@ -178,11 +180,18 @@ def span(start: Time | DateTime, end: Time | DateTime) -> int:
 
 
 @lru_cache(maxsize=256)
-def find_zone(name: str) -> ZoneInfo:
+def known_zone(name: str) -> ZoneInfo | None:
+    # The pattern keeps out paths, and `localtime`, which would make a result depend on the machine.
     try:
-        return ZoneInfo(name)
+        return ZoneInfo(name) if _ZONE_NAME.fullmatch(name) else None
     except (KeyError, ValueError, OSError):
-        raise Undefined(f"{excerpt(name)} is not a time zone; use a name such as Europe/Paris") from None
+        return None
+
+
+def find_zone(name: str) -> ZoneInfo:
+    if (zone := known_zone(name)) is None:
+        raise Undefined(f"{excerpt(name)} is not a time zone; use a name such as Europe/Paris")
+    return zone
 
 
 def _check_year(year: int) -> None:

@@ -6,10 +6,11 @@ one-key dict: `$number`, `$date`, `$time`, `$datetime` or `$duration`, with the 
 
 from dataclasses import replace
 from decimal import Decimal
+from math import inf
 from typing import Any
 
 from workflow_engine.errors import InvalidInput
-from workflow_engine.feel.errors import FeelError, FeelLimitError, Undefined, excerpt
+from workflow_engine.feel.errors import FeelError, FeelLimitError, excerpt
 from workflow_engine.feel.kinds import TEMPORAL, Function, Range, describe, lift, simplify, untag
 from workflow_engine.feel.native import to_native
 from workflow_engine.feel.run import MAX_VALUE_DEPTH, Run
@@ -17,13 +18,12 @@ from workflow_engine.feel.temporal import Date, DateTime, Time
 
 __all__ = ["from_stored", "to_plain", "to_stored"]
 
-_MAX_EXPONENT = 308
 _MAX_DIGITS = 100
-_INT_BOUND = 10 ** (_MAX_EXPONENT + 1)
+_INT_BOUND = 10**_MAX_DIGITS
 # From here on a float is written with an exponent, and PostgreSQL would hand it back as an integer.
 _FLOAT_BOUND = 1e16
 _TAG_OF = {Date: "$date", Time: "$time", DateTime: "$datetime"}
-_ABSURD = f"the number is beyond 1e±{_MAX_EXPONENT} or has over {_MAX_DIGITS} digits; round it, or use text"
+_ABSURD = f"the number is beyond the range of a float or has over {_MAX_DIGITS} digits; round it, or use text"
 
 
 class _Unstorable(Exception):
@@ -88,7 +88,7 @@ def export(value: Any, run: Run, depth: int = 0) -> Any:
         run.spend(10)
         return to_native(value)
     elif kind is Range:
-        run.spend(10)
+        run.spend(30)
         start, end = export(value.start, run, depth + 1), export(value.end, run, depth + 1)
         return replace(value, start=start, end=end)
     return value
@@ -126,7 +126,7 @@ def _store(value: Any, depth: int) -> Any:
         raise _Unstorable(f"{describe(value)} exists only inside an expression")
     try:
         return _store(simplify(value), depth)
-    except (FeelError, Undefined) as error:
+    except FeelError as error:
         raise _Unstorable(str(error)) from None
 
 
@@ -170,7 +170,7 @@ def _checked_text(text: str) -> str:
 
 def _store_decimal(number: Decimal) -> Any:
     text = _number_text(number)
-    if not number or (number.adjusted() < 34 and number == int(number)):
+    if not number or text.lstrip("-").isdigit() or (number.adjusted() < 34 and number == int(number)):
         return int(number)
     near = float(text)
     return near if abs(near) < _FLOAT_BOUND and Decimal(repr(near)) == number else {"$number": text}
@@ -181,6 +181,6 @@ def _number_text(number: Decimal) -> str:
         raise _Unstorable(f"{number} is not a number that JSON can hold; use null")
     text = str(number)
     too_long = len(text) > _MAX_DIGITS and len(number.as_tuple().digits) > _MAX_DIGITS
-    if too_long or (number and abs(number.adjusted()) > _MAX_EXPONENT):
+    if too_long or (number and not 0 < abs(float(text)) < inf):
         raise _Unstorable(_ABSURD)
     return text

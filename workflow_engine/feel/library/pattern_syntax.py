@@ -83,7 +83,7 @@ def _check_size(pieces: list[str]) -> None:
             sizes[-1] += last * repeats
             last *= repeats + 1
         elif piece not in ("?", "*"):
-            last = sizes.pop() if piece == ")" and len(sizes) > 1 else 1
+            last = sizes.pop() if piece == ")" and len(sizes) > 1 else 1 + len(piece) // 8
             sizes[-1] += last
         if sizes[-1] > MAX_PATTERN:
             raise FeelLimitError(

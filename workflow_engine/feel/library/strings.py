@@ -87,13 +87,8 @@ def _joined(parts: list[str], delimiter: str, run: Run) -> str:
     return delimiter.join(parts)
 
 
-@built_in("number", "from: number")
-def same_number(number: Decimal) -> Decimal:
-    return number
-
-
-@built_in("number", "from: string, grouping separator?: string|null, decimal separator?: string|null")
-def to_number(text: str, grouping: str | None = None, point: str | None = None) -> Decimal:
+@built_in("number", "from: string|number, grouping separator?: string|null, decimal separator?: string|null")
+def to_number(text: str | Decimal, grouping: str | None = None, point: str | None = None) -> Decimal:
     if (
         grouping not in (None, " ", ",", ".")
         or point not in (None, ",", ".")
@@ -102,6 +97,10 @@ def to_number(text: str, grouping: str | None = None, point: str | None = None) 
         raise Undefined(
             'digits are grouped by " ", "," or ".", and the decimal separator is the other of "," and "."'
         )
+    if isinstance(text, Decimal):
+        if grouping or point:
+            raise Undefined("separators apply to a string, not to a number")
+        return text
     digits = text.strip()
     if grouping:
         # Spreadsheets group digits with spaces that do not break.

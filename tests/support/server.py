@@ -33,7 +33,7 @@ class Site:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("INTERLOCK_", "DJANGO_", "DATABASE_URL"))
+            if not name.startswith(("INTERLOCK_", "DJANGO_", "DATABASE_URL", "PYTHONDONTWRITEBYTECODE"))
         }
         self.environment = {**inherited, "INTERLOCK_HOME": str(home), **environment}
         self.accounts = {}

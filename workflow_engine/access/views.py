@@ -146,7 +146,7 @@ def _someone_else(request: HttpRequest, pk: str) -> Any:
     return subject
 
 
-def _back_to(request: HttpRequest, subject: Any) -> Any:
+def _back_to(request: HttpRequest, subject: Any) -> HttpResponse:
     if subject == request.user:
         return redirect("interlock_access:account")
     return redirect("interlock_access:user", subject.pk)
@@ -154,7 +154,7 @@ def _back_to(request: HttpRequest, subject: Any) -> Any:
 
 def _reveal(request: HttpRequest, subject: Any, kind: str, secret: str) -> HttpResponse:
     """Shows a secret once, on the next page. It travels in a cookie so that the database never holds it."""
-    response: HttpResponse = _back_to(request, subject)
+    response = _back_to(request, subject)
     response.set_signed_cookie(
         SECRET_COOKIE,
         f"{kind}:{secret}",

@@ -5,7 +5,6 @@ import pkgutil
 import sys
 from argparse import REMAINDER, ArgumentParser, RawDescriptionHelpFormatter
 from importlib import import_module
-from importlib.metadata import version
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -29,10 +28,13 @@ def main(argv: list[str] | None = None) -> int:
     parser = _Parser(
         prog="interlock", description="A BPMN process engine.", formatter_class=RawDescriptionHelpFormatter
     )
-    parser.add_argument("--version", action="version", version=f"interlock {version('interlock')}")
-    parser.add_argument("command", nargs="?", choices=_names(), metavar="COMMAND")
-    parser.add_argument("arguments", nargs=REMAINDER, metavar="...")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.add_argument("command", nargs="?", choices=_names(), metavar="COMMAND", help="see below")
+    parser.add_argument("arguments", nargs=REMAINDER, metavar="...", help="its arguments")
     call = parser.parse_args(argv)
+    if call.version:
+        print("interlock", import_module("importlib.metadata").version("interlock"))
+        return 0
     if call.command is None:
         parser.print_help(sys.stderr)
         return 2

@@ -1,12 +1,9 @@
 """Settings of the stand-alone site. docs/settings.md lists the environment variables."""
 
 import os
-from typing import Any
-from urllib.parse import urlsplit
 
-import dj_database_url
-
-from workflow_engine.site.home import open_home, secret_key
+from workflow_engine.definition.limits import MAX_FILE_SIZE
+from workflow_engine.site.environment import database, open_home, public_url, secret_key
 
 INTERLOCK_HOME = open_home()
 SECRET_KEY = os.environ.get("INTERLOCK_SECRET_KEY") or secret_key(INTERLOCK_HOME)
@@ -15,11 +12,10 @@ DEBUG = os.environ.get("INTERLOCK_DEBUG") == "1"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("INTERLOCK_ALLOWED_HOSTS", "").replace(",", " ").split()
 
-_public = urlsplit(os.environ.get("INTERLOCK_URL", ""))
-if _public.hostname:
+if _public := public_url():
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-if _public.scheme == "https":
+if _public and _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
@@ -61,6 +57,8 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "workflow_engine.site.urls"
 ASGI_APPLICATION = "workflow_engine.site.asgi.application"
+# Room for the largest definition file, as a JSON string.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * MAX_FILE_SIZE
 CSRF_FAILURE_VIEW = "workflow_engine.site.views.csrf_failure"
 
 TEMPLATES = [
@@ -77,23 +75,7 @@ TEMPLATES = [
     }
 ]
 
-_database: dict[str, Any] = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": INTERLOCK_HOME / "interlock.sqlite3",
-}
-if _url := os.environ.get("DATABASE_URL"):
-    _database = dict(dj_database_url.parse(_url))
-_options = _database.setdefault("OPTIONS", {})
-if _database["ENGINE"] == "django.db.backends.sqlite3":
-    # A deferred transaction that goes on to write fails at once when another has written meanwhile.
-    _options.setdefault("transaction_mode", "IMMEDIATE")
-    _options.setdefault("timeout", 30)
-    _options.setdefault("init_command", "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
-else:
-    # Daphne gives each concurrent request a thread, and so a connection.
-    _options["pool"] = {"min_size": 1, "max_size": int(os.environ.get("INTERLOCK_POOL_SIZE", "20"))}
-    _database["CONN_HEALTH_CHECKS"] = True
-DATABASES = {"default": _database}
+DATABASES = {"default": database(INTERLOCK_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LOGIN_URL = "interlock_access:sign-in"

@@ -1,0 +1,72 @@
+import json
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from django.apps import apps
+from django.core.management.base import CommandError
+
+from workflow_engine.analysis import check
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.model import Effect, all_edges, all_nodes
+from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.management.base import InterlockCommand, add_handlers_option
+from workflow_engine.management.files import describe, read_source
+
+
+class Command(InterlockCommand):
+    help = "Find the problems in definition files."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", metavar="FILE", help="a YAML or BPMN file")
+        parser.add_argument("--json", action="store_true", help="print a JSON object for each file")
+        add_handlers_option(parser)
+
+    def handle(self, *, files: list[str], **options: Any) -> None:
+        # With no handler loaded, calling each one unknown would be noise.
+        handlers = _known_handlers() if options["handlers"] or apps.ready else None
+        totals: Counter[str] = Counter()
+        for path in files:
+            facts, problems = _examine(path, handlers)
+            totals.update(problem.severity for problem in problems)
+            if options["json"]:
+                found = [problem.to_dict() for problem in problems]
+                self.stdout.write(json.dumps({"file": path, **facts, "problems": found}))
+            elif problems:
+                self.stdout.write(describe(path, problems))
+        counts = {"error": totals["error"], "warning": totals["warning"], "file": len(files)}
+        summary = "{} and {} in {}".format(*(f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items()))
+        if totals["error"]:
+            raise CommandError(summary)
+        if not options["json"]:
+            self.stdout.write(summary)
+
+
+def _known_handlers() -> dict[str, Effect]:
+    from workflow_engine.runtime.handlers import registry
+
+    return {name: handler.effect for name, handler in registry.items()}
+
+
+def _examine(path: str, handlers: Mapping[str, Effect] | None) -> tuple[dict[str, Any], list[Problem]]:
+    try:
+        main = ProcessDefinition.from_source(read_source(path))
+    except DefinitionError as error:
+        return {"readable": False, "flow_nodes": None, "sequence_flows": None}, list(error.problems)
+    definitions = [main, *main.companions]
+    facts = {
+        "readable": True,
+        "flow_nodes": sum(1 for each in definitions for _ in all_nodes(each.process)),
+        "sequence_flows": sum(1 for each in definitions for _ in all_edges(each.process)),
+    }
+    problems = []
+    for definition in definitions:
+        found = check(definition, handlers)
+        if main.process.executable and definition not in (main, *main.runnable_companions):
+            # Another party's pool is never deployed, so it cannot hold the file back.
+            found = [replace(problem, severity="warning") for problem in found]
+        problems += found
+    return facts, sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0)

@@ -1,0 +1,65 @@
+"""The settings that take some work to get from the environment."""
+
+import os
+import secrets
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+def open_home() -> Path:
+    home = Path(os.environ.get("INTERLOCK_HOME") or user_data_path("interlock", appauthor=False))
+    home = home.expanduser().absolute()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home
+
+
+def secret_key(home: Path) -> str:
+    """The site's key, made on first use and readable by its owner alone."""
+    path = home / "secret-key"
+    with FileLock(home / "secret-key.lock"):
+        path.touch(mode=0o600)
+        if not path.stat().st_size:
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()
+
+
+def public_url() -> SplitResult | None:
+    """The address at which users reach the site through a proxy."""
+    if not (text := os.environ.get("INTERLOCK_URL", "").strip()):
+        return None
+    url = urlsplit(text.lower())
+    if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/"):
+        raise ImproperlyConfigured("INTERLOCK_URL must be like https://flows.example.com, without a path.")
+    return url
+
+
+def database(home: Path) -> dict[str, Any]:
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "interlock.sqlite3"}
+    if url := os.environ.get("DATABASE_URL", "").strip():
+        try:
+            config = dict(dj_database_url.parse(url))
+        except ValueError as error:
+            remedy = "DATABASE_URL must be like postgres://user:password@host/name, percent-encoded."
+            raise ImproperlyConfigured(remedy) from error
+    options = config.setdefault("OPTIONS", {})
+    if config["ENGINE"] == "django.db.backends.sqlite3":
+        # A deferred transaction that goes on to write fails at once when another has written meanwhile.
+        options.setdefault("transaction_mode", "IMMEDIATE")
+        options.setdefault("timeout", 30)
+        options.setdefault("init_command", "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
+    elif config["ENGINE"] != "django.db.backends.postgresql":
+        raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL or SQLite database.")
+    elif not find_spec("psycopg_pool"):
+        raise ImproperlyConfigured("PostgreSQL needs its driver: pip install 'psycopg[binary,pool]'")
+    else:
+        # Daphne gives each concurrent request a thread, and so a connection.
+        options["pool"] = {"min_size": 1, "max_size": int(os.environ.get("INTERLOCK_POOL_SIZE", "20"))}
+        config["CONN_HEALTH_CHECKS"] = True
+    return config

@@ -18,7 +18,7 @@ __all__ = ["Misread", "Token", "UnexpectedToken", "parser"]
 # `if`, the loops and `function` are operands that reach as far right as they can: LALR settles those
 # conflicts by shifting. Unary tests begin with a marker, as a second start symbol would double the tables.
 GRAMMAR = """
-?start: disjunction | TESTS test (COMMA test)* -> tests
+?start: disjunction | TESTS _tests -> tests
 
 ?test: disjunction | unary_comparison
 unary_comparison: COMPARE sum
@@ -30,7 +30,7 @@ unary_comparison: COMPARE sum
     | relation BETWEEN sum AND sum -> between
     | relation IN sum -> in_one
     | relation IN unary_comparison -> in_one
-    | relation IN LPAR test (COMMA test)+ RPAR -> in_any
+    | relation IN LPAR test COMMA _tests RPAR -> in_any
     | relation INSTANCE_OF TYPE -> instance_of
 ?sum: product | sum (PLUS | MINUS) product -> arithmetic
 ?product: power | product TIMES power -> arithmetic
@@ -39,23 +39,31 @@ unary_comparison: COMPARE sum
 ?postfix: primary
     | postfix DOT NAME -> path
     | postfix LSQB disjunction RSQB -> filter
-    | postfix LPAR (test (COMMA test)*)? RPAR -> call
-    | postfix LPAR NAME COLON test (COMMA NAME COLON test)* RPAR -> named_call
+    | postfix LPAR _tests? RPAR -> call
+    | postfix LPAR _named RPAR -> named_call
 ?primary: NUMBER -> number
     | (STRING | CONSTANT) -> literal
     | TEMPORAL -> temporal
     | NAME -> name
     | LPAR test RPAR -> group
-    | LSQB (test (COMMA test)*)? RSQB -> list_literal
-    | (LPAR | LSQB | OPEN_START) test DOTS sum (RPAR | RSQB | OPEN_END) -> interval
-    | LBRACE (entry (COMMA entry)*)? RBRACE -> context
+    | LSQB _tests? RSQB -> list_literal
+    | (LPAR | LSQB | OPEN_START) test DOTS sum _closing -> interval
+    | LBRACE _entries? RBRACE -> context
     | IF disjunction THEN disjunction ELSE disjunction -> conditional
-    | FOR iteration (COMMA iteration)* RETURN disjunction -> loop
-    | QUANTIFIER iteration (COMMA iteration)* SATISFIES disjunction -> loop
-    | FUNCTION PARAMETERS (parameter (COMMA parameter)*)? BODY disjunction -> function
+    | FOR _iterations RETURN disjunction -> loop
+    | QUANTIFIER _iterations SATISFIES disjunction -> loop
+    | FUNCTION PARAMETERS _parameters? BODY disjunction -> function
 entry: (NAME | STRING) COLON test
 iteration: NAME IN disjunction (DOTS disjunction)?
 parameter: NAME (COLON TYPE)?
+
+// Named rules, because lark writes out every combination of inline ones, and takes longer to start.
+_tests: (_tests COMMA)? test
+_named: (_named COMMA)? NAME COLON test
+_entries: (_entries COMMA)? entry
+_iterations: (_iterations COMMA)? iteration
+_parameters: (_parameters COMMA)? parameter
+_closing: RPAR | RSQB | OPEN_END
 
 %declare NUMBER STRING CONSTANT TEMPORAL NAME TYPE COMPARE PLUS MINUS TIMES POWER DOT DOTS COMMA COLON
 %declare LPAR RPAR LSQB RSQB LBRACE RBRACE OPEN_START OPEN_END PARAMETERS AND OR BETWEEN IN INSTANCE_OF

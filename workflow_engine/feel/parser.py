@@ -40,7 +40,7 @@ def read(text: str, known_names: Iterable[str] = (), *, tests: bool = False) -> 
         raise syntax_error(error.message, text, error.lexeme.start) from None
     except grammar.UnexpectedToken:
         # The error's own list of expected tokens is too wide, because LALR merges states.
-        raise _explain(lexer, lexeme, state.accepts()) from None
+        raise _explain(lexer, lexeme, state.accepts()) from None  # type: ignore[no-untyped-call]
     _check_nesting(root)
     return root
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from time import thread_time
 from typing import Any
 
@@ -14,10 +14,16 @@ from workflow_engine.feel.run import MAX_PATTERN, REGEX_SECONDS, Run
 _REFERENCE = re.compile(r"\\([\\$])|\$([0-9]+)")
 
 
-@lru_cache(maxsize=256)
-def _compile(pattern: str, flags: str) -> Any:
+@cache
+def _engine() -> Any:
     import regex  # slow to load, and most processes never need it
 
+    return regex
+
+
+@lru_cache(maxsize=256)
+def _compile(pattern: str, flags: str) -> Any:
+    regex = _engine()
     if not set(flags) <= set("smixq"):
         raise Undefined(f"the flags are s, m, i, x and q, not {excerpt(flags)}")
     if len(pattern) > MAX_PATTERN:
@@ -35,6 +41,7 @@ def _compile(pattern: str, flags: str) -> Any:
 
 def _search(text: str, pattern: str, flags: str | None, run: Run) -> Iterator[Any]:
     """Each match in turn. All the patterns of one evaluation share one allowance of processor time."""
+    _engine()  # loading it is not the pattern's cost
     deadline = thread_time() + run.regex_seconds
     try:
         for match in _compile(pattern, flags or "").finditer(text, timeout=run.regex_seconds):

@@ -1,0 +1,60 @@
+// Draws `requires` and `verifies` as labelled arcs, under the steps that they join.
+import { idsIn } from "../model/elements.js";
+import { svg } from "../svg.js";
+
+const COLOURS = {
+  requires: "var(--diagram-requires, #7a3bc9)",
+  verifies: "var(--diagram-verifies, #0b6f7d)",
+};
+
+/** `requires` arches over the steps and `verifies` under them, so that the two never cross. */
+function arc(from, to, kind) {
+  const side = kind === "requires" ? -1 : 1;
+  const lean = Math.sign(to.x - from.x) * 14;
+  const anchor = (shape, shift) => ({
+    x: shape.x + shape.width / 2 + shift,
+    y: shape.y + (side > 0 ? shape.height : 0),
+  });
+  const [a, b] = [anchor(from, lean), anchor(to, -lean)];
+  const rise = Math.min(70, 26 + Math.abs(b.x - a.x) / 10);
+  const y = (side > 0 ? Math.max(a.y, b.y) : Math.min(a.y, b.y)) + side * rise;
+  const group = svg("g", { class: `evidence-link ${kind}`, "data-from": from.id, "data-to": to.id });
+  const colour = COLOURS[kind];
+  const line = `M${a.x} ${a.y}C${a.x} ${y} ${b.x} ${y} ${b.x} ${b.y + side * 7}`;
+  const label = { x: (a.x + b.x) / 2, y: (a.y + b.y + 6 * y) / 8 + (side > 0 ? 14 : -4) };
+  group.append(
+    svg("path", { d: line, style: `fill:none;stroke:${colour};stroke-width:1.5;stroke-dasharray:5 4` }),
+    svg("path", { d: `M${b.x} ${b.y}l-4.5 ${side * 9}h9z`, style: `fill:${colour}` }),
+    svg("text", { ...label, "text-anchor": "middle", style: `fill:${colour};font:11px sans-serif` }, kind),
+  );
+  return group;
+}
+
+export class EvidenceLinks {
+  static $inject = ["eventBus", "canvas", "elementRegistry"];
+
+  constructor(eventBus, canvas, elementRegistry) {
+    Object.assign(this, { canvas, elementRegistry });
+    eventBus.on(["import.done", "commandStack.changed", "root.set"], 500, () => this.draw());
+  }
+
+  draw() {
+    this.group?.remove();
+    const root = this.canvas.getRootElement();
+    const visible = (shape) => shape && !shape.hidden && this.canvas.findRoot(shape) === root;
+    const tasks = this.elementRegistry.filter((e) => /Task$/.test(e.type) && visible(e));
+    const arcs = tasks.flatMap((task) =>
+      ["requires", "verifies"].flatMap((kind) =>
+        idsIn(task.businessObject.get(`interlock:${kind}`))
+          .map((id) => this.elementRegistry.get(id))
+          .filter((other) => other !== task && other?.width && visible(other))
+          .map((other) => arc(task, other, kind)),
+      ),
+    );
+    if (!arcs.length) return;
+    // In the diagram's own layer, so that exported pictures have the arcs too.
+    this.group = svg("g", { "pointer-events": "none" });
+    this.group.append(...arcs);
+    this.canvas.getActiveLayer().append(this.group);
+  }
+}

@@ -1,0 +1,38 @@
+// Keeps `requires`, `verifies` and `completion` true while steps are renamed, replaced and deleted.
+import { getBusinessObject, is } from "bpmn-js/lib/util/ModelUtil";
+import CommandInterceptor from "diagram-js/lib/command/CommandInterceptor";
+import { idsIn, processOf, tasksOf } from "../model/elements.js";
+
+export class References extends CommandInterceptor {
+  static $inject = ["eventBus", "modeling", "elementRegistry", "canvas"];
+
+  constructor(eventBus, modeling, elementRegistry, canvas) {
+    super(eventBus);
+    // A replacement deletes the old shape and then gives its id to the new one.
+    let replacing = 0;
+    this.preExecute("shape.replace", 5000, () => void replacing++);
+    this.postExecuted("shape.replace", 1, () => void replacing--);
+
+    const rewrite = (task, from, to) => {
+      const process = processOf(task);
+      if (replacing || !process || !is(task, "bpmn:Task")) return;
+      const holders = tasksOf(process).flatMap((other) => [
+        [other, "interlock:requires"],
+        [other, "interlock:verifies"],
+      ]);
+      for (const [holder, name] of [...holders, [process, "interlock:completion"]]) {
+        const ids = idsIn(holder.get(name));
+        if (!ids.includes(from)) continue;
+        const value = ids.flatMap((id) => (id === from ? (to ?? []) : id)).join(" ") || undefined;
+        const element = elementRegistry.get(holder.id) ?? canvas.getRootElement();
+        modeling.updateModdleProperties(element, holder, { [name]: value });
+      }
+    };
+    this.preExecute("shape.delete", ({ context: { shape } }) => {
+      if (!shape.labelTarget) rewrite(shape, getBusinessObject(shape).id);
+    });
+    this.postExecute("element.updateProperties", ({ context: { element, properties, oldProperties } }) => {
+      if (properties.id) rewrite(element, oldProperties.id, properties.id);
+    });
+  }
+}

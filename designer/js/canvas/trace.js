@@ -1,0 +1,53 @@
+// Plays a run on the diagram: a token walks the flows, and what it has passed stays lit.
+import { svg } from "../svg.js";
+
+const STEP_MS = 450;
+const LONGEST_MS = 9000;
+
+export class Trace {
+  static $inject = ["eventBus", "canvas", "elementRegistry"];
+  marks = [];
+
+  constructor(eventBus, canvas, elementRegistry) {
+    Object.assign(this, { canvas, elementRegistry });
+    eventBus.on(["commandStack.changed", "import.parse.start"], () => this.stop());
+  }
+
+  /** `ids` are nodes and flows in order; `culprit` is marked when the run has played. */
+  play(ids, culprit) {
+    this.stop();
+    const steps = ids.map((id) => this.elementRegistry.get(id)).filter(Boolean);
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const pace = still ? 0 : Math.min(STEP_MS, LONGEST_MS / steps.length);
+    const advance = () => {
+      this.token?.remove();
+      const element = steps.shift();
+      if (!element) return this.mark(this.elementRegistry.get(culprit), "trace-end");
+      this.mark(element, "trace-passed");
+      if (element.waypoints && !still) this.walk(element, pace);
+      this.timer = setTimeout(advance, element.waypoints ? pace : pace / 3);
+    };
+    advance();
+  }
+
+  mark(element, marker) {
+    if (!element) return;
+    this.canvas.addMarker(element, marker);
+    this.marks.push([element, marker]);
+  }
+
+  walk(flow, duration) {
+    this.token = svg("circle", { r: 8, class: "trace-token" });
+    this.token.style.offsetPath = `path("M${flow.waypoints.map(({ x, y }) => `${x} ${y}`).join("L")}")`;
+    this.canvas.getLayer("trace", 2).append(this.token);
+    this.token.animate({ offsetDistance: ["0%", "100%"] }, { duration, fill: "forwards" });
+  }
+
+  stop() {
+    clearTimeout(this.timer);
+    this.token?.remove();
+    for (const [element, marker] of this.marks.splice(0)) {
+      if (this.elementRegistry.get(element.id) === element) this.canvas.removeMarker(element, marker);
+    }
+  }
+}

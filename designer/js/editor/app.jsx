@@ -1,0 +1,58 @@
+import { useLayoutEffect, useReducer, useRef } from "preact/hooks";
+import { MODES } from "./extensions.js";
+import { Notices } from "./notices.jsx";
+import { Problems } from "./problems.jsx";
+import { Publish } from "./publish.jsx";
+import { bindShortcuts, Shortcuts } from "./shortcuts.jsx";
+import { Start } from "./start.jsx";
+import { CanvasTools, Toolbar } from "./toolbar.jsx";
+import { YamlView } from "./yaml-view.jsx";
+
+const READABLE_SCALE = 0.65;
+const DIALOGS = { publish: Publish, start: Start, shortcuts: Shortcuts };
+
+export function App({ editor }) {
+  const [, redraw] = useReducer((count) => count + 1, 0);
+  const canvas = useRef();
+  useLayoutEffect(() => {
+    editor.on("update", redraw);
+    editor.modeler.attachTo(canvas.current);
+    new ResizeObserver(() => editor.get("canvas").resized()).observe(canvas.current);
+    bindShortcuts(editor);
+    editor.open();
+  }, []);
+
+  const { mode, yamlOpen, dialog } = editor.state;
+  const { label, Panel, Stage } = MODES.find(({ id }) => id === mode);
+  const Dialog = DIALOGS[dialog];
+  const showsYaml = Boolean(yamlOpen) && mode === "design";
+  const shown = useRef(showsYaml);
+  useLayoutEffect(() => {
+    if (shown.current === showsYaml) return;
+    shown.current = showsYaml;
+    editor.fit(READABLE_SCALE);
+    const [selected] = editor.get("selection").get();
+    if (selected) editor.goTo(selected.id);
+  });
+  return (
+    <>
+      <Toolbar editor={editor} />
+      <Notices editor={editor} />
+      <div class="editor-body" data-mode={mode}>
+        {showsYaml && <YamlView editor={editor} />}
+        <div class="editor-stage">
+          <div class="editor-canvas">
+            <div class="diagram" ref={canvas} />
+            <CanvasTools editor={editor} />
+          </div>
+          {mode === "design" && <Problems editor={editor} />}
+          {Stage && <Stage editor={editor} />}
+        </div>
+        <aside class="editor-panel" aria-label={mode === "design" ? "Properties" : label}>
+          <Panel editor={editor} />
+        </aside>
+      </div>
+      {Dialog && <Dialog editor={editor} onClose={() => editor.update({ dialog: null })} />}
+    </>
+  );
+}

@@ -1,0 +1,259 @@
+// The open draft: its canvas, its state, and what follows from each change. Components only show this.
+import { is } from "bpmn-js/lib/util/ModelUtil";
+import { tidy, withLayout } from "interlock/layout.js";
+import { toast } from "interlock/toast.js";
+import { fit } from "../canvas/drawing.js";
+import { createModeler } from "../canvas/modeler.js";
+import { Autosave, unsavedWork } from "./autosave.js";
+import { Server } from "./server.js";
+
+const PAUSE_MS = 300;
+const PALETTE_WIDTH = 110;
+const KEPT_DOCUMENTS = 30;
+
+export class Editor {
+  modeler = createModeler();
+  listeners = [];
+  /** Whole documents, for undoing what replaces the diagram: a tidy, a restore, an edit in YAML. */
+  past = [];
+  future = [];
+
+  constructor(config) {
+    this.config = config;
+    this.server = new Server(config.urls);
+    const recovered = config.canEdit && unsavedWork(config);
+    this.autosave = new Autosave(this, recovered || undefined);
+    this.recovered = Boolean(recovered);
+    this.state = {
+      ...config.content,
+      ...recovered?.content,
+      draft: config.draft,
+      mode: "design",
+      saving: "saved",
+    };
+
+    this.modeler.on(["selection.changed", "root.set"], () => this.update());
+    this.modeler.on("commandStack.changed", ({ trigger }) => {
+      if (trigger === "execute") this.future = [];
+      clearTimeout(this.pause);
+      this.pause = setTimeout(() => this.flush(), PAUSE_MS);
+      this.update(this.state.saving === "saved" ? { saving: "saving" } : {});
+    });
+    this.get("editorActions").unregister("undo");
+    this.get("editorActions").unregister("redo");
+    this.get("editorActions").register({ undo: () => this.undo(), redo: () => this.redo() });
+  }
+
+  get(service) {
+    return this.modeler.get(service);
+  }
+
+  /** Events: "update" (any state), "document" (the XML changed), "flush". Returns a way to stop. */
+  on(type, listener) {
+    const entry = { type, listener };
+    this.listeners.push(entry);
+    return () => {
+      this.listeners = this.listeners.filter((other) => other !== entry);
+    };
+  }
+
+  emit(type, detail) {
+    for (const entry of this.listeners) if (entry.type === type) entry.listener(detail);
+  }
+
+  update(changes) {
+    this.state = { ...this.state, ...changes };
+    this.emit("update");
+  }
+
+  /** Takes the server's word on the draft. After a conflict that is a new draft, at a new address. */
+  adopt({ draft, urls, conflict }) {
+    this.config.draft = draft;
+    if (conflict) {
+      Object.assign(this.server.urls, urls);
+      history.replaceState(null, "", urls.page);
+    }
+    document.title = `${draft.name} · Interlock`;
+    this.update({ draft, ...(conflict && { conflict }) });
+  }
+
+  async open() {
+    this.setMode("design");
+    try {
+      const xml = await withLayout(this.state.xml);
+      const { warnings } = await this.modeler.importXML(xml);
+      const unread = warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
+      this.update({ xml, ready: true, unread });
+    } catch (error) {
+      return this.update({ failure: error.message });
+    }
+    this.fit();
+    if (this.recovered) this.keep();
+    this.check();
+  }
+
+  /** The diagram as it is now, with what is still being typed. */
+  async xml() {
+    await this.flush();
+    return this.state.xml;
+  }
+
+  async flush() {
+    this.emit("flush");
+    if (this.pause) {
+      clearTimeout(this.pause);
+      this.pause = null;
+      this.writing = this.modeler.saveXML({ format: true }).then(({ xml }) => this.changed(xml));
+    }
+    await this.writing;
+  }
+
+  changed(xml, origin) {
+    this.keep({ xml });
+    this.emit("document", origin);
+    this.check();
+  }
+
+  /** Changes what the draft holds: `xml`, `yaml` (as last in step with it) and `typed` (YAML not applied). */
+  keep(changes) {
+    this.update(changes);
+    const { xml, yaml, typed } = this.state;
+    return this.config.canEdit && this.autosave.save({ xml, yaml, typed });
+  }
+
+  async check() {
+    if (this.checking) return;
+    const { xml } = this.state;
+    this.checking = true;
+    const answer = await this.server.call("check", { xml }).catch(() => null);
+    this.checking = false;
+    if (xml !== this.state.xml) return this.check();
+    clearTimeout(this.recheck);
+    if (answer) this.get("problemMarks").show(answer.problems);
+    else this.recheck = setTimeout(() => this.check(), 3000);
+    this.update({ problems: answer?.problems ?? this.state.problems, unchecked: !answer });
+  }
+
+  /** Shows another document from the same point of view. */
+  async show(xml, origin) {
+    const canvas = this.get("canvas");
+    const [root, viewbox, selected] = [
+      canvas.getRootElement().id,
+      canvas.viewbox(),
+      this.get("selection").get(),
+    ];
+    const diagram = this.diagram()?.id;
+    this.update({ ready: false });
+    try {
+      await this.modeler.importXML(xml);
+    } catch (error) {
+      await this.modeler.importXML(this.state.xml);
+      throw error;
+    } finally {
+      this.update({ ready: true });
+    }
+    if (diagram !== this.diagram()?.id && this.diagrams().some(({ id }) => id === diagram))
+      await this.modeler.open(diagram);
+    if (canvas.findRoot(root)) canvas.setRootElement(canvas.findRoot(root));
+    canvas.viewbox(viewbox);
+    this.get("selection").select(
+      selected.map(({ id }) => this.get("elementRegistry").get(id)).filter(Boolean),
+    );
+    this.changed(xml, origin);
+  }
+
+  async replace(xml, { origin, undoable = true } = {}) {
+    const before = await this.xml();
+    await this.show(xml, origin);
+    if (undoable) this.past = [...this.past, before].slice(-KEPT_DOCUMENTS);
+    this.future = [];
+    this.update();
+  }
+
+  can(direction) {
+    const stack = this.get("commandStack");
+    const possible =
+      direction === "undo" ? stack.canUndo() || this.past.length : stack.canRedo() || this.future.length;
+    return Boolean(possible) && this.state.ready && !this.get("lock").locked;
+  }
+
+  async step(direction, from, to) {
+    this.emit("flush");
+    if (!this.can(direction)) return;
+    const stack = this.get("commandStack");
+    if (direction === "undo" ? stack.canUndo() : stack.canRedo()) return stack[direction]();
+    to.push(await this.xml());
+    await this.show(from.pop());
+  }
+
+  undo() {
+    return this.step("undo", this.past, this.future);
+  }
+
+  redo() {
+    return this.step("redo", this.future, this.past);
+  }
+
+  async tidy() {
+    try {
+      await this.replace(await tidy(await this.xml()));
+      this.fit();
+    } catch (error) {
+      toast(`The diagram could not be tidied, and is as it was. ${error.message}`, "warning");
+    }
+  }
+
+  /** The canvas can be edited in "design" alone. */
+  setMode(mode) {
+    this.flush();
+    this.get("trace").stop();
+    this.get("lock").set(mode !== "design" || !this.config.canEdit);
+    this.update({ mode });
+  }
+
+  fit(smallest) {
+    fit(this.get("canvas"), this.get("lock").locked ? 0 : PALETTE_WIDTH, smallest);
+  }
+
+  /** A file can hold several diagrams; those of collapsed subprocesses are reached from their parent. */
+  diagrams() {
+    const all = this.modeler.getDefinitions()?.diagrams ?? [];
+    return all.filter(({ plane }) => plane?.bpmnElement && !is(plane.bpmnElement, "bpmn:SubProcess"));
+  }
+
+  diagram() {
+    const planes = this.get("canvas")
+      .getRootElements()
+      .map((root) => root.di);
+    return this.diagrams().find(({ plane }) => planes.includes(plane));
+  }
+
+  async openDiagram(id) {
+    await this.flush();
+    await this.modeler.open(id);
+    this.fit();
+    this.get("problemMarks").show(this.state.problems ?? []);
+    this.update();
+  }
+
+  /** Selects an element and brings it into view. A process's id, or none, selects the process. */
+  async goTo(id) {
+    const registry = this.get("elementRegistry");
+    const elsewhere = this.diagrams().find(({ plane }) =>
+      plane.planeElement?.some((di) => di.bpmnElement?.id === id),
+    );
+    if (!registry.get(id) && elsewhere) await this.openDiagram(elsewhere.id);
+    const pool = registry.find(
+      ({ businessObject: { processRef } }) => processRef && (!id || processRef.id === id),
+    );
+    const element = registry.get(id) ?? pool;
+    if (!element?.parent) return this.get("selection").select([]);
+    this.get("canvas").scrollToElement(element, {
+      top: 80,
+      bottom: 80,
+      right: 140,
+      left: PALETTE_WIDTH + 40,
+    });
+    this.get("selection").select(element);
+  }
+}

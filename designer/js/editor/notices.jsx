@@ -1,0 +1,87 @@
+// What the analyst must know about the draft, above the canvas.
+import { Button, counted, Notice } from "../widgets.jsx";
+
+function Link({ children, ...attributes }) {
+  return (
+    <a class="button button-small" {...attributes}>
+      {children}
+    </a>
+  );
+}
+
+export function Notices({ editor }) {
+  const { saving, saveError, conflict, unread, failure, draft, mode } = editor.state;
+  const { urls } = editor.server;
+  const kept = editor.autosave.backedUp
+    ? "Your changes are kept in this browser"
+    : "Keep this tab open: your changes are only here";
+  const dismiss = (changes) => (
+    <Button kind="quiet small" icon="x" label="Dismiss" onClick={() => editor.update(changes)} />
+  );
+  const compare = (
+    <Button kind="small" onClick={() => editor.setMode("versions")}>
+      Compare
+    </Button>
+  );
+  const stored = <Link href={urls.file}>Download the file</Link>;
+  return (
+    <div class="editor-notices">
+      {failure && (
+        <Notice tone="danger" actions={stored}>
+          This file cannot be drawn. {failure}
+        </Notice>
+      )}
+      {saving === "offline" && (
+        <Notice tone="warning">The server does not answer. {kept}, and will be saved when it is back.</Notice>
+      )}
+      {saving === "signed-out" && (
+        <Notice
+          tone="warning"
+          actions={
+            <Link href={urls.library} target="_blank">
+              Sign in
+            </Link>
+          }
+        >
+          You are signed out. {kept}, and will be saved once you sign in again.
+        </Notice>
+      )}
+      {saving === "failed" && (
+        <Notice tone="danger">
+          The draft could not be saved. {saveError} {kept}.
+        </Notice>
+      )}
+      {conflict && (
+        <Notice
+          tone="warning"
+          actions={[
+            compare,
+            <Link key="open" href={conflict.page}>
+              Open their version
+            </Link>,
+            dismiss({ conflict: null }),
+          ]}
+        >
+          <strong>{conflict.by} changed this draft while you were editing.</strong> Both versions are kept:
+          you are now working on a copy with your changes.
+        </Notice>
+      )}
+      {draft.behind && mode !== "versions" && (
+        <Notice tone="warning" actions={compare}>
+          Version {draft.version} was published from somewhere else. Publishing this draft would replace it.
+        </Notice>
+      )}
+      {unread?.length > 0 && (
+        <Notice tone="warning" actions={[stored, dismiss({ unread: null })]}>
+          <details>
+            <summary>
+              {counted(unread.length, "part")} of this file cannot be read, and will be left out once you edit
+              it.
+            </summary>
+            <pre>{unread.join("\n")}</pre>
+          </details>
+        </Notice>
+      )}
+    </div>
+  );
+}

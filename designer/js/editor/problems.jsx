@@ -1,0 +1,86 @@
+import { useState } from "preact/hooks";
+import { titleOf } from "../model/elements.js";
+import { Button, counted, Icon } from "../widgets.jsx";
+
+export const isError = (problem) => problem.severity === "error";
+
+export function ProblemList({ editor, problems, onGo }) {
+  const go = async ({ element, trace }) => {
+    onGo?.();
+    editor.setMode("design");
+    await editor.goTo(element);
+    if (trace.length) editor.get("trace").play(trace, element);
+  };
+  return (
+    <ul class="problem-list">
+      {problems.map((problem) => {
+        const element = editor.get("elementRegistry").get(problem.element);
+        return (
+          <li key={problem}>
+            <button
+              type="button"
+              class={isError(problem) ? "tone-danger" : "tone-warning"}
+              onClick={() => go(problem)}
+            >
+              <Icon name={isError(problem) ? "circle-x" : "triangle-alert"} />
+              <span class="visually-hidden">{problem.severity}</span>
+              <strong class="truncate">{element ? titleOf(element) : (problem.element ?? "Process")}</strong>
+              <span>{problem.message}</span>
+              {problem.trace.length > 0 && (
+                <span class="badge tone-accent">
+                  <Icon name="play" /> Play the run
+                </span>
+              )}
+            </button>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function Tally({ problems, unchecked }) {
+  if (unchecked) return <span class="faint">The latest changes are not checked yet</span>;
+  if (!problems) return <span class="faint">Checking…</span>;
+  const errors = problems.filter(isError).length;
+  const counts = [
+    [errors, "danger", "circle-x", counted(errors, "error")],
+    [problems.length - errors, "warning", "triangle-alert", counted(problems.length - errors, "warning")],
+    [!problems.length, "success", "circle-check", "No problems"],
+  ];
+  return counts
+    .filter(([shown]) => shown)
+    .map(([, tone, icon, words]) => (
+      <span key={tone} class={`badge tone-${tone}`}>
+        <Icon name={icon} /> {words}
+      </span>
+    ));
+}
+
+export function Problems({ editor }) {
+  const [open, setOpen] = useState(true);
+  const { problems, unchecked } = editor.state;
+  return (
+    <section class="problems" aria-label="Problems">
+      <header class="row">
+        <h2>Problems</h2>
+        <span class="row" role="status">
+          <Tally {...{ problems, unchecked }} />
+        </span>
+        <span class="push" />
+        <Button
+          kind="quiet small"
+          disabled={!problems?.length}
+          icon={open ? "chevron-down" : "chevron-up"}
+          label={open ? "Hide the problems" : "Show the problems"}
+          onClick={() => setOpen(!open)}
+        />
+      </header>
+      {open && problems?.length > 0 && (
+        <div class="problems-body">
+          <ProblemList editor={editor} problems={problems} />
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,149 @@
+import { Button, Icon } from "../widgets.jsx";
+import { download, FORMATS } from "./export.js";
+import { MODES } from "./extensions.js";
+
+const SAVING = {
+  saved: ["check", "Saved"],
+  saving: ["refresh-cw", "Saving…"],
+  offline: ["wifi-off", "Not saved yet"],
+  "signed-out": ["lock", "Not saved yet"],
+  failed: ["triangle-alert", "Not saved yet"],
+};
+
+function Title({ editor }) {
+  const { draft, saving } = editor.state;
+  const [icon, words] = editor.config.canEdit ? SAVING[saving] : ["eye", "View only"];
+  return (
+    <div class="editor-title">
+      <a
+        class="button button-quiet button-icon"
+        href={editor.server.urls.library}
+        aria-label="All processes"
+        title="All processes"
+      >
+        <Icon name="arrow-left" />
+      </a>
+      <h1 class="truncate">{draft.name}</h1>
+      <span class={`badge tone-${draft.status.tone}`}>{draft.status.words}</span>
+      <span class="save-state faint small" role="status">
+        <Icon name={icon} /> {words}
+      </span>
+    </div>
+  );
+}
+
+export function Toolbar({ editor }) {
+  const { mode, yamlOpen, draft, ready } = editor.state;
+  const { canEdit, canStart } = editor.config;
+  const open = (dialog) => () => editor.update({ dialog });
+  const drawing = mode === "design";
+  return (
+    <header class="toolbar editor-toolbar">
+      <Title editor={editor} />
+      <nav class="segmented" aria-label="Mode">
+        {MODES.filter(({ needsEdit }) => canEdit || !needsEdit).map(({ id, label, icon }) => (
+          <button key={id} type="button" aria-pressed={id === mode} onClick={() => editor.setMode(id)}>
+            <Icon name={icon} /> {label}
+          </button>
+        ))}
+      </nav>
+      <div class="editor-actions">
+        {canEdit && (
+          <>
+            <Button
+              kind="quiet"
+              icon="undo-2"
+              label="Undo"
+              disabled={!editor.can("undo")}
+              onClick={() => editor.undo()}
+            />
+            <Button
+              kind="quiet"
+              icon="redo-2"
+              label="Redo"
+              disabled={!editor.can("redo")}
+              onClick={() => editor.redo()}
+            />
+            <Button
+              kind="quiet"
+              icon="wand-sparkles"
+              label="Tidy layout"
+              disabled={!drawing || !ready}
+              onClick={() => editor.tidy()}
+            />
+          </>
+        )}
+        <Button
+          kind="quiet"
+          icon="code"
+          aria-pressed={Boolean(yamlOpen)}
+          disabled={!drawing}
+          onClick={() => editor.update({ yamlOpen: !yamlOpen })}
+        >
+          YAML
+        </Button>
+        <details class="menu">
+          <summary class="button button-quiet">
+            <Icon name="download" /> Export
+          </summary>
+          <div class="menu-items">
+            {FORMATS.map((format) => (
+              <button key={format.suffix} type="button" onClick={() => download(editor, format)}>
+                {format.label} <span class="faint small push">{format.hint}</span>
+              </button>
+            ))}
+          </div>
+        </details>
+        {canStart && (
+          <Button
+            icon="play"
+            disabled={!draft.version}
+            title={draft.version ? "Start an instance" : "Publish first"}
+            onClick={open("start")}
+          >
+            Start
+          </Button>
+        )}
+        {canEdit && (
+          <Button kind="primary" icon="rocket" onClick={open("publish")}>
+            Publish
+          </Button>
+        )}
+      </div>
+    </header>
+  );
+}
+
+export function CanvasTools({ editor }) {
+  const act = (action, options) => () => editor.get("editorActions").trigger(action, options);
+  const diagrams = editor.state.ready ? editor.diagrams() : [];
+  return (
+    <div class="canvas-tools">
+      {diagrams.length > 1 && (
+        <select
+          class="input"
+          aria-label="Diagram"
+          value={editor.diagram()?.id}
+          onChange={({ target }) => editor.openDiagram(target.value)}
+        >
+          {diagrams.map(({ id, name, plane }) => (
+            <option key={id} value={id}>
+              {plane.bpmnElement.name || name || plane.bpmnElement.id}
+            </option>
+          ))}
+        </select>
+      )}
+      <Button kind="quiet" icon="search" label="Find an element" onClick={() => setTimeout(act("find"))} />
+      <Button kind="quiet" icon="zoom-out" label="Zoom out" onClick={act("stepZoom", { value: -1 })} />
+      <Button kind="quiet" icon="zoom-in" label="Zoom in" onClick={act("stepZoom", { value: 1 })} />
+      <Button kind="quiet" icon="maximize" label="Show everything" onClick={() => editor.fit()} />
+      <Button kind="quiet" icon="map" label="Minimap" onClick={() => editor.get("minimap").toggle()} />
+      <Button
+        kind="quiet"
+        icon="keyboard"
+        label="Keyboard shortcuts"
+        onClick={() => editor.update({ dialog: "shortcuts" })}
+      />
+    </div>
+  );
+}

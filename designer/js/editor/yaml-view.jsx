@@ -1,0 +1,64 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button, counted, Notice } from "../widgets.jsx";
+import { YamlLink } from "./yaml-link.js";
+
+export function YamlView({ editor }) {
+  const [box, link] = [useRef(), useRef()];
+  const [{ refused = [], dropped, overtaken, error }, setStatus] = useState({});
+  const report = (changes) => setStatus((status) => ({ ...status, ...changes }));
+  useLayoutEffect(() => {
+    link.current = new YamlLink(editor, box.current, report);
+    return () => link.current.close();
+  }, []);
+  const action = (words, onClick) => (
+    <Button kind="small" onClick={onClick}>
+      {words}
+    </Button>
+  );
+  const discard = action("Discard text", () => link.current.discard());
+  return (
+    <section class="yaml-view" aria-label="YAML view">
+      <div class="yaml-text" ref={box} />
+      <div class="yaml-notices">
+        {error && (
+          <Notice
+            tone="danger"
+            actions={editor.state.typed && action("Try again", () => link.current.apply())}
+          >
+            {error}
+          </Notice>
+        )}
+        {refused.length > 0 && (
+          <Notice tone="danger" actions={discard}>
+            <strong>Not applied to the diagram yet.</strong>
+            {refused.slice(0, 3).map(({ line, message }) => (
+              <p key={message}>
+                {line && `Line ${line}: `}
+                {message}
+              </p>
+            ))}
+          </Notice>
+        )}
+        {overtaken && (
+          <Notice
+            tone="warning"
+            actions={!refused.length && [action("Apply", () => link.current.apply()), discard]}
+          >
+            The diagram may have changed since this text was typed. Applying the text undoes such changes.
+          </Notice>
+        )}
+        {dropped && (
+          <Notice
+            tone="warning"
+            actions={
+              <Button kind="quiet small" icon="x" label="Dismiss" onClick={() => report({ dropped: null })} />
+            }
+          >
+            {counted(dropped.length, "comment")} had to go, with what was removed from the diagram:
+            <pre>{dropped.join("\n")}</pre>
+          </Notice>
+        )}
+      </div>
+    </section>
+  );
+}

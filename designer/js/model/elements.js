@@ -1,0 +1,94 @@
+// What a BPMN element is to the engine, and to an analyst.
+import { getBusinessObject, is, isAny } from "bpmn-js/lib/util/ModelUtil";
+
+const KINDS = [
+  ["bpmn:StartEvent", "Start event", "start-event-none"],
+  ["bpmn:EndEvent", "End event", "end-event-none"],
+  ["bpmn:BoundaryEvent", "Boundary event", "intermediate-event-none"],
+  ["bpmn:IntermediateCatchEvent", "Catch event", "intermediate-event-none"],
+  ["bpmn:IntermediateThrowEvent", "Throw event", "intermediate-event-none"],
+  ["bpmn:ServiceTask", "Service task", "service"],
+  ["bpmn:UserTask", "User task", "user"],
+  ["bpmn:ScriptTask", "Script task", "script"],
+  ["bpmn:SendTask", "Send task", "send"],
+  ["bpmn:ReceiveTask", "Receive task", "receive"],
+  ["bpmn:BusinessRuleTask", "Business rule task", "business-rule"],
+  ["bpmn:ManualTask", "Manual task", "manual"],
+  ["bpmn:Task", "Task", "task"],
+  ["bpmn:Transaction", "Transaction", "transaction"],
+  ["bpmn:SubProcess", "Subprocess", "subprocess-expanded"],
+  ["bpmn:CallActivity", "Call activity", "call-activity"],
+  ["bpmn:ExclusiveGateway", "Exclusive gateway", "gateway-xor"],
+  ["bpmn:ParallelGateway", "Parallel gateway", "gateway-parallel"],
+  ["bpmn:InclusiveGateway", "Inclusive gateway", "gateway-or"],
+  ["bpmn:EventBasedGateway", "Event-based gateway", "gateway-eventbased"],
+  ["bpmn:ComplexGateway", "Complex gateway", "gateway-complex"],
+  ["bpmn:SequenceFlow", "Flow", "connection"],
+  ["bpmn:MessageFlow", "Message flow", "connection"],
+  ["bpmn:Association", "Association", "connection"],
+  ["bpmn:Process", "Process", "subprocess-collapsed"],
+  ["bpmn:Collaboration", "Diagram", "participant"],
+  ["bpmn:Participant", "Pool", "participant"],
+  ["bpmn:Lane", "Lane", "lane"],
+  ["bpmn:TextAnnotation", "Note", "text-annotation"],
+  ["bpmn:Group", "Group", "group"],
+  ["bpmn:BaseElement", "Data", "data-object"],
+];
+
+export const isIntent = (element) =>
+  is(element, "bpmn:SendTask") && Boolean(getBusinessObject(element).get("interlock:intent"));
+
+export function kindOf(element) {
+  const object = getBusinessObject(element);
+  if (isIntent(object)) return { label: "Intent task", icon: "intent-icon" };
+  const [, label, icon] = KINDS.find(([type]) => is(object, type));
+  const trigger = object.eventDefinitions?.[0]?.$type.match(/:(\w+)EventDefinition/)[1];
+  const prefix = object.triggeredByEvent ? "Event" : trigger;
+  return { label: prefix ? `${prefix} ${label.toLowerCase()}` : label, icon: `bpmn-icon-${icon}` };
+}
+
+export function titleOf(element) {
+  const object = getBusinessObject(element);
+  if (object.name?.trim()) return object.name.replace(/\s+/g, " ");
+  if (is(object, "bpmn:SequenceFlow") && object.targetRef) return `To ${titleOf(object.targetRef)}`;
+  return /_[0-9a-z]{7}$/.test(object.id) ? kindOf(object).label : object.id;
+}
+
+export const isThrow = (element) => is(element, "bpmn:ThrowEvent");
+
+export const takesHandler = (element) =>
+  isThrow(element) ||
+  (isAny(element, ["bpmn:ServiceTask", "bpmn:SendTask", "bpmn:BusinessRuleTask"]) && !isIntent(element));
+
+/** Whether the flows that leave this element can have conditions. */
+export const chooses = (element) =>
+  isAny(element, ["bpmn:ExclusiveGateway", "bpmn:InclusiveGateway", "bpmn:ComplexGateway", "bpmn:Activity"]);
+
+export function ancestors(object) {
+  return object ? [object, ...ancestors(object.$parent)] : [];
+}
+
+export function processOf(element) {
+  const object = getBusinessObject(element);
+  return object.processRef ?? ancestors(object).find((parent) => is(parent, "bpmn:Process"));
+}
+
+/** Every node and flow of a process or subprocess, at any depth. */
+export const contentsOf = (scope) => (scope?.flowElements ?? []).flatMap((e) => [e, ...contentsOf(e)]);
+
+export const tasksOf = (scope) => contentsOf(scope).filter((object) => is(object, "bpmn:Task"));
+
+export const extensionsOf = (object, type) =>
+  (object?.extensionElements?.values ?? []).filter((value) => value.$type === type);
+
+/** Whether another engine's settings are on it, which are read but have no field here. */
+export function hasForeignSettings(element) {
+  const object = getBusinessObject(element);
+  const names = [
+    ...Object.keys(object.$attrs),
+    ...(object.extensionElements?.values ?? []).map((it) => it.$type),
+  ];
+  return names.some((name) => /^(camunda|flowable|activiti|operaton):/.test(name));
+}
+
+export const idsIn = (text) => text?.split(/\s+/).filter(Boolean) ?? [];

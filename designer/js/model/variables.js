@@ -1,0 +1,55 @@
+// The names that an expression on an element can use, for completion.
+import { getBusinessObject, is } from "bpmn-js/lib/util/ModelUtil";
+import { ancestors, contentsOf, extensionsOf, processOf, titleOf } from "./elements.js";
+
+const PROVIDED = {
+  result: "what this step returned",
+  attempt: "the attempt being verified",
+  "attempt.inputs": "what it was given",
+  "attempt.result": "what it returned",
+  "attempt.idempotency_key": "its key",
+  "error.code": "the error's code",
+  "error.message": "the error's message",
+  loopCounter: "which round this is",
+  numberOfInstances: "items in all",
+  numberOfCompletedInstances: "items finished",
+  numberOfActiveInstances: "items under way",
+  activationCount: "incoming flows with a token",
+};
+
+const loopOf = (object) => extensionsOf(object.loopCharacteristics, "zeebe:LoopCharacteristics")[0];
+const mappingOf = (object) => extensionsOf(object, "zeebe:IoMapping")[0];
+const fieldsOf = (object) => extensionsOf(object, "interlock:Field").map((field) => field.name);
+
+function writtenBy(object) {
+  return [
+    ...(mappingOf(object)?.outputParameters?.map((output) => output.target) ?? []),
+    ...fieldsOf(object),
+    extensionsOf(object, "zeebe:Script")[0]?.resultVariable,
+    loopOf(object)?.outputCollection,
+    object.get("interlock:into"),
+  ];
+}
+
+function localTo(scope) {
+  const declared = extensionsOf(scope, "interlock:Variable").map((v) => [v.name, v.type ?? "variable"]);
+  const inputs = mappingOf(scope)?.inputParameters?.map((input) => [input.target, "input"]) ?? [];
+  const repeats = is(scope.loopCharacteristics, "bpmn:MultiInstanceLoopCharacteristics");
+  const item = repeats ? [[loopOf(scope)?.inputElement || "item", "the current item"]] : [];
+  const counter = scope.loopCharacteristics ? [["loopCounter", PROVIDED.loopCounter]] : [];
+  return [...inputs, ...declared, ...item, ...counter];
+}
+
+/** [{label, detail}]. `provided` lists the beginnings of the engine's own names that apply here. */
+export function variablesAt(element, provided = []) {
+  const object = getBusinessObject(element);
+  const written = contentsOf(processOf(object)).flatMap((other) =>
+    writtenBy(other).map((name) => [name, `set by ${titleOf(other)}`]),
+  );
+  const own = Object.entries(PROVIDED).filter(([name]) => provided.some((start) => name.startsWith(start)));
+  const answers = provided.includes("result")
+    ? fieldsOf(object).map((name) => [`result.${name}`, "answer"])
+    : [];
+  const names = new Map([...written, ...ancestors(object).reverse().flatMap(localTo), ...own, ...answers]);
+  return [...names].filter(([label]) => label).map(([label, detail]) => ({ label, detail }));
+}

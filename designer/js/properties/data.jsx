@@ -1,0 +1,109 @@
+// What a step reads, computes and writes.
+import { is } from "bpmn-js/lib/util/ModelUtil";
+import { useSelected } from "./context.js";
+import { Expression } from "./expression.jsx";
+import { Check, Group, Rows, Text } from "./fields.jsx";
+
+const SIDES = {
+  input: {
+    title: "Inputs",
+    property: "inputParameters",
+    type: "zeebe:Input",
+    none: "interlock:noInputs",
+    usual: (name) => `=${name}`,
+    help: "What this step is given. With none listed, it gets every variable.",
+    nothing: "Give it nothing",
+  },
+  output: {
+    title: "Outputs",
+    property: "outputParameters",
+    type: "zeebe:Output",
+    none: "interlock:noOutputs",
+    usual: (name) => `=result.${name}`,
+    help: "The variables that it sets. With none listed, everything it returns is kept.",
+    nothing: "Keep nothing",
+  },
+};
+
+function Parameter({ parameter, side, names }) {
+  const { target = "", source } = parameter.find();
+  // Until a value is typed, it follows the name.
+  const follows = !source || source === side.usual(target);
+  const rename = (name) =>
+    parameter.update({ target: name, ...(follows && { source: name && side.usual(name) }) });
+  const setSource = (text) => parameter.update({ source: text, "interlock:json": undefined });
+  return (
+    <div class="pair mapping">
+      <Text label="Name" class="mono" bind={{ value: target, set: rename }} />
+      <Expression optional="preferred" label="Value" names={names} bind={{ value: source, set: setSource }} />
+    </>
+  );
+}
+
+export function Mapping({ noun }) {
+  const { element, place } = useSelected();
+  const side = SIDES[noun];
+  const list = place.extension("zeebe:IoMapping").list(side.property, side.type);
+  const none = place.attribute(side.none);
+  const catchesError = element.businessObject.eventDefinitions?.some((it) =>
+    is(it, "bpmn:ErrorEventDefinition"),
+  );
+  const names = [
+    noun === "output" && "result",
+    place.get("interlock:verifies") && "attempt",
+    catchesError && "error",
+  ].filter(Boolean);
+  const add = (properties) =>
+    place.batch(() => {
+      none.set(false);
+      list.add(properties);
+    });
+  return (
+    <Group title={side.title} set={list.objects().length || none.value}>
+      <Rows list={{ ...list, add }} noun={noun} help={side.help}>
+        {(parameter) => <Parameter {...{ parameter, side, names }} />}
+      </Rows>
+      {!list.objects().length && <Check label={side.nothing} bind={none} />}
+    </Group>
+  );
+}
+
+export function Script() {
+  const script = useSelected().place.extension("zeebe:Script");
+  return (
+    <Group title="Calculation" essential>
+      <Expression label="Expression" example="price * quantity" bind={script.attribute("expression")} />
+      <Text
+        label="Store it in"
+        class="mono"
+        example="total"
+        help="The variable that gets the value."
+        bind={script.attribute("resultVariable")}
+      />
+    </Group>
+  );
+}
+
+export function Call() {
+  const { editor, place } = useSelected();
+  const [called, standard] = [
+    place.extension("zeebe:CalledElement").attribute("processId"),
+    place.attribute("calledElement"),
+  ];
+  const set = (id) =>
+    place.batch(() => {
+      called.set(id);
+      standard.set(undefined);
+    });
+  return (
+    <Group title="What it calls" essential>
+      <Text
+        label="Process"
+        class="mono"
+        help="The id of a published process, or = and an expression. This step waits until it ends."
+        suggestions={editor.config.processes}
+        bind={{ value: called.value ?? standard.value, set }}
+      />
+    </Group>
+  );
+}

@@ -1,0 +1,78 @@
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ExpressionInput } from "../code/expression.js";
+import { variablesAt } from "../model/variables.js";
+import { useSelected } from "./context.js";
+import { Field, useTyping } from "./fields.jsx";
+
+const FOREIGN = /^[$#]\{/;
+
+/**
+ * A FEEL field. With `optional` it holds plain text too, and starts as that unless `optional` is
+ * "preferred". `names` are the beginnings of the engine's own names that apply here.
+ */
+export function Expression({ label, help, bind, example, optional, names }) {
+  const { editor, element } = useSelected();
+  const [id, box, input, [error, setError]] = [useId(), useRef(), useRef(), useState()];
+  const value = bind.value ?? "";
+  const [wanted, setWanted] = useState(optional === "preferred");
+  const mode = useRef();
+  const typing = useTyping(() => {
+    const text = input.current.text.trim();
+    bind.set(text && mode.current && !FOREIGN.test(text) ? `=${text}` : text);
+  });
+  if (!typing.timer) mode.current = !optional || (value ? value.startsWith("=") : wanted);
+  const isExpression = mode.current;
+
+  const switchTo = (expression) => {
+    mode.current = expression;
+    typing.start();
+    setWanted(expression);
+    setError();
+    typing.finish();
+  };
+
+  useLayoutEffect(() => {
+    input.current = new ExpressionInput(box.current, {
+      attributes: { id, "aria-labelledby": `${id}-label`, "aria-describedby": `${id}-help` },
+      variables: () => variablesAt(element, names),
+      functions: editor.config.functions,
+      // Another tool's ${…} is translated when the file is read, and the diagram's checks judge that.
+      check: (text) => (FOREIGN.test(text) ? null : editor.server.expressionError(text)),
+      onError: setError,
+      onInput: () => {
+        setWanted(mode.current);
+        typing.start();
+      },
+      onBlur: typing.finish,
+      onEquals: () => switchTo(true),
+    });
+    return () => input.current.view.destroy();
+  }, []);
+  useLayoutEffect(() => {
+    const text = value.replace(/^=/, "").trim();
+    if (!typing.timer && input.current.text.trim() !== text) input.current.text = text;
+  }, [value]);
+  const readOnly = !editor.config.canEdit;
+  useLayoutEffect(
+    () => input.current.configure({ isExpression, example, readOnly }),
+    [isExpression, example],
+  );
+
+  const meaning = isExpression
+    ? "An expression. Switch to plain text"
+    : "Plain text. Switch to an expression";
+  return (
+    <Field {...{ id, label, help }} error={isExpression && error}>
+      <div class={`expression ${isExpression ? "feel" : ""} ${isExpression && error ? "invalid" : ""}`}>
+        <div ref={box} />
+        {optional ? (
+          <button type="button" title={meaning} aria-label={meaning} onClick={() => switchTo(!isExpression)}>
+            {isExpression ? "=" : "Aa"}
+          </button>
+        ) : (
+          <span title="A FEEL expression">=</span>
+        )}
+      </div>
+    </Field>
+  );
+}

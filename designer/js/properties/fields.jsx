@@ -1,0 +1,247 @@
+// The controls of the properties panel. Each edits a binding: {value, set}.
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "../widgets.jsx";
+import { useSelected } from "./context.js";
+
+const PAUSE_MS = 400;
+
+/** Holds typing back until a pause, so that a word is one step to undo, and loses none of it. */
+export function useTyping(commit) {
+  const { editor } = useSelected();
+  const typing = useRef({
+    timer: null,
+    start() {
+      clearTimeout(typing.timer);
+      typing.timer = setTimeout(typing.finish, PAUSE_MS);
+    },
+    finish() {
+      if (!typing.timer) return;
+      clearTimeout(typing.timer);
+      typing.timer = null;
+      typing.commit();
+    },
+  }).current;
+  typing.commit = commit;
+  useLayoutEffect(() => {
+    const stop = editor.on("flush", typing.finish);
+    return () => {
+      stop();
+      typing.finish();
+    };
+  }, []);
+  return typing;
+}
+
+export function Field({ id, label, help, error, children }) {
+  return (
+    <div class="field">
+      <label id={`${id}-label`} for={id}>
+        {label}
+      </label>
+      {children}
+      {error && (
+        <p class="field-error" role="alert">
+          {error}
+        </p>
+      )}
+      {help && (
+        <p class="hint" id={`${id}-help`}>
+          {help}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** `refuse` gives the reason why a text cannot be taken, if there is one. */
+export function Text({
+  label,
+  help,
+  bind,
+  example,
+  suggestions,
+  refuse,
+  lines,
+  type = "text",
+  ...attributes
+}) {
+  const [id, input, [error, setError]] = [useId(), useRef(), useState()];
+  const text = useRef("");
+  const typing = useTyping(() => {
+    const value = text.current.trim();
+    const reason = refuse?.(value);
+    setError(reason);
+    if (!reason) bind.set(value);
+  });
+  const value = String(bind.value ?? "");
+  useLayoutEffect(() => {
+    if (!typing.timer && input.current.value.trim() !== value) input.current.value = value;
+  }, [value]);
+  const Control = lines ? "textarea" : "input";
+  return (
+    <Field {...{ id, label, help, error }}>
+      <Control
+        {...attributes}
+        {...(lines ? { rows: lines } : { type })}
+        id={id}
+        ref={input}
+        placeholder={example}
+        autocomplete="off"
+        list={suggestions && `${id}-list`}
+        aria-describedby={help && `${id}-help`}
+        aria-invalid={Boolean(error)}
+        onInput={({ target }) => {
+          text.current = target.value;
+          typing.start();
+        }}
+        onChange={typing.finish}
+      />
+      {suggestions && (
+        <datalist id={`${id}-list`}>
+          {[...new Set(suggestions)].map((option) => (
+            <option key={option} value={option} />
+          ))}
+        </datalist>
+      )}
+    </Field>
+  );
+}
+
+/** A whole number from `min` up, or nothing. */
+export function Count({ bind, min = 1, ...rest }) {
+  const refuse = (text) =>
+    text && !(/^\d+$/.test(text) && text >= min) ? `Give a whole number, ${min} or more.` : null;
+  const set = (text) => bind.set(text === "" ? undefined : Number(text));
+  return <Text {...rest} inputmode="numeric" refuse={refuse} bind={{ value: bind.value, set }} />;
+}
+
+/** `options` are [value, words]. A value that the file has and the list lacks is shown as it is. */
+export function Choice({ label, help, bind, options }) {
+  const [id, value] = [useId(), bind.value ?? ""];
+  const shown = options.some(([known]) => known === value) ? options : [...options, [value, value]];
+  return (
+    <Field {...{ id, label, help }}>
+      <select
+        id={id}
+        value={value}
+        aria-describedby={help && `${id}-help`}
+        onChange={({ target }) => bind.set(target.value)}
+      >
+        {shown.map(([option, words]) => (
+          <option key={option} value={option}>
+            {words}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+export function Check({ label, help, bind }) {
+  return (
+    <div class="field">
+      <label class="check">
+        <input
+          type="checkbox"
+          checked={Boolean(bind.value)}
+          onChange={({ target }) => bind.set(target.checked)}
+        />
+        {label}
+      </label>
+      {help && <p class="hint">{help}</p>}
+    </div>
+  );
+}
+
+export function Tool({ icon, label, ...attributes }) {
+  return (
+    <button type="button" class="tool" title={label} aria-label={label} {...attributes}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+/** Several ids out of `options`, which are [id, words]. */
+export function Several({ label, help, bind, options }) {
+  const [id, words] = [useId(), new Map(options)];
+  const left = options.filter(([option]) => !bind.value.includes(option));
+  const add = ({ target }) => {
+    bind.set([...bind.value, target.value]);
+    target.value = "";
+  };
+  return (
+    <Field {...{ id, label, help }}>
+      <ul class="chosen">
+        {bind.value.map((option) => (
+          <li key={option}>
+            {words.get(option) ?? option}
+            <Tool
+              icon="x"
+              label={`Remove ${words.get(option) ?? option}`}
+              onClick={() => bind.set(bind.value.filter((other) => other !== option))}
+            />
+          </li>
+        ))}
+      </ul>
+      <select id={id} value="" disabled={!left.length} onChange={add}>
+        <option value="">{left.length ? "Add a step…" : "No other step to add"}</option>
+        {left.map(([option, text]) => (
+          <option key={option} value={option}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+/** A list of things that each have several settings. `children` renders one from its place. */
+export function Rows({ list, noun, help, ordered, fresh = {}, children }) {
+  const [box, added] = [useRef(), useRef(false)];
+  const objects = list.objects();
+  useEffect(() => {
+    if (added.current) box.current.querySelector("fieldset:last-of-type input")?.focus();
+    added.current = false;
+  });
+  const add = () => {
+    added.current = true;
+    list.add(fresh);
+  };
+  return (
+    <div class="rows" ref={box}>
+      {help && <p class="hint">{help}</p>}
+      {list.places().map((place, index) => (
+        <fieldset class="row-card" key={objects[index]} aria-label={`${noun} ${index + 1}`}>
+          {children(place)}
+          <div class="row-tools">
+            {ordered && index > 0 && (
+              <Tool
+                icon="arrow-up"
+                label="Move up"
+                onClick={() => list.swap(objects[index], objects[index - 1])}
+              />
+            )}
+            <Tool icon="trash-2" label={`Remove this ${noun}`} onClick={() => list.remove(objects[index])} />
+          </div>
+        </fieldset>
+      ))}
+      <button type="button" class="row-add" onClick={add}>
+        <Icon name="plus" /> Add {noun}
+      </button>
+    </div>
+  );
+}
+
+/** A heading that folds. It starts open when it is `essential` or something in it is `set`. */
+export function Group({ title, essential, set, children }) {
+  const [open, setOpen] = useState(Boolean(essential || set));
+  return (
+    <details class="settings" open={open} onToggle={({ target }) => setOpen(target.open)}>
+      <summary>
+        {title}
+        {Boolean(set) && <span class="settings-set" title="Has settings" />}
+      </summary>
+      {open && <div class="settings-body">{children}</div>}
+    </details>
+  );
+}

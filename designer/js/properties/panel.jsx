@@ -1,0 +1,57 @@
+import { kindOf, titleOf } from "../model/elements.js";
+import { placeOf } from "../model/places.js";
+import { Button, Notice } from "../widgets.jsx";
+import { Selected } from "./context.js";
+import { Settings } from "./provider.jsx";
+
+export function Properties({ editor }) {
+  if (!editor.state.ready) return null;
+  const selected = editor.get("selection").get();
+  if (selected.length > 1) {
+    return (
+      <div class="empty">
+        <h2>{selected.length} elements</h2>
+        <p>Move, copy or align them together. Select one to see its settings.</p>
+      </div>
+    );
+  }
+  const element = selected[0]?.labelTarget ?? selected[0] ?? editor.get("canvas").getRootElement();
+  if (!element.businessObject) return null;
+  const { label, icon } = kindOf(element);
+  const problems = editor.state.problems?.filter((problem) => problem.element === element.id) ?? [];
+  const canChange =
+    editor.config.canEdit &&
+    /(Task|Event|Gateway|Process|Activity|Transaction)$/.test(element.type) &&
+    element.parent;
+  return (
+    <Selected.Provider key={element} value={{ editor, element, place: placeOf(editor.modeler, element) }}>
+      <header class="panel-header">
+        <span class={`kind-icon ${icon}`} aria-hidden="true" />
+        <div class="truncate">
+          <p class="faint small">{label}</p>
+          <h2 class="truncate">{titleOf(element)}</h2>
+        </div>
+        {canChange && (
+          <Button
+            kind="quiet small"
+            onClick={(event) => editor.get("editorActions").trigger("replaceElement", event)}
+          >
+            Change type
+          </Button>
+        )}
+      </header>
+      <fieldset class="panel-scroll" disabled={!editor.config.canEdit}>
+        <Settings />
+      </fieldset>
+      {problems.length > 0 && (
+        <div class="panel-problems">
+          {problems.map(({ severity, message }) => (
+            <Notice key={message} tone={severity === "error" ? "danger" : "warning"}>
+              {message}
+            </Notice>
+          ))}
+        </div>
+      )}
+    </Selected.Provider>
+  );
+}

@@ -1,0 +1,104 @@
+import { useSelected } from "./context.js";
+import { Expression } from "./expression.jsx";
+import { Check, Choice, Group, Rows, Text } from "./fields.jsx";
+
+const TYPES = [
+  ["", "Text"],
+  ["long_text", "Long text"],
+  ["number", "Number"],
+  ["boolean", "Yes or no"],
+  ["date", "Date"],
+  ["choice", "Choice"],
+];
+
+export function Assignment() {
+  const { place } = useSelected();
+  const assignment = place.extension("zeebe:AssignmentDefinition");
+  return (
+    <Group title="Who does it" essential>
+      <Expression
+        optional
+        label="Groups"
+        example="managers, auditors"
+        help="Anyone in these groups can take the task."
+        bind={assignment.attribute("candidateGroups")}
+      />
+      <Expression
+        optional
+        label="Assignee"
+        help="Or one person, by user name."
+        bind={assignment.attribute("assignee")}
+      />
+      <Expression
+        optional
+        label="Due"
+        example="2d"
+        help="A delay or a date. To act on lateness, attach a timer event."
+        bind={place.extension("zeebe:TaskSchedule").attribute("dueDate")}
+      />
+    </Group>
+  );
+}
+
+/** A JSON list, edited as one entry a line. Entries that stay keep their type. */
+function lines({ value, set }) {
+  let entries = [];
+  try {
+    entries = [JSON.parse(value ?? "[]")].flat();
+  } catch {
+    entries = [value];
+  }
+  const shown = (entry) => (typeof entry === "string" ? entry : JSON.stringify(entry));
+  const write = (text) => {
+    const wanted = text
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+    set(
+      wanted.length
+        ? JSON.stringify(wanted.map((line) => entries.find((it) => shown(it) === line) ?? line))
+        : "",
+    );
+  };
+  return { value: entries.map(shown).join("\n"), set: write };
+}
+
+function FormField({ field }) {
+  const type = field.get("type") === "text" ? "" : field.get("type");
+  const setType = (next) =>
+    field.update({ type: next || undefined, min: undefined, max: undefined, choices: undefined });
+  return (
+    <>
+      <Text label="Label" example="What the person sees" bind={field.attribute("label")} />
+      <div class="pair">
+        <Text label="Variable" class="mono" bind={field.attribute("name")} />
+        <Choice label="Type" options={TYPES} bind={{ value: type, set: setType }} />
+      </div>
+      {type === "choice" && (
+        <Text label="Choices" lines={3} help="One on each line." bind={lines(field.attribute("choices"))} />
+      )}
+      {["number", "date"].includes(type) && (
+        <div class="pair">
+          <Text label="Least" bind={field.attribute("min")} />
+          <Text label="Most" bind={field.attribute("max")} />
+        </div>
+      )}
+      <div class="pair">
+        <Expression optional label="Default" bind={field.attribute("default")} />
+        <Text label="Hint" bind={field.attribute("description")} />
+      </div>
+      <Check label="Required" bind={field.attribute("required")} />
+    </>
+  );
+}
+
+export function Form() {
+  const list = useSelected().place.extensions("interlock:Field");
+  return (
+    <Group title="Form" essential set={list.objects().length}>
+      <Rows list={list} noun="field" ordered help="What the person fills in. Each answer becomes a variable.">
+        {(field) => <FormField field={field} />}
+      </Rows>
+    </Group>
+  );
+}

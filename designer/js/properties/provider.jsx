@@ -1,0 +1,97 @@
+// Which settings each element has. A new feature is a component and a line here.
+import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
+import { extensionsOf, hasForeignSettings, isIntent, isThrow, takesHandler } from "../model/elements.js";
+import { useSelected } from "./context.js";
+import { Call, Mapping, Script } from "./data.jsx";
+import { Message, Outcome, Triggers } from "./events.jsx";
+import { Group } from "./fields.jsx";
+import { Flow, Gateway, StartsProcess } from "./flows.jsx";
+import { About, Name, Process, Variables } from "./general.jsx";
+import { Handler, Retries } from "./handler.jsx";
+import { Assignment, Form } from "./people.jsx";
+import { Quantities, Repetition } from "./repetition.jsx";
+import { Compensation, Evidence } from "./safety.jsx";
+
+const a =
+  (...types) =>
+  (element) =>
+    isAny(element, types);
+const isStep = (element) => is(element, "bpmn:Activity") && !element.businessObject.triggeredByEvent;
+const hasTrigger = (element) => element.businessObject.eventDefinitions?.length > 0;
+const hasHandler = (element) => extensionsOf(element.businessObject, "zeebe:TaskDefinition").length > 0;
+const sendsMessage = (element) =>
+  is(element.businessObject.eventDefinitions?.[0], "bpmn:MessageEventDefinition");
+const callsHandler = (element) =>
+  takesHandler(element) && (!isThrow(element) || hasHandler(element) || sendsMessage(element));
+const note = (text) => () => <p class="settings-note">{text}</p>;
+
+function TaskMessage({ element, place }) {
+  return (
+    <Group title="Message" essential>
+      <Message place={place} sends={is(element, "bpmn:SendTask")} />
+      {is(element, "bpmn:ReceiveTask") && <StartsProcess />}
+    </Group>
+  );
+}
+
+const SECTIONS = [
+  [
+    a("bpmn:FlowElement", "bpmn:Participant", "bpmn:Lane", "bpmn:TextAnnotation", "bpmn:MessageFlow"),
+    () => (
+      <div class="settings-body">
+        <Name />
+      </div>
+    ),
+  ],
+  [a("bpmn:Process"), Process],
+  [
+    (e) => e.businessObject.processRef,
+    ({ place }) => <Process inPool place={place.at(place.get("processRef"))} />,
+  ],
+  [a("bpmn:Collaboration"), note("Select a pool to set its process's name and variables.")],
+  [
+    (e) => ["bpmn:Task", "bpmn:ManualTask"].includes(e.type),
+    note(
+      "A plain task does no work: the process passes straight through. Change its type to give it to a person or a program.",
+    ),
+  ],
+  [
+    isIntent,
+    note("Records that something should follow, such as a reminder, for another system to deliver."),
+  ],
+  [
+    hasForeignSettings,
+    note(
+      "This element has settings from another tool. They are kept, and the YAML view shows what they mean here.",
+    ),
+  ],
+  [a("bpmn:SequenceFlow"), Flow],
+  [a("bpmn:Gateway"), Gateway],
+  [a("bpmn:Event"), Triggers],
+  [a("bpmn:EndEvent"), Outcome],
+  [(e) => a("bpmn:SendTask", "bpmn:ReceiveTask")(e) && !isIntent(e), TaskMessage],
+  [
+    callsHandler,
+    ({ element }) => <Handler essential={a("bpmn:ServiceTask", "bpmn:BusinessRuleTask")(element)} />,
+  ],
+  [a("bpmn:UserTask"), Assignment],
+  [a("bpmn:UserTask"), Form],
+  [a("bpmn:ScriptTask"), Script],
+  [a("bpmn:CallActivity"), Call],
+  [a("bpmn:SubProcess"), Variables],
+  [(e) => isStep(e) || (isThrow(e) && hasTrigger(e)), () => <Mapping noun="input" />],
+  [(e) => isStep(e) || (is(e, "bpmn:CatchEvent") && hasTrigger(e)), () => <Mapping noun="output" />],
+  [callsHandler, Retries],
+  [a("bpmn:Task"), Evidence],
+  [isStep, Repetition],
+  [(e) => isStep(e) && e.parent, Compensation],
+  [isStep, Quantities],
+  [(e) => e.parent && !e.businessObject.processRef, About],
+];
+
+export function Settings() {
+  const { element, place } = useSelected();
+  return SECTIONS.map(
+    ([applies, Section]) => Boolean(applies(element)) && <Section {...{ element, place }} />,
+  );
+}

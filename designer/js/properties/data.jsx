@@ -36,7 +36,7 @@ function Parameter({ parameter, side, names }) {
     <div class="pair mapping">
       <Text label="Name" class="mono" bind={{ value: target, set: rename }} />
       <Expression optional="preferred" label="Value" names={names} bind={{ value: source, set: setSource }} />
-    </>
+    </div>
   );
 }
 

@@ -64,3 +64,11 @@ def test_conditions_and_their_order_count():
 def test_a_move_into_a_subprocess_is_a_change():
     (change,) = diff(model("a", sub=scope("b")), model(sub=scope("a", "b")))
     assert change.fields == (FieldChange("container", None, "sub"),)
+
+
+def test_an_element_without_a_label_is_named_by_its_place():
+    new = model("a -> Event_0a1b2c3", Event_0a1b2c3={"kind": "end"})
+    assert sentences(model("a"), new) == [
+        "Added the end event after 'a'.",
+        "Added the flow from 'a' to the end event after 'a'.",
+    ]

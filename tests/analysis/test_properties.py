@@ -14,7 +14,7 @@ from workflow_engine.analysis.runs import Runs
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import DefinitionError
 
-ADVICE = {"no-timeout", "no-compensation"}
+ADVICE = {"no_timeout", "no_compensation"}
 GATEWAYS = ["exclusive_gateway", "parallel_gateway", "inclusive_gateway"]
 
 
@@ -160,6 +160,6 @@ def test_the_corpus_is_searched_to_the_end(corpus, folder):
         for definition in (first, *first.companions):
             checked += 1
             for problem in check(definition):
-                assert problem.code != "search-incomplete", path
+                assert problem.code != "search_incomplete", path
                 assert_is_a_run(definition.graph, problem.trace)
     assert checked

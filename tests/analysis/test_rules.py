@@ -16,9 +16,9 @@ def test_the_examples_are_clean(name):
 
 def test_handlers_are_checked_only_against_a_given_registry():
     definition = model("start -> a -> end", a=service("mail.snd"))
-    assert found(definition, "unknown-handler") == []
-    assert found(definition, "unknown-handler", handlers={"mail.snd": Effect.ONCE}) == []
-    (problem,) = found(definition, "unknown-handler", handlers={"mail.send": Effect.ONCE})
+    assert found(definition, "unknown_handler") == []
+    assert found(definition, "unknown_handler", handlers={"mail.snd": Effect.ONCE}) == []
+    (problem,) = found(definition, "unknown_handler", handlers={"mail.send": Effect.ONCE})
     assert (problem.severity, problem.element) == ("warning", "a")
     assert "Did you mean 'mail.send'?" in problem.message
 
@@ -43,8 +43,8 @@ def decision(*conditions, gateway="xor", **keys):
     ],
 )
 def test_gaps(conditions, example):
-    (problem,) = found(decision(*conditions), "condition-gap", "overlapping-conditions")
-    assert (problem.code, problem.element) == ("condition-gap", "xor")
+    (problem,) = found(decision(*conditions), "condition_gap", "overlapping_conditions")
+    assert (problem.code, problem.element) == ("condition_gap", "xor")
     assert f"when {example}," in problem.message
 
 
@@ -61,8 +61,8 @@ def test_gaps(conditions, example):
     ],
 )
 def test_overlaps(conditions, words):
-    (problem,) = found(decision(*conditions), "condition-gap", "overlapping-conditions", "dead-element")
-    assert problem.code == "overlapping-conditions"
+    (problem,) = found(decision(*conditions), "condition_gap", "overlapping_conditions", "dead_element")
+    assert problem.code == "overlapping_conditions"
     assert words in problem.message
 
 
@@ -82,12 +82,19 @@ def test_overlaps(conditions, words):
     ],
 )
 def test_conditions_that_are_fine_or_beyond_judging(conditions):
-    assert found(decision(*conditions), "condition-gap", "overlapping-conditions") == []
+    assert found(decision(*conditions), "condition_gap", "overlapping_conditions") == []
+
+
+def test_a_flow_without_a_condition_hides_those_after_it():
+    (problem,) = found(model("start -> xor -> a", "xor -> b", "xor -[else]-> c"), "missing_condition")
+    assert problem.element == "xor.a"
+    assert "never goes to 'b' or 'c'" in problem.message
+    assert found(model("start -> xor -[x]-> a", "xor -> b"), "missing_condition", "condition_gap") == []
 
 
 def test_inclusive_conditions_may_overlap_but_not_leave_a_gap():
-    problems = found(decision("x > 1", "x > 2", gateway="or"), "condition-gap", "overlapping-conditions")
-    assert brief(problems) == [("warning", "condition-gap", "or")]
+    problems = found(decision("x > 1", "x > 2", gateway="or"), "condition_gap", "overlapping_conditions")
+    assert brief(problems) == [("warning", "condition_gap", "or")]
 
 
 def test_a_gap_respects_what_a_variable_can_hold():
@@ -95,17 +102,17 @@ def test_a_gap_respects_what_a_variable_can_hold():
         return {"kind": "user_task", "form": [{"name": "x", "required": True, **field}]}
 
     either = ('x = "a"', 'x = "b"')
-    assert not found(decision(*either, a=asked(type="choice", choices=["a", "b"])), "condition-gap")
-    (problem,) = found(decision(*either, a=asked(type="choice", choices=["a", "b", "c"])), "condition-gap")
-    assert not found(decision("x in [0..5]", "x > 5", a=asked(type="number", min=0)), "condition-gap")
+    assert not found(decision(*either, a=asked(type="choice", choices=["a", "b"])), "condition_gap")
+    (problem,) = found(decision(*either, a=asked(type="choice", choices=["a", "b", "c"])), "condition_gap")
+    assert not found(decision("x in [0..5]", "x > 5", a=asked(type="number", min=0)), "condition_gap")
     integer = {"variables": [{"name": "x", "type": "integer"}]}
-    assert not found(decision("x <= 5", "x >= 6", top=integer), "condition-gap")
+    assert not found(decision("x <= 5", "x >= 6", top=integer), "condition_gap")
     assert problem.element == "xor"
 
 
 def test_a_misspelt_variable_is_reported_once_with_the_nearest_name():
     definition = decision("amout > 1", "amout <= 1", top={"variables": [{"name": "amount"}]})
-    (problem,) = found(definition, "unset-variable")
+    (problem,) = found(definition, "unset_variable")
     assert problem.element == "xor.end0"
     assert "Did you mean 'amount'?" in problem.message
 
@@ -127,12 +134,12 @@ def test_a_misspelt_variable_is_reported_once_with_the_nearest_name():
     ],
 )
 def test_what_sets_a_variable(before, is_set):
-    assert bool(found(decision("x = 1", "else", a=before), "unset-variable")) is not is_set
+    assert bool(found(decision("x = 1", "else", a=before), "unset_variable")) is not is_set
 
 
 def test_a_task_that_may_set_anything_excuses_only_what_follows_it():
     definition = model("start -> a -> b -> end", a=service(inputs={"to": "=early"}), b=script("late", "x"))
-    (problem,) = found(definition, "unset-variable")
+    (problem,) = found(definition, "unset_variable")
     assert "'early'" in problem.message
 
 
@@ -140,7 +147,7 @@ def test_names_that_the_engine_provides_need_no_setting():
     each = {"items": "[1, 2]", "as": "row", "until": "nrOfCompletedInstances > 1"}
     inside = scope("b", b=script("[row, loopCounter, given, [{price: 1}][price > 0]]", "x"))
     definition = model("start -> a -> end", a={**inside, "for_each": each, "inputs": {"given": 1}})
-    assert found(definition, "unset-variable") == []
+    assert found(definition, "unset_variable") == []
 
 
 FORK = ("start -> and1 -> a -> and2 -> c -> end", "and1 -> b -> and2")
@@ -173,7 +180,7 @@ FORK = ("start -> and1 -> a -> and2 -> c -> end", "and1 -> b -> and2")
     ],
 )
 def test_parallel_writes(definition, elements):
-    assert [problem.element for problem in found(definition, "parallel-write")] == elements
+    assert [problem.element for problem in found(definition, "parallel_write")] == elements
 
 
 MESSAGE = {"kind": "catch", "message": "paid"}
@@ -209,7 +216,7 @@ RECEIVE = {"kind": "receive_task", "message": "paid"}
     ],
 )
 def test_waits_without_a_timeout(definition, elements):
-    assert [problem.element for problem in found(definition, "no-timeout")] == elements
+    assert [problem.element for problem in found(definition, "no_timeout")] == elements
 
 
 def booking(first, **more):
@@ -233,7 +240,7 @@ def booking(first, **more):
 
 def test_an_effect_before_a_cancellation_needs_compensation():
     def exposed(definition, **handlers):
-        return [problem.element for problem in found(definition, "no-compensation", handlers=handlers)]
+        return [problem.element for problem in found(definition, "no_compensation", handlers=handlers)]
 
     assert exposed(booking(service())) == ["a"]
     assert exposed(booking(scope("inner", inner=service()))) == ["inner"]
@@ -267,7 +274,7 @@ CHOICE = ("start -> xor -[x]-> a -> c -> end", "xor -[else]-> b -> c")
     ],
 )
 def test_requirements(definition, expected):
-    assert [(p.severity, p.element) for p in found(definition, "unmet-requirement")] == expected
+    assert [(p.severity, p.element) for p in found(definition, "unmet_requirement")] == expected
 
 
 def test_stages_that_require_each_other_are_one_error():
@@ -277,7 +284,7 @@ def test_stages_that_require_each_other_are_one_error():
 
 def test_completion():
     def findings(name, *chains):
-        return found(model(*chains, top={"completion": [name]}, **{name: stage()}), "unmet-completion")
+        return found(model(*chains, top={"completion": [name]}, **{name: stage()}), "unmet_completion")
 
     assert findings("c", *CHOICE) == []
     (skipped,) = findings("a", *CHOICE)

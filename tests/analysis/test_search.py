@@ -3,7 +3,7 @@ import pytest
 from tests.analysis.drawing import TIMER, brief, found, model, scope, service
 from workflow_engine.analysis import check
 
-RUNS = ("deadlock", "unsynchronised", "dead-element", "endless-loop", "search-incomplete")
+RUNS = ("deadlock", "unsynchronised", "dead_element", "endless_loop", "search_incomplete")
 CHOICE_INTO_JOIN = ("start -> xor -[x > 1]-> a -> and -> end", "xor -[else]-> b -> and")
 FORK = ("start -> and1 -> a -> and2 -> end", "and1 -> b -> and2")
 
@@ -23,6 +23,20 @@ def test_a_choice_into_a_parallel_join_is_an_error_with_its_run():
     assert problem.trace == ("start", "start.xor", "xor", "xor.a", "a", "a.and", "and")
     assert "stuck at 'Both done': it waits for 'Skip', but 'Large?' takes only one" in problem.message
     assert problem.line
+
+
+def test_gateways_without_a_label_are_named_by_their_place():
+    split, join = "Gateway_0a1b2c3", "Gateway_1dxbgpo"
+    definition = model(
+        f"start -> check -> {split} -[x]-> pack -> {join} -> ship",
+        f"{split} -[else]-> skip -> {join}",
+        **{split: {"kind": "exclusive_gateway"}, join: {"kind": "parallel_gateway"}},
+    )
+    (problem,) = found(definition, *RUNS)
+    assert problem.message.startswith(
+        "The process can get stuck at the parallel gateway before 'ship': it waits for 'skip', "
+        "but the exclusive gateway after 'check' takes only one of its flows."
+    )
 
 
 DEADLOCKS = {
@@ -238,11 +252,22 @@ SOUND = {
         sub=scope("start2 -> tell -> end2", tell={"kind": "throw", "escalation": "E"}),
         told={"attached_to": "sub", "interrupting": False, "escalation": "E"},
     ),
+    "a subprocess that always throws, over a list that may be empty": model(
+        "start -> sub -> a -> end",
+        "failed -> end",
+        sub={**scope("start2 -> end2", end2={"error": "E"}), "for_each": {"items": "faults"}},
+        failed={"attached_to": "sub", "error": "E"},
+    ),
     "an error that a handler may raise": model(
         "start -> sub -> end",
         "failed -> end",
         sub=scope("start2 -> a -> end2", a=service()),
         failed={"attached_to": "sub", "error": "E"},
+    ),
+    "twenty reminders on one task": model(
+        "start -> a -> end",
+        *(f"late{n} -> remind{n} -> end" for n in range(20)),
+        **{f"late{n}": REMINDER for n in range(20)},
     ),
     "thirty parallel loops": model(
         *wide("and1", "and2", 30, branch="t{0} -> xor{0} -[else]-> u{0}"),
@@ -321,7 +346,7 @@ DEAD = {
 @pytest.mark.parametrize(("definition", "element", "words"), DEAD.values(), ids=DEAD)
 def test_dead_elements(definition, element, words):
     problems = found(definition, *RUNS)
-    assert brief(problems) == [("warning", "dead-element", element)]
+    assert brief(problems) == [("warning", "dead_element", element)]
     assert words in problems[0].message
 
 
@@ -333,7 +358,7 @@ def test_an_island_is_reported_once():
 
 def test_a_loop_without_a_way_out():
     definition = model("start -> xor -[x]-> a -> b -> a", "xor -[else]-> end")
-    assert brief(found(definition, *RUNS)) == [("warning", "endless-loop", "a")]
+    assert brief(found(definition, *RUNS)) == [("warning", "endless_loop", "a")]
 
 
 def test_the_search_says_when_it_gave_up_and_keeps_what_it_found():
@@ -344,10 +369,15 @@ def test_the_search_says_when_it_gave_up_and_keeps_what_it_found():
     )
     assert brief(found(definition, *RUNS)) == [
         ("error", "deadlock", "and2"),
-        ("warning", "search-incomplete", None),
+        ("warning", "search_incomplete", None),
     ]
 
 
 def test_a_huge_process_is_not_searched():
     definition = model(" -> ".join(["start", *(f"t{n}" for n in range(2000)), "end"]))
-    assert brief(found(definition, *RUNS)) == [("warning", "search-incomplete", None)]
+    assert brief(found(definition, *RUNS)) == [("warning", "search_incomplete", None)]
+
+
+def test_a_flood_of_tokens_is_not_followed():
+    definition = model("start -> a -> b -> end", a={"completion_quantity": 5_000_000})
+    assert brief(found(definition, *RUNS)) == [("warning", "search_incomplete", None)]

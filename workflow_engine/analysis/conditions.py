@@ -1,4 +1,4 @@
-"""Conditions at one node that overlap or leave a gap, with an example."""
+"""Conditions at one node that are missing, overlap or leave a gap, with an example."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -22,6 +22,8 @@ Rows = list[tuple[Values, set[int]]]
 def problems(routes: Routes, data: Data) -> Iterator[Problem]:
     for node in routes.graph.nodes.values():
         edges = routes.outgoing[node.id]
+        if node.kind is Kind.EXCLUSIVE_GATEWAY:
+            yield from _missing(routes, node, edges)
         conditional = [edge for edge in edges if edge.condition and not edge.default]
         if not conditional or node.kind in (Kind.PARALLEL_GATEWAY, Kind.EVENT_BASED_GATEWAY):
             continue
@@ -33,6 +35,21 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
                 yield from _overlaps(routes, node, conditional, rows)
         if len(conditional) == len(routes.graph.outgoing[node.id]):
             yield from _gap(node, tables)
+
+
+def _missing(routes: Routes, node: Node, edges: Sequence[Edge]) -> Iterator[Problem]:
+    """A flow without a condition is always true. That is harmless only as the very last resort."""
+    tried = sorted(edges, key=lambda edge: edge.default)
+    if bare := next((edge for edge in tried[:-1] if not edge.condition and not edge.default), None):
+        nodes = routes.graph.nodes
+        rest = listed((quoted(nodes[edge.target]) for edge in tried[tried.index(bare) + 1 :]), "or")
+        yield Problem(
+            "warning",
+            "missing_condition",
+            f"At {quoted(node)}, the flow to {quoted(nodes[bare.target])} has no condition, so the process "
+            f"never goes to {rest}. Give every flow a condition, except for one default flow.",
+            bare.id,
+        )
 
 
 def _rows(table: Table, data: Data) -> Rows:
@@ -96,7 +113,7 @@ def _overlaps(routes: Routes, node: Node, edges: Sequence[Edge], rows: Rows) -> 
             )
             yield Problem(
                 "warning",
-                "overlapping-conditions",
+                "overlapping_conditions",
                 f"At {quoted(node)}, '{edges[first].condition}' and '{edges[second].condition}' are both "
                 f"true when {example}. {outcome}",
                 node.id,
@@ -113,7 +130,7 @@ def _gap(node: Node, tables: Sequence[Rows]) -> Iterator[Problem]:
     when = f" when {_example(example)}" if example else ""
     yield Problem(
         "warning",
-        "condition-gap",
+        "condition_gap",
         f"At {quoted(node)}, no condition is true{when}, so the process would stop there with an incident. "
         "Add a default flow, or widen a condition.",
         node.id,

@@ -60,11 +60,11 @@ def _dead(runs: Runs, dead: list[Node], live: set[str]) -> Iterator[Problem]:
             len(following), f", nor can the {len(following)} elements after it"
         )
         message = f"{quoted(node)} can never run{rest}: {_reason(runs, node, live)}"
-        yield Problem("warning", "dead-element", message, node.id)
+        yield Problem("warning", "dead_element", message, node.id)
     for edge in runs.graph.edges.values():
         if edge.source in live and edge.target in live and edge.id not in live:
             message = f"The {flow(runs.graph, edge)} is never taken: {_why_not_taken(runs, edge.source)}"
-            yield Problem("warning", "dead-element", message, edge.id)
+            yield Problem("warning", "dead_element", message, edge.id)
 
 
 def _reason(runs: Runs, node: Node, live: set[str]) -> str:
@@ -101,7 +101,7 @@ def _endless(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
     run = search.run(lambda move, _: move.node == loop) or []
     yield Problem(
         "warning",
-        "endless-loop",
+        "endless_loop",
         f"The loop through {quoted(nodes[loop])} has no way out, so the process can never complete. "
         "Add a decision that leaves the loop, unless it is meant to run until someone terminates it.",
         loop,

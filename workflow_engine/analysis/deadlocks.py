@@ -27,7 +27,7 @@ def problems(runs: Runs) -> Iterator[Problem]:
             place = "This process" if scope == TOP else quoted(runs.graph.nodes[scope])
             yield Problem(
                 "warning",
-                "search-incomplete",
+                "search_incomplete",
                 f"{place} can run in too many ways to try them all, so a deadlock may have gone unnoticed. "
                 "Move some of its branches into subprocesses, which are checked one at a time.",
                 scope or None,
@@ -51,6 +51,8 @@ def _deadlock(runs: Runs, scope: str, node: Node) -> Problem:
         remedy = "Change its activation condition, or lead more branches to it."
     else:
         names = listed(quoted(runs.graph.nodes[source]) for source in sources)
+        if all(runs.graph.nodes[source].kind in GATEWAYS for source in sources):
+            names = f"the flow from {names}"
         cause = f"it waits for {names}, but {_why_missing(routes, node, sources, run)}"
         remedy = (
             "Make it an exclusive gateway if only one branch arrives, or an inclusive one if some do."
@@ -135,21 +137,30 @@ def _safe(search: Search, deadlocks: set[State]) -> set[State]:
     """The states from which the data can steer clear of these deadlocks, whatever events do."""
     chance = {n for n, step in search.net.steps.items() if search.net.rules.is_chance(step.node)} | {TOP}
     ends = {state for state, moves in search.next.items() if not moves}
+    # A run that never ends is no deadlock.
     ends |= search.next.keys() - _leading_to(search, ends, set())
     lost = set(deadlocks)
     while True:
         safe = _leading_to(search, ends - lost, lost)
-        frontier = [state for state in search.next if state not in safe]
-        lost = set(frontier)
-        while frontier:
-            for state in search.previous[frontier.pop()]:
-                moves = search.next[state]
-                forced = all if any(move.node not in chance for move, _ in moves) else any
-                if state not in lost and forced(following in lost for _, following in moves):
-                    lost.add(state)
-                    frontier.append(state)
-        if lost.isdisjoint(safe):
+        lost = search.next.keys() - safe
+        risky = {
+            state for state in safe if any(m.node in chance and s in lost for m, s in search.next[state])
+        }
+        if not risky:
             return safe
+        lost |= _by_chance(search, risky, chance)
+
+
+def _by_chance(search: Search, goals: set[State], chance: set[str]) -> set[State]:
+    """The states from which events can lead to one of these without the data having a say."""
+    seen, queue = set(goals), list(goals)
+    while queue:
+        for state in search.previous[queue.pop()]:
+            moves = search.next[state]
+            if state not in seen and (len(moves) == 1 or moves[0][0].node in chance):
+                seen.add(state)
+                queue.append(state)
+    return seen
 
 
 def _leading_to(search: Search, goals: set[State], avoiding: set[State]) -> set[State]:
@@ -177,11 +188,12 @@ def _unsynchronised(runs: Runs, search: Search, node: Node) -> Iterator[Problem]
     is_parallel = not fork or not (fork.branches_off or any(e.condition for e in routes.outgoing[fork.node]))
     gateway = "a parallel gateway" if is_parallel else "an inclusive gateway"
     remedy = f"Make it {gateway}" if node.kind is Kind.EXCLUSIVE_GATEWAY else f"Put {gateway} before it"
+    effect = "can be reached twice" if repeated.kind is Kind.END else "and whatever follows can run twice"
     yield Problem(
         "warning",
         "unsynchronised",
         f"{origin} meet at {quoted(node)}, which does not wait for them all, so {quoted(repeated)} "
-        f"and whatever follows can run twice. {remedy}, unless that is intended.",
+        f"{effect}. {remedy}, unless that is intended.",
         node.id,
         trace=runs.trace(scope, run, node.id, node.id),
     )

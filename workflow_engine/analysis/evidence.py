@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from workflow_engine.analysis.moves import Ending, Move
-from workflow_engine.analysis.routes import closure
+from workflow_engine.analysis.routes import Routes, closure
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import TOP
@@ -36,9 +36,7 @@ def _requirement(runs: Runs, stage: Node, required: Node) -> Iterator[Problem]:
     # A step that is not connected yet is reported as that.
     if source not in search.net.rank or holder not in search.net.rank:
         return
-    onward = {edge.target for edge in routes.outgoing[stage.id]}
-    meanwhile = routes.enterable(scope, lambda a, b: a != stage.id or b not in onward)
-    if source not in meanwhile and source in routes.reach(holder):
+    if source in routes.reach(holder) and source not in _reached_while_waiting(routes, stage, scope):
         cause = "which only comes after it. Swap the two steps"
     elif not routes.may_precede(required.id, stage.id):
         cause = "which does not run before it or beside it. Move that step ahead of it"
@@ -48,11 +46,16 @@ def _requirement(runs: Runs, stage: Node, required: Node) -> Iterator[Problem]:
         return
     yield Problem(
         "error",
-        "unmet-requirement",
+        "unmet_requirement",
         f"{quoted(stage)} can never start: it requires {quoted(required)}, {cause}, "
         "or remove the requirement.",
         stage.id,
     )
+
+
+def _reached_while_waiting(routes: Routes, stage: Node, scope: str) -> set[str]:
+    onward = {edge.target for edge in routes.outgoing[stage.id]}
+    return routes.enterable(scope, lambda source, target: source != stage.id or target not in onward)
 
 
 def _bypassed(runs: Runs, stage: Node, required: Node, source: str) -> Iterator[Problem]:
@@ -63,7 +66,7 @@ def _bypassed(runs: Runs, stage: Node, required: Node, source: str) -> Iterator[
     if run:
         yield Problem(
             "warning",
-            "unmet-requirement",
+            "unmet_requirement",
             f"{quoted(stage)} requires {quoted(required)}, but can be reached on a path where that does not "
             "succeed, and would then stay blocked. Lead that path elsewhere, or remove the requirement.",
             stage.id,
@@ -87,7 +90,7 @@ def _completion(runs: Runs, stage: Node) -> Iterator[Problem]:
         moves = runs.possible_moves(scope)
         if node_id not in (search.net.rank if moves is None else {move.node for move in moves}):
             message = f"{opening}, which can never run. Connect it, or take it off the completion list."
-            yield Problem("error", "unmet-completion", message, stage.id)
+            yield Problem("error", "unmet_completion", message, stage.id)
             return
         run = search.run(lambda _, state: state is Ending.FINISHED, _without(stage, node_id))
         if run:
@@ -95,7 +98,7 @@ def _completion(runs: Runs, stage: Node) -> Iterator[Problem]:
             place = f" at {quoted(end)}" if end.kind is Kind.END else ""
             yield Problem(
                 "warning",
-                "unmet-completion",
+                "unmet_completion",
                 f"{opening}, but a run can end{place} without it, and would then stay open. "
                 "Lead that path through it, or take it off the completion list.",
                 stage.id,

@@ -13,7 +13,7 @@ def problems(graph: Graph, handlers: Mapping[str, Effect]) -> Iterator[Problem]:
         if node.handler and node.handler not in handlers:
             yield Problem(
                 "warning",
-                "unknown-handler",
+                "unknown_handler",
                 f"{quoted(node)} uses the handler '{node.handler}', which is not registered here, so it will "
                 f"wait until an external worker takes it.{suggestion(node.handler, handlers)} "
                 "Pick a registered handler, or ask a developer to provide this one.",

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from workflow_engine.analysis.routes import CHOICES, Routes, closure, has
 from workflow_engine.analysis.throws import Throws
 from workflow_engine.definition.model import Edge, EventType, Kind, Node
 
-FEW_CONDITIONS = 3
-MOST_OPTIONAL_EVENTS = 6
+FEW = 3
+"""Up to this many conditions or events at one node, all their combinations are always tried."""
+MOST_MOVES = 2048
+MOST_TOKENS = 1000
 
 
 class Ending(Enum):
@@ -67,13 +69,16 @@ class Rules:
         if not exits:
             return [Move(node.id, (node.id,), ending=Ending.THROWN, completes=False)]
         aside = [boundary for boundary in boundaries if not boundary.interrupting]
-        return [
+        combined = (
             _with_side_branches(move, sides)
-            for fired in self._subsets(aside)
+            for fired in self._subsets(node, aside)
             for sides in product(*map(self._exits, fired))
             for move in exits
             if not move.completes or summary.always_fired <= {boundary.id for boundary in fired}
-        ]
+        )
+        moves = list(islice(combined, MOST_MOVES)) if aside else exits
+        self.exhaustive &= not aside or len(moves) < MOST_MOVES
+        return moves
 
     def finishes(self, node: Node) -> bool:
         return self.summaries.get(node.id, Summary()).finishes
@@ -88,12 +93,17 @@ class Rules:
         decides = any(edge.condition for n in (node, *events) for edge in routes.outgoing[n.id])
         return bool(events) and not decides and all(map(self.throws.is_outside_event, events))
 
-    def _subsets(self, events: Sequence[Node]) -> Iterator[tuple[Node, ...]]:
+    def _subsets(self, host: Node, events: Sequence[Node]) -> Iterator[tuple[Node, ...]]:
         sizes = list(range(len(events) + 1))
-        if len(events) > MOST_OPTIONAL_EVENTS:
-            self.exhaustive = False
+        if len(events) > FEW and self._keep_apart(host):
             sizes = [0, 1, len(events)]
         return (subset for size in sizes for subset in combinations(events, size))
+
+    def _keep_apart(self, host: Node) -> bool:
+        """Whether no two of the branches that leave an activity ever meet, except at an end."""
+        after = self.routes.after
+        steps = [n for first in after[host.id] for n in closure([first], after) if not self._is_end(n)]
+        return len(set(steps)) == len(steps)
 
     def _exits(self, node: Node) -> list[Move]:
         here = (node.id,)
@@ -106,13 +116,14 @@ class Rules:
         edges = self.routes.outgoing[node.id]
         if not edges:
             return [Move(node.id, here)]
-        # More than a few tokens on one flow show nothing new, and the search gives up on them anyway.
-        copies = min(node.completion_quantity, 1000)
+        if node.completion_quantity > MOST_TOKENS:
+            self.exhaustive = False
+            return [Move(node.id, here, ending=Ending.UNKNOWN)]
         moves = []
         for taken in self._selections(node, edges):
             ids = tuple(edge.id for edge in taken)
             declined = () if node.kind in CHOICES else tuple(e.id for e in edges if e.id not in ids)
-            moves.append(Move(node.id, here + ids, ids * copies, declined))
+            moves.append(Move(node.id, here + ids, ids * node.completion_quantity, declined))
         # With no way out the token waits in an incident, which the check of conditions reports.
         return moves or [Move(node.id, here, ending=Ending.UNKNOWN)]
 
@@ -147,7 +158,7 @@ class Rules:
     def _patterns(self, node: Node, edges: Sequence[Edge]) -> list[tuple[bool, ...]]:
         cases = self.routes.cases
         conditions = [edge.condition or "" for edge in edges]
-        if len(edges) <= FEW_CONDITIONS or not self._independent(node):
+        if len(edges) <= FEW or not self._independent(node):
             if (patterns := cases.patterns(conditions)) is not None:
                 return patterns
             self.exhaustive = False

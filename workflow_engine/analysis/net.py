@@ -15,7 +15,6 @@ State = Marking | Ending
 
 INCLUSIVE = frozenset({Kind.INCLUSIVE_GATEWAY, Kind.COMPLEX_GATEWAY})
 SPARE_TOKENS = 2
-MOST_TOKENS = 50
 
 
 @dataclass(eq=False)
@@ -118,7 +117,7 @@ class Net:
         self.multiplied = len(waiting)
         """A mark in runs where tokens have multiplied, so that what merely follows goes unreported."""
         quantities = (max(nodes[n].start_quantity, nodes[n].completion_quantity) for n in rank)
-        self.capacity = min(max(quantities, default=1) + SPARE_TOKENS, MOST_TOKENS)
+        self.capacity = max(quantities, default=1) + SPARE_TOKENS
         self.beginnings = [Move(TOP, (), tuple(n.id for n in way)) for way in routes.beginnings(scope)]
 
     def _bound_to_end(self) -> set[str]:
@@ -164,10 +163,9 @@ class Net:
                 yield move, following
 
     def overflows(self, marking: Marking) -> bool:
-        capacity = self.capacity
-        return len(marking) > capacity and any(
-            a == b for a, b in zip(marking, marking[capacity:], strict=False)
-        )
+        if len(marking) - len(set(marking)) < self.capacity:
+            return False
+        return any(a == b for a, b in zip(marking, marking[self.capacity :], strict=False))
 
 
 def _is_quiet_end(node: Node) -> bool:

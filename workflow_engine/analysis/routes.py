@@ -35,7 +35,7 @@ class Routes:
         self.scopes = [scope for scope, nodes in graph.children.items() if nodes]
         """Outer scopes come before those inside them."""
         self.broken: set[str] = set()
-        """Scopes with a loose end, about whose runs nothing can be said yet."""
+        """Scopes whose runs are undefined: they have a loose end, or are of an unsupported kind."""
         self.incoming: dict[str, list[Edge]] = defaultdict(list)
         self.outgoing: dict[str, list[Edge]] = defaultdict(list)
         self.boundaries: dict[str, list[Node]] = defaultdict(list)
@@ -48,6 +48,8 @@ class Routes:
     def _connect(self, scope: str) -> None:
         graph = self.graph
         steps = []
+        if scope != TOP and graph.nodes[scope].unsupported:
+            self.broken.add(scope)
         for edge in (graph.process if scope == TOP else graph.nodes[scope]).edges:
             if graph.parent.get(edge.source) == graph.parent.get(edge.target) == scope:
                 self.outgoing[edge.source].append(edge)
@@ -165,6 +167,8 @@ class Routes:
     def concurrent(self, first: str, second: str) -> bool:
         """Whether the two lie on different branches of a fork, before those branches meet."""
         one, other = self.siblings(first, second)
+        if self.graph.parent[one] in self.broken:
+            return False
         forks_of_other = self._branches[other]
         for fork, branches in self._branches[one].items():
             others = forks_of_other.get(fork, branches)

@@ -1,6 +1,7 @@
 """Runs every family of rules. A new family is one module and one line here."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from workflow_engine.analysis import (
     conditions,
@@ -21,6 +22,7 @@ from workflow_engine.definition.model import Effect, all_edges, all_nodes
 from workflow_engine.errors import Problem
 
 MOST_NODES = 2_000
+MOST_WARNINGS = 50
 
 
 def problems(
@@ -40,7 +42,7 @@ def problems(
     if len(graph.nodes) > MOST_NODES:
         yield Problem(
             "warning",
-            "search-incomplete",
+            "search_incomplete",
             f"This process has more than {MOST_NODES:,} elements, so its runs and data were not checked. "
             "Split it up with call activities.",
         )
@@ -51,8 +53,8 @@ def problems(
     yield from deadlocks.problems(runs)
     yield from (problem for problem in dead.problems(runs) if problem.element not in faulty)
     yield from evidence.problems(runs)
-    yield from conditions.problems(routes, data)
-    yield from variables.problems(routes, data)
+    yield from islice(conditions.problems(routes, data), MOST_WARNINGS)
+    yield from islice(variables.problems(routes, data), MOST_WARNINGS)
     yield from writes.problems(routes, data)
     yield from transactions.problems(routes, served or {})
     yield from waits.problems(runs)

@@ -49,7 +49,9 @@ class Runs:
     def _summary(self, scope: str) -> Summary:
         search, moves = self.searches[scope], self.possible_moves(scope)
         # A faulty inside is reported there; outside it counts as sound, so as not to be reported twice.
-        if moves is None or self.graph.event_subprocesses[scope]:
+        if moves is None:
+            return Summary()
+        if self.graph.event_subprocesses[scope] or _may_be_skipped(self.graph.nodes[scope]):
             return Summary()
         normal = {Ending.FINISHED, Ending.TERMINATED, Ending.UNKNOWN}
 
@@ -79,3 +81,9 @@ class Runs:
         search = self.searches.get(outer)
         approach = search.run(lambda move, _: move.node == scope) if search else None
         return self.trace(outer, (approach or [])[:-1], scope, *ids)
+
+
+def _may_be_skipped(node: Node) -> bool:
+    if node.for_each:
+        return not (isinstance(node.for_each.count, int) and node.for_each.count > 0)
+    return bool(node.loop and node.loop.test_before)

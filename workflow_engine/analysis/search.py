@@ -58,8 +58,7 @@ class Search:
         self.fired.add(step.node.id)
         if self.net.collides(step, marking):
             self.collisions[step.node.id].append(marking)
-        moves = list(self.net.fire(step, taken, marking))
-        self.next[marking] += moves
+        moves = self.next[marking] = list(self.net.fire(step, taken, marking))
         # Large markings cost more time and memory each.
         self.spent += len(moves) * (1 + len(marking) // 32)
         return [state for _, state in moves]

@@ -20,7 +20,7 @@ def problems(routes: Routes, handlers: Mapping[str, Effect]) -> Iterator[Problem
             if graph.parent[cancel.id] in exposed and _can_follow(routes, node, cancel):
                 yield Problem(
                     "warning",
-                    "no-compensation",
+                    "no_compensation",
                     f"If {quoted(graph.nodes[graph.parent[cancel.id]])} is cancelled at {quoted(cancel)}, "
                     f"nothing undoes what {quoted(node)} did. Give it a compensation handler or, if it only "
                     "reads, set its effect to 'none'.",

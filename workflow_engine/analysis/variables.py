@@ -33,7 +33,7 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
                 if _is_provided(data, node, name) or _may_be_merged(routes, data, node, after=after):
                     continue
                 reported.add(name)
-                yield Problem("warning", "unset-variable", _message(data, node, reader, name), element)
+                yield Problem("warning", "unset_variable", _message(data, node, reader, name), element)
 
 
 def _message(data: Data, node: Node, reader: str, name: str) -> str:

@@ -25,7 +25,7 @@ def problems(runs: Runs) -> Iterator[Problem]:
         if node.kind in REMEDIES and (awaited := _awaited(runs, node)) and not _is_timed(runs, node, endings):
             yield Problem(
                 "warning",
-                "no-timeout",
+                "no_timeout",
                 f"{quoted(node)} waits for {awaited} with no time limit, so an instance may stay there for "
                 f"ever. {REMEDIES[node.kind]}.",
                 node.id,

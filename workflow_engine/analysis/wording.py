@@ -1,5 +1,6 @@
 """How findings name things: by label, in an analyst's words."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -7,6 +8,11 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EVENTS, Edge, Node
 
 MOST_LISTED = 4
+LANDMARK_DISTANCE = 3
+
+# What modelling tools make up: `Gateway_1dxbgpo`, or anything that holds the start of a UUID.
+_MADE_UP_ID = re.compile(r"[A-Z][A-Za-z]+_[01][0-9a-z]{6}|.*[0-9A-Fa-f]{8}-[0-9A-Fa-f]{4}-.*")
+_MENTION = re.compile(r"(?P<noun>the (?:[a-z-]+ ){1,3})?'(?P<id>[\w.-]+)'")
 
 
 def quoted(node: Node) -> str:
@@ -24,6 +30,40 @@ def flow(graph: Graph, edge: Edge) -> str:
         quoted(graph.nodes[end]) if end in graph.nodes else f"'{end}'" for end in (edge.source, edge.target)
     )
     return f"flow from {source} to {target}"
+
+
+def without_made_up_ids(graph: Graph, text: str) -> str:
+    """Gateways and events are often drawn without a label. Say what and where they are instead."""
+
+    def described(mention: re.Match[str]) -> str:
+        node = graph.nodes.get(mention["id"])
+        if node is None or not _is_nameless(node):
+            return mention[0]
+        name = f"the {noun(node)} "
+        lead = (mention["noun"] or "").removesuffix(name)
+        return f"{lead}{name}{_whereabouts(graph, node)}".rstrip()
+
+    text = _MENTION.sub(described, text)
+    return text[:1].upper() + text[1:]
+
+
+def _is_nameless(node: Node) -> bool:
+    return not node.label and bool(_MADE_UP_ID.fullmatch(node.id))
+
+
+def _whereabouts(graph: Graph, node: Node) -> str:
+    if (host := graph.nodes.get(node.attached_to or "")) and not _is_nameless(host):
+        return f"on {quoted(host)}"
+    behind, ahead = [node.id], [node.id]
+    for _ in range(LANDMARK_DISTANCE):
+        behind = [edge.source for near in behind[:MOST_LISTED] for edge in graph.incoming[near]]
+        ahead = [edge.target for near in ahead[:MOST_LISTED] for edge in graph.outgoing[near]]
+        # A join is best placed by the one step that follows it, a split by the one before it.
+        for side, ids in sorted((("after", behind), ("before", ahead)), key=lambda pair: len(pair[1])):
+            for other in (graph.nodes.get(node_id) for node_id in ids):
+                if other and not _is_nameless(other):
+                    return f"{side} {quoted(other)}"
+    return ""
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:

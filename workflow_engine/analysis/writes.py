@@ -20,7 +20,7 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
             if _conflict(data, one, other) and routes.concurrent(one.node.id, other.node.id):
                 yield Problem(
                     "warning",
-                    "parallel-write",
+                    "parallel_write",
                     f"{quoted(one.node)} and {quoted(other.node)} can run side by side and both set "
                     f"'{name}', so whichever finishes last wins. Give each a variable of its own.",
                     other.node.id,
@@ -31,7 +31,7 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
                 inside = "" if repeated is write.node else f" in {quoted(write.node)}"
                 yield Problem(
                     "warning",
-                    "parallel-write",
+                    "parallel_write",
                     f"Every parallel iteration of {quoted(repeated)} sets '{name}'{inside}, so only the last "
                     "value is kept. Collect the values into a list, or run the iterations one at a time.",
                     write.node.id,

@@ -6,6 +6,8 @@ MAX_YAML_VALUES = 500_000
 MAX_YAML_DEPTH = 100
 MAX_ELEMENTS = 20_000
 """Nodes and edges of one process."""
+MAX_ERRORS = 1_000
+"""Checking a process stops after so many."""
 MAX_PROCESSES = 200
 MAX_NESTING = 30
 """Subprocesses, or lanes, inside each other."""

@@ -49,7 +49,7 @@ class _File:
                 return definition
         ids = [definition.id for definition in self.definitions]
         remedy = suggestion(process, ids) or f" It has {', '.join(ids)}."
-        raise refusal("unknown-reference", f"The file has no process '{process}'.{remedy}")
+        raise refusal("unknown_reference", f"The file has no process '{process}'.{remedy}")
 
 
 class ProcessDefinition:
@@ -95,7 +95,7 @@ class ProcessDefinition:
         return write_yaml(self._processes(), layout=layout)
 
     def to_bpmn(self) -> str:
-        """BPMN 2.0 XML with the companions. A definition read from BPMN keeps all else that its file holds."""
+        """BPMN 2.0 XML with the companions. One that was read from BPMN keeps all that its file holds."""
         return write_bpmn(self._processes(), self.source if self.format == "bpmn" else None)
 
     @property
@@ -180,7 +180,7 @@ class ProcessDefinition:
         faults = {
             "empty": not any(process.nodes for process in self._processes())
             and "There is nothing to run. Add a start event and the steps after it.",
-            "duplicate-id": any(other.id == self.id for other in self.companions)
+            "duplicate_id": any(other.id == self.id for other in self.companions)
             and f"The file has two processes called '{self.id}'. Give each its own id.",
         }
         place = self._reading.place_of(None, "id")

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from workflow_engine.definition import limits
 from workflow_engine.definition.bpmn import juel, xml
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, Element
-from workflow_engine.definition.reading import Reading, Severity, count_or_feel
+from workflow_engine.definition.reading import Reading, Severity, check_limit, count_or_feel
 from workflow_engine.definition.templates import bare, is_expression
 from workflow_engine.errors import Problem
 
@@ -17,6 +18,7 @@ class Document:
 
     def __init__(self, root: Element) -> None:
         self.root = root
+        self.reused = 0
         self.for_camunda_8 = root.get(_PLATFORM) == "Camunda Cloud"
         self.by_id: dict[str, Element] = {}
         for element in root.iter(f"{BPMN}*"):
@@ -31,6 +33,11 @@ class Document:
         self.drawn: dict[Element | None, Element] = {}
         for shape in root.iter(f"{xml.BPMNDI}BPMNShape", f"{xml.BPMNDI}BPMNEdge"):
             self.drawn.setdefault(self.find(shape.get("bpmnElement")), shape)
+
+    def reuse(self, text: str) -> None:
+        """Counts text that is read once for each reference to it, as YAML aliases are counted."""
+        self.reused += len(text)
+        check_limit(self.reused, limits.MAX_FILE_SIZE, "characters, references expanded,")
 
     def find(self, reference: str | None) -> Element | None:
         if not reference:
@@ -84,6 +91,7 @@ class Context:
     def expression(self, holder: Element | None, *, first_iteration: int = 0) -> str | None:
         """FEEL for an element such as a condition."""
         written, language = xml.text(holder), xml.attribute(holder, "language") or "FEEL"
+        self.document.reuse(written or "")
         if written and not any(known in language.lower() for known in ("feel", "juel", "xpath", "/dmn/")):
             message = f"The {language} expression is read as FEEL. Check it, and remove its language."
             self.report("warning", "language", message)

@@ -10,6 +10,7 @@ from workflow_engine.definition.keys import KINDS_WITH_KEY
 from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.reading import suggestion
 
+READABLE_SCRIPTS = (None, "feel", "juel")
 IMPLEMENTATIONS = {
     "class": "The Java class",
     "delegateExpression": "The Java delegate",
@@ -67,6 +68,10 @@ def why_unsupported(node: Node, carriers: list[Element]) -> str | None:
             f"A {script_language(element)} script cannot run. Write it as a FEEL 'expression', "
             "or use a service task with a Python handler."
         )
+    for mapping in xml.extensions(element, *family("inputOutput")):
+        for language in map(script_language, mapping.iter(*family("script"))):
+            if language not in READABLE_SCRIPTS:
+                return f"A {language} script in a mapping cannot run. Write it as a FEEL expression."
     if node.handler or node.kind not in KINDS_WITH_KEY["handler"]:
         return None
     remedy = "cannot run. Write a Python handler or an external worker, and name it in 'handler'."
@@ -93,7 +98,7 @@ def report_ignored(context: Context, carriers: Iterable[Element]) -> None:
         name = xml.local(qualified)
         if qualified.startswith(INTERLOCK) and name not in _OWN:
             context.report(
-                "error", "unknown-key", f"Unknown setting 'interlock:{name}'.{suggestion(name, _OWN)}"
+                "error", "unknown_key", f"Unknown setting 'interlock:{name}'.{suggestion(name, _OWN)}"
             )
         elif qualified.startswith((ZEEBE, *ACTIVITI_FAMILY)) and not _is_accounted_for(name):
             remedy = _REMEDIES.get(

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from workflow_engine.definition import limits
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Context
+from workflow_engine.definition.bpmn.foreign import READABLE_SCRIPTS, script_language
 from workflow_engine.definition.bpmn.read_events import definitions_of
 from workflow_engine.definition.bpmn.vocabulary import JSON
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
@@ -123,11 +124,7 @@ def _parameter(context: Context, entry: Element, depth: int) -> Template:
         case "map", _:
             return {item.get("key", ""): _parameter(context, item, depth + 1) for item in xml.children(entry)}
         case "script", _:
-            language = entry.get("scriptFormat", "")
-            if language.lower() not in ("feel", "juel"):
-                message = f"A {language} script in a mapping cannot run. Write it as a FEEL expression."
-                context.report("error", "unsupported", message)
-            return f"={context.feel(xml.text(entry))}"
+            return f"={context.feel(xml.text(entry))}" if script_language(entry) in READABLE_SCRIPTS else None
         case _, None:
             return context.template(xml.text(entry))
         case _, inner:
@@ -186,8 +183,10 @@ def _embedded_fields(context: Context) -> list[dict[str, Any]]:
     key = xml.attribute(definition, "formKey", "formId", "externalReference") or ""
     process = next(context.element.iterancestors(f"{BPMN}process"))
     forms = {form.get("id"): form for form in xml.extensions(process, f"{ZEEBE}userTaskForm")}
+    stored = xml.text(forms.get(xml.unprefixed(key))) or ""
+    context.document.reuse(stored)
     try:
-        return list(_components(json.loads(xml.text(forms[xml.unprefixed(key)]) or "")))
+        return list(_components(json.loads(stored)))
     except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
         context.ignore(f"The form '{key}' cannot be read from this file. List its fields under 'form'.")
         return []

@@ -26,7 +26,7 @@ def read_events(context: Context, kind: Kind) -> tuple[EventDefinition, ...]:
         target = context.document.find(xml.text(reference))
         if target is None or target.tag not in EVENT_OF_TAG:
             message_ = f"The event definition '{xml.text(reference)}' is not in the file. Set the event anew."
-            context.report("error", "unknown-reference", message_)
+            context.report("error", "unknown_reference", message_)
     return tuple(_event(context, kind, entry) for entry in definitions_of(context.document, context.element))
 
 

@@ -100,7 +100,7 @@ def _handler(context: Context, carriers: list[Element]) -> Fields:
     topics = (xml.attribute(carrier, *family("topic")) for carrier in carriers)
     effect = context.own("effect")
     if effect and effect not in list(Effect):
-        context.report("error", "bad-value", f"'effect' cannot be '{effect}'. Use {', '.join(Effect)}.")
+        context.report("error", "bad_value", f"'effect' cannot be '{effect}'. Use {', '.join(Effect)}.")
         effect = None
     return {
         "handler": xml.attribute(job, "type") or context.template(next(filter(None, topics), None)),
@@ -134,7 +134,7 @@ def _computation(context: Context, task: Element) -> Fields:
     script = xml.extension(task, f"{ZEEBE}script")
     decision = xml.extension(task, f"{ZEEBE}calledDecision")
     expression = xml.attribute(script, "expression")
-    if not expression and foreign.script_language(task) in (None, "feel", "juel"):
+    if not expression and foreign.script_language(task) in foreign.READABLE_SCRIPTS:
         expression = xml.text(xml.child(task, f"{BPMN}script"))
     return {
         "expression": context.feel(expression),

@@ -78,7 +78,7 @@ class _Reader:
         on_incident = context.own("onIncident") or "wait"
         if on_incident not in ("wait", "fail"):
             context.report(
-                "error", "bad-value", f"'on_incident' cannot be '{on_incident}'. Use wait or fail."
+                "error", "bad_value", f"'on_incident' cannot be '{on_incident}'. Use wait or fail."
             )
         foreign.report_ignored(context, [element])
         reading.process = Process(
@@ -132,7 +132,7 @@ class _Reader:
             if wish and wish != id_:
                 message = f"The id '{wish}' is already used on line {self.reading.place_of(wish)[0]}."
                 self._context(element).report(
-                    "error", "duplicate-id", f"{message} Give each element its own."
+                    "error", "duplicate_id", f"{message} Give each element its own."
                 )
 
     def _link_compensation(self, context: Context) -> None:

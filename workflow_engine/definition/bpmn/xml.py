@@ -51,7 +51,7 @@ def parse(source: str) -> Element:
             raise refusal("syntax", message, fault.line, fault.column)
     if root is None or root.tag != f"{BPMN}definitions":
         message = f"This is not BPMN 2.0: expected a 'definitions' element in {NAMESPACES['bpmn']}."
-        raise refusal("not-a-definition", message)
+        raise refusal("not_a_definition", message)
     return root
 
 

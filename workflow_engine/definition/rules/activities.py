@@ -34,13 +34,13 @@ def check(graph: Graph) -> Findings:
 def _work(node: Node) -> Findings:
     keys, what = _NEEDS.get(node.kind, ((), ""))
     if keys and not node.unsupported and not any(getattr(node, key) for key in keys):
-        yield error("missing-key", node.id, None, f"{spoken(node.kind).capitalize()} needs {what}.")
+        yield error("missing_key", node.id, None, f"{spoken(node.kind).capitalize()} needs {what}.")
     if node.decision:
         message = f"The decision '{node.decision}' cannot run. Use a 'handler', or a script task with FEEL."
         yield error("unsupported", node.id, "decision", message)
     if is_expression(node.handler):
         message = "'handler' is a name, not an expression. Choose between tasks with an exclusive gateway."
-        yield error("bad-value", node.id, "handler", message)
+        yield error("bad_value", node.id, "handler", message)
 
 
 def _for_each(node: Node, each: ForEach) -> Findings:
@@ -63,4 +63,4 @@ def _compensation(graph: Graph, node: Node, name: str) -> Findings:
         yield error("compensation", node.id, "compensated_by", message)
     elif graph.parent[name] != graph.parent[node.id]:
         message = f"The handler '{handler.title}' is on another level. List it beside this activity."
-        yield error("crosses-scope", node.id, "compensated_by", message)
+        yield error("crosses_scope", node.id, "compensated_by", message)

@@ -27,7 +27,7 @@ def check(graph: Graph) -> Findings:
             if event.type not in EVENTS_OF_KIND[node.kind]:
                 options = ", ".join(type_ for type_ in EventType if type_ in EVENTS_OF_KIND[node.kind])
                 message = f"{spoken(node.kind).capitalize()} cannot have '{event.type}'. It takes {options}."
-                yield error("misplaced-event", node.id, event.type, message)
+                yield error("misplaced_event", node.id, event.type, message)
             elif event.type is EventType.LINK and event.name:
                 yield from _link(node, event.name, links[graph.parent[node.id], event.name])
             else:
@@ -37,7 +37,7 @@ def check(graph: Graph) -> Findings:
             yield from rule(graph, node)
         if node.kind in MESSAGE_TASKS and len(node.events) > 1:
             yield error(
-                "misplaced-event", node.id, "events", "A task has one message. Use an event for several."
+                "misplaced_event", node.id, "events", "A task has one message. Use an event for several."
             )
 
 
@@ -55,28 +55,28 @@ def _link(node: Node, name: str, catchers: int) -> Findings:
 
 def _complete(node: Node, event: EventDefinition) -> Findings:
     if event.type is EventType.CONDITION and not event.condition:
-        yield error("missing-key", node.id, event.type, "The condition is empty. Write when it should fire.")
+        yield error("missing_key", node.id, event.type, "The condition is empty. Write when it should fire.")
     elif event.name or (event.type is EventType.MESSAGE and node.handler):
         return
     elif event.type in (EventType.MESSAGE, EventType.SIGNAL, EventType.LINK):
-        yield error("missing-key", node.id, event.type, f"The {event.type} has no name. Give it one.")
+        yield error("missing_key", node.id, event.type, f"The {event.type} has no name. Give it one.")
     elif event.type in (EventType.ERROR, EventType.ESCALATION) and node.kind in THROWING:
         yield warning(
-            "missing-key", node.id, event.type, f"The {event.type} has no code to catch it by. Give it one."
+            "missing_key", node.id, event.type, f"The {event.type} has no code to catch it by. Give it one."
         )
 
 
 def _placed(graph: Graph, node: Node, event: EventDefinition) -> Findings:
     if not node.interrupting and event.type in (EventType.ERROR, EventType.CANCEL):
         message = f"'{event.type}' always interrupts. Remove 'interrupting: false', or use an escalation."
-        yield error("misplaced-event", node.id, "interrupting", message)
+        yield error("misplaced_event", node.id, "interrupting", message)
     if event.type is EventType.CANCEL:
         around = [node.attached_to] if node.kind is Kind.BOUNDARY else graph.ancestors(node.id)
         if not any(id_ in graph.nodes and graph.nodes[id_].kind is Kind.TRANSACTION for id_ in around):
             message = (
                 "Only a transaction can be cancelled. Make the subprocess a transaction, or use an error."
             )
-            yield error("misplaced-event", node.id, event.type, message)
+            yield error("misplaced_event", node.id, event.type, message)
     if event.type is EventType.COMPENSATE and event.name:
         if event.name not in graph.nodes:
             yield dangling(node.id, event.type, event.name, graph.nodes)
@@ -90,7 +90,7 @@ def _start(graph: Graph, node: Node) -> Findings:
     if scope != TOP and graph.nodes[scope].kind is Kind.EVENT_SUBPROCESS:
         if not node.events:
             message = "The start of an event subprocess needs a trigger, such as a message, timer or error."
-            yield error("missing-key", node.id, None, message)
+            yield error("missing_key", node.id, None, message)
     elif scope != TOP and node.events:
         message = (
             "A subprocess starts when a token arrives, so this trigger is ignored. Use an event subprocess."
@@ -98,20 +98,20 @@ def _start(graph: Graph, node: Node) -> Findings:
         yield warning("ignored", node.id, node.events[0].type, message)
     elif caught := [event.type for event in node.events if event.type not in TRIGGERS]:
         message = f"'{caught[0]}' cannot start a process. Put this start event in an event subprocess."
-        yield error("misplaced-event", node.id, caught[0], message)
+        yield error("misplaced_event", node.id, caught[0], message)
 
 
 def _catch(graph: Graph, node: Node) -> Findings:
     if not node.events:
         yield error(
-            "missing-key", node.id, None, "There is nothing to wait for. Give it a message, signal or timer."
+            "missing_key", node.id, None, "There is nothing to wait for. Give it a message, signal or timer."
         )
 
 
 def _receive_task(graph: Graph, node: Node) -> Findings:
     if not node.events:
         yield warning(
-            "missing-key", node.id, None, "The task names no message to wait for. Give it a 'message'."
+            "missing_key", node.id, None, "The task names no message to wait for. Give it a 'message'."
         )
 
 
@@ -120,16 +120,16 @@ def _boundary(graph: Graph, node: Node) -> Findings:
     host = graph.nodes.get(node.attached_to or "")
     if not node.attached_to:
         yield error(
-            "missing-key", node.id, None, "A boundary event needs 'attached_to', the id of an activity."
+            "missing_key", node.id, None, "A boundary event needs 'attached_to', the id of an activity."
         )
     elif host is None:
         yield dangling(node.id, "attached_to", node.attached_to, graph.nodes)
     elif host.kind not in ACTIVITIES - {Kind.EVENT_SUBPROCESS}:
         message = f"'{host.title}' is {spoken(host.kind)}. Attach the event to a task or a subprocess."
-        yield error("bad-attachment", node.id, "attached_to", message)
+        yield error("bad_attachment", node.id, "attached_to", message)
     elif graph.parent[host.id] != graph.parent[node.id]:
         message = f"'{host.title}' is on another level. List the boundary event beside it."
-        yield error("crosses-scope", node.id, "attached_to", message)
+        yield error("crosses_scope", node.id, "attached_to", message)
     elif has_event(node, EventType.COMPENSATE) and not host.compensated_by:
         message = (
             f"No handler compensates '{host.title}'. Associate one with this event, or set 'compensated_by'."
@@ -140,7 +140,7 @@ def _boundary(graph: Graph, node: Node) -> Findings:
 def _event_subprocess(graph: Graph, node: Node) -> Findings:
     if not graph.start_events(node.id):
         yield error(
-            "no-start", node.id, None, "An event subprocess needs a start event with a trigger. Add one."
+            "no_start", node.id, None, "An event subprocess needs a start event with a trigger. Add one."
         )
 
 
@@ -153,7 +153,7 @@ def _event_gateway(graph: Graph, node: Node) -> Findings:
             message = (
                 f"'{target.title}' waits for no event. Lead the gateway to catch events or receive tasks."
             )
-            yield error("bad-flow", edge.id, "target", message)
+            yield error("bad_flow", edge.id, "target", message)
 
 
 _RULES = {

@@ -23,12 +23,12 @@ def check(graph: Graph) -> Findings:
                 f"'{required[node.id].title}' requires this task, but returning data proves nothing. "
                 "Add 'accept', a condition over its result."
             )
-            yield error("needs-accept", node.id, None, message)
+            yield error("needs_accept", node.id, None, message)
         if node.id in graph.evidence_stages and node.kind in TASKS and node.inputs is None:
             message = (
                 "Declare the 'inputs' of this stage, so that its evidence depends on just those variables."
             )
-            yield warning("undeclared-inputs", node.id, None, message)
+            yield warning("undeclared_inputs", node.id, None, message)
     yield from _cycles(graph)
 
 
@@ -37,7 +37,7 @@ def _stage(graph: Graph, element: str | None, key: str, name: str) -> Findings:
         yield dangling(element, key, name, graph.nodes)
     elif (node := graph.nodes[name]).kind not in TASKS:
         message = f"'{node.title}' is {spoken(node.kind)}, and only a task gives evidence. Name a task."
-        yield error("not-a-stage", element, key, message)
+        yield error("not_a_stage", element, key, message)
 
 
 def _verifier(graph: Graph, node: Node) -> Findings:
@@ -45,7 +45,7 @@ def _verifier(graph: Graph, node: Node) -> Findings:
         yield error("verifier", node.id, "effect", "A verifier only reads. Set 'effect: none'.")
     if not node.accept:
         message = "A verifier needs 'accept', the condition that shows the attempt to have succeeded."
-        yield error("needs-accept", node.id, "verifies", message)
+        yield error("needs_accept", node.id, "verifies", message)
     stage = graph.nodes.get(node.verifies or "")
     if stage is None or stage.kind not in TASKS:
         return
@@ -74,4 +74,4 @@ def _cycles(graph: Graph) -> Findings:
     except CycleError as cycle:
         stages = cycle.args[1][::-1]
         message = f"These stages wait for each other: {' requires '.join(stages)}. Remove one requirement."
-        yield error("requires-cycle", stages[0], "requires", message)
+        yield error("requires_cycle", stages[0], "requires", message)

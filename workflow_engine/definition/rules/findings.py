@@ -29,5 +29,5 @@ def warning(code: str, element: str | None, key: str | None, message: str) -> Fi
 def dangling(element: str | None, key: str, name: str, known: Collection[str], what: str = "node") -> Finding:
     remedy = suggestion(name, known) or f" Add the {what}, or correct the name."
     return error(
-        "unknown-reference", element, key, f"'{key}' names '{name}', but there is no such {what}.{remedy}"
+        "unknown_reference", element, key, f"'{key}' names '{name}', but there is no such {what}.{remedy}"
     )

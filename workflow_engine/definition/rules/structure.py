@@ -23,7 +23,7 @@ def check(graph: Graph) -> Findings:
             )
     lanes = Counter(lane.id for lane in all_lanes(process))
     for id_ in (id_ for id_, uses in lanes.items() if uses > 1):
-        yield error("duplicate-id", None, "lanes", f"Two lanes are called '{id_}'. Give each its own id.")
+        yield error("duplicate_id", None, "lanes", f"Two lanes are called '{id_}'. Give each its own id.")
     yield from _container(graph, TOP, process)
     for node in graph.nodes.values():
         yield from _keys(node)
@@ -42,27 +42,27 @@ def _keys(node: Node) -> Findings:
         takers = [kind for kind in Kind if kind in KINDS_WITH_KEY[key]]
         remedy = f"use the kind {' or '.join(takers)}" if len(takers) <= 5 else "change the kind"
         message = f"{spoken(node.kind).capitalize()} does not take '{written}'. Remove it, or {remedy}."
-        yield error("misplaced-key", node.id, written, message)
+        yield error("misplaced_key", node.id, written, message)
 
 
 def _container(graph: Graph, scope: str, container: Process | Node) -> Findings:
     for edge in container.edges:
         yield from _edge(graph, scope, edge)
     if container.nodes and not graph.entry_nodes(scope) and not any(n.instantiate for n in container.nodes):
-        yield error("no-start", scope or None, None, "There is nowhere to begin. Add a start event.")
+        yield error("no_start", scope or None, None, "There is nowhere to begin. Add a start event.")
     plain = [start for start in graph.start_events(scope) if not start.events]
     for start in plain[1:]:
         message = (
             f"Only the first plain start event, '{plain[0].title}', is used. Fork after that one instead."
         )
-        yield warning("several-starts", start.id, None, message)
+        yield warning("several_starts", start.id, None, message)
 
 
 def _edge(graph: Graph, scope: str, edge: Edge) -> Findings:
     for key, name, barred in (("source", edge.source, _NO_WAY_OUT), ("target", edge.target, _NO_WAY_IN)):
         node = graph.nodes.get(name)
         if not name:
-            yield error("missing-key", edge.id, None, f"The flow has no '{key}'. Connect both of its ends.")
+            yield error("missing_key", edge.id, None, f"The flow has no '{key}'. Connect both of its ends.")
         elif node is None:
             yield dangling(edge.id, key, name, graph.nodes)
         elif graph.parent[name] != scope:
@@ -70,12 +70,12 @@ def _edge(graph: Graph, scope: str, edge: Edge) -> Findings:
                 f"'{node.title}' is on another level than this flow. A flow cannot cross a subprocess's "
                 "border, and is listed beside the nodes that it joins."
             )
-            yield error("crosses-scope", edge.id, key, message)
+            yield error("crosses_scope", edge.id, key, message)
         elif node.kind in barred or name in graph.compensation_handlers:
             what = spoken(node.kind) if node.kind in barred else "a compensation handler"
             direction = "leave" if key == "source" else "lead to"
             yield error(
-                "bad-flow", edge.id, key, f"No flow may {direction} '{node.title}', {what}. Remove it."
+                "bad_flow", edge.id, key, f"No flow may {direction} '{node.title}', {what}. Remove it."
             )
 
 
@@ -84,14 +84,14 @@ def _ways_out(graph: Graph, node: Node) -> Findings:
     defaults = [edge for edge in edges if edge.default]
     for edge in defaults[1:]:
         yield error(
-            "several-defaults", edge.id, "default", f"'{node.title}' already has a default flow. Keep one."
+            "several_defaults", edge.id, "default", f"'{node.title}' already has a default flow. Keep one."
         )
     for edge in edges:
         if edge.default and node.kind not in _WITH_DEFAULT:
             message = (
                 f"{spoken(node.kind).capitalize()} has no default flow. Put an exclusive gateway after it."
             )
-            yield error("bad-flow", edge.id, "default", message)
+            yield error("bad_flow", edge.id, "default", message)
         elif edge.condition and node.kind in _UNCONDITIONAL:
             message = (
                 f"A condition after {spoken(node.kind)} is ignored. Remove it, or use an inclusive gateway."

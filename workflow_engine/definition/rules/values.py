@@ -31,7 +31,7 @@ def check(graph: Graph) -> Findings:
         yield from _names(node.id, "form", (field.name for field in node.form))
         for field in node.form:
             if field.type == "choice" and not field.choices:
-                yield error("missing-key", node.id, "form", f"The field '{field.name}' needs 'choices'.")
+                yield error("missing_key", node.id, "form", f"The field '{field.name}' needs 'choices'.")
 
 
 def _expressions(node: Node) -> Iterator[tuple[str, str]]:
@@ -83,14 +83,14 @@ def _parses(node: Node, key: str, parse: Callable[..., object], *arguments: obje
     try:
         parse(*arguments)
     except InvalidInput as fault:
-        yield error("bad-time", node.id, key, str(fault))
+        yield error("bad_time", node.id, key, str(fault))
 
 
 def _names(element: str | None, key: str, names: Iterable[str]) -> Findings:
     for name, uses in Counter(names).items():
         if not name:
             yield error(
-                "missing-key", element, key, f"An entry of '{key}' has no name. Name it or remove it."
+                "missing_key", element, key, f"An entry of '{key}' has no name. Name it or remove it."
             )
         elif uses > 1:
-            yield error("duplicate-name", element, key, f"'{name}' appears twice in '{key}'. Keep one.")
+            yield error("duplicate_name", element, key, f"'{name}' appears twice in '{key}'. Keep one.")

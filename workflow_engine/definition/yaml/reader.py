@@ -108,7 +108,7 @@ class _Reader:
         document = self.document
         if not isinstance(document.value, dict):
             message = "This is not a process definition: expected keys such as 'id', 'nodes' and 'edges'."
-            raise refusal("not-a-definition", message, document.line, document.column)
+            raise refusal("not_a_definition", message, document.line, document.column)
         self._reserve(document)
         self._locate(TOP, document)
         fields = self.values.fields(
@@ -125,7 +125,7 @@ class _Reader:
         )
         if "id" not in fields:
             message = "The process needs an 'id', such as 'id: order'."
-            self.values.report("missing-key", message, document.line, document.column)
+            self.values.report("missing_key", message, document.line, document.column)
         if fields.get("pool") == fields.get("name"):
             fields.pop("pool", None)
         process = Process.model_validate({"id": "process"} | fields)
@@ -154,7 +154,7 @@ class _Reader:
         if written in self.claimed:
             line, _ = self.reading.place_of(written)
             message = f"The id '{written}' is already used on line {line}. Give each element its own."
-            self.values.report("duplicate-id", message, item.line, item.column)
+            self.values.report("duplicate_id", message, item.line, item.column)
         id_ = (
             written if written and written not in self.claimed else unused(written or fallback, self.reserved)
         )
@@ -179,7 +179,7 @@ class _Reader:
             self.depth -= 1
             for key in ("id", "kind"):
                 if key not in entries or entries[key].is_null or (key == "id" and not written):
-                    self.values.report("missing-key", f"A node needs '{key}'.", item.line, item.column)
+                    self.values.report("missing_key", f"A node needs '{key}'.", item.line, item.column)
             events = (*self._events(item), *fields.get("events", ()))
         if "kind" not in fields:
             # Whatever else it says would only be reported as not fitting the stand-in kind.
@@ -229,7 +229,9 @@ class _Reader:
     def _chain(self, item: Item) -> list[Edge]:
         if isinstance(item.value, dict):
             with self.values.inside(_written_id(item)):
-                keys = _keys(text, "id source target label") | {"condition": feel, "default": flag}
+                keys = (
+                    _keys(text, "id source target label") | _keys(feel, "condition") | _keys(flag, "default")
+                )
                 fields = self.values.fields(item, keys)
                 return [self._edge({"source": "", "target": ""} | fields, item)]
         names = [name.strip() for name in ARROW.split(text(item) or "")]
@@ -248,7 +250,8 @@ class _Reader:
     def _form_field(self, item: Item) -> FormField:
         keys = _keys(text, "name label description") | _keys(Item.data, "default min max")
         keys["type"] = choice(get_args(FormField.model_fields["type"].annotation), {"string": "text"})
-        keys |= {"required": flag, "choices": self.values.each(Item.data)}
+        keys["choices"] = self.values.each(Item.data)
+        keys["required"] = flag
         return FormField(**self.values.fields(item, keys, required="name"))
 
     def _names(self, item: Item) -> tuple[str | None, ...]:

@@ -134,7 +134,7 @@ def _mapping(items: list[Item]) -> dict[str, Item]:
             message = (
                 f"The key '{key.value}' is already given on line {own[key.value].line}. Keep one of them."
             )
-            raise refusal("duplicate-key", message, key.line, key.column)
+            raise refusal("duplicate_key", message, key.line, key.column)
         else:
             item.key_place = key.line, key.column
             own[key.value] = item

@@ -9,7 +9,7 @@ from workflow_engine.definition import limits
 from workflow_engine.definition.reading import count_or_feel, suggestion
 from workflow_engine.definition.templates import bare
 from workflow_engine.definition.yaml.tree import Item
-from workflow_engine.errors import Problem
+from workflow_engine.errors import DefinitionError, Problem
 
 T = TypeVar("T")
 Convert = Callable[[Item], Any]
@@ -31,6 +31,8 @@ class Values:
 
     def report(self, code: str, message: str, line: int, column: int) -> None:
         self.problems.append(Problem("error", code, message, self.element, line, column))
+        if len(self.problems) >= limits.MAX_ERRORS:
+            raise DefinitionError(self.problems)
 
     @contextmanager
     def inside(self, element: str | None) -> Iterator[None]:
@@ -60,7 +62,7 @@ class Values:
         try:
             return convert(item)
         except BadValue as error:
-            self.report("bad-value", f"{subject} {error}", item.line, item.column)
+            self.report("bad_value", f"{subject} {error}", item.line, item.column)
             return None
 
     def each(self, convert: Callable[[Item], T]) -> Callable[[Item], tuple[T, ...]]:
@@ -79,7 +81,7 @@ class Values:
             remedy = " Inside { }, put quotes around text that holds a comma, and a space after each colon."
         remedy = remedy or f" The keys here are {', '.join(known)}."
         place = entry.key_place or (entry.line, entry.column)
-        self.report("unknown-key", f"Unknown key '{key}'.{remedy}", *place)
+        self.report("unknown_key", f"Unknown key '{key}'.{remedy}", *place)
 
 
 def mapping(item: Item) -> dict[str, Item]:

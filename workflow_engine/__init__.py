@@ -1,0 +1,37 @@
+"""Interlock, a BPMN process engine. Importing this package needs no Django settings."""
+
+from workflow_engine.core.evidence.stages import StageState
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import (
+    BpmnError,
+    DefinitionError,
+    InstanceExists,
+    InvalidInput,
+    NotFound,
+    TaskRefused,
+    WorkflowError,
+)
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.handlers import Handler, Task, handler
+from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.views import ProcessSnapshot
+
+__all__ = [
+    "BpmnError",
+    "DefinitionError",
+    "Handler",
+    "InstanceExists",
+    "InvalidInput",
+    "NotFound",
+    "ProcessDefinition",
+    "ProcessInstance",
+    "ProcessSnapshot",
+    "ProcessState",
+    "StageState",
+    "Task",
+    "TaskRefused",
+    "WorkflowEngine",
+    "WorkflowError",
+    "handler",
+]

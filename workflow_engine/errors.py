@@ -42,6 +42,17 @@ class InvalidInput(WorkflowError):
     """An argument is wrong whatever state the instance is in."""
 
 
+class InstanceExists(WorkflowError):
+    """An instance has that id already."""
+
+    def __init__(self, instance_id: str) -> None:
+        super().__init__(instance_id)
+        self.instance_id = instance_id
+
+    def __str__(self) -> str:
+        return f"Instance '{self.instance_id}' exists already. Choose another id, or leave the id out."
+
+
 class DefinitionError(WorkflowError):
     """A definition cannot be read or cannot run."""
 
@@ -51,6 +62,10 @@ class DefinitionError(WorkflowError):
 
     def __str__(self) -> str:
         return "\n".join(str(problem) for problem in self.problems)
+
+
+class DecisionError(WorkflowError):
+    """A decision cannot be evaluated for these variables, or the rules that match break its hit policy."""
 
 
 class BpmnError(Exception):

@@ -1,0 +1,19 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.utils.module_loading import autodiscover_modules
+
+
+class EngineConfig(AppConfig):
+    name = "workflow_engine"
+    label = "interlock"
+    verbose_name = "Interlock"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def import_models(self) -> None:
+        super().import_models()
+        self.models_module = import_module("workflow_engine.store.models")
+
+    def ready(self) -> None:
+        import_module("workflow_engine.checks")
+        autodiscover_modules("handlers")

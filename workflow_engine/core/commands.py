@@ -1,0 +1,165 @@
+"""What can be asked of an instance from outside. Each command checks first, and then changes things."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.core import ending, incidents, lifecycle, outbox, subscriptions, tokens, variables
+from workflow_engine.core.elements.scopes import initial_values
+from workflow_engine.core.elements.tasks import stop_receiving
+from workflow_engine.core.evidence import currency, gate, sequel
+from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import ROOT, Activity, IncidentKind, Outcome, Wait
+from workflow_engine.core.run import Run, Stuck
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Effect, Kind
+from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.feel.values import to_plain
+
+
+def create(run: Run, values: Mapping[str, Any]) -> None:
+    instance = run.instance
+    run.emit("instance.created", definition=instance.definition_id, version=instance.definition_version)
+    variables.write(run, None, initial_values(run.graph.process.variables) | dict(values))
+
+
+def start(
+    run: Run, values: Mapping[str, Any], trigger: Mapping[str, Any] | None = None, hops: int = 0
+) -> None:
+    instance = run.instance
+    lifecycle.guard("start", instance.state, instance.id)
+    set_variables(run, values)
+    if instance.state is ProcessState.SUSPENDED:
+        resume(run)
+        return
+    instance.state, instance.started_at = ProcessState.RUNNING, run.now
+    run.emit("instance.started")
+    root = run.activities.add(Activity(ROOT, TOP, hops=hops, entered_at=run.now, trigger=trigger))
+    run.later(tokens.begin, root)
+
+
+def suspend(run: Run, reason: str | None = None, *, by_parent: bool = False) -> None:
+    instance = run.instance
+    lifecycle.guard("suspend", instance.state, instance.id)
+    instance.state, instance.suspended_by_parent = ProcessState.SUSPENDED, by_parent
+    subscriptions.listen_while_suspended(run)
+    _pass_on(run, "suspend", "instance.suspended", reason)
+
+
+def quarantine(run: Run, cause: str) -> None:
+    """A step cannot be saved. Trying it for ever would hide that, so the instance waits for a person."""
+    if run.instance.state is ProcessState.RUNNING:
+        suspend(run, "Its next step could not be saved")
+        message = f"The next step could not be saved: {cause}. Remove the cause, then resume the instance."
+        incidents.record(run, Stuck(IncidentKind.ENGINE, message), TOP, ROOT)
+
+
+def resume(run: Run, reason: str | None = None) -> None:
+    instance = run.instance
+    lifecycle.guard("resume", instance.state, instance.id)
+    instance.state, instance.suspended_by_parent = ProcessState.RUNNING, False
+    subscriptions.stop_listening(run)
+    for incident in run.incidents.find("kind", IncidentKind.ENGINE):
+        incidents.resolve(run, incident)
+    for job in run.jobs.find("parked", True):
+        job.parked = False
+    _pass_on(run, "resume", "instance.resumed", reason)
+
+
+def _pass_on(run: Run, command: str, event_type: str, reason: str | None) -> None:
+    run.emit(event_type, **({"reason": reason} if reason else {}))
+    run.outbox.extend(outbox.Notice(call.child_id, command, {}) for call in run.calls.all())
+
+
+def complete(run: Run, reason: str | None = None) -> None:
+    instance = run.instance
+    lifecycle.guard("complete", instance.state, instance.id)
+    reasons = [gap.sentence(run, TOP) for gap in gate.completion_gaps(run) + gate.open_calls(run)]
+    reasons += [
+        f"Cancelling {currency.name(run, attempt)} would leave its outcome unknown"
+        for token in run.activities.all()
+        if (attempt := run.attempts.get(token.attempt))
+        and attempt.effect is not Effect.NONE
+        and not attempt.inline
+        if attempt.outcome is Outcome.RUNNING or (attempt.again and attempt.doubt)
+    ]
+    if reasons:
+        raise WorkflowError(f"Cannot complete instance '{instance.id}' yet. {'. '.join(reasons)}.")
+    ending.end(run, ProcessState.COMPLETED, reason)
+
+
+def terminate(run: Run, reason: str | None) -> None:
+    lifecycle.guard("terminate", run.instance.state, run.instance.id)
+    ending.end(run, ProcessState.TERMINATED, reason)
+
+
+def fail(run: Run, reason: str | None) -> None:
+    lifecycle.guard("fail", run.instance.state, run.instance.id)
+    ending.end(run, ProcessState.FAILED, reason)
+
+
+def set_variables(
+    run: Run,
+    values: Mapping[str, Any],
+    expected: Mapping[str, int] | None = None,
+    scope: Activity | None = None,
+    reason: str | None = None,
+) -> None:
+    instance = run.instance
+    if instance.state.ended:
+        raise WorkflowError(f"Cannot set variables of instance '{instance.id}': it is {instance.state}.")
+    for name, version in (expected or {}).items():
+        if (actual := variables.read(run, scope, name)[2]) != version:
+            raise WorkflowError(
+                f"Variable '{name}' is at version {actual}, not {version}: someone else has changed it. "
+                "Read it again."
+            )
+    # A date that was read as text and written back is the same date.
+    changed = {
+        name: value
+        for name, value in values.items()
+        if (old := variables.read(run, scope, name)[0]) is variables.UNSET
+        or not variables.same(to_plain(old), value)
+    }
+    if changed and reason:
+        run.emit("variables.edited", names=list(changed), reason=reason)
+    variables.write(run, scope, changed)
+
+
+def open_task(run: Run, target: str | int) -> Activity:
+    """The oldest user or receive task that waits at a node, or the one with that activity id."""
+    instance = run.instance
+    if instance.state is not ProcessState.RUNNING:
+        raise WorkflowError(f"Cannot complete a task of instance '{instance.id}': it is {instance.state}.")
+    found = (
+        run.activities.find("node_id", target) if isinstance(target, str) else [run.activities.get(target)]
+    )
+    for token in filter(None, found):
+        if token.wait is Wait.PERSON or (
+            token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK
+        ):
+            return token
+    blocked = [reason for token in found if token for reason in token.reasons]
+    others = ", ".join(dict.fromkeys(task.node_id for task in run.user_tasks.all())) or "none"
+    cause = f"{blocked[0]}." if blocked else f"Open user tasks: {others}."
+    raise WorkflowError(f"Instance '{instance.id}' has no open task at '{target}'. {cause}")
+
+
+def complete_task(run: Run, token: Activity, values: Mapping[str, Any]) -> None:
+    node = run.node(token)
+    if missing := [field.name for field in node.form if field.required and values.get(field.name) is None]:
+        raise InvalidInput(f"{node.title} needs a value for {', '.join(missing)}.")
+    attempt = run.attempts[token.attempt]
+    attempt.worker, token.hops = run.actor, 0
+    run.user_tasks.discard(attempt.id)
+    stop_receiving(run, token)
+    sequel.hear(run, attempt, Report(Word.RETURNED, dict(values)))
+
+
+def assign_task(run: Run, number: int, assignee: str | None, *, claim: bool) -> None:
+    task = run.user_tasks[number]
+    if claim and task.assignee not in (None, assignee):
+        raise WorkflowError(f"Cannot claim {task.label}: it is assigned to {task.assignee}.")
+    if task.assignee != assignee:
+        run.emit("task.assigned", run.attempts[number], assignee=assignee, previous=task.assignee)
+        task.assignee = assignee

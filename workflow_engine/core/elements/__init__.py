@@ -1,0 +1,1 @@
+"""One module per family of elements. `interpreter` says which kind of node each serves."""

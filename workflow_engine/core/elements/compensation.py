@@ -1,0 +1,106 @@
+"""Carries compensation out: one completion at a time, the latest first.
+
+The thrower holds a queue of log entries. Each gets an undo activity, which runs the entry's handler or,
+for a scope without one, holds a queue of the entries inside that scope.
+"""
+
+from collections.abc import Sequence
+
+from workflow_engine.core import compensation_log, tokens
+from workflow_engine.core.elements.base import Element
+from workflow_engine.core.evidence import blocking, currency
+from workflow_engine.core.expressions import as_mapping
+from workflow_engine.core.records import Activity, Compensation, Outcome, Role
+from workflow_engine.core.run import Run, step
+
+
+def scopes_for(run: Run, thrower: Activity) -> list[int]:
+    """A throw in an event subprocess also reaches the scope that the event subprocess belongs to."""
+    scope = run.parent(thrower)
+    if not tokens.is_event_subprocess(run, scope):
+        return [scope.id]
+    outer = run.parent(scope)
+    return [scope.id, run.compensations[outer.subject].activity if outer.role is Role.UNDO else outer.id]
+
+
+def take(run: Run, holder: Activity, scopes: Sequence[int], node_id: str | None = None) -> None:
+    entries = [
+        entry
+        for scope in scopes
+        for entry in run.compensations.find("scope", scope)
+        if not entry.taken and node_id in (None, entry.node_id)
+    ]
+    for entry in entries:
+        entry.taken = True
+    holder.queue = sorted((entry.id for entry in entries), reverse=True)
+
+
+def give_up(run: Run, holder: Activity) -> None:
+    """What a cancelled compensation had not reached can be compensated by a later one."""
+    for entry_id in holder.queue:
+        if entry := run.compensations.get(entry_id):
+            entry.taken = False
+
+
+def proceed(run: Run, holder: Activity, *, together: bool = False) -> bool:
+    """Start on the queue's next entry. True when nothing is left."""
+    while holder.queue and (together or not holder.live):
+        entry, holder.queue = run.compensations.get(holder.queue[0]), holder.queue[1:]
+        if entry:
+            undo = tokens.create(run, holder, entry.node_id, holder.hops, role=Role.UNDO, subject=entry.id)
+            undo.entered_at, undo.path, undo.origin = run.now, entry.path, entry.scopes
+            run.later(compensate, undo)
+    return not holder.live
+
+
+@step
+def compensate(run: Run, undo: Activity) -> None:
+    entry = run.compensations[undo.subject]
+    attempt = run.attempts.get(entry.attempt)
+    if attempt and attempt.unsettled and not attempt.waived:
+        blocking.block(run, undo, [currency.doubt_about(run, attempt)], compensate)
+        return
+    blocking.unblock(run, undo)
+    if attempt and attempt.outcome is Outcome.FAILED and not attempt.unsettled:
+        _close(run, undo, entry)
+        return
+    _emit(run, "activity.compensating", entry)
+    if entry.handler:
+        # A result that came after the snapshot may hold what the handler needs, such as a booking's number.
+        late = as_mapping(attempt.result) if attempt and (attempt.abandoned or attempt.settled_by) else {}
+        undo.frozen = {**(entry.snapshot or {}), **late}
+        tokens.place(run, undo, entry.handler, undo.hops + 1)
+    else:
+        take(run, undo, [entry.activity])
+        _go_on(run, undo)
+
+
+def _go_on(run: Run, undo: Activity) -> None:
+    entry = run.compensations[undo.subject]
+    if proceed(run, undo, together=entry.together):
+        _emit(run, "activity.compensated", entry)
+        _close(run, undo, entry)
+
+
+def _close(run: Run, undo: Activity, entry: Compensation) -> None:
+    run.compensations.remove(entry)
+    compensation_log.forget(run, entry.activity)
+    compensation_log.forget(run, undo.id)
+    tokens.depart(run, undo, ())
+
+
+def _emit(run: Run, event_type: str, entry: Compensation) -> None:
+    run.events.append((event_type, entry.node_id, entry.activity, {}))
+
+
+class Undo(Element):
+    def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
+        _go_on(run, scope)
+
+    def cancel(self, run: Run, activity: Activity) -> None:
+        give_up(run, activity)
+        entry = run.compensations[activity.subject]
+        if activity.frozen is None:
+            entry.taken = False
+        else:
+            run.compensations.remove(entry)  # its handler has started, and runs once per completion

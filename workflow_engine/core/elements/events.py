@@ -1,0 +1,154 @@
+"""Events that catch (start, intermediate, boundary) and events that throw (intermediate, end)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.core import incidents, outbox, propagation, subscriptions, tokens, triggers
+from workflow_engine.core.elements import compensation
+from workflow_engine.core.elements.base import Element
+from workflow_engine.core.expressions import Context
+from workflow_engine.core.records import Activity, Role, Wait
+from workflow_engine.core.run import Run, step
+from workflow_engine.definition.model import EventDefinition, EventType, Kind
+
+
+class CatchEvent(Element):
+    def begin(self, run: Run, activity: Activity) -> None:
+        node, trigger = run.node(activity), activity.trigger or {}
+        if node.parallel_multiple and len(node.events) > 1 and "index" in trigger:
+            # One of its events started the instance; the others are still to come.
+            subscriptions.subscribe(run, activity, [node], skip=trigger["index"])
+            activity.trigger, activity.gathered = None, {node.id: trigger["variables"]}
+        elif trigger or node.kind is Kind.START or not node.events:
+            payload = trigger.get("variables", {})
+            extra = {"error": trigger["error"]} if "error" in trigger else None
+            tokens.complete(run, activity, tokens.outputs_of(run, activity, payload, extra))
+            return
+        else:
+            subscriptions.subscribe(run, activity, [node])
+        run.hold(activity, Wait.EVENT)
+
+    def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
+        subscriptions.disarm(run, activity)
+        activity.trigger = trigger
+        run.hold(activity, None)
+        run.later(tokens.begin, activity)
+
+
+def outgoing(
+    context: Context, event: EventDefinition, payload: Mapping[str, Any], hops: int
+) -> outbox.Message | outbox.Signal:
+    name = context.text(event.name or "", f"a {event.type} name")
+    if event.type is EventType.SIGNAL:
+        return outbox.Signal(name, payload, hops + 1)
+    key = context.text(f"={event.key}", "a correlation key") if event.key else None
+    return outbox.Message(name, key, payload, hops + 1)
+
+
+def send(run: Run, sender: Activity, item: outbox.Message | outbox.Signal) -> None:
+    run.outbox.append(item)
+    if isinstance(item, outbox.Message):
+        run.emit("message.sent", sender, name=item.name, key=item.key)
+    else:
+        run.emit("signal.sent", sender, name=item.name)
+        run.later(triggers.deliver_signal, run.root, item.name, item.variables, item.hops)
+
+
+class ThrowEvent(Element):
+    """Throws in three phases: messages and signals, then compensation, then what diverts the token."""
+
+    def begin(self, run: Run, activity: Activity) -> None:
+        node = run.node(activity)
+        if not node.events:
+            tokens.complete(run, activity)
+            return
+        context = Context(run, activity)
+        payload = context.fill(node.inputs or {})
+        broadcasts = [e for e in node.events if e.type in (EventType.MESSAGE, EventType.SIGNAL) and e.name]
+        for item in [outgoing(context, event, payload, activity.hops) for event in broadcasts]:
+            send(run, activity, item)
+        activity.trigger = {"variables": payload}
+        if broadcasts:
+            run.later(let_catchers_enter, activity)
+        else:
+            throw_compensation(run, activity)
+
+    def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
+        if compensation.proceed(run, scope):
+            run.later(divert, scope)
+
+    def cancel(self, run: Run, activity: Activity) -> None:
+        compensation.give_up(run, activity)
+
+
+def _event(run: Run, thrower: Activity, kind: EventType) -> EventDefinition | None:
+    return next((event for event in run.node(thrower).events if event.type is kind), None)
+
+
+@step
+def let_catchers_enter(run: Run, thrower: Activity) -> None:
+    run.later(throw_compensation, thrower)
+
+
+@step
+def throw_compensation(run: Run, thrower: Activity) -> None:
+    if _event(run, thrower, EventType.CANCEL):
+        scope = _transaction(run, thrower)
+        subscriptions.disarm_event_subprocesses(run, scope)
+        for inner in run.lineage(thrower):
+            if inner is scope:
+                break
+            tokens.cancel_children(run, run.parent(inner), sparing=inner, keep_compensations=True)
+        compensation.take(run, thrower, [scope.id])
+    elif event := _event(run, thrower, EventType.COMPENSATE):
+        compensation.take(run, thrower, compensation.scopes_for(run, thrower), event.name)
+    if compensation.proceed(run, thrower):
+        incidents.perform(run, divert, thrower)
+
+
+def _transaction(run: Run, thrower: Activity) -> Activity:
+    scopes = run.lineage(run.parent(thrower))
+    return next((s for s in scopes[:-1] if run.node(s).kind is Kind.TRANSACTION), scopes[0])
+
+
+@step
+def divert(run: Run, thrower: Activity) -> None:
+    payload = (thrower.trigger or {}).get("variables", {})
+    if not thrower.done:
+        tokens.finish(run, thrower)
+    if event := _event(run, thrower, EventType.ESCALATION):
+        propagation.escalate(run, thrower, event.name, payload)
+        if not run.is_live(thrower):
+            return
+    if event := _event(run, thrower, EventType.ERROR):
+        propagation.throw_error(
+            run, thrower, {"code": event.name, "message": "", "variables": payload}, divert
+        )
+    elif _event(run, thrower, EventType.CANCEL):
+        _leave_by_cancel_boundary(run, thrower)
+    elif _event(run, thrower, EventType.TERMINATE):
+        scope = run.parent(thrower)
+        tokens.cancel_children(run, scope, sparing=thrower)
+        subscriptions.disarm_event_subprocesses(run, scope)
+        tokens.depart(run, thrower, ())
+    elif target := run.graph.link_target(run.node(thrower)):
+        tokens.place(run, run.parent(thrower), target.id, thrower.hops + 1, trigger={"node": target.id})
+        tokens.depart(run, thrower, ())
+    else:
+        incidents.perform(run, tokens.leave, thrower)
+
+
+def _leave_by_cancel_boundary(run: Run, thrower: Activity) -> None:
+    transaction = _transaction(run, thrower)
+    if transaction.parent is None:
+        tokens.depart(run, thrower, ())
+        return
+    if transaction.role is Role.ITERATION:
+        transaction = run.parent(transaction)
+    scope = run.parent(transaction)
+    tokens.cancel(run, transaction)
+    for boundary in run.graph.boundaries[transaction.node_id]:
+        if any(event.type is EventType.CANCEL for event in boundary.events):
+            tokens.place(run, scope, boundary.id, thrower.hops + 1, trigger={"node": boundary.id})
+            break
+    tokens.scope_changed(run, scope, transaction)

@@ -1,0 +1,50 @@
+"""Gateways as splits. Their waiting side is in `joins`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from workflow_engine.core import routing, subscriptions, tokens
+from workflow_engine.core.elements.base import Element
+from workflow_engine.core.records import Activity, Wait
+from workflow_engine.core.run import Run
+from workflow_engine.definition.model import Edge, Node
+
+
+def _pass(run: Run, gateway: Activity, edges: Sequence[Edge], **fields: Any) -> None:
+    tokens.finish(run, gateway)
+    tokens.depart(run, gateway, edges, **fields)
+
+
+class ExclusiveGateway(Element):
+    def begin(self, run: Run, activity: Activity) -> None:
+        _pass(run, activity, routing.first_true(run, activity))
+
+
+class InclusiveGateway(Element):
+    """Also the complex gateway, which differs only in how it joins."""
+
+    def joins(self, run: Run, node: Node) -> bool:
+        return len(run.graph.incoming[node.id]) > 1 or node.activation is not None
+
+    def begin(self, run: Run, activity: Activity) -> None:
+        _pass(run, activity, routing.every_true(run, activity))
+
+
+class ParallelGateway(InclusiveGateway):
+    def begin(self, run: Run, activity: Activity) -> None:
+        _pass(run, activity, run.graph.outgoing[activity.node_id])
+
+
+class EventBasedGateway(Element):
+    """The gateway owns the subscriptions of the events after it, so the winner cancels the others."""
+
+    def begin(self, run: Run, activity: Activity) -> None:
+        edges = run.graph.outgoing[activity.node_id]
+        subscriptions.subscribe(run, activity, [run.graph.nodes[edge.target] for edge in edges])
+        run.hold(activity, Wait.EVENT)
+
+    def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
+        edges = run.graph.outgoing[activity.node_id]
+        _pass(
+            run, activity, [next(edge for edge in edges if edge.target == trigger["node"])], trigger=trigger
+        )

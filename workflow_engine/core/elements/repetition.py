@@ -1,0 +1,176 @@
+"""Multi-instance activities and loops. A body owns the boundary events and the counters.
+
+The collection is frozen in slices and each output is a record of its own, so that one iteration costs
+the same whatever the number of its siblings.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any
+
+from workflow_engine import feel
+from workflow_engine.core import tokens, variables
+from workflow_engine.core.elements.base import Element
+from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, describe
+from workflow_engine.core.places import lane_of
+from workflow_engine.core.records import Activity, Item, Role
+from workflow_engine.core.run import Run, step
+from workflow_engine.definition.model import ForEach, Loop
+
+MAX_ITERATIONS = 1_000_000
+SLICE = 200
+
+
+class Body(Element):
+    def begin(self, run: Run, activity: Activity) -> None:
+        if spec := run.node(activity).for_each:
+            _freeze(run, activity, spec)
+            run.instance.rounds.pop(lane_of(run, activity), None)
+            run.emit("activity.repeated", activity, total=activity.total)
+        run.later(iterate, activity)
+
+    def collect(self, run: Run, iteration: Activity, outputs: Mapping[str, Any], result: Any) -> None:
+        spec = run.node(iteration).for_each
+        if spec and spec.into:
+            extra = {
+                **as_mapping(result),
+                **outputs,
+                "result": outputs if result is None and outputs else result,
+            }
+            value = Context(run, iteration, extra).value(spec.collect or "result")
+            body = run.parent(iteration)
+            run.items.add(Item(f"{body.id}.out.{iteration.index}", body.id, [iteration.index, value]))
+
+    def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
+        scope.completed += child.done
+        spec = run.node(scope).for_each
+        # The items bound a multi-instance activity; only a loop can run away.
+        scope.hops = min(scope.hops, child.hops) if spec else child.hops + 1
+        run.next(
+            after_iteration, scope, {name: value for name, (value, _) in (child.variables or {}).items()}
+        )
+
+    def cancel(self, run: Run, activity: Activity) -> None:
+        _drop_items(run, activity)
+
+
+def _freeze(run: Run, body: Activity, spec: ForEach) -> None:
+    context = Context(run, body)
+    if spec.items is None:
+        count = context.value(spec.count) if isinstance(spec.count, str) else spec.count
+        if isinstance(count, bool) or not isinstance(count, int | float) or count < 0 or count != int(count):
+            raise cannot_evaluate(str(spec.count), f"a count must be a whole number, not {describe(count)}")
+        _set_total(body, str(spec.count), int(count))
+        return
+    items = context.value(spec.items)
+    if not isinstance(items, list):
+        raise cannot_evaluate(spec.items, f"the items must be a list, not {describe(items)}")
+    _set_total(body, spec.items, len(items))
+    seen: Counter[str] = Counter()
+    for start in range(0, len(items), SLICE):
+        pairs = [[_item_key(item, seen), item] for item in items[start : start + SLICE]]
+        run.items.add(Item(f"{body.id}.in.{start // SLICE}", body.id, pairs))
+
+
+def _set_total(body: Activity, text: str, total: int) -> None:
+    if total > MAX_ITERATIONS:
+        raise cannot_evaluate(text, f"{total:,} iterations are more than the limit of {MAX_ITERATIONS:,}")
+    body.total = total
+
+
+def _item_key(item: Any, seen: Counter[str]) -> str:
+    """By value, so that an item in doubt is recognised when a loop brings it back at another position."""
+    digest = blake2b(json.dumps(item, sort_keys=True).encode(), digest_size=8).hexdigest()
+    seen[digest] += 1
+    return digest if seen[digest] == 1 else f"{digest}.{seen[digest]}"
+
+
+@step
+def iterate(run: Run, body: Activity) -> None:
+    node = run.node(body)
+    if body.done:
+        return
+    if node.for_each is None:
+        _loop(run, body, node.loop or Loop())
+    elif body.spawned < body.total and node.for_each.until != 0:
+        # A slice at a time keeps the agenda short, and lets the step budget end the transaction.
+        for _ in range(1 if node.for_each.sequential else min(SLICE, body.total - body.spawned)):
+            _spawn_item(run, body, node.for_each)
+        if not node.for_each.sequential and body.spawned < body.total:
+            run.later(iterate, body)
+    elif not body.live:
+        _complete(run, body)
+
+
+def _loop(run: Run, body: Activity, loop: Loop) -> None:
+    tokens.check_runaway(run, body)
+    again = loop.max is None or body.completed < loop.max
+    if again and (body.completed or loop.test_before):
+        context = Context(run, body, {"loopCounter": body.completed})
+        again = bool(context.truth(loop.while_)) if loop.while_ else loop.max is not None
+    if again:
+        _spawn(run, body, {})
+    else:
+        tokens.complete(run, body)
+
+
+def _spawn_item(run: Run, body: Activity, spec: ForEach) -> None:
+    index = body.spawned
+    if spec.items is None:
+        key, item = str(index), index + 1
+    else:
+        key, item = run.items[f"{body.id}.in.{index // SLICE}"].value[index % SLICE]
+    local = {spec.as_ or "item": item} if spec.as_ or spec.items else {}
+    # A variable that `collect` names belongs to the iteration, or siblings would overwrite each other's.
+    name = (spec.collect or "").strip()
+    if name in feel.parse(name or "null").names and name not in ("result", "loopCounter", *local):
+        value = variables.read(run, body, name)[0]
+        local[name] = None if value is variables.UNSET else value
+    _spawn(run, body, local).path = {**(body.path or {}), body.node_id: key}
+
+
+def _spawn(run: Run, body: Activity, local: Mapping[str, Any]) -> Activity:
+    iteration = tokens.place(run, body, body.node_id, body.hops, role=Role.ITERATION, index=body.spawned)
+    body.spawned += 1
+    variables.declare(iteration, {**local, "loopCounter": body.spawned})
+    return iteration
+
+
+@step
+def after_iteration(run: Run, body: Activity, local: Mapping[str, Any]) -> None:
+    spec = run.node(body).for_each
+    if body.done:
+        return
+    if spec and _is_enough(run, body, spec, local):
+        tokens.cancel_children(run, body)
+        _complete(run, body)
+    elif not body.live and (spec is None or spec.sequential or body.spawned == body.total):
+        run.later(iterate, body)
+
+
+def _is_enough(run: Run, body: Activity, spec: ForEach, local: Mapping[str, Any]) -> bool:
+    if isinstance(spec.until, int):
+        return body.completed >= spec.until
+    if spec.until in ("all", "any"):
+        return spec.until == "any"
+    return bool(Context(run, body, local).truth(spec.until))
+
+
+def _complete(run: Run, body: Activity) -> None:
+    node = run.node(body)
+    outputs = None
+    if node.for_each and node.for_each.into:
+        prefix = f"{body.id}.out."
+        collected = [item.value for item in run.items.find("owner", body.id) if item.id.startswith(prefix)]
+        outputs = {node.for_each.into: [value for _, value in sorted(collected, key=lambda pair: pair[0])]}
+    if any(node.id == stage or node.id in run.graph.ancestors(stage) for stage in run.graph.evidence_stages):
+        run.instance.rounds[lane_of(run, body)] = [body.id, body.completed]
+    _drop_items(run, body)
+    tokens.complete(run, body, outputs)
+
+
+def _drop_items(run: Run, body: Activity) -> None:
+    for item in run.items.find("owner", body.id):
+        run.items.remove(item)

@@ -1,0 +1,98 @@
+"""Elements that hold tokens of their own: the process, subprocesses, event subprocesses, transactions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from workflow_engine.core import ending, joins, subscriptions, tokens, variables
+from workflow_engine.core.elements.base import Element
+from workflow_engine.core.evidence import blocking, gate
+from workflow_engine.core.expressions import Context
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import Activity, Role
+from workflow_engine.core.run import Run, step
+from workflow_engine.definition.model import EventType, Kind, Node, Variable
+from workflow_engine.feel.values import to_stored
+
+
+def initial_values(declared: Iterable[Variable]) -> dict[str, Any]:
+    return {
+        variable.name: to_stored(variable.default_value)
+        for variable in declared
+        if variable.required or variable.default_value is not None
+    }
+
+
+class Scope(Element):
+    def begin(self, run: Run, activity: Activity) -> None:
+        trigger, graph = activity.trigger, run.graph
+        entries = [graph.nodes[trigger["node"]]] if trigger else self.entry_nodes(run, activity)
+        handlers = graph.event_subprocesses[activity.node_id]
+        subscriptions.subscribe(
+            run, activity, [s for handler in handlers for s in graph.start_events(handler.id)]
+        )
+        activity.trigger = None
+        for node in entries:
+            tokens.place(run, activity, node.id, activity.hops, trigger=trigger)
+        if not entries:
+            self.emptied(run, activity)
+
+    def entry_nodes(self, run: Run, activity: Activity) -> list[Node]:
+        return run.graph.entry_nodes(activity.node_id)
+
+    def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
+        if not scope.live:
+            if child.role is not Role.IN_PLACE:
+                scope.hops = child.hops
+            self.emptied(run, scope)
+
+    def emptied(self, run: Run, scope: Activity) -> None:
+        raise NotImplementedError
+
+    def review(self, run: Run, scope: Activity) -> None:
+        run.at_rest(joins.review_joins, scope)
+
+
+class Subprocess(Scope):
+    def begin(self, run: Run, activity: Activity) -> None:
+        node = run.node(activity)
+        inputs = Context(run, activity).fill(node.inputs or {})
+        declared = {variable.name: None for variable in node.variables} | initial_values(node.variables)
+        variables.declare(activity, declared | inputs)
+        super().begin(run, activity)
+        if inputs:
+            run.emit("activity.mapped", activity, inputs=inputs)
+
+    def emptied(self, run: Run, scope: Activity) -> None:
+        run.later(complete_subprocess, scope)
+
+
+@step
+def complete_subprocess(run: Run, scope: Activity) -> None:
+    if not scope.live and not scope.done:
+        tokens.complete(run, scope, tokens.outputs_of(run, scope, {}))
+
+
+class Process(Scope):
+    def entry_nodes(self, run: Run, activity: Activity) -> list[Node]:
+        """Started by hand, a process whose starts all have events takes one whose condition holds."""
+        entries = super().entry_nodes(run, activity)
+        if len(entries) == 1 and entries[0].kind is Kind.START and entries[0].events:
+            context = Context(run, activity)
+            for start in run.graph.start_events(activity.node_id):
+                conditions = [e.condition for e in start.events if e.type is EventType.CONDITION]
+                if any(condition and context.truth(condition) for condition in conditions):
+                    return [start]
+        return entries
+
+    def emptied(self, run: Run, scope: Activity) -> None:
+        run.later(complete_process, scope)
+
+
+@step
+def complete_process(run: Run, root: Activity) -> None:
+    if root.live:
+        return
+    if gaps := gate.completion_gaps(run) + gate.open_calls(run):
+        blocking.block(run, root, gaps, complete_process)
+    else:
+        ending.end(run, ProcessState.COMPLETED)

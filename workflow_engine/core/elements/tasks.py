@@ -1,0 +1,194 @@
+"""Tasks. Each is a stage: it starts when its gate admits it, and every run of it is an attempt."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from workflow_engine.core import compensation_log, incidents, subscriptions, tokens
+from workflow_engine.core.elements import events
+from workflow_engine.core.elements.base import Element
+from workflow_engine.core.evidence import attempts, blocking, currency, gate, outcomes, sequel
+from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.expressions import Context, cannot_evaluate
+from workflow_engine.core.records import Activity, Attempt, Intent, JobKind, Outcome, UserTask, Wait
+from workflow_engine.core.run import HandlerTraits, Run, Stuck
+from workflow_engine.definition.model import Effect, Node
+from workflow_engine.definition.schedule import parse_duration, parse_moment
+from workflow_engine.errors import InvalidInput
+
+
+class Task(Element):
+    """The plain task, which passes straight through."""
+
+    def begin(self, run: Run, activity: Activity) -> None:
+        relied = _admit(run, activity)
+        if relied is not None:
+            self.perform(run, activity, relied)
+
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        _return(run, activity, attempts.start(run, activity, attempts.prepare(run, activity, relied)))
+
+    def cancel(self, run: Run, activity: Activity) -> None:
+        attempt = withdraw(run, activity, "Its token was cancelled before there was a result")
+        if attempt and (attempt.unsettled or attempt.outcome is Outcome.SUCCEEDED):
+            compensation_log.note_completion(run, activity)
+
+
+def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
+    relied, gaps = gate.admit(run, activity)
+    if gaps:
+        blocking.block(run, activity, gaps, tokens.begin)
+        return None
+    blocking.unblock(run, activity)
+    return relied
+
+
+def _return(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
+    outcomes.record(run, attempt, Report(Word.RETURNED, result))
+    incidents.perform(run, sequel.conclude, activity, attempt.id)
+
+
+def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
+    """The token no longer waits for its attempt. The attempt itself stays."""
+    attempt = run.attempts.get(activity.attempt)
+    if attempt:
+        attempt.abandoned = True
+        outcomes.give_up(run, attempt, why)
+        run.user_tasks.discard(attempt.id)
+    return attempt
+
+
+class ScriptTask(Task):
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        attempt = attempts.prepare(run, activity, relied)
+        context = Context(run, activity, {**(attempt.inputs or {}), **attempts.names_of(run, attempt)})
+        result = context.value(run.node(activity).expression or "null")
+        if activity.node_id in run.graph.evidence_stages:
+            attempt.reads = {**(attempt.reads or {}), **context.reads}
+        _return(run, activity, attempts.start(run, activity, attempt), result)
+
+
+class SendTask(Task):
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        attempt = attempts.prepare(run, activity, relied)
+        context = Context(run, activity)
+        messages = [event for event in run.node(activity).events if event.name]
+        for item in [
+            events.outgoing(context, event, attempt.inputs or {}, activity.hops) for event in messages
+        ]:
+            events.send(run, activity, item)
+            attempt.effect, attempt.inline = Effect.ONCE, True  # stale evidence must not send it again
+        _return(run, activity, attempts.start(run, activity, attempt))
+
+
+class IntentTask(Task):
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        attempt = attempts.start(run, activity, attempts.prepare(run, activity, relied))
+        run.intents.add(Intent(attempt.id, activity.node_id, run.now))
+        run.emit("intent.recorded", attempt)
+        _return(run, activity, attempt)
+
+
+class ReceiveTask(Task):
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        attempt = attempts.prepare(run, activity, relied)
+        if activity.trigger:
+            _return(run, activity, attempts.start(run, activity, attempt), activity.trigger["variables"])
+            return
+        subscriptions.subscribe(run, activity, [run.node(activity)])
+        attempts.start(run, activity, attempt)
+        run.hold(activity, Wait.EVENT)
+
+    def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
+        stop_receiving(run, activity)
+        sequel.hear(run, run.attempts[activity.attempt], Report(Word.RETURNED, trigger["variables"]))
+
+
+def stop_receiving(run: Run, activity: Activity) -> None:
+    owned = subscriptions.owned_by(run, activity)
+    subscriptions.unsubscribe(run, [found for found in owned if found.node_id == activity.node_id])
+    run.hold(activity, None)
+
+
+class UserTaskElement(Task):
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        node = run.node(activity)
+        attempt = attempts.prepare(run, activity, relied)
+        context = Context(run, activity, attempt.inputs if node.inputs else None)
+        assignee, groups = context.fill(node.assignee), context.fill(node.groups)
+        if isinstance(groups, str):
+            groups = groups.split(",")
+        task = UserTask(0, activity.id, node.id, node.title, run.now, due=_due(run, context, node))
+        task.assignee = None if assignee is None else str(assignee)
+        task.groups = [
+            str(g).strip() for g in (groups if isinstance(groups, list) else [groups]) if g is not None
+        ]
+        task.id = attempts.start(run, activity, attempt).id
+        run.user_tasks.add(task)
+        run.hold(activity, Wait.PERSON)
+
+
+def _due(run: Run, context: Context, node: Node) -> datetime | None:
+    try:
+        return parse_moment(context.text(node.due, "a due date"), run.now) if node.due else None
+    except InvalidInput as error:
+        raise cannot_evaluate(node.due or "", str(error)) from error
+
+
+class ServiceTask(Task):
+    """Any node with a handler. Unless that is inline, a job waits for a worker."""
+
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        name = run.node(activity).handler or ""
+        handler = run.host.handler(name)
+        if handler and handler.inline and not run.host.is_paused(run.instance.definition_id, name):
+            _start_call(run, activity, relied, handler)
+        else:
+            activity.job = run.schedule(JobKind.CALL, activity.id, run.now, name)
+            run.hold(activity, Wait.WORKER)
+
+
+def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
+    """A node can make a Python handler's effect stricter, never weaker."""
+    if handler is None:
+        return node.effect or (Effect.NONE if node.verifies else Effect.ONCE)
+    return max(handler.effect, node.effect or Effect.NONE, key=list(Effect).index)
+
+
+def _start_call(
+    run: Run, activity: Activity, relied: Sequence[int], handler: HandlerTraits | None
+) -> Attempt:
+    attempt = attempts.prepare(run, activity, relied)
+    attempt.effect = effect_of(run.node(activity), handler)
+    attempt.inline = bool(handler and handler.inline)
+    attempts.start(run, activity, attempt)
+    run.hold(activity, Wait.RESULT)
+    if attempt.inline:
+        run.inline_calls.append(attempt)
+    return attempt
+
+
+def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> Attempt | None:
+    """Start the attempt that a job stands for, if its gate still admits it."""
+    activity.job = None
+    previous = run.attempts.get(activity.attempt)
+    if previous and previous.again and previous.doubt and (gap := currency.undermined(run, previous)):
+        outcomes.give_up(run, previous, f"It cannot be repeated under its key, because {gap.text}")
+        sequel.follow(run, previous)
+        return None
+    relied = _admit(run, activity)
+    if relied is None:
+        return None
+    node = run.node(activity)
+    try:
+        attempt = _start_call(run, activity, relied, run.host.handler(node.handler or ""))
+    except Stuck as stuck:
+        incidents.hold(run, activity, stuck, [tokens.begin.__name__])
+        return None
+    if attempt.inline:
+        return None
+    attempt.worker = worker
+    attempt.lease = run.schedule(JobKind.LEASE, attempt.id, lease_until)
+    if node.timeout:
+        attempt.timeout = run.schedule(JobKind.TIMEOUT, attempt.id, run.now + parse_duration(node.timeout))
+    return attempt

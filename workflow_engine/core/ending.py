@@ -1,0 +1,64 @@
+"""How an instance ends: what is live is removed, nothing is undone, and the caller is told."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.core import outbox, tokens, triggers
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import ROOT, Activity
+from workflow_engine.core.run import Run, step
+
+
+def end(
+    run: Run, state: ProcessState, reason: str | None = None, error: Mapping[str, Any] | None = None
+) -> None:
+    instance = run.instance
+    hops = 0
+    if root := run.activities.get(ROOT):
+        hops = root.hops
+        tokens.cancel(run, root)
+    for entry in run.compensations.all():
+        run.compensations.remove(entry)
+    for name, _, *arguments in run.inbox:
+        if name == triggers.deliver_message.__name__:
+            triggers.give_back(run, *arguments)
+    for queue in (run.agenda, run.reviews, run.inbox):
+        queue.clear()
+    instance.state, instance.reason, instance.ended_at = state, reason, run.now
+    instance.rounds = {}
+    run.emit(f"instance.{state}", **({"reason": reason} if reason else {}))
+    if instance.parent_id:
+        instance.released = not has_doubt(run)
+        returned = run.variables.all() if state is ProcessState.COMPLETED else []
+        report = {
+            "call": instance.parent_call,
+            "released": instance.released,
+            "state": state.value,
+            "reason": reason,
+            "error": error,
+            "hops": hops,
+            "variables": {variable.id: variable.value for variable in returned},
+            "written": [v.id for v in returned if v.version > 1 or v.id not in instance.given],
+        }
+        run.outbox.append(outbox.Notice(instance.parent_id, "child_ended", report))
+
+
+def fail(run: Run, reason: str, error: Mapping[str, Any] | None = None) -> None:
+    end(run, ProcessState.FAILED, reason, error)
+
+
+@step
+def fail_instance(run: Run, root: Activity, reason: str) -> None:
+    fail(run, reason)
+
+
+def has_doubt(run: Run) -> bool:
+    return bool(run.calls.size) or any(not attempt.waived for attempt in run.unsettled())
+
+
+def release_caller(run: Run) -> None:
+    """The caller does not call again, or complete, until it hears that nothing here is in doubt."""
+    instance = run.instance
+    if instance.parent_id and instance.state.ended and not instance.released and not has_doubt(run):
+        instance.released = True
+        run.outbox.append(outbox.Notice(instance.parent_id, "child_released", {"call": instance.parent_call}))

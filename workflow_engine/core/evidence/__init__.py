@@ -1,0 +1,1 @@
+"""Attempts, what they prove, and what must wait until they prove it."""

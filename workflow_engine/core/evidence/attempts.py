@@ -1,0 +1,102 @@
+"""Starts an attempt, bound to its inputs and to the evidence it relies on."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from workflow_engine import feel
+from workflow_engine.core import variables
+from workflow_engine.core.evidence import currency
+from workflow_engine.core.expressions import Context
+from workflow_engine.core.places import lane_of, place_of
+from workflow_engine.core.records import Activity, Attempt, Latest, Role
+from workflow_engine.core.run import Run
+from workflow_engine.definition.model import Kind, Node
+
+_TAKE_ALL_VARIABLES = (Kind.USER_TASK, Kind.INTENT_TASK)
+
+
+def public_id(uid: str, number: int) -> str:
+    return f"{uid}-{number}"
+
+
+def prepare(run: Run, activity: Activity, relied: Sequence[int]) -> Attempt:
+    """Evaluate what an attempt needs. Nothing is recorded until `start`."""
+    node = run.node(activity)
+    attempt = Attempt(0, node.id, activity.id, run.now, relied=relied, path=activity.path)
+    is_evidence = node.id in run.graph.evidence_stages
+    if node.verifies:
+        attempt.subject = activity.subject or _latest_to_verify(run, activity, node.verifies)
+    if is_evidence:
+        attempt.scopes = place_of(run, activity).scopes
+        attempt.context = variables.local_values(run, activity) or None
+    previous = run.attempts.get(activity.attempt)
+    if previous and previous.again:
+        attempt.retries, attempt.losses = previous.retries, previous.losses
+        # After a refusal nothing has happened, so outdated inputs can make way, under a new key.
+        moved_on = variables.changed_since(run, previous.reads) or list(previous.relied) != list(relied)
+        if previous.doubt or not (is_evidence and moved_on):
+            attempt.inputs, attempt.reads, attempt.bound = previous.inputs, previous.reads, previous.bound
+            attempt.key, attempt.doubt = previous.key, previous.doubt
+            return attempt
+    _bind(run, activity, node, attempt)
+    if node.handler or node.kind is Kind.INTENT_TASK:
+        scope = run.parent(activity)
+        attempt.key = run.compensations[scope.subject].key if scope.role is Role.UNDO else run.host.new_key()
+    return attempt
+
+
+def _latest_to_verify(run: Run, activity: Activity, stage: str) -> int | None:
+    attempts = currency.attempts_that_count(run, stage, place_of(run, activity))
+    return attempts[-1].id if attempts else None
+
+
+def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
+    if node.inputs is None and not (node.handler or node.accept or node.kind in _TAKE_ALL_VARIABLES):
+        return
+    context = Context(run, activity, names_of(run, attempt))
+    if node.inputs is not None:
+        attempt.inputs = context.fill(node.inputs)
+    elif node.handler and node.id in run.graph.evidence_stages:
+        attempt.inputs = {name: context[name] for name in variables.visible(run, activity)}
+    elif node.handler or node.kind in _TAKE_ALL_VARIABLES:
+        attempt.inputs = variables.visible(run, activity)
+    if node.accept:
+        names = feel.parse(node.accept).names - {"result", "attempt", *(node.inputs or ())}
+        attempt.bound = {name: context.get(name) for name in sorted(names)} or None
+    attempt.reads = context.reads or None
+
+
+def names_of(run: Run, attempt: Attempt) -> Mapping[str, Any]:
+    """In a verifier's expressions, `attempt` is the attempt that it verifies."""
+    subject = run.attempts.get(attempt.subject)
+    if subject is None:
+        return {}
+    verified = {
+        "id": public_id(run.instance.uid, subject.id),
+        "idempotency_key": subject.key or None,
+        "inputs": subject.inputs or {},
+        "result": subject.result,
+        "outcome": subject.outcome.value,
+    }
+    return {"attempt": verified}
+
+
+def start(run: Run, activity: Activity | None, attempt: Attempt) -> Attempt:
+    run.instance.last_attempt += 1
+    attempt.id = run.instance.last_attempt
+    run.attempts.add(attempt)
+    if activity:
+        activity.attempt = attempt.id
+    if attempt.node_id in run.graph.evidence_stages:
+        key = lane_of(run, attempt)
+        latest = run.latest.get(key) or run.latest.add(Latest(key, attempt.node_id, attempt.id))
+        latest.attempt = attempt.id
+        run.facts_changed = True
+    run.emit("attempt.started", attempt)
+    return attempt
+
+
+def token_of(run: Run, attempt: Attempt) -> Activity | None:
+    """The token that still waits for this attempt at its stage."""
+    token = run.activities.get(attempt.activity)
+    return token if token and token.attempt == attempt.id and not token.done else None

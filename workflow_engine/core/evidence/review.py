@@ -1,0 +1,55 @@
+"""When variables or outcomes have changed: supersede, reopen, run again, unblock."""
+
+from workflow_engine.core import incidents
+from workflow_engine.core.elements.tasks import withdraw
+from workflow_engine.core.evidence import currency, sequel
+from workflow_engine.core.records import Activity, IncidentKind, IntentState, Wait
+from workflow_engine.core.run import STEPS, Run, step
+from workflow_engine.definition.model import Effect
+
+
+def is_needed(run: Run) -> bool:
+    return bool(run.instance.blocked or run.graph.evidence_stages)
+
+
+def supersede_stale_intents(run: Run) -> None:
+    """At once, even under suspension: a consumer must never be handed a stale intent."""
+    for intent in run.intents.find("state", IntentState.RECORDED):
+        attempt = run.attempts[intent.id]
+        if gap := currency.flaw(run, attempt):
+            intent.state = IntentState.SUPERSEDED
+            run.emit("intent.superseded", attempt, reason=gap.text)
+
+
+@step
+def review_evidence(run: Run, root: Activity) -> None:
+    _reopen_user_tasks(run)
+    _retry_corrected(run)
+    for seeker in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
+        if seeker.resume and seeker.wait is Wait.BLOCKED and run.is_live(seeker):
+            incidents.perform(run, STEPS[seeker.resume[0]], seeker)
+
+
+def _reopen_user_tasks(run: Run) -> None:
+    """Nobody should be asked to decide on values that no longer hold."""
+    for stage in sorted(run.graph.evidence_stages.intersection(run.instance.tokens)):
+        for task in run.user_tasks.find("node_id", stage):
+            attempt = run.attempts[task.id]
+            gap = currency.outdated(run, attempt)
+            if gap and not attempt.subject:
+                token = run.activities[task.activity]
+                withdraw(run, token, f"Opened again because {gap.text}")
+                run.later(sequel.restart, token)
+
+
+def _retry_corrected(run: Run) -> None:
+    for incident in run.incidents.find("kind", IncidentKind.DISCREPANCY):
+        attempt = run.attempts[incident.attempt]
+        if attempt.effect is not Effect.NONE or incident.activity is None:
+            continue
+        # A verifier's subject being in doubt is why it ran, not a correction.
+        changed = (
+            currency.inputs_changed(run, attempt) if attempt.subject else currency.outdated(run, attempt)
+        )
+        if changed:
+            incidents.retry(run, incident)

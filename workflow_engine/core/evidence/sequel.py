@@ -1,0 +1,200 @@
+"""What an attempt's outcome means for its token: go on, try again, divert, verify, or wait."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from workflow_engine.core import incidents, propagation, subscriptions, tokens, variables
+from workflow_engine.core.evidence import attempts, currency, outcomes
+from workflow_engine.core.expressions import Context, as_mapping
+from workflow_engine.core.places import nearest_live_scope
+from workflow_engine.core.records import Activity, Attempt, IncidentKind, JobKind, Outcome, Role, Wait
+from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.definition.model import Retry
+from workflow_engine.definition.schedule import parse_duration
+
+MAX_BACKOFF = timedelta(days=1)
+
+
+def hear(run: Run, attempt: Attempt, report: outcomes.Report) -> None:
+    """Record a report from outside at once. Its token follows when the instance can move."""
+    if outcomes.record(run, attempt, report):
+        follow(run, attempt)
+        if subject := run.attempts.get(attempt.subject):
+            follow(run, subject)
+
+
+def follow(run: Run, attempt: Attempt) -> None:
+    if run.instance.state.ended:
+        return
+    token = attempts.token_of(run, attempt)
+    if token is None and attempt.outcome is Outcome.FAILED and not attempt.contradicted:
+        token = recall(run, attempt)
+    if token is None:
+        if attempt.outputs_owed and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None:
+            run.receive(apply_late_outputs, run.root, attempt.id)
+    elif attempt.by_hand and attempt.outcome is Outcome.FAILED:
+        conclude(run, token, attempt.id)  # nothing moves, so a suspended instance can be repaired in one go
+    elif attempt.inline:
+        run.next(conclude, token, attempt.id)
+    else:
+        run.receive(conclude, token, attempt.id)
+
+
+def verifiers_of(run: Run, attempt: Attempt) -> list[Activity]:
+    verifier = run.graph.verifier.get(attempt.node_id)
+    found = run.activities.find("node_id", verifier.id) if verifier else []
+    return [token for token in found if token.subject == attempt.id and not token.done]
+
+
+def recall(run: Run, attempt: Attempt) -> Activity | None:
+    """Cancel the verification of an attempt, and bring its token back to the stage."""
+    token = None
+    for verifier in verifiers_of(run, attempt):
+        if token is None or verifier.role is Role.PLAIN:
+            if token:
+                tokens.cancel(run, token)
+            token = _sibling(run, verifier, attempt.node_id)
+        scope = run.parent(verifier)
+        tokens.cancel(run, verifier)
+        tokens.scope_changed(run, scope, verifier)
+    if token:
+        token.attempt, attempt.activity, attempt.outputs_owed = attempt.id, token.id, False
+        tokens.enter(run, token)
+        if token.role is Role.PLAIN:
+            run.later(arm_boundaries, token)
+    return token
+
+
+def _sibling(run: Run, token: Activity, node_id: str) -> Activity:
+    fields = {"role": token.role, "path": token.path, "origin": token.origin, "frozen": token.frozen}
+    return tokens.create(run, run.parent(token), node_id, token.hops + 1, **fields)
+
+
+@step
+def arm_boundaries(run: Run, token: Activity) -> None:
+    subscriptions.subscribe(run, token, run.graph.boundaries[token.node_id])
+
+
+@step
+def restart(run: Run, token: Activity) -> None:
+    """A new attempt, with a new key and inputs evaluated afresh."""
+    run.jobs.discard(token.job)
+    token.attempt = token.job = token.trigger = None
+    incidents.perform(run, tokens.begin, token)
+
+
+@step
+def conclude(run: Run, token: Activity, attempt_id: int) -> None:
+    if token.attempt != attempt_id or token.done:
+        return
+    attempt = run.attempts[attempt_id]
+    incidents.release(run, token)
+    run.jobs.discard(token.job)
+    token.job = None
+    if attempt.waived or (attempt.outcome is Outcome.SUCCEEDED and not attempt.unsettled):
+        _go_on(run, token, attempt)
+    elif attempt.outcome is Outcome.UNKNOWN and token.node_id in run.graph.verifier:
+        attempt.outputs_owed = True
+        _go_on(run, token, attempt)
+    elif attempt.outcome is Outcome.UNKNOWN or attempt.contradicted:
+        run.hold(token, Wait.SETTLEMENT)
+    elif attempt.again:
+        node = run.node(token)
+        token.job = run.schedule(
+            JobKind.CALL, token.id, run.now + _delay(node.retry, attempt), node.handler or ""
+        )
+        run.hold(token, Wait.WORKER)
+    else:
+        _failed(run, token, attempt)
+
+
+def _delay(policy: Retry | None, attempt: Attempt) -> timedelta:
+    if policy is None or policy.backoff is None:
+        return timedelta()
+    first = parse_duration(policy.backoff)
+    longest = parse_duration(policy.max_backoff) if policy.max_backoff else max(first, MAX_BACKOFF)
+    seconds = first.total_seconds() * 2 ** min(max(attempt.retries - 1, 0), 60)
+    return timedelta(seconds=min(seconds, longest.total_seconds()))
+
+
+def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
+    title = run.title(token.node_id)
+    if attempt.by_hand:
+        stuck = Stuck(
+            IncidentKind.TASK_FAILED,
+            f"{title} was settled as failed, and waits for a retry.",
+            None,
+            attempt.id,
+        )
+        run.hold(token, Wait.INCIDENT)
+        incidents.record(run, stuck, token.node_id, token.id, [restart.__name__])
+    elif attempt.discrepancy:
+        message = f"The result of {title} was not accepted: {attempt.error}."
+        raise Stuck(IncidentKind.DISCREPANCY, message, restart, attempt.id)
+    elif attempt.business_error:
+        propagation.throw_error(run, token, attempt.business_error, restart)
+    elif attempt.refused and propagation.is_refusal_caught(run, token):
+        error = {"code": propagation.REFUSAL, "message": attempt.error or "", "variables": {}}
+        propagation.throw_error(run, token, error, restart)
+    else:
+        verb = "was refused" if attempt.refused else "failed"
+        message = f"{title} {verb}: {attempt.error}" if attempt.error else f"{title} {verb}."
+        raise Stuck(IncidentKind.TASK_FAILED, message, restart, attempt.id)
+
+
+def _go_on(run: Run, token: Activity, attempt: Attempt) -> None:
+    if attempt.outcome is Outcome.SUCCEEDED:
+        outputs = _outputs(run, token, attempt)
+        own = _own_reads(run, attempt, outputs)
+        tokens.finish(run, token, outputs, attempt.result)
+        _rebind(run, attempt, own)
+    else:
+        tokens.finish(run, token, outcome=attempt.outcome.value)
+    if token.role is Role.IN_PLACE and (verifier := run.graph.verifier.get(token.node_id)):
+        successor = _sibling(run, token, verifier.id)
+        successor.subject = attempt.id
+        run.later(tokens.arrive, successor)
+    incidents.perform(run, tokens.leave, token)
+
+
+def _outputs(run: Run, at: Activity, attempt: Attempt) -> Mapping[str, Any]:
+    node, result = run.node(attempt), attempt.result
+    if result is None and attempt.settled_by:
+        return {}
+    outputs = {node.into: result} if node.into else {}
+    if node.outputs is not None:
+        names = {**(attempt.inputs or {}), **as_mapping(result), **outputs, **attempts.names_of(run, attempt)}
+        filled: dict[str, Any] = Context(run, at, {**names, "result": result}).fill(node.outputs)
+        return outputs | filled
+    return outputs if node.into or node.id in run.graph.evidence_stages else as_mapping(result)
+
+
+def _own_reads(run: Run, attempt: Attempt, outputs: Mapping[str, Any]) -> list[str]:
+    """What the attempt read and is about to overwrite itself. That does not make it stale."""
+    return [
+        address
+        for address, version in (attempt.reads or {}).items()
+        if address.partition("/")[2] in outputs and variables.version_at(run, address) == version
+    ]
+
+
+def _rebind(run: Run, attempt: Attempt, addresses: list[str]) -> None:
+    if addresses:
+        attempt.reads = {
+            **(attempt.reads or {}),
+            **{at: variables.version_at(run, at) or 0 for at in addresses},
+        }
+
+
+@step
+def apply_late_outputs(run: Run, root: Activity, attempt_id: int) -> None:
+    attempt = run.attempts[attempt_id]
+    if not attempt.outputs_owed or currency.latest_beside(run, attempt) is not attempt:
+        return
+    scope = nearest_live_scope(run, attempt)
+    outputs = _outputs(run, scope, attempt)
+    own = _own_reads(run, attempt, outputs)
+    variables.write(run, scope, outputs)
+    _rebind(run, attempt, own)
+    attempt.outputs_owed = False

@@ -1,0 +1,101 @@
+"""Each task's state as a stage, derived from its tokens and attempts."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from workflow_engine.core.evidence import actions, currency, gate
+from workflow_engine.core.evidence.actions import Offer, Position
+from workflow_engine.core.evidence.currency import Gap, Lack
+from workflow_engine.core.places import lane_of
+from workflow_engine.core.records import ROOT, Activity, Attempt, Outcome, Role, Wait
+from workflow_engine.core.run import Run
+from workflow_engine.definition.model import Kind
+
+
+class StageState(StrEnum):
+    """Where a stage's lanes differ, it shows the state that comes first here."""
+
+    UNKNOWN = "unknown"
+    FAILED = "failed"
+    BLOCKED = "blocked"
+    RUNNING = "running"
+    READY = "ready"
+    SUCCEEDED = "succeeded"
+    PENDING = "pending"
+
+
+_BY_WAIT = {
+    Wait.BLOCKED: StageState.BLOCKED,
+    Wait.INCIDENT: StageState.FAILED,
+    Wait.WORKER: StageState.READY,
+}
+_BY_OUTCOME = {
+    Outcome.RUNNING: StageState.RUNNING,
+    Outcome.SUCCEEDED: StageState.SUCCEEDED,
+    Outcome.FAILED: StageState.FAILED,
+    Outcome.UNKNOWN: StageState.UNKNOWN,
+    Outcome.CANCELLED: StageState.PENDING,
+}
+
+
+@dataclass
+class Standing:
+    state: StageState
+    gaps: list[Gap] = field(default_factory=list)
+    stale: list[Gap] = field(default_factory=list)
+    waived: bool = False
+    offers: list[Offer] = field(default_factory=list)
+
+
+def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
+    """`last` is the stage's last attempt, which stands in when there is neither token nor evidence."""
+    positions = [p for p in actions.positions(run, node_id) if p.attempt or (p.token and _matters(p.token))]
+    if not positions and last:
+        positions = [Position(node_id, None, last)]
+    busy = {lane_of(run, position.token) for position in positions if position.token}
+    states = {
+        _state(position)
+        for position in positions
+        if position.token
+        or (position.attempt and (position.attempt.unsettled or lane_of(run, position.attempt) not in busy))
+    }
+    result = Standing(next((state for state in StageState if state in states), StageState.PENDING))
+    for position in positions:
+        attempt = position.attempt
+        if position.token and position.token.wait is Wait.BLOCKED:
+            result.gaps += gaps_of(run, position.token)
+        if attempt and node_id in run.graph.evidence_stages:
+            gap = currency.flaw(run, attempt)
+            result.stale += [gap] if gap and gap.lack is Lack.STALE else []
+        result.waived |= bool(attempt and attempt.waived)
+    if result.state is StageState.PENDING and not result.waived and not run.instance.state.ended:
+        for stage in run.graph.nodes[node_id].requires:
+            result.gaps += [gap for gap in currency.evidence_from(run, stage, None)[1] if gap.is_obstacle]
+        if result.gaps:
+            result.state = StageState.BLOCKED
+    own = [offer for position in actions.positions(run, node_id) for offer in actions.around(run, position)]
+    result.offers = actions.distinct([*own, *actions.to_close(run, result.gaps)])
+    return result
+
+
+def _matters(token: Activity) -> bool:
+    return token.role is not Role.BODY or token.wait is Wait.INCIDENT
+
+
+def _state(position: Position) -> StageState:
+    token, attempt = position.token, position.attempt
+    if token and token.wait in _BY_WAIT and not token.done and not (attempt and attempt.unsettled):
+        return _BY_WAIT[token.wait]
+    return _BY_OUTCOME[attempt.outcome] if attempt else StageState.READY
+
+
+def gaps_of(run: Run, blocked: Activity) -> list[Gap]:
+    """Why a blocked token waits, as things stand now."""
+    if blocked.id == ROOT:
+        return gate.completion_gaps(run) + gate.open_calls(run)
+    if blocked.role is Role.UNDO:
+        attempt = run.attempts[run.compensations[blocked.subject].attempt]
+        return [currency.doubt_about(run, attempt)] if attempt.unsettled else []
+    if run.node(blocked).kind is Kind.CALL_ACTIVITY:
+        return gate.open_calls(run, lane_of(run, blocked)) + gate.unset_inputs(run, blocked)
+    return gate.admit(run, blocked)[1]

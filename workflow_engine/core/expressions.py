@@ -1,0 +1,102 @@
+"""Evaluates a definition's expressions at a token, and remembers what they read."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from workflow_engine import feel
+from workflow_engine.core import variables
+from workflow_engine.core.records import Activity, IncidentKind
+from workflow_engine.core.run import Run, Stuck
+from workflow_engine.errors import WorkflowError
+from workflow_engine.feel.values import to_plain, to_stored
+
+MAX_NAME = 255
+"""Characters in a name or a key. Two of them fit in an entry of a PostgreSQL index."""
+
+
+class Context(Mapping[str, Any]):
+    """The names visible at an activity, beneath some `extra` ones such as `result`."""
+
+    def __init__(self, run: Run, activity: Activity | None, extra: Mapping[str, Any] | None = None) -> None:
+        self._run = run
+        self._activity = activity
+        self._extra = extra or {}
+        self.reads: dict[str, int] = {}
+        self.seen: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._extra:
+            return self._extra[name]
+        if name == feel.NOW:
+            return self._run.now
+        value, address, version = variables.read(self._run, self._activity, name)
+        if address:
+            self.reads[address] = version
+        if value is variables.UNSET:
+            self.seen[name] = None
+            raise KeyError(name)
+        self.seen[name] = value
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({**variables.visible(self._run, self._activity), **self._extra})
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def value(self, text: str) -> Any:
+        """The result in stored form. A null that comes from an error is an incident, not a value."""
+        try:
+            evaluation = feel.parse(text).explain(self)
+            if evaluation.value is None and evaluation.problems:
+                raise cannot_evaluate(text, evaluation.problems[0])
+            return to_stored(evaluation.value)
+        except WorkflowError as error:
+            raise cannot_evaluate(text, str(error)) from error
+
+    def truth(self, text: str) -> bool | None:
+        value = self.value(text)
+        if value is None or isinstance(value, bool):
+            return value
+        raise cannot_evaluate(text, f"a condition must be true or false, but it gave {describe(value)}")
+
+    def fill(self, template: Any) -> Any:
+        if isinstance(template, str):
+            return self.value(template[1:]) if template.startswith("=") else template
+        if isinstance(template, dict):
+            return {key: self.fill(value) for key, value in template.items()}
+        if isinstance(template, list | tuple):
+            return [self.fill(value) for value in template]
+        return to_stored(template)
+
+    def text(self, template: str, what: str) -> str:
+        """A name, key or time. Unlike other values these cannot be null."""
+        value = to_plain(self.fill(template))
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            raise cannot_evaluate(template.removeprefix("="), f"{what} must be text, not {describe(value)}")
+        if len(text := as_key(value)) > MAX_NAME:
+            raise cannot_evaluate(template.removeprefix("="), f"{what} must be at most {MAX_NAME} characters")
+        return text
+
+
+def as_key(value: object) -> str:
+    """Keys compare as text, so that 42, 42.0 and "42" meet."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def describe(value: Any) -> str:
+    text = "null" if value is None else repr(to_plain(value))
+    return text if len(text) <= 80 else text[:79] + "…"
+
+
+def cannot_evaluate(text: str, cause: str) -> Stuck:
+    return Stuck(
+        IncidentKind.EXPRESSION,
+        f"Cannot evaluate `{text.strip()}`: {cause.rstrip('.')}. Correct the variables, then retry.",
+    )
+
+
+def as_mapping(value: Any) -> Mapping[str, Any]:
+    """A stored value's entries; none for anything that is not a context, such as a tagged date."""
+    is_context = isinstance(value, dict) and (len(value) != 1 or isinstance(to_plain(value), dict))
+    return value if is_context else {}

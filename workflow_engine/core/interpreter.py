@@ -1,0 +1,97 @@
+"""The loop over the agenda, and the registry of elements."""
+
+from collections.abc import Iterator
+
+from workflow_engine.core import ending, incidents, triggers
+from workflow_engine.core.elements import (
+    call_activity,
+    compensation,
+    events,
+    gateways,
+    repetition,
+    scopes,
+    tasks,
+)
+from workflow_engine.core.elements.base import ELEMENTS
+from workflow_engine.core.evidence import review
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import ROOT, Attempt, JobKind, Role
+from workflow_engine.core.run import STEPS, Run
+from workflow_engine.definition.model import Kind
+
+STEP_BUDGET = 1_000
+"""Steps per transaction. The rest continues as a job, so the instance can be suspended or terminated."""
+
+ELEMENTS.update(
+    {
+        None: scopes.Process(),
+        Role.BODY: repetition.Body(),
+        Role.UNDO: compensation.Undo(),
+        Kind.START: events.CatchEvent(),
+        Kind.CATCH: events.CatchEvent(),
+        Kind.BOUNDARY: events.CatchEvent(),
+        Kind.THROW: events.ThrowEvent(),
+        Kind.END: events.ThrowEvent(),
+        Kind.TASK: tasks.Task(),
+        Kind.SERVICE_TASK: tasks.ServiceTask(),
+        Kind.BUSINESS_RULE_TASK: tasks.ServiceTask(),
+        Kind.SEND_TASK: tasks.SendTask(),
+        Kind.SCRIPT_TASK: tasks.ScriptTask(),
+        Kind.USER_TASK: tasks.UserTaskElement(),
+        Kind.RECEIVE_TASK: tasks.ReceiveTask(),
+        Kind.INTENT_TASK: tasks.IntentTask(),
+        Kind.SUBPROCESS: scopes.Subprocess(),
+        Kind.EVENT_SUBPROCESS: scopes.Subprocess(),
+        Kind.TRANSACTION: scopes.Subprocess(),
+        Kind.CALL_ACTIVITY: call_activity.CallActivity(),
+        Kind.EXCLUSIVE_GATEWAY: gateways.ExclusiveGateway(),
+        Kind.PARALLEL_GATEWAY: gateways.ParallelGateway(),
+        Kind.INCLUSIVE_GATEWAY: gateways.InclusiveGateway(),
+        Kind.COMPLEX_GATEWAY: gateways.InclusiveGateway(),
+        Kind.EVENT_BASED_GATEWAY: gateways.EventBasedGateway(),
+    }
+)
+
+
+def advance(run: Run) -> Iterator[Attempt]:
+    """Move tokens until they rest. Each attempt yielded is an inline call, to be answered with `hear`."""
+    instance = run.instance
+    while True:
+        while run.inline_calls:
+            yield run.inline_calls.popleft()
+        _notice_changes(run)
+        queue = run.agenda or run.reviews or run.inbox
+        if not queue or instance.state is not ProcessState.RUNNING or run.steps >= STEP_BUDGET:
+            return
+        run.steps += 1
+        name, activity_id, *arguments = queue.popleft()
+        if activity := run.activities.get(activity_id):
+            incidents.perform(run, STEPS[name], activity, *arguments)
+
+
+def _notice_changes(run: Run) -> None:
+    if not run.facts_changed and not run.variables_changed:
+        return
+    root = run.activities.get(ROOT)
+    if run.facts_changed:
+        review.supersede_stale_intents(run)
+        if root and review.is_needed(run):
+            run.at_rest(review.review_evidence, root)
+    if run.variables_changed and root and run.subscriptions.size and run.graph.has_conditional_events:
+        run.next(triggers.check_conditions, root)
+    run.facts_changed = run.variables_changed = False
+
+
+def close(run: Run) -> None:
+    """Put what is left of the queues into the instance's record, with a job to go on if it is running."""
+    instance = run.instance
+    ending.release_caller(run)
+    instance.agenda, instance.reviews, instance.inbox = list(run.agenda), list(run.reviews), list(run.inbox)
+    unfinished = instance.state is ProcessState.RUNNING and bool(run.agenda or run.reviews or run.inbox)
+    if instance.continuation is not None:
+        run.jobs.discard(instance.continuation)
+    instance.continuation = run.schedule(JobKind.CONTINUE, ROOT, run.now) if unfinished else None
+    if run.events:
+        instance.updated_at = run.now
+        in_doubt = any(not attempt.waived for attempt in run.unsettled())
+        instance.needs_attention = bool(run.incidents.size) or in_doubt

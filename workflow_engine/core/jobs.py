@@ -1,0 +1,59 @@
+"""What a job does when it is due."""
+
+from datetime import datetime
+
+from workflow_engine.core import triggers
+from workflow_engine.core.elements import tasks
+from workflow_engine.core.evidence import sequel
+from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import Attempt, Job, JobKind
+from workflow_engine.core.run import Run
+
+
+def _take(run: Run, job_id: int) -> Job | None:
+    """Whoever comes second finds no job, so handing one out twice is harmless."""
+    job = run.jobs.get(job_id)
+    if job is None or job.parked or job.due > run.now:
+        return None
+    if run.instance.state is ProcessState.SUSPENDED and job.kind in (JobKind.CALL, JobKind.TIMER):
+        job.parked = True
+        return None
+    run.jobs.remove(job)
+    return job
+
+
+def claim(run: Run, job_id: int, worker: str, lease_until: datetime) -> Attempt | None:
+    """Start a handler's attempt. It must be committed before the handler is called."""
+    job = _take(run, job_id)
+    return tasks.claim(run, run.activities[job.target], worker, lease_until) if job else None
+
+
+def fire(run: Run, job_id: int) -> None:
+    """Carry out one of the engine's own jobs."""
+    job = _take(run, job_id)
+    if job is None:
+        return
+    if job.kind is JobKind.CONTINUE:
+        run.instance.continuation = None
+    elif job.kind is JobKind.TIMER:
+        subscription = run.subscriptions[job.target]
+        subscription.job = None
+        run.receive(triggers.fire_timer, run.root, subscription.id, job.due > subscription.created_at)
+    elif job.kind is JobKind.TIMEOUT:
+        attempt = run.attempts[job.target]
+        message = f"No answer within the timeout of {run.node(attempt).timeout}"
+        sequel.hear(run, attempt, Report(Word.TIMED_OUT, message=message))
+    else:
+        attempt = run.attempts[job.target]
+        sequel.hear(
+            run, attempt, Report(Word.LOST, message=f"Worker '{attempt.worker}' was lost during the call")
+        )
+
+
+def renew(run: Run, attempt: int, until: datetime) -> bool:
+    """False if the attempt has been given up for lost, or has its report."""
+    lease = run.jobs.get(run.attempts[attempt].lease)
+    if lease:
+        lease.due = until
+    return lease is not None

@@ -1,0 +1,79 @@
+"""Carries out what another instance has asked for. A notice that no longer applies does nothing."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from workflow_engine.core import commands, triggers
+from workflow_engine.core.elements import call_activity
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.outbox import Notice
+from workflow_engine.core.records import Activity
+from workflow_engine.core.run import Run
+
+Arguments = Mapping[str, Any]
+
+
+def apply(run: Run, notice: Notice) -> None:
+    _COMMANDS[notice.command](run, notice.arguments)
+
+
+def _start(run: Run, arguments: Arguments) -> None:
+    if run.instance.state is ProcessState.CREATED:
+        commands.start(run, {}, arguments.get("trigger"), arguments["hops"])
+
+
+def _suspend(run: Run, arguments: Arguments) -> None:
+    if run.instance.state is ProcessState.RUNNING:
+        commands.suspend(run, "The calling instance was suspended", by_parent=True)
+
+
+def _resume(run: Run, arguments: Arguments) -> None:
+    if run.instance.state is ProcessState.SUSPENDED and run.instance.suspended_by_parent:
+        commands.resume(run)
+
+
+def _terminate(run: Run, arguments: Arguments) -> None:
+    if not run.instance.state.ended:
+        commands.terminate(run, arguments["reason"])
+
+
+def _signal(run: Run, arguments: Arguments) -> None:
+    if not run.instance.state.ended:
+        run.receive(
+            triggers.deliver_signal, run.root, arguments["name"], arguments["variables"], arguments["hops"]
+        )
+
+
+def _caller(run: Run, arguments: Arguments) -> Activity | None:
+    call = run.calls.get(arguments["call"])
+    caller = run.activities.get(call.activity) if call else None
+    return caller if caller and caller.subject == arguments["call"] else None
+
+
+def _child_ended(run: Run, arguments: Arguments) -> None:
+    if caller := _caller(run, arguments):
+        run.receive(call_activity.return_from_call, caller, run.calls[caller.subject].child_id, arguments)
+    if arguments["released"]:
+        _child_released(run, arguments)
+
+
+def _child_released(run: Run, arguments: Arguments) -> None:
+    run.calls.discard(arguments["call"])
+    run.facts_changed = True
+
+
+def _child_escalated(run: Run, arguments: Arguments) -> None:
+    if caller := _caller(run, arguments):
+        run.receive(call_activity.escalate_from_call, caller, arguments["code"], arguments["variables"])
+
+
+_COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {
+    "start": _start,
+    "suspend": _suspend,
+    "resume": _resume,
+    "terminate": _terminate,
+    "signal": _signal,
+    "child_ended": _child_ended,
+    "child_released": _child_released,
+    "child_escalated": _child_escalated,
+}

@@ -1,0 +1,70 @@
+"""Where a stage runs: in which scopes, and for which multi-instance items."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from workflow_engine.core.records import Activity, Attempt, Role
+from workflow_engine.core.run import Run
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import CONTAINERS
+
+
+@dataclass(frozen=True)
+class Place:
+    scopes: Mapping[str, int]
+    """Container node id (`body_key` for a multi-instance body) -> the id of its activity."""
+    path: Mapping[str, str]
+
+
+def body_key(node_id: str) -> str:
+    return f"*{node_id}"
+
+
+def place_of(run: Run, at: Activity | Attempt) -> Place:
+    if isinstance(at, Attempt):
+        return Place(at.scopes or {}, at.path or {})
+    scopes: dict[str, int] = {}
+    for activity in reversed(run.lineage(at)):
+        if activity.origin:
+            scopes.update(activity.origin)
+        elif activity.role is Role.BODY:
+            scopes[body_key(activity.node_id)] = activity.id
+        elif activity.node_id == TOP or run.node(activity).kind in CONTAINERS:
+            scopes[activity.node_id] = activity.id
+    return Place(scopes, at.path or {})
+
+
+def multi_instance_around(graph: Graph, node_id: str) -> list[str]:
+    """The multi-instance activities that repeat a node, itself included, outermost first."""
+    line = [node_id, *graph.ancestors(node_id)]
+    return [name for name in reversed(line) if name != TOP and graph.nodes[name].for_each]
+
+
+def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
+    """A stage for one item. Loops come back to the same lane; other items have their own."""
+    if not path:
+        return node_id
+    return "/".join(
+        [node_id, *(path[name] for name in multi_instance_around(graph, node_id) if name in path)]
+    )
+
+
+def lane_of(run: Run, at: Activity | Attempt) -> str:
+    return lane(run.graph, at.node_id, at.path)
+
+
+def tokens_in_lane(run: Run, node_id: str, path: Mapping[str, str] | None) -> list[Activity]:
+    wanted = lane(run.graph, node_id, path)
+    return [
+        token
+        for token in run.activities.find("node_id", node_id)
+        if token.role not in (Role.BODY, Role.UNDO) and not token.done and lane_of(run, token) == wanted
+    ]
+
+
+def nearest_live_scope(run: Run, attempt: Attempt) -> Activity:
+    scopes = attempt.scopes or {}
+    for name in run.graph.ancestors(attempt.node_id):
+        if (scope := run.activities.get(scopes.get(name))) and not scope.done:
+            return scope
+    return run.root

@@ -1,0 +1,366 @@
+"""What an instance consists of between commands.
+
+Values are in FEEL's stored form. A record's containers are replaced, never changed in place: that is how
+a table sees that the record must be written. Ids count up within one instance.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.definition.model import Effect, EventType
+
+Step = Sequence[Any]
+"""`[step name, activity id, *arguments]`: plain data, so that an agenda can be stored."""
+
+ROOT = 0
+"""The id of the activity that stands for the process itself."""
+
+
+@dataclass
+class Instance:
+    """The row that a command locks. It is written by every command that changes anything."""
+
+    id: str
+    uid: str
+    """Random, and safe in a URL: the first half of the public ids of attempts, tasks and intents."""
+    definition_id: str
+    definition_version: int
+    definition_digest: str
+    created_at: datetime
+    updated_at: datetime
+    state: ProcessState = ProcessState.CREATED
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    reason: str | None = None
+
+    parent_id: str | None = None
+    parent_call: int = 0
+    depth: int = 0
+    given: Sequence[str] = ()
+    """Names of the variables that the caller passed in."""
+    caller_catches_refusal: bool = False
+    suspended_by_parent: bool = False
+    released: bool = False
+    """The caller has been told that nothing here is in doubt any more."""
+
+    last_id: int = 0
+    last_attempt: int = 0
+    last_event: int = 0
+    blocked: int = 0
+    unsettled: int = 0
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Rows per table, so that an empty table costs no query."""
+    tokens: dict[str, int] = field(default_factory=dict)
+    """Tokens per node, the node entered last at the end."""
+    rounds: dict[str, Sequence[int]] = field(default_factory=dict)
+    """Lane of a finished multi-instance activity -> its body's id and its number of completed iterations."""
+
+    agenda: Sequence[Step] = ()
+    reviews: Sequence[Step] = ()
+    inbox: Sequence[Step] = ()
+    continuation: int | None = None
+    needs_attention: bool = False
+    """It has an incident, or an attempt that nobody has settled or waived."""
+
+
+class Role(StrEnum):
+    PLAIN = "plain"
+    BODY = "body"
+    """The wrapper around the iterations of a multi-instance activity or a loop."""
+    ITERATION = "iteration"
+    IN_PLACE = "in_place"
+    """A stage run again for its evidence. No token moves."""
+    UNDO = "undo"
+    """The compensation of one completed activity."""
+
+
+class Wait(StrEnum):
+    JOIN = "join"
+    EVENT = "event"
+    WORKER = "worker"
+    RESULT = "result"
+    PERSON = "person"
+    CALLED_INSTANCE = "called_instance"
+    BLOCKED = "blocked"
+    SETTLEMENT = "settlement"
+    INCIDENT = "incident"
+
+
+@dataclass
+class Activity:
+    """A token and, once it has entered its node, the activity instance there."""
+
+    id: int
+    node_id: str
+    parent: int | None = None
+    role: Role = Role.PLAIN
+    wait: Wait | None = None
+    via: str | None = None
+    hops: int = 0
+    """Steps along this token's line since it last waited for the outside world."""
+    entered_at: datetime | None = None
+    done: bool = False
+    armed: bool = False
+    """It may own subscriptions."""
+    trigger: Mapping[str, Any] | None = None
+    """The event that has already happened for this node: `node`, `index`, `variables`, `error`."""
+    gathered: Mapping[str, Mapping[str, Any]] | None = None
+    """Parallel multiple events that are partly in -> the variables that they have brought."""
+    job: int | None = None
+
+    live: int = 0
+    joining: int = 0
+    fired: Mapping[str, Sequence[str]] | None = None
+    """Complex gateways in this scope that wait for their reset, with the flows they consumed."""
+    variables: Mapping[str, Sequence[Any]] | None = None
+    """Locals: name -> [value, version]."""
+    frozen: Mapping[str, Any] | None = None
+    """Variables as they once stood. Reads see them; writes pass through."""
+
+    total: int = 0
+    spawned: int = 0
+    completed: int = 0
+    index: int = 0
+    path: Mapping[str, str] | None = None
+    """Enclosing multi-instance node -> key of the item."""
+    origin: Mapping[str, int] | None = None
+    """The scopes that an in-place run or a compensation stands for; they may have ended."""
+
+    attempt: int | None = None
+    subject: int | None = None
+    """The attempt to verify, the compensation to carry out, or the call in progress."""
+    reasons: Sequence[str] = ()
+    resume: Step | None = None
+
+    compensable: bool = False
+    queue: Sequence[int] = ()
+
+
+@dataclass
+class Variable:
+    id: str
+    value: Any = None
+    version: int = 1
+
+
+@dataclass
+class Item:
+    """A slice of a multi-instance activity's frozen collection, or one iteration's output."""
+
+    id: str
+    owner: int
+    value: Any = None
+
+
+@dataclass
+class Subscription:
+    id: int
+    owner: int
+    node_id: str
+    type: EventType
+    created_at: datetime
+    index: int = 0
+    name: str = ""
+    key: str = ""
+    timer: Mapping[str, str] | None = None
+    job: int | None = None
+    holds: bool = False
+    """The value that a condition had when it was last looked at."""
+
+
+class JobKind(StrEnum):
+    CALL = "call"
+    TIMER = "timer"
+    TIMEOUT = "timeout"
+    LEASE = "lease"
+    CONTINUE = "continue"
+
+
+@dataclass
+class Job:
+    id: int
+    kind: JobKind
+    due: datetime
+    target: int = 0
+    """The activity, subscription or attempt that it is for."""
+    handler: str = ""
+    parked: bool = False
+    """It fell due while the instance was suspended."""
+
+
+class Outcome(StrEnum):
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    CANCELLED = "cancelled"
+    """Its token went before anything was done: a user task that was withdrawn, say."""
+
+
+@dataclass
+class Attempt:
+    id: int
+    node_id: str
+    activity: int
+    started_at: datetime
+    outcome: Outcome = Outcome.RUNNING
+    effect: Effect = Effect.NONE
+    inline: bool = False
+    key: str = ""
+    worker: str | None = None
+    ended_at: datetime | None = None
+
+    inputs: Mapping[str, Any] | None = None
+    reads: Mapping[str, int] | None = None
+    """`scope id/variable name` -> the version that was read."""
+    bound: Mapping[str, Any] | None = None
+    """The variables that `accept` names, as they stood at the start."""
+    relied: Sequence[int] = ()
+    subject: int | None = None
+    path: Mapping[str, str] | None = None
+    scopes: Mapping[str, int] | None = None
+    context: Mapping[str, Any] | None = None
+    """The locals around it, for a later run in place when their scopes have ended."""
+
+    result: Any = None
+    error: str | None = None
+    traceback: str | None = None
+    business_error: Mapping[str, Any] | None = None
+    refused: bool = False
+    discrepancy: Mapping[str, Any] | None = None
+    doubt: bool = False
+    """This call, or an earlier one under the same key, may have taken effect."""
+    again: bool = False
+    """The retry policy gives it a successor."""
+    retries: int = 0
+    losses: int = 0
+
+    lease: int | None = None
+    timeout: int | None = None
+    reported: bool = False
+    abandoned: bool = False
+    outputs_owed: bool = False
+    """The token went on to the verifier before there was a result."""
+
+    unsettled: bool = False
+    """Nobody knows yet what it did: unknown, or a discrepancy or contradiction about an effect."""
+    settled_by: str | None = None
+    by_hand: bool = False
+    note: str | None = None
+    contradicted: bool = False
+    revoked: str | None = None
+    waived: bool = False
+    waiver: Mapping[str, Any] | None = None
+    """`reason`, `by`, and `reads`: the versions for which the waiver holds."""
+
+
+@dataclass
+class Latest:
+    """The latest attempt in one lane of an evidence stage."""
+
+    id: str
+    node_id: str
+    attempt: int
+
+
+class IncidentKind(StrEnum):
+    EXPRESSION = "expression"
+    NO_WAY_OUT = "no_way_out"
+    TASK_FAILED = "task_failed"
+    DISCREPANCY = "discrepancy"
+    CONTRADICTION = "contradiction"
+    STALE = "stale"
+    STUCK = "stuck"
+    RUNAWAY = "runaway"
+    ENGINE = "engine"
+    CALL = "call"
+
+
+@dataclass
+class Incident:
+    id: int
+    kind: IncidentKind
+    node_id: str
+    message: str
+    created_at: datetime
+    activity: int | None = None
+    attempt: int | None = None
+    retry: Step | None = None
+
+
+@dataclass
+class UserTask:
+    """An open user task. It shares its id with its attempt."""
+
+    id: int
+    activity: int
+    node_id: str
+    label: str
+    created_at: datetime
+    assignee: str | None = None
+    groups: Sequence[str] = ()
+    due: datetime | None = None
+
+
+class IntentState(StrEnum):
+    RECORDED = "recorded"
+    ACKNOWLEDGED = "acknowledged"
+    SUPERSEDED = "superseded"
+
+
+@dataclass
+class Intent:
+    """It shares its id with its attempt, which holds the inputs."""
+
+    id: int
+    node_id: str
+    created_at: datetime
+    state: IntentState = IntentState.RECORDED
+
+
+@dataclass
+class Compensation:
+    """A completion that can be compensated. The id gives the order."""
+
+    id: int
+    scope: int
+    activity: int
+    node_id: str
+    handler: str | None = None
+    together: bool = False
+    key: str = ""
+    attempt: int | None = None
+    snapshot: Mapping[str, Any] | None = None
+    path: Mapping[str, str] | None = None
+    scopes: Mapping[str, int] | None = None
+    taken: bool = False
+
+
+@dataclass
+class Call:
+    """A called instance that is still live, or that has ended with an attempt in doubt."""
+
+    id: int
+    activity: int
+    lane: str
+    child_id: str
+
+
+Record = (
+    Activity
+    | Variable
+    | Item
+    | Subscription
+    | Job
+    | Attempt
+    | Latest
+    | Incident
+    | UserTask
+    | Intent
+    | Compensation
+    | Call
+)

@@ -1,0 +1,164 @@
+"""One command's work on one instance: its records, its agenda, and the events that result.
+
+Steps wait in three queues. The *agenda* holds token movement. *Reviews* run when the tokens have come to
+rest: joins, blocked stages. The *inbox* holds input from outside, taken one at a time when all else is
+done, so that input kept during a suspension has the effect it would have had without one.
+"""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol, TypeVar
+
+from workflow_engine.core.outbox import Outgoing
+from workflow_engine.core.records import (
+    ROOT,
+    Activity,
+    Attempt,
+    IncidentKind,
+    Instance,
+    Job,
+    JobKind,
+    Step,
+    Wait,
+)
+from workflow_engine.core.state import InstanceState, Source
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import Effect, Node
+
+RawEvent = tuple[str, str | None, int | None, Mapping[str, Any]]
+"""Type, node id, activity id, data."""
+
+StepFunction = Callable[..., None]
+F = TypeVar("F", bound=StepFunction)
+
+STEPS: dict[str, StepFunction] = {}
+
+
+def step(function: F) -> F:
+    """Register `function(run, activity, *arguments)` under its name, which stored agendas refer to.
+
+    A step that raises `Stuck` is run again by a retry, so it evaluates first and changes things after.
+    """
+    if STEPS.setdefault(function.__name__, function) is not function:
+        raise ValueError(f"Two steps are named {function.__name__}")
+    return function
+
+
+@dataclass
+class Stuck(Exception):
+    """The token cannot go on. This becomes an incident."""
+
+    kind: IncidentKind
+    message: str
+    retry: StepFunction | None = None
+    """What a retry runs, if not the step that was stuck."""
+    attempt: int | None = None
+
+
+class HandlerTraits(Protocol):
+    @property
+    def effect(self) -> Effect: ...
+
+    @property
+    def inline(self) -> bool: ...
+
+
+class Host(Protocol):
+    """What the core needs to know of the world."""
+
+    def handler(self, name: str) -> HandlerTraits | None: ...
+
+    def is_paused(self, process: str, handler: str) -> bool: ...
+
+    def is_deployed(self, process: str) -> bool: ...
+
+    def new_key(self) -> str: ...
+
+
+class Run(InstanceState):
+    def __init__(self, instance: Instance, source: Source, graph: Graph, host: Host, now: datetime) -> None:
+        super().__init__(instance, source)
+        self.graph = graph
+        self.host = host
+        self.now = now
+        self.actor: str | None = None
+        self.agenda = deque(instance.agenda)
+        self.reviews = deque(instance.reviews)
+        self.inbox = deque(instance.inbox)
+        self.steps = 0
+        self.events: list[RawEvent] = []
+        self.outbox: list[Outgoing] = []
+        self.inline_calls: deque[Attempt] = deque()
+        self.facts_changed = False
+        """A variable or an attempt changed, so what is blocked deserves another look."""
+        self.variables_changed = False
+
+    @property
+    def root(self) -> Activity:
+        return self.activities[ROOT]
+
+    def node(self, record: Activity | Attempt) -> Node:
+        return self.graph.nodes[record.node_id]
+
+    def title(self, node_id: str) -> str:
+        return "The instance" if node_id == TOP else self.graph.nodes[node_id].title
+
+    def parent(self, activity: Activity) -> Activity:
+        return self.activities[activity.parent]
+
+    def children(self, activity: Activity) -> list[Activity]:
+        return self.activities.find("parent", activity.id) if activity.live else []
+
+    def lineage(self, activity: Activity | None) -> list[Activity]:
+        """The activity and those around it, innermost first."""
+        line = []
+        while activity:
+            line.append(activity)
+            activity = self.activities.get(activity.parent)
+        return line
+
+    def is_live(self, activity: Activity) -> bool:
+        return self.activities.get(activity.id) is not None
+
+    def unsettled(self) -> list[Attempt]:
+        return self.attempts.find("unsettled", True) if self.instance.unsettled else []
+
+    def next_id(self) -> int:
+        self.instance.last_id += 1
+        return self.instance.last_id
+
+    def emit(self, event_type: str, at: Activity | Attempt | None = None, /, **data: Any) -> None:
+        if at is None or at.node_id == TOP:
+            self.events.append((event_type, None, None, data))
+        elif isinstance(at, Attempt):
+            self.events.append((event_type, at.node_id, at.activity, {"attempt": at.id, **data}))
+        else:
+            self.events.append((event_type, at.node_id, at.id, data))
+
+    def hold(self, activity: Activity, wait: Wait | None) -> None:
+        """Say what an activity waits for, keeping the counters that spare a search."""
+        if wait is activity.wait:
+            return
+        self.instance.blocked += (wait is Wait.BLOCKED) - (activity.wait is Wait.BLOCKED)
+        if Wait.JOIN in (wait, activity.wait):
+            self.parent(activity).joining += 1 if wait is Wait.JOIN else -1
+        activity.wait = wait
+
+    def schedule(self, kind: JobKind, target: int, due: datetime, handler: str = "") -> int:
+        return self.jobs.add(Job(self.next_id(), kind, due, target, handler)).id
+
+    def later(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        self.agenda.append([function.__name__, activity.id, *arguments])
+
+    def next(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        self.agenda.appendleft([function.__name__, activity.id, *arguments])
+
+    def at_rest(self, function: StepFunction, activity: Activity) -> None:
+        review: Step = [function.__name__, activity.id]
+        if review not in self.reviews:
+            self.reviews.append(review)
+
+    def receive(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        self.inbox.append([function.__name__, activity.id, *arguments])

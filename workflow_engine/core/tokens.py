@@ -1,0 +1,203 @@
+"""The one lifecycle of all elements: a token arrives, enters, finishes and leaves, or is cancelled."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from workflow_engine.core import compensation_log, incidents, routing, subscriptions, variables
+from workflow_engine.core.elements.base import element_of
+from workflow_engine.core.expressions import Context
+from workflow_engine.core.records import ROOT, Activity, IncidentKind, Role, Wait
+from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.definition.model import Edge, Kind
+
+MAX_HOPS = 10_000
+MAX_MULTIPLIED_TOKENS = 2_000
+
+_WRAPPERS = (Role.BODY, Role.UNDO)
+
+
+def create(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
+    fields.setdefault("path", parent.path)
+    parent.live += 1
+    return run.activities.add(Activity(run.next_id(), node_id, parent.id, hops=hops, **fields))
+
+
+def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
+    """Put a token on a node. It exists at once and enters in its turn."""
+    token = create(run, parent, node_id, hops, **fields)
+    run.later(arrive, token)
+    return token
+
+
+def check_runaway(run: Run, token: Activity) -> None:
+    if token.hops > MAX_HOPS:
+        cause = f"has taken {MAX_HOPS:,} steps without waiting for a person, a message or a timer"
+    elif token.hops > 10 and token.via and run.parent(token).live > MAX_MULTIPLIED_TOKENS:
+        cause = f"has multiplied to over {MAX_MULTIPLIED_TOKENS:,} tokens in one scope"
+    else:
+        return
+    raise Stuck(
+        IncidentKind.RUNAWAY,
+        f"Runaway loop: the token at {run.title(token.node_id)} {cause}. "
+        "Correct the variables that should end the loop, then retry.",
+    )
+
+
+@step
+def arrive(run: Run, token: Activity) -> None:
+    node = run.node(token)
+    if token.entered_at is None:
+        if (node.for_each or node.loop) and token.role is Role.PLAIN:
+            token.role = Role.BODY
+        enter(run, token)
+    check_runaway(run, token)
+    if token.via and element_of(run, token).joins(run, node):
+        run.hold(token, Wait.JOIN)
+        review_scope(run, run.parent(token))
+    else:
+        incidents.perform(run, activate, token)
+
+
+def enter(run: Run, token: Activity) -> None:
+    token.entered_at = run.now
+    data: dict[str, Any] = {} if token.parent == ROOT else {"parent": token.parent}
+    if token.role is not Role.PLAIN:
+        data["role"] = token.role.value
+    if token.role is Role.ITERATION:
+        data["index"] = token.index
+    run.emit("activity.entered", token, **data)
+    if token.role not in _WRAPPERS:
+        counts = run.instance.tokens
+        counts[token.node_id] = counts.pop(token.node_id, 0) + 1
+
+
+@step
+def activate(run: Run, activity: Activity) -> None:
+    if activity.role is Role.PLAIN or activity.role is Role.BODY:
+        subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
+    incidents.perform(run, begin, activity)
+
+
+@step
+def begin(run: Run, activity: Activity) -> None:
+    element_of(run, activity).begin(run, activity)
+
+
+def outputs_of(
+    run: Run, activity: Activity, result: Mapping[str, Any], extra: Mapping[str, Any] | None = None
+) -> Mapping[str, Any]:
+    """The declared outputs, or without any the result itself."""
+    declared = run.node(activity).outputs
+    if declared is None:
+        return result
+    outputs: Mapping[str, Any] = Context(run, activity, {**result, "result": result, **(extra or {})}).fill(
+        declared
+    )
+    return outputs
+
+
+def complete(
+    run: Run, activity: Activity, outputs: Mapping[str, Any] | None = None, result: Any = None
+) -> None:
+    finish(run, activity, outputs, result)
+    incidents.perform(run, leave, activity)
+
+
+def finish(
+    run: Run, activity: Activity, outputs: Mapping[str, Any] | None = None, result: Any = None, **data: Any
+) -> None:
+    """The activity's work is done. Its token is still there."""
+    node, scope = run.node(activity), run.parent(activity)
+    output = None if node.output is None else Context(run, activity).fill(node.output)
+    if activity.role is Role.ITERATION:
+        element_of(run, scope).collect(run, activity, outputs or {}, result)
+    if outputs:
+        data["outputs"] = outputs
+        # An iteration's own locals hold what `collect` reads, so its results may land there.
+        variables.write(run, activity if activity.role is Role.ITERATION else scope, outputs, by=activity)
+    if node.output is not None:
+        run.emit("output.produced", activity, value=output)
+    if activity.role is not Role.PLAIN:
+        data["role"] = activity.role.value
+    subscriptions.disarm(run, activity)
+    run.hold(activity, None)
+    activity.done = True
+    run.emit("activity.completed", activity, **data)
+    compensation_log.note_completion(run, activity)
+
+
+@step
+def leave(run: Run, activity: Activity) -> None:
+    if activity.role is Role.ITERATION or activity.role is Role.IN_PLACE:
+        depart(run, activity, ())
+    else:
+        edges = routing.every_true(run, activity)
+        depart(run, activity, edges * run.node(activity).completion_quantity)
+
+
+def depart(run: Run, activity: Activity, edges: Sequence[Edge], **fields: Any) -> None:
+    """All of a split's tokens exist before any of them runs."""
+    scope = run.parent(activity)
+    for edge in edges:
+        token = place(run, scope, edge.target, activity.hops + 1, via=edge.id, **fields)
+        if run.node(token).verifies == activity.node_id:
+            token.subject = activity.attempt
+        run.emit("flow.taken", token, edge=edge.id)
+    remove(run, activity)
+    scope_changed(run, scope, activity)
+
+
+def scope_changed(run: Run, scope: Activity, gone: Activity) -> None:
+    element_of(run, scope).child_left(run, scope, gone)
+
+
+def remove(run: Run, activity: Activity) -> None:
+    subscriptions.disarm(run, activity)
+    run.jobs.discard(activity.job)
+    incidents.release(run, activity)
+    run.hold(activity, None)
+    run.activities.remove(activity)
+    if activity.id == ROOT:
+        return
+    scope = run.parent(activity)
+    scope.live -= 1
+    review_scope(run, scope)
+    if activity.entered_at and activity.role not in _WRAPPERS:
+        counts = run.instance.tokens
+        counts[activity.node_id] -= 1
+        if not counts[activity.node_id]:
+            del counts[activity.node_id]
+    if run.instance.blocked:
+        run.facts_changed = True  # it may have been the last token that could bring their evidence
+
+
+def review_scope(run: Run, scope: Activity) -> None:
+    if scope.joining or scope.fired:
+        element_of(run, scope).review(run, scope)
+
+
+def cancel(run: Run, activity: Activity, *, keep_compensations: bool = False) -> None:
+    """Remove a token and all inside it. The scope around it is not told: the caller knows what follows."""
+    cancel_children(run, activity, keep_compensations=keep_compensations)
+    if activity.entered_at and not activity.done:
+        element_of(run, activity).cancel(run, activity)
+        if activity.role is not Role.UNDO:
+            run.emit("activity.cancelled", activity)
+        if activity.role is Role.BODY or (keep_compensations and activity.role is not Role.UNDO):
+            compensation_log.note_unfinished(run, activity)
+        elif activity.compensable:
+            compensation_log.forget(run, activity.id)
+    remove(run, activity)
+
+
+def cancel_children(
+    run: Run, scope: Activity, sparing: Activity | None = None, *, keep_compensations: bool = False
+) -> None:
+    for child in run.children(scope):
+        if child is not sparing:
+            cancel(run, child, keep_compensations=keep_compensations)
+    scope.fired = None
+
+
+def is_event_subprocess(run: Run, activity: Activity) -> bool:
+    return activity.id != ROOT and run.node(activity).kind is Kind.EVENT_SUBPROCESS

@@ -1,0 +1,116 @@
+"""Scoped, versioned variables. Process variables are records; locals live in their activity."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.core.records import ROOT, Activity, Role, Variable
+from workflow_engine.core.run import Run
+
+UNSET: Any = object()
+
+_COUNTERS = {
+    "numberOfInstances": lambda body: body.total,
+    "numberOfActiveInstances": lambda body: body.live,
+    "numberOfCompletedInstances": lambda body: body.completed,
+    "numberOfTerminatedInstances": lambda body: body.spawned - body.live - body.completed,
+}
+COUNTERS = _COUNTERS | {name.replace("number", "nr"): count for name, count in _COUNTERS.items()}
+
+
+def read(run: Run, activity: Activity | None, name: str) -> tuple[Any, str | None, int]:
+    """The value (or `UNSET`), the address of the variable if it can change, and its version."""
+    while activity is not None and activity.id != ROOT:
+        if activity.variables and name in activity.variables:
+            value, version = activity.variables[name]
+            return value, f"{activity.id}/{name}", version
+        if activity.frozen and name in activity.frozen:
+            return activity.frozen[name], None, 0
+        if activity.role is Role.BODY and name in COUNTERS:
+            return COUNTERS[name](activity), None, 0
+        activity = run.activities.get(activity.parent)
+    variable = run.variables.get(name)
+    if variable is None:
+        return UNSET, f"{ROOT}/{name}", 0
+    return variable.value, f"{ROOT}/{name}", variable.version
+
+
+def version_at(run: Run, address: str) -> int | None:
+    """None when the scope has ended: its variables can no longer change."""
+    scope, _, name = address.partition("/")
+    if int(scope) == ROOT:
+        variable = run.variables.get(name)
+        return variable.version if variable else 0
+    activity = run.activities.get(int(scope))
+    return activity.variables[name][1] if activity and activity.variables else None
+
+
+def changed_since(run: Run, reads: Mapping[str, int] | None) -> list[str]:
+    return [
+        address.partition("/")[2]
+        for address, version in (reads or {}).items()
+        if version_at(run, address) not in (version, None)
+    ]
+
+
+def local_values(run: Run, activity: Activity | None) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for scope in reversed(run.lineage(activity)):
+        if scope.frozen:
+            values.update(scope.frozen)
+        if scope.variables:
+            values.update({name: value for name, (value, _) in scope.variables.items()})
+    return values
+
+
+def visible(run: Run, activity: Activity | None) -> dict[str, Any]:
+    return {variable.id: variable.value for variable in run.variables.all()} | local_values(run, activity)
+
+
+def declare(activity: Activity, values: Mapping[str, Any]) -> None:
+    if values:
+        declared = {name: [value, 1] for name, value in values.items()}
+        activity.variables = {**(activity.variables or {}), **declared}
+
+
+def write(run: Run, scope: Activity | None, values: Mapping[str, Any], by: Activity | None = None) -> None:
+    """Each value goes to the nearest scope that has its name, else to the process."""
+    for name, value in values.items():
+        _write(run, scope, name, value, by)
+
+
+def _write(run: Run, scope: Activity | None, name: str, value: Any, by: Activity | None) -> None:
+    for activity in run.lineage(scope):
+        if activity.variables and name in activity.variables:
+            old, version = activity.variables[name]
+            if not same(old, value):
+                activity.variables = {**activity.variables, name: [value, version + 1]}
+                _changed(run, by, name=name, value=value, version=version + 1, scope=activity.id)
+            return
+        if activity.frozen and name in activity.frozen:
+            # Later steps of the same compensation must see what earlier ones wrote.
+            activity.frozen = {key: old for key, old in activity.frozen.items() if key != name}
+    variable = run.variables.get(name)
+    if variable is None:
+        variable = run.variables.add(Variable(name, value))
+    elif same(variable.value, value):
+        return
+    else:
+        variable.value = value
+        variable.version += 1
+    _changed(run, by, name=name, value=value, version=variable.version)
+
+
+def _changed(run: Run, by: Activity | None, **data: Any) -> None:
+    run.facts_changed = run.variables_changed = True
+    run.emit("variable.set", by, **data)
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality as JSON has it. In Python, True equals 1."""
+    if left != right:
+        return False
+    if isinstance(left, dict):
+        return all(same(value, right[key]) for key, value in left.items())
+    if isinstance(left, list):
+        return all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool)

@@ -1,0 +1,109 @@
+"""Checks what callers and handlers pass in, so that both databases can store it."""
+
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from workflow_engine.core.expressions import MAX_NAME, as_key
+from workflow_engine.definition.schedule import parse_duration
+from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.values import to_stored
+from workflow_engine.store.codec import to_json
+
+MAX_VALUE_SIZE = 10_000_000
+"""Characters of JSON in the variables of one command, or in one result."""
+MAX_TEXT = 10_000
+"""Characters in a reason, a note or an error's message."""
+MAX_SPAN = timedelta(days=36_500)
+
+Span = timedelta | str | float
+"""A duration: a timedelta, text such as `5m` or `PT5M`, or seconds."""
+
+CHILD_SUFFIX = re.compile(r"(~\d+)+\Z")
+
+
+def value(given: Any) -> Any:
+    if given is None:
+        return None
+    stored = to_stored(given)
+    if (size := len(to_json(stored))) > MAX_VALUE_SIZE:
+        raise InvalidInput(
+            f"cannot store {size:,} characters of JSON: the limit is {MAX_VALUE_SIZE:,}. "
+            "Keep large data elsewhere, and pass a reference to it."
+        )
+    for key in stored if isinstance(stored, dict) else ():
+        if len(key) > MAX_NAME:
+            raise InvalidInput(f"The name '{key[:40]}…' is longer than {MAX_NAME} characters.")
+    return stored
+
+
+def variables(given: Mapping[str, Any] | None) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise InvalidInput(f"Variables must map names to values, and cannot be a {type(given).__name__}.")
+    stored: dict[str, Any] = value(dict(given)) if given else {}
+    if any(not key.strip() for key in stored):
+        raise InvalidInput("A variable has no name. Give it one.")
+    return stored
+
+
+def name(given: object, what: str) -> str:
+    """A name, a key or an id. Numbers and UUIDs count as their text."""
+    if given is None or isinstance(given, bool | Mapping | list | bytes):
+        raise InvalidInput(f"{what} must be text, not {given!r:.80}.")
+    result: str = to_stored(as_key(to_stored(given) if isinstance(given, Decimal) else given))
+    if not result.strip() or len(result) > MAX_NAME:
+        raise InvalidInput(f"{what} must have 1 to {MAX_NAME} characters.")
+    return result
+
+
+def actor(given: object) -> str | None:
+    """A name, or anything that has one as its text, such as a Django user."""
+    return None if given is None or given == "" else name(given, "An actor")
+
+
+def instance_id(given: object) -> str:
+    result = name(given, "An instance id")
+    if CHILD_SUFFIX.search(result):
+        raise InvalidInput(
+            f"The id '{result}' ends like a called instance's, in ~ and a number. Choose another."
+        )
+    if result != result.strip() or not result.isprintable() or {".", ".."} & set(result.split("/")):
+        raise InvalidInput(
+            f"The id {result!r} cannot be part of an address. Leave out control characters, spaces at either "
+            "end, and '.' or '..' between slashes."
+        )
+    return result
+
+
+def is_storable(text: object) -> bool:
+    """Whether a row could have this id, so that looking for it makes sense."""
+    return isinstance(text, str) and tidy(text) == text
+
+
+def remark(given: object, what: str, *, required: bool = False) -> str | None:
+    text: str = "" if given is None else to_stored(str(given))
+    if required and not text.strip():
+        raise InvalidInput(f"{what} is needed: it tells those who read the history why.")
+    if len(text) > MAX_TEXT:
+        raise InvalidInput(f"{what} must have at most {MAX_TEXT:,} characters.")
+    return text or None
+
+
+def tidy(text: str) -> str:
+    """For text that cannot be refused, such as an exception's."""
+    if len(text) > MAX_TEXT:
+        text = f"{text[: MAX_TEXT // 2 - 1]}…{text[-MAX_TEXT // 2 :]}"
+    return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
+
+def span(given: Span, what: str) -> timedelta:
+    if isinstance(given, str):
+        given = parse_duration(given)
+    seconds = given.total_seconds() if isinstance(given, timedelta) else given
+    if not isinstance(seconds, int | float | Decimal) or not 0 <= seconds <= MAX_SPAN.total_seconds():
+        raise InvalidInput(f"{what} must be a duration from nothing to 100 years, such as 5m.")
+    return timedelta(seconds=float(seconds))

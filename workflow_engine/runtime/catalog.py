@@ -1,0 +1,175 @@
+"""Published definitions. A version never changes, and keeps its source as it was written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import blake2b
+from typing import Any
+
+from workflow_engine.core.expressions import as_key
+from workflow_engine.core.records import Instance
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import EventType, Kind, Node, Timer
+from workflow_engine.definition.schedule import Schedule
+from workflow_engine.errors import DefinitionError, NotFound, Problem, WorkflowError
+from workflow_engine.feel import NOW, evaluate
+from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.store.base import StartSubscription, Store, Version
+
+MAX_PARSED = 500
+"""Definitions that are kept in parsed form."""
+
+
+@dataclass(frozen=True)
+class Deployment(Version):
+    """A published version of a process."""
+
+    catalog: "Catalog" = field(kw_only=True, repr=False, compare=False)
+
+    @property
+    def definition(self) -> ProcessDefinition:
+        return self.catalog.definition(self.definition_id, self.number, self.digest)
+
+    @property
+    def source(self) -> str:
+        return self.definition.source
+
+
+class Catalog:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._parsed: dict[tuple[str, str], ProcessDefinition] = {}
+        """By digest, because a number is used again when its deployment is rolled back."""
+
+    def definition(self, definition_id: str, number: int, digest: str) -> ProcessDefinition:
+        found = self._parsed.get((definition_id, digest))
+        if found is None:
+            found = ProcessDefinition.from_source(
+                self._store.definitions.source(definition_id, number), definition_id
+            )
+            self._remember(found, digest)
+        return found
+
+    def definition_of(self, instance: Instance) -> ProcessDefinition:
+        return self.definition(
+            instance.definition_id, instance.definition_version, instance.definition_digest
+        )
+
+    def current(self, definition_id: str) -> Version:
+        version = self._store.definitions.current(definition_id) if is_storable(definition_id) else None
+        if version is None:
+            known = list(
+                dict.fromkeys(found.definition_id for found in self._store.definitions.versions(None))
+            )
+            others = f" Deployed: {', '.join(known[:10])}{', …' * (len(known) > 10)}." if known else ""
+            raise NotFound(f"No process {definition_id!r} is deployed.{others}")
+        return version
+
+    def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
+        current = self.current(definition_id)
+        for version in [current] if number is None else self._store.definitions.versions(definition_id):
+            if number in (None, version.number):
+                return Deployment(**vars(version), catalog=self)
+        raise NotFound(
+            f"Process '{definition_id}' has no version {number}. The current one is {current.number}."
+        )
+
+    def deployments(self, definition_id: str | None) -> list[Deployment]:
+        return [
+            Deployment(**vars(found), catalog=self)
+            for found in self._store.definitions.versions(definition_id)
+        ]
+
+    def deploy(
+        self, definition: ProcessDefinition, now: datetime, author: str | None, note: str
+    ) -> Deployment:
+        together = (definition, *definition.runnable_companions)
+        if errors := [p for found in together for p in found.problems if p.severity == "error"]:
+            raise DefinitionError(dict.fromkeys(errors))
+        digest = _digest(definition.source)
+        with self._store.transaction():
+            self._store.definitions.lock()
+            for found in together:
+                current = self._store.definitions.current(found.id)
+                if current is None or current.digest != digest or current.restored:
+                    self._add(found, digest, now, author=author, note=note)
+                    self._subscribe(found, now)
+            return self.deployment(definition.id)
+
+    def adopt(self, definition: ProcessDefinition, now: datetime, author: str | None) -> Version:
+        """The version that an imported instance goes on with. Its start events stay off."""
+        digest = _digest(definition.source)
+        self._store.definitions.lock()
+        known = (found for found in self._store.definitions.versions(definition.id) if found.digest == digest)
+        return next(known, None) or self._add(definition, digest, now, author=author, restored=True)
+
+    def _add(self, definition: ProcessDefinition, digest: str, now: datetime, **details: Any) -> Version:
+        number = (
+            max((found.number for found in self._store.definitions.versions(definition.id)), default=0) + 1
+        )
+        version = Version(definition.id, number, digest, definition.name, now, **details)
+        self._store.definitions.add(version, definition.source)
+        self._remember(definition, digest)
+        return version
+
+    def _remember(self, definition: ProcessDefinition, digest: str) -> None:
+        if len(self._parsed) >= MAX_PARSED:
+            self._parsed.clear()
+        self._parsed[definition.id, digest] = definition
+
+    def _subscribe(self, definition: ProcessDefinition, now: datetime) -> None:
+        """A timer that a new version leaves as it was keeps its rhythm, and does not fire anew."""
+        old = {
+            (
+                start.node_id,
+                start.index,
+                start.type,
+                start.name,
+                str(sorted((start.timer or {}).items())),
+            ): start
+            for start in self._store.definitions.starts_of(definition.id)
+        }
+        starts = [
+            old.get((new.node_id, new.index, new.type, new.name, str(sorted((new.timer or {}).items()))), new)
+            for node in _starting_nodes(definition.graph)
+            for new in _starts_of(definition, node, now)
+        ]
+        self._store.definitions.set_starts(definition.id, starts)
+
+
+def _digest(source: str) -> str:
+    return blake2b(source.encode(), digest_size=10).hexdigest()
+
+
+def _starting_nodes(graph: Graph) -> Iterator[Node]:
+    for node in graph.children[TOP]:
+        if node.instantiate and node.kind is Kind.EVENT_BASED_GATEWAY:
+            yield from (graph.nodes[edge.target] for edge in graph.outgoing[node.id])
+        elif node.instantiate or node.kind is Kind.START:
+            yield node
+
+
+def _starts_of(definition: ProcessDefinition, node: Node, now: datetime) -> Iterator[StartSubscription]:
+    """There is no instance yet, so expressions see the variables' defaults."""
+    names = {variable.name: variable.default_value for variable in definition.variables} | {NOW: now}
+
+    def text(template: str) -> str:
+        value = evaluate(template[1:], names) if template.startswith("=") else template
+        if value is None:
+            raise WorkflowError(f"`{template[1:]}` is null before there is an instance")
+        return as_key(to_plain(to_stored(value)))
+
+    for index, event in enumerate(node.events):
+        place = (definition.id, node.id, index, event.type, now)
+        try:
+            if event.timer:
+                timer = {key: text(value) for key, value in event.timer.model_dump(exclude_none=True).items()}
+                yield StartSubscription(*place, timer=timer, due=Schedule(Timer(**timer)).first(now))
+            elif event.name and event.type in (EventType.MESSAGE, EventType.SIGNAL):
+                yield StartSubscription(*place, name=text(event.name))
+        except WorkflowError as error:
+            message = f"{node.title} cannot start instances: {str(error).rstrip('.')}. Write a fixed value."
+            problem = Problem("error", "start_event", message, node.id, definition.line_of(node.id))
+            raise DefinitionError([problem]) from error

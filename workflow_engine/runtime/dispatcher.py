@@ -1,0 +1,280 @@
+"""Finds due work and does it, many instances to a commit. It starts attempts; others call the handlers."""
+
+import logging
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from workflow_engine.core import commands, jobs, notices
+from workflow_engine.core.evidence import sequel
+from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.evidence.outcomes import Report
+from workflow_engine.core.records import JobKind
+from workflow_engine.core.run import Run
+from workflow_engine.runtime import arguments, delivery
+from workflow_engine.runtime.handlers import Task
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.work import Interference, Work
+from workflow_engine.store.base import ENGINE, DueJob, Message
+
+logger = logging.getLogger("interlock.worker")
+
+BATCH = 50
+"""Instances, messages or jobs of one kind in a commit."""
+MAX_STREAK = 50
+"""Calls of one instance that may follow each other before the next one queues like any other."""
+SIGHTINGS, SIGHTING_GAP = 4, 0.3
+"""A lease must be seen overdue this often, this many seconds apart and with the database writable."""
+SHUN_LOCKED, SHUN_BROKEN = 0.05, 30.0
+
+
+@dataclass
+class Call:
+    """An attempt that is committed as started. Its handler is to be called at once."""
+
+    task: Task
+    number: int
+    timeout: str | None = None
+    streak: int = 0
+    bulk: bool = False
+
+
+Answer = tuple[Call, Report]
+
+
+@dataclass
+class Chores:
+    """What there is to do for one instance."""
+
+    answers: list[Answer] = field(default_factory=list)
+    notices: bool = False
+    messages: list[Message] = field(default_factory=list)
+    jobs: list[DueJob] = field(default_factory=list)
+
+
+@dataclass
+class Turn:
+    calls: list[Call] = field(default_factory=list)
+    unsaved: list[Answer] = field(default_factory=list)
+    progress: bool = False
+    stirred: bool = False
+
+
+Room = Callable[[Sequence[Call], Call], bool]
+"""Whether a call could begin at once, beside those that this turn has started."""
+
+
+class Dispatcher:
+    def __init__(self, kernel: Kernel, name: str, lease: timedelta, room: Room, *, resident: bool) -> None:
+        """A resident one belongs to a worker: it waits for no lock, and outlives any one instance's fault."""
+        self.kernel = kernel
+        self.name = name
+        self.lease = lease
+        self.room = room
+        self.resident = resident
+        self.timers = True
+        self._shunned: dict[str, float] = {}
+        self._served: dict[tuple[str, bool], float] = {}
+        self._overdue: dict[DueJob, tuple[int, float]] = {}
+
+    def record(self, answers: Iterable[Answer]) -> Turn:
+        """Save what handlers have answered, and start the attempts that follow in the same commit."""
+        chores: dict[str, Chores] = defaultdict(Chores)
+        for answer in answers:
+            chores[answer[0].task.instance_id].answers.append(answer)
+        return self._do(chores, Turn())
+
+    def look(self, handlers: Collection[str], free: int) -> Turn:
+        """Notices come before messages and those before timers: that is the order in which they arose."""
+        store, now, turn = self.kernel.store, self.kernel.now(), Turn()
+        if self._shunned:
+            self._shunned = {id_: until for id_, until in self._shunned.items() if until > time.monotonic()}
+        chores: dict[str, Chores] = defaultdict(Chores)
+        for instance_id in store.mail.addressees(BATCH, self._shunned):
+            chores[instance_id].notices = True
+        routed, turn.progress = delivery.route(self.kernel, BATCH, may_start=not chores)
+        for instance_id, message in routed:
+            if instance_id not in self._shunned:
+                chores[instance_id].messages.append(message)
+        if self.timers:
+            turn.progress |= delivery.fire_timer_starts(self.kernel, now)
+        if len(routed) < BATCH:
+            for job in sorted(store.instances.due_jobs((ENGINE,), now, BATCH, self._shunned)):
+                if self.timers or job.kind is not JobKind.TIMER:
+                    chores[job.instance_id].jobs.append(job)
+        if free and (self.resident or not chores):
+            for job in self._due_calls(handlers, free):
+                chores[job.instance_id].jobs.append(job)
+        return self._do(chores, turn)
+
+    def claim(self, due: Iterable[DueJob]) -> Turn:
+        chores: dict[str, Chores] = defaultdict(Chores)
+        for job in due:
+            chores[job.instance_id].jobs.append(job)
+        return self._do(chores, Turn())
+
+    def fetch(self, handlers: Collection[str], limit: int) -> Turn:
+        return self.claim(self._due_calls(handlers, limit))
+
+    def _due_calls(self, handlers: Collection[str], free: int) -> list[DueJob]:
+        store = self.kernel.store
+        paused = store.pauses.all()
+        if paused:
+            handlers = set(handlers) - {pause.name for pause in paused if pause.kind == "handler"}
+        processes = [pause.name for pause in paused if pause.kind == "process"]
+        due = sorted(store.instances.due_jobs(handlers, self.kernel.now(), free, self._shunned, processes))
+        if self.resident:
+            due = self._in_turns(due)
+        chosen: list[DueJob] = []
+        planned: list[Call] = []
+        for job in due:
+            if len(chosen) < free and self.room(
+                planned, call := _planned(job.instance_id, job.handler, job.bulk)
+            ):
+                chosen.append(job)
+                planned.append(call)
+                self._served[job.handler, job.bulk] = time.monotonic()
+        return chosen
+
+    def _in_turns(self, due: list[DueJob]) -> list[DueJob]:
+        """Queues take turns, so that the longest starves nobody."""
+        places: Counter[tuple[str, bool]] = Counter()
+        ranked = []
+        for job in due:
+            queue = job.handler, job.bulk
+            places[queue] += 1
+            ranked.append((places[queue], self._served.get(queue, 0), job))
+        return [job for *_, job in sorted(ranked)]
+
+    def _do(self, chores: dict[str, Chores], turn: Turn) -> Turn:
+        """When a batch fails its members go one by one, so that one bad instance takes no other with it."""
+        if not chores:
+            return turn
+        try:
+            self._commit(chores, turn)
+        except (Exception, Interference) as error:
+            if self.kernel.store.is_passing(error) and not turn.calls:
+                raise
+            if self.kernel.store.is_passing(error):
+                # The attempts that this turn has already committed must still be called.
+                turn.unsaved += [answer for own in chores.values() for answer in own.answers]
+            elif len(chores) > 1:
+                for instance_id, own in chores.items():
+                    self._do({instance_id: own}, turn)
+            else:
+                self._set_aside(*next(iter(chores.items())), error, turn)
+        return turn
+
+    def _commit(self, chores: dict[str, Chores], turn: Turn) -> None:
+        calls, unsaved, progress = list(turn.calls), [], False
+        with Work(self.kernel) as work:
+            work.lock(chores, wait=not self.resident)
+            # A caller's word to suspend or terminate must be heard before another call starts.
+            addressed = [
+                id_
+                for id_, own in chores.items()
+                if own.notices or (id_ in work.runs and work.runs[id_].instance.parent_id)
+            ]
+            missing = [id_ for id_ in chores if id_ not in work.runs]
+            locked = [id_ for id_ in missing if work.store.instances.read(id_)]
+            letters = defaultdict(list)
+            if addressed := [id_ for id_ in addressed if id_ not in locked]:
+                for notice in work.store.mail.notices(addressed, take=True):
+                    letters[notice.target].append(notice)
+                    progress = True
+            for instance_id in locked:
+                self._shunned[instance_id] = time.monotonic() + SHUN_LOCKED
+                unsaved += chores[instance_id].answers
+            for instance_id, own in chores.items():
+                if run := work.runs.get(instance_id):
+                    for call, report in own.answers:
+                        sequel.hear(run, run.attempts[call.number], report)
+                    for notice in letters.get(instance_id, ()):
+                        notices.apply(run, notice)
+                    progress |= self._work_on(work, run, own, calls)
+        turn.calls = calls
+        turn.unsaved += unsaved
+        turn.progress |= progress
+        turn.stirred |= work.stirred
+
+    def _work_on(self, work: Work, run: Run, chores: Chores, calls: list[Call]) -> bool:
+        progress = bool(chores.answers)
+        work.advance(run)
+        for message in chores.messages:
+            progress |= delivery.hand_over(work, run, message)
+            work.advance(run)
+        for job in chores.jobs:
+            if job.kind is JobKind.CALL:
+                self._claim(work, run, job.id, _planned(job.instance_id, job.handler, job.bulk), calls)
+            elif job.kind is not JobKind.LEASE or self._is_lost(run, job):
+                jobs.fire(run, job.id)
+                work.advance(run)
+            else:
+                continue
+            progress = True
+        if chores.answers and (streak := max(call.streak for call, _ in chores.answers)) < MAX_STREAK:
+            for added in run.jobs.added():
+                if added.kind is JobKind.CALL and added.handler in self.kernel.handlers:
+                    self._claim(
+                        work,
+                        run,
+                        added.id,
+                        _planned(run.instance.id, added.handler, False, streak + 1),
+                        calls,
+                    )
+        return progress
+
+    def _claim(self, work: Work, run: Run, job_id: int, call: Call, calls: list[Call]) -> None:
+        if not self.room(calls, call) or work.is_paused(run.instance.definition_id, call.task.handler):
+            return
+        attempt = jobs.claim(run, job_id, self.name, work.now + self.lease)
+        if attempt:
+            call.task, call.number, call.timeout = (
+                Task.of(run, attempt),
+                attempt.id,
+                run.node(attempt).timeout,
+            )
+            calls.append(call)
+            work.keep.add(run.instance.id)
+        work.advance(run)
+
+    def _is_lost(self, run: Run, job: DueJob) -> bool:
+        """After a stall on the database a healthy worker's lease is overdue too. It gets time to renew."""
+        lease = run.jobs.get(job.id)
+        if lease is None or public_id(run.instance.uid, lease.target) in self.kernel.in_flight:
+            return False
+        if not self.resident:
+            return True
+        now = time.monotonic()
+        self._overdue = {seen: last for seen, last in self._overdue.items() if now - last[1] < SHUN_BROKEN}
+        count, last = self._overdue.get(job, (0, -SIGHTING_GAP))
+        if now - last >= SIGHTING_GAP:
+            self._overdue[job] = count, last = count + 1, now
+        return count >= SIGHTINGS
+
+    def _set_aside(self, instance_id: str, chores: Chores, error: BaseException, turn: Turn) -> None:
+        """Keep the answers, move nothing, and ask for an operator."""
+        logger.error(
+            "Instance '%s' cannot go on", instance_id, exc_info=error, extra={"instance_id": instance_id}
+        )
+        self._shunned[instance_id] = time.monotonic() + SHUN_BROKEN
+        try:
+            with Work(self.kernel) as work:
+                run = work.one(instance_id)
+                commands.quarantine(run, arguments.tidy(f"{type(error).__name__}: {error}").rstrip("."))
+                for call, report in chores.answers:
+                    sequel.hear(run, run.attempts[call.number], report)
+            del self._shunned[instance_id]
+        except Exception as second:
+            logger.exception(
+                "Instance '%s' cannot be suspended", instance_id, extra={"instance_id": instance_id}
+            )
+            if self.kernel.store.is_passing(second):
+                turn.unsaved += chores.answers
+        turn.progress = True
+
+
+def _planned(instance_id: str, handler: str, bulk: bool, streak: int = 0) -> Call:
+    return Call(Task({}, "", "", instance_id, "", handler), 0, None, streak, bulk)

@@ -1,0 +1,280 @@
+"""The engine: definitions, instances, and what comes in from outside."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from workflow_engine.analysis import check
+from workflow_engine.core import commands, outbox
+from workflow_engine.core.evidence import operations
+from workflow_engine.core.records import UserTask
+from workflow_engine.core.run import Run
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
+from workflow_engine.runtime import addresses, arguments, delivery, transfer, views, work
+from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.handlers import Handler, registry
+from workflow_engine.runtime.instance import ProcessInstance, Values
+from workflow_engine.runtime.kernel import Clock, Kernel
+from workflow_engine.runtime.outside import Jobs
+from workflow_engine.runtime.rounds import Rounds
+from workflow_engine.store.base import Message, Pause, Store
+from workflow_engine.store.memory import MemoryStore
+
+Handlers = Mapping[str, Handler] | None
+
+
+class WorkflowEngine:
+    """Make one with `in_memory` or `durable`."""
+
+    def __init__(self, store: Store, clock: Clock | None, handlers: Handlers, *, automatic: bool) -> None:
+        self.kernel = Kernel(store, clock, registry if handlers is None else handlers)
+        self.jobs = Jobs(self.kernel, self._catch_up)
+        self._rounds = Rounds(self.kernel)
+        self._automatic = automatic
+
+    @staticmethod
+    def in_memory(
+        clock: Clock | None = None, *, handlers: Handlers = None, automatic: bool = True
+    ) -> "WorkflowEngine":
+        """`handlers` replaces the registered ones. Unless `automatic`, work waits for `run_until_idle`."""
+        return WorkflowEngine(MemoryStore(), clock, handlers, automatic=automatic)
+
+    @staticmethod
+    def durable(clock: Clock | None = None, *, handlers: Handlers = None) -> "WorkflowEngine":
+        """On Django's default database. Without arguments it is always the same engine."""
+        shared = _durable()
+        if clock is None and handlers is None:
+            return shared
+        engine = WorkflowEngine(shared.kernel.store, clock, handlers, automatic=False)
+        engine.kernel.observers = shared.kernel.observers
+        return engine
+
+    def _catch_up(self) -> None:
+        if self._automatic:
+            self._rounds.run()
+
+    # Definitions
+
+    def deploy(self, definition: ProcessDefinition, actor: object = None, note: str = "") -> Deployment:
+        """Refuses only what cannot run. The same source again makes no new version."""
+        if not isinstance(definition, ProcessDefinition):
+            raise InvalidInput("deploy() takes a ProcessDefinition. For the text of a file, use publish().")
+        why = arguments.remark(note, "A note") or ""
+        return self.kernel.catalog.deploy(definition, self.kernel.now(), arguments.actor(actor), why)
+
+    def check(self, definition: ProcessDefinition) -> list[Problem]:
+        """All that publishing would find in a process and in those that deploy with it."""
+        effects = {name: handler.effect for name, handler in self.kernel.handlers.items()}
+        together = (definition, *definition.runnable_companions)
+        return list(dict.fromkeys(problem for found in together for problem in check(found, effects)))
+
+    def publish(
+        self, source: str | bytes | ProcessDefinition, actor: object = None, note: str = ""
+    ) -> Deployment:
+        """Deploy YAML or BPMN if no check finds an error."""
+        definition = (
+            source if isinstance(source, ProcessDefinition) else ProcessDefinition.from_source(source)
+        )
+        if errors := [problem for problem in self.check(definition) if problem.severity == "error"]:
+            raise DefinitionError(errors)
+        return self.deploy(definition, actor, note)
+
+    def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
+        return self.kernel.catalog.deployment(definition_id, number)
+
+    def deployments(self, definition_id: str | None = None) -> list[Deployment]:
+        """Every version, by process and then newest first."""
+        return self.kernel.catalog.deployments(definition_id)
+
+    # Instances
+
+    def create(
+        self, definition_id: str, id: str | None = None, variables: Values = None, actor: object = None
+    ) -> ProcessInstance:
+        return self._create(definition_id, id, variables, actor, start=False)
+
+    def start(
+        self, definition_id: str, id: str | None = None, variables: Values = None, actor: object = None
+    ) -> ProcessInstance:
+        return self._create(definition_id, id, variables, actor, start=True)
+
+    def _create(
+        self, definition_id: str, id: str | None, variables: Values, actor: object, *, start: bool
+    ) -> ProcessInstance:
+        id, values = None if id is None else arguments.instance_id(id), arguments.variables(variables)
+        with work.Work(self.kernel, arguments.actor(actor)) as held:
+            if id and held.store.instances.read(id):
+                raise InstanceExists(id)
+            run = held.create(self.kernel.catalog.current(definition_id), id, values)
+            if start:
+                commands.start(run, {})
+                held.advance(run)
+        self._catch_up()
+        return ProcessInstance._on(self, run.instance.id)
+
+    def instance(self, instance_id: str) -> ProcessInstance:
+        return ProcessInstance._on(
+            self, work.read(self.kernel, str(instance_id), lambda run: run.instance.id)
+        )
+
+    def restore(self, data: Mapping[str, Any], actor: object = None) -> ProcessInstance:
+        instance_id = transfer.restore(self.kernel, data, arguments.actor(actor))
+        self._catch_up()
+        return ProcessInstance._on(self, instance_id)
+
+    # Events
+
+    def send_message(
+        self,
+        name: str,
+        key: object = None,
+        variables: Values = None,
+        ttl: arguments.Span | None = None,
+        message_id: str | None = None,
+        actor: object = None,
+    ) -> bool:
+        """False if a message with that `message_id` was sent before. Without `ttl` it waits for a day."""
+        name, values = arguments.name(name, "A message's name"), arguments.variables(variables)
+        known_key = None if key is None else arguments.name(key, "A message's key")
+        message_id = None if message_id is None else arguments.name(message_id, "A message's id")
+        life = work.DEFAULT_TTL if ttl is None else arguments.span(ttl, "A time to live")
+        self._catch_up()
+        with work.Work(self.kernel, arguments.actor(actor)) as held:
+            known_key = known_key or delivery.only_key(held.store, name)
+            sent = held.publish(
+                Message(name, known_key, values, held.now, held.now + life, message_id, held.actor)
+            )
+        self._catch_up()
+        return sent
+
+    def send_signal(self, name: str, variables: Values = None, actor: object = None) -> int:
+        """Returns how many instances it reaches or starts."""
+        signal = outbox.Signal(arguments.name(name, "A signal's name"), arguments.variables(variables))
+        self._catch_up()
+        with work.Work(self.kernel, arguments.actor(actor)) as held:
+            reached = held.broadcast(signal)
+        self._catch_up()
+        return reached
+
+    # What has an id of its own
+
+    def instance_of(self, public_id: str) -> ProcessInstance:
+        """The instance that an attempt, a user task, an intent or an incident belongs to."""
+        return ProcessInstance._on(
+            self, addresses.owner(self.kernel, public_id, "attempt, task, intent or incident")
+        )
+
+    def task(self, task_id: str) -> views.UserTaskView:
+        def question(run: Run) -> views.UserTaskView:
+            task = _open_task(run, task_id)
+            return views.UserTaskView.of(run.instance, task, run.attempts[task.id])
+
+        return self.instance_of(task_id)._read(question)
+
+    def claim_task(self, task_id: str, actor: object) -> None:
+        """Assign it to the actor, unless someone else has it."""
+        user = arguments.name(actor, "An actor")
+        self._on_task(task_id, actor, lambda run, task: commands.assign_task(run, task.id, user, claim=True))
+
+    def assign_task(self, task_id: str, assignee: object, actor: object = None) -> None:
+        """None releases it."""
+        user = arguments.actor(assignee)
+        self._on_task(task_id, actor, lambda run, task: commands.assign_task(run, task.id, user, claim=False))
+
+    def complete_task(
+        self, task_id: str, variables: Values = None, actor: object = None, *, claim: bool = False
+    ) -> None:
+        """With `claim`, it is refused if the task is assigned to someone other than the actor."""
+        values = arguments.variables(variables)
+
+        def command(run: Run, task: UserTask) -> None:
+            token = commands.open_task(run, task.activity)
+            if claim:
+                commands.assign_task(run, task.id, run.actor, claim=True)
+            commands.complete_task(run, token, values)
+
+        self._on_task(task_id, actor, command)
+
+    def _on_task(self, task_id: str, actor: object, command: Callable[[Run, UserTask], None]) -> None:
+        self.instance_of(task_id)._change(actor, lambda run: command(run, _open_task(run, task_id)))
+
+    def acknowledge(self, intent_id: str, actor: object = None) -> None:
+        self.instance_of(intent_id)._change(
+            actor,
+            lambda run: operations.acknowledge(
+                run, addresses.record(run, run.intents, intent_id, "intent").id
+            ),
+        )
+
+    def retry_incident(self, incident_id: str, actor: object = None) -> None:
+        def command(run: Run) -> None:
+            incident = addresses.record(run, run.incidents, incident_id, "open incident")
+            if incident.activity is None or incident.retry is None:
+                raise WorkflowError(f"A retry does not help here. {incident.message}")
+            operations.retry(run, incident.activity)
+
+        self.instance_of(incident_id)._change(actor, command)
+
+    # Work
+
+    def pause(
+        self,
+        *,
+        process: str | None = None,
+        handler: str | None = None,
+        reason: str = "",
+        actor: object = None,
+    ) -> None:
+        """No call of that handler, or of any handler for that process, starts until `unpause`."""
+        why = arguments.remark(reason, "A reason") or ""
+        with self.kernel.store.transaction():
+            self.kernel.store.pauses.add(
+                Pause(*_paused(process, handler), self.kernel.now(), arguments.actor(actor), why)
+            )
+
+    def unpause(
+        self, *, process: str | None = None, handler: str | None = None, actor: object = None
+    ) -> None:
+        with self.kernel.store.transaction():
+            self.kernel.store.pauses.remove(*_paused(process, handler))
+        self._catch_up()
+
+    def pauses(self) -> list[Pause]:
+        return self.kernel.store.pauses.all()
+
+    def run_until_idle(self, *, timers: bool = True) -> None:
+        """Work off all that is due, here and now. Without `timers`, due timer events wait."""
+        self._rounds.run(timers=timers)
+
+    def next_due(self) -> datetime | None:
+        """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""
+        store, now = self.kernel.store, self.kernel.now()
+        moments = [
+            store.instances.next_due(now),
+            *(start.due for start in store.definitions.timer_starts(None)),
+        ]
+        return min((moment for moment in moments if moment and moment > now), default=None)
+
+
+@cache
+def _durable() -> WorkflowEngine:
+    from workflow_engine.store.database import DatabaseStore
+
+    return WorkflowEngine(DatabaseStore(), None, None, automatic=False)
+
+
+def _open_task(run: Run, task_id: str) -> UserTask:
+    attempt = addresses.record(run, run.attempts, task_id, "task")
+    if task := run.user_tasks.get(attempt.id):
+        return task
+    fate = f"{attempt.worker or 'someone'} has completed it" if attempt.reported else "it was withdrawn"
+    raise WorkflowError(f"{run.title(attempt.node_id)} is no longer open: {fate}.")
+
+
+def _paused(process: str | None, handler: str | None) -> tuple[str, str]:
+    if (process is None) == (handler is None):
+        raise InvalidInput("Name either a process or a handler.")
+    kind = "handler" if process is None else "process"
+    return kind, arguments.name(process or handler, f"A {kind}'s name")

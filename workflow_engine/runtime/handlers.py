@@ -1,0 +1,140 @@
+"""Handlers: the Python functions that do a service task's work."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import getdoc, iscoroutine, iscoroutinefunction
+from typing import Any, TypeVar
+
+from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.records import Attempt
+from workflow_engine.core.run import Run
+from workflow_engine.definition.model import Effect
+from workflow_engine.errors import BpmnError, InvalidInput, TaskRefused
+from workflow_engine.feel.values import to_plain
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.views import AttemptView, View
+
+logger = logging.getLogger("interlock.handlers")
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass
+class Task(View):
+    """What a handler is given."""
+
+    inputs: dict[str, Any]
+    idempotency_key: str
+    attempt_id: str
+    instance_id: str
+    node_id: str
+    handler: str = ""
+    effect: Effect = Effect.ONCE
+    verified_attempt: AttemptView | None = None
+
+    @classmethod
+    def of(cls, run: Run, attempt: Attempt) -> "Task":
+        instance = run.instance
+        verified = (
+            AttemptView.of(instance, run.attempts[attempt.subject], run.graph) if attempt.subject else None
+        )
+        return cls(
+            {name: to_plain(value) for name, value in (attempt.inputs or {}).items()},
+            attempt.key,
+            public_id(instance.uid, attempt.id),
+            instance.id,
+            attempt.node_id,
+            run.node(attempt).handler or "",
+            attempt.effect,
+            verified,
+        )
+
+
+class Handler:
+    def __init__(
+        self,
+        name: str,
+        function: Callable[[Task], Any],
+        *,
+        effect: str = "once",
+        inline: bool = False,
+        concurrency: int | None = None,
+    ) -> None:
+        if effect not in list(Effect):
+            raise InvalidInput(
+                f"Handler '{name}': the effect must be none, idempotent or once, not {effect!r}."
+            )
+        if inline and iscoroutinefunction(function):
+            raise InvalidInput(
+                f"Handler '{name}' is inline, so it runs in the transaction and cannot be async."
+            )
+        if concurrency is not None and concurrency < 1:
+            raise InvalidInput(f"Handler '{name}': concurrency must be at least 1.")
+        self.name = name
+        self.function = function
+        self.effect = Effect(effect)
+        self.inline = inline
+        self.concurrency = concurrency
+        self.is_async = iscoroutinefunction(function)
+
+    @property
+    def description(self) -> str:
+        return getdoc(self.function) or ""
+
+    def call(self, task: Task) -> Report:
+        """Raises what the function raises."""
+        result = self.function(task)
+        if result is not None and iscoroutine(result):
+            result = asyncio.run(result)
+        try:
+            return Report(Word.RETURNED, arguments.value(result))
+        except InvalidInput as error:
+            raise InvalidInput(f"The handler returned, but the engine {error}") from None
+
+
+registry: dict[str, Handler] = {}
+
+
+def handler(
+    name: str, *, effect: str = "once", inline: bool = False, concurrency: int | None = None
+) -> Callable[[F], F]:
+    """Register a function as the handler `name`. `concurrency` limits its calls at once in each worker."""
+    if not isinstance(name, str):
+        raise InvalidInput('A handler needs a name: write @handler("orders.charge").')
+
+    def register(function: F) -> F:
+        if (old := registry.get(name)) and old.function.__module__ != function.__module__:
+            logger.warning(
+                "Handler '%s' of %s replaces that of %s", name, function.__module__, old.function.__module__
+            )
+        registry[name] = Handler(name, function, effect=effect, inline=inline, concurrency=concurrency)
+        return function
+
+    return register
+
+
+def report_of(error: BaseException, task: Task) -> Report:
+    """What an exception from a handler says about its effect."""
+    if isinstance(error, TaskRefused):
+        return Report(Word.REFUSED, message=arguments.tidy(str(error.message)), retry=error.retry)
+    if isinstance(error, BpmnError):
+        try:
+            variables = arguments.variables(error.variables)
+            code = arguments.name(error.code, "An error code")
+            return Report(Word.BUSINESS_ERROR, variables, arguments.tidy(str(error.message)), code)
+        except InvalidInput as unstorable:
+            error = unstorable
+    ids = {"instance_id": task.instance_id, "attempt_id": task.attempt_id}
+    message = arguments.tidy(traceback.format_exception_only(error)[-1].strip())
+    logger.warning(
+        "Handler '%s' failed in attempt %s of instance '%s': %s",
+        *(task.handler, task.attempt_id, task.instance_id, message),
+        extra=ids,
+    )
+    return Report(
+        Word.CRASHED, message=message, traceback=arguments.tidy("".join(traceback.format_exception(error)))
+    )

@@ -1,0 +1,261 @@
+"""The handle on one instance. It holds no state: every call reads or changes the store."""
+
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from workflow_engine.core import commands
+from workflow_engine.core import variables as scoped
+from workflow_engine.core.evidence import operations
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import Outcome
+from workflow_engine.core.run import Run
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.values import to_plain
+from workflow_engine.runtime import addresses, arguments, transfer, views, work
+from workflow_engine.runtime.activities import ActivityInstance, activities_of
+from workflow_engine.runtime.stages import Blocked, Stage, blocked_in, resume_record, stages_of
+from workflow_engine.runtime.streams import Stream, transitions
+
+if TYPE_CHECKING:
+    from workflow_engine.runtime.engine import WorkflowEngine
+
+T = TypeVar("T")
+Values = Mapping[str, Any] | None
+
+
+class ProcessInstance:
+    engine: "WorkflowEngine"
+    id: str
+
+    def __init__(self, process_id: str, definition: ProcessDefinition, variables: Values = None) -> None:
+        """A new instance on an in-memory engine of its own."""
+        from workflow_engine.runtime.engine import WorkflowEngine
+
+        self.engine = WorkflowEngine.in_memory()
+        self.engine.deploy(definition)
+        self.id = self.engine.create(definition.id, process_id, variables).id
+
+    @classmethod
+    def _on(cls, engine: "WorkflowEngine", instance_id: str) -> Self:
+        handle = cls.__new__(cls)
+        handle.engine, handle.id = engine, instance_id
+        return handle
+
+    def __repr__(self) -> str:
+        return f"<ProcessInstance {self.id!r}>"
+
+    def _read(self, question: Callable[[Run], T]) -> T:
+        self.engine._catch_up()
+        return work.read(self.engine.kernel, self.id, question)
+
+    def _change(self, actor: object, command: Callable[[Run], T]) -> T:
+        self.engine._catch_up()
+        result = work.change(self.engine.kernel, self.id, arguments.actor(actor), command)
+        self.engine._catch_up()
+        return result
+
+    # What it is now
+
+    @property
+    def process_id(self) -> str:
+        return self.id
+
+    @property
+    def state(self) -> ProcessState:
+        return self._read(lambda run: run.instance.state)
+
+    @property
+    def definition(self) -> ProcessDefinition:
+        return self._read(lambda run: self.engine.kernel.catalog.definition_of(run.instance))
+
+    def snapshot(self) -> views.ProcessSnapshot:
+        return self._read(
+            lambda run: views.ProcessSnapshot.of(run.instance, scoped.visible(run, None), run.graph)
+        )
+
+    def get_variable(self, name: str, default: Any = None) -> Any:
+        found = self._read(lambda run: run.variables.get(name) if arguments.is_storable(name) else None)
+        return default if found is None else to_plain(found.value)
+
+    def variables(self) -> dict[str, views.VariableView]:
+        """The process's variables with their versions."""
+        found = self._read(lambda run: run.variables.all())
+        return {
+            v.id: views.VariableView(v.id, to_plain(v.value), v.version, deepcopy(v.value)) for v in found
+        }
+
+    def activities(self) -> list[ActivityInstance]:
+        return self._read(lambda run: activities_of(run, transitions(self.engine.kernel, self.id)))
+
+    def stages(self) -> dict[str, Stage]:
+        return self._read(stages_of)
+
+    def blocked(self) -> list[Blocked]:
+        return self._read(lambda run: blocked_in(run, stages_of(run)))
+
+    def resume_record(self) -> dict[str, Any]:
+        return self._read(resume_record)
+
+    def attempt(self, attempt_id: str) -> views.AttemptView:
+        return self._read(
+            lambda run: views.AttemptView.of(
+                run.instance, addresses.record(run, run.attempts, attempt_id, "attempt"), run.graph
+            )
+        )
+
+    def incidents(self) -> list[views.IncidentView]:
+        return self._read(
+            lambda run: [views.IncidentView.of(run.instance, found) for found in run.incidents.all()]
+        )
+
+    def tasks(self) -> list[views.UserTaskView]:
+        """The open user tasks, oldest first."""
+        return self._read(
+            lambda run: [
+                views.UserTaskView.of(run.instance, t, run.attempts[t.id]) for t in run.user_tasks.all()
+            ]
+        )
+
+    def intents(self) -> list[views.IntentView]:
+        return self._read(
+            lambda run: [views.IntentView.of(run.instance, i, run.attempts[i.id]) for i in run.intents.all()]
+        )
+
+    def subscriptions(self) -> list[views.SubscriptionView]:
+        """The messages, signals, timers and conditions that it waits for."""
+        return self._read(
+            lambda run: [views.SubscriptionView.of(run, s) for s in run.subscriptions.all() if s.node_id]
+        )
+
+    def children(self) -> list[Self]:
+        """The instances that it has called, ended ones too."""
+        return [self._on(self.engine, id_) for id_ in self.engine.kernel.store.instances.children(self.id)]
+
+    def events(self, after: int = 0, follow: bool = False) -> Stream[views.Event]:
+        return self._stream(lambda event: (event,), after, follow)
+
+    def outputs(self, after: int = 0, follow: bool = False) -> Stream[Any]:
+        """The values that end events have produced."""
+        return self._stream(
+            lambda event: [event.data["value"]] if event.type == "output.produced" else (), after, follow
+        )
+
+    def _stream(self, pick: Callable[[views.Event], Any], after: int, follow: bool) -> Stream[Any]:
+        self.engine._catch_up()
+        return Stream(self.engine.kernel, self.id, lambda: self.state.ended, pick, after, follow)
+
+    def export(self) -> dict[str, Any]:
+        self.engine._catch_up()
+        return transfer.export(self.engine.kernel, self.id)
+
+    # Lifecycle
+
+    def start(self, variables: Values = None, actor: object = None) -> None:
+        values = arguments.variables(variables)
+        self._change(actor, lambda run: commands.start(run, values))
+
+    def suspend(self, reason: str | None = None, actor: object = None) -> None:
+        self._transition(commands.suspend, reason, actor)
+
+    def resume(self, reason: str | None = None, actor: object = None) -> None:
+        self._transition(commands.resume, reason, actor)
+
+    def complete(self, reason: str | None = None, actor: object = None) -> None:
+        self._transition(commands.complete, reason, actor)
+
+    def terminate(self, reason: str | None = None, actor: object = None) -> None:
+        self._transition(commands.terminate, reason, actor)
+
+    def fail(self, reason: str | None = None, actor: object = None) -> None:
+        self._transition(commands.fail, reason, actor)
+
+    def _transition(
+        self, command: Callable[[Run, str | None], None], reason: str | None, actor: object
+    ) -> None:
+        why = arguments.remark(reason, "A reason")
+        self._change(actor, lambda run: command(run, why))
+
+    # Variables and user tasks
+
+    def set_variable(
+        self, name: str, value: Any, expected_version: int | None = None, actor: object = None
+    ) -> None:
+        """Version 0 expects that the variable does not exist yet."""
+        self.set_variables(
+            {name: value}, None if expected_version is None else {name: expected_version}, actor
+        )
+
+    def set_variables(
+        self,
+        variables: Mapping[str, Any],
+        expected_versions: Mapping[str, int] | None = None,
+        actor: object = None,
+        *,
+        scope: str | None = None,
+        reason: str | None = None,
+    ) -> None:
+        """All or none. From a `scope`, an activity instance, each goes to the nearest scope that has it."""
+        values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
+        arguments.variables(expected_versions)
+
+        def command(run: Run) -> None:
+            commands.set_variables(
+                run, values, expected_versions, addresses.token(run, scope) if scope else None, why
+            )
+
+        self._change(actor, command)
+
+    def complete_task(self, node_id: str, variables: Values = None, actor: object = None) -> None:
+        values = arguments.variables(variables)
+        self._change(
+            actor,
+            lambda run: commands.complete_task(
+                run, commands.open_task(run, addresses.target(run, node_id)), values
+            ),
+        )
+
+    # Doubt and failure
+
+    def settle(
+        self,
+        attempt_id: str,
+        outcome: str,
+        note: str | None = None,
+        result: Any = None,
+        actor: object = None,
+        *,
+        force: bool = False,
+    ) -> None:
+        if outcome not in (Outcome.SUCCEEDED, Outcome.FAILED):
+            raise InvalidInput(f"An attempt is settled as 'succeeded' or 'failed', not as {outcome!r}.")
+        why, value = arguments.remark(note, "A note", required=True) or "", arguments.value(result)
+
+        def command(run: Run) -> None:
+            attempt = addresses.record(run, run.attempts, attempt_id, "attempt")
+            operations.settle(run, attempt, Outcome(outcome), why, value, force=force)
+
+        self._change(actor, command)
+
+    def revoke(self, attempt_id: str, reason: str, actor: object = None) -> None:
+        why = arguments.remark(reason, "A reason", required=True) or ""
+        self._change(
+            actor,
+            lambda run: operations.revoke(
+                run, addresses.record(run, run.attempts, attempt_id, "attempt"), why
+            ),
+        )
+
+    def retry(self, node_id: str, actor: object = None) -> None:
+        self._change(actor, lambda run: operations.retry(run, addresses.target(run, node_id)))
+
+    def verify(self, node_id: str, actor: object = None) -> None:
+        self._change(actor, lambda run: operations.verify(run, addresses.target(run, node_id)))
+
+    def rerun(self, node_id: str, actor: object = None) -> None:
+        self._change(actor, lambda run: operations.rerun(run, addresses.target(run, node_id)))
+
+    def waive(self, node_id: str, reason: str, actor: object = None) -> None:
+        why = arguments.remark(reason, "A reason", required=True) or ""
+        self._change(actor, lambda run: operations.waive(run, addresses.target(run, node_id), why))

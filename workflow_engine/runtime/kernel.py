@@ -1,0 +1,36 @@
+"""What one engine's handles and workers share."""
+
+import threading
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+
+from workflow_engine.core.records import Instance
+from workflow_engine.runtime.catalog import Catalog
+from workflow_engine.runtime.handlers import Handler
+from workflow_engine.store.base import Store, Transition
+
+Clock = Callable[[], datetime]
+Observer = Callable[[Instance, Transition], object]
+
+
+class Kernel:
+    def __init__(self, store: Store, clock: Clock | None, handlers: Mapping[str, Handler]) -> None:
+        self.store = store
+        self.clock = clock or store.now
+        self.handlers = handlers
+        self.catalog = Catalog(store)
+        self.observers: list[Observer] = []
+        """Called after each commit. Nothing essential may hang on them."""
+        self.sleepers: set[threading.Event] = set()
+        """Set after a commit that leaves work for a worker. That only shortens its poll."""
+        self.in_flight: set[str] = set()
+        """Ids of the attempts whose handlers run in this process. Their worker is not lost."""
+        self.works_in_transactions = False
+        """For tests, whose transaction never commits."""
+
+    def now(self) -> datetime:
+        return self.clock().astimezone(UTC)
+
+    def wake(self) -> None:
+        for sleeper in tuple(self.sleepers):
+            sleeper.set()

@@ -1,0 +1,83 @@
+"""Jobs for workers that are not Python handlers. The rules on unknown outcomes are the same."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from workflow_engine.core import jobs
+from workflow_engine.core.evidence import sequel
+from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.records import Attempt
+from workflow_engine.core.run import Run
+from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.runtime import addresses, arguments, work
+from workflow_engine.runtime.arguments import Span
+from workflow_engine.runtime.calling import DEFAULT_LEASE
+from workflow_engine.runtime.dispatcher import BATCH, Dispatcher
+from workflow_engine.runtime.handlers import Task
+from workflow_engine.runtime.kernel import Kernel
+
+
+class Jobs:
+    """A report counts once, and only for its own attempt. Repeating it is harmless."""
+
+    def __init__(self, kernel: Kernel, catch_up: Callable[[], None]) -> None:
+        self._kernel = kernel
+        self._catch_up = catch_up
+
+    def fetch(
+        self, handlers: Collection[str], worker: str, *, lease: Span = DEFAULT_LEASE, limit: int = 1
+    ) -> list[Task]:
+        """Each is committed as started, so fetch only what can begin at once."""
+        if not 1 <= limit <= BATCH:
+            raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
+        names = {arguments.name(name, "A handler's name") for name in handlers}
+        name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
+        dispatcher = Dispatcher(self._kernel, name, span, lambda *_: True, resident=False)
+        while not (turn := dispatcher.fetch(names, limit)).calls and turn.progress:
+            pass  # the jobs that it found were parked, blocked, or taken by another
+        return [call.task for call in turn.calls]
+
+    def heartbeat(self, attempt_id: str, lease: Span = DEFAULT_LEASE) -> None:
+        span = arguments.span(lease, "A lease")
+
+        def renew(run: Run, attempt: Attempt) -> None:
+            if not jobs.renew(run, attempt.id, run.now + span):
+                raise WorkflowError(
+                    f"The lease of attempt {attempt_id} has ended, and the attempt is {attempt.outcome}. "
+                    "If the call has an answer, report it all the same."
+                )
+
+        self._change(attempt_id, renew)
+
+    def complete(self, attempt_id: str, result: Any = None) -> None:
+        self.report(attempt_id, Report(Word.RETURNED, arguments.value(result)))
+
+    def refuse(self, attempt_id: str, message: str = "", *, retry: bool = True) -> None:
+        """The worker's word that nothing happened."""
+        self.report(attempt_id, Report(Word.REFUSED, message=arguments.tidy(message), retry=retry))
+
+    def throw(
+        self, attempt_id: str, code: str, message: str = "", variables: Mapping[str, Any] | None = None
+    ) -> None:
+        """A business error, for an error event to catch."""
+        values, code = arguments.variables(variables), arguments.name(code, "An error code")
+        self.report(attempt_id, Report(Word.BUSINESS_ERROR, values, arguments.tidy(message), code))
+
+    def error(self, attempt_id: str, message: str = "", traceback: str | None = None) -> None:
+        """Something went wrong, and the effect may have happened."""
+        trace = arguments.tidy(traceback) if traceback else None
+        self.report(attempt_id, Report(Word.CRASHED, message=arguments.tidy(message), traceback=trace))
+
+    def report(self, attempt_id: str, report: Report) -> None:
+        self._change(attempt_id, lambda run, attempt: sequel.hear(run, attempt, report))
+
+    def _change(self, attempt_id: str, command: Callable[[Run, Attempt], None]) -> None:
+        def on_call(run: Run) -> None:
+            attempt = addresses.record(run, run.attempts, attempt_id, "attempt")
+            node = run.graph.nodes.get(attempt.node_id)
+            if node is None or not node.handler or attempt.inline:
+                raise WorkflowError(f"Attempt {attempt_id} is not a worker's job.")
+            command(run, attempt)
+
+        work.change(self._kernel, addresses.owner(self._kernel, attempt_id, "attempt"), None, on_call)
+        self._catch_up()

@@ -1,0 +1,121 @@
+"""An instance's whole state as JSON-ready data, and the way back."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, get_args
+
+from workflow_engine.core.outbox import Notice
+from workflow_engine.core.records import Instance, Record
+from workflow_engine.core.run import Run
+from workflow_engine.core.state import Changes
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime import work
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.streams import transitions
+from workflow_engine.store.base import Message, Transition, Write
+from workflow_engine.store.codec import FORMAT, check_format, codec_of, to_json
+
+_KINDS = {kind.__name__: kind for kind in get_args(Record)}
+
+
+def export(kernel: Kernel, instance_id: str) -> dict[str, Any]:
+    """With the instances that it has called, and the mail that is on its way to any of them."""
+    store = kernel.store
+    ids = [instance_id]
+    for found in ids:
+        ids += store.instances.children(found)
+    with work.Work(kernel) as held:
+        # A notice is in one instance or on its way to it, never both, only while all are locked.
+        held.lock(ids)
+        runs, held.runs = [held.runs[id_] for id_ in ids if id_ in held.runs], {}
+        if not runs:
+            raise work.not_found(instance_id)
+        messages = {message.id: message for id_ in ids for message in store.mail.waiting_for(id_)}
+        data = {
+            "format": FORMAT,
+            "instances": [_instance(kernel, run) for run in runs],
+            "definitions": _definitions(kernel, runs),
+            "notices": [vars(notice) for notice in store.mail.notices(ids, take=False)],
+            "messages": [codec_of(Message).encode(messages[key], {"id"}) for key in sorted(messages)],
+        }
+        copy: dict[str, Any] = json.loads(to_json(data))
+        return copy
+
+
+def _instance(kernel: Kernel, run: Run) -> dict[str, Any]:
+    history = transitions(kernel, run.instance.id)
+    return {
+        "instance": codec_of(Instance).encode(run.instance),
+        "records": {
+            name: list(map(codec_of(table.kind).encode, table.all()))
+            for name, table in run.tables()
+            if table.size
+        },
+        "history": [[number, at.isoformat(), actor, events] for number, at, actor, events in history],
+    }
+
+
+def _definitions(kernel: Kernel, runs: list[Run]) -> list[dict[str, str]]:
+    """Those that the instances run on, and those that they may yet call."""
+    catalog = kernel.catalog
+    found = {
+        (r.instance.definition_id, r.instance.definition_digest): catalog.definition_of(r.instance)
+        for r in runs
+    }
+    pending = list(found.values())
+    for definition in pending:
+        for node in definition.graph.nodes.values():
+            called = kernel.store.definitions.current(node.process) if node.process else None
+            if called and (key := (called.definition_id, called.digest)) not in found:
+                found[key] = catalog.definition(called.definition_id, called.number, called.digest)
+                pending.append(found[key])
+    return [{"id": id_, "digest": digest, "source": each.source} for (id_, digest), each in found.items()]
+
+
+def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
+    """Returns the id of the instance that was exported."""
+    if not isinstance(data, Mapping) or "format" not in data:
+        raise InvalidInput("This is not an exported instance. Pass what `export()` returned.")
+    check_format(data["format"], "The export")
+    store = kernel.store
+    try:
+        data = json.loads(json.dumps(data))
+        with work.Work(kernel, actor) as held:
+            versions = {
+                (found["id"], found["digest"]): kernel.catalog.adopt(
+                    ProcessDefinition.from_source(found["source"], found["id"]), held.now, actor
+                )
+                for found in data["definitions"]
+            }
+            writes = []
+            for found in data["instances"]:
+                instance = codec_of(Instance).decode(found["instance"])
+                version = versions[instance.definition_id, instance.definition_digest]
+                instance = replace(
+                    instance, definition_version=version.number, definition_digest=version.digest
+                )
+                writes.append(_write(kernel, instance, found))
+            store.instances.save(writes)
+            store.mail.post([Notice(**notice) for notice in data["notices"]])
+            for message in data["messages"]:
+                held.publish(codec_of(Message).decode(message))
+            return writes[0].stored.instance.id
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InvalidInput(
+            f"The export is damaged ({type(error).__name__}: {error}). Export it again."
+        ) from error
+
+
+def _write(kernel: Kernel, instance: Instance, found: Mapping[str, Any]) -> Write:
+    changes = [
+        Changes(_KINDS[name], list(map(codec_of(_KINDS[name]).decode, rows)), [], [])
+        for name, rows in found["records"].items()
+    ]
+    instance.sizes = {change.kind.__name__: len(change.added) for change in changes}
+    history = [
+        Transition(number, datetime.fromisoformat(at), *rest) for number, at, *rest in found["history"]
+    ]
+    return Write(kernel.store.instances.new(instance), changes, history)

@@ -1,0 +1,304 @@
+"""The one path for every change: lock, run the core, then write state, history and follow-up work."""
+
+import secrets
+import threading
+from collections.abc import Callable, Collection, Mapping
+from datetime import timedelta
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
+
+from workflow_engine.core import commands, interpreter, outbox
+from workflow_engine.core.evidence import sequel
+from workflow_engine.core.records import Attempt, Instance, Job, JobKind, Outcome
+from workflow_engine.core.run import Run
+from workflow_engine.definition.model import EventType
+from workflow_engine.errors import NotFound, WorkflowError
+from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.runtime.handlers import Handler, Task, report_of
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.store.base import Message, StartSubscription, Stored, Transition, Version, Write
+
+DEFAULT_TTL = timedelta(hours=24)
+READ_TRIES = 3
+
+T = TypeVar("T")
+
+
+class Interference(BaseException):
+    """An inline handler wants another instance of its batch. The batch is then done one by one."""
+
+
+class _Stack(threading.local):
+    def __init__(self) -> None:
+        self.open: list[Work] = []
+
+
+_stack = _Stack()
+
+
+class Work:
+    """One transaction. It is also the core's host."""
+
+    def __init__(self, kernel: Kernel, actor: str | None = None) -> None:
+        self.kernel = kernel
+        self.store = kernel.store
+        self.actor = actor
+        self.runs: dict[str, Run] = {}
+        self.keep: set[str] = set()
+        """Instances that this process will lock again soon."""
+        self.stirred = False
+        """It leaves the engine something to do now, handlers aside."""
+        self._calling: Run | None = None
+        self._stored: dict[str, tuple[Stored, dict[str, Any] | None]] = {}
+
+    def __enter__(self) -> Self:
+        self._transaction = self.store.transaction()
+        self._transaction.__enter__()
+        _stack.open.append(self)
+        self.now = self.kernel.now()
+        return self
+
+    def __exit__(self, *raised: Any) -> None:
+        try:
+            if raised[0] is None:
+                self._save()
+        except BaseException as error:
+            raised = (type(error), error, error.__traceback__)
+            raise
+        finally:
+            _stack.open.pop()
+            self._transaction.__exit__(*raised)
+
+    def handler(self, name: str) -> Handler | None:
+        return self.kernel.handlers.get(name)
+
+    def is_paused(self, process: str, handler: str) -> bool:
+        paused = self._paused
+        return bool(paused) and (("process", process) in paused or ("handler", handler) in paused)
+
+    @cached_property
+    def _paused(self) -> set[tuple[str, str]]:
+        return {(pause.kind, pause.name) for pause in self.store.pauses.all()}
+
+    def is_deployed(self, process: str) -> bool:
+        return self.store.definitions.current(process) is not None
+
+    def new_key(self) -> str:
+        return secrets.token_hex(16)
+
+    def lock(self, instance_ids: Collection[str], *, wait: bool = True) -> None:
+        for outer in _stack.open[:-1]:
+            outer._guard(self, instance_ids)
+        locked = self.store.instances.lock(instance_ids, wait=wait)
+        self.now = self.kernel.now()  # the wait for a lock may have been long
+        for stored in locked:
+            self.open(stored, vars(stored.instance).copy())
+
+    def _guard(self, inner: "Work", instance_ids: Collection[str]) -> None:
+        if self.store is not inner.store or self.runs.keys().isdisjoint(instance_ids):
+            return
+        if self._calling and self._calling.instance.id in instance_ids:
+            raise WorkflowError(
+                f"An inline handler cannot change its own instance '{self._calling.instance.id}'. "
+                "Return the variables, or raise BpmnError."
+            )
+        raise Interference
+
+    def one(self, instance_id: str) -> Run:
+        self.lock([instance_id])
+        if instance_id not in self.runs:
+            raise not_found(instance_id)
+        return self.runs[instance_id]
+
+    def open(self, stored: Stored, before: dict[str, Any] | None = None) -> Run:
+        instance = stored.instance
+        graph = self.kernel.catalog.definition_of(instance).graph
+        run = self.runs[instance.id] = Run(instance, stored, graph, self, self.now)
+        run.actor = self.actor
+        self._stored[instance.id] = stored, before
+        return run
+
+    def create(
+        self, version: Version, instance_id: str | None, values: Mapping[str, Any], **fields: Any
+    ) -> Run:
+        uid = secrets.token_hex(8)
+        name = version.definition_id
+        instance = Instance(
+            instance_id or f"{name}-{uid}",
+            uid,
+            name,
+            version.number,
+            version.digest,
+            self.now,
+            self.now,
+            **fields,
+        )
+        run = self.open(self.store.instances.new(instance))
+        commands.create(run, values)
+        return run
+
+    def start_by_event(self, start: StartSubscription, values: Mapping[str, Any], hops: int) -> str:
+        """The instance is created now, and a notice starts it under a lock of its own."""
+        run = self.create(self.kernel.catalog.current(start.definition_id), None, {})
+        arguments: dict[str, Any] = {"hops": hops}
+        if start.node_id in run.graph.nodes:
+            arguments["trigger"] = {"node": start.node_id, "index": start.index, "variables": values}
+        run.outbox.append(outbox.Notice(run.instance.id, "start", arguments))
+        return run.instance.id
+
+    def advance(self, run: Run) -> None:
+        for attempt in interpreter.advance(run):
+            if attempt.outcome is Outcome.RUNNING:
+                self._call_inline(run, attempt)
+
+    def _call_inline(self, run: Run, attempt: Attempt) -> None:
+        task = Task.of(run, attempt)
+        self._calling = run
+        try:
+            with self.store.transaction():
+                report = self.kernel.handlers[task.handler].call(task)
+        except Exception as error:
+            report = report_of(error, task)
+        finally:
+            self._calling = None
+        sequel.hear(run, attempt, report)
+
+    def publish(self, message: Message) -> bool:
+        self._stir()
+        return self.store.mail.publish(message)
+
+    def broadcast(self, signal: outbox.Signal, thrower: str | None = None) -> int:
+        """Returns how many instances it reaches or starts."""
+        arguments = {"name": signal.name, "variables": signal.variables, "hops": signal.hops}
+        found = self.store.instances.subscribers(EventType.SIGNAL, signal.name, None, None)
+        notices = [
+            outbox.Notice(s.instance_id, "signal", arguments) for s in found if s.instance_id != thrower
+        ]
+        self.store.mail.post(notices)
+        starts = self.store.definitions.starts_on(EventType.SIGNAL, signal.name)
+        for start in starts:
+            self.start_by_event(start, signal.variables, signal.hops)
+        self._stir()
+        return len(notices) + len(starts)
+
+    def _stir(self) -> None:
+        if not self.stirred:
+            self.stirred = True
+            self.store.after_commit(self.kernel.wake)
+
+    def _save(self) -> None:
+        while self.runs:
+            runs, self.runs = list(self.runs.values()), {}
+            if writes := [write for run in runs if (write := self._write(run))]:
+                self.store.instances.save(writes)
+            for run in runs:
+                if run.outbox:
+                    self._send(run)
+
+    def _write(self, run: Run) -> Write | None:
+        instance = run.instance
+        stored, before = self._stored[instance.id]
+        interpreter.close(run)
+        history = []
+        if run.events:
+            history.append(Transition(instance.last_event + 1, run.now, run.actor, run.events))
+            instance.last_event += len(run.events)
+            for observer in self.kernel.observers:
+                self.store.after_commit(partial(observer, instance, history[0]))
+        changes = run.changes()
+        if not changes and vars(instance) == before:
+            return None
+        for change in changes:
+            if change.kind is Job or (run.subscriptions.size and change.added):
+                self._note_jobs(
+                    [job for job in (*change.added, *change.changed) if isinstance(job, Job)], run
+                )
+        return Write(stored, changes, history, run if instance.id in self.keep else None)
+
+    def _note_jobs(self, jobs: list[Job], run: Run) -> None:
+        due = {job.kind for job in jobs if job.due <= self.now and not job.parked}
+        if due - {JobKind.CALL} or any(found.name for found in run.subscriptions.added()):
+            self._stir()
+        elif due and self.kernel.sleepers:
+            self.store.after_commit(self.kernel.wake)
+
+    def _send(self, run: Run) -> None:
+        sender = run.instance
+        notices = []
+        for item in run.outbox:
+            if isinstance(item, outbox.Notice):
+                notices.append(item)
+            elif isinstance(item, outbox.Spawn):
+                self._spawn(sender, item)
+                notices.append(outbox.Notice(item.child_id, "start", {"hops": item.hops}))
+            elif isinstance(item, outbox.Signal):
+                self.broadcast(item, sender.id)
+            else:
+                expires_at = item.expires_at or self.now + DEFAULT_TTL
+                self.publish(
+                    Message(
+                        item.name,
+                        item.key,
+                        item.variables,
+                        self.now,
+                        expires_at,
+                        sender=sender.id,
+                        hops=item.hops,
+                    )
+                )
+        self.store.mail.post(notices)
+        self._stir()
+
+    def _spawn(self, parent: Instance, spawn: outbox.Spawn) -> None:
+        self.create(
+            self.kernel.catalog.current(spawn.process),
+            spawn.child_id,
+            spawn.variables,
+            parent_id=parent.id,
+            parent_call=spawn.call,
+            depth=parent.depth + 1,
+            given=list(spawn.variables),
+            caller_catches_refusal=spawn.catches_refusal,
+        )
+
+
+def change(kernel: Kernel, instance_id: str, actor: str | None, command: Callable[[Run], T]) -> T:
+    with Work(kernel, actor) as work:
+        run = work.one(instance_id)
+        result = command(run)
+        work.advance(run)
+    return result
+
+
+def read(kernel: Kernel, instance_id: str, question: Callable[[Run], T]) -> T:
+    """Ask about an instance as it stood at one moment. It is only locked if it keeps changing meanwhile."""
+    for work in _stack.open:
+        if work.store is kernel.store and instance_id in work.runs:
+            return question(work.runs[instance_id])
+    instances = kernel.store.instances
+    for _ in range(READ_TRIES):
+        stored = instances.read(instance_id) if is_storable(instance_id) else None
+        if stored is None:
+            raise not_found(instance_id)
+        reader = Work(kernel)
+        reader.now = kernel.now()
+        try:
+            answer = question(reader.open(stored))
+        except (LookupError, WorkflowError):
+            if instances.is_current(stored):
+                raise
+        else:
+            if instances.is_current(stored):
+                return answer
+    with Work(kernel) as work:
+        run = work.one(instance_id)
+        work.runs.clear()  # whatever the question does to it is not saved
+        return question(run)
+
+
+def is_inside_work() -> bool:
+    return bool(_stack.open)
+
+
+def not_found(instance_id: object) -> NotFound:
+    return NotFound(f"No instance has the id {instance_id!r}.")

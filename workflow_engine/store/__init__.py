@@ -1,0 +1,1 @@
+"""Where state lives: in memory, or in the Django database. Both implement the protocols of `base`."""

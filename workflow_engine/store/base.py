@@ -1,0 +1,253 @@
+"""What the runtime asks of a store."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple, Protocol
+
+from workflow_engine.core.outbox import Notice
+from workflow_engine.core.records import Instance, JobKind
+from workflow_engine.core.run import RawEvent
+from workflow_engine.core.state import Changes, InstanceState, Source
+from workflow_engine.definition.model import EventType
+
+CROWD = 100
+"""An instance with more jobs than this queues them apart, so that it cannot starve the others."""
+
+ENGINE = ""
+"""The handler name of the engine's own jobs: timers, timeouts, leases, continuations."""
+
+
+def is_crowded(instance: Instance) -> bool:
+    return instance.sizes.get("Job", 0) > CROWD
+
+
+class Transition(NamedTuple):
+    """What one command did to one instance. `number` is that of the first event."""
+
+    number: int
+    at: datetime
+    actor: str | None
+    events: Sequence[RawEvent]
+
+
+class Stored(Source, Protocol):
+    """One instance: a private copy of its row, and the way to its records."""
+
+    instance: Instance
+
+
+class Write(NamedTuple):
+    stored: Stored
+    changes: Sequence[Changes]
+    history: Sequence[Transition]
+    keep: InstanceState | None = None
+    """Given when the same process expects to lock the instance again soon."""
+
+
+class DueJob(NamedTuple):
+    due: datetime
+    serial: int
+    id: int
+    instance_id: str
+    kind: JobKind
+    handler: str
+    bulk: bool
+
+
+class Subscriber(NamedTuple):
+    instance_id: str
+    key: str
+    created_at: datetime
+
+
+class Instances(Protocol):
+    def new(self, instance: Instance) -> Stored:
+        """It exists from the first `save` on, which raises `InstanceExists` if the id is taken."""
+
+    def read(self, instance_id: str) -> Stored | None: ...
+
+    def is_current(self, stored: Stored) -> bool:
+        """Whether nothing was written since it was read."""
+
+    def lock(self, instance_ids: Collection[str], *, wait: bool) -> list[Stored]:
+        """Those that exist and, unless `wait`, that nobody else has locked."""
+
+    def save(self, writes: Sequence[Write]) -> None: ...
+
+    def id_of(self, uid: str) -> str | None: ...
+
+    def children(self, instance_id: str) -> list[str]: ...
+
+    def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
+        """The transitions that hold an event numbered above `after`, in order."""
+
+    def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
+        """Oldest first, one for each instance and key. Without a key, those of any key."""
+
+    def due_jobs(
+        self,
+        handlers: Collection[str],
+        now: datetime,
+        limit: int,
+        skip_instances: Collection[str] = (),
+        skip_definitions: Collection[str] = (),
+    ) -> list[DueJob]:
+        """Up to `limit` from the head of each queue. A handler has two queues: ordinary and bulk."""
+
+    def next_due(self, after: datetime) -> datetime | None: ...
+
+
+@dataclass(frozen=True)
+class Version:
+    definition_id: str
+    number: int
+    digest: str
+    name: str | None
+    created_at: datetime
+    author: str | None = None
+    note: str = ""
+    restored: bool = False
+    """It came with an exported instance, and does not replace the version that new instances get."""
+
+
+@dataclass(frozen=True)
+class StartSubscription:
+    """An event that starts an instance of a process's current version."""
+
+    definition_id: str
+    node_id: str
+    index: int
+    type: EventType
+    created_at: datetime
+    name: str = ""
+    timer: Mapping[str, str] | None = None
+    due: datetime | None = None
+
+
+class Definitions(Protocol):
+    def lock(self) -> None:
+        """Deployments take turns, until the transaction ends."""
+
+    def add(self, version: Version, source: str) -> None: ...
+
+    def current(self, definition_id: str) -> Version | None: ...
+
+    def versions(self, definition_id: str | None) -> list[Version]:
+        """By id, then newest first."""
+
+    def source(self, definition_id: str, number: int) -> str: ...
+
+    def starts_of(self, definition_id: str) -> list[StartSubscription]: ...
+
+    def set_starts(self, definition_id: str, starts: Sequence[StartSubscription]) -> None: ...
+
+    def starts_on(self, kind: EventType, name: str) -> list[StartSubscription]: ...
+
+    def timer_starts(self, due_by: datetime | None) -> list[StartSubscription]: ...
+
+    def move_start(self, start: StartSubscription, due: datetime | None) -> bool:
+        """False if someone else has moved it first."""
+
+
+class MessageState(StrEnum):
+    WAITING = "waiting"
+    DELIVERED = "delivered"
+    EXPIRED = "expired"
+    AMBIGUOUS = "ambiguous"
+
+
+@dataclass
+class Message:
+    name: str
+    key: str | None
+    variables: Mapping[str, Any]
+    created_at: datetime
+    expires_at: datetime
+    message_id: str | None = None
+    actor: str | None = None
+    sender: str | None = None
+    """The instance that threw it."""
+    hops: int = 0
+    state: MessageState = MessageState.WAITING
+    receiver: str | None = None
+    id: int = field(default=0, compare=False)
+
+
+class Mail(Protocol):
+    """What is on its way to an instance."""
+
+    def post(self, notices: Sequence[Notice]) -> None: ...
+
+    def addressees(self, limit: int, skip: Collection[str] = ()) -> list[str]: ...
+
+    def notices(self, instance_ids: Collection[str], *, take: bool) -> list[Notice]: ...
+
+    def publish(self, message: Message) -> bool:
+        """False if one with that `message_id` was published before."""
+
+    def matches(self, limit: int) -> list[Message]:
+        """Waiting messages, oldest first, with a start event or a subscription made within their life."""
+
+    def waiting_for(self, instance_id: str) -> list[Message]:
+        """Those that it threw, and those with its id as their key."""
+
+    def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
+        """False if someone else has closed it first."""
+
+    def expire(self, now: datetime) -> None:
+        """Close those that have outlived their time and match nothing."""
+
+
+class Pause(NamedTuple):
+    kind: str
+    """`process` or `handler`."""
+    name: str
+    created_at: datetime
+    actor: str | None
+    reason: str
+
+
+class Pauses(Protocol):
+    def all(self) -> list[Pause]: ...
+
+    def add(self, pause: Pause) -> None: ...
+
+    def remove(self, kind: str, name: str) -> bool: ...
+
+
+class Store(Protocol):
+    @property
+    def durable(self) -> bool: ...
+
+    @property
+    def instances(self) -> Instances: ...
+
+    @property
+    def definitions(self) -> Definitions: ...
+
+    @property
+    def mail(self) -> Mail: ...
+
+    @property
+    def pauses(self) -> Pauses: ...
+
+    def now(self) -> datetime: ...
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """Inside another, a savepoint."""
+
+    def in_transaction(self) -> bool: ...
+
+    def is_shared_by_threads(self) -> bool:
+        """Whether another thread would see what this one has written."""
+
+    def after_commit(self, callback: Callable[[], object]) -> None: ...
+
+    def is_passing(self, error: BaseException) -> bool:
+        """Whether the store is at fault and the same work may succeed later."""
+
+    def release(self) -> None:
+        """This thread is done with the store for now."""

@@ -1,0 +1,62 @@
+"""The store in Django's default database: SQLite or PostgreSQL."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+
+from django.db import InterfaceError, OperationalError, transaction
+
+from workflow_engine.store import models
+from workflow_engine.store.base import Pause
+from workflow_engine.store.database import sql
+from workflow_engine.store.database.definitions import DatabaseDefinitions
+from workflow_engine.store.database.instances import DatabaseInstances
+from workflow_engine.store.database.mail import DatabaseMail
+
+
+class DatabasePauses:
+    def all(self) -> list[Pause]:
+        rows = sql.query("SELECT kind, name, created_at, actor, reason FROM interlock_pause ORDER BY id")
+        return [Pause(kind, name, sql.aware(at), actor, reason) for kind, name, at, actor, reason in rows]
+
+    def add(self, pause: Pause) -> None:
+        models.Pause.objects.update_or_create(kind=pause.kind, name=pause.name, defaults=pause._asdict())
+
+    def remove(self, kind: str, name: str) -> bool:
+        return bool(models.Pause.objects.filter(kind=kind, name=name).delete()[0])
+
+
+class DatabaseStore:
+    durable = True
+
+    def __init__(self) -> None:
+        self.instances = DatabaseInstances()
+        self.definitions = DatabaseDefinitions()
+        self.mail = DatabaseMail()
+        self.pauses = DatabasePauses()
+
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def transaction(self) -> AbstractContextManager[object]:
+        return transaction.atomic()
+
+    def in_transaction(self) -> bool:
+        return sql.database().in_atomic_block
+
+    def is_shared_by_threads(self) -> bool:
+        database = sql.database()
+        return not database.in_atomic_block and not (
+            database.vendor == "sqlite" and database.is_in_memory_db()
+        )
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        transaction.on_commit(callback, robust=True)
+
+    def is_passing(self, error: BaseException) -> bool:
+        return isinstance(error, OperationalError | InterfaceError)
+
+    def release(self) -> None:
+        database = sql.database()
+        if database.connection is not None and not database.in_atomic_block:
+            database.close()

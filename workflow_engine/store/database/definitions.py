@@ -1,0 +1,73 @@
+"""Published versions, and the events that start them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from workflow_engine.definition.model import EventType
+from workflow_engine.store import models
+from workflow_engine.store.base import StartSubscription, Version
+from workflow_engine.store.codec import codec_of
+from workflow_engine.store.database import sql
+
+_DEPLOYING = int.from_bytes(b"ildeploy")
+_VERSION = [field.name for field in fields(Version)]
+_START = [field.name for field in fields(StartSubscription)]
+
+
+class DatabaseDefinitions:
+    def lock(self) -> None:
+        if sql.is_postgres():
+            sql.query("SELECT pg_advisory_xact_lock(%s)", [_DEPLOYING])
+
+    def add(self, version: Version, source: str) -> None:
+        models.Deployment.objects.create(**asdict(version), source=source)
+
+    def current(self, definition_id: str) -> Version | None:
+        rows = sql.query(
+            "SELECT number,digest,name,created_at,author,note,restored FROM interlock_deployment "
+            "WHERE definition_id=%s ORDER BY restored,number DESC LIMIT 1",
+            [definition_id],
+        )
+        if not rows:
+            return None
+        number, digest, name, created_at, *rest = rows[0]
+        return Version(definition_id, number, digest, name, sql.aware(created_at), *rest)
+
+    def versions(self, definition_id: str | None) -> list[Version]:
+        rows = models.Deployment.objects.order_by("definition_id", "-number")
+        if definition_id is not None:
+            rows = rows.filter(definition_id=definition_id)
+        return [Version(*row) for row in rows.values_list(*_VERSION)]
+
+    def source(self, definition_id: str, number: int) -> str:
+        return models.Deployment.objects.get(definition_id=definition_id, number=number).source
+
+    def starts_of(self, definition_id: str) -> list[StartSubscription]:
+        return _starts(models.StartSubscription.objects.filter(definition_id=definition_id))
+
+    def set_starts(self, definition_id: str, starts: Sequence[StartSubscription]) -> None:
+        models.StartSubscription.objects.filter(definition_id=definition_id).delete()
+        models.StartSubscription.objects.bulk_create(models.StartSubscription(**asdict(s)) for s in starts)
+
+    def starts_on(self, kind: EventType, name: str) -> list[StartSubscription]:
+        return _starts(models.StartSubscription.objects.filter(type=kind, name=name))
+
+    def timer_starts(self, due_by: datetime | None) -> list[StartSubscription]:
+        timers = models.StartSubscription.objects.filter(due__isnull=False)
+        return _starts(timers.filter(due__lte=due_by) if due_by else timers)
+
+    def move_start(self, start: StartSubscription, due: datetime | None) -> bool:
+        row = models.StartSubscription.objects.filter(
+            definition_id=start.definition_id, node_id=start.node_id, index=start.index, due=start.due
+        )
+        return bool(row.update(due=due))
+
+
+def _starts(rows: QuerySet[models.StartSubscription]) -> list[StartSubscription]:
+    return [
+        codec_of(StartSubscription).decode(row)
+        for row in rows.order_by("definition_id", "id").values(*_START)
+    ]

@@ -1,0 +1,218 @@
+"""Locks, reads and writes instances, many at a time."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from random import SystemRandom
+from typing import Any, cast
+
+from django.db.models import Min
+
+from workflow_engine.core.records import Instance, JobKind
+from workflow_engine.core.state import R
+from workflow_engine.definition.model import EventType
+from workflow_engine.errors import InstanceExists
+from workflow_engine.store import models
+from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write
+from workflow_engine.store.codec import FORMAT, check_format, to_json
+from workflow_engine.store.database import sql
+from workflow_engine.store.database.tables import HEADER, LAYOUTS
+
+MAX_KEPT = 1_000
+
+_SELECT = f"SELECT serial,stamp,format,{HEADER.read_columns} FROM interlock_instance WHERE "
+_INSERT = (
+    f"INSERT INTO interlock_instance ({','.join(HEADER.columns)},format,stamp) "
+    f"VALUES ({sql.marks(HEADER.columns)},{FORMAT},%s) ON CONFLICT DO NOTHING RETURNING serial"
+)
+_UPDATE = f"UPDATE interlock_instance SET {HEADER.assignments},format={FORMAT},stamp=%s WHERE serial=%s"
+_HISTORY = (
+    "INSERT INTO interlock_history (instance_id,number,at,actor,events,xact) VALUES (%s,%s,%s,%s,%s,{})"
+)
+
+_random = SystemRandom()
+
+
+class _Stored:
+    small_table = 24
+
+    def __init__(self, instance: Instance, serial: int = 0, stamp: int = 0) -> None:
+        self.instance = instance
+        self.serial = serial
+        self.stamp = stamp
+        self.at_hand: dict[type[Any], list[Any]] = {}
+        """Whole tables that were read for the batch, or kept from the last write."""
+        self.batch: Sequence[_Stored] = (self,)
+        self._given: set[type[Any]] = set()
+
+    def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
+        layout = LAYOUTS[kind]
+        if field is None:
+            if kind not in self.at_hand:
+                self._read_for_batch(kind)
+            self._given.add(kind)
+            return self.at_hand.pop(kind)
+        # A partial index is only used for a flag that is tested by itself.
+        condition, values = (f'"{field}"', []) if value is True else (f'"{field}"=%s', [value])
+        rows = sql.query(f"{layout.select}instance_id=%s AND {condition}", [self.serial, *values])
+        return [layout.record(row[1:]) for row in rows]
+
+    def _read_for_batch(self, kind: type[Any]) -> None:
+        """What one instance of a batch needs, the others are about to need."""
+        layout = LAYOUTS[kind]
+        tables = {
+            other.serial: other.at_hand.setdefault(kind, [])
+            for other in self.batch
+            if other is self or other._may_need(kind)
+        }
+        for row in sql.query(f"{layout.select}instance_id IN ({sql.marks(tables)})", list(tables)):
+            tables[row[0]].append(layout.record(row[1:]))
+
+    def _may_need(self, kind: type[Any]) -> bool:
+        size = self.instance.sizes.get(kind.__name__, 0)
+        return 0 < size <= self.small_table and kind not in self.at_hand and kind not in self._given
+
+
+class DatabaseInstances:
+    def __init__(self) -> None:
+        self._kept: dict[int, _Stored] = {}
+        """By serial. Whoever locks the instance next takes the entry, and uses it if its stamp holds."""
+
+    def new(self, instance: Instance) -> Stored:
+        return _Stored(instance)
+
+    def read(self, instance_id: str) -> Stored | None:
+        rows = sql.query(f"{_SELECT}id=%s", [instance_id])
+        return _decode(rows[0]) if rows else None
+
+    def is_current(self, stored: Stored) -> bool:
+        row = cast(_Stored, stored)
+        return sql.query("SELECT stamp FROM interlock_instance WHERE serial=%s", [row.serial]) == [
+            (row.stamp,)
+        ]
+
+    def lock(self, instance_ids: Collection[str], *, wait: bool) -> list[Stored]:
+        # On SQLite the transaction itself is the lock.
+        locking = (" FOR UPDATE" if wait else " FOR UPDATE SKIP LOCKED") if sql.is_postgres() else ""
+        text = f"{_SELECT}id IN ({sql.marks(instance_ids)}) ORDER BY serial{locking}"
+        batch = []
+        for row in sql.query(text, list(instance_ids)):
+            kept = self._kept.pop(row[0], None)
+            batch.append(kept if kept and kept.stamp == row[1] else _decode(row))
+        for stored in batch:
+            stored.batch = batch
+        return list(batch)
+
+    def save(self, writes: Sequence[Write]) -> None:
+        # Removals come before changes and those before additions, as the unique indexes need.
+        removals: dict[str, list[Sequence[Any]]] = defaultdict(list)
+        updates: dict[str, list[Sequence[Any]]] = defaultdict(list)
+        additions: dict[str, list[Sequence[Any]]] = defaultdict(list)
+        add_history = _HISTORY.format("pg_current_xact_id()::text::bigint" if sql.is_postgres() else "NULL")
+        stamp = _random.getrandbits(62)
+        for write in writes:
+            stored = cast(_Stored, write.stored)
+            instance = stored.instance
+            header = HEADER.values(instance, instance)
+            if stored.serial:
+                updates[_UPDATE].append([*header[1:], stamp, stored.serial])
+            elif inserted := sql.query(_INSERT, [*header, stamp]):
+                stored.serial = inserted[0][0]
+            else:
+                raise InstanceExists(instance.id)
+            serial = stored.serial
+            for change in write.changes:
+                layout = LAYOUTS[change.kind]
+                removals[layout.delete] += [(serial, key) for key in change.removed]
+                for record in change.changed:
+                    updates[layout.update].append([*layout.values(record, instance)[1:], serial, record.id])
+                additions[layout.insert] += [[serial, *layout.values(row, instance)] for row in change.added]
+            for number, at, actor, events in write.history:
+                additions[add_history].append(
+                    (serial, number + len(events) - 1, sql.adapt(at), actor, to_json(events))
+                )
+            if write.keep:
+                self._keep(stored, stamp, write.keep.whole_tables())
+        sql.write([*removals.items(), *updates.items(), *additions.items()])
+
+    def _keep(self, stored: _Stored, stamp: int, tables: dict[type[Any], list[Any]]) -> None:
+        if len(self._kept) >= MAX_KEPT:
+            self._kept.clear()
+        kept = self._kept[stored.serial] = _Stored(stored.instance, stored.serial, stamp)
+        kept.at_hand = {kind: rows for kind, rows in tables.items() if len(rows) <= stored.small_table}
+
+    def id_of(self, uid: str) -> str | None:
+        rows = sql.query("SELECT id FROM interlock_instance WHERE uid=%s", [uid])
+        return rows[0][0] if rows else None
+
+    def children(self, instance_id: str) -> list[str]:
+        children = models.Instance.objects.filter(parent_id=instance_id)
+        return list(children.order_by("serial").values_list("id", flat=True))
+
+    def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
+        rows = sql.query(
+            "SELECT number,at,actor,events FROM interlock_history WHERE number>%s "
+            "AND instance_id=(SELECT serial FROM interlock_instance WHERE id=%s) ORDER BY number LIMIT %s",
+            [after, instance_id, limit],
+        )
+        decoded = [(last, sql.aware(at), actor, json.loads(events)) for last, at, actor, events in rows]
+        return [Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in decoded]
+
+    def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
+        rows = sql.query(
+            'SELECT i.id,s."key",min(s.created_at) FROM interlock_subscription s '
+            "JOIN interlock_instance i ON i.serial=s.instance_id WHERE s.name=%s AND s.type=%s"
+            + (' AND s."key"=%s' if key is not None else "")
+            + ' GROUP BY i.serial,s."key" ORDER BY 3,i.serial,2'
+            + (f" LIMIT {limit:d}" if limit else ""),
+            [name, str(kind)] + [key] * (key is not None),
+        )
+        return [Subscriber(instance_id, found, sql.aware(at)) for instance_id, found, at in rows]
+
+    def due_jobs(
+        self,
+        handlers: Collection[str],
+        now: datetime,
+        limit: int,
+        skip_instances: Collection[str] = (),
+        skip_definitions: Collection[str] = (),
+    ) -> list[DueJob]:
+        if not handlers:
+            return []
+        moment = sql.adapt(now)
+        # One seek for each queue: a backlog that nobody serves costs the others nothing.
+        queues = sql.query(
+            f"WITH names(handler) AS (VALUES {','.join(['(%s)'] * len(handlers))}), "
+            "lanes(bulk) AS (VALUES (false),(true)) SELECT handler,bulk FROM names,lanes WHERE "
+            "(SELECT min(due) FROM interlock_job j WHERE j.handler=names.handler AND j.bulk=lanes.bulk "
+            "AND NOT j.parked)<=%s",
+            [*handlers, moment],
+        )
+        text = (
+            "SELECT j.due,j.instance_id,j.id,i.id,j.kind FROM interlock_job j "
+            "JOIN interlock_instance i ON i.serial=j.instance_id "
+            "WHERE j.handler=%s AND j.bulk=%s AND NOT j.parked AND j.due<=%s"
+            + (f" AND i.id NOT IN ({sql.marks(skip_instances)})" if skip_instances else "")
+            + (f" AND i.definition_id NOT IN ({sql.marks(skip_definitions)})" if skip_definitions else "")
+            + " ORDER BY j.due,j.instance_id,j.id LIMIT %s"
+        )
+        return [
+            DueJob(sql.aware(due), serial, number, instance_id, JobKind(kind), handler, bool(bulk))
+            for handler, bulk in queues
+            for due, serial, number, instance_id, kind in sql.query(
+                text, [handler, bulk, moment, *skip_instances, *skip_definitions, limit]
+            )
+        ]
+
+    def next_due(self, after: datetime) -> datetime | None:
+        due: datetime | None = models.Job.objects.filter(parked=False, due__gt=after).aggregate(
+            at=Min("due")
+        )["at"]
+        return due
+
+
+def _decode(row: Sequence[Any]) -> _Stored:
+    serial, stamp, format_, *values = row
+    check_format(format_, f"Instance '{values[0]}'")
+    return _Stored(HEADER.record(values), serial, stamp)

@@ -1,0 +1,30 @@
+"""Which workers are there. Only people read this: leases, not signs of life, decide what is lost."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.db import DatabaseError
+from django.db.models import QuerySet
+
+from workflow_engine.store.models import Worker
+
+SILENCE = timedelta(seconds=20)
+"""A worker that has been silent for longer does not count as running."""
+FORGOTTEN = timedelta(hours=1)
+
+
+def report(
+    name: str, started_at: datetime, now: datetime, threads: int, busy: int, handlers: list[str]
+) -> None:
+    facts = {"started_at": started_at, "seen_at": now, "threads": threads, "busy": busy, "handlers": handlers}
+    if Worker.objects.update_or_create(name=name, defaults=facts)[1]:
+        Worker.objects.filter(seen_at__lt=now - FORGOTTEN).delete()
+
+
+def withdraw(name: str) -> None:
+    with suppress(DatabaseError):  # its silence will say the same
+        Worker.objects.filter(name=name).delete()
+
+
+def running(now: datetime) -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=now - SILENCE)

@@ -1,0 +1,99 @@
+"""How each kind of record lies in its table."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.db.models import Model
+
+from workflow_engine.core import records
+from workflow_engine.core.expressions import as_key
+from workflow_engine.core.records import Instance
+from workflow_engine.feel.values import to_plain
+from workflow_engine.store import models
+from workflow_engine.store.base import is_crowded
+from workflow_engine.store.codec import codec_of, to_json
+from workflow_engine.store.database import sql
+
+MAX_SEARCH_TEXT = 200
+
+
+def search_text(value: Any) -> str | None:
+    """A variable's value as people would type it into a filter; None for a list, a record or a long text."""
+    if isinstance(value, dict) and len(value) == 1:
+        value = to_plain(value)
+    if value is None or isinstance(value, dict | list):
+        return None
+    text = to_json(value) if isinstance(value, bool) else as_key(value)
+    return text if len(text) <= MAX_SEARCH_TEXT else None
+
+
+class Layout:
+    """A field goes to the column of its name if there is one, else into `data`."""
+
+    def __init__(
+        self, kind: type[Any], model: type[Model], **derived: Callable[[Any, Instance], Any]
+    ) -> None:
+        self.codec = codec_of(kind)
+        self.table = model._meta.db_table
+        names = [field.attname for field in model._meta.concrete_fields]
+        self.fields = [name for name in names if name in self.codec.defaults]
+        self._in_columns = frozenset(self.fields)
+        self._has_data = "data" in names
+        self._moments = [at for at, name in enumerate(self.fields) if name in self.codec.moments]
+        self._enums = [at for at, name in enumerate(self.fields) if name in self.codec.enums]
+        self._derived = list(derived.values())
+        read = self.fields + ["data"] * self._has_data
+        self.columns = [f'"{name}"' for name in (*read, *derived)]
+        self.read_columns = ",".join(self.columns[: len(read)])
+        self.select = f"SELECT instance_id,{self.read_columns} FROM {self.table} WHERE "
+        written = ["instance_id", *self.columns]
+        self.insert = f"INSERT INTO {self.table} ({','.join(written)}) VALUES ({sql.marks(written)})"
+        self.assignments = ",".join(f"{column}=%s" for column in self.columns[1:])
+        self.update = f"UPDATE {self.table} SET {self.assignments} WHERE instance_id=%s AND id=%s"
+        self.delete = f"DELETE FROM {self.table} WHERE instance_id=%s AND id=%s"
+
+    def values(self, record: Any, instance: Instance) -> list[Any]:
+        """In the order of `columns`, of which the first is the id."""
+        values = list(map(vars(record).__getitem__, self.fields))
+        for at in self._moments:
+            values[at] = sql.adapt(values[at])
+        for at in self._enums:
+            values[at] = values[at] and str(values[at])
+        if self._has_data:
+            values.append(to_json(self.codec.encode(record, self._in_columns)))
+        values += [derive(record, instance) for derive in self._derived]
+        return values
+
+    def record(self, row: Sequence[Any]) -> Any:
+        document = json.loads(row[len(self.fields)]) if self._has_data else {}
+        document.update(zip(self.fields, row, strict=False))
+        for at in self._moments:
+            if row[at]:
+                document[self.fields[at]] = sql.aware(row[at])
+        return self.codec.decode(document)
+
+
+def _group_names(task: records.UserTask, instance: Instance) -> str:
+    return "\n".join(["", *task.groups, ""]) if task.groups else ""
+
+
+HEADER = Layout(Instance, models.Instance, attention=lambda instance, _: instance.needs_attention)
+
+LAYOUTS: dict[type[Any], Layout] = {
+    layout.codec.kind: layout  # type: ignore[misc]
+    for layout in (
+        Layout(records.Activity, models.Activity),
+        Layout(records.Variable, models.Variable, text=lambda variable, _: search_text(variable.value)),
+        Layout(records.Item, models.Item),
+        Layout(records.Subscription, models.Subscription),
+        Layout(records.Job, models.Job, bulk=lambda _, instance: is_crowded(instance)),
+        Layout(records.Attempt, models.Attempt),
+        Layout(records.Latest, models.Latest),
+        Layout(records.Incident, models.Incident),
+        Layout(records.UserTask, models.UserTask, group_names=_group_names),
+        Layout(records.Intent, models.Intent),
+        Layout(records.Compensation, models.Compensation),
+        Layout(records.Call, models.Call),
+    )
+}

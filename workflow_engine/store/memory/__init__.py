@@ -1,0 +1,57 @@
+"""A store in this process's memory. It needs no Django."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from workflow_engine.store.base import Pause
+from workflow_engine.store.memory.definitions import MemoryDefinitions
+from workflow_engine.store.memory.instances import MemoryInstances
+from workflow_engine.store.memory.journal import Journal
+from workflow_engine.store.memory.mail import MemoryMail
+
+
+class MemoryPauses:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._pauses: dict[tuple[str, str], Pause] = {}
+
+    def all(self) -> list[Pause]:
+        return list(self._pauses.values())
+
+    def add(self, pause: Pause) -> None:
+        self._journal.set(self._pauses, (pause.kind, pause.name), pause)
+
+    def remove(self, kind: str, name: str) -> bool:
+        return self._journal.set(self._pauses, (kind, name), None) is not None
+
+
+class MemoryStore:
+    durable = False
+
+    def __init__(self) -> None:
+        self._journal = Journal()
+        self.instances = MemoryInstances(self._journal)
+        self.definitions = MemoryDefinitions(self._journal)
+        self.mail = MemoryMail(self._journal, self.instances, self.definitions)
+        self.pauses = MemoryPauses(self._journal)
+
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def transaction(self) -> Journal:
+        return self._journal
+
+    def in_transaction(self) -> bool:
+        return self._journal.is_open()
+
+    def is_shared_by_threads(self) -> bool:
+        return not self._journal.is_open()
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        self._journal.after_commit(callback)
+
+    def is_passing(self, error: BaseException) -> bool:
+        return False
+
+    def release(self) -> None:
+        pass

@@ -1,0 +1,57 @@
+"""Published versions, and the events that start them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from workflow_engine.definition.model import EventType
+from workflow_engine.store.base import StartSubscription, Version
+from workflow_engine.store.memory.journal import Journal
+
+
+class MemoryDefinitions:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._versions: dict[str, list[Version]] = {}
+        self._sources: dict[tuple[str, int], str] = {}
+        self._starts: dict[str, Sequence[StartSubscription]] = {}
+
+    def lock(self) -> None:
+        pass
+
+    def add(self, version: Version, source: str) -> None:
+        name = version.definition_id
+        self._journal.set(self._versions, name, [version, *self._versions.get(name, ())])
+        self._journal.set(self._sources, (name, version.number), source)
+
+    def current(self, definition_id: str) -> Version | None:
+        return min(self._versions.get(definition_id, ()), key=lambda found: found.restored, default=None)
+
+    def versions(self, definition_id: str | None) -> list[Version]:
+        names = sorted(self._versions) if definition_id is None else [definition_id]
+        return [version for name in names for version in self._versions.get(name, ())]
+
+    def source(self, definition_id: str, number: int) -> str:
+        return self._sources[definition_id, number]
+
+    def starts_of(self, definition_id: str) -> list[StartSubscription]:
+        return list(self._starts.get(definition_id, ()))
+
+    def set_starts(self, definition_id: str, starts: Sequence[StartSubscription]) -> None:
+        self._journal.set(self._starts, definition_id, starts or None)
+
+    def starts_on(self, kind: EventType, name: str) -> list[StartSubscription]:
+        return [start for start in self._all_starts() if (start.type, start.name) == (kind, name)]
+
+    def timer_starts(self, due_by: datetime | None) -> list[StartSubscription]:
+        return [start for start in self._all_starts() if start.due and start.due <= (due_by or start.due)]
+
+    def move_start(self, start: StartSubscription, due: datetime | None) -> bool:
+        starts = self.starts_of(start.definition_id)
+        self.set_starts(
+            start.definition_id, [replace(old, due=due) if old == start else old for old in starts]
+        )
+        return start in starts
+
+    def _all_starts(self) -> list[StartSubscription]:
+        return [start for _, starts in sorted(self._starts.items()) for start in starts]

@@ -1,0 +1,216 @@
+"""Instances and their records. Readers get copies, so a command that fails has changed nothing."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from heapq import heappop, heappush
+from typing import Any, TypeVar, cast
+
+from workflow_engine.core.records import Instance, Job, Subscription
+from workflow_engine.core.state import R
+from workflow_engine.definition.model import EventType
+from workflow_engine.errors import InstanceExists
+from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write, is_crowded
+from workflow_engine.store.memory.journal import Journal
+
+T = TypeVar("T")
+
+
+def _copy(record: T) -> T:
+    twin = object.__new__(type(record))
+    twin.__dict__ = record.__dict__.copy()
+    return twin
+
+
+class _Table:
+    """A field gets its index when it is first searched."""
+
+    def __init__(self) -> None:
+        self.rows: dict[Any, Any] = {}
+        self._indexes: dict[str, dict[Any, dict[Any, Any]]] = {}
+
+    def put(self, key: Any, record: Any) -> Any:
+        old = self.rows.pop(key, None)
+        if record is not None:
+            self.rows[key] = record
+        for field, index in self._indexes.items():
+            if old is not None:
+                del index[getattr(old, field)][key]
+            if record is not None:
+                index[getattr(record, field)][key] = record
+        return old
+
+    def select(self, field: str | None, value: Any) -> Iterable[Any]:
+        if field is None:
+            return self.rows.values()
+        if field == "id":
+            return (self.rows[value],) if value in self.rows else ()
+        if field not in self._indexes:
+            self._indexes[field] = defaultdict(dict)
+            for key, record in self.rows.items():
+                self._indexes[field][getattr(record, field)][key] = record
+        return self._indexes[field].get(value, {}).values()
+
+
+class _Entry:
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self.serial = 0
+        self.tables: dict[type[Any], _Table] = defaultdict(_Table)
+        self.history: list[Transition] = []
+
+
+class _Stored:
+    small_table = 0
+
+    def __init__(self, entry: _Entry, journal: Journal) -> None:
+        self.entry = entry
+        self.read_from = entry.instance
+        self.instance = instance = _copy(entry.instance)
+        instance.tokens, instance.rounds = dict(instance.tokens), dict(instance.rounds)
+        self._lock = journal.lock
+
+    def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
+        with self._lock:
+            return [_copy(record) for record in self.entry.tables[kind].select(field, value)]
+
+
+class MemoryInstances:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._entries: dict[str, _Entry] = {}
+        self._ids: dict[str, str] = {}
+        self._queues: dict[tuple[str, bool], list[DueJob]] = defaultdict(list)
+        """Heaps. A job that has gone or changed stays until it comes to the top."""
+        self._subscriptions: dict[tuple[EventType, str], dict[str, dict[tuple[str, int], Subscription]]] = {}
+
+    def new(self, instance: Instance) -> Stored:
+        return _Stored(_Entry(instance), self._journal)
+
+    def read(self, instance_id: str) -> Stored | None:
+        with self._journal.lock:
+            entry = self._entries.get(instance_id)
+            return _Stored(entry, self._journal) if entry else None
+
+    def is_current(self, stored: Stored) -> bool:
+        with self._journal.lock:
+            return cast(_Stored, stored).read_from is cast(_Stored, stored).entry.instance
+
+    def lock(self, instance_ids: Collection[str], *, wait: bool) -> list[Stored]:
+        return [_Stored(self._entries[id_], self._journal) for id_ in instance_ids if id_ in self._entries]
+
+    def save(self, writes: Sequence[Write]) -> None:
+        undo = self._journal.undo
+        for stored, changes, history, _ in writes:
+            entry = cast(_Stored, stored).entry
+            if not entry.serial:
+                self._admit(entry)
+            undo.append((self._rewind, entry, entry.instance, len(entry.history)))
+            entry.instance = stored.instance
+            entry.history += history
+            for change in changes:
+                kind = change.kind
+                for key in change.removed:
+                    undo.append((self._put, entry, kind, key, self._put(entry, kind, key, None)))
+                for record in (*change.changed, *change.added):
+                    undo.append(
+                        (self._put, entry, kind, record.id, self._put(entry, kind, record.id, record))
+                    )
+
+    def _admit(self, entry: _Entry) -> None:
+        instance = entry.instance
+        if instance.id in self._entries or instance.uid in self._ids:
+            raise InstanceExists(instance.id)
+        self._journal.set(self._entries, instance.id, entry)
+        self._journal.set(self._ids, instance.uid, instance.id)
+        entry.serial = len(self._entries)
+
+    def _rewind(self, entry: _Entry, instance: Instance, length: int) -> None:
+        entry.instance = instance
+        del entry.history[length:]
+
+    def _put(self, entry: _Entry, kind: type[Any], key: Any, record: Any) -> Any:
+        old = entry.tables[kind].put(key, record)
+        instance = entry.instance
+        if kind is Job and record and not record.parked:
+            bulk = is_crowded(instance)
+            job = DueJob(record.due, entry.serial, key, instance.id, record.kind, record.handler, bulk)
+            heappush(self._queues[record.handler, bulk], job)
+        elif kind is Subscription and (either := record or old).name:
+            by_key = self._subscriptions.setdefault((either.type, either.name), {})
+            found = by_key.setdefault(either.key, {})
+            found[instance.id, key] = either
+            if record is None:
+                del found[instance.id, key]
+            if not found:
+                del by_key[either.key]
+        return old
+
+    def id_of(self, uid: str) -> str | None:
+        return self._ids.get(uid)
+
+    def children(self, instance_id: str) -> list[str]:
+        with self._journal.lock:
+            return [id_ for id_, entry in self._entries.items() if entry.instance.parent_id == instance_id]
+
+    def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
+        with self._journal.lock:
+            history = self._entries[instance_id].history
+            first = bisect_right(history, after, key=lambda row: row.number + len(row.events) - 1)
+            return history[first : first + limit]
+
+    def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
+        with self._journal.lock:
+            by_key = self._subscriptions.get((kind, name), {})
+            found = sorted(
+                (subscription.created_at, self._entries[instance_id].serial, instance_id, subscription.key)
+                for group in (by_key.values() if key is None else [by_key.get(key, {})])
+                for (instance_id, _), subscription in group.items()
+            )
+        oldest: dict[tuple[str, str], Subscriber] = {}
+        for created_at, _, instance_id, found_key in found:
+            oldest.setdefault((instance_id, found_key), Subscriber(instance_id, found_key, created_at))
+        return list(oldest.values())[:limit]
+
+    def due_jobs(
+        self,
+        handlers: Collection[str],
+        now: datetime,
+        limit: int,
+        skip_instances: Collection[str] = (),
+        skip_definitions: Collection[str] = (),
+    ) -> list[DueJob]:
+        due: list[DueJob] = []
+        with self._journal.lock:
+            for (handler, _), heap in self._queues.items():
+                if not heap or heap[0].due > now or handler not in handlers:
+                    continue
+                live: dict[DueJob, None] = {}
+                room = len(due) + limit
+                while heap and heap[0].due <= now and len(due) < room:
+                    if self._is_live(job := heappop(heap)) and job not in live:
+                        live[job] = None
+                        instance = self._entries[job.instance_id].instance
+                        if (
+                            instance.id not in skip_instances
+                            and instance.definition_id not in skip_definitions
+                        ):
+                            due.append(job)
+                for job in live:
+                    heappush(heap, job)
+        return due
+
+    def next_due(self, after: datetime) -> datetime | None:
+        with self._journal.lock:
+            jobs = (job for heap in self._queues.values() for job in heap if job.due > after)
+            return min((job.due for job in jobs if self._is_live(job)), default=None)
+
+    def _is_live(self, job: DueJob) -> bool:
+        entry = self._entries.get(job.instance_id)
+        record = entry.tables[Job].rows.get(job.id) if entry else None
+        return record is not None and (record.due, record.handler, record.parked) == (
+            job.due,
+            job.handler,
+            False,
+        )

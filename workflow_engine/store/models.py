@@ -1,0 +1,390 @@
+"""The schema. Pages and the API read these models; only the store writes an instance's rows.
+
+A record's fields that are searched have columns. The others are a JSON document in `data`, kept as text
+so that both databases give it back as it was written.
+"""
+
+import json
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django.db import models
+from django.db.models import Q
+
+from workflow_engine.core import records
+from workflow_engine.store.base import Transition
+from workflow_engine.store.codec import codec_of
+
+T = TypeVar("T")
+
+# Null means "none" in text columns too, as in the records that they hold.
+# ruff: noqa: DJ001
+
+
+class Holds(Generic[T]):
+    kind: ClassVar[type[Any]]
+    data: Any
+
+    @property
+    def record(self) -> T:
+        codec = codec_of(self.kind)
+        columns = {name: value for name, value in vars(self).items() if name in codec.defaults}
+        record: T = codec.decode(json.loads(self.data) | columns)
+        return record
+
+
+class Deployment(models.Model):
+    """A published version. It never changes."""
+
+    definition_id = models.TextField()
+    number = models.IntegerField()
+    digest = models.TextField()
+    name = models.TextField(null=True)
+    created_at = models.DateTimeField()
+    author = models.TextField(null=True)
+    note = models.TextField(default="")
+    restored = models.BooleanField(default=False)
+    source = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["definition_id", "number"], name="interlock_version")]
+
+
+class StartSubscription(models.Model):
+    definition_id = models.TextField(db_index=True)
+    node_id = models.TextField()
+    index = models.IntegerField()
+    type = models.TextField()
+    created_at = models.DateTimeField()
+    name = models.TextField(db_index=True)
+    timer = models.JSONField(null=True)
+    due = models.DateTimeField(null=True, db_index=True)
+
+
+class Instance(Holds[records.Instance], models.Model):
+    kind = records.Instance
+
+    serial = models.BigAutoField(primary_key=True)
+    id = models.TextField(unique=True)
+    uid = models.TextField()
+    definition_id = models.TextField()
+    definition_version = models.IntegerField()
+    state = models.TextField()
+    created_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+    parent_id = models.TextField(null=True)
+    attention = models.BooleanField()
+    """It has an incident, or an attempt that nobody has settled or waived."""
+    format = models.SmallIntegerField()
+    stamp = models.BigIntegerField()
+    """Random, and new with every write: a reader can tell that nothing has changed, even past a rollback."""
+    data = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["uid"], name="interlock_instance_uid")]
+        # None is on `updated_at`, so that most writes touch no index.
+        indexes = [
+            models.Index(fields=["state", "serial"], name="interlock_instance_state"),
+            models.Index(fields=["definition_id", "state", "serial"], name="interlock_instance_process"),
+            models.Index(fields=["created_at"], name="interlock_instance_created"),
+            models.Index(
+                fields=["ended_at"], condition=Q(ended_at__isnull=False), name="interlock_instance_ended"
+            ),
+            models.Index(
+                fields=["parent_id"], condition=Q(parent_id__isnull=False), name="interlock_instance_parent"
+            ),
+            models.Index(fields=["serial"], condition=Q(attention=True), name="interlock_instance_attention"),
+        ]
+
+
+def _instance(related_name: str) -> "models.ForeignKey[Instance, Instance]":
+    """Rows are only written under their instance's lock, so a constraint would cost time and add nothing."""
+    return models.ForeignKey(Instance, models.CASCADE, related_name, db_constraint=False, db_index=False)
+
+
+class History(models.Model):
+    """One transition. Rows are only ever added."""
+
+    instance = _instance("history")
+    number = models.IntegerField()
+    """Of its last event."""
+    at = models.DateTimeField()
+    actor = models.TextField(null=True)
+    xact = models.BigIntegerField(null=True)
+    """PostgreSQL's transaction id. With it, a feed misses no row that commits late."""
+    events = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["instance", "number"], name="interlock_history_number")
+        ]
+        indexes = [
+            models.Index(
+                fields=["xact", "id"], condition=Q(xact__isnull=False), name="interlock_history_feed"
+            ),
+            models.Index(fields=["id"], condition=Q(actor__isnull=False), name="interlock_history_audit"),
+        ]
+
+    @property
+    def transition(self) -> Transition:
+        events = json.loads(self.events)
+        return Transition(self.number - len(events) + 1, self.at, self.actor, events)
+
+
+class Activity(Holds[records.Activity], models.Model):
+    kind = records.Activity
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("activities")
+    id = models.IntegerField()
+    node_id = models.TextField()
+    parent = models.IntegerField(null=True)
+    role = models.TextField()
+    wait = models.TextField(null=True)
+    entered_at = models.DateTimeField(null=True)
+    data = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["instance", "parent"], name="interlock_activity_parent"),
+            models.Index(fields=["node_id", "instance"], name="interlock_activity_node"),
+        ]
+
+
+class Variable(Holds[records.Variable], models.Model):
+    kind = records.Variable
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("variables")
+    id = models.TextField()
+    text = models.TextField(null=True)
+    """A short scalar as `search_text` writes it."""
+    data = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["text", "instance"], condition=Q(text__isnull=False), name="interlock_variable_text"
+            )
+        ]
+
+
+class Item(Holds[records.Item], models.Model):
+    kind = records.Item
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("items")
+    id = models.TextField()
+    owner = models.IntegerField()
+    data = models.TextField()
+
+
+class Subscription(Holds[records.Subscription], models.Model):
+    kind = records.Subscription
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("subscriptions")
+    id = models.IntegerField()
+    owner = models.IntegerField()
+    node_id = models.TextField()
+    type = models.TextField()
+    name = models.TextField()
+    key = models.TextField()
+    created_at = models.DateTimeField()
+    data = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["instance", "owner"], name="interlock_subscription_owner"),
+            models.Index(fields=["name", "key", "instance"], name="interlock_subscription_match"),
+        ]
+
+
+class Job(models.Model):
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("jobs")
+    id = models.IntegerField()
+    kind = models.TextField()
+    due = models.DateTimeField()
+    target = models.IntegerField()
+    handler = models.TextField()
+    parked = models.BooleanField()
+    bulk = models.BooleanField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["handler", "bulk", "due", "instance", "id"],
+                condition=Q(parked=False),
+                name="interlock_job_queue",
+            )
+        ]
+
+
+class Attempt(Holds[records.Attempt], models.Model):
+    kind = records.Attempt
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("attempts")
+    id = models.IntegerField()
+    node_id = models.TextField()
+    activity = models.IntegerField()
+    outcome = models.TextField()
+    unsettled = models.BooleanField()
+    waived = models.BooleanField()
+    abandoned = models.BooleanField()
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+    data = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["instance", "activity"],
+                condition=Q(outcome="running", abandoned=False),
+                name="interlock_one_live_attempt",
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["instance", "id"], condition=Q(unsettled=True), name="interlock_attempt_doubt"
+            )
+        ]
+
+
+class Latest(Holds[records.Latest], models.Model):
+    kind = records.Latest
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("latest_attempts")
+    id = models.TextField()
+    node_id = models.TextField()
+    data = models.TextField()
+
+
+class Incident(models.Model):
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("incidents")
+    id = models.IntegerField()
+    kind = models.TextField()
+    node_id = models.TextField()
+    message = models.TextField()
+    created_at = models.DateTimeField(db_index=True)
+    activity = models.IntegerField(null=True)
+    attempt = models.IntegerField(null=True)
+    data = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["instance", "activity"], name="interlock_incident_activity")]
+
+
+class UserTask(Holds[records.UserTask], models.Model):
+    kind = records.UserTask
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("user_tasks")
+    id = models.IntegerField()
+    node_id = models.TextField()
+    label = models.TextField()
+    created_at = models.DateTimeField(db_index=True)
+    assignee = models.TextField(null=True, db_index=True)
+    due = models.DateTimeField(null=True)
+    group_names = models.TextField()
+    """Each between two line feeds, to be searched with `contains`; empty without groups."""
+    data = models.TextField()
+
+
+class Intent(Holds[records.Intent], models.Model):
+    kind = records.Intent
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("intents")
+    id = models.IntegerField()
+    node_id = models.TextField()
+    created_at = models.DateTimeField()
+    state = models.TextField()
+    data = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "created_at"], name="interlock_intent_state")]
+
+
+class Compensation(Holds[records.Compensation], models.Model):
+    kind = records.Compensation
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("compensations")
+    id = models.IntegerField()
+    scope = models.IntegerField()
+    data = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["instance", "scope"], name="interlock_compensation_scope")]
+
+
+class Call(Holds[records.Call], models.Model):
+    kind = records.Call
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("calls")
+    id = models.IntegerField()
+    lane = models.TextField()
+    data = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["instance", "lane"], name="interlock_call_lane")]
+
+
+class Notice(models.Model):
+    target = models.TextField(db_index=True)
+    command = models.TextField()
+    arguments = models.TextField()
+
+
+class Message(models.Model):
+    name = models.TextField()
+    key = models.TextField(null=True)
+    variables = models.TextField()
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+    message_id = models.TextField(null=True)
+    actor = models.TextField(null=True)
+    sender = models.TextField(null=True)
+    hops = models.IntegerField()
+    state = models.TextField()
+    receiver = models.TextField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["message_id"], condition=Q(message_id__isnull=False), name="interlock_message_once"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["state", "id"], name="interlock_message_state"),
+            models.Index(fields=["state", "expires_at"], name="interlock_message_expiry"),
+            models.Index(fields=["key", "name"], name="interlock_message_key"),
+        ]
+
+
+class Pause(models.Model):
+    kind = models.TextField()
+    name = models.TextField()
+    created_at = models.DateTimeField()
+    actor = models.TextField(null=True)
+    reason = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="interlock_pause_once")]
+
+
+class Worker(models.Model):
+    """A worker that is running, or that stopped without saying so."""
+
+    name = models.TextField(primary_key=True)
+    started_at = models.DateTimeField()
+    seen_at = models.DateTimeField()
+    threads = models.IntegerField()
+    busy = models.IntegerField()
+    handlers = models.JSONField()

@@ -291,3 +291,11 @@ def test_completion():
     assert (skipped.severity, skipped.trace[-5:]) == ("warning", ("b", "b.c", "c", "c.end", "end"))
     (never,) = findings("a", "start -> xor -[false]-> a -> end", "xor -[else]-> end")
     assert never.severity == "error"
+
+
+def test_a_decision_that_is_not_deployed_is_named_where_the_deployed_ones_are_known():
+    definition = model("start -> a -> end", a={"kind": "business_rule_task", "decision": "discont"})
+    assert check(definition) == check(definition, decisions={"discont"}) == []
+    (problem,) = check(definition, decisions={"discount"})
+    assert (problem.severity, problem.code, problem.element) == ("warning", "unknown_decision", "a")
+    assert "Did you mean 'discount'?" in problem.message

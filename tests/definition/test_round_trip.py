@@ -4,6 +4,7 @@ import pytest
 
 from tests.definition.every_key import every_key
 from tests.definition.samples import EXAMPLES, draft, processes, select
+from tests.support.random_models import random_model
 from workflow_engine.definition import ProcessDefinition, merge_into_bpmn
 from workflow_engine.definition.model import EventType, Kind, Node, Process
 
@@ -31,6 +32,14 @@ def test_yaml_to_bpmn_to_yaml_is_the_identity(seed):
     converted = ProcessDefinition.from_bpmn(original.to_bpmn())
     assert processes(converted) == processes(original)
     assert converted.to_yaml() == original.to_yaml()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_sound_model_comes_back_from_bpmn_unchanged_and_valid(seed, assert_valid):
+    original = ProcessDefinition.from_yaml(random_model(seed))
+    assert_valid(exported := original.to_bpmn())
+    converted = ProcessDefinition.from_bpmn(exported)
+    assert (converted.to_yaml(), converted.problems) == (original.to_yaml(), ())
 
 
 def test_exports_follow_the_schema(assert_valid):

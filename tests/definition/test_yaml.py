@@ -108,6 +108,8 @@ def test_lanes_need_no_declaration():
         ("{id: a, kind: task, accept: a >}", (3, 25), "`a >` is not FEEL"),
         ("{id: a, kind: !!python/object:os.system task}", (3, 19), "is not supported"),
         ("id: a\n\tkind: task", (4, 1), "spaces, not tabs"),
+        ("id:\xa0a\n    kind: task", (4, 9), "no-break spaces on line 3"),
+        ("{id: a, kind: task}\n```", (4, 1), "Remove the ``` lines"),
         ("id: a\n    label: Next: pay", (4, 16), "put quotes around text"),
         ('{id: a, kind: task, label: "\\0"}', (3, 32), "U+0000"),
     ],

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
+from tests.decisions.tables import PRICE
 from tests.support.server import ROOT
 from workflow_engine.definition import ProcessDefinition
 
@@ -87,6 +88,18 @@ def test_the_manage_py_twin(interlock):
         call_command("interlock_check", write("stuck.yaml", DEADLOCK))
 
 
+def test_check_and_convert_take_decisions(interlock):
+    assert (
+        interlock("convert", write("price.yaml", PRICE.replace("first", "unique")), "price.dmn").status == 0
+    )
+    assert interlock("convert", "price.dmn", "back.yaml").status == 0
+    done = interlock("check", "price.yaml", "price.dmn", "back.yaml")
+    assert done.status == 0
+    assert "price.yaml:15:5: warning: discount: Rules 1 and 2 both match when Order total is 1000" in done.out
+    assert done.out.endswith("0 errors and 6 warnings in 3 files\n")
+    assert interlock("check", write("bad.yaml", PRICE.replace("amount *", "*"))).status == 1
+
+
 def test_convert_there_and_back(interlock):
     assert interlock("convert", ORDER, "order.BPMN").status == 0
     assert interlock("convert", "order.BPMN", "order.yml").status == 0
@@ -101,6 +114,8 @@ def test_convert_there_and_back(interlock):
         ("missing.yaml", "out.bpmn", 1, "No such file"),
         ("good.yaml", "nowhere/out.bpmn", 1, "nowhere/out.bpmn: No such file"),
         ("good.yaml", "out.png", 2, ".bpmn"),
+        ("good.yaml", "out.dmn", 2, "holds a process. End the name with .bpmn"),
+        ("price.yaml", "out.bpmn", 2, "holds a decision. End the name with .dmn"),
         ("good.yaml", "./good.yaml", 2, "Name another"),
     ],
 )
@@ -108,6 +123,7 @@ def test_convert_refuses_and_overwrites_nothing(interlock, source, target, statu
     files = {
         "good.yaml": DEADLOCK,
         "typo.yaml": DEADLOCK.replace("variables", "variabels"),
+        "price.yaml": PRICE,
         "out.bpmn": "mine",
     }
     for name, text in files.items():

@@ -1,6 +1,6 @@
 """Checks on a definition that go deeper than reading it, and the differences between two versions."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from workflow_engine.analysis import changes, rules
@@ -13,8 +13,15 @@ from workflow_engine.errors import Problem
 __all__ = ["Change", "FieldChange", "check", "diff"]
 
 
-def check(definition: ProcessDefinition, handlers: Mapping[str, Effect] | None = None) -> list[Problem]:
-    """Every finding about this one process, errors first. Errors block publishing."""
+def check(
+    definition: ProcessDefinition,
+    handlers: Mapping[str, Effect] | None = None,
+    decisions: Collection[str] | None = None,
+) -> list[Problem]:
+    """Every finding about this one process, errors first. Errors block publishing.
+
+    Given the registered handlers or the ids of the deployed decisions, it also names those that are missing.
+    """
     graph = definition.graph
     placed = [
         replace(
@@ -22,7 +29,7 @@ def check(definition: ProcessDefinition, handlers: Mapping[str, Effect] | None =
             message=without_made_up_ids(graph, problem.message),
             line=definition.line_of(problem.element) if problem.element else None,
         )
-        for problem in rules.problems(graph, handlers, definition.problems)
+        for problem in rules.problems(graph, handlers, decisions, definition.problems)
     ]
     return sorted([*definition.problems, *placed], key=lambda problem: problem.severity != "error")
 

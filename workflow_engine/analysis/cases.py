@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from workflow_engine.analysis.comparisons import Condition, candidates
+from workflow_engine.definition.comparisons import Condition, candidates
 from workflow_engine.definition.model import Edge
 from workflow_engine.feel import FeelError, parse, tree
 

@@ -6,14 +6,12 @@ from itertools import combinations
 from typing import Any
 
 from workflow_engine.analysis.cases import Table, Values
-from workflow_engine.analysis.comparisons import OTHER, path_of
 from workflow_engine.analysis.data import Data
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import listed, quoted
+from workflow_engine.definition.comparisons import OTHER, path_of, shown
 from workflow_engine.definition.model import Edge, FormField, Kind, Node
-from workflow_engine.definition.templates import quoted as feel_string
 from workflow_engine.errors import Problem
-from workflow_engine.feel.values import to_plain, to_stored
 
 Rows = list[tuple[Values, set[int]]]
 """Each case that can occur, with the positions of the conditions that are true in it."""
@@ -138,16 +136,4 @@ def _gap(node: Node, tables: Sequence[Rows]) -> Iterator[Problem]:
 
 
 def _example(case: Values) -> str:
-    return listed(f"{path_of(subject)} is {_shown(value)}" for subject, value in case.items())
-
-
-def _shown(value: Any) -> str:
-    if value == OTHER:
-        return "anything else"
-    if isinstance(value, Decimal):
-        return f"{value:f}"
-    if isinstance(value, str):
-        return feel_string(value)
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "not set" if value is None else str(to_plain(to_stored(value)))
+    return listed(f"{path_of(subject)} is {shown(value)}" for subject, value in case.items())

@@ -62,7 +62,7 @@ class Data:
             return False
         if node.kind is Kind.USER_TASK:
             return not node.form
-        if node.kind is Kind.SCRIPT_TASK:
+        if node.kind is Kind.SCRIPT_TASK or node.decision:
             return not node.into
         is_caught = node.kind in CATCHING and has(node, *WITH_PAYLOAD)
         return is_caught or bool(node.handler) or node.kind in ANSWERED

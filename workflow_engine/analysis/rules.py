@@ -1,12 +1,13 @@
 """Runs every family of rules. A new family is one module and one line here."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from workflow_engine.analysis import (
     conditions,
     dead,
     deadlocks,
+    decisions,
     evidence,
     handlers,
     transactions,
@@ -26,11 +27,16 @@ MOST_WARNINGS = 50
 
 
 def problems(
-    graph: Graph, served: Mapping[str, Effect] | None, known: Sequence[Problem]
+    graph: Graph,
+    served: Mapping[str, Effect] | None,
+    deployed: Collection[str] | None,
+    known: Sequence[Problem],
 ) -> Iterator[Problem]:
     """What there is to add to the `known` faults of structure, references and syntax."""
     if served is not None:
         yield from handlers.problems(graph, served)
+    if deployed is not None:
+        yield from decisions.problems(graph, deployed)
     ids = [
         TOP,
         *(node.id for node in all_nodes(graph.process)),

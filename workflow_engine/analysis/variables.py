@@ -55,7 +55,7 @@ def _reads(node: Node) -> Iterator[tuple[frozenset[str], bool]]:
 
     Outputs, `accept` and `collect` also see the keys of a result, which the model does not list.
     """
-    templates = [node.assignee, node.groups, node.due, node.timeout, node.process]
+    templates = [node.assignee, node.groups, node.due, node.timeout, node.process, node.decision]
     templates += [field.default for field in node.form]
     bare: list[object] = [node.expression, node.activation]
     for event in node.events:

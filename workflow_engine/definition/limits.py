@@ -15,3 +15,8 @@ MAX_VALUE_DEPTH = 30
 MAX_ID_LENGTH = 200
 MAX_WHOLE_NUMBER = 1_000_000_000
 """Counts, quantities and retries."""
+MAX_DECISIONS = 200
+MAX_RULES = 10_000
+MAX_COLUMNS = 100
+MAX_CELLS = 100_000
+"""In all the decision tables of a file."""

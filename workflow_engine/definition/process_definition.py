@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import Literal, Self
 
-from workflow_engine.definition import limits
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Document
 from workflow_engine.definition.bpmn.reader import read_bpmn
 from workflow_engine.definition.bpmn.writer import write_bpmn
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Node, Process, Variable
-from workflow_engine.definition.reading import Reading, decode, refusal, suggestion
+from workflow_engine.definition.reading import Reading, decode, is_xml, read_file, refusal, suggestion
 from workflow_engine.definition.rules import check_rules
 from workflow_engine.definition.yaml.reader import read_yaml
 from workflow_engine.definition.yaml.writer import write_yaml
@@ -77,17 +75,12 @@ class ProcessDefinition:
     def from_source(cls, source: str | bytes, process: str | None = None) -> "ProcessDefinition":
         """Reads either format, and raises only for what cannot be read at all."""
         text = decode(source)
-        return _File.read(text, "bpmn" if text.lstrip().startswith("<") else "yaml").select(process)
+        return _File.read(text, "bpmn" if is_xml(text) else "yaml").select(process)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "ProcessDefinition":
         """Reads a file of either format, YAML strictly."""
-        try:
-            with Path(path).open("rb") as file:
-                data = file.read(limits.MAX_FILE_SIZE + 1)
-        except OSError as error:
-            raise refusal("unreadable", f"Cannot read {path}: {error.strerror}.") from error
-        definition = cls.from_source(data)
+        definition = cls.from_source(read_file(path))
         return definition._without_errors() if definition.format == "yaml" else definition
 
     def to_yaml(self, *, layout: bool = True) -> str:

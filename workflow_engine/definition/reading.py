@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 from itertools import count
+from os import PathLike
+from pathlib import Path
 from typing import Literal
 
 from workflow_engine.definition import limits
@@ -48,6 +50,19 @@ def check_limit(amount: int, limit: int, what: str, line: int | None = None) -> 
         raise refusal(
             "limit", f"The limit of {limit:,} {what} is exceeded. Split or simplify the file.", line
         )
+
+
+def read_file(path: str | PathLike[str]) -> bytes:
+    """Enough of a file for `decode` to take it, or to refuse it as too large."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(limits.MAX_FILE_SIZE + 1)
+    except OSError as error:
+        raise refusal("unreadable", f"Cannot read {path}: {error.strerror}.") from error
+
+
+def is_xml(text: str) -> bool:
+    return text.lstrip().startswith("<")
 
 
 def decode(data: str | bytes) -> str:

@@ -138,7 +138,8 @@ def _computation(context: Context, task: Element) -> Fields:
         expression = xml.text(xml.child(task, f"{BPMN}script"))
     return {
         "expression": context.feel(expression),
-        "decision": xml.attribute(decision, "decisionId") or xml.attribute(task, *family("decisionRef")),
+        "decision": xml.attribute(decision, "decisionId")
+        or context.template(xml.attribute(task, *family("decisionRef"))),
         "into": xml.attribute(script, "resultVariable")
         or xml.attribute(decision, "resultVariable")
         or xml.attribute(task, f"{INTERLOCK}into", *family("resultVariable", "resultVariableName")),

@@ -34,6 +34,14 @@ etree.register_namespace("interlock", NAMESPACES["interlock"])
 
 
 def parse(source: str) -> Element:
+    root = parse_any(source)
+    if root.tag != f"{BPMN}definitions":
+        message = f"This is not BPMN 2.0: expected a 'definitions' element in {NAMESPACES['bpmn']}."
+        raise refusal("not_a_definition", message)
+    return root
+
+
+def parse_any(source: str) -> Element:
     # Recovery is on for one fault only, which real exporters make: a namespace that is not a valid URI.
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, recover=True)
     text = source.lstrip()
@@ -44,14 +52,13 @@ def parse(source: str) -> Element:
     except etree.XMLSyntaxError:
         root = None
     if root is not None and root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
-        raise refusal("entities", "A DOCTYPE and its entities are not allowed in BPMN. Remove it.")
+        raise refusal("entities", "A DOCTYPE and its entities are not allowed. Remove it.")
     for fault in parser.error_log.filter_from_errors():
         if fault.type_name != "WAR_NS_URI":
             message = f"This is not well-formed XML: {fault.message.strip()}. Repair it or export it again."
             raise refusal("syntax", message, fault.line, fault.column)
-    if root is None or root.tag != f"{BPMN}definitions":
-        message = f"This is not BPMN 2.0: expected a 'definitions' element in {NAMESPACES['bpmn']}."
-        raise refusal("not_a_definition", message)
+    if root is None:
+        raise refusal("syntax", "This is not XML: it has no element. Export it again.")
     return root
 
 

@@ -9,7 +9,10 @@ from workflow_engine.definition.templates import is_expression
 _NEEDS = {
     Kind.SERVICE_TASK: (("handler",), "'handler', the name of the code that does its work"),
     Kind.SEND_TASK: (("handler", "events"), "a 'message' to send or a 'handler'"),
-    Kind.BUSINESS_RULE_TASK: (("handler", "decision"), "'handler', the name of the code that decides"),
+    Kind.BUSINESS_RULE_TASK: (
+        ("handler", "decision"),
+        "'decision', the id of a decision table, or a 'handler'",
+    ),
     Kind.SCRIPT_TASK: (("expression",), "'expression', in FEEL"),
     Kind.CALL_ACTIVITY: (("process",), "'process', the id of the process to call"),
 }
@@ -35,9 +38,9 @@ def _work(node: Node) -> Findings:
     keys, what = _NEEDS.get(node.kind, ((), ""))
     if keys and not node.unsupported and not any(getattr(node, key) for key in keys):
         yield error("missing_key", node.id, None, f"{spoken(node.kind).capitalize()} needs {what}.")
-    if node.decision:
-        message = f"The decision '{node.decision}' cannot run. Use a 'handler', or a script task with FEEL."
-        yield error("unsupported", node.id, "decision", message)
+    if node.decision and node.handler:
+        message = "A business rule task has a 'decision' or a 'handler', not both. Remove one."
+        yield error("bad_value", node.id, "decision", message)
     if is_expression(node.handler):
         message = "'handler' is a name, not an expression. Choose between tasks with an exclusive gateway."
         yield error("bad_value", node.id, "handler", message)

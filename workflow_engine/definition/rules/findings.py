@@ -31,3 +31,15 @@ def dangling(element: str | None, key: str, name: str, known: Collection[str], w
     return error(
         "unknown_reference", element, key, f"'{key}' names '{name}', but there is no such {what}.{remedy}"
     )
+
+
+def not_feel(source: str, fault: Exception) -> str:
+    cause = str(fault).removesuffix(".")
+    if "${" in source or "#{" in source:
+        cause = "rewrite ${...} in FEEL, such as amount > 1000; a call to Java belongs in a handler"
+    return f"{code_span(source)} is not FEEL: {cause}."
+
+
+def code_span(source: str) -> str:
+    shown = " ".join(source.split())
+    return f"`{shown}`" if len(shown) <= 80 else f"`{shown[:79]}…`"

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from workflow_engine import feel
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node, Timer
-from workflow_engine.definition.rules.findings import Findings, error
+from workflow_engine.definition.rules.findings import Findings, error, not_feel
 from workflow_engine.definition.schedule import Schedule, parse_duration, parse_moment
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.errors import InvalidInput
 
-_TEMPLATE_KEYS = ("inputs", "outputs", "output", "process", "assignee", "groups", "due")
+_TEMPLATE_KEYS = ("inputs", "outputs", "output", "process", "decision", "assignee", "groups", "due")
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 _STAND_INS = {"duration": "1h", "date": "2000-01-01", "cycle": "R/PT1H", "cron": "@daily", "zone": "UTC"}
 """Take the place of a timer's expressions, so that its literal parts can be tried."""
@@ -57,12 +57,7 @@ def _syntax(element: str, key: str, source: str) -> Findings:
     try:
         feel.parse(source)
     except feel.FeelError as fault:
-        shown = " ".join(source.split())
-        shown = shown if len(shown) <= 80 else f"{shown[:79]}…"
-        cause = str(fault).removesuffix(".")
-        if "${" in source or "#{" in source:
-            cause = "rewrite ${...} in FEEL, such as amount > 1000; a call to Java belongs in a handler"
-        yield error("expression", element, key, f"In '{key}', `{shown}` is not FEEL: {cause}.")
+        yield error("expression", element, key, f"In '{key}', {not_feel(source, fault)}")
 
 
 def _times(node: Node) -> Findings:

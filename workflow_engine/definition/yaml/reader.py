@@ -229,9 +229,7 @@ class _Reader:
     def _chain(self, item: Item) -> list[Edge]:
         if isinstance(item.value, dict):
             with self.values.inside(_written_id(item)):
-                keys = (
-                    _keys(text, "id source target label") | _keys(feel, "condition") | _keys(flag, "default")
-                )
+                keys = _keys(text, "id source target label") | {"condition": feel, "default": flag}
                 fields = self.values.fields(item, keys)
                 return [self._edge({"source": "", "target": ""} | fields, item)]
         names = [name.strip() for name in ARROW.split(text(item) or "")]
@@ -244,7 +242,8 @@ class _Reader:
         return Edge.model_validate(fields | {"id": id_})
 
     def _variable(self, item: Item) -> Variable:
-        keys = _keys(text, "name type description") | {"default_value": Item.data, "required": flag}
+        keys = _keys(text, "name type description") | _keys(Item.data, "default_value")
+        keys["required"] = flag
         return Variable(**self.values.fields(item, keys, required="name"))
 
     def _form_field(self, item: Item) -> FormField:

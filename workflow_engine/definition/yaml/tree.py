@@ -145,11 +145,16 @@ def _syntax_error(error: yaml.YAMLError, text: str) -> DefinitionError:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return refusal("syntax", f"This is not valid YAML: {str(error).splitlines()[0]}.")
     mark = error.problem_mark
-    written = "".join(text.splitlines()[mark.line : mark.line + 1])
+    lines = text.splitlines()
+    written = "".join(lines[mark.line : mark.line + 1])
+    # A no-break space after a key's colon is noticed only on the next line.
+    odd = [n for n in range(max(mark.line - 1, 0), mark.line + 1) if "\xa0" in "".join(lines[n : n + 1])]
     if "\t" in written:
         remedy = "Indent with spaces, not tabs."
-    elif "\xa0" in written:
-        remedy = "Replace the no-break spaces on this line with ordinary ones."
+    elif written.startswith("```"):
+        remedy = "Remove the ``` lines that were copied with it."
+    elif odd:
+        remedy = f"Replace the no-break spaces on line {odd[0] + 1} with ordinary ones."
     else:
         remedy = (
             "Check indentation and brackets, and put quotes around text that holds ': ', '#' or brackets."

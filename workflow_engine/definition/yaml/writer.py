@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
 
 import yaml
@@ -21,7 +22,7 @@ from workflow_engine.definition.yaml.tree import NUMBER
 
 _WIDTH = 100
 """What is shorter goes on one line."""
-_BLOCK_KEYS = {"nodes", "edges", "variables", "form", "layout"}
+_BLOCK_KEYS = {"nodes", "edges", "variables", "form", "layout", "rules"}
 _LAST_KEYS = ("variables", "lanes", "nodes", "edges", "completion", "on_incident", "layout")
 
 
@@ -31,6 +32,10 @@ def write_yaml(processes: Iterable[Process], *, layout: bool = True) -> str:
         if not layout:
             document.pop("layout", None)
         document.update({key: document.pop(key) for key in _LAST_KEYS if key in document})
+    return dump(documents)
+
+
+def dump(documents: Iterable[dict[str, Any]]) -> str:
     return yaml.dump_all(map(_Block, documents), Dumper=_Dumper, allow_unicode=True, width=10**6)
 
 
@@ -129,6 +134,10 @@ class _Dumper(yaml.SafeDumper):
             style = "'"
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
+    def represent_number(self, number: Decimal) -> yaml.ScalarNode:
+        text = f"{number:f}"
+        return self.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in text else 'int'}", text)
+
     def represent_entries(self, entries: dict[str, Any]) -> yaml.MappingNode:
         pairs = [(self.represent_data(key), self.represent_data(item)) for key, item in entries.items()]
         blocks = [item for key, item in pairs if key.value in _BLOCK_KEYS]
@@ -143,11 +152,12 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _fits(value: object) -> bool:
-    written = repr(value).replace("'", "")
+    written = re.sub(r"'|Decimal\(", "", repr(value))
     return len(written) <= _WIDTH and "\\n" not in written
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(Decimal, _Dumper.represent_number)
 _Dumper.add_representer(dict, _Dumper.represent_entries)
 _Dumper.add_representer(_Block, _Dumper.represent_entries)
 _Dumper.add_representer(list, _Dumper.represent_items)

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.core.management.base import CommandError
 
 from workflow_engine.analysis import check
-from workflow_engine.definition import ProcessDefinition
+from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition.model import Effect, all_edges, all_nodes
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
@@ -21,7 +21,7 @@ class Command(InterlockCommand):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", nargs="+", metavar="FILE", help="a YAML or BPMN file")
+        parser.add_argument("files", nargs="+", metavar="FILE", help="a YAML, BPMN or DMN file")
         parser.add_argument("--json", action="store_true", help="print a JSON object for each file")
         add_handlers_option(parser)
 
@@ -53,9 +53,12 @@ def _known_handlers() -> dict[str, Effect]:
 
 def _examine(path: str, handlers: Mapping[str, Effect] | None) -> tuple[dict[str, Any], list[Problem]]:
     try:
-        main = ProcessDefinition.from_source(read_source(path))
+        main = read_definition(read_source(path))
     except DefinitionError as error:
         return {"readable": False, "flow_nodes": None, "sequence_flows": None}, list(error.problems)
+    if isinstance(main, DecisionDefinition):
+        found = [problem for decision in (main, *main.companions) for problem in decision.problems]
+        return {"readable": True, "flow_nodes": 0, "sequence_flows": 0}, _in_order(found)
     definitions = [main, *main.companions]
     facts = {
         "readable": True,
@@ -69,4 +72,8 @@ def _examine(path: str, handlers: Mapping[str, Effect] | None) -> tuple[dict[str
             # Another party's pool is never deployed, so it cannot hold the file back.
             found = [replace(problem, severity="warning") for problem in found]
         problems += found
-    return facts, sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0)
+    return facts, _in_order(problems)
+
+
+def _in_order(problems: list[Problem]) -> list[Problem]:
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0)

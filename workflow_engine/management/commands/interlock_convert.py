@@ -4,31 +4,44 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from workflow_engine.definition import ProcessDefinition
+from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.management.base import InterlockCommand
-from workflow_engine.management.files import describe, problems_in
+from workflow_engine.management.files import describe, problems_in, read_source
 
-WRITERS = {".yaml": "to_yaml", ".yml": "to_yaml", ".bpmn": "to_bpmn", ".xml": "to_bpmn"}
+ENDINGS = (".yaml", ".yml", ".bpmn", ".dmn", ".xml")
 
 
 class Command(InterlockCommand):
-    help = "Convert a definition between YAML and BPMN."
+    help = "Convert a process between YAML and BPMN, or a decision between YAML and DMN."
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("source", metavar="IN", help="a YAML or BPMN file")
+        parser.add_argument("source", metavar="IN", help="a YAML, BPMN or DMN file")
         parser.add_argument("target", metavar="OUT", help="the file to write; its ending chooses the format")
 
     def handle(self, *, source: str, target: str, **options: Any) -> None:
         path = Path(target)
-        writer = WRITERS.get(path.suffix.lower())
-        if writer is None:
-            raise CommandError(f"{target}: end the name with one of {', '.join(WRITERS)}.", returncode=2)
+        if (ending := path.suffix.lower()) not in ENDINGS:
+            raise CommandError(f"{target}: end the name with one of {', '.join(ENDINGS)}.", returncode=2)
         with problems_in(source):
-            definition = ProcessDefinition.load(source)
-            text = getattr(definition, writer)()
+            definition = read_definition(read_source(source))
+            if definition.format == "yaml":
+                type(definition).from_yaml(definition.source)  # A mistyped key would be lost on the way.
+            if isinstance(definition, DecisionDefinition):
+                what, own, to_xml = "decision", ".dmn", definition.to_dmn
+            else:
+                what, own, to_xml = "process", ".bpmn", definition.to_bpmn
+            if ending not in (".yaml", ".yml", ".xml", own):
+                raise CommandError(
+                    f"{target}: {source} holds a {what}. End the name with {own}.", returncode=2
+                )
+            text = to_xml() if ending in (".xml", own) else definition.to_yaml()
         if path.exists() and path.samefile(source):
             raise CommandError(f"{target}: this is the file being converted. Name another.", returncode=2)
         path.write_bytes(text.encode())
-        if problems := [each for found in (definition, *definition.companions) for each in found.problems]:
+        problems = [
+            *definition.problems,
+            *(each for other in definition.companions for each in other.problems),
+        ]
+        if problems:
             self.stderr.write(describe(source, dict.fromkeys(problems)))

@@ -8,7 +8,9 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
+from workflow_engine.definition.templates import quoted
 from workflow_engine.feel import Expression, FeelError, parse, tree
+from workflow_engine.feel.values import to_plain, to_stored
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 UNKNOWN: Any = object()
@@ -54,11 +56,11 @@ class Condition:
                 if not _is_constant(right):
                     # Two unknowns compare as their difference does with zero, whatever their type.
                     left, right = tree.Arithmetic("-", left, right), tree.Literal(Decimal(0))
-                if constants := _constants([right], ordered=operator in MIRRORED):
+                if constants := constants_in([right], ordered=operator in MIRRORED):
                     return tree.Comparison(operator, self._subject(left, constants), right)
-            case tree.Between(value, low, high) if constants := _constants([low, high], ordered=True):
+            case tree.Between(value, low, high) if constants := constants_in([low, high], ordered=True):
                 return replace(node, value=self._subject(value, constants))
-            case tree.In(value, tests) if constants := _constants(tests, ordered=False):
+            case tree.In(value, tests) if constants := constants_in(tests, ordered=False):
                 return replace(node, value=self._subject(value, constants))
         return self._subject(node, [True])
 
@@ -70,19 +72,19 @@ def _is_constant(node: tree.Node) -> bool:
     return not (expression.names or expression.reads_clock or expression.mistakes)
 
 
-def _constants(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
+def constants_in(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
     """The values at which these tests change their answer; none if they are not all simple."""
     found = []
     for node in nodes:
         match node:
             case tree.ListLiteral(items):
-                values = _constants(items, ordered=ordered)
+                values = constants_in(items, ordered=ordered)
             case tree.Interval(start, end):
-                values = _constants([start, end], ordered=True)
+                values = constants_in([start, end], ordered=True)
             case tree.UnaryComparison(operator, operand):
-                values = _constants([operand], ordered=operator in MIRRORED)
+                values = constants_in([operand], ordered=operator in MIRRORED)
             case _:
-                value = _value(node)
+                value = constant_value(node)
                 is_simple = value is None or isinstance(value, bool | str)
                 values = [value] if _step(value) or (is_simple and not ordered) else []
         if not values:
@@ -91,7 +93,8 @@ def _constants(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
     return found
 
 
-def _value(node: tree.Node) -> Any:
+def constant_value(node: tree.Node) -> Any:
+    """`UNKNOWN` for whatever depends on variables or on the clock."""
     with suppress(FeelError):
         if _is_constant(node):
             return Expression("", node).evaluate()
@@ -145,3 +148,16 @@ def path_of(subject: tree.Node) -> str | None:
     if isinstance(subject, tree.Path) and (base := path_of(subject.base)):
         return f"{base}.{subject.name}"
     return None
+
+
+def shown(value: Any) -> str:
+    """A candidate, as a message gives it for an example."""
+    if value == OTHER:
+        return "anything else"
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "not set" if value is None else str(to_plain(to_stored(value)))

@@ -1,0 +1,179 @@
+"""A decision as it was read from a file, with the file's other decisions and its problems."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from os import PathLike
+from typing import Any, Literal, Self
+
+from workflow_engine import feel
+from workflow_engine.decisions import coverage, evaluation, rules
+from workflow_engine.decisions.dmn import document
+from workflow_engine.decisions.dmn.reader import read_dmn
+from workflow_engine.decisions.dmn.writer import rewrite_dmn, write_dmn
+from workflow_engine.decisions.model import Decision
+from workflow_engine.decisions.network import Network
+from workflow_engine.decisions.reading import WHOLE, Reading, check_size
+from workflow_engine.decisions.results import DecisionResult
+from workflow_engine.decisions.yaml.reader import read_yaml
+from workflow_engine.decisions.yaml.writer import write_yaml
+from workflow_engine.definition import limits
+from workflow_engine.definition.reading import decode, is_xml, read_file, refusal, suggestion
+from workflow_engine.errors import DefinitionError, Problem
+
+Format = Literal["yaml", "dmn"]
+
+
+class _File:
+    def __init__(self, source: str, format_: Format) -> None:
+        self.source, self.format = source, format_
+        readings = read_yaml(source) if format_ == "yaml" else read_dmn(document.parse(source))
+        check_size(readings)
+        self.network = Network(reading.decision for reading in readings)
+        self.definitions = tuple(DecisionDefinition(self, reading) for reading in readings)
+
+    def select(self, decision: str | None) -> "DecisionDefinition":
+        if decision is None:
+            required = {id_ for found in self.definitions for id_ in found.decision.requires}
+            return max(self.definitions, key=lambda found: found.id not in required)
+        known = {found.name: found for found in self.definitions} | {
+            found.id: found for found in self.definitions
+        }
+        if decision not in known:
+            ids = list(self.network.decisions)
+            remedy = suggestion(decision, ids) or f" It has {', '.join(ids)}."
+            raise refusal("unknown_reference", f"The file has no decision '{decision}'.{remedy}")
+        return known[decision]
+
+
+class DecisionDefinition:
+    """An immutable decision. Make one with `from_yaml`, `from_dmn`, `from_source` or `load`.
+
+    Where a file has several, the default is the first that no other requires; `decision` picks one by its
+    id or its name.
+    """
+
+    def __init__(self, file: _File, reading: Reading) -> None:
+        self._file = file
+        self._reading = reading
+
+    @classmethod
+    def from_yaml(cls, text: str | bytes, strict: bool = True) -> "DecisionDefinition":
+        """Raises `DefinitionError` for text that is not YAML and, if strict, for any error."""
+        definition = _File(decode(text), "yaml").select(None)
+        return definition._without_errors() if strict else definition
+
+    @classmethod
+    def from_dmn(cls, data: str | bytes, decision: str | None = None) -> "DecisionDefinition":
+        """Raises only for a file that is not DMN; what cannot be evaluated is in `problems`."""
+        return _File(decode(data), "dmn").select(decision)
+
+    @classmethod
+    def from_source(cls, source: str | bytes, decision: str | None = None) -> "DecisionDefinition":
+        """Reads either format, and raises only for what cannot be read at all."""
+        text = decode(source)
+        return _File(text, "dmn" if is_xml(text) else "yaml").select(decision)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], decision: str | None = None) -> "DecisionDefinition":
+        """Reads a file of either format, YAML strictly."""
+        definition = cls.from_source(read_file(path), decision)
+        return definition._without_errors() if definition.format == "yaml" else definition
+
+    def to_yaml(self, *, layout: bool = True) -> str:
+        """Every decision of the file, a YAML document each."""
+        return write_yaml((found.decision for found in self._file.definitions), layout=layout)
+
+    def to_dmn(self) -> str:
+        """DMN 1.3 with a diagram. One that was read from DMN keeps all that its file holds."""
+        if self.format == "dmn":
+            return rewrite_dmn(self.source)
+        return write_dmn([found.decision for found in self._file.definitions])
+
+    def evaluate(self, variables: Mapping[str, Any] | None = None) -> DecisionResult:
+        """Raises `DecisionError` when a cell cannot be evaluated or the hit policy is violated."""
+        if self._obstacles:
+            raise DefinitionError(self._obstacles)
+        if variables is None or feel.NOW not in variables:
+            variables = {**(variables or {}), feel.NOW: datetime.now(UTC)}
+        return evaluation.evaluate(self._file.network, self.decision, variables)
+
+    @property
+    def decision(self) -> Decision:
+        return self._reading.decision
+
+    @property
+    def id(self) -> str:
+        return self.decision.id
+
+    @property
+    def name(self) -> str | None:
+        return self.decision.name
+
+    @property
+    def description(self) -> str | None:
+        return self.decision.description
+
+    @property
+    def variables(self) -> dict[str, str | None]:
+        """The names that evaluating it reads, each with its type where the file gives one."""
+        return self._file.network.variables(self.decision)
+
+    @property
+    def source(self) -> str:
+        """The whole file as it was written."""
+        return self._file.source
+
+    @property
+    def format(self) -> Format:
+        return self._file.format
+
+    @property
+    def companions(self) -> tuple["DecisionDefinition", ...]:
+        """The file's other decisions, which deploy with this one."""
+        return tuple(other for other in self._file.definitions if other is not self)
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        """What cannot be read or evaluated; for a table without errors, also its overlaps and gaps."""
+        covered = () if self._obstacles else coverage.check(self._file.network, self.decision)
+        problems = [*self._faults, *self._placed(covered)]
+        return tuple(sorted(problems, key=lambda problem: (problem.severity != "error", problem.line or 0)))
+
+    def __repr__(self) -> str:
+        return f"<DecisionDefinition {self.id!r}>"
+
+    @cached_property
+    def _faults(self) -> list[Problem]:
+        findings = list(islice(rules.check(self._file.network, self.decision), limits.MAX_ERRORS))
+        if any(other.id == self.id for other in self.companions):
+            message = f"The file has two decisions called '{self.id}'. Give each its own id."
+            findings.append(rules.error("duplicate_id", "id", message))
+        return [*self._reading.problems, *self._placed(findings)]
+
+    @cached_property
+    def _obstacles(self) -> list[Problem]:
+        """The errors of this decision and of those that it requires."""
+        needed = {self.id, *(other.id for other in self._file.network.required_by(self.decision))}
+        faults = (fault for found in self._file.definitions if found.id in needed for fault in found._faults)
+        return [fault for fault in faults if fault.severity == "error"]
+
+    def _placed(self, findings: Iterable[rules.Finding]) -> list[Problem]:
+        return [
+            Problem(
+                found.severity,
+                found.code,
+                found.message,
+                self.id,
+                *self._reading.place_of(found.parts[0]),
+                trace=tuple(part for part in found.parts if part != WHOLE and part[-1].isdigit()),
+            )
+            for found in findings
+        ]
+
+    def _without_errors(self) -> Self:
+        faults = (fault for found in self._file.definitions for fault in found._faults)
+        if errors := [fault for fault in faults if fault.severity == "error"]:
+            raise DefinitionError(errors)
+        return self

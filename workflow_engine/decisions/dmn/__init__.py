@@ -1,0 +1,1 @@
+"""Decisions as DMN XML."""

@@ -1,0 +1,36 @@
+"""What the readers of both formats produce."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from workflow_engine.decisions.model import Decision
+from workflow_engine.definition import limits
+from workflow_engine.definition.reading import Place, check_limit
+from workflow_engine.errors import Problem
+
+WHOLE = ""
+"""The decision itself, among its parts: `input 1`, `output 1`, `rule 3`, `rule 3, input 1`, or a key."""
+
+
+@dataclass
+class Reading:
+    """One decision of a file, with what could not be read and where each part was written."""
+
+    decision: Decision = field(default_factory=lambda: Decision(id="decision"))
+    problems: list[Problem] = field(default_factory=list)
+    places: dict[str, Place] = field(default_factory=dict)
+
+    def place_of(self, part: str) -> Place:
+        known = (self.places.get(key) for key in (part, part.partition(",")[0], WHOLE))
+        return next(filter(None, known), (None, None))
+
+
+def check_size(readings: Sequence[Reading]) -> None:
+    cells = 0
+    for reading in readings:
+        decision, (line, _) = reading.decision, reading.place_of(WHOLE)
+        check_limit(len(decision.rules), limits.MAX_RULES, "rules in a table", line)
+        columns = len(decision.inputs) + len(decision.outputs)
+        check_limit(columns, limits.MAX_COLUMNS, "columns in a table", line)
+        cells += sum(len(rule.when) + len(rule.then) for rule in decision.rules)
+        check_limit(cells, limits.MAX_CELLS, "cells in a file", line)

@@ -1,0 +1,59 @@
+"""The declared type of a column or a variable. A type that FEEL does not have allows anything."""
+
+from typing import Any
+
+from workflow_engine.feel.errors import Undefined
+from workflow_engine.feel.kinds import kind_of, lift
+from workflow_engine.feel.temporal_text import read_temporal
+from workflow_engine.feel.values import from_stored
+
+# Camunda 7's `date` holds times of day too, and FEEL compares the two.
+_DAYS = frozenset({"date", "date and time"})
+_SPANS = frozenset({"days and time duration", "years and months duration"})
+_TEMPORAL = _DAYS | _SPANS | {"time"}
+_WHOLE = ("integer", "int", "long")
+_KINDS = {
+    **dict.fromkeys(("number", "double", "decimal", *_WHOLE), frozenset({"number"})),
+    **dict.fromkeys(("string", "text"), frozenset({"string"})),
+    **dict.fromkeys(("date", "datetime", "dateandtime"), _DAYS),
+    **dict.fromkeys(("daytimeduration", "daysandtimeduration"), frozenset({"days and time duration"})),
+    **dict.fromkeys(
+        ("yearmonthduration", "yearsandmonthsduration"), frozenset({"years and months duration"})
+    ),
+    "duration": _SPANS,
+    "boolean": frozenset({"boolean"}),
+    "time": frozenset({"time"}),
+}
+
+
+def _letters(type_: str | None) -> str:
+    return "".join(filter(str.isalpha, (type_ or "").lower()))
+
+
+def is_whole(type_: str | None) -> bool:
+    return _letters(type_) in _WHOLE
+
+
+def kinds_of(type_: str | None) -> frozenset[str]:
+    """FEEL's names for the values of a type; none where it allows anything."""
+    return _KINDS.get(_letters(type_), frozenset())
+
+
+def is_temporal(type_: str | None) -> bool:
+    return not kinds_of(type_).isdisjoint(_TEMPORAL)
+
+
+def fits(value: Any, type_: str | None) -> bool:
+    kinds = kinds_of(type_)
+    return value is None or not kinds or kind_of(lift(value)) in kinds
+
+
+def converted(value: Any, type_: str | None) -> Any:
+    """JSON and forms carry dates, times and durations as ISO 8601 text."""
+    if not isinstance(value, str) or not is_temporal(type_):
+        return value
+    try:
+        read = from_stored(read_temporal(value.strip()))
+    except Undefined:
+        return value
+    return read if fits(read, type_) else value

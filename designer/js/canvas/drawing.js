@@ -4,7 +4,7 @@ import { diagramTheme } from "interlock/diagram.js";
 import { isIntent } from "../model/elements.js";
 import { moddleExtensions } from "../model/vocabulary.js";
 import { svg } from "../svg.js";
-import { ConditionCaptions } from "./conditions.js";
+import { Captions } from "./captions.js";
 import { EvidenceLinks } from "./evidence.js";
 
 const FLAG = "M9 24V8m0 1c5-3 8 3 14 0v9c-6 3-9-3-14 0";
@@ -44,7 +44,7 @@ export function drawingOptions(...modules) {
   const shared = services({
     intentRenderer: IntentRenderer,
     evidenceLinks: EvidenceLinks,
-    conditionCaptions: ConditionCaptions,
+    captions: Captions,
   });
   return { ...diagramTheme, moddleExtensions, additionalModules: [shared, ...modules] };
 }

@@ -2,7 +2,9 @@ import Modeler from "bpmn-js/lib/Modeler";
 import { CreateAppendAnythingModule } from "bpmn-js-create-append-anything";
 import minimap from "diagram-js-minimap";
 import { Batch } from "../model/places.js";
+import { Detours } from "./detours.js";
 import { drawingOptions, services } from "./drawing.js";
+import { Keepsakes } from "./keepsakes.js";
 import { Leftovers } from "./leftovers.js";
 import { Lock } from "./lock.js";
 import { ProblemMarks } from "./problem-marks.js";
@@ -13,6 +15,8 @@ import { Trace } from "./trace.js";
 
 const features = services({
   batch: Batch,
+  detours: Detours,
+  keepsakes: Keepsakes,
   leftovers: Leftovers,
   lock: Lock,
   problemMarks: ProblemMarks,
@@ -22,6 +26,17 @@ const features = services({
   trace: Trace,
 });
 
+/** Tinting the whole canvas as a place to drop restyles every shape, many times in one drag. */
+function spareTheRoot(canvas) {
+  const addMarker = canvas.addMarker.bind(canvas);
+  canvas.addMarker = (element, marker) => {
+    if (element !== canvas.getRootElement() || !["new-parent", "drop-ok"].includes(marker))
+      addMarker(element, marker);
+  };
+}
+
 export function createModeler() {
-  return new Modeler(drawingOptions(CreateAppendAnythingModule, minimap, features));
+  const modeler = new Modeler(drawingOptions(CreateAppendAnythingModule, minimap, features));
+  spareTheRoot(modeler.get("canvas"));
+  return modeler;
 }

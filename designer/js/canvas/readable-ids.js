@@ -1,17 +1,10 @@
 // A new step takes its id from its first name and a new flow from its ends, so that YAML and history
 // read "approve_order" and "a -> b".
 import { is } from "bpmn-js/lib/util/ModelUtil";
+import { slug } from "../model/elements.js";
 
 const GENERATED = /^(Activity|Event|Gateway)_[0-9a-z]{7}$/;
 const LAST = 100;
-
-function slug(name) {
-  const plain = name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  return (plain.match(/[a-z0-9]+/g) ?? [])
-    .slice(0, 5)
-    .join("_")
-    .replace(/^[0-9_]+/, "");
-}
 
 export class ReadableIds {
   static $inject = ["eventBus", "modeling", "moddle"];

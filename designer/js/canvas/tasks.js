@@ -1,6 +1,6 @@
 // Puts the tasks that the engine runs, intent tasks among them, in the palette and the menus.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { isIntent } from "../model/elements.js";
+import { isCompensation, isIntent } from "../model/elements.js";
 import { dropLeftovers } from "./leftovers.js";
 
 const AFTER_BUILT_IN = 500;
@@ -19,11 +19,14 @@ const after = (entries, key, added) => {
 };
 
 export class TaskEntries {
-  static $inject = ["injector", "palette", "popupMenu"];
+  static $inject = ["injector", "palette", "popupMenu", "contextPad"];
 
-  constructor(injector, palette, popupMenu) {
+  constructor(injector, palette, popupMenu, contextPad) {
     this.injector = injector;
     palette.registerProvider(AFTER_BUILT_IN, { getPaletteEntries: () => (entries) => this.palette(entries) });
+    contextPad.registerProvider(AFTER_BUILT_IN, {
+      getContextPadEntries: (element) => (entries) => this.contextPad(entries, element),
+    });
     const menus = {
       "bpmn-create": this.createMenu,
       "bpmn-append": this.appendMenu,
@@ -66,6 +69,27 @@ export class TaskEntries {
     });
   }
 
+  /** A plain task does no work, so the two kinds that most steps are take its place. */
+  contextPad(entries, source) {
+    if (!entries["append.append-task"] || isCompensation(source)) return entries;
+    const entry = (type, className, title) => ({
+      group: "model",
+      className,
+      title,
+      action: this.appending(type, source),
+    });
+    const { "append.append-task": _plain, ...others } = after(entries, "append.append-task", {
+      "append.user-task": entry("bpmn:UserTask", "bpmn-icon-user-task", "Append user task"),
+      "append.service-task": entry("bpmn:ServiceTask", "bpmn-icon-service-task", "Append service task"),
+    });
+    return others;
+  }
+
+  appending(type, source) {
+    const click = () => this.injector.get("autoPlace").append(source, this.shape(type));
+    return { ...this.placing(type, { source }), click };
+  }
+
   createMenu(entries) {
     const entry = { ...INTENT, group: TASKS, action: this.placing("intent") };
     return after(entries, "create-service-task", { "create-intent-task": entry });
@@ -73,8 +97,7 @@ export class TaskEntries {
 
   appendMenu(entries, source) {
     if (!entries["append-service-task"]) return entries;
-    const click = () => this.injector.get("autoPlace").append(source, this.shape("intent"));
-    const entry = { ...INTENT, group: TASKS, action: { ...this.placing("intent", { source }), click } };
+    const entry = { ...INTENT, group: TASKS, action: this.appending("intent", source) };
     return after(entries, "append-service-task", { "append-intent-task": entry });
   }
 

@@ -11,6 +11,18 @@ import { YamlView } from "./yaml-view.jsx";
 const READABLE_SCALE = 0.65;
 const DIALOGS = { publish: Publish, start: Start, shortcuts: Shortcuts };
 
+function FirstSteps({ editor }) {
+  if (!editor.state.ready || editor.get("lock").locked || editor.get("elementRegistry").getAll().length > 3)
+    return null;
+  return (
+    <p class="first-steps">
+      Click the start event, then pick what comes next from the icons beside it.
+      <br />
+      Or drag anything in from the left.
+    </p>
+  );
+}
+
 export function App({ editor }) {
   const [, redraw] = useReducer((count) => count + 1, 0);
   const canvas = useRef();
@@ -44,6 +56,7 @@ export function App({ editor }) {
           <div class="editor-canvas">
             <div class="diagram" ref={canvas} />
             <CanvasTools editor={editor} />
+            <FirstSteps editor={editor} />
           </div>
           {mode === "design" && <Problems editor={editor} />}
           {Stage && <Stage editor={editor} />}

@@ -4,12 +4,15 @@ import { tidy, withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
 import { createModeler } from "../canvas/modeler.js";
+import { contentsOf, titleOf } from "../model/elements.js";
 import { Autosave, unsavedWork } from "./autosave.js";
 import { Server } from "./server.js";
 
 const PAUSE_MS = 300;
 const PALETTE_WIDTH = 110;
 const KEPT_DOCUMENTS = 30;
+/** Room around an element that is brought into view, for the palette and for its own icons. */
+const ROOM = { top: 80, bottom: 100, right: 160, left: PALETTE_WIDTH + 40 };
 
 export class Editor {
   modeler = createModeler();
@@ -39,6 +42,7 @@ export class Editor {
       this.pause = setTimeout(() => this.flush(), PAUSE_MS);
       this.update(this.state.saving === "saved" ? { saving: "saving" } : {});
     });
+    this.modeler.on("autoPlace.end", 2000, ({ shape }) => this.get("canvas").scrollToElement(shape, ROOM));
     this.get("editorActions").unregister("undo");
     this.get("editorActions").unregister("redo");
     this.get("editorActions").register({ undo: () => this.undo(), redo: () => this.redo() });
@@ -89,7 +93,15 @@ export class Editor {
     }
     this.fit();
     if (this.recovered) this.keep();
-    this.check();
+    const view = this.get("canvas").viewbox();
+    await this.check();
+    // The list of problems takes its room from the canvas.
+    requestAnimationFrame(() => {
+      const { x, y, scale } = this.get("canvas").viewbox();
+      const untouched =
+        x === view.x && y === view.y && scale === view.scale && !this.get("selection").get().length;
+      if (untouched && this.state.problems?.length) this.fit();
+    });
   }
 
   /** The diagram as it is now, with what is still being typed. */
@@ -236,6 +248,13 @@ export class Editor {
     this.update();
   }
 
+  /** What to call an element, on whichever diagram of the file it is. */
+  titleOf(id) {
+    const everywhere = () => this.modeler.getDefinitions().rootElements.flatMap(contentsOf);
+    const found = this.get("elementRegistry").get(id) ?? everywhere().find((object) => object.id === id);
+    return found ? titleOf(found) : id;
+  }
+
   /** Selects an element and brings it into view. A process's id, or none, selects the process. */
   async goTo(id) {
     const registry = this.get("elementRegistry");
@@ -248,12 +267,7 @@ export class Editor {
     );
     const element = registry.get(id) ?? pool;
     if (!element?.parent) return this.get("selection").select([]);
-    this.get("canvas").scrollToElement(element, {
-      top: 80,
-      bottom: 80,
-      right: 140,
-      left: PALETTE_WIDTH + 40,
-    });
+    this.get("canvas").scrollToElement(element, ROOM);
     this.get("selection").select(element);
   }
 }

@@ -1,5 +1,4 @@
 import { useState } from "preact/hooks";
-import { titleOf } from "../model/elements.js";
 import { Button, counted, Icon } from "../widgets.jsx";
 
 export const isError = (problem) => problem.severity === "error";
@@ -13,28 +12,25 @@ export function ProblemList({ editor, problems, onGo }) {
   };
   return (
     <ul class="problem-list">
-      {problems.map((problem) => {
-        const element = editor.get("elementRegistry").get(problem.element);
-        return (
-          <li key={problem}>
-            <button
-              type="button"
-              class={isError(problem) ? "tone-danger" : "tone-warning"}
-              onClick={() => go(problem)}
-            >
-              <Icon name={isError(problem) ? "circle-x" : "triangle-alert"} />
-              <span class="visually-hidden">{problem.severity}</span>
-              <strong class="truncate">{element ? titleOf(element) : (problem.element ?? "Process")}</strong>
-              <span>{problem.message}</span>
-              {problem.trace.length > 0 && (
-                <span class="badge tone-accent">
-                  <Icon name="play" /> Play the run
-                </span>
-              )}
-            </button>
-          </li>
-        );
-      })}
+      {problems.map((problem) => (
+        <li key={problem}>
+          <button
+            type="button"
+            class={isError(problem) ? "tone-danger" : "tone-warning"}
+            onClick={() => go(problem)}
+          >
+            <Icon name={isError(problem) ? "circle-x" : "triangle-alert"} />
+            <span class="visually-hidden">{problem.severity}</span>
+            <strong class="truncate">{problem.element ? editor.titleOf(problem.element) : "Process"}</strong>
+            <span>{problem.message}</span>
+            {problem.trace.length > 0 && (
+              <span class="badge tone-accent">
+                <Icon name="play" /> Play the run
+              </span>
+            )}
+          </button>
+        </li>
+      ))}
     </ul>
   );
 }

@@ -1,46 +1,6 @@
 import { useState } from "preact/hooks";
+import { typedIn, Values } from "../values.jsx";
 import { Button, Dialog, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
-
-const EXAMPLES = { list: '["a", "b"]', object: '{"name": "Ada"}' };
-
-function Control({ type, ...attributes }) {
-  if (type === "boolean") {
-    return (
-      <select {...attributes}>
-        <option value="">{attributes.placeholder ? `Default (${attributes.placeholder})` : "Not set"}</option>
-        <option value="true">Yes</option>
-        <option value="false">No</option>
-      </select>
-    );
-  }
-  if (type in EXAMPLES) return <textarea class="mono" rows="2" {...attributes} />;
-  return (
-    <input
-      type={["number", "date"].includes(type) ? type : "text"}
-      step="any"
-      autocomplete="off"
-      {...attributes}
-    />
-  );
-}
-
-function Declared({ variable: { name, type, required, description, default: fallback } }) {
-  const hints = [
-    description,
-    type in EXAMPLES && `Write it like ${EXAMPLES[type]}.`,
-    required && !fallback && "Steps that need it wait until it is set.",
-  ];
-  return (
-    <div class="field">
-      <label for={`start-${name}`}>
-        {name} {required && <span class="faint small">required</span>}
-      </label>
-      <input type="hidden" name="name" value={name} />
-      <Control id={`start-${name}`} name="value" type={type} placeholder={fallback} />
-      {hints.some(Boolean) && <p class="hint">{hints.filter(Boolean).join(" ")}</p>}
-    </div>
-  );
-}
 
 function Started({ instance, onClose }) {
   const footer = instance.url && (
@@ -58,12 +18,10 @@ function Started({ instance, onClose }) {
 }
 
 export function Start({ editor, onClose }) {
-  const [[others, setOthers], [instance, setInstance]] = [useState([]), useState()];
+  const [instance, setInstance] = useState();
   const { value: published, error: unloaded } = useLoaded(() => editor.server.call("start"), []);
   const [start, { busy, error }] = useAction(async (form) => {
-    const values = form.getAll("value");
-    const variables = form.getAll("name").map((name, index) => [name, values[index]]);
-    setInstance(await editor.server.call("start", { id: form.get("id"), variables }));
+    setInstance(await editor.server.call("start", { id: form.get("id"), variables: typedIn(form) }));
   });
   if (instance) return <Started {...{ instance, onClose }} />;
   const footer = (
@@ -82,28 +40,7 @@ export function Start({ editor, onClose }) {
         This is a real instance: its handlers run.
         {draft.edited && " Your unpublished changes are not part of it."}
       </p>
-      {published?.variables.map((variable) => (
-        <Declared key={variable.name} variable={variable} />
-      ))}
-      {others.map((number) => (
-        <div key={number} class="pair">
-          <input
-            class="input mono"
-            name="name"
-            placeholder="Name"
-            aria-label={`Name of variable ${number}`}
-          />
-          <input
-            class="input"
-            name="value"
-            placeholder="Text, number, true or false"
-            aria-label={`Value of variable ${number}`}
-          />
-        </div>
-      ))}
-      <button type="button" class="row-add" onClick={() => setOthers([...others, others.length + 1])}>
-        <Icon name="plus" /> Add a variable
-      </button>
+      <Values fields={published?.variables ?? []} more="variable" />
       <div class="field">
         <label for="instance-id">Instance id</label>
         <input id="instance-id" name="id" class="mono" placeholder="Made up for you" autocomplete="off" />

@@ -47,14 +47,21 @@ export function kindOf(element) {
   return { label: prefix ? `${prefix} ${label.toLowerCase()}` : label, icon: `bpmn-icon-${icon}` };
 }
 
+/** Whether a tool gave it its id, as in "Task_0x4f2ab", rather than a person. */
+export const hasMadeUpId = ({ id }) => /^[A-Z][A-Za-z]*_[0-9a-z]+$|[0-9a-fA-F]{8}|^_/.test(id);
+
 export function titleOf(element) {
   const object = getBusinessObject(element);
   if (object.name?.trim()) return object.name.replace(/\s+/g, " ");
   if (is(object, "bpmn:SequenceFlow") && object.targetRef) return `To ${titleOf(object.targetRef)}`;
-  return /_[0-9a-z]{7}$/.test(object.id) ? kindOf(object).label : object.id;
+  return hasMadeUpId(object) ? kindOf(object).label : object.id;
 }
 
 export const isThrow = (element) => is(element, "bpmn:ThrowEvent");
+
+export const isCompensation = (element) =>
+  is(element, "bpmn:BoundaryEvent") &&
+  is(element.businessObject.eventDefinitions?.[0], "bpmn:CompensateEventDefinition");
 
 export const takesHandler = (element) =>
   isThrow(element) ||
@@ -89,6 +96,15 @@ export function hasForeignSettings(element) {
     ...(object.extensionElements?.values ?? []).map((it) => it.$type),
   ];
   return names.some((name) => /^(camunda|flowable|activiti|operaton):/.test(name));
+}
+
+/** A name as an id or a variable: "Approve order" is "approve_order". */
+export function slug(name) {
+  const plain = name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return (plain.match(/[a-z0-9]+/g) ?? [])
+    .slice(0, 5)
+    .join("_")
+    .replace(/^[0-9_]+/, "");
 }
 
 export const idsIn = (text) => text?.split(/\s+/).filter(Boolean) ?? [];

@@ -1,3 +1,7 @@
+import { useState } from "preact/hooks";
+import { slug, titleOf } from "../model/elements.js";
+import { Values } from "../values.jsx";
+import { Button } from "../widgets.jsx";
 import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
 import { Check, Choice, Group, Rows, Text } from "./fields.jsx";
@@ -64,12 +68,20 @@ function lines({ value, set }) {
 }
 
 function FormField({ field }) {
+  const [fresh] = useState(!field.get("name"));
   const type = field.get("type") === "text" ? "" : field.get("type");
   const setType = (next) =>
     field.update({ type: next || undefined, min: undefined, max: undefined, choices: undefined });
+  // Until a variable is typed, it follows the label.
+  const { name, label = "" } = field.find();
+  const relabel = (text) =>
+    field.update({
+      label: text || undefined,
+      ...((!name || name === slug(label)) && fresh && { name: slug(text) }),
+    });
   return (
     <>
-      <Text label="Label" example="What the person sees" bind={field.attribute("label")} />
+      <Text label="Label" example="What the person sees" bind={{ value: label, set: relabel }} />
       <div class="pair">
         <Text label="Variable" class="mono" bind={field.attribute("name")} />
         <Choice label="Type" options={TYPES} bind={{ value: type, set: setType }} />
@@ -92,13 +104,51 @@ function FormField({ field }) {
   );
 }
 
+function Preview({ fields, title }) {
+  const shown = fields.map((field) => ({
+    ...Object.fromEntries(
+      ["name", "type", "label", "description", "required", "min", "max"].map((key) => [key, field.get(key)]),
+    ),
+    value: field.get("default")?.startsWith("=") ? undefined : field.get("default"),
+    choices: lines(field.attribute("choices")).value.split("\n").filter(Boolean),
+  }));
+  const [accepted, setAccepted] = useState(false);
+  const submit = (event) => {
+    event.preventDefault();
+    setAccepted(true);
+  };
+  return (
+    <form
+      class="form-preview"
+      aria-label="Preview of the form"
+      onSubmit={submit}
+      onInput={() => setAccepted(false)}
+    >
+      <p class="faint small">Preview</p>
+      <h4>{title}</h4>
+      <Values key={JSON.stringify(shown)} fields={shown} strict />
+      <div class="row">
+        <Button kind="small" type="submit">
+          Try these answers
+        </Button>
+        <span class="hint" role="status">
+          {accepted && "They would be accepted."}
+        </span>
+      </div>
+    </form>
+  );
+}
+
 export function Form() {
-  const list = useSelected().place.extensions("interlock:Field");
+  const { element, place } = useSelected();
+  const list = place.extensions("interlock:Field");
+  const named = list.places().filter((field) => field.get("name"));
   return (
     <Group title="Form" essential set={list.objects().length}>
       <Rows list={list} noun="field" ordered help="What the person fills in. Each answer becomes a variable.">
         {(field) => <FormField field={field} />}
       </Rows>
+      {named.length > 0 && <Preview fields={named} title={titleOf(element)} />}
     </Group>
   );
 }

@@ -11,6 +11,7 @@ import { Handler, Retries } from "./handler.jsx";
 import { Assignment, Form } from "./people.jsx";
 import { Quantities, Repetition } from "./repetition.jsx";
 import { Compensation, Evidence } from "./safety.jsx";
+import { Watchers } from "./watchers.jsx";
 
 const a =
   (...types) =>
@@ -81,6 +82,7 @@ const SECTIONS = [
   [a("bpmn:SubProcess"), Variables],
   [(e) => isStep(e) || (isThrow(e) && hasTrigger(e)), () => <Mapping noun="input" />],
   [(e) => isStep(e) || (is(e, "bpmn:CatchEvent") && hasTrigger(e)), () => <Mapping noun="output" />],
+  [(e) => isStep(e) && e.parent && !e.businessObject.isForCompensation, Watchers],
   [callsHandler, Retries],
   [a("bpmn:Task"), Evidence],
   [isStep, Repetition],

@@ -1,6 +1,6 @@
 // Evidence and compensation: proving that a step worked, and undoing it.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { isIntent, processOf, takesHandler, tasksOf } from "../model/elements.js";
+import { isCompensation, isIntent, processOf, takesHandler, tasksOf } from "../model/elements.js";
 import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
 import { Choice, Group, Several, Text } from "./fields.jsx";
@@ -54,9 +54,6 @@ export function Evidence() {
     </Group>
   );
 }
-
-const isCompensation = (event) =>
-  is(event.businessObject.eventDefinitions?.[0], "bpmn:CompensateEventDefinition");
 
 export function Compensation() {
   const { editor, element, place } = useSelected();

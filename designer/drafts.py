@@ -1,0 +1,144 @@
+"""Making, saving and publishing drafts, and keeping them in step with what is deployed."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.text import slugify
+
+from designer import diagrams, published, yaml_view
+from designer.models import Draft, new_token
+from workflow_engine import WorkflowEngine
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import DefinitionError, WorkflowError
+from workflow_engine.runtime.catalog import Deployment
+
+
+@dataclass(frozen=True)
+class Content:
+    xml: str
+    yaml: str = ""
+    typed: str = ""
+
+    @classmethod
+    def of(cls, definition: ProcessDefinition) -> "Content":
+        return cls(definition.to_bpmn(), definition.source if definition.format == "yaml" else "")
+
+
+def _fill(draft: Draft, content: Content, author: str) -> Draft:
+    if content.xml != draft.xml:
+        definition = ProcessDefinition.from_bpmn(content.xml)
+        name = definition.name or definition.process.pool or draft.name or definition.id
+        draft.process_id, draft.name = definition.id, name
+        draft.description, draft.edited = definition.description or "", True
+    draft.xml, draft.yaml, draft.typed = content.xml, content.yaml, content.typed
+    draft.revision, draft.updated_by, draft.updated_at = new_token(), author, timezone.now()
+    return draft
+
+
+def create(content: Content, author: str, name: str = "") -> Draft:
+    """`name` is used if the process has none."""
+    draft = _fill(Draft(name=name), content, author)
+    draft.save()
+    return draft
+
+
+def create_named(content: Content, name: str, author: str) -> Draft:
+    """A new process made from another: publishing it never replaces the original."""
+    taken = {*published.latest_versions(), *Draft.objects.values_list("process_id", flat=True)}
+    id_ = re.sub(r"^[^a-z]+", "", slugify(name)[:60]) or "process"
+    return create(Content(diagrams.renamed(content.xml, name, id_, taken), content.yaml), author)
+
+
+def import_file(name: str, data: bytes, author: str) -> Draft:
+    definition = ProcessDefinition.from_source(data)
+    if definition.format == "yaml" and (obstacles := yaml_view.obstacles(definition)):
+        raise DefinitionError(obstacles)
+    return create(Content.of(definition), author, PurePath(name).stem)
+
+
+@transaction.atomic
+def save(pk: int, content: Content, *, revision: str, parents: Collection[str], author: str) -> Draft:
+    """Saves over one of the `parents` revisions. If someone else has saved since, the result is a copy."""
+    draft = Draft.objects.select_for_update().get(pk=pk)
+    if draft.revision not in parents and content != Content(draft.xml, draft.yaml, draft.typed):
+        # A copy made for a save whose answer was lost is used again.
+        draft = Draft.objects.filter(revision__in=parents).first() or Draft(base_version=draft.base_version)
+    _fill(draft, content, author).revision = revision
+    draft.save()
+    return draft
+
+
+@transaction.atomic
+def publish(pk: int, *, revision: str, note: str, author: str) -> Draft:
+    draft = Draft.objects.select_for_update().get(pk=pk)
+    if draft.revision != revision:
+        raise WorkflowError(f"{draft.updated_by} has just changed this draft. Reload it to see the changes.")
+    deployment = WorkflowEngine.durable().publish(draft.xml, actor=author, note=note)
+    Draft.objects.filter(published_as=deployment.definition_id).update(published_as=None, edited=True)
+    draft.published_as, draft.base_version = deployment.definition_id, deployment.number
+    draft.edited = draft.archived = False
+    draft.save()
+    return draft
+
+
+def adopt_deployments() -> dict[str, Deployment]:
+    """Gives every deployed file a draft, and returns the latest deployment of each process."""
+    latest = published.latest_versions()
+    linked = {d.published_as: d for d in Draft.objects.filter(published_as__in=latest).defer("xml", "yaml")}
+    # A file's processes are deployed one by one, but drawn together.
+    covered = {latest[id_].digest for id_ in linked if id_}
+    for id_, deployment in latest.items():
+        draft = linked.get(id_)
+        if draft is None and deployment.digest not in covered:
+            covered.add(deployment.digest)
+            main = latest.get(ProcessDefinition.from_source(deployment.source).id, deployment)
+            _mirror(main if main.digest == deployment.digest else deployment, None)
+        elif draft and draft.base_version != deployment.number and not (draft.edited or draft.typed):
+            _mirror(deployment, draft)
+    return latest
+
+
+def _mirror(deployment: Deployment, untouched: Draft | None) -> None:
+    content = Content.of(ProcessDefinition.from_source(deployment.source))
+    fresh = _fill(Draft(), content, deployment.author or "")
+    fields: dict[str, Any] = {
+        name: getattr(fresh, name)
+        for name in ("xml", "yaml", "revision", "process_id", "name", "description")
+    }
+    fields |= {"published_as": deployment.definition_id, "base_version": deployment.number, "edited": False}
+    fields |= {"updated_by": fresh.updated_by, "updated_at": deployment.created_at}
+    if untouched:
+        Draft.objects.filter(pk=untouched.pk, revision=untouched.revision).update(**fields)
+        return
+    try:
+        with transaction.atomic():
+            Draft.objects.create(**fields)
+    except IntegrityError:
+        pass  # Another request has just made it.
+
+
+def summary(draft: Draft, latest: Deployment | None) -> dict[str, Any]:
+    """What the pages say about a draft. `latest` is the newest version of the process with its id."""
+    own = latest is not None and draft.published_as == draft.process_id
+    if not (latest and own):
+        status = {"tone": "neutral", "words": "Draft copy" if latest or draft.base_version else "Draft"}
+    elif draft.edited:
+        status = {"tone": "warning", "words": f"Changed since v{draft.base_version}"}
+    else:
+        status = {"tone": "success", "words": f"Published v{draft.base_version}"}
+    return {
+        "key": draft.key,
+        "id": draft.pk,
+        "name": draft.name,
+        "processId": draft.process_id,
+        "revision": draft.revision,
+        "edited": draft.edited,
+        "version": latest and latest.number,
+        "behind": bool(latest and own and latest.number != draft.base_version),
+        "status": status,
+    }

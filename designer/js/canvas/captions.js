@@ -1,0 +1,66 @@
+// Writes what a nameless element does beside it, so that a diagram can be read without a click.
+import { is } from "bpmn-js/lib/util/ModelUtil";
+import { hasMadeUpId } from "../model/elements.js";
+import { svg } from "../svg.js";
+
+const LETTER_WIDTH = 6;
+
+function caption(place, words, room) {
+  const text = words.replace(/^\s*=/, "").trim().replace(/\s+/g, " ");
+  return svg("text", place, text.length > room ? `${text.slice(0, room - 1)}…` : text);
+}
+
+const centred = (x, y) => ({ x, y, "text-anchor": "middle" });
+
+function condition({ waypoints }, text) {
+  const segments = waypoints.slice(1).map((to, index) => [waypoints[index], to]);
+  // A gateway's branches often share their first stretch, and never their last.
+  const level = segments.findLast(([from, to]) => Math.abs(to.x - from.x) > 40);
+  const [from, to] = level ?? segments.at(-1);
+  if (!level) return caption({ x: from.x + 6, y: (from.y + to.y) / 2 }, text, 24);
+  const room = Math.max(9, Math.floor((Math.abs(to.x - from.x) - 14) / LETTER_WIDTH));
+  return caption(centred((from.x + to.x) / 2, from.y - 7), text, room);
+}
+
+function triggerOf({ eventDefinitions: [it = {}] = [] }) {
+  const expression = it.timeDuration ?? it.timeDate ?? it.timeCycle ?? it.condition;
+  const named = it.messageRef ?? it.signalRef ?? it;
+  return expression?.body ?? it.errorRef?.errorCode ?? it.escalationRef?.escalationCode ?? named.name;
+}
+
+function captionOf(element) {
+  const { businessObject: object, x, y, width, height } = element;
+  if (object.conditionExpression?.body) return condition(element, object.conditionExpression.body);
+  const id = !hasMadeUpId(object) && object.id;
+  if (is(object, "bpmn:BoundaryEvent")) {
+    const text = triggerOf(object);
+    return text && caption({ x: x + width / 2 + 6, y: y + height + 13 }, text, 20);
+  }
+  if (is(object, "bpmn:Event")) {
+    const text = triggerOf(object) || id;
+    return text && caption(centred(x + width / 2, y + height + 15), text, 20);
+  }
+  if (!id || !is(object, "bpmn:Activity")) return null;
+  const top = element.children?.length ? y + 18 : y + height / 2 + 4;
+  return caption(centred(x + width / 2, top), id, Math.floor(width / LETTER_WIDTH));
+}
+
+export class Captions {
+  static $inject = ["eventBus", "canvas", "elementRegistry"];
+
+  constructor(eventBus, canvas, elementRegistry) {
+    const group = svg("g", {
+      class: "captions",
+      "pointer-events": "none",
+      style: "fill:var(--diagram-stroke, #3d4354);font:italic 11px Arial,sans-serif",
+    });
+    eventBus.on(["import.done", "commandStack.changed", "root.set"], 500, () => {
+      const root = canvas.getRootElement();
+      const nameless = elementRegistry.filter(
+        (it) => it.parent && !it.hidden && !it.businessObject.name && canvas.findRoot(it) === root,
+      );
+      group.replaceChildren(...nameless.map(captionOf).filter(Boolean));
+      canvas.getActiveLayer().append(group);
+    });
+  }
+}

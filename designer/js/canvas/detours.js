@@ -1,0 +1,53 @@
+// A new flow that would run straight through other steps goes round them: over when it leads on, and
+// under when it leads back.
+import { is } from "bpmn-js/lib/util/ModelUtil";
+import CommandInterceptor from "diagram-js/lib/command/CommandInterceptor";
+
+const CLEARANCE = 40;
+const LANE = 20;
+
+function detour(flow) {
+  const { source, target, waypoints } = flow;
+  const [from, to] = waypoints;
+  if (waypoints.length > 2 || source.host || Math.abs(from.y - to.y) > 1) return null;
+  const [left, right] = [Math.min(from.x, to.x), Math.max(from.x, to.x)];
+  const crossed = flow.parent.children.filter(
+    (it) =>
+      is(it, "bpmn:FlowNode") &&
+      !it.labelTarget &&
+      it.x > left &&
+      it.x < right &&
+      it.y < from.y &&
+      it.y + it.height > from.y,
+  );
+  if (!crossed.length) return null;
+  const side = to.x > from.x ? -1 : 1;
+  const border = (shape) => shape.y + (side > 0 ? shape.height : 0);
+  let y = side * (Math.max(...[source, target, ...crossed].map((shape) => side * border(shape))) + CLEARANCE);
+  const others = flow.parent.children.filter((it) => it !== flow && it.waypoints);
+  const isTaken = ({ waypoints: points }) =>
+    points.some(
+      (a, i) =>
+        i &&
+        a.y === y &&
+        points[i - 1].y === y &&
+        Math.max(a.x, points[i - 1].x) > left &&
+        Math.min(a.x, points[i - 1].x) < right,
+    );
+  while (others.some(isTaken)) y += side * LANE;
+  const [start, end] = [source, target].map((shape) => ({ x: shape.x + shape.width / 2, y: border(shape) }));
+  return [start, { x: start.x, y }, { x: end.x, y }, end];
+}
+
+export class Detours extends CommandInterceptor {
+  static $inject = ["eventBus", "modeling"];
+
+  constructor(eventBus, modeling) {
+    super(eventBus);
+    this.postExecuted("connection.create", ({ context: { connection, hints } }) => {
+      const pasted = hints?.createElementsBehavior === false;
+      const waypoints = !pasted && is(connection, "bpmn:SequenceFlow") && detour(connection);
+      if (waypoints) modeling.updateWaypoints(connection, waypoints);
+    });
+  }
+}

@@ -1,0 +1,85 @@
+// Asks for values: a process's variables, a task's form, a result. The server reads them as they are typed.
+import { useId, useState } from "preact/hooks";
+import { Icon } from "./widgets.jsx";
+
+const EXAMPLES = { list: '["a", "b"]', object: '{"name": "Ada"}' };
+
+function Control({ field: { type, choices, min, max, value }, ...attributes }) {
+  const options = {
+    boolean: [
+      ["true", "Yes"],
+      ["false", "No"],
+    ],
+    choice: choices?.map((choice) => [choice, choice]),
+  }[type];
+  if (options) {
+    return (
+      <select {...attributes}>
+        <option value="">{attributes.required ? "Choose…" : "Not set"}</option>
+        {options.map(([option, words]) => (
+          <option key={option} value={option} selected={option === value}>
+            {words}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  if (type in EXAMPLES || type === "long_text")
+    return <textarea class={type in EXAMPLES ? "mono" : ""} rows="2" defaultValue={value} {...attributes} />;
+  const kind = { number: "number", integer: "number", date: "date" }[type] ?? "text";
+  return (
+    <input type={kind} step="any" autocomplete="off" defaultValue={value} {...{ min, max, ...attributes }} />
+  );
+}
+
+function Value({ field, strict }) {
+  const { name, label, type, required, description, value } = field;
+  const id = useId();
+  const hints = [
+    description,
+    type in EXAMPLES && `Write it like ${EXAMPLES[type]}.`,
+    required && !strict && !value && "Steps that need it wait until it is set.",
+  ].filter(Boolean);
+  return (
+    <div class="field">
+      <label for={id}>
+        {label || name} {required && <span class="faint small">required</span>}
+      </label>
+      <input type="hidden" name="name" value={name} />
+      <Control id={id} name="value" field={field} required={strict && required} />
+      {hints.length > 0 && <p class="hint">{hints.join(" ")}</p>}
+    </div>
+  );
+}
+
+/**
+ * `fields` are {name, type, label, description, required, value, choices, min, max}. With `strict`, a
+ * required one must be filled in. With `more`, which is a noun, others can be added by name.
+ */
+export function Values({ fields, strict, more }) {
+  const [added, setAdded] = useState([]);
+  return (
+    <>
+      {fields.map((field) => (
+        <Value key={field.name} {...{ field, strict }} />
+      ))}
+      {added.map((number) => (
+        <div key={number} class="pair">
+          <input class="input mono" name="name" placeholder="Name" aria-label={`Name of ${more} ${number}`} />
+          <input class="input" name="value" placeholder="Value" aria-label={`Value of ${more} ${number}`} />
+        </div>
+      ))}
+      {more && (
+        <button type="button" class="row-add" onClick={() => setAdded([...added, added.length + 1])}>
+          <Icon name="plus" /> Add a {more}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** The [name, text] pairs of a form that holds `Values`. */
+export function typedIn(form) {
+  const values = form.getAll("value");
+  return form.getAll("name").map((name, index) => [name, values[index]]);
+}

@@ -1,0 +1,39 @@
+import secrets
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+def new_token() -> str:
+    return secrets.token_hex(12)
+
+
+class Draft(models.Model):
+    """A process as it is being drawn, valid or not. What is published lives in the engine."""
+
+    xml = models.TextField()
+    yaml = models.TextField(blank=True)
+    """The YAML view's text as last in step with the diagram. It is kept for its comments."""
+    typed = models.TextField(blank=True)
+    """YAML that was typed and could not be applied."""
+    revision = models.CharField(max_length=64, default=new_token)
+    key = models.CharField(max_length=24, default=new_token)
+    """Names the browser's own copy of unsaved work: unlike the id, no other database has it."""
+
+    process_id = models.TextField()
+    name = models.TextField()
+    description = models.TextField(blank=True)
+
+    published_as = models.TextField(null=True, unique=True)  # noqa: DJ001
+    """The definition that this is the draft of. Copies and imports can share its id, but not this."""
+    base_version = models.PositiveIntegerField(null=True)
+    edited = models.BooleanField(default=True)
+    """Whether the diagram has changed since it was that version."""
+
+    archived = models.BooleanField(default=False)
+    updated_by = models.TextField(blank=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("interlock_designer:editor", args=[self.pk])

@@ -1,0 +1,3 @@
+id: blank
+nodes:
+  - {id: start, kind: start}

@@ -1,0 +1,1 @@
+"""The designer's pages, and the calls that its editor makes."""

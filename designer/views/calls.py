@@ -1,0 +1,56 @@
+"""What the editor's calls share: a checked JSON body in, and JSON or a problem document out."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, TypeVar
+
+from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+from pydantic import BaseModel, Field, ValidationError
+
+from workflow_engine.access import Capability
+from workflow_engine.access.guards import problem, requires
+from workflow_engine.errors import DefinitionError, InvalidInput, NotFound, WorkflowError
+
+Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+"""Text that every database can hold."""
+Token = Annotated[str, Field(pattern=r"^[a-z0-9]{1,64}$")]
+
+Body = TypeVar("Body", bound=BaseModel)
+View = Callable[..., HttpResponse]
+
+
+def read(request: HttpRequest, shape: type[Body]) -> Body:
+    try:
+        return shape.model_validate_json(request.body)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InvalidInput(f"{'.'.join(map(str, fault['loc'])) or 'The body'}: {fault['msg']}.") from None
+
+
+def too_large() -> str:
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    return f"It is too large: this server takes {limit:,} bytes at a time. Split the process."
+
+
+def call(capability: Capability, *methods: str) -> Callable[[Callable[..., dict[str, Any]]], View]:
+    def decorate(answer: Callable[..., dict[str, Any]]) -> View:
+        @wraps(answer)
+        def view(request: HttpRequest, **arguments: Any) -> HttpResponse:
+            try:
+                return JsonResponse(answer(request, **arguments))
+            except RequestDataTooBig:
+                return problem(413, too_large())
+            except ObjectDoesNotExist:
+                return problem(404, "This draft has been deleted. Export it to keep your work.")
+            except NotFound as error:
+                return problem(404, str(error))
+            except WorkflowError as error:
+                return problem(400 if isinstance(error, InvalidInput | DefinitionError) else 409, str(error))
+
+        return never_cache(requires(capability)(require_http_methods(list(methods or ["POST"]))(view)))
+
+    return decorate

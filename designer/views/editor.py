@@ -1,0 +1,186 @@
+"""The editor's page, and the calls about its draft."""
+
+from typing import Annotated
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import NoReverseMatch, reverse
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from pydantic import BaseModel, Field
+
+from designer import diagrams, drafts, published
+from designer.diagrams import Data
+from designer.models import Draft
+from designer.questions import Question, Typed, answers
+from designer.views.advice import Diagram
+from designer.views.calls import Text, Token, call, read
+from workflow_engine import WorkflowEngine
+from workflow_engine.access import Capability, can
+from workflow_engine.access.guards import requires
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import DefinitionError, NotFound
+from workflow_engine.feel.library import BUILT_INS
+from workflow_engine.runtime.handlers import registry
+
+GENERAL_CALLS = ("session", "check", "yaml", "merge", "diff", "expression", "timer")
+DRAFT_CALLS = ("save", "file", "versions", "review", "publish", "start")
+
+
+class Save(BaseModel):
+    xml: Text
+    yaml: Text = ""
+    typed: Text = ""
+    revision: Token
+    parents: list[Token]
+
+
+class Publish(BaseModel):
+    revision: Token
+    note: Annotated[Text, Field(max_length=2000)] = ""
+
+
+class Start(BaseModel):
+    id: str = ""
+    variables: Typed = []
+
+
+def _urls(draft: Draft) -> dict[str, str]:
+    return {
+        "library": reverse("interlock_designer:index"),
+        "page": draft.get_absolute_url(),
+        **{name: reverse(f"interlock_designer:{name}") for name in GENERAL_CALLS},
+        **{name: reverse(f"interlock_designer:{name}", args=[draft.pk]) for name in DRAFT_CALLS},
+    }
+
+
+def _summary(draft: Draft) -> Data:
+    return drafts.summary(draft, published.latest_version(draft.process_id))
+
+
+def bpmn_file(xml: str, name: str) -> HttpResponse:
+    disposition = content_disposition_header(True, f"{name}.bpmn")
+    headers = {"Content-Disposition": disposition, "Cache-Control": "private, no-cache"}
+    return HttpResponse(xml, content_type="application/xml; charset=utf-8", headers=headers)
+
+
+@never_cache
+@requires(Capability.VIEW)
+def page(request: HttpRequest, pk: int) -> HttpResponse:
+    deployed = drafts.adopt_deployments()
+    draft = get_object_or_404(Draft, pk=pk)
+    config = {
+        "draft": drafts.summary(draft, deployed.get(draft.process_id)),
+        "content": {
+            "xml": draft.xml,
+            "yaml": draft.yaml,
+            "typed": draft.typed,
+            "yamlOpen": bool(draft.typed),
+        },
+        "urls": _urls(draft),
+        "user": request.user.get_username(),
+        "canEdit": can(request.user, Capability.PUBLISH),
+        "canStart": can(request.user, Capability.START),
+        "handlers": [
+            {"name": name, "effect": handler.effect, "description": handler.description}
+            for name, handler in sorted(registry.items())
+        ],
+        "processes": sorted(deployed),
+        "functions": sorted(BUILT_INS),
+    }
+    return render(request, "interlock_designer/editor.html", {"draft": draft, "config": config})
+
+
+@requires(Capability.VIEW)
+def file(request: HttpRequest, pk: int) -> HttpResponse:
+    return bpmn_file(get_object_or_404(Draft, pk=pk).xml, f"draft-{pk}")
+
+
+@call(Capability.PUBLISH)
+def save(request: HttpRequest, pk: int) -> Data:
+    body = read(request, Save)
+    content = drafts.Content(body.xml, body.yaml, body.typed)
+    author = request.user.get_username()
+    draft = drafts.save(pk, content, revision=body.revision, parents=body.parents, author=author)
+    if draft.pk == pk:
+        return {"draft": _summary(draft)}
+    theirs = Draft.objects.get(pk=pk)
+    urls = _urls(theirs)
+    conflict = {"by": theirs.updated_by or "Someone", "page": urls["page"], "file": urls["file"]}
+    return {"draft": _summary(draft), "urls": _urls(draft), "conflict": conflict}
+
+
+@call(Capability.VIEW, "GET")
+def versions(request: HttpRequest, pk: int) -> Data:
+    process_id = Draft.objects.get(pk=pk).process_id
+    running = published.unfinished_instances(process_id)
+    found = WorkflowEngine.durable().deployments(process_id)
+    return {
+        "versions": [
+            {
+                "number": version.number,
+                "author": version.author,
+                "note": version.note,
+                "created": version.created_at,
+                "running": running.get(version.number, 0),
+                "url": reverse("interlock_designer:version", args=[pk, version.number]),
+            }
+            for version in found
+        ]
+    }
+
+
+@requires(Capability.VIEW)
+def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    try:
+        found = WorkflowEngine.durable().deployment(get_object_or_404(Draft, pk=pk).process_id, number)
+    except NotFound as error:
+        raise Http404 from error
+    return bpmn_file(found.definition.to_bpmn(), f"version-{number}")
+
+
+@call(Capability.PUBLISH)
+def review(request: HttpRequest, pk: int) -> Data:
+    """What publishing this diagram would do."""
+    xml, draft = read(request, Diagram).xml, Draft.objects.get(pk=pk)
+    answer: Data = {"problems": diagrams.problems_in(xml), "latest": None}
+    try:
+        definition = ProcessDefinition.from_bpmn(xml)
+    except DefinitionError:
+        return answer
+    if latest := published.latest_version(definition.id):
+        answer["latest"] = {"number": latest.number, "name": latest.name or definition.id}
+        answer["foreign"] = (draft.published_as, draft.base_version) != (definition.id, latest.number)
+        answer["changes"] = diagrams.changes_between(latest.definition, definition)
+        answer["staying"] = sum(published.unfinished_instances(definition.id).values())
+    return answer
+
+
+@call(Capability.PUBLISH)
+def publish(request: HttpRequest, pk: int) -> Data:
+    body = read(request, Publish)
+    author = request.user.get_username()
+    return {
+        "draft": _summary(drafts.publish(pk, revision=body.revision, note=body.note.strip(), author=author))
+    }
+
+
+@call(Capability.START, "GET", "POST")
+def start(request: HttpRequest, pk: int) -> Data:
+    engine = WorkflowEngine.durable()
+    latest = engine.deployment(Draft.objects.get(pk=pk).process_id)
+    questions = [Question.of(variable) for variable in latest.definition.variables]
+    if request.method == "GET":
+        return {"number": latest.number, "variables": [vars(question) for question in questions]}
+    body = read(request, Start)
+    instance = engine.start(
+        latest.definition_id,
+        id=body.id.strip() or None,
+        variables=answers(body.variables, questions),
+        actor=request.user.get_username(),
+    )
+    try:
+        url = reverse("interlock_monitor:instance", args=[instance.id])
+    except NoReverseMatch:  # A project may install the designer without the monitor.
+        url = None
+    return {"id": instance.id, "state": instance.state, "url": url}

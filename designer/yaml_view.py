@@ -1,0 +1,77 @@
+"""A diagram as YAML text, and edited text back into the diagram."""
+
+from collections.abc import Iterator
+
+from designer.comments import carry_comments
+from designer.diagrams import Data, canvas_ids, findings
+from workflow_engine.definition import ProcessDefinition, merge_into_bpmn
+from workflow_engine.definition.yaml.reader import read_yaml
+from workflow_engine.definition.yaml.tree import Item, parse_documents
+from workflow_engine.errors import DefinitionError, Problem
+
+_UNDRAWABLE = {"duplicate-id", "crosses-scope", "bad-attachment", "empty"}
+
+
+def to_text(xml: str, previous: str, *, layout: bool = False) -> Data:
+    """The diagram's text. It is `previous` itself while that says the same, and has its comments if not."""
+    text = ProcessDefinition.from_bpmn(xml).to_yaml(layout=layout)
+    dropped: list[str] = []
+    if previous and ProcessDefinition.from_yaml(previous, strict=False).to_yaml(layout=layout) == text:
+        text = previous
+    else:
+        text, dropped = carry_comments(previous, text)
+    return {"yaml": text, "dropped": dropped} | _annotations(
+        ProcessDefinition.from_yaml(text, strict=False), xml
+    )
+
+
+def apply_text(xml: str, text: str) -> Data:
+    """The diagram changed to say what the text says; or no `xml`, and the problems that prevent it."""
+    try:
+        definition = ProcessDefinition.from_yaml(text, strict=False)
+        # Faults that the diagram has already must not keep its text from being edited.
+        current = ProcessDefinition.from_yaml(ProcessDefinition.from_bpmn(xml).to_yaml(), strict=False)
+        known = {(problem.code, problem.element) for problem in obstacles(current)}
+        if refused := [p for p in obstacles(definition) if (p.code, p.element) not in known]:
+            raise DefinitionError(refused)
+        merged = merge_into_bpmn(definition, xml)
+    except DefinitionError as error:
+        return {"xml": None, "spans": [], "problems": [problem.to_dict() for problem in error.problems]}
+    return {"xml": merged} | _annotations(definition, merged)
+
+
+def obstacles(definition: ProcessDefinition) -> list[Problem]:
+    """The errors for which drawing a YAML text would lose part of it. A draft may have any other."""
+    found = [problem for reading in read_yaml(definition.source) for problem in reading.problems]
+    for each in (definition, *definition.companions):
+        nodes = each.graph.nodes
+        loose = {
+            edge.id for edge in each.graph.edges.values() if not {edge.source, edge.target} <= nodes.keys()
+        }
+        loose |= {node.id for node in nodes.values() if node.attached_to and node.attached_to not in nodes}
+        found += [p for p in each.problems if p.code in _UNDRAWABLE or p.element in loose]
+    return [problem for problem in dict.fromkeys(found) if problem.severity == "error"]
+
+
+def _annotations(definition: ProcessDefinition, xml: str) -> Data:
+    ends = dict(sorted(span for item in parse_documents(definition.source) for span in _extents(item)))
+    ids = canvas_ids(xml)
+    spans = [
+        (ids.get(id_, id_), line, ends.get(line, line))
+        for each in (definition, *definition.companions)
+        for id_ in (*each.graph.nodes, *each.graph.edges)
+        if (line := each.line_of(id_))
+    ]
+    problems = [problem.to_dict() for problem in findings(definition)]
+    return {"spans": sorted(spans, key=lambda span: span[1]), "problems": problems}
+
+
+def _extents(item: Item) -> Iterator[tuple[int, int]]:
+    """The first and last line of everything in an item, its own last."""
+    last = item.line
+    if not isinstance(item.value, str):
+        for child in item.value.values() if isinstance(item.value, dict) else item.value:
+            for extent in _extents(child):
+                last = max(last, extent[1])
+                yield extent
+    yield item.line, last

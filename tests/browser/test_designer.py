@@ -1,0 +1,314 @@
+"""The designer as an analyst uses it. One module, so that one server and one browser serve all of it."""
+
+import re
+
+import pytest
+from lxml import etree
+from playwright.sync_api import expect
+
+from tests.designer.analyst import Analyst, example
+from workflow_engine.analysis import diff
+from workflow_engine.definition import ProcessDefinition
+
+DEADLOCK = """
+id: stuck
+nodes:
+  - {id: start, kind: start}
+  - {id: choose, kind: exclusive_gateway}
+  - {id: a, kind: user_task, label: Left}
+  - {id: b, kind: user_task, label: Right}
+  - {id: meet, kind: parallel_gateway}
+  - {id: end, kind: end}
+variables: [{name: left, type: boolean}]
+edges:
+  - start -> choose
+  - {source: choose, target: a, condition: left}
+  - {source: choose, target: b, default: true}
+  - a -> meet -> end
+  - b -> meet
+"""
+
+
+@pytest.fixture
+def analyst(server, open_page):
+    return Analyst(open_page(server, "analyst", reduced_motion="reduce"))
+
+
+def draw_the_order(analyst):
+    analyst.add("Variables", "variable", {"Name": "amount", "Type": "Number", "Required": True})
+    analyst.add("Variables", "variable", {"Name": "items", "Type": "List", "Default": "[]"})
+    analyst.select("start")
+    analyst.fill({"Id": "placed"}, analyst.section("Description and id"))
+    analyst.append("Exclusive gateway", "Large")
+    analyst.page.get_by_title("Append user task").click()
+    analyst.name("Approve")
+    analyst.fill({"Groups": "managers"})
+    analyst.add("Form", "field", {"Label": "Approved", "Type": "Yes or no", "Required": True})
+    analyst.add("Inputs", "input", {"Name": "amount"})
+    analyst.append("Exclusive gateway", "Decided")
+    analyst.append("Event-based gateway", "Await")
+    analyst.append("Message intermediate catch event", "Paid")
+    analyst.fill({"Message name": "payment-received"})
+    analyst.append("Service task", "Pick")
+    analyst.fill({"Handler": "warehouse.pick", "Effect": "Safe to repeat"})
+    retries = {"Retries": "3", "First wait": "5s", "Longest wait": "1m"}
+    analyst.fill(retries, analyst.section("Retries and time limit"))
+    each = {"Runs": "Once for each item of a list", "List": "items", "Call each item": "item"}
+    each |= {"Collect from each": "result.shelf", "Into the list": "shelves"}
+    analyst.fill(each, analyst.section("Repetition"))
+    analyst.add("Inputs", "input", {"Name": "item"})
+    analyst.append("End event", "Shipped")
+    analyst.fill({"Values to report": "shelves"}, analyst.section("Result of the process"))
+
+    analyst.find("await")
+    analyst.append("Timer intermediate catch event", "Unpaid")
+    analyst.fill({"Delay": "P7D"})
+    analyst.append("End event", "Expired")
+    analyst.find("decided")
+    analyst.append("End event", "Rejected")
+    analyst.find("approve")
+    analyst.click("Reminder")
+    analyst.name("Overdue")
+    analyst.append("Intent task", "Remind")
+    analyst.append("End event", "Reminded")
+    analyst.connect("large", "await")
+
+
+def test_an_analyst_draws_the_order_is_told_of_each_mistake_tries_it_and_publishes(analyst):
+    page, problems = analyst.create("Drawn order").page, analyst.problems
+    draw_the_order(analyst)
+
+    problems.get_by_role("button", name="A timer needs").click()
+    analyst.fill({"Delay": "2d"})
+    expect(analyst.panel).to_contain_text("If the wait began now, it would fire")
+    expect(problems).to_contain_text("the flow to 'Approve' has no condition")
+    otherwise = {"Take this when no other condition holds": True}
+    analyst.find("large")
+    analyst.fill(otherwise, page.get_by_role("group", name="To Await"))
+    branch = page.get_by_role("group", name="To Approve")
+    analyst.fill({"Condition": "amount >"}, branch)
+    expect(branch.get_by_role("alert")).to_be_visible()
+    analyst.fill({"Condition": "amuont > 1000"}, branch)
+    expect(problems).to_contain_text("amuont")
+    analyst.fill({"Condition": "amount > 1000"}, branch)
+    analyst.find("decided")
+    analyst.fill(otherwise, page.get_by_role("group", name="To Rejected"))
+    page.get_by_role("group", name="To Await").get_by_label("Condition", exact=True).press_sequentially(
+        "appr"
+    )
+    page.get_by_role("option", name="approved").click()
+
+    differences = diff(ProcessDefinition.from_yaml(example("order")), analyst.definition())
+    assert {change.kind for change in differences} == {"changed"}
+    assert {field.name.split(".")[-1] for it in differences for field in it.fields} == {"id", "name", "label"}
+    # STORY
+
+
+def test_a_click_on_a_deadlock_plays_the_run_that_leads_to_it(analyst):
+    analyst.upload("stuck.yaml", DEADLOCK)
+    analyst.problems.get_by_role("button", name="Play the run").first.click()
+    expect(analyst.shape("meet")).to_have_class(re.compile("trace-end"))
+    passed = analyst.page.locator(".editor-canvas .djs-shape.trace-passed")
+    ids = set(passed.evaluate_all("shapes => shapes.map(shape => shape.dataset.elementId)"))
+    assert ids - {"meet"} in ({"start", "choose", "a"}, {"start", "choose", "b"})
+
+    analyst.click("Publish")
+    expect(analyst.dialog).to_contain_text("Fix 1 error before publishing")
+    expect(analyst.dialog.get_by_role("button", name="Publish version")).to_be_disabled()
+    analyst.click("Cancel")
+    analyst.click("Change type")
+    analyst.page.locator(".djs-popup").get_by_text("Exclusive gateway").click()
+    expect(analyst.problems).to_contain_text("No problems")
+
+
+def test_yaml_and_the_diagram_follow_each_other_and_bad_yaml_harms_nothing(analyst):
+    page = analyst.upload("order.yaml", example("order")).page
+    analyst.select("pick")
+    analyst.press("ArrowDown", "y")
+    text = page.get_by_role("textbox", name="YAML")
+    expect(page.locator(".cm-activeLine")).to_contain_text("id: pick")
+    text.get_by_text("Remind manager").click()
+    expect(analyst.panel.get_by_role("heading", level=2)).to_have_text("Remind manager")
+    before = analyst.definition()
+
+    edited = example("order").replace("Pick item", "Fetch item  # from the shelf")
+    text.fill(edited.replace("kind: user_task", "kind: user_task\n    lable: Typo"))
+    expect(page.get_by_role("region", name="YAML view")).to_contain_text(re.compile("Line 12: .*'label'"))
+    assert analyst.definition().source == before.source
+    text.fill(edited)
+    expect(analyst.shape("pick")).to_contain_text("Fetch item")
+    assert analyst.definition().process.layout == before.process.layout
+
+    analyst.find("pick")
+    analyst.fill({"Name": "Get item"})
+    expect(text).to_contain_text(re.compile("Get item +# from the shelf"))
+    analyst.press("Delete")
+    expect(page.get_by_role("region", name="YAML view")).to_contain_text("1 comment had to go")
+
+
+def test_evidence_is_picked_from_lists_drawn_and_kept_true(analyst):
+    page = analyst.upload("record.yaml", example("record-update")).page
+    links = page.locator(".editor-canvas .evidence-link")
+    expect(links).to_have_count(4)
+    analyst.select("authorise")
+    analyst.fill({"Requires": "Validate input"}, analyst.section("Evidence"))
+    expect(links).to_have_count(5)
+    analyst.select("validate")
+    analyst.fill({"Id": "vet"}, analyst.section("Description and id"))
+    nodes = analyst.definition().graph.nodes
+    assert nodes["authorise"].requires == nodes["write"].requires == ("vet",)
+    analyst.press("Delete")
+    expect(links).to_have_count(3)
+    analyst.press("Control+z")
+    expect(links).to_have_count(5)
+
+
+def test_a_form_is_edited_beside_a_preview_that_checks_answers(analyst):
+    analyst.create("Leave", "Approval").select("review")
+    analyst.add("Form", "field", {"Label": "Days off", "Type": "Number", "Least": "1", "Most": "30"})
+    analyst.add("Form", "field", {"Label": "Kind", "Type": "Choice", "Choices": "paid\nunpaid"})
+    preview = analyst.page.get_by_role("form", name="Preview of the form")
+    analyst.fill({"Approve": "Yes", "Kind": "unpaid", "Days off": "31"}, preview)
+    analyst.click("Try these answers")
+    expect(preview.get_by_role("status")).to_be_empty()
+    analyst.fill({"Days off": "30"}, preview)
+    analyst.click("Try these answers")
+    expect(preview).to_contain_text("They would be accepted")
+    days, kind = analyst.definition().graph.nodes["review"].form[2:]
+    assert (days.name, days.type, days.min, days.max) == ("days_off", "number", 1, 30)
+    assert (kind.name, kind.choices) == ("kind", ("paid", "unpaid"))
+
+
+def test_copying_pools_tidying_and_pictures(analyst):
+    page = analyst.create("Tools", "Approval").page
+    analyst.select("review")
+    analyst.press("Control+c", "Control+v")
+    x, y = analyst.middle("accepted")
+    page.mouse.move(x - 200, y - 130, steps=3)
+    page.mouse.click(x - 200, y - 130)
+    forms = [node.form for node in analyst.definition().nodes if node.kind == "user_task"]
+    assert len(forms) == 2 and forms[0] == forms[1]
+    analyst.click("Undo")
+
+    page.locator('[data-action="create.participant-expanded"]').click()
+    page.mouse.move(*analyst.middle("remind"), steps=3)
+    page.mouse.move(x - 300, y + 60, steps=3)
+    page.mouse.click(x - 300, y + 60)
+    page.keyboard.press("Escape")
+    page.get_by_title("Divide into two lanes").click()
+    drawn = analyst.definition()
+    assert len(drawn.process.lanes) == 2
+    analyst.click("Tidy layout")
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    analyst.saved()
+    tidied = analyst.definition()
+    assert tidied.process.layout != drawn.process.layout and not diff(drawn, tidied)
+    analyst.click("Undo")
+    analyst.saved()
+    assert analyst.definition().process.layout == drawn.process.layout
+
+    analyst.click("Minimap")
+    expect(page.locator(".djs-minimap .map")).to_be_visible()
+    picture = analyst.download("SVG")
+    assert b"Review" in picture and b"var(--" not in picture
+    assert analyst.download("PNG").startswith(b"\x89PNG")
+    assert not diff(ProcessDefinition.from_yaml(analyst.download("YAML")), drawn)
+
+
+def test_the_library_takes_dropped_files_and_finds_duplicates_and_archives(analyst, open_page):
+    open_page.allow("status of 400")
+    page = analyst.page
+    page.goto("/designer/")
+    files = {"zebra.yaml": "id: z\nname: Żółta zebra\nnodes: [{id: s, kind: start}]", "bad.yaml": "id: [\n"}
+    transfer = page.evaluate_handle(
+        """files => {
+          const transfer = new DataTransfer();
+          for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
+          return transfer;
+        }""",
+        files,
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": transfer})
+    expect(page.locator("#refusals")).to_contain_text(re.compile("bad.yaml was not imported.*line"))
+    page.get_by_role("searchbox").fill("żółta")
+    expect(page.locator(".process-card")).to_have_count(1)
+    page.get_by_label("Actions for Żółta zebra").click()
+    analyst.click("Duplicate")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Żółta zebra (copy)")
+    page.goto("/designer/?q=zebra+copy")
+    page.get_by_label("Actions for Żółta zebra (copy)").click()
+    analyst.click("Archive")
+    page.get_by_role("link", name="Archived").click()
+    expect(page.locator(".process-card")).to_contain_text("Żółta zebra (copy)")
+
+
+def test_work_survives_a_lost_server_a_reload_and_an_expired_sign_in(analyst, server, open_page):
+    open_page.allow("Failed to load resource")
+    page = analyst.create("Sturdy", "Approval").page
+    page.route("**/save/", lambda route: route.abort())
+    analyst.select("review")
+    analyst.name("Kept offline")
+    expect(page.locator(".editor-notices")).to_contain_text("The server does not answer")
+    page.reload()
+    expect(analyst.shape("review")).to_contain_text("Kept offline")
+
+    session = page.context.cookies()
+    page.context.clear_cookies(name="sessionid")
+    page.unroute("**/save/")
+    expect(page.locator(".editor-notices")).to_contain_text("You are signed out")
+    page.context.add_cookies(session)
+    expect(page.locator(".save-state")).to_have_text("Saved")
+
+    server.restart()
+    other = Analyst(open_page(server, "viewer", page.url))
+    expect(other.shape("review")).to_contain_text("Kept offline")
+    other.select("review")
+    other.press("Delete")
+    expect(other.panel.get_by_label("Name").first).to_be_disabled()
+    expect(other.shape("review")).to_be_visible()
+
+
+def test_the_second_of_two_editors_is_told_and_both_versions_are_kept(analyst, server, open_page):
+    analyst.create("Shared", "Approval")
+    second = Analyst(open_page(server, "admin", analyst.page.url)).ready()
+    for editor, name in ((analyst, "First idea"), (second, "Second idea")):
+        editor.select("review")
+        editor.name(name)
+        editor.saved()
+    expect(second.page.locator(".editor-notices")).to_contain_text("analyst changed this draft")
+    for editor, name in ((analyst, "First idea"), (second, "Second idea")):
+        editor.page.reload()
+        expect(editor.shape("review")).to_contain_text(name)
+
+
+def facts(source):
+    """Every text and attribute of a file, with the id of its element."""
+    found = set()
+    for element in etree.fromstring(source.encode()).iter(etree.Element):
+        if element.xpath("parent::*[local-name() = 'BPMNLabel']"):
+            continue  # A label is as large as its text is in the browser's font.
+        named = {etree.QName(name).localname: value for name, value in element.attrib.items()}
+        named |= {"text": (element.text or "").strip(), "type": ""}
+        for name, value in named.items():
+            number = re.fullmatch(r"-?\d+(\.\d+)?", value)
+            found.add((element.get("id"), name, float(value) if number else value))
+    return {fact for fact in found if fact[2] != ""}
+
+
+def test_the_reference_models_are_opened_edited_saved_and_reopened_with_nothing_lost(analyst, corpus):
+    schemas = [etree.parse(path) for path in (corpus / "xsd").rglob("*.xsd")]
+    defaults = {(a.get("name"), a.get("default")) for schema in schemas for a in schema.iter("{*}attribute")}
+    defaults |= {("startQuantity", 1), ("completionQuantity", 1), ("messageVisibleKind", "initiating")}
+    paths = sorted((corpus / "interchange" / "reference").glob("*.bpmn"))
+    assert paths
+    for path in paths:
+        analyst.upload(path.name, path.read_bytes()).press("]")
+        analyst.panel.locator("input, textarea").first.fill("Edited")
+        analyst.page.keyboard.press("Control+s")
+        analyst.click("Undo")
+        analyst.saved()
+        analyst.page.reload()
+        reopened, original = analyst.ready().definition(), ProcessDefinition.load(path)
+        assert reopened.source != original.to_bpmn() and not diff(original, reopened)
+        lost = {fact[1:] for fact in facts(original.to_bpmn()) - facts(reopened.source)}
+        assert lost <= defaults, path.name

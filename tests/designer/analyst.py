@@ -1,0 +1,141 @@
+"""An analyst at the designer, who has only the mouse, the keyboard and the words on the page."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from workflow_engine.definition import ProcessDefinition
+
+
+class Analyst:
+    def __init__(self, page):
+        self.page = page
+        self.panel = page.locator(".editor-panel")
+        self.problems = page.get_by_role("region", name="Problems")
+        self.dialog = page.get_by_role("dialog")
+
+    def create(self, name, template="Blank"):
+        self.page.goto("/designer/")
+        self.click("New process")
+        self.dialog.get_by_label("Name").fill(name)
+        self.dialog.get_by_text(template, exact=True).click()
+        self.click("Create")
+        return self.ready()
+
+    def upload(self, name, data):
+        self.page.goto("/designer/?q=nothing")
+        buffer = data.encode() if isinstance(data, str) else data
+        self.page.locator("#import").set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": buffer}
+        )
+        return self.ready()
+
+    def ready(self):
+        expect(self.page.locator(".panel-header")).to_be_visible()
+        return self
+
+    def click(self, name, within=None):
+        (within or self.page).get_by_role("button", name=name, exact=True).click()
+
+    def shape(self, id_):
+        return self.page.locator(f'.editor-canvas .djs-element[data-element-id="{id_}"]').first
+
+    def select(self, id_):
+        if "selected" not in self.shape(id_).get_attribute("class"):
+            self.page.mouse.click(*self.middle(id_))
+        expect(self.shape(id_)).to_have_class(re.compile("selected"))
+
+    def find(self, id_):
+        self.press("Control+f")
+        self.page.keyboard.insert_text(id_)
+        self.page.keyboard.press("End")
+        self.page.locator(f'.djs-search-result[data-result-id="{id_}"]').click()
+        expect(self.shape(id_)).to_have_class(re.compile("selected"))
+
+    def middle(self, id_):
+        box = self.shape(id_).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def deselect(self):
+        box = self.page.locator(".editor-canvas").bounding_box()
+        self.page.mouse.click(box["x"] + 20, box["y"] + box["height"] - 20)
+
+    def press(self, *keys):
+        """Keys for the diagram."""
+        self.page.locator(".editor-canvas .djs-container > svg").focus()
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def append(self, kind, name):
+        """Adds an element after the selected one, by the keyboard alone."""
+        self.press("a")
+        self.page.locator(".djs-popup-search input").fill(kind)
+        self.page.keyboard.press("End")  # The menu searches when a key is released.
+        expect(self.page.locator(".djs-popup .entry.selected")).to_contain_text(kind, ignore_case=True)
+        self.page.keyboard.press("Enter")
+        self.name(name)
+
+    def name(self, name):
+        label = self.page.locator(".djs-direct-editing-content")
+        if not label.is_visible():
+            self.press("e")
+        label.fill(name)
+        self.page.keyboard.press("Enter")
+        expect(self.panel.get_by_role("heading", level=2)).to_have_text(name)
+
+    def connect(self, source, target):
+        self.deselect()
+        self.press("f")
+        self.select(source)
+        self.page.locator('.djs-context-pad [data-action="connect"]').click()
+        self.page.mouse.move(*self.middle(target), steps=3)
+        self.page.mouse.click(*self.middle(target))
+
+    def section(self, title):
+        section = self.panel.locator("details", has=self.page.locator(f'summary:text-is("{title}")'))
+        if section.get_attribute("open") is None:
+            section.locator("summary").click()
+        return section
+
+    def fill(self, values, within=None):
+        for label, value in values.items():
+            field = (
+                (within or self.panel).get_by_label(re.compile(rf"^{re.escape(label)}\s*(required)?$")).first
+            )
+            if isinstance(value, bool):
+                field.set_checked(value)
+            elif field.evaluate("field => field.tagName") == "SELECT":
+                field.select_option(label=value)
+            else:
+                field.fill(value)
+                field.blur()
+
+    def add(self, section, noun, values):
+        section = self.section(section)
+        self.click(f"Add {noun}", section)
+        self.fill(values, section.locator(".row-card").last)
+
+    def saved(self):
+        self.page.keyboard.press("Control+s")
+        expect(self.page.locator(".save-state")).to_have_text("Saved")
+
+    def download(self, format_):
+        self.page.get_by_text("Export", exact=True).click()
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=re.compile(f"^{format_} ")).click()
+        return Path(download.value.path()).read_bytes()
+
+    def definition(self):
+        return ProcessDefinition.from_bpmn(self.download("BPMN"))
+
+    def publish(self, note=""):
+        self.click("Publish")
+        self.dialog.get_by_label("Note").fill(note)
+        self.dialog.get_by_role("button", name="Publish version").click()
+        expect(self.dialog).to_have_count(0)
+
+
+def example(name):
+    return (files("workflow_engine") / "examples" / f"{name}.yaml").read_text()

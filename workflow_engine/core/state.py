@@ -22,7 +22,7 @@ class Source(Protocol):
 
 @dataclass
 class Changes:
-    kind: type[Record]
+    kind: type[Any]
     added: list[Record]
     changed: list[Record]
     removed: list[int | str]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from workflow_engine.core.records import Instance
 from workflow_engine.runtime.catalog import Catalog
+from workflow_engine.runtime.decisions import DecisionCatalog
 from workflow_engine.runtime.handlers import Handler
 from workflow_engine.store.base import Store, Transition
 
@@ -19,8 +20,11 @@ class Kernel:
         self.clock = clock or store.now
         self.handlers = handlers
         self.catalog = Catalog(store)
+        self.decisions = DecisionCatalog(store)
         self.observers: list[Observer] = []
         """Called after each commit. Nothing essential may hang on them."""
+        self.chores: list[Callable[[], bool]] = []
+        """Background work for workers, a little at a time. Each says whether it has more."""
         self.sleepers: set[threading.Event] = set()
         """Set after a commit that leaves work for a worker. That only shortens its poll."""
         self.in_flight: set[str] = set()

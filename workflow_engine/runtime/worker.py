@@ -18,6 +18,7 @@ logger = logging.getLogger("interlock.worker")
 DEFAULT_THREADS = 8
 DEFAULT_GRACE = 25.0
 POLL = 0.1
+CHORE_REST = 0.5
 BEAT = 5.0
 """Seconds between a worker's signs of life."""
 
@@ -34,8 +35,6 @@ class Worker:
         self.name = f"{process_name()}:{secrets.token_hex(2)}"
         self.threads = threads
         self.grace = grace
-        self.chores: list[Callable[[], bool]] = []
-        """Further work for the database thread, a little at a time. Each says whether it has more."""
         self._kernel = kernel = engine.kernel
         self._dispatcher = Dispatcher(kernel, self.name, timedelta(seconds=lease), self._room, resident=True)
         self._pool = Threads(kernel)
@@ -45,6 +44,7 @@ class Worker:
         self._held: list[Answer] = []
         self._running: Counter[str] = Counter()
         self._give_up_at: float | None = None
+        self._rest_until: dict[Callable[[], bool], float] = {}
         self._started_at = kernel.now()
         self._looked = self._beaten = -BEAT
 
@@ -101,10 +101,26 @@ class Worker:
         if free or turn.stirred or not busy or time.monotonic() - self._looked >= POLL:
             self._looked = time.monotonic()
             busy |= self._begin(self._dispatcher.look(self._kernel.handlers, free)).progress
-            busy |= any([chore() for chore in self.chores])  # noqa: C419 - each gets its turn
+        busy |= self._do_chores()
         if time.monotonic() - self._beaten >= BEAT:
             self._beat()
         return busy
+
+    def _do_chores(self) -> bool:
+        """One that fails rests for a while, and holds up nothing else."""
+        more = False
+        for chore in self._kernel.chores:
+            if time.monotonic() >= self._rest_until.get(chore, 0):
+                self._rest_until[chore] = time.monotonic() + CHORE_REST
+                try:
+                    if chore():
+                        more, self._rest_until[chore] = True, 0
+                except Exception as error:
+                    if self._kernel.store.is_passing(error):
+                        raise
+                    logger.exception("Background work has failed")
+                    self._rest_until[chore] += BEAT
+        return more
 
     def _room(self, started: Sequence[Call], call: Call) -> bool:
         if self._give_up_at is not None or self._running.total() + len(started) >= self.threads:

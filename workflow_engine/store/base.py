@@ -127,10 +127,7 @@ class StartSubscription:
     due: datetime | None = None
 
 
-class Definitions(Protocol):
-    def lock(self) -> None:
-        """Deployments take turns, until the transaction ends."""
-
+class Versions(Protocol):
     def add(self, version: Version, source: str) -> None: ...
 
     def current(self, definition_id: str) -> Version | None: ...
@@ -139,6 +136,11 @@ class Definitions(Protocol):
         """By id, then newest first."""
 
     def source(self, definition_id: str, number: int) -> str: ...
+
+
+class Definitions(Versions, Protocol):
+    def lock(self) -> None:
+        """Deployments take turns, until the transaction ends."""
 
     def starts_of(self, definition_id: str) -> list[StartSubscription]: ...
 
@@ -227,6 +229,9 @@ class Store(Protocol):
 
     @property
     def definitions(self) -> Definitions: ...
+
+    @property
+    def decisions(self) -> Versions: ...
 
     @property
     def mail(self) -> Mail: ...

@@ -62,8 +62,8 @@ class Codec(Generic[T]):
         return self.kind(**values)
 
 
-_codecs = cache(Codec)
+_codecs: Callable[[Any], Codec[Any]] = cache(Codec)
 
 
 def codec_of(kind: type[T]) -> Codec[T]:
-    return _codecs(kind)  # type: ignore[arg-type]
+    return _codecs(kind)

@@ -32,7 +32,7 @@ class Holds(Generic[T]):
         return record
 
 
-class Deployment(models.Model):
+class Published(models.Model):
     """A published version. It never changes."""
 
     definition_id = models.TextField()
@@ -46,7 +46,19 @@ class Deployment(models.Model):
     source = models.TextField()
 
     class Meta:
+        abstract = True
+
+
+class Deployment(Published):
+    class Meta:
         constraints = [models.UniqueConstraint(fields=["definition_id", "number"], name="interlock_version")]
+
+
+class DecisionDeployment(Published):
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["definition_id", "number"], name="interlock_decision_version")
+        ]
 
 
 class StartSubscription(models.Model):

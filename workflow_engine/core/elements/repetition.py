@@ -122,7 +122,7 @@ def _spawn_item(run: Run, body: Activity, spec: ForEach) -> None:
         key, item = str(index), index + 1
     else:
         key, item = run.items[f"{body.id}.in.{index // SLICE}"].value[index % SLICE]
-    local = {spec.as_ or "item": item} if spec.as_ or spec.items else {}
+    local: dict[str, Any] = {spec.as_ or "item": item} if spec.as_ or spec.items else {}
     # A variable that `collect` names belongs to the iteration, or siblings would overwrite each other's.
     name = (spec.collect or "").strip()
     if name in feel.parse(name or "null").names and name not in ("result", "loopCounter", *local):

@@ -93,7 +93,7 @@ def verify(run: Run, target: Target) -> None:
         waiting = (
             [position.token]
             if position.token
-            else sequel.verifiers_of(run, run.attempts[attempt and attempt.id])
+            else sequel.verifiers_of(run, run.attempts[attempt.id if attempt else None])
         )
         for token in waiting:
             retry(run, token.id)
@@ -158,7 +158,8 @@ def _to_waive(run: Run, position: Position) -> list[Attempt]:
 
 def _waive(run: Run, attempt: Attempt, reason: str) -> None:
     """The waiver holds for the variables as they are now. A further change makes it stale."""
-    reads, pending = {}, [attempt]
+    reads: dict[str, int] = {}
+    pending = [attempt]
     while pending:
         current = pending.pop()
         pending += currency.basis(run, current)

@@ -1,8 +1,10 @@
 import os
 import shlex
+import signal
 import sys
 from argparse import ArgumentParser
 from contextlib import ExitStack
+from threading import Thread
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +14,8 @@ from django.utils.module_loading import import_string
 from workflow_engine.access.hosting import stand_alone
 from workflow_engine.access.roles import Role, grant
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.worker import Worker
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -43,20 +47,35 @@ class Command(InterlockCommand):
             def listening(port: int) -> None:
                 # Not sooner: a new password must not be lost to a port that is taken.
                 sign_in = _sign_in() if stand_alone() else {}
-                self._start_engine(running, server, demo=demo, work=not no_worker)
+                self._start_engine(running, demo=demo, work=not no_worker)
                 connection.close()
                 shown = "127.0.0.1" if host in EVERY_ADDRESS else _in_url(host)
                 self._announce({"Address": f"http://{shown}:{port}/", **sign_in})
 
             server.serve(listening)
 
-    def _start_engine(self, running: ExitStack, server: Any, *, demo: bool, work: bool) -> None:
-        pass
+    def _start_engine(self, running: ExitStack, *, demo: bool, work: bool) -> None:
+        engine = WorkflowEngine.durable()
+        if demo:
+            running.callback(import_string("workflow_engine.examples.demo.start")(engine).stop)
+        if work:
+            worker = Worker(engine)
+            thread = Thread(target=worker.run, name="interlock-worker", daemon=True)
+            thread.start()
+            running.callback(_stop, worker, thread)
 
     def _announce(self, facts: dict[str, str]) -> None:
         lines = [f"  {name:10}{value}" for name, value in facts.items()]
         self.stdout.write("\n".join(["", "Interlock is running. Ctrl+C stops it.", "", *lines, "", ""]))
         self.stdout.flush()
+
+
+def _stop(worker: Worker, thread: Thread) -> None:
+    """The web server has had its signal. A second one ends the worker's grace time."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: worker.stop())
+    worker.stop()
+    thread.join()
 
 
 def _sign_in() -> dict[str, str]:

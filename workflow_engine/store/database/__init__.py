@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from workflow_engine.store import models
 from workflow_engine.store.base import Pause
 from workflow_engine.store.database import sql
-from workflow_engine.store.database.definitions import DatabaseDefinitions
+from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.mail import DatabaseMail
 
@@ -32,6 +32,7 @@ class DatabaseStore:
     def __init__(self) -> None:
         self.instances = DatabaseInstances()
         self.definitions = DatabaseDefinitions()
+        self.decisions = DatabaseVersions(models.DecisionDeployment)
         self.mail = DatabaseMail()
         self.pauses = DatabasePauses()
 
@@ -42,7 +43,7 @@ class DatabaseStore:
         return transaction.atomic()
 
     def in_transaction(self) -> bool:
-        return sql.database().in_atomic_block
+        return bool(sql.database().in_atomic_block)
 
     def is_shared_by_threads(self) -> bool:
         database = sql.database()

@@ -17,17 +17,16 @@ _VERSION = [field.name for field in fields(Version)]
 _START = [field.name for field in fields(StartSubscription)]
 
 
-class DatabaseDefinitions:
-    def lock(self) -> None:
-        if sql.is_postgres():
-            sql.query("SELECT pg_advisory_xact_lock(%s)", [_DEPLOYING])
+class DatabaseVersions:
+    def __init__(self, model: type[models.Deployment | models.DecisionDeployment]) -> None:
+        self._model = model
 
     def add(self, version: Version, source: str) -> None:
-        models.Deployment.objects.create(**asdict(version), source=source)
+        self._model.objects.create(**asdict(version), source=source)
 
     def current(self, definition_id: str) -> Version | None:
         rows = sql.query(
-            "SELECT number,digest,name,created_at,author,note,restored FROM interlock_deployment "
+            f"SELECT number,digest,name,created_at,author,note,restored FROM {self._model._meta.db_table} "
             "WHERE definition_id=%s ORDER BY restored,number DESC LIMIT 1",
             [definition_id],
         )
@@ -37,13 +36,22 @@ class DatabaseDefinitions:
         return Version(definition_id, number, digest, name, sql.aware(created_at), *rest)
 
     def versions(self, definition_id: str | None) -> list[Version]:
-        rows = models.Deployment.objects.order_by("definition_id", "-number")
+        rows = self._model.objects.order_by("definition_id", "-number")
         if definition_id is not None:
             rows = rows.filter(definition_id=definition_id)
         return [Version(*row) for row in rows.values_list(*_VERSION)]
 
     def source(self, definition_id: str, number: int) -> str:
-        return models.Deployment.objects.get(definition_id=definition_id, number=number).source
+        return self._model.objects.get(definition_id=definition_id, number=number).source
+
+
+class DatabaseDefinitions(DatabaseVersions):
+    def __init__(self) -> None:
+        super().__init__(models.Deployment)
+
+    def lock(self) -> None:
+        if sql.is_postgres():
+            sql.query("SELECT pg_advisory_xact_lock(%s)", [_DEPLOYING])
 
     def starts_of(self, definition_id: str) -> list[StartSubscription]:
         return _starts(models.StartSubscription.objects.filter(definition_id=definition_id))

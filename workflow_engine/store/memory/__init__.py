@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from workflow_engine.store.base import Pause
-from workflow_engine.store.memory.definitions import MemoryDefinitions
+from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
 from workflow_engine.store.memory.journal import Journal
 from workflow_engine.store.memory.mail import MemoryMail
@@ -32,6 +32,7 @@ class MemoryStore:
         self._journal = Journal()
         self.instances = MemoryInstances(self._journal)
         self.definitions = MemoryDefinitions(self._journal)
+        self.decisions = MemoryVersions(self._journal)
         self.mail = MemoryMail(self._journal, self.instances, self.definitions)
         self.pauses = MemoryPauses(self._journal)
 

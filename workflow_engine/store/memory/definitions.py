@@ -9,15 +9,11 @@ from workflow_engine.store.base import StartSubscription, Version
 from workflow_engine.store.memory.journal import Journal
 
 
-class MemoryDefinitions:
+class MemoryVersions:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._versions: dict[str, list[Version]] = {}
         self._sources: dict[tuple[str, int], str] = {}
-        self._starts: dict[str, Sequence[StartSubscription]] = {}
-
-    def lock(self) -> None:
-        pass
 
     def add(self, version: Version, source: str) -> None:
         name = version.definition_id
@@ -33,6 +29,15 @@ class MemoryDefinitions:
 
     def source(self, definition_id: str, number: int) -> str:
         return self._sources[definition_id, number]
+
+
+class MemoryDefinitions(MemoryVersions):
+    def __init__(self, journal: Journal) -> None:
+        super().__init__(journal)
+        self._starts: dict[str, Sequence[StartSubscription]] = {}
+
+    def lock(self) -> None:
+        pass
 
     def starts_of(self, definition_id: str) -> list[StartSubscription]:
         return list(self._starts.get(definition_id, ()))

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from workflow_engine.management.base import InterlockCommand
+from workflow_engine.runtime.engine import WorkflowEngine
+
+
+class Command(InterlockCommand):
+    help = "Remove instances that ended long ago."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("older_than", metavar="AGE", help="how long ago they ended, such as 90d")
+        parser.add_argument("--dry-run", action="store_true", help="only count them")
+
+    def handle(self, *, older_than: str, dry_run: bool, **options: Any) -> None:
+        count = WorkflowEngine.durable().purge(older_than, dry_run=dry_run)
+        self.stdout.write(
+            f"{'Would remove' if dry_run else 'Removed'} {count:,} instance{'s' * (count != 1)}."
+        )

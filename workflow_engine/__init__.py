@@ -2,9 +2,11 @@
 
 from workflow_engine.core.evidence.stages import StageState
 from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import (
     BpmnError,
+    DecisionError,
     DefinitionError,
     InstanceExists,
     InvalidInput,
@@ -19,6 +21,8 @@ from workflow_engine.runtime.views import ProcessSnapshot
 
 __all__ = [
     "BpmnError",
+    "DecisionDefinition",
+    "DecisionError",
     "DefinitionError",
     "Handler",
     "InstanceExists",

@@ -6,6 +6,7 @@ from workflow_engine.core import ending, incidents, triggers
 from workflow_engine.core.elements import (
     call_activity,
     compensation,
+    decision_task,
     events,
     gateways,
     repetition,
@@ -34,7 +35,7 @@ ELEMENTS.update(
         Kind.END: events.ThrowEvent(),
         Kind.TASK: tasks.Task(),
         Kind.SERVICE_TASK: tasks.ServiceTask(),
-        Kind.BUSINESS_RULE_TASK: tasks.ServiceTask(),
+        Kind.BUSINESS_RULE_TASK: decision_task.DecisionTask(),
         Kind.SEND_TASK: tasks.SendTask(),
         Kind.SCRIPT_TASK: tasks.ScriptTask(),
         Kind.USER_TASK: tasks.UserTaskElement(),

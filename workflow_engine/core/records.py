@@ -278,6 +278,7 @@ class IncidentKind(StrEnum):
     RUNAWAY = "runaway"
     ENGINE = "engine"
     CALL = "call"
+    DECISION = "decision"
 
 
 @dataclass

@@ -24,6 +24,7 @@ from workflow_engine.core.records import (
     Wait,
 )
 from workflow_engine.core.state import InstanceState, Source
+from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import Effect, Node
 
@@ -73,6 +74,9 @@ class Host(Protocol):
     def is_paused(self, process: str, handler: str) -> bool: ...
 
     def is_deployed(self, process: str) -> bool: ...
+
+    def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
+        """The newest version, and its number."""
 
     def new_key(self) -> str: ...
 

@@ -1,10 +1,8 @@
-"""Published definitions. A version never changes, and keeps its source as it was written."""
+"""Published processes, and the events that start them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from hashlib import blake2b
-from typing import Any
 
 from workflow_engine.core.expressions import as_key
 from workflow_engine.core.records import Instance
@@ -12,14 +10,11 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import EventType, Kind, Node, Timer
 from workflow_engine.definition.schedule import Schedule
-from workflow_engine.errors import DefinitionError, NotFound, Problem, WorkflowError
+from workflow_engine.errors import DefinitionError, Problem, WorkflowError
 from workflow_engine.feel import NOW, evaluate
 from workflow_engine.feel.values import to_plain, to_stored
-from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.runtime.versions import Versioned, digest_of
 from workflow_engine.store.base import StartSubscription, Store, Version
-
-MAX_PARSED = 500
-"""Definitions that are kept in parsed form."""
 
 
 @dataclass(frozen=True)
@@ -37,44 +32,17 @@ class Deployment(Version):
         return self.definition.source
 
 
-class Catalog:
+class Catalog(Versioned[ProcessDefinition]):
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._parsed: dict[tuple[str, str], ProcessDefinition] = {}
-        """By digest, because a number is used again when its deployment is rolled back."""
-
-    def definition(self, definition_id: str, number: int, digest: str) -> ProcessDefinition:
-        found = self._parsed.get((definition_id, digest))
-        if found is None:
-            found = ProcessDefinition.from_source(
-                self._store.definitions.source(definition_id, number), definition_id
-            )
-            self._remember(found, digest)
-        return found
+        super().__init__(store, store.definitions, "process", ProcessDefinition.from_source)
 
     def definition_of(self, instance: Instance) -> ProcessDefinition:
         return self.definition(
             instance.definition_id, instance.definition_version, instance.definition_digest
         )
 
-    def current(self, definition_id: str) -> Version:
-        version = self._store.definitions.current(definition_id) if is_storable(definition_id) else None
-        if version is None:
-            known = list(
-                dict.fromkeys(found.definition_id for found in self._store.definitions.versions(None))
-            )
-            others = f" Deployed: {', '.join(known[:10])}{', …' * (len(known) > 10)}." if known else ""
-            raise NotFound(f"No process {definition_id!r} is deployed.{others}")
-        return version
-
     def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
-        current = self.current(definition_id)
-        for version in [current] if number is None else self._store.definitions.versions(definition_id):
-            if number in (None, version.number):
-                return Deployment(**vars(version), catalog=self)
-        raise NotFound(
-            f"Process '{definition_id}' has no version {number}. The current one is {current.number}."
-        )
+        return Deployment(**vars(self.version(definition_id, number)), catalog=self)
 
     def deployments(self, definition_id: str | None) -> list[Deployment]:
         return [
@@ -88,36 +56,14 @@ class Catalog:
         together = (definition, *definition.runnable_companions)
         if errors := [p for found in together for p in found.problems if p.severity == "error"]:
             raise DefinitionError(dict.fromkeys(errors))
-        digest = _digest(definition.source)
+        digest = digest_of(definition.source)
         with self._store.transaction():
             self._store.definitions.lock()
             for found in together:
-                current = self._store.definitions.current(found.id)
-                if current is None or current.digest != digest or current.restored:
+                if self._is_new(found, digest):
                     self._add(found, digest, now, author=author, note=note)
                     self._subscribe(found, now)
             return self.deployment(definition.id)
-
-    def adopt(self, definition: ProcessDefinition, now: datetime, author: str | None) -> Version:
-        """The version that an imported instance goes on with. Its start events stay off."""
-        digest = _digest(definition.source)
-        self._store.definitions.lock()
-        known = (found for found in self._store.definitions.versions(definition.id) if found.digest == digest)
-        return next(known, None) or self._add(definition, digest, now, author=author, restored=True)
-
-    def _add(self, definition: ProcessDefinition, digest: str, now: datetime, **details: Any) -> Version:
-        number = (
-            max((found.number for found in self._store.definitions.versions(definition.id)), default=0) + 1
-        )
-        version = Version(definition.id, number, digest, definition.name, now, **details)
-        self._store.definitions.add(version, definition.source)
-        self._remember(definition, digest)
-        return version
-
-    def _remember(self, definition: ProcessDefinition, digest: str) -> None:
-        if len(self._parsed) >= MAX_PARSED:
-            self._parsed.clear()
-        self._parsed[definition.id, digest] = definition
 
     def _subscribe(self, definition: ProcessDefinition, now: datetime) -> None:
         """A timer that a new version leaves as it was keeps its rhythm, and does not fire anew."""
@@ -137,10 +83,6 @@ class Catalog:
             for new in _starts_of(definition, node, now)
         ]
         self._store.definitions.set_starts(definition.id, starts)
-
-
-def _digest(source: str) -> str:
-    return blake2b(source.encode(), digest_size=10).hexdigest()
 
 
 def _starting_nodes(graph: Graph) -> Iterator[Node]:

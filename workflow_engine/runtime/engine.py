@@ -3,17 +3,19 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, overload
 
 from workflow_engine.analysis import check
 from workflow_engine.core import commands, outbox
 from workflow_engine.core.evidence import operations
 from workflow_engine.core.records import UserTask
 from workflow_engine.core.run import Run
+from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime import addresses, arguments, delivery, transfer, views, work
 from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.decisions import DecisionDeployment, problems_of_file
 from workflow_engine.runtime.handlers import Handler, registry
 from workflow_engine.runtime.instance import ProcessInstance, Values
 from workflow_engine.runtime.kernel import Clock, Kernel
@@ -22,6 +24,7 @@ from workflow_engine.runtime.rounds import Rounds
 from workflow_engine.store.base import Message, Pause, Store
 from workflow_engine.store.memory import MemoryStore
 
+Definition = ProcessDefinition | DecisionDefinition
 Handlers = Mapping[str, Handler] | None
 
 
@@ -57,26 +60,42 @@ class WorkflowEngine:
 
     # Definitions
 
-    def deploy(self, definition: ProcessDefinition, actor: object = None, note: str = "") -> Deployment:
+    @overload
+    def deploy(self, definition: ProcessDefinition, actor: object = None, note: str = "") -> Deployment: ...
+    @overload
+    def deploy(
+        self, definition: DecisionDefinition, actor: object = None, note: str = ""
+    ) -> DecisionDeployment: ...
+    def deploy(
+        self, definition: Definition, actor: object = None, note: str = ""
+    ) -> Deployment | DecisionDeployment:
         """Refuses only what cannot run. The same source again makes no new version."""
+        details = self.kernel.now(), arguments.actor(actor), arguments.remark(note, "A note") or ""
+        if isinstance(definition, DecisionDefinition):
+            return self.kernel.decisions.deploy(definition, *details)
         if not isinstance(definition, ProcessDefinition):
-            raise InvalidInput("deploy() takes a ProcessDefinition. For the text of a file, use publish().")
-        why = arguments.remark(note, "A note") or ""
-        return self.kernel.catalog.deploy(definition, self.kernel.now(), arguments.actor(actor), why)
+            raise InvalidInput(
+                "deploy() takes a ProcessDefinition or a DecisionDefinition. For text, use publish()."
+            )
+        return self.kernel.catalog.deploy(definition, *details)
 
-    def check(self, definition: ProcessDefinition) -> list[Problem]:
-        """All that publishing would find in a process and in those that deploy with it."""
+    def check(self, definition: Definition) -> list[Problem]:
+        """All that publishing would find in a process or a decision, and in those that deploy with it."""
+        if isinstance(definition, DecisionDefinition):
+            return problems_of_file(definition)
         effects = {name: handler.effect for name, handler in self.kernel.handlers.items()}
         together = (definition, *definition.runnable_companions)
-        return list(dict.fromkeys(problem for found in together for problem in check(found, effects)))
+        decides = any(node.decision for found in together for node in found.graph.nodes.values())
+        decisions = self.kernel.decisions.ids() if decides else None
+        return list(
+            dict.fromkeys(problem for found in together for problem in check(found, effects, decisions))
+        )
 
     def publish(
-        self, source: str | bytes | ProcessDefinition, actor: object = None, note: str = ""
-    ) -> Deployment:
-        """Deploy YAML or BPMN if no check finds an error."""
-        definition = (
-            source if isinstance(source, ProcessDefinition) else ProcessDefinition.from_source(source)
-        )
+        self, source: str | bytes | Definition, actor: object = None, note: str = ""
+    ) -> Deployment | DecisionDeployment:
+        """Deploy YAML, BPMN or DMN if no check finds an error."""
+        definition = source if isinstance(source, Definition) else read_definition(source)
         if errors := [problem for problem in self.check(definition) if problem.severity == "error"]:
             raise DefinitionError(errors)
         return self.deploy(definition, actor, note)
@@ -87,6 +106,13 @@ class WorkflowEngine:
     def deployments(self, definition_id: str | None = None) -> list[Deployment]:
         """Every version, by process and then newest first."""
         return self.kernel.catalog.deployments(definition_id)
+
+    def decision(self, decision_id: str, number: int | None = None) -> DecisionDeployment:
+        return self.kernel.decisions.deployment(decision_id, number)
+
+    def decisions(self, decision_id: str | None = None) -> list[DecisionDeployment]:
+        """Every version, by decision and then newest first."""
+        return self.kernel.decisions.deployments(decision_id)
 
     # Instances
 

@@ -10,6 +10,7 @@ from workflow_engine.core.outbox import Notice
 from workflow_engine.core.records import Instance, Record
 from workflow_engine.core.run import Run
 from workflow_engine.core.state import Changes
+from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import work
@@ -37,7 +38,7 @@ def export(kernel: Kernel, instance_id: str) -> dict[str, Any]:
         data = {
             "format": FORMAT,
             "instances": [_instance(kernel, run) for run in runs],
-            "definitions": _definitions(kernel, runs),
+            **_definitions(kernel, runs),
             "notices": [vars(notice) for notice in store.mail.notices(ids, take=False)],
             "messages": [codec_of(Message).encode(messages[key], {"id"}) for key in sorted(messages)],
         }
@@ -58,8 +59,8 @@ def _instance(kernel: Kernel, run: Run) -> dict[str, Any]:
     }
 
 
-def _definitions(kernel: Kernel, runs: list[Run]) -> list[dict[str, str]]:
-    """Those that the instances run on, and those that they may yet call."""
+def _definitions(kernel: Kernel, runs: list[Run]) -> dict[str, list[dict[str, str]]]:
+    """The processes that the instances run on or may yet call, and the decisions that those name."""
     catalog = kernel.catalog
     found = {
         (r.instance.definition_id, r.instance.definition_digest): catalog.definition_of(r.instance)
@@ -72,7 +73,17 @@ def _definitions(kernel: Kernel, runs: list[Run]) -> list[dict[str, str]]:
             if called and (key := (called.definition_id, called.digest)) not in found:
                 found[key] = catalog.definition(called.definition_id, called.number, called.digest)
                 pending.append(found[key])
-    return [{"id": id_, "digest": digest, "source": each.source} for (id_, digest), each in found.items()]
+    named = {node.decision for each in pending for node in each.graph.nodes.values() if node.decision}
+    return {
+        "definitions": [
+            {"id": id_, "digest": digest, "source": each.source} for (id_, digest), each in found.items()
+        ],
+        "decisions": [
+            {"id": id_, "source": kernel.decisions.deployment(id_).source}
+            for id_ in sorted(named)
+            if kernel.store.decisions.current(id_)
+        ],
+    }
 
 
 def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
@@ -90,6 +101,9 @@ def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
                 )
                 for found in data["definitions"]
             }
+            for found in data["decisions"]:
+                decision = DecisionDefinition.from_source(found["source"], found["id"])
+                kernel.decisions.adopt(decision, held.now, actor)
             writes = []
             for found in data["instances"]:
                 instance = codec_of(Instance).decode(found["instance"])

@@ -11,6 +11,7 @@ from workflow_engine.core import commands, interpreter, outbox
 from workflow_engine.core.evidence import sequel
 from workflow_engine.core.records import Attempt, Instance, Job, JobKind, Outcome
 from workflow_engine.core.run import Run
+from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.runtime.arguments import is_storable
@@ -82,6 +83,11 @@ class Work:
 
     def is_deployed(self, process: str) -> bool:
         return self.store.definitions.current(process) is not None
+
+    def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
+        if (found := self.store.decisions.current(decision_id)) is None:
+            return None
+        return self.kernel.decisions.definition(decision_id, found.number, found.digest), found.number
 
     def new_key(self) -> str:
         return secrets.token_hex(16)

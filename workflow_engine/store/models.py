@@ -400,3 +400,40 @@ class Worker(models.Model):
     threads = models.IntegerField()
     busy = models.IntegerField()
     handlers = models.JSONField()
+
+
+class Batch(models.Model):
+    action = models.TextField()
+    arguments = models.JSONField()
+    filters = models.JSONField(null=True)
+    state = models.TextField(default="running", db_index=True)
+    """`running`, `completed` or `cancelled`."""
+    total = models.IntegerField()
+    succeeded = models.IntegerField(default=0)
+    failed = models.IntegerField(default=0)
+    actor = models.TextField(null=True)
+    reason = models.TextField()
+    created_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+
+
+class BatchItem(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, "items", db_index=False)
+    instance_id = models.TextField()
+    state = models.TextField(default="pending")
+    """`pending`, `succeeded`, `failed` or `cancelled`."""
+    message = models.TextField(default="")
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "state", "id"], name="interlock_batch_item")]
+
+
+class AuditEntry(models.Model):
+    """An act that belongs to no one instance. Those that do are in its history."""
+
+    at = models.DateTimeField(db_index=True)
+    actor = models.TextField(null=True)
+    action = models.TextField()
+    subject = models.TextField()
+    reason = models.TextField()
+    details = models.JSONField(null=True)

@@ -26,7 +26,7 @@ class Task(Element):
             self.perform(run, activity, relied)
 
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        _return(run, activity, attempts.start(run, activity, attempts.prepare(run, activity, relied)))
+        return_at_once(run, activity, attempts.start(run, activity, attempts.prepare(run, activity, relied)))
 
     def cancel(self, run: Run, activity: Activity) -> None:
         attempt = withdraw(run, activity, "Its token was cancelled before there was a result")
@@ -43,7 +43,7 @@ def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
     return relied
 
 
-def _return(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
+def return_at_once(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
     outcomes.record(run, attempt, Report(Word.RETURNED, result))
     incidents.perform(run, sequel.conclude, activity, attempt.id)
 
@@ -65,7 +65,7 @@ class ScriptTask(Task):
         result = context.value(run.node(activity).expression or "null")
         if activity.node_id in run.graph.evidence_stages:
             attempt.reads = {**(attempt.reads or {}), **context.reads}
-        _return(run, activity, attempts.start(run, activity, attempt), result)
+        return_at_once(run, activity, attempts.start(run, activity, attempt), result)
 
 
 class SendTask(Task):
@@ -78,7 +78,7 @@ class SendTask(Task):
         ]:
             events.send(run, activity, item)
             attempt.effect, attempt.inline = Effect.ONCE, True  # stale evidence must not send it again
-        _return(run, activity, attempts.start(run, activity, attempt))
+        return_at_once(run, activity, attempts.start(run, activity, attempt))
 
 
 class IntentTask(Task):
@@ -86,14 +86,16 @@ class IntentTask(Task):
         attempt = attempts.start(run, activity, attempts.prepare(run, activity, relied))
         run.intents.add(Intent(attempt.id, activity.node_id, run.now))
         run.emit("intent.recorded", attempt)
-        _return(run, activity, attempt)
+        return_at_once(run, activity, attempt)
 
 
 class ReceiveTask(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         attempt = attempts.prepare(run, activity, relied)
         if activity.trigger:
-            _return(run, activity, attempts.start(run, activity, attempt), activity.trigger["variables"])
+            return_at_once(
+                run, activity, attempts.start(run, activity, attempt), activity.trigger["variables"]
+            )
             return
         subscriptions.subscribe(run, activity, [run.node(activity)])
         attempts.start(run, activity, attempt)

@@ -1,0 +1,48 @@
+"""A business rule task evaluates the newest version of a decision, within the engine's own step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from workflow_engine.core.elements.tasks import Task, return_at_once
+from workflow_engine.core.evidence import attempts
+from workflow_engine.core.expressions import Context
+from workflow_engine.core.records import Activity, IncidentKind
+from workflow_engine.core.run import Run, Stuck
+from workflow_engine.decisions.model import SINGLE_HIT, Decision
+from workflow_engine.definition.model import Node
+from workflow_engine.errors import WorkflowError
+
+
+class DecisionTask(Task):
+    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+        node = run.node(activity)
+        attempt = attempts.prepare(run, activity, relied)
+        context = Context(run, activity, {**(attempt.inputs or {}), **attempts.names_of(run, attempt)})
+        decision_id = context.text(node.decision or "", "a decision id")
+        if (deployed := run.host.decision(decision_id)) is None:
+            message = f"{node.title} uses the decision '{decision_id}', which is not deployed."
+            raise Stuck(IncidentKind.DECISION, f"{message} Deploy it, then retry.")
+        definition, version = deployed
+        try:
+            record = definition.evaluate(context).to_dict()
+        except WorkflowError as error:
+            message = f"{str(error).rstrip('.')}. Correct the variables or deploy a new version, then retry."
+            raise Stuck(IncidentKind.DECISION, message[0].upper() + message[1:]) from error
+        if node.id in run.graph.evidence_stages:
+            attempt.reads = {**(attempt.reads or {}), **context.reads}
+        attempts.start(run, activity, attempt)
+        run.emit("decision.evaluated", attempt, version=version, **record)
+        return_at_once(run, activity, attempt, _result(run, node, definition.decision, record["value"]))
+
+
+def _result(run: Run, node: Node, decision: Decision, value: Any) -> Any:
+    """A task that says nowhere where its result goes gets it as named variables, so that it is not lost.
+
+    When no rule matches they are null, rather than what an earlier evaluation left.
+    """
+    if node.into or node.outputs is not None or node.for_each or node.id in run.graph.evidence_stages:
+        return value
+    names = [output.name or decision.id for output in decision.outputs]
+    if len(names) > 1 and decision.hit_policy in SINGLE_HIT:
+        return value or dict.fromkeys(names)
+    return {names[0] if len(names) == 1 else decision.id: value}

@@ -1,0 +1,82 @@
+"""How processes and decisions alike are versioned. A version never changes, and keeps its source."""
+
+from collections.abc import Callable
+from datetime import datetime
+from hashlib import blake2b
+from typing import Any, Generic, TypeVar
+
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import NotFound
+from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.store.base import Store, Version, Versions
+
+MAX_PARSED = 500
+"""Definitions that are kept in parsed form."""
+
+D = TypeVar("D", ProcessDefinition, DecisionDefinition)
+
+
+class Versioned(Generic[D]):
+    def __init__(self, store: Store, versions: Versions, noun: str, read: Callable[[str, str], D]) -> None:
+        self._store = store
+        self._versions = versions
+        self._noun = noun
+        self._read: Callable[[str, str], D] = read
+        self._parsed: dict[tuple[str, str], D] = {}
+        """By digest, because a number is used again when its deployment is rolled back."""
+
+    def definition(self, definition_id: str, number: int, digest: str) -> D:
+        found = self._parsed.get((definition_id, digest))
+        if found is None:
+            found = self._read(self._versions.source(definition_id, number), definition_id)
+            self._remember(found, digest)
+        return found
+
+    def ids(self) -> list[str]:
+        return list(dict.fromkeys(found.definition_id for found in self._versions.versions(None)))
+
+    def current(self, definition_id: str) -> Version:
+        version = self._versions.current(definition_id) if is_storable(definition_id) else None
+        if version is None:
+            known = self.ids()
+            others = f" Deployed: {', '.join(known[:10])}{', …' * (len(known) > 10)}." if known else ""
+            raise NotFound(f"No {self._noun} {definition_id!r} is deployed.{others}")
+        return version
+
+    def version(self, definition_id: str, number: int | None) -> Version:
+        current = self.current(definition_id)
+        for version in [current] if number is None else self._versions.versions(definition_id):
+            if number in (None, version.number):
+                return version
+        raise NotFound(
+            f"{self._noun.capitalize()} '{definition_id}' has no version {number}. "
+            f"The current one is {current.number}."
+        )
+
+    def adopt(self, definition: D, now: datetime, author: str | None) -> Version:
+        """The version that an imported instance goes on with. It replaces none, and starts nothing."""
+        digest = digest_of(definition.source)
+        self._store.definitions.lock()
+        known = (found for found in self._versions.versions(definition.id) if found.digest == digest)
+        return next(known, None) or self._add(definition, digest, now, author=author, restored=True)
+
+    def _is_new(self, definition: D, digest: str) -> bool:
+        current = self._versions.current(definition.id)
+        return current is None or current.digest != digest or current.restored
+
+    def _add(self, definition: D, digest: str, now: datetime, **details: Any) -> Version:
+        number = max((found.number for found in self._versions.versions(definition.id)), default=0) + 1
+        version = Version(definition.id, number, digest, definition.name, now, **details)
+        self._versions.add(version, definition.source)
+        self._remember(definition, digest)
+        return version
+
+    def _remember(self, definition: D, digest: str) -> None:
+        if len(self._parsed) >= MAX_PARSED:
+            self._parsed.clear()
+        self._parsed[definition.id, digest] = definition
+
+
+def digest_of(source: str) -> str:
+    return blake2b(source.encode(), digest_size=10).hexdigest()

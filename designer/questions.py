@@ -24,6 +24,7 @@ _EXPECTED: dict[str | None, tuple[type | tuple[type, ...], str]] = {
     "list": (list, 'a list, such as ["a", "b"]'),
     "object": (dict, 'a record, such as {"name": "Ada"}'),
 }
+_HOW_TO_NEST = 'Write it like ["a", 1] or {"name": "Ada"}; to keep it as text, put it in double quotes.'
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,7 @@ def _value(name: str, text: str, type_: str | None) -> Any:
         )
     except (ValueError, RecursionError):
         if type_ is None and text[0] in "[{":
-            raise InvalidInput(
-                f'\'{name}\' looks like a list or a record, and cannot be read as one. Write it like ["a", 1] or {{"name": "Ada"}}; to keep it as text, put it in double quotes.'
-            ) from None
+            raise InvalidInput(f"'{name}' cannot be read as a list or a record. {_HOW_TO_NEST}") from None
         value = text
     kinds, words = _EXPECTED.get(type_, (object, ""))
     if not isinstance(value, kinds) or (isinstance(value, bool) and type_ in ("number", "integer")):

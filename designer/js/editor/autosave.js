@@ -7,7 +7,11 @@ const prefixOf = (config) => `interlock:${config.user}:${config.draft.key}:`;
 /** What an earlier visit could not save, if anything. */
 export function unsavedWork(config) {
   const key = Object.keys(localStorage).find((name) => name.startsWith(prefixOf(config)));
-  return key && { key, ...JSON.parse(localStorage.getItem(key)) };
+  const work = key && { key, ...JSON.parse(localStorage.getItem(key)) };
+  // What was saved during a reload matters only if this page was made before that save arrived.
+  if (!work?.saved || work.parents.slice(0, -1).includes(config.draft.revision)) return work;
+  localStorage.removeItem(key);
+  return unsavedWork(config);
 }
 
 export class Autosave {
@@ -19,6 +23,7 @@ export class Autosave {
     this.waiting = null;
     addEventListener("online", () => this.send());
     addEventListener("beforeunload", (event) => {
+      this.leaving = true;
       editor.flush();
       if (this.waiting && !this.backedUp) event.preventDefault();
     });
@@ -35,9 +40,9 @@ export class Autosave {
     return this.send();
   }
 
-  backUp() {
+  backUp(saved = false) {
     try {
-      localStorage.setItem(this.key, JSON.stringify({ content: this.waiting, parents: this.parents }));
+      localStorage.setItem(this.key, JSON.stringify({ content: this.waiting, parents: this.parents, saved }));
       this.backedUp = true;
     } catch {
       this.backedUp = false;
@@ -56,7 +61,7 @@ export class Autosave {
   async drain() {
     try {
       while (this.waiting) await this.sendOnce();
-      this.editor.update({ saving: "saved", saveError: null });
+      this.editor.update({ saving: this.editor.pause ? "saving" : "saved", saveError: null });
     } catch (error) {
       const saving = { 0: "offline", 401: "signed-out" }[error.status] ?? "failed";
       this.editor.update({ saving, saveError: error.message });
@@ -71,7 +76,8 @@ export class Autosave {
     this.backUp();
     const revision = this.parents.at(-1);
     const answer = await this.editor.server.call("save", { ...content, revision, parents: this.parents });
-    localStorage.removeItem(this.key);
+    if (this.leaving && !answer.conflict) this.backUp(this.waiting === content);
+    else localStorage.removeItem(this.key);
     this.parents = [revision];
     this.editor.adopt(answer);
     if (answer.conflict) this.key = prefixOf(this.editor.config) + token();

@@ -1,0 +1,118 @@
+"""The examples' handlers. Importing this registers them: `--handlers workflow_engine.examples.handlers`."""
+
+import threading
+import zlib
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+from django.conf import settings
+
+from workflow_engine.errors import BpmnError, TaskRefused
+from workflow_engine.examples.records import RecordService
+from workflow_engine.runtime.handlers import Task, handler
+
+CARD_LIMIT = 2_000
+HOTEL_ROOMS = 4
+
+_starting = threading.Lock()
+
+
+def service() -> RecordService:
+    """Each process serves the records itself. Those of one site share a file, which outlasts a restart."""
+    with _starting:
+        return _service()
+
+
+@cache
+def _service() -> RecordService:
+    home = getattr(settings, "INTERLOCK_HOME", None) if settings.configured else None
+    return RecordService(home / "demo-records.sqlite3" if home else ":memory:")
+
+
+@cache
+def _client() -> httpx.Client:
+    return httpx.Client(timeout=5, trust_env=False)
+
+
+def _request(method: str, collection: str, record_id: object, **options: Any) -> Any:
+    url = f"{service().url}/{collection}/{quote(str(record_id), safe='')}"
+    try:
+        response = _client().request(method, url, **options)
+    except httpx.ConnectError as error:
+        raise TaskRefused("The record service cannot be reached") from error  # nothing was sent
+    if response.is_client_error:
+        raise TaskRefused(response.json()["error"], retry=False)
+    if response.is_server_error:
+        raise ConnectionError(response.json()["error"])  # a 5xx does not say that nothing happened
+    return response.json()
+
+
+def _put(task: Task, record_id: object, status: str) -> Any:
+    headers = {"Idempotency-Key": task.idempotency_key}
+    return _request("PUT", "records", record_id, json={"status": status}, headers=headers)
+
+
+@handler("records.validate", effect="none")
+def validate(task: Task) -> Any:
+    """Checks that `record_id` names one record and that `status` is allowed."""
+    return _request("GET", "checks", task.inputs["record_id"], params={"status": task.inputs["status"]})
+
+
+@handler("records.write", effect="once")
+def write(task: Task) -> Any:
+    """Sets the `status` of the record `record_id`."""
+    return _put(task, task.inputs["record_id"], task.inputs["status"])
+
+
+@handler("records.read", effect="none")
+def read(task: Task) -> Any:
+    """Returns the `id`, `status` and `last_operation` of the record `record_id`."""
+    return _request("GET", "records", task.inputs["record_id"])
+
+
+@handler("warehouse.pick", effect="idempotent")
+def pick(task: Task) -> dict[str, str]:
+    """Marks the order as picked, and returns the `shelf` of its `item`."""
+    _put(task, task.instance_id, "picked")
+    place = zlib.crc32(str(task.inputs["item"]).encode())
+    return {"shelf": f"{'ABCDEF'[place % 6]}{place % 40 + 1}"}
+
+
+def _reference(prefix: str, task: Task) -> str:
+    return f"{prefix}-{task.idempotency_key[:6].upper()}"
+
+
+@handler("trip.book_flight")
+def book_flight(task: Task) -> dict[str, str]:
+    """Returns the `flight`."""
+    return {"flight": _reference("FL", task)}
+
+
+@handler("trip.book_hotel")
+def book_hotel(task: Task) -> dict[str, str]:
+    """Returns the `hotel`, or refuses if `rooms` is more than 4."""
+    if task.inputs.get("rooms", 1) > HOTEL_ROOMS:
+        raise TaskRefused(f"The hotel has only {HOTEL_ROOMS} rooms free", retry=False)
+    return {"hotel": _reference("HO", task)}
+
+
+@handler("trip.charge")
+def charge(task: Task) -> dict[str, str]:
+    """Returns the `payment`, or throws DECLINED if `price` is more than 2,000."""
+    if task.inputs.get("price", 0) > CARD_LIMIT:
+        raise BpmnError("DECLINED", f"The price is over the card's limit of {CARD_LIMIT:,}")
+    return {"payment": _reference("PAY", task)}
+
+
+@handler("trip.cancel_flight", effect="idempotent")
+def cancel_flight(task: Task) -> dict[str, Any]:
+    """Cancels the `flight`."""
+    return {"cancelled_flight": task.inputs.get("flight")}
+
+
+@handler("trip.cancel_hotel", effect="idempotent")
+def cancel_hotel(task: Task) -> dict[str, Any]:
+    """Cancels the `hotel`."""
+    return {"cancelled_hotel": task.inputs.get("hotel")}

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-websocket_urlpatterns: list[URLPattern] = []
+from monitor.live.socket import LiveSocket
+
+websocket_urlpatterns = [path("ws/monitor/", LiveSocket.as_asgi())]

@@ -1,0 +1,46 @@
+"""A version's diagram, and what is marked on it."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+
+from workflow_engine import WorkflowEngine
+from workflow_engine.access import Capability
+from workflow_engine.access.guards import requires
+from workflow_engine.errors import WorkflowError
+
+
+@requires(Capability.VIEW)
+def source(request: HttpRequest) -> HttpResponse:
+    try:
+        process, version = request.GET["process"], int(request.GET["version"])
+        definition = WorkflowEngine.durable().deployment(process, version).definition
+    except (KeyError, ValueError, WorkflowError) as error:
+        raise Http404("No such version of a process is published.") from error
+    # Not as XML: a browser that opened the address would run what a file's extensions hold.
+    return HttpResponse(definition.to_bpmn(), content_type="text/plain; charset=utf-8")
+
+
+class Marks:
+    """By the id of a node or an edge. As text it is the `marks` attribute of a `<process-diagram>`."""
+
+    def __init__(self) -> None:
+        self._marks: dict[str, dict[str, Any]] = defaultdict(dict)
+
+    def look(self, element_id: str, look: str) -> None:
+        """`passed`, `active`, `selected` or a state. A later state's colour wins."""
+        self._marks[element_id].setdefault("looks", []).append(look)
+
+    def badge(
+        self, node_id: str, state: str, text: object, *, title: str = "", icon: str = "", href: str = ""
+    ) -> None:
+        badge = {"state": state, "text": str(text), "title": title, "icon": icon, "href": href}
+        self._marks[node_id].setdefault("badges", []).append(badge)
+
+    def heat(self, element_id: str, share: float) -> None:
+        self._marks[element_id]["heat"] = round(share, 2)
+
+    def __str__(self) -> str:
+        return json.dumps(self._marks, ensure_ascii=False, separators=(",", ":"))

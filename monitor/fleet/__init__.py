@@ -1,0 +1,1 @@
+"""Pages about all instances together: the dashboard, processes, batches, messages, workers and audit."""

@@ -1,0 +1,1 @@
+"""One instance, the list of them, and those that need attention."""

@@ -1,0 +1,120 @@
+// <process-diagram src marks data-keep>: a version's diagram, with the marks of monitor/diagrams.py.
+import Viewer from "bpmn-js/lib/NavigatedViewer";
+import { el, icon } from "interlock/dom.js";
+import { request } from "interlock/http.js";
+import { withLayout } from "interlock/layout.js";
+import { drawingOptions, fit } from "../../designer/js/canvas/drawing.js";
+
+const ZOOM_STEP = 1.25;
+
+/** The engine's id of an element. It differs from the canvas's when it is no XML name. */
+const ownId = ({ businessObject: object }) => object.$attrs?.["interlock:id"] ?? object.id;
+
+function badge({ state, text, title, icon: name, href }) {
+  const attributes = { class: `mark state-${state}`, title: title || null, href: href || null };
+  return el(
+    href ? "a" : "span",
+    { ...attributes, "aria-label": href ? title : null },
+    name && icon(name),
+    text,
+  );
+}
+
+class ProcessDiagram extends HTMLElement {
+  static observedAttributes = ["src", "marks"];
+  drawn = new Map();
+
+  connectedCallback() {
+    if (this.viewer) return;
+    const container = el("div", { class: "diagram" });
+    this.append(container, this.controls());
+    this.viewer = new Viewer({ ...drawingOptions(), container });
+    this.canvas = this.viewer.get("canvas");
+    this.viewer.on("element.click", ({ element }) => {
+      const detail = { id: element.parent ? ownId(element) : null };
+      this.dispatchEvent(new CustomEvent("diagram:pick", { bubbles: true, detail }));
+    });
+    this.viewer.on("root.set", 250, () => this.fit());
+    // The wheel scrolls the page, as it does everywhere else. With Ctrl it zooms.
+    container.addEventListener("wheel", (e) => e.ctrlKey || e.metaKey || e.stopPropagation(), true);
+    new ResizeObserver(() => this.ready && this.fit()).observe(container);
+    this.load();
+  }
+
+  attributeChangedCallback(name) {
+    if (name === "src" && this.viewer) this.load();
+    else if (this.ready) this.paint();
+  }
+
+  get ready() {
+    return this.hasAttribute("data-ready");
+  }
+
+  controls() {
+    const button = (label, name, onclick) =>
+      el(
+        "button",
+        {
+          type: "button",
+          class: "button button-small button-icon",
+          title: label,
+          "aria-label": label,
+          onclick,
+        },
+        icon(name),
+      );
+    const zoom = (factor) => () => this.canvas.zoom(this.canvas.zoom() * factor);
+    return el(
+      "div",
+      { class: "diagram-controls" },
+      button("Zoom in", "plus", zoom(ZOOM_STEP)),
+      button("Zoom out", "minus", zoom(1 / ZOOM_STEP)),
+      button("Fit the diagram", "maximize", () => this.fit()),
+    );
+  }
+
+  fit() {
+    fit(this.canvas);
+  }
+
+  async load() {
+    const src = this.getAttribute("src");
+    this.removeAttribute("data-ready");
+    try {
+      const xml = await withLayout(await request(src));
+      if (src !== this.getAttribute("src")) return;
+      await this.viewer.importXML(xml);
+    } catch (error) {
+      this.append(el("p", { class: "notice tone-warning" }, `The diagram cannot be shown. ${error.message}`));
+      return;
+    }
+    this.querySelector(".notice")?.remove();
+    this.drawn.clear();
+    this.setAttribute("data-ready", "");
+    this.fit();
+    this.paint();
+  }
+
+  paint() {
+    const marks = new Map(Object.entries(JSON.parse(this.getAttribute("marks") || "{}")));
+    const overlays = this.viewer.get("overlays");
+    for (const element of this.viewer.get("elementRegistry").getAll()) {
+      if (!element.parent || element.labelTarget) continue;
+      const mark = marks.get(ownId(element)) ?? {};
+      const text = JSON.stringify(mark);
+      if (text === (this.drawn.get(element) ?? "{}")) continue;
+      this.drawn.set(element, text);
+      const { looks = [], badges = [], heat } = mark;
+      const graphics = this.canvas.getGraphics(element);
+      graphics.dataset.looks = [...looks, ...(heat === undefined ? [] : ["heat"])].join(" ");
+      graphics.style.setProperty("--heat", heat ?? 0);
+      overlays.remove({ element, type: "marks" });
+      if (!badges.length) continue;
+      const html = el("div", { class: "marks", "data-node": ownId(element) }, badges.map(badge));
+      const position = { top: 0, left: (element.width ?? 0) / 2 };
+      overlays.add(element, "marks", { html, position, scale: { min: 0.85, max: 1.2 } });
+    }
+  }
+}
+
+customElements.define("process-diagram", ProcessDiagram);

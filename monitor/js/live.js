@@ -1,0 +1,132 @@
+// Keeps each [data-live] region current. monitor/live/socket.py describes the protocol.
+import { on } from "interlock/dom.js";
+import { morph } from "./morph.js";
+
+const NOT_ALLOWED = 4403;
+const SILENCE_MS = 15000;
+const RETRY_MS = [250, 500, 1000, 2000];
+const TYPING_MS = 250;
+
+const regions = [...document.querySelectorAll("[data-live]")].map((element, slot) => ({
+  element,
+  slot,
+  digest: element.dataset.digest,
+}));
+let socket;
+let watchdog;
+let failures = 0;
+let leaving = false;
+
+function queryOf({ element }) {
+  const query = new URLSearchParams(location.search);
+  for (const [name, value] of new URLSearchParams(element.dataset.arguments)) query.set(name, value);
+  return query.toString();
+}
+
+const isOpen = () => socket?.readyState === WebSocket.OPEN;
+
+function ask(region) {
+  const { slot, digest, element } = region;
+  if (!isOpen() || document.hidden) return;
+  socket.send(JSON.stringify({ slot, region: element.dataset.live, query: queryOf(region), digest }));
+}
+
+function show(state) {
+  document.documentElement.dataset.connection = state;
+  document.getElementById("offline").hidden = state !== "lost";
+}
+
+function hear({ data }) {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(lose, SILENCE_MS);
+  failures = 0;
+  show("live");
+  const { slot, query, html, digest } = JSON.parse(data);
+  const region = regions[slot];
+  if (!region || query !== queryOf(region)) return;
+  const anew = region.digest === "";
+  Object.assign(region, { html, digest });
+  region.element.ariaBusy = null;
+  morph(region.element, html, anew);
+  ask(region);
+}
+
+function lose({ code } = {}) {
+  clearTimeout(watchdog);
+  Object.assign(socket, { onclose: null, onmessage: null }).close();
+  if (leaving) return;
+  // Signed out, or with other roles: the page itself says what is allowed now.
+  if (code === NOT_ALLOWED) return location.reload();
+  show("lost");
+  setTimeout(connect, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
+}
+
+function connect() {
+  socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws/monitor/`);
+  Object.assign(socket, { onopen: () => regions.forEach(ask), onmessage: hear, onclose: lose });
+  watchdog = setTimeout(lose, SILENCE_MS);
+}
+
+function follow() {
+  if (!isOpen()) return location.reload();
+  for (const region of regions) {
+    region.digest = "";
+    region.element.ariaBusy = "true";
+    ask(region);
+  }
+}
+
+/** Shows the same page with another query, without loading it again. */
+export function go(search, { replace = false } = {}) {
+  const url = new URL(location);
+  url.search = search;
+  history[replace ? "replaceState" : "pushState"](null, "", url);
+  follow();
+}
+
+function submit(form, options) {
+  go(new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== "")), options);
+}
+
+on("click", "a[data-go]", (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(link.search);
+});
+
+let typing;
+on("submit", "form[data-go]", (form, event) => {
+  event.preventDefault();
+  clearTimeout(typing);
+  submit(form);
+});
+on("input", "form[data-go]", (form, { target }) => {
+  clearTimeout(typing);
+  const typed = target.matches("[type=search], [type=text], [type=number]");
+  typing = setTimeout(() => submit(form, { replace: typed }), typed ? TYPING_MS : 0);
+});
+
+/** What a steady list has held back shows once the user lets go of it. */
+function release({ target }) {
+  const list = target.closest?.("[data-steady]");
+  if (!list?.matches("[data-behind], :has(.departed)")) return;
+  const region = regions.find(({ element }) => element.contains(list));
+  setTimeout(() => morph(region.element, region.html));
+}
+for (const type of ["pointerout", "focusout", "change"]) document.addEventListener(type, release);
+
+if (regions.length) {
+  let search = location.search;
+  document.addEventListener("live:updated", () => {
+    search = location.search;
+  });
+  addEventListener("popstate", () => location.search !== search && follow());
+  document.addEventListener("visibilitychange", () => regions.forEach(ask));
+  // What the user has just done may be something that history does not record.
+  document.addEventListener("htmx:afterRequest", () => regions.forEach(ask));
+  addEventListener("pagehide", () => {
+    leaving = true;
+  });
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  connect();
+}

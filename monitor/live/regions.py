@@ -1,0 +1,65 @@
+"""A region is a template, and a function that gives its context."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from django.http import QueryDict
+from django.template.loader import render_to_string
+
+from workflow_engine.access.roles import Capability, roles_of
+
+Context = Callable[[Any, QueryDict], dict[str, Any]]
+
+
+class Fragment(NamedTuple):
+    html: str
+    digest: str
+
+
+@dataclass(frozen=True)
+class Region:
+    template: str
+    context: Context
+    capability: Capability | None
+    personal: bool
+    every: float
+    pause: float
+    version: Callable[[QueryDict], Hashable] | None
+
+    def render(self, user: Any, query: QueryDict) -> Fragment:
+        html = render_to_string(self.template, {"user": user, "query": query} | self.context(user, query))
+        return Fragment(html, blake2b(html.encode(), digest_size=8).hexdigest())
+
+    def audience(self, user: Any) -> Hashable:
+        """Users of one audience share a rendering."""
+        return roles_of(user), user.pk if self.personal else None
+
+
+REGIONS: dict[str, Region] = {}
+
+
+def region(
+    name: str,
+    template: str,
+    capability: Capability | None = Capability.VIEW,
+    *,
+    personal: bool = False,
+    every: float = 5,
+    pause: float = 0.5,
+    version: Callable[[QueryDict], Hashable] | None = None,
+) -> Callable[[Context], Context]:
+    """Registers `context(user, query)`. Without a `capability` it serves everyone who is signed in.
+
+    The region is rendered again when any instance changes, and `every` so many seconds for what history
+    does not record, but never twice within `pause`. With a `version`, a cheap question whose answer
+    changes when the region would, it is only rendered when that answer is new. Unless it is `personal`,
+    it may depend on the user's roles alone.
+    """
+
+    def register(context: Context) -> Context:
+        REGIONS[name] = Region(template, context, capability, personal, every, pause, version)
+        return context
+
+    return register

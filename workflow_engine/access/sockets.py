@@ -20,7 +20,7 @@ def protect(router: Application) -> Application:
     deny = WebsocketDenier.as_asgi()
 
     async def application(scope: Scope, receive: Any, send: Any) -> None:
-        await (signed_in if _from_this_site(scope) else deny)(scope, receive, send)
+        await (signed_in if from_this_site(scope) else deny)(scope, receive, send)
 
     return application
 
@@ -32,7 +32,7 @@ def session_user(scope: Scope) -> Any:
     return get_user(request)
 
 
-def _from_this_site(scope: Scope) -> bool:
+def from_this_site(scope: Scope) -> bool:
     # Channels' own validator lets in any port of an allowed host, and no client without an Origin.
     headers = {name: value.decode("latin-1").lower() for name, value in scope["headers"]}
     origin = headers.get(b"origin")

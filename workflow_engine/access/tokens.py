@@ -21,6 +21,12 @@ def issue_token(user: Any, name: str = "") -> str:
     return secret
 
 
+def secret_in(authorization: str) -> str | None:
+    """The token in an Authorization header. Prometheus and many HTTP clients call the scheme Bearer."""
+    scheme, _, secret = authorization.strip().partition(" ")
+    return secret.strip() if scheme.lower() in ("token", "bearer") else None
+
+
 def user_for_token(secret: str) -> Any:
     """The token's user, or None when it is unknown or revoked or the user is deactivated."""
     token = Token.objects.select_related("user").filter(digest=_digest(secret)).first()

@@ -1,0 +1,165 @@
+"""The base of every websocket: who may connect, for how long, and when to send."""
+
+import asyncio
+import json
+import logging
+import math
+from collections.abc import Callable, Coroutine, Hashable
+from enum import IntEnum
+from typing import Any, ClassVar, TypeVar
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import InterfaceError, OperationalError
+from django.http import QueryDict
+
+from workflow_engine.access.roles import Capability, can, roles_of
+from workflow_engine.access.sockets import from_this_site, session_user
+from workflow_engine.access.tokens import secret_in, user_for_token
+from workflow_engine.api.live.tailer import Interest, Topic, tailer
+from workflow_engine.api.live.threads import in_thread
+from workflow_engine.errors import NotFound, WorkflowError
+
+T = TypeVar("T")
+
+MAX_MESSAGE = 16 * 1024
+RECHECK = 5.0
+"""Seconds between two checks that the user still has access."""
+
+logger = logging.getLogger(__name__)
+
+
+class Close(IntEnum):
+    """4000 plus the HTTP status that says the same."""
+
+    BAD_REQUEST = 4400
+    ACCESS_ENDED = 4403
+    NOT_FOUND = 4404
+    TOO_LARGE = 4413
+    FAULT = 4500
+    UNAVAILABLE = 4503
+
+
+class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
+    """Call `watch` in `opened` or `received`, and send in `refresh`. A WorkflowError closes the socket."""
+
+    capability: ClassVar[Capability] = Capability.VIEW
+    channel_layer_alias = "interlock: none"  # not even a host project's
+
+    user: Any
+    query: QueryDict
+    _topic: Topic
+
+    def allows(self, user: Any) -> bool:
+        """Asked in a thread: on connecting, and then again and again."""
+        return can(user, self.capability)
+
+    async def opened(self) -> None:
+        pass
+
+    async def received(self, message: dict[str, Any]) -> None:
+        pass
+
+    async def refresh(self) -> None:
+        """Called after `watch` and after changes. Changes during one call lead to one more."""
+
+    def watch(
+        self, instance_id: str | None = None, *, interval: float = 0.0, every: float = math.inf
+    ) -> None:
+        """Follow one instance or all, in place of what was watched before. See `Interest`."""
+        self._spawn("watch", self._follow(Interest(instance_id, interval, every)))
+
+    async def shared(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
+        """For `refresh`: viewers who watch the same and give the same key share one call, in a thread."""
+        return await self._topic.shared((type(self), key), function, *arguments)
+
+    async def send_json(self, content: Any) -> None:
+        await self.send(json.dumps(content))
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._closed = False
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._stop()
+
+    async def connect(self) -> None:
+        self.query = QueryDict(self.scope.get("query_string", b""))
+        self.user = await in_thread(self._admitted) if from_this_site(self.scope) else None
+        if self.user is None:
+            await self.close()
+            return
+        await self.accept()
+        self._spawn("guard", self._guard())
+        await self._closing_on_error(self.opened())
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        data = (text_data or "").encode() or bytes_data or b""
+        if len(data) > MAX_MESSAGE:
+            await self.close(Close.TOO_LARGE, f"A message has at most {MAX_MESSAGE:,} bytes.")
+            return
+        try:
+            message = json.loads(data)
+        except (ValueError, RecursionError):
+            message = None
+        if not isinstance(message, dict):
+            await self.close(Close.BAD_REQUEST, "A message is a JSON object.")
+        elif not self._closed:
+            await self._closing_on_error(self.received(message))
+
+    async def close(self, code: int | None = None, reason: str | None = None) -> None:
+        if not self._closed:
+            self._closed = True
+            # The protocol has room for 123 bytes.
+            brief = reason and reason.encode(errors="replace")[:123].decode(errors="ignore")
+            await super().close(code and int(code), brief)
+            self._stop()
+
+    def _admitted(self) -> Any:
+        header = dict(self.scope["headers"]).get(b"authorization", b"").decode("latin-1")
+        if (secret := secret_in(header)) is not None:
+            user = user_for_token(secret)
+        else:
+            user = session_user(self.scope) if "session" in self.scope else None
+        if user is None or not user.is_authenticated or not self.allows(user):
+            return None
+        roles_of(user)  # read now, so that `can` needs no query on the event loop
+        return user
+
+    async def _guard(self) -> None:
+        while True:
+            await asyncio.sleep(RECHECK)
+            if (user := await in_thread(self._admitted)) is None:
+                await self.close(Close.ACCESS_ENDED, "You no longer have access.")
+                return
+            self.user = user
+
+    async def _follow(self, interest: Interest) -> None:
+        with tailer().watch(interest) as self._topic:
+            seen = 0
+            while True:
+                seen = await self._topic.after(seen)
+                await self.refresh()
+
+    def _spawn(self, name: str, work: Coroutine[Any, Any, None]) -> None:
+        if earlier := self._tasks.get(name):
+            earlier.cancel()
+        task = self._tasks[name] = asyncio.create_task(self._closing_on_error(work))
+        task.add_done_callback(lambda _: work.close())  # it may be cancelled before it has begun
+
+    def _stop(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
+
+    async def _closing_on_error(self, work: Coroutine[Any, Any, None]) -> None:
+        try:
+            await work
+        except WorkflowError as error:
+            await self.close(
+                Close.NOT_FOUND if isinstance(error, NotFound) else Close.BAD_REQUEST, str(error)
+            )
+        except (InterfaceError, OperationalError):
+            await self.close(Close.UNAVAILABLE, "The database does not answer. Connect again.")
+        except Exception:
+            logger.exception("A websocket failed")
+            await self.close(Close.FAULT, "Something went wrong. The server's log has the details.")

@@ -1,0 +1,136 @@
+"""Follows the history feed while anyone watches, and tells them that something has changed.
+
+Watchers get no messages, only a count of changes to compare with the last one they saw. So a burst is one
+change to them, and a slow watcher has no queue.
+"""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+from django.db import connection
+
+from workflow_engine.api.live.threads import in_thread
+from workflow_engine.store.database import feed
+
+T = TypeVar("T")
+
+POLL = 0.04
+RECOVERY = 1.0
+FRESH = 1.0
+"""Seconds for which a shared result serves newcomers. It may show the time, or state that has no history."""
+
+logger = logging.getLogger(__name__)
+
+
+class Interest(NamedTuple):
+    instance_id: str | None
+    """None for all instances."""
+    interval: float = 0.0
+    """At least this many seconds lie between two changes."""
+    every: float = math.inf
+    """After this many seconds it counts as changed anyway."""
+
+
+class Topic:
+    """What all watchers with one interest share. They wake together, so one result serves them all."""
+
+    def __init__(self, interest: Interest) -> None:
+        self.interest = interest
+        self.watchers = 0
+        self.changes = 0
+        self._dirty = True
+        self._told_at = -math.inf
+        self._told = asyncio.Event()
+        self._results: dict[Hashable, tuple[float, asyncio.Future[Any]]] = {}
+
+    async def after(self, seen: int) -> int:
+        """Waits until there are more changes than `seen`. The first comes once the feed is followed."""
+        while self.changes <= seen:
+            await self._told.wait()
+        return self.changes
+
+    async def shared(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
+        """Calls the function in a thread, once for each change and key, however many ask."""
+        now = time.monotonic()
+        began, result = self._results.get(key, (0, None))
+        if result is None or (result.done() and now - began > FRESH):
+            self._results = {k: kept for k, kept in self._results.items() if now - kept[0] <= FRESH}
+            result = asyncio.ensure_future(in_thread(function, *arguments))
+            self._results[key] = now, result
+        value: T = await asyncio.shield(result)
+        return value
+
+    def hear(self, changed: set[str], now: float) -> None:
+        instance_id, interval, every = self.interest
+        self._dirty |= bool(changed) if instance_id is None else instance_id in changed
+        if now - self._told_at >= (interval if self._dirty else every):
+            self._dirty, self._told_at = False, now
+            self.changes += 1
+            self._results = {}
+            self._told.set()
+            self._told.clear()
+
+
+class Tailer:
+    def __init__(self) -> None:
+        self._topics: dict[Interest, Topic] = {}
+        self._task: asyncio.Task[None] | None = None
+
+    @contextmanager
+    def watch(self, interest: Interest) -> Iterator[Topic]:
+        topic = self._topics.setdefault(interest, Topic(interest))
+        topic.watchers += 1
+        self._task = self._task or asyncio.create_task(self._follow())
+        try:
+            yield topic
+        finally:
+            topic.watchers -= 1
+            if not topic.watchers:
+                del self._topics[interest]
+            if not self._topics:
+                self._task.cancel()
+                self._task = None
+
+    async def _follow(self) -> None:
+        loop, cursor = asyncio.get_running_loop(), None
+        # A thread of its own keeps its connection, and never queues behind a slow render.
+        thread = ThreadPoolExecutor(1, "interlock-tailer")
+        try:
+            while True:
+                try:
+                    changed, cursor = await loop.run_in_executor(thread, _poll, cursor)
+                except Exception as error:
+                    logger.warning("Live updates wait for the database: %s", error)
+                    await loop.run_in_executor(thread, _disconnect)
+                    await asyncio.sleep(RECOVERY)
+                    continue
+                now = time.monotonic()
+                for topic in self._topics.values():
+                    topic.hear(changed, now)
+                await asyncio.sleep(POLL)
+        finally:
+            thread.submit(_disconnect)
+            thread.shutdown(wait=False)
+
+
+def _poll(cursor: str | None) -> tuple[set[str], str]:
+    return (set(), feed.head()) if cursor is None else feed.changed(cursor)
+
+
+def _disconnect() -> None:
+    connection.close()
+
+
+_tailers: WeakKeyDictionary[asyncio.AbstractEventLoop, Tailer] = WeakKeyDictionary()
+
+
+def tailer() -> Tailer:
+    """The one of this event loop, and so of this web process."""
+    return _tailers.setdefault(asyncio.get_running_loop(), Tailer())

@@ -1,0 +1,109 @@
+"""All instances' history as one stream, to be read from a cursor.
+
+On PostgreSQL a row can commit after one with a higher id, so `id > cursor` would skip it. A cursor therefore
+also says which transactions had not committed when it was made. Their rows are read when they arrive, and
+nothing waits for them meanwhile: a long transaction does not stall the feed.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+from workflow_engine.errors import InvalidInput
+from workflow_engine.store.base import Transition
+from workflow_engine.store.database import sql
+
+START = "0"
+PAGE = 500
+
+_ROWS = "SELECT h.id,i.id AS instance,{} FROM ({}) h JOIN interlock_instance i ON i.serial=h.instance_id"
+_NEW = "SELECT * FROM interlock_history WHERE id>%s ORDER BY id LIMIT %s"
+_LATE = (
+    "SELECT * FROM interlock_history WHERE id<=%s AND xact<>%s AND (xact=ANY(%s::bigint[]) "
+    "OR xact>=%s AND xact<pg_snapshot_xmax(pg_current_snapshot())::text::bigint)"
+)
+_SNAPSHOT = "pg_current_snapshot()::text,pg_current_xact_id_if_assigned()::text"
+
+
+class Entry(NamedTuple):
+    instance_id: str
+    serial: int
+    definition_id: str
+    definition_version: int
+    transition: Transition
+
+
+class _Position(NamedTuple):
+    last_id: int
+    horizon: int = 0
+    """No transaction from this one on had committed."""
+    own: int = 0
+    """The reader's transaction, whose rows it could see."""
+    running: tuple[int, ...] = ()
+
+    @classmethod
+    def at(cls, last_id: int, snapshot: str, own: str | None) -> Self:
+        _, horizon, running = snapshot.split(":")
+        return cls(last_id, int(horizon), int(own or 0), tuple(map(int, filter(None, running.split(",")))))
+
+    @classmethod
+    def parse(cls, cursor: str) -> Self:
+        parts = cursor.split(".")
+        if not all(part.isascii() and part.isdigit() and len(part) < 19 for part in parts):
+            raise InvalidInput("That is not a cursor of the event feed.")
+        last_id, horizon, own = map(int, [*parts, "0", "0"][:3])
+        return cls(last_id, horizon, own, tuple(map(int, parts[3:])))
+
+    def __str__(self) -> str:
+        return ".".join(map(str, (*self[:3], *self.running) if self.horizon else self[:1]))
+
+
+def head() -> str:
+    """The cursor after all that has committed so far."""
+    last = "SELECT coalesce(max(id),0){} FROM interlock_history"
+    if sql.is_postgres():
+        return str(_Position.at(*sql.query(last.format(f",{_SNAPSHOT}"))[0]))
+    return str(sql.query(last.format(""))[0][0])
+
+
+def read(cursor: str = START, limit: int = PAGE) -> tuple[list[Entry], str]:
+    """The next transitions, and the cursor after them. Each comes once, and an instance's come in order.
+
+    Those that committed late come on top of `limit`.
+    """
+    columns = "i.serial,i.definition_id,i.definition_version,h.number,h.at,h.actor,h.events"
+    rows, cursor = _after(cursor, columns, limit)
+    return [_entry(*row) for row in rows], cursor
+
+
+def changed(cursor: str, limit: int = 20 * PAGE) -> tuple[set[str], str]:
+    """As `read`, with only the instances' ids."""
+    rows, cursor = _after(cursor, "h.number", limit)
+    return {row[0] for row in rows}, cursor
+
+
+def _after(cursor: str, columns: str, limit: int) -> tuple[list[Sequence[Any]], str]:
+    was = _Position.parse(cursor)
+    if not sql.is_postgres():
+        rows = sql.query(_ROWS.format(columns, _NEW) + " ORDER BY h.id", [was.last_id, limit])
+        return [row[1:] for row in rows], str(rows[-1][0] if rows else was.last_id)
+    source, values = _NEW, [was.last_id, limit]
+    late: list[Any] = []
+    if was.horizon:
+        source, late = f"({_NEW}) UNION ALL ({_LATE})", [was.last_id, was.own, list(was.running), was.horizon]
+    # One statement, so that the rows and the snapshot agree.
+    rows = sql.query(
+        f"SELECT {_SNAPSHOT},r.* FROM (SELECT) one LEFT JOIN ({_ROWS.format(columns, source)}) r ON true "
+        "ORDER BY r.id",
+        [*values, *late],
+    )
+    now = _Position.at(max(was.last_id, rows[-1][2] or 0), *rows[0][:2])
+    return [row[3:] for row in rows if row[2]], str(now)
+
+
+def _entry(
+    instance_id: str, serial: int, definition: str, version: int, last: int, at: Any, actor: Any, text: str
+) -> Entry:
+    events = json.loads(text)
+    transition = Transition(last - len(events) + 1, sql.aware(at), actor, events)
+    return Entry(instance_id, serial, definition, version, transition)

@@ -19,6 +19,7 @@ def capabilities(user):
         (["viewer"], "view"),
         (["analyst"], "view publish start"),
         (["operator"], "view start steer do_tasks send"),
+        (["participant"], "do_tasks"),
         (["worker"], "work send"),
         (["viewer", "worker"], "view work send"),
         (["admin"], "view publish start steer do_tasks send work administer"),

@@ -8,10 +8,12 @@ from django.contrib.auth.password_validation import password_validators_help_tex
 from workflow_engine.access.accounts import clean_username
 from workflow_engine.access.roles import Role
 
+MAX_GROUP_NAME = 150
 DESCRIPTIONS = {
     Role.VIEWER: "Sees processes, instances and their history.",
     Role.ANALYST: "Sees everything, draws and publishes processes, and starts instances.",
     Role.OPERATOR: "Sees everything, starts and steers instances, does tasks, and sends messages.",
+    Role.PARTICIPANT: "Does their own tasks and their groups', and sees nothing else.",
     Role.WORKER: "For programs: fetches and reports on jobs, and sends messages.",
     Role.ADMIN: "Does everything, and manages users and tokens.",
 }
@@ -30,6 +32,23 @@ class NewUserForm(RolesForm):
         if model._default_manager.filter(**{f"{model.USERNAME_FIELD}__iexact": name}).exists():
             raise forms.ValidationError("There is already a user of this name.")
         return name
+
+
+class GroupsForm(forms.Form):
+    groups = forms.CharField(
+        label="Member of",
+        required=False,
+        help_text="Names with commas between them. A task that names one of these groups is offered to them.",
+    )
+
+    def clean_groups(self) -> list[str]:
+        names = [name.strip() for name in self.cleaned_data["groups"].split(",") if name.strip()]
+        for name in names:
+            if name.lower() in list(Role):
+                raise forms.ValidationError(f"'{name}' is a role. Give it under Roles.")
+            if len(name) > MAX_GROUP_NAME:
+                raise forms.ValidationError(f"A group's name has at most {MAX_GROUP_NAME} characters.")
+        return names
 
 
 class TokenForm(forms.Form):

@@ -28,6 +28,7 @@ class Role(StrEnum):
     VIEWER = "viewer"
     ANALYST = "analyst"
     OPERATOR = "operator"
+    PARTICIPANT = "participant"
     WORKER = "worker"
     ADMIN = "admin"
 
@@ -38,6 +39,7 @@ CAPABILITIES: dict[Role, frozenset[Capability]] = {
     Role.OPERATOR: frozenset(
         {Capability.VIEW, Capability.START, Capability.STEER, Capability.DO_TASKS, Capability.SEND}
     ),
+    Role.PARTICIPANT: frozenset({Capability.DO_TASKS}),
     Role.WORKER: frozenset({Capability.WORK, Capability.SEND}),
     Role.ADMIN: frozenset(Capability),
 }
@@ -71,6 +73,13 @@ def set_roles(user: Any, roles: Iterable[Role | str]) -> None:
     """Leaves alone the groups that are not roles."""
     user.groups.remove(*user.groups.filter(name__in=list(Role)))
     grant(user, *roles)
+
+
+def set_groups(user: Any, names: Iterable[str]) -> None:
+    """The groups that tasks are offered to. Leaves alone the roles."""
+    groups = user.groups.model.objects
+    wanted = [groups.filter(name__iexact=name).first() or groups.create(name=name) for name in names]
+    user.groups.set([*user.groups.filter(name__in=list(Role)), *wanted])
 
 
 def refusal(capability: Capability | str) -> str:

@@ -15,10 +15,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from workflow_engine.access.accounts import find_or_create_user, reset_password
-from workflow_engine.access.forms import NewUserForm, OwnPasswordForm, RolesForm, TokenForm
+from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
 from workflow_engine.access.guards import requires
 from workflow_engine.access.hosting import stand_alone
-from workflow_engine.access.roles import Capability, Role, can, refusal, set_roles
+from workflow_engine.access.roles import Capability, Role, can, refusal, set_groups, set_roles
 from workflow_engine.access.tokens import issue_token
 
 PAGE_SIZE = 50
@@ -66,7 +66,16 @@ def users(request: HttpRequest) -> HttpResponse:
 def user(request: HttpRequest, pk: str) -> HttpResponse:
     subject = _user(pk)
     held = list(subject.groups.values_list("name", flat=True))
-    form = RolesForm(request.POST if request.method == "POST" else None, initial={"roles": held})
+    posted = request.POST if request.method == "POST" else None
+    about_groups = "groups" in request.POST
+    form = RolesForm(None if about_groups else posted, initial={"roles": held})
+    others = ", ".join(sorted(set(held) - set(Role)))
+    groups_form = GroupsForm(posted if about_groups else None, initial={"groups": others})
+    if groups_form.is_valid():
+        with transaction.atomic():
+            set_groups(subject, groups_form.cleaned_data["groups"])
+        messages.success(request, "The groups are saved.")
+        return redirect(request.path)
     if form.is_valid():
         roles = form.cleaned_data["roles"]
         if subject == request.user and Role.ADMIN not in roles and not subject.is_superuser:
@@ -77,7 +86,14 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
             messages.success(request, "The roles are saved.")
         return redirect(request.path)
     owns_account = _owns_accounts(request) and subject != request.user
-    return _render_user(request, "interlock/access/user.html", subject, form=form, owns_account=owns_account)
+    return _render_user(
+        request,
+        "interlock/access/user.html",
+        subject,
+        form=form,
+        groups_form=groups_form,
+        owns_account=owns_account,
+    )
 
 
 @require_POST

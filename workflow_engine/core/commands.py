@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core import ending, incidents, lifecycle, outbox, subscriptions, tokens, variables
+from workflow_engine.core import ending, forms, incidents, lifecycle, outbox, subscriptions, tokens, variables
 from workflow_engine.core.elements.scopes import initial_values
 from workflow_engine.core.elements.tasks import stop_receiving
 from workflow_engine.core.evidence import currency, gate, sequel
@@ -13,7 +13,7 @@ from workflow_engine.core.records import ROOT, Activity, IncidentKind, Outcome, 
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Effect, Kind
-from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.values import to_plain
 
 
@@ -146,14 +146,12 @@ def open_task(run: Run, target: str | int) -> Activity:
 
 
 def complete_task(run: Run, token: Activity, values: Mapping[str, Any]) -> None:
-    node = run.node(token)
-    if missing := [field.name for field in node.form if field.required and values.get(field.name) is None]:
-        raise InvalidInput(f"{node.title} needs a value for {', '.join(missing)}.")
+    answers = forms.answers(run.node(token), values)
     attempt = run.attempts[token.attempt]
     attempt.worker, token.hops = run.actor, 0
     run.user_tasks.discard(attempt.id)
     stop_receiving(run, token)
-    sequel.hear(run, attempt, Report(Word.RETURNED, dict(values)))
+    sequel.hear(run, attempt, Report(Word.RETURNED, answers))
 
 
 def assign_task(run: Run, number: int, assignee: str | None, *, claim: bool) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
 from workflow_engine import feel
+from workflow_engine.definition.forms import accept, bounds
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Node, Timer
-from workflow_engine.definition.rules.findings import Findings, error, not_feel
+from workflow_engine.definition.model import FormField, Node, Timer
+from workflow_engine.definition.rules.findings import Findings, error, not_feel, warning
 from workflow_engine.definition.schedule import Schedule, parse_duration, parse_moment
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.errors import InvalidInput
@@ -30,8 +31,25 @@ def check(graph: Graph) -> Findings:
         yield from _names(node.id, "variables", (variable.name for variable in node.variables))
         yield from _names(node.id, "form", (field.name for field in node.form))
         for field in node.form:
-            if field.type == "choice" and not field.choices:
-                yield error("missing_key", node.id, "form", f"The field '{field.name}' needs 'choices'.")
+            yield from _field(node.id, field)
+
+
+def _field(element: str, field: FormField) -> Findings:
+    subject = f"The field '{field.name}'"
+    if field.type == "choice" and not field.choices:
+        yield error("missing_key", element, "form", f"{subject} needs 'choices'.")
+    least, most = read = bounds(field)
+    for key, bound in zip(("min", "max"), read, strict=True):
+        if bound is None and getattr(field, key) is not None:
+            remedy = "Write a number, or for a date field a date such as 2030-01-31; other types have none."
+            yield warning("form", element, "form", f"{subject} has a '{key}' that is ignored. {remedy}")
+    if least is not None and most is not None and least > most:
+        yield error("form", element, "form", f"{subject} allows no answer: its 'min' is above its 'max'.")
+    elif field.default is not None and not any(expressions_in(field.default)):
+        try:
+            accept(field, field.default)
+        except InvalidInput as fault:
+            yield warning("form", element, "form", f"{subject} starts empty, because its default {fault}.")
 
 
 def _expressions(node: Node) -> Iterator[tuple[str, str]]:

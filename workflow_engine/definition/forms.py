@@ -1,0 +1,76 @@
+"""What a form's field accepts. The engine holds every completion to it, wherever that comes from."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from workflow_engine.definition.model import FormField
+from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.values import from_stored, to_plain, to_stored
+
+
+def accept(field: FormField, stored: Any) -> Any:
+    """The answer as it is kept. A refusal's message continues a sentence that begins with the field."""
+    plain = to_plain(stored)
+    if plain is None or (field.required and isinstance(plain, str) and not plain.strip()):
+        if field.required:
+            raise InvalidInput("needs a value")
+        return None
+    match field.type:
+        case "number":
+            _within(field, _expected(_number(stored), "a number"))
+        case "date":
+            day = _expected(_date(plain), "a date, such as 2030-01-31")
+            _within(field, day)
+            return to_stored(day)
+        case "boolean":
+            _expected(plain if isinstance(plain, bool) else None, "true or false")
+        case "choice":
+            if not any(is_choice(choice, plain) for choice in field.choices):
+                raise InvalidInput(f"must be one of {', '.join(map(repr, field.choices))}")
+        case _:
+            text = _expected(plain if isinstance(plain, str) else None, "text")
+            _within(field, Decimal(len(text)), " characters long")
+    return stored
+
+
+def is_choice(choice: Any, value: Any) -> bool:
+    return bool(choice == value) and isinstance(choice, bool) == isinstance(value, bool)
+
+
+def bounds(field: FormField) -> tuple[Any, Any]:
+    """Of a number, a date or a text's length. None where there is none that can be read."""
+    if field.type in ("boolean", "choice"):
+        return None, None
+    read = _date if field.type == "date" else _number
+    return read(field.min), read(field.max)
+
+
+def _within(field: FormField, value: Any, unit: str = "") -> None:
+    least, most = bounds(field)
+    if least is not None and value < least:
+        raise InvalidInput(
+            f"must be {least} or later" if field.type == "date" else f"must be at least {least}{unit}"
+        )
+    if most is not None and value > most:
+        raise InvalidInput(
+            f"must be {most} or earlier" if field.type == "date" else f"must be at most {most}{unit}"
+        )
+
+
+def _expected(value: Any, words: str) -> Any:
+    if value is None:
+        raise InvalidInput(f"must be {words}")
+    return value
+
+
+def _number(stored: Any) -> Decimal | None:
+    value = from_stored(stored)
+    return value if isinstance(value, Decimal) else None
+
+
+def _date(plain: Any) -> date | None:
+    try:
+        return date.fromisoformat(plain)
+    except (TypeError, ValueError):
+        return None

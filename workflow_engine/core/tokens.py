@@ -47,8 +47,6 @@ def check_runaway(run: Run, token: Activity) -> None:
 def arrive(run: Run, token: Activity) -> None:
     node = run.node(token)
     if token.entered_at is None:
-        if (node.for_each or node.loop) and token.role is Role.PLAIN:
-            token.role = Role.BODY
         enter(run, token)
     check_runaway(run, token)
     if token.via and element_of(run, token).joins(run, node):
@@ -59,6 +57,9 @@ def arrive(run: Run, token: Activity) -> None:
 
 
 def enter(run: Run, token: Activity) -> None:
+    node = run.node(token)
+    if (node.for_each or node.loop) and token.role is Role.PLAIN:
+        token.role = Role.BODY
     token.entered_at = run.now
     data: dict[str, Any] = {} if token.parent == ROOT else {"parent": token.parent}
     if token.role is not Role.PLAIN:
@@ -181,7 +182,7 @@ def cancel(run: Run, activity: Activity, *, keep_compensations: bool = False) ->
     cancel_children(run, activity, keep_compensations=keep_compensations)
     if activity.entered_at and not activity.done:
         element_of(run, activity).cancel(run, activity)
-        if activity.role is not Role.UNDO:
+        if activity.role is not Role.UNDO and activity.id != ROOT:
             run.emit("activity.cancelled", activity)
         if activity.role is Role.BODY or (keep_compensations and activity.role is not Role.UNDO):
             compensation_log.note_unfinished(run, activity)

@@ -50,7 +50,8 @@ def main(argv: list[str] | None = None) -> int:
     except CommandError as error:
         if options["traceback"]:
             raise
-        print(error, file=sys.stderr)
+        if str(error):
+            print(error, file=sys.stderr)
         return error.returncode
     except KeyboardInterrupt:
         return 130

@@ -81,6 +81,9 @@ class Instances(Protocol):
 
     def children(self, instance_id: str) -> list[str]: ...
 
+    def ids(self) -> list[str]:
+        """Of all instances, oldest first. For tests, which have few."""
+
     def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
         """The transitions that hold an event numbered above `after`, in order."""
 
@@ -220,6 +223,17 @@ class Pauses(Protocol):
     def remove(self, kind: str, name: str) -> bool: ...
 
 
+class Act(NamedTuple):
+    """For the audit log: something that was done to no one instance."""
+
+    at: datetime
+    actor: str | None
+    action: str
+    subject: str
+    reason: str = ""
+    details: Mapping[str, Any] | None = None
+
+
 class Store(Protocol):
     @property
     def durable(self) -> bool: ...
@@ -240,6 +254,8 @@ class Store(Protocol):
     def pauses(self) -> Pauses: ...
 
     def now(self) -> datetime: ...
+
+    def audit(self, act: Act) -> None: ...
 
     def transaction(self) -> AbstractContextManager[object]:
         """Inside another, a savepoint."""

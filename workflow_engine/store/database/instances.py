@@ -146,6 +146,9 @@ class DatabaseInstances:
         rows = sql.query("SELECT id FROM interlock_instance WHERE uid=%s", [uid])
         return rows[0][0] if rows else None
 
+    def ids(self) -> list[str]:
+        return list(models.Instance.objects.order_by("serial").values_list("id", flat=True))
+
     def children(self, instance_id: str) -> list[str]:
         children = models.Instance.objects.filter(parent_id=instance_id)
         return list(children.order_by("serial").values_list("id", flat=True))

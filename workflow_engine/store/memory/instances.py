@@ -150,6 +150,9 @@ class MemoryInstances:
     def id_of(self, uid: str) -> str | None:
         return self._ids.get(uid)
 
+    def ids(self) -> list[str]:
+        return list(self._entries)
+
     def children(self, instance_id: str) -> list[str]:
         with self._journal.lock:
             return [id_ for id_, entry in self._entries.items() if entry.instance.parent_id == instance_id]

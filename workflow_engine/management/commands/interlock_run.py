@@ -1,0 +1,94 @@
+import json
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.decisions import read_definition
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.management.base import InterlockCommand, add_handlers_option
+from workflow_engine.management.files import problems_in, read_source
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.testing.survey import Survey
+from workflow_engine.testing.trace import trace
+
+
+class Command(InterlockCommand):
+    help = "Run one instance of a definition in memory."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="a YAML or BPMN file")
+        parser.add_argument(
+            "--var",
+            action="append",
+            type=_assignment,
+            metavar="NAME=VALUE",
+            help="a variable to start with; the value is JSON or text; may be repeated",
+        )
+        parser.add_argument(
+            "--deploy",
+            action="append",
+            metavar="FILE",
+            help="a process or decision that it calls; may be repeated",
+        )
+        parser.add_argument("--json", action="store_true", help="print the snapshot alone, as JSON")
+        add_handlers_option(parser)
+
+    def handle(self, *, file: str, **options: Any) -> None:
+        engine = WorkflowEngine.in_memory()
+        for path in (*(options["deploy"] or ()), file):
+            with problems_in(path):
+                engine.deploy(definition := read_definition(read_source(path)))
+        if not isinstance(definition, ProcessDefinition):
+            raise CommandError(f"{file} holds a decision. Run a process that calls it, with --deploy {file}.")
+        texts = {variable.name for variable in definition.variables if variable.type == "string"}
+        values = {name: text if name in texts else _value(text) for name, text in options["var"] or ()}
+        instance = engine.start(definition.id, variables=values)
+        instances = Survey(engine).instances()
+        snapshot = instance.snapshot()
+        if not options["json"]:
+            self.stdout.write(f"{trace(instances, None)}\n\n")
+        self.stdout.write(json.dumps(snapshot.to_dict(), indent=None if options["json"] else 2))
+        for note in dict.fromkeys(note for each in instances for note in _waits(each)):
+            self.stderr.write(note, style_func=str)
+        faults = [f"The instance failed: {snapshot.reason}"] if snapshot.state is ProcessState.FAILED else []
+        if faults := faults + [fault for each in instances for fault in _faults(each)]:
+            raise CommandError("\n".join(faults))
+
+
+def _waits(instance: ProcessInstance) -> list[str]:
+    """What holds an instance up that its trace does not show."""
+    nodes = instance.definition.graph.nodes
+    missing = [
+        f"'{found.node_id}' waits for the handler '{nodes[found.node_id].handler}'. Load it with --handlers."
+        for found in instance.activities()
+        if found.waits_for == "worker" and nodes[found.node_id].handler not in instance.engine.kernel.handlers
+    ]
+    unfilled = instance.snapshot().unfilled
+    return missing + [f"The required variable '{name}' is not set. Give it with --var." for name in unfilled]
+
+
+def _faults(instance: ProcessInstance) -> list[str]:
+    return [f"Incident: {incident.message}" for incident in instance.incidents()] + [
+        f"The outcome of '{attempt.node_id}' is unknown: {attempt.error}"
+        for stage in instance.stages().values()
+        for attempt in stage.attempts
+        if attempt.unsettled and attempt.outcome == "unknown"
+    ]
+
+
+def _assignment(argument: str) -> tuple[str, str]:
+    name, equals, text = argument.partition("=")
+    if not equals or not name.strip():
+        raise ArgumentTypeError(f"write NAME=VALUE, such as amount=150, not '{argument}'")
+    return name.strip(), text
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return text

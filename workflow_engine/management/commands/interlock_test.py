@@ -1,0 +1,59 @@
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from workflow_engine.errors import DefinitionError
+from workflow_engine.management.base import InterlockCommand, add_handlers_option
+from workflow_engine.management.files import describe
+from workflow_engine.runtime.handlers import registry
+from workflow_engine.testing.scenario import Scenario, ScenarioFailed, scenario_files
+
+
+class Command(InterlockCommand):
+    help = "Run scenario files, in memory and on a fake clock."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="+", metavar="PATH", help="a scenario file, or a folder of them")
+        add_handlers_option(parser)
+
+    def handle(self, *, paths: list[str], **options: Any) -> None:
+        totals: Counter[bool] = Counter()
+        # In a Django project all handlers are loaded anyway. A test calls them only when it is told to.
+        live = set(registry) if options["handlers"] else set()
+        for path in map(Path, paths):
+            for title, failure in _results(path, live):
+                totals[failure is None] += 1
+                self.stdout.write(f"PASS {title}" if failure is None else f"FAIL {title}")
+                if failure:
+                    self.stdout.write(indent(failure, "  "))
+        self.stdout.write(f"{totals[True]} passed, {totals[False]} failed")
+        if totals[False]:
+            raise CommandError("")
+
+
+def _results(path: Path, live: set[str]) -> Iterator[tuple[str, str | None]]:
+    files = list(scenario_files(path)) if path.is_dir() else [path]
+    if not files:
+        yield str(path), "The folder holds no scenario: no YAML file there has 'model' or 'steps'."
+    for file in files:
+        try:
+            scenarios = Scenario.load(file)
+        except DefinitionError as error:
+            yield str(file), describe(str(file), error.problems)
+            continue
+        for scenario in scenarios:
+            if len(scenarios) > 1 and not scenario.name:
+                scenario = replace(scenario, name=f"line {scenario.line}")
+            try:
+                scenario.run(live=live)
+            except ScenarioFailed as failure:
+                yield scenario.title, str(failure)
+            else:
+                yield scenario.title, None

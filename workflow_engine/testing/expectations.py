@@ -1,0 +1,136 @@
+"""What an `expect` step can ask, and how a difference is told."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from workflow_engine.core.evidence.stages import StageState
+from workflow_engine.core.variables import same
+from workflow_engine.errors import NotFound
+from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.testing.steps import STALE
+
+if TYPE_CHECKING:
+    from workflow_engine.testing.player import Player
+
+Difference = tuple[str, Any, Any]
+"""What was looked at, the expected value and the actual one."""
+
+
+class Mismatch(AssertionError):
+    """An expectation does not hold."""
+
+    def __init__(self, differences: Iterable[Difference], trace: str = "") -> None:
+        self.differences = list(differences)
+        self.trace = trace
+        super().__init__(f"{self.summary}\n{trace}".rstrip())
+
+    @property
+    def summary(self) -> str:
+        return "\n".join(
+            f"{subject}\n  expected: {show(expected)}\n  actual:   {show(actual)}"
+            for subject, expected, actual in self.differences
+        )
+
+
+def show(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def differences(player: "Player", expected: Mapping[str, Any]) -> Iterator[Difference]:
+    for key, value in expected.items():
+        wanted = to_plain(to_stored(value))
+        if key in _LISTS:
+            # An incident of the instance itself goes by the id of its process.
+            wanted = sorted(player.survey.known(element, [player.process]) for element in wanted)
+            actual: Any = sorted(_LISTS[key](player))
+        elif key in _BY_NAME:
+            actual = _BY_NAME[key](player, wanted)
+        else:
+            actual = player.instance.state.value if key == "state" else list(player.instance.outputs())
+        if key in _BY_NAME:
+            yield from (
+                (f"{key}: {name}", wanted[name], actual[name])
+                for name in wanted
+                if not same(wanted[name], actual[name])
+            )
+        elif not same(wanted, actual):
+            yield key, wanted, actual
+
+
+def _active(player: "Player") -> list[str]:
+    return list(Counter(player.instance.snapshot().tokens).elements())
+
+
+def _incidents(player: "Player") -> list[str]:
+    return [found.node_id or player.process for each in player.instances() for found in each.incidents()]
+
+
+def _completed(player: "Player", wanted: Mapping[str, int]) -> dict[str, int]:
+    counts = Counter(
+        event.node_id
+        for instance in player.instances()
+        for event in instance.events()
+        if event.type == "activity.completed" and event.data.get("role") != "body"
+    )
+    return {element: counts[player.survey.known(element)] for element in wanted}
+
+
+def _attempts(player: "Player", wanted: Mapping[str, int]) -> dict[str, int]:
+    return {element: len(player.survey.attempts(player.survey.known(element))) for element in wanted}
+
+
+def _variables(player: "Player", wanted: Mapping[str, Any]) -> dict[str, Any]:
+    values = player.instance.snapshot().variables
+    return {name: values.get(name) for name in wanted}
+
+
+def _inputs(player: "Player", wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    actual = {}
+    for element, names in wanted.items():
+        attempts = player.survey.attempts(player.survey.known(element))
+        actual[element] = {name: attempts[-1].inputs.get(name) for name in names} if attempts else None
+    return actual
+
+
+def _stages(player: "Player", wanted: Mapping[str, str]) -> dict[str, str]:
+    # The instance under test has the last word; among the others, the newest.
+    stages = {id_: s for each in (*player.instances(), player.instance) for id_, s in each.stages().items()}
+    actual = {}
+    for element in map(player.survey.known, wanted):
+        if element not in stages:
+            raise NotFound(f"'{element}' has no stage: only the tasks of an instance have one.")
+        stage = stages[element]
+        actual[element] = STALE if stage.stale and stage.state is StageState.SUCCEEDED else stage.state.value
+    return actual
+
+
+def _intents(player: "Player", wanted: Mapping[str, Any]) -> dict[str, list[str]]:
+    intents = [intent for instance in player.instances() for intent in instance.intents()]
+    return {
+        element: [intent.state.value for intent in intents if intent.node_id == element]
+        for element in map(player.survey.known, wanted)
+    }
+
+
+def _instances(player: "Player", wanted: Mapping[str, int]) -> dict[str, int]:
+    counts = Counter(instance.definition.id for instance in player.instances())
+    return {process: counts[player.engine.deployment(process).definition_id] for process in wanted}
+
+
+_LISTS: dict[str, Any] = {
+    "waiting": lambda player: [element for _, element in player.survey.waiting()],
+    "calls": lambda player: [task.node_id for task in player.calls()],
+    "active": _active,
+    "incidents": _incidents,
+}
+_BY_NAME: dict[str, Any] = {
+    "completed": _completed,
+    "attempts": _attempts,
+    "variables": _variables,
+    "inputs": _inputs,
+    "stages": _stages,
+    "intents": _intents,
+    "instances": _instances,
+}

@@ -1,0 +1,279 @@
+"""Plays a process one step at a time, on a fake clock. Each step of a scenario is a method here."""
+
+from collections.abc import Callable, Collection, Mapping
+from datetime import datetime
+from os import PathLike
+from typing import Any
+
+from workflow_engine.decisions import DecisionDefinition, read_definition
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.reading import read_file
+from workflow_engine.errors import NotFound, WorkflowError
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.arguments import Span
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.handlers import Handler, Task, registry
+from workflow_engine.runtime.instance import ProcessInstance, Values
+from workflow_engine.testing import calls, steps
+from workflow_engine.testing.calls import Answer, Mocks, StandIns
+from workflow_engine.testing.clock import FakeClock
+from workflow_engine.testing.expectations import Mismatch, differences
+from workflow_engine.testing.steps import Grammar, Step
+from workflow_engine.testing.survey import Survey
+from workflow_engine.testing.trace import trace
+
+Model = ProcessDefinition | DecisionDefinition | str | PathLike[str]
+"""A definition, or the path of its file."""
+
+MAX_STOPS = 10_000
+"""Moments at which something falls due in one step of the clock."""
+_NOTE = "Decided in a scenario"
+_LEASE = arguments.MAX_SPAN
+
+
+class Player:
+    """The first process is the one under test; the other models are there to be called.
+
+    `handlers` (by default the registered ones) tell each call's effect. Only those named in `live` are
+    ever called. Any other call waits for `answer`, unless a mock stands ready.
+    """
+
+    def __init__(
+        self,
+        *models: Model,
+        now: datetime | None = None,
+        handlers: Mapping[str, Handler] | None = None,
+        live: Collection[str] = (),
+        durable: bool = False,
+    ) -> None:
+        self.clock = FakeClock(now) if now else FakeClock()
+        self._handlers = registry if handlers is None else handlers
+        self._live, self._mocks, self._id = live, Mocks(), ""
+        self._withheld: Collection[str] = ()
+        stand_ins = StandIns(self._handlers)
+        if durable:
+            self.engine = WorkflowEngine.durable(self.clock, handlers=stand_ins)
+            self.engine.kernel.works_in_transactions = True
+        else:
+            self.engine = WorkflowEngine.in_memory(self.clock, handlers=stand_ins, automatic=False)
+        self.survey = Survey(self.engine)
+        self.process = ""
+        for model in models:
+            self.deploy(model)
+
+    def deploy(self, model: Model) -> None:
+        found = read_definition(read_file(model)) if isinstance(model, str | PathLike) else model
+        self.engine.deploy(found)
+        if isinstance(found, ProcessDefinition):
+            self.process = self.process or found.id
+
+    def restore(self, export: Mapping[str, Any]) -> None:
+        """Go on from what `ProcessInstance.export` returned. Calls in flight wait for their answer."""
+        instance = self.engine.restore(export)
+        self._id, self.process = instance.id, instance.definition.id
+        for task in self.calls():
+            self.engine.jobs.heartbeat(task.attempt_id, _LEASE)
+        self._rest()
+
+    def apply(self, step: Step | Mapping[str, Any] | str) -> None:
+        """Raises `InvalidInput` for a malformed step, `WorkflowError` for a refused one, or `Mismatch`."""
+        if not isinstance(step, Step):
+            step = steps.from_data(step, Grammar.step, "A step")
+        try:
+            getattr(self, step.name)(**step.arguments)
+        except WorkflowError as error:
+            if step.refused is None:
+                raise
+            if step.refused.casefold() not in str(error).casefold():
+                raise Mismatch([("refused", step.refused, str(error))], self.trace()) from None
+        else:
+            if step.refused is not None:
+                raise Mismatch([("refused", step.refused or True, False)], self.trace())
+
+    # What there is
+
+    @property
+    def instance(self) -> ProcessInstance:
+        """The one that was started last or, where an event starts them, the first of the process."""
+        if self._id:
+            return self.engine.instance(self._id)
+        for instance in self.instances():
+            if instance.definition.id == self.process:
+                return instance
+        raise NotFound(f"No instance of '{self.process}' has been started. Begin with a 'start' step.")
+
+    def instances(self) -> list[ProcessInstance]:
+        return self.survey.instances()
+
+    def calls(self) -> list[Task]:
+        """The calls that wait for an answer, oldest first."""
+        return self.survey.calls()
+
+    def next_due(self) -> datetime | None:
+        """When a timer, a retry or a timeout falls due next."""
+        due = self.engine.next_due()
+        return due if due and due - self.clock.now < _LEASE / 2 else None
+
+    def trace(self) -> str:
+        return trace(self.instances())
+
+    def expect(self, **expected: Any) -> None:
+        __tracebackhide__ = True  # pytest then points at the test's own line
+        checked = steps.from_data({"expect": expected}, Grammar.step, "A step").arguments
+        if found := list(differences(self, checked)):
+            raise Mismatch(found, self.trace())
+
+    # The instance
+
+    def create(self, variables: Values = None, id: str | None = None) -> None:
+        name = id or f"{self.process}-{len(self.instances()) + 1}"
+        self._id = self.engine.create(self.process, name, variables).id
+
+    def start(self, variables: Values = None, id: str | None = None) -> None:
+        if id or not self._id:
+            self.create(variables, id)
+            variables = None
+        self._do(self.instance.start, variables)
+
+    def suspend(self, reason: str | None = None) -> None:
+        self._do(self.instance.suspend, reason)
+
+    def resume(self, reason: str | None = None) -> None:
+        self._do(self.instance.resume, reason)
+
+    def terminate(self, reason: str | None = None) -> None:
+        self._do(self.instance.terminate, reason)
+
+    def fail(self, reason: str | None = None) -> None:
+        self._do(self.instance.fail, reason)
+
+    def complete_instance(self, reason: str | None = None) -> None:
+        self._do(self.instance.complete, reason)
+
+    def set(self, variables: Mapping[str, Any]) -> None:
+        self._do(self.instance.set_variables, variables)
+
+    # People, events and time
+
+    def complete(self, element: str, variables: Values = None, actor: str | None = None) -> None:
+        owner = next((id_ for id_, found in self.survey.waiting() if found == element), None)
+        instance = self.engine.instance(owner) if owner else self._owner(element)
+        self._do(instance.complete_task, element, variables, actor)
+
+    def message(
+        self,
+        name: str,
+        key: object = None,
+        variables: Values = None,
+        ttl: Span | None = None,
+        id: str | None = None,
+    ) -> None:
+        self._do(self.engine.send_message, name, key, variables, ttl, id)
+
+    def signal(self, name: str, variables: Values = None) -> None:
+        self._do(self.engine.send_signal, name, variables)
+
+    def advance(self, duration: Span) -> None:
+        """Timers fire in this step only, each at its own moment."""
+        end = self.clock.now + arguments.span(duration, "A step of the clock")
+        for _ in range(MAX_STOPS):
+            self._rest(timers=True)
+            due = self.engine.next_due()
+            if due is None or due > end:
+                self.clock.now = end
+                return
+            self.clock.now = due
+        raise WorkflowError(f"Timers fell due at over {MAX_STOPS:,} moments. Advance the clock by less.")
+
+    # Calls
+
+    def answer(self, element: str, **answer: Any) -> None:
+        """To the element's oldest waiting call. Where none waits, it is the late answer of a lost one."""
+        fate = steps.from_data(answer, Grammar.fate, "An answer")
+        unanswered = (task for late in (False, True) for task in self.survey.calls(given_up=late))
+        task = next((task for task in unanswered if task.node_id == element), None)
+        if task is None:
+            waiting = ", ".join(dict.fromkeys(call.node_id for call in self.calls())) or "none"
+            self.survey.known(element)
+            raise WorkflowError(f"No call of '{element}' waits for an answer. Waiting calls: {waiting}.")
+        self._do(self._report, task, fate)
+
+    def mock(self, element: str, answers: Answer | list[Answer] | tuple[Answer, ...]) -> None:
+        """Answer the calls of an element or a handler from now on, in order. The last answer repeats."""
+        self.survey.known(element, (node.handler for node in self.survey.nodes() if node.handler))
+        listed = answers if isinstance(answers, list | tuple) else [answers]
+        checked = [a if callable(a) else steps.from_data(a, Grammar.fate, "An answer") for a in listed]
+        self._mocks.put(element, checked)
+        for task in self.calls():
+            self._serve(task)
+        self._rest()
+
+    def withhold(self, elements: Collection[str]) -> None:
+        """Their calls wait for `answer`, although their handlers are live."""
+        self._withheld = elements
+
+    # Doubt and failure
+
+    def settle(self, element: str, outcome: str, note: str = _NOTE, result: Any = None) -> None:
+        attempts = self.survey.attempts(self.survey.known(element))
+        attempt = next((found for found in attempts if found.unsettled), None) or _last(attempts, element)
+        self._do(self.engine.instance(attempt.instance_id).settle, attempt.id, outcome, note, result)
+
+    def revoke(self, element: str, reason: str = _NOTE) -> None:
+        attempt = _last(self.survey.attempts(self.survey.known(element)), element)
+        self._do(self.engine.instance(attempt.instance_id).revoke, attempt.id, reason)
+
+    def retry(self, element: str) -> None:
+        self._do(self._owner(element).retry, element)
+
+    def verify(self, element: str) -> None:
+        self._do(self._owner(element).verify, element)
+
+    def rerun(self, element: str) -> None:
+        self._do(self._owner(element).rerun, element)
+
+    def waive(self, element: str, reason: str = _NOTE) -> None:
+        self._do(self._owner(element).waive, element, reason)
+
+    def acknowledge(self, element: str) -> None:
+        intents = [found for found in self._owner(element).intents() if found.node_id == element]
+        intent = next((found for found in intents if found.state == "recorded"), None)
+        self._do(self.engine.acknowledge, (intent or _last(intents, element)).id)
+
+    def _owner(self, element: str) -> ProcessInstance:
+        """Of the instances that have the element, the oldest that needs attention, else the oldest live."""
+        self.survey.known(element)
+        snapshots = [each.snapshot() for each in self.instances() if element in each.definition.graph.nodes]
+        snapshots.sort(key=lambda found: (not found.needs_attention, found.state.ended))
+        return self.engine.instance(snapshots[0].process_id) if snapshots else self.instance
+
+    def _do(self, operation: Callable[..., object], *values: Any) -> None:
+        operation(*values)
+        self._rest()
+
+    def _rest(self, *, timers: bool = False) -> None:
+        """One call at a time, which makes a run repeatable."""
+        names = {node.handler for node in self.survey.nodes() if node.handler}
+        while True:
+            self.engine.run_until_idle(timers=timers)
+            begun = self.engine.jobs.fetch(names, "scenario", lease=_LEASE) if names else []
+            if not begun:
+                return
+            self._serve(begun[0])
+
+    def _serve(self, task: Task) -> None:
+        answer = self._mocks.take(task)
+        if answer is None and task.handler in self._live and task.node_id not in self._withheld:
+            answer = self._handlers[task.handler].function
+        if answer is not None:
+            self._report(task, answer)
+
+    def _report(self, task: Task, answer: Answer) -> None:
+        inline = task.handler in self._handlers and self._handlers[task.handler].inline
+        self.engine.jobs.report(task.attempt_id, calls.report(answer, task, self.clock.now, inline=inline))
+
+
+def _last(found: list[Any], element: str) -> Any:
+    if not found:
+        raise WorkflowError(f"'{element}' has not run yet.")
+    return found[-1]

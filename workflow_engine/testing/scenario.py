@@ -1,0 +1,139 @@
+"""Scenario files: a model, the answers that stand ready, and the steps to play."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from textwrap import indent
+from typing import Any, Self
+
+from workflow_engine.decisions import DecisionDefinition, read_definition
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.reading import decode, is_xml, read_file, refusal
+from workflow_engine.definition.schedule import parse_moment
+from workflow_engine.definition.yaml.tree import Item, parse_documents
+from workflow_engine.definition.yaml.values import BadValue, text
+from workflow_engine.errors import DefinitionError, InvalidInput, Problem, WorkflowError
+from workflow_engine.runtime.handlers import Handler, registry
+from workflow_engine.testing.clock import FakeClock
+from workflow_engine.testing.expectations import Mismatch
+from workflow_engine.testing.player import Player
+from workflow_engine.testing.steps import Grammar, Step
+
+
+class ScenarioFailed(AssertionError):
+    """The message says where, what was expected, what was found, and how the run came there."""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    path: Path
+    model: str
+    steps: tuple[Step, ...]
+    line: int = 1
+    name: str | None = None
+    process: str | None = None
+    deploy: tuple[str, ...] = ()
+    now: datetime | None = None
+    mocks: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> list[Self]:
+        """One for each YAML document. Raises `DefinitionError` with all that is wrong in the file."""
+        source = decode(read_file(path))
+        documents = [] if is_xml(source) else parse_documents(source)
+        if not documents or all(map(_is_model, documents)):
+            raise refusal("bad_value", "This is not a scenario. One names a 'model' and lists 'steps'.")
+        problems: list[Problem] = []
+        grammar = Grammar(problems)
+        found = [grammar.attempt(lambda i: _fields(grammar, i), item, "A scenario") for item in documents]
+        if problems:
+            raise DefinitionError(problems)
+        return [cls(Path(path), **fields) for fields in found if fields]
+
+    @property
+    def title(self) -> str:
+        return f"{self.path}: {self.name}" if self.name else str(self.path)
+
+    def run(
+        self,
+        *,
+        handlers: Mapping[str, Handler] | None = None,
+        live: Collection[str] = (),
+        durable: bool = False,
+    ) -> Player:
+        """Raises `ScenarioFailed` at the first step that does not go as written."""
+        __tracebackhide__ = True
+        known = registry if handlers is None else handlers
+        player = Player(now=self.now, handlers=known, live=live, durable=durable)
+        where = f"{self.path}:{self.line}"
+        try:
+            for name in (self.model, *self.deploy):
+                self._deploy(player, name)
+            answered = {step.arguments["element"] for step in self.steps if step.name == "answer"}
+            player.withhold(answered)
+            for element, answers in self.mocks.items():
+                player.mock(element, answers)
+            for number, step in enumerate(self.steps, 1):
+                where = f"{self.path}:{step.line}: step {number}, {step.name}"
+                player.apply(step)
+        except (Mismatch, WorkflowError) as error:
+            cause = error.summary if isinstance(error, Mismatch) else str(error)
+            trace = player.trace()
+            details = f"{cause}\ntrace\n{indent(trace, '  ')}" if trace else cause
+            raise ScenarioFailed(f"{where}\n{indent(details, '  ')}") from None
+        return player
+
+    def _deploy(self, player: Player, name: str) -> None:
+        path = self.path.parent / name.replace("\\", "/")
+        source = read_file(path)
+        try:
+            found = read_definition(source)
+            if name == self.model and isinstance(found, DecisionDefinition):
+                raise refusal("bad_value", "'model' must be a process. List decisions under 'deploy'.")
+            if name == self.model and self.process:
+                found = ProcessDefinition.from_source(source, self.process)
+            player.deploy(found)
+        except DefinitionError as error:
+            raise WorkflowError(f"{path} cannot be deployed\n{indent(str(error), '  ')}") from None
+
+
+def _fields(grammar: Grammar, item: Item) -> dict[str, Any]:
+    keys = {
+        **dict.fromkeys(["name", "description", "source", "model", "process"], text),
+        "deploy": grammar.one_or_each(text),
+        "now": _moment,
+        "mocks": grammar.by_name(grammar.fates),
+        "steps": grammar.each(grammar.step),
+    }
+    fields = grammar.fields(item, keys, "model steps")  # type: ignore[arg-type]
+    if not fields["steps"] and not grammar.problems:
+        raise BadValue("needs at least one step, such as 'start'.")
+    return {key: value for key, value in fields.items() if key not in ("description", "source")} | {
+        "line": item.line
+    }
+
+
+def _moment(item: Item) -> datetime:
+    try:
+        return parse_moment(text(item) or "", FakeClock().now)
+    except InvalidInput as error:
+        raise BadValue(f"must be a date and time. {error}") from None
+
+
+def _is_model(document: Item) -> bool:
+    return not isinstance(document.value, dict) or document.value.keys().isdisjoint({"model", "steps"})
+
+
+def scenario_files(folder: Path) -> Iterator[Path]:
+    """Its YAML files at any depth, but for those that are plainly something else, such as the models."""
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.suffix.lower() in (".yaml", ".yml") and path.is_file() and not hidden:
+            try:
+                if all(map(_is_model, parse_documents(decode(read_file(path))))):
+                    continue
+            except DefinitionError:
+                pass  # it may be a broken scenario, which must not be skipped in silence
+            yield path

@@ -1,0 +1,216 @@
+"""The grammar of steps. A step is the name of one of the player's methods, with its arguments."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from workflow_engine.core.evidence.stages import StageState
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import IntentState
+from workflow_engine.definition.reading import suggestion
+from workflow_engine.definition.templates import expressions_in
+from workflow_engine.definition.yaml.tree import Item
+from workflow_engine.definition.yaml.values import (
+    BadValue,
+    Convert,
+    Values,
+    choice,
+    flag,
+    mapping,
+    text,
+    whole,
+)
+from workflow_engine.errors import InvalidInput, Problem, WorkflowError
+from workflow_engine.feel import parse
+from workflow_engine.feel.values import to_stored
+from workflow_engine.runtime import arguments
+
+T = TypeVar("T")
+
+FATES = ("result", "refuse", "error", "crash", "lose")
+STALE = "stale"
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    arguments: Mapping[str, Any]
+    refused: str | None = None
+    """The engine must refuse the step, with a message that holds this text."""
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class _Shape:
+    keys: Mapping[str, Convert]
+    required: str = ""
+    short: str | None = None
+    """The key that a bare value stands for, as in `retry: charge`."""
+
+
+class Grammar(Values):
+    def step(self, item: Item) -> Step | None:
+        nothing = Item("", item.line, item.column, plain=True)
+        entries = {item.value: nothing} if isinstance(item.value, str) else mapping(item)
+        names = [name for name in entries if name != "refused"]
+        if len(names) != 1:
+            raise BadValue(
+                f"must be one step, but has {' and '.join(names) or 'none'}. "
+                "Start each step with '- ', and indent what belongs to it."
+            )
+        name, body = names[0], entries[names[0]]
+        if name not in self._shapes:
+            remedy = suggestion(name, self._shapes) or f" The steps are {', '.join(self._shapes)}."
+            self.report("unknown_key", f"Unknown step '{name}'.{remedy}", item.line, item.column)
+            return None
+        found = self.attempt(lambda entry: self._arguments(name, entry), body, f"'{name}'")
+        refused = self.attempt(_refusal, entries["refused"], "'refused'") if "refused" in entries else None
+        return None if found is None else Step(name, found, refused, item.line or None)
+
+    def _arguments(self, name: str, item: Item) -> dict[str, Any]:
+        shape, known = self._shapes[name], len(self.problems)
+        if item.is_null:
+            item = Item({}, item.line, item.column)
+        elif shape.short and isinstance(item.value, str):
+            item = Item({shape.short: item}, item.line, item.column)
+        found = self.fields(item, shape.keys)
+        if len(self.problems) > known:
+            return found  # a value that was refused is not missing too
+        if missing := [key for key in shape.required.split() if key not in found]:
+            raise BadValue(f"needs '{missing[0]}'.")
+        if name == "answer":
+            _one_fate(found)
+        if name == "expect":
+            # `waiting:` with nothing after it must not pass whatever waits.
+            if empty := [key for key in mapping(item) if key not in found]:
+                raise BadValue(f"gives no value for '{empty[0]}'. Write [] if there should be none.")
+            if not found:
+                raise BadValue(f"expects nothing. Give it one of {', '.join(shape.keys)}.")
+        return found
+
+    def fate(self, item: Item) -> dict[str, Any]:
+        return _one_fate(self.fields(item, self._fate))
+
+    def fates(self, item: Item) -> tuple[dict[str, Any], ...]:
+        if item.value == []:
+            raise BadValue("needs at least one answer, such as {result: {}}.")
+        return self.one_or_each(self.fate)(item)
+
+    def one_or_each(self, convert: Callable[[Item], T]) -> Callable[[Item], tuple[T, ...]]:
+        return lambda item: self.each(convert)(item) if isinstance(item.value, list) else (convert(item),)
+
+    def by_name(self, convert: Convert) -> Callable[[Item], dict[str, Any]]:
+        return lambda item: {
+            name: self.attempt(convert, entry, f"'{name}'") for name, entry in mapping(item).items()
+        }
+
+    @cached_property
+    def _fate(self) -> dict[str, Convert]:
+        fates: dict[str, Convert] = {"result": _result, "refuse": text, "error": text, "crash": text}
+        return fates | {"lose": flag, "retry": flag, "message": text, "variables": _variables}
+
+    @cached_property
+    def _shapes(self) -> dict[str, _Shape]:
+        element, reason, variables = {"element": text}, {"reason": text}, {"variables": _variables}
+        elements = self.one_or_each(text)
+        message = {"name": text, "key": text, "ttl": _duration, "id": text}
+        settlement = {"outcome": choice(["succeeded", "failed"]), "note": text, "result": Item.data}
+        expectations = {
+            "state": choice(list(ProcessState)),
+            "waiting": elements,
+            "active": elements,
+            "calls": elements,
+            "incidents": elements,
+            "completed": self.by_name(whole(0)),
+            "attempts": self.by_name(whole(0)),
+            "variables": _variables,
+            "inputs": self.by_name(_variables),
+            "outputs": _list,
+            "stages": self.by_name(choice([*StageState, STALE])),
+            "intents": self.by_name(self.one_or_each(choice(list(IntentState)))),
+            "instances": self.by_name(whole(0)),
+        }
+        return {
+            **dict.fromkeys(["create", "start"], _Shape({**variables, "id": text})),
+            "complete": _Shape({**element, **variables, "actor": text}, "element", "element"),
+            "message": _Shape({**message, **variables}, "name", "name"),
+            "signal": _Shape({"name": text, **variables}, "name", "name"),
+            "advance": _Shape({"duration": _duration}, "duration", "duration"),
+            "set": _Shape(variables, "variables"),
+            "answer": _Shape({**element, **self._fate}, "element", "element"),
+            "mock": _Shape({**element, "answers": self.fates}, "element answers"),
+            **dict.fromkeys(
+                ["suspend", "resume", "terminate", "fail", "complete_instance"], _Shape(reason, "", "reason")
+            ),
+            "settle": _Shape({**element, **settlement}, "element outcome"),
+            **dict.fromkeys(
+                ["retry", "verify", "rerun", "acknowledge"], _Shape(element, "element", "element")
+            ),
+            **dict.fromkeys(["waive", "revoke"], _Shape({**element, **reason}, "element", "element")),
+            "expect": _Shape(expectations),
+        }
+
+
+def _refusal(item: Item) -> str:
+    found = item.data()
+    if found is not True and not (found and isinstance(found, str)):
+        raise BadValue("must be true, or a part of the message that the engine refuses the step with.")
+    return "" if found is True else found
+
+
+def _one_fate(fate: dict[str, Any]) -> dict[str, Any]:
+    if len(given := [name for name in FATES if name in fate]) > 1:
+        raise BadValue(f"has both '{given[0]}' and '{given[1]}'. A call has one answer: keep one of them.")
+    for key, owner in (("retry", "refuse"), ("message", "error"), ("variables", "error")):
+        if key in fate and owner not in fate:
+            raise BadValue(
+                f"has '{key}', which goes with '{owner}' only. What a call returns is its 'result'."
+            )
+    return fate
+
+
+def _result(item: Item) -> Any:
+    try:
+        for source in expressions_in(result := item.data()):
+            parse(source)
+    except WorkflowError as error:
+        raise BadValue(f"holds an expression that cannot be read: {error}") from None
+    return result
+
+
+def _variables(item: Item) -> dict[str, Any]:
+    return {name: entry.data() for name, entry in mapping(item).items()}
+
+
+def _list(item: Item) -> Any:
+    if not isinstance(item.value, list):
+        raise BadValue("must be a list. Start each entry with '- ', or write [a, b].")
+    return item.data()
+
+
+def _duration(item: Item) -> str | None:
+    try:
+        arguments.span(found := text(item) or "", "It")
+    except InvalidInput as error:
+        raise BadValue(f"must be a duration. {error}") from None
+    return found
+
+
+def from_data(data: Any, read: Callable[[Grammar, Item], T | None], subject: str) -> T:
+    """Python data, under the same rules as a file."""
+    problems: list[Problem] = []
+    grammar = Grammar(problems)
+    found = grammar.attempt(lambda item: read(grammar, item), _item(to_stored(data)), subject)
+    if problems or found is None:
+        raise InvalidInput(" ".join(problem.message for problem in problems))
+    return found
+
+
+def _item(data: Any) -> Item:
+    if isinstance(data, dict):
+        return Item({key: _item(value) for key, value in data.items()}, 0, 0)
+    if isinstance(data, list):
+        return Item([_item(value) for value in data], 0, 0)
+    return Item(data, 0, 0) if isinstance(data, str) else Item(json.dumps(data), 0, 0, plain=True)

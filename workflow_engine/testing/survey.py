@@ -1,0 +1,75 @@
+"""Questions about all of an engine's instances at once, by element id."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from workflow_engine.core.records import Wait
+from workflow_engine.core.run import Run
+from workflow_engine.definition.model import Kind, Node
+from workflow_engine.definition.reading import suggestion
+from workflow_engine.errors import NotFound
+from workflow_engine.runtime import work
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.handlers import Task
+from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.views import AttemptView
+
+T = TypeVar("T")
+
+
+class Survey:
+    """Every list has the oldest first."""
+
+    def __init__(self, engine: WorkflowEngine) -> None:
+        self._engine = engine
+
+    def _gather(self, question: Callable[[Run], Iterable[T]]) -> list[T]:
+        kernel = self._engine.kernel
+        ids = kernel.store.instances.ids()
+        return [found for id_ in ids for found in work.read(kernel, id_, lambda run: list(question(run)))]
+
+    def instances(self) -> list[ProcessInstance]:
+        return [self._engine.instance(id_) for id_ in self._engine.kernel.store.instances.ids()]
+
+    def nodes(self) -> list[Node]:
+        versions = self._engine.deployments()
+        return [node for version in versions for node in version.definition.graph.nodes.values()]
+
+    def known(self, element: str, others: Iterable[str] = ()) -> str:
+        """A misspelt id must not pass for an element that nothing has happened to."""
+        names = {*(node.id for node in self.nodes()), *others}
+        if element not in names:
+            raise NotFound(f"The model has no element '{element}'.{suggestion(element, sorted(names))}")
+        return element
+
+    def waiting(self) -> list[tuple[str, str]]:
+        """The instance and the element of each open user or receive task."""
+        found = self._gather(
+            lambda run: (
+                (run.attempts[token.attempt].started_at, run.instance.id, token.node_id)
+                for token in run.activities.all()
+                if token.wait is Wait.PERSON
+                or (token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK)
+            )
+        )
+        return [(instance_id, node_id) for _, instance_id, node_id in sorted(found, key=lambda row: row[0])]
+
+    def calls(self, *, given_up: bool = False) -> list[Task]:
+        """Calls that wait for their answer; or those that have none, and are no longer waited for."""
+        found = self._gather(
+            lambda run: (
+                (attempt.started_at, Task.of(run, attempt))
+                for attempt in run.attempts.find("reported", False)
+                if attempt.worker and given_up == (attempt.lease is None or attempt.ended_at is not None)
+            )
+        )
+        return [task for _, task in sorted(found, key=lambda row: row[0])]
+
+    def attempts(self, element: str) -> list[AttemptView]:
+        found = self._gather(
+            lambda run: (
+                AttemptView.of(run.instance, attempt, run.graph)
+                for attempt in run.attempts.find("node_id", element)
+            )
+        )
+        return sorted(found, key=lambda attempt: attempt.started_at)

@@ -1,0 +1,78 @@
+"""An instance's history in few lines: where its tokens went, and what decided that."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import groupby
+from typing import Any
+
+from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.views import Event
+
+MAX_LINES = 60
+WIDTH = 100
+_QUIET = {
+    *("activity.entered", "activity.merged", "activity.mapped", "activity.unblocked", "flow.taken"),
+    *("attempt.started", "attempt.succeeded", "attempt.cancelled", "instance.created"),
+}
+_NOISE = {"attempt", "incident", "message_id", "by", "role", "discrepancy"}
+
+
+def trace(instances: Iterable[ProcessInstance], limit: int | None = MAX_LINES) -> str:
+    lines = []
+    for instance in instances:
+        own = list(_lines(instance.events()))
+        if limit and len(own) > limit:
+            own = [f"… {len(own) - limit:,} earlier lines", *own[-limit:]]
+        snapshot = instance.snapshot()
+        waits = [f"{name} (×{count})" if count > 1 else name for name, count in snapshot.tokens.items()]
+        own += [f"at {', '.join(waits)}"] if waits else []
+        lines += [f"{instance.id}: {snapshot.state}", *(f"  {line}" for line in own)]
+    return "\n".join(lines)
+
+
+def _lines(events: Iterable[Event]) -> Iterator[str]:
+    began = None
+    for at, group in groupby(events, lambda event: event.at.replace(microsecond=0)):
+        began = began or at
+        if at != began:
+            yield f"after {_span(at - began)}"
+        shown = (e for e in group if e.type not in _QUIET and e.data.get("role") != "body")
+        for passing, run in groupby(shown, lambda event: event.type == "activity.completed"):
+            yield from _completions(run) if passing else map(_line, run)
+
+
+def _completions(events: Iterable[Event]) -> Iterator[str]:
+    line = ""
+    for node_id, group in groupby(event.node_id for event in events):
+        count = sum(1 for _ in group)
+        if len(line) > WIDTH - 30:
+            yield f"completed {line}"
+            line = ""
+        line += f"{', ' if line else ''}{node_id}{f' (×{count})' if count > 1 else ''}"
+    yield f"completed {line}"
+
+
+def _line(event: Event) -> str:
+    data, where = event.data, f"{event.node_id}: " if event.node_id else ""
+    if event.type == "variable.set":
+        return f"{where}{data['name']} = {_short(data['value'])}"
+    if event.type == "conditions.evaluated":
+        checks = (f"`{c['condition'].strip()}` is {_short(c['value'])}" for c in data["conditions"])
+        return where + ", ".join(checks)
+    if event.type == "incident.opened":
+        return f"{where}incident: {data['message']}"
+    words = event.type.removeprefix("activity.").replace(".", " ").replace("_", " ")
+    details = [f"{k} {_short(v)}" for k, v in data.items() if k not in _NOISE and v not in (None, "")]
+    return f"{where}{words}" + (f" ({', '.join(details)})" if details else "")
+
+
+def _short(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= WIDTH else f"{text[: WIDTH - 1]}…"
+
+
+def _span(span: timedelta) -> str:
+    hours, seconds = divmod(span.seconds, 3600)
+    parts = zip((span.days, hours, *divmod(seconds, 60)), "dhms", strict=True)
+    return " ".join(f"{amount}{unit}" for amount, unit in parts if amount)

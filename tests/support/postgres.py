@@ -23,8 +23,8 @@ def find_programs():
 
 
 @contextmanager
-def cluster(programs):
-    """Yields the URL of an empty database. Commits are not flushed: tests kill clients, not the machine."""
+def cluster(programs, fsync="off"):
+    """Yields the URL of an empty database. Tests need no flushed commits: they never kill the machine."""
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     with tempfile.TemporaryDirectory(prefix="interlock-pg-") as folder:
         if user:
@@ -37,7 +37,7 @@ def cluster(programs):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         run("initdb", "--username=interlock", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-        options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off -c max_connections=200"
+        options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={fsync} -c max_connections=200"
         run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
         try:
             yield f"postgres://interlock@127.0.0.1:{port}/postgres"

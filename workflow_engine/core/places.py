@@ -42,7 +42,7 @@ def multi_instance_around(graph: Graph, node_id: str) -> list[str]:
 
 def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
     """A stage for one item. Loops come back to the same lane; other items have their own."""
-    if not path:
+    if not path or node_id not in graph.nodes:
         return node_id
     return "/".join(
         [node_id, *(path[name] for name in multi_instance_around(graph, node_id) if name in path)]

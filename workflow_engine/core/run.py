@@ -107,7 +107,8 @@ class Run(InstanceState):
         return self.graph.nodes[record.node_id]
 
     def title(self, node_id: str) -> str:
-        return "The instance" if node_id == TOP else self.graph.nodes[node_id].title
+        node = self.graph.nodes.get(node_id)  # after a migration, old attempts name nodes that have gone
+        return node.title if node else node_id or "The instance"
 
     def parent(self, activity: Activity) -> Activity:
         return self.activities[activity.parent]

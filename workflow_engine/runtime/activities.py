@@ -75,6 +75,9 @@ def activities_of(run: Run, history: Iterable[Transition]) -> list[ActivityInsta
             elif kind in ("activity.compensating", "activity.compensated"):
                 activity.state = ActivityState(kind.partition(".")[2])
     for token in run.activities.all():
+        if token.id in found:  # a migration may have renamed its node
+            found[token.id].id, found[token.id].node_id = f"{token.node_id}@{token.id}", token.node_id
+            found[token.id].kind = run.node(token).kind
         if token.wait and token.id in found and not token.done:
             found[token.id].state, found[token.id].waits_for = ActivityState.WAITING, token.wait.value
     return list(found.values())

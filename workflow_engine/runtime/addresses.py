@@ -3,10 +3,11 @@
 from difflib import get_close_matches
 from typing import TypeVar
 
-from workflow_engine.core.records import ROOT, Activity, Record
+from workflow_engine.core.records import ROOT, Activity, Record, Subscription
 from workflow_engine.core.run import Run
 from workflow_engine.core.state import Table
-from workflow_engine.errors import NotFound
+from workflow_engine.definition.model import Node
+from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.kernel import Kernel
 
@@ -55,3 +56,17 @@ def token(run: Run, name: str) -> Activity:
     if not tokens or tokens[0] is None:
         raise NotFound(f"Instance '{run.instance.id}' has no token at '{name}'.")
     return tokens[0]
+
+
+def node(run: Run, name: str) -> Node:
+    found = target(run, name)
+    if not isinstance(found, str):
+        raise InvalidInput(f"{name!r} is no node's id. Name the node, not one of its runs.")
+    return run.graph.nodes[found]
+
+
+def timer(run: Run, name: str) -> Subscription:
+    """By the subscription's id, or by its node's."""
+    found = run.subscriptions.find("node_id", name) if name in run.graph.nodes else []
+    timers = [subscription for subscription in found if subscription.job]
+    return timers[0] if timers else record(run, run.subscriptions, name, "timer")

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache
-from typing import Any, overload
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, overload
 
 from workflow_engine.analysis import check
-from workflow_engine.core import commands, outbox
+from workflow_engine.core import commands, forms, migration, outbox
 from workflow_engine.core.evidence import operations
 from workflow_engine.core.records import UserTask
 from workflow_engine.core.run import Run
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime import addresses, arguments, delivery, transfer, views, work
 from workflow_engine.runtime.catalog import Deployment
@@ -21,8 +22,11 @@ from workflow_engine.runtime.instance import ProcessInstance, Values
 from workflow_engine.runtime.kernel import Clock, Kernel
 from workflow_engine.runtime.outside import Jobs
 from workflow_engine.runtime.rounds import Rounds
-from workflow_engine.store.base import Message, Pause, Store
+from workflow_engine.store.base import Act, Message, Pause, Store
 from workflow_engine.store.memory import MemoryStore
+
+if TYPE_CHECKING:
+    from workflow_engine.runtime.batches import Batches
 
 Definition = ProcessDefinition | DecisionDefinition
 Handlers = Mapping[str, Handler] | None
@@ -107,6 +111,12 @@ class WorkflowEngine:
         """Every version, by process and then newest first."""
         return self.kernel.catalog.deployments(definition_id)
 
+    def propose_mapping(self, definition_id: str, source: int, target: int) -> dict[str, str | None]:
+        """For a migration: each node of one version, and its counterpart in the other."""
+        return migration.propose(
+            *(self.deployment(definition_id, n).definition.graph for n in (source, target))
+        )
+
     def decision(self, decision_id: str, number: int | None = None) -> DecisionDeployment:
         return self.kernel.decisions.deployment(decision_id, number)
 
@@ -181,6 +191,7 @@ class WorkflowEngine:
         self._catch_up()
         with work.Work(self.kernel, arguments.actor(actor)) as held:
             reached = held.broadcast(signal)
+            held.store.audit(Act(held.now, held.actor, "signal", signal.name, "", {"reached": reached}))
         self._catch_up()
         return reached
 
@@ -198,6 +209,10 @@ class WorkflowEngine:
             return views.UserTaskView.of(run.instance, task, run.attempts[task.id])
 
         return self.instance_of(task_id)._read(question)
+
+    def task_form(self, task_id: str) -> list[FormField]:
+        """Its fields, each with the value that it starts with as `default`."""
+        return self.instance_of(task_id)._read(lambda run: forms.prefilled(run, _open_task(run, task_id)))
 
     def claim_task(self, task_id: str, actor: object) -> None:
         """Assign it to the actor, unless someone else has it."""
@@ -256,23 +271,51 @@ class WorkflowEngine:
         """No call of that handler, or of any handler for that process, starts until `unpause`."""
         why = arguments.remark(reason, "A reason") or ""
         with self.kernel.store.transaction():
-            self.kernel.store.pauses.add(
-                Pause(*_paused(process, handler), self.kernel.now(), arguments.actor(actor), why)
+            pause = Pause(*_paused(process, handler), self.kernel.now(), arguments.actor(actor), why)
+            self.kernel.store.pauses.add(pause)
+            self.kernel.store.audit(
+                Act(pause.created_at, pause.actor, "pause", f"{pause.kind} {pause.name}", why)
             )
 
     def unpause(
         self, *, process: str | None = None, handler: str | None = None, actor: object = None
     ) -> None:
         with self.kernel.store.transaction():
-            self.kernel.store.pauses.remove(*_paused(process, handler))
+            kind, name = _paused(process, handler)
+            if self.kernel.store.pauses.remove(kind, name):
+                self.kernel.store.audit(
+                    Act(self.kernel.now(), arguments.actor(actor), "unpause", f"{kind} {name}")
+                )
         self._catch_up()
 
     def pauses(self) -> list[Pause]:
         return self.kernel.store.pauses.all()
 
+    @cached_property
+    def batches(self) -> "Batches":
+        self._require_database("Batches")
+        from workflow_engine.runtime.batches import Batches
+
+        return Batches(self)
+
+    def purge(self, older_than: arguments.Span, dry_run: bool = False, actor: object = None) -> int:
+        """Remove instances that ended longer ago, unless something in them is open. Returns how many."""
+        self._require_database("Purges")
+        from workflow_engine.runtime.retention import purge
+
+        return purge(
+            self.kernel, arguments.span(older_than, "An age"), arguments.actor(actor), dry_run=dry_run
+        )
+
+    def _require_database(self, what: str) -> None:
+        if not self.kernel.store.durable:
+            raise WorkflowError(f"{what} need the database. Use WorkflowEngine.durable().")
+
     def run_until_idle(self, *, timers: bool = True) -> None:
         """Work off all that is due, here and now. Without `timers`, due timer events wait."""
         self._rounds.run(timers=timers)
+        while self.kernel.store.durable and not self._rounds.is_under_way() and self.batches.work():
+            self._rounds.run(timers=timers)
 
     def next_due(self) -> datetime | None:
         """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""

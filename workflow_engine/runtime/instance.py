@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from workflow_engine.core import commands
+from workflow_engine.core import commands, repairs
 from workflow_engine.core import variables as scoped
 from workflow_engine.core.evidence import operations
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Outcome
 from workflow_engine.core.run import Run
 from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_plain
-from workflow_engine.runtime import addresses, arguments, transfer, views, work
+from workflow_engine.runtime import addresses, arguments, migrating, transfer, views, work
 from workflow_engine.runtime.activities import ActivityInstance, activities_of
+from workflow_engine.runtime.preview import Consequences, consequences
 from workflow_engine.runtime.stages import Blocked, Stage, blocked_in, resume_record, stages_of
 from workflow_engine.runtime.streams import Stream, transitions
 
@@ -259,3 +262,62 @@ class ProcessInstance:
     def waive(self, node_id: str, reason: str, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason", required=True) or ""
         self._change(actor, lambda run: operations.waive(run, addresses.target(run, node_id), why))
+
+    # Repairs
+
+    def preview(self, operation: str) -> Consequences:
+        return self._read(lambda run: consequences(run, operation))
+
+    def fire_timer(self, subscription_id: str, reason: str | None = None, actor: object = None) -> None:
+        why = arguments.remark(reason, "A reason")
+        self._change(actor, lambda run: repairs.fire_timer(run, addresses.timer(run, subscription_id), why))
+
+    def move_timer(
+        self, subscription_id: str, due: datetime | str, reason: str | None = None, actor: object = None
+    ) -> None:
+        """`due` is a moment, or a duration from now."""
+        why, moment = arguments.remark(reason, "A reason"), parse_moment(str(due), self.engine.kernel.now())
+        self._change(
+            actor, lambda run: repairs.move_timer(run, addresses.timer(run, subscription_id), moment, why)
+        )
+
+    def add_token(
+        self, node_id: str, reason: str | None = None, actor: object = None, *, scope: str | None = None
+    ) -> None:
+        """`scope` names the subprocess's activity instance, where it has several."""
+        why = arguments.remark(reason, "A reason")
+        self._change(
+            actor,
+            lambda run: repairs.add_token(
+                run, addresses.node(run, node_id), addresses.token(run, scope) if scope else None, why
+            ),
+        )
+
+    def move_token(self, source: str, target: str, reason: str | None = None, actor: object = None) -> None:
+        why = arguments.remark(reason, "A reason")
+        self._change(
+            actor,
+            lambda run: repairs.move_token(
+                run, addresses.token(run, source), addresses.node(run, target), why
+            ),
+        )
+
+    def cancel_token(self, node_id: str, reason: str | None = None, actor: object = None) -> None:
+        why = arguments.remark(reason, "A reason")
+        self._change(actor, lambda run: repairs.cancel_token(run, addresses.token(run, node_id), why))
+
+    def migrate(
+        self,
+        version: int,
+        mapping: migrating.Overrides = None,
+        dry_run: bool = False,
+        reason: str | None = None,
+        actor: object = None,
+    ) -> migrating.MigrationPlan:
+        """`mapping` corrects the proposed one. A dry run lists the obstacles; a real one raises them."""
+        if dry_run:
+            return migrating.rehearse(self.engine.kernel, self.id, version, mapping)
+        why = arguments.remark(reason, "A reason")
+        return self._change(
+            actor, lambda run: migrating.migrate(self.engine.kernel, run, version, mapping, why)
+        )

@@ -38,9 +38,12 @@ class Rounds:
         self._name = process_name() if kernel.store.durable else "memory"
         self._busy = _Busy()
 
+    def is_under_way(self) -> bool:
+        return self._busy.now or is_inside_work()
+
     def run(self, *, timers: bool = True) -> None:
         store = self._kernel.store
-        if self._busy.now or is_inside_work():
+        if self.is_under_way():
             return  # a handler has called; the round that it is part of goes on afterwards
         if store.durable and store.in_transaction() and not self._kernel.works_in_transactions:
             raise WorkflowError(

@@ -9,7 +9,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.arguments import is_storable
-from workflow_engine.store.base import Store, Version, Versions
+from workflow_engine.store.base import Act, Store, Version, Versions
 
 MAX_PARSED = 500
 """Definitions that are kept in parsed form."""
@@ -69,6 +69,8 @@ class Versioned(Generic[D]):
         number = max((found.number for found in self._versions.versions(definition.id)), default=0) + 1
         version = Version(definition.id, number, digest, definition.name, now, **details)
         self._versions.add(version, definition.source)
+        action = "restore" if version.restored else "publish"
+        self._store.audit(Act(now, version.author, action, definition.id, version.note, {"version": number}))
         self._remember(definition, digest)
         return version
 

@@ -276,9 +276,12 @@ def change(kernel: Kernel, instance_id: str, actor: str | None, command: Callabl
     return result
 
 
-def read(kernel: Kernel, instance_id: str, question: Callable[[Run], T]) -> T:
-    """Ask about an instance as it stood at one moment. It is only locked if it keeps changing meanwhile."""
-    for work in _stack.open:
+def read(kernel: Kernel, instance_id: str, question: Callable[[Run], T], *, scratch: bool = False) -> T:
+    """Ask about an instance as it stood at one moment. It is only locked if it keeps changing meanwhile.
+
+    A `scratch` question changes what it is given, so it never gets a run that is going to be saved.
+    """
+    for work in () if scratch else _stack.open:
         if work.store is kernel.store and instance_id in work.runs:
             return question(work.runs[instance_id])
     instances = kernel.store.instances

@@ -45,6 +45,7 @@ class Worker:
         self._running: Counter[str] = Counter()
         self._give_up_at: float | None = None
         self._rest_until: dict[Callable[[], bool], float] = {}
+        self._own_chores = _chores_of(engine)
         self._started_at = kernel.now()
         self._looked = self._beaten = -BEAT
 
@@ -109,7 +110,7 @@ class Worker:
     def _do_chores(self) -> bool:
         """One that fails rests for a while, and holds up nothing else."""
         more = False
-        for chore in self._kernel.chores:
+        for chore in (*self._own_chores, *self._kernel.chores):
             if time.monotonic() >= self._rest_until.get(chore, 0):
                 self._rest_until[chore] = time.monotonic() + CHORE_REST
                 try:
@@ -157,3 +158,11 @@ class Worker:
             from workflow_engine.store.database import presence
 
             presence.withdraw(self.name)
+
+
+def _chores_of(engine: WorkflowEngine) -> list[Callable[[], bool]]:
+    if not engine.kernel.store.durable:
+        return []
+    from workflow_engine.runtime.retention import Retention
+
+    return [engine.batches.work, Retention(engine.kernel)]

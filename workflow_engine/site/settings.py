@@ -95,6 +95,8 @@ SERVESTATIC_IMMUTABLE_FILE_TEST = r"/bundles/interlock/(chunks|assets)/"
 TIME_ZONE = os.environ.get("INTERLOCK_TIME_ZONE", "UTC")
 USE_I18N = False
 
+INTERLOCK_RETENTION = os.environ.get("INTERLOCK_RETENTION", "").strip() or None
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

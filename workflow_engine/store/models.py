@@ -285,6 +285,8 @@ class Incident(models.Model):
     created_at = models.DateTimeField(db_index=True)
     activity = models.IntegerField(null=True)
     attempt = models.IntegerField(null=True)
+    cause = models.TextField(db_index=True)
+    """The same for incidents that are alike."""
     data = models.TextField()
 
     class Meta:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from django.db import InterfaceError, OperationalError, transaction
 
 from workflow_engine.store import models
-from workflow_engine.store.base import Pause
+from workflow_engine.store.base import Act, Pause
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.instances import DatabaseInstances
@@ -38,6 +38,9 @@ class DatabaseStore:
 
     def now(self) -> datetime:
         return datetime.now(UTC)
+
+    def audit(self, act: Act) -> None:
+        models.AuditEntry.objects.create(**act._asdict())
 
     def transaction(self) -> AbstractContextManager[object]:
         return transaction.atomic()

@@ -1,7 +1,9 @@
 """How each kind of record lies in its table."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
+from hashlib import blake2b
 from typing import Any
 
 from django.db.models import Model
@@ -16,6 +18,7 @@ from workflow_engine.store.codec import codec_of, to_json
 from workflow_engine.store.database import sql
 
 MAX_SEARCH_TEXT = 200
+_PARTICULARS = re.compile(r"""\B'[^']*'\B|"[^"]*"|[\w.-]*\d[\w.-]*""")
 
 
 def search_text(value: Any) -> str | None:
@@ -74,6 +77,14 @@ class Layout:
         return self.codec.decode(document)
 
 
+def cause_of(incident: records.Incident, instance: Instance) -> str:
+    gist = _PARTICULARS.sub(
+        "", incident.message.replace(instance.id, "") if len(instance.id) > 3 else incident.message
+    )
+    facts = [instance.definition_id, incident.node_id, incident.kind, gist]
+    return blake2b(to_json(facts).encode(), digest_size=8).hexdigest()
+
+
 def _group_names(task: records.UserTask, instance: Instance) -> str:
     return "\n".join(["", *task.groups, ""]) if task.groups else ""
 
@@ -90,7 +101,7 @@ LAYOUTS: dict[type[Any], Layout] = {
         Layout(records.Job, models.Job, bulk=lambda _, instance: is_crowded(instance)),
         Layout(records.Attempt, models.Attempt),
         Layout(records.Latest, models.Latest),
-        Layout(records.Incident, models.Incident),
+        Layout(records.Incident, models.Incident, cause=cause_of),
         Layout(records.UserTask, models.UserTask, group_names=_group_names),
         Layout(records.Intent, models.Intent),
         Layout(records.Compensation, models.Compensation),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from workflow_engine.store.base import Pause
+from workflow_engine.store.base import Act, Pause
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
 from workflow_engine.store.memory.journal import Journal
@@ -38,6 +38,9 @@ class MemoryStore:
 
     def now(self) -> datetime:
         return datetime.now(UTC)
+
+    def audit(self, act: Act) -> None:
+        """Only the database has a log across instances."""
 
     def transaction(self) -> Journal:
         return self._journal

@@ -1,0 +1,113 @@
+"""What reaches across instances: search, batches, retention."""
+
+import pytest
+
+from workflow_engine import InvalidInput, TaskRefused, WorkflowError
+from workflow_engine.runtime import search
+from workflow_engine.store import models
+
+SHIP = """
+id: ship
+nodes:
+  - {id: send, kind: service_task, handler: send}
+  - {id: sign, kind: user_task}
+edges: [send -> sign]
+"""
+
+
+@pytest.fixture
+def carrier(database):
+    state = {"up": False}
+
+    def send(task):
+        if task.inputs.get("lost"):
+            raise TimeoutError
+        if task.inputs.get("weight", 0) > 30:
+            raise TaskRefused("Too heavy")
+        if not state["up"]:
+            raise TaskRefused(f"The carrier refused parcel {task.inputs['parcel']} of '{task.instance_id}'")
+
+    database.handle("send", send)
+    return state
+
+
+def found(**filters):
+    return sorted(search.instances(**filters).values_list("id", flat=True))
+
+
+def test_filters_as_people_type_them(database, carrier):
+    database.start(SHIP, "a-1", parcel=7, price=19.5, express=True)
+    database.advance("2d")
+    carrier["up"] = True
+    database.start(SHIP, "b-1", parcel="A-77")
+    database.start(SHIP, "b-2", parcel=8).terminate()
+
+    assert found(text=" A-77 ") == found(node="sign") == found(wait="person") == ["b-1"]
+    assert found(text="b-") == found(created_after="2030-01-02") == found(attention="false") == ["b-1", "b-2"]
+    for typed in ("parcel=7", "parcel = 7.0", "19.50", "express=True"):
+        assert found(variable=typed) == ["a-1"]
+    assert found(attention=True) == found(created_before="2030-01-01") == ["a-1"]
+    assert found(state="Terminated,failed", definition="ship", version="1", node="") == ["b-2"]
+    assert found(text="\0%") == found(variable="price=7") == []
+    assert search.snapshots(search.instances(id="a")) == [database.engine.instance("a-1").snapshot()]
+    for wrong in ({"state": "done"}, {"created_after": "yesterday"}, {"version": "x"}, {"colour": "red"}):
+        with pytest.raises(InvalidInput):
+            found(**wrong)
+
+
+def test_incidents_with_one_cause_are_retried_together(database, carrier):
+    for parcel in range(60):
+        database.start(SHIP, parcel=parcel)
+    heavy = database.start(SHIP, parcel=0, weight=40)
+    causes = search.incident_causes()
+    assert [cause.instances for cause in causes] == [60, 1]
+
+    carrier["up"] = True
+    batch = database.engine.batches.create("retry", filters={"incident": causes[0].key}, actor="ops")
+    database.work()
+    done = database.engine.batches.get(batch.id)
+    assert (done.state, done.total, done.succeeded) == ("completed", 60, 60)
+    assert found(attention=True) == [heavy.id]
+
+
+def test_each_instance_has_its_result_and_an_unknown_one_is_not_retried(database, carrier):
+    database.start(SHIP, "refused", parcel=1)
+    database.start(SHIP, "lost", lost=True)
+    batches = database.engine.batches
+    batch = batches.create("retry", ["refused", "lost", "missing"])
+    database.work()
+    assert [result.state for result in batches.results(batch.id)] == ["succeeded", "failed", "failed"]
+    assert [task.instance_id for task in database.calls] == ["refused", "lost", "refused"]
+
+
+def test_a_cancelled_batch_stops_where_it_is(database, carrier):
+    for parcel in range(55):
+        database.start(SHIP, parcel=parcel)
+    batches = database.engine.batches
+    with pytest.raises(InvalidInput, match="A reason is needed"):
+        batches.create("terminate", filters={})
+    batch = batches.create("terminate", filters={}, reason="Recalled", actor="ops")
+    batches.work()
+    assert batches.cancel(batch.id).succeeded == 50
+    database.work()
+    assert len(found(state="running")) == 5
+    last = database.engine.instance(found(state="terminated")[0]).events()[-1]
+    assert (last.actor, last.data) == ("ops", {"reason": "Recalled"})
+    with pytest.raises(WorkflowError, match="it is cancelled"):
+        batches.cancel(batch.id)
+
+
+def test_retention_keeps_what_is_open(database, carrier):
+    database.deploy("{id: tell, nodes: [{id: tell, kind: intent_task}]}")
+    caller = database.start("{id: caller, nodes: [{id: call, kind: call_activity, process: tell}]}", "caller")
+    database.start(SHIP, "old", parcel=1).terminate()
+    database.start(SHIP, "unknown", lost=True).terminate()
+    database.start(SHIP, "running", parcel=1)
+    database.advance("31d")
+    database.start(SHIP, "recent", parcel=1).terminate()
+
+    assert database.engine.purge("30d", dry_run=True) == database.engine.purge("30d") == 1
+    database.engine.acknowledge(caller.children()[0].intents()[0].id)
+    assert database.engine.purge("30d") == 2
+    assert found() == ["recent", "running", "unknown"]
+    assert models.History.objects.values("instance_id").distinct().count() == 3

@@ -1,0 +1,255 @@
+"""One action on many instances, as durable work. An instance's change and its result commit together."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from typing import Any, Self
+
+from django.db import transaction
+
+from workflow_engine.core import lifecycle
+from workflow_engine.core.evidence.actions import retryable
+from workflow_engine.core.evidence.operations import retry
+from workflow_engine.core.run import Run
+from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
+from workflow_engine.runtime import arguments as checked
+from workflow_engine.runtime import search, work
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.views import View
+from workflow_engine.store.base import Act
+from workflow_engine.store.codec import to_json
+from workflow_engine.store.database.tables import cause_of
+from workflow_engine.store.models import Batch, BatchItem
+
+logger = logging.getLogger("interlock.worker")
+
+MAX_INSTANCES = 1_000_000
+STEP = 50
+"""Instances in one commit."""
+
+ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    **dict.fromkeys(lifecycle.TRANSITIONS, ((), ())),
+    "retry": ((), ("node",)),
+    "verify": ((), ("node",)),
+    "set_variables": (("variables",), ()),
+    "migrate": (("version",), ("mapping", "dry_run")),
+}
+"""Action -> the arguments that it needs, and those that it may have."""
+
+
+@dataclass
+class BatchView(View):
+    id: int
+    action: str
+    arguments: dict[str, Any]
+    filters: dict[str, Any] | None
+    state: str
+    total: int
+    succeeded: int
+    failed: int
+    actor: str | None
+    reason: str
+    created_at: datetime
+    ended_at: datetime | None
+
+    @classmethod
+    def of(cls, row: Batch) -> Self:
+        return cls(**{name: getattr(row, name) for name in cls.__annotations__})
+
+
+@dataclass
+class BatchResult(View):
+    instance_id: str
+    state: str
+    message: str
+
+
+class Batches:
+    def __init__(self, engine: WorkflowEngine) -> None:
+        self._engine = engine
+
+    def create(
+        self,
+        action: str,
+        ids: Iterable[str] | None = None,
+        filters: Mapping[str, Any] | None = None,
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        reason: str | None = None,
+        actor: object = None,
+    ) -> BatchView:
+        """On the instances with those `ids`, or on those that match the `filters` now."""
+        values = _checked_arguments(action, arguments)
+        if (ids is None) == (filters is None) or isinstance(ids, str):
+            raise InvalidInput("A batch needs either a list of ids or filters.")
+        needs_reason = action in lifecycle.TRANSITIONS and lifecycle.TRANSITIONS[action].needs_reason
+        why = checked.remark(reason, "A reason", required=needs_reason) or ""
+        if ids is None:
+            ids = (
+                search.instances(**(filters or {}))
+                .reverse()
+                .values_list("id", flat=True)[: MAX_INSTANCES + 1]
+            )
+        chosen = dict.fromkeys(checked.name(id_, "An instance id") for id_ in islice(ids, MAX_INSTANCES + 1))
+        if len(chosen) > MAX_INSTANCES:
+            raise InvalidInput(f"A batch takes at most {MAX_INSTANCES:,} instances. Narrow the filters.")
+        kernel = self._engine.kernel
+        with transaction.atomic():
+            batch = Batch.objects.create(
+                action=action,
+                arguments=values,
+                filters=None
+                if filters is None
+                else checked.value(json.loads(json.dumps(filters, default=str))),
+                total=len(chosen),
+                actor=checked.actor(actor),
+                reason=why,
+                created_at=kernel.now(),
+            )
+            remaining = iter(chosen)
+            while part := [BatchItem(batch=batch, instance_id=id_) for id_ in islice(remaining, 2_000)]:
+                BatchItem.objects.bulk_create(part)
+            details = {"action": action, "instances": batch.total}
+            kernel.store.audit(Act(batch.created_at, batch.actor, "batch", str(batch.pk), why, details))
+        return BatchView.of(batch)
+
+    def get(self, batch_id: int) -> BatchView:
+        return BatchView.of(_row(batch_id))
+
+    def results(self, batch_id: int) -> list[BatchResult]:
+        items = _row(batch_id).items.order_by("pk")
+        return [BatchResult(*item) for item in items.values_list("instance_id", "state", "message")]
+
+    def cancel(self, batch_id: int, actor: object = None) -> BatchView:
+        """What is done stays done."""
+        batch, kernel = _row(batch_id), self._engine.kernel
+        with transaction.atomic():
+            if not Batch.objects.filter(pk=batch.pk, state="running").update(
+                state="cancelled", ended_at=kernel.now()
+            ):
+                raise WorkflowError(f"Cannot cancel batch {batch.pk}: it is {_row(batch_id).state}.")
+            batch.items.filter(state="pending").update(state="cancelled")
+            kernel.store.audit(Act(kernel.now(), checked.actor(actor), "cancel_batch", str(batch.pk)))
+        return self.get(batch_id)
+
+    def work(self) -> bool:
+        """A step of the oldest batch. False if there is nothing to do."""
+        running = Batch.objects.filter(state="running").order_by("pk")
+        if not running.exists():
+            return False
+        with transaction.atomic():
+            batch = running.select_for_update(skip_locked=True).first()
+            if batch is None:
+                return False
+            items = list(batch.items.filter(state="pending").order_by("pk")[:STEP])
+            for item in items:
+                item.state, item.message = self._attempt(batch, item.instance_id)
+                batch.succeeded += item.state == "succeeded"
+                batch.failed += item.state == "failed"
+            BatchItem.objects.bulk_update(items, ["state", "message"])
+            if len(items) < STEP:
+                batch.state, batch.ended_at = "completed", self._engine.kernel.now()
+            batch.save()
+        return True
+
+    def _attempt(self, batch: Batch, instance_id: str) -> tuple[str, str]:
+        try:
+            with transaction.atomic():
+                action = _ACTIONS.get(batch.action, _transition)
+                action(ProcessInstance._on(self._engine, instance_id), batch)
+        except Exception as error:
+            if self._engine.kernel.store.is_passing(error):
+                raise
+            if not isinstance(error, WorkflowError):
+                logger.exception("Batch %s failed on instance '%s'", batch.pk, instance_id)
+            return "failed", checked.tidy(str(error))
+        return "succeeded", ""
+
+
+def _row(batch_id: int) -> Batch:
+    found = Batch.objects.filter(pk=int(batch_id)).first() if str(batch_id).isdecimal() else None
+    if found is None:
+        raise NotFound(f"No batch has the id {batch_id!r}.")
+    return found
+
+
+def _checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str, Any]:
+    if action not in ARGUMENTS:
+        raise InvalidInput(f"There is no batch action {action!r}. There are: {', '.join(ARGUMENTS)}.")
+    values, (needed, optional) = checked.variables(given), ARGUMENTS[action]
+    if set(needed) - set(values) or set(values) - {*needed, *optional}:
+        takes = ", ".join([*needed, *(f"{name} (optional)" for name in optional)]) or "no arguments"
+        raise InvalidInput(f"The action '{action}' takes {takes}.")
+    for name, kind in {
+        "node": str,
+        "variables": dict,
+        "version": int,
+        "mapping": dict,
+        "dry_run": bool,
+    }.items():
+        if values.get(name) is not None and not isinstance(values[name], kind):
+            raise InvalidInput(f"The argument '{name}' cannot be {to_json(values[name]):.80}.")
+    return values
+
+
+def _transition(instance: ProcessInstance, batch: Batch) -> None:
+    reason = {} if batch.action == "start" else {"reason": batch.reason}
+    getattr(instance, batch.action)(actor=batch.actor, **reason)
+
+
+def _retry(instance: ProcessInstance, batch: Batch) -> None:
+    node, cause = batch.arguments.get("node"), (batch.filters or {}).get("incident")
+
+    def command(run: Run) -> None:
+        found = [
+            i
+            for i in run.incidents.all()
+            if node in (None, i.node_id) and cause in (None, "", cause_of(i, run.instance))
+        ]
+        tokens = {
+            i.activity: None
+            for i in found
+            if i.activity is not None and retryable(run, run.activities[i.activity])
+        }
+        if not tokens:
+            raise WorkflowError(
+                f"A retry does not help here. {found[0].message}" if found else "It has no such incident."
+            )
+        for token in tokens:
+            retry(run, token)
+
+    work.change(instance.engine.kernel, instance.id, batch.actor, command)
+
+
+def _verify(instance: ProcessInstance, batch: Batch) -> None:
+    offered = [
+        action for stage in instance.stages().values() for action in stage.actions if action == "verify"
+    ]
+    nodes = (
+        [batch.arguments["node"]] if batch.arguments.get("node") else [action.node_id for action in offered]
+    )
+    if not nodes:
+        raise WorkflowError("It has nothing to verify.")
+    instance.verify(nodes[0] or "", batch.actor)
+
+
+def _set_variables(instance: ProcessInstance, batch: Batch) -> None:
+    instance.set_variables(batch.arguments["variables"], actor=batch.actor, reason=batch.reason)
+
+
+def _migrate(instance: ProcessInstance, batch: Batch) -> None:
+    plan = instance.migrate(**batch.arguments, reason=batch.reason, actor=batch.actor)
+    if plan.obstacles:
+        raise WorkflowError(" ".join(plan.obstacles))
+
+
+_ACTIONS: dict[str, Callable[[ProcessInstance, Batch], None]] = {
+    "retry": _retry,
+    "verify": _verify,
+    "set_variables": _set_variables,
+    "migrate": _migrate,
+}

@@ -1,0 +1,90 @@
+"""Removes instances that ended long ago, unless something about them is still open."""
+
+import time
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from workflow_engine.core.records import IntentState, Outcome
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.store import models
+from workflow_engine.store.base import Act, MessageState
+
+STEP = 200
+"""Instances in one commit."""
+PERIOD = 3600.0
+"""Seconds between a worker's passes."""
+
+
+def purge(kernel: Kernel, age: timedelta, actor: str | None, *, dry_run: bool) -> int:
+    return sum(_steps(kernel, age, actor, dry_run=dry_run))
+
+
+def _steps(kernel: Kernel, age: timedelta, actor: str | None, *, dry_run: bool) -> Iterator[int]:
+    cutoff = kernel.now() - age
+    roots = _removable(cutoff).filter(parent_id=None).order_by("serial")
+    last = total = 0
+    while found := dict(roots.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
+        last = max(found)
+        with transaction.atomic():
+            serials = _whole_families(list(found.values()), cutoff)
+            if not dry_run:
+                models.Instance.objects.filter(serial__in=serials).delete()
+        total += len(serials)
+        yield len(serials)
+    if not dry_run:
+        models.Message.objects.exclude(state=MessageState.WAITING).filter(expires_at__lt=cutoff).delete()
+        if total:
+            details = {"instances": total, "ended_before": cutoff.isoformat()}
+            kernel.store.audit(Act(kernel.now(), actor, "purge", "", "", details))
+
+
+def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
+    own = Q(instance=OuterRef("pk"))
+    return models.Instance.objects.filter(
+        ~Exists(
+            models.Attempt.objects.filter(
+                own, Q(unsettled=True) | Q(outcome__in=(Outcome.UNKNOWN, Outcome.RUNNING))
+            )
+        ),
+        ~Exists(models.Intent.objects.filter(own, state=IntentState.RECORDED)),
+        ~Exists(models.Job.objects.filter(own)),
+        ended_at__lt=cutoff,
+        attention=False,
+    )
+
+
+def _whole_families(roots: list[str], cutoff: datetime) -> list[int]:
+    """A caller and those it called go together or not at all, so that no link leads nowhere."""
+    root_of = {id_: id_ for id_ in roots}
+    generation = roots
+    while generation:
+        children = dict(
+            models.Instance.objects.filter(parent_id__in=generation).values_list("id", "parent_id")
+        )
+        root_of |= {child: root_of[parent or ""] for child, parent in children.items()}
+        generation = list(children)
+    locked = _removable(cutoff).filter(id__in=root_of).select_for_update(skip_locked=True)
+    serials = dict(locked.values_list("id", "serial"))
+    staying = {root for id_, root in root_of.items() if id_ not in serials}
+    return [serial for id_, serial in serials.items() if root_of[id_] not in staying]
+
+
+class Retention:
+    """A worker's chore, when `INTERLOCK_RETENTION` is set."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = kernel
+        self._pass: Iterator[int] = iter(())
+        self._next_pass = 0.0
+
+    def __call__(self) -> bool:
+        age = getattr(settings, "INTERLOCK_RETENTION", None)
+        if age and time.monotonic() >= self._next_pass:
+            self._next_pass = time.monotonic() + PERIOD
+            self._pass = _steps(self._kernel, arguments.span(age, "INTERLOCK_RETENTION"), None, dry_run=False)
+        return next(self._pass, None) is not None

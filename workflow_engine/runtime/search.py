@@ -1,0 +1,146 @@
+"""Finds instances in the database. The list, REST, the CSV export and batches all filter here."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, time
+from typing import Any
+
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import Wait
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime.arguments import tidy
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.views import ProcessSnapshot, View
+from workflow_engine.store import models
+from workflow_engine.store.database import sql
+
+FILTERS = (
+    *("state", "definition", "version", "node", "wait", "attention", "created_after", "created_before"),
+    *("id", "text", "variable", "parent", "incident"),
+)
+
+
+def instances(**filters: Any) -> QuerySet[models.Instance]:
+    """Newest first. Values may be text as typed; an empty one does not filter."""
+    if unknown := set(filters) - set(FILTERS):
+        raise InvalidInput(f"There is no filter {min(unknown)!r}. There are: {', '.join(FILTERS)}.")
+    given = {
+        name: tidy(value).strip() if isinstance(value, str) else value for name, value in filters.items()
+    }
+    given = {name: value for name, value in given.items() if value not in (None, "", [], ())}
+    rows = models.Instance.objects.order_by("-serial")
+    for name, value in given.items():
+        rows = rows.filter(_condition(name, value, given))
+    return rows
+
+
+def _condition(name: str, value: Any, given: dict[str, Any]) -> Q | Exists:
+    match name:
+        case "state":
+            return Q(state__in=_choices(value, ProcessState, name))
+        case "definition":
+            return Q(definition_id=value)
+        case "version":
+            if not str(value).isdecimal() or len(str(value)) > 9:
+                raise InvalidInput(f"A version is a whole number, not {value!r}.")
+            return Q(definition_version=int(value))
+        case "node" | "wait":
+            tokens = models.Activity.objects.filter(instance=OuterRef("pk"))
+            tokens = tokens.filter(node_id=given["node"]) if "node" in given else tokens
+            return Exists(
+                tokens.filter(wait__in=_choices(given["wait"], Wait, "wait")) if "wait" in given else tokens
+            ) & (Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED)))
+        case "attention":
+            return Q(attention=str(value).lower() not in ("false", "0", "no"))
+        case "created_after":
+            return Q(created_at__gte=_moment(value, time.min))
+        case "created_before":
+            return Q(created_at__lte=_moment(value, time.max))
+        case "id":
+            return _id_begins(str(value))
+        case "text":
+            by_id = models.Instance.objects.filter(_id_begins(str(value))).values("serial")
+            return Q(serial__in=by_id.union(_holding(str(value)).values("instance_id"), all=True))
+        case "variable":
+            return Q(serial__in=_holding(str(value), named=True).values("instance_id"))
+        case "parent":
+            return Q(parent_id=value)
+        case _:
+            return Q(serial__in=models.Incident.objects.filter(cause=value).values("instance_id"))
+
+
+def _choices(value: Any, kind: type[ProcessState | Wait], what: str) -> list[str]:
+    names = [str(name).strip().lower() for name in (value.split(",") if isinstance(value, str) else value)]
+    if wrong := [name for name in names if name not in list(kind)]:
+        raise InvalidInput(f"There is no {what} {wrong[0]!r}. There are: {', '.join(kind)}.")
+    return names
+
+
+def _moment(value: Any, in_the_day: time) -> datetime:
+    """A date alone stands for the whole day."""
+    text = str(value)
+    try:
+        moment = datetime.fromisoformat(text)
+        moment = datetime.combine(moment, in_the_day) if len(text) <= len("2030-01-31") else moment
+        return (moment if moment.tzinfo else timezone.make_aware(moment)).astimezone(
+            timezone.get_current_timezone()
+        )
+    except (ValueError, OverflowError):
+        raise InvalidInput(f"{text!r} is not a date. Write it like 2030-01-31 or 2030-01-31T09:00.") from None
+
+
+def _id_begins(prefix: str) -> Q:
+    # SQLite's LIKE ignores case, and so cannot use the index; PostgreSQL's order depends on its locale.
+    return Q(id__startswith=prefix) if sql.is_postgres() else Q(id__gte=prefix, id__lt=prefix + "\U0010ffff")
+
+
+def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
+    name, equals, value = text.partition("=") if named else ("", "", "")
+    rows = models.Variable.objects.filter(id=name.strip()) if equals else models.Variable.objects.all()
+    typed = value.strip() if equals else text
+    whole, _, decimals = typed.partition(".")
+    number = f"{whole}.{decimals}".rstrip("0").rstrip(".") if decimals.isdecimal() else typed
+    flag = typed.lower() if typed.lower() in ("true", "false") else typed
+    return rows.filter(text__in={typed, typed.strip("\"'"), number, flag})
+
+
+def snapshots(rows: Iterable[models.Instance]) -> list[ProcessSnapshot]:
+    listed, catalog = list(rows), WorkflowEngine.durable().kernel.catalog
+    variables: dict[int, dict[str, Any]] = defaultdict(dict)
+    for variable in models.Variable.objects.filter(instance__in=listed).order_by("instance_id", "id"):
+        variables[variable.instance_id][variable.id] = variable.record.value
+    return [
+        ProcessSnapshot.of(record := row.record, variables[row.serial], catalog.definition_of(record).graph)
+        for row in listed
+    ]
+
+
+@dataclass
+class Cause(View):
+    """Open incidents at one node whose messages differ only in numbers and quoted values."""
+
+    key: str
+    definition_id: str
+    node_id: str
+    kind: str
+    message: str
+    incidents: int
+    instances: int
+    oldest: datetime
+
+
+def incident_causes(limit: int = 50) -> list[Cause]:
+    """The most frequent first."""
+    groups = models.Incident.objects.values_list(
+        "cause", "instance__definition_id", "node_id", "kind"
+    ).annotate(
+        example=Min("message"),
+        total=Count("*"),
+        owners=Count("instance", distinct=True),
+        oldest=Min("created_at"),
+    )
+    return [Cause(*group) for group in groups.order_by("-total", "oldest")[:limit]]

@@ -1,0 +1,76 @@
+"""Running totals, so that no page counts instances. All of it is derived; see `monitor.tallies`."""
+
+from django.db import models
+
+from workflow_engine.store.models import Instance
+
+
+class Progress(models.Model):
+    """How far history has been folded. Whoever folds locks the one row."""
+
+    cursor = models.TextField()
+
+
+class Share(models.Model):
+    """What one instance adds to the tallies now, so that a change can take that back."""
+
+    serial = models.BigIntegerField(primary_key=True)
+    instance = models.ForeignKey(Instance, models.SET_NULL, "+", null=True, db_constraint=False)
+    """A purge empties it in its own transaction, which is how the fold hears of that."""
+    counts = models.TextField()
+    """JSON: for each tally its key, and then the number."""
+    trail = models.TextField()
+    """JSON: the version that its next event belongs to, and when its open activities were entered."""
+
+
+class Kind(models.TextChoices):
+    STATE = "state"
+    ATTENTION = "attention"
+    DOUBT = "doubt"
+    """Attempts that nobody has settled or waived."""
+    CAUSE = "cause"
+    """Open incidents, by their cause."""
+    TOKEN = "token"
+    """By node; the detail is what they wait for."""
+    QUEUE = "queue"
+    """Calls that have not begun, by handler."""
+    VISIT = "visit"
+    """Tokens that have ever come to a node or along a flow."""
+    STAY = "stay"
+    """Visits to a node that are over, with the seconds that they took."""
+
+
+class Tally(models.Model):
+    kind = models.TextField()
+    definition_id = models.TextField()
+    version = models.IntegerField()
+    name = models.TextField()
+    detail = models.TextField()
+    count = models.BigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "definition_id", "version", "name", "detail"], name="interlock_tally_key"
+            )
+        ]
+
+
+class Period(models.Model):
+    """What started and ended in a minute, an hour or a day. Without `definition_id`, of all processes."""
+
+    unit = models.TextField()
+    definition_id = models.TextField()
+    start = models.DateTimeField()
+    started = models.BigIntegerField(default=0)
+    completed = models.BigIntegerField(default=0)
+    stopped = models.BigIntegerField(default=0)
+    """Failed or terminated."""
+    durations = models.JSONField(default=dict)
+    """Of those that completed: a histogram."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["unit", "definition_id", "start"], name="interlock_period_key")
+        ]

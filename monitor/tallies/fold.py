@@ -1,0 +1,159 @@
+"""Folds history into the tallies. They and the cursor commit together, so each transition counts once."""
+
+import json
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db import transaction
+
+from monitor.models import Kind, Progress, Share
+from monitor.tallies import periods, present
+from monitor.tallies.present import Key, Present
+from workflow_engine import WorkflowEngine
+from workflow_engine.core.records import Role
+from workflow_engine.store.base import Transition
+from workflow_engine.store.codec import to_json
+from workflow_engine.store.database import feed, sql
+from workflow_engine.store.models import History
+
+STEP = 900
+"""Transitions in one commit. On SQLite the engine waits for that commit, so it must be short."""
+
+_COLUMNS = {
+    "instance.started": "started",
+    "instance.completed": "completed",
+    "instance.failed": "stopped",
+    "instance.terminated": "stopped",
+}
+_KEY = "kind,definition_id,version,name,detail"
+_ADD = (
+    f"INSERT INTO interlock_monitor_tally AS t ({_KEY},count,seconds) VALUES (%s,%s,%s,%s,%s,%s,%s) "
+    f"ON CONFLICT ({_KEY}) DO UPDATE SET count=t.count+excluded.count,seconds=t.seconds+excluded.seconds"
+)
+_DROP_EMPTY = f"DELETE FROM interlock_monitor_tally WHERE ({_KEY})=(%s,%s,%s,%s,%s) AND count=0"
+_KEEP = (
+    "INSERT INTO interlock_monitor_share (serial,instance_id,counts,trail) VALUES (%s,%s,%s,%s) "
+    "ON CONFLICT (serial) DO UPDATE SET counts=excluded.counts,trail=excluded.trail"
+)
+
+
+def step(limit: int = STEP) -> bool:
+    """Whether more is waiting. With nothing to fold it takes no lock."""
+    purged = Share.objects.filter(instance=None)
+    known = Progress.objects.values_list("cursor", flat=True).first()
+    if known is None:
+        Progress.objects.bulk_create([Progress(1, feed.START)], ignore_conflicts=True)
+    elif not feed.changed(known, 1)[0] and not purged.exists():
+        return False
+    with transaction.atomic():
+        progress = Progress.objects.select_for_update(skip_locked=True).first()
+        if progress is None:
+            return False  # another process is at it
+        fold = _Fold()
+        gone = dict(purged.values_list("serial", "counts")[:limit])
+        for counts in gone.values():
+            fold.take_back(counts)
+        Share.objects.filter(serial__in=gone).delete()
+        entries, progress.cursor = feed.read(progress.cursor, limit)
+        fold.add(entries)
+        fold.save(WorkflowEngine.durable().kernel.now())
+        progress.save()
+    return max(len(entries), len(gone)) >= limit
+
+
+class Chore:
+    """For a worker. It rests between steps, so that it takes a small share of the worker's time."""
+
+    REST_PER_STEP = 5
+    IDLE_SECONDS = 2.0
+
+    def __init__(self) -> None:
+        self._next = 0.0
+
+    def __call__(self) -> bool:
+        began = time.monotonic()
+        if began >= self._next:
+            more = True
+            while more and time.monotonic() - began < 0.1:
+                more = step()
+            rest = (time.monotonic() - began) * self.REST_PER_STEP
+            self._next = time.monotonic() + max(rest, 0 if more else self.IDLE_SECONDS)
+        return False
+
+
+@dataclass
+class _Trail:
+    version: int
+    entered: dict[str, float] = field(default_factory=dict)
+
+
+class _Fold:
+    def __init__(self) -> None:
+        self._counts: Counter[Key] = Counter()
+        self._seconds: defaultdict[Key, float] = defaultdict(float)
+        self._periods = periods.Recorder()
+        self._shares: list[tuple[int, int, str, str]] = []
+
+    def take_back(self, counts: str) -> None:
+        for *key, number in json.loads(counts):
+            self._counts[tuple(key)] -= number
+
+    def add(self, entries: list[feed.Entry]) -> None:
+        instances = present.read({entry.serial for entry in entries})
+        trails = {}
+        shares = Share.objects.filter(serial__in=instances)
+        for serial, counts, trail in shares.values_list("serial", "counts", "trail"):
+            self.take_back(counts)
+            trails[serial] = _Trail(*json.loads(trail))
+        for entry in entries:
+            if instance := instances.get(entry.serial):
+                if entry.serial not in trails:
+                    trails[entry.serial] = _Trail(_first_version(entry))
+                self._follow(instance, trails[entry.serial], entry.transition)
+        for serial, instance in instances.items():
+            self._counts.update(instance.counts)
+            counts = to_json([[*key, number] for key, number in instance.counts.items()])
+            self._shares.append((serial, serial, counts, to_json(list(vars(trails[serial]).values()))))
+
+    def _follow(self, instance: Present, trail: _Trail, transition: Transition) -> None:
+        process, at, clock = instance.definition_id, transition.at, transition.at.timestamp()
+        merged: dict[str, float] = {}
+        for kind, node, activity, data in transition.events:
+            node = node or ""
+            if kind == "flow.taken":
+                self._counts[Kind.VISIT, process, trail.version, data["edge"], "flow"] += 1
+            elif kind == "activity.entered" and data.get("role") in (None, Role.BODY):
+                self._counts[Kind.VISIT, process, trail.version, node, ""] += 1
+                trail.entered[str(activity)] = clock
+            elif kind in ("activity.completed", "activity.cancelled") and str(activity) in trail.entered:
+                key = Kind.STAY, process, trail.version, node, ""
+                self._counts[key] += 1
+                self._seconds[key] += clock - min(trail.entered.pop(str(activity)), merged.pop(node, clock))
+            elif kind == "activity.merged" and str(activity) in trail.entered:
+                # The tokens that a join merges are one visit, which began with the first of them.
+                self._counts[Kind.VISIT, process, trail.version, node, ""] -= 1
+                merged[node] = min(trail.entered.pop(str(activity)), merged.get(node, clock))
+            elif kind == "instance.migrated":
+                trail.version = data["after"]
+            elif kind in _COLUMNS:
+                self._periods.count(process, at, _COLUMNS[kind])
+                if kind == "instance.completed" and instance.started_at:
+                    self._periods.time(process, at, at - instance.started_at)
+
+    def save(self, now: datetime) -> None:
+        changed = {key: number for key, number in self._counts.items() if number}
+        additions = [(*key, number, self._seconds[key]) for key, number in changed.items()]
+        shrunk = [key for key, number in changed.items() if number < 0]
+        sql.write([(_ADD, additions), (_DROP_EMPTY, shrunk), (_KEEP, self._shares)])
+        self._periods.save(now)
+
+
+def _first_version(entry: feed.Entry) -> int:
+    """The history of a restored instance names a version by the number that it had elsewhere."""
+    created: int = entry.transition.events[0][3].get("version", entry.definition_version)
+    if created == entry.definition_version:
+        return created
+    migrated = History.objects.filter(instance=entry.serial, events__contains='"instance.migrated"')
+    return created if migrated.exists() else entry.definition_version

@@ -1,0 +1,70 @@
+"""What some instances add to the tallies as they are now.
+
+This is read from their rows and not worked out from events, so it holds after a migration, a repair or
+a restore without knowing of any.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import Count
+
+from monitor.models import Kind
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import JobKind
+from workflow_engine.store import models
+
+Key = tuple[str, str, int, str, str]
+"""A tally's kind, process, version, name and detail."""
+
+_ENDED = {state for state in ProcessState if state.ended}
+
+
+class Present(NamedTuple):
+    definition_id: str
+    version: int
+    started_at: datetime | None
+    counts: Counter[Key]
+
+    def add(self, kind: Kind, name: str = "", detail: str = "", number: int = 1) -> None:
+        self.counts[kind, self.definition_id, self.version, name, detail] += number
+
+
+def read(serials: Collection[int]) -> dict[int, Present]:
+    rows = models.Instance.objects.values_list(
+        "serial", "definition_id", "definition_version", "started_at", "state", "attention"
+    )
+    found, unfinished, troubled, ended = {}, [], [], []
+    for serial, process, version, started_at, state, attention in rows.filter(serial__in=serials):
+        present = found[serial] = Present(process, version, started_at, Counter())
+        present.add(Kind.STATE, state)
+        (ended if state in _ENDED else unfinished).append(serial)
+        if attention:
+            present.add(Kind.ATTENTION)
+            troubled.append(serial)
+    for kind, grouped in _groups(unfinished, troubled):
+        for serial, *names, number in grouped.annotate(Count("id")):
+            found[serial].add(kind, *names, number=number)
+    return {serial: found[serial] for serial in (*unfinished, *_kept_from_purge(ended))}
+
+
+def _groups(unfinished: list[int], troubled: list[int]) -> Iterator[tuple[Kind, Any]]:
+    tokens = models.Activity.objects.filter(instance__in=unfinished, wait__isnull=False)
+    calls = models.Job.objects.filter(instance__in=unfinished, kind=JobKind.CALL)
+    doubts = models.Attempt.objects.filter(instance__in=troubled, unsettled=True, waived=False)
+    yield Kind.TOKEN, tokens.values_list("instance_id", "node_id", "wait")
+    yield Kind.QUEUE, calls.values_list("instance_id", "handler")
+    yield Kind.DOUBT, doubts.values_list("instance_id")
+    yield (
+        Kind.CAUSE,
+        models.Incident.objects.filter(instance__in=troubled).values_list("instance_id", "cause"),
+    )
+
+
+def _kept_from_purge(ended: list[int]) -> list[int]:
+    """A purge that ran beside the fold would not see the share that it must empty."""
+    return list(
+        models.Instance.objects.filter(serial__in=ended).select_for_update().values_list("pk", flat=True)
+    )

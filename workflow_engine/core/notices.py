@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from workflow_engine.core import commands, triggers
-from workflow_engine.core.elements import call_activity
+from workflow_engine.core.elements import call_activity, events
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.outbox import Notice
 from workflow_engine.core.records import Activity
@@ -64,7 +64,12 @@ def _child_released(run: Run, arguments: Arguments) -> None:
 
 def _child_escalated(run: Run, arguments: Arguments) -> None:
     if caller := _caller(run, arguments):
-        run.receive(call_activity.escalate_from_call, caller, arguments["code"], arguments["variables"])
+        run.receive(call_activity.escalate_from_call, caller, arguments)
+
+
+def _escalation_heard(run: Run, arguments: Arguments) -> None:
+    if thrower := run.activities.get(arguments["thrower"]):
+        run.receive(events.end_throw, thrower)
 
 
 _COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {
@@ -76,4 +81,5 @@ _COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {
     "child_ended": _child_ended,
     "child_released": _child_released,
     "child_escalated": _child_escalated,
+    "escalation_heard": _escalation_heard,
 }

@@ -1,6 +1,6 @@
 """Errors and escalations travel outwards, scope by scope, to the first event that catches their code."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from workflow_engine.core import ending, outbox, triggers
@@ -67,11 +67,18 @@ def throw_error(run: Run, thrower: Activity, error: Mapping[str, Any], retry: St
         ending.fail(run, f"Nothing catches {text}", error)
 
 
-def escalate(run: Run, thrower: Activity, code: str | None, variables: Mapping[str, Any]) -> None:
-    """Unlike an error, an escalation that nothing catches has no consequence."""
+def escalate(
+    run: Run, thrower: Activity, code: str | None, variables: Mapping[str, Any], origin: Sequence[Any]
+) -> bool:
+    """True if it has gone on to the caller. `origin` is the instance and the token that threw it first.
+
+    Unlike an error, an escalation that nothing catches has no consequence.
+    """
     run.emit("escalation.thrown", thrower, code=code)
     if found := find_catcher(run, thrower, EventType.ESCALATION, code):
         triggers.catch(run, *found, {"variables": variables}, thrower.hops + 1)
     elif run.instance.parent_id:
-        arguments = {"call": run.instance.parent_call, "code": code, "variables": variables}
+        arguments = {"call": run.instance.parent_call, "code": code, "variables": variables, "origin": origin}
         run.outbox.append(outbox.Notice(run.instance.parent_id, "child_escalated", arguments))
+        return True
+    return False

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from workflow_engine.core.expressions import Context
-from workflow_engine.core.records import Activity, IncidentKind, JobKind, Subscription
+from workflow_engine.core.records import Activity, IncidentKind, JobKind, Subscription, Wait
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.model import EventDefinition, EventType, Node, Timer
 from workflow_engine.definition.schedule import Schedule
@@ -14,7 +14,9 @@ AWAITED = frozenset({EventType.MESSAGE, EventType.SIGNAL, EventType.TIMER, Event
 """Errors, escalations and the like need no subscription: their catcher is found when they are thrown."""
 
 
-def subscribe(run: Run, owner: Activity, nodes: Iterable[Node], skip: int | None = None) -> None:
+def subscribe(
+    run: Run, owner: Activity, nodes: Iterable[Node], skip: int | None = None
+) -> list[Subscription]:
     """Subscribe to every event of the nodes, or to none if an expression fails."""
     prepared = [
         _prepare(run, owner, node, index, event)
@@ -30,6 +32,21 @@ def subscribe(run: Run, owner: Activity, nodes: Iterable[Node], skip: int | None
             subscription.job = run.schedule(JobKind.TIMER, subscription.id, due)
         if subscription.type is EventType.CONDITION:
             run.variables_changed = True  # a condition fires on entry if it is true
+    return [subscription for subscription, _ in prepared]
+
+
+def wait_for(run: Run, owner: Activity, nodes: Iterable[Node], skip: int | None = None) -> None:
+    """Subscribe for a token that has no other way on."""
+    made = subscribe(run, owner, nodes, skip)
+    spent = [found.type is EventType.TIMER and found.job is None for found in made]
+    if any(spent) if run.node(owner).parallel_multiple else all(spent):
+        disarm(run, owner)
+        raise Stuck(
+            IncidentKind.STUCK,
+            f"The token at {run.title(owner.node_id)} can never move: no firing of its timer lies ahead. "
+            "Correct the timer, or move the token.",
+        )
+    run.hold(owner, Wait.EVENT)
 
 
 def _prepare(

@@ -11,6 +11,8 @@ from workflow_engine.core.run import Run, Stuck, step
 from workflow_engine.definition.model import Edge, Kind
 
 MAX_HOPS = 10_000
+MAX_COUNTING_HOPS = 100_000
+"""For a loop that keeps changing a variable, and so may be on its way to an end."""
 MAX_MULTIPLIED_TOKENS = 2_000
 
 _WRAPPERS = (Role.BODY, Role.UNDO)
@@ -30,9 +32,13 @@ def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) ->
 
 
 def check_runaway(run: Run, token: Activity) -> None:
-    if token.hops > MAX_HOPS:
-        cause = f"has taken {MAX_HOPS:,} steps without waiting for a person, a message or a timer"
-    elif token.hops > 10 and token.via and run.parent(token).live > MAX_MULTIPLIED_TOKENS:
+    if token.hops > MAX_HOPS and token.hops > (limit := _hop_limit(run, token)):
+        cause = f"has taken {limit:,} steps without waiting for a person, a message or a timer"
+    elif (
+        token.hops > 10
+        and token.role is not Role.ITERATION
+        and run.parent(token).live > MAX_MULTIPLIED_TOKENS
+    ):
         cause = f"has multiplied to over {MAX_MULTIPLIED_TOKENS:,} tokens in one scope"
     else:
         return
@@ -41,6 +47,12 @@ def check_runaway(run: Run, token: Activity) -> None:
         f"Runaway loop: the token at {run.title(token.node_id)} {cause}. "
         "Correct the variables that should end the loop, then retry.",
     )
+
+
+def _hop_limit(run: Run, token: Activity) -> int:
+    versions = [variable.version for variable in run.variables.all()]
+    versions += [version for scope in run.lineage(token) for _, version in (scope.variables or {}).values()]
+    return MAX_COUNTING_HOPS if max(versions, default=0) > MAX_HOPS // 100 else MAX_HOPS
 
 
 @step
@@ -76,7 +88,10 @@ def enter(run: Run, token: Activity) -> None:
 def activate(run: Run, activity: Activity) -> None:
     if activity.role is Role.PLAIN or activity.role is Role.BODY:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
-    incidents.perform(run, begin, activity)
+    if activity.armed and run.variables_changed:
+        run.next(begin, activity)  # a boundary condition that holds already is heard before any work is done
+    else:
+        incidents.perform(run, begin, activity)
 
 
 @step
@@ -114,8 +129,10 @@ def finish(
         element_of(run, scope).collect(run, activity, outputs or {}, result)
     if outputs:
         data["outputs"] = outputs
-        # An iteration's own locals hold what `collect` reads, so its results may land there.
-        variables.write(run, activity if activity.role is Role.ITERATION else scope, outputs, by=activity)
+        if activity.role is Role.ITERATION:
+            _write_from_iteration(run, activity, outputs)
+        else:
+            variables.write(run, scope, outputs, by=activity)
     if node.output is not None:
         run.emit("output.produced", activity, value=output)
     if activity.role is not Role.PLAIN:
@@ -125,6 +142,16 @@ def finish(
     activity.done = True
     run.emit("activity.completed", activity, **data)
     compensation_log.note_completion(run, activity)
+
+
+def _write_from_iteration(run: Run, iteration: Activity, outputs: Mapping[str, Any]) -> None:
+    """The item and what `collect` names stay with the iteration. A subprocess's own locals are skipped."""
+    node = run.node(iteration)
+    own = {*(node.inputs or ()), *(variable.name for variable in node.variables)} if node.nodes else set()
+    if node.for_each:
+        own -= {node.for_each.as_ or "item", (node.for_each.collect or "").strip()}
+    for name, value in outputs.items():
+        variables.write(run, run.parent(iteration) if name in own else iteration, {name: value}, by=iteration)
 
 
 @step

@@ -39,7 +39,7 @@ def _lines(events: Iterable[Event]) -> Iterator[str]:
             yield f"after {_span(at - began)}"
         shown = (e for e in group if e.type not in _QUIET and e.data.get("role") != "body")
         for passing, run in groupby(shown, lambda event: event.type == "activity.completed"):
-            yield from _completions(run) if passing else map(_line, run)
+            yield from (_completions if passing else _others)(run)
 
 
 def _completions(events: Iterable[Event]) -> Iterator[str]:
@@ -51,6 +51,10 @@ def _completions(events: Iterable[Event]) -> Iterator[str]:
             line = ""
         line += f"{', ' if line else ''}{node_id}{f' (×{count})' if count > 1 else ''}"
     yield f"completed {line}"
+
+
+def _others(events: Iterable[Event]) -> Iterator[str]:
+    return map(_line, events)
 
 
 def _line(event: Event) -> str:

@@ -71,5 +71,8 @@ def return_from_call(run: Run, activity: Activity, child_id: str, report: Mappin
 
 
 @step
-def escalate_from_call(run: Run, activity: Activity, code: str | None, payload: Mapping[str, Any]) -> None:
-    propagation.escalate(run, activity, code, payload)
+def escalate_from_call(run: Run, activity: Activity, report: Mapping[str, Any]) -> None:
+    instance_id, thrower = origin = report["origin"]
+    passed_on = propagation.escalate(run, activity, report["code"], report["variables"], origin)
+    if not passed_on and run.is_live(activity):
+        run.outbox.append(outbox.Notice(instance_id, "escalation_heard", {"thrower": thrower}))

@@ -17,16 +17,14 @@ class CatchEvent(Element):
         node, trigger = run.node(activity), activity.trigger or {}
         if node.parallel_multiple and len(node.events) > 1 and "index" in trigger:
             # One of its events started the instance; the others are still to come.
-            subscriptions.subscribe(run, activity, [node], skip=trigger["index"])
+            subscriptions.wait_for(run, activity, [node], skip=trigger["index"])
             activity.trigger, activity.gathered = None, {node.id: trigger["variables"]}
         elif trigger or node.kind is Kind.START or not node.events:
             payload = trigger.get("variables", {})
             extra = {"error": trigger["error"]} if "error" in trigger else None
             tokens.complete(run, activity, tokens.outputs_of(run, activity, payload, extra))
-            return
         else:
-            subscriptions.subscribe(run, activity, [node])
-        run.hold(activity, Wait.EVENT)
+            subscriptions.wait_for(run, activity, [node])
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         subscriptions.disarm(run, activity)
@@ -93,17 +91,28 @@ def let_catchers_enter(run: Run, thrower: Activity) -> None:
 @step
 def throw_compensation(run: Run, thrower: Activity) -> None:
     if _event(run, thrower, EventType.CANCEL):
-        scope = _transaction(run, thrower)
-        subscriptions.disarm_event_subprocesses(run, scope)
-        for inner in run.lineage(thrower):
-            if inner is scope:
-                break
-            tokens.cancel_children(run, run.parent(inner), sparing=inner, keep_compensations=True)
-        compensation.take(run, thrower, [scope.id])
+        compensation.take(run, thrower, _halt_transaction(run, thrower))
     elif event := _event(run, thrower, EventType.COMPENSATE):
         compensation.take(run, thrower, compensation.scopes_for(run, thrower), event.name)
     if compensation.proceed(run, thrower):
         incidents.perform(run, divert, thrower)
+
+
+def _halt_transaction(run: Run, thrower: Activity) -> list[int]:
+    """Cancel all that is live in it but the thrower. Returns the scopes whose work is to be undone."""
+    outermost = _transaction(run, thrower)
+    if outermost.role is Role.ITERATION and run.node(outermost).for_each:
+        # The activity leaves by its cancel boundary as a whole, so no iteration's work may stand.
+        outermost = run.parent(outermost)
+        outermost.total = outermost.spawned
+    scopes, inner = [], thrower
+    while inner is not outermost:
+        scope = run.parent(inner)
+        subscriptions.disarm_event_subprocesses(run, scope)
+        tokens.cancel_children(run, scope, sparing=inner, keep_compensations=True)
+        scopes.append(scope.id)
+        inner = scope
+    return scopes
 
 
 def _transaction(run: Run, thrower: Activity) -> Activity:
@@ -116,13 +125,22 @@ def divert(run: Run, thrower: Activity) -> None:
     payload = (thrower.trigger or {}).get("variables", {})
     if not thrower.done:
         tokens.finish(run, thrower)
-    if event := _event(run, thrower, EventType.ESCALATION):
-        propagation.escalate(run, thrower, event.name, payload)
-        if not run.is_live(thrower):
-            return
+    event = _event(run, thrower, EventType.ESCALATION)
+    if event and propagation.escalate(run, thrower, event.name, payload, [run.instance.id, thrower.id]):
+        run.hold(
+            thrower, Wait.EVENT
+        )  # a caller may interrupt this instance, so nothing follows until it says
+    elif run.is_live(thrower):
+        incidents.perform(run, end_throw, thrower)
+
+
+@step
+def end_throw(run: Run, thrower: Activity) -> None:
+    payload = (thrower.trigger or {}).get("variables", {})
+    run.hold(thrower, None)
     if event := _event(run, thrower, EventType.ERROR):
         propagation.throw_error(
-            run, thrower, {"code": event.name, "message": "", "variables": payload}, divert
+            run, thrower, {"code": event.name, "message": "", "variables": payload}, end_throw
         )
     elif _event(run, thrower, EventType.CANCEL):
         _leave_by_cancel_boundary(run, thrower)

@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.core import routing, subscriptions, tokens
 from workflow_engine.core.elements.base import Element
-from workflow_engine.core.records import Activity, Wait
+from workflow_engine.core.records import Activity
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import Edge, Node
 
@@ -40,8 +40,10 @@ class EventBasedGateway(Element):
 
     def begin(self, run: Run, activity: Activity) -> None:
         edges = run.graph.outgoing[activity.node_id]
-        subscriptions.subscribe(run, activity, [run.graph.nodes[edge.target] for edge in edges])
-        run.hold(activity, Wait.EVENT)
+        if edges:
+            subscriptions.wait_for(run, activity, [run.graph.nodes[edge.target] for edge in edges])
+        else:
+            _pass(run, activity, ())
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         edges = run.graph.outgoing[activity.node_id]

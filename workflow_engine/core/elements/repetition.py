@@ -45,9 +45,10 @@ class Body(Element):
 
     def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
         scope.completed += child.done
-        spec = run.node(scope).for_each
-        # The items bound a multi-instance activity; only a loop can run away.
-        scope.hops = min(scope.hops, child.hops) if spec else child.hops + 1
+        loop = run.node(scope).loop
+        # The items bound a multi-instance activity, and `max` a loop; only a loop without one can run away.
+        unbounded = loop is not None and (loop.max is None or loop.max > MAX_ITERATIONS)
+        scope.hops = child.hops + 1 if unbounded else min(scope.hops, child.hops)
         run.next(
             after_iteration, scope, {name: value for name, (value, _) in (child.variables or {}).items()}
         )

@@ -103,7 +103,9 @@ class ReceiveTask(Task):
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         stop_receiving(run, activity)
-        sequel.hear(run, run.attempts[activity.attempt], Report(Word.RETURNED, trigger["variables"]))
+        attempt = run.attempts[activity.attempt]
+        attempt.inline = True  # so its token goes on before input that came after the message
+        sequel.hear(run, attempt, Report(Word.RETURNED, trigger["variables"]))
 
 
 def stop_receiving(run: Run, activity: Activity) -> None:
@@ -151,10 +153,9 @@ class ServiceTask(Task):
 
 
 def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
-    """A node can make a Python handler's effect stricter, never weaker."""
     if handler is None:
         return node.effect or (Effect.NONE if node.verifies else Effect.ONCE)
-    return max(handler.effect, node.effect or Effect.NONE, key=list(Effect).index)
+    return handler.effect_on(node)
 
 
 def _start_call(

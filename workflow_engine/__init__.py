@@ -1,5 +1,6 @@
 """Interlock, a BPMN process engine. Importing this package needs no Django settings."""
 
+from workflow_engine.connectors import http as _http  # noqa: F401 - it registers the HTTP task
 from workflow_engine.core.evidence.stages import StageState
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.decisions import DecisionDefinition

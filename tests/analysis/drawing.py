@@ -3,6 +3,7 @@
 import re
 
 from tests.support.random_models import as_yaml
+from workflow_engine import Handler
 from workflow_engine.analysis import check
 from workflow_engine.definition import ProcessDefinition
 
@@ -56,7 +57,8 @@ def script(expression, into):
 def found(definition, *codes, handlers=None):
     """The findings with these codes, in a model that has no fault of structure to hide behind."""
     assert [str(problem) for problem in definition.problems if problem.severity == "error"] == []
-    return [problem for problem in check(definition, handlers) if problem.code in codes]
+    served = handlers and {name: Handler(name, print, effect=effect) for name, effect in handlers.items()}
+    return [problem for problem in check(definition, served) if problem.code in codes]
 
 
 def brief(problems):

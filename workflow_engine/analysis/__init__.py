@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from workflow_engine.analysis import changes, rules
 from workflow_engine.analysis.changes import Change, FieldChange
+from workflow_engine.analysis.handlers import Served
 from workflow_engine.analysis.wording import without_made_up_ids
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.definition.model import Effect
 from workflow_engine.errors import Problem
 
 __all__ = ["Change", "FieldChange", "check", "diff"]
@@ -15,7 +15,7 @@ __all__ = ["Change", "FieldChange", "check", "diff"]
 
 def check(
     definition: ProcessDefinition,
-    handlers: Mapping[str, Effect] | None = None,
+    handlers: Mapping[str, Served] | None = None,
     decisions: Collection[str] | None = None,
 ) -> list[Problem]:
     """Every finding about this one process, errors first. Errors block publishing.

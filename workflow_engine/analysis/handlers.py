@@ -1,16 +1,25 @@
-"""Handlers that nothing serves."""
+"""Handlers that nothing serves, and what those that are served have to say."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Protocol
 
 from workflow_engine.analysis.wording import quoted, suggestion
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Effect
+from workflow_engine.definition.model import Effect, Node
 from workflow_engine.errors import Problem
 
 
-def problems(graph: Graph, handlers: Mapping[str, Effect]) -> Iterator[Problem]:
+class Served(Protocol):
+    def effect_on(self, node: Node) -> Effect: ...
+
+    def problems(self, node: Node) -> Iterable[Problem]: ...
+
+
+def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
     for node in graph.nodes.values():
-        if node.handler and node.handler not in handlers:
+        if node.handler in handlers:
+            yield from handlers[node.handler].problems(node)
+        elif node.handler:
             yield Problem(
                 "warning",
                 "unknown_handler",

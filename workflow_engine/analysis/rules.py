@@ -19,7 +19,7 @@ from workflow_engine.analysis.data import Data
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.model import Effect, all_edges, all_nodes
+from workflow_engine.definition.model import all_edges, all_nodes
 from workflow_engine.errors import Problem
 
 MOST_NODES = 2_000
@@ -28,7 +28,7 @@ MOST_WARNINGS = 50
 
 def problems(
     graph: Graph,
-    served: Mapping[str, Effect] | None,
+    served: Mapping[str, handlers.Served] | None,
     deployed: Collection[str] | None,
     known: Sequence[Problem],
 ) -> Iterator[Problem]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from workflow_engine.analysis.handlers import Served
 from workflow_engine.analysis.routes import Routes, has
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import TOP, Graph
@@ -9,7 +10,7 @@ from workflow_engine.definition.model import Effect, EventType, Kind, Node
 from workflow_engine.errors import Problem
 
 
-def problems(routes: Routes, handlers: Mapping[str, Effect]) -> Iterator[Problem]:
+def problems(routes: Routes, handlers: Mapping[str, Served]) -> Iterator[Problem]:
     graph = routes.graph
     cancels = [node for node in graph.nodes.values() if node.kind is Kind.END and has(node, EventType.CANCEL)]
     for node in graph.nodes.values():
@@ -29,14 +30,13 @@ def problems(routes: Routes, handlers: Mapping[str, Effect]) -> Iterator[Problem
                 break
 
 
-def _has_effect(node: Node, handlers: Mapping[str, Effect]) -> bool:
+def _has_effect(node: Node, handlers: Mapping[str, Served]) -> bool:
     if node.kind not in (Kind.SERVICE_TASK, Kind.SEND_TASK, Kind.BUSINESS_RULE_TASK) or node.verifies:
         return False
     if not node.handler and node.kind is not Kind.SERVICE_TASK:
         return False
-    # A node can make its handler's effect stricter, never weaker.
-    claims = {node.effect, handlers.get(node.handler or "")} - {None}
-    return claims != {Effect.NONE}
+    handler = handlers.get(node.handler or "")
+    return (handler.effect_on(node) if handler else node.effect) is not Effect.NONE
 
 
 def _uncompensated_in(graph: Graph, node: Node) -> Iterator[str]:

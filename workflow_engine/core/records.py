@@ -236,6 +236,8 @@ class Attempt:
     """This call, or an earlier one under the same key, may have taken effect."""
     again: bool = False
     """The retry policy gives it a successor."""
+    delay: float = 0
+    """Seconds that its successor waits at least."""
     retries: int = 0
     losses: int = 0
 

@@ -59,8 +59,7 @@ class Stuck(Exception):
 
 
 class HandlerTraits(Protocol):
-    @property
-    def effect(self) -> Effect: ...
+    def effect_on(self, node: Node) -> Effect: ...
 
     @property
     def inline(self) -> bool: ...

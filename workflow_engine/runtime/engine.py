@@ -87,12 +87,12 @@ class WorkflowEngine:
         """All that publishing would find in a process or a decision, and in those that deploy with it."""
         if isinstance(definition, DecisionDefinition):
             return problems_of_file(definition)
-        effects = {name: handler.effect for name, handler in self.kernel.handlers.items()}
+        handlers = self.kernel.handlers
         together = (definition, *definition.runnable_companions)
         decides = any(node.decision for found in together for node in found.graph.nodes.values())
         decisions = self.kernel.decisions.ids() if decides else None
         return list(
-            dict.fromkeys(problem for found in together for problem in check(found, effects, decisions))
+            dict.fromkeys(problem for found in together for problem in check(found, handlers, decisions))
         )
 
     def publish(

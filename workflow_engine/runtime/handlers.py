@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from inspect import getdoc, iscoroutine, iscoroutinefunction
 from typing import Any, TypeVar
 
@@ -12,8 +12,8 @@ from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.records import Attempt
 from workflow_engine.core.run import Run
-from workflow_engine.definition.model import Effect
-from workflow_engine.errors import BpmnError, InvalidInput, TaskRefused
+from workflow_engine.definition.model import Effect, Node
+from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
 from workflow_engine.feel.values import to_plain
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.views import AttemptView, View
@@ -35,6 +35,11 @@ class Task(View):
     handler: str = ""
     effect: Effect = Effect.ONCE
     verified_attempt: AttemptView | None = None
+    node: Node | None = field(default=None, repr=False, compare=False)
+    """The task as its definition has it, which tells what an author wrote from what was computed."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_dict().items() if name != "node"}
 
     @classmethod
     def of(cls, run: Run, attempt: Attempt) -> "Task":
@@ -51,6 +56,7 @@ class Task(View):
             run.node(attempt).handler or "",
             attempt.effect,
             verified,
+            run.node(attempt),
         )
 
 
@@ -84,6 +90,14 @@ class Handler:
     @property
     def description(self) -> str:
         return getdoc(self.function) or ""
+
+    def effect_on(self, node: Node) -> Effect:
+        """A node can make the effect stricter, never weaker."""
+        return max(self.effect, node.effect or Effect.NONE, key=list(Effect).index)
+
+    def problems(self, node: Node) -> Iterable[Problem]:
+        """What is wrong with the way a node uses this handler."""
+        return ()
 
     def call(self, task: Task) -> Report:
         """Raises what the function raises."""

@@ -13,7 +13,7 @@ from workflow_engine.core.evidence.attempts import names_of
 from workflow_engine.core.expressions import describe
 from workflow_engine.core.records import Attempt, IncidentKind, Outcome
 from workflow_engine.core.run import Run, Stuck
-from workflow_engine.definition.model import Effect
+from workflow_engine.definition.model import Effect, Retry
 from workflow_engine.errors import WorkflowError
 
 MAX_LOSSES = 3
@@ -38,6 +38,8 @@ class Report:
     code: str | None = None
     retry: bool = True
     traceback: str | None = None
+    delay: float | None = None
+    """Seconds after which the other system has asked to be tried again."""
 
 
 def record(run: Run, attempt: Attempt, report: Report) -> bool:
@@ -91,7 +93,8 @@ def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
         attempt.error = f"{attempt.error or 'Refused'} (an earlier call under this key may have taken effect)"
     if not attempt.refused and not attempt.inline and attempt.effect is not Effect.NONE:
         attempt.doubt = True
-    policy = run.node(attempt).retry
+    attempt.delay = report.delay or 0
+    policy = run.node(attempt).retry or (None if report.delay is None else Retry())
     if report.retry and not attempt.abandoned and not (attempt.doubt and attempt.effect is Effect.ONCE):
         if policy and attempt.retries < policy.max_retries:
             attempt.again = True

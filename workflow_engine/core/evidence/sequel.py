@@ -110,12 +110,13 @@ def conclude(run: Run, token: Activity, attempt_id: int) -> None:
 
 
 def _delay(policy: Retry | None, attempt: Attempt) -> timedelta:
+    asked = timedelta(seconds=min(attempt.delay, MAX_BACKOFF.total_seconds()))
     if policy is None or policy.backoff is None:
-        return timedelta()
+        return asked
     first = parse_duration(policy.backoff)
     longest = parse_duration(policy.max_backoff) if policy.max_backoff else max(first, MAX_BACKOFF)
     seconds = first.total_seconds() * 2 ** min(max(attempt.retries - 1, 0), 60)
-    return timedelta(seconds=min(seconds, longest.total_seconds()))
+    return max(asked, timedelta(seconds=min(seconds, longest.total_seconds())))
 
 
 def _failed(run: Run, token: Activity, attempt: Attempt) -> None:

@@ -1,7 +1,6 @@
 import json
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +9,11 @@ from django.core.management.base import CommandError
 
 from workflow_engine.analysis import check
 from workflow_engine.decisions import DecisionDefinition, read_definition
-from workflow_engine.definition.model import Effect, all_edges, all_nodes
+from workflow_engine.definition.model import all_edges, all_nodes
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
 from workflow_engine.management.files import describe, read_source
+from workflow_engine.runtime.handlers import registry
 
 
 class Command(InterlockCommand):
@@ -27,10 +27,11 @@ class Command(InterlockCommand):
 
     def handle(self, *, files: list[str], **options: Any) -> None:
         # With no handler loaded, calling each one unknown would be noise.
-        handlers = _known_handlers() if options["handlers"] or apps.ready else None
+        loaded = options["handlers"] or apps.ready
         totals: Counter[str] = Counter()
         for path in files:
-            facts, problems = _examine(path, handlers)
+            facts, problems = _examine(path)
+            problems = [problem for problem in problems if loaded or problem.code != "unknown_handler"]
             totals.update(problem.severity for problem in problems)
             if options["json"]:
                 found = [problem.to_dict() for problem in problems]
@@ -45,13 +46,7 @@ class Command(InterlockCommand):
             self.stdout.write(summary)
 
 
-def _known_handlers() -> dict[str, Effect]:
-    from workflow_engine.runtime.handlers import registry
-
-    return {name: handler.effect for name, handler in registry.items()}
-
-
-def _examine(path: str, handlers: Mapping[str, Effect] | None) -> tuple[dict[str, Any], list[Problem]]:
+def _examine(path: str) -> tuple[dict[str, Any], list[Problem]]:
     try:
         main = read_definition(read_source(path))
     except DefinitionError as error:
@@ -67,7 +62,7 @@ def _examine(path: str, handlers: Mapping[str, Effect] | None) -> tuple[dict[str
     }
     problems = []
     for definition in definitions:
-        found = check(definition, handlers)
+        found = check(definition, registry)
         if main.process.executable and definition not in (main, *main.runnable_companions):
             # Another party's pool is never deployed, so it cannot hold the file back.
             found = [replace(problem, severity="warning") for problem in found]

@@ -1,0 +1,57 @@
+import json
+import socket
+
+import pytest
+
+from tests.connectors.servers import WebServer
+from workflow_engine.runtime.handlers import registry
+
+
+@pytest.fixture
+def start_server():
+    servers = []
+
+    def start(**options):
+        servers.append(WebServer(**options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def web(start_server, settings):
+    """A server on the allow-list."""
+    server = start_server()
+    settings.INTERLOCK_HTTP_HOSTS = [server.url]
+    return server
+
+
+@pytest.fixture
+def closed_port():
+    """Held, so that nothing else can listen on it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+def http_process(inputs, **keys):
+    task = {"id": "call", "kind": "service_task", "handler": "interlock.http", "inputs": inputs, **keys}
+    nodes = [{"id": "start", "kind": "start"}, task, {"id": "done", "kind": "end"}]
+    return json.dumps({"id": "calling", "nodes": nodes, "edges": ["start -> call -> done"]})
+
+
+def calling(world):
+    """`call(inputs, variables, **the task's other keys)` runs a process with one HTTP task."""
+    world.handlers["interlock.http"] = registry["interlock.http"]
+    return lambda inputs, variables=None, **keys: world.start(http_process(inputs, **keys), **variables or {})
+
+
+@pytest.fixture
+def call(memory):
+    return calling(memory)
+
+
+def last(instance):
+    return instance.stages()["call"].attempts[-1]

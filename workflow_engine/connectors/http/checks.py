@@ -1,0 +1,111 @@
+"""What can be said about an HTTP task before it runs. Computed values are judged when it does."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Literal
+
+from workflow_engine import feel
+from workflow_engine.connectors.http import hosts, request
+from workflow_engine.connectors.http.secrets import REFERENCE, Secrets
+from workflow_engine.connectors.inputs import wrong_names
+from workflow_engine.definition.model import Node
+from workflow_engine.definition.templates import expressions_in, is_expression
+from workflow_engine.errors import InvalidInput, Problem, WorkflowError
+from workflow_engine.feel import tree
+
+Severity = Literal["error", "warning"]
+CREDENTIALS = ("authorization", "x-api-key", "api-key", "cookie")
+
+
+def problems(node: Node) -> Iterator[Problem]:
+    inputs = node.inputs or {}
+    families: list[tuple[Severity, str, Iterator[str]]] = [
+        ("error", "http_request", _mistakes(inputs)),
+        ("warning", "http_host", _unlisted_host(inputs)),
+        ("warning", "http_secret", _secrets(inputs)),
+        ("error", "http_url", _joined_url(inputs)),
+    ]
+    for severity, code, messages in families:
+        for message in dict.fromkeys(messages):
+            yield Problem(severity, code, message, node.id)
+
+
+def _objection(judge: Callable[..., object], *values: Any) -> Iterator[str]:
+    try:
+        if not any(map(is_expression, values)):
+            judge(*values)
+    except InvalidInput as error:
+        yield str(error)
+
+
+def _written(inputs: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    return given if isinstance(given := inputs.get(name), dict) else {}
+
+
+def _mistakes(inputs: Mapping[str, Any]) -> Iterator[str]:
+    yield from wrong_names(inputs, request.INPUTS, ["url"])
+    method, url = inputs.get("method", "GET"), inputs.get("url")
+    yield from _objection(request.method_of, method)
+    yield from _objection(request.require_one_body, inputs, str(method).strip().upper())
+    yield from _objection(request.error_codes, inputs.get("errors"))
+    yield from _objection(request.header_name, inputs.get("idempotency_header", "Idempotency-Key"))
+    for name in ("path", "query", "headers", "form"):
+        yield from _objection(request.entries, inputs.get(name), name)
+    for name, value in _written(inputs, "headers").items():
+        yield from _objection(request.header_name, name)
+        yield from _objection(request.header_value, name, "" if value is None else value)
+    if url:
+        yield from _objection(request.origin_of, url)
+    if isinstance(url, str) and not is_expression(url) and not is_expression(inputs.get("path")):
+        for name in request.PLACEHOLDER.findall(REFERENCE.sub("", url)):
+            if _written(inputs, "path").get(name.strip()) in (None, ""):
+                yield f"The URL has the placeholder {{{name}}}. Give it a value in 'path'."
+    if any(map(_quotes_a_secret, expressions_in(inputs))):
+        yield "A secret is not filled in within an expression. Write it as plain text: Bearer {secret:NAME}"
+
+
+def _parts(expression: str) -> list[tree.Node]:
+    try:
+        return list(feel.parse(expression).tree.walk())
+    except WorkflowError:
+        return []  # a syntax error is reported as that
+
+
+def _quotes_a_secret(expression: str) -> bool:
+    return any(isinstance(it, tree.Literal) and REFERENCE.search(str(it.value)) for it in _parts(expression))
+
+
+def _unlisted_host(inputs: Mapping[str, Any]) -> Iterator[str]:
+    with suppress(InvalidInput):
+        yield from _objection(hosts.require_allowed, request.origin_of(inputs.get("url")))
+
+
+def _secrets(inputs: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in _written(inputs, "headers").items():
+        if (
+            name.lower() in CREDENTIALS
+            and value
+            and not (is_expression(value) or REFERENCE.search(str(value)))
+        ):
+            yield f"Everyone who sees this process can read its {name} header. Use {{secret:NAME}} there."
+    with suppress(InvalidInput):
+        origin = request.origin_of(inputs.get("url"))
+        for name in _references(inputs):
+            yield from _objection(Secrets().value, name, origin)
+
+
+def _references(template: Any) -> Iterator[str]:
+    if isinstance(template, dict | list | tuple):
+        for item in template.values() if isinstance(template, dict) else template:
+            yield from _references(item)
+    elif isinstance(template, str) and not is_expression(template):
+        yield from REFERENCE.findall(template)
+
+
+def _joined_url(inputs: Mapping[str, Any]) -> Iterator[str]:
+    parts = [part for text in expressions_in(inputs.get("url")) for part in _parts(text)]
+    if any(isinstance(part, tree.Arithmetic) for part in parts):
+        yield (
+            "The URL is joined from pieces, so a value with / or ? in it would change what is called. "
+            "Write it as plain text with placeholders, like https://api.example.com/orders/{id}."
+        )

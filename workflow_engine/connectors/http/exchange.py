@@ -1,0 +1,162 @@
+"""One attempt's requests. It keeps track of whether the other system may have acted.
+
+Each request has a connection of its own. On a reused one that the server had just closed, a request that
+nobody received could not be told from one that went unanswered.
+"""
+
+import asyncio
+import logging
+import ssl
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import cache
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+
+from workflow_engine.connectors import options
+from workflow_engine.connectors.http import hosts, request, response
+from workflow_engine.connectors.http.secrets import Secrets
+from workflow_engine.connectors.inputs import wrong_names
+from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.handlers import Task
+
+MAX_REDIRECTS = 5
+TIME_OPTION = "INTERLOCK_HTTP_TIMEOUT"
+
+# httpcore's debug log shows the headers of responses, where a secret may be echoed.
+_exchanging = ContextVar("exchanging", default=False)
+for _part in ("connection", "http11", "proxy", "socks"):
+    logging.getLogger(f"httpcore.{_part}").addFilter(lambda record: not _exchanging.get())
+
+
+class Exchange:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._secrets = Secrets()
+        self._call = "The request"
+        self._in_flight = False
+        """A request has left, and no answer has said that it was turned away."""
+        self._processed = False
+        """A redirect has said, or left open, that the first request took effect."""
+        self._answer: httpx.Response | None = None
+
+    async def run(self) -> Report:
+        _exchanging.set(True)
+        try:
+            report = await self._converse()
+        except Exception as error:
+            report = self._failure(error)  # with no traceback, whose text could hold a secret
+        if self._processed and report.word in (Word.REFUSED, Word.BUSINESS_ERROR):
+            report = Report(Word.CRASHED, message=report.message, retry=report.retry)
+        return replace(report, message=arguments.tidy(self._secrets.hide(report.message)))
+
+    async def _converse(self) -> Report:
+        outgoing = self._prepare()
+        codes, limit = request.error_codes(self._task.inputs.get("errors")), response.size_limit()
+        data = b""
+        try:
+            async with asyncio.timeout(options.duration(TIME_OPTION, "60s").total_seconds()):
+                for _ in range(MAX_REDIRECTS + 1):
+                    async with _transport(outgoing.url) as transport:
+                        answer = await self._send(transport, outgoing)
+                        if not answer.has_redirect_location:
+                            data = await response.read(answer, limit)
+                            break
+                    outgoing = self._redirected(outgoing, answer)
+                else:
+                    raise InvalidInput(f"There were more than {MAX_REDIRECTS} redirects.")
+        except (TimeoutError, httpx.TransportError, response.Unreadable):
+            if self._answer is None or not self._answer.is_error:  # an error's status says enough
+                raise
+            answer = self._answer
+        return response.judge(answer, response.as_value(answer, data, self._secrets), codes, self._said())
+
+    def _prepare(self) -> httpx.Request:
+        task = self._task
+        written = task.node.inputs if task.node else {}
+        if written is None:
+            raise InvalidInput("The task has no inputs. Give it at least a 'url'.")
+        for mistake in wrong_names(task.inputs, request.INPUTS, ["url"]):
+            raise InvalidInput(mistake)
+        origin = request.origin_of(task.inputs["url"])
+        hosts.require_allowed(origin)
+        built = request.build(
+            task.inputs, written, task.idempotency_key, lambda name: self._secrets.value(name, origin)
+        )
+        self._call = (
+            f"{built.method} {hosts.origin(built.url)}{built.url.raw_path.decode().partition('?')[0]}"
+        )
+        return built
+
+    async def _send(self, transport: httpx.AsyncHTTPTransport, outgoing: httpx.Request) -> httpx.Response:
+        async def trace(event: str, details: dict[str, Any]) -> None:
+            if event.endswith("send_request_headers.started") and details["request"].method != b"CONNECT":
+                self._in_flight = True
+
+        outgoing.extensions["trace"] = trace
+        self._answer = None
+        self._answer = await transport.handle_async_request(outgoing)
+        return self._answer
+
+    def _redirected(self, previous: httpx.Request, answer: httpx.Response) -> httpx.Request:
+        status, method, content = answer.status_code, previous.method, previous.content
+        if status in (307, 308) or method in ("GET", "HEAD", "OPTIONS"):
+            self._in_flight = False
+        elif status == 303:
+            self._processed, method, content = True, "GET", b""
+        else:
+            # Browsers go on with GET, and its 200 would pass for the success of a write that never happened.
+            raise InvalidInput(
+                f"That redirect leaves open whether the {method} took effect. Use the new URL."
+            )
+        url = request.parse(str(previous.url.join(answer.headers["Location"]).copy_with(userinfo=b"")))
+        hosts.require_allowed(url)
+        self._secrets.require_none_strays(f"{url} {content.decode()}", url)
+        headers = previous.headers.copy()
+        if hosts.origin(url) != hosts.origin(previous.url):
+            key = self._task.idempotency_key
+            kept = {name: it for name, it in headers.items() if name == "content-type" or it == key}
+            headers = httpx.Headers(request.USUAL_HEADERS | kept)
+        for name in ("Host", "Content-Length", *(() if content else ("Content-Type",))):
+            headers.pop(name, None)
+        return httpx.Request(method, url, headers=headers, content=content)
+
+    def _said(self) -> str:
+        status = self._answer.status_code if self._answer else 0
+        return f"{self._call} was answered with {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
+
+    def _failure(self, error: Exception) -> Report:
+        if isinstance(error, TimeoutError):
+            cause = f"The time limit ({TIME_OPTION}) ran out."
+        else:
+            cause = str(error) or type(error).__name__
+        if self._answer:
+            message = f"{self._said()}, but that answer cannot be used: {cause}"
+        elif self._in_flight or self._processed:
+            message = f"{self._call} was sent, and not answered: {cause}"
+        else:
+            message = f"{self._call} was not sent: {cause}"
+        passing = isinstance(error, TimeoutError | httpx.TransportError | OSError)
+        return Report(Word.CRASHED if self._in_flight else Word.REFUSED, message=message, retry=passing)
+
+
+def _transport(url: httpx.URL) -> httpx.AsyncHTTPTransport:
+    """Not a client, which would read the environment's proxies, keep cookies and log each URL."""
+    proxy = options.option("INTERLOCK_HTTP_PROXY")
+    if proxy == "environment":
+        proxy = None if proxy_bypass(url.netloc.decode()) else getproxies().get(url.scheme)
+    return httpx.AsyncHTTPTransport(
+        verify=_tls(options.option("INTERLOCK_HTTP_CA_FILE")), proxy=proxy or None
+    )
+
+
+@cache
+def _tls(authorities: str) -> ssl.SSLContext:
+    context = httpx.create_ssl_context()
+    if authorities:
+        context.load_verify_locations(authorities)
+    return context

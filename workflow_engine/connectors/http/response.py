@@ -1,0 +1,108 @@
+"""Reads a response within its size limit, and says what it means for the attempt."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from decimal import Decimal
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from workflow_engine.connectors import options
+from workflow_engine.connectors.http.secrets import Secrets
+from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.evidence.sequel import MAX_BACKOFF
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime import arguments
+
+SIZE_OPTION, DEFAULT_SIZE = "INTERLOCK_HTTP_MAX_RESPONSE", 1_000_000
+USUAL_DELAY = 10.0
+"""Seconds after a 429 that names none."""
+PASSING = (408, 409, 423, 425, 429)
+"""Refusals that may end differently for the same request."""
+EXCERPT = 300
+
+
+class Unreadable(Exception):
+    """The body will be no better the next time."""
+
+
+def size_limit() -> int:
+    given = str(options.option(SIZE_OPTION) or DEFAULT_SIZE)
+    if not given.isdecimal():
+        raise InvalidInput(f"{SIZE_OPTION} must be a number of bytes, not {given!r}.")
+    return int(given)
+
+
+async def read(response: httpx.Response, limit: int) -> bytes:
+    too_large = Unreadable(f"it is larger than {limit:,} bytes ({SIZE_OPTION})")
+    data = bytearray()
+    async for chunk in response.aiter_raw():
+        data += chunk
+        if len(data) > limit:
+            raise too_large
+    coding = response.headers.get("Content-Encoding", "identity").lower()
+    if not data or coding == "identity":
+        return bytes(data)
+    # httpx would unpack each chunk whole, however large that makes it.
+    unpacker = zlib.decompressobj(32 + zlib.MAX_WBITS)
+    with suppress(zlib.error):
+        unpacked = unpacker.decompress(data, limit + 1)
+        if len(unpacked) > limit:
+            raise too_large
+        if unpacker.eof and not unpacker.unused_data:
+            return unpacked
+    raise Unreadable(f"its encoding '{coding}' cannot be unpacked")
+
+
+def as_value(response: httpx.Response, data: bytes, secrets: Secrets) -> dict[str, Any]:
+    """What the process sees, in stored form."""
+    headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
+    known = {"status": response.status_code, "headers": arguments.value(secrets.hide(headers))}
+    if "json" in response.headers.get("Content-Type", "").lower():
+        with suppress(ValueError, ArithmeticError, RecursionError, InvalidInput):
+            body = secrets.hide(json.loads(data, parse_float=Decimal))
+            return known | arguments.variables({"response": {"body": body}})["response"]
+    text = data.decode(response.encoding or "utf-8", errors="replace").replace("\0", "\ufffd")
+    return known | {"body": arguments.value(secrets.hide(text) or None)}
+
+
+def judge(response: httpx.Response, value: Mapping[str, Any], codes: Mapping[str, str], said: str) -> Report:
+    status = response.status_code
+    if response.is_success or status == 304:
+        return Report(Word.RETURNED, {"response": value})
+    if body := value["body"]:
+        text = " ".join((body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)).split())
+        said += f": {text[:EXCERPT]}{'…' * (len(text) > EXCERPT)}"
+    delay = _delay(response)
+    if not response.is_client_error:
+        return Report(Word.CRASHED, message=said, delay=delay)
+    # "Not now" is no business error, unless the model says so by its number.
+    if code := codes.get(str(status)) or (status not in (408, 429) and codes.get("4xx")):
+        return Report(Word.BUSINESS_ERROR, {"response": value}, said, code)
+    if status == 429 and delay is None:
+        delay = USUAL_DELAY
+    return Report(Word.REFUSED, message=said, retry=status in PASSING or delay is not None, delay=delay)
+
+
+def _delay(response: httpx.Response) -> float | None:
+    text = response.headers.get("Retry-After", "").strip()
+    if text.isdecimal():
+        seconds = float(text)
+    elif until := _moment(text):
+        # Measured on the server's own clock, if it shows one.
+        seconds = (until - (_moment(response.headers.get("Date", "")) or datetime.now(UTC))).total_seconds()
+    else:
+        return None
+    return min(max(seconds, 0), MAX_BACKOFF.total_seconds())
+
+
+def _moment(text: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

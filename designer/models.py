@@ -1,4 +1,5 @@
 import secrets
+from typing import ClassVar
 
 from django.db import models
 from django.urls import reverse
@@ -9,8 +10,8 @@ def new_token() -> str:
     return secrets.token_hex(12)
 
 
-class Draft(models.Model):
-    """A process as it is being drawn, valid or not. What is published lives in the engine."""
+class BaseDraft(models.Model):
+    """A file as it is being edited, valid or not. What is published lives in the engine."""
 
     xml = models.TextField()
     yaml = models.TextField(blank=True)
@@ -22,6 +23,7 @@ class Draft(models.Model):
     """Names the browser's own copy of unsaved work: unlike the id, no other database has it."""
 
     process_id = models.TextField()
+    """Of the file's main process, or its main decision."""
     name = models.TextField()
     description = models.TextField(blank=True)
 
@@ -35,5 +37,18 @@ class Draft(models.Model):
     updated_by = models.TextField(blank=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
+    page: ClassVar[str]
+
+    class Meta:
+        abstract = True
+
     def get_absolute_url(self) -> str:
-        return reverse("interlock_designer:editor", args=[self.pk])
+        return reverse(self.page, args=[self.pk])
+
+
+class Draft(BaseDraft):
+    page = "interlock_designer:editor"
+
+
+class DecisionDraft(BaseDraft):
+    page = "interlock_designer:decision_editor"

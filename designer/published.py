@@ -1,10 +1,16 @@
 """The published side of a draft: its versions and their instances."""
 
+from collections.abc import Iterable
+from typing import TypeVar
+
 from django.db.models import Count
 
 from workflow_engine import NotFound, ProcessState, WorkflowEngine
 from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.store.base import Version
 from workflow_engine.store.models import Instance
+
+V = TypeVar("V", bound=Version)
 
 
 def latest_version(process_id: str) -> Deployment | None:
@@ -16,8 +22,12 @@ def latest_version(process_id: str) -> Deployment | None:
 
 def latest_versions() -> dict[str, Deployment]:
     """The version that new instances use, of every process."""
-    latest: dict[str, Deployment] = {}
-    for version in sorted(WorkflowEngine.durable().deployments(), key=lambda it: (it.restored, -it.number)):
+    return newest(WorkflowEngine.durable().deployments())
+
+
+def newest(versions: Iterable[V]) -> dict[str, V]:
+    latest: dict[str, V] = {}
+    for version in sorted(versions, key=lambda it: (it.restored, -it.number)):
         latest.setdefault(version.definition_id, version)
     return latest
 

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from designer.decisions import urls as decisions
 from designer.views import advice, editor, library
 
 app_name = "interlock_designer"
@@ -9,6 +10,7 @@ urlpatterns = [
     path("import/", library.upload, name="import"),
     path("starters/<slug:key>/", library.starter, name="starter"),
     path("processes/<path:process_id>/", library.process, name="process"),
+    *decisions.urlpatterns,
     path("session/", advice.session, name="session"),
     path("check/", advice.check, name="check"),
     path("yaml/", advice.yaml, name="yaml"),

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from designer import diagrams, drafts, published
 from designer.diagrams import Data
-from designer.models import Draft
+from designer.models import BaseDraft, Draft
 from designer.questions import Question, Typed, answers
 from designer.views.advice import Diagram
 from designer.views.calls import Text, Token, call, read
@@ -45,7 +45,7 @@ class Start(BaseModel):
     variables: Typed = []
 
 
-def _urls(draft: Draft) -> dict[str, str]:
+def _urls(draft: BaseDraft) -> dict[str, str]:
     return {
         "library": reverse("interlock_designer:index"),
         "page": draft.get_absolute_url(),
@@ -54,12 +54,16 @@ def _urls(draft: Draft) -> dict[str, str]:
     }
 
 
-def _summary(draft: Draft) -> Data:
+def _summary(draft: BaseDraft) -> Data:
     return drafts.summary(draft, published.latest_version(draft.process_id))
 
 
 def bpmn_file(xml: str, name: str) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{name}.bpmn")
+    return xml_file(xml, f"{name}.bpmn")
+
+
+def xml_file(xml: str, name: str) -> HttpResponse:
+    disposition = content_disposition_header(True, name)
     headers = {"Content-Disposition": disposition, "Cache-Control": "private, no-cache"}
     return HttpResponse(xml, content_type="application/xml; charset=utf-8", headers=headers)
 
@@ -86,6 +90,10 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
             for name, handler in sorted(registry.items())
         ],
         "processes": sorted(deployed),
+        "decisions": {
+            id_: reverse("interlock_designer:decision", args=[id_])
+            for id_ in published.newest(WorkflowEngine.durable().decisions())
+        },
         "functions": sorted(BUILT_INS),
     }
     return render(request, "interlock_designer/editor.html", {"draft": draft, "config": config})

@@ -176,4 +176,6 @@ def test_strangers_and_workers_reach_no_route_and_viewers_change_nothing(route, 
     url = reverse(f"interlock_designer:{route.name}", kwargs=dict.fromkeys(route.pattern.converters, 1))
     assert client.post(url, headers={"Accept": "application/json"}).status_code == 401
     assert client_as("worker").post(url).status_code == 403
-    assert (client_as("viewer").post(url).status_code == 403) == (route.name in CHANGING)
+    assert (client_as("viewer").post(url).status_code == 403) == (
+        route.name.removeprefix("decision_") in CHANGING
+    )

@@ -5,42 +5,25 @@ import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
 import { createModeler } from "../canvas/modeler.js";
 import { contentsOf, titleOf } from "../model/elements.js";
-import { Autosave, unsavedWork } from "./autosave.js";
-import { Server } from "./server.js";
+import { OpenDraft } from "./open-draft.js";
 
-const PAUSE_MS = 300;
 const PALETTE_WIDTH = 110;
 const KEPT_DOCUMENTS = 30;
 /** Room around an element that is brought into view, for the palette and for its own icons. */
 const ROOM = { top: 80, bottom: 100, right: 160, left: PALETTE_WIDTH + 40 };
 
-export class Editor {
+export class Editor extends OpenDraft {
   modeler = createModeler();
-  listeners = [];
   /** Whole documents, for undoing what replaces the diagram: a tidy, a restore, an edit in YAML. */
   past = [];
   future = [];
 
   constructor(config) {
-    this.config = config;
-    this.server = new Server(config.urls);
-    const recovered = config.canEdit && unsavedWork(config);
-    this.autosave = new Autosave(this, recovered || undefined);
-    this.recovered = Boolean(recovered);
-    this.state = {
-      ...config.content,
-      ...recovered?.content,
-      draft: config.draft,
-      mode: "design",
-      saving: "saved",
-    };
-
+    super(config);
     this.modeler.on(["selection.changed", "root.set"], () => this.update());
     this.modeler.on("commandStack.changed", ({ trigger }) => {
       if (trigger === "execute") this.future = [];
-      clearTimeout(this.pause);
-      this.pause = setTimeout(() => this.flush(), PAUSE_MS);
-      this.update(this.state.saving === "saved" ? { saving: "saving" } : {});
+      this.edited();
     });
     this.modeler.on("autoPlace.end", 2000, ({ shape }) => this.get("canvas").scrollToElement(shape, ROOM));
     this.get("editorActions").unregister("undo");
@@ -52,33 +35,8 @@ export class Editor {
     return this.modeler.get(service);
   }
 
-  /** Events: "update" (any state), "document" (the XML changed), "flush". Returns a way to stop. */
-  on(type, listener) {
-    const entry = { type, listener };
-    this.listeners.push(entry);
-    return () => {
-      this.listeners = this.listeners.filter((other) => other !== entry);
-    };
-  }
-
-  emit(type, detail) {
-    for (const entry of this.listeners) if (entry.type === type) entry.listener(detail);
-  }
-
-  update(changes) {
-    this.state = { ...this.state, ...changes };
-    this.emit("update");
-  }
-
-  /** Takes the server's word on the draft. After a conflict that is a new draft, at a new address. */
-  adopt({ draft, urls, conflict }) {
-    this.config.draft = draft;
-    if (conflict) {
-      Object.assign(this.server.urls, urls);
-      history.replaceState(null, "", urls.page);
-    }
-    document.title = `${draft.name} · Interlock`;
-    this.update({ draft, ...(conflict && { conflict }) });
+  mark({ problems }) {
+    this.get("problemMarks").show(problems);
   }
 
   async open() {
@@ -102,48 +60,6 @@ export class Editor {
         x === view.x && y === view.y && scale === view.scale && !this.get("selection").get().length;
       if (untouched && this.state.problems?.length) this.fit();
     });
-  }
-
-  /** The diagram as it is now, with what is still being typed. */
-  async xml() {
-    await this.flush();
-    return this.state.xml;
-  }
-
-  async flush() {
-    this.emit("flush");
-    if (this.pause) {
-      clearTimeout(this.pause);
-      this.pause = null;
-      this.writing = this.modeler.saveXML({ format: true }).then(({ xml }) => this.changed(xml));
-    }
-    await this.writing;
-  }
-
-  changed(xml, origin) {
-    this.keep({ xml });
-    this.emit("document", origin);
-    this.check();
-  }
-
-  /** Changes what the draft holds: `xml`, `yaml` (as last in step with it) and `typed` (YAML not applied). */
-  keep(changes) {
-    this.update(changes);
-    const { xml, yaml, typed } = this.state;
-    return this.config.canEdit && this.autosave.save({ xml, yaml, typed });
-  }
-
-  async check() {
-    if (this.checking) return;
-    const { xml } = this.state;
-    this.checking = true;
-    const answer = await this.server.call("check", { xml }).catch(() => null);
-    this.checking = false;
-    if (xml !== this.state.xml) return this.check();
-    clearTimeout(this.recheck);
-    if (answer) this.get("problemMarks").show(answer.problems);
-    else this.recheck = setTimeout(() => this.check(), 3000);
-    this.update({ problems: answer?.problems ?? this.state.problems, unchecked: !answer });
   }
 
   /** Shows another document from the same point of view. */

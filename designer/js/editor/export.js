@@ -20,7 +20,7 @@ async function png(editor) {
   return canvas.convertToBlob();
 }
 
-async function yaml(editor) {
+export async function yaml(editor) {
   const request = { xml: await editor.xml(), previous: editor.state.yaml, layout: true };
   const answer = await editor.server.call("yaml", request);
   if (answer.dropped.length)

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Button, counted, Icon } from "../widgets.jsx";
+import { Button, counted, Icon, Notice } from "../widgets.jsx";
 
 export const isError = (problem) => problem.severity === "error";
 
@@ -32,6 +32,21 @@ export function ProblemList({ editor, problems, onGo }) {
         </li>
       ))}
     </ul>
+  );
+}
+
+export function Findings({ editor, problems, onClose }) {
+  const errors = problems.filter(isError);
+  if (!problems.length) return <Notice tone="success">The checks found no problems.</Notice>;
+  return (
+    <section>
+      <h3>
+        {errors.length
+          ? `Fix ${counted(errors.length, "error")} before publishing`
+          : `${counted(problems.length, "warning")}; you can still publish`}
+      </h3>
+      <ProblemList editor={editor} problems={errors.length ? errors : problems} onGo={onClose} />
+    </section>
   );
 }
 

@@ -3,22 +3,7 @@ import { useState } from "preact/hooks";
 import { Button, counted, Dialog, Notice, useAction, useLoaded } from "../widgets.jsx";
 import { ChangeList } from "./changes.jsx";
 import { PUBLISH_SECTIONS } from "./extensions.js";
-import { isError, ProblemList } from "./problems.jsx";
-
-function Findings({ editor, problems, onClose }) {
-  const errors = problems.filter(isError);
-  if (!problems.length) return <Notice tone="success">The checks found no problems.</Notice>;
-  return (
-    <section>
-      <h3>
-        {errors.length
-          ? `Fix ${counted(errors.length, "error")} before publishing`
-          : `${counted(problems.length, "warning")}; you can still publish`}
-      </h3>
-      <ProblemList editor={editor} problems={errors.length ? errors : problems} onGo={onClose} />
-    </section>
-  );
-}
+import { Findings, isError } from "./problems.jsx";
 
 function Consequences({ review: { latest, changes, staying, foreign } }) {
   if (!latest)
@@ -56,11 +41,7 @@ export function Publish({ editor, onClose }) {
     return { xml, ...(await editor.server.call("review", { xml })) };
   }, []);
   const [publish, { busy, error }] = useAction(async (form) => {
-    await editor.keep();
-    if (editor.state.saving !== "saved") throw new Error(editor.state.saveError);
-    editor.adopt(
-      await editor.server.call("publish", { note: form.get("note"), revision: editor.autosave.revision }),
-    );
+    await editor.publish(form.get("note"));
     toast(`Published version ${editor.state.draft.version}.`);
     onClose();
   });

@@ -1,36 +1,7 @@
 import { Button, Icon } from "../widgets.jsx";
 import { download, FORMATS } from "./export.js";
 import { MODES } from "./extensions.js";
-
-const SAVING = {
-  saved: ["check", "Saved"],
-  saving: ["refresh-cw", "Saving…"],
-  offline: ["wifi-off", "Not saved yet"],
-  "signed-out": ["lock", "Not saved yet"],
-  failed: ["triangle-alert", "Not saved yet"],
-};
-
-function Title({ editor }) {
-  const { draft, saving } = editor.state;
-  const [icon, words] = editor.config.canEdit ? SAVING[saving] : ["eye", "View only"];
-  return (
-    <div class="editor-title">
-      <a
-        class="button button-quiet button-icon"
-        href={editor.server.urls.library}
-        aria-label="All processes"
-        title="All processes"
-      >
-        <Icon name="arrow-left" />
-      </a>
-      <h1 class="truncate">{draft.name}</h1>
-      <span class={`badge tone-${draft.status.tone}`}>{draft.status.words}</span>
-      <span class="save-state faint small" role="status">
-        <Icon name={icon} /> {words}
-      </span>
-    </div>
-  );
-}
+import { Title } from "./title.jsx";
 
 export function Toolbar({ editor }) {
   const { mode, yamlOpen, draft, ready } = editor.state;

@@ -26,6 +26,7 @@ function writtenBy(object) {
     ...(mappingOf(object)?.outputParameters?.map((output) => output.target) ?? []),
     ...fieldsOf(object),
     extensionsOf(object, "zeebe:Script")[0]?.resultVariable,
+    extensionsOf(object, "zeebe:CalledDecision")[0]?.resultVariable,
     loopOf(object)?.outputCollection,
     object.get("interlock:into"),
   ];

@@ -3,6 +3,7 @@ import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 import { extensionsOf, hasForeignSettings, isIntent, isThrow, takesHandler } from "../model/elements.js";
 import { useSelected } from "./context.js";
 import { Call, Mapping, Script } from "./data.jsx";
+import { Decision, decides } from "./decision.jsx";
 import { Message, Outcome, Triggers } from "./events.jsx";
 import { Group } from "./fields.jsx";
 import { Flow, Gateway, StartsProcess } from "./flows.jsx";
@@ -23,7 +24,9 @@ const hasHandler = (element) => extensionsOf(element.businessObject, "zeebe:Task
 const sendsMessage = (element) =>
   is(element.businessObject.eventDefinitions?.[0], "bpmn:MessageEventDefinition");
 const callsHandler = (element) =>
-  takesHandler(element) && (!isThrow(element) || hasHandler(element) || sendsMessage(element));
+  takesHandler(element) &&
+  (hasHandler(element) || !decides(element)) &&
+  (!isThrow(element) || hasHandler(element) || sendsMessage(element));
 const note = (text) => () => <p class="settings-note">{text}</p>;
 
 function TaskMessage({ element, place }) {
@@ -71,10 +74,8 @@ const SECTIONS = [
   [a("bpmn:Event"), Triggers],
   [a("bpmn:EndEvent"), Outcome],
   [(e) => a("bpmn:SendTask", "bpmn:ReceiveTask")(e) && !isIntent(e), TaskMessage],
-  [
-    callsHandler,
-    ({ element }) => <Handler essential={a("bpmn:ServiceTask", "bpmn:BusinessRuleTask")(element)} />,
-  ],
+  [a("bpmn:BusinessRuleTask"), Decision],
+  [callsHandler, ({ element }) => <Handler essential={is(element, "bpmn:ServiceTask")} />],
   [a("bpmn:UserTask"), Assignment],
   [a("bpmn:UserTask"), Form],
   [a("bpmn:ScriptTask"), Script],

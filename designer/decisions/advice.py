@@ -1,0 +1,96 @@
+"""Questions about a file of decisions: its problems, its result, its YAML. They change nothing."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from designer.comments import carry_comments
+from designer.diagrams import Data
+from designer.questions import Question, Typed, answers
+from designer.views.advice import Diagram, Pair, ToText
+from designer.views.calls import call, read
+from workflow_engine import DecisionDefinition, DecisionError, DefinitionError, InvalidInput, WorkflowEngine
+from workflow_engine.access import Capability
+from workflow_engine.analysis import decision_changes
+from workflow_engine.decisions import DecisionResult, types
+from workflow_engine.errors import Problem
+from workflow_engine.feel.values import to_plain
+
+
+class Trial(Diagram):
+    decision: str
+    variables: Typed = []
+
+
+def problems_in(definition: DecisionDefinition) -> list[Data]:
+    problems = WorkflowEngine.durable().check(definition)
+    return [_located(problem) for problem in sorted(problems, key=lambda found: found.severity != "error")]
+
+
+def _located(problem: Problem) -> Data:
+    """The list of problems hands `element` to the editor as the place to go. There is no run to play."""
+    return problem.to_dict() | {"element": {"id": problem.element, "parts": problem.trace}, "trace": []}
+
+
+def changes_between(old: DecisionDefinition, new: DecisionDefinition) -> list[Data]:
+    return [change.to_dict() for change in decision_changes.between(old, new)]
+
+
+def _questions(definition: DecisionDefinition) -> list[Question]:
+    return [Question(name, _field_type(type_)) for name, type_ in definition.variables.items()]
+
+
+def _field_type(type_: str | None) -> str | None:
+    if types.is_whole(type_):
+        return "integer"
+    if types.is_temporal(type_):
+        return "date" if type_ == "date" else "string"
+    return next(iter(types.kinds_of(type_)), None)
+
+
+@call(Capability.VIEW)
+def check(request: HttpRequest) -> Data:
+    try:
+        main = DecisionDefinition.from_dmn(read(request, Diagram).xml)
+    except DefinitionError as error:
+        return {"problems": [_located(problem) for problem in error.problems], "questions": {}}
+    questions = {each.id: list(map(vars, _questions(each))) for each in (main, *main.companions)}
+    return {"problems": problems_in(main), "questions": questions}
+
+
+@call(Capability.VIEW)
+def trial(request: HttpRequest) -> Data:
+    """A failure is an answer too: it is what the analyst came to find out."""
+    body = read(request, Trial)
+    try:
+        definition = DecisionDefinition.from_dmn(body.xml, body.decision)
+        result = definition.evaluate(answers(body.variables, _questions(definition)))
+        return {"steps": [_step(step) for step in (*result.required, result)]}
+    except DefinitionError:
+        return {"error": "Fix the errors listed under Problems first."}
+    except (DecisionError, InvalidInput) as error:
+        return {"error": str(error)}
+
+
+def _step(result: DecisionResult) -> dict[str, Any]:
+    record = result.to_dict()
+    rules = [rule.number for rule in result.rules]
+    return {
+        "decision": result.decision,
+        "name": result.name,
+        "value": to_plain(record["value"]),
+        "rules": rules,
+    }
+
+
+@call(Capability.VIEW)
+def yaml(request: HttpRequest) -> Data:
+    body = read(request, ToText)
+    text, dropped = carry_comments(body.previous, DecisionDefinition.from_dmn(body.xml).to_yaml())
+    return {"yaml": text, "dropped": dropped}
+
+
+@call(Capability.VIEW)
+def diff(request: HttpRequest) -> Data:
+    body = read(request, Pair)
+    return {"changes": changes_between(*map(DecisionDefinition.from_dmn, (body.before, body.after)))}

@@ -1,0 +1,131 @@
+"""The decision editor's page, and the calls about its draft."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from designer import drafts
+from designer.decisions import advice
+from designer.decisions.shelf import DECISIONS
+from designer.diagrams import Data
+from designer.models import BaseDraft, DecisionDraft
+from designer.views.advice import Diagram
+from designer.views.calls import call, read
+from designer.views.editor import Publish, Save, xml_file
+from workflow_engine import DecisionDefinition, NotFound, WorkflowEngine
+from workflow_engine.access import Capability, can
+from workflow_engine.access.guards import requires
+from workflow_engine.runtime.decisions import DecisionDeployment
+
+GENERAL_CALLS = ("check", "trial", "yaml", "diff", "version")
+DRAFT_CALLS = ("save", "file", "versions", "review", "publish")
+
+
+def _urls(draft: BaseDraft) -> dict[str, str]:
+    return {
+        "library": reverse("interlock_designer:decisions"),
+        "session": reverse("interlock_designer:session"),
+        "page": draft.get_absolute_url(),
+        **{name: reverse(f"interlock_designer:decision_{name}") for name in GENERAL_CALLS},
+        **{name: reverse(f"interlock_designer:decision_{name}", args=[draft.pk]) for name in DRAFT_CALLS},
+    }
+
+
+def _summary(draft: BaseDraft) -> Data:
+    return drafts.summary(draft, DECISIONS.latest().get(draft.process_id))
+
+
+def _versions(draft: BaseDraft) -> list[DecisionDeployment]:
+    """A decision drawn above the published one takes over as the file's main one. The past stays in sight."""
+    engine = WorkflowEngine.durable()
+    return engine.decisions(draft.process_id) or engine.decisions(draft.published_as or "")
+
+
+@never_cache
+@requires(Capability.VIEW)
+def page(request: HttpRequest, pk: int) -> HttpResponse:
+    drafts.adopt_deployments(DECISIONS)
+    draft = get_object_or_404(DecisionDraft, pk=pk)
+    config = {
+        "draft": _summary(draft),
+        "content": {"xml": draft.xml, "yaml": draft.yaml, "typed": draft.typed},
+        "urls": _urls(draft),
+        "user": request.user.get_username(),
+        "canEdit": can(request.user, Capability.PUBLISH),
+    }
+    return render(request, "interlock_designer/decisions/editor.html", {"draft": draft, "config": config})
+
+
+@requires(Capability.VIEW)
+def file(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = get_object_or_404(DecisionDraft, pk=pk)
+    return xml_file(draft.xml, f"{draft.process_id}.dmn")
+
+
+@call(Capability.PUBLISH)
+def save(request: HttpRequest, pk: int) -> Data:
+    body, author = read(request, Save), request.user.get_username()
+    content = drafts.Content(body.xml, body.yaml)
+    draft = drafts.save(
+        pk, content, revision=body.revision, parents=body.parents, author=author, shelf=DECISIONS
+    )
+    if draft.pk == pk:
+        return {"draft": _summary(draft)}
+    theirs = DecisionDraft.objects.get(pk=pk)
+    urls = _urls(theirs)
+    conflict = {"by": theirs.updated_by or "Someone", "page": urls["page"], "file": urls["file"]}
+    return {"draft": _summary(draft), "urls": _urls(draft), "conflict": conflict}
+
+
+@call(Capability.VIEW, "GET")
+def versions(request: HttpRequest, pk: int) -> Data:
+    return {
+        "versions": [
+            {
+                "number": found.number,
+                "author": found.author,
+                "note": found.note,
+                "created": found.created_at,
+                "url": reverse(
+                    "interlock_designer:decision_version",
+                    query={"decision": found.definition_id, "version": found.number},
+                ),
+            }
+            for found in _versions(DecisionDraft.objects.get(pk=pk))
+        ]
+    }
+
+
+@requires(Capability.VIEW)
+def version(request: HttpRequest) -> HttpResponse:
+    try:
+        found = WorkflowEngine.durable().decision(request.GET["decision"], int(request.GET["version"]))
+    except (NotFound, KeyError, ValueError) as error:
+        raise Http404 from error
+    return xml_file(found.definition.to_dmn(), f"version-{found.number}.dmn")
+
+
+@call(Capability.PUBLISH)
+def review(request: HttpRequest, pk: int) -> Data:
+    """What publishing this file would do."""
+    draft = DecisionDraft.objects.get(pk=pk)
+    main = DecisionDefinition.from_dmn(read(request, Diagram).xml)
+    latest = DECISIONS.latest()
+    own = WorkflowEngine.durable().decisions(draft.published_as or "")
+    base = next((found.digest for found in own if found.number == draft.base_version), None)
+    replaced = [latest[each.id] for each in (main, *main.companions) if each.id in latest]
+    previous = next(iter(_versions(draft)), None)
+    return {
+        "problems": advice.problems_in(main),
+        "number": latest[main.id].number + 1 if main.id in latest else 1,
+        "changes": previous and advice.changes_between(previous.definition, main),
+        "foreign": [found.name or found.definition_id for found in replaced if found.digest != base],
+    }
+
+
+@call(Capability.PUBLISH)
+def publish(request: HttpRequest, pk: int) -> Data:
+    body, author = read(request, Publish), request.user.get_username()
+    draft = drafts.publish(pk, revision=body.revision, note=body.note.strip(), author=author, shelf=DECISIONS)
+    return {"draft": _summary(draft)}

@@ -1,0 +1,113 @@
+// The open draft of a file of decisions. Components only show this.
+import { OpenDraft } from "../editor/open-draft.js";
+import { selectorOf } from "./marks.jsx";
+import { createModeler, decisionIn, idOf, show } from "./modeler.js";
+
+export class DecisionEditor extends OpenDraft {
+  /** What the draft was before it was restored, for undoing that. */
+  past = [];
+  /** The sample inputs as typed, by name. Decisions of one file tend to share them. */
+  samples = new Map();
+
+  constructor(config) {
+    super(config);
+    this.modeler = createModeler(config.canEdit);
+    this.modeler.on("viewer.created", ({ viewer }) => {
+      viewer.on("commandStack.changed", ({ trigger }) => trigger !== "clear" && this.edited());
+    });
+    this.modeler.on("views.changed", () => this.update());
+    // A link from the monitor names a decision, and perhaps a version and the rules that matched.
+    this.linked = Object.fromEntries(new URLSearchParams(location.search));
+  }
+
+  async open() {
+    try {
+      const { warnings } = await this.modeler.importXML(this.state.xml, { open: false });
+      await show(this.modeler, this.linked.decision ?? this.state.draft.processId);
+      const unread = warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
+      this.update({ ready: true, unread, mode: this.linked.version ? "versions" : "design" });
+    } catch (error) {
+      return this.update({ failure: error.message });
+    }
+    if (this.recovered) this.keep();
+    this.check();
+  }
+
+  /** The decision that is open, or in the overview the file's main one. */
+  get decision() {
+    const element = this.modeler.getActiveView()?.element;
+    return element?.$type === "dmn:Decision" ? element : decisionIn(this.modeler, this.state.draft.processId);
+  }
+
+  get commands() {
+    return this.modeler.getActiveViewer()?.get("commandStack", false);
+  }
+
+  change(element, properties) {
+    this.commands.execute("element.updateProperties", { element, properties });
+  }
+
+  mark({ questions }) {
+    this.update({ questions });
+    this.runTrial();
+  }
+
+  async runTrial() {
+    const decision = this.decision && idOf(this.decision);
+    const asked = this.state.questions?.[decision] ?? [];
+    const variables = asked.map(({ name }) => [name, this.samples.get(name) ?? ""]);
+    const request = { xml: this.state.xml, decision, variables };
+    this.request = request;
+    if (!this.tried || !decision) return this.update({ trial: null });
+    const trial = await this.server.call("trial", request).catch((error) => ({ error: error.message }));
+    if (this.request === request) this.update({ trial: { decision, ...trial } });
+  }
+
+  tryWith(typed) {
+    for (const [name, text] of typed) this.samples.set(name, text);
+    this.tried = true;
+    return this.runTrial();
+  }
+
+  async load(xml) {
+    const open = this.decision && idOf(this.decision);
+    await this.modeler.importXML(xml, { open: false });
+    await show(this.modeler, open);
+    this.changed(xml);
+  }
+
+  async replace(xml) {
+    this.past.push(await this.xml());
+    await this.load(xml);
+  }
+
+  can(direction) {
+    if (this.state.mode !== "design") return false;
+    return direction === "undo" ? this.commands?.canUndo() || this.past.length > 0 : this.commands?.canRedo();
+  }
+
+  step(direction) {
+    if (direction === "undo" && !this.commands?.canUndo()) return this.load(this.past.pop());
+    this.commands[direction]();
+  }
+
+  setMode(mode) {
+    this.flush();
+    this.update({ mode });
+  }
+
+  titleOf({ id }) {
+    return decisionIn(this.modeler, id)?.name || id || "File";
+  }
+
+  /** Opens a decision, and puts the cursor in the first of its `parts`. */
+  async goTo({ id, parts: [part] = [] }) {
+    await show(this.modeler, id);
+    const decision = decisionIn(this.modeler, id);
+    const selector = decision && part && selectorOf(decision, part);
+    const cells = selector ? [...document.querySelectorAll(`.draft-table ${selector}`)] : [];
+    cells[0]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const fields = cells.map((cell) => cell.querySelector("[contenteditable]"));
+    fields.find(Boolean)?.focus();
+  }
+}

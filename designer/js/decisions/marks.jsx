@@ -1,0 +1,30 @@
+// Colours rules, columns, cells and shapes. As a style sheet, because dmn-js redraws its elements at will.
+import { decisionIn } from "./modeler.js";
+
+const having = (attribute, element) => element && `[data-${attribute}-id="${CSS.escape(element.id)}"]`;
+
+/** A part is named as the server's findings name it: "rule 3", "input 1", "rule 3, output 1". */
+export function selectorOf(decision, part) {
+  const table = decision.decisionLogic ?? {};
+  const [[, noun, number], cell] = [...part.matchAll(/(\w+) (\d+)/g)];
+  const element = table[noun]?.[number - 1];
+  if (cell) return having("element", element?.[`${cell[1]}Entry`]?.[cell[2] - 1]);
+  return element && (noun === "rule" ? `td${having("row", element)}` : `th${having("col", element)}`);
+}
+
+/** `marks` are {id, parts, tone}; a later one covers an earlier. */
+export function Marks({ modeler, within, marks }) {
+  const rules = marks.flatMap(({ id, parts, tone }) => {
+    const decision = decisionIn(modeler, id);
+    if (!decision) return [];
+    const selectors = [`g${having("element", decision)}`, ...parts.map((part) => selectorOf(decision, part))];
+    return `${within} :where(${selectors.filter(Boolean)}) { --mark: var(--${tone}); }`;
+  });
+  return <style>{rules.join("\n")}</style>;
+}
+
+export const matched = (id, rules) => ({
+  id,
+  parts: rules.map((number) => `rule ${number}`),
+  tone: "success",
+});

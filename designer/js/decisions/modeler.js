@@ -1,0 +1,59 @@
+// dmn-js in our colours, offering what the engine evaluates.
+import Modeler from "dmn-js/lib/Modeler";
+import Viewer from "dmn-js/lib/NavigatedViewer";
+import { diagramTheme } from "interlock/diagram.js";
+
+const AFTER_BUILT_IN = 500;
+const NOT_EVALUATED = /business-knowledge-model|decision-service/;
+const TYPES = "string number integer boolean date time dateTime dayTimeDuration yearMonthDuration Any";
+const WORDS = { "View DRD": "Overview", Annotations: "Notes" };
+
+const evaluated = (entries) =>
+  Object.fromEntries(Object.entries(entries).filter(([id]) => !NOT_EVALUATED.test(id)));
+
+class Offers {
+  static $inject = ["palette", "contextPad", "eventBus", "drdFactory"];
+
+  constructor(palette, contextPad, eventBus, drdFactory) {
+    palette.registerProvider(AFTER_BUILT_IN, { getPaletteEntries: () => evaluated });
+    contextPad.registerProvider(AFTER_BUILT_IN, { getContextPadEntries: () => evaluated });
+    // A new decision is a table, which spares the search for the menu that makes it one.
+    eventBus.on("commandStack.shape.create.preExecute", ({ context: { shape } }) => {
+      const decision = shape.businessObject;
+      if (shape.type !== "dmn:Decision" || decision.decisionLogic) return;
+      const make = (type, $parent) => Object.assign(drdFactory.create(type), { $parent });
+      const table = make("dmn:DecisionTable", decision);
+      table.input = [make("dmn:InputClause", table)];
+      table.input[0].inputExpression = make("dmn:LiteralExpression", table.input[0]);
+      table.output = [make("dmn:OutputClause", table)];
+      decision.decisionLogic = table;
+    });
+  }
+}
+
+export function createModeler(editable) {
+  const translate = (text, values = {}) =>
+    (WORDS[text] ?? text).replace(/{(\w+)}/g, (whole, name) => values[name] ?? whole);
+  const words = { translate: ["value", translate] };
+  const offers = { __init__: ["offers"], offers: ["type", Offers] };
+  return new (editable ? Modeler : Viewer)({
+    common: { keyboard: { bind: true }, dataTypes: TYPES.split(" ") },
+    drd: { drdRenderer: diagramTheme.bpmnRenderer, additionalModules: editable ? [offers] : [] },
+    decisionTable: { additionalModules: [words] },
+    literalExpression: { additionalModules: [words] },
+  });
+}
+
+/** The id by which the engine knows a decision. One that is no XML name stands in an attribute. */
+export const idOf = (decision) => decision.$attrs["interlock:id"] ?? decision.id;
+
+export const decisionsOf = (modeler) =>
+  modeler.getDefinitions()?.drgElement?.filter(({ $type }) => $type === "dmn:Decision") ?? [];
+
+export const decisionIn = (modeler, id) => decisionsOf(modeler).find((decision) => idOf(decision) === id);
+
+/** Shows a decision's table; or the overview, for one that has none. */
+export async function show(modeler, id) {
+  const view = modeler.getView(decisionIn(modeler, id)) ?? modeler.getViews()[0];
+  if (view.element !== modeler.getActiveView()?.element) await modeler.open(view);
+}

@@ -1,0 +1,183 @@
+// Beside the table: trying it with sample inputs, and the settings that the table itself does not show.
+import { useEffect, useId, useState } from "preact/hooks";
+import { typedIn, Values } from "../values.jsx";
+import { Button, Notice } from "../widgets.jsx";
+import { decisionIn, idOf } from "./modeler.js";
+
+const LIST = new Intl.ListFormat("en-GB");
+
+function Step({ editor, step: { decision, name, value, rules }, last }) {
+  const isTable = decisionIn(editor.modeler, decision)?.decisionLogic?.$type === "dmn:DecisionTable";
+  const verdict = rules.length
+    ? `${rules.length > 1 ? "Rules" : "Rule"} ${LIST.format(rules.map(String))} matched`
+    : "No rule matched";
+  return (
+    <li class={last ? "trial-result" : ""}>
+      <div class="row">
+        <strong class="truncate">{name}</strong>
+        {isTable && <span class={`badge push tone-${rules.length ? "success" : "warning"}`}>{verdict}</span>}
+      </div>
+      <output class="mono">{JSON.stringify(value, null, 1).replace(/\n */g, " ")}</output>
+    </li>
+  );
+}
+
+function Trial({ editor, id }) {
+  const { questions, trial } = editor.state;
+  const fields = (questions?.[id] ?? []).map((field) => ({
+    ...field,
+    value: editor.samples.get(field.name),
+  }));
+  useEffect(() => void editor.runTrial(), [id]);
+  const run = (event) => {
+    event.preventDefault();
+    editor.tryWith(typedIn(new FormData(event.currentTarget)));
+  };
+  const shown = trial?.decision === id ? trial : {};
+  return (
+    <section class="stack" aria-label="Try it">
+      <h2>Try it</h2>
+      <form class="stack" novalidate onInput={run} onSubmit={run}>
+        <Values fields={fields} />
+        {!editor.tried && (
+          <div class="row">
+            <Button type="submit" icon="play">
+              Try
+            </Button>
+            {fields.length > 0 && <span class="hint">The result follows as you type.</span>}
+          </div>
+        )}
+      </form>
+      {shown.error && <Notice tone="danger">{shown.error}</Notice>}
+      {shown.steps && (
+        <ol class="trial-steps">
+          {shown.steps.map((step) => (
+            <Step key={step.decision} {...{ editor, step }} last={step.decision === id} />
+          ))}
+        </ol>
+      )}
+    </section>
+  );
+}
+
+/** Takes a text when the field is left. `refuse` gives the reason why it cannot, if there is one. */
+function Setting({ editor, label, value = "", help, example, refuse, set }) {
+  const [id, [error, setError]] = [useId(), useState()];
+  const take = ({ target }) => {
+    const text = target.value.trim();
+    const reason = text !== value && refuse?.(text);
+    setError(reason);
+    if (!reason && text !== value) set(text);
+  };
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <input
+        id={id}
+        key={value}
+        class="mono"
+        autocomplete="off"
+        placeholder={example}
+        defaultValue={value}
+        readOnly={!editor.config.canEdit}
+        aria-invalid={Boolean(error)}
+        onChange={take}
+      />
+      {error && (
+        <p class="field-error" role="alert">
+          {error}
+        </p>
+      )}
+      {help && <p class="hint">{help}</p>}
+    </div>
+  );
+}
+
+function Settings({ editor, decision }) {
+  const refuse = (id) => {
+    if (!/^[A-Za-z_][\w.-]*$/.test(id)) return "Use Latin letters, digits, - and _, and begin with a letter.";
+    const owner = decision.$model.ids.assigned(id);
+    return owner && owner !== decision && "Something else in this file has that id.";
+  };
+  const rename = (id) => editor.change(decision, { id, "interlock:id": undefined });
+  const outputs = decision.decisionLogic.output ?? [];
+  const setDefault = (output) => (text) => {
+    const entry = Object.assign(decision.$model.create("dmn:LiteralExpression", { text }), {
+      $parent: output,
+    });
+    editor.change(output, { defaultOutputEntry: text ? entry : undefined });
+  };
+  return (
+    <section class="stack" aria-label="Settings">
+      <h2>Settings</h2>
+      <Setting
+        {...{ editor, refuse }}
+        label="Id"
+        value={idOf(decision)}
+        help="What a business rule task calls this decision."
+        set={rename}
+      />
+      {outputs.map((output, index) => (
+        <Setting
+          key={output.id}
+          editor={editor}
+          label={`Default for ${output.label || output.name || `output ${index + 1}`}`}
+          value={output.defaultOutputEntry?.text}
+          example="None"
+          help={output === outputs.at(-1) && "The result when no rule matches."}
+          set={setDefault(output)}
+        />
+      ))}
+    </section>
+  );
+}
+
+const CELLS = [
+  ['"gold", "silver"', "one of these texts"],
+  [">= 1000", "a comparison"],
+  ["[1..5]", "a range, ends included"],
+  ['not("gold")', "anything else"],
+  ["-", "any value"],
+];
+
+function Help({ view }) {
+  if (view === "drd") {
+    return (
+      <section class="stack">
+        <h2>Decisions that build on others</h2>
+        <p class="muted">
+          Drag a decision in from the left, and draw an arrow from it to the one that uses its result. That
+          one can then name it in an input or a formula.
+        </p>
+      </section>
+    );
+  }
+  return (
+    <section class="stack">
+      <h2>Writing rules</h2>
+      <dl class="cell-help">
+        {CELLS.map(([cell, meaning]) => (
+          <div key={cell}>
+            <dt class="mono">{cell}</dt>
+            <dd class="muted">{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+      <p class="hint">
+        Double-click a column's head to set what it tests. Right-click a cell to add or remove.
+      </p>
+    </section>
+  );
+}
+
+export function Panel({ editor }) {
+  const { decision } = editor;
+  const view = editor.modeler.getActiveView();
+  return (
+    <div class="panel-scroll decision-panel">
+      {decision && <Trial key={decision} editor={editor} id={idOf(decision)} />}
+      {decision && view?.element === decision && <Settings key={decision.id} {...{ editor, decision }} />}
+      {editor.config.canEdit && ["drd", "decisionTable"].includes(view?.type) && <Help view={view.type} />}
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import "dmn-js/dist/assets/diagram-js.css";
+import "dmn-js/dist/assets/dmn-js-shared.css";
+import "dmn-js/dist/assets/dmn-js-drd.css";
+import "dmn-js/dist/assets/dmn-js-decision-table.css";
+import "dmn-js/dist/assets/dmn-js-decision-table-controls.css";
+import "dmn-js/dist/assets/dmn-js-literal-expression.css";
+import "dmn-js/dist/assets/dmn-js-boxed-expression.css";
+import "dmn-js/dist/assets/dmn-js-boxed-expression-controls.css";
+import "dmn-js/dist/assets/dmn-font/css/dmn.css";
+import "../../static/interlock_designer/editor.css";
+import "../../static/interlock_designer/decisions.css";
+import { h, render } from "preact";
+import { App } from "./decisions/app.jsx";
+import { DecisionEditor } from "./decisions/editor.js";
+
+const editor = new DecisionEditor(JSON.parse(document.getElementById("editor-config").textContent));
+render(h(App, { editor }), document.getElementById("editor"));

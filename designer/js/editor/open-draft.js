@@ -1,0 +1,108 @@
+// What the editors of processes and of decisions share: state, saving and checking. Each brings a
+// `modeler` that writes its XML, and `mark(answer)`, which shows what a check has found.
+import { Autosave, unsavedWork } from "./autosave.js";
+import { Server } from "./server.js";
+
+const PAUSE_MS = 300;
+
+export class OpenDraft {
+  listeners = [];
+
+  constructor(config) {
+    this.config = config;
+    this.server = new Server(config.urls);
+    const recovered = config.canEdit && unsavedWork(config);
+    this.autosave = new Autosave(this, recovered || undefined);
+    this.recovered = Boolean(recovered);
+    this.state = {
+      ...config.content,
+      ...recovered?.content,
+      draft: config.draft,
+      mode: "design",
+      saving: "saved",
+    };
+  }
+
+  /** Events: "update" (any state), "document" (the XML changed), "flush". Returns a way to stop. */
+  on(type, listener) {
+    const entry = { type, listener };
+    this.listeners.push(entry);
+    return () => {
+      this.listeners = this.listeners.filter((other) => other !== entry);
+    };
+  }
+
+  emit(type, detail) {
+    for (const entry of this.listeners) if (entry.type === type) entry.listener(detail);
+  }
+
+  update(changes) {
+    this.state = { ...this.state, ...changes };
+    this.emit("update");
+  }
+
+  /** Takes the server's word on the draft. After a conflict that is a new draft, at a new address. */
+  adopt({ draft, urls, conflict }) {
+    this.config.draft = draft;
+    if (conflict) {
+      Object.assign(this.server.urls, urls);
+      history.replaceState(null, "", urls.page);
+    }
+    document.title = `${draft.name} · Interlock`;
+    this.update({ draft, ...(conflict && { conflict }) });
+  }
+
+  edited() {
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => this.flush(), PAUSE_MS);
+    this.update(this.state.saving === "saved" ? { saving: "saving" } : {});
+  }
+
+  /** The diagram as it is now, with what is still being typed. */
+  async xml() {
+    await this.flush();
+    return this.state.xml;
+  }
+
+  async flush() {
+    this.emit("flush");
+    if (this.pause) {
+      clearTimeout(this.pause);
+      this.pause = null;
+      this.writing = this.modeler.saveXML({ format: true }).then(({ xml }) => this.changed(xml));
+    }
+    await this.writing;
+  }
+
+  changed(xml, origin) {
+    this.keep({ xml });
+    this.emit("document", origin);
+    this.check();
+  }
+
+  /** Changes what the draft holds: `xml`, `yaml` (as last in step with it) and `typed` (YAML not applied). */
+  keep(changes) {
+    this.update(changes);
+    const { xml, yaml, typed } = this.state;
+    return this.config.canEdit && this.autosave.save({ xml, yaml, typed });
+  }
+
+  async publish(note) {
+    await this.keep();
+    if (this.state.saving !== "saved") throw new Error(this.state.saveError);
+    this.adopt(await this.server.call("publish", { note, revision: this.autosave.revision }));
+  }
+
+  async check() {
+    if (this.checking) return;
+    const { xml } = this.state;
+    this.checking = true;
+    const answer = await this.server.call("check", { xml }).catch(() => null);
+    this.checking = false;
+    if (xml !== this.state.xml) return this.check();
+    clearTimeout(this.recheck);
+    if (answer) this.mark(answer);
+    else this.recheck = setTimeout(() => this.check(), 3000);
+    this.update({ problems: answer?.problems ?? this.state.problems, unchecked: !answer });
+  }
+}

@@ -1,0 +1,34 @@
+import { extensionsOf } from "../model/elements.js";
+import { useSelected } from "./context.js";
+import { Group, Text } from "./fields.jsx";
+
+export const decides = (element) =>
+  Boolean(extensionsOf(element.businessObject, "zeebe:CalledDecision")[0]?.decisionId);
+
+export function Decision() {
+  const { editor, place } = useSelected();
+  const called = place.extension("zeebe:CalledDecision");
+  const [id, { decisions }] = [called.attribute("decisionId"), editor.config];
+  return (
+    <Group title="What decides" essential>
+      <Text
+        label="Decision"
+        class="mono"
+        help="The id of a published decision table. Its newest version is used."
+        suggestions={Object.keys(decisions)}
+        bind={id}
+      />
+      {Object.hasOwn(decisions, id.value) && (
+        <a href={decisions[id.value]} target="_blank" rel="noopener">
+          Open the table
+        </a>
+      )}
+      <Text
+        label="Store it in"
+        class="mono"
+        help="The variable that gets the result. Without one, each output of the table becomes a variable."
+        bind={called.attribute("resultVariable")}
+      />
+    </Group>
+  );
+}

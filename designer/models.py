@@ -49,6 +49,27 @@ class BaseDraft(models.Model):
 class Draft(BaseDraft):
     page = "interlock_designer:editor"
 
+    def copy_scenarios_to(self, other: BaseDraft) -> None:
+        rows = self.scenarios.values("name", "process", "now", "steps", "author")
+        Scenario.objects.bulk_create(
+            (Scenario(draft_id=other.pk, **row) for row in rows), ignore_conflicts=True
+        )
+
+
+class Scenario(models.Model):
+    """A simulated run that was saved. Its last step expects the run to end as it did then."""
+
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="scenarios")
+    name = models.CharField(max_length=200)
+    process = models.TextField(blank=True)
+    """Empty for the file's main process, whatever its id becomes."""
+    now = models.DateTimeField()
+    steps = models.JSONField()
+    author = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["draft", "name"], name="interlock_scenario_name")]
+
 
 class DecisionDraft(BaseDraft):
     page = "interlock_designer:decision_editor"

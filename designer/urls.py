@@ -1,7 +1,7 @@
 from django.urls import path
 
 from designer.decisions import urls as decisions
-from designer.views import advice, editor, library
+from designer.views import advice, editor, library, simulation
 
 app_name = "interlock_designer"
 urlpatterns = [
@@ -18,6 +18,8 @@ urlpatterns = [
     path("diff/", advice.diff, name="diff"),
     path("expression/", advice.expression, name="expression"),
     path("timer/", advice.timer, name="timer"),
+    path("simulate/", simulation.simulate, name="simulate"),
+    path("instances/<path:instance_id>/", simulation.instance_page, name="simulate_instance"),
     path("<int:pk>/", editor.page, name="editor"),
     path("<int:pk>/file/", editor.file, name="file"),
     path("<int:pk>/save/", editor.save, name="save"),
@@ -29,4 +31,8 @@ urlpatterns = [
     path("<int:pk>/review/", editor.review, name="review"),
     path("<int:pk>/publish/", editor.publish, name="publish"),
     path("<int:pk>/start/", editor.start, name="start"),
+    path("<int:pk>/scenarios/", simulation.run_scenarios, name="scenarios"),
+    path("<int:pk>/scenarios/save/", simulation.save_scenario, name="save_scenario"),
+    path("<int:pk>/scenarios/delete/", simulation.delete_scenario, name="delete_scenario"),
+    path("<int:pk>/scenarios/files/", simulation.scenario_files, name="scenario_files"),
 ]

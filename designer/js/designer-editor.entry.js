@@ -6,6 +6,7 @@ import "../../static/interlock_designer/editor.css";
 import "../../static/interlock_designer/canvas.css";
 import "../../static/interlock_designer/properties.css";
 import "../../static/interlock_designer/code.css";
+import "../../static/interlock_designer/simulation.css";
 import { h, render } from "preact";
 import { App } from "./editor/app.jsx";
 import { Editor } from "./editor/editor.js";

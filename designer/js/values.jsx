@@ -2,7 +2,7 @@
 import { useId, useState } from "preact/hooks";
 import { Icon } from "./widgets.jsx";
 
-const EXAMPLES = { list: '["a", "b"]', object: '{"name": "Ada"}' };
+const HOW = { list: "One entry on each line.", object: 'Write it like {"name": "Ada"}.' };
 
 function Control({ field: { type, choices, min, max, value }, ...attributes }) {
   const options = {
@@ -24,12 +24,15 @@ function Control({ field: { type, choices, min, max, value }, ...attributes }) {
       </select>
     );
   }
-  if (type in EXAMPLES || type === "long_text")
-    return <textarea class={type in EXAMPLES ? "mono" : ""} rows="2" defaultValue={value} {...attributes} />;
-  const kind = { number: "number", integer: "number", date: "date" }[type] ?? "text";
-  return (
-    <input type={kind} step="any" autocomplete="off" defaultValue={value} {...{ min, max, ...attributes }} />
-  );
+  const isText = !["number", "integer", "date"].includes(type);
+  // The bounds of a text are those of its length.
+  const bounds = isText ? { minlength: min, maxlength: max } : { min, max };
+  if (type in HOW || type === "long_text") {
+    const text = type === "list" && value === "[]" ? "" : value;
+    return <textarea rows="2" defaultValue={text} {...bounds} {...attributes} />;
+  }
+  const kind = isText ? "text" : type.replace("integer", "number");
+  return <input type={kind} step="any" autocomplete="off" defaultValue={value} {...bounds} {...attributes} />;
 }
 
 function Value({ field, strict }) {
@@ -37,7 +40,7 @@ function Value({ field, strict }) {
   const id = useId();
   const hints = [
     description,
-    type in EXAMPLES && `Write it like ${EXAMPLES[type]}.`,
+    HOW[type],
     required && !strict && !value && "Steps that need it wait until it is set.",
   ].filter(Boolean);
   return (
@@ -61,7 +64,7 @@ export function Values({ fields, strict, more }) {
   return (
     <>
       {fields.map((field) => (
-        <Value key={field.name} {...{ field, strict }} />
+        <Value key={`${field.name} ${field.value}`} {...{ field, strict }} />
       ))}
       {added.map((number) => (
         <div key={number} class="pair">

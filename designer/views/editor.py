@@ -4,7 +4,7 @@ from typing import Annotated
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from pydantic import BaseModel, Field
@@ -13,8 +13,10 @@ from designer import diagrams, drafts, published
 from designer.diagrams import Data
 from designer.models import BaseDraft, Draft
 from designer.questions import Question, Typed, answers
+from designer.simulation import limits, scenarios
 from designer.views.advice import Diagram
 from designer.views.calls import Text, Token, call, read
+from designer.views.links import instance_url, urls_of
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
@@ -22,9 +24,6 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import DefinitionError, NotFound
 from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.runtime.handlers import registry
-
-GENERAL_CALLS = ("session", "check", "yaml", "merge", "diff", "expression", "timer")
-DRAFT_CALLS = ("save", "file", "versions", "review", "publish", "start")
 
 
 class Save(BaseModel):
@@ -40,18 +39,13 @@ class Publish(BaseModel):
     note: Annotated[Text, Field(max_length=2000)] = ""
 
 
+class PublishProcess(Publish):
+    despite_scenarios: bool = False
+
+
 class Start(BaseModel):
     id: str = ""
     variables: Typed = []
-
-
-def _urls(draft: BaseDraft) -> dict[str, str]:
-    return {
-        "library": reverse("interlock_designer:index"),
-        "page": draft.get_absolute_url(),
-        **{name: reverse(f"interlock_designer:{name}") for name in GENERAL_CALLS},
-        **{name: reverse(f"interlock_designer:{name}", args=[draft.pk]) for name in DRAFT_CALLS},
-    }
 
 
 def _summary(draft: BaseDraft) -> Data:
@@ -81,7 +75,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
             "typed": draft.typed,
             "yamlOpen": bool(draft.typed),
         },
-        "urls": _urls(draft),
+        "urls": urls_of(draft),
         "user": request.user.get_username(),
         "canEdit": can(request.user, Capability.PUBLISH),
         "canStart": can(request.user, Capability.START),
@@ -96,7 +90,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
         },
         "functions": sorted(BUILT_INS),
     }
-    return render(request, "interlock_designer/editor.html", {"draft": draft, "config": config})
+    return render(request, "interlock_designer/editor.html", {"config": config})
 
 
 @requires(Capability.VIEW)
@@ -113,9 +107,10 @@ def save(request: HttpRequest, pk: int) -> Data:
     if draft.pk == pk:
         return {"draft": _summary(draft)}
     theirs = Draft.objects.get(pk=pk)
-    urls = _urls(theirs)
+    theirs.copy_scenarios_to(draft)
+    urls = urls_of(theirs)
     conflict = {"by": theirs.updated_by or "Someone", "page": urls["page"], "file": urls["file"]}
-    return {"draft": _summary(draft), "urls": _urls(draft), "conflict": conflict}
+    return {"draft": _summary(draft), "urls": urls_of(draft), "conflict": conflict}
 
 
 @call(Capability.VIEW, "GET")
@@ -156,6 +151,8 @@ def review(request: HttpRequest, pk: int) -> Data:
         definition = ProcessDefinition.from_bpmn(xml)
     except DefinitionError:
         return answer
+    with limits.turn_of(request.user.get_username()):
+        answer |= scenarios.results(draft, xml)
     if latest := published.latest_version(definition.id):
         answer["latest"] = {"number": latest.number, "name": latest.name or definition.id}
         answer["foreign"] = (draft.published_as, draft.base_version) != (definition.id, latest.number)
@@ -166,8 +163,11 @@ def review(request: HttpRequest, pk: int) -> Data:
 
 @call(Capability.PUBLISH)
 def publish(request: HttpRequest, pk: int) -> Data:
-    body = read(request, Publish)
+    body = read(request, PublishProcess)
     author = request.user.get_username()
+    if not body.despite_scenarios:
+        with limits.turn_of(author):
+            scenarios.insist(Draft.objects.get(pk=pk))
     return {
         "draft": _summary(drafts.publish(pk, revision=body.revision, note=body.note.strip(), author=author))
     }
@@ -187,8 +187,4 @@ def start(request: HttpRequest, pk: int) -> Data:
         variables=answers(body.variables, questions),
         actor=request.user.get_username(),
     )
-    try:
-        url = reverse("interlock_monitor:instance", args=[instance.id])
-    except NoReverseMatch:  # A project may install the designer without the monitor.
-        url = None
-    return {"id": instance.id, "state": instance.state, "url": url}
+    return {"id": instance.id, "state": instance.state, "url": instance_url(instance.id)}

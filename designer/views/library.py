@@ -115,7 +115,9 @@ def upload(request: HttpRequest) -> Data:
 def duplicate(request: HttpRequest, pk: int) -> HttpResponse:
     draft = get_object_or_404(Draft, pk=pk)
     content = drafts.Content(draft.xml, draft.yaml)
-    return redirect(drafts.create_named(content, f"{draft.name} (copy)", request.user.get_username()))
+    copy = drafts.create_named(content, f"{draft.name} (copy)", request.user.get_username())
+    draft.copy_scenarios_to(copy)
+    return redirect(copy)
 
 
 @requires(Capability.PUBLISH)

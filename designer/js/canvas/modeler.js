@@ -10,6 +10,7 @@ import { Lock } from "./lock.js";
 import { ProblemMarks } from "./problem-marks.js";
 import { ReadableIds } from "./readable-ids.js";
 import { References } from "./references.js";
+import { RunMarks } from "./run-marks.js";
 import { TaskEntries } from "./tasks.js";
 import { Trace } from "./trace.js";
 
@@ -22,6 +23,7 @@ const features = services({
   problemMarks: ProblemMarks,
   readableIds: ReadableIds,
   references: References,
+  runMarks: RunMarks,
   taskEntries: TaskEntries,
   trace: Trace,
 });

@@ -3,7 +3,7 @@ import { getMid } from "diagram-js/lib/layout/LayoutUtil";
 
 const TYPE = "problem";
 
-function corner(element) {
+export function corner(element) {
   if (!element.waypoints) return { top: -10, left: element.width - 10 };
   const { x, y } = getMid(element);
   const [xs, ys] = [element.waypoints.map((p) => p.x), element.waypoints.map((p) => p.y)];

@@ -3,6 +3,9 @@ import { svg } from "../svg.js";
 
 const STEP_MS = 450;
 const LONGEST_MS = 9000;
+const LONGEST_TRAVEL_MS = 1400;
+
+const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 export class Trace {
   static $inject = ["eventBus", "canvas", "elementRegistry"];
@@ -17,17 +20,38 @@ export class Trace {
   play(ids, culprit) {
     this.stop();
     const steps = ids.map((id) => this.elementRegistry.get(id)).filter(Boolean);
-    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const still = isStill();
     const pace = still ? 0 : Math.min(STEP_MS, LONGEST_MS / steps.length);
     const advance = () => {
       this.token?.remove();
       const element = steps.shift();
       if (!element) return this.mark(this.elementRegistry.get(culprit), "trace-end");
       this.mark(element, "trace-passed");
-      if (element.waypoints && !still) this.walk(element, pace);
+      if (element.waypoints && !still && this.isShown(element)) this.walk(element, pace);
       this.timer = setTimeout(advance, element.waypoints ? pace : pace / 3);
     };
     advance();
+  }
+
+  /** Sends a token along flows, one after another, and lights nothing. Returns how long that takes. */
+  travel(ids) {
+    this.stop();
+    const flows = ids.map((id) => this.elementRegistry.get(id)).filter((flow) => this.isShown(flow));
+    if (isStill()) return 0;
+    const pace = Math.min(STEP_MS, LONGEST_TRAVEL_MS / flows.length);
+    const duration = pace * flows.length;
+    const advance = () => {
+      this.token?.remove();
+      if (!flows.length) return;
+      this.walk(flows.shift(), pace);
+      this.timer = setTimeout(advance, pace);
+    };
+    advance();
+    return duration;
+  }
+
+  isShown(element) {
+    return element && !element.hidden && this.canvas.findRoot(element) === this.canvas.getRootElement();
   }
 
   mark(element, marker) {

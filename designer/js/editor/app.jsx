@@ -1,7 +1,6 @@
 import { useLayoutEffect, useReducer, useRef } from "preact/hooks";
-import { MODES } from "./extensions.js";
+import { MODES } from "./modes.js";
 import { Notices } from "./notices.jsx";
-import { Problems } from "./problems.jsx";
 import { Publish } from "./publish.jsx";
 import { bindShortcuts, Shortcuts } from "./shortcuts.jsx";
 import { Start } from "./start.jsx";
@@ -58,8 +57,7 @@ export function App({ editor }) {
             <CanvasTools editor={editor} />
             <FirstSteps editor={editor} />
           </div>
-          {mode === "design" && <Problems editor={editor} />}
-          {Stage && <Stage editor={editor} />}
+          <Stage editor={editor} />
         </div>
         <aside class="editor-panel" aria-label={mode === "design" ? "Properties" : label}>
           <Panel editor={editor} />

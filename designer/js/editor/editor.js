@@ -5,6 +5,7 @@ import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
 import { createModeler } from "../canvas/modeler.js";
 import { contentsOf, titleOf } from "../model/elements.js";
+import { Simulation } from "../simulation/simulation.js";
 import { OpenDraft } from "./open-draft.js";
 
 const PALETTE_WIDTH = 110;
@@ -20,6 +21,7 @@ export class Editor extends OpenDraft {
 
   constructor(config) {
     super(config);
+    this.simulation = new Simulation(this);
     this.modeler.on(["selection.changed", "root.set"], () => this.update());
     this.modeler.on("commandStack.changed", ({ trigger }) => {
       if (trigger === "execute") this.future = [];
@@ -40,7 +42,7 @@ export class Editor extends OpenDraft {
   }
 
   async open() {
-    this.setMode("design");
+    this.setMode(this.config.instance ? "simulate" : "design");
     try {
       const xml = await withLayout(this.state.xml);
       const { warnings } = await this.modeler.importXML(xml);
@@ -50,6 +52,7 @@ export class Editor extends OpenDraft {
       return this.update({ failure: error.message });
     }
     this.fit();
+    if (this.config.instance) return;
     if (this.recovered) this.keep();
     const view = this.get("canvas").viewbox();
     await this.check();

@@ -87,10 +87,10 @@ export class OpenDraft {
     return this.config.canEdit && this.autosave.save({ xml, yaml, typed });
   }
 
-  async publish(note) {
+  async publish(note, options) {
     await this.keep();
     if (this.state.saving !== "saved") throw new Error(this.state.saveError);
-    this.adopt(await this.server.call("publish", { note, revision: this.autosave.revision }));
+    this.adopt(await this.server.call("publish", { note, revision: this.autosave.revision, ...options }));
   }
 
   async check() {

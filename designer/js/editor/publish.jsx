@@ -1,8 +1,8 @@
 import { toast } from "interlock/toast.js";
 import { useState } from "preact/hooks";
+import { Coverage, Verdict } from "../simulation/scenarios.jsx";
 import { Button, counted, Dialog, Notice, useAction, useLoaded } from "../widgets.jsx";
 import { ChangeList } from "./changes.jsx";
-import { PUBLISH_SECTIONS } from "./extensions.js";
 import { Findings, isError } from "./problems.jsx";
 
 function Consequences({ review: { latest, changes, staying, foreign } }) {
@@ -34,26 +34,49 @@ function Consequences({ review: { latest, changes, staying, foreign } }) {
   );
 }
 
+function Rerun({ review, despite, setDespite }) {
+  const failing = review.scenarios.filter((scenario) => scenario.failure);
+  if (!review.scenarios.length) return null;
+  return (
+    <section class="stack scenario-check">
+      <Verdict scenarios={review.scenarios} />
+      {failing.map(({ id, name, failure }) => (
+        <Notice key={id} tone="danger">
+          <strong>{name}.</strong> {failure}
+        </Notice>
+      ))}
+      <Coverage {...review} />
+      {failing.length > 0 && (
+        <label class="check">
+          <input type="checkbox" checked={despite} onChange={({ target }) => setDespite(target.checked)} />
+          The change is meant: publish all the same
+        </label>
+      )}
+    </section>
+  );
+}
+
 export function Publish({ editor, onClose }) {
-  const [holds, setHolds] = useState({});
-  const { value: review, error: unreviewed } = useLoaded(async () => {
-    const xml = await editor.xml();
-    return { xml, ...(await editor.server.call("review", { xml })) };
-  }, []);
+  const [despite, setDespite] = useState(false);
+  const { value: review, error: unreviewed } = useLoaded(
+    async () => editor.server.call("review", { xml: await editor.xml() }),
+    [],
+  );
   const [publish, { busy, error }] = useAction(async (form) => {
-    await editor.publish(form.get("note"));
+    await editor.publish(form.get("note"), { despite_scenarios: despite });
     toast(`Published version ${editor.state.draft.version}.`);
     onClose();
   });
   const { draft, typed } = editor.state;
   const runnable = review && !review.problems.some(isError);
   const current = review?.latest && !review.foreign && !draft.edited && editor.state.saving === "saved";
+  const failing = review?.scenarios?.some((scenario) => scenario.failure);
   const footer = (
     <Button
       kind="primary"
       type="submit"
       aria-busy={busy}
-      disabled={!runnable || current || Object.values(holds).some(Boolean)}
+      disabled={!runnable || current || (failing && !despite)}
     >
       Publish{review && !current && ` version ${(review.latest?.number ?? 0) + 1}`}
     </Button>
@@ -71,14 +94,7 @@ export function Publish({ editor, onClose }) {
       {runnable && !current && (
         <>
           <Consequences review={review} />
-          {PUBLISH_SECTIONS.map((Section, index) => (
-            <Section
-              key={Section}
-              editor={editor}
-              xml={review.xml}
-              hold={(held) => setHolds((all) => ({ ...all, [index]: held }))}
-            />
-          ))}
+          <Rerun {...{ review, despite, setDespite }} />
           <div class="field">
             <label for="publish-note">Note</label>
             <textarea

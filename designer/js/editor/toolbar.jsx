@@ -1,9 +1,22 @@
 import { Button, Icon } from "../widgets.jsx";
 import { download, FORMATS } from "./export.js";
-import { MODES } from "./extensions.js";
+import { MODES } from "./modes.js";
 import { Title } from "./title.jsx";
 
+function InstanceToolbar({ editor }) {
+  return (
+    <header class="toolbar editor-title">
+      <a class="button button-quiet" href={editor.config.instance.back}>
+        <Icon name="arrow-left" /> Back to the instance
+      </a>
+      <h1 class="truncate">{editor.state.draft.name}</h1>
+      <span class="badge tone-accent">A copy: nothing here changes the real instance</span>
+    </header>
+  );
+}
+
 export function Toolbar({ editor }) {
+  if (editor.config.instance) return <InstanceToolbar editor={editor} />;
   const { mode, yamlOpen, draft, ready } = editor.state;
   const { canEdit, canStart } = editor.config;
   const open = (dialog) => () => editor.update({ dialog });
@@ -12,7 +25,7 @@ export function Toolbar({ editor }) {
     <header class="toolbar editor-toolbar">
       <Title editor={editor} />
       <nav class="segmented" aria-label="Mode">
-        {MODES.filter(({ needsEdit }) => canEdit || !needsEdit).map(({ id, label, icon }) => (
+        {MODES.map(({ id, label, icon }) => (
           <button key={id} type="button" aria-pressed={id === mode} onClick={() => editor.setMode(id)}>
             <Icon name={icon} /> {label}
           </button>

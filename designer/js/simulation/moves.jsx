@@ -1,0 +1,98 @@
+// What waits in a simulation: a card for each thing, with the ways in which it can go on.
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { typedIn, Values } from "../values.jsx";
+import { Button, Icon, Notice } from "../widgets.jsx";
+
+const ICONS = {
+  start: "play",
+  call: "settings",
+  task: "user",
+  message: "mail",
+  aside: "mail",
+  timer: "clock",
+  repair: "triangle-alert",
+};
+
+function MoveForm({ simulation, move }) {
+  const [form, id, [label, choose]] = [useRef(), useId(), useState()];
+  useLayoutEffect(() => {
+    simulation.forms.set(move.key, form.current);
+    return () => simulation.forms.delete(move.key);
+  }, []);
+  const isFate = move.options.length > 1 && move.kind !== "repair";
+  const option = move.options.find((it) => it.label === label) ?? move.options[0];
+  const submit = (event) => {
+    event.preventDefault();
+    simulation.take(move.key, event.submitter?.value || option.label, typedIn(new FormData(form.current)));
+  };
+  const buttons = isFate ? [{ ...option, words: "Answer" }] : move.options;
+  return (
+    <form ref={form} class="move-form" aria-label={move.title} onSubmit={submit}>
+      {isFate && (
+        <div class="field">
+          <label for={id}>What happens</label>
+          <select id={id} value={option.label} onChange={({ target }) => choose(target.value)}>
+            {move.options.map((it) => (
+              <option key={it.label}>{it.label}</option>
+            ))}
+          </select>
+          {option.hint && <p class="hint">{option.hint}</p>}
+        </div>
+      )}
+      {option && (
+        <Values
+          key={option.label}
+          fields={option.questions}
+          more={option.more}
+          strict={move.kind !== "start"}
+        />
+      )}
+      {simulation.error?.key === move.key && <Notice tone="danger">{simulation.error.message}</Notice>}
+      <div class="row">
+        {buttons.map((it) => (
+          <Button
+            key={it.label}
+            kind={move === simulation.usual ? "primary small" : "small"}
+            type="submit"
+            value={it.label}
+            title={it.hint}
+          >
+            {it.words ?? it.label}
+          </Button>
+        ))}
+      </div>
+    </form>
+  );
+}
+
+export function Move({ editor, move }) {
+  const body = <MoveForm simulation={editor.simulation} move={move} />;
+  if (move.kind === "tool") {
+    return (
+      <details class="settings">
+        <summary>{move.title}</summary>
+        <div class="settings-body">{body}</div>
+      </details>
+    );
+  }
+  return (
+    <section class={`move move-${move.kind}`} aria-label={move.title}>
+      <h4>
+        <Icon name={ICONS[move.kind]} />
+        {move.element ? (
+          <button type="button" title="Show it on the diagram" onClick={() => editor.goTo(move.element)}>
+            {move.title}
+          </button>
+        ) : (
+          move.title
+        )}
+      </h4>
+      {move.notes.map((note) => (
+        <p key={note} class="move-note">
+          {note}
+        </p>
+      ))}
+      {body}
+    </section>
+  );
+}

@@ -1,0 +1,205 @@
+// The Simulate mode: the run in the side panel, and its controls under the canvas.
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { isError, ProblemList } from "../editor/problems.jsx";
+import { Button, counted, Icon, Notice } from "../widgets.jsx";
+import { Move } from "./moves.jsx";
+import { SaveScenario, Scenarios } from "./scenarios.jsx";
+
+const STATE_ICONS = {
+  running: "circle-play",
+  suspended: "circle-pause",
+  completed: "circle-check",
+  terminated: "circle-stop",
+  failed: "circle-x",
+};
+const CLOCK = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function Section({ title, children }) {
+  return (
+    <section class="run-section" aria-label={title}>
+      <h3>{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+function Story({ editor, story }) {
+  return (
+    <ol class="story">
+      {story.map((line, index) => (
+        <li key={line} class={`tone-${line.tone} ${line.step !== story[index - 1]?.step ? "step-end" : ""}`}>
+          <button type="button" disabled={!line.element} onClick={() => editor.goTo(line.element)}>
+            <strong>{line.title}</strong> {line.text}
+          </button>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function Unrunnable({ editor, message }) {
+  const errors = editor.state.problems?.filter(isError) ?? [];
+  if (!errors.length) return <Notice tone="danger">{message}</Notice>;
+  return (
+    <>
+      <Notice tone="danger">Fix {counted(errors.length, "error")} to try this process.</Notice>
+      <ProblemList editor={editor} problems={errors} />
+    </>
+  );
+}
+
+function Run({ editor }) {
+  const { simulation } = editor;
+  const { scene, error } = simulation;
+  useLayoutEffect(() => {
+    const marks = editor.get("runMarks");
+    if (scene) marks.showRun(scene);
+    return () => marks.clear();
+  }, [scene, editor.diagram()]);
+  if (!scene)
+    return <div class="run-section">{error && <Unrunnable editor={editor} message={error.message} />}</div>;
+  const cards = (...kinds) =>
+    scene.moves
+      .filter((move) => kinds.includes(move.kind))
+      .map((move) => <Move key={move.key} {...{ editor, move }} />);
+  const [troubles, waiting] = [cards("repair"), cards("start", "call", "task", "message", "aside", "timer")];
+  return (
+    <>
+      {scene.stopped && (
+        <div class="run-section">
+          <Notice tone="warning">{scene.stopped}</Notice>
+        </div>
+      )}
+      {!scene.state && (
+        <div class="run-section">
+          <p class="muted">Try the process on the real engine. No handler is called, and nothing is kept.</p>
+          {scene.processes.length > 1 && (
+            <select
+              class="input"
+              aria-label="Process to try"
+              value={scene.process}
+              onChange={({ target }) => simulation.open({ process: target.value, steps: [] })}
+            >
+              {scene.processes.map(([id, name]) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          )}
+        </div>
+      )}
+      {troubles.length > 0 && <Section title="Held up">{troubles}</Section>}
+      {waiting.length > 0 && <Section title={scene.state ? "Waiting" : "Begin"}>{waiting}</Section>}
+      {scene.variables.length > 0 && (
+        <Section title="Variables">
+          <dl class="run-variables">
+            {scene.variables.map(({ name, text, changed }) => (
+              <div
+                key={name}
+                class={changed ? "changed" : ""}
+                title={changed ? "Changed in the last step" : ""}
+              >
+                <dt>{name}</dt>
+                <dd>{text}</dd>
+              </div>
+            ))}
+          </dl>
+        </Section>
+      )}
+      {cards("tool")}
+      {scene.story.length > 0 && (
+        <Section title="What happened, latest first">
+          <Story editor={editor} story={scene.story} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+export function SimulationPanel({ editor }) {
+  const { ready, simulating = "run" } = editor.state;
+  useEffect(() => {
+    if (ready) editor.simulation.load();
+    return () => editor.simulation.pause();
+  }, [ready]);
+  if (!ready) return null;
+  const tab = (id, label) => (
+    <button
+      type="button"
+      aria-current={id === simulating || undefined}
+      onClick={() => editor.update({ simulating: id })}
+    >
+      {label}
+    </button>
+  );
+  return (
+    <>
+      {!editor.config.instance && (
+        <nav class="tabs run-tabs" aria-label="Simulation">
+          {tab("run", "This run")}
+          {tab("scenarios", "Scenarios")}
+        </nav>
+      )}
+      <div class="panel-scroll" aria-busy={editor.simulation.busy}>
+        {simulating === "run" ? <Run editor={editor} /> : <Scenarios editor={editor} />}
+      </div>
+    </>
+  );
+}
+
+export function Transport({ editor }) {
+  const [saving, setSaving] = useState(false);
+  const { simulation } = editor;
+  const { scene, usual, playing } = simulation;
+  if (editor.state.simulating === "scenarios") return null;
+  const taken = (scene ?? simulation.run).steps.length;
+  return (
+    <section class="transport row" aria-label="Controls of the run">
+      <Button
+        kind="quiet"
+        icon="rotate-ccw"
+        label="Start again"
+        disabled={!taken}
+        onClick={() => simulation.rewind(0)}
+      />
+      <Button icon="undo-2" disabled={!taken} onClick={() => simulation.rewind(taken - 1)}>
+        Back
+      </Button>
+      <Button
+        icon="skip-forward"
+        disabled={!usual || playing}
+        title="Do the next thing"
+        onClick={() => simulation.step()}
+      >
+        Step
+      </Button>
+      <Button
+        icon={playing ? "pause" : "play"}
+        disabled={!usual && !playing}
+        title="Go on until an answer is needed"
+        onClick={() => (playing ? simulation.pause() : simulation.play())}
+      >
+        {playing ? "Pause" : "Play"}
+      </Button>
+      <span class="row" role="status">
+        {scene?.state && (
+          <span class={`badge state-${scene.state}`}>
+            <Icon name={STATE_ICONS[scene.state] ?? "circle-dashed"} /> {scene.state}
+          </span>
+        )}
+        {taken > 0 && <span class="faint">Step {taken}</span>}
+      </span>
+      <span class="muted push">
+        {scene && CLOCK.format(new Date(scene.now))}
+        {scene?.elapsed && <span class="faint"> (+{scene.elapsed})</span>}
+      </span>
+      {editor.config.canEdit && (
+        <Button icon="save" disabled={!scene?.state} onClick={() => setSaving(true)}>
+          Save as scenario
+        </Button>
+      )}
+      {saving && <SaveScenario editor={editor} onClose={() => setSaving(false)} />}
+    </section>
+  );
+}

@@ -1,0 +1,70 @@
+"""The fates that a service task can be given."""
+
+from collections.abc import Iterator
+
+from designer.questions import Question
+from designer.simulation import words
+from designer.simulation.offers import Move, Option, plain
+from designer.simulation.rehearsal import Rehearsal
+from designer.simulation.results import as_result, expected_of
+from workflow_engine import ProcessInstance, Task
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import EventType, Node
+
+
+def known_to(instance: ProcessInstance) -> set[str]:
+    return {name for name, variable in instance.variables().items() if variable.value is not None}
+
+
+def calls(rehearsal: Rehearsal) -> Iterator[Move]:
+    made: dict[str, Move] = {}
+    for task in rehearsal.player.calls():
+        if task.node_id not in made:
+            made[task.node_id] = _call(rehearsal.player.engine.instance(task.instance_id), task)
+        yield made[task.node_id]
+
+
+def _call(instance: ProcessInstance, task: Task) -> Move:
+    graph, element = instance.definition.graph, {"element": task.node_id}
+    node = graph.nodes[task.node_id]
+    codes = _error_codes(graph, node)
+    code = Question("code", "string", "Error code", required=True, value=next(iter(codes), ""))
+    options = [
+        Option(
+            "Succeeds",
+            lambda values: {"answer": element | {"result": as_result(values)}},
+            expected_of(graph, node, known_to(instance)),
+            "value",
+        ),
+        plain("Refuses", "answer", element | {"refuse": "Refused"}, "It says that it did nothing."),
+        Option(
+            "Business error",
+            lambda values: {"answer": element | {"error": values.get("code", "")}},
+            [code],
+            hint=f"Caught here: {', '.join(codes)}." if codes else "No error event here names a code.",
+        ),
+        plain(
+            "Response is lost", "answer", element | {"lose": True}, "Nobody learns whether it did its work."
+        ),
+    ]
+    notes = [f"{task.handler} is given {words.listed(task.inputs) or 'nothing'}."]
+    return Move("call", node.id, words.title(graph, node.id), options, node.id, notes)
+
+
+def _error_codes(graph: Graph, node: Node) -> list[str]:
+    catchers = []
+    for scope in (node.id, *graph.ancestors(node.id)):
+        catchers += graph.boundaries[scope]
+        catchers += [start for it in graph.event_subprocesses[scope] for start in graph.start_events(it.id)]
+    codes = (event.name for it in catchers for event in it.events if event.type is EventType.ERROR)
+    return [code for code in dict.fromkeys(codes) if code and not code.startswith("interlock:")]
+
+
+def late_answers(rehearsal: Rehearsal) -> Iterator[Move]:
+    player = rehearsal.player
+    waiting = {task.node_id for task in player.calls()}
+    for task in player.survey.calls(given_up=True):
+        instance = player.engine.instance(task.instance_id)
+        if task.node_id not in waiting and instance.attempt(task.attempt_id).unsettled:
+            call = _call(instance, task)
+            yield Move("tool", f"late {task.node_id}", f"A late answer from {call.title}", call.options[:3])

@@ -1,0 +1,34 @@
+"""A live instance as it stood at one moment. The browser keeps it, signed so that it comes back unchanged."""
+
+import json
+from datetime import timedelta
+from typing import Any
+
+from django.core import signing
+
+from designer.simulation import limits
+from workflow_engine import InvalidInput, ProcessInstance
+
+LIFETIME = timedelta(days=1)
+
+
+def take(instance: ProcessInstance) -> str:
+    # The number of events is known without reading them.
+    export = instance.export() if instance.snapshot().last_event <= limits.MAX_COPY_EVENTS else None
+    if export is None or len(json.dumps(export)) > limits.MAX_COPY_SIZE:
+        raise InvalidInput(
+            f"Instance '{instance.id}' is too large to simulate: the limit is "
+            f"{limits.MAX_COPY_EVENTS:,} events and {limits.MAX_COPY_SIZE:,} characters of data. "
+            "Simulate its process from the start instead."
+        )
+    return signing.dumps(export, salt=__name__, compress=True)
+
+
+def unpack(copy: str) -> dict[str, Any]:
+    try:
+        export: dict[str, Any] = signing.loads(copy, salt=__name__, max_age=LIFETIME)
+    except signing.BadSignature:
+        raise InvalidInput(
+            "This copy of the instance is out of date. Reload the page for a new one."
+        ) from None
+    return export

@@ -1,0 +1,140 @@
+"""What can be done next in a simulation, and the scenario step that each choice makes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from designer.questions import Question, Typed, answers
+from designer.simulation import words
+from designer.simulation.calls import calls, known_to, late_answers
+from designer.simulation.offers import Move, Option, plain, with_variables
+from designer.simulation.rehearsal import Rehearsal, Step
+from designer.simulation.repairs import repairs
+from designer.simulation.results import WHOLE, expected_of
+from workflow_engine import InvalidInput, ProcessInstance, ProcessState
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import EventType, Node
+from workflow_engine.runtime.views import SubscriptionView
+
+
+def step_for(rehearsal: Rehearsal, key: str, label: str, typed: Typed) -> Step:
+    for move in moves(rehearsal):
+        for option in move.options:
+            if (move.key, option.label) == (key, label):
+                return option.step(answers(typed, option.questions))
+    raise InvalidInput("That cannot be done at this point of the run.")
+
+
+def moves(rehearsal: Rehearsal) -> list[Move]:
+    """In the order in which a run that goes well would take them."""
+    instance, instances = rehearsal.instance, rehearsal.player.instances()
+    if instance is None or instance.state is ProcessState.CREATED:
+        return list(_beginnings(rehearsal, fresh=instance is None))
+    found = [*calls(rehearsal)]
+    if instance.state is ProcessState.SUSPENDED:
+        found.insert(0, Move("start", "resume", "The instance is suspended", [plain("Resume", "resume", {})]))
+    found += [move for each in instances for move in _tasks(each)]
+    waits = [(each, wait) for each in instances for wait in each.subscriptions()]
+    found += _messages(waits)
+    found += [move for each in instances for move in repairs(each)]
+    found += _timers(rehearsal, waits)
+    found += late_answers(rehearsal)
+    if not instance.state.ended:
+        found += _TOOLS
+    # A step names an element and goes to its oldest token, so one move stands for all that wait there.
+    return list(_first_of_each(found))
+
+
+def _first_of_each(found: list[Move]) -> Iterator[Move]:
+    counts = Counter(move.key for move in found)
+    for move in found:
+        if count := counts.pop(move.key, 0):
+            others = (
+                [f"{count - 1} more after this one."] if count > 1 and move.kind in ("call", "task") else []
+            )
+            yield replace(move, notes=[*move.notes, *others])
+
+
+def _beginnings(rehearsal: Rehearsal, *, fresh: bool) -> Iterator[Move]:
+    graph = rehearsal.definition.graph
+    declared = [Question.of(variable) for variable in graph.process.variables] if fresh else []
+    starts = graph.start_events(TOP) if fresh else []
+    triggers = [(node, event) for node in starts for event in node.events if event.name]
+    triggers = [
+        (node, event) for node, event in triggers if event.type in (EventType.MESSAGE, EventType.SIGNAL)
+    ]
+    if not triggers or any(not node.events for node in starts):
+        yield Move("start", "", "Start with these values", [with_variables("Start", "start", {}, declared)])
+    for node, event in triggers:
+        option = with_variables(f"Send the {event.type}", event.type.value, {"name": event.name}, declared)
+        yield Move("message", f"{event.type} {event.name}", event.name or "", [option], node.id)
+
+
+def _unset(instance: ProcessInstance, node: Node) -> list[Question]:
+    graph, known = instance.definition.graph, known_to(instance)
+    return [question for question in expected_of(graph, node, known) if question.name != WHOLE]
+
+
+def _tasks(instance: ProcessInstance) -> Iterator[Move]:
+    graph = instance.definition.graph
+    for task in instance.tasks() if instance.state is ProcessState.RUNNING else ():
+        node = graph.nodes[task.node_id]
+        questions = list(map(Question.of, instance.engine.task_form(task.id))) or _unset(instance, node)
+        option = with_variables("Complete", "complete", {"element": node.id}, questions)
+        people = task.assignee or ", ".join(task.groups)
+        notes = [f"For {people}."] if people else []
+        yield Move("task", node.id, words.title(graph, node.id), [option], node.id, notes)
+
+
+Waits = list[tuple[ProcessInstance, SubscriptionView]]
+
+
+def _messages(waits: Waits) -> Iterator[Move]:
+    named = [(it, wait) for it, wait in waits if wait.type in (EventType.MESSAGE, EventType.SIGNAL)]
+    uses = Counter((wait.type, wait.name) for _, wait in named)
+    for instance, wait in named:
+        graph, arguments = instance.definition.graph, {"name": wait.name}
+        if wait.key and uses[wait.type, wait.name] > 1:
+            arguments["key"] = wait.key
+        node = graph.nodes[wait.node_id]
+        option = with_variables(f"Send the {wait.type}", wait.type.value, arguments, _unset(instance, node))
+        # One that would interrupt the work is no part of a run that goes well.
+        beside = node.attached_to or node.id in {
+            start.id for start in graph.start_events(graph.parent[node.id])
+        }
+        notes = [f"Key {wait.key}."] if "key" in arguments else []
+        name = f"{wait.type} {wait.name} {arguments.get('key')}"
+        yield Move("aside" if beside else "message", name, wait.name or "", [option], node.id, notes)
+
+
+def _timers(rehearsal: Rehearsal, waits: Waits) -> Iterator[Move]:
+    now, next_due = rehearsal.player.clock.now, rehearsal.player.next_due()
+    timers = sorted(((wait.due, it, wait) for it, wait in waits if wait.due), key=lambda timer: timer[0])
+    if next_due and not (timers and timers[0][0] <= next_due):
+        length = words.span(next_due - now)
+        yield Move("timer", "", "The next retry or time limit", [plain(f"Wait {length}", "advance", length)])
+    for due, instance, wait in timers:
+        length, title = words.span(due - now), words.title(instance.definition.graph, wait.node_id)
+        yield Move("timer", wait.node_id, title, [plain(f"Wait {length}", "advance", length)], wait.node_id)
+
+
+_TOOLS = [
+    Move(
+        "tool",
+        "set",
+        "Change variables",
+        [Option("Set", lambda values: {"set": {"variables": values}}, more="variable")],
+    ),
+    Move(
+        "tool",
+        "clock",
+        "Move the clock",
+        [
+            Option(
+                "Move",
+                lambda values: {"advance": values.get("by", "")},
+                [Question("by", "string", "By", "Write 30s, 5m, 2h or 3d.", required=True, value="1d")],
+            )
+        ],
+    ),
+]

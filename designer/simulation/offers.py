@@ -1,0 +1,48 @@
+"""The form in which a simulation offers a choice."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from designer.questions import Question
+from designer.simulation.rehearsal import Step
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    step: Callable[[Values], Step]
+    questions: Sequence[Question] = ()
+    more: str | None = None
+    """The noun for values that can be added by name."""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Move:
+    """Something that waits, with the ways in which it can go on. The first is the usual one."""
+
+    kind: str
+    """start, call, task, message or timer; aside, repair or tool for what a good run does not need."""
+    name: str
+    title: str
+    options: Sequence[Option]
+    element: str | None = None
+    notes: Sequence[str] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+def plain(label: str, name: str, arguments: Any, hint: str = "") -> Option:
+    return Option(label, lambda _: {name: arguments}, hint=hint)
+
+
+def with_variables(label: str, name: str, arguments: Values, questions: Sequence[Question]) -> Option:
+    def step(values: Values) -> Step:
+        return {name: arguments | ({"variables": values} if values else {})}
+
+    return Option(label, step, questions, "variable")

@@ -1,0 +1,47 @@
+"""What is in trouble in a run, and what an operator could do about it."""
+
+from collections.abc import Iterator
+
+from designer.simulation import words
+from designer.simulation.offers import Move, Option, plain
+from workflow_engine import ProcessInstance
+
+
+def _repair(name: str, element: str) -> Iterator[Option]:
+    if name == "settle":
+        for label, outcome in (("It did happen", "succeeded"), ("It did not happen", "failed")):
+            yield plain(label, name, {"element": element, "outcome": outcome}, "An operator has found out.")
+    elif label := {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "waive": "Waive"}.get(
+        name
+    ):
+        yield plain(label, name, element)
+
+
+def repairs(instance: ProcessInstance) -> Iterator[Move]:
+    """What an operator would see: each thing that is in trouble, why, and what may be done about it."""
+    graph, stages = instance.definition.graph, instance.stages()
+    reasons: dict[str | None, list[str]] = {}
+    offers: dict[str | None, list[str]] = {}
+    for stage in stages.values():
+        if stage.state in ("failed", "unknown") or stage.stale:
+            reasons[stage.node_id] = [*stage.reasons]
+        for action in stage.actions:
+            offers.setdefault(action.node_id, []).append(action.name)
+    for incident in instance.incidents():
+        reasons[incident.node_id] = [incident.message]
+        if incident.retryable and incident.node_id not in stages:
+            offers[incident.node_id] = ["retry"]
+    for blocked in instance.blocked():
+        reasons.setdefault(blocked.node_id, []).extend(blocked.reasons)
+    for node_id, why in reasons.items():
+        names = dict.fromkeys(offers.get(node_id, ())) if node_id else {}
+        options = [option for name in names for option in _repair(name, node_id or "")]
+        if options or not instance.state.ended:
+            yield Move(
+                "repair",
+                node_id or "",
+                words.title(graph, node_id),
+                options,
+                node_id,
+                list(dict.fromkeys(why)),
+            )

@@ -1,0 +1,150 @@
+"""Saved runs: what they expect, whether they still hold, what they cover, and their files."""
+
+import io
+import zipfile
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+from django.utils.text import slugify
+
+from designer.diagrams import Data, canvas_ids
+from designer.models import Draft, Scenario
+from designer.simulation import limits, words
+from designer.simulation.rehearsal import Rehearsal, Step, dependencies
+from designer.simulation.scene import covered
+from workflow_engine import InvalidInput, ProcessDefinition, WorkflowError
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import GATEWAYS, Kind
+from workflow_engine.definition.reading import is_xml, unused
+from workflow_engine.definition.yaml.writer import dump
+from workflow_engine.testing import Mismatch
+
+
+def save(
+    draft: Draft, name: str, definition: ProcessDefinition, now: datetime, steps: list[Step], author: str
+) -> None:
+    """It expects the run to end as it does now. One of the same name is replaced."""
+    if draft.scenarios.exclude(name=name).count() >= limits.MAX_SCENARIOS:
+        raise InvalidInput(f"A process has at most {limits.MAX_SCENARIOS} scenarios. Delete one first.")
+    first, second = (_ending(Rehearsal.of_draft(definition, now).play(steps)) for _ in range(2))
+    # What differs between two runs, such as an idempotency key, cannot be expected.
+    first["variables"] = {k: v for k, v in first["variables"].items() if second["variables"].get(k) == v}
+    expected = {
+        key: value
+        for key, value in first.items()
+        if value != {} and (key == "variables" or value == second[key])
+    }
+    main = ProcessDefinition.from_bpmn(definition.source).id
+    fields = {"steps": [*steps, {"expect": expected}], "now": now, "author": author}
+    draft.scenarios.update_or_create(
+        name=name, defaults=fields | {"process": "" if definition.id == main else definition.id}
+    )
+
+
+def _ending(rehearsal: Rehearsal) -> dict[str, Any]:
+    """Gateways and unreached steps are left out, so that redrawing what does not matter breaks nothing."""
+    if (instance := rehearsal.instance) is None:
+        raise InvalidInput("Start the run before you save it.")
+    snapshot, nodes = instance.snapshot(), instance.definition.graph.nodes
+    named = {id_ for id_, node in nodes.items() if node.kind not in {*GATEWAYS, Kind.START}}
+    events = (happening.event for happening in rehearsal.happenings)
+    done = (it.node_id for it in events if it.type == "activity.completed" and it.data.get("role") != "body")
+    return {
+        "state": snapshot.state.value,
+        "active": sorted(Counter(snapshot.tokens).elements()),
+        "completed": dict(Counter(id_ for id_ in done if id_ in named)),
+        "variables": snapshot.variables,
+        "outputs": list(instance.outputs()),
+    }
+
+
+def results(draft: Draft, xml: str) -> Data:
+    """Runs the draft's scenarios on a diagram."""
+    definition, ids = ProcessDefinition.from_bpmn(xml), canvas_ids(xml)
+    reached: set[str] = set()
+    outcomes = []
+    for scenario in draft.scenarios.order_by("name"):
+        elements, failure = _run(scenario, definition)
+        reached |= elements
+        outcomes.append(
+            {
+                "id": scenario.pk,
+                "name": scenario.name,
+                "author": scenario.author,
+                "failure": failure,
+                "run": {"now": scenario.now, "process": scenario.process, "steps": scenario.steps[:-1]},
+            }
+        )
+    graphs = [each.graph for each in (definition, *definition.runnable_companions)]
+    everything = [element for graph in graphs for element in (*graph.nodes, *graph.edges)]
+    return {
+        "scenarios": outcomes,
+        "covered": [ids.get(it, it) for it in everything if it in reached],
+        "uncovered": [ids.get(it, it) for it in everything if it not in reached],
+    }
+
+
+def insist(draft: Draft) -> None:
+    """Raises unless every scenario holds for the draft as it is saved."""
+    if failing := [it["name"] for it in results(draft, draft.xml)["scenarios"] if it["failure"]]:
+        raise WorkflowError(f"These scenarios no longer hold: {', '.join(failing)}.")
+
+
+def _run(scenario: Scenario, main: ProcessDefinition) -> tuple[set[str], str | None]:
+    definition = next((it for it in main.companions if it.id == scenario.process), main)
+    try:
+        rehearsal = Rehearsal.of_draft(definition, scenario.now)
+    except WorkflowError:
+        return set(), "It cannot run until the errors in the diagram are fixed."
+    try:
+        return covered(rehearsal.play(scenario.steps)), None
+    except Mismatch as mismatch:
+        failure = " ".join(_difference(definition.graph, *it) for it in mismatch.differences[:3])
+    except WorkflowError as error:
+        last = len(rehearsal.steps) == len(scenario.steps) - 1
+        failure = str(error) if last else f"Step {len(rehearsal.steps) + 1} cannot be taken. {error}"
+    return covered(rehearsal), failure
+
+
+def _difference(graph: Graph, subject: str, expected: Any, actual: Any) -> str:
+    kind, _, name = subject.partition(": ")
+    if kind == "state":
+        return f"The instance is {actual}, and should be {expected}."
+    if kind == "active":
+        found, wanted = (
+            ", ".join(words.title(graph, it) for it in ids) or "nothing" for ids in (actual, expected)
+        )
+        return f"It waits at {found}, and should wait at {wanted}."
+    if kind == "completed":
+        return f"{words.title(graph, name)} was passed {actual} × rather than {expected} ×."
+    return f"{name or 'What it reports'} is {words.shown(actual)}, and should be {words.shown(expected)}."
+
+
+def archive(draft: Draft) -> bytes:
+    """A folder for `interlock test`: the scenarios, the model, and what the model calls."""
+    files = {"model.bpmn": draft.xml}
+    for needed in dependencies(ProcessDefinition.from_bpmn(draft.xml)):
+        suffix = (
+            "yaml"
+            if not is_xml(needed.source)
+            else "bpmn"
+            if isinstance(needed, ProcessDefinition)
+            else "dmn"
+        )
+        files[f"called/{len(files)}-{slugify(needed.id)}.{suffix}"] = needed.source
+    called, stems = list(files)[1:], set[str]()
+    for scenario in draft.scenarios.order_by("name"):
+        stems.add(stem := unused(slugify(scenario.name)[:80] or "scenario", stems))
+        document = {
+            "name": scenario.name,
+            "model": "model.bpmn",
+            "process": scenario.process,
+            "deploy": called,
+        }
+        document |= {"now": scenario.now.isoformat(), "steps": scenario.steps}
+        files[f"{stem}.yaml"] = dump([{key: value for key, value in document.items() if value}])
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as folder:
+        for name, text in files.items():
+            folder.writestr(name, text)
+    return buffer.getvalue()

@@ -1,0 +1,105 @@
+"""What happened in a run, in an analyst's words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from designer.simulation import words
+from designer.simulation.rehearsal import Rehearsal
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import GATEWAYS, Kind
+from workflow_engine.runtime.views import Event
+
+LINES = 200
+
+# Type of event -> tone, and a sentence over its data.
+_SENTENCES = {
+    "instance.started": ("neutral", "Started"),
+    "instance.suspended": ("warning", "Suspended"),
+    "instance.resumed": ("neutral", "Resumed"),
+    "instance.completed": ("success", "Completed"),
+    "instance.terminated": ("danger", "Terminated"),
+    "instance.failed": ("danger", "Failed. {reason}"),
+    "activity.cancelled": ("warning", "Cancelled"),
+    "activity.compensated": ("warning", "Undone"),
+    "attempt.failed": ("danger", "Failed. {error}"),
+    "attempt.unknown": ("warning", "Outcome unknown. {error}"),
+    "attempt.settled": ("neutral", "Settled as {outcome}"),
+    "incident.opened": ("danger", "{message}"),
+    "error.thrown": ("danger", "Error {code}"),
+    "escalation.thrown": ("warning", "Escalation {code}"),
+    "message.sent": ("neutral", "Sent the message {name}"),
+    "signal.sent": ("neutral", "Sent the signal {name}"),
+    "intent.superseded": ("warning", "Superseded. {reason}"),
+    "stage.waived": ("warning", "Waived"),
+}
+_DONE = {
+    Kind.END: "Reached",
+    Kind.CATCH: "Happened",
+    Kind.BOUNDARY: "Happened",
+    Kind.INTENT_TASK: "Recorded, for another system to deliver",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    step: int
+    element: str | None
+    title: str
+    tone: str
+    text: str
+
+
+class _Blanks(dict[str, Any]):
+    def __missing__(self, name: str) -> str:
+        return ""
+
+
+def story(rehearsal: Rehearsal) -> list[Line]:
+    """The latest lines, newest first."""
+    graphs = {instance.id: instance.definition.graph for instance in rehearsal.player.instances()}
+    lines: list[Line] = []
+    for happening in reversed(rehearsal.happenings):
+        event, graph = happening.event, graphs[happening.event.instance_id]
+        for tone, text in _told(graph, event):
+            lines.append(Line(happening.step, event.node_id, words.title(graph, event.node_id), tone, text))
+        if len(lines) >= LINES:
+            break
+    return lines
+
+
+def verdict(check: dict[str, Any]) -> str:
+    """One condition's value, and the values that it saw."""
+    seen = f", with {words.listed(check['read'])}" if check["read"] else ""
+    value = {True: "true", False: "false"}.get(check["value"], "neither true nor false")
+    return f"{' '.join(check['condition'].split())} is {value}{seen}"
+
+
+def _told(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
+    data, node = event.data, graph.nodes.get(event.node_id or "")
+    if event.type in _SENTENCES:
+        tone, sentence = _SENTENCES[event.type]
+        text = sentence.format_map(_Blanks(data)).strip().rstrip(".")
+        yield tone, f"{text}. It will be tried again" if data.get("again") else text
+    elif event.type == "conditions.evaluated":
+        yield "accent", _branching(graph, event)
+    elif event.type == "decision.evaluated":
+        rules = ", ".join(str(rule["number"]) for rule in data["rules"])
+        yield "accent", f"Decided {words.shown(data['value'])}" + (f", by rule {rules}" if rules else "")
+    elif event.type == "output.produced":
+        yield "success", f"Reported {words.shown(data['value'])}"
+    elif event.type == "variable.set" and data["version"] > 1 and not node:
+        yield "neutral", f"{data['name']} = {words.shown(data['value'])}"
+    elif event.type == "activity.completed" and node and node.kind not in {*GATEWAYS, Kind.START}:
+        outputs = words.listed(data.get("outputs", {}))
+        done = "All done" if data.get("role") == "body" else _DONE.get(node.kind, "Done")
+        yield "neutral", f"{done}: {outputs}" if outputs else done
+
+
+def _branching(graph: Graph, event: Event) -> str:
+    checks = [check for check in event.data["conditions"] if check["edge"] in graph.edges]
+    taken = [graph.edges[check["edge"]] for check in checks if check["value"]]
+    default = [edge for edge in graph.outgoing[event.node_id or ""] if edge.default]
+    targets = " and ".join(words.title(graph, edge.target) for edge in taken or default)
+    outcome = f" So on to {targets}{'' if taken else ', by the default flow'}." if targets else ""
+    return f"{'; '.join(map(verdict, checks))}.{outcome}"

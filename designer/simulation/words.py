@@ -1,0 +1,36 @@
+"""How a simulation names nodes, values and spans of time."""
+
+import json
+from datetime import timedelta
+from math import ceil
+from typing import Any
+
+from workflow_engine.analysis.wording import quoted, without_made_up_ids
+from workflow_engine.definition.graph import Graph
+
+LONGEST_VALUE = 300
+
+
+def title(graph: Graph, node_id: str | None) -> str:
+    if node_id not in graph.nodes:
+        return node_id or graph.process.name or graph.process.id
+    name = quoted(graph.nodes[node_id])
+    described = without_made_up_ids(graph, name)
+    return name[1:-1] if described == name else described
+
+
+def shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…"
+
+
+def listed(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {shown(value)}" for name, value in values.items())
+
+
+def span(length: timedelta) -> str:
+    """Rounded up to the second, in the form that a step of the clock takes."""
+    minutes, seconds = divmod(max(0, ceil(length.total_seconds())), 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = zip((*divmod(hours, 24), minutes, seconds), "dhms", strict=True)
+    return " ".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0s"

@@ -1,0 +1,146 @@
+"""The calls of a simulation, its scenarios, and the page that simulates a live instance."""
+
+from typing import Annotated, Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
+
+from designer.diagrams import Data, canvas_ids
+from designer.models import Draft
+from designer.questions import Typed
+from designer.simulation import copies, limits, scenarios
+from designer.simulation.moves import step_for
+from designer.simulation.rehearsal import Rehearsal, Step, TooLarge
+from designer.simulation.scene import scene
+from designer.views.advice import Diagram
+from designer.views.calls import Text, call, read
+from designer.views.links import general_urls, instance_url
+from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowEngine, WorkflowError
+from workflow_engine.access import Capability
+from workflow_engine.access.guards import requires
+
+
+class Choice(BaseModel):
+    key: str
+    option: str
+    typed: Typed = []
+
+
+class Run(Diagram):
+    process: str = ""
+    now: AwareDatetime
+    steps: Annotated[list[Step], Field(max_length=limits.MAX_STEPS)] = []
+
+    def definition(self) -> ProcessDefinition:
+        main = ProcessDefinition.from_bpmn(self.xml)
+        return next((other for other in main.runnable_companions if other.id == self.process), main)
+
+    def model_post_init(self, context: Any) -> None:
+        if not 2000 <= self.now.year < 3000 or any(
+            "expect" in step or "refused" in step for step in self.steps
+        ):
+            raise InvalidInput("This is not a run that the designer has made.")
+
+
+class Simulate(Run):
+    instance: str = ""
+    """The signed copy of a live instance to go on from."""
+    move: Choice | None = None
+
+
+class Named(Run):
+    name: Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+@call(Capability.VIEW)
+def simulate(request: HttpRequest) -> Data:
+    body = read(request, Simulate)
+
+    def begin() -> Rehearsal:
+        if body.instance:
+            return Rehearsal.of_export(copies.unpack(body.instance), body.now)
+        return Rehearsal.of_draft(body.definition(), body.now)
+
+    with limits.turn_of(request.user.get_username()):
+        rehearsal, stopped = begin(), None
+        try:
+            rehearsal.play(body.steps)
+        except TooLarge:
+            raise
+        except WorkflowError as error:
+            # The diagram has changed since. The run is shown as far as it still goes.
+            stopped = f"Step {len(rehearsal.steps) + 1} no longer fits the diagram. {error}"
+            rehearsal = begin().play(rehearsal.steps)
+        if body.move and not stopped:
+            rehearsal.take(step_for(rehearsal, body.move.key, body.move.option, body.move.typed))
+        shown = rehearsal.definition
+        others = (
+            [] if body.instance else [it for it in shown.companions if it.nodes and it.process.executable]
+        )
+        return scene(rehearsal, canvas_ids(body.xml)) | {
+            "steps": rehearsal.steps,
+            "stopped": stopped,
+            "process": shown.id,
+            "processes": sorted([it.id, it.name or it.process.pool or it.id] for it in (shown, *others)),
+        }
+
+
+@call(Capability.VIEW)
+def run_scenarios(request: HttpRequest, pk: int) -> Data:
+    with limits.turn_of(request.user.get_username()):
+        return scenarios.results(Draft.objects.get(pk=pk), read(request, Diagram).xml)
+
+
+@call(Capability.PUBLISH)
+def save_scenario(request: HttpRequest, pk: int) -> Data:
+    body, author = read(request, Named), request.user.get_username()
+    with limits.turn_of(author):
+        scenarios.save(Draft.objects.get(pk=pk), body.name, body.definition(), body.now, body.steps, author)
+    return {}
+
+
+class Doomed(BaseModel):
+    id: Annotated[int, Field(ge=0, lt=2**63)]
+
+
+@call(Capability.PUBLISH)
+def delete_scenario(request: HttpRequest, pk: int) -> Data:
+    Draft.objects.get(pk=pk).scenarios.filter(pk=read(request, Doomed).id).delete()
+    return {}
+
+
+@never_cache
+@requires(Capability.VIEW)
+def scenario_files(request: HttpRequest, pk: int) -> HttpResponse:
+    archive = scenarios.archive(get_object_or_404(Draft, pk=pk))
+    headers = {"Content-Disposition": content_disposition_header(True, "scenarios.zip")}
+    return HttpResponse(archive, content_type="application/zip", headers=headers)
+
+
+@never_cache
+@requires(Capability.VIEW)
+def instance_page(request: HttpRequest, instance_id: str) -> HttpResponse:
+    try:
+        instance = WorkflowEngine.durable().instance(instance_id)
+    except NotFound as error:
+        raise Http404 from error
+    urls, definition = general_urls(), instance.definition
+    back = instance_url(instance.id) or urls["library"]
+    try:
+        copy = copies.take(instance)
+    except InvalidInput as error:
+        return render(
+            request, "interlock_designer/too_large.html", {"reason": error, "back": back}, status=409
+        )
+    name = f"{definition.name or definition.id}: {instance.id}"
+    config = {
+        "draft": {"name": name, "processId": definition.id, "status": {"tone": "accent", "words": "Copy"}},
+        "content": {"xml": definition.to_bpmn(), "yaml": "", "typed": ""},
+        "instance": {"copy": copy, "now": timezone.now(), "back": back},
+        "urls": urls,
+    }
+    return render(request, "interlock_designer/editor.html", {"config": config})

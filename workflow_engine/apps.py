@@ -16,4 +16,5 @@ class EngineConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("workflow_engine.checks")
+        import_module("workflow_engine.connectors.wiring").connect()
         autodiscover_modules("handlers")

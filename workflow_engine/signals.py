@@ -1,1 +1,125 @@
-"""Django signals."""
+"""Django signals for the durable engine, sent after the commit by the process that made the change.
+
+The sender is `WorkflowEngine`. A receiver that raises is logged and harms nothing. A crash just after the
+commit loses the signal, so what must happen belongs in a handler or an intent.
+"""
+
+from typing import Any
+
+from django.apps import apps
+from django.dispatch import Signal
+
+from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.records import Instance
+from workflow_engine.definition.model import Kind
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.views import Event
+from workflow_engine.store.base import Transition
+
+__all__ = [
+    "attention_needed",
+    "event_recorded",
+    "incident_opened",
+    "instance_completed",
+    "instance_failed",
+    "instance_resumed",
+    "instance_started",
+    "instance_suspended",
+    "instance_terminated",
+    "intent_recorded",
+    "outcome_unknown",
+    "task_assigned",
+    "task_completed",
+    "task_created",
+    "task_withdrawn",
+]
+
+
+class _EventSignal(Signal):
+    """The engine is observed only while one of these has a receiver."""
+
+    def connect(self, *args: Any, **kwargs: Any) -> None:
+        super().connect(*args, **kwargs)
+        observe_if_heard()
+
+    def disconnect(self, *args: Any, **kwargs: Any) -> bool:
+        was_connected = super().disconnect(*args, **kwargs)
+        observe_if_heard()
+        return was_connected
+
+
+event_recorded = _EventSignal()
+instance_started = _EventSignal()
+instance_suspended = _EventSignal()
+instance_resumed = _EventSignal()
+instance_completed = _EventSignal()
+instance_terminated = _EventSignal()
+instance_failed = _EventSignal()
+task_created = _EventSignal()
+task_assigned = _EventSignal()
+task_completed = _EventSignal()
+task_withdrawn = _EventSignal()
+intent_recorded = _EventSignal()
+incident_opened = _EventSignal()
+outcome_unknown = _EventSignal()
+
+attention_needed = Signal()
+"""Sent by a worker, with an `alert` that sums up what has entered the attention queue."""
+
+_OF_INSTANCE = {
+    "instance.started": instance_started,
+    "instance.suspended": instance_suspended,
+    "instance.resumed": instance_resumed,
+    "instance.completed": instance_completed,
+    "instance.terminated": instance_terminated,
+    "instance.failed": instance_failed,
+}
+_OF_RECORD = {
+    "intent.recorded": (intent_recorded, "intent_id", "attempt"),
+    "incident.opened": (incident_opened, "incident_id", "incident"),
+    "attempt.unknown": (outcome_unknown, "attempt_id", "attempt"),
+}
+_OF_USER_TASK = {
+    "attempt.started": task_created,
+    "task.assigned": task_assigned,
+    "attempt.succeeded": task_completed,
+    "attempt.failed": task_completed,  # with an answer that `accept` turns down
+    "attempt.cancelled": task_withdrawn,
+}
+
+
+def observe_if_heard() -> None:
+    if not apps.models_ready:
+        return  # the app asks again when it is ready
+    observers = WorkflowEngine.durable().kernel.observers
+    heard = any(isinstance(found, _EventSignal) and found.receivers for found in tuple(globals().values()))
+    if heard and _send not in observers:
+        observers.append(_send)
+    elif not heard and _send in observers:
+        observers.remove(_send)
+
+
+def _send(instance: Instance, transition: Transition) -> None:
+    for event in Event.each_of(instance.id, transition):
+        facts = {"event": event, "instance_id": instance.id, "definition_id": instance.definition_id}
+        event_recorded.send_robust(WorkflowEngine, **facts)
+        if event.type in _OF_INSTANCE:
+            _OF_INSTANCE[event.type].send_robust(WorkflowEngine, **facts)
+        elif event.type in _OF_RECORD:
+            signal, name, key = _OF_RECORD[event.type]
+            signal.send_robust(WorkflowEngine, **facts, **{name: public_id(instance.uid, event.data[key])})
+        elif (
+            (of_task := _OF_USER_TASK.get(event.type))
+            and of_task.receivers
+            and _is_user_task(instance, event)
+        ):
+            of_task.send_robust(
+                WorkflowEngine, **facts, task_id=public_id(instance.uid, event.data["attempt"])
+            )
+
+
+def _is_user_task(instance: Instance, event: Event) -> bool:
+    node = (
+        WorkflowEngine.durable().kernel.catalog.definition_of(instance).graph.nodes.get(event.node_id or "")
+    )
+    return node is not None and node.kind is Kind.USER_TASK

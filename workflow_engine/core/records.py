@@ -323,6 +323,8 @@ class Intent:
     node_id: str
     created_at: datetime
     state: IntentState = IntentState.RECORDED
+    via: str = ""
+    """The way of delivery that its task names, until a deliverer has taken it over."""
 
 
 @dataclass

@@ -118,13 +118,17 @@ class Dispatcher:
     def fetch(self, handlers: Collection[str], limit: int) -> Turn:
         return self.claim(self._due_calls(handlers, limit))
 
-    def _due_calls(self, handlers: Collection[str], free: int) -> list[DueJob]:
+    def waiting(self, handlers: Collection[str], limit: int) -> list[DueJob]:
+        """The heads of the handlers' queues, without what is paused."""
         store = self.kernel.store
         paused = store.pauses.all()
         if paused:
             handlers = set(handlers) - {pause.name for pause in paused if pause.kind == "handler"}
         processes = [pause.name for pause in paused if pause.kind == "process"]
-        due = sorted(store.instances.due_jobs(handlers, self.kernel.now(), free, self._shunned, processes))
+        return sorted(store.instances.due_jobs(handlers, self.kernel.now(), limit, self._shunned, processes))
+
+    def _due_calls(self, handlers: Collection[str], free: int) -> list[DueJob]:
+        due = self.waiting(handlers, free)
         if self.resident:
             due = self._in_turns(due)
         chosen: list[DueJob] = []

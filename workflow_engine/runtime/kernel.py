@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from typing import Protocol
 
 from workflow_engine.core.records import Instance
 from workflow_engine.runtime.catalog import Catalog
@@ -12,6 +13,15 @@ from workflow_engine.store.base import Store, Transition
 
 Clock = Callable[[], datetime]
 Observer = Callable[[Instance, Transition], object]
+
+
+class Fleet(Protocol):
+    """Other processes, which call handlers in the worker's stead."""
+
+    def takes(self, handler: str) -> bool: ...
+
+    def relay(self, stop: threading.Event) -> None:
+        """Tell them of due jobs until `stop` is set. It runs on a thread of its own."""
 
 
 class Kernel:
@@ -25,6 +35,7 @@ class Kernel:
         """Called after each commit. Nothing essential may hang on them."""
         self.chores: list[Callable[[], bool]] = []
         """Background work for workers, a little at a time. Each says whether it has more."""
+        self.fleet: Fleet | None = None
         self.sleepers: set[threading.Event] = set()
         """Set after a commit that leaves work for a worker. That only shortens its poll."""
         self.in_flight: set[str] = set()

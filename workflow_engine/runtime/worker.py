@@ -37,6 +37,7 @@ class Worker:
         self.grace = grace
         self._kernel = kernel = engine.kernel
         self._dispatcher = Dispatcher(kernel, self.name, timedelta(seconds=lease), self._room, resident=True)
+        self._handlers = {name for name in kernel.handlers if not (kernel.fleet and kernel.fleet.takes(name))}
         self._pool = Threads(kernel)
         self._leases = Leases(kernel, timedelta(seconds=lease))
         self._wake = threading.Event()
@@ -53,7 +54,9 @@ class Worker:
         """Until `stop`, and then until the calls under way are recorded or the grace time is over."""
         store = self._kernel.store
         self._kernel.sleepers.add(self._wake)
-        pause = POLL
+        pause, ended = POLL, threading.Event()
+        if fleet := self._kernel.fleet:
+            threading.Thread(target=fleet.relay, args=(ended,), daemon=True).start()
         try:
             while not self._is_done():
                 self._wake.clear()
@@ -71,6 +74,7 @@ class Worker:
                     self._wake.wait(POLL)
             self._sign_off()
         finally:
+            ended.set()
             self._kernel.sleepers.discard(self._wake)
             store.release()
 
@@ -101,7 +105,7 @@ class Worker:
         free = self.threads - self._running.total()
         if free or turn.stirred or not busy or time.monotonic() - self._looked >= POLL:
             self._looked = time.monotonic()
-            busy |= self._begin(self._dispatcher.look(self._kernel.handlers, free)).progress
+            busy |= self._begin(self._dispatcher.look(self._handlers, free)).progress
         busy |= self._do_chores()
         if time.monotonic() - self._beaten >= BEAT:
             self._beat()
@@ -127,6 +131,8 @@ class Worker:
         if self._give_up_at is not None or self._running.total() + len(started) >= self.threads:
             return False
         name = call.task.handler
+        if name not in self._handlers:
+            return False
         limit = self._kernel.handlers[name].concurrency
         return not limit or self._running[name] + sum(other.task.handler == name for other in started) < limit
 

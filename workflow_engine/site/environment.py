@@ -5,7 +5,7 @@ import secrets
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
@@ -38,6 +38,28 @@ def public_url() -> SplitResult | None:
     if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/"):
         raise ImproperlyConfigured("INTERLOCK_URL must be like https://flows.example.com, without a path.")
     return url
+
+
+def mail_server() -> dict[str, Any]:
+    """Django's EMAIL_* settings."""
+    if not (text := os.environ.get("INTERLOCK_SMTP_URL", "").strip()):
+        return {}
+    try:
+        url = urlsplit(text)
+        port = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}[url.scheme]
+        return {
+            "EMAIL_HOST": url.hostname,
+            "EMAIL_PORT": url.port or port,
+            "EMAIL_HOST_USER": unquote(url.username or ""),
+            "EMAIL_HOST_PASSWORD": unquote(url.password or ""),
+            "EMAIL_USE_SSL": url.scheme == "smtps",
+            "EMAIL_USE_TLS": url.scheme == "smtp+starttls",
+        }
+    except (KeyError, ValueError):
+        remedy = (
+            "like smtps://user:password@host, percent-encoded. The other schemes are smtp+starttls and smtp"
+        )
+        raise ImproperlyConfigured(f"INTERLOCK_SMTP_URL must be {remedy}.") from None
 
 
 def database(home: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import os
 
 from workflow_engine.definition.limits import MAX_FILE_SIZE
-from workflow_engine.site.environment import database, open_home, public_url, secret_key
+from workflow_engine.site.environment import database, mail_server, open_home, public_url, secret_key
 
 INTERLOCK_HOME = open_home()
 SECRET_KEY = os.environ.get("INTERLOCK_SECRET_KEY") or secret_key(INTERLOCK_HOME)
@@ -91,6 +91,8 @@ SERVESTATIC_ALLOW_ALL_ORIGINS = False
 # An entry bundle keeps its name across versions, so browsers ask each time; the rest carry a hash.
 SERVESTATIC_MAX_AGE = 0
 SERVESTATIC_IMMUTABLE_FILE_TEST = r"/bundles/interlock/(chunks|assets)/"
+
+globals().update(mail_server())
 
 TIME_ZONE = os.environ.get("INTERLOCK_TIME_ZONE", "UTC")
 USE_I18N = False

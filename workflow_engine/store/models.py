@@ -318,10 +318,14 @@ class Intent(Holds[records.Intent], models.Model):
     node_id = models.TextField()
     created_at = models.DateTimeField()
     state = models.TextField()
+    via = models.TextField()
     data = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["state", "created_at"], name="interlock_intent_state")]
+        indexes = [
+            models.Index(fields=["state", "created_at"], name="interlock_intent_state"),
+            models.Index(fields=["state", "via", "created_at"], name="interlock_intent_via"),
+        ]
 
 
 class Compensation(Holds[records.Compensation], models.Model):
@@ -428,6 +432,22 @@ class BatchItem(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["batch", "state", "id"], name="interlock_batch_item")]
+
+
+class Alerted(models.Model):
+    """An incident or an unknown attempt that an alert has told of."""
+
+    instance_serial = models.BigIntegerField()
+    kind = models.TextField()
+    number = models.IntegerField()
+    at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["instance_serial", "kind", "number"], name="interlock_alerted_once"
+            )
+        ]
 
 
 class AuditEntry(models.Model):

@@ -1,6 +1,7 @@
 """Stands in for the handlers. A call begins as a worker's would, and waits until it is given its answer."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 from workflow_engine import feel
@@ -21,7 +22,9 @@ class StandIns(Mapping[str, Handler]):
 
     def __getitem__(self, name: str) -> Handler:
         real = self._handlers[name]
-        return Handler(name, real.function, effect=real.effect)
+        stand_in = copy(real)
+        stand_in.inline = False
+        return stand_in
 
     def __contains__(self, name: object) -> bool:
         return False

@@ -9,7 +9,7 @@ from workflow_engine.core.elements import events
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import attempts, blocking, currency, gate, outcomes, sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
-from workflow_engine.core.expressions import Context, cannot_evaluate
+from workflow_engine.core.expressions import MAX_NAME, Context, cannot_evaluate
 from workflow_engine.core.records import Activity, Attempt, Intent, JobKind, Outcome, UserTask, Wait
 from workflow_engine.core.run import HandlerTraits, Run, Stuck
 from workflow_engine.definition.model import Effect, Node
@@ -84,7 +84,8 @@ class SendTask(Task):
 class IntentTask(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         attempt = attempts.start(run, activity, attempts.prepare(run, activity, relied))
-        run.intents.add(Intent(attempt.id, activity.node_id, run.now))
+        via = (run.node(activity).inputs or {}).get("via")  # as written, so that no variable decides it
+        run.intents.add(Intent(attempt.id, activity.node_id, run.now, via=str(via or "").lower()[:MAX_NAME]))
         run.emit("intent.recorded", attempt)
         return_at_once(run, activity, attempt)
 

@@ -55,7 +55,8 @@ class DatabaseStore:
         )
 
     def after_commit(self, callback: Callable[[], object]) -> None:
-        transaction.on_commit(callback, robust=True)
+        # Django logs a failure under the callback's name, and raises if, like a partial, it has none.
+        transaction.on_commit(lambda: callback(), robust=True)
 
     def is_passing(self, error: BaseException) -> bool:
         return isinstance(error, OperationalError | InterfaceError)

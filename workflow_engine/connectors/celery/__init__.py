@@ -1,0 +1,1 @@
+"""Handlers on a Celery fleet. Jobs stay in our table; a message only tells of one."""

@@ -1,0 +1,88 @@
+"""The worker's side: it sends a message for each due job, and again while nobody has claimed the job."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from celery.app.utils import find_app
+
+from workflow_engine.connectors import options
+from workflow_engine.connectors.celery import task
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime.calling import DEFAULT_LEASE
+from workflow_engine.runtime.dispatcher import Dispatcher
+from workflow_engine.runtime.kernel import Kernel
+
+logger = logging.getLogger("interlock.worker")
+
+APP, QUEUES = "INTERLOCK_CELERY_APP", "INTERLOCK_CELERY_QUEUES"
+LOCAL = "-"
+"""In place of a queue: the worker calls the handler itself."""
+WINDOW = 100
+"""Unclaimed jobs of one queue that have a message. A backlog waits in the table, not in the broker."""
+POLL = 0.05
+MAX_PAUSE = 2.0
+MAX_PATIENCE = 16
+"""The wait before a message is sent again doubles up to this many times the first."""
+
+
+class _Sent(NamedTuple):
+    again_at: float
+    patience: int
+
+
+def queues() -> dict[str, str]:
+    """Patterns of handlers' names, and their queues."""
+    if isinstance(given := options.option(QUEUES), Mapping):
+        return dict(given)
+    pairs = [entry.partition("=") for entry in options.items(QUEUES)]
+    if not all(pattern and queue for pattern, _, queue in pairs):
+        raise InvalidInput(f"{QUEUES} must be like billing.*=billing,reports.render=slow.")
+    return {pattern: queue for pattern, _, queue in pairs}
+
+
+def resend_after() -> float:
+    return options.duration("INTERLOCK_CELERY_RESEND", "30s").total_seconds()
+
+
+class Relay:
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = kernel
+        self._dispatcher = Dispatcher(kernel, "relay", DEFAULT_LEASE, lambda *_: False, resident=False)
+        self._sent: dict[str, _Sent] = {}
+
+    def takes(self, handler: str) -> bool:
+        return _queue_of(handler) != LOCAL
+
+    def relay(self, stop: threading.Event) -> None:
+        pause = POLL
+        while not stop.wait(pause):
+            try:
+                self.send_due(find_app(options.option(APP)))
+                pause = POLL
+            except Exception as error:
+                pause = min(pause * 4, MAX_PAUSE)
+                logger.warning("Jobs cannot be sent to Celery, trying again in %.1f s: %s", pause, error)
+                self._kernel.store.release()
+        self._kernel.store.release()
+
+    def send_due(self, app: Any) -> None:
+        due = self._dispatcher.waiting([name for name in self._kernel.handlers if self.takes(name)], WINDOW)
+        jobs = {task.job_id(job): job for job in due}
+        self._sent = {job_id: sent for job_id, sent in self._sent.items() if job_id in jobs}
+        for job_id, job in jobs.items():
+            sent = self._sent.get(job_id)
+            if sent is None or time.monotonic() >= sent.again_at:
+                app.send_task(
+                    task.NAME, [job_id], queue=_queue_of(job.handler), ignore_result=True, retry=False
+                )
+                patience = min(sent.patience * 2, MAX_PATIENCE) if sent else 1
+                self._sent[job_id] = _Sent(time.monotonic() + patience * resend_after(), patience)
+
+
+def _queue_of(handler: str) -> str | None:
+    """None leaves it to Celery's own routing."""
+    return next((queue for pattern, queue in queues().items() if fnmatchcase(handler, pattern)), None)

@@ -1,0 +1,74 @@
+"""The fleet's side: claim the job, call its handler under a lease, and record the answer."""
+
+import logging
+import time
+from datetime import timedelta
+
+from celery import shared_task
+
+from workflow_engine.connectors import options
+from workflow_engine.core.records import JobKind
+from workflow_engine.runtime.calling import Leases, answer, process_name
+from workflow_engine.runtime.dispatcher import Answer, Dispatcher
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.store import models
+from workflow_engine.store.base import DueJob
+
+logger = logging.getLogger("interlock.worker")
+
+NAME = "interlock.call"
+MAX_PAUSE = 2.0
+
+
+def job_id(job: DueJob) -> str:
+    return f"{job.serial}-{job.id}"
+
+
+def lease() -> timedelta:
+    return options.duration("INTERLOCK_CELERY_LEASE", "30s")
+
+
+def _find(job_id: str) -> DueJob | None:
+    serial, number = map(int, job_id.split("-"))
+    rows = models.Job.objects.filter(instance_id=serial, id=number, kind=JobKind.CALL)
+    for due, instance_id, handler, bulk in rows.values_list("due", "instance__id", "handler", "bulk"):
+        return DueJob(due, serial, number, instance_id, JobKind.CALL, handler, bulk)
+    return None
+
+
+@shared_task(name=NAME, ignore_result=True)  # type: ignore[untyped-decorator]
+def call(job_id: str) -> None:
+    """Of several messages for one job, only the first finds it."""
+    kernel = WorkflowEngine.durable().kernel
+    if (job := _find(job_id)) is None:
+        return
+    if job.handler not in kernel.handlers:
+        logger.error("This Celery worker lacks the handler '%s', so its job goes on waiting", job.handler)
+        return
+    # What follows from the answer may belong on another queue, so there is room for this job alone.
+    room = True
+    dispatcher = Dispatcher(kernel, f"celery:{process_name()}", lease(), lambda *_: room, resident=False)
+    claimed, room = dispatcher.claim([job]).calls, False
+    leases = Leases(kernel, dispatcher.lease)
+    for started in claimed:
+        leases.hold(started)
+        try:
+            _record(dispatcher, (started, answer(kernel, started)))
+        finally:
+            leases.drop(started)
+
+
+def _record(dispatcher: Dispatcher, held: Answer) -> None:
+    """The handler is not called again, so its answer is kept until the database takes it."""
+    store, pause = dispatcher.kernel.store, 0.1
+    while True:
+        try:
+            if not dispatcher.record([held]).unsaved:
+                return
+        except Exception as error:
+            if not store.is_passing(error):
+                raise
+            logger.warning("An answer cannot be saved, trying again in %.1f s: %s", pause, error)
+        store.release()
+        time.sleep(pause)
+        pause = min(pause * 2, MAX_PAUSE)

@@ -1,0 +1,124 @@
+"""The handler that sends one e-mail. It refuses only when the backend certainly has not accepted it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from email.utils import parseaddr
+from smtplib import SMTPRecipientsRefused, SMTPResponseException
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.mail import EmailMessage, get_connection
+from django.core.validators import validate_email
+
+from workflow_engine.connectors import options
+from workflow_engine.connectors.inputs import as_text, wrong_names
+from workflow_engine.core.records import IntentState
+from workflow_engine.definition.model import Node
+from workflow_engine.definition.templates import expressions_in
+from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.handlers import Handler, Task
+
+SENDER = "INTERLOCK_EMAIL_FROM"
+RECIPIENTS = ("to", "cc", "bcc", "reply_to")
+INPUTS = (*RECIPIENTS, "subject", "text")
+NEEDED = ("to", "subject")
+MAX_ADDRESSES = 50
+TIMEOUT = 30
+"""Seconds that a mail server may be silent, unless EMAIL_TIMEOUT says otherwise."""
+SWITCHED_OFF = f"No e-mail is sent until an administrator sets {SENDER}."
+
+
+def addresses(given: object, name: str) -> list[str]:
+    """One text is one address, so that a value with a comma cannot add a recipient."""
+    found = [as_text(item, f"'{name}'").strip() for item in (given if isinstance(given, list) else [given])]
+    if len(found) > MAX_ADDRESSES:
+        raise InvalidInput(f"'{name}' has more than {MAX_ADDRESSES} addresses. Repeat the task instead.")
+    for address in found:
+        try:
+            validate_email(address)
+            # Quotes and encoded words can hold commas and line breaks.
+            if '"' in address or "=?" in address or not address.isprintable():
+                raise ValidationError(address)
+        except ValidationError:
+            raise InvalidInput(
+                f"{address!r:.80} in '{name}' is not an e-mail address. Write it like ada@example.com, "
+                "and several as a list."
+            ) from None
+    return found
+
+
+def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
+    if not (sender := options.option(SENDER)):
+        raise InvalidInput(SWITCHED_OFF)
+    for mistake in wrong_names(inputs, (*INPUTS, "intent"), NEEDED):
+        raise InvalidInput(mistake)
+    lists: dict[str, Any] = {name: addresses(inputs[name], name) for name in RECIPIENTS if inputs.get(name)}
+    subject = " ".join(as_text(inputs["subject"], "'subject'").split())
+    text = "" if inputs.get("text") is None else as_text(inputs["text"], "'text'")
+    # The key finds the message in a mail server's log, when its outcome is unknown.
+    domain = parseaddr(sender)[1].rpartition("@")[2].encode("idna").decode()
+    headers = {"Message-ID": f"<{key}@{domain}>", "Auto-Submitted": "auto-generated"}
+    return EmailMessage(subject, text, sender, headers=headers, **lists)
+
+
+def send(task: Task) -> None:
+    """Sends an e-mail."""
+    try:
+        message = compose(task.inputs, task.idempotency_key)
+        message.message()  # what cannot be encoded fails here, and not on the way
+    except (InvalidInput, ValueError) as error:
+        raise TaskRefused(str(error), retry=False) from None
+    try:
+        backend = get_connection(timeout=settings.EMAIL_TIMEOUT or TIMEOUT)
+        backend.open()
+    except Exception as error:
+        raise TaskRefused(f"The mail backend cannot be reached: {error}") from None
+    try:
+        if intent := task.inputs.get("intent"):
+            _require_recorded(intent)
+        if not backend.send_messages([message]):
+            raise TaskRefused("The mail backend did not accept the message")
+    except SMTPRecipientsRefused as error:
+        raise _refusal(*min(error.recipients.values())) from None
+    except SMTPResponseException as error:
+        if 400 <= error.smtp_code < 600:
+            raise _refusal(error.smtp_code, error.smtp_error) from None
+        raise
+    finally:
+        with suppress(Exception):  # a failed farewell changes nothing
+            backend.close()
+
+
+def _require_recorded(intent_id: str) -> None:
+    """As late as can be: the connection is open, and the message ready."""
+    try:
+        intents = WorkflowEngine.durable().instance_of(intent_id).intents()
+    except Exception as error:
+        raise TaskRefused(f"The intent cannot be looked up: {error}") from None
+    if not any(intent.id == intent_id and intent.state is IntentState.RECORDED for intent in intents):
+        raise BpmnError("not-needed", "The intent was superseded, or someone else has delivered it.")
+
+
+def _refusal(code: int, text: bytes | str) -> TaskRefused:
+    said = text.decode(errors="replace") if isinstance(text, bytes) else text
+    return TaskRefused(f"The mail server said {code} {said}", retry=code < 500)
+
+
+class EmailHandler(Handler):
+    def __init__(self) -> None:
+        super().__init__("interlock.email", send)
+
+    def problems(self, node: Node) -> Iterator[Problem]:
+        inputs = node.inputs or {}
+        for mistake in wrong_names(inputs, (*INPUTS, "intent"), NEEDED):
+            yield Problem("error", "email", mistake, node.id)
+        for name in RECIPIENTS:
+            try:
+                if inputs.get(name) and not any(expressions_in(inputs[name])):
+                    addresses(inputs[name], name)
+            except InvalidInput as error:
+                yield Problem("error", "email", str(error), node.id)
+        if not options.option(SENDER):
+            yield Problem("warning", "email", SWITCHED_OFF, node.id)

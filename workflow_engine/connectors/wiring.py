@@ -1,0 +1,20 @@
+"""Attaches what needs Django to the durable engine, once the apps are loaded."""
+
+from functools import partial
+
+from workflow_engine import signals
+from workflow_engine.connectors import alerts, options
+from workflow_engine.connectors.email import intents, sending
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.handlers import registry
+
+
+def connect() -> None:
+    engine = WorkflowEngine.durable()
+    signals.observe_if_heard()
+    registry.update({handler.name: handler for handler in (sending.EmailHandler(), intents.ACKNOWLEDGE)})
+    engine.kernel.chores += [partial(intents.hand_over, engine), alerts.Alerts(engine)]
+    if options.option("INTERLOCK_CELERY_APP"):
+        from workflow_engine.connectors.celery.relay import Relay
+
+        engine.kernel.fleet = Relay(engine.kernel)

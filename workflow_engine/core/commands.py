@@ -74,7 +74,7 @@ def _pass_on(run: Run, command: str, event_type: str, reason: str | None) -> Non
 def complete(run: Run, reason: str | None = None) -> None:
     instance = run.instance
     lifecycle.guard("complete", instance.state, instance.id)
-    reasons = [gap.sentence(run, TOP) for gap in gate.completion_gaps(run) + gate.open_calls(run)]
+    reasons = [gap.sentence(run, run.title(TOP)) for gap in gate.completion_gaps(run) + gate.open_calls(run)]
     reasons += [
         f"Cancelling {currency.name(run, attempt)} would leave its outcome unknown"
         for token in run.activities.all()

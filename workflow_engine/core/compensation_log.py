@@ -14,6 +14,12 @@ def note_completion(run: Run, activity: Activity) -> None:
         return
     place = place_of(run, activity)
     scope = run.parent(activity)
+    attempt = run.attempts.get(activity.attempt)
+    if attempt and attempt.settled_by:
+        # Its token may have left while the outcome was unknown, and have been brought back since.
+        for earlier in run.compensations.find("scope", scope.id):
+            if earlier.attempt == attempt.id and not earlier.taken:
+                run.compensations.remove(earlier)
     entry = Compensation(run.next_id(), scope.id, activity.id, node.id, handler, attempt=activity.attempt)
     if activity.role is Role.IN_PLACE:
         entry.scope = place.scopes.get(run.graph.parent[node.id], scope.id)

@@ -27,14 +27,20 @@ def end(
     instance.state, instance.reason, instance.ended_at = state, reason, run.now
     instance.rounds = {}
     run.emit(f"instance.{state}", **({"reason": reason} if reason else {}))
+    tell_caller(run, error, hops)
+
+
+def tell_caller(run: Run, error: Mapping[str, Any] | None = None, hops: int = 0) -> None:
+    instance = run.instance
     if instance.parent_id:
-        instance.released = not has_doubt(run)
-        returned = run.variables.all() if state is ProcessState.COMPLETED else []
+        instance.released, instance.excused = _standing(run)
+        returned = run.variables.all() if instance.state is ProcessState.COMPLETED else []
         report = {
             "call": instance.parent_call,
             "released": instance.released,
-            "state": state.value,
-            "reason": reason,
+            "excused": instance.excused,
+            "state": instance.state.value,
+            "reason": instance.reason,
             "error": error,
             "hops": hops,
             "variables": {variable.id: variable.value for variable in returned},
@@ -52,13 +58,18 @@ def fail_instance(run: Run, root: Activity, reason: str) -> None:
     fail(run, reason)
 
 
-def has_doubt(run: Run) -> bool:
-    return bool(run.calls.size) or any(not attempt.waived for attempt in run.unsettled())
+def _standing(run: Run) -> tuple[bool, bool]:
+    """Whether nothing is in doubt, here or in a called instance, and whether all that is has been waived."""
+    waived = [call.excused for call in run.calls.all()] + [attempt.waived for attempt in run.unsettled()]
+    return not waived, all(waived)
 
 
 def release_caller(run: Run) -> None:
     """The caller does not call again, or complete, until it hears that nothing here is in doubt."""
     instance = run.instance
-    if instance.parent_id and instance.state.ended and not instance.released and not has_doubt(run):
-        instance.released = True
-        run.outbox.append(outbox.Notice(instance.parent_id, "child_released", {"call": instance.parent_call}))
+    if not instance.parent_id or not instance.state.ended or instance.released:
+        return
+    if (standing := _standing(run)) != (instance.released, instance.excused):
+        instance.released, instance.excused = standing
+        report = {"call": instance.parent_call, "released": instance.released, "excused": instance.excused}
+        run.outbox.append(outbox.Notice(instance.parent_id, "child_released", report))

@@ -74,13 +74,13 @@ def _notice_changes(run: Run) -> None:
     if not run.facts_changed and not run.variables_changed:
         return
     root = run.activities.get(ROOT)
-    if run.facts_changed:
+    if run.variables_changed or run.evidence_shaken:
         review.supersede_stale_intents(run)
-        if root and review.is_needed(run):
-            run.at_rest(review.review_evidence, root)
+    if run.facts_changed and root and review.is_needed(run):
+        run.at_rest(review.review_evidence, root)
     if run.variables_changed and root and run.subscriptions.size and run.graph.has_conditional_events:
         run.next(triggers.check_conditions, root)
-    run.facts_changed = run.variables_changed = False
+    run.facts_changed = run.variables_changed = run.evidence_shaken = False
 
 
 def close(run: Run) -> None:

@@ -53,12 +53,14 @@ def _caller(run: Run, arguments: Arguments) -> Activity | None:
 def _child_ended(run: Run, arguments: Arguments) -> None:
     if caller := _caller(run, arguments):
         run.receive(call_activity.return_from_call, caller, run.calls[caller.subject].child_id, arguments)
-    if arguments["released"]:
-        _child_released(run, arguments)
+    _child_released(run, arguments)
 
 
 def _child_released(run: Run, arguments: Arguments) -> None:
-    run.calls.discard(arguments["call"])
+    if arguments["released"]:
+        run.calls.discard(arguments["call"])
+    elif call := run.calls.get(arguments["call"]):
+        call.excused = arguments["excused"]
     run.facts_changed = True
 
 

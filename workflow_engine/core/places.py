@@ -53,12 +53,38 @@ def lane_of(run: Run, at: Activity | Attempt) -> str:
     return lane(run.graph, at.node_id, at.path)
 
 
-def tokens_in_lane(run: Run, node_id: str, path: Mapping[str, str] | None) -> list[Activity]:
-    wanted = lane(run.graph, node_id, path)
+def round_key(lane: str, scope: int) -> str:
+    """Runs of one subprocess at the same time share their lanes, so each also keeps its own rounds."""
+    return f"{lane}/@{scope}"
+
+
+def note_round(run: Run, body: Activity) -> None:
+    """Which iterations of a finished multi-instance activity count as its evidence."""
+    key, rounds = lane_of(run, body), run.instance.rounds
+    for old in [name for name in rounds if name.startswith(f"{key}/@")]:
+        if run.activities.get(int(old.rpartition("@")[2])) is None:
+            del rounds[old]
+    around = [
+        scope.id for scope in run.lineage(body) if scope.role is Role.PLAIN and scope.parent is not None
+    ]
+    for name in (key, *(round_key(key, scope) for scope in around)):
+        rounds[name] = [body.id, body.completed]
+
+
+def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:
+    """Those at the attempt's stage, or at a neighbour, for its item and in its run of the scope."""
+    node_id = node_id or attempt.node_id
+    found = run.activities.find("node_id", node_id)
+    if not found:
+        return []
+    wanted, scope = lane(run.graph, node_id, attempt.path), nearest_live_scope(run, attempt)
     return [
         token
-        for token in run.activities.find("node_id", node_id)
-        if token.role not in (Role.BODY, Role.UNDO) and not token.done and lane_of(run, token) == wanted
+        for token in found
+        if token.role not in (Role.BODY, Role.UNDO)
+        and not token.done
+        and lane_of(run, token) == wanted
+        and place_of(run, token).scopes.get(scope.node_id) == scope.id
     ]
 
 

@@ -46,6 +46,8 @@ class Instance:
     suspended_by_parent: bool = False
     released: bool = False
     """The caller has been told that nothing here is in doubt any more."""
+    excused: bool = False
+    """The caller has been told that all doubt here is waived."""
 
     last_id: int = 0
     last_attempt: int = 0
@@ -257,7 +259,7 @@ class Attempt:
     revoked: str | None = None
     waived: bool = False
     waiver: Mapping[str, Any] | None = None
-    """`reason`, `by`, and `reads`: the versions for which the waiver holds."""
+    """`reason` and `by`. Unless it is of doubt alone, also the `reads` and setbacks (`despite`) it covers."""
 
 
 @dataclass
@@ -353,6 +355,8 @@ class Call:
     activity: int
     lane: str
     child_id: str
+    excused: bool = False
+    """Its doubt is waived: the caller may complete, but not call again."""
 
 
 Record = (

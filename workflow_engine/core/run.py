@@ -97,6 +97,8 @@ class Run(InstanceState):
         self.facts_changed = False
         """A variable or an attempt changed, so what is blocked deserves another look."""
         self.variables_changed = False
+        self.evidence_shaken = False
+        """An attempt that had ended was settled, contradicted or revoked."""
 
     @property
     def root(self) -> Activity:

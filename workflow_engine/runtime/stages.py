@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from workflow_engine.core.evidence import actions, stages
+from workflow_engine.core.evidence import actions, blocking, stages
 from workflow_engine.core.evidence.actions import Offer
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.evidence.currency import Gap
@@ -26,14 +26,14 @@ class Reason(View, str):
     stage: str | None
     attempt_id: str | None
     variable: str | None
+    instance_id: str | None
+    """The called instance in which the cause lies."""
 
     @classmethod
     def of(cls, sentence: str, kind: str, **facts: str | None) -> Self:
         reason = cls(sentence)
-        vars(reason).update(
-            {"sentence": sentence, "kind": kind, "stage": None, "attempt_id": None, "variable": None}
-        )
-        vars(reason).update(facts)
+        blank = dict.fromkeys(("stage", "attempt_id", "variable", "instance_id"))
+        vars(reason).update({"sentence": sentence, "kind": kind, **blank, **facts})
         return reason
 
 
@@ -91,6 +91,7 @@ def _reasons(run: Run, gaps: Iterable[Gap], seeker: str | None) -> list[Reason]:
             stage=gap.stage,
             attempt_id=public_id(run.instance.uid, gap.cause.id) if gap.cause else None,
             variable=gap.variable,
+            instance_id=gap.child_id,
         )
         for gap in gaps
     ]
@@ -111,7 +112,7 @@ def stages_of(run: Run) -> dict[str, Stage]:
 def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
     last = attempts[-1] if attempts else None
     standing = stages.standing(run, node_id, last)
-    reasons = _reasons(run, standing.gaps, node_id) + _reasons(run, standing.stale, None)
+    reasons = _reasons(run, standing.gaps, run.title(node_id)) + _reasons(run, standing.stale, None)
     if last and last.error and standing.state in (StageState.FAILED, StageState.UNKNOWN):
         reasons.append(
             Reason.of(last.error, standing.state.value, attempt_id=public_id(run.instance.uid, last.id))
@@ -150,10 +151,9 @@ def blocked_in(run: Run, known: dict[str, Stage]) -> list[Blocked]:
     ]
     for token in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
         if token.node_id not in known or token.role is Role.UNDO:
-            gaps, title = stages.gaps_of(run, token), run.title(token.node_id)
-            label = f"Compensation of {title}" if token.role is Role.UNDO else title
+            gaps, label = stages.gaps_of(run, token), blocking.title(run, token)
             offers = [Action.of(run, offer) for offer in actions.to_close(run, gaps)]
-            found.append(Blocked(token.node_id or None, label, _reasons(run, gaps, token.node_id), offers))
+            found.append(Blocked(token.node_id or None, label, _reasons(run, gaps, label), offers))
     return found
 
 

@@ -61,7 +61,7 @@ def compensate(run: Run, undo: Activity) -> None:
         blocking.block(run, undo, [currency.doubt_about(run, attempt)], compensate)
         return
     blocking.unblock(run, undo)
-    if attempt and attempt.outcome is Outcome.FAILED and not attempt.unsettled:
+    if attempt and attempt.outcome in (Outcome.FAILED, Outcome.CANCELLED) and not attempt.unsettled:
         _close(run, undo, entry)
         return
     _emit(run, "activity.compensating", entry)

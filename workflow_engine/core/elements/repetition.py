@@ -14,7 +14,7 @@ from workflow_engine import feel
 from workflow_engine.core import tokens, variables
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, describe
-from workflow_engine.core.places import lane_of
+from workflow_engine.core.places import lane_of, note_round
 from workflow_engine.core.records import Activity, Item, Role
 from workflow_engine.core.run import Run, step
 from workflow_engine.definition.model import ForEach, Loop
@@ -167,7 +167,7 @@ def _complete(run: Run, body: Activity) -> None:
         collected = [item.value for item in run.items.find("owner", body.id) if item.id.startswith(prefix)]
         outputs = {node.for_each.into: [value for _, value in sorted(collected, key=lambda pair: pair[0])]}
     if any(node.id == stage or node.id in run.graph.ancestors(stage) for stage in run.graph.evidence_stages):
-        run.instance.rounds[lane_of(run, body)] = [body.id, body.completed]
+        note_round(run, body)
     _drop_items(run, body)
     tokens.complete(run, body, outputs)
 

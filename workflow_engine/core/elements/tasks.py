@@ -30,7 +30,8 @@ class Task(Element):
 
     def cancel(self, run: Run, activity: Activity) -> None:
         attempt = withdraw(run, activity, "Its token was cancelled before there was a result")
-        if attempt and (attempt.unsettled or attempt.outcome is Outcome.SUCCEEDED):
+        # A settlement as failed may yet be contradicted.
+        if attempt and (attempt.unsettled or attempt.by_hand or attempt.outcome is Outcome.SUCCEEDED):
             compensation_log.note_completion(run, activity)
 
 

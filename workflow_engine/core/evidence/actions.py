@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workflow_engine.core import incidents
-from workflow_engine.core.evidence import currency, gate, sequel
+from workflow_engine.core.evidence import blocking, currency, gate, lookup, sequel
 from workflow_engine.core.evidence.currency import Gap, Lack
-from workflow_engine.core.places import tokens_in_lane
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.places import place_of, tokens_beside
 from workflow_engine.core.records import Activity, Attempt, Incident, IncidentKind, Outcome, Role, Wait
 from workflow_engine.core.run import Run
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Kind
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Offer:
     attempt: int | None = None
     activity: int | None = None
     variable: str | None = None
+    subject: int | None = None
+    """For a verifier, the attempt that it verifies."""
 
 
 @dataclass(frozen=True)
@@ -36,19 +41,26 @@ def positions(run: Run, node_id: str) -> list[Position]:
         if token.role is not Role.UNDO
     ]
     seen = {position.attempt.id for position in found if position.attempt}
-    doubtful = [attempt for attempt in run.unsettled() if attempt.node_id == node_id]
-    for attempt in (*doubtful, *(currency.attempts_that_count(run, node_id, None) or ())):
+    wanted = [request.attempt for request in requests(run) if request.node_id == node_id]
+    attempts = [attempt for attempt in run.unsettled() if attempt.node_id == node_id]
+    attempts += [run.attempts[number] for number in wanted if number]
+    if node_id in run.graph.evidence_stages:
+        attempts += lookup.attempts_that_count(run, node_id, None) or ()
+        container = run.graph.parent[node_id]
+        for scope in run.activities.find("node_id", container) if container != TOP else ():
+            if scope.role is Role.PLAIN:
+                attempts += lookup.attempts_that_count(run, node_id, place_of(run, scope)) or ()
+    for attempt in attempts:
         if attempt.id not in seen:
             seen.add(attempt.id)
             found.append(Position(node_id, None, attempt))
-    if any(wanted.node_id == node_id and not wanted.attempt for wanted in _requests(run)):
-        found.append(Position(node_id, None, None))
-    return found
+    return [*found, Position(node_id, None, None)] if None in wanted else found
 
 
-def _requests(run: Run) -> list[Incident]:
+def requests(run: Run) -> list[Incident]:
     """Incidents in which a blocked token asks for evidence that nothing will bring."""
-    return [incident for incident in run.incidents.find("kind", IncidentKind.STUCK) if incident.retry is None]
+    kinds = (IncidentKind.STUCK, IncidentKind.STALE)
+    return [found for kind in kinds for found in run.incidents.find("kind", kind) if found.retry is None]
 
 
 def position_of(run: Run, attempt: Attempt) -> Position:
@@ -57,9 +69,10 @@ def position_of(run: Run, attempt: Attempt) -> Position:
 
 
 def retryable(run: Run, token: Activity) -> list[Incident]:
-    if not token.done and gate.in_doubt(run, token):
-        return []
-    return [incident for incident in incidents.held_by(run, token) if incident.retry]
+    found = [incident for incident in incidents.held_by(run, token) if incident.retry]
+    # Going on from a stored result starts nothing.
+    starts = any(incident.retry and incident.retry[0] != sequel.conclude.__name__ for incident in found)
+    return [] if starts and not token.done and gate.in_doubt(run, token) else found
 
 
 def offers(run: Run, position: Position) -> list[Offer]:
@@ -67,24 +80,42 @@ def offers(run: Run, position: Position) -> list[Offer]:
     allowed = {"settle": bool(attempt and attempt.unsettled), "waive": _may_waive(run, position)}
     if not run.instance.state.ended:
         allowed = {
-            "complete": bool(token and token.wait is Wait.PERSON),
+            "complete": bool(token and _is_open(run, token)),
             "verify": _may_verify(run, position),
             "retry": bool(token and retryable(run, token) and not _is_verifier(run, position)),
             "rerun": _may_rerun(run, position),
             **allowed,
         }
-    allowed["revoke"] = bool(
-        attempt and position.node_id in run.graph.evidence_stages and currency.flaw(run, attempt) is None
-    )
+    allowed["revoke"] = bool(attempt and is_evidence(run, attempt))
+    subject = token.subject if token and _is_verifier(run, position) else attempt.subject if attempt else None
     return [
-        Offer(name, position.node_id, attempt.id if attempt else None, token.id if token else None)
+        Offer(
+            name,
+            position.node_id,
+            attempt.id if attempt else None,
+            token.id if token else None,
+            None,
+            subject,
+        )
         for name, ok in allowed.items()
         if ok
     ]
 
 
+def is_evidence(run: Run, attempt: Attempt) -> bool:
+    """Nothing requires a plain intent, but revoking is how to withdraw it."""
+    counts = attempt.node_id in run.graph.evidence_stages or run.intents.get(attempt.id) is not None
+    return counts and currency.flaw(run, attempt) is None
+
+
+def _is_open(run: Run, token: Activity) -> bool:
+    receives = token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK
+    return run.instance.state is ProcessState.RUNNING and (token.wait is Wait.PERSON or receives)
+
+
 def _is_verifier(run: Run, position: Position) -> bool:
-    return bool(position.node_id and run.graph.nodes[position.node_id].verifies)
+    node = run.graph.nodes.get(position.node_id)
+    return bool(node and node.verifies)
 
 
 def _may_verify(run: Run, position: Position) -> bool:
@@ -93,28 +124,25 @@ def _may_verify(run: Run, position: Position) -> bool:
         return bool(token and retryable(run, token))
     if token or not attempt or position.node_id not in run.graph.verifier:
         return False
-    if attempt.outcome not in (Outcome.UNKNOWN, Outcome.SUCCEEDED):
-        return False
-    is_latest = currency.latest_beside(run, attempt) is attempt
-    busy = tokens_in_lane(run, attempt.node_id, attempt.path)
     return (
-        is_latest and not busy and all(retryable(run, found) for found in sequel.verifiers_of(run, attempt))
+        attempt.outcome in (Outcome.UNKNOWN, Outcome.SUCCEEDED)
+        and lookup.latest_beside(run, attempt) is attempt
+        and not tokens_beside(run, attempt)
+        and all(retryable(run, found) for found in sequel.verifiers_of(run, attempt))
     )
 
 
 def _may_rerun(run: Run, position: Position) -> bool:
     attempt = position.attempt
-    if position.token or not attempt or attempt.subject or position.node_id not in run.graph.evidence_stages:
+    if position.token or not attempt or position.node_id not in run.graph.evidence_stages:
         return False
-    if attempt.outcome is Outcome.RUNNING or gate.in_doubt(run, attempt):
-        return False
-    if tokens_in_lane(run, attempt.node_id, attempt.path):
+    if _is_verifier(run, position) or attempt.outcome is Outcome.RUNNING or gate.in_doubt(run, attempt):
         return False
     disputed = any(
         incidents.held_by(run, verifier, IncidentKind.DISCREPANCY)
         for verifier in sequel.verifiers_of(run, attempt)
     )
-    return disputed or currency.flaw(run, attempt) is not None
+    return (disputed or currency.flaw(run, attempt) is not None) and not tokens_beside(run, attempt)
 
 
 def _may_waive(run: Run, position: Position) -> bool:
@@ -124,59 +152,93 @@ def _may_waive(run: Run, position: Position) -> bool:
     if run.instance.state.ended:
         return False
     if token is None:
-        if attempt is None:
-            return True
-        gap = currency.flaw(run, attempt)
-        return gap is not None and gap.lack is not Lack.RUNNING and not _is_superseded(run, attempt)
-    if token.done or (attempt and attempt.waived):
+        return attempt is None or _lacks_for_good(run, attempt)
+    if token.done or token.role is Role.BODY or (attempt and attempt.waived):
         return False
     if _is_verifier(run, position):
-        return token.wait in (Wait.INCIDENT, Wait.WORKER, Wait.RESULT, Wait.PERSON)
+        undecided = attempt is None or attempt.outcome is not Outcome.SUCCEEDED
+        return undecided and token.wait in (Wait.INCIDENT, Wait.WORKER, Wait.RESULT, Wait.PERSON)
     return token.wait is Wait.INCIDENT and attempt is not None and attempt.outcome is Outcome.FAILED
 
 
-def _is_superseded(run: Run, attempt: Attempt) -> bool:
-    """A newer run is there or under way, so waiving this one would change nothing."""
-    subject = run.attempts.get(attempt.subject)
-    moved_on = subject is not None and currency.latest_beside(run, subject) is not subject
-    return moved_on or bool(tokens_in_lane(run, attempt.node_id, attempt.path))
+def _lacks_for_good(run: Run, attempt: Attempt) -> bool:
+    """It is no evidence, and no newer run is there or under way that would make a waiver pointless."""
+    gap = currency.flaw(run, attempt) if attempt.node_id in run.graph.evidence_stages else None
+    if gap is None or gap.lack is Lack.RUNNING or tokens_beside(run, attempt):
+        return False
+    newest = lookup.to_verify(run, attempt)
+    return newest is None or newest.id == attempt.subject
 
 
-def around(run: Run, position: Position) -> list[Offer]:
-    """A position's own offers and, for a verifier in trouble, those on the attempt it verifies."""
-    found = offers(run, position)
-    token = position.token
-    if token and token.wait is Wait.INCIDENT and _is_verifier(run, position) and token.subject:
-        found += offers(run, position_of(run, run.attempts[token.subject]))
-    return distinct(offer for offer in found if offer.name != "revoke" or offer.node_id == position.node_id)
+def at_stage(run: Run, node_id: str) -> list[Offer]:
+    """A stage's own offers and, for a verifier, those that it shares with the stage that it verifies."""
+    found: list[Offer] = []
+    for position in positions(run, node_id):
+        found += offers(run, position)
+        token = position.token
+        if token and token.wait is Wait.INCIDENT and _is_verifier(run, position) and token.subject:
+            shared = offers(run, position_of(run, run.attempts[token.subject]))
+            found += [offer for offer in shared if offer.name != "revoke"]
+    if (node := run.graph.nodes.get(node_id)) and node.verifies:
+        found += [o for p in positions(run, node.verifies) for o in offers(run, p) if o.name == "verify"]
+    return distinct(found)
 
 
 def to_close(run: Run, gaps: Iterable[Gap]) -> list[Offer]:
-    """What would help something that is blocked."""
+    """What would help something that is blocked, however far back the cause lies."""
     found: list[Offer] = []
-    for gap in gaps:
-        if gap.variable:
-            found.append(Offer("set_variable", "", variable=gap.variable))
-        if gap.cause:
-            found += around(run, position_of(run, gap.cause))
-        # Between the required stage and the cause there may be one that waits for a decision.
-        stale = [run.attempts[i.attempt] for i in run.incidents.find("kind", IncidentKind.STALE)]
-        found += [
-            o for attempt in stale if gap.lack is Lack.STALE for o in offers(run, position_of(run, attempt))
-        ]
-        if gap.stage:
-            found += [offer for position in positions(run, gap.stage) for offer in around(run, position)]
+    line: list[str] = []
+
+    def follow(more: Iterable[Gap]) -> None:
+        for gap in more:
+            if gap.variable:
+                found.append(Offer("set_variable", "", variable=gap.variable))
+            names = (gap.stage, gap.cause.node_id if gap.cause else None)
+            line.extend(name for name in dict.fromkeys(names) if name and name not in line)
+
+    follow(gaps)
+    asked = {request.attempt for request in requests(run)}
+    for stage in line:
+        node = run.graph.nodes[stage]
+        for position in positions(run, stage):
+            found += _helpful(run, position, asked)
+            if position.token and position.token.wait is Wait.BLOCKED:
+                follow(gate.admit(run, position.token)[1])
+        if node.verifies:
+            follow([Gap(Lack.PENDING, "", stage=node.verifies)])
+            found += [
+                offer
+                for position in positions(run, node.verifies)
+                if position.attempt and not _is_verified(run, position.attempt)
+                for offer in offers(run, position)
+                if offer.name in ("verify", "rerun")
+            ]
     return distinct(offer for offer in found if offer.name != "revoke")
 
 
+def _helpful(run: Run, position: Position, asked: set[int | None]) -> list[Offer]:
+    attempt = position.attempt
+    if position.token or attempt is None or attempt.id in asked:
+        return [offer for offer in offers(run, position) if offer.name != "verify" or position.token]
+    gap = currency.flaw(run, attempt)
+    if gap is None:
+        return []
+    if gap.lack is Lack.STALE and not attempt.unsettled and not blocking.has_effect(run, attempt):
+        # The engine runs it again when a token needs it, so there is nothing to waive.
+        return [offer for offer in offers(run, position) if offer.name == "rerun"]
+    return [offer for offer in offers(run, position) if offer.name != "verify"]
+
+
+def _is_verified(run: Run, attempt: Attempt) -> bool:
+    verifier = run.graph.verifier[attempt.node_id].id
+    return any(
+        found.subject == attempt.id and (found.waived or found.outcome is Outcome.SUCCEEDED)
+        for found in lookup.attempts_that_count(run, verifier, place_of(run, attempt)) or ()
+    )
+
+
 def distinct(found: Iterable[Offer]) -> list[Offer]:
-    """Verifying is one action, whether it is asked of the verifier or of the stage."""
-    unique: dict[tuple[object, ...], Offer] = {}
-    listed = list(found)
-    by_verifier = any(offer.name == "verify" and offer.activity for offer in listed)
-    for offer in listed:
-        if not (by_verifier and offer.name == "verify" and not offer.activity):
-            unique.setdefault(
-                (offer.name, offer.node_id, offer.attempt, offer.activity, offer.variable), offer
-            )
-    return list(unique.values())
+    """To verify or waive a verifier does the same for the attempt that it verifies, so one offer will do."""
+    listed = list(dict.fromkeys(found))
+    covered = {(o.name, o.subject) for o in listed if o.activity and o.name in ("verify", "waive")}
+    return [o for o in listed if o.attempt is None or (o.name, o.attempt) not in covered]

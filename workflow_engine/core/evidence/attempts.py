@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core import variables
-from workflow_engine.core.evidence import currency
+from workflow_engine.core.evidence import lookup
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.places import lane_of, place_of
 from workflow_engine.core.records import Activity, Attempt, Latest, Role
@@ -46,7 +46,7 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int]) -> Attempt:
 
 
 def _latest_to_verify(run: Run, activity: Activity, stage: str) -> int | None:
-    attempts = currency.attempts_that_count(run, stage, place_of(run, activity))
+    attempts = lookup.attempts_that_count(run, stage, place_of(run, activity))
     return attempts[-1].id if attempts else None
 
 
@@ -87,13 +87,19 @@ def start(run: Run, activity: Activity | None, attempt: Attempt) -> Attempt:
     run.attempts.add(attempt)
     if activity:
         activity.attempt = attempt.id
+        if attempt.subject:
+            activity.subject = attempt.subject
+    make_latest(run, attempt)
+    run.emit("attempt.started", attempt)
+    return attempt
+
+
+def make_latest(run: Run, attempt: Attempt) -> None:
     if attempt.node_id in run.graph.evidence_stages:
         key = lane_of(run, attempt)
         latest = run.latest.get(key) or run.latest.add(Latest(key, attempt.node_id, attempt.id))
         latest.attempt = attempt.id
         run.facts_changed = True
-    run.emit("attempt.started", attempt)
-    return attempt
 
 
 def token_of(run: Run, attempt: Attempt) -> Activity | None:

@@ -3,18 +3,34 @@
 from collections.abc import Sequence
 
 from workflow_engine.core import incidents, tokens, variables
-from workflow_engine.core.evidence import currency
+from workflow_engine.core.evidence import currency, lookup
 from workflow_engine.core.evidence.currency import Gap, Lack
-from workflow_engine.core.places import nearest_live_scope, tokens_in_lane
-from workflow_engine.core.records import ROOT, Activity, Attempt, IncidentKind, IntentState, Role, Wait
+from workflow_engine.core.places import nearest_live_scope, place_of, tokens_beside
+from workflow_engine.core.records import (
+    ROOT,
+    Activity,
+    Attempt,
+    IncidentKind,
+    IntentState,
+    Outcome,
+    Role,
+    Wait,
+)
 from workflow_engine.core.run import Run, StepFunction, Stuck
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Effect, Kind
 
+Requests = dict[tuple[IncidentKind, str, int | None], str]
+"""What a blocked token asks of an operator: kind, stage and attempt -> message."""
+
+
+def title(run: Run, seeker: Activity) -> str:
+    return ("Compensation of " if seeker.role is Role.UNDO else "") + run.title(seeker.node_id)
+
 
 def block(run: Run, seeker: Activity, gaps: Sequence[Gap], resume: StepFunction) -> None:
     """`resume` is run again whenever the facts change."""
-    reasons = list(dict.fromkeys(gap.sentence(run, seeker.node_id) for gap in gaps))
+    reasons = list(dict.fromkeys(gap.sentence(run, title(run, seeker)) for gap in gaps))
     if seeker.wait is not Wait.BLOCKED or reasons != list(seeker.reasons):
         run.emit("activity.blocked", seeker, reasons=reasons)
     run.hold(seeker, Wait.BLOCKED)
@@ -34,58 +50,69 @@ def unblock(run: Run, seeker: Activity) -> None:
 
 
 def _demand(run: Run, seeker: Activity, gaps: Sequence[Gap]) -> None:
-    requests: dict[tuple[str, int | None], Stuck] = {}
+    requests: Requests = {}
+    missing: dict[str, list[Gap]] = {}
     for gap in gaps:
-        if gap.stage is None:
+        if gap.stage and not (gap.lack is Lack.STALE and gap.attempt):
+            missing.setdefault(gap.stage, []).append(gap)
+        elif gap.attempt and (stale := _refresh(run, seeker, gap.attempt)):
+            requests[IncidentKind.STALE, stale.node_id, stale.id] = (
+                f"{gap.sentence(run, title(run, seeker))}. The engine does not run "
+                f"{run.title(stale.node_id)} again by itself: rerun it, or waive it."
+            )
+    for stage, own in missing.items():
+        undecided = any(g.lack is Lack.RUNNING or (g.cause and g.cause.unsettled) for g in own)
+        if undecided or _may_yet_run(run, seeker, stage):
             continue
-        sentence = gap.sentence(run, seeker.node_id)
-        if gap.lack is Lack.STALE and gap.attempt:
-            if stale := _refresh(run, seeker, gap.attempt):
-                advice = f"{run.title(stale.node_id)} is not run again by the engine: rerun it, or waive it."
-                requests[stale.node_id, stale.id] = Stuck(
-                    IncidentKind.STALE, f"{sentence}. {advice}", None, stale.id
-                )
-        elif not (gap.cause and gap.cause.unsettled) and not _may_yet_run(run, seeker, gap.stage):
-            advice = f"No token can still reach {run.title(gap.stage)}: waive it, or terminate the instance."
-            requests[gap.stage, None] = Stuck(IncidentKind.STUCK, f"{sentence}. {advice}")
+        for gap in [gap for gap in own if gap.attempt] or own[:1]:
+            remedy = "waive it, or terminate the instance"
+            if gap.attempt:
+                remedy = f"{'verify again' if gap.attempt.subject else 'rerun it'}, or waive it"
+            requests[IncidentKind.STUCK, stage, gap.attempt.id if gap.attempt else None] = (
+                f"{gap.sentence(run, title(run, seeker))}. No token can still reach {run.title(stage)}: "
+                f"{remedy}."
+            )
     _ask_operator(run, seeker, requests)
 
 
-def _ask_operator(run: Run, seeker: Activity, requests: dict[tuple[str, int | None], Stuck]) -> None:
+def _ask_operator(run: Run, seeker: Activity, requests: Requests) -> None:
     for incident in incidents.held_by(run, seeker):
-        is_request = incident.kind in (IncidentKind.STALE, IncidentKind.STUCK)
-        if is_request and not requests.pop((incident.node_id, incident.attempt), None):
+        if incident.kind not in (IncidentKind.STALE, IncidentKind.STUCK) or incident.retry:
+            continue
+        if message := requests.pop((incident.kind, incident.node_id, incident.attempt), None):
+            incident.message = message
+        else:
             incidents.resolve(run, incident)
-    for (node_id, _), stuck in requests.items():
-        incidents.record(run, stuck, node_id, seeker.id)
+    for (kind, node_id, attempt), message in requests.items():
+        incidents.record(run, Stuck(kind, message, None, attempt), node_id, seeker.id)
 
 
 def _refresh(run: Run, seeker: Activity, attempt: Attempt) -> Attempt | None:
     """Run a stale stage again in place. Returns the attempt that an operator must decide on instead."""
-    if attempt.unsettled or tokens_in_lane(run, attempt.node_id, attempt.path):
+    if (attempt.unsettled and not attempt.waived) or tokens_beside(run, attempt):
         return None
-    subject = run.attempts.get(attempt.subject)
+    subject = lookup.to_verify(run, attempt, place_of(run, seeker))
     if subject:
         # Verifying again is pointless until the verified stage itself is in order.
-        subject = currency.latest_beside(run, subject)
-        if tokens_in_lane(run, subject.node_id, subject.path):
+        if tokens_beside(run, subject) or tokens_beside(run, subject, attempt.node_id):
             return None
         gap = currency.flaw(run, subject)
         if gap and gap.lack is not Lack.UNKNOWN:
             return None if gap.lack is Lack.RUNNING else _refresh(run, seeker, subject)
-    if has_effect(run, attempt) or seeker.hops > tokens.MAX_HOPS:
+    if (not subject and has_effect(run, attempt)) or attempt.unsettled or seeker.hops > tokens.MAX_HOPS:
         return attempt
     seeker.hops += 1  # stages that keep making each other stale are a loop like any other
-    token = token_in_place(run, attempt, attempt.node_id, seeker.hops)
+    token = token_in_place(run, subject or attempt, attempt.node_id, seeker.hops)
     token.subject = subject.id if subject else None
     run.later(tokens.arrive, token)
     return None
 
 
 def has_effect(run: Run, attempt: Attempt) -> bool:
+    """Or may have: a stage that was waived without a run has never shown whether it has one."""
     intent = run.intents.get(attempt.id)
     delivered = intent is not None and intent.state is IntentState.ACKNOWLEDGED
-    return delivered or attempt.effect is not Effect.NONE
+    return delivered or attempt.effect is not Effect.NONE or attempt.outcome is Outcome.CANCELLED
 
 
 def token_in_place(run: Run, attempt: Attempt, node_id: str, hops: int = 0) -> Activity:
@@ -101,11 +128,15 @@ def token_in_place(run: Run, attempt: Attempt, node_id: str, hops: int = 0) -> A
 def _may_yet_run(run: Run, seeker: Activity, stage: str) -> bool:
     graph = run.graph
     around = {stage, *graph.ancestors(stage)} - {TOP}
-    if seeker.id != ROOT and any(graph.nodes[name].kind is Kind.EVENT_SUBPROCESS for name in around):
+    line = {activity.node_id for activity in run.lineage(seeker)}
+    if seeker.id != ROOT and any(graph.nodes[n].kind is Kind.EVENT_SUBPROCESS for n in around - line):
         return True
-    waiting = {activity.node_id for activity in run.lineage(seeker)}
-    return any(
-        node_id in around or any(graph.edges[edge].target in around for edge in graph.downstream(node_id))
-        for node_id in run.instance.tokens
-        if node_id not in waiting
-    )
+    for node_id in run.instance.tokens:
+        if node_id in line or stage in graph.nodes[node_id].requires:
+            continue
+        reaches = node_id in around or any(graph.edges[e].target in around for e in graph.downstream(node_id))
+        # A token at a join goes on only if another comes, and that one reaches all that this one does.
+        if reaches and any(token.wait is not Wait.JOIN for token in run.activities.find("node_id", node_id)):
+            return True
+    # Under suspension, or behind other input, a token for a run in place has not entered yet.
+    return any(token.entered_at is None for token in run.activities.find("node_id", stage))

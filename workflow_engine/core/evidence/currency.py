@@ -1,11 +1,11 @@
-"""Is there current evidence from a stage, and if not, why not?"""
+"""Is an attempt current evidence, and if not, why not?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from workflow_engine.core import variables
-from workflow_engine.core.places import Place, body_key, lane, lane_of, multi_instance_around
-from workflow_engine.core.records import Attempt, Outcome, Wait
+from workflow_engine.core.records import Attempt, IntentState, Outcome
 from workflow_engine.core.run import Run
 
 
@@ -32,6 +32,7 @@ class Gap:
     """The required stage, and below its attempt; the cause may lie further back."""
     attempt: Attempt | None = None
     variable: str | None = None
+    child_id: str | None = None
 
     @property
     def is_obstacle(self) -> bool:
@@ -39,8 +40,9 @@ class Gap:
         return self.lack not in (Lack.PENDING, Lack.RUNNING)
 
     def sentence(self, run: Run, seeker: str) -> str:
+        """`seeker` is the title of what waits."""
         awaited = f" for {run.title(self.stage)}" if self.stage else ""
-        return f"{run.title(seeker)} waits{awaited}: {self.text}"
+        return f"{seeker} waits{awaited}: {self.text}"
 
 
 def name(run: Run, attempt: Attempt) -> str:
@@ -55,30 +57,9 @@ def doubt_about(run: Run, attempt: Attempt) -> Gap:
     return Gap(Lack.FAILED, f"the result of {name(run, attempt)} was not accepted", attempt)
 
 
-def latest_beside(run: Run, attempt: Attempt) -> Attempt:
-    """The latest attempt in the same lane."""
-    latest = run.latest.get(lane_of(run, attempt))
-    return run.attempts[latest.attempt] if latest else attempt
-
-
 def flaw(run: Run, attempt: Attempt) -> Gap | None:
     """Why an attempt is not current evidence."""
-    if attempt.revoked is not None:
-        return Gap(Lack.STALE, f"{name(run, attempt)} was revoked ({attempt.revoked})", attempt)
-    subject = run.attempts.get(attempt.subject)
-    if subject and (newer := latest_beside(run, subject)) is not subject:
-        return Gap(Lack.STALE, f"{name(run, newer)} has not been verified", attempt)
-    if attempt.waiver:
-        return _changed(run, attempt, variables.changed_since(run, attempt.waiver["reads"]))
-    if attempt.unsettled or (attempt.discrepancy and attempt.outcome is Outcome.FAILED):
-        return doubt_about(run, attempt)
-    if attempt.outcome is Outcome.RUNNING or (attempt.again and not attempt.abandoned):
-        return Gap(Lack.RUNNING, f"{name(run, attempt)} has no final result yet", attempt)
-    if attempt.outcome is Outcome.CANCELLED:
-        return Gap(Lack.PENDING, f"{name(run, attempt)} was cancelled", attempt)
-    if attempt.outcome is Outcome.FAILED:
-        return Gap(Lack.FAILED, f"{name(run, attempt)} failed", attempt)
-    return outdated(run, attempt)
+    return _own_flaw(run, attempt) or (None if _stands_alone(attempt) else undermined(run, attempt))
 
 
 def outdated(run: Run, attempt: Attempt) -> Gap | None:
@@ -87,81 +68,79 @@ def outdated(run: Run, attempt: Attempt) -> Gap | None:
 
 
 def inputs_changed(run: Run, attempt: Attempt) -> Gap | None:
-    return _changed(run, attempt, variables.changed_since(run, attempt.reads))
+    return _changed(attempt, variables.changed_since(run, attempt.reads), name(run, attempt))
 
 
 def undermined(run: Run, attempt: Attempt) -> Gap | None:
     for earlier in basis(run, attempt):
-        if gap := flaw(run, earlier):
+        if gap := _own_flaw(run, earlier):
             return replace(gap, lack=Lack.STALE)
     return None
 
 
-def basis(run: Run, attempt: Attempt) -> list[Attempt]:
-    return [run.attempts[number] for number in (*attempt.relied, attempt.subject) if number]
+def basis(run: Run, attempt: Attempt, *, past_waivers: bool = False) -> Iterator[Attempt]:
+    """Each attempt on which this one is built, once, the nearest first."""
+    seen, line = {attempt.id}, [attempt]
+    for current in line:
+        for number in (current.subject, *current.relied):
+            if number and number not in seen:
+                seen.add(number)
+                yield (earlier := run.attempts[number])
+                if past_waivers or not _stands_alone(earlier):
+                    line.append(earlier)
 
 
-def _changed(run: Run, attempt: Attempt, names: list[str]) -> Gap | None:
-    return (
-        Gap(Lack.STALE, f"{', '.join(names)} changed after {name(run, attempt)}", attempt) if names else None
-    )
+def _stands_alone(attempt: Attempt) -> bool:
+    """A waiver of doubt excuses only the outcome. Any other excuses what the attempt was built on too."""
+    return attempt.waiver is not None and "reads" in attempt.waiver
 
 
-def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Gap]]:
-    """The attempts that count for someone at `place`, and what is wrong with them.
-
-    Without a place, as for a stage that no token has reached, every lane counts.
-    """
-    attempts = attempts_that_count(run, stage, place)
-    gaps = [
-        replace(gap, stage=stage, attempt=attempt)
-        for attempt in attempts or ()
-        if (gap := flaw(run, attempt)) is not None
-    ]
-    if attempts is None:
-        gaps = [Gap(Lack.PENDING, "it has not run", stage=stage)]
-    if any(gap.lack is not Lack.STALE for gap in gaps):
-        obstacles = [gap for gap in gaps if gap.is_obstacle]
-        gaps = [*obstacles, *_obstacles_before(run, stage, place, bool(obstacles))] or gaps
-    return attempts or [], gaps
-
-
-def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attempt] | None:
-    """None when the stage has not run there, or not for every item."""
-    if place is None:
-        return [run.attempts[latest.attempt] for latest in run.latest.find("node_id", stage)] or None
-    shared = next(scope for scope in run.graph.ancestors(stage) if scope in place.scopes)
-    unshared = [name for name in multi_instance_around(run.graph, stage) if name not in place.path]
-    # For a multi-instance stage, this lane holds a waiver of the stage as a whole.
-    if latest := run.latest.get(lane(run.graph, stage, place.path)):
-        attempt = run.attempts[latest.attempt]
-        if (attempt.scopes or {}).get(shared) == place.scopes[shared]:
-            return [attempt]
-    if not unshared or not (finished := run.instance.rounds.get(lane(run.graph, unshared[0], place.path))):
-        return None
-    body, completed = finished
-    attempts = [
-        attempt
-        for attempt in attempts_that_count(run, stage, None) or ()
-        if (attempt.scopes or {}).get(body_key(unshared[0])) == body
-        and (attempt.scopes or {}).get(shared) == place.scopes[shared]
-        and (attempt.unsettled or not attempt.abandoned)
-    ]
-    items = {(attempt.path or {})[unshared[0]] for attempt in attempts}
-    return attempts if len(items) >= completed else None
+def _own_flaw(run: Run, attempt: Attempt) -> Gap | None:
+    if attempt.revoked is not None:
+        return Gap(Lack.STALE, f"{name(run, attempt)} was revoked ({attempt.revoked})", attempt)
+    if attempt.waiver:
+        return _waiver_lapsed(run, attempt) if _stands_alone(attempt) else inputs_changed(run, attempt)
+    if attempt.unsettled:
+        return doubt_about(run, attempt)
+    if attempt.outcome is Outcome.RUNNING or (attempt.again and not attempt.abandoned):
+        return Gap(Lack.RUNNING, f"{name(run, attempt)} has no final result yet", attempt)
+    if attempt.outcome is Outcome.CANCELLED:
+        return Gap(Lack.PENDING, f"{name(run, attempt)} was cancelled", attempt)
+    if attempt.outcome is Outcome.FAILED:
+        if attempt.discrepancy and not attempt.by_hand:
+            return doubt_about(run, attempt)
+        verb = "was settled as failed" if attempt.by_hand else "was refused" if attempt.refused else "failed"
+        return Gap(Lack.FAILED, f"{name(run, attempt)} {verb}", attempt)
+    if gap := inputs_changed(run, attempt):
+        return gap
+    # Its reason may have been waived since, but nobody will deliver it any more.
+    if (intent := run.intents.get(attempt.id)) and intent.state is IntentState.SUPERSEDED:
+        return undermined(run, attempt) or Gap(Lack.STALE, f"{name(run, attempt)} was superseded", attempt)
+    return None
 
 
-def _obstacles_before(run: Run, stage: str, place: Place | None, explained: bool) -> list[Gap]:
-    """Why a stage that has no evidence yet will not simply get it."""
-    node = run.graph.nodes[stage]
-    for earlier in filter(None, (node.verifies, *node.requires)):
-        if found := [gap for gap in evidence_from(run, earlier, place)[1] if gap.is_obstacle]:
-            return [replace(gap, stage=stage, attempt=None) for gap in found]
-    if explained or stage not in run.instance.tokens:
-        return []
-    for token in run.activities.find("node_id", stage):
-        if token.wait is Wait.BLOCKED:
-            return [Gap(Lack.BLOCKED, token.reasons[0], stage=stage)]
-        if token.wait is Wait.INCIDENT:
-            return [Gap(Lack.FAILED, "it has an incident", run.attempts.get(token.attempt), stage)]
-    return []
+def setbacks(run: Run, attempt: Attempt) -> dict[str, Attempt]:
+    """What is known against the attempts beneath this one, variables aside."""
+    found = {}
+    for earlier in basis(run, attempt, past_waivers=True):
+        if earlier.revoked is not None:
+            found[f"{earlier.id} revoked"] = earlier
+        if earlier.contradicted:
+            found[f"{earlier.id} contradicted"] = earlier
+        if earlier.outcome is Outcome.FAILED:
+            found[f"{earlier.id} {'disputed' if earlier.unsettled else 'failed'}"] = earlier
+    return found
+
+
+def _waiver_lapsed(run: Run, attempt: Attempt) -> Gap | None:
+    """A waiver covers what was known when it was given."""
+    waiver = attempt.waiver or {}
+    for setback, earlier in setbacks(run, attempt).items():
+        if setback not in waiver["despite"] and not earlier.waiver and (gap := _own_flaw(run, earlier)):
+            return replace(gap, lack=Lack.STALE)
+    changed = variables.changed_since(run, waiver["reads"])
+    return _changed(attempt, changed, f"the waiver of {run.title(attempt.node_id)}")
+
+
+def _changed(attempt: Attempt, names: list[str], since: str) -> Gap | None:
+    return Gap(Lack.STALE, f"{' and '.join(names)} changed after {since}", attempt) if names else None

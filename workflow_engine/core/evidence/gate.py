@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from workflow_engine import feel
 from workflow_engine.core import variables
-from workflow_engine.core.evidence.currency import Gap, Lack, doubt_about, evidence_from
+from workflow_engine.core.evidence.currency import Gap, Lack, doubt_about
+from workflow_engine.core.evidence.lookup import evidence_from
 from workflow_engine.core.places import lane_of, place_of
 from workflow_engine.core.records import Activity, Attempt
 from workflow_engine.core.run import Run
@@ -66,9 +67,13 @@ def completion_gaps(run: Run) -> list[Gap]:
 
 def open_calls(run: Run, lane: str | None = None) -> list[Gap]:
     """Earlier called instances that have not yet said that nothing in them is in doubt."""
-    calls = run.calls.all() if lane is None else run.calls.find("lane", lane)
+    calls = [c for c in run.calls.all() if not c.excused] if lane is None else run.calls.find("lane", lane)
     return [
-        Gap(Lack.CALL, f"the called instance '{call.child_id}' has not yet settled all its attempts")
+        Gap(
+            Lack.CALL,
+            f"the called instance '{call.child_id}' has not yet settled all its attempts",
+            child_id=call.child_id,
+        )
         for call in calls
         if (caller := run.activities.get(call.activity)) is None or caller.subject != call.id
     ]

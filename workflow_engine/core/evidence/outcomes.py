@@ -1,20 +1,15 @@
 """Turns what is heard of an attempt into its outcome. No token moves here, so it also works under
 suspension and in an instance that has ended."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from workflow_engine import feel
 from workflow_engine.core import incidents
-from workflow_engine.core.evidence import currency
-from workflow_engine.core.evidence.attempts import names_of
-from workflow_engine.core.expressions import describe
+from workflow_engine.core.evidence import acceptance, currency, lookup
 from workflow_engine.core.records import Attempt, IncidentKind, Outcome
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.model import Effect, Retry
-from workflow_engine.errors import WorkflowError
 
 MAX_LOSSES = 3
 """How often a lost worker's attempt is repeated without a retry policy."""
@@ -42,23 +37,22 @@ class Report:
     """Seconds after which the other system has asked to be tried again."""
 
 
-def record(run: Run, attempt: Attempt, report: Report) -> bool:
-    """True if the attempt's outcome changed."""
+def record(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
+    """Returns the attempts about which something new is known."""
     if attempt.reported:
-        return False
+        return []
     run.jobs.discard(attempt.timeout)
     attempt.timeout = None
     if report.word is not Word.TIMED_OUT:
         run.jobs.discard(attempt.lease)
         attempt.lease = None
         attempt.reported = report.word is not Word.LOST
-    if attempt.outcome is not Outcome.RUNNING:
-        return attempt.reported and _late(run, attempt, report)
-    _decide(run, attempt, report)
-    return True
+    if attempt.outcome is Outcome.RUNNING:
+        return _decide(run, attempt, report)
+    return _late(run, attempt, report) if attempt.reported else []
 
 
-def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> None:
+def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Attempt]:
     attempt.ended_at = run.now
     attempt.error, attempt.traceback = report.message or None, report.traceback
     if report.word is Word.RETURNED:
@@ -70,6 +64,7 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> None:
             "message": report.message,
             "variables": report.result or {},
         }
+        attempt.error = f"Error {report.code}" + (f": {report.message}" if report.message else "")
         attempt.doubt, outcome = False, Outcome.FAILED
     else:
         outcome = _fail(run, attempt, report)
@@ -77,14 +72,22 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> None:
     _set(run, attempt, outcome, unsettled=outcome is Outcome.UNKNOWN or disputed)
     details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.again, **data}
     run.emit(f"attempt.{outcome}", attempt, **{name: value for name, value in details.items() if value})
-    subject = run.attempts.get(attempt.subject)
-    if (
-        subject
-        and subject.outcome is Outcome.UNKNOWN
-        and outcome is Outcome.SUCCEEDED
-        and run.node(attempt).accept
-    ):
-        settle(run, subject, Outcome.SUCCEEDED, currency.name(run, attempt), None)
+    if attempt.subject and outcome is Outcome.SUCCEEDED and run.node(attempt).accept:
+        return [attempt, *_confirm(run, run.attempts[attempt.subject], attempt)]
+    return [attempt]
+
+
+def _confirm(run: Run, subject: Attempt, verification: Attempt) -> list[Attempt]:
+    witness = currency.name(run, verification)
+    if subject.outcome is Outcome.UNKNOWN:
+        settle(run, subject, Outcome.SUCCEEDED, witness, None)
+        return [subject]
+    # The verifier was still reading when an operator settled. After a newer attempt it may have seen that.
+    denied = subject.by_hand and subject.outcome is Outcome.FAILED and not subject.contradicted
+    if denied and verification.abandoned and lookup.latest_beside(run, subject) is subject:
+        _contradict(run, subject, f"{witness} found that it succeeded")
+        return [subject]
+    return []
 
 
 def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
@@ -106,61 +109,65 @@ def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
 
 
 def _judge(run: Run, attempt: Attempt) -> Outcome:
-    accepted, values = acceptance(run, attempt, attempt.result)
-    if accepted:
+    verdict = acceptance.judge(run, attempt, attempt.result)
+    if verdict.accepted:
         attempt.doubt = False
         return Outcome.SUCCEEDED
-    condition = (run.node(attempt).accept or "").strip()
-    compared = ", ".join(f"{text} = {describe(value)}" for text, value in values.items())
-    verdict = "is false" if accepted is False else "is neither true nor false"
-    attempt.error = f"`{condition}` {verdict}" + (f" for {compared}" if compared else "")
-    if accepted is None and attempt.effect is not Effect.NONE and not attempt.inline:
+    attempt.error = verdict.explanation
+    if verdict.accepted is None and attempt.effect is not Effect.NONE and not attempt.inline:
         return Outcome.UNKNOWN
-    attempt.discrepancy = {"condition": condition, "values": values}
+    attempt.discrepancy = verdict.discrepancy
     return Outcome.FAILED
 
 
-def acceptance(run: Run, attempt: Attempt, result: Any) -> tuple[bool | None, Mapping[str, Any]]:
-    """The value of `accept`, and the values it compared. It sees the attempt's inputs, not today's."""
-    condition = run.node(attempt).accept
-    if not condition:
-        return True, {}
-    names = {**(attempt.bound or {}), **(attempt.inputs or {}), **names_of(run, attempt)}
-    names |= {"result": result, feel.NOW: run.now}
-    expression = feel.parse(condition)
-    try:
-        value = expression.evaluate(names)
-        return (value if isinstance(value, bool) else None), {} if value is True else expression.operands(
-            names
-        )
-    except WorkflowError:
-        return None, {}
-
-
-def _late(run: Run, attempt: Attempt, report: Report) -> bool:
+def _late(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
     """The handler has answered after its attempt timed out, was given up for lost, or was settled."""
     proven = _proves(run, attempt, report)
     if attempt.outcome is Outcome.UNKNOWN and (proven or report.word is Word.RETURNED):
         attempt.doubt = False
-        _decide(run, attempt, report, late=True)
+        changed = _decide(run, attempt, report, late=True)
         attempt.settled_by = None if attempt.unsettled else "late report"
-        return True
+        if attempt.outcome is Outcome.FAILED:
+            attempt.waived, attempt.waiver = False, None  # it was doubt that was waived
+        return changed
     run.emit("attempt.reported_late", attempt, word=report.word.name.lower(), message=report.message)
-    if report.word is Word.RETURNED and attempt.result is None:
+    brings_result = report.word is Word.RETURNED and attempt.result is None
+    if brings_result:
         attempt.result = report.result
-    if attempt.settled_by is None or proven is None:
-        return False
+    if attempt.settled_by is None:
+        return _tell_successor(run, attempt, report) if attempt.doubt and proven is Outcome.SUCCEEDED else []
     # A result that is not accepted does not show that nothing happened.
-    if proven is not attempt.outcome or (report.word is Word.RETURNED and proven is Outcome.FAILED):
-        _contradict(run, attempt, report)
-    return True
+    unaccepted = report.word is Word.RETURNED and proven is Outcome.FAILED
+    if proven and (proven is not attempt.outcome or unaccepted) and not attempt.contradicted:
+        _contradict(run, attempt, f"its handler {_said(report)}")
+        return [attempt]
+    return [attempt] if brings_result and attempt.outcome is Outcome.SUCCEEDED else []
+
+
+def _tell_successor(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
+    """Calls under one key are one operation, so the success of any of them answers for the last."""
+    last = [found for found in run.attempts.find("node_id", attempt.node_id) if found.key == attempt.key][-1]
+    if last.outcome is Outcome.UNKNOWN:
+        last.result = report.result
+        settle(run, last, Outcome.SUCCEEDED, f"the late report of attempt {attempt.id}", None)
+        return [last]
+    if last.by_hand and last.outcome is Outcome.FAILED and not last.contradicted:
+        _contradict(run, last, f"attempt {attempt.id}, under the same key, {_said(report)}")
+        return [last]
+    return []
+
+
+def _said(report: Report) -> str:
+    if report.word is Word.RETURNED:
+        return f"returned {acceptance.show(report.result)}"
+    what = "refused" if report.word is Word.REFUSED else f"raised the error {report.code}"
+    return f"{what} ({report.message})" if report.message else what
 
 
 def _proves(run: Run, attempt: Attempt, report: Report) -> Outcome | None:
     if report.word is Word.RETURNED:
-        return {True: Outcome.SUCCEEDED, False: Outcome.FAILED, None: None}[
-            acceptance(run, attempt, report.result)[0]
-        ]
+        accepted = acceptance.judge(run, attempt, report.result).accepted
+        return None if accepted is None else Outcome.SUCCEEDED if accepted else Outcome.FAILED
     if report.word is Word.BUSINESS_ERROR:
         return Outcome.FAILED
     # A refusal speaks for its own call only, and an idempotent one may have had predecessors.
@@ -168,26 +175,27 @@ def _proves(run: Run, attempt: Attempt, report: Report) -> Outcome | None:
     return Outcome.FAILED if report.word is Word.REFUSED and alone else None
 
 
-def _contradict(run: Run, attempt: Attempt, report: Report) -> None:
+def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
     attempt.contradicted = True
     attempt.waived, attempt.waiver = False, None
     _set(run, attempt, attempt.outcome, unsettled=True)
-    said = f"returned {describe(report.result)}" if report.word is Word.RETURNED else "reported a failure"
     message = (
         f"A late report contradicts a settlement: {currency.name(run, attempt)} was settled as "
-        f"{attempt.outcome} by {attempt.settled_by}, but its handler {said}. Find out which is true, "
+        f"{attempt.outcome} by {attempt.settled_by}, but {finding}. Find out which is true, "
         "and settle it again."
     )
     incidents.record(run, Stuck(IncidentKind.CONTRADICTION, message, None, attempt.id), attempt.node_id, None)
 
 
-def settle(run: Run, attempt: Attempt, outcome: Outcome, by: str, note: str | None) -> None:
+def settle(run: Run, attempt: Attempt, outcome: Outcome, by: str, note: str | None, **data: Any) -> None:
     attempt.settled_by, attempt.note = by, note
     attempt.ended_at = attempt.ended_at or run.now
     attempt.doubt = attempt.contradicted = attempt.again = False
+    if outcome is Outcome.FAILED:
+        attempt.waived, attempt.waiver = False, None
     _set(run, attempt, outcome, unsettled=False)
     close_incidents(run, attempt)
-    run.emit("attempt.settled", attempt, outcome=outcome.value, by=by, note=note)
+    run.emit("attempt.settled", attempt, outcome=outcome.value, by=by, note=note, **data)
 
 
 def close_incidents(run: Run, attempt: Attempt) -> None:
@@ -214,5 +222,7 @@ def give_up(run: Run, attempt: Attempt, why: str) -> None:
 
 def _set(run: Run, attempt: Attempt, outcome: Outcome, *, unsettled: bool) -> None:
     run.instance.unsettled += unsettled - attempt.unsettled
+    if attempt.outcome is not Outcome.RUNNING:
+        run.evidence_shaken = True
     attempt.outcome, attempt.unsettled = outcome, unsettled
     run.facts_changed = True

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from workflow_engine.core import incidents, propagation, subscriptions, tokens, variables
-from workflow_engine.core.evidence import attempts, currency, outcomes
+from workflow_engine.core.evidence import attempts, blocking, lookup, outcomes
 from workflow_engine.core.expressions import Context, as_mapping
 from workflow_engine.core.places import nearest_live_scope
 from workflow_engine.core.records import Activity, Attempt, IncidentKind, JobKind, Outcome, Role, Wait
@@ -18,27 +18,46 @@ MAX_BACKOFF = timedelta(days=1)
 
 def hear(run: Run, attempt: Attempt, report: outcomes.Report) -> None:
     """Record a report from outside at once. Its token follows when the instance can move."""
-    if outcomes.record(run, attempt, report):
-        follow(run, attempt)
-        if subject := run.attempts.get(attempt.subject):
-            follow(run, subject)
+    for changed in outcomes.record(run, attempt, report):
+        follow(run, changed)
 
 
 def follow(run: Run, attempt: Attempt) -> None:
-    if run.instance.state.ended:
-        return
     token = attempts.token_of(run, attempt)
-    if token is None and attempt.outcome is Outcome.FAILED and not attempt.contradicted:
-        token = recall(run, attempt)
+    if token is None and attempt.outcome is Outcome.FAILED and not run.instance.state.ended:
+        token = _take_back(run, attempt) if attempt.contradicted else recall(run, attempt)
     if token is None:
-        if attempt.outputs_owed and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None:
-            run.receive(apply_late_outputs, run.root, attempt.id)
+        _without_token(run, attempt)
     elif attempt.by_hand and attempt.outcome is Outcome.FAILED:
         conclude(run, token, attempt.id)  # nothing moves, so a suspended instance can be repaired in one go
     elif attempt.inline:
         run.next(conclude, token, attempt.id)
     else:
         run.receive(conclude, token, attempt.id)
+
+
+def _without_token(run: Run, attempt: Attempt) -> None:
+    attempt.again = False
+    if attempt.discrepancy and attempt.unsettled and not attempt.contradicted:
+        incidents.record(run, _discrepancy(run, attempt), attempt.node_id, None)
+    has_outputs = attempt.outputs_owed and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None
+    if has_outputs and not run.instance.state.ended:
+        run.receive(apply_late_outputs, run.root, attempt.id)
+
+
+def _take_back(run: Run, attempt: Attempt) -> Activity | None:
+    """A retry was asked for on the word that nothing happened. Unless it has acted, it is called off."""
+    token = run.activities.get(attempt.activity)
+    if token is None or token.done or token.node_id != attempt.node_id:
+        return None
+    if newer := run.attempts.get(token.attempt):
+        if newer.outcome is not Outcome.FAILED or newer.unsettled or newer.doubt or newer.waived:
+            return None
+        newer.again = False
+    blocking.unblock(run, token)
+    token.attempt = attempt.id
+    attempts.make_latest(run, attempt)
+    return token
 
 
 def verifiers_of(run: Run, attempt: Attempt) -> list[Activity]:
@@ -79,6 +98,10 @@ def arm_boundaries(run: Run, token: Activity) -> None:
 @step
 def restart(run: Run, token: Activity) -> None:
     """A new attempt, with a new key and inputs evaluated afresh."""
+    attempt = run.attempts.get(token.attempt)
+    if token.done or (attempt and (attempt.unsettled or attempt.outcome is Outcome.SUCCEEDED)):
+        return  # a late report has come while this step waited for its turn
+    incidents.release(run, token)
     run.jobs.discard(token.job)
     token.attempt = token.job = token.trigger = None
     incidents.perform(run, tokens.begin, token)
@@ -131,8 +154,8 @@ def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
         run.hold(token, Wait.INCIDENT)
         incidents.record(run, stuck, token.node_id, token.id, [restart.__name__])
     elif attempt.discrepancy:
-        message = f"The result of {title} was not accepted: {attempt.error}."
-        raise Stuck(IncidentKind.DISCREPANCY, message, restart, attempt.id)
+        outcomes.close_incidents(run, attempt)
+        raise _discrepancy(run, attempt)
     elif attempt.business_error:
         propagation.throw_error(run, token, attempt.business_error, restart)
     elif attempt.refused and propagation.is_refusal_caught(run, token):
@@ -142,6 +165,11 @@ def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
         verb = "was refused" if attempt.refused else "failed"
         message = f"{title} {verb}: {attempt.error}" if attempt.error else f"{title} {verb}."
         raise Stuck(IncidentKind.TASK_FAILED, message, restart, attempt.id)
+
+
+def _discrepancy(run: Run, attempt: Attempt) -> Stuck:
+    message = f"The result of {run.title(attempt.node_id)} was not accepted: {attempt.error}."
+    return Stuck(IncidentKind.DISCREPANCY, message, restart, attempt.id)
 
 
 def _go_on(run: Run, token: Activity, attempt: Attempt) -> None:
@@ -191,10 +219,15 @@ def _rebind(run: Run, attempt: Attempt, addresses: list[str]) -> None:
 @step
 def apply_late_outputs(run: Run, root: Activity, attempt_id: int) -> None:
     attempt = run.attempts[attempt_id]
-    if not attempt.outputs_owed or currency.latest_beside(run, attempt) is not attempt:
+    if not attempt.outputs_owed or lookup.latest_beside(run, attempt) is not attempt:
         return
     scope = nearest_live_scope(run, attempt)
-    outputs = _outputs(run, scope, attempt)
+    try:
+        outputs = _outputs(run, scope, attempt)
+    except Stuck as stuck:
+        # The root may be waiting for evidence, and must go on doing so.
+        incidents.open_incident(run, root, stuck, [apply_late_outputs.__name__, attempt_id])
+        return
     own = _own_reads(run, attempt, outputs)
     variables.write(run, scope, outputs)
     _rebind(run, attempt, own)

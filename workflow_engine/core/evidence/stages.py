@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from workflow_engine.core.evidence import actions, currency, gate
+from workflow_engine.core.evidence import actions, currency, gate, lookup
 from workflow_engine.core.evidence.actions import Offer, Position
 from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.places import lane_of
@@ -65,16 +65,17 @@ def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
         if position.token and position.token.wait is Wait.BLOCKED:
             result.gaps += gaps_of(run, position.token)
         if attempt and node_id in run.graph.evidence_stages:
-            gap = currency.flaw(run, attempt)
+            gap = lookup.flaw_of_latest(run, attempt)
             result.stale += [gap] if gap and gap.lack is Lack.STALE else []
         result.waived |= bool(attempt and attempt.waived)
     if result.state is StageState.PENDING and not result.waived and not run.instance.state.ended:
         for stage in run.graph.nodes[node_id].requires:
-            result.gaps += [gap for gap in currency.evidence_from(run, stage, None)[1] if gap.is_obstacle]
+            result.gaps += [gap for gap in lookup.evidence_from(run, stage, None)[1] if gap.is_obstacle]
         if result.gaps:
             result.state = StageState.BLOCKED
-    own = [offer for position in actions.positions(run, node_id) for offer in actions.around(run, position)]
-    result.offers = actions.distinct([*own, *actions.to_close(run, result.gaps)])
+    result.offers = actions.distinct([*actions.at_stage(run, node_id), *actions.to_close(run, result.gaps)])
+    if last and not result.offers and actions.is_evidence(run, last):
+        result.offers = actions.offers(run, Position(node_id, None, last))  # a plain intent
     return result
 
 

@@ -1,0 +1,86 @@
+"""Judges a result by the stage's `accept`, and says in plain words what did not hold."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from workflow_engine import feel
+from workflow_engine.core.evidence.attempts import names_of
+from workflow_engine.core.records import Attempt
+from workflow_engine.core.run import Run
+from workflow_engine.errors import WorkflowError
+from workflow_engine.feel import tree
+from workflow_engine.feel.expression import Expression
+from workflow_engine.feel.values import to_plain, to_stored
+
+MAX_SHOWN = 120
+"""Characters of one value in a sentence. The discrepancy keeps the whole."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    accepted: bool | None
+    """None when the condition is neither true nor false."""
+    explanation: str = ""
+    discrepancy: Mapping[str, Any] = field(default_factory=dict)
+
+
+def judge(run: Run, attempt: Attempt, result: Any) -> Verdict:
+    """The condition sees the attempt's inputs, not today's."""
+    condition = run.node(attempt).accept
+    if not condition:
+        return Verdict(True)
+    names = {**(attempt.bound or {}), **(attempt.inputs or {}), **names_of(run, attempt)}
+    names |= {"result": result, feel.NOW: run.now}
+    expression = feel.parse(condition)
+    accepted = _truth(expression, names)
+    if accepted:
+        return Verdict(True)
+    root = expression.tree
+    terms = root.operands if isinstance(root, tree.Logic) and root.operator == "and" else (root,)
+    failing = [part for term in terms if not _truth(part := Expression(condition, term), names)]
+    values, condition = expression.operands(names), " ".join(condition.split())
+    culprits = list(dict.fromkeys(text for part in failing for text in part.operands(names)))
+    plainly = [_plainly(part, names) for part in failing]
+    if accepted is False and all(plainly):
+        explanation = "; ".join(plainly)
+    else:
+        facts = " and ".join(f"{text} is {show(values.get(text))}" for text in culprits)
+        verdict = "is false" if accepted is False else "is neither true nor false"
+        explanation = f"`{condition}` {verdict}" + (f", as {facts}" if facts else "")
+    if "result" not in culprits and any(values.get(text) is None for text in culprits):
+        explanation += f" (the result was {show(result)})"
+    return Verdict(accepted, explanation, {"condition": condition, "values": values, "failing": culprits})
+
+
+def _truth(expression: Expression, names: Mapping[str, Any]) -> bool | None:
+    try:
+        value = expression.evaluate(names)
+    except WorkflowError:
+        return None
+    return value if isinstance(value, bool) else None
+
+
+def _plainly(part: Expression, names: Mapping[str, Any]) -> str:
+    """For a flag or an equation, where the values say it all. Otherwise empty."""
+    values = {text: show(value) for text, value in part.operands(names).items()}
+    match part.tree, list(values.items()):
+        case tree.Name() | tree.Path(), [(text, value)] if _is_path(part.tree):
+            return f"{text} is {value}"
+        case tree.Comparison("=", left, right), [(text, value), (other, wanted)] if _is_path(
+            left
+        ) and _is_path(right):
+            return f"{text} is {value}, but {other} is {wanted}"
+        case tree.Comparison("=", left, tree.Literal(wanted)), [(text, value)] if _is_path(left):
+            return f"{text} is {value}, not {show(to_stored(wanted))}"
+    return ""
+
+
+def _is_path(node: tree.Node) -> bool:
+    return all(isinstance(inner, tree.Name | tree.Path) for inner in node.walk())
+
+
+def show(value: Any) -> str:
+    text = json.dumps(to_plain(value), ensure_ascii=False)
+    return text if len(text) <= MAX_SHOWN else f"{text[: MAX_SHOWN - 1]}…"

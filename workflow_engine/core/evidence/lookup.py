@@ -1,0 +1,136 @@
+"""Which attempts of a stage count for someone who requires it, and what is wrong with them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from workflow_engine.core.evidence import currency
+from workflow_engine.core.evidence.currency import Gap, Lack
+from workflow_engine.core.places import (
+    Place,
+    body_key,
+    lane,
+    lane_of,
+    multi_instance_around,
+    nearest_live_scope,
+    place_of,
+    round_key,
+)
+from workflow_engine.core.records import Attempt, Wait
+from workflow_engine.core.run import Run
+
+
+def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Gap]]:
+    """Without a place, as for a stage that no token has reached, every lane counts."""
+    attempts, gaps = _judged(run, stage, place)
+    if all(gap.lack is Lack.STALE for gap in gaps):
+        return attempts, gaps
+    own = [gap for gap in gaps if gap.is_obstacle]
+    before = [replace(gap, stage=stage, attempt=None) for gap in _obstacles_before(run, stage, place)]
+    return attempts, [*before, *own] or _trouble_at(run, stage) or gaps
+
+
+def _judged(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Gap]]:
+    attempts = attempts_that_count(run, stage, place)
+    if attempts is None:
+        return [], [Gap(Lack.PENDING, "it has not run", stage=stage)]
+    flaws = ((attempt, flaw_of_latest(run, attempt, place)) for attempt in attempts)
+    return attempts, [replace(gap, stage=stage, attempt=attempt) for attempt, gap in flaws if gap]
+
+
+def flaw_of_latest(run: Run, attempt: Attempt, place: Place | None = None) -> Gap | None:
+    """As `currency.flaw`. But a verification, however sound, says nothing about a newer attempt."""
+    newest = to_verify(run, attempt, place)
+    if newest and newest.id != attempt.subject and not attempt.unsettled:
+        return Gap(Lack.STALE, f"{currency.name(run, newest)} has not been verified", newest)
+    return currency.flaw(run, attempt)
+
+
+def to_verify(run: Run, verification: Attempt, place: Place | None = None) -> Attempt | None:
+    """The latest attempt of the stage that an attempt verifies."""
+    node = run.graph.nodes.get(verification.node_id)
+    if node is None or not node.verifies:
+        return None
+    scopes = (place or _around(run, verification)).scopes
+    return _latest(run, node.verifies, Place(scopes, verification.path or {}))
+
+
+def latest_beside(run: Run, attempt: Attempt) -> Attempt:
+    """The latest attempt in the same lane, and in the nearest scope around it that is still live."""
+    if attempt.node_id not in run.graph.evidence_stages:
+        return attempt
+    return _latest(run, attempt.node_id, _around(run, attempt)) or attempt
+
+
+def _around(run: Run, attempt: Attempt) -> Place:
+    return Place(place_of(run, nearest_live_scope(run, attempt)).scopes, attempt.path or {})
+
+
+def _shared_scope(run: Run, stage: str, place: Place) -> str:
+    return next(scope for scope in run.graph.ancestors(stage) if scope in place.scopes)
+
+
+def _latest(run: Run, stage: str, place: Place) -> Attempt | None:
+    key = lane(run.graph, stage, place.path)
+    latest = run.latest.get(key)
+    if latest is None:
+        return None
+    shared = _shared_scope(run, stage, place)
+    attempt = run.attempts[latest.attempt]
+    if (attempt.scopes or {}).get(shared) == place.scopes[shared]:
+        return attempt
+    # The subprocess has run more than once, perhaps at the same time.
+    for attempt in reversed(run.attempts.find("node_id", stage)):
+        if (attempt.scopes or {}).get(shared) == place.scopes[shared] and lane_of(run, attempt) == key:
+            return attempt
+    return None
+
+
+def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attempt] | None:
+    """None when the stage has not run there, or not for every item."""
+    if place is None:
+        return [run.attempts[latest.attempt] for latest in run.latest.find("node_id", stage)] or None
+    # For a multi-instance stage, this lane holds a waiver of the stage as a whole.
+    whole = _latest(run, stage, place)
+    unshared = [name for name in multi_instance_around(run.graph, stage) if name not in place.path]
+    if not unshared:
+        return [whole] if whole else None
+    shared = _shared_scope(run, stage, place)
+    key, rounds = lane(run.graph, unshared[0], place.path), run.instance.rounds
+    body, completed = rounds.get(round_key(key, place.scopes[shared])) or rounds.get(key) or (None, 1)
+    lanes = {
+        lane_of(run, attempt): attempt
+        for attempt in (run.attempts.find("node_id", stage) if body else ())
+        if (attempt.scopes or {}).get(body_key(unshared[0])) == body
+        and (attempt.scopes or {}).get(shared) == place.scopes[shared]
+    }
+    if whole and all(attempt.id < whole.id for attempt in lanes.values()):
+        return [whole]
+    attempts = [attempt for attempt in lanes.values() if attempt.unsettled or not attempt.abandoned]
+    items = {(attempt.path or {})[unshared[0]] for attempt in attempts}
+    return attempts if len(items) >= completed else None
+
+
+def _obstacles_before(run: Run, stage: str, place: Place | None) -> Iterator[Gap]:
+    """Why a stage that has no evidence yet will not simply get it."""
+    seen, line = {stage}, [stage]
+    for current in line:
+        node = run.graph.nodes[current]
+        for earlier in filter(None, (node.verifies, *node.requires)):
+            if earlier in seen:
+                continue
+            seen.add(earlier)
+            gaps = _judged(run, earlier, place)[1]
+            obstacles = [gap for gap in gaps if gap.is_obstacle]
+            yield from obstacles or (_trouble_at(run, earlier, blocked=False) if gaps else ())
+            if any(gap.lack is not Lack.STALE for gap in gaps):
+                line.append(earlier)
+
+
+def _trouble_at(run: Run, stage: str, *, blocked: bool = True) -> list[Gap]:
+    """What holds the stage's token up, where no attempt shows it."""
+    for token in run.activities.find("node_id", stage) if stage in run.instance.tokens else ():
+        if token.wait is Wait.BLOCKED and blocked:
+            return [Gap(Lack.BLOCKED, f"{run.title(stage)} is blocked", stage=stage)]
+        if token.wait is Wait.INCIDENT:
+            return [Gap(Lack.FAILED, f"{run.title(stage)} has an incident", stage=stage)]
+    return []

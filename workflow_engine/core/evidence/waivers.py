@@ -1,0 +1,88 @@
+"""A waiver lets work go on without evidence. It lives on an attempt, and covers no more than it must."""
+
+from typing import Any
+
+from workflow_engine import feel
+from workflow_engine.core import incidents, variables
+from workflow_engine.core.elements.tasks import withdraw
+from workflow_engine.core.evidence import actions, attempts, currency, lookup, outcomes, sequel
+from workflow_engine.core.evidence.actions import Position
+from workflow_engine.core.evidence.currency import Lack
+from workflow_engine.core.places import place_of
+from workflow_engine.core.records import Activity, Attempt, Outcome, Wait
+from workflow_engine.core.run import Run
+from workflow_engine.definition.templates import expressions_in
+
+
+def grant(run: Run, position: Position, reason: str) -> None:
+    for attempt in _to_waive(run, position):
+        subject = run.attempts.get(attempt.subject)
+        # Going on without the verifier is going on without knowing.
+        for each in [subject, attempt] if subject and subject.unsettled and not subject.waived else [attempt]:
+            _waive(run, each, reason)
+            if token := attempts.token_of(run, each):
+                incidents.release(run, token)
+                run.hold(token, None)
+                run.receive(sequel.conclude, token, each.id)
+
+
+def _to_waive(run: Run, position: Position) -> list[Attempt]:
+    token, attempt = position.token, position.attempt
+    if (
+        token
+        and token.wait in (Wait.WORKER, Wait.RESULT, Wait.PERSON)
+        and not (attempt and attempt.unsettled)
+    ):
+        withdraw(run, token, "It was waived")
+        run.jobs.discard(token.job)
+        token.job = attempt = None
+    if attempt:
+        return [attempt]
+    if token:
+        return [attempts.start(run, token, _blank(run, position.node_id, token))]
+    asking = [r for r in actions.requests(run) if r.node_id == position.node_id and r.attempt is None]
+    blanks = [_blank(run, position.node_id, run.activities[request.activity]) for request in asking]
+    for request in asking:
+        incidents.resolve(run, request)
+    return [attempts.start(run, None, blank) for blank in blanks]
+
+
+def _blank(run: Run, node_id: str, seeker: Activity) -> Attempt:
+    """An attempt that never ran, for a stage that has none to carry the waiver."""
+    node, place = run.graph.nodes[node_id], place_of(run, seeker)
+    own = seeker.node_id == node_id
+    blank = Attempt(0, node_id, seeker.id if own else 0, run.now, Outcome.CANCELLED, reported=True)
+    blank.scopes, blank.path, blank.context = place.scopes, place.path, variables.local_values(run, seeker)
+    blank.ended_at, blank.error = run.now, "It was waived without a run"
+    newest = lookup.to_verify(run, blank, place)
+    blank.subject = (seeker.subject if own else None) or (newest.id if newest else None)
+    names = {name for text in expressions_in(node.inputs or {}) for name in feel.parse(text).names}
+    found = [variables.read(run, seeker, name) for name in sorted(names - {"attempt"})]
+    blank.reads = {address: version for _, address, version in found if address} or None
+    return blank
+
+
+def _waive(run: Run, attempt: Attempt, reason: str) -> None:
+    waiver: dict[str, Any] = {"reason": reason, "by": run.actor}
+    if not _is_about_doubt(run, attempt):
+        addresses = {
+            address
+            for each in (attempt, *currency.basis(run, attempt, past_waivers=True))
+            for address in each.reads or ()
+        }
+        versions = {address: variables.version_at(run, address) for address in sorted(addresses)}
+        waiver["reads"] = {address: version for address, version in versions.items() if version is not None}
+        waiver["despite"] = list(currency.setbacks(run, attempt))
+    attempt.waived, attempt.waiver, attempt.revoked, attempt.again = True, waiver, None, False
+    outcomes.close_incidents(run, attempt)
+    run.facts_changed = True
+    run.emit("stage.waived", attempt, reason=reason)
+
+
+def _is_about_doubt(run: Run, attempt: Attempt) -> bool:
+    """Whoever gives up finding out about a write has not agreed to its being for an old value."""
+    if attempt.unsettled and not attempt.waived:
+        return True
+    subject, gap = run.attempts.get(attempt.subject), currency.flaw(run, attempt)
+    is_sound = subject is not None and (subject.waived or subject.outcome is Outcome.SUCCEEDED)
+    return is_sound and not (gap and gap.lack is Lack.STALE)

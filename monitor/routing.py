@@ -1,5 +1,5 @@
 from django.urls import path
 
-from monitor.live.socket import LiveSocket
+from monitor.live.socket import PageSocket
 
-websocket_urlpatterns = [path("ws/monitor/", LiveSocket.as_asgi())]
+websocket_urlpatterns = [path("ws/monitor/", PageSocket.as_asgi())]

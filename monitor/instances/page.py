@@ -15,7 +15,7 @@ def page(request: HttpRequest, instance_id: str) -> HttpResponse:
     return render(request, "interlock_monitor/instance/page.html", {"id": instance_id})
 
 
-@region("instance", "interlock_monitor/instance/live.html", every=1)
+@region("instance", "interlock_monitor/instance/live.html", instance="id")
 def instance(user: Any, query: QueryDict) -> dict[str, Any]:
     snapshot, marks = WorkflowEngine.durable().instance(query.get("id", "")).snapshot(), Marks()
     for node_id, count in snapshot.tokens.items():

@@ -1,5 +1,6 @@
 // Keeps each [data-live] region current. monitor/live/socket.py describes the protocol.
 import { on } from "interlock/dom.js";
+import { request } from "interlock/http.js";
 import { morph } from "./morph.js";
 
 const NOT_ALLOWED = 4403;
@@ -43,11 +44,11 @@ function hear({ data }) {
   show("live");
   const { slot, query, html, digest } = JSON.parse(data);
   const region = regions[slot];
-  if (!region || query !== queryOf(region)) return;
-  const anew = region.digest === "";
-  Object.assign(region, { html, digest });
-  region.element.ariaBusy = null;
-  morph(region.element, html, anew);
+  if (!region) return;
+  const wanted = query === queryOf(region);
+  morph(region.element, html, wanted && region.digest === "");
+  Object.assign(region, { html, digest: wanted ? digest : "" });
+  region.element.ariaBusy = wanted ? null : "true";
   ask(region);
 }
 
@@ -58,6 +59,9 @@ function lose({ code } = {}) {
   // Signed out, or with other roles: the page itself says what is allowed now.
   if (code === NOT_ALLOWED) return location.reload();
   show("lost");
+  // A handshake that is refused for want of a sign-in looks just like a server that is down.
+  if (failures > 1)
+    request(location.href, { method: "HEAD" }).catch((e) => e.status === 401 && location.reload());
   setTimeout(connect, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
 }
 
@@ -70,6 +74,8 @@ function connect() {
 function follow() {
   if (!isOpen()) return location.reload();
   for (const region of regions) {
+    // One question at a time: a dragged slider asks for its newest place when the answer has come.
+    if (region.digest === "") continue;
     region.digest = "";
     region.element.ariaBusy = "true";
     ask(region);

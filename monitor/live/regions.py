@@ -26,7 +26,7 @@ class Region:
     personal: bool
     every: float
     pause: float
-    version: Callable[[QueryDict], Hashable] | None
+    instance: str | None
 
     def render(self, user: Any, query: QueryDict) -> Fragment:
         html = render_to_string(self.template, {"user": user, "query": query} | self.context(user, query))
@@ -48,18 +48,17 @@ def region(
     personal: bool = False,
     every: float = 5,
     pause: float = 0.5,
-    version: Callable[[QueryDict], Hashable] | None = None,
+    instance: str | None = None,
 ) -> Callable[[Context], Context]:
     """Registers `context(user, query)`. Without a `capability` it serves everyone who is signed in.
 
     The region is rendered again when any instance changes, and `every` so many seconds for what history
-    does not record, but never twice within `pause`. With a `version`, a cheap question whose answer
-    changes when the region would, it is only rendered when that answer is new. Unless it is `personal`,
-    it may depend on the user's roles alone.
+    does not record, but never twice within `pause`. If the query's parameter `instance` names one, only
+    its changes count. Unless the region is `personal`, it may depend on the user's roles alone.
     """
 
     def register(context: Context) -> Context:
-        REGIONS[name] = Region(template, context, capability, personal, every, pause, version)
+        REGIONS[name] = Region(template, context, capability, personal, every, pause, instance)
         return context
 
     return register

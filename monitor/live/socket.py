@@ -2,105 +2,91 @@
 
 A page sends `{slot, region, query, digest}` to say what it shows, and gets `{slot, query, html, digest}`
 as soon as the region looks otherwise. It then says again what it shows. So one message subscribes,
-acknowledges, and catches up after a lost connection. Said twice, it has the region looked at now.
+acknowledges, and catches up after a lost connection, and nothing queues for a slow page.
 """
 
 import asyncio
+import time
+from dataclasses import dataclass, field
 from typing import Any
 
-from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.http import QueryDict
 
-from monitor.live.feeds import Feed, in_thread, watching
 from monitor.live.regions import REGIONS
 from workflow_engine.access.roles import can, roles_of
-from workflow_engine.access.sockets import session_user
+from workflow_engine.api.live import LiveConsumer, in_thread
+from workflow_engine.api.live.consumer import Close
+from workflow_engine.api.live.tailer import Interest, tailer
+from workflow_engine.errors import InvalidInput
 
 MOST_SLOTS = 8
 HEARTBEAT_SECONDS = 5
-BAD_MESSAGE, NOT_ALLOWED = 4400, 4403
+REST_PER_RENDER = 3
+"""A costly region rests this many times as long as it took, so that watching never starves the work."""
 
 
+@dataclass
 class Slot:
-    def __init__(self, socket: "LiveSocket", number: int, name: str, query: str) -> None:
-        self.shows = name, query
-        self.digest = ""
-        self.feed: Feed | None = None
-        self.asked = asyncio.Event()
-        self.task = asyncio.create_task(self._serve(socket, number))
-
-    async def _serve(self, socket: "LiveSocket", number: int) -> None:
-        name, query = self.shows
-        async with watching(name, query, socket.user) as feed:
-            self.feed = feed
-            feed.stirred.set()
-            while await self.asked.wait():
-                self.asked.clear()
-                fragment = await feed.other_than(self.digest)
-                await socket.send_json({"slot": number, "query": query, **fragment._asdict()})
+    region: str
+    query: str
+    digest: str
+    sent: bool = False
+    acknowledged: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class LiveSocket(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
-    heartbeat: asyncio.Task[None] | None = None
+class PageSocket(LiveConsumer):
+    def allows(self, user: Any) -> bool:
+        """With other roles a page has other buttons, so it has to load again."""
+        return not getattr(self, "user", None) or roles_of(user) == roles_of(self.user)
 
-    async def connect(self) -> None:
+    async def opened(self) -> None:
         self.slots: dict[int, Slot] = {}
-        self.user = await in_thread(self._user)
-        await self.accept()  # A refused handshake would look to the page like a server that is down.
-        if self.user.is_authenticated:
-            self.heartbeat = asyncio.create_task(self._beat())
-        else:
-            await self.close(NOT_ALLOWED)
-
-    def _user(self) -> Any:
-        user = session_user(self.scope)
-        roles_of(user)  # Read here, where the database may be asked.
-        return user
+        self._spawn("heartbeat", self._beat())
 
     async def _beat(self) -> None:
-        """Lets the page notice a dead line, and ends the stream with the user's session or roles."""
+        """Lets the page notice a line that has died in silence."""
         while True:
             await self.send_json({})
             await asyncio.sleep(HEARTBEAT_SECONDS)
-            now = await in_thread(self._user)
-            if (now.pk, roles_of(now)) != (self.user.pk, roles_of(self.user)):
-                await self._refuse(NOT_ALLOWED)
-                return
 
-    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        try:
-            message = await self.decode_json(text_data or "")
-        except ValueError:
-            message = None
+    async def received(self, message: dict[str, Any]) -> None:
         match message:
             case {"slot": int(number), "region": str(name), "query": str(query), "digest": str(digest)} if (
                 name in REGIONS and 0 <= number < MOST_SLOTS
             ):
                 needed = REGIONS[name].capability
-                if self.user.is_authenticated and (needed is None or can(self.user, needed)):
-                    self._watch(number, name, query, digest)
+                if needed is None or can(self.user, needed):
+                    self._show(number, Slot(name, query, digest))
                 else:
-                    await self._refuse(NOT_ALLOWED)
+                    await self.close(Close.ACCESS_ENDED, "Your roles do not allow this page.")
             case _:
-                await self._refuse(BAD_MESSAGE)
+                raise InvalidInput("A message has a slot, a known region, a query and a digest.")
 
-    def _watch(self, number: int, name: str, query: str, digest: str) -> None:
+    def _show(self, number: int, asked: Slot) -> None:
         slot = self.slots.get(number)
-        if slot is None or slot.shows != (name, query):
-            if slot:
-                slot.task.cancel()
-            slot = self.slots[number] = Slot(self, number, name, query)
-        elif slot.feed and slot.digest == digest:
-            slot.feed.stirred.set()
-        slot.digest = digest
-        slot.asked.set()
+        if slot and slot.sent and (slot.region, slot.query) == (asked.region, asked.query):
+            slot.digest, slot.sent = asked.digest, False
+            slot.acknowledged.set()
+        else:
+            self.slots[number] = asked
+            self._spawn(f"slot {number}", self._serve(number, asked))
 
-    async def _refuse(self, code: int) -> None:
-        for slot in self.slots.values():
-            slot.task.cancel()
-        await self.close(code)
-
-    async def disconnect(self, code: int) -> None:
-        for slot in self.slots.values():
-            slot.task.cancel()
-        if self.heartbeat:
-            self.heartbeat.cancel()
+    async def _serve(self, number: int, slot: Slot) -> None:
+        region, query = REGIONS[slot.region], QueryDict(slot.query)
+        key = slot.region, slot.query, region.audience(self.user)
+        subject = query.get(region.instance) if region.instance else None
+        with tailer().watch(Interest(subject, region.pause, region.every)) as topic:
+            seen = 0
+            while True:
+                is_first, seen, began = not seen, await topic.after(seen), time.monotonic()
+                if is_first:  # A shared rendering may be older than the page.
+                    fragment = await in_thread(region.render, self.user, query)
+                else:
+                    fragment = await topic.shared(key, region.render, self.user, query)
+                cost = time.monotonic() - began
+                if fragment.digest != slot.digest:
+                    slot.sent = True
+                    slot.acknowledged.clear()
+                    await self.send_json({"slot": number, "query": slot.query, **fragment._asdict()})
+                    await slot.acknowledged.wait()
+                await asyncio.sleep(REST_PER_RENDER * cost)

@@ -20,6 +20,7 @@ from workflow_engine.runtime.activities import ActivityInstance, activities_of
 from workflow_engine.runtime.preview import Consequences, consequences
 from workflow_engine.runtime.stages import Blocked, Stage, blocked_in, resume_record, stages_of
 from workflow_engine.runtime.streams import Stream, transitions
+from workflow_engine.runtime.why import Why, explain
 
 if TYPE_CHECKING:
     from workflow_engine.runtime.engine import WorkflowEngine
@@ -97,6 +98,10 @@ class ProcessInstance:
 
     def blocked(self) -> list[Blocked]:
         return self._read(lambda run: blocked_in(run, stages_of(run)))
+
+    def why(self) -> Why:
+        """What its tokens wait for, which ways they took, and what became of its messages."""
+        return self._read(lambda run: explain(self.engine.kernel, run))
 
     def resume_record(self) -> dict[str, Any]:
         return self._read(resume_record)

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any, Self, TypeVar
@@ -303,6 +304,17 @@ def read(kernel: Kernel, instance_id: str, question: Callable[[Run], T], *, scra
         run = work.one(instance_id)
         work.runs.clear()  # whatever the question does to it is not saved
         return question(run)
+
+
+def glance(kernel: Kernel, instance_id: str, question: Callable[[Run], T]) -> T:
+    """For a page that asks again after each change: a change meanwhile may leave the answer uneven."""
+    stored = kernel.store.instances.read(instance_id) if is_storable(instance_id) else None
+    if stored:
+        reader = Work(kernel)
+        reader.now = kernel.now()
+        with suppress(LookupError):
+            return question(reader.open(stored))
+    return read(kernel, instance_id, question)
 
 
 def is_inside_work() -> bool:

@@ -199,6 +199,9 @@ class Mail(Protocol):
     def waiting_for(self, instance_id: str) -> list[Message]:
         """Those that it threw, and those with its id as their key."""
 
+    def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
+        """The newest with one of the keys, and the newest undelivered with one of the names."""
+
     def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
         """False if someone else has closed it first."""
 

@@ -68,6 +68,14 @@ class DatabaseMail:
         rows = sql.query(f'{_WAITING}("key"=%s OR sender=%s) ORDER BY id', [instance_id, instance_id])
         return [_message(row) for row in rows]
 
+    def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
+        newest = f"SELECT {','.join(_COLUMNS)} FROM interlock_message WHERE {{}} ORDER BY id DESC LIMIT %s"
+        rows = list(sql.query(newest.format(f'"key" IN ({sql.marks(keys)})'), [*keys, limit]))
+        if names:
+            undelivered = f"state IN ('waiting','expired','ambiguous') AND name IN ({sql.marks(names)})"
+            rows += sql.query(newest.format(undelivered), [*names, limit])
+        return list({message.id: message for message in map(_message, rows)}.values())
+
     def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
         text = (
             "UPDATE interlock_message SET state=%s,receiver=%s WHERE id=%s AND state='waiting' RETURNING id"

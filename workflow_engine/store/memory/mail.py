@@ -1,6 +1,7 @@
 """Notices and messages on their way."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import count, islice
 
@@ -17,6 +18,7 @@ class MemoryMail:
         self._definitions = definitions
         self._notices: dict[str, list[Notice]] = {}
         self._waiting: dict[int, Message] = {}
+        self._closed: dict[int, Message] = {}
         self._seen: dict[str, bool] = {}
         self._ids = count(1)
 
@@ -48,8 +50,17 @@ class MemoryMail:
     def waiting_for(self, instance_id: str) -> list[Message]:
         return [message for message in self._in_order() if instance_id in (message.key, message.sender)]
 
+    def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
+        newest = [message for _, message in sorted((self._closed | self._waiting).items(), reverse=True)]
+        keyed = [message for message in newest if message.key in keys]
+        named = [m for m in newest if m.name in names and m.state is not MessageState.DELIVERED]
+        return list({message.id: message for message in keyed[:limit] + named[:limit]}.values())
+
     def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
-        return self._journal.set(self._waiting, message.id, None) is not None
+        if self._journal.set(self._waiting, message.id, None) is None:
+            return False
+        self._journal.set(self._closed, message.id, replace(message, state=state, receiver=receiver))
+        return True
 
     def expire(self, now: datetime) -> None:
         for message in self._in_order():

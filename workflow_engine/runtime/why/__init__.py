@@ -1,0 +1,45 @@
+"""Why an instance is where it is: what it waits for, which ways it took, and what became of its messages."""
+
+from dataclasses import dataclass
+
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.run import Run
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.streams import transitions
+from workflow_engine.runtime.views import View
+from workflow_engine.runtime.why.choices import Choice, ChoiceLog
+from workflow_engine.runtime.why.messages import MessageFate, fates_of
+from workflow_engine.runtime.why.waits import Waiting, waits_of
+
+__all__ = ["Choice", "MessageFate", "Waiting", "Why", "explain", "summary_of"]
+
+
+@dataclass
+class Why(View):
+    summary: str
+    waits: list[Waiting]
+    choices: list[Choice]
+    messages: list[MessageFate]
+
+
+def explain(kernel: Kernel, run: Run, log: ChoiceLog | None = None) -> Why:
+    """A caller that follows the history anyway passes its `log`, and spares reading it again."""
+    if log is None:
+        log = ChoiceLog()
+        for transition in transitions(kernel, run.instance.id):
+            for number, event in enumerate(transition.events, transition.number):
+                log.hear(number, transition.at, event)
+    waits = waits_of(kernel, run)
+    return Why(summary_of(run, waits), waits, log.choices(run), fates_of(kernel, run, log.keys))
+
+
+def summary_of(run: Run, waits: list[Waiting]) -> str:
+    instance = run.instance
+    if instance.state is ProcessState.CREATED:
+        return "It has not been started."
+    if instance.state is ProcessState.SUSPENDED:
+        cause = " with the instance that called it" if instance.suspended_by_parent else ""
+        return f"It is suspended{cause}. Nothing moves until it is resumed."
+    if instance.state.ended:
+        return f"It is {instance.state}" + (f": {instance.reason}" if instance.reason else ".")
+    return waits[0].sentence if waits else "It is on its way."

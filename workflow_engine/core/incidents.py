@@ -9,7 +9,7 @@ from workflow_engine.core.run import Run, StepFunction, Stuck
 def perform(run: Run, function: StepFunction, activity: Activity, *arguments: Any) -> None:
     """Run a step at once. If it is stuck, the token waits, and a retry runs the step afresh."""
     try:
-        function(run, activity, *arguments)
+        function(run, activity, *arguments) if arguments else function(run, activity)  # unpacking is slow
     except Stuck as stuck:
         retry = [stuck.retry.__name__] if stuck.retry else [function.__name__, *arguments]
         hold(run, activity, stuck, retry)

@@ -56,13 +56,14 @@ ELEMENTS.update(
 
 def advance(run: Run) -> Iterator[Attempt]:
     """Move tokens until they rest. Each attempt yielded is an inline call, to be answered with `hear`."""
-    instance = run.instance
+    instance, running = run.instance, ProcessState.RUNNING
     while True:
         while run.inline_calls:
             yield run.inline_calls.popleft()
-        _notice_changes(run)
+        if run.facts_changed or run.variables_changed:
+            _notice_changes(run)
         queue = run.agenda or run.reviews or run.inbox
-        if not queue or instance.state is not ProcessState.RUNNING or run.steps >= STEP_BUDGET:
+        if not queue or instance.state is not running or run.steps >= STEP_BUDGET:
             return
         run.steps += 1
         name, activity_id, *arguments = queue.popleft()
@@ -71,14 +72,11 @@ def advance(run: Run) -> Iterator[Attempt]:
 
 
 def _notice_changes(run: Run) -> None:
-    if not run.facts_changed and not run.variables_changed:
-        return
-    root = run.activities.get(ROOT)
-    if run.variables_changed or run.evidence_shaken:
+    if run.intents.size and (run.variables_changed or run.evidence_shaken):
         review.supersede_stale_intents(run)
-    if run.facts_changed and root and review.is_needed(run):
+    if run.facts_changed and review.is_needed(run) and (root := run.activities.get(ROOT)):
         run.at_rest(review.review_evidence, root)
-    if run.variables_changed and root and run.subscriptions.size and run.graph.has_conditional_events:
+    if run.variables_changed and run.graph.has_conditional_events and (root := run.activities.get(ROOT)):
         run.next(triggers.check_conditions, root)
     run.facts_changed = run.variables_changed = run.evidence_shaken = False
 
@@ -94,5 +92,5 @@ def close(run: Run) -> None:
     instance.continuation = run.schedule(JobKind.CONTINUE, ROOT, run.now) if unfinished else None
     if run.events:
         instance.updated_at = run.now
-        in_doubt = any(not attempt.waived for attempt in run.unsettled())
+        in_doubt = instance.unsettled > 0 and any(not attempt.waived for attempt in run.unsettled())
         instance.needs_attention = bool(run.incidents.size) or in_doubt

@@ -80,6 +80,10 @@ class Role(StrEnum):
     """The compensation of one completed activity."""
 
 
+# Before Python 3.12, reading a member from its enum costs as much as three calls.
+PLAIN, BODY, ITERATION, IN_PLACE, UNDO = Role
+
+
 class Wait(StrEnum):
     JOIN = "join"
     EVENT = "event"
@@ -203,7 +207,10 @@ class Outcome(StrEnum):
     """Its token went before anything was done: a user task that was withdrawn, say."""
 
 
-@dataclass
+RUNNING, SUCCEEDED, FAILED, UNKNOWN, CANCELLED = Outcome
+
+
+@dataclass(init=False)
 class Attempt:
     id: int
     node_id: str
@@ -260,6 +267,12 @@ class Attempt:
     waived: bool = False
     waiver: Mapping[str, Any] | None = None
     """`reason` and `by`. Unless it is of doubt alone, also the `reads` and setbacks (`despite`) it covers."""
+
+    def __init__(self, id: int, node_id: str, activity: int, started_at: datetime, **others: Any) -> None:
+        """Most fields keep their default. Those stay on the class, and cost nothing to copy or store."""
+        self.id, self.node_id, self.activity, self.started_at = id, node_id, activity, started_at
+        if others:
+            self.__dict__.update(others)
 
 
 @dataclass

@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from workflow_engine.core import joins, tokens, triggers
-from workflow_engine.core.elements.base import element_of
 from workflow_engine.core.evidence import currency
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, Activity, Attempt, IncidentKind, Job, Role, Subscription, Wait
@@ -119,7 +118,7 @@ def _scope_for(run: Run, node: Node, near: Activity | None) -> Activity:
 
 def _put(run: Run, node: Node, scope: Activity) -> Activity:
     token = tokens.place(run, scope, node.id, 0)
-    if element_of(run, token).joins(run, node):
+    if node.id in run.graph.joins:
         # At a join it stands for a branch that has not come.
         here = [
             other for other in run.children(scope) if other.node_id == node.id and other.wait is Wait.JOIN

@@ -13,13 +13,12 @@ def first_true(run: Run, activity: Activity) -> list[Edge]:
 
 
 def every_true(run: Run, activity: Activity) -> list[Edge]:
-    return _choose(run, activity, exclusive=False)
+    edges = run.graph.outgoing[activity.node_id]
+    return edges if len(edges) == 1 and not edges[0].condition else _choose(run, activity, exclusive=False)
 
 
 def _choose(run: Run, activity: Activity, *, exclusive: bool) -> list[Edge]:
     edges = run.graph.outgoing[activity.node_id]
-    if len(edges) == 1 and not edges[0].condition:
-        return edges
     chosen: list[Edge] = []
     checks: list[dict[str, Any]] = []
     for edge in edges:

@@ -36,6 +36,8 @@ F = TypeVar("F", bound=StepFunction)
 
 STEPS: dict[str, StepFunction] = {}
 
+_COUNTED = (Wait.BLOCKED, Wait.JOIN)
+
 
 def step(function: F) -> F:
     """Register `function(run, activity, *arguments)` under its name, which stored agendas refer to.
@@ -84,21 +86,25 @@ class Run(InstanceState):
     def __init__(self, instance: Instance, source: Source, graph: Graph, host: Host, now: datetime) -> None:
         super().__init__(instance, source)
         self.graph = graph
-        self.host = host
-        self.now = now
-        self.actor: str | None = None
         self.agenda = deque(instance.agenda)
         self.reviews = deque(instance.reviews)
         self.inbox = deque(instance.inbox)
-        self.steps = 0
-        self.events: list[RawEvent] = []
-        self.outbox: list[Outgoing] = []
         self.inline_calls: deque[Attempt] = deque()
         self.facts_changed = False
         """A variable or an attempt changed, so what is blocked deserves another look."""
         self.variables_changed = False
         self.evidence_shaken = False
         """An attempt that had ended was settled, contradicted or revoked."""
+        self.begin(host, now)
+
+    def begin(self, host: Host, now: datetime) -> None:
+        """Also for the next command, if nobody else has changed the instance since this one was saved."""
+        self.host = host
+        self.now = now
+        self.actor: str | None = None
+        self.steps = 0
+        self.events: list[RawEvent] = []
+        self.outbox: list[Outgoing] = []
 
     @property
     def root(self) -> Activity:
@@ -147,9 +153,10 @@ class Run(InstanceState):
         """Say what an activity waits for, keeping the counters that spare a search."""
         if wait is activity.wait:
             return
-        self.instance.blocked += (wait is Wait.BLOCKED) - (activity.wait is Wait.BLOCKED)
-        if Wait.JOIN in (wait, activity.wait):
-            self.parent(activity).joining += 1 if wait is Wait.JOIN else -1
+        if wait in _COUNTED or activity.wait in _COUNTED:
+            self.instance.blocked += (wait is Wait.BLOCKED) - (activity.wait is Wait.BLOCKED)
+            if Wait.JOIN in (wait, activity.wait):
+                self.parent(activity).joining += 1 if wait is Wait.JOIN else -1
         activity.wait = wait
 
     def schedule(self, kind: JobKind, target: int, due: datetime, handler: str = "") -> int:

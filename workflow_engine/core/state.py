@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
 from workflow_engine.core import records
 from workflow_engine.core.records import Instance, Record
 
 R = TypeVar("R", bound=Record)
+
+KEPT_ROWS = 24
+"""A larger table is read afresh by the next command, which would otherwise compare all its rows."""
 
 
 class Source(Protocol):
@@ -31,8 +35,8 @@ class Changes:
 class Table(Generic[R]):
     __slots__ = ("_asked", "_loaded", "_rows", "_source", "_whole", "kind", "size")
 
-    def __init__(self, kind: type[R], source: Source, size: int) -> None:
-        self.size = size
+    def __init__(self, kind: type[R], source: Source, sizes: dict[str, int]) -> None:
+        self.size = size = sizes.get(kind.__name__, 0)
         self.kind = kind
         self._source = source
         self._whole = size == 0
@@ -41,8 +45,10 @@ class Table(Generic[R]):
         self._asked: set[tuple[str, Any]] = set()
 
     def get(self, key: int | str | None) -> R | None:
-        if key not in self._rows and key is not None and key not in self._loaded:
-            self._load("id", key)
+        record = self._rows.get(key)
+        if record is not None or self._whole or key is None or key in self._loaded:
+            return record
+        self._load("id", key)
         return self._rows.get(key)
 
     def __getitem__(self, key: int | str | None) -> R:
@@ -55,10 +61,11 @@ class Table(Generic[R]):
         if not self.size:
             return []
         self._load(field, value)
-        return sorted((row for row in self._rows.values() if getattr(row, field) == value), key=_by_id)
+        return sorted([row for row in self._rows.values() if getattr(row, field) == value], key=_by_id)
 
     def all(self) -> list[R]:
-        self._load(None, None)
+        if not self._whole:
+            self._load(None, None)
         return sorted(self._rows.values(), key=_by_id)
 
     def add(self, record: R) -> R:
@@ -71,7 +78,7 @@ class Table(Generic[R]):
             self.size -= 1
 
     def discard(self, key: int | str | None) -> None:
-        if record := self.get(key):
+        if key is not None and (record := self.get(key)):
             self.remove(record)
 
     def _load(self, field: str | None, value: Any) -> None:
@@ -86,58 +93,72 @@ class Table(Generic[R]):
                 self._rows[record.id] = record
                 self._loaded[record.id] = vars(record).copy()
 
+    def at_hand(self) -> Iterable[R]:
+        """The rows that have been read or added."""
+        return self._rows.values()
+
     def added(self) -> list[R]:
         return [row for key, row in self._rows.items() if key not in self._loaded]
 
-    def whole(self) -> list[R] | None:
-        """All rows, if that takes no query."""
-        return list(self._rows.values()) if self._whole else None
-
     def changes(self) -> Changes | None:
         rows, loaded = self._rows, self._loaded
-        if not rows and not loaded:
-            return None
-        added: list[Record] = [row for key, row in rows.items() if key not in loaded]
-        changed: list[Record] = [
-            row for key, row in rows.items() if key in loaded and vars(row) != loaded[key]
-        ]
-        removed = [key for key in loaded if key not in rows]
+        added: list[Record] = []
+        changed: list[Record] = []
+        for key, row in rows.items():
+            if (before := loaded.get(key)) is None:
+                added.append(row)
+            elif row.__dict__ != before:
+                changed.append(row)
+        removed = [key for key in loaded if key not in rows] if len(loaded) + len(added) > len(rows) else []
         return Changes(self.kind, added, changed, removed) if added or changed or removed else None
 
+    def saved(self, changes: Changes) -> None:
+        """From here on, changes count from what was written."""
+        if len(self._rows) > KEPT_ROWS:
+            self._rows, self._loaded, self._asked, self._whole = {}, {}, set(), False
+            return
+        for key in changes.removed:
+            del self._loaded[key]
+        for row in (*changes.added, *changes.changed):
+            self._loaded[row.id] = row.__dict__.copy()
 
-def _by_id(record: Record) -> Any:
-    return record.id
+
+_by_id = attrgetter("id")
 
 
 class InstanceState:
     def __init__(self, instance: Instance, source: Source) -> None:
         self.instance = instance
-        self._tables: list[tuple[str, Table[Any]]] = []
-        self._source = source
-        self.activities = self._table(records.Activity)
-        self.variables = self._table(records.Variable)
-        self.items = self._table(records.Item)
-        self.subscriptions = self._table(records.Subscription)
-        self.jobs = self._table(records.Job)
-        self.attempts = self._table(records.Attempt)
-        self.latest = self._table(records.Latest)
-        self.incidents = self._table(records.Incident)
-        self.user_tasks = self._table(records.UserTask)
-        self.intents = self._table(records.Intent)
-        self.compensations = self._table(records.Compensation)
-        self.calls = self._table(records.Call)
-
-    def _table(self, kind: type[R]) -> Table[R]:
-        table = Table(kind, self._source, self.instance.sizes.get(kind.__name__, 0))
-        self._tables.append((kind.__name__, table))
-        return table
+        sizes = instance.sizes
+        self.activities = Table(records.Activity, source, sizes)
+        self.variables = Table(records.Variable, source, sizes)
+        self.items = Table(records.Item, source, sizes)
+        self.subscriptions = Table(records.Subscription, source, sizes)
+        self.jobs = Table(records.Job, source, sizes)
+        self.attempts = Table(records.Attempt, source, sizes)
+        self.latest = Table(records.Latest, source, sizes)
+        self.incidents = Table(records.Incident, source, sizes)
+        self.user_tasks = Table(records.UserTask, source, sizes)
+        self.intents = Table(records.Intent, source, sizes)
+        self.compensations = Table(records.Compensation, source, sizes)
+        self.calls = Table(records.Call, source, sizes)
+        self._tables: tuple[Table[Any], ...] = (
+            *(self.activities, self.variables, self.items, self.subscriptions, self.jobs, self.attempts),
+            *(self.latest, self.incidents, self.user_tasks, self.intents, self.compensations, self.calls),
+        )
 
     def tables(self) -> Iterator[tuple[str, Table[Any]]]:
-        return iter(self._tables)
+        return ((table.kind.__name__, table) for table in self._tables)
 
-    def whole_tables(self) -> dict[type[Any], list[Any]]:
-        return {table.kind: rows for _, table in self._tables if (rows := table.whole())}
-
-    def changes(self) -> list[Changes]:
-        self.instance.sizes = {name: table.size for name, table in self._tables if table.size}
-        return [changes for _, table in self._tables if (changes := table.changes())]
+    def changes(self, *, going_on: bool = False) -> list[Changes]:
+        """With `going_on`, this view can serve the next command once they are written."""
+        found, sizes = [], {}
+        for table in self._tables:
+            if table.size:
+                sizes[table.kind.__name__] = table.size
+            if (table.size or table._loaded) and (changes := table.changes()):
+                found.append(changes)
+                if going_on:
+                    table.saved(changes)
+        self.instance.sizes = sizes
+        return found

@@ -6,7 +6,17 @@ from typing import Any
 from workflow_engine.core import compensation_log, incidents, routing, subscriptions, variables
 from workflow_engine.core.elements.base import element_of
 from workflow_engine.core.expressions import Context
-from workflow_engine.core.records import ROOT, Activity, IncidentKind, Role, Wait
+from workflow_engine.core.records import (
+    BODY,
+    IN_PLACE,
+    ITERATION,
+    PLAIN,
+    ROOT,
+    Activity,
+    IncidentKind,
+    Role,
+    Wait,
+)
 from workflow_engine.core.run import Run, Stuck, step
 from workflow_engine.definition.model import Edge, Kind
 
@@ -19,9 +29,12 @@ _WRAPPERS = (Role.BODY, Role.UNDO)
 
 
 def create(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
-    fields.setdefault("path", parent.path)
+    token = Activity(run.next_id(), node_id, parent.id)
+    token.hops, token.path = hops, parent.path
+    for name in fields:
+        setattr(token, name, fields[name])
     parent.live += 1
-    return run.activities.add(Activity(run.next_id(), node_id, parent.id, hops=hops, **fields))
+    return run.activities.add(token)
 
 
 def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
@@ -57,41 +70,38 @@ def _hop_limit(run: Run, token: Activity) -> int:
 
 @step
 def arrive(run: Run, token: Activity) -> None:
-    node = run.node(token)
     if token.entered_at is None:
         enter(run, token)
-    check_runaway(run, token)
-    if token.via and element_of(run, token).joins(run, node):
+    if token.hops > 10:
+        check_runaway(run, token)
+    if token.via and token.node_id in run.graph.joins:
         run.hold(token, Wait.JOIN)
         review_scope(run, run.parent(token))
     else:
-        incidents.perform(run, activate, token)
+        incidents.perform(run, activate if run.graph.boundaries[token.node_id] else begin, token)
 
 
 def enter(run: Run, token: Activity) -> None:
-    node = run.node(token)
-    if (node.for_each or node.loop) and token.role is Role.PLAIN:
-        token.role = Role.BODY
+    node_id = token.node_id
+    if node_id in run.graph.repeated and token.role is PLAIN:
+        token.role = BODY
     token.entered_at = run.now
     data: dict[str, Any] = {} if token.parent == ROOT else {"parent": token.parent}
-    if token.role is not Role.PLAIN:
+    if token.role is not PLAIN:
         data["role"] = token.role.value
-    if token.role is Role.ITERATION:
-        data["index"] = token.index
-    run.emit("activity.entered", token, **data)
+        if token.role is ITERATION:
+            data["index"] = token.index
+    run.events.append(("activity.entered", node_id, token.id, data))
     if token.role not in _WRAPPERS:
         counts = run.instance.tokens
-        counts[token.node_id] = counts.pop(token.node_id, 0) + 1
+        counts[node_id] = counts.pop(node_id, 0) + 1
 
 
 @step
 def activate(run: Run, activity: Activity) -> None:
-    if activity.role is Role.PLAIN or activity.role is Role.BODY:
+    if activity.role is PLAIN or activity.role is BODY:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
-    if activity.armed and run.variables_changed:
-        run.next(begin, activity)  # a boundary condition that holds already is heard before any work is done
-    else:
-        incidents.perform(run, begin, activity)
+    incidents.perform(run, begin, activity)
 
 
 @step
@@ -123,54 +133,52 @@ def finish(
     run: Run, activity: Activity, outputs: Mapping[str, Any] | None = None, result: Any = None, **data: Any
 ) -> None:
     """The activity's work is done. Its token is still there."""
-    node, scope = run.node(activity), run.parent(activity)
+    node, role = run.node(activity), activity.role
     output = None if node.output is None else Context(run, activity).fill(node.output)
-    if activity.role is Role.ITERATION:
-        element_of(run, scope).collect(run, activity, outputs or {}, result)
+    if role is ITERATION:
+        element_of(run, run.parent(activity)).collect(run, activity, outputs or {}, result)
     if outputs:
         data["outputs"] = outputs
-        if activity.role is Role.ITERATION:
-            _write_from_iteration(run, activity, outputs)
-        else:
-            variables.write(run, scope, outputs, by=activity)
+        # An iteration's own locals hold what `collect` reads, so its results may land there.
+        variables.write(run, activity if role is ITERATION else run.parent(activity), outputs, by=activity)
     if node.output is not None:
         run.emit("output.produced", activity, value=output)
-    if activity.role is not Role.PLAIN:
-        data["role"] = activity.role.value
-    subscriptions.disarm(run, activity)
-    run.hold(activity, None)
+    if role is not PLAIN:
+        data["role"] = role.value
+    _stop_waiting(run, activity)
     activity.done = True
-    run.emit("activity.completed", activity, **data)
-    compensation_log.note_completion(run, activity)
+    run.events.append(("activity.completed", activity.node_id, activity.id, data))
+    if activity.compensable or node.compensated_by or node.nodes:
+        compensation_log.note_completion(run, activity)
 
 
-def _write_from_iteration(run: Run, iteration: Activity, outputs: Mapping[str, Any]) -> None:
-    """The item and what `collect` names stay with the iteration. A subprocess's own locals are skipped."""
-    node = run.node(iteration)
-    own = {*(node.inputs or ()), *(variable.name for variable in node.variables)} if node.nodes else set()
-    if node.for_each:
-        own -= {node.for_each.as_ or "item", (node.for_each.collect or "").strip()}
-    for name, value in outputs.items():
-        variables.write(run, run.parent(iteration) if name in own else iteration, {name: value}, by=iteration)
+def _stop_waiting(run: Run, activity: Activity) -> None:
+    if activity.armed:
+        subscriptions.disarm(run, activity)
+    if activity.wait:
+        run.hold(activity, None)
 
 
 @step
 def leave(run: Run, activity: Activity) -> None:
-    if activity.role is Role.ITERATION or activity.role is Role.IN_PLACE:
+    if activity.role is ITERATION or activity.role is IN_PLACE:
         depart(run, activity, ())
     else:
         edges = routing.every_true(run, activity)
         depart(run, activity, edges * run.node(activity).completion_quantity)
 
 
-def depart(run: Run, activity: Activity, edges: Sequence[Edge], **fields: Any) -> None:
+def depart(
+    run: Run, activity: Activity, edges: Sequence[Edge], trigger: Mapping[str, Any] | None = None
+) -> None:
     """All of a split's tokens exist before any of them runs."""
-    scope = run.parent(activity)
+    scope, verifier = run.activities[activity.parent], run.graph.verifier.get(activity.node_id)
     for edge in edges:
-        token = place(run, scope, edge.target, activity.hops + 1, via=edge.id, **fields)
-        if run.node(token).verifies == activity.node_id:
+        token = place(run, scope, edge.target, activity.hops + 1)
+        token.via, token.trigger = edge.id, trigger
+        if verifier and verifier.id == token.node_id:
             token.subject = activity.attempt
-        run.emit("flow.taken", token, edge=edge.id)
+        run.events.append(("flow.taken", token.node_id, token.id, {"edge": token.via}))
     remove(run, activity)
     scope_changed(run, scope, activity)
 
@@ -180,14 +188,15 @@ def scope_changed(run: Run, scope: Activity, gone: Activity) -> None:
 
 
 def remove(run: Run, activity: Activity) -> None:
-    subscriptions.disarm(run, activity)
-    run.jobs.discard(activity.job)
-    incidents.release(run, activity)
-    run.hold(activity, None)
+    _stop_waiting(run, activity)
+    if activity.job:
+        run.jobs.discard(activity.job)
+    if run.incidents.size:
+        incidents.release(run, activity)
     run.activities.remove(activity)
     if activity.id == ROOT:
         return
-    scope = run.parent(activity)
+    scope = run.activities[activity.parent]
     scope.live -= 1
     review_scope(run, scope)
     if activity.entered_at and activity.role not in _WRAPPERS:

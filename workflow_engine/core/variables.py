@@ -63,7 +63,9 @@ def local_values(run: Run, activity: Activity | None) -> dict[str, Any]:
 
 
 def visible(run: Run, activity: Activity | None) -> dict[str, Any]:
-    return {variable.id: variable.value for variable in run.variables.all()} | local_values(run, activity)
+    values = {variable.id: variable.value for variable in run.variables.all()}
+    has_locals = activity and (activity.parent or activity.variables or activity.frozen)
+    return values | local_values(run, activity) if has_locals else values
 
 
 def declare(activity: Activity, values: Mapping[str, Any]) -> None:

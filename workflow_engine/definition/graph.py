@@ -33,6 +33,9 @@ class Graph:
             *(node.id for node in nodes if node.accept or node.requires or node.verifies),
         }
         """Stages that use evidence keys or are named by them."""
+        self.repeated = {node.id for node in nodes if node.for_each or node.loop}
+        self.joins = {node.id for node in nodes if self._is_join(node)}
+        """Nodes at which an arriving token waits for others."""
         self.has_conditional_events = any(event.condition for node in nodes for event in node.events)
         self._downstream: dict[tuple[str, str | None], frozenset[str]] = {}
 
@@ -50,6 +53,11 @@ class Graph:
             if node.kind is Kind.EVENT_SUBPROCESS:
                 self.event_subprocesses[scope].append(node)
             self._index(node.id, node)
+
+    def _is_join(self, node: Node) -> bool:
+        if node.kind in (Kind.PARALLEL_GATEWAY, Kind.INCLUSIVE_GATEWAY, Kind.COMPLEX_GATEWAY):
+            return len(self.incoming[node.id]) > 1 or node.activation is not None
+        return node.start_quantity > 1
 
     def ancestors(self, node_id: str) -> Iterator[str]:
         """The containers around a node, innermost first, ending with `TOP`."""

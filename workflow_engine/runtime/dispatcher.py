@@ -241,7 +241,7 @@ class Dispatcher:
                 run.node(attempt).timeout,
             )
             calls.append(call)
-            work.keep.add(run.instance.id)
+            work.keep[run.instance.id] = run
         work.advance(run)
 
     def _is_lost(self, run: Run, job: DueJob) -> bool:

@@ -9,14 +9,13 @@ from inspect import getdoc, iscoroutine, iscoroutinefunction
 from typing import Any, TypeVar
 
 from workflow_engine.core.evidence.attempts import public_id
-from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.evidence.outcomes import RETURNED, Report, Word
 from workflow_engine.core.records import Attempt
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
-from workflow_engine.feel.values import to_plain
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.views import AttemptView, View
+from workflow_engine.runtime.views import AttemptView, View, plain_entries
 
 logger = logging.getLogger("interlock.handlers")
 
@@ -48,7 +47,7 @@ class Task(View):
             AttemptView.of(instance, run.attempts[attempt.subject], run.graph) if attempt.subject else None
         )
         return cls(
-            {name: to_plain(value) for name, value in (attempt.inputs or {}).items()},
+            plain_entries(attempt.inputs),
             attempt.key,
             public_id(instance.uid, attempt.id),
             instance.id,
@@ -93,7 +92,7 @@ class Handler:
 
     def effect_on(self, node: Node) -> Effect:
         """A node can make the effect stricter, never weaker."""
-        return max(self.effect, node.effect or Effect.NONE, key=list(Effect).index)
+        return max(self.effect, node.effect, key=list(Effect).index) if node.effect else self.effect
 
     def problems(self, node: Node) -> Iterable[Problem]:
         """What is wrong with the way a node uses this handler."""
@@ -105,7 +104,7 @@ class Handler:
         if result is not None and iscoroutine(result):
             result = asyncio.run(result)
         try:
-            return Report(Word.RETURNED, arguments.value(result))
+            return Report(RETURNED, arguments.value(result))
         except InvalidInput as error:
             raise InvalidInput(f"The handler returned, but the engine {error}") from None
 

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Protocol
 
 from workflow_engine.core.records import Instance
+from workflow_engine.core.run import Run
 from workflow_engine.runtime.catalog import Catalog
 from workflow_engine.runtime.decisions import DecisionCatalog
 from workflow_engine.runtime.handlers import Handler
-from workflow_engine.store.base import Store, Transition
+from workflow_engine.store.base import Store, Stored, Transition
 
 Clock = Callable[[], datetime]
 Observer = Callable[[Instance, Transition], object]
@@ -38,6 +39,8 @@ class Kernel:
         self.fleet: Fleet | None = None
         self.sleepers: set[threading.Event] = set()
         """Set after a commit that leaves work for a worker. That only shortens its poll."""
+        self.kept: dict[str, tuple[Stored, Run]] = {}
+        """Instances whose handlers are running, as they were saved. Whoever locks one next takes it."""
         self.in_flight: set[str] = set()
         """Ids of the attempts whose handlers run in this process. Their worker is not lost."""
         self.works_in_transactions = False

@@ -21,7 +21,7 @@ from workflow_engine.runtime.work import is_inside_work
 
 logger = logging.getLogger("interlock.worker")
 
-WIDTH = 16
+WIDTH = 32
 """Calls in a round on the database. Each has a thread."""
 SAVE_TRIES = 5
 

@@ -1,16 +1,16 @@
 """The one path for every change: lock, run the core, then write state, history and follow-up work."""
 
-import secrets
+import os
 import threading
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
 from workflow_engine.core import commands, interpreter, outbox
 from workflow_engine.core.evidence import sequel
-from workflow_engine.core.records import Attempt, Instance, Job, JobKind, Outcome
+from workflow_engine.core.records import RUNNING, Attempt, Instance, JobKind
 from workflow_engine.core.run import Run
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.model import EventType
@@ -22,6 +22,9 @@ from workflow_engine.store.base import Message, StartSubscription, Stored, Trans
 
 DEFAULT_TTL = timedelta(hours=24)
 READ_TRIES = 3
+MAX_KEPT = 1_000
+
+_CALLS = {JobKind.CALL}
 
 T = TypeVar("T")
 
@@ -46,7 +49,7 @@ class Work:
         self.store = kernel.store
         self.actor = actor
         self.runs: dict[str, Run] = {}
-        self.keep: set[str] = set()
+        self.keep: dict[str, Run] = {}
         """Instances that this process will lock again soon."""
         self.stirred = False
         """It leaves the engine something to do now, handlers aside."""
@@ -70,6 +73,15 @@ class Work:
         finally:
             _stack.open.pop()
             self._transaction.__exit__(*raised)
+        if raised[0] is None:
+            self._keep()
+
+    def _keep(self) -> None:
+        kept = self.kernel.kept
+        if len(kept) > MAX_KEPT:
+            kept.clear()
+        for instance_id, run in self.keep.items():
+            kept[instance_id] = self._stored[instance_id][0], run
 
     def handler(self, name: str) -> Handler | None:
         return self.kernel.handlers.get(name)
@@ -82,6 +94,10 @@ class Work:
     def _paused(self) -> set[tuple[str, str]]:
         return {(pause.kind, pause.name) for pause in self.store.pauses.all()}
 
+    @cached_property
+    def _savepoint(self) -> AbstractContextManager[object]:
+        return self.store.savepoint()
+
     def is_deployed(self, process: str) -> bool:
         return self.store.definitions.current(process) is not None
 
@@ -91,15 +107,20 @@ class Work:
         return self.kernel.decisions.definition(decision_id, found.number, found.digest), found.number
 
     def new_key(self) -> str:
-        return secrets.token_hex(16)
+        return os.urandom(16).hex()
 
     def lock(self, instance_ids: Collection[str], *, wait: bool = True) -> None:
         for outer in _stack.open[:-1]:
             outer._guard(self, instance_ids)
-        locked = self.store.instances.lock(instance_ids, wait=wait)
-        self.now = self.kernel.now()  # the wait for a lock may have been long
+        kept = {id_: found for id_ in instance_ids if (found := self.kernel.kept.pop(id_, None))}
+        locked = self.store.instances.lock(
+            instance_ids, {id_: found[0] for id_, found in kept.items()}, wait=wait
+        )
+        if wait and self.store.durable:
+            self.now = self.kernel.now()  # the wait may have been long
         for stored in locked:
-            self.open(stored, vars(stored.instance).copy())
+            before, run = kept.get(stored.instance.id, (None, None))
+            self.open(stored, vars(stored.instance).copy(), run if before is stored else None)
 
     def _guard(self, inner: "Work", instance_ids: Collection[str]) -> None:
         if self.store is not inner.store or self.runs.keys().isdisjoint(instance_ids):
@@ -117,10 +138,13 @@ class Work:
             raise not_found(instance_id)
         return self.runs[instance_id]
 
-    def open(self, stored: Stored, before: dict[str, Any] | None = None) -> Run:
+    def open(self, stored: Stored, before: dict[str, Any] | None = None, run: Run | None = None) -> Run:
         instance = stored.instance
-        graph = self.kernel.catalog.definition_of(instance).graph
-        run = self.runs[instance.id] = Run(instance, stored, graph, self, self.now)
+        if run:
+            run.begin(self, self.now)
+        else:
+            run = Run(instance, stored, self.kernel.catalog.definition_of(instance).graph, self, self.now)
+        self.runs[instance.id] = run
         run.actor = self.actor
         self._stored[instance.id] = stored, before
         return run
@@ -128,7 +152,7 @@ class Work:
     def create(
         self, version: Version, instance_id: str | None, values: Mapping[str, Any], **fields: Any
     ) -> Run:
-        uid = secrets.token_hex(8)
+        uid = os.urandom(8).hex()
         name = version.definition_id
         instance = Instance(
             instance_id or f"{name}-{uid}",
@@ -155,14 +179,14 @@ class Work:
 
     def advance(self, run: Run) -> None:
         for attempt in interpreter.advance(run):
-            if attempt.outcome is Outcome.RUNNING:
+            if attempt.outcome is RUNNING:
                 self._call_inline(run, attempt)
 
     def _call_inline(self, run: Run, attempt: Attempt) -> None:
         task = Task.of(run, attempt)
         self._calling = run
         try:
-            with self.store.transaction():
+            with self._savepoint:
                 report = self.kernel.handlers[task.handler].call(task)
         except Exception as error:
             report = report_of(error, task)
@@ -212,19 +236,17 @@ class Work:
             instance.last_event += len(run.events)
             for observer in self.kernel.observers:
                 self.store.after_commit(partial(observer, instance, history[0]))
-        changes = run.changes()
-        if not changes and vars(instance) == before:
-            return None
-        for change in changes:
-            if change.kind is Job or (run.subscriptions.size and change.added):
-                self._note_jobs(
-                    [job for job in (*change.added, *change.changed) if isinstance(job, Job)], run
-                )
-        return Write(stored, changes, history, run if instance.id in self.keep else None)
+        if run.jobs.size or run.subscriptions.size:
+            self._note_work(run)
+        going_on = instance.id in self.keep
+        changes = run.changes(going_on=going_on)
+        return Write(stored, changes, history, going_on) if changes or vars(instance) != before else None
 
-    def _note_jobs(self, jobs: list[Job], run: Run) -> None:
-        due = {job.kind for job in jobs if job.due <= self.now and not job.parked}
-        if due - {JobKind.CALL} or any(found.name for found in run.subscriptions.added()):
+    def _note_work(self, run: Run) -> None:
+        due = {job.kind for job in run.jobs.at_hand() if job.due <= self.now and not job.parked}
+        if due - _CALLS or (
+            run.subscriptions.size and any(found.name for found in run.subscriptions.added())
+        ):
             self._stir()
         elif due and self.kernel.sleepers:
             self.store.after_commit(self.kernel.wake)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from workflow_engine.core.outbox import Notice
 from workflow_engine.core.records import Instance, JobKind
 from workflow_engine.core.run import RawEvent
-from workflow_engine.core.state import Changes, InstanceState, Source
+from workflow_engine.core.state import Changes, Source
 from workflow_engine.definition.model import EventType
 
 CROWD = 100
@@ -43,8 +43,8 @@ class Write(NamedTuple):
     stored: Stored
     changes: Sequence[Changes]
     history: Sequence[Transition]
-    keep: InstanceState | None = None
-    """Given when the same process expects to lock the instance again soon."""
+    going_on: bool = False
+    """The writer goes on using the records, and may offer `stored` to the next `lock`."""
 
 
 class DueJob(NamedTuple):
@@ -72,8 +72,9 @@ class Instances(Protocol):
     def is_current(self, stored: Stored) -> bool:
         """Whether nothing was written since it was read."""
 
-    def lock(self, instance_ids: Collection[str], *, wait: bool) -> list[Stored]:
-        """Those that exist and, unless `wait`, that nobody else has locked."""
+    def lock(self, instance_ids: Collection[str], kept: Mapping[str, Stored], *, wait: bool) -> list[Stored]:
+        """Those that exist and, unless `wait`, that nobody else has locked. One that was kept comes back
+        itself if nothing was written since."""
 
     def save(self, writes: Sequence[Write]) -> None: ...
 
@@ -262,6 +263,9 @@ class Store(Protocol):
 
     def transaction(self) -> AbstractContextManager[object]:
         """Inside another, a savepoint."""
+
+    def savepoint(self) -> AbstractContextManager[object]:
+        """For inline handlers. It can be entered again and again."""
 
     def in_transaction(self) -> bool: ...
 

@@ -1,6 +1,5 @@
 """Records to JSON-ready documents and back. A field at its default is left out."""
 
-import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, fields
 from datetime import datetime
@@ -8,13 +7,17 @@ from enum import Enum
 from functools import cache
 from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
+import pydantic_core
+
 from workflow_engine.errors import WorkflowError
 
 FORMAT = 1
 
 T = TypeVar("T")
 
-to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+def to_json(value: Any) -> str:
+    return pydantic_core.to_json(value).decode()
 
 
 def check_format(number: object, what: str) -> None:
@@ -39,17 +42,15 @@ class Codec(Generic[T]):
         }
 
     def encode(self, record: T, without: Collection[str] = ()) -> dict[str, Any]:
+        """For `to_json`, which writes times and enums as text."""
         defaults = self.defaults
-        document = {
+        return {
             name: value
-            for name, value in vars(record).items()
-            if value is not (default := defaults[name])
+            for name, value in record.__dict__.items()
+            if value is not defaults[name]
             and name not in without
-            and (default is None or default is MISSING or (value != default and value != []))
+            and (value or defaults[name] is None or defaults[name] is MISSING or defaults[name])
         }
-        for name in self.moments.intersection(document):
-            document[name] = document[name].isoformat()
-        return document
 
     def decode(self, document: Mapping[str, Any]) -> T:
         values = dict(document)

@@ -3,17 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core.records import ROOT, Activity, Role
+from workflow_engine.core.records import BODY, ROOT, UNDO, Activity, Role
 from workflow_engine.core.run import Run
-from workflow_engine.definition.model import Kind, Node
+from workflow_engine.definition.model import Kind
 
 
 class Element:
     """Stateless. All that an activity must remember is in its record."""
-
-    def joins(self, run: Run, node: Node) -> bool:
-        """Whether an arriving token waits for others."""
-        return node.start_quantity > 1
 
     def begin(self, run: Run, activity: Activity) -> None:
         raise NotImplementedError
@@ -37,11 +33,13 @@ class Element:
 ELEMENTS: dict[Kind | Role | None, Element] = {}
 """By kind of node, or by role where that decides. None is the process."""
 
+_SERVICE_TASK = Kind.SERVICE_TASK
+
 
 def element_of(run: Run, activity: Activity) -> Element:
     if activity.id == ROOT:
         return ELEMENTS[None]
-    if activity.role is Role.BODY or activity.role is Role.UNDO:
+    if activity.role is BODY or activity.role is UNDO:
         return ELEMENTS[activity.role]
-    node = run.node(activity)
-    return ELEMENTS[Kind.SERVICE_TASK if node.handler else node.kind]
+    node = run.graph.nodes[activity.node_id]
+    return ELEMENTS[_SERVICE_TASK if node.handler else node.kind]

@@ -7,12 +7,14 @@ from workflow_engine.core import routing, subscriptions, tokens
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.records import Activity
 from workflow_engine.core.run import Run
-from workflow_engine.definition.model import Edge, Node
+from workflow_engine.definition.model import Edge
 
 
-def _pass(run: Run, gateway: Activity, edges: Sequence[Edge], **fields: Any) -> None:
+def _pass(
+    run: Run, gateway: Activity, edges: Sequence[Edge], trigger: Mapping[str, Any] | None = None
+) -> None:
     tokens.finish(run, gateway)
-    tokens.depart(run, gateway, edges, **fields)
+    tokens.depart(run, gateway, edges, trigger)
 
 
 class ExclusiveGateway(Element):
@@ -22,9 +24,6 @@ class ExclusiveGateway(Element):
 
 class InclusiveGateway(Element):
     """Also the complex gateway, which differs only in how it joins."""
-
-    def joins(self, run: Run, node: Node) -> bool:
-        return len(run.graph.incoming[node.id]) > 1 or node.activation is not None
 
     def begin(self, run: Run, activity: Activity) -> None:
         _pass(run, activity, routing.every_true(run, activity))

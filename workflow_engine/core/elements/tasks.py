@@ -40,7 +40,8 @@ def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
     if gaps:
         blocking.block(run, activity, gaps, tokens.begin)
         return None
-    blocking.unblock(run, activity)
+    if activity.wait:
+        blocking.unblock(run, activity)
     return relied
 
 

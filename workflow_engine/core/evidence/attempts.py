@@ -8,7 +8,7 @@ from workflow_engine.core import variables
 from workflow_engine.core.evidence import lookup
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.places import lane_of, place_of
-from workflow_engine.core.records import Activity, Attempt, Latest, Role
+from workflow_engine.core.records import UNDO, Activity, Attempt, Latest
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import Kind, Node
 
@@ -22,14 +22,16 @@ def public_id(uid: str, number: int) -> str:
 def prepare(run: Run, activity: Activity, relied: Sequence[int]) -> Attempt:
     """Evaluate what an attempt needs. Nothing is recorded until `start`."""
     node = run.node(activity)
-    attempt = Attempt(0, node.id, activity.id, run.now, relied=relied, path=activity.path)
+    attempt = Attempt(0, node.id, activity.id, run.now)
+    if relied or activity.path:
+        attempt.relied, attempt.path = relied, activity.path
     is_evidence = node.id in run.graph.evidence_stages
     if node.verifies:
         attempt.subject = activity.subject or _latest_to_verify(run, activity, node.verifies)
     if is_evidence:
         attempt.scopes = place_of(run, activity).scopes
         attempt.context = variables.local_values(run, activity) or None
-    previous = run.attempts.get(activity.attempt)
+    previous = run.attempts[activity.attempt] if activity.attempt else None
     if previous and previous.again:
         attempt.retries, attempt.losses = previous.retries, previous.losses
         # After a refusal nothing has happened, so outdated inputs can make way, under a new key.
@@ -40,8 +42,8 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int]) -> Attempt:
             return attempt
     _bind(run, activity, node, attempt)
     if node.handler or node.kind is Kind.INTENT_TASK:
-        scope = run.parent(activity)
-        attempt.key = run.compensations[scope.subject].key if scope.role is Role.UNDO else run.host.new_key()
+        undo = scope if activity.parent and (scope := run.parent(activity)).role is UNDO else None
+        attempt.key = run.compensations[undo.subject].key if undo else run.host.new_key()
     return attempt
 
 
@@ -53,12 +55,15 @@ def _latest_to_verify(run: Run, activity: Activity, stage: str) -> int | None:
 def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
     if node.inputs is None and not (node.handler or node.accept or node.kind in _TAKE_ALL_VARIABLES):
         return
+    if node.inputs is None and node.id not in run.graph.evidence_stages:
+        attempt.inputs = variables.visible(run, activity)
+        return
     context = Context(run, activity, names_of(run, attempt))
     if node.inputs is not None:
         attempt.inputs = context.fill(node.inputs)
-    elif node.handler and node.id in run.graph.evidence_stages:
+    elif node.handler:
         attempt.inputs = {name: context[name] for name in variables.visible(run, activity)}
-    elif node.handler or node.kind in _TAKE_ALL_VARIABLES:
+    elif node.kind in _TAKE_ALL_VARIABLES:
         attempt.inputs = variables.visible(run, activity)
     if node.accept:
         names = feel.parse(node.accept).names - {"result", "attempt", *(node.inputs or ())}
@@ -90,7 +95,7 @@ def start(run: Run, activity: Activity | None, attempt: Attempt) -> Attempt:
         if attempt.subject:
             activity.subject = attempt.subject
     make_latest(run, attempt)
-    run.emit("attempt.started", attempt)
+    run.events.append(("attempt.started", attempt.node_id, attempt.activity, {"attempt": attempt.id}))
     return attempt
 
 

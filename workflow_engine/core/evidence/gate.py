@@ -16,6 +16,8 @@ from workflow_engine.definition.templates import expressions_in
 def admit(run: Run, activity: Activity) -> tuple[Sequence[int], list[Gap]]:
     """The attempts on whose evidence the stage may start, or the reasons why it may not."""
     node = run.node(activity)
+    if not (run.instance.unsettled or node.inputs or node.requires):
+        return (), []
     gaps = [doubt_about(run, attempt) for attempt in in_doubt(run, activity)] + unset_inputs(run, activity)
     relied: list[int] = []
     for stage in node.requires:

@@ -7,12 +7,14 @@ from typing import Any
 
 from workflow_engine.core import incidents
 from workflow_engine.core.evidence import acceptance, currency, lookup
-from workflow_engine.core.records import Attempt, IncidentKind, Outcome
+from workflow_engine.core.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.model import Effect, Retry
 
 MAX_LOSSES = 3
 """How often a lost worker's attempt is repeated without a retry policy."""
+
+_EVENTS = {outcome: f"attempt.{outcome}" for outcome in Outcome}
 
 
 class Word(Enum):
@@ -24,7 +26,10 @@ class Word(Enum):
     LOST = auto()
 
 
-@dataclass(frozen=True)
+RETURNED, TIMED_OUT, LOST = Word.RETURNED, Word.TIMED_OUT, Word.LOST
+
+
+@dataclass(slots=True)
 class Report:
     word: Word
     result: Any = None
@@ -41,21 +46,24 @@ def record(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
     """Returns the attempts about which something new is known."""
     if attempt.reported:
         return []
-    run.jobs.discard(attempt.timeout)
-    attempt.timeout = None
-    if report.word is not Word.TIMED_OUT:
-        run.jobs.discard(attempt.lease)
-        attempt.lease = None
-        attempt.reported = report.word is not Word.LOST
-    if attempt.outcome is Outcome.RUNNING:
+    if attempt.timeout:
+        run.jobs.discard(attempt.timeout)
+        attempt.timeout = None
+    if report.word is not TIMED_OUT:
+        if attempt.lease:
+            run.jobs.discard(attempt.lease)
+            attempt.lease = None
+        attempt.reported = report.word is not LOST
+    if attempt.outcome is RUNNING:
         return _decide(run, attempt, report)
     return _late(run, attempt, report) if attempt.reported else []
 
 
 def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Attempt]:
     attempt.ended_at = run.now
-    attempt.error, attempt.traceback = report.message or None, report.traceback
-    if report.word is Word.RETURNED:
+    if report.message or attempt.error or report.traceback:
+        attempt.error, attempt.traceback = report.message or None, report.traceback
+    if report.word is RETURNED:
         attempt.result = report.result
         outcome = _judge(run, attempt)
     elif report.word is Word.BUSINESS_ERROR:
@@ -69,9 +77,11 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Att
     else:
         outcome = _fail(run, attempt, report)
     disputed = attempt.discrepancy is not None and attempt.effect is not Effect.NONE
-    _set(run, attempt, outcome, unsettled=outcome is Outcome.UNKNOWN or disputed)
-    details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.again, **data}
-    run.emit(f"attempt.{outcome}", attempt, **{name: value for name, value in details.items() if value})
+    _set(run, attempt, outcome, unsettled=outcome is UNKNOWN or disputed)
+    if attempt.error or attempt.again:
+        details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.again}
+        data |= {name: value for name, value in details.items() if value}
+    run.events.append((_EVENTS[outcome], attempt.node_id, attempt.activity, {"attempt": attempt.id, **data}))
     if attempt.subject and outcome is Outcome.SUCCEEDED and run.node(attempt).accept:
         return [attempt, *_confirm(run, run.attempts[attempt.subject], attempt)]
     return [attempt]
@@ -109,10 +119,9 @@ def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
 
 
 def _judge(run: Run, attempt: Attempt) -> Outcome:
-    verdict = acceptance.judge(run, attempt, attempt.result)
-    if verdict.accepted:
+    if not run.node(attempt).accept or (verdict := acceptance.judge(run, attempt, attempt.result)).accepted:
         attempt.doubt = False
-        return Outcome.SUCCEEDED
+        return SUCCEEDED
     attempt.error = verdict.explanation
     if verdict.accepted is None and attempt.effect is not Effect.NONE and not attempt.inline:
         return Outcome.UNKNOWN

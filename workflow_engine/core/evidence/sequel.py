@@ -8,7 +8,17 @@ from workflow_engine.core import incidents, propagation, subscriptions, tokens, 
 from workflow_engine.core.evidence import attempts, blocking, lookup, outcomes
 from workflow_engine.core.expressions import Context, as_mapping
 from workflow_engine.core.places import nearest_live_scope
-from workflow_engine.core.records import Activity, Attempt, IncidentKind, JobKind, Outcome, Role, Wait
+from workflow_engine.core.records import (
+    IN_PLACE,
+    SUCCEEDED,
+    Activity,
+    Attempt,
+    IncidentKind,
+    JobKind,
+    Outcome,
+    Role,
+    Wait,
+)
 from workflow_engine.core.run import Run, Stuck, step
 from workflow_engine.definition.model import Retry
 from workflow_engine.definition.schedule import parse_duration
@@ -112,10 +122,11 @@ def conclude(run: Run, token: Activity, attempt_id: int) -> None:
     if token.attempt != attempt_id or token.done:
         return
     attempt = run.attempts[attempt_id]
-    incidents.release(run, token)
+    if run.incidents.size:
+        incidents.release(run, token)
     run.jobs.discard(token.job)
     token.job = None
-    if attempt.waived or (attempt.outcome is Outcome.SUCCEEDED and not attempt.unsettled):
+    if attempt.waived or (attempt.outcome is SUCCEEDED and not attempt.unsettled):
         _go_on(run, token, attempt)
     elif attempt.outcome is Outcome.UNKNOWN and token.node_id in run.graph.verifier:
         attempt.outputs_owed = True
@@ -173,14 +184,15 @@ def _discrepancy(run: Run, attempt: Attempt) -> Stuck:
 
 
 def _go_on(run: Run, token: Activity, attempt: Attempt) -> None:
-    if attempt.outcome is Outcome.SUCCEEDED:
+    if attempt.outcome is SUCCEEDED:
         outputs = _outputs(run, token, attempt)
-        own = _own_reads(run, attempt, outputs)
+        own = _own_reads(run, attempt, outputs) if attempt.reads else None
         tokens.finish(run, token, outputs, attempt.result)
-        _rebind(run, attempt, own)
+        if own:
+            _rebind(run, attempt, own)
     else:
         tokens.finish(run, token, outcome=attempt.outcome.value)
-    if token.role is Role.IN_PLACE and (verifier := run.graph.verifier.get(token.node_id)):
+    if token.role is IN_PLACE and (verifier := run.graph.verifier.get(token.node_id)):
         successor = _sibling(run, token, verifier.id)
         successor.subject = attempt.id
         run.later(tokens.arrive, successor)

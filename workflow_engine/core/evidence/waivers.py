@@ -51,7 +51,7 @@ def _blank(run: Run, node_id: str, seeker: Activity) -> Attempt:
     """An attempt that never ran, for a stage that has none to carry the waiver."""
     node, place = run.graph.nodes[node_id], place_of(run, seeker)
     own = seeker.node_id == node_id
-    blank = Attempt(0, node_id, seeker.id if own else 0, run.now, Outcome.CANCELLED, reported=True)
+    blank = Attempt(0, node_id, seeker.id if own else 0, run.now, outcome=Outcome.CANCELLED, reported=True)
     blank.scopes, blank.path, blank.context = place.scopes, place.path, variables.local_values(run, seeker)
     blank.ended_at, blank.error = run.now, "It was waived without a run"
     newest = lookup.to_verify(run, blank, place)

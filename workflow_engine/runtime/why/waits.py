@@ -111,9 +111,9 @@ class _Explainer:
 
     def _blocked(self, token: Activity, waiting: Waiting) -> str:
         gaps = stages.gaps_of(self.run, token)
-        first, *waiting.details = [*dict.fromkeys(gap.sentence(self.run, self.run.title(token.node_id)) for gap in gaps)] or [
-            "is about to go on"
-        ]
+        first, *waiting.details = [
+            *dict.fromkeys(gap.sentence(self.run, self.run.title(token.node_id)) for gap in gaps)
+        ] or ["is about to go on"]
         return first.removeprefix(f"{self.run.title(token.node_id)} ")
 
     def _worker(self, token: Activity, waiting: Waiting) -> str:

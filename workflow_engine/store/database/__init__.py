@@ -12,6 +12,7 @@ from workflow_engine.store.database import sql
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.mail import DatabaseMail
+from workflow_engine.store.database.savepoint import Savepoint
 
 
 class DatabasePauses:
@@ -44,6 +45,9 @@ class DatabaseStore:
 
     def transaction(self) -> AbstractContextManager[object]:
         return transaction.atomic()
+
+    def savepoint(self) -> Savepoint:
+        return Savepoint()
 
     def in_transaction(self) -> bool:
         return bool(sql.database().in_atomic_block)

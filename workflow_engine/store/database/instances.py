@@ -1,9 +1,9 @@
 """Locks, reads and writes instances, many at a time."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from random import SystemRandom
 from typing import Any, cast
 
@@ -18,18 +18,25 @@ from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, W
 from workflow_engine.store.codec import FORMAT, check_format, to_json
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
-
-MAX_KEPT = 1_000
+from workflow_engine.store.database.writing import Rows, Writer
 
 _SELECT = f"SELECT serial,stamp,format,{HEADER.read_columns} FROM interlock_instance WHERE "
 _INSERT = (
     f"INSERT INTO interlock_instance ({','.join(HEADER.columns)},format,stamp) "
-    f"VALUES ({sql.marks(HEADER.columns)},{FORMAT},%s) ON CONFLICT DO NOTHING RETURNING serial"
+    f"VALUES ({sql.marks(HEADER.columns)},%s,%s) ON CONFLICT DO NOTHING RETURNING serial"
 )
-_UPDATE = f"UPDATE interlock_instance SET {HEADER.assignments},format={FORMAT},stamp=%s WHERE serial=%s"
-_HISTORY = (
-    "INSERT INTO interlock_history (instance_id,number,at,actor,events,xact) VALUES (%s,%s,%s,%s,%s,{})"
+_HEADERS = Writer(
+    "interlock_instance", ["serial", *HEADER.fields, "data", "attention", "format", "stamp"], ["serial"]
 )
+_TOUCHES = Writer("interlock_instance", ["serial", "updated_at", "data", "format", "stamp"], ["serial"])
+"""Most writes leave the indexed columns as they are, and SQLite rewrites the index of any that it is given."""
+_HISTORY = Writer(
+    "interlock_history",
+    ["instance_id", "number", "at", "actor", "events"],
+    (),
+    xact="pg_current_xact_id()::text::bigint",
+)
+_indexed = attrgetter("state", "definition_version", "started_at", "ended_at", "needs_attention")
 
 _random = SystemRandom()
 
@@ -41,9 +48,10 @@ class _Stored:
         self.instance = instance
         self.serial = serial
         self.stamp = stamp
+        self.indexed = _indexed(instance)
         self.at_hand: dict[type[Any], list[Any]] = {}
-        """Whole tables that were read for the batch, or kept from the last write."""
-        self.batch: Sequence[_Stored] = (self,)
+        """Whole tables that were read for the batch."""
+        self.batch: Sequence[_Stored] = ()
         self._given: set[type[Any]] = set()
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
@@ -63,7 +71,7 @@ class _Stored:
         layout = LAYOUTS[kind]
         tables = {
             other.serial: other.at_hand.setdefault(kind, [])
-            for other in self.batch
+            for other in self.batch or (self,)
             if other is self or other._may_need(kind)
         }
         for row in sql.query(f"{layout.select}instance_id IN ({sql.marks(tables)})", list(tables)):
@@ -75,10 +83,6 @@ class _Stored:
 
 
 class DatabaseInstances:
-    def __init__(self) -> None:
-        self._kept: dict[int, _Stored] = {}
-        """By serial. Whoever locks the instance next takes the entry, and uses it if its stamp holds."""
-
     def new(self, instance: Instance) -> Stored:
         return _Stored(instance)
 
@@ -92,55 +96,62 @@ class DatabaseInstances:
             (row.stamp,)
         ]
 
-    def lock(self, instance_ids: Collection[str], *, wait: bool) -> list[Stored]:
+    def lock(self, instance_ids: Collection[str], kept: Mapping[str, Stored], *, wait: bool) -> list[Stored]:
         # On SQLite the transaction itself is the lock.
         locking = (" FOR UPDATE" if wait else " FOR UPDATE SKIP LOCKED") if sql.is_postgres() else ""
-        text = f"{_SELECT}id IN ({sql.marks(instance_ids)}) ORDER BY serial{locking}"
-        batch = []
-        for row in sql.query(text, list(instance_ids)):
-            kept = self._kept.pop(row[0], None)
-            batch.append(kept if kept and kept.stamp == row[1] else _decode(row))
+        which = "id IN ({}) ORDER BY serial" + locking
+        current: list[Stored] = []
+        if kept:
+            text = "SELECT id,stamp FROM interlock_instance WHERE " + which.format(sql.marks(instance_ids))
+            stamps: dict[str, int] = dict(sql.query(text, list(instance_ids)))
+            current = [old for id_, old in kept.items() if cast(_Stored, old).stamp == stamps.get(id_)]
+            instance_ids = stamps.keys() - {old.instance.id for old in current}
+        rows = (
+            sql.query(_SELECT + which.format(sql.marks(instance_ids)), list(instance_ids))
+            if instance_ids
+            else []
+        )
+        batch = list(map(_decode, rows))
         for stored in batch:
             stored.batch = batch
-        return list(batch)
+        return current + list(batch)
 
     def save(self, writes: Sequence[Write]) -> None:
-        # Removals come before changes and those before additions, as the unique indexes need.
-        removals: dict[str, list[Sequence[Any]]] = defaultdict(list)
-        updates: dict[str, list[Sequence[Any]]] = defaultdict(list)
-        additions: dict[str, list[Sequence[Any]]] = defaultdict(list)
-        add_history = _HISTORY.format("pg_current_xact_id()::text::bigint" if sql.is_postgres() else "NULL")
-        stamp = _random.getrandbits(62)
+        rows, stamp = Rows(), _random.getrandbits(62)
         for write in writes:
             stored = cast(_Stored, write.stored)
             instance = stored.instance
-            header = HEADER.values(instance, instance)
-            if stored.serial:
-                updates[_UPDATE].append([*header[1:], stamp, stored.serial])
-            elif inserted := sql.query(_INSERT, [*header, stamp]):
-                stored.serial = inserted[0][0]
-            else:
-                raise InstanceExists(instance.id)
+            self._save_header(stored, stamp, rows)
             serial = stored.serial
             for change in write.changes:
                 layout = LAYOUTS[change.kind]
-                removals[layout.delete] += [(serial, key) for key in change.removed]
+                writer = layout.writer
+                for key in change.removed:
+                    rows.removed[writer].append((serial, key))
                 for record in change.changed:
-                    updates[layout.update].append([*layout.values(record, instance)[1:], serial, record.id])
-                additions[layout.insert] += [[serial, *layout.values(row, instance)] for row in change.added]
+                    rows.changed[writer].append(layout.row(serial, record, instance))
+                for record in change.added:
+                    rows.added[writer].append(layout.row(serial, record, instance))
             for number, at, actor, events in write.history:
-                additions[add_history].append(
+                rows.added[_HISTORY].append(
                     (serial, number + len(events) - 1, sql.adapt(at), actor, to_json(events))
                 )
-            if write.keep:
-                self._keep(stored, stamp, write.keep.whole_tables())
-        sql.write([*removals.items(), *updates.items(), *additions.items()])
+        rows.write()
 
-    def _keep(self, stored: _Stored, stamp: int, tables: dict[type[Any], list[Any]]) -> None:
-        if len(self._kept) >= MAX_KEPT:
-            self._kept.clear()
-        kept = self._kept[stored.serial] = _Stored(stored.instance, stored.serial, stamp)
-        kept.at_hand = {kind: rows for kind, rows in tables.items() if len(rows) <= stored.small_table}
+    def _save_header(self, stored: _Stored, stamp: int, rows: Rows) -> None:
+        instance = stored.instance
+        indexed = _indexed(instance)
+        if not stored.serial:
+            inserted = sql.query(_INSERT, [*HEADER.row(0, instance, instance)[1:], FORMAT, stamp])
+            if not inserted:
+                raise InstanceExists(instance.id)
+            stored.serial = inserted[0][0]
+        elif indexed == stored.indexed:
+            touch = stored.serial, sql.adapt(instance.updated_at), HEADER.data(instance), FORMAT, stamp
+            rows.changed[_TOUCHES].append(touch)
+        else:
+            rows.changed[_HEADERS].append([*HEADER.row(stored.serial, instance, instance), FORMAT, stamp])
+        stored.stamp, stored.indexed, stored.batch, stored.at_hand = stamp, indexed, (), {}
 
     def id_of(self, uid: str) -> str | None:
         rows = sql.query("SELECT id FROM interlock_instance WHERE uid=%s", [uid])

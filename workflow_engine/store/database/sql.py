@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -26,11 +27,16 @@ def query(text: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
 
 
 def write(statements: Sequence[Statement]) -> None:
-    with database().cursor() as cursor:
+    connection = database()
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # All in one exchange with the server, which only takes that without parameters.
+            quote = connection.ops.compose_sql
+            if script := ";".join(quote(text, values) for text, runs in statements for values in runs):
+                cursor.execute(script)
+            return
         for text, runs in statements:
-            if len(runs) == 1:
-                cursor.execute(text, runs[0])
-            elif runs:
+            if runs:
                 cursor.executemany(text, runs)
 
 
@@ -38,8 +44,9 @@ def marks(values: Collection[Any]) -> str:
     return ",".join(["%s"] * len(values))
 
 
-def adapt(moment: datetime | None) -> Any:
-    return database().ops.adapt_datetimefield_value(moment)
+@lru_cache(1024)
+def adapt(moment: datetime | None) -> str | None:
+    return None if moment is None else str(database().ops.adapt_datetimefield_value(moment))
 
 
 def aware(moment: datetime | str) -> datetime:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Model
@@ -16,6 +17,7 @@ from workflow_engine.store import models
 from workflow_engine.store.base import is_crowded
 from workflow_engine.store.codec import codec_of, to_json
 from workflow_engine.store.database import sql
+from workflow_engine.store.database.writing import Writer
 
 MAX_SEARCH_TEXT = 200
 _PARTICULARS = re.compile(r"""\B'[^']*'\B|"[^"]*"|[\w.-]*\d[\w.-]*""")
@@ -43,37 +45,39 @@ class Layout:
         self.fields = [name for name in names if name in self.codec.defaults]
         self._in_columns = frozenset(self.fields)
         self._has_data = "data" in names
-        self._moments = [at for at, name in enumerate(self.fields) if name in self.codec.moments]
-        self._enums = [at for at, name in enumerate(self.fields) if name in self.codec.enums]
+        self._moments = [at for at, name in enumerate(self.fields, 1) if name in self.codec.moments]
+        self._enums = [at for at, name in enumerate(self.fields, 1) if name in self.codec.enums]
         self._derived = list(derived.values())
         read = self.fields + ["data"] * self._has_data
         self.columns = [f'"{name}"' for name in (*read, *derived)]
         self.read_columns = ",".join(self.columns[: len(read)])
         self.select = f"SELECT instance_id,{self.read_columns} FROM {self.table} WHERE "
-        written = ["instance_id", *self.columns]
-        self.insert = f"INSERT INTO {self.table} ({','.join(written)}) VALUES ({sql.marks(written)})"
-        self.assignments = ",".join(f"{column}=%s" for column in self.columns[1:])
-        self.update = f"UPDATE {self.table} SET {self.assignments} WHERE instance_id=%s AND id=%s"
-        self.delete = f"DELETE FROM {self.table} WHERE instance_id=%s AND id=%s"
+        self._get = attrgetter("id", *self.fields)  # the first makes room for the serial
+        self.writer = Writer(self.table, ["instance_id", *read, *derived], ("instance_id", "id"))
 
-    def values(self, record: Any, instance: Instance) -> list[Any]:
-        """In the order of `columns`, of which the first is the id."""
-        values = list(map(vars(record).__getitem__, self.fields))
+    def row(self, serial: int, record: Any, instance: Instance) -> list[Any]:
+        """The instance's serial, and then a value for each of `columns`."""
+        values = list(self._get(record))
+        values[0] = serial
         for at in self._moments:
             values[at] = sql.adapt(values[at])
         for at in self._enums:
             values[at] = values[at] and str(values[at])
         if self._has_data:
-            values.append(to_json(self.codec.encode(record, self._in_columns)))
-        values += [derive(record, instance) for derive in self._derived]
+            values.append(self.data(record))
+        for derive in self._derived:
+            values.append(derive(record, instance))
         return values
+
+    def data(self, record: Any) -> str:
+        return to_json(self.codec.encode(record, self._in_columns))
 
     def record(self, row: Sequence[Any]) -> Any:
         document = json.loads(row[len(self.fields)]) if self._has_data else {}
         document.update(zip(self.fields, row, strict=False))
         for at in self._moments:
-            if row[at]:
-                document[self.fields[at]] = sql.aware(row[at])
+            if row[at - 1]:
+                document[self.fields[at - 1]] = sql.aware(row[at - 1])
         return self.codec.decode(document)
 
 

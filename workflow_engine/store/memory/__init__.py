@@ -45,6 +45,8 @@ class MemoryStore:
     def transaction(self) -> Journal:
         return self._journal
 
+    savepoint = transaction
+
     def in_transaction(self) -> bool:
         return self._journal.is_open()
 

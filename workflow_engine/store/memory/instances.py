@@ -1,10 +1,12 @@
 """Instances and their records. Readers get copies, so a command that fails has changed nothing."""
 
+import pickle
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from heapq import heappop, heappush
+from operator import itemgetter
 from typing import Any, TypeVar, cast
 
 from workflow_engine.core.records import Instance, Job, Subscription
@@ -20,6 +22,12 @@ T = TypeVar("T")
 def _copy(record: T) -> T:
     twin = object.__new__(type(record))
     twin.__dict__ = record.__dict__.copy()
+    return twin
+
+
+def _copy_header(instance: Instance) -> Instance:
+    twin = _copy(instance)
+    twin.tokens, twin.rounds = twin.tokens.copy(), twin.rounds.copy()
     return twin
 
 
@@ -58,7 +66,8 @@ class _Entry:
         self.instance = instance
         self.serial = 0
         self.tables: dict[type[Any], _Table] = defaultdict(_Table)
-        self.history: list[Transition] = []
+        self.history: list[tuple[int, datetime, str | None, bytes]] = []
+        """Events are pickled: as objects they would be most of what the garbage collector has to scan."""
 
 
 class _Stored:
@@ -67,8 +76,7 @@ class _Stored:
     def __init__(self, entry: _Entry, journal: Journal) -> None:
         self.entry = entry
         self.read_from = entry.instance
-        self.instance = instance = _copy(entry.instance)
-        instance.tokens, instance.rounds = dict(instance.tokens), dict(instance.rounds)
+        self.instance = _copy_header(entry.instance)
         self._lock = journal.lock
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
@@ -97,26 +105,33 @@ class MemoryInstances:
         with self._journal.lock:
             return cast(_Stored, stored).read_from is cast(_Stored, stored).entry.instance
 
-    def lock(self, instance_ids: Collection[str], *, wait: bool) -> list[Stored]:
-        return [_Stored(self._entries[id_], self._journal) for id_ in instance_ids if id_ in self._entries]
+    def lock(self, instance_ids: Collection[str], kept: Mapping[str, Stored], *, wait: bool) -> list[Stored]:
+        return [
+            old
+            if isinstance(old := kept.get(id_), _Stored) and old.read_from is entry.instance
+            else _Stored(entry, self._journal)
+            for id_ in instance_ids
+            if (entry := self._entries.get(id_))
+        ]
 
     def save(self, writes: Sequence[Write]) -> None:
-        undo = self._journal.undo
-        for stored, changes, history, _ in writes:
-            entry = cast(_Stored, stored).entry
+        for given, changes, history, going_on in writes:
+            stored = cast(_Stored, given)
+            entry = stored.entry
             if not entry.serial:
                 self._admit(entry)
-            undo.append((self._rewind, entry, entry.instance, len(entry.history)))
-            entry.instance = stored.instance
-            entry.history += history
+            replaced: list[tuple[type[Any], Any, Any]] = []
+            self._journal.undo.append((self._rewind, entry, entry.instance, len(entry.history), replaced))
+            entry.instance = stored.read_from = _copy_header(stored.instance) if going_on else stored.instance
+            for number, at, actor, events in history:
+                entry.history.append((number + len(events) - 1, at, actor, pickle.dumps(events)))
             for change in changes:
                 kind = change.kind
                 for key in change.removed:
-                    undo.append((self._put, entry, kind, key, self._put(entry, kind, key, None)))
+                    replaced.append((kind, key, self._put(entry, kind, key, None)))
                 for record in (*change.changed, *change.added):
-                    undo.append(
-                        (self._put, entry, kind, record.id, self._put(entry, kind, record.id, record))
-                    )
+                    old = self._put(entry, kind, record.id, _copy(record) if going_on else record)
+                    replaced.append((kind, record.id, old))
 
     def _admit(self, entry: _Entry) -> None:
         instance = entry.instance
@@ -126,9 +141,11 @@ class MemoryInstances:
         self._journal.set(self._ids, instance.uid, instance.id)
         entry.serial = len(self._entries)
 
-    def _rewind(self, entry: _Entry, instance: Instance, length: int) -> None:
+    def _rewind(self, entry: _Entry, instance: Instance, length: int, replaced: list[Any]) -> None:
         entry.instance = instance
         del entry.history[length:]
+        for row in reversed(replaced):
+            self._put(entry, *row)
 
     def _put(self, entry: _Entry, kind: type[Any], key: Any, record: Any) -> Any:
         old = entry.tables[kind].put(key, record)
@@ -160,8 +177,12 @@ class MemoryInstances:
     def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
         with self._journal.lock:
             history = self._entries[instance_id].history
-            first = bisect_right(history, after, key=lambda row: row.number + len(row.events) - 1)
-            return history[first : first + limit]
+            first = bisect_right(history, after, key=itemgetter(0))
+            rows = [
+                (last, at, actor, pickle.loads(events))
+                for last, at, actor, events in history[first : first + limit]
+            ]
+        return [Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in rows]
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
         with self._journal.lock:

@@ -1,0 +1,36 @@
+"""The savepoint around an inline handler. Through `atomic()` it would cost more than the rest of the step."""
+
+from django.db import DatabaseError
+from django.db.transaction import TransactionManagementError
+
+from workflow_engine.store.database import sql
+
+
+class Savepoint:
+    def __init__(self) -> None:
+        self._database = sql.database()
+        self._cursor = self._database.connection.cursor()
+
+    def __enter__(self) -> None:
+        self._hooks = len(self._database.run_on_commit)
+        self._run("SAVEPOINT interlock")
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None and not self._database.needs_rollback:
+            try:
+                self._run("RELEASE interlock")
+                return
+            except DatabaseError:
+                pass
+        self._run("ROLLBACK TO interlock")
+        self._run("RELEASE interlock")
+        self._database.needs_rollback = False
+        del self._database.run_on_commit[self._hooks :]
+        if kind is None:
+            raise TransactionManagementError(
+                "The handler caught a database error outside an atomic() block of its own, so its writes are undone."
+            )
+
+    def _run(self, statement: str) -> None:
+        with self._database.wrap_database_errors:
+            self._cursor.execute(statement)

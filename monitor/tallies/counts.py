@@ -1,6 +1,6 @@
 """Reads the tallies."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,6 +35,12 @@ class Counts:
     def of(self, process: str, version: int | None = None) -> "Counts":
         rows = [row for row in self.rows if row.definition_id == process and version in (None, row.version)]
         return Counts(rows, self.behind)
+
+    def split(self, column: str) -> defaultdict[Any, "Counts"]:
+        parts: defaultdict[Any, Counts] = defaultdict(lambda: Counts([], self.behind))
+        for row in self.rows:
+            parts[getattr(row, column)].rows.append(row)
+        return parts
 
     def each(self, kind: Kind) -> Iterator[Row]:
         return (row for row in self.rows if row.kind == kind)

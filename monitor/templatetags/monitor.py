@@ -21,8 +21,10 @@ PAGES = (
     ("Processes", "processes"),
     ("Batches", "batches"),
     ("Messages", "messages"),
+    ("Intents", "intents"),
     ("Workers", "workers"),
     ("Audit", "audit"),
+    ("Retention", "retention"),
 )
 UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 

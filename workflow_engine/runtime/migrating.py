@@ -45,7 +45,7 @@ def _carry_out(
     instance = run.instance
     target = kernel.catalog.deployment(instance.definition_id, version)
     new = target.definition.graph
-    mapping = _mapping(run.graph, new, overrides or {})
+    mapping = full_mapping(run.graph, new, overrides or {})
     plan = MigrationPlan(
         instance.definition_version, target.number, mapping, migration.obstacles(run, new, mapping)
     )
@@ -62,7 +62,7 @@ def _carry_out(
     return plan
 
 
-def _mapping(old: Graph, new: Graph, overrides: Mapping[str, str | None]) -> dict[str, str | None]:
+def full_mapping(old: Graph, new: Graph, overrides: Mapping[str, str | None]) -> dict[str, str | None]:
     for name, target in overrides.items():
         if name not in old.nodes or (target and target not in new.nodes):
             missing = (

@@ -1,0 +1,44 @@
+"""Views that a page posts to without leaving. A refusal becomes a toast, and what was typed stays."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+
+from workflow_engine.access.guards import problem, requires
+from workflow_engine.access.roles import Capability
+from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
+
+View = Callable[..., HttpResponse]
+
+
+def act(capability: Capability) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
+            try:
+                return view(request, **arguments)
+            except WorkflowError as error:
+                status = (
+                    404 if isinstance(error, NotFound) else 400 if isinstance(error, InvalidInput) else 409
+                )
+                return problem(status, str(error))
+
+        return requires(capability)(require_POST(answer))
+
+    return decorate
+
+
+def done(message: str, tone: str = "success") -> HttpResponse:
+    toast = json.dumps({"toast": {"message": message, "tone": tone}})
+    return HttpResponse(status=204, headers={"HX-Trigger": toast})
+
+
+def go_to(request: HttpRequest, url: str, message: str = "") -> HttpResponse:
+    if message:
+        messages.success(request, message, fail_silently=True)
+    return HttpResponse(status=204, headers={"HX-Redirect": url})

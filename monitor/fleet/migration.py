@@ -1,0 +1,103 @@
+"""Moves running instances to another version: a mapping to correct, a dry run, and then a batch."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from monitor import published, tallies
+from monitor.acts import act, go_to
+from monitor.fleet import processes
+from monitor.fleet.paging import whole_number
+from monitor.fleet.selection import Selection
+from workflow_engine import WorkflowEngine
+from workflow_engine.access import Capability
+from workflow_engine.access.guards import requires
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.migrating import full_mapping
+
+_UNFINISHED = ",".join(state for state in ProcessState if not state.ended)
+_FIELD = "map-"
+
+
+class Move:
+    """What the address says: from which version to which, and which instances."""
+
+    def __init__(self, process: str, query: QueryDict) -> None:
+        self.engine = WorkflowEngine.durable()
+        self.source = published.version(process, query.get("from") or query.get("version"))
+        self.others = [it for it in self.engine.deployments(process) if it.number != self.source.number]
+        newest = self.others[0] if self.others else self.source
+        self.target = published.version(process, query["to"]) if query.get("to") else newest
+        asked = Selection.of(query)
+        self.selection = asked.narrowed(
+            definition=process, version=str(self.source.number), state=asked.filters.get("state", _UNFINISHED)
+        )
+        self.query = f"{asked.query()}&from={self.source.number}"
+
+
+@never_cache
+@requires(Capability.STEER)
+def page(request: HttpRequest, process: str) -> HttpResponse:
+    move, trial = Move(process, request.GET), whole_number(request.GET, "batch")
+    try:
+        total = move.selection.rows().count()
+        tried = move.engine.batches.get(trial) if trial else None
+    except WorkflowError as fault:
+        return render(request, "interlock_monitor/fleet/new_batch.html", {"fault": fault}, status=400)
+    elements, _ = processes.survey(move.source, tallies.current().of(process, move.source.number))
+    proposed = move.engine.propose_mapping(process, move.source.number, move.target.number)
+    corrections = (tried and tried.arguments.get("mapping")) or {}
+    rows = _rows(move.source, move.target, proposed | corrections, elements)
+    context = {
+        "move": move,
+        "title": published.title(move.source),
+        "total": total,
+        "rows": rows,
+        "unchanged": len(proposed) - len(rows),
+        "marks": processes.token_marks(elements),
+        "trial": trial,
+        "reason": tried.reason if tried else "",
+    }
+    return render(request, "interlock_monitor/fleet/migrate.html", context)
+
+
+def _rows(
+    source: Deployment, target: Deployment, mapping: dict[str, str | None], elements: list[processes.Element]
+) -> list[dict[str, Any]]:
+    """The nodes that hold tokens or have changed, those with tokens first."""
+    old, new = source.definition.graph.nodes, target.definition.graph.nodes
+    rows: list[dict[str, Any]] = []
+    for element in elements:
+        tokens = sum(number for _, number, _ in element.tokens)
+        if element.id in old and (tokens or mapping[element.id] != element.id):
+            alike = [node for node in new.values() if node.kind is old[element.id].kind]
+            rows.append(
+                {"node": old[element.id], "tokens": tokens, "to": mapping[element.id], "options": alike}
+            )
+    return sorted(rows, key=lambda row: not row["tokens"])
+
+
+@act(Capability.STEER)
+def begin(request: HttpRequest, process: str) -> HttpResponse:
+    move, trial = Move(process, request.GET), "dry_run" in request.POST
+    if move.source.number == move.target.number:
+        raise InvalidInput("Choose another version to migrate to.")
+    chosen = {
+        name.removeprefix(_FIELD): request.POST.get(name) or None
+        for name in request.POST
+        if name.startswith(_FIELD)
+    }
+    full_mapping(move.source.definition.graph, move.target.definition.graph, chosen)  # refuses a wrong one
+    arguments = {"version": move.target.number, "mapping": chosen, "dry_run": trial}
+    batch = move.selection.begin(
+        "migrate", arguments, request.POST.get("reason", ""), request.user.get_username()
+    )
+    if trial:
+        here = reverse("interlock_monitor:migrate", args=[process])
+        return go_to(request, f"{here}?{move.query}&to={move.target.number}&batch={batch.id}#trial")
+    return go_to(request, reverse("interlock_monitor:batch", args=[batch.id]))

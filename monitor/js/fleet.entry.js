@@ -1,0 +1,23 @@
+// The pages about many instances at once.
+import "../../static/interlock_monitor/fleet.css";
+import "../../static/interlock_monitor/charts.css";
+
+const batch = document.getElementById("new-batch");
+
+/** The button says what will happen to how many, and the form asks only what that needs. */
+function followAction() {
+  const chosen = batch.querySelector("[name=action]:checked");
+  const variable = document.getElementById("variable");
+  const begin = document.getElementById("begin");
+  variable.hidden = chosen?.value !== "set_variables";
+  variable.disabled = variable.hidden;
+  batch.elements.reason.required = chosen?.hasAttribute("data-needs-reason");
+  begin.textContent = chosen?.dataset.words ?? "Choose what to do";
+  begin.disabled = !chosen;
+  begin.className = `button ${chosen?.hasAttribute("data-final") ? "button-destructive" : "button-primary"}`;
+}
+
+if (batch) {
+  batch.addEventListener("change", followAction);
+  followAction();
+}

@@ -1,0 +1,79 @@
+"""The list of open tasks, the most pressing first."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+
+from monitor import published
+from monitor.live import region
+from workflow_engine import WorkflowEngine
+from workflow_engine.access import Capability, can, tasks
+from workflow_engine.access.guards import requires
+from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.runtime.arguments import tidy
+from workflow_engine.store.models import UserTask
+
+PAGE = 50
+MOST = 500
+SOON = timedelta(days=1)
+
+
+@requires(Capability.DO_TASKS)
+def page(request: HttpRequest) -> HttpResponse:
+    return render(request, "interlock_monitor/tasks/inbox.html")
+
+
+@region("inbox", "interlock_monitor/tasks/list.html", Capability.DO_TASKS, personal=True, pause=1)
+def listing(user: Any, query: QueryDict) -> dict[str, Any]:
+    mine, offered = tasks.assigned_to(user), tasks.offered_to(user)
+    tabs = {"": ("To do", mine | offered), "mine": ("Mine", mine), "offered": ("My groups’", offered)}
+    if can(user, Capability.VIEW):
+        tabs["all"] = "All", Q()
+    shown = query.get("show", "") if query.get("show", "") in tabs else ""
+    found = _matching(tasks.visible(user), tidy(query.get("q", "")).strip())
+    counts = found.aggregate(**{f"in_{key}": Count("id", filter=where) for key, (_, where) in tabs.items()})
+    limit = _limit(query.get("limit", ""))
+    rows = found.filter(tabs[shown][1]).order_by(
+        F("due").asc(nulls_last=True), "created_at", "instance", "id"
+    )
+    owner = {name: F(f"instance__{name}") for name in ("uid", "definition_id", "state")}
+    listed = rows.values("id", "label", "assignee", "due", "created_at", **owner, owner=F("instance__id"))
+    titles, now = published.titles(), WorkflowEngine.durable().kernel.now()
+    kept = QueryDict(mutable=True)
+    kept.update({name: query[name] for name in ("show", "q", "limit") if query.get(name)})
+    return {
+        "tabs": [{"key": key, "label": tab[0], "count": counts[f"in_{key}"]} for key, tab in tabs.items()],
+        "shown": shown,
+        "kept": kept,
+        "tasks": [
+            {
+                **row,
+                "id": public_id(row["uid"], row["id"]),
+                "process": titles.get(row["definition_id"]),
+                "urgency": urgency(row["due"], now),
+            }
+            for row in listed[:limit]
+        ],
+        "unlisted": max(counts[f"in_{shown}"] - limit, 0),
+        "more": limit + PAGE if limit < MOST else None,
+    }
+
+
+def urgency(due: datetime | None, now: datetime) -> str:
+    """As a tone."""
+    if due is None or due > now + SOON:
+        return "neutral"
+    return "danger" if due < now else "warning"
+
+
+def _matching(found: QuerySet[UserTask], text: str) -> QuerySet[UserTask]:
+    if not text:
+        return found
+    return found.filter(Q(label__icontains=text) | Q(instance__id__icontains=text) | Q(assignee__iexact=text))
+
+
+def _limit(text: str) -> int:
+    return min(max(int(text), PAGE), MOST) if text.isdecimal() and len(text) < 9 else PAGE

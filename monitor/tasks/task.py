@@ -1,0 +1,110 @@
+"""One task. Its form stands outside the live regions, so no update touches what is typed."""
+
+import json
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from monitor.acts import act, done, go_to
+from monitor.live import region
+from monitor.tasks.inbox import urgency
+from workflow_engine import WorkflowEngine, WorkflowError
+from workflow_engine.access import Capability, can, tasks
+from workflow_engine.access.guards import requires
+from workflow_engine.forms import TaskForm
+from workflow_engine.forms.questions import label_of
+from workflow_engine.store.models import Instance
+
+MOST_SUGGESTIONS = 500
+LONGEST_INPUT = 5_000
+
+
+@never_cache
+@requires(Capability.DO_TASKS)
+def page(request: HttpRequest, task_id: str) -> HttpResponse:
+    engine = WorkflowEngine.durable()
+    try:
+        task = tasks.get(request.user, task_id)
+        form = TaskForm(engine.task_form(task_id))
+        definition = engine.instance(task.instance_id).definition
+    except WorkflowError as error:
+        return render(request, "interlock_monitor/tasks/inbox.html", {"gone": str(error)}, status=404)
+    context = {
+        "task": task,
+        "process": definition.name or definition.id,
+        "description": definition.graph.nodes[task.node_id].description,
+        "inputs": [(label_of(name), *_shown(value)) for name, value in task.inputs.items()],
+        "form": form,
+    }
+    return render(request, "interlock_monitor/tasks/task.html", context)
+
+
+def _shown(value: Any) -> tuple[str, bool]:
+    """As text, and whether that is JSON."""
+    parts = value if isinstance(value, list) else [value]
+    if any(isinstance(part, list | dict) for part in parts):
+        text, is_json = json.dumps(value, indent=2, ensure_ascii=False), True
+    else:
+        words = (("Yes" if part else "No") if isinstance(part, bool) else str(part) for part in parts)
+        text, is_json = "" if value is None else ", ".join(words), False
+    return text[:LONGEST_INPUT] + "…" * (len(text) > LONGEST_INPUT), is_json
+
+
+@region("task", "interlock_monitor/tasks/status.html", Capability.DO_TASKS, personal=True)
+def status(user: Any, query: QueryDict) -> dict[str, Any]:
+    try:
+        task = tasks.get(user, query.get("task", ""))
+    except WorkflowError as error:
+        return {"gone": str(error)}
+    mine, permitted = task.assignee == user.get_username(), tasks.may_work_on(user, task.id)
+    return {
+        "task": task,
+        "mine": mine,
+        "permitted": permitted,
+        "on_hold": Instance.objects.filter(id=task.instance_id, state="suspended").exists(),
+        "closed": not permitted or not (mine or task.assignee is None),
+        "urgency": urgency(task.due, WorkflowEngine.durable().kernel.now()),
+    }
+
+
+@act(Capability.DO_TASKS)
+def claim(request: HttpRequest, task_id: str) -> HttpResponse:
+    tasks.claim(request.user, task_id)
+    return done("The task is yours.")
+
+
+@act(Capability.DO_TASKS)
+def release(request: HttpRequest, task_id: str) -> HttpResponse:
+    tasks.release(request.user, task_id)
+    return done("The task is free for someone else to take.")
+
+
+@requires(Capability.DO_TASKS)
+def assignees(request: HttpRequest, task_id: str) -> HttpResponse:
+    names = [user.get_username() for user in tasks.assignees()[:MOST_SUGGESTIONS]]
+    return render(request, "interlock_monitor/tasks/reassign.html", {"task_id": task_id, "names": names})
+
+
+@act(Capability.DO_TASKS)
+def reassign(request: HttpRequest, task_id: str) -> HttpResponse:
+    name = request.POST.get("assignee", "").strip()
+    tasks.reassign(request.user, task_id, name)
+    if can(request.user, Capability.VIEW):
+        return done(f"The task is now with {name}.")
+    return go_to(request, reverse("interlock_tasks:index"), f"The task is now with {name}.")
+
+
+@act(Capability.DO_TASKS)
+def complete(request: HttpRequest, task_id: str) -> HttpResponse:
+    task = tasks.get(request.user, task_id)
+    form = TaskForm(WorkflowEngine.durable().task_form(task_id), request.POST)
+    if not form.is_valid():
+        return render(request, "interlock_monitor/tasks/fields.html", {"form": form})
+    tasks.complete(request.user, task_id, form.variables())
+    kept = request.GET.urlencode()
+    return go_to(
+        request, reverse("interlock_tasks:index") + f"?{kept}" * bool(kept), f"{task.label} is done."
+    )

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from monitor.tasks import inbox, starting, task
+
+app_name = "interlock_tasks"
+urlpatterns = [
+    path("", inbox.page, name="index"),
+    path("start/", starting.choose, name="processes"),
+    path("start/<path:process>/submit/", starting.submit, name="submit"),
+    path("start/<path:process>/", starting.page, name="start"),
+    path("<task_id>/", task.page, name="task"),
+    path("<task_id>/claim/", task.claim, name="claim"),
+    path("<task_id>/release/", task.release, name="release"),
+    path("<task_id>/assignees/", task.assignees, name="assignees"),
+    path("<task_id>/reassign/", task.reassign, name="reassign"),
+    path("<task_id>/complete/", task.complete, name="complete"),
+]

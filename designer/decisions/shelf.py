@@ -21,6 +21,8 @@ _LOST_IN_DMN = ("unknown_key", "bad_value", "cell_count", "misplaced_key")
 
 
 def _describe(source: str) -> tuple[str, str | None, str | None]:
+    if xml.child(document.parse(source), f"{DMN}decision") is None:
+        return "decision", None, None  # The last one was just deleted, and the draft is saved all the same.
     definition = DecisionDefinition.from_dmn(source)
     return definition.id, definition.name, definition.description
 
@@ -50,11 +52,11 @@ def create_named(source: str, name: str, author: str) -> BaseDraft:
     """A new file made from another: publishing it never replaces the original's decisions."""
     taken = {*DECISIONS.latest(), *DecisionDraft.objects.values_list("process_id", flat=True)}
     id_ = re.sub(r"^[^a-z]+", "", slugify(name)[:60]) or "decision"
-    return drafts.create(drafts.Content(_renamed(source, name, id_, taken)), author, shelf=DECISIONS)
+    return drafts.create(drafts.Content(_renamed(source, name, id_, taken)), author, name, DECISIONS)
 
 
 def _renamed(source: str, name: str, id_: str, taken: Iterable[str]) -> str:
-    main, root = DecisionDefinition.from_dmn(source).id, document.parse(source)
+    main, root = _describe(source)[0], document.parse(source)
     used = {*taken, *(element.get("id", "") for element in root.iter(etree.Element))}
     new_ids = {}
     for decision in xml.children(root, f"{DMN}decision"):
@@ -80,7 +82,6 @@ def _renamed(source: str, name: str, id_: str, taken: Iterable[str]) -> str:
 
 
 def _call_result(decision: xml.Element, name: str) -> None:
-    """A decision that is not the main one is there to be required, and so has logic to stand before."""
     earlier = ("description", "extensionElements", "question", "allowedAnswers")
     position = len(list(xml.children(decision, *(DMN + tag for tag in earlier))))
     decision.insert(position, decision.makeelement(f"{DMN}variable", {"name": name}))

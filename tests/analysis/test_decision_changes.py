@@ -6,7 +6,7 @@ from tests.decisions.tables import DISCOUNT, PRICE
 from workflow_engine.analysis import decision_changes
 from workflow_engine.decisions import DecisionDefinition
 
-FIRST_RULE = '>= 1000 | "gold", "silver" → 0.15 (Large and loyal)'
+FIRST_RULE = 'Order total >= 1000; tier "gold", "silver"; rate 0.15; note Large and loyal'
 
 
 def sentences(*sources):
@@ -17,9 +17,9 @@ def sentences(*sources):
     ("old", "new", "sentence"),
     [
         ("first", "collect", "Changed the hit policy from 'first' to 'collect'."),
-        ("rules:", "rules:\n  - {when: [1, a], then: 2}", 'Added rule 1: 1 | "a" → 2.'),
+        ("rules:", "rules:\n  - {when: [1, a], then: 2}", 'Added rule 1: Order total 1; tier "a"; rate 2.'),
         ("  - {when: ['>= 1000', [", "# [", f"Removed rule 1: {FIRST_RULE}."),
-        ("rate, type: number", "rate", "Changed output 1 from name rate, type number to name rate."),
+        ("rate, type: number", "rate", "Changed output 1: type from number to none."),
     ],
 )
 def test_one_change_is_one_sentence(old, new, sentence):
@@ -30,7 +30,7 @@ def test_decisions_come_and_go_and_are_named_where_there_are_several():
     assert sentences(PRICE, DISCOUNT) == ["Removed the decision 'price'."]
     assert sentences(DISCOUNT, PRICE.replace("[0]", "[1]")) == [
         "Added the decision 'price'.",
-        "Changed rule 3 of 'Discount' from - | - → 0 to - | - → 1.",
+        "Changed rule 3 of 'Discount': rate from 0 to 1.",
     ]
 
 

@@ -110,6 +110,7 @@ def test_a_date_may_come_as_text():
         (table(["> 5", 1], ["-", 2], hit_policy="first"), "9", r"`> 5` \(rule 1\): cannot compare"),
         (table([5, 1], inputs=[{"expression": "x", "type": "number"}]), "5", 'type number, but is "5"'),
         (table(["-", 1], inputs=[{"expression": "x", "values": ["a"]}]), "b", 'it is "b", but may only be'),
+        (table(["-", 1], ["-", 2]), "a" * 5000, 'x is "a{78}…, but'),
         (table(["-", "=1 / x"]), 0, r"`1 / x` \(rule 1\)"),
         (table(["-", "a"], ["-", 1], aggregation="sum"), 0, "cannot take the sum"),
         (table(["-", "=for i in 1..x return i"]), 10**9, r"\(rule 1\)"),

@@ -4,7 +4,7 @@ import pytest
 from lxml import etree
 
 from designer.models import DecisionDraft, Draft, new_token
-from tests.decisions.tables import DISCOUNT, PRICE
+from tests.decisions.tables import DISCOUNT, PRICE, dmn
 from workflow_engine import DecisionDefinition, WorkflowEngine
 
 pytestmark = pytest.mark.django_db
@@ -57,7 +57,7 @@ def test_publishing_reviews_changes_and_keeps_versions(desk):
     review = desk.post(f"decisions/{draft.pk}/review", xml=draft.xml)
     assert (review["number"], review["foreign"]) == (2, [])
     [change] = review["changes"]
-    assert change["sentence"] == "Changed rule 2 from >= 1000 | - → 0.10 to >= 1000 | - → 0.12."
+    assert change["sentence"] == "Changed rule 2: rate from 0.10 to 0.12."
     publish(desk, draft)
     newest, oldest = desk.get(f"decisions/{draft.pk}/versions/").json()["versions"]
     assert (newest["number"], newest["note"], newest["author"]) == (2, "Why", draft.updated_by)
@@ -72,6 +72,14 @@ def test_an_error_is_saved_but_not_published(desk):
     assert "rule 2, output 1" in publish(desk, draft, 400)["detail"]
     [problem] = desk.post("decisions/check", xml=draft.xml)["problems"]
     assert problem["element"] == {"id": "discount", "parts": ["rule 2, output 1"]}
+
+
+def test_a_draft_whose_last_decision_is_deleted_is_saved(desk):
+    draft = upload(desk, DISCOUNT)
+    assert save(desk, draft, draft.xml, dmn(""))["draft"]["name"] == "Discount"
+    assert [problem["code"] for problem in desk.post("decisions/check", xml=dmn(""))["problems"]] == ["empty"]
+    desk.client.post(f"/designer/decisions/{draft.pk}/duplicate/")
+    assert len(library(desk)) == 2
 
 
 def test_the_second_of_two_editors_gets_a_copy(desk):
@@ -127,7 +135,7 @@ def test_trying_reads_what_is_typed_by_its_type(desk):
         )
 
     assert [(step["value"], step["rules"]) for step in tried(" 1000 ")["steps"]] == [(0.1, [2]), (900, [])]
-    assert tried("1.000,5") == {"error": "'amount' must be a number."}
+    assert tried("lots")["error"].startswith("'amount' must be a number")
 
 
 def test_exported_yaml_keeps_its_comments(desk):

@@ -146,15 +146,15 @@ def test_a_wrong_call_exits_with_2(interlock, call):
 
 def test_help_lists_the_commands(interlock):
     listed = {line.split()[0] for line in interlock("--help").out.splitlines() if line.startswith("  ")}
-    assert listed >= {"serve", "token", "password", "check", "convert"}
+    assert listed >= {"serve", "worker", "token", "password", "deploy", "run", "check", "convert"}
 
 
 def test_the_file_commands_need_no_home_and_no_database(empty_site, tmp_path):
-    calls = [["check", str(ORDER)], ["convert", str(ORDER), "o.bpmn"]]
+    calls = [["check", str(ORDER)], ["convert", str(ORDER), "o.bpmn"], ["run", "o.bpmn", "--var", "amount=1"]]
     script = f"""
 import sys
 from workflow_engine.site.cli import main
-assert [main(call) for call in {calls}] == [0, 0]
+assert [main(call) for call in {calls}] == [0, 0, 0]
 assert "django.db.backends.sqlite3" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], env=empty_site.environment, cwd=tmp_path, check=True)

@@ -7,12 +7,14 @@ from typing import Any
 
 from workflow_engine.analysis.changes import Change
 from workflow_engine.decisions import DecisionDefinition
-from workflow_engine.decisions.model import Decision, Input, Output, Rule
+from workflow_engine.decisions.model import ANYTHING, Decision, Input, Output, Rule
+from workflow_engine.definition.reading import unused
 
 _SETTINGS = ("name", "description", "as_", "requires", "variables", "expression", "hit_policy", "aggregation")
 _WORDS = {"as_": "name of the result", "requires": "required decisions", "hit_policy": "hit policy"}
 
-Numbered = tuple[int, str]
+Part = Input | Output | Rule
+Numbered = tuple[int, Part] | None
 
 
 def between(old: DecisionDefinition, new: DecisionDefinition) -> Iterator[Change]:
@@ -33,22 +35,29 @@ def _within(old: Decision, new: Decision, owner: str) -> Iterator[Change]:
         if was != now:
             yield Change(new.id, "changed", f"Changed the {_WORDS.get(key, key)}{owner} from {was} to {now}.")
     for noun in ("input", "output", "rule"):
-        parts = ([_spoken(part) for part in getattr(decision, f"{noun}s")] for decision in (old, new))
-        for (old_number, was), (number, now) in _differing(*parts):
-            if not was:
-                yield Change(new.id, "added", f"Added {noun} {number}{owner}: {now}.")
-            elif not now:
-                yield Change(new.id, "removed", f"Removed {noun} {old_number}{owner}: {was}.")
-            else:
-                yield Change(new.id, "changed", f"Changed {noun} {number}{owner} from {was} to {now}.")
+        for removed, added in _differing(getattr(old, f"{noun}s"), getattr(new, f"{noun}s")):
+            before, after = (
+                _fields(side, found[1]) if found else {} for side, found in ((old, removed), (new, added))
+            )
+            if removed and added:
+                keys = (key for key in after | before if before.get(key) != after.get(key))
+                if what := "; ".join(
+                    f"{key} from {before.get(key, 'none')} to {after.get(key, 'none')}" for key in keys
+                ):
+                    yield Change(new.id, "changed", f"Changed {noun} {added[0]}{owner}: {what}.")
+            elif added:
+                yield Change(new.id, "added", f"Added {noun} {added[0]}{owner}: {_listed(after)}.")
+            elif removed:
+                yield Change(new.id, "removed", f"Removed {noun} {removed[0]}{owner}: {_listed(before)}.")
 
 
-def _differing(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[Numbered, Numbered]]:
-    """Rows have no identity, so they are paired as a text's lines are. A missing partner is empty."""
+def _differing(old: Sequence[Part], new: Sequence[Part]) -> Iterator[tuple[Numbered, Numbered]]:
+    """Rows have no identity, so they are paired as a text's lines are."""
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if tag != "equal":
-            was, now = enumerate(old[start:end], start + 1), enumerate(new[new_start:new_end], new_start + 1)
-            yield from zip_longest(was, now, fillvalue=(0, ""))
+            yield from zip_longest(
+                enumerate(old[start:end], start + 1), enumerate(new[new_start:new_end], new_start + 1)
+            )
 
 
 def _setting(value: Any) -> str:
@@ -57,8 +66,17 @@ def _setting(value: Any) -> str:
     return f"'{value}'" if value else "none"
 
 
-def _spoken(part: Input | Output | Rule) -> str:
-    if isinstance(part, Rule):
-        cells = f"{' | '.join(part.when)} → {' | '.join(part.then)}"
-        return f"{cells} ({part.description})" if part.description else cells
-    return ", ".join(f"{key} {value}" for key, value in part if value) or "blank"
+def _fields(decision: Decision, part: Part) -> dict[str, str]:
+    """What a column or a rule says, a rule's cells under the titles of their columns."""
+    if not isinstance(part, Rule):
+        return {key: value for key, value in part if value}
+    titles = [column.title for column in decision.inputs]
+    titles += [output.label or output.name or "result" for output in decision.outputs]
+    fields: dict[str, str] = {}
+    for title, cell in (*zip(titles, (*part.when, *part.then), strict=False), ("note", part.description)):
+        fields[unused(title, fields)] = cell or ""
+    return {title: cell for title, cell in fields.items() if cell not in ("", ANYTHING)}
+
+
+def _listed(fields: dict[str, str]) -> str:
+    return "; ".join(f"{key} {value}" for key, value in fields.items()) or "blank"

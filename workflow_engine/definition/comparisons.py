@@ -13,6 +13,7 @@ from workflow_engine.feel import Expression, FeelError, parse, tree
 from workflow_engine.feel.values import to_plain, to_stored
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+LONGEST_SHOWN = 80
 UNKNOWN: Any = object()
 OTHER = "\ufffd(anything else)"
 """Text that equals none of the constants."""
@@ -151,7 +152,12 @@ def path_of(subject: tree.Node) -> str | None:
 
 
 def shown(value: Any) -> str:
-    """A candidate, as a message gives it for an example."""
+    """A value as a message gives it."""
+    text = _written(value)
+    return text if len(text) <= LONGEST_SHOWN else f"{text[: LONGEST_SHOWN - 1]}…"
+
+
+def _written(value: Any) -> str:
     if value == OTHER:
         return "anything else"
     if isinstance(value, Decimal):

@@ -17,7 +17,8 @@ export function Marks({ modeler, within, marks }) {
   const rules = marks.flatMap(({ id, parts, tone }) => {
     const decision = decisionIn(modeler, id);
     if (!decision) return [];
-    const selectors = [`g${having("element", decision)}`, ...parts.map((part) => selectorOf(decision, part))];
+    const selectors = parts.map((part) => selectorOf(decision, part));
+    if (tone !== "success") selectors.push(`g${having("element", decision)}`);
     return `${within} :where(${selectors.filter(Boolean)}) { --mark: var(--${tone}); }`;
   });
   return <style>{rules.join("\n")}</style>;

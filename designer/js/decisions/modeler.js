@@ -3,6 +3,7 @@ import Modeler from "dmn-js/lib/Modeler";
 import Viewer from "dmn-js/lib/NavigatedViewer";
 import { diagramTheme } from "interlock/diagram.js";
 
+const BEFORE_BUILT_IN = 2000;
 const AFTER_BUILT_IN = 500;
 const NOT_EVALUATED = /business-knowledge-model|decision-service/;
 const TYPES = "string number integer boolean date time dateTime dayTimeDuration yearMonthDuration Any";
@@ -17,6 +18,11 @@ class Offers {
   constructor(palette, contextPad, eventBus, drdFactory) {
     palette.registerProvider(AFTER_BUILT_IN, { getPaletteEntries: () => evaluated });
     contextPad.registerProvider(AFTER_BUILT_IN, { getContextPadEntries: () => evaluated });
+    // dmn-js draws an arrow's preview to this event's position, which it lacks until the pointer moves on.
+    eventBus.on("connect.hover", BEFORE_BUILT_IN, (event) => {
+      event.x ??= event.hover.x;
+      event.y ??= event.hover.y;
+    });
     // A new decision is a table, which spares the search for the menu that makes it one.
     eventBus.on("commandStack.shape.create.preExecute", ({ context: { shape } }) => {
       const decision = shape.businessObject;

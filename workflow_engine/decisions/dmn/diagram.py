@@ -25,6 +25,7 @@ _SIZES = {
 _REQUIREMENTS = [f"{DMN}{kind}Requirement" for kind in ("information", "knowledge", "authority")]
 _SOURCES = [f"{DMN}required{kind}" for kind in ("Decision", "Input", "Knowledge", "Authority")]
 _MARGIN, _COLUMN, _ROW = 100, 220, 160
+_FARTHEST = 1e9
 
 
 def positions(root: Element) -> dict[str, Bounds]:
@@ -92,7 +93,7 @@ def _in_rows(
             break
         depth |= lower
     rows: dict[int, list[str]] = defaultdict(list)
-    placed = {id_: known[id_] for id_ in shapes if id_ in known}
+    placed = {id_: known[id_] for id_ in shapes if id_ in known and max(map(abs, known[id_])) < _FARTHEST}
     for id_ in shapes:
         if id_ not in placed:
             rows[depth[id_]].append(id_)
@@ -107,10 +108,11 @@ def _in_rows(
 
 
 def _port(box: Bounds, other: Bounds) -> tuple[float, float]:
-    """The middle of the side that faces the other shape."""
+    """A point on the side that faces the other shape, drawn towards that so that arrows stay apart."""
     x, y, width, height = box
     if other[1] + other[3] <= y or other[1] >= y + height:
-        return x + width / 2, y if other[1] < y else y + height
+        pull = (other[0] + other[2] / 2 - x - width / 2) / 5
+        return round(x + width / 2 + max(-width / 3, min(pull, width / 3))), y if other[1] < y else y + height
     return x if other[0] < x else x + width, y + height / 2
 
 

@@ -1,0 +1,160 @@
+"""Decision tables as an analyst edits them. A page that breaks the content security policy fails the test."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.decisions.tables import DISCOUNT, PRICE
+from tests.designer.analyst import Analyst
+from tests.support.corpus import corpus_files
+from workflow_engine import DecisionDefinition
+
+
+class TableAnalyst(Analyst):
+    def ready(self):
+        expect(self.page.locator(".decision-panel, .panel-header")).to_be_visible()
+        return self
+
+    def cell(self, rule, column, sheet="draft-table"):
+        return self.page.locator(f'.{sheet} td[data-coords="{rule - 1}:{column - 1}"]')
+
+    def write(self, rule, column, text):
+        self.cell(rule, column).click()
+        expect(self.cell(rule, column).locator(".cm-content")).to_be_focused()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(text)
+
+    def is_marked(self, cell):
+        expect(cell).not_to_have_css("background-image", "none")
+
+    def export(self, label):
+        self.page.locator(".editor-actions summary").click()
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=label).click()
+        return DecisionDefinition.load(download.value.path())
+
+    def publish(self, number):
+        self.click("Publish")
+        self.click(f"Publish version {number}", self.dialog)
+        expect(self.page.get_by_text(f"Published v{number}", exact=True)).to_be_visible()
+
+
+@pytest.fixture
+def analyst(server, open_page):
+    return TableAnalyst(open_page(server, "analyst", reduced_motion="reduce"))
+
+
+def test_a_table_is_made_checked_tried_published_and_restored(analyst):
+    page = analyst.page
+    page.goto("/designer/")
+    page.get_by_role("link", name="Decisions").click()
+    analyst.click("New decision")
+    analyst.dialog.get_by_label("Name").fill("Order size")
+    analyst.click("Create")
+    expect(analyst.problems).to_contain_text("No problems")
+
+    analyst.write(1, 1, "<= 1000")
+    expect(analyst.problems).to_contain_text("Rules 1 and 2 both match when Amount is 1000")
+    analyst.is_marked(analyst.cell(2, 2))
+    analyst.panel.get_by_label("amount").fill("1000")
+    expect(analyst.panel).to_contain_text("the hit policy 'unique' allows one")
+
+    analyst.write(2, 1, "> *")
+    expect(analyst.problems).to_contain_text("is not FEEL")
+    analyst.click("Publish")
+    analyst.dialog.get_by_role("button", name="is not FEEL").click()
+    expect(analyst.cell(2, 1).locator(".cm-content")).to_be_focused()
+    expect(analyst.cell(2, 2)).to_have_css("background-image", "none")
+    analyst.write(2, 1, "> 5000")
+    expect(analyst.problems).to_contain_text("No rule matches when Amount is 5000")
+    analyst.panel.get_by_label("Default for Size").fill('"medium"')
+    analyst.panel.get_by_label("Id", exact=True).fill("size")
+    page.keyboard.press("Enter")
+    expect(analyst.problems).to_contain_text("No problems")
+    expect(analyst.panel).to_contain_text("Rule 1 matched")
+    analyst.is_marked(analyst.cell(1, 2))
+    analyst.publish(1)
+
+    analyst.write(1, 2, '"tiny"')
+    expect(analyst.panel.locator("output")).to_have_text('"tiny"')
+    page.reload()
+    expect(analyst.cell(1, 2)).to_have_text('"tiny"')
+    analyst.publish(2)
+    exported = analyst.export("YAML")
+    assert (exported.id, [exported.evaluate({"amount": n}).value for n in (1, 2000)]) == (
+        "size",
+        ["tiny", "medium"],
+    )
+
+    analyst.click("Versions")
+    first = page.get_by_role("listitem", name="Version 1")
+    analyst.click("Show", first)
+    expect(analyst.panel).to_contain_text('Changed rule 1: Size from "small" to "tiny".')
+    analyst.click("Restore", first)
+    analyst.click("Restore", analyst.dialog)
+    expect(analyst.cell(1, 2)).to_have_text('"small"')
+    analyst.click("Undo")
+    expect(analyst.cell(1, 2)).to_have_text('"tiny"')
+
+
+def test_a_decision_is_drawn_and_required_in_the_overview(analyst):
+    page = analyst.upload("discount.yaml", DISCOUNT).page
+    analyst.click("Overview")
+    page.locator(".djs-palette [data-action='create.decision']").click()
+    box = page.locator(".draft-table [data-element-id=discount]").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x + 280, y + 150)
+    page.mouse.click(x + 300, y + 150)
+    page.keyboard.type("Loyalty")
+    page.keyboard.press("Enter")
+    page.locator(".djs-context-pad [data-action=connect]").click()
+    page.mouse.move(x, y, steps=8)
+    page.mouse.click(x, y)
+    analyst.problems.get_by_role("button", name="Input 1 has no expression").click()
+    expect(page.get_by_role("button", name="Loyalty", exact=True)).to_have_attribute("aria-pressed", "true")
+    exported = analyst.export("DMN")
+    assert "NaN" not in exported.source
+    [loyalty] = exported.companions
+    assert (exported.decision.requires, loyalty.name) == ((loyalty.id,), "Loyalty")
+
+
+def test_a_link_shows_a_viewer_the_rules_that_matched_in_that_version(server, open_page):
+    for source in (PRICE, PRICE.replace("0.10", "0.12")):
+        Path(server.home, "price.yaml").write_text(source.replace("Large and loyal", "<img src=x>"))
+        assert server.run("deploy", server.home / "price.yaml").returncode == 0
+    viewer = TableAnalyst(
+        open_page(server, "viewer", "/designer/decisions/published/discount/?version=1&rules=2")
+    )
+    shown = viewer.page.locator(".shown-table tbody tr")
+    expect(shown.nth(1)).to_contain_text("0.10")
+    expect(shown.nth(0)).to_contain_text("<img src=x>")
+    viewer.is_marked(shown.nth(1).locator("td.output-cell"))
+    viewer.click("Design")
+    viewer.panel.get_by_label("amount").fill("1000")
+    expect(viewer.panel.locator("output")).to_have_text("0.12")
+    expect(viewer.page.locator(".draft-table [contenteditable=true]")).to_have_count(0)
+
+
+def test_a_business_rule_task_is_given_its_decision(analyst):
+    process = (
+        "id: asks\nnodes: [{id: s, kind: start}, {id: ask, kind: business_rule_task}]\nedges: [s -> ask]"
+    )
+    analyst.upload("asks.yaml", process).select("ask")
+    analyst.fill({"Decision": "unheard-of", "Store it in": "answer"})
+    expect(analyst.problems).to_contain_text("the decision 'unheard-of', which is not published")
+
+
+@pytest.mark.parametrize(
+    "path", [*corpus_files("dmn/0109*.dmn"), *corpus_files("vendor/*/*.dmn")], ids=lambda p: p.name
+)
+def test_another_tools_file_is_edited_and_loses_nothing(analyst, path):
+    original = DecisionDefinition.load(path)
+    analyst.upload(path.name, path.read_bytes())
+    column = len(original.decision.inputs) + 1
+    analyst.write(1, column, '"Changed"')
+    rule, *rest = original.decision.rules
+    changed = rule.model_copy(update={"then": ('"Changed"', *rule.then[1:])})
+    exported = analyst.export("DMN")
+    assert exported.decision == original.decision.model_copy(update={"rules": (changed, *rest)})
+    assert [each.decision for each in exported.companions] == [each.decision for each in original.companions]

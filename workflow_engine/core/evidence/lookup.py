@@ -15,8 +15,9 @@ from workflow_engine.core.places import (
     place_of,
     round_key,
 )
-from workflow_engine.core.records import Attempt, Wait
+from workflow_engine.core.records import ROOT, Attempt, Wait
 from workflow_engine.core.run import Run
+from workflow_engine.definition.graph import TOP
 
 
 def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Gap]]:
@@ -62,7 +63,9 @@ def latest_beside(run: Run, attempt: Attempt) -> Attempt:
 
 
 def _around(run: Run, attempt: Attempt) -> Place:
-    return Place(place_of(run, nearest_live_scope(run, attempt)).scopes, attempt.path or {})
+    ended = run.instance.state.ended
+    scopes = {TOP: ROOT} if ended else place_of(run, nearest_live_scope(run, attempt)).scopes
+    return Place(scopes, attempt.path or {})
 
 
 def _shared_scope(run: Run, stage: str, place: Place) -> str:

@@ -64,9 +64,7 @@ def note_round(run: Run, body: Activity) -> None:
     for old in [name for name in rounds if name.startswith(f"{key}/@")]:
         if run.activities.get(int(old.rpartition("@")[2])) is None:
             del rounds[old]
-    around = [
-        scope.id for scope in run.lineage(body) if scope.role is Role.PLAIN and scope.parent is not None
-    ]
+    around = [scope.id for scope in run.lineage(body)[:-1] if scope.role is Role.PLAIN]
     for name in (key, *(round_key(key, scope) for scope in around)):
         rounds[name] = [body.id, body.completed]
 

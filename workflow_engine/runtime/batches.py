@@ -226,15 +226,16 @@ def _retry(instance: ProcessInstance, batch: Batch) -> None:
 
 
 def _verify(instance: ProcessInstance, batch: Batch) -> None:
-    offered = [
-        action for stage in instance.stages().values() for action in stage.actions if action == "verify"
-    ]
-    nodes = (
-        [batch.arguments["node"]] if batch.arguments.get("node") else [action.node_id for action in offered]
-    )
+    # What has passed can be verified again too, but only when the batch names it.
+    node = batch.arguments.get("node")
+    doubtful = [stage for stage in instance.stages().values() if stage.state in ("unknown", "failed")]
+    offered = {action.node_id or "": None for s in doubtful for action in s.actions if action == "verify"}
+    graph = instance.definition.graph
+    nodes = [node] if node else [n for n in offered if graph.nodes[n].verifies not in offered]
     if not nodes:
         raise WorkflowError("It has nothing to verify.")
-    instance.verify(nodes[0] or "", batch.actor)
+    for name in nodes:
+        instance.verify(name, batch.actor)
 
 
 def _set_variables(instance: ProcessInstance, batch: Batch) -> None:

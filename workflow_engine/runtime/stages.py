@@ -139,17 +139,18 @@ def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
 
 
 def blocked_in(run: Run, known: dict[str, Stage]) -> list[Blocked]:
-    found = [
-        Blocked(
-            stage.node_id,
-            stage.label,
-            [r for r in stage.reasons if r.stage or r.variable] or stage.reasons,
-            stage.actions,
-        )
-        for stage in known.values()
-        if stage.state is StageState.BLOCKED
-    ]
-    for token in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
+    tokens = run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
+    held = {token.node_id for token in tokens if token.role is not Role.UNDO}
+    found = []
+    for stage in known.values():
+        # Another of its lanes may be unknown or failed, and so decide the stage's state.
+        if stage.state is StageState.BLOCKED or stage.node_id in held:
+            standing = stages.standing(run, stage.node_id, None)
+            offers = [Action.of(run, offer) for offer in standing.remedies]
+            found.append(
+                Blocked(stage.node_id, stage.label, _reasons(run, standing.gaps, stage.label), offers)
+            )
+    for token in tokens:
         if token.node_id not in known or token.role is Role.UNDO:
             gaps, label = stages.gaps_of(run, token), blocking.title(run, token)
             offers = [Action.of(run, offer) for offer in actions.to_close(run, gaps)]

@@ -45,6 +45,8 @@ class Standing:
     stale: list[Gap] = field(default_factory=list)
     waived: bool = False
     offers: list[Offer] = field(default_factory=list)
+    remedies: list[Offer] = field(default_factory=list)
+    """Those of the offers that would close its gaps."""
 
 
 def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
@@ -73,7 +75,8 @@ def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
             result.gaps += [gap for gap in lookup.evidence_from(run, stage, None)[1] if gap.is_obstacle]
         if result.gaps:
             result.state = StageState.BLOCKED
-    result.offers = actions.distinct([*actions.at_stage(run, node_id), *actions.to_close(run, result.gaps)])
+    result.remedies = actions.to_close(run, result.gaps)
+    result.offers = actions.distinct([*actions.at_stage(run, node_id), *result.remedies])
     if last and not result.offers and actions.is_evidence(run, last):
         result.offers = actions.offers(run, Position(node_id, None, last))  # a plain intent
     return result

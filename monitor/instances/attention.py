@@ -1,10 +1,172 @@
-from django.http import HttpRequest, HttpResponse
+"""The attention queue: unknown outcomes, discrepancies and incidents, of ended instances too."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
+from monitor.instances import paging
+from monitor.instances.panels import headline
+from monitor.live import region
+from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
+from workflow_engine.core.records import IncidentKind
+from workflow_engine.definition.graph import Graph
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime import search
+from workflow_engine.store import models
+
+PAGE = 50
+CAUSES = 8
+DISCREPANCIES = (IncidentKind.DISCREPANCY, IncidentKind.CONTRADICTION)
+KINDS = {"": "All", "unknown": "Unknown outcomes", "discrepancy": "Discrepancies", "incident": "Incidents"}
+ORDER = {"attempts": ("started_at", "instance_id", "id"), "incidents": ("created_at", "instance_id", "id")}
+
+
+@dataclass
+class Trouble:
+    cause: str
+    """An incident's kind, or `unknown`."""
+    graph: Graph
+    node_id: str
+    message: str
+
+    @property
+    def kind(self) -> str:
+        if self.cause == "unknown":
+            return "unknown"
+        return "discrepancy" if self.cause in DISCREPANCIES else "incident"
+
+    @property
+    def headline(self) -> str:
+        node = self.graph.nodes.get(self.node_id)
+        return headline(self.cause, node.title if node else self.node_id or "The instance")
+
+    @property
+    def process(self) -> str:
+        return self.graph.process.name or self.graph.process.id
+
+
+@dataclass
+class Entry(Trouble):
+    instance: models.Instance
+    source: str
+    key: list[Any]
+    """Its time, its instance's serial number, and its own."""
+
+
+@dataclass
+class Group(Trouble):
+    instances: int
+    oldest: datetime
+    filters: dict[str, str]
+
+    @property
+    def query(self) -> str:
+        return urlencode(self.filters)
+
+    @property
+    def repair(self) -> str:
+        """The batch action. An unknown outcome without a verifier has none: each needs a look."""
+        if self.cause == "unknown":
+            return "verify" if self.node_id in self.graph.verifier else ""
+        node = self.graph.nodes.get(self.node_id)
+        return "verify" if node and node.verifies else "retry"
 
 
 @requires(Capability.VIEW)
-def page(request: HttpRequest, instance_id: str = "") -> HttpResponse:
-    return render(request, "interlock_monitor/base.html")
+def page(request: HttpRequest) -> HttpResponse:
+    return render(request, "interlock_monitor/attention/page.html")
+
+
+def _unknown() -> QuerySet[models.Attempt]:
+    """An attempt with an incident of its own is listed as that incident."""
+    told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
+    return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
+
+
+@region("attention", "interlock_monitor/attention/live.html", every=30)
+def _attention(user: Any, query: QueryDict) -> dict[str, Any]:
+    kind = query.get("kind", "") if query.get("kind") in KINDS else ""
+    incidents = models.Incident.objects.all()
+    queues: dict[str, dict[str, QuerySet[Any]]] = {
+        "unknown": {"attempts": _unknown()},
+        "discrepancy": {"incidents": incidents.filter(kind__in=DISCREPANCIES)},
+        "incident": {"incidents": incidents.exclude(kind__in=DISCREPANCIES)},
+    }
+    counts = {name: paging.count(*sources.values()) for name, sources in queues.items()}
+    context = {"kind": kind, "kinds": [(name, label, counts.get(name)) for name, label in KINDS.items()]}
+    try:
+        queue = _queue(queues.get(kind, {"attempts": _unknown(), "incidents": incidents}), query)
+    except InvalidInput as error:
+        return context | {"error": str(error)}
+    return context | queue | {"groups": _groups(kind)}
+
+
+def _queue(sources: dict[str, QuerySet[Any]], query: QueryDict) -> dict[str, Any]:
+    """Oldest first. The address holds how far each source has been read."""
+    found = []
+    for name, rows in sources.items():
+        key = paging.key_in(query.get(name, ""), rows.model, ORDER[name])
+        found += [
+            _entry(name, row)
+            for row in paging.after(rows.select_related("instance"), ORDER[name], key, PAGE + 1)
+        ]
+    found.sort(key=lambda entry: entry.key)
+    read = {name: query.get(name, "") for name in ORDER} | {
+        e.source: paging.cursor(e.key) for e in found[:PAGE]
+    }
+    return {
+        "entries": found[:PAGE],
+        "next": read if len(found) > PAGE else None,
+        "is_first": not any(query.get(name) for name in ORDER),
+    }
+
+
+def _entry(source: str, row: models.Attempt | models.Incident) -> Entry:
+    graph = WorkflowEngine.durable().kernel.catalog.definition_of(row.instance.record).graph
+    cause, message = (
+        ("unknown", row.record.error) if isinstance(row, models.Attempt) else (row.kind, row.message)
+    )
+    key = paging.key_of(row, ORDER[source])
+    return Entry(cause, graph, row.node_id, message or "", row.instance, source, key)
+
+
+def _groups(kind: str) -> list[Group]:
+    """What several instances have in common, the most frequent first."""
+    graph_of = cache(lambda process: WorkflowEngine.durable().deployment(process).definition.graph)
+    doubts = _unknown().values_list("instance__definition_id", "node_id")
+    counted = doubts.annotate(total=Count("instance", distinct=True), oldest=Min("started_at"))
+    groups = [
+        Group(
+            "unknown",
+            graph_of(process),
+            node_id,
+            "",
+            total,
+            oldest,
+            {"definition": process, "attention": "1"},
+        )
+        for process, node_id, total, oldest in counted.filter(total__gt=1).order_by("-total")[:CAUSES]
+    ]
+    groups += [
+        Group(
+            it.kind,
+            graph_of(it.definition_id),
+            it.node_id,
+            it.message,
+            it.instances,
+            it.oldest,
+            {"incident": it.key},
+        )
+        for it in search.incident_causes()
+        if it.instances > 1
+    ]
+    chosen = [group for group in groups if kind in ("", group.kind)]
+    return sorted(chosen, key=lambda group: -group.instances)[:CAUSES]

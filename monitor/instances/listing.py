@@ -1,10 +1,155 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+"""The list of instances."""
 
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+
+from monitor.instances import paging
+from monitor.live import region
+from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import Wait
+from workflow_engine.errors import InvalidInput, NotFound
+from workflow_engine.runtime import search
+from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.store import models
+
+PAGE = 50
+NODES_NAMED = 2
+SORTS = {
+    "id": ("id",),
+    "process": ("definition_id", "state", "serial"),
+    "state": ("state", "serial"),
+    "created": ("serial",),
+    "updated": ("updated_at", "serial"),
+}
+NEWEST = "-created"
+COLUMNS = (("id", "Instance"), ("process", "Process"), ("state", "State"), ("", "At"))
+TIMES = (("created", "Created"), ("updated", "Last change"))
+WAITS = {
+    Wait.PERSON: "A person",
+    Wait.EVENT: "A message, signal or timer",
+    Wait.WORKER: "A worker",
+    Wait.RESULT: "A call in flight",
+    Wait.JOIN: "Another branch",
+    Wait.CALLED_INSTANCE: "A called instance",
+    Wait.BLOCKED: "Evidence (blocked)",
+    Wait.SETTLEMENT: "A settlement",
+    Wait.INCIDENT: "An incident’s repair",
+}
+FURTHER = ("version", "node", "wait", "created_after", "created_before", "id", "variable", "parent")
+
+
+def filters_in(query: QueryDict) -> dict[str, str]:
+    given = {name: query.get(name, "").strip() for name in search.FILTERS}
+    given["state"] = ",".join(filter(None, query.getlist("state")))
+    return {name: value for name, value in given.items() if value}
+
+
+def order_in(query: QueryDict) -> tuple[str, tuple[str, ...], bool]:
+    sort = query.get("sort", "")
+    sort = sort if sort.removeprefix("-") in SORTS else NEWEST
+    return sort, SORTS[sort.removeprefix("-")], sort.startswith("-")
 
 
 @requires(Capability.VIEW)
-def page(request: HttpRequest, instance_id: str = "") -> HttpResponse:
-    return render(request, "interlock_monitor/base.html")
+def page(request: HttpRequest) -> HttpResponse:
+    if request.GET.get("open") != "only":
+        return render(request, "interlock_monitor/instances/page.html")
+    # The finder goes straight to the instance with that id, or to the only one that matches.
+    text = request.GET.get("text", "").strip()
+    found = list(models.Instance.objects.filter(id=text)) if is_storable(text) else []
+    found = found or list(search.instances(text=text)[:2])
+    if text and len(found) == 1:
+        return redirect("interlock_monitor:instance", found[0].id)
+    return redirect(f"{request.path}?{urlencode({'text': text})}")
+
+
+@region("instances", "interlock_monitor/instances/live.html", every=30)
+def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
+    filters, (sort, fields, descending) = filters_in(query), order_in(query)
+    context = _choices(filters) | {
+        "filters": filters,
+        "filter_query": urlencode(filters),
+        "further": sum(name in filters for name in FURTHER),
+        "sort": "" if sort == NEWEST else sort,
+        "columns": [_column(name, label, sort) for name, label in (*COLUMNS, *TIMES)],
+    }
+    try:
+        matching = search.instances(**filters)
+        key = paging.key_in(query.get("after", ""), models.Instance, fields)
+    except InvalidInput as error:
+        return context | {"error": str(error)}
+    return context | _rows(matching, fields, key, descending=descending)
+
+
+def _rows(
+    matching: QuerySet[models.Instance], fields: tuple[str, ...], key: list[Any] | None, *, descending: bool
+) -> dict[str, Any]:
+    found = paging.after(matching, fields, key, PAGE + 1, descending=descending)
+    is_all = key is None and len(found) <= PAGE
+    return {
+        "rows": [_row(row) for row in found[:PAGE]],
+        "total": str(len(found)) if is_all else paging.count(matching),
+        "next": paging.cursor(paging.key_of(found[PAGE - 1], fields)) if len(found) > PAGE else "",
+    }
+
+
+def _row(row: models.Instance) -> dict[str, Any]:
+    record = row.record
+    graph = WorkflowEngine.durable().kernel.catalog.definition_of(record).graph
+    containers = {graph.parent[node_id] for node_id in record.tokens}
+    places = [
+        (graph.nodes[id_].title, count) for id_, count in record.tokens.items() if id_ not in containers
+    ]
+    return {
+        "instance": row,
+        "process": graph.process.name or row.definition_id,
+        "places": places[:NODES_NAMED],
+        "elsewhere": len(places[NODES_NAMED:]),
+        "reason": record.reason,
+        "trouble": "unknown" if record.unsettled else "failed",
+    }
+
+
+def _column(name: str, label: str, sort: str) -> dict[str, Any]:
+    is_time = name in dict(TIMES)
+    order = {name: "ascending", f"-{name}": "descending"}.get(sort)
+    then = f"-{name}" if order == "ascending" or (is_time and not order) else name
+    return {"label": label, "sort": name and then, "order": order, "is_time": is_time}
+
+
+def _choices(filters: dict[str, str]) -> dict[str, Any]:
+    """What the address asks for is among them, so that the form never drops it."""
+    versions = models.Deployment.objects.order_by("definition_id", "number")
+    processes = dict(versions.values_list("definition_id", "name"))
+    chosen, state = filters.get("definition"), filters.get("state")
+    states = {str(it): it.capitalize() for it in ProcessState}
+    states["created,running,suspended"] = "Not ended"
+    nodes = {}
+    if chosen in processes:
+        version = filters.get("version", "")
+        number = int(version) if version.isdecimal() and len(version) < 10 else None
+        try:
+            graph = WorkflowEngine.durable().deployment(chosen, number).definition.graph
+            nodes = {node.id: node.title for node in graph.nodes.values()}
+        except NotFound:
+            pass
+    elif chosen:
+        processes[chosen] = chosen
+    if state:
+        states.setdefault(state, state.replace(",", ", ").capitalize())
+    waits = {str(wait): label for wait, label in WAITS.items()}
+    if wait := filters.get("wait"):
+        waits.setdefault(wait, wait)
+    return {
+        "processes": list(processes.items()),
+        "states": list(states.items()),
+        "nodes": list(nodes.items()),
+        "waits": list(waits.items()),
+    }

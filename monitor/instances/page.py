@@ -1,24 +1,165 @@
+"""The page of one instance."""
+
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
 
-from monitor.diagrams import Marks
+from monitor.instances import history, marks, panels, replay
+from monitor.instances.buttons import lifecycle_buttons
+from monitor.instances.machine import statechart
+from monitor.instances.tree import Tree
 from monitor.live import region
 from workflow_engine import WorkflowEngine
-from workflow_engine.access import Capability
+from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.run import Run
+from workflow_engine.errors import NotFound
+from workflow_engine.runtime import why, work
+from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.stages import Stage, stages_of
+
+Data = dict[str, Any]
+TABS = {
+    "overview": "Overview",
+    "why": "Why?",
+    "activities": "Activities",
+    "variables": "Variables",
+    "history": "History",
+}
+
+
+def instance_or_404(instance_id: str) -> ProcessInstance:
+    try:
+        return WorkflowEngine.durable().instance(instance_id)
+    except NotFound as error:
+        raise Http404(str(error)) from error
 
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest, instance_id: str) -> HttpResponse:
-    return render(request, "interlock_monitor/instance/page.html", {"id": instance_id})
+    return render(request, "interlock_monitor/instance/page.html", {"id": instance_or_404(instance_id).id})
 
 
-@region("instance", "interlock_monitor/instance/live.html", instance="id")
-def instance(user: Any, query: QueryDict) -> dict[str, Any]:
-    snapshot, marks = WorkflowEngine.durable().instance(query.get("id", "")).snapshot(), Marks()
-    for node_id, count in snapshot.tokens.items():
-        marks.look(node_id, "active")
-        marks.badge(node_id, "running", count)
-    return {"snapshot": snapshot, "marks": marks}
+@requires(Capability.VIEW)
+def resume_record(request: HttpRequest) -> HttpResponse:
+    instance = instance_or_404(request.GET.get("instance", ""))
+    response = JsonResponse(instance.resume_record(), json_dumps_params={"indent": 2, "ensure_ascii": False})
+    name = f"{instance.id.replace('/', '-')}-resume-record.json"
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    return response
+
+
+@region("instance", "interlock_monitor/instance/live.html", pause=0.1, instance="id")
+def _instance(user: Any, query: QueryDict) -> Data:
+    kernel, instance_id = WorkflowEngine.durable().kernel, query.get("id", "")
+    asked = query.copy()
+    asked.pop("id", None)
+    try:
+        return work.glance(kernel, instance_id, lambda run: _context(kernel, run, user, asked))
+    except NotFound:
+        return {"gone": instance_id}
+
+
+def _number(query: QueryDict, name: str) -> int | None:
+    text = query.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def _context(kernel: Kernel, run: Run, user: Any, query: QueryDict) -> Data:
+    instance, at = run.instance, _number(query, "at")
+    context = {
+        "query": query,
+        "instance": instance,
+        "process": run.graph.process,
+        "graph": run.graph,
+        "links": panels.links(run),
+        "took": instance.ended_at - instance.started_at
+        if instance.ended_at and instance.started_at
+        else None,
+    }
+    if at and at <= instance.last_event:
+        return context | _then(kernel, run, at)
+    with replay.up_to_date(kernel, instance) as past:
+        return context | _now(kernel, run, past, user, query)
+
+
+def _then(kernel: Kernel, run: Run, at: int) -> Data:
+    past = replay.as_of(kernel, run.instance, at)
+    lines = history.around(kernel, run, at)
+    return {
+        "at": at,
+        "line": next((line for line in lines if line["event"].number == at), None),
+        "lines": lines,
+        "version": past.version or run.instance.definition_version,
+        "marks": marks.marks_of(past, past.tokens(), marks.troubles_then(past), ""),
+        "chart": statechart(past.state, past.states),
+        "variables": panels.variables(run, past),
+    }
+
+
+def _now(kernel: Kernel, run: Run, past: replay.Replay, user: Any, query: QueryDict) -> Data:
+    instance, stages = run.instance, stages_of(run)
+    picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
+    tab = "node" if picked else query.get("tab", "") if query.get("tab") in TABS else "overview"
+    may_steer = can(user, Capability.STEER) and not instance.state.ended
+    return {
+        "version": instance.definition_version,
+        "marks": marks.marks_of(past, instance.tokens, marks.troubles_now(run, stages), picked),
+        "chart": statechart(instance.state, past.states),
+        "entered": past.states.get(instance.state),
+        "buttons": lifecycle_buttons(run, user),
+        "may_steer": may_steer,
+        "may_repair": may_steer and instance.state is not ProcessState.CREATED,
+        "may_send": can(user, Capability.SEND) and not instance.state.ended,
+        "tabs": TABS,
+        "tab": tab,
+        "panel": f"interlock_monitor/instance/tabs/{tab}.html",
+    } | _tab(kernel, run, past, user, query, tab, stages)
+
+
+def _tab(
+    kernel: Kernel,
+    run: Run,
+    past: replay.Replay,
+    user: Any,
+    query: QueryDict,
+    tab: str,
+    stages: dict[str, Stage],
+) -> Data:
+    match tab:
+        case "why":
+            return {"why": why.explain(kernel, run, past.log), "decisions": panels.decisions(past)}
+        case "activities":
+            return {"tree": Tree(run, past).page(_number(query, "scope"), _number(query, "page"))}
+        case "variables":
+            return {"variables": panels.variables(run, past)}
+        case "history":
+            return {"history": history.page(kernel, run, _number(query, "until"), everything="all" in query)}
+    reasons = why.explain(kernel, run, past.log)
+    if tab == "node":
+        node_id = query.get("node", "")
+        return {
+            "element": panels.element(run, user, node_id, stages.get(node_id)),
+            "problems": panels.problems(run, user, node_id),
+            "waits": [waiting for waiting in reasons.waits if waiting.node_id == node_id],
+            "choices": [choice for choice in reasons.choices if choice.node_id == node_id],
+            "decisions": [found for found in panels.decisions(past) if found["fact"].node_id == node_id],
+        }
+    return {
+        "why": reasons,
+        "problems": panels.problems(run, user),
+        "blocked": panels.blocked(run, user, stages),
+        # The other waits have cards of their own here.
+        "waits": [it for it in reasons.waits if it.waits_for not in ("incident", "settlement", "blocked")],
+        "misses": [message for message in reasons.messages if message.nearest and message.nearest.differs],
+        "stages": panels.stage_rows(run, stages),
+        "variables": panels.variables(run, past),
+        "subscriptions": panels.subscriptions(run),
+        "intents": panels.intents(run),
+        "children": panels.children(run, past),
+        "outputs": list(past.outputs),
+    }

@@ -6,6 +6,7 @@ import { withLayout } from "interlock/layout.js";
 import { drawingOptions, fit } from "../../designer/js/canvas/drawing.js";
 
 const ZOOM_STEP = 1.25;
+const MARGINS = 72;
 
 /** The engine's id of an element. It differs from the canvas's when it is no XML name. */
 const ownId = ({ businessObject: object }) => object.$attrs?.["interlock:id"] ?? object.id;
@@ -90,6 +91,9 @@ class ProcessDiagram extends HTMLElement {
     }
     this.querySelector(".notice")?.remove();
     this.drawn.clear();
+    const { inner, outer } = this.canvas.viewbox(false);
+    const needed = inner.height * Math.min(1, outer.width / inner.width) + MARGINS;
+    this.style.setProperty("--diagram-needs", `${Math.round(needed)}px`);
     this.setAttribute("data-ready", "");
     this.fit();
     this.paint();

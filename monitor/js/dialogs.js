@@ -4,17 +4,23 @@ import { el, on } from "interlock/dom.js";
 import { request } from "interlock/http.js";
 import { toast } from "interlock/toast.js";
 
-on("click", "[data-dialog]", async (button) => {
-  if (button.ariaBusy) return;
-  button.ariaBusy = "true";
+let fetching = false;
+
+async function show(url) {
+  if (fetching) return;
+  fetching = true;
   try {
-    open(await request(button.dataset.dialog));
+    open(await request(url));
   } catch (error) {
     toast(error.message, "danger");
   } finally {
-    button.ariaBusy = null;
+    fetching = false;
   }
-});
+}
+
+on("click", "[data-dialog]", (button) => show(button.dataset.dialog));
+// Sent by a view as `HX-Trigger: {"dialog": {"url": ...}}`, when a click turns out to need a second look.
+document.addEventListener("dialog", ({ detail }) => show(detail.url));
 
 function open(html) {
   const template = el("template");

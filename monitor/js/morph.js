@@ -40,7 +40,7 @@ export function morph(region, html, anew = false) {
       },
       beforeAttributeUpdated(name, element) {
         if (name === "open") return false;
-        if (anew || !ENTERED.includes(name)) return true;
+        if (anew || !ENTERED.includes(name) || element.hasAttribute("data-follows")) return true;
         return !element.matches("input:not([type=hidden]), textarea, option");
       },
     },

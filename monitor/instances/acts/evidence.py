@@ -1,0 +1,91 @@
+"""The answers to doubt and failure."""
+
+from typing import Any
+
+from django import forms
+
+from monitor.instances.acts.base import Act, code, json_in, remark
+
+
+class OnStage(Act):
+    def prepare(self) -> None:
+        self.target = self.given.get("node", "")
+        self.stage, self.submit = self.title_of(self.target), self.action.capitalize()
+        self.title = f"{self.submit} “{self.stage}”?"
+
+
+class Again(OnStage):
+    """Retry and verify."""
+
+    def perform(self, values: dict[str, Any]) -> str:
+        getattr(self.instance, self.action)(self.target, actor=self.actor)
+        return "Verifying again" if self.action == "verify" else f"Retrying {self.stage}"
+
+
+class Rerun(OnStage):
+    explanation = "It runs as a new attempt, on the variables as they are now. Its effect happens again."
+    destructive = True
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.rerun(self.target, actor=self.actor)
+        return f"Running {self.stage} again"
+
+
+class Waive(OnStage):
+    explanation = (
+        "What waits for this stage goes on without its evidence. The waiver holds until the stage's inputs "
+        "change."
+    )
+    destructive = True
+    reason = remark(required=True)
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.waive(self.target, values["reason"], actor=self.actor)
+        return f"Waived {self.stage}"
+
+
+class OnAttempt(Act):
+    preview = "interlock_monitor/instance/subject.html"
+
+    def prepare(self) -> None:
+        self.subject = self.instance.attempt(self.given.get("attempt", ""))
+        self.name = f"attempt {self.subject.number} of {self.title_of(self.subject.node_id)}"
+        self.submit = self.action.capitalize()
+        self.title = f"{self.submit} {self.name}"
+
+
+class Revoke(OnAttempt):
+    explanation = "It no longer counts as evidence, and neither does what was built on it. Nothing is undone."
+    destructive = True
+    reason = remark(required=True)
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.revoke(self.subject.id, values["reason"], actor=self.actor)
+        return f"Revoked {self.name}"
+
+
+class Settle(OnAttempt):
+    explanation = "Look in the other system for what this call did, and record what you found."
+    outcome = forms.ChoiceField(
+        label="What happened?",
+        widget=forms.RadioSelect,
+        choices=[
+            ("succeeded", "It took effect. The process goes on, and a verifier still has to pass."),
+            ("failed", "It did not take effect. The stage may then be retried."),
+        ],
+    )
+    note = remark("How do you know?", required=True)
+    result = code("Result", "Optional JSON, for the outputs of a stage that took effect.", rows=2)
+    force = forms.BooleanField(label="Settle although the call may still be running", required=False)
+
+    def prepare(self) -> None:
+        super().prepare()
+        if not self.is_bound:
+            del self.fields["force"]  # offered only after a refusal
+
+    def clean_result(self) -> Any:
+        return json_in(self.cleaned_data["result"] or "null")
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.settle(self.subject.id, actor=self.actor, **values)
+        return f"Settled {self.name} as {values['outcome']}"

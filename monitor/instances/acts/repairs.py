@@ -1,0 +1,158 @@
+"""Timers, tokens and migration."""
+
+from typing import Any
+
+from django import forms
+
+from monitor.instances.acts.base import Act, remark
+from workflow_engine.core.records import ROOT, Role
+from workflow_engine.core.run import Run
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Kind
+from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime import work
+
+MOST_TOKENS = 200
+Choices = list[tuple[str, str]]
+
+
+class FireTimer(Act):
+    title, submit = "Fire this timer now?", "Fire"
+    explanation = "The process goes on as if the time had come."
+    reason = remark()
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.fire_timer(self.given.get("timer", ""), actor=self.actor, **values)
+        return "Fired the timer"
+
+
+class MoveTimer(Act):
+    title, submit = "Move this timer", "Move"
+    due = forms.CharField(
+        label="Fire at",
+        max_length=100,
+        help_text="From now, like 2h or 3d, or a moment, like 2030-01-31T09:00 (UTC) or …T09:00+01:00.",
+    )
+    reason = remark()
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.move_timer(self.given.get("timer", ""), actor=self.actor, **values)
+        return "Moved the timer"
+
+
+def _nodes(graph: Graph) -> Choices:
+    return [
+        (node.id, node.title if node.title == node.id else f"{node.title} ({node.id})")
+        for node in graph.nodes.values()
+    ]
+
+
+def _choose(label: str, choices: Choices, initial: str | None = None) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", "Choose…"), *choices], initial=initial)
+
+
+class OnTokens(Act):
+    def token_field(self) -> forms.ChoiceField:
+        here = self.given.get("node")
+
+        def tokens(run: Run) -> Choices:
+            live = [t for t in run.activities.all() if t.id != ROOT and here in (None, t.node_id)]
+            found = []
+            for token in live[:MOST_TOKENS]:
+                item = next((a.index + 1 for a in run.lineage(token) if a.role is Role.ITERATION), None)
+                which = f", item {item}" if item else ", all items" * (token.role is Role.BODY)
+                found.append((f"{token.node_id}@{token.id}", run.title(token.node_id) + which))
+            return found
+
+        choices = work.read(self.instance.engine.kernel, self.instance.id, tokens)
+        return _choose("Token at", choices, choices[0][0] if len(choices) == 1 else None)
+
+    def target_field(self, label: str) -> forms.ChoiceField:
+        graph = self.instance.definition.graph
+        closed = (Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
+        targets = [choice for choice in _nodes(graph) if graph.nodes[choice[0]].kind not in closed]
+        return _choose(label, targets, self.given.get("target"))
+
+
+class MoveToken(OnTokens):
+    title, submit = "Move a token", "Move"
+    explanation = "What it waits for is cancelled. It cannot pass a stage whose outcome is in doubt."
+
+    def prepare(self) -> None:
+        self.fields |= {"source": self.token_field(), "target": self.target_field("To"), "reason": remark()}
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.move_token(actor=self.actor, **values)
+        return f"Moved the token to {self.title_of(values['target'])}"
+
+
+class AddToken(OnTokens):
+    title, submit = "Add a token", "Add"
+    explanation = "The node runs as if a flow had reached it. Its evidence rules still hold."
+
+    def prepare(self) -> None:
+        self.fields |= {"target": self.target_field("At"), "reason": remark()}
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.add_token(values["target"], values["reason"], self.actor)
+        return f"Added a token at {self.title_of(values['target'])}"
+
+
+class CancelToken(OnTokens):
+    title, submit, destructive = "Cancel a token", "Cancel the token", True
+    explanation = "Nothing is undone. If it is the last token, the instance completes."
+
+    def prepare(self) -> None:
+        self.fields |= {"source": self.token_field(), "reason": remark()}
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.cancel_token(values["source"], values["reason"], self.actor)
+        return f"Cancelled the token at {self.title_of(values['source'])}"
+
+
+class Migrate(Act):
+    """Each choice posts the form for a dry run. Only the button migrates."""
+
+    title, submit = "Migrate to another version", "Migrate"
+    explanation = "The instance moves whole, or not at all."
+    preview = "interlock_monitor/instance/plan.html"
+
+    def prepare(self) -> None:
+        now, engine = self.instance.snapshot(), self.instance.engine
+        others = [it for it in engine.deployments(now.definition_id) if it.number != now.definition_version]
+        if not others:
+            raise WorkflowError(f"'{now.definition_id}' has no other version. Publish one in the designer.")
+        target = next((it for it in others if str(it.number) == self.posted.get("version")), others[0])
+        again = {"hx-post": self.url, "hx-vals": '{"rehearse": "yes"}'}
+        self.fields["version"] = forms.TypedChoiceField(
+            label="To",
+            coerce=int,
+            choices=[
+                (it.number, f"Version {it.number}" + f": {it.note:.60}" * bool(it.note)) for it in others
+            ],
+            widget=forms.Select(again),
+        )
+        proposed = engine.propose_mapping(now.definition_id, now.definition_version, target.number)
+        lost = [node_id for node_id, counterpart in proposed.items() if counterpart != node_id]
+        self.mapping: dict[str, str | None] = {}
+        for node_id in dict.fromkeys([*now.tokens, *lost]):
+            name = f"{target.number}:{node_id}"
+            self.mapping[node_id] = self.posted.setdefault(name, proposed.get(node_id) or "")
+            self.fields[name] = forms.ChoiceField(
+                label=f"{self.title_of(node_id)} becomes",
+                required=False,
+                choices=[("", "Nothing"), *_nodes(target.definition.graph)],
+                initial=proposed.get(node_id),
+                widget=forms.Select(again),
+            )
+        self.fields["reason"] = remark()
+        try:
+            self.obstacles = self.instance.migrate(target.number, self.mapping, dry_run=True).obstacles
+        except WorkflowError as error:
+            self.obstacles = [str(error)]
+
+    def perform(self, values: dict[str, Any]) -> str | None:
+        if "rehearse" in self.posted or self.obstacles:
+            return None
+        self.instance.migrate(values["version"], self.mapping, reason=values["reason"], actor=self.actor)
+        return f"Migrated to version {values['version']}"

@@ -1,0 +1,53 @@
+"""A window on an instance's history."""
+
+from itertools import takewhile
+from typing import Any
+
+from monitor.instances import sentences
+from workflow_engine.core.run import Run
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.streams import transitions
+from workflow_engine.runtime.views import Event
+
+WINDOW = 200
+AROUND = 6
+
+
+def lines(kernel: Kernel, run: Run, first: int, last: int) -> list[dict[str, Any]]:
+    """Newest first."""
+    found, after = [], max(first - 1, 0)
+    for transition in takewhile(lambda it: it.number <= last, transitions(kernel, run.instance.id, after)):
+        for event in Event.each_of(run.instance.id, transition, after):
+            if event.number > last:
+                break
+            state, icon = sentences.LOOKS.get(event.type, ("created", "circle"))
+            found.append(
+                {
+                    "event": event,
+                    "sentence": sentences.sentence(event, run.title),
+                    "details": sentences.details(event),
+                    "state": state,
+                    "icon": icon,
+                    "minor": event.type in sentences.MINOR and not event.data.get("child_id"),
+                }
+            )
+    return found[::-1]
+
+
+def page(kernel: Kernel, run: Run, until: int | None, *, everything: bool) -> dict[str, Any]:
+    newest = run.instance.last_event
+    last = min(until or newest, newest)
+    first = max(last - WINDOW + 1, 1)
+    return {
+        "lines": [line for line in lines(kernel, run, first, last) if everything or not line["minor"]],
+        "first": first,
+        "last": last,
+        "older": first - 1,
+        "has_newer": last < newest,
+        "newer": last + WINDOW if last + WINDOW < newest else None,
+    }
+
+
+def around(kernel: Kernel, run: Run, number: int) -> list[dict[str, Any]]:
+    first = max(min(number - AROUND, run.instance.last_event - 2 * AROUND), 1)
+    return lines(kernel, run, first, first + 2 * AROUND)

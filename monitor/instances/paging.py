@@ -1,0 +1,62 @@
+"""Pages by key, not by offset: the millionth row costs what the first does."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+
+from workflow_engine.errors import InvalidInput
+
+M = TypeVar("M", bound=Model)
+COUNTED = 10_000
+
+
+def after(
+    rows: QuerySet[M],
+    fields: Sequence[str],
+    key: Sequence[Any] | None,
+    size: int,
+    *,
+    descending: bool = False,
+) -> list[M]:
+    """The rows that follow `key`, in the order of `fields`, which together are unique."""
+    rows = rows.order_by(*(f"-{field}" if descending else field for field in fields))
+    if key is None:
+        return list(rows[:size])
+    # One plain range after another, since SQLite would scan an index for their union.
+    found: list[M] = []
+    for depth in reversed(range(len(fields))):
+        bounds = dict(zip(fields[:depth], key, strict=False))
+        bounds[f"{fields[depth]}__{'lt' if descending else 'gt'}"] = key[depth]
+        if len(found) < size:
+            found += rows.filter(**bounds)[: size - len(found)]
+    return found
+
+
+def key_of(row: Model, fields: Sequence[str]) -> list[Any]:
+    return [getattr(row, field) for field in fields]
+
+
+def cursor(key: Sequence[Any] | None) -> str:
+    return json.dumps(key, default=str, ensure_ascii=False, separators=(",", ":")) if key else ""
+
+
+def key_in(text: str, model: type[Model], fields: Sequence[str]) -> list[Any] | None:
+    if not text:
+        return None
+    try:
+        columns: list[Any] = [model._meta.get_field(field) for field in fields]
+        key = [column.to_python(value) for column, value in zip(columns, json.loads(text), strict=True)]
+        if None not in key and all(str(value).isprintable() for value in key):
+            return key
+    except (ValueError, TypeError, ValidationError, OverflowError, RecursionError):
+        pass
+    raise InvalidInput("This address does not point at a page of the list. Start again from the first.")
+
+
+def count(rows: QuerySet[M]) -> str:
+    """Exact up to `COUNTED`."""
+    found = rows.order_by()[: COUNTED + 1].count()
+    return f"{COUNTED:,}+" if found > COUNTED else f"{found:,}"

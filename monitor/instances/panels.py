@@ -1,0 +1,194 @@
+"""The contents of the instance page's cards."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+from django.urls import NoReverseMatch, reverse
+
+from monitor.instances.buttons import route, stage_buttons
+from monitor.instances.replay import Replay
+from workflow_engine.core.evidence import actions
+from workflow_engine.core.records import Attempt, Incident, IncidentKind
+from workflow_engine.core.run import Run
+from workflow_engine.runtime.stages import Action, Stage, blocked_in
+from workflow_engine.runtime.views import AttemptView, IntentView, SubscriptionView
+from workflow_engine.store import models
+
+T = TypeVar("T")
+Data = dict[str, Any]
+FEW = 10
+MOST_VARIABLES = 500
+
+HEADLINES: dict[str, str] = {
+    "unknown": "The outcome of {} is unknown",
+    IncidentKind.EXPRESSION: "An expression of {} cannot be evaluated",
+    IncidentKind.NO_WAY_OUT: "{} has no way out",
+    IncidentKind.TASK_FAILED: "{} failed",
+    IncidentKind.DISCREPANCY: "The result of {} was not accepted",
+    IncidentKind.CONTRADICTION: "A late report contradicts what is known of {}",
+    IncidentKind.STALE: "The evidence of {} is stale",
+    IncidentKind.STUCK: "{} cannot go on",
+    IncidentKind.RUNAWAY: "A loop through {} has run away",
+    IncidentKind.CALL: "The call of {} failed",
+}
+
+
+class Some(Generic[T]):
+    """The first of many, and how many more there are."""
+
+    def __init__(self, first: Sequence[T], total: int) -> None:
+        self.first, self.total, self.more = first, total, total - len(first)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.first)
+
+    def __bool__(self) -> bool:
+        return bool(self.total)
+
+
+def headline(kind: str, title: str) -> str:
+    return HEADLINES.get(kind, "An incident at {}").format(title)
+
+
+def problems(run: Run, user: Any, node_id: str | None = None) -> Some[Data]:
+    """Unknown outcomes, then incidents."""
+    incidents = [found for found in run.incidents.all() if node_id in (None, found.node_id)]
+    told = {incident.attempt for incident in incidents}
+    doubts = [
+        a for a in run.unsettled() if not a.waived and a.id not in told and node_id in (None, a.node_id)
+    ]
+    cards = [_doubt(run, user, attempt) for attempt in doubts[:FEW]]
+    cards += [_incident(run, user, incident) for incident in incidents[: FEW - len(cards)]]
+    return Some(cards, len(doubts) + len(incidents))
+
+
+def _card(run: Run, user: Any, node_id: str, attempt: Attempt | None, places: list[actions.Position]) -> Data:
+    offers = [offer for position in places for offer in actions.offers(run, position)]
+    offered = [Action.of(run, offer) for offer in offers if offer.name != "revoke"]
+    view = AttemptView.of(run.instance, attempt, run.graph) if attempt else None
+    return {
+        "node_id": node_id,
+        "attempt": view,
+        "buttons": stage_buttons(run, user, offered, node_id, each=True),
+    }
+
+
+def _doubt(run: Run, user: Any, attempt: Attempt) -> Data:
+    return _card(run, user, attempt.node_id, attempt, [actions.position_of(run, attempt)]) | {
+        "id": f"attempt-{attempt.id}",
+        "state": "unknown",
+        "headline": headline("unknown", run.title(attempt.node_id)),
+        "message": attempt.error,
+        "advice": "The call may or may not have taken effect, so the engine will not make it again.",
+        "at": attempt.ended_at,
+    }
+
+
+def _incident(run: Run, user: Any, incident: Incident) -> Data:
+    attempt, token = run.attempts.get(incident.attempt), run.activities.get(incident.activity)
+    if token and token.node_id == incident.node_id:
+        attempt = attempt or run.attempts.get(token.attempt)
+        places = [actions.Position(token.node_id, token, attempt)]
+    else:
+        places = [actions.position_of(run, attempt)] if attempt else actions.positions(run, incident.node_id)
+    if attempt and attempt.subject and attempt.discrepancy:  # the fault may lie with what was verified
+        places.append(actions.position_of(run, run.attempts[attempt.subject]))
+    return _card(run, user, incident.node_id, attempt, places) | {
+        "id": f"incident-{incident.id}",
+        "state": "stale" if incident.kind is IncidentKind.STALE else "failed",
+        "headline": headline(incident.kind, run.title(incident.node_id)),
+        "message": incident.message,
+        "at": incident.created_at,
+    }
+
+
+def blocked(run: Run, user: Any, stages: dict[str, Stage]) -> Some[Data]:
+    found = blocked_in(run, stages)
+    cards = [
+        {"label": it.label, "reasons": it.reasons[:FEW], "buttons": stage_buttons(run, user, it.actions)}
+        for it in found[:FEW]
+    ]
+    return Some(cards, len(found))
+
+
+def stage_rows(run: Run, stages: Mapping[str, Stage]) -> list[Data]:
+    rows = []
+    for stage in stages.values():
+        last = stage.attempts[-1] if stage.attempts else None
+        intent = run.intents.get(last.number) if last else None
+        is_evidence = stage.node_id in run.graph.evidence_stages
+        rows.append({"stage": stage, "last": last, "intent": intent, "is_evidence": is_evidence})
+    return rows
+
+
+def variables(run: Run, replay: Replay, *, unfilled: bool = True) -> Some[Data]:
+    required = {v.name for v in run.graph.process.variables if v.required and unfilled}
+    rows = [
+        {
+            "name": name,
+            "last": changes[-1],
+            "changes": list(reversed(changes)),
+            "unfilled": name in required and changes[-1].data["value"] is None,
+        }
+        for name, changes in islice(sorted(replay.variables.items()), MOST_VARIABLES)
+    ]
+    return Some(rows, len(replay.variables))
+
+
+def subscriptions(run: Run) -> Some[SubscriptionView]:
+    found = [subscription for subscription in run.subscriptions.all() if subscription.node_id]
+    return Some([SubscriptionView.of(run, subscription) for subscription in found[: 2 * FEW]], len(found))
+
+
+def intents(run: Run) -> Some[IntentView]:
+    found = run.intents.all()
+    return Some([IntentView.of(run.instance, it, run.attempts[it.id]) for it in found[-FEW:]], len(found))
+
+
+def children(run: Run, replay: Replay) -> Some[models.Instance]:
+    total = sum(visit.child_id is not None for visit in replay.visits.values())
+    rows = models.Instance.objects.filter(parent_id=run.instance.id).order_by("-attention", "-serial")
+    first = list(rows[:FEW]) if total else []
+    return Some(first, max(total, len(first)) if len(first) == FEW else len(first))
+
+
+def decisions(replay: Replay) -> list[Data]:
+    found = []
+    for fact in replay.decisions:
+        matched = ",".join(str(rule["number"]) for rule in fact.data["rules"])
+        try:
+            url = reverse("interlock_designer:decision", args=[fact.data["decision"]])
+            url += f"?{urlencode({'version': fact.data['version'], 'rules': matched})}"
+        except NoReverseMatch:
+            url = ""
+        found.append({"fact": fact, "url": url, "steps": [*fact.data["required"], fact.data]})
+    return found
+
+
+def element(run: Run, user: Any, node_id: str, stage: Stage | None) -> Data:
+    """All about one node."""
+    tokens = run.activities.find("node_id", node_id)
+    attempts = stage.attempts if stage else []
+    return {
+        "node": run.graph.nodes[node_id],
+        "kind": run.graph.nodes[node_id].kind.replace("_", " ").capitalize(),
+        "stage": stage,
+        "tokens": len(tokens),
+        "buttons": stage_buttons(run, user, stage.actions, node_id) if stage else [],
+        "attempts": Some(attempts[::-1][:FEW], len(attempts)),
+        "locals": [
+            {"scope": f"{node_id}@{token.id}", "name": name, "value": value}
+            for token in [token for token in tokens if token.variables][:FEW]
+            for name, (value, _) in (token.variables or {}).items()
+        ],
+    }
+
+
+def links(run: Run) -> Data:
+    instance = run.instance
+    return {
+        "process": route("interlock_monitor:process", instance.definition_id),
+        "simulation": route("interlock_designer:simulate_instance", instance.id),
+    }

@@ -1,0 +1,162 @@
+"""An instance as its history tells it, up to any event."""
+
+import threading
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import Instance
+from workflow_engine.core.run import RawEvent
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.streams import transitions
+from workflow_engine.runtime.why.choices import ChoiceLog
+
+KEPT = 20
+"""Of each variable's changes, of outputs, and of decisions. The history has them all."""
+
+_STATES = {f"instance.{state}": state for state in ProcessState} | dict.fromkeys(
+    ("instance.started", "instance.resumed"), ProcessState.RUNNING
+)
+
+
+@dataclass(slots=True)
+class Fact:
+    """An event, as it is kept here."""
+
+    number: int
+    at: datetime
+    actor: str | None
+    node_id: str | None
+    data: Mapping[str, Any]
+
+
+@dataclass(slots=True)
+class Visit:
+    """An activity instance."""
+
+    id: int
+    node_id: str
+    parent: int
+    role: str
+    index: int | None
+    started_at: datetime
+    ended_at: datetime | None = None
+    state: str = "active"
+    total: int | None = None
+    child_id: str | None = None
+    children: list["Visit"] = field(default_factory=list)
+
+
+class Replay:
+    def __init__(self) -> None:
+        self.last: Fact | None = None
+        self.state = ProcessState.CREATED
+        self.states: dict[ProcessState, Fact] = {}
+        """How it last came into each state."""
+        self.version = 0
+        self.variables: dict[str, deque[Fact]] = defaultdict(lambda: deque(maxlen=KEPT))
+        self.outputs: deque[Fact] = deque(maxlen=KEPT)
+        self.decisions: deque[Fact] = deque(maxlen=KEPT)
+        self.log = ChoiceLog()
+        self.visits: dict[int, Visit] = {}
+        self.top: list[Visit] = []
+        self.flows: set[str] = set()
+        self.troubles: dict[tuple[str, int], str] = {}
+        """What is open, as its state and a number, and the node where it is."""
+
+    def advance(self, kernel: Kernel, instance_id: str, until: int) -> None:
+        seen = self.last.number if self.last else 0
+        for first, at, actor, events in transitions(kernel, instance_id, seen) if seen < until else ():
+            for number, event in enumerate(events, first):
+                if number > until:
+                    return
+                if number > seen:
+                    self.last = Fact(number, at, actor, event[1], event[3])
+                    self._hear(event, self.last)
+                    self.log.hear(number, at, event)
+
+    def _hear(self, event: RawEvent, fact: Fact) -> None:
+        kind, node_id, activity, data = event
+        if kind.startswith("activity.") and node_id and activity:
+            self._hear_of_visit(kind.removeprefix("activity."), node_id, activity, fact)
+        elif kind in _STATES:
+            self.state = _STATES[kind]
+            self.states[self.state] = fact
+            self.version = data.get("version", self.version)
+        elif kind == "instance.migrated":
+            self._migrate(data)
+        elif kind == "flow.taken":
+            self.flows.add(data["edge"])
+        elif kind == "variable.set" and "scope" not in data:
+            self.variables[data["name"]].append(fact)
+        elif kind == "output.produced":
+            self.outputs.append(fact)
+        elif kind == "decision.evaluated":
+            self.decisions.append(fact)
+        elif kind == "incident.opened" and node_id:
+            self.troubles["stale" if data["kind"] == "stale" else "failed", data["incident"]] = node_id
+        elif kind == "incident.resolved":
+            for state in ("stale", "failed"):
+                self.troubles.pop((state, data["incident"]), None)
+        elif kind == "attempt.unknown" and node_id:
+            self.troubles["unknown", data["attempt"]] = node_id
+        elif kind in ("attempt.settled", "attempt.succeeded", "attempt.failed"):
+            self.troubles.pop(("unknown", data["attempt"]), None)
+
+    def _hear_of_visit(self, what: str, node_id: str, number: int, fact: Fact) -> None:
+        data, visit = fact.data, self.visits.get(number)
+        if what == "entered":
+            parent = self.visits.get(data.get("parent", 0))
+            role = data.get("role", "plain")
+            visit = Visit(number, node_id, parent.id if parent else 0, role, data.get("index"), fact.at)
+            self.visits[number] = visit
+            (parent.children if parent else self.top).append(visit)
+        elif what == "blocked":
+            self.troubles["blocked", number] = node_id
+        elif what == "unblocked":
+            self.troubles.pop(("blocked", number), None)
+        elif visit is None:
+            return
+        elif what == "mapped":
+            visit.child_id = data.get("child_id")
+        elif what == "repeated":
+            visit.total = data["total"]
+        elif what in ("completed", "cancelled", "merged"):
+            visit.state, visit.ended_at = what, fact.at
+            self.troubles.pop(("blocked", number), None)
+        elif what in ("compensating", "compensated"):
+            visit.state = what
+
+    def _migrate(self, data: Mapping[str, Any]) -> None:
+        self.version, names = data["after"], data["mapping"]
+        for visit in self.visits.values():
+            visit.node_id = names.get(visit.node_id) or visit.node_id
+        self.troubles = {key: names.get(node_id) or node_id for key, node_id in self.troubles.items()}
+
+    def tokens(self) -> Counter[str]:
+        return Counter(v.node_id for v in self.visits.values() if v.state == "active" and v.role != "body")
+
+
+@lru_cache(maxsize=32)
+def _followed(uid: str) -> tuple[threading.Lock, Replay]:
+    return threading.Lock(), Replay()
+
+
+@contextmanager
+def up_to_date(kernel: Kernel, instance: Instance) -> Iterator[Replay]:
+    """A watched instance's history is read once, and after that only what is new."""
+    lock, replay = _followed(instance.uid)
+    with lock:
+        replay.advance(kernel, instance.id, instance.last_event)
+        yield replay
+
+
+def as_of(kernel: Kernel, instance: Instance, event: int) -> Replay:
+    replay = Replay()
+    replay.advance(kernel, instance.id, event)
+    return replay

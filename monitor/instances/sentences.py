@@ -1,0 +1,117 @@
+"""History in words."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from monitor.instances.values import shown
+from workflow_engine.runtime.views import Event
+
+PHRASES = {
+    "instance.created": "Created from version {version} of {definition}",
+    "instance.started": "Started",
+    "instance.suspended": "Suspended",
+    "instance.resumed": "Resumed",
+    "instance.completed": "Completed",
+    "instance.terminated": "Terminated",
+    "instance.failed": "Failed",
+    "instance.migrated": "Migrated from version {before} to version {after}",
+    "activity.entered": "A token reached {node}",
+    "activity.completed": "{node} completed",
+    "activity.cancelled": "{node} was cancelled",
+    "activity.merged": "Two tokens merged at {node}",
+    "activity.mapped": "{node} took its inputs",
+    "activity.repeated": "{node} runs for {total:,} items",
+    "activity.blocked": "{node} is blocked",
+    "activity.unblocked": "{node} is no longer blocked",
+    "activity.compensating": "The compensation of {node} began",
+    "activity.compensated": "{node} was compensated",
+    "flow.taken": "A token went on to {node}",
+    "conditions.evaluated": "{node} evaluated its conditions",
+    "decision.evaluated": "{node} decided {value}",
+    "variable.set": "`{name}` was set to {value}",
+    "variables.edited": "Variables were edited by hand",
+    "output.produced": "{node} gave the output {value}",
+    "attempt.started": "Attempt {attempt} of {node} started",
+    "attempt.succeeded": "Attempt {attempt} of {node} succeeded",
+    "attempt.failed": "Attempt {attempt} of {node} failed",
+    "attempt.cancelled": "Attempt {attempt} of {node} was withdrawn",
+    "attempt.unknown": "The outcome of attempt {attempt} of {node} is unknown",
+    "attempt.settled": "Attempt {attempt} of {node} was settled as {outcome} by {by}",
+    "attempt.revoked": "Attempt {attempt} of {node} was revoked as evidence",
+    "attempt.reported_late": "A late report came for attempt {attempt} of {node}",
+    "stage.retried": "{node} is tried again",
+    "stage.rerun": "{node} is run again",
+    "stage.waived": "{node} was waived",
+    "incident.opened": "An incident opened at {node}",
+    "incident.resolved": "The incident at {node} was resolved",
+    "task.assigned": "{node} was assigned to {assignee}",
+    "intent.recorded": "{node} recorded its intent",
+    "intent.acknowledged": "The delivery of {node} was acknowledged",
+    "intent.superseded": "The intent of {node} was superseded",
+    "message.sent": "{node} sent the message `{name}`",
+    "message.received": "{node} received the message `{name}`",
+    "signal.sent": "{node} sent the signal `{name}`",
+    "signal.received": "{node} received the signal `{name}`",
+    "timer.fired": "The timer of {node} fired",
+    "timer.moved": "The timer of {node} was moved from {before} to {after}",
+    "error.thrown": "{node} threw the error `{code}`",
+    "escalation.thrown": "{node} escalated `{code}`",
+    "token.added": "A token was added at {node}",
+    "token.moved": "A token was moved from {before} to {node}",
+    "token.cancelled": "The token at {node} was cancelled",
+}
+
+MINOR = frozenset(
+    {"flow.taken", "activity.entered", "activity.merged", "activity.mapped"}
+    | {"attempt.started", "attempt.succeeded"}
+)
+"""What the events around them imply."""
+
+_LOOKS = {
+    ("failed", "circle-x"): ("attempt.failed", "incident.opened", "instance.failed", "error.thrown"),
+    ("unknown", "circle-question-mark"): ("attempt.unknown",),
+    ("blocked", "ban"): ("activity.blocked",),
+    ("succeeded", "circle-check"): ("instance.completed", "incident.resolved", "attempt.settled"),
+    ("running", "circle-play"): ("instance.started", "instance.resumed"),
+    ("suspended", "circle-pause"): ("instance.suspended",),
+    ("terminated", "circle-stop"): ("instance.terminated",),
+    ("terminated", "undo-2"): ("activity.compensating", "activity.compensated"),
+    ("created", "check"): ("activity.completed",),
+    ("created", "x"): ("activity.cancelled", "token.cancelled"),
+    ("created", "braces"): ("variable.set", "variables.edited"),
+    ("created", "git-branch"): ("conditions.evaluated", "decision.evaluated"),
+    ("created", "mail"): ("message.sent", "message.received", "signal.sent", "signal.received"),
+    ("created", "clock"): ("timer.fired", "timer.moved"),
+    ("created", "rotate-ccw"): ("stage.retried", "stage.rerun"),
+    ("created", "flag"): ("output.produced", "intent.recorded", "intent.acknowledged"),
+}
+LOOKS = {kind: look for look, kinds in _LOOKS.items() for kind in kinds}
+"""A state for the colour, and an icon."""
+
+
+def sentence(event: Event, title: Callable[[str], str]) -> str:
+    """`title` gives a node's label. Code stands between backticks."""
+    words = {name: "nobody" if value is None else value for name, value in event.data.items()}
+    words |= {"node": title(event.node_id or ""), "value": f"`{shown(event.data.get('value'), 80)}`"}
+    if event.type == "token.moved":
+        words["before"] = title(event.data["before"])
+    elif event.type == "timer.moved":
+        words |= {
+            end: f"{datetime.fromisoformat(words[end]):%Y-%m-%d %H:%M:%S %Z}" for end in ("before", "after")
+        }
+    elif event.type == "activity.mapped" and event.data.get("child_id"):
+        return f"{words['node']} called the instance `{words['child_id']}`"
+    fallback = event.type.replace(".", " ").replace("_", " ").capitalize() + " at {node}" * bool(
+        event.node_id
+    )
+    return PHRASES.get(event.type, fallback).format_map(words)
+
+
+def details(event: Event) -> list[str]:
+    data = event.data
+    lines = [data[name] for name in ("reason", "note", "error", "message") if data.get(name)]
+    lines += data.get("reasons", ())
+    for check in data.get("conditions", ()):
+        seen = ", ".join(f"{name} = {shown(value, 60)}" for name, value in check["read"].items())
+        lines.append(f"`{check['condition']}` was {shown(check['value'])}" + f" for {seen}" * bool(seen))
+    return lines

@@ -1,0 +1,115 @@
+"""The activity tree. It shows a bounded number of rows, however many items there are."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.core.paginator import Paginator
+
+from monitor.instances.replay import Replay, Visit
+from workflow_engine.core.records import Wait
+from workflow_engine.core.run import Run
+
+PAGE = 50
+NESTED = 8
+MOST_ROWS = 250
+
+LOOKS = {
+    "active": ("running", "Active"),
+    "completed": ("completed", "Completed"),
+    "cancelled": ("terminated", "Cancelled"),
+    "compensating": ("terminated", "Compensating"),
+    "compensated": ("terminated", "Compensated"),
+    Wait.INCIDENT: ("failed", "Incident"),
+    Wait.SETTLEMENT: ("unknown", "Unknown"),
+    Wait.BLOCKED: ("blocked", "Blocked"),
+}
+_TROUBLE = (Wait.INCIDENT, Wait.SETTLEMENT, Wait.BLOCKED)
+
+
+@dataclass
+class Row:
+    visit: Visit
+    depth: int
+    label: str
+    state: str
+    word: str
+    took: timedelta | None
+    left: float
+    width: float
+    progress: Counter[str] | None
+    hidden: int
+    """Children that are not among the rows."""
+
+
+class Tree:
+    def __init__(self, run: Run, replay: Replay) -> None:
+        self._run, self._replay = run, replay
+        self._waits = {token.id: token.wait for token in run.activities.all()}
+        self._troubled = {
+            around.id
+            for token in run.activities.all()
+            if token.wait in _TROUBLE
+            for around in run.lineage(token)
+        }
+        self._begin = run.instance.started_at or run.instance.created_at
+        self._span = max((run.instance.updated_at - self._begin).total_seconds(), 0.001)
+        self._room = MOST_ROWS
+
+    def page(self, scope: int | None, number: int | None) -> dict[str, Any]:
+        within = self._replay.visits.get(scope or 0)
+        page = Paginator(self._ordered(within.children if within else self._replay.top), PAGE).get_page(
+            number
+        )
+        path = []
+        while within:
+            path.append({"id": within.id, "label": self._label(within)})
+            within = self._replay.visits.get(within.parent)
+        return {"rows": list(self._rows(page.object_list, 0)), "page": page, "path": path[::-1]}
+
+    def _ordered(self, visits: Sequence[Visit]) -> list[Visit]:
+        """In order of time. Of more than fit on a page, those in trouble come first, then the live ones."""
+        kept = [visit for visit in visits if visit.state != "merged"]
+        if len(kept) > (NESTED if kept and kept[0].role == "iteration" else PAGE):
+            kept.sort(key=lambda visit: (visit.id not in self._troubled, visit.id not in self._waits))
+        return kept
+
+    def _rows(self, visits: Any, depth: int) -> Iterator[Row]:
+        for visit in visits:
+            children = self._ordered(visit.children)
+            is_folded = visit.role == "iteration" and visit.id not in self._troubled and len(visits) > 1
+            room = 0 if is_folded or self._room <= 0 else NESTED if visit.role == "body" else PAGE
+            self._room -= len(children[:room])
+            yield self._row(visit, depth, len(children[room:]))
+            yield from self._rows(children[:room], depth + 1)
+
+    def _row(self, visit: Visit, depth: int, hidden: int) -> Row:
+        wait = self._waits.get(visit.id)
+        waiting = ("running", "Waiting") if wait else LOOKS[visit.state]
+        state, word = LOOKS.get(wait or "", waiting)
+        left = self._share(visit.started_at)
+        right = self._share(visit.ended_at) if visit.ended_at else 100
+        progress = None
+        if visit.role == "body":
+            progress = Counter(
+                "troubled" if child.id in self._troubled else "done" if child.ended_at else "active"
+                for child in visit.children
+                if child.state != "cancelled"
+            )
+            progress["total"] = len(visit.children) if visit.total is None else visit.total
+            progress["rest"] = progress["total"] - progress["done"] - progress["troubled"]
+        took = visit.ended_at - visit.started_at if visit.ended_at else None
+        return Row(visit, depth, self._label(visit), state, word, took, left, right - left, progress, hidden)
+
+    def _share(self, moment: datetime) -> float:
+        """What is live reaches on past the last change."""
+        whole = 100 if self._run.instance.state.ended else 85
+        return round(min((moment - self._begin).total_seconds() / self._span, 1) * whole, 1)
+
+    def _label(self, visit: Visit) -> str:
+        if visit.index is not None:
+            node = self._run.graph.nodes.get(visit.node_id)
+            return f"{'Round' if node and node.loop else 'Item'} {visit.index + 1:,}"
+        return self._run.title(visit.node_id) + " (again, for fresh evidence)" * (visit.role == "in_place")

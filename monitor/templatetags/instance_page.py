@@ -1,0 +1,61 @@
+"""`{% load instance_page %}`"""
+
+import re
+from typing import Any
+
+from django import template
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+
+from monitor.instances.buttons import act_url
+from monitor.instances.values import shown
+from workflow_engine.access.templatetags.interlock import STATE_ICONS
+from workflow_engine.definition.graph import Graph
+
+register = template.Library()
+register.simple_tag(act_url)
+register.filter("shown", shown)
+
+MOST_CHARACTERS = 20_000
+_WAIT_STATES = {"incident": "failed", "settlement": "unknown", "blocked": "blocked"}
+_WAIT_ICONS = {
+    "person": "user",
+    "event": "clock",
+    "join": "git-branch",
+    "worker": "settings",
+    "result": "zap",
+    "called_instance": "workflow",
+}
+
+
+@register.filter
+def in_full(stored: Any) -> str:
+    return shown(stored, MOST_CHARACTERS, indent=2)
+
+
+@register.filter
+def prose(text: str) -> SafeString:
+    """The engine's messages put expressions between backticks."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+@register.filter
+def entries(mapping: dict[str, Any] | None) -> list[tuple[str, Any]]:
+    """`.items` in a template would find a variable of that name first."""
+    return list((mapping or {}).items())
+
+
+@register.filter
+def label(node_id: str | None, graph: Graph) -> str:
+    node = graph.nodes.get(node_id or "")
+    return node.title if node else node_id or ""
+
+
+@register.filter
+def wait_state(waits_for: str) -> str:
+    return _WAIT_STATES.get(waits_for, "running")
+
+
+@register.filter
+def wait_icon(waits_for: str) -> str:
+    return _WAIT_ICONS.get(waits_for) or STATE_ICONS[wait_state(waits_for)]

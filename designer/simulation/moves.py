@@ -10,7 +10,7 @@ from designer.simulation.calls import calls, known_to, late_answers
 from designer.simulation.offers import Move, Option, plain, with_variables
 from designer.simulation.rehearsal import Rehearsal, Step
 from designer.simulation.repairs import repairs
-from designer.simulation.results import WHOLE, expected_of
+from designer.simulation.results import WHOLE, expected_of, needed_at_start
 from workflow_engine import InvalidInput, ProcessInstance, ProcessState
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import EventType, Node
@@ -57,7 +57,7 @@ def _first_of_each(found: list[Move]) -> Iterator[Move]:
 
 def _beginnings(rehearsal: Rehearsal, *, fresh: bool) -> Iterator[Move]:
     graph = rehearsal.definition.graph
-    declared = [Question.of(variable) for variable in graph.process.variables] if fresh else []
+    declared = needed_at_start(graph) if fresh else []
     starts = graph.start_events(TOP) if fresh else []
     triggers = [(node, event) for node in starts for event in node.events if event.name]
     triggers = [

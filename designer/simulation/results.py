@@ -6,7 +6,7 @@ from typing import Any
 
 from designer.questions import Question
 from workflow_engine import feel
-from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.feel import tree
@@ -32,11 +32,20 @@ def expected_of(graph: Graph, node: Node, known: Collection[str]) -> list[Questi
     return [Question(name, value=passing.get(name, "")) for name in dict.fromkeys(names)]
 
 
+def needed_at_start(graph: Graph) -> list[Question]:
+    """The declared variables, and those that conditions read although nothing declares them."""
+    declared = [Question.of(variable) for variable in graph.process.variables]
+    known = {question.name for question in declared}
+    others = (name for node in graph.entry_nodes(TOP) for name in wanted_later(graph, node, known))
+    return declared + [Question(name, description="A condition reads it.") for name in dict.fromkeys(others)]
+
+
 def wanted_later(graph: Graph, node: Node, known: Collection[str]) -> list[str]:
     """The variables that later conditions read, and that have no value and no other source."""
     taken = {*known}
     for other in graph.nodes.values():
         taken |= {*(other.outputs or ()), *(field.name for field in other.form), other.into or ""}
+        taken |= {other.for_each.into or ""} if other.for_each else set()
     edges = [edge for edge in graph.edges.values() if edge.id in graph.downstream(node.id)]
     names: list[str] = []
     for edge in (edge for edge in edges if edge.condition):

@@ -13,6 +13,7 @@ from designer.models import Draft, Scenario
 from designer.simulation import limits, words
 from designer.simulation.rehearsal import Rehearsal, Step, dependencies
 from designer.simulation.scene import covered
+from designer.simulation.story import misfit
 from workflow_engine import InvalidInput, ProcessDefinition, WorkflowError
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import GATEWAYS, Kind
@@ -102,8 +103,8 @@ def _run(scenario: Scenario, main: ProcessDefinition) -> tuple[set[str], str | N
     except Mismatch as mismatch:
         failure = " ".join(_difference(definition.graph, *it) for it in mismatch.differences[:3])
     except WorkflowError as error:
-        last = len(rehearsal.steps) == len(scenario.steps) - 1
-        failure = str(error) if last else f"Step {len(rehearsal.steps) + 1} cannot be taken. {error}"
+        step = scenario.steps[len(rehearsal.steps)]
+        failure = str(error) if "expect" in step else misfit(rehearsal, step, error)
     return covered(rehearsal), failure
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from designer.simulation import words
-from designer.simulation.rehearsal import Rehearsal
+from designer.simulation.rehearsal import Rehearsal, Step
+from workflow_engine import WorkflowError
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import GATEWAYS, Kind
+from workflow_engine.definition.model import GATEWAYS, Kind, Node
 from workflow_engine.runtime.views import Event
 
 LINES = 200
@@ -35,8 +36,6 @@ _SENTENCES = {
 }
 _DONE = {
     Kind.END: "Reached",
-    Kind.CATCH: "Happened",
-    Kind.BOUNDARY: "Happened",
     Kind.INTENT_TASK: "Recorded, for another system to deliver",
 }
 
@@ -65,7 +64,13 @@ def story(rehearsal: Rehearsal) -> list[Line]:
             lines.append(Line(happening.step, event.node_id, words.title(graph, event.node_id), tone, text))
         if len(lines) >= LINES:
             break
-    return lines
+    earliest = lines[-1].step if len(lines) >= LINES else 0
+    lines += [
+        Line(number, None, "The clock", "neutral", f"Moved on by {step['advance']}")
+        for number, step in enumerate(rehearsal.steps, 1)
+        if "advance" in step and number > earliest
+    ]
+    return sorted(lines, key=lambda line: -line.step)
 
 
 def verdict(check: dict[str, Any]) -> str:
@@ -92,8 +97,33 @@ def _told(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
         yield "neutral", f"{data['name']} = {words.shown(data['value'])}"
     elif event.type == "activity.completed" and node and node.kind not in {*GATEWAYS, Kind.START}:
         outputs = words.listed(data.get("outputs", {}))
-        done = "All done" if data.get("role") == "body" else _DONE.get(node.kind, "Done")
+        done = "All done" if data.get("role") == "body" else _done(node)
         yield "neutral", f"{done}: {outputs}" if outputs else done
+
+
+def _done(node: Node) -> str:
+    if node.kind not in (Kind.CATCH, Kind.BOUNDARY) or len(node.events) != 1:
+        return _DONE.get(node.kind, "Done")
+    (event,) = node.events
+    return "Time was up" if event.timer else f"Caught the {event.type} {event.name or ''}".rstrip()
+
+
+def misfit(rehearsal: Rehearsal, step: Step, error: WorkflowError) -> str:
+    """Why a run cannot go on with a step that it could take when the diagram was different."""
+    lead, instance = f"Step {len(rehearsal.steps) + 1}", rehearsal.instance
+    arguments = next(iter(step.values()), None)
+    element = arguments.get("element") if isinstance(arguments, dict) else None
+    graph = rehearsal.definition.graph
+    if (
+        instance
+        and isinstance(element, str)
+        and element in graph.nodes
+        and element not in instance.snapshot().tokens
+    ):
+        places = ", ".join(words.title(graph, node_id) for node_id in instance.snapshot().tokens)
+        instead = f"waits at {places}" if places else f"is {instance.state}"
+        return f"{lead} is for {words.title(graph, element)}, but by then the run {instead}."
+    return f"{lead} cannot be taken. {error}"
 
 
 def _branching(graph: Graph, event: Event) -> str:

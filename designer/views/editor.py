@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field
 from designer import diagrams, drafts, published
 from designer.diagrams import Data
 from designer.models import BaseDraft, Draft
-from designer.questions import Question, Typed, answers
+from designer.questions import Typed, answers
 from designer.simulation import limits, scenarios
+from designer.simulation.results import needed_at_start
 from designer.views.advice import Diagram
 from designer.views.calls import Text, Token, call, read
 from designer.views.links import instance_url, urls_of
@@ -177,7 +178,7 @@ def publish(request: HttpRequest, pk: int) -> Data:
 def start(request: HttpRequest, pk: int) -> Data:
     engine = WorkflowEngine.durable()
     latest = engine.deployment(Draft.objects.get(pk=pk).process_id)
-    questions = [Question.of(variable) for variable in latest.definition.variables]
+    questions = needed_at_start(latest.definition.graph)
     if request.method == "GET":
         return {"number": latest.number, "variables": [vars(question) for question in questions]}
     body = read(request, Start)

@@ -16,6 +16,7 @@ from designer.simulation import copies, limits, scenarios
 from designer.simulation.moves import step_for
 from designer.simulation.rehearsal import Rehearsal, Step, TooLarge
 from designer.simulation.scene import scene
+from designer.simulation.story import misfit
 from designer.views.advice import Diagram
 from designer.views.calls import Text, call, read
 from designer.views.links import general_urls, instance_url
@@ -73,7 +74,7 @@ def simulate(request: HttpRequest) -> Data:
             raise
         except WorkflowError as error:
             # The diagram has changed since. The run is shown as far as it still goes.
-            stopped = f"Step {len(rehearsal.steps) + 1} no longer fits the diagram. {error}"
+            stopped = misfit(rehearsal, body.steps[len(rehearsal.steps)], error)
             rehearsal = begin().play(rehearsal.steps)
         if body.move and not stopped:
             rehearsal.take(step_for(rehearsal, body.move.key, body.move.option, body.move.typed))

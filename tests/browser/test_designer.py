@@ -102,7 +102,71 @@ def test_an_analyst_draws_the_order_is_told_of_each_mistake_tries_it_and_publish
     differences = diff(ProcessDefinition.from_yaml(example("order")), analyst.definition())
     assert {change.kind for change in differences} == {"changed"}
     assert {field.name.split(".")[-1] for it in differences for field in it.fields} == {"id", "name", "label"}
-    # STORY
+
+    analyst.click("Simulate")
+    analyst.fill({"amount": "1500", "items": "tea\nmilk"})
+    analyst.click("Play")
+    expect(analyst.panel).to_contain_text("amount > 1000 is true, with amount = 1500")
+    expect(page.locator(".run-token")).to_have_text("1")
+    analyst.fill({"Approved": "No"})
+    analyst.click("Complete")
+    expect(analyst.shape("rejected")).to_have_class(re.compile("trace-passed"))
+    analyst.click("Back")
+    expect(analyst.shape("rejected")).not_to_have_class(re.compile("trace-passed"))
+    analyst.fill({"Approved": "Yes"})
+    analyst.click("Play")
+    expect(page.get_by_role("region", name="Controls of the run")).to_contain_text("completed")
+    analyst.click("Save as scenario")
+    analyst.fill({"Name": "A large order"}, analyst.dialog)
+    analyst.click("Save")
+    analyst.click("Scenarios")
+    expect(analyst.panel).to_contain_text("1 scenario passed")
+    expect(analyst.shape("expired")).to_have_class(re.compile("run-uncovered"))
+
+    analyst.publish("First")
+    analyst.click("Start")
+    analyst.fill({"amount": "1500", "Instance id": "drawn/1"}, analyst.dialog)
+    analyst.click("Start instance")
+    link = page.get_by_role("link", name="Watch it in the monitor")
+    expect(link).to_have_attribute("href", "/monitor/instances/drawn/1/")
+    analyst.click("Close")
+
+    analyst.click("Design")
+    analyst.find("large")
+    analyst.fill({"Condition": "amount > 2000"}, branch)
+    analyst.click("Publish")
+    expect(analyst.dialog).to_contain_text("is for Approve, but by then the run waits at Await")
+    expect(analyst.dialog).to_contain_text("1 unfinished instance will stay")
+    expect(analyst.dialog.get_by_role("button", name="Publish version 2")).to_be_disabled()
+    analyst.dialog.get_by_role("checkbox").check()
+    analyst.click("Publish version 2")
+    analyst.click("Versions")
+    expect(page.locator(".comparison .diff-changed")).to_have_count(2)
+    analyst.click("Restore", page.get_by_role("listitem", name="Version 1"))
+    analyst.click("Restore", analyst.dialog)
+    expect(page.locator(".editor-canvas .captions")).to_contain_text(re.compile("amount > ?1000"))
+
+
+def test_an_operator_tries_a_lost_response_on_a_copy_of_a_live_instance(server, open_page, analyst):
+    analyst.upload("record.yaml", example("record-update")).publish()
+    analyst.click("Start")
+    analyst.fill(
+        {"record_id": "7", "status": "open", "recipient": "bo", "Instance id": "live"}, analyst.dialog
+    )
+    analyst.click("Start instance")
+    expect(analyst.dialog).to_contain_text("is running")
+
+    operator = Analyst(open_page(server, "operator", "/designer/instances/live/", reduced_motion="reduce"))
+    operator.click("Answer", operator.page.get_by_role("form", name="Validate input"))
+    write = operator.page.get_by_role("form", name="Write record")
+    operator.fill({"What happens": "Response is lost"}, write)
+    operator.click("Step")
+    expect(operator.page.locator(".run-trouble")).to_have_text(["unknown", "blocked"])
+    operator.fill({"This person may be told": "Yes"})
+    operator.click("Play")
+    expect(operator.page.get_by_role("region", name="Controls of the run")).to_contain_text("completed")
+    operator.page.reload()
+    expect(operator.page.get_by_role("form", name="Validate input")).to_be_visible()
 
 
 def test_a_click_on_a_deadlock_plays_the_run_that_leads_to_it(analyst):
@@ -165,7 +229,8 @@ def test_evidence_is_picked_from_lists_drawn_and_kept_true(analyst):
 
 
 def test_a_form_is_edited_beside_a_preview_that_checks_answers(analyst):
-    analyst.create("Leave", "Approval").select("review")
+    analyst.create("Leave", "Approval").fill({"Default": "1234"})
+    analyst.select("review")
     analyst.add("Form", "field", {"Label": "Days off", "Type": "Number", "Least": "1", "Most": "30"})
     analyst.add("Form", "field", {"Label": "Kind", "Type": "Choice", "Choices": "paid\nunpaid"})
     preview = analyst.page.get_by_role("form", name="Preview of the form")
@@ -175,7 +240,9 @@ def test_a_form_is_edited_beside_a_preview_that_checks_answers(analyst):
     analyst.fill({"Days off": "30"}, preview)
     analyst.click("Try these answers")
     expect(preview).to_contain_text("They would be accepted")
-    days, kind = analyst.definition().graph.nodes["review"].form[2:]
+    definition = analyst.definition()
+    assert definition.variables[0].default_value == "1234"
+    days, kind = definition.graph.nodes["review"].form[2:]
     assert (days.name, days.type, days.min, days.max) == ("days_off", "number", 1, 30)
     assert (kind.name, kind.choices) == ("kind", ("paid", "unpaid"))
 

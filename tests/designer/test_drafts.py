@@ -151,7 +151,7 @@ def test_an_instance_starts_with_values_read_by_their_declared_types(desk):
 
 @pytest.mark.parametrize(
     "typed",
-    [("price", "1,5"), ("price", "true"), ("day", "01/02/2030"), ("tags", "a, b"), ("other", "[a, b]")],
+    [("price", "1,500"), ("price", "true"), ("day", "01/02/2030"), ("tags", "{}"), ("other", "[a, b]")],
 )
 def test_a_value_that_does_not_fit_is_named(desk, typed):
     draft = desk.upload(TYPED)

@@ -4,9 +4,21 @@ import { hasMadeUpId } from "../model/elements.js";
 import { svg } from "../svg.js";
 
 const LETTER_WIDTH = 6;
+const LINE_HEIGHT = 12;
+const MOST_LINES = 3;
 
-function caption(place, words, room) {
-  const text = words.replace(/^\s*=/, "").trim().replace(/\s+/g, " ");
+const plain = (words) => words.replace(/^\s*=/, "").trim().replace(/\s+/g, " ");
+
+function wrapped(text, room) {
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const joins = lines.length === MOST_LINES || lines.at(-1)?.length + word.length < room;
+    lines.push(joins ? `${lines.pop()} ${word}` : word);
+  }
+  return lines;
+}
+
+function caption(place, text, room) {
   return svg("text", place, text.length > room ? `${text.slice(0, room - 1)}…` : text);
 }
 
@@ -17,9 +29,12 @@ function condition({ waypoints }, text) {
   // A gateway's branches often share their first stretch, and never their last.
   const level = segments.findLast(([from, to]) => Math.abs(to.x - from.x) > 40);
   const [from, to] = level ?? segments.at(-1);
-  if (!level) return caption({ x: from.x + 6, y: (from.y + to.y) / 2 }, text, 24);
+  if (!level) return caption({ x: from.x + 6, y: (from.y + to.y) / 2 }, plain(text), 24);
   const room = Math.max(9, Math.floor((Math.abs(to.x - from.x) - 14) / LETTER_WIDTH));
-  return caption(centred((from.x + to.x) / 2, from.y - 7), text, room);
+  const lines = wrapped(plain(text), room);
+  const line = (words, index) =>
+    caption(centred((from.x + to.x) / 2, from.y - 7 - (lines.length - 1 - index) * LINE_HEIGHT), words, room);
+  return svg("g", {}, ...lines.map(line));
 }
 
 function triggerOf({ eventDefinitions: [it = {}] = [] }) {
@@ -34,11 +49,11 @@ function captionOf(element) {
   const id = !hasMadeUpId(object) && object.id;
   if (is(object, "bpmn:BoundaryEvent")) {
     const text = triggerOf(object);
-    return text && caption({ x: x + width / 2 + 6, y: y + height + 13 }, text, 20);
+    return text && caption({ x: x + width / 2 + 6, y: y + height + 13 }, plain(text), 20);
   }
   if (is(object, "bpmn:Event")) {
     const text = triggerOf(object) || id;
-    return text && caption(centred(x + width / 2, y + height + 15), text, 20);
+    return text && caption(centred(x + width / 2, y + height + 15), plain(text), 20);
   }
   if (!id || !is(object, "bpmn:Activity")) return null;
   const top = element.children?.length ? y + 18 : y + height / 2 + 4;

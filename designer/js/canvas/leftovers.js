@@ -19,8 +19,8 @@ const EXTENSIONS = {
 };
 
 const ATTRIBUTES = [
-  [["effect", "timeout", "backoff", "maxBackoff", "into"], takesHandler],
-  [["requires", "verifies", "accept", "rule"], a("bpmn:Task")],
+  [["effect", "timeout", "backoff", "maxBackoff"], takesHandler],
+  [["requires", "verifies", "accept", "rule", "into"], a("bpmn:Task")],
   [["output"], a("bpmn:EndEvent")],
   [["intent"], isIntent],
 ];

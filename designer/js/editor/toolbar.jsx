@@ -1,5 +1,6 @@
 import { Button, Icon } from "../widgets.jsx";
-import { download, FORMATS } from "./export.js";
+import { FORMATS } from "./export.js";
+import { ExportMenu } from "./export-menu.jsx";
 import { MODES } from "./modes.js";
 import { Title } from "./title.jsx";
 
@@ -66,18 +67,7 @@ export function Toolbar({ editor }) {
         >
           YAML
         </Button>
-        <details class="menu">
-          <summary class="button button-quiet">
-            <Icon name="download" /> Export
-          </summary>
-          <div class="menu-items">
-            {FORMATS.map((format) => (
-              <button key={format.suffix} type="button" onClick={() => download(editor, format)}>
-                {format.label} <span class="faint small push">{format.hint}</span>
-              </button>
-            ))}
-          </div>
-        </details>
+        <ExportMenu editor={editor} formats={FORMATS} />
         {canStart && (
           <Button
             icon="play"

@@ -1,8 +1,10 @@
 // What a step reads, computes and writes.
-import { is } from "bpmn-js/lib/util/ModelUtil";
+import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
 import { Check, Group, Rows, Text } from "./fields.jsx";
+
+const WITH_RESULT = ["bpmn:ServiceTask", "bpmn:SendTask", "bpmn:UserTask", "bpmn:ReceiveTask"];
 
 const SIDES = {
   input: {
@@ -58,12 +60,22 @@ export function Mapping({ noun }) {
       none.set(false);
       list.add(properties);
     });
+  const whole = place.attribute("interlock:into");
+  const keepsWhole = noun === "output" && (whole.value || isAny(element, WITH_RESULT));
   return (
-    <Group title={side.title} set={list.objects().length || none.value}>
+    <Group title={side.title} set={list.objects().length || none.value || (keepsWhole && whole.value)}>
       <Rows list={{ ...list, add }} noun={noun} help={side.help}>
         {(parameter) => <Parameter {...{ parameter, side, names }} />}
       </Rows>
       {!list.objects().length && <Check label={side.nothing} bind={none} />}
+      {keepsWhole && (
+        <Text
+          label="Keep the whole result in"
+          class="mono"
+          help="A variable for all that it returns."
+          bind={whole}
+        />
+      )}
     </Group>
   );
 }

@@ -1,6 +1,7 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { idsIn, tasksOf, titleOf } from "../model/elements.js";
 import { useSelected } from "./context.js";
+import { DefaultValue } from "./defaults.jsx";
 import { Check, Choice, Group, Rows, Several, Text } from "./fields.jsx";
 
 const TYPES = [
@@ -79,11 +80,7 @@ export function Variables({ place, essential }) {
               <Choice label="Type" options={TYPES} bind={variable.attribute("type")} />
             </div>
             <div class="pair">
-              <Text
-                label="Default"
-                bind={variable.attribute("defaultValue")}
-                example={variable.get("type") === "list" ? "[]" : ""}
-              />
+              <DefaultValue type={variable.get("type")} bind={variable.attribute("defaultValue")} />
               <Text label="Description" bind={variable.attribute("description")} />
             </div>
             <Check label="Required" bind={variable.attribute("required")} />
@@ -113,6 +110,16 @@ export function Process({ place, inPool }) {
           />
         </div>
         <p class="hint">Programs start the process by its id. A new id publishes as a new process.</p>
+        {(inPool || place.get("isExecutable") === false) && (
+          <Check
+            label="Runs here"
+            help="Clear this for another party's process, which is only drawn."
+            bind={{
+              value: place.get("isExecutable") !== false,
+              set: (on) => place.update({ isExecutable: on }),
+            }}
+          />
+        )}
       </Group>
       <Variables place={place} essential />
       <Group title="Finishing and failing" set={completion.value || onIncident.value}>

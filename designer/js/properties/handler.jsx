@@ -1,7 +1,8 @@
 import { useSelected } from "./context.js";
 import { Choice, Count, Group, Text } from "./fields.jsx";
 
-const EFFECTS = {
+export const HTTP = "interlock.http";
+export const EFFECTS = {
   none: ["Only reads", "It changes nothing, so it can always run again."],
   idempotent: ["Safe to repeat", "Running it twice does no harm, so it is retried when its answer is lost."],
   once: [
@@ -24,7 +25,7 @@ function Registered({ handlers, typed, pick }) {
         <li key={handler.name}>
           <button type="button" aria-pressed={handler === chosen} onClick={() => pick(handler.name)}>
             <code>{handler.name}</code>
-            <em>{EFFECTS[handler.effect][0]}</em>
+            <em>{handler.name === HTTP ? "Depends on the method" : EFFECTS[handler.effect][0]}</em>
             <span>{handler.description}</span>
           </button>
         </li>
@@ -55,12 +56,14 @@ export function Handler({ essential }) {
         bind={name}
       />
       <Registered handlers={handlers} typed={name.value ?? ""} pick={name.set} />
-      <Choice
-        label="Effect"
-        help={EFFECTS[effect.value ?? fallback]?.[1]}
-        options={[...usual, ...allowed.map((key) => [key, EFFECTS[key][0]])]}
-        bind={effect}
-      />
+      {name.value !== HTTP && (
+        <Choice
+          label="Effect"
+          help={EFFECTS[effect.value ?? fallback]?.[1]}
+          options={[...usual, ...allowed.map((key) => [key, EFFECTS[key][0]])]}
+          bind={effect}
+        />
+      )}
     </Group>
   );
 }

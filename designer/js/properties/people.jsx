@@ -3,6 +3,7 @@ import { slug, titleOf } from "../model/elements.js";
 import { Values } from "../values.jsx";
 import { Button } from "../widgets.jsx";
 import { useSelected } from "./context.js";
+import { asText } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
 import { Check, Choice, Group, Rows, Text } from "./fields.jsx";
 
@@ -70,6 +71,7 @@ function lines({ value, set }) {
 function FormField({ field }) {
   const [fresh] = useState(!field.get("name"));
   const type = field.get("type") === "text" ? "" : field.get("type");
+  const isText = !type || type === "long_text";
   const setType = (next) =>
     field.update({ type: next || undefined, min: undefined, max: undefined, choices: undefined });
   // Until a variable is typed, it follows the label.
@@ -89,14 +91,22 @@ function FormField({ field }) {
       {type === "choice" && (
         <Text label="Choices" lines={3} help="One on each line." bind={lines(field.attribute("choices"))} />
       )}
-      {["number", "date"].includes(type) && (
+      {!["boolean", "choice"].includes(type) && (
         <div class="pair">
-          <Text label="Least" bind={field.attribute("min")} />
-          <Text label="Most" bind={field.attribute("max")} />
+          <Text
+            label={isText ? "Fewest letters" : "Least"}
+            example={type === "date" ? "2030-01-31" : ""}
+            bind={field.attribute("min")}
+          />
+          <Text label={isText ? "Most letters" : "Most"} bind={field.attribute("max")} />
         </div>
       )}
       <div class="pair">
-        <Expression optional label="Default" bind={field.attribute("default")} />
+        <Expression
+          optional
+          label="Default"
+          bind={isText ? asText(field.attribute("default")) : field.attribute("default")}
+        />
         <Text label="Hint" bind={field.attribute("description")} />
       </div>
       <Check label="Required" bind={field.attribute("required")} />
@@ -109,7 +119,7 @@ function Preview({ fields, title }) {
     ...Object.fromEntries(
       ["name", "type", "label", "description", "required", "min", "max"].map((key) => [key, field.get(key)]),
     ),
-    value: field.get("default")?.startsWith("=") ? undefined : field.get("default"),
+    value: field.get("default")?.startsWith("=") ? undefined : asText(field.attribute("default")).value,
     choices: lines(field.attribute("choices")).value.split("\n").filter(Boolean),
   }));
   const [accepted, setAccepted] = useState(false);

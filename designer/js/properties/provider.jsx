@@ -9,6 +9,7 @@ import { Group } from "./fields.jsx";
 import { Flow, Gateway, StartsProcess } from "./flows.jsx";
 import { About, Name, Process, Variables } from "./general.jsx";
 import { Handler, Retries } from "./handler.jsx";
+import { callsHttp, Http } from "./http.jsx";
 import { Assignment, Form } from "./people.jsx";
 import { Quantities, Repetition } from "./repetition.jsx";
 import { Compensation, Evidence } from "./safety.jsx";
@@ -76,12 +77,13 @@ const SECTIONS = [
   [(e) => a("bpmn:SendTask", "bpmn:ReceiveTask")(e) && !isIntent(e), TaskMessage],
   [a("bpmn:BusinessRuleTask"), Decision],
   [callsHandler, ({ element }) => <Handler essential={is(element, "bpmn:ServiceTask")} />],
+  [callsHttp, Http],
   [a("bpmn:UserTask"), Assignment],
   [a("bpmn:UserTask"), Form],
   [a("bpmn:ScriptTask"), Script],
   [a("bpmn:CallActivity"), Call],
   [a("bpmn:SubProcess"), Variables],
-  [(e) => isStep(e) || (isThrow(e) && hasTrigger(e)), () => <Mapping noun="input" />],
+  [(e) => !callsHttp(e) && (isStep(e) || (isThrow(e) && hasTrigger(e))), () => <Mapping noun="input" />],
   [(e) => isStep(e) || (is(e, "bpmn:CatchEvent") && hasTrigger(e)), () => <Mapping noun="output" />],
   [(e) => isStep(e) && e.parent && !e.businessObject.isForCompensation, Watchers],
   [callsHandler, Retries],

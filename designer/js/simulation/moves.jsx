@@ -13,12 +13,20 @@ const ICONS = {
   repair: "triangle-alert",
 };
 
+function withEarlier(questions, typed) {
+  const earlier = new Map(typed.filter(([name]) => name));
+  const asked = questions.map((it) => ({ ...it, value: earlier.get(it.name) ?? it.value }));
+  const added = [...earlier].filter(([name, text]) => text && !questions.some((it) => it.name === name));
+  return [...asked, ...added.map(([name, value]) => ({ name, value }))];
+}
+
 function MoveForm({ simulation, move }) {
   const [form, id, [label, choose]] = [useRef(), useId(), useState()];
   useLayoutEffect(() => {
     simulation.forms.set(move.key, form.current);
     return () => simulation.forms.delete(move.key);
   }, []);
+  const [earlier] = useState(simulation.scene.state ? [] : simulation.startedWith);
   const isFate = move.options.length > 1 && move.kind !== "repair";
   const option = move.options.find((it) => it.label === label) ?? move.options[0];
   const submit = (event) => {
@@ -42,7 +50,7 @@ function MoveForm({ simulation, move }) {
       {option && (
         <Values
           key={option.label}
-          fields={option.questions}
+          fields={withEarlier(option.questions, earlier)}
           more={option.more}
           strict={move.kind !== "start"}
         />

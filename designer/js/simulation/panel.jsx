@@ -67,7 +67,7 @@ function Run({ editor }) {
     <>
       {scene.stopped && (
         <div class="run-section">
-          <Notice tone="warning">{scene.stopped}</Notice>
+          <Notice tone="warning">The diagram has changed. {scene.stopped}</Notice>
         </div>
       )}
       {!scene.state && (

@@ -1,5 +1,6 @@
 // A simulated run. It is a list of steps, which the server plays on the real engine and describes.
 const BREATH_MS = 450;
+const MARGIN = 60;
 const USUAL = ["start", "call", "task", "message", "timer"];
 
 const thisMinute = () => new Date(Math.floor(Date.now() / 60000) * 60000).toISOString();
@@ -10,6 +11,8 @@ export class Simulation {
   /** The form of each move that is shown, by its key. */
   forms = new Map();
   requests = 0;
+  /** What was typed to start the last run, so that the next need not be typed again. */
+  startedWith = [];
 
   constructor(editor) {
     this.editor = editor;
@@ -50,22 +53,25 @@ export class Simulation {
   async take(key, option, typed) {
     if (this.busy) return;
     clearTimeout(this.next);
+    if (!this.scene.state) this.startedWith = typed;
     if (!(await this.load({ steps: this.scene.steps }, { key, option, typed }))) return;
     if (this.editor.state.mode !== "simulate") return;
     const duration = this.editor.get("trace").travel(this.scene.flows);
+    const next = this.editor.get("elementRegistry").get(this.usual?.element);
+    if (this.editor.get("trace").isShown(next)) this.editor.get("canvas").scrollToElement(next, MARGIN);
     if (this.playing) this.next = setTimeout(() => this.step(), duration + BREATH_MS);
   }
 
   /** Takes the usual move with what its form holds. Playing stops where a person must fill something in. */
   step() {
     const form = this.forms.get(this.usual?.key);
-    if (form?.reportValidity() && !(this.scene.state === "completed" && this.playing)) form.requestSubmit();
+    if (form?.reportValidity()) form.requestSubmit();
     else this.pause();
   }
 
   play() {
     this.set({ playing: true });
-    this.step();
+    if (!this.busy) this.step();
   }
 
   pause() {

@@ -1,0 +1,263 @@
+// The request of an HTTP task. Its settings are the task's inputs; docs/http-task.md lists them.
+import { useRef, useState } from "preact/hooks";
+import { extensionsOf } from "../model/elements.js";
+import { useSelected } from "./context.js";
+import { Mapping } from "./data.jsx";
+import { Expression } from "./expression.jsx";
+import { Choice, Group, Rows, Text } from "./fields.jsx";
+import { EFFECTS, HTTP } from "./handler.jsx";
+
+const METHODS = {
+  GET: "none",
+  POST: "once",
+  PUT: "idempotent",
+  PATCH: "once",
+  DELETE: "idempotent",
+  HEAD: "none",
+  OPTIONS: "none",
+};
+const INPUTS = ["method", "url", "path", "query", "headers", "body", "form", "errors", "idempotency_header"];
+const BODIES = [
+  ["", "None"],
+  ["fields", "JSON, field by field"],
+  ["whole", "JSON from one expression"],
+  ["form", "Form fields"],
+];
+
+export const callsHttp = (element) =>
+  extensionsOf(element.businessObject, "zeebe:TaskDefinition")[0]?.type === HTTP;
+
+const isMapping = (value) => value?.constructor === Object;
+const isExpression = (value) => typeof value === "string" && value.startsWith("=");
+
+/** The server believes `interlock:json` only while the FEEL beside it is exactly this. */
+function asFeel(value) {
+  if (isExpression(value)) return value.slice(1).trim();
+  if (Array.isArray(value)) return `[${value.map(asFeel).join(", ")}]`;
+  if (!isMapping(value)) return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}: ${asFeel(item)}`);
+  return `{${entries.join(", ")}}`;
+}
+const asText = (value) => (value === undefined || typeof value === "string" ? value : `=${asFeel(value)}`);
+
+function templateOf(parameter) {
+  try {
+    const written = JSON.parse(parameter.get("interlock:json"));
+    // Sorted, because JavaScript moves keys like "404" to the front.
+    const pieces = (text) => String(text.split(/[{},] ?/).sort());
+    return pieces(parameter.source) === pieces(`=${asFeel(written)}`) ? written : parameter.source;
+  } catch {
+    return parameter.source;
+  }
+}
+
+/** A binding for each input. Other tools write a mapping as several inputs, like `headers.Accept`. */
+function useInputs() {
+  const { place } = useSelected();
+  const list = place.extension("zeebe:IoMapping").list("inputParameters", "zeebe:Input");
+  const pathOf = (parameter) => (parameter.target ?? "").split(".");
+  const partsOf = (name) => list.objects().filter((parameter) => pathOf(parameter)[0] === name);
+  const put = (into, [key, ...rest], value) =>
+    key === undefined ? value : { ...(isMapping(into) && into), [key]: put(into?.[key], rest, value) };
+  const input = (name) => ({
+    value: partsOf(name).reduce((all, it) => put(all, pathOf(it).slice(1), templateOf(it)), undefined),
+    set: (value) =>
+      place.batch(() => {
+        for (const parameter of partsOf(name)) list.remove(parameter);
+        if (!value || (isMapping(value) && !Object.keys(value).length)) return;
+        const json = isMapping(value) ? JSON.stringify(value) : undefined;
+        place.attribute("interlock:noInputs").set(false);
+        list.add({ target: name, source: asText(value), "interlock:json": json });
+      }),
+  });
+  return [input, list.objects().some((parameter) => !INPUTS.includes(pathOf(parameter)[0]))];
+}
+
+function Value(props) {
+  const verifies = useSelected().place.get("interlock:verifies");
+  return <Expression {...props} names={verifies ? ["attempt"] : []} />;
+}
+
+/** Rows for a mapping. They keep their order, and may be half filled, which the mapping cannot. */
+function Pairs({ bind, noun, help, labels = ["Name", "Value"], examples, optional = true, refuse }) {
+  const [rows, [, redraw]] = [useRef([]), useState()];
+  if (bind.value && !isMapping(bind.value))
+    return <Expression label="Expression" bind={{ value: asText(bind.value), set: bind.set }} />;
+  const mapping = () =>
+    Object.fromEntries(rows.current.filter((it) => it.name).map((it) => [it.name, it.value]));
+  if (asFeel(mapping()) !== asFeel(bind.value ?? {}))
+    rows.current = Object.entries(bind.value ?? {}).map(([name, value]) => ({ name, value }));
+  const change = (edit) => {
+    const before = asFeel(mapping());
+    edit();
+    if (asFeel(mapping()) !== before) bind.set(mapping());
+    else redraw({});
+  };
+  const list = {
+    objects: () => rows.current,
+    places: () => rows.current,
+    add: () => change(() => rows.current.push({ name: "", value: "" })),
+    remove: (row) => change(() => rows.current.splice(rows.current.indexOf(row), 1)),
+  };
+  const field = (row, key) => ({
+    value: asText(row[key]),
+    set: (text) => change(() => Object.assign(row, { [key]: text })),
+  });
+  const objection = (row) => (name) =>
+    name &&
+    (rows.current.some((it) => it !== row && it.name === name) ? "It is listed already." : refuse?.(name));
+  return (
+    <Rows {...{ list, noun, help }}>
+      {(row) => (
+        <div class="pair mapping">
+          <Text
+            label={labels[0]}
+            class="mono"
+            example={examples[0]}
+            refuse={objection(row)}
+            bind={field(row, "name")}
+          />
+          <Value optional={optional} label={labels[1]} example={examples[1]} bind={field(row, "value")} />
+        </div>
+      )}
+    </Rows>
+  );
+}
+
+const placeholdersIn = (url = "") =>
+  isExpression(url)
+    ? []
+    : [...new Set([...url.matchAll(/\{(?!secret:)([^{}]+)\}/g)].map((it) => it[1].trim()))];
+
+function Address({ url, path }) {
+  const { place } = useSelected();
+  const computed = path.value && !isMapping(path.value);
+  const set = (text) =>
+    place.batch(() => {
+      url.set(text);
+      const values = placeholdersIn(text).map((name) => [name, path.value?.[name] ?? `=${name}`]);
+      if (!computed) path.set(Object.fromEntries(values));
+    });
+  const setValue = (name) => (value) => path.set({ ...path.value, [name]: value });
+  return (
+    <>
+      <Expression
+        optional
+        label="URL"
+        example="https://api.example.com/orders/{id}"
+        help="Put {names} in braces where values go. They are encoded for you."
+        bind={{ value: asText(url.value), set }}
+      />
+      {computed ? (
+        <Expression label="Values for the URL" bind={path} />
+      ) : (
+        placeholdersIn(asText(url.value)).map((name) => (
+          <Value
+            key={name}
+            optional="preferred"
+            label={`Value for {${name}}`}
+            bind={{ value: asText(path.value?.[name]), set: setValue(name) }}
+          />
+        ))
+      )}
+    </>
+  );
+}
+
+function Body({ body, form }) {
+  const { place } = useSelected();
+  const [wanted, setWanted] = useState("");
+  const given = form.value ? "form" : isMapping(body.value) ? "fields" : body.value !== undefined && "whole";
+  const kind = given || wanted;
+  const choose = (next) =>
+    place.batch(() => {
+      const value = form.value ?? body.value;
+      const kept = next === "whole" ? asText(value) : isMapping(value) && value;
+      body.set(["fields", "whole"].includes(next) && kept);
+      form.set(next === "form" && kept);
+      setWanted(next);
+    });
+  const keeping = (bind) => ({
+    value: kind === "whole" ? asText(bind.value) : bind.value,
+    set: (value) => {
+      setWanted(kind);
+      bind.set(value);
+    },
+  });
+  return (
+    <Group title="Request body" set={given}>
+      <Choice label="Body" options={BODIES} bind={{ value: kind, set: choose }} />
+      {kind === "whole" && <Value label="Expression" example="{sku: sku, count: 2}" bind={keeping(body)} />}
+      {["fields", "form"].includes(kind) && (
+        <Pairs
+          key={kind}
+          noun="field"
+          optional="preferred"
+          examples={["amount", "total"]}
+          bind={keeping(kind === "form" ? form : body)}
+        />
+      )}
+    </Group>
+  );
+}
+
+export function Http() {
+  const { place } = useSelected();
+  const [input, hasStrays] = useInputs();
+  const [query, headers, body, form, errors] = ["query", "headers", "body", "form", "errors"].map(input);
+  const [given, effect] = [input("method"), place.attribute("interlock:effect")];
+  const method = isExpression(given.value) ? given.value : String(given.value ?? "GET").toUpperCase();
+  const usual = place.get("interlock:verifies") ? "none" : (METHODS[method] ?? "once");
+  const effects = Object.entries(EFFECTS).map(([key, [words]]) => [key, words]);
+  return (
+    <>
+      <Group title="HTTP request" essential>
+        <Choice
+          label="Method"
+          options={Object.keys(METHODS).map((it) => [it, it])}
+          bind={{ value: method, set: given.set }}
+        />
+        <Address url={input("url")} path={input("path")} />
+        <Choice
+          label="Effect"
+          help={EFFECTS[effect.value ?? usual]?.[1]}
+          options={[["", `${EFFECTS[usual][0]} (default)`], ...effects]}
+          bind={effect}
+        />
+        <p class="hint">
+          The answer is <code>result.response</code>, with <code>status</code>, <code>headers</code> and{" "}
+          <code>body</code>. Pick from it under Outputs.
+        </p>
+      </Group>
+      <Group title="Query" set={query.value}>
+        <Pairs noun="parameter" optional="preferred" examples={["status", "status"]} bind={query} />
+      </Group>
+      <Group title="Headers" set={headers.value}>
+        <Pairs
+          noun="header"
+          help="For a key or a password, write {secret:NAME} as plain text. An administrator keeps its value."
+          examples={["Authorization", "Bearer {secret:NAME}"]}
+          bind={headers}
+        />
+        <Text
+          label="Header for the idempotency key"
+          class="mono"
+          example="Idempotency-Key"
+          bind={input("idempotency_header")}
+        />
+      </Group>
+      {(!["GET", "HEAD"].includes(method) || body.value || form.value) && <Body {...{ body, form }} />}
+      <Group title="Error responses" set={errors.value}>
+        <Pairs
+          noun="status"
+          help="Turns a status into an error for a boundary event to catch. Others from 400 to 499 fail the step."
+          labels={["Status", "Error code"]}
+          examples={["404", "not-found"]}
+          refuse={(status) => !/^4(\d\d|xx)$/i.test(status) && "Give 400 to 499, or 4xx."}
+          bind={errors}
+        />
+      </Group>
+      {hasStrays && <Mapping noun="input" />}
+    </>
+  );
+}

@@ -52,3 +52,4 @@ class Kernel:
     def wake(self) -> None:
         for sleeper in tuple(self.sleepers):
             sleeper.set()
+        self.store.announce()

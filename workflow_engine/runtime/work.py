@@ -18,7 +18,15 @@ from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.store.base import Message, StartSubscription, Stored, Transition, Version, Write
+from workflow_engine.store.base import (
+    Message,
+    StartSubscription,
+    Stored,
+    TransactionLost,
+    Transition,
+    Version,
+    Write,
+)
 
 DEFAULT_TTL = timedelta(hours=24)
 READ_TRIES = 3
@@ -188,6 +196,8 @@ class Work:
         try:
             with self._savepoint:
                 report = self.kernel.handlers[task.handler].call(task)
+        except TransactionLost:
+            raise
         except Exception as error:
             report = report_of(error, task)
         finally:
@@ -248,7 +258,7 @@ class Work:
             run.subscriptions.size and any(found.name for found in run.subscriptions.added())
         ):
             self._stir()
-        elif due and self.kernel.sleepers:
+        elif due and (self.store.durable or self.kernel.sleepers):
             self.store.after_commit(self.kernel.wake)
 
     def _send(self, run: Run) -> None:

@@ -18,6 +18,7 @@ logger = logging.getLogger("interlock.worker")
 DEFAULT_THREADS = 8
 DEFAULT_GRACE = 25.0
 POLL = 0.1
+POLL_BESIDE_WAKE_UPS = 0.5
 CHORE_REST = 0.5
 BEAT = 5.0
 """Seconds between a worker's signs of life."""
@@ -70,11 +71,12 @@ class Worker:
                     time.sleep(pause)
                     pause = min(pause * 2, 2.0)
                     continue
-                if not busy:
-                    self._wake.wait(POLL)
+                if busy or self._wake.wait(POLL if self._held or time.monotonic() - active < 1 else rest):
+                    active = time.monotonic()
             self._sign_off()
         finally:
             ended.set()
+            stopped.set()
             self._kernel.sleepers.discard(self._wake)
             store.release()
 

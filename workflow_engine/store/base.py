@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from threading import Event
 from typing import Any, NamedTuple, Protocol
 
 from workflow_engine.core.outbox import Notice
@@ -22,6 +23,10 @@ ENGINE = ""
 
 def is_crowded(instance: Instance) -> bool:
     return instance.sizes.get("Job", 0) > CROWD
+
+
+class TransactionLost(Exception):
+    """The database has ended the transaction under an inline handler: its disk is full, say."""
 
 
 class Transition(NamedTuple):
@@ -276,6 +281,12 @@ class Store(Protocol):
 
     def is_passing(self, error: BaseException) -> bool:
         """Whether the store is at fault and the same work may succeed later."""
+
+    def announce(self) -> None:
+        """Tell other processes that there is work."""
+
+    def listen(self, wake: Callable[[], object], stop: Event) -> bool:
+        """Call `wake` for their announcements, until `stop` is set. False if this store has none."""
 
     def release(self) -> None:
         """This thread is done with the store for now."""

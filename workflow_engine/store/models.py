@@ -26,10 +26,14 @@ class Holds(Generic[T]):
 
     @property
     def record(self) -> T:
-        codec = codec_of(self.kind)
-        columns = {name: value for name, value in vars(self).items() if name in codec.defaults}
-        record: T = codec.decode(json.loads(self.data) | columns)
+        record: T = _decode(self.kind, self)
         return record
+
+
+def _decode(kind: type[T], row: Any) -> T:
+    codec = codec_of(kind)
+    columns = {name: value for name, value in vars(row).items() if name in codec.defaults}
+    return codec.decode(json.loads(row.data) | columns)
 
 
 class Published(models.Model):
@@ -291,6 +295,10 @@ class Incident(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["instance", "activity"], name="interlock_incident_activity")]
+
+    @property
+    def record(self) -> records.Incident:
+        return _decode(records.Incident, self)
 
 
 class UserTask(Holds[records.UserTask], models.Model):

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime
+from datetime import datetime
+from threading import Event
 
 from django.db import InterfaceError, OperationalError, transaction
 
 from workflow_engine.store import models
-from workflow_engine.store.base import Act, Pause
+from workflow_engine.store.base import Act, Pause, TransactionLost
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.mail import DatabaseMail
+from workflow_engine.store.database.postgres import Bell, Clock
 from workflow_engine.store.database.savepoint import Savepoint
 
 
@@ -36,9 +38,10 @@ class DatabaseStore:
         self.decisions = DatabaseVersions(models.DecisionDeployment)
         self.mail = DatabaseMail()
         self.pauses = DatabasePauses()
+        self._clock, self._bell = Clock(), Bell()
 
     def now(self) -> datetime:
-        return datetime.now(UTC)
+        return self._clock()
 
     def audit(self, act: Act) -> None:
         models.AuditEntry.objects.create(**act._asdict())
@@ -63,7 +66,14 @@ class DatabaseStore:
         transaction.on_commit(lambda: callback(), robust=True)
 
     def is_passing(self, error: BaseException) -> bool:
-        return isinstance(error, OperationalError | InterfaceError)
+        past_a_limit = str(getattr(error.__cause__, "sqlstate", None)).startswith("54")
+        return isinstance(error, OperationalError | InterfaceError | TransactionLost) and not past_a_limit
+
+    def announce(self) -> None:
+        self._bell.ring()
+
+    def listen(self, wake: Callable[[], object], stop: Event) -> bool:
+        return self._bell.listen(wake, stop)
 
     def release(self) -> None:
         database = sql.database()

@@ -29,7 +29,7 @@ _HEADERS = Writer(
     "interlock_instance", ["serial", *HEADER.fields, "data", "attention", "format", "stamp"], ["serial"]
 )
 _TOUCHES = Writer("interlock_instance", ["serial", "updated_at", "data", "format", "stamp"], ["serial"])
-"""Most writes leave the indexed columns as they are, and SQLite rewrites the index of any that it is given."""
+"""Most writes change no indexed column, and SQLite rewrites the index of any that it is given."""
 _HISTORY = Writer(
     "interlock_history",
     ["instance_id", "number", "at", "actor", "events"],

@@ -1,8 +1,9 @@
 """The savepoint around an inline handler. Through `atomic()` it would cost more than the rest of the step."""
 
-from django.db import DatabaseError
+from django.db import Error
 from django.db.transaction import TransactionManagementError
 
+from workflow_engine.store.base import TransactionLost
 from workflow_engine.store.database import sql
 
 
@@ -13,22 +14,30 @@ class Savepoint:
 
     def __enter__(self) -> None:
         self._hooks = len(self._database.run_on_commit)
-        self._run("SAVEPOINT interlock")
+        try:
+            self._run("SAVEPOINT interlock")
+        except Error as error:
+            raise TransactionLost(str(error)) from error
 
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, raised: BaseException | None, *details: object
+    ) -> None:
         if kind is None and not self._database.needs_rollback:
             try:
                 self._run("RELEASE interlock")
                 return
-            except DatabaseError:
+            except Error:
                 pass
-        self._run("ROLLBACK TO interlock")
-        self._run("RELEASE interlock")
+        try:
+            self._run("ROLLBACK TO interlock")
+            self._run("RELEASE interlock")
+        except Error as error:
+            raise TransactionLost(str(raised or error)) from raised or error
         self._database.needs_rollback = False
         del self._database.run_on_commit[self._hooks :]
         if kind is None:
             raise TransactionManagementError(
-                "The handler caught a database error outside an atomic() block of its own, so its writes are undone."
+                "The handler caught a database error outside an atomic() block, so its writes are undone."
             )
 
     def _run(self, statement: str) -> None:

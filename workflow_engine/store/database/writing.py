@@ -32,7 +32,8 @@ class Writer:
             [*(f"t.{name}=g.{name}" for name in key), *(f"t.{name}=ANY(%s)" for name in key)]
         )
         self.delete_all = f"DELETE FROM {table} t USING {given} WHERE {match}"
-        self.update_all = f"UPDATE {table} t SET {','.join(f'{name}=g.{name}' for name in others)} FROM {given} WHERE {match}"
+        assignments = ",".join(f"{name}=g.{name}" for name in others)
+        self.update_all = f"UPDATE {table} t SET {assignments} FROM {given} WHERE {match}"
         self.insert_all = (
             f"INSERT INTO {table} ({','.join([names, *on_postgres])}) "
             f"SELECT {','.join([names, *on_postgres.values()])} FROM {given}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from threading import Event
 
 from workflow_engine.store.base import Act, Pause
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
@@ -57,6 +58,12 @@ class MemoryStore:
         self._journal.after_commit(callback)
 
     def is_passing(self, error: BaseException) -> bool:
+        return False
+
+    def announce(self) -> None:
+        pass
+
+    def listen(self, wake: Callable[[], object], stop: Event) -> bool:
         return False
 
     def release(self) -> None:

@@ -55,7 +55,8 @@ class Worker:
         """Until `stop`, and then until the calls under way are recorded or the grace time is over."""
         store = self._kernel.store
         self._kernel.sleepers.add(self._wake)
-        pause, ended = POLL, threading.Event()
+        pause, active, ended = POLL, time.monotonic(), threading.Event()
+        rest = POLL_BESIDE_WAKE_UPS if store.listen(self._wake.set, ended) else POLL
         if fleet := self._kernel.fleet:
             threading.Thread(target=fleet.relay, args=(ended,), daemon=True).start()
         try:
@@ -76,7 +77,6 @@ class Worker:
             self._sign_off()
         finally:
             ended.set()
-            stopped.set()
             self._kernel.sleepers.discard(self._wake)
             store.release()
 

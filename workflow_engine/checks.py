@@ -20,7 +20,6 @@ APPS_FOR_PAGES = (
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
 )

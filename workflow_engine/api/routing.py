@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-websocket_urlpatterns: list[URLPattern] = []
+from workflow_engine.api.events import EventConsumer
+
+websocket_urlpatterns = [path("ws/events/", EventConsumer.as_asgi())]

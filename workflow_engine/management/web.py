@@ -1,5 +1,6 @@
 """Daphne, as `serve` runs it. Importing this module installs Twisted's reactor."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,16 @@ class WebServer(Server):  # type: ignore[misc]
             raise CommandError(
                 f"Cannot listen on {self.address}: {self.refusal}. Try another --port or --host."
             )
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Daphne would buffer for a slow client without end. Here the sender waits for it instead."""
+        await super().handle_reply(protocol, message)
+        while (
+            message["type"] == "websocket.send"
+            and protocol.state == protocol.STATE_OPEN
+            and getattr(protocol.transport, "producerPaused", False)
+        ):
+            await asyncio.sleep(0.02)
 
     def listen_error(self, failure: Any) -> None:
         self.refusal = getattr(failure.value, "socketError", failure.value)

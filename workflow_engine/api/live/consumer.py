@@ -53,6 +53,9 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         """Asked in a thread: on connecting, and then again and again."""
         return can(user, self.capability)
 
+    def prepare(self) -> None:
+        """Called in a thread, before the client learns that it is connected."""
+
     async def opened(self) -> None:
         pass
 
@@ -89,6 +92,7 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         if self.user is None:
             await self.close()
             return
+        await in_thread(self.prepare)
         await self.accept()
         self._spawn("guard", self._guard())
         await self._closing_on_error(self.opened())

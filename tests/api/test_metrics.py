@@ -1,0 +1,62 @@
+from datetime import timedelta
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.api.processes import CHARGE, REVIEW
+from workflow_engine.api import metrics
+
+
+@pytest.fixture
+def scrape(api_as, monkeypatch):
+    monkeypatch.setattr(metrics, "collector", metrics.Collector())
+    viewer = api_as("viewer")
+
+    def samples():
+        families = text_string_to_metric_families(viewer.send("GET", "metrics/").text)
+        return {
+            " ".join([sample.name.removeprefix("interlock_"), *sample.labels.values()]): sample.value
+            for family in families
+            for sample in family.samples
+        }
+
+    return samples
+
+
+def test_metrics_follow_the_work(api, engine, scrape, monkeypatch):
+    now = engine.kernel.now()
+    monkeypatch.setattr(engine.kernel, "clock", lambda: now)
+    assert set(scrape().values()) == {0}
+    api.start(REVIEW, "held")
+    api.post("instances/held/suspend/")
+    for _ in range(4):
+        api.start(CHARGE)
+    jobs = api.post("jobs/fetch/", {"handlers": ["payments.charge"], "limit": 3})["results"]
+    now += timedelta(seconds=2)
+    for job, report in zip(jobs, ["complete", "refuse", "error"], strict=True):
+        api.post(f"jobs/{job['id']}/{report}/")
+
+    expected = {
+        "instances running": 3,
+        "instances suspended": 1,
+        "instances_needing_attention": 2,
+        "jobs_due payments.charge": 1,
+        "oldest_job_seconds payments.charge": 2,
+        "incidents": 1,
+        "unknown_attempts": 1,
+        "user_tasks": 1,
+        "intents": 1,
+        "workers": 0,
+        "instance_events_total started charge": 4,
+        "instance_events_total completed charge": 1,
+        "attempts_total payments.charge succeeded": 1,
+        "attempts_total payments.charge failed": 1,
+        "attempts_total payments.charge unknown": 1,
+        "attempt_seconds_sum payments.charge": 6,
+    }
+    for found in (scrape(), scrape()):
+        assert {name: found.get(name) for name in expected} == expected
+
+
+def test_a_worker_may_not_scrape(api_as):
+    api_as("worker").get("metrics/", 403)

@@ -1,0 +1,52 @@
+"""The event socket: one JSON message for each event, of one instance or of all."""
+
+from typing import Any
+
+from workflow_engine.api.http import documents, inputs
+from workflow_engine.api.live import LiveConsumer, in_thread
+from workflow_engine.api.resources import reading
+from workflow_engine.api.resources.streams import Since
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.store.database import feed
+
+STEP = 50
+"""Transitions that are read at a time. A client that lags is a position in the table, not a queue."""
+
+
+class EventConsumer(LiveConsumer):
+    after: Any
+    """An event's number, or the feed's cursor."""
+
+    def prepare(self) -> None:
+        self.instance_id, self.after = self.query.get("instance", ""), self.query.get("after")
+        if not self.instance_id and self.after in (None, "", "now"):
+            self.after = feed.head()
+
+    async def opened(self) -> None:
+        if self.instance_id:
+            self.after = inputs.checked(Since, {"after": self.after or 0}).after
+            await in_thread(WorkflowEngine.durable().instance, self.instance_id)
+        self.watch(self.instance_id or None)
+
+    async def refresh(self) -> None:
+        read, more = self._of_instance if self.instance_id else self._of_all, True
+        while more:
+            messages, self.after, more = await self.shared(self.after, read, self.after)
+            for message in messages:
+                await self.send(message)
+
+    def _of_instance(self, after: int) -> tuple[list[str], int, bool]:
+        found = WorkflowEngine.durable().kernel.store.instances.history(self.instance_id, after, STEP)
+        events = [event for each in found for event in reading.events(self.instance_id, each, after)]
+        return list(map(documents.dumps, events)), events[-1].number if events else after, len(found) == STEP
+
+    @staticmethod
+    def _of_all(after: str) -> tuple[list[str], str, bool]:
+        entries, cursor = feed.read(after, STEP)
+        events = [event for each in entries for event in reading.events(each.instance_id, each.transition)]
+        # Whoever resumes from the middle of a step gets its beginning again, and so misses nothing.
+        messages = [
+            documents.dumps(vars(event) | {"cursor": cursor if event is events[-1] else after})
+            for event in events
+        ]
+        return messages, cursor, len(entries) >= STEP

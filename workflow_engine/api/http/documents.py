@@ -1,0 +1,69 @@
+"""JSON in and out. A number keeps every digit in both directions."""
+
+import json
+import secrets
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.values import from_stored, to_plain
+
+_NUMBER_MARK = secrets.token_hex(16)
+
+
+def loads(data: bytes) -> Any:
+    try:
+        return json.loads(data, parse_float=_number, parse_constant=_no_number)
+    except RecursionError:
+        raise InvalidInput("The body is nested too deeply.") from None
+    except json.JSONDecodeError as error:
+        raise InvalidInput(f"The body is not JSON. {error}.") from None
+    except UnicodeDecodeError:
+        raise InvalidInput("The body is not JSON in UTF-8.") from None
+    except (ValueError, ArithmeticError):
+        raise InvalidInput("The body holds a number that is too large. Send it as text.") from None
+
+
+def _number(text: str) -> float | Decimal:
+    near, exact = float(text), Decimal(text)
+    return near if Decimal(repr(near)) == exact else exact
+
+
+def _no_number(text: str) -> NoReturn:
+    raise InvalidInput(f"JSON has no {text}. Send null.")
+
+
+def dumps(content: Any) -> str:
+    # `json` cannot write a Decimal as a number, so it goes in as marked text and then loses its quotes.
+    text = json.dumps(content, ensure_ascii=False, default=_encodable)
+    text = text.replace(f'"{_NUMBER_MARK}', "").replace(f'{_NUMBER_MARK}"', "")
+    return text.encode(errors="backslashreplace").decode()  # an error may quote a lone surrogate
+
+
+def _encodable(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return f"{_NUMBER_MARK}{value}{_NUMBER_MARK}"
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if is_dataclass(value):
+        return vars(value)
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}")
+
+
+def precise(stored: Any) -> Any:
+    """As `to_plain`, but a long decimal stays a Decimal. The runtime's views pass those on as they are."""
+    if isinstance(stored, list | tuple):
+        return [precise(item) for item in stored]
+    if not isinstance(stored, dict):
+        return stored
+    if len(stored) == 1 and isinstance(next(iter(stored.values())), str):
+        return from_stored(stored) if "$number" in stored else to_plain(stored)
+    return {key: precise(item) for key, item in stored.items()}
+
+
+def precise_entries(stored: Mapping[str, Any] | None) -> dict[str, Any]:
+    """For variables by name, where one called `$number` is no tag."""
+    return {name: precise(value) for name, value in (stored or {}).items()}

@@ -1,0 +1,85 @@
+"""The shapes of bodies and queries. They check types; the rules on values are the runtime's."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from django.http import HttpRequest
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, model_validator
+from rest_framework.exceptions import UnsupportedMediaType
+
+from workflow_engine.api.http import documents
+from workflow_engine.api.http.problems import TooLarge, WrongFields
+from workflow_engine.definition.limits import MAX_FILE_SIZE, MAX_WHOLE_NUMBER
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime.arguments import is_storable
+
+MAX_BODY = 2 * MAX_FILE_SIZE
+MAX_FAULTS = 10
+
+M = TypeVar("M", bound=BaseModel)
+
+Name = Annotated[Any, WithJsonSchema({"type": ["string", "number"]})]
+Span = Annotated[Any, WithJsonSchema({"type": ["string", "number"], "examples": ["5m"]})]
+"""Seconds, or a duration as text."""
+Values = dict[str, Any]
+Version = Annotated[int, Field(ge=1, le=MAX_WHOLE_NUMBER)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}
+
+
+class Reasoned(Body):
+    reason: str | None = None
+    """Why. History keeps it."""
+
+
+class Query(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+
+
+def body_of(request: HttpRequest, shape: type[M]) -> M:
+    """It is read as JSON whatever its declared type, so that `curl -d` needs no header."""
+    if request.content_type == "multipart/form-data":
+        raise UnsupportedMediaType(request.content_type, "Send JSON. A file's text goes in a JSON string.")
+    if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BODY or len(request.body) > MAX_BODY:
+        raise TooLarge(MAX_BODY)
+    return checked(shape, documents.loads(request.body) if request.body.strip() else {})
+
+
+def query_of(request: HttpRequest, shape: type[M]) -> M:
+    """An empty parameter is absent, and a repeated one is a list with commas."""
+    given = {name: ",".join(filter(None, values)) for name, values in request.GET.lists()}
+    if wrong := [name for name in shape.model_fields if not is_storable(given.get(name, ""))]:
+        raise InvalidInput(f"The parameter '{wrong[0]}' is too long, or holds a NUL character.")
+    return checked(shape, {name: value for name, value in given.items() if value})
+
+
+def checked(shape: type[M], given: Any) -> M:
+    if not isinstance(given, dict):
+        raise InvalidInput('Send a JSON object, such as {"name": "value"}.')
+    try:
+        return shape.model_validate(given)
+    except ValidationError as error:
+        raise WrongFields([_fault(shape, found) for found in error.errors()[:MAX_FAULTS]]) from None
+
+
+def _fault(shape: type[BaseModel], found: Mapping[str, Any]) -> dict[str, str]:
+    field, message = ".".join(map(str, found["loc"]))[:200], found["msg"].replace("Input should", "must")
+    if found["type"] == "missing":
+        message = "is needed"
+    elif found["type"] == "extra_forbidden":
+        near = get_close_matches(field, shape.model_fields, 1)
+        hint = f"Did you mean '{near[0]}'?" if near else f"There are: {', '.join(shape.model_fields)}."
+        message = f"is no field here. {hint}"
+    elif not message.startswith("must"):
+        message = f"is wrong: {message}"
+    return {"field": field, "detail": f"'{field}' {message}{'' if message[-1] in '.?' else '.'}"}

@@ -1,0 +1,110 @@
+"""The OpenAPI document. pydantic describes the shapes, and the routes say where each is used."""
+
+import re
+from collections.abc import Sequence
+from http import HTTPStatus
+from importlib.metadata import version
+from inspect import cleandoc
+from typing import Any
+
+from pydantic import ConfigDict, create_model
+
+from workflow_engine.access.roles import CAPABILITIES
+from workflow_engine.api.http import problems
+from workflow_engine.api.http.routes import Route
+
+_ABOUT = (
+    "Send `Authorization: Token ...`, or use a signed-in session. Lists are `{next, previous, results}`. "
+    "Errors are RFC 9457 problem documents; what the engine refuses is 409, and changes nothing. "
+    "Percent-encode an id in a path. Events are also pushed over the websocket `/ws/events/`."
+)
+_TOKEN = {
+    "type": "apiKey",
+    "in": "header",
+    "name": "Authorization",
+    "description": "The word `Token`, a space, and a token from your account page or `interlock token`.",
+}
+
+
+def document(routes: Sequence[Route]) -> dict[str, Any]:
+    shapes = {
+        f"{route.name}_{part}": shape
+        for route in routes
+        for part, shape in route.shapes.items()
+        if part in ("body", "query", "return") and shape is not None
+    }
+    uses, schemas = _describe(shapes | {"problem": problems.ProblemDocument})
+    paths: dict[str, dict[str, Any]] = {}
+    for route in routes:
+        paths.setdefault(f"/{route.template}", {})[route.method.lower()] = _operation(route, uses, schemas)
+    queries = {route.shapes["query"].__name__ for route in routes if "query" in route.shapes}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Interlock API", "version": version("interlock"), "description": _ABOUT},
+        "security": [{"token": []}],
+        "tags": [{"name": tag} for tag in dict.fromkeys(route.tag for route in routes)],
+        "paths": paths,
+        "components": {
+            "schemas": {name: schema for name, schema in schemas.items() if name not in queries},
+            "securitySchemes": {"token": _TOKEN},
+        },
+    }
+
+
+def _describe(shapes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """One model holds them all, so that they share their components."""
+    fields: dict[str, Any] = {name: (shape, ...) for name, shape in shapes.items()}
+    model = create_model("Shapes", __config__=ConfigDict(use_attribute_docstrings=True), **fields)
+    schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
+    for component in [schema, *schema["$defs"].values()]:
+        for found in component.get("properties", {}).values():
+            found.pop("title", None)
+    return schema["properties"], schema["$defs"]
+
+
+def _operation(route: Route, uses: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]:
+    summary, _, rest = cleandoc(route.description).partition("\n\n")
+    roles = [role for role, held in CAPABILITIES.items() if held.intersection(route.needs)]
+    result = uses.get(f"{route.name}_return")
+    content = {"content": {"application/json": {"schema": result}}} if result else {}
+    failure = {"content": {problems.MEDIA_TYPE: {"schema": uses["problem"]}}}
+    operation = {
+        "operationId": route.name,
+        "tags": [route.tag],
+        "summary": summary,
+        "description": f"{rest}\n\nRoles: {', '.join(roles) or 'any'}.".strip(),
+        "parameters": _parameters(route, schemas),
+        "responses": {
+            **{str(code): {"description": HTTPStatus(code).phrase, **content} for code in route.statuses},
+            "4XX": {"description": "Refused. Nothing has changed.", **failure},
+            "503": {"description": "The database did not answer.", **failure},
+        },
+    }
+    if body := route.shapes.get("body"):
+        operation["requestBody"] = {
+            "required": any(field.is_required() for field in body.model_fields.values()),
+            "content": {"application/json": {"schema": uses[f"{route.name}_body"]}},
+        }
+    return operation
+
+
+def _parameters(route: Route, schemas: dict[str, Any]) -> list[dict[str, Any]]:
+    kinds = {int: "integer", str: "string"}
+    parameters: list[dict[str, Any]] = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": kinds[route.shapes[name]]}}
+        for name in re.findall(r"{(\w+)}", route.template)
+    ]
+    query = schemas[route.shapes["query"].__name__] if "query" in route.shapes else {}
+    for name, schema in query.get("properties", {}).items():
+        # A query has no null: a parameter is there or it is not.
+        plain = schema["anyOf"][0] if "anyOf" in schema else schema
+        parameters.append(
+            {
+                "name": name,
+                "in": "query",
+                "required": name in query.get("required", ()),
+                "description": schema.get("description", ""),
+                "schema": {key: value for key, value in plain.items() if key != "description"},
+            }
+        )
+    return parameters

@@ -1,0 +1,145 @@
+"""A route is a function. Its annotations say how to read the request, and also make its OpenAPI entry."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
+from rest_framework.request import Request
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http import documents, inputs
+from workflow_engine.api.http.guarded import GuardedView, require
+from workflow_engine.errors import NotFound
+from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.runtime.engine import WorkflowEngine
+
+F = TypeVar("F", bound=Callable[..., Any])
+View = Callable[..., Any]
+
+
+@dataclass
+class Call:
+    request: HttpRequest
+    user: Any
+    status: int
+    headers: dict[str, str] = field(default_factory=dict)
+    engine: WorkflowEngine = field(default_factory=WorkflowEngine.durable)
+
+    @property
+    def actor(self) -> str:
+        return str(self.user.get_username())
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    pattern: str
+    """As Django's `path` takes it."""
+    needs: tuple[Capability, ...]
+    """Any one of them."""
+    function: Callable[..., Any]
+    """It takes a `Call`, the path's parameters, and `body` or `query`."""
+    name: str
+    description: str
+    statuses: tuple[int, ...]
+    """The first is the usual one."""
+    tag: str
+    wrap: Callable[[View], View] | None
+
+    @cached_property
+    def template(self) -> str:
+        """As OpenAPI writes it."""
+        return re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", self.pattern)
+
+    @property
+    def shapes(self) -> dict[str, Any]:
+        return self.function.__annotations__
+
+    def answer(self, request: HttpRequest, user: Any, parameters: Mapping[str, Any]) -> HttpResponse:
+        require(user, *self.needs)
+        if not all(is_storable(str(value)) for value in parameters.values()):
+            raise NotFound("Nothing has that id.")
+        given = dict(parameters)
+        if "query" in self.shapes:
+            given["query"] = inputs.query_of(request, self.shapes["query"])
+        if "body" in self.shapes:
+            given["body"] = inputs.body_of(request, self.shapes["body"])
+        call = Call(request, user, self.statuses[0])
+        result = self.function(call, **given)
+        if result is None:
+            return HttpResponse(status=call.status, headers=call.headers)
+        return HttpResponse(documents.dumps(result), "application/json", call.status, headers=call.headers)
+
+
+class Routes(list[Route]):
+    """Those of one heading in the OpenAPI document."""
+
+    def __init__(self, tag: str) -> None:
+        self.tag = tag
+
+    def add(
+        self,
+        line: str,
+        *needs: Capability,
+        statuses: tuple[int, ...] = (200,),
+        name: str = "",
+        description: str = "",
+        wrap: Callable[[View], View] | None = None,
+    ) -> Callable[[F], F]:
+        """`line` is a method and a pattern. By default the function gives the name and the description."""
+        method, _, pattern = line.partition(" ")
+
+        def declare(function: F) -> F:
+            words = name or function.__name__, description or function.__doc__ or ""
+            codes = (204,) if function.__annotations__["return"] is None else statuses
+            self.append(Route(method, pattern, needs, function, *words, codes, self.tag, wrap))
+            return function
+
+        return declare
+
+
+Detour = Callable[[HttpRequest, Route, Mapping[str, Any]], tuple[Route, Mapping[str, Any]] | None]
+
+
+class Endpoint(GuardedView):
+    routes: Mapping[str, Route] = {}
+    detour: Detour | None = None
+    """Picks another route where a path can be read in two ways."""
+
+    def _allowed_methods(self) -> list[str]:
+        return list(self.routes)
+
+    def get(self, request: Request, **parameters: Any) -> Any:
+        here = next(iter(self.routes.values()))
+        if self.detour and (other := self.detour(request._request, here, parameters)):
+            return other[0].answer(request._request, request.user, other[1])
+        return self._answer("GET", request, parameters)
+
+    def post(self, request: Request, **parameters: Any) -> Any:
+        return self._answer("POST", request, parameters)
+
+    def patch(self, request: Request, **parameters: Any) -> Any:
+        return self._answer("PATCH", request, parameters)
+
+    def _answer(self, method: str, request: Request, parameters: Mapping[str, Any]) -> Any:
+        if method not in self.routes:
+            return self.http_method_not_allowed(request)
+        return self.routes[method].answer(request._request, request.user, parameters)
+
+
+def url_patterns(routes: Iterable[Route], detour: Detour) -> list[URLPattern]:
+    together: dict[str, dict[str, Route]] = defaultdict(dict)
+    for route in routes:
+        together[route.pattern][route.method] = route
+    patterns = []
+    # An id may hold slashes, so a pattern that ends in one would swallow the longer patterns.
+    for pattern in sorted(together, key=lambda pattern: pattern.endswith(">/")):
+        first = next(iter(together[pattern].values()))
+        view = Endpoint.as_view(routes=together[pattern], detour=detour)
+        patterns.append(path(pattern, first.wrap(view) if first.wrap else view, name=first.name))
+    return patterns

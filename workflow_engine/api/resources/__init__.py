@@ -1,0 +1,31 @@
+"""The routes. Each reads its request, calls the runtime, and holds no rule of its own."""
+
+from workflow_engine.api.resources import (
+    batches,
+    definitions,
+    evidence,
+    instances,
+    jobs,
+    messages,
+    operations,
+    repairs,
+    streams,
+    tasks,
+)
+
+ROUTES = [
+    route
+    for module in (
+        definitions,
+        instances,
+        streams,
+        tasks,
+        messages,
+        evidence,
+        jobs,
+        repairs,
+        batches,
+        operations,
+    )
+    for route in module.routes
+]

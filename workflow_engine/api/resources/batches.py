@@ -1,0 +1,137 @@
+"""Many at once: durable batches on instances that exist, and bulk requests that start or send."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from django.db import transaction
+from pydantic import Field, SkipValidation
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.inputs import Body, Name, Reasoned, Values, checked
+from workflow_engine.api.http.pages import Page, Paged, page
+from workflow_engine.api.http.problems import problem_of
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.resources.instances import NewInstance, create_once
+from workflow_engine.api.resources.messages import NewMessage, send_once
+from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime.batches import ARGUMENTS, BatchResult, BatchView
+from workflow_engine.store import models
+
+routes = Routes("Batches")
+
+MAX_BULK = 1_000
+
+
+class NewBatch(Reasoned):
+    action: Annotated[str, Field(json_schema_extra={"enum": [*ARGUMENTS]})]
+    ids: list[Name] | None = None
+    filters: dict[str, str | int | bool | list[str] | None] | None = None
+    """In place of `ids`: those of `GET instances/`. They are applied once, now."""
+    arguments: Values | None = None
+    """set_variables takes `variables`; migrate `version`, `mapping`, `dry_run`; retry and verify `node`."""
+
+
+class WhichBatches(Paged):
+    state: Literal["running", "completed", "cancelled"] | None = None
+
+
+class WhichResults(Paged):
+    state: Literal["pending", "succeeded", "failed", "cancelled"] | None = None
+
+
+# Each item is checked by itself, so that a wrong one takes no other with it.
+class NewInstances(Body):
+    instances: Annotated[list[SkipValidation[NewInstance]], Field(max_length=MAX_BULK)]
+
+
+class NewMessages(Body):
+    messages: Annotated[list[SkipValidation[NewMessage]], Field(max_length=MAX_BULK)]
+
+
+@dataclass
+class BulkResult:
+    status: int
+    """What the item would have got by itself."""
+    id: Any = None
+    code: str | None = None
+    detail: str | None = None
+
+
+@dataclass
+class BulkResults:
+    results: list[BulkResult]
+    """In the order of the request."""
+
+
+@routes.add("GET batches/", Capability.VIEW)
+def list_batches(call: Call, query: WhichBatches) -> Page[BatchView]:
+    """List batches, newest first"""
+    rows = models.Batch.objects.filter(state=query.state) if query.state else models.Batch.objects.all()
+    return page(call, query, rows, lambda found: map(BatchView.of, found), newest_first=True)
+
+
+@routes.add("POST batches/", Capability.STEER, statuses=(201,))
+def create_batch(call: Call, body: NewBatch) -> BatchView:
+    """Apply one action to many instances
+
+    A worker works it off.
+    """
+    return call.engine.batches.create(
+        body.action, body.ids, body.filters, body.arguments, reason=body.reason, actor=call.actor
+    )
+
+
+@routes.add("GET batches/<int:id>/", Capability.VIEW)
+def get_batch(call: Call, id: int) -> BatchView:
+    """Read a batch's progress"""
+    return call.engine.batches.get(id)
+
+
+@routes.add("GET batches/<int:id>/results/", Capability.VIEW)
+def list_batch_results(call: Call, id: int, query: WhichResults) -> Page[BatchResult]:
+    """List what a batch did to each instance"""
+    rows = models.BatchItem.objects.filter(batch=call.engine.batches.get(id).id)
+    rows = rows.filter(state=query.state) if query.state else rows
+    return page(
+        call, query, rows, lambda found: (BatchResult(r.instance_id, r.state, r.message) for r in found)
+    )
+
+
+@routes.add("POST batches/<int:id>/cancel/", Capability.STEER)
+def cancel_batch(call: Call, id: int) -> BatchView:
+    """Stop a batch
+
+    What is done stays done.
+    """
+    return call.engine.batches.cancel(id, call.actor)
+
+
+@routes.add("POST bulk/instances/", Capability.START)
+def create_instances(call: Call, body: NewInstances) -> BulkResults:
+    """Start up to 1,000 instances in one commit"""
+    return _each(body.instances, lambda item: create_once(call, checked(NewInstance, item)))
+
+
+@routes.add("POST bulk/messages/", Capability.SEND)
+def send_messages(call: Call, body: NewMessages) -> BulkResults:
+    """Send up to 1,000 messages in one commit"""
+
+    def send(item: Any) -> tuple[Any, int]:
+        message = checked(NewMessage, item)
+        return message.id, send_once(call, message)
+
+    return _each(body.messages, send)
+
+
+def _each(items: list[Any], do: Callable[[Any], tuple[Any, int]]) -> BulkResults:
+    results = []
+    with transaction.atomic():
+        for item in items:
+            try:
+                id_, status = do(item)
+                results.append(BulkResult(status, id_))
+            except WorkflowError as error:
+                found = problem_of(error)
+                results.append(BulkResult(found.status, None, found.code, found.detail))
+    return BulkResults(results)

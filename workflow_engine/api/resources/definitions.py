@@ -1,0 +1,161 @@
+"""Processes and decisions: publishing, checking, reading."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.documents import precise
+from workflow_engine.api.http.inputs import Body, Query, Values, Version
+from workflow_engine.api.http.pages import Page, Paged, page
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.decisions import read_definition
+from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.decisions import DecisionDeployment
+from workflow_engine.store import models
+
+routes = Routes("Definitions")
+
+
+class Source(Body):
+    source: str
+    """The text of a YAML, BPMN or DMN file."""
+
+
+class Publication(Source):
+    note: str = ""
+
+
+class Versions(Paged):
+    id: str | None = None
+    """List every version of this one, instead of the current version of each."""
+
+
+class WhichProcess(Query):
+    version: Version | None = None
+    format: Literal["yaml", "bpmn"] | None = None
+    """Convert the source. Without this it is as it was published."""
+
+
+class WhichDecision(Query):
+    version: Version | None = None
+    format: Literal["yaml", "dmn"] | None = None
+
+
+class Facts(Body):
+    variables: Values = {}
+    version: Version | None = None
+
+
+@dataclass
+class Published:
+    id: str
+    version: int
+    kind: Literal["process", "decision"]
+    name: str | None
+    created_at: datetime
+    author: str | None
+    note: str
+
+    @classmethod
+    def of(cls, found: Any, **more: Any) -> Self:
+        is_decision = isinstance(found, DecisionDeployment | models.DecisionDeployment)
+        facts = found.name, found.created_at, found.author, found.note
+        return cls(
+            found.definition_id, found.number, "decision" if is_decision else "process", *facts, **more
+        )
+
+
+@dataclass
+class PublishedSource(Published):
+    source: str
+
+
+@dataclass
+class Findings:
+    problems: list[Problem]
+
+
+@dataclass
+class Evaluation:
+    decision: str
+    name: str
+    value: Any
+    inputs: list[dict[str, Any]]
+    rules: list[dict[str, Any]]
+    """The `number`, `output` and `description` of each rule that gave the value."""
+    required: list[dict[str, Any]]
+    """The evaluations of the decisions that it depends on."""
+
+
+def _listed(call: Call, query: Versions, rows: QuerySet[Any]) -> Page[Published]:
+    current = rows.filter(definition_id=OuterRef("definition_id")).order_by("restored", "-number")
+    rows = (
+        rows.filter(definition_id=query.id)
+        if query.id
+        else rows.filter(pk=Subquery(current.values("pk")[:1]))
+    )
+    return page(call, query, rows.defer("source"), lambda found: map(Published.of, found), newest_first=True)
+
+
+@routes.add("GET definitions/", Capability.VIEW)
+def list_definitions(call: Call, query: Versions) -> Page[Published]:
+    """List processes"""
+    return _listed(call, query, models.Deployment.objects.all())
+
+
+@routes.add("POST definitions/", Capability.PUBLISH, statuses=(201, 200))
+def publish(call: Call, body: Publication) -> Published:
+    """Publish a process or a decision
+
+    The same text again makes no new version, and the answer is 200.
+    """
+    began = call.engine.kernel.now()
+    found = call.engine.publish(body.source, call.actor, body.note)
+    call.status = 201 if found.created_at >= began else 200
+    return Published.of(found)
+
+
+@routes.add("GET definitions/<path:id>/", Capability.VIEW)
+def get_definition(call: Call, id: str, query: WhichProcess) -> PublishedSource:
+    """Read a process with its source"""
+    return _with_source(call.engine.deployment(id, query.version), query.format)
+
+
+def _with_source(found: Any, format_: str | None) -> PublishedSource:
+    source = getattr(found.definition, f"to_{format_}")() if format_ else found.source
+    return PublishedSource.of(found, source=source)
+
+
+@routes.add("POST checks/", Capability.PUBLISH)
+def check(call: Call, body: Source) -> Findings:
+    """Check a file without publishing it"""
+    try:
+        return Findings(call.engine.check(read_definition(body.source)))
+    except DefinitionError as error:
+        return Findings(list(error.problems))
+
+
+@routes.add("GET decisions/", Capability.VIEW)
+def list_decisions(call: Call, query: Versions) -> Page[Published]:
+    """List decisions"""
+    return _listed(call, query, models.DecisionDeployment.objects.all())
+
+
+@routes.add("GET decisions/<path:id>/", Capability.VIEW)
+def get_decision(call: Call, id: str, query: WhichDecision) -> PublishedSource:
+    """Read a decision with its source"""
+    return _with_source(call.engine.decision(id, query.version), query.format)
+
+
+@routes.add("POST decisions/<path:id>/evaluate/", Capability.VIEW)
+def evaluate(call: Call, id: str, body: Facts) -> Evaluation:
+    """Evaluate a decision
+
+    Nothing is recorded. The answer is 422 if a cell fails or the hit policy is violated.
+    """
+    decision = call.engine.decision(id, body.version).definition
+    return Evaluation(**precise(decision.evaluate(arguments.variables(body.variables)).to_dict()))

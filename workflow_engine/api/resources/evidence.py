@@ -1,0 +1,172 @@
+"""Stages, attempts, incidents and intents."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.inputs import Body
+from workflow_engine.api.http.pages import OF_INSTANCES, Page, page, whole
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.resources import reading
+from workflow_engine.core.records import IncidentKind, IntentState, Outcome
+from workflow_engine.runtime import search
+from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, ProcessSnapshot
+from workflow_engine.store import models
+
+routes = Routes("Evidence")
+
+ResumeRecord = Annotated[
+    dict[str, Any],
+    Field(
+        description="`variables` with their versions; `stages` by node id, each with its `state`, `stale`, "
+        "`reasons`, `actions` and `attempts`; the `blocked` follow-ups; `incidents`; `intents`; and the "
+        "`operations` and `actions` that are allowed next."
+    ),
+]
+
+
+class AtStage(Body):
+    node: str
+    """The id of a node or of an activity instance."""
+
+
+class Justified(Body):
+    reason: str
+
+
+class Waiver(AtStage, Justified):
+    pass
+
+
+class Settlement(Body):
+    outcome: Literal["succeeded", "failed"]
+    note: str
+    """How you know."""
+    result: Any = None
+    """For the stage's outputs, if it succeeded."""
+    force: bool = False
+    """Settle as failed although the call is known to be running."""
+
+
+class WhichAttempts(reading.OfInstances):
+    outcome: Outcome | None = None
+    unsettled: bool | None = None
+    """Nobody knows yet what it did: it is unknown, or its effect is disputed."""
+
+
+class WhichIncidents(reading.OfInstances):
+    kind: IncidentKind | None = None
+    cause: str | None = None
+    """The key of an incident cause."""
+
+
+class WhichIntents(reading.OfInstances):
+    state: IntentState | None = None
+
+
+@routes.add("GET instances/<path:id>/stages/", Capability.VIEW)
+def get_stages(call: Call, id: str) -> ResumeRecord:
+    """Read the resume record: each stage's state, what is blocked, and what may be done"""
+    return call.engine.instance(id).resume_record()
+
+
+def _add_stage_operation(name: str, words: str) -> None:
+    @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
+    def operation(call: Call, id: str, body: AtStage) -> ProcessSnapshot:
+        getattr(call.engine.instance(id), name)(body.node, actor=call.actor)
+        return reading.snapshot(call, id)
+
+
+_add_stage_operation("retry", "Try a failed stage again")
+_add_stage_operation("verify", "Run a verifier again\n\nName the verifier, or the stage that it verifies.")
+_add_stage_operation("rerun", "Run a stage again, for its present inputs")
+
+
+@routes.add("POST instances/<path:id>/waive/", Capability.STEER)
+def waive(call: Call, id: str, body: Waiver) -> ProcessSnapshot:
+    """Go on without a stage's evidence"""
+    call.engine.instance(id).waive(body.node, body.reason, actor=call.actor)
+    return reading.snapshot(call, id)
+
+
+@routes.add("GET attempts/", Capability.VIEW)
+def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
+    """List attempts"""
+
+    def show(row: models.Attempt) -> AttemptView:
+        instance = row.instance.record
+        graph = call.engine.kernel.catalog.definition_of(instance).graph
+        return AttemptView.of(instance, reading.attempt(row), graph)
+
+    rows = query.narrow(models.Attempt.objects.all(), outcome=query.outcome, unsettled=query.unsettled)
+    return page(call, query, rows, lambda found: map(show, found), OF_INSTANCES)
+
+
+@routes.add("GET attempts/<str:id>/", Capability.VIEW)
+def get_attempt(call: Call, id: str) -> AttemptView:
+    """Read an attempt"""
+    return call.engine.instance_of(id).attempt(id)
+
+
+@routes.add("POST attempts/<str:id>/settle/", Capability.STEER)
+def settle(call: Call, id: str, body: Settlement) -> AttemptView:
+    """Say what became of an attempt whose outcome is unknown"""
+    call.engine.instance_of(id).settle(id, body.outcome, body.note, body.result, call.actor, force=body.force)
+    return get_attempt(call, id)
+
+
+@routes.add("POST attempts/<str:id>/revoke/", Capability.STEER)
+def revoke(call: Call, id: str, body: Justified) -> AttemptView:
+    """Withdraw an attempt as evidence"""
+    call.engine.instance_of(id).revoke(id, body.reason, call.actor)
+    return get_attempt(call, id)
+
+
+@routes.add("GET incidents/", Capability.VIEW)
+def list_incidents(call: Call, query: WhichIncidents) -> Page[IncidentView]:
+    """List open incidents"""
+    rows = query.narrow(models.Incident.objects.all(), kind=query.kind, cause=query.cause)
+    return page(
+        call,
+        query,
+        rows,
+        lambda found: (IncidentView.of(r.instance.record, r.record) for r in found),
+        OF_INSTANCES,
+    )
+
+
+@routes.add("GET incident-causes/", Capability.VIEW)
+def list_incident_causes(call: Call) -> Page[search.Cause]:
+    """Group open incidents by cause, the most frequent first"""
+    return whole(search.incident_causes())
+
+
+@routes.add("POST incidents/<str:id>/retry/", Capability.STEER)
+def retry_incident(call: Call, id: str) -> ProcessSnapshot:
+    """Retry the step that an incident holds up"""
+    call.engine.retry_incident(id, call.actor)
+    return reading.snapshot(call, call.engine.instance_of(id).id)
+
+
+@routes.add("GET intents/", Capability.VIEW, Capability.WORK)
+def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
+    """List intents
+
+    Those in the state `recorded` wait to be delivered.
+    """
+    rows = query.narrow(models.Intent.objects.all(), state=query.state)
+    return page(
+        call,
+        query,
+        rows,
+        lambda found: (IntentView.of(*r) for r in reading.with_attempts(found)),
+        OF_INSTANCES,
+    )
+
+
+@routes.add("POST intents/<str:id>/acknowledge/", Capability.WORK, Capability.STEER)
+def acknowledge(call: Call, id: str) -> IntentView:
+    """Say that an intent has been delivered"""
+    call.engine.acknowledge(id, call.actor)
+    return next(intent for intent in call.engine.instance_of(id).intents() if intent.id == id)

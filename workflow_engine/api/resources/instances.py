@@ -1,0 +1,220 @@
+"""Instances: creating, finding, the lifecycle and variables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from typing import Any
+from urllib.parse import quote
+
+from django.http import HttpRequest
+from pydantic import model_validator
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.documents import precise
+from workflow_engine.api.http.guarded import require
+from workflow_engine.api.http.inputs import Body, Name, Query, Reasoned, Values, Version
+from workflow_engine.api.http.pages import Page, Paged, page, whole
+from workflow_engine.api.http.routes import Call, Route, Routes
+from workflow_engine.api.resources import reading
+from workflow_engine.core import lifecycle
+from workflow_engine.core.variables import same
+from workflow_engine.errors import InstanceExists
+from workflow_engine.runtime import arguments, search
+from workflow_engine.runtime.activities import ActivityInstance
+from workflow_engine.runtime.views import ProcessSnapshot, SubscriptionView
+from workflow_engine.store import models
+
+routes = Routes("Instances")
+
+
+class NewInstance(Body):
+    definition: str
+    """A process's id. The instance gets its current version."""
+    id: Name = None
+    """Give one, and the request is safe to repeat."""
+    variables: Values = {}
+    start: bool = True
+
+
+class Filters(Paged):
+    state: str | None = None
+    """created, running, suspended, completed, terminated or failed; several with commas."""
+    definition: str | None = None
+    version: Version | None = None
+    node: str | None = None
+    """It has a token at this node."""
+    wait: str | None = None
+    """It has a token that waits for this, such as `person`, `worker` or `blocked`."""
+    attention: bool | None = None
+    """It has an incident or an unknown outcome."""
+    created_after: str | None = None
+    """A date, or a date and a time."""
+    created_before: str | None = None
+    id: str | None = None
+    """The beginning of its id."""
+    text: str | None = None
+    """The beginning of its id, or a variable's value."""
+    variable: str | None = None
+    """`name=value`, or a value."""
+    parent: str | None = None
+    """The id of the instance that called it."""
+    incident: str | None = None
+    """The key of an incident cause."""
+
+
+class Start(Reasoned):
+    variables: Values = {}
+
+
+class Exactness(Query):
+    exact: bool = False
+    """Tag what JSON has no type for, as in `{"$date": "2030-01-31"}`."""
+
+
+class VariableChanges(Reasoned):
+    """A body with neither `variables` nor `expected_versions` is taken as the variables themselves."""
+
+    variables: Values
+    expected_versions: dict[str, int] | None = None
+    """Refuse unless these are the versions now. 0 expects that the variable does not exist."""
+    scope: str | None = None
+    """An activity instance whose local variables are meant."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given if {"variables", "expected_versions"} & set(given) else {"variables": given}
+
+
+@dataclass
+class Variables:
+    variables: dict[str, Any]
+    versions: dict[str, int]
+
+
+@routes.add("GET instances/", Capability.VIEW)
+def list_instances(call: Call, query: Filters) -> Page[ProcessSnapshot]:
+    """Find instances, newest first"""
+    rows = search.instances(**query.model_dump(exclude=set(Paged.model_fields)))
+    return page(call, query, rows, partial(reading.snapshots, call), newest_first=True)
+
+
+@routes.add("POST instances/", Capability.START, statuses=(201, 200))
+def create_instance(call: Call, body: NewInstance) -> ProcessSnapshot:
+    """Start an instance
+
+    The same request again answers 200 with the instance that it made. The same `id` with another process or
+    other variables is 409.
+    """
+    instance_id, call.status = create_once(call, body)
+    call.headers["Location"] = f"{quote(call.request.path)}{quote(instance_id, safe='')}/"
+    return reading.snapshot(call, instance_id)
+
+
+def create_once(call: Call, wanted: NewInstance) -> tuple[str, int]:
+    """The instance's id, and the status to answer with."""
+    make = call.engine.start if wanted.start else call.engine.create
+    try:
+        return make(wanted.definition, wanted.id, wanted.variables, call.actor).id, 201
+    except InstanceExists as error:
+        if not _was_made_by(call, wanted, error.instance_id):
+            raise
+        return error.instance_id, 200
+
+
+def _was_made_by(call: Call, wanted: NewInstance, instance_id: str) -> bool:
+    [first] = call.engine.kernel.store.instances.history(instance_id, 0, 1)
+    created, *rest = first.events
+    initial = {data["name"]: data["value"] for *_, data in takewhile(lambda e: e[0] == "variable.set", rest)}
+    return created[3]["definition"] == wanted.definition and all(
+        name in initial and same(initial[name], value)
+        for name, value in arguments.variables(wanted.variables).items()
+    )
+
+
+@routes.add("GET instances/<path:id>/", Capability.VIEW)
+def get_instance(call: Call, id: str) -> ProcessSnapshot:
+    """Read an instance's snapshot"""
+    return reading.snapshot(call, id)
+
+
+def longer_id(
+    request: HttpRequest, route: Route, parameters: Mapping[str, Any]
+) -> tuple[Route, Mapping[str, Any]] | None:
+    """Django decodes %2F, so `instances/a/events/` can also mean the instance `a/events`."""
+    ending = route.template.removeprefix("instances/{id}/").rstrip("/")
+    if not route.template.startswith("instances/{id}/") or not ending:
+        return None
+    short, long = parameters["id"], f"{parameters['id']}/{ending}"
+    if not arguments.is_storable(long):
+        return None
+    known = set(models.Instance.objects.filter(id__in=[short, long]).values_list("id", flat=True))
+    if _as_sent(request).lower().endswith(f"%2f{ending}/") or known == {long}:
+        return next(found for found in routes if found.function is get_instance), {"id": long}
+    return None
+
+
+def _as_sent(request: HttpRequest) -> str:
+    if raw := getattr(request, "scope", {}).get("raw_path"):
+        return str(raw.decode("latin-1"))
+    return str(request.META.get("RAW_URI") or request.META.get("REQUEST_URI", "")).partition("?")[0]
+
+
+@routes.add("POST instances/<path:id>/start/", Capability.START)
+def start(call: Call, id: str, body: Start) -> ProcessSnapshot:
+    """Start an instance that was only created
+
+    On a suspended one it is `resume`, and needs the same role.
+    """
+    instance = call.engine.instance(id)
+    if instance.state is lifecycle.ProcessState.SUSPENDED:
+        require(call.user, Capability.STEER)
+    instance.start(body.variables, call.actor)
+    return reading.snapshot(call, id)
+
+
+def _add_transition(transition: lifecycle.Transition) -> None:
+    name = transition.operation
+    words = f"{name.capitalize()} an instance\n\nAllowed when it is {' or '.join(transition.sources)}."
+
+    @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
+    def operation(call: Call, id: str, body: Reasoned) -> ProcessSnapshot:
+        getattr(call.engine.instance(id), name)(body.reason, call.actor)
+        return reading.snapshot(call, id)
+
+
+for _transition in lifecycle.TRANSITIONS.values():
+    if _transition.operation != "start":
+        _add_transition(_transition)
+
+
+@routes.add("GET instances/<path:id>/variables/", Capability.VIEW)
+def get_variables(call: Call, id: str, query: Exactness) -> Variables:
+    """Read the variables with their versions"""
+    found = call.engine.instance(id).variables()
+    return Variables(
+        {name: each.exact if query.exact else precise(each.exact) for name, each in found.items()},
+        {name: each.version for name, each in found.items()},
+    )
+
+
+@routes.add("PATCH instances/<path:id>/variables/", Capability.STEER)
+def set_variables(call: Call, id: str, query: Exactness, body: VariableChanges) -> Variables:
+    """Set variables, all or none"""
+    call.engine.instance(id).set_variables(
+        body.variables, body.expected_versions, call.actor, scope=body.scope, reason=body.reason
+    )
+    return get_variables(call, id, query)
+
+
+@routes.add("GET instances/<path:id>/activities/", Capability.VIEW)
+def list_activities(call: Call, id: str) -> Page[ActivityInstance]:
+    """List its activity instances, ended ones too"""
+    return whole(call.engine.instance(id).activities())
+
+
+@routes.add("GET instances/<path:id>/subscriptions/", Capability.VIEW)
+def list_subscriptions(call: Call, id: str) -> Page[SubscriptionView]:
+    """List the messages, signals, timers and conditions that it waits for"""
+    return whole(call.engine.instance(id).subscriptions())

@@ -1,0 +1,172 @@
+"""Jobs, for workers in any language. A job's id is its attempt's."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.documents import precise_entries
+from workflow_engine.api.http.inputs import Body, Name, Span, Values
+from workflow_engine.api.http.polling import ask_again, long_polled
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.core.records import Outcome
+from workflow_engine.definition.model import Effect
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime import addresses, arguments, work
+from workflow_engine.runtime.calling import DEFAULT_LEASE
+from workflow_engine.runtime.dispatcher import BATCH
+from workflow_engine.runtime.handlers import Task
+from workflow_engine.runtime.views import AttemptView
+
+routes = Routes("Jobs")
+
+MAX_WAIT = timedelta(minutes=2)
+MAX_HANDLERS = 100
+
+Words = Annotated[str, BeforeValidator(lambda text: arguments.tidy(text) if isinstance(text, str) else text)]
+"""A report is not refused for what its message holds."""
+
+
+class Lease(Body):
+    lease: Span = DEFAULT_LEASE.total_seconds()
+    """Report or send a heartbeat within this time, or the worker counts as lost."""
+
+
+class Fetch(Lease):
+    handlers: Annotated[list[str], Field(min_length=1, max_length=MAX_HANDLERS)]
+    worker: str | None = None
+    """The name that attempts record. The default is the user's."""
+    limit: Annotated[int, Field(ge=1, le=BATCH)] = 1
+    wait: Span = 0
+    """How long to wait for a job if there is none, up to two minutes."""
+
+
+class Result(Body):
+    result: Any = None
+
+
+class Refusal(Body):
+    message: Words = ""
+    retry: bool = True
+    """False skips the task's retry policy."""
+
+
+class BusinessError(Body):
+    code: Name
+    message: Words = ""
+    variables: Values = {}
+
+
+class Fault(Body):
+    message: Words = ""
+    traceback: Words | None = None
+
+
+@dataclass
+class Job:
+    id: str
+    handler: str
+    inputs: dict[str, Any]
+    idempotency_key: str
+    """The same for every retry of this call. Pass it on to the system that you call."""
+    effect: Effect
+    attempt_id: str
+    instance_id: str
+    node_id: str
+    verified_attempt: AttemptView | None
+    """For a verifier: the attempt to look into."""
+
+
+@dataclass
+class Jobs:
+    results: list[Job]
+
+
+@dataclass
+class JobState:
+    id: str
+    outcome: Outcome
+
+
+@routes.add("POST jobs/fetch/", Capability.WORK, wrap=long_polled)
+def fetch_jobs(call: Call, body: Fetch) -> Jobs:
+    """Take jobs
+
+    Each is committed as started before you get it, so take only what you will begin at once.
+    """
+    if (wait := arguments.span(body.wait, "A wait")) > MAX_WAIT:
+        raise InvalidInput(f"A fetch waits at most {MAX_WAIT.seconds} seconds. Ask again after that.")
+    worker = body.worker or call.actor
+    found = call.engine.jobs.fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
+    if not found:
+        ask_again(call, wait.total_seconds(), frozenset(body.handlers))
+    return Jobs([_job(call, task) for task in found])
+
+
+def _job(call: Call, task: Task) -> Job:
+    known = vars(task) | {"id": task.attempt_id, "inputs": _inputs(call, task)}
+    return Job(**{name: known[name] for name in Job.__annotations__})
+
+
+def _inputs(call: Call, task: Task) -> dict[str, Any]:
+    """A Python handler gets a long decimal as a float. JSON has room for every digit."""
+    if not _has_float(task.inputs):
+        return task.inputs
+    return work.read(
+        call.engine.kernel,
+        task.instance_id,
+        lambda run: precise_entries(addresses.record(run, run.attempts, task.attempt_id, "attempt").inputs),
+    )
+
+
+def _has_float(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_has_float, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, float)
+
+
+def _state(call: Call, job_id: str) -> JobState:
+    return JobState(job_id, call.engine.instance_of(job_id).attempt(job_id).outcome)
+
+
+@routes.add("POST jobs/<str:id>/heartbeat/", Capability.WORK)
+def heartbeat(call: Call, id: str, body: Lease) -> JobState:
+    """Renew a job's lease
+
+    409 says that the lease has ended. If the call has an answer, report it all the same.
+    """
+    call.engine.jobs.heartbeat(id, body.lease)
+    return _state(call, id)
+
+
+@routes.add("POST jobs/<str:id>/complete/", Capability.WORK)
+def complete_job(call: Call, id: str, body: Result) -> JobState:
+    """Report a job's result"""
+    call.engine.jobs.complete(id, body.result)
+    return _state(call, id)
+
+
+@routes.add("POST jobs/<str:id>/refuse/", Capability.WORK)
+def refuse_job(call: Call, id: str, body: Refusal) -> JobState:
+    """Give your word that nothing happened"""
+    call.engine.jobs.refuse(id, body.message, retry=body.retry)
+    return _state(call, id)
+
+
+@routes.add("POST jobs/<str:id>/throw/", Capability.WORK)
+def throw_error(call: Call, id: str, body: BusinessError) -> JobState:
+    """Report a business error, for an error event to catch"""
+    call.engine.jobs.throw(id, body.code, body.message, body.variables)
+    return _state(call, id)
+
+
+@routes.add("POST jobs/<str:id>/error/", Capability.WORK)
+def report_error(call: Call, id: str, body: Fault) -> JobState:
+    """Report that something went wrong, and the effect may have happened
+
+    With the effect `once` the outcome is unknown, and the engine never runs the job again by itself.
+    """
+    call.engine.jobs.error(id, body.message, body.traceback)
+    return _state(call, id)

@@ -1,0 +1,99 @@
+"""Messages and signals."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.documents import precise
+from workflow_engine.api.http.inputs import Body, Name, Span, Values
+from workflow_engine.api.http.pages import Page, Paged, page
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.store import models
+from workflow_engine.store.base import MessageState
+
+routes = Routes("Messages")
+
+
+class NewSignal(Body):
+    name: str
+    variables: Values = {}
+
+
+class NewMessage(NewSignal):
+    key: Name = None
+    """What the subscription's key must be. By default that is the instance's id."""
+    ttl: Span = None
+    """How long it waits for a subscriber. The default is a day."""
+    id: Name = None
+    """Give one, and the request is safe to repeat."""
+
+
+class WhichMessages(Paged):
+    name: str | None = None
+    key: str | None = None
+    id: str | None = None
+    state: MessageState | None = None
+
+
+@dataclass
+class Receipt:
+    duplicate: bool
+    """A message with that `id` was sent before, and this one is dropped."""
+
+
+@dataclass
+class Broadcast:
+    reached: int
+    """The instances that it reaches or starts."""
+
+
+@dataclass
+class Message:
+    id: str | None
+    name: str
+    key: str | None
+    variables: dict[str, Any]
+    state: MessageState
+    created_at: datetime
+    expires_at: datetime
+    actor: str | None
+    sender: str | None
+    """The instance that threw it."""
+    receiver: str | None
+
+    @classmethod
+    def of(cls, row: models.Message) -> Self:
+        own = {"id": row.message_id, "variables": precise(json.loads(row.variables))}
+        return cls(**{name: getattr(row, name) for name in cls.__annotations__} | own)
+
+
+@routes.add("GET messages/", Capability.VIEW)
+def list_messages(call: Call, query: WhichMessages) -> Page[Message]:
+    """List messages and what became of them, newest first"""
+    wanted = {"name": query.name, "key": query.key, "message_id": query.id, "state": query.state}
+    rows = models.Message.objects.filter(**{name: value for name, value in wanted.items() if value})
+    return page(call, query, rows, lambda found: map(Message.of, found), newest_first=True)
+
+
+@routes.add("POST messages/", Capability.SEND, statuses=(201, 200))
+def send_message(call: Call, body: NewMessage) -> Receipt:
+    """Send a message
+
+    It is stored, and a worker delivers it as soon as an instance waits for it.
+    """
+    call.status = send_once(call, body)
+    return Receipt(duplicate=call.status == 200)
+
+
+def send_once(call: Call, message: NewMessage) -> int:
+    """The status to answer with."""
+    details = message.key, message.variables, message.ttl, message.id
+    return 201 if call.engine.send_message(message.name, *details, call.actor) else 200
+
+
+@routes.add("POST signals/", Capability.SEND, statuses=(201,))
+def send_signal(call: Call, body: NewSignal) -> Broadcast:
+    """Send a signal to every instance that waits for it now"""
+    return Broadcast(call.engine.send_signal(body.name, body.variables, call.actor))

@@ -1,0 +1,75 @@
+"""Rows as the runtime's views, with every digit, and in a number of queries that the rows do not change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet, prefetch_related_objects
+
+from workflow_engine.api.http.documents import precise, precise_entries
+from workflow_engine.api.http.pages import Paged
+from workflow_engine.api.http.routes import Call
+from workflow_engine.core import records, variables
+from workflow_engine.runtime import work
+from workflow_engine.runtime.views import Event, ProcessSnapshot
+from workflow_engine.store import models
+from workflow_engine.store.base import Transition
+
+Q = TypeVar("Q", bound=QuerySet[Any])
+
+
+class OfInstances(Paged):
+    instance: str | None = None
+    """An instance's id."""
+    definition: str | None = None
+    """A process's id."""
+    node: str | None = None
+
+    def narrow(self, rows: Q, **more: Any) -> Q:
+        """None does not filter."""
+        wanted = {
+            "instance__id": self.instance,
+            "instance__definition_id": self.definition,
+            "node_id": self.node,
+            **more,
+        }
+        given = {name: value for name, value in wanted.items() if value is not None}
+        return rows.select_related("instance").filter(**given)
+
+
+def snapshot(call: Call, instance_id: str) -> ProcessSnapshot:
+    return work.read(
+        call.engine.kernel,
+        instance_id,
+        lambda run: ProcessSnapshot.of(
+            run.instance, precise_entries(variables.visible(run, None)), run.graph
+        ),
+    )
+
+
+def snapshots(call: Call, rows: list[models.Instance]) -> list[ProcessSnapshot]:
+    prefetch_related_objects(rows, "variables")
+    return [
+        ProcessSnapshot.of(
+            record := row.record,
+            {variable.id: precise(variable.record.value) for variable in row.variables.all()},
+            call.engine.kernel.catalog.definition_of(record).graph,
+        )
+        for row in rows
+    ]
+
+
+def events(instance_id: str, transition: Transition, after: int = 0) -> list[Event]:
+    return list(Event.each_of(instance_id, transition._replace(events=precise(transition.events)), after))
+
+
+def attempt(row: models.Attempt) -> records.Attempt:
+    record = row.record
+    return replace(record, inputs=precise_entries(record.inputs), result=precise(record.result))
+
+
+def with_attempts(rows: Sequence[Any]) -> list[tuple[records.Instance, Any, records.Attempt]]:
+    """For tasks and intents, which share their key with the attempt that holds their inputs."""
+    serials, ids = {row.instance_id for row in rows}, {row.id for row in rows}
+    found = {row.pk: row for row in models.Attempt.objects.filter(instance__in=serials, id__in=ids)}
+    return [(row.instance.record, row.record, attempt(found[row.pk])) for row in rows if row.pk in found]

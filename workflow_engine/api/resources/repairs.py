@@ -1,0 +1,140 @@
+"""Timers, tokens, migration, and moving an instance between installations."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.inputs import Body, Query, Reasoned, Version
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.resources import reading
+from workflow_engine.runtime.migrating import MigrationPlan
+from workflow_engine.runtime.preview import Consequences
+from workflow_engine.runtime.views import ProcessSnapshot
+
+routes = Routes("Repairs")
+
+
+class WhichOperation(Query):
+    operation: str
+    """start, suspend, resume, complete, terminate or fail."""
+
+
+class AtTimer(Reasoned):
+    timer: str
+    """The id of a subscription, or of its node."""
+
+
+class TimerMove(AtTimer):
+    due: str
+    """A moment, or a duration from now."""
+
+
+class AtToken(Reasoned):
+    node: str
+    """The id of a node or of an activity instance."""
+
+
+class NewToken(Reasoned):
+    node: str
+    scope: str | None = None
+    """The subprocess's activity instance, where it has several."""
+
+
+class TokenMove(Reasoned):
+    source: str
+    target: str
+
+
+class Migration(Reasoned):
+    version: Version
+    mapping: dict[str, str | None] | None = None
+    """Corrections to the proposed mapping, from old node ids to new."""
+    dry_run: bool = False
+
+
+class TwoVersions(Query):
+    definition: str
+    source: Version
+    target: Version
+
+
+class Export(Body):
+    """What `export` answered."""
+
+    model_config = ConfigDict(extra="allow")
+    format: int
+
+
+@dataclass
+class Proposal:
+    mapping: dict[str, str | None]
+
+
+@routes.add("GET instances/<path:id>/preview/", Capability.VIEW)
+def preview(call: Call, id: str, query: WhichOperation) -> Consequences:
+    """See what a lifecycle operation would hit"""
+    return call.engine.instance(id).preview(query.operation)
+
+
+@routes.add("POST instances/<path:id>/fire-timer/", Capability.STEER)
+def fire_timer(call: Call, id: str, body: AtTimer) -> ProcessSnapshot:
+    """Fire a timer now"""
+    call.engine.instance(id).fire_timer(body.timer, body.reason, call.actor)
+    return reading.snapshot(call, id)
+
+
+@routes.add("POST instances/<path:id>/move-timer/", Capability.STEER)
+def move_timer(call: Call, id: str, body: TimerMove) -> ProcessSnapshot:
+    """Give a timer another time"""
+    call.engine.instance(id).move_timer(body.timer, body.due, body.reason, call.actor)
+    return reading.snapshot(call, id)
+
+
+@routes.add("POST instances/<path:id>/add-token/", Capability.STEER)
+def add_token(call: Call, id: str, body: NewToken) -> ProcessSnapshot:
+    """Put a token on a node"""
+    call.engine.instance(id).add_token(body.node, body.reason, call.actor, scope=body.scope)
+    return reading.snapshot(call, id)
+
+
+@routes.add("POST instances/<path:id>/move-token/", Capability.STEER)
+def move_token(call: Call, id: str, body: TokenMove) -> ProcessSnapshot:
+    """Move a token to another node"""
+    call.engine.instance(id).move_token(body.source, body.target, body.reason, call.actor)
+    return reading.snapshot(call, id)
+
+
+@routes.add("POST instances/<path:id>/cancel-token/", Capability.STEER)
+def cancel_token(call: Call, id: str, body: AtToken) -> ProcessSnapshot:
+    """Take a token away"""
+    call.engine.instance(id).cancel_token(body.node, body.reason, call.actor)
+    return reading.snapshot(call, id)
+
+
+@routes.add("GET mappings/", Capability.VIEW)
+def propose_mapping(call: Call, query: TwoVersions) -> Proposal:
+    """See which nodes of two versions a migration would pair"""
+    return Proposal(call.engine.propose_mapping(query.definition, query.source, query.target))
+
+
+@routes.add("POST instances/<path:id>/migrate/", Capability.STEER)
+def migrate(call: Call, id: str, body: Migration) -> MigrationPlan:
+    """Move an instance to another version of its process
+
+    A dry run lists the obstacles. Otherwise any obstacle is 409, and nothing changes.
+    """
+    return call.engine.instance(id).migrate(body.version, body.mapping, body.dry_run, body.reason, call.actor)
+
+
+@routes.add("GET instances/<path:id>/export/", Capability.VIEW)
+def export(call: Call, id: str) -> Annotated[dict[str, Any], Field(description="What `restore` takes.")]:
+    """Export an instance's whole state, with the instances that it has called"""
+    return call.engine.instance(id).export()
+
+
+@routes.add("POST restore/", Capability.ADMINISTER, statuses=(201,))
+def restore(call: Call, body: Export) -> ProcessSnapshot:
+    """Continue an exported instance here"""
+    return reading.snapshot(call, call.engine.restore(dict(body), call.actor).id)

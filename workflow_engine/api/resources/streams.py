@@ -1,0 +1,85 @@
+"""An instance's events and outputs, and all instances' events, to be read from where one left off."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.inputs import Query
+from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, link
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.resources import reading
+from workflow_engine.runtime.streams import transitions
+from workflow_engine.runtime.views import Event
+from workflow_engine.store.database import feed
+
+routes = Routes("Events")
+
+
+class Since(Query):
+    after: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    """An event's number."""
+    limit: Limit = MAX_LIMIT
+
+
+class SinceCursor(Query):
+    after: str = feed.START
+    """The `after` of an earlier answer, or `now`."""
+    limit: Limit = 100
+    """Of commands. Each has several events."""
+
+
+@dataclass
+class Outputs(Page[Any]):
+    after: int
+    """Send this next time, to get only what is new."""
+
+
+@dataclass
+class Feed(Page[Event]):
+    after: str
+    """Send this next time, to get only what is new."""
+
+
+def _read(call: Call, instance_id: str, query: Since, only: str | None) -> tuple[list[Event], str | None]:
+    history = transitions(call.engine.kernel, call.engine.instance(instance_id).id, query.after)
+    events = (
+        event
+        for transition in history
+        if only is None or any(raw[0] == only for raw in transition.events)
+        for event in reading.events(instance_id, transition, query.after)
+        if only in (None, event.type)
+    )
+    found = list(islice(events, query.limit + 1))
+    if len(found) <= query.limit:
+        return found, None
+    return found[:-1], link(call, "after", found[-2].number)
+
+
+@routes.add("GET instances/<path:id>/events/", Capability.VIEW)
+def list_events(call: Call, id: str, query: Since) -> Page[Event]:
+    """Read an instance's history"""
+    events, following = _read(call, id, query, None)
+    earlier = link(call, "after", max(query.after - query.limit, 0)) if query.after else None
+    return Page(following, earlier, events)
+
+
+@routes.add("GET instances/<path:id>/outputs/", Capability.VIEW)
+def list_outputs(call: Call, id: str, query: Since) -> Outputs:
+    """Read the values that its end events have produced"""
+    events, following = _read(call, id, query, "output.produced")
+    values = [event.data["value"] for event in events]
+    return Outputs(following, None, values, events[-1].number if events else query.after)
+
+
+@routes.add("GET events/", Capability.VIEW)
+def read_feed(call: Call, query: SinceCursor) -> Feed:
+    """Read the events of all instances
+
+    Each comes once, and an instance's come in order.
+    """
+    entries, cursor = feed.read(feed.head() if query.after == "now" else query.after, query.limit)
+    events = [event for entry in entries for event in reading.events(entry.instance_id, entry.transition)]
+    return Feed(link(call, "after", cursor) if len(entries) >= query.limit else None, None, events, cursor)

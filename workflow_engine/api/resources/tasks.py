@@ -1,0 +1,118 @@
+"""User tasks. `access.tasks` says who may see and do which."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q
+
+from workflow_engine.access import tasks
+from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.documents import precise
+from workflow_engine.api.http.inputs import Body, Values
+from workflow_engine.api.http.pages import OF_INSTANCES, Page, page
+from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.resources import reading
+from workflow_engine.feel.values import to_stored
+from workflow_engine.runtime.views import ProcessSnapshot, UserTaskView
+
+routes = Routes("Tasks")
+
+
+class WhichTasks(reading.OfInstances):
+    assignee: str | None = None
+    group: str | None = None
+    mine: bool = False
+    """Only those that are assigned or offered to you."""
+
+
+class Answers(Body):
+    variables: Values = {}
+
+
+class NodeAnswers(Answers):
+    node: str
+    """The id of a node, for its oldest open task, or of an activity instance."""
+
+
+class Assignment(Body):
+    assignee: str
+    """A user's name."""
+
+
+@dataclass
+class TaskWithForm(UserTaskView):
+    form: tuple[dict[str, Any], ...] = ()
+    """Its fields as the definition has them, each with the value that it starts with as `default`."""
+
+
+@dataclass
+class CompletedTask:
+    id: str
+    instance_id: str
+
+
+@routes.add("GET tasks/", Capability.VIEW, Capability.DO_TASKS)
+def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
+    """List open tasks
+
+    Someone who only does tasks sees only theirs.
+    """
+    theirs = tasks.assigned_to(call.user) | tasks.offered_to(call.user) if query.mine else Q()
+    rows = query.narrow(
+        tasks.visible(call.user).filter(theirs),
+        assignee=query.assignee,
+        group_names__icontains=query.group and f"\n{query.group}\n",
+    )
+    return page(
+        call,
+        query,
+        rows,
+        lambda found: (UserTaskView.of(*r) for r in reading.with_attempts(found)),
+        OF_INSTANCES,
+    )
+
+
+@routes.add("GET tasks/<str:id>/", Capability.VIEW, Capability.DO_TASKS)
+def get_task(call: Call, id: str) -> TaskWithForm:
+    """Read a task with its form"""
+    task = tasks.get(call.user, id)
+    form = tuple(precise(to_stored(field.model_dump())) for field in call.engine.task_form(id))
+    return TaskWithForm(**vars(task), form=form)
+
+
+@routes.add("POST tasks/<str:id>/claim/", Capability.DO_TASKS)
+def claim_task(call: Call, id: str) -> UserTaskView:
+    """Take a task, unless someone else has it"""
+    tasks.claim(call.user, id)
+    return call.engine.task(id)
+
+
+@routes.add("POST tasks/<str:id>/release/", Capability.DO_TASKS)
+def release_task(call: Call, id: str) -> UserTaskView:
+    """Give a task back to its groups"""
+    tasks.release(call.user, id)
+    return call.engine.task(id)
+
+
+@routes.add("POST tasks/<str:id>/assign/", Capability.DO_TASKS)
+def assign_task(call: Call, id: str, body: Assignment) -> UserTaskView:
+    """Give a task to someone"""
+    tasks.reassign(call.user, id, body.assignee)
+    return call.engine.task(id)
+
+
+@routes.add("POST tasks/<str:id>/complete/", Capability.DO_TASKS)
+def complete_task(call: Call, id: str, body: Answers) -> CompletedTask:
+    """Complete a task
+
+    The variables must fit its form. Of two who complete one task, the second is refused.
+    """
+    tasks.complete(call.user, id, body.variables)
+    return CompletedTask(id, call.engine.instance_of(id).id)
+
+
+@routes.add("POST instances/<path:id>/complete-task/", Capability.STEER)
+def complete_task_at(call: Call, id: str, body: NodeAnswers) -> ProcessSnapshot:
+    """Complete the user or receive task that waits at a node"""
+    call.engine.instance(id).complete_task(body.node, body.variables, call.actor)
+    return reading.snapshot(call, id)

@@ -1,0 +1,50 @@
+"""The API's description, its docs page, and the answer for paths that are no route."""
+
+from functools import cache
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required, login_required
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import render
+from django.urls import Resolver404, resolve
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework.request import Request
+
+from workflow_engine.api.http import openapi
+from workflow_engine.api.http.guarded import GuardedView
+from workflow_engine.api.http.problems import problem
+from workflow_engine.api.resources import ROUTES
+
+
+@cache
+def _document() -> dict[str, Any]:
+    return openapi.document(ROUTES)
+
+
+class Schema(GuardedView):
+    def get(self, request: Request) -> HttpResponse:
+        base = request.build_absolute_uri(request.path).removesuffix("/schema/")
+        return JsonResponse({**_document(), "servers": [{"url": base}]})
+
+
+@login_required
+def docs(request: HttpRequest) -> HttpResponse:
+    return render(request, "interlock/api/docs.html")
+
+
+@login_not_required
+@csrf_exempt
+def nowhere(request: HttpRequest) -> HttpResponseBase:
+    if not request.path_info.endswith("/") and _is_route(f"{request.path_info}/"):
+        # Unlike Django's own redirect, 308 keeps the method and the body.
+        return HttpResponse(status=308, headers={"Location": request.get_full_path(force_append_slash=True)})
+    return problem(
+        404, "not_found", "There is no such route. The API's docs/ and schema/ list them."
+    ).response()
+
+
+def _is_route(path: str) -> bool:
+    try:
+        return resolve(path).func is not nowhere
+    except Resolver404:
+        return False

@@ -101,7 +101,10 @@ def enter(run: Run, token: Activity) -> None:
 def activate(run: Run, activity: Activity) -> None:
     if activity.role is PLAIN or activity.role is BODY:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
-    incidents.perform(run, begin, activity)
+    if activity.armed and run.variables_changed:
+        run.next(begin, activity)  # a boundary condition that holds already is heard before any work is done
+    else:
+        incidents.perform(run, begin, activity)
 
 
 @step
@@ -139,8 +142,13 @@ def finish(
         element_of(run, run.parent(activity)).collect(run, activity, outputs or {}, result)
     if outputs:
         data["outputs"] = outputs
-        # An iteration's own locals hold what `collect` reads, so its results may land there.
-        variables.write(run, activity if role is ITERATION else run.parent(activity), outputs, by=activity)
+        if role is ITERATION and node.nodes:
+            _write_from_iteration(run, activity, outputs)
+        else:
+            # An iteration's own locals hold what `collect` reads, so its results may land there.
+            variables.write(
+                run, activity if role is ITERATION else run.parent(activity), outputs, by=activity
+            )
     if node.output is not None:
         run.emit("output.produced", activity, value=output)
     if role is not PLAIN:
@@ -150,6 +158,16 @@ def finish(
     run.events.append(("activity.completed", activity.node_id, activity.id, data))
     if activity.compensable or node.compensated_by or node.nodes:
         compensation_log.note_completion(run, activity)
+
+
+def _write_from_iteration(run: Run, iteration: Activity, outputs: Mapping[str, Any]) -> None:
+    """A repeated subprocess's outputs skip its own locals, but for the item and what `collect` names."""
+    node = run.node(iteration)
+    own = {*(node.inputs or ()), *(variable.name for variable in node.variables)}
+    if node.for_each:
+        own -= {node.for_each.as_ or "item", (node.for_each.collect or "").strip()}
+    for name, value in outputs.items():
+        variables.write(run, run.parent(iteration) if name in own else iteration, {name: value}, by=iteration)
 
 
 def _stop_waiting(run: Run, activity: Activity) -> None:

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from workflow_engine.core.records import Role
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import Kind
 from workflow_engine.runtime.views import View, activity_id, plain_entries
@@ -72,9 +73,12 @@ def activities_of(run: Run, history: Iterable[Transition]) -> list[ActivityInsta
             elif kind in ("activity.completed", "activity.cancelled"):
                 activity.state, activity.ended_at = ActivityState(kind.partition(".")[2]), transition.at
                 activity.outputs = plain_entries(data.get("outputs"))
-            elif kind in ("activity.compensating", "activity.compensated"):
-                activity.state = ActivityState(kind.partition(".")[2])
+            elif kind == "activity.compensated":
+                activity.state = ActivityState.COMPENSATED
     for token in run.activities.all():
+        # Read from the tokens, because a compensation can be cancelled before it is through.
+        if token.role is Role.UNDO and (undone := found.get(run.compensations[token.subject].activity)):
+            undone.state = ActivityState.COMPENSATING
         if token.id in found:  # a migration may have renamed its node
             found[token.id].id, found[token.id].node_id = f"{token.node_id}@{token.id}", token.node_id
             found[token.id].kind = run.node(token).kind

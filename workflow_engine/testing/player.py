@@ -5,6 +5,7 @@ from datetime import datetime
 from os import PathLike
 from typing import Any
 
+from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import read_file
@@ -115,7 +116,10 @@ class Player:
         return due if due and due - self.clock.now < _LEASE / 2 else None
 
     def trace(self) -> str:
-        return trace(self.instances())
+        waiting = ", ".join(dict.fromkeys(call.node_id for call in self.calls()))
+        return trace(self.instances()) + (
+            f"\ncalls that wait for an answer or a mock: {waiting}" * bool(waiting)
+        )
 
     def expect(self, **expected: Any) -> None:
         __tracebackhide__ = True  # pytest then points at the test's own line
@@ -133,13 +137,16 @@ class Player:
         if id or not self._id:
             self.create(variables, id)
             variables = None
-        self._do(self.instance.start, variables)
+        resumes = self.instance.state is ProcessState.SUSPENDED
+        self.instance.start(variables)
+        self._rest(timers=resumes)
 
     def suspend(self, reason: str | None = None) -> None:
         self._do(self.instance.suspend, reason)
 
     def resume(self, reason: str | None = None) -> None:
-        self._do(self.instance.resume, reason)
+        self.instance.resume(reason)
+        self._rest(timers=True)
 
     def terminate(self, reason: str | None = None) -> None:
         self._do(self.instance.terminate, reason)
@@ -174,7 +181,7 @@ class Player:
         self._do(self.engine.send_signal, name, variables)
 
     def advance(self, duration: Span) -> None:
-        """Timers fire in this step only, each at its own moment."""
+        """Timers fire here, each at its own moment. No other step fires any, but for overdue ones on resume."""
         end = self.clock.now + arguments.span(duration, "A step of the clock")
         for _ in range(MAX_STOPS):
             self._rest(timers=True)
@@ -200,7 +207,9 @@ class Player:
 
     def mock(self, element: str, answers: Answer | list[Answer] | tuple[Answer, ...]) -> None:
         """Answer the calls of an element or a handler from now on, in order. The last answer repeats."""
-        self.survey.known(element, (node.handler for node in self.survey.nodes() if node.handler))
+        names = {name for node in self.survey.nodes() if node.handler for name in (node.id, node.handler)}
+        if self.survey.known(element, names) not in names:
+            raise NotFound(f"'{element}' has no handler to mock. A user task takes a 'complete' step.")
         listed = answers if isinstance(answers, list | tuple) else [answers]
         checked = [a if callable(a) else steps.from_data(a, Grammar.fate, "An answer") for a in listed]
         self._mocks.put(element, checked)

@@ -59,8 +59,9 @@ class Survey:
         found = self._gather(
             lambda run: (
                 (attempt.started_at, Task.of(run, attempt))
-                for attempt in run.attempts.find("reported", False)
-                if attempt.worker and given_up == (attempt.lease is None or attempt.ended_at is not None)
+                for attempt in run.attempts.all()
+                if attempt.worker and not attempt.reported
+                if given_up == (attempt.lease is None or attempt.ended_at is not None)
             )
         )
         return [task for _, task in sorted(found, key=lambda row: row[0])]

@@ -37,9 +37,13 @@ def _lines(events: Iterable[Event]) -> Iterator[str]:
         began = began or at
         if at != began:
             yield f"after {_span(at - began)}"
-        shown = (e for e in group if e.type not in _QUIET and e.data.get("role") != "body")
+        shown = (e for e in group if _is_shown(e))
         for passing, run in groupby(shown, lambda event: event.type == "activity.completed"):
             yield from (_completions if passing else _others)(run)
+
+
+def _is_shown(event: Event) -> bool:
+    return (event.type not in _QUIET or "late" in event.data) and event.data.get("role") != "body"
 
 
 def _completions(events: Iterable[Event]) -> Iterator[str]:

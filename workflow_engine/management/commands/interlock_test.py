@@ -25,8 +25,9 @@ class Command(InterlockCommand):
 
     def handle(self, *, paths: list[str], **options: Any) -> None:
         totals: Counter[bool] = Counter()
-        # In a Django project all handlers are loaded anyway. A test calls them only when it is told to.
-        live = set(registry) if options["handlers"] else set()
+        # In a Django project all handlers are loaded anyway. A test calls them only when it is told to,
+        # and never the built-in ones, which reach the outside world.
+        live = {name for name in registry if options["handlers"] and not name.startswith("interlock.")}
         for path in map(Path, paths):
             for title, failure in _results(path, live):
                 totals[failure is None] += 1

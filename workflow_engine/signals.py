@@ -4,6 +4,7 @@ The sender is `WorkflowEngine`. A receiver that raises is logged and harms nothi
 commit loses the signal, so what must happen belongs in a handler or an intent.
 """
 
+import logging
 from typing import Any
 
 from django.apps import apps
@@ -35,7 +36,16 @@ __all__ = [
 ]
 
 
-class _EventSignal(Signal):
+logger = logging.getLogger("interlock.signals")
+
+
+class _Signal(Signal):
+    def _log_robust_failure(self, receiver: object, error: BaseException) -> None:
+        # Django's own raises for a receiver without a name, such as a partial.
+        logger.error("The receiver %r has failed", receiver, exc_info=error)
+
+
+class _EventSignal(_Signal):
     """The engine is observed only while one of these has a receiver."""
 
     def connect(self, *args: Any, **kwargs: Any) -> None:
@@ -63,7 +73,7 @@ intent_recorded = _EventSignal()
 incident_opened = _EventSignal()
 outcome_unknown = _EventSignal()
 
-attention_needed = Signal()
+attention_needed = _Signal()
 """Sent by a worker, with an `alert` that sums up what has entered the attention queue."""
 
 _OF_INSTANCE = {

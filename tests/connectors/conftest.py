@@ -1,9 +1,12 @@
 import json
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
-from tests.connectors.servers import WebServer
+from tests.connectors.servers import MailServer, WebServer
 from workflow_engine.runtime.handlers import registry
 
 
@@ -55,3 +58,39 @@ def call(memory):
 
 def last(instance):
     return instance.stages()["call"].attempts[-1]
+
+
+@pytest.fixture
+def smtp(settings):
+    server = MailServer()
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+    settings.INTERLOCK_EMAIL_FROM = "Flows <flows@shop.invalid>"
+    yield server
+    server.close()
+
+
+@pytest.fixture(autouse=True)
+def _no_name_lookups(monkeypatch):
+    """Django asks the resolver for this machine's name, to greet a mail server with."""
+    monkeypatch.setattr("django.core.mail.utils.DNS_NAME._fqdn", "localhost", raising=False)
+
+
+def mailing(world):
+    world.handlers.update({name: registry[name] for name in ("interlock.email", "interlock.acknowledge")})
+    return world
+
+
+def at_once(*functions):
+    """Each on a thread and a database connection of its own."""
+    barrier = threading.Barrier(len(functions))
+
+    def run(function):
+        barrier.wait()
+        try:
+            return function()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(functions)) as pool:
+        return list(pool.map(run, functions))

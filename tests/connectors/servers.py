@@ -4,7 +4,9 @@ import json
 import socket
 import threading
 from dataclasses import dataclass
+from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 
 @dataclass
@@ -62,6 +64,47 @@ class WebServer(ThreadingHTTPServer):
 
     def handle_error(self, request, address):
         pass  # A client that has had enough closes its connection.
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
+class _Conversation(StreamRequestHandler):
+    def handle(self):
+        recipients = []
+        if not self.say("greeting", "220 ready"):
+            return
+        for line in self.rfile:
+            verb = line[:4].decode().upper()
+            if verb == "RCPT":
+                recipients.append(line.decode().partition(":")[2].strip("<>\r\n"))
+            if verb == "DATA":
+                self.say(verb, "354 go on")
+                data = b"".join(line.removeprefix(b".") for line in iter(self.rfile.readline, b".\r\n"))
+                if not str(self.server.replies.get("message")).startswith(("4", "5")):
+                    self.server.accepted.append((recipients, message_from_bytes(data, policy=policy.default)))
+                verb = "message"
+            if not self.say(verb, "221 bye" if verb == "QUIT" else "250 fine"):
+                return
+
+    def say(self, moment, usual):
+        self.server.before.get(moment, bool)()
+        if text := self.server.replies.get(moment, usual):
+            self.wfile.write(f"{text}\r\n".encode())
+        return text
+
+
+class MailServer(ThreadingTCPServer):
+    """Both maps are by verb, `greeting` or `message`. The reply None hangs up."""
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Conversation)
+        self.accepted, self.replies, self.before = [], {}, {}
+        self.port = self.server_address[1]
+        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
 
     def close(self):
         self.shutdown()

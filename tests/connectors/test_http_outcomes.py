@@ -202,7 +202,7 @@ def test_a_redirect_cannot_leave_the_list(call, web, start_server, status, outco
     web.answers(reply(status, Location=other.url))
     attempt = last(call({"url": web.url, "method": "POST"}))
     assert (attempt.outcome, other.requests) == (outcome, [])
-    assert f"{other.url} is not an allowed host" in attempt.error
+    assert f"Calls to {other.url} are not allowed" in attempt.error
 
 
 def test_redirects_end(call, web):

@@ -107,7 +107,7 @@ def test_no_host_is_allowed_by_default(call, start_server):
     server = start_server()
     attempt = last(call({"url": server.url, "method": "POST"}))
     assert (attempt.outcome, server.requests) == ("failed", [])
-    assert f"{server.url} is not an allowed host" in attempt.error
+    assert f"Calls to {server.url} are not allowed" in attempt.error
 
 
 def test_a_computed_url_is_held_to_the_list(call, web, start_server):

@@ -23,7 +23,7 @@ LOCAL = "-"
 """In place of a queue: the worker calls the handler itself."""
 WINDOW = 100
 """Unclaimed jobs of one queue that have a message. A backlog waits in the table, not in the broker."""
-POLL = 0.05
+POLL, IDLE_POLL = 0.05, 0.25
 MAX_PAUSE = 2.0
 MAX_PATIENCE = 16
 """The wait before a message is sent again doubles up to this many times the first."""
@@ -62,7 +62,7 @@ class Relay:
         while not stop.wait(pause):
             try:
                 self.send_due(find_app(options.option(APP)))
-                pause = POLL
+                pause = POLL if self._sent else min(pause * 1.2, IDLE_POLL)
             except Exception as error:
                 pause = min(pause * 4, MAX_PAUSE)
                 logger.warning("Jobs cannot be sent to Celery, trying again in %.1f s: %s", pause, error)

@@ -33,6 +33,10 @@ for _part in ("connection", "http11", "proxy", "socks"):
     logging.getLogger(f"httpcore.{_part}").addFilter(lambda record: not _exchanging.get())
 
 
+def time_limit() -> float:
+    return options.duration(TIME_OPTION, "60s").total_seconds()
+
+
 class Exchange:
     def __init__(self, task: Task) -> None:
         self._task = task
@@ -59,7 +63,7 @@ class Exchange:
         codes, limit = request.error_codes(self._task.inputs.get("errors")), response.size_limit()
         data = b""
         try:
-            async with asyncio.timeout(options.duration(TIME_OPTION, "60s").total_seconds()):
+            async with asyncio.timeout(time_limit()):
                 for _ in range(MAX_REDIRECTS + 1):
                     async with _transport(outgoing.url) as transport:
                         answer = await self._send(transport, outgoing)

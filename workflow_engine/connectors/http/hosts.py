@@ -1,6 +1,8 @@
 """Lists of hosts: those that may be called, and those that may see a secret."""
 
 import re
+from contextlib import suppress
+from typing import NamedTuple
 
 import httpx
 
@@ -17,29 +19,41 @@ def origin(url: httpx.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 
+class Entry(NamedTuple):
+    url: httpx.URL
+    below: bool
+    """It stands for the names under its host, and not for the host itself."""
+
+    def matches(self, url: httpx.URL) -> bool:
+        if (url.scheme, url.port) != (self.url.scheme, self.url.port):
+            return False
+        host = self.url.raw_host
+        return url.raw_host.endswith(b"." + host) if self.below else url.raw_host == host
+
+
+def entries(option: str) -> list[Entry]:
+    return [entry for text in options.items(option) for entry in _read(text, option)]
+
+
 def is_listed(url: httpx.URL, option: str) -> bool:
-    return any(_matches(url, entry, option) for entry in options.items(option))
+    return any(entry.matches(url) for entry in entries(option))
 
 
 def require_allowed(url: httpx.URL) -> None:
     if not is_listed(url, ALLOWED):
-        raise InvalidInput(f"{origin(url)} is not an allowed host. An administrator can add it to {ALLOWED}.")
-
-
-def _matches(url: httpx.URL, entry: str, option: str) -> bool:
-    try:
-        if not (parts := _ENTRY.fullmatch(entry)):
-            raise httpx.InvalidURL(entry)
-        # Unencrypted calls must be asked for, except those that never leave the machine.
-        usual = f"{url.scheme}://" if url.host in _LOOPBACK else "https://"
-        listed = httpx.URL((parts["scheme"] or usual).lower() + parts["place"])
-    except (httpx.InvalidURL, UnicodeError):
         raise InvalidInput(
-            f"{option} has the entry '{entry}'. Write it like api.example.com, *.example.com or "
-            "http://erp.internal:8080, without a path."
-        ) from None
-    if (url.scheme, url.port) != (listed.scheme, listed.port):
-        return False
-    return (
-        url.raw_host.endswith(b"." + listed.raw_host) if parts["below"] else url.raw_host == listed.raw_host
+            f"Calls to {origin(url)} are not allowed. An administrator can add it to {ALLOWED}."
+        )
+
+
+def _read(text: str, option: str) -> list[Entry]:
+    with suppress(httpx.InvalidURL, UnicodeError):
+        if parts := _ENTRY.fullmatch(text):
+            # Unencrypted calls must be asked for, except those that never leave the machine.
+            is_local = httpx.URL(f"https://{parts['place']}").host in _LOOPBACK
+            schemes = [parts["scheme"].lower()] if parts["scheme"] else ["https://", *["http://"] * is_local]
+            return [Entry(httpx.URL(scheme + parts["place"]), bool(parts["below"])) for scheme in schemes]
+    raise InvalidInput(
+        f"{option} has the entry '{text}'. Write it like api.example.com, *.example.com or "
+        "http://erp.internal:8080, without a path."
     )

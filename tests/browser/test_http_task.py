@@ -1,0 +1,73 @@
+"""An analyst sets up a call to another system, and a worker makes it."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.connectors.conftest import http_process
+from tests.connectors.servers import WebServer, reply
+from tests.connectors.test_http_checks import EVERYTHING
+from tests.designer.analyst import Analyst
+from tests.support.server import wait_until
+
+
+@pytest.fixture
+def shop():
+    server = WebServer()
+    yield server
+    server.close()
+
+
+def test_from_the_panel_to_the_other_system_and_back(site, shop, open_page):
+    site.environment |= {
+        "INTERLOCK_HTTP_HOSTS": shop.url,
+        "INTERLOCK_HTTP_SECRET_SHOP": "open-sesame",
+        "INTERLOCK_HTTP_SECRET_SHOP_HOSTS": shop.url,
+    }
+    analyst = Analyst(open_page(site.serve(), "analyst", reduced_motion="reduce")).create("Charging")
+    analyst.add("Variables", "variable", {"Name": "order"})
+    analyst.select("start")
+    analyst.append("Service task", "Charge")
+    analyst.panel.get_by_role("button", name="interlock.http").click()
+    analyst.fill({"Method": "POST", "URL": "https://shop.invalid/orders/{order}"})
+    expect(analyst.panel.get_by_label("Effect")).to_contain_text("Must not be repeated (default)")
+    expect(analyst.problems).to_contain_text("https://shop.invalid are not allowed")
+    analyst.fill({"URL": shop.url + "/orders/{order}"})
+    analyst.add("Query", "parameter", {"Name": "page.size", "Value": "1 + 1"})
+    analyst.add("Headers", "header", {"Name": "Authorization", "Value": "Bearer {secret:SHOP}"})
+    analyst.fill({"Body": "JSON, field by field"}, analyst.section("Request body"))
+    analyst.add("Request body", "field", {"Name": "order", "Value": "order"})
+    analyst.add("Error responses", "status", {"Status": "404", "Error code": "missing"})
+    analyst.add("Error responses", "status", {"Status": "402", "Error code": "declined"})
+    analyst.add("Outputs", "output", {"Name": "receipt", "Value": "result.response.body.id"})
+    analyst.append("End event", "Charged")
+    assert analyst.definition().graph.nodes["charge"].inputs["errors"] == {
+        "404": "missing",
+        "402": "declined",
+    }
+    analyst.publish()
+
+    shop.answers(reply(201, {"id": "r-1"}))
+    api = site.api()
+    body = {"definition": "charging", "id": "c", "start": True, "variables": {"order": "7/8"}}
+    api.post("instances/", json=body).raise_for_status()
+    wait_until(lambda: api.get("instances/c/").json()["variables"].get("receipt") == "r-1")
+    [sent] = shop.requests
+    assert (sent.method, sent.target) == ("POST", "/orders/7%2F8?page.size=2")
+    assert (sent.headers["Authorization"], json.loads(sent.body)) == ("Bearer open-sesame", {"order": "7/8"})
+
+    # What was written as YAML shows in the panel, and an edit leaves the rest as it was.
+    written = EVERYTHING | {"errors": {"4xx": "other", "404": "missing"}}
+    analyst.upload("calling.yaml", http_process(written)).select("call")
+    headers = analyst.section("Headers")
+    expect(headers.get_by_label("Value")).to_have_text("Bearer {secret:SHOP}")
+    analyst.add("Request body", "field", {"Name": "more", "Value": "true"})
+    analyst.fill({"Error code": "gone"}, analyst.section("Error responses"))
+    headers.locator(".row-card").hover()
+    analyst.click("Remove this header")
+    expect(headers.locator(".row-card")).to_have_count(0)
+    analyst.press("Control+z")
+    expect(headers.get_by_label("Name")).to_have_value("Authorization")
+    edits = {"body": written["body"] | {"more": "=true"}, "errors": {"404": "gone", "4xx": "other"}}
+    assert analyst.definition().graph.nodes["call"].inputs == written | edits

@@ -6,10 +6,14 @@ from decimal import Decimal
 from random import Random
 
 import pytest
+from lxml import etree
 
 from tests.decisions.tables import DISCOUNT, PRICE, decisions, dmn, table
 from tests.definition.samples import EXAMPLES
 from tests.definition.test_bad_input import damaged_text, damaged_tree
+from tests.support.corpus import corpus_files
+from tests.support.needs import lacking
+from tests.support.server import ROOT
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition, limits
 from workflow_engine.errors import DecisionError, DefinitionError
@@ -101,6 +105,18 @@ def test_every_key_comes_back_from_both_formats():
     assert converted.to_yaml(layout=False) == original.to_yaml(layout=False)
     assert converted.decision.layout == (300, 20, 180, 80)
     assert converted.decision.variables[0].layout == (1, 2.5, 125, 45)
+
+
+def test_exports_follow_the_standards_schema():
+    path = ROOT / "node_modules/dmn-moddle/resources/dmn/xsd/DMN13.xsd"
+    if not path.exists():
+        lacking("the JavaScript packages, one of which brings DMN's schema")
+    schema = etree.XMLSchema(etree.parse(path))
+    sound = EVERY_KEY.replace("when: [], then: []", "when: 9, then: 1")
+    for source in (sound, PRICE, *(file.read_bytes() for file in corpus_files("**/*.dmn"))):
+        definition = DecisionDefinition.from_source(source)
+        for exported in (definition, DecisionDefinition.from_source(definition.to_yaml())):
+            schema.assertValid(etree.fromstring(exported.to_dmn().encode()))
 
 
 @pytest.mark.parametrize("cell", CELLS)

@@ -37,7 +37,7 @@ def model(nodes, edges="", top=""):
             "f",
         ),
         ("", "{id: f, source: s, target: t, condition: a == 1}", "expression", "f"),
-        ("n, kind: task, handler: h", "", "bad_value", "n"),
+        ("n, kind: task, handler: h", "", "misplaced_key", "n"),
         ("n, kind: task, timer: 5m", "", "misplaced_key", "n"),
         ("n, kind: task, inputs: {a: [{b: =1 +}]}", "", "expression", "n"),
         ("n, kind: service_task", "", "missing_key", "n"),

@@ -1,4 +1,5 @@
-import { download, yaml } from "../editor/export.js";
+import { yaml } from "../editor/export.js";
+import { ExportMenu } from "../editor/export-menu.jsx";
 import { Title } from "../editor/title.jsx";
 import { Button, Icon } from "../widgets.jsx";
 
@@ -44,18 +45,7 @@ export function Toolbar({ editor }) {
               onClick={() => editor.step(direction)}
             />
           ))}
-        <details class="menu">
-          <summary class="button button-quiet">
-            <Icon name="download" /> Export
-          </summary>
-          <div class="menu-items">
-            {FORMATS.map((format) => (
-              <button key={format.suffix} type="button" onClick={() => download(editor, format)}>
-                {format.label} <span class="faint small push">{format.hint}</span>
-              </button>
-            ))}
-          </div>
-        </details>
+        <ExportMenu editor={editor} formats={FORMATS} />
         {canEdit && (
           <Button kind="primary" icon="rocket" onClick={() => editor.update({ dialog: "publish" })}>
             Publish

@@ -1,52 +1,36 @@
 """Who did what, when and why: acts on instances from their history, and all others from the audit table."""
 
 import heapq
-from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
 
 from monitor.fleet.paging import SIZE, one_of, whole_number, words
+from monitor.instances.sentences import sentence
 from monitor.live import region
 from monitor.templatetags.figures import counted
 from monitor.templatetags.monitor import changed, instance_url
+from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.expressions import describe
-from workflow_engine.core.run import RawEvent
-from workflow_engine.feel.values import to_plain
+from workflow_engine.definition.graph import Graph
+from workflow_engine.runtime.views import Event
 from workflow_engine.store.models import AuditEntry, History
 
 SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine"}
 
 _EDITS = ("variables.edited", "variable.set")
 _ENDINGS = ("instance.completed", "instance.terminated", "instance.failed")
+_ANSWERS = ("attempt.succeeded", "attempt.failed")
 _PROGRESS = ("activity.completed", "incident.opened", "token.cancelled")
-_ON_INSTANCES = {
-    "instance.started": "Started",
-    "instance.suspended": "Suspended",
-    "instance.resumed": "Resumed",
-    "instance.completed": "Completed",
-    "instance.terminated": "Terminated",
-    "instance.failed": "Failed",
-    "instance.migrated": "Migrated from version {before} to {after}",
-    "attempt.settled": "Settled {node} as {outcome}",
-    "attempt.revoked": "Revoked the result of {node}",
-    "attempt.succeeded": "Completed {node}",
-    "attempt.failed": "Completed {node}, with a result that was not accepted",
-    "stage.retried": "Retried {node}",
-    "stage.rerun": "Ran {node} again",
-    "stage.waived": "Waived {node}",
-    "intent.acknowledged": "Acknowledged the intent of {node}",
-    "token.added": "Added a token at {node}",
-    "token.moved": "Moved a token from {before} to {after}",
-    "token.cancelled": "Cancelled the token at {node}",
-    "timer.moved": "Moved the timer of {node} from {before} to {after}",
+_COMMANDS = {
+    *("instance.started", "instance.suspended", "instance.resumed", "instance.migrated", *_ENDINGS),
+    *("attempt.settled", "attempt.revoked", *_ANSWERS, "stage.retried", "stage.rerun", "stage.waived"),
+    *("intent.acknowledged", "token.added", "token.moved", "token.cancelled", "timer.moved", "timer.fired"),
 }
 _ON_THE_ENGINE = {
     "publish": "Published version {version}",
@@ -85,7 +69,7 @@ def page(request: HttpRequest) -> HttpResponse:
 def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     """Each source is paged by an id of its own, which the query holds under the source's name."""
     scope = one_of(query, "scope", SCOPES)
-    history = History.objects.filter(actor__isnull=False).annotate(owner=F("instance__id"))
+    history = History.objects.filter(actor__isnull=False).select_related("instance")
     sources: dict[str, tuple[Any, Any]] = {
         "instances": (history, _on_instance),
         "engine": (AuditEntry.objects.all(), _on_engine),
@@ -109,41 +93,48 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     }
 
 
-def _on_instance(row: Any) -> Line:
-    events = row.transition.events
+def _on_instance(row: History) -> Line:
+    owner = row.instance.id
+    graph = WorkflowEngine.durable().kernel.catalog.definition_of(row.instance.record).graph
+    events = list(Event.each_of(owner, row.transition))
     asked = _asked_for(events)
-    reason = asked[3].get("reason") or asked[3].get("note") or ""
-    deed = _deed(asked, events)
-    return Line("instances", row.pk, row.at, row.actor, deed, row.owner, instance_url(row.owner), reason)
+    reason = asked.data.get("reason") or asked.data.get("note") or ""
+    return Line(
+        "instances",
+        row.pk,
+        row.at,
+        row.actor,
+        _deed(asked, events, graph),
+        owner,
+        instance_url(owner),
+        reason,
+    )
 
 
-def _asked_for(events: Sequence[RawEvent]) -> RawEvent:
+def _asked_for(events: list[Event]) -> Event:
     """The event that records the command. The others prepare for it, or follow from it."""
-    if events[0][0] in _EDITS:
+    named = [event for event in events if event.type in _COMMANDS]
+    if not named or events[0].type in _EDITS:
         return events[0]
-    named = [event for event in events if event[0] in _ON_INSTANCES]
-    if named and named[-1][0] in _ENDINGS and not any(event[0] in _PROGRESS for event in events):
+    if named[-1].type in _ENDINGS and not any(event.type in _PROGRESS for event in events):
         return named[-1]  # what an ending cancels comes before it
-    return named[0] if named else events[0]
+    return named[0]
 
 
-def _deed(asked: RawEvent, events: Sequence[RawEvent]) -> str:
-    kind, node, _, data = asked
-    if kind in _EDITS:
-        edits = takewhile(lambda event: event[0] in _EDITS, events)
-        values = (
-            f"{it['name']} to {describe(it['value'])}" for name, *_, it in edits if name == "variable.set"
+def _deed(asked: Event, events: list[Event], graph: Graph) -> str:
+    def title(node_id: str) -> str:
+        return graph.nodes[node_id].title if node_id in graph.nodes else node_id or "The instance"
+
+    if asked.type in _EDITS:
+        edits = takewhile(lambda event: event.type in _EDITS, events)
+        return "; ".join(sentence(event, title) for event in edits if event.type == "variable.set")
+    if asked.type in _ANSWERS:
+        return f"{title(asked.node_id or '')} was completed" + ", and not accepted" * (
+            asked.type == "attempt.failed"
         )
-        return f"Set {', '.join(values)}"
-    if kind == "task.assigned":
-        previous = f" from {data['previous']}" if data["previous"] else ""
-        return (
-            f"Assigned {node}{previous} to {data['assignee']}"
-            if data["assignee"]
-            else f"Released {node}{previous}"
-        )
-    wording = _ON_INSTANCES.get(kind) or kind.replace(".", " ").capitalize() + (" at {node}" if node else "")
-    return wording.format_map(_Blanks(to_plain(data), node=node or "the instance"))
+    if asked.type == "task.assigned" and asked.data["previous"]:
+        return f"{sentence(asked, title)}, from {asked.data['previous']}"
+    return sentence(asked, title)
 
 
 def _on_engine(row: AuditEntry) -> Line:

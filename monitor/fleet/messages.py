@@ -7,8 +7,8 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor import misses
 from monitor.acts import act, done
+from monitor.fleet import misses
 from monitor.fleet.paging import one_of, page_of, whole_number, words
 from monitor.live import region
 from monitor.templatetags.figures import counted

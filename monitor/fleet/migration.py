@@ -73,11 +73,10 @@ def _rows(
     old, new = source.definition.graph.nodes, target.definition.graph.nodes
     rows: list[dict[str, Any]] = []
     for element in elements:
-        tokens = sum(number for _, number, _ in element.tokens)
-        if element.id in old and (tokens or mapping[element.id] != element.id):
+        if element.id in old and (element.held or mapping[element.id] != element.id):
             alike = [node for node in new.values() if node.kind is old[element.id].kind]
             rows.append(
-                {"node": old[element.id], "tokens": tokens, "to": mapping[element.id], "options": alike}
+                {"node": old[element.id], "tokens": element.held, "to": mapping[element.id], "options": alike}
             )
     return sorted(rows, key=lambda row: not row["tokens"])
 

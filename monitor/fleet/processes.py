@@ -55,6 +55,10 @@ class Element:
     visits: int = 0
     mean: float | None = None
 
+    @property
+    def held(self) -> int:
+        return sum(number for _, number, _ in self.tokens)
+
 
 @requires(Capability.VIEW)
 def listing(request: HttpRequest) -> HttpResponse:

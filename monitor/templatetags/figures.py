@@ -1,16 +1,9 @@
 """`{% load figures %}`"""
 
-import json
-from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from django import template
 from django.urls import reverse
-from django.utils.text import Truncator
-
-from workflow_engine.feel.values import to_plain
-
-LONGEST_VALUE = 80
 
 register = template.Library()
 
@@ -28,17 +21,6 @@ def counted(amount: int, noun: str) -> str:
 @register.filter
 def spaced(name: str) -> str:
     return name.replace("_", " ")
-
-
-@register.filter
-def brief(stored: object) -> str:
-    return Truncator(json.dumps(to_plain(stored), ensure_ascii=False)).chars(LONGEST_VALUE)
-
-
-@register.filter
-def entries(values: Mapping[str, object] | None) -> list[tuple[str, object]]:
-    """In a template, `values.items` would be the variable that is named `items`."""
-    return list((values or {}).items())
 
 
 @register.simple_tag

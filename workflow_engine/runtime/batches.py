@@ -193,6 +193,7 @@ def _checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str
     }.items():
         if values.get(name) is not None and not isinstance(values[name], kind):
             raise InvalidInput(f"The argument '{name}' cannot be {to_json(values[name]):.80}.")
+    checked.variables(values.get("variables"))
     return values
 
 

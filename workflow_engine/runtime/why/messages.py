@@ -3,18 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from difflib import SequenceMatcher
 
 from workflow_engine.core.records import Subscription
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType, Kind
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import View
+from workflow_engine.runtime.why.likeness import ALIKE, likeness
 from workflow_engine.store.base import Message, MessageState
 
 LOOKED_AT = 200
 NEAR_MISSES = 5
-ALIKE = 0.8
 
 
 @dataclass
@@ -61,7 +60,7 @@ def fates_of(kernel: Kernel, run: Run, past_keys: Iterable[str]) -> list[Message
         if is_addressed or own_id in (message.sender, message.receiver):
             fates.append(_fate(message, nearest, own_id))
         elif nearest:
-            strays.append((_likeness(nearest.key, message.key), _fate(message, nearest, own_id)))
+            strays.append((likeness(nearest.key, message.key), _fate(message, nearest, own_id)))
     strays.sort(key=lambda stray: -stray[0])
     # A key that is another instance's id is no slip of the pen.
     fates += [fate for _, fate in strays[:NEAR_MISSES] if not kernel.store.instances.read(fate.key or "")]
@@ -91,11 +90,6 @@ def _fate(message: Message, nearest: Miss | None, own_id: str) -> MessageFate:
     )
 
 
-def _likeness(left: str | None, right: str | None) -> float:
-    left, right = ((text or "").strip().casefold().lstrip("0") for text in (left, right))
-    return SequenceMatcher(None, left, right).ratio()
-
-
 def _nearest(run: Run, open_: list[Subscription], message: Message) -> Miss | None:
     def miss(found: Subscription, differs: str | None, words: str) -> Miss:
         return Miss(found.node_id, found.name, found.key, differs, f"{run.title(found.node_id)} {words}")
@@ -110,8 +104,8 @@ def _nearest(run: Run, open_: list[Subscription], message: Message) -> Miss | No
             return miss(found, None, "takes it as soon as a worker hands it over")
     is_ours = message.key == run.instance.id or any(found.key == message.key for found in open_)
     if named:
-        found = max(named, key=lambda found: _likeness(found.key, message.key))
-        if is_ours or _likeness(found.key, message.key) >= ALIKE:
+        found = max(named, key=lambda found: likeness(found.key, message.key))
+        if is_ours or likeness(found.key, message.key) >= ALIKE:
             return miss(found, "key", f"waits for the key '{found.key}', not '{message.key}'")
     if not is_ours:
         return None
@@ -119,7 +113,7 @@ def _nearest(run: Run, open_: list[Subscription], message: Message) -> Miss | No
         return idle
     if not open_:
         return None
-    found = max(open_, key=lambda found: _likeness(found.name, message.name))
+    found = max(open_, key=lambda found: likeness(found.name, message.name))
     return miss(found, "name", f"waits for '{found.name}', not '{message.name}'")
 
 

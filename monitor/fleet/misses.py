@@ -1,0 +1,93 @@
+"""Among all instances, the subscription that a message came nearest to. `why()` looks from one instance."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import OuterRef, Subquery
+
+from workflow_engine.definition.model import EventType
+from workflow_engine.runtime.why.likeness import ALIKE, gist, likeness
+from workflow_engine.store.base import MessageState
+from workflow_engine.store.models import Instance, Message, Subscription
+
+MOST_BY_KEY = 300
+MOST_BY_NAME = 50
+
+
+class Awaited(NamedTuple):
+    name: str
+    key: str
+    created_at: datetime
+    instance_id: str
+
+
+class Miss(NamedTuple):
+    instance_id: str
+    sentence: str
+    name: str | None = None
+    key: str | None = None
+    """With the name, what would have reached it."""
+
+
+def nearest(messages: Sequence[Message]) -> dict[int, Miss]:
+    """By message, in a fixed number of queries."""
+    if not messages:
+        return {}
+    candidates = _candidates(messages)
+    named = Instance.objects.filter(id__in={message.key for message in messages})
+    states = dict(named.values_list("id", "state"))
+    found = {message.pk: _miss(message, candidates, states.get(message.key or "")) for message in messages}
+    return {number: miss for number, miss in found.items() if miss}
+
+
+def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Miss | None:
+    """`state` is that of the instance whose id is the message's key."""
+    score, awaited = max(((_score(message, it), it) for it in candidates), default=(0, None))
+    if state and not (awaited and score and awaited.key == message.key):
+        return Miss(
+            message.key or "", f"has this key as its id. It is {state}, and waits for no such message."
+        )
+    if awaited is None or not score:
+        return None
+    if awaited.name != message.name:
+        sentence = f"waits for “{awaited.name}”, not “{message.name}”."
+    elif message.key not in (None, awaited.key):
+        sentence = f"waits for the key “{awaited.key}”, not “{message.key}”."
+    elif awaited.created_at > message.expires_at:
+        sentence = "began to wait for it only after it had expired."
+    elif message.state == MessageState.AMBIGUOUS:
+        sentence = f"would have taken it with the key “{awaited.key}”."
+    else:
+        return Miss(awaited.instance_id, "takes it as soon as a worker hands it over.")
+    return Miss(awaited.instance_id, sentence, awaited.name, awaited.key)
+
+
+def _score(message: Message, awaited: Awaited) -> float:
+    """Keys are often numbers that run on, so the same key says more than a similar one."""
+    if message.key in (None, awaited.key):
+        if message.name == awaited.name:
+            return 3
+        return 0 if message.key is None else 1 + likeness(message.name, awaited.name)
+    if message.name == awaited.name and (alike := likeness(message.key, awaited.key)) >= ALIKE:
+        return 2.5 if alike == 1 else alike
+    return 0
+
+
+def _candidates(messages: Sequence[Message]) -> list[Awaited]:
+    """Those with a key that is spelt alike or sorts next to it, and some more with the same name."""
+    waiting = Subscription.objects.filter(type=EventType.MESSAGE)
+    same_name = waiting.filter(name=OuterRef("name")).values("key")
+    neighbours = Message.objects.filter(pk__in=[message.pk for message in messages]).values_list(
+        Subquery(same_name.filter(key__gte=OuterRef("key")).order_by("key")[:1]),
+        Subquery(same_name.filter(key__lt=OuterRef("key")).order_by("-key")[:1]),
+    )
+    keys = {key for pair in neighbours for key in pair if key}
+    for key in filter(None, (message.key for message in messages)):
+        keys |= {key, key.strip(), key.lower(), key.upper(), key.lstrip("#0"), gist(key)}
+    rows = waiting.values_list("name", "key", "created_at", "instance__id")
+    found = [
+        *rows.filter(key__in=keys)[:MOST_BY_KEY],
+        *rows.filter(name__in={it.name for it in messages})[:MOST_BY_NAME],
+    ]
+    return [Awaited(*row) for row in found]

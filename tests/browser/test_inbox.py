@@ -1,0 +1,76 @@
+"""People who do tasks."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.office import INVOICE
+
+PHONE = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
+
+
+@pytest.fixture(scope="module")
+def api(server):
+    api = server.api()
+    api.post("definitions/", json={"source": INVOICE.replace("clerks", "participant")}).raise_for_status()
+    return api
+
+
+def start(api, id):
+    api.post(
+        "instances/", json={"definition": "invoice", "id": id, "variables": {"amount": 200}, "start": True}
+    ).raise_for_status()
+
+
+def test_on_a_phone_a_task_arrives_and_is_claimed_and_completed(server, api, open_page):
+    page = open_page(server, "participant", "/", **PHONE)
+    expect(page).to_have_url(re.compile("/tasks/$"))
+    start(api, "on-the-train")
+    page.get_by_role("link", name="on-the-train").tap()
+    expect(page.get_by_label("To pay")).to_have_value("196")
+    page.get_by_label("Comment").fill("Paid less, as agreed")
+    page.get_by_role("button", name="Claim").tap()
+    expect(page.locator("#task-status")).to_contain_text("Assigned to you")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+    page.get_by_label("To pay").fill("9000")
+    page.get_by_label("Yes").tap()
+    page.get_by_role("button", name="Complete task").tap()
+    expect(page.get_by_text("This must be at most 5000.")).to_be_visible()
+    expect(page.get_by_label("To pay")).to_be_focused()
+    page.get_by_label("To pay").fill("190,5")
+    page.get_by_role("button", name="Complete task").tap()
+    expect(page.get_by_text("Check invoice is done.")).to_be_visible()
+    variables = api.get("instances/on-the-train/").json()["variables"]
+    assert (variables["to_pay"], variables["comment"]) == (190.5, "Paid less, as agreed")
+
+
+def test_when_someone_else_takes_the_task_what_was_typed_stays(server, api, open_page):
+    start(api, "contested")
+    clerk = open_page(server, "participant", "/tasks/")
+    clerk.get_by_role("link", name="contested").click()
+    clerk.get_by_label("Comment").fill("Half written")
+    operator = open_page(server, "operator", clerk.url)
+    operator.get_by_role("button", name="Claim").click()
+    expect(clerk.locator("#task-status")).to_contain_text("not among yours")
+    expect(clerk.get_by_role("button", name="Complete task")).to_be_disabled()
+
+    operator.get_by_role("button", name="Reassign…").click()
+    operator.get_by_label("To whom").fill("Participant")
+    operator.keyboard.press("Enter")
+    expect(clerk.get_by_role("button", name="Complete task")).to_be_enabled()
+    expect(clerk.get_by_label("Comment")).to_have_value("Half written")
+    clerk.get_by_role("button", name="Release").click()
+    expect(operator.locator("#task-status")).to_contain_text("Open to participant")
+
+
+def test_a_process_is_started_from_its_form(server, api, open_page):
+    page = open_page(server, "operator", "/tasks/")
+    page.get_by_role("link", name="Start a process").click()
+    page.get_by_role("link", name="Pay invoice").click()
+    page.get_by_label("Amount").fill("1 250,50")
+    page.get_by_label("Instance id").fill("by-hand")
+    page.get_by_role("button", name="Start instance").click()
+    expect(page).to_have_url(re.compile("/monitor/instances/by-hand/"))
+    assert api.get("instances/by-hand/").json()["variables"] == {"amount": 1250.5, "bank": "open"}

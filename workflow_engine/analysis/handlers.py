@@ -17,7 +17,7 @@ class Served(Protocol):
 
 def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
     for node in graph.nodes.values():
-        if node.handler in handlers:
+        if node.handler and node.handler in handlers:
             yield from handlers[node.handler].problems(node)
         elif node.handler:
             yield Problem(

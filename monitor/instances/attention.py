@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor.instances import paging
-from monitor.instances.panels import headline
+from monitor.instances.panels import beyond, headline
 from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -47,6 +47,10 @@ class Trouble:
     def headline(self) -> str:
         node = self.graph.nodes.get(self.node_id)
         return headline(self.cause, node.title if node else self.node_id or "The instance")
+
+    @property
+    def detail(self) -> str:
+        return beyond(self.headline, self.message)
 
     @property
     def process(self) -> str:

@@ -14,6 +14,7 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
+from workflow_engine.definition.model import CONTAINERS, Kind
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime import search
 from workflow_engine.runtime.arguments import is_storable
@@ -21,6 +22,7 @@ from workflow_engine.store import models
 
 PAGE = 50
 NODES_NAMED = 2
+FOLLOWERS = CONTAINERS | {Kind.PARALLEL_GATEWAY, Kind.INCLUSIVE_GATEWAY}
 SORTS = {
     "id": ("id",),
     "process": ("definition_id", "state", "serial"),
@@ -103,10 +105,10 @@ def _rows(
 def _row(row: models.Instance) -> dict[str, Any]:
     record = row.record
     graph = WorkflowEngine.durable().kernel.catalog.definition_of(record).graph
-    containers = {graph.parent[node_id] for node_id in record.tokens}
-    places = [
-        (graph.nodes[id_].title, count) for id_, count in record.tokens.items() if id_ not in containers
-    ]
+    nodes = [graph.nodes[node_id] for node_id in record.tokens]
+    # A subprocess or a join only waits for the others.
+    telling = [node for node in nodes if node.kind not in FOLLOWERS] or nodes
+    places = [(node.title, record.tokens[node.id]) for node in telling]
     return {
         "instance": row,
         "process": graph.process.name or row.definition_id,

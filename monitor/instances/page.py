@@ -10,6 +10,7 @@ from monitor.instances import history, marks, panels, replay
 from monitor.instances.buttons import lifecycle_buttons
 from monitor.instances.machine import statechart
 from monitor.instances.tree import Tree
+from monitor.instances.watches import Watch, watching
 from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
@@ -20,7 +21,6 @@ from workflow_engine.errors import NotFound
 from workflow_engine.runtime import why, work
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.runtime.stages import Stage, stages_of
 
 Data = dict[str, Any]
 TABS = {
@@ -83,8 +83,8 @@ def _context(kernel: Kernel, run: Run, user: Any, query: QueryDict) -> Data:
     }
     if at and at <= instance.last_event:
         return context | _then(kernel, run, at)
-    with replay.up_to_date(kernel, instance) as past:
-        return context | _now(kernel, run, past, user, query)
+    with watching(kernel, run) as watch:
+        return context | _now(kernel, watch, user, query)
 
 
 def _then(kernel: Kernel, run: Run, at: int) -> Data:
@@ -101,8 +101,9 @@ def _then(kernel: Kernel, run: Run, at: int) -> Data:
     }
 
 
-def _now(kernel: Kernel, run: Run, past: replay.Replay, user: Any, query: QueryDict) -> Data:
-    instance, stages = run.instance, stages_of(run)
+def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
+    run, past, stages = watch
+    instance = run.instance
     picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
     tab = "node" if picked else query.get("tab", "") if query.get("tab") in TABS else "overview"
     may_steer = can(user, Capability.STEER) and not instance.state.ended
@@ -118,18 +119,11 @@ def _now(kernel: Kernel, run: Run, past: replay.Replay, user: Any, query: QueryD
         "tabs": TABS,
         "tab": tab,
         "panel": f"interlock_monitor/instance/tabs/{tab}.html",
-    } | _tab(kernel, run, past, user, query, tab, stages)
+    } | _tab(kernel, watch, user, query, tab)
 
 
-def _tab(
-    kernel: Kernel,
-    run: Run,
-    past: replay.Replay,
-    user: Any,
-    query: QueryDict,
-    tab: str,
-    stages: dict[str, Stage],
-) -> Data:
+def _tab(kernel: Kernel, watch: Watch, user: Any, query: QueryDict, tab: str) -> Data:
+    run, past, stages = watch
     match tab:
         case "why":
             return {"why": why.explain(kernel, run, past.log), "decisions": panels.decisions(past)}

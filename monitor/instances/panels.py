@@ -52,6 +52,11 @@ def headline(kind: str, title: str) -> str:
     return HEADLINES.get(kind, "An incident at {}").format(title)
 
 
+def beyond(headline: str, message: str) -> str:
+    """What a message adds to its headline."""
+    return message.removeprefix(f"{headline}: ")
+
+
 def problems(run: Run, user: Any, node_id: str | None = None) -> Some[Data]:
     """Unknown outcomes, then incidents."""
     incidents = [found for found in run.incidents.all() if node_id in (None, found.node_id)]
@@ -95,11 +100,12 @@ def _incident(run: Run, user: Any, incident: Incident) -> Data:
         places = [actions.position_of(run, attempt)] if attempt else actions.positions(run, incident.node_id)
     if attempt and attempt.subject and attempt.discrepancy:  # the fault may lie with what was verified
         places.append(actions.position_of(run, run.attempts[attempt.subject]))
+    words = headline(incident.kind, run.title(incident.node_id))
     return _card(run, user, incident.node_id, attempt, places) | {
         "id": f"incident-{incident.id}",
         "state": "stale" if incident.kind is IncidentKind.STALE else "failed",
-        "headline": headline(incident.kind, run.title(incident.node_id)),
-        "message": incident.message,
+        "headline": words,
+        "message": beyond(words, incident.message),
         "at": incident.created_at,
     }
 

@@ -1,12 +1,9 @@
 """An instance as its history tells it, up to any event."""
 
-import threading
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 from workflow_engine.core.lifecycle import ProcessState
@@ -29,6 +26,7 @@ class Fact:
     """An event, as it is kept here."""
 
     number: int
+    type: str
     at: datetime
     actor: str | None
     node_id: str | None
@@ -66,8 +64,8 @@ class Replay:
         self.visits: dict[int, Visit] = {}
         self.top: list[Visit] = []
         self.flows: set[str] = set()
-        self.troubles: dict[tuple[str, int], str] = {}
-        """What is open, as its state and a number, and the node where it is."""
+        self.troubles: dict[tuple[str, int | str], str] = {}
+        """A state and what has it (an incident, an attempt, a token or a stage), and the node where that is."""
 
     def advance(self, kernel: Kernel, instance_id: str, until: int) -> None:
         seen = self.last.number if self.last else 0
@@ -76,7 +74,7 @@ class Replay:
                 if number > until:
                     return
                 if number > seen:
-                    self.last = Fact(number, at, actor, event[1], event[3])
+                    self.last = Fact(number, event[0], at, actor, event[1], event[3])
                     self._hear(event, self.last)
                     self.log.hear(number, at, event)
 
@@ -103,10 +101,17 @@ class Replay:
         elif kind == "incident.resolved":
             for state in ("stale", "failed"):
                 self.troubles.pop((state, data["incident"]), None)
-        elif kind == "attempt.unknown" and node_id:
+        elif kind.startswith("attempt.") and node_id:
+            self._hear_of_attempt(data.get("outcome", kind.removeprefix("attempt.")), node_id, data)
+
+    def _hear_of_attempt(self, what: str, node_id: str, data: Mapping[str, Any]) -> None:
+        if what == "unknown":
             self.troubles["unknown", data["attempt"]] = node_id
-        elif kind in ("attempt.settled", "attempt.succeeded", "attempt.failed"):
+        elif what in ("started", "succeeded", "failed"):
             self.troubles.pop(("unknown", data["attempt"]), None)
+            self.troubles.pop(("failed", node_id), None)
+            if what == "failed" and not data.get("again"):
+                self.troubles["failed", node_id] = node_id
 
     def _hear_of_visit(self, what: str, node_id: str, number: int, fact: Fact) -> None:
         data, visit = fact.data, self.visits.get(number)
@@ -140,20 +145,6 @@ class Replay:
 
     def tokens(self) -> Counter[str]:
         return Counter(v.node_id for v in self.visits.values() if v.state == "active" and v.role != "body")
-
-
-@lru_cache(maxsize=32)
-def _followed(uid: str) -> tuple[threading.Lock, Replay]:
-    return threading.Lock(), Replay()
-
-
-@contextmanager
-def up_to_date(kernel: Kernel, instance: Instance) -> Iterator[Replay]:
-    """A watched instance's history is read once, and after that only what is new."""
-    lock, replay = _followed(instance.uid)
-    with lock:
-        replay.advance(kernel, instance.id, instance.last_event)
-        yield replay
 
 
 def as_of(kernel: Kernel, instance: Instance, event: int) -> Replay:

@@ -15,6 +15,7 @@ PHRASES = {
     "instance.terminated": "Terminated",
     "instance.failed": "Failed",
     "instance.migrated": "Migrated from version {before} to version {after}",
+    "instance.repaired": "Its stored state was repaired",
     "activity.entered": "A token reached {node}",
     "activity.completed": "{node} completed",
     "activity.cancelled": "{node} was cancelled",
@@ -110,7 +111,7 @@ def sentence(event: Event, title: Callable[[str], str]) -> str:
 def details(event: Event) -> list[str]:
     data = event.data
     lines = [data[name] for name in ("reason", "note", "error", "message") if data.get(name)]
-    lines += data.get("reasons", ())
+    lines += [*data.get("reasons", ()), *data.get("findings", ())]
     for check in data.get("conditions", ()):
         seen = ", ".join(f"{name} = {shown(value, 60)}" for name, value in check["read"].items())
         lines.append(f"`{check['condition']}` was {shown(check['value'])}" + f" for {seen}" * bool(seen))

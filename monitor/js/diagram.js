@@ -6,6 +6,7 @@ import { withLayout } from "interlock/layout.js";
 import { drawingOptions, fit } from "../../designer/js/canvas/drawing.js";
 
 const ZOOM_STEP = 1.25;
+const FONT = { fontFamily: "Inter Variable, system-ui, sans-serif" };
 const MARGINS = 72;
 
 /** The engine's id of an element. It differs from the canvas's when it is no XML name. */
@@ -29,7 +30,7 @@ class ProcessDiagram extends HTMLElement {
     if (this.viewer) return;
     const container = el("div", { class: "diagram" });
     this.append(container, this.controls());
-    this.viewer = new Viewer({ ...drawingOptions(), container });
+    this.viewer = new Viewer({ ...drawingOptions(), container, textRenderer: { defaultStyle: FONT } });
     this.canvas = this.viewer.get("canvas");
     this.viewer.on("element.click", ({ element }) => {
       const detail = { id: element.parent ? ownId(element) : null };
@@ -83,6 +84,7 @@ class ProcessDiagram extends HTMLElement {
     this.removeAttribute("data-ready");
     try {
       const xml = await withLayout(await request(src));
+      await document.fonts.ready; // Labels are measured as they are drawn.
       if (src !== this.getAttribute("src")) return;
       await this.viewer.importXML(xml);
     } catch (error) {
@@ -112,6 +114,8 @@ class ProcessDiagram extends HTMLElement {
       const graphics = this.canvas.getGraphics(element);
       graphics.dataset.looks = [...looks, ...(heat === undefined ? [] : ["heat"])].join(" ");
       graphics.style.setProperty("--heat", heat ?? 0);
+      // Flows often share a stretch, and the one that was taken belongs on top.
+      if (element.waypoints && looks.length) graphics.parentNode.parentNode.append(graphics.parentNode);
       overlays.remove({ element, type: "marks" });
       if (!badges.length) continue;
       const html = el("div", { class: "marks", "data-node": ownId(element) }, badges.map(badge));

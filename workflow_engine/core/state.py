@@ -12,6 +12,8 @@ R = TypeVar("R", bound=Record)
 
 KEPT_ROWS = 24
 """A larger table is read afresh by the next command, which would otherwise compare all its rows."""
+SURVEY = 12
+"""A reader that has asked a table this many questions gets all its rows."""
 
 
 class Source(Protocol):
@@ -33,7 +35,7 @@ class Changes:
 
 
 class Table(Generic[R]):
-    __slots__ = ("_asked", "_loaded", "_rows", "_source", "_whole", "kind", "size")
+    __slots__ = ("_asked", "_indexes", "_loaded", "_rows", "_source", "_whole", "kind", "size")
 
     def __init__(self, kind: type[R], source: Source, sizes: dict[str, int]) -> None:
         self.size = size = sizes.get(kind.__name__, 0)
@@ -43,6 +45,11 @@ class Table(Generic[R]):
         self._rows: dict[Any, R] = {}
         self._loaded: dict[Any, dict[str, Any]] = {}
         self._asked: set[tuple[str, Any]] = set()
+        self._indexes: dict[str, dict[Any, list[R]]] | None = None
+
+    def freeze(self) -> None:
+        """A promise that nothing will change, so that rows may be indexed."""
+        self._indexes = {}
 
     def get(self, key: int | str | None) -> R | None:
         record = self._rows.get(key)
@@ -61,6 +68,12 @@ class Table(Generic[R]):
         if not self.size:
             return []
         self._load(field, value)
+        if self._indexes is not None and self._whole:
+            if field not in self._indexes:
+                index = self._indexes[field] = {}
+                for row in self.all():
+                    index.setdefault(getattr(row, field), []).append(row)
+            return list(self._indexes[field].get(value, ()))
         return sorted([row for row in self._rows.values() if getattr(row, field) == value], key=_by_id)
 
     def all(self) -> list[R]:
@@ -84,7 +97,8 @@ class Table(Generic[R]):
     def _load(self, field: str | None, value: Any) -> None:
         if self._whole or (field, value) in self._asked:
             return
-        if field is None or self.size <= self._source.small_table:
+        is_surveyed = self._indexes is not None and len(self._asked) >= SURVEY
+        if field is None or is_surveyed or self.size <= self._source.small_table:
             field, self._whole = None, True
         else:
             self._asked.add((field, value))

@@ -322,10 +322,8 @@ def read(kernel: Kernel, instance_id: str, question: Callable[[Run], T], *, scra
         stored = instances.read(instance_id) if is_storable(instance_id) else None
         if stored is None:
             raise not_found(instance_id)
-        reader = Work(kernel)
-        reader.now = kernel.now()
         try:
-            answer = question(reader.open(stored))
+            answer = question(_reading(kernel, stored, scratch=scratch))
         except (LookupError, WorkflowError):
             if instances.is_current(stored):
                 raise
@@ -342,11 +340,18 @@ def glance(kernel: Kernel, instance_id: str, question: Callable[[Run], T]) -> T:
     """For a page that asks again after each change: a change meanwhile may leave the answer uneven."""
     stored = kernel.store.instances.read(instance_id) if is_storable(instance_id) else None
     if stored:
-        reader = Work(kernel)
-        reader.now = kernel.now()
         with suppress(LookupError):
-            return question(reader.open(stored))
+            return question(_reading(kernel, stored))
     return read(kernel, instance_id, question)
+
+
+def _reading(kernel: Kernel, stored: Stored, *, scratch: bool = False) -> Run:
+    reader = Work(kernel)
+    reader.now = kernel.now()
+    run = reader.open(stored)
+    for _, table in () if scratch else run.tables():
+        table.freeze()
+    return run
 
 
 def is_inside_work() -> bool:

@@ -82,10 +82,12 @@ class SetVariable(Act):
             value, version = self._current(name)
             if version == values["version"]:
                 raise
+            if not self.fields["name"].disabled:
+                raise WorkflowError(f"{name} exists already. Edit it, or choose another name.") from error
             self.posted["version"] = str(version)
-            cause = "was changed while you were editing" if values["version"] else "exists already"
             raise WorkflowError(
-                f"{name} {cause}: it is now {shown(value)}. Save again to replace that."
+                f"{name} was changed while you were editing: it is now {shown(value)}. "
+                "Save again to replace that."
             ) from error
         return f"Saved {name}"
 

@@ -1,0 +1,46 @@
+"""What is remembered of a watched instance between two renderings, so that a large one stays quick."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from monitor.instances.replay import Replay
+from workflow_engine.core.run import Run
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.stages import Stage, stages_of
+
+
+class Watch(NamedTuple):
+    run: Run
+    replay: Replay
+    stages: dict[str, Stage]
+
+
+@dataclass
+class _Memory:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    replay: Replay = field(default_factory=Replay)
+    watch: Watch | None = None
+
+
+@lru_cache(maxsize=8)
+def _memory_of(uid: str) -> _Memory:
+    return _Memory()
+
+
+@contextmanager
+def watching(kernel: Kernel, run: Run) -> Iterator[Watch]:
+    """Only new history is read, and the instance's records only if it has changed."""
+    instance = run.instance
+    memory = _memory_of(instance.uid)
+    with memory.lock:
+        watch, memory.watch = memory.watch, None  # one that raises is not kept
+        if watch is None or watch.run.instance != instance:
+            memory.replay.advance(kernel, instance.id, instance.last_event)
+            watch = Watch(run, memory.replay, stages_of(run))
+        watch.run.now = run.now
+        yield watch
+        memory.watch = watch

@@ -195,6 +195,19 @@ def test_cancelling_one_iteration_of_a_transaction_undoes_them_all(start):
     assert (undone(case), case.open) == (["undo_a"] * 3, ["cancelled"])
 
 
+@pytest.mark.parametrize(("begun", "calls"), [(False, 1), (True, 0)])
+def test_a_handler_that_was_cancelled_runs_again_unless_it_may_have_acted(start, world, begun, calls):
+    flows = "start_1 -> a -> fork -> back", "fork -> decide -> end_1"
+    nodes = undoable("a", undo=service("undo"))
+    case = start(cancellable(transaction(*flows, fork=AND, back=UNDO, end_1={"cancel": True}, **nodes)))
+    if begun:
+        world.engine.jobs.fetch(["undo"], "worker")
+    case.do("decide")
+    world.handle("undo")
+    world.work()
+    assert (len(world.calls), case.open) == (calls, ["cancelled"])
+
+
 def test_an_error_leaves_a_transaction_without_compensation(start):
     inner = transaction("start_1 -> a -> end_1", end_1={"error": "E"}, **undoable("a"))
     case = start(

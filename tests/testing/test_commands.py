@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,12 @@ def test_a_bad_file_fails_by_name_and_the_others_still_run(interlock, folder, ol
     result = interlock("test", "s.yaml", "z.yaml")
     assert message in result.out
     assert (result.status, result.out.splitlines()[-2:]) == (1, ["PASS z.yaml", "1 passed, 1 failed"])
+
+
+def test_a_name_that_the_terminal_cannot_show(interlock, folder):
+    (folder / "s.yaml").write_text(f"name: Zoë\n{GOOD}", "utf-8")
+    sys.stdout.reconfigure(encoding="ascii")
+    assert interlock("test", "s.yaml").out.startswith("PASS s.yaml: Zo\\xeb\n")
 
 
 def test_a_folder_without_scenarios_does_not_pass(interlock, folder):

@@ -150,5 +150,5 @@ def _stuck_message(run: Run, node: Node, here: list[Activity], reach: set[str]) 
         need = "a token from " + " and ".join(run.title(edge.source) for edge in lost)
     return (
         f"The token at {node.title} can never move: it waits for {need}, and no token can still come. "
-        "Terminate the instance, and correct the model so that the split and the join match."
+        "Add or cancel a token by hand, and correct the model so that the split and the join match."
     )

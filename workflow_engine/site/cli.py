@@ -5,6 +5,7 @@ import pkgutil
 import sys
 from argparse import REMAINDER, ArgumentParser, RawDescriptionHelpFormatter
 from importlib import import_module
+from io import TextIOWrapper
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -39,6 +40,8 @@ def main(argv: list[str] | None = None) -> int:
         parser.print_help(sys.stderr)
         return 2
 
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Users' text may not fit the terminal's encoding.
     os.environ["DJANGO_SETTINGS_MODULE"] = "workflow_engine.site.settings"
     command = _load(call.command)
     command._called_from_command_line = True  # type: ignore[attr-defined]  # A wrong call exits with 2.

@@ -181,7 +181,7 @@ class Player:
         self._do(self.engine.send_signal, name, variables)
 
     def advance(self, duration: Span) -> None:
-        """Timers fire here, each at its own moment. No other step fires any, but for overdue ones on resume."""
+        """Timers fire only here, each at its own moment, and on resume if they are overdue."""
         end = self.clock.now + arguments.span(duration, "A step of the clock")
         for _ in range(MAX_STOPS):
             self._rest(timers=True)

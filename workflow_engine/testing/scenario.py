@@ -107,7 +107,7 @@ def _fields(grammar: Grammar, item: Item) -> dict[str, Any]:
         "mocks": grammar.by_name(grammar.fates),
         "steps": grammar.each(grammar.step),
     }
-    fields = grammar.fields(item, keys, "model steps")  # type: ignore[arg-type]
+    fields = grammar.fields(item, keys, "model steps")
     if not fields["steps"] and not grammar.problems:
         raise BadValue("needs at least one step, such as 'start'.")
     return {key: value for key, value in fields.items() if key not in ("description", "source")} | {

@@ -12,6 +12,7 @@ from workflow_engine.core.evidence import blocking, currency
 from workflow_engine.core.expressions import as_mapping
 from workflow_engine.core.records import Activity, Compensation, Outcome, Role
 from workflow_engine.core.run import Run, step
+from workflow_engine.definition.model import TASKS
 
 
 def scopes_for(run: Run, thrower: Activity) -> list[int]:
@@ -100,7 +101,16 @@ class Undo(Element):
     def cancel(self, run: Run, activity: Activity) -> None:
         give_up(run, activity)
         entry = run.compensations[activity.subject]
-        if activity.frozen is None:
-            entry.taken = False
+        if entry.handler and activity.frozen is not None and _may_have_acted(run, activity, entry.handler):
+            run.compensations.remove(entry)  # a handler runs once per completion
         else:
-            run.compensations.remove(entry)  # its handler has started, and runs once per completion
+            entry.taken = False
+
+
+def _may_have_acted(run: Run, undo: Activity, handler: str) -> bool:
+    """A task that was withdrawn or refused has undone nothing, so a later compensation still has to."""
+    return run.graph.nodes[handler].kind not in TASKS or any(
+        attempt.unsettled or attempt.outcome in (Outcome.RUNNING, Outcome.SUCCEEDED)
+        for attempt in run.attempts.find("node_id", handler)
+        if attempt.activity > undo.id and (undo.path or {}).items() <= (attempt.path or {}).items()
+    )

@@ -5,9 +5,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 BUNDLES := static/bundles/interlock/LICENSES.txt
 PAGE_SOURCES := $(shell find workflow_engine/site/js $(wildcard */js workflow_engine/api/js) static/interlock)
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
-ON_POSTGRES := $(wildcard tests/runtime tests/store tests/faults tests/access)
+ON_POSTGRES := $(wildcard tests/runtime tests/store tests/faults tests/access tests/connectors/test_alerts.py)
 
-.PHONY: run test test-sqlite test-postgres lint format
+.PHONY: run test test-sqlite test-postgres bench lint format
 
 run: .venv/.installed $(BUNDLES)
 	@$(BIN)/interlock serve --demo $(ARGS)
@@ -19,6 +19,10 @@ test-sqlite: .venv/.dev $(BUNDLES)
 
 test-postgres: .venv/.dev $(BUNDLES)
 	$(BIN)/python -m tests.support.postgres $(PYTEST) $(ON_POSTGRES)
+
+bench: .venv/.dev $(BUNDLES)
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
+	$(BIN)/python -m tests.benchmarks.peers
 
 lint: .venv/.dev node_modules/.installed
 	$(BIN)/ruff check

@@ -22,6 +22,10 @@ def find_programs():
     return Path(initdb).resolve().parent if initdb else None
 
 
+class Cluster(str):
+    """The URL of its database. `crash()` stops it without warning and starts it again."""
+
+
 @contextmanager
 def cluster(programs, fsync="off"):
     """Yields the URL of an empty database. Tests need no flushed commits: they never kill the machine."""
@@ -38,9 +42,12 @@ def cluster(programs, fsync="off"):
             port = probe.getsockname()[1]
         run("initdb", "--username=interlock", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={fsync} -c max_connections=200"
-        run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
+        starting = ("--wait", "--log", f"{folder}/log", "--options", options)
+        run("pg_ctl", "start", *starting)
+        url = Cluster(f"postgres://interlock@127.0.0.1:{port}/postgres")
+        url.crash = lambda: run("pg_ctl", "restart", "--mode=immediate", *starting)
         try:
-            yield f"postgres://interlock@127.0.0.1:{port}/postgres"
+            yield url
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
 

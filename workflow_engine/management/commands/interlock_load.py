@@ -1,0 +1,72 @@
+from argparse import ArgumentParser
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core.management.base import CommandError
+from django.core.management.color import no_style
+from django.db import DatabaseError, connection, connections, transaction
+from django.db.migrations.recorder import MigrationRecorder
+
+from workflow_engine.management.base import InterlockCommand
+
+SOURCE = "interlock_source"
+ROWS = 500
+
+
+class Command(InterlockCommand):
+    help = "Copy a SQLite database into this one, which must be new."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="such as interlock.sqlite3")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        from django.contrib.auth import get_user_model
+
+        from workflow_engine.store.models import Deployment, Instance
+
+        if Deployment.objects.exists() or get_user_model()._default_manager.exists():
+            raise CommandError("This database has users or definitions. Name an empty one in DATABASE_URL.")
+        file.stat()  # SQLite would create it
+        settings = {"ENGINE": "django.db.backends.sqlite3", "NAME": file}
+        connections.settings[SOURCE] = connections.configure_settings({"default": settings})["default"]
+        try:
+            with transaction.atomic(SOURCE), transaction.atomic():
+                _copy(file)
+        except DatabaseError as error:
+            raise CommandError(f"{file}: {error}. Nothing was copied.") from error
+        finally:
+            connections[SOURCE].close()
+            del connections[SOURCE], connections.settings[SOURCE]
+        self.stdout.write(f"Copied {Instance.objects.count():,} instances, with all that belongs to them.")
+
+
+def _copy(file: Path) -> None:
+    theirs, ours = (
+        set(MigrationRecorder(each).applied_migrations()) for each in (connections[SOURCE], connection)
+    )
+    if theirs != ours:
+        raise CommandError(f"{file} is not of this version of Interlock. Start this version on it first.")
+    models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+    with connection.cursor() as cursor:
+        for model in models:
+            # Migrating has made groups, permissions and content types, perhaps with other ids.
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
+        for model in models:
+            fields = model._meta.concrete_fields
+            columns = ",".join(connection.ops.quote_name(field.column or "") for field in fields)
+            table = connection.ops.quote_name(model._meta.db_table)
+            insert = f"INSERT INTO {table} ({columns}) VALUES ({','.join(['%s'] * len(fields))})"
+            # Not through save() or bulk_create(), which would stamp today's date on some fields.
+            rows = (
+                model._base_manager.using(SOURCE).values_list(*(field.attname for field in fields)).iterator()
+            )
+            while part := list(islice(rows, ROWS)):
+                values = [
+                    [f.get_db_prep_save(v, connection) for f, v in zip(fields, row, strict=True)]
+                    for row in part
+                ]
+                cursor.executemany(insert, values)
+        for statement in connection.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)

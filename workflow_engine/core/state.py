@@ -10,8 +10,8 @@ from workflow_engine.core.records import Instance, Record
 
 R = TypeVar("R", bound=Record)
 
-KEPT_ROWS = 24
-"""A larger table is read afresh by the next command, which would otherwise compare all its rows."""
+KEPT_ROWS, KEPT_ATTEMPTS = 24, 3
+"""Of a larger table only what was just written is kept for the next command, which must compare it all."""
 SURVEY = 12
 """A reader that has asked a table this many questions gets all its rows."""
 
@@ -23,7 +23,10 @@ class Source(Protocol):
     """Up to this many rows, one query for all is cheaper than one for each question."""
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
-        """Private copies of the instance's records with that field value, or of all if field is None."""
+        """Private copies of the instance's records with that field value, or of all if field is None.
+
+        The id may be a tuple of several.
+        """
 
 
 @dataclass
@@ -107,6 +110,10 @@ class Table(Generic[R]):
                 self._rows[record.id] = record
                 self._loaded[record.id] = vars(record).copy()
 
+    def prefetch(self, keys: Iterable[int]) -> None:
+        if not self._whole and len(wanted := [key for key in keys if key not in self._loaded]) > 1:
+            self._load("id", tuple(wanted))
+
     def at_hand(self) -> Iterable[R]:
         """The rows that have been read or added."""
         return self._rows.values()
@@ -128,12 +135,13 @@ class Table(Generic[R]):
 
     def saved(self, changes: Changes) -> None:
         """From here on, changes count from what was written."""
-        if len(self._rows) > KEPT_ROWS:
-            self._rows, self._loaded, self._asked, self._whole = {}, {}, set(), False
-            return
+        written = (*changes.added, *changes.changed)
+        if len(self._rows) > (KEPT_ATTEMPTS if self.kind is records.Attempt else KEPT_ROWS):
+            self._rows = {row.id: row for row in written}
+            self._loaded, self._asked, self._whole = {}, set(), False
         for key in changes.removed:
-            del self._loaded[key]
-        for row in (*changes.added, *changes.changed):
+            self._loaded.pop(key, None)
+        for row in written:
             self._loaded[row.id] = row.__dict__.copy()
 
 

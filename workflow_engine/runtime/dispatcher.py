@@ -209,6 +209,9 @@ class Dispatcher:
         for message in chores.messages:
             progress |= delivery.hand_over(work, run, message)
             work.advance(run)
+        if len(chores.jobs) > 1:
+            run.jobs.prefetch(job.id for job in chores.jobs)
+            run.activities.prefetch(job.target for job in run.jobs.at_hand() if job.kind is JobKind.CALL)
         for job in chores.jobs:
             if job.kind is JobKind.CALL:
                 self._claim(work, run, job.id, _planned(job.instance_id, job.handler, job.bulk), calls)

@@ -43,8 +43,9 @@ class Rounds:
 
     def run(self, *, timers: bool = True) -> None:
         store = self._kernel.store
-        if self.is_under_way():
-            return  # a handler has called; the round that it is part of goes on afterwards
+        # If a handler has called, the round that it is part of goes on afterwards.
+        if store.is_idle(self._kernel.now()) or self.is_under_way():
+            return
         if store.durable and store.in_transaction() and not self._kernel.works_in_transactions:
             raise WorkflowError(
                 "run_until_idle() cannot run inside a transaction: a rollback would erase the record of a "

@@ -105,9 +105,11 @@ class Worker:
             return turn.progress
         busy = turn.progress
         free = self.threads - self._running.total()
-        if free or turn.stirred or not busy or time.monotonic() - self._looked >= POLL:
+        if turn.stirred or not busy or time.monotonic() - self._looked >= POLL / 2:
             self._looked = time.monotonic()
             busy |= self._begin(self._dispatcher.look(self._handlers, free)).progress
+        elif free:
+            self._begin(self._dispatcher.fetch(self._handlers, free))
         busy |= self._do_chores()
         if time.monotonic() - self._beaten >= BEAT:
             self._beat()

@@ -282,6 +282,9 @@ class Store(Protocol):
     def is_passing(self, error: BaseException) -> bool:
         """Whether the store is at fault and the same work may succeed later."""
 
+    def is_idle(self, now: datetime) -> bool:
+        """True if it is certain, without a query, that nothing is due."""
+
     def announce(self) -> None:
         """Tell other processes that there is work."""
 

@@ -69,6 +69,9 @@ class DatabaseStore:
         past_a_limit = str(getattr(error.__cause__, "sqlstate", None)).startswith("54")
         return isinstance(error, OperationalError | InterfaceError | TransactionLost) and not past_a_limit
 
+    def is_idle(self, now: datetime) -> bool:
+        return False
+
     def announce(self) -> None:
         self._bell.ring()
 

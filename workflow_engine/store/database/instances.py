@@ -61,8 +61,9 @@ class _Stored:
                 self._read_for_batch(kind)
             self._given.add(kind)
             return self.at_hand.pop(kind)
+        values = value if isinstance(value, tuple) else () if value is True else (value,)
         # A partial index is only used for a flag that is tested by itself.
-        condition, values = (f'"{field}"', []) if value is True else (f'"{field}"=%s', [value])
+        condition = f'"{field}" IN ({sql.marks(values)})' if values else f'"{field}"'
         rows = sql.query(f"{layout.select}instance_id=%s AND {condition}", [self.serial, *values])
         return [layout.record(row[1:]) for row in rows]
 

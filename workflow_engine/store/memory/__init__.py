@@ -60,6 +60,13 @@ class MemoryStore:
     def is_passing(self, error: BaseException) -> bool:
         return False
 
+    def is_idle(self, now: datetime) -> bool:
+        return (
+            self.mail.is_empty()
+            and not self.instances.may_be_due(now)
+            and not self.definitions.timer_starts(now)
+        )
+
     def announce(self) -> None:
         pass
 

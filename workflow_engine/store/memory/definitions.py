@@ -59,4 +59,6 @@ class MemoryDefinitions(MemoryVersions):
         return start in starts
 
     def _all_starts(self) -> list[StartSubscription]:
-        return [start for _, starts in sorted(self._starts.items()) for start in starts]
+        return (
+            [start for _, starts in sorted(self._starts.items()) for start in starts] if self._starts else []
+        )

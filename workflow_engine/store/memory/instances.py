@@ -53,7 +53,11 @@ class _Table:
         if field is None:
             return self.rows.values()
         if field == "id":
-            return (self.rows[value],) if value in self.rows else ()
+            return [
+                self.rows[key]
+                for key in (value if isinstance(value, tuple) else (value,))
+                if key in self.rows
+            ]
         if field not in self._indexes:
             self._indexes[field] = defaultdict(dict)
             for key, record in self.rows.items():
@@ -224,6 +228,10 @@ class MemoryInstances:
                 for job in live:
                     heappush(heap, job)
         return due
+
+    def may_be_due(self, now: datetime) -> bool:
+        with self._journal.lock:
+            return any(heap and heap[0].due <= now for heap in self._queues.values())
 
     def next_due(self, after: datetime) -> datetime | None:
         with self._journal.lock:

@@ -22,6 +22,9 @@ class MemoryMail:
         self._seen: dict[str, bool] = {}
         self._ids = count(1)
 
+    def is_empty(self) -> bool:
+        return not self._notices and not self._waiting
+
     def post(self, notices: Sequence[Notice]) -> None:
         for notice in notices:
             self._journal.set(self._notices, notice.target, [*self._notices.get(notice.target, ()), notice])

@@ -193,7 +193,7 @@ def to_close(run: Run, gaps: Iterable[Gap]) -> list[Offer]:
         for gap in more:
             if gap.variable:
                 found.append(Offer("set_variable", "", variable=gap.variable))
-            names = (gap.stage, gap.cause.node_id if gap.cause else None)
+            names = (gap.stage, gap.cause.node_id if gap.cause else gap.culprit)
             line.extend(name for name in dict.fromkeys(names) if name and name not in line)
 
     follow(gaps)

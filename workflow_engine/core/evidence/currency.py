@@ -32,6 +32,8 @@ class Gap:
     """The required stage, and below its attempt; the cause may lie further back."""
     attempt: Attempt | None = None
     variable: str | None = None
+    culprit: str | None = None
+    """The stage at the root of it, where that has no attempt to show."""
     child_id: str | None = None
 
     @property

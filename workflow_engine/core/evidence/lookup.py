@@ -25,9 +25,11 @@ def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attem
     attempts, gaps = _judged(run, stage, place)
     if all(gap.lack is Lack.STALE for gap in gaps):
         return attempts, gaps
+    obstacles, unproven = _look_back(run, stage, place)
     own = [gap for gap in gaps if gap.is_obstacle]
-    before = [replace(gap, stage=stage, attempt=None) for gap in _obstacles_before(run, stage, place)]
-    return attempts, [*before, *own] or _trouble_at(run, stage) or gaps
+    if not obstacles and not own:
+        obstacles = [gap for earlier in reversed(unproven) for gap in _trouble_at(run, earlier)][:1]
+    return attempts, [*(replace(gap, stage=stage, attempt=None) for gap in obstacles), *own] or gaps
 
 
 def _judged(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Gap]]:
@@ -113,27 +115,26 @@ def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attem
     return attempts if len(items) >= completed else None
 
 
-def _obstacles_before(run: Run, stage: str, place: Place | None) -> Iterator[Gap]:
-    """Why a stage that has no evidence yet will not simply get it."""
-    seen, line = {stage}, [stage]
-    for current in line:
+def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Gap], list[str]]:
+    """The obstacles before a stage that has no evidence yet, and all the stages there that have none."""
+    seen, unproven = {stage}, [stage]
+    obstacles: list[Gap] = []
+    for current in unproven:
         node = run.graph.nodes[current]
         for earlier in filter(None, (node.verifies, *node.requires)):
-            if earlier in seen:
-                continue
-            seen.add(earlier)
-            gaps = _judged(run, earlier, place)[1]
-            obstacles = [gap for gap in gaps if gap.is_obstacle]
-            yield from obstacles or (_trouble_at(run, earlier, blocked=False) if gaps else ())
-            if any(gap.lack is not Lack.STALE for gap in gaps):
-                line.append(earlier)
+            if earlier not in seen:
+                seen.add(earlier)
+                gaps = _judged(run, earlier, place)[1]
+                obstacles += [gap for gap in gaps if gap.is_obstacle]
+                if any(gap.lack is not Lack.STALE for gap in gaps):
+                    unproven.append(earlier)
+    return obstacles, unproven
 
 
-def _trouble_at(run: Run, stage: str, *, blocked: bool = True) -> list[Gap]:
+def _trouble_at(run: Run, stage: str) -> Iterator[Gap]:
     """What holds the stage's token up, where no attempt shows it."""
     for token in run.activities.find("node_id", stage) if stage in run.instance.tokens else ():
-        if token.wait is Wait.BLOCKED and blocked:
-            return [Gap(Lack.BLOCKED, f"{run.title(stage)} is blocked", stage=stage)]
-        if token.wait is Wait.INCIDENT:
-            return [Gap(Lack.FAILED, f"{run.title(stage)} has an incident", stage=stage)]
-    return []
+        if token.wait is Wait.BLOCKED:
+            yield Gap(Lack.BLOCKED, f"{run.title(stage)} is blocked", culprit=stage)
+        elif token.wait is Wait.INCIDENT:
+            yield Gap(Lack.FAILED, f"{run.title(stage)} has an incident", culprit=stage)

@@ -1,0 +1,16 @@
+"""No stage starts on stale evidence, none starts again while unknown, and the offered actions lead to an end."""
+
+import pytest
+
+from tests.evidence.models import MODELS
+from tests.evidence.walk import Walk
+
+
+@pytest.mark.parametrize("seed", range(6 * len(MODELS)))
+def test_in_memory(memory, seed):
+    Walk(memory, seed).run()
+
+
+@pytest.mark.parametrize("seed", range(100, 100 + len(MODELS)))
+def test_on_the_database(database, seed):
+    Walk(database, seed).run()

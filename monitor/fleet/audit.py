@@ -12,8 +12,8 @@ from django.urls import reverse
 from monitor.fleet.paging import SIZE, one_of, whole_number, words
 from monitor.instances.sentences import sentence
 from monitor.live import region
-from monitor.templatetags.figures import counted
-from monitor.templatetags.monitor import changed, instance_url
+from monitor.templatetags.interlock_figures import counted
+from monitor.templatetags.interlock_monitor import changed, instance_url
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires

@@ -13,7 +13,7 @@ from monitor.acts import act, done, go_to
 from monitor.fleet.paging import one_of, page_of, whole_number
 from monitor.fleet.selection import Selection
 from monitor.live import region
-from monitor.templatetags.figures import counted
+from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires

@@ -12,7 +12,7 @@ from django.http import QueryDict
 from monitor.fleet.paging import one_of
 from monitor.models import Period
 from monitor.tallies import periods
-from monitor.templatetags.monitor import duration
+from monitor.templatetags.interlock_monitor import duration
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 _MARKS = (0.001, 0.01, 0.1, 1, 10, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY, 365 * DAY)

@@ -11,7 +11,7 @@ from monitor.acts import act, done
 from monitor.fleet import misses
 from monitor.fleet.paging import one_of, page_of, whole_number, words
 from monitor.live import region
-from monitor.templatetags.figures import counted
+from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires

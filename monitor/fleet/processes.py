@@ -15,8 +15,8 @@ from monitor.fleet.paging import one_of, words
 from monitor.live import region
 from monitor.models import Tally
 from monitor.tallies import Counts, Kind
-from monitor.templatetags.figures import instances_url
-from monitor.templatetags.monitor import duration
+from monitor.templatetags.interlock_figures import instances_url
+from monitor.templatetags.interlock_monitor import duration
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires

@@ -9,7 +9,7 @@ from django.urls import reverse
 from monitor import tallies
 from monitor.acts import act, go_to
 from monitor.tallies import Kind
-from monitor.templatetags.figures import counted
+from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires

@@ -1,4 +1,4 @@
-"""`{% load instance_page %}`"""
+"""`{% load interlock_instance %}`"""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""`{% load figures %}`"""
+"""`{% load interlock_figures %}`"""
 
 from urllib.parse import urlencode
 

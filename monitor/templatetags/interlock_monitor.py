@@ -1,4 +1,4 @@
-"""`{% load monitor %}`"""
+"""`{% load interlock_monitor %}`"""
 
 from datetime import timedelta
 from typing import Any

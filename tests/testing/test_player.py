@@ -211,6 +211,7 @@ def test_every_expectation_can_fail(key):
         ({"expect": {"completed": {"wrok": 0}}}, NotFound, "no element 'wrok'. Did you mean 'work'"),
         ({"expect": {"stages": {"no": "ready"}}}, NotFound, "only the tasks"),
         ({"mock": {"element": "after", "answers": {}}}, NotFound, "no handler to mock"),
+        ({"retry": "wrok", "refused": True}, NotFound, "Did you mean 'work'"),
         ({"answer": "after"}, WorkflowError, "Waiting calls: work"),
         ({"answer": {"element": "work", "result": "=1 / 0"}}, InvalidInput, "divide by zero"),
         ({"revoke": "after"}, WorkflowError, "has not run yet"),

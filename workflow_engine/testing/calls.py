@@ -1,6 +1,6 @@
 """Stands in for the handlers. A call begins as a worker's would, and waits until it is given its answer."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from typing import Any
 
@@ -8,7 +8,12 @@ from workflow_engine import feel
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
+from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, report_of
+from workflow_engine.testing.survey import Survey
+
+LEASE = arguments.MAX_SPAN
+"""A call is lost only when a step says so."""
 
 Answer = Mapping[str, Any] | Callable[[Task], Any]
 """The keys of an `answer` step, or a function that does as a handler would."""
@@ -36,28 +41,45 @@ class StandIns(Mapping[str, Handler]):
         return 0
 
 
-class Mocks:
-    """Answers that stand ready, by element id or handler name. The last of a list repeats."""
+class Calls:
+    """Begins the calls that are due, and answers those that have a mock or a live handler."""
 
-    def __init__(self) -> None:
-        self._answers: dict[str, list[Answer]] = {}
+    def __init__(
+        self, engine: WorkflowEngine, handlers: Mapping[str, Handler], live: Collection[str]
+    ) -> None:
+        self._engine, self._survey = engine, Survey(engine)
+        self._handlers, self._live = handlers, live
+        self._mocks: dict[str, list[Answer]] = {}
+        self.withheld: Collection[str] = ()
 
-    def put(self, name: str, answers: Sequence[Answer]) -> None:
-        self._answers[name] = list(answers)
+    def rest(self, *, timers: bool = False) -> None:
+        """Work until nothing moves. One call at a time makes a run repeatable."""
+        names = {node.handler for node in self._survey.nodes() if node.handler}
+        while True:
+            self._engine.run_until_idle(timers=timers)
+            begun = self._engine.jobs.fetch(names, "scenario", lease=LEASE) if names else []
+            if not begun:
+                return
+            self._serve(begun[0])
 
-    def take(self, task: Task) -> Answer | None:
-        answers = self._answers.get(task.node_id) or self._answers.get(task.handler)
-        if not answers:
-            return None
-        return answers.pop(0) if len(answers) > 1 else answers[0]
+    def mock(self, name: str, answers: Sequence[Answer]) -> None:
+        self._mocks[name] = list(answers)
+        for task in self._survey.calls():
+            self._serve(task)
 
+    def _serve(self, task: Task) -> None:
+        if answers := self._mocks.get(task.node_id) or self._mocks.get(task.handler):
+            self.answer(task, answers.pop(0) if len(answers) > 1 else answers[0])
+        elif task.handler in self._live and task.node_id not in self.withheld:
+            self.answer(task, self._handlers[task.handler].function)
 
-def report(answer: Answer, task: Task, now: object, *, inline: bool) -> Report:
-    found = _call(answer, task) if callable(answer) else _given(answer, task, now)
-    if inline and found.word in (Word.CRASHED, Word.LOST):
-        # An inline handler's writes roll back with it, so its outcome is never unknown.
-        return Report(Word.REFUSED, message=found.message, traceback=found.traceback)
-    return found
+    def answer(self, task: Task, answer: Answer) -> None:
+        report = _call(answer, task) if callable(answer) else _given(answer, task, self._engine.kernel.now())
+        handler = self._handlers.get(task.handler)
+        if handler and handler.inline and report.word in (Word.CRASHED, Word.LOST):
+            # An inline handler's writes roll back with it, so its outcome is never unknown.
+            report = Report(Word.REFUSED, message=report.message, traceback=report.traceback)
+        self._engine.jobs.report(task.attempt_id, report)
 
 
 def _call(function: Callable[[Task], Any], task: Task) -> Report:

@@ -15,8 +15,8 @@ from workflow_engine.runtime.arguments import Span
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, registry
 from workflow_engine.runtime.instance import ProcessInstance, Values
-from workflow_engine.testing import calls, steps
-from workflow_engine.testing.calls import Answer, Mocks, StandIns
+from workflow_engine.testing import steps
+from workflow_engine.testing.calls import LEASE, Answer, Calls, StandIns
 from workflow_engine.testing.clock import FakeClock
 from workflow_engine.testing.expectations import Mismatch, differences
 from workflow_engine.testing.steps import Grammar, Step
@@ -29,7 +29,6 @@ Model = ProcessDefinition | DecisionDefinition | str | PathLike[str]
 MAX_STOPS = 10_000
 """Moments at which something falls due in one step of the clock."""
 _NOTE = "Decided in a scenario"
-_LEASE = arguments.MAX_SPAN
 
 
 class Player:
@@ -48,17 +47,16 @@ class Player:
         durable: bool = False,
     ) -> None:
         self.clock = FakeClock(now) if now else FakeClock()
-        self._handlers = registry if handlers is None else handlers
-        self._live, self._mocks, self._id = live, Mocks(), ""
-        self._withheld: Collection[str] = ()
-        stand_ins = StandIns(self._handlers)
+        handlers = registry if handlers is None else handlers
+        stand_ins = StandIns(handlers)
         if durable:
             self.engine = WorkflowEngine.durable(self.clock, handlers=stand_ins)
             self.engine.kernel.works_in_transactions = True
         else:
             self.engine = WorkflowEngine.in_memory(self.clock, handlers=stand_ins, automatic=False)
         self.survey = Survey(self.engine)
-        self.process = ""
+        self._calls = Calls(self.engine, handlers, live)
+        self.process = self._id = ""
         for model in models:
             self.deploy(model)
 
@@ -73,8 +71,8 @@ class Player:
         instance = self.engine.restore(export)
         self._id, self.process = instance.id, instance.definition.id
         for task in self.calls():
-            self.engine.jobs.heartbeat(task.attempt_id, _LEASE)
-        self._rest()
+            self.engine.jobs.heartbeat(task.attempt_id, LEASE)
+        self._calls.rest()
 
     def apply(self, step: Step | Mapping[str, Any] | str) -> None:
         """Raises `InvalidInput` for a malformed step, `WorkflowError` for a refused one, or `Mismatch`."""
@@ -83,7 +81,7 @@ class Player:
         try:
             getattr(self, step.name)(**step.arguments)
         except WorkflowError as error:
-            if step.refused is None:
+            if step.refused is None or isinstance(error, NotFound):  # a misspelt name is no refusal
                 raise
             if step.refused.casefold() not in str(error).casefold():
                 raise Mismatch([("refused", step.refused, str(error))], self.trace()) from None
@@ -113,7 +111,7 @@ class Player:
     def next_due(self) -> datetime | None:
         """When a timer, a retry or a timeout falls due next."""
         due = self.engine.next_due()
-        return due if due and due - self.clock.now < _LEASE / 2 else None
+        return due if due and due - self.clock.now < LEASE / 2 else None
 
     def trace(self) -> str:
         waiting = ", ".join(dict.fromkeys(call.node_id for call in self.calls()))
@@ -139,14 +137,14 @@ class Player:
             variables = None
         resumes = self.instance.state is ProcessState.SUSPENDED
         self.instance.start(variables)
-        self._rest(timers=resumes)
+        self._calls.rest(timers=resumes)
 
     def suspend(self, reason: str | None = None) -> None:
         self._do(self.instance.suspend, reason)
 
     def resume(self, reason: str | None = None) -> None:
         self.instance.resume(reason)
-        self._rest(timers=True)
+        self._calls.rest(timers=True)
 
     def terminate(self, reason: str | None = None) -> None:
         self._do(self.instance.terminate, reason)
@@ -184,7 +182,7 @@ class Player:
         """Timers fire only here, each at its own moment, and on resume if they are overdue."""
         end = self.clock.now + arguments.span(duration, "A step of the clock")
         for _ in range(MAX_STOPS):
-            self._rest(timers=True)
+            self._calls.rest(timers=True)
             due = self.engine.next_due()
             if due is None or due > end:
                 self.clock.now = end
@@ -203,7 +201,7 @@ class Player:
             waiting = ", ".join(dict.fromkeys(call.node_id for call in self.calls())) or "none"
             self.survey.known(element)
             raise WorkflowError(f"No call of '{element}' waits for an answer. Waiting calls: {waiting}.")
-        self._do(self._report, task, fate)
+        self._do(self._calls.answer, task, fate)
 
     def mock(self, element: str, answers: Answer | list[Answer] | tuple[Answer, ...]) -> None:
         """Answer the calls of an element or a handler from now on, in order. The last answer repeats."""
@@ -212,14 +210,11 @@ class Player:
             raise NotFound(f"'{element}' has no handler to mock. A user task takes a 'complete' step.")
         listed = answers if isinstance(answers, list | tuple) else [answers]
         checked = [a if callable(a) else steps.from_data(a, Grammar.fate, "An answer") for a in listed]
-        self._mocks.put(element, checked)
-        for task in self.calls():
-            self._serve(task)
-        self._rest()
+        self._do(self._calls.mock, element, checked)
 
     def withhold(self, elements: Collection[str]) -> None:
         """Their calls wait for `answer`, although their handlers are live."""
-        self._withheld = elements
+        self._calls.withheld = elements
 
     # Doubt and failure
 
@@ -258,28 +253,7 @@ class Player:
 
     def _do(self, operation: Callable[..., object], *values: Any) -> None:
         operation(*values)
-        self._rest()
-
-    def _rest(self, *, timers: bool = False) -> None:
-        """One call at a time, which makes a run repeatable."""
-        names = {node.handler for node in self.survey.nodes() if node.handler}
-        while True:
-            self.engine.run_until_idle(timers=timers)
-            begun = self.engine.jobs.fetch(names, "scenario", lease=_LEASE) if names else []
-            if not begun:
-                return
-            self._serve(begun[0])
-
-    def _serve(self, task: Task) -> None:
-        answer = self._mocks.take(task)
-        if answer is None and task.handler in self._live and task.node_id not in self._withheld:
-            answer = self._handlers[task.handler].function
-        if answer is not None:
-            self._report(task, answer)
-
-    def _report(self, task: Task, answer: Answer) -> None:
-        inline = task.handler in self._handlers and self._handlers[task.handler].inline
-        self.engine.jobs.report(task.attempt_id, calls.report(answer, task, self.clock.now, inline=inline))
+        self._calls.rest()
 
 
 def _last(found: list[Any], element: str) -> Any:

@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.postgres",
     "tests.support.server",
     "tests.support.users",
+    "tests.support.wheel",
 ]
 
 settings.register_profile(

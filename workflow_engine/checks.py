@@ -16,6 +16,7 @@ ACCESS = "workflow_engine.access"
 APPS_FOR_PAGES = (
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",

@@ -80,6 +80,14 @@ def test_checks():
     assert all(words in problem.message for words, problem in zip(expected, problems, strict=True))
 
 
+def test_an_intent_that_is_to_be_mailed_is_checked_too(smtp):
+    definition = ProcessDefinition.from_yaml(NOTICE.replace("to: =to", "recipient: =to"))
+    problems = [
+        found.message for found in WorkflowEngine.in_memory().check(definition) if found.code == "email"
+    ]
+    assert problems == ["The input 'to' has no value. Give it one."]
+
+
 def test_an_intent_is_acknowledged_once_the_server_has_accepted_it(database, smtp):
     notice = mailing(database).start(NOTICE, **USUAL)
     notice.complete_task("wait")

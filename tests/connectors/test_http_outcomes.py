@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import threading
 import time
 import tracemalloc
 
@@ -9,6 +10,7 @@ import pytest
 
 from tests.connectors.conftest import calling, http_process, last
 from tests.connectors.servers import hang_up, reply
+from tests.support.server import wait_until
 
 RETRY = {"max_retries": 2}
 
@@ -116,6 +118,15 @@ def test_the_time_limit_covers_an_answer_that_drips(call, web, settings):
     attempt = last(call({"url": web.url, "method": "POST"}))
     assert attempt.outcome == "unknown"
     assert "was sent, and not answered: The time limit" in attempt.error
+
+
+def test_an_answer_after_the_tasks_timeout_settles_it(call, web):
+    given_up = threading.Event()
+    web.answers(lambda handler: (given_up.wait(), reply(201)(handler)))
+    instance = call({"url": web.url, "method": "POST"}, timeout="PT0.1S")
+    assert last(instance).outcome == "unknown"
+    given_up.set()
+    wait_until(lambda: last(instance).outcome == "succeeded")
 
 
 def endless(handler):

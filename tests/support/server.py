@@ -28,6 +28,8 @@ def wait_until(condition, seconds=60):
 class Site:
     """A home folder, on SQLite unless given DATABASE_URL, and the commands that run on it."""
 
+    health = "/healthz"
+
     def __init__(self, home, program=INTERLOCK, cwd=ROOT, **environment):
         self.home, self.program, self.cwd = Path(home), program, cwd
         inherited = {
@@ -82,7 +84,7 @@ class Site:
             return re.search(r"Address +http://\S+:(\d+)/", self.log.read_text()[seen:])
 
         self.port = int(wait_until(announcement)[1])
-        httpx.get(f"{self.url}/healthz", timeout=60, trust_env=False).raise_for_status()
+        httpx.get(self.url + self.health, timeout=60, trust_env=False).raise_for_status()
         return self
 
     def kill(self):

@@ -17,6 +17,11 @@ def clean_username(name: str) -> str:
     )
 
 
+def can_deactivate() -> bool:
+    """A user model need not have the field, and then every user is active."""
+    return any(field.name == "is_active" for field in get_user_model()._meta.concrete_fields)
+
+
 def find_or_create_user(name: str) -> tuple[Any, bool]:
     """The user, and whether they are new. A new one has no password."""
     model: Any = get_user_model()

@@ -4,12 +4,14 @@ import hashlib
 from datetime import timedelta
 from typing import Any
 
+from django.conf import global_settings, settings
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from workflow_engine.access.models import FailedSignIn
+from workflow_engine.access.navigation import landing_page
 
 MAX_FAILURES = 10
 WINDOW_MINUTES = 5
@@ -40,6 +42,11 @@ class SignInForm(AuthenticationForm):
 class SignIn(LoginView):
     form_class = SignInForm
     template_name = "interlock/access/sign_in.html"
+
+    def get_default_redirect_url(self) -> str:
+        """Django's own default is a page that few projects have."""
+        is_unset = settings.LOGIN_REDIRECT_URL == global_settings.LOGIN_REDIRECT_URL
+        return (is_unset and landing_page(self.request)) or super().get_default_redirect_url()
 
 
 def forgive(username: str) -> None:

@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from workflow_engine.access.accounts import can_deactivate
 from workflow_engine.access.roles import CAPABILITIES, Capability, can, refusal
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime.arguments import is_storable
@@ -53,7 +54,9 @@ def assignees() -> QuerySet[Any]:
     """The users who can do a task."""
     model: Any = get_user_model()
     roles = [role for role, held in CAPABILITIES.items() if Capability.DO_TASKS in held]
-    able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True), is_active=True)
+    able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True))
+    if can_deactivate():
+        able = able.filter(is_active=True)
     found: QuerySet[Any] = able.distinct().order_by(model.USERNAME_FIELD)
     return found
 

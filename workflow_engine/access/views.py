@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from workflow_engine.access.accounts import find_or_create_user, reset_password
+from workflow_engine.access.accounts import can_deactivate, find_or_create_user, reset_password
 from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
 from workflow_engine.access.guards import requires
 from workflow_engine.access.hosting import stand_alone
@@ -107,6 +107,8 @@ def new_password(request: HttpRequest, pk: str) -> HttpResponse:
 @admins_only
 def set_active(request: HttpRequest, pk: str, active: bool) -> HttpResponse:
     subject = _someone_else(request, pk)
+    if not can_deactivate():
+        raise PermissionDenied("This project's users cannot be deactivated. Take their roles away instead.")
     subject.is_active = active
     subject.save()
     messages.success(request, f"{subject.get_username()} is {'active again' if active else 'deactivated'}.")

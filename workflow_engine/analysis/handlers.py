@@ -5,7 +5,7 @@ from typing import Protocol
 
 from workflow_engine.analysis.wording import quoted, suggestion
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Effect, Node
+from workflow_engine.definition.model import Effect, Kind, Node
 from workflow_engine.errors import Problem
 
 
@@ -17,8 +17,10 @@ class Served(Protocol):
 
 def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
     for node in graph.nodes.values():
-        if node.handler and node.handler in handlers:
-            yield from handlers[node.handler].problems(node)
+        via = (node.inputs or {}).get("via") if node.kind is Kind.INTENT_TASK else None
+        name = "interlock.email" if str(via).lower() == "email" else node.handler
+        if name and name in handlers:
+            yield from handlers[name].problems(node)
         elif node.handler:
             yield Problem(
                 "warning",

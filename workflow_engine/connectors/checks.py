@@ -27,7 +27,7 @@ def check_options(**kwargs: Any) -> list[checks.CheckMessage]:
 def _readers() -> list[Callable[[], object]]:
     readers: list[Callable[[], object]] = [
         alerts.interval,
-        partial(sending.addresses, options.items(alerts.RECIPIENTS), alerts.RECIPIENTS),
+        partial(sending.recipients, options.items(alerts.RECIPIENTS), alerts.RECIPIENTS),
     ]
     if http_options := options.names("INTERLOCK_HTTP_"):
         from workflow_engine.connectors.http import exchange, hosts, response

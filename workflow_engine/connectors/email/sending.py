@@ -14,9 +14,10 @@ from django.core.validators import validate_email
 from workflow_engine.connectors import options
 from workflow_engine.connectors.inputs import as_text, wrong_names
 from workflow_engine.core.records import IntentState
-from workflow_engine.definition.model import Node
+from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
+from workflow_engine.runtime import addresses, work
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task
 
@@ -30,7 +31,7 @@ TIMEOUT = 30
 SWITCHED_OFF = f"No e-mail is sent until an administrator sets {SENDER}."
 
 
-def addresses(given: object, name: str) -> list[str]:
+def recipients(given: object, name: str) -> list[str]:
     """One text is one address, so that a value with a comma cannot add a recipient."""
     found = [as_text(item, f"'{name}'").strip() for item in (given if isinstance(given, list) else [given])]
     if len(found) > MAX_ADDRESSES:
@@ -54,7 +55,7 @@ def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
         raise InvalidInput(SWITCHED_OFF)
     for mistake in wrong_names(inputs, (*INPUTS, "intent"), NEEDED):
         raise InvalidInput(mistake)
-    lists: dict[str, Any] = {name: addresses(inputs[name], name) for name in RECIPIENTS if inputs.get(name)}
+    lists: dict[str, Any] = {name: recipients(inputs[name], name) for name in RECIPIENTS if inputs.get(name)}
     subject = " ".join(as_text(inputs["subject"], "'subject'").split())
     text = "" if inputs.get("text") is None else as_text(inputs["text"], "'text'")
     # The key finds the message in a mail server's log, when its outcome is unknown.
@@ -64,7 +65,7 @@ def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
 
 
 def send(task: Task) -> None:
-    """Sends an e-mail."""
+    """Sends an e-mail. Give it the inputs to, subject and text."""
     try:
         message = compose(task.inputs, task.idempotency_key)
         message.message()  # what cannot be encoded fails here, and not on the way
@@ -93,11 +94,15 @@ def send(task: Task) -> None:
 
 def _require_recorded(intent_id: str) -> None:
     """As late as can be: the connection is open, and the message ready."""
+    kernel = WorkflowEngine.durable().kernel
     try:
-        intents = WorkflowEngine.durable().instance_of(intent_id).intents()
+        owner = addresses.owner(kernel, intent_id, "intent")
+        state = work.read(
+            kernel, owner, lambda run: addresses.record(run, run.intents, intent_id, "intent").state
+        )
     except Exception as error:
         raise TaskRefused(f"The intent cannot be looked up: {error}") from None
-    if not any(intent.id == intent_id and intent.state is IntentState.RECORDED for intent in intents):
+    if state is not IntentState.RECORDED:
         raise BpmnError("not-needed", "The intent was superseded, or someone else has delivered it.")
 
 
@@ -112,12 +117,13 @@ class EmailHandler(Handler):
 
     def problems(self, node: Node) -> Iterator[Problem]:
         inputs = node.inputs or {}
-        for mistake in wrong_names(inputs, (*INPUTS, "intent"), NEEDED):
+        known = inputs if node.kind is Kind.INTENT_TASK else (*INPUTS, "intent")  # an intent may record more
+        for mistake in wrong_names(inputs, known, NEEDED):
             yield Problem("error", "email", mistake, node.id)
         for name in RECIPIENTS:
             try:
                 if inputs.get(name) and not any(expressions_in(inputs[name])):
-                    addresses(inputs[name], name)
+                    recipients(inputs[name], name)
             except InvalidInput as error:
                 yield Problem("error", "email", str(error), node.id)
         if not options.option(SENDER):

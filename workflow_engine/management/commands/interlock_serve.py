@@ -31,6 +31,7 @@ class Command(InterlockCommand):
         add_handlers_option(parser)
 
     def handle(self, *, host: str, port: int, demo: bool, no_worker: bool, **options: Any) -> None:
+        from django.contrib.staticfiles.handlers import ASGIStaticFilesHandler
         from django.db import connection
 
         from workflow_engine.management.web import WebServer
@@ -40,7 +41,10 @@ class Command(InterlockCommand):
         self.check()
         if not hasattr(settings, "ASGI_APPLICATION"):
             raise CommandError("Set ASGI_APPLICATION to the dotted path of the project's ASGI application.")
-        server = WebServer(import_string(settings.ASGI_APPLICATION), host, port)
+        application = import_string(settings.ASGI_APPLICATION)
+        if settings.DEBUG and settings.STATIC_URL and not stand_alone():
+            application = ASGIStaticFilesHandler(application)  # as runserver does
+        server = WebServer(application, host, port)
 
         with ExitStack() as running:
 

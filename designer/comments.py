@@ -23,6 +23,7 @@ class _Comment:
 
 def carry_comments(old: str, new: str) -> tuple[str, list[str]]:
     """`new` with the comments of `old`, and the comments whose node is gone."""
+    old = old.replace("\r\n", "\n").replace("\r", "\n")
     comments = list(_comments(old))
     if not comments:
         return new, []
@@ -50,7 +51,18 @@ def carry_comments(old: str, new: str) -> tuple[str, list[str]]:
     for number, text in enumerate(lines, 1):
         indent = text[: len(text) - len(text.lstrip())]
         written += [*(indent + comment for comment in above[number]), text]
-    return "\n".join([*written, *closing, ""]), dropped
+    commented = "\n".join([*written, *closing, ""])
+    if _data(commented) != _data(new):
+        # A comment has landed inside a text of several lines. At the top, none can do harm.
+        return "\n".join([*(it.text for it in comments if it.text not in dropped), new]), dropped
+    return commented, dropped
+
+
+def _data(text: str) -> object:
+    try:
+        return list(yaml.load_all(text, Loader=yaml.BaseLoader))
+    except yaml.YAMLError:
+        return None
 
 
 def _comments(text: str) -> Iterator[_Comment]:

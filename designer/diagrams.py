@@ -65,7 +65,7 @@ def renamed(source: str, name: str, id_: str, taken: Iterable[str]) -> str:
     used = {*taken, *(element.get("id", "") for element in root.iter(etree.Element))}
     new_ids = {}
     for process in xml.children(root, f"{xml.BPMN}process"):
-        own_id = process.attrib.pop(f"{xml.INTERLOCK}id", None) or process.get("id", "")
+        own_id = str(process.attrib.pop(f"{xml.INTERLOCK}id", "")) or process.get("id", "")
         new_id = unused(id_ if own_id == main else f"{process.get('id')}-copy", used)
         used.add(new_id)
         new_ids[own_id] = new_ids[process.get("id", "")] = new_id

@@ -46,7 +46,7 @@ function Value({ field, strict }) {
   return (
     <div class="field">
       <label for={id}>
-        {label || name} {required && <span class="faint small">required</span>}
+        {label || name} {required && <span class="faint small">(required)</span>}
       </label>
       <input type="hidden" name="name" value={name} />
       <Control id={id} name="value" field={field} required={strict && required} />

@@ -12,6 +12,8 @@ MAX_EVENTS = 50_000
 """Room for a loop that never ends to reach the engine's own incident."""
 MAX_SECONDS = 10
 """Of processor time for one run."""
+MAX_SECONDS_FOR_ALL = 30
+"""After so much processor time, a draft's remaining scenarios are not run."""
 MAX_AT_ONCE = 3
 """Runs that one user has in progress in one server process."""
 MAX_COPY_EVENTS = 10_000

@@ -6,15 +6,15 @@ from designer.simulation import words
 from designer.simulation.offers import Move, Option, plain
 from workflow_engine import ProcessInstance
 
+_LABELS = {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "waive": "Waive"}
+
 
 def _repair(name: str, element: str) -> Iterator[Option]:
     if name == "settle":
         for label, outcome in (("It did happen", "succeeded"), ("It did not happen", "failed")):
             yield plain(label, name, {"element": element, "outcome": outcome}, "An operator has found out.")
-    elif label := {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "waive": "Waive"}.get(
-        name
-    ):
-        yield plain(label, name, element)
+    elif name in _LABELS:
+        yield plain(_LABELS[name], name, element)
 
 
 def repairs(instance: ProcessInstance) -> Iterator[Move]:
@@ -23,7 +23,8 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
     reasons: dict[str | None, list[str]] = {}
     offers: dict[str | None, list[str]] = {}
     for stage in stages.values():
-        if stage.state in ("failed", "unknown") or stage.stale:
+        # A failure that an error event has caught holds nothing up.
+        if stage.state == "unknown" or stage.stale or (stage.state == "failed" and stage.actions):
             reasons[stage.node_id] = [*stage.reasons]
         for action in stage.actions:
             offers.setdefault(action.node_id, []).append(action.name)

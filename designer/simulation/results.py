@@ -19,7 +19,7 @@ WHOLE = "result"
 
 def expected_of(graph: Graph, node: Node, known: Collection[str]) -> list[Question]:
     """The parts of the result that are read, with values that `accept` takes where it says which."""
-    sources = [node.accept, node.for_each and node.for_each.collect, *expressions_in(node.outputs)]
+    sources = [node.accept, node.for_each.collect if node.for_each else None, *expressions_in(node.outputs)]
     roots = [root for source in sources for root in _parsed(source)]
     paths = [path for root in roots for part in root.walk() if (path := _path(part))]
     parts = [path.removeprefix("result.") for path in paths if path.startswith("result.")]

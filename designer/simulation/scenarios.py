@@ -1,6 +1,7 @@
 """Saved runs: what they expect, whether they still hold, what they cover, and their files."""
 
 import io
+import time
 import zipfile
 from collections import Counter
 from datetime import datetime
@@ -20,6 +21,8 @@ from workflow_engine.definition.model import GATEWAYS, Kind
 from workflow_engine.definition.reading import is_xml, unused
 from workflow_engine.definition.yaml.writer import dump
 from workflow_engine.testing import Mismatch
+
+_LATE = "It was not run, because the scenarios before it took too long. Delete or shorten some."
 
 
 def save(
@@ -64,9 +67,9 @@ def results(draft: Draft, xml: str) -> Data:
     """Runs the draft's scenarios on a diagram."""
     definition, ids = ProcessDefinition.from_bpmn(xml), canvas_ids(xml)
     reached: set[str] = set()
-    outcomes = []
+    outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
     for scenario in draft.scenarios.order_by("name"):
-        elements, failure = _run(scenario, definition)
+        elements, failure = _run(scenario, definition) if time.thread_time() < deadline else (set(), _LATE)
         reached |= elements
         outcomes.append(
             {

@@ -102,7 +102,9 @@ class Analyst:
     def fill(self, values, within=None):
         for label, value in values.items():
             field = (
-                (within or self.panel).get_by_label(re.compile(rf"^{re.escape(label)}\s*(required)?$")).first
+                (within or self.panel)
+                .get_by_label(re.compile(rf"^{re.escape(label)}\s*(\(required\))?$"))
+                .first
             )
             if isinstance(value, bool):
                 field.set_checked(value)

@@ -1,5 +1,6 @@
 import pytest
 
+from designer.comments import carry_comments
 from tests.designer.analyst import example
 from workflow_engine import ProcessDefinition
 
@@ -28,14 +29,21 @@ def test_text_that_says_the_same_is_left_as_it_was_typed(desk, drawn):
     assert desk.post("yaml", xml=drawn(ORDER), previous=ORDER)["yaml"] == ORDER
 
 
-def test_comments_follow_their_subjects_through_a_change_of_the_diagram(desk, drawn):
-    answer = desk.post("yaml", xml=drawn(COMMENTED.replace("Old", "New")), previous=COMMENTED)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_comments_follow_their_subjects_through_a_change_of_the_diagram(desk, drawn, line_end):
+    previous = COMMENTED.replace("\n", line_end)
+    answer = desk.post("yaml", xml=drawn(COMMENTED.replace("Old", "New")), previous=previous)
     lines = answer["yaml"].splitlines()
     assert answer["dropped"] == [] and lines[0] == "# About the whole"
     assert "id: a" in lines[lines.index("  # Where it begins") + 1]
     assert any("user_task" in line and line.endswith("# by hand") for line in lines)
     assert "  - a -> b  # the only way" in lines
     assert ProcessDefinition.from_yaml(answer["yaml"]).graph.nodes["a"].label == "No # comment"
+
+
+def test_a_comment_never_becomes_part_of_a_value():
+    text, dropped = carry_comments("id: p\nname: a  # mine\n", "id: p\nname: 'a\n\n  b'\n")
+    assert (text, dropped) == ("# mine\nid: p\nname: 'a\n\n  b'\n", [])
 
 
 def test_a_comment_whose_node_is_gone_is_reported(desk, drawn):

@@ -76,6 +76,18 @@ def test_no_handler_is_called_nothing_is_stored_and_the_effect_still_counts(run,
     assert simulation.scene["troubles"] == {} and simulation.move("b")["kind"] == "call"
 
 
+def test_no_mail_is_sent_and_no_request_is_made(run, mailoutbox):
+    simulation = run("""
+id: p
+nodes:
+  - {id: tell, kind: intent_task, inputs: {via: email, to: bo@example.org, subject: Hello, body: Hello}}
+  - {id: ask, kind: service_task, handler: interlock.http, inputs: {url: "https://example.org/"}}
+edges: [tell -> ask]
+""")
+    assert simulation.start().move("ask")["kind"] == "call"
+    assert simulation.do("ask").scene["state"] == "completed" and mailoutbox == []
+
+
 def test_each_branch_says_why_it_was_taken(run):
     simulation = run("order").start(amount="200")
     why = "Over 1,000?: amount > 1000 is false, with amount = 200. So on to await, by the default flow."
@@ -102,6 +114,7 @@ def test_a_refusal_is_retried_by_the_policy_and_results_are_collected(run):
 def test_a_business_error_offers_the_code_that_is_caught_and_undoes_the_bookings(run):
     simulation = run("trip").start().do("flight").do("hotel").do("charge", "Business error")
     assert simulation.scene["steps"][-1] == {"answer": {"element": "charge", "error": "DECLINED"}}
+    assert "repair" not in [move["kind"] for move in simulation.scene["moves"]]
     simulation.do("cancel_hotel").do("cancel_flight")
     assert {"cancel_hotel", "cancel_flight", "not_booked"} <= {*simulation.scene["passed"]}
 
@@ -248,6 +261,8 @@ def test_runs_and_scenarios_are_limited_in_size_and_number(run, monkeypatch):
     monkeypatch.setattr(limits, "MAX_SCENARIOS", 1)
     simulation.save("One")
     assert "at most 1 scenarios" in simulation.save("Two", 400)["detail"]
+    monkeypatch.setattr(limits, "MAX_SECONDS_FOR_ALL", 0)
+    assert "not run" in results(simulation.desk, simulation.draft)["scenarios"][0]["failure"]
     with ExitStack() as others:
         for _ in range(limits.MAX_AT_ONCE):
             others.enter_context(limits.turn_of("analyst"))

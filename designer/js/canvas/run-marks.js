@@ -54,8 +54,11 @@ export class RunMarks {
 
   mark(ids, marker) {
     for (const id of ids.filter((it) => this.find(it))) {
-      this.canvas.addMarker(id, marker);
-      this.markers.push([id, marker]);
+      const { children, collapsed } = this.find(id);
+      for (const name of children?.length && !collapsed ? [marker, "run-frame"] : [marker]) {
+        this.canvas.addMarker(id, name);
+        this.markers.push([id, name]);
+      }
     }
   }
 

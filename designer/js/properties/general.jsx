@@ -46,7 +46,10 @@ export function Name() {
   const { value, set } = place.attribute(isNote ? "text" : "name");
   const relabel = (text) => editor.get("modeling").updateLabel(element, text);
   // A label beside its shape needs a place on the canvas, which only updateLabel gives it.
-  const bind = { value, set: is(element, "bpmn:Activity") || !element.parent ? set : relabel };
+  const bind = {
+    value: isNote ? value : value?.replace(/\s*\n\s*/g, " "),
+    set: is(element, "bpmn:Activity") || !element.parent ? set : relabel,
+  };
   const finish = ({ target }) =>
     is(element, "bpmn:FlowNode") && editor.get("readableIds").offer(element, target.value.trim());
   return <Text label={isNote ? "Text" : "Name"} lines={isNote && 3} bind={bind} onBlur={finish} />;

@@ -11,6 +11,10 @@ export const EFFECTS = {
   ],
 };
 
+/** A docstring marks names with backticks. */
+const withCode = (text) =>
+  text.split("`").map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part));
+
 function Registered({ handlers, typed, pick }) {
   const chosen = handlers.find((handler) => handler.name === typed);
   const matching = chosen ? [chosen] : handlers.filter((handler) => handler.name.includes(typed));
@@ -26,7 +30,7 @@ function Registered({ handlers, typed, pick }) {
           <button type="button" aria-pressed={handler === chosen} onClick={() => pick(handler.name)}>
             <code>{handler.name}</code>
             <em>{handler.name === HTTP ? "Depends on the method" : EFFECTS[handler.effect][0]}</em>
-            <span>{handler.description}</span>
+            <span>{withCode(handler.description)}</span>
           </button>
         </li>
       ))}

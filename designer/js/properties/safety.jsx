@@ -82,7 +82,10 @@ export function Compensation() {
       const handler =
         candidates.find((it) => it.id === id) ??
         modeling.createShape({ type: "bpmn:ServiceTask" }, spot, element.parent);
-      if (id === "+") modeling.updateLabel(handler, `Undo ${place.get("name") ?? ""}`.trim());
+      if (id === "+") {
+        modeling.updateLabel(handler, `Undo ${place.get("name") ?? ""}`.trim());
+        editor.get("readableIds").offer(handler, handler.businessObject.name);
+      }
       modeling.connect(event, handler);
     });
   return (

@@ -135,7 +135,7 @@ class Table(Generic[R]):
 
     def saved(self, changes: Changes) -> None:
         """From here on, changes count from what was written."""
-        written = (*changes.added, *changes.changed)
+        written: tuple[Any, ...] = (*changes.added, *changes.changed)
         if len(self._rows) > (KEPT_ATTEMPTS if self.kind is records.Attempt else KEPT_ROWS):
             self._rows = {row.id: row for row in written}
             self._loaded, self._asked, self._whole = {}, set(), False

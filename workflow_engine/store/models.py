@@ -13,6 +13,7 @@ from django.db.models import Q
 from workflow_engine.core import records
 from workflow_engine.store.base import Transition
 from workflow_engine.store.codec import codec_of
+from workflow_engine.store.history import unpack
 
 T = TypeVar("T")
 
@@ -144,7 +145,7 @@ class History(models.Model):
 
     @property
     def transition(self) -> Transition:
-        events = json.loads(self.events)
+        events = unpack(self.events)
         return Transition(self.number - len(events) + 1, self.at, self.actor, events)
 
 

@@ -5,13 +5,13 @@ also says which transactions had not committed when it was made. Their rows are 
 nothing waits for them meanwhile: a long transaction does not stall the feed.
 """
 
-import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from workflow_engine.errors import InvalidInput
 from workflow_engine.store.base import Transition
 from workflow_engine.store.database import sql
+from workflow_engine.store.history import unpack
 
 START = "0"
 PAGE = 500
@@ -104,6 +104,6 @@ def _after(cursor: str, columns: str, limit: int) -> tuple[list[Sequence[Any]], 
 def _entry(
     instance_id: str, serial: int, definition: str, version: int, last: int, at: Any, actor: Any, text: str
 ) -> Entry:
-    events = json.loads(text)
+    events = unpack(text)
     transition = Transition(last - len(events) + 1, sql.aware(at), actor, events)
     return Entry(instance_id, serial, definition, version, transition)

@@ -1,6 +1,5 @@
 """Locks, reads and writes instances, many at a time."""
 
-import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
@@ -15,10 +14,11 @@ from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write
-from workflow_engine.store.codec import FORMAT, check_format, to_json
+from workflow_engine.store.codec import FORMAT, check_format
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
 from workflow_engine.store.database.writing import Rows, Writer
+from workflow_engine.store.history import pack, unpack
 
 _SELECT = f"SELECT serial,stamp,format,{HEADER.read_columns} FROM interlock_instance WHERE "
 _INSERT = (
@@ -61,6 +61,8 @@ class _Stored:
                 self._read_for_batch(kind)
             self._given.add(kind)
             return self.at_hand.pop(kind)
+        if field not in layout.fields:
+            raise AttributeError(f"{kind.__name__}.{field} has no column, so it cannot be searched")
         values = value if isinstance(value, tuple) else () if value is True else (value,)
         # A partial index is only used for a flag that is tested by itself.
         condition = f'"{field}" IN ({sql.marks(values)})' if values else f'"{field}"'
@@ -135,7 +137,7 @@ class DatabaseInstances:
                     rows.added[writer].append(layout.row(serial, record, instance))
             for number, at, actor, events in write.history:
                 rows.added[_HISTORY].append(
-                    (serial, number + len(events) - 1, sql.adapt(at), actor, to_json(events))
+                    (serial, number + len(events) - 1, sql.adapt(at), actor, pack(events))
                 )
         rows.write()
 
@@ -171,7 +173,7 @@ class DatabaseInstances:
             "AND instance_id=(SELECT serial FROM interlock_instance WHERE id=%s) ORDER BY number LIMIT %s",
             [after, instance_id, limit],
         )
-        decoded = [(last, sql.aware(at), actor, json.loads(events)) for last, at, actor, events in rows]
+        decoded = [(last, sql.aware(at), actor, unpack(events)) for last, at, actor, events in rows]
         return [Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in decoded]
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:

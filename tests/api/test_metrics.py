@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.api.processes import CHARGE, REVIEW
@@ -56,6 +57,29 @@ def test_metrics_follow_the_work(api, engine, scrape, monkeypatch):
     }
     for found in (scrape(), scrape()):
         assert {name: found.get(name) for name in expected} == expected
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="SQLite can count its steps")
+@pytest.mark.parametrize(
+    "path",
+    ["metrics/", "attempts/?outcome=unknown", "intents/?state=recorded", "instances/?limit=2", "tasks/"],
+)
+def test_ended_instances_cost_nothing(api, scrape, path):
+    def steps_after_ending(number):
+        api.post("bulk/instances/", {"instances": [{"definition": "charge"}] * number})
+        for job in api.post("jobs/fetch/", {"handlers": ["payments.charge"], "limit": number})["results"]:
+            api.post(f"jobs/{job['id']}/complete/")
+        for intent in api.list("intents/?state=recorded"):
+            api.post(f"intents/{intent['id']}/acknowledge/")
+        scrape()
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        api.send("GET", path)
+        connection.connection.set_progress_handler(None, 1)
+        return len(steps)
+
+    api.publish(CHARGE)
+    assert steps_after_ending(4) >= steps_after_ending(10)
 
 
 def test_a_worker_may_not_scrape(api_as):

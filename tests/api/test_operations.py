@@ -1,5 +1,9 @@
 """Messages, repairs, batches and the installation's routes."""
 
+from copy import deepcopy
+
+import pytest
+
 from tests.api.processes import REVIEW, WAITS
 from workflow_engine.store.database import presence
 
@@ -10,6 +14,7 @@ def at(api, id):
 
 def test_messages_signals_and_timers(api, engine):
     api.start(WAITS, "7")
+    assert api.get("instances/7/why/")["waits"][0]["node_id"] == "paid"
     message = {"name": "paid", "key": 7, "variables": {"sum": 5}, "ttl": "5m", "id": "m1"}
     assert api.post("messages/", message, 201) == {"duplicate": False}
     assert api.post("messages/", message, 200) == {"duplicate": True}
@@ -65,6 +70,35 @@ def test_export_purge_and_restore(api):
     api.post("restore/", {"format": export["format"]}, 400)
     assert api.post("restore/", export, 201)["current_node_id"] == "check"
     assert api.get("instances/a/export/") == export
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("instance", "id"), {}),
+        (("instance", "uid"), 10**30),
+        (("history", 0, 0), 10**30),
+        (("history", 0, 3), []),
+        (("history", 0, 3, 0), None),
+        (("history", 0, 3, 0, 3), "x"),
+    ],
+)
+def test_a_damaged_export_is_refused(api, path, value):
+    api.start(REVIEW, "a")
+    export = api.get("instances/a/export/")
+    place = export["instances"][0]
+    place["instance"] |= {"id": "copy", "uid": "copy"}
+    whole = deepcopy(export)
+    for step in path[:-1]:
+        place = place[step]
+    place[path[-1]] = value
+    assert "damaged" in api.post("restore/", export, 400)["detail"]
+    api.post("restore/", whole, 201)
+
+
+@pytest.mark.parametrize("filters", [{"state": True}, {"definition": ["a"]}, {"defintion": "a"}])
+def test_a_batch_with_a_wrong_filter_is_refused(api, filters):
+    assert "'filters." in api.post("batches/", {"action": "suspend", "filters": filters}, 400)["detail"]
 
 
 def test_a_batch(api, engine):

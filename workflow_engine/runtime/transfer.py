@@ -4,22 +4,27 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, get_args
+from functools import cache
+from typing import Annotated, Any, get_args
+
+from pydantic import Field, TypeAdapter
 
 from workflow_engine.core.outbox import Notice
 from workflow_engine.core.records import Instance, Record
-from workflow_engine.core.run import Run
+from workflow_engine.core.run import RawEvent, Run
 from workflow_engine.core.state import Changes
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import InvalidInput
-from workflow_engine.runtime import work
+from workflow_engine.runtime import arguments, work
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.streams import transitions
 from workflow_engine.store.base import Message, Transition, Write
 from workflow_engine.store.codec import FORMAT, check_format, codec_of, to_json
 
 _KINDS = {kind.__name__: kind for kind in get_args(Record)}
+_Events = Annotated[list[RawEvent], Field(min_length=1)]
+_History = list[tuple[Annotated[int, Field(gt=0, lt=2**30)], datetime, str | None, _Events]]
 
 
 def export(kernel: Kernel, instance_id: str) -> dict[str, Any]:
@@ -117,9 +122,9 @@ def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
             for message in data["messages"]:
                 held.publish(codec_of(Message).decode(message))
             return writes[0].stored.instance.id
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise InvalidInput(
-            f"The export is damaged ({type(error).__name__}: {error}). Export it again."
+            f"The export is damaged ({type(error).__name__}: {error!s:.300}). Export it again."
         ) from error
 
 
@@ -129,7 +134,13 @@ def _write(kernel: Kernel, instance: Instance, found: Mapping[str, Any]) -> Writ
         for name, rows in found["records"].items()
     ]
     instance.sizes = {change.kind.__name__: len(change.added) for change in changes}
-    history = [
-        Transition(number, datetime.fromisoformat(at), *rest) for number, at, *rest in found["history"]
-    ]
+    if not (arguments.is_storable(instance.id) and arguments.is_storable(instance.uid)):
+        raise ValueError("an instance's id is not text")
+    # Every reader of the feed would stumble over one broken row.
+    history = [Transition(*row) for row in _history_shape().validate_python(found["history"])]
     return Write(kernel.store.instances.new(instance), changes, history)
+
+
+@cache
+def _history_shape() -> TypeAdapter[_History]:
+    return TypeAdapter(_History)

@@ -76,6 +76,8 @@ def _fault(shape: type[BaseModel], found: Mapping[str, Any]) -> dict[str, str]:
     field, message = ".".join(map(str, found["loc"]))[:200], found["msg"].replace("Input should", "must")
     if found["type"] == "missing":
         message = "is needed"
+    elif found["type"] == "extra_forbidden" and len(found["loc"]) > 1:
+        message = "is no field here"
     elif found["type"] == "extra_forbidden":
         near = get_close_matches(field, shape.model_fields, 1)
         hint = f"Did you mean '{near[0]}'?" if near else f"There are: {', '.join(shape.model_fields)}."

@@ -42,7 +42,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "Interlock API", "version": version("interlock"), "description": _ABOUT},
         "security": [{"token": []}],
-        "tags": [{"name": tag} for tag in dict.fromkeys(route.tag for route in routes)],
+        "tags": [tag._asdict() for tag in dict.fromkeys(route.tag for route in routes)],
         "paths": paths,
         "components": {
             "schemas": {name: schema for name, schema in schemas.items() if name not in queries},
@@ -70,7 +70,7 @@ def _operation(route: Route, uses: dict[str, Any], schemas: dict[str, Any]) -> d
     failure = {"content": {problems.MEDIA_TYPE: {"schema": uses["problem"]}}}
     operation = {
         "operationId": route.name,
-        "tags": [route.tag],
+        "tags": [route.tag.name],
         "summary": summary,
         "description": f"{rest}\n\nRoles: {', '.join(roles) or 'any'}.".strip(),
         "parameters": _parameters(route, schemas),

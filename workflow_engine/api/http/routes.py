@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
@@ -35,6 +35,11 @@ class Call:
         return str(self.user.get_username())
 
 
+class Tag(NamedTuple):
+    name: str
+    description: str
+
+
 @dataclass(frozen=True)
 class Route:
     method: str
@@ -48,7 +53,7 @@ class Route:
     description: str
     statuses: tuple[int, ...]
     """The first is the usual one."""
-    tag: str
+    tag: Tag
     wrap: Callable[[View], View] | None
 
     @cached_property
@@ -79,8 +84,8 @@ class Route:
 class Routes(list[Route]):
     """Those of one heading in the OpenAPI document."""
 
-    def __init__(self, tag: str) -> None:
-        self.tag = tag
+    def __init__(self, name: str, description: str) -> None:
+        self.tag = Tag(name, description)
 
     def add(
         self,
@@ -95,7 +100,7 @@ class Routes(list[Route]):
         method, _, pattern = line.partition(" ")
 
         def declare(function: F) -> F:
-            words = name or function.__name__, description or function.__doc__ or ""
+            words = name or function.__name__.replace("_", "-"), description or function.__doc__ or ""
             codes = (204,) if function.__annotations__["return"] is None else statuses
             self.append(Route(method, pattern, needs, function, *words, codes, self.tag, wrap))
             return function

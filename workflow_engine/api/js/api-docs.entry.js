@@ -13,11 +13,18 @@ followTheme();
 system.addEventListener("change", followTheme);
 new MutationObserver(followTheme).observe(root, { attributeFilter: ["data-theme"] });
 
+// Its own puts a link inside each route's button, which screen readers cannot tell apart.
+const plainTitles = ({ React }) => ({
+  components: { DeepLink: ({ text }) => React.createElement("span", null, text) },
+});
+
 window.SwaggerUIBundle({
   domNode: place,
   url: place.dataset.schema,
   deepLinking: true,
+  docExpansion: "none",
   defaultModelsExpandDepth: -1,
+  plugins: [plainTitles],
   validatorUrl: null,
   requestInterceptor(request) {
     request.headers["X-CSRFToken"] = csrfToken();

@@ -73,7 +73,7 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def shared(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
         """For `refresh`: viewers who watch the same and give the same key share one call, in a thread."""
-        return await self._topic.shared((type(self), key), function, *arguments)
+        return await self._topic.shared((id(type(self)), key), function, *arguments)
 
     async def send_json(self, content: Any) -> None:
         await self.send(json.dumps(content))

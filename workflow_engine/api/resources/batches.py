@@ -5,28 +5,34 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from django.db import transaction
-from pydantic import Field, SkipValidation
+from pydantic import ConfigDict, Field, SkipValidation
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Name, Reasoned, Values, checked
 from workflow_engine.api.http.pages import Page, Paged, page
 from workflow_engine.api.http.problems import problem_of
 from workflow_engine.api.http.routes import Call, Routes
-from workflow_engine.api.resources.instances import NewInstance, create_once
+from workflow_engine.api.resources.instances import Filters, NewInstance, create_once
 from workflow_engine.api.resources.messages import NewMessage, send_once
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.batches import ARGUMENTS, BatchResult, BatchView
 from workflow_engine.store import models
 
-routes = Routes("Batches")
+routes = Routes("Batches", "Many instances or messages at once")
 
 MAX_BULK = 1_000
+
+
+class BatchFilters(Filters):
+    """A mistyped name is refused: leaving it out would widen the batch."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class NewBatch(Reasoned):
     action: Annotated[str, Field(json_schema_extra={"enum": [*ARGUMENTS]})]
     ids: list[Name] | None = None
-    filters: dict[str, str | int | bool | list[str] | None] | None = None
+    filters: BatchFilters | None = None
     """In place of `ids`: those of `GET instances/`. They are applied once, now."""
     arguments: Values | None = None
     """set_variables takes `variables`; migrate `version`, `mapping`, `dry_run`; retry and verify `node`."""
@@ -77,8 +83,9 @@ def create_batch(call: Call, body: NewBatch) -> BatchView:
 
     A worker works it off.
     """
+    filters = body.filters.model_dump(exclude_none=True) if body.filters else None
     return call.engine.batches.create(
-        body.action, body.ids, body.filters, body.arguments, reason=body.reason, actor=call.actor
+        body.action, body.ids, filters, body.arguments, reason=body.reason, actor=call.actor
     )
 
 

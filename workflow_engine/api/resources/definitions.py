@@ -17,7 +17,7 @@ from workflow_engine.runtime import arguments
 from workflow_engine.runtime.decisions import DecisionDeployment
 from workflow_engine.store import models
 
-routes = Routes("Definitions")
+routes = Routes("Definitions", "Publish, check and read processes and decisions")
 
 
 class Source(Body):

@@ -14,7 +14,7 @@ from workflow_engine.runtime import search
 from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, ProcessSnapshot
 from workflow_engine.store import models
 
-routes = Routes("Evidence")
+routes = Routes("Evidence", "Stages, attempts, unknown outcomes, incidents and intents")
 
 ResumeRecord = Annotated[
     dict[str, Any],
@@ -100,6 +100,8 @@ def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
         return AttemptView.of(instance, reading.attempt(row), graph)
 
     rows = query.narrow(models.Attempt.objects.all(), outcome=query.outcome, unsettled=query.unsettled)
+    if query.outcome is Outcome.UNKNOWN:
+        rows = rows.filter(unsettled=True)  # they all are, and this has an index
     return page(call, query, rows, lambda found: map(show, found), OF_INSTANCES)
 
 

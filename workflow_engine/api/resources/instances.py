@@ -23,9 +23,10 @@ from workflow_engine.errors import InstanceExists
 from workflow_engine.runtime import arguments, search
 from workflow_engine.runtime.activities import ActivityInstance
 from workflow_engine.runtime.views import ProcessSnapshot, SubscriptionView
+from workflow_engine.runtime.why import Why
 from workflow_engine.store import models
 
-routes = Routes("Instances")
+routes = Routes("Instances", "Start and find them; their lifecycle and variables")
 
 
 class NewInstance(Body):
@@ -37,7 +38,7 @@ class NewInstance(Body):
     start: bool = True
 
 
-class Filters(Paged):
+class Filters(Query):
     state: str | None = None
     """created, running, suspended, completed, terminated or failed; several with commas."""
     definition: str | None = None
@@ -63,7 +64,13 @@ class Filters(Paged):
     """The key of an incident cause."""
 
 
+class PagedFilters(Filters, Paged):
+    pass
+
+
 class Start(Reasoned):
+    reason: str | None = None
+    """Kept only where the start is a plain resume."""
     variables: Values = {}
 
 
@@ -94,9 +101,9 @@ class Variables:
 
 
 @routes.add("GET instances/", Capability.VIEW)
-def list_instances(call: Call, query: Filters) -> Page[ProcessSnapshot]:
+def list_instances(call: Call, query: PagedFilters) -> Page[ProcessSnapshot]:
     """Find instances, newest first"""
-    rows = search.instances(**query.model_dump(exclude=set(Paged.model_fields)))
+    rows = search.instances(**query.model_dump(include=set(Filters.model_fields)))
     return page(call, query, rows, partial(reading.snapshots, call), newest_first=True)
 
 
@@ -170,6 +177,9 @@ def start(call: Call, id: str, body: Start) -> ProcessSnapshot:
     instance = call.engine.instance(id)
     if instance.state is lifecycle.ProcessState.SUSPENDED:
         require(call.user, Capability.STEER)
+        if not body.variables:
+            instance.resume(body.reason, call.actor)
+            return reading.snapshot(call, id)
     instance.start(body.variables, call.actor)
     return reading.snapshot(call, id)
 
@@ -206,6 +216,12 @@ def set_variables(call: Call, id: str, query: Exactness, body: VariableChanges) 
         body.variables, body.expected_versions, call.actor, scope=body.scope, reason=body.reason
     )
     return get_variables(call, id, query)
+
+
+@routes.add("GET instances/<path:id>/why/", Capability.VIEW)
+def why(call: Call, id: str) -> Why:
+    """Ask what its tokens wait for, which ways they took, and what became of its messages"""
+    return call.engine.instance(id).why()
 
 
 @routes.add("GET instances/<path:id>/activities/", Capability.VIEW)

@@ -20,7 +20,7 @@ from workflow_engine.runtime.dispatcher import BATCH
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.views import AttemptView
 
-routes = Routes("Jobs")
+routes = Routes("Jobs", "For workers in any language")
 
 MAX_WAIT = timedelta(minutes=2)
 MAX_HANDLERS = 100
@@ -106,7 +106,7 @@ def fetch_jobs(call: Call, body: Fetch) -> Jobs:
 
 
 def _job(call: Call, task: Task) -> Job:
-    known = vars(task) | {"id": task.attempt_id, "inputs": _inputs(call, task)}
+    known: dict[str, Any] = vars(task) | {"id": task.attempt_id, "inputs": _inputs(call, task)}
     return Job(**{name: known[name] for name in Job.__annotations__})
 
 

@@ -13,7 +13,7 @@ from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
 
-routes = Routes("Messages")
+routes = Routes("Messages", "Send messages and signals, and see what became of them")
 
 
 class NewSignal(Body):

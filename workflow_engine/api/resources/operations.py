@@ -13,7 +13,7 @@ from workflow_engine.runtime.views import Event
 from workflow_engine.store import models
 from workflow_engine.store.database import presence
 
-routes = Routes("Operations")
+routes = Routes("Operations", "Pauses, workers, the audit log and retention")
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from workflow_engine.runtime.migrating import MigrationPlan
 from workflow_engine.runtime.preview import Consequences
 from workflow_engine.runtime.views import ProcessSnapshot
 
-routes = Routes("Repairs")
+routes = Routes("Repairs", "Timers, tokens, migration, export and restore")
 
 
 class WhichOperation(Query):

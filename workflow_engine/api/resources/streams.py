@@ -15,7 +15,7 @@ from workflow_engine.runtime.streams import transitions
 from workflow_engine.runtime.views import Event
 from workflow_engine.store.database import feed
 
-routes = Routes("Events")
+routes = Routes("Events", "History and outputs, from where you left off")
 
 
 class Since(Query):

@@ -15,7 +15,7 @@ from workflow_engine.api.resources import reading
 from workflow_engine.feel.values import to_stored
 from workflow_engine.runtime.views import ProcessSnapshot, UserTaskView
 
-routes = Routes("Tasks")
+routes = Routes("Tasks", "Claim, assign and complete user tasks")
 
 
 class WhichTasks(reading.OfInstances):

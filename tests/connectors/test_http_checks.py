@@ -4,6 +4,7 @@ import pytest
 
 from tests.connectors.conftest import http_process
 from workflow_engine import ProcessDefinition, WorkflowEngine
+from workflow_engine.testing import Player
 
 URL = "https://shop.invalid/orders"
 
@@ -82,3 +83,10 @@ def test_a_transaction_needs_to_undo_only_what_writes(method, codes):
         json.dumps({"id": "p", "nodes": nodes, "edges": ["begin -> booking -> over", "cancelled -> over"]})
     )
     assert [problem.code for problem in found if problem.element == "call"] == codes
+
+
+@pytest.mark.parametrize(("method", "effect"), [("GET", "none"), ("POST", "once")])
+def test_a_scenario_knows_the_effect_and_calls_nobody(web, method, effect):
+    player = Player(ProcessDefinition.from_yaml(http_process({"url": web.url, "method": method})))
+    player.start()
+    assert ([call.effect for call in player.calls()], web.requests) == ([effect], [])

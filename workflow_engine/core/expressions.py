@@ -1,17 +1,15 @@
 """Evaluates a definition's expressions at a token, and remembers what they read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core import variables
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
+from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.values import to_plain, to_stored
-
-MAX_NAME = 255
-"""Characters in a name or a key. Two of them fit in an entry of a PostgreSQL index."""
 
 
 class Context(Mapping[str, Any]):
@@ -74,9 +72,14 @@ class Context(Mapping[str, Any]):
         value = to_plain(self.fill(template))
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise cannot_evaluate(template.removeprefix("="), f"{what} must be text, not {describe(value)}")
-        if len(text := as_key(value)) > MAX_NAME:
-            raise cannot_evaluate(template.removeprefix("="), f"{what} must be at most {MAX_NAME} characters")
+        check_lengths(template, what, [text := as_key(value)])
         return text
+
+
+def check_lengths(template: object, what: str, names: Iterable[str]) -> None:
+    if any(len(name) > MAX_NAME for name in names):
+        source = str(template).removeprefix("=")
+        raise cannot_evaluate(source, f"{what} must be at most {MAX_NAME} characters")
 
 
 def as_key(value: object) -> str:

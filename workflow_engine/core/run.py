@@ -103,8 +103,11 @@ class Run(InstanceState):
         self.now = now
         self.actor: str | None = None
         self.steps = 0
+        self.outgrown: str | None = None
+        """A variable that a loop has written too much of."""
         self.events: list[RawEvent] = []
         self.outbox: list[Outgoing] = []
+        self.lanes: dict[str, tuple[object, dict[str, list[Activity]]]] = {}
 
     @property
     def root(self) -> Activity:

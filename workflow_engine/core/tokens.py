@@ -18,6 +18,7 @@ from workflow_engine.core.records import (
     Wait,
 )
 from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.core.variables import MAX_REWRITTEN
 from workflow_engine.definition.model import Edge, Kind
 
 MAX_HOPS = 10_000
@@ -47,6 +48,9 @@ def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) ->
 def check_runaway(run: Run, token: Activity) -> None:
     if token.hops > MAX_HOPS and token.hops > (limit := _hop_limit(run, token)):
         cause = f"has taken {limit:,} steps without waiting for a person, a message or a timer"
+    elif run.outgrown:
+        name, run.outgrown = run.outgrown, None
+        cause = f"keeps changing '{name}', whose size times the rounds is over {MAX_REWRITTEN:,} bytes"
     elif (
         token.hops > 10
         and token.role is not Role.ITERATION

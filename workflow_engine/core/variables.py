@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic_core import to_json
+
 from workflow_engine.core.records import ROOT, Activity, Role, Variable
 from workflow_engine.core.run import Run
 
 UNSET: Any = object()
+MAX_REWRITTEN = 100_000_000
+"""A variable's bytes of JSON times the rounds of a loop that changes it: history keeps every version."""
 
 _COUNTERS = {
     "numberOfInstances": lambda body: body.total,
@@ -105,6 +109,10 @@ def _write(run: Run, scope: Activity | None, name: str, value: Any, by: Activity
 def _changed(run: Run, by: Activity | None, **data: Any) -> None:
     run.facts_changed = run.variables_changed = True
     run.emit("variable.set", by, **data)
+    if by and by.hops > 10 and isinstance(data["value"], str | list | dict):
+        rounds = min(data["version"], by.hops)
+        if rounds * len(to_json(data["value"])) > MAX_REWRITTEN:
+            run.outgrown = data["name"]
 
 
 def same(left: Any, right: Any) -> bool:

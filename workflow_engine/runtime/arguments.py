@@ -6,10 +6,11 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from workflow_engine.core.expressions import MAX_NAME, as_key
+from workflow_engine.core.expressions import as_key
+from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.errors import InvalidInput
-from workflow_engine.feel.values import to_stored
+from workflow_engine.feel.values import to_plain, to_stored
 from workflow_engine.store.codec import to_json
 
 MAX_VALUE_SIZE = 10_000_000
@@ -54,7 +55,8 @@ def name(given: object, what: str) -> str:
     """A name, a key or an id. Numbers and UUIDs count as their text."""
     if given is None or isinstance(given, bool | Mapping | list | bytes):
         raise InvalidInput(f"{what} must be text, not {given!r:.80}.")
-    result: str = to_stored(as_key(to_stored(given) if isinstance(given, Decimal) else given))
+    is_number = isinstance(given, int | float | Decimal)
+    result: str = to_stored(as_key(to_plain(to_stored(given)) if is_number else given))
     if not result.strip() or len(result) > MAX_NAME:
         raise InvalidInput(f"{what} must have 1 to {MAX_NAME} characters.")
     return result
@@ -104,6 +106,7 @@ def span(given: Span, what: str) -> timedelta:
     if isinstance(given, str):
         given = parse_duration(given)
     seconds = given.total_seconds() if isinstance(given, timedelta) else given
-    if not isinstance(seconds, int | float | Decimal) or not 0 <= seconds <= MAX_SPAN.total_seconds():
+    seconds = float(seconds) if isinstance(seconds, Decimal) else seconds
+    if not isinstance(seconds, int | float) or not 0 <= seconds <= MAX_SPAN.total_seconds():
         raise InvalidInput(f"{what} must be a duration from nothing to 100 years, such as 5m.")
-    return timedelta(seconds=float(seconds))
+    return timedelta(seconds=seconds)

@@ -45,10 +45,7 @@ class Catalog(Versioned[ProcessDefinition]):
         return Deployment(**vars(self.version(definition_id, number)), catalog=self)
 
     def deployments(self, definition_id: str | None) -> list[Deployment]:
-        return [
-            Deployment(**vars(found), catalog=self)
-            for found in self._store.definitions.versions(definition_id)
-        ]
+        return [Deployment(**vars(found), catalog=self) for found in self.versions(definition_id)]
 
     def deploy(
         self, definition: ProcessDefinition, now: datetime, author: str | None, note: str

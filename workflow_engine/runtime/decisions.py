@@ -32,9 +32,7 @@ class DecisionCatalog(Versioned[DecisionDefinition]):
         return DecisionDeployment(**vars(self.version(decision_id, number)), catalog=self)
 
     def deployments(self, decision_id: str | None) -> list[DecisionDeployment]:
-        return [
-            DecisionDeployment(**vars(found), catalog=self) for found in self._versions.versions(decision_id)
-        ]
+        return [DecisionDeployment(**vars(found), catalog=self) for found in self.versions(decision_id)]
 
     def deploy(
         self, definition: DecisionDefinition, now: datetime, author: str | None, note: str

@@ -36,6 +36,10 @@ class Versioned(Generic[D]):
     def ids(self) -> list[str]:
         return list(dict.fromkeys(found.definition_id for found in self._versions.versions(None)))
 
+    def versions(self, definition_id: str | None) -> list[Version]:
+        could_exist = definition_id is None or is_storable(definition_id)
+        return self._versions.versions(definition_id) if could_exist else []
+
     def current(self, definition_id: str) -> Version:
         version = self._versions.current(definition_id) if is_storable(definition_id) else None
         if version is None:

@@ -9,9 +9,10 @@ from workflow_engine.core.elements import events
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import attempts, blocking, currency, gate, outcomes, sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
-from workflow_engine.core.expressions import MAX_NAME, Context, cannot_evaluate
+from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, check_lengths
 from workflow_engine.core.records import Activity, Attempt, Intent, JobKind, Outcome, UserTask, Wait
 from workflow_engine.core.run import HandlerTraits, Run, Stuck
+from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.definition.schedule import parse_duration, parse_moment
 from workflow_engine.errors import InvalidInput
@@ -64,7 +65,10 @@ class ScriptTask(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         attempt = attempts.prepare(run, activity, relied)
         context = Context(run, activity, {**(attempt.inputs or {}), **attempts.names_of(run, attempt)})
-        result = context.value(run.node(activity).expression or "null")
+        node = run.node(activity)
+        result = context.value(node.expression or "null")
+        if not node.into and node.outputs is None:
+            check_lengths(node.expression, "a variable's name", as_mapping(result))
         if activity.node_id in run.graph.evidence_stages:
             attempt.reads = {**(attempt.reads or {}), **context.reads}
         return_at_once(run, activity, attempts.start(run, activity, attempt), result)
@@ -130,6 +134,8 @@ class UserTaskElement(Task):
         task.groups = [
             str(g).strip() for g in (groups if isinstance(groups, list) else [groups]) if g is not None
         ]
+        check_lengths(node.assignee, "an assignee", [task.assignee or ""])
+        check_lengths(node.groups, "a group's name", task.groups)
         task.id = attempts.start(run, activity, attempt).id
         run.user_tasks.add(task)
         run.hold(activity, Wait.PERSON)

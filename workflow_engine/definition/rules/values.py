@@ -7,11 +7,13 @@ from datetime import UTC, datetime
 from workflow_engine import feel
 from workflow_engine.definition.forms import accept, bounds
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import FormField, Node, Timer
+from workflow_engine.definition.limits import MAX_NAME
+from workflow_engine.definition.model import FormField, Node, Timer, Variable
 from workflow_engine.definition.rules.findings import Findings, error, not_feel, warning
 from workflow_engine.definition.schedule import Schedule, parse_duration, parse_moment
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.values import to_stored
 
 _TEMPLATE_KEYS = ("inputs", "outputs", "output", "process", "decision", "assignee", "groups", "due")
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
@@ -21,6 +23,8 @@ _STAND_INS = {"duration": "1h", "date": "2000-01-01", "cycle": "R/PT1H", "cron":
 
 def check(graph: Graph) -> Findings:
     yield from _names(None, "variables", (variable.name for variable in graph.process.variables))
+    yield from _lengths(None, (("variables", variable.name) for variable in graph.process.variables))
+    yield from _storable(None, "variables", _defaults(graph.process.variables))
     for edge in graph.edges.values():
         if edge.condition:
             yield from _syntax(edge.id, "condition", edge.condition)
@@ -28,6 +32,10 @@ def check(graph: Graph) -> Findings:
         for key, source in _expressions(node):
             yield from _syntax(node.id, key, source)
         yield from _times(node)
+        yield from _lengths(node.id, _names_in(node))
+        for key in ("inputs", "outputs", "output"):
+            yield from _storable(node.id, key, getattr(node, key))
+        yield from _storable(node.id, "variables", _defaults(node.variables))
         yield from _names(node.id, "variables", (variable.name for variable in node.variables))
         yield from _names(node.id, "form", (field.name for field in node.form))
         for field in node.form:
@@ -97,6 +105,36 @@ def _parses(node: Node, key: str, parse: Callable[..., object], *arguments: obje
         parse(*arguments)
     except InvalidInput as fault:
         yield error("bad_time", node.id, key, str(fault))
+
+
+def _names_in(node: Node) -> Iterator[tuple[str, str | None]]:
+    """What a node names that a database will index, after the key that holds it."""
+    yield from (("handler", node.handler), ("into", node.into))
+    yield from (("outputs", name) for name in node.outputs or ())
+    yield from (("variables", variable.name) for variable in node.variables)
+    yield from (("form", field.name) for field in node.form)
+    yield from ((event.type, event.name) for event in node.events if not is_expression(event.name))
+    if node.for_each:
+        yield "for_each", node.for_each.into
+    if node.process or node.decision:
+        yield from (("inputs", name) for name in node.inputs or ())
+
+
+def _lengths(element: str | None, names: Iterable[tuple[str, str | None]]) -> Findings:
+    for key, name in names:
+        if name and len(name) > MAX_NAME:
+            yield error("limit", element, key, f"A name in '{key}' may have {MAX_NAME} characters at most.")
+
+
+def _defaults(variables: Iterable[Variable]) -> dict[str, object]:
+    return {variable.name: variable.default_value for variable in variables}
+
+
+def _storable(element: str | None, key: str, value: object) -> Findings:
+    try:
+        to_stored(value)
+    except InvalidInput as fault:
+        yield error("bad_value", element, key, f"In '{key}', the engine {fault}.")
 
 
 def _names(element: str | None, key: str, names: Iterable[str]) -> Findings:

@@ -171,7 +171,7 @@ class DatabaseInstances:
         rows = sql.query(
             "SELECT number,at,actor,events FROM interlock_history WHERE number>%s "
             "AND instance_id=(SELECT serial FROM interlock_instance WHERE id=%s) ORDER BY number LIMIT %s",
-            [after, instance_id, limit],
+            [min(after, 2**62), instance_id, limit],  # SQLite refuses a parameter of over 64 bits
         )
         decoded = [(last, sql.aware(at), actor, unpack(events)) for last, at, actor, events in rows]
         return [Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in decoded]

@@ -43,7 +43,8 @@ def container(name, keys, nodes, *edges):
 
 def process(nodes, *edges, completion="", name="p"):
     ends = "- {id: start, kind: start}\n- {id: end, kind: end}\n"
-    return f"id: {name}{_VARIABLES}nodes:\n{ends}{nodes}edges: [{', '.join(edges)}]\ncompletion: [{completion}]\n"
+    flows = ", ".join(edges)
+    return f"id: {name}{_VARIABLES}nodes:\n{ends}{nodes}edges: [{flows}]\ncompletion: [{completion}]\n"
 
 
 def gateways(kind, *names):

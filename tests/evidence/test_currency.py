@@ -178,7 +178,8 @@ def test_evidence_that_no_token_can_bring_asks_for_an_operator(outside):
     )
     instance = outside.start(process(nodes, "start -> choice, write -> notify -> end", edges))
     assert instance.incidents()[0].message == (
-        "notify waits for write: it has not run. No token can still reach write: waive it, or terminate the instance."
+        "notify waits for write: it has not run. "
+        "No token can still reach write: waive it, or terminate the instance."
     )
     assert offered(instance.blocked()[0]) == {"waive write"}
     instance.waive("write", "Not needed here")
@@ -192,7 +193,8 @@ def test_a_token_at_a_join_that_waits_for_the_blocked_one_brings_no_evidence(out
     instance = outside.start(
         process(
             nodes,
-            "start -> top -> fork -> write -> merge -> join -> more, refused -> merge, fork -> notify -> join",
+            "start -> top -> fork -> write -> merge -> join -> more, refused -> merge",
+            "fork -> notify -> join",
             "{source: more, target: top, condition: again}, {source: more, target: end, default: true}",
         )
     )

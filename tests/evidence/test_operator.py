@@ -68,7 +68,7 @@ def test_a_settlement_as_failed_brings_the_token_back_and_the_next_attempt_is_ve
 
 def test_a_call_that_is_still_running_is_settled_as_failed_only_by_force(outside, instance):
     write = outside.time_out("write")
-    with pytest.raises(WorkflowError, match="still running on worker 'w1'. Wait for its report, or force"):
+    with pytest.raises(WorkflowError, match=r"still running on worker 'w1'\. Wait for its report, or force"):
         instance.settle(write.attempt_id, "failed", "Not there")
     instance.settle(write.attempt_id, "failed", "The worker's machine is off", force=True)
     assert [e.data["forced"] for e in instance.events() if e.type == "attempt.settled"] == [True]
@@ -106,7 +106,8 @@ def test_a_failed_write_that_is_waived_is_verified_once(outside, instance):
 
 
 def test_a_person_can_be_the_verifier(outside):
-    verifier = "- {id: look, kind: user_task, verifies: write, inputs: {sent: =attempt.inputs.value}, accept: result.ok}\n"
+    keys = "verifies: write, inputs: {sent: =attempt.inputs.value}, accept: result.ok"
+    verifier = f"- {{id: look, kind: user_task, {keys}}}\n"
     instance = outside.start(process(service("write", "rule: R") + verifier, "start -> write -> look -> end"))
     outside.crash("write")
     assert instance.tasks()[0].inputs == {"sent": 1}
@@ -150,7 +151,8 @@ def test_refusals_name_the_cause_and_what_is_allowed(outside, instance):
         "Cannot settle attempt 3 of write as failed with a result: only a success has one.": (
             lambda: instance.settle(write.attempt_id, "failed", "Why not", {"receipt": 7})
         ),
-        "Cannot revoke attempt 3 of write: it is not evidence, as the outcome of attempt 3 of write is unknown.": (
+        "Cannot revoke attempt 3 of write: it is not evidence, "
+        "as the outcome of attempt 3 of write is unknown.": (
             lambda: instance.revoke(write.attempt_id, "Why not")
         ),
     }

@@ -1,4 +1,4 @@
-"""No stage starts on stale evidence, none starts again while unknown, and the offered actions lead to an end."""
+"""No stage starts on stale evidence, none starts again while unknown, and the offers lead to an end."""
 
 import pytest
 

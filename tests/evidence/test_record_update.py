@@ -209,5 +209,6 @@ def test_the_resume_record_says_where_the_work_stands(update):
     assert stages["validate"]["evidence"] == last(instance, "validate").id
     assert (stages["write"]["state"], stages["write"]["evidence"]) == ("unknown", None)
     assert stages["write"]["attempts"][0]["input_versions"] == {"record_id": 1, "status": 1}
-    assert [(r["kind"], r["attempt_id"]) for r in record["blocked"][0]["reasons"]][0] == ("unknown", write.id)
+    reason = record["blocked"][0]["reasons"][0]
+    assert (reason["kind"], reason["attempt_id"]) == ("unknown", write.id)
     assert ("settle", write.id) in [(action["name"], action["attempt_id"]) for action in record["actions"]]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.evidence.models import PAUSE, container, gateways, notify, process, service, timer
+from tests.evidence.models import PAUSE, container, each_item, gateways, notify, process, service, timer
 from tests.evidence.reading import at, incidents, intents, last, offered, outcomes, states
 from workflow_engine import WorkflowError
 
@@ -263,3 +263,15 @@ def test_doubt_survives_export_and_restore(memory, database):
     restored = database.engine.restore(memory.start(deadline()).export())
     database.work()
     assert (states(restored, "write"), database.calls) == (["unknown"], [])
+
+
+def test_many_stale_items_give_a_few_reasons_and_are_all_brought_up_to_date(memory):
+    for name, effect in (("validate", "none"), ("write", "once"), ("verify", "none")):
+        memory.handle(name, lambda task: {"ok": True}, effect=effect)
+    instance = memory.start(each_item().replace("timeout: 10s, ", ""), items=list(range(25)))
+    instance.set_variable("value", 2)
+    instance.complete_task("pause")
+    assert (len(instance.incidents()), instance.blocked()[0].reasons[10:]) == (25, ["And 15 more"])
+    instance.rerun("write")
+    written = sorted(task.inputs["item"] for task in memory.called("write") if task.inputs["value"] == 2)
+    assert (instance.state, written) == ("completed", list(range(25)))

@@ -1,4 +1,4 @@
-"""The outside world of the fault tests: a file that every process appends to, and that no rollback touches."""
+"""The outside world of the fault tests: a file that all processes append to and no rollback touches."""
 
 import json
 import os

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from workflow_engine.core.records import Activity, Attempt, Role
 from workflow_engine.core.run import Run
@@ -34,18 +35,19 @@ def place_of(run: Run, at: Activity | Attempt) -> Place:
     return Place(scopes, at.path or {})
 
 
-def multi_instance_around(graph: Graph, node_id: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def multi_instance_around(graph: Graph, node_id: str) -> tuple[str, ...]:
     """The multi-instance activities that repeat a node, itself included, outermost first."""
     line = [node_id, *graph.ancestors(node_id)]
-    return [name for name in reversed(line) if name != TOP and graph.nodes[name].for_each]
+    return tuple(name for name in reversed(line) if name != TOP and graph.nodes[name].for_each)
 
 
 def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
     """A stage for one item. Loops come back to the same lane; other items have their own."""
-    if not path or node_id not in graph.nodes:
+    if not path:
         return node_id
     return "/".join(
-        [node_id, *(path[name] for name in multi_instance_around(graph, node_id) if name in path)]
+        [node_id] + [path[name] for name in multi_instance_around(graph, node_id) if name in path]
     )
 
 
@@ -72,18 +74,28 @@ def note_round(run: Run, body: Activity) -> None:
 def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:
     """Those at the attempt's stage, or at a neighbour, for its item and in its run of the scope."""
     node_id = node_id or attempt.node_id
-    found = run.activities.find("node_id", node_id)
+    found = _by_lane(run, node_id).get(lane(run.graph, node_id, attempt.path))
     if not found:
         return []
-    wanted, scope = lane(run.graph, node_id, attempt.path), nearest_live_scope(run, attempt)
+    scope = nearest_live_scope(run, attempt)
     return [
         token
         for token in found
         if token.role not in (Role.BODY, Role.UNDO)
         and not token.done
-        and lane_of(run, token) == wanted
         and place_of(run, token).scopes.get(scope.node_id) == scope.id
     ]
+
+
+def _by_lane(run: Run, node_id: str) -> dict[str, list[Activity]]:
+    """Kept until a token comes or goes, because each of a thousand items asks for its own."""
+    stamp = run.graph, run.instance.last_id, run.activities.size
+    kept = run.lanes.get(node_id)
+    if kept is None or kept[0] != stamp:
+        kept = run.lanes[node_id] = stamp, {}
+        for token in run.activities.find("node_id", node_id):
+            kept[1].setdefault(lane_of(run, token), []).append(token)
+    return kept[1]
 
 
 def nearest_live_scope(run: Run, attempt: Attempt) -> Activity:

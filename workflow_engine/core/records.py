@@ -141,6 +141,8 @@ class Activity:
     """The attempt to verify, the compensation to carry out, or the call in progress."""
     reasons: Sequence[str] = ()
     resume: Step | None = None
+    behind: int | None = None
+    """Among many blocked tokens: one whose call must end before this one is worth another look."""
 
     compensable: bool = False
     queue: Sequence[int] = ()

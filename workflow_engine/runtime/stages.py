@@ -95,7 +95,9 @@ def _reasons(run: Run, gaps: Iterable[Gap], seeker: str | None) -> list[Reason]:
         )
         for gap in gaps
     ]
-    return list(dict.fromkeys(reasons))
+    distinct = list(dict.fromkeys(reasons))
+    shown, rest = distinct[: blocking.MAX_REASONS], distinct[blocking.MAX_REASONS :]
+    return [*shown, Reason.of(f"And {len(rest):,} more", rest[0].kind)] if len(rest) > 1 else distinct
 
 
 def stages_of(run: Run) -> dict[str, Stage]:

@@ -20,6 +20,11 @@ from workflow_engine.core.run import Run, StepFunction, Stuck
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Effect, Kind
 
+MAX_REASONS = 10
+"""Sentences for one token. A multi-instance stage can give one for each item."""
+CROWD = 10
+"""With more gaps or blocked tokens, looking at all of them after every call would take quadratic time."""
+
 Requests = dict[tuple[IncidentKind, str, int | None], str]
 """What a blocked token asks of an operator: kind, stage and attempt -> message."""
 
@@ -30,21 +35,36 @@ def title(run: Run, seeker: Activity) -> str:
 
 def block(run: Run, seeker: Activity, gaps: Sequence[Gap], resume: StepFunction) -> None:
     """`resume` is run again whenever the facts change."""
-    reasons = list(dict.fromkeys(gap.sentence(run, title(run, seeker)) for gap in gaps))
+    reasons = list(dict.fromkeys(gap.sentence(run, title(run, seeker)) for gap in gaps[:MAX_REASONS]))
     if seeker.wait is not Wait.BLOCKED or reasons != list(seeker.reasons):
         run.emit("activity.blocked", seeker, reasons=reasons)
     run.hold(seeker, Wait.BLOCKED)
     seeker.reasons, seeker.resume = reasons, [resume.__name__]
+    seeker.behind = None
     if run.agenda:
         run.facts_changed = True  # tokens under way may yet bring the evidence: decide when they rest
     else:
         _demand(run, seeker, gaps)
+        if max(len(gaps), run.instance.blocked) > CROWD:
+            seeker.behind = _call_ahead(run, gaps)
+
+
+def _call_ahead(run: Run, gaps: Sequence[Gap]) -> int | None:
+    """The last in the queue, of the calls that must end before these gaps can close."""
+    attempts = [found for gap in gaps if gap.attempt for found in (gap.attempt, gap.cause) if found]
+    ahead = [token.behind or token.id for attempt in attempts for token in tokens_beside(run, attempt)]
+    return max((number for number in ahead if is_calling(run, number)), default=None)
+
+
+def is_calling(run: Run, number: int | None) -> bool:
+    token = run.activities.get(number)
+    return token is not None and token.wait in (Wait.WORKER, Wait.RESULT)
 
 
 def unblock(run: Run, seeker: Activity) -> None:
     if seeker.wait is Wait.BLOCKED:
         run.hold(seeker, None)
-        seeker.reasons, seeker.resume = (), None
+        seeker.reasons, seeker.resume, seeker.behind = (), None, None
         _ask_operator(run, seeker, {})
         run.emit("activity.unblocked", seeker)
 

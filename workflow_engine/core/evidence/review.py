@@ -2,7 +2,7 @@
 
 from workflow_engine.core import incidents
 from workflow_engine.core.elements.tasks import withdraw
-from workflow_engine.core.evidence import currency, sequel
+from workflow_engine.core.evidence import blocking, currency, sequel
 from workflow_engine.core.records import Activity, IncidentKind, IntentState, Wait
 from workflow_engine.core.run import STEPS, Run, step
 from workflow_engine.definition.model import Effect
@@ -26,6 +26,8 @@ def review_evidence(run: Run, root: Activity) -> None:
     _reopen_user_tasks(run)
     _retry_corrected(run)
     for seeker in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
+        if blocking.is_calling(run, seeker.behind):
+            continue
         if seeker.resume and seeker.wait is Wait.BLOCKED and run.is_live(seeker):
             incidents.perform(run, STEPS[seeker.resume[0]], seeker)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workflow_engine.core import incidents, joins, subscriptions, tokens, triggers
 from workflow_engine.core.elements import events, tasks
-from workflow_engine.core.evidence import attempts, sequel, stages
+from workflow_engine.core.evidence import attempts, blocking, sequel, stages
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.places import place_of
 from workflow_engine.core.records import ROOT, Activity, Attempt, JobKind, Outcome, Role, Wait
@@ -128,7 +128,7 @@ def _is_decided(token: Activity, attempt: Attempt) -> bool:
 
 
 def _has_cause(run: Run, token: Activity) -> bool:
-    return bool(token.resume and stages.gaps_of(run, token))
+    return bool(token.resume and (blocking.is_calling(run, token.behind) or stages.gaps_of(run, token)))
 
 
 def _step_after_block(token: Activity) -> StepFunction:

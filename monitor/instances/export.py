@@ -51,7 +51,11 @@ def download(request: HttpRequest) -> HttpResponseBase:
     return StreamingHttpResponse(
         _without_blocking(chunks) if isinstance(request, ASGIRequest) else chunks,
         content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": 'attachment; filename="instances.csv"'},
+        headers={
+            "Content-Disposition": 'attachment; filename="instances.csv"',
+            # Django would gzip each chunk by itself, and Chromium reads only the first of them.
+            "Content-Encoding": "identity",
+        },
     )
 
 

@@ -21,6 +21,8 @@ def lines(kernel: Kernel, run: Run, first: int, last: int) -> list[dict[str, Any
             if event.number > last:
                 break
             state, icon = sentences.LOOKS.get(event.type, ("created", "circle"))
+            if event.type == "activity.completed" and "outcome" in event.data:
+                icon = "arrow-right"
             found.append(
                 {
                     "event": event,

@@ -56,7 +56,10 @@ def filters_in(query: QueryDict) -> dict[str, str]:
 def order_in(query: QueryDict) -> tuple[str, tuple[str, ...], bool]:
     sort = query.get("sort", "")
     sort = sort if sort.removeprefix("-") in SORTS else NEWEST
-    return sort, SORTS[sort.removeprefix("-")], sort.startswith("-")
+    fields = SORTS[sort.removeprefix("-")]
+    if fields == SORTS["created"] and (query.get("created_after") or query.get("created_before")):
+        fields = ("created_at", *fields)  # so that one index both filters and sorts
+    return sort, fields, sort.startswith("-")
 
 
 @requires(Capability.VIEW)

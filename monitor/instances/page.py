@@ -16,6 +16,7 @@ from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
 from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.records import Wait
 from workflow_engine.core.run import Run
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime import why, work
@@ -30,6 +31,7 @@ TABS = {
     "variables": "Variables",
     "history": "History",
 }
+HAVE_CARDS = (Wait.INCIDENT, Wait.SETTLEMENT, Wait.BLOCKED)
 
 
 def instance_or_404(instance_id: str) -> ProcessInstance:
@@ -134,12 +136,13 @@ def _tab(kernel: Kernel, watch: Watch, user: Any, query: QueryDict, tab: str) ->
         case "history":
             return {"history": history.page(kernel, run, _number(query, "until"), everything="all" in query)}
     reasons = why.explain(kernel, run, past.log)
+    waits = [waiting for waiting in reasons.waits if waiting.waits_for not in HAVE_CARDS]
     if tab == "node":
         node_id = query.get("node", "")
         return {
             "element": panels.element(run, user, node_id, stages.get(node_id)),
             "problems": panels.problems(run, user, node_id),
-            "waits": [waiting for waiting in reasons.waits if waiting.node_id == node_id],
+            "waits": [waiting for waiting in waits if waiting.node_id == node_id],
             "choices": [choice for choice in reasons.choices if choice.node_id == node_id],
             "decisions": [found for found in panels.decisions(past) if found["fact"].node_id == node_id],
         }
@@ -147,8 +150,7 @@ def _tab(kernel: Kernel, watch: Watch, user: Any, query: QueryDict, tab: str) ->
         "why": reasons,
         "problems": panels.problems(run, user),
         "blocked": panels.blocked(run, user, stages),
-        # The other waits have cards of their own here.
-        "waits": [it for it in reasons.waits if it.waits_for not in ("incident", "settlement", "blocked")],
+        "waits": waits,
         "misses": [message for message in reasons.messages if message.nearest and message.nearest.differs],
         "stages": panels.stage_rows(run, stages),
         "variables": panels.variables(run, past),

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
+from django.db.models import Count
 from django.urls import NoReverseMatch, reverse
 
 from monitor.instances.buttons import route, stage_buttons
@@ -15,6 +16,7 @@ from workflow_engine.core.run import Run
 from workflow_engine.runtime.stages import Action, Stage, blocked_in
 from workflow_engine.runtime.views import AttemptView, IntentView, SubscriptionView
 from workflow_engine.store import models
+from workflow_engine.store.database.tables import cause_of
 
 T = TypeVar("T")
 Data = dict[str, Any]
@@ -65,7 +67,14 @@ def problems(run: Run, user: Any, node_id: str | None = None) -> Some[Data]:
         a for a in run.unsettled() if not a.waived and a.id not in told and node_id in (None, a.node_id)
     ]
     cards = [_doubt(run, user, attempt) for attempt in doubts[:FEW]]
-    cards += [_incident(run, user, incident) for incident in incidents[: FEW - len(cards)]]
+    shown = incidents[: FEW - len(cards)]
+    causes = [cause_of(incident, run.instance) for incident in shown]
+    others = models.Incident.objects.filter(cause__in=causes).exclude(instance__id=run.instance.id)
+    alike = dict(others.values_list("cause").annotate(Count("instance", distinct=True)))
+    cards += [
+        _incident(run, user, incident) | {"cause": cause, "alike": alike.get(cause)}
+        for incident, cause in zip(shown, causes, strict=True)
+    ]
     return Some(cards, len(doubts) + len(incidents))
 
 

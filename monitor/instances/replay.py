@@ -65,7 +65,7 @@ class Replay:
         self.top: list[Visit] = []
         self.flows: set[str] = set()
         self.troubles: dict[tuple[str, int | str], str] = {}
-        """A state and what has it (an incident, an attempt, a token or a stage), and the node where that is."""
+        """A state and what has it (an incident, attempt, token or stage), and the node where that is."""
 
     def advance(self, kernel: Kernel, instance_id: str, until: int) -> None:
         seen = self.last.number if self.last else 0
@@ -132,7 +132,7 @@ class Replay:
         elif what == "repeated":
             visit.total = data["total"]
         elif what in ("completed", "cancelled", "merged"):
-            visit.state, visit.ended_at = what, fact.at
+            visit.state, visit.ended_at = "left" if "outcome" in data else what, fact.at
             self.troubles.pop(("blocked", number), None)
         elif what in ("compensating", "compensated"):
             visit.state = what

@@ -100,6 +100,8 @@ def sentence(event: Event, title: Callable[[str], str]) -> str:
         words |= {
             end: f"{datetime.fromisoformat(words[end]):%Y-%m-%d %H:%M:%S %Z}" for end in ("before", "after")
         }
+    elif event.type == "activity.completed" and "outcome" in event.data:
+        return f"The token left {words['node']} without a result"
     elif event.type == "activity.mapped" and event.data.get("child_id"):
         return f"{words['node']} called the instance `{words['child_id']}`"
     fallback = event.type.replace(".", " ").replace("_", " ").capitalize() + " at {node}" * bool(

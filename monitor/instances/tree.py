@@ -19,6 +19,7 @@ MOST_ROWS = 250
 LOOKS = {
     "active": ("running", "Active"),
     "completed": ("completed", "Completed"),
+    "left": ("pending", "Left without a result"),
     "cancelled": ("terminated", "Cancelled"),
     "compensating": ("terminated", "Compensating"),
     "compensated": ("terminated", "Compensated"),

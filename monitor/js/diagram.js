@@ -10,7 +10,21 @@ const FONT = { fontFamily: "Inter Variable, system-ui, sans-serif" };
 const MARGINS = 72;
 
 /** The engine's id of an element. It differs from the canvas's when it is no XML name. */
-const ownId = ({ businessObject: object }) => object.$attrs?.["interlock:id"] ?? object.id;
+const idOf = (object) => object.$attrs?.["interlock:id"] ?? object.id;
+const ownId = (element) => idOf(element.businessObject);
+
+const inside = (object) => (object.flowElements ?? []).flatMap((child) => [child, ...inside(child)]);
+
+/** A collapsed subprocess also shows the trouble that it hides. */
+function markOf({ businessObject: object, collapsed }, marks) {
+  const mark = marks.get(idOf(object)) ?? {};
+  const hidden = collapsed ? inside(object).flatMap((child) => marks.get(idOf(child))?.badges ?? []) : [];
+  if (!hidden.length) return mark;
+  const kinds = new Map(
+    hidden.filter((found) => found.icon && !found.href).map((found) => [found.state, found]),
+  );
+  return { ...mark, badges: [...(mark.badges ?? []), ...kinds.values()] };
+}
 
 function badge({ state, text, title, icon: name, href }) {
   const attributes = { class: `mark state-${state}`, title: title || null, href: href || null };
@@ -72,6 +86,10 @@ class ProcessDiagram extends HTMLElement {
       button("Zoom in", "plus", zoom(ZOOM_STEP)),
       button("Zoom out", "minus", zoom(1 / ZOOM_STEP)),
       button("Fit the diagram", "maximize", () => this.fit()),
+      document.fullscreenEnabled &&
+        button("Full screen", "expand", () =>
+          document.fullscreenElement ? document.exitFullscreen() : this.requestFullscreen(),
+        ),
     );
   }
 
@@ -87,6 +105,7 @@ class ProcessDiagram extends HTMLElement {
       await document.fonts.ready; // Labels are measured as they are drawn.
       if (src !== this.getAttribute("src")) return;
       await this.viewer.importXML(xml);
+      await this.open(new URL(src, location).searchParams.get("process"));
     } catch (error) {
       this.append(el("p", { class: "notice tone-warning" }, `The diagram cannot be shown. ${error.message}`));
       return;
@@ -101,12 +120,23 @@ class ProcessDiagram extends HTMLElement {
     this.paint();
   }
 
+  /** A file may hold several processes, each with a diagram of its own. */
+  async open(process) {
+    const shows = ({ plane: { bpmnElement: root } }) =>
+      [root, ...(root?.participants ?? []).map((pool) => pool.processRef)].some(
+        (it) => it && idOf(it) === process,
+      );
+    const { diagrams } = this.viewer.getDefinitions();
+    const own = diagrams.find(shows);
+    if (own && own !== diagrams[0]) await this.viewer.open(own);
+  }
+
   paint() {
     const marks = new Map(Object.entries(JSON.parse(this.getAttribute("marks") || "{}")));
     const overlays = this.viewer.get("overlays");
     for (const element of this.viewer.get("elementRegistry").getAll()) {
       if (!element.parent || element.labelTarget) continue;
-      const mark = marks.get(ownId(element)) ?? {};
+      const mark = markOf(element, marks);
       const text = JSON.stringify(mark);
       if (text === (this.drawn.get(element) ?? "{}")) continue;
       this.drawn.set(element, text);

@@ -1,7 +1,7 @@
 // Keeps each [data-live] region current. monitor/live/socket.py describes the protocol.
 import { on } from "interlock/dom.js";
 import { request } from "interlock/http.js";
-import { morph } from "./morph.js";
+import { isHeld, morph } from "./morph.js";
 
 const NOT_ALLOWED = 4403;
 const SILENCE_MS = 15000;
@@ -15,6 +15,7 @@ const regions = [...document.querySelectorAll("[data-live]")].map((element, slot
 }));
 let socket;
 let watchdog;
+let typing;
 let failures = 0;
 let leaving = false;
 
@@ -46,7 +47,7 @@ function hear({ data }) {
   const region = regions[slot];
   if (!region) return;
   const wanted = query === queryOf(region);
-  morph(region.element, html, wanted && region.digest === "");
+  morph(region.element, html, wanted && region.digest === "" && !typing);
   Object.assign(region, { html, digest: wanted ? digest : "" });
   region.element.ariaBusy = wanted ? null : "true";
   ask(region);
@@ -72,7 +73,7 @@ function connect() {
 }
 
 function follow() {
-  if (!isOpen()) return location.reload();
+  if (failures) return location.reload(); // Pages still work where websockets do not.
   for (const region of regions) {
     // One question at a time: a dragged slider asks for its newest place when the answer has come.
     if (region.digest === "") continue;
@@ -91,6 +92,8 @@ export function go(search, { replace = false } = {}) {
 }
 
 function submit(form, options) {
+  clearTimeout(typing);
+  typing = null;
   go(new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== "")), options);
 }
 
@@ -100,10 +103,8 @@ on("click", "a[data-go]", (link, event) => {
   go(link.search);
 });
 
-let typing;
 on("submit", "form[data-go]", (form, event) => {
   event.preventDefault();
-  clearTimeout(typing);
   submit(form);
 });
 on("input", "form[data-go]", (form, { target }) => {
@@ -113,13 +114,15 @@ on("input", "form[data-go]", (form, { target }) => {
 });
 
 /** What a steady list has held back shows once the user lets go of it. */
-function release({ target }) {
-  const list = target.closest?.("[data-steady]");
-  if (!list?.matches("[data-behind], :has(.departed)")) return;
-  const region = regions.find(({ element }) => element.contains(list));
-  setTimeout(() => morph(region.element, region.html));
+function release() {
+  for (const { element, html } of regions) {
+    const lists = element.querySelectorAll("[data-steady]:is([data-behind], :has(.departed))");
+    if (![...lists].every(isHeld)) morph(element, html);
+  }
 }
-for (const type of ["pointerout", "focusout", "change"]) document.addEventListener(type, release);
+for (const type of ["pointerout", "focusout", "change", "reset"]) {
+  document.addEventListener(type, () => setTimeout(release));
+}
 
 if (regions.length) {
   let search = location.search;

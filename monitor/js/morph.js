@@ -2,10 +2,12 @@
 import { Idiomorph } from "idiomorph";
 import { el } from "interlock/dom.js";
 
+const TOUCH = "(pointer: coarse)";
 const ENTERED = ["value", "checked", "selected"];
 
 /** In a `data-steady` list, rows change but keep their places while the user points or picks. */
-const isHeld = (list) => list.matches(":hover, :has(:focus-visible, :checked)");
+export const isHeld = (list) =>
+  list.matches(":has(:focus-visible, :checked)") || (list.matches(":hover") && !matchMedia(TOUCH).matches);
 
 function hold(list, next) {
   const fresh = new Map([...next.children].map((row) => [row.id, row]));

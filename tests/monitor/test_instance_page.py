@@ -95,7 +95,15 @@ def test_an_unknown_write_is_marked_explained_and_offers_only_what_is_allowed(lo
     offered = {action.name for held in lost.blocked() for action in held.actions} - {"complete"}
     assert {re.search(r"act/(\w+)", url)[1] for url in page.buttons("blocked").values()} == offered
     assert not [name for name in page.buttons() if name.startswith(("Retry", "Rerun", "Complete"))]
+    assert "The token left Write record without a result" in page.link("History").text()
     assert 'raise ConnectionError("The line dropped")' in page.text("problems")
+
+
+@pytest.mark.parametrize("card", ["attempt-3", "problems", "blocked"])
+def test_each_card_can_verify_again(database, lost, operator, card):
+    assert page_of(operator, lost).click("Verify again", card).status_code == 204
+    database.work()
+    assert (len(database.called("records.read")), len(database.called("records.write"))) == (2, 1)
 
 
 def test_an_ended_instance_still_offers_to_settle(lost, operator):

@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from monitor.instances import attention, export, listing, paging
 from tests.monitor.pages import ORDER, Page, lose, refuse, words
+from workflow_engine.runtime import search
 
 LIST, QUEUE = "/monitor/instances/", "/monitor/attention/"
 
@@ -56,6 +57,13 @@ def test_each_filter_narrows_the_list_and_stays_in_the_form(orders, operator):
         page = Page(operator, LIST, **query)
         assert ids(page) == expected.split(), query
         assert {name: value for name, value in page.part("filters").form_values() if value} == query
+
+
+def test_a_beginning_that_many_ids_share_finds_the_same(orders, operator, monkeypatch):
+    monkeypatch.setattr(search, "MANY", 1)
+    orders.start(ORDER, "A-3", amount=5000, number="a-")
+    assert ids(Page(operator, LIST, id="a-")) == ["a-2", "a-1"]
+    assert ids(Page(operator, LIST, text="a-")) == ["A-3", "a-2", "a-1"]
 
 
 def test_the_finder_opens_the_only_match_and_lists_several(orders, operator):
@@ -143,6 +151,7 @@ def test_incidents_of_one_cause_lead_to_a_batch_on_just_those(database, operator
     page = Page(operator, QUEUE)
     assert len(page.rows("groups")) == 1
     assert ids(page.link("3 instances")) == ["ccc", "bb", "a"]
+    assert ids(Page(operator, f"{LIST}a/").link("2 other instances")) == ["ccc", "bb", "a"]
     batch = page.link("Repair all like it…")
     assert "action=retry&incident=" in batch.url
     assert "3 instances" in batch.text()

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Any
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat, Left
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from workflow_engine.core.lifecycle import ProcessState
@@ -18,10 +20,12 @@ from workflow_engine.runtime.views import ProcessSnapshot, View
 from workflow_engine.store import models
 from workflow_engine.store.database import sql
 
+MANY = 20_000
 FILTERS = (
     *("state", "definition", "version", "node", "wait", "attention", "created_after", "created_before"),
     *("id", "text", "variable", "parent", "incident"),
 )
+_NARROW = {"attention", "id", "text", "variable", "parent", "incident"}
 
 
 def instances(**filters: Any) -> QuerySet[models.Instance]:
@@ -42,8 +46,13 @@ def _condition(name: str, value: Any, given: dict[str, Any]) -> Q | Exists:
     match name:
         case "state":
             return Q(state__in=_choices(value, ProcessState, name))
+        case "definition" if given.keys() & _NARROW:
+            # As an expression it has no index, so SQLite takes that of the narrower filter.
+            return Q(Exact(Concat("definition_id", Value(""), output_field=TextField()), value))
         case "definition":
-            return Q(definition_id=value)
+            # With the states named, SQLite reads the newest of each from the index and sorts only those.
+            states = Q() if given.keys() & {"state", "node", "wait"} else Q(state__in=list(ProcessState))
+            return Q(definition_id=value) & states
         case "version":
             if not str(value).isdecimal() or len(str(value)) > 9:
                 raise InvalidInput(f"A version is a whole number, not {value!r}.")
@@ -61,7 +70,9 @@ def _condition(name: str, value: Any, given: dict[str, Any]) -> Q | Exists:
         case "created_before":
             return Q(created_at__lte=_moment(value, time.max))
         case "id":
-            return _id_begins(str(value))
+            return _common_beginning(str(value)) or _id_begins(str(value))
+        case "text" if common := _common_beginning(str(value)):
+            return common | Q(Exists(_holding(str(value)).filter(instance=OuterRef("pk"))))
         case "text":
             by_id = models.Instance.objects.filter(_id_begins(str(value))).values("serial")
             return Q(serial__in=by_id.union(_holding(str(value)).values("instance_id"), all=True))
@@ -96,6 +107,12 @@ def _moment(value: Any, in_the_day: time) -> datetime:
 def _id_begins(prefix: str) -> Q:
     # SQLite's LIKE ignores case, and so cannot use the index; PostgreSQL's order depends on its locale.
     return Q(id__startswith=prefix) if sql.is_postgres() else Q(id__gte=prefix, id__lt=prefix + "\U0010ffff")
+
+
+def _common_beginning(prefix: str) -> Q | None:
+    """Where many ids begin alike, walking the rows in order finds a page sooner than sorting them all."""
+    many = models.Instance.objects.filter(_id_begins(prefix))[MANY : MANY + 1].exists()
+    return Q(Exact(Left("id", len(prefix)), prefix)) if many else None
 
 
 def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:

@@ -99,7 +99,7 @@ class AddToken(OnTokens):
 
 
 class CancelToken(OnTokens):
-    title, submit, destructive = "Cancel a token", "Cancel the token", True
+    title, submit, destructive = "Cancel a token", "Remove the token", True
     explanation = "Nothing is undone. If it is the last token, the instance completes."
 
     def prepare(self) -> None:

@@ -12,7 +12,7 @@ from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, Activity, Role, Subscription, Wait
 from workflow_engine.core.run import Run
-from workflow_engine.definition.model import EventType, Kind
+from workflow_engine.definition.model import GATEWAYS, EventType, Kind
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import View, activity_id
 
@@ -89,6 +89,8 @@ class _Explainer:
 
     def _subject(self, token: Activity) -> str:
         title = self.run.title(token.node_id)
+        if token.id != ROOT and (node := self.run.node(token)).kind in GATEWAYS and not node.label:
+            title = f"The gateway '{title}'"
         if token.role is Role.UNDO:
             return f"The compensation of {title}"
         iteration = next((a for a in self.run.lineage(token) if a.role is Role.ITERATION), None)
@@ -194,8 +196,9 @@ class _Explainer:
         for edge in (run.graph.edges[id_] for id_ in joins.missing_flows(run, node, here)):
             coming = [at for at in elsewhere if edge.id in run.graph.downstream(at, avoiding=node.id)]
             if coming or node.kind is Kind.PARALLEL_GATEWAY:
-                places = " and ".join(map(run.title, coming))
-                where = f"its token is at {places}" if coming else "no token can still come this way"
+                titles = " and ".join(map(run.title, coming))
+                places = "still there" if coming == [edge.source] else f"at {titles}"
+                where = f"its token is {places}" if coming else "no token can still come this way"
                 sentence = f"The branch from {run.title(edge.source)} is missing: {where}"
                 waiting.missing.append(MissingBranch(edge.id, edge.source, coming, sentence))
         if node.activation:

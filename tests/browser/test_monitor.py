@@ -1,0 +1,174 @@
+"""Live pages that leave alone what the user is in the middle of."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.monitor.pages import ORDER
+from tests.support.accessibility import assert_accessible
+
+
+@pytest.fixture(scope="module")
+def api(server):
+    api = server.api()
+    api.post("definitions/", json={"source": ORDER}).raise_for_status()
+    return api
+
+
+def start(api, id_):
+    api.post(
+        "instances/", json={"definition": "order", "id": id_, "variables": {"amount": 5000}}
+    ).raise_for_status()
+
+
+def change(api, id_, **variables):
+    api.patch(f"instances/{id_}/variables/", json=variables).raise_for_status()
+
+
+def test_an_update_spares_the_dialog_the_menu_the_selection_and_the_scroll(server, api, open_page):
+    start(api, "edited")
+    page = open_page(
+        server, "operator", "/monitor/instances/edited/", viewport={"width": 1200, "height": 500}
+    )
+    expect(page.locator("process-diagram")).to_have_attribute("data-ready", "")
+    page.get_by_text("More", exact=True).click()
+    page.evaluate("scrollTo(0, 200); getSelection().selectAllChildren(document.querySelector('h1'))")
+    change(api, "edited", note="first")
+    expect(page.locator("#variables")).to_contain_text("first")
+    assert page.evaluate("[scrollY, getSelection().toString(), more.open]") == [200, "edited", True]
+
+    page.get_by_role("button", name="Edit amount").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Value").fill("7000")
+    change(api, "edited", amount=6000)
+    expect(page.locator("#variables")).to_contain_text("6000")
+    dialog.get_by_role("button", name="Save").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("it is now 6000")
+    assert_accessible(page)
+    dialog.get_by_role("button", name="Save").click()
+    expect(dialog).to_have_count(0)
+    expect(page.locator("#variables")).to_contain_text("7000")
+
+
+def test_the_timeline_and_the_diagram_are_ways_into_the_instance(server, api, open_page):
+    start(api, "rewound")
+    api.post("instances/rewound/suspend/").raise_for_status()
+    page = open_page(server, "viewer", "/monitor/instances/rewound/")
+    lit, slider = page.locator(".statechart [aria-current]"), page.get_by_role("slider", name="Timeline")
+    expect(page.locator("html")).to_have_attribute("data-connection", "live")
+    slider.press("ArrowLeft")
+    expect(lit).to_have_text("Running")
+    slider.press("Home")
+    expect(lit).to_have_text("Created")
+    expect(page.locator(".mark")).to_have_count(0)
+    expect(page.locator("#variables")).to_contain_text("no variables")
+    slider.press("End")
+    expect(lit).to_have_text("Suspended")
+    api.post("instances/rewound/resume/").raise_for_status()
+    expect(lit).to_have_text("Running")
+    assert slider.input_value() == slider.get_attribute("max")
+
+    page.locator('[data-element-id="large"]').click()
+    expect(page.locator("#choices")).to_contain_text("true for amount = 5000")
+    page.go_back()
+    expect(page.locator("#stages")).to_be_visible()
+
+    mark = page.locator(".bjs-powered-by")
+    mark.click(trial=True)  # the licence wants it uncovered
+
+
+def test_the_list_filters_as_one_types_and_holds_still_under_the_pointer(server, api, open_page):
+    for id_ in ("list-1", "list-2", "unlisted"):
+        start(api, id_)
+    page = open_page(server, "operator", "/monitor/instances/")
+    rows, search = page.locator("#rows .row-link"), page.get_by_label("Search by id or value")
+    expect(page.locator("html")).to_have_attribute("data-connection", "live")
+    search.press_sequentially("list-")
+    page.get_by_label("State").select_option("running")
+    expect(page).to_have_url(re.compile(r"\?text=list-&state=running$"))
+    expect(rows).to_have_text(["list-2", "list-1"])
+
+    rows.first.hover()
+    api.post("instances/list-2/suspend/").raise_for_status()
+    start(api, "list-3")
+    start(api, "list-4")
+    expect(page.locator("#total")).to_have_text("3 match")
+    expect(rows).to_have_text(["list-2", "list-1"])
+    search.hover()
+    expect(rows).to_have_text(["list-4", "list-3", "list-1"])
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export CSV").click()
+    assert len(Path(download.value.path()).read_text(encoding="utf-8").splitlines()) == 4
+
+    page.get_by_label("Select all on this page").check()
+    page.get_by_label("Select list-3").uncheck()
+    start(api, "list-5")
+    expect(page.locator("#total")).to_have_text("4 match")
+    page.get_by_role("button", name="Act on the selection").click()
+    expect(page).to_have_url(re.compile(r"batches/new/\?instance=list-4&instance=list-1$"))
+
+
+def test_a_page_catches_up_with_what_happened_while_its_line_was_down(server, api, open_page):
+    start(api, "offline")
+    page, line = open_page(server, "viewer"), {"is up": True}
+
+    def relay(socket):
+        line["socket"] = socket
+        if line["is up"]:
+            socket.connect_to_server()
+
+    page.route_web_socket("**/ws/monitor/", relay)
+    page.goto("/monitor/instances/offline/")
+    expect(page.locator("html")).to_have_attribute("data-connection", "live")
+    line["is up"] = False
+    line.pop("socket").close()
+    expect(page.get_by_role("alert")).to_contain_text("Connection lost")
+    api.post("instances/offline/suspend/").raise_for_status()
+    expect(page.locator("#state")).to_have_text("Running")
+    line["is up"] = True
+    if socket := line.get("socket"):
+        socket.close()
+    expect(page.locator("#state")).to_have_text("Suspended")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+TWO_PROCESSES = """<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" targetNamespace="tests"
+  xmlns:b="http://www.omg.org/spec/BPMN/20100524/DI" xmlns:dc="http://www.omg.org/spec/DD/20100524/DC">
+  <process id="caller" isExecutable="true"><callActivity id="call" calledElement="called"/></process>
+  <process id="called" isExecutable="true">
+    <subProcess id="folded"><callActivity id="{inner}" name="Inner" calledElement="missing"/></subProcess>
+  </process>
+  <b:BPMNDiagram id="d1"><b:BPMNPlane id="p1" bpmnElement="caller">
+    <b:BPMNShape id="s1" bpmnElement="call"><dc:Bounds x="0" y="0" width="100" height="80"/></b:BPMNShape>
+  </b:BPMNPlane></b:BPMNDiagram>
+  <b:BPMNDiagram id="d2"><b:BPMNPlane id="p2" bpmnElement="called">
+    <b:BPMNShape id="s2" bpmnElement="folded" isExpanded="false">
+      <dc:Bounds x="0" y="0" width="100" height="80"/>
+    </b:BPMNShape>
+  </b:BPMNPlane></b:BPMNDiagram>
+</definitions>"""
+
+
+def test_a_called_process_has_its_own_diagram_and_is_migrated_on_it(server, api, open_page):
+    def publish(inner):
+        api.post("definitions/", json={"source": TWO_PROCESSES.format(inner=inner)}).raise_for_status()
+
+    publish("old")
+    api.post("instances/", json={"definition": "caller", "id": "caller"}).raise_for_status()
+    page = open_page(server, "operator", "/monitor/instances/caller/")
+    page.locator("#children").get_by_role("link").click()
+    expect(page.locator('.marks[data-node="folded"] .mark')).to_have_text(["1", "Failed"])
+
+    publish("new")
+    page.get_by_text("More", exact=True).click()
+    page.get_by_role("button", name="Migrate to another version").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Inner becomes").select_option("")
+    expect(dialog.get_by_role("button", name="Migrate")).to_be_disabled()
+    dialog.get_by_label("Inner becomes").select_option("new")
+    dialog.get_by_role("button", name="Migrate").click()
+    expect(page.locator("process-diagram[data-ready]")).to_have_attribute("src", re.compile("version=2"))
+    expect(page.locator('.marks[data-node="folded"] .mark')).to_have_text(["1", "Failed"])

@@ -12,7 +12,7 @@ from django.db.models import Q
 
 from workflow_engine.core import records
 from workflow_engine.store.base import Transition
-from workflow_engine.store.codec import codec_of
+from workflow_engine.store.codec import check_format, codec_of
 from workflow_engine.store.history import unpack
 
 T = TypeVar("T")
@@ -32,6 +32,8 @@ class Holds(Generic[T]):
 
 
 def _decode(kind: type[T], row: Any) -> T:
+    if kind is records.Instance:
+        check_format(row.format, f"Instance '{row.id}'")
     codec = codec_of(kind)
     columns = {name: value for name, value in vars(row).items() if name in codec.defaults}
     return codec.decode(json.loads(row.data) | columns)

@@ -1,0 +1,84 @@
+"""What an earlier version has stored can be opened and finished; what a later one has stored is refused."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from tests.stored.finish import finish
+from tests.support.server import ROOT
+from workflow_engine import NotFound, WorkflowError
+from workflow_engine.core.records import JobKind, Record, Wait
+from workflow_engine.core.subscriptions import AWAITED
+from workflow_engine.store import models
+from workflow_engine.store.codec import FORMAT
+
+each_format = pytest.mark.parametrize("folder", [f"format-{number}" for number in range(1, FORMAT + 1)])
+NEWER = f"is in format {FORMAT + 1}, and this version of Interlock reads up to format {FORMAT}"
+JOB = "{id: job, nodes: [{id: work, kind: service_task, handler: work}]}"
+
+
+def read(folder, name):
+    return (Path(__file__).parent / folder / name).read_text(encoding="utf-8")
+
+
+@each_format
+def test_a_database_is_migrated_and_its_instances_finish(folder, empty_site):
+    empty_site.home.mkdir()
+    with closing(sqlite3.connect(empty_site.home / "interlock.sqlite3")) as database:
+        database.executescript(read(folder, "database.sql"))
+    environment = {**empty_site.environment, "DJANGO_SETTINGS_MODULE": "workflow_engine.site.settings"}
+    subprocess.run([sys.executable, "-m", "tests.stored.finish"], env=environment, cwd=ROOT, check=True)
+    assert empty_site.run("doctor").returncode == 0
+
+
+@each_format
+def test_exports_are_restored_and_finish(folder, world):
+    for line in read(folder, "exports.jsonl").splitlines():
+        world.engine.restore(json.loads(line))
+    finish(world.engine, world.clock, world.handlers)
+
+
+def test_the_current_fixtures_hold_every_kind_of_record_wait_and_job():
+    exports = [json.loads(line) for line in read(f"format-{FORMAT}", "exports.jsonl").splitlines()]
+    instances = [instance for export in exports for instance in export["instances"]]
+
+    def values(table, field):
+        return {row.get(field) for each in instances for row in each["records"].get(table, ())} - {None}
+
+    tables = {table for each in instances for table in each["records"]}
+    assert tables == {kind.__name__ for kind in get_args(Record)}
+        k.__name__ for k in get_args(Record)
+    }
+    assert values("Activity", "wait") == set(Wait)
+    assert values("Job", "kind") == set(JobKind)
+    assert values("Subscription", "type") == AWAITED
+    assert all(any(each["instance"].get(queue) for each in instances) for queue in ("agenda", "inbox"))
+    assert all(any(export[part] for export in exports) for part in ("notices", "messages", "decisions"))
+
+
+def test_a_newer_export_is_refused(world):
+    export = json.loads(read(f"format-{FORMAT}", "exports.jsonl").splitlines()[0])
+    with pytest.raises(WorkflowError, match=f"The export {NEWER}"):
+        world.engine.restore({**export, "format": FORMAT + 1})
+    with pytest.raises(NotFound):
+        world.engine.instance("created")
+
+
+def test_a_newer_row_is_refused_and_left_alone_while_the_others_go_on(database):
+    newer, other = database.start(JOB, "newer"), database.start(JOB, "other")
+    rows = models.Instance.objects.filter(id="newer")
+    rows.update(format=FORMAT + 1)
+    before = rows.values().get()
+    for operation in (newer.snapshot, newer.terminate, newer.export, lambda: rows.get().record):
+        with pytest.raises(WorkflowError, match=f"Instance 'newer' {NEWER}"):
+            operation()
+    database.handle("work")
+    database.work()
+    assert (other.state, [task.instance_id for task in database.calls]) == ("completed", ["other"])
+    assert rows.values().get() == before

@@ -5,9 +5,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 BUNDLES := static/bundles/interlock/LICENSES.txt
 PAGE_SOURCES := $(shell find workflow_engine/site/js $(wildcard */js workflow_engine/api/js) static/interlock)
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
-ON_POSTGRES := $(wildcard tests/runtime tests/store tests/faults tests/access tests/connectors/test_alerts.py)
+ON_POSTGRES := $(wildcard tests/runtime tests/evidence/test_record_update.py tests/store tests/stored tests/faults tests/access tests/connectors/test_alerts.py)
 
-.PHONY: run test test-sqlite test-postgres bench lint format
+.PHONY: run test test-sqlite test-postgres bench kills lint format
 
 run: .venv/.installed $(BUNDLES)
 	@$(BIN)/interlock serve --demo $(ARGS)
@@ -23,6 +23,10 @@ test-postgres: .venv/.dev $(BUNDLES)
 bench: .venv/.dev $(BUNDLES)
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
 	$(BIN)/python -m tests.benchmarks.peers
+
+# On SQLite, or on the empty PostgreSQL database in DATABASE_URL.
+kills: .venv/.dev
+	$(BIN)/python -m tests.faults.kills --kills 1000 $(ARGS)
 
 lint: .venv/.dev node_modules/.installed
 	$(BIN)/ruff check

@@ -186,8 +186,14 @@ def leave(run: Run, activity: Activity) -> None:
     if activity.role is ITERATION or activity.role is IN_PLACE:
         depart(run, activity, ())
     else:
-        edges = routing.every_true(run, activity)
-        depart(run, activity, edges * run.node(activity).completion_quantity)
+        edges, quantity = routing.every_true(run, activity), run.node(activity).completion_quantity
+        if quantity > 1 and run.parent(activity).live - 1 + len(edges) * quantity > MAX_MULTIPLIED_TOKENS:
+            raise Stuck(
+                IncidentKind.RUNAWAY,
+                f"{run.title(activity.node_id)} would leave over {MAX_MULTIPLIED_TOKENS:,} tokens in one "
+                "scope. Lower its 'completion_quantity', or use 'for_each'.",
+            )
+        depart(run, activity, edges * quantity)
 
 
 def depart(

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from workflow_engine.core.expressions import as_key
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.run import MAX_VALUE_DEPTH
 from workflow_engine.feel.values import to_plain, to_stored
 from workflow_engine.store.codec import to_json
 
@@ -22,22 +24,34 @@ MAX_SPAN = timedelta(days=36_500)
 Span = timedelta | str | float
 """A duration: a timedelta, text such as `5m` or `PT5M`, or seconds."""
 
+_CONTAINERS = (dict, list, tuple)
+
 CHILD_SUFFIX = re.compile(r"(~\d+)+\Z")
 
 
 def value(given: Any) -> Any:
     if given is None:
         return None
-    stored = to_stored(given)
-    if (size := len(to_json(stored))) > MAX_VALUE_SIZE:
+    if _room_after(given, MAX_VALUE_SIZE) < 0 or len(to_json(stored := to_stored(given))) > MAX_VALUE_SIZE:
         raise InvalidInput(
-            f"cannot store {size:,} characters of JSON: the limit is {MAX_VALUE_SIZE:,}. "
+            f"cannot store more than {MAX_VALUE_SIZE:,} characters of JSON. "
             "Keep large data elsewhere, and pass a reference to it."
         )
     for key in stored if isinstance(stored, dict) else ():
         if len(key) > MAX_NAME:
             raise InvalidInput(f"The name '{key[:40]}…' is longer than {MAX_NAME} characters.")
     return stored
+
+
+def _room_after(given: Any, room: int, depth: int = 0) -> int:
+    """A rough count that stops early. A value that repeats its parts may be too large to write out at all."""
+    if isinstance(given, str):
+        return room - len(given)
+    if isinstance(given, _CONTAINERS) and depth <= MAX_VALUE_DEPTH:
+        for part in chain(given, given.values()) if isinstance(given, dict) else given:
+            if (room := _room_after(part, room - 2, depth + 1)) < 0:
+                break
+    return room
 
 
 def variables(given: Mapping[str, Any] | None) -> dict[str, Any]:

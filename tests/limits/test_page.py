@@ -1,0 +1,93 @@
+"""The figures in docs/limits.md are those of the code."""
+
+import re
+from pathlib import Path
+
+from designer.simulation import copies
+from designer.simulation import limits as simulation
+from workflow_engine.access import sign_in
+from workflow_engine.analysis import cases, deadlocks, moves, rules, runs
+from workflow_engine.api.http import inputs, pages
+from workflow_engine.api.live import consumer
+from workflow_engine.api.resources import batches as bulk
+from workflow_engine.api.resources import jobs
+from workflow_engine.connectors.email import sending
+from workflow_engine.connectors.http import exchange
+from workflow_engine.core import tokens, variables
+from workflow_engine.core.elements import call_activity, repetition
+from workflow_engine.decisions import columns
+from workflow_engine.definition import limits as files
+from workflow_engine.definition import schedule
+from workflow_engine.feel import run as feel
+from workflow_engine.feel import values
+from workflow_engine.runtime import arguments, batches, dispatcher
+from workflow_engine.testing import player
+
+PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
+
+FIGURES = {
+    "bytes in a file": [files.MAX_FILE_SIZE],
+    "YAML values": [files.MAX_YAML_VALUES, files.MAX_YAML_DEPTH],
+    "processes": [files.MAX_PROCESSES],
+    "nodes and edges": [files.MAX_ELEMENTS],
+    "subprocesses": [files.MAX_NESTING],
+    "levels in a value": [files.MAX_VALUE_DEPTH],
+    "characters in an element's id": [files.MAX_ID_LENGTH],
+    "a count": [files.MAX_WHOLE_NUMBER - 1],
+    "errors": [files.MAX_ERRORS],
+    "decisions": [files.MAX_DECISIONS, files.MAX_CELLS],
+    "rules": [files.MAX_RULES, files.MAX_COLUMNS],
+    "characters of JSON": [arguments.MAX_VALUE_SIZE],
+    "levels in a variable": [feel.MAX_VALUE_DEPTH],
+    "digits": [values._MAX_DIGITS],
+    "characters in an instance's id": [files.MAX_NAME],
+    "characters in a reason": [arguments.MAX_TEXT],
+    "years in a lease": [arguments.MAX_SPAN.days // 365],
+    "characters in an expression": [feel.MAX_SOURCE],
+    "levels in an expression": [feel.MAX_NESTING],
+    "steps in one evaluation": [feel.MAX_STEPS],
+    "characters in a string": [feel.MAX_STRING],
+    "depth of functions": [feel.MAX_CALL_DEPTH],
+    "characters in a pattern": [feel.MAX_PATTERN],
+    "seconds of processor time": [feel.REGEX_SECONDS],
+    "steps of a token": [tokens.MAX_HOPS],
+    "the same": [tokens.MAX_COUNTING_HOPS],
+    "a variable's bytes": [variables.MAX_REWRITTEN],
+    "tokens": [tokens.MAX_MULTIPLIED_TOKENS],
+    "depth of calls": [call_activity.MAX_CALL_DEPTH],
+    "iterations": [repetition.MAX_ITERATIONS],
+    "firings": [1 / schedule.SHORTEST_CYCLE.total_seconds()],
+    "years in a timer": [schedule.LONGEST_SPAN.days // 366],
+    "instances": [batches.MAX_INSTANCES],
+    "nodes in a process": [rules.MOST_NODES],
+    "moves": [runs.BUDGET, runs.RESERVE_PER_NODE],
+    "combinations": [cases.MOST_PATTERNS, moves.MOST_MOVES],
+    "a completion quantity": [moves.MOST_TOKENS],
+    "steps in the search": [columns.MOST_STEPS],
+    "deadlocks": [deadlocks.MOST_PER_SCOPE],
+    "findings": [rules.MOST_WARNINGS],
+    "steps in a simulation": [simulation.MAX_STEPS],
+    "events, and seconds": [simulation.MAX_EVENTS, simulation.MAX_SECONDS],
+    "runs in progress": [simulation.MAX_AT_ONCE],
+    "events, and characters": [simulation.MAX_COPY_EVENTS, simulation.MAX_COPY_SIZE],
+    "hours": [copies.LIFETIME.total_seconds() / 3600],
+    "scenarios": [simulation.MAX_SCENARIOS, simulation.MAX_SECONDS_FOR_ALL],
+    "moments": [player.MAX_STOPS],
+    "bytes in a request": [inputs.MAX_BODY],
+    "bytes in a websocket": [consumer.MAX_MESSAGE],
+    "rows": [pages.MAX_LIMIT, bulk.MAX_BULK],
+    "jobs": [dispatcher.BATCH, jobs.MAX_HANDLERS, jobs.MAX_WAIT.total_seconds()],
+    "failed sign-ins": [sign_in.MAX_FAILURES, sign_in.WINDOW_MINUTES],
+    "redirects": [exchange.MAX_REDIRECTS],
+    "addresses": [sending.MAX_ADDRESSES],
+}
+
+
+def test_each_row_has_the_figures_of_its_constants():
+    rows = {
+        next((words for words in FIGURES if what.startswith(words)), what): [
+            int(figure) for figure in re.findall(r"\d+", most.replace(",", ""))
+        ]
+        for what, most in re.findall(r"^\| (.+) \| (\d.*) \|$", PAGE, re.MULTILINE)
+    }
+    assert rows == FIGURES

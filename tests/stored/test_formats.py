@@ -53,8 +53,6 @@ def test_the_current_fixtures_hold_every_kind_of_record_wait_and_job():
 
     tables = {table for each in instances for table in each["records"]}
     assert tables == {kind.__name__ for kind in get_args(Record)}
-        k.__name__ for k in get_args(Record)
-    }
     assert values("Activity", "wait") == set(Wait)
     assert values("Job", "kind") == set(JobKind)
     assert values("Subscription", "type") == AWAITED

@@ -83,6 +83,7 @@ def main():
                 delays += more
         finally:
             engine.terminate()
+            site.log.unlink(missing_ok=True)
             site.close()
     cuts = [f"{cut * 1000:.0f} ms" for cut in statistics.quantiles(delays, n=100)]
     print(f"{len(delays):,} messages to {VIEWERS} viewers: median {cuts[49]}, p95 {cuts[94]}, p99 {cuts[98]}")

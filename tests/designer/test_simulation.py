@@ -112,10 +112,10 @@ def test_a_refusal_is_retried_by_the_policy_and_results_are_collected(run):
 
 
 def test_a_business_error_offers_the_code_that_is_caught_and_undoes_the_bookings(run):
-    simulation = run("trip").start().do("flight").do("hotel").do("charge", "Business error")
+    simulation = run("trip").start().do("Book flight").do("Book hotel").do("Charge card", "Business error")
     assert simulation.scene["steps"][-1] == {"answer": {"element": "charge", "error": "DECLINED"}}
     assert "repair" not in [move["kind"] for move in simulation.scene["moves"]]
-    simulation.do("cancel_hotel").do("cancel_flight")
+    simulation.do("Cancel hotel").do("Cancel flight")
     assert {"cancel_hotel", "cancel_flight", "not_booked"} <= {*simulation.scene["passed"]}
 
 

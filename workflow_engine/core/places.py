@@ -46,9 +46,8 @@ def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
     """A stage for one item. Loops come back to the same lane; other items have their own."""
     if not path:
         return node_id
-    return "/".join(
-        [node_id] + [path[name] for name in multi_instance_around(graph, node_id) if name in path]
-    )
+    items = [path[name] for name in multi_instance_around(graph, node_id) if name in path]
+    return "/".join([node_id, *items])
 
 
 def lane_of(run: Run, at: Activity | Attempt) -> str:

@@ -84,6 +84,8 @@ def test_wrong_paths_and_methods_are_problems(api):
     [
         ("{", "line 1 column 2"),
         ("[]", "JSON object"),
+        ("```json\n{}\n```", "near '```json"),
+        ('{"definition": "review",\n}', '"review", }'),
         ("{}", "'definition' is needed."),
         ('{"definition": "review", "varables": {}}', "Did you mean 'variables'?"),
         ('{"definition": "review", "start": "no"}', "'start' must be a valid boolean"),

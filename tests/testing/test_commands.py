@@ -155,6 +155,12 @@ def test_run_fails_on_doubt_an_incident_or_a_bad_call(interlock, shop):
     assert interlock("run", "order.yaml", "--var", "amount").status == 2
 
 
+def test_texts_that_only_look_alike_are_told_apart(interlock, folder):
+    steps = r'[start: {variables: {a: "e\u0301"}}, expect: {variables: {a: "\u00e9"}}]'
+    (folder / "s.yaml").write_text(f"model: order.yaml\nsteps: {steps}")
+    assert re.search(r'expected: "\\u00e9"\s+actual: +"e\\u0301"', interlock("test", "s.yaml").out)
+
+
 def test_called_files_are_deployed_beside_the_model(interlock, folder):
     (folder / "outer.yaml").write_text("id: outer\nnodes: [{id: sub, kind: call_activity, process: order}]")
     (folder / "s.yaml").write_text(GOOD.replace("order.yaml", "outer.yaml\ndeploy: [order.yaml]"))

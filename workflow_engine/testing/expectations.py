@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from workflow_engine.core.evidence.stages import StageState
 from workflow_engine.core.variables import same
@@ -28,10 +29,14 @@ class Mismatch(AssertionError):
 
     @property
     def summary(self) -> str:
-        return "\n".join(
-            f"{subject}\n  expected: {show(expected)}\n  actual:   {show(actual)}"
-            for subject, expected, actual in self.differences
-        )
+        return "\n".join(_contrast(*difference) for difference in self.differences)
+
+
+def _contrast(subject: str, expected: Any, actual: Any) -> str:
+    """Texts that look alike, such as an accent in one character and in two, are shown with escapes."""
+    alike = normalize("NFKC", show(expected)) == normalize("NFKC", show(actual))
+    write = json.dumps if alike else show
+    return f"{subject}\n  expected: {write(expected)}\n  actual:   {write(actual)}"
 
 
 def show(value: Any) -> str:

@@ -20,7 +20,8 @@ def loads(data: bytes) -> Any:
     except RecursionError:
         raise InvalidInput("The body is nested too deeply.") from None
     except json.JSONDecodeError as error:
-        raise InvalidInput(f"The body is not JSON. {error}.") from None
+        near = error.doc[max(error.pos - 15, 0) : error.pos + 15]
+        raise InvalidInput(f"The body is not JSON. {error}, near {' '.join(near.split())!r}.") from None
     except UnicodeDecodeError:
         raise InvalidInput("The body is not JSON in UTF-8.") from None
     except (ValueError, ArithmeticError):

@@ -88,7 +88,8 @@ def duration(span: timedelta | float | None) -> str:
     seconds = span.total_seconds() if isinstance(span, timedelta) else span
     if seconds < 1:
         return f"{max(seconds, 0) * 1000:.0f} ms"
-    parts, rest = [], int(seconds)
+    parts: list[str] = []
+    rest = int(seconds)
     for unit, size in UNITS:
         amount, rest = divmod(rest, size)
         if amount or parts:

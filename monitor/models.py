@@ -6,7 +6,7 @@ from workflow_engine.store.models import Instance
 
 
 class Progress(models.Model):
-    """How far history has been folded. Whoever folds locks the one row."""
+    """How far history has been folded. There is one row."""
 
     cursor = models.TextField()
 

@@ -16,10 +16,10 @@ from workflow_engine.core.records import Role
 from workflow_engine.store.base import Transition
 from workflow_engine.store.codec import to_json
 from workflow_engine.store.database import feed, sql
-from workflow_engine.store.models import History
+from workflow_engine.store.models import History, Instance
 
 STEP = 900
-"""Transitions in one commit. On SQLite the engine waits for that commit, so it must be short."""
+"""Transitions in one commit, and the most that a page folds before it answers."""
 
 _COLUMNS = {
     "instance.started": "started",
@@ -40,27 +40,36 @@ _KEEP = (
 
 
 def step(limit: int = STEP) -> bool:
-    """Whether more is waiting. With nothing to fold it takes no lock."""
-    purged = Share.objects.filter(instance=None)
-    known = Progress.objects.values_list("cursor", flat=True).first()
-    if known is None:
-        Progress.objects.bulk_create([Progress(1, feed.START)], ignore_conflicts=True)
-    elif not feed.changed(known, 1)[0] and not purged.exists():
+    """Whether more is waiting.
+
+    All is read and worked out before anything is locked, since on SQLite the engine would wait meanwhile.
+    If another fold or a purge has come between, the work is dropped.
+    """
+    cursor = Progress.objects.values_list("cursor", flat=True).first()
+    if cursor is None:
+        cursor = feed.START
+        Progress.objects.bulk_create([Progress(1, cursor)], ignore_conflicts=True)
+    purged = dict(Share.objects.filter(instance=None).values_list("serial", "counts")[:limit])
+    entries, reached = feed.read(cursor, limit)
+    if not entries and not purged:
         return False
+    fold = _Fold()
+    for counts in purged.values():
+        fold.take_back(counts)
+    ended = fold.add(entries)
+    now = WorkflowEngine.durable().kernel.now()
+    # A purge must either see the shares that it is to empty, or be seen here.
+    purgeable = Instance.objects.filter(serial__in=ended).select_for_update().values_list("serial")
     with transaction.atomic():
-        progress = Progress.objects.select_for_update(skip_locked=True).first()
-        if progress is None:
-            return False  # another process is at it
-        fold = _Fold()
-        gone = dict(purged.values_list("serial", "counts")[:limit])
-        for counts in gone.values():
-            fold.take_back(counts)
-        Share.objects.filter(serial__in=gone).delete()
-        entries, progress.cursor = feed.read(progress.cursor, limit)
-        fold.add(entries)
-        fold.save(WorkflowEngine.durable().kernel.now())
-        progress.save()
-    return max(len(entries), len(gone)) >= limit
+        if (
+            Progress.objects.filter(cursor=cursor).update(cursor=reached)
+            and Share.objects.filter(serial__in=purged).delete()[0] == len(purged)
+            and len(purgeable) == len(ended)
+        ):
+            fold.save(now)
+        else:
+            transaction.set_rollback(True)
+    return max(len(entries), len(purged)) >= limit
 
 
 class Chore:
@@ -100,7 +109,8 @@ class _Fold:
         for *key, number in json.loads(counts):
             self._counts[tuple(key)] -= number
 
-    def add(self, entries: list[feed.Entry]) -> None:
+    def add(self, entries: list[feed.Entry]) -> list[int]:
+        """Returns the instances among them that have ended."""
         instances = present.read({entry.serial for entry in entries})
         trails = {}
         shares = Share.objects.filter(serial__in=instances)
@@ -115,7 +125,10 @@ class _Fold:
         for serial, instance in instances.items():
             self._counts.update(instance.counts)
             counts = to_json([[*key, number] for key, number in instance.counts.items()])
-            self._shares.append((serial, serial, counts, to_json(list(vars(trails[serial]).values()))))
+            self._shares.append(
+                (serial, serial, counts, to_json([trails[serial].version, trails[serial].entered]))
+            )
+        return [serial for serial, instance in instances.items() if instance.ended]
 
     def _follow(self, instance: Present, trail: _Trail, transition: Transition) -> None:
         process, at, clock = instance.definition_id, transition.at, transition.at.timestamp()

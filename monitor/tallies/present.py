@@ -26,6 +26,7 @@ class Present(NamedTuple):
     definition_id: str
     version: int
     started_at: datetime | None
+    ended: bool
     counts: Counter[Key]
 
     def add(self, kind: Kind, name: str = "", detail: str = "", number: int = 1) -> None:
@@ -36,18 +37,18 @@ def read(serials: Collection[int]) -> dict[int, Present]:
     rows = models.Instance.objects.values_list(
         "serial", "definition_id", "definition_version", "started_at", "state", "attention"
     )
-    found, unfinished, troubled, ended = {}, [], [], []
+    found, troubled = {}, []
     for serial, process, version, started_at, state, attention in rows.filter(serial__in=serials):
-        present = found[serial] = Present(process, version, started_at, Counter())
+        present = found[serial] = Present(process, version, started_at, state in _ENDED, Counter())
         present.add(Kind.STATE, state)
-        (ended if state in _ENDED else unfinished).append(serial)
         if attention:
             present.add(Kind.ATTENTION)
             troubled.append(serial)
+    unfinished = [serial for serial, present in found.items() if not present.ended]
     for kind, grouped in _groups(unfinished, troubled):
         for serial, *names, number in grouped.annotate(Count("id")):
             found[serial].add(kind, *names, number=number)
-    return {serial: found[serial] for serial in (*unfinished, *_kept_from_purge(ended))}
+    return found
 
 
 def _groups(unfinished: list[int], troubled: list[int]) -> Iterator[tuple[Kind, Any]]:
@@ -60,11 +61,4 @@ def _groups(unfinished: list[int], troubled: list[int]) -> Iterator[tuple[Kind, 
     yield (
         Kind.CAUSE,
         models.Incident.objects.filter(instance__in=troubled).values_list("instance_id", "cause"),
-    )
-
-
-def _kept_from_purge(ended: list[int]) -> list[int]:
-    """A purge that ran beside the fold would not see the share that it must empty."""
-    return list(
-        models.Instance.objects.filter(serial__in=ended).select_for_update().values_list("pk", flat=True)
     )

@@ -11,8 +11,8 @@ from tests.support.server import ROOT
 
 PAYMENT = """
 id: payment
-nodes: [{id: start, kind: start}, {id: pay, kind: service_task, label: Pay, handler: bank.pay}, {id: end, kind: end}]
-edges: [start -> pay -> end]
+nodes: [{id: start, kind: start}, {id: pay, kind: service_task, label: Pay, handler: bank.pay}]
+edges: [start -> pay]
 """
 MANY = 1200
 

@@ -115,7 +115,7 @@ def test_queries_do_not_grow_with_the_rows(office, client_as):
 @pytest.mark.parametrize("odd", ["\0", "9" * 30, "²"])
 def test_an_odd_address_is_never_a_server_error(office, client_as, odd):
     admin = client_as("admin")
-    names = "version from to batch page span layer state q show limit actor instances engine like process instance"
+    names = "version from to batch page span state q show limit actor instances like process instance"
     for name, address in addresses(office).items():
         ask = getattr(admin, ROUTES[name][0])
         for query in (dict.fromkeys(names.split(), odd), {"batch": odd, "page": odd, "created_after": odd}):

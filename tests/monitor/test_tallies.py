@@ -9,7 +9,7 @@ from django.db import connection
 
 from monitor import tallies
 from monitor.models import Kind, Period, Share, Tally
-from monitor.tallies import fold, periods
+from monitor.tallies import fold, periods, present
 from workflow_engine import TaskRefused, WorkflowError
 from workflow_engine.store import models
 
@@ -160,6 +160,25 @@ def test_throughput_and_durations_by_the_minute(world, monkeypatch):
     world.start(PARCEL, fate="fine")
     fold.step()
     assert Period.objects.filter(unit="minute", definition_id=periods.ALL).count() == 1
+
+
+@pytest.mark.parametrize("first", ["fold", "purge"])
+def test_a_fold_that_is_overtaken_drops_its_work(world, monkeypatch, first):
+    world.start(PARCEL, fate="fine").complete_task("sign")
+    world.start(PARCEL, fate="fine")
+    world.clock.advance("2d")
+    read = present.read
+
+    def overtaken(serials):
+        monkeypatch.undo()
+        found = read(serials)
+        assert fold.step() is False if first == "fold" else world.engine.purge("1d") == 1
+        return found
+
+    monkeypatch.setattr(present, "read", overtaken)
+    fold.step()
+    assert_right()
+    assert tallied(Kind.VISIT)[1, "start", ""] == (2 if first == "fold" else 1)
 
 
 def test_several_folders_at_once_count_everything_once(committed):

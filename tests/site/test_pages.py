@@ -15,7 +15,7 @@ def test_a_stranger_signs_in_by_keyboard_and_out_again(server, open_page):
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("Password and tokens")
 
-    page.get_by_label("Account menu").click()
+    page.locator("summary", has_text="Account menu").click()
     expect(page.get_by_role("link", name="Users and roles")).to_have_count(0)
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Sign in to Interlock")

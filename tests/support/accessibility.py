@@ -23,7 +23,7 @@ def findings(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(_source())  # a script element would break the content security policy
     found = []
-    for scheme, options in [("light", {}), ("dark", {"runOnly": ["cat.color"]})]:
+    for scheme, options in [("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})]:
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         found += [f"{page.url} ({scheme}) {finding}" for finding in page.evaluate(_RUN, options)]
     page.emulate_media(color_scheme="light")

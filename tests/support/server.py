@@ -147,10 +147,10 @@ def site(_seeded, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def server(_seeded, tmp_path_factory):
-    """A running site that the tests of one module share."""
+def server(_seeded, tmp_path_factory, request):
+    """A running site that the tests of one module share. The module's `SERVE` holds options for it."""
     site = _copy_of(_seeded, tmp_path_factory.mktemp("server"))
     try:
-        yield site.serve()
+        yield site.serve(*getattr(request.module, "SERVE", ()))
     finally:
         site.close()

@@ -41,3 +41,9 @@ for (const message of document.querySelectorAll("[data-message]")) {
   toast(message.textContent, TONES[message.dataset.message] ?? "info");
   message.remove();
 }
+
+// On a phone the bars are wider than the screen.
+for (const link of document.querySelectorAll(":is(.topbar, .subnav) [aria-current=page]")) {
+  link.parentElement.scrollLeft +=
+    link.getBoundingClientRect().right - link.parentElement.getBoundingClientRect().right;
+}

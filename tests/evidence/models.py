@@ -96,6 +96,19 @@ def looping(write=ONCE):
     )
 
 
+def impatient(write=ONCE):
+    """With no verifier the token stays at an unknown write, until the deadline sends it round."""
+    nodes = (
+        stages(write, verified=False)
+        + timer("write", "20s")
+        + notify("write")
+        + gateways("exclusive", "more")
+    )
+    return process(
+        nodes, "start -> validate -> write -> more, late -> write, notify -> end", again("write", "notify")
+    )
+
+
 def watching(write=ONCE):
     """The follow-up's token is there long before the evidence."""
     return process(
@@ -163,6 +176,7 @@ MODELS = {
     "update": lambda write: [update(write)],
     "unverified": lambda write: [unverified(write)],
     "looping": lambda write: [looping(write)],
+    "impatient": lambda write: [impatient(write)],
     "watching": lambda write: [watching(write)],
     "each_item": lambda write: [each_item(write)],
     "any_item": lambda write: [each_item(write, "any")],

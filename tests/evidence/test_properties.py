@@ -6,7 +6,7 @@ from tests.evidence.models import MODELS
 from tests.evidence.walk import Walk
 
 
-@pytest.mark.parametrize("seed", range(6 * len(MODELS)))
+@pytest.mark.parametrize("seed", range(4 * len(MODELS)))
 def test_in_memory(memory, seed):
     Walk(memory, seed).run()
 

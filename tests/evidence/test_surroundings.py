@@ -59,6 +59,7 @@ def test_a_loop_does_not_start_an_unknown_stage_again(world, outside, waived):
     world.advance("5m")
     assert outside.waiting("write") == []
     assert instance.blocked()[0].reasons == ["write waits: the outcome of attempt 1 of write is unknown"]
+    assert "settle write" in offered(instance.blocked()[0])
     outside.jobs.refuse(write.attempt_id)
     assert len(outside.waiting("write")) == 1
 
@@ -97,6 +98,16 @@ def test_every_item_must_have_evidence_and_a_stale_one_runs_again_for_its_item(o
     assert (task.node_id, task.inputs["item"], intents(instance)) == ("verify", "b", [])
     outside.answer(task)
     assert (instance.state, len(last(instance, "notify").requires)) == ("completed", 2)
+
+
+def test_cancelling_an_iteration_by_hand_is_no_way_round_its_evidence(outside):
+    instance = outside.start("repeating")
+    outside.succeed("write")
+    instance.cancel_token(instance.activities()[-1].id)
+    instance.complete_task("pause")
+    assert (intents(instance), incidents(instance)) == ([], [("stuck", "write")])
+    instance.waive("write", "The second item was withdrawn")
+    assert instance.state == "completed"
 
 
 def test_until_cancels_the_other_items_and_keeps_their_doubt(outside):

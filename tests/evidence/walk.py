@@ -24,10 +24,14 @@ class Walk:
     def __init__(self, world, seed):
         self.world, self.engine, self.random = world, world.engine, Random(seed)
         self.model = list(MODELS)[seed % len(MODELS)]
-        self.sources = MODELS[self.model](self.random.choice((ONCE, ONCE, IDEMPOTENT)))
+        self.sources = MODELS[self.model](
+            self.random.choice((ONCE, f"{ONCE}, retry: {{max_retries: 2}}", IDEMPOTENT))
+        )
         for source in self.sources:
             world.deploy(source)
-        self.root = self.engine.start("p", f"walk-{seed}")
+        self.root = self.engine.start("p", f"walk-{seed}", {"again": self.random.random() < 0.5})
+        self.silence = self.random.choice((0, 0.6))
+        """How often a call with an effect is left unanswered for now."""
         self.log, self.oracles, self.stages = [f"seed {seed}: {self.model}"], {}, {}
         self.calls, self.by_key, self.refused = [], {}, set()
         self.moves = [
@@ -75,6 +79,8 @@ class Walk:
     def answer(self):
         if not self.calls:
             return self.fetch()
+        if self.calls[-1].effect != "none" and self.random.random() < self.silence:
+            return self.wait()
         task, jobs = self.calls.pop(self.random.randrange(len(self.calls))), self.engine.jobs
         word = self.random.choice(
             (jobs.complete,) * 6 + (jobs.error,) * (1 + 2 * (task.effect != "none")) + (jobs.refuse,)
@@ -208,6 +214,8 @@ class Walk:
     def finish(self):
         """From here on every call succeeds, and the operator does only what is offered."""
         self.log.append("finishing")
+        if not self.root.state.ended:
+            self.root.set_variable("again", False)
         for _ in range(150):
             family = [self.root, *self.root.children()]
             if all(instance.state.ended for instance in family):
@@ -228,8 +236,6 @@ class Walk:
         self.instance = instance
         if instance.state == "suspended":
             return self.do(instance.resume)
-        if instance.get_variable("again") and not instance.state.ended:
-            return self.do(instance.set_variable, "again", False)
         needed = [action for blocked in instance.blocked() for action in blocked.actions]
         for stage in self.stages[instance.id].values():
             own = ("settle", "complete", "retry", *(["verify"] if stage.state == "failed" else []))

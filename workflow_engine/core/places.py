@@ -66,8 +66,11 @@ def note_round(run: Run, body: Activity) -> None:
         if run.activities.get(int(old.rpartition("@")[2])) is None:
             del rounds[old]
     around = [scope.id for scope in run.lineage(body)[:-1] if scope.role is Role.PLAIN]
+    # An iteration that an operator has cancelled still owes its evidence.
+    spec = run.node(body).for_each
+    owed = body.total if spec and spec.until == "all" else max(body.completed, min(body.total, 1))
     for name in (key, *(round_key(key, scope) for scope in around)):
-        rounds[name] = [body.id, body.completed]
+        rounds[name] = [body.id, owed]
 
 
 def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:

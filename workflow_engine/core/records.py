@@ -59,7 +59,7 @@ class Instance:
     tokens: dict[str, int] = field(default_factory=dict)
     """Tokens per node, the node entered last at the end."""
     rounds: dict[str, Sequence[int]] = field(default_factory=dict)
-    """Lane of a finished multi-instance activity -> its body's id and its number of completed iterations."""
+    """Lane of a finished multi-instance activity -> its body's id, and how many items owe evidence."""
 
     agenda: Sequence[Step] = ()
     reviews: Sequence[Step] = ()

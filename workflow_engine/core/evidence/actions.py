@@ -221,9 +221,9 @@ def _helpful(run: Run, position: Position, asked: set[int | None]) -> list[Offer
     if position.token or attempt is None or attempt.id in asked:
         return [offer for offer in offers(run, position) if offer.name != "verify" or position.token]
     gap = currency.flaw(run, attempt)
-    if gap is None:
+    if gap is None and not attempt.unsettled:
         return []
-    if gap.lack is Lack.STALE and not attempt.unsettled and not blocking.has_effect(run, attempt):
+    if gap and gap.lack is Lack.STALE and not attempt.unsettled and not blocking.has_effect(run, attempt):
         # The engine runs it again when a token needs it, so there is nothing to waive.
         return [offer for offer in offers(run, position) if offer.name == "rerun"]
     return [offer for offer in offers(run, position) if offer.name != "verify"]

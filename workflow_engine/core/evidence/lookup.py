@@ -101,18 +101,19 @@ def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attem
         return [whole] if whole else None
     shared = _shared_scope(run, stage, place)
     key, rounds = lane(run.graph, unshared[0], place.path), run.instance.rounds
-    body, completed = rounds.get(round_key(key, place.scopes[shared])) or rounds.get(key) or (None, 1)
-    lanes = {
-        lane_of(run, attempt): attempt
-        for attempt in (run.attempts.find("node_id", stage) if body else ())
-        if (attempt.scopes or {}).get(body_key(unshared[0])) == body
-        and (attempt.scopes or {}).get(shared) == place.scopes[shared]
-    }
+    body, owed = rounds.get(round_key(key, place.scopes[shared])) or rounds.get(key) or (None, 1)
+    lanes: dict[str, Attempt] = {}
+    for attempt in run.attempts.find("node_id", stage) if body else ():
+        scopes, item = attempt.scopes or {}, lane_of(run, attempt)
+        # The round decides which items count. A newer attempt for one of them may come from another token.
+        in_round = scopes.get(body_key(unshared[0])) == body
+        if scopes.get(shared) == place.scopes[shared] and (in_round or item in lanes):
+            lanes[item] = attempt
     if whole and all(attempt.id < whole.id for attempt in lanes.values()):
         return [whole]
     attempts = [attempt for attempt in lanes.values() if attempt.unsettled or not attempt.abandoned]
     items = {(attempt.path or {})[unshared[0]] for attempt in attempts}
-    return attempts if len(items) >= completed else None
+    return attempts if len(items) >= owed else None
 
 
 def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Gap], list[str]]:

@@ -409,7 +409,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["instance", "activity"], name="interlock_incident_activity")
+                    models.Index(fields=["activity", "instance"], name="interlock_incident_activity")
                 ],
             },
         ),
@@ -480,7 +480,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["instance", "scope"], name="interlock_compensation_scope")],
+                "indexes": [models.Index(fields=["scope", "instance"], name="interlock_compensation_scope")],
             },
             bases=(workflow_engine.store.models.Holds, models.Model),
         ),
@@ -508,7 +508,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["instance", "lane"], name="interlock_call_lane")],
+                "indexes": [models.Index(fields=["lane", "instance"], name="interlock_call_lane")],
             },
             bases=(workflow_engine.store.models.Holds, models.Model),
         ),
@@ -589,7 +589,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["instance", "parent"], name="interlock_activity_parent"),
+                    models.Index(fields=["parent", "instance"], name="interlock_activity_parent"),
                     models.Index(fields=["node_id", "instance"], name="interlock_activity_node"),
                 ],
             },
@@ -696,7 +696,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["instance", "owner"], name="interlock_subscription_owner"),
+                    models.Index(fields=["owner", "instance"], name="interlock_subscription_owner"),
                     models.Index(fields=["name", "key", "instance"], name="interlock_subscription_match"),
                 ],
             },

@@ -2,6 +2,9 @@
 
 A record's fields that are searched have columns. The others are a JSON document in `data`, kept as text
 so that both databases give it back as it was written.
+
+Only a record table's primary key begins with the instance. PostgreSQL expects an instance to have few rows,
+and would take any such index to look for one row among a hundred thousand.
 """
 
 import json
@@ -166,7 +169,7 @@ class Activity(Holds[records.Activity], models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["instance", "parent"], name="interlock_activity_parent"),
+            models.Index(fields=["parent", "instance"], name="interlock_activity_parent"),
             models.Index(fields=["node_id", "instance"], name="interlock_activity_node"),
         ]
 
@@ -215,7 +218,7 @@ class Subscription(Holds[records.Subscription], models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["instance", "owner"], name="interlock_subscription_owner"),
+            models.Index(fields=["owner", "instance"], name="interlock_subscription_owner"),
             models.Index(fields=["name", "key", "instance"], name="interlock_subscription_match"),
         ]
 
@@ -297,7 +300,7 @@ class Incident(models.Model):
     data = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["instance", "activity"], name="interlock_incident_activity")]
+        indexes = [models.Index(fields=["activity", "instance"], name="interlock_incident_activity")]
 
     @property
     def record(self) -> records.Incident:
@@ -349,7 +352,7 @@ class Compensation(Holds[records.Compensation], models.Model):
     data = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["instance", "scope"], name="interlock_compensation_scope")]
+        indexes = [models.Index(fields=["scope", "instance"], name="interlock_compensation_scope")]
 
 
 class Call(Holds[records.Call], models.Model):
@@ -362,7 +365,7 @@ class Call(Holds[records.Call], models.Model):
     data = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["instance", "lane"], name="interlock_call_lane")]
+        indexes = [models.Index(fields=["lane", "instance"], name="interlock_call_lane")]
 
 
 class Notice(models.Model):

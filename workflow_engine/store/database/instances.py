@@ -61,6 +61,12 @@ class _Stored:
                 self._read_for_batch(kind)
             self._given.add(kind)
             return self.at_hand.pop(kind)
+        if isinstance(value, tuple) and sql.is_postgres():
+            one = f"{layout.select}instance_id=%s AND id=wanted LIMIT 1"
+            rows = sql.query(
+                f"SELECT r.* FROM unnest(%s) wanted,LATERAL ({one}) r", [list(value), self.serial]
+            )
+            return [layout.record(row[1:]) for row in rows]
         if field not in layout.fields:
             raise AttributeError(f"{kind.__name__}.{field} has no column, so it cannot be searched")
         values = value if isinstance(value, tuple) else () if value is True else (value,)
@@ -217,7 +223,7 @@ class DatabaseInstances:
         return [
             DueJob(sql.aware(due), serial, number, instance_id, JobKind(kind), handler, bool(bulk))
             for handler, bulk in queues
-            for due, serial, number, instance_id, kind in sql.query(
+            for due, serial, number, instance_id, kind in sql.head(
                 text, [handler, bulk, moment, *skip_instances, *skip_definitions, limit]
             )
         ]

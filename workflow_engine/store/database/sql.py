@@ -26,6 +26,22 @@ def query(text: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return rows
 
 
+def head(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+    """The first rows of a queue, which must be read along its index.
+
+    A queue is empty whenever PostgreSQL takes its statistics, so the planner would sort all of a backlog.
+    """
+    connection = database()
+    if connection.vendor != "postgresql" or connection.in_atomic_block:
+        return query(text, parameters)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL enable_sort=off;{connection.ops.compose_sql(text, parameters)}")
+        if cursor.description is None:
+            cursor.nextset()
+        rows: list[tuple[Any, ...]] = cursor.fetchall()
+        return rows
+
+
 def write(statements: Sequence[Statement]) -> None:
     connection = database()
     with connection.cursor() as cursor:

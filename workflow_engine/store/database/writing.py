@@ -27,16 +27,18 @@ class Writer:
         self.insert = f"INSERT INTO {table} ({names}) VALUES ({sql.marks(columns)})"
 
         given = f"json_populate_recordset(NULL::{table},%s) g"
-        # Given a join alone, the planner would scan a table that it takes for small.
-        match = " AND ".join(
-            [*(f"t.{name}=g.{name}" for name in key), *(f"t.{name}=ANY(%s)" for name in key)]
-        )
-        self.delete_all = f"DELETE FROM {table} t USING {given} WHERE {match}"
-        assignments = ",".join(f"{name}=g.{name}" for name in others)
-        self.update_all = f"UPDATE {table} t SET {assignments} FROM {given} WHERE {match}"
         self.insert_all = (
             f"INSERT INTO {table} ({','.join([names, *on_postgres])}) "
             f"SELECT {','.join([names, *on_postgres.values()])} FROM {given}"
+        )
+        # Each row is looked up by its whole key. Given a join, the planner would scan all of an instance's.
+        match = " AND ".join(f"t.{name}=g.{name}" for name in key)
+        located = f"WITH r AS (SELECT g.*,(SELECT ctid FROM {table} t WHERE {match}) AS place FROM {given})"
+        there = "t.ctid=ANY(ARRAY(SELECT place FROM r))"
+        assignments = ",".join(f"{name}=r.{name}" for name in others)
+        self.delete_all = f"{located} DELETE FROM {table} t WHERE {there}"
+        self.update_all = (
+            f"{located} UPDATE {table} t SET {assignments} FROM r WHERE {there} AND t.ctid=r.place"
         )
 
     def key_last(self, row: Row) -> Row:
@@ -44,9 +46,6 @@ class Writer:
 
     def document(self, rows: list[Row]) -> str:
         return to_json([dict(zip(self.columns, row, strict=False)) for row in rows])
-
-    def keys(self, rows: list[Row]) -> list[list[Any]]:
-        return [list({row[at] for row in rows}) for at in range(self._key_length)]
 
 
 class Rows:
@@ -60,8 +59,8 @@ class Rows:
         removed, changed, added = self.removed.items(), self.changed.items(), self.added.items()
         statements: list[sql.Statement]
         if sql.is_postgres():
-            statements = [(w.delete_all, [[w.document(rows), *w.keys(rows)]]) for w, rows in removed]
-            statements += [(w.update_all, [[w.document(rows), *w.keys(rows)]]) for w, rows in changed]
+            statements = [(w.delete_all, [[w.document(rows)]]) for w, rows in removed]
+            statements += [(w.update_all, [[w.document(rows)]]) for w, rows in changed]
             statements += [(w.insert_all, [[w.document(rows)]]) for w, rows in added]
         else:
             statements = [(w.delete, rows) for w, rows in removed]

@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.evidence.models import PAUSE, container, each_item, gateways, notify, process, service, timer
+from tests.evidence.models import (
+    PAUSE,
+    container,
+    each_item,
+    gateways,
+    notify,
+    process,
+    service,
+    timer,
+    transaction,
+)
 from tests.evidence.reading import at, incidents, intents, last, offered, outcomes, states
 from workflow_engine import WorkflowError
 
@@ -213,6 +223,20 @@ def test_an_attempt_whose_token_left_twice_is_compensated_once(outside, deal):
     deal.complete_task("pause")
     outside.succeed("undo")
     assert (deal.state, outcomes(deal, "undo")) == ("completed", ["succeeded"])
+
+
+def test_a_compensation_that_has_gone_stale_is_not_run_twice(outside):
+    instance = outside.start(
+        transaction()
+        .replace("cancelled -> end", "cancelled -> last -> end")
+        .replace("- {id: end, kind: end}", "- {id: end, kind: end}\n- {id: last, kind: user_task}")
+    )
+    instance.complete_task("authorise", {"ok": True})
+    outside.succeed("validate", "write", "verify")
+    instance.complete_task("pause")
+    outside.succeed("undo")
+    instance.set_variable("recipient", "billing")
+    assert (instance.stages()["undo"].stale, offered(instance.stages()["undo"])) == (True, {"waive undo"})
 
 
 def test_a_compensation_handler_honours_requires(outside, deal):

@@ -197,7 +197,7 @@ class Walk:
             for intent in instance.intents():
                 assert intent.state != "recorded" or oracle.is_current(int(intent.id.rpartition("-")[2]))
             for stage in stages.values():
-                assert stage.state != "blocked" or stage.reasons or instance.state == "suspended"
+                assert stage.state != "blocked" or stage.reasons
             incidents = [
                 (found.kind, found.activity_id, found.attempt_id, found.node_id)
                 for found in instance.incidents()

@@ -67,7 +67,8 @@ class RecordService:
         return self._run("SELECT status, operation FROM writes WHERE record = ? ORDER BY rowid", record_id)
 
     def read(self, record_id: str) -> dict[str, Any]:
-        status, operation = (self.writes(record_id) or [("open", None)])[-1]
+        writes = self.writes(record_id)
+        status, operation = writes[-1] if writes else ("open", None)
         return {"id": record_id, "status": status, "last_operation": operation}
 
     def write(self, record_id: str, status: str, operation: str) -> None:

@@ -157,7 +157,7 @@ def blocked_in(run: Run, known: dict[str, Stage]) -> list[Blocked]:
             gaps, label = stages.gaps_of(run, token), blocking.title(run, token)
             offers = [Action.of(run, offer) for offer in actions.to_close(run, gaps)]
             found.append(Blocked(token.node_id or None, label, _reasons(run, gaps, label), offers))
-    return found
+    return [blocked for blocked in found if blocked.reasons]
 
 
 def resume_record(run: Run) -> dict[str, Any]:

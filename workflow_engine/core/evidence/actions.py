@@ -136,6 +136,8 @@ def _may_rerun(run: Run, position: Position) -> bool:
     attempt = position.attempt
     if position.token or not attempt or position.node_id not in run.graph.evidence_stages:
         return False
+    if position.node_id in run.graph.compensation_handlers:
+        return False  # it runs once per completion
     if _is_verifier(run, position) or attempt.outcome is Outcome.RUNNING or gate.in_doubt(run, attempt):
         return False
     disputed = any(

@@ -56,6 +56,12 @@ def _call_ahead(run: Run, gaps: Sequence[Gap]) -> int | None:
     return max((number for number in ahead if is_calling(run, number)), default=None)
 
 
+def reconsider(run: Run) -> None:
+    """An operator's word may close a gap before the call that would have."""
+    for seeker in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
+        seeker.behind = None
+
+
 def is_calling(run: Run, number: int | None) -> bool:
     token = run.activities.get(number)
     return token is not None and token.wait in (Wait.WORKER, Wait.RESULT)

@@ -40,6 +40,7 @@ def settle(run: Run, attempt: Attempt, outcome: Outcome, note: str, result: Any,
     attempt.by_hand = True
     outcomes.settle(run, attempt, outcome, run.actor or "an operator", note, **data)
     sequel.follow(run, attempt)
+    blocking.reconsider(run)
 
 
 def _fate(attempt: Attempt) -> str:
@@ -145,6 +146,7 @@ def rerun(run: Run, target: Target) -> None:
 def waive(run: Run, target: Target, reason: str) -> None:
     for position in _allowing(run, "waive", *_positions(run, target)):
         waivers.grant(run, position, reason)
+    blocking.reconsider(run)
 
 
 def revoke(run: Run, attempt: Attempt, reason: str) -> None:

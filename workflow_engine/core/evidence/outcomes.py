@@ -136,7 +136,7 @@ def _late(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
         attempt.doubt = False
         changed = _decide(run, attempt, report, late=True)
         attempt.settled_by = None if attempt.unsettled else "late report"
-        if attempt.outcome is Outcome.FAILED:
+        if proven is Outcome.FAILED:
             attempt.waived, attempt.waiver = False, None  # it was doubt that was waived
         return changed
     run.emit("attempt.reported_late", attempt, word=report.word.name.lower(), message=report.message)

@@ -70,6 +70,8 @@ def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
             gap = lookup.flaw_of_latest(run, attempt)
             result.stale += [gap] if gap and gap.lack is Lack.STALE else []
         result.waived |= bool(attempt and attempt.waived)
+    if result.state is StageState.BLOCKED and not result.gaps:
+        result.state = StageState.READY  # it goes on when tokens next move
     if result.state is StageState.PENDING and not result.waived and not run.instance.state.ended:
         for stage in run.graph.nodes[node_id].requires:
             result.gaps += [gap for gap in lookup.evidence_from(run, stage, None)[1] if gap.is_obstacle]

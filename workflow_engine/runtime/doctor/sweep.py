@@ -16,12 +16,13 @@ _LIVE_ROWS = (models.Activity, models.Subscription, models.Job, models.UserTask,
 def instance_ids() -> Iterator[str]:
     """The live ones, and those that have ended with something still open."""
     own = Q(instance=OuterRef("pk"))
-    matters = Q(ended_at=None) | Q(attention=True)
-    matters |= Exists(models.Attempt.objects.filter(own, Q(unsettled=True) | Q(outcome="running")))
-    for model in _LIVE_ROWS:
-        matters |= Exists(model.objects.filter(own))
-    live_child = models.Instance.objects.filter(parent_id=OuterRef("id"), ended_at=None)
-    rows, last = models.Instance.objects.filter(matters | Exists(live_child)).order_by("serial"), 0
+    open_rows = [
+        *(model.objects.filter(own) for model in _LIVE_ROWS),
+        models.Attempt.objects.filter(own, Q(unsettled=True) | Q(outcome="running")),
+        models.Instance.objects.filter(parent_id=OuterRef("id"), ended_at=None),
+    ]
+    matters = Q(*map(Exists, open_rows), ended_at=None, attention=True, _connector=Q.OR)
+    rows, last = models.Instance.objects.filter(matters).order_by("serial"), 0
     while found := dict(rows.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
         last = max(found)
         yield from found.values()

@@ -32,7 +32,7 @@ class Move:
         self.source = published.version(process, query.get("from") or query.get("version"))
         self.others = [it for it in self.engine.deployments(process) if it.number != self.source.number]
         newest = self.others[0] if self.others else self.source
-        self.target = published.version(process, query["to"]) if query.get("to") else newest
+        self.target = published.version(process, query.get("to")) if query.get("to") else newest
         asked = Selection.of(query)
         self.selection = asked.narrowed(
             definition=process, version=str(self.source.number), state=asked.filters.get("state", _UNFINISHED)

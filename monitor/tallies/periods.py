@@ -94,9 +94,11 @@ class Recorder:
 
 
 def _sum(key: tuple[str, str, datetime], old: Period, added: Counter[str]) -> Period:
+    unit, process, start = key
     return Period(
-        None,
-        *key,
+        unit=unit,
+        definition_id=process,
+        start=start,
         started=old.started + added.pop("started", 0),
         completed=old.completed + added.pop("completed", 0),
         stopped=old.stopped + added.pop("stopped", 0),

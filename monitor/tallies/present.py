@@ -29,7 +29,7 @@ class Present(NamedTuple):
     ended: bool
     counts: Counter[Key]
 
-    def add(self, kind: Kind, name: str = "", detail: str = "", number: int = 1) -> None:
+    def add(self, number: int, kind: Kind, name: str = "", detail: str = "") -> None:
         self.counts[kind, self.definition_id, self.version, name, detail] += number
 
 
@@ -40,14 +40,14 @@ def read(serials: Collection[int]) -> dict[int, Present]:
     found, troubled = {}, []
     for serial, process, version, started_at, state, attention in rows.filter(serial__in=serials):
         present = found[serial] = Present(process, version, started_at, state in _ENDED, Counter())
-        present.add(Kind.STATE, state)
+        present.add(1, Kind.STATE, state)
         if attention:
-            present.add(Kind.ATTENTION)
+            present.add(1, Kind.ATTENTION)
             troubled.append(serial)
     unfinished = [serial for serial, present in found.items() if not present.ended]
     for kind, grouped in _groups(unfinished, troubled):
         for serial, *names, number in grouped.annotate(Count("id")):
-            found[serial].add(kind, *names, number=number)
+            found[serial].add(number, kind, *names)
     return found
 
 

@@ -40,10 +40,12 @@ def listing(user: Any, query: QueryDict) -> dict[str, Any]:
         F("due").asc(nulls_last=True), "created_at", "instance", "id"
     )
     owner = {name: F(f"instance__{name}") for name in ("uid", "definition_id", "state")}
-    listed = rows.values("id", "label", "assignee", "due", "created_at", **owner, owner=F("instance__id"))
+    listed: Any = rows.values(
+        "id", "label", "assignee", "due", "created_at", **owner, owner=F("instance__id")
+    )
     titles, now = published.titles(), WorkflowEngine.durable().kernel.now()
     kept = QueryDict(mutable=True)
-    kept.update({name: query[name] for name in ("show", "q", "limit") if query.get(name)})
+    kept.update({name: query.get(name, "") for name in ("show", "q", "limit") if query.get(name)})
     return {
         "tabs": [{"key": key, "label": tab[0], "count": counts[f"in_{key}"]} for key, tab in tabs.items()],
         "shown": shown,

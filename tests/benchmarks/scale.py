@@ -113,7 +113,8 @@ def multiply(times):
                 values = [changes.get((model, name)) or changes.get(name) or f'"{name}"' for name in columns]
                 names = ",".join(f'"{name}"' for name in columns)
                 cursor.execute(
-                    f"WITH RECURSIVE copies(copy) AS (SELECT 1 UNION ALL SELECT copy+1 FROM copies LIMIT {times - 1}) "
+                    "WITH RECURSIVE copies(copy) AS "
+                    f"(SELECT 1 UNION ALL SELECT copy+1 FROM copies LIMIT {times - 1}) "
                     f"INSERT INTO {table} ({names}) SELECT {','.join(values)} FROM copies CROSS JOIN {table}"
                 )
             Tally.objects.update(count=F("count") * times, seconds=F("seconds") * times)
@@ -179,9 +180,8 @@ def folding_rate(path):
     began = process_time()
     while fold.step():
         pass
-    print(
-        f"Folding all history afresh: {History.objects.count() / (process_time() - began):,.0f} transitions a second"
-    )
+    rate = History.objects.count() / (process_time() - began)
+    print(f"Folding all history afresh: {rate:,.0f} transitions a second")
 
 
 def main(many="1000000", kept=None):

@@ -21,7 +21,7 @@ export class YamlInput {
       keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
       EditorState.readOnly.of(readOnly),
       EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ "aria-label": "YAML" }),
+      EditorView.contentAttributes.of({ "aria-label": "YAML", tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, transactions, state }) => {
         if (transactions.some((transaction) => transaction.annotation(fromOutside))) return;
         if (docChanged) onInput();

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from tests.designer.analyst import Analyst
-from tests.support.browser import NAMES, QUIET, Pages
+from tests.support.browser import NAMES, PATIENCE_MS, QUIET, Pages
 from tests.support.server import Site
 
 ROUNDS = 9
@@ -78,6 +78,7 @@ def measure(analyst, size):
 
 
 def report(browser, site):
+    expect.set_options(timeout=3 * PATIENCE_MS)
     analyst = Analyst(Pages(browser)(site, "analyst"))
     measure(analyst, 20)  # warms the server and the browser's cache
     small, large = measure(analyst, 20), measure(analyst, 300)

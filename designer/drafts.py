@@ -60,8 +60,8 @@ PROCESSES = Shelf(
 
 def _fill(draft: BaseDraft, content: Content, author: str, shelf: Shelf) -> BaseDraft:
     if content.xml != draft.xml:
-        draft.process_id, name, description = shelf.describe(content.xml)
-        draft.name = name or draft.name or draft.process_id
+        draft.definition_id, name, description = shelf.describe(content.xml)
+        draft.name = name or draft.name or draft.definition_id
         draft.description, draft.edited = description or "", True
     draft.xml, draft.yaml, draft.typed = content.xml, content.yaml, content.typed
     draft.revision, draft.updated_by, draft.updated_at = new_token(), author, timezone.now()
@@ -77,7 +77,7 @@ def create(content: Content, author: str, name: str = "", shelf: Shelf = PROCESS
 
 def create_named(content: Content, name: str, author: str) -> BaseDraft:
     """A new process made from another: publishing it never replaces the original."""
-    taken = {*published.latest_versions(), *Draft.objects.values_list("process_id", flat=True)}
+    taken = {*published.latest_versions(), *Draft.objects.values_list("definition_id", flat=True)}
     id_ = re.sub(r"^[^a-z]+", "", slugify(name)[:60]) or "process"
     return create(Content(diagrams.renamed(content.xml, name, id_, taken), content.yaml), author)
 
@@ -144,7 +144,7 @@ def _mirror(deployment: Published, untouched: BaseDraft | None, shelf: Shelf) ->
     fresh = _fill(shelf.drafts.model(), shelf.content(deployment.source), deployment.author or "", shelf)
     fields: dict[str, Any] = {
         name: getattr(fresh, name)
-        for name in ("xml", "yaml", "revision", "process_id", "name", "description")
+        for name in ("xml", "yaml", "revision", "definition_id", "name", "description")
     }
     fields |= {"published_as": deployment.definition_id, "base_version": deployment.number, "edited": False}
     fields |= {"updated_by": fresh.updated_by, "updated_at": deployment.created_at}
@@ -160,7 +160,7 @@ def _mirror(deployment: Published, untouched: BaseDraft | None, shelf: Shelf) ->
 
 def summary(draft: BaseDraft, latest: Published | None) -> dict[str, Any]:
     """What the pages say about a draft. `latest` is the newest version of the process with its id."""
-    own = latest is not None and draft.published_as == draft.process_id
+    own = latest is not None and draft.published_as == draft.definition_id
     if not (latest and own):
         status = {"tone": "neutral", "words": "Draft copy" if latest or draft.base_version else "Draft"}
     elif draft.edited:
@@ -171,7 +171,7 @@ def summary(draft: BaseDraft, latest: Published | None) -> dict[str, Any]:
         "key": draft.key,
         "id": draft.pk,
         "name": draft.name,
-        "processId": draft.process_id,
+        "definitionId": draft.definition_id,
         "revision": draft.revision,
         "edited": draft.edited,
         "version": latest and latest.number,

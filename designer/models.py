@@ -22,7 +22,7 @@ class BaseDraft(models.Model):
     key = models.CharField(max_length=24, default=new_token)
     """Names the browser's own copy of unsaved work: unlike the id, no other database has it."""
 
-    process_id = models.TextField()
+    definition_id = models.TextField()
     """Of the file's main process, or its main decision."""
     name = models.TextField()
     description = models.TextField(blank=True)

@@ -33,13 +33,13 @@ def _urls(draft: BaseDraft) -> dict[str, str]:
 
 
 def _summary(draft: BaseDraft) -> Data:
-    return drafts.summary(draft, DECISIONS.latest().get(draft.process_id))
+    return drafts.summary(draft, DECISIONS.latest().get(draft.definition_id))
 
 
 def _versions(draft: BaseDraft) -> list[DecisionDeployment]:
     """A decision drawn above the published one takes over as the file's main one. The past stays in sight."""
     engine = WorkflowEngine.durable()
-    return engine.decisions(draft.process_id) or engine.decisions(draft.published_as or "")
+    return engine.decisions(draft.definition_id) or engine.decisions(draft.published_as or "")
 
 
 @never_cache
@@ -60,7 +60,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Capability.VIEW)
 def file(request: HttpRequest, pk: int) -> HttpResponse:
     draft = get_object_or_404(DecisionDraft, pk=pk)
-    return xml_file(draft.xml, f"{draft.process_id}.dmn")
+    return xml_file(draft.xml, f"{draft.definition_id}.dmn")
 
 
 @call(Capability.PUBLISH)

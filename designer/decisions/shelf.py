@@ -50,7 +50,7 @@ def import_file(definition: DecisionDefinition, author: str) -> BaseDraft:
 
 def create_named(source: str, name: str, author: str) -> BaseDraft:
     """A new file made from another: publishing it never replaces the original's decisions."""
-    taken = {*DECISIONS.latest(), *DecisionDraft.objects.values_list("process_id", flat=True)}
+    taken = {*DECISIONS.latest(), *DecisionDraft.objects.values_list("definition_id", flat=True)}
     id_ = re.sub(r"^[^a-z]+", "", slugify(name)[:60]) or "decision"
     return drafts.create(drafts.Content(_renamed(source, name, id_, taken)), author, name, DECISIONS)
 

@@ -50,7 +50,7 @@ class Start(BaseModel):
 
 
 def _summary(draft: BaseDraft) -> Data:
-    return drafts.summary(draft, published.latest_version(draft.process_id))
+    return drafts.summary(draft, published.latest_version(draft.definition_id))
 
 
 def bpmn_file(xml: str, name: str) -> HttpResponse:
@@ -69,7 +69,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     deployed = drafts.adopt_deployments()
     draft = get_object_or_404(Draft, pk=pk)
     config = {
-        "draft": drafts.summary(draft, deployed.get(draft.process_id)),
+        "draft": drafts.summary(draft, deployed.get(draft.definition_id)),
         "content": {
             "xml": draft.xml,
             "yaml": draft.yaml,
@@ -116,7 +116,7 @@ def save(request: HttpRequest, pk: int) -> Data:
 
 @call(Capability.VIEW, "GET")
 def versions(request: HttpRequest, pk: int) -> Data:
-    process_id = Draft.objects.get(pk=pk).process_id
+    process_id = Draft.objects.get(pk=pk).definition_id
     running = published.unfinished_instances(process_id)
     found = WorkflowEngine.durable().deployments(process_id)
     return {
@@ -137,7 +137,7 @@ def versions(request: HttpRequest, pk: int) -> Data:
 @requires(Capability.VIEW)
 def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     try:
-        found = WorkflowEngine.durable().deployment(get_object_or_404(Draft, pk=pk).process_id, number)
+        found = WorkflowEngine.durable().deployment(get_object_or_404(Draft, pk=pk).definition_id, number)
     except NotFound as error:
         raise Http404 from error
     return bpmn_file(found.definition.to_bpmn(), f"version-{number}")
@@ -177,7 +177,7 @@ def publish(request: HttpRequest, pk: int) -> Data:
 @call(Capability.START, "GET", "POST")
 def start(request: HttpRequest, pk: int) -> Data:
     engine = WorkflowEngine.durable()
-    latest = engine.deployment(Draft.objects.get(pk=pk).process_id)
+    latest = engine.deployment(Draft.objects.get(pk=pk).definition_id)
     questions = needed_at_start(latest.definition.graph)
     if request.method == "GET":
         return {"number": latest.number, "variables": [vars(question) for question in questions]}

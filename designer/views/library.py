@@ -43,12 +43,14 @@ def listing(request: HttpRequest, shelf: drafts.Shelf) -> Data:
     # Here rather than in SQL, where SQLite folds the case of ASCII letters only.
     words = query.casefold().split()
     found = [
-        d for d in listed if all(w in f"{d.name} {d.process_id} {d.description}".casefold() for w in words)
+        d for d in listed if all(w in f"{d.name} {d.definition_id} {d.description}".casefold() for w in words)
     ]
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     return {
         "page": page,
-        "cards": [(draft, drafts.summary(draft, latest.get(draft.process_id))["status"]) for draft in page],
+        "cards": [
+            (draft, drafts.summary(draft, latest.get(draft.definition_id))["status"]) for draft in page
+        ],
         "query": query,
         "archived": archived,
     }

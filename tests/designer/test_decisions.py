@@ -36,7 +36,7 @@ def test_a_new_decision_is_sound_and_has_an_id_of_its_own(desk):
     for _ in range(2):
         desk.client.post("/designer/decisions/new/", {"name": "Order size"})
     first, second = DecisionDraft.objects.order_by("pk")
-    assert (first.process_id, second.process_id) == ("order-size", "order-size_2")
+    assert (first.definition_id, second.definition_id) == ("order-size", "order-size_2")
     assert desk.post("decisions/check", xml=first.xml)["problems"] == []
     assert (library(desk), desk.library()) == ([("Order size", "Draft")] * 2, [])
 

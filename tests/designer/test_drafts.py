@@ -18,8 +18,8 @@ def test_a_process_from_a_template_has_its_own_id_and_can_be_published(desk, sta
     for _ in range(2):
         desk.client.post("/designer/new/", {"name": "My  process", "starter": starter})
     first, second = Draft.objects.order_by("pk")
-    assert (first.name, first.process_id) == ("My process", "my-process")
-    assert second.process_id != first.process_id
+    assert (first.name, first.definition_id) == ("My process", "my-process")
+    assert second.definition_id != first.definition_id
     assert desk.publish(first)["draft"]["status"]["words"] == "Published v1"
 
 

@@ -23,7 +23,7 @@ export class DecisionEditor extends OpenDraft {
   async open() {
     try {
       const { warnings } = await this.modeler.importXML(this.state.xml, { open: false });
-      await show(this.modeler, this.linked.decision ?? this.state.draft.processId);
+      await show(this.modeler, this.linked.decision ?? this.state.draft.definitionId);
       const unread = warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
       this.update({ ready: true, unread, mode: this.linked.version ? "versions" : "design" });
     } catch (error) {
@@ -36,7 +36,9 @@ export class DecisionEditor extends OpenDraft {
   /** The decision that is open, or in the overview the file's main one. */
   get decision() {
     const element = this.modeler.getActiveView()?.element;
-    return element?.$type === "dmn:Decision" ? element : decisionIn(this.modeler, this.state.draft.processId);
+    return element?.$type === "dmn:Decision"
+      ? element
+      : decisionIn(this.modeler, this.state.draft.definitionId);
   }
 
   get commands() {

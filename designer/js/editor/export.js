@@ -40,7 +40,7 @@ export async function download(editor, { suffix, write }) {
     const href = URL.createObjectURL(new Blob([await write(editor)]));
     Object.assign(document.createElement("a"), {
       href,
-      download: `${editor.state.draft.processId}.${suffix}`,
+      download: `${editor.state.draft.definitionId}.${suffix}`,
     }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   } catch (error) {

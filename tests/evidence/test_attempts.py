@@ -290,6 +290,21 @@ def test_a_late_success_calls_off_the_retry_that_was_asked_for(world, outside, s
     assert (outside.waiting("write"), at(instance), instance.get_variable("receipt")) == ([], ["pause"], 7)
 
 
+def test_a_contradicted_attempt_can_be_waived_while_its_token_is_at_the_next(outside):
+    instance = outside.start(single())
+    first = outside.time_out("write")
+    instance.settle(first.attempt_id, "failed", "Not there", force=True)
+    instance.retry("write")
+    outside.take("write")
+    outside.answer(first)
+    [offer] = [action for action in instance.stages()["write"].actions if action == "waive"]
+    instance.waive(offer.activity_id, "Twice does no harm")
+    assert (instance.attempt(first.attempt_id).waiver["reason"], incidents(instance)) == (
+        "Twice does no harm",
+        [],
+    )
+
+
 def test_a_verifier_that_passes_after_a_settlement_as_failed_contradicts_it(outside):
     instance = outside.start("update")
     outside.succeed("validate")

@@ -230,6 +230,7 @@ class Walk:
     def _work_well(self):
         self.world.advance("2s")
         self.fetch()
+        self.check()
         return self.calls and self.do(self.engine.jobs.complete, self.calls.pop().attempt_id, {"ok": True})
 
     def _help(self, instance):

@@ -57,7 +57,9 @@ def _positions(run: Run, target: Target) -> tuple[str, list[Position]]:
     if isinstance(target, str):
         return target, actions.positions(run, target)
     if token := run.activities.get(target):
-        return token.node_id, [Position(token.node_id, token, run.attempts.get(token.attempt))]
+        earlier = [a for a in run.unsettled() if a.activity == target and a.id != token.attempt]
+        own = Position(token.node_id, token, run.attempts.get(token.attempt))
+        return token.node_id, [own, *(Position(token.node_id, None, attempt) for attempt in earlier)]
     past = run.attempts.find("activity", target)
     if not past:
         raise WorkflowError(f"Activity {target} has ended without an attempt, so there is nothing to act on.")

@@ -1,7 +1,8 @@
 """From a commit to 200 websocket clients, and what they cost the engine: `python -m tests.benchmarks.live`.
 
 The server, the engine and the clients are three processes. The engine starts and ends instances as fast as it
-can, and ten times a second changes the one that all clients watch. Rounds with and without clients alternate.
+can, and changes the one that all clients watch ten times a second, or as often as the argument says. Rounds
+with and without clients alternate.
 """
 
 import asyncio
@@ -9,6 +10,7 @@ import json
 import multiprocessing
 import os
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,6 +21,7 @@ from tests.api.processes import REVIEW
 from tests.support.server import Site
 
 VIEWERS, ROUNDS, SECONDS = 200, 3, 5
+CHANGES = float(sys.argv[1]) if sys.argv[1:] else 10
 
 
 def be_busy(environment, orders):
@@ -37,7 +40,7 @@ def be_busy(environment, orders):
         while (now := time.time()) < began + SECONDS:
             engine.start("review").complete_task("check")
             done += 1
-            if now - began > len(commits) / 10:
+            if now - began > len(commits) / CHANGES:
                 watched.set_variable("at", now)
                 commits[now] = time.time()
         orders.send((done / SECONDS, commits))

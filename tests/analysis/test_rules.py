@@ -299,3 +299,35 @@ def test_a_decision_that_is_not_deployed_is_named_where_the_deployed_ones_are_kn
     (problem,) = check(definition, decisions={"discount"})
     assert (problem.severity, problem.code, problem.element) == ("warning", "unknown_decision", "a")
     assert "Did you mean 'discount'?" in problem.message
+
+
+def test_a_path_that_stops_short_of_an_end_event():
+    forgotten = model(
+        "start -> a -> xor", "xor -[x]-> end", "xor -[else]-> b", late={"attached_to": "a", **TIMER}
+    )
+    assert sorted(brief(found(forgotten, "loose_end"))) == [
+        ("warning", "loose_end", "b"),
+        ("warning", "loose_end", "late"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        model("start -> a -> b"),
+        model("start -> a -> end", a=scope("start1 -> inner")),
+        model("start -> a -> end", a={"compensated_by": "undo"}, undo={}),
+        model(
+            "start -> go", "to -> end", go={"kind": "throw", "link": "L"}, to={"kind": "catch", "link": "L"}
+        ),
+        model(
+            "start -> a",
+            "oops -> end",
+            a=scope("start1 -> end1", end1={"error": "E"}),
+            oops={"attached_to": "a", "error": "E"},
+        ),
+    ],
+    ids=["no end events", "none on that level", "compensation", "link", "never ends normally"],
+)
+def test_steps_that_need_no_outgoing_flow(definition):
+    assert found(definition, "loose_end") == []

@@ -1,10 +1,10 @@
-"""Elements that can never run, and loops that can never be left."""
+"""Elements that can never run, paths that stop short of an end, and loops that can never be left."""
 
 from collections.abc import Iterator
 
 from workflow_engine.analysis.routes import closure, has
 from workflow_engine.analysis.runs import Runs
-from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.analysis.wording import flow, noun, quoted
 from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -23,6 +23,7 @@ def problems(runs: Runs) -> Iterator[Problem]:
             ]
             skipped.update(node.id for node in dead)
             yield from _dead(runs, dead, live)
+            yield from _loose_ends(runs, scope, live)
             yield from _endless(runs, scope, live)
 
 
@@ -87,6 +88,30 @@ def _why_not_taken(runs: Runs, source_id: str) -> str:
     if source_id in runs.throws.abrupt:
         return f"what {quoted(source)} throws interrupts it first. Make the catching event non-interrupting."
     return f"the conditions at {quoted(source)} never lead this way. Correct them, or remove the branch."
+
+
+def _loose_ends(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
+    """BPMN lets a path simply stop, but where other paths have end events it is usually a forgotten flow."""
+    nodes = runs.graph.children[scope]
+    if not any(node.kind is Kind.END for node in nodes):
+        return
+    for node in nodes:
+        if node.id in live and not runs.routes.outgoing[node.id] and _goes_on(runs, scope, node):
+            yield Problem(
+                "warning",
+                "loose_end",
+                f"No flow leaves the {noun(node)} {quoted(node)}, so the path just stops there. "
+                "Connect it to the next step, or to an end event.",
+                node.id,
+            )
+
+
+def _goes_on(runs: Runs, scope: str, node: Node) -> bool:
+    if node.kind in (Kind.END, Kind.EVENT_SUBPROCESS) or node.id in runs.throws.abrupt:
+        return False
+    if node.nodes:
+        return runs.searches[scope].net.rules.finishes(node)
+    return _is_meant_to_run(runs, node) and runs.graph.link_target(node) is None
 
 
 def _endless(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:

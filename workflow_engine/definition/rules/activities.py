@@ -7,14 +7,14 @@ from workflow_engine.definition.rules.findings import Findings, dangling, error,
 from workflow_engine.definition.templates import is_expression
 
 _NEEDS = {
-    Kind.SERVICE_TASK: (("handler",), "'handler', the name of the code that does its work"),
-    Kind.SEND_TASK: (("handler", "events"), "a 'message' to send or a 'handler'"),
+    Kind.SERVICE_TASK: (("handler",), "a handler: the name of the code that does its work"),
+    Kind.SEND_TASK: (("handler", "events"), "a message to send, or a handler"),
     Kind.BUSINESS_RULE_TASK: (
         ("handler", "decision"),
-        "'decision', the id of a decision table, or a 'handler'",
+        "a decision to make, or a handler",
     ),
-    Kind.SCRIPT_TASK: (("expression",), "'expression', in FEEL"),
-    Kind.CALL_ACTIVITY: (("process",), "'process', the id of the process to call"),
+    Kind.SCRIPT_TASK: (("expression",), "an expression, in FEEL"),
+    Kind.CALL_ACTIVITY: (("process",), "a process to call"),
 }
 
 
@@ -29,7 +29,12 @@ def check(graph: Graph) -> Findings:
             )
             yield error("loop", node.id, "loop", message)
         elif node.loop and not node.loop.while_ and node.loop.max is None:
-            yield error("loop", node.id, "loop", "Nothing ends the loop. Give it 'while' or 'max'.")
+            yield error(
+                "loop",
+                node.id,
+                "loop",
+                "Nothing ends the loop. Give it a condition (while) or a limit (max).",
+            )
         if node.compensated_by:
             yield from _compensation(graph, node, node.compensated_by)
 
@@ -39,21 +44,28 @@ def _work(node: Node) -> Findings:
     if keys and not node.unsupported and not any(getattr(node, key) for key in keys):
         yield error("missing_key", node.id, None, f"{spoken(node.kind).capitalize()} needs {what}.")
     if node.decision and node.handler:
-        message = "A business rule task has a 'decision' or a 'handler', not both. Remove one."
+        message = "A business rule task has a decision or a handler, not both. Remove one."
         yield error("bad_value", node.id, "decision", message)
     if is_expression(node.handler):
-        message = "'handler' is a name, not an expression. Choose between tasks with an exclusive gateway."
+        message = "A handler is a name, not an expression. Choose between tasks with an exclusive gateway."
         yield error("bad_value", node.id, "handler", message)
 
 
 def _for_each(node: Node, each: ForEach) -> Findings:
     if (each.items is None) == (each.count is None):
-        yield error("loop", node.id, "for_each", "'for_each' needs either 'items' or 'count'.")
+        yield error(
+            "loop",
+            node.id,
+            "for_each",
+            "Say what to repeat for: either a list (items) or a number of runs (count).",
+        )
     if each.until == 0:
-        yield error("loop", node.id, "for_each", "'until' counts completed iterations. Give 1 or more.")
+        yield error(
+            "loop", node.id, "for_each", "The number of runs that are enough (until) must be 1 or more."
+        )
     if each.collect and not each.into:
         yield warning(
-            "ignored", node.id, "for_each", "What 'collect' gathers goes nowhere. Name a variable in 'into'."
+            "ignored", node.id, "for_each", "What is collected goes nowhere. Name a list to put it into."
         )
 
 

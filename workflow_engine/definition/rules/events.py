@@ -111,7 +111,7 @@ def _catch(graph: Graph, node: Node) -> Findings:
 def _receive_task(graph: Graph, node: Node) -> Findings:
     if not node.events:
         yield warning(
-            "missing_key", node.id, None, "The task names no message to wait for. Give it a 'message'."
+            "missing_key", node.id, None, "The task names no message to wait for. Give it a message name."
         )
 
 

@@ -21,12 +21,12 @@ def check(graph: Graph) -> Findings:
         if node.id in required and node.kind is Kind.SERVICE_TASK and not node.accept:
             message = (
                 f"'{required[node.id].title}' requires this task, but returning data proves nothing. "
-                "Add 'accept', a condition over its result."
+                "Say when its result counts as success (accept)."
             )
             yield error("needs_accept", node.id, None, message)
         if node.id in graph.evidence_stages and node.kind in TASKS and node.inputs is None:
             message = (
-                "Declare the 'inputs' of this stage, so that its evidence depends on just those variables."
+                "Declare the inputs of this stage, so that its evidence depends on just those variables."
             )
             yield warning("undeclared_inputs", node.id, None, message)
     yield from _cycles(graph)
@@ -42,9 +42,9 @@ def _stage(graph: Graph, element: str | None, key: str, name: str) -> Findings:
 
 def _verifier(graph: Graph, node: Node) -> Findings:
     if node.effect not in (None, Effect.NONE):
-        yield error("verifier", node.id, "effect", "A verifier only reads. Set 'effect: none'.")
+        yield error("verifier", node.id, "effect", "A verifier only reads. Set its effect to none.")
     if not node.accept:
-        message = "A verifier needs 'accept', the condition that shows the attempt to have succeeded."
+        message = "A verifier must say when the attempt counts as success (accept)."
         yield error("needs_accept", node.id, "verifies", message)
     stage = graph.nodes.get(node.verifies or "")
     if stage is None or stage.kind not in TASKS:

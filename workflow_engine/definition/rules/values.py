@@ -45,14 +45,14 @@ def check(graph: Graph) -> Findings:
 def _field(element: str, field: FormField) -> Findings:
     subject = f"The field '{field.name}'"
     if field.type == "choice" and not field.choices:
-        yield error("missing_key", element, "form", f"{subject} needs 'choices'.")
+        yield error("missing_key", element, "form", f"{subject} needs choices.")
     least, most = read = bounds(field)
     for key, bound in zip(("min", "max"), read, strict=True):
         if bound is None and getattr(field, key) is not None:
             remedy = "Write a number, or for a date field a date such as 2030-01-31; other types have none."
             yield warning("form", element, "form", f"{subject} has a '{key}' that is ignored. {remedy}")
     if least is not None and most is not None and least > most:
-        yield error("form", element, "form", f"{subject} allows no answer: its 'min' is above its 'max'.")
+        yield error("form", element, "form", f"{subject} allows no answer: its minimum is above its maximum.")
     elif field.default is not None and not any(expressions_in(field.default)):
         try:
             accept(field, field.default)

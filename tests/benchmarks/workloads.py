@@ -67,7 +67,7 @@ def site():
     home = tempfile.mkdtemp(prefix="interlock-bench-")
     os.environ.update(INTERLOCK_HOME=home, DJANGO_SETTINGS_MODULE="workflow_engine.site.settings")
     django.setup()
-    from workflow_engine.management.database import migrate
+    from workflow_engine.store.schema import migrate
 
     migrate()
     try:

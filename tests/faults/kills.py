@@ -139,7 +139,7 @@ def recover():
 
 def run(kills, seed):
     from tests.faults import audit
-    from workflow_engine.management.database import migrate
+    from workflow_engine.store.schema import migrate
 
     migrate()
     engine = WorkflowEngine.durable()

@@ -79,7 +79,7 @@ def main():
     django.setup()
     from django.test import Client
 
-    from workflow_engine.management.database import migrate
+    from workflow_engine.store.schema import migrate
 
     migrate()
     client = Client(headers={"Host": "localhost"})

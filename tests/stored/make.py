@@ -79,7 +79,7 @@ def main(home):
     os.environ.pop("DATABASE_URL", None)
     os.environ.update(INTERLOCK_HOME=home, DJANGO_SETTINGS_MODULE="workflow_engine.site.settings")
     django.setup()
-    from workflow_engine.management.database import migrate
+    from workflow_engine.store.schema import migrate
 
     migrate()
     make_site()

@@ -15,7 +15,7 @@ def main():
 
     from workflow_engine.access.roles import Role, grant
     from workflow_engine.access.tokens import issue_token
-    from workflow_engine.management.database import migrate
+    from workflow_engine.store.schema import migrate
 
     migrate()
     hashed = make_password(PASSWORD)

@@ -17,9 +17,9 @@ from django.views.decorators.http import require_POST
 from workflow_engine.access.accounts import can_deactivate, find_or_create_user, reset_password
 from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
 from workflow_engine.access.guards import requires
-from workflow_engine.access.hosting import stand_alone
 from workflow_engine.access.roles import Capability, Role, can, refusal, set_groups, set_roles
 from workflow_engine.access.tokens import issue_token
+from workflow_engine.hosting import stand_alone
 
 PAGE_SIZE = 50
 SECRET_COOKIE = "interlock_secret"

@@ -10,8 +10,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from workflow_engine.access.hosting import stand_alone
 from workflow_engine.errors import WorkflowError
+from workflow_engine.hosting import prepare_database
 
 
 class InterlockCommand(BaseCommand):
@@ -27,10 +27,8 @@ class InterlockCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            if self.needs_database and stand_alone():
-                from workflow_engine.management.database import migrate
-
-                migrate()
+            if self.needs_database:
+                prepare_database()
             import_handlers(options.get("handlers") or ())
             return super().execute(*args, **options)
         except WorkflowError as error:

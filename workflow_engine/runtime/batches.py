@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, Self
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from workflow_engine.core import lifecycle
 from workflow_engine.core.evidence.actions import retryable
@@ -20,7 +20,7 @@ from workflow_engine.runtime import search, work
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.views import View
-from workflow_engine.store.base import Act
+from workflow_engine.store.base import Act, TransactionLost
 from workflow_engine.store.codec import to_json
 from workflow_engine.store.database.tables import cause_of
 from workflow_engine.store.models import Batch, BatchItem
@@ -138,22 +138,36 @@ class Batches:
 
     def work(self) -> bool:
         """A step of the oldest batch. False if there is nothing to do."""
+        return Batch.objects.filter(state="running").exists() and self._step(STEP, {})
+
+    def _step(self, size: int, hopeless: Mapping[int, str]) -> bool:
+        """When the commit fails its items go one by one, and the one that fails alone is `hopeless`."""
         running = Batch.objects.filter(state="running").order_by("pk")
-        if not running.exists():
-            return False
-        with transaction.atomic():
-            batch = running.select_for_update(skip_locked=True).first()
-            if batch is None:
-                return False
-            items = list(batch.items.filter(state="pending").order_by("pk")[:STEP])
-            for item in items:
-                item.state, item.message = self._attempt(batch, item.instance_id)
-                batch.succeeded += item.state == "succeeded"
-                batch.failed += item.state == "failed"
-            BatchItem.objects.bulk_update(items, ["state", "message"])
-            if len(items) < STEP:
-                batch.state, batch.ended_at = "completed", self._engine.kernel.now()
-            batch.save()
+        items: list[BatchItem] = []
+        try:
+            with transaction.atomic():
+                batch = running.select_for_update(skip_locked=True).first()
+                if batch is None:
+                    return False
+                items = list(batch.items.filter(state="pending").order_by("pk")[:size])
+                for item in items:
+                    if item.pk in hopeless:
+                        item.state, item.message = "failed", hopeless[item.pk]
+                    else:
+                        item.state, item.message = self._attempt(batch, item.instance_id)
+                    batch.succeeded += item.state == "succeeded"
+                    batch.failed += item.state == "failed"
+                BatchItem.objects.bulk_update(items, ["state", "message"])
+                if len(items) < size:
+                    batch.state, batch.ended_at = "completed", self._engine.kernel.now()
+                batch.save()
+        except (IntegrityError, TransactionLost) as error:
+            if hopeless or not items:
+                raise
+            if len(items) == 1:
+                return self._step(1, {items[0].pk: checked.tidy(f"The change could not be saved: {error}")})
+            for _ in items:
+                self._step(1, {})
         return True
 
     def _attempt(self, batch: Batch, instance_id: str) -> tuple[str, str]:

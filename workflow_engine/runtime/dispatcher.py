@@ -11,13 +11,14 @@ from workflow_engine.core import commands, jobs, notices
 from workflow_engine.core.evidence import sequel
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.evidence.outcomes import Report
+from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import JobKind
 from workflow_engine.core.run import Run
 from workflow_engine.runtime import arguments, delivery
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.work import Interference, Work
-from workflow_engine.store.base import ENGINE, DueJob, Message
+from workflow_engine.store.base import ENGINE, DueJob, Message, TransactionLost
 
 logger = logging.getLogger("interlock.worker")
 
@@ -28,6 +29,8 @@ MAX_STREAK = 50
 SIGHTINGS, SIGHTING_GAP = 4, 0.3
 """A lease must be seen overdue this often, this many seconds apart and with the database writable."""
 SHUN_LOCKED, SHUN_BROKEN = 0.05, 30.0
+MAX_LOSSES = 3
+"""Transactions lost in a row during an inline call, after which the handler is blamed, not the database."""
 
 
 @dataclass
@@ -77,6 +80,7 @@ class Dispatcher:
         self.timers = True
         self._shunned: dict[str, float] = {}
         self._served: dict[tuple[str, bool], float] = {}
+        self._losses: Counter[str] = Counter()
         self._overdue: dict[DueJob, tuple[int, float]] = {}
 
     def record(self, answers: Iterable[Answer]) -> Turn:
@@ -159,9 +163,10 @@ class Dispatcher:
         try:
             self._commit(chores, turn)
         except (Exception, Interference) as error:
-            if self.kernel.store.is_passing(error) and not turn.calls:
+            passing = self._is_passing(error, chores)
+            if passing and not turn.calls:
                 raise
-            if self.kernel.store.is_passing(error):
+            if passing:
                 # The attempts that this turn has already committed must still be called.
                 turn.unsaved += [answer for own in chores.values() for answer in own.answers]
             elif len(chores) > 1:
@@ -169,7 +174,16 @@ class Dispatcher:
                     self._do({instance_id: own}, turn)
             else:
                 self._set_aside(*next(iter(chores.items())), error, turn)
+        else:
+            for instance_id in chores if self._losses else ():
+                del self._losses[instance_id]
         return turn
+
+    def _is_passing(self, error: BaseException, instance_ids: Collection[str]) -> bool:
+        if not isinstance(error, TransactionLost):
+            return self.kernel.store.is_passing(error)
+        self._losses.update(list(instance_ids))
+        return all(self._losses[id_] < MAX_LOSSES for id_ in instance_ids)
 
     def _commit(self, chores: dict[str, Chores], turn: Turn) -> None:
         calls, unsaved, progress = list(turn.calls), [], False
@@ -267,13 +281,20 @@ class Dispatcher:
             "Instance '%s' cannot go on", instance_id, exc_info=error, extra={"instance_id": instance_id}
         )
         self._shunned[instance_id] = time.monotonic() + SHUN_BROKEN
+        del self._losses[instance_id]
         try:
             with Work(self.kernel) as work:
                 run = work.one(instance_id)
+                if run.instance.state is not ProcessState.RUNNING:
+                    # The step may be the one that a notice to start or resume leads to.
+                    for notice in work.store.mail.notices([instance_id], take=True):
+                        notices.apply(run, notice)
+                stops = run.instance.state is ProcessState.RUNNING
                 commands.quarantine(run, arguments.tidy(f"{type(error).__name__}: {error}").rstrip("."))
                 for call, report in chores.answers:
                     sequel.hear(run, run.attempts[call.number], report)
-            del self._shunned[instance_id]
+            if stops:
+                del self._shunned[instance_id]
         except Exception as second:
             logger.exception(
                 "Instance '%s' cannot be suspended", instance_id, extra={"instance_id": instance_id}

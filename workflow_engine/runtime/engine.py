@@ -329,6 +329,10 @@ class WorkflowEngine:
 
 @cache
 def _durable() -> WorkflowEngine:
+    from workflow_engine import hosting
+
+    if hosting.set_up():
+        return _durable()  # the engine's app has made it meanwhile
     from workflow_engine.store.database import DatabaseStore
 
     return WorkflowEngine(DatabaseStore(), None, None, automatic=False)

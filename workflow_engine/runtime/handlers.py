@@ -132,15 +132,15 @@ def handler(
 
 def report_of(error: BaseException, task: Task) -> Report:
     """What an exception from a handler says about its effect."""
-    if isinstance(error, TaskRefused):
-        return Report(Word.REFUSED, message=arguments.tidy(str(error.message)), retry=error.retry)
-    if isinstance(error, BpmnError):
-        try:
+    try:
+        if isinstance(error, TaskRefused):
+            return Report(Word.REFUSED, message=arguments.tidy(str(error.message)), retry=error.retry)
+        if isinstance(error, BpmnError):
             variables = arguments.variables(error.variables)
             code = arguments.name(error.code, "An error code")
             return Report(Word.BUSINESS_ERROR, variables, arguments.tidy(str(error.message)), code)
-        except InvalidInput as unstorable:
-            error = unstorable
+    except Exception as unreadable:  # it cannot be stored, or a subclass has left out its fields
+        error = unreadable
     ids = {"instance_id": task.instance_id, "attempt_id": task.attempt_id}
     message = arguments.tidy(traceback.format_exception_only(error)[-1].strip())
     logger.warning(

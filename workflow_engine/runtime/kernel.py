@@ -12,7 +12,12 @@ from workflow_engine.runtime.decisions import DecisionCatalog
 from workflow_engine.runtime.handlers import Handler
 from workflow_engine.store.base import Store, Stored, Transition
 
-Clock = Callable[[], datetime]
+
+class Timepiece(Protocol):
+    def now(self) -> datetime: ...
+
+
+Clock = Callable[[], datetime] | Timepiece
 Observer = Callable[[Instance, Transition], object]
 
 
@@ -28,7 +33,7 @@ class Fleet(Protocol):
 class Kernel:
     def __init__(self, store: Store, clock: Clock | None, handlers: Mapping[str, Handler]) -> None:
         self.store = store
-        self.clock = clock or store.now
+        self.clock = clock if callable(clock) else (clock or store).now
         self.handlers = handlers
         self.catalog = Catalog(store)
         self.decisions = DecisionCatalog(store)
@@ -43,6 +48,8 @@ class Kernel:
         """Instances whose handlers are running, as they were saved. Whoever locks one next takes it."""
         self.in_flight: set[str] = set()
         """Ids of the attempts whose handlers run in this process. Their worker is not lost."""
+        self.faults: tuple[type[BaseException], ...] = (Exception,)
+        """What counts as an inline handler's failure."""
         self.works_in_transactions = False
         """For tests, whose transaction never commits."""
 

@@ -30,6 +30,11 @@ class Jobs:
         """Each is committed as started, so fetch only what can begin at once."""
         if not 1 <= limit <= BATCH:
             raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
+        if self._kernel.store.may_forget():
+            raise WorkflowError(
+                "Jobs cannot be fetched inside a transaction: after a rollback they would be handed out "
+                "again. Fetch them outside it."
+            )
         names = {arguments.name(name, "A handler's name") for name in handlers}
         name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
         dispatcher = Dispatcher(self._kernel, name, span, lambda *_: True, resident=False)

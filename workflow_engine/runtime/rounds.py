@@ -111,15 +111,21 @@ class Rounds:
 
     def _record(self, dispatcher: Dispatcher, answers: list[Answer]) -> Turn:
         """When a commit fails the answers are written again. No handler is called again."""
-        for attempt in range(1, SAVE_TRIES):
+        store, whole = self._kernel.store, Turn()
+        for attempt in range(1, SAVE_TRIES + 1):
             try:
-                return dispatcher.record(answers)
+                turn = dispatcher.record(answers)
             except Exception as error:
-                if not self._kernel.store.is_passing(error) or self._kernel.store.in_transaction():
+                if attempt == SAVE_TRIES or not store.is_passing(error) or store.in_transaction():
                     raise
-                self._kernel.store.release()
-                time.sleep(0.1 * attempt)
-        return dispatcher.record(answers)
+            else:
+                whole.calls += turn.calls
+                whole.stirred |= turn.stirred
+                if not (answers := turn.unsaved):
+                    break
+            store.release()
+            time.sleep(0.1 * attempt)
+        return whole
 
     def _call(self, calls: list[Call], *, threaded: bool, renew: bool) -> list[Answer]:
         for call in calls:

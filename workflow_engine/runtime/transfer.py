@@ -30,12 +30,13 @@ _History = list[tuple[Annotated[int, Field(gt=0, lt=2**30)], datetime, str | Non
 def export(kernel: Kernel, instance_id: str) -> dict[str, Any]:
     """With the instances that it has called, and the mail that is on its way to any of them."""
     store = kernel.store
-    ids = [instance_id]
-    for found in ids:
-        ids += store.instances.children(found)
+    ids = _family(kernel, instance_id)
     with work.Work(kernel) as held:
         # A notice is in one instance or on its way to it, never both, only while all are locked.
         held.lock(ids)
+        while called_meanwhile := [id_ for id_ in _family(kernel, instance_id) if id_ not in ids]:
+            held.lock(called_meanwhile)
+            ids += called_meanwhile
         runs, held.runs = [held.runs[id_] for id_ in ids if id_ in held.runs], {}
         if not runs:
             raise work.not_found(instance_id)
@@ -49,6 +50,13 @@ def export(kernel: Kernel, instance_id: str) -> dict[str, Any]:
         }
         copy: dict[str, Any] = json.loads(to_json(data))
         return copy
+
+
+def _family(kernel: Kernel, instance_id: str) -> list[str]:
+    ids = [instance_id]
+    for found in ids:
+        ids += kernel.store.instances.children(found)
+    return ids
 
 
 def _instance(kernel: Kernel, run: Run) -> dict[str, Any]:

@@ -198,7 +198,7 @@ class Work:
                 report = self.kernel.handlers[task.handler].call(task)
         except TransactionLost:
             raise
-        except Exception as error:
+        except self.kernel.faults as error:
             report = report_of(error, task)
         finally:
             self._calling = None

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from workflow_engine.core.evidence.outcomes import Report
+from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.runtime.calling import DEFAULT_LEASE, Leases, Threads, process_name
 from workflow_engine.runtime.dispatcher import Answer, Call, Dispatcher, Turn
 from workflow_engine.runtime.engine import WorkflowEngine
@@ -22,6 +23,8 @@ POLL_BESIDE_WAKE_UPS = 0.5
 CHORE_REST = 0.5
 BEAT = 5.0
 """Seconds between a worker's signs of life."""
+MAX_HUNG = 100
+"""Calls past their timeout that keep a thread without counting against `threads`."""
 
 
 class Worker:
@@ -37,6 +40,7 @@ class Worker:
         self.threads = threads
         self.grace = grace
         self._kernel = kernel = engine.kernel
+        kernel.faults = (Exception, SystemExit)  # a handler's `sys.exit` must not end the worker
         self._dispatcher = Dispatcher(kernel, self.name, timedelta(seconds=lease), self._room, resident=True)
         self._handlers = {name for name in kernel.handlers if not (kernel.fleet and kernel.fleet.takes(name))}
         self._pool = Threads(kernel)
@@ -45,6 +49,8 @@ class Worker:
         self._arrived: deque[Answer] = deque()
         self._held: list[Answer] = []
         self._running: Counter[str] = Counter()
+        self._deadlines: dict[str, float] = {}
+        self._hung = 0
         self._give_up_at: float | None = None
         self._rest_until: dict[Callable[[], bool], float] = {}
         self._own_chores = _chores_of(engine)
@@ -93,6 +99,9 @@ class Worker:
         while self._arrived:
             self._held.append(answer := self._arrived.popleft())
             self._running[answer[0].task.handler] -= 1
+            self._deadlines.pop(answer[0].task.attempt_id, None)
+        now = time.monotonic()
+        self._hung = min(sum(deadline <= now for deadline in self._deadlines.values()), MAX_HUNG)
         turn = Turn()
         if self._held:
             turn = self._begin(self._dispatcher.record(self._held))
@@ -104,7 +113,7 @@ class Worker:
         if self._give_up_at is not None:
             return turn.progress
         busy = turn.progress
-        free = self.threads - self._running.total()
+        free = self._free()
         if turn.stirred or not busy or time.monotonic() - self._looked >= POLL / 2:
             self._looked = time.monotonic()
             busy |= self._begin(self._dispatcher.look(self._handlers, free)).progress
@@ -131,8 +140,11 @@ class Worker:
                     self._rest_until[chore] += BEAT
         return more
 
+    def _free(self) -> int:
+        return max(self.threads + self._hung - self._running.total(), 0)
+
     def _room(self, started: Sequence[Call], call: Call) -> bool:
-        if self._give_up_at is not None or self._running.total() + len(started) >= self.threads:
+        if self._give_up_at is not None or len(started) >= self._free():
             return False
         name = call.task.handler
         if name not in self._handlers:
@@ -143,6 +155,9 @@ class Worker:
     def _begin(self, turn: Turn) -> Turn:
         for call in turn.calls:
             self._running[call.task.handler] += 1
+            if call.timeout:
+                seconds = parse_duration(call.timeout).total_seconds()
+                self._deadlines[call.task.attempt_id] = time.monotonic() + seconds
             self._leases.hold(call)
             self._pool.begin(call, self._answered)
         return turn
@@ -156,7 +171,7 @@ class Worker:
         if self._kernel.store.durable:
             from workflow_engine.store.database import presence
 
-            busy, handlers = self._running.total(), sorted(self._kernel.handlers)
+            busy, handlers = self.threads - self._free(), sorted(self._kernel.handlers)
             presence.report(self.name, self._started_at, self._kernel.now(), self.threads, busy, handlers)
 
     def _sign_off(self) -> None:

@@ -274,6 +274,9 @@ class Store(Protocol):
 
     def in_transaction(self) -> bool: ...
 
+    def may_forget(self) -> bool:
+        """Whether the caller could yet roll back what is written now. A test's own transaction is no such."""
+
     def is_shared_by_threads(self) -> bool:
         """Whether another thread would see what this one has written."""
 

@@ -11,8 +11,8 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils.module_loading import import_string
 
-from workflow_engine.access.hosting import stand_alone
 from workflow_engine.access.roles import Role, grant
+from workflow_engine.hosting import stand_alone
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.worker import Worker

@@ -14,7 +14,7 @@ from workflow_engine.store.database.definitions import DatabaseDefinitions, Data
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.mail import DatabaseMail
 from workflow_engine.store.database.postgres import Bell, Clock
-from workflow_engine.store.database.savepoint import Savepoint
+from workflow_engine.store.database.savepoint import Savepoint, named
 
 
 class DatabasePauses:
@@ -55,6 +55,9 @@ class DatabaseStore:
     def in_transaction(self) -> bool:
         return bool(sql.database().in_atomic_block)
 
+    def may_forget(self) -> bool:
+        return any(not block._from_testcase for block in sql.database().atomic_blocks)
+
     def is_shared_by_threads(self) -> bool:
         database = sql.database()
         return not database.in_atomic_block and not (
@@ -62,8 +65,7 @@ class DatabaseStore:
         )
 
     def after_commit(self, callback: Callable[[], object]) -> None:
-        # Django logs a failure under the callback's name, and raises if, like a partial, it has none.
-        transaction.on_commit(lambda: callback(), robust=True)
+        transaction.on_commit(named(callback), robust=True)
 
     def is_passing(self, error: BaseException) -> bool:
         past_a_limit = str(getattr(error.__cause__, "sqlstate", None)).startswith("54")

@@ -1,10 +1,17 @@
 """The savepoint around an inline handler. Through `atomic()` it would cost more than the rest of the step."""
 
+from collections.abc import Callable
+
 from django.db import Error
 from django.db.transaction import TransactionManagementError
 
 from workflow_engine.store.base import TransactionLost
 from workflow_engine.store.database import sql
+
+
+def named(hook: Callable[[], object]) -> Callable[[], object]:
+    """Django logs a hook's failure under its name, and raises if, like a partial, it has none."""
+    return lambda: hook()
 
 
 class Savepoint:
@@ -25,6 +32,8 @@ class Savepoint:
         if kind is None and not self._database.needs_rollback:
             try:
                 self._run("RELEASE interlock")
+                if len(self._database.run_on_commit) > self._hooks:
+                    self._contain_hooks()
                 return
             except Error:
                 pass
@@ -39,6 +48,11 @@ class Savepoint:
             raise TransactionManagementError(
                 "The handler caught a database error outside an atomic() block, so its writes are undone."
             )
+
+    def _contain_hooks(self) -> None:
+        """A handler's `on_commit` hook that raised would make the commit look failed, and skip the others."""
+        hooks = self._database.run_on_commit
+        hooks[self._hooks :] = [(ids, named(hook), True) for ids, hook, _ in hooks[self._hooks :]]
 
     def _run(self, statement: str) -> None:
         with self._database.wrap_database_errors:

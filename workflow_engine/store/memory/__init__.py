@@ -51,6 +51,9 @@ class MemoryStore:
     def in_transaction(self) -> bool:
         return self._journal.is_open()
 
+    def may_forget(self) -> bool:
+        return self.in_transaction()
+
     def is_shared_by_threads(self) -> bool:
         return not self._journal.is_open()
 

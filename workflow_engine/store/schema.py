@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from workflow_engine.errors import WorkflowError
 
 ADVISORY_LOCK = int.from_bytes(b"interlck")
 
@@ -18,7 +20,7 @@ def migrate() -> None:
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     except DatabaseError as error:
-        raise CommandError(f"Cannot use the database {connection.settings_dict['NAME']}: {error}") from error
+        raise WorkflowError(f"Cannot use the database {connection.settings_dict['NAME']}: {error}") from error
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
 from workflow_engine.core.run import Run
 from workflow_engine.errors import NotFound
-from workflow_engine.runtime import why, work
+from workflow_engine.runtime import reading, why
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.kernel import Kernel
 
@@ -61,7 +61,7 @@ def _instance(user: Any, query: QueryDict) -> Data:
     asked = query.copy()
     asked.pop("id", None)
     try:
-        return work.glance(kernel, instance_id, lambda run: _context(kernel, run, user, asked))
+        return reading.glance(kernel, instance_id, lambda run: _context(kernel, run, user, asked))
     except NotFound:
         return {"gone": instance_id}
 

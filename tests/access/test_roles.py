@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 
 from workflow_engine.access import Capability, can
-from workflow_engine.access.guards import CapabilityRequired, requires
+from workflow_engine.access.guards import requires
 from workflow_engine.access.roles import set_roles
 
 
@@ -49,17 +49,9 @@ def test_setting_roles_keeps_the_users_other_groups(user_with):
     assert {group.name for group in user.groups.all()} == {"viewer", "finance"}
 
 
-class Steer(CapabilityRequired):
-    capability = Capability.STEER
+def test_a_guarded_view(rf, user_with):
+    view = requires("steer")(lambda request: HttpResponse("steered"))
 
-    def get(self, request):
-        return HttpResponse("steered")
-
-
-@pytest.mark.parametrize(
-    "view", [Steer.as_view(), requires("steer")(lambda request: HttpResponse("steered"))]
-)
-def test_a_guarded_view(view, rf, user_with):
     def ask(user, **headers):
         request = rf.get("/there/?a=1", headers=headers)
         request.user = user

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from functools import wraps
 from http import HTTPStatus
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.views import View
 
 from workflow_engine.access.roles import Capability, can, refusal
 
@@ -31,15 +30,6 @@ def requires(capability: Capability | str) -> Callable[[V], V]:
         return cast(V, guarded)
 
     return decorate
-
-
-class CapabilityRequired(View):
-    """`requires` for class-based views."""
-
-    capability: ClassVar[Capability]
-
-    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        return requires(self.capability)(super().dispatch)(request, *args, **kwargs)
 
 
 def from_script(request: HttpRequest) -> bool:

@@ -14,7 +14,7 @@ from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
-from workflow_engine.runtime import addresses, arguments, delivery, transfer, views, work
+from workflow_engine.runtime import addresses, arguments, delivery, reading, transfer, views, work
 from workflow_engine.runtime.catalog import Deployment
 from workflow_engine.runtime.decisions import DecisionDeployment, problems_of_file
 from workflow_engine.runtime.handlers import Handler, registry
@@ -152,7 +152,7 @@ class WorkflowEngine:
 
     def instance(self, instance_id: str) -> ProcessInstance:
         return ProcessInstance._on(
-            self, work.read(self.kernel, str(instance_id), lambda run: run.instance.id)
+            self, reading.read(self.kernel, str(instance_id), lambda run: run.instance.id)
         )
 
     def restore(self, data: Mapping[str, Any], actor: object = None) -> ProcessInstance:

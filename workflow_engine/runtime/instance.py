@@ -15,7 +15,7 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_plain
-from workflow_engine.runtime import addresses, arguments, migrating, transfer, views, work
+from workflow_engine.runtime import addresses, arguments, migrating, reading, transfer, views, work
 from workflow_engine.runtime.activities import ActivityInstance, activities_of
 from workflow_engine.runtime.preview import Consequences, consequences
 from workflow_engine.runtime.stages import Blocked, Stage, blocked_in, resume_record, stages_of
@@ -52,7 +52,7 @@ class ProcessInstance:
 
     def _read(self, question: Callable[[Run], T]) -> T:
         self.engine._catch_up()
-        return work.read(self.engine.kernel, self.id, question)
+        return reading.read(self.engine.kernel, self.id, question)
 
     def _change(self, actor: object, command: Callable[[Run], T]) -> T:
         self.engine._catch_up()

@@ -7,7 +7,7 @@ from workflow_engine.core import migration
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.runtime import work
+from workflow_engine.runtime import reading
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import View
 
@@ -34,7 +34,7 @@ def migrate(
 
 def rehearse(kernel: Kernel, instance_id: str, version: int, overrides: Overrides) -> MigrationPlan:
     """The whole migration, on a copy that is thrown away."""
-    return work.read(
+    return reading.read(
         kernel, instance_id, lambda run: _carry_out(kernel, run, version, overrides, None), scratch=True
     )
 

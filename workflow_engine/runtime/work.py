@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Collection, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any, Self, TypeVar
@@ -15,7 +15,6 @@ from workflow_engine.core.run import Run
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import NotFound, WorkflowError
-from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.store.base import (
@@ -29,7 +28,6 @@ from workflow_engine.store.base import (
 )
 
 DEFAULT_TTL = timedelta(hours=24)
-READ_TRIES = 3
 MAX_KEPT = 1_000
 
 _CALLS = {JobKind.CALL}
@@ -309,49 +307,12 @@ def change(kernel: Kernel, instance_id: str, actor: str | None, command: Callabl
     return result
 
 
-def read(kernel: Kernel, instance_id: str, question: Callable[[Run], T], *, scratch: bool = False) -> T:
-    """Ask about an instance as it stood at one moment. It is only locked if it keeps changing meanwhile.
-
-    A `scratch` question changes what it is given, so it never gets a run that is going to be saved.
-    """
-    for work in () if scratch else _stack.open:
+def open_run(kernel: Kernel, instance_id: str) -> Run | None:
+    """The instance as a transaction of this thread has it, if one does."""
+    for work in _stack.open:
         if work.store is kernel.store and instance_id in work.runs:
-            return question(work.runs[instance_id])
-    instances = kernel.store.instances
-    for _ in range(READ_TRIES):
-        stored = instances.read(instance_id) if is_storable(instance_id) else None
-        if stored is None:
-            raise not_found(instance_id)
-        try:
-            answer = question(_reading(kernel, stored, scratch=scratch))
-        except (LookupError, WorkflowError):
-            if instances.is_current(stored):
-                raise
-        else:
-            if instances.is_current(stored):
-                return answer
-    with Work(kernel) as work:
-        run = work.one(instance_id)
-        work.runs.clear()  # whatever the question does to it is not saved
-        return question(run)
-
-
-def glance(kernel: Kernel, instance_id: str, question: Callable[[Run], T]) -> T:
-    """For a page that asks again after each change: a change meanwhile may leave the answer uneven."""
-    stored = kernel.store.instances.read(instance_id) if is_storable(instance_id) else None
-    if stored:
-        with suppress(LookupError):
-            return question(_reading(kernel, stored))
-    return read(kernel, instance_id, question)
-
-
-def _reading(kernel: Kernel, stored: Stored, *, scratch: bool = False) -> Run:
-    reader = Work(kernel)
-    reader.now = kernel.now()
-    run = reader.open(stored)
-    for _, table in () if scratch else run.tables():
-        table.freeze()
-    return run
+            return work.runs[instance_id]
+    return None
 
 
 def is_inside_work() -> bool:

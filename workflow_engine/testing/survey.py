@@ -8,7 +8,7 @@ from workflow_engine.core.run import Run
 from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.errors import NotFound
-from workflow_engine.runtime import work
+from workflow_engine.runtime import reading
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.instance import ProcessInstance
@@ -26,7 +26,7 @@ class Survey:
     def _gather(self, question: Callable[[Run], Iterable[T]]) -> list[T]:
         kernel = self._engine.kernel
         ids = kernel.store.instances.ids()
-        return [found for id_ in ids for found in work.read(kernel, id_, lambda run: list(question(run)))]
+        return [found for id_ in ids for found in reading.read(kernel, id_, lambda run: list(question(run)))]
 
     def instances(self) -> list[ProcessInstance]:
         return [self._engine.instance(id_) for id_ in self._engine.kernel.store.instances.ids()]

@@ -13,7 +13,7 @@ from workflow_engine.core import variables
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime import addresses, arguments, work
+from workflow_engine.runtime import addresses, arguments, reading
 
 KINDS = {"text": "Text", "number": "Number", "boolean": "True or false", "json": "JSON"}
 _DECLARED = {"number": "number", "boolean": "boolean", "list": "json", "context": "json"}
@@ -44,7 +44,7 @@ class SetVariable(Act):
             value, _, version = variables.read(run, scope, arguments.name(name, "A variable's name"))
             return None if value is variables.UNSET else value, version
 
-        return work.read(self.instance.engine.kernel, self.instance.id, question)
+        return reading.read(self.instance.engine.kernel, self.instance.id, question)
 
     def _typed(self, name: str) -> dict[str, Any]:
         value, version = self._current(name)

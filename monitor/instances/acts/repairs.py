@@ -10,7 +10,7 @@ from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Kind
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime import work
+from workflow_engine.runtime import reading
 
 MOST_TOKENS = 200
 Choices = list[tuple[str, str]]
@@ -64,7 +64,7 @@ class OnTokens(Act):
                 found.append((f"{token.node_id}@{token.id}", run.title(token.node_id) + which))
             return found
 
-        choices = work.read(self.instance.engine.kernel, self.instance.id, tokens)
+        choices = reading.read(self.instance.engine.kernel, self.instance.id, tokens)
         return _choose("Token at", choices, choices[0][0] if len(choices) == 1 else None)
 
     def target_field(self, label: str) -> forms.ChoiceField:

@@ -14,7 +14,7 @@ from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.core.records import Outcome
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import InvalidInput
-from workflow_engine.runtime import addresses, arguments, work
+from workflow_engine.runtime import addresses, arguments, reading
 from workflow_engine.runtime.calling import DEFAULT_LEASE
 from workflow_engine.runtime.dispatcher import BATCH
 from workflow_engine.runtime.handlers import Task
@@ -114,7 +114,7 @@ def _inputs(call: Call, task: Task) -> dict[str, Any]:
     """A Python handler gets a long decimal as a float. JSON has room for every digit."""
     if not _has_float(task.inputs):
         return task.inputs
-    return work.read(
+    return reading.read(
         call.engine.kernel,
         task.instance_id,
         lambda run: precise_entries(addresses.record(run, run.attempts, task.attempt_id, "attempt").inputs),

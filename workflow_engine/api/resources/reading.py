@@ -10,7 +10,7 @@ from workflow_engine.api.http.documents import precise, precise_entries
 from workflow_engine.api.http.pages import Paged
 from workflow_engine.api.http.routes import Call
 from workflow_engine.core import records, variables
-from workflow_engine.runtime import work
+from workflow_engine.runtime import reading
 from workflow_engine.runtime.views import Event, ProcessSnapshot
 from workflow_engine.store import models
 from workflow_engine.store.base import Transition
@@ -38,7 +38,7 @@ class OfInstances(Paged):
 
 
 def snapshot(call: Call, instance_id: str) -> ProcessSnapshot:
-    return work.read(
+    return reading.read(
         call.engine.kernel,
         instance_id,
         lambda run: ProcessSnapshot.of(

@@ -17,7 +17,7 @@ from workflow_engine.core.records import IntentState
 from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
-from workflow_engine.runtime import addresses, work
+from workflow_engine.runtime import addresses, reading
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task
 
@@ -97,7 +97,7 @@ def _require_recorded(intent_id: str) -> None:
     kernel = WorkflowEngine.durable().kernel
     try:
         owner = addresses.owner(kernel, intent_id, "intent")
-        state = work.read(
+        state = reading.read(
             kernel, owner, lambda run: addresses.record(run, run.intents, intent_id, "intent").state
         )
     except Exception as error:

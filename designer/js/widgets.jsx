@@ -28,11 +28,15 @@ export function Button({ kind = "", icon, label, children, ...attributes }) {
 
 const NOTICE_ICONS = { danger: "circle-x", warning: "triangle-alert", success: "circle-check", info: "info" };
 
+/** The engine's messages and handlers' docstrings put code between backticks. */
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
 export function Notice({ tone = "info", actions, children }) {
   return (
     <div class={`notice tone-${tone}`} role={tone === "danger" ? "alert" : "status"}>
       <Icon name={NOTICE_ICONS[tone]} />
-      <div>{children}</div>
+      <div>{typeof children === "string" ? withCode(children) : children}</div>
       {actions}
     </div>
   );

@@ -65,7 +65,7 @@ class Schedule:
     def __init__(self, timer: Timer) -> None:
         if sum(map(bool, (timer.duration, timer.date, timer.cycle, timer.cron))) != 1:
             raise InvalidInput(
-                "Say when the timer fires, in exactly one way: a duration, a date, a cycle or a cron schedule."
+                "Say when the timer fires, in exactly one way: a duration, date, cycle or cron schedule."
             )
         zone = _zone(timer.zone) if timer.zone else UTC
         self._rule: _Once | _Cycle | _Cron

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Button, counted, Icon, Notice } from "../widgets.jsx";
+import { Button, counted, Icon, Notice, withCode } from "../widgets.jsx";
 
 export const isError = (problem) => problem.severity === "error";
 
@@ -22,7 +22,7 @@ export function ProblemList({ editor, problems, onGo }) {
             <Icon name={isError(problem) ? "circle-x" : "triangle-alert"} />
             <span class="visually-hidden">{problem.severity}</span>
             <strong class="truncate">{problem.element ? editor.titleOf(problem.element) : "Process"}</strong>
-            <span>{problem.message}</span>
+            <span>{withCode(problem.message)}</span>
             {problem.trace.length > 0 && (
               <span class="badge tone-accent">
                 <Icon name="play" /> Play the run

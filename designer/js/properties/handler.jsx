@@ -1,19 +1,19 @@
+import { withCode } from "../widgets.jsx";
 import { useSelected } from "./context.js";
 import { Choice, Count, Group, Text } from "./fields.jsx";
 
 export const HTTP = "interlock.http";
 export const EFFECTS = {
   none: ["Only reads", "It changes nothing, so it can always run again."],
-  idempotent: ["Safe to repeat", "Running it twice does no harm, so it is retried when its answer is lost."],
+  idempotent: [
+    "Safe to repeat",
+    "Running it twice does no harm. Give it retries, and a lost answer is tried again.",
+  ],
   once: [
     "Must not be repeated",
     "If its answer is lost, a person or a check decides. It never runs twice by itself.",
   ],
 };
-
-/** A docstring marks names with backticks. */
-const withCode = (text) =>
-  text.split("`").map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part));
 
 function Registered({ handlers, typed, pick }) {
   const chosen = handlers.find((handler) => handler.name === typed);

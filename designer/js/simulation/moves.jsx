@@ -1,7 +1,7 @@
 // What waits in a simulation: a card for each thing, with the ways in which it can go on.
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { typedIn, Values } from "../values.jsx";
-import { Button, Icon, Notice } from "../widgets.jsx";
+import { Button, Icon, Notice, withCode } from "../widgets.jsx";
 
 const ICONS = {
   start: "play",
@@ -97,7 +97,7 @@ export function Move({ editor, move }) {
       </h4>
       {move.notes.map((note) => (
         <p key={note} class="move-note">
-          {note}
+          {withCode(note)}
         </p>
       ))}
       {body}

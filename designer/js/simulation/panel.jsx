@@ -1,7 +1,7 @@
 // The Simulate mode: the run in the side panel, and its controls under the canvas.
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { isError, ProblemList } from "../editor/problems.jsx";
-import { Button, counted, Icon, Notice } from "../widgets.jsx";
+import { Button, counted, Icon, Notice, withCode } from "../widgets.jsx";
 import { Move } from "./moves.jsx";
 import { SaveScenario, Scenarios } from "./scenarios.jsx";
 
@@ -29,7 +29,7 @@ function Story({ editor, story }) {
       {story.map((line, index) => (
         <li key={line} class={`tone-${line.tone} ${line.step !== story[index - 1]?.step ? "step-end" : ""}`}>
           <button type="button" disabled={!line.element} onClick={() => editor.goTo(line.element)}>
-            <strong>{line.title}</strong> {line.text}
+            <strong>{line.title}</strong> {withCode(line.text)}
           </button>
         </li>
       ))}

@@ -17,11 +17,13 @@ from workflow_engine.core.records import Wait
 from workflow_engine.definition.model import CONTAINERS, Kind
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime import search
-from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.runtime.arguments import is_storable, tidy
 from workflow_engine.store import models
 
 PAGE = 50
 NODES_NAMED = 2
+MOST_SCANNED = 100_000
+MOST_SIMILAR = 5
 FOLLOWERS = CONTAINERS | {Kind.PARALLEL_GATEWAY, Kind.INCLUSIVE_GATEWAY}
 SORTS = {
     "id": ("id",),
@@ -90,7 +92,18 @@ def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
         key = paging.key_in(query.get("after", ""), models.Instance, fields)
     except InvalidInput as error:
         return context | {"error": str(error)}
-    return context | _rows(matching, fields, key, descending=descending)
+    context |= _rows(matching, fields, key, descending=descending)
+    if not context["rows"] and "text" in filters:
+        context["similar"] = _ids_containing(filters["text"])
+    return context
+
+
+def _ids_containing(text: str) -> list[str]:
+    """People know "4711" of "Order-4711". No index serves this, so only the newest are read."""
+    rows = models.Instance.objects.order_by("-serial")
+    newest = rows.values_list("serial", flat=True).first() or 0
+    similar = rows.filter(serial__gt=newest - MOST_SCANNED, id__icontains=tidy(text))
+    return list(similar.values_list("id", flat=True)[:MOST_SIMILAR])
 
 
 def _rows(
@@ -142,7 +155,10 @@ def _choices(filters: dict[str, str]) -> dict[str, Any]:
         number = int(version) if version.isdecimal() and len(version) < 10 else None
         try:
             graph = WorkflowEngine.durable().deployment(chosen, number).definition.graph
-            nodes = {node.id: node.title for node in graph.nodes.values()}
+            nodes = {
+                id_: f"{node.title} ({id_})" if node.is_nameless else node.title
+                for id_, node in graph.nodes.items()
+            }
         except NotFound:
             pass
     elif chosen:

@@ -56,7 +56,7 @@ def headline(kind: str, title: str) -> str:
 
 def beyond(headline: str, message: str) -> str:
     """What a message adds to its headline."""
-    return message.removeprefix(f"{headline}: ")
+    return message.removeprefix(f"{headline}: ").removeprefix(f"{headline}. ")
 
 
 def problems(run: Run, user: Any, node_id: str | None = None) -> Some[Data]:

@@ -1,9 +1,14 @@
 """`{% load interlock_figures %}`"""
 
+from contextlib import suppress
+from datetime import datetime
 from urllib.parse import urlencode
 
 from django import template
 from django.urls import reverse
+from django.utils.text import Truncator
+
+from workflow_engine.access.templatetags.interlock import exact
 
 register = template.Library()
 
@@ -21,6 +26,17 @@ def counted(amount: int, noun: str) -> str:
 @register.filter
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+@register.filter
+def filter_value(value: object, name: str) -> str:
+    """What a filter of the list was set to, as people read it."""
+    text = str(value)
+    if name.startswith("created_") and "T" in text:
+        with suppress(ValueError, OverflowError):
+            if (moment := datetime.fromisoformat(text)).tzinfo:
+                return exact(moment)
+    return Truncator(text.replace(",", ", ") if name in ("state", "wait") else text).chars(40)
 
 
 @register.simple_tag

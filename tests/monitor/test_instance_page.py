@@ -261,3 +261,22 @@ def test_a_damaged_address_still_gives_the_page(lost, operator, name):
     for value in ("", "0", "-1", "²", "9" * 30, "99999", "nul\0", "write"):
         for tab in ("activities", "history"):
             assert page_of(operator, lost, **{"tab": tab, name: value}).has("diagram")
+
+
+def test_an_element_without_a_name_is_called_by_its_kind(database, operator):
+    database.start(
+        """
+        id: drawn
+        nodes:
+          - {id: start, kind: start}
+          - {id: Gateway_0tpf3zt, kind: exclusive_gateway}
+          - {id: end, kind: end}
+        edges: [start -> Gateway_0tpf3zt, {source: Gateway_0tpf3zt, target: end, condition: amount > 1}]
+        """,
+        "drawn-1",
+        amount=0,
+    )
+    problems = Page(operator, "/monitor/instances/drawn-1/").text("problems")
+    assert "Exclusive gateway has no way out" in problems
+    assert "No condition is true for amount = 0" in problems
+    assert "Gateway_0tpf3zt" not in problems

@@ -66,6 +66,16 @@ def test_a_beginning_that_many_ids_share_finds_the_same(orders, operator, monkey
     assert ids(Page(operator, LIST, text="a-")) == ["A-3", "a-2", "a-1"]
 
 
+def test_a_search_without_a_match_suggests_ids_that_contain_the_text(orders, operator):
+    orders.start(ORDER, "Order-4711", amount=5)
+    for text in ("4711", "order-47"):
+        page = Page(operator, f"{LIST}?text={text}")
+        assert ids(page) == []
+        assert "Did you mean Order-4711" in words(page.root)
+    for text in ("4712", "%00"):
+        assert "Did you mean" not in words(Page(operator, f"{LIST}?text={text}").root)
+
+
 def test_the_finder_opens_the_only_match_and_lists_several(orders, operator):
     orders.start(ORDER, "a-10", amount=5000)
     for text, location in [(" PO-17 ", "a-1/"), ("a-1", "a-1/"), ("b-", "?text=b-"), ("\0", "?text=%00")]:

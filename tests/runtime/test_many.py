@@ -77,6 +77,7 @@ def test_each_instance_has_its_result_and_an_unknown_one_is_not_retried(database
     batch = batches.create("retry", ["refused", "lost", "missing"])
     database.work()
     assert [result.state for result in batches.results(batch.id)] == ["succeeded", "failed", "failed"]
+    assert "is unknown. Verify or settle it first." in batches.results(batch.id)[1].message
     assert [task.instance_id for task in database.calls] == ["refused", "lost", "refused"]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from workflow_engine.analysis.wording import flow, noun, quoted
+from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Kind, Node, Process
 
@@ -40,7 +40,7 @@ def between(old: Graph, new: Graph) -> Iterator[Change]:
     yield from _changed(None, "the process", _settings(old.process), _settings(new.process))
     twins = _pair_edges(old, new)
     for node in new.nodes.values():
-        name = f"the {noun(node)} {quoted(node)}"
+        name = f"the {node.noun} {quoted(node)}"
         if node.id not in old.nodes:
             yield Change(node.id, "added", f"Added {name}.")
             continue
@@ -51,7 +51,7 @@ def between(old: Graph, new: Graph) -> Iterator[Change]:
         yield from _changed(node.id, name, before, after)
     for node in old.nodes.values():
         if node.id not in new.nodes:
-            yield Change(node.id, "removed", f"Removed the {noun(node)} {quoted(node)}.")
+            yield Change(node.id, "removed", f"Removed the {node.noun} {quoted(node)}.")
     for edge in new.edges.values():
         name = f"the {flow(new, edge)}"
         if edge.id in twins:

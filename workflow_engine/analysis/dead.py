@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workflow_engine.analysis.routes import closure, has
 from workflow_engine.analysis.runs import Runs
-from workflow_engine.analysis.wording import flow, noun, quoted
+from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -100,7 +100,7 @@ def _loose_ends(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
             yield Problem(
                 "warning",
                 "loose_end",
-                f"No flow leaves the {noun(node)} {quoted(node)}, so the path just stops there. "
+                f"No flow leaves the {node.noun} {quoted(node)}, so the path just stops there. "
                 "Connect it to the next step, or to an end event.",
                 node.id,
             )

@@ -5,24 +5,17 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import EVENTS, Edge, Node
+from workflow_engine.definition.model import Edge, Node
 
 MOST_LISTED = 4
 LANDMARK_DISTANCE = 3
 
-# What modelling tools make up: `Gateway_1dxbgpo`, or anything that holds the start of a UUID.
-_MADE_UP_ID = re.compile(r"[A-Z][A-Za-z]+_[01][0-9a-z]{6}|.*[0-9A-Fa-f]{8}-[0-9A-Fa-f]{4}-.*")
 _MENTION = re.compile(r"(?P<noun>the (?:[a-z-]+ ){1,3})?'(?P<id>[\w.-]+)'")
 
 
 def quoted(node: Node) -> str:
     # Labels drawn on a canvas often hold line breaks.
-    return f"'{' '.join(node.title.split()) or node.id}'"
-
-
-def noun(node: Node) -> str:
-    words = node.kind.replace("event_based", "event-based").replace("_", " ")
-    return f"{words} event" if node.kind in EVENTS else words
+    return f"'{' '.join((node.label or '').split()) or node.id}'"
 
 
 def flow(graph: Graph, edge: Edge) -> str:
@@ -37,9 +30,9 @@ def without_made_up_ids(graph: Graph, text: str) -> str:
 
     def described(mention: re.Match[str]) -> str:
         node = graph.nodes.get(mention["id"])
-        if node is None or not _is_nameless(node):
+        if node is None or not node.is_nameless:
             return mention[0]
-        name = f"the {noun(node)} "
+        name = f"the {node.noun} "
         lead = (mention["noun"] or "").removesuffix(name)
         return f"{lead}{name}{_whereabouts(graph, node)}".rstrip()
 
@@ -47,12 +40,8 @@ def without_made_up_ids(graph: Graph, text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _is_nameless(node: Node) -> bool:
-    return not node.label and bool(_MADE_UP_ID.fullmatch(node.id))
-
-
 def _whereabouts(graph: Graph, node: Node) -> str:
-    if (host := graph.nodes.get(node.attached_to or "")) and not _is_nameless(host):
+    if (host := graph.nodes.get(node.attached_to or "")) and not host.is_nameless:
         return f"on {quoted(host)}"
     behind, ahead = [node.id], [node.id]
     for _ in range(LANDMARK_DISTANCE):
@@ -61,7 +50,7 @@ def _whereabouts(graph: Graph, node: Node) -> str:
         # A join is best placed by the one step that follows it, a split by the one before it.
         for side, ids in sorted((("after", behind), ("before", ahead)), key=lambda pair: len(pair[1])):
             for other in (graph.nodes.get(node_id) for node_id in ids):
-                if other and not _is_nameless(other):
+                if other and not other.is_nameless:
                     return f"{side} {quoted(other)}"
     return ""
 

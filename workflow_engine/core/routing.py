@@ -49,6 +49,6 @@ def _no_way_out(title: str, checks: list[dict[str, Any]]) -> str:
     read = {name: value for check in checks for name, value in check["read"].items()}
     values = ", ".join(f"{name} = {describe(value)}" for name, value in read.items())
     return (
-        f"{title} has no way out: no condition is true{f' for {values}' if values else ''}, and there is no "
+        f"{title} has no way out. No condition is true{f' for {values}' if values else ''}, and there is no "
         "default flow. Correct the variables, then retry."
     )

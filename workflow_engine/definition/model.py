@@ -1,5 +1,6 @@
 """The immutable process model. Field names are the YAML keys, with the short forms expanded."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, Literal
@@ -11,6 +12,9 @@ Feel = str
 
 Template = Any
 """JSON data in which each string that starts with `=`, at any depth, is a FEEL expression."""
+
+# What modelling tools make up: `Gateway_1dxbgpo`, or anything that holds the start of a UUID.
+_MADE_UP_ID = re.compile(r"[A-Z][A-Za-z]+_[01][0-9a-z]{6}|.*[0-9A-Fa-f]{8}-[0-9A-Fa-f]{4}-.*")
 
 
 class Kind(StrEnum):
@@ -193,7 +197,17 @@ class Node(Frozen):
 
     @property
     def title(self) -> str:
-        return self.label or self.id
+        return self.noun.capitalize() if self.is_nameless else self.label or self.id
+
+    @property
+    def noun(self) -> str:
+        words = self.kind.replace("event_based", "event-based").replace("_", " ")
+        return f"{words} event" if self.kind in EVENTS else words
+
+    @property
+    def is_nameless(self) -> bool:
+        """Whether it has neither a label nor an id that a person chose."""
+        return not self.label and bool(_MADE_UP_ID.fullmatch(self.id))
 
 
 class Lane(Frozen):

@@ -12,6 +12,7 @@ from django.db import IntegrityError, transaction
 
 from workflow_engine.core import lifecycle
 from workflow_engine.core.evidence.actions import retryable
+from workflow_engine.core.evidence.currency import doubt_about
 from workflow_engine.core.evidence.operations import retry
 from workflow_engine.core.run import Run
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
@@ -230,6 +231,10 @@ def _retry(instance: ProcessInstance, batch: Batch) -> None:
             for i in found
             if i.activity is not None and retryable(run, run.activities[i.activity])
         }
+        if not found and (doubt := next((it for it in run.unsettled() if not it.waived), None)):
+            raise WorkflowError(
+                f"A retry does not help here: {doubt_about(run, doubt).text}. Verify or settle it first."
+            )
         if not tokens:
             raise WorkflowError(
                 f"A retry does not help here. {found[0].message}" if found else "It has no such incident."

@@ -157,7 +157,7 @@ def complete_task(run: Run, token: Activity, values: Mapping[str, Any]) -> None:
 def assign_task(run: Run, number: int, assignee: str | None, *, claim: bool) -> None:
     task = run.user_tasks[number]
     if claim and task.assignee not in (None, assignee):
-        raise WorkflowError(f"Cannot claim {task.label}: it is assigned to {task.assignee}.")
+        raise WorkflowError(f"{task.label} is assigned to {task.assignee}. It has to be reassigned first.")
     if task.assignee != assignee:
         run.emit("task.assigned", run.attempts[number], assignee=assignee, previous=task.assignee)
         task.assignee = assignee

@@ -112,3 +112,16 @@ def test_retention_keeps_what_is_open(database, carrier):
     assert database.engine.purge("30d") == 2
     assert found() == ["recent", "running", "unknown"]
     assert models.History.objects.values("instance_id").distinct().count() == 3
+
+
+def test_a_process_that_cannot_be_started_holds_up_no_other(database, caplog):
+    database.deploy(
+        "{id: broken, nodes: [{id: a, kind: start, message: go}, {id: b, kind: start, timer: 1h}]}"
+    )
+    models.Deployment.objects.update(source="[", digest="damaged")
+    waiting = database.start("{id: waits, nodes: [{id: wait, kind: catch, timer: 2h}]}")
+    database.engine.send_message("go")
+    database.advance("2h")
+    assert waiting.state == "completed"
+    assert "The message 'go' cannot start" in caplog.text
+    assert "The timer of 'broken' cannot start" in caplog.text

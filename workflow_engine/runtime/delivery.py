@@ -1,5 +1,8 @@
 """Brings messages to their subscribers, and fires the events that start instances."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 from workflow_engine.core import triggers
@@ -10,6 +13,8 @@ from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.work import Work
 from workflow_engine.store.base import Message, MessageState, Store
+
+logger = logging.getLogger("interlock.worker")
 
 
 def only_key(store: Store, name: str) -> str | None:
@@ -43,7 +48,8 @@ def route(kernel: Kernel, limit: int, *, may_start: bool) -> tuple[list[tuple[st
             routed.append((found[0].instance_id, message))
         elif may_start and (message.name, message.key) not in taken:
             taken.add((message.name, message.key))
-            progress |= _start(kernel, message)
+            with _contained(kernel, f"The message '{message.name}'"):
+                progress |= _start(kernel, message)
     store.mail.expire(kernel.now())
     return routed, progress
 
@@ -80,10 +86,23 @@ def hand_over(work: Work, run: Run, message: Message) -> bool:
 
 
 def fire_timer_starts(kernel: Kernel, now: datetime) -> bool:
-    due = kernel.store.definitions.timer_starts(now)
-    for start in due:
-        with Work(kernel) as work:
-            following = Schedule(Timer(**(start.timer or {}))).following(start.created_at, now)
-            if work.store.definitions.move_start(start, following):
-                work.start_by_event(start, {}, 0)
-    return bool(due)
+    fired = False
+    for start in kernel.store.definitions.timer_starts(now):
+        with _contained(kernel, f"The timer of '{start.definition_id}'"):
+            with Work(kernel) as work:
+                following = Schedule(Timer(**(start.timer or {}))).following(start.created_at, now)
+                if work.store.definitions.move_start(start, following):
+                    work.start_by_event(start, {}, 0)
+            fired = True
+    return fired
+
+
+@contextmanager
+def _contained(kernel: Kernel, what: str) -> Iterator[None]:
+    """A process that cannot be started holds up no other."""
+    try:
+        yield
+    except Exception as error:
+        if kernel.store.is_passing(error):
+            raise
+        logger.error("%s cannot start an instance: %s", what, error)

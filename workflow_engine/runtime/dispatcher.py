@@ -99,15 +99,16 @@ class Dispatcher:
         for instance_id in store.mail.addressees(BATCH, self._shunned):
             chores[instance_id].notices = True
         routed, turn.progress = delivery.route(self.kernel, BATCH, may_start=not chores)
+        routed = [pair for pair in routed if pair[0] not in self._shunned]
         for instance_id, message in routed:
-            if instance_id not in self._shunned:
-                chores[instance_id].messages.append(message)
+            chores[instance_id].messages.append(message)
         if self.timers:
             turn.progress |= delivery.fire_timer_starts(self.kernel, now)
-        if len(routed) < BATCH:
-            for job in sorted(store.instances.due_jobs((ENGINE,), now, BATCH, self._shunned)):
-                if self.timers or job.kind is not JobKind.TIMER:
-                    chores[job.instance_id].jobs.append(job)
+        # In a backlog of messages, time has only come as far as they have.
+        due_by = now if len(routed) < BATCH else routed[-1][1].created_at
+        for job in sorted(store.instances.due_jobs((ENGINE,), due_by, BATCH, self._shunned)):
+            if self.timers or job.kind is not JobKind.TIMER:
+                chores[job.instance_id].jobs.append(job)
         if free and (self.resident or not chores):
             for job in self._due_calls(handlers, free):
                 chores[job.instance_id].jobs.append(job)

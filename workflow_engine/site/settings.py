@@ -13,7 +13,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("INTERLOCK_ALLOWED_HOSTS", "").replace(",", " ").split()
 
 if _public := public_url():
-    ALLOWED_HOSTS.append(_public.hostname)
+    ALLOWED_HOSTS.append(str(_public.hostname))
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 if _public and _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")

@@ -174,5 +174,6 @@ def test_threads_share_an_expression():
 
 
 def test_importing_loads_no_parser():
-    code = "import sys, workflow_engine.feel; print(sorted({'lark', 'regex', 'django'} & set(sys.modules)))"
+    slow = {"workflow_engine.feel.parser", "django"}
+    code = f"import sys, workflow_engine.feel; print(sorted({slow} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

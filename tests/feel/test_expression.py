@@ -174,6 +174,6 @@ def test_threads_share_an_expression():
 
 
 def test_importing_loads_no_parser():
-    slow = {"workflow_engine.feel.parser", "django"}
+    slow = {"workflow_engine.feel.grammar", "django"}
     code = f"import sys, workflow_engine.feel; print(sorted({slow} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

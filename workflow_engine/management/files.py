@@ -2,22 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from django.core.management.base import CommandError
 
-from workflow_engine.definition.limits import MAX_FILE_SIZE
 from workflow_engine.errors import DefinitionError, Problem
-
-
-def read_source(path: str) -> bytes:
-    """Enough of a file for the reader to take it, or to refuse it as too large."""
-    try:
-        with Path(path).open("rb") as file:
-            return file.read(MAX_FILE_SIZE + 1)
-    except OSError as error:
-        problem = Problem("error", "unreadable", f"Cannot read the file: {error.strerror}.")
-        raise DefinitionError([problem]) from error
 
 
 def describe(path: str, problems: Iterable[Problem]) -> str:

@@ -10,9 +10,10 @@ from django.core.management.base import CommandError
 from workflow_engine.analysis import check
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition.model import all_edges, all_nodes
+from workflow_engine.definition.reading import read_file
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.management.files import describe, read_source
+from workflow_engine.management.files import describe
 from workflow_engine.runtime.handlers import registry
 
 
@@ -48,7 +49,7 @@ class Command(InterlockCommand):
 
 def _examine(path: str) -> tuple[dict[str, Any], list[Problem]]:
     try:
-        main = read_definition(read_source(path))
+        main = read_definition(read_file(path))
     except DefinitionError as error:
         return {"readable": False, "flow_nodes": None, "sequence_flows": None}, list(error.problems)
     if isinstance(main, DecisionDefinition):

@@ -5,8 +5,9 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from workflow_engine.decisions import DecisionDefinition, read_definition
+from workflow_engine.definition.reading import read_file
 from workflow_engine.management.base import InterlockCommand
-from workflow_engine.management.files import describe, problems_in, read_source
+from workflow_engine.management.files import describe, problems_in
 
 ENDINGS = (".yaml", ".yml", ".bpmn", ".dmn", ".xml")
 
@@ -24,7 +25,7 @@ class Command(InterlockCommand):
         if (ending := path.suffix.lower()) not in ENDINGS:
             raise CommandError(f"{target}: end the name with one of {', '.join(ENDINGS)}.", returncode=2)
         with problems_in(source):
-            definition = read_definition(read_source(source))
+            definition = read_definition(read_file(source))
             if definition.format == "yaml":
                 type(definition).from_yaml(definition.source)  # A mistyped key would be lost on the way.
             if isinstance(definition, DecisionDefinition):

@@ -3,8 +3,9 @@ from typing import Any
 
 from django.db import transaction
 
+from workflow_engine.definition.reading import read_file
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.management.files import problems_in, read_source
+from workflow_engine.management.files import problems_in
 from workflow_engine.runtime.engine import WorkflowEngine
 
 
@@ -22,7 +23,7 @@ class Command(InterlockCommand):
         with transaction.atomic():
             for path in files:
                 with problems_in(path):
-                    version = engine.publish(read_source(path), note=note)
+                    version = engine.publish(read_file(path), note=note)
                 news = "published as" if version.created_at >= began else "unchanged since"
                 lines.append(f"{path}: {version.definition_id} is {news} version {version.number}")
         self.stdout.write("\n".join(lines))

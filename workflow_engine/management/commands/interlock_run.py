@@ -7,8 +7,9 @@ from django.core.management.base import CommandError
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.reading import read_file
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.management.files import problems_in, read_source
+from workflow_engine.management.files import problems_in
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.testing.survey import Survey
@@ -41,7 +42,7 @@ class Command(InterlockCommand):
         engine = WorkflowEngine.in_memory()
         for path in (*(options["deploy"] or ()), file):
             with problems_in(path):
-                engine.deploy(definition := read_definition(read_source(path)))
+                engine.deploy(definition := read_definition(read_file(path)))
         if not isinstance(definition, ProcessDefinition):
             raise CommandError(f"{file} holds a decision. Run a process that calls it, with --deploy {file}.")
         texts = {variable.name for variable in definition.variables if variable.type == "string"}

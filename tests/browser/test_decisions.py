@@ -76,6 +76,10 @@ def test_a_table_is_made_checked_tried_published_and_restored(analyst):
     analyst.is_marked(analyst.cell(1, 2))
     analyst.publish(1)
 
+    note = analyst.cell(1, 3)
+    note.click(position={"x": 20, "y": 10})
+    page.keyboard.type("Most orders")
+    expect(note).to_have_text("Most orders")
     analyst.write(1, 2, '"tiny"')
     expect(analyst.panel.locator("output")).to_have_text('"tiny"')
     page.reload()

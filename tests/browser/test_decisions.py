@@ -76,7 +76,7 @@ def test_a_table_is_made_checked_tried_published_and_restored(analyst):
     analyst.is_marked(analyst.cell(1, 2))
     analyst.publish(1)
 
-    note = analyst.cell(1, 3)
+    note = page.locator(".draft-table tbody tr").first.locator("td.annotation")
     note.click(position={"x": 20, "y": 10})
     page.keyboard.type("Most orders")
     expect(note).to_have_text("Most orders")
@@ -94,7 +94,7 @@ def test_a_table_is_made_checked_tried_published_and_restored(analyst):
     analyst.click("Versions")
     first = page.get_by_role("listitem", name="Version 1")
     analyst.click("Show", first)
-    expect(analyst.panel).to_contain_text('Changed rule 1: Size from "small" to "tiny".')
+    expect(analyst.panel).to_contain_text('Changed rule 1: Size from "small" to "tiny"; note from none to')
     analyst.click("Restore", first)
     analyst.click("Restore", analyst.dialog)
     expect(analyst.cell(1, 2)).to_have_text('"small"')

@@ -134,8 +134,10 @@ def test_suspend_against_a_result(committed):
     assert (instance.state, instance.get_variable("x")) == ("completed", 1)
 
 
-def test_two_workers_fetch_one_job(committed):
+def test_two_workers_fetch_one_job(committed, monkeypatch):
     committed.start(CALL)
+    # The race holds the first fetch's commit back, which no caller may do.
+    monkeypatch.setattr(committed.engine.kernel.store, "may_forget", lambda: False)
     jobs = []
     assert race(*[lambda: jobs.extend(committed.engine.jobs.fetch(["a"], "outside"))] * 2) is None
     assert len(jobs) == 1

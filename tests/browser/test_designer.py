@@ -79,7 +79,7 @@ def test_an_analyst_draws_the_order_is_told_of_each_mistake_tries_it_and_publish
     page, problems = analyst.create("Drawn order").page, analyst.problems
     draw_the_order(analyst)
 
-    problems.get_by_role("button", name="Say when the timer fires").click()
+    problems.get_by_role("button", name="Say when the timer fires").filter(has_text="Overdue").click()
     analyst.fill({"Delay": "2d"})
     expect(analyst.panel).to_contain_text("If the wait began now, it would fire")
     expect(problems).to_contain_text("the flow to 'Approve' has no condition")

@@ -110,6 +110,11 @@ class Analyst:
                 field.set_checked(value)
             elif field.evaluate("field => field.tagName") == "SELECT":
                 field.select_option(label=value)
+            elif field.evaluate("field => field.isContentEditable"):
+                # The code editor restores its own selection on focus, which can undo that of `fill`.
+                field.press("ControlOrMeta+a")
+                self.page.keyboard.insert_text(value) if value else field.press("Delete")
+                field.blur()
             else:
                 field.fill(value)
                 field.blur()

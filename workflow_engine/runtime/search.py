@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date, datetime, time
+from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, Left
@@ -14,7 +16,7 @@ from django.utils import timezone
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
 from workflow_engine.errors import InvalidInput
-from workflow_engine.runtime.arguments import tidy
+from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.views import ProcessSnapshot, View
 from workflow_engine.store import models
@@ -26,23 +28,44 @@ FILTERS = (
     *("id", "text", "variable", "parent", "incident"),
 )
 _NARROW = {"attention", "id", "text", "variable", "parent", "incident"}
+_LISTS = (list, tuple, set, frozenset)
+_ALSO_TAKES: dict[str, tuple[tuple[type, ...], str]] = {
+    **dict.fromkeys(("state", "wait"), (_LISTS, "a name or a list of names")),
+    **dict.fromkeys(("created_after", "created_before"), ((date,), "a date")),
+    **dict.fromkeys(("id", "parent"), ((int, UUID), "an id")),
+    **dict.fromkeys(("text", "variable"), ((bool, int, float, Decimal, UUID), "text or a number")),
+    "version": ((int,), "a whole number"),
+    "attention": ((bool, int), "true or false"),
+}
+"""Besides text."""
 
 
 def instances(**filters: Any) -> QuerySet[models.Instance]:
     """Newest first. Values may be text as typed; an empty one does not filter."""
     if unknown := set(filters) - set(FILTERS):
         raise InvalidInput(f"There is no filter {min(unknown)!r}. There are: {', '.join(FILTERS)}.")
-    given = {
-        name: tidy(value).strip() if isinstance(value, str) else value for name, value in filters.items()
-    }
-    given = {name: value for name, value in given.items() if value not in (None, "", [], ())}
+    given = {name: text for name, value in filters.items() if (text := _as_text(name, value))}
     rows = models.Instance.objects.order_by("-serial")
     for name, value in given.items():
         rows = rows.filter(_condition(name, value, given))
     return rows
 
 
-def _condition(name: str, value: Any, given: dict[str, Any]) -> Q | Exists:
+def _as_text(name: str, value: object) -> str:
+    """As it would stand in an address."""
+    if value is None or isinstance(value, str):
+        return arguments.tidy(value or "").strip()
+    kinds, wanted = _ALSO_TAKES.get(name, ((), "text"))
+    if isinstance(value, _LISTS) and (
+        not value or (kinds == _LISTS and all(isinstance(n, str) for n in value))
+    ):
+        return arguments.tidy(",".join(value))
+    if kinds == _LISTS or not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds):
+        raise InvalidInput(f"The filter '{name}' takes {wanted}, not this {type(value).__name__}.")
+    return str(value) if isinstance(value, bool | date) else arguments.name(value, f"The filter '{name}'")
+
+
+def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
     match name:
         case "state":
             return Q(state__in=_choices(value, ProcessState, name))
@@ -54,7 +77,7 @@ def _condition(name: str, value: Any, given: dict[str, Any]) -> Q | Exists:
             states = Q() if given.keys() & {"state", "node", "wait"} else Q(state__in=list(ProcessState))
             return Q(definition_id=value) & states
         case "version":
-            if not str(value).isdecimal() or len(str(value)) > 9:
+            if not value.isdecimal() or len(value) > 9:
                 raise InvalidInput(f"A version is a whole number, not {value!r}.")
             return Q(definition_version=int(value))
         case "node" | "wait":
@@ -64,36 +87,35 @@ def _condition(name: str, value: Any, given: dict[str, Any]) -> Q | Exists:
                 tokens.filter(wait__in=_choices(given["wait"], Wait, "wait")) if "wait" in given else tokens
             ) & (Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED)))
         case "attention":
-            return Q(attention=str(value).lower() not in ("false", "0", "no"))
+            return Q(attention=value.lower() not in ("false", "0", "no"))
         case "created_after":
             return Q(created_at__gte=_moment(value, time.min))
         case "created_before":
             return Q(created_at__lte=_moment(value, time.max))
         case "id":
-            return _common_beginning(str(value)) or _id_begins(str(value))
-        case "text" if common := _common_beginning(str(value)):
-            return common | Q(Exists(_holding(str(value)).filter(instance=OuterRef("pk"))))
+            return _common_beginning(value) or _id_begins(value)
+        case "text" if common := _common_beginning(value):
+            return common | Q(Exists(_holding(value).filter(instance=OuterRef("pk"))))
         case "text":
-            by_id = models.Instance.objects.filter(_id_begins(str(value))).values("serial")
-            return Q(serial__in=by_id.union(_holding(str(value)).values("instance_id"), all=True))
+            by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
+            return Q(serial__in=by_id.union(_holding(value).values("instance_id"), all=True))
         case "variable":
-            return Q(serial__in=_holding(str(value), named=True).values("instance_id"))
+            return Q(serial__in=_holding(value, named=True).values("instance_id"))
         case "parent":
             return Q(parent_id=value)
         case _:
             return Q(serial__in=models.Incident.objects.filter(cause=value).values("instance_id"))
 
 
-def _choices(value: Any, kind: type[ProcessState | Wait], what: str) -> list[str]:
-    names = [str(name).strip().lower() for name in (value.split(",") if isinstance(value, str) else value)]
+def _choices(value: str, kind: type[ProcessState | Wait], what: str) -> list[str]:
+    names = [name.strip().lower() for name in value.split(",")]
     if wrong := [name for name in names if name not in list(kind)]:
         raise InvalidInput(f"There is no {what} {wrong[0]!r}. There are: {', '.join(kind)}.")
     return names
 
 
-def _moment(value: Any, in_the_day: time) -> datetime:
+def _moment(text: str, in_the_day: time) -> datetime:
     """A date alone stands for the whole day."""
-    text = str(value)
     try:
         moment = datetime.fromisoformat(text)
         moment = datetime.combine(moment, in_the_day) if len(text) <= len("2030-01-31") else moment

@@ -37,6 +37,7 @@ _ON_THE_ENGINE = {
     "restore": "Added version {version} for a restored instance",
     "pause": "Paused",
     "unpause": "Unpaused",
+    "message": "Sent a message",
     "signal": "Sent a signal that reached {reached}",
     "batch": "Began a batch: {action}, on {instances}",
     "cancel_batch": "Cancelled a batch",
@@ -143,6 +144,8 @@ def _on_engine(row: AuditEntry) -> Line:
         name: counted(details[name], "instance") for name in ("instances", "reached") if name in details
     }
     deed = _ON_THE_ENGINE.get(row.action, row.action.replace("_", " ").capitalize()).format_map(details)
+    if row.action == "message" and details.get("key"):
+        deed += f" with the key `{details['key']}`"
     subject, url = row.subject, ""
     if row.action in ("batch", "cancel_batch"):
         subject, url = f"batch {subject}", reverse("interlock_monitor:batch", args=[subject])

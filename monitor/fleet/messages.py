@@ -57,15 +57,15 @@ def compose(request: HttpRequest) -> HttpResponse:
 @act(Capability.SEND)
 def send(request: HttpRequest) -> HttpResponse:
     engine, actor = WorkflowEngine.durable(), request.user.get_username()
-    name, key, ttl = (request.POST.get(field, "").strip() for field in ("name", "key", "ttl"))
+    name, key, ttl, reason = (request.POST.get(it, "").strip() for it in ("name", "key", "ttl", "reason"))
     try:
         variables = typed.read(request.POST.get("variables", ""), "object")
     except InvalidInput as fault:
         raise InvalidInput(f"The variables {fault}.") from None
     if request.POST.get("kind") == "signal":
-        reached = engine.send_signal(name, variables, actor)
+        reached = engine.send_signal(name, variables, actor, reason=reason)
         return done(
             f"The signal reached {counted(reached, 'instance')}.", "success" if reached else "warning"
         )
-    engine.send_message(name, key or None, variables, ttl or None, actor=actor)
+    engine.send_message(name, key or None, variables, ttl or None, actor=actor, reason=reason)
     return done("The message is sent.")

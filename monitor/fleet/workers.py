@@ -30,7 +30,8 @@ def workers(user: Any, query: QueryDict) -> dict[str, Any]:
 
 @requires(Capability.STEER)
 def ask_to_pause(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/pause.html", _subject(request))
+    context = {**_subject(request), "verb": "unpause" if "lift" in request.GET else "pause"}
+    return render(request, "interlock_monitor/fleet/pause.html", context)
 
 
 @act(Capability.STEER)
@@ -42,7 +43,8 @@ def pause(request: HttpRequest) -> HttpResponse:
 
 @act(Capability.STEER)
 def unpause(request: HttpRequest) -> HttpResponse:
-    WorkflowEngine.durable().unpause(**_subject(request), actor=request.user.get_username())
+    reason, actor = request.POST.get("reason", ""), request.user.get_username()
+    WorkflowEngine.durable().unpause(**_subject(request), reason=reason, actor=actor)
     return done("Unpaused. The calls that have queued up begin now.")
 
 

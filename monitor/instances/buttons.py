@@ -1,18 +1,19 @@
 """The buttons that the engine's guards and the user's roles allow."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
 from django.urls import NoReverseMatch, reverse
+from django.utils.text import Truncator
 
 from workflow_engine.access import Capability, can
 from workflow_engine.core.evidence import gate
 from workflow_engine.core.lifecycle import ProcessState, allowed_operations
 from workflow_engine.core.run import Run
-from workflow_engine.runtime.stages import Action
+from workflow_engine.runtime.stages import Action, Stage
 
 MOST = 8
 """In one place. The rest of a multi-instance stage's come as these are dealt with."""
@@ -77,6 +78,23 @@ def lifecycle_buttons(run: Run, user: Any) -> list[Button]:
         for name in names
         if can(user, Capability.START if name == "start" else Capability.STEER)
     ]
+
+
+def reasoned_buttons(run: Run, stages: Mapping[str, Stage]) -> list[Button]:
+    """The acts that are done on a click, as dialogs that ask why."""
+    id_, allowed = run.instance.id, allowed_operations(run.instance.state)
+    found = [
+        Button(name, f"{name.capitalize()} with a reason…", act_url(name, id_), ICONS[name])
+        for name in ("suspend", "resume")
+        if name in allowed
+    ]
+    troubled = [stage for stage in stages.values() if stage.state in ("unknown", "failed")]
+    offered = {a.node_id: a.name for stage in troubled for a in stage.actions if a.name in AT_ONCE}
+    offered |= {i.node_id: "retry" for i in run.incidents.all() if i.retry and i.node_id not in stages}
+    for number, (node_id, name) in enumerate(list(offered.items())[:MOST]):
+        label = f"{name.capitalize()} “{Truncator(run.title(node_id or '')).chars(30)}” with a reason…"
+        found.append(Button(f"{name}-{number}", label, act_url(name, id_, node=node_id), ICONS[name]))
+    return found
 
 
 def stage_buttons(

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
 from monitor.instances import history, marks, panels, replay
-from monitor.instances.buttons import lifecycle_buttons
+from monitor.instances.buttons import lifecycle_buttons, reasoned_buttons
 from monitor.instances.machine import statechart
 from monitor.instances.tree import Tree
 from monitor.instances.watches import Watch, watching
@@ -115,6 +115,7 @@ def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
         "chart": statechart(instance.state, past.states),
         "entered": past.states.get(instance.state),
         "buttons": lifecycle_buttons(run, user),
+        "reasoned": reasoned_buttons(run, stages) if may_steer else [],
         "may_steer": may_steer,
         "may_repair": may_steer and instance.state is not ProcessState.CREATED,
         "may_send": can(user, Capability.SEND) and not instance.state.ended,

@@ -96,6 +96,8 @@ def sentence(event: Event, title: Callable[[str], str]) -> str:
     words |= {"node": title(event.node_id or ""), "value": f"`{shown(event.data.get('value'), 80)}`"}
     if event.type == "token.moved":
         words["before"] = title(event.data["before"])
+    elif event.type == "variable.set" and "previous" in event.data:
+        return f"`{words['name']}` was changed from `{shown(event.data['previous'], 80)}` to {words['value']}"
     elif event.type == "timer.moved":
         words |= {
             end: f"{datetime.fromisoformat(words[end]):%Y-%m-%d %H:%M:%S %Z}" for end in ("before", "after")

@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from threading import Barrier
@@ -129,6 +130,28 @@ def test_dates_durations_and_decimals_survive(api):
 
     as_read = api.send("GET", "instances/a/variables/").content.replace(b'"versions"', b'"expected_versions"')
     assert api.patch("instances/a/variables/?exact=true", as_read) == exact
+
+
+def test_every_view_of_a_long_decimal_has_every_digit(api):
+    long = "0.12345678901234567890123"
+    source = """
+    id: exact
+    nodes:
+      - {id: enough, kind: exclusive_gateway}
+      - {id: tell, kind: intent_task, inputs: {sum: =sum}}
+      - {id: sign, kind: user_task, inputs: {sum: =sum}}
+    edges: [{source: enough, target: tell, condition: sum > 0}, tell -> sign]
+    """
+    api.start(source, "a", sum={"$number": long})
+    task, intent = api.list("tasks/")[0]["id"], api.list("intents/")[0]["id"]
+    reads = [f"instances/a/{part}/" for part in ("stages", "activities", "why")]
+    reads += ["attempts/", f"attempts/{task}/", "tasks/", f"tasks/{task}/", "intents/"]
+    answers = {path: api.send("GET", path) for path in reads}
+    answers |= {
+        path: api.send("POST", path) for path in (f"tasks/{task}/claim/", f"intents/{intent}/acknowledge/")
+    }
+    for path, answer in answers.items():
+        assert set(re.findall(r"0\.1234567\d+", answer.text)) == {long}, path
 
 
 def test_a_variable_may_be_named_like_a_tag(api):

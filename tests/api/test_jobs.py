@@ -93,9 +93,13 @@ def test_a_paused_handler_gets_no_jobs(api, worker):
     [pause] = api.post("pauses/", {"handler": "payments.charge", "reason": "outage"})["results"]
     assert (pause["actor"], api.list("pauses/")) == ("admin", [pause])
     assert worker.post("jobs/fetch/", FETCH) == {"results": []}
-    assert api.post("pauses/lift/", {"handler": "payments.charge"})["results"] == []
+    assert api.post("pauses/lift/", {"handler": "payments.charge", "reason": "over"})["results"] == []
     assert len(worker.post("jobs/fetch/", FETCH)["results"]) == 1
-    assert [act["action"] for act in api.list("audit/?actor=admin")] == ["unpause", "pause", "publish"]
+    assert [(act["action"], act["reason"]) for act in api.list("audit/?actor=admin")] == [
+        ("unpause", "over"),
+        ("pause", "outage"),
+        ("publish", ""),
+    ]
 
 
 def test_verify_revoke_rerun_and_waive(api, worker):
@@ -108,13 +112,30 @@ def test_verify_revoke_rerun_and_waive(api, worker):
 
     write = do("write", "error")
     assert do("read", ok=False)["verified_attempt"]["id"] == write["id"]
-    api.post("instances/a/verify/", {"node": "write"})
+    api.post("instances/a/verify/", {"node": "write", "reason": "it is back"})
     do("read", ok=True)
     assert (
         api.post(f"attempts/{write['id']}/revoke/", {"reason": "wrong record"})["revoked"] == "wrong record"
     )
-    api.post("instances/a/rerun/", {"node": "write"})
+    api.post("instances/a/rerun/", {"node": "write", "reason": "right record"})
     do("write", ok=True)
     do("read", ok=False)
     api.post("instances/a/waive/", {"node": "read", "reason": "seen by eye"})
     assert api.get("instances/a/stages/")["stages"]["read"]["waived"]
+    acts = [event for event in api.list("instances/a/events/") if event["type"].startswith("stage.")]
+    assert [event["data"]["reason"] for event in acts] == ["it is back", "right record", "seen by eye"]
+
+
+def test_a_retry_a_message_and_a_signal_keep_their_reasons(api, worker):
+    api.start(CHARGE, "a")
+    [job] = worker.post("jobs/fetch/", FETCH)["results"]
+    worker.post(f"jobs/{job['id']}/refuse/", {"retry": False})
+    api.post(f"incidents/{api.list('incidents/')[0]['id']}/retry/", {"reason": "new card"})
+    assert api.list("audit/instances/?actor=admin")[0]["events"][0]["data"] == {"reason": "new card"}
+    for status in (201, 200):
+        api.post("messages/", {"name": "paid", "key": 7, "id": "once", "reason": "by phone"}, status)
+    api.post("signals/", {"name": "opened", "reason": "drill"}, 201)
+    assert [(act["subject"], act["reason"], act["details"]) for act in api.list("audit/")[:-1]] == [
+        ("opened", "drill", {"reached": 0}),
+        ("paid", "by phone", {"key": "7"}),
+    ]

@@ -6,7 +6,7 @@ import pytest
 
 from monitor.instances import urls
 from monitor.instances.acts import ACTS
-from tests.monitor.pages import ORDER, Dialog, lose, page_of, refuse
+from tests.monitor.pages import ORDER, Dialog, Page, lose, page_of, refuse
 from workflow_engine.access import Role
 
 
@@ -67,6 +67,16 @@ def test_an_incident_is_retried(database, operator):
     assert not page_of(operator, instance).has("problems")
 
 
+@pytest.mark.parametrize(("amount", "label"), [(1, "Ship"), ("many", "Large")])
+def test_a_retry_can_be_given_a_reason(database, operator, amount, label):
+    database.handle("ship", refuse)
+    instance = database.start(ORDER, amount=amount)
+    assert page_of(operator, instance).dialog(f"Retry “{label}” with a reason…").submit(reason="It is open")
+    for page in (page_of(operator, instance, tab="history"), Page(operator, "/monitor/audit/")):
+        assert f"{label} is tried again" in page.text()
+        assert "It is open" in page.text()
+
+
 @pytest.mark.parametrize(("outcome", "then"), [("succeeded", []), ("failed", ["Retry", "Waive"])])
 def test_an_unknown_outcome_is_settled_with_a_note(database, operator, outcome, then):
     database.handle("ship", lose)
@@ -94,6 +104,7 @@ def test_evidence_is_revoked_run_again_and_waived(database, operator):
         database.work()
         assert len(database.calls) == calls
     assert instance.stages()["write"].waived
+    assert [event.data["reason"] for event in instance.events() if event.type == "stage.rerun"] == ["Audit"]
 
 
 @pytest.mark.parametrize(

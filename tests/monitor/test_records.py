@@ -94,11 +94,24 @@ def test_the_audit_log_says_who_did_what_and_why(office, admin, monkeypatch):
     engine = office.engine
     acts = {
         "ann | Started | a | ": lambda: engine.start("invoice", "a", {"amount": 1}, actor="ann"),
-        'bob | bank was set to "closed" | a | Typo': lambda: engine.instance("a").set_variables(
-            {"bank": "closed"}, actor="bob", reason="Typo"
+        'bob | bank was changed from "open" to "closed" | a | Typo': lambda: engine.instance(
+            "a"
+        ).set_variables({"bank": "closed"}, actor="bob", reason="Typo"),
+        'bob | amount was changed from 1 to 2; bank was changed from "closed" to null | a | ': lambda: (
+            engine.instance("a").set_variables({"amount": 2, "bank": None}, actor="bob")
+        ),
+        "admin | Sent a message with the key k | receipt | Lost": lambda: admin.post(
+            url("send"), {"name": "receipt", "key": "k", "reason": "Lost"}
+        ),
+        "admin | Sent a signal that reached 0 instances | go | Drill": lambda: admin.post(
+            url("send"), {"kind": "signal", "name": "go", "reason": "Drill"}
         ),
         "bob | Paused | handler bank.pay | Down": lambda: engine.pause(
             handler="bank.pay", reason="Down", actor="bob"
+        ),
+        "admin | Unpaused | handler bank.pay | Up": lambda: admin.post(
+            Page(admin.get(f"{url('ask_to_pause')}?lift&handler=bank.pay")).all("//form/@hx-post")[0],
+            {"reason": "Up"},
         ),
         "ann | Check invoice was completed | a | ": lambda: engine.complete_task(
             engine.instance("a").tasks()[0].id, {"approved": True}, "ann", claim=True

@@ -1,5 +1,7 @@
 """What reaches across instances: search, batches, retention."""
 
+from datetime import date
+
 import pytest
 
 from workflow_engine import InvalidInput, TaskRefused, WorkflowError
@@ -48,11 +50,21 @@ def test_filters_as_people_type_them(database, carrier):
         assert found(variable=typed) == ["a-1"]
     assert found(attention=True) == found(created_before="2030-01-01") == ["a-1"]
     assert found(state="Terminated,failed", definition="ship", version="1", node="") == ["b-2"]
+    assert found(state=["terminated"], version=1, created_after=date(2030, 1, 2), text=8, wait=[]) == ["b-2"]
     assert found(text="\0%") == found(variable="price=7") == []
     assert search.snapshots(search.instances(id="a")) == [database.engine.instance("a-1").snapshot()]
     for wrong in ({"state": "done"}, {"created_after": "yesterday"}, {"version": "x"}, {"colour": "red"}):
         with pytest.raises(InvalidInput):
             found(**wrong)
+
+
+@pytest.mark.parametrize("name", search.FILTERS)
+def test_a_filter_of_the_wrong_type_is_refused(database, name):
+    wrong = [b"a", [1], [None], {"a": 1}, object(), 10**5000, float("nan")]
+    wrong += [] if name in ("text", "variable") else [1.5] if name == "attention" else [1.5, True]
+    for value in wrong:
+        with pytest.raises(InvalidInput):
+            found(**{name: value})
 
 
 def test_incidents_with_one_cause_are_retried_together(database, carrier):
@@ -63,11 +75,15 @@ def test_incidents_with_one_cause_are_retried_together(database, carrier):
     assert [cause.instances for cause in causes] == [60, 1]
 
     carrier["up"] = True
-    batch = database.engine.batches.create("retry", filters={"incident": causes[0].key}, actor="ops")
+    batch = database.engine.batches.create(
+        "retry", filters={"incident": causes[0].key}, reason="Up", actor="ops"
+    )
     database.work()
     done = database.engine.batches.get(batch.id)
     assert (done.state, done.total, done.succeeded) == ("completed", 60, 60)
     assert found(attention=True) == [heavy.id]
+    events = database.engine.instance(found(node="sign")[0]).events()
+    assert [(e.actor, e.data) for e in events if e.type == "stage.retried"] == [("ops", {"reason": "Up"})]
 
 
 def test_each_instance_has_its_result_and_an_unknown_one_is_not_retried(database, carrier):
@@ -104,7 +120,9 @@ def test_retention_keeps_what_is_open(database, carrier):
     database.start(SHIP, "old", parcel=1).terminate()
     database.start(SHIP, "unknown", lost=True).terminate()
     database.start(SHIP, "running", parcel=1)
+    database.engine.send_message("old", actor="ops")
     database.advance("31d")
+    database.engine.send_message("recent", actor="ops")
     database.start(SHIP, "recent", parcel=1).terminate()
 
     assert database.engine.purge("30d", dry_run=True) == database.engine.purge("30d") == 1
@@ -112,6 +130,7 @@ def test_retention_keeps_what_is_open(database, carrier):
     assert database.engine.purge("30d") == 2
     assert found() == ["recent", "running", "unknown"]
     assert models.History.objects.values("instance_id").distinct().count() == 3
+    assert [act.subject for act in models.AuditEntry.objects.filter(action="message")] == ["recent"]
 
 
 def test_a_process_that_cannot_be_started_holds_up_no_other(database, caplog):

@@ -87,6 +87,10 @@ class Batches:
         values = _checked_arguments(action, arguments)
         if (ids is None) == (filters is None) or isinstance(ids, str):
             raise InvalidInput("A batch needs either a list of ids or filters.")
+        if filters is not None and not (
+            isinstance(filters, Mapping) and all(type(n) is str for n in filters)
+        ):
+            raise InvalidInput("Filters must map names to values, as in {'state': 'running'}.")
         needs_reason = action in lifecycle.TRANSITIONS and lifecycle.TRANSITIONS[action].needs_reason
         why = checked.remark(reason, "A reason", required=needs_reason) or ""
         if ids is None:
@@ -125,16 +129,17 @@ class Batches:
         items = _row(batch_id).items.order_by("pk")
         return [BatchResult(*item) for item in items.values_list("instance_id", "state", "message")]
 
-    def cancel(self, batch_id: int, actor: object = None) -> BatchView:
+    def cancel(self, batch_id: int, actor: object = None, *, reason: str | None = None) -> BatchView:
         """What is done stays done."""
         batch, kernel = _row(batch_id), self._engine.kernel
+        why = checked.remark(reason, "A reason") or ""
         with transaction.atomic():
             if not Batch.objects.filter(pk=batch.pk, state="running").update(
                 state="cancelled", ended_at=kernel.now()
             ):
                 raise WorkflowError(f"Cannot cancel batch {batch.pk}: it is {_row(batch_id).state}.")
             batch.items.filter(state="pending").update(state="cancelled")
-            kernel.store.audit(Act(kernel.now(), checked.actor(actor), "cancel_batch", str(batch.pk)))
+            kernel.store.audit(Act(kernel.now(), checked.actor(actor), "cancel_batch", str(batch.pk), why))
         return self.get(batch_id)
 
     def work(self) -> bool:
@@ -240,7 +245,7 @@ def _retry(instance: ProcessInstance, batch: Batch) -> None:
                 f"A retry does not help here. {found[0].message}" if found else "It has no such incident."
             )
         for token in tokens:
-            retry(run, token)
+            retry(run, token, batch.reason)
 
     work.change(instance.engine.kernel, instance.id, batch.actor, command)
 
@@ -255,7 +260,7 @@ def _verify(instance: ProcessInstance, batch: Batch) -> None:
     if not nodes:
         raise WorkflowError("It has nothing to verify.")
     for name in nodes:
-        instance.verify(name, batch.actor)
+        instance.verify(name, batch.actor, reason=batch.reason)
 
 
 def _set_variables(instance: ProcessInstance, batch: Batch) -> None:

@@ -170,28 +170,36 @@ class WorkflowEngine:
         ttl: arguments.Span | None = None,
         message_id: str | None = None,
         actor: object = None,
+        *,
+        reason: str | None = None,
     ) -> bool:
         """False if a message with that `message_id` was sent before. Without `ttl` it waits for a day."""
         name, values = arguments.name(name, "A message's name"), arguments.variables(variables)
         known_key = None if key is None else arguments.name(key, "A message's key")
         message_id = None if message_id is None else arguments.name(message_id, "A message's id")
         life = work.DEFAULT_TTL if ttl is None else arguments.span(ttl, "A time to live")
+        why = arguments.remark(reason, "A reason") or ""
         self._catch_up()
         with work.Work(self.kernel, arguments.actor(actor)) as held:
             known_key = known_key or delivery.only_key(held.store, name)
             sent = held.publish(
                 Message(name, known_key, values, held.now, held.now + life, message_id, held.actor)
             )
+            if sent and (held.actor or why):
+                held.store.audit(Act(held.now, held.actor, "message", name, why, {"key": known_key}))
         self._catch_up()
         return sent
 
-    def send_signal(self, name: str, variables: Values = None, actor: object = None) -> int:
+    def send_signal(
+        self, name: str, variables: Values = None, actor: object = None, *, reason: str | None = None
+    ) -> int:
         """Returns how many instances it reaches or starts."""
         signal = outbox.Signal(arguments.name(name, "A signal's name"), arguments.variables(variables))
+        why = arguments.remark(reason, "A reason") or ""
         self._catch_up()
         with work.Work(self.kernel, arguments.actor(actor)) as held:
             reached = held.broadcast(signal)
-            held.store.audit(Act(held.now, held.actor, "signal", signal.name, "", {"reached": reached}))
+            held.store.audit(Act(held.now, held.actor, "signal", signal.name, why, {"reached": reached}))
         self._catch_up()
         return reached
 
@@ -241,20 +249,23 @@ class WorkflowEngine:
     def _on_task(self, task_id: str, actor: object, command: Callable[[Run, UserTask], None]) -> None:
         self.instance_of(task_id)._change(actor, lambda run: command(run, _open_task(run, task_id)))
 
-    def acknowledge(self, intent_id: str, actor: object = None) -> None:
+    def acknowledge(self, intent_id: str, actor: object = None, *, reason: str | None = None) -> None:
+        why = arguments.remark(reason, "A reason")
         self.instance_of(intent_id)._change(
             actor,
             lambda run: operations.acknowledge(
-                run, addresses.record(run, run.intents, intent_id, "intent").id
+                run, addresses.record(run, run.intents, intent_id, "intent").id, why
             ),
         )
 
-    def retry_incident(self, incident_id: str, actor: object = None) -> None:
+    def retry_incident(self, incident_id: str, actor: object = None, *, reason: str | None = None) -> None:
+        why = arguments.remark(reason, "A reason")
+
         def command(run: Run) -> None:
             incident = addresses.record(run, run.incidents, incident_id, "open incident")
             if incident.activity is None or incident.retry is None:
                 raise WorkflowError(f"A retry does not help here. {incident.message}")
-            operations.retry(run, incident.activity)
+            operations.retry(run, incident.activity, why)
 
         self.instance_of(incident_id)._change(actor, command)
 
@@ -278,13 +289,19 @@ class WorkflowEngine:
             )
 
     def unpause(
-        self, *, process: str | None = None, handler: str | None = None, actor: object = None
+        self,
+        *,
+        process: str | None = None,
+        handler: str | None = None,
+        reason: str | None = None,
+        actor: object = None,
     ) -> None:
+        why = arguments.remark(reason, "A reason") or ""
         with self.kernel.store.transaction():
             kind, name = _paused(process, handler)
             if self.kernel.store.pauses.remove(kind, name):
                 self.kernel.store.audit(
-                    Act(self.kernel.now(), arguments.actor(actor), "unpause", f"{kind} {name}")
+                    Act(self.kernel.now(), arguments.actor(actor), "unpause", f"{kind} {name}", why)
                 )
         self._catch_up()
 

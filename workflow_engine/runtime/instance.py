@@ -1,6 +1,7 @@
 """The handle on one instance. It holds no state: every call reads or changes the store."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -9,7 +10,7 @@ from workflow_engine.core import commands, repairs
 from workflow_engine.core import variables as scoped
 from workflow_engine.core.evidence import operations
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import Outcome
+from workflow_engine.core.records import Activity, Outcome
 from workflow_engine.core.run import Run
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.schedule import parse_moment
@@ -27,6 +28,17 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Values = Mapping[str, Any] | None
+
+
+@contextmanager
+def _noting_previous(run: Run, scope: Activity | None, names: Iterable[str]) -> Iterator[None]:
+    """An actor's edit records the values that it replaces, for the audit log."""
+    before = {name: scoped.read(run, scope, name)[0] for name in names} if run.actor else {}
+    first = len(run.events)
+    yield
+    for at, (kind, node_id, activity, data) in enumerate(run.events[first:], first):
+        if kind == "variable.set" and before.get(data["name"], scoped.UNSET) is not scoped.UNSET:
+            run.events[at] = kind, node_id, activity, {**data, "previous": before[data["name"]]}
 
 
 class ProcessInstance:
@@ -162,7 +174,12 @@ class ProcessInstance:
 
     def start(self, variables: Values = None, actor: object = None) -> None:
         values = arguments.variables(variables)
-        self._change(actor, lambda run: commands.start(run, values))
+
+        def command(run: Run) -> None:
+            with _noting_previous(run, None, values):
+                commands.start(run, values)
+
+        self._change(actor, command)
 
     def suspend(self, reason: str | None = None, actor: object = None) -> None:
         self._transition(commands.suspend, reason, actor)
@@ -188,11 +205,20 @@ class ProcessInstance:
     # Variables and user tasks
 
     def set_variable(
-        self, name: str, value: Any, expected_version: int | None = None, actor: object = None
+        self,
+        name: str,
+        value: Any,
+        expected_version: int | None = None,
+        actor: object = None,
+        *,
+        reason: str | None = None,
     ) -> None:
         """Version 0 expects that the variable does not exist yet."""
         self.set_variables(
-            {name: value}, None if expected_version is None else {name: expected_version}, actor
+            {name: value},
+            None if expected_version is None else {name: expected_version},
+            actor,
+            reason=reason,
         )
 
     def set_variables(
@@ -209,9 +235,9 @@ class ProcessInstance:
         arguments.variables(expected_versions)
 
         def command(run: Run) -> None:
-            commands.set_variables(
-                run, values, expected_versions, addresses.token(run, scope) if scope else None, why
-            )
+            token = addresses.token(run, scope) if scope else None
+            with _noting_previous(run, token, values):
+                commands.set_variables(run, values, expected_versions, token, why)
 
         self._change(actor, command)
 
@@ -255,14 +281,17 @@ class ProcessInstance:
             ),
         )
 
-    def retry(self, node_id: str, actor: object = None) -> None:
-        self._change(actor, lambda run: operations.retry(run, addresses.target(run, node_id)))
+    def retry(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
+        why = arguments.remark(reason, "A reason")
+        self._change(actor, lambda run: operations.retry(run, addresses.target(run, node_id), why))
 
-    def verify(self, node_id: str, actor: object = None) -> None:
-        self._change(actor, lambda run: operations.verify(run, addresses.target(run, node_id)))
+    def verify(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
+        why = arguments.remark(reason, "A reason")
+        self._change(actor, lambda run: operations.verify(run, addresses.target(run, node_id), why))
 
-    def rerun(self, node_id: str, actor: object = None) -> None:
-        self._change(actor, lambda run: operations.rerun(run, addresses.target(run, node_id)))
+    def rerun(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
+        why = arguments.remark(reason, "A reason")
+        self._change(actor, lambda run: operations.rerun(run, addresses.target(run, node_id), why))
 
     def waive(self, node_id: str, reason: str, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason", required=True) or ""

@@ -38,6 +38,7 @@ def _steps(kernel: Kernel, age: timedelta, actor: str | None, *, dry_run: bool) 
         yield len(serials)
     if not dry_run:
         models.Message.objects.exclude(state=MessageState.WAITING).filter(expires_at__lt=cutoff).delete()
+        models.AuditEntry.objects.filter(action="message", at__lt=cutoff).delete()  # programs send many
         if total:
             details = {"instances": total, "ended_before": cutoff.isoformat()}
             kernel.store.audit(Act(kernel.now(), actor, "purge", "", "", details))

@@ -14,8 +14,7 @@ from workflow_engine.core.lifecycle import allowed_operations
 from workflow_engine.core.records import Attempt, Outcome, Role, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import TASKS
-from workflow_engine.feel.values import to_plain
-from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, View, activity_id
+from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, View, activity_id, plain
 
 
 class Reason(View, str):
@@ -173,7 +172,7 @@ def resume_record(run: Run) -> dict[str, Any]:
         "state": instance.state.value,
         "as_of": run.now.isoformat(),
         "last_event": instance.last_event,
-        "variables": {v.id: {"value": to_plain(v.value), "version": v.version} for v in run.variables.all()},
+        "variables": {v.id: {"value": plain(v.value), "version": v.version} for v in run.variables.all()},
         "rules": {stage.node_id: stage.rule for stage in known.values() if stage.rule},
         "completion": list(run.graph.process.completion),
         "stages": {node_id: stage.to_dict() for node_id, stage in known.items()},

@@ -1,6 +1,8 @@
 """What callers see of an instance. Views are copies, with public ids and plain JSON values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
@@ -15,6 +17,8 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, EventType
 from workflow_engine.feel.values import to_plain
 from workflow_engine.store.base import Transition
+
+_plain: ContextVar[Callable[[Any], Any]] = ContextVar("plain", default=to_plain)
 
 
 class View:
@@ -39,8 +43,23 @@ def activity_id(node_id: str | None, number: int | None) -> str | None:
     return f"{node_id}@{number}" if number else None
 
 
+@contextmanager
+def values_as(convert: Callable[[Any], Any]) -> Iterator[None]:
+    """Views made meanwhile show stored values so. Only for reading: a handler's inputs are a view too."""
+    token = _plain.set(convert)
+    try:
+        yield
+    finally:
+        _plain.reset(token)
+
+
+def plain(stored: Any) -> Any:
+    return _plain.get()(stored)
+
+
 def plain_entries(stored: Mapping[str, Any] | None) -> dict[str, Any]:
-    return {name: to_plain(value) for name, value in (stored or {}).items()}
+    convert = _plain.get()
+    return {name: convert(value) for name, value in (stored or {}).items()}
 
 
 @dataclass
@@ -171,7 +190,7 @@ class AttemptView(View):
             plain_entries(attempt.inputs),
             {address.partition("/")[2]: version for address, version in (attempt.reads or {}).items()},
             node.rule if node else None,
-            to_plain(attempt.result),
+            plain(attempt.result),
             attempt.key or None,
             attempt.started_at,
             attempt.ended_at,

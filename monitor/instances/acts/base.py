@@ -11,13 +11,13 @@ from workflow_engine.runtime.arguments import MAX_TEXT
 from workflow_engine.runtime.instance import ProcessInstance
 
 
-def remark(label: str = "Reason", *, required: bool = False) -> forms.CharField:
+def remark(label: str = "Reason", *, required: bool = False, kept_in: str = "history") -> forms.CharField:
     return forms.CharField(
         label=label,
         required=required,
         max_length=MAX_TEXT,
         widget=forms.Textarea({"rows": 2}),
-        help_text=f"{'' if required else 'Optional. '}It is kept in the history, with your name.",
+        help_text=f"{'' if required else 'Optional. '}It is kept in the {kept_in}, with your name.",
     )
 
 

@@ -98,6 +98,7 @@ class Send(Act):
     event_type: EventType
     name = forms.CharField(max_length=255)
     variables = code("Variables", 'Optional JSON, like {"amount": 120}.')
+    reason = remark(kept_in="audit log")
 
     def prepare(self) -> None:
         self.title = f"Send a {self.event_type}"

@@ -17,17 +17,20 @@ class OnStage(Act):
 class Again(OnStage):
     """Retry and verify."""
 
+    reason = remark()
+
     def perform(self, values: dict[str, Any]) -> str:
-        getattr(self.instance, self.action)(self.target, actor=self.actor)
+        getattr(self.instance, self.action)(self.target, actor=self.actor, **values)
         return "Verifying again" if self.action == "verify" else f"Retrying {self.stage}"
 
 
 class Rerun(OnStage):
     explanation = "It runs as a new attempt, on the variables as they are now. Its effect happens again."
     destructive = True
+    reason = remark()
 
     def perform(self, values: dict[str, Any]) -> str:
-        self.instance.rerun(self.target, actor=self.actor)
+        self.instance.rerun(self.target, actor=self.actor, **values)
         return f"Running {self.stage} again"
 
 

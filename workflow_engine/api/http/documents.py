@@ -2,7 +2,6 @@
 
 import json
 import secrets
-from collections.abc import Mapping
 from dataclasses import is_dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -55,7 +54,7 @@ def _encodable(value: Any) -> Any:
 
 
 def precise(stored: Any) -> Any:
-    """As `to_plain`, but a long decimal stays a Decimal. The runtime's views pass those on as they are."""
+    """As `to_plain`, but a long decimal stays a Decimal."""
     if isinstance(stored, list | tuple):
         return [precise(item) for item in stored]
     if not isinstance(stored, dict):
@@ -63,8 +62,3 @@ def precise(stored: Any) -> Any:
     if len(stored) == 1 and isinstance(next(iter(stored.values())), str):
         return from_stored(stored) if "$number" in stored else to_plain(stored)
     return {key: precise(item) for key, item in stored.items()}
-
-
-def precise_entries(stored: Mapping[str, Any] | None) -> dict[str, Any]:
-    """For variables by name, where one called `$number` is no tag."""
-    return {name: precise(value) for name, value in (stored or {}).items()}

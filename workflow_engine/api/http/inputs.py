@@ -39,7 +39,7 @@ class Body(BaseModel):
 
 class Reasoned(Body):
     reason: str | None = None
-    """Why. History keeps it."""
+    """Why. History or the audit log keeps it."""
 
 
 class Query(BaseModel):

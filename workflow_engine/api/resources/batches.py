@@ -106,12 +106,12 @@ def list_batch_results(call: Call, id: int, query: WhichResults) -> Page[BatchRe
 
 
 @routes.add("POST batches/<int:id>/cancel/", Capability.STEER)
-def cancel_batch(call: Call, id: int) -> BatchView:
+def cancel_batch(call: Call, id: int, body: Reasoned) -> BatchView:
     """Stop a batch
 
     What is done stays done.
     """
-    return call.engine.batches.cancel(id, call.actor)
+    return call.engine.batches.cancel(id, call.actor, reason=body.reason)
 
 
 @routes.add("POST bulk/instances/", Capability.START)

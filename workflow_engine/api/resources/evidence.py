@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.inputs import Body
+from workflow_engine.api.http.inputs import Body, Reasoned
 from workflow_engine.api.http.pages import OF_INSTANCES, Page, page, whole
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
@@ -29,6 +29,10 @@ ResumeRecord = Annotated[
 class AtStage(Body):
     node: str
     """The id of a node or of an activity instance."""
+
+
+class Repeat(AtStage, Reasoned):
+    pass
 
 
 class Justified(Body):
@@ -66,6 +70,7 @@ class WhichIntents(reading.OfInstances):
 
 
 @routes.add("GET instances/<path:id>/stages/", Capability.VIEW)
+@reading.every_digit()
 def get_stages(call: Call, id: str) -> ResumeRecord:
     """Read the resume record: each stage's state, what is blocked, and what may be done"""
     return call.engine.instance(id).resume_record()
@@ -73,8 +78,8 @@ def get_stages(call: Call, id: str) -> ResumeRecord:
 
 def _add_stage_operation(name: str, words: str) -> None:
     @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
-    def operation(call: Call, id: str, body: AtStage) -> ProcessSnapshot:
-        getattr(call.engine.instance(id), name)(body.node, actor=call.actor)
+    def operation(call: Call, id: str, body: Repeat) -> ProcessSnapshot:
+        getattr(call.engine.instance(id), name)(body.node, call.actor, reason=body.reason)
         return reading.snapshot(call, id)
 
 
@@ -91,13 +96,14 @@ def waive(call: Call, id: str, body: Waiver) -> ProcessSnapshot:
 
 
 @routes.add("GET attempts/", Capability.VIEW)
+@reading.every_digit()
 def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
     """List attempts"""
 
     def show(row: models.Attempt) -> AttemptView:
         instance = row.instance.record
         graph = call.engine.kernel.catalog.definition_of(instance).graph
-        return AttemptView.of(instance, reading.attempt(row), graph)
+        return AttemptView.of(instance, row.record, graph)
 
     rows = query.narrow(models.Attempt.objects.all(), outcome=query.outcome, unsettled=query.unsettled)
     if query.outcome is Outcome.UNKNOWN:
@@ -106,6 +112,7 @@ def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
 
 
 @routes.add("GET attempts/<str:id>/", Capability.VIEW)
+@reading.every_digit()
 def get_attempt(call: Call, id: str) -> AttemptView:
     """Read an attempt"""
     return call.engine.instance_of(id).attempt(id)
@@ -145,13 +152,14 @@ def list_incident_causes(call: Call) -> Page[search.Cause]:
 
 
 @routes.add("POST incidents/<str:id>/retry/", Capability.STEER)
-def retry_incident(call: Call, id: str) -> ProcessSnapshot:
+def retry_incident(call: Call, id: str, body: Reasoned) -> ProcessSnapshot:
     """Retry the step that an incident holds up"""
-    call.engine.retry_incident(id, call.actor)
+    call.engine.retry_incident(id, call.actor, reason=body.reason)
     return reading.snapshot(call, call.engine.instance_of(id).id)
 
 
 @routes.add("GET intents/", Capability.VIEW, Capability.WORK)
+@reading.every_digit()
 def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
     """List intents
 
@@ -168,7 +176,8 @@ def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
 
 
 @routes.add("POST intents/<str:id>/acknowledge/", Capability.WORK, Capability.STEER)
-def acknowledge(call: Call, id: str) -> IntentView:
+def acknowledge(call: Call, id: str, body: Reasoned) -> IntentView:
     """Say that an intent has been delivered"""
-    call.engine.acknowledge(id, call.actor)
-    return next(intent for intent in call.engine.instance_of(id).intents() if intent.id == id)
+    call.engine.acknowledge(id, call.actor, reason=body.reason)
+    with reading.every_digit():
+        return next(intent for intent in call.engine.instance_of(id).intents() if intent.id == id)

@@ -219,12 +219,14 @@ def set_variables(call: Call, id: str, query: Exactness, body: VariableChanges) 
 
 
 @routes.add("GET instances/<path:id>/why/", Capability.VIEW)
+@reading.every_digit()
 def why(call: Call, id: str) -> Why:
     """Ask what its tokens wait for, which ways they took, and what became of its messages"""
     return call.engine.instance(id).why()
 
 
 @routes.add("GET instances/<path:id>/activities/", Capability.VIEW)
+@reading.every_digit()
 def list_activities(call: Call, id: str) -> Page[ActivityInstance]:
     """List its activity instances, ended ones too"""
     return whole(call.engine.instance(id).activities())

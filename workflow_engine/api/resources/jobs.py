@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.documents import precise_entries
 from workflow_engine.api.http.inputs import Body, Name, Span, Values
 from workflow_engine.api.http.polling import ask_again, long_polled
 from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.resources.reading import every_digit
 from workflow_engine.core.records import Outcome
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import InvalidInput
@@ -106,18 +106,19 @@ def fetch_jobs(call: Call, body: Fetch) -> Jobs:
 
 
 def _job(call: Call, task: Task) -> Job:
-    known: dict[str, Any] = vars(task) | {"id": task.attempt_id, "inputs": _inputs(call, task)}
+    known: dict[str, Any] = vars(_exact(call, task)) | {"id": task.attempt_id}
     return Job(**{name: known[name] for name in Job.__annotations__})
 
 
-def _inputs(call: Call, task: Task) -> dict[str, Any]:
+@every_digit()
+def _exact(call: Call, task: Task) -> Task:
     """A Python handler gets a long decimal as a float. JSON has room for every digit."""
-    if not _has_float(task.inputs):
-        return task.inputs
+    if not (task.verified_attempt or _has_float(task.inputs)):
+        return task
     return reading.read(
         call.engine.kernel,
         task.instance_id,
-        lambda run: precise_entries(addresses.record(run, run.attempts, task.attempt_id, "attempt").inputs),
+        lambda run: Task.of(run, addresses.record(run, run.attempts, task.attempt_id, "attempt")),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.documents import precise
-from workflow_engine.api.http.inputs import Body, Name, Span, Values
+from workflow_engine.api.http.inputs import Name, Reasoned, Span, Values
 from workflow_engine.api.http.pages import Page, Paged, page
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.store import models
@@ -16,7 +16,7 @@ from workflow_engine.store.base import MessageState
 routes = Routes("Messages", "Send messages and signals, and see what became of them")
 
 
-class NewSignal(Body):
+class NewSignal(Reasoned):
     name: str
     variables: Values = {}
 
@@ -90,10 +90,10 @@ def send_message(call: Call, body: NewMessage) -> Receipt:
 def send_once(call: Call, message: NewMessage) -> int:
     """The status to answer with."""
     details = message.key, message.variables, message.ttl, message.id
-    return 201 if call.engine.send_message(message.name, *details, call.actor) else 200
+    return 201 if call.engine.send_message(message.name, *details, call.actor, reason=message.reason) else 200
 
 
 @routes.add("POST signals/", Capability.SEND, statuses=(201,))
 def send_signal(call: Call, body: NewSignal) -> Broadcast:
     """Send a signal to every instance that waits for it now"""
-    return Broadcast(call.engine.send_signal(body.name, body.variables, call.actor))
+    return Broadcast(call.engine.send_signal(body.name, body.variables, call.actor, reason=body.reason))

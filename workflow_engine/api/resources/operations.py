@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from workflow_engine.access.roles import Capability, Role, roles_of
-from workflow_engine.api.http.inputs import Body, Span
+from workflow_engine.api.http.inputs import Body, Reasoned, Span
 from workflow_engine.api.http.pages import Page, Paged, page, whole
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
@@ -18,15 +18,11 @@ routes = Routes("Operations", "Pauses, workers, the audit log and retention")
 T = TypeVar("T")
 
 
-class Pausable(Body):
+class Pausable(Reasoned):
     """Name either a process or a handler."""
 
     process: str | None = None
     handler: str | None = None
-
-
-class NewPause(Pausable):
-    reason: str = ""
 
 
 class Purge(Body):
@@ -104,16 +100,16 @@ def list_pauses(call: Call) -> Page[Pause]:
 
 
 @routes.add("POST pauses/", Capability.STEER)
-def pause(call: Call, body: NewPause) -> Page[Pause]:
+def pause(call: Call, body: Pausable) -> Page[Pause]:
     """Start no more calls of a handler, or of a process"""
-    call.engine.pause(process=body.process, handler=body.handler, reason=body.reason, actor=call.actor)
+    call.engine.pause(process=body.process, handler=body.handler, reason=body.reason or "", actor=call.actor)
     return list_pauses(call)
 
 
 @routes.add("POST pauses/lift/", Capability.STEER)
 def unpause(call: Call, body: Pausable) -> Page[Pause]:
     """End a pause"""
-    call.engine.unpause(process=body.process, handler=body.handler, actor=call.actor)
+    call.engine.unpause(process=body.process, handler=body.handler, reason=body.reason, actor=call.actor)
     return list_pauses(call)
 
 
@@ -125,7 +121,7 @@ def list_workers(call: Call) -> Page[Worker]:
 
 @routes.add("GET audit/", Capability.VIEW)
 def list_acts(call: Call, query: ByActor) -> Page[Act]:
-    """List who published, paused, signalled, purged or began a batch, newest first"""
+    """List who published, paused, sent a message or a signal, purged or began a batch, newest first"""
     rows = models.AuditEntry.objects.all()
     rows = rows.filter(actor=query.actor) if query.actor else rows
     return page(call, query, rows, lambda found: (_copy(Act, row) for row in found), newest_first=True)

@@ -1,17 +1,17 @@
 """Rows as the runtime's views, with every digit, and in a number of queries that the rows do not change."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet, prefetch_related_objects
 
-from workflow_engine.api.http.documents import precise, precise_entries
+from workflow_engine.api.http.documents import precise
 from workflow_engine.api.http.pages import Paged
 from workflow_engine.api.http.routes import Call
 from workflow_engine.core import records, variables
 from workflow_engine.runtime import reading
-from workflow_engine.runtime.views import Event, ProcessSnapshot
+from workflow_engine.runtime.views import Event, ProcessSnapshot, values_as
 from workflow_engine.store import models
 from workflow_engine.store.base import Transition
 
@@ -37,39 +37,42 @@ class OfInstances(Paged):
         return rows.select_related("instance").filter(**given)
 
 
+@contextmanager
+def every_digit() -> Iterator[None]:
+    """Views made meanwhile keep their long decimals. It is a decorator too."""
+    with values_as(precise):
+        yield
+
+
+@every_digit()
 def snapshot(call: Call, instance_id: str) -> ProcessSnapshot:
     return reading.read(
         call.engine.kernel,
         instance_id,
-        lambda run: ProcessSnapshot.of(
-            run.instance, precise_entries(variables.visible(run, None)), run.graph
-        ),
+        lambda run: ProcessSnapshot.of(run.instance, variables.visible(run, None), run.graph),
     )
 
 
+@every_digit()
 def snapshots(call: Call, rows: list[models.Instance]) -> list[ProcessSnapshot]:
     prefetch_related_objects(rows, "variables")
     return [
         ProcessSnapshot.of(
             record := row.record,
-            {variable.id: precise(variable.record.value) for variable in row.variables.all()},
+            {variable.id: variable.record.value for variable in row.variables.all()},
             call.engine.kernel.catalog.definition_of(record).graph,
         )
         for row in rows
     ]
 
 
+@every_digit()
 def events(instance_id: str, transition: Transition, after: int = 0) -> list[Event]:
-    return list(Event.each_of(instance_id, transition._replace(events=precise(transition.events)), after))
-
-
-def attempt(row: models.Attempt) -> records.Attempt:
-    record = row.record
-    return replace(record, inputs=precise_entries(record.inputs), result=precise(record.result))
+    return list(Event.each_of(instance_id, transition, after))
 
 
 def with_attempts(rows: Sequence[Any]) -> list[tuple[records.Instance, Any, records.Attempt]]:
     """For tasks and intents, which share their key with the attempt that holds their inputs."""
     serials, ids = {row.instance_id for row in rows}, {row.id for row in rows}
     found = {row.pk: row for row in models.Attempt.objects.filter(instance__in=serials, id__in=ids)}
-    return [(row.instance.record, row.record, attempt(found[row.pk])) for row in rows if row.pk in found]
+    return [(row.instance.record, row.record, found[row.pk].record) for row in rows if row.pk in found]

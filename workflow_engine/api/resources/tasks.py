@@ -52,6 +52,7 @@ class CompletedTask:
 
 
 @routes.add("GET tasks/", Capability.VIEW, Capability.DO_TASKS)
+@reading.every_digit()
 def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
     """List open tasks
 
@@ -73,6 +74,7 @@ def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
 
 
 @routes.add("GET tasks/<str:id>/", Capability.VIEW, Capability.DO_TASKS)
+@reading.every_digit()
 def get_task(call: Call, id: str) -> TaskWithForm:
     """Read a task with its form"""
     task = tasks.get(call.user, id)
@@ -80,25 +82,30 @@ def get_task(call: Call, id: str) -> TaskWithForm:
     return TaskWithForm(**vars(task), form=form)
 
 
+@reading.every_digit()
+def _task(call: Call, id: str) -> UserTaskView:
+    return call.engine.task(id)
+
+
 @routes.add("POST tasks/<str:id>/claim/", Capability.DO_TASKS)
 def claim_task(call: Call, id: str) -> UserTaskView:
     """Take a task, unless someone else has it"""
     tasks.claim(call.user, id)
-    return call.engine.task(id)
+    return _task(call, id)
 
 
 @routes.add("POST tasks/<str:id>/release/", Capability.DO_TASKS)
 def release_task(call: Call, id: str) -> UserTaskView:
     """Give a task back to its groups"""
     tasks.release(call.user, id)
-    return call.engine.task(id)
+    return _task(call, id)
 
 
 @routes.add("POST tasks/<str:id>/assign/", Capability.DO_TASKS)
 def assign_task(call: Call, id: str, body: Assignment) -> UserTaskView:
     """Give a task to someone"""
     tasks.reassign(call.user, id, body.assignee)
-    return call.engine.task(id)
+    return _task(call, id)
 
 
 @routes.add("POST tasks/<str:id>/complete/", Capability.DO_TASKS)

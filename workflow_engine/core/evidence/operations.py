@@ -97,17 +97,21 @@ def _refusal(run: Run, operation: str, node_id: str, candidates: list[Position])
     )
 
 
-def retry(run: Run, target: Target) -> None:
+def _why(reason: str | None) -> dict[str, str]:
+    return {"reason": reason} if reason else {}
+
+
+def retry(run: Run, target: Target, reason: str | None = None) -> None:
     node_id, candidates = _positions(run, target)
     found = [incident for p in candidates if p.token for incident in actions.retryable(run, p.token)]
     if not found:
         raise _refusal(run, "retry", node_id, candidates)
     for incident in found:
-        run.emit("stage.retried", run.activities[incident.activity])
+        run.emit("stage.retried", run.activities[incident.activity], **_why(reason))
         incidents.retry(run, incident)
 
 
-def verify(run: Run, target: Target) -> None:
+def verify(run: Run, target: Target, reason: str | None = None) -> None:
     node_id, candidates = _positions(run, target)
     node = run.graph.nodes.get(node_id)
     if node and node.verifies and not any(p.token and actions.retryable(run, p.token) for p in candidates):
@@ -116,28 +120,28 @@ def verify(run: Run, target: Target) -> None:
         candidates = [p for p in verified if target == node_id or (p.attempt and p.attempt.id in subjects)]
     for position in _allowing(run, "verify", node_id, candidates):
         if position.token:
-            retry(run, position.token.id)
+            retry(run, position.token.id, reason)
         elif position.attempt:
-            _verify_attempt(run, position.attempt)
+            _verify_attempt(run, position.attempt, reason)
 
 
-def _verify_attempt(run: Run, attempt: Attempt) -> None:
+def _verify_attempt(run: Run, attempt: Attempt, reason: str | None) -> None:
     waiting = sequel.verifiers_of(run, attempt)
     for token in waiting:
-        retry(run, token.id)
+        retry(run, token.id, reason)
     if not waiting:
         token = blocking.token_in_place(run, attempt, run.graph.verifier[attempt.node_id].id)
         token.subject = attempt.id
-        run.emit("stage.retried", token)
+        run.emit("stage.retried", token, **_why(reason))
         run.receive(tokens.arrive, token)
 
 
-def rerun(run: Run, target: Target) -> None:
+def rerun(run: Run, target: Target, reason: str | None = None) -> None:
     for position in _allowing(run, "rerun", *_positions(run, target)):
         assert position.attempt
         attempt = position.attempt
         outcomes.close_incidents(run, attempt)
-        run.emit("stage.rerun", attempt)
+        run.emit("stage.rerun", attempt, **_why(reason))
         if token := sequel.recall(run, attempt):
             token.attempt = None
             run.receive(sequel.restart, token)
@@ -161,7 +165,7 @@ def revoke(run: Run, attempt: Attempt, reason: str) -> None:
     run.emit("attempt.revoked", attempt, reason=reason)
 
 
-def acknowledge(run: Run, number: int) -> None:
+def acknowledge(run: Run, number: int, reason: str | None = None) -> None:
     intent = run.intents[number]
     if intent.state is IntentState.SUPERSEDED:
         raise WorkflowError(
@@ -170,4 +174,4 @@ def acknowledge(run: Run, number: int) -> None:
         )
     if intent.state is IntentState.RECORDED:
         intent.state = IntentState.ACKNOWLEDGED
-        run.emit("intent.acknowledged", run.attempts[number])
+        run.emit("intent.acknowledged", run.attempts[number], **_why(reason))

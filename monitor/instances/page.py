@@ -104,7 +104,7 @@ def _then(kernel: Kernel, run: Run, at: int) -> Data:
 
 
 def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
-    run, past, stages = watch
+    run, past, stages, _ = watch
     instance = run.instance
     picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
     tab = "node" if picked else query.get("tab", "") if query.get("tab") in TABS else "overview"
@@ -125,37 +125,48 @@ def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
     } | _tab(kernel, watch, user, query, tab)
 
 
+def _explain(kernel: Kernel, watch: Watch) -> why.Why:
+    reasons = why.explain(kernel, watch.run, watch.replay.log)
+    lasts = {(waiting.node_id, waiting.waits_for): waiting for waiting in reasons.waits}
+    for (node_id, wait), number in watch.omitted.waiting.items():
+        if last := lasts.get((node_id, wait or "turn")):
+            last.others += number
+    return reasons
+
+
 def _tab(kernel: Kernel, watch: Watch, user: Any, query: QueryDict, tab: str) -> Data:
-    run, past, stages = watch
+    run, past, stages, omitted = watch
     match tab:
         case "why":
-            return {"why": why.explain(kernel, run, past.log), "decisions": panels.decisions(past)}
+            return {"why": _explain(kernel, watch), "decisions": panels.decisions(past)}
         case "activities":
-            return {"tree": Tree(run, past).page(_number(query, "scope"), _number(query, "page"))}
+            return {
+                "tree": Tree(run, past, omitted.tokens).page(_number(query, "scope"), _number(query, "page"))
+            }
         case "variables":
             return {"variables": panels.variables(run, past)}
         case "history":
             return {"history": history.page(kernel, run, _number(query, "until"), everything="all" in query)}
-    reasons = why.explain(kernel, run, past.log)
+    reasons = _explain(kernel, watch)
     waits = [waiting for waiting in reasons.waits if waiting.waits_for not in HAVE_CARDS]
     if tab == "node":
         node_id = query.get("node", "")
         return {
-            "element": panels.element(run, user, node_id, stages.get(node_id)),
-            "problems": panels.problems(run, user, node_id),
+            "element": panels.element(run, omitted, user, node_id, stages.get(node_id)),
+            "problems": panels.problems(run, omitted, user, node_id),
             "waits": [waiting for waiting in waits if waiting.node_id == node_id],
             "choices": [choice for choice in reasons.choices if choice.node_id == node_id],
             "decisions": [found for found in panels.decisions(past) if found["fact"].node_id == node_id],
         }
     return {
         "why": reasons,
-        "problems": panels.problems(run, user),
-        "blocked": panels.blocked(run, user, stages),
+        "problems": panels.problems(run, omitted, user),
+        "blocked": panels.blocked(run, omitted, user, stages),
         "waits": waits,
         "misses": [message for message in reasons.messages if message.nearest and message.nearest.differs],
-        "stages": panels.stage_rows(run, stages),
+        "stages": panels.stage_rows(run, omitted, stages),
         "variables": panels.variables(run, past),
-        "subscriptions": panels.subscriptions(run),
+        "subscriptions": panels.subscriptions(run, omitted),
         "intents": panels.intents(run),
         "children": panels.children(run, past),
         "outputs": list(past.outputs),

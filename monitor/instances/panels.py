@@ -10,8 +10,9 @@ from django.urls import NoReverseMatch, reverse
 
 from monitor.instances.buttons import route, stage_buttons
 from monitor.instances.replay import Replay
+from monitor.instances.sample import Omitted
 from workflow_engine.core.evidence import actions
-from workflow_engine.core.records import Attempt, Incident, IncidentKind
+from workflow_engine.core.records import Attempt, Incident, IncidentKind, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.stages import Action, Stage, blocked_in
 from workflow_engine.runtime.views import AttemptView, IntentView, SubscriptionView
@@ -59,7 +60,7 @@ def beyond(headline: str, message: str) -> str:
     return message.removeprefix(f"{headline}: ").removeprefix(f"{headline}. ")
 
 
-def problems(run: Run, user: Any, node_id: str | None = None) -> Some[Data]:
+def problems(run: Run, omitted: Omitted, user: Any, node_id: str | None = None) -> Some[Data]:
     """Unknown outcomes, then incidents."""
     incidents = [found for found in run.incidents.all() if node_id in (None, found.node_id)]
     told = {incident.attempt for incident in incidents}
@@ -75,7 +76,8 @@ def problems(run: Run, user: Any, node_id: str | None = None) -> Some[Data]:
         _incident(run, user, incident) | {"cause": cause, "alike": alike.get(cause)}
         for incident, cause in zip(shown, causes, strict=True)
     ]
-    return Some(cards, len(doubts) + len(incidents))
+    unread = omitted.problems.total() if node_id is None else omitted.problems[node_id]
+    return Some(cards, len(doubts) + len(incidents) + unread)
 
 
 def _card(run: Run, user: Any, node_id: str, attempt: Attempt | None, places: list[actions.Position]) -> Data:
@@ -119,22 +121,28 @@ def _incident(run: Run, user: Any, incident: Incident) -> Data:
     }
 
 
-def blocked(run: Run, user: Any, stages: dict[str, Stage]) -> Some[Data]:
+def blocked(run: Run, omitted: Omitted, user: Any, stages: dict[str, Stage]) -> Some[Data]:
     found = blocked_in(run, stages)
     cards = [
         {"label": it.label, "reasons": it.reasons[:FEW], "buttons": stage_buttons(run, user, it.actions)}
         for it in found[:FEW]
     ]
-    return Some(cards, len(found))
+    unread = sum(
+        n for (node_id, wait), n in omitted.waiting.items() if wait == Wait.BLOCKED and node_id not in stages
+    )
+    return Some(cards, len(found) + unread)
 
 
-def stage_rows(run: Run, stages: Mapping[str, Stage]) -> list[Data]:
+def stage_rows(run: Run, omitted: Omitted, stages: Mapping[str, Stage]) -> list[Data]:
     rows = []
     for stage in stages.values():
         last = stage.attempts[-1] if stage.attempts else None
         intent = run.intents.get(last.number) if last else None
         is_evidence = stage.node_id in run.graph.evidence_stages
-        rows.append({"stage": stage, "last": last, "intent": intent, "is_evidence": is_evidence})
+        tries = len(stage.attempts) + omitted.attempts[stage.node_id]
+        rows.append(
+            {"stage": stage, "last": last, "tries": tries, "intent": intent, "is_evidence": is_evidence}
+        )
     return rows
 
 
@@ -152,9 +160,12 @@ def variables(run: Run, replay: Replay, *, unfilled: bool = True) -> Some[Data]:
     return Some(rows, len(replay.variables))
 
 
-def subscriptions(run: Run) -> Some[SubscriptionView]:
+def subscriptions(run: Run, omitted: Omitted) -> Some[SubscriptionView]:
     found = [subscription for subscription in run.subscriptions.all() if subscription.node_id]
-    return Some([SubscriptionView.of(run, subscription) for subscription in found[: 2 * FEW]], len(found))
+    return Some(
+        [SubscriptionView.of(run, subscription) for subscription in found[: 2 * FEW]],
+        len(found) + omitted.subscriptions,
+    )
 
 
 def intents(run: Run) -> Some[IntentView]:
@@ -182,7 +193,7 @@ def decisions(replay: Replay) -> list[Data]:
     return found
 
 
-def element(run: Run, user: Any, node_id: str, stage: Stage | None) -> Data:
+def element(run: Run, omitted: Omitted, user: Any, node_id: str, stage: Stage | None) -> Data:
     """All about one node."""
     tokens = run.activities.find("node_id", node_id)
     attempts = stage.attempts if stage else []
@@ -190,9 +201,9 @@ def element(run: Run, user: Any, node_id: str, stage: Stage | None) -> Data:
         "node": run.graph.nodes[node_id],
         "kind": run.graph.nodes[node_id].kind.replace("_", " ").capitalize(),
         "stage": stage,
-        "tokens": len(tokens),
+        "tokens": bool(tokens),
         "buttons": stage_buttons(run, user, stage.actions, node_id) if stage else [],
-        "attempts": Some(attempts[::-1][:FEW], len(attempts)),
+        "attempts": Some(attempts[::-1][:FEW], len(attempts) + omitted.attempts[node_id]),
         "locals": [
             {"scope": f"{node_id}@{token.id}", "name": name, "value": value}
             for token in [token for token in tokens if token.variables][:FEW]

@@ -9,7 +9,8 @@ from typing import Any
 from django.core.paginator import Paginator
 
 from monitor.instances.replay import Replay, Visit
-from workflow_engine.core.records import Wait
+from monitor.instances.sample import Token
+from workflow_engine.core.records import Activity, Wait
 from workflow_engine.core.run import Run
 
 PAGE = 50
@@ -46,15 +47,16 @@ class Row:
 
 
 class Tree:
-    def __init__(self, run: Run, replay: Replay) -> None:
+    def __init__(self, run: Run, replay: Replay, omitted: Sequence[Token]) -> None:
         self._run, self._replay = run, replay
-        self._waits = {token.id: token.wait for token in run.activities.all()}
-        self._troubled = {
-            around.id
-            for token in run.activities.all()
-            if token.wait in _TROUBLE
-            for around in run.lineage(token)
-        }
+        tokens: list[Activity | Token] = [*run.activities.all(), *omitted]
+        self._waits = {token.id: token.wait for token in tokens}
+        parents = {token.id: token.parent for token in tokens}
+        self._troubled: set[int] = set()
+        reached = {token.id for token in tokens if token.wait in _TROUBLE}
+        while reached:
+            self._troubled |= reached
+            reached = {parent for id_ in reached if (parent := parents.get(id_)) is not None}
         self._begin = run.instance.started_at or run.instance.created_at
         self._span = max((run.instance.updated_at - self._begin).total_seconds(), 0.001)
         self._room = MOST_ROWS

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from monitor.instances.replay import Replay
+from monitor.instances.sample import Omitted, sample_of
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.stages import Stage, stages_of
@@ -17,6 +18,8 @@ class Watch(NamedTuple):
     run: Run
     replay: Replay
     stages: dict[str, Stage]
+    omitted: Omitted
+    """What `run` and `stages` lack of a crowded instance."""
 
 
 @dataclass
@@ -40,7 +43,8 @@ def watching(kernel: Kernel, run: Run) -> Iterator[Watch]:
         watch, memory.watch = memory.watch, None  # one that raises is not kept
         if watch is None or watch.run.instance != instance:
             memory.replay.advance(kernel, instance.id, instance.last_event)
-            watch = Watch(run, memory.replay, stages_of(run))
+            seen, attempts, omitted = sample_of(kernel, run)
+            watch = Watch(seen, memory.replay, stages_of(seen, attempts), omitted)
         watch.run.now = run.now
         yield watch
         memory.watch = watch

@@ -9,10 +9,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 import workflow_engine
+from monitor.instances import sample, watches
 from monitor.instances.sentences import PHRASES
 from tests.monitor.pages import ORDER, Page, lose, page_of, refuse, words
 from workflow_engine import BpmnError, ProcessState
 from workflow_engine.core.lifecycle import TRANSITIONS
+from workflow_engine.runtime import reading
 
 TABS = ("overview", "why", "activities", "variables", "history")
 
@@ -233,6 +235,44 @@ def test_many_items_cost_no_more_queries_and_the_stuck_ones_come_first(database,
     assert items.rows("panel-activities")[0][:2] == ["Item 2", "Incident"]
     assert items.link("Next").rows("panel-activities")[0][0] == "Item 102"
     assert "Retry all" in page_of(operator, instance, node="pack").buttons("element")
+
+
+CROWDED = """
+id: crowded
+nodes:
+  - {id: check, kind: service_task, handler: check, inputs: {}, accept: result}
+  - id: each
+    kind: subprocess
+    for_each: {count: 60, as: n}
+    nodes:
+      - {id: fork, kind: parallel_gateway}
+      - {id: pack, kind: service_task, handler: pack, inputs: {n: =n}}
+      - {id: sign, kind: user_task}
+      - {id: late, kind: boundary, attached_to: sign, timer: 2d}
+      - {id: join, kind: parallel_gateway}
+    edges: [fork -> pack -> join, fork -> sign -> join]
+  - {id: call, kind: call_activity, process: order, for_each: {count: 12}, inputs: {amount: 5000}}
+edges: [check -> each, check -> call]
+"""
+
+
+def test_a_crowded_instance_is_sampled_and_shows_the_same(database, operator, monkeypatch):
+    database.handle("check", lambda task: True)
+    database.handle("pack", lambda task: (bool, refuse, lose)[task.inputs["n"] % 3](task))
+    database.deploy(ORDER)
+    instance = database.start(CROWDED)
+    queries = [{"tab": tab} for tab in TABS] + [{"node": node} for node in ("check", "pack", "sign", "join")]
+
+    def shown():
+        watches._memory_of.cache_clear()
+        pages = [page_of(operator, instance, **query) for query in queries]
+        return [(page.text("main"), page.marks(), page.buttons()) for page in pages]
+
+    whole = shown()
+    monkeypatch.setattr(sample, "CROWD", 20)
+    assert shown() == whole
+    kernel = database.engine.kernel
+    assert reading.read(kernel, instance.id, lambda run: sample.sample_of(kernel, run).omitted.tokens)
 
 
 def test_history_pages_reach_back_to_the_first_event(database, operator):

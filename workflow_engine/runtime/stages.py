@@ -99,9 +99,10 @@ def _reasons(run: Run, gaps: Iterable[Gap], seeker: str | None) -> list[Reason]:
     return [*shown, Reason.of(f"And {len(rest):,} more", rest[0].kind)] if len(rest) > 1 else distinct
 
 
-def stages_of(run: Run) -> dict[str, Stage]:
+def stages_of(run: Run, listed: Iterable[Attempt] | None = None) -> dict[str, Stage]:
+    """A caller that needs only each stage's newest attempts passes them, oldest first."""
     attempts: dict[str, list[Attempt]] = defaultdict(list)
-    for attempt in run.attempts.all():
+    for attempt in run.attempts.all() if listed is None else listed:
         attempts[attempt.node_id].append(attempt)
     return {
         node.id: _stage(run, node.id, attempts[node.id])

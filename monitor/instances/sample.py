@@ -1,0 +1,175 @@
+"""A crowded instance, read as if it had only a few of its items: some of each kind, at each node.
+
+The page shows the first few of everything anyway. What is left out is counted from columns alone.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from django.db.models import Count, Q, QuerySet
+
+from workflow_engine.core import records
+from workflow_engine.core.records import Role, Wait
+from workflow_engine.core.run import Run
+from workflow_engine.core.state import R, Source
+from workflow_engine.definition.model import EventType
+from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.why.messages import LOOKED_AT
+from workflow_engine.store import models
+
+T = TypeVar("T")
+
+CROWD = 300
+"""With more tokens or attempts than this, an instance is sampled."""
+EACH = 10
+"""As many as a card lists."""
+
+
+class Token(NamedTuple):
+    id: int
+    parent: int | None
+    node_id: str
+    wait: str | None
+    role: str
+
+
+@dataclass
+class Omitted:
+    tokens: list[Token] = field(default_factory=list)
+    waiting: Counter[tuple[str, str | None]] = field(default_factory=Counter)
+    """Tokens that hold no others, by node and by what they wait for."""
+    problems: Counter[str] = field(default_factory=Counter)
+    """Incidents and unknown outcomes, by node."""
+    attempts: Counter[str] = field(default_factory=Counter)
+    subscriptions: int = 0
+
+
+class Sample(NamedTuple):
+    run: Run
+    attempts: list[records.Attempt]
+    """At least the newest of each node."""
+    omitted: Omitted
+
+
+class _Chosen:
+    """Of the tables named in `ids` it has only those rows, but for one that is asked for by its id."""
+
+    small_table = 0
+
+    def __init__(self, source: Source, ids: dict[type[Any], Iterable[int]]) -> None:
+        self._source, self._ids = source, ids
+
+    def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
+        is_chosen = field == "unsettled" if kind is records.Attempt else kind in self._ids and field is None
+        if not is_chosen:
+            return self._source.select(kind, field, value)
+        return self._source.select(kind, "id", ids) if (ids := tuple(self._ids[kind])) else ()
+
+
+def sample_of(kernel: Kernel, run: Run) -> Sample:
+    """Evidence holds only if it does for every item, so a crowd of that is read whole."""
+    is_crowded = max(run.activities.size, run.attempts.size) > CROWD >= run.latest.size
+    stored = kernel.store.instances.read(run.instance.id) if is_crowded else None
+    return (stored and _sample(run, stored)) or Sample(run, run.attempts.all(), Omitted())
+
+
+def _sample(whole: Run, source: Source) -> Sample | None:
+    own, graph = Q(instance__uid=whole.instance.uid), whole.graph
+    rows = models.Activity.objects.filter(own).order_by("id").values_list(*Token._fields)
+    tokens = list(map(Token._make, rows))
+    evidence = graph.evidence_stages | {graph.parent[node_id] for node_id in graph.evidence_stages}
+    chosen = [token.id for token in tokens if token.node_id in evidence]
+    has_stray_calls = whole.calls.size != sum(token.wait == Wait.CALLED_INSTANCE for token in tokens)
+    if len(chosen) > CROWD or (has_stray_calls and whole.calls.size):
+        return None
+
+    attempts = models.Attempt.objects.filter(own)
+    incidents = list(
+        models.Incident.objects.filter(own).order_by("id").values_list("id", "activity", "node_id", "attempt")
+    )
+    doubts = list(
+        attempts.filter(unsettled=True).order_by("id").values_list("id", "activity", "node_id", "waived")
+    )
+    told = {attempt for *_, attempt in incidents}
+    newest, older = _newest(attempts)
+    chosen += newest.values()
+    chosen += _firsts((token.id, (token.node_id, token.wait, token.role)) for token in tokens)
+    chosen += _firsts((activity, node_id) for _, activity, node_id, _ in incidents if activity)
+    chosen += _firsts((activity, (node_id, waived, id_ in told)) for id_, activity, node_id, waived in doubts)
+    kept = _with_relatives(tokens, chosen)
+
+    omitted = Omitted([token for token in tokens if token.id not in kept], attempts=older)
+    gone, parents = {token.id for token in omitted.tokens}, {token.parent for token in tokens}
+    # The tokens at one join are explained together.
+    waiting = {
+        (t.node_id, t.wait, t.parent if t.wait == Wait.JOIN else t.id)
+        for t in omitted.tokens
+        if t.wait or t.id not in parents
+    }
+    omitted.waiting.update((node_id, wait) for node_id, wait, _ in waiting)
+    omitted.problems.update(node_id for _, activity, node_id, _ in incidents if activity in gone)
+    omitted.problems.update(
+        node_id
+        for id_, activity, node_id, waived in doubts
+        if activity in gone and not (waived or id_ in told)
+    )
+    subscriptions = _subscriptions(own, kept) if whole.subscriptions.size else set()
+    omitted.subscriptions = whole.subscriptions.size - len(subscriptions)
+
+    ids: dict[type[Any], Iterable[int]] = {
+        records.Activity: kept,
+        records.Incident: [id_ for id_, activity, *_ in incidents if activity not in gone],
+        records.Attempt: [id_ for id_, activity, *_ in doubts if activity not in gone],
+        records.Subscription: subscriptions,
+    }
+    run = Run(whole.instance, _Chosen(source, ids), graph, whole.host, whole.now)
+    ids[records.Call] = [token.subject for token in run.activities.all() if token.subject]
+    for table in (run.activities, run.incidents, run.subscriptions, run.calls):
+        table.all()
+        table.freeze()
+    run.attempts.prefetch({*newest, *(token.attempt for token in run.activities.all() if token.attempt)})
+    return Sample(run, [run.attempts[id_] for id_ in sorted(newest)], omitted)
+
+
+def _newest(attempts: QuerySet[models.Attempt]) -> tuple[dict[int, int], Counter[str]]:
+    """Each node's last attempts with their activities, and how many came before them."""
+    newest: dict[int, int] = {}
+    older = Counter[str]()
+    for node_id, total in attempts.values_list("node_id").annotate(Count("id")):
+        newest.update(attempts.filter(node_id=node_id).order_by("-id").values_list("id", "activity")[:EACH])
+        older[node_id] = max(total - EACH, 0)
+    return newest, older
+
+
+def _firsts(pairs: Iterable[tuple[T, Hashable]]) -> list[T]:
+    """The first few things of each kind."""
+    kinds: defaultdict[Hashable, list[T]] = defaultdict(list)
+    for thing, kind in pairs:
+        kinds[kind].append(thing)
+    return [thing for things in kinds.values() for thing in things[:EACH]]
+
+
+def _with_relatives(tokens: Sequence[Token], chosen: Iterable[int]) -> set[int]:
+    """An item is taken whole or not at all: a join in it is explained by the tokens beside it."""
+    by_id = {token.id: token for token in tokens}
+    children = defaultdict(list)
+    for token in tokens:
+        children[token.parent].append(token.id)
+    kept: set[int] = set()
+    pending: list[int | None] = list(chosen)
+    while pending:
+        if (id_ := pending.pop()) in by_id and id_ not in kept:
+            kept.add(id_)
+            pending += [by_id[id_].parent, *(() if by_id[id_].role == Role.BODY else children[id_])]
+    return kept
+
+
+def _subscriptions(own: Q, owners: set[int]) -> set[int]:
+    rows = models.Subscription.objects.filter(own).order_by("id").values_list("id", flat=True)
+    return {
+        *rows.filter(owner__in=owners),
+        *rows.exclude(node_id="")[: 2 * EACH],
+        *rows.filter(type=EventType.MESSAGE)[:LOOKED_AT],
+    }

@@ -21,6 +21,11 @@ class Share(models.Model):
     """JSON: for each tally its key, and then the number."""
     trail = models.TextField()
     """JSON: the version that its next event belongs to, and when its open activities were entered."""
+    updated_at = models.DateTimeField()
+    """The instance's last change. It is indexed here, where no commit of the engine pays for that."""
+
+    class Meta:
+        indexes = [models.Index(fields=["updated_at", "serial"], name="interlock_share_updated")]
 
 
 class Kind(models.TextChoices):
@@ -30,6 +35,10 @@ class Kind(models.TextChoices):
     """Attempts that nobody has settled or waived."""
     CAUSE = "cause"
     """Open incidents, by their cause."""
+    AFFECTED = "affected"
+    """Instances with an open incident, by its cause."""
+    UNKNOWN = "unknown"
+    """Instances with a doubt that no incident tells of, by node."""
     TOKEN = "token"
     """By node; the detail is what they wait for."""
     QUEUE = "queue"

@@ -1,25 +1,26 @@
 """The attention queue: unknown outcomes, discrepancies and incidents, of ended instances too."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery, Sum
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
+from monitor import tallies
 from monitor.instances import paging
 from monitor.instances.panels import beyond, headline
 from monitor.live import region
+from monitor.models import Kind, Tally
+from monitor.tallies.present import unknown
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.records import IncidentKind
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput
-from workflow_engine.runtime import search
 from workflow_engine.store import models
 
 PAGE = 50
@@ -68,7 +69,6 @@ class Entry(Trouble):
 @dataclass
 class Group(Trouble):
     instances: int
-    oldest: datetime
     filters: dict[str, str]
 
     @property
@@ -89,25 +89,19 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "interlock_monitor/attention/page.html")
 
 
-def _unknown() -> QuerySet[models.Attempt]:
-    """An attempt with an incident of its own is listed as that incident."""
-    told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
-    return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
-
-
 @region("attention", "interlock_monitor/attention/live.html", every=30)
 def _attention(user: Any, query: QueryDict) -> dict[str, Any]:
     kind = query.get("kind", "") if query.get("kind") in KINDS else ""
     incidents = models.Incident.objects.all()
     queues: dict[str, dict[str, QuerySet[Any]]] = {
-        "unknown": {"attempts": _unknown()},
+        "unknown": {"attempts": unknown()},
         "discrepancy": {"incidents": incidents.filter(kind__in=DISCREPANCIES)},
         "incident": {"incidents": incidents.exclude(kind__in=DISCREPANCIES)},
     }
     counts = {name: paging.count(*sources.values()) for name, sources in queues.items()}
     context = {"kind": kind, "kinds": [(name, label, counts.get(name)) for name, label in KINDS.items()]}
     try:
-        queue = _queue(queues.get(kind, {"attempts": _unknown(), "incidents": incidents}), query)
+        queue = _queue(queues.get(kind, {"attempts": unknown(), "incidents": incidents}), query)
     except InvalidInput as error:
         return context | {"error": str(error)}
     return context | queue | {"groups": _groups(kind)}
@@ -144,33 +138,26 @@ def _entry(source: str, row: models.Attempt | models.Incident) -> Entry:
 
 def _groups(kind: str) -> list[Group]:
     """What several instances have in common, the most frequent first."""
+    tallies.catch_up()
     graph_of = cache(lambda process: WorkflowEngine.durable().deployment(process).definition.graph)
-    doubts = _unknown().values_list("instance__definition_id", "node_id")
-    counted = doubts.annotate(total=Count("instance", distinct=True), oldest=Min("started_at"))
     groups = [
-        Group(
-            "unknown",
-            graph_of(process),
-            node_id,
-            "",
-            total,
-            oldest,
-            {"definition": process, "attention": "1"},
-        )
-        for process, node_id, total, oldest in counted.filter(total__gt=1).order_by("-total")[:CAUSES]
+        Group("unknown", graph_of(process), node_id, "", total, {"definition": process, "attention": "1"})
+        for process, node_id, total in _commonest(Kind.UNKNOWN)
     ]
-    groups += [
-        Group(
-            it.kind,
-            graph_of(it.definition_id),
-            it.node_id,
-            it.message,
-            it.instances,
-            it.oldest,
-            {"incident": it.key},
-        )
-        for it in search.incident_causes()
-        if it.instances > 1
-    ]
+    causes = _commonest(Kind.AFFECTED)
+    alike = models.Incident.objects.filter(cause=OuterRef("name"))
+    fields = [Subquery(alike.values(name)[:1]) for name in ("kind", "node_id", "message")]
+    named = Tally.objects.filter(kind=Kind.AFFECTED, name__in=[cause for _, cause, _ in causes])
+    examples = {cause: example for cause, *example in named.values_list("name", *fields) if example[0]}
+    for process, cause, total in causes:
+        if cause in examples:  # unless it was repaired a moment ago
+            what, node_id, message = examples[cause]
+            groups.append(Group(what, graph_of(process), node_id, message, total, {"incident": cause}))
     chosen = [group for group in groups if kind in ("", group.kind)]
     return sorted(chosen, key=lambda group: -group.instances)[:CAUSES]
+
+
+def _commonest(kind: Kind) -> list[tuple[str, str, int]]:
+    """A process, a tally's name, and the number of instances."""
+    rows = Tally.objects.filter(kind=kind).values_list("definition_id", "name").annotate(total=Sum("count"))
+    return list(rows.filter(total__gt=1).order_by("-total", "name")[:PAGE])

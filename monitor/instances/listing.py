@@ -7,8 +7,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
+from monitor import tallies
 from monitor.instances import paging
 from monitor.live import region
+from monitor.models import Share
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
@@ -92,7 +94,16 @@ def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
         key = paging.key_in(query.get("after", ""), models.Instance, fields)
     except InvalidInput as error:
         return context | {"error": str(error)}
-    context |= _rows(matching, fields, key, descending=descending)
+    # The tallies have an index on the last change, which instances lack.
+    is_tallied = fields == SORTS["updated"] and not filters and tallies.catch_up()
+    shares = Share.objects.filter(instance__isnull=False).select_related("instance")
+    ordered: QuerySet[Any] = shares if is_tallied else matching
+    found = paging.after(ordered, fields, key, PAGE + 1, descending=descending)
+    context |= {
+        "rows": [_row(row.instance if is_tallied else row) for row in found[:PAGE]],
+        "total": str(len(found)) if key is None and len(found) <= PAGE else paging.count(matching),
+        "next": paging.cursor(paging.key_of(found[PAGE - 1], fields)) if len(found) > PAGE else "",
+    }
     if not context["rows"] and "text" in filters:
         context["similar"] = _ids_containing(filters["text"])
     return context
@@ -104,18 +115,6 @@ def _ids_containing(text: str) -> list[str]:
     newest = rows.values_list("serial", flat=True).first() or 0
     similar = rows.filter(serial__gt=newest - MOST_SCANNED, id__icontains=tidy(text))
     return list(similar.values_list("id", flat=True)[:MOST_SIMILAR])
-
-
-def _rows(
-    matching: QuerySet[models.Instance], fields: tuple[str, ...], key: list[Any] | None, *, descending: bool
-) -> dict[str, Any]:
-    found = paging.after(matching, fields, key, PAGE + 1, descending=descending)
-    is_all = key is None and len(found) <= PAGE
-    return {
-        "rows": [_row(row) for row in found[:PAGE]],
-        "total": str(len(found)) if is_all else paging.count(matching),
-        "next": paging.cursor(paging.key_of(found[PAGE - 1], fields)) if len(found) > PAGE else "",
-    }
 
 
 def _row(row: models.Instance) -> dict[str, Any]:

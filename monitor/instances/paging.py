@@ -10,7 +10,7 @@ from django.db.models import Model, QuerySet
 from workflow_engine.errors import InvalidInput
 
 M = TypeVar("M", bound=Model)
-COUNTED = 10_000
+COUNTED = 1_000
 
 
 def after(
@@ -57,6 +57,13 @@ def key_in(text: str, model: type[Model], fields: Sequence[str]) -> list[Any] | 
 
 
 def count(rows: QuerySet[M]) -> str:
-    """Exact up to `COUNTED`."""
-    found = rows.order_by()[: COUNTED + 1].count()
+    return in_words(capped(rows))
+
+
+def capped(rows: QuerySet[M]) -> int:
+    """Exact up to `COUNTED`, and one more than that for any greater number."""
+    return rows.order_by()[: COUNTED + 1].count()
+
+
+def in_words(found: int) -> str:
     return f"{COUNTED:,}+" if found > COUNTED else f"{found:,}"

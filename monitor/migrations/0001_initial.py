@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
                 ("serial", models.BigIntegerField(primary_key=True, serialize=False)),
                 ("counts", models.TextField()),
                 ("trail", models.TextField()),
+                ("updated_at", models.DateTimeField()),
                 (
                     "instance",
                     models.ForeignKey(
@@ -66,6 +67,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["updated_at", "serial"], name="interlock_share_updated")],
+            },
         ),
         migrations.CreateModel(
             name="Tally",

@@ -5,6 +5,6 @@ whoever looks at them.
 """
 
 from monitor.models import Kind
-from monitor.tallies.counts import Counts, current
+from monitor.tallies.counts import Counts, catch_up, current
 
-__all__ = ["Counts", "Kind", "current"]
+__all__ = ["Counts", "Kind", "catch_up", "current"]

@@ -73,10 +73,14 @@ class Counts:
         return [{**cause, "message": messages.get(cause["name"]) or ""} for cause in found]
 
 
-def current() -> Counts:
-    """After one step of folding, so that they are right without a worker too."""
-    behind = True
+def catch_up() -> bool:
+    """One step of folding, so that the tallies are right without a worker too. Whether that was enough."""
     with suppress(OperationalError):  # a database that is locked for writing can still be read
-        behind = fold.step()
+        return not fold.step()
+    return False
+
+
+def current() -> Counts:
+    behind = not catch_up()
     rows = Tally.objects.filter(kind__in=_PRESENT).values_list(*Row._fields[:-1], "count")
     return Counts([Row(*row) for row in rows], behind)

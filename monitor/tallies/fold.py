@@ -34,8 +34,9 @@ _ADD = (
 )
 _DROP_EMPTY = f"DELETE FROM interlock_monitor_tally WHERE ({_KEY})=(%s,%s,%s,%s,%s) AND count=0"
 _KEEP = (
-    "INSERT INTO interlock_monitor_share (serial,instance_id,counts,trail) VALUES (%s,%s,%s,%s) "
-    "ON CONFLICT (serial) DO UPDATE SET counts=excluded.counts,trail=excluded.trail"
+    "INSERT INTO interlock_monitor_share (serial,instance_id,counts,trail,updated_at) "
+    "VALUES (%s,%s,%s,%s,%s) ON CONFLICT (serial) "
+    "DO UPDATE SET counts=excluded.counts,trail=excluded.trail,updated_at=excluded.updated_at"
 )
 
 
@@ -103,7 +104,7 @@ class _Fold:
         self._counts: Counter[Key] = Counter()
         self._seconds: defaultdict[Key, float] = defaultdict(float)
         self._periods = periods.Recorder()
-        self._shares: list[tuple[int, int, str, str]] = []
+        self._shares: list[tuple[int, int, str, str, object]] = []
 
     def take_back(self, counts: str) -> None:
         for *key, number in json.loads(counts):
@@ -125,9 +126,8 @@ class _Fold:
         for serial, instance in instances.items():
             self._counts.update(instance.counts)
             counts = to_json([[*key, number] for key, number in instance.counts.items()])
-            self._shares.append(
-                (serial, serial, counts, to_json([trails[serial].version, trails[serial].entered]))
-            )
+            trail = to_json([trails[serial].version, trails[serial].entered])
+            self._shares.append((serial, serial, counts, trail, sql.adapt(instance.updated_at)))
         return [serial for serial, instance in instances.items() if instance.ended]
 
     def _follow(self, instance: Present, trail: _Trail, transition: Transition) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from monitor.models import Kind
 from workflow_engine.core.lifecycle import ProcessState
@@ -26,6 +26,7 @@ class Present(NamedTuple):
     definition_id: str
     version: int
     started_at: datetime | None
+    updated_at: datetime
     ended: bool
     counts: Counter[Key]
 
@@ -35,11 +36,13 @@ class Present(NamedTuple):
 
 def read(serials: Collection[int]) -> dict[int, Present]:
     rows = models.Instance.objects.values_list(
-        "serial", "definition_id", "definition_version", "started_at", "state", "attention"
+        "serial", "definition_id", "definition_version", "started_at", "updated_at", "state", "attention"
     )
     found, troubled = {}, []
-    for serial, process, version, started_at, state, attention in rows.filter(serial__in=serials):
-        present = found[serial] = Present(process, version, started_at, state in _ENDED, Counter())
+    for serial, process, version, started_at, updated_at, state, attention in rows.filter(serial__in=serials):
+        present = found[serial] = Present(
+            process, version, started_at, updated_at, state in _ENDED, Counter()
+        )
         present.add(1, Kind.STATE, state)
         if attention:
             present.add(1, Kind.ATTENTION)
@@ -48,7 +51,18 @@ def read(serials: Collection[int]) -> dict[int, Present]:
     for kind, grouped in _groups(unfinished, troubled):
         for serial, *names, number in grouped.annotate(Count("id")):
             found[serial].add(number, kind, *names)
+            if kind is Kind.CAUSE:
+                found[serial].add(1, Kind.AFFECTED, *names)
+    places = unknown().filter(instance__in=troubled).values_list("instance_id", "node_id")
+    for serial, node_id in places.distinct():
+        found[serial].add(1, Kind.UNKNOWN, node_id)
     return found
+
+
+def unknown() -> QuerySet[models.Attempt]:
+    """An attempt with an incident of its own counts as that incident."""
+    told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
+    return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
 
 
 def _groups(unfinished: list[int], troubled: list[int]) -> Iterator[tuple[Kind, Any]]:

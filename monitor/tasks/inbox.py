@@ -3,11 +3,12 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor import published
+from monitor.instances import paging
 from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can, tasks
@@ -33,21 +34,19 @@ def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     if can(user, Capability.VIEW):
         tabs["all"] = "All", Q()
     shown = query.get("show", "") if query.get("show", "") in tabs else ""
-    found = _matching(tasks.visible(user), tidy(query.get("q", "")).strip())
-    counts = found.aggregate(**{f"in_{key}": Count("id", filter=where) for key, (_, where) in tabs.items()})
+    found = _matching(UserTask.objects.all(), tidy(query.get("q", "")).strip())
+    counts = {key: paging.capped(found.filter(where)) for key, (_, where) in tabs.items() if key}
+    counts[""] = counts["mine"] + counts["offered"]
     limit = _limit(query.get("limit", ""))
-    rows = found.filter(tabs[shown][1]).order_by(
-        F("due").asc(nulls_last=True), "created_at", "instance", "id"
-    )
-    owner = {name: F(f"instance__{name}") for name in ("uid", "definition_id", "state")}
-    listed: Any = rows.values(
-        "id", "label", "assignee", "due", "created_at", **owner, owner=F("instance__id")
-    )
+    many = counts[shown] > paging.COUNTED
+    listed = _most_pressing(found, tabs[shown][1], limit, many=many)
     titles, now = published.titles(), WorkflowEngine.durable().kernel.now()
     kept = QueryDict(mutable=True)
     kept.update({name: query.get(name, "") for name in ("show", "q", "limit") if query.get(name)})
     return {
-        "tabs": [{"key": key, "label": tab[0], "count": counts[f"in_{key}"]} for key, tab in tabs.items()],
+        "tabs": [
+            {"key": key, "label": tab[0], "count": paging.in_words(counts[key])} for key, tab in tabs.items()
+        ],
         "shown": shown,
         "kept": kept,
         "tasks": [
@@ -57,11 +56,26 @@ def listing(user: Any, query: QueryDict) -> dict[str, Any]:
                 "process": titles.get(row["definition_id"]),
                 "urgency": urgency(row["due"], now),
             }
-            for row in listed[:limit]
+            for row in listed
         ],
-        "unlisted": max(counts[f"in_{shown}"] - limit, 0),
+        "unlisted": max(counts[shown] - limit, 0),
+        "many": many,
         "more": limit + PAGE if limit < MOST else None,
     }
+
+
+def _most_pressing(found: QuerySet[UserTask], where: Q, limit: int, *, many: bool) -> list[Any]:
+    """Few are found and then sorted. Of `many`, the first are met sooner by walking all in order."""
+    owner = {name: F(f"instance__{name}") for name in ("uid", "definition_id", "state")}
+    # As a CASE the condition has no index, so the database takes that of the order.
+    rows = found.filter(Case(When(where, then=True), default=False) if many and where else where).values(
+        "id", "label", "assignee", "due", "created_at", **owner, owner=F("instance__id")
+    )
+    order = ("created_at", "instance_id", "id")
+    if not many:
+        return list(rows.order_by(F("due").asc(nulls_last=True), *order)[:limit])
+    dated = list(rows.filter(due__isnull=False).order_by("due", *order)[:limit])
+    return dated + list(rows.filter(due=None).order_by(*order)[: limit - len(dated)])
 
 
 def urgency(due: datetime | None, now: datetime) -> str:

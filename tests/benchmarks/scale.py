@@ -41,6 +41,7 @@ PAGES = {
     "workers": "/monitor/workers/",
     "audit log": "/monitor/audit/",
     "list": "/monitor/instances/",
+    "list by last change": "/monitor/instances/?sort=-updated",
     "list by state": "/monitor/instances/?state=running",
     "list by process and version": "/monitor/instances/?definition=order&version=1",
     "list by node": "/monitor/instances/?definition=order&node=approve",
@@ -53,6 +54,7 @@ PAGES = {
     "attention queue": "/monitor/attention/",
     "instance page": "/monitor/instances/order-97-7/",
     "task inbox": "/tasks/?show=all",
+    "task inbox, a group's": "/tasks/",
 }
 
 
@@ -64,14 +66,14 @@ def use(path):
 
 
 def make_block():
-    from django.contrib.auth.models import User
+    from django.contrib.auth.models import Group, User
     from django.core.management import call_command
 
     from monitor.tallies import fold
     from workflow_engine import WorkflowEngine
 
     call_command("migrate", verbosity=0)
-    User.objects.create(username="admin", is_superuser=True)
+    User.objects.create(username="admin", is_superuser=True).groups.add(Group.objects.create(name="managers"))
     engine = WorkflowEngine.durable(lambda: datetime.now(UTC) - timedelta(days=20))
     engine.publish(ORDER)
     for number in range(BLOCK):
@@ -98,7 +100,7 @@ def multiply(times):
         "instance_id": f"instance_id+copy*{BLOCK}",
         (models.Instance, "id"): suffixed("id"),
         (models.Instance, "uid"): "uid||'x'||copy",
-        **{(models.Instance, name): later(name) for name in ("created_at", "updated_at", "ended_at")},
+        **{name: later(name) for name in ("created_at", "updated_at", "ended_at")},
         (models.Variable, "text"): suffixed("text", "id='number'"),
         (models.Subscription, "key"): suffixed("key", "type='message'"),
         (models.History, "id"): "NULL",

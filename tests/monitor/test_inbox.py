@@ -3,6 +3,7 @@ import threading
 import pytest
 from django.db import connection
 
+from monitor.instances import paging
 from tests.support.office import INVOICE, Page, said, url
 from workflow_engine.access.roles import set_groups
 from workflow_engine.store.models import Instance
@@ -24,7 +25,7 @@ def task_url(instance, action="task"):
     return url(f"interlock_tasks:{action}", instance.tasks()[0].id)
 
 
-def test_the_inbox_holds_my_tasks_and_my_groups_the_most_pressing_first(office, clerk):
+def test_the_inbox_holds_my_tasks_and_my_groups_the_most_pressing_first(office, clerk, monkeypatch):
     ann, bob = clerk("ann"), clerk("bob")
     office.invoice("oldest")
     office.clock.advance("36h")
@@ -53,6 +54,14 @@ def test_the_inbox_holds_my_tasks_and_my_groups_the_most_pressing_first(office, 
     refused = ann.get(task_url(taken))
     assert refused.status_code == 404
     assert "taken" not in refused.text.replace("may have taken it", "")
+
+    office.start(INVOICE.replace("due: 2d", "due: null"), "undated", amount=1)
+    office.start(INVOICE.replace("due: 2d", "due: 9d"), "later", amount=1)
+    few = shown()
+    monkeypatch.setattr(paging, "COUNTED", 2)
+    assert shown() == few == ["urgent", "oldest", "mine", "later", "undated"]
+    tabs = Page(ann.get(INBOX)).texts("//nav[@aria-label='Whose tasks']/a")
+    assert tabs == ["To do 2+", "Mine 1", "My groups’ 2+"]
 
 
 def test_a_task_shows_its_inputs_and_no_other_variable(office, clerk):

@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from monitor.instances import attention, export, listing, paging
+from monitor.tallies import fold
 from tests.monitor.pages import ORDER, Page, lose, refuse, words
 from workflow_engine.runtime import search
 
@@ -104,6 +105,14 @@ def test_pages_in_any_order_hold_each_instance_once(orders, operator, monkeypatc
     assert whole == expected.split()
 
 
+def test_the_last_change_sorts_whether_or_not_the_tallies_have_caught_up(orders, operator, monkeypatch):
+    for id_, expected in [("a-2", "a-2 b-2 b-1 a-1"), ("a-1", "a-1 a-2 b-2 b-1")]:
+        orders.advance("1m")
+        orders.engine.instance(id_).set_variable("note", "late")
+        assert ids(Page(operator, LIST, sort="-updated")) == expected.split()
+        monkeypatch.setattr(fold, "step", lambda: True)
+
+
 def test_counting_stops_at_a_limit(orders, operator, monkeypatch):
     monkeypatch.setattr(listing, "PAGE", 1)
     monkeypatch.setattr(paging, "COUNTED", 2)
@@ -145,6 +154,7 @@ def test_the_queue_has_every_kind_oldest_first_ended_instances_too(database, ope
     database.engine.instance("a").terminate()
     expected = [("Unknown", "a Terminated"), ("Incident", "b"), ("Discrepancy", "c"), ("Unknown", "d")]
     assert troubles(Page(operator, QUEUE)) == expected
+    assert [(row[0], row[2]) for row in Page(operator, QUEUE).rows("groups")] == [("Unknown", "2 instances")]
     assert troubles(Page(operator, QUEUE, kind="discrepancy")) == [("Discrepancy", "c")]
     monkeypatch.setattr(attention, "PAGE", 1)
     assert through_pages(Page(operator, QUEUE), troubles) == expected
@@ -174,6 +184,7 @@ def test_queries_do_not_grow_with_the_rows(database, operator, url):
         for ship in (lose, refuse) * rounds:
             database.handle("ship", ship)
             database.start(ORDER, amount=1)
+        fold.step()
         with CaptureQueriesContext(connection) as queries:
             operator.get(url).getvalue()
         costs.append(len(queries))

@@ -62,7 +62,11 @@ def assert_right():
     assert tallied(Kind.QUEUE) == counted(models.Job.objects.filter(kind="call"), version, "handler")
     assert tallied(Kind.CAUSE) == counted(models.Incident.objects, version, "cause")
     assert tallied(Kind.DOUBT) == counted(doubts, version)
-    assert Share.objects.count() == instances.count()
+    causes = set(models.Incident.objects.values_list("instance", version, "cause"))
+    assert tallied(Kind.AFFECTED) == Counter((*row[1:], "") for row in causes)
+    assert tallied(Kind.UNKNOWN) == counted(doubts, version, "node_id")
+    changes = ("serial", "updated_at")
+    assert set(Share.objects.values_list(*changes)) == set(instances.values_list(*changes))
 
 
 @pytest.mark.parametrize("seed", range(2))

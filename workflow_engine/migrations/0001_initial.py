@@ -350,6 +350,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["due", "created_at"], name="interlock_task_urgency"),
+                    models.Index(fields=["assignee", "group_names"], name="interlock_task_offer"),
+                ],
+            },
             bases=(workflow_engine.store.models.Holds, models.Model),
         ),
         migrations.CreateModel(

@@ -93,7 +93,9 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
         case "created_before":
             return Q(created_at__lte=_moment(value, time.max))
         case "id":
-            return _common_beginning(value) or _id_begins(value)
+            # Through the serials, which the index of ids holds, so that no row is read only to be sorted.
+            by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
+            return _common_beginning(value) or Q(serial__in=by_id)
         case "text" if common := _common_beginning(value):
             return common | Q(Exists(_holding(value).filter(instance=OuterRef("pk"))))
         case "text":

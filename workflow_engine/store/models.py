@@ -322,6 +322,12 @@ class UserTask(Holds[records.UserTask], models.Model):
     """Each between two line feeds, to be searched with `contains`; empty without groups."""
     data = models.TextField()
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["due", "created_at"], name="interlock_task_urgency"),
+            models.Index(fields=["assignee", "group_names"], name="interlock_task_offer"),
+        ]
+
 
 class Intent(Holds[records.Intent], models.Model):
     kind = records.Intent

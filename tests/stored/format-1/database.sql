@@ -594,7 +594,7 @@ INSERT INTO "interlock_message" VALUES(1,'kept','suspended','{"answer":"kept"}',
 INSERT INTO "interlock_message" VALUES(2,'early','buffered-message','{"answer":"早い"}','2030-01-01 00:00:00','2030-01-02 00:00:00',NULL,NULL,NULL,0,'waiting',NULL);
 CREATE TABLE "interlock_monitor_period" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "unit" text NOT NULL, "definition_id" text NOT NULL, "start" datetime NOT NULL, "started" bigint NOT NULL, "completed" bigint NOT NULL, "stopped" bigint NOT NULL, "durations" text NOT NULL CHECK ((JSON_VALID("durations") OR "durations" IS NULL)), CONSTRAINT "interlock_period_key" UNIQUE ("unit", "definition_id", "start"));
 CREATE TABLE "interlock_monitor_progress" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "cursor" text NOT NULL);
-CREATE TABLE "interlock_monitor_share" ("serial" bigint NOT NULL PRIMARY KEY, "counts" text NOT NULL, "trail" text NOT NULL, "instance_id" bigint NULL);
+CREATE TABLE "interlock_monitor_share" ("serial" bigint NOT NULL PRIMARY KEY, "counts" text NOT NULL, "trail" text NOT NULL, "updated_at" datetime NOT NULL, "instance_id" bigint NULL);
 CREATE TABLE "interlock_monitor_tally" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "kind" text NOT NULL, "definition_id" text NOT NULL, "version" integer NOT NULL, "name" text NOT NULL, "detail" text NOT NULL, "count" bigint NOT NULL, "seconds" real NOT NULL, CONSTRAINT "interlock_tally_key" UNIQUE ("kind", "definition_id", "version", "name", "detail"));
 CREATE TABLE "interlock_notice" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "target" text NOT NULL, "command" text NOT NULL, "arguments" text NOT NULL);
 INSERT INTO "interlock_notice" VALUES(2,'notice','signal','{"name":"horn","variables":{"answer":"on its way"},"hops":0}');

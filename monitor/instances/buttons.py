@@ -91,6 +91,9 @@ def reasoned_buttons(run: Run, stages: Mapping[str, Stage]) -> list[Button]:
     troubled = [stage for stage in stages.values() if stage.state in ("unknown", "failed")]
     offered = {a.node_id: a.name for stage in troubled for a in stage.actions if a.name in AT_ONCE}
     offered |= {i.node_id: "retry" for i in run.incidents.all() if i.retry and i.node_id not in stages}
+    for verified, verifier in run.graph.verifier.items():
+        if offered.get(verified) == "verify":  # either does the same
+            offered.pop(verifier.id, None)
     for number, (node_id, name) in enumerate(list(offered.items())[:MOST]):
         label = f"{name.capitalize()} “{Truncator(run.title(node_id or '')).chars(30)}” with a reason…"
         found.append(Button(f"{name}-{number}", label, act_url(name, id_, node=node_id), ICONS[name]))

@@ -108,6 +108,13 @@ def test_each_card_can_verify_again(database, lost, operator, card):
     assert (len(database.called("records.read")), len(database.called("records.write"))) == (2, 1)
 
 
+def test_verifying_again_can_be_given_a_reason(lost, operator):
+    page = page_of(operator, lost)
+    [name] = [name for name in page.buttons("more") if name.startswith("Verify")]
+    assert page.dialog(name).submit(reason="It is back")
+    assert [e.data["reason"] for e in lost.events() if e.type == "stage.retried"] == ["It is back"]
+
+
 def test_an_ended_instance_still_offers_to_settle(lost, operator):
     lost.terminate("Given up")
     page = page_of(operator, lost)

@@ -1,5 +1,6 @@
 // A fresh layout of a whole file, from bpmn-auto-layout.
 import { layoutProcess } from "bpmn-auto-layout";
+import { compact } from "interlock/layout/compact.js";
 import {
   addPlane,
   addShape,
@@ -22,6 +23,24 @@ export function roots(document) {
   return [...new Set(pools.map((pool) => pool.parentElement)), ...alone];
 }
 
+/** The library puts a compensating task under its boundary event only if a flow leads there. */
+function compensationsAsFlows(document) {
+  const events = new Map(all(document, BPMN, "boundaryEvent").map((event) => [idOf(event), event]));
+  for (const association of all(document, BPMN, "association")) {
+    const event = events.get(reference(association, "sourceRef"));
+    const task = [...(event?.parentElement.children ?? [])].find(
+      (it) => idOf(it) === reference(association, "targetRef") && it.hasAttribute("isForCompensation"),
+    );
+    if (!task) continue;
+    const flow = document.createElementNS(BPMN, "sequenceFlow");
+    for (const name of ["id", "sourceRef", "targetRef"])
+      flow.setAttribute(name, reference(association, name));
+    association.remove();
+    task.removeAttribute("isForCompensation");
+    task.after(flow);
+  }
+}
+
 /** A copy of the file with one root, and without what the library refuses but layout does not need. */
 function skeleton(document, root) {
   const copy = document.cloneNode(true);
@@ -35,6 +54,7 @@ function skeleton(document, root) {
     ...all(copy, BPMNDI, "BPMNDiagram"),
   ];
   for (const element of surplus) element.remove();
+  compensationsAsFlows(copy);
 
   // The library collapses each subprocess that it is not told is expanded.
   const drawn = drawings(document);
@@ -49,6 +69,7 @@ function skeleton(document, root) {
 /** New BPMNDiagram elements for one root. Rejects when the library cannot lay it out. */
 export async function diagramsFor(document, root) {
   const laidOut = parse((await layoutProcess(skeleton(document, root))).xml);
+  compact(laidOut);
   const before = drawings(document);
   for (const [id, drawing] of drawings(laidOut)) {
     const colours = [...(before.get(id)?.attributes ?? [])].filter((attribute) => attribute.prefix);

@@ -33,6 +33,9 @@ const numbers = (element, names) =>
 export const boundsOf = (shape) => numbers(all(shape, DC, "Bounds")[0], ["x", "y", "width", "height"]);
 export const waypointsOf = (edge) => all(edge, DI, "waypoint").map((point) => numbers(point, ["x", "y"]));
 
+/** Everything that has an x and a y: the bounds of shapes and labels, and the points of edges. */
+export const coordinates = (plane) => [...all(plane, DC, "Bounds"), ...all(plane, DI, "waypoint")];
+
 export function setBounds(shape, bounds) {
   const [element] = all(shape, DC, "Bounds");
   for (const [name, value] of Object.entries(bounds)) element.setAttribute(name, Math.round(value));

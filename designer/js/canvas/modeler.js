@@ -4,6 +4,7 @@ import minimap from "diagram-js-minimap";
 import { Batch } from "../model/places.js";
 import { Detours } from "./detours.js";
 import { drawingOptions, services } from "./drawing.js";
+import { FreePlaces } from "./free-places.js";
 import { Keepsakes } from "./keepsakes.js";
 import { Leftovers } from "./leftovers.js";
 import { Lock } from "./lock.js";
@@ -17,6 +18,7 @@ import { Trace } from "./trace.js";
 const features = services({
   batch: Batch,
   detours: Detours,
+  freePlaces: FreePlaces,
   keepsakes: Keepsakes,
   leftovers: Leftovers,
   lock: Lock,

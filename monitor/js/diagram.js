@@ -3,7 +3,8 @@ import Viewer from "bpmn-js/lib/NavigatedViewer";
 import { el, icon } from "interlock/dom.js";
 import { request } from "interlock/http.js";
 import { withLayout } from "interlock/layout.js";
-import { drawingOptions, fit } from "../../designer/js/canvas/drawing.js";
+import { drawingOptions, fit, services } from "../../designer/js/canvas/drawing.js";
+import { Uncoloured } from "../../designer/js/canvas/own-colours.js";
 
 const ZOOM_STEP = 1.25;
 const FONT = { fontFamily: "Inter Variable, system-ui, sans-serif" };
@@ -44,7 +45,8 @@ class ProcessDiagram extends HTMLElement {
     if (this.viewer) return;
     const container = el("div", { class: "diagram" });
     this.append(container, this.controls());
-    this.viewer = new Viewer({ ...drawingOptions(), container, textRenderer: { defaultStyle: FONT } });
+    const options = drawingOptions(services({ uncoloured: Uncoloured }));
+    this.viewer = new Viewer({ ...options, container, textRenderer: { defaultStyle: FONT } });
     this.canvas = this.viewer.get("canvas");
     this.viewer.on("element.click", ({ element }) => {
       const detail = { id: element.parent ? ownId(element) : null };

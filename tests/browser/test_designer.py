@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import combinations
 
 import pytest
 from lxml import etree
@@ -11,6 +12,7 @@ from tests.designer.analyst import Analyst, example
 from workflow_engine.analysis import diff
 from workflow_engine.definition import ProcessDefinition
 
+INK = "rgb(23, 26, 34)"
 DEADLOCK = """
 id: stuck
 nodes:
@@ -78,6 +80,17 @@ def draw_the_order(analyst):
 def test_an_analyst_draws_the_order_is_told_of_each_mistake_tries_it_and_publishes(analyst):
     page, problems = analyst.create("Drawn order").page, analyst.problems
     draw_the_order(analyst)
+    steps = page.locator(
+        ".editor-canvas .djs-shape:not([data-element-id$=_label], [data-element-id=overdue])"
+    )
+    boxes = steps.evaluate_all("all => all.map(it => it.querySelector('.djs-hit').getBoundingClientRect())")
+    for a, b in combinations(boxes, 2):
+        assert (
+            a["right"] < b["left"]
+            or b["right"] < a["left"]
+            or a["bottom"] < b["top"]
+            or b["bottom"] < a["top"]
+        )
 
     problems.get_by_role("button", name="A timer needs").click()
     analyst.fill({"Delay": "2d"})
@@ -281,6 +294,43 @@ def test_copying_pools_tidying_and_pictures(analyst):
     assert b"Review" in picture and b"var(--" not in picture
     assert analyst.download("PNG").startswith(b"\x89PNG")
     assert not diff(ProcessDefinition.from_yaml(analyst.download("YAML")), drawn)
+
+
+def test_long_names_with_markup_stay_text_and_inside_their_places(analyst):
+    name = "<b>x</b> 请经理审批 a" + "😀" * 16 + " " + "W" * 80
+    page = analyst.create("Wordy", "Approval").page
+    analyst.select("review")
+    analyst.fill({"Name": name, "Label": name})
+    shape = analyst.shape("review")
+    expect(shape.locator("title")).to_have_text(name)
+    label, outline = (
+        shape.locator(part).first.bounding_box() for part in (".djs-label", ".djs-visual > rect")
+    )
+    assert outline["y"] < label["y"] < label["y"] + label["height"] < outline["y"] + outline["height"]
+    assert analyst.panel.locator(".panel-scroll").evaluate("it => it.scrollWidth === it.clientWidth")
+    assert name in etree.fromstring(analyst.download("SVG")).itertext()
+    assert analyst.download("PNG").startswith(b"\x89PNG")
+
+    analyst.fill({"Name": "Short"})
+    expect(shape.locator("title")).to_have_count(0)
+    expect(page.locator("b")).to_have_count(0)
+
+
+def test_a_fresh_layout_is_compact_and_a_coloured_file_stays_on_white(analyst):
+    analyst.upload("trip.yaml", example("trip"))
+    box = {id_: analyst.shape(id_).bounding_box() for id_ in ("flight", "cancel_flight", "hotel", "charge")}
+    assert box["flight"]["x"] < box["cancel_flight"]["x"] < box["hotel"]["x"] < box["charge"]["x"]
+    assert box["cancel_flight"]["y"] - box["flight"]["y"] < 2 * box["flight"]["height"]
+
+    analyst.page.emulate_media(color_scheme="dark")
+    label = analyst.shape("flight").locator(".djs-label")
+    expect(label).not_to_have_css("fill", INK)
+    fill = 'xmlns:bioc="http://bpmn.io/schema/bpmn/biocolor/1.0" bioc:fill="#bbdefb"'
+    coloured = (
+        analyst.download("BPMN").decode().replace('bpmnElement="flight"', f'bpmnElement="flight" {fill}')
+    )
+    analyst.upload("coloured.bpmn", coloured)
+    expect(label).to_have_css("fill", INK)
 
 
 def test_the_library_takes_dropped_files_and_finds_duplicates_and_archives(analyst, open_page):

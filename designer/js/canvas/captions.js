@@ -9,18 +9,26 @@ const MOST_LINES = 3;
 
 const plain = (words) => words.replace(/^\s*=/, "").trim().replace(/\s+/g, " ");
 
+/** In Latin letters: a Chinese character or an emoji is as wide as two. */
+const lengthOf = (text) => [...text].reduce((sum, letter) => sum + (letter < "\u2e80" ? 1 : 2), 0);
+
+function clipped(text, room) {
+  if (lengthOf(text) <= room) return text;
+  const letters = [...text].slice(0, room);
+  while (lengthOf(letters) >= room) letters.pop();
+  return `${letters.join("")}…`;
+}
+
 function wrapped(text, room) {
   const lines = [];
   for (const word of text.split(" ")) {
-    const joins = lines.length === MOST_LINES || lines.at(-1)?.length + word.length < room;
+    const joins = lines.length === MOST_LINES || (lines.length && lengthOf(lines.at(-1) + word) < room);
     lines.push(joins ? `${lines.pop()} ${word}` : word);
   }
   return lines;
 }
 
-function caption(place, text, room) {
-  return svg("text", place, text.length > room ? `${text.slice(0, room - 1)}…` : text);
-}
+const caption = (place, text, room) => svg("text", place, clipped(text, room));
 
 const centred = (x, y) => ({ x, y, "text-anchor": "middle" });
 

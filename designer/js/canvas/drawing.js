@@ -6,6 +6,8 @@ import { moddleExtensions } from "../model/vocabulary.js";
 import { svg } from "../svg.js";
 import { Captions } from "./captions.js";
 import { EvidenceLinks } from "./evidence.js";
+import { LongNames } from "./long-names.js";
+import { Paper } from "./own-colours.js";
 
 const FLAG = "M9 24V8m0 1c5-3 8 3 14 0v9c-6 3-9-3-14 0";
 
@@ -45,8 +47,12 @@ export function drawingOptions(...modules) {
     intentRenderer: IntentRenderer,
     evidenceLinks: EvidenceLinks,
     captions: Captions,
+    longNames: LongNames,
+    paper: Paper,
   });
-  return { ...diagramTheme, moddleExtensions, additionalModules: [shared, ...modules] };
+  // Marks stay legible on a diagram that is zoomed out.
+  const overlays = { defaults: { scale: { min: 0.75 } } };
+  return { ...diagramTheme, moddleExtensions, overlays, additionalModules: [shared, ...modules] };
 }
 
 /** Shows the diagram at a scale from `smallest` to 1, clear of what covers `left` pixels of the canvas. */

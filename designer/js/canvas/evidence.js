@@ -6,6 +6,8 @@ const COLOURS = {
   requires: "var(--diagram-requires, #7a3bc9)",
   verifies: "var(--diagram-verifies, #0b6f7d)",
 };
+/** Keeps a word legible where another arc passes behind it. */
+const HALO = "paint-order:stroke;stroke:var(--diagram-bg, #ffffff);stroke-width:5;stroke-linejoin:round";
 
 /** `requires` arches over the steps and `verifies` under them, so that the two never cross. */
 function arc(from, to, kind) {
@@ -25,9 +27,9 @@ function arc(from, to, kind) {
   group.append(
     svg("path", { d: line, style: `fill:none;stroke:${colour};stroke-width:1.5;stroke-dasharray:5 4` }),
     svg("path", { d: `M${b.x} ${b.y}l-4.5 ${side * 9}h9z`, style: `fill:${colour}` }),
-    svg("text", { ...label, "text-anchor": "middle", style: `fill:${colour};font:11px sans-serif` }, kind),
   );
-  return group;
+  const style = `fill:${colour};font:11px sans-serif;${HALO}`;
+  return { group, word: svg("text", { ...label, "text-anchor": "middle", style }, kind) };
 }
 
 export class EvidenceLinks {
@@ -54,7 +56,7 @@ export class EvidenceLinks {
     if (!arcs.length) return;
     // In the diagram's own layer, so that exported pictures have the arcs too.
     this.group = svg("g", { "pointer-events": "none" });
-    this.group.append(...arcs);
+    this.group.append(...arcs.map((it) => it.group), ...arcs.map((it) => it.word));
     this.canvas.getActiveLayer().append(this.group);
   }
 }

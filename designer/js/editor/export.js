@@ -2,9 +2,19 @@ import { portableSvg } from "interlock/diagram.js";
 import { toast } from "interlock/toast.js";
 
 const LARGEST_PICTURE = 8000;
+const MARGIN = 20;
 
 async function svg(editor) {
-  return portableSvg((await editor.modeler.saveSVG()).svg);
+  // A line may have been broken in the middle of an emoji.
+  const text = portableSvg((await editor.modeler.saveSVG()).svg).toWellFormed();
+  const picture = new DOMParser().parseFromString(text, "image/svg+xml");
+  const root = picture.documentElement;
+  const { x, y, width, height } = root.viewBox.baseVal;
+  const box = [x - MARGIN, y - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN].map(Math.round);
+  root.setAttribute("viewBox", box.join(" "));
+  root.setAttribute("width", box[2]);
+  root.setAttribute("height", box[3]);
+  return new XMLSerializer().serializeToString(picture);
 }
 
 async function png(editor) {

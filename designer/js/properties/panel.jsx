@@ -28,7 +28,7 @@ export function Properties({ editor }) {
       <header class="panel-header">
         <span class={`kind-icon ${icon}`} aria-hidden="true" />
         <div class="truncate">
-          <p class="faint small">{label}</p>
+          {label !== titleOf(element) && <p class="faint small">{label}</p>}
           <h2 class="truncate">{titleOf(element)}</h2>
         </div>
         {canChange && (

@@ -138,6 +138,8 @@ export class Editor extends OpenDraft {
   setMode(mode) {
     this.flush();
     this.get("trace").stop();
+    // A selection's outline would pass for a token or a change.
+    if (mode !== "design") this.get("selection").select([]);
     this.get("lock").set(mode !== "design" || !this.config.canEdit);
     this.update({ mode });
   }

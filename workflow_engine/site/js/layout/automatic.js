@@ -31,7 +31,7 @@ function compensationsAsFlows(document) {
     const task = [...(event?.parentElement.children ?? [])].find(
       (it) => idOf(it) === reference(association, "targetRef") && it.hasAttribute("isForCompensation"),
     );
-    if (!task) continue;
+    if (!task || !idOf(association)) continue;
     const flow = document.createElementNS(BPMN, "sequenceFlow");
     for (const name of ["id", "sourceRef", "targetRef"])
       flow.setAttribute(name, reference(association, name));

@@ -36,6 +36,7 @@ class SetVariable(Act):
         if name:
             self.fields["name"].disabled = True
             self.fields["name"].widget = forms.HiddenInput()
+            self.fields["value"].widget.attrs["autofocus"] = True
             self.initial = {"name": name, **self._typed(name)}
 
     def _current(self, name: str) -> tuple[Any, int]:

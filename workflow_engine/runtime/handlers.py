@@ -42,7 +42,7 @@ class Task(View):
 
     @classmethod
     def of(cls, run: Run, attempt: Attempt) -> "Task":
-        instance = run.instance
+        instance, node = run.instance, run.node(attempt)
         verified = (
             AttemptView.of(instance, run.attempts[attempt.subject], run.graph) if attempt.subject else None
         )
@@ -52,10 +52,10 @@ class Task(View):
             public_id(instance.uid, attempt.id),
             instance.id,
             attempt.node_id,
-            run.node(attempt).handler or "",
+            node.handler or "",
             attempt.effect,
             verified,
-            run.node(attempt),
+            node,
         )
 
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from datetime import timedelta
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from workflow_engine.core import commands, interpreter, outbox
@@ -60,6 +60,9 @@ class Work:
         self.stirred = False
         """It leaves the engine something to do now, handlers aside."""
         self._calling: Run | None = None
+        # Not `cached_property`: before Python 3.12 all threads would wait for each other's query.
+        self._paused: set[tuple[str, str]] | None = None
+        self._savepoint: AbstractContextManager[object] | None = None
         self._stored: dict[str, tuple[Stored, dict[str, Any] | None]] = {}
 
     def __enter__(self) -> Self:
@@ -88,21 +91,15 @@ class Work:
             kept.clear()
         for instance_id, run in self.keep.items():
             kept[instance_id] = self._stored[instance_id][0], run
+        self.keep = {}  # a run refers to its host, and a cycle would be left to the garbage collector
 
     def handler(self, name: str) -> Handler | None:
         return self.kernel.handlers.get(name)
 
     def is_paused(self, process: str, handler: str) -> bool:
-        paused = self._paused
+        if (paused := self._paused) is None:
+            paused = self._paused = {(pause.kind, pause.name) for pause in self.store.pauses.all()}
         return bool(paused) and (("process", process) in paused or ("handler", handler) in paused)
-
-    @cached_property
-    def _paused(self) -> set[tuple[str, str]]:
-        return {(pause.kind, pause.name) for pause in self.store.pauses.all()}
-
-    @cached_property
-    def _savepoint(self) -> AbstractContextManager[object]:
-        return self.store.savepoint()
 
     def is_deployed(self, process: str) -> bool:
         return self.store.definitions.current(process) is not None
@@ -191,6 +188,7 @@ class Work:
     def _call_inline(self, run: Run, attempt: Attempt) -> None:
         task = Task.of(run, attempt)
         self._calling = run
+        self._savepoint = self._savepoint or self.store.savepoint()
         try:
             with self._savepoint:
                 report = self.kernel.handlers[task.handler].call(task)

@@ -75,7 +75,11 @@ def database(home: Path) -> dict[str, Any]:
         # A deferred transaction that goes on to write fails at once when another has written meanwhile.
         options.setdefault("transaction_mode", "IMMEDIATE")
         options.setdefault("timeout", 30)
-        options.setdefault("init_command", "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
+        # A commit changes a few bytes in each of many indexes, and logs their whole pages.
+        small_commits = "PRAGMA page_size=2048; PRAGMA wal_autocheckpoint=4000"
+        options.setdefault(
+            "init_command", f"{small_commits}; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+        )
     elif config["ENGINE"] != "django.db.backends.postgresql":
         raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL or SQLite database.")
     elif not find_spec("psycopg_pool"):

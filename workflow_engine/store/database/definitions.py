@@ -64,6 +64,10 @@ class DatabaseDefinitions(DatabaseVersions):
         return _starts(models.StartSubscription.objects.filter(type=kind, name=name))
 
     def timer_starts(self, due_by: datetime | None) -> list[StartSubscription]:
+        # Every poll asks, and the ORM would take longer to say "none" than all the rest of it.
+        text = "SELECT 1 FROM interlock_startsubscription WHERE due<=%s LIMIT 1"
+        if due_by and not sql.query(text, [sql.adapt(due_by)]):
+            return []
         timers = models.StartSubscription.objects.filter(due__isnull=False)
         return _starts(timers.filter(due__lte=due_by) if due_by else timers)
 

@@ -25,11 +25,11 @@ _INSERT = (
     f"INSERT INTO interlock_instance ({','.join(HEADER.columns)},format,stamp) "
     f"VALUES ({sql.marks(HEADER.columns)},%s,%s) ON CONFLICT DO NOTHING RETURNING serial"
 )
-_HEADERS = Writer(
-    "interlock_instance", ["serial", *HEADER.fields, "data", "attention", "format", "stamp"], ["serial"]
-)
-_TOUCHES = Writer("interlock_instance", ["serial", "updated_at", "data", "format", "stamp"], ["serial"])
-"""Most writes change no indexed column, and SQLite rewrites the index of any that it is given."""
+_ALWAYS = ["serial", "updated_at", "data", "format", "stamp"]
+_SELDOM = ["state", "definition_version", "started_at", "ended_at", "attention"]
+"""SQLite rewrites the index of any column that it is given, so most writes leave these out."""
+_TOUCHES = Writer("interlock_instance", _ALWAYS, ["serial"])
+_HEADERS = Writer("interlock_instance", _ALWAYS + _SELDOM, ["serial"])
 _HISTORY = Writer(
     "interlock_history",
     ["instance_id", "number", "at", "actor", "events"],
@@ -155,11 +155,15 @@ class DatabaseInstances:
             if not inserted:
                 raise InstanceExists(instance.id)
             stored.serial = inserted[0][0]
-        elif indexed == stored.indexed:
-            touch = stored.serial, sql.adapt(instance.updated_at), HEADER.data(instance), FORMAT, stamp
-            rows.changed[_TOUCHES].append(touch)
         else:
-            rows.changed[_HEADERS].append([*HEADER.row(stored.serial, instance, instance), FORMAT, stamp])
+            row = stored.serial, sql.adapt(instance.updated_at), HEADER.data(instance), FORMAT, stamp
+            if indexed == stored.indexed:
+                rows.changed[_TOUCHES].append(row)
+            else:
+                state, version, started, ended, attention = indexed
+                rows.changed[_HEADERS].append(
+                    (*row, str(state), version, sql.adapt(started), sql.adapt(ended), attention)
+                )
         stored.stamp, stored.indexed, stored.batch, stored.at_hand = stamp, indexed, (), {}
 
     def id_of(self, uid: str) -> str | None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
 Statement = tuple[str, Sequence[Sequence[Any]]]
 """SQL, and the parameters of each run of it."""
@@ -15,15 +18,33 @@ def database() -> Any:
     return connections[DEFAULT_DB_ALIAS]
 
 
+@cache
 def is_postgres() -> bool:
     return bool(database().vendor == "postgresql")
 
 
 def query(text: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-    with database().cursor() as cursor:
+    connection = database()
+    if bare := _bare(connection):
+        with connection.wrap_database_errors:
+            return bare.execute(_with_question_marks(text), parameters).fetchall()
+    with connection.cursor() as cursor:
         cursor.execute(text, parameters)
         rows: list[tuple[Any, ...]] = cursor.fetchall()
         return rows
+
+
+def _bare(connection: Any) -> "Connection | None":
+    """SQLite's own connection, unless someone watches queries. Django's cursor costs more than most do."""
+    if is_postgres() or connection.execute_wrappers or connection.queries_logged:
+        return None
+    connection.ensure_connection()
+    connection.validate_no_broken_transaction()
+    return cast("Connection", connection.connection)
+
+
+def _with_question_marks(text: str) -> str:
+    return text.replace("%s", "?")
 
 
 def head(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
@@ -32,7 +53,7 @@ def head(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     A queue is empty whenever PostgreSQL takes its statistics, so the planner would sort all of a backlog.
     """
     connection = database()
-    if connection.vendor != "postgresql" or connection.in_atomic_block:
+    if not is_postgres() or connection.in_atomic_block:
         return query(text, parameters)
     with connection.cursor() as cursor:
         cursor.execute(f"SET LOCAL enable_sort=off;{connection.ops.compose_sql(text, parameters)}")
@@ -44,8 +65,13 @@ def head(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
 
 def write(statements: Sequence[Statement]) -> None:
     connection = database()
+    if bare := _bare(connection):
+        with connection.wrap_database_errors:
+            for text, runs in statements:
+                bare.executemany(_with_question_marks(text), runs)
+        return
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
+        if is_postgres():
             # All in one exchange with the server, which only takes that without parameters.
             quote = connection.ops.compose_sql
             if script := ";".join(quote(text, values) for text, runs in statements for values in runs):
@@ -65,6 +91,7 @@ def adapt(moment: datetime | None) -> str | None:
     return None if moment is None else str(database().ops.adapt_datetimefield_value(moment))
 
 
+@lru_cache(1024)
 def aware(moment: datetime | str) -> datetime:
     """SQLite hands times back without a zone, and as text where they are computed."""
     if isinstance(moment, str):

@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 BUNDLES := static/bundles/interlock/LICENSES.txt
 PAGE_SOURCES := $(shell find workflow_engine/site/js $(wildcard */js workflow_engine/api/js) static/interlock)
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
-ON_POSTGRES := $(wildcard tests/runtime tests/evidence/test_record_update.py tests/store tests/stored tests/faults tests/access tests/connectors/test_alerts.py)
+ON_POSTGRES := tests/runtime tests/evidence/test_record_update.py tests/stored tests/faults tests/access tests/connectors/test_alerts.py
 
 .PHONY: run test test-sqlite test-postgres bench kills lint format
 

@@ -15,6 +15,8 @@ from tests.evidence.models import (
 )
 from tests.evidence.reading import at, incidents, intents, last, offered, outcomes, states
 from workflow_engine import WorkflowError
+from workflow_engine.core.records import Attempt
+from workflow_engine.store.database.tables import LAYOUTS
 
 
 def deadline():
@@ -310,3 +312,18 @@ def test_many_stale_items_give_a_few_reasons_and_are_all_brought_up_to_date(memo
     instance.rerun("write")
     written = sorted(task.inputs["item"] for task in memory.called("write") if task.inputs["value"] == 2)
     assert (instance.state, written) == ("completed", list(range(25)))
+
+
+def test_an_item_reads_no_doubt_but_its_own_and_stays_barred_by_that(database, monkeypatch):
+    database.handle("write", lambda task: 1 / 0)
+    layout, read = LAYOUTS[Attempt], []
+    monkeypatch.setattr(layout, "record", lambda row, decode=layout.record: read.append(row) or decode(row))
+    nodes = service("write", "for_each: {items: items}", "item: =item") + PAUSE
+    source = process(nodes, "start -> write -> end, start -> pause -> write")
+    instance = database.start(source, items=list(range(200)))
+    assert len(database.calls) == 200
+    assert len(read) < 5 * 200
+
+    instance.complete_task("pause", {"items": [150, 200]})
+    database.work()
+    assert [task.inputs["item"] for task in database.calls[200:]] == [200]

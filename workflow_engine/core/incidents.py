@@ -1,12 +1,13 @@
 """Incidents: one token waits for a person, and the rest goes on."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from workflow_engine.core.records import ROOT, Activity, Incident, IncidentKind, Step, Wait
 from workflow_engine.core.run import Run, StepFunction, Stuck
 
 
-def perform(run: Run, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+def perform(run: Run, function: StepFunction, activity: Activity, arguments: Sequence[Any] = ()) -> None:
     """Run a step at once. If it is stuck, the token waits, and a retry runs the step afresh."""
     try:
         function(run, activity, *arguments) if arguments else function(run, activity)  # unpacking is slow

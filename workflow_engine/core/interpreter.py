@@ -68,7 +68,7 @@ def advance(run: Run) -> Iterator[Attempt]:
         run.steps += 1
         name, activity_id, *arguments = queue.popleft()
         if activity := run.activities.get(activity_id):
-            incidents.perform(run, STEPS[name], activity, *arguments)
+            incidents.perform(run, STEPS[name], activity, arguments)
 
 
 def _notice_changes(run: Run) -> None:
@@ -92,5 +92,12 @@ def close(run: Run) -> None:
     instance.continuation = run.schedule(JobKind.CONTINUE, ROOT, run.now) if unfinished else None
     if run.events:
         instance.updated_at = run.now
-        in_doubt = instance.unsettled > 0 and any(not attempt.waived for attempt in run.unsettled())
-        instance.needs_attention = bool(run.incidents.size) or in_doubt
+        instance.doubted = _open_doubt(run) if instance.unsettled else None
+        instance.needs_attention = bool(run.incidents.size or instance.doubted)
+
+
+def _open_doubt(run: Run) -> int | None:
+    known = run.attempts.get(run.instance.doubted)
+    if known and known.unsettled and not known.waived:
+        return known.id
+    return max((attempt.id for attempt in run.unsettled() if not attempt.waived), default=None)

@@ -102,6 +102,8 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
         token.via = _flow(old, new, names, token.via)
     _rename(run, names)
     run.graph = new
+    for attempt in run.unsettled():
+        attempt.bars = lane_of(run, attempt)
     defaults = initial_values(new.process.variables)
     variables.write(
         run, None, {name: value for name, value in defaults.items() if not run.variables.get(name)}

@@ -44,7 +44,7 @@ def multi_instance_around(graph: Graph, node_id: str) -> tuple[str, ...]:
 
 def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
     """A stage for one item. Loops come back to the same lane; other items have their own."""
-    if not path:
+    if not path or node_id not in graph.nodes:  # a migration may have removed it
         return node_id
     items = [path[name] for name in multi_instance_around(graph, node_id) if name in path]
     return "/".join([node_id, *items])

@@ -67,6 +67,8 @@ class Instance:
     continuation: int | None = None
     needs_attention: bool = False
     """It has an incident, or an attempt that nobody has settled or waived."""
+    doubted: int | None = None
+    """One such attempt. While it stays so, the others need not be read."""
 
 
 class Role(StrEnum):
@@ -94,6 +96,9 @@ class Wait(StrEnum):
     BLOCKED = "blocked"
     SETTLEMENT = "settlement"
     INCIDENT = "incident"
+
+
+FOR_WORKER, FOR_RESULT = Wait.WORKER, Wait.RESULT
 
 
 @dataclass
@@ -261,6 +266,8 @@ class Attempt:
 
     unsettled: bool = False
     """Nobody knows yet what it did: unknown, or a discrepancy or contradiction about an effect."""
+    bars: str | None = None
+    """While it is unsettled, its lane. An item finds its own doubt by it, among thousands."""
     settled_by: str | None = None
     by_hand: bool = False
     note: str | None = None
@@ -273,8 +280,9 @@ class Attempt:
     def __init__(self, id: int, node_id: str, activity: int, started_at: datetime, **others: Any) -> None:
         """Most fields keep their default. Those stay on the class, and cost nothing to copy or store."""
         self.id, self.node_id, self.activity, self.started_at = id, node_id, activity, started_at
-        if others:
-            self.__dict__.update(others)
+        self.outcome = RUNNING
+        for name in others:
+            setattr(self, name, others[name])
 
 
 @dataclass

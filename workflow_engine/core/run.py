@@ -36,7 +36,7 @@ F = TypeVar("F", bound=StepFunction)
 
 STEPS: dict[str, StepFunction] = {}
 
-_COUNTED = (Wait.BLOCKED, Wait.JOIN)
+_COUNTED = frozenset({Wait.BLOCKED, Wait.JOIN})
 
 
 def step(function: F) -> F:

@@ -29,7 +29,7 @@ class Source(Protocol):
         """
 
 
-@dataclass
+@dataclass(slots=True)
 class Changes:
     kind: type[Any]
     added: list[Record]
@@ -82,7 +82,8 @@ class Table(Generic[R]):
     def all(self) -> list[R]:
         if not self._whole:
             self._load(None, None)
-        return sorted(self._rows.values(), key=_by_id)
+        rows = list(self._rows.values())
+        return sorted(rows, key=_by_id) if len(rows) > 1 else rows
 
     def add(self, record: R) -> R:
         self._rows[record.id] = record
@@ -121,7 +122,7 @@ class Table(Generic[R]):
     def added(self) -> list[R]:
         return [row for key, row in self._rows.items() if key not in self._loaded]
 
-    def changes(self) -> Changes | None:
+    def changes(self, going_on: bool) -> Changes | None:
         rows, loaded = self._rows, self._loaded
         added: list[Record] = []
         changed: list[Record] = []
@@ -131,15 +132,17 @@ class Table(Generic[R]):
             elif row.__dict__ != before:
                 changed.append(row)
         removed = [key for key in loaded if key not in rows] if len(loaded) + len(added) > len(rows) else []
-        return Changes(self.kind, added, changed, removed) if added or changed or removed else None
+        if not (added or changed or removed):
+            return None
+        if going_on:
+            self._count_from(added + changed, removed)
+        return Changes(self.kind, added, changed, removed)
 
-    def saved(self, changes: Changes) -> None:
-        """From here on, changes count from what was written."""
-        written: tuple[Any, ...] = (*changes.added, *changes.changed)
+    def _count_from(self, written: list[Any], removed: list[int | str]) -> None:
         if len(self._rows) > (KEPT_ATTEMPTS if self.kind is records.Attempt else KEPT_ROWS):
             self._rows = {row.id: row for row in written}
             self._loaded, self._asked, self._whole = {}, set(), False
-        for key in changes.removed:
+        for key in removed:
             self._loaded.pop(key, None)
         for row in written:
             self._loaded[row.id] = row.__dict__.copy()
@@ -178,9 +181,7 @@ class InstanceState:
         for table in self._tables:
             if table.size:
                 sizes[table.kind.__name__] = table.size
-            if (table.size or table._loaded) and (changes := table.changes()):
+            if (table._rows or table._loaded) and (changes := table.changes(going_on)):
                 found.append(changes)
-                if going_on:
-                    table.saved(changes)
         self.instance.sizes = sizes
         return found

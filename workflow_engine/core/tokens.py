@@ -51,11 +51,7 @@ def check_runaway(run: Run, token: Activity) -> None:
     elif run.outgrown:
         name, run.outgrown = run.outgrown, None
         cause = f"keeps changing '{name}', whose size times the rounds is over {MAX_REWRITTEN:,} bytes"
-    elif (
-        token.hops > 10
-        and token.role is not Role.ITERATION
-        and run.parent(token).live > MAX_MULTIPLIED_TOKENS
-    ):
+    elif token.hops > 10 and token.role is not ITERATION and run.parent(token).live > MAX_MULTIPLIED_TOKENS:
         cause = f"has multiplied to over {MAX_MULTIPLIED_TOKENS:,} tokens in one scope"
     else:
         return
@@ -202,7 +198,8 @@ def depart(
     """All of a split's tokens exist before any of them runs."""
     scope, verifier = run.activities[activity.parent], run.graph.verifier.get(activity.node_id)
     for edge in edges:
-        token = place(run, scope, edge.target, activity.hops + 1)
+        token = create(run, scope, edge.target, activity.hops + 1)
+        run.later(arrive, token)
         token.via, token.trigger = edge.id, trigger
         if verifier and verifier.id == token.node_id:
             token.subject = activity.attempt
@@ -216,7 +213,8 @@ def scope_changed(run: Run, scope: Activity, gone: Activity) -> None:
 
 
 def remove(run: Run, activity: Activity) -> None:
-    _stop_waiting(run, activity)
+    if activity.armed or activity.wait:
+        _stop_waiting(run, activity)
     if activity.job:
         run.jobs.discard(activity.job)
     if run.incidents.size:

@@ -21,6 +21,7 @@ class Graph:
         self.incoming: dict[str, list[Edge]] = defaultdict(list)
         self.outgoing: dict[str, list[Edge]] = defaultdict(list)
         self.boundaries: dict[str, list[Node]] = defaultdict(list)
+        self._starts: dict[str, list[Node]] = defaultdict(list)
         self.event_subprocesses: dict[str, list[Node]] = defaultdict(list)
         self._index(TOP, process)
         nodes = self.nodes.values()
@@ -50,6 +51,8 @@ class Graph:
             self.parent[node.id] = scope
             if node.attached_to:
                 self.boundaries[node.attached_to].append(node)
+            if node.kind is Kind.START:
+                self._starts[scope].append(node)
             if node.kind is Kind.EVENT_SUBPROCESS:
                 self.event_subprocesses[scope].append(node)
             self._index(node.id, node)
@@ -66,7 +69,7 @@ class Graph:
             yield node_id
 
     def start_events(self, scope: str) -> list[Node]:
-        return [node for node in self.children[scope] if node.kind is Kind.START]
+        return self._starts[scope]
 
     def entry_nodes(self, scope: str) -> list[Node]:
         """Where tokens appear when a scope begins without a trigger."""

@@ -335,7 +335,7 @@ class Migration(migrations.Migration):
                 ("node_id", models.TextField()),
                 ("label", models.TextField()),
                 ("created_at", models.DateTimeField(db_index=True)),
-                ("assignee", models.TextField(db_index=True, null=True)),
+                ("assignee", models.TextField(null=True)),
                 ("due", models.DateTimeField(null=True)),
                 ("group_names", models.TextField()),
                 ("data", models.TextField()),
@@ -532,6 +532,7 @@ class Migration(migrations.Migration):
                 ("activity", models.IntegerField()),
                 ("outcome", models.TextField()),
                 ("unsettled", models.BooleanField()),
+                ("bars", models.TextField(null=True)),
                 ("waived", models.BooleanField()),
                 ("abandoned", models.BooleanField()),
                 ("started_at", models.DateTimeField()),
@@ -554,7 +555,12 @@ class Migration(migrations.Migration):
                         condition=models.Q(("unsettled", True)),
                         fields=["instance", "id"],
                         name="interlock_attempt_doubt",
-                    )
+                    ),
+                    models.Index(
+                        condition=models.Q(("bars__isnull", False)),
+                        fields=["bars", "instance"],
+                        name="interlock_attempt_bars",
+                    ),
                 ],
                 "constraints": [
                     models.UniqueConstraint(

@@ -254,6 +254,7 @@ class Attempt(Holds[records.Attempt], models.Model):
     activity = models.IntegerField()
     outcome = models.TextField()
     unsettled = models.BooleanField()
+    bars = models.TextField(null=True)
     waived = models.BooleanField()
     abandoned = models.BooleanField()
     started_at = models.DateTimeField()
@@ -271,7 +272,10 @@ class Attempt(Holds[records.Attempt], models.Model):
         indexes = [
             models.Index(
                 fields=["instance", "id"], condition=Q(unsettled=True), name="interlock_attempt_doubt"
-            )
+            ),
+            models.Index(
+                fields=["bars", "instance"], condition=Q(bars__isnull=False), name="interlock_attempt_bars"
+            ),
         ]
 
 
@@ -316,7 +320,7 @@ class UserTask(Holds[records.UserTask], models.Model):
     node_id = models.TextField()
     label = models.TextField()
     created_at = models.DateTimeField(db_index=True)
-    assignee = models.TextField(null=True, db_index=True)
+    assignee = models.TextField(null=True)
     due = models.DateTimeField(null=True)
     group_names = models.TextField()
     """Each between two line feeds, to be searched with `contains`; empty without groups."""

@@ -10,7 +10,17 @@ from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import attempts, blocking, currency, gate, outcomes, sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, check_lengths
-from workflow_engine.core.records import Activity, Attempt, Intent, JobKind, Outcome, UserTask, Wait
+from workflow_engine.core.records import (
+    FOR_RESULT,
+    FOR_WORKER,
+    Activity,
+    Attempt,
+    Intent,
+    JobKind,
+    Outcome,
+    UserTask,
+    Wait,
+)
 from workflow_engine.core.run import HandlerTraits, Run, Stuck
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Effect, Node
@@ -48,7 +58,7 @@ def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
 
 def return_at_once(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
     outcomes.record(run, attempt, Report(Word.RETURNED, result))
-    incidents.perform(run, sequel.conclude, activity, attempt.id)
+    incidents.perform(run, sequel.conclude, activity, [attempt.id])
 
 
 def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
@@ -152,13 +162,14 @@ class ServiceTask(Task):
     """Any node with a handler. Unless that is inline, a job waits for a worker."""
 
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        name = run.node(activity).handler or ""
+        node = run.node(activity)
+        name = node.handler or ""
         handler = run.host.handler(name)
         if handler and handler.inline and not run.host.is_paused(run.instance.definition_id, name):
-            _start_call(run, activity, relied, handler)
+            _start_call(run, activity, node, relied, handler)
         else:
             activity.job = run.schedule(JobKind.CALL, activity.id, run.now, name)
-            run.hold(activity, Wait.WORKER)
+            run.hold(activity, FOR_WORKER)
 
 
 def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
@@ -168,13 +179,13 @@ def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
 
 
 def _start_call(
-    run: Run, activity: Activity, relied: Sequence[int], handler: HandlerTraits | None
+    run: Run, activity: Activity, node: Node, relied: Sequence[int], handler: HandlerTraits | None
 ) -> Attempt:
     attempt = attempts.prepare(run, activity, relied)
-    attempt.effect = effect_of(run.node(activity), handler)
+    attempt.effect = effect_of(node, handler)
     attempt.inline = bool(handler and handler.inline)
     attempts.start(run, activity, attempt)
-    run.hold(activity, Wait.RESULT)
+    run.hold(activity, FOR_RESULT)
     if attempt.inline:
         run.inline_calls.append(attempt)
     return attempt
@@ -193,7 +204,7 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
         return None
     node = run.node(activity)
     try:
-        attempt = _start_call(run, activity, relied, run.host.handler(node.handler or ""))
+        attempt = _start_call(run, activity, node, relied, run.host.handler(node.handler or ""))
     except Stuck as stuck:
         incidents.hold(run, activity, stuck, [tokens.begin.__name__])
         return None

@@ -30,11 +30,7 @@ def admit(run: Run, activity: Activity) -> tuple[Sequence[int], list[Gap]]:
 
 def in_doubt(run: Run, at: Activity | Attempt) -> list[Attempt]:
     """Attempts that bar this lane. A waiver lets work go on past a stage, never through it again."""
-    return [
-        attempt
-        for attempt in run.unsettled()
-        if attempt.node_id == at.node_id and lane_of(run, attempt) == lane_of(run, at)
-    ]
+    return run.attempts.find("bars", lane_of(run, at)) if run.instance.unsettled else []
 
 
 def unset_inputs(run: Run, activity: Activity) -> list[Gap]:

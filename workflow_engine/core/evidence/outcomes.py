@@ -7,6 +7,7 @@ from typing import Any
 
 from workflow_engine.core import incidents
 from workflow_engine.core.evidence import acceptance, currency, lookup
+from workflow_engine.core.places import lane_of
 from workflow_engine.core.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.model import Effect, Retry
@@ -82,7 +83,7 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Att
         details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.again}
         data |= {name: value for name, value in details.items() if value}
     run.events.append((_EVENTS[outcome], attempt.node_id, attempt.activity, {"attempt": attempt.id, **data}))
-    if attempt.subject and outcome is Outcome.SUCCEEDED and run.node(attempt).accept:
+    if attempt.subject and outcome is SUCCEEDED and run.node(attempt).accept:
         return [attempt, *_confirm(run, run.attempts[attempt.subject], attempt)]
     return [attempt]
 
@@ -230,8 +231,10 @@ def give_up(run: Run, attempt: Attempt, why: str) -> None:
 
 
 def _set(run: Run, attempt: Attempt, outcome: Outcome, *, unsettled: bool) -> None:
-    run.instance.unsettled += unsettled - attempt.unsettled
-    if attempt.outcome is not Outcome.RUNNING:
+    if unsettled != attempt.unsettled:
+        run.instance.unsettled += unsettled - attempt.unsettled
+        attempt.unsettled, attempt.bars = unsettled, lane_of(run, attempt) if unsettled else None
+    if attempt.outcome is not RUNNING:
         run.evidence_shaken = True
-    attempt.outcome, attempt.unsettled = outcome, unsettled
+    attempt.outcome = outcome
     run.facts_changed = True

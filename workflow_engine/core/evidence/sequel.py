@@ -124,8 +124,9 @@ def conclude(run: Run, token: Activity, attempt_id: int) -> None:
     attempt = run.attempts[attempt_id]
     if run.incidents.size:
         incidents.release(run, token)
-    run.jobs.discard(token.job)
-    token.job = None
+    if token.job:
+        run.jobs.discard(token.job)
+        token.job = None
     if attempt.waived or (attempt.outcome is SUCCEEDED and not attempt.unsettled):
         _go_on(run, token, attempt)
     elif attempt.outcome is Outcome.UNKNOWN and token.node_id in run.graph.verifier:
@@ -208,7 +209,8 @@ def _outputs(run: Run, at: Activity, attempt: Attempt) -> Mapping[str, Any]:
         names = {**(attempt.inputs or {}), **as_mapping(result), **outputs, **attempts.names_of(run, attempt)}
         filled: dict[str, Any] = Context(run, at, {**names, "result": result}).fill(node.outputs)
         return outputs | filled
-    return outputs if node.into or node.id in run.graph.evidence_stages else as_mapping(result)
+    is_merged = result is not None and not node.into and node.id not in run.graph.evidence_stages
+    return as_mapping(result) if is_merged else outputs
 
 
 def _own_reads(run: Run, attempt: Attempt, outputs: Mapping[str, Any]) -> list[str]:

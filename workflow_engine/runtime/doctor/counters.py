@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from workflow_engine.core import joins
+from workflow_engine.core.places import lane_of
 from workflow_engine.core.records import ROOT, Activity, Record, Role, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.doctor.faults import ASKS, Fault, Kind, ask
@@ -44,6 +45,10 @@ def check(run: Run, stated: dict[str, int]) -> Iterator[Fault]:
     yield from _correct(instance, "blocked", blocked, "The count of blocked tokens")
     unsettled = sum(attempt.unsettled for attempt in attempts)
     yield from _correct(instance, "unsettled", unsettled, "The count of unsettled attempts")
+    for attempt in run.unsettled():
+        yield from _correct(
+            attempt, "bars", lane_of(run, attempt), f"The lane that attempt {attempt.id} bars"
+        )
     yield from _check_scopes(run, tokens)
     yield from _check_tokens(run, tokens, rows_lost=stated.get("Activity", 0) > len(tokens))
 
@@ -88,7 +93,7 @@ def check_attention(run: Run) -> Iterator[Fault]:
         yield from _correct(run.instance, "needs_attention", needed, "The mark for the attention queue")
 
 
-def _correct(record: Any, field: str, right: int, what: str) -> Iterator[Fault]:
+def _correct(record: Any, field: str, right: object, what: str) -> Iterator[Fault]:
     if (stated := getattr(record, field)) != right:
         setattr(record, field, right)
         yield Fault(Kind.WRONG_COUNTER, f"{what} is {stated}, but should be {right}.", CORRECT)

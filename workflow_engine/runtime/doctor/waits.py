@@ -6,7 +6,7 @@ from workflow_engine.core import incidents, joins, subscriptions, tokens, trigge
 from workflow_engine.core.elements import events, tasks
 from workflow_engine.core.evidence import attempts, blocking, sequel, stages
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.places import place_of
+from workflow_engine.core.places import lane_of, place_of
 from workflow_engine.core.records import ROOT, Activity, Attempt, JobKind, Outcome, Role, Wait
 from workflow_engine.core.run import STEPS, Run, StepFunction
 from workflow_engine.definition.model import CONTAINERS, EventType, Node
@@ -174,6 +174,7 @@ def _replace_attempt(run: Run, token: Activity) -> Fault:
     attempt = Attempt(number, node.id, token.id, run.now, outcome=Outcome.UNKNOWN, unsettled=True)
     attempt.effect, attempt.path = tasks.effect_of(node, run.host.handler(node.handler)), token.path
     attempt.scopes, attempt.error, attempt.ended_at = place_of(run, token).scopes, message, run.now
+    attempt.bars = lane_of(run, attempt)
     attempts.make_latest(run, run.attempts.add(attempt))
     run.instance.unsettled += 1
     run.hold(token, Wait.SETTLEMENT)

@@ -17,61 +17,73 @@ from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, W
 from workflow_engine.store.memory.journal import Journal
 
 T = TypeVar("T")
+Row = dict[str, Any]
+"""A record's fields. It is never changed."""
 
 
-def _copy(record: T) -> T:
-    twin = object.__new__(type(record))
-    twin.__dict__ = record.__dict__.copy()
-    return twin
+def _record(kind: type[T], row: Row) -> T:
+    record = object.__new__(kind)
+    record.__dict__ = row.copy()
+    return record
 
 
 def _copy_header(instance: Instance) -> Instance:
-    twin = _copy(instance)
+    twin = _record(Instance, instance.__dict__)
     twin.tokens, twin.rounds = twin.tokens.copy(), twin.rounds.copy()
     return twin
 
 
-class _Table:
-    """A field gets its index when it is first searched."""
-
-    def __init__(self) -> None:
-        self.rows: dict[Any, Any] = {}
-        self._indexes: dict[str, dict[Any, dict[Any, Any]]] = {}
-
-    def put(self, key: Any, record: Any) -> Any:
-        old = self.rows.pop(key, None)
-        if record is not None:
-            self.rows[key] = record
-        for field, index in self._indexes.items():
-            if old is not None:
-                del index[getattr(old, field)][key]
-            if record is not None:
-                index[getattr(record, field)][key] = record
-        return old
-
-    def select(self, field: str | None, value: Any) -> Iterable[Any]:
-        if field is None:
-            return self.rows.values()
-        if field == "id":
-            return [
-                self.rows[key]
-                for key in (value if isinstance(value, tuple) else (value,))
-                if key in self.rows
-            ]
-        if field not in self._indexes:
-            self._indexes[field] = defaultdict(dict)
-            for key, record in self.rows.items():
-                self._indexes[field][getattr(record, field)][key] = record
-        return self._indexes[field].get(value, {}).values()
-
-
 class _Entry:
+    """What is done with is kept pickled: as objects it would be most of what the garbage collector scans."""
+
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.serial = 0
-        self.tables: dict[type[Any], _Table] = defaultdict(_Table)
         self.history: list[tuple[int, datetime, str | None, bytes]] = []
-        """Events are pickled: as objects they would be most of what the garbage collector has to scan."""
+        self._tables: dict[type[Any], dict[Any, Row]] | bytes = defaultdict(dict)
+        self._indexes: dict[type[Any], dict[str, dict[Any, dict[Any, Row]]]] = {}
+        """A field gets one when it is first searched."""
+
+    def table(self, kind: type[Any]) -> dict[Any, Row]:
+        if isinstance(self._tables, bytes):
+            self._tables = cast(dict[type[Any], dict[Any, Row]], pickle.loads(self._tables))
+        return self._tables[kind]
+
+    def pack(self) -> None:
+        if not isinstance(self._tables, bytes):
+            self._tables, self._indexes = pickle.dumps(self._tables), {}
+
+    def put(self, kind: type[Any], rows: Mapping[Any, Row | None]) -> dict[Any, Row | None]:
+        """None removes a row. Returns what was there."""
+        table, indexes = self.table(kind), self._indexes.get(kind)
+        replaced: dict[Any, Row | None] = {}
+        for key, row in rows.items():
+            old = replaced[key] = table.pop(key, None)
+            if row:
+                table[key] = row
+            for field, index in indexes.items() if indexes else ():
+                if old:
+                    del index[_value(kind, old, field)][key]
+                if row:
+                    index[_value(kind, row, field)][key] = row
+        return replaced
+
+    def select(self, kind: type[Any], field: str | None, value: Any) -> Iterable[Row]:
+        table = self.table(kind)
+        if field is None:
+            return table.values()
+        if field == "id":
+            return [table[key] for key in (value if isinstance(value, tuple) else (value,)) if key in table]
+        indexes = self._indexes.setdefault(kind, {})
+        if field not in indexes:
+            indexes[field] = defaultdict(dict)
+            for key, row in table.items():
+                indexes[field][_value(kind, row, field)][key] = row
+        return indexes[field].get(value, {}).values()
+
+
+def _value(kind: type[Any], row: Row, field: str) -> Any:
+    return row[field] if field in row else getattr(kind, field)
 
 
 class _Stored:
@@ -80,12 +92,12 @@ class _Stored:
     def __init__(self, entry: _Entry, journal: Journal) -> None:
         self.entry = entry
         self.read_from = entry.instance
-        self.instance = _copy_header(entry.instance)
+        self.instance = _copy_header(entry.instance) if entry.serial else entry.instance
         self._lock = journal.lock
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
         with self._lock:
-            return [_copy(record) for record in self.entry.tables[kind].select(field, value)]
+            return [_record(kind, row) for row in self.entry.select(kind, field, value)]
 
 
 class MemoryInstances:
@@ -124,18 +136,18 @@ class MemoryInstances:
             entry = stored.entry
             if not entry.serial:
                 self._admit(entry)
-            replaced: list[tuple[type[Any], Any, Any]] = []
+            replaced: list[tuple[type[Any], dict[Any, Row | None]]] = []
             self._journal.undo.append((self._rewind, entry, entry.instance, len(entry.history), replaced))
             entry.instance = stored.read_from = _copy_header(stored.instance) if going_on else stored.instance
             for number, at, actor, events in history:
                 entry.history.append((number + len(events) - 1, at, actor, pickle.dumps(events)))
             for change in changes:
-                kind = change.kind
-                for key in change.removed:
-                    replaced.append((kind, key, self._put(entry, kind, key, None)))
-                for record in (*change.changed, *change.added):
-                    old = self._put(entry, kind, record.id, _copy(record) if going_on else record)
-                    replaced.append((kind, record.id, old))
+                rows: dict[Any, Row | None] = dict.fromkeys(change.removed)
+                for record in change.changed + change.added:
+                    rows[record.id] = record.__dict__.copy() if going_on else record.__dict__
+                replaced.append((change.kind, self._put(entry, change.kind, rows)))
+            if entry.instance.ended_at:
+                entry.pack()
 
     def _admit(self, entry: _Entry) -> None:
         instance = entry.instance
@@ -148,25 +160,36 @@ class MemoryInstances:
     def _rewind(self, entry: _Entry, instance: Instance, length: int, replaced: list[Any]) -> None:
         entry.instance = instance
         del entry.history[length:]
-        for row in reversed(replaced):
-            self._put(entry, *row)
+        for kind, rows in replaced:
+            self._put(entry, kind, rows)
 
-    def _put(self, entry: _Entry, kind: type[Any], key: Any, record: Any) -> Any:
-        old = entry.tables[kind].put(key, record)
-        instance = entry.instance
-        if kind is Job and record and not record.parked:
-            bulk = is_crowded(instance)
-            job = DueJob(record.due, entry.serial, key, instance.id, record.kind, record.handler, bulk)
-            heappush(self._queues[record.handler, bulk], job)
-        elif kind is Subscription and (either := record or old).name:
-            by_key = self._subscriptions.setdefault((either.type, either.name), {})
-            found = by_key.setdefault(either.key, {})
-            found[instance.id, key] = either
-            if record is None:
-                del found[instance.id, key]
+    def _put(self, entry: _Entry, kind: type[Any], rows: dict[Any, Row | None]) -> dict[Any, Row | None]:
+        replaced = entry.put(kind, rows)
+        if kind is Job:
+            self._queue(entry, rows)
+        elif kind is Subscription:
+            for key, row in rows.items():
+                self._list(entry.instance.id, _record(Subscription, row or replaced[key] or {}), bool(row))
+        return replaced
+
+    def _queue(self, entry: _Entry, jobs: dict[Any, Row | None]) -> None:
+        bulk = is_crowded(entry.instance)
+        for key, job in jobs.items():
+            if job and not job["parked"]:
+                due = DueJob(
+                    job["due"], entry.serial, key, entry.instance.id, job["kind"], job["handler"], bulk
+                )
+                heappush(self._queues[due.handler, bulk], due)
+
+    def _list(self, instance_id: str, subscription: Subscription, is_live: bool) -> None:
+        if subscription.name:
+            by_key = self._subscriptions.setdefault((subscription.type, subscription.name), {})
+            found = by_key.setdefault(subscription.key, {})
+            found[instance_id, subscription.id] = subscription
+            if not is_live:
+                del found[instance_id, subscription.id]
             if not found:
-                del by_key[either.key]
-        return old
+                del by_key[subscription.key]
 
     def id_of(self, uid: str) -> str | None:
         return self._ids.get(uid)
@@ -240,8 +263,8 @@ class MemoryInstances:
 
     def _is_live(self, job: DueJob) -> bool:
         entry = self._entries.get(job.instance_id)
-        record = entry.tables[Job].rows.get(job.id) if entry else None
-        return record is not None and (record.due, record.handler, record.parked) == (
+        row = entry.table(Job).get(job.id) if entry and "Job" in entry.instance.sizes else None
+        return row is not None and (row["due"], row["handler"], row["parked"]) == (
             job.due,
             job.handler,
             False,

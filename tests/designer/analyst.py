@@ -70,10 +70,11 @@ class Analyst:
 
     def append(self, kind, name):
         """Adds an element after the selected one, by the keyboard alone."""
+        self.page.mouse.move(0, 0)  # The menu would select the entry that opens under the pointer.
         self.press("a")
         self.page.locator(".djs-popup-search input").fill(kind)
         self.page.keyboard.press("End")  # The menu searches when a key is released.
-        expect(self.page.locator(".djs-popup .entry.selected")).to_contain_text(kind, ignore_case=True)
+        expect(self.page.locator(".entry.selected .djs-popup-label")).to_have_text(kind, ignore_case=True)
         self.page.keyboard.press("Enter")
         self.name(name)
 

@@ -85,8 +85,8 @@ def close(run: Run) -> None:
     """Put what is left of the queues into the instance's record, with a job to go on if it is running."""
     instance = run.instance
     ending.release_caller(run)
-    instance.agenda, instance.reviews, instance.inbox = list(run.agenda), list(run.reviews), list(run.inbox)
-    unfinished = instance.state is ProcessState.RUNNING and bool(run.agenda or run.reviews or run.inbox)
+    instance.agenda, instance.reviews, instance.inbox = map(tuple, (run.agenda, run.reviews, run.inbox))
+    unfinished = (run.agenda or run.reviews or run.inbox) and instance.state is ProcessState.RUNNING
     if instance.continuation is not None:
         run.jobs.discard(instance.continuation)
     instance.continuation = run.schedule(JobKind.CONTINUE, ROOT, run.now) if unfinished else None

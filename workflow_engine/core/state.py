@@ -47,7 +47,7 @@ class Table(Generic[R]):
         self._whole = size == 0
         self._rows: dict[Any, R] = {}
         self._loaded: dict[Any, dict[str, Any]] = {}
-        self._asked: set[tuple[str, Any]] = set()
+        self._asked: dict[tuple[str, Any], None] = {}  # unlike a set, it costs next to nothing while empty
         self._indexes: dict[str, dict[Any, list[R]]] | None = None
 
     def freeze(self) -> None:
@@ -105,7 +105,7 @@ class Table(Generic[R]):
         if field is None or is_surveyed or self.size <= self._source.small_table:
             field, self._whole = None, True
         else:
-            self._asked.add((field, value))
+            self._asked[field, value] = None
         for record in self._source.select(self.kind, field, value):
             if record.id not in self._loaded:
                 self._rows[record.id] = record
@@ -141,7 +141,7 @@ class Table(Generic[R]):
     def _count_from(self, written: list[Any], removed: list[int | str]) -> None:
         if len(self._rows) > (KEPT_ATTEMPTS if self.kind is records.Attempt else KEPT_ROWS):
             self._rows = {row.id: row for row in written}
-            self._loaded, self._asked, self._whole = {}, set(), False
+            self._loaded, self._asked, self._whole = {}, {}, False
         for key in removed:
             self._loaded.pop(key, None)
         for row in written:

@@ -3,7 +3,7 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 BUNDLES := static/bundles/interlock/LICENSES.txt
-PAGE_SOURCES := $(shell find workflow_engine/site/js $(wildcard */js workflow_engine/api/js) static/interlock)
+PAGE_SOURCES := $(shell find workflow_engine/site/js $(wildcard */js workflow_engine/api/js static/interlock*))
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 ON_POSTGRES := tests/runtime tests/evidence/test_record_update.py tests/stored tests/faults tests/access tests/connectors/test_alerts.py
 

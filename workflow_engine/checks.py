@@ -12,6 +12,8 @@ from django.template import TemplateDoesNotExist
 from django.template.loader import get_template
 from django.utils.module_loading import import_string
 
+from workflow_engine.store.connecting import SQLITE_REMEDY, outdated_sqlite
+
 ACCESS = "workflow_engine.access"
 APPS_FOR_PAGES = (
     "django.contrib.auth",
@@ -42,6 +44,8 @@ def _database() -> Iterator[checks.CheckMessage]:
         yield _error("E001", "Interlock's timers need time zones.", "Set USE_TZ = True.")
     options = connection.settings_dict["OPTIONS"]
     if connection.vendor == "sqlite":
+        if outdated := outdated_sqlite():
+            yield _error("E008", outdated, SQLITE_REMEDY)
         where = "to DATABASES['default']['OPTIONS']."
         if str(options.get("transaction_mode")).upper() not in ("IMMEDIATE", "EXCLUSIVE"):
             yield checks.Warning(

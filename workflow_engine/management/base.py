@@ -12,6 +12,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from workflow_engine.errors import WorkflowError
 from workflow_engine.hosting import prepare_database
+from workflow_engine.store.connecting import once_reachable
 
 
 class InterlockCommand(BaseCommand):
@@ -20,6 +21,9 @@ class InterlockCommand(BaseCommand):
     needs_database = True
     """Without it, `interlock` runs the command without setting Django up."""
 
+    waits_for_database = False
+    """For a command that keeps running, and may be started before PostgreSQL is."""
+
     requires_system_checks: Any = []
     suppressed_base_arguments = BaseCommand.suppressed_base_arguments | {
         *("--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color")
@@ -27,7 +31,9 @@ class InterlockCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            if self.needs_database:
+            if self.waits_for_database:
+                once_reachable(prepare_database)
+            elif self.needs_database:
                 prepare_database()
             import_handlers(options.get("handlers") or ())
             return super().execute(*args, **options)

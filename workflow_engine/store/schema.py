@@ -1,26 +1,30 @@
 """Brings the stand-alone site's database up to date, one process at a time."""
 
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from workflow_engine.errors import WorkflowError
+from workflow_engine.store.connecting import SQLITE_REMEDY, Unusable, connect_directly, outdated_sqlite
 
 ADVISORY_LOCK = int.from_bytes(b"interlck")
+PAUSE = 0.1
 
 
 def migrate() -> None:
+    if outdated := outdated_sqlite():
+        raise Unusable(f"{outdated} {SQLITE_REMEDY}")
     try:
         with _alone():
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     except DatabaseError as error:
-        raise WorkflowError(f"Cannot use the database {connection.settings_dict['NAME']}: {error}") from error
+        raise Unusable(error) from error
 
 
 @contextmanager
@@ -30,9 +34,13 @@ def _alone() -> Iterator[None]:
         with FileLock(f"{connection.settings_dict['NAME']}.lock"):
             yield
         return
-    # A connection of its own: unlike the pool it says at once why it cannot connect, and closing it unlocks.
-    with connection.wrap_database_errors:
-        holder = connection.Database.connect(**connection.get_connection_params(), autocommit=True)  # type: ignore[attr-defined]
-    with holder:
-        holder.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
-        yield
+    # The lock belongs to a transaction, because a pooler would pass a session's lock on to its next client.
+    # Those who wait ask again instead of blocking, which would take up the pooler's connections.
+    with connection.wrap_database_errors, closing(connect_directly()) as holder:
+        while True:
+            with holder.transaction():
+                if holder.execute("SELECT pg_try_advisory_xact_lock(%s)", [ADVISORY_LOCK]).fetchone()[0]:
+                    holder.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+                    yield
+                    return
+            time.sleep(PAUSE)

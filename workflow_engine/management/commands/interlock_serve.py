@@ -22,6 +22,7 @@ EVERY_ADDRESS = ("0.0.0.0", "::")
 
 class Command(InterlockCommand):
     help = "Serve the designer, the monitor and the API, and run a worker."
+    waits_for_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--demo", action="store_true", help="deploy examples and keep instances moving")

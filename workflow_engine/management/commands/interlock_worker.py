@@ -11,6 +11,7 @@ from workflow_engine.runtime.worker import DEFAULT_GRACE, DEFAULT_THREADS, Worke
 
 class Command(InterlockCommand):
     help = "Run handlers, timers and messages."
+    waits_for_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         for name, kind, default, meaning in (

@@ -13,8 +13,9 @@ from workflow_engine.store.database import sql
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.mail import DatabaseMail
-from workflow_engine.store.database.postgres import Bell, Clock
+from workflow_engine.store.database.postgres import Clock
 from workflow_engine.store.database.savepoint import Savepoint, named
+from workflow_engine.store.database.wake_ups import Bell
 
 
 class DatabasePauses:

@@ -1,22 +1,12 @@
-"""What lets several machines share PostgreSQL: one clock, and wake-ups."""
+"""What lets several machines share PostgreSQL: one clock."""
 
-import logging
-import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from django.db import DatabaseError
-
 from workflow_engine.store.database import sql
 
-logger = logging.getLogger("interlock.worker")
-
-CHANNEL = "interlock_work"
 COMPARE_EVERY = 60.0
-QUIET = 0.05
-"""Seconds after a wake-up in which no other is sent. A worker that was woken stays alert for longer."""
 
 
 class Clock:
@@ -43,37 +33,3 @@ class Clock:
                 # Only what the round trip cannot explain.
                 self._offset = theirs - min(max(theirs, asked), answered)
                 self._compare_at = time.monotonic() + COMPARE_EVERY
-
-
-class Bell:
-    """It rings after the commit: inside it, NOTIFY would make all commits take turns."""
-
-    def __init__(self) -> None:
-        self._quiet_until = 0.0
-
-    def ring(self) -> None:
-        if time.monotonic() >= self._quiet_until and sql.is_postgres():
-            self._quiet_until = time.monotonic() + QUIET
-            with suppress(DatabaseError):  # workers also poll
-                sql.write([(f"NOTIFY {CHANNEL}", [()])])
-
-    def listen(self, wake: Callable[[], object], stop: threading.Event) -> bool:
-        database = sql.database()
-        if database.vendor != "postgresql" or database.Database.__name__ != "psycopg":
-            return False
-        parameters = database.get_connection_params()
-
-        def keep_listening() -> None:
-            while not stop.is_set():
-                try:
-                    with database.Database.connect(**parameters, autocommit=True) as connection:
-                        connection.execute(f"LISTEN {CHANNEL}")
-                        while not stop.is_set():
-                            for _ in connection.notifies(timeout=0.5):
-                                wake()
-                except database.Database.Error as error:
-                    logger.info("Not listening for wake-ups: %s", error)
-                    stop.wait(1)
-
-        threading.Thread(target=keep_listening, name="interlock-bell", daemon=True).start()
-        return True

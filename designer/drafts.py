@@ -1,7 +1,8 @@
-"""Making, saving and publishing drafts, and keeping them in step with what is deployed."""
+"""Making and saving drafts, and keeping them in step with what is deployed."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -12,15 +13,12 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from designer import diagrams, published, yaml_view
+from designer.calling import Callee, Published
 from designer.models import BaseDraft, Draft, new_token
-from workflow_engine import WorkflowEngine
 from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.errors import DefinitionError, WorkflowError
-from workflow_engine.runtime.catalog import Deployment
-from workflow_engine.runtime.decisions import DecisionDeployment
-
-Published = Deployment | DecisionDeployment
+from workflow_engine.errors import DefinitionError, NotFound
+from workflow_engine.runtime.versions import digest_of
 
 
 @dataclass(frozen=True)
@@ -106,21 +104,18 @@ def save(
             base_version=draft.base_version
         )
     _fill(draft, content, author, shelf).revision = revision
+    _recognise_live_version(draft)
     draft.save()
     return draft
 
 
-@transaction.atomic
-def publish(pk: int, *, revision: str, note: str, author: str, shelf: Shelf = PROCESSES) -> BaseDraft:
-    draft: BaseDraft = shelf.drafts.select_for_update().get(pk=pk)
-    if draft.revision != revision:
-        raise WorkflowError(f"{draft.updated_by} has just changed this draft. Reload it to see the changes.")
-    deployment = WorkflowEngine.durable().publish(draft.xml, actor=author, note=note)
-    shelf.drafts.filter(published_as=deployment.definition_id).update(published_as=None, edited=True)
-    draft.published_as, draft.base_version = deployment.definition_id, deployment.number
-    draft.edited = draft.archived = False
-    draft.save()
-    return draft
+def _recognise_live_version(draft: BaseDraft) -> None:
+    """After a restore or an undo, the draft may be the live version again."""
+    if draft.edited and draft.published_as:
+        with suppress(NotFound):
+            live = Callee(isinstance(draft, Draft), draft.published_as).published()
+            if live.digest == digest_of(draft.xml):
+                draft.edited, draft.base_version = False, live.number
 
 
 def adopt_deployments(shelf: Shelf = PROCESSES) -> Mapping[str, Published]:

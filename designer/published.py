@@ -5,6 +5,8 @@ from typing import TypeVar
 
 from django.db.models import Count
 
+from designer.calling import Published
+from designer.models import BaseDraft, Draft
 from workflow_engine import NotFound, ProcessState, WorkflowEngine
 from workflow_engine.runtime.catalog import Deployment
 from workflow_engine.store.base import Version
@@ -16,6 +18,18 @@ V = TypeVar("V", bound=Version)
 def latest_version(process_id: str) -> Deployment | None:
     try:
         return WorkflowEngine.durable().deployment(process_id)
+    except NotFound:
+        return None
+
+
+def base_of(draft: BaseDraft) -> Published | None:
+    """The version that the draft was made from, or last published as."""
+    if not draft.published_as:
+        return None
+    engine = WorkflowEngine.durable()
+    find = engine.deployment if isinstance(draft, Draft) else engine.decision
+    try:
+        return find(draft.published_as, draft.base_version)
     except NotFound:
         return None
 

@@ -5,14 +5,15 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from designer import drafts
+from designer import drafts, published
 from designer.decisions import advice
 from designer.decisions.shelf import DECISIONS
 from designer.diagrams import Data
 from designer.models import BaseDraft, DecisionDraft
-from designer.views.advice import Diagram
+from designer.publishing import Publication
+from designer.views import publishing
 from designer.views.calls import call, read
-from designer.views.editor import Publish, Save, xml_file
+from designer.views.editor import Save, xml_file
 from workflow_engine import DecisionDefinition, NotFound, WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
@@ -109,23 +110,15 @@ def version(request: HttpRequest) -> HttpResponse:
 @call(Capability.PUBLISH)
 def review(request: HttpRequest, pk: int) -> Data:
     """What publishing this file would do."""
-    draft = DecisionDraft.objects.get(pk=pk)
-    main = DecisionDefinition.from_dmn(read(request, Diagram).xml)
-    latest = DECISIONS.latest()
-    own = WorkflowEngine.durable().decisions(draft.published_as or "")
-    base = next((found.digest for found in own if found.number == draft.base_version), None)
-    replaced = [latest[each.id] for each in (main, *main.companions) if each.id in latest]
-    previous = next(iter(_versions(draft)), None)
-    return {
+    body, draft = read(request, publishing.Review), DecisionDraft.objects.get(pk=pk)
+    main = DecisionDefinition.from_dmn(body.xml)
+    previous = published.newest(_versions(draft))
+    return publishing.review(request, Publication(draft, main), body.revision) | {
         "problems": advice.problems_in(main),
-        "number": latest[main.id].number + 1 if main.id in latest else 1,
-        "changes": previous and advice.changes_between(previous.definition, main),
-        "foreign": [found.name or found.definition_id for found in replaced if found.digest != base],
+        "changes": next((advice.changes_between(it.definition, main) for it in previous.values()), None),
     }
 
 
 @call(Capability.PUBLISH)
 def publish(request: HttpRequest, pk: int) -> Data:
-    body, author = read(request, Publish), request.user.get_username()
-    draft = drafts.publish(pk, revision=body.revision, note=body.note.strip(), author=author, shelf=DECISIONS)
-    return {"draft": _summary(draft)}
+    return {"draft": _summary(publishing.publish(request, DECISIONS, pk))}

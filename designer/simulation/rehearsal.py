@@ -2,28 +2,26 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
+from designer.calling import Definition, dependencies
 from designer.simulation import limits
 from workflow_engine import (
     InvalidInput,
     NotFound,
     ProcessDefinition,
     ProcessInstance,
-    WorkflowEngine,
     WorkflowError,
 )
 from workflow_engine.core.records import Instance
-from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.runtime.views import Event
 from workflow_engine.store.base import Transition
 from workflow_engine.testing import Player
 
 Step = dict[str, Any]
-Definition = ProcessDefinition | DecisionDefinition
 
 
 @dataclass(frozen=True)
@@ -45,25 +43,6 @@ class _Halt(BaseException):
     """No `Exception`, which the engine would take for a fault of one instance, and carry on."""
 
 
-def dependencies(definition: ProcessDefinition) -> list[Definition]:
-    """The published processes and decisions that it calls, at any depth."""
-    engine = WorkflowEngine.durable()
-    processes = {found.id: found for found in (definition, *definition.runnable_companions)}
-    pending, needed = list(processes.values()), dict[str, Definition]()
-    for caller in pending:
-        for node in caller.graph.nodes.values():
-            # What is not published opens an incident in the run, as it would in a real one.
-            with suppress(NotFound):
-                if node.process and node.process not in processes:
-                    called = processes[node.process] = engine.deployment(node.process).definition
-                    pending.append(called)
-                    needed.setdefault(called.source, called)
-                if node.decision:
-                    decision = engine.decision(node.decision).definition
-                    needed.setdefault(decision.source, decision)
-    return list(needed.values())
-
-
 class Rehearsal:
     def __init__(self, now: datetime) -> None:
         self.player = Player(now=now)
@@ -74,11 +53,14 @@ class Rehearsal:
         self.player.engine.kernel.observers.append(self._note)
 
     @classmethod
-    def of_draft(cls, definition: ProcessDefinition, now: datetime) -> Self:
+    def of_draft(
+        cls, definition: ProcessDefinition, now: datetime, proposed: Definition | None = None
+    ) -> Self:
+        """`proposed` is a file that it calls, to use in place of what is published."""
         rehearsal = cls(now)
         rehearsal.player.process = definition.id
-        # The draft comes last, to replace a published version of itself that another file brings along.
-        for found in (*dependencies(definition), definition):
+        # What is not published comes last, to replace a version of itself that another file brings along.
+        for found in sorted([*dependencies(definition, proposed), definition], key=lambda it: it is proposed):
             rehearsal.player.deploy(found)
         return rehearsal
 

@@ -4,15 +4,17 @@ import io
 import time
 import zipfile
 from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from django.utils.text import slugify
 
+from designer.calling import Definition, dependencies
 from designer.diagrams import Data, canvas_ids
-from designer.models import Draft, Scenario
+from designer.models import BaseDraft, Draft, Scenario
 from designer.simulation import limits, words
-from designer.simulation.rehearsal import Rehearsal, Step, dependencies
+from designer.simulation.rehearsal import Rehearsal, Step
 from designer.simulation.scene import covered
 from designer.simulation.story import misfit
 from workflow_engine import InvalidInput, ProcessDefinition, WorkflowError
@@ -22,7 +24,7 @@ from workflow_engine.definition.reading import is_xml, unused
 from workflow_engine.definition.yaml.writer import dump
 from workflow_engine.testing import Mismatch
 
-_LATE = "It was not run, because the scenarios before it took too long. Delete or shorten some."
+LATE = "It was not run, because the scenarios before it took too long. Delete or shorten some."
 
 
 def save(
@@ -63,13 +65,20 @@ def _ending(rehearsal: Rehearsal) -> dict[str, Any]:
     }
 
 
-def results(draft: Draft, xml: str) -> Data:
-    """Runs the draft's scenarios on a diagram."""
+def guarding(draft: BaseDraft, definition: ProcessDefinition) -> list[Scenario]:
+    """The draft's own scenarios, and those of the published process that it would replace."""
+    own = list(Scenario.objects.filter(draft_id=draft.pk))
+    replaced = Scenario.objects.filter(draft__published_as=definition.id)
+    return [*own, *replaced.exclude(name__in=[it.name for it in own])]
+
+
+def results(scenarios: Iterable[Scenario], xml: str) -> Data:
+    """Runs the scenarios on a diagram."""
     definition, ids = ProcessDefinition.from_bpmn(xml), canvas_ids(xml)
     reached: set[str] = set()
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
-    for scenario in draft.scenarios.order_by("name"):
-        elements, failure = _run(scenario, definition) if time.thread_time() < deadline else (set(), _LATE)
+    for scenario in sorted(scenarios, key=lambda it: it.name):
+        elements, failure = run(scenario, definition) if time.thread_time() < deadline else (set(), LATE)
         reached |= elements
         outcomes.append(
             {
@@ -89,16 +98,13 @@ def results(draft: Draft, xml: str) -> Data:
     }
 
 
-def insist(draft: Draft) -> None:
-    """Raises unless every scenario holds for the draft as it is saved."""
-    if failing := [it["name"] for it in results(draft, draft.xml)["scenarios"] if it["failure"]]:
-        raise WorkflowError(f"These scenarios no longer hold: {', '.join(failing)}.")
-
-
-def _run(scenario: Scenario, main: ProcessDefinition) -> tuple[set[str], str | None]:
+def run(
+    scenario: Scenario, main: ProcessDefinition, proposed: Definition | None = None
+) -> tuple[set[str], str | None]:
+    """The elements that it covers, and why it fails if it does."""
     definition = next((it for it in main.companions if it.id == scenario.process), main)
     try:
-        rehearsal = Rehearsal.of_draft(definition, scenario.now)
+        rehearsal = Rehearsal.of_draft(definition, scenario.now, proposed)
     except WorkflowError:
         return set(), "It cannot run until the errors in the diagram are fixed."
     try:

@@ -1,28 +1,29 @@
 """The editor's page, and the calls about its draft."""
 
-from typing import Annotated
+from typing import cast
 
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from designer import diagrams, drafts, published
 from designer.diagrams import Data
 from designer.models import BaseDraft, Draft
+from designer.publishing import Publication, described
 from designer.questions import Typed, answers
-from designer.simulation import limits, scenarios
 from designer.simulation.results import needed_at_start
-from designer.views.advice import Diagram
+from designer.views import publishing
 from designer.views.calls import Text, Token, call, read
 from designer.views.links import instance_url, urls_of
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.errors import DefinitionError, NotFound
+from workflow_engine.errors import DefinitionError, NotFound, WorkflowError
 from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.runtime.handlers import registry
 
@@ -35,18 +36,11 @@ class Save(BaseModel):
     parents: list[Token]
 
 
-class Publish(BaseModel):
-    revision: Token
-    note: Annotated[Text, Field(max_length=2000)] = ""
-
-
-class PublishProcess(Publish):
-    despite_scenarios: bool = False
-
-
 class Start(BaseModel):
     id: str = ""
     variables: Typed = []
+    version: tuple[str, int] | None = None
+    """The process and the number that the dialog showed."""
 
 
 def _summary(draft: BaseDraft) -> Data:
@@ -146,46 +140,48 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 @call(Capability.PUBLISH)
 def review(request: HttpRequest, pk: int) -> Data:
     """What publishing this diagram would do."""
-    xml, draft = read(request, Diagram).xml, Draft.objects.get(pk=pk)
-    answer: Data = {"problems": diagrams.problems_in(xml), "latest": None}
+    body, draft = read(request, publishing.Review), Draft.objects.get(pk=pk)
+    answer: Data = {"problems": diagrams.problems_in(body.xml), "latest": None}
     try:
-        definition = ProcessDefinition.from_bpmn(xml)
+        definition = ProcessDefinition.from_bpmn(body.xml)
     except DefinitionError:
         return answer
-    with limits.turn_of(request.user.get_username()):
-        answer |= scenarios.results(draft, xml)
-    if latest := published.latest_version(definition.id):
-        answer["latest"] = {"number": latest.number, "name": latest.name or definition.id}
-        answer["foreign"] = (draft.published_as, draft.base_version) != (definition.id, latest.number)
-        answer["changes"] = diagrams.changes_between(latest.definition, definition)
+    publication = Publication(draft, definition)
+    answer |= publishing.review(request, publication, body.revision)
+    if latest := publication.current.get(definition.id):
+        answer["latest"] = described(latest)
+        answer["changes"] = diagrams.changes_between(cast(ProcessDefinition, latest.definition), definition)
         answer["staying"] = sum(published.unfinished_instances(definition.id).values())
     return answer
 
 
 @call(Capability.PUBLISH)
 def publish(request: HttpRequest, pk: int) -> Data:
-    body = read(request, PublishProcess)
-    author = request.user.get_username()
-    if not body.despite_scenarios:
-        with limits.turn_of(author):
-            scenarios.insist(Draft.objects.get(pk=pk))
-    return {
-        "draft": _summary(drafts.publish(pk, revision=body.revision, note=body.note.strip(), author=author))
-    }
+    return {"draft": _summary(publishing.publish(request, drafts.PROCESSES, pk))}
 
 
 @call(Capability.START, "GET", "POST")
 def start(request: HttpRequest, pk: int) -> Data:
-    engine = WorkflowEngine.durable()
-    latest = engine.deployment(Draft.objects.get(pk=pk).definition_id)
-    questions = needed_at_start(latest.definition.graph)
+    engine, draft = WorkflowEngine.durable(), Draft.objects.get(pk=pk)
     if request.method == "GET":
-        return {"number": latest.number, "variables": [vars(question) for question in questions]}
+        latest, base = engine.deployment(draft.definition_id), published.base_of(draft)
+        return described(latest) | {
+            "own": bool(base and base.digest == latest.digest),
+            "variables": [vars(question) for question in needed_at_start(latest.definition.graph)],
+        }
     body = read(request, Start)
-    instance = engine.start(
-        latest.definition_id,
-        id=body.id.strip() or None,
-        variables=answers(body.variables, questions),
-        actor=request.user.get_username(),
-    )
+    with transaction.atomic():
+        engine.kernel.store.definitions.lock()
+        latest = engine.deployment(draft.definition_id)
+        if body.version not in (None, (latest.definition_id, latest.number)):
+            raise WorkflowError(
+                f"Nothing was started: it would be version {latest.number} of '{latest.definition_id}', "
+                "which is not the one that was shown. Close this, and choose Start again."
+            )
+        instance = engine.start(
+            latest.definition_id,
+            id=body.id.strip() or None,
+            variables=answers(body.variables, needed_at_start(latest.definition.graph)),
+            actor=request.user.get_username(),
+        )
     return {"id": instance.id, "state": instance.state, "url": instance_url(instance.id)}

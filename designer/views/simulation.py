@@ -93,7 +93,7 @@ def simulate(request: HttpRequest) -> Data:
 @call(Capability.VIEW)
 def run_scenarios(request: HttpRequest, pk: int) -> Data:
     with limits.turn_of(request.user.get_username()):
-        return scenarios.results(Draft.objects.get(pk=pk), read(request, Diagram).xml)
+        return scenarios.results(Draft.objects.get(pk=pk).scenarios.all(), read(request, Diagram).xml)
 
 
 @call(Capability.PUBLISH)

@@ -55,7 +55,7 @@ def test_publishing_reviews_changes_and_keeps_versions(desk):
     assert save(desk, draft, "0.10", "0.12")["draft"]["status"]["words"] == "Changed since v1"
     draft.refresh_from_db()
     review = desk.post(f"decisions/{draft.pk}/review", xml=draft.xml)
-    assert (review["number"], review["foreign"]) == (2, [])
+    assert (review["versions"][0]["number"], review["conflicts"]) == (2, [])
     [change] = review["changes"]
     assert change["sentence"] == "Changed rule 2: rate from 0.10 to 0.12."
     publish(desk, draft)
@@ -105,7 +105,8 @@ def test_a_deployed_file_gets_one_draft_and_links_lead_to_it(desk):
 def test_replacing_another_files_decision_is_announced(desk):
     WorkflowEngine.durable().publish(DISCOUNT)
     draft = upload(desk, PRICE)
-    assert desk.post(f"decisions/{draft.pk}/review", xml=draft.xml)["foreign"] == ["Discount"]
+    review = desk.post(f"decisions/{draft.pk}/review", xml=draft.xml)
+    assert [it["name"] for it in review["conflicts"]] == ["Discount"]
 
 
 @pytest.mark.parametrize("variables", [True, False])

@@ -90,7 +90,7 @@ def test_versions_have_authors_notes_changes_and_instances(desk):
     desk.edit(draft, "1000", "2000")
     assert desk.library() == [("Order fulfilment", "Changed since v1")]
     review = desk.post(f"{draft.pk}/review", xml=draft.xml)
-    assert review["staying"] == 1 and not review["foreign"]
+    assert review["staying"] == 1 and not review["conflicts"]
     assert ["amount > 2000" in change["sentence"] for change in review["changes"]] == [True]
 
     desk.publish(draft)

@@ -65,12 +65,20 @@ class Versioned(Generic[D]):
         known = (found for found in self._versions.versions(definition.id) if found.digest == digest)
         return next(known, None) or self._add(definition, digest, now, author=author, restored=True)
 
+    def number_for(self, definition: D) -> int | None:
+        """The version that deploying it would make, if it would make one."""
+        is_new = self._is_new(definition, digest_of(definition.source))
+        return self._next_number(definition.id) if is_new else None
+
+    def _next_number(self, definition_id: str) -> int:
+        return max((found.number for found in self._versions.versions(definition_id)), default=0) + 1
+
     def _is_new(self, definition: D, digest: str) -> bool:
         current = self._versions.current(definition.id)
         return current is None or current.digest != digest or current.restored
 
     def _add(self, definition: D, digest: str, now: datetime, **details: Any) -> Version:
-        number = max((found.number for found in self._versions.versions(definition.id)), default=0) + 1
+        number = self._next_number(definition.id)
         version = Version(definition.id, number, digest, definition.name, now, **details)
         self._versions.add(version, definition.source)
         action = "restore" if version.restored else "publish"

@@ -68,7 +68,7 @@ export function Notices({ editor }) {
       )}
       {draft.behind && mode !== "versions" && (
         <Notice tone="warning" actions={compare}>
-          Version {draft.version} was published from somewhere else. Publishing this draft would replace it.
+          Version {draft.version} was published from somewhere else. This draft does not have its changes.
         </Notice>
       )}
       {unread?.length > 0 && (

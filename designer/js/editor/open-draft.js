@@ -87,10 +87,19 @@ export class OpenDraft {
     return this.config.canEdit && this.autosave.save({ xml, yaml, typed });
   }
 
-  async publish(note, options) {
-    await this.keep();
+  /** What publishing would do. Edits are saved first, since saving may show that the draft has moved on. */
+  async review() {
+    const xml = await this.xml();
+    await this.autosave.send();
+    return this.server.call("review", { xml, revision: this.autosave.revision });
+  }
+
+  async publish(options) {
+    // Saving what has not changed would put an old tab's draft over a newer one.
+    const stored = this.autosave.sent ?? this.config.content;
+    await (stored.xml === this.state.xml ? this.autosave.send() : this.keep());
     if (this.state.saving !== "saved") throw new Error(this.state.saveError);
-    this.adopt(await this.server.call("publish", { note, revision: this.autosave.revision, ...options }));
+    this.adopt(await this.server.call("publish", { revision: this.autosave.revision, ...options }));
   }
 
   async check() {

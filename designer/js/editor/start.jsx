@@ -21,7 +21,8 @@ export function Start({ editor, onClose }) {
   const [instance, setInstance] = useState();
   const { value: published, error: unloaded } = useLoaded(() => editor.server.call("start"), []);
   const [start, { busy, error }] = useAction(async (form) => {
-    setInstance(await editor.server.call("start", { id: form.get("id"), variables: typedIn(form) }));
+    const version = [published.id, published.number];
+    setInstance(await editor.server.call("start", { id: form.get("id"), variables: typedIn(form), version }));
   });
   if (instance) return <Started {...{ instance, onClose }} />;
   const footer = (
@@ -32,13 +33,20 @@ export function Start({ editor, onClose }) {
   const { draft } = editor.state;
   return (
     <Dialog
-      title={`Start version ${published?.number ?? draft.version}`}
+      title={published ? `Start version ${published.number} of “${published.name}”` : "Start an instance"}
       onSubmit={start}
       {...{ onClose, footer }}
     >
+      {published && !published.own && (
+        <Notice tone="warning">
+          <strong>This does not start the diagram that you see.</strong> It starts what{" "}
+          {published.author ?? "someone"} published under the same id, <code>{published.id}</code>. To start
+          this diagram, publish it first.
+        </Notice>
+      )}
       <p class="muted">
         This is a real instance: its handlers run.
-        {draft.edited && " Your unpublished changes are not part of it."}
+        {published?.own && draft.edited && " Your unpublished changes are not part of it."}
       </p>
       <Values fields={published?.variables ?? []} more="variable" />
       <div class="field">

@@ -1,0 +1,69 @@
+"""What a process calls, and who calls a process or a decision."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from workflow_engine import DecisionDefinition, NotFound, ProcessDefinition, WorkflowEngine
+from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.decisions import DecisionDeployment
+
+Definition = ProcessDefinition | DecisionDefinition
+Published = Deployment | DecisionDeployment
+
+
+class Callee(NamedTuple):
+    """A process and a decision may have the same id."""
+
+    is_process: bool
+    id: str
+
+    @classmethod
+    def of(cls, definition: Definition) -> "Callee":
+        return cls(isinstance(definition, ProcessDefinition), definition.id)
+
+    def published(self) -> Published:
+        engine = WorkflowEngine.durable()
+        return engine.deployment(self.id) if self.is_process else engine.decision(self.id)
+
+
+def together(definition: Definition) -> dict[Callee, Definition]:
+    """All that publishing its file deploys."""
+    others: tuple[Definition, ...] = (
+        definition.runnable_companions if isinstance(definition, ProcessDefinition) else definition.companions
+    )
+    return {Callee.of(each): each for each in (definition, *others)}
+
+
+def calls(definition: Definition) -> Iterator[Callee]:
+    """Of an expression that chooses what to call, only the ids that it spells out are known."""
+    if not isinstance(definition, ProcessDefinition):
+        return
+    for node in definition.graph.nodes.values():
+        if target := node.process or node.decision:
+            ids = re.findall(r'"([^"]+)"', target) if target.startswith("=") else [target]
+            yield from (Callee(bool(node.process), id_) for id_ in ids)
+
+
+def dependencies(definition: ProcessDefinition, proposed: Definition | None = None) -> list[Definition]:
+    """The files that it calls, at any depth, in the order of publication.
+
+    `proposed` counts as published just now, and so comes last if it is called at all.
+    """
+    instead = together(proposed) if proposed else {}
+    reached = together(definition)
+    pending, needed, is_called = list(reached.values()), list[Published](), False
+    for caller in pending:
+        for callee in calls(caller):
+            if callee in instead and reached.get(callee) is not instead[callee]:
+                reached[callee], is_called = instead[callee], True
+                pending.append(reached[callee])
+            elif callee not in reached:
+                # What is not published opens an incident in the run, as it would in a real one.
+                with suppress(NotFound):
+                    needed.append(callee.published())
+                    reached[callee] = needed[-1].definition
+                    pending.append(reached[callee])
+    files = {found.digest: found.definition for found in sorted(needed, key=lambda found: found.created_at)}
+    return [*files.values(), *([proposed] if proposed and is_called else [])]

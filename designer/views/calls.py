@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods
 from pydantic import BaseModel, Field, ValidationError
 
 from workflow_engine.access import Capability
+from workflow_engine.access.form_keys import answer_once
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import DefinitionError, InvalidInput, NotFound, WorkflowError
 
@@ -36,12 +37,22 @@ def too_large() -> str:
     return f"It is too large: this server takes {limit:,} bytes at a time. Split the process."
 
 
-def call(capability: Capability, *methods: str) -> Callable[[Callable[..., dict[str, Any]]], View]:
+def call(
+    capability: Capability, *methods: str, once: bool = True, first: Callable[..., object] | None = None
+) -> Callable[[Callable[..., dict[str, Any]]], View]:
+    """A post acts `once`, in one transaction. Slow checks go `first`, before that takes SQLite's lock."""
+    once = once and capability is not Capability.VIEW  # what any viewer may ask changes nothing
+
     def decorate(answer: Callable[..., dict[str, Any]]) -> View:
         @wraps(answer)
         def view(request: HttpRequest, **arguments: Any) -> HttpResponse:
-            try:
+            def respond() -> HttpResponse:
                 return JsonResponse(answer(request, **arguments))
+
+            try:
+                if first:
+                    first(request, **arguments)
+                return answer_once(request, respond) if once else respond()
             except RequestDataTooBig:
                 return problem(413, too_large())
             except ObjectDoesNotExist:
@@ -51,6 +62,8 @@ def call(capability: Capability, *methods: str) -> Callable[[Callable[..., dict[
             except WorkflowError as error:
                 return problem(400 if isinstance(error, InvalidInput | DefinitionError) else 409, str(error))
 
-        return never_cache(requires(capability)(require_http_methods(list(methods or ["POST"]))(view)))
+        return never_cache(
+            requires(capability, once=False)(require_http_methods(list(methods or ["POST"]))(view))
+        )
 
     return decorate

@@ -1,4 +1,4 @@
-"""Keeps a view for the users who have a capability."""
+"""Keeps a view for the users who have a capability, and lets each post to it act once."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,29 +7,49 @@ from typing import Any, TypeVar, cast
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
+from workflow_engine.access.form_keys import answer_once
+from workflow_engine.access.idempotency import KeyReused
 from workflow_engine.access.roles import Capability, can, refusal
 
 V = TypeVar("V", bound=Callable[..., HttpResponseBase])
 
 
-def requires(capability: Capability | str) -> Callable[[V], V]:
-    """Decorates a view: strangers are sent to sign in, and users without the capability get a 403."""
+def requires(capability: Capability | str, *, once: bool = True) -> Callable[[V], V]:
+    """Decorates a view: strangers are sent to sign in, and users without the capability get a 403.
+
+    A post with a key runs in one transaction. A view that must not do so turns `once` off.
+    """
     needed = Capability(capability)
 
     def decorate(view: V) -> V:
+        allowed = acts_once(view) if once else view
+
         @wraps(view)
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
                 return _ask_to_sign_in(request)
             if not can(request.user, needed):
                 raise PermissionDenied(refusal(needed))
-            return view(request, *args, **kwargs)
+            return allowed(request, *args, **kwargs)
 
         return cast(V, guarded)
 
     return decorate
+
+
+def acts_once(view: V) -> V:
+    """Part of `requires`, and by itself for a view that needs only a sign-in."""
+
+    @wraps(view)
+    def keyed(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return answer_once(request, lambda: cast(HttpResponse, view(request, *args, **kwargs)))
+        except KeyReused as refused:
+            return problem(409, str(refused))
+
+    return cast(V, keyed)
 
 
 def from_script(request: HttpRequest) -> bool:

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from workflow_engine.access.accounts import can_deactivate, find_or_create_user, reset_password
 from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
-from workflow_engine.access.guards import requires
+from workflow_engine.access.guards import acts_once, requires
 from workflow_engine.access.roles import Capability, Role, can, refusal, set_groups, set_roles
 from workflow_engine.access.tokens import issue_token
 from workflow_engine.hosting import stand_alone
@@ -29,6 +29,7 @@ admins_only = requires(Capability.ADMINISTER)
 
 @never_cache
 @login_required
+@acts_once
 def account(request: HttpRequest) -> HttpResponse:
     me: Any = request.user
     form = OwnPasswordForm(me, request.POST or None)
@@ -117,6 +118,7 @@ def set_active(request: HttpRequest, pk: str, active: bool) -> HttpResponse:
 
 @require_POST
 @login_required
+@acts_once
 def new_token(request: HttpRequest, pk: str) -> HttpResponse:
     owner = _token_owner(request, pk)
     form = TokenForm(request.POST)
@@ -127,6 +129,7 @@ def new_token(request: HttpRequest, pk: str) -> HttpResponse:
 
 @require_POST
 @login_required
+@acts_once
 def revoke_token(request: HttpRequest, pk: str, token_id: int) -> HttpResponse:
     owner = _token_owner(request, pk)
     owner.interlock_tokens.filter(pk=token_id).delete()

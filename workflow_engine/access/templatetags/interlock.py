@@ -1,5 +1,6 @@
 """`{% load interlock %}`: the parts of the visual system that need Python."""
 
+import secrets
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from workflow_engine.access import navigation
+from workflow_engine.access import form_keys, navigation
 from workflow_engine.access.roles import can, roles_of
 
 register = template.Library()
@@ -58,6 +59,15 @@ def badge(state: str, label: str = "") -> SafeString:
         icon(STATE_ICONS.get(state, "circle")),
         label or state.replace("_", " ").capitalize(),
     )
+
+
+@register.simple_tag(takes_context=True)
+def form_key(context: template.Context) -> str:
+    """Lets this showing of a form act once. A live region has many viewers, so its keys come from scripts."""
+    if not hasattr(context, "request"):
+        return ""
+    field = '<input type="hidden" name="{}" value="{}" autocomplete="off">'
+    return format_html(field, form_keys.FIELD, secrets.token_urlsafe(16))
 
 
 @register.filter

@@ -1,11 +1,28 @@
-// Joins htmx, on the pages that load it, to the CSRF token, our toasts and our confirmation dialog.
+// Joins htmx, on the pages that load it, to the CSRF token, form keys, our toasts and our confirmation dialog.
 import { confirmAction } from "interlock/dialog.js";
 import { el } from "interlock/dom.js";
+import { KEY_FIELD, KEY_HEADER, Post } from "interlock/form-keys.js";
 import { csrfToken, parseBody, RequestError, UNREACHABLE } from "interlock/http.js";
 import { toast } from "interlock/toast.js";
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.headers["X-CSRFToken"] = csrfToken();
+});
+
+/** The same post so soon after its answer is a slip of the finger. */
+const REPEAT_MS = 500;
+// Kept apart from the buttons, which a live update may replace between two clicks.
+let last = {};
+
+document.addEventListener("htmx:beforeSend", ({ detail: { xhr, requestConfig } }) => {
+  const { verb, path, formData } = requestConfig;
+  if (verb !== "post") return;
+  const content = String(new URLSearchParams(formData));
+  const post = new Post(last.path === path ? last.post : undefined, last.content === content ? REPEAT_MS : 0);
+  last = { path, content, post };
+  xhr.setRequestHeader(KEY_HEADER, formData.get(KEY_FIELD) ?? post.key);
+  // Before "load", on which htmx sends a click that it has queued.
+  xhr.addEventListener("readystatechange", () => post.answered(xhr.status));
 });
 
 /** A toast would stand behind a dialog's backdrop, so a dialog shows its own refusals. */

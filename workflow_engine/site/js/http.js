@@ -1,3 +1,5 @@
+import { KEY_HEADER, Post } from "interlock/form-keys.js";
+
 export const UNREACHABLE = "The server does not answer. Check your connection and try again.";
 
 /** A failed request. `message` is fit to show; `status` is 0 when there was no answer. */
@@ -17,7 +19,9 @@ export function parseBody(contentType, text) {
   return text && contentType?.includes("json") ? JSON.parse(text) : text;
 }
 
-/** fetch, with the CSRF token. Sends `json` or `body`, returns JSON or text, and throws RequestError. */
+const lastPosts = new Map();
+
+/** fetch, with the CSRF token and a key. Sends `json` or `body`, returns JSON or text, and throws RequestError. */
 export async function request(url, { json, headers, ...options } = {}) {
   const init = {
     ...options,
@@ -28,10 +32,16 @@ export async function request(url, { json, headers, ...options } = {}) {
     init.headers["Content-Type"] = "application/json";
   }
   init.method ??= init.body === undefined ? "GET" : "POST";
+  const post = new Post(lastPosts.get(url));
+  if (init.method === "POST") {
+    lastPosts.set(url, post);
+    init.headers[KEY_HEADER] = post.key;
+  }
   const response = await fetch(url, init).catch((error) => {
     throw error.name === "AbortError" ? error : new RequestError(0);
   });
   const body = parseBody(response.headers.get("Content-Type"), await response.text());
+  post.answered(response.status);
   if (!response.ok) throw new RequestError(response.status, body);
   return body;
 }

@@ -12,3 +12,6 @@ import "interlock/htmx.js";
 import "interlock/tabs.js";
 import "interlock/theme.js";
 import "interlock/time.js";
+import { guardForms } from "interlock/form-keys.js";
+
+guardForms();

@@ -1,7 +1,9 @@
 """Who did what, when and why: acts on instances from their history, and all others from the audit table."""
 
 import heapq
+from collections.abc import Callable
 from datetime import datetime
+from functools import cache, partial
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
@@ -11,15 +13,17 @@ from django.urls import reverse
 
 from monitor.fleet.paging import SIZE, one_of, whole_number, words
 from monitor.instances.sentences import sentence
+from monitor.instances.titles import Titles, migrations_of
 from monitor.live import region
 from monitor.templatetags.interlock_figures import counted
 from monitor.templatetags.interlock_monitor import changed, instance_url
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.definition.graph import Graph
+from workflow_engine.core.run import Run
+from workflow_engine.runtime import reading
 from workflow_engine.runtime.views import Event
-from workflow_engine.store.models import AuditEntry, History
+from workflow_engine.store.models import AuditEntry, History, Instance
 
 SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine"}
 
@@ -72,7 +76,7 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     scope = one_of(query, "scope", SCOPES)
     history = History.objects.filter(actor__isnull=False).select_related("instance")
     sources: dict[str, tuple[Any, Any]] = {
-        "instances": (history, _on_instance),
+        "instances": (history, partial(_on_instance, cache(_reader))),
         "engine": (AuditEntry.objects.all(), _on_engine),
     }
     streams = []
@@ -94,9 +98,14 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     }
 
 
-def _on_instance(row: History) -> Line:
+def _reader(instance: Instance) -> tuple[Run, Titles]:
+    """What puts the instance's events into words."""
+    run = reading.glance(WorkflowEngine.durable().kernel, instance.id, lambda run: run)
+    return run, Titles(run.instance, migrations_of([instance.serial])[instance.serial])
+
+
+def _on_instance(reader: Callable[[Instance], tuple[Run, Titles]], row: History) -> Line:
     owner = row.instance.id
-    graph = WorkflowEngine.durable().kernel.catalog.definition_of(row.instance.record).graph
     events = list(Event.each_of(owner, row.transition))
     asked = _asked_for(events)
     reason = asked.data.get("reason") or asked.data.get("note") or ""
@@ -105,7 +114,7 @@ def _on_instance(row: History) -> Line:
         row.pk,
         row.at,
         row.actor,
-        _deed(asked, events, graph),
+        _deed(asked, events, *reader(row.instance)),
         owner,
         instance_url(owner),
         reason,
@@ -122,20 +131,17 @@ def _asked_for(events: list[Event]) -> Event:
     return named[0]
 
 
-def _deed(asked: Event, events: list[Event], graph: Graph) -> str:
-    def title(node_id: str) -> str:
-        return graph.nodes[node_id].title if node_id in graph.nodes else node_id or "The instance"
-
+def _deed(asked: Event, events: list[Event], run: Run, titles: Titles) -> str:
     if asked.type in _EDITS:
         edits = takewhile(lambda event: event.type in _EDITS, events)
-        return "; ".join(sentence(event, title) for event in edits if event.type == "variable.set")
+        return "; ".join(sentence(event, run, titles) for event in edits if event.type == "variable.set")
     if asked.type in _ANSWERS:
-        return f"{title(asked.node_id or '')} was completed" + ", and not accepted" * (
+        return f"{titles.of(asked.node_id, asked.number)} was completed" + ", and not accepted" * (
             asked.type == "attempt.failed"
         )
     if asked.type == "task.assigned" and asked.data["previous"]:
-        return f"{sentence(asked, title)}, from {asked.data['previous']}"
-    return sentence(asked, title)
+        return f"{sentence(asked, run, titles)}, from {asked.data['previous']}"
+    return sentence(asked, run, titles)
 
 
 def _on_engine(row: AuditEntry) -> Line:

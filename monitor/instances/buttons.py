@@ -10,9 +10,10 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.text import Truncator
 
 from workflow_engine.access import Capability, can
-from workflow_engine.core.evidence import gate
+from workflow_engine.core.evidence import gate, numbering
 from workflow_engine.core.lifecycle import ProcessState, allowed_operations
 from workflow_engine.core.run import Run
+from workflow_engine.runtime import addresses
 from workflow_engine.runtime.stages import Action, Stage
 
 MOST = 8
@@ -20,6 +21,7 @@ MOST = 8
 
 AT_ONCE = frozenset({"start", "suspend", "resume", "retry", "verify"})
 """Done on a click. The others ask first."""
+ON_ATTEMPTS = ("settle", "revoke")
 
 ICONS = {
     "start": "play",
@@ -115,17 +117,18 @@ def stage_buttons(
                 found[url] = Button("task", f"Open task{subject}", url, "inbox", "link")
         elif can(user, Capability.STEER):
             target = action.activity_id if each and action.activity_id else action.node_id
-            made = _remedy(run.instance.id, action, target or "", subject, is_one_of_many=is_one_of_many)
-            found.setdefault(made.label, made)
+            made = _remedy(run, action, target or "", subject, is_one_of_many=is_one_of_many)
+            found.setdefault(made.url if made.name in ON_ATTEMPTS else made.label, made)
     return list(found.values())[:MOST]
 
 
-def _remedy(instance_id: str, action: Action, target: str, subject: str, *, is_one_of_many: bool) -> Button:
-    name = action.name
+def _remedy(run: Run, action: Action, target: str, subject: str, *, is_one_of_many: bool) -> Button:
+    name, instance_id = action.name, run.instance.id
     if name == "set_variable":
         return button(name, f"Set {action.variable}", instance_id, name=action.variable)
-    if name in ("settle", "revoke"):
-        which = f" attempt {(action.attempt_id or '').rpartition('-')[2]}" if is_one_of_many else subject
+    if name in ON_ATTEMPTS:
+        attempt = addresses.record(run, run.attempts, action.attempt_id or "", "attempt")
+        which = f" {numbering.label(run, attempt)}" if is_one_of_many else subject
         return button(name, f"{name.capitalize()}{which}", instance_id, attempt=action.attempt_id)
     label = "Verify again" if name == "verify" else f"{name.capitalize()}{' all' * is_one_of_many}{subject}"
     return button(name, label, instance_id, node=target)

@@ -4,6 +4,7 @@ from itertools import takewhile
 from typing import Any
 
 from monitor.instances import sentences
+from monitor.instances.titles import Titles
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.streams import transitions
@@ -13,20 +14,31 @@ WINDOW = 200
 AROUND = 6
 
 
-def lines(kernel: Kernel, run: Run, first: int, last: int) -> list[dict[str, Any]]:
+def lines(kernel: Kernel, run: Run, titles: Titles, first: int, last: int) -> list[dict[str, Any]]:
     """Newest first."""
     found, after = [], max(first - 1, 0)
-    for transition in takewhile(lambda it: it.number <= last, transitions(kernel, run.instance.id, after)):
+    window = list(takewhile(lambda it: it.number <= last, transitions(kernel, run.instance.id, after)))
+    run.attempts.prefetch(
+        {
+            data["attempt"]
+            for it in window
+            for number, (*_, data) in enumerate(it.events, it.number)
+            if after < number <= last and data.get("attempt")
+        }
+    )
+    for transition in window:
         for event in Event.each_of(run.instance.id, transition, after):
             if event.number > last:
                 break
             state, icon = sentences.LOOKS.get(event.type, ("created", "circle"))
             if event.type == "activity.completed" and "outcome" in event.data:
                 icon = "arrow-right"
+            words = sentences.sentence(event, run, titles)
             found.append(
                 {
                     "event": event,
-                    "sentence": sentences.sentence(event, run.title),
+                    "sentence": words,
+                    "actor": None if words.endswith(f" by {event.actor}") else event.actor,
                     "details": sentences.details(event),
                     "state": state,
                     "icon": icon,
@@ -36,12 +48,14 @@ def lines(kernel: Kernel, run: Run, first: int, last: int) -> list[dict[str, Any
     return found[::-1]
 
 
-def page(kernel: Kernel, run: Run, until: int | None, *, everything: bool) -> dict[str, Any]:
+def page(kernel: Kernel, run: Run, titles: Titles, until: int | None, *, everything: bool) -> dict[str, Any]:
     newest = run.instance.last_event
     last = min(until or newest, newest)
     first = max(last - WINDOW + 1, 1)
     return {
-        "lines": [line for line in lines(kernel, run, first, last) if everything or not line["minor"]],
+        "lines": [
+            line for line in lines(kernel, run, titles, first, last) if everything or not line["minor"]
+        ],
         "first": first,
         "last": last,
         "older": first - 1,
@@ -50,6 +64,6 @@ def page(kernel: Kernel, run: Run, until: int | None, *, everything: bool) -> di
     }
 
 
-def around(kernel: Kernel, run: Run, number: int) -> list[dict[str, Any]]:
+def around(kernel: Kernel, run: Run, titles: Titles, number: int) -> list[dict[str, Any]]:
     first = max(min(number - AROUND, run.instance.last_event - 2 * AROUND), 1)
-    return lines(kernel, run, first, first + 2 * AROUND)
+    return lines(kernel, run, titles, first, first + 2 * AROUND)

@@ -29,7 +29,7 @@ def troubles_then(replay: Replay) -> list[Trouble]:
 
 def marks_of(replay: Replay, tokens: Mapping[str, int], troubles: Iterable[Trouble], picked: str) -> Marks:
     marks = Marks()
-    visited = Counter((visit.node_id, visit.state) for visit in replay.visits.values())
+    visited = Counter((visit.node_id, visit.state) for visit in replay.visits.values() if not visit.removed)
     for element_id in sorted({*replay.flows, *(node_id for node_id, _ in visited)}):
         marks.look(element_id, "passed")
     for node_id, count in tokens.items():

@@ -9,6 +9,7 @@ from django.utils.http import content_disposition_header
 from monitor.instances import history, marks, panels, replay
 from monitor.instances.buttons import lifecycle_buttons, reasoned_buttons
 from monitor.instances.machine import statechart
+from monitor.instances.titles import Titles, migrations_of
 from monitor.instances.tree import Tree
 from monitor.instances.watches import Watch, watching
 from monitor.live import region
@@ -22,6 +23,7 @@ from workflow_engine.errors import NotFound
 from workflow_engine.runtime import reading, why
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.store import models
 
 Data = dict[str, Any]
 TABS = {
@@ -91,9 +93,12 @@ def _context(kernel: Kernel, run: Run, user: Any, query: QueryDict) -> Data:
 
 def _then(kernel: Kernel, run: Run, at: int) -> Data:
     past = replay.as_of(kernel, run.instance, at)
-    lines = history.around(kernel, run, at)
+    serial = models.Instance.objects.get(id=run.instance.id).serial
+    titles = Titles(run.instance, migrations_of([serial])[serial])
+    lines = history.around(kernel, run, titles, at)
     return {
         "at": at,
+        "titles": titles,
         "line": next((line for line in lines if line["event"].number == at), None),
         "lines": lines,
         "version": past.version or run.instance.definition_version,
@@ -109,7 +114,9 @@ def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
     picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
     tab = "node" if picked else query.get("tab", "") if query.get("tab") in TABS else "overview"
     may_steer = can(user, Capability.STEER) and not instance.state.ended
+    titles = Titles(instance, past.migrations)
     return {
+        "titles": titles,
         "version": instance.definition_version,
         "marks": marks.marks_of(past, instance.tokens, marks.troubles_now(run, stages), picked),
         "chart": statechart(instance.state, past.states),
@@ -122,7 +129,7 @@ def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
         "tabs": TABS,
         "tab": tab,
         "panel": f"interlock_monitor/instance/tabs/{tab}.html",
-    } | _tab(kernel, watch, user, query, tab)
+    } | _tab(kernel, watch, titles, user, query, tab)
 
 
 def _explain(kernel: Kernel, watch: Watch) -> why.Why:
@@ -134,7 +141,7 @@ def _explain(kernel: Kernel, watch: Watch) -> why.Why:
     return reasons
 
 
-def _tab(kernel: Kernel, watch: Watch, user: Any, query: QueryDict, tab: str) -> Data:
+def _tab(kernel: Kernel, watch: Watch, titles: Titles, user: Any, query: QueryDict, tab: str) -> Data:
     run, past, stages, omitted = watch
     match tab:
         case "why":
@@ -146,13 +153,15 @@ def _tab(kernel: Kernel, watch: Watch, user: Any, query: QueryDict, tab: str) ->
         case "variables":
             return {"variables": panels.variables(run, past)}
         case "history":
-            return {"history": history.page(kernel, run, _number(query, "until"), everything="all" in query)}
+            # It reads old attempts, which a sampled run must not keep.
+            whole, until = reading.glance(kernel, run.instance.id, lambda run: run), _number(query, "until")
+            return {"history": history.page(kernel, whole, titles, until, everything="all" in query)}
     reasons = _explain(kernel, watch)
     waits = [waiting for waiting in reasons.waits if waiting.waits_for not in HAVE_CARDS]
     if tab == "node":
         node_id = query.get("node", "")
         return {
-            "element": panels.element(run, omitted, user, node_id, stages.get(node_id)),
+            "element": panels.element(run, past, omitted, user, node_id, stages.get(node_id)),
             "problems": panels.problems(run, omitted, user, node_id),
             "waits": [waiting for waiting in waits if waiting.node_id == node_id],
             "choices": [choice for choice in reasons.choices if choice.node_id == node_id],
@@ -164,7 +173,7 @@ def _tab(kernel: Kernel, watch: Watch, user: Any, query: QueryDict, tab: str) ->
         "blocked": panels.blocked(run, omitted, user, stages),
         "waits": waits,
         "misses": [message for message in reasons.messages if message.nearest and message.nearest.differs],
-        "stages": panels.stage_rows(run, omitted, stages),
+        "stages": panels.stage_rows(run, past, omitted, stages),
         "variables": panels.variables(run, past),
         "subscriptions": panels.subscriptions(run, omitted),
         "intents": panels.intents(run),

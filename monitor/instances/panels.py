@@ -11,11 +11,14 @@ from django.urls import NoReverseMatch, reverse
 from monitor.instances.buttons import route, stage_buttons
 from monitor.instances.replay import Replay
 from monitor.instances.sample import Omitted
-from workflow_engine.core.evidence import actions
+from workflow_engine.core.evidence import actions, numbering
+from workflow_engine.core.evidence.stages import StageState
+from workflow_engine.core.places import multi_instance_around
 from workflow_engine.core.records import Attempt, Incident, IncidentKind, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.stages import Action, Stage, blocked_in
 from workflow_engine.runtime.views import AttemptView, IntentView, SubscriptionView
+from workflow_engine.runtime.why.waits import is_held_back
 from workflow_engine.store import models
 from workflow_engine.store.database.tables import cause_of
 
@@ -87,6 +90,7 @@ def _card(run: Run, user: Any, node_id: str, attempt: Attempt | None, places: li
     return {
         "node_id": node_id,
         "attempt": view,
+        "attempt_label": numbering.label(run, attempt) if attempt else "",
         "buttons": stage_buttons(run, user, offered, node_id, each=True),
     }
 
@@ -133,8 +137,25 @@ def blocked(run: Run, omitted: Omitted, user: Any, stages: dict[str, Stage]) -> 
     return Some(cards, len(found) + unread)
 
 
-def stage_rows(run: Run, omitted: Omitted, stages: Mapping[str, Stage]) -> list[Data]:
-    rows = []
+def _last_visits(replay: Replay) -> dict[str, str]:
+    return {visit.node_id: visit.state for visit in replay.visits.values() if not visit.removed}
+
+
+def _stage_badge(run: Run, stage: Stage, last_visit: str | None) -> tuple[str, str] | None:
+    """A state and its word. To the engine a stage is pending whenever it has neither token nor result."""
+    if stage.state is not StageState.PENDING:
+        return stage.state, ""
+    if stage.waived:
+        return None
+    if last_visit == "cancelled" or stage.attempts:
+        return "terminated", "Withdrawn"
+    if last_visit not in (None, "active"):
+        return "pending", "Passed without a run"
+    return "pending", "Not reached" if run.instance.state.ended else "Pending"
+
+
+def stage_rows(run: Run, replay: Replay, omitted: Omitted, stages: Mapping[str, Stage]) -> list[Data]:
+    rows, visits = [], _last_visits(replay)
     for stage in stages.values():
         last = stage.attempts[-1] if stage.attempts else None
         intent = run.intents.get(last.number) if last else None
@@ -142,6 +163,8 @@ def stage_rows(run: Run, omitted: Omitted, stages: Mapping[str, Stage]) -> list[
         tries = len(stage.attempts) + omitted.attempts[stage.node_id]
         rows.append(
             {"stage": stage, "last": last, "tries": tries, "intent": intent, "is_evidence": is_evidence}
+            | {"repeats": bool(multi_instance_around(run.graph, stage.node_id))}
+            | {"badge": _stage_badge(run, stage, visits.get(stage.node_id))}
         )
     return rows
 
@@ -160,10 +183,11 @@ def variables(run: Run, replay: Replay, *, unfilled: bool = True) -> Some[Data]:
     return Some(rows, len(replay.variables))
 
 
-def subscriptions(run: Run, omitted: Omitted) -> Some[SubscriptionView]:
+def subscriptions(run: Run, omitted: Omitted) -> Some[tuple[SubscriptionView, bool]]:
+    """Each with whether its event has happened already, during a suspension."""
     found = [subscription for subscription in run.subscriptions.all() if subscription.node_id]
     return Some(
-        [SubscriptionView.of(run, subscription) for subscription in found[: 2 * FEW]],
+        [(SubscriptionView.of(run, it), is_held_back(run, it)) for it in found[: 2 * FEW]],
         len(found) + omitted.subscriptions,
     )
 
@@ -193,17 +217,19 @@ def decisions(replay: Replay) -> list[Data]:
     return found
 
 
-def element(run: Run, omitted: Omitted, user: Any, node_id: str, stage: Stage | None) -> Data:
+def element(run: Run, replay: Replay, omitted: Omitted, user: Any, node_id: str, stage: Stage | None) -> Data:
     """All about one node."""
     tokens = run.activities.find("node_id", node_id)
     attempts = stage.attempts if stage else []
+    newest = [(view, numbering.label(run, run.attempts[view.number])) for view in attempts[::-1][:FEW]]
     return {
         "node": run.graph.nodes[node_id],
         "kind": run.graph.nodes[node_id].kind.replace("_", " ").capitalize(),
         "stage": stage,
+        "badge": stage and _stage_badge(run, stage, _last_visits(replay).get(node_id)),
         "tokens": bool(tokens),
         "buttons": stage_buttons(run, user, stage.actions, node_id) if stage else [],
-        "attempts": Some(attempts[::-1][:FEW], len(attempts) + omitted.attempts[node_id]),
+        "attempts": Some(newest, len(attempts) + omitted.attempts[node_id]),
         "locals": [
             {"scope": f"{node_id}@{token.id}", "name": name, "value": value}
             for token in [token for token in tokens if token.variables][:FEW]

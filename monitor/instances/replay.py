@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from monitor.instances.titles import Migration
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Instance
 from workflow_engine.core.run import RawEvent
@@ -48,6 +49,8 @@ class Visit:
     total: int | None = None
     child_id: str | None = None
     children: list["Visit"] = field(default_factory=list)
+    removed: int | None = None
+    """The event of the migration that removed its node."""
 
 
 class Replay:
@@ -57,6 +60,7 @@ class Replay:
         self.states: dict[ProcessState, Fact] = {}
         """How it last came into each state."""
         self.version = 0
+        self.migrations: list[Migration] = []
         self.variables: dict[str, deque[Fact]] = defaultdict(lambda: deque(maxlen=KEPT))
         self.outputs: deque[Fact] = deque(maxlen=KEPT)
         self.decisions: deque[Fact] = deque(maxlen=KEPT)
@@ -87,7 +91,7 @@ class Replay:
             self.states[self.state] = fact
             self.version = data.get("version", self.version)
         elif kind == "instance.migrated":
-            self._migrate(data)
+            self._migrate(fact)
         elif kind == "flow.taken":
             self.flows.add(data["edge"])
         elif kind == "variable.set" and "scope" not in data:
@@ -137,10 +141,14 @@ class Replay:
         elif what in ("compensating", "compensated"):
             visit.state = what
 
-    def _migrate(self, data: Mapping[str, Any]) -> None:
-        self.version, names = data["after"], data["mapping"]
+    def _migrate(self, fact: Fact) -> None:
+        self.version, names = fact.data["after"], fact.data["mapping"]
+        self.migrations.append(Migration(fact.number, fact.data["before"]))
         for visit in self.visits.values():
-            visit.node_id = names.get(visit.node_id) or visit.node_id
+            if not visit.removed and (counterpart := names.get(visit.node_id, visit.node_id)):
+                visit.node_id = counterpart
+            else:
+                visit.removed = visit.removed or fact.number
         self.troubles = {key: names.get(node_id) or node_id for key, node_id in self.troubles.items()}
 
     def tokens(self) -> Counter[str]:

@@ -1,9 +1,15 @@
 """History in words."""
 
-from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
+from django.utils import timezone
+
+from monitor.instances.titles import Titles
 from monitor.instances.values import shown
+from monitor.templatetags.interlock_figures import counted
+from workflow_engine.core.evidence import numbering
+from workflow_engine.core.run import Run
 from workflow_engine.runtime.views import Event
 
 PHRASES = {
@@ -21,7 +27,7 @@ PHRASES = {
     "activity.cancelled": "{node} was cancelled",
     "activity.merged": "Two tokens merged at {node}",
     "activity.mapped": "{node} took its inputs",
-    "activity.repeated": "{node} runs for {total:,} items",
+    "activity.repeated": "{node} runs for {total}",
     "activity.blocked": "{node} is blocked",
     "activity.unblocked": "{node} is no longer blocked",
     "activity.compensating": "The compensation of {node} began",
@@ -32,14 +38,14 @@ PHRASES = {
     "variable.set": "`{name}` was set to {value}",
     "variables.edited": "Variables were edited by hand",
     "output.produced": "{node} gave the output {value}",
-    "attempt.started": "Attempt {attempt} of {node} started",
-    "attempt.succeeded": "Attempt {attempt} of {node} succeeded",
-    "attempt.failed": "Attempt {attempt} of {node} failed",
-    "attempt.cancelled": "Attempt {attempt} of {node} was withdrawn",
-    "attempt.unknown": "The outcome of attempt {attempt} of {node} is unknown",
-    "attempt.settled": "Attempt {attempt} of {node} was settled as {outcome} by {by}",
-    "attempt.revoked": "Attempt {attempt} of {node} was revoked as evidence",
-    "attempt.reported_late": "A late report came for attempt {attempt} of {node}",
+    "attempt.started": "Attempt {attempt} of {node}{item} started",
+    "attempt.succeeded": "Attempt {attempt} of {node}{item} succeeded",
+    "attempt.failed": "Attempt {attempt} of {node}{item} failed",
+    "attempt.cancelled": "Attempt {attempt} of {node}{item} was withdrawn",
+    "attempt.unknown": "The outcome of attempt {attempt} of {node}{item} is unknown",
+    "attempt.settled": "Attempt {attempt} of {node}{item} was settled as {outcome} by {by}",
+    "attempt.revoked": "Attempt {attempt} of {node}{item} was revoked as evidence",
+    "attempt.reported_late": "A late report came for attempt {attempt} of {node}{item}",
     "stage.retried": "{node} is tried again",
     "stage.rerun": "{node} is run again",
     "stage.waived": "{node} was waived",
@@ -61,6 +67,7 @@ PHRASES = {
     "token.moved": "A token was moved from {before} to {node}",
     "token.cancelled": "The token at {node} was cancelled",
 }
+MOMENT = "%Y-%m-%d %H:%M:%S %Z"
 
 MINOR = frozenset(
     {"flow.taken", "activity.entered", "activity.merged", "activity.mapped"}
@@ -90,18 +97,27 @@ LOOKS = {kind: look for look, kinds in _LOOKS.items() for kind in kinds}
 """A state for the colour, and an icon."""
 
 
-def sentence(event: Event, title: Callable[[str], str]) -> str:
-    """`title` gives a node's label. Code stands between backticks."""
+def sentence(event: Event, run: Run, titles: Titles) -> str:
+    """Code stands between backticks."""
+    title = partial(titles.of, event=event.number)
     words = {name: "nobody" if value is None else value for name, value in event.data.items()}
     words |= {"node": title(event.node_id or ""), "value": f"`{shown(event.data.get('value'), 80)}`"}
-    if event.type == "token.moved":
+    words["item"] = ""
+    if attempt := run.attempts.get(event.data.get("attempt")):
+        words |= {"attempt": numbering.ordinal(run, attempt), "item": numbering.item(attempt)}
+    if event.type == "activity.repeated":
+        words["total"] = counted(event.data["total"], "item")
+    elif event.type == "token.moved":
         words["before"] = title(event.data["before"])
     elif event.type == "variable.set" and "previous" in event.data:
         return f"`{words['name']}` was changed from `{shown(event.data['previous'], 80)}` to {words['value']}"
     elif event.type == "timer.moved":
-        words |= {
-            end: f"{datetime.fromisoformat(words[end]):%Y-%m-%d %H:%M:%S %Z}" for end in ("before", "after")
-        }
+        before, after = (
+            timezone.localtime(datetime.fromisoformat(words[end])) for end in ("before", "after")
+        )
+        words |= {"before": f"{before:{MOMENT}}", "after": f"{after:{MOMENT}}"}
+        if after == event.at:
+            return f"The timer of {words['node']} was fired by hand. It was due at {words['before']}"
     elif event.type == "activity.completed" and "outcome" in event.data:
         return f"The token left {words['node']} without a result"
     elif event.type == "activity.mapped" and event.data.get("child_id"):

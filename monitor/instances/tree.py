@@ -10,6 +10,7 @@ from django.core.paginator import Paginator
 
 from monitor.instances.replay import Replay, Visit
 from monitor.instances.sample import Token
+from monitor.instances.titles import Titles
 from workflow_engine.core.records import Activity, Wait
 from workflow_engine.core.run import Run
 
@@ -49,6 +50,7 @@ class Row:
 class Tree:
     def __init__(self, run: Run, replay: Replay, omitted: Sequence[Token]) -> None:
         self._run, self._replay = run, replay
+        self._titles = Titles(run.instance, replay.migrations)
         tokens: list[Activity | Token] = [*run.activities.all(), *omitted]
         self._waits = {token.id: token.wait for token in tokens}
         parents = {token.id: token.parent for token in tokens}
@@ -115,4 +117,5 @@ class Tree:
         if visit.index is not None:
             node = self._run.graph.nodes.get(visit.node_id)
             return f"{'Round' if node and node.loop else 'Item'} {visit.index + 1:,}"
-        return self._run.title(visit.node_id) + " (again, for fresh evidence)" * (visit.role == "in_place")
+        title = self._titles.of(visit.node_id, visit.removed)
+        return title + " (again, for fresh evidence)" * (visit.role == "in_place")

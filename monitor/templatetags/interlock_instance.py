@@ -8,6 +8,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from monitor.instances.buttons import act_url
+from monitor.instances.titles import Titles
 from monitor.instances.values import shown
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
 from workflow_engine.definition.graph import Graph
@@ -49,6 +50,12 @@ def entries(mapping: dict[str, Any] | None) -> list[tuple[str, Any]]:
 def label(node_id: str | None, graph: Graph) -> str:
     node = graph.nodes.get(node_id or "")
     return node.title if node else node_id or ""
+
+
+@register.simple_tag
+def node_title(titles: Titles, node_id: str | None, event: int | None = None) -> str:
+    """For the past, whose nodes a migration may have removed."""
+    return titles.of(node_id, event)
 
 
 @register.filter

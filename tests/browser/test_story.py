@@ -124,7 +124,7 @@ def test_a_lost_response_is_found_understood_and_repaired_and_the_write_happens_
 
         expect_state([page], "Completed", [])
         expect(blocked).to_have_count(0)
-        expect(page.locator("#stages")).to_contain_text("settled by attempt 5 of Verify result")
+        expect(page.locator("#stages")).to_contain_text("settled by attempt 2 of Verify result")
         expect(page.locator("#outputs")).to_contain_text("Recorded")
         assert len(records.writes("R-77")) == 1
     finally:

@@ -259,7 +259,7 @@ def test_a_late_report_against_a_settlement_makes_what_was_built_on_it_stale(out
     outside.succeed("verify")
     outside.jobs.refuse(task.attempt_id, "Locked")
     assert instance.incidents()[0].message == (
-        "A late report contradicts a settlement: attempt 3 of write was settled as succeeded by ops, "
+        "A late report contradicts a settlement: attempt 1 of write was settled as succeeded by ops, "
         "but its handler refused (Locked). Find out which is true, and settle it again."
     )
     assert (instance.stages()["verify"].stale, instance.intents()[0].state) == (True, "superseded")
@@ -311,6 +311,6 @@ def test_a_verifier_that_passes_after_a_settlement_as_failed_contradicts_it(outs
     write, reading = outside.crash("write"), outside.take("verify")
     instance.settle(write.attempt_id, "failed", "Not there")
     outside.answer(reading)
-    assert "but attempt 4 of verify found that it succeeded" in instance.incidents()[0].message
+    assert "but attempt 1 of verify found that it succeeded" in instance.incidents()[0].message
     with pytest.raises(WorkflowError, match="contradicts"):
         instance.retry("write")

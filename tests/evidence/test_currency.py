@@ -57,7 +57,7 @@ def test_an_equal_value_is_no_change_but_a_change_back_is(notified):
     assert not notified.stages()["write"].stale
     notified.set_variable("value", 2)
     notified.set_variable("value", 1)
-    assert notified.stages()["write"].reasons == ["Stale: value changed after attempt 3 of write"]
+    assert notified.stages()["write"].reasons == ["Stale: value changed after attempt 1 of write"]
 
 
 def test_a_stage_is_not_made_stale_by_its_own_outputs(outside):
@@ -126,7 +126,7 @@ def test_revoking_reaches_all_that_was_built_on_it(outside, notified):
         "notify",
     ]
     assert notified.stages()["notify"].reasons == [
-        "Stale: attempt 2 of validate was revoked (Wrong price list)"
+        "Stale: attempt 1 of validate was revoked (Wrong price list)"
     ]
     assert intents(notified) == ["superseded"]
 
@@ -139,7 +139,7 @@ def test_revoking_withdraws_the_intent_of_an_instance_that_has_ended(notified):
 
 def test_completion_waits_for_current_evidence_and_so_does_complete(outside, notified):
     notified.set_variable("value", 2)
-    with pytest.raises(WorkflowError, match="waits for verify: value changed after attempt 3 of write"):
+    with pytest.raises(WorkflowError, match="waits for verify: value changed after attempt 1 of write"):
         notified.complete()
     notified.complete_task("pause")
     assert (notified.state, notified.blocked()[-1].label) == ("running", "The instance")

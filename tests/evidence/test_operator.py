@@ -134,7 +134,7 @@ def test_refusals_name_the_cause_and_what_is_allowed(outside, instance):
     outside.crash("verify")
     validation = last(instance, "validate").id
     refusals = {
-        "Cannot retry write: the outcome of attempt 3 of write is unknown, and running it again could repeat "
+        "Cannot retry write: the outcome of attempt 1 of write is unknown, and running it again could repeat "
         "its effect. Allowed now: verify, settle, waive.": lambda: instance.retry("write"),
         "Cannot verify validate: no task verifies it. Allowed now: revoke.": lambda: instance.verify(
             "validate"
@@ -145,14 +145,14 @@ def test_refusals_name_the_cause_and_what_is_allowed(outside, instance):
         "Cannot waive notify: it has no failed, unknown or stale attempt. Allowed now: nothing.": (
             lambda: instance.waive("notify", "Why not")
         ),
-        "Cannot settle attempt 2 of validate: it succeeded, and nothing about it is in doubt.": (
+        "Cannot settle attempt 1 of validate: it succeeded, and nothing about it is in doubt.": (
             lambda: instance.settle(validation, "failed", "Why not")
         ),
-        "Cannot settle attempt 3 of write as failed with a result: only a success has one.": (
+        "Cannot settle attempt 1 of write as failed with a result: only a success has one.": (
             lambda: instance.settle(write.attempt_id, "failed", "Why not", {"receipt": 7})
         ),
-        "Cannot revoke attempt 3 of write: it is not evidence, "
-        "as the outcome of attempt 3 of write is unknown.": (
+        "Cannot revoke attempt 1 of write: it is not evidence, "
+        "as the outcome of attempt 1 of write is unknown.": (
             lambda: instance.revoke(write.attempt_id, "Why not")
         ),
     }

@@ -40,7 +40,7 @@ def test_invalid_input_blocks_the_write_until_it_is_corrected(world, update):
     write = instance.stages()["write"]
     assert states(instance, "validate", "write", "notify") == ["failed", "blocked", "blocked"]
     assert write.reasons == [
-        "Write record waits for Validate input: the result of attempt 2 of Validate input was not accepted"
+        "Write record waits for Validate input: the result of attempt 1 of Validate input was not accepted"
     ]
     assert (
         instance.incidents()[0].message
@@ -71,7 +71,7 @@ def test_a_lost_response_is_verified_and_the_write_happens_once(world, update):
     instance = update.start(write=Mishap.LOSE_RESPONSE)
     assert states(instance, "write", "verify", "notify") == ["unknown", "ready", "blocked"]
     assert instance.blocked()[0].reasons == [
-        "Intend to notify waits for Verify result: the outcome of attempt 3 of Write record is unknown"
+        "Intend to notify waits for Verify result: the outcome of attempt 1 of Write record is unknown"
     ]
     for operation in (instance.retry, instance.rerun):
         with pytest.raises(WorkflowError, match="is unknown, and running it again could repeat its effect"):
@@ -81,7 +81,7 @@ def test_a_lost_response_is_verified_and_the_write_happens_once(world, update):
     world.engine.unpause(handler="records.read")
     world.work()
     write = last(instance, "write")
-    assert (write.outcome, write.settled_by) == ("succeeded", "attempt 4 of Verify result")
+    assert (write.outcome, write.settled_by) == ("succeeded", "attempt 1 of Verify result")
     assert update.service.writes(update.record) == [("done", write.idempotency_key)]
     assert (instance.state, intents(instance)) == ("completed", ["recorded"])
 
@@ -149,7 +149,7 @@ def test_input_that_changes_while_the_write_is_unknown_notifies_nobody(world, up
     assert [instance.stages()[name].stale for name in ("validate", "write", "verify")] == [True] * 3
     assert (intents(instance), update.written) == ([], ["done"])
     assert instance.incidents()[0].message == (
-        "Intend to notify waits for Verify result: status changed after attempt 3 of Write record. "
+        "Intend to notify waits for Verify result: status changed after attempt 1 of Write record. "
         "The engine does not run Write record again by itself: rerun it, or waive it."
     )
     assert offered(instance.blocked()[0]) == {"rerun write", "waive write"}

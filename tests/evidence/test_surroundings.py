@@ -85,7 +85,7 @@ def test_an_earlier_round_of_a_loop_is_no_evidence_for_a_later_write(outside):
     instance.set_variable("again", False)
     instance.complete_task("pause")
     assert instance.blocked()[0].reasons == [
-        "notify waits for verify: attempt 6 of write has not been verified"
+        "notify waits for verify: attempt 2 of write has not been verified"
     ]
     assert (intents(instance), offered(instance.blocked()[0]) >= {"rerun write"}) == ([], True)
 
@@ -208,7 +208,7 @@ def test_an_unknown_outcome_holds_compensation_back_until_it_is_settled(
     write = outside.take("write")
     world.advance("5s")
     assert deal.blocked()[0].reasons == [
-        "Compensation of write waits: the outcome of attempt 3 of write is unknown"
+        "Compensation of write waits: the outcome of attempt 1 of write is unknown"
     ]
     assert outside.waiting("undo") == []
     deal.settle(write.attempt_id, outcome, "Looked it up", force=True)

@@ -92,7 +92,7 @@ def test_an_unknown_write_is_marked_explained_and_offers_only_what_is_allowed(lo
         ["Validate input", "Succeeded"],
         ["Write record", "Unknown"],
     ]
-    sentence = "Intend to notify waits for Verify result: the outcome of attempt 3 of Write record is unknown"
+    sentence = "Intend to notify waits for Verify result: the outcome of attempt 1 of Write record is unknown"
     assert sentence in page.text("blocked")
     offered = {action.name for held in lost.blocked() for action in held.actions} - {"complete"}
     assert {re.search(r"act/(\w+)", url)[1] for url in page.buttons("blocked").values()} == offered

@@ -68,7 +68,7 @@ def test_a_lost_response_is_verified_and_not_repeated(world):
     stages = update.stages()
     assert [stages[name].state for name in ("write", "verify", "notify")] == ["unknown", "ready", "blocked"]
     assert stages["notify"].reasons == [
-        "Intend to notify waits for Verify result: the outcome of attempt 3 of Write record is unknown"
+        "Intend to notify waits for Verify result: the outcome of attempt 1 of Write record is unknown"
     ]
     assert "settle" in stages["write"].actions
     assert update.resume_record()["blocked"][0]["node_id"] == "notify"

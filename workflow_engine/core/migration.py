@@ -14,6 +14,7 @@ from workflow_engine.definition.model import Kind, Node
 from workflow_engine.errors import WorkflowError
 
 NodeMap = Mapping[str, str | None]
+REMOVED = " (removed)"
 
 
 def propose(old: Graph, new: Graph) -> dict[str, str | None]:
@@ -96,7 +97,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
     old = run.graph
     names = {TOP: TOP} | {name: target for name, target in mapping.items() if target}
     # The past of a node that has gone must not pass for that of a new node with its id.
-    names |= {n: f"{n} (removed)" if n in new.nodes else n for n in old.nodes if n not in names}
+    names |= {n: n + REMOVED if n in new.nodes else n for n in old.nodes if n not in names}
     awaited = {token.id: _awaited(old, token) for token in run.activities.all()}
     for token in run.activities.all():
         token.via = _flow(old, new, names, token.via)
@@ -145,6 +146,7 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
         run.latest.add(Latest(lane(latest.id), latest.node_id, latest.attempt))
     instance = run.instance
     instance.tokens = {names[name]: count for name, count in instance.tokens.items()}
+    instance.attempt_counts = {}
     instance.rounds = {lane(name): counts for name, counts in instance.rounds.items()}
 
 

@@ -51,6 +51,8 @@ class Instance:
 
     last_id: int = 0
     last_attempt: int = 0
+    attempt_counts: Mapping[str, int] = field(default_factory=dict)
+    """Attempts per node. While it is empty, they are counted from their records."""
     last_event: int = 0
     blocked: int = 0
     unsettled: int = 0
@@ -229,6 +231,10 @@ class Attempt:
     key: str = ""
     worker: str | None = None
     ended_at: datetime | None = None
+    ordinal: int = 0
+    """Its number within its stage, and for its item. See `evidence.numbering`."""
+    positions: Sequence[int] = ()
+    """Of its item in each multi-instance activity around it, from 1, outermost first."""
 
     inputs: Mapping[str, Any] | None = None
     reads: Mapping[str, int] | None = None

@@ -1,6 +1,7 @@
 """Published processes, and the events that start them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,7 +11,7 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import EventType, Kind, Node, Timer
 from workflow_engine.definition.schedule import Schedule
-from workflow_engine.errors import DefinitionError, Problem, WorkflowError
+from workflow_engine.errors import DefinitionError, NotFound, Problem, WorkflowError
 from workflow_engine.feel import NOW, evaluate
 from workflow_engine.feel.values import to_plain, to_stored
 from workflow_engine.runtime.versions import Versioned, digest_of
@@ -40,6 +41,13 @@ class Catalog(Versioned[ProcessDefinition]):
         return self.definition(
             instance.definition_id, instance.definition_version, instance.definition_digest
         )
+
+    def graph_of(self, instance: Instance, version: int | None = None) -> Graph:
+        """Of a version that it once ran on. One that a restore did not bring along gives the present one."""
+        if version is not None:
+            with suppress(NotFound):
+                return self.deployment(instance.definition_id, version).definition.graph
+        return self.definition_of(instance).graph
 
     def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
         return Deployment(**vars(self.version(definition_id, number)), catalog=self)

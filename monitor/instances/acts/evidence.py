@@ -5,6 +5,8 @@ from typing import Any
 from django import forms
 
 from monitor.instances.acts.base import Act, code, json_in, remark
+from workflow_engine.core.evidence import currency
+from workflow_engine.runtime import reading
 
 
 class OnStage(Act):
@@ -52,7 +54,11 @@ class OnAttempt(Act):
 
     def prepare(self) -> None:
         self.subject = self.instance.attempt(self.given.get("attempt", ""))
-        self.name = f"attempt {self.subject.number} of {self.title_of(self.subject.node_id)}"
+        self.name = reading.read(
+            self.instance.engine.kernel,
+            self.instance.id,
+            lambda run: currency.name(run, run.attempts[self.subject.number]),
+        )
         self.submit = self.action.capitalize()
         self.title = f"{self.submit} {self.name}"
 

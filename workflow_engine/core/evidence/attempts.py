@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core import variables
-from workflow_engine.core.evidence import lookup
+from workflow_engine.core.evidence import lookup, numbering
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.places import lane_of, place_of
 from workflow_engine.core.records import UNDO, Activity, Attempt, Latest
@@ -87,6 +87,7 @@ def names_of(run: Run, attempt: Attempt) -> Mapping[str, Any]:
 
 
 def start(run: Run, activity: Activity | None, attempt: Attempt) -> Attempt:
+    numbering.assign(run, activity, attempt)
     run.instance.last_attempt += 1
     attempt.id = run.instance.last_attempt
     run.attempts.add(attempt)

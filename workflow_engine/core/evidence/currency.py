@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from workflow_engine.core import variables
+from workflow_engine.core.evidence import numbering
 from workflow_engine.core.records import Attempt, IntentState, Outcome
 from workflow_engine.core.run import Run
 
@@ -48,7 +49,8 @@ class Gap:
 
 
 def name(run: Run, attempt: Attempt) -> str:
-    return f"attempt {attempt.id} of {run.title(attempt.node_id)}"
+    stage = run.title(attempt.node_id) + numbering.item(attempt)
+    return f"attempt {numbering.ordinal(run, attempt)} of {stage}"
 
 
 def doubt_about(run: Run, attempt: Attempt) -> Gap:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from workflow_engine.core import incidents
-from workflow_engine.core.evidence import acceptance, currency, lookup
+from workflow_engine.core.evidence import acceptance, currency, lookup, numbering
 from workflow_engine.core.places import lane_of
 from workflow_engine.core.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
 from workflow_engine.core.run import Run, Stuck
@@ -159,10 +159,10 @@ def _tell_successor(run: Run, attempt: Attempt, report: Report) -> list[Attempt]
     last = [found for found in run.attempts.find("node_id", attempt.node_id) if found.key == attempt.key][-1]
     if last.outcome is Outcome.UNKNOWN:
         last.result = report.result
-        settle(run, last, Outcome.SUCCEEDED, f"the late report of attempt {attempt.id}", None)
+        settle(run, last, Outcome.SUCCEEDED, f"the late report of {numbering.label(run, attempt)}", None)
         return [last]
     if last.by_hand and last.outcome is Outcome.FAILED and not last.contradicted:
-        _contradict(run, last, f"attempt {attempt.id}, under the same key, {_said(report)}")
+        _contradict(run, last, f"{numbering.label(run, attempt)}, under the same key, {_said(report)}")
         return [last]
     return []
 

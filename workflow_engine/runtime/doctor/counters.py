@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from workflow_engine.core import joins
+from workflow_engine.core.evidence import currency
 from workflow_engine.core.places import lane_of
 from workflow_engine.core.records import ROOT, Activity, Record, Role, Wait
 from workflow_engine.core.run import Run
@@ -47,7 +48,7 @@ def check(run: Run, stated: dict[str, int]) -> Iterator[Fault]:
     yield from _correct(instance, "unsettled", unsettled, "The count of unsettled attempts")
     for attempt in run.unsettled():
         yield from _correct(
-            attempt, "bars", lane_of(run, attempt), f"The lane that attempt {attempt.id} bars"
+            attempt, "bars", lane_of(run, attempt), f"The lane that {currency.name(run, attempt)} bars"
         )
     yield from _check_scopes(run, tokens)
     yield from _check_tokens(run, tokens, rows_lost=stated.get("Activity", 0) > len(tokens))

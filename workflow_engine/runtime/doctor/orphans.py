@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workflow_engine.core import incidents, subscriptions, tokens
-from workflow_engine.core.evidence import attempts, outcomes
+from workflow_engine.core.evidence import attempts, currency, outcomes
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, Activity, Job, JobKind, Outcome, Wait
 from workflow_engine.core.run import Run
@@ -93,5 +93,5 @@ def _check_attempts(run: Run) -> Iterator[Fault]:
         ):
             attempt.abandoned = True
             outcomes.give_up(run, attempt, "Its token was lost")
-            message = f"Attempt {attempt.id} of {run.title(attempt.node_id)} runs for no token."
+            message = f"There is no token for {currency.name(run, attempt)}, which runs."
             yield Fault(Kind.WAIT_WITHOUT_TOKEN, message, "give it up; with an effect it becomes unknown")

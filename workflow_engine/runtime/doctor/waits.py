@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workflow_engine.core import incidents, joins, subscriptions, tokens, triggers
 from workflow_engine.core.elements import events, tasks
-from workflow_engine.core.evidence import attempts, blocking, sequel, stages
+from workflow_engine.core.evidence import attempts, blocking, currency, numbering, sequel, stages
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.places import lane_of, place_of
 from workflow_engine.core.records import ROOT, Activity, Attempt, JobKind, Outcome, Role, Wait
@@ -31,7 +31,7 @@ def _check_jobs(run: Run) -> Iterator[Fault]:
         awaited = attempt.lease or (attempt.outcome is Outcome.RUNNING and attempt.worker)
         if awaited and run.jobs.get(attempt.lease) is None:
             attempt.lease = run.schedule(JobKind.LEASE, attempt.id, run.now + DEFAULT_LEASE)
-            message = f"The lease of attempt {attempt.id} of {run.title(attempt.node_id)} is lost."
+            message = f"The lease of {currency.name(run, attempt)} is lost."
             yield Fault(Kind.LOST_JOB, message, "give it a new one; its call is not made again")
     firing = {step[2] for step in run.inbox if step[0] == triggers.fire_timer.__name__}
     for timer in run.subscriptions.find("type", EventType.TIMER):
@@ -109,7 +109,7 @@ def _check_wait(run: Run, token: Activity) -> Iterator[Fault]:
             yield Fault(Kind.TOKEN_WITHOUT_WAIT, f"{title} waits for a person, but has no task.", "open it")
         case Wait.RESULT | Wait.SETTLEMENT if attempt and _is_decided(token, attempt):
             run.receive(sequel.conclude, token, attempt.id)
-            message = f"{title} waits for attempt {attempt.id}, which has {attempt.outcome}."
+            message = f"{title} waits for {numbering.label(run, attempt)}, which has {attempt.outcome}."
             yield Fault(Kind.TOKEN_WITHOUT_WAIT, message, "go on from its outcome")
         case Wait.BLOCKED if not run.reviews and not token.live and not _has_cause(run, token):
             run.hold(token, None)
@@ -164,7 +164,7 @@ def _next_step(run: Run, token: Activity) -> StepFunction:
 def _replace_attempt(run: Run, token: Activity) -> Fault:
     """Without its record nobody knows what it did, which is what unknown means."""
     node, number = run.node(token), token.attempt or 0
-    message = f"The record of attempt {number} of {node.title} is lost."
+    message = f"The record of the last attempt of {node.title} is lost."
     run.jobs.discard(token.job)
     incidents.release(run, token)
     if not node.handler:

@@ -1,6 +1,7 @@
 """Why an instance is where it is: what it waits for, which ways it took, and what became of its messages."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.run import Run
@@ -30,7 +31,8 @@ def explain(kernel: Kernel, run: Run, log: ChoiceLog | None = None) -> Why:
             for number, event in enumerate(transition.events, transition.number):
                 log.hear(number, transition.at, event)
     waits = waits_of(kernel, run)
-    return Why(summary_of(run, waits), waits, log.choices(run), fates_of(kernel, run, log.keys))
+    choices = log.choices(cache(partial(kernel.catalog.graph_of, run.instance)))
+    return Why(summary_of(run, waits), waits, choices, fates_of(kernel, run, log.keys))
 
 
 def summary_of(run: Run, waits: list[Waiting]) -> str:

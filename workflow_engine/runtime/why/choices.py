@@ -1,12 +1,14 @@
 """The conditions that were evaluated on the way, and the values that they saw."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
-from workflow_engine.core.run import RawEvent, Run
+from workflow_engine.core.run import RawEvent
+from workflow_engine.definition.graph import Graph
 from workflow_engine.runtime.views import View, plain_entries
 
 ROUNDS_KEPT = 10
@@ -44,6 +46,8 @@ class _Evaluation:
     activity: int | None
     checks: Sequence[Mapping[str, Any]]
     taken: list[str] = field(default_factory=list)
+    version: int | None = None
+    """The one that it was made in, if the instance has been migrated since."""
 
 
 class ChoiceLog:
@@ -64,27 +68,34 @@ class ChoiceLog:
             self._open.taken.append(data["edge"])
         elif self._open and (activity != self._open.activity or kind == "incident.opened"):
             self._open = None
+        if kind == "instance.migrated":
+            for evaluation in chain(*self._by_node.values()):
+                evaluation.version = evaluation.version or data["before"]
         if kind in ("message.sent", "message.received") and data["key"] is not None:
             self.keys.append(data["key"])
 
-    def choices(self, run: Run) -> list[Choice]:
-        """Oldest first."""
-        found = [_choice(run, node_id, each) for node_id, kept in self._by_node.items() for each in kept]
+    def choices(self, graph_of: Callable[[int | None], Graph]) -> list[Choice]:
+        """Oldest first, each in the words of the version that made it."""
+        found = [
+            _choice(graph_of(each.version), node_id, each)
+            for node_id, kept in self._by_node.items()
+            for each in kept
+        ]
         return sorted(found, key=lambda choice: choice.event)
 
 
-def _choice(run: Run, node_id: str, evaluation: _Evaluation) -> Choice:
+def _choice(graph: Graph, node_id: str, evaluation: _Evaluation) -> Choice:
     checks = {check["edge"]: check for check in evaluation.checks}
-    outgoing = [edge.id for edge in run.graph.outgoing.get(node_id, ())]
+    outgoing = [edge.id for edge in graph.outgoing.get(node_id, ())]
     branches = []
-    # After a migration, history may name edges that this version lacks.
+    # A restored instance may lack the version that had an edge.
     for edge_id in dict.fromkeys([*outgoing, *checks, *evaluation.taken]):
-        edge, check = run.graph.edges.get(edge_id), checks.get(edge_id, {})
+        edge, check = graph.edges.get(edge_id), checks.get(edge_id, {})
         branches.append(
             Branch(
                 edge_id,
                 edge.target if edge else None,
-                run.title(edge.target) if edge else edge_id,
+                graph.nodes[edge.target].title if edge else edge_id,
                 check.get("condition", edge.condition if edge else None),
                 bool(edge and edge.default),
                 bool(check),
@@ -93,7 +104,7 @@ def _choice(run: Run, node_id: str, evaluation: _Evaluation) -> Choice:
                 edge_id in evaluation.taken,
             )
         )
-    title = run.title(node_id)
+    title = graph.nodes[node_id].title if node_id in graph.nodes else node_id
     return Choice(node_id, title, evaluation.event, evaluation.at, _sentence(title, branches), branches)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from workflow_engine.core import incidents, joins, subscriptions
-from workflow_engine.core.evidence import currency, stages
+from workflow_engine.core import incidents, joins, subscriptions, triggers
+from workflow_engine.core.evidence import currency, numbering, stages
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, Activity, Role, Subscription, Wait
@@ -67,6 +67,22 @@ def waits_of(kernel: Kernel, run: Run) -> list[Waiting]:
     return found
 
 
+def is_held_back(run: Run, subscription: Subscription) -> bool:
+    """Its event has happened, and takes effect when the suspension ends."""
+    if run.instance.state is not ProcessState.SUSPENDED:
+        return False
+    if subscription.type is EventType.TIMER:
+        job = run.jobs.get(subscription.job)
+        return job is None or job.due <= run.now
+    kept = set()
+    for step, _, *arguments in run.inbox:
+        if step == triggers.deliver_message.__name__:
+            kept.add((EventType.MESSAGE, arguments[0]["name"], arguments[0]["key"]))
+        elif step == triggers.deliver_signal.__name__:
+            kept.add((EventType.SIGNAL, arguments[0], subscription.key))
+    return (subscription.type, subscription.name, subscription.key) in kept
+
+
 def _urgency(wait: Wait | None) -> int:
     return _URGENCY.index(wait) if wait in _URGENCY else len(_URGENCY) + (wait is Wait.JOIN)
 
@@ -81,7 +97,7 @@ class _Explainer:
         waiting.sentence = f"{self._subject(token)} {getattr(self, f'_{kind}')(token, waiting)}"
         if token.id != ROOT and token.wait is not Wait.JOIN:
             waiting.details += [
-                f"Meanwhile {self.run.title(found.node_id)} waits for {self._awaited(found)}"
+                f"Meanwhile {self.run.title(found.node_id)} {self._wait_for([found])}"
                 for found in subscriptions.owned_by(self.run, token)
                 if self.run.graph.nodes[found.node_id].kind is Kind.BOUNDARY
             ]
@@ -127,7 +143,8 @@ class _Explainer:
                 return f"waits because {pause.actor or 'someone'} has paused the {pause.kind} '{pause.name}'"
         if job and job.due > run.now:
             waiting.due = job.due
-            waiting.details += [f"Attempt {failed.id} failed: {failed.error}"] if failed else []
+            if failed:
+                waiting.details.append(f"Attempt {numbering.ordinal(run, failed)} failed: {failed.error}")
             return "waits for its next retry"
         if run.instance.state is ProcessState.SUSPENDED:
             return f"calls '{handler}' when the instance is resumed"
@@ -145,7 +162,9 @@ class _Explainer:
         waiting.due = timeout.due if timeout else None
         if attempt.ended_at:
             return self._turn(token, waiting)
-        return f"waits for worker '{attempt.worker}' to report on attempt {attempt.id}"
+        return (
+            f"waits for worker '{attempt.worker}' to report on attempt {numbering.ordinal(self.run, attempt)}"
+        )
 
     def _person(self, token: Activity, waiting: Waiting) -> str:
         task = self.run.user_tasks.get(token.attempt)
@@ -174,8 +193,15 @@ class _Explainer:
         waiting.due = min((job.due for found in awaited if (job := run.jobs.get(found.job))), default=None)
         if waiting.due and waiting.due <= run.now:
             self._note_absence(waiting)
-        joiner = " and " if run.node(token).parallel_multiple else " or "
-        return f"waits for {joiner.join(map(self._awaited, awaited))}"
+        return self._wait_for(awaited, all_of_them=run.node(token).parallel_multiple)
+
+    def _wait_for(self, awaited: list[Subscription], *, all_of_them: bool = False) -> str:
+        missing = [found for found in awaited if not is_held_back(self.run, found)]
+        if missing and (all_of_them or len(missing) == len(awaited)):
+            return f"waits for {(' and ' if all_of_them else ' or ').join(map(self._awaited, missing))}"
+        first = next(found for found in awaited if found not in missing)
+        verb = "has fired" if first.type is EventType.TIMER else "has come"
+        return f"goes on when the instance is resumed: {self._awaited(first)} {verb}"
 
     def _awaited(self, found: Subscription) -> str:
         if found.type is EventType.MESSAGE:

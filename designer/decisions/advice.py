@@ -14,6 +14,7 @@ from workflow_engine.access import Capability
 from workflow_engine.analysis import decision_changes
 from workflow_engine.decisions import DecisionResult, types
 from workflow_engine.errors import Problem
+from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import to_plain
 
 
@@ -79,6 +80,7 @@ def _step(result: DecisionResult) -> dict[str, Any]:
         "decision": result.decision,
         "name": result.name,
         "value": to_plain(record["value"]),
+        "text": value_text(record["value"]),
         "rules": rules,
     }
 

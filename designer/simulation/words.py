@@ -1,12 +1,12 @@
 """How a simulation names nodes, values and spans of time."""
 
-import json
 from datetime import timedelta
 from math import ceil
 from typing import Any
 
 from workflow_engine.analysis.wording import quoted, without_made_up_ids
 from workflow_engine.definition.graph import Graph
+from workflow_engine.feel.json_text import value_text
 
 LONGEST_VALUE = 300
 
@@ -20,7 +20,7 @@ def title(graph: Graph, node_id: str | None) -> str:
 
 
 def shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    text = value_text(value)
     return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…"
 
 

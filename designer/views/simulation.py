@@ -23,6 +23,7 @@ from designer.views.links import general_urls, instance_url
 from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
+from workflow_engine.runtime.views import every_digit
 
 
 class Choice(BaseModel):
@@ -66,7 +67,7 @@ def simulate(request: HttpRequest) -> Data:
             return Rehearsal.of_export(copies.unpack(body.instance), body.now)
         return Rehearsal.of_draft(body.definition(), body.now)
 
-    with limits.turn_of(request.user.get_username()):
+    with limits.turn_of(request.user.get_username()), every_digit():
         rehearsal, stopped = begin(), None
         try:
             rehearsal.play(body.steps)

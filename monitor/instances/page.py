@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
@@ -20,9 +20,11 @@ from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
 from workflow_engine.core.run import Run
 from workflow_engine.errors import NotFound
+from workflow_engine.feel import json_text
 from workflow_engine.runtime import reading, why
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.views import every_digit
 from workflow_engine.store import models
 
 Data = dict[str, Any]
@@ -51,7 +53,8 @@ def page(request: HttpRequest, instance_id: str) -> HttpResponse:
 @requires(Capability.VIEW)
 def resume_record(request: HttpRequest) -> HttpResponse:
     instance = instance_or_404(request.GET.get("instance", ""))
-    response = JsonResponse(instance.resume_record(), json_dumps_params={"indent": 2, "ensure_ascii": False})
+    with every_digit():
+        response = HttpResponse(json_text.dumps(instance.resume_record(), indent=2), "application/json")
     name = f"{instance.id.replace('/', '-')}-resume-record.json"
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response

@@ -1,12 +1,11 @@
 """Variables' values, as people read them."""
 
-import json
 from typing import Any
 
-from workflow_engine.feel.values import to_plain
+from workflow_engine.feel.json_text import value_text
 
 
 def shown(stored: Any, room: int = 120, indent: int | None = None) -> str:
-    """As JSON, so that the text "1" and the number 1 can be told apart."""
-    text = json.dumps(to_plain(stored), ensure_ascii=False, indent=indent)
-    return text if len(text) <= room else f"{text[: room - 1]}…"
+    """A number is never cut short: what was left would read as another number."""
+    text = value_text(stored, indent)
+    return text if len(text) <= room or text[0] in "-0123456789" else f"{text[: room - 1]}…"

@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.template.loader import render_to_string
 
 from workflow_engine.access.roles import Capability, roles_of
+from workflow_engine.runtime.views import every_digit
 
 Context = Callable[[Any, QueryDict], dict[str, Any]]
 
@@ -28,6 +29,7 @@ class Region:
     pause: float
     instance: str | None
 
+    @every_digit()
     def render(self, user: Any, query: QueryDict) -> Fragment:
         html = render_to_string(self.template, {"user": user, "query": query} | self.context(user, query))
         return Fragment(html, blake2b(html.encode(), digest_size=8).hexdigest())

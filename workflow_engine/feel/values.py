@@ -16,12 +16,13 @@ from workflow_engine.feel.native import to_native
 from workflow_engine.feel.run import MAX_VALUE_DEPTH, Run
 from workflow_engine.feel.temporal import Date, DateTime, Time
 
-__all__ = ["from_stored", "to_plain", "to_stored"]
+__all__ = ["from_stored", "to_exact", "to_plain", "to_stored"]
 
 _MAX_DIGITS = 100
 _INT_BOUND = 10**_MAX_DIGITS
 # From here on a float is written with an exponent, and PostgreSQL would hand it back as an integer.
 _FLOAT_BOUND = 1e16
+_SMALLEST_WRITTEN_OUT = 1e-4
 _TAG_OF = {Date: "$date", Time: "$time", DateTime: "$datetime"}
 _ABSURD = f"the number is beyond the range of a float or has over {_MAX_DIGITS} digits; round it, or use text"
 
@@ -57,6 +58,19 @@ def to_plain(stored: Any) -> Any:
     if isinstance(value, Decimal):
         return float(value)
     return value.isoformat() if isinstance(value, DateTime) else str(value)
+
+
+def to_exact(stored: Any) -> Any:
+    """As `to_plain`, but with a Decimal wherever a float would lose digits or be written with an exponent."""
+    if isinstance(stored, float):
+        return Decimal(repr(stored)) if 0 < abs(stored) < _SMALLEST_WRITTEN_OUT else stored
+    if isinstance(stored, list | tuple):
+        return [to_exact(item) for item in stored]
+    if not isinstance(stored, dict):
+        return stored
+    if len(stored) != 1 or (value := untag(stored)) is stored:
+        return {key: to_exact(item) for key, item in stored.items()}
+    return value if isinstance(value, Decimal) else to_plain(stored)
 
 
 def from_stored(stored: Any) -> Any:

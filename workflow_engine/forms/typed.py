@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import from_stored, to_plain, to_stored
 
 TEXT_TYPES = ("string", "text", "long_text")
@@ -45,7 +46,7 @@ def write(stored: Any, type_: str | None) -> str:
         with suppress(InvalidInput):
             if type_ in _READERS or type_ in TEXT_TYPES or _anything(plain) == plain:
                 return plain
-    return json.dumps(plain, ensure_ascii=False)
+    return value_text(stored)
 
 
 def _number(text: str) -> Decimal:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from inspect import getdoc, iscoroutine, iscoroutinefunction
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ from workflow_engine.core.records import Attempt
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
+from workflow_engine.feel.values import to_exact
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.views import AttemptView, View, plain_entries
 
@@ -36,9 +37,17 @@ class Task(View):
     verified_attempt: AttemptView | None = None
     node: Node | None = field(default=None, repr=False, compare=False)
     """The task as its definition has it, which tells what an author wrote from what was computed."""
+    _stored_inputs: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def exact_inputs(self) -> dict[str, Any]:
+        """The inputs, with a Decimal wherever a float would lose digits."""
+        return {name: to_exact(value) for name, value in (self._stored_inputs or self.inputs).items()}
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in super().to_dict().items() if name != "node"}
+        return {
+            name: value for name, value in super().to_dict().items() if name not in ("node", "_stored_inputs")
+        }
 
     @classmethod
     def of(cls, run: Run, attempt: Attempt) -> "Task":
@@ -56,6 +65,7 @@ class Task(View):
             attempt.effect,
             verified,
             node,
+            attempt.inputs,
         )
 
 

@@ -15,7 +15,7 @@ from workflow_engine.core.records import IncidentKind, Instance, IntentState, Ou
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, EventType
-from workflow_engine.feel.values import to_plain
+from workflow_engine.feel.values import to_exact, to_plain
 from workflow_engine.store.base import Transition
 
 _plain: ContextVar[Callable[[Any], Any]] = ContextVar("plain", default=to_plain)
@@ -44,9 +44,9 @@ def activity_id(node_id: str | None, number: int | None) -> str | None:
 
 
 @contextmanager
-def values_as(convert: Callable[[Any], Any]) -> Iterator[None]:
-    """Views made meanwhile show stored values so. Only for reading: a handler's inputs are a view too."""
-    token = _plain.set(convert)
+def every_digit() -> Iterator[None]:
+    """Views made meanwhile keep their long decimals. Only for reading: a handler's inputs are a view too."""
+    token = _plain.set(to_exact)
     try:
         yield
     finally:

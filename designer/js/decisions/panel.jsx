@@ -6,7 +6,7 @@ import { decisionIn, idOf } from "./modeler.js";
 
 const LIST = new Intl.ListFormat("en-GB");
 
-function Step({ editor, step: { decision, name, value, rules }, last }) {
+function Step({ editor, step: { decision, name, text, rules }, last }) {
   const isTable = decisionIn(editor.modeler, decision)?.decisionLogic?.$type === "dmn:DecisionTable";
   const verdict = rules.length
     ? `${rules.length > 1 ? "Rules" : "Rule"} ${LIST.format(rules.map(String))} matched`
@@ -17,7 +17,7 @@ function Step({ editor, step: { decision, name, value, rules }, last }) {
         <strong class="truncate">{name}</strong>
         {isTable && <span class={`badge push tone-${rules.length ? "success" : "warning"}`}>{verdict}</span>}
       </div>
-      <output class="mono">{JSON.stringify(value, null, 1).replace(/\n */g, " ")}</output>
+      <output class="mono">{text}</output>
     </li>
   );
 }

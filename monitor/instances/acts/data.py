@@ -1,6 +1,7 @@
 """Variables, messages and signals."""
 
 import json
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -13,11 +14,13 @@ from workflow_engine.core import variables
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import WorkflowError
+from workflow_engine.feel.json_text import number_text
+from workflow_engine.feel.values import from_stored
 from workflow_engine.runtime import addresses, arguments, reading
 
 KINDS = {"text": "Text", "number": "Number", "boolean": "True or false", "json": "JSON"}
 _DECLARED = {"number": "number", "boolean": "boolean", "list": "json", "context": "json"}
-_HELD = {str: "text", int: "number", float: "number", bool: "boolean"}
+_HELD = {str: "text", bool: "boolean"}
 
 
 class SetVariable(Act):
@@ -52,6 +55,8 @@ class SetVariable(Act):
         if value is None:
             declared = {variable.name: variable.type for variable in self.instance.definition.variables}
             return {"kind": _DECLARED.get(declared.get(name) or "", "text"), "version": version}
+        if isinstance(number := from_stored(value), Decimal):
+            return {"kind": "number", "value": number_text(number), "version": version}
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
         return {"kind": _HELD.get(type(value), "json"), "value": text, "version": version}
 

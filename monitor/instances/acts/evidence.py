@@ -7,6 +7,7 @@ from django import forms
 from monitor.instances.acts.base import Act, code, json_in, remark
 from workflow_engine.core.evidence import currency
 from workflow_engine.runtime import reading
+from workflow_engine.runtime.views import every_digit
 
 
 class OnStage(Act):
@@ -53,7 +54,8 @@ class OnAttempt(Act):
     preview = "interlock_monitor/instance/subject.html"
 
     def prepare(self) -> None:
-        self.subject = self.instance.attempt(self.given.get("attempt", ""))
+        with every_digit():
+            self.subject = self.instance.attempt(self.given.get("attempt", ""))
         self.name = reading.read(
             self.instance.engine.kernel,
             self.instance.id,

@@ -1,16 +1,14 @@
 """JSON in and out. A number keeps every digit in both directions."""
 
 import json
-import secrets
 from dataclasses import is_dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, NoReturn
 
 from workflow_engine.errors import InvalidInput
-from workflow_engine.feel.values import from_stored, to_plain
-
-_NUMBER_MARK = secrets.token_hex(16)
+from workflow_engine.feel import json_text
+from workflow_engine.feel.values import to_exact
 
 
 def loads(data: bytes) -> Any:
@@ -37,15 +35,11 @@ def _no_number(text: str) -> NoReturn:
 
 
 def dumps(content: Any) -> str:
-    # `json` cannot write a Decimal as a number, so it goes in as marked text and then loses its quotes.
-    text = json.dumps(content, ensure_ascii=False, default=_encodable)
-    text = text.replace(f'"{_NUMBER_MARK}', "").replace(f'{_NUMBER_MARK}"', "")
+    text = json_text.dumps(content, default=_encodable)
     return text.encode(errors="backslashreplace").decode()  # an error may quote a lone surrogate
 
 
 def _encodable(value: Any) -> Any:
-    if isinstance(value, Decimal):
-        return f"{_NUMBER_MARK}{value}{_NUMBER_MARK}"
     if isinstance(value, datetime):
         return value.isoformat()
     if is_dataclass(value):
@@ -53,12 +47,4 @@ def _encodable(value: Any) -> Any:
     raise TypeError(f"JSON cannot hold a {type(value).__name__}")
 
 
-def precise(stored: Any) -> Any:
-    """As `to_plain`, but a long decimal stays a Decimal."""
-    if isinstance(stored, list | tuple):
-        return [precise(item) for item in stored]
-    if not isinstance(stored, dict):
-        return stored
-    if len(stored) == 1 and isinstance(next(iter(stored.values())), str):
-        return from_stored(stored) if "$number" in stored else to_plain(stored)
-    return {key: precise(item) for key, item in stored.items()}
+precise = to_exact

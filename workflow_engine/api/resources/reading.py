@@ -1,17 +1,16 @@
 """Rows as the runtime's views, with every digit, and in a number of queries that the rows do not change."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet, prefetch_related_objects
 
-from workflow_engine.api.http.documents import precise
 from workflow_engine.api.http.pages import Paged
 from workflow_engine.api.http.routes import Call
 from workflow_engine.core import records, variables
 from workflow_engine.runtime import reading
-from workflow_engine.runtime.views import Event, ProcessSnapshot, values_as
+from workflow_engine.runtime.views import Event, ProcessSnapshot
+from workflow_engine.runtime.views import every_digit as every_digit
 from workflow_engine.store import models
 from workflow_engine.store.base import Transition
 
@@ -35,13 +34,6 @@ class OfInstances(Paged):
         }
         given = {name: value for name, value in wanted.items() if value is not None}
         return rows.select_related("instance").filter(**given)
-
-
-@contextmanager
-def every_digit() -> Iterator[None]:
-    """Views made meanwhile keep their long decimals. It is a decorator too."""
-    with values_as(precise):
-        yield
 
 
 @every_digit()

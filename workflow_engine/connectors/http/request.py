@@ -16,6 +16,7 @@ from workflow_engine.connectors.http.secrets import REFERENCE
 from workflow_engine.connectors.inputs import as_text
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput
+from workflow_engine.feel import json_text
 
 INPUTS = ("method", "url", "path", "query", "headers", "body", "form", "errors", "idempotency_header")
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -123,12 +124,15 @@ def build(inputs: Mapping[str, Any], written: Mapping[str, Any], key: str, secre
     if inputs.get("form") is not None:
         content = _encoded(filled("form"), "form")
         headers["Content-Type"] = "application/x-www-form-urlencoded"
+    elif inputs.get("body") is not None:
+        content = json_text.dumps(filled("body"), separators=(",", ":"))
+        headers["Content-Type"] = "application/json"
     headers[header_name(inputs.get("idempotency_header", "Idempotency-Key"))] = key
     own = entries(filled("headers"), "headers").items()
     headers.update(
         [(header_name(name).encode(), header_value(name, it)) for name, it in own if it is not None]
     )
-    return httpx.Request(method, parse(address), headers=headers, content=content, json=filled("body"))
+    return httpx.Request(method, parse(address), headers=headers, content=content)
 
 
 def _is_as_written(value: object, template: object) -> bool:

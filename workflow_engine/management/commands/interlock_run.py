@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser, ArgumentTypeError
+from decimal import Decimal
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -8,10 +9,12 @@ from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import read_file
+from workflow_engine.feel import json_text
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
 from workflow_engine.management.files import problems_in
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.views import every_digit
 from workflow_engine.testing.survey import Survey
 from workflow_engine.testing.trace import trace
 
@@ -49,10 +52,11 @@ class Command(InterlockCommand):
         values = {name: text if name in texts else _value(text) for name, text in options["var"] or ()}
         instance = engine.start(definition.id, variables=values)
         instances = Survey(engine).instances()
-        snapshot = instance.snapshot()
+        with every_digit():
+            snapshot = instance.snapshot()
         if not options["json"]:
             self.stdout.write(f"{trace(instances, None)}\n\n")
-        self.stdout.write(json.dumps(snapshot.to_dict(), indent=None if options["json"] else 2))
+        self.stdout.write(json_text.dumps(snapshot.to_dict(), indent=None if options["json"] else 2))
         for note in dict.fromkeys(note for each in instances for note in _waits(each)):
             self.stderr.write(note, style_func=str)
         faults = [f"The instance failed: {snapshot.reason}"] if snapshot.state is ProcessState.FAILED else []
@@ -90,6 +94,6 @@ def _assignment(argument: str) -> tuple[str, str]:
 
 def _value(text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=str)
+        return json.loads(text, parse_float=Decimal, parse_constant=str)
     except (ValueError, RecursionError):
         return text

@@ -1,0 +1,34 @@
+"""JSON text in which a number has every digit. `json` cannot write a Decimal as a number."""
+
+import json
+import secrets
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from workflow_engine.feel.values import to_exact
+
+_MARK = secrets.token_hex(16)
+_MOST_ZEROS = 40
+
+
+def number_text(number: Decimal) -> str:
+    """As people type it: without an exponent, unless it is astronomically large or small."""
+    return f"{number:f}" if abs(number.adjusted()) <= _MOST_ZEROS else str(number)
+
+
+def dumps(content: Any, default: Callable[[Any], Any] | None = None, **options: Any) -> str:
+    """As `json.dumps`. A Decimal goes in as marked text, and then loses its quotes."""
+
+    def encodable(value: Any) -> Any:
+        if isinstance(value, Decimal):
+            return f"{_MARK}{number_text(value)}{_MARK}"
+        return (default or json.JSONEncoder().default)(value)
+
+    text = json.dumps(content, ensure_ascii=False, default=encodable, **options)
+    return text.replace(f'"{_MARK}', "").replace(f'{_MARK}"', "")
+
+
+def value_text(stored: Any, indent: int | None = None) -> str:
+    """A value for people to read. As JSON, so that the text "1" and the number 1 can be told apart."""
+    return dumps(to_exact(stored), indent=indent)

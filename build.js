@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as esbuild from "esbuild";
+import { licences } from "./licences.js";
 
 const SOURCES = ["workflow_engine/site/js", "workflow_engine/api/js", "designer/js", "monitor/js"];
 const TARGET = "static/bundles/interlock";
@@ -14,18 +15,6 @@ function entryPoints() {
       .filter((file) => file.endsWith(".entry.js"))
       .map((file) => ({ in: join(folder, file), out: basename(file, ".entry.js") })),
   );
-}
-
-/** The licence of every package that went into a bundle. */
-function licences(inputs) {
-  const folders = inputs.map((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]).filter(Boolean);
-  return [...new Set(folders)].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const texts = readdirSync(folder)
-      .filter((file) => /^(licen[cs]e|notice|copying)/i.test(file))
-      .map((file) => readFileSync(join(folder, file), "utf8"));
-    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
-  });
 }
 
 /** The icons that icons.json names, as one SVG of symbols. */
@@ -48,8 +37,7 @@ function write({ errors, outputFiles, metafile }) {
   if (errors.length) return;
   for (const file of outputFiles) replace(file.path, file.contents);
   replace(join(TARGET, "icons.svg"), sprite());
-  const texts = licences([ICONS, ...Object.keys(metafile.inputs)]);
-  replace(join(TARGET, "LICENSES.txt"), texts.join(`\n${"-".repeat(80)}\n`));
+  replace(join(TARGET, "LICENSES.txt"), licences([ICONS, ...Object.keys(metafile.inputs)]));
 }
 
 const options = {

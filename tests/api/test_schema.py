@@ -3,6 +3,7 @@
 import os
 from urllib.parse import quote
 
+import jsonschema_rs
 import pytest
 import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
@@ -72,6 +73,18 @@ def test_the_document_is_valid_and_complete(schema):
     operations = [found for path in schema.raw_schema["paths"].values() for found in path.values()]
     assert len({found["operationId"] for found in operations}) == len(ROUTES)
     assert all(found["summary"] for found in operations)
+
+
+def test_each_default_fits_its_schema(schema):
+    document = schema.raw_schema
+    operations = [found for path in document["paths"].values() for found in path.values()]
+    fields = [parameter["schema"] for operation in operations for parameter in operation["parameters"]]
+    for component in document["components"]["schemas"].values():
+        fields += component.get("properties", {}).values()
+    with_default = [field for field in fields if "default" in field]
+    assert with_default
+    for field in with_default:
+        jsonschema_rs.validate({**field, "components": document["components"]}, field["default"])
 
 
 def test_generated_requests_get_the_answers_that_it_describes(ids, schema, api):

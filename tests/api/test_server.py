@@ -81,12 +81,23 @@ def test_all_events_come_from_now_on_and_resume(server, admin):
 
 
 @pytest.mark.parametrize(
-    ("query", "code"), [("instance=none", 4404), ("instance=a&after=x", 4400), ("after=x", 4400)]
+    ("query", "code", "why"),
+    [("instance=none", 4404, "'none'"), ("instance=a&after=x", 4400, "after"), ("after=x", 4400, "cursor")],
 )
-def test_a_wrong_query_closes_the_socket(server, query, code):
+def test_a_wrong_query_closes_the_socket(server, query, code, why):
     with listen(server, query) as events, pytest.raises(ConnectionClosed) as closed:
         events.recv(30)
     assert closed.value.rcvd.code == code
+    assert why in closed.value.rcvd.reason
+
+
+def test_a_client_that_leaves_during_a_replay_is_no_fault(server, admin):
+    admin.post("bulk/instances/", json={"instances": [{"definition": "review"}] * 150}).raise_for_status()
+    for _ in range(5):
+        with listen(server, "after=0", max_queue=None) as events:
+            events.recv(30)
+    assert admin.get("instances/?limit=1").status_code == 200
+    assert "A websocket failed" not in server.log.read_text()
 
 
 @pytest.mark.parametrize("options", [{"role": "worker"}, {"origin": "http://elsewhere.example"}])

@@ -63,8 +63,11 @@ def last(instance):
 @pytest.fixture
 def smtp(settings):
     server = MailServer()
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+    if hasattr(settings, "MAILERS"):
+        settings.MAILERS = {"default": {"OPTIONS": {"host": "127.0.0.1", "port": server.port}}}
+    else:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
     settings.INTERLOCK_EMAIL_FROM = "Flows <flows@shop.invalid>"
     yield server
     server.close()

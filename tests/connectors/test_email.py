@@ -8,7 +8,7 @@ from tests.connectors.conftest import at_once, mailing
 from tests.support.server import wait_until
 from workflow_engine import ProcessDefinition, WorkflowEngine
 from workflow_engine.connectors.email.intents import hand_over
-from workflow_engine.site.environment import mail_server
+from workflow_engine.site.environment import mail_settings
 
 NOTICE = """
 id: notice
@@ -205,4 +205,16 @@ def test_a_worker_killed_while_sending_does_not_send_again_and_raises_an_alert(s
 
 def test_the_address_of_the_mail_server(monkeypatch):
     monkeypatch.setenv("INTERLOCK_SMTP_URL", "smtp+starttls://a%40b:p%2Fq@mail.invalid")
-    assert list(mail_server().values()) == ["mail.invalid", 587, "a@b", "p/q", False, True]
+    monkeypatch.setattr("django.VERSION", (6, 0, 3))
+    assert mail_settings() == {
+        "EMAIL_HOST": "mail.invalid",
+        "EMAIL_PORT": 587,
+        "EMAIL_HOST_USER": "a@b",
+        "EMAIL_HOST_PASSWORD": "p/q",
+        "EMAIL_USE_SSL": False,
+        "EMAIL_USE_TLS": True,
+    }
+    monkeypatch.setattr("django.VERSION", (6, 1, 0))
+    [(name, mailers)] = mail_settings().items()
+    assert name == "MAILERS"
+    assert list(mailers["default"]["OPTIONS"].values()) == ["mail.invalid", 587, "a@b", "p/q", False, True]

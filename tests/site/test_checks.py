@@ -2,6 +2,8 @@ import pytest
 from django.db import connection
 
 from workflow_engine.checks import check_project
+from workflow_engine.errors import WorkflowError
+from workflow_engine.hosting import prepare_database
 
 
 def findings():
@@ -19,6 +21,16 @@ def test_a_database_with_djangos_defaults(monkeypatch, vendor, expected):
     monkeypatch.setattr(connection, "vendor", vendor)
     monkeypatch.setitem(connection.settings_dict, "OPTIONS", {})
     assert set(findings()) == {f"interlock.{number}" for number in expected}
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It is about SQLite")
+def test_an_sqlite_that_django_accepts_may_be_too_old(monkeypatch, db):
+    monkeypatch.setattr(connection.Database, "sqlite_version_info", (3, 34, 1))
+    assert findings() == {"interlock.E008": "Use a Python with SQLite 3.35 or newer, or PostgreSQL."}
+    with pytest.raises(WorkflowError, match=r"SQLite 3\.34\.1 is too old"):
+        prepare_database()
+    monkeypatch.setattr(connection.Database, "sqlite_version_info", (3, 35, 0))
+    assert findings() == {}
 
 
 def test_a_missing_app_is_named(settings):

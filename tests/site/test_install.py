@@ -41,6 +41,22 @@ def test_what_the_wheel_holds(wheel):
     assert {name for name in claimed if not name.startswith("interlock")} == set()
 
 
+def test_the_wheel_declares_and_holds_the_licence_of_all_that_it_bundles(wheel):
+    archive = zipfile.ZipFile(wheel)
+    metadata, licences = (
+        archive.read(next(name for name in archive.namelist() if name.endswith(ending))).decode()
+        for ending in ("/METADATA", "/LICENSES.txt")
+    )
+    entries = dict(entry.split("\n", 1) for entry in licences.split(f"\n{'-' * 80}\n"))
+    assert [title for title, text in entries.items() if len(text) < 500] == []
+    assert {"bpmn-font", "dmn-font"} <= {title.split()[0] for title in entries}
+    used = {
+        "LicenseRef-bpmn.io" if "bpmn.io project watermark" in text else re.search(r"\((.+)\)", title)[1]
+        for title, text in entries.items()
+    }
+    assert used == set(re.search(r"License-Expression: (.+)", metadata)[1].split(" AND "))
+
+
 def test_the_lock_file_names_no_registry_but_the_public_one():
     packages = json.loads((ROOT / "package-lock.json").read_text())["packages"].values()
     addresses = [package["resolved"] for package in packages if "resolved" in package]

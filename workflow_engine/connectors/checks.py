@@ -30,9 +30,9 @@ def _readers() -> list[Callable[[], object]]:
         partial(sending.recipients, options.items(alerts.RECIPIENTS), alerts.RECIPIENTS),
     ]
     if http_options := options.names("INTERLOCK_HTTP_"):
-        from workflow_engine.connectors.http import exchange, hosts, response
+        from workflow_engine.connectors.http import exchange, hosts, proxies, response
 
-        readers += [exchange.time_limit, response.size_limit]
+        readers += [exchange.time_limit, response.size_limit, proxies.configured]
         readers += [partial(hosts.entries, name) for name in sorted(http_options) if name.endswith("_HOSTS")]
     if options.option("INTERLOCK_CELERY_APP"):
         from workflow_engine.connectors.celery import relay, task

@@ -8,6 +8,8 @@ from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server
 from django.core.management.base import CommandError
 
+NORMAL_CLOSURE = 1000
+
 
 class WebServer(Server):  # type: ignore[misc]
     def __init__(self, application: Any, host: str, port: int) -> None:
@@ -25,8 +27,12 @@ class WebServer(Server):  # type: ignore[misc]
             )
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
-        """Daphne would buffer for a slow client without end. Here the sender waits for it instead."""
+        if message["type"] == "websocket.close" and protocol.state == protocol.STATE_OPEN:
+            # Daphne would leave out the reason.
+            protocol.sendClose(message.get("code") or NORMAL_CLOSURE, message.get("reason") or None)
+            return
         await super().handle_reply(protocol, message)
+        # Daphne would buffer for a slow client without end. Here the sender waits for it instead.
         while (
             message["type"] == "websocket.send"
             and protocol.state == protocol.STATE_OPEN

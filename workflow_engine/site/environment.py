@@ -8,9 +8,13 @@ from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
+import django
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
+
+PROBES = r"^(healthz|metrics|api/v1/metrics/)$"
+"""Load balancers and Prometheus call these on each node, by its own address and without TLS."""
 
 
 def open_home() -> Path:
@@ -40,20 +44,26 @@ def public_url() -> SplitResult | None:
     return url
 
 
-def mail_server() -> dict[str, Any]:
-    """Django's EMAIL_* settings."""
-    if not (text := os.environ.get("INTERLOCK_SMTP_URL", "").strip()):
-        return {}
+def mail_settings() -> dict[str, Any]:
+    """MAILERS, or the EMAIL_* settings that it replaces from Django 6.1 on."""
+    server = _mail_server()
+    if django.VERSION >= (6, 1):
+        return {"MAILERS": {"default": {"OPTIONS": server}}}
+    renamed = {"username": "host_user", "password": "host_password"}
+    return {f"EMAIL_{renamed.get(name, name).upper()}": value for name, value in server.items()}
+
+
+def _mail_server() -> dict[str, Any]:
     try:
-        url = urlsplit(text)
+        url = urlsplit(os.environ.get("INTERLOCK_SMTP_URL", "").strip() or "smtp://localhost")
         port = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}[url.scheme]
         return {
-            "EMAIL_HOST": url.hostname,
-            "EMAIL_PORT": url.port or port,
-            "EMAIL_HOST_USER": unquote(url.username or ""),
-            "EMAIL_HOST_PASSWORD": unquote(url.password or ""),
-            "EMAIL_USE_SSL": url.scheme == "smtps",
-            "EMAIL_USE_TLS": url.scheme == "smtp+starttls",
+            "host": url.hostname or "localhost",
+            "port": url.port or port,
+            "username": unquote(url.username or ""),
+            "password": unquote(url.password or ""),
+            "use_ssl": url.scheme == "smtps",
+            "use_tls": url.scheme == "smtp+starttls",
         }
     except (KeyError, ValueError):
         remedy = (
@@ -88,4 +98,6 @@ def database(home: Path) -> dict[str, Any]:
         # Daphne gives each concurrent request a thread, and so a connection.
         options["pool"] = {"min_size": 1, "max_size": int(os.environ.get("INTERLOCK_POOL_SIZE", "20"))}
         config["CONN_HEALTH_CHECKS"] = True
+        # They outlive a transaction, and so fail behind a pooler in transaction mode.
+        config["DISABLE_SERVER_SIDE_CURSORS"] = True
     return config

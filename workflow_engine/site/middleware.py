@@ -1,5 +1,9 @@
+import re
+
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
+
+from workflow_engine.site.environment import PROBES
 
 POLICY = "; ".join(
     [
@@ -22,3 +26,11 @@ class ContentSecurityPolicy(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         response.setdefault("Content-Security-Policy", POLICY)
         return response
+
+
+class ProbesOnAnyHost(MiddlewareMixin):
+    """A node cannot know every address that it is called by, and these answers do not depend on it."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if re.fullmatch(PROBES, request.path_info.removeprefix("/")):
+            request.META["HTTP_HOST"] = "localhost"

@@ -3,7 +3,14 @@
 import os
 
 from workflow_engine.definition.limits import MAX_FILE_SIZE
-from workflow_engine.site.environment import database, mail_server, open_home, public_url, secret_key
+from workflow_engine.site.environment import (
+    PROBES,
+    database,
+    mail_settings,
+    open_home,
+    public_url,
+    secret_key,
+)
 
 INTERLOCK_HOME = open_home()
 SECRET_KEY = os.environ.get("INTERLOCK_SECRET_KEY") or secret_key(INTERLOCK_HOME)
@@ -18,7 +25,7 @@ if _public := public_url():
 if _public and _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [PROBES]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -40,6 +47,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "workflow_engine.site.middleware.ProbesOnAnyHost",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "django.middleware.gzip.GZipMiddleware",
@@ -90,7 +98,7 @@ SERVESTATIC_ALLOW_ALL_ORIGINS = False
 SERVESTATIC_MAX_AGE = 0
 SERVESTATIC_IMMUTABLE_FILE_TEST = r"/bundles/interlock/(chunks|assets)/"
 
-globals().update(mail_server())
+globals().update(mail_settings())
 
 TIME_ZONE = os.environ.get("INTERLOCK_TIME_ZONE", "UTC")
 USE_I18N = False

@@ -59,6 +59,9 @@ def _describe(shapes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     for component in [schema, *schema["$defs"].values()]:
         for found in component.get("properties", {}).values():
             found.pop("title", None)
+            # In a model it only means that the field may be left out, and the field's type may not allow it.
+            if found.get("default") is None:
+                found.pop("default", None)
     return schema["properties"], schema["$defs"]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine, Hashable
 from enum import IntEnum
 from typing import Any, ClassVar, TypeVar
 
+from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import InterfaceError, OperationalError
 from django.http import QueryDict
@@ -81,8 +82,16 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._closed = False
+
+        async def send_unless_gone(message: dict[str, Any]) -> None:
+            try:
+                await send(message)
+            except (Disconnected, OSError):  # Daphne's and ASGI's ways to say that the client has closed
+                self._closed = True
+                self._stop()
+
         try:
-            await super().__call__(scope, receive, send)
+            await super().__call__(scope, receive, send_unless_gone)
         finally:
             self._stop()
 

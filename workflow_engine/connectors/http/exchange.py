@@ -11,12 +11,11 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
 from workflow_engine.connectors import options
-from workflow_engine.connectors.http import hosts, request, response
+from workflow_engine.connectors.http import hosts, proxies, request, response
 from workflow_engine.connectors.http.secrets import Secrets
 from workflow_engine.connectors.inputs import wrong_names
 from workflow_engine.core.evidence.outcomes import Report, Word
@@ -150,12 +149,8 @@ class Exchange:
 
 def _transport(url: httpx.URL) -> httpx.AsyncHTTPTransport:
     """Not a client, which would read the environment's proxies, keep cookies and log each URL."""
-    proxy = options.option("INTERLOCK_HTTP_PROXY")
-    if proxy == "environment":
-        proxy = None if proxy_bypass(url.netloc.decode()) else getproxies().get(url.scheme)
-    return httpx.AsyncHTTPTransport(
-        verify=_tls(options.option("INTERLOCK_HTTP_CA_FILE")), proxy=proxy or None
-    )
+    tls = _tls(options.option("INTERLOCK_HTTP_CA_FILE"))
+    return httpx.AsyncHTTPTransport(verify=tls, proxy=proxies.for_url(url))
 
 
 @cache

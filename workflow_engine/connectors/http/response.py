@@ -1,7 +1,6 @@
 """Reads a response within its size limit, and says what it means for the attempt."""
 
 import json
-import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -12,6 +11,7 @@ from typing import Any
 import httpx
 
 from workflow_engine.connectors import options
+from workflow_engine.connectors.http import compression
 from workflow_engine.connectors.http.secrets import Secrets
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.evidence.sequel import MAX_BACKOFF
@@ -44,18 +44,14 @@ async def read(response: httpx.Response, limit: int) -> bytes:
         data += chunk
         if len(data) > limit:
             raise too_large
-    coding = response.headers.get("Content-Encoding", "identity").lower()
-    if not data or coding == "identity":
-        return bytes(data)
-    # httpx would unpack each chunk whole, however large that makes it.
-    unpacker = zlib.decompressobj(32 + zlib.MAX_WBITS)
-    with suppress(zlib.error):
-        unpacked = unpacker.decompress(data, limit + 1)
-        if len(unpacked) > limit:
-            raise too_large
-        if unpacker.eof and not unpacker.unused_data:
-            return unpacked
-    raise Unreadable(f"its encoding '{coding}' cannot be unpacked")
+    codings = response.headers.get_list("Content-Encoding", split_commas=True)
+    try:
+        unpacked = compression.unpack(bytes(data), codings, limit)
+    except ValueError as error:
+        raise Unreadable(str(error)) from None
+    if len(unpacked) > limit:
+        raise too_large
+    return unpacked
 
 
 def as_value(response: httpx.Response, data: bytes, secrets: Secrets) -> dict[str, Any]:

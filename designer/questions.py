@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from workflow_engine.decisions import DecisionDefinition, types
+from workflow_engine.definition.forms import caption_of, value_of
 from workflow_engine.definition.model import FormField, Variable
 from workflow_engine.errors import InvalidInput
 from workflow_engine.forms.typed import read, write
@@ -24,6 +26,8 @@ class Question:
     min: Any = None
     max: Any = None
     choices: tuple[str, ...] = ()
+    captions: tuple[str, ...] = ()
+    """What people see of each choice."""
 
     @classmethod
     def of(cls, wanted: Variable | FormField) -> "Question":
@@ -32,8 +36,21 @@ class Question:
         )
         if isinstance(wanted, Variable):
             return cls(**details, value=write(wanted.default_value, wanted.type))
-        choices = tuple(write(choice, None) for choice in wanted.choices)
-        return cls(**details, value=write(wanted.default, wanted.type), choices=choices)
+        choices = tuple(write(value_of(choice), None) for choice in wanted.choices)
+        captions = tuple(write(caption_of(choice), "text") for choice in wanted.choices)
+        return cls(**details, value=write(wanted.default, wanted.type), choices=choices, captions=captions)
+
+
+def read_by(decision: DecisionDefinition) -> list[Question]:
+    return [Question(name, _field_type(type_)) for name, type_ in decision.variables.items()]
+
+
+def _field_type(type_: str | None) -> str | None:
+    if types.is_whole(type_):
+        return "integer"
+    if types.is_temporal(type_):
+        return "date" if type_ == "date" else "string"
+    return next(iter(types.kinds_of(type_)), None)
 
 
 def answers(typed: Typed, questions: Iterable[Question] = ()) -> dict[str, Any]:

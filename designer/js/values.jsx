@@ -4,13 +4,13 @@ import { Icon } from "./widgets.jsx";
 
 const HOW = { list: "One entry on each line.", object: 'Write it like {"name": "Ada"}.' };
 
-function Control({ field: { type, choices, min, max, value }, ...attributes }) {
+function Control({ field: { type, choices, captions, min, max, value }, ...attributes }) {
   const options = {
     boolean: [
       ["true", "Yes"],
       ["false", "No"],
     ],
-    choice: choices?.map((choice) => [choice, choice]),
+    choice: choices?.map((choice, index) => [choice, captions[index]]),
   }[type];
   if (options) {
     return (
@@ -56,8 +56,8 @@ function Value({ field, strict }) {
 }
 
 /**
- * `fields` are {name, type, label, description, required, value, choices, min, max}. With `strict`, a
- * required one must be filled in. With `more`, which is a noun, others can be added by name.
+ * `fields` are {name, type, label, description, required, value, choices, captions, min, max}. With
+ * `strict`, a required one must be filled in. With `more`, which is a noun, others can be added by name.
  */
 export function Values({ fields, strict, more }) {
   const [added, setAdded] = useState([]);

@@ -2,36 +2,55 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import islice
 
-from workflow_engine.analysis import changes, rules
+from workflow_engine.analysis import changes, expressions, ignored, rules, types
 from workflow_engine.analysis.changes import Change, FieldChange
 from workflow_engine.analysis.handlers import Served
 from workflow_engine.analysis.wording import without_made_up_ids
+from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import Problem
 
 __all__ = ["Change", "FieldChange", "check", "diff"]
 
+_BLOCK_PUBLISHING = ("expression", "unknown_type")
+"""Reading a file only warns of these where they do not keep it from deploying."""
+
 
 def check(
     definition: ProcessDefinition,
     handlers: Mapping[str, Served] | None = None,
-    decisions: Collection[str] | None = None,
+    decisions: Collection[str] | Mapping[str, DecisionDefinition] | None = None,
 ) -> list[Problem]:
     """Every finding about this one process, errors first. Errors block publishing.
 
     Given the registered handlers or the ids of the deployed decisions, it also names those that are missing.
+    Given those decisions by their ids, it also names what they read and the process does not set.
     """
     graph = definition.graph
-    placed = [
-        replace(
-            problem,
-            message=without_made_up_ids(graph, problem.message),
-            line=definition.line_of(problem.element) if problem.element else None,
-        )
+    found = [
+        definition.placed(finding)
+        for family in (expressions.findings(graph), types.findings(graph), ignored.findings(definition))
+        for finding in islice(family, rules.MOST_WARNINGS)
+    ]
+    found += [
+        replace(problem, line=definition.line_of(problem.element) if problem.element else None)
         for problem in rules.problems(graph, handlers, decisions, definition.problems)
     ]
-    return sorted([*definition.problems, *placed], key=lambda problem: problem.severity != "error")
+    worded = [replace(problem, message=without_made_up_ids(graph, problem.message)) for problem in found]
+    problems = dict.fromkeys([*map(_for_publishing, definition.problems), *worded])
+    return sorted(problems, key=lambda problem: problem.severity != "error")
+
+
+def check_decisions(definition: DecisionDefinition) -> list[Problem]:
+    """Every finding about the decisions of one file."""
+    everything = (definition, *definition.companions)
+    return [_for_publishing(problem) for decision in everything for problem in decision.problems]
+
+
+def _for_publishing(problem: Problem) -> Problem:
+    return replace(problem, severity="error") if problem.code in _BLOCK_PUBLISHING else problem
 
 
 def diff(old: ProcessDefinition, new: ProcessDefinition) -> list[Change]:

@@ -10,6 +10,7 @@ from workflow_engine.analysis.data import Data
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import listed, quoted
 from workflow_engine.definition.comparisons import OTHER, path_of, shown
+from workflow_engine.definition.forms import value_of
 from workflow_engine.definition.model import Edge, FormField, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -80,8 +81,11 @@ def _can_hold(data: Data, name: str, value: Any, tried: set[Any]) -> bool:
 def _allows(field: FormField, value: Any, tried: set[Any]) -> bool:
     if value is None:
         return not field.required
-    if field.choices and all(isinstance(choice, str) for choice in field.choices):
-        return not tried.issuperset(field.choices) if value == OTHER else value in field.choices
+    answers = [value_of(choice) for choice in field.choices if field.type == "choice"]
+    if answers and all(isinstance(answer, str) for answer in answers):
+        return not tried.issuperset(answers) if value == OTHER else value in answers
+    if answers and isinstance(value, Decimal) and all(type(answer) is int for answer in answers):
+        return value in answers or not tried.issuperset(answers)
     if not isinstance(value, Decimal):
         return True
     low, high = (bound if isinstance(bound, int | float) else None for bound in (field.min, field.max))

@@ -48,7 +48,7 @@ class Data:
         nodes = graph.nodes.values()
         self.writes: dict[str, list[Write]] = defaultdict(list)
         for node in nodes:
-            for write in _writes(node):
+            for write in _writes(graph, node):
                 self.writes[write.name].append(write)
         self.open_writers = [node for node in nodes if self._sets_anything(node)]
         """Nodes whose result is merged into the variables, whatever names it has."""
@@ -58,14 +58,19 @@ class Data:
         self.integers = {v.name for v in declared if (v.type or "").lower() in ("integer", "int", "long")}
 
     def _sets_anything(self, node: Node) -> bool:
-        if node.outputs is not None:
+        if not _merges_result(self.graph, node):
             return False
         if node.kind is Kind.USER_TASK:
             return not node.form
         if node.kind is Kind.SCRIPT_TASK or node.decision:
-            return not node.into
+            return True
         is_caught = node.kind in CATCHING and has(node, *WITH_PAYLOAD)
         return is_caught or bool(node.handler) or node.kind in ANSWERED
+
+    def known_at(self, node: Node) -> set[str]:
+        """The names to offer in place of a misspelt one."""
+        scopes = self.graph.ancestors(node.id)
+        return {*self.writes, *(node.inputs or ()), *(name for it in scopes for name in self.locals[it])}
 
     def home(self, write: Write) -> str:
         """The scope in which a write lands."""
@@ -79,11 +84,15 @@ class Data:
         return fields if len(fields) == len(writes) else []
 
 
-def _writes(node: Node) -> Iterator[Write]:
-    if node.outputs is not None:
-        yield from (Write(node, name, value) for name, value in node.outputs.items())
-    else:
+def _merges_result(graph: Graph, node: Node) -> bool:
+    return node.outputs is None and not node.into and node.id not in graph.evidence_stages
+
+
+def _writes(graph: Graph, node: Node) -> Iterator[Write]:
+    if _merges_result(graph, node):
         yield from (Write(node, field.name, field=field) for field in node.form)
+    elif node.outputs and (node.handler or node.kind not in (Kind.THROW, Kind.END)):
+        yield from (Write(node, name, value) for name, value in node.outputs.items())
     if node.into:
         source = node.expression
         yield Write(node, node.into, source if not source or is_expression(source) else f"={source}")

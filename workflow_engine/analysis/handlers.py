@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Protocol
 
-from workflow_engine.analysis.wording import quoted, suggestion
+from workflow_engine.analysis.ignored.wording import ignored
+from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, Kind, Node
+from workflow_engine.definition.reading import suggestion
+from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import Problem
+from workflow_engine.spelling import nearest
 
 
 class Served(Protocol):
@@ -19,8 +23,13 @@ def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
     for node in graph.nodes.values():
         via = (node.inputs or {}).get("via") if node.kind is Kind.INTENT_TASK else None
         name = "interlock.email" if str(via).lower() == "email" else node.handler
-        if name and name in handlers:
+        if via and not name:
+            yield from _via(node, str(via))
+        elif name and name in handlers:
             yield from handlers[name].problems(node)
+            if node.effect and (effect := handlers[name].effect_on(node)) is not node.effect:
+                why = f"the handler '{name}' declares '{effect}', and a task can only make that stricter"
+                yield _ignored(node, "effect", why, "Remove the key, or have the handler changed")
         elif node.handler:
             yield Problem(
                 "warning",
@@ -30,3 +39,19 @@ def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
                 "Pick a registered handler, or ask a developer to provide this one.",
                 node.id,
             )
+
+
+def _via(node: Node, via: str) -> Iterator[Problem]:
+    if is_expression(via):
+        yield _ignored(
+            node, "inputs.via", "a computed way is only recorded", "For an e-mail, write 'via: email'"
+        )
+    elif nearest(via, ["email"]):
+        yield _ignored(
+            node, "inputs.via", f"nothing here delivers by '{via}'", "For an e-mail, write 'via: email'"
+        )
+
+
+def _ignored(node: Node, key: str, why: str, remedy: str) -> Problem:
+    found = ignored(node, key, why, remedy)
+    return Problem(found.severity, found.code, found.message, node.id)

@@ -18,6 +18,7 @@ from workflow_engine.analysis import (
 from workflow_engine.analysis.data import Data
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.runs import Runs
+from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import all_edges, all_nodes
 from workflow_engine.errors import Problem
@@ -29,7 +30,7 @@ MOST_WARNINGS = 50
 def problems(
     graph: Graph,
     served: Mapping[str, handlers.Served] | None,
-    deployed: Collection[str] | None,
+    deployed: Collection[str] | Mapping[str, DecisionDefinition] | None,
     known: Sequence[Problem],
 ) -> Iterator[Problem]:
     """What there is to add to the `known` faults of structure, references and syntax."""
@@ -61,6 +62,8 @@ def problems(
     yield from evidence.problems(runs)
     yield from islice(conditions.problems(routes, data), MOST_WARNINGS)
     yield from islice(variables.problems(routes, data), MOST_WARNINGS)
+    if isinstance(deployed, Mapping):
+        yield from islice(decisions.problems_of_data(routes, data, deployed), MOST_WARNINGS)
     yield from writes.problems(routes, data)
     yield from transactions.problems(routes, served or {})
     yield from waits.problems(runs)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from workflow_engine.analysis.data import Data, names_in
 from workflow_engine.analysis.routes import Routes
-from workflow_engine.analysis.wording import flow, quoted, suggestion
+from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.definition.expressions import expressions_of
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import CONTAINERS, Node
-from workflow_engine.definition.templates import expressions_in
+from workflow_engine.definition.reading import suggestion
 from workflow_engine.errors import Problem
 
 COUNTERS = {
@@ -15,6 +16,7 @@ COUNTERS = {
     for prefix in ("number", "nr")
     for which in ("", "Active", "Completed", "Terminated")
 }
+_SEE_INPUTS = ("expression", "decision", "assignee", "groups", "due", "form")
 
 
 def problems(routes: Routes, data: Data) -> Iterator[Problem]:
@@ -30,10 +32,15 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
         ]
         for element, reader, names, after in reads:
             for name in sorted(names - reported):
-                if _is_provided(data, node, name) or _may_be_merged(routes, data, node, after=after):
+                if is_set(routes, data, node, name, after=after):
                     continue
                 reported.add(name)
                 yield Problem("warning", "unset_variable", _message(data, node, reader, name), element)
+
+
+def is_set(routes: Routes, data: Data, node: Node, name: str, *, after: bool) -> bool:
+    """Whether a variable may have a value at a node, before its own work or `after` it."""
+    return _is_provided(data, node, name) or _may_be_merged(routes, data, node, after=after)
 
 
 def _message(data: Data, node: Node, reader: str, name: str) -> str:
@@ -43,9 +50,8 @@ def _message(data: Data, node: Node, reader: str, name: str) -> str:
             f"{reader} reads '{name}', which exists only inside {quoted(owner)}. "
             "Pass it out as an output, or declare it as a process variable instead."
         )
-    known = {*data.writes, *(n for scope in graph.ancestors(node.id) for n in data.locals[scope])}
     return (
-        f"{reader} reads '{name}', but nothing sets it.{suggestion(name, known)} "
+        f"{reader} reads '{name}', but nothing sets it.{suggestion(name, data.known_at(node) - {name})} "
         "Set it in an earlier step or, if it is given at the start, declare it as a process variable."
     )
 
@@ -55,21 +61,16 @@ def _reads(node: Node) -> Iterator[tuple[frozenset[str], bool]]:
 
     Outputs, `accept` and `collect` also see the keys of a result, which the model does not list.
     """
-    templates = [node.assignee, node.groups, node.due, node.timeout, node.process, node.decision]
-    templates += [field.default for field in node.form]
-    bare: list[object] = [node.expression, node.activation]
-    for event in node.events:
-        templates += [event.name, event.timer and event.timer.model_dump()]
-        bare += [event.key, event.condition]
-    later: list[object] = [*expressions_in(node.output), node.loop and node.loop.while_]
-    if node.kind in CONTAINERS:
-        later += expressions_in(node.outputs)
-    if each := node.for_each:
-        bare += [each.items, each.count]
-        later.append(None if each.until in ("all", "any") else each.until)
-    yield from ((names_in(text), False) for text in expressions_in(node.inputs))
-    for texts, after in (([*expressions_in(templates), *bare], False), (later, True)):
-        yield from ((names_in(t).difference(node.inputs or ()), after) for t in texts if isinstance(t, str))
+    for key, text in expressions_of(node):
+        if key == "for_each" and (each := node.for_each) and text not in (each.items, each.count):
+            if text != each.collect:
+                yield names_in(text).difference(node.inputs or ()), True
+        elif key in ("output", "loop") or (key == "outputs" and node.kind in CONTAINERS):
+            yield names_in(text), True
+        elif key in _SEE_INPUTS:
+            yield names_in(text).difference(node.inputs or ()), False
+        elif key not in ("outputs", "accept"):
+            yield names_in(text), False
 
 
 def _is_provided(data: Data, node: Node, name: str) -> bool:

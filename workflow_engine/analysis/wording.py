@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Node
@@ -60,10 +59,3 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
     if len(items) > MOST_LISTED:
         items[MOST_LISTED - 1 :] = [f"{len(items) - MOST_LISTED + 1} more"]
     return f" {conjunction} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, with a leading space; or nothing."""
-    by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
-    close = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.75)
-    return f" Did you mean '{by_lower[close[0]]}'?" if close else ""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
-from workflow_engine.analysis.wording import suggestion
+from workflow_engine.definition.reading import suggestion
 from workflow_engine.errors import InvalidInput
 
 

@@ -8,8 +8,11 @@ from workflow_engine.core import variables
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.limits import MAX_NAME
+from workflow_engine.definition.rules.findings import sentence
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.values import to_plain, to_stored
+
+CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the instance to it, then retry."
 
 
 class Context(Mapping[str, Any]):
@@ -47,7 +50,7 @@ class Context(Mapping[str, Any]):
         try:
             evaluation = feel.parse(text).explain(self)
             if evaluation.value is None and evaluation.problems:
-                raise cannot_evaluate(text, evaluation.problems[0])
+                raise cannot_evaluate(text, mistake_in(text) or evaluation.problems[0])
             return to_stored(evaluation.value)
         except WorkflowError as error:
             raise cannot_evaluate(text, str(error)) from error
@@ -93,10 +96,23 @@ def describe(value: Any) -> str:
 
 
 def cannot_evaluate(text: str, cause: str) -> Stuck:
-    return Stuck(
-        IncidentKind.EXPRESSION,
-        f"Cannot evaluate `{text.strip()}`: {cause.rstrip('.')}. Correct the variables, then retry.",
-    )
+    source = text.strip()
+    remedy = CORRECT_THE_MODEL if _is_at_fault(source, cause) else "Correct the variables, then retry."
+    return Stuck(IncidentKind.EXPRESSION, f"Cannot evaluate `{source}`: {sentence(cause)} {remedy}")
+
+
+def mistake_in(text: str) -> str | None:
+    """Why an expression gives null whatever the variables, if it does."""
+    return next(iter(feel.parse(text).mistakes), None)
+
+
+def _is_at_fault(source: str, cause: str) -> bool:
+    """Whether the expression itself is at fault, so that no change of a variable can help."""
+    try:
+        expression = feel.parse(source.removeprefix("="))
+    except feel.FeelError:
+        return False
+    return cause in expression.mistakes or not (expression.names or expression.reads_clock)
 
 
 def as_mapping(value: Any) -> Mapping[str, Any]:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from workflow_engine.core.expressions import Context, describe
+from workflow_engine.core.expressions import CORRECT_THE_MODEL, Context, describe, mistake_in
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.model import Edge
+from workflow_engine.definition.rules.findings import gives_null
 
 
 def first_true(run: Run, activity: Activity) -> list[Edge]:
@@ -46,6 +47,9 @@ def _choose(run: Run, activity: Activity, *, exclusive: bool) -> list[Edge]:
 
 
 def _no_way_out(title: str, checks: list[dict[str, Any]]) -> str:
+    for condition in (check["condition"] for check in checks):
+        if mistake := mistake_in(condition):
+            return f"{title} has no way out. {gives_null(condition, mistake)} {CORRECT_THE_MODEL}"
     read = {name: value for check in checks for name, value in check["read"].items()}
     values = ", ".join(f"{name} = {describe(value)}" for name, value in read.items())
     return (

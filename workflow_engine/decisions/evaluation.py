@@ -12,8 +12,12 @@ from workflow_engine.decisions.model import Decision, HitPolicy, Input
 from workflow_engine.decisions.network import Network
 from workflow_engine.decisions.results import DecisionResult, MatchedRule
 from workflow_engine.definition.comparisons import shown
-from workflow_engine.definition.rules.findings import code_span
+from workflow_engine.definition.rules.findings import code_span, sentence
 from workflow_engine.errors import DecisionError, InvalidInput
+
+
+class FaultyCell(DecisionError):
+    """The cell fails whatever the variables are."""
 
 
 def evaluate(network: Network, decision: Decision, variables: Mapping[str, Any]) -> DecisionResult:
@@ -86,7 +90,7 @@ class _Evaluation:
                         known[cell] = self.network.tests(cell).explain(value, self.variables)
                 verdict = known[cell]
                 if verdict.value is None and verdict.problems and value is not None:
-                    doubt = doubt or self._fault(f"rule {number}", cell, verdict.problems[0])
+                    doubt = doubt or self._null(f"rule {number}", self.network.tests(cell), verdict)
                 elif verdict.value is not True:
                     break
             else:
@@ -103,7 +107,7 @@ class _Evaluation:
         with self._at(where, text):
             evaluation = self.network.expression(text).explain(self.variables)
         if evaluation.value is None and evaluation.problems:
-            raise self._fault(where, text, evaluation.problems[0])
+            raise self._null(where, self.network.expression(text), evaluation)
         return evaluation.value
 
     @contextmanager
@@ -113,6 +117,13 @@ class _Evaluation:
         except (feel.FeelError, InvalidInput) as error:
             raise self._fault(where, text, str(error)) from error
 
+    def _null(
+        self, where: str, cell: feel.Expression | feel.UnaryTests, found: feel.Evaluation
+    ) -> DecisionError:
+        if cell.mistakes:
+            return FaultyCell(str(self._fault(where, cell.text, cell.mistakes[0])))
+        return self._fault(where, cell.text, found.problems[0])
+
     def _fault(self, where: str, text: str, cause: str) -> DecisionError:
-        title = self.decision.title
-        return DecisionError(f"The decision '{title}' cannot evaluate {code_span(text)} ({where}): {cause}.")
+        subject = f"The decision '{self.decision.title}'"
+        return DecisionError(f"{subject} cannot evaluate {code_span(text)} ({where}): {sentence(cause)}")

@@ -76,6 +76,7 @@ class Network:
         formulas += [decision.expression or "", *(output.default or "" for output in decision.outputs)]
         formulas += [cell for rule in decision.rules for cell in rule.then]
         tests = [cell for rule in decision.rules for cell in rule.when]
+        tests += [column.values or "" for column in decision.inputs]
         names: list[str] = []
         for parse, texts in ((self.expression, formulas), (self.tests, tests)):
             for text in dict.fromkeys(texts):

@@ -12,7 +12,8 @@ from workflow_engine.decisions.reading import WHOLE
 from workflow_engine.definition import limits
 from workflow_engine.definition.comparisons import UNKNOWN, constant_value, constants_in, shown
 from workflow_engine.definition.reading import Severity, suggestion
-from workflow_engine.definition.rules.findings import code_span, not_feel
+from workflow_engine.definition.rules.findings import code_span, gives_null, not_feel, unevaluated
+from workflow_engine.definition.templates import looks_computed
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ def check(network: Network, decision: Decision) -> Findings:
         yield from _columns(network, decision)
         yield from _policy(decision)
         yield from _rules(network, decision)
+    yield from _types(decision)
+    yield from _ignored(network, decision)
 
 
 def _requirements(network: Network, decision: Decision) -> Findings:
@@ -71,6 +74,38 @@ def _requirements(network: Network, decision: Decision) -> Findings:
                 "Add that requirement to use its result."
             )
             yield warning("missing_requirement", WHOLE, message)
+
+
+def _types(decision: Decision) -> Findings:
+    declared = [("variables", f"The variable '{it.name}'", it.type) for it in decision.variables]
+    for side, columns in (("input", decision.inputs), ("output", decision.outputs)):
+        declared += [(f"{side} {n}", f"{side.title()} {n}", it.type) for n, it in enumerate(columns, 1)]
+    for part, subject, type_ in declared:
+        if type_ and not types.is_known(type_):
+            remedy = suggestion(type_, types.USUAL) or f" Use one of {', '.join(types.USUAL)}."
+            yield warning(
+                "unknown_type", part, f"{subject} has the type '{type_}', which does not exist.{remedy}"
+            )
+
+
+def _ignored(network: Network, decision: Decision) -> Findings:
+    if decision.expression and (decision.aggregation or decision.hit_policy is not HitPolicy.UNIQUE):
+        key = "aggregation" if decision.aggregation else "hit_policy"
+        yield warning("ignored", key, f"'{key}' is ignored, because an 'expression' has no rules. Remove it.")
+    if decision.as_ and not any(decision.id in other.requires for other in network.decisions.values()):
+        message = (
+            "'as' is ignored, because no decision requires this one. Remove it; a process names the result "
+            "with 'into' on its task."
+        )
+        yield warning("ignored", "as", message)
+    texts = [(key, key, getattr(decision, key)) for key in ("name", "description")]
+    texts += [(f"input {n}", "label", it.label) for n, it in enumerate(decision.inputs, 1)]
+    texts += [(f"output {n}", "label", it.label) for n, it in enumerate(decision.outputs, 1)]
+    texts += [(f"output {n}", "name", it.name) for n, it in enumerate(decision.outputs, 1)]
+    texts += [(f"rule {n}", "description", it.description) for n, it in enumerate(decision.rules, 1)]
+    for part, key, text in texts:
+        if text and looks_computed(text):
+            yield warning("ignored", part, f"{unevaluated(text, key)} Write the text out, without the =.")
 
 
 def _columns(network: Network, decision: Decision) -> Findings:
@@ -178,8 +213,8 @@ def _syntax(parse: Callable[[str], feel.Expression | feel.UnaryTests], part: str
     except feel.FeelError as fault:
         yield error("expression", part, f"In {_spoken(part)}, {not_feel(text, fault)}")
         return
-    for mistake in mistakes[:1]:
-        yield warning("expression", part, f"In {_spoken(part)}, {code_span(text)} gives null: {mistake}.")
+    for mistake in mistakes:
+        yield warning("expression", part, f"In {_spoken(part)}, {gives_null(text, mistake)}")
 
 
 def _spoken(part: str) -> str:

@@ -26,6 +26,25 @@ _KINDS = {
 }
 
 
+USUAL = (
+    "string",
+    "number",
+    "integer",
+    "boolean",
+    "date",
+    "time",
+    "dateTime",
+    "dayTimeDuration",
+    "yearMonthDuration",
+    "Any",
+)
+_UNCHECKED = ("any", "list", "context", "object", "range")
+
+
+def is_known(type_: str) -> bool:
+    return bool(kinds_of(type_)) or _letters(type_.partition("<")[0]) in _UNCHECKED
+
+
 def _letters(type_: str | None) -> str:
     return "".join(filter(str.isalpha, (type_ or "").lower()))
 

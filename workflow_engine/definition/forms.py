@@ -27,7 +27,7 @@ def accept(field: FormField, stored: Any) -> Any:
             _expected(plain if isinstance(plain, bool) else None, "true or false")
         case "choice":
             if not any(is_choice(choice, plain) for choice in field.choices):
-                raise InvalidInput(f"must be one of {', '.join(map(repr, field.choices))}")
+                raise InvalidInput(f"must be one of {', '.join(repr(value_of(it)) for it in field.choices)}")
         case _:
             text = _expected(plain if isinstance(plain, str) else None, "text")
             _within(field, Decimal(len(text)), " characters long")
@@ -35,7 +35,21 @@ def accept(field: FormField, stored: Any) -> Any:
 
 
 def is_choice(choice: Any, value: Any) -> bool:
-    return bool(choice == value) and isinstance(choice, bool) == isinstance(value, bool)
+    """A choice with a label is answered by its value, or as a whole."""
+    answers = (value_of(choice), choice)
+    return any(it == value and isinstance(it, bool) == isinstance(value, bool) for it in answers)
+
+
+def is_labelled(choice: Any) -> bool:
+    return isinstance(choice, dict) and choice.keys() == {"value", "label"}
+
+
+def value_of(choice: Any) -> Any:
+    return choice["value"] if is_labelled(choice) else choice
+
+
+def caption_of(choice: Any) -> Any:
+    return choice["label"] if is_labelled(choice) else choice
 
 
 def bounds(field: FormField) -> tuple[Any, Any]:

@@ -1,8 +1,10 @@
 """Which keys and which events each kind of node takes."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from workflow_engine.definition.limits import MAX_ID_LENGTH
 from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, EVENTS, TASKS, EventType, Kind, Node
+from workflow_engine.spelling import nearest
 
 MESSAGE_TASKS = frozenset({Kind.SEND_TASK, Kind.RECEIVE_TASK})
 HANDLER_TASKS = frozenset({Kind.SERVICE_TASK, Kind.SEND_TASK, Kind.BUSINESS_RULE_TASK})
@@ -41,6 +43,20 @@ EVENTS_OF_KIND = {
     Kind.RECEIVE_TASK: frozenset({_E.MESSAGE}),
 }
 
+_OTHER_NAMES = {
+    "name": "label",
+    "title": "label",
+    "type": "kind",
+    "retries": "retry",
+    "maxretries": "retry",
+    "from": "source",
+    "to": "target",
+    "default": "default_value",
+    "defaultvalue": "default",
+    "options": "choices",
+    "candidategroups": "groups",
+    "duedate": "due",
+}
 _DEFAULTS = {key: field.default for key, field in Node.model_fields.items()}
 
 
@@ -51,6 +67,19 @@ def misplaced_keys(node: Node) -> list[str]:
         for key in node.model_fields_set
         if node.kind not in KINDS_WITH_KEY[key] and getattr(node, key) != _DEFAULTS[key]
     )
+
+
+def keys_of(kind: Kind) -> list[str]:
+    """What can be written on a node of this kind, the short forms of its events included."""
+    own = [key for key, kinds in KINDS_WITH_KEY.items() if kind in kinds]
+    return own + [type_.value for type_ in EventType if type_ in EVENTS_OF_KIND.get(kind, ())]
+
+
+def meant_key(written: str, keys: Collection[str]) -> str | None:
+    """The key that was misspelt, or that another tool calls so."""
+    if (usual := _OTHER_NAMES.get(written.lower().replace("_", ""))) in keys:
+        return usual
+    return nearest(written[:MAX_ID_LENGTH], keys)
 
 
 def has_event(node: Node, type_: EventType) -> bool:

@@ -14,6 +14,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Node, Process, Variable
 from workflow_engine.definition.reading import Reading, decode, is_xml, read_file, refusal, suggestion
 from workflow_engine.definition.rules import check_rules
+from workflow_engine.definition.rules.findings import Finding
 from workflow_engine.definition.yaml.reader import read_yaml
 from workflow_engine.definition.yaml.writer import write_yaml
 from workflow_engine.errors import DefinitionError, Problem
@@ -162,6 +163,11 @@ class ProcessDefinition:
     def line_of(self, element_id: str) -> int | None:
         """The line of `source` on which a node or an edge is written."""
         return self._reading.place_of(element_id)[0]
+
+    def placed(self, found: Finding) -> Problem:
+        """A finding, with the line and column of its key."""
+        place = self._reading.place_of(found.element, found.key)
+        return Problem(found.severity, found.code, found.message, found.element, *place)
 
     def __repr__(self) -> str:
         return f"<ProcessDefinition {self.id!r}>"

@@ -1,6 +1,5 @@
 """What the readers of both formats produce, and the small rules that they share."""
 
-import difflib
 import json
 import re
 from collections.abc import Collection, Container
@@ -15,6 +14,7 @@ from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Process, Template
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.spelling import nearest
 
 Severity = Literal["error", "warning"]
 Place = tuple[int | None, int | None]
@@ -91,9 +91,11 @@ def suggestion(name: str, known: Collection[str]) -> str:
     """A sentence that offers the nearest known name, with its leading space; or nothing."""
     if len(known) > 200 or len(name) > limits.MAX_ID_LENGTH:  # comparing is slow, and faults come in numbers
         return ""
-    by_spelling = {option.casefold(): option for option in known}
-    nearest = difflib.get_close_matches(name.casefold(), by_spelling, n=1)
-    return f" Did you mean '{by_spelling[nearest[0]]}'?" if nearest else ""
+    return did_you_mean(nearest(name, known))
+
+
+def did_you_mean(name: str | None) -> str:
+    return f" Did you mean '{name}'?" if name else ""
 
 
 def unused(name: str, taken: Container[str]) -> str:

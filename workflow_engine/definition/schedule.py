@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import isodate
@@ -17,6 +17,7 @@ from workflow_engine.errors import InvalidInput
 SHORTEST_CYCLE = timedelta(seconds=1)
 LONGEST_SPAN = timedelta(days=366 * 1000)
 
+_ANOTHER_ZONE = timezone(timedelta(hours=1))
 _AMOUNT = r"[0-9]{1,12}(?:[.,][0-9]{1,12})?"
 _ISO_SPAN = re.compile(
     rf"(-?)P(?!$)((?:[0-9]{{1,9}}[YM]){{0,2}}(?:{_AMOUNT}[WD]){{0,2}})(T(?:{_AMOUNT}[HMS]){{1,3}})?"
@@ -57,6 +58,19 @@ def parse_moment(text: str, now: datetime) -> datetime:
 def is_cron(cycle: str) -> bool:
     """BPMN keeps cron lines and ISO 8601 cycles in the same element."""
     return cycle.startswith("@") or (len(cycle.split()) >= 5 and cycle[0] not in "=Rr")
+
+
+def ignores_zone(timer: Timer) -> bool:
+    """Whether a sound timer has a `zone` that cannot move its firings."""
+    when = timer.duration or timer.date or timer.cycle
+    if not timer.zone or not when or when.startswith("=") or is_cron(when):
+        return False
+    if timer.date:
+        return _date(when, UTC) == _date(when, _ANOTHER_ZONE)
+    if timer.duration:
+        return not _span(when).follows_calendar
+    here, there = _Cycle(when, UTC), _Cycle(when, _ANOTHER_ZONE)
+    return not here.span.follows_calendar and (here.start, here.end) == (there.start, there.end)
 
 
 class Schedule:
@@ -101,8 +115,12 @@ class _Span:
     def roughly(self) -> timedelta:
         return timedelta(days=28 * self.months) + self.days + self.elapsed
 
+    @property
+    def follows_calendar(self) -> bool:
+        return bool(self.months or self.days)
+
     def after(self, start: datetime, zone: tzinfo, times: int = 1) -> datetime:
-        if times and (self.months or self.days):
+        if times and self.follows_calendar:
             start = start.astimezone(zone) + isodate.Duration(months=self.months * times) + self.days * times
         return start.astimezone(UTC) + self.elapsed * times
 

@@ -10,6 +10,11 @@ def is_expression(value: object) -> bool:
     return isinstance(value, str) and value.startswith("=")
 
 
+def looks_computed(text: str) -> bool:
+    """Whether plain text was meant as an expression, unlike `== Heading ==` or `=> next`."""
+    return is_expression(text) and text[1:].strip()[:1] not in ("", "=", ">", "<")
+
+
 def bare(expression: str) -> str:
     """FEEL source without the optional leading `=`."""
     return expression.strip().removeprefix("=").strip()

@@ -1,23 +1,25 @@
 """Finding the function that a call means."""
 
-from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
 from workflow_engine.feel import tree
 from workflow_engine.feel.errors import excerpt
+from workflow_engine.feel.hints import FOREIGN_FUNCTIONS
 from workflow_engine.feel.iteration import Code, Frame
 from workflow_engine.feel.kinds import Function, describe
 from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.feel.run import MAX_PROBLEMS, Run
 from workflow_engine.feel.scope import Scope
 from workflow_engine.feel.tree import Node
+from workflow_engine.spelling import nearest
 
 
 @lru_cache(maxsize=256)
-def unknown_function(name: str) -> str:
-    close = get_close_matches(name[:40].lower(), BUILT_INS, n=1)
-    return f"there is no function {excerpt(name)}" + (f"; did you mean {close[0]}()?" if close else "")
+def unknown_function(name: str, own: tuple[str, ...] = ()) -> str:
+    """`own` are the functions that the expression defines."""
+    meant = FOREIGN_FUNCTIONS.get(name.lower().replace("_", "")) or nearest(name[:40], (*own, *BUILT_INS))
+    return f"there is no function {excerpt(name)}" + (f"; did you mean {meant}()?" if meant else "")
 
 
 def _unknown(name: str) -> Code:

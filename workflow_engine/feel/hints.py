@@ -50,6 +50,30 @@ FOREIGN_WORDS = {
 }
 """Words that would otherwise melt into a name with spaces, and quietly give null."""
 
+FOREIGN_FUNCTIONS = {
+    foreign: own
+    for own, names in {
+        "upper case": "upper toupper touppercase",
+        "lower case": "lower tolower tolowercase",
+        "string length": "strlen",
+        "string length() or count": "len length size",
+        "string": "str tostring text",
+        "number": "int float parseint parsefloat tonumber",
+        "string join": "join concat",
+        "substring": "substr",
+        "trim": "strip",
+        "round half up": "round",
+        "ceiling": "ceil",
+        "modulo": "mod",
+        "mean": "avg average",
+        "get or else": "coalesce ifnull",
+        "date and time": "datetime",
+        "distinct values": "unique distinct",
+    }.items()
+    for foreign in names.split()
+}
+"""Functions whose nearest spelling in FEEL is none, or the wrong one."""
+
 
 def for_symbol(text: str, offset: int) -> str | None:
     match = _SYMBOL.match(text, offset)

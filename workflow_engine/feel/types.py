@@ -7,9 +7,11 @@ from workflow_engine.feel.errors import syntax_error
 from workflow_engine.feel.kinds import KIND_NAMES, kind_of, lift
 from workflow_engine.feel.run import MAX_VALUE_DEPTH, Run
 from workflow_engine.feel.tree import Type
+from workflow_engine.spelling import nearest
 
 _NAMES = [*sorted(KIND_NAMES.values(), key=len, reverse=True), "function", "Any", "Null"]
 _NAME = re.compile(r"\s*(" + "|".join(name.replace(" ", r"\s+") for name in _NAMES) + r")\b")
+_WORD = re.compile(r"\s*(\w{1,40})")
 _KEY = re.compile(r"\s*(\w[\w ]*):")
 _SYMBOL = re.compile(r"\s*(->|[<>,])")
 
@@ -18,6 +20,8 @@ def read_type(text: str, offset: int, depth: int = 0) -> tuple[Type, int]:
     """The type that starts at `offset`, and where it ends."""
     if depth > MAX_VALUE_DEPTH or not (match := _NAME.match(text, offset)):
         message = "expected a type, such as number, string, boolean, date, list<number>, context or Any"
+        if (word := _WORD.match(text, offset)) and (meant := nearest(word[1], _NAMES)):
+            message = f"there is no type '{word[1]}'; did you mean {meant}?"
         raise syntax_error(message, text, len(text) - len(text[offset:].lstrip()))
     name, offset = " ".join(match[1].split()), match.end()
     if name not in ("list", "range", "context", "function") or not (after := _past("<", text, offset)):

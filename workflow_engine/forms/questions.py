@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.definition.forms import accept, bounds, is_choice
+from workflow_engine.definition.forms import accept, bounds, caption_of, is_choice, value_of
 from workflow_engine.definition.model import FormField, Variable
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
@@ -60,7 +60,9 @@ class TaskQuestion(Question):
         )
         least, most = bounds(field)
         if field.type == "choice":
-            self.widget = _picker([(self.write(it), _shown(it)) for it in field.choices], field.required)
+            self.widget = _picker(
+                [(self.write(it), _shown(caption_of(it))) for it in field.choices], field.required
+            )
             self.widget.is_required = field.required
         elif field.type == "date":
             self.widget.attrs |= {key: str(day) for key, day in [("min", least), ("max", most)] if day}
@@ -75,7 +77,7 @@ class TaskQuestion(Question):
     def read(self, text: str) -> Any:
         if self.type != "choice":
             return accept(self.field, super().read(text))
-        choices = {str(number): choice for number, choice in enumerate(self.field.choices)}
+        choices = {str(number): value_of(choice) for number, choice in enumerate(self.field.choices)}
         return accept(self.field, to_stored(choices.get(text, text or None)))
 
 

@@ -37,12 +37,13 @@ class DecisionCatalog(Versioned[DecisionDefinition]):
     def deploy(
         self, definition: DecisionDefinition, now: datetime, author: str | None, note: str
     ) -> DecisionDeployment:
-        if errors := [problem for problem in problems_of_file(definition) if problem.severity == "error"]:
+        together = (definition, *definition.companions)
+        if errors := [p for found in together for p in found.problems if p.severity == "error"]:
             raise DefinitionError(errors)
         digest = digest_of(definition.source)
         with self._store.transaction():
             self._store.definitions.lock()
-            for found in (definition, *definition.companions):
+            for found in together:
                 if self._is_new(found, digest):
                     self._add(found, digest, now, author=author, note=note)
             return self.deployment(definition.id)

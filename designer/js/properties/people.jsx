@@ -45,6 +45,16 @@ export function Assignment() {
   );
 }
 
+const asWords = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+const isLabelled = (entry) => Object.keys(entry ?? {}).sort().join() === "label,value";
+const shown = (entry) => (isLabelled(entry) ? `${asWords(entry.value)} | ${asWords(entry.label)}` : asWords(entry));
+
+function entryOf(line) {
+  const [, value, label] = line.match(/^([^|]+?)\s*\|\s*(.+)$/) ?? [];
+  if (!label) return line;
+  return { value: String(Number(value)) === value && isFinite(value) ? Number(value) : value, label };
+}
+
 /** A JSON list, edited as one entry a line. Entries that stay keep their type. */
 function lines({ value, set }) {
   let entries = [];
@@ -53,7 +63,6 @@ function lines({ value, set }) {
   } catch {
     entries = [value];
   }
-  const shown = (entry) => (typeof entry === "string" ? entry : JSON.stringify(entry));
   const write = (text) => {
     const wanted = text
       .split("\n")
@@ -61,11 +70,11 @@ function lines({ value, set }) {
       .filter(Boolean);
     set(
       wanted.length
-        ? JSON.stringify(wanted.map((line) => entries.find((it) => shown(it) === line) ?? line))
+        ? JSON.stringify(wanted.map((line) => entries.find((it) => shown(it) === line) ?? entryOf(line)))
         : "",
     );
   };
-  return { value: entries.map(shown).join("\n"), set: write };
+  return { entries, value: entries.map(shown).join("\n"), set: write };
 }
 
 function FormField({ field }) {
@@ -89,7 +98,7 @@ function FormField({ field }) {
         <Choice label="Type" options={TYPES} bind={{ value: type, set: setType }} />
       </div>
       {type === "choice" && (
-        <Text label="Choices" lines={3} help="One on each line." bind={lines(field.attribute("choices"))} />
+        <Text label="Choices" lines={3} help="One on each line. To keep a code and show a label, write 1 | IT." bind={lines(field.attribute("choices"))} />
       )}
       {!["boolean", "choice"].includes(type) && (
         <div class="pair">
@@ -114,13 +123,17 @@ function FormField({ field }) {
   );
 }
 
+const partsOf = (field, part) =>
+  lines(field.attribute("choices")).entries.map((entry) => asWords(isLabelled(entry) ? entry[part] : entry));
+
 function Preview({ fields, title }) {
-  const shown = fields.map((field) => ({
+  const asked = fields.map((field) => ({
     ...Object.fromEntries(
       ["name", "type", "label", "description", "required", "min", "max"].map((key) => [key, field.get(key)]),
     ),
     value: field.get("default")?.startsWith("=") ? undefined : asText(field.attribute("default")).value,
-    choices: lines(field.attribute("choices")).value.split("\n").filter(Boolean),
+    choices: partsOf(field, "value"),
+    captions: partsOf(field, "label"),
   }));
   const [accepted, setAccepted] = useState(false);
   const submit = (event) => {
@@ -136,7 +149,7 @@ function Preview({ fields, title }) {
     >
       <p class="faint small">Preview</p>
       <h4>{title}</h4>
-      <Values key={JSON.stringify(shown)} fields={shown} strict />
+      <Values key={JSON.stringify(asked)} fields={asked} strict />
       <div class="row">
         <Button kind="small" type="submit">
           Try these answers

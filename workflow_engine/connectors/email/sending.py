@@ -11,10 +11,12 @@ from django.core.exceptions import ValidationError
 from django.core.mail import EmailMessage, get_connection
 from django.core.validators import validate_email
 
+from workflow_engine.analysis.wording import quoted
 from workflow_engine.connectors import options
 from workflow_engine.connectors.inputs import as_text, wrong_names
 from workflow_engine.core.records import IntentState
 from workflow_engine.definition.model import Kind, Node
+from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
 from workflow_engine.runtime import addresses, reading
@@ -120,6 +122,13 @@ class EmailHandler(Handler):
         known = inputs if node.kind is Kind.INTENT_TASK else (*INPUTS, "intent")  # an intent may record more
         for mistake in wrong_names(inputs, known, NEEDED):
             yield Problem("error", "email", mistake, node.id)
+        for name in inputs:
+            if node.kind is Kind.INTENT_TASK and name not in (*INPUTS, "via"):
+                remedy = suggestion(name, INPUTS) or f" Remove it: an e-mail has only {', '.join(INPUTS)}."
+                message = (
+                    f"{quoted(node)} records the input '{name}', but the e-mail is sent without it.{remedy}"
+                )
+                yield Problem("warning", "ignored", message, node.id)
         for name in RECIPIENTS:
             try:
                 if inputs.get(name) and not any(expressions_in(inputs[name])):

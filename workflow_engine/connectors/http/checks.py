@@ -5,10 +5,12 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from workflow_engine import feel
-from workflow_engine.connectors.http import hosts, request
+from workflow_engine.analysis.wording import quoted
+from workflow_engine.connectors.http import exchange, hosts, request
 from workflow_engine.connectors.http.secrets import REFERENCE, Secrets
 from workflow_engine.connectors.inputs import wrong_names
 from workflow_engine.definition.model import Node
+from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.errors import InvalidInput, Problem, WorkflowError
 from workflow_engine.feel import tree
@@ -24,6 +26,7 @@ def problems(node: Node) -> Iterator[Problem]:
         ("warning", "http_host", _unlisted_host(inputs)),
         ("warning", "http_secret", _secrets(inputs)),
         ("error", "http_url", _joined_url(inputs)),
+        ("warning", "ignored", _ignored(node, inputs)),
     ]
     for severity, code, messages in families:
         for message in dict.fromkeys(messages):
@@ -62,6 +65,25 @@ def _mistakes(inputs: Mapping[str, Any]) -> Iterator[str]:
                 yield f"The URL has the placeholder {{{name}}}. Give it a value in 'path'."
     if any(map(_quotes_a_secret, expressions_in(inputs))):
         yield "A secret is not filled in within an expression. Write it as plain text: Bearer {secret:NAME}"
+
+
+def _ignored(node: Node, inputs: Mapping[str, Any]) -> Iterator[str]:
+    url, task = str(inputs.get("url") or ""), quoted(node)
+    placeholders = [] if is_expression(url) else request.PLACEHOLDER.findall(REFERENCE.sub("", url))
+    places = {name.strip() for name in placeholders}
+    if inputs.get("path") and not places:
+        yield f"{task} ignores 'path', because the URL has no placeholder. Write one like /orders/{{id}}."
+    for name in (name for name in _written(inputs, "path") if places and name not in places):
+        yield f"{task} ignores '{name}' in 'path', because the URL has no {{{name}}}. Add it, or use 'query'."
+    header = str(inputs.get("idempotency_header") or "").lower()
+    if header and header in map(str.lower, _written(inputs, "headers")):
+        yield f"{task} ignores 'idempotency_header', because 'headers' sets that header. Keep one of them."
+    with suppress(InvalidInput):
+        if node.timeout and parse_duration(node.timeout).total_seconds() > (limit := exchange.time_limit()):
+            yield (
+                f"{task} ignores 'timeout', because every request ends after {limit:g} seconds. "
+                f"Shorten it, or ask an administrator to raise {exchange.TIME_OPTION}."
+            )
 
 
 def _parts(expression: str) -> list[tree.Node]:

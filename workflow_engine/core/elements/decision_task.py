@@ -8,8 +8,10 @@ from workflow_engine.core.evidence import attempts
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
+from workflow_engine.decisions.evaluation import FaultyCell
 from workflow_engine.decisions.model import SINGLE_HIT, Decision
 from workflow_engine.definition.model import Node
+from workflow_engine.definition.rules.findings import sentence
 from workflow_engine.errors import WorkflowError
 
 
@@ -26,7 +28,10 @@ class DecisionTask(Task):
         try:
             record = definition.evaluate(context).to_dict()
         except WorkflowError as error:
-            message = f"{str(error).rstrip('.')}. Correct the variables or deploy a new version, then retry."
+            remedy = "Correct the variables or deploy a new version"
+            if isinstance(error, FaultyCell):
+                remedy = "Correct the decision and deploy it"
+            message = f"{sentence(str(error))} {remedy}, then retry."
             raise Stuck(IncidentKind.DECISION, message[0].upper() + message[1:]) from error
         if node.id in run.graph.evidence_stages:
             attempt.reads = {**(attempt.reads or {}), **context.reads}

@@ -9,6 +9,7 @@ from workflow_engine import feel
 from workflow_engine.core.evidence.attempts import names_of
 from workflow_engine.core.records import Attempt
 from workflow_engine.core.run import Run
+from workflow_engine.definition.rules.findings import gives_null
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel import tree
 from workflow_engine.feel.expression import Expression
@@ -43,7 +44,9 @@ def judge(run: Run, attempt: Attempt, result: Any) -> Verdict:
     values, condition = expression.operands(names), " ".join(condition.split())
     culprits = list(dict.fromkeys(text for part in failing for text in part.operands(names)))
     plainly = [_plainly(part, names) for part in failing]
-    if accepted is False and all(plainly):
+    if expression.mistakes:
+        explanation = f"{gives_null(condition, expression.mistakes[0])} Correct 'accept' in the process"
+    elif accepted is False and all(plainly):
         explanation = "; ".join(plainly)
     else:
         facts = " and ".join(f"{text} is {show(values.get(text))}" for text in culprits)

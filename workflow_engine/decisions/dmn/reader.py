@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, TypeVar
 
+from workflow_engine.decisions import types
 from workflow_engine.decisions.dmn import diagram
 from workflow_engine.decisions.dmn.document import DMN, target
 from workflow_engine.decisions.model import (
@@ -183,8 +184,12 @@ class _Reader:
         for _ in range(limits.MAX_NESTING):
             item = self.types.get(name)
             base = xml.text(xml.child(item, f"{DMN}typeRef"))
-            if not base or xml.flag(item, "isCollection"):
+            if item is None or (types.kinds_of(name) and not base):
                 break
+            if xml.flag(item, "isCollection"):
+                return "list", values
+            if not base:
+                return "Any" if xml.child(item, f"{DMN}itemComponent") is None else "context", values
             name, values = xml.unprefixed(base), values or _text(xml.child(item, f"{DMN}allowedValues"))
         return name or None, values
 

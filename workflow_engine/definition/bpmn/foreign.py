@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Context
-from workflow_engine.definition.bpmn.vocabulary import AD_HOC, words
+from workflow_engine.definition.bpmn.vocabulary import AD_HOC, KIND_OF_TAG, camel, words
 from workflow_engine.definition.bpmn.xml import ACTIVITI_FAMILY, BPMN, INTERLOCK, ZEEBE, Element, family
 from workflow_engine.definition.keys import KINDS_WITH_KEY
-from workflow_engine.definition.model import Kind, Node
+from workflow_engine.definition.model import FormField, Kind, Node, Variable
 from workflow_engine.definition.reading import suggestion
 
 READABLE_SCRIPTS = (None, "feel", "juel")
@@ -22,6 +22,13 @@ _OWN = words("""
     id completion onIncident intent zone cron output noInputs noOutputs until backoff maxBackoff effect
     timeout rule accept requires verifies into unsupported implied variable field
 """)
+_PROCESS = f"{BPMN}process"
+_OWN_OF_TAG = {
+    _PROCESS: "completion onIncident",
+    f"{BPMN}timerEventDefinition": "zone cron",
+    f"{BPMN}multiInstanceLoopCharacteristics": "until",
+}
+"""Those that do not stand on a node."""
 _UNDERSTOOD = words("""
     taskDefinition ioMapping loopCharacteristics script calledDecision calledElement assignmentDefinition
     taskSchedule formDefinition userTaskForm versionTag topic assignee candidateGroups dueDate collection
@@ -89,6 +96,7 @@ def report_ignored(context: Context, carriers: Iterable[Element]) -> None:
     for carrier in carriers:
         names |= {str(name): None for name, value in carrier.attrib.items() if value}
         names |= {entry.tag: None for entry in xml.extensions(carrier)}
+        _report_own(context, carrier)
         for association in xml.children(
             carrier, f"{BPMN}dataInputAssociation", f"{BPMN}dataOutputAssociation"
         ):
@@ -105,6 +113,25 @@ def report_ignored(context: Context, carriers: Iterable[Element]) -> None:
                 name, "There is no such setting here; check that the process does without it."
             )
             context.ignore(f"'{name}' is ignored. {remedy}")
+
+
+def _report_own(context: Context, carrier: Element) -> None:
+    """Our own settings where they are not read. Those of a node are judged by its kind."""
+    is_node = carrier.tag in KIND_OF_TAG
+    taken = (
+        _OWN - words(" ".join(_OWN_OF_TAG.values())) if is_node else words(_OWN_OF_TAG.get(carrier.tag, ""))
+    )
+    for qualified in (*carrier.attrib, *(entry.tag for entry in xml.extensions(carrier))):
+        name = xml.local(str(qualified))
+        is_shared = name == "id" or (name == "variable" and carrier.tag == _PROCESS)
+        if str(qualified).startswith(INTERLOCK) and name in _OWN - taken and not is_shared:
+            context.ignore(f"'interlock:{name}' is ignored on a {xml.local(carrier.tag)}. Move or remove it.")
+    for tag, model in (("variable", Variable), ("field", FormField)):
+        known = [camel(key) for key in model.model_fields]
+        for entry in xml.extensions(carrier, INTERLOCK + tag):
+            for name in (str(name) for name in entry.attrib if name not in known):
+                remedy = suggestion(name, known) or " Remove it."
+                context.ignore(f"'{name}' on the {tag} '{entry.get('name', '')}' is ignored.{remedy}")
 
 
 def _is_accounted_for(name: str) -> bool:

@@ -12,10 +12,11 @@ from workflow_engine.definition.bpmn.read_events import definitions_of
 from workflow_engine.definition.bpmn.vocabulary import JSON
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
 from workflow_engine.definition.model import FormField, Template, Variable
-from workflow_engine.definition.reading import UNWRITABLE, check_limit
+from workflow_engine.definition.reading import UNWRITABLE, check_limit, suggestion
 from workflow_engine.definition.templates import as_feel
 
-_FIELD_TYPES = {name: name for name in get_args(FormField.model_fields["type"].annotation)} | {
+_OWN_TYPES = get_args(FormField.model_fields["type"].annotation)
+_FIELD_TYPES = {name: name for name in _OWN_TYPES} | {
     **dict.fromkeys(("string", "textfield"), "text"),
     **dict.fromkeys(("long", "double"), "number"),
     **dict.fromkeys(("enum", "select", "radio"), "choice"),
@@ -136,7 +137,13 @@ def read_form(context: Context) -> tuple[FormField, ...]:
     fields = []
     for field in own or [*_family_fields(context), *_embedded_fields(context)]:
         type_ = field["type"] or "text"
-        if type_ not in _FIELD_TYPES:
+        if type_ not in _FIELD_TYPES and own:
+            remedy = suggestion(type_, _OWN_TYPES) or f" Use one of {', '.join(_OWN_TYPES)}."
+            message = (
+                f"The form field '{field['name']}' has the type '{type_}', which does not exist.{remedy}"
+            )
+            context.report("warning", "unknown_type", message)
+        elif type_ not in _FIELD_TYPES:
             context.ignore(f"The form field '{field['name']}' has the type '{type_}', which is read as text.")
         fields.append(FormField.model_validate(field | {"type": _FIELD_TYPES.get(type_, "text")}))
     return tuple(fields)

@@ -37,7 +37,19 @@ def not_feel(source: str, fault: Exception) -> str:
     cause = str(fault).removesuffix(".")
     if "${" in source or "#{" in source:
         cause = "rewrite ${...} in FEEL, such as amount > 1000; a call to Java belongs in a handler"
-    return f"{code_span(source)} is not FEEL: {cause}."
+    return f"{code_span(source)} is not FEEL: {sentence(cause)}"
+
+
+def gives_null(source: str, mistake: str) -> str:
+    return f"{code_span(source)} gives null: {sentence(mistake)}"
+
+
+def unevaluated(text: str, key: str) -> str:
+    return f"{code_span(text)} in '{key}' is plain text, and is not evaluated."
+
+
+def sentence(words: str) -> str:
+    return words if words.endswith(("?", ".")) else f"{words}."
 
 
 def code_span(source: str) -> str:

@@ -4,8 +4,9 @@ from collections import Counter
 
 from workflow_engine.definition import limits
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import KINDS_WITH_KEY, misplaced_keys, spoken
+from workflow_engine.definition.keys import KINDS_WITH_KEY, keys_of, misplaced_keys, spoken
 from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, Edge, Kind, Node, Process, all_lanes
+from workflow_engine.definition.reading import did_you_mean
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
 
 _NO_WAY_IN = {Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS}
@@ -41,7 +42,10 @@ def _keys(node: Node) -> Findings:
         written = node.events[0].type.value if key == "events" else key
         takers = [kind for kind in Kind if kind in KINDS_WITH_KEY[key]]
         remedy = f"use the kind {' or '.join(takers)}" if len(takers) <= 5 else "change the kind"
-        message = f"{spoken(node.kind).capitalize()} does not take '{written}'. Remove it, or {remedy}."
+        # `output` and `outputs` are both keys, of different kinds.
+        plural = f"{written}s" if f"{written}s" in keys_of(node.kind) else None
+        advice = did_you_mean(plural) or f" Remove it, or {remedy}."
+        message = f"{spoken(node.kind).capitalize()} does not take '{written}'.{advice}"
         yield error("misplaced_key", node.id, written, message)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
 from workflow_engine import feel
+from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.forms import accept, bounds
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.limits import MAX_NAME
@@ -15,7 +16,6 @@ from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
 
-_TEMPLATE_KEYS = ("inputs", "outputs", "output", "process", "decision", "assignee", "groups", "due")
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 _STAND_INS = {"duration": "1h", "date": "2000-01-01", "cycle": "R/PT1H", "cron": "@daily", "zone": "UTC"}
 """Take the place of a timer's expressions, so that its literal parts can be tried."""
@@ -25,12 +25,9 @@ def check(graph: Graph) -> Findings:
     yield from _names(None, "variables", (variable.name for variable in graph.process.variables))
     yield from _lengths(None, (("variables", variable.name) for variable in graph.process.variables))
     yield from _storable(None, "variables", _defaults(graph.process.variables))
-    for edge in graph.edges.values():
-        if edge.condition:
-            yield from _syntax(edge.id, "condition", edge.condition)
+    for element, key, source in all_expressions(graph):
+        yield from _syntax(element, key, source)
     for node in graph.nodes.values():
-        for key, source in _expressions(node):
-            yield from _syntax(node.id, key, source)
         yield from _times(node)
         yield from _lengths(node.id, _names_in(node))
         for key in ("inputs", "outputs", "output"):
@@ -58,25 +55,6 @@ def _field(element: str, field: FormField) -> Findings:
             accept(field, field.default)
         except InvalidInput as fault:
             yield warning("form", element, "form", f"{subject} starts empty, because its default {fault}.")
-
-
-def _expressions(node: Node) -> Iterator[tuple[str, str]]:
-    """Each expression of a node, after the key that holds it."""
-    sources: list[tuple[str, object]] = [
-        (key, getattr(node, key)) for key in ("accept", "expression", "activation")
-    ]
-    templates = [(key, getattr(node, key)) for key in _TEMPLATE_KEYS]
-    templates.append(("form", [field.default for field in node.form]))
-    if each := node.for_each:
-        until = None if each.until in ("all", "any") else each.until
-        sources += [("for_each", source) for source in (each.items, each.count, each.collect, until)]
-    if node.loop:
-        sources.append(("loop", node.loop.while_))
-    for event in node.events:
-        sources += [(event.type, event.key), (event.type, event.condition)]
-        templates.append((event.type, [event.name, event.timer and event.timer.model_dump()]))
-    yield from ((key, source) for key, source in sources if isinstance(source, str))
-    yield from ((key, source) for key, template in templates for source in expressions_in(template))
 
 
 def _syntax(element: str, key: str, source: str) -> Findings:

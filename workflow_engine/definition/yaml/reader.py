@@ -175,7 +175,7 @@ class _Reader:
         with self.values.inside(written):
             id_ = self._claim(written, "node", item)
             self.depth += 1
-            fields = self.values.fields(item, self.node_keys)
+            fields = self.values.fields(item, self.node_keys, kind=_written_kind(item))
             self.depth -= 1
             for key in ("id", "kind"):
                 if key not in entries or entries[key].is_null or (key == "id" and not written):
@@ -295,6 +295,14 @@ class _Reader:
         if isinstance(item.value, list) and item.value and isinstance(item.value[0].value, list):
             return Placement.model_validate({"waypoints": points(item)})
         return Placement.model_validate({"bounds": box(item)})
+
+
+def _written_kind(item: Item) -> Kind:
+    """A plain task stands in for a kind that cannot be read, which is reported by itself."""
+    try:
+        return Kind(_KIND(values.mapping(item)["kind"]))
+    except (KeyError, BadValue):
+        return Kind.TASK
 
 
 def _written_id(item: Item) -> str | None:

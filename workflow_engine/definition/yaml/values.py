@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from workflow_engine.definition import limits
-from workflow_engine.definition.reading import count_or_feel, suggestion
+from workflow_engine.definition.keys import keys_of, meant_key, spoken
+from workflow_engine.definition.model import Kind
+from workflow_engine.definition.reading import count_or_feel, did_you_mean, suggestion
 from workflow_engine.definition.templates import bare
 from workflow_engine.definition.yaml.tree import Item
 from workflow_engine.errors import DefinitionError, Problem
@@ -42,13 +44,18 @@ class Values:
         finally:
             self.element = outer
 
-    def fields(self, item: Item, keys: Mapping[str, Convert], required: str = "") -> dict[str, Any]:
-        """The values of a mapping by key. Null is the same as leaving a key out."""
+    def fields(
+        self, item: Item, keys: Mapping[str, Convert], required: str = "", kind: Kind | None = None
+    ) -> dict[str, Any]:
+        """The values of a mapping by key. Null is the same as leaving a key out.
+
+        In a node, only the keys of its `kind` are offered in place of an unknown one.
+        """
         fields = {}
         owner = self.key
         for key, entry in mapping(item).items():
             if key not in keys:
-                self._unknown_key(key, entry, keys)
+                self._unknown_key(key, entry, keys, kind)
             elif not entry.is_null:
                 self.key = key
                 if (value := self.attempt(keys[key], entry, f"'{key}'")) is not None:
@@ -75,10 +82,12 @@ class Values:
 
         return convert_all
 
-    def _unknown_key(self, key: str, entry: Item, known: Collection[str]) -> None:
-        remedy = suggestion(key, known)
+    def _unknown_key(self, key: str, entry: Item, known: Collection[str], kind: Kind | None) -> None:
+        remedy = did_you_mean(meant_key(key, keys_of(kind) if kind else known))
         if not remedy and entry.is_null:
             remedy = " Inside { }, put quotes around text that holds a comma, and a space after each colon."
+        if not remedy and kind:
+            remedy = f" {spoken(kind).capitalize()} has no such setting. Remove it."
         remedy = remedy or f" The keys here are {', '.join(known)}."
         place = entry.key_place or (entry.line, entry.column)
         self.report("unknown_key", f"Unknown key '{key}'.{remedy}", *place)

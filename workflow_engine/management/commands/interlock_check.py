@@ -7,14 +7,17 @@ from typing import Any
 from django.apps import apps
 from django.core.management.base import CommandError
 
-from workflow_engine.analysis import check
+from workflow_engine.analysis import check, check_decisions
 from workflow_engine.decisions import DecisionDefinition, read_definition
+from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import all_edges, all_nodes
 from workflow_engine.definition.reading import read_file
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
 from workflow_engine.management.files import describe
 from workflow_engine.runtime.handlers import registry
+
+Read = ProcessDefinition | DecisionDefinition | DefinitionError
 
 
 class Command(InterlockCommand):
@@ -30,9 +33,14 @@ class Command(InterlockCommand):
         # With no handler loaded, calling each one unknown would be noise.
         loaded = options["handlers"] or apps.ready
         totals: Counter[str] = Counter()
-        for path in files:
-            facts, problems = _examine(path)
-            problems = [problem for problem in problems if loaded or problem.code != "unknown_handler"]
+        # Nor is there a database to say which decisions are published: only those in the files are known.
+        noise = ["unknown_decision"] if loaded else ["unknown_decision", "unknown_handler"]
+        read = [(path, _read(path)) for path in files]
+        mains = [found for _, found in read if isinstance(found, DecisionDefinition)]
+        decisions = {each.id: each for main in mains for each in (main, *main.companions)}
+        for path, definition in read:
+            facts, problems = _examine(definition, decisions)
+            problems = [problem for problem in problems if problem.code not in noise]
             totals.update(problem.severity for problem in problems)
             if options["json"]:
                 found = [problem.to_dict() for problem in problems]
@@ -47,14 +55,18 @@ class Command(InterlockCommand):
             self.stdout.write(summary)
 
 
-def _examine(path: str) -> tuple[dict[str, Any], list[Problem]]:
+def _read(path: str) -> Read:
     try:
-        main = read_definition(read_file(path))
+        return read_definition(read_file(path))
     except DefinitionError as error:
-        return {"readable": False, "flow_nodes": None, "sequence_flows": None}, list(error.problems)
+        return error
+
+
+def _examine(main: Read, decisions: dict[str, DecisionDefinition]) -> tuple[dict[str, Any], list[Problem]]:
+    if isinstance(main, DefinitionError):
+        return {"readable": False, "flow_nodes": None, "sequence_flows": None}, list(main.problems)
     if isinstance(main, DecisionDefinition):
-        found = [problem for decision in (main, *main.companions) for problem in decision.problems]
-        return {"readable": True, "flow_nodes": 0, "sequence_flows": 0}, _in_order(found)
+        return {"readable": True, "flow_nodes": 0, "sequence_flows": 0}, _in_order(check_decisions(main))
     definitions = [main, *main.companions]
     facts = {
         "readable": True,
@@ -63,7 +75,7 @@ def _examine(path: str) -> tuple[dict[str, Any], list[Problem]]:
     }
     problems = []
     for definition in definitions:
-        found = check(definition, registry)
+        found = check(definition, registry, decisions)
         if main.process.executable and definition not in (main, *main.runnable_companions):
             # Another party's pool is never deployed, so it cannot hold the file back.
             found = [replace(problem, severity="warning") for problem in found]

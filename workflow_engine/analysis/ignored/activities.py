@@ -1,0 +1,93 @@
+"""Keys of tasks, loops and handlers that another key, or the lack of one, leaves without effect."""
+
+from workflow_engine import feel
+from workflow_engine.analysis.ignored.wording import ignored
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.keys import THROWING
+from workflow_engine.definition.model import EventType, Kind, Loop, Node, Retry
+from workflow_engine.definition.rules.findings import Findings
+from workflow_engine.definition.schedule import parse_duration
+from workflow_engine.feel import tree
+from workflow_engine.feel.library import BUILT_INS
+
+_WITHOUT_RESULT = (Kind.TASK, Kind.INTENT_TASK, Kind.SEND_TASK)
+_MAY_GIVE_CONTEXT = ("context", "context merge", "context put", "get value", "get or else")
+
+
+def check(graph: Graph) -> Findings:
+    compensates = any(
+        event.type in (EventType.COMPENSATE, EventType.CANCEL)
+        for node in graph.nodes.values()
+        if node.kind in THROWING
+        for event in node.events
+    )
+    for node in graph.nodes.values():
+        if not node.handler:
+            for key in (key for key in ("effect", "timeout", "retry") if getattr(node, key)):
+                yield ignored(node, key, "it calls no handler", "Remove the key")
+        elif node.retry:
+            yield from _retry(node, node.retry)
+        if node.loop:
+            yield from _loop(node, node.loop)
+        yield from _result(graph, node)
+        yield from _quantities(graph, node)
+        if node.compensated_by and node.id in graph.compensation_handlers:
+            yield ignored(node, "compensated_by", "a compensation is never undone", "Remove the key")
+        elif node.compensated_by and not compensates:
+            why = "nothing in this process asks for compensation"
+            yield ignored(node, "compensated_by", why, "Add a throw or end event with 'compensate'")
+
+
+def _retry(node: Node, retry: Retry) -> Findings:
+    if retry.backoff and not retry.max_retries:
+        yield ignored(node, "retry.backoff", "'max_retries' is 0", "Allow a retry, or remove the delay")
+    elif retry.max_backoff and not retry.backoff:
+        why = "without 'backoff' a retry is due at once"
+        yield ignored(node, "retry.max_backoff", why, "Give the first delay too")
+    elif (
+        retry.backoff
+        and retry.max_backoff
+        and parse_duration(retry.max_backoff) < parse_duration(retry.backoff)
+    ):
+        yield ignored(node, "retry.backoff", "'max_backoff' is shorter", "Correct one of the two")
+
+
+def _loop(node: Node, loop: Loop) -> Findings:
+    if loop.test_before and not loop.while_:
+        yield ignored(node, "loop.test_before", "there is no condition to test", "Add 'while', or remove it")
+    if loop.while_ and loop.max is not None and loop.max <= (0 if loop.test_before else 1):
+        why = "'max' ends the loop before the condition is tested"
+        yield ignored(node, "loop.while", why, "Raise 'max', or remove the condition")
+
+
+def _result(graph: Graph, node: Node) -> Findings:
+    if node.into in (node.outputs or ()):
+        yield ignored(node, "into", f"'outputs' sets '{node.into}' too", "Keep one of them")
+    elif node.into and node.kind in _WITHOUT_RESULT and not node.handler:
+        why = f"this task has no result, so '{node.into}' becomes null"
+        yield ignored(node, "into", why, "Compute the value in a script task")
+    if node.into or node.outputs is not None or node.accept or (node.for_each and node.for_each.into):
+        return
+    remedy = "Name a variable for it in 'into', or list 'outputs'"
+    if node.id in graph.evidence_stages:
+        for key in (key for key in ("expression", "decision") if getattr(node, key)):
+            yield ignored(node, key, "a stage with evidence keeps only its declared outputs", remedy)
+    elif node.expression and not _may_be_context(feel.parse(node.expression).tree):
+        yield ignored(node, "expression", "its value goes nowhere", remedy)
+
+
+def _may_be_context(node: tree.Node) -> bool:
+    """Only the entries of a context become variables by themselves."""
+    match node:
+        case tree.If(_, then, otherwise):
+            return _may_be_context(then) or _may_be_context(otherwise)
+        case tree.Call(tree.Name(name)) if name in BUILT_INS:
+            return name in _MAY_GIVE_CONTEXT
+    return isinstance(node, tree.Name | tree.Path | tree.Filter | tree.ContextLiteral | tree.Call)
+
+
+def _quantities(graph: Graph, node: Node) -> Findings:
+    if node.start_quantity > 1 and not graph.incoming[node.id]:
+        yield ignored(node, "start_quantity", "no flow leads to it", "Remove the key")
+    if node.completion_quantity > 1 and not graph.outgoing[node.id]:
+        yield ignored(node, "completion_quantity", "no flow leaves it", "Remove the key")

@@ -1,0 +1,97 @@
+"""Keys of events that their trigger, their place or another key leaves without effect."""
+
+from collections import Counter
+
+from workflow_engine.analysis.ignored.wording import ignored
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.keys import THROWING, TRIGGERS, has_event
+from workflow_engine.definition.model import EVENTS, EventType, Kind, Node
+from workflow_engine.definition.rules.findings import Findings
+from workflow_engine.definition.schedule import ignores_zone
+
+_E = EventType
+_WITH_PAYLOAD = (_E.MESSAGE, _E.SIGNAL, _E.ERROR, _E.ESCALATION)
+_SILENCED_BY = {
+    _E.CANCEL: (_E.ERROR,),
+    _E.TERMINATE: (_E.ERROR, _E.CANCEL),
+    _E.COMPENSATE: (_E.CANCEL,),
+}
+
+
+def check(graph: Graph) -> Findings:
+    keys = Counter((event.name, event.key) for node in graph.nodes.values() for event in node.events)
+    for node in graph.nodes.values():
+        if node.kind in THROWING and node.handler:
+            yield from _replaced_by_handler(node)
+        elif node.kind in (Kind.THROW, Kind.END):
+            yield from _throw(node)
+        elif node.kind in EVENTS:
+            yield from _catch(graph, node)
+        if node.kind is Kind.START and graph.parent[node.id] == TOP and not _awaits_all(node):
+            yield from _process_start(graph, node, keys)
+        if node.instantiate and graph.parent[node.id] != TOP:
+            why = "only an element on the top level can start the process"
+            yield ignored(node, "instantiate", why, "Move it there, or remove the key")
+        if any(event.timer and ignores_zone(event.timer) for event in node.events):
+            why = "its timer fires at the same moment in every zone"
+            yield ignored(node, "timer.zone", why, "Remove the zone, or write a date without an offset")
+
+
+def _replaced_by_handler(node: Node) -> Findings:
+    for event in node.events:
+        if event.type is not _E.MESSAGE:
+            remedy = "Move the handler to a service task before this event"
+            yield ignored(node, event.type, "its handler runs instead", remedy, "error")
+        elif event.name or event.key:
+            remedy = "Remove the message's name, or send it from a step without a handler"
+            yield ignored(node, event.type, "its handler runs instead", remedy)
+
+
+def _throw(node: Node) -> Findings:
+    if node.outputs:
+        remedy = "Set the variables in a script task before it"
+        if node.kind is Kind.END:
+            remedy += ", or report the process's result with 'output'"
+        yield ignored(node, "outputs", "an event that throws sets no variables", remedy)
+    if node.inputs and not any(has_event(node, type_) for type_ in _WITH_PAYLOAD):
+        why = "only a message, signal, error or escalation carries data"
+        yield ignored(node, "inputs", why, "Remove them, or set variables in a script task")
+    counts = Counter(event.type for event in node.events)
+    for type_, count in counts.items():
+        if stronger := next((other for other in _SILENCED_BY.get(type_, ()) if other in counts), None):
+            yield ignored(node, type_, f"'{stronger}' takes its place", "Keep one of them", "error")
+        elif count > 1 and type_ not in (_E.MESSAGE, _E.SIGNAL):
+            why = f"only the first '{type_}' is thrown"
+            yield ignored(node, "events", why, "Give each an event of its own", "error")
+
+
+def _catch(graph: Graph, node: Node) -> Findings:
+    if node.inputs:
+        yield ignored(
+            node, "inputs", "an event that catches is given nothing", "Set variables with 'outputs'"
+        )
+    only_marks = node.kind is Kind.BOUNDARY and {event.type for event in node.events} == {_E.COMPENSATE}
+    if node.outputs and only_marks:
+        why = "no token passes a compensation boundary event"
+        yield ignored(node, "outputs", why, "Put them on the activity that compensates")
+    if node.parallel_multiple and len(node.events) < 2:
+        why = "it does not have several events to wait for"
+        yield ignored(node, "parallel_multiple", why, "List them under 'events', or remove the key")
+    elif node.parallel_multiple and (thrown := [e.type for e in node.events if e.type not in TRIGGERS]):
+        why = f"'{thrown[0]}' fires without waiting for the others"
+        yield ignored(node, "parallel_multiple", why, "Give that an event of its own")
+
+
+def _awaits_all(node: Node) -> bool:
+    return node.parallel_multiple and len(node.events) > 1
+
+
+def _process_start(graph: Graph, node: Node, keys: Counter[tuple[str | None, str | None]]) -> Findings:
+    # In BPMN the key belongs to the message, which other events may need it for.
+    if any(event.key and keys[event.name, event.key] == 1 for event in node.events):
+        why = "every message of that name starts an instance"
+        yield ignored(node, "message.key", why, "Remove the key")
+    starts = graph.start_events(TOP)
+    if has_event(node, _E.CONDITION) and (len(starts) == 1 or not all(start.events for start in starts)):
+        why = "a condition starts no instance, and only chooses among start events that all have a trigger"
+        yield ignored(node, "condition", why, "Wait for the condition in a catch event after a plain start")

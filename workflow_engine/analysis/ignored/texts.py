@@ -1,0 +1,67 @@
+"""Text that starts with `=` in a key that is never evaluated."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Edge, EventType, Node, Template, Variable, all_lanes
+from workflow_engine.definition.rules.findings import Findings, unevaluated, warning
+from workflow_engine.definition.templates import expressions_in, looks_computed
+
+Texts = Iterator[tuple[str, Template]]
+
+_ONE_VALUE = re.compile(r'=[\w\s.,%€$£-]*|=\s*"[^"]*"')
+_WRITE_OUT = "Write the text out, without the ="
+_REMEDIES = {
+    "variables.default_value": "Compute the value in a script task",
+    "form.choices": "List the choices themselves",
+}
+
+
+def check(graph: Graph) -> Findings:
+    process = graph.process
+    own: list[tuple[str, Template]] = [
+        (key, getattr(process, key)) for key in ("id", "name", "description", "version", "pool")
+    ]
+    own += [("lanes", lane.label) for lane in all_lanes(process)]
+    yield from _unevaluated(None, "the process", [*own, *_of_variables(process.variables)])
+    for node in graph.nodes.values():
+        yield from _unevaluated(node.id, quoted(node), _of_node(node))
+    for edge in graph.edges.values():
+        if edge.label and not _names_its_case(edge):
+            yield from _unevaluated(edge.id, f"the {flow(graph, edge)}", [("label", edge.label)])
+
+
+def _names_its_case(edge: Edge) -> bool:
+    """`= 100` is a usual caption for a flow that is taken when something equals 100."""
+    return bool((edge.condition or edge.default) and _ONE_VALUE.fullmatch(edge.label or ""))
+
+
+def _of_variables(variables: Iterable[Variable]) -> Texts:
+    for variable in variables:
+        yield from (
+            (f"variables.{key}", getattr(variable, key)) for key in ("name", "default_value", "description")
+        )
+
+
+def _of_node(node: Node) -> Texts:
+    yield from ((key, getattr(node, key)) for key in ("label", "description", "rule", "into"))
+    yield from _of_variables(node.variables)
+    for field in node.form:
+        yield from (
+            (f"form.{key}", getattr(field, key)) for key in ("name", "label", "description", "choices")
+        )
+    if node.for_each:
+        yield from (("for_each.as", node.for_each.as_), ("for_each.into", node.for_each.into))
+    for event in node.events:
+        if event.type in (EventType.ERROR, EventType.ESCALATION, EventType.LINK):
+            yield event.type, event.name
+
+
+def _unevaluated(element: str | None, subject: str, texts: Iterable[tuple[str, Template]]) -> Findings:
+    for key, value in texts:
+        written = (f"={source}" for source in expressions_in(value)) if value else ()
+        if text := next(filter(looks_computed, written), None):
+            message = f"On {subject}, {unevaluated(text, key)} {_REMEDIES.get(key, _WRITE_OUT)}."
+            yield warning("ignored", element, key.partition(".")[0], message)

@@ -1,0 +1,78 @@
+"""The declared types of variables."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Variable
+from workflow_engine.definition.reading import suggestion
+from workflow_engine.definition.rules.findings import Findings, error, warning
+from workflow_engine.definition.templates import is_expression
+from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.values import from_stored
+
+TYPES: dict[str, type] = {
+    "string": str,
+    "number": Decimal,
+    "integer": Decimal,
+    "boolean": bool,
+    "date": date,
+    "list": list,
+    "object": dict,
+    "text": str,
+    "long_text": str,
+    "any": object,
+}
+_OTHER_NAMES = {
+    other: own
+    for own, others in {
+        "string": "str time datetime dateandtime duration daytimeduration yearmonthduration",
+        "number": "float double decimal",
+        "integer": "int long",
+        "boolean": "bool",
+        "list": "array",
+        "object": "context dict json map record",
+    }.items()
+    for other in others.split()
+} | {name.replace("_", ""): name for name in TYPES}
+"""Types of other languages. They say what is meant, but a form reads its answers only by our own."""
+
+
+def findings(graph: Graph) -> Findings:
+    for variable in graph.process.variables:
+        yield from _variable(None, variable)
+    for node in graph.nodes.values():
+        for variable in node.variables:
+            yield from _variable(node.id, variable)
+
+
+def _variable(element: str | None, variable: Variable) -> Findings:
+    if not variable.type or variable.type == "Any":
+        return
+    subject = f"The variable '{variable.name}' has the type '{variable.type}'"
+    if variable.type in TYPES:
+        if not _fits(variable.default_value, variable.type):
+            message = f"{subject}, which its 'default_value' does not fit. Correct one of the two."
+            yield warning("wrong_type", element, "variables", message)
+    elif own := _OTHER_NAMES.get("".join(filter(str.isalpha, variable.type.partition("<")[0].lower()))):
+        yield warning("ignored", element, "variables", f"{subject}, which forms ignore. Write 'type: {own}'.")
+    else:
+        remedy = (
+            suggestion(variable.type, TYPES) or " Use string, number, integer, boolean, date, list or object."
+        )
+        yield error("unknown_type", element, "variables", f"{subject}, which does not exist.{remedy}")
+
+
+def _fits(default: Any, type_: str) -> bool:
+    if default is None or is_expression(default):  # the second has a finding of its own
+        return True
+    try:
+        value = (
+            date.fromisoformat(default)
+            if type_ == "date" and isinstance(default, str)
+            else from_stored(default)
+        )
+    except (ValueError, InvalidInput):
+        return False
+    return isinstance(value, TYPES[type_]) and (type_ != "integer" or value == value.to_integral_value())

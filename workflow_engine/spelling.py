@@ -1,0 +1,15 @@
+"""Finds the known name that a misspelt one stands for. A wrong guess misleads, so it has to be close."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+LEAST_SIMILARITY = 0.75
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    by_spelling = {option.casefold(): option for option in sorted(known)}
+    name = name.casefold()
+    close = get_close_matches(name, by_spelling, n=1, cutoff=LEAST_SIMILARITY)
+    # In a short word, two swapped letters weigh too much for that measure.
+    close = close or [option for option in by_spelling if sorted(option) == sorted(name)]
+    return by_spelling[close[0]] if close else None

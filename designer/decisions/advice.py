@@ -6,13 +6,13 @@ from django.http import HttpRequest
 
 from designer.comments import carry_comments
 from designer.diagrams import Data
-from designer.questions import Question, Typed, answers
+from designer.questions import Typed, answers, read_by
 from designer.views.advice import Diagram, Pair, ToText
 from designer.views.calls import call, read
 from workflow_engine import DecisionDefinition, DecisionError, DefinitionError, InvalidInput, WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.analysis import decision_changes
-from workflow_engine.decisions import DecisionResult, types
+from workflow_engine.decisions import DecisionResult
 from workflow_engine.errors import Problem
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import to_plain
@@ -37,25 +37,13 @@ def changes_between(old: DecisionDefinition, new: DecisionDefinition) -> list[Da
     return [change.to_dict() for change in decision_changes.between(old, new)]
 
 
-def _questions(definition: DecisionDefinition) -> list[Question]:
-    return [Question(name, _field_type(type_)) for name, type_ in definition.variables.items()]
-
-
-def _field_type(type_: str | None) -> str | None:
-    if types.is_whole(type_):
-        return "integer"
-    if types.is_temporal(type_):
-        return "date" if type_ == "date" else "string"
-    return next(iter(types.kinds_of(type_)), None)
-
-
 @call(Capability.VIEW)
 def check(request: HttpRequest) -> Data:
     try:
         main = DecisionDefinition.from_dmn(read(request, Diagram).xml)
     except DefinitionError as error:
         return {"problems": [_located(problem) for problem in error.problems], "questions": {}}
-    questions = {each.id: list(map(vars, _questions(each))) for each in (main, *main.companions)}
+    questions = {each.id: list(map(vars, read_by(each))) for each in (main, *main.companions)}
     return {"problems": problems_in(main), "questions": questions}
 
 
@@ -65,7 +53,7 @@ def trial(request: HttpRequest) -> Data:
     body = read(request, Trial)
     try:
         definition = DecisionDefinition.from_dmn(body.xml, body.decision)
-        result = definition.evaluate(answers(body.variables, _questions(definition)))
+        result = definition.evaluate(answers(body.variables, read_by(definition)))
         return {"steps": [_step(step) for step in (*result.required, result)]}
     except DefinitionError:
         return {"error": "Fix the errors listed under Problems first."}

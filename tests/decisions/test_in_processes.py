@@ -77,7 +77,7 @@ def test_a_missing_decision_is_a_warning_then_an_incident_that_deploying_mends(w
     assert (incident.kind, incident.node_id) == ("decision", "decide")
     assert "'discount', which is not deployed" in incident.message
     world.engine.publish(DISCOUNT)
-    assert world.engine.check(definition) == []
+    assert {problem.code for problem in world.engine.check(definition)} == {"unset_variable"}
     instance.retry("decide")
     assert (instance.state, instance.get_variable("rate")) == ("completed", 0.1)
 

@@ -3,15 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
+from workflow_engine import feel
 from workflow_engine.core.expressions import Context, describe
 from workflow_engine.core.records import UserTask
 from workflow_engine.core.run import Run, Stuck
-from workflow_engine.definition.forms import accept
+from workflow_engine.definition.expressions import all_expressions
+from workflow_engine.definition.forms import accept, is_choice, is_labelled
+from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import FormField, Node
 from workflow_engine.errors import InvalidInput
+from workflow_engine.feel import tree
+from workflow_engine.feel.values import to_plain, to_stored
 
 
-def answers(node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
+def answers(graph: Graph, node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values as they are kept. Names that the form lacks pass through."""
     kept, faults = dict(values), []
     for field in node.form:
@@ -24,10 +29,29 @@ def answers(node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
             )
         else:
             if field.name in values:
-                kept[field.name] = answer
+                kept[field.name] = _whole(graph, field, answer)
     if faults:
         raise InvalidInput(f"Cannot complete {node.title}: {'; '.join(faults)}.")
     return kept
+
+
+def _whole(graph: Graph, field: FormField, answer: Any) -> Any:
+    """A process that reads `department.value` or `department.label` gets both, and not the bare value."""
+    chosen = next((it for it in field.choices if is_labelled(it) and is_choice(it, to_plain(answer))), None)
+    return (
+        to_stored(chosen) if chosen and field.type == "choice" and _reads_parts(graph, field.name) else answer
+    )
+
+
+def _reads_parts(graph: Graph, name: str) -> bool:
+    return any(
+        isinstance(part, tree.Path)
+        and part.name in ("value", "label")
+        and isinstance(part.base, tree.Name | tree.Path)
+        and part.base.name == name
+        for _, _, source in all_expressions(graph)
+        for part in feel.parse(source).tree.walk()
+    )
 
 
 def prefilled(run: Run, task: UserTask) -> list[FormField]:

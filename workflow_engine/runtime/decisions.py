@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from workflow_engine.decisions import DecisionDefinition
-from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.errors import DefinitionError
 from workflow_engine.runtime.versions import Versioned, digest_of
 from workflow_engine.store.base import Store, Version
 
@@ -47,7 +47,3 @@ class DecisionCatalog(Versioned[DecisionDefinition]):
                 if self._is_new(found, digest):
                     self._add(found, digest, now, author=author, note=note)
             return self.deployment(definition.id)
-
-
-def problems_of_file(definition: DecisionDefinition) -> list[Problem]:
-    return [problem for found in (definition, *definition.companions) for problem in found.problems]

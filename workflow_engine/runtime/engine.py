@@ -5,7 +5,6 @@ from datetime import datetime
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-from workflow_engine.analysis import check
 from workflow_engine.core import commands, forms, migration, outbox
 from workflow_engine.core.evidence import operations
 from workflow_engine.core.records import UserTask
@@ -14,9 +13,9 @@ from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
-from workflow_engine.runtime import addresses, arguments, delivery, reading, transfer, views, work
+from workflow_engine.runtime import addresses, arguments, checking, delivery, reading, transfer, views, work
 from workflow_engine.runtime.catalog import Deployment
-from workflow_engine.runtime.decisions import DecisionDeployment, problems_of_file
+from workflow_engine.runtime.decisions import DecisionDeployment
 from workflow_engine.runtime.handlers import Handler, registry
 from workflow_engine.runtime.instance import ProcessInstance, Values
 from workflow_engine.runtime.kernel import Clock, Kernel
@@ -85,15 +84,7 @@ class WorkflowEngine:
 
     def check(self, definition: Definition) -> list[Problem]:
         """All that publishing would find in a process or a decision, and in those that deploy with it."""
-        if isinstance(definition, DecisionDefinition):
-            return problems_of_file(definition)
-        handlers = self.kernel.handlers
-        together = (definition, *definition.runnable_companions)
-        decides = any(node.decision for found in together for node in found.graph.nodes.values())
-        decisions = self.kernel.decisions.ids() if decides else None
-        return list(
-            dict.fromkeys(problem for found in together for problem in check(found, handlers, decisions))
-        )
+        return checking.problems(self.kernel, definition)
 
     def publish(
         self, source: str | bytes | Definition, actor: object = None, note: str = ""

@@ -46,13 +46,18 @@ export function Assignment() {
 }
 
 const asWords = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-const isLabelled = (entry) => Object.keys(entry ?? {}).sort().join() === "label,value";
-const shown = (entry) => (isLabelled(entry) ? `${asWords(entry.value)} | ${asWords(entry.label)}` : asWords(entry));
+const isLabelled = (entry) =>
+  Object.keys(entry ?? {})
+    .sort()
+    .join() === "label,value";
+const shown = (entry) =>
+  isLabelled(entry) ? `${asWords(entry.value)} | ${asWords(entry.label)}` : asWords(entry);
 
 function entryOf(line) {
   const [, value, label] = line.match(/^([^|]+?)\s*\|\s*(.+)$/) ?? [];
   if (!label) return line;
-  return { value: String(Number(value)) === value && isFinite(value) ? Number(value) : value, label };
+  const number = Number(value);
+  return { value: Number.isFinite(number) && String(number) === value ? number : value, label };
 }
 
 /** A JSON list, edited as one entry a line. Entries that stay keep their type. */
@@ -98,7 +103,12 @@ function FormField({ field }) {
         <Choice label="Type" options={TYPES} bind={{ value: type, set: setType }} />
       </div>
       {type === "choice" && (
-        <Text label="Choices" lines={3} help="One on each line. To keep a code and show a label, write 1 | IT." bind={lines(field.attribute("choices"))} />
+        <Text
+          label="Choices"
+          lines={3}
+          help="One on each line. To keep a code and show a label, write 1 | IT."
+          bind={lines(field.attribute("choices"))}
+        />
       )}
       {!["boolean", "choice"].includes(type) && (
         <div class="pair">

@@ -1,7 +1,10 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.core.signals import setting_changed
 from django.utils.module_loading import autodiscover_modules
+
+from workflow_engine.store import routing
 
 
 class EngineConfig(AppConfig):
@@ -15,6 +18,8 @@ class EngineConfig(AppConfig):
         self.models_module = import_module("workflow_engine.store.models")
 
     def ready(self) -> None:
+        routing.come_first()
+        setting_changed.connect(routing.come_first)
         import_module("workflow_engine.checks")
         import_module("workflow_engine.connectors.wiring").connect()
         autodiscover_modules("handlers")

@@ -42,6 +42,10 @@ class InvalidInput(WorkflowError):
     """An argument is wrong whatever state the instance is in."""
 
 
+class Busy(WorkflowError):
+    """Other work has held the instance's lock for too long. The same operation may succeed later."""
+
+
 class InstanceExists(WorkflowError):
     """An instance has that id already."""
 

@@ -243,6 +243,22 @@ class Act(NamedTuple):
     details: Mapping[str, Any] | None = None
 
 
+class SharedTransaction(Protocol):
+    """One thread's open transaction, for another thread to work in while the first waits."""
+
+    def joined(self) -> AbstractContextManager[None]:
+        """On the other thread."""
+
+    def keep_alive(self) -> None:
+        """Show the database that this process has not frozen."""
+
+    def take_back(self) -> None:
+        """The other thread has finished."""
+
+    def revoke(self) -> None:
+        """The other thread has not finished. Its statement is cancelled, and it can run no further one."""
+
+
 class Store(Protocol):
     @property
     def durable(self) -> bool: ...
@@ -264,6 +280,9 @@ class Store(Protocol):
 
     def now(self) -> datetime: ...
 
+    def steady_for(self) -> float:
+        """Seconds since `now` last jumped."""
+
     def audit(self, act: Act) -> None: ...
 
     def transaction(self) -> AbstractContextManager[object]:
@@ -271,6 +290,22 @@ class Store(Protocol):
 
     def savepoint(self) -> AbstractContextManager[object]:
         """For inline handlers. It can be entered again and again."""
+
+    def share_transaction(self) -> SharedTransaction | None:
+        """None if this store cannot."""
+
+    def own_connection(self, silence: float | None = None) -> AbstractContextManager[None]:
+        """Meanwhile this thread has a connection outside the pool.
+
+        With `silence` it is a worker's: it hardly waits for an instance's lock, and the database ends a
+        transaction in which it has said nothing for that many seconds.
+        """
+
+    def connect(self) -> None:
+        """Now, rather than with the first query."""
+
+    def pool_size(self) -> int | None:
+        """The most connections that this process's pool gives out, if it has a pool."""
 
     def in_transaction(self) -> bool: ...
 
@@ -284,6 +319,9 @@ class Store(Protocol):
 
     def is_passing(self, error: BaseException) -> bool:
         """Whether the store is at fault and the same work may succeed later."""
+
+    def is_lost(self, error: BaseException) -> bool:
+        """Whether the database has ended the transaction. If that recurs, the work itself is the cause."""
 
     def is_idle(self, now: datetime) -> bool:
         """True if it is certain, without a query, that nothing is due."""

@@ -233,6 +233,7 @@ class Job(models.Model):
     handler = models.TextField()
     parked = models.BooleanField()
     bulk = models.BooleanField()
+    data = models.TextField(default="{}")
 
     class Meta:
         indexes = [
@@ -430,6 +431,10 @@ class Worker(models.Model):
     threads = models.IntegerField()
     busy = models.IntegerField()
     handlers = models.JSONField()
+    uptime = models.FloatField(null=True)
+    """Seconds since its machine started, when it was last seen."""
+    booted_at = models.FloatField(null=True)
+    """When that was by the worker's clock, as a Unix time. Other processes on SQLite set theirs by it."""
 
 
 class Batch(models.Model):

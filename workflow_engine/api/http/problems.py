@@ -33,6 +33,7 @@ _KINDS: tuple[tuple[type[Exception], int, str], ...] = (
     (errors.DefinitionError, 400, "invalid_definition"),
     (errors.DecisionError, 422, "undecidable"),
     (errors.InstanceExists, 409, "instance_exists"),
+    (errors.Busy, 503, "busy"),
     (errors.WorkflowError, 409, "refused"),
     (PermissionDenied, 403, "permission_denied"),
     (TooLarge, 413, "too_large"),

@@ -7,15 +7,21 @@ from threading import Event
 
 from django.db import InterfaceError, OperationalError, transaction
 
+from workflow_engine.errors import Busy
 from workflow_engine.store import models
 from workflow_engine.store.base import Act, Pause, TransactionLost
-from workflow_engine.store.database import sql
+from workflow_engine.store.database import connections, locks, sql
+from workflow_engine.store.database.clock import MachineClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.mail import DatabaseMail
-from workflow_engine.store.database.postgres import Clock
+from workflow_engine.store.database.postgres import ServerClock
 from workflow_engine.store.database.savepoint import Savepoint, named
 from workflow_engine.store.database.wake_ups import Bell
+
+PAST_A_LIMIT = "54"
+"""The class of PostgreSQL's errors for what is too large or too complex."""
+SILENT_TOO_LONG = "25P03"
 
 
 class DatabasePauses:
@@ -39,19 +45,37 @@ class DatabaseStore:
         self.decisions = DatabaseVersions(models.DecisionDeployment)
         self.mail = DatabaseMail()
         self.pauses = DatabasePauses()
-        self._clock, self._bell = Clock(), Bell()
+        self.clock = ServerClock() if sql.is_postgres() else MachineClock()
+        self._bell = Bell()
 
     def now(self) -> datetime:
-        return self._clock()
+        return self.clock()
+
+    def steady_for(self) -> float:
+        return self.clock.steady_for()
 
     def audit(self, act: Act) -> None:
         models.AuditEntry.objects.create(**act._asdict())
 
     def transaction(self) -> AbstractContextManager[object]:
-        return transaction.atomic()
+        return (
+            transaction.atomic() if sql.is_postgres() or self.in_transaction() else locks.SqliteTransaction()
+        )
 
     def savepoint(self) -> Savepoint:
         return Savepoint()
+
+    def share_transaction(self) -> connections.SharedTransaction:
+        return connections.SharedTransaction()
+
+    def own_connection(self, silence: float | None = None) -> AbstractContextManager[None]:
+        return connections.own_connection(silence)
+
+    def connect(self) -> None:
+        sql.database().ensure_connection()
+
+    def pool_size(self) -> int | None:
+        return connections.pool_size()
 
     def in_transaction(self) -> bool:
         return bool(sql.database().in_atomic_block)
@@ -69,8 +93,12 @@ class DatabaseStore:
         transaction.on_commit(named(callback), robust=True)
 
     def is_passing(self, error: BaseException) -> bool:
-        past_a_limit = str(getattr(error.__cause__, "sqlstate", None)).startswith("54")
-        return isinstance(error, OperationalError | InterfaceError | TransactionLost) and not past_a_limit
+        if isinstance(error, OperationalError | InterfaceError):
+            return not sql.error_code(error).startswith(PAST_A_LIMIT)
+        return isinstance(error, Busy) or self.is_lost(error)
+
+    def is_lost(self, error: BaseException) -> bool:
+        return isinstance(error, TransactionLost) or sql.error_code(error) == SILENT_TOO_LONG
 
     def is_idle(self, now: datetime) -> bool:
         return False

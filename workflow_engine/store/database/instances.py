@@ -15,7 +15,7 @@ from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write
 from workflow_engine.store.codec import FORMAT, check_format
-from workflow_engine.store.database import sql
+from workflow_engine.store.database import locks, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
 from workflow_engine.store.database.writing import Rows, Writer
 from workflow_engine.store.history import pack, unpack
@@ -106,8 +106,18 @@ class DatabaseInstances:
         ]
 
     def lock(self, instance_ids: Collection[str], kept: Mapping[str, Stored], *, wait: bool) -> list[Stored]:
-        # On SQLite the transaction itself is the lock.
-        locking = (" FOR UPDATE" if wait else " FOR UPDATE SKIP LOCKED") if sql.is_postgres() else ""
+        if not sql.is_postgres():
+            return self._read_all(instance_ids, kept, "")  # the transaction itself is the lock
+        if wait and len(instance_ids) > 1:
+            return self._read_all(instance_ids, kept, " FOR UPDATE")
+        found = self._read_all(instance_ids, kept, " FOR UPDATE SKIP LOCKED")
+        if wait and not found and any(map(locks.wait_for, instance_ids)):
+            return self._read_all(instance_ids, kept, "")
+        return found
+
+    def _read_all(
+        self, instance_ids: Collection[str], kept: Mapping[str, Stored], locking: str
+    ) -> list[Stored]:
         which = "id IN ({}) ORDER BY serial" + locking
         current: list[Stored] = []
         if kept:

@@ -14,10 +14,16 @@ FORGOTTEN = timedelta(hours=1)
 
 
 def report(
-    name: str, started_at: datetime, now: datetime, threads: int, busy: int, handlers: list[str]
+    name: str,
+    started_at: datetime,
+    now: datetime,
+    threads: int,
+    busy: int,
+    handlers: list[str],
+    **clock: float,
 ) -> None:
     facts = {"started_at": started_at, "seen_at": now, "threads": threads, "busy": busy, "handlers": handlers}
-    if Worker.objects.update_or_create(name=name, defaults=facts)[1]:
+    if Worker.objects.update_or_create(name=name, defaults=facts | clock)[1]:
         Worker.objects.filter(seen_at__lt=now - FORGOTTEN).delete()
 
 

@@ -1,6 +1,7 @@
 """The savepoint around an inline handler. Through `atomic()` it would cost more than the rest of the step."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from django.db import Error
 from django.db.transaction import TransactionManagementError
@@ -18,11 +19,14 @@ class Savepoint:
     def __init__(self) -> None:
         self._database = sql.database()
         self._cursor = self._database.connection.cursor()
+        # A handler that times out may leave those of the commands that it gave, so each depth has a name.
+        self._name = f"interlock{len(self._database.atomic_blocks)}"
+        self._guard = getattr(self._database, "statement_guard", nullcontext)
 
     def __enter__(self) -> None:
         self._hooks = len(self._database.run_on_commit)
         try:
-            self._run("SAVEPOINT interlock")
+            self._run("SAVEPOINT")
         except Error as error:
             raise TransactionLost(str(error)) from error
 
@@ -31,15 +35,15 @@ class Savepoint:
     ) -> None:
         if kind is None and not self._database.needs_rollback:
             try:
-                self._run("RELEASE interlock")
+                self._run("RELEASE")
                 if len(self._database.run_on_commit) > self._hooks:
                     self._contain_hooks()
                 return
             except Error:
                 pass
         try:
-            self._run("ROLLBACK TO interlock")
-            self._run("RELEASE interlock")
+            self._run("ROLLBACK TO")
+            self._run("RELEASE")
         except Error as error:
             raise TransactionLost(str(raised or error)) from raised or error
         self._database.needs_rollback = False
@@ -54,6 +58,6 @@ class Savepoint:
         hooks = self._database.run_on_commit
         hooks[self._hooks :] = [(ids, named(hook), True) for ids, hook, _ in hooks[self._hooks :]]
 
-    def _run(self, statement: str) -> None:
-        with self._database.wrap_database_errors:
-            self._cursor.execute(statement)
+    def _run(self, command: str) -> None:
+        with self._guard(), self._database.wrap_database_errors:
+            self._cursor.execute(f"{command} {self._name}")

@@ -82,6 +82,12 @@ def write(statements: Sequence[Statement]) -> None:
                 cursor.executemany(text, runs)
 
 
+def error_code(error: BaseException) -> str:
+    """PostgreSQL's SQLSTATE, which psycopg2 calls `pgcode`. Empty if there is none."""
+    cause = error.__cause__
+    return getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", None) or ""
+
+
 def marks(values: Collection[Any]) -> str:
     return ",".join(["%s"] * len(values))
 

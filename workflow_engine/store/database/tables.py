@@ -44,11 +44,12 @@ class Layout:
         names = [field.attname for field in model._meta.concrete_fields]
         self.fields = [name for name in names if name in self.codec.defaults]
         self._in_columns = frozenset(self.fields)
-        self._has_data = "data" in names
+        if "data" not in names:
+            raise TypeError(f"{model.__name__} needs a `data` column for the fields that have no other")
         self._moments = [at for at, name in enumerate(self.fields, 1) if name in self.codec.moments]
         self._enums = [at for at, name in enumerate(self.fields, 1) if name in self.codec.enums]
         self._derived = list(derived.values())
-        read = self.fields + ["data"] * self._has_data
+        read = [*self.fields, "data"]
         self.columns = [f'"{name}"' for name in (*read, *derived)]
         self.read_columns = ",".join(self.columns[: len(read)])
         self.select = f"SELECT instance_id,{self.read_columns} FROM {self.table} WHERE "
@@ -63,8 +64,7 @@ class Layout:
             values[at] = sql.adapt(values[at])
         for at in self._enums:
             values[at] = values[at] and str(values[at])
-        if self._has_data:
-            values.append(self.data(record))
+        values.append(self.data(record))
         for derive in self._derived:
             values.append(derive(record, instance))
         return values
@@ -73,7 +73,7 @@ class Layout:
         return to_json(self.codec.encode(record, self._in_columns))
 
     def record(self, row: Sequence[Any]) -> Any:
-        document = json.loads(row[len(self.fields)]) if self._has_data else {}
+        document = json.loads(row[len(self.fields)])
         document.update(zip(self.fields, row, strict=False))
         for at in self._moments:
             if row[at - 1]:

@@ -1,7 +1,9 @@
 """A store in this process's memory. It needs no Django."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
+from math import inf
 from threading import Event
 
 from workflow_engine.store.base import Act, Pause
@@ -40,6 +42,9 @@ class MemoryStore:
     def now(self) -> datetime:
         return datetime.now(UTC)
 
+    def steady_for(self) -> float:
+        return inf
+
     def audit(self, act: Act) -> None:
         """Only the database has a log across instances."""
 
@@ -47,6 +52,18 @@ class MemoryStore:
         return self._journal
 
     savepoint = transaction
+
+    def share_transaction(self) -> None:
+        """The journal's lock belongs to one thread."""
+
+    def own_connection(self, silence: float | None = None) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def connect(self) -> None:
+        pass
+
+    def pool_size(self) -> None:
+        pass
 
     def in_transaction(self) -> bool:
         return self._journal.is_open()
@@ -62,6 +79,8 @@ class MemoryStore:
 
     def is_passing(self, error: BaseException) -> bool:
         return False
+
+    is_lost = is_passing
 
     def is_idle(self, now: datetime) -> bool:
         return (

@@ -18,6 +18,7 @@ from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import search
 from workflow_engine.store import models
+from workflow_engine.store.database import sizes
 
 CHUNK = 1000
 COLUMNS = {
@@ -68,7 +69,9 @@ async def _without_blocking(chunks: Iterator[str]) -> AsyncIterator[str]:
 def _chunks(rows: QuerySet[models.Instance], fields: tuple[str, ...], *, descending: bool) -> Iterator[str]:
     yield BYTE_ORDER_MARK + ",".join(COLUMNS) + "\r\n"
     key = None
-    while found := paging.after(rows, fields, key, CHUNK, descending=descending):
+    while found := paging.part_after(
+        rows, fields, key, CHUNK, descending=descending, beside=sizes.variables_size()
+    ):
         key, text = paging.key_of(found[-1], fields), io.StringIO()
         records = (snapshot.to_dict() for snapshot in search.snapshots(found))
         # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a value.

@@ -1,13 +1,15 @@
 """Pages by key, not by offset: the millionth row costs what the first does."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
 from workflow_engine.errors import InvalidInput
+from workflow_engine.store.database import sizes
+from workflow_engine.store.parts import Part
 
 M = TypeVar("M", bound=Model)
 COUNTED = 1_000
@@ -22,17 +24,45 @@ def after(
     descending: bool = False,
 ) -> list[M]:
     """The rows that follow `key`, in the order of `fields`, which together are unique."""
+    found: list[M] = []
+    for following in _ranges(rows, fields, key, descending):
+        if len(found) < size:
+            found += following[: size - len(found)]
+    return found
+
+
+def part_after(
+    rows: QuerySet[M],
+    fields: Sequence[str],
+    key: Sequence[Any] | None,
+    size: int,
+    *,
+    descending: bool = False,
+    beside: Any = 0,
+) -> Part[M]:
+    """As `after`, for rows that may be large. See `sizes.first`."""
+    found = Part[M]()
+    for following in _ranges(rows, fields, key, descending):
+        part = sizes.first(following, size - len(found), beside)
+        found += part
+        if part.more:
+            found.more = True
+            break
+    return found
+
+
+def _ranges(
+    rows: QuerySet[M], fields: Sequence[str], key: Sequence[Any] | None, descending: bool
+) -> Iterator[QuerySet[M]]:
+    """One plain range after another, since SQLite would scan an index for their union."""
     rows = rows.order_by(*(f"-{field}" if descending else field for field in fields))
     if key is None:
-        return list(rows[:size])
-    # One plain range after another, since SQLite would scan an index for their union.
-    found: list[M] = []
+        yield rows
+        return
     for depth in reversed(range(len(fields))):
         bounds = dict(zip(fields[:depth], key, strict=False))
         bounds[f"{fields[depth]}__{'lt' if descending else 'gt'}"] = key[depth]
-        if len(found) < size:
-            found += rows.filter(**bounds)[: size - len(found)]
-    return found
+        yield rows.filter(**bounds)
 
 
 def key_of(row: Model, fields: Sequence[str]) -> list[Any]:

@@ -52,7 +52,7 @@ def step(limit: int = STEP) -> bool:
         Progress.objects.bulk_create([Progress(1, cursor)], ignore_conflicts=True)
     purged = dict(Share.objects.filter(instance=None).values_list("serial", "counts")[:limit])
     entries, reached = feed.read(cursor, limit)
-    if not entries and not purged:
+    if not (entries or entries.more or purged):
         return False
     fold = _Fold()
     for counts in purged.values():
@@ -70,7 +70,7 @@ def step(limit: int = STEP) -> bool:
             fold.save(now)
         else:
             transaction.set_rollback(True)
-    return max(len(entries), len(purged)) >= limit
+    return entries.more or len(purged) >= limit
 
 
 class Chore:

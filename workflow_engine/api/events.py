@@ -49,4 +49,4 @@ class EventConsumer(LiveConsumer):
             documents.dumps(vars(event) | {"cursor": cursor if event is events[-1] else after})
             for event in events
         ]
-        return messages, cursor, len(entries) >= STEP
+        return messages, cursor, entries.more

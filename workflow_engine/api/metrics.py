@@ -121,7 +121,7 @@ class Collector:
             entries, self._cursor = feed.read(self._cursor)
             for entry in entries:
                 self._count(entry, nodes(entry.definition_id, entry.definition_version))
-            if len(entries) < feed.PAGE:
+            if not entries.more:
                 return
 
     def _count(self, entry: feed.Entry, nodes: Any) -> None:

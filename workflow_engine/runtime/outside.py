@@ -1,7 +1,9 @@
 """Jobs for workers that are not Python handlers. The rules on unknown outcomes are the same."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
+
+import pydantic_core
 
 from workflow_engine.core import jobs
 from workflow_engine.core.evidence import sequel
@@ -12,9 +14,10 @@ from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime import addresses, arguments, work
 from workflow_engine.runtime.arguments import Span
 from workflow_engine.runtime.calling import DEFAULT_LEASE
-from workflow_engine.runtime.dispatcher import BATCH, Dispatcher
+from workflow_engine.runtime.dispatcher import BATCH, Call, Dispatcher
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.store.parts import PAGE_BYTES
 
 
 class Jobs:
@@ -28,19 +31,12 @@ class Jobs:
         self, handlers: Collection[str], worker: str, *, lease: Span = DEFAULT_LEASE, limit: int = 1
     ) -> list[Task]:
         """Each is committed as started, so fetch only what can begin at once."""
-        if not 1 <= limit <= BATCH:
-            raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
         if self._kernel.store.may_forget():
             raise WorkflowError(
                 "Jobs cannot be fetched inside a transaction: after a rollback they would be handed out "
                 "again. Fetch them outside it."
             )
-        names = {arguments.name(name, "A handler's name") for name in handlers}
-        name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
-        dispatcher = Dispatcher(self._kernel, name, span, lambda *_: True, resident=False)
-        while not (turn := dispatcher.fetch(names, limit)).calls and turn.progress:
-            pass  # the jobs that it found were parked, blocked, or taken by another
-        return [call.task for call in turn.calls]
+        return take_jobs(self._kernel, handlers, worker, lease, limit)
 
     def heartbeat(self, attempt_id: str, lease: Span = DEFAULT_LEASE) -> None:
         span = arguments.span(lease, "A lease")
@@ -86,3 +82,23 @@ class Jobs:
 
         work.change(self._kernel, addresses.owner(self._kernel, attempt_id, "attempt"), None, on_call)
         self._catch_up()
+
+
+def take_jobs(kernel: Kernel, handlers: Collection[str], worker: str, lease: Span, limit: int) -> list[Task]:
+    """Inside a transaction, the caller must commit before it lets anyone see them."""
+    if not 1 <= limit <= BATCH:
+        raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
+    names = {arguments.name(name, "A handler's name") for name in handlers}
+    name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
+    sizes: dict[str, int] = {}
+
+    def room(started: Sequence[Call], _: Call) -> bool:
+        for task in (call.task for call in started if call.task.attempt_id not in sizes):
+            verified = task.verified_attempt and vars(task.verified_attempt)
+            sizes[task.attempt_id] = len(pydantic_core.to_json([task.inputs, verified], fallback=str))
+        return sum(sizes[call.task.attempt_id] for call in started) < PAGE_BYTES
+
+    dispatcher = Dispatcher(kernel, name, span, room, resident=False)
+    while not (turn := dispatcher.fetch(names, limit)).calls and turn.progress:
+        pass  # the jobs that it found were parked, blocked, or taken by another
+    return [call.task for call in turn.calls]

@@ -50,9 +50,13 @@ def body_of(request: HttpRequest, shape: type[M]) -> M:
     """It is read as JSON whatever its declared type, so that `curl -d` needs no header."""
     if request.content_type == "multipart/form-data":
         raise UnsupportedMediaType(request.content_type, "Send JSON. A file's text goes in a JSON string.")
+    check_size(request)
+    return checked(shape, documents.loads(request.body) if request.body.strip() else {})
+
+
+def check_size(request: HttpRequest) -> None:
     if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BODY or len(request.body) > MAX_BODY:
         raise TooLarge(MAX_BODY)
-    return checked(shape, documents.loads(request.body) if request.body.strip() else {})
 
 
 def query_of(request: HttpRequest, shape: type[M]) -> M:

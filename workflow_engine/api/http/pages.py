@@ -8,9 +8,12 @@ from django.db.models import Q, QuerySet
 from pydantic import Field
 from rest_framework.utils.urls import replace_query_param
 
+from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.routes import Call
 from workflow_engine.errors import InvalidInput
+from workflow_engine.store.database import sizes
+from workflow_engine.store.parts import Part, within
 
 T = TypeVar("T")
 
@@ -38,6 +41,21 @@ def whole(items: Iterable[T]) -> Page[T]:
     return Page(None, None, list(items))
 
 
+def filled(items: Iterable[T], limit: int | None = None) -> Part[T]:
+    """For items that are not rows."""
+    return within(items, lambda item: len(documents.dumps(item).encode()), limit)
+
+
+class Offset(Query):
+    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    """Follow a page's `next` rather than set this."""
+
+
+def whole_if_it_fits(call: Call, query: Offset, items: Sequence[T]) -> Page[T]:
+    found = filled(items[query.offset :])
+    return Page(link(call, "offset", query.offset + len(found)) if found.more else None, None, found)
+
+
 def link(call: Call, name: str, value: str | int) -> str:
     return replace_query_param(call.request.build_absolute_uri(), name, str(value))
 
@@ -50,25 +68,30 @@ def page(
     key: Sequence[str] = ("pk",),
     *,
     newest_first: bool = False,
+    beside: Any = 0,
 ) -> Page[T]:
-    """`key` names whole-number columns that are unique together. `show` takes all rows of the page."""
+    """`key` names whole-number columns that are unique together. `show` takes all rows of the page.
+
+    `beside` is the size of what `show` reads for a row from other tables.
+    """
     back = bool(query.cursor and query.cursor[0] == "p")
     falling = back != newest_first
     if query.cursor:
         rows = rows.filter(_beyond(key, [int(part) for part in query.cursor[1:].split(".")], falling))
-    found = list(rows.order_by(*(f"-{name}" if falling else name for name in key))[: query.limit + 1])
-    more, found = len(found) > query.limit, found[: query.limit]
+    found = sizes.first(
+        rows.order_by(*(f"-{name}" if falling else name for name in key)), query.limit, beside
+    )
     if not found:
         return whole([])
     if back:
         found.reverse()
 
-    def beside(way: str, row: Any) -> str:
+    def onward(way: str, row: Any) -> str:
         return link(call, "cursor", way + ".".join(str(getattr(row, name)) for name in key))
 
     return Page(
-        beside("n", found[-1]) if more or back else None,
-        beside("p", found[0]) if (more if back else query.cursor) else None,
+        onward("n", found[-1]) if found.more or back else None,
+        onward("p", found[0]) if (found.more if back else query.cursor) else None,
         list(show(found)),
     )
 

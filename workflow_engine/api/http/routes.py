@@ -11,8 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from rest_framework.request import Request
 
+from workflow_engine.access.idempotency import REPLAYED
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http import documents, inputs
+from workflow_engine.api.http import documents, idempotency, inputs
 from workflow_engine.api.http.guarded import GuardedView, require
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.arguments import is_storable
@@ -29,6 +30,10 @@ class Call:
     status: int
     headers: dict[str, str] = field(default_factory=dict)
     engine: WorkflowEngine = field(default_factory=WorkflowEngine.durable)
+    key: str | None = None
+    """With an `Idempotency-Key`, the route runs in a transaction that commits before it is answered."""
+    acted: bool = True
+    """A route that has found nothing to do says so, and leaves the key unused."""
 
     @property
     def actor(self) -> str:
@@ -55,6 +60,9 @@ class Route:
     """The first is the usual one."""
     tag: Tag
     wrap: Callable[[View], View] | None
+    changes: bool
+    on_replay: Callable[[Call, HttpResponse], None] | None
+    """It may refuse to repeat an answer that has lost its validity."""
 
     @cached_property
     def template(self) -> str:
@@ -74,7 +82,20 @@ class Route:
             given["query"] = inputs.query_of(request, self.shapes["query"])
         if "body" in self.shapes:
             given["body"] = inputs.body_of(request, self.shapes["body"])
-        call = Call(request, user, self.statuses[0])
+        call = Call(
+            request, user, self.statuses[0], key=idempotency.key_of(request) if self.changes else None
+        )
+        if call.key is None:
+            return self._call(call, given)
+        inputs.check_size(request)
+        response = idempotency.answer_once(
+            request, user, call.key, lambda: self._call(call, given), lambda: call.acted
+        )
+        if self.on_replay and REPLAYED in response:
+            self.on_replay(call, response)
+        return response
+
+    def _call(self, call: Call, given: Mapping[str, Any]) -> HttpResponse:
         result = self.function(call, **given)
         if result is None:
             return HttpResponse(status=call.status, headers=call.headers)
@@ -95,6 +116,8 @@ class Routes(list[Route]):
         name: str = "",
         description: str = "",
         wrap: Callable[[View], View] | None = None,
+        changes: bool = True,
+        on_replay: Callable[[Call, HttpResponse], None] | None = None,
     ) -> Callable[[F], F]:
         """`line` is a method and a pattern. By default the function gives the name and the description."""
         method, _, pattern = line.partition(" ")
@@ -102,7 +125,8 @@ class Routes(list[Route]):
         def declare(function: F) -> F:
             words = name or function.__name__.replace("_", "-"), description or function.__doc__ or ""
             codes = (204,) if function.__annotations__["return"] is None else statuses
-            self.append(Route(method, pattern, needs, function, *words, codes, self.tag, wrap))
+            traits = wrap, changes and method != "GET", on_replay
+            self.append(Route(method, pattern, needs, function, *words, codes, self.tag, *traits))
             return function
 
         return declare

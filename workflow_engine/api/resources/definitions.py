@@ -130,7 +130,7 @@ def _with_source(found: Any, format_: str | None) -> PublishedSource:
     return PublishedSource.of(found, source=source)
 
 
-@routes.add("POST checks/", Capability.PUBLISH)
+@routes.add("POST checks/", Capability.PUBLISH, changes=False)
 def check(call: Call, body: Source) -> Findings:
     """Check a file without publishing it"""
     try:
@@ -151,7 +151,7 @@ def get_decision(call: Call, id: str, query: WhichDecision) -> PublishedSource:
     return _with_source(call.engine.decision(id, query.version), query.format)
 
 
-@routes.add("POST decisions/<path:id>/evaluate/", Capability.VIEW)
+@routes.add("POST decisions/<path:id>/evaluate/", Capability.VIEW, changes=False)
 def evaluate(call: Call, id: str, body: Facts) -> Evaluation:
     """Evaluate a decision
 

@@ -8,11 +8,14 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Reasoned
 from workflow_engine.api.http.pages import OF_INSTANCES, Page, page, whole
 from workflow_engine.api.http.routes import Call, Routes
-from workflow_engine.api.resources import reading
+from workflow_engine.api.resources import oversize, reading
 from workflow_engine.core.records import IncidentKind, IntentState, Outcome
-from workflow_engine.runtime import search
+from workflow_engine.core.run import Run
+from workflow_engine.runtime import addresses, search
+from workflow_engine.runtime.reading import read
 from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, ProcessSnapshot
 from workflow_engine.store import models
+from workflow_engine.store.database import sizes
 
 routes = Routes("Evidence", "Stages, attempts, unknown outcomes, incidents and intents")
 
@@ -73,6 +76,7 @@ class WhichIntents(reading.OfInstances):
 @reading.every_digit()
 def get_stages(call: Call, id: str) -> ResumeRecord:
     """Read the resume record: each stage's state, what is blocked, and what may be done"""
+    oversize.require_readable([id], "resume_record()", history=False)
     return call.engine.instance(id).resume_record()
 
 
@@ -172,6 +176,7 @@ def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
         rows,
         lambda found: (IntentView.of(*r) for r in reading.with_attempts(found)),
         OF_INSTANCES,
+        beside=sizes.attempt_size(),
     )
 
 
@@ -180,4 +185,9 @@ def acknowledge(call: Call, id: str, body: Reasoned) -> IntentView:
     """Say that an intent has been delivered"""
     call.engine.acknowledge(id, call.actor, reason=body.reason)
     with reading.every_digit():
-        return next(intent for intent in call.engine.instance_of(id).intents() if intent.id == id)
+        return read(call.engine.kernel, call.engine.instance_of(id).id, lambda run: _intent(run, id))
+
+
+def _intent(run: Run, intent_id: str) -> IntentView:
+    intent = addresses.record(run, run.intents, intent_id, "intent")
+    return IntentView.of(run.instance, intent, run.attempts[intent.id])

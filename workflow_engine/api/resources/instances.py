@@ -14,9 +14,9 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.documents import precise
 from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Body, Name, Query, Reasoned, Values, Version
-from workflow_engine.api.http.pages import Page, Paged, page, whole
+from workflow_engine.api.http.pages import Offset, Page, Paged, page, whole_if_it_fits
 from workflow_engine.api.http.routes import Call, Route, Routes
-from workflow_engine.api.resources import reading
+from workflow_engine.api.resources import oversize, reading
 from workflow_engine.core import lifecycle
 from workflow_engine.core.variables import same
 from workflow_engine.errors import InstanceExists
@@ -25,6 +25,7 @@ from workflow_engine.runtime.activities import ActivityInstance
 from workflow_engine.runtime.views import ProcessSnapshot, SubscriptionView
 from workflow_engine.runtime.why import Why
 from workflow_engine.store import models
+from workflow_engine.store.database import sizes
 
 routes = Routes("Instances", "Start and find them; their lifecycle and variables")
 
@@ -104,7 +105,9 @@ class Variables:
 def list_instances(call: Call, query: PagedFilters) -> Page[ProcessSnapshot]:
     """Find instances, newest first"""
     rows = search.instances(**query.model_dump(include=set(Filters.model_fields)))
-    return page(call, query, rows, partial(reading.snapshots, call), newest_first=True)
+    return page(
+        call, query, rows, partial(reading.snapshots, call), newest_first=True, beside=sizes.variables_size()
+    )
 
 
 @routes.add("POST instances/", Capability.START, statuses=(201, 200))
@@ -227,12 +230,13 @@ def why(call: Call, id: str) -> Why:
 
 @routes.add("GET instances/<path:id>/activities/", Capability.VIEW)
 @reading.every_digit()
-def list_activities(call: Call, id: str) -> Page[ActivityInstance]:
+def list_activities(call: Call, id: str, query: Offset) -> Page[ActivityInstance]:
     """List its activity instances, ended ones too"""
-    return whole(call.engine.instance(id).activities())
+    oversize.require_readable([id], "activities()")
+    return whole_if_it_fits(call, query, call.engine.instance(id).activities())
 
 
 @routes.add("GET instances/<path:id>/subscriptions/", Capability.VIEW)
-def list_subscriptions(call: Call, id: str) -> Page[SubscriptionView]:
+def list_subscriptions(call: Call, id: str, query: Offset) -> Page[SubscriptionView]:
     """List the messages, signals, timers and conditions that it waits for"""
-    return whole(call.engine.instance(id).subscriptions())
+    return whole_if_it_fits(call, query, call.engine.instance(id).subscriptions())

@@ -4,20 +4,23 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Any
 
+from django.http import HttpResponse
 from pydantic import BeforeValidator, Field
 
 from workflow_engine.access.roles import Capability
+from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Body, Name, Span, Values
 from workflow_engine.api.http.polling import ask_again, long_polled
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources.reading import every_digit
 from workflow_engine.core.records import Outcome
 from workflow_engine.definition.model import Effect
-from workflow_engine.errors import InvalidInput
+from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime import addresses, arguments, reading
 from workflow_engine.runtime.calling import DEFAULT_LEASE
 from workflow_engine.runtime.dispatcher import BATCH
 from workflow_engine.runtime.handlers import Task
+from workflow_engine.runtime.outside import take_jobs
 from workflow_engine.runtime.views import AttemptView
 
 routes = Routes("Jobs", "For workers in any language")
@@ -90,7 +93,17 @@ class JobState:
     outcome: Outcome
 
 
-@routes.add("POST jobs/fetch/", Capability.WORK, wrap=long_polled)
+def _require_running(call: Call, answer: HttpResponse) -> None:
+    """A job that has been given up for lost may have been settled and run again since."""
+    for job in documents.loads(answer.content)["results"]:
+        if (outcome := _state(call, job["id"]).outcome) is not Outcome.RUNNING:
+            raise WorkflowError(
+                f"The job {job['id']}, which this key has fetched, is over: its outcome is {outcome}. "
+                "Fetch with a new key."
+            )
+
+
+@routes.add("POST jobs/fetch/", Capability.WORK, wrap=long_polled, on_replay=_require_running)
 def fetch_jobs(call: Call, body: Fetch) -> Jobs:
     """Take jobs
 
@@ -99,8 +112,12 @@ def fetch_jobs(call: Call, body: Fetch) -> Jobs:
     if (wait := arguments.span(body.wait, "A wait")) > MAX_WAIT:
         raise InvalidInput(f"A fetch waits at most {MAX_WAIT.seconds} seconds. Ask again after that.")
     worker = body.worker or call.actor
-    found = call.engine.jobs.fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
+    if call.key:
+        found = take_jobs(call.engine.kernel, body.handlers, worker, body.lease, body.limit)
+    else:
+        found = call.engine.jobs.fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
     if not found:
+        call.acted = False
         ask_again(call, wait.total_seconds(), frozenset(body.handlers))
     return Jobs([_job(call, task) for task in found])
 

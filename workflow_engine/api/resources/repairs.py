@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Reasoned, Version
 from workflow_engine.api.http.routes import Call, Routes
-from workflow_engine.api.resources import reading
+from workflow_engine.api.resources import oversize, reading
 from workflow_engine.runtime.migrating import MigrationPlan
 from workflow_engine.runtime.preview import Consequences
 from workflow_engine.runtime.views import ProcessSnapshot
@@ -131,7 +131,11 @@ def migrate(call: Call, id: str, body: Migration) -> MigrationPlan:
 @routes.add("GET instances/<path:id>/export/", Capability.VIEW)
 def export(call: Call, id: str) -> Annotated[dict[str, Any], Field(description="What `restore` takes.")]:
     """Export an instance's whole state, with the instances that it has called"""
-    return call.engine.instance(id).export()
+    family = [call.engine.instance(id)]
+    for member in family:
+        family += member.children()
+    oversize.require_readable([member.id for member in family], "export()")
+    return family[0].export()
 
 
 @routes.add("POST restore/", Capability.ADMINISTER, statuses=(201,))

@@ -1,14 +1,13 @@
 """An instance's events and outputs, and all instances' events, to be read from where one left off."""
 
 from dataclasses import dataclass
-from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Query
-from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, link
+from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, filled, link
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
 from workflow_engine.runtime.streams import transitions
@@ -52,10 +51,8 @@ def _read(call: Call, instance_id: str, query: Since, only: str | None) -> tuple
         for event in reading.events(instance_id, transition, query.after)
         if only in (None, event.type)
     )
-    found = list(islice(events, query.limit + 1))
-    if len(found) <= query.limit:
-        return found, None
-    return found[:-1], link(call, "after", found[-2].number)
+    found = filled(events, query.limit)
+    return found, link(call, "after", found[-1].number) if found.more else None
 
 
 @routes.add("GET instances/<path:id>/events/", Capability.VIEW)
@@ -82,4 +79,4 @@ def read_feed(call: Call, query: SinceCursor) -> Feed:
     """
     entries, cursor = feed.read(feed.head() if query.after == "now" else query.after, query.limit)
     events = [event for entry in entries for event in reading.events(entry.instance_id, entry.transition)]
-    return Feed(link(call, "after", cursor) if len(entries) >= query.limit else None, None, events, cursor)
+    return Feed(link(call, "after", cursor) if entries.more else None, None, events, cursor)

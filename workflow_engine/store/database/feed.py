@@ -5,23 +5,26 @@ also says which transactions had not committed when it was made. Their rows are 
 nothing waits for them meanwhile: a long transaction does not stall the feed.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from workflow_engine.errors import InvalidInput
 from workflow_engine.store.base import Transition
-from workflow_engine.store.database import sql
+from workflow_engine.store.database import sizes, sql
 from workflow_engine.store.history import unpack
+from workflow_engine.store.parts import Part
 
 START = "0"
 PAGE = 500
 
-_ROWS = "SELECT h.id,i.id AS instance,{} FROM ({}) h JOIN interlock_instance i ON i.serial=h.instance_id"
+_ROWS = "SELECT h.id,i.id,{} FROM {} h CROSS JOIN interlock_instance i WHERE i.serial=h.instance_id"
 _NEW = "SELECT * FROM interlock_history WHERE id>%s ORDER BY id LIMIT %s"
-_LATE = (
-    "SELECT * FROM interlock_history WHERE id<=%s AND xact<>%s AND (xact=ANY(%s::bigint[]) "
+_UNSEEN = (
+    "xact<>%s AND (xact=ANY(%s::bigint[]) "
     "OR xact>=%s AND xact<pg_snapshot_xmax(pg_current_snapshot())::text::bigint)"
 )
+_LATE = f"SELECT * FROM interlock_history WHERE id<=%s AND {_UNSEEN}"
+_MIDWAY = "_"
+"""A page that ends among late rows adds to its cursor the last id that it gave, and its own snapshot."""
 _SNAPSHOT = "pg_current_snapshot()::text,pg_current_xact_id_if_assigned()::text"
 
 
@@ -46,6 +49,10 @@ class _Position(NamedTuple):
         _, horizon, running = snapshot.split(":")
         return cls(last_id, int(horizon), int(own or 0), tuple(map(int, filter(None, running.split(",")))))
 
+    @property
+    def unseen(self) -> list[Any]:
+        return [self.own, list(self.running), self.horizon]
+
     @classmethod
     def parse(cls, cursor: str) -> Self:
         parts = cursor.split(".")
@@ -66,39 +73,50 @@ def head() -> str:
     return str(sql.query(last.format(""))[0][0])
 
 
-def read(cursor: str = START, limit: int = PAGE) -> tuple[list[Entry], str]:
+def read(cursor: str = START, limit: int = PAGE) -> tuple[Part[Entry], str]:
     """The next transitions, and the cursor after them. Each comes once, and an instance's come in order.
 
-    Those that committed late come on top of `limit`.
+    Those that committed late come on top of `limit`, but not on top of the bytes of a page.
     """
-    columns = "i.serial,i.definition_id,i.definition_version,h.number,h.at,h.actor,h.events"
-    rows, cursor = _after(cursor, columns, limit)
-    return [_entry(*row) for row in rows], cursor
+    columns = "i.serial,i.definition_id,i.definition_version,h.number,h.at,h.actor,"
+    rows, cursor = _after(cursor, columns + sizes.clipped("h.events", "h.id"), limit)
+    entries = Part(_entry(*row[1:]) for row in rows)
+    entries.more = rows.more
+    return entries, cursor
 
 
 def changed(cursor: str, limit: int = 20 * PAGE) -> tuple[set[str], str]:
     """As `read`, with only the instances' ids."""
-    rows, cursor = _after(cursor, "h.number", limit)
-    return {row[0] for row in rows}, cursor
+    rows, cursor = _after(cursor, "''", limit)
+    return {row[1] for row in rows}, cursor
 
 
-def _after(cursor: str, columns: str, limit: int) -> tuple[list[Sequence[Any]], str]:
-    was = _Position.parse(cursor)
+def _after(cursor: str, columns: str, limit: int) -> tuple[Part[tuple[Any, ...]], str]:
+    was, *midway = map(_Position.parse, cursor.split(_MIDWAY, 1))
     if not sql.is_postgres():
-        rows = sql.query(_ROWS.format(columns, _NEW) + " ORDER BY h.id", [was.last_id, limit])
-        return [row[1:] for row in rows], str(rows[-1][0] if rows else was.last_id)
+        text = _ROWS.format(columns, "interlock_history") + " AND h.id>%s ORDER BY h.id LIMIT %s"
+        rows = sizes.query(text, [was.last_id, limit])
+        rows.more |= len(rows) >= limit
+        return rows, str(rows[-1][0] if rows else was.last_id)
     source, values = _NEW, [was.last_id, limit]
-    late: list[Any] = []
-    if was.horizon:
-        source, late = f"({_NEW}) UNION ALL ({_LATE})", [was.last_id, was.own, list(was.running), was.horizon]
+    if midway:
+        source = f"{_LATE} AND id>%s AND NOT ({_UNSEEN})"
+        values = [was.last_id, *was.unseen, midway[0].last_id, *midway[0].unseen]
+    elif was.horizon:
+        source, values = f"({_NEW}) UNION ALL ({_LATE})", [*values, was.last_id, *was.unseen]
     # One statement, so that the rows and the snapshot agree.
-    rows = sql.query(
-        f"SELECT {_SNAPSHOT},r.* FROM (SELECT) one LEFT JOIN ({_ROWS.format(columns, source)}) r ON true "
-        "ORDER BY r.id",
-        [*values, *late],
+    found = sql.query(
+        f"SELECT {_SNAPSHOT},r.* FROM (SELECT) one LEFT JOIN ({_ROWS.format(columns, f'({source})')}) r "
+        "ON true ORDER BY 3",
+        values,
     )
-    now = _Position.at(max(was.last_id, rows[-1][2] or 0), *rows[0][:2])
-    return [row[3:] for row in rows if row[2]], str(now)
+    rows = Part(row[2:] for row in found if row[-1] is not None)
+    left = [row[2] for row in found[len(rows) :] if row[2]]
+    rows.more = bool(left or midway) or len(rows) >= limit
+    now = midway[0] if midway else _Position.at(0, *found[0][:2])
+    if left and left[0] <= was.last_id:
+        return rows, f"{was}{_MIDWAY}{now._replace(last_id=rows[-1][0])}"
+    return rows, str(now._replace(last_id=max(was.last_id, rows[-1][0] if rows else 0)))
 
 
 def _entry(

@@ -1,0 +1,91 @@
+"""Reads that stop at a number of bytes. One value may have megabytes, so a count of rows bounds nothing."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+from django.db.models import BigIntegerField, Func, JSONField, OuterRef, QuerySet, Subquery, Sum, TextField
+from django.db.models.functions import Cast, Coalesce
+
+from workflow_engine.store import models
+from workflow_engine.store.database import sql
+from workflow_engine.store.parts import PAGE_BYTES, Part, within
+
+
+def size_in_sql(column: str) -> str:
+    return f"octet_length({column})" if sql.is_postgres() else f"length(CAST({column} AS BLOB))"
+
+
+def size(field: str | Cast) -> Func:
+    """In bytes, and 0 for null."""
+    template = f"coalesce({size_in_sql('%(expressions)s')},0)"
+    return Func(field, template=template, output_field=BigIntegerField())
+
+
+def total_size(rows: QuerySet[Any], field: str = "data") -> Coalesce:
+    """For the rows of one instance, which `rows` selects by an `OuterRef`."""
+    total = rows.order_by().values("instance").annotate(total=Sum(size(field))).values("total")
+    return Coalesce(Subquery(total), 0, output_field=BigIntegerField())
+
+
+def variables_size() -> Coalesce:
+    """For instances."""
+    return total_size(models.Variable.objects.filter(instance=OuterRef("pk")))
+
+
+def attempt_size() -> Coalesce:
+    """For tasks and intents, whose inputs are their attempt's."""
+    return total_size(models.Attempt.objects.filter(instance=OuterRef("instance"), id=OuterRef("id")))
+
+
+def attempts_of(rows: Sequence[Any]) -> dict[Any, models.Attempt]:
+    """Those of some tasks or intents, by their key, and no other: any may be large."""
+    if not rows:
+        return {}
+    pairs = ",".join(f"({row.instance_id:d},{row.id:d})" for row in rows)
+    text = (
+        f"WITH wanted(serial,id) AS (VALUES {pairs}) SELECT a.* FROM wanted "
+        "CROSS JOIN interlock_attempt a WHERE a.instance_id=wanted.serial AND a.id=wanted.id"
+    )
+    return {row.pk: row for row in models.Attempt.objects.raw(text)}
+
+
+def first(rows: QuerySet[Any], limit: int, beside: Any = 0) -> Part[Any]:
+    """The first of these ordered rows, at least one. `beside` is the size of what else is read for each."""
+    weights = rows.annotate(weight=_own_size(rows) + beside).values_list("weight", flat=True)[: limit + 1]
+    # SQLite reads a value to measure it, so it must be able to stop early.
+    fitting = within(weights if sql.is_postgres() else weights.iterator(chunk_size=8), int)
+    wanted = len(fitting) if fitting.more else limit + 1
+    found = within(rows[:wanted], lambda _: 0, limit)
+    found.more |= fitting.more
+    return found
+
+
+def _own_size(rows: QuerySet[Any]) -> Any:
+    deferred = rows.query.deferred_loading[0]
+    fields = [field for field in rows.model._meta.concrete_fields if field.name not in deferred]
+    sizes = [size(field.name) for field in fields if isinstance(field, TextField)]
+    sizes += [size(Cast(field.name, TextField())) for field in fields if isinstance(field, JSONField)]
+    if isinstance(rows.query.select_related, dict) and "instance" in rows.query.select_related:
+        sizes.append(size("instance__data"))
+    return sum(sizes[1:], sizes[0])
+
+
+def clipped(column: str, order: str) -> str:
+    """The last column for `query`. PostgreSQL sends a result whole, so it must leave out what is too much."""
+    if not sql.is_postgres():
+        return column
+    before = f"sum(octet_length({column})) OVER (ORDER BY {order})-octet_length({column})"
+    return f"CASE WHEN {before}<{PAGE_BYTES} THEN {column} END"
+
+
+def query(text: str, parameters: Sequence[Any]) -> Part[tuple[Any, ...]]:
+    """The rows up to the one whose last column, which is `clipped`, fills a page."""
+    if sql.is_postgres():
+        rows = sql.query(text, parameters)
+        found = Part(row for row in rows if row[-1] is not None)
+        found.more = len(found) < len(rows)
+        return found
+    with closing(sql.database().cursor()) as cursor:
+        cursor.execute(text, parameters)
+        return within(cursor, lambda row: len(row[-1].encode()))

@@ -16,7 +16,7 @@ from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 View = Callable[..., HttpResponse]
 
 
-def act(capability: Capability) -> Callable[[View], View]:
+def act(capability: Capability, *, once: bool = True) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -28,7 +28,7 @@ def act(capability: Capability) -> Callable[[View], View]:
                 )
                 return problem(status, str(error))
 
-        return requires(capability)(require_POST(answer))
+        return requires(capability, once=once)(require_POST(answer))
 
     return decorate
 

@@ -1,5 +1,7 @@
 """The decision editor's page, and the calls about its draft."""
 
+from functools import partial
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -64,7 +66,7 @@ def file(request: HttpRequest, pk: int) -> HttpResponse:
     return xml_file(draft.xml, f"{draft.definition_id}.dmn")
 
 
-@call(Capability.PUBLISH)
+@call(Capability.PUBLISH, once=False)  # its revision is its key
 def save(request: HttpRequest, pk: int) -> Data:
     body, author = read(request, Save), request.user.get_username()
     content = drafts.Content(body.xml, body.yaml)
@@ -107,7 +109,7 @@ def version(request: HttpRequest) -> HttpResponse:
     return xml_file(found.definition.to_dmn(), f"version-{found.number}.dmn")
 
 
-@call(Capability.PUBLISH)
+@call(Capability.PUBLISH, once=False)
 def review(request: HttpRequest, pk: int) -> Data:
     """What publishing this file would do."""
     body, draft = read(request, publishing.Review), DecisionDraft.objects.get(pk=pk)
@@ -119,6 +121,6 @@ def review(request: HttpRequest, pk: int) -> Data:
     }
 
 
-@call(Capability.PUBLISH)
+@call(Capability.PUBLISH, first=partial(publishing.check, shelf=DECISIONS))
 def publish(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(publishing.publish(request, DECISIONS, pk))}

@@ -1,5 +1,6 @@
 """The editor's page, and the calls about its draft."""
 
+from functools import partial
 from typing import cast
 
 from django.db import transaction
@@ -93,7 +94,7 @@ def file(request: HttpRequest, pk: int) -> HttpResponse:
     return bpmn_file(get_object_or_404(Draft, pk=pk).xml, f"draft-{pk}")
 
 
-@call(Capability.PUBLISH)
+@call(Capability.PUBLISH, once=False)  # its revision is its key
 def save(request: HttpRequest, pk: int) -> Data:
     body = read(request, Save)
     content = drafts.Content(body.xml, body.yaml, body.typed)
@@ -137,7 +138,7 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     return bpmn_file(found.definition.to_bpmn(), f"version-{number}")
 
 
-@call(Capability.PUBLISH)
+@call(Capability.PUBLISH, once=False)
 def review(request: HttpRequest, pk: int) -> Data:
     """What publishing this diagram would do."""
     body, draft = read(request, publishing.Review), Draft.objects.get(pk=pk)
@@ -155,7 +156,7 @@ def review(request: HttpRequest, pk: int) -> Data:
     return answer
 
 
-@call(Capability.PUBLISH)
+@call(Capability.PUBLISH, first=partial(publishing.check, shelf=drafts.PROCESSES))
 def publish(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(publishing.publish(request, drafts.PROCESSES, pk))}
 

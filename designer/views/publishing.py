@@ -37,12 +37,17 @@ def review(request: HttpRequest, publication: publishing.Publication, revision: 
     return publication.review() | _rerun(request, draft, definition) | {"overtaken": stale}
 
 
-def publish(request: HttpRequest, shelf: Shelf, pk: int) -> BaseDraft:
+def check(request: HttpRequest, shelf: Shelf, pk: int) -> None:
+    """What has to hold before `publish`, and is too slow for its transaction."""
     body, draft = read(request, Publish), shelf.drafts.get(pk=pk)
     if reason := publishing.overtaken(draft, body.revision):
         raise WorkflowError(reason)
     if body.despite_scenarios is not True:
         _insist(_rerun(request, draft, read_definition(draft.xml)), body.despite_scenarios or [])
+
+
+def publish(request: HttpRequest, shelf: Shelf, pk: int) -> BaseDraft:
+    body = read(request, Publish)
     return publishing.publish(
         shelf,
         pk,

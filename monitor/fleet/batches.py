@@ -1,15 +1,18 @@
 """One action on many instances: the confirmation, the progress, and what became of each."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import Count
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
+from monitor import variables
 from monitor.acts import act, done, go_to
+from monitor.fleet import confirmed
 from monitor.fleet.paging import one_of, page_of, whole_number
 from monitor.fleet.selection import Selection
 from monitor.live import region
@@ -17,11 +20,14 @@ from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.lifecycle import TRANSITIONS
+from workflow_engine.core.lifecycle import TRANSITIONS, ProcessState, allowed_operations
+from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.forms import typed
+from workflow_engine.runtime.arguments import tidy
+from workflow_engine.runtime.batches import MAX_INSTANCES
 from workflow_engine.store.database import presence
-from workflow_engine.store.models import Batch, Incident
+from workflow_engine.store.models import Batch, Incident, Variable
 
 EXAMPLES = 5
 _UNFINISHED = TRANSITIONS["terminate"].sources
@@ -54,24 +60,67 @@ def title(batch: Batch) -> str:
     return f"{trial} {many} to version {batch.arguments['version']}"
 
 
+Version = tuple[str, int, str]
+"""A process, its number and its digest."""
+
+
+class Candidate(NamedTuple):
+    serial: int
+    id: str
+    state: str
+    version: Version
+    actions: str
+    """Those that can apply to it, with spaces between them."""
+
+
+def _graph(version: Version) -> Graph:
+    return WorkflowEngine.durable().kernel.catalog.definition(*version).graph
+
+
+def _candidates(selection: Selection) -> list[Candidate]:
+    @cache
+    def actions(state: str, version: Version, attention: bool, has_incident: bool) -> str:
+        allowed = allowed_operations(ProcessState(state))
+        if state in _UNFINISHED:
+            verifiable = attention and bool(_graph(version).verifier)
+            allowed += ["set_variables", *["retry"] * has_incident, *["verify"] * verifiable]
+        return " ".join(allowed)
+
+    incidents = Exists(Incident.objects.filter(instance=OuterRef("pk")))
+    columns = (
+        "serial",
+        "id",
+        "state",
+        "definition_id",
+        "definition_version",
+        "definition_digest",
+        "attention",
+    )
+    rows = selection.rows().values_list(*columns, incidents)[: MAX_INSTANCES + 1]
+    found = []
+    for serial, id_, state, process, number, digest, attention, has_incident in rows:
+        version = process, number, digest
+        found.append(Candidate(serial, id_, state, version, actions(state, version, attention, has_incident)))
+    if len(found) > MAX_INSTANCES:
+        raise InvalidInput(f"A batch takes at most {MAX_INSTANCES:,} instances. Narrow the filters.")
+    return found
+
+
 @never_cache
 @requires(Capability.STEER)
 def new(request: HttpRequest) -> HttpResponse:
     asked = Selection.of(request.GET)
     selection = asked.as_of_now()
     try:
-        rows = selection.rows()
+        candidates = _candidates(selection)
     except InvalidInput as fault:
         return render(request, "interlock_monitor/fleet/new_batch.html", {"fault": fault}, status=400)
-    groups = rows.order_by().values_list("definition_id", "definition_version", "state", "attention")
-    states, troubled, versions = Counter[str](), 0, set()
-    for process, version, state, attention, number in groups.annotate(Count("pk")):
-        states[state] += number
-        troubled += number * attention
-        if state in _UNFINISHED:
-            versions.add((process, version))
-    able = {name: sum(states[state] for state in change.sources) for name, change in TRANSITIONS.items()}
-    able |= {"retry": troubled, "verify": troubled, "set_variables": able["terminate"]}
+    states, groups = Counter(it.state for it in candidates), defaultdict(list)
+    for candidate in candidates:
+        groups[candidate.actions].append(candidate.serial)
+    able = {
+        name: sum(len(its) for allowed, its in groups.items() if name in allowed.split()) for name in ACTIONS
+    }
     context = {
         "total": states.total(),
         "states": dict(states),
@@ -86,11 +135,12 @@ def new(request: HttpRequest) -> HttpResponse:
         ],
         "chosen": request.GET.get("action"),
         "asked": asked,
+        "counted": confirmed.pack(groups),
         "selection": selection,
         "incident": Incident.objects.filter(cause=asked.filters.get("incident", "")).first(),
-        "examples": rows.values_list("id", flat=True)[:EXAMPLES],
+        "examples": [it.id for it in candidates[:EXAMPLES]],
         "unnamed": max(states.total() - EXAMPLES, 0),
-        "versions": sorted(versions),
+        "versions": sorted({it.version[:2] for it in candidates if it.state in _UNFINISHED}),
     }
     return render(request, "interlock_monitor/fleet/new_batch.html", context)
 
@@ -100,21 +150,40 @@ def begin(request: HttpRequest) -> HttpResponse:
     selection, action = Selection.of(request.GET), request.POST.get("action", "")
     if action not in ACTIONS:
         raise InvalidInput("Choose what to do with them.")
-    confirmed, total = whole_number(request.POST, "confirmed") or 0, selection.rows().count()
-    if not total:
-        raise WorkflowError("No instance matches any more.")
-    if ACTIONS[action].final and total > confirmed:
-        raise WorkflowError(f"{total:,} match by now, not {confirmed:,}. Reload the page and look again.")
-    arguments = _variable(request.POST) if action == "set_variables" else {}
-    batch = selection.begin(action, arguments, request.POST.get("reason", ""), request.user.get_username())
+    candidates, shown = _candidates(selection), whole_number(request.POST, "confirmed") or 0
+    if ACTIONS[action].final and len(candidates) > shown:
+        raise WorkflowError(
+            f"{len(candidates):,} match by now, not {shown:,}. Reload the page and look again."
+        )
+    if groups := confirmed.unpack(request.POST):
+        was_able = {serial: action in allowed.split() for allowed, its in groups.items() for serial in its}
+        # One that the action has come to apply to was not in the button's count.
+        candidates = [
+            it
+            for it in candidates
+            if it.serial in was_able and (was_able[it.serial] or action not in it.actions.split())
+        ]
+    arguments = _variable(request.POST, selection, candidates) if action == "set_variables" else {}
+    batch = selection.begin(request, action, arguments, [it.id for it in candidates], shown)
     return go_to(request, reverse("interlock_monitor:batch", args=[batch.id]))
 
 
-def _variable(posted: QueryDict) -> dict[str, Any]:
-    if not posted.get("value", "").strip():
+def _variable(posted: QueryDict, selection: Selection, candidates: list[Candidate]) -> dict[str, Any]:
+    name, text = tidy(posted.get("name", "")).strip(), posted.get("value", "").strip()
+    if not text:
         raise InvalidInput("Give the variable a value. To empty it, write null.")
+    declared = [variables.declarations(_graph(version)) for version in {it.version for it in candidates}]
+    types = {found[name] for found in declared if name in found}
+    if not types and not Variable.objects.filter(id=name, instance__in=selection.rows()).exists():
+        variables.check_new_name(name)
+    named = sorted(filter(None, types))
+    if len(named) > 1:
+        raise InvalidInput(
+            f"These instances declare {name} as {' and as '.join(named)}. Take each kind by itself."
+        )
+    is_literal = text == "null" or text[0] == '"' or (text[0] in "[{" and not types & set(typed.TEXT_TYPES))
     try:
-        return {"variables": {posted.get("name", "").strip(): typed.read(posted.get("value", ""), None)}}
+        return {"variables": {name: typed.read(text, named[0] if named and not is_literal else None)}}
     except InvalidInput as fault:
         raise InvalidInput(f"The value {fault}.") from None
 
@@ -163,5 +232,6 @@ def progress(user: Any, query: QueryDict) -> dict[str, Any]:
 
 @act(Capability.STEER)
 def cancel(request: HttpRequest, batch_id: int) -> HttpResponse:
-    WorkflowEngine.durable().batches.cancel(batch_id, request.user.get_username())
+    reason, actor = request.POST.get("reason", ""), request.user.get_username()
+    WorkflowEngine.durable().batches.cancel(batch_id, actor, reason=reason)
     return done("The batch is cancelled. What it has done stays done.")

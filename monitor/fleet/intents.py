@@ -43,5 +43,6 @@ def intents(user: Any, query: QueryDict) -> dict[str, Any]:
 
 @act(Capability.STEER)
 def acknowledge(request: HttpRequest, intent_id: str) -> HttpResponse:
-    WorkflowEngine.durable().acknowledge(intent_id, request.user.get_username())
+    reason, actor = request.POST.get("reason", ""), request.user.get_username()
+    WorkflowEngine.durable().acknowledge(intent_id, actor, reason=reason)
     return done("The intent is acknowledged.")

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from monitor import published, tallies
 from monitor.acts import act, go_to
-from monitor.fleet import processes
+from monitor.fleet import confirmed, processes
 from monitor.fleet.paging import whole_number
 from monitor.fleet.selection import Selection
 from workflow_engine import WorkflowEngine
@@ -45,7 +45,7 @@ class Move:
 def page(request: HttpRequest, process: str) -> HttpResponse:
     move, trial = Move(process, request.GET), whole_number(request.GET, "batch")
     try:
-        total = move.selection.rows().count()
+        serials = list(move.selection.rows().values_list("serial", flat=True))
         tried = move.engine.batches.get(trial) if trial else None
     except WorkflowError as fault:
         return render(request, "interlock_monitor/fleet/new_batch.html", {"fault": fault}, status=400)
@@ -56,7 +56,8 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
     context = {
         "move": move,
         "title": published.title(move.source),
-        "total": total,
+        "total": len(serials),
+        "counted": confirmed.pack({"migrate": serials}),
         "rows": rows,
         "unchanged": len(proposed) - len(rows),
         "marks": processes.token_marks(elements),
@@ -93,8 +94,10 @@ def begin(request: HttpRequest, process: str) -> HttpResponse:
     }
     full_mapping(move.source.definition.graph, move.target.definition.graph, chosen)  # refuses a wrong one
     arguments = {"version": move.target.number, "mapping": chosen, "dry_run": trial}
+    ids = dict(move.selection.rows().values_list("serial", "id"))
+    shown = set().union(*(confirmed.unpack(request.POST) or {"migrate": set(ids)}).values())
     batch = move.selection.begin(
-        "migrate", arguments, request.POST.get("reason", ""), request.user.get_username()
+        request, "migrate", arguments, [ids[n] for n in ids.keys() & shown], len(shown)
     )
     if trial:
         here = reverse("interlock_monitor:migrate", args=[process])

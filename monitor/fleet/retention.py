@@ -1,6 +1,9 @@
 """How long ended instances are kept, and a purge by hand."""
 
+from datetime import datetime, timedelta
+
 from django.conf import settings
+from django.contrib import messages
 from django.db.models import Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,11 +11,14 @@ from django.urls import reverse
 
 from monitor import tallies
 from monitor.acts import act, go_to
+from monitor.fleet import confirmed
 from monitor.tallies import Kind
 from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
+from workflow_engine.access.form_keys import answer_once
 from workflow_engine.access.guards import requires
+from workflow_engine.runtime import arguments, retention
 from workflow_engine.store.models import AuditEntry, Instance
 
 
@@ -28,18 +34,44 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "interlock_monitor/fleet/retention.html", context)
 
 
-@act(Capability.ADMINISTER)
+@act(Capability.ADMINISTER, once=False)
 def preview(request: HttpRequest) -> HttpResponse:
     age = _age(request)
-    context = {"age": age, "total": WorkflowEngine.durable().purge(age, dry_run=True)}
+    cutoff = WorkflowEngine.durable().kernel.now() - age
+    serials = retention.removable(cutoff)
+    context = {
+        "age": age,
+        "cutoff": cutoff,
+        "total": len(serials),
+        "counted": confirmed.pack({cutoff.isoformat(): serials}),
+    }
     return render(request, "interlock_monitor/fleet/purge.html", context)
 
 
-@act(Capability.ADMINISTER)
+@act(Capability.ADMINISTER, once=False)
 def purge(request: HttpRequest) -> HttpResponse:
-    total = WorkflowEngine.durable().purge(_age(request), actor=request.user.get_username())
-    return go_to(request, reverse("interlock_monitor:retention"), f"Removed {counted(total, 'instance')}.")
+    """Its key commits with its first step. One transaction for all would hold up the engine."""
+    kernel, among = WorkflowEngine.durable().kernel, None
+    if groups := confirmed.unpack(request.POST):
+        [(moment, among)] = groups.items()
+        cutoff = datetime.fromisoformat(moment)
+    else:
+        cutoff = kernel.now() - _age(request)
+    reason = arguments.remark(request.POST.get("reason"), "A reason") or ""
+    steps = retention.remove(kernel, cutoff, request.user.get_username(), reason, among)
+    first: list[int] = []
+
+    def begin() -> HttpResponse:
+        first.append(next(steps, 0))
+        return go_to(request, reverse("interlock_monitor:retention"))
+
+    response = answer_once(request, begin)
+    if first:
+        messages.success(
+            request, f"Removed {counted(sum([*first, *steps]), 'instance')}.", fail_silently=True
+        )
+    return response
 
 
-def _age(request: HttpRequest) -> str:
-    return request.POST.get("age", "").strip()
+def _age(request: HttpRequest) -> timedelta:
+    return arguments.span(request.POST.get("age", "").strip(), "An age")

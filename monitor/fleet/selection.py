@@ -1,13 +1,16 @@
 """The instances that a batch is to act on: those picked in the list, or all that match its filters."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 
 from workflow_engine import WorkflowEngine
+from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime import search
 from workflow_engine.runtime.arguments import tidy
 from workflow_engine.runtime.batches import BatchView
@@ -40,9 +43,24 @@ class Selection:
     def query(self) -> str:
         return urlencode({"instance": self.ids} | self.filters, doseq=True)
 
-    def begin(self, action: str, arguments: dict[str, Any], reason: str, actor: str) -> BatchView:
+    def begin(
+        self, request: HttpRequest, action: str, arguments: dict[str, Any], among: Collection[str], shown: int
+    ) -> BatchView:
+        """`among` are the ids of those that still match, of the number that was `shown`."""
+        if not among:
+            raise WorkflowError("None of the instances that were counted matches any more. Reload the page.")
         which: dict[str, Any] = {"filters": self.filters}
         if self.ids:
             which = {"ids": list(self.rows().reverse().values_list("id", flat=True))}
-        batches = WorkflowEngine.durable().batches
-        return batches.create(action, **which, arguments=arguments, reason=reason, actor=actor)
+        batch = WorkflowEngine.durable().batches.create(
+            action,
+            **which,
+            arguments=arguments,
+            reason=request.POST.get("reason", ""),
+            actor=request.user.get_username(),
+            among=set(among),
+        )
+        if batch.total < shown:
+            left_out = f"Left out {shown - batch.total:,} of the {shown:,} counted, which changed meanwhile."
+            messages.warning(request, left_out, fail_silently=True)
+        return batch

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -82,8 +82,12 @@ class Batches:
         *,
         reason: str | None = None,
         actor: object = None,
+        among: Container[str] | None = None,
     ) -> BatchView:
-        """On the instances with those `ids`, or on those that match the `filters` now."""
+        """On the instances with those `ids`, or on those that match the `filters` now.
+
+        `among` holds the ids that someone has confirmed. Any other instance is left out.
+        """
         values = _checked_arguments(action, arguments)
         if (ids is None) == (filters is None) or isinstance(ids, str):
             raise InvalidInput("A batch needs either a list of ids or filters.")
@@ -97,8 +101,10 @@ class Batches:
             ids = (
                 search.instances(**(filters or {}))
                 .reverse()
-                .values_list("id", flat=True)[: MAX_INSTANCES + 1]
+                .values_list("id", flat=True)[: MAX_INSTANCES + 1 if among is None else None]
             )
+        if among is not None:
+            ids = (id_ for id_ in ids if id_ in among)
         chosen = dict.fromkeys(checked.name(id_, "An instance id") for id_ in islice(ids, MAX_INSTANCES + 1))
         if len(chosen) > MAX_INSTANCES:
             raise InvalidInput(f"A batch takes at most {MAX_INSTANCES:,} instances. Narrow the filters.")
@@ -119,6 +125,8 @@ class Batches:
             while part := [BatchItem(batch=batch, instance_id=id_) for id_ in islice(remaining, 2_000)]:
                 BatchItem.objects.bulk_create(part)
             details = {"action": action, "instances": batch.total}
+            if action == "migrate":
+                details |= {"version": values["version"], "dry_run": bool(values.get("dry_run"))}
             kernel.store.audit(Act(batch.created_at, batch.actor, "batch", str(batch.pk), why, details))
         return BatchView.of(batch)
 

@@ -1,7 +1,7 @@
 """Removes instances that ended long ago, unless something about them is still open."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -20,28 +20,43 @@ PERIOD = 3600.0
 """Seconds between a worker's passes."""
 
 
-def purge(kernel: Kernel, age: timedelta, actor: str | None, *, dry_run: bool) -> int:
-    return sum(_steps(kernel, age, actor, dry_run=dry_run))
-
-
-def _steps(kernel: Kernel, age: timedelta, actor: str | None, *, dry_run: bool) -> Iterator[int]:
+def purge(kernel: Kernel, age: timedelta, actor: str | None, reason: str = "", *, dry_run: bool) -> int:
     cutoff = kernel.now() - age
-    roots = _removable(cutoff).filter(parent_id=None).order_by("serial")
-    last = total = 0
-    while found := dict(roots.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
-        last = max(found)
+    return len(removable(cutoff)) if dry_run else sum(remove(kernel, cutoff, actor, reason))
+
+
+def removable(cutoff: datetime) -> list[int]:
+    """The serials of the instances that a purge would remove now."""
+    serials = []
+    for roots in _roots(cutoff):
         with transaction.atomic():
-            serials = _whole_families(list(found.values()), cutoff)
-            if not dry_run:
-                models.Instance.objects.filter(serial__in=serials).delete()
+            serials += _whole_families(roots, cutoff, None)
+    return serials
+
+
+def remove(
+    kernel: Kernel, cutoff: datetime, actor: str | None, reason: str = "", among: Container[int] | None = None
+) -> Iterator[int]:
+    """A commit at a time, yielding how many each removes. With `among`, only instances with those serials."""
+    total = 0
+    for roots in _roots(cutoff):
+        with transaction.atomic():
+            serials = _whole_families(roots, cutoff, among)
+            models.Instance.objects.filter(serial__in=serials).delete()
         total += len(serials)
         yield len(serials)
-    if not dry_run:
-        models.Message.objects.exclude(state=MessageState.WAITING).filter(expires_at__lt=cutoff).delete()
-        models.AuditEntry.objects.filter(action="message", at__lt=cutoff).delete()  # programs send many
-        if total:
-            details = {"instances": total, "ended_before": cutoff.isoformat()}
-            kernel.store.audit(Act(kernel.now(), actor, "purge", "", "", details))
+    models.Message.objects.exclude(state=MessageState.WAITING).filter(expires_at__lt=cutoff).delete()
+    models.AuditEntry.objects.filter(action="message", at__lt=cutoff).delete()  # programs send many
+    if total:
+        details = {"instances": total, "ended_before": cutoff.isoformat()}
+        kernel.store.audit(Act(kernel.now(), actor, "purge", "", reason, details))
+
+
+def _roots(cutoff: datetime) -> Iterator[list[str]]:
+    roots, last = _removable(cutoff).filter(parent_id=None).order_by("serial"), 0
+    while found := dict(roots.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
+        last = max(found)
+        yield list(found.values())
 
 
 def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
@@ -59,7 +74,7 @@ def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
     )
 
 
-def _whole_families(roots: list[str], cutoff: datetime) -> list[int]:
+def _whole_families(roots: list[str], cutoff: datetime, among: Container[int] | None) -> list[int]:
     """A caller and those it called go together or not at all, so that no link leads nowhere."""
     root_of = {id_: id_ for id_ in roots}
     generation = roots
@@ -70,7 +85,7 @@ def _whole_families(roots: list[str], cutoff: datetime) -> list[int]:
         root_of |= {child: root_of[parent or ""] for child, parent in children.items()}
         generation = list(children)
     locked = _removable(cutoff).filter(id__in=root_of).select_for_update(skip_locked=True)
-    serials = dict(locked.values_list("id", "serial"))
+    serials = {id_: n for id_, n in locked.values_list("id", "serial") if among is None or n in among}
     staying = {root for id_, root in root_of.items() if id_ not in serials}
     return [serial for id_, serial in serials.items() if root_of[id_] not in staying]
 
@@ -87,5 +102,6 @@ class Retention:
         age = getattr(settings, "INTERLOCK_RETENTION", None)
         if age and time.monotonic() >= self._next_pass:
             self._next_pass = time.monotonic() + PERIOD
-            self._pass = _steps(self._kernel, arguments.span(age, "INTERLOCK_RETENTION"), None, dry_run=False)
+            cutoff = self._kernel.now() - arguments.span(age, "INTERLOCK_RETENTION")
+            self._pass = remove(self._kernel, cutoff, None)
         return next(self._pass, None) is not None

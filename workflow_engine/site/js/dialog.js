@@ -1,17 +1,27 @@
 import { el } from "interlock/dom.js";
 
-/** Asks before going on. Resolves to whether the user agreed. */
-export function confirmAction({ title, message, action = "Confirm", destructive = false }) {
+/** Asks before going on. Resolves to whether the user agreed. `fields` are elements for them to fill in. */
+export function confirmAction({ title, message, action = "Confirm", destructive = false, fields = [] }) {
   const agree = `button ${destructive ? "button-destructive" : "button-primary"}`;
   const dialog = el(
     "dialog",
     { class: "dialog", "aria-label": title },
-    el("div", { class: "dialog-body" }, el("h2", {}, title), message && el("p", { class: "muted" }, message)),
     el(
       "form",
-      { class: "dialog-footer", method: "dialog" },
-      el("button", { class: "button", value: "" }, "Cancel"),
-      el("button", { class: agree, value: "yes", autofocus: !destructive }, action),
+      { method: "dialog" },
+      el(
+        "div",
+        { class: "dialog-body" },
+        el("h2", {}, title),
+        message && el("p", { class: "muted" }, message),
+        fields,
+      ),
+      el(
+        "div",
+        { class: "dialog-footer" },
+        el("button", { class: "button", type: "button", "data-close": true }, "Cancel"),
+        el("button", { class: agree, value: "yes", autofocus: !destructive && !fields.length }, action),
+      ),
     ),
   );
   document.body.append(dialog);

@@ -5,6 +5,8 @@ import { KEY_FIELD, KEY_HEADER, Post } from "interlock/form-keys.js";
 import { csrfToken, parseBody, RequestError, UNREACHABLE } from "interlock/http.js";
 import { toast } from "interlock/toast.js";
 
+const MAX_REASON = 10000;
+
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.headers["X-CSRFToken"] = csrfToken();
 });
@@ -40,11 +42,26 @@ document.addEventListener("htmx:responseError", ({ target, detail: { xhr } }) =>
 
 document.addEventListener("htmx:sendError", ({ target }) => refuse(target, UNREACHABLE));
 
+// `hx-confirm` asks for a reason too. The post is the one asked about, whatever has become of its button.
 document.addEventListener("htmx:confirm", async (event) => {
-  const { question, issueRequest } = event.detail;
+  const { question, elt: button, path } = event.detail;
   if (!question) return;
   event.preventDefault();
-  if (await confirmAction({ title: question })) issueRequest(true);
+  const reason = el("input", { id: "confirm-reason", autocomplete: "off", maxlength: MAX_REASON });
+  const label = el(
+    "label",
+    { for: reason.id },
+    "Reason ",
+    el("span", { class: "hint" }, "for the audit log"),
+  );
+  const agreed = await confirmAction({
+    title: question,
+    message: button.dataset.confirmMessage,
+    action: button.textContent.trim(),
+    destructive: button.matches(".button-danger"),
+    fields: [el("div", { class: "field" }, label, reason)],
+  });
+  if (agreed) window.htmx.ajax("post", path, { values: { reason: reason.value }, swap: "none" });
 });
 
 // Sent by a view as `HX-Trigger: {"toast": {"message": ..., "tone": ...}}`.

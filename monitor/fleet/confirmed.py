@@ -1,0 +1,30 @@
+"""What a confirmation has counted travels with its form, so that the act reaches nothing else."""
+
+from collections.abc import Iterable, Mapping
+from itertools import accumulate, pairwise
+from typing import Any
+
+from django.core import signing
+from django.http import QueryDict
+
+from workflow_engine.errors import InvalidInput
+
+Groups = dict[str, set[int]]
+"""Serials of instances, by what the confirmation said of them."""
+
+
+def pack(groups: Mapping[str, Iterable[int]]) -> str:
+    """As the gaps between the serials, which compress to two bits or so for each instance."""
+    gaps = {name: [b - a for a, b in pairwise([0, *sorted(serials)])] for name, serials in groups.items()}
+    return signing.dumps(gaps, salt=__name__, compress=True)
+
+
+def unpack(posted: QueryDict) -> Groups | None:
+    """None for a program's post, which has been shown no count."""
+    if "counted" not in posted:
+        return None
+    try:
+        gaps: dict[str, Any] = signing.loads(posted.get("counted", ""), salt=__name__)
+    except signing.BadSignature:
+        raise InvalidInput("This confirmation is no longer valid. Reload the page, and look again.") from None
+    return {name: set(accumulate(steps)) for name, steps in gaps.items()}

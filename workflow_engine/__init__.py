@@ -7,11 +7,13 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import (
     BpmnError,
+    CursorExpired,
     DecisionError,
     DefinitionError,
     InstanceExists,
     InvalidInput,
     NotFound,
+    RestorePending,
     TaskRefused,
     WorkflowError,
 )
@@ -22,6 +24,7 @@ from workflow_engine.runtime.views import ProcessSnapshot
 
 __all__ = [
     "BpmnError",
+    "CursorExpired",
     "DecisionDefinition",
     "DecisionError",
     "DefinitionError",
@@ -33,6 +36,7 @@ __all__ = [
     "ProcessInstance",
     "ProcessSnapshot",
     "ProcessState",
+    "RestorePending",
     "StageState",
     "Task",
     "TaskRefused",

@@ -46,6 +46,14 @@ class Busy(WorkflowError):
     """Other work has held the instance's lock for too long. The same operation may succeed later."""
 
 
+class RestorePending(WorkflowError):
+    """The database looks restored from a backup, and nobody has said whether it was."""
+
+
+class CursorExpired(WorkflowError):
+    """The cursor is from a history that this database does not have, since it was restored."""
+
+
 class InstanceExists(WorkflowError):
     """An instance has that id already."""
 

@@ -10,11 +10,12 @@ from typing import Any
 from pydantic import ConfigDict, create_model
 
 from workflow_engine.access.roles import CAPABILITIES
-from workflow_engine.api.http import problems
+from workflow_engine.api.http import idempotency, problems
 from workflow_engine.api.http.routes import Route
 
 _ABOUT = (
-    "Send `Authorization: Token ...`, or use a signed-in session. Lists are `{next, previous, results}`. "
+    "Send `Authorization: Token ...`, or use a signed-in session. Lists are `{next, previous, results}`; "
+    "a page of large items is shorter than `limit`, so follow `next` until it is null. "
     "Errors are RFC 9457 problem documents; what the engine refuses is 409, and changes nothing. "
     "Percent-encode an id in a path. Events are also pushed over the websocket `/ws/events/`."
 )
@@ -110,4 +111,4 @@ def _parameters(route: Route, schemas: dict[str, Any]) -> list[dict[str, Any]]:
                 "schema": {key: value for key, value in plain.items() if key != "description"},
             }
         )
-    return parameters
+    return [*parameters, idempotency.PARAMETER] if route.changes else parameters

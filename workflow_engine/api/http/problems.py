@@ -11,6 +11,7 @@ from django.http import HttpResponse, UnreadablePostError
 from rest_framework.exceptions import APIException
 
 from workflow_engine import errors
+from workflow_engine.access.idempotency import KeyReused
 from workflow_engine.api.http import documents
 
 MEDIA_TYPE = "application/problem+json"
@@ -34,6 +35,9 @@ _KINDS: tuple[tuple[type[Exception], int, str], ...] = (
     (errors.DecisionError, 422, "undecidable"),
     (errors.InstanceExists, 409, "instance_exists"),
     (errors.Busy, 503, "busy"),
+    (errors.RestorePending, 503, "restore_pending"),
+    (errors.CursorExpired, 410, "cursor_expired"),
+    (KeyReused, 422, "key_reused"),
     (errors.WorkflowError, 409, "refused"),
     (PermissionDenied, 403, "permission_denied"),
     (TooLarge, 413, "too_large"),

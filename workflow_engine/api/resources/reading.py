@@ -13,6 +13,7 @@ from workflow_engine.runtime.views import Event, ProcessSnapshot
 from workflow_engine.runtime.views import every_digit as every_digit
 from workflow_engine.store import models
 from workflow_engine.store.base import Transition
+from workflow_engine.store.database import sizes
 
 Q = TypeVar("Q", bound=QuerySet[Any])
 
@@ -65,6 +66,5 @@ def events(instance_id: str, transition: Transition, after: int = 0) -> list[Eve
 
 def with_attempts(rows: Sequence[Any]) -> list[tuple[records.Instance, Any, records.Attempt]]:
     """For tasks and intents, which share their key with the attempt that holds their inputs."""
-    serials, ids = {row.instance_id for row in rows}, {row.id for row in rows}
-    found = {row.pk: row for row in models.Attempt.objects.filter(instance__in=serials, id__in=ids)}
+    found = sizes.attempts_of(rows)
     return [(row.instance.record, row.record, found[row.pk].record) for row in rows if row.pk in found]

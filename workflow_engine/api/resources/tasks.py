@@ -14,6 +14,7 @@ from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
 from workflow_engine.feel.values import to_stored
 from workflow_engine.runtime.views import ProcessSnapshot, UserTaskView
+from workflow_engine.store.database import sizes
 
 routes = Routes("Tasks", "Claim, assign and complete user tasks")
 
@@ -70,6 +71,7 @@ def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
         rows,
         lambda found: (UserTaskView.of(*r) for r in reading.with_attempts(found)),
         OF_INSTANCES,
+        beside=sizes.attempt_size(),
     )
 
 

@@ -27,7 +27,7 @@ from workflow_engine.forms import typed
 from workflow_engine.runtime.arguments import tidy
 from workflow_engine.runtime.batches import MAX_INSTANCES
 from workflow_engine.store.database import presence
-from workflow_engine.store.models import Batch, Incident, Variable
+from workflow_engine.store.models import Batch, Deployment, Incident, Variable
 
 EXAMPLES = 5
 _UNFINISHED = TRANSITIONS["terminate"].sources
@@ -87,19 +87,12 @@ def _candidates(selection: Selection) -> list[Candidate]:
         return " ".join(allowed)
 
     incidents = Exists(Incident.objects.filter(instance=OuterRef("pk")))
-    columns = (
-        "serial",
-        "id",
-        "state",
-        "definition_id",
-        "definition_version",
-        "definition_digest",
-        "attention",
-    )
-    rows = selection.rows().values_list(*columns, incidents)[: MAX_INSTANCES + 1]
-    found = []
-    for serial, id_, state, process, number, digest, attention, has_incident in rows:
-        version = process, number, digest
+    columns = ("serial", "id", "state", "definition_id", "definition_version", "attention")
+    rows = list(selection.rows().values_list(*columns, incidents)[: MAX_INSTANCES + 1])
+    versions = Deployment.objects.values_list("definition_id", "number", "digest")
+    digests, found = {(process, number): digest for process, number, digest in versions}, []
+    for serial, id_, state, process, number, attention, has_incident in rows:
+        version = process, number, digests[process, number]
         found.append(Candidate(serial, id_, state, version, actions(state, version, attention, has_incident)))
     if len(found) > MAX_INSTANCES:
         raise InvalidInput(f"A batch takes at most {MAX_INSTANCES:,} instances. Narrow the filters.")

@@ -4,7 +4,18 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
-from django.db.models import BigIntegerField, Func, JSONField, OuterRef, QuerySet, Subquery, Sum, TextField
+from django.db.models import (
+    BigIntegerField,
+    BooleanField,
+    Func,
+    JSONField,
+    OuterRef,
+    QuerySet,
+    Subquery,
+    Sum,
+    TextField,
+)
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Coalesce
 
 from workflow_engine.store import models
@@ -43,11 +54,9 @@ def attempts_of(rows: Sequence[Any]) -> dict[Any, models.Attempt]:
     if not rows:
         return {}
     pairs = ",".join(f"({row.instance_id:d},{row.id:d})" for row in rows)
-    text = (
-        f"WITH wanted(serial,id) AS (VALUES {pairs}) SELECT a.* FROM wanted "
-        "CROSS JOIN interlock_attempt a WHERE a.instance_id=wanted.serial AND a.id=wanted.id"
-    )
-    return {row.pk: row for row in models.Attempt.objects.raw(text)}
+    exactly = RawSQL(f"(instance_id,id) IN (VALUES {pairs})", (), BooleanField())
+    serials, ids = {row.instance_id for row in rows}, {row.id for row in rows}
+    return {row.pk: row for row in models.Attempt.objects.filter(exactly, instance__in=serials, id__in=ids)}
 
 
 def first(rows: QuerySet[Any], limit: int, beside: Any = 0) -> Part[Any]:

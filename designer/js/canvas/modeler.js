@@ -2,6 +2,9 @@ import Modeler from "bpmn-js/lib/Modeler";
 import { CreateAppendAnythingModule } from "bpmn-js-create-append-anything";
 import minimap from "diagram-js-minimap";
 import { Batch } from "../model/places.js";
+import { BranchConditions } from "./branch-conditions.js";
+import { BranchNumbers } from "./branch-numbers.js";
+import { BranchOrder } from "./branch-order.js";
 import { Detours } from "./detours.js";
 import { drawingOptions, services } from "./drawing.js";
 import { FreePlaces } from "./free-places.js";
@@ -17,6 +20,9 @@ import { Trace } from "./trace.js";
 
 const features = services({
   batch: Batch,
+  branchConditions: BranchConditions,
+  branchNumbers: BranchNumbers,
+  branchOrder: BranchOrder,
   detours: Detours,
   freePlaces: FreePlaces,
   keepsakes: Keepsakes,

@@ -23,37 +23,59 @@ function Condition({ flow, help }) {
   );
 }
 
+/** The flows among which this one has a turn. There are none where the order makes no difference. */
+function rivalsOf(editor, flow) {
+  const tried = is(flow.source, "bpmn:ExclusiveGateway")
+    ? editor.get("branchOrder").triedAt(flow.source)
+    : [];
+  return tried.length > 1 && tried.includes(flow) ? tried : [];
+}
+
+function Reorder({ flow }) {
+  const { editor } = useSelected();
+  const rivals = rivalsOf(editor, flow);
+  const tool = (offset, icon, label) => {
+    const other = rivals[rivals.indexOf(flow) + offset];
+    return other && <Tool {...{ icon, label }} onClick={() => editor.get("branchOrder").swap(flow, other)} />;
+  };
+  return (
+    <div class="row-tools">
+      {tool(-1, "arrow-up", "Try this branch earlier")}
+      {tool(1, "arrow-down", "Try this branch later")}
+    </div>
+  );
+}
+
 export function Flow() {
-  const { element, place } = useSelected();
+  const { editor, element, place } = useSelected();
   if (!chooses(element.source) && !place.get("conditionExpression")) return null;
+  const rivals = rivalsOf(editor, element);
   return (
     <Group title="When to take this flow" essential>
       <Condition
         flow={element}
         help={'True or false, such as approved, or status = "open" and amount > 0.'}
       />
+      {rivals.length > 0 && (
+        <div class="setting-card">
+          Branch {rivals.indexOf(element) + 1} of {rivals.length}. The first that holds is taken.
+          <Reorder flow={element} />
+        </div>
+      )}
     </Group>
   );
 }
 
 const RULES = {
-  "bpmn:ExclusiveGateway": "Only the first branch whose condition holds is taken.",
+  "bpmn:ExclusiveGateway":
+    "The branches are tried in this order. Only the first whose condition holds is taken.",
   "bpmn:InclusiveGateway": "Every branch whose condition holds is taken.",
   "bpmn:ComplexGateway": "Every branch whose condition holds is taken.",
 };
 
 function Branches() {
-  const { element, place } = useSelected();
-  const scope = place.at(element.businessObject.$parent).list("flowElements", "bpmn:SequenceFlow");
-  const outgoing = place.list("outgoing", "bpmn:SequenceFlow");
-  const flows = outgoing
-    .objects()
-    .map((object) => element.outgoing.find((flow) => flow.businessObject === object))
-    .filter(Boolean);
-  const swap = (a, b) =>
-    place.batch(() => {
-      for (const list of [scope, outgoing]) list.swap(a.businessObject, b.businessObject);
-    });
+  const { editor, element } = useSelected();
+  const flows = editor.get("branchOrder").branchesOf(element);
   return (
     <Group title="Branches" essential>
       <p class="hint">
@@ -63,17 +85,11 @@ function Branches() {
       </p>
       {flows.map((flow, index) => (
         <fieldset class="row-card" key={flow} aria-label={`To ${titleOf(flow.target)}`}>
-          <h4>To {titleOf(flow.target)}</h4>
+          <h4>
+            {rivalsOf(editor, flow).length > 0 && `${index + 1}. `}To {titleOf(flow.target)}
+          </h4>
           <Condition flow={flow} />
-          <div class="row-tools">
-            {index > 0 && is(element, "bpmn:ExclusiveGateway") && (
-              <Tool
-                icon="arrow-up"
-                label="Try this branch earlier"
-                onClick={() => swap(flow, flows[index - 1])}
-              />
-            )}
-          </div>
+          <Reorder flow={flow} />
         </fieldset>
       ))}
     </Group>

@@ -141,13 +141,15 @@ class ProcessWriter:
 
     def _flows_of(self, node: Node) -> None:
         element = self.elements[node.id]
-        for tag, edges in (
-            ("incoming", self.new.incoming[node.id]),
-            ("outgoing", self.new.outgoing[node.id]),
+        # Some tools take the order of a gateway's branches from this list.
+        reordered = [e.id for e in self.old.outgoing[node.id]] != [e.id for e in self.new.outgoing[node.id]]
+        for tag, edges, stale in (
+            ("incoming", self.new.incoming[node.id], False),
+            ("outgoing", self.new.outgoing[node.id], reordered),
         ):
             wanted = [self._xml_id(edge.id) for edge in edges]
             listed = list(xml.children(element, BPMN + tag))
-            if sorted(xml.unprefixed(entry.text or "") for entry in listed) != sorted(wanted):
+            if stale or sorted(xml.unprefixed(entry.text or "") for entry in listed) != sorted(wanted):
                 remove(listed)
                 for id_ in wanted:
                     add(element, BPMN + tag).text = id_

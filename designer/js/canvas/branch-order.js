@@ -1,0 +1,117 @@
+// The order in which a step's outgoing flows are tried. The engine takes it from the order of the file,
+// where bpmn-js puts a flow last whenever it adds it again. So it is kept here, and written at each save.
+import { getBusinessObject, is } from "bpmn-js/lib/util/ModelUtil";
+import CommandInterceptor from "diagram-js/lib/command/CommandInterceptor";
+import { contentsOf } from "../model/elements.js";
+
+const ATTACHING = ["connection.create", "connection.reconnect"];
+const BEFORE_CLIPBOARD = 3000;
+
+const isFlow = (element) => is(element, "bpmn:SequenceFlow");
+
+/** Sorts the members of each group among the places that they have in the list. The rest stay. */
+function sortInPlace(list, groupOf, rankOf) {
+  const places = new Map();
+  list.forEach((item, index) => {
+    const group = groupOf(item);
+    if (group) places.set(group, [...(places.get(group) ?? []), index]);
+  });
+  for (const indexes of places.values()) {
+    const sorted = indexes.map((index) => list[index]).sort((a, b) => rankOf(a) - rankOf(b));
+    for (const index of indexes) list[index] = sorted.shift();
+  }
+}
+
+export class BranchOrder extends CommandInterceptor {
+  static $inject = ["eventBus", "commandStack", "elementRegistry"];
+  /** Step -> the flows that leave it or once did, so that one which comes back has its old place. */
+  orders = new WeakMap();
+
+  constructor(eventBus, commandStack, elementRegistry) {
+    super(eventBus);
+    this.commandStack = commandStack;
+    const exchange = (context) => this.exchange(context);
+    commandStack.register("branches.swap", { execute: exchange, revert: exchange });
+
+    eventBus.on("import.render.start", ({ definitions }) => {
+      const flows = definitions.get("rootElements").flatMap(contentsOf).filter(isFlow);
+      for (const flow of flows) if (flow.sourceRef) this.admit(flow, flow.sourceRef);
+    });
+    this.executed(ATTACHING, ({ context }) => {
+      const [flow, source] = [context.connection, context.connection.source].map(getBusinessObject);
+      const admitted = isFlow(flow) && this.admit(flow, source, getBusinessObject(context.oldSource));
+      context.admittedTo = admitted && this.orderAt(source);
+    });
+    this.reverted(ATTACHING, ({ context: { admittedTo, connection } }) => {
+      if (admittedTo) admittedTo.splice(admittedTo.indexOf(connection.businessObject), 1);
+    });
+    // Flows are pasted in the order of the clipboard.
+    eventBus.on("copyPaste.elementsCopied", BEFORE_CLIPBOARD, ({ tree }) => {
+      const rankOf = ({ id }) => this.rankOf(elementRegistry.get(id).businessObject);
+      for (const copies of Object.values(tree))
+        sortInPlace(copies, (copy) => isFlow(copy.businessObject) && copy.source, rankOf);
+    });
+    eventBus.on("saveXML.start", ({ definitions }) => this.write(definitions));
+  }
+
+  /** The flows that leave a shape, in the order in which they are tried. The default one comes last. */
+  branchesOf(shape) {
+    const flows = shape.outgoing.filter(isFlow);
+    return [
+      ...this.triedAt(shape),
+      ...flows.filter((it) => it.businessObject === shape.businessObject.default),
+    ];
+  }
+
+  /** Those of them that are not the default. */
+  triedAt(shape) {
+    return shape.outgoing
+      .filter((flow) => isFlow(flow) && flow.businessObject !== shape.businessObject.default)
+      .sort((a, b) => this.rankOf(a.businessObject) - this.rankOf(b.businessObject));
+  }
+
+  swap(first, second) {
+    this.commandStack.execute("branches.swap", { first, second });
+  }
+
+  orderAt(source) {
+    if (!this.orders.has(source)) this.orders.set(source, []);
+    return this.orders.get(source);
+  }
+
+  rankOf(flow) {
+    return this.orderAt(flow.sourceRef).indexOf(flow);
+  }
+
+  /** A new flow goes last, but stays ahead of those that it was ahead of at its `former` source. */
+  admit(flow, source, former) {
+    const order = this.orderAt(source);
+    if (order.includes(flow)) return false;
+    const before = former ? this.orderAt(former) : [];
+    const followers = before.slice(before.indexOf(flow) + 1);
+    const index = order.findIndex((other) => followers.includes(other));
+    order.splice(index < 0 ? order.length : index, 0, flow);
+    return true;
+  }
+
+  exchange({ first, second }) {
+    const order = this.orderAt(first.source.businessObject);
+    const [a, b] = [first, second].map((flow) => order.indexOf(flow.businessObject));
+    [order[a], order[b]] = [order[b], order[a]];
+    return [first, second];
+  }
+
+  write(definitions) {
+    const sort = (list = []) =>
+      sortInPlace(
+        list,
+        (it) => isFlow(it) && it.sourceRef,
+        (flow) => this.rankOf(flow),
+      );
+    const roots = definitions.get("rootElements");
+    for (const object of [...roots, ...roots.flatMap(contentsOf)]) {
+      sort(object.flowElements);
+      sort(object.outgoing);
+    }
+  }
+}

@@ -8,7 +8,7 @@ from typing import Any
 
 from workflow_engine.definition.comparisons import Condition, candidates
 from workflow_engine.definition.model import Edge
-from workflow_engine.feel import FeelError, parse, tree
+from workflow_engine.feel import FeelError, budget, parse, tree
 
 MOST_TRIALS = 20_000
 """Evaluations for one group of conditions."""
@@ -86,7 +86,9 @@ def fewest_arrivals(activation: str, flows: int) -> int:
         expression = parse(activation)
         if expression.names <= {"activationCount"} and not expression.reads_clock:
             counts = range(1, flows + 1)
-            return next((n for n in counts if expression.evaluate({"activationCount": n}) is True), flows + 1)
+            with budget.for_a_check(len(activation) * flows):
+                firing = (n for n in counts if expression.evaluate({"activationCount": n}) is True)
+                return next(firing, flows + 1)
     except FeelError:
         pass
     return 1

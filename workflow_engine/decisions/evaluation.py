@@ -14,6 +14,7 @@ from workflow_engine.decisions.results import DecisionResult, MatchedRule
 from workflow_engine.definition.comparisons import shown
 from workflow_engine.definition.rules.findings import code_span, sentence
 from workflow_engine.errors import DecisionError, InvalidInput
+from workflow_engine.feel import budget
 
 
 class FaultyCell(DecisionError):
@@ -21,6 +22,19 @@ class FaultyCell(DecisionError):
 
 
 def evaluate(network: Network, decision: Decision, variables: Mapping[str, Any]) -> DecisionResult:
+    """All its cells, and those of the decisions that it requires, share one budget."""
+    outer, own = budget.current.get(), budget.Budget("the decision")
+    try:
+        with own:
+            return _evaluate(network, decision, variables)
+    except feel.FeelLimitError as error:  # in its hit policy, and so in no one cell
+        raise DecisionError(f"The decision '{decision.title}' cannot be evaluated: {error}.") from error
+    finally:
+        if outer:
+            outer.spent += own.spent
+
+
+def _evaluate(network: Network, decision: Decision, variables: Mapping[str, Any]) -> DecisionResult:
     results: dict[str, DecisionResult] = {}
     for each in (*network.required_by(decision), decision):
         known = {

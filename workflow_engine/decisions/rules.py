@@ -14,6 +14,7 @@ from workflow_engine.definition.comparisons import UNKNOWN, constant_value, cons
 from workflow_engine.definition.reading import Severity, suggestion
 from workflow_engine.definition.rules.findings import code_span, gives_null, not_feel, unevaluated
 from workflow_engine.definition.templates import looks_computed
+from workflow_engine.feel import budget
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,8 @@ def _output(network: Network, output: Output, part: str, cell: str) -> Findings:
 
 def _is_allowed(network: Network, values: str, value: object) -> bool:
     try:
-        return network.tests(values).matches(value)
+        with budget.for_a_check(len(values)):
+            return network.tests(values).matches(value)
     except feel.FeelError:
         return True  # The column's own fault is reported once, at its head.
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from workflow_engine.definition.templates import quoted
-from workflow_engine.feel import Expression, FeelError, parse, tree
+from workflow_engine.feel import Expression, FeelError, budget, parse, tree
 from workflow_engine.feel.values import to_plain, to_stored
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -67,10 +67,7 @@ class Condition:
 
 
 def _is_constant(node: tree.Node) -> bool:
-    if isinstance(node, tree.Literal | tree.Name):
-        return isinstance(node, tree.Literal)
-    expression = Expression("", node)
-    return not (expression.names or expression.reads_clock or expression.mistakes)
+    return isinstance(node, tree.Literal) or constant_value(node) is not UNKNOWN
 
 
 def constants_in(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
@@ -95,10 +92,16 @@ def constants_in(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
 
 
 def constant_value(node: tree.Node) -> Any:
-    """`UNKNOWN` for whatever depends on variables or on the clock."""
+    """`UNKNOWN` for whatever depends on variables or on the clock, or is costly to work out."""
+    if isinstance(node, tree.Name):
+        return UNKNOWN
     with suppress(FeelError):
-        if _is_constant(node):
-            return Expression("", node).evaluate()
+        expression = Expression("", node)
+        if isinstance(node, tree.Literal):
+            return expression.evaluate()
+        if not (expression.names or expression.reads_clock or expression.mistakes):
+            with budget.for_a_check(sum(1 for _ in node.walk())):
+                return expression.evaluate()
     return UNKNOWN
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from workflow_engine.errors import InvalidInput
-from workflow_engine.feel import tree
+from workflow_engine.feel import budget, tree
 from workflow_engine.feel.compiler import compile_node
 from workflow_engine.feel.errors import FeelError, FeelLimitError
 from workflow_engine.feel.iteration import Code, Frame
@@ -67,11 +67,16 @@ class _Parsed:
 
 
 def _execute(code: Code, frame: Frame, run: Run) -> Any:
+    if shared := budget.current.get():
+        shared.grant(run)
     try:
         value = code(frame, run)
         return value if value is None or type(value) is bool else export(value, run)
     except RecursionError:
         raise FeelLimitError("the expression, or a value in it, is nested too deeply") from None
+    finally:
+        if shared:
+            shared.charge(run)
 
 
 class Expression(_Parsed):

@@ -2,10 +2,12 @@
 
 import json
 import logging
+import time
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
+from math import inf
 from typing import Any, Self
 
 from django.db import IntegrityError, transaction
@@ -15,9 +17,9 @@ from workflow_engine.core.evidence.actions import retryable
 from workflow_engine.core.evidence.currency import doubt_about
 from workflow_engine.core.evidence.operations import retry
 from workflow_engine.core.run import Run
-from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
+from workflow_engine.errors import Busy, InvalidInput, NotFound, WorkflowError
 from workflow_engine.runtime import arguments as checked
-from workflow_engine.runtime import search, work
+from workflow_engine.runtime import limits, search, work
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.views import View
@@ -159,11 +161,12 @@ class Batches:
         running = Batch.objects.filter(state="running").order_by("pk")
         items: list[BatchItem] = []
         try:
-            with transaction.atomic():
+            with self._engine.kernel.store.transaction():
                 batch = running.select_for_update(skip_locked=True).first()
                 if batch is None:
                     return False
                 items = list(batch.items.filter(state="pending").order_by("pk")[:size])
+                deadline = time.monotonic() + (limits.this_thread.seconds or inf)
                 for item in items:
                     if item.pk in hopeless:
                         item.state, item.message = "failed", hopeless[item.pk]
@@ -171,8 +174,10 @@ class Batches:
                         item.state, item.message = self._attempt(batch, item.instance_id)
                     batch.succeeded += item.state == "succeeded"
                     batch.failed += item.state == "failed"
+                    if time.monotonic() >= deadline:
+                        break
                 BatchItem.objects.bulk_update(items, ["state", "message"])
-                if len(items) < size:
+                if len(items) < size and all(item.state != "pending" for item in items):
                     batch.state, batch.ended_at = "completed", self._engine.kernel.now()
                 batch.save()
         except (IntegrityError, TransactionLost) as error:
@@ -189,6 +194,8 @@ class Batches:
             with transaction.atomic():
                 action = _ACTIONS.get(batch.action, _transition)
                 action(ProcessInstance._on(self._engine, instance_id), batch)
+        except Busy:
+            return "pending", ""
         except Exception as error:
             if self._engine.kernel.store.is_passing(error):
                 raise

@@ -6,8 +6,10 @@ from typing import TypeVar
 
 from workflow_engine.core.run import Run
 from workflow_engine.errors import WorkflowError
+from workflow_engine.feel.budget import Budget
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.limits import FEEL_PER_STEP
 from workflow_engine.runtime.work import Work, not_found, open_run
 from workflow_engine.store.base import Stored
 
@@ -29,7 +31,8 @@ def read(kernel: Kernel, instance_id: str, question: Callable[[Run], T], *, scra
         if stored is None:
             raise not_found(instance_id)
         try:
-            answer = question(_reading(kernel, stored, scratch=scratch))
+            with Budget("one request", FEEL_PER_STEP):
+                answer = question(_reading(kernel, stored, scratch=scratch))
         except (LookupError, WorkflowError):
             if instances.is_current(stored):
                 raise
@@ -46,7 +49,7 @@ def glance(kernel: Kernel, instance_id: str, question: Callable[[Run], T]) -> T:
     """For a page that asks again after each change: a change meanwhile may leave the answer uneven."""
     stored = kernel.store.instances.read(instance_id) if is_storable(instance_id) else None
     if stored:
-        with suppress(LookupError):
+        with suppress(LookupError), Budget("one request", FEEL_PER_STEP):
             return question(_reading(kernel, stored))
     return read(kernel, instance_id, question)
 

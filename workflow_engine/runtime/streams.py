@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import Event
+from workflow_engine.runtime.work import open_run
 from workflow_engine.store.base import Transition
 
 T = TypeVar("T")
@@ -16,11 +17,14 @@ POLL = 0.05
 
 
 def transitions(kernel: Kernel, instance_id: str, after: int = 0) -> Iterator[Transition]:
+    """An inline handler also gets what its transaction has done so far."""
     while page := kernel.store.instances.history(instance_id, after, PAGE):
         yield from page
         if len(page) < PAGE:
-            return
+            break
         after = page[-1].number + len(page[-1].events) - 1
+    if (run := open_run(kernel, instance_id)) and run.events:
+        yield Transition(run.instance.last_event + 1, run.now, run.actor, list(run.events))
 
 
 class Stream(Sequence[T]):

@@ -1,5 +1,6 @@
 """Many at once: durable batches on instances that exist, and bulk requests that start or send."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -15,6 +16,7 @@ from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources.instances import Filters, NewInstance, create_once
 from workflow_engine.api.resources.messages import NewMessage, send_once
 from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime import limits
 from workflow_engine.runtime.batches import ARGUMENTS, BatchResult, BatchView
 from workflow_engine.store import models
 
@@ -133,7 +135,7 @@ def send_messages(call: Call, body: NewMessages) -> BulkResults:
 
 def _each(items: list[Any], do: Callable[[Any], tuple[Any, int]]) -> BulkResults:
     results = []
-    with transaction.atomic():
+    with transaction.atomic(), limits.applied(deadline=time.monotonic() + limits.BULK_SECONDS):
         for item in items:
             try:
                 id_, status = do(item)

@@ -23,16 +23,23 @@ class Share(models.Model):
     """JSON: the version that its next event belongs to, and when its open activities were entered."""
     updated_at = models.DateTimeField()
     """The instance's last change. It is indexed here, where no commit of the engine pays for that."""
+    outdated = models.BooleanField(db_default=False)
+    """A migration that changes what is counted sets it, and the fold then reads the instance again."""
 
     class Meta:
-        indexes = [models.Index(fields=["updated_at", "serial"], name="interlock_share_updated")]
+        indexes = [
+            models.Index(fields=["updated_at", "serial"], name="interlock_share_updated"),
+            models.Index(
+                fields=["serial"], condition=models.Q(outdated=True), name="interlock_share_outdated"
+            ),
+        ]
 
 
 class Kind(models.TextChoices):
     STATE = "state"
     ATTENTION = "attention"
     DOUBT = "doubt"
-    """Attempts that nobody has settled or waived."""
+    """Attempts that nobody has settled or waived, and that no incident tells of."""
     CAUSE = "cause"
     """Open incidents, by their cause."""
     AFFECTED = "affected"
@@ -41,10 +48,16 @@ class Kind(models.TextChoices):
     """Instances with a doubt that no incident tells of, by node."""
     TOKEN = "token"
     """By node; the detail is what they wait for."""
+    HOLDING = "holding"
+    """Instances with tokens, by node; the detail is how those stand."""
+    WAITING = "waiting"
+    """Instances with tokens, by what those wait for."""
     QUEUE = "queue"
     """Calls that have not begun, by handler."""
     VISIT = "visit"
     """Tokens that have ever come to a node or along a flow."""
+    MIGRATED = "migrated"
+    """Visits to a node that began in another version."""
     STAY = "stay"
     """Visits to a node that are over, with the seconds that they took."""
 
@@ -67,7 +80,7 @@ class Tally(models.Model):
 
 
 class Period(models.Model):
-    """What started and ended in a minute, an hour or a day. Without `definition_id`, of all processes."""
+    """What started and ended in a minute, a quarter or an hour. Without `definition_id`, of all processes."""
 
     unit = models.TextField()
     definition_id = models.TextField()
@@ -77,7 +90,9 @@ class Period(models.Model):
     stopped = models.BigIntegerField(default=0)
     """Failed or terminated."""
     durations = models.JSONField(default=dict)
-    """Of those that completed: a histogram."""
+    """Of those that completed: microseconds, and how many took that long."""
+    rounded = models.BooleanField(default=False)
+    """There were too many different durations to keep each."""
 
     class Meta:
         constraints = [

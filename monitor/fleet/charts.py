@@ -1,17 +1,17 @@
 """The geometry of the charts. They are drawn in a box of 100 by 100, which the page stretches."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import Any
 
 from django.http import QueryDict
+from django.utils import timezone
 
 from monitor.fleet.paging import one_of
-from monitor.models import Period
 from monitor.tallies import periods
+from monitor.tallies.periods import Column
 from monitor.templatetags.interlock_monitor import duration
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -26,17 +26,19 @@ def charts(process: str, query: QueryDict, now: datetime) -> dict[str, Any]:
     span = periods.SPANS[chosen]
     series, unit = periods.series(span, process, now), _SHORT_UNITS[span.unit]
     moments = [f"{steps} {unit} ago" if steps else f"This {span.unit}" for steps in range(span.steps)][::-1]
+    if span.unit == "day":
+        moments = [f"{timezone.localtime(column.start):%a %d %b}" for column in series]
     return {
         "spans": periods.SPANS,
         "chosen": chosen,
         "unit": span.unit,
-        "axis": [f"{span.steps} {unit} ago", f"{span.steps // 2} {unit} ago", "now"],
+        "axis": [moments[0], moments[span.steps // 2], moments[-1]],
         "throughput": _throughput(series, moments),
         "duration": _duration(series, moments),
     }
 
 
-def _throughput(series: Sequence[Period], moments: list[str]) -> dict[str, Any]:
+def _throughput(series: Sequence[Column], moments: list[str]) -> dict[str, Any]:
     most = max(max(period.started, period.completed + period.stopped) for period in series)
     half = _round_up(most / 2)
 
@@ -59,34 +61,42 @@ def _throughput(series: Sequence[Period], moments: list[str]) -> dict[str, Any]:
     }
 
 
-def _duration(series: Sequence[Period], moments: list[str]) -> dict[str, Any]:
+def _duration(series: Sequence[Column], moments: list[str]) -> dict[str, Any]:
     """On a logarithmic scale, because one process takes seconds and another weeks."""
-    whole = sum((Counter(row.durations) for row in series), Counter())
+    whole = Column(series[0].start)
+    for column in series:
+        whole.add(column)
     medians, slow = ([periods.quantile(row.durations, share) for row in series] for share in (0.5, 0.95))
-    known = [value for value in (*medians, *slow) if value] or [2]
+    known = [max(value, _MARKS[0]) for value in (*medians, *slow) if value is not None] or [2]
     low = max(mark for mark in _MARKS[:-1] if mark <= min(known))
     marks = [mark for mark in _MARKS if mark >= low]
     high = next((mark for mark in marks[1:] if mark >= max(known)), max(known))
     marks = [mark for mark in marks if mark <= high]
 
     def y(value: float) -> float:
-        return 100 - 100 * math.log(value / low) / math.log(high / low)
+        return 100 - 100 * math.log(max(value, low) / low) / math.log(high / low)
 
     return {
-        "median": periods.quantile(whole, 0.5),
-        "slow": periods.quantile(whole, 0.95),
-        "empty": not whole,
+        "median": _quantile(whole, 0.5),
+        "slow": _quantile(whole, 0.95),
+        "empty": not whole.durations,
         "marks": _marks([(duration(mark), y(mark)) for mark in marks[:: math.ceil(len(marks) / 5)]]),
         "lines": {"slow": _line(slow, y), "median": _line(medians, y)},
         "dots": {"slow": _dots(slow, y), "median": _dots(medians, y)},
         "columns": _columns(
             moments,
             [
-                f"median {duration(median)}, 95% within {duration(most)}" if median else "none completed"
-                for median, most in zip(medians, slow, strict=True)
+                f"median {_quantile(it, 0.5)}, 95% within {_quantile(it, 0.95)}"
+                if it.durations
+                else "none completed"
+                for it in series
             ],
         ),
     }
+
+
+def _quantile(column: Column, share: float) -> str:
+    return "about " * column.rounded + duration(periods.quantile(column.durations, share))
 
 
 def _round_up(value: float) -> int:

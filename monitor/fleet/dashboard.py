@@ -27,7 +27,7 @@ def page(request: HttpRequest) -> HttpResponse:
 @region("dashboard", "interlock_monitor/fleet/dashboard_live.html", pause=1)
 def dashboard(user: Any, query: QueryDict) -> dict[str, Any]:
     counts = tallies.current()
-    health, waits = Health(counts), counts.by(Kind.TOKEN, "detail")
+    health, waits = Health(counts), counts.by(Kind.WAITING)
     summaries = processes.summaries(counts, health)
     titles = {summary["id"]: summary["title"] for summary in summaries}
     recent = Instance.objects.order_by("-serial").values(

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
@@ -15,7 +15,8 @@ from monitor.fleet.paging import one_of, words
 from monitor.live import region
 from monitor.models import Tally
 from monitor.tallies import Counts, Kind
-from monitor.templatetags.interlock_figures import instances_url
+from monitor.tallies.present import TROUBLES
+from monitor.templatetags.interlock_figures import counted, instances_url
 from monitor.templatetags.interlock_monitor import duration
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -23,8 +24,9 @@ from workflow_engine.access.guards import requires
 from workflow_engine.core.records import Wait
 from workflow_engine.definition.graph import TOP
 from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.search import WHOLE_PROCESS
 
-LAYERS = {"tokens": "Tokens now", "frequency": "Frequency", "time": "Time spent"}
+LAYERS = {"tokens": "Instances now", "frequency": "Frequency", "time": "Time spent"}
 
 
 @dataclass(frozen=True)
@@ -37,27 +39,34 @@ class Standing:
     waits: tuple[Wait, ...]
 
 
-_TROUBLE = (Wait.BLOCKED, Wait.INCIDENT, Wait.SETTLEMENT)
 STANDINGS = (
-    Standing("waiting", "running", "", tuple(wait for wait in Wait if wait not in _TROUBLE)),
+    Standing("waiting", "running", "", tuple(wait for wait in Wait if wait not in TROUBLES)),
     Standing("blocked", "blocked", "ban", (Wait.BLOCKED,)),
     Standing("failed", "failed", "circle-x", (Wait.INCIDENT,)),
     Standing("unknown", "unknown", "circle-question-mark", (Wait.SETTLEMENT,)),
 )
 
 
+class Holding(NamedTuple):
+    """The instances whose tokens stand so at an element."""
+
+    standing: Standing
+    instances: int
+    tokens: int
+    url: str
+
+
 @dataclass
 class Element:
     id: str
     title: str
-    tokens: list[tuple[Standing, int, str]] = field(default_factory=list)
-    """For each standing, how many, and the address of their instances."""
+    holdings: list[Holding] = field(default_factory=list)
     visits: int = 0
     mean: float | None = None
 
     @property
     def held(self) -> int:
-        return sum(number for _, number, _ in self.tokens)
+        return sum(holding.tokens for holding in self.holdings)
 
 
 @requires(Capability.VIEW)
@@ -105,6 +114,9 @@ def one_process(user: Any, query: QueryDict) -> dict[str, Any]:
     health, by_version = Health(everything), everything.of(process).split("version")
     counts, layer = by_version[version.number], one_of(query, "layer", LAYERS)
     elements, flows = survey(version, counts)
+    # Until a version is chosen, the counts are the whole process's, and survive a deploy.
+    chosen = version.number if query.get("version") else None
+    totals = everything.of(process, chosen)
     versions = [
         (it, by_version[it.number].unfinished()) for it in WorkflowEngine.durable().deployments(process)
     ]
@@ -117,9 +129,10 @@ def one_process(user: Any, query: QueryDict) -> dict[str, Any]:
         ],
         "health": health,
         "pause": health.pause_of("process", process),
-        "states": counts.states(),
+        "chosen": chosen,
+        "states": totals.states(),
         "unfinished": counts.unfinished(),
-        "attention": counts.total(Kind.ATTENTION),
+        "attention": totals.total(Kind.ATTENTION),
         "layers": LAYERS,
         "layer": layer,
         "standings": STANDINGS,
@@ -134,6 +147,7 @@ def survey(version: Deployment, counts: Counts) -> tuple[list[Element], dict[str
     waits: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in counts.each(Kind.TOKEN):
         waits[row.name][row.detail] += row.number
+    holding = {(row.name, row.detail): row.number for row in counts.each(Kind.HOLDING)}
     elements = {node.id: Element(node.id, node.title) for node in version.definition.graph.nodes.values()}
     if TOP in waits:
         elements[TOP] = Element(TOP, "The process as a whole")
@@ -141,29 +155,35 @@ def survey(version: Deployment, counts: Counts) -> tuple[list[Element], dict[str
     for element in elements.values():
         for standing in STANDINGS:
             tokens = sum(waits[element.id][wait] for wait in standing.waits)
-            url = instances_url(**place, node=element.id, wait=",".join(standing.waits)) if tokens else ""
-            element.tokens.append((standing, tokens, url))
-    flows = {}
+            instances, node = holding.get((element.id, standing.words), 0), element.id or WHOLE_PROCESS
+            url = instances_url(**place, node=node, wait=",".join(standing.waits)) if instances else ""
+            element.holdings.append(Holding(standing, instances, tokens, url))
+    flows, over = {}, {}
     past = Tally.objects.filter(definition_id=version.definition_id, version=version.number)
-    for tally in past.filter(kind__in=(Kind.VISIT, Kind.STAY)):
+    for tally in past.filter(kind__in=(Kind.VISIT, Kind.MIGRATED, Kind.STAY)):
         if tally.detail:
             flows[tally.name] = tally.count
-        elif tally.name in elements and tally.kind == Kind.VISIT:
-            elements[tally.name].visits = tally.count
+        elif tally.name in elements and tally.kind == Kind.STAY:
+            elements[tally.name].mean, over[tally.name] = tally.seconds / tally.count, tally.count
         elif tally.name in elements:
-            elements[tally.name].mean = tally.seconds / tally.count
+            elements[tally.name].visits += tally.count
+    for element in elements.values():  # tallies of format 1 lack the visits that migrations brought
+        live = max(holding.instances for holding in element.holdings)
+        element.visits = max(element.visits, over.get(element.id, 0), live)
     return list(elements.values()), flows
 
 
 def token_marks(elements: list[Element]) -> Marks:
     marks = Marks()
     for element in elements:
-        for standing, tokens, url in element.tokens:
-            if tokens:
+        for standing, instances, tokens, url in element.holdings:
+            if instances:
                 title = f"{tokens:,} {standing.words} at {element.title}"
+                if tokens != instances:
+                    title += f", in {counted(instances, 'instance')}"
                 marks.look(element.id, "active" if standing.state == "running" else standing.state)
                 marks.badge(
-                    element.id, standing.state, f"{tokens:,}", title=title, icon=standing.icon, href=url
+                    element.id, standing.state, f"{instances:,}", title=title, icon=standing.icon, href=url
                 )
     return marks
 

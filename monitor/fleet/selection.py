@@ -1,6 +1,7 @@
 """The instances that a batch is to act on: those picked in the list, or all that match its filters."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -10,7 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
 
 from workflow_engine import WorkflowEngine
-from workflow_engine.errors import WorkflowError
+from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime import search
 from workflow_engine.runtime.arguments import tidy
 from workflow_engine.runtime.batches import BatchView
@@ -26,7 +27,12 @@ class Selection:
     def of(cls, query: QueryDict) -> Self:
         ids = list(dict.fromkeys(map(tidy, query.getlist("instance"))))
         given = {name: ",".join(query.getlist(name)).strip() for name in search.FILTERS}
-        return cls(ids, {} if ids else {name: tidy(value) for name, value in given.items() if value})
+        filters = {name: tidy(value) for name, value in given.items() if value}
+        # A day becomes the reader's first or last moment of it, which a later post or a worker reads alike.
+        for name in filters.keys() & search.TIME_FILTERS:
+            with suppress(InvalidInput):  # `rows` reports it
+                filters[name] = search.moment_of(name, filters[name]).isoformat()
+        return cls(ids, {} if ids else filters)
 
     def narrowed(self, **filters: str) -> Self:
         return replace(self, filters=self.filters | filters)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Max, OuterRef, QuerySet, Subquery, Sum
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
@@ -14,13 +14,13 @@ from monitor.instances import paging
 from monitor.instances.panels import beyond, headline
 from monitor.live import region
 from monitor.models import Kind, Tally
-from monitor.tallies.present import unknown
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.records import IncidentKind
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime.search import unknown_attempts
 from workflow_engine.store import models
 
 PAGE = 50
@@ -94,14 +94,14 @@ def _attention(user: Any, query: QueryDict) -> dict[str, Any]:
     kind = query.get("kind", "") if query.get("kind") in KINDS else ""
     incidents = models.Incident.objects.all()
     queues: dict[str, dict[str, QuerySet[Any]]] = {
-        "unknown": {"attempts": unknown()},
+        "unknown": {"attempts": unknown_attempts()},
         "discrepancy": {"incidents": incidents.filter(kind__in=DISCREPANCIES)},
         "incident": {"incidents": incidents.exclude(kind__in=DISCREPANCIES)},
     }
     counts = {name: paging.count(*sources.values()) for name, sources in queues.items()}
     context = {"kind": kind, "kinds": [(name, label, counts.get(name)) for name, label in KINDS.items()]}
     try:
-        queue = _queue(queues.get(kind, {"attempts": unknown(), "incidents": incidents}), query)
+        queue = _queue(queues.get(kind, {"attempts": unknown_attempts(), "incidents": incidents}), query)
     except InvalidInput as error:
         return context | {"error": str(error)}
     return context | queue | {"groups": _groups(kind)}
@@ -139,25 +139,38 @@ def _entry(source: str, row: models.Attempt | models.Incident) -> Entry:
 def _groups(kind: str) -> list[Group]:
     """What several instances have in common, the most frequent first."""
     tallies.catch_up()
-    graph_of = cache(lambda process: WorkflowEngine.durable().deployment(process).definition.graph)
+    graph_of = cache(lambda *version: WorkflowEngine.durable().deployment(*version).definition.graph)
     groups = [
-        Group("unknown", graph_of(process), node_id, "", total, {"definition": process, "attention": "1"})
-        for process, node_id, total in _commonest(Kind.UNKNOWN)
+        Group(
+            "unknown",
+            graph_of(process, version),
+            node_id,
+            "",
+            total,
+            {"definition": process, "unknown": node_id},
+        )
+        for process, node_id, total, version in _commonest(Kind.UNKNOWN)
     ]
     causes = _commonest(Kind.AFFECTED)
     alike = models.Incident.objects.filter(cause=OuterRef("name"))
     fields = [Subquery(alike.values(name)[:1]) for name in ("kind", "node_id", "message")]
-    named = Tally.objects.filter(kind=Kind.AFFECTED, name__in=[cause for _, cause, _ in causes])
+    named = Tally.objects.filter(kind=Kind.AFFECTED, name__in=[cause for _, cause, *_ in causes])
     examples = {cause: example for cause, *example in named.values_list("name", *fields) if example[0]}
-    for process, cause, total in causes:
+    for process, cause, total, version in causes:
         if cause in examples:  # unless it was repaired a moment ago
             what, node_id, message = examples[cause]
-            groups.append(Group(what, graph_of(process), node_id, message, total, {"incident": cause}))
+            groups.append(
+                Group(what, graph_of(process, version), node_id, message, total, {"incident": cause})
+            )
     chosen = [group for group in groups if kind in ("", group.kind)]
     return sorted(chosen, key=lambda group: -group.instances)[:CAUSES]
 
 
-def _commonest(kind: Kind) -> list[tuple[str, str, int]]:
-    """A process, a tally's name, and the number of instances."""
-    rows = Tally.objects.filter(kind=kind).values_list("definition_id", "name").annotate(total=Sum("count"))
+def _commonest(kind: Kind) -> list[tuple[str, str, int, int]]:
+    """A process, a tally's name, the number of instances, and the newest version that any of them is on."""
+    rows = (
+        Tally.objects.filter(kind=kind)
+        .values_list("definition_id", "name")
+        .annotate(total=Sum("count"), newest=Max("version"))
+    )
     return list(rows.filter(total__gt=1).order_by("-total", "name")[:PAGE])

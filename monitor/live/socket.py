@@ -11,9 +11,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.http import QueryDict
+from django.utils import timezone
 
-from monitor.live.regions import REGIONS
+from monitor.live.regions import REGIONS, Fragment
 from workflow_engine.access.roles import can, roles_of
+from workflow_engine.access.zones import zone_of
 from workflow_engine.api.live import LiveConsumer, in_thread
 from workflow_engine.api.live.consumer import Close
 from workflow_engine.api.live.tailer import Interest, tailer
@@ -73,16 +75,22 @@ class PageSocket(LiveConsumer):
 
     async def _serve(self, number: int, slot: Slot) -> None:
         region, query = REGIONS[slot.region], QueryDict(slot.query)
-        key = slot.region, slot.query, region.audience(self.user)
+        zone = zone_of(self.scope.get("cookies", {}))
+        key = slot.region, slot.query, region.audience(self.user), zone
+
+        def render() -> Fragment:
+            with timezone.override(zone):
+                return region.render(self.user, query)
+
         subject = query.get(region.instance) if region.instance else None
         with tailer().watch(Interest(subject, region.pause, region.every)) as topic:
             seen = 0
             while True:
                 is_first, seen, began = not seen, await topic.after(seen), time.monotonic()
                 if is_first:  # A shared rendering may be older than the page.
-                    fragment = await in_thread(region.render, self.user, query)
+                    fragment = await in_thread(render)
                 else:
-                    fragment = await topic.shared(key, region.render, self.user, query)
+                    fragment = await topic.shared(key, render)
                 cost = time.monotonic() - began
                 if fragment.digest != slot.digest:
                     slot.sent = True

@@ -14,7 +14,7 @@ from monitor.tallies import fold
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.store.models import Incident
 
-_PRESENT = (Kind.STATE, Kind.ATTENTION, Kind.DOUBT, Kind.TOKEN, Kind.QUEUE)
+_PRESENT = (Kind.STATE, Kind.ATTENTION, Kind.DOUBT, Kind.TOKEN, Kind.HOLDING, Kind.WAITING, Kind.QUEUE)
 
 
 class Row(NamedTuple):
@@ -64,11 +64,11 @@ class Counts:
 
     @staticmethod
     def causes(limit: int = 5) -> list[dict[str, Any]]:
-        """The most frequent causes of open incidents: `name`, `definition_id`, `total` and `message`."""
+        """Of open incidents, the most frequent: `name`, `definition_id`, `message` and `total` instances."""
         example = Subquery(Incident.objects.filter(cause=OuterRef("name")).values("message")[:1])
-        grouped = Tally.objects.filter(kind=Kind.CAUSE).values("name", "definition_id")
+        grouped = Tally.objects.filter(kind=Kind.AFFECTED).values("name", "definition_id")
         found = list(grouped.annotate(total=Sum("count")).order_by("-total", "name")[:limit])
-        named = Tally.objects.filter(kind=Kind.CAUSE, name__in=[cause["name"] for cause in found])
+        named = Tally.objects.filter(kind=Kind.AFFECTED, name__in=[cause["name"] for cause in found])
         messages = dict(named.values_list("name", example))
         return [{**cause, "message": messages.get(cause["name"]) or ""} for cause in found]
 

@@ -3,6 +3,7 @@
 import json
 import time
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -51,13 +52,16 @@ def step(limit: int = STEP) -> bool:
         cursor = feed.START
         Progress.objects.bulk_create([Progress(1, cursor)], ignore_conflicts=True)
     purged = dict(Share.objects.filter(instance=None).values_list("serial", "counts")[:limit])
+    outdated = set(
+        Share.objects.filter(outdated=True, instance__isnull=False).values_list("serial", flat=True)[:limit]
+    )
     entries, reached = feed.read(cursor, limit)
-    if not (entries or entries.more or purged):
+    if not (entries or entries.more or purged or outdated):
         return False
     fold = _Fold()
     for counts in purged.values():
         fold.take_back(counts)
-    ended = fold.add(entries)
+    ended = fold.add(entries, outdated)
     now = WorkflowEngine.durable().kernel.now()
     # A purge must either see the shares that it is to empty, or be seen here.
     purgeable = Instance.objects.filter(serial__in=ended).select_for_update().values_list("serial")
@@ -65,12 +69,14 @@ def step(limit: int = STEP) -> bool:
         if (
             Progress.objects.filter(cursor=cursor).update(cursor=reached)
             and Share.objects.filter(serial__in=purged).delete()[0] == len(purged)
+            and Share.objects.filter(serial__in=outdated, outdated=True).update(outdated=False)
+            == len(outdated)
             and len(purgeable) == len(ended)
         ):
             fold.save(now)
         else:
             transaction.set_rollback(True)
-    return entries.more or len(purged) >= limit
+    return entries.more or max(len(purged), len(outdated)) >= limit
 
 
 class Chore:
@@ -97,6 +103,19 @@ class Chore:
 class _Trail:
     version: int
     entered: dict[str, float] = field(default_factory=dict)
+    nodes: dict[str, str] = field(default_factory=dict)
+    """Of the open activities."""
+
+    def migrate(self, version: int, renamed: Mapping[str, str | None]) -> None:
+        self.version = version
+        self.nodes = {
+            id_: renamed.get(node) or node for id_, node in self.nodes.items() if id_ in self.entered
+        }
+
+    def text(self) -> str:
+        return to_json(
+            [self.version, self.entered, {id_: self.nodes[id_] for id_ in self.entered if id_ in self.nodes}]
+        )
 
 
 class _Fold:
@@ -110,9 +129,9 @@ class _Fold:
         for *key, number in json.loads(counts):
             self._counts[tuple(key)] -= number
 
-    def add(self, entries: list[feed.Entry]) -> list[int]:
+    def add(self, entries: list[feed.Entry], outdated: set[int]) -> list[int]:
         """Returns the instances among them that have ended."""
-        instances = present.read({entry.serial for entry in entries})
+        instances = present.read({entry.serial for entry in entries} | outdated)
         trails = {}
         shares = Share.objects.filter(serial__in=instances)
         for serial, counts, trail in shares.values_list("serial", "counts", "trail"):
@@ -126,7 +145,7 @@ class _Fold:
         for serial, instance in instances.items():
             self._counts.update(instance.counts)
             counts = to_json([[*key, number] for key, number in instance.counts.items()])
-            trail = to_json([trails[serial].version, trails[serial].entered])
+            trail = trails[serial].text()
             self._shares.append((serial, serial, counts, trail, sql.adapt(instance.updated_at)))
         return [serial for serial, instance in instances.items() if instance.ended]
 
@@ -139,7 +158,7 @@ class _Fold:
                 self._counts[Kind.VISIT, process, trail.version, data["edge"], "flow"] += 1
             elif kind == "activity.entered" and data.get("role") in (None, Role.BODY):
                 self._counts[Kind.VISIT, process, trail.version, node, ""] += 1
-                trail.entered[str(activity)] = clock
+                trail.entered[str(activity)], trail.nodes[str(activity)] = clock, node
             elif kind in ("activity.completed", "activity.cancelled") and str(activity) in trail.entered:
                 key = Kind.STAY, process, trail.version, node, ""
                 self._counts[key] += 1
@@ -149,7 +168,10 @@ class _Fold:
                 self._counts[Kind.VISIT, process, trail.version, node, ""] -= 1
                 merged[node] = min(trail.entered.pop(str(activity)), merged.get(node, clock))
             elif kind == "instance.migrated":
-                trail.version = data["after"]
+                trail.migrate(data["after"], data["mapping"])
+                self._counts.update(
+                    (Kind.MIGRATED, process, trail.version, here, "") for here in trail.nodes.values()
+                )
             elif kind in _COLUMNS:
                 self._periods.count(process, at, _COLUMNS[kind])
                 if kind == "instance.completed" and instance.started_at:

@@ -1,18 +1,44 @@
-"""Starts, ends and durations over time."""
+"""Starts, ends and durations over time. They are kept in UTC, and added up in the viewer's time zone."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time, timedelta
+from itertools import accumulate
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils import timezone
 
 from monitor.models import Period
 
 ALL = ""
-STEPS_PER_DOUBLING = 8
-"""Of the durations' histogram, which is so right to within 5%."""
+MOST_DURATIONS = 256
+"""Different ones in a period. More are rounded, so that a row stays small."""
+STEPS_PER_DOUBLING = 32
+"""Of rounded durations, which are so right to within 1.1%."""
+MICROSECOND = timedelta(microseconds=1)
+
+
+class Unit(NamedTuple):
+    """Of the stored periods."""
+
+    length: timedelta
+    kept: timedelta
+
+    def floor(self, moment: datetime) -> datetime:
+        seconds = self.length.total_seconds()
+        return datetime.fromtimestamp(moment.timestamp() // seconds * seconds, UTC)
+
+
+UNITS = {
+    "minute": Unit(timedelta(minutes=1), timedelta(hours=1)),
+    # In some zones an hour and a day begin at a quarter or a half of UTC's hour.
+    "quarter": Unit(timedelta(minutes=15), timedelta(days=31)),
+    "hour": Unit(timedelta(hours=1), timedelta(days=31)),
+}
 
 
 class Span(NamedTuple):
@@ -20,41 +46,66 @@ class Span(NamedTuple):
 
     label: str
     unit: str
-    step: timedelta
     steps: int
 
-    def floor(self, moment: datetime) -> datetime:
-        seconds = self.step.total_seconds()
-        return datetime.fromtimestamp(moment.timestamp() // seconds * seconds, UTC)
-
-    def first(self, now: datetime) -> datetime:
-        return self.floor(now) - self.step * (self.steps - 1)
+    def starts(self, now: datetime) -> list[datetime]:
+        """Of its columns, oldest first."""
+        local, back = timezone.localtime(now), range(self.steps - 1, -1, -1)
+        if self.unit == "day":
+            days = (local.date() - timedelta(days=steps) for steps in back)
+            return [datetime.combine(day, time(), local.tzinfo).astimezone(UTC) for day in days]
+        last = local.replace(minute=local.minute if self.unit == "minute" else 0, second=0, microsecond=0)
+        return [last.astimezone(UTC) - UNITS[self.unit].length * steps for steps in back]
 
 
 SPANS = {
-    "hour": Span("1 hour", "minute", timedelta(minutes=1), 60),
-    "day": Span("24 hours", "hour", timedelta(hours=1), 24),
-    "month": Span("30 days", "day", timedelta(days=1), 30),
+    "hour": Span("1 hour", "minute", 60),
+    "day": Span("24 hours", "hour", 24),
+    "month": Span("30 days", "day", 30),
 }
 
 
-def series(span: Span, process: str, now: datetime) -> list[Period]:
-    """A period for every step, oldest first."""
-    first = span.first(now)
-    rows = Period.objects.filter(unit=span.unit, definition_id=process, start__gte=first)
-    found = {row.start: row for row in rows}
-    starts = (first + span.step * step for step in range(span.steps))
-    return [found.get(start) or Period(start=start) for start in starts]
+@dataclass
+class Column:
+    """A chart's sum of periods."""
+
+    start: datetime
+    started: int = 0
+    completed: int = 0
+    stopped: int = 0
+    durations: Counter[str] = field(default_factory=Counter)
+    rounded: bool = False
+
+    def add(self, other: "Period | Column") -> None:
+        self.started += other.started
+        self.completed += other.completed
+        self.stopped += other.stopped
+        self.durations.update(other.durations)
+        self.rounded |= other.rounded
 
 
-def quantile(histogram: Mapping[str, int], share: float) -> float | None:
-    """In seconds."""
-    rank = math.ceil(share * sum(histogram.values()))
-    for bucket in sorted(histogram, key=int):
-        rank -= histogram[bucket]
-        if rank <= 0:
-            return float(2 ** (int(bucket) / STEPS_PER_DOUBLING) / 1000)
-    return None
+def series(span: Span, process: str, now: datetime) -> list[Column]:
+    """Oldest first, in the current time zone."""
+    starts, hour = span.starts(now), UNITS["hour"]
+    wanted = Q(unit="minute")
+    if span.unit != "minute":
+        divided = [hour.floor(start) for start in starts if start.minute]
+        quarters = [start + UNITS["quarter"].length * step for start in divided for step in range(4)]
+        wanted = (Q(unit="hour") & ~Q(start__in=divided)) | Q(unit="quarter", start__in=quarters)
+    columns = [Column(start) for start in starts]
+    for row in Period.objects.filter(wanted, definition_id=process, start__range=(starts[0], now)):
+        columns[bisect_right(starts, row.start) - 1].add(row)
+    return columns
+
+
+def quantile(durations: Mapping[str, int], share: float) -> float | None:
+    """In seconds: the shortest that this share stays within. A median may lie between two."""
+    if not (ordered := sorted((int(duration), number) for duration, number in durations.items())):
+        return None
+    ranks = list(accumulate(number for _, number in ordered))
+    rank = math.ceil(round(share * ranks[-1], 6))
+    other = rank + (share == 0.5 and ranks[-1] % 2 == 0)
+    return sum(ordered[bisect_right(ranks, each - 1)][0] for each in (rank, other)) / 2e6
 
 
 class Recorder:
@@ -67,35 +118,35 @@ class Recorder:
         self._counts[process, at.replace(second=0, microsecond=0), column] += 1
 
     def time(self, process: str, at: datetime, duration: timedelta) -> None:
-        milliseconds = max(duration / timedelta(milliseconds=1), 1)
-        self.count(process, at, str(round(math.log2(milliseconds) * STEPS_PER_DOUBLING)))
+        self.count(process, at, str(max(duration // MICROSECOND, 0)))
 
     def save(self, now: datetime) -> None:
         additions: dict[tuple[str, str, datetime], Counter[str]] = {}
-        for span in SPANS.values():
-            first = span.first(now)
+        firsts = {name: unit.floor(now - unit.kept) for name, unit in UNITS.items()}
+        for name, unit in UNITS.items():
             for (process, minute, column), number in self._counts.items():
-                for name in (process, ALL) if minute >= first else ():
-                    additions.setdefault((span.unit, name, span.floor(minute)), Counter())[column] += number
+                for owner in (process, ALL) if minute >= firsts[name] else ():
+                    additions.setdefault((name, owner, unit.floor(minute)), Counter())[column] += number
         if not additions:
             return
-        units, names, starts = map(set, zip(*additions, strict=True))
-        stored = Period.objects.filter(unit__in=units, definition_id__in=names, start__in=starts)
+        units, owners, starts = map(set, zip(*additions, strict=True))
+        stored = Period.objects.filter(unit__in=units, definition_id__in=owners, start__in=starts)
         rows = {(row.unit, row.definition_id, row.start): row for row in stored}
         Period.objects.bulk_create(
             [_sum(key, rows.get(key) or Period(), added) for key, added in additions.items()],
             update_conflicts=True,
             unique_fields=["unit", "definition_id", "start"],
-            update_fields=["started", "completed", "stopped", "durations"],
+            update_fields=["started", "completed", "stopped", "durations", "rounded"],
         )
         if not additions.keys() <= rows.keys():
-            outdated = (Q(unit=span.unit, start__lt=span.first(now)) for span in SPANS.values())
-            Period.objects.filter(Q(*outdated, _connector=Q.OR)).delete()
+            # Only of these processes, which lets the index find them.
+            outdated = (Q(unit=name, start__lt=first) for name, first in firsts.items())
+            Period.objects.filter(Q(*outdated, _connector=Q.OR), definition_id__in=owners).delete()
 
 
 def _sum(key: tuple[str, str, datetime], old: Period, added: Counter[str]) -> Period:
     unit, process, start = key
-    return Period(
+    row = Period(
         unit=unit,
         definition_id=process,
         start=start,
@@ -104,3 +155,15 @@ def _sum(key: tuple[str, str, datetime], old: Period, added: Counter[str]) -> Pe
         stopped=old.stopped + added.pop("stopped", 0),
         durations=Counter(old.durations) + added,
     )
+    row.rounded = old.rounded or len(row.durations) > MOST_DURATIONS
+    if row.rounded:
+        row.durations = _rounded(added) + (Counter(old.durations) if old.rounded else _rounded(old.durations))
+    return row
+
+
+def _rounded(durations: Mapping[str, int]) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for duration, number in durations.items():
+        step = round(math.log2(max(int(duration), 1)) * STEPS_PER_DOUBLING)
+        found[str(round(2 ** (step / STEPS_PER_DOUBLING)))] += number
+    return found

@@ -9,17 +9,20 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count
 
 from monitor.models import Kind
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import JobKind
+from workflow_engine.core.records import JobKind, Wait
+from workflow_engine.runtime.search import unknown_attempts
 from workflow_engine.store import models
 
 Key = tuple[str, str, int, str, str]
 """A tally's kind, process, version, name and detail."""
 
 _ENDED = {state for state in ProcessState if state.ended}
+TROUBLES = {Wait.BLOCKED: "blocked", Wait.INCIDENT: "failed", Wait.SETTLEMENT: "unknown"}
+"""How a token stands. With any other wait it is `waiting`."""
 
 
 class Present(NamedTuple):
@@ -32,6 +35,10 @@ class Present(NamedTuple):
 
     def add(self, number: int, kind: Kind, name: str = "", detail: str = "") -> None:
         self.counts[kind, self.definition_id, self.version, name, detail] += number
+
+    def mark(self, kind: Kind, name: str, detail: str = "") -> None:
+        """For a tally of instances, in which each counts once."""
+        self.counts[kind, self.definition_id, self.version, name, detail] = 1
 
 
 def read(serials: Collection[int]) -> dict[int, Present]:
@@ -52,23 +59,21 @@ def read(serials: Collection[int]) -> dict[int, Present]:
         for serial, *names, number in grouped.annotate(Count("id")):
             found[serial].add(number, kind, *names)
             if kind is Kind.CAUSE:
-                found[serial].add(1, Kind.AFFECTED, *names)
-    places = unknown().filter(instance__in=troubled).values_list("instance_id", "node_id")
+                found[serial].mark(Kind.AFFECTED, *names)
+            elif kind is Kind.TOKEN:
+                node_id, wait = names
+                found[serial].mark(Kind.HOLDING, node_id, TROUBLES.get(wait, "waiting"))
+                found[serial].mark(Kind.WAITING, wait)
+    places = unknown_attempts().filter(instance__in=troubled).values_list("instance_id", "node_id")
     for serial, node_id in places.distinct():
         found[serial].add(1, Kind.UNKNOWN, node_id)
     return found
 
 
-def unknown() -> QuerySet[models.Attempt]:
-    """An attempt with an incident of its own counts as that incident."""
-    told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
-    return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
-
-
 def _groups(unfinished: list[int], troubled: list[int]) -> Iterator[tuple[Kind, Any]]:
     tokens = models.Activity.objects.filter(instance__in=unfinished, wait__isnull=False)
     calls = models.Job.objects.filter(instance__in=unfinished, kind=JobKind.CALL)
-    doubts = models.Attempt.objects.filter(instance__in=troubled, unsettled=True, waived=False)
+    doubts = unknown_attempts().filter(instance__in=troubled)
     yield Kind.TOKEN, tokens.values_list("instance_id", "node_id", "wait")
     yield Kind.QUEUE, calls.values_list("instance_id", "handler")
     yield Kind.DOUBT, doubts.values_list("instance_id")

@@ -26,7 +26,7 @@ PAGES = (
     ("Audit", "audit"),
     ("Retention", "retention"),
 )
-UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
+SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
 
 
 @register.simple_tag(takes_context=True)
@@ -82,16 +82,21 @@ def diagram_url(process: str, version: int) -> str:
 
 @register.filter
 def duration(span: timedelta | float | None) -> str:
-    """Its two largest units: `2 h 5 min`, `40 ms`."""
+    """To the nearest of its last unit: `40 ms`, `5.1 s`, `2 h 5 min`."""
     if span is None:
         return "—"
-    seconds = span.total_seconds() if isinstance(span, timedelta) else span
-    if seconds < 1:
-        return f"{max(seconds, 0) * 1000:.0f} ms"
-    parts: list[str] = []
-    rest = int(seconds)
-    for unit, size in UNITS:
-        amount, rest = divmod(rest, size)
-        if amount or parts:
-            parts.append(f"{amount} {unit}" if amount else "")
-    return " ".join(parts[:2]).strip()
+    length = max(span if isinstance(span, timedelta) else timedelta(seconds=span), timedelta())
+
+    def in_steps(seconds: float) -> int:
+        step = timedelta(seconds=seconds)
+        return (length + step / 2) // step
+
+    if (milliseconds := in_steps(0.001)) < 1000:
+        return f"{milliseconds} ms"
+    if (tenths := in_steps(0.1)) < 600:
+        return f"{tenths / 10:g} s"
+    for large, small in (("min", "s"), ("h", "min"), ("d", "h")):
+        amount, rest = divmod(in_steps(SECONDS[small]), SECONDS[large] // SECONDS[small])
+        if amount < (60 if large == "min" else 24):
+            break
+    return f"{amount:,} {large}" + f" {rest} {small}" * bool(rest)

@@ -8,10 +8,12 @@ from typing import Any, TypeVar, cast
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.utils import timezone
 
 from workflow_engine.access.form_keys import answer_once
 from workflow_engine.access.idempotency import KeyReused
 from workflow_engine.access.roles import Capability, can, refusal
+from workflow_engine.access.zones import zone_of
 
 V = TypeVar("V", bound=Callable[..., HttpResponseBase])
 
@@ -32,7 +34,10 @@ def requires(capability: Capability | str, *, once: bool = True) -> Callable[[V]
                 return _ask_to_sign_in(request)
             if not can(request.user, needed):
                 raise PermissionDenied(refusal(needed))
-            return allowed(request, *args, **kwargs)
+            if request.method not in ("GET", "HEAD"):  # it may call handlers, which keep the project's zone
+                return allowed(request, *args, **kwargs)
+            with timezone.override(zone_of(request.COOKIES)):
+                return allowed(request, *args, **kwargs)
 
         return cast(V, guarded)
 

@@ -1,5 +1,6 @@
 """Finds instances in the database. The list, REST, the CSV export and batches all filter here."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,19 +16,27 @@ from django.utils import timezone
 
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
+from workflow_engine.definition.graph import TOP
 from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.json_text import number_text
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.views import ProcessSnapshot, View
 from workflow_engine.store import models
 from workflow_engine.store.database import sql
+from workflow_engine.store.database.tables import search_text
 
 MANY = 20_000
 FILTERS = (
     *("state", "definition", "version", "node", "wait", "attention", "created_after", "created_before"),
-    *("id", "text", "variable", "parent", "incident"),
+    *("id", "text", "variable", "parent", "incident", "unknown"),
 )
-_NARROW = {"attention", "id", "text", "variable", "parent", "incident"}
+TIME_FILTERS = {"created_after": time.min, "created_before": time.max.replace(fold=1)}
+"""With the moment that a date alone stands for."""
+WHOLE_PROCESS = "(process)"
+"""For the filter `node`: the token of the process itself, as when its completion is blocked."""
+_NARROW = {"attention", "id", "text", "variable", "parent", "incident", "unknown"}
+_WITH_EXPONENT = re.compile(r"-?\d+(\.\d+)?[eE][+-]?\d{1,3}")
 _LISTS = (list, tuple, set, frozenset)
 _ALSO_TAKES: dict[str, tuple[tuple[type, ...], str]] = {
     **dict.fromkeys(("state", "wait"), (_LISTS, "a name or a list of names")),
@@ -62,6 +71,8 @@ def _as_text(name: str, value: object) -> str:
         return arguments.tidy(",".join(value))
     if kinds == _LISTS or not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds):
         raise InvalidInput(f"The filter '{name}' takes {wanted}, not this {type(value).__name__}.")
+    if isinstance(value, Decimal) and value.is_finite():
+        return number_text(value)
     return str(value) if isinstance(value, bool | date) else arguments.name(value, f"The filter '{name}'")
 
 
@@ -82,16 +93,17 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
             return Q(definition_version=int(value))
         case "node" | "wait":
             tokens = models.Activity.objects.filter(instance=OuterRef("pk"))
-            tokens = tokens.filter(node_id=given["node"]) if "node" in given else tokens
+            if "node" in given:
+                tokens = tokens.filter(node_id=TOP if given["node"] == WHOLE_PROCESS else given["node"])
             return Exists(
                 tokens.filter(wait__in=_choices(given["wait"], Wait, "wait")) if "wait" in given else tokens
             ) & (Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED)))
         case "attention":
             return Q(attention=value.lower() not in ("false", "0", "no"))
         case "created_after":
-            return Q(created_at__gte=_moment(value, time.min))
+            return Q(created_at__gte=moment_of(name, value))
         case "created_before":
-            return Q(created_at__lte=_moment(value, time.max))
+            return Q(created_at__lte=moment_of(name, value))
         case "id":
             # Through the serials, which the index of ids holds, so that no row is read only to be sorted.
             by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
@@ -105,8 +117,16 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
             return Q(serial__in=_holding(value, named=True).values("instance_id"))
         case "parent":
             return Q(parent_id=value)
+        case "unknown":
+            return Q(serial__in=unknown_attempts().filter(node_id=value).values("instance_id"))
         case _:
             return Q(serial__in=models.Incident.objects.filter(cause=value).values("instance_id"))
+
+
+def unknown_attempts() -> QuerySet[models.Attempt]:
+    """An attempt with an incident of its own counts as that incident."""
+    told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
+    return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
 
 
 def _choices(value: str, kind: type[ProcessState | Wait], what: str) -> list[str]:
@@ -116,11 +136,11 @@ def _choices(value: str, kind: type[ProcessState | Wait], what: str) -> list[str
     return names
 
 
-def _moment(text: str, in_the_day: time) -> datetime:
-    """A date alone stands for the whole day."""
+def moment_of(name: str, text: str) -> datetime:
+    """For one of the `TIME_FILTERS`. Without an offset it is in the current time zone."""
     try:
         moment = datetime.fromisoformat(text)
-        moment = datetime.combine(moment, in_the_day) if len(text) <= len("2030-01-31") else moment
+        moment = datetime.combine(moment, TIME_FILTERS[name]) if len(text) <= len("2030-01-31") else moment
         return (moment if moment.tzinfo else timezone.make_aware(moment)).astimezone(
             timezone.get_current_timezone()
         )
@@ -146,6 +166,8 @@ def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
     whole, _, decimals = typed.partition(".")
     number = f"{whole}.{decimals}".rstrip("0").rstrip(".") if decimals.isdecimal() else typed
     flag = typed.lower() if typed.lower() in ("true", "false") else typed
+    if _WITH_EXPONENT.fullmatch(typed):
+        number = search_text({"$number": typed}) or typed
     return rows.filter(text__in={typed, typed.strip("\"'"), number, flag})
 
 

@@ -63,6 +63,8 @@ class Filters(Query):
     """The id of the instance that called it."""
     incident: str | None = None
     """The key of an incident cause."""
+    unknown: str | None = None
+    """It has an unknown outcome at this node."""
 
 
 class PagedFilters(Filters, Paged):

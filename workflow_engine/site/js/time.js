@@ -1,13 +1,25 @@
 // Keeps <time data-time="ago|exact"> in the reader's own time zone, and "ago" current.
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
-const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
-const UNITS = { year: 31536000, month: 2592000, day: 86400, hour: 3600, minute: 60, second: 1 };
+const UNITS = { d: 86400, h: 3600, m: 60, s: 1 };
+// Below so many seconds, a length is rounded to this unit.
+const PRECISION = { s: 60, m: 10 * UNITS.h, h: 10 * UNITS.d, d: Infinity };
+
+/** "45s", "5m", "1h 30m", "1d 12h", "45d". */
+function length(seconds) {
+  const [unit] = Object.entries(PRECISION).find(([, limit]) => seconds < limit);
+  let rest = Math.round(seconds / UNITS[unit]) * UNITS[unit];
+  const parts = [];
+  for (const [name, size] of Object.entries(UNITS)) {
+    if (rest >= size) parts.push(`${Math.floor(rest / size)}${name}`);
+    rest %= size;
+  }
+  return parts.join(" ");
+}
 
 function ago(date) {
   const seconds = (date - Date.now()) / 1000;
   if (seconds > -10 && seconds < 1) return "just now";
-  const [unit, size] = Object.entries(UNITS).find(([, size]) => Math.abs(seconds) >= size);
-  return relative.format(Math.trunc(seconds / size), unit);
+  return seconds > 0 ? `in ${length(seconds)}` : `${length(-seconds)} ago`;
 }
 
 function refresh() {
@@ -19,6 +31,10 @@ function refresh() {
     time.title = exact.format(date);
   }
 }
+
+// What a day is, in a filter or a chart, is worked out on the server.
+// biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is missing on plain HTTP
+document.cookie = `interlock_zone=${exact.resolvedOptions().timeZone}; path=/; samesite=lax; max-age=${365 * UNITS.d}`;
 
 // Before the next paint, so that a live update never shows the server's wording for a moment.
 let frame;

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from designer.questions import Question, Typed, answers
 from designer.simulation import words
@@ -21,8 +22,17 @@ def step_for(rehearsal: Rehearsal, key: str, label: str, typed: Typed) -> Step:
     for move in moves(rehearsal):
         for option in move.options:
             if (move.key, option.label) == (key, label):
-                return option.step(answers(typed, option.questions))
+                return option.step(_for_the_browser(answers(typed, option.questions)))
     raise InvalidInput("That cannot be done at this point of the run.")
+
+
+def _for_the_browser(stored: Any) -> Any:
+    """The browser keeps the steps, and would round a whole number of over 53 bits."""
+    if isinstance(stored, dict):
+        return {name: _for_the_browser(item) for name, item in stored.items()}
+    if isinstance(stored, list):
+        return [_for_the_browser(item) for item in stored]
+    return {"$number": str(stored)} if isinstance(stored, int) and stored.bit_length() > 53 else stored
 
 
 def moves(rehearsal: Rehearsal) -> list[Move]:

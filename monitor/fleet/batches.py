@@ -188,7 +188,8 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @region("batches", "interlock_monitor/fleet/batches_live.html", every=2)
 def all_batches(user: Any, query: QueryDict) -> dict[str, Any]:
-    page = page_of(Batch.objects.order_by("-pk"), query)
+    rows = Batch.objects.order_by("-pk")
+    page = page_of(rows.filter(state="running") if query.get("state") == "running" else rows, query)
     return {"page": page, "batches": [(batch, title(batch)) for batch in page.rows]}
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -16,7 +15,9 @@ from monitor.instances.listing import filters_in, order_in
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import InvalidInput
+from workflow_engine.feel import json_text
 from workflow_engine.runtime import search
+from workflow_engine.runtime.views import every_digit
 from workflow_engine.store import models
 from workflow_engine.store.database import sizes
 
@@ -73,7 +74,8 @@ def _chunks(rows: QuerySet[models.Instance], fields: tuple[str, ...], *, descend
         rows, fields, key, CHUNK, descending=descending, beside=sizes.variables_size()
     ):
         key, text = paging.key_of(found[-1], fields), io.StringIO()
-        records = (snapshot.to_dict() for snapshot in search.snapshots(found))
+        with every_digit():
+            records = [snapshot.to_dict() for snapshot in search.snapshots(found)]
         # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a value.
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
             [_cell(record[name]) for name in COLUMNS.values()] for record in records
@@ -83,5 +85,5 @@ def _chunks(rows: QuerySet[models.Instance], fields: tuple[str, ...], *, descend
 
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
-        return "" if value is None else json.dumps(value, ensure_ascii=False)
+        return "" if value is None else json_text.dumps(value)
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

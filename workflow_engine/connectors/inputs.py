@@ -23,7 +23,7 @@ def as_text(value: object, what: str) -> str:
         return value
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, int | float):
+    if isinstance(value, int | float | Decimal):
         return f"{Decimal(str(value)):f}".removesuffix(".0")
     kind = "null" if value is None else "a list" if isinstance(value, list) else "a context"
     raise InvalidInput(f"{what} must be text, a number or a boolean, and is {kind}.")

@@ -1,6 +1,7 @@
 """Evaluates a definition's expressions at a token, and remembers what they read."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 from workflow_engine import feel
@@ -10,7 +11,8 @@ from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.rules.findings import sentence
 from workflow_engine.errors import WorkflowError
-from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.feel.json_text import number_text
+from workflow_engine.feel.values import to_exact, to_plain, to_stored
 
 CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the instance to it, then retry."
 
@@ -92,6 +94,8 @@ def as_key(value: object) -> str:
 
 def describe(value: Any) -> str:
     text = "null" if value is None else repr(to_plain(value))
+    if isinstance(number := to_exact(value), Decimal):
+        text = number_text(number)
     return text if len(text) <= 80 else text[:79] + "…"
 
 

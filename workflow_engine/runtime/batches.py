@@ -267,8 +267,12 @@ def _retry(instance: ProcessInstance, batch: Batch) -> None:
 
 def _verify(instance: ProcessInstance, batch: Batch) -> None:
     # What has passed can be verified again too, but only when the batch names it.
-    node = batch.arguments.get("node")
-    doubtful = [stage for stage in instance.stages().values() if stage.state in ("unknown", "failed")]
+    node, unknown_at = batch.arguments.get("node"), (batch.filters or {}).get("unknown")
+    doubtful = [
+        stage
+        for stage in instance.stages().values()
+        if stage.state in ("unknown", "failed") and unknown_at in (None, "", stage.node_id)
+    ]
     offered = {action.node_id or "": None for s in doubtful for action in s.actions if action == "verify"}
     graph = instance.definition.graph
     nodes = [node] if node else [n for n in offered if graph.nodes[n].verifies not in offered]

@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel import json_text
-from workflow_engine.feel.values import to_exact
 
 
 def loads(data: bytes) -> Any:
@@ -45,6 +44,3 @@ def _encodable(value: Any) -> Any:
     if is_dataclass(value):
         return vars(value)
     raise TypeError(f"JSON cannot hold a {type(value).__name__}")
-
-
-precise = to_exact

@@ -7,12 +7,12 @@ from typing import Any, Literal, Self
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.documents import precise
 from workflow_engine.api.http.inputs import Body, Query, Values, Version
 from workflow_engine.api.http.pages import Page, Paged, page
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.decisions import read_definition
 from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.feel.values import to_exact
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.decisions import DecisionDeployment
 from workflow_engine.store import models
@@ -158,4 +158,4 @@ def evaluate(call: Call, id: str, body: Facts) -> Evaluation:
     Nothing is recorded. The answer is 422 if a cell fails or the hit policy is violated.
     """
     decision = call.engine.decision(id, body.version).definition
-    return Evaluation(**precise(decision.evaluate(arguments.variables(body.variables)).to_dict()))
+    return Evaluation(**to_exact(decision.evaluate(arguments.variables(body.variables)).to_dict()))

@@ -13,7 +13,7 @@ from workflow_engine.core.records import IncidentKind, IntentState, Outcome
 from workflow_engine.core.run import Run
 from workflow_engine.runtime import addresses, search
 from workflow_engine.runtime.reading import read
-from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, ProcessSnapshot
+from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, ProcessSnapshot, every_digit
 from workflow_engine.store import models
 from workflow_engine.store.database import sizes
 
@@ -73,7 +73,7 @@ class WhichIntents(reading.OfInstances):
 
 
 @routes.add("GET instances/<path:id>/stages/", Capability.VIEW)
-@reading.every_digit()
+@every_digit()
 def get_stages(call: Call, id: str) -> ResumeRecord:
     """Read the resume record: each stage's state, what is blocked, and what may be done"""
     oversize.require_readable([id], "resume_record()", history=False)
@@ -100,7 +100,7 @@ def waive(call: Call, id: str, body: Waiver) -> ProcessSnapshot:
 
 
 @routes.add("GET attempts/", Capability.VIEW)
-@reading.every_digit()
+@every_digit()
 def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
     """List attempts"""
 
@@ -116,7 +116,7 @@ def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
 
 
 @routes.add("GET attempts/<str:id>/", Capability.VIEW)
-@reading.every_digit()
+@every_digit()
 def get_attempt(call: Call, id: str) -> AttemptView:
     """Read an attempt"""
     return call.engine.instance_of(id).attempt(id)
@@ -163,7 +163,7 @@ def retry_incident(call: Call, id: str, body: Reasoned) -> ProcessSnapshot:
 
 
 @routes.add("GET intents/", Capability.VIEW, Capability.WORK)
-@reading.every_digit()
+@every_digit()
 def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
     """List intents
 
@@ -184,7 +184,7 @@ def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
 def acknowledge(call: Call, id: str, body: Reasoned) -> IntentView:
     """Say that an intent has been delivered"""
     call.engine.acknowledge(id, call.actor, reason=body.reason)
-    with reading.every_digit():
+    with every_digit():
         return read(call.engine.kernel, call.engine.instance_of(id).id, lambda run: _intent(run, id))
 
 

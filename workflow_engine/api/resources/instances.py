@@ -11,7 +11,6 @@ from django.http import HttpRequest
 from pydantic import model_validator
 
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.documents import precise
 from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Body, Name, Query, Reasoned, Values, Version
 from workflow_engine.api.http.pages import Offset, Page, Paged, page, whole_if_it_fits
@@ -20,9 +19,10 @@ from workflow_engine.api.resources import oversize, reading
 from workflow_engine.core import lifecycle
 from workflow_engine.core.variables import same
 from workflow_engine.errors import InstanceExists
+from workflow_engine.feel.values import to_exact
 from workflow_engine.runtime import arguments, search
 from workflow_engine.runtime.activities import ActivityInstance
-from workflow_engine.runtime.views import ProcessSnapshot, SubscriptionView
+from workflow_engine.runtime.views import ProcessSnapshot, SubscriptionView, every_digit
 from workflow_engine.runtime.why import Why
 from workflow_engine.store import models
 from workflow_engine.store.database import sizes
@@ -209,7 +209,7 @@ def get_variables(call: Call, id: str, query: Exactness) -> Variables:
     """Read the variables with their versions"""
     found = call.engine.instance(id).variables()
     return Variables(
-        {name: each.exact if query.exact else precise(each.exact) for name, each in found.items()},
+        {name: each.exact if query.exact else to_exact(each.exact) for name, each in found.items()},
         {name: each.version for name, each in found.items()},
     )
 
@@ -224,14 +224,14 @@ def set_variables(call: Call, id: str, query: Exactness, body: VariableChanges) 
 
 
 @routes.add("GET instances/<path:id>/why/", Capability.VIEW)
-@reading.every_digit()
+@every_digit()
 def why(call: Call, id: str) -> Why:
     """Ask what its tokens wait for, which ways they took, and what became of its messages"""
     return call.engine.instance(id).why()
 
 
 @routes.add("GET instances/<path:id>/activities/", Capability.VIEW)
-@reading.every_digit()
+@every_digit()
 def list_activities(call: Call, id: str, query: Offset) -> Page[ActivityInstance]:
     """List its activity instances, ended ones too"""
     oversize.require_readable([id], "activities()")

@@ -12,7 +12,6 @@ from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Body, Name, Span, Values
 from workflow_engine.api.http.polling import ask_again, long_polled
 from workflow_engine.api.http.routes import Call, Routes
-from workflow_engine.api.resources.reading import every_digit
 from workflow_engine.core.records import Outcome
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import InvalidInput, WorkflowError
@@ -21,7 +20,7 @@ from workflow_engine.runtime.calling import DEFAULT_LEASE
 from workflow_engine.runtime.dispatcher import BATCH
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.outside import take_jobs
-from workflow_engine.runtime.views import AttemptView
+from workflow_engine.runtime.views import AttemptView, every_digit
 
 routes = Routes("Jobs", "For workers in any language")
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any, Self
 
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.documents import precise
 from workflow_engine.api.http.inputs import Name, Reasoned, Span, Values
 from workflow_engine.api.http.pages import Page, Paged, page
 from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
 
@@ -65,7 +65,7 @@ class Message:
 
     @classmethod
     def of(cls, row: models.Message) -> Self:
-        own = {"id": row.message_id, "variables": precise(json.loads(row.variables))}
+        own = {"id": row.message_id, "variables": to_exact(json.loads(row.variables))}
         return cls(**{name: getattr(row, name) for name in cls.__annotations__} | own)
 
 

@@ -9,8 +9,7 @@ from workflow_engine.api.http.pages import Paged
 from workflow_engine.api.http.routes import Call
 from workflow_engine.core import records, variables
 from workflow_engine.runtime import reading
-from workflow_engine.runtime.views import Event, ProcessSnapshot
-from workflow_engine.runtime.views import every_digit as every_digit
+from workflow_engine.runtime.views import Event, ProcessSnapshot, every_digit
 from workflow_engine.store import models
 from workflow_engine.store.base import Transition
 from workflow_engine.store.database import sizes

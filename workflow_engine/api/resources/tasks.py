@@ -7,13 +7,12 @@ from django.db.models import Q
 
 from workflow_engine.access import tasks
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.documents import precise
 from workflow_engine.api.http.inputs import Body, Values
 from workflow_engine.api.http.pages import OF_INSTANCES, Page, page
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
-from workflow_engine.feel.values import to_stored
-from workflow_engine.runtime.views import ProcessSnapshot, UserTaskView
+from workflow_engine.feel.values import to_exact, to_stored
+from workflow_engine.runtime.views import ProcessSnapshot, UserTaskView, every_digit
 from workflow_engine.store.database import sizes
 
 routes = Routes("Tasks", "Claim, assign and complete user tasks")
@@ -53,7 +52,7 @@ class CompletedTask:
 
 
 @routes.add("GET tasks/", Capability.VIEW, Capability.DO_TASKS)
-@reading.every_digit()
+@every_digit()
 def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
     """List open tasks
 
@@ -76,15 +75,15 @@ def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
 
 
 @routes.add("GET tasks/<str:id>/", Capability.VIEW, Capability.DO_TASKS)
-@reading.every_digit()
+@every_digit()
 def get_task(call: Call, id: str) -> TaskWithForm:
     """Read a task with its form"""
     task = tasks.get(call.user, id)
-    form = tuple(precise(to_stored(field.model_dump())) for field in call.engine.task_form(id))
+    form = tuple(to_exact(to_stored(field.model_dump())) for field in call.engine.task_form(id))
     return TaskWithForm(**vars(task), form=form)
 
 
-@reading.every_digit()
+@every_digit()
 def _task(call: Call, id: str) -> UserTaskView:
     return call.engine.task(id)
 

@@ -69,7 +69,7 @@ def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
 def send(task: Task) -> None:
     """Sends an e-mail. Give it the inputs to, subject and text."""
     try:
-        message = compose(task.inputs, task.idempotency_key)
+        message = compose(task.exact_inputs, task.idempotency_key)
         message.message()  # what cannot be encoded fails here, and not on the way
     except (InvalidInput, ValueError) as error:
         raise TaskRefused(str(error), retry=False) from None

@@ -88,7 +88,7 @@ class Exchange:
         origin = request.origin_of(task.inputs["url"])
         hosts.require_allowed(origin)
         built = request.build(
-            task.inputs, written, task.idempotency_key, lambda name: self._secrets.value(name, origin)
+            task.exact_inputs, written, task.idempotency_key, lambda name: self._secrets.value(name, origin)
         )
         self._call = (
             f"{built.method} {hosts.origin(built.url)}{built.url.raw_path.decode().partition('?')[0]}"

@@ -1,6 +1,5 @@
 """Judges a result by the stage's `accept`, and says in plain words what did not hold."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +12,8 @@ from workflow_engine.definition.rules.findings import gives_null
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel import tree
 from workflow_engine.feel.expression import Expression
-from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.feel.json_text import value_text
+from workflow_engine.feel.values import to_stored
 
 MAX_SHOWN = 120
 """Characters of one value in a sentence. The discrepancy keeps the whole."""
@@ -85,5 +85,5 @@ def _is_path(node: tree.Node) -> bool:
 
 
 def show(value: Any) -> str:
-    text = json.dumps(to_plain(value), ensure_ascii=False)
+    text = value_text(value)
     return text if len(text) <= MAX_SHOWN else f"{text[: MAX_SHOWN - 1]}…"

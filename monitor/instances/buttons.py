@@ -73,7 +73,7 @@ def lifecycle_buttons(run: Run, user: Any) -> list[Button]:
     names = allowed_operations(state)
     if state is ProcessState.SUSPENDED:
         names.remove("start")  # it would do just what Resume does
-    if "complete" in names and (gate.completion_gaps(run) or gate.open_calls(run)):
+    if "complete" in names and gate.completion_gaps(run):
         names.remove("complete")
     return [
         button(name, name.capitalize(), run.instance.id)

@@ -9,10 +9,10 @@ from workflow_engine.core.elements.tasks import stop_receiving
 from workflow_engine.core.evidence import currency, gate, sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import ROOT, Activity, IncidentKind, Outcome, Wait
+from workflow_engine.core.records import ROOT, Activity, IncidentKind, Wait
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.model import Effect, Kind
+from workflow_engine.definition.model import Kind
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.values import to_plain
 
@@ -68,21 +68,24 @@ def resume(run: Run, reason: str | None = None) -> None:
 
 def _pass_on(run: Run, command: str, event_type: str, reason: str | None) -> None:
     run.emit(event_type, **({"reason": reason} if reason else {}))
-    run.outbox.extend(outbox.Notice(call.child_id, command, {}) for call in run.calls.all())
+    tell_called_instances(run, command)
+
+
+def tell_called_instances(run: Run, command: str) -> None:
+    run.outbox.extend(outbox.Notice(call.child_id, command, {}) for call in run.open_calls())
 
 
 def complete(run: Run, reason: str | None = None) -> None:
     instance = run.instance
     lifecycle.guard("complete", instance.state, instance.id)
-    reasons = [gap.sentence(run, run.title(TOP)) for gap in gate.completion_gaps(run) + gate.open_calls(run)]
-    reasons += [
-        f"Cancelling {currency.name(run, attempt)} would leave its outcome unknown"
+    reasons = [gap.sentence(run, run.title(TOP)) for gap in gate.completion_gaps(run)]
+    acting = [
+        currency.name(run, attempt)
         for token in run.activities.all()
-        if (attempt := run.attempts.get(token.attempt))
-        and attempt.effect is not Effect.NONE
-        and not attempt.inline
-        if attempt.outcome is Outcome.RUNNING or (attempt.again and attempt.doubt)
+        if (attempt := run.attempts.get(token.attempt)) and attempt.may_be_acting
     ]
+    acting += [name for call in run.open_calls() for name in run.host.effects_under_way(call.child_id)]
+    reasons += [f"Cancelling {name} would leave its outcome unknown" for name in acting]
     if reasons:
         raise WorkflowError(f"Cannot complete instance '{instance.id}' yet. {'. '.join(reasons)}.")
     ending.end(run, ProcessState.COMPLETED, reason)

@@ -1,13 +1,20 @@
 """Remembers what can be compensated: each completion, in order, with the variables as they stood."""
 
+from collections.abc import Sequence
+
 from workflow_engine.core import variables
 from workflow_engine.core.places import place_of
-from workflow_engine.core.records import Activity, Compensation, Role
+from workflow_engine.core.records import Activity, Attempt, Call, Compensation, Role
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType, Node
 
 
-def note_completion(run: Run, activity: Activity) -> None:
+def note_completion(
+    run: Run, activity: Activity, attempts: Sequence[Attempt] = (), calls: Sequence[Call] = ()
+) -> None:
+    """With `attempts` or `calls`, there is something to undo only if one of them has taken effect."""
+    if activity.repeats and not activity.call:
+        return  # it was waived without a run
     node = run.node(activity)
     handler = None if activity.role is Role.BODY else _handler(run, node)
     if handler is None and not activity.compensable:
@@ -25,6 +32,8 @@ def note_completion(run: Run, activity: Activity) -> None:
         entry.scope = place.scopes.get(run.graph.parent[node.id], scope.id)
     entry.together = activity.role is Role.BODY and node.for_each is not None
     entry.path, entry.scopes = activity.path, place.scopes
+    entry.attempts = [found.id for found in attempts]
+    entry.calls = [activity.call] if activity.call else [found.id for found in calls]
     if handler:
         entry.key = run.host.new_key()
         entry.snapshot = variables.visible(run, activity)
@@ -49,6 +58,44 @@ def note_unfinished(run: Run, activity: Activity) -> None:
         entry.together = activity.role is Role.BODY and run.node(activity).for_each is not None
         run.compensations.add(entry)
         run.parent(activity).compensable = True
+
+
+def note_cancelled_scope(run: Run, scope: Activity) -> None:
+    """A cancelled subprocess is not compensated, but for what it leaves in doubt and may prove to be done."""
+    if _handler(run, run.node(scope)):
+        attempts = [found for found in run.unsettled() if is_within(run, found, scope.node_id, scope)]
+        calls = [found for found in run.open_calls() if is_within(run, found, scope.node_id, scope)]
+        if attempts or calls:
+            note_completion(run, scope, attempts, calls)
+            return
+    if scope.compensable:
+        scope.compensable = _keep_doubtful(run, scope.id)
+        note_unfinished(run, scope)
+
+
+def _keep_doubtful(run: Run, scope: int) -> bool:
+    kept = False
+    for entry in run.compensations.find("scope", scope):
+        attempts = filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts)))
+        calls = filter(None, map(run.calls.get, entry.calls))
+        is_doubtful = any(found.unsettled for found in attempts) or any(found.open for found in calls)
+        if is_doubtful or (not entry.handler and _keep_doubtful(run, entry.activity)):
+            kept = True
+        else:
+            run.compensations.remove(entry)
+            forget(run, entry.activity)
+    return kept
+
+
+def is_within(run: Run, part: Attempt | Call, node_id: str, scope: Activity | Compensation) -> bool:
+    """Whether it ran inside that run of a subprocess, or a later one for the same item."""
+    first = scope.id if isinstance(scope, Activity) else scope.activity
+    return (
+        part.activity > first
+        and part.node_id in run.graph.nodes
+        and node_id in run.graph.ancestors(part.node_id)
+        and (scope.path or {}).items() <= (part.path or {}).items()
+    )
 
 
 def forget(run: Run, scope: int) -> None:

@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from workflow_engine.core import outbox, tokens, triggers
+from workflow_engine.core.evidence import call_inputs, doubts
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import ROOT, Activity
+from workflow_engine.core.records import ROOT, SUCCEEDED, Activity, Variable
 from workflow_engine.core.run import Run, step
+from workflow_engine.definition.model import Effect
+
+NAMED_EFFECTS = 5
 
 
 def end(
@@ -26,6 +30,7 @@ def end(
         queue.clear()
     instance.state, instance.reason, instance.ended_at = state, reason, run.now
     instance.rounds = {}
+    doubts.forget_those_of_relatives(run)
     run.emit(f"instance.{state}", **({"reason": reason} if reason else {}))
     tell_caller(run, error, hops)
 
@@ -34,19 +39,44 @@ def tell_caller(run: Run, error: Mapping[str, Any] | None = None, hops: int = 0)
     instance = run.instance
     if instance.parent_id:
         instance.released, instance.excused = _standing(run)
-        returned = run.variables.all() if instance.state is ProcessState.COMPLETED else []
-        report = {
-            "call": instance.parent_call,
-            "released": instance.released,
-            "excused": instance.excused,
+        standing = _report(run)
+        # What a call that has not completed wrote may be needed to compensate it.
+        has_acted = standing["effects"] or not instance.released
+        returned = run.variables.all() if instance.state is ProcessState.COMPLETED or has_acted else []
+        report = standing | {
+            "watched": call_inputs.still_matter(run),
             "state": instance.state.value,
             "reason": instance.reason,
             "error": error,
             "hops": hops,
             "variables": {variable.id: variable.value for variable in returned},
-            "written": [v.id for v in returned if v.version > 1 or v.id not in instance.given],
+            "written": [variable.id for variable in returned if _is_own_work(run, variable)],
         }
         run.outbox.append(outbox.Notice(instance.parent_id, "child_ended", report))
+
+
+def _is_own_work(run: Run, variable: Variable) -> bool:
+    taken = (run.instance.newer_inputs or {}).get(variable.id, {}).get("version")
+    return variable.version > (taken or int(variable.id in run.instance.given))
+
+
+def _report(run: Run) -> dict[str, Any]:
+    instance = run.instance
+    own = (
+        run.title(attempt.node_id)
+        for attempt in run.attempts.all()
+        if attempt.outcome is SUCCEEDED and attempt.effect is not Effect.NONE
+        if not (
+            attempt.announced or attempt.compensated or attempt.node_id in run.graph.compensation_handlers
+        )
+    )
+    effects = dict.fromkeys([*own, *(title for call in run.calls.all() for title in call.effects)])
+    return {
+        "call": instance.parent_call,
+        "released": instance.released,
+        "excused": instance.excused,
+        "effects": list(effects)[:NAMED_EFFECTS],
+    }
 
 
 def fail(run: Run, reason: str, error: Mapping[str, Any] | None = None) -> None:
@@ -60,7 +90,7 @@ def fail_instance(run: Run, root: Activity, reason: str) -> None:
 
 def _standing(run: Run) -> tuple[bool, bool]:
     """Whether nothing is in doubt, here or in a called instance, and whether all that is has been waived."""
-    waived = [call.excused for call in run.calls.all()] + [attempt.waived for attempt in run.unsettled()]
+    waived = [call.excused for call in run.open_calls()] + [attempt.waived for attempt in run.unsettled()]
     return not waived, all(waived)
 
 
@@ -71,5 +101,4 @@ def release_caller(run: Run) -> None:
         return
     if (standing := _standing(run)) != (instance.released, instance.excused):
         instance.released, instance.excused = standing
-        report = {"call": instance.parent_call, "released": instance.released, "excused": instance.excused}
-        run.outbox.append(outbox.Notice(instance.parent_id, "child_released", report))
+        run.outbox.append(outbox.Notice(instance.parent_id, "child_released", _report(run)))

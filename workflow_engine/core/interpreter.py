@@ -14,7 +14,7 @@ from workflow_engine.core.elements import (
     tasks,
 )
 from workflow_engine.core.elements.base import ELEMENTS
-from workflow_engine.core.evidence import review
+from workflow_engine.core.evidence import call_inputs, doubts, review
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, Attempt, JobKind, Role
 from workflow_engine.core.run import STEPS, Run
@@ -63,7 +63,7 @@ def advance(run: Run) -> Iterator[Attempt]:
         if run.facts_changed or run.variables_changed:
             _notice_changes(run)
         queue = run.agenda or run.reviews or run.inbox
-        if not queue or instance.state is not running or run.steps >= STEP_BUDGET:
+        if not queue or run.awaits_notice or instance.state is not running or run.steps >= STEP_BUDGET:
             return
         run.steps += 1
         name, activity_id, *arguments = queue.popleft()
@@ -84,7 +84,11 @@ def _notice_changes(run: Run) -> None:
 def close(run: Run) -> None:
     """Put what is left of the queues into the instance's record, with a job to go on if it is running."""
     instance = run.instance
-    ending.release_caller(run)
+    if run.copies_outdated:
+        call_inputs.pass_on(run)
+    if instance.parent_id:
+        ending.release_caller(run)
+        doubts.announce(run)
     instance.agenda, instance.reviews, instance.inbox = map(tuple, (run.agenda, run.reviews, run.inbox))
     unfinished = (run.agenda or run.reviews or run.inbox) and instance.state is ProcessState.RUNNING
     if instance.continuation is not None:

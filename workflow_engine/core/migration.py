@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.core import subscriptions, tokens, variables
 from workflow_engine.core.elements.scopes import initial_values
-from workflow_engine.core.evidence import currency
+from workflow_engine.core.evidence import currency, doubts, gate
 from workflow_engine.core.places import body_key, lane_of, place_of
 from workflow_engine.core.records import ROOT, Activity, Attempt, Latest, Outcome, Role, Wait
 from workflow_engine.core.run import Run, Stuck
@@ -40,6 +40,14 @@ def _obstacles(run: Run, new: Graph, mapping: NodeMap) -> Iterator[str]:
     old = run.graph
     needed = {a.node_id: "holds a token" for a in run.activities.all() if a.id != ROOT}
     needed |= {a.node_id: "has an attempt that is not settled" for a in run.attempts.all() if _is_open(a)}
+    unsettled = [call for call, _ in doubts.of_calls(run)]
+    unsettled += [call for call in run.open_calls() if not gate.is_awaited(run, call)]
+    unsettled = [call for call in unsettled if call.node_id in old.nodes]
+    needed |= {call.node_id: f"has called '{call.child_id}', which is not settled" for call in unsettled}
+    for call in unsettled:
+        node, target = old.nodes[call.node_id], new.nodes.get(mapping.get(call.node_id) or "")
+        if target and target.process != node.process:
+            yield f"{node.title} gets another process while the called '{call.child_id}' is not settled."
     for entry in run.compensations.all():
         needed.setdefault(entry.node_id, "can still be compensated")
         needed.setdefault(entry.handler or entry.node_id, "may still have to compensate")
@@ -105,6 +113,10 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
     run.graph = new
     for attempt in run.unsettled():
         attempt.bars = lane_of(run, attempt)
+        run.doubts_changed.add(attempt.id)
+    for doubt in run.doubts.all():
+        if doubt.process == run.instance.definition_id:
+            doubt.stage = names.get(doubt.stage, doubt.stage)
     defaults = initial_values(new.process.variables)
     variables.write(
         run, None, {name: value for name, value in defaults.items() if not run.variables.get(name)}
@@ -128,17 +140,21 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
         head, slash, rest = (text, "", "") if text in names else text.partition("/")
         return names.get(head, head) + slash + rest
 
+    def renamed(places: Mapping[str, Any] | None) -> Any:
+        return places and {keys.get(name, name): value for name, value in places.items()}
+
     record: Any
     for _, table in run.tables():
         for record in table.all() if "node_id" in table.kind.__annotations__ else ():
             record.node_id = names.get(record.node_id, record.node_id)
-            for field in ("path", "scopes", "origin"):
+            for field in ("path", "scopes", "origin", "copies"):
                 if places := getattr(record, field, None):
-                    setattr(record, field, {keys.get(name, name): value for name, value in places.items()})
+                    setattr(record, field, renamed(places))
     for entry in run.compensations.all():
         entry.handler = entry.handler and names[entry.handler]
     for call in run.calls.all():
-        call.lane = lane(call.lane)
+        call.lane, call.former_lane = lane(call.lane), lane(call.former_lane)
+        call.path, call.copies = renamed(call.path), renamed(call.copies)
     lanes = run.latest.all()
     for latest in lanes:
         run.latest.remove(latest)
@@ -147,7 +163,10 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
     instance = run.instance
     instance.tokens = {names[name]: count for name, count in instance.tokens.items()}
     instance.attempt_counts = {}
-    instance.rounds = {lane(name): counts for name, counts in instance.rounds.items()}
+    instance.rounds = {
+        lane(name): [body, owed, *map(renamed, scopes)]
+        for name, (body, owed, *scopes) in instance.rounds.items()
+    }
 
 
 def _carry_evidence(run: Run, earlier: Mapping[str, Node], version: int) -> None:

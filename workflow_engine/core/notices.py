@@ -5,6 +5,7 @@ from typing import Any
 
 from workflow_engine.core import commands, triggers
 from workflow_engine.core.elements import call_activity, events
+from workflow_engine.core.evidence import call_inputs, doubts
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.outbox import Notice
 from workflow_engine.core.records import Activity
@@ -25,6 +26,8 @@ def _start(run: Run, arguments: Arguments) -> None:
 def _suspend(run: Run, arguments: Arguments) -> None:
     if run.instance.state is ProcessState.RUNNING:
         commands.suspend(run, "The calling instance was suspended", by_parent=True)
+    elif run.instance.state is ProcessState.SUSPENDED:
+        commands.tell_called_instances(run, "suspend")  # one of them may have been resumed by itself
 
 
 def _resume(run: Run, arguments: Arguments) -> None:
@@ -51,17 +54,24 @@ def _caller(run: Run, arguments: Arguments) -> Activity | None:
 
 
 def _child_ended(run: Run, arguments: Arguments) -> None:
+    if call := run.calls.get(arguments["call"]):
+        call_activity.note_end(call, arguments)
     if caller := _caller(run, arguments):
         run.receive(call_activity.return_from_call, caller, run.calls[caller.subject].child_id, arguments)
     _child_released(run, arguments)
 
 
 def _child_released(run: Run, arguments: Arguments) -> None:
-    if arguments["released"]:
-        run.calls.discard(arguments["call"])
-    elif call := run.calls.get(arguments["call"]):
-        call.excused = arguments["excused"]
+    if call := run.calls.get(arguments["call"]):
+        call.excused, call.effects = arguments["excused"], arguments.get("effects", ())
+        if arguments["released"]:
+            call.open, call.lane, call.former_lane = False, "", call.own_lane
     run.facts_changed = True
+
+
+def _announce_doubts(run: Run, arguments: Arguments) -> None:
+    """An upgrade from format 1 asks for this, since callers knew nothing of them then."""
+    run.doubts_changed.update(attempt.id for attempt in run.unsettled())
 
 
 def _child_escalated(run: Run, arguments: Arguments) -> None:
@@ -82,6 +92,9 @@ _COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {
     "signal": _signal,
     "child_ended": _child_ended,
     "child_released": _child_released,
+    "doubt": doubts.hear,
+    "announce_doubts": _announce_doubts,
+    "inputs_changed": call_inputs.hear,
     "child_escalated": _child_escalated,
     "escalation_heard": _escalation_heard,
 }

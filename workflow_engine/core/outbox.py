@@ -1,6 +1,6 @@
 """Work that crosses instances. A command locks one instance, so it leaves these for the runtime."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -23,6 +23,7 @@ class Spawn:
     variables: Mapping[str, Any]
     hops: int
     catches_refusal: bool
+    items: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
-"""Where a stage runs: in which scopes, and for which multi-instance items."""
+"""Where a stage runs: under which callers, in which scopes, and for which multi-instance items."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from workflow_engine.core.records import Activity, Attempt, Role
+from workflow_engine.core.records import Activity, Attempt, Instance, Role, Scopes
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import CONTAINERS
@@ -54,12 +54,35 @@ def lane_of(run: Run, at: Activity | Attempt) -> str:
     return lane(run.graph, at.node_id, at.path)
 
 
+def items_of(run: Run, path: Mapping[str, str] | None) -> list[str]:
+    """The keys of the items that something runs for, counted from the outermost caller."""
+    return [*run.instance.items, *(path or {}).values()]
+
+
+def is_same_item(one: Sequence[str], other: Sequence[str]) -> bool:
+    """What runs outside a multi-instance activity concerns all of its items."""
+    return all(key == other_key for key, other_key in zip(one, other, strict=False))
+
+
+def callers_of(instance: Instance) -> list[tuple[str, int]]:
+    """Each instance above it, the nearest first, with the number of the call that leads down from there."""
+    callers, below = [], instance.id
+    for _ in range(instance.depth):
+        below, _, number = below.rpartition("~")
+        callers.append((below, int(number)))
+    return callers
+
+
+def root_of(instance: Instance) -> str:
+    return instance.id.rsplit("~", instance.depth)[0]
+
+
 def round_key(lane: str, scope: int) -> str:
     """Runs of one subprocess at the same time share their lanes, so each also keeps its own rounds."""
     return f"{lane}/@{scope}"
 
 
-def note_round(run: Run, body: Activity) -> None:
+def note_round(run: Run, body: Activity, scopes: Scopes | None) -> None:
     """Which iterations of a finished multi-instance activity count as its evidence."""
     key, rounds = lane_of(run, body), run.instance.rounds
     for old in [name for name in rounds if name.startswith(f"{key}/@")]:
@@ -70,7 +93,7 @@ def note_round(run: Run, body: Activity) -> None:
     spec = run.node(body).for_each
     owed = body.total if spec and spec.until == "all" else max(body.completed, min(body.total, 1))
     for name in (key, *(round_key(key, scope) for scope in around)):
-        rounds[name] = [body.id, owed]
+        rounds[name] = [body.id, owed] if body.total else [body.id, owed, scopes]
 
 
 def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:
@@ -87,6 +110,10 @@ def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> lis
         and not token.done
         and place_of(run, token).scopes.get(scope.node_id) == scope.id
     ]
+
+
+def tokens_in_lane(run: Run, attempt: Attempt) -> list[Activity]:
+    return _by_lane(run, attempt.node_id).get(lane_of(run, attempt), [])
 
 
 def _by_lane(run: Run, node_id: str) -> dict[str, list[Activity]]:

@@ -16,6 +16,9 @@ from workflow_engine.definition.model import Effect, EventType
 Step = Sequence[Any]
 """`[step name, activity id, *arguments]`: plain data, so that an agenda can be stored."""
 
+Scopes = Mapping[str, Sequence[Any]]
+"""Container node id (`body_key` for a multi-instance body) -> a `copies.Scope`, outermost first."""
+
 ROOT = 0
 """The id of the activity that stands for the process itself."""
 
@@ -48,6 +51,17 @@ class Instance:
     """The caller has been told that nothing here is in doubt any more."""
     excused: bool = False
     """The caller has been told that all doubt here is waived."""
+    caller_processes: Sequence[str] = ()
+    """The process of each instance above it, outermost first."""
+    items: Sequence[str] = ()
+    """The keys of the multi-instance items for which its callers called it, outermost first."""
+    newer_inputs: Mapping[str, Mapping[str, Any]] | None = None
+    """Inputs whose source in the caller has changed: how often (`changes`) and to what `value`. Once that
+    is read: how many changes were `taken`, and at which `version` of the variable."""
+    lost_input: str | None = None
+    """Why what it was called for no longer exists in the caller."""
+    copied: Sequence[str] = ()
+    """Names of the variables behind the inputs of its watched calls."""
 
     last_id: int = 0
     last_attempt: int = 0
@@ -60,8 +74,9 @@ class Instance:
     """Rows per table, so that an empty table costs no query."""
     tokens: dict[str, int] = field(default_factory=dict)
     """Tokens per node, the node entered last at the end."""
-    rounds: dict[str, Sequence[int]] = field(default_factory=dict)
-    """Lane of a finished multi-instance activity -> its body's id, and how many items owe evidence."""
+    rounds: dict[str, Sequence[Any]] = field(default_factory=dict)
+    """Lane of a finished multi-instance activity -> its body's id, how many items owe evidence and, if
+    there were none, its `Scopes`."""
 
     agenda: Sequence[Step] = ()
     reviews: Sequence[Step] = ()
@@ -133,6 +148,11 @@ class Activity:
     """Locals: name -> [value, version]."""
     frozen: Mapping[str, Any] | None = None
     """Variables as they once stood. Reads see them; writes pass through."""
+    sources: Mapping[str, Sequence[Any]] | None = None
+    """For each local that is a copy: the versions of the variables behind it, and the iteration's own
+    locals that its expression names."""
+    copies: Scopes | None = None
+    """For a run in place, the scopes that have ended, if there were copies in or around them."""
 
     total: int = 0
     spawned: int = 0
@@ -146,6 +166,10 @@ class Activity:
     attempt: int | None = None
     subject: int | None = None
     """The attempt to verify, the compensation to carry out, or the call in progress."""
+    call: int | None = None
+    """The last call that it has made, also after that has ended."""
+    repeats: str | None = None
+    """Names an attempt that it waited for and that has proved a success."""
     reasons: Sequence[str] = ()
     resume: Step | None = None
     behind: int | None = None
@@ -247,6 +271,8 @@ class Attempt:
     scopes: Mapping[str, int] | None = None
     context: Mapping[str, Any] | None = None
     """The locals around it, for a later run in place when their scopes have ended."""
+    copies: Scopes | None = None
+    """The same by scope, if any of them is a copy."""
 
     result: Any = None
     error: str | None = None
@@ -274,6 +300,9 @@ class Attempt:
     """Nobody knows yet what it did: unknown, or a discrepancy or contradiction about an effect."""
     bars: str | None = None
     """While it is unsettled, its lane. An item finds its own doubt by it, among thousands."""
+    announced: bool = False
+    """The callers have been told of it, and are told whatever else becomes known."""
+    compensated: bool = False
     settled_by: str | None = None
     by_hand: bool = False
     note: str | None = None
@@ -289,6 +318,12 @@ class Attempt:
         self.outcome = RUNNING
         for name in others:
             setattr(self, name, others[name])
+
+    @property
+    def may_be_acting(self) -> bool:
+        """Cancelling it now would leave its outcome unknown."""
+        is_under_way = self.outcome is RUNNING or (self.again and self.doubt)
+        return is_under_way and self.effect is not Effect.NONE and not self.inline
 
 
 @dataclass
@@ -308,6 +343,7 @@ class IncidentKind(StrEnum):
     CONTRADICTION = "contradiction"
     STALE = "stale"
     STUCK = "stuck"
+    REPEAT = "repeat"
     RUNAWAY = "runaway"
     ENGINE = "engine"
     CALL = "call"
@@ -374,18 +410,71 @@ class Compensation:
     path: Mapping[str, str] | None = None
     scopes: Mapping[str, int] | None = None
     taken: bool = False
+    calls: Sequence[int] = ()
+    attempts: Sequence[int] = ()
+    """With `calls`, what decides whether there is anything to undo."""
 
 
 @dataclass
 class Call:
-    """A called instance that is still live, or that has ended with an attempt in doubt."""
+    """One call of a call activity. Like an attempt it stays, since a late report may yet concern it."""
 
     id: int
     activity: int
     lane: str
+    """Empty once it is no longer open, so that the open calls of a lane are found at once."""
     child_id: str
     excused: bool = False
     """Its doubt is waived: the caller may complete, but not call again."""
+    open: bool = True
+    """The called instance is live, or has ended with an attempt in doubt."""
+    former_lane: str = ""
+    path: Mapping[str, str] | None = None
+    process: str = ""
+    inputs: str | None = None
+    """As `Doubt.inputs`."""
+
+    completed: bool = False
+    effects: Sequence[str] = ()
+    """Some of the stages that took effect in it without ever being in doubt."""
+    doubted: bool = False
+    confirmed: Mapping[str, str] | None = None
+    """Attempts that were in doubt and have proved a success: id -> name."""
+    result: Mapping[str, Any] | None = None
+    """What it brought although it did not return, for a compensation."""
+
+    watched: bool = False
+    """The called instance is to be told when a variable behind an input changes."""
+    sources: Mapping[str, Mapping[str, int]] | None = None
+    copies: Scopes | None = None
+    lost_input: str | None = None
+
+    @property
+    def own_lane(self) -> str:
+        return self.lane or self.former_lane
+
+    @property
+    def node_id(self) -> str:
+        return self.own_lane.partition("/")[0]
+
+
+@dataclass
+class Doubt:
+    """An attempt of another instance of the family, for as long as nobody knows what it did."""
+
+    id: str
+    """The attempt's public id."""
+    instance_id: str
+    process: str
+    stage: str
+    items: Sequence[str] = ()
+    name: str = ""
+    text: str = ""
+    call: int = 0
+    """The call through which it is reached. Without one, the caller has told of it."""
+    inputs: str | None = None
+    """A digest by which another run can show that it is for something else. None if no run can."""
+    waived: bool = False
 
 
 Record = (
@@ -401,4 +490,5 @@ Record = (
     | Intent
     | Compensation
     | Call
+    | Doubt
 )

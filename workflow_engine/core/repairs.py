@@ -3,9 +3,18 @@
 from datetime import datetime
 
 from workflow_engine.core import joins, tokens, triggers
-from workflow_engine.core.evidence import currency
+from workflow_engine.core.evidence import currency, doubts, gate
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import ROOT, Activity, Attempt, IncidentKind, Job, Role, Subscription, Wait
+from workflow_engine.core.records import (
+    ROOT,
+    Activity,
+    Attempt,
+    Call,
+    IncidentKind,
+    Job,
+    Role,
+    Subscription,
+)
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import EventType, Kind, Node
@@ -69,7 +78,13 @@ def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> Non
     _check_evidence(run, node, scope)
     tokens.cancel(run, token)
     _check_evidence(run, node, scope)
-    run.emit("token.moved", _put(run, node, scope), before=token.node_id, after=node.id, reason=reason)
+    run.emit(
+        "token.moved",
+        _put(run, node, scope, token.node_id),
+        before=token.node_id,
+        after=node.id,
+        reason=reason,
+    )
     around = {activity.id for activity in run.lineage(scope)}
     while left.id not in around and not left.live:
         token, left = left, run.parent(left)
@@ -116,36 +131,57 @@ def _scope_for(run: Run, node: Node, near: Activity | None) -> Activity:
     )
 
 
-def _put(run: Run, node: Node, scope: Activity) -> Activity:
+def _put(run: Run, node: Node, scope: Activity, source: str | None = None) -> Activity:
     token = tokens.place(run, scope, node.id, 0)
     if node.id in run.graph.joins:
-        # At a join it stands for a branch that has not come.
-        here = [
-            other for other in run.children(scope) if other.node_id == node.id and other.wait is Wait.JOIN
-        ]
-        token.via = next(iter(joins.missing_flows(run, node, here)), None)
+        token.via = _flow_into_join(run, node, scope, source)
     tokens.enter(run, token)
     return token
 
 
+def _flow_into_join(run: Run, join: Node, scope: Activity, source: str | None) -> str | None:
+    """It stands for a branch that has not come: its own, or else one by which no other token will."""
+    graph, around = run.graph, run.children(scope)
+    arriving = [other for other in around if other.node_id == join.id and other.via]
+    others = {
+        other.node_id for other in around if other.node_id != join.id and other.role is not Role.IN_PLACE
+    }
+    served = {edge for at in others for edge in graph.downstream(at, avoiding=join.id)}
+    line = (source, *graph.ancestors(source)) if source else ()
+    own = {edge for at in line for edge in graph.downstream(at, avoiding=join.id)}
+    missing = joins.missing_flows(run, join, arriving)
+    return min(missing, key=lambda edge: (edge not in own, edge in served), default=None)
+
+
 def _check_evidence(run: Run, node: Node, scope: Activity) -> None:
     refused = [run.attempts[found.attempt] for found in run.incidents.find("kind", IncidentKind.DISCREPANCY)]
-    for attempt in (*run.unsettled(), *refused):
-        if not _is_same_item(attempt, scope):
-            continue
-        again = attempt.node_id == node.id and attempt.unsettled
-        if again or (not attempt.waived and _follows(run.graph, node.id, attempt.node_id)):
+
+    def refuse(at: Attempt | Call, text: str, *, bars: bool = True, waived: bool = False) -> None:
+        again = at.node_id == node.id and bars
+        if _is_same_item(at, scope) and (again or (not waived and _follows(run.graph, node.id, at.node_id))):
             remedy = "Settle it first." if again else "Settle, correct or waive that stage first."
-            raise WorkflowError(
-                f"Cannot put a token at {node.title}: {currency.doubt_about(run, attempt).text}. {remedy}"
-            )
+            raise WorkflowError(f"Cannot put a token at {node.title}: {text}. {remedy}")
+
+    for attempt in (*run.unsettled(), *refused):
+        refuse(
+            attempt, currency.doubt_about(run, attempt).text, bars=attempt.unsettled, waived=attempt.waived
+        )
+    for call, doubt in doubts.of_calls(run):
+        refuse(call, doubt.text, waived=doubt.waived)
+    for call in run.open_calls():
+        for name in () if gate.is_awaited(run, call) else run.host.effects_under_way(call.child_id):
+            refuse(call, f"cancelling {name} leaves its outcome unknown")
+    if gaps := doubts.barring(run, Activity(0, node.id, scope.id, path=scope.path)):
+        raise WorkflowError(f"Cannot put a token at {node.title}: {gaps[0].text}. Settle it first.")
 
 
-def _is_same_item(attempt: Attempt, scope: Activity) -> bool:
-    return all((attempt.path or {}).get(name, key) == key for name, key in (scope.path or {}).items())
+def _is_same_item(at: Attempt | Call, scope: Activity) -> bool:
+    return all((at.path or {}).get(name, key) == key for name, key in (scope.path or {}).items())
 
 
 def _follows(graph: Graph, node_id: str, stage: str) -> bool:
+    if stage not in graph.nodes:
+        return False  # a migration has removed it
     here = {node_id, *graph.ancestors(node_id)}
     return any(
         graph.edges[edge].target in here

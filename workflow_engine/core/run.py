@@ -16,6 +16,7 @@ from workflow_engine.core.records import (
     ROOT,
     Activity,
     Attempt,
+    Call,
     IncidentKind,
     Instance,
     Job,
@@ -74,7 +75,14 @@ class Host(Protocol):
 
     def is_paused(self, process: str, handler: str) -> bool: ...
 
-    def is_deployed(self, process: str) -> bool: ...
+    def graph_of(self, process: str) -> Graph | None:
+        """Of the current version, if there is one."""
+
+    def grow_family(self, instance: Instance, limit: int) -> bool:
+        """Counts one more live instance in the family. False if it has `limit` already."""
+
+    def effects_under_way(self, child_id: str) -> list[str]:
+        """Names the attempts that terminating a called instance would leave in doubt, at any depth."""
 
     def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
         """The newest version, and its number."""
@@ -95,6 +103,12 @@ class Run(InstanceState):
         self.variables_changed = False
         self.evidence_shaken = False
         """An attempt that had ended was settled, contradicted or revoked."""
+        self.copies_outdated = False
+        """A variable behind the input of a call has changed."""
+        self.doubts_changed: set[int] = set()
+        """Attempts about which the callers are yet to hear."""
+        self.collections: dict[int, Mapping[str, Any]] = {}
+        """Body id -> its items by key as they would be now. A change of any variable empties it."""
         self.begin(host, now)
 
     def begin(self, host: Host, now: datetime) -> None:
@@ -103,6 +117,8 @@ class Run(InstanceState):
         self.now = now
         self.actor: str | None = None
         self.steps = 0
+        self.awaits_notice = False
+        """A caller has yet to pass on something that could forbid the next step, so no token moves."""
         self.outgrown: str | None = None
         """A variable that a loop has written too much of."""
         self.events: list[RawEvent] = []
@@ -139,6 +155,9 @@ class Run(InstanceState):
 
     def unsettled(self) -> list[Attempt]:
         return self.attempts.find("unsettled", True) if self.instance.unsettled else []
+
+    def open_calls(self) -> list[Call]:
+        return self.calls.find("open", True)
 
     def next_id(self) -> int:
         self.instance.last_id += 1

@@ -167,9 +167,11 @@ class InstanceState:
         self.intents = Table(records.Intent, source, sizes)
         self.compensations = Table(records.Compensation, source, sizes)
         self.calls = Table(records.Call, source, sizes)
+        self.doubts = Table(records.Doubt, source, sizes)
         self._tables: tuple[Table[Any], ...] = (
             *(self.activities, self.variables, self.items, self.subscriptions, self.jobs, self.attempts),
             *(self.latest, self.incidents, self.user_tasks, self.intents, self.compensations, self.calls),
+            self.doubts,
         )
 
     def tables(self) -> Iterator[tuple[str, Table[Any]]]:

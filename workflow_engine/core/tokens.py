@@ -5,6 +5,7 @@ from typing import Any
 
 from workflow_engine.core import compensation_log, incidents, routing, subscriptions, variables
 from workflow_engine.core.elements.base import element_of
+from workflow_engine.core.evidence import scope_ends
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.records import (
     BODY,
@@ -219,6 +220,8 @@ def remove(run: Run, activity: Activity) -> None:
         run.jobs.discard(activity.job)
     if run.incidents.size:
         incidents.release(run, activity)
+    if activity.variables and run.graph.evidence_stages:
+        scope_ends.keep_changes(run, activity)
     run.activities.remove(activity)
     if activity.id == ROOT:
         return
@@ -248,6 +251,8 @@ def cancel(run: Run, activity: Activity, *, keep_compensations: bool = False) ->
             run.emit("activity.cancelled", activity)
         if activity.role is Role.BODY or (keep_compensations and activity.role is not Role.UNDO):
             compensation_log.note_unfinished(run, activity)
+        elif activity.role is not Role.UNDO and activity.id != ROOT and run.node(activity).nodes:
+            compensation_log.note_cancelled_scope(run, activity)
         elif activity.compensable:
             compensation_log.forget(run, activity.id)
     remove(run, activity)

@@ -11,6 +11,10 @@ from workflow_engine.core.run import Run
 UNSET: Any = object()
 MAX_REWRITTEN = 100_000_000
 """A variable's bytes of JSON times the rounds of a loop that changes it: history keeps every version."""
+CALLER = -1
+"""In an address, stands for the caller's side of an input. Its version counts the changes there."""
+CHANGED = -1
+"""Replaces a version that was read, when the variable's scope ends with a later one."""
 
 _COUNTERS = {
     "numberOfInstances": lambda body: body.total,
@@ -38,22 +42,49 @@ def read(run: Run, activity: Activity | None, name: str) -> tuple[Any, str | Non
     return variable.value, f"{ROOT}/{name}", variable.version
 
 
+def holder_of(run: Run, activity: Activity | None, name: str) -> Activity | None:
+    """The scope in which `read` finds a name. None is the process."""
+    for scope in run.lineage(activity)[:-1]:
+        is_counter = scope.role is Role.BODY and name in COUNTERS
+        if name in (scope.variables or ()) or name in (scope.frozen or ()) or is_counter:
+            return scope
+    return None
+
+
+def in_caller(run: Run, name: str, *, taken: bool) -> dict[str, int]:
+    """The read of an input's source: as it is now, or as it was when its value was last `taken`."""
+    if not run.instance.parent_id:
+        return {}
+    newer = (run.instance.newer_inputs or {}).get(name, {})
+    return {f"{CALLER}/{name}": newer.get("taken" if taken else "changes", 0)}
+
+
+def take_from_caller(run: Run, name: str) -> None:
+    newer = run.instance.newer_inputs or {}
+    write(run, None, {name: newer[name]["value"]})
+    changes, version = newer[name]["changes"], run.variables[name].version
+    run.instance.newer_inputs = {**newer, name: {"changes": changes, "taken": changes, "version": version}}
+
+
 def version_at(run: Run, address: str) -> int | None:
     """None when the scope has ended: its variables can no longer change."""
     scope, _, name = address.partition("/")
     if int(scope) == ROOT:
         variable = run.variables.get(name)
         return variable.version if variable else 0
+    if int(scope) == CALLER:
+        return in_caller(run, name, taken=False)[address]
     activity = run.activities.get(int(scope))
     return activity.variables[name][1] if activity and activity.variables else None
 
 
 def changed_since(run: Run, reads: Mapping[str, int] | None) -> list[str]:
-    return [
+    names = [
         address.partition("/")[2]
         for address, version in (reads or {}).items()
-        if version_at(run, address) not in (version, None)
+        if version == CHANGED or version_at(run, address) not in (version, None)
     ]
+    return list(dict.fromkeys(names)) if names else names
 
 
 def local_values(run: Run, activity: Activity | None) -> dict[str, Any]:
@@ -108,6 +139,10 @@ def _write(run: Run, scope: Activity | None, name: str, value: Any, by: Activity
 
 def _changed(run: Run, by: Activity | None, **data: Any) -> None:
     run.facts_changed = run.variables_changed = True
+    if run.collections:
+        run.collections.clear()
+    if data["name"] in run.instance.copied:
+        run.copies_outdated = True
     run.emit("variable.set", by, **data)
     if by and by.hops > 10 and isinstance(data["value"], str | list | dict):
         rounds = min(data["version"], by.hops)

@@ -34,6 +34,7 @@ class Graph:
             *(node.id for node in nodes if node.accept or node.requires or node.verifies),
         }
         """Stages that use evidence keys or are named by them."""
+        self.calls = {node.id: node for node in nodes if node.kind is Kind.CALL_ACTIVITY}
         self.repeated = {node.id for node in nodes if node.for_each or node.loop}
         self.joins = {node.id for node in nodes if self._is_join(node)}
         """Nodes at which an arriving token waits for others."""

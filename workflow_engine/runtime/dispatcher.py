@@ -14,7 +14,7 @@ from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import JobKind
 from workflow_engine.core.run import Run
-from workflow_engine.runtime import arguments, delivery
+from workflow_engine.runtime import arguments, delivery, family
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.work import Interference, Work
@@ -187,15 +187,11 @@ class Dispatcher:
         return all(self._losses[id_] < MAX_LOSSES for id_ in instance_ids)
 
     def _commit(self, chores: dict[str, Chores], turn: Turn) -> None:
-        calls, unsaved, progress = list(turn.calls), [], False
+        calls, unsaved = list(turn.calls), []
         with Work(self.kernel) as work:
             work.lock(chores, wait=not self.resident)
-            # A caller's word to suspend or terminate must be heard before another call starts.
-            addressed = [
-                id_
-                for id_, own in chores.items()
-                if own.notices or (id_ in work.runs and work.runs[id_].instance.parent_id)
-            ]
+            progress = family.hear_urgent_notices(work.store, work.runs.values())
+            addressed = [id_ for id_, own in chores.items() if own.notices]
             missing = [id_ for id_ in chores if id_ not in work.runs]
             locked = [id_ for id_ in missing if work.store.instances.read(id_)]
             letters = defaultdict(list)
@@ -227,6 +223,8 @@ class Dispatcher:
         if len(chores.jobs) > 1:
             run.jobs.prefetch(job.id for job in chores.jobs)
             run.activities.prefetch(job.target for job in run.jobs.at_hand() if job.kind is JobKind.CALL)
+        if run.awaits_notice:
+            return progress
         for job in chores.jobs:
             if job.kind is JobKind.CALL:
                 self._claim(work, run, job.id, _planned(job.instance_id, job.handler, job.bulk), calls)

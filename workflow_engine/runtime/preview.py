@@ -29,7 +29,7 @@ def consequences(run: Run, operation: str) -> Consequences:
     instance = run.instance
     lifecycle.guard(operation, instance.state, instance.id)
     timers = [SubscriptionView.of(run, found) for found in run.subscriptions.find("type", EventType.TIMER)]
-    children = [call.child_id for call in run.calls.all() if run.activities.get(call.activity)]
+    children = [call.child_id for call in run.open_calls() if run.activities.get(call.activity)]
     if lifecycle.TRANSITIONS[operation].target is ProcessState.RUNNING:
         return Consequences(
             [timer for timer in timers if timer.due and timer.due <= run.now], children=children

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from workflow_engine.core.evidence import actions, blocking, stages
+from workflow_engine.core.evidence import actions, blocking, doubts, stages
 from workflow_engine.core.evidence.actions import Offer
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.evidence.currency import Gap
@@ -13,6 +13,7 @@ from workflow_engine.core.evidence.stages import StageState
 from workflow_engine.core.lifecycle import allowed_operations
 from workflow_engine.core.records import Attempt, Outcome, Role, Wait
 from workflow_engine.core.run import Run
+from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import TASKS
 from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, View, activity_id, plain
 
@@ -53,7 +54,7 @@ class Action(View, str):
         action.activity_id = activity_id(
             offer.node_id, offer.activity or (attempt.activity if attempt else None)
         )
-        action.attempt_id = public_id(run.instance.uid, attempt.id) if attempt else None
+        action.attempt_id = public_id(run.instance.uid, attempt.id) if attempt else offer.doubt
         return action
 
 
@@ -88,7 +89,7 @@ def _reasons(run: Run, gaps: Iterable[Gap], seeker: str | None) -> list[Reason]:
             f"Stale: {gap.text}" if seeker is None else gap.sentence(run, seeker),
             gap.lack.value,
             stage=gap.stage,
-            attempt_id=public_id(run.instance.uid, gap.cause.id) if gap.cause else None,
+            attempt_id=public_id(run.instance.uid, gap.cause.id) if gap.cause else gap.doubt and gap.doubt.id,
             variable=gap.variable,
             instance_id=gap.child_id,
         )
@@ -157,6 +158,14 @@ def blocked_in(run: Run, known: dict[str, Stage]) -> list[Blocked]:
             gaps, label = stages.gaps_of(run, token), blocking.title(run, token)
             offers = [Action.of(run, offer) for offer in actions.to_close(run, gaps)]
             found.append(Blocked(token.node_id or None, label, _reasons(run, gaps, label), offers))
+    listed = {blocked.node_id or TOP for blocked in found if blocked.reasons}
+    for node_id, gaps in doubts.by_follower(run).items():
+        if node_id not in listed:
+            offers, label = (
+                [Action.of(run, offer) for offer in actions.to_close(run, gaps)],
+                run.title(node_id),
+            )
+            found.append(Blocked(node_id or None, label, _reasons(run, gaps, label), offers))
     return [blocked for blocked in found if blocked.reasons]
 
 

@@ -10,11 +10,14 @@ from typing import Any, Self, TypeVar
 
 from workflow_engine.core import commands, interpreter, outbox
 from workflow_engine.core.evidence import sequel
+from workflow_engine.core.places import root_of
 from workflow_engine.core.records import RUNNING, Attempt, Instance, JobKind
 from workflow_engine.core.run import Run
 from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import NotFound, WorkflowError
+from workflow_engine.runtime import family
 from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.store.base import (
@@ -60,6 +63,10 @@ class Work:
         self.stirred = False
         """It leaves the engine something to do now, handlers aside."""
         self._calling: Run | None = None
+        self._commanding = False
+        """Somebody waits to be told that the command has taken effect."""
+        self._graphs: dict[str, Graph] = {}
+        self._families: dict[str, int] = {}
         # Not `cached_property`: before Python 3.12 all threads would wait for each other's query.
         self._paused: set[tuple[str, str]] | None = None
         self._savepoint: AbstractContextManager[object] | None = None
@@ -101,8 +108,33 @@ class Work:
             paused = self._paused = {(pause.kind, pause.name) for pause in self.store.pauses.all()}
         return bool(paused) and (("process", process) in paused or ("handler", handler) in paused)
 
-    def is_deployed(self, process: str) -> bool:
-        return self.store.definitions.current(process) is not None
+    def graph_of(self, process: str) -> Graph | None:
+        if process not in self._graphs:
+            found = self.store.definitions.current(process)
+            if found is None:
+                return None
+            self._graphs[process] = self.kernel.catalog.definition(process, found.number, found.digest).graph
+        return self._graphs[process]
+
+    def grow_family(self, instance: Instance, limit: int) -> bool:
+        root = root_of(instance)
+        if root not in self._families:
+            self._families[root] = self.store.instances.family_size(root)
+        has_room = self._families[root] < limit
+        self._families[root] += has_room
+        return has_room
+
+    def effects_under_way(self, child_id: str) -> list[str]:
+        return [
+            name
+            for stored in family.with_descendants(self.store, child_id, lock=self._commanding)
+            if stored.instance.sizes.get("Job")
+            for name in family.effects_under_way(self._view(stored))
+        ]
+
+    def _view(self, stored: Stored) -> Run:
+        graph = self.kernel.catalog.definition_of(stored.instance).graph
+        return Run(stored.instance, stored, graph, self, self.now)
 
     def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
         if (found := self.store.decisions.current(decision_id)) is None:
@@ -140,6 +172,18 @@ class Work:
         if instance_id not in self.runs:
             raise not_found(instance_id)
         return self.runs[instance_id]
+
+    def for_command(self, instance_id: str) -> Run:
+        """The instance, once it has heard from its relatives. History keeps that apart from the command."""
+        self._commanding = True
+        run = self.one(instance_id)
+        if family.hear_urgent_notices(self.store, [run]):
+            awaits_notice, run.awaits_notice, run.actor = run.awaits_notice, True, None
+            self.advance(run)
+            self._save()
+            run = self.one(instance_id)
+            run.awaits_notice = awaits_notice
+        return run
 
     def open(self, stored: Stored, before: dict[str, Any] | None = None, run: Run | None = None) -> Run:
         instance = stored.instance
@@ -281,6 +325,9 @@ class Work:
                         hops=item.hops,
                     )
                 )
+        if self._commanding and any(notice.command in family.DOWNWARDS for notice in notices):
+            # A worker that has looked for notices already must be done before the command is acknowledged.
+            self.store.instances.live_descendants(root_of(sender), sender.id, lock=True)
         self.store.mail.post(notices)
         self._stir()
 
@@ -292,6 +339,8 @@ class Work:
             parent_id=parent.id,
             parent_call=spawn.call,
             depth=parent.depth + 1,
+            caller_processes=[*parent.caller_processes, parent.definition_id],
+            items=spawn.items,
             given=list(spawn.variables),
             caller_catches_refusal=spawn.catches_refusal,
         )
@@ -299,7 +348,7 @@ class Work:
 
 def change(kernel: Kernel, instance_id: str, actor: str | None, command: Callable[[Run], T]) -> T:
     with Work(kernel, actor) as work:
-        run = work.one(instance_id)
+        run = work.for_command(instance_id)
         result = command(run)
         work.advance(run)
     return result

@@ -87,6 +87,12 @@ class Instances(Protocol):
 
     def children(self, instance_id: str) -> list[str]: ...
 
+    def family_size(self, root_id: str) -> int:
+        """How many live instances it has called, at any depth."""
+
+    def live_descendants(self, root_id: str, instance_id: str, *, lock: bool) -> list[str]:
+        """With `lock` it waits until nobody else is working on any of them."""
+
     def ids(self) -> list[str]:
         """Of all instances, oldest first. For tests, which have few."""
 
@@ -195,6 +201,9 @@ class Mail(Protocol):
     def addressees(self, limit: int, skip: Collection[str] = ()) -> list[str]: ...
 
     def notices(self, instance_ids: Collection[str], *, take: bool) -> list[Notice]: ...
+
+    def pending(self, instance_ids: Collection[str], commands: Collection[str]) -> list[Notice]:
+        """The notices of these kinds that have not been taken yet."""
 
     def publish(self, message: Message) -> bool:
         """False if one with that `message_id` was published before."""

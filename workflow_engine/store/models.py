@@ -96,6 +96,8 @@ class Instance(Holds[records.Instance], models.Model):
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
     parent_id = models.TextField(null=True)
+    root_id = models.TextField(null=True)
+    """Of a called instance, the outermost caller."""
     attention = models.BooleanField()
     """It has an incident, or an attempt that nobody has settled or waived."""
     format = models.SmallIntegerField()
@@ -115,6 +117,11 @@ class Instance(Holds[records.Instance], models.Model):
             ),
             models.Index(
                 fields=["parent_id"], condition=Q(parent_id__isnull=False), name="interlock_instance_parent"
+            ),
+            models.Index(
+                fields=["root_id"],
+                condition=Q(root_id__isnull=False, ended_at__isnull=True),
+                name="interlock_instance_family",
             ),
             models.Index(fields=["serial"], condition=Q(attention=True), name="interlock_instance_attention"),
         ]
@@ -373,10 +380,25 @@ class Call(Holds[records.Call], models.Model):
     instance = _instance("calls")
     id = models.IntegerField()
     lane = models.TextField()
+    open = models.BooleanField(default=True)
+    watched = models.BooleanField(default=False)
     data = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["lane", "instance"], name="interlock_call_lane")]
+        indexes = [
+            models.Index(fields=["lane", "instance"], name="interlock_call_lane"),
+            models.Index(fields=["instance", "id"], condition=Q(open=True), name="interlock_call_open"),
+            models.Index(fields=["instance", "id"], condition=Q(watched=True), name="interlock_call_watched"),
+        ]
+
+
+class Doubt(Holds[records.Doubt], models.Model):
+    kind = records.Doubt
+
+    pk = models.CompositePrimaryKey("instance_id", "id")
+    instance = _instance("doubts")
+    id = models.TextField()
+    data = models.TextField()
 
 
 class Notice(models.Model):

@@ -3,46 +3,53 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core import outbox, propagation, tokens, variables
+from workflow_engine.core import compensation_log, incidents, outbox, propagation, tokens, variables
 from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, gate
+from workflow_engine.core.evidence import blocking, call_inputs, doubts, gate, items
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.places import lane_of
+from workflow_engine.core.places import items_of, lane_of
 from workflow_engine.core.records import Activity, Call, IncidentKind, Wait
 from workflow_engine.core.run import Run, Stuck, step
 
 MAX_CALL_DEPTH = 32
+MAX_FAMILY = 100_000
+"""Live instances below one outermost caller."""
+MAX_RECURSIVE_FAMILY = 5_000
+"""The same, for a call that is or follows a process calling itself."""
 
 
 class CallActivity(Element):
     def begin(self, run: Run, activity: Activity) -> None:
         node, instance = run.node(activity), run.instance
-        if gaps := gate.open_calls(run, lane_of(run, activity)) + gate.unset_inputs(run, activity):
+        if gaps := gate.admit(run, activity)[1]:
             blocking.block(run, activity, gaps, tokens.begin)
             return
         blocking.unblock(run, activity)
         context = Context(run, activity)
         process = context.text(node.process or "", "a process id")
         inputs = variables.visible(run, activity) if node.inputs is None else context.fill(node.inputs)
-        if instance.depth >= MAX_CALL_DEPTH:
-            raise Stuck(
-                IncidentKind.RUNAWAY,
-                f"{node.title} would exceed the call depth of {MAX_CALL_DEPTH}. "
-                "Give the processes that call each other a way to stop.",
-            )
-        if not run.host.is_deployed(process):
+        if run.host.graph_of(process) is None:
             raise Stuck(
                 IncidentKind.CALL,
                 f"{node.title} calls '{process}', which is not deployed. Deploy it, then retry.",
             )
+        _check_limits(run, node.title, process)
+        if activity.call:
+            compensation_log.note_completion(run, activity)  # the call before this one may have acted
         number = run.next_id()
         call = run.calls.add(Call(number, activity.id, lane_of(run, activity), f"{instance.id}~{number}"))
-        activity.subject = call.id
-        catches = propagation.is_refusal_caught(run, activity)
-        run.outbox.append(outbox.Spawn(process, call.child_id, call.id, inputs, activity.hops + 1, catches))
+        call.path, call.process = activity.path, process
+        call.inputs = items.digest(inputs) if node.inputs else None
+        activity.subject = activity.call = call.id
+        catches, keys = propagation.is_refusal_caught(run, activity), items_of(run, activity.path)
+        run.outbox.append(
+            outbox.Spawn(process, call.child_id, call.id, inputs, activity.hops + 1, catches, keys)
+        )
         run.emit("activity.mapped", activity, inputs=inputs, child_id=call.child_id)
         run.hold(activity, Wait.CALLED_INSTANCE)
+        doubts.hand_down(run, activity, call)
+        call_inputs.watch(run, activity, call, inputs)
 
     def cancel(self, run: Run, activity: Activity) -> None:
         if call := run.calls.get(activity.subject):
@@ -50,23 +57,67 @@ class CallActivity(Element):
                 f"{run.title(activity.node_id)} was cancelled in the calling instance '{run.instance.id}'"
             )
             run.outbox.append(outbox.Notice(call.child_id, "terminate", {"reason": reason}))
+            activity.call, call.inputs = call.id, None
+        if activity.call:
+            compensation_log.note_completion(run, activity)  # it may prove to have acted
+
+
+def _check_limits(run: Run, title: str, process: str) -> None:
+    instance = run.instance
+    line = [*instance.caller_processes, instance.definition_id, process]
+    is_recursive = len(set(line)) < len(line)
+    remedy = "Give the processes that call each other a way to stop"
+    if instance.depth >= MAX_CALL_DEPTH:
+        raise Stuck(
+            IncidentKind.RUNAWAY, f"{title} would exceed the call depth of {MAX_CALL_DEPTH}. {remedy}."
+        )
+    # The outermost instance's own calls are bounded by its limits on iterations and tokens.
+    limit = MAX_RECURSIVE_FAMILY if is_recursive else MAX_FAMILY
+    if (instance.depth or is_recursive) and not run.host.grow_family(instance, limit):
+        raise Stuck(
+            IncidentKind.RUNAWAY,
+            f"{title} would exceed the limit of {limit:,} live called instances in one family. "
+            f"{remedy if is_recursive else 'Call them in sequence'}, or retry when some have ended.",
+        )
+
+
+def note_end(call: Call, report: Mapping[str, Any]) -> None:
+    call.completed = report["state"] == ProcessState.COMPLETED
+    if not call.completed:
+        call.inputs, call.result = None, {**_written(report), **(call.result or {})} or None
+    if not report.get("watched"):
+        call.watched, call.sources, call.copies = False, None, None
+
+
+def _written(report: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: report["variables"][name] for name in report["written"]}
 
 
 @step
 def return_from_call(run: Run, activity: Activity, child_id: str, report: Mapping[str, Any]) -> None:
-    activity.subject = None
+    call = run.calls.get(report["call"])  # format 1 kept none after the end
+    activity.subject, activity.call = None, call and call.id
     if report["state"] == ProcessState.COMPLETED:
         activity.hops = report["hops"]
-        returned = report["variables"]
-        if run.node(activity).outputs is None:
-            # What the child was given and did not change must not overwrite what changed here meanwhile.
-            returned = {name: returned[name] for name in report["written"]}
-        tokens.complete(run, activity, tokens.outputs_of(run, activity, returned), report["variables"])
+        # What the child was given and did not change must not overwrite what changed here meanwhile.
+        returned = _written(report) if run.node(activity).outputs is None else report["variables"]
+        outputs = tokens.outputs_of(run, activity, returned)
+        with call_inputs.returning(run, call):
+            tokens.finish(run, activity, outputs, report["variables"])
+        incidents.perform(run, tokens.leave, activity)
     elif report["error"]:
+        if not (call and (call.open or call.doubted)):
+            activity.call = None  # what an error has interrupted is not compensated
         propagation.throw_error(run, activity, report["error"], tokens.begin)
+    elif call and call.confirmed:
+        activity.repeats = next(iter(call.confirmed.values()))
+        incidents.perform(run, tokens.begin, activity)
     else:
         cause = f": {report['reason']}" if report["reason"] else ""
-        message = f"The called instance '{child_id}' is {report['state']}{cause}. A retry calls it anew."
+        again = f", and so repeats {', '.join(call.effects)}" if call and call.effects else ""
+        message = (
+            f"The called instance '{child_id}' is {report['state']}{cause}. A retry calls it anew{again}."
+        )
         raise Stuck(IncidentKind.CALL, message, tokens.begin)
 
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from workflow_engine.core import compensation_log, tokens
 from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, currency
+from workflow_engine.core.evidence import blocking, gate
 from workflow_engine.core.expressions import as_mapping
-from workflow_engine.core.records import Activity, Compensation, Outcome, Role
+from workflow_engine.core.records import Activity, Attempt, Call, Compensation, Outcome, Role
 from workflow_engine.core.run import Run, step
 from workflow_engine.definition.model import TASKS
 
@@ -57,30 +57,52 @@ def proceed(run: Run, holder: Activity, *, together: bool = False) -> bool:
 @step
 def compensate(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
-    attempt = run.attempts.get(entry.attempt)
-    if attempt and attempt.unsettled and not attempt.waived:
-        blocking.block(run, undo, [currency.doubt_about(run, attempt)], compensate)
+    if gaps := gate.compensation_gaps(run, entry):
+        blocking.block(run, undo, gaps, compensate)
         return
     blocking.unblock(run, undo)
-    if attempt and attempt.outcome in (Outcome.FAILED, Outcome.CANCELLED) and not attempt.unsettled:
+    attempts = list(filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts))))
+    calls = list(filter(None, map(run.calls.get, entry.calls)))
+    if (attempts or calls) and not any(_may_have_taken_effect(run, part) for part in (*attempts, *calls)):
         _close(run, undo, entry)
         return
     _emit(run, "activity.compensating", entry)
     if entry.handler:
         # A result that came after the snapshot may hold what the handler needs, such as a booking's number.
-        late = as_mapping(attempt.result) if attempt and (attempt.abandoned or attempt.settled_by) else {}
-        undo.frozen = {**(entry.snapshot or {}), **late}
+        late = [found.result for found in attempts if found.abandoned or found.settled_by]
+        undo.frozen = dict(entry.snapshot or {})
+        for result in (*late, *(found.result for found in calls)):
+            undo.frozen |= as_mapping(result)
         tokens.place(run, undo, entry.handler, undo.hops + 1)
     else:
         take(run, undo, [entry.activity])
         _go_on(run, undo)
 
 
+def _may_have_taken_effect(run: Run, part: Attempt | Call) -> bool:
+    if isinstance(part, Attempt):
+        return part.unsettled or part.outcome not in (Outcome.FAILED, Outcome.CANCELLED)
+    is_waived = part.open or any(doubt.call == part.id for doubt in run.doubts.all())
+    return bool(is_waived or part.effects or part.confirmed or (part.completed and not part.doubted))
+
+
 def _go_on(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
     if proceed(run, undo, together=entry.together):
         _emit(run, "activity.compensated", entry)
+        if run.instance.parent_id:
+            _note_for_callers(run, entry)
         _close(run, undo, entry)
+
+
+def _note_for_callers(run: Run, entry: Compensation) -> None:
+    """What is undone here must not be undone again by a caller that cancels this instance."""
+    for attempt in filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts))):
+        attempt.compensated = True
+        if attempt.announced:
+            run.doubts_changed.add(attempt.id)
+    for call in filter(None, map(run.calls.get, entry.calls)):
+        call.effects = ()
 
 
 def _close(run: Run, undo: Activity, entry: Compensation) -> None:

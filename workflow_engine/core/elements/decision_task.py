@@ -5,7 +5,6 @@ from typing import Any
 
 from workflow_engine.core.elements.tasks import Task, return_at_once
 from workflow_engine.core.evidence import attempts
-from workflow_engine.core.expressions import Context
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.decisions.evaluation import FaultyCell
@@ -19,7 +18,7 @@ class DecisionTask(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         node = run.node(activity)
         attempt = attempts.prepare(run, activity, relied)
-        context = Context(run, activity, {**(attempt.inputs or {}), **attempts.names_of(run, attempt)})
+        context = attempts.context_of(run, activity, attempt)
         decision_id = context.text(node.decision or "", "a decision id")
         if (deployed := run.host.decision(decision_id)) is None:
             message = f"{node.title} uses the decision '{decision_id}', which is not deployed."

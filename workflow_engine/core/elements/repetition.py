@@ -4,15 +4,13 @@ The collection is frozen in slices and each output is a record of its own, so th
 the same whatever the number of its siblings.
 """
 
-import json
-from collections import Counter
 from collections.abc import Mapping
-from hashlib import blake2b
 from typing import Any
 
 from workflow_engine import feel
-from workflow_engine.core import tokens, variables
+from workflow_engine.core import incidents, tokens, variables
 from workflow_engine.core.elements.base import Element
+from workflow_engine.core.evidence import copies, items, scope_ends
 from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, describe
 from workflow_engine.core.places import lane_of, note_round
 from workflow_engine.core.records import Activity, Item, Role
@@ -58,34 +56,28 @@ class Body(Element):
 
 
 def _freeze(run: Run, body: Activity, spec: ForEach) -> None:
-    context = Context(run, body)
+    context = copies.Sources(run, body)
     if spec.items is None:
         count = context.value(spec.count) if isinstance(spec.count, str) else spec.count
         if isinstance(count, bool) or not isinstance(count, int | float) or count < 0 or count != int(count):
             raise cannot_evaluate(str(spec.count), f"a count must be a whole number, not {describe(count)}")
         _set_total(body, str(spec.count), int(count))
         return
-    items = context.value(spec.items)
-    if not isinstance(items, list):
-        raise cannot_evaluate(spec.items, f"the items must be a list, not {describe(items)}")
-    _set_total(body, spec.items, len(items))
-    seen: Counter[str] = Counter()
-    for start in range(0, len(items), SLICE):
-        pairs = [[_item_key(item, seen), item] for item in items[start : start + SLICE]]
-        run.items.add(Item(f"{body.id}.in.{start // SLICE}", body.id, pairs))
+    collection = context.value(spec.items)
+    if not isinstance(collection, list):
+        raise cannot_evaluate(spec.items, f"the items must be a list, not {describe(collection)}")
+    _set_total(body, spec.items, len(collection))
+    if context.reads and copies.are_tracked(run):
+        body.sources = {copies.ITEMS: [context.reads, {}]}
+    pairs = [[key, item] for key, item in items.keyed(collection)]
+    for start in range(0, len(pairs), SLICE):
+        run.items.add(Item(f"{body.id}.in.{start // SLICE}", body.id, pairs[start : start + SLICE]))
 
 
 def _set_total(body: Activity, text: str, total: int) -> None:
     if total > MAX_ITERATIONS:
         raise cannot_evaluate(text, f"{total:,} iterations are more than the limit of {MAX_ITERATIONS:,}")
     body.total = total
-
-
-def _item_key(item: Any, seen: Counter[str]) -> str:
-    """By value, so that an item in doubt is recognised when a loop brings it back at another position."""
-    digest = blake2b(json.dumps(item, sort_keys=True).encode(), digest_size=8).hexdigest()
-    seen[digest] += 1
-    return digest if seen[digest] == 1 else f"{digest}.{seen[digest]}"
 
 
 @step
@@ -167,9 +159,11 @@ def _complete(run: Run, body: Activity) -> None:
         collected = [item.value for item in run.items.find("owner", body.id) if item.id.startswith(prefix)]
         outputs = {node.for_each.into: [value for _, value in sorted(collected, key=lambda pair: pair[0])]}
     if any(node.id == stage or node.id in run.graph.ancestors(stage) for stage in run.graph.evidence_stages):
-        note_round(run, body)
+        note_round(run, body, copies.scopes_around(run, body))
     _drop_items(run, body)
-    tokens.complete(run, body, outputs)
+    with scope_ends.collecting(run, body):
+        tokens.finish(run, body, outputs)
+    incidents.perform(run, tokens.leave, body)
 
 
 def _drop_items(run: Run, body: Activity) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from workflow_engine.core import ending, joins, subscriptions, tokens, variables
+from workflow_engine.core import ending, incidents, joins, subscriptions, tokens, variables
 from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, gate
+from workflow_engine.core.evidence import blocking, copies, gate, scope_ends
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Activity, Role
@@ -55,7 +55,7 @@ class Scope(Element):
 class Subprocess(Scope):
     def begin(self, run: Run, activity: Activity) -> None:
         node = run.node(activity)
-        inputs = Context(run, activity).fill(node.inputs or {})
+        inputs = copies.make(run, activity, node.inputs or {})
         declared = {variable.name: None for variable in node.variables} | initial_values(node.variables)
         variables.declare(activity, declared | inputs)
         super().begin(run, activity)
@@ -69,7 +69,10 @@ class Subprocess(Scope):
 @step
 def complete_subprocess(run: Run, scope: Activity) -> None:
     if not scope.live and not scope.done:
-        tokens.complete(run, scope, tokens.outputs_of(run, scope, {}))
+        outputs = tokens.outputs_of(run, scope, {})
+        with scope_ends.passing_results_out(run, scope):
+            tokens.finish(run, scope, outputs)
+        incidents.perform(run, tokens.leave, scope)
 
 
 class Process(Scope):
@@ -92,7 +95,7 @@ class Process(Scope):
 def complete_process(run: Run, root: Activity) -> None:
     if root.live:
         return
-    if gaps := gate.completion_gaps(run) + gate.open_calls(run):
+    if gaps := gate.completion_gaps(run):
         blocking.block(run, root, gaps, complete_process)
     else:
         ending.end(run, ProcessState.COMPLETED)

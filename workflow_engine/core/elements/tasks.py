@@ -74,7 +74,7 @@ def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
 class ScriptTask(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         attempt = attempts.prepare(run, activity, relied)
-        context = Context(run, activity, {**(attempt.inputs or {}), **attempts.names_of(run, attempt)})
+        context = attempts.context_of(run, activity, attempt)
         node = run.node(activity)
         result = context.value(node.expression or "null")
         if not node.into and node.outputs is None:

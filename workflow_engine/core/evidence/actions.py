@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workflow_engine.core import incidents
-from workflow_engine.core.evidence import blocking, currency, gate, lookup, sequel
+from workflow_engine.core.evidence import blocking, currency, gate, items, lookup, sequel
 from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.places import place_of, tokens_beside
+from workflow_engine.core.places import multi_instance_around, place_of, tokens_beside
 from workflow_engine.core.records import Activity, Attempt, Incident, IncidentKind, Outcome, Role, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Kind
+
+_FROM_A_RESULT = (sequel.conclude.__name__, "return_from_call")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Offer:
     variable: str | None = None
     subject: int | None = None
     """For a verifier, the attempt that it verifies."""
+    doubt: str | None = None
+    """The public id of the attempt, where that is another instance's."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +75,13 @@ def position_of(run: Run, attempt: Attempt) -> Position:
 def retryable(run: Run, token: Activity) -> list[Incident]:
     found = [incident for incident in incidents.held_by(run, token) if incident.retry]
     # Going on from a stored result starts nothing.
-    starts = any(incident.retry and incident.retry[0] != sequel.conclude.__name__ for incident in found)
-    return [] if starts and not token.done and gate.in_doubt(run, token) else found
+    starts = any(incident.retry and incident.retry[0] not in _FROM_A_RESULT for incident in found)
+    return [] if starts and not token.done and gate.bars(run, token) else found
+
+
+def would_repeat(run: Run, token: Activity | None) -> bool:
+    """The token waits for an operator to say whether an effect that has happened is wanted again."""
+    return bool(token and token.repeats and token.wait is Wait.BLOCKED and not gate.bars(run, token))
 
 
 def offers(run: Run, position: Position) -> list[Offer]:
@@ -135,10 +144,14 @@ def _may_verify(run: Run, position: Position) -> bool:
 def _may_rerun(run: Run, position: Position) -> bool:
     attempt = position.attempt
     if position.token or not attempt or position.node_id not in run.graph.evidence_stages:
-        return False
+        return would_repeat(run, position.token)
+    if items.lost_input(run, attempt) or (
+        not attempt.path and multi_instance_around(run.graph, attempt.node_id)
+    ):
+        return False  # there is no item to run it for
     if position.node_id in run.graph.compensation_handlers:
         return False  # it runs once per completion
-    if _is_verifier(run, position) or attempt.outcome is Outcome.RUNNING or gate.in_doubt(run, attempt):
+    if _is_verifier(run, position) or attempt.outcome is Outcome.RUNNING or gate.bars(run, attempt):
         return False
     disputed = any(
         incidents.held_by(run, verifier, IncidentKind.DISCREPANCY)
@@ -149,7 +162,7 @@ def _may_rerun(run: Run, position: Position) -> bool:
 
 def _may_waive(run: Run, position: Position) -> bool:
     attempt, token = position.attempt, position.token
-    if attempt and attempt.unsettled and not attempt.waived:
+    if (attempt and attempt.unsettled and not attempt.waived) or would_repeat(run, token):
         return True
     if run.instance.state.ended:
         return False
@@ -195,6 +208,8 @@ def to_close(run: Run, gaps: Iterable[Gap]) -> list[Offer]:
         for gap in more:
             if gap.variable:
                 found.append(Offer("set_variable", "", variable=gap.variable))
+            if gap.doubt:
+                found.append(Offer("settle", gap.stage or "", doubt=gap.doubt.id))
             names = (gap.stage, gap.cause.node_id if gap.cause else gap.culprit)
             line.extend(name for name in dict.fromkeys(names) if name and name not in line)
 

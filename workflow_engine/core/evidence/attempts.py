@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core import variables
-from workflow_engine.core.evidence import lookup, numbering
+from workflow_engine.core.evidence import copies, lookup, numbering
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.places import lane_of, place_of
 from workflow_engine.core.records import UNDO, Activity, Attempt, Latest
@@ -31,6 +31,8 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int]) -> Attempt:
     if is_evidence:
         attempt.scopes = place_of(run, activity).scopes
         attempt.context = variables.local_values(run, activity) or None
+        if activity.parent or activity.copies:
+            attempt.copies = copies.scopes_around(run, activity)
     previous = run.attempts[activity.attempt] if activity.attempt else None
     if previous and previous.again:
         attempt.retries, attempt.losses = previous.retries, previous.losses
@@ -58,7 +60,7 @@ def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
     if node.inputs is None and node.id not in run.graph.evidence_stages:
         attempt.inputs = variables.visible(run, activity)
         return
-    context = Context(run, activity, names_of(run, attempt))
+    context = copies.context_of(run, activity, names_of(run, attempt))
     if node.inputs is not None:
         attempt.inputs = context.fill(node.inputs)
     elif node.handler:
@@ -69,6 +71,11 @@ def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
         names = feel.parse(node.accept).names - {"result", "attempt", *(node.inputs or ())}
         attempt.bound = {name: context.get(name) for name in sorted(names)} or None
     attempt.reads = context.reads or None
+
+
+def context_of(run: Run, activity: Activity, attempt: Attempt) -> Context:
+    """What a script or a decision sees: the attempt's inputs, and beneath them the variables."""
+    return copies.context_of(run, activity, {**(attempt.inputs or {}), **names_of(run, attempt)})
 
 
 def names_of(run: Run, attempt: Attempt) -> Mapping[str, Any]:

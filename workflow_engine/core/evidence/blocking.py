@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from workflow_engine.core import incidents, tokens, variables
-from workflow_engine.core.evidence import currency, lookup
+from workflow_engine.core.evidence import copies, currency, items, lookup
 from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.places import nearest_live_scope, place_of, tokens_beside
 from workflow_engine.core.records import (
@@ -24,6 +24,8 @@ MAX_REASONS = 10
 """Sentences for one token. A multi-instance stage can give one for each item."""
 CROWD = 10
 """With more gaps or blocked tokens, looking at all of them after every call would take quadratic time."""
+
+_REQUESTS = (IncidentKind.STALE, IncidentKind.STUCK, IncidentKind.REPEAT)
 
 Requests = dict[tuple[IncidentKind, str, int | None], str]
 """What a blocked token asks of an operator: kind, stage and attempt -> message."""
@@ -79,19 +81,35 @@ def _demand(run: Run, seeker: Activity, gaps: Sequence[Gap]) -> None:
     requests: Requests = {}
     missing: dict[str, list[Gap]] = {}
     for gap in gaps:
-        if gap.stage and not (gap.lack is Lack.STALE and gap.attempt):
+        if gap.lack is Lack.REPEAT:
+            requests[IncidentKind.REPEAT, seeker.node_id, None] = (
+                f"{gap.sentence(run, title(run, seeker))}. Waive it to go on without another run, or rerun "
+                "it if the effect is wanted once more."
+            )
+        elif gap.stage and not (gap.lack is Lack.STALE and gap.attempt):
             missing.setdefault(gap.stage, []).append(gap)
         elif gap.attempt and (stale := _refresh(run, seeker, gap.attempt)):
+            advice = (
+                f"The engine does not run {run.title(stale.node_id)} again by itself: rerun it, or waive it"
+            )
+            if items.lost_input(run, stale):
+                advice = f"Put the item back, cancel this token, or waive {run.title(stale.node_id)}"
             requests[IncidentKind.STALE, stale.node_id, stale.id] = (
-                f"{gap.sentence(run, title(run, seeker))}. The engine does not run "
-                f"{run.title(stale.node_id)} again by itself: rerun it, or waive it."
+                f"{gap.sentence(run, title(run, seeker))}. {advice}."
             )
     for stage, own in missing.items():
         undecided = any(g.lack is Lack.RUNNING or (g.cause and g.cause.unsettled) for g in own)
         if undecided or _may_yet_run(run, seeker, stage):
             continue
+        new_items = [item for gap in own for item in gap.new_items]
+        if new_items and all(_may_run_in_place(run, item) for item in new_items):
+            for item in new_items:
+                run.later(tokens.arrive, _token_for_item(run, item, seeker.hops))
+            continue
         for gap in [gap for gap in own if gap.attempt] or own[:1]:
             remedy = "waive it, or terminate the instance"
+            if gap.new_items:
+                remedy = f"move a token back to {run.title(gap.new_items[0].node_id)}, or waive it"
             if gap.attempt:
                 remedy = f"{'verify again' if gap.attempt.subject else 'rerun it'}, or waive it"
             requests[IncidentKind.STUCK, stage, gap.attempt.id if gap.attempt else None] = (
@@ -103,7 +121,7 @@ def _demand(run: Run, seeker: Activity, gaps: Sequence[Gap]) -> None:
 
 def _ask_operator(run: Run, seeker: Activity, requests: Requests) -> None:
     for incident in incidents.held_by(run, seeker):
-        if incident.kind not in (IncidentKind.STALE, IncidentKind.STUCK) or incident.retry:
+        if incident.kind not in _REQUESTS or incident.retry:
             continue
         if message := requests.pop((incident.kind, incident.node_id, incident.attempt), None):
             incident.message = message
@@ -117,6 +135,8 @@ def _refresh(run: Run, seeker: Activity, attempt: Attempt) -> Attempt | None:
     """Run a stale stage again in place. Returns the attempt that an operator must decide on instead."""
     if (attempt.unsettled and not attempt.waived) or tokens_beside(run, attempt):
         return None
+    if items.lost_input(run, attempt):
+        return attempt
     subject = lookup.to_verify(run, attempt, place_of(run, seeker))
     if subject:
         # Verifying again is pointless until the verified stage itself is in order.
@@ -146,9 +166,33 @@ def token_in_place(run: Run, attempt: Attempt, node_id: str, hops: int = 0) -> A
     scope = nearest_live_scope(run, attempt)
     alive = variables.local_values(run, scope)
     frozen = {name: value for name, value in (attempt.context or {}).items() if name not in alive}
-    return tokens.create(
+    token = tokens.create(
         run, scope, node_id, hops, role=Role.IN_PLACE, path=attempt.path, origin=attempt.scopes, frozen=frozen
     )
+    if ended := copies.inside(attempt.copies, scope):
+        token.copies, token.frozen = ended, copies.values_in(ended)
+    return token
+
+
+def _may_run_in_place(run: Run, item: items.NewItem) -> bool:
+    """Only a stage without effect, and only where the item reaches it through no further mapping."""
+    if item.like is None or item.like.subject or has_effect(run, item.like):
+        return False
+    line = [item.like.node_id, *run.graph.ancestors(item.like.node_id)]
+    *between, repeated = map(run.graph.nodes.__getitem__, line[: line.index(item.node_id) + 1])
+    is_mapped = any(node.nodes and node.inputs for node in (*between, repeated))
+    return not is_mapped and not any(node.for_each for node in between)
+
+
+def _token_for_item(run: Run, item: items.NewItem, hops: int) -> Activity:
+    assert item.like
+    token = token_in_place(run, item.like, item.like.node_id, hops)
+    ended, spec = token.copies or {}, run.graph.nodes[item.node_id].for_each
+    iteration = copies.Scope(*ended[item.node_id])
+    own = {(spec and spec.as_) or "item": item.value, "loopCounter": item.position}
+    token.copies = {**ended, item.node_id: [iteration.id, {**iteration.values, **own}, {}]}
+    token.frozen, token.path = copies.values_in(token.copies), {**(token.path or {}), item.node_id: item.key}
+    return token
 
 
 def _may_yet_run(run: Run, seeker: Activity, stage: str) -> bool:

@@ -1,12 +1,12 @@
 """Is an attempt current evidence, and if not, why not?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from workflow_engine.core import variables
-from workflow_engine.core.evidence import numbering
-from workflow_engine.core.records import Attempt, IntentState, Outcome
+from workflow_engine.core.evidence import items, numbering
+from workflow_engine.core.records import Attempt, Doubt, IntentState, Outcome
 from workflow_engine.core.run import Run
 
 
@@ -19,6 +19,7 @@ class Lack(StrEnum):
     BLOCKED = "blocked"
     UNSET = "unset"
     CALL = "call"
+    REPEAT = "repeat"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Gap:
     culprit: str | None = None
     """The stage at the root of it, where that has no attempt to show."""
     child_id: str | None = None
+    doubt: Doubt | None = None
+    """The attempt at the root of it, where that is another instance's."""
+    new_items: Sequence[items.NewItem] = ()
 
     @property
     def is_obstacle(self) -> bool:
@@ -103,7 +107,7 @@ def _own_flaw(run: Run, attempt: Attempt) -> Gap | None:
     if attempt.revoked is not None:
         return Gap(Lack.STALE, f"{name(run, attempt)} was revoked ({attempt.revoked})", attempt)
     if attempt.waiver:
-        return _waiver_lapsed(run, attempt) if _stands_alone(attempt) else inputs_changed(run, attempt)
+        return _waiver_lapsed(run, attempt) if _stands_alone(attempt) else _inputs_flaw(run, attempt)
     if attempt.unsettled:
         return doubt_about(run, attempt)
     if attempt.outcome is Outcome.RUNNING or (attempt.again and not attempt.abandoned):
@@ -115,12 +119,18 @@ def _own_flaw(run: Run, attempt: Attempt) -> Gap | None:
             return doubt_about(run, attempt)
         verb = "was settled as failed" if attempt.by_hand else "was refused" if attempt.refused else "failed"
         return Gap(Lack.FAILED, f"{name(run, attempt)} {verb}", attempt)
-    if gap := inputs_changed(run, attempt):
+    if gap := _inputs_flaw(run, attempt):
         return gap
     # Its reason may have been waived since, but nobody will deliver it any more.
     if (intent := run.intents.get(attempt.id)) and intent.state is IntentState.SUPERSEDED:
         return undermined(run, attempt) or Gap(Lack.STALE, f"{name(run, attempt)} was superseded", attempt)
     return None
+
+
+def _inputs_flaw(run: Run, attempt: Attempt) -> Gap | None:
+    if why := items.lost_input(run, attempt):
+        return Gap(Lack.STALE, f"{name(run, attempt)} no longer counts, as {why}", attempt)
+    return inputs_changed(run, attempt)
 
 
 def setbacks(run: Run, attempt: Attempt) -> dict[str, Attempt]:

@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 
 from workflow_engine import feel
-from workflow_engine.core import variables
+from workflow_engine.core import compensation_log, variables
+from workflow_engine.core.evidence import doubts, repeats
 from workflow_engine.core.evidence.currency import Gap, Lack, doubt_about
 from workflow_engine.core.evidence.lookup import evidence_from
 from workflow_engine.core.places import lane_of, place_of
-from workflow_engine.core.records import Activity, Attempt
+from workflow_engine.core.records import Activity, Attempt, Call, Compensation
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.templates import expressions_in
 
 
 def admit(run: Run, activity: Activity) -> tuple[Sequence[int], list[Gap]]:
-    """The attempts on whose evidence the stage may start, or the reasons why it may not."""
+    """The attempts on whose evidence a stage or a call may start, or the reasons why it may not."""
     node = run.node(activity)
-    if not (run.instance.unsettled or node.inputs or node.requires):
-        return (), []
-    gaps = [doubt_about(run, attempt) for attempt in in_doubt(run, activity)] + unset_inputs(run, activity)
+    if not (run.instance.unsettled or node.inputs or node.requires or run.calls.size or run.doubts.size):
+        return (), repeats.gaps(activity) if activity.repeats else []
+    gaps = (bars(run, activity) or repeats.gaps(activity)) + unset_inputs(run, activity)
     relied: list[int] = []
     for stage in node.requires:
         if stage != node.verifies:  # a verifier may always investigate
@@ -28,9 +29,16 @@ def admit(run: Run, activity: Activity) -> tuple[Sequence[int], list[Gap]]:
     return relied or (), gaps
 
 
-def in_doubt(run: Run, at: Activity | Attempt) -> list[Attempt]:
-    """Attempts that bar this lane. A waiver lets work go on past a stage, never through it again."""
-    return run.attempts.find("bars", lane_of(run, at)) if run.instance.unsettled else []
+def bars(run: Run, at: Activity | Attempt) -> list[Gap]:
+    """The doubt that bars this lane, whichever instance it is in.
+
+    A waiver lets work go on past a stage, never through it again.
+    """
+    gaps = doubts.gaps(doubts.barring(run, at))
+    if at.node_id in run.graph.calls:
+        return gaps + _unreleased(run, run.calls.find("lane", lane_of(run, at)))
+    own = run.attempts.find("bars", lane_of(run, at)) if run.instance.unsettled else []
+    return [doubt_about(run, attempt) for attempt in own] + gaps
 
 
 def unset_inputs(run: Run, activity: Activity) -> list[Gap]:
@@ -60,12 +68,29 @@ def completion_gaps(run: Run) -> list[Gap]:
         for gap in evidence_from(run, stage, place_of(run, run.root))[1]
     ]
     named = {gap.cause.id for gap in gaps if gap.cause}
-    return gaps + [doubt_about(run, a) for a in run.unsettled() if not a.waived and a.id not in named]
+    gaps += [doubt_about(run, a) for a in run.unsettled() if not a.waived and a.id not in named]
+    if run.calls.size:
+        gaps += doubts.gaps([doubt for _, doubt in doubts.of_calls(run) if not doubt.waived])
+        gaps += _unreleased(run, [call for call in run.open_calls() if not call.excused])
+    return gaps
 
 
-def open_calls(run: Run, lane: str | None = None) -> list[Gap]:
-    """Earlier called instances that have not yet said that nothing in them is in doubt."""
-    calls = [c for c in run.calls.all() if not c.excused] if lane is None else run.calls.find("lane", lane)
+def compensation_gaps(run: Run, entry: Compensation) -> list[Gap]:
+    """Nothing is undone before it is known what was done."""
+
+    def is_part(part: Attempt | Call) -> bool:
+        named = entry.calls if isinstance(part, Call) else (entry.attempt, *entry.attempts)
+        is_inside = entry.handler and compensation_log.is_within(run, part, entry.node_id, entry)
+        return bool(part.id in named or is_inside)
+
+    gaps = [doubt_about(run, a) for a in run.unsettled() if not a.waived and is_part(a)]
+    gaps += doubts.gaps([doubt for call, doubt in doubts.of_calls(run) if not doubt.waived and is_part(call)])
+    return gaps + _unreleased(run, [call for call in run.open_calls() if not call.excused and is_part(call)])
+
+
+def _unreleased(run: Run, calls: Sequence[Call]) -> list[Gap]:
+    """Calls that nothing waits for any more, and of which it is not yet known whether they leave doubt."""
+    explained = {doubt.call for doubt in run.doubts.all() if not doubt.waived} if calls else ()
     return [
         Gap(
             Lack.CALL,
@@ -73,5 +98,10 @@ def open_calls(run: Run, lane: str | None = None) -> list[Gap]:
             child_id=call.child_id,
         )
         for call in calls
-        if (caller := run.activities.get(call.activity)) is None or caller.subject != call.id
+        if call.id not in explained and not is_awaited(run, call)
     ]
+
+
+def is_awaited(run: Run, call: Call) -> bool:
+    caller = run.activities.get(call.activity)
+    return caller is not None and caller.subject == call.id

@@ -1,9 +1,10 @@
 """Which attempts of a stage count for someone who requires it, and what is wrong with them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from workflow_engine.core.evidence import currency
+from workflow_engine.core.evidence import currency, items
 from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.places import (
     Place,
@@ -36,8 +37,37 @@ def _judged(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], l
     attempts = attempts_that_count(run, stage, place)
     if attempts is None:
         return [], [Gap(Lack.PENDING, "it has not run", stage=stage)]
+    gaps = []
+    if place and (repeated := _unshared(run, stage, place)):
+        gaps = _new_items(run, stage, place, repeated, attempts)
+        attempts = _still_wanted(run, attempts, repeated)
     flaws = ((attempt, flaw_of_latest(run, attempt, place)) for attempt in attempts)
-    return attempts, [replace(gap, stage=stage, attempt=attempt) for attempt, gap in flaws if gap]
+    return attempts, [replace(gap, stage=stage, attempt=attempt) for attempt, gap in flaws if gap] + gaps
+
+
+def _still_wanted(run: Run, attempts: list[Attempt], repeated: Sequence[str]) -> list[Attempt]:
+    """An item that has left its collection owes no evidence, unless it is in doubt."""
+    return [
+        attempt
+        for attempt in attempts
+        if attempt.unsettled or not items.removed(run, attempt.copies, attempt.path, repeated)
+    ]
+
+
+def _new_items(
+    run: Run, stage: str, place: Place, repeated: Sequence[str], attempts: list[Attempt]
+) -> list[Gap]:
+    gaps = []
+    for node_id in repeated:
+        if attempts:
+            found = items.added(run, node_id, attempts)
+        else:
+            found = items.added_to_none(run, node_id, next(iter(_round(run, stage, place)[2:]), None))
+        if found:
+            what = "an item" if len(found) == 1 else f"{len(found):,} items"
+            text = f"the items of {run.title(node_id)} have changed, and it has not run for {what}"
+            gaps.append(Gap(Lack.STALE, text, stage=stage, new_items=found))
+    return gaps
 
 
 def flaw_of_latest(run: Run, attempt: Attempt, place: Place | None = None) -> Gap | None:
@@ -93,15 +123,15 @@ def _latest(run: Run, stage: str, place: Place) -> Attempt | None:
 def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attempt] | None:
     """None when the stage has not run there, or not for every item."""
     if place is None:
-        return [run.attempts[latest.attempt] for latest in run.latest.find("node_id", stage)] or None
+        every = [run.attempts[latest.attempt] for latest in run.latest.find("node_id", stage)]
+        return _still_wanted(run, every, multi_instance_around(run.graph, stage)) or every or None
     # For a multi-instance stage, this lane holds a waiver of the stage as a whole.
     whole = _latest(run, stage, place)
-    unshared = [name for name in multi_instance_around(run.graph, stage) if name not in place.path]
+    unshared = _unshared(run, stage, place)
     if not unshared:
         return [whole] if whole else None
     shared = _shared_scope(run, stage, place)
-    key, rounds = lane(run.graph, unshared[0], place.path), run.instance.rounds
-    body, owed = rounds.get(round_key(key, place.scopes[shared])) or rounds.get(key) or (None, 1)
+    body, owed, *_ = _round(run, stage, place)
     lanes: dict[str, Attempt] = {}
     for attempt in run.attempts.find("node_id", stage) if body else ():
         scopes, item = attempt.scopes or {}, lane_of(run, attempt)
@@ -112,8 +142,19 @@ def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attem
     if whole and all(attempt.id < whole.id for attempt in lanes.values()):
         return [whole]
     attempts = [attempt for attempt in lanes.values() if attempt.unsettled or not attempt.abandoned]
-    items = {(attempt.path or {})[unshared[0]] for attempt in attempts}
-    return attempts if len(items) >= owed else None
+    keys = {(attempt.path or {})[unshared[0]] for attempt in attempts}
+    return attempts if len(keys) >= owed else None
+
+
+def _unshared(run: Run, stage: str, place: Place) -> list[str]:
+    """The multi-instance activities around a stage that the place lies outside of."""
+    return [name for name in multi_instance_around(run.graph, stage) if name not in place.path]
+
+
+def _round(run: Run, stage: str, place: Place) -> Sequence[Any]:
+    key, rounds = lane(run.graph, _unshared(run, stage, place)[0], place.path), run.instance.rounds
+    shared = place.scopes[_shared_scope(run, stage, place)]
+    return rounds.get(round_key(key, shared)) or rounds.get(key) or (None, 1)
 
 
 def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Gap], list[str]]:

@@ -75,14 +75,14 @@ def _allowing(run: Run, operation: str, node_id: str, candidates: list[Position]
 
 
 def _refusal(run: Run, operation: str, node_id: str, candidates: list[Position]) -> WorkflowError:
-    doubts = [doubt for p in candidates if (at := p.token or p.attempt) for doubt in gate.in_doubt(run, at)]
+    doubts = [gap for p in candidates if (at := p.token or p.attempt) for gap in gate.bars(run, at)]
     node = run.graph.nodes.get(node_id)
     if run.instance.state.ended:
         cause = f"the instance is {run.instance.state}"
     elif operation == "verify" and not (node and node.verifies) and node_id not in run.graph.verifier:
         cause = "no task verifies it"
     elif doubts and operation in ("retry", "rerun"):
-        cause = f"{currency.doubt_about(run, doubts[0]).text}, and running it again could repeat its effect"
+        cause = f"{doubts[0].text}, and running it again could repeat its effect"
     elif blocked := [p.token.reasons[0] for p in candidates if p.token and p.token.wait is Wait.BLOCKED]:
         cause = f"it is blocked ({blocked[0]})"
     else:
@@ -138,6 +138,12 @@ def _verify_attempt(run: Run, attempt: Attempt, reason: str | None) -> None:
 
 def rerun(run: Run, target: Target, reason: str | None = None) -> None:
     for position in _allowing(run, "rerun", *_positions(run, target)):
+        if token := position.token:
+            run.emit("stage.rerun", token, **_why(reason))
+            token.repeats = None
+            blocking.unblock(run, token)
+            run.receive(tokens.begin, token)
+            continue
         assert position.attempt
         attempt = position.attempt
         outcomes.close_incidents(run, attempt)
@@ -162,6 +168,8 @@ def revoke(run: Run, attempt: Attempt, reason: str) -> None:
         raise WorkflowError(f"Cannot revoke {currency.name(run, attempt)}: it is not evidence, as {cause}.")
     attempt.revoked, attempt.waived, attempt.waiver = reason, False, None
     run.facts_changed = run.evidence_shaken = True
+    if attempt.unsettled:
+        run.doubts_changed.add(attempt.id)
     run.emit("attempt.revoked", attempt, reason=reason)
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from workflow_engine.core import incidents
-from workflow_engine.core.evidence import acceptance, currency, lookup, numbering
+from workflow_engine.core.evidence import acceptance, currency, lookup, numbering, repeats
 from workflow_engine.core.places import lane_of
 from workflow_engine.core.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
 from workflow_engine.core.run import Run, Stuck
@@ -68,13 +68,7 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Att
         attempt.result = report.result
         outcome = _judge(run, attempt)
     elif report.word is Word.BUSINESS_ERROR:
-        attempt.business_error = {
-            "code": report.code,
-            "message": report.message,
-            "variables": report.result or {},
-        }
-        attempt.error = f"Error {report.code}" + (f": {report.message}" if report.message else "")
-        attempt.doubt, outcome = False, Outcome.FAILED
+        outcome = _decline(run, attempt, report)
     else:
         outcome = _fail(run, attempt, report)
     disputed = attempt.discrepancy is not None and attempt.effect is not Effect.NONE
@@ -99,6 +93,19 @@ def _confirm(run: Run, subject: Attempt, verification: Attempt) -> list[Attempt]
         _contradict(run, subject, f"{witness} found that it succeeded")
         return [subject]
     return []
+
+
+def _decline(run: Run, attempt: Attempt, report: Report) -> Outcome:
+    attempt.error = f"Error {report.code}" + (f": {report.message}" if report.message else "")
+    if attempt.doubt:
+        # The answer may be about this call alone: "a request with this key is in progress", say.
+        return _fail(run, attempt, Report(Word.REFUSED, delay=report.delay))
+    attempt.business_error = {
+        "code": report.code,
+        "message": report.message,
+        "variables": report.result or {},
+    }
+    return Outcome.FAILED
 
 
 def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
@@ -178,11 +185,9 @@ def _proves(run: Run, attempt: Attempt, report: Report) -> Outcome | None:
     if report.word is Word.RETURNED:
         accepted = acceptance.judge(run, attempt, report.result).accepted
         return None if accepted is None else Outcome.SUCCEEDED if accepted else Outcome.FAILED
-    if report.word is Word.BUSINESS_ERROR:
-        return Outcome.FAILED
-    # A refusal speaks for its own call only, and an idempotent one may have had predecessors.
+    # A refusal or an error speaks for its own call only, and an idempotent one may have had predecessors.
     alone = attempt.effect is Effect.ONCE or not (attempt.retries or attempt.losses)
-    return Outcome.FAILED if report.word is Word.REFUSED and alone else None
+    return Outcome.FAILED if report.word in (Word.REFUSED, Word.BUSINESS_ERROR) and alone else None
 
 
 def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
@@ -231,7 +236,11 @@ def give_up(run: Run, attempt: Attempt, why: str) -> None:
 
 
 def _set(run: Run, attempt: Attempt, outcome: Outcome, *, unsettled: bool) -> None:
+    if unsettled or attempt.unsettled or attempt.by_hand:
+        run.doubts_changed.add(attempt.id)
     if unsettled != attempt.unsettled:
+        if unsettled or outcome is SUCCEEDED:
+            repeats.review_own(run, attempt, succeeded=not unsettled)
         run.instance.unsettled += unsettled - attempt.unsettled
         attempt.unsettled, attempt.bars = unsettled, lane_of(run, attempt) if unsettled else None
     if attempt.outcome is not RUNNING:

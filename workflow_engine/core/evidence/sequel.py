@@ -97,7 +97,7 @@ def recall(run: Run, attempt: Attempt) -> Activity | None:
 
 def _sibling(run: Run, token: Activity, node_id: str) -> Activity:
     fields = {"role": token.role, "path": token.path, "origin": token.origin, "frozen": token.frozen}
-    return tokens.create(run, run.parent(token), node_id, token.hops + 1, **fields)
+    return tokens.create(run, run.parent(token), node_id, token.hops + 1, copies=token.copies, **fields)
 
 
 @step
@@ -115,6 +115,21 @@ def restart(run: Run, token: Activity) -> None:
     run.jobs.discard(token.job)
     token.attempt = token.job = token.trigger = None
     incidents.perform(run, tokens.begin, token)
+
+
+@step
+def skip(run: Run, token: Activity) -> None:
+    """Go on without a run, since an earlier one has taken effect. Its result serves if no token took it."""
+    if token.done or not token.repeats:
+        return
+    earlier = [found for found in run.attempts.find("node_id", token.node_id) if found.path == token.path]
+    done = next((found for found in reversed(earlier) if found.outcome is SUCCEEDED), None)
+    unused = done if done and done.abandoned else None
+    token.attempt = None
+    tokens.finish(
+        run, token, unused and _outputs(run, token, unused), unused and unused.result, outcome="waived"
+    )
+    incidents.perform(run, tokens.leave, token)
 
 
 @step

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from workflow_engine.core.evidence import actions, currency, gate, lookup
+from workflow_engine.core.evidence import actions, doubts, gate, lookup
 from workflow_engine.core.evidence.actions import Offer, Position
 from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.places import lane_of
 from workflow_engine.core.records import ROOT, Activity, Attempt, Outcome, Role, Wait
 from workflow_engine.core.run import Run
-from workflow_engine.definition.model import Kind
 
 
 class StageState(StrEnum):
@@ -75,6 +74,7 @@ def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
     if result.state is StageState.PENDING and not result.waived and not run.instance.state.ended:
         for stage in run.graph.nodes[node_id].requires:
             result.gaps += [gap for gap in lookup.evidence_from(run, stage, None)[1] if gap.is_obstacle]
+        result.gaps += doubts.by_follower(run).get(node_id, ())
         if result.gaps:
             result.state = StageState.BLOCKED
     result.remedies = actions.to_close(run, result.gaps)
@@ -98,10 +98,7 @@ def _state(position: Position) -> StageState:
 def gaps_of(run: Run, blocked: Activity) -> list[Gap]:
     """Why a blocked token waits, as things stand now."""
     if blocked.id == ROOT:
-        return gate.completion_gaps(run) + gate.open_calls(run)
+        return gate.completion_gaps(run)
     if blocked.role is Role.UNDO:
-        attempt = run.attempts[run.compensations[blocked.subject].attempt]
-        return [currency.doubt_about(run, attempt)] if attempt.unsettled else []
-    if run.node(blocked).kind is Kind.CALL_ACTIVITY:
-        return gate.open_calls(run, lane_of(run, blocked)) + gate.unset_inputs(run, blocked)
+        return gate.compensation_gaps(run, run.compensations[blocked.subject])
     return gate.admit(run, blocked)[1]

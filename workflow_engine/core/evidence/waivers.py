@@ -1,20 +1,37 @@
 """A waiver lets work go on without evidence. It lives on an attempt, and covers no more than it must."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core import incidents, variables
 from workflow_engine.core.elements.tasks import withdraw
-from workflow_engine.core.evidence import actions, attempts, currency, lookup, outcomes, sequel
+from workflow_engine.core.evidence import (
+    actions,
+    attempts,
+    blocking,
+    copies,
+    currency,
+    lookup,
+    outcomes,
+    sequel,
+)
 from workflow_engine.core.evidence.actions import Position
 from workflow_engine.core.evidence.currency import Lack
-from workflow_engine.core.places import place_of
+from workflow_engine.core.places import multi_instance_around, place_of
 from workflow_engine.core.records import Activity, Attempt, Outcome, Wait
 from workflow_engine.core.run import Run
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Node
 from workflow_engine.definition.templates import expressions_in
 
 
 def grant(run: Run, position: Position, reason: str) -> None:
+    if position.token and actions.would_repeat(run, position.token):
+        run.emit("stage.waived", position.token, reason=reason)
+        blocking.unblock(run, position.token)
+        run.receive(sequel.skip, position.token)
+        return
     for attempt in _to_waive(run, position):
         subject = run.attempts.get(attempt.subject)
         # Going on without the verifier is going on without knowing.
@@ -56,10 +73,26 @@ def _blank(run: Run, node_id: str, seeker: Activity) -> Attempt:
     blank.ended_at, blank.error = run.now, "It was waived without a run"
     newest = lookup.to_verify(run, blank, place)
     blank.subject = (seeker.subject if own else None) or (newest.id if newest else None)
-    names = {name for text in expressions_in(node.inputs or {}) for name in feel.parse(text).names}
-    found = [variables.read(run, seeker, name) for name in sorted(names - {"attempt"})]
-    blank.reads = {address: version for _, address, version in found if address} or None
+    blank.reads = _would_read(run, node, seeker) or None
     return blank
+
+
+def _would_read(run: Run, node: Node, seeker: Activity) -> dict[str, int]:
+    """The variables behind a stage's inputs and items, as far as that can be told without running it."""
+    around = [run.graph.nodes[name] for name in run.graph.ancestors(node.id) if name != TOP]
+    unentered = [scope for scope in around if scope.id not in place_of(run, seeker).scopes]
+    texts = [text for each in (node, *unentered) for text in expressions_in(each.inputs or {})]
+    for name in multi_instance_around(run.graph, node.id):
+        texts += [spec.items] if (spec := run.graph.nodes[name].for_each) and spec.items else []
+    context = copies.Sources(run, seeker)
+    for name in sorted({name for text in texts for name in feel.parse(text).names} - {"attempt"}):
+        context.get(name)
+    return _versions_now(run, context.reads)
+
+
+def _versions_now(run: Run, addresses: Iterable[str]) -> dict[str, int]:
+    versions = {address: variables.version_at(run, address) for address in sorted(addresses)}
+    return {address: version for address, version in versions.items() if version is not None}
 
 
 def _waive(run: Run, attempt: Attempt, reason: str) -> None:
@@ -68,13 +101,14 @@ def _waive(run: Run, attempt: Attempt, reason: str) -> None:
         addresses = {
             address
             for each in (attempt, *currency.basis(run, attempt, past_waivers=True))
-            for address in each.reads or ()
+            for address in (*(each.reads or ()), *copies.behind_items(each.copies))
         }
-        versions = {address: variables.version_at(run, address) for address in sorted(addresses)}
-        waiver["reads"] = {address: version for address, version in versions.items() if version is not None}
+        waiver["reads"] = _versions_now(run, addresses)
         waiver["despite"] = list(currency.setbacks(run, attempt))
     attempt.waived, attempt.waiver, attempt.revoked, attempt.again = True, waiver, None, False
     outcomes.close_incidents(run, attempt)
+    if attempt.unsettled:
+        run.doubts_changed.add(attempt.id)
     run.facts_changed = True
     run.emit("stage.waived", attempt, reason=reason)
 

@@ -53,12 +53,12 @@ def check(run: Run, relatives: Relatives) -> Iterator[Fault]:
             child_id = f"{run.instance.id}~{token.subject}"
             run.calls.add(Call(token.subject, token.id, lane_of(run, token), child_id))
             yield Fault(Kind.FAMILY, f"The record of the call of '{child_id}' is lost.", "make it anew")
-    for call in run.calls.all():
+    for call in run.open_calls():
         if child := relatives.runs.get(call.child_id):
             yield from _check_child(run, call, child, relatives)
         elif not relatives.is_on_its_way("start", call.child_id):
             yield _give_up(run, call)
-    known = {call.child_id for call in run.calls.all()}
+    known = {call.child_id for call in run.open_calls()}
     for child in relatives.runs.values():
         if child.instance.parent_id == run.instance.id and child.instance.id not in known:
             yield from _stop(run, child.instance, relatives)

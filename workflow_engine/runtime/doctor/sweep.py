@@ -10,7 +10,7 @@ from workflow_engine.store import models
 
 STEP = 500
 
-_LIVE_ROWS = (models.Activity, models.Subscription, models.Job, models.UserTask, models.Call)
+_LIVE_ROWS = (models.Activity, models.Subscription, models.Job, models.UserTask, models.Doubt)
 
 
 def instance_ids() -> Iterator[str]:
@@ -18,6 +18,7 @@ def instance_ids() -> Iterator[str]:
     own = Q(instance=OuterRef("pk"))
     open_rows = [
         *(model.objects.filter(own) for model in _LIVE_ROWS),
+        models.Call.objects.filter(own, open=True),
         models.Attempt.objects.filter(own, Q(unsettled=True) | Q(outcome="running")),
         models.Instance.objects.filter(parent_id=OuterRef("id"), ended_at=None),
     ]

@@ -25,6 +25,7 @@ _INSERT = (
     f"INSERT INTO interlock_instance ({','.join(HEADER.columns)},format,stamp) "
     f"VALUES ({sql.marks(HEADER.columns)},%s,%s) ON CONFLICT DO NOTHING RETURNING serial"
 )
+_FAMILY = "FROM interlock_instance WHERE root_id=%s AND ended_at IS NULL"
 _ALWAYS = ["serial", "updated_at", "data", "format", "stamp"]
 _SELDOM = ["state", "definition_version", "started_at", "ended_at", "attention"]
 """SQLite rewrites the index of any column that it is given, so most writes leave these out."""
@@ -186,6 +187,20 @@ class DatabaseInstances:
     def children(self, instance_id: str) -> list[str]:
         children = models.Instance.objects.filter(parent_id=instance_id)
         return list(children.order_by("serial").values_list("id", flat=True))
+
+    def family_size(self, root_id: str) -> int:
+        return int(sql.query(f"SELECT count(*) {_FAMILY}", [root_id])[0][0])
+
+    def live_descendants(self, root_id: str, instance_id: str, *, lock: bool) -> list[str]:
+        text = f"SELECT id {_FAMILY} AND substr(id,1,%s)=%s ORDER BY serial"
+        values = [root_id, len(instance_id) + 1, f"{instance_id}~"]
+        if not (lock and sql.is_postgres()):
+            return [id_ for (id_,) in sql.query(text, values)]
+        # Whoever had to be waited for may have called further instances.
+        locked = None
+        while (found := [id_ for (id_,) in sql.query(text, values)]) != locked:
+            locked = [id_ for (id_,) in sql.query(f"{text} FOR UPDATE", values)]
+        return found
 
     def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
         rows = sql.query(

@@ -47,6 +47,14 @@ class DatabaseMail:
         found = sorted(sql.query(text, list(instance_ids)))
         return [Notice(target, command, json.loads(arguments)) for _, target, command, arguments in found]
 
+    def pending(self, instance_ids: Collection[str], commands: Collection[str]) -> list[Notice]:
+        found = sql.query(
+            "SELECT target,command,arguments FROM interlock_notice "
+            f"WHERE target IN ({sql.marks(instance_ids)}) AND command IN ({sql.marks(commands)}) ORDER BY id",
+            [*instance_ids, *commands],
+        )
+        return [Notice(target, command, json.loads(arguments)) for target, command, arguments in found]
+
     def publish(self, message: Message) -> bool:
         values = vars(message) | {
             "variables": to_json(message.variables),

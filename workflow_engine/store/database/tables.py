@@ -11,6 +11,7 @@ from django.db.models import Model
 
 from workflow_engine.core import records
 from workflow_engine.core.expressions import as_key
+from workflow_engine.core.places import root_of
 from workflow_engine.core.records import Instance
 from workflow_engine.feel.values import to_plain
 from workflow_engine.store import models
@@ -93,7 +94,12 @@ def _group_names(task: records.UserTask, instance: Instance) -> str:
     return "\n".join(["", *task.groups, ""]) if task.groups else ""
 
 
-HEADER = Layout(Instance, models.Instance, attention=lambda instance, _: instance.needs_attention)
+HEADER = Layout(
+    Instance,
+    models.Instance,
+    attention=lambda instance, _: instance.needs_attention,
+    root_id=lambda instance, _: root_of(instance) if instance.parent_id else None,
+)
 
 LAYOUTS: dict[type[Any], Layout] = {
     layout.codec.kind: layout  # type: ignore[misc]
@@ -110,5 +116,6 @@ LAYOUTS: dict[type[Any], Layout] = {
         Layout(records.Intent, models.Intent),
         Layout(records.Compensation, models.Compensation),
         Layout(records.Call, models.Call),
+        Layout(records.Doubt, models.Doubt),
     )
 }

@@ -9,6 +9,7 @@ from heapq import heappop, heappush
 from operator import itemgetter
 from typing import Any, TypeVar, cast
 
+from workflow_engine.core.places import root_of
 from workflow_engine.core.records import Instance, Job, Subscription
 from workflow_engine.core.state import R
 from workflow_engine.definition.model import EventType
@@ -105,6 +106,8 @@ class MemoryInstances:
         self._journal = journal
         self._entries: dict[str, _Entry] = {}
         self._ids: dict[str, str] = {}
+        self._families: dict[str, dict[str, bool]] = defaultdict(dict)
+        """For each outermost caller, the live instances that it has called at any depth."""
         self._queues: dict[tuple[str, bool], list[DueJob]] = defaultdict(list)
         """Heaps. A job that has gone or changed stays until it comes to the top."""
         self._subscriptions: dict[tuple[EventType, str], dict[str, dict[tuple[str, int], Subscription]]] = {}
@@ -146,6 +149,9 @@ class MemoryInstances:
                 for record in change.changed + change.added:
                     rows[record.id] = record.__dict__.copy() if going_on else record.__dict__
                 replaced.append((change.kind, self._put(entry, change.kind, rows)))
+            if entry.instance.parent_id:
+                family = self._families[root_of(entry.instance)]
+                self._journal.set(family, entry.instance.id, None if entry.instance.ended_at else True)
             if entry.instance.ended_at:
                 entry.pack()
 
@@ -200,6 +206,13 @@ class MemoryInstances:
     def children(self, instance_id: str) -> list[str]:
         with self._journal.lock:
             return [id_ for id_, entry in self._entries.items() if entry.instance.parent_id == instance_id]
+
+    def family_size(self, root_id: str) -> int:
+        return len(self._families.get(root_id, ()))
+
+    def live_descendants(self, root_id: str, instance_id: str, *, lock: bool) -> list[str]:
+        with self._journal.lock:
+            return [id_ for id_ in self._families.get(root_id, ()) if id_.startswith(f"{instance_id}~")]
 
     def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
         with self._journal.lock:

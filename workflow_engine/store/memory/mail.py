@@ -39,6 +39,9 @@ class MemoryMail:
             self._journal.set(self._notices, target, None)
         return found
 
+    def pending(self, instance_ids: Collection[str], commands: Collection[str]) -> list[Notice]:
+        return [notice for notice in self.notices(instance_ids, take=False) if notice.command in commands]
+
     def publish(self, message: Message) -> bool:
         if message.message_id is not None and self._journal.set(self._seen, message.message_id, True):
             return False

@@ -1,0 +1,98 @@
+"""An item is a copy too. It is known by its value, so its evidence holds while the collection has it."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from workflow_engine.core import variables
+from workflow_engine.core.evidence import copies
+from workflow_engine.core.places import body_key
+from workflow_engine.core.records import Attempt, Scopes
+from workflow_engine.core.run import Run, Stuck
+
+
+class NewItem(NamedTuple):
+    node_id: str
+    """Of the multi-instance activity."""
+    key: str
+    value: Any
+    position: int
+    like: Attempt | None
+    """The stage's attempt for another item."""
+
+
+def digest(value: Any) -> str:
+    return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
+
+
+def keyed(items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+    """By value, so that an item in doubt is recognised when a loop brings it back at another position."""
+    seen: Counter[str] = Counter()
+    for item in items:
+        seen[key := digest(item)] += 1
+        yield key if seen[key] == 1 else f"{key}.{seen[key]}", item
+
+
+def changed_collection(run: Run, scopes: Scopes | None, node_id: str) -> Mapping[str, Any] | None:
+    """A multi-instance activity's items as they would be now, by key. None if no source has changed."""
+    key, node = body_key(node_id), run.graph.nodes.get(node_id)
+    if not scopes or key not in scopes or not (node and node.for_each and node.for_each.items):
+        return None
+    body = copies.Scope(*scopes[key])
+    if not body.sources or not variables.changed_since(run, body.sources[copies.ITEMS][0]):
+        return None
+    if body.id not in run.collections:
+        outside = {name: scopes[name] for name in list(scopes)[: list(scopes).index(key)]}
+        try:
+            items = copies.Current.within(run, outside).value(node.for_each.items)
+        except Stuck:
+            items = None
+        run.collections[body.id] = dict(keyed(items)) if isinstance(items, list) else {}
+    return run.collections[body.id]
+
+
+def removed(
+    run: Run, scopes: Scopes | None, path: Mapping[str, str] | None, among: Collection[str] | None = None
+) -> str | None:
+    """Says so if an item on the path has left its collection."""
+    for node_id, key in (path or {}).items() if scopes else ():
+        now = changed_collection(run, scopes, node_id) if among is None or node_id in among else None
+        if now is not None and key not in now:
+            return f"its item is no longer among those of {run.title(node_id)}"
+    return None
+
+
+def added(run: Run, node_id: str, attempts: Iterable[Attempt]) -> list[NewItem]:
+    """The items that a stage lacks for, beside those of its attempts."""
+    rounds: dict[int, list[Attempt]] = defaultdict(list)
+    for attempt in attempts:
+        if body := (attempt.copies or {}).get(body_key(node_id)):
+            rounds[copies.Scope(*body).id].append(attempt)
+    return [item for done in rounds.values() for item in _lacking(run, node_id, done[-1].copies, done)]
+
+
+def added_to_none(run: Run, node_id: str, scopes: Scopes | None) -> list[NewItem]:
+    return _lacking(run, node_id, scopes, [])
+
+
+def _lacking(run: Run, node_id: str, scopes: Scopes | None, done: list[Attempt]) -> list[NewItem]:
+    now, spec = changed_collection(run, scopes, node_id), run.graph.nodes[node_id].for_each
+    if not now or not spec:
+        return []
+    have = {(attempt.path or {}).get(node_id) for attempt in done}.intersection(now)
+    wanted = len(now) if spec.until == "all" else spec.until if isinstance(spec.until, int) else 1
+    new = [
+        NewItem(node_id, key, value, position, done[-1] if done else None)
+        for position, (key, value) in enumerate(now.items(), 1)
+        if key not in have
+    ]
+    return new[: max(wanted - len(have), 0)]
+
+
+def lost_input(run: Run, attempt: Attempt) -> str | None:
+    """Why running the stage again could not bring its evidence up to date."""
+    if attempt.copies and (why := removed(run, attempt.copies, attempt.path)):
+        return why
+    return run.instance.lost_input if attempt.node_id in run.graph.evidence_stages else None

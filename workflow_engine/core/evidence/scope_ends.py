@@ -1,0 +1,83 @@
+"""What the end of a scope means for the evidence that arose inside it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from workflow_engine.core import variables
+from workflow_engine.core.evidence import copies
+from workflow_engine.core.places import body_key, lane, multi_instance_around
+from workflow_engine.core.records import BODY, Activity, Attempt
+from workflow_engine.core.run import Run
+
+
+def keep_changes(run: Run, scope: Activity) -> None:
+    """The locals are about to go. Evidence that a change of one has made stale must stay so."""
+    changed = {name: local for name, local in (scope.variables or {}).items() if local[1] > 1}
+    for attempt in _evidence_in(run, scope) if changed else ():
+        values = {name: value for name, (value, _) in changed.items()}
+        versions = {f"{scope.id}/{name}": version for name, (_, version) in changed.items()}
+        attempt.reads = attempt.reads and _marked(attempt.reads, versions)
+        if attempt.waiver and "reads" in attempt.waiver:
+            attempt.waiver = {**attempt.waiver, "reads": _marked(attempt.waiver["reads"], versions)}
+        read = {
+            name: value for name, value in values.items() if f"{scope.id}/{name}" in (attempt.reads or ())
+        }
+        attempt.context = {**(attempt.context or {}), **read} or None
+        if attempt.copies and scope.node_id in attempt.copies:
+            last = {**attempt.copies[scope.node_id][1], **values}
+            attempt.copies = {**attempt.copies, scope.node_id: [scope.id, last, scope.sources or {}]}
+
+
+def _marked(reads: Mapping[str, int], versions: Mapping[str, int]) -> dict[str, int]:
+    return {at: read if versions.get(at, read) == read else variables.CHANGED for at, read in reads.items()}
+
+
+@contextmanager
+def passing_results_out(run: Run, scope: Activity) -> Iterator[None]:
+    """A subprocess may hand a copy back to where it came from. What is current for the copy stays so."""
+    own = []
+    for name, template in (run.node(scope).outputs or {}).items() if scope.sources else ():
+        local = template.removeprefix("=").strip() if isinstance(template, str) else ""
+        if local in (scope.sources or ()):
+            address = variables.read(run, run.parent(scope), name)[1]
+            own += [
+                (attempt, address)
+                for attempt in _evidence_in(run, scope)
+                if address and all(_is_current(run, attempt, at) for at in (address, f"{scope.id}/{local}"))
+            ]
+    yield
+    for attempt, address in own:
+        attempt.reads = {**(attempt.reads or {}), address: variables.version_at(run, address) or 0}
+
+
+def _is_current(run: Run, attempt: Attempt, address: str) -> bool:
+    return (attempt.reads or {}).get(address) == variables.version_at(run, address)
+
+
+@contextmanager
+def collecting(run: Run, body: Activity) -> Iterator[None]:
+    """A multi-instance activity may collect its results into the variable that its items came from."""
+    reads = body.sources[copies.ITEMS][0] if body.sources else {}
+    was_current = not variables.changed_since(run, reads)
+    yield
+    if was_current and variables.changed_since(run, reads):
+        source = [{address: variables.version_at(run, address) or 0 for address in reads}, {}]
+        for attempt in _evidence_in(run, body):
+            scope = [body.id, {}, {copies.ITEMS: source}]
+            attempt.copies = {**(attempt.copies or {}), body_key(body.node_id): scope}
+
+
+def _evidence_in(run: Run, scope: Activity) -> Iterator[Attempt]:
+    graph, key = run.graph, body_key(scope.node_id) if scope.role is BODY else scope.node_id
+    for stage in sorted(graph.evidence_stages):
+        if scope.node_id in graph.ancestors(stage) or (scope.role is BODY and scope.node_id == stage):
+            if all(name in (scope.path or ()) for name in multi_instance_around(graph, stage)):
+                # Among ten thousand iterations, each finds its own attempt without reading the others'.
+                latest = run.latest.get(lane(graph, stage, scope.path))
+                attempt = run.attempts[latest.attempt] if latest else None
+                if attempt is None or (attempt.scopes or {}).get(key) == scope.id:
+                    yield from filter(None, [attempt])
+                    continue
+            yield from (
+                a for a in run.attempts.find("node_id", stage) if (a.scopes or {}).get(key) == scope.id
+            )

@@ -464,7 +464,8 @@ class Doubt:
 
     id: str
     """The attempt's public id."""
-    instance_id: str
+    called_id: str
+    """Of the instance that made the attempt."""
     process: str
     stage: str
     items: Sequence[str] = ()

@@ -48,7 +48,7 @@ def _concerns(run: Run, notice: Notice) -> bool:
     if notice.command != "doubt":
         return notice.command not in STOPS
     doubt, instance = notice.arguments["doubt"], run.instance
-    is_about_another = doubt["process"] == instance.definition_id and doubt["instance_id"] != instance.id
+    is_about_another = doubt["process"] == instance.definition_id and doubt["called_id"] != instance.id
     return is_about_another and is_same_item(doubt["items"], instance.items)
 
 

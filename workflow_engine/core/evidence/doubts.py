@@ -87,7 +87,7 @@ def _record(run: Run, call: Call, doubt: Doubt, outcome: str | None) -> None:
     confirmed = {id_: name for id_, name in (call.confirmed or {}).items() if id_ != doubt.id}
     call.confirmed = confirmed | ({doubt.id: doubt.name} if outcome == "succeeded" else {}) or None
     call.doubted = True
-    data = {"child_id": doubt.instance_id, "attempt_id": doubt.id}
+    data = {"child_id": doubt.called_id, "attempt_id": doubt.id}
     if outcome:
         kind, data = "call.settled", data | {"outcome": outcome, "name": doubt.name}
     else:
@@ -183,6 +183,4 @@ def _is_next(graph: Graph, node_id: str, call: str) -> bool:
 
 
 def gaps(found: Sequence[Doubt], stage: str | None = None) -> list[Gap]:
-    return [
-        Gap(Lack.CALL, doubt.text, stage=stage, child_id=doubt.instance_id, doubt=doubt) for doubt in found
-    ]
+    return [Gap(Lack.CALL, doubt.text, stage=stage, child_id=doubt.called_id, doubt=doubt) for doubt in found]

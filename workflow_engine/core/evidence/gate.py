@@ -36,7 +36,7 @@ def bars(run: Run, at: Activity | Attempt) -> list[Gap]:
     """
     gaps = doubts.gaps(doubts.barring(run, at))
     if at.node_id in run.graph.calls:
-        return gaps + _unreleased(run, run.calls.find("lane", lane_of(run, at)))
+        return gaps + _unreleased(run, run.calls.find("lane", lane_of(run, at)), gaps)
     own = run.attempts.find("bars", lane_of(run, at)) if run.instance.unsettled else []
     return [doubt_about(run, attempt) for attempt in own] + gaps
 
@@ -71,7 +71,7 @@ def completion_gaps(run: Run) -> list[Gap]:
     gaps += [doubt_about(run, a) for a in run.unsettled() if not a.waived and a.id not in named]
     if run.calls.size:
         gaps += doubts.gaps([doubt for _, doubt in doubts.of_calls(run) if not doubt.waived])
-        gaps += _unreleased(run, [call for call in run.open_calls() if not call.excused])
+        gaps += _unreleased(run, [call for call in run.open_calls() if not call.excused], gaps)
     return gaps
 
 
@@ -85,12 +85,14 @@ def compensation_gaps(run: Run, entry: Compensation) -> list[Gap]:
 
     gaps = [doubt_about(run, a) for a in run.unsettled() if not a.waived and is_part(a)]
     gaps += doubts.gaps([doubt for call, doubt in doubts.of_calls(run) if not doubt.waived and is_part(call)])
-    return gaps + _unreleased(run, [call for call in run.open_calls() if not call.excused and is_part(call)])
+    return gaps + _unreleased(
+        run, [call for call in run.open_calls() if not call.excused and is_part(call)], gaps
+    )
 
 
-def _unreleased(run: Run, calls: Sequence[Call]) -> list[Gap]:
+def _unreleased(run: Run, calls: Sequence[Call], known: Sequence[Gap]) -> list[Gap]:
     """Calls that nothing waits for any more, and of which it is not yet known whether they leave doubt."""
-    explained = {doubt.call for doubt in run.doubts.all() if not doubt.waived} if calls else ()
+    explained = {gap.doubt.call for gap in known if gap.doubt}
     return [
         Gap(
             Lack.CALL,

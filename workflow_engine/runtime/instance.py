@@ -270,7 +270,14 @@ class ProcessInstance:
             attempt = addresses.record(run, run.attempts, attempt_id, "attempt")
             operations.settle(run, attempt, Outcome(outcome), why, value, force=force)
 
-        self._change(actor, command)
+        self._holder_of(attempt_id)._change(actor, command)
+
+    def _holder_of(self, attempt_id: str) -> Self:
+        """A caller is offered the attempts that are in doubt in its family, so it takes their ids too."""
+        doubt = self._read(
+            lambda run: run.doubts.get(attempt_id) if arguments.is_storable(attempt_id) else None
+        )
+        return self._on(self.engine, doubt.called_id) if doubt else self
 
     def revoke(self, attempt_id: str, reason: str, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason", required=True) or ""

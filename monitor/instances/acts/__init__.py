@@ -1,6 +1,7 @@
 """What an operator can do to one instance. Each act is a form, which calls one operation of the engine."""
 
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
@@ -14,6 +15,7 @@ from workflow_engine.access.guards import problem, requires
 from workflow_engine.access.roles import refusal
 from workflow_engine.core.lifecycle import TRANSITIONS
 from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime.instance import ProcessInstance
 
 ACTS: dict[str, type[Act]] = {
     **dict.fromkeys(TRANSITIONS, lifecycle.Transit),
@@ -44,6 +46,15 @@ def act(request: HttpRequest, action: str) -> HttpResponse:
     instance = instance_or_404(request.GET.get("instance", ""))
     if not can(request.user, needed := ACTS[action].capability(action, instance)):
         raise PermissionDenied(refusal(needed))
+    if "shown" not in request.POST:
+        return _answer(request, action, instance)
+    with transaction.atomic():
+        # Nothing may change between the comparison with what was shown and the act.
+        instance.engine.kernel.store.instances.lock([instance.id], {}, wait=True)
+        return _answer(request, action, instance)
+
+
+def _answer(request: HttpRequest, action: str, instance: ProcessInstance) -> HttpResponse:
     try:
         form = ACTS[action](request, action, instance)
         if not form.is_bound:

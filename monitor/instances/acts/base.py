@@ -1,14 +1,20 @@
 import json
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from typing import Any, ClassVar
+from hashlib import blake2b
+from typing import Any, ClassVar, TypeVar
 
 from django import forms
 from django.http import HttpRequest
 
 from workflow_engine.access import Capability
+from workflow_engine.core.run import Run
 from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime import reading
 from workflow_engine.runtime.arguments import MAX_TEXT
 from workflow_engine.runtime.instance import ProcessInstance
+
+T = TypeVar("T")
 
 
 def remark(label: str = "Reason", *, required: bool = False, kept_in: str = "history") -> forms.CharField:
@@ -37,6 +43,10 @@ def json_in(text: str) -> Any:
         raise forms.ValidationError("This is nested too deeply, or has too long a number.") from None
 
 
+def _digests(facts: Iterable[object]) -> set[str]:
+    return {blake2b(repr(fact).encode(), digest_size=6).hexdigest() for fact in facts}
+
+
 class Act(forms.Form):
     needs: ClassVar[Capability] = Capability.STEER
     preview: ClassVar[str] = ""
@@ -45,6 +55,10 @@ class Act(forms.Form):
     explanation = ""
     submit = ""
     destructive = False
+    if_changed = (
+        "The instance has changed since this was opened, so nothing was done. "
+        "Look again, and confirm if you still mean it."
+    )
 
     def __init__(self, request: HttpRequest, action: str, instance: ProcessInstance) -> None:
         self.posted = request.POST.dict()
@@ -53,6 +67,7 @@ class Act(forms.Form):
         self.given, self.actor = request.GET, request.user.get_username()
         self.in_dialog = "dialog" in request.POST
         self.prepare()
+        self.was_shown = set(self.posted.get("shown", "").split())
 
     @classmethod
     def capability(cls, action: str, instance: ProcessInstance) -> Capability:
@@ -60,6 +75,26 @@ class Act(forms.Form):
 
     def prepare(self) -> None:
         """Sets the words, and the fields' choices."""
+
+    def read(self, question: Callable[[Run], T]) -> T:
+        return reading.read(self.instance.engine.kernel, self.instance.id, question)
+
+    def facts(self) -> Iterable[object]:
+        """What the dialog says of the instance. Its form carries their digests, as `shown`."""
+        return ()
+
+    def relied_on(self) -> Iterable[object]:
+        """The facts that must have been shown for the posted act to go ahead."""
+        return self.facts()
+
+    def shown(self) -> str:
+        return " ".join(sorted(self.was_shown | _digests(self.facts())))
+
+    def clean(self) -> dict[str, Any] | None:
+        if "shown" in self.posted and not _digests(self.relied_on()) <= self.was_shown:
+            self.posted["warned"] = "yes"
+            raise forms.ValidationError(self.if_changed)
+        return super().clean()
 
     def asks_first(self) -> bool:
         """Whether a button that acts on a click must show the dialog this time."""

@@ -1,6 +1,8 @@
 """Variables, messages and signals."""
 
 import json
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -9,24 +11,66 @@ from django.template.defaultfilters import pluralize
 
 from monitor.instances.acts.base import Act, code, json_in, remark
 from monitor.instances.values import shown
+from monitor.variables import check_new_name, declarations
 from workflow_engine.access import Capability
 from workflow_engine.core import variables
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType
-from workflow_engine.errors import WorkflowError
+from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.feel.json_text import number_text
-from workflow_engine.feel.values import from_stored
-from workflow_engine.runtime import addresses, arguments, reading
+from workflow_engine.feel.values import from_stored, to_stored
+from workflow_engine.forms import typed
+from workflow_engine.runtime import addresses, arguments
 
-KINDS = {"text": "Text", "number": "Number", "boolean": "True or false", "json": "JSON"}
-_DECLARED = {"number": "number", "boolean": "boolean", "list": "json", "context": "json"}
-_HELD = {str: "text", bool: "boolean"}
+KINDS = {
+    "": "As the process declares it, or else as it looks",
+    "text": "Text",
+    "number": "Number",
+    "integer": "Whole number",
+    "boolean": "True or false",
+    "date": "Date",
+    "json": "JSON",
+}
+_DECLARED: dict[str | None, str] = {
+    **dict.fromkeys(typed.TEXT_TYPES, "text"),
+    **dict.fromkeys(("list", "object", "context"), "json"),
+    **{kind: kind for kind in ("number", "integer", "boolean", "date")},
+}
+_HELD = {str: "text", bool: "boolean", Decimal: "number", date: "date", type(None): ""}
+
+
+def _text_of(stored: Any) -> str:
+    value = from_stored(stored)
+    if isinstance(value, Decimal):
+        return number_text(value)
+    if value is None or isinstance(value, str) or type(value) is date:
+        return "" if value is None else str(value)
+    return json.dumps(stored, ensure_ascii=False, indent=2)
+
+
+def _value_of(text: str, kind: str) -> Any:
+    if kind == "text":
+        return text
+    if kind == "boolean":
+        return forms.TypedChoiceField(
+            choices=[("true", "true"), ("false", "false")],
+            coerce=json.loads,
+            error_messages=dict.fromkeys(("required", "invalid_choice"), "Write true or false."),
+        ).clean(text.strip().lower())
+    if kind == "number":
+        return forms.DecimalField(error_messages={"invalid": "Write a number, like 1250.5."}).clean(text)
+    if kind == "json":
+        return json_in(text)
+    try:
+        return typed.read(text, kind or None)
+    except InvalidInput as fault:
+        raise forms.ValidationError(f"This {fault}.") from None
 
 
 class SetVariable(Act):
     submit = "Save"
     name = forms.CharField(max_length=255)
-    kind = forms.ChoiceField(label="Type", choices=KINDS)
+    kind = forms.ChoiceField(label="Type", choices=KINDS, required=False)
     value = code("Value", rows=4, strip=False)
     reason = remark()
     version = forms.IntegerField(widget=forms.HiddenInput, initial=0)
@@ -36,11 +80,17 @@ class SetVariable(Act):
         name, self.scope = self.given.get("name"), self.given.get("scope")
         self.title = f"Edit {name}" if name else "Add a variable"
         self.explanation = "Evidence that read the old value becomes stale." if name else ""
+        self.declared = self.read(self._declared)
         if name:
             self.fields["name"].disabled = True
             self.fields["name"].widget = forms.HiddenInput()
             self.fields["value"].widget.attrs["autofocus"] = True
-            self.initial = {"name": name, **self._typed(name)}
+            self.held, version = self._current(name)
+            kind = _DECLARED.get(self.declared.get(name)) or _HELD.get(type(from_stored(self.held)), "json")
+            self.initial = {"name": name, "kind": kind, "value": _text_of(self.held), "version": version}
+
+    def _declared(self, run: Run) -> dict[str, str | None]:
+        return declarations(run.graph, addresses.token(run, self.scope).node_id if self.scope else None)
 
     def _current(self, name: str) -> tuple[Any, int]:
         def question(run: Run) -> tuple[Any, int]:
@@ -48,31 +98,35 @@ class SetVariable(Act):
             value, _, version = variables.read(run, scope, arguments.name(name, "A variable's name"))
             return None if value is variables.UNSET else value, version
 
-        return reading.read(self.instance.engine.kernel, self.instance.id, question)
+        return self.read(question)
 
-    def _typed(self, name: str) -> dict[str, Any]:
-        value, version = self._current(name)
-        if value is None:
-            declared = {variable.name: variable.type for variable in self.instance.definition.variables}
-            return {"kind": _DECLARED.get(declared.get(name) or "", "text"), "version": version}
-        if isinstance(number := from_stored(value), Decimal):
-            return {"kind": "number", "value": number_text(number), "version": version}
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
-        return {"kind": _HELD.get(type(value), "json"), "value": text, "version": version}
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if self.initial:
+            return name
+        try:
+            if self._current(name)[1]:
+                raise InvalidInput(f"{name} exists already. Edit it, or choose another name.")
+            if name not in self.declared:
+                check_new_name(name)
+        except InvalidInput as fault:
+            raise forms.ValidationError(str(fault)) from None
+        return name
 
     def clean_value(self) -> Any:
         text, kind = self.cleaned_data["value"].replace("\r\n", "\n"), self.cleaned_data.get("kind")
-        if kind == "text":
-            return text
-        if kind == "boolean":
-            return forms.TypedChoiceField(
-                choices=[("true", "true"), ("false", "false")],
-                coerce=json.loads,
-                error_messages=dict.fromkeys(("required", "invalid_choice"), "Write true or false."),
-            ).clean(text.strip().lower())
-        if kind == "number":
-            return forms.DecimalField(error_messages={"invalid": "Write a number, like 1250.5."}).clean(text)
-        return json_in(text)
+        if self.initial.get("version") and (kind, text) == (
+            self.initial["kind"],
+            self.initial["value"].replace("\r\n", "\n"),
+        ):
+            # Untouched, it takes the declared type only if that loses nothing.
+            with suppress(forms.ValidationError, InvalidInput):
+                if text and _text_of(value := to_stored(_value_of(text, kind or ""))) == text:
+                    return value
+            return self.held
+        return _value_of(
+            text, kind or _DECLARED.get(self.declared.get(self.cleaned_data.get("name", "")), "")
+        )
 
     def perform(self, values: dict[str, Any]) -> str:
         name = values["name"]
@@ -88,8 +142,6 @@ class SetVariable(Act):
             value, version = self._current(name)
             if version == values["version"]:
                 raise
-            if not self.fields["name"].disabled:
-                raise WorkflowError(f"{name} exists already. Edit it, or choose another name.") from error
             self.posted["version"] = str(version)
             raise WorkflowError(
                 f"{name} was changed while you were editing: it is now {shown(value)}. "
@@ -102,6 +154,10 @@ class Send(Act):
     needs = Capability.SEND
     submit = "Send"
     event_type: EventType
+    if_changed = (
+        "What the instance waits for has changed since this was opened, so nothing was sent. "
+        "Look again, and confirm if you still mean it."
+    )
     name = forms.CharField(max_length=255)
     variables = code("Variables", 'Optional JSON, like {"amount": 120}.')
     reason = remark(kept_in="audit log")
@@ -114,6 +170,10 @@ class Send(Act):
             "name": self.given.get("name", first and first.name),
             "key": self.given.get("key", first.key if first else self.instance.id),
         }
+
+    def facts(self) -> list[object]:
+        """Someone else may have sent it meanwhile, and a second one would be kept for whatever waits next."""
+        return [[found.id for found in self.instance.subscriptions() if found.type is self.event_type]]
 
     def clean_variables(self) -> Any:
         return json_in(self.cleaned_data["variables"] or "{}")

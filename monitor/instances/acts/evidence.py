@@ -5,8 +5,11 @@ from typing import Any
 from django import forms
 
 from monitor.instances.acts.base import Act, code, json_in, remark
-from workflow_engine.core.evidence import currency
-from workflow_engine.runtime import reading
+from monitor.instances.acts.repeats import AGAIN, NAMED
+from workflow_engine.core.evidence import actions, currency
+from workflow_engine.core.evidence.actions import Offer
+from workflow_engine.core.run import Run
+from workflow_engine.runtime.stages import Action
 from workflow_engine.runtime.views import every_digit
 
 
@@ -27,8 +30,33 @@ class Again(OnStage):
         return "Verifying again" if self.action == "verify" else f"Retrying {self.stage}"
 
 
-class Rerun(OnStage):
-    explanation = "It runs as a new attempt, on the variables as they are now. Its effect happens again."
+class OnShownAttempts(OnStage):
+    """A node's attempts come and go, and only those that the dialog named are to be affected."""
+
+    preview = "interlock_monitor/instance/affected.html"
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.offers, self.affected = self.read(self._affected)
+
+    def _affected(self, run: Run) -> tuple[list[Offer], list[str]]:
+        is_node = self.target in run.graph.nodes
+        offers = [
+            offer
+            for offer in actions.at_stage(run, self.target if is_node else self.target.rpartition("@")[0])
+            if offer.name == self.action and (is_node or Action.of(run, offer).activity_id == self.target)
+        ]
+        return offers, [currency.name(run, run.attempts[it.attempt]) for it in offers[:NAMED] if it.attempt]
+
+    def facts(self) -> list[object]:
+        return [self.offers] if self.offers else []  # with none, the engine says why
+
+    def unnamed(self) -> int:
+        return max(len(self.offers) - NAMED, 0)
+
+
+class Rerun(OnShownAttempts):
+    explanation = f"It runs as a new attempt, on the variables as they are now. {AGAIN}"
     destructive = True
     reason = remark()
 
@@ -37,7 +65,7 @@ class Rerun(OnStage):
         return f"Running {self.stage} again"
 
 
-class Waive(OnStage):
+class Waive(OnShownAttempts):
     explanation = (
         "What waits for this stage goes on without its evidence. The waiver holds until the stage's inputs "
         "change."
@@ -56,13 +84,12 @@ class OnAttempt(Act):
     def prepare(self) -> None:
         with every_digit():
             self.subject = self.instance.attempt(self.given.get("attempt", ""))
-        self.name = reading.read(
-            self.instance.engine.kernel,
-            self.instance.id,
-            lambda run: currency.name(run, run.attempts[self.subject.number]),
-        )
+        self.name = self.read(lambda run: currency.name(run, run.attempts[self.subject.number]))
         self.submit = self.action.capitalize()
         self.title = f"{self.submit} {self.name}"
+
+    def facts(self) -> list[object]:
+        return [(self.subject.outcome, self.subject.result, self.subject.error)]
 
 
 class Revoke(OnAttempt):

@@ -38,6 +38,16 @@ class Transit(Act):
         if self.action != "start":
             self.fields["reason"] = remark(required=transition.needs_reason)
 
+    def facts(self) -> list[object]:
+        """Counts are asked about once, since a busy instance could otherwise never be stopped."""
+        if self.target is ProcessState.SUSPENDED:
+            return []  # it is undone as easily
+        hit = self.hit
+        things: list[Any] = [*hit.calls, *hit.tasks, *hit.timers]
+        places = [*((type(it).__name__, it.node_id) for it in things), bool(hit.children) or None]
+        counts = [] if "warned" in self.posted else [line["text"] for line in self.consequences()]
+        return [*filter(None, places), *counts]
+
     def asks_first(self) -> bool:
         return self.target is ProcessState.RUNNING and bool(self.hit.timers)
 

@@ -4,29 +4,45 @@ from typing import Any
 
 from django import forms
 
+from monitor.instances.acts import repeats
 from monitor.instances.acts.base import Act, remark
-from workflow_engine.core.records import ROOT, Role
+from monitor.instances.watches import watching
+from workflow_engine.access.form_keys import FIELD
+from workflow_engine.core.records import ROOT, Role, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Kind
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime import reading
+from workflow_engine.runtime import addresses
+from workflow_engine.runtime.views import SubscriptionView
 
 MOST_TOKENS = 200
 Choices = list[tuple[str, str]]
 
 
-class FireTimer(Act):
+class OnTimer(Act):
+    preview = "interlock_monitor/instance/timer.html"
+
+    def prepare(self) -> None:
+        asked = self.given.get("timer", "")
+        self.timer = self.read(lambda run: SubscriptionView.of(run, addresses.timer(run, asked)))
+        self.timer_name = self.title_of(self.timer.node_id)
+
+    def facts(self) -> list[object]:
+        return [self.timer.due]  # a cycle's next firing has the same id
+
+
+class FireTimer(OnTimer):
     title, submit = "Fire this timer now?", "Fire"
     explanation = "The process goes on as if the time had come."
     reason = remark()
 
     def perform(self, values: dict[str, Any]) -> str:
-        self.instance.fire_timer(self.given.get("timer", ""), actor=self.actor, **values)
+        self.instance.fire_timer(self.timer.id, actor=self.actor, **values)
         return "Fired the timer"
 
 
-class MoveTimer(Act):
+class MoveTimer(OnTimer):
     title, submit = "Move this timer", "Move"
     due = forms.CharField(
         label="Fire at",
@@ -36,7 +52,7 @@ class MoveTimer(Act):
     reason = remark()
 
     def perform(self, values: dict[str, Any]) -> str:
-        self.instance.move_timer(self.given.get("timer", ""), actor=self.actor, **values)
+        self.instance.move_timer(self.timer.id, actor=self.actor, **values)
         return "Moved the timer"
 
 
@@ -48,10 +64,42 @@ def _nodes(graph: Graph) -> Choices:
 
 
 def _choose(label: str, choices: Choices, initial: str | None = None) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", "Choose…"), *choices], initial=initial)
+    gone = {"invalid_choice": "That is no longer a choice. The instance has changed."}
+    return forms.ChoiceField(
+        label=label, choices=[("", "Choose…"), *choices], initial=initial, error_messages=gone
+    )
+
+
+class TargetSelect(forms.Select):
+    """Each option brings its warning along, so that it shows as soon as the option is chosen."""
+
+    def __init__(self, warnings: dict[str, repeats.Repeat], choices: Any) -> None:
+        super().__init__({"data-warns": True}, choices)
+        self.warnings = warnings
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(name, value, *args, **kwargs)
+        if value in self.warnings:
+            option["attrs"]["data-warning"] = self.warnings[value].warning
+        return option
 
 
 class OnTokens(Act):
+    tokens: Choices
+    repeat: repeats.Repeat | None = None
+
+    def facts(self) -> Choices:
+        return self.tokens if "source" in self.fields else []
+
+    def relied_on(self) -> Choices:
+        return [choice for choice in self.facts() if choice[0] == self.posted.get("source")]
+
+    def clean(self) -> dict[str, Any] | None:
+        unseen = self.repeat and self.repeat.at_once and self.posted.get("warning") != self.repeat.warning
+        if unseen and "shown" in self.posted:
+            raise forms.ValidationError("Nothing was done yet. Read the warning, and confirm if you mean it.")
+        return super().clean()
+
     def token_field(self) -> forms.ChoiceField:
         here = self.given.get("node")
 
@@ -61,17 +109,25 @@ class OnTokens(Act):
             for token in live[:MOST_TOKENS]:
                 item = next((a.index + 1 for a in run.lineage(token) if a.role is Role.ITERATION), None)
                 which = f", item {item}" if item else ", all items" * (token.role is Role.BODY)
+                which += ", with a call in flight" * (token.wait is Wait.RESULT)
                 found.append((f"{token.node_id}@{token.id}", run.title(token.node_id) + which))
             return found
 
-        choices = reading.read(self.instance.engine.kernel, self.instance.id, tokens)
+        choices = self.tokens = self.read(tokens)
         return _choose("Token at", choices, choices[0][0] if len(choices) == 1 else None)
 
     def target_field(self, label: str) -> forms.ChoiceField:
         graph = self.instance.definition.graph
         closed = (Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
         targets = [choice for choice in _nodes(graph) if graph.nodes[choice[0]].kind not in closed]
-        return _choose(label, targets, self.given.get("target"))
+        field, warnings = _choose(label, targets, self.given.get("target")), self.read(self._repeats)
+        field.widget = TargetSelect(warnings, field.choices)
+        self.repeat = warnings.get(self.posted.get("target") or field.initial)
+        return field
+
+    def _repeats(self, run: Run) -> dict[str, repeats.Repeat]:
+        with watching(self.instance.engine.kernel, run) as watch:
+            return repeats.by_node(run, watch.replay)
 
 
 class MoveToken(OnTokens):
@@ -123,7 +179,9 @@ class Migrate(Act):
         if not others:
             raise WorkflowError(f"'{now.definition_id}' has no other version. Publish one in the designer.")
         target = next((it for it in others if str(it.number) == self.posted.get("version")), others[0])
-        again = {"hx-post": self.url, "hx-vals": '{"rehearse": "yes"}'}
+        again = {"hx-post": self.url, "hx-vals": '{"rehearse": "yes"}', "hx-params": f"not {FIELD}"}
+        again |= {"hx-sync": "this:queue last"}
+        self.version = target.number
         self.fields["version"] = forms.TypedChoiceField(
             label="To",
             coerce=int,
@@ -150,6 +208,14 @@ class Migrate(Act):
             self.obstacles = self.instance.migrate(target.number, self.mapping, dry_run=True).obstacles
         except WorkflowError as error:
             self.obstacles = [str(error)]
+
+    def facts(self) -> list[object]:
+        return [(self.version, node_id) for node_id in self.mapping]
+
+    def relied_on(self) -> list[object]:
+        """A node that keeps its id needs no second look."""
+        changing = [node_id for node_id, counterpart in self.mapping.items() if counterpart != node_id]
+        return [] if "rehearse" in self.posted else [(self.version, node_id) for node_id in changing]
 
     def perform(self, values: dict[str, Any]) -> str | None:
         if "rehearse" in self.posted or self.obstacles:

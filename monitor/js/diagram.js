@@ -7,7 +7,6 @@ import { drawingOptions, fit, services } from "../../designer/js/canvas/drawing.
 import { Uncoloured } from "../../designer/js/canvas/own-colours.js";
 
 const ZOOM_STEP = 1.25;
-const FONT = { fontFamily: "Inter Variable, system-ui, sans-serif" };
 const MARGINS = 72;
 
 /** The engine's id of an element. It differs from the canvas's when it is no XML name. */
@@ -45,8 +44,9 @@ class ProcessDiagram extends HTMLElement {
     if (this.viewer) return;
     const container = el("div", { class: "diagram" });
     this.append(container, this.controls());
+    // The designer's font too: a label's box is only as wide as its text was there.
     const options = drawingOptions(services({ uncoloured: Uncoloured }));
-    this.viewer = new Viewer({ ...options, container, textRenderer: { defaultStyle: FONT } });
+    this.viewer = new Viewer({ ...options, container });
     this.canvas = this.viewer.get("canvas");
     this.viewer.on("element.click", ({ element }) => {
       const detail = { id: element.parent ? ownId(element) : null };

@@ -94,7 +94,7 @@ def test_the_list_filters_as_one_types_and_holds_still_under_the_pointer(server,
     api.post("instances/list-2/suspend/").raise_for_status()
     start(api, "list-3")
     start(api, "list-4")
-    expect(page.locator("#total")).to_have_text("3 match")
+    expect(page.locator("#total")).to_have_text("3 instances match")
     expect(rows).to_have_text(["list-2", "list-1"])
     search.hover()
     expect(rows).to_have_text(["list-4", "list-3", "list-1"])
@@ -106,7 +106,7 @@ def test_the_list_filters_as_one_types_and_holds_still_under_the_pointer(server,
     page.get_by_label("Select all on this page").check()
     page.get_by_label("Select list-3").uncheck()
     start(api, "list-5")
-    expect(page.locator("#total")).to_have_text("4 match")
+    expect(page.locator("#total")).to_have_text("4 instances match")
     page.get_by_role("button", name="Act on the selection").click()
     expect(page).to_have_url(re.compile(r"batches/new/\?instance=list-4&instance=list-1$"))
 

@@ -116,7 +116,7 @@ def test_the_last_change_sorts_whether_or_not_the_tallies_have_caught_up(orders,
 def test_counting_stops_at_a_limit(orders, operator, monkeypatch):
     monkeypatch.setattr(listing, "PAGE", 1)
     monkeypatch.setattr(paging, "COUNTED", 2)
-    assert Page(operator, LIST, definition="order").text("total") == "2+ match"
+    assert Page(operator, LIST, definition="order").text("total") == "2+ instances match"
 
 
 def test_all_that_match_go_to_a_batch_for_those_who_may_steer(orders, operator, client_as):
@@ -171,7 +171,7 @@ def test_incidents_of_one_cause_lead_to_a_batch_on_just_those(database, operator
     page = Page(operator, QUEUE)
     assert len(page.rows("groups")) == 1
     assert ids(page.link("3 instances")) == ["ccc", "bb", "a"]
-    assert ids(Page(operator, f"{LIST}a/").link("2 other instances")) == ["ccc", "bb", "a"]
+    assert ids(Page(operator, f"{LIST}a/").link("3 instances")) == ["ccc", "bb", "a"]
     batch = page.link("Repair all like it…")
     assert "action=retry&incident=" in batch.url
     assert "3 instances" in batch.text()

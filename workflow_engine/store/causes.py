@@ -11,7 +11,8 @@ _STATUS = "|".join(str(status.value) for status in HTTPStatus if status >= 300)
 _PHRASE = "|".join(re.escape(status.phrase) for status in HTTPStatus)
 _CODES = re.compile(
     rf"""
-      \b(?:http(?:/[\d.]+)?|smtp|status|(?:answered|responded)(?:\ with)?|returned|got)\W{{0,4}}([1-5]\d\d)(?![\w-])
+      \b(?:http(?:/[\d.]+)?|smtp|status|(?:answered|responded)(?:\ with)?|returned|got)
+      \W{{0,4}}([1-5]\d\d)(?![\w-])
     | (?<![\w.-])({_STATUS})\W{{1,3}}(?:{_PHRASE}|client\ error|server\ error)
     | (?::\ \(?|\()({_STATUS})(?![\w.-])
     | (?:\b|_)(?:code|errno|sqlstate)\W{{0,4}}([a-z]{{0,3}}-?\d\w{{0,5}})\b

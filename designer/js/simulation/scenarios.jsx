@@ -49,7 +49,7 @@ export function Coverage({ covered, uncovered }) {
   return (
     <p class="coverage muted">
       <progress value={covered.length} max={total} aria-label="Coverage" />
-      {covered.length} of {total} elements covered
+      {covered.length} of {total} {total === 1 ? "element" : "elements"} covered
     </p>
   );
 }

@@ -39,7 +39,13 @@ class Command(InterlockCommand):
         finally:
             connections[SOURCE].close()
             del connections[SOURCE], connections.settings[SOURCE]
-        self.stdout.write(f"Copied {Instance.objects.count():,} instances, with all that belongs to them.")
+        copied = Instance.objects.count()
+        whose = (
+            "instance, with all that belongs to it"
+            if copied == 1
+            else "instances, with all that belongs to them"
+        )
+        self.stdout.write(f"Copied {copied:,} {whose}.")
 
 
 def _copy(file: Path) -> None:

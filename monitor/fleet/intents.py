@@ -13,7 +13,8 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.records import IntentState
 from workflow_engine.runtime.views import IntentView
-from workflow_engine.store.models import Attempt, Intent
+from workflow_engine.store.database import sizes
+from workflow_engine.store.models import Intent
 
 
 @requires(Capability.VIEW)
@@ -25,12 +26,11 @@ def page(request: HttpRequest) -> HttpResponse:
 def intents(user: Any, query: QueryDict) -> dict[str, Any]:
     state = one_of(query, "state", IntentState)
     page = page_of(
-        Intent.objects.filter(state=state).select_related("instance").order_by("-created_at"), query
+        Intent.objects.filter(state=state).select_related("instance").order_by("-created_at"),
+        query,
+        sizes.attempt_size(),
     )
-    alike = Attempt.objects.filter(
-        instance__in={row.instance_id for row in page.rows}, id__in={row.id for row in page.rows}
-    )
-    attempts, catalog = {row.pk: row for row in alike}, WorkflowEngine.durable().kernel.catalog
+    attempts, catalog = sizes.attempts_of(page.rows), WorkflowEngine.durable().kernel.catalog
     listed = []
     for row in page.rows:
         if row.pk in attempts:  # unless it was purged a moment ago

@@ -1,7 +1,7 @@
 """The attention queue: unknown outcomes, discrepancies and incidents, of ended instances too."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -22,6 +22,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime.search import unknown_attempts
 from workflow_engine.store import models
+from workflow_engine.store.parts import merged
 
 PAGE = 50
 CAUSES = 8
@@ -109,20 +110,16 @@ def _attention(user: Any, query: QueryDict) -> dict[str, Any]:
 
 def _queue(sources: dict[str, QuerySet[Any]], query: QueryDict) -> dict[str, Any]:
     """Oldest first. The address holds how far each source has been read."""
-    found = []
+    parts = []
     for name, rows in sources.items():
         key = paging.key_in(query.get(name, ""), rows.model, ORDER[name])
-        found += [
-            _entry(name, row)
-            for row in paging.after(rows.select_related("instance"), ORDER[name], key, PAGE + 1)
-        ]
-    found.sort(key=lambda entry: entry.key)
-    read = {name: query.get(name, "") for name in ORDER} | {
-        e.source: paging.cursor(e.key) for e in found[:PAGE]
-    }
+        part = paging.part_after(rows.select_related("instance"), ORDER[name], key, PAGE)
+        parts.append(part.map(partial(_entry, name)))
+    found = merged(parts, lambda entry: entry.key, PAGE)
+    read = {name: query.get(name, "") for name in ORDER} | {e.source: paging.cursor(e.key) for e in found}
     return {
-        "entries": found[:PAGE],
-        "next": read if len(found) > PAGE else None,
+        "entries": found,
+        "next": read if found.more else None,
         "is_first": not any(query.get(name) for name in ORDER),
     }
 

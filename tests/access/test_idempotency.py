@@ -9,6 +9,7 @@ from django.db import connection
 from django.http import HttpResponse
 from django.utils import timezone
 
+from workflow_engine import WorkflowEngine
 from workflow_engine.access import idempotency
 from workflow_engine.access.idempotency import KeyReused, act_once, fingerprint
 from workflow_engine.access.models import IdempotencyKey
@@ -57,8 +58,8 @@ def test_a_refusal_or_a_crash_leaves_the_key_unused(user_with):
 def test_keys_expire_and_are_removed(user_with, monkeypatch):
     act_once(user_with("admin"), "k", "same", act)
     act_once(user_with("operator"), "other", "same", act)
-    later = timezone.now() + idempotency.LIFETIME
-    monkeypatch.setattr(timezone, "now", lambda: later)
+    later = timezone.now() + idempotency.LIFETIME * 1.01
+    monkeypatch.setattr(WorkflowEngine.durable().kernel, "clock", lambda: later)
     assert act_once(user_with("admin"), "k", "same", act).content == b"act 3"
     assert IdempotencyKey.objects.count() == 1
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from django.db import transaction
 from django.http import HttpResponse
-from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from workflow_engine.access.models import IdempotencyKey
 from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime.engine import WorkflowEngine
 
 HEADER = "Idempotency-Key"
 REPLAYED = "Idempotent-Replayed"
@@ -48,7 +48,7 @@ def act_once(
     An exception, or an answer that has not `acted`, leaves the key unused. Cookies are not stored, so a
     secret that is shown once belongs in one.
     """
-    now = timezone.now()
+    now = WorkflowEngine.durable().kernel.now()
     fresh = {"fingerprint": fingerprint, "expires_at": now + LIFETIME}
     mine = {"user": user, "key": _digest(key).hex()}
     with transaction.atomic():

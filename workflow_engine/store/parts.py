@@ -1,9 +1,11 @@
 """Lists that are read a part at a time."""
 
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 PAGE_BYTES = 4_000_000
 """A page ends with the item that takes it past this."""
@@ -13,6 +15,11 @@ class Part(list[T]):
     """The beginning of a list. Bytes bound it too, so its length does not tell whether there is more."""
 
     more = False
+
+    def map(self, function: Callable[[T], U]) -> "Part[U]":
+        mapped = Part(map(function, self))
+        mapped.more = self.more
+        return mapped
 
 
 def within(items: Iterable[T], size: Callable[[T], int], limit: int | None = None) -> Part[T]:
@@ -24,4 +31,17 @@ def within(items: Iterable[T], size: Callable[[T], int], limit: int | None = Non
             break
         found.append(item)
         total += size(item)
+    return found
+
+
+def merged(
+    parts: Sequence[Part[T]], key: Callable[[T], Any], limit: int, *, reverse: bool = False
+) -> Part[T]:
+    """It ends where a part with more ends, since the next item may be one that was not read."""
+    found = Part[T]()
+    for item in heapq.merge(*parts, key=key, reverse=reverse):
+        found.append(item)
+        if len(found) == limit or any(part.more and item is part[-1] for part in parts if part):
+            break
+    found.more = len(found) < sum(map(len, parts)) or any(part.more for part in parts)
     return found

@@ -25,7 +25,7 @@ from workflow_engine.runtime import reading
 from workflow_engine.runtime.views import Event
 from workflow_engine.store.models import AuditEntry, History, Instance
 
-SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine"}
+SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine", "accounts": "On accounts"}
 
 _EDITS = ("variables.edited", "variable.set")
 _ENDINGS = ("instance.completed", "instance.terminated", "instance.failed")
@@ -46,6 +46,17 @@ _ON_THE_ENGINE = {
     "batch": "Began a batch: {action}, on {instances}",
     "cancel_batch": "Cancelled a batch",
     "purge": "Purged {instances}",
+}
+_ON_ACCOUNTS = {
+    "user.created": "Created the user",
+    "user.activated": "Activated the user",
+    "user.deactivated": "Deactivated the user",
+    "user.password_reset": "Reset the password",
+    "user.password_changed": "Changed the password",
+    "user.roles_changed": "Changed roles: {changes}",
+    "user.groups_changed": "Changed groups: {changes}",
+    "user.token_issued": "Issued {token}",
+    "user.token_revoked": "Revoked {token}",
 }
 
 
@@ -77,7 +88,8 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     history = History.objects.filter(actor__isnull=False).select_related("instance")
     sources: dict[str, tuple[Any, Any]] = {
         "instances": (history, partial(_on_instance, cache(_reader))),
-        "engine": (AuditEntry.objects.all(), _on_engine),
+        "engine": (AuditEntry.objects.exclude(action__in=_ON_ACCOUNTS), _on_engine),
+        "accounts": (AuditEntry.objects.filter(action__in=_ON_ACCOUNTS), _on_account),
     }
     streams = []
     for name, (rows, line_of) in sources.items():
@@ -93,7 +105,7 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
         "scopes": SCOPES,
         "scope": scope,
         "lines": lines[:SIZE],
-        "newest": changed(query, instances="", engine="") if query.keys() & sources else None,
+        "newest": changed(query, **dict.fromkeys(sources, "")) if query.keys() & sources else None,
         "older": changed(query, **reached) if len(lines) > SIZE else None,
     }
 
@@ -142,6 +154,14 @@ def _deed(asked: Event, events: list[Event], run: Run, titles: Titles) -> str:
     if asked.type == "task.assigned" and asked.data["previous"]:
         return f"{sentence(asked, run, titles)}, from {asked.data['previous']}"
     return sentence(asked, run, titles)
+
+
+def _on_account(row: AuditEntry) -> Line:
+    details = row.details or {}
+    changes = [f"{way} {', '.join(details[way])}" for way in ("added", "removed") if details.get(way)]
+    token = f"the token `{details['token']}`" if details.get("token") else "a token"
+    deed = _ON_ACCOUNTS[row.action].format(changes="; ".join(changes), token=token)
+    return Line("accounts", row.pk, row.at, row.actor, deed, row.subject, "", row.reason)
 
 
 def _on_engine(row: AuditEntry) -> Line:

@@ -2,8 +2,9 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import AppConfig
+from django.contrib.auth import get_user_model, user_logged_in
 from django.db import connections
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_save
 
 from workflow_engine.access.roles import Role
 
@@ -20,7 +21,14 @@ class AccessConfig(AppConfig):
     path = str(_PACKED if _PACKED.is_dir() else _PACKAGE.parent)
 
     def ready(self) -> None:
+        from workflow_engine.access import accounts, sessions
+
         post_migrate.connect(_create_groups, sender=self)
+        user_logged_in.connect(sessions.note_sign_in)
+        if accounts.can_deactivate():
+            for model in self.apps.get_models():
+                if issubclass(model, get_user_model()):  # an admin site may save a proxy
+                    pre_save.connect(sessions.note_deactivation, sender=model)
 
 
 def _create_groups(using: str, **kwargs: Any) -> None:

@@ -7,6 +7,7 @@ from django.contrib.auth.password_validation import password_validators_help_tex
 
 from workflow_engine.access.accounts import clean_username
 from workflow_engine.access.roles import Role
+from workflow_engine.core.names import fold
 
 MAX_GROUP_NAME = 150
 DESCRIPTIONS = {
@@ -29,7 +30,8 @@ class NewUserForm(RolesForm):
     def clean_username(self) -> str:
         name = clean_username(self.cleaned_data["username"])
         model: Any = get_user_model()
-        if model._default_manager.filter(**{f"{model.USERNAME_FIELD}__iexact": name}).exists():
+        taken = model._default_manager.values_list(model.USERNAME_FIELD, flat=True)
+        if fold(name) in map(fold, map(str, taken)):
             raise forms.ValidationError("There is already a user of this name.")
         return name
 
@@ -44,7 +46,7 @@ class GroupsForm(forms.Form):
     def clean_groups(self) -> list[str]:
         names = [name.strip() for name in self.cleaned_data["groups"].split(",") if name.strip()]
         for name in names:
-            if name.lower() in list(Role):
+            if fold(name) in list(Role):
                 raise forms.ValidationError(f"'{name}' is a role. Give it under Roles.")
             if len(name) > MAX_GROUP_NAME:
                 raise forms.ValidationError(f"A group's name has at most {MAX_GROUP_NAME} characters.")

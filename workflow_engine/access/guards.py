@@ -8,11 +8,13 @@ from typing import Any, TypeVar, cast
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import render
 from django.utils import timezone
 
 from workflow_engine.access.form_keys import answer_once
 from workflow_engine.access.idempotency import KeyReused
-from workflow_engine.access.roles import Capability, can, refusal
+from workflow_engine.access.roles import Capability, can, refusal, roles_of
+from workflow_engine.access.sessions import is_signed_in
 from workflow_engine.access.zones import zone_of
 
 V = TypeVar("V", bound=Callable[..., HttpResponseBase])
@@ -30,9 +32,11 @@ def requires(capability: Capability | str, *, once: bool = True) -> Callable[[V]
 
         @wraps(view)
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-            if not request.user.is_authenticated:
+            if not is_signed_in(request):
                 return _ask_to_sign_in(request)
             if not can(request.user, needed):
+                if not roles_of(request.user) and not from_script(request):
+                    return without_role(request)
                 raise PermissionDenied(refusal(needed))
             if request.method not in ("GET", "HEAD"):  # it may call handlers, which keep the project's zone
                 return allowed(request, *args, **kwargs)
@@ -42,6 +46,23 @@ def requires(capability: Capability | str, *, once: bool = True) -> Callable[[V]
         return cast(V, guarded)
 
     return decorate
+
+
+def requires_sign_in(view: V) -> V:
+    """Decorates a view that needs no role."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not is_signed_in(request):
+            return redirect_to_login(request.get_full_path())
+        return view(request, *args, **kwargs)
+
+    return cast(V, guarded)
+
+
+def without_role(request: HttpRequest) -> HttpResponse:
+    context = {"name": request.user.get_username()}
+    return render(request, "interlock/access/no_role.html", context, status=HTTPStatus.FORBIDDEN)
 
 
 def acts_once(view: V) -> V:

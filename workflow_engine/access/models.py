@@ -20,6 +20,12 @@ class FailedSignIn(models.Model):
     at = models.DateTimeField(db_index=True)
 
 
+class Deactivation(models.Model):
+    """Sessions and sockets that were opened before it have ended."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+
 class IdempotencyKey(models.Model):
     """A request that has acted, with the answer that a repeat of it gets."""
 

@@ -1,5 +1,6 @@
 """The sections of the site. Each shows when its app is mounted and the user may open it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.http import HttpRequest
@@ -34,6 +35,14 @@ def links(request: HttpRequest) -> list[Link]:
                 continue
     current = max((url for url in found if request.path.startswith(url)), key=len, default=None)
     return [Link(label, icon, url, url == current) for url, (label, icon) in found.items()]
+
+
+def first_section() -> str | None:
+    """Whether or not the user may open it."""
+    for _, _, route, _ in SECTIONS:
+        with suppress(NoReverseMatch):
+            return reverse(route)
+    return None
 
 
 def landing_page(request: HttpRequest) -> str | None:

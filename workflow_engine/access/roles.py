@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
+from workflow_engine.core.names import fold
+
 
 class Capability(StrEnum):
     VIEW = "view"
@@ -78,7 +80,12 @@ def set_roles(user: Any, roles: Iterable[Role | str]) -> None:
 def set_groups(user: Any, names: Iterable[str]) -> None:
     """The groups that tasks are offered to. Leaves alone the roles."""
     groups = user.groups.model.objects
-    wanted = [groups.filter(name__iexact=name).first() or groups.create(name=name) for name in names]
+    exact = {group.name: group for group in groups.all()}
+    known = {fold(name): group for name, group in exact.items()}
+    wanted = []
+    for name in names:
+        wanted.append(exact.get(name) or known.get(fold(name)) or groups.create(name=name))
+        known.setdefault(fold(name), wanted[-1])
     user.groups.set([*user.groups.filter(name__in=list(Role)), *wanted])
 
 

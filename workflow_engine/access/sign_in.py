@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from workflow_engine.access.models import FailedSignIn
-from workflow_engine.access.navigation import landing_page
+from workflow_engine.access.navigation import first_section, landing_page
 
 MAX_FAILURES = 10
 WINDOW_MINUTES = 5
@@ -46,7 +46,10 @@ class SignIn(LoginView):
     def get_default_redirect_url(self) -> str:
         """Django's own default is a page that few projects have."""
         is_unset = settings.LOGIN_REDIRECT_URL == global_settings.LOGIN_REDIRECT_URL
-        return (is_unset and landing_page(self.request)) or super().get_default_redirect_url()
+        if not is_unset:
+            return super().get_default_redirect_url()
+        # Any of the sections tells a user without a role what to ask for.
+        return landing_page(self.request) or first_section() or super().get_default_redirect_url()
 
 
 def forgive(username: str) -> None:

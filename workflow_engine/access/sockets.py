@@ -8,7 +8,10 @@ from channels.auth import AuthMiddlewareStack
 from channels.security.websocket import WebsocketDenier
 from django.conf import settings
 from django.contrib.auth import get_user
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
+
+from workflow_engine.access.sessions import is_current
 
 Scope = dict[str, Any]
 Application = Callable[[Scope, Any, Any], Awaitable[None]]
@@ -29,7 +32,8 @@ def session_user(scope: Scope) -> Any:
     """The socket's user as of now, anonymous after a sign-out, a new password or deactivation."""
     request = HttpRequest()
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(scope["session"].session_key)
-    return get_user(request)
+    user = get_user(request)
+    return user if user.is_authenticated and is_current(request, user) else AnonymousUser()
 
 
 def from_this_site(scope: Scope) -> bool:

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import get_user_model, update_session_auth_hash
-from django.contrib.auth.decorators import login_required
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -14,11 +13,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from workflow_engine.access.accounts import can_deactivate, find_or_create_user, reset_password
+from workflow_engine.access.accounts import can_deactivate, reset_password
+from workflow_engine.access.administration import Administration
 from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
-from workflow_engine.access.guards import acts_once, requires
-from workflow_engine.access.roles import Capability, Role, can, refusal, set_groups, set_roles
-from workflow_engine.access.tokens import issue_token
+from workflow_engine.access.guards import acts_once, requires, requires_sign_in
+from workflow_engine.access.roles import Capability, Role, can, refusal
+from workflow_engine.errors import InvalidInput
 from workflow_engine.hosting import stand_alone
 
 PAGE_SIZE = 50
@@ -28,13 +28,15 @@ admins_only = requires(Capability.ADMINISTER)
 
 
 @never_cache
-@login_required
+@requires_sign_in
 @acts_once
 def account(request: HttpRequest) -> HttpResponse:
     me: Any = request.user
     form = OwnPasswordForm(me, request.POST or None)
     if form.is_valid():
-        update_session_auth_hash(request, form.save())
+        with transaction.atomic():
+            _administration(request).record("user.password_changed", form.save())
+        update_session_auth_hash(request, me)
         messages.success(request, "Your password is changed.")
         return redirect(request.path)
     return _render_user(request, "interlock/access/account.html", me, form=form)
@@ -46,8 +48,8 @@ def users(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         _require_owning_accounts(request)
         with transaction.atomic():
-            user, _ = find_or_create_user(form.cleaned_data["username"])
-            set_roles(user, form.cleaned_data["roles"])
+            user, _ = _administration(request).find_or_create_user(form.cleaned_data["username"])
+            _administration(request).set_roles(user, form.cleaned_data["roles"])
             return _reveal(request, user, "password", reset_password(user))
     model: Any = get_user_model()
     search = request.GET.get("q", "").replace("\0", "").strip()
@@ -73,8 +75,7 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
     others = ", ".join(sorted(set(held) - set(Role)))
     groups_form = GroupsForm(posted if about_groups else None, initial={"groups": others})
     if groups_form.is_valid():
-        with transaction.atomic():
-            set_groups(subject, groups_form.cleaned_data["groups"])
+        _administration(request).set_groups(subject, groups_form.cleaned_data["groups"])
         messages.success(request, "The groups are saved.")
         return redirect(request.path)
     if form.is_valid():
@@ -82,8 +83,7 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
         if subject == request.user and Role.ADMIN not in roles and not subject.is_superuser:
             messages.error(request, "You cannot give up your own admin role. Ask another admin.")
         else:
-            with transaction.atomic():
-                set_roles(subject, roles)
+            _administration(request).set_roles(subject, roles)
             messages.success(request, "The roles are saved.")
         return redirect(request.path)
     owns_account = _owns_accounts(request) and subject != request.user
@@ -101,7 +101,7 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
 @admins_only
 def new_password(request: HttpRequest, pk: str) -> HttpResponse:
     subject = _someone_else(request, pk)
-    return _reveal(request, subject, "password", reset_password(subject))
+    return _reveal(request, subject, "password", _administration(request).reset_password(subject))
 
 
 @require_POST
@@ -110,31 +110,39 @@ def set_active(request: HttpRequest, pk: str, active: bool) -> HttpResponse:
     subject = _someone_else(request, pk)
     if not can_deactivate():
         raise PermissionDenied("This project's users cannot be deactivated. Take their roles away instead.")
-    subject.is_active = active
-    subject.save()
+    _administration(request).set_active(subject, active)
     messages.success(request, f"{subject.get_username()} is {'active again' if active else 'deactivated'}.")
     return _back_to(request, subject)
 
 
 @require_POST
-@login_required
+@requires_sign_in
 @acts_once
 def new_token(request: HttpRequest, pk: str) -> HttpResponse:
     owner = _token_owner(request, pk)
     form = TokenForm(request.POST)
     if not form.is_valid():
         raise BadRequest(form.errors.as_text())
-    return _reveal(request, owner, "token", issue_token(owner, form.cleaned_data["name"]))
+    return _reveal(
+        request, owner, "token", _administration(request).issue_token(owner, form.cleaned_data["name"])
+    )
 
 
 @require_POST
-@login_required
+@requires_sign_in
 @acts_once
 def revoke_token(request: HttpRequest, pk: str, token_id: int) -> HttpResponse:
     owner = _token_owner(request, pk)
-    owner.interlock_tokens.filter(pk=token_id).delete()
+    _administration(request).revoke_token(owner, token_id)
     messages.success(request, "The token is revoked.")
     return _back_to(request, owner)
+
+
+def _administration(request: HttpRequest) -> Administration:
+    try:
+        return Administration(request.user.get_username(), request.POST.get("reason", "").strip())
+    except InvalidInput as error:
+        raise BadRequest(str(error)) from error
 
 
 def _user(pk: str) -> Any:

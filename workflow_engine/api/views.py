@@ -3,13 +3,14 @@
 from functools import cache
 from typing import Any
 
-from django.contrib.auth.decorators import login_not_required, login_required
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.urls import Resolver404, resolve
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.request import Request
 
+from workflow_engine.access.guards import requires_sign_in
 from workflow_engine.api.http import openapi
 from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.api.http.problems import problem
@@ -27,7 +28,7 @@ class Schema(GuardedView):
         return JsonResponse({**_document(), "servers": [{"url": base}]})
 
 
-@login_required
+@requires_sign_in
 def docs(request: HttpRequest) -> HttpResponse:
     return render(request, "interlock/api/docs.html")
 

@@ -2,24 +2,23 @@
 
 import logging
 
-from django.contrib.auth.decorators import login_required
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
-from workflow_engine.access.guards import from_script, problem
+from workflow_engine.access.guards import from_script, problem, requires_sign_in, without_role
 from workflow_engine.access.navigation import landing_page
 
 logger = logging.getLogger(__name__)
 
 
-@login_required
+@requires_sign_in
 def home(request: HttpRequest) -> HttpResponse:
     if page := landing_page(request):
         return redirect(page)
-    return _error(request, 403, "You have no pages yet", "Ask an admin to give you a role.")
+    return without_role(request)
 
 
 @never_cache

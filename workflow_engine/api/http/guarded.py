@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from workflow_engine.access.roles import Capability, can, refusal
+from workflow_engine.access.sessions import is_signed_in
 from workflow_engine.access.tokens import secret_in, user_for_token
 from workflow_engine.api.http.problems import problem_of
 
@@ -26,10 +27,11 @@ class TokenOrSession(authentication.SessionAuthentication):
             if user := user_for_token(secret):
                 return user, None
             raise exceptions.AuthenticationFailed("The token is unknown, or has been revoked.")
-        user = getattr(request._request, "user", None)
+        plain = request._request
+        user = plain.user if hasattr(plain, "user") and is_signed_in(plain) else None
         if user is None or not user.is_active:
             raise exceptions.NotAuthenticated("Sign in, or send the header 'Authorization: Token ...'.")
-        self.enforce_csrf(request._request)  # type: ignore[arg-type]  # DRF's would parse the body
+        self.enforce_csrf(plain)  # type: ignore[arg-type]  # DRF's would parse the body
         return user, None
 
 

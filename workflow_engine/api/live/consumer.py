@@ -14,6 +14,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import QueryDict
 
 from workflow_engine.access.roles import Capability, can, roles_of
+from workflow_engine.access.sessions import latest_deactivation
 from workflow_engine.access.sockets import from_this_site, session_user
 from workflow_engine.access.tokens import secret_in, user_for_token
 from workflow_engine.api.live.tailer import Interest, Topic, tailer
@@ -135,6 +136,10 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         else:
             user = session_user(self.scope) if "session" in self.scope else None
         if user is None or not user.is_authenticated or not self.allows(user):
+            return None
+        # A socket also ends if its user was deactivated and activated again between two checks.
+        deactivation = latest_deactivation(user)
+        if vars(self).setdefault("_deactivation", deactivation) != deactivation:
             return None
         roles_of(user)  # read now, so that `can` needs no query on the event loop
         return user

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from workflow_engine.management.auditing import add_reason_option, shell_actor
 from workflow_engine.management.base import InterlockCommand
 
 
@@ -11,14 +12,15 @@ class Command(InterlockCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user", nargs="?", default="admin", metavar="USER", help="default: admin")
+        add_reason_option(parser)
 
-    def handle(self, *, user: str, **options: Any) -> None:
+    def handle(self, *, user: str, reason: str, **options: Any) -> None:
         from django.contrib.auth import get_user_model
 
-        from workflow_engine.access.accounts import reset_password
+        from workflow_engine.access.administration import Administration
 
         model = get_user_model()
         account = model._default_manager.filter(**{model.USERNAME_FIELD: user}).first()
         if account is None:
             raise CommandError(f"There is no user '{user}'. `interlock token {user} --role ROLE` makes one.")
-        self.stdout.write(reset_password(account))
+        self.stdout.write(Administration(shell_actor(), reason).reset_password(account))

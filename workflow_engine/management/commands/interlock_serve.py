@@ -11,8 +11,9 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils.module_loading import import_string
 
-from workflow_engine.access.roles import Role, grant
+from workflow_engine.access.roles import Role
 from workflow_engine.hosting import stand_alone
+from workflow_engine.management.auditing import shell_actor
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.worker import Worker
@@ -87,17 +88,19 @@ def _sign_in() -> dict[str, str]:
     """Creates the user `admin` on the first start, and says how to sign in."""
     from django.db import transaction
 
-    from workflow_engine.access.accounts import find_or_create_user, reset_password
+    from workflow_engine.access.accounts import reset_password
+    from workflow_engine.access.administration import Administration
 
+    administration = Administration(shell_actor(), "The first start")
     chosen = os.environ.get("INTERLOCK_ADMIN_PASSWORD")
     with transaction.atomic():
-        admin, _ = find_or_create_user("admin")
+        admin, _ = administration.find_or_create_user("admin")
         if admin.has_usable_password():
             password = f"as before; for a new one, run: {_reset_command()}"
         else:
             admin.is_superuser = True
             admin.save()
-            grant(admin, Role.ADMIN)
+            administration.grant(admin, Role.ADMIN)
             password = reset_password(admin, chosen)
             if chosen:
                 password = "the value of INTERLOCK_ADMIN_PASSWORD"

@@ -4,7 +4,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
-from workflow_engine.access.roles import Role, grant
+from workflow_engine.access.roles import Role
+from workflow_engine.management.auditing import add_reason_option, shell_actor
 from workflow_engine.management.base import InterlockCommand
 
 
@@ -21,21 +22,24 @@ class Command(InterlockCommand):
             help="a role to add to the user; may be repeated (default: viewer, for a new user)",
         )
         parser.add_argument("--name", default="", help="what the token is for, shown in the list of tokens")
+        add_reason_option(parser)
 
-    def handle(self, *, user: str, role: list[str] | str | None, name: str, **options: Any) -> None:
+    def handle(
+        self, *, user: str, role: list[str] | str | None, name: str, reason: str, **options: Any
+    ) -> None:
         from django.db import transaction
 
-        from workflow_engine.access.accounts import find_or_create_user
-        from workflow_engine.access.tokens import issue_token
+        from workflow_engine.access.administration import Administration
 
+        administration = Administration(shell_actor(), reason)
         roles = [role] if isinstance(role, str) else role or []
         try:
             with transaction.atomic():
-                account, created = find_or_create_user(user)
+                account, created = administration.find_or_create_user(user)
                 if not account.is_active:
                     raise CommandError(f"The user '{user}' is deactivated, so a token would not work.")
-                grant(account, *(roles or ([Role.VIEWER] if created else [])))
-                token = issue_token(account, name)
+                administration.grant(account, *(roles or ([Role.VIEWER] if created else [])))
+                token = administration.issue_token(account, name)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages), returncode=2) from error
         self.stdout.write(token)

@@ -1,0 +1,77 @@
+"""Changes to users, roles and tokens, each with its line in the audit log. For pages and commands alike."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+
+from workflow_engine.access import accounts, roles, tokens
+from workflow_engine.access.roles import Role
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.store.base import Act
+
+
+class Administration:
+    """What one actor changes, for one reason. A change that changes nothing leaves no line."""
+
+    def __init__(self, actor: object, reason: str | None = None) -> None:
+        self._actor, self._reason = arguments.actor(actor), arguments.remark(reason, "A reason") or ""
+
+    @transaction.atomic
+    def find_or_create_user(self, name: str) -> tuple[Any, bool]:
+        user, created = accounts.find_or_create_user(name)
+        if created:
+            self.record("user.created", user)
+        return user, created
+
+    @transaction.atomic
+    def set_active(self, user: Any, active: bool) -> None:
+        if user.is_active != active:
+            user.is_active = active
+            user.save()
+            self.record("user.activated" if active else "user.deactivated", user)
+
+    @transaction.atomic
+    def reset_password(self, user: Any, password: str | None = None) -> str:
+        self.record("user.password_reset", user)
+        return accounts.reset_password(user, password)
+
+    def grant(self, user: Any, *wanted: Role | str) -> None:
+        with self._membership("user.roles_changed", user):
+            roles.grant(user, *wanted)
+
+    def set_roles(self, user: Any, wanted: Iterable[Role | str]) -> None:
+        with self._membership("user.roles_changed", user):
+            roles.set_roles(user, wanted)
+
+    def set_groups(self, user: Any, names: Iterable[str]) -> None:
+        with self._membership("user.groups_changed", user):
+            roles.set_groups(user, names)
+
+    @transaction.atomic
+    def issue_token(self, user: Any, name: str = "") -> str:
+        secret = tokens.issue_token(user, name)
+        self.record("user.token_issued", user, token=name)
+        return secret
+
+    @transaction.atomic
+    def revoke_token(self, user: Any, token_id: int) -> None:
+        token = user.interlock_tokens.filter(pk=token_id).first()
+        if token and token.delete()[0]:
+            self.record("user.token_revoked", user, token=token.name)
+
+    def record(self, action: str, user: Any, **details: Any) -> None:
+        kernel = WorkflowEngine.durable().kernel
+        subject = str(user.get_username())
+        kernel.store.audit(Act(kernel.now(), self._actor, action, subject, self._reason, details or None))
+
+    @contextmanager
+    def _membership(self, action: str, user: Any) -> Iterator[None]:
+        with transaction.atomic():
+            before = set(user.groups.values_list("name", flat=True))
+            yield
+            after = set(user.groups.values_list("name", flat=True))
+            if after != before:
+                self.record(action, user, added=sorted(after - before), removed=sorted(before - after))

@@ -1,0 +1,53 @@
+"""Deactivating a user ends their sessions for good, wherever the project keeps sessions.
+
+A session holds the number of its user's latest deactivation as of the sign-in, and ends when that differs.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.contrib.auth import SESSION_KEY, logout
+from django.db.models import Max
+from django.http import HttpRequest
+
+from workflow_engine.access.models import Deactivation
+
+_KEY = "interlock_deactivation"
+
+
+def latest_deactivation(user: Any) -> int | None:
+    number: int | None = Deactivation.objects.filter(user=user).aggregate(latest=Max("pk"))["latest"]
+    return number
+
+
+def is_signed_in(request: HttpRequest) -> bool:
+    """Signs out a session that is older than a deactivation."""
+    has_session = SESSION_KEY in getattr(request, "session", ())
+    if has_session and not (request.user.is_active and is_current(request, request.user)):
+        logout(request)
+    return request.user.is_authenticated
+
+
+def is_current(request: HttpRequest, user: Any) -> bool:
+    return bool(request.session.get(_KEY) == latest_deactivation(user))
+
+
+def note_sign_in(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
+    if request is not None and hasattr(request, "session") and not is_current(request, user):
+        request.session.cycle_key()  # Django keeps the key for the same user, and a copy of it would revive
+        request.session[_KEY] = latest_deactivation(user)
+
+
+def note_deactivation(
+    sender: Any, instance: Any, raw: bool, using: str, update_fields: Collection[str] | None, **kwargs: Any
+) -> None:
+    """Before a user is saved. Activating counts too, since a bulk update deactivates without a signal."""
+    if raw or instance._state.adding or (update_fields is not None and "is_active" not in update_fields):
+        return
+    if (
+        sender._base_manager.using(using)
+        .filter(pk=instance.pk)
+        .exclude(is_active=instance.is_active)
+        .exists()
+    ):
+        Deactivation.objects.create(user=instance)

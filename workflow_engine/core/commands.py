@@ -46,11 +46,11 @@ def suspend(run: Run, reason: str | None = None, *, by_parent: bool = False) -> 
     _pass_on(run, "suspend", "instance.suspended", reason)
 
 
-def quarantine(run: Run, cause: str) -> None:
-    """A step cannot be saved. Trying it for ever would hide that, so the instance waits for a person."""
+def quarantine(run: Run, reason: str, finding: str) -> None:
+    """Its next step cannot be done. Trying for ever would hide that, so the instance waits for a person."""
     if run.instance.state is ProcessState.RUNNING:
-        suspend(run, "Its next step could not be saved")
-        message = f"The next step could not be saved: {cause}. Remove the cause, then resume the instance."
+        suspend(run, reason)
+        message = f"{finding} Remove the cause, then resume the instance."
         incidents.record(run, Stuck(IncidentKind.ENGINE, message), TOP, ROOT)
 
 

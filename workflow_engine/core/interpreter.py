@@ -65,6 +65,8 @@ def advance(run: Run) -> Iterator[Attempt]:
         queue = run.agenda or run.reviews or run.inbox
         if not queue or run.awaits_notice or instance.state is not running or run.steps >= STEP_BUDGET:
             return
+        if run.postponed or not run.host.admits_step():
+            return
         run.steps += 1
         name, activity_id, *arguments = queue.popleft()
         if activity := run.activities.get(activity_id):

@@ -82,6 +82,11 @@ class Instance:
     reviews: Sequence[Step] = ()
     inbox: Sequence[Step] = ()
     continuation: int | None = None
+    inline_worker: str | None = None
+    """The worker that is about to call its inline handlers, or that died in them."""
+    inline_since: datetime | None = None
+    deaths: int = 0
+    """Workers that have died in its inline handlers, since those last returned."""
     needs_attention: bool = False
     """It has an incident, or an attempt that nobody has settled or waived."""
     doubted: int | None = None
@@ -346,6 +351,7 @@ class IncidentKind(StrEnum):
     REPEAT = "repeat"
     RUNAWAY = "runaway"
     ENGINE = "engine"
+    HUNG = "hung"
     CALL = "call"
     DECISION = "decision"
 

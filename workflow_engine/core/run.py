@@ -89,6 +89,11 @@ class Host(Protocol):
 
     def new_key(self) -> str: ...
 
+    def admits_step(self) -> bool:
+        """False once the transaction has done enough."""
+
+    def may_call_inline(self, instance: Instance) -> bool: ...
+
 
 class Run(InstanceState):
     def __init__(self, instance: Instance, source: Source, graph: Graph, host: Host, now: datetime) -> None:
@@ -117,6 +122,8 @@ class Run(InstanceState):
         self.now = now
         self.actor: str | None = None
         self.steps = 0
+        self.postponed: Activity | None = None
+        """A token whose inline handler is left to a later transaction. No other moves before it."""
         self.awaits_notice = False
         """A caller has yet to pass on something that could forbid the next step, so no token moves."""
         self.outgrown: str | None = None

@@ -10,6 +10,7 @@ from workflow_engine.definition.model import Node
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.work import open_id
 
 R = TypeVar("R", bound=Record)
 
@@ -20,7 +21,10 @@ def _number(text: str) -> int | None:
 
 def owner(kernel: Kernel, public_id: str, what: str) -> str:
     """The instance that an attempt, a task, an intent or an incident belongs to."""
-    found = kernel.store.instances.id_of(public_id.rpartition("-")[0]) if is_storable(public_id) else None
+    found = None
+    if is_storable(public_id):
+        uid = public_id.rpartition("-")[0]
+        found = open_id(kernel, uid) or kernel.store.instances.id_of(uid)
     if found is None:
         raise NotFound(f"No {what} has the id {public_id!r}.")
     return found

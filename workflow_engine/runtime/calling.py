@@ -5,22 +5,38 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from datetime import timedelta
-from queue import Empty, SimpleQueue
+from functools import partial
 
-from workflow_engine.core import jobs
+from workflow_engine.core import hung, jobs
 from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.runtime.dispatcher import Call
 from workflow_engine.runtime.handlers import report_of
 from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.threads import Threads
 from workflow_engine.runtime.work import Work
 
 logger = logging.getLogger("interlock.worker")
 
 DEFAULT_LEASE = timedelta(seconds=30)
-LINGER = 5.0
-"""Seconds after which a thread without work ends."""
+HUNG_AFTER = 10
+"""Leases for which a call without a timeout may run before an operator is asked to look."""
+SHORTEST_SILENCE = 10.0
+
+
+@dataclass
+class _Held:
+    call: Call
+    began: float
+    renewed: float
+
+
+def longest_silence(lease: timedelta) -> float:
+    """Seconds after which a worker counts as frozen in its transaction. One costly step must fit in."""
+    return max(lease.total_seconds(), SHORTEST_SILENCE)
 
 
 def process_name() -> str:
@@ -34,33 +50,22 @@ def answer(kernel: Kernel, call: Call, catching: type[BaseException] = Exception
         return report_of(error, call.task)
 
 
-class Threads:
-    """As many as are needed. They are daemons, so that a handler that hangs cannot keep a process alive."""
-
+class HandlerThreads:
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
-        self._waiting: SimpleQueue[tuple[Call, Callable[[Call, Report], object]]] = SimpleQueue()
-        self._idle = threading.Semaphore(0)
+        self._threads = Threads("interlock-handler")
 
     def begin(self, call: Call, then: Callable[[Call, Report], object]) -> None:
-        self._waiting.put((call, then))
-        if not self._idle.acquire(blocking=False):
-            threading.Thread(target=self._serve, name="interlock-handler", daemon=True).start()
+        self._threads.begin(partial(self._call, call, then))
 
-    def _serve(self) -> None:
-        while True:
-            try:
-                call, then = self._waiting.get(timeout=LINGER)
-            except Empty:
-                if self._idle.acquire(blocking=False):
-                    return
-                continue
+    def _call(self, call: Call, then: Callable[[Call, Report], object]) -> None:
+        store = self._kernel.store
+        with nullcontext() if call.is_pooled else store.own_connection():
             report = answer(self._kernel, call, BaseException)
             try:
                 then(call, report)
             finally:
-                self._kernel.store.release()
-            self._idle.release()
+                store.release()
 
 
 class Leases:
@@ -70,51 +75,78 @@ class Leases:
         self._kernel = kernel
         self._lease = lease
         self._period = lease.total_seconds() / 3
-        self._held: dict[str, tuple[Call, float]] = {}
+        self._held: dict[str, _Held] = {}
         self._lock = threading.Lock()
-        self._renewing = False
+        self._thread: threading.Thread | None = None
+        self._is_standing_by = False
+
+    @contextmanager
+    def standing_by(self) -> Iterator[None]:
+        """Meanwhile its connection stays open, so that handlers cannot use up the server's last one."""
+        with self._lock:
+            self._is_standing_by = True
+            thread = self._start()
+        try:
+            yield
+        finally:
+            self._is_standing_by = False
+            if not self._held:
+                thread.join(1)
 
     def hold(self, call: Call, *, renew: bool = True) -> None:
         self._kernel.in_flight.add(call.task.attempt_id)
-        if not renew:
-            return
-        with self._lock:
-            self._held[call.task.attempt_id] = call, time.monotonic()
-            if not self._renewing:
-                self._renewing = True
-                threading.Thread(target=self._keep_renewing, name="interlock-leases", daemon=True).start()
+        if renew:
+            with self._lock:
+                now = time.monotonic()
+                self._held[call.task.attempt_id] = _Held(call, now, now)
+                self._start()
 
     def drop(self, call: Call) -> None:
         self._kernel.in_flight.discard(call.task.attempt_id)
         with self._lock:
             self._held.pop(call.task.attempt_id, None)
 
-    def _keep_renewing(self) -> None:
-        while True:
-            time.sleep(min(self._period / 2, 0.2))
-            with self._lock:
-                if not self._held:
-                    self._renewing = False
-                    return
-                old = [
-                    call for call, since in self._held.values() if time.monotonic() - since >= self._period
-                ]
-            try:
-                if old:
-                    self._renew(old)
-            except Exception as error:
-                logger.warning("Leases could not be renewed: %s", error)
-            finally:
-                self._kernel.store.release()
+    def _start(self) -> threading.Thread:
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._keep_renewing, name="interlock-leases", daemon=True)
+            self._thread.start()
+        return self._thread
 
-    def _renew(self, calls: list[Call]) -> None:
+    def _keep_renewing(self) -> None:
+        store = self._kernel.store
+        with store.own_connection(longest_silence(self._lease)):
+            while (old := self._wait_for_old()) is not None:
+                try:
+                    if self._is_standing_by:
+                        store.connect()
+                    if old:
+                        self._renew(old)
+                except Exception as error:
+                    logger.log(
+                        logging.WARNING if old else logging.DEBUG, "Leases cannot be renewed: %s", error
+                    )
+                    store.release()
+            store.release()
+
+    def _wait_for_old(self) -> list[_Held] | None:
+        """None ends the thread."""
+        time.sleep(min(self._period / 2, 0.1))
+        with self._lock:
+            if not self._held and not self._is_standing_by:
+                self._thread = None
+                return None
+            return [held for held in self._held.values() if time.monotonic() - held.renewed >= self._period]
+
+    def _renew(self, old: list[_Held]) -> None:
+        hung_since = time.monotonic() - self._lease.total_seconds() * HUNG_AFTER
         with Work(self._kernel) as work:
             # Nobody can take a locked instance's attempts for lost either, so they can wait.
-            work.lock({call.task.instance_id for call in calls}, wait=False)
-            renewed = [call for call in calls if call.task.instance_id in work.runs]
-            for call in renewed:
-                jobs.renew(work.runs[call.task.instance_id], call.number, work.now + self._lease)
-        with self._lock:
-            for call in renewed:
-                if call.task.attempt_id in self._held:
-                    self._held[call.task.attempt_id] = call, time.monotonic()
+            work.lock({held.call.task.instance_id for held in old}, wait=False)
+            renewed = [held for held in old if held.call.task.instance_id in work.runs]
+            for held in renewed:
+                call, run = held.call, work.runs[held.call.task.instance_id]
+                jobs.renew(run, call.number, work.now + self._lease)
+                if call.blocks_others or (held.began <= hung_since and not call.timeout):
+                    hung.report(run, run.attempts[call.number], blocks_others=call.blocks_others)
+        for held in renewed:
+            held.renewed = time.monotonic()

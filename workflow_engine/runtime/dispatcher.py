@@ -3,11 +3,11 @@
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from workflow_engine.core import commands, jobs, notices
+from workflow_engine.core import commands, deaths, jobs, notices
 from workflow_engine.core.evidence import sequel
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.evidence.outcomes import Report
@@ -18,7 +18,7 @@ from workflow_engine.runtime import arguments, delivery, family
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.work import Interference, Work
-from workflow_engine.store.base import ENGINE, DueJob, Message, TransactionLost
+from workflow_engine.store.base import ENGINE, DueJob, Message
 
 logger = logging.getLogger("interlock.worker")
 
@@ -28,7 +28,9 @@ MAX_STREAK = 50
 """Calls of one instance that may follow each other before the next one queues like any other."""
 SIGHTINGS, SIGHTING_GAP = 4, 0.3
 """A lease must be seen overdue this often, this many seconds apart and with the database writable."""
-SHUN_LOCKED, SHUN_BROKEN = 0.05, 30.0
+SHUN_LOCKED, SHUN_LOCKED_LONGEST = 0.05, 1.0
+"""Seconds for which a locked instance is passed over. They double while it stays locked."""
+SHUN_SUSPECT, SHUN_BROKEN = 0.5, 30.0
 MAX_LOSSES = 3
 """Transactions lost in a row during an inline call, after which the handler is blamed, not the database."""
 
@@ -42,6 +44,10 @@ class Call:
     timeout: str | None = None
     streak: int = 0
     bulk: bool = False
+    is_pooled: bool = True
+    """Otherwise its thread gets a connection outside the pool."""
+    blocks_others: bool = False
+    """It hangs, and no other call of its handler can start."""
 
 
 Answer = tuple[Call, Report]
@@ -55,6 +61,16 @@ class Chores:
     notices: bool = False
     messages: list[Message] = field(default_factory=list)
     jobs: list[DueJob] = field(default_factory=list)
+    claims: list[tuple[int, Call]] = field(default_factory=list)
+    """Jobs whose calls were about to start when an inline handler was postponed."""
+    streak: int | None = None
+    """Of the calls that follow from its answers. Without it, they queue like any other."""
+    is_long: bool = False
+    """An earlier transaction left it unfinished."""
+    inline: bool = False
+    """It bears this worker's name, so its inline handlers are called."""
+    alone: bool = False
+    """It is a suspect that is to get this worker's name."""
 
 
 @dataclass
@@ -63,6 +79,10 @@ class Turn:
     unsaved: list[Answer] = field(default_factory=list)
     progress: bool = False
     stirred: bool = False
+    announced: dict[str, Chores] = field(default_factory=dict)
+    """What is left for the transaction that calls the inline handlers."""
+    suspects: dict[str, tuple[int, Chores]] = field(default_factory=dict)
+    """Instances with deaths to their name: how many, and what is left to do."""
 
 
 Room = Callable[[Sequence[Call], Call], bool]
@@ -78,6 +98,10 @@ class Dispatcher:
         self.room = room
         self.resident = resident
         self.timers = True
+        self.waits = not resident
+        self.calls_inline = False
+        """At once, even of an instance in which a worker has died."""
+        self._locked: dict[str, float] = {}
         self._shunned: dict[str, float] = {}
         self._served: dict[tuple[str, bool], float] = {}
         self._losses: Counter[str] = Counter()
@@ -88,13 +112,14 @@ class Dispatcher:
         chores: dict[str, Chores] = defaultdict(Chores)
         for answer in answers:
             chores[answer[0].task.instance_id].answers.append(answer)
+        for own in chores.values():
+            own.streak = max(call.streak for call, _ in own.answers) + 1
         return self._do(chores, Turn())
 
     def look(self, handlers: Collection[str], free: int) -> Turn:
         """Notices come before messages and those before timers: that is the order in which they arose."""
         store, now, turn = self.kernel.store, self.kernel.now(), Turn()
-        if self._shunned:
-            self._shunned = {id_: until for id_, until in self._shunned.items() if until > time.monotonic()}
+        self._forget_shunned()
         chores: dict[str, Chores] = defaultdict(Chores)
         for instance_id in store.mail.addressees(BATCH, self._shunned):
             chores[instance_id].notices = True
@@ -114,6 +139,21 @@ class Dispatcher:
                 chores[job.instance_id].jobs.append(job)
         return self._do(chores, turn)
 
+    def do(self, chores: dict[str, Chores]) -> Turn:
+        """What an earlier turn has left."""
+        for instance_id in chores if self._shunned else ():
+            self._shunned.pop(instance_id, None)
+        return self._do(chores, Turn())
+
+    def has_met_locks(self) -> bool:
+        return bool(self._locked)
+
+    def _forget_shunned(self) -> None:
+        if self._shunned or self._locked:
+            self._shunned = {id_: until for id_, until in self._shunned.items() if until > time.monotonic()}
+            if len(self._locked) > 20 * BATCH:  # most have since been dealt with by others
+                self._locked.clear()
+
     def claim(self, due: Iterable[DueJob]) -> Turn:
         chores: dict[str, Chores] = defaultdict(Chores)
         for job in due:
@@ -121,6 +161,7 @@ class Dispatcher:
         return self._do(chores, Turn())
 
     def fetch(self, handlers: Collection[str], limit: int) -> Turn:
+        self._forget_shunned()
         return self.claim(self._due_calls(handlers, limit))
 
     def waiting(self, handlers: Collection[str], limit: int) -> list[DueJob]:
@@ -177,11 +218,12 @@ class Dispatcher:
                 self._set_aside(*next(iter(chores.items())), error, turn)
         else:
             for instance_id in chores if self._losses else ():
-                del self._losses[instance_id]
+                if instance_id not in turn.announced and instance_id not in turn.suspects:
+                    del self._losses[instance_id]
         return turn
 
     def _is_passing(self, error: BaseException, instance_ids: Collection[str]) -> bool:
-        if not isinstance(error, TransactionLost):
+        if not self.kernel.store.is_lost(error):
             return self.kernel.store.is_passing(error)
         self._losses.update(list(instance_ids))
         return all(self._losses[id_] < MAX_LOSSES for id_ in instance_ids)
@@ -189,7 +231,8 @@ class Dispatcher:
     def _commit(self, chores: dict[str, Chores], turn: Turn) -> None:
         calls, unsaved = list(turn.calls), []
         with Work(self.kernel) as work:
-            work.lock(chores, wait=not self.resident)
+            work.lock(chores, wait=self.waits)
+            work.calls_inline_of = {id_ for id_, own in chores.items() if own.inline or self.calls_inline}
             progress = family.hear_urgent_notices(work.store, work.runs.values())
             addressed = [id_ for id_, own in chores.items() if own.notices]
             missing = [id_ for id_ in chores if id_ not in work.runs]
@@ -200,51 +243,146 @@ class Dispatcher:
                     letters[notice.target].append(notice)
                     progress = True
             for instance_id in locked:
-                self._shunned[instance_id] = time.monotonic() + SHUN_LOCKED
+                pause = self._locked.get(instance_id, SHUN_LOCKED)
+                self._shunned[instance_id] = time.monotonic() + pause
+                self._locked[instance_id] = min(pause * 2, SHUN_LOCKED_LONGEST)
                 unsaved += chores[instance_id].answers
-            for instance_id, own in chores.items():
-                if run := work.runs.get(instance_id):
-                    for call, report in own.answers:
-                        sequel.hear(run, run.attempts[call.number], report)
-                    for notice in letters.get(instance_id, ()):
-                        notices.apply(run, notice)
-                    progress |= self._work_on(work, run, own, calls)
+            taken = [(work.runs[id_], own) for id_, own in chores.items() if id_ in work.runs]
+            later: dict[str, Chores] = defaultdict(Chores)
+            for run, own in self._in_order(work, taken):
+                self._locked.pop(run.instance.id, None)
+                for call, report in own.answers:
+                    work.allowance.renew()
+                    sequel.hear(run, run.attempts[call.number], report)
+                for notice in letters.get(run.instance.id, ()):
+                    notices.apply(run, notice)
+                progress |= self._work_on(work, run, own, later)
+            announced, suspects = self._announce(work, taken, later)
+            for run, own in taken:
+                for job_id, call in self._claims(run, own):
+                    progress = True
+                    if announced:  # a death in an inline handler would leave a started call unknown
+                        announced.setdefault(run.instance.id, Chores()).claims.append((job_id, call))
+                    elif not suspects:
+                        self._claim(work, run, job_id, call, calls)
         turn.calls = calls
         turn.unsaved += unsaved
         turn.progress |= progress
         turn.stirred |= work.stirred
+        turn.announced |= announced
+        turn.suspects |= suspects
 
-    def _work_on(self, work: Work, run: Run, chores: Chores, calls: list[Call]) -> bool:
-        progress = bool(chores.answers)
+    def _in_order(self, work: Work, taken: list[tuple[Run, Chores]]) -> Iterator[tuple[Run, Chores]]:
+        """In a worker, long runs come last and take turns, with time of their own so that none starves."""
+        if not self.resident:
+            yield from taken
+            return
+        for run, own in taken:
+            if not own.inline:
+                own.is_long = run.instance.continuation is not None
+        yield from (pair for pair in taken if not pair[1].is_long)
+        work.allowance.restart()
+        yield from sorted(
+            (pair for pair in taken if pair[1].is_long), key=lambda it: it[0].instance.updated_at
+        )
+
+    def _work_on(self, work: Work, run: Run, chores: Chores, later: dict[str, Chores]) -> bool:
+        """Once the transaction has done enough, messages and timers stay where they are for the next."""
+        instance, progress, has_turn = run.instance, bool(chores.answers or chores.inline), work.admits_step()
+        if instance.id in work.calls_inline_of:
+            goes_on = has_turn and instance.state is ProcessState.RUNNING
+            deaths.survive(run) if goes_on else deaths.withdraw(run)
         work.advance(run)
         for message in chores.messages:
-            progress |= delivery.hand_over(work, run, message)
-            work.advance(run)
+            if not has_turn:
+                progress = True
+            elif run.postponed:
+                later[instance.id].messages.append(message)
+            else:
+                progress |= delivery.hand_over(work, run, message)
+                work.advance(run)
         if len(chores.jobs) > 1:
             run.jobs.prefetch(job.id for job in chores.jobs)
             run.activities.prefetch(job.target for job in run.jobs.at_hand() if job.kind is JobKind.CALL)
         if run.awaits_notice:
             return progress
         for job in chores.jobs:
-            if job.kind is JobKind.CALL:
-                self._claim(work, run, job.id, _planned(job.instance_id, job.handler, job.bulk), calls)
-            elif job.kind is not JobKind.LEASE or self._is_lost(run, job):
-                jobs.fire(run, job.id)
-                work.advance(run)
-            else:
+            if job.kind is JobKind.CALL and not self._is_inline(job.handler):
                 continue
+            if job.kind in (JobKind.LEASE, JobKind.TIMEOUT):
+                if not self._has_expired(run, job):
+                    continue
+                jobs.fire(run, job.id)
+            elif has_turn and run.postponed:
+                later[instance.id].jobs.append(job)
+            elif has_turn and job.kind is JobKind.CALL:
+                self._call_inline(work, run, job, later)
+            elif has_turn:
+                jobs.fire(run, job.id)
+            work.advance(run)
             progress = True
-        if chores.answers and (streak := max(call.streak for call, _ in chores.answers)) < MAX_STREAK:
-            for added in run.jobs.added():
-                if added.kind is JobKind.CALL and added.handler in self.kernel.handlers:
-                    self._claim(
-                        work,
-                        run,
-                        added.id,
-                        _planned(run.instance.id, added.handler, False, streak + 1),
-                        calls,
-                    )
         return progress
+
+    def _is_inline(self, name: str) -> bool:
+        return self.resident and (handler := self.kernel.handlers.get(name)) is not None and handler.inline
+
+    def _call_inline(self, work: Work, run: Run, job: DueJob, later: dict[str, Chores]) -> None:
+        """It has a job after a failure, a pause, or a command in a process that lacked the handler."""
+        found = run.jobs.get(job.id)
+        if found is None or work.is_paused(run.instance.definition_id, job.handler):
+            return
+        if run.instance.state is ProcessState.RUNNING and not work.may_call_inline(run.instance):
+            run.postponed = run.activities[found.target]
+            later[job.instance_id].jobs.append(job)
+        elif work.admits_step():
+            jobs.claim(run, job.id, self.name, work.now + self.lease)
+
+    def _announce(
+        self, work: Work, taken: list[tuple[Run, Chores]], later: dict[str, Chores]
+    ) -> tuple[dict[str, Chores], dict[str, tuple[int, Chores]]]:
+        """Of the instances that have come to an inline handler: those that go on next, and the suspects."""
+        announced: dict[str, Chores] = {}
+        suspects: dict[str, tuple[int, Chores]] = {}
+        if not self.resident or work.calls_inline_of:
+            return announced, suspects
+        for run, own in (pair for pair in taken if pair[0].postponed):
+            instance = run.instance
+            if deaths.is_anothers(run, self.name):
+                self._shunned[instance.id] = time.monotonic() + SHUN_LOCKED
+                continue
+            deaths.count(run, self.name)
+            if instance.state is not ProcessState.RUNNING:
+                continue
+            if instance.deaths and not own.alone:
+                self._shunned[instance.id] = time.monotonic() + SHUN_SUSPECT
+                suspects[instance.id] = instance.deaths, later[instance.id]
+            else:
+                deaths.announce(run, self.name)
+                announced[instance.id] = replace(
+                    later[instance.id], inline=True, streak=own.streak, is_long=own.is_long
+                )
+                work.keep[instance.id] = run
+        return announced, suspects
+
+    def _claims(self, run: Run, chores: Chores) -> list[tuple[int, Call]]:
+        """The jobs whose calls may start now."""
+        if run.awaits_notice:
+            return []
+        instance_id = run.instance.id
+        found = chores.claims + [
+            (job.id, _planned(instance_id, job.handler, job.bulk))
+            for job in chores.jobs
+            if job.kind is JobKind.CALL and not self._is_inline(job.handler)
+        ]
+        if chores.streak and chores.streak <= MAX_STREAK:
+            found += [
+                (job.id, _planned(instance_id, job.handler, False, chores.streak))
+                for job in run.jobs.added()
+                if job.kind is JobKind.CALL
+                and job.handler in self.kernel.handlers
+                and not self._is_inline(job.handler)
+            ]
+        return found
 
     def _claim(self, work: Work, run: Run, job_id: int, call: Call, calls: list[Call]) -> None:
         if not self.room(calls, call) or work.is_paused(run.instance.definition_id, call.task.handler):
@@ -259,6 +397,12 @@ class Dispatcher:
             calls.append(call)
             work.keep[run.instance.id] = run
         work.advance(run)
+
+    def _has_expired(self, run: Run, job: DueJob) -> bool:
+        """After the time was corrected, the other workers get a lease's length to renew or to report."""
+        if self.resident and self.kernel.store.steady_for() < self.lease.total_seconds():
+            return False
+        return job.kind is JobKind.TIMEOUT or self._is_lost(run, job)
 
     def _is_lost(self, run: Run, job: DueJob) -> bool:
         """After a stall on the database a healthy worker's lease is overdue too. It gets time to renew."""
@@ -289,7 +433,10 @@ class Dispatcher:
                     for notice in work.store.mail.notices([instance_id], take=True):
                         notices.apply(run, notice)
                 stops = run.instance.state is ProcessState.RUNNING
-                commands.quarantine(run, arguments.tidy(f"{type(error).__name__}: {error}").rstrip("."))
+                cause = arguments.tidy(f"{type(error).__name__}: {error}").rstrip(".")
+                finding = f"The next step could not be saved: {cause}."
+                commands.quarantine(run, "Its next step could not be saved", finding)
+                deaths.withdraw(run)
                 for call, report in chores.answers:
                     sequel.hear(run, run.attempts[call.number], report)
             if stops:

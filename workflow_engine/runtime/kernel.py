@@ -34,6 +34,8 @@ class Kernel:
     def __init__(self, store: Store, clock: Clock | None, handlers: Mapping[str, Handler]) -> None:
         self.store = store
         self.clock = clock if callable(clock) else (clock or store).now
+        self.is_on_real_time = store.durable and clock is None
+        """Otherwise it serves a test or a simulation, where the processor's speed must decide nothing."""
         self.handlers = handlers
         self.catalog = Catalog(store)
         self.decisions = DecisionCatalog(store)

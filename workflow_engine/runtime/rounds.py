@@ -8,13 +8,15 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from math import inf
 from queue import Empty, SimpleQueue
 
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime import limits
 from workflow_engine.runtime.arguments import CHILD_SUFFIX
-from workflow_engine.runtime.calling import DEFAULT_LEASE, Leases, Threads, answer, process_name
+from workflow_engine.runtime.calling import DEFAULT_LEASE, HandlerThreads, Leases, answer, process_name
 from workflow_engine.runtime.dispatcher import Answer, Call, Dispatcher, Turn
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.work import is_inside_work
@@ -33,7 +35,7 @@ class _Busy(threading.local):
 class Rounds:
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
-        self._threads = Threads(kernel)
+        self._threads = HandlerThreads(kernel)
         self._leases = Leases(kernel, DEFAULT_LEASE)
         self._name = process_name() if kernel.store.durable else "memory"
         self._busy = _Busy()
@@ -53,14 +55,16 @@ class Rounds:
             )
         self._busy.now = True
         try:
-            self._run(timers, threaded=store.is_shared_by_threads())
+            with limits.applied(seconds=inf):  # or the processor's speed would decide the order of work
+                self._run(timers, threaded=store.is_shared_by_threads())
         finally:
             self._busy.now = False
 
     def _run(self, timers: bool, *, threaded: bool) -> None:
         kernel = self._kernel
         shared = threaded and kernel.store.durable
-        width = WIDTH if shared else 1
+        # This thread has one of the pool's connections, and each handler may want another.
+        width = max(min(WIDTH, (kernel.store.pool_size() or WIDTH + 1) - 1), 1) if shared else 1
         calls: list[Call] = []
 
         def room(started: Sequence[Call], call: Call) -> bool:
@@ -68,7 +72,7 @@ class Rounds:
             return not others or (len(others) < width and self._goes_with(call, others))
 
         dispatcher = Dispatcher(kernel, self._name, DEFAULT_LEASE, room, resident=False)
-        dispatcher.timers = timers
+        dispatcher.timers, dispatcher.calls_inline = timers, True
         stirred, looked = True, time.monotonic()
         try:
             while True:

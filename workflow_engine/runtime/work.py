@@ -8,8 +8,9 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from workflow_engine.core import commands, interpreter, outbox
+from workflow_engine.core import commands, deaths, interpreter, outbox
 from workflow_engine.core.evidence import sequel
+from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.places import root_of
 from workflow_engine.core.records import RUNNING, Attempt, Instance, JobKind
 from workflow_engine.core.run import Run
@@ -17,7 +18,8 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import NotFound, WorkflowError
-from workflow_engine.runtime import family
+from workflow_engine.feel import budget
+from workflow_engine.runtime import family, inline, limits
 from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.store.base import (
@@ -62,6 +64,10 @@ class Work:
         """Instances that this process will lock again soon."""
         self.stirred = False
         """It leaves the engine something to do now, handlers aside."""
+        self.calls_inline_of: Collection[str] = ()
+        """Instances whose inline handlers it calls, even where they would be postponed."""
+        self.allowance = limits.Allowance(is_timed=kernel.is_on_real_time)
+        self.admits_step = self.allowance.admits_step
         self._calling: Run | None = None
         self._commanding = False
         """Somebody waits to be told that the command has taken effect."""
@@ -76,6 +82,7 @@ class Work:
         self._transaction = self.store.transaction()
         self._transaction.__enter__()
         _stack.open.append(self)
+        self.allowance.__enter__()
         self.now = self.kernel.now()
         return self
 
@@ -88,6 +95,7 @@ class Work:
             raise
         finally:
             _stack.open.pop()
+            self.allowance.__exit__()
             self._transaction.__exit__(*raised)
         if raised[0] is None:
             self._keep()
@@ -140,6 +148,10 @@ class Work:
         if (found := self.store.decisions.current(decision_id)) is None:
             return None
         return self.kernel.decisions.definition(decision_id, found.number, found.digest), found.number
+
+    def may_call_inline(self, instance: Instance) -> bool:
+        is_postponed = limits.this_thread.postpones_inline or deaths.is_watched(instance)
+        return not is_postponed or instance.id in self.calls_inline_of
 
     def new_key(self) -> str:
         return os.urandom(16).hex()
@@ -228,21 +240,42 @@ class Work:
         for attempt in interpreter.advance(run):
             if attempt.outcome is RUNNING:
                 self._call_inline(run, attempt)
+        self.allowance.renew()
 
     def _call_inline(self, run: Run, attempt: Attempt) -> None:
         task = Task.of(run, attempt)
         self._calling = run
         self._savepoint = self._savepoint or self.store.savepoint()
+        timeout = run.node(attempt).timeout or limits.this_thread.inline_timeout
+        own_budget = budget.current.set(None)  # the handler's own expressions are not the step's
         try:
             with self._savepoint:
-                report = self.kernel.handlers[task.handler].call(task)
+                handler = self.kernel.handlers[task.handler]
+                report = self._call_within(timeout, handler, task) if timeout else handler.call(task)
         except TransactionLost:
             raise
+        except inline.TimedOut:
+            remedy = "" if run.node(attempt).timeout else ". If it needs longer, give the task a `timeout`"
+            report = Report(Word.CRASHED, message=f"No answer within the timeout of {timeout}{remedy}")
         except self.kernel.faults as error:
             report = report_of(error, task)
         finally:
             self._calling = None
+            budget.current.reset(own_budget)
+        self.allowance.renew()
         sequel.hear(run, attempt, report)
+
+    def _call_within(self, timeout: str, handler: Handler, task: Task) -> Report:
+        works = list(_stack.open)
+
+        def call() -> Report:
+            outer, _stack.open = _stack.open, works
+            try:
+                return handler.call(task)
+            finally:
+                _stack.open = outer
+
+        return inline.call_within(timeout, call, self.store.share_transaction())
 
     def publish(self, message: Message) -> bool:
         self._stir()
@@ -360,6 +393,12 @@ def open_run(kernel: Kernel, instance_id: str) -> Run | None:
         if work.store is kernel.store and instance_id in work.runs:
             return work.runs[instance_id]
     return None
+
+
+def open_id(kernel: Kernel, uid: str) -> str | None:
+    """Of an instance that a transaction of this thread has, and may not have saved yet."""
+    runs = (run for work in _stack.open if work.store is kernel.store for run in work.runs.values())
+    return next((run.instance.id for run in runs if run.instance.uid == uid), None)
 
 
 def is_inside_work() -> bool:

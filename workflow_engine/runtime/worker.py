@@ -4,15 +4,24 @@ import logging
 import secrets
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from typing import cast
 
 from workflow_engine.core.evidence.outcomes import Report
-from workflow_engine.definition.schedule import parse_duration
-from workflow_engine.runtime.calling import DEFAULT_LEASE, Leases, Threads, process_name
+from workflow_engine.runtime import limits
+from workflow_engine.runtime.calling import (
+    DEFAULT_LEASE,
+    HandlerThreads,
+    Leases,
+    longest_silence,
+    process_name,
+)
+from workflow_engine.runtime.capacity import FOR_THE_WORKER, Capacity, check_pool
 from workflow_engine.runtime.dispatcher import Answer, Call, Dispatcher, Turn
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.postponed import Postponed
 
 logger = logging.getLogger("interlock.worker")
 
@@ -23,8 +32,6 @@ POLL_BESIDE_WAKE_UPS = 0.5
 CHORE_REST = 0.5
 BEAT = 5.0
 """Seconds between a worker's signs of life."""
-MAX_HUNG = 100
-"""Calls past their timeout that keep a thread without counting against `threads`."""
 
 
 class Worker:
@@ -40,17 +47,17 @@ class Worker:
         self.threads = threads
         self.grace = grace
         self._kernel = kernel = engine.kernel
+        check_pool(kernel.store, threads, FOR_THE_WORKER)
         kernel.faults = (Exception, SystemExit)  # a handler's `sys.exit` must not end the worker
         self._dispatcher = Dispatcher(kernel, self.name, timedelta(seconds=lease), self._room, resident=True)
         self._handlers = {name for name in kernel.handlers if not (kernel.fleet and kernel.fleet.takes(name))}
-        self._pool = Threads(kernel)
+        self._pool = HandlerThreads(kernel)
         self._leases = Leases(kernel, timedelta(seconds=lease))
         self._wake = threading.Event()
         self._arrived: deque[Answer] = deque()
         self._held: list[Answer] = []
-        self._running: Counter[str] = Counter()
-        self._deadlines: dict[str, float] = {}
-        self._hung = 0
+        self._running = Capacity(threads, lease, kernel.handlers)
+        self._postponed = Postponed(self._dispatcher)
         self._give_up_at: float | None = None
         self._rest_until: dict[Callable[[], bool], float] = {}
         self._own_chores = _chores_of(engine)
@@ -59,6 +66,16 @@ class Worker:
 
     def run(self) -> None:
         """Until `stop`, and then until the calls under way are recorded or the grace time is over."""
+        with (
+            self._kernel.store.own_connection(longest_silence(self._dispatcher.lease)),
+            self._leases.standing_by(),
+            limits.applied(
+                seconds=limits.WORKER_SECONDS, postpones_inline=True, inline_timeout=limits.INLINE_TIMEOUT
+            ),
+        ):
+            self._run()
+
+    def _run(self) -> None:
         store = self._kernel.store
         self._kernel.sleepers.add(self._wake)
         pause, active, ended = POLL, time.monotonic(), threading.Event()
@@ -93,32 +110,22 @@ class Worker:
     def _is_done(self) -> bool:
         if self._give_up_at is None:
             return False
-        return not (self._running.total() or self._held) or time.monotonic() >= self._give_up_at
+        return not (self._running or self._held) or time.monotonic() >= self._give_up_at
 
     def _turn(self) -> bool:
-        while self._arrived:
-            self._held.append(answer := self._arrived.popleft())
-            self._running[answer[0].task.handler] -= 1
-            self._deadlines.pop(answer[0].task.attempt_id, None)
-        now = time.monotonic()
-        self._hung = min(sum(deadline <= now for deadline in self._deadlines.values()), MAX_HUNG)
-        turn = Turn()
-        if self._held:
-            turn = self._begin(self._dispatcher.record(self._held))
-            waiting = {call.task.attempt_id for call, _ in turn.unsaved}
-            for call, _ in self._held:
-                if call.task.attempt_id not in waiting:
-                    self._leases.drop(call)
-            self._held = turn.unsaved
+        turn = self._record()
+        self._call_inline()
         if self._give_up_at is not None:
             return turn.progress
         busy = turn.progress
-        free = self._free()
+        free = self._running.free()
         if turn.stirred or not busy or time.monotonic() - self._looked >= POLL / 2:
             self._looked = time.monotonic()
             busy |= self._begin(self._dispatcher.look(self._handlers, free)).progress
         elif free:
             self._begin(self._dispatcher.fetch(self._handlers, free))
+        self._call_inline()
+        busy |= self._try_suspects()
         busy |= self._do_chores()
         if time.monotonic() - self._beaten >= BEAT:
             self._beat()
@@ -140,24 +147,55 @@ class Worker:
                     self._rest_until[chore] += BEAT
         return more
 
-    def _free(self) -> int:
-        return max(self.threads + self._hung - self._running.total(), 0)
+    def _record(self) -> Turn:
+        while self._arrived:
+            self._held.append(answer := self._arrived.popleft())
+            self._running.remove(answer[0])
+        self._running.review()
+        if not self._held:
+            return Turn()
+        turn = self._begin(self._dispatcher.record(self._held))
+        waiting = {call.task.attempt_id for call, _ in turn.unsaved}
+        for call, _ in self._held:
+            if call.task.attempt_id not in waiting:
+                self._leases.drop(call)
+        self._held = turn.unsaved
+        return turn
+
+    def _call_inline(self) -> None:
+        """An inline handler may end the process, so every answer that has come is saved first."""
+        while self._postponed.announced:
+            if self._arrived:
+                self._record()
+            else:
+                self._begin(self._postponed.call())
+                self._looked = -BEAT  # it may have left work
+
+    def _try_suspects(self) -> bool:
+        tried, until = False, time.monotonic() + limits.WORKER_SECONDS
+        while self._postponed.has_suspects and time.monotonic() < until:
+            if (turn := self._postponed.announce_suspect(is_risky=self._is_risky())) is None:
+                break
+            self._begin(turn)
+            self._call_inline()
+            tried = True
+        return tried
+
+    def _is_risky(self) -> bool:
+        return bool(self._held) or self._running.risks_unknowns()
 
     def _room(self, started: Sequence[Call], call: Call) -> bool:
-        if self._give_up_at is not None or len(started) >= self._free():
+        postponed = self._postponed
+        if self._give_up_at is not None or call.task.handler not in self._handlers or postponed.announced:
             return False
-        name = call.task.handler
-        if name not in self._handlers:
+        if postponed.has_suspects and postponed.holds_back_calls(is_risky=self._is_risky()):
             return False
-        limit = self._kernel.handlers[name].concurrency
-        return not limit or self._running[name] + sum(other.task.handler == name for other in started) < limit
+        return self._running.admits(started, call)
 
     def _begin(self, turn: Turn) -> Turn:
+        self._postponed.note(turn)
         for call in turn.calls:
-            self._running[call.task.handler] += 1
-            if call.timeout:
-                seconds = parse_duration(call.timeout).total_seconds()
-                self._deadlines[call.task.attempt_id] = time.monotonic() + seconds
+            self._running.add(call)
             self._leases.hold(call)
             self._pool.begin(call, self._answered)
         return turn
@@ -169,13 +207,14 @@ class Worker:
     def _beat(self) -> None:
         self._beaten = time.monotonic()
         if self._kernel.store.durable:
-            from workflow_engine.store.database import presence
+            from workflow_engine.store.database import DatabaseStore, presence
 
-            busy, handlers = self.threads - self._free(), sorted(self._kernel.handlers)
-            presence.report(self.name, self._started_at, self._kernel.now(), self.threads, busy, handlers)
+            busy, handlers = self.threads - self._running.free(), sorted(self._kernel.handlers)
+            facts = self.name, self._started_at, self._kernel.now(), self.threads, busy, handlers
+            presence.report(*facts, **cast(DatabaseStore, self._kernel.store).clock.reading())
 
     def _sign_off(self) -> None:
-        if left := self._running.total() + len(self._held):
+        if left := len(self._running) + len(self._held):
             logger.warning(
                 "Stopping with %d calls unanswered: those with an effect will show as unknown", left
             )

@@ -166,7 +166,11 @@ class ServiceTask(Task):
         name = node.handler or ""
         handler = run.host.handler(name)
         if handler and handler.inline and not run.host.is_paused(run.instance.definition_id, name):
-            _start_call(run, activity, node, relied, handler)
+            if run.host.may_call_inline(run.instance):
+                _start_call(run, activity, node, relied, handler)
+            else:
+                run.postponed = activity
+                run.next(tokens.begin, activity)
         else:
             activity.job = run.schedule(JobKind.CALL, activity.id, run.now, name)
             run.hold(activity, FOR_WORKER)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from workflow_engine.core import incidents
+from workflow_engine.core import hung, incidents
 from workflow_engine.core.evidence import acceptance, currency, lookup, numbering, repeats
 from workflow_engine.core.places import lane_of
 from workflow_engine.core.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
@@ -54,6 +54,8 @@ def record(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
         if attempt.lease:
             run.jobs.discard(attempt.lease)
             attempt.lease = None
+            if run.incidents.size:
+                hung.resolve(run, attempt)
         attempt.reported = report.word is not LOST
     if attempt.outcome is RUNNING:
         return _decide(run, attempt, report)

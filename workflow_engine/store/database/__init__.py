@@ -65,8 +65,9 @@ class DatabaseStore:
     def savepoint(self) -> Savepoint:
         return Savepoint()
 
-    def share_transaction(self) -> connections.SharedTransaction:
-        return connections.SharedTransaction()
+    def share_transaction(self) -> connections.SharedTransaction | None:
+        is_shared_already = hasattr(sql.database(), "statement_guard")
+        return None if is_shared_already else connections.SharedTransaction()
 
     def own_connection(self, silence: float | None = None) -> AbstractContextManager[None]:
         return connections.own_connection(silence)

@@ -45,6 +45,10 @@ class Clock(ABC):
                     self._compared_at = uptime()
         return datetime.fromtimestamp(self.booted_at + uptime(), UTC)
 
+    def reading(self) -> dict[str, float]:
+        """For a worker's row, by which other processes set their clocks."""
+        return {"uptime": uptime(), "booted_at": self.booted_at}
+
     def steady_for(self) -> float:
         """Seconds since this clock last had to jump."""
         return uptime() - self._corrected_at

@@ -34,6 +34,8 @@ def record(run: Run, stuck: Stuck, node_id: str, activity: int | None, retry: St
     run.incidents.add(incident)
     run.facts_changed = True
     data = {"incident": incident.id, "kind": stuck.kind.value, "message": stuck.message}
+    if stuck.attempt:
+        data["attempt"] = stuck.attempt
     run.events.append(("incident.opened", node_id or None, activity or None, data))
 
 

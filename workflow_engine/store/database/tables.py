@@ -1,9 +1,8 @@
 """How each kind of record lies in its table."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
+from decimal import Decimal
 from operator import attrgetter
 from typing import Any
 
@@ -13,24 +12,29 @@ from workflow_engine.core import records
 from workflow_engine.core.expressions import as_key
 from workflow_engine.core.places import root_of
 from workflow_engine.core.records import Instance
-from workflow_engine.feel.values import to_plain
+from workflow_engine.feel.json_text import number_text
+from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
 from workflow_engine.store.base import is_crowded
+from workflow_engine.store.causes import cause_key
 from workflow_engine.store.codec import codec_of, to_json
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.writing import Writer
 
 MAX_SEARCH_TEXT = 200
-_PARTICULARS = re.compile(r"""\B'[^']*'\B|"[^"]*"|[\w.-]*\d[\w.-]*""")
 
 
 def search_text(value: Any) -> str | None:
     """A variable's value as people would type it into a filter; None for a list, a record or a long text."""
-    if isinstance(value, dict) and len(value) == 1:
-        value = to_plain(value)
+    if isinstance(value, float) or (isinstance(value, dict) and len(value) == 1):
+        value = to_exact(value)
     if value is None or isinstance(value, dict | list):
         return None
-    text = to_json(value) if isinstance(value, bool) else as_key(value)
+    if isinstance(value, Decimal):
+        text = number_text(value)
+        text = text.rstrip("0").rstrip(".") if "." in text and "E" not in text else text
+    else:
+        text = to_json(value) if isinstance(value, bool) else as_key(value)
     return text if len(text) <= MAX_SEARCH_TEXT else None
 
 
@@ -83,11 +87,7 @@ class Layout:
 
 
 def cause_of(incident: records.Incident, instance: Instance) -> str:
-    gist = _PARTICULARS.sub(
-        "", incident.message.replace(instance.id, "") if len(instance.id) > 3 else incident.message
-    )
-    facts = [instance.definition_id, incident.node_id, incident.kind, gist]
-    return blake2b(to_json(facts).encode(), digest_size=8).hexdigest()
+    return cause_key(instance.definition_id, instance.id, incident.node_id, incident.kind, incident.message)
 
 
 def _group_names(task: records.UserTask, instance: Instance) -> str:

@@ -1,6 +1,8 @@
 """Handlers that nothing serves, and what those that are served have to say."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import timedelta
 from typing import Protocol
 
 from workflow_engine.analysis.ignored.wording import ignored
@@ -8,12 +10,18 @@ from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, Kind, Node
 from workflow_engine.definition.reading import suggestion
+from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.definition.templates import is_expression
-from workflow_engine.errors import Problem
+from workflow_engine.errors import InvalidInput, Problem
 from workflow_engine.spelling import nearest
+
+LONGEST_INLINE = timedelta(seconds=30)
+"""As long as other writers wait for the lock that an inline handler holds."""
 
 
 class Served(Protocol):
+    inline: bool
+
     def effect_on(self, node: Node) -> Effect: ...
 
     def problems(self, node: Node) -> Iterable[Problem]: ...
@@ -30,6 +38,8 @@ def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
             if node.effect and (effect := handlers[name].effect_on(node)) is not node.effect:
                 why = f"the handler '{name}' declares '{effect}', and a task can only make that stricter"
                 yield _ignored(node, "effect", why, "Remove the key, or have the handler changed")
+            if handlers[name].inline:
+                yield from _long_inline(node)
         elif node.handler:
             yield Problem(
                 "warning",
@@ -37,6 +47,18 @@ def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
                 f"{quoted(node)} uses the handler '{node.handler}', which is not registered here, so it will "
                 f"wait until an external worker takes it.{suggestion(node.handler, handlers)} "
                 "Pick a registered handler, or ask a developer to provide this one.",
+                node.id,
+            )
+
+
+def _long_inline(node: Node) -> Iterator[Problem]:
+    with suppress(InvalidInput):  # a duration that cannot be read has its own finding
+        if node.timeout and parse_duration(node.timeout) >= LONGEST_INLINE:
+            yield Problem(
+                "warning",
+                "long_inline",
+                f"{quoted(node)} has a 'timeout' of {node.timeout}, but its handler is inline and holds a "
+                "lock for longer than others wait. Shorten it, or have a worker run the handler.",
                 node.id,
             )
 

@@ -1,15 +1,18 @@
 """Keys of events that their trigger, their place or another key leaves without effect."""
 
+import re
 from collections import Counter
 
 from workflow_engine.analysis.ignored.wording import ignored
+from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.keys import THROWING, TRIGGERS, has_event
 from workflow_engine.definition.model import EVENTS, EventType, Kind, Node
-from workflow_engine.definition.rules.findings import Findings
+from workflow_engine.definition.rules.findings import Findings, error, warning
 from workflow_engine.definition.schedule import ignores_zone
 
 _E = EventType
+_COUNTED = re.compile("[Rr]([0-9]{1,9})/")
 _WITH_PAYLOAD = (_E.MESSAGE, _E.SIGNAL, _E.ERROR, _E.ESCALATION)
 _SILENCED_BY = {
     _E.CANCEL: (_E.ERROR,),
@@ -29,6 +32,10 @@ def check(graph: Graph) -> Findings:
             yield from _catch(graph, node)
         if node.kind is Kind.START and graph.parent[node.id] == TOP and not _awaits_all(node):
             yield from _process_start(graph, node, keys)
+        if node.kind is Kind.START and has_event(node, _E.COMPENSATE):
+            yield from _compensation_start(graph, node)
+        if node.kind is Kind.CATCH or (node.interrupting and _watches(graph, node)):
+            yield from _single_firing(node)
         if node.instantiate and graph.parent[node.id] != TOP:
             why = "only an element on the top level can start the process"
             yield ignored(node, "instantiate", why, "Move it there, or remove the key")
@@ -59,7 +66,10 @@ def _throw(node: Node) -> Findings:
     counts = Counter(event.type for event in node.events)
     for type_, count in counts.items():
         if stronger := next((other for other in _SILENCED_BY.get(type_, ()) if other in counts), None):
-            yield ignored(node, type_, f"'{stronger}' takes its place", "Keep one of them", "error")
+            message = (
+                f"{quoted(node)} has '{type_}' and '{stronger}', and only '{stronger}' decides how it ends. "
+            )
+            yield error("ignored", node.id, type_, f"{message}Keep one of them.")
         elif count > 1 and type_ not in (_E.MESSAGE, _E.SIGNAL):
             why = f"only the first '{type_}' is thrown"
             yield ignored(node, "events", why, "Give each an event of its own", "error")
@@ -80,6 +90,29 @@ def _catch(graph: Graph, node: Node) -> Findings:
     elif node.parallel_multiple and (thrown := [e.type for e in node.events if e.type not in TRIGGERS]):
         why = f"'{thrown[0]}' fires without waiting for the others"
         yield ignored(node, "parallel_multiple", why, "Give that an event of its own")
+
+
+def _compensation_start(graph: Graph, node: Node) -> Findings:
+    owner = graph.nodes.get(graph.parent.get(graph.parent[node.id], TOP))
+    if owner is None:
+        why = "a process as a whole is never compensated"
+        yield ignored(node, "compensate", why, "Put the event subprocess in the subprocess that it undoes")
+    elif owner.compensated_by:
+        yield ignored(node, "compensate", f"{quoted(owner)} has 'compensated_by'", "Keep one of them")
+
+
+def _watches(graph: Graph, node: Node) -> bool:
+    return node.kind is Kind.BOUNDARY or (node.kind is Kind.START and graph.parent[node.id] != TOP)
+
+
+def _single_firing(node: Node) -> Findings:
+    for cycle in (event.timer.cycle for event in node.events if event.timer and event.timer.cycle):
+        if (counted := _COUNTED.match(cycle)) and int(counted[1]) > 1:
+            message = (
+                f"{quoted(node)} fires once, although its 'cycle' asks for {counted[1]} times. Use a "
+                "duration, or a boundary event with 'interrupting: false'."
+            )
+            yield warning("ignored", node.id, "timer", message)
 
 
 def _awaits_all(node: Node) -> bool:

@@ -92,10 +92,11 @@ def _start(graph: Graph, node: Node) -> Findings:
             message = "The start of an event subprocess needs a trigger, such as a message, timer or error."
             yield error("missing_key", node.id, None, message)
     elif scope != TOP and node.events:
+        trigger = node.events[0].type
         message = (
-            "A subprocess starts when a token arrives, so this trigger is ignored. Use an event subprocess."
+            f"A subprocess starts when a token arrives, so '{trigger}' is ignored. Use an event subprocess."
         )
-        yield warning("ignored", node.id, node.events[0].type, message)
+        yield warning("ignored", node.id, trigger, message)
     elif caught := [event.type for event in node.events if event.type not in TRIGGERS]:
         message = f"'{caught[0]}' cannot start a process. Put this start event in an event subprocess."
         yield error("misplaced_event", node.id, caught[0], message)

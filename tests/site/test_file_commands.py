@@ -37,6 +37,15 @@ def write(name, text):
     return name
 
 
+def test_check_finds_misspelt_functions_and_what_a_decision_in_another_file_lacks(interlock):
+    caller = write("quote.yaml", "{id: quote, nodes: [{id: it, kind: business_rule_task, decision: price}]}")
+    assert interlock("check", caller).out == "0 errors and 0 warnings in 1 file\n"
+    done = interlock("check", caller, write("price.yaml", "{id: price, expression: flor(amount)}"))
+    assert done.status == 1
+    assert "reads 'amount', but nothing sets it" in done.out
+    assert "error" in done.out and "did you mean floor()?" in done.out
+
+
 def test_check_prints_a_json_line_for_each_file_whatever_is_wrong_with_it(interlock):
     files = [ORDER, write("stuck.yaml", DEADLOCK), write("torn.bpmn", "<definitions"), "missing.yaml", "."]
     done = interlock("check", "--json", *files)

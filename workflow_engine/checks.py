@@ -65,7 +65,7 @@ def _database() -> Iterator[checks.CheckMessage]:
     elif not options.get("pool") and hasattr(settings, "ASGI_APPLICATION"):
         yield checks.Warning(
             "Under ASGI each concurrent request opens a connection, and PostgreSQL can run out of them.",
-            hint="Add 'pool': True to DATABASES['default']['OPTIONS'], unless a pooler stands in between.",
+            hint="Add 'pool': {'max_size': 20} to DATABASES['default']['OPTIONS'], unless you use a pooler.",
             id="interlock.W003",
         )
 

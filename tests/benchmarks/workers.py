@@ -42,7 +42,7 @@ def calls_a_second(engine, workers, threads):
 
 def main(thread_counts):
     with cluster(find_programs(), fsync="on") as url:
-        os.environ["DATABASE_URL"] = url
+        os.environ.update(DATABASE_URL=url, INTERLOCK_POOL_SIZE=str(max(thread_counts) + 1))
         with workloads.site():
             engine = workloads.engine(durable=True)
             for threads in thread_counts:

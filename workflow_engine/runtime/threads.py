@@ -1,5 +1,6 @@
 """Threads for handlers."""
 
+import os
 import threading
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
@@ -13,10 +14,16 @@ class Threads:
 
     def __init__(self, name: str) -> None:
         self._name = name
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._process = os.getpid()
         self._waiting: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._idle = threading.Semaphore(0)
 
     def begin(self, function: Callable[[], object]) -> None:
+        if self._process != os.getpid():  # a fork has none of the threads
+            self._start_afresh()
         self._waiting.put(function)
         if not self._idle.acquire(blocking=False):
             threading.Thread(target=self._serve, name=self._name, daemon=True).start()

@@ -1,9 +1,15 @@
 import re
+from contextlib import ExitStack
 
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
+from workflow_engine.runtime import limits
 from workflow_engine.site.environment import PROBES
+from workflow_engine.store.database.locks import silence_limit
+
+LONGEST_SILENCE = 120.0
+"""Seconds. Publishing runs scenarios inside its transaction."""
 
 POLICY = "; ".join(
     [
@@ -34,3 +40,16 @@ class ProbesOnAnyHost(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> None:
         if re.fullmatch(PROBES, request.path_info.removeprefix("/")):
             request.META["HTTP_HOST"] = "localhost"
+
+
+class RequestLimits(MiddlewareMixin):
+    """Neither an inline handler that hangs nor a server that freezes keeps a request's locks for ever."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        applied = vars(request)["interlock_limits"] = ExitStack()
+        applied.enter_context(limits.applied(inline_timeout=limits.INLINE_TIMEOUT))
+        applied.enter_context(silence_limit(LONGEST_SILENCE))
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        vars(request)["interlock_limits"].close()
+        return response

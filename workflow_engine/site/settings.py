@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "workflow_engine.site.middleware.RequestLimits",
 ]
 
 ROOT_URLCONF = "workflow_engine.site.urls"

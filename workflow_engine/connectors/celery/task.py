@@ -2,17 +2,21 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from celery import shared_task
 
 from workflow_engine.connectors import options
 from workflow_engine.core.records import JobKind
-from workflow_engine.runtime.calling import Leases, answer, process_name
+from workflow_engine.runtime import limits
+from workflow_engine.runtime.calling import Leases, answer, longest_silence, process_name
 from workflow_engine.runtime.dispatcher import Answer, Dispatcher
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob
+from workflow_engine.store.database.locks import silence_limit
 
 logger = logging.getLogger("interlock.worker")
 
@@ -48,7 +52,8 @@ def call(job_id: str) -> None:
     # What follows from the answer may belong on another queue, so there is room for this job alone.
     room = True
     dispatcher = Dispatcher(kernel, f"celery:{process_name()}", lease(), lambda *_: room, resident=False)
-    claimed, room = dispatcher.claim([job]).calls, False
+    with _limits(dispatcher):
+        claimed, room = dispatcher.claim([job]).calls, False
     leases = Leases(kernel, dispatcher.lease)
     for started in claimed:
         leases.hold(started)
@@ -58,13 +63,21 @@ def call(job_id: str) -> None:
             leases.drop(started)
 
 
+@contextmanager
+def _limits(dispatcher: Dispatcher) -> Iterator[None]:
+    """Inline handlers are left to Interlock's workers, so that none takes an answer with it if it dies."""
+    with limits.applied(postpones_inline=True), silence_limit(longest_silence(dispatcher.lease)):
+        yield
+
+
 def _record(dispatcher: Dispatcher, held: Answer) -> None:
     """The handler is not called again, so its answer is kept until the database takes it."""
     store, pause = dispatcher.kernel.store, 0.1
     while True:
         try:
-            if not dispatcher.record([held]).unsaved:
-                return
+            with _limits(dispatcher):
+                if not dispatcher.record([held]).unsaved:
+                    return
         except Exception as error:
             if not store.is_passing(error):
                 raise

@@ -15,8 +15,9 @@ from workflow_engine.access.roles import Role
 from workflow_engine.hosting import stand_alone
 from workflow_engine.management.auditing import shell_actor
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
+from workflow_engine.runtime.capacity import FOR_REQUESTS, check_pool
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.worker import Worker
+from workflow_engine.runtime.worker import DEFAULT_THREADS, Worker
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -41,6 +42,8 @@ class Command(InterlockCommand):
         if stand_alone() and not {"INTERLOCK_ALLOWED_HOSTS", "INTERLOCK_URL"} & set(os.environ):
             settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else _in_url(host))
         self.check()
+        if not no_worker:
+            check_pool(WorkflowEngine.durable().kernel.store, DEFAULT_THREADS, FOR_REQUESTS)
         if not hasattr(settings, "ASGI_APPLICATION"):
             raise CommandError("Set ASGI_APPLICATION to the dotted path of the project's ASGI application.")
         application = import_string(settings.ASGI_APPLICATION)

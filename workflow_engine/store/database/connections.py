@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, InterfaceError, connections
@@ -30,10 +30,10 @@ def own_connection(silence: float | None) -> Iterator[None]:
         options = {name: value for name, value in usual.settings_dict["OPTIONS"].items() if name != "pool"}
         connections[DEFAULT_DB_ALIAS] = type(usual)({**usual.settings_dict, "OPTIONS": options}, usual.alias)
         if silence:
-            locks.limit_silence(silence)
             locks.this_thread.longest_wait = locks.SHORT_WAIT
     try:
-        yield
+        with locks.silence_limit(silence) if silence else nullcontext():
+            yield
     finally:
         locks.this_thread.longest_wait = locks.LONGEST_WAIT
         if sql.database() is not usual:

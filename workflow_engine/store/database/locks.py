@@ -2,7 +2,8 @@
 
 import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from django.db import OperationalError, transaction
@@ -90,9 +91,11 @@ def _try_lock(instance_id: str, usual_timeout: str) -> bool:
     return True
 
 
-def limit_silence(seconds: float) -> None:
+@contextmanager
+def silence_limit(seconds: float) -> Iterator[None]:
     """PostgreSQL ends a transaction of this thread, and frees its locks, if it hears nothing for so long."""
     if not sql.is_postgres():
+        yield
         return
     database = sql.database()
     set_autocommit = type(database).set_autocommit
@@ -108,3 +111,7 @@ def limit_silence(seconds: float) -> None:
                 database.connection.cursor().execute(limits)
 
     database.set_autocommit = begin_with_limits
+    try:
+        yield
+    finally:
+        vars(database).pop("set_autocommit", None)

@@ -2,6 +2,7 @@ from importlib import import_module
 
 from django.apps import AppConfig
 from django.core.signals import setting_changed
+from django.db.models.signals import post_migrate
 from django.utils.module_loading import autodiscover_modules
 
 from workflow_engine.store import routing
@@ -22,4 +23,6 @@ class EngineConfig(AppConfig):
         setting_changed.connect(routing.come_first)
         import_module("workflow_engine.checks")
         import_module("workflow_engine.connectors.wiring").connect()
+        identity = import_module("workflow_engine.store.database.identity")
+        post_migrate.connect(identity.adopt_if_used, sender=self)
         autodiscover_modules("handlers")

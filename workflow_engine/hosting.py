@@ -10,6 +10,10 @@ def stand_alone() -> bool:
     return hasattr(settings, "INTERLOCK_HOME")
 
 
+def command_line(name: str) -> str:
+    return f"interlock {name}" if stand_alone() else f"manage.py interlock_{name}"
+
+
 def prepare_database() -> None:
     if stand_alone():
         from workflow_engine.store.schema import migrate

@@ -38,7 +38,7 @@ class EventConsumer(LiveConsumer):
     def _of_instance(self, after: int) -> tuple[list[str], int, bool]:
         found = WorkflowEngine.durable().kernel.store.instances.history(self.instance_id, after, STEP)
         events = [event for each in found for event in reading.events(self.instance_id, each, after)]
-        return list(map(documents.dumps, events)), events[-1].number if events else after, len(found) == STEP
+        return list(map(documents.dumps, events)), events[-1].number if events else after, found.more
 
     @staticmethod
     def _of_all(after: str) -> tuple[list[str], str, bool]:

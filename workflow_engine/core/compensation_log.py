@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workflow_engine.core import variables
+from workflow_engine.core import keys, variables
 from workflow_engine.core.places import place_of
 from workflow_engine.core.records import Activity, Attempt, Call, Compensation, Role
 from workflow_engine.core.run import Run
@@ -35,7 +35,7 @@ def note_completion(
     entry.attempts = [found.id for found in attempts]
     entry.calls = [activity.call] if activity.call else [found.id for found in calls]
     if handler:
-        entry.key = run.host.new_key()
+        entry.key = keys.compensation_key(run, activity)
         entry.snapshot = variables.visible(run, activity)
     run.compensations.add(entry)
     scope.compensable = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workflow_engine.core import ending, incidents, triggers
+from workflow_engine.core import ending, fence, incidents, triggers
 from workflow_engine.core.elements import (
     call_activity,
     compensation,
@@ -88,6 +88,8 @@ def close(run: Run) -> None:
     instance = run.instance
     if run.copies_outdated:
         call_inputs.pass_on(run)
+    if instance.fenced:
+        fence.drop_if_idle(run)
     if instance.parent_id:
         ending.release_caller(run)
         doubts.announce(run)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from workflow_engine.core import commands, triggers
+from workflow_engine.core import commands, releasing, triggers
 from workflow_engine.core.elements import call_activity, events
 from workflow_engine.core.evidence import call_inputs, doubts
 from workflow_engine.core.lifecycle import ProcessState
@@ -38,6 +38,10 @@ def _resume(run: Run, arguments: Arguments) -> None:
 def _terminate(run: Run, arguments: Arguments) -> None:
     if not run.instance.state.ended:
         commands.terminate(run, arguments["reason"])
+
+
+def _release(run: Run, arguments: Arguments) -> None:
+    releasing.release_if_fenced(run, arguments["reason"])
 
 
 def _signal(run: Run, arguments: Arguments) -> None:
@@ -89,6 +93,7 @@ _COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {
     "suspend": _suspend,
     "resume": _resume,
     "terminate": _terminate,
+    releasing.RELEASE: _release,
     "signal": _signal,
     "child_ended": _child_ended,
     "child_released": _child_released,

@@ -7,6 +7,14 @@ from typing import Any
 
 
 @dataclass(frozen=True)
+class Origin:
+    """What a new instance inherits from whatever has brought it about."""
+
+    seed: str | None = None
+    fenced: bool = False
+
+
+@dataclass(frozen=True)
 class Notice:
     """A command for another instance; `notices.apply` carries it out under that instance's lock."""
 
@@ -24,6 +32,7 @@ class Spawn:
     hops: int
     catches_refusal: bool
     items: Sequence[str]
+    origin: Origin
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Message:
     variables: Mapping[str, Any]
     hops: int = 0
     expires_at: datetime | None = None
+    origin: Origin = Origin()
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,7 @@ class Signal:
     name: str
     variables: Mapping[str, Any]
     hops: int = 0
+    origin: Origin = Origin()
 
 
 Outgoing = Notice | Spawn | Message | Signal

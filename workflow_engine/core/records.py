@@ -63,6 +63,13 @@ class Instance:
     copied: Sequence[str] = ()
     """Names of the variables behind the inputs of its watched calls."""
 
+    seed: str | None = None
+    """What its idempotency keys are derived from, if not its uid. See `keys`."""
+    fenced: bool = False
+    """It may have moved on after the backup that the database was restored from. See `fence`."""
+    fenced_after: int = 0
+    """Its last attempt when it was fenced."""
+
     last_id: int = 0
     last_attempt: int = 0
     attempt_counts: Mapping[str, int] = field(default_factory=dict)
@@ -179,6 +186,17 @@ class Activity:
     resume: Step | None = None
     behind: int | None = None
     """Among many blocked tokens: one whose call must end before this one is worth another look."""
+
+    seed: str | None = None
+    keys_used: int = 0
+    visits: Mapping[str, int] | None = None
+    """For a scope: how often each node in it has taken a seed."""
+    branches: Sequence[str] = ()
+    """The edges by which it left splits whose branches merge without a join."""
+    cleared: int = 0
+    """A withheld attempt of which someone has said that its call was never made."""
+    kept_key: str | None = None
+    """That attempt's key, for the call that is made in its place."""
 
     compensable: bool = False
     queue: Sequence[int] = ()
@@ -297,6 +315,8 @@ class Attempt:
     lease: int | None = None
     timeout: int | None = None
     reported: bool = False
+    withheld: bool = False
+    """Its call was not made, because the instance is fenced."""
     abandoned: bool = False
     outputs_owed: bool = False
     """The token went on to the verifier before there was a result."""
@@ -386,6 +406,11 @@ class IntentState(StrEnum):
     RECORDED = "recorded"
     ACKNOWLEDGED = "acknowledged"
     SUPERSEDED = "superseded"
+    FENCED = "fenced"
+    """It may have been delivered after the backup that the database was restored from."""
+
+
+UNDELIVERED = (IntentState.RECORDED, IntentState.FENCED)
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from workflow_engine.core import compensation_log, incidents, routing, subscriptions, variables
+from workflow_engine.core import compensation_log, incidents, keys, routing, subscriptions, variables
 from workflow_engine.core.elements.base import element_of
 from workflow_engine.core.evidence import scope_ends
 from workflow_engine.core.expressions import Context
@@ -202,6 +202,8 @@ def depart(
         token = create(run, scope, edge.target, activity.hops + 1)
         run.later(arrive, token)
         token.via, token.trigger = edge.id, trigger
+        if activity.branches or activity.trigger or len(edges) > 1:
+            token.branches = keys.branches_after(run.graph, activity, edge)
         if verifier and verifier.id == token.node_id:
             token.subject = activity.attempt
         run.events.append(("flow.taken", token.node_id, token.id, {"edge": token.via}))

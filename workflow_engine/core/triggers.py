@@ -74,8 +74,11 @@ def deliver_message(run: Run, root: Activity, message: Mapping[str, Any]) -> Non
 def give_back(run: Run, message: Mapping[str, Any]) -> None:
     """The subscription went while the message was kept, so the message waits for another."""
     expires_at = datetime.fromisoformat(message["expires_at"])
+    origin = outbox.Origin(fenced=run.instance.fenced)
     run.outbox.append(
-        outbox.Message(message["name"], message["key"], message["variables"], message["hops"], expires_at)
+        outbox.Message(
+            message["name"], message["key"], message["variables"], message["hops"], expires_at, origin
+        )
     )
 
 

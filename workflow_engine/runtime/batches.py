@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from django.db import IntegrityError, transaction
 
-from workflow_engine.core import lifecycle
+from workflow_engine.core import lifecycle, releasing
 from workflow_engine.core.evidence.actions import retryable
 from workflow_engine.core.evidence.currency import doubt_about
 from workflow_engine.core.evidence.operations import retry
@@ -36,6 +36,7 @@ STEP = 50
 
 ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     **dict.fromkeys(lifecycle.TRANSITIONS, ((), ())),
+    "release": ((), ()),
     "retry": ((), ("node",)),
     "verify": ((), ("node",)),
     "set_variables": (("variables",), ()),
@@ -97,8 +98,7 @@ class Batches:
             isinstance(filters, Mapping) and all(type(n) is str for n in filters)
         ):
             raise InvalidInput("Filters must map names to values, as in {'state': 'running'}.")
-        needs_reason = action in lifecycle.TRANSITIONS and lifecycle.TRANSITIONS[action].needs_reason
-        why = checked.remark(reason, "A reason", required=needs_reason) or ""
+        why = checked.remark(reason, "A reason", required=needs_reason(action)) or ""
         if ids is None:
             ids = (
                 search.instances(**(filters or {}))
@@ -205,6 +205,11 @@ class Batches:
         return "succeeded", ""
 
 
+def needs_reason(action: str) -> bool:
+    transition = lifecycle.TRANSITIONS.get(action)
+    return transition.needs_reason if transition else action == "release"
+
+
 def _row(batch_id: int) -> Batch:
     found = Batch.objects.filter(pk=int(batch_id)).first() if str(batch_id).isdecimal() else None
     if found is None:
@@ -235,6 +240,16 @@ def _checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str
 def _transition(instance: ProcessInstance, batch: Batch) -> None:
     reason = {} if batch.action == "start" else {"reason": batch.reason}
     getattr(instance, batch.action)(actor=batch.actor, **reason)
+
+
+def _release(instance: ProcessInstance, batch: Batch) -> None:
+    """One without a fence is no failure: its caller may have come earlier in the batch."""
+    work.change(
+        instance.engine.kernel,
+        instance.id,
+        batch.actor,
+        lambda run: releasing.release_if_fenced(run, batch.reason),
+    )
 
 
 def _retry(instance: ProcessInstance, batch: Batch) -> None:
@@ -293,6 +308,7 @@ def _migrate(instance: ProcessInstance, batch: Batch) -> None:
 
 
 _ACTIONS: dict[str, Callable[[ProcessInstance, Batch], None]] = {
+    "release": _release,
     "retry": _retry,
     "verify": _verify,
     "set_variables": _set_variables,

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from workflow_engine.core import triggers
+from workflow_engine.core import keys, triggers
+from workflow_engine.core.outbox import Origin
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType, Timer
 from workflow_engine.definition.schedule import Schedule
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.work import Work
-from workflow_engine.store.base import Message, MessageState, Store
+from workflow_engine.store.base import Message, MessageState, StartSubscription, Store
 
 logger = logging.getLogger("interlock.worker")
 
@@ -57,7 +58,10 @@ def route(kernel: Kernel, limit: int, *, may_start: bool) -> tuple[list[tuple[st
 def _start(kernel: Kernel, message: Message) -> bool:
     with Work(kernel, message.actor) as work:
         starts = work.store.definitions.starts_on(EventType.MESSAGE, message.name)
-        started = [work.start_by_event(start, message.variables, message.hops) for start in starts]
+        origin = Origin(
+            message.seed or keys.derive(message.id, str(message.created_at)), bool(message.fenced)
+        )
+        started = [work.start_by_event(start, message.variables, message.hops, origin) for start in starts]
         if started and work.store.mail.close(message, MessageState.DELIVERED, started[0]):
             return True
         work.runs.clear()
@@ -92,9 +96,16 @@ def fire_timer_starts(kernel: Kernel, now: datetime) -> bool:
             with Work(kernel) as work:
                 following = Schedule(Timer(**(start.timer or {}))).following(start.created_at, now)
                 if work.store.definitions.move_start(start, following):
-                    work.start_by_event(start, {}, 0)
+                    work.start_by_event(start, {}, 0, _origin_of_firing(kernel, start))
             fired = True
     return fired
+
+
+def _origin_of_firing(kernel: Kernel, start: StartSubscription) -> Origin:
+    """A timer that was due before a restore may have fired already, after the backup."""
+    restored_at = kernel.store.restores.last()
+    fenced = bool(restored_at and start.due and start.due <= restored_at)
+    return Origin(keys.derive(str(start.created_at), str(start.due)), fenced)
 
 
 @contextmanager

@@ -119,6 +119,7 @@ class Dispatcher:
     def look(self, handlers: Collection[str], free: int) -> Turn:
         """Notices come before messages and those before timers: that is the order in which they arose."""
         store, now, turn = self.kernel.store, self.kernel.now(), Turn()
+        store.restores.require_none_pending()
         self._forget_shunned()
         chores: dict[str, Chores] = defaultdict(Chores)
         for instance_id in store.mail.addressees(BATCH, self._shunned):

@@ -15,7 +15,7 @@ from workflow_engine.core.run import Run
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
 from workflow_engine.feel.values import to_exact
-from workflow_engine.runtime import arguments
+from workflow_engine.runtime import arguments, origins
 from workflow_engine.runtime.views import AttemptView, View, plain_entries
 
 logger = logging.getLogger("interlock.handlers")
@@ -38,6 +38,7 @@ class Task(View):
     node: Node | None = field(default=None, repr=False, compare=False)
     """The task as its definition has it, which tells what an author wrote from what was computed."""
     _stored_inputs: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
+    _fenced: bool = field(default=False, repr=False, compare=False)
 
     @property
     def exact_inputs(self) -> dict[str, Any]:
@@ -46,7 +47,9 @@ class Task(View):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            name: value for name, value in super().to_dict().items() if name not in ("node", "_stored_inputs")
+            name: value
+            for name, value in super().to_dict().items()
+            if name not in ("node", "_stored_inputs", "_fenced")
         }
 
     @classmethod
@@ -66,6 +69,7 @@ class Task(View):
             verified,
             node,
             attempt.inputs,
+            instance.fenced,
         )
 
 
@@ -110,9 +114,13 @@ class Handler:
 
     def call(self, task: Task) -> Report:
         """Raises what the function raises."""
-        result = self.function(task)
-        if result is not None and iscoroutine(result):
-            result = asyncio.run(result)
+        before = origins.calling.set((task.idempotency_key, task._fenced, {}))
+        try:
+            result = self.function(task)
+            if result is not None and iscoroutine(result):
+                result = asyncio.run(result)
+        finally:
+            origins.calling.reset(before)
         try:
             return Report(RETURNED, arguments.value(result))
         except InvalidInput as error:

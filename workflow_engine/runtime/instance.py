@@ -6,7 +6,7 @@ from copy import deepcopy
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from workflow_engine.core import commands, repairs
+from workflow_engine.core import commands, releasing, repairs
 from workflow_engine.core import variables as scoped
 from workflow_engine.core.evidence import operations
 from workflow_engine.core.lifecycle import ProcessState
@@ -303,6 +303,11 @@ class ProcessInstance:
     def waive(self, node_id: str, reason: str, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason", required=True) or ""
         self._change(actor, lambda run: operations.waive(run, addresses.target(run, node_id), why))
+
+    def release(self, reason: str, actor: object = None) -> None:
+        """After a restore: what it withholds was not done, nor what its called instances do."""
+        why = arguments.remark(reason, "A reason", required=True)
+        self._change(actor, lambda run: releasing.release(run, why))
 
     # Repairs
 

@@ -90,6 +90,7 @@ def take_jobs(kernel: Kernel, handlers: Collection[str], worker: str, lease: Spa
         raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
     names = {arguments.name(name, "A handler's name") for name in handlers}
     name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
+    kernel.store.restores.require_none_pending()
     sizes: dict[str, int] = {}
 
     def room(started: Sequence[Call], _: Call) -> bool:

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from workflow_engine.core.records import IntentState, Outcome
+from workflow_engine.core.records import UNDELIVERED, Outcome
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.store import models
@@ -67,7 +67,7 @@ def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
                 own, Q(unsettled=True) | Q(outcome__in=(Outcome.UNKNOWN, Outcome.RUNNING))
             )
         ),
-        ~Exists(models.Intent.objects.filter(own, state=IntentState.RECORDED)),
+        ~Exists(models.Intent.objects.filter(own, state__in=UNDELIVERED)),
         ~Exists(models.Job.objects.filter(own)),
         ended_at__lt=cutoff,
         attention=False,

@@ -20,7 +20,7 @@ def transitions(kernel: Kernel, instance_id: str, after: int = 0) -> Iterator[Tr
     """An inline handler also gets what its transaction has done so far."""
     while page := kernel.store.instances.history(instance_id, after, PAGE):
         yield from page
-        if len(page) < PAGE:
+        if not page.more:
             break
         after = page[-1].number + len(page[-1].events) - 1
     if (run := open_run(kernel, instance_id)) and run.events:

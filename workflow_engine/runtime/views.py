@@ -84,6 +84,8 @@ class ProcessSnapshot(View):
     operations: list[str]
     """The lifecycle operations that its state allows."""
     last_event: int
+    fenced: bool = False
+    """It withholds its `once` calls and its intents, after a restore."""
 
     @classmethod
     def of(cls, instance: Instance, variables: Mapping[str, Any], graph: Graph) -> Self:
@@ -107,6 +109,7 @@ class ProcessSnapshot(View):
             instance.needs_attention,
             allowed_operations(instance.state),
             instance.last_event,
+            bool(instance.fenced),
         )
 
 

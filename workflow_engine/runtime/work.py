@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from workflow_engine.core import commands, deaths, interpreter, outbox
+from workflow_engine.core import commands, deaths, interpreter, keys, outbox
 from workflow_engine.core.evidence import sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.places import root_of
@@ -19,7 +19,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.feel import budget
-from workflow_engine.runtime import family, inline, limits
+from workflow_engine.runtime import family, inline, limits, origins
 from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.store.base import (
@@ -68,6 +68,8 @@ class Work:
         """Instances whose inline handlers it calls, even where they would be postponed."""
         self.allowance = limits.Allowance(is_timed=kernel.is_on_real_time)
         self.admits_step = self.allowance.admits_step
+        self.restoring = False
+        """It may lock instances although a restore is pending."""
         self._calling: Run | None = None
         self._commanding = False
         """Somebody waits to be told that the command has taken effect."""
@@ -99,6 +101,7 @@ class Work:
             self._transaction.__exit__(*raised)
         if raised[0] is None:
             self._keep()
+            self.store.restores.note_commit()
 
     def _keep(self) -> None:
         kept = self.kernel.kept
@@ -157,6 +160,8 @@ class Work:
         return os.urandom(16).hex()
 
     def lock(self, instance_ids: Collection[str], *, wait: bool = True) -> None:
+        if not self.restoring:
+            self.store.restores.require_none_pending()
         for outer in _stack.open[:-1]:
             outer._guard(self, instance_ids)
         kept = {id_: found for id_ in instance_ids if (found := self.kernel.kept.pop(id_, None))}
@@ -209,8 +214,15 @@ class Work:
         return run
 
     def create(
-        self, version: Version, instance_id: str | None, values: Mapping[str, Any], **fields: Any
+        self,
+        version: Version,
+        instance_id: str | None,
+        values: Mapping[str, Any],
+        origin: outbox.Origin | None = None,
+        **fields: Any,
     ) -> Run:
+        self.store.restores.pending()  # looked for before this database catches up with what it had
+        origin = origin or origins.of_handler(version.definition_id, instance_id, values)
         uid = os.urandom(8).hex()
         name = version.definition_id
         instance = Instance(
@@ -221,15 +233,21 @@ class Work:
             version.digest,
             self.now,
             self.now,
+            seed=origin.seed,
+            fenced=origin.fenced,
             **fields,
         )
         run = self.open(self.store.instances.new(instance))
         commands.create(run, values)
         return run
 
-    def start_by_event(self, start: StartSubscription, values: Mapping[str, Any], hops: int) -> str:
+    def start_by_event(
+        self, start: StartSubscription, values: Mapping[str, Any], hops: int, origin: outbox.Origin
+    ) -> str:
         """The instance is created now, and a notice starts it under a lock of its own."""
-        run = self.create(self.kernel.catalog.current(start.definition_id), None, {})
+        seed = origin.seed and keys.derive(origin.seed, start.definition_id, start.node_id, start.index)
+        version = self.kernel.catalog.current(start.definition_id)
+        run = self.create(version, None, {}, outbox.Origin(seed, origin.fenced))
         arguments: dict[str, Any] = {"hops": hops}
         if start.node_id in run.graph.nodes:
             arguments["trigger"] = {"node": start.node_id, "index": start.index, "variables": values}
@@ -279,6 +297,9 @@ class Work:
 
     def publish(self, message: Message) -> bool:
         self._stir()
+        if not message.sender and not message.seed:
+            origin = origins.of_handler(message.name, message.key, message.variables, message.message_id)
+            message.seed, message.fenced = origin.seed, message.fenced or origin.fenced
         return self.store.mail.publish(message)
 
     def broadcast(self, signal: outbox.Signal, thrower: str | None = None) -> int:
@@ -290,8 +311,9 @@ class Work:
         ]
         self.store.mail.post(notices)
         starts = self.store.definitions.starts_on(EventType.SIGNAL, signal.name)
+        origin = signal.origin if thrower else origins.of_handler(signal.name, signal.variables)
         for start in starts:
-            self.start_by_event(start, signal.variables, signal.hops)
+            self.start_by_event(start, signal.variables, signal.hops, origin)
         self._stir()
         return len(notices) + len(starts)
 
@@ -356,6 +378,8 @@ class Work:
                         expires_at,
                         sender=sender.id,
                         hops=item.hops,
+                        seed=item.origin.seed,
+                        fenced=item.origin.fenced,
                     )
                 )
         if self._commanding and any(notice.command in family.DOWNWARDS for notice in notices):
@@ -369,6 +393,7 @@ class Work:
             self.kernel.catalog.current(spawn.process),
             spawn.child_id,
             spawn.variables,
+            spawn.origin,
             parent_id=parent.id,
             parent_call=spawn.call,
             depth=parent.depth + 1,

@@ -13,6 +13,8 @@ from workflow_engine.core.records import Instance, JobKind
 from workflow_engine.core.run import RawEvent
 from workflow_engine.core.state import Changes, Source
 from workflow_engine.definition.model import EventType
+from workflow_engine.errors import RestorePending
+from workflow_engine.store.parts import Part
 
 CROWD = 100
 """An instance with more jobs than this queues them apart, so that it cannot starve the others."""
@@ -96,8 +98,8 @@ class Instances(Protocol):
     def ids(self) -> list[str]:
         """Of all instances, oldest first. For tests, which have few."""
 
-    def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
-        """The transitions that hold an event numbered above `after`, in order."""
+    def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:
+        """The transitions that hold an event numbered above `after`, in order, up to a page of bytes."""
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
         """Oldest first, one for each instance and key. Without a key, those of any key."""
@@ -190,6 +192,9 @@ class Message:
     hops: int = 0
     state: MessageState = MessageState.WAITING
     receiver: str | None = None
+    seed: str | None = None
+    fenced: bool = False
+    """With `seed`, the `Origin` of an instance that it starts."""
     id: int = field(default=0, compare=False)
 
 
@@ -241,6 +246,28 @@ class Pauses(Protocol):
     def remove(self, kind: str, name: str) -> bool: ...
 
 
+class Restores:
+    """Whether the store has been put back to an earlier state. As it stands, for one that cannot be."""
+
+    def pending(self) -> str | None:
+        """While an operator's word is awaited: what has been noticed, and what to do."""
+        return None
+
+    def require_none_pending(self) -> None:
+        if message := self.pending():
+            raise RestorePending(message)
+
+    def look_again(self) -> None:
+        """Forget what `pending` has found."""
+
+    def note_commit(self) -> None:
+        """So that losing it would be noticed."""
+
+    def last(self) -> datetime | None:
+        """When the last restore was fenced."""
+        return None
+
+
 class Act(NamedTuple):
     """For the audit log: something that was done to no one instance."""
 
@@ -286,6 +313,9 @@ class Store(Protocol):
 
     @property
     def pauses(self) -> Pauses: ...
+
+    @property
+    def restores(self) -> Restores: ...
 
     def now(self) -> datetime: ...
 

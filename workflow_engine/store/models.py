@@ -100,6 +100,7 @@ class Instance(Holds[records.Instance], models.Model):
     """Of a called instance, the outermost caller."""
     attention = models.BooleanField()
     """It has an incident, or an attempt that nobody has settled or waived."""
+    fenced = models.BooleanField(db_default=False)
     format = models.SmallIntegerField()
     stamp = models.BigIntegerField()
     """Random, and new with every write: a reader can tell that nothing has changed, even past a rollback."""
@@ -124,6 +125,7 @@ class Instance(Holds[records.Instance], models.Model):
                 name="interlock_instance_family",
             ),
             models.Index(fields=["serial"], condition=Q(attention=True), name="interlock_instance_attention"),
+            models.Index(fields=["serial"], condition=Q(fenced=True), name="interlock_instance_fenced"),
         ]
 
 
@@ -419,6 +421,8 @@ class Message(models.Model):
     hops = models.IntegerField()
     state = models.TextField()
     receiver = models.TextField(null=True)
+    seed = models.TextField(null=True)
+    fenced = models.BooleanField(db_default=False)
 
     class Meta:
         constraints = [
@@ -442,6 +446,18 @@ class Pause(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "name"], name="interlock_pause_once")]
+
+
+class Identity(models.Model):
+    """One row, by which a restored backup is told from the database that it was made of."""
+
+    place = models.JSONField(default=dict)
+    pending = models.TextField(default="")
+    """Why nothing may work, whatever `place` says."""
+    epoch = models.TextField()
+    """Random, and new when history has been cut. A cursor of the feed names it."""
+    first_epoch = models.BooleanField(default=True)
+    restored_at = models.DateTimeField(null=True)
 
 
 class Worker(models.Model):

@@ -13,6 +13,7 @@ from workflow_engine.connectors import options
 from workflow_engine.connectors.email.sending import INPUTS, SENDER
 from workflow_engine.core import commands
 from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.outbox import Origin
 from workflow_engine.core.records import IntentState
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import TaskRefused, WorkflowError
@@ -36,8 +37,10 @@ def deploy_delivery(engine: WorkflowEngine) -> Version:
     return engine.deploy(_delivery(), "interlock")
 
 
-def start_delivery(work: Work, version: Version, instance_id: str, values: Mapping[str, Any]) -> None:
-    run = work.create(version, instance_id, values)
+def start_delivery(
+    work: Work, version: Version, instance_id: str, values: Mapping[str, Any], seed: str | None = None
+) -> None:
+    run = work.create(version, instance_id, values, Origin(seed))
     commands.start(run, {})
     work.advance(run)
 
@@ -59,7 +62,11 @@ def hand_over(engine: WorkflowEngine) -> bool:
                 intent_id, inputs = public_id(run.instance.uid, number), run.attempts[number].inputs or {}
                 values = {name: inputs[name] for name in INPUTS if name in inputs}
                 start_delivery(
-                    work, version, f"email-{intent_id}", values | {"intent": intent_id, "origin": instance_id}
+                    work,
+                    version,
+                    f"email-{intent_id}",
+                    values | {"intent": intent_id, "origin": instance_id},
+                    run.attempts[number].key,
                 )
     return started
 

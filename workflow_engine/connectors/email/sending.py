@@ -14,7 +14,7 @@ from django.core.validators import validate_email
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.connectors import options
 from workflow_engine.connectors.inputs import as_text, wrong_names
-from workflow_engine.core.records import IntentState
+from workflow_engine.core.records import UNDELIVERED
 from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.templates import expressions_in
@@ -104,7 +104,7 @@ def _require_recorded(intent_id: str) -> None:
         )
     except Exception as error:
         raise TaskRefused(f"The intent cannot be looked up: {error}") from None
-    if state is not IntentState.RECORDED:
+    if state not in UNDELIVERED:
         raise BpmnError("not-needed", "The intent was superseded, or someone else has delivered it.")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core import compensation_log, incidents, outbox, propagation, tokens, variables
+from workflow_engine.core import compensation_log, incidents, keys, outbox, propagation, tokens, variables
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import blocking, call_inputs, doubts, gate, items
 from workflow_engine.core.expressions import Context
@@ -42,9 +42,12 @@ class CallActivity(Element):
         call.path, call.process = activity.path, process
         call.inputs = items.digest(inputs) if node.inputs else None
         activity.subject = activity.call = call.id
-        catches, keys = propagation.is_refusal_caught(run, activity), items_of(run, activity.path)
+        origin = keys.origin(run, activity)
+        catches, item_keys = propagation.is_refusal_caught(run, activity), items_of(run, activity.path)
         run.outbox.append(
-            outbox.Spawn(process, call.child_id, call.id, inputs, activity.hops + 1, catches, keys)
+            outbox.Spawn(
+                process, call.child_id, call.id, inputs, activity.hops + 1, catches, item_keys, origin
+            )
         )
         run.emit("activity.mapped", activity, inputs=inputs, child_id=call.child_id)
         run.hold(activity, Wait.CALLED_INSTANCE)

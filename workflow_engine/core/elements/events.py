@@ -1,9 +1,10 @@
 """Events that catch (start, intermediate, boundary) and events that throw (intermediate, end)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from workflow_engine.core import incidents, outbox, propagation, subscriptions, tokens, triggers
+from workflow_engine.core import incidents, keys, outbox, propagation, subscriptions, tokens, triggers
 from workflow_engine.core.elements import compensation
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.expressions import Context
@@ -44,7 +45,7 @@ def outgoing(
 
 
 def send(run: Run, sender: Activity, item: outbox.Message | outbox.Signal) -> None:
-    run.outbox.append(item)
+    run.outbox.append(replace(item, origin=keys.origin(run, sender)))
     if isinstance(item, outbox.Message):
         run.emit("message.sent", sender, name=item.name, key=item.key)
     else:

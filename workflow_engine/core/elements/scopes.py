@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from workflow_engine.core import ending, incidents, joins, subscriptions, tokens, variables
+from workflow_engine.core import ending, incidents, joins, keys, subscriptions, tokens, variables
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import blocking, copies, gate, scope_ends
 from workflow_engine.core.expressions import Context
@@ -57,6 +57,7 @@ class Subprocess(Scope):
         node = run.node(activity)
         inputs = copies.make(run, activity, node.inputs or {})
         declared = {variable.name: None for variable in node.variables} | initial_values(node.variables)
+        keys.seed_of(run, activity)  # in the order in which its runs begin, not in which they make calls
         variables.declare(activity, declared | inputs)
         super().begin(run, activity)
         if inputs:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from workflow_engine.core import compensation_log, incidents, subscriptions, tokens
+from workflow_engine.core import compensation_log, fence, incidents, subscriptions, tokens
 from workflow_engine.core.elements import events
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import attempts, blocking, currency, gate, outcomes, sequel
@@ -102,7 +102,10 @@ class IntentTask(Task):
         attempt = attempts.start(run, activity, attempts.prepare(run, activity, relied))
         via = (run.node(activity).inputs or {}).get("via")  # as written, so that no variable decides it
         run.intents.add(Intent(attempt.id, activity.node_id, run.now, via=str(via or "").lower()[:MAX_NAME]))
-        run.emit("intent.recorded", attempt)
+        if run.instance.fenced:
+            fence.hold_intent(run, run.intents[attempt.id])
+        else:
+            run.emit("intent.recorded", attempt)
         return_at_once(run, activity, attempt)
 
 
@@ -185,8 +188,9 @@ def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
 def _start_call(
     run: Run, activity: Activity, node: Node, relied: Sequence[int], handler: HandlerTraits | None
 ) -> Attempt:
-    attempt = attempts.prepare(run, activity, relied)
-    attempt.effect = effect_of(node, handler)
+    effect = effect_of(node, handler)
+    attempt = attempts.prepare(run, activity, relied, may_act=effect is not Effect.NONE)
+    attempt.effect = effect
     attempt.inline = bool(handler and handler.inline)
     attempts.start(run, activity, attempt)
     run.hold(activity, FOR_RESULT)
@@ -212,7 +216,7 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
     except Stuck as stuck:
         incidents.hold(run, activity, stuck, [tokens.begin.__name__])
         return None
-    if attempt.inline:
+    if attempt.inline or fence.withhold(run, activity, attempt):
         return None
     attempt.worker = worker
     attempt.lease = run.schedule(JobKind.LEASE, attempt.id, lease_until)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workflow_engine import feel
-from workflow_engine.core import variables
+from workflow_engine.core import keys, variables
 from workflow_engine.core.evidence import copies, lookup, numbering
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.places import lane_of, place_of
@@ -19,7 +19,7 @@ def public_id(uid: str, number: int) -> str:
     return f"{uid}-{number}"
 
 
-def prepare(run: Run, activity: Activity, relied: Sequence[int]) -> Attempt:
+def prepare(run: Run, activity: Activity, relied: Sequence[int], *, may_act: bool = True) -> Attempt:
     """Evaluate what an attempt needs. Nothing is recorded until `start`."""
     node = run.node(activity)
     attempt = Attempt(0, node.id, activity.id, run.now)
@@ -45,7 +45,10 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int]) -> Attempt:
     _bind(run, activity, node, attempt)
     if node.handler or node.kind is Kind.INTENT_TASK:
         undo = scope if activity.parent and (scope := run.parent(activity)).role is UNDO else None
-        attempt.key = run.compensations[undo.subject].key if undo else run.host.new_key()
+        if undo:
+            attempt.key = run.compensations[undo.subject].key
+        else:
+            attempt.key = keys.next_key(run, activity) if may_act else run.host.new_key()
     return attempt
 
 

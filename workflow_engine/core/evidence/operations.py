@@ -5,7 +5,7 @@ from typing import Any
 from workflow_engine.core import incidents, tokens
 from workflow_engine.core.evidence import actions, blocking, currency, gate, outcomes, sequel, waivers
 from workflow_engine.core.evidence.actions import Position
-from workflow_engine.core.records import Attempt, IntentState, Outcome, Wait
+from workflow_engine.core.records import UNDELIVERED, Attempt, IntentState, Outcome, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.errors import WorkflowError
 
@@ -180,6 +180,6 @@ def acknowledge(run: Run, number: int, reason: str | None = None) -> None:
             f"Cannot acknowledge the intent of {run.title(intent.node_id)}: it was superseded, because what "
             "it was based on has changed. It must not be delivered."
         )
-    if intent.state is IntentState.RECORDED:
+    if intent.state in UNDELIVERED:
         intent.state = IntentState.ACKNOWLEDGED
         run.emit("intent.acknowledged", run.attempts[number], **_why(reason))

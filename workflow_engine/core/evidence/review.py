@@ -3,7 +3,7 @@
 from workflow_engine.core import incidents
 from workflow_engine.core.elements.tasks import withdraw
 from workflow_engine.core.evidence import blocking, currency, sequel
-from workflow_engine.core.records import Activity, IncidentKind, IntentState, Wait
+from workflow_engine.core.records import UNDELIVERED, Activity, IncidentKind, IntentState, Wait
 from workflow_engine.core.run import STEPS, Run, step
 from workflow_engine.definition.model import Effect
 
@@ -14,7 +14,7 @@ def is_needed(run: Run) -> bool:
 
 def supersede_stale_intents(run: Run) -> None:
     """At once, even under suspension: a consumer must never be handed a stale intent."""
-    for intent in run.intents.find("state", IntentState.RECORDED):
+    for intent in [found for state in UNDELIVERED for found in run.intents.find("state", state)]:
         attempt = run.attempts[intent.id]
         if gap := currency.flaw(run, attempt):
             intent.state = IntentState.SUPERSEDED

@@ -113,6 +113,8 @@ def restart(run: Run, token: Activity) -> None:
         return  # a late report has come while this step waited for its turn
     incidents.release(run, token)
     run.jobs.discard(token.job)
+    if attempt and attempt.withheld:
+        token.cleared, token.kept_key = attempt.id, attempt.key
     token.attempt = token.job = token.trigger = None
     incidents.perform(run, tokens.begin, token)
 

@@ -7,12 +7,13 @@ from threading import Event
 
 from django.db import InterfaceError, OperationalError, transaction
 
-from workflow_engine.errors import Busy
+from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
 from workflow_engine.store.base import Act, Pause, TransactionLost
 from workflow_engine.store.database import connections, locks, sql
 from workflow_engine.store.database.clock import MachineClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
+from workflow_engine.store.database.identity import DatabaseRestores
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.mail import DatabaseMail
 from workflow_engine.store.database.postgres import ServerClock
@@ -45,6 +46,7 @@ class DatabaseStore:
         self.decisions = DatabaseVersions(models.DecisionDeployment)
         self.mail = DatabaseMail()
         self.pauses = DatabasePauses()
+        self.restores = DatabaseRestores()
         self.clock = ServerClock() if sql.is_postgres() else MachineClock()
         self._bell = Bell()
 
@@ -96,7 +98,7 @@ class DatabaseStore:
     def is_passing(self, error: BaseException) -> bool:
         if isinstance(error, OperationalError | InterfaceError):
             return not sql.error_code(error).startswith(PAST_A_LIMIT)
-        return isinstance(error, Busy) or self.is_lost(error)
+        return isinstance(error, Busy | RestorePending) or self.is_lost(error)
 
     def is_lost(self, error: BaseException) -> bool:
         return isinstance(error, TransactionLost) or sql.error_code(error) == SILENT_TOO_LONG

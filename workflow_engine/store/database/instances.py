@@ -15,10 +15,11 @@ from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write
 from workflow_engine.store.codec import FORMAT, check_format
-from workflow_engine.store.database import locks, sql
+from workflow_engine.store.database import locks, sizes, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
 from workflow_engine.store.database.writing import Rows, Writer
 from workflow_engine.store.history import pack, unpack
+from workflow_engine.store.parts import Part
 
 _SELECT = f"SELECT serial,stamp,format,{HEADER.read_columns} FROM interlock_instance WHERE "
 _INSERT = (
@@ -27,7 +28,7 @@ _INSERT = (
 )
 _FAMILY = "FROM interlock_instance WHERE root_id=%s AND ended_at IS NULL"
 _ALWAYS = ["serial", "updated_at", "data", "format", "stamp"]
-_SELDOM = ["state", "definition_version", "started_at", "ended_at", "attention"]
+_SELDOM = ["state", "definition_version", "started_at", "ended_at", "attention", "fenced"]
 """SQLite rewrites the index of any column that it is given, so most writes leave these out."""
 _TOUCHES = Writer("interlock_instance", _ALWAYS, ["serial"])
 _HEADERS = Writer("interlock_instance", _ALWAYS + _SELDOM, ["serial"])
@@ -37,7 +38,10 @@ _HISTORY = Writer(
     (),
     xact="pg_current_xact_id()::text::bigint",
 )
-_indexed = attrgetter("state", "definition_version", "started_at", "ended_at", "needs_attention")
+_indexed = attrgetter("state", "definition_version", "started_at", "ended_at", "needs_attention", "fenced")
+
+READ_AHEAD = 64_000
+"""An instance with a record of more bytes reads that table when its own turn comes."""
 
 _random = SystemRandom()
 
@@ -84,8 +88,19 @@ class _Stored:
             for other in self.batch or (self,)
             if other is self or other._may_need(kind)
         }
-        for row in sql.query(f"{layout.select}instance_id IN ({sql.marks(tables)})", list(tables)):
-            tables[row[0]].append(layout.record(row[1:]))
+        data = f"CASE WHEN instance_id=%s OR {sizes.size_in_sql('data')}<{READ_AHEAD} THEN data END"
+        columns = ",".join([*layout.columns[: len(layout.fields)], data])
+        text = f"SELECT instance_id,{columns} FROM {layout.table} WHERE instance_id IN ({sql.marks(tables)})"
+        too_large = set()
+        for row in sql.query(text, [self.serial, *tables]):
+            if row[-1] is None:
+                too_large.add(row[0])
+            else:
+                tables[row[0]].append(layout.record(row[1:]))
+        for other in self.batch if too_large else ():
+            if other.serial in too_large:
+                del other.at_hand[kind]
+                other._given.add(kind)
 
     def _may_need(self, kind: type[Any]) -> bool:
         size = self.instance.sizes.get(kind.__name__, 0)
@@ -171,9 +186,9 @@ class DatabaseInstances:
             if indexed == stored.indexed:
                 rows.changed[_TOUCHES].append(row)
             else:
-                state, version, started, ended, attention = indexed
+                state, version, started, ended, attention, fenced = indexed
                 rows.changed[_HEADERS].append(
-                    (*row, str(state), version, sql.adapt(started), sql.adapt(ended), attention)
+                    (*row, str(state), version, sql.adapt(started), sql.adapt(ended), attention, fenced)
                 )
         stored.stamp, stored.indexed, stored.batch, stored.at_hand = stamp, indexed, (), {}
 
@@ -202,14 +217,15 @@ class DatabaseInstances:
             locked = [id_ for (id_,) in sql.query(f"{text} FOR UPDATE", values)]
         return found
 
-    def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
-        rows = sql.query(
-            "SELECT number,at,actor,events FROM interlock_history WHERE number>%s "
-            "AND instance_id=(SELECT serial FROM interlock_instance WHERE id=%s) ORDER BY number LIMIT %s",
+    def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:
+        rows = sizes.query(
+            f"SELECT number,at,actor,{sizes.clipped('events', 'number')} FROM interlock_history "
+            "WHERE number>%s AND instance_id=(SELECT serial FROM interlock_instance WHERE id=%s) "
+            "ORDER BY number LIMIT %s",
             [min(after, 2**62), instance_id, limit],  # SQLite refuses a parameter of over 64 bits
         )
-        decoded = [(last, sql.aware(at), actor, unpack(events)) for last, at, actor, events in rows]
-        return [Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in decoded]
+        rows.more |= len(rows) == limit
+        return rows.map(_transition)
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
         rows = sql.query(
@@ -262,6 +278,12 @@ class DatabaseInstances:
             at=Min("due")
         )["at"]
         return due
+
+
+def _transition(row: Sequence[Any]) -> Transition:
+    last, at, actor, text = row
+    events = unpack(text)
+    return Transition(last - len(events) + 1, sql.aware(at), actor, events)
 
 
 def _decode(row: Sequence[Any]) -> _Stored:

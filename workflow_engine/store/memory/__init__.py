@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from math import inf
 from threading import Event
 
-from workflow_engine.store.base import Act, Pause
+from workflow_engine.store.base import Act, Pause, Restores
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
 from workflow_engine.store.memory.journal import Journal
@@ -38,6 +38,7 @@ class MemoryStore:
         self.decisions = MemoryVersions(self._journal)
         self.mail = MemoryMail(self._journal, self.instances, self.definitions)
         self.pauses = MemoryPauses(self._journal)
+        self.restores = Restores()
 
     def now(self) -> datetime:
         return datetime.now(UTC)

@@ -16,6 +16,7 @@ from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write, is_crowded
 from workflow_engine.store.memory.journal import Journal
+from workflow_engine.store.parts import Part
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -214,7 +215,7 @@ class MemoryInstances:
         with self._journal.lock:
             return [id_ for id_ in self._families.get(root_id, ()) if id_.startswith(f"{instance_id}~")]
 
-    def history(self, instance_id: str, after: int, limit: int) -> list[Transition]:
+    def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:
         with self._journal.lock:
             history = self._entries[instance_id].history
             first = bisect_right(history, after, key=itemgetter(0))
@@ -222,7 +223,11 @@ class MemoryInstances:
                 (last, at, actor, pickle.loads(events))
                 for last, at, actor, events in history[first : first + limit]
             ]
-        return [Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in rows]
+        found = Part(
+            Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in rows
+        )
+        found.more = len(found) == limit
+        return found
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
         with self._journal.lock:

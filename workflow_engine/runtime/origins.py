@@ -1,0 +1,20 @@
+"""What a handler starts, through the engine, belongs to the instance that the handler works for."""
+
+from contextvars import ContextVar
+
+from workflow_engine.core.keys import derive
+from workflow_engine.core.outbox import Origin
+from workflow_engine.store.codec import to_json
+
+calling: ContextVar[tuple[str, bool, dict[str, int]] | None] = ContextVar("calling", default=None)
+"""The running handler's key, whether its instance is fenced, and how often it has started what."""
+
+
+def of_handler(*what: object) -> Origin:
+    """A handler that is called again may start other things in another order, so `what` tells them apart."""
+    if (found := calling.get()) is None:
+        return Origin()
+    key, fenced, started = found
+    name = derive(key, to_json(what))
+    started[name] = started.get(name, 0) + 1
+    return Origin(derive(name, started[name]), fenced)

@@ -26,7 +26,7 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
         # A failure that an error event has caught holds nothing up.
         if stage.state == "unknown" or stage.stale or (stage.state == "failed" and stage.actions):
             reasons[stage.node_id] = [*stage.reasons]
-        for action in stage.actions:
+        for action in (action for action in stage.actions if action.node_id in stages):
             offers.setdefault(action.node_id, []).append(action.name)
     for incident in instance.incidents():
         reasons[incident.node_id] = [incident.message]
@@ -34,6 +34,8 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
             offers[incident.node_id] = ["retry"]
     for blocked in instance.blocked():
         reasons.setdefault(blocked.node_id, []).extend(blocked.reasons)
+        if blocked.node_id not in stages:  # an attempt of a called instance is settled there
+            offers[blocked.node_id] = [action.name for action in blocked.actions if action != "settle"]
     for node_id, why in reasons.items():
         names = dict.fromkeys(offers.get(node_id, ())) if node_id else {}
         options = [option for name in names for option in _repair(name, node_id or "")]

@@ -81,8 +81,9 @@ def _sample(whole: Run, source: Source) -> Sample | None:
     tokens = list(map(Token._make, rows))
     evidence = graph.evidence_stages | {graph.parent[node_id] for node_id in graph.evidence_stages}
     chosen = [token.id for token in tokens if token.node_id in evidence]
-    has_stray_calls = whole.calls.size != sum(token.wait == Wait.CALLED_INSTANCE for token in tokens)
-    if len(chosen) > CROWD or (has_stray_calls and whole.calls.size):
+    open_calls = models.Call.objects.filter(own, open=True).count() if whole.calls.size else 0
+    has_stray_calls = open_calls > sum(token.wait == Wait.CALLED_INSTANCE for token in tokens)
+    if len(chosen) > CROWD or has_stray_calls or whole.doubts.size:
         return None
 
     attempts = models.Attempt.objects.filter(own)

@@ -4,8 +4,8 @@
 class Oracle:
     """Follows one instance event by event, so it judges each start by what was known at that moment."""
 
-    def __init__(self, instance, lanes_are_shared):
-        self.instance = instance
+    def __init__(self, instance, family, lanes_are_shared):
+        self.instance, self.family = instance, family
         self.lanes_are_shared = lanes_are_shared
         self.seen = 0
         self.versions = {}
@@ -14,6 +14,23 @@ class Oracle:
         self.revoked = set()
         self.waived = {}
         """Attempt -> the versions of the variables when it was waived."""
+        self.mark()
+
+    def mark(self):
+        """Instances share no order of events, so they are compared before and after each act."""
+        self.doubted_before, self.begun, self.has_completed = set(self.doubted), [], False
+
+    def check_family(self):
+        for other in self.family.values():
+            for number in other.doubted & other.doubted_before if other is not self else ():
+                doubt, where = other.attempts[number], f"{number} of {other.instance.id}"
+                assert _lane_of(doubt) not in map(_lane_of, self.begun), f"began while {where} was in doubt"
+                is_below = other.instance.id.startswith(f"{self.instance.id}~")
+                assert not (self.has_completed and is_below and number not in other.waived), (
+                    f"{self.instance.id} completed while {where} was in doubt"
+                )
+        for intent in self.instance.intents():
+            assert intent.state != "recorded" or self.is_current(_number(intent.id))
 
     def catch_up(self, stages):
         self.attempts = {attempt.number: attempt for stage in stages.values() for attempt in stage.attempts}
@@ -22,7 +39,7 @@ class Oracle:
             self.seen = event.number
             number, kind = event.data.get("attempt"), event.type.removeprefix("attempt.")
             if event.type == "variable.set" and "scope" not in event.data:
-                self.versions[event.data["name"]] = event.data["version"]
+                self.note_variable(event.data)
             elif event.type == "attempt.started":
                 self._check_start(self.attempts[number])
                 self.outcomes[number] = "running"
@@ -35,11 +52,13 @@ class Oracle:
                 self.revoked.discard(number)
                 self.waived[number] = dict(self.versions)
             elif event.type == "incident.opened" and event.data["kind"] == "contradiction":
-                number = int(event.data["message"].partition(": attempt ")[2].split()[0])
                 self.doubted.add(number)
                 self.waived.pop(number, None)
             elif event.type == "instance.completed":
                 self._check_completion()
+
+    def note_variable(self, data):
+        self.versions[data["name"]] = data["version"]
 
     def _note_outcome(self, number, outcome, data):
         self.outcomes[number] = outcome
@@ -49,12 +68,14 @@ class Oracle:
         if outcome == "failed":
             self.waived.pop(number, None)
 
+    def is_outdated(self, attempt):
+        read = self.waived.get(attempt.number, attempt.input_versions)
+        names = [name for name in attempt.input_versions if name in self.versions]
+        return any(read.get(name) != self.versions[name] for name in names)
+
     def is_current(self, number):
         attempt = self.attempts[number]
-        read = self.waived.get(number, attempt.input_versions)
-        if any(
-            read.get(name) != self.versions[name] for name in attempt.input_versions if name in self.versions
-        ):
+        if self.is_outdated(attempt):
             return False
         if number in self.waived:
             return True
@@ -72,6 +93,7 @@ class Oracle:
     def _check_start(self, attempt):
         if attempt.error == "It was waived without a run":
             return
+        self.begun.append(attempt)
         for earlier in self._lane(attempt):
             assert earlier.number not in self.doubted, (
                 f"{attempt.number} began while {earlier.number} was in doubt"
@@ -81,6 +103,9 @@ class Oracle:
             assert self.is_current(required.number), f"{attempt.number} began on stale {required.number}"
             if not self.lanes_are_shared and required.number not in self.waived:
                 assert self._is_latest(required), f"{attempt.number} began on the old {required.number}"
+        self.check_coverage(attempt, relied)
+
+    def check_coverage(self, attempt, relied):
         assert {required.node_id for required in relied} == set(self.process.nodes[attempt.node_id].requires)
 
     def _is_latest(self, attempt):
@@ -90,10 +115,54 @@ class Oracle:
         )
 
     def _check_completion(self):
+        self.has_completed = True
         assert self.doubted <= set(self.waived), "completed in doubt"
         for stage in self.process.process.completion:
             last = max(number for number in self.outcomes if self.attempts[number].node_id == stage)
             assert self.is_current(last), f"completed on stale {last}"
+
+
+class FamilyOracle(Oracle):
+    """Knows nothing of copies. It compares each attempt's inputs with the outermost instance's variables."""
+
+    def __init__(self, instance, root, family, lanes_are_shared):
+        self.root = root
+        super().__init__(instance, family, lanes_are_shared)
+
+    def mark(self):
+        super().mark()
+        self.versions = self.root.snapshot().variables
+
+    def note_variable(self, data):
+        """An edit is the first thing that an act does, so `mark` has seen it."""
+
+    def is_outdated(self, attempt):
+        if attempt.node_id not in self.process.evidence_stages or attempt.verifies:
+            return False
+        read, truth = self.waived.get(attempt.number, attempt.inputs), self.versions
+        if (
+            "item" in attempt.inputs
+            and attempt.inputs["item"] not in truth["items"]
+            and read is attempt.inputs
+        ):
+            return True
+        return any(read[name] != truth[name] for name in ("value", "recipient") if name in attempt.inputs)
+
+    def check_coverage(self, attempt, relied):
+        """From outside a multi-instance activity, each of today's items needs its evidence."""
+        for stage in self.process.nodes[attempt.node_id].requires:
+            own = [required for required in relied if required.node_id == stage]
+            around = [self.process.nodes[name] for name in (stage, *self.process.ancestors(stage)) if name]
+            outside = [
+                n for n in around if n.for_each and n.id not in self.process.ancestors(attempt.node_id)
+            ]
+            if not outside:
+                assert own, f"{attempt.number} began without {stage}"
+            elif not any(required.number in self.waived for required in own):
+                missing = set(self.versions["items"]) - {required.inputs["item"] for required in own}
+                assert not missing or (own and outside[0].for_each.until == "any"), (
+                    f"no {stage} for {missing}"
+                )
 
 
 def _number(public_id):

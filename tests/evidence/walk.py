@@ -24,11 +24,9 @@ class Walk:
     def __init__(self, world, seed):
         self.world, self.engine, self.random = world, world.engine, Random(seed)
         self.model = list(MODELS)[seed % len(MODELS)]
-        self.sources = MODELS[self.model](
-            self.random.choice((ONCE, f"{ONCE}, retry: {{max_retries: 2}}", IDEMPOTENT))
-        )
-        for source in self.sources:
-            world.deploy(source)
+        write = self.random.choice((ONCE, f"{ONCE}, retry: {{max_retries: 2}}", IDEMPOTENT))
+        self.sources = self.arrange(MODELS[self.model](write))
+        self.source_of = {world.deploy(source): source for source in self.sources}
         self.root = self.engine.start("p", f"walk-{seed}", {"again": self.random.random() < 0.5})
         self.silence = self.random.choice((0, 0.6))
         """How often a call with an effect is left unanswered for now."""
@@ -41,11 +39,23 @@ class Walk:
             *(self.wait, self.wait, self.settle_anything, self.suspend_or_resume, self.rarely),
         ]
 
+    def arrange(self, sources):
+        return sources
+
+    def oracle_for(self, instance):
+        return Oracle(instance, self.oracles, self.model == "side_by_side")
+
+    def family(self):
+        members = [self.root]
+        for member in members:
+            members += member.children()
+        return members
+
     def run(self, steps=60):
         try:
             self.check()
             for _ in range(steps):
-                self.instance = self.random.choice([self.root, *self.root.children()[-2:] * 2])
+                self.instance = self.random.choice([self.root, *self.family()[1:][-3:] * 2])
                 self.random.choice(self.moves)()
                 self.check()
             self.finish()
@@ -68,7 +78,10 @@ class Walk:
     # Workers
 
     def fetch(self):
-        for task in self.engine.jobs.fetch(HANDLERS, "walker", lease=self.random.choice(("20s", "1h"))):
+        self.note(self.engine.jobs.fetch(HANDLERS, "walker", lease=self.random.choice(("20s", "1h"))))
+
+    def note(self, fetched):
+        for task in fetched:
             self.log.append(f"fetched {task.node_id} {task.attempt_id[-3:]} of {task.instance_id}")
             if earlier := self.by_key.get(task.idempotency_key):
                 assert task.inputs == earlier.inputs
@@ -120,6 +133,8 @@ class Walk:
             assert self.take(self.random.choice(offers)), "an offered action was refused"
 
     def try_anything(self):
+        if not self.stages[self.instance.id]:
+            return
         stage = self.random.choice(list(self.stages[self.instance.id].values()))
         name = self.random.choice(OPERATIONS)
         # A verifier's retry goes by the name of verify, and either end of the pair takes that.
@@ -151,7 +166,7 @@ class Walk:
     def rarely(self):
         instance, choice = self.instance, self.random.choice
         node, at = (
-            choice(list(self.stages[instance.id])),
+            choice([*self.stages[instance.id], *instance.definition.graph.calls]),
             choice(instance.snapshot().active_node_ids or ["end"]),
         )
         intents = instance.intents()
@@ -171,7 +186,7 @@ class Walk:
         )()
 
     def migrate(self):
-        source = self.sources[-1 if self.instance.id == self.root.id else 0]
+        source = self.source_of[self.instance.snapshot().definition_id]
         changed = source.replace("rule: R1", f"rule: R{self.random.choice((1, len(self.log)))}")
         name = self.world.deploy(f"{changed}version: '{len(self.log)}'\n")
         self.do(self.instance.migrate, self.engine.deployment(name).number)
@@ -184,18 +199,14 @@ class Walk:
 
     def check(self):
         self.world.work()
-        for instance in (self.root, *self.root.children()):
-            oracle = self.oracles.setdefault(instance.id, Oracle(instance, self.model == "side_by_side"))
+        for oracle in self.oracles.values():
+            oracle.mark()
+        for instance in reversed(self.family()):
+            oracle = self.oracles.setdefault(instance.id, self.oracle_for(instance))
             if oracle.seen == instance.snapshot().last_event:
                 continue
             self.stages[instance.id] = stages = instance.stages()
-            is_new = not oracle.seen
             oracle.catch_up(stages)
-            assert not is_new or not any(
-                o.doubted for o in self.oracles.values() if o.instance.id != instance.id
-            )
-            for intent in instance.intents():
-                assert intent.state != "recorded" or oracle.is_current(int(intent.id.rpartition("-")[2]))
             for stage in stages.values():
                 assert stage.state != "blocked" or stage.reasons
             incidents = [
@@ -208,16 +219,19 @@ class Walk:
             )
             assert doctor.examine(self.engine.kernel, instance.id) == []
             assert instance.resume_record()["state"] == instance.state
+        for oracle in self.oracles.values():
+            oracle.check_family()
         undone = {task.idempotency_key for task in self.by_key.values() if task.node_id == "undo"}
         assert len(undone) <= sum(task.node_id == "write" for task in self.by_key.values())
 
     def finish(self):
         """From here on every call succeeds, and the operator does only what is offered."""
         self.log.append("finishing")
-        if not self.root.state.ended:
-            self.root.set_variable("again", False)
-        for _ in range(150):
-            family = [self.root, *self.root.children()]
+        for instance in self.family():
+            if not instance.state.ended:
+                instance.set_variable("again", False)
+        for _ in range(200):
+            family = self.family()
             if all(instance.state.ended for instance in family):
                 return
             if not self._work_well() and not any(self._help(instance) for instance in reversed(family)):
@@ -253,14 +267,18 @@ class Walk:
         )
 
 
-if __name__ == "__main__":
+def main(walk):
     logging.disable(logging.WARNING)
     failed = []
     for seed in range(int(sys.argv[1]), int(sys.argv[2])):
         try:
-            Walk(World(durable=False), seed).run()
+            walk(World(durable=False), seed).run()
         except Exception:
             failed.append(seed)
             traceback.print_exc(file=sys.stdout)
     print(f"Failed seeds: {failed or 'none'}")
     sys.exit(bool(failed))
+
+
+if __name__ == "__main__":
+    main(Walk)

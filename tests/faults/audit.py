@@ -8,7 +8,17 @@ from tests.faults import ledger
 from workflow_engine.runtime import doctor
 from workflow_engine.store import models
 
-ONCE = ("charge", "write")
+ALWAYS = ("charge", "write", "pay")
+ONCE = (*ALWAYS, "tip")
+"""A deadline may cancel the call that tips, at any moment."""
+
+
+def root_of(instance_id):
+    return instance_id.partition("~")[0]
+
+
+def roots(everyone):
+    return [instance for instance in everyone if instance.id == root_of(instance.id)]
 
 
 def instances(engine):
@@ -26,7 +36,7 @@ def bookings():
 
 
 def once_effects():
-    return Counter((e["instance"], e["node"]) for e in ledger.entries("effect") if e["node"] in ONCE)
+    return Counter((root_of(e["instance"]), e["node"]) for e in ledger.entries("effect") if e["node"] in ONCE)
 
 
 def after_recovery(engine):
@@ -40,7 +50,7 @@ def after_recovery(engine):
     unknown = [attempt for attempt in once if attempt.outcome == "unknown"]
     keys = defaultdict(set)
     for effect in effects:
-        keys[effect["instance"], effect["node"]].add(effect["key"])
+        keys[root_of(effect["instance"]), effect["node"]].add(effect["key"])
     booked = Counter(
         a.instance_id for a in attempts.values() if (a.node_id, a.outcome) == ("book", "succeeded")
     )
@@ -50,7 +60,8 @@ def after_recovery(engine):
         return instance in variables and (command == "start" or variables[instance].get(command) == instance)
 
     return {
-        "instances": len(everyone),
+        "instances": len(roots(everyone)),
+        "called instances": len(everyone) - len(roots(everyone)),
         "acknowledged commands": len(acknowledged),
         "once effects": once_effects().total(),
         "unknown, settled by the verifier": sum("verify" in (a.settled_by or "") for a in once),
@@ -64,6 +75,9 @@ def after_recovery(engine):
                 a.id in acted and a.outcome not in ("succeeded", "unknown") for a in once
             ),
             "successes without an effect": sum(a.outcome == "succeeded" and a.id not in acted for a in once),
+            "callers completed over an unknown": sum(
+                engine.instance(root_of(a.instance_id)).state == "completed" for a in unknown
+            ),
             "calls repeated under another key": sum(len(used) > 1 for used in keys.values()),
             "inline writes that differ from their attempts": (rows - booked).total()
             + (booked - rows).total(),
@@ -78,7 +92,7 @@ def play_operator(engine, send):
     acted = {effect["attempt"] for effect in ledger.entries("effect")}
     heard = {entry["instance"] for entry in ledger.entries("acknowledged") if entry["command"] == "message"}
     for instance in instances(engine):
-        if instance.id not in heard:
+        if instance.id == root_of(instance.id) and instance.id not in heard:
             send(engine, "message", instance.id)
         if not instance.snapshot().needs_attention:
             continue
@@ -87,16 +101,21 @@ def play_operator(engine, send):
                 instance.settle(
                     attempt.id, "succeeded" if attempt.id in acted else "failed", "See the ledger"
                 )
+        if instance.state == "suspended":
+            instance.resume("Its inline handler was not what killed the workers")
         for incident in instance.incidents():
             engine.retry_incident(incident.id)
 
 
 def at_the_end(engine):
-    everyone, effects, rows = instances(engine), once_effects(), bookings()
+    everyone, effects, rows = roots(instances(engine)), once_effects(), bookings()
     return {
         "violations after settling": {
             "instances not completed": sum(instance.state != "completed" for instance in everyone),
-            "once effects not done exactly once": sum(effects[i.id, n] != 1 for i in everyone for n in ONCE),
+            "once effects not done exactly once": sum(
+                effects[i.id, n] != 1 for i in everyone for n in ALWAYS
+            ),
+            "once effects repeated": sum(times > 1 for times in effects.values()),
             "inline writes not done exactly once": sum(rows[instance.id] != 1 for instance in everyone),
             "intents not recorded exactly once": sum(len(instance.intents()) != 1 for instance in everyone),
         }

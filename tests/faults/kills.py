@@ -146,7 +146,8 @@ def run(kills, seed):
     assert not engine.deployments(), "The database must be empty"
     with connection.cursor() as cursor:
         cursor.execute("CREATE TABLE fault_booking (instance text)")
-    engine.publish(Path(__file__).with_name("process.yaml").read_text())
+    for source in reversed(Path(__file__).with_name("process.yaml").read_text().split("---\n")):
+        engine.publish(source)
     began = time.monotonic()
     killed = massacre(kills, Random(seed))
     recover()

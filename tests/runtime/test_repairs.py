@@ -150,3 +150,26 @@ def test_a_pause_holds_calls_back(world, what, inline):
     world.engine.unpause(**what)
     world.work()
     assert active(instance) == ["ship"]
+
+
+@pytest.mark.parametrize("skipped", ["a", "b", "c"])
+@pytest.mark.parametrize("moved", [True, False])
+def test_a_token_put_at_a_join_stands_for_the_branch_that_it_replaces(world, skipped, moved):
+    instance = world.start("""
+id: three
+nodes:
+  - {id: fork, kind: parallel_gateway}
+  - {id: a, kind: user_task}
+  - {id: b, kind: user_task}
+  - {id: c, kind: user_task}
+  - {id: join, kind: parallel_gateway}
+edges: [fork -> a -> join, fork -> b -> join, fork -> c -> join]
+""")
+    if moved:
+        instance.move_token(skipped, "join")
+    else:
+        instance.cancel_token(skipped)
+        instance.add_token("join")
+    for other in sorted({"a", "b", "c"} - {skipped}):
+        instance.complete_task(other)
+    assert instance.state == "completed"

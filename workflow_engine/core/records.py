@@ -506,6 +506,7 @@ class Doubt:
     """The call through which it is reached. Without one, the caller has told of it."""
     inputs: str | None = None
     """A digest by which another run can show that it is for something else. None if no run can."""
+    handler: str | None = None
     waived: bool = False
 
 

@@ -35,6 +35,7 @@ def announce(run: Run) -> None:
             f"{currency.name(run, attempt)} in the called instance '{instance.id}'",
             f"in the called instance '{instance.id}', {currency.doubt_about(run, attempt).text}",
             inputs=repeats.inputs_of(run, attempt),
+            handler=node.handler if (node := run.graph.nodes.get(attempt.node_id)) else None,
             waived=attempt.waived,
         )
         for caller, number in callers_of(instance):
@@ -98,8 +99,8 @@ def _record(run: Run, call: Call, doubt: Doubt, outcome: str | None) -> None:
 def _held_by(run: Run, doubt: Doubt, call: Call | None) -> Iterator[Activity]:
     """The tokens that would do again what the doubt is about."""
     found = run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
-    if doubt.process == run.instance.definition_id and doubt.stage in run.instance.tokens:
-        found += [t for t in run.activities.find("node_id", doubt.stage) if t.wait is not Wait.BLOCKED]
+    for node_id in (name for name in run.instance.tokens if _is_its_stage(run, doubt, name)):
+        found += [t for t in run.activities.find("node_id", node_id) if t.wait is not Wait.BLOCKED]
     if call and (caller := run.activities.get(call.activity)) and repeats.would_call_anew(run, caller):
         yield caller
     yield from (token for token in found if repeats.is_yet_to_act(run, token) and _bars(run, doubt, token))
@@ -140,14 +141,25 @@ def _bars(run: Run, doubt: Doubt, at: Activity | Attempt) -> bool:
     if not is_same_item(items_of(run, at.path), doubt.items):
         return False
     if isinstance(at, Attempt) or at.node_id not in run.graph.calls:
-        return (doubt.process, doubt.stage) == (run.instance.definition_id, at.node_id)
-    call = run.calls.get(doubt.call or None)
-    if call and call.own_lane == lane_of(run, at):
+        return _is_its_stage(run, doubt, at.node_id)
+    if not doubt.call:
+        return False  # the called instance is told of it, and waits at that very stage
+    call = run.calls[doubt.call]
+    if call.own_lane == lane_of(run, at):
         return True
     with suppress(Stuck):  # the call activity itself will say what is wrong with its expression
         process = Context(run, at).text(run.node(at).process or "", "a process id")
-        return process in (doubt.process, call and call.process)
+        return process in (doubt.process, call.process)
     return False
+
+
+def _is_its_stage(run: Run, doubt: Doubt, node_id: str) -> bool:
+    """In a version that has renamed the stage, any task with its handler may be it."""
+    if doubt.process != run.instance.definition_id:
+        return False
+    if doubt.stage in run.graph.nodes:
+        return node_id == doubt.stage
+    return node_id in run.graph.nodes and run.graph.nodes[node_id].handler == (doubt.handler or "")
 
 
 def of_calls(run: Run) -> list[tuple[Call, Doubt]]:

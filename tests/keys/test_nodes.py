@@ -9,10 +9,14 @@ from dataclasses import dataclass, field
 import pytest
 from lxml import etree
 
+from tests.definition.every_key import every_key
 from tests.keys.driver import behaviour, keys_in, read, verdict, with_key
 from tests.keys.situations import EVENT, SITUATIONS, situations, task
+from workflow_engine import ProcessDefinition
+from workflow_engine.analysis import check
 from workflow_engine.definition.keys import keys_of
 from workflow_engine.definition.model import (
+    TASKS,
     EventDefinition,
     EventType,
     ForEach,
@@ -232,6 +236,9 @@ def test_a_zone_that_can_move_a_timer_is_no_finding(timer):
         ({"kind": "task", "completion_quantity": 2}, "ignores 'completion_quantity'"),
         ({"kind": "end", "handler": "work", "terminate": True}, "ignores 'terminate'"),
         ({"kind": "catch", "timer": {"cycle": "R3/PT1H"}}, "fires once, although its 'cycle'"),
+        ({"kind": "task", "for_each": {"count": 2, "until": 3}}, "ignores 'for_each.until'"),
+        ({"kind": "task", "outputs": {"y": "=result.y"}}, "reads 'result', but nothing sets it"),
+        ({"kind": "catch", "link": "jump"}, "only a 'link' leads there"),
         ({"kind": "end", "error": "=code"}, "'error' is plain text"),
     ],
 )
@@ -244,6 +251,33 @@ def test_work_that_goes_nowhere_is_named(it, words):
         }
 
     assert verdict(model({"kind": "task"}), model(it), [words]).findings
+
+
+@pytest.mark.parametrize("event", ["error", "escalation"])
+@pytest.mark.parametrize("situation", [it for it in SITUATIONS if it.kind in TASKS], ids=lambda it: it.name)
+def test_a_boundary_event_that_its_task_cannot_set_off_is_named(situation, event):
+    before = situation.around(situation.node(), None)
+    boundary = {"id": "on", "kind": "boundary", "attached_to": "it", event: True}
+    found = verdict(before, before | {"nodes": [*before["nodes"], boundary]}, [event])
+    assert found.is_said_to_be_ignored == (event == "escalation" or "handler" not in situation.keys)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_keys_in_any_mixture_can_be_checked(seed):
+    definition = ProcessDefinition.from_yaml(every_key(seed), strict=False)
+    assert {problem.message for problem in definition.problems} <= {it.message for it in check(definition)}
+
+
+def test_a_value_that_cannot_be_read_is_reported_only_as_that():
+    nodes = [
+        {"id": "a", "kind": "script_task", "expression": "1 +"},
+        {"id": "b", "kind": "service_task", "handler": "h", "retry": {"backoff": "x", "max_backoff": "y"}},
+        {"id": "c", "kind": "catch", "timer": {"date": "soon", "zone": "UTC"}},
+    ]
+    assert {problem.code for problem in check(read({"id": "p", "nodes": nodes}))} == {
+        "expression",
+        "bad_time",
+    }
 
 
 def test_a_run_is_repeatable():

@@ -9,7 +9,8 @@ from workflow_engine.analysis.changes import Change, FieldChange
 from workflow_engine.analysis.handlers import Served
 from workflow_engine.analysis.wording import without_made_up_ids
 from workflow_engine.decisions import DecisionDefinition
-from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition import ProcessDefinition, limits
+from workflow_engine.definition.rules.findings import Finding, Findings
 from workflow_engine.errors import Problem
 
 __all__ = ["Change", "FieldChange", "check", "diff"]
@@ -32,7 +33,7 @@ def check(
     found = [
         definition.placed(finding)
         for family in (expressions.findings(graph), types.findings(graph), ignored.findings(definition))
-        for finding in islice(family, rules.MOST_WARNINGS)
+        for finding in _gravest(family)
     ]
     found += [
         replace(problem, line=definition.line_of(problem.element) if problem.element else None)
@@ -47,6 +48,11 @@ def check_decisions(definition: DecisionDefinition) -> list[Problem]:
     """Every finding about the decisions of one file."""
     everything = (definition, *definition.companions)
     return [_for_publishing(problem) for decision in everything for problem in decision.problems]
+
+
+def _gravest(family: Findings) -> list[Finding]:
+    found = sorted(islice(family, limits.MAX_ERRORS), key=lambda finding: finding.severity != "error")
+    return found[: rules.MOST_WARNINGS]
 
 
 def _for_publishing(problem: Problem) -> Problem:

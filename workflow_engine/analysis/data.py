@@ -84,6 +84,10 @@ class Data:
         return fields if len(fields) == len(writes) else []
 
 
+def lacks_result(node: Node) -> bool:
+    return node.kind in (Kind.TASK, Kind.INTENT_TASK, Kind.SEND_TASK) and not node.handler
+
+
 def _merges_result(graph: Graph, node: Node) -> bool:
     return node.outputs is None and not node.into and node.id not in graph.evidence_stages
 

@@ -75,4 +75,6 @@ def _fits(default: Any, type_: str) -> bool:
         )
     except (ValueError, InvalidInput):
         return False
-    return isinstance(value, TYPES[type_]) and (type_ != "integer" or value == value.to_integral_value())
+    if type_ == "integer" and isinstance(value, Decimal):
+        return value == value.to_integral_value()
+    return isinstance(value, TYPES[type_])

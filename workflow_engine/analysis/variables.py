@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workflow_engine.analysis.data import Data, names_in
+from workflow_engine.analysis.data import Data, lacks_result, names_in
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.expressions import expressions_of
@@ -67,7 +67,7 @@ def _reads(node: Node) -> Iterator[tuple[frozenset[str], bool]]:
                 yield names_in(text).difference(node.inputs or ()), True
         elif key in ("output", "loop") or (key == "outputs" and node.kind in CONTAINERS):
             yield names_in(text), True
-        elif key in _SEE_INPUTS:
+        elif key in _SEE_INPUTS or (key == "outputs" and lacks_result(node)):
             yield names_in(text).difference(node.inputs or ()), False
         elif key not in ("outputs", "accept"):
             yield names_in(text), False

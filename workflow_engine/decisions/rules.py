@@ -79,8 +79,8 @@ def _requirements(network: Network, decision: Decision) -> Findings:
 
 def _types(decision: Decision) -> Findings:
     declared = [("variables", f"The variable '{it.name}'", it.type) for it in decision.variables]
-    for side, columns in (("input", decision.inputs), ("output", decision.outputs)):
-        declared += [(f"{side} {n}", f"{side.title()} {n}", it.type) for n, it in enumerate(columns, 1)]
+    declared += [(f"input {n}", f"Input {n}", it.type) for n, it in enumerate(decision.inputs, 1)]
+    declared += [(f"output {n}", f"Output {n}", it.type) for n, it in enumerate(decision.outputs, 1)]
     for part, subject, type_ in declared:
         if type_ and not types.is_known(type_):
             remedy = suggestion(type_, types.USUAL) or f" Use one of {', '.join(types.USUAL)}."

@@ -5,14 +5,18 @@ A definition with such a key still deploys, so these rules are not among those o
 """
 
 from workflow_engine.analysis.ignored import activities, declarations, events, process, texts
-from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition import ProcessDefinition, limits
 from workflow_engine.definition.rules.findings import Findings
 
 
 def findings(definition: ProcessDefinition) -> Findings:
     graph = definition.graph
-    # What is missing from an element, such as its handler, is reported once, as that.
-    faulty = {problem.element for problem in definition.problems if problem.severity == "error"}
+    faults = [problem.element for problem in definition.problems if problem.severity == "error"]
+    if len(faults) >= limits.MAX_ERRORS:
+        return  # the rest of the file has not been read for errors
+    # These rules take a node's values as readable, and what it lacks has been reported as that.
+    faulty = set(faults)
+    sound = [node for node in graph.nodes.values() if node.id not in faulty]
     for rules in (events, activities, declarations, texts):
-        yield from (found for found in rules.check(graph) if not found.element or found.element not in faulty)
+        yield from rules.check(graph, sound)
     yield from process.check(definition)

@@ -1,27 +1,29 @@
 """Keys of tasks, loops and handlers that another key, or the lack of one, leaves without effect."""
 
+from collections.abc import Sequence
+
 from workflow_engine import feel
+from workflow_engine.analysis.data import lacks_result
 from workflow_engine.analysis.ignored.wording import ignored
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.keys import THROWING
-from workflow_engine.definition.model import EventType, Kind, Loop, Node, Retry
+from workflow_engine.definition.model import EventType, ForEach, Loop, Node, Retry
 from workflow_engine.definition.rules.findings import Findings
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.feel import tree
 from workflow_engine.feel.library import BUILT_INS
 
-_WITHOUT_RESULT = (Kind.TASK, Kind.INTENT_TASK, Kind.SEND_TASK)
 _MAY_GIVE_CONTEXT = ("context", "context merge", "context put", "get value", "get or else")
 
 
-def check(graph: Graph) -> Findings:
+def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
     compensates = any(
         event.type in (EventType.COMPENSATE, EventType.CANCEL)
         for node in graph.nodes.values()
         if node.kind in THROWING
         for event in node.events
     )
-    for node in graph.nodes.values():
+    for node in nodes:
         if not node.handler:
             for key in (key for key in ("effect", "timeout", "retry") if getattr(node, key)):
                 yield ignored(node, key, "it calls no handler", "Remove the key")
@@ -29,6 +31,9 @@ def check(graph: Graph) -> Findings:
             yield from _retry(node, node.retry)
         if node.loop:
             yield from _loop(node, node.loop)
+        match node.for_each:
+            case ForEach(count=int(count), until=int(until)) if until > count:
+                yield ignored(node, "for_each.until", "'count' is lower", "Correct one of the two")
         yield from _result(graph, node)
         yield from _quantities(graph, node)
         if node.compensated_by and node.id in graph.compensation_handlers:
@@ -63,7 +68,7 @@ def _loop(node: Node, loop: Loop) -> Findings:
 def _result(graph: Graph, node: Node) -> Findings:
     if node.into in (node.outputs or ()):
         yield ignored(node, "into", f"'outputs' sets '{node.into}' too", "Keep one of them")
-    elif node.into and node.kind in _WITHOUT_RESULT and not node.handler:
+    elif node.into and lacks_result(node):
         why = f"this task has no result, so '{node.into}' becomes null"
         yield ignored(node, "into", why, "Compute the value in a script task")
     if node.into or node.outputs is not None or node.accept or (node.for_each and node.for_each.into):

@@ -1,5 +1,7 @@
 """Keys of form fields and of a subprocess's variables that have no effect."""
 
+from collections.abc import Sequence
+
 from workflow_engine.analysis.data import names_in
 from workflow_engine.analysis.ignored.wording import ignored
 from workflow_engine.definition.forms import is_labelled
@@ -9,8 +11,8 @@ from workflow_engine.definition.rules.findings import Findings
 from workflow_engine.definition.templates import expressions_in
 
 
-def check(graph: Graph) -> Findings:
-    for node in graph.nodes.values():
+def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
+    for node in nodes:
         for field in node.form:
             yield from _choices(node, field)
         if node.variables:

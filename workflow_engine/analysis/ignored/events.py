@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from workflow_engine.analysis.ignored.wording import ignored
-from workflow_engine.analysis.wording import quoted
+from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import THROWING, TRIGGERS, has_event
-from workflow_engine.definition.model import EVENTS, EventType, Kind, Node
+from workflow_engine.definition.keys import HANDLER_TASKS, THROWING, TRIGGERS, has_event
+from workflow_engine.definition.model import EVENTS, TASKS, EventType, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, error, warning
 from workflow_engine.definition.schedule import ignores_zone
 
@@ -21,9 +22,9 @@ _SILENCED_BY = {
 }
 
 
-def check(graph: Graph) -> Findings:
+def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
     keys = Counter((event.name, event.key) for node in graph.nodes.values() for event in node.events)
-    for node in graph.nodes.values():
+    for node in nodes:
         if node.kind in THROWING and node.handler:
             yield from _replaced_by_handler(node)
         elif node.kind in (Kind.THROW, Kind.END):
@@ -36,6 +37,10 @@ def check(graph: Graph) -> Findings:
             yield from _compensation_start(graph, node)
         if node.kind is Kind.CATCH or (node.interrupting and _watches(graph, node)):
             yield from _single_firing(node)
+        if host := graph.nodes.get(node.attached_to or ""):
+            yield from _never_thrown(node, host)
+        if has_event(node, _E.LINK):
+            yield from _link(graph, node)
         if node.instantiate and graph.parent[node.id] != TOP:
             why = "only an element on the top level can start the process"
             yield ignored(node, "instantiate", why, "Move it there, or remove the key")
@@ -99,6 +104,34 @@ def _compensation_start(graph: Graph, node: Node) -> Findings:
         yield ignored(node, "compensate", why, "Put the event subprocess in the subprocess that it undoes")
     elif owner.compensated_by:
         yield ignored(node, "compensate", f"{quoted(owner)} has 'compensated_by'", "Keep one of them")
+
+
+def _never_thrown(node: Node, host: Node) -> Findings:
+    if host.kind not in TASKS or host.unsupported:
+        return
+    if has_event(node, _E.ESCALATION):
+        why = f"a task such as {quoted(host)} cannot escalate"
+        yield ignored(node, "escalation", why, "Attach it to a subprocess that throws the escalation")
+    # One that has been given no work yet may still get a handler.
+    may_call = host.handler or (host.kind in HANDLER_TASKS and not (host.decision or host.events))
+    if has_event(node, _E.ERROR) and not may_call:
+        why = f"only a handler throws errors, and {quoted(host)} has none"
+        yield ignored(node, "error", why, "Test the task's result at an exclusive gateway after it")
+
+
+def _link(graph: Graph, node: Node) -> Findings:
+    if node.kind is Kind.THROW and not node.handler:
+        for edge in graph.outgoing[node.id]:
+            message = (
+                f"The {flow(graph, edge)} is never taken, because the token jumps by the 'link'. Remove it."
+            )
+            yield warning("ignored", edge.id, "source", message)
+    elif node.kind is Kind.CATCH:
+        for edge in graph.incoming[node.id]:
+            message = (
+                f"A token on the {flow(graph, edge)} would never move, because only a 'link' leads there. "
+            )
+            yield error("bad_flow", edge.id, "target", f"{message}Lead the flow to the step after it.")
 
 
 def _watches(graph: Graph, node: Node) -> bool:

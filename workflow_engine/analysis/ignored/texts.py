@@ -1,7 +1,7 @@
 """Text that starts with `=` in a key that is never evaluated."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.graph import Graph
@@ -19,14 +19,14 @@ _REMEDIES = {
 }
 
 
-def check(graph: Graph) -> Findings:
+def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
     process = graph.process
     own: list[tuple[str, Template]] = [
         (key, getattr(process, key)) for key in ("id", "name", "description", "version", "pool")
     ]
     own += [("lanes", lane.label) for lane in all_lanes(process)]
     yield from _unevaluated(None, "the process", [*own, *_of_variables(process.variables)])
-    for node in graph.nodes.values():
+    for node in nodes:
         yield from _unevaluated(node.id, quoted(node), _of_node(node))
     for edge in graph.edges.values():
         if edge.label and not _names_its_case(edge):

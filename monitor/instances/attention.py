@@ -22,6 +22,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime.search import unknown_attempts
 from workflow_engine.store import models
+from workflow_engine.store.causes import mentions_values
 from workflow_engine.store.parts import merged
 
 PAGE = 50
@@ -71,6 +72,11 @@ class Entry(Trouble):
 class Group(Trouble):
     instances: int
     filters: dict[str, str]
+
+    @property
+    def is_example(self) -> bool:
+        """The other messages may have other values."""
+        return mentions_values(self.detail)
 
     @property
     def query(self) -> str:

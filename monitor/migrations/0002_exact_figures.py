@@ -120,6 +120,6 @@ class Migration(migrations.Migration):
                 fields=["serial"], condition=models.Q(outdated=True), name="interlock_share_outdated"
             ),
         ),
-        migrations.RunPython(convert_periods),
-        migrations.RunPython(outdate_shares),
+        migrations.RunPython(convert_periods, migrations.RunPython.noop),
+        migrations.RunPython(outdate_shares, migrations.RunPython.noop),
     ]

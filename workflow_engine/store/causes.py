@@ -25,6 +25,10 @@ _CODES = re.compile(
 """Numbers and quoted words that say what went wrong, rather than with what: a status, a code, a name."""
 
 
+def mentions_values(message: str) -> bool:
+    return bool(_VALUES.search(_CODES.sub("", message)))
+
+
 def cause_key(definition_id: str, instance_id: str, node_id: str, kind: str, message: str) -> str:
     text = message.replace(instance_id, "") if len(instance_id) > 3 else message
     codes = ["".join(groups) for groups in _CODES.findall(text)]

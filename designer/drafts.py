@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -13,11 +12,11 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from designer import diagrams, published, yaml_view
-from designer.calling import Callee, Published
+from designer.calling import Published
 from designer.models import BaseDraft, Draft, new_token
 from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.errors import DefinitionError, NotFound
+from workflow_engine.errors import DefinitionError
 from workflow_engine.runtime.versions import digest_of
 
 
@@ -104,18 +103,15 @@ def save(
             base_version=draft.base_version
         )
     _fill(draft, content, author, shelf).revision = revision
-    _recognise_live_version(draft)
+    _recognise_base(draft)
     draft.save()
     return draft
 
 
-def _recognise_live_version(draft: BaseDraft) -> None:
-    """After a restore or an undo, the draft may be the live version again."""
-    if draft.edited and draft.published_as:
-        with suppress(NotFound):
-            live = Callee(isinstance(draft, Draft), draft.published_as).published()
-            if live.digest == digest_of(draft.xml):
-                draft.edited, draft.base_version = False, live.number
+def _recognise_base(draft: BaseDraft) -> None:
+    """After a restore or an undo, the draft may be its published version again."""
+    if draft.edited and (base := published.base_of(draft)) and base.digest == digest_of(draft.xml):
+        draft.edited = False
 
 
 def adopt_deployments(shelf: Shelf = PROCESSES) -> Mapping[str, Published]:
@@ -156,7 +152,8 @@ def _mirror(deployment: Published, untouched: BaseDraft | None, shelf: Shelf) ->
 def summary(draft: BaseDraft, latest: Published | None) -> dict[str, Any]:
     """What the pages say about a draft. `latest` is the newest version of the process with its id."""
     own = latest is not None and draft.published_as == draft.definition_id
-    if not (latest and own):
+    has_new_id = latest is None and draft.published_as
+    if not (own or has_new_id):
         status = {"tone": "neutral", "words": "Draft copy" if latest or draft.base_version else "Draft"}
     elif draft.edited:
         status = {"tone": "warning", "words": f"Changed since v{draft.base_version}"}

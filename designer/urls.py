@@ -12,6 +12,7 @@ urlpatterns = [
     path("processes/<path:process_id>/", library.process, name="process"),
     *decisions.urlpatterns,
     path("session/", advice.session, name="session"),
+    path("callable/", advice.callable_processes, name="callable"),
     path("check/", advice.check, name="check"),
     path("yaml/", advice.yaml, name="yaml"),
     path("merge/", advice.merge, name="merge"),

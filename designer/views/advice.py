@@ -4,10 +4,11 @@ from datetime import datetime
 
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
+from django.urls import reverse
 from django.utils import timezone
 from pydantic import BaseModel
 
-from designer import diagrams, yaml_view
+from designer import diagrams, published, yaml_view
 from designer.diagrams import Data
 from designer.views.calls import call, read
 from workflow_engine import feel
@@ -45,6 +46,25 @@ class Expression(BaseModel):
 @call(Capability.VIEW, "GET")
 def session(request: HttpRequest) -> Data:
     return {"csrf": get_token(request)}
+
+
+@call(Capability.VIEW, "GET")
+def callable_processes(request: HttpRequest) -> Data:
+    definitions = [version.definition for version in published.latest_versions().values()]
+    processes: list[Data] = [
+        {
+            "id": it.id,
+            "name": it.name or it.id,
+            "description": it.description,
+            "url": reverse("interlock_designer:process", args=[it.id]),
+            "variables": [
+                {"name": variable.name, "required": variable.required and variable.default_value is None}
+                for variable in it.variables
+            ],
+        }
+        for it in definitions
+    ]
+    return {"processes": sorted(processes, key=lambda it: it["name"].casefold())}
 
 
 @call(Capability.VIEW)

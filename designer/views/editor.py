@@ -79,7 +79,6 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
             {"name": name, "effect": handler.effect, "description": handler.description}
             for name, handler in sorted(registry.items())
         ],
-        "processes": sorted(deployed),
         "decisions": {
             id_: reverse("interlock_designer:decision", args=[id_])
             for id_ in published.newest(WorkflowEngine.durable().decisions())

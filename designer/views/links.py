@@ -4,7 +4,7 @@ from django.urls import NoReverseMatch, reverse
 
 from designer.models import BaseDraft
 
-GENERAL_CALLS = ("session", "check", "yaml", "merge", "diff", "expression", "timer", "simulate")
+GENERAL_CALLS = ("session", "callable", "check", "yaml", "merge", "diff", "expression", "timer", "simulate")
 DRAFT_CALLS = ("save", "file", "versions", "review", "publish", "start")
 SCENARIO_CALLS = ("scenarios", "save_scenario", "delete_scenario", "scenario_files")
 

@@ -102,6 +102,20 @@ def test_a_table_is_made_checked_tried_published_and_restored(analyst):
     expect(analyst.cell(1, 2)).to_have_text('"tiny"')
 
 
+def test_the_hit_policy_and_a_columns_type_are_chosen_with_the_mouse(analyst):
+    page = analyst.upload("discount.yaml", DISCOUNT).page
+    page.locator(".hit-policy .dms-input-select").click()
+    page.locator(".options").get_by_text("Unique").click(delay=50)
+    for head, type_ in ((".input-cell", "integer"), (".output-cell", "Any")):
+        page.locator(f".draft-table th{head}").first.dblclick()
+        page.locator(".context-menu .dms-input-select-icon").click()
+        page.locator(f'.options [data-value="{type_}"]').click(delay=50)
+        analyst.panel.get_by_role("heading", name="Try it").click()
+    table = analyst.export("DMN").decision
+    assert (table.hit_policy, table.inputs[0].type) == ("unique", "integer")
+    assert table.outputs[0].type != "number"
+
+
 def test_a_decision_is_drawn_and_required_in_the_overview(analyst):
     page = analyst.upload("discount.yaml", DISCOUNT).page
     analyst.click("Overview")

@@ -19,6 +19,9 @@ Numbered = tuple[int, Part] | None
 
 def between(old: DecisionDefinition, new: DecisionDefinition) -> Iterator[Change]:
     before, after = ({each.id: each.decision for each in (side, *side.companions)} for side in (old, new))
+    if old.id not in after and new.id not in before:
+        yield Change(new.id, "changed", f"Changed the id from {old.id} to {new.id}.")
+        before[new.id] = before.pop(old.id)
     for id_, decision in after.items():
         if id_ in before:
             yield from _within(before[id_], decision, f" of '{decision.title}'" if len(after) > 1 else "")

@@ -36,10 +36,13 @@ def _client() -> httpx.Client:
     return httpx.Client(timeout=5, trust_env=False)
 
 
+def _url(collection: str, record_id: object) -> str:
+    return f"{service().url}/{collection}/{quote(str(record_id), safe='')}"
+
+
 def _request(method: str, collection: str, record_id: object, **options: Any) -> Any:
-    url = f"{service().url}/{collection}/{quote(str(record_id), safe='')}"
     try:
-        response = _client().request(method, url, **options)
+        response = _client().request(method, _url(collection, record_id), **options)
     except httpx.ConnectError as error:
         raise TaskRefused("The record service cannot be reached") from error  # nothing was sent
     if response.is_client_error:
@@ -78,6 +81,31 @@ def pick(task: Task) -> dict[str, str]:
     _put(task, task.instance_id, "picked")
     place = zlib.crc32(str(task.inputs["item"]).encode())
     return {"shelf": f"{'ABCDEF'[place % 6]}{place % 40 + 1}"}
+
+
+def _order(task: Task) -> str:
+    """The id of the outermost instance, which begins the id of each that it calls."""
+    return task.instance_id.partition("~")[0]
+
+
+@handler("payments.pay", effect="once")
+def pay(task: Task) -> Any:
+    """Pays `amount`, and returns a `receipt`. If `lose_response` is true, it pays and no answer comes."""
+    if (amount := task.exact_inputs.get("amount")) is None:
+        raise TaskRefused("There is no `amount` to pay", retry=False)
+    order, headers = _order(task), {"Idempotency-Key": task.idempotency_key}
+    payment = {"amount": str(amount), "lose_response": task.inputs.get("lose_response") is True}
+    try:
+        return _request("PUT", "payments", order, json=payment, headers=headers)
+    except httpx.TransportError as error:
+        statement = _url("payments", order)
+        raise ConnectionError(f"The bank did not answer. Its statement is at {statement}") from error
+
+
+@handler("payments.count", effect="none")
+def count_payments(task: Task) -> dict[str, int]:
+    """Returns how many `payments` the bank has made for this instance and those that it called."""
+    return {"payments": _request("GET", "payments", _order(task))["payments"]}
 
 
 def _reference(prefix: str, task: Task) -> str:

@@ -3,6 +3,8 @@
 GET /records/ID                    the record; one that was never written is `open`
 GET /checks/ID?status=S            whether the id names one record, and the status is allowed
 PUT /records/ID {status}           writes it, and notes the Idempotency-Key header as `last_operation`
+PUT /payments/ORDER {amount}       pays, each time that it is asked
+GET /payments/ORDER                the statement: every payment for the order
 """
 
 import json
@@ -21,6 +23,7 @@ STATUSES = ("open", "active", "approved", "picked", "done", "closed", "archived"
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS writes (record TEXT, status TEXT, operation TEXT);
+CREATE TABLE IF NOT EXISTS payments (record TEXT, amount TEXT, reference TEXT);
 CREATE TABLE IF NOT EXISTS mishaps (record TEXT, request TEXT, mishap TEXT);
 """
 
@@ -74,6 +77,14 @@ class RecordService:
     def write(self, record_id: str, status: str, operation: str) -> None:
         self._run("INSERT INTO writes VALUES (?, ?, ?)", record_id, status, operation)
 
+    def pay(self, order: str, amount: str, reference: str) -> None:
+        self._run("INSERT INTO payments VALUES (?, ?, ?)", order, amount, reference)
+
+    def statement(self, order: str) -> dict[str, Any]:
+        rows = self._run("SELECT amount, reference FROM payments WHERE record = ? ORDER BY rowid", order)
+        paid = [{"amount": amount, "reference": reference} for amount, reference in rows]
+        return {"order": order, "payments": len(paid), "paid": paid}
+
     def forget(self, record_ids: Collection[str]) -> None:
         for record_id in record_ids:
             self._run("DELETE FROM writes WHERE record = ?", record_id)
@@ -103,12 +114,19 @@ class _Request(BaseHTTPRequestHandler):
             status = parse_qs(address.query).get("status", [""])[0]
             matches = 1 if re.fullmatch(r"[\w.~-]+", self._record_id()) else 0
             self._answer(HTTPStatus.OK, {"matches": matches, "allowed": status in STATUSES})
+        elif address.path.startswith("/payments/"):
+            self._answer(HTTPStatus.OK, service.statement(self._record_id()))
         elif not self._goes_wrong(service._take_mishap(self._record_id(), "read")):
             self._answer(HTTPStatus.OK, service.read(self._record_id()))
 
     def do_PUT(self) -> None:
         service, record_id = self.server.service, self._record_id()
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.startswith("/payments/"):
+            service.pay(record_id, body["amount"], self.headers["Idempotency-Key"])
+            if not body.get("lose_response"):
+                self._answer(HTTPStatus.OK, {"receipt": self.headers["Idempotency-Key"]})
+            return
         mishap = service._take_mishap(record_id, "write")
         if mishap in (None, Mishap.LOSE_RESPONSE, Mishap.OVERWRITE):
             service.write(record_id, body["status"], self.headers["Idempotency-Key"])

@@ -95,27 +95,3 @@ export function Script() {
     </Group>
   );
 }
-
-export function Call() {
-  const { editor, place } = useSelected();
-  const [called, standard] = [
-    place.extension("zeebe:CalledElement").attribute("processId"),
-    place.attribute("calledElement"),
-  ];
-  const set = (id) =>
-    place.batch(() => {
-      called.set(id);
-      standard.set(undefined);
-    });
-  return (
-    <Group title="What it calls" essential>
-      <Text
-        label="Process"
-        class="mono"
-        help="The id of a published process, or = and an expression. This step waits until it ends."
-        suggestions={editor.config.processes}
-        bind={{ value: called.value ?? standard.value, set }}
-      />
-    </Group>
-  );
-}

@@ -1,8 +1,9 @@
 // Which settings each element has. A new feature is a component and a line here.
 import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 import { extensionsOf, hasForeignSettings, isIntent, isThrow, takesHandler } from "../model/elements.js";
+import { Call } from "./call.jsx";
 import { useSelected } from "./context.js";
-import { Call, Mapping, Script } from "./data.jsx";
+import { Mapping, Script } from "./data.jsx";
 import { Decision, decides } from "./decision.jsx";
 import { Message, Outcome, Triggers } from "./events.jsx";
 import { Group } from "./fields.jsx";

@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
 
+from monitor.instances.listing import as_meant
 from workflow_engine import WorkflowEngine
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime import search
@@ -32,7 +33,7 @@ class Selection:
         for name in filters.keys() & search.TIME_FILTERS:
             with suppress(InvalidInput):  # `rows` reports it
                 filters[name] = search.moment_of(name, filters[name]).isoformat()
-        return cls(ids, {} if ids else filters)
+        return cls(ids, {} if ids else as_meant(filters))
 
     def narrowed(self, **filters: str) -> Self:
         return replace(self, filters=self.filters | filters)

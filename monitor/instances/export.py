@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
 from monitor.instances import paging
-from monitor.instances.listing import filters_in, order_in
+from monitor.instances.listing import as_meant, filters_in, order_in
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import InvalidInput
@@ -44,7 +44,7 @@ BYTE_ORDER_MARK = "\ufeff"
 @requires(Capability.VIEW)
 def download(request: HttpRequest) -> HttpResponseBase:
     try:
-        rows = search.instances(**filters_in(request.GET))
+        rows = search.instances(**as_meant(filters_in(request.GET)))
     except InvalidInput as error:
         return problem(400, str(error))
     _, fields, descending = order_in(request.GET)

@@ -54,7 +54,17 @@ FURTHER = ("version", "node", "wait", "created_after", "created_before", "id", "
 def filters_in(query: QueryDict) -> dict[str, str]:
     given = {name: query.get(name, "").strip() for name in search.FILTERS}
     given["state"] = ",".join(filter(None, query.getlist("state")))
+    label = given.pop("label")  # a batch's page links back with it
+    given["node"] = given["node"] or label
     return {name: value for name, value in given.items() if value}
+
+
+def as_meant(filters: dict[str, str]) -> dict[str, str]:
+    """The field for a node takes its id, or else the label that the list shows."""
+    node = filters.get("node", search.WHOLE_PROCESS)
+    if node == search.WHOLE_PROCESS or any(node in graph.nodes for *_, graph in search.graphs(filters)):
+        return filters
+    return {"label" if name == "node" else name: value for name, value in filters.items()}
 
 
 def order_in(query: QueryDict) -> tuple[str, tuple[str, ...], bool]:
@@ -90,7 +100,7 @@ def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
         "columns": [_column(name, label, sort) for name, label in (*COLUMNS, *TIMES)],
     }
     try:
-        matching = search.instances(**filters)
+        matching = search.instances(**as_meant(filters))
         key = paging.key_in(query.get("after", ""), models.Instance, fields)
     except InvalidInput as error:
         return context | {"error": str(error)}

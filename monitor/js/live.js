@@ -7,6 +7,7 @@ const NOT_ALLOWED = 4403;
 const SILENCE_MS = 15000;
 const RETRY_MS = [250, 500, 1000, 2000];
 const TYPING_MS = 250;
+const BELOW_TOP_BAR = 64;
 
 const regions = [...document.querySelectorAll("[data-live]")].map((element, slot) => ({
   element,
@@ -91,15 +92,21 @@ export function go(search, { replace = false } = {}) {
   follow();
 }
 
-function submit(form, options) {
+function stopTyping() {
   clearTimeout(typing);
   typing = null;
+}
+
+function submit(form, options) {
+  stopTyping();
   go(new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== "")), options);
 }
 
 on("click", "a[data-go]", (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+  const list = link.closest('nav[aria-label="Pages"]')?.closest(".card");
+  if (list) scrollBy(0, Math.min(list.getBoundingClientRect().top - BELOW_TOP_BAR, 0));
   go(link.search);
 });
 
@@ -129,7 +136,13 @@ if (regions.length) {
   document.addEventListener("live:updated", () => {
     search = location.search;
   });
-  addEventListener("popstate", () => location.search !== search && follow());
+  addEventListener("popstate", () => {
+    if (location.search === search) return;
+    // Updates spare a field that is being typed in, but here it has to follow the address.
+    stopTyping();
+    if (document.activeElement.closest("form[data-go]")) document.activeElement.blur();
+    follow();
+  });
   document.addEventListener("visibilitychange", () => regions.forEach(ask));
   // What the user has just done may be something that history does not record.
   document.addEventListener("htmx:afterRequest", () => regions.forEach(ask));

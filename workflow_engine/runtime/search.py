@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
-from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.runtime import arguments
@@ -29,7 +29,7 @@ from workflow_engine.store.database.tables import search_text
 MANY = 20_000
 FILTERS = (
     *("state", "definition", "version", "node", "wait", "attention", "created_after", "created_before"),
-    *("id", "text", "variable", "parent", "incident", "unknown"),
+    *("id", "text", "variable", "parent", "incident", "unknown", "label"),
 )
 TIME_FILTERS = {"created_after": time.min, "created_before": time.max.replace(fold=1)}
 """With the moment that a date alone stands for."""
@@ -91,10 +91,12 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
             if not value.isdecimal() or len(value) > 9:
                 raise InvalidInput(f"A version is a whole number, not {value!r}.")
             return Q(definition_version=int(value))
-        case "node" | "wait":
+        case "node" | "wait" | "label":
             tokens = models.Activity.objects.filter(instance=OuterRef("pk"))
             if "node" in given:
                 tokens = tokens.filter(node_id=TOP if given["node"] == WHOLE_PROCESS else given["node"])
+            if "label" in given:
+                tokens = tokens.filter(_labelled(given))
             return Exists(
                 tokens.filter(wait__in=_choices(given["wait"], Wait, "wait")) if "wait" in given else tokens
             ) & (Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED)))
@@ -121,6 +123,28 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
             return Q(serial__in=unknown_attempts().filter(node_id=value).values("instance_id"))
         case _:
             return Q(serial__in=models.Incident.objects.filter(cause=value).values("instance_id"))
+
+
+def graphs(filters: Mapping[str, str]) -> Iterator[tuple[str, int, Graph]]:
+    """The process, the number and the graph of each version that the filters may find instances of."""
+    versions, catalog = models.Deployment.objects.all(), WorkflowEngine.durable().kernel.catalog
+    if process := filters.get("definition"):
+        versions = versions.filter(definition_id=arguments.tidy(process))
+    for process, number, digest in versions.values_list("definition_id", "number", "digest"):
+        yield process, number, catalog.definition(process, number, digest).graph
+
+
+def _labelled(given: dict[str, str]) -> Q:
+    """For tokens at the nodes that have the label, whatever its case and spacing."""
+    words, versions = given["label"].casefold().split(), defaultdict(list)
+    for process, number, graph in graphs(given):
+        for node in graph.nodes.values():
+            if node.title.casefold().split() == words:
+                versions[process, node.id].append(number)
+    found = Q(node_id__in=[])
+    for (process, node_id), numbers in versions.items():
+        found |= Q(node_id=node_id, instance__definition_id=process, instance__definition_version__in=numbers)
+    return found
 
 
 def unknown_attempts() -> QuerySet[models.Attempt]:

@@ -39,6 +39,7 @@ _COMMANDS = {
 _ON_THE_ENGINE = {
     "publish": "Published version {version}",
     "restore": "Added version {version} for a restored instance",
+    "restore_instance": "Restored an exported instance",
     "pause": "Paused",
     "unpause": "Unpaused",
     "message": "Sent a message",
@@ -170,6 +171,11 @@ def _on_engine(row: AuditEntry) -> Line:
         name: counted(details[name], "instance") for name in ("instances", "reached") if name in details
     }
     deed = _ON_THE_ENGINE.get(row.action, row.action.replace("_", " ").capitalize()).format_map(details)
+    if row.action == "batch" and "version" in details:
+        begun = "Began a dry run of migrating" if details["dry_run"] else "Began migrating"
+        deed = f"{begun} {details['instances']} to version {details['version']}"
+    if row.action == "purge" and "ended_before" in details:
+        deed += f" that ended before {datetime.fromisoformat(details['ended_before']):%Y-%m-%d %H:%M} UTC"
     if row.action == "message" and details.get("key"):
         deed += f" with the key `{details['key']}`"
     subject, url = row.subject, ""

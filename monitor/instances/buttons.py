@@ -10,7 +10,9 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.text import Truncator
 
 from workflow_engine.access import Capability, can
-from workflow_engine.core.evidence import gate, numbering
+from workflow_engine.core import commands
+from workflow_engine.core.evidence import numbering
+from workflow_engine.core.evidence.actions import retryable
 from workflow_engine.core.lifecycle import ProcessState, allowed_operations
 from workflow_engine.core.run import Run
 from workflow_engine.runtime import addresses
@@ -73,7 +75,7 @@ def lifecycle_buttons(run: Run, user: Any) -> list[Button]:
     names = allowed_operations(state)
     if state is ProcessState.SUSPENDED:
         names.remove("start")  # it would do just what Resume does
-    if "complete" in names and gate.completion_gaps(run):
+    if "complete" in names and commands.completion_obstacles(run):
         names.remove("complete")
     return [
         button(name, name.capitalize(), run.instance.id)
@@ -87,12 +89,16 @@ def reasoned_buttons(run: Run, stages: Mapping[str, Stage]) -> list[Button]:
     id_, allowed = run.instance.id, allowed_operations(run.instance.state)
     found = [
         Button(name, f"{name.capitalize()} with a reason…", act_url(name, id_), ICONS[name])
-        for name in ("suspend", "resume")
-        if name in allowed
+        for name in ("start", "suspend", "resume")
+        if name in allowed and not (name == "start" and "resume" in allowed)
     ]
     troubled = [stage for stage in stages.values() if stage.state in ("unknown", "failed")]
     offered = {a.node_id: a.name for stage in troubled for a in stage.actions if a.name in AT_ONCE}
-    offered |= {i.node_id: "retry" for i in run.incidents.all() if i.retry and i.node_id not in stages}
+    offered |= {
+        i.node_id: "retry"
+        for i in run.incidents.all()
+        if i.node_id not in stages and (token := run.activities.get(i.activity)) and retryable(run, token)
+    }
     for verified, verifier in run.graph.verifier.items():
         if offered.get(verified) == "verify":  # either does the same
             offered.pop(verifier.id, None)

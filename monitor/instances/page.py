@@ -16,6 +16,7 @@ from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
+from workflow_engine.core import repairs
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
 from workflow_engine.core.run import Run
@@ -26,6 +27,7 @@ from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import every_digit
 from workflow_engine.store import models
+from workflow_engine.store.models import Deployment
 
 Data = dict[str, Any]
 TABS = {
@@ -128,11 +130,19 @@ def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
         "reasoned": reasoned_buttons(run, stages) if may_steer else [],
         "may_steer": may_steer,
         "may_repair": may_steer and instance.state is not ProcessState.CREATED,
+        "may_move": may_steer and any(repairs.is_removable(run, token) for token in run.activities.all()),
+        "may_migrate": may_steer and _has_other_versions(run),
         "may_send": can(user, Capability.SEND) and not instance.state.ended,
         "tabs": TABS,
         "tab": tab,
         "panel": f"interlock_monitor/instance/tabs/{tab}.html",
     } | _tab(kernel, watch, titles, user, query, tab)
+
+
+def _has_other_versions(run: Run) -> bool:
+    instance = run.instance
+    versions = Deployment.objects.filter(definition_id=instance.definition_id)
+    return versions.exclude(number=instance.definition_version).exists()
 
 
 def _explain(kernel: Kernel, watch: Watch) -> why.Why:

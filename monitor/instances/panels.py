@@ -11,11 +11,13 @@ from django.urls import NoReverseMatch, reverse
 from monitor.instances.buttons import route, stage_buttons
 from monitor.instances.replay import Replay
 from monitor.instances.sample import Omitted
+from workflow_engine.core import repairs
 from workflow_engine.core.evidence import actions, numbering
 from workflow_engine.core.evidence.stages import StageState
 from workflow_engine.core.places import multi_instance_around
-from workflow_engine.core.records import Attempt, Incident, IncidentKind, Wait
+from workflow_engine.core.records import Activity, Attempt, Incident, IncidentKind, Wait
 from workflow_engine.core.run import Run
+from workflow_engine.core.variables import local_values
 from workflow_engine.runtime.stages import Action, Stage, blocked_in
 from workflow_engine.runtime.views import AttemptView, IntentView, SubscriptionView
 from workflow_engine.runtime.why.waits import is_held_back
@@ -25,6 +27,7 @@ from workflow_engine.store.database.tables import cause_of
 T = TypeVar("T")
 Data = dict[str, Any]
 FEW = 10
+INPUTS_NAMED = 3
 MOST_VARIABLES = 500
 
 HEADLINES: dict[str, str] = {
@@ -83,23 +86,34 @@ def problems(run: Run, omitted: Omitted, user: Any, node_id: str | None = None) 
     return Some(cards, len(doubts) + len(incidents) + unread)
 
 
-def _card(run: Run, user: Any, node_id: str, attempt: Attempt | None, places: list[actions.Position]) -> Data:
+def _card(
+    run: Run, user: Any, node_id: str, attempt: Attempt | None, places: list[actions.Position], *useless: str
+) -> Data:
     offers = [offer for position in places for offer in actions.offers(run, position)]
-    offered = [Action.of(run, offer) for offer in offers if offer.name != "revoke"]
+    offered = [Action.of(run, offer) for offer in offers if offer.name not in ("revoke", *useless)]
     view = AttemptView.of(run.instance, attempt, run.graph) if attempt else None
     return {
         "node_id": node_id,
         "attempt": view,
+        "item": _item(run, attempt) if attempt and attempt.path else {},
         "attempt_label": numbering.label(run, attempt) if attempt else "",
         "buttons": stage_buttons(run, user, offered, node_id, each=True),
     }
+
+
+def _item(run: Run, attempt: Attempt) -> dict[str, Any]:
+    """What tells it from the other items: the loops' own variables, or else its inputs."""
+    loops = [node.for_each for id_ in attempt.path or () if (node := run.graph.nodes.get(id_))]
+    known = {**local_values(run, run.activities.get(attempt.activity)), **(attempt.context or {})}
+    named = {loop.as_: known[loop.as_] for loop in loops if loop and loop.as_ and loop.as_ in known}
+    return named or dict(islice((attempt.inputs or {}).items(), INPUTS_NAMED))
 
 
 def _doubt(run: Run, user: Any, attempt: Attempt) -> Data:
     return _card(run, user, attempt.node_id, attempt, [actions.position_of(run, attempt)]) | {
         "id": f"attempt-{attempt.id}",
         "state": "unknown",
-        "headline": headline("unknown", run.title(attempt.node_id)),
+        "headline": headline("unknown", run.title(attempt.node_id) + numbering.item(attempt)),
         "message": attempt.error,
         "advice": "The call may or may not have taken effect, so the engine will not make it again.",
         "at": attempt.ended_at,
@@ -115,12 +129,15 @@ def _incident(run: Run, user: Any, incident: Incident) -> Data:
         places = [actions.position_of(run, attempt)] if attempt else actions.positions(run, incident.node_id)
     if attempt and attempt.subject and attempt.discrepancy:  # the fault may lie with what was verified
         places.append(actions.position_of(run, run.attempts[attempt.subject]))
-    words = headline(incident.kind, run.title(incident.node_id))
-    return _card(run, user, incident.node_id, attempt, places) | {
+    title = run.title(incident.node_id)
+    words = headline(incident.kind, title + (numbering.item(attempt) if attempt else ""))
+    # A verifier would confirm what the stage did with the old values, which is not in doubt.
+    useless = ["verify"] * (incident.kind is IncidentKind.STALE)
+    return _card(run, user, incident.node_id, attempt, places, *useless) | {
         "id": f"incident-{incident.id}",
         "state": "stale" if incident.kind is IncidentKind.STALE else "failed",
         "headline": words,
-        "message": beyond(words, incident.message),
+        "message": beyond(words, beyond(headline(incident.kind, title), incident.message)),
         "at": incident.created_at,
     }
 
@@ -227,7 +244,10 @@ def element(run: Run, replay: Replay, omitted: Omitted, user: Any, node_id: str,
         "kind": run.graph.nodes[node_id].kind.replace("_", " ").capitalize(),
         "stage": stage,
         "badge": stage and _stage_badge(run, stage, _last_visits(replay).get(node_id)),
-        "tokens": bool(tokens),
+        "tokens": any(repairs.is_removable(run, token) for token in tokens),
+        "takes_new": repairs.takes_token(run, run.graph.nodes[node_id], None),
+        "takes_moved": not tokens
+        and any(repairs.takes_token(run, run.graph.nodes[node_id], near) for near in _scopes_of_tokens(run)),
         "buttons": stage_buttons(run, user, stage.actions, node_id) if stage else [],
         "attempts": Some(newest, len(attempts) + omitted.attempts[node_id]),
         "locals": [
@@ -236,6 +256,12 @@ def element(run: Run, replay: Replay, omitted: Omitted, user: Any, node_id: str,
             for name, (value, _) in (token.variables or {}).items()
         ],
     }
+
+
+def _scopes_of_tokens(run: Run) -> list[Activity]:
+    """Of the first few tokens that can be moved."""
+    movable = (token for token in run.activities.all() if repairs.is_removable(run, token))
+    return list({token.parent: run.parent(token) for token in islice(movable, FEW)}.values())
 
 
 def links(run: Run) -> Data:

@@ -61,31 +61,31 @@ def assignees() -> QuerySet[Any]:
     return found
 
 
-def claim(user: Any, task_id: str) -> None:
-    _engine_for(user, task_id).claim_task(task_id, user.get_username())
+def claim(user: Any, task_id: str, reason: str | None = None) -> None:
+    _engine_for(user, task_id).claim_task(task_id, user.get_username(), reason=reason)
 
 
-def release(user: Any, task_id: str) -> None:
-    reassign(user, task_id, None)
+def release(user: Any, task_id: str, reason: str | None = None) -> None:
+    reassign(user, task_id, None, reason)
 
 
-def reassign(user: Any, task_id: str, name: str | None) -> None:
+def reassign(user: Any, task_id: str, name: str | None, reason: str | None = None) -> None:
     engine = _engine_for(user, task_id)
     assignee = None if name is None else _assignee(name)
     with transaction.atomic():
         if not can(user, Capability.STEER):
             engine.claim_task(task_id, user.get_username())  # under the lock, it must still be theirs
-        engine.assign_task(task_id, assignee, user.get_username())
+        engine.assign_task(task_id, assignee, user.get_username(), reason=reason)
 
 
-def complete(user: Any, task_id: str, variables: Mapping[str, Any] | None) -> None:
+def complete(user: Any, task_id: str, variables: Mapping[str, Any] | None, reason: str | None = None) -> None:
     """Someone who may not change variables can set only those that the task's form asks for."""
     engine = _engine_for(user, task_id)
     if variables and not can(user, Capability.STEER):
         asked = [field.name for field in engine.task_form(task_id)]
         if others := [name for name in variables if name not in asked]:
             raise InvalidInput(f"The task's form does not ask for {', '.join(others)}. Leave that out.")
-    engine.complete_task(task_id, variables, user.get_username(), claim=True)
+    engine.complete_task(task_id, variables, user.get_username(), claim=True, reason=reason)
 
 
 def _theirs(user: Any) -> QuerySet[UserTask]:

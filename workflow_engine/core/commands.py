@@ -23,6 +23,15 @@ def create(run: Run, values: Mapping[str, Any]) -> None:
     variables.write(run, None, initial_values(run.graph.process.variables) | dict(values))
 
 
+def give_reason(run: Run, reason: str | None, *types: str) -> None:
+    """For a command whose event is emitted on other occasions too: the newest of those types gets it."""
+    for at in reversed(range(len(run.events) if reason else 0)):
+        kind, node_id, activity, data = run.events[at]
+        if kind in types:
+            run.events[at] = kind, node_id, activity, {**data, "reason": reason}
+            return
+
+
 def start(
     run: Run, values: Mapping[str, Any], trigger: Mapping[str, Any] | None = None, hops: int = 0
 ) -> None:
@@ -78,6 +87,12 @@ def tell_called_instances(run: Run, command: str) -> None:
 def complete(run: Run, reason: str | None = None) -> None:
     instance = run.instance
     lifecycle.guard("complete", instance.state, instance.id)
+    if reasons := completion_obstacles(run):
+        raise WorkflowError(f"Cannot complete instance '{instance.id}' yet. {'. '.join(reasons)}.")
+    ending.end(run, ProcessState.COMPLETED, reason)
+
+
+def completion_obstacles(run: Run) -> list[str]:
     reasons = [gap.sentence(run, run.title(TOP)) for gap in gate.completion_gaps(run)]
     acting = [
         currency.name(run, attempt)
@@ -85,10 +100,7 @@ def complete(run: Run, reason: str | None = None) -> None:
         if (attempt := run.attempts.get(token.attempt)) and attempt.may_be_acting
     ]
     acting += [name for call in run.open_calls() for name in run.host.effects_under_way(call.child_id)]
-    reasons += [f"Cancelling {name} would leave its outcome unknown" for name in acting]
-    if reasons:
-        raise WorkflowError(f"Cannot complete instance '{instance.id}' yet. {'. '.join(reasons)}.")
-    ending.end(run, ProcessState.COMPLETED, reason)
+    return reasons + [f"Cancelling {name} would leave its outcome unknown" for name in acting]
 
 
 def terminate(run: Run, reason: str | None) -> None:
@@ -148,19 +160,23 @@ def open_task(run: Run, target: str | int) -> Activity:
     raise WorkflowError(f"Instance '{instance.id}' has no open task at '{target}'. {cause}")
 
 
-def complete_task(run: Run, token: Activity, values: Mapping[str, Any]) -> None:
+def complete_task(run: Run, token: Activity, values: Mapping[str, Any], reason: str | None = None) -> None:
     answers = forms.answers(run.graph, run.node(token), values)
     attempt = run.attempts[token.attempt]
     attempt.worker, token.hops = run.actor, 0
     run.user_tasks.discard(attempt.id)
     stop_receiving(run, token)
     sequel.hear(run, attempt, Report(Word.RETURNED, answers))
+    give_reason(run, reason, "attempt.succeeded", "attempt.failed")
 
 
-def assign_task(run: Run, number: int, assignee: str | None, *, claim: bool) -> None:
+def assign_task(
+    run: Run, number: int, assignee: str | None, *, claim: bool, reason: str | None = None
+) -> None:
     task = run.user_tasks[number]
     if claim and task.assignee not in (None, assignee):
         raise WorkflowError(f"{task.label} is assigned to {task.assignee}. It has to be reassigned first.")
     if task.assignee != assignee:
         run.emit("task.assigned", run.attempts[number], assignee=assignee, previous=task.assignee)
+        give_reason(run, reason, "task.assigned")
         task.assignee = assignee

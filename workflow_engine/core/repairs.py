@@ -92,6 +92,28 @@ def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> Non
     tokens.scope_changed(run, left, token)
 
 
+def is_removable(run: Run, token: Activity) -> bool:
+    try:
+        _check_removable(run, token, "remove a token")
+    except WorkflowError:
+        return False
+    return True
+
+
+def takes_token(run: Run, node: Node, near: Activity | None) -> bool:
+    try:
+        _require_started(run, "put a token")
+        _check_evidence(run, node, _scope_for(run, node, near))
+    except WorkflowError:
+        return False
+    return True
+
+
+def is_reached_by_flows(graph: Graph, node: Node) -> bool:
+    closed = node.kind in (Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
+    return not closed and node.id not in graph.compensation_handlers
+
+
 def _check_removable(run: Run, token: Activity, what: str) -> None:
     _require_started(run, what)
     if token.id == ROOT:
@@ -104,10 +126,7 @@ def _check_removable(run: Run, token: Activity, what: str) -> None:
 
 
 def _scope_for(run: Run, node: Node, near: Activity | None) -> Activity:
-    if (
-        node.kind in (Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
-        or node.id in run.graph.compensation_handlers
-    ):
+    if not is_reached_by_flows(run.graph, node):
         raise WorkflowError(
             f"No flow leads to {node.title}, so it cannot take a token. Choose the node after it."
         )

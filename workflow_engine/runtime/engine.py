@@ -118,25 +118,47 @@ class WorkflowEngine:
     # Instances
 
     def create(
-        self, definition_id: str, id: str | None = None, variables: Values = None, actor: object = None
+        self,
+        definition_id: str,
+        id: str | None = None,
+        variables: Values = None,
+        actor: object = None,
+        *,
+        reason: str | None = None,
     ) -> ProcessInstance:
-        return self._create(definition_id, id, variables, actor, start=False)
+        return self._create(definition_id, id, variables, actor, reason, start=False)
 
     def start(
-        self, definition_id: str, id: str | None = None, variables: Values = None, actor: object = None
+        self,
+        definition_id: str,
+        id: str | None = None,
+        variables: Values = None,
+        actor: object = None,
+        *,
+        reason: str | None = None,
     ) -> ProcessInstance:
-        return self._create(definition_id, id, variables, actor, start=True)
+        return self._create(definition_id, id, variables, actor, reason, start=True)
 
     def _create(
-        self, definition_id: str, id: str | None, variables: Values, actor: object, *, start: bool
+        self,
+        definition_id: str,
+        id: str | None,
+        variables: Values,
+        actor: object,
+        reason: str | None,
+        *,
+        start: bool,
     ) -> ProcessInstance:
         id, values = None if id is None else arguments.instance_id(id), arguments.variables(variables)
+        why = arguments.remark(reason, "A reason")
         with work.Work(self.kernel, arguments.actor(actor)) as held:
             if id and held.store.instances.read(id):
                 raise InstanceExists(id)
             run = held.create(self.kernel.catalog.current(definition_id), id, values)
             if start:
                 commands.start(run, {})
+            commands.give_reason(run, why, "instance.created", "instance.started")
+            if start:
                 held.advance(run)
         self._catch_up()
         return ProcessInstance._on(self, run.instance.id)
@@ -146,8 +168,13 @@ class WorkflowEngine:
             self, reading.read(self.kernel, str(instance_id), lambda run: run.instance.id)
         )
 
-    def restore(self, data: Mapping[str, Any], actor: object = None) -> ProcessInstance:
-        instance_id = transfer.restore(self.kernel, data, arguments.actor(actor))
+    def restore(
+        self, data: Mapping[str, Any], actor: object = None, *, reason: str | None = None
+    ) -> ProcessInstance:
+        who, why = arguments.actor(actor), arguments.remark(reason, "A reason") or ""
+        with self.kernel.store.transaction():
+            instance_id = transfer.restore(self.kernel, data, who)
+            self.kernel.store.audit(Act(self.kernel.now(), who, "restore_instance", instance_id, why))
         self._catch_up()
         return ProcessInstance._on(self, instance_id)
 
@@ -213,27 +240,41 @@ class WorkflowEngine:
         """Its fields, each with the value that it starts with as `default`."""
         return self.instance_of(task_id)._read(lambda run: forms.prefilled(run, _open_task(run, task_id)))
 
-    def claim_task(self, task_id: str, actor: object) -> None:
+    def claim_task(self, task_id: str, actor: object, *, reason: str | None = None) -> None:
         """Assign it to the actor, unless someone else has it."""
-        user = arguments.name(actor, "An actor")
-        self._on_task(task_id, actor, lambda run, task: commands.assign_task(run, task.id, user, claim=True))
+        user, why = arguments.name(actor, "An actor"), arguments.remark(reason, "A reason")
+        self._on_task(
+            task_id, actor, lambda run, task: commands.assign_task(run, task.id, user, claim=True, reason=why)
+        )
 
-    def assign_task(self, task_id: str, assignee: object, actor: object = None) -> None:
+    def assign_task(
+        self, task_id: str, assignee: object, actor: object = None, *, reason: str | None = None
+    ) -> None:
         """None releases it."""
-        user = arguments.actor(assignee)
-        self._on_task(task_id, actor, lambda run, task: commands.assign_task(run, task.id, user, claim=False))
+        user, why = arguments.actor(assignee), arguments.remark(reason, "A reason")
+        self._on_task(
+            task_id,
+            actor,
+            lambda run, task: commands.assign_task(run, task.id, user, claim=False, reason=why),
+        )
 
     def complete_task(
-        self, task_id: str, variables: Values = None, actor: object = None, *, claim: bool = False
+        self,
+        task_id: str,
+        variables: Values = None,
+        actor: object = None,
+        *,
+        claim: bool = False,
+        reason: str | None = None,
     ) -> None:
         """With `claim`, it is refused if the task is assigned to someone other than the actor."""
-        values = arguments.variables(variables)
+        values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
 
         def command(run: Run, task: UserTask) -> None:
             token = commands.open_task(run, task.activity)
             if claim:
                 commands.assign_task(run, task.id, run.actor, claim=True)
-            commands.complete_task(run, token, values)
+            commands.complete_task(run, token, values, why)
 
         self._on_task(task_id, actor, command)
 
@@ -306,14 +347,20 @@ class WorkflowEngine:
 
         return Batches(self)
 
-    def purge(self, older_than: arguments.Span, dry_run: bool = False, actor: object = None) -> int:
+    def purge(
+        self,
+        older_than: arguments.Span,
+        dry_run: bool = False,
+        actor: object = None,
+        *,
+        reason: str | None = None,
+    ) -> int:
         """Remove instances that ended longer ago, unless something in them is open. Returns how many."""
         self._require_database("Purges")
         from workflow_engine.runtime.retention import purge
 
-        return purge(
-            self.kernel, arguments.span(older_than, "An age"), arguments.actor(actor), dry_run=dry_run
-        )
+        age, why = arguments.span(older_than, "An age"), arguments.remark(reason, "A reason") or ""
+        return purge(self.kernel, age, arguments.actor(actor), why, dry_run=dry_run)
 
     def _require_database(self, what: str) -> None:
         if not self.kernel.store.durable:

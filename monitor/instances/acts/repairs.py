@@ -8,10 +8,10 @@ from monitor.instances.acts import repeats
 from monitor.instances.acts.base import Act, remark
 from monitor.instances.watches import watching
 from workflow_engine.access.form_keys import FIELD
-from workflow_engine.core.records import ROOT, Role, Wait
+from workflow_engine.core import repairs
+from workflow_engine.core.records import Role, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Kind
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime import addresses
 from workflow_engine.runtime.views import SubscriptionView
@@ -104,7 +104,9 @@ class OnTokens(Act):
         here = self.given.get("node")
 
         def tokens(run: Run) -> Choices:
-            live = [t for t in run.activities.all() if t.id != ROOT and here in (None, t.node_id)]
+            live = [
+                t for t in run.activities.all() if here in (None, t.node_id) and repairs.is_removable(run, t)
+            ]
             found = []
             for token in live[:MOST_TOKENS]:
                 item = next((a.index + 1 for a in run.lineage(token) if a.role is Role.ITERATION), None)
@@ -118,8 +120,9 @@ class OnTokens(Act):
 
     def target_field(self, label: str) -> forms.ChoiceField:
         graph = self.instance.definition.graph
-        closed = (Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
-        targets = [choice for choice in _nodes(graph) if graph.nodes[choice[0]].kind not in closed]
+        targets = [
+            choice for choice in _nodes(graph) if repairs.is_reached_by_flows(graph, graph.nodes[choice[0]])
+        ]
         field, warnings = _choose(label, targets, self.given.get("target")), self.read(self._repeats)
         field.widget = TargetSelect(warnings, field.choices)
         self.repeat = warnings.get(self.posted.get("target") or field.initial)

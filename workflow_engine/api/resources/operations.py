@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from workflow_engine.access.roles import Capability, Role, roles_of
-from workflow_engine.api.http.inputs import Body, Reasoned, Span
+from workflow_engine.api.http.inputs import Reasoned, Span
 from workflow_engine.api.http.pages import Page, Paged, page, whole
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
@@ -25,7 +25,7 @@ class Pausable(Reasoned):
     handler: str | None = None
 
 
-class Purge(Body):
+class Purge(Reasoned):
     older_than: Span
     dry_run: bool = False
 
@@ -147,4 +147,4 @@ def purge(call: Call, body: Purge) -> Purged:
 
     One with an unknown attempt or an unacknowledged intent stays.
     """
-    return Purged(call.engine.purge(body.older_than, body.dry_run, call.actor))
+    return Purged(call.engine.purge(body.older_than, body.dry_run, call.actor, reason=body.reason))

@@ -60,6 +60,10 @@ class TwoVersions(Query):
     target: Version
 
 
+class WithReason(Query):
+    reason: str | None = None
+
+
 class Export(Body):
     """What `export` answered."""
 
@@ -139,6 +143,6 @@ def export(call: Call, id: str) -> Annotated[dict[str, Any], Field(description="
 
 
 @routes.add("POST restore/", Capability.ADMINISTER, statuses=(201,))
-def restore(call: Call, body: Export) -> ProcessSnapshot:
+def restore(call: Call, query: WithReason, body: Export) -> ProcessSnapshot:
     """Continue an exported instance here"""
-    return reading.snapshot(call, call.engine.restore(dict(body), call.actor).id)
+    return reading.snapshot(call, call.engine.restore(dict(body), call.actor, reason=query.reason).id)

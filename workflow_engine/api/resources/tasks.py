@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Q
+from pydantic import ConfigDict
 
 from workflow_engine.access import tasks
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.inputs import Body, Values
+from workflow_engine.api.http.inputs import Reasoned, Values
 from workflow_engine.api.http.pages import OF_INSTANCES, Page, page
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
@@ -25,7 +26,7 @@ class WhichTasks(reading.OfInstances):
     """Only those that are assigned or offered to you."""
 
 
-class Answers(Body):
+class Answers(Reasoned):
     variables: Values = {}
 
 
@@ -34,7 +35,13 @@ class NodeAnswers(Answers):
     """The id of a node, for its oldest open task, or of an activity instance."""
 
 
-class Assignment(Body):
+class Handover(Reasoned):
+    """Other fields are ignored."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+class Assignment(Reasoned):
     assignee: str
     """A user's name."""
 
@@ -89,23 +96,23 @@ def _task(call: Call, id: str) -> UserTaskView:
 
 
 @routes.add("POST tasks/<str:id>/claim/", Capability.DO_TASKS)
-def claim_task(call: Call, id: str) -> UserTaskView:
+def claim_task(call: Call, id: str, body: Handover) -> UserTaskView:
     """Take a task, unless someone else has it"""
-    tasks.claim(call.user, id)
+    tasks.claim(call.user, id, body.reason)
     return _task(call, id)
 
 
 @routes.add("POST tasks/<str:id>/release/", Capability.DO_TASKS)
-def release_task(call: Call, id: str) -> UserTaskView:
+def release_task(call: Call, id: str, body: Handover) -> UserTaskView:
     """Give a task back to its groups"""
-    tasks.release(call.user, id)
+    tasks.release(call.user, id, body.reason)
     return _task(call, id)
 
 
 @routes.add("POST tasks/<str:id>/assign/", Capability.DO_TASKS)
 def assign_task(call: Call, id: str, body: Assignment) -> UserTaskView:
     """Give a task to someone"""
-    tasks.reassign(call.user, id, body.assignee)
+    tasks.reassign(call.user, id, body.assignee, body.reason)
     return _task(call, id)
 
 
@@ -115,7 +122,7 @@ def complete_task(call: Call, id: str, body: Answers) -> CompletedTask:
 
     The variables must fit its form. Of two who complete one task, the second is refused.
     """
-    tasks.complete(call.user, id, body.variables)
+    tasks.complete(call.user, id, body.variables, body.reason)
     return CompletedTask(id, call.engine.instance_of(id).id)
 
 

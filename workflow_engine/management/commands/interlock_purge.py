@@ -11,9 +11,10 @@ class Command(InterlockCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("older_than", metavar="AGE", help="how long ago they ended, such as 90d")
         parser.add_argument("--dry-run", action="store_true", help="only count them")
+        parser.add_argument("--reason", help="for the audit log")
 
-    def handle(self, *, older_than: str, dry_run: bool, **options: Any) -> None:
-        count = WorkflowEngine.durable().purge(older_than, dry_run=dry_run)
+    def handle(self, *, older_than: str, dry_run: bool, reason: str | None, **options: Any) -> None:
+        count = WorkflowEngine.durable().purge(older_than, dry_run=dry_run, reason=reason)
         self.stdout.write(
             f"{'Would remove' if dry_run else 'Removed'} {count:,} instance{'s' * (count != 1)}."
         )

@@ -7,6 +7,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import (
     BpmnError,
+    Busy,
     CursorExpired,
     DecisionError,
     DefinitionError,
@@ -24,6 +25,7 @@ from workflow_engine.runtime.views import ProcessSnapshot
 
 __all__ = [
     "BpmnError",
+    "Busy",
     "CursorExpired",
     "DecisionDefinition",
     "DecisionError",

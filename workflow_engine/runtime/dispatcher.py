@@ -146,8 +146,9 @@ class Dispatcher:
             self._shunned.pop(instance_id, None)
         return self._do(chores, Turn())
 
-    def has_met_locks(self) -> bool:
-        return bool(self._locked)
+    def has_passed_over(self) -> bool:
+        """Whether there may be work in an instance that was locked a moment ago."""
+        return bool(self._shunned)
 
     def _forget_shunned(self) -> None:
         if self._shunned or self._locked:

@@ -1,23 +1,27 @@
 """Jobs for workers that are not Python handlers. The rules on unknown outcomes are the same."""
 
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import pydantic_core
 
-from workflow_engine.core import jobs
+from workflow_engine.core import deaths, jobs
 from workflow_engine.core.evidence import sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.records import Attempt
 from workflow_engine.core.run import Run
 from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.runtime import addresses, arguments, work
+from workflow_engine.runtime import addresses, arguments, limits, work
 from workflow_engine.runtime.arguments import Span
-from workflow_engine.runtime.calling import DEFAULT_LEASE
+from workflow_engine.runtime.calling import DEFAULT_LEASE, process_name
 from workflow_engine.runtime.dispatcher import BATCH, Call, Dispatcher
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.store.parts import PAGE_BYTES
+
+WAIT_FOR_LOCKED = 1.0
+"""Seconds for which a fetch goes on looking while the only jobs are those of locked instances."""
 
 
 class Jobs:
@@ -80,8 +84,25 @@ class Jobs:
                 raise WorkflowError(f"Attempt {attempt_id} is not a worker's job.")
             command(run, attempt)
 
-        work.change(self._kernel, addresses.owner(self._kernel, attempt_id, "attempt"), None, on_call)
+        instance_id, store = addresses.owner(self._kernel, attempt_id, "attempt"), self._kernel.store
+        if store.durable and not store.in_transaction():
+            self._change_then_call_inline(instance_id, on_call)
+        else:
+            work.change(self._kernel, instance_id, None, on_call)
         self._catch_up()
+
+    def _change_then_call_inline(self, instance_id: str, command: Callable[[Run], None]) -> None:
+        """In two commits, as a worker does, so that an inline handler that dies takes no answer with it."""
+        with limits.applied(postpones_inline=True), work.Work(self._kernel) as first:
+            command(run := first.for_command(instance_id))
+            first.advance(run)
+            if not run.postponed or deaths.is_watched(run.instance):
+                return
+            deaths.announce(run, process_name())
+        with work.Work(self._kernel) as second:
+            second.calls_inline_of = [instance_id]
+            deaths.withdraw(run := second.for_command(instance_id))
+            second.advance(run)
 
 
 def take_jobs(kernel: Kernel, handlers: Collection[str], worker: str, lease: Span, limit: int) -> list[Task]:
@@ -100,6 +121,11 @@ def take_jobs(kernel: Kernel, handlers: Collection[str], worker: str, lease: Spa
         return sum(sizes[call.task.attempt_id] for call in started) < PAGE_BYTES
 
     dispatcher = Dispatcher(kernel, name, span, room, resident=False)
-    while not (turn := dispatcher.fetch(names, limit)).calls and turn.progress:
-        pass  # the jobs that it found were parked, blocked, or taken by another
+    dispatcher.waits, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
+    while not (turn := dispatcher.fetch(names, limit)).calls:
+        if turn.progress:
+            continue  # the jobs that it found were parked, blocked, or taken by another
+        if not dispatcher.has_passed_over() or time.monotonic() >= give_up_at:
+            break
+        time.sleep(0.01)
     return [call.task for call in turn.calls]

@@ -38,6 +38,7 @@ HEADLINES: dict[str, str] = {
     IncidentKind.DISCREPANCY: "The result of {} was not accepted",
     IncidentKind.CONTRADICTION: "A late report contradicts what is known of {}",
     IncidentKind.STALE: "The evidence of {} is stale",
+    IncidentKind.REPEAT: "{} would repeat an effect that has happened",
     IncidentKind.STUCK: "{} cannot go on",
     IncidentKind.RUNAWAY: "A loop through {} has run away",
     IncidentKind.CALL: "The call of {} failed",

@@ -220,3 +220,10 @@ def test_redirects_end(call, web):
     web.answers(reply(302, Location="/again"))
     assert "more than 5 redirects" in last(call({"url": web.url})).error
     assert len(web.requests) == 6
+
+
+@pytest.mark.parametrize(("last_answer", "outcome"), [(409, "unknown"), (200, "succeeded")])
+def test_a_mapped_status_does_not_clear_the_doubt_of_an_earlier_request(call, web, last_answer, outcome):
+    web.answers(hang_up, reply(409), reply(last_answer))
+    inputs = {"url": web.url, "method": "POST", "errors": {"4xx": "declined"}}
+    assert last(call(inputs, effect="idempotent", retry=RETRY)).outcome == outcome

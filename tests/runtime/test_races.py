@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from unittest import mock
 
 import pytest
 from django.db import connection, transaction
@@ -163,3 +164,23 @@ def test_the_time_is_the_databases(committed, monkeypatch):
     monkeypatch.setattr(postgres, "datetime", Fast)
     connection.ensure_connection()
     assert abs(DatabaseStore().now() - datetime.now(UTC)) < timedelta(minutes=1)
+
+
+@pytest.mark.parametrize("operation", ["terminate", "suspend"])
+@pytest.mark.parametrize("stop_first", [True, False])
+def test_a_stop_against_the_start_of_a_call_two_generations_below(committed, operation, stop_first):
+    committed.deploy(CALL)
+    committed.deploy("{id: middle, nodes: [{id: a, kind: call_activity, process: call}]}")
+    top = committed.start("{id: top, nodes: [{id: a, kind: call_activity, process: middle}]}")
+    leaf, fetched, begun = top.children()[0].children()[0], [], []
+
+    def fetch():
+        with mock.patch.object(DatabaseStore, "may_forget", return_value=False):
+            fetched.extend(committed.engine.jobs.fetch(["a"], "w1"))
+
+    def stop():
+        getattr(top, operation)()
+        begun.extend(leaf.stages()["a"].attempts)
+
+    assert (race(stop, fetch) if stop_first else race(fetch, stop)) is None
+    assert len(fetched) == len(begun) == (not stop_first)

@@ -23,7 +23,10 @@ def find_programs():
 
 
 class Cluster(str):
-    """The URL of its database. `crash()` stops it without warning and starts it again."""
+    """The URL of its database. `crash()` stops it without warning and starts it again.
+
+    `with stopped():` keeps it down for a while.
+    """
 
 
 @contextmanager
@@ -46,6 +49,16 @@ def cluster(programs, fsync="off"):
         run("pg_ctl", "start", *starting)
         url = Cluster(f"postgres://interlock@127.0.0.1:{port}/postgres")
         url.crash = lambda: run("pg_ctl", "restart", "--mode=immediate", *starting)
+
+        @contextmanager
+        def stopped():
+            run("pg_ctl", "stop", "--mode=fast")
+            try:
+                yield
+            finally:
+                run("pg_ctl", "start", *starting)
+
+        url.stopped = stopped
         try:
             yield url
         finally:

@@ -53,7 +53,7 @@ def once_reachable(prepare: Callable[[], None]) -> None:
     pause = 0.25
     while True:
         while reason := _unreachable():
-            logger.warning("Waiting for the database %s: %s", connection.settings_dict["NAME"], reason)
+            logger.warning("The database does not answer. Trying again in %g s: %s", pause, reason)
             time.sleep(pause)
             pause = min(pause * 2, LONGEST_PAUSE)
         try:

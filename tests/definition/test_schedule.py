@@ -139,3 +139,16 @@ def test_a_bad_timer_says_what_to_write(timer, words):
 def test_the_end_of_the_calendar_is_our_error():
     with pytest.raises(InvalidInput, match="9999"):
         Schedule(Timer(duration="P900Y")).first(at("9500-01-01T00:00"))
+
+
+def test_six_fields_begin_with_the_second():
+    schedule, anchor = Schedule(Timer(cron="*/20 * * * * *")), at("2030-01-01T00:00:00")
+    assert schedule.following(anchor, at("2030-01-01T00:00:25")) == at("2030-01-01T00:00:40")
+
+
+@pytest.mark.parametrize(
+    ("cron", "expected"),
+    [("0 9-9/2 * * *", ["02-01 09:00", "02-02 09:00"]), ("0 0 31 2 MON", ["02-04 00:00", "02-11 00:00"])],
+)
+def test_lines_that_older_versions_of_cronsim_misread(cron, expected):
+    assert firings("2030-02-01T00:00:00", 2, cron=cron) == expected

@@ -57,7 +57,7 @@ FIGURES = {
     "depth of calls": [call_activity.MAX_CALL_DEPTH],
     "iterations": [repetition.MAX_ITERATIONS],
     "firings": [1 / schedule.SHORTEST_CYCLE.total_seconds()],
-    "years in a timer": [schedule.LONGEST_SPAN.days // 366],
+    "years in a timer": [schedule.MAX_YEARS],
     "instances": [batches.MAX_INSTANCES],
     "nodes in a process": [rules.MOST_NODES],
     "moves": [runs.BUDGET, runs.RESERVE_PER_NODE],

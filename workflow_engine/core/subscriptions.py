@@ -1,6 +1,7 @@
 """Subscriptions to messages, signals, timers and conditions. They live and die with their owner."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 
 from workflow_engine.core.expressions import Context
@@ -8,6 +9,7 @@ from workflow_engine.core.records import Activity, IncidentKind, JobKind, Subscr
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.model import EventDefinition, EventType, Node, Timer
 from workflow_engine.definition.schedule import Schedule
+from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput
 
 AWAITED = frozenset({EventType.MESSAGE, EventType.SIGNAL, EventType.TIMER, EventType.CONDITION})
@@ -64,7 +66,10 @@ def _prepare(
     fields = event.timer.model_dump(exclude_none=True)
     subscription.timer = {name: context.text(value, f"a timer's {name}") for name, value in fields.items()}
     try:
-        return subscription, schedule_of(subscription).first(run.now)
+        schedule = schedule_of(subscription)
+        if is_expression(event.timer.duration or event.timer.cycle):  # the checks judge a written one
+            schedule.check_limit()
+        return subscription, schedule.first(run.now)
     except InvalidInput as error:
         raise Stuck(IncidentKind.EXPRESSION, f"The timer of {node.title} cannot be set: {error}") from error
 
@@ -100,13 +105,12 @@ def disarm_event_subprocesses(run: Run, scope: Activity) -> None:
 
 def listen_while_suspended(run: Run) -> None:
     """Signals are not buffered, and input kept during a suspension may bring a token to any catch event."""
-    names = {
-        event.name
-        for node in run.graph.nodes.values()
-        for event in node.events
-        if event.type is EventType.SIGNAL and event.name
-    }
-    root = run.root
+    root, names = run.root, set()
+    for node in run.graph.nodes.values():
+        for event in node.events:
+            if event.type is EventType.SIGNAL and event.name:
+                with suppress(Stuck):  # its variables are not there yet
+                    names.add(Context(run, root).text(event.name, "a signal name"))
     for name in sorted(names):
         run.subscriptions.add(
             Subscription(run.next_id(), root.id, root.node_id, EventType.SIGNAL, run.now, name=name)

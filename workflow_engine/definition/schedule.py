@@ -15,7 +15,10 @@ from workflow_engine.definition.model import Timer
 from workflow_engine.errors import InvalidInput
 
 SHORTEST_CYCLE = timedelta(seconds=1)
-LONGEST_SPAN = timedelta(days=366 * 1000)
+MAX_YEARS = 1_000
+_YEAR = timedelta(days=365.25)
+_LONGEST_READ = timedelta(days=366 * MAX_YEARS)
+"""Somewhat past the limit, because format 1 deployed such durations."""
 
 _ANOTHER_ZONE = timezone(timedelta(hours=1))
 _AMOUNT = r"[0-9]{1,12}(?:[.,][0-9]{1,12})?"
@@ -92,6 +95,13 @@ class Schedule:
         else:
             self._rule = _Cron(timer.cron or timer.cycle or "", zone)
 
+    def check_limit(self) -> None:
+        """Apart from reading, so that a timer that was deployed past the limit still runs."""
+        rule = self._rule
+        span = rule.when if isinstance(rule, _Once) else rule.span if isinstance(rule, _Cycle) else None
+        if isinstance(span, _Span) and abs(span.on_average) > MAX_YEARS * _YEAR:
+            raise _too_long("The timer's duration")
+
     def first(self, anchor: datetime) -> datetime | None:
         """The first firing. A single date that has passed is returned as it is, and so is due at once."""
         with _within_calendar():
@@ -114,6 +124,10 @@ class _Span:
     @property
     def roughly(self) -> timedelta:
         return timedelta(days=28 * self.months) + self.days + self.elapsed
+
+    @property
+    def on_average(self) -> timedelta:
+        return _YEAR / 12 * self.months + self.days + self.elapsed
 
     @property
     def follows_calendar(self) -> bool:
@@ -220,15 +234,19 @@ def _span(text: str) -> _Span:
     text = str(text).strip()
     try:
         span = _iso_span(text.upper()) or _short_span(text)
-        if span and abs(span.roughly) > LONGEST_SPAN:
+        if span and abs(span.roughly) > _LONGEST_READ:
             raise OverflowError
     except OverflowError:
-        raise InvalidInput(f"'{text}' is too long. A duration may be 1,000 years at most.") from None
+        raise _too_long(f"'{text}'") from None
     except ValueError:
         span = None
     if span is None:
         raise InvalidInput(f"'{text}' is not a duration. Write it like 30s, 5m, 2h, 3d or PT1H30M.")
     return span
+
+
+def _too_long(what: str) -> InvalidInput:
+    return InvalidInput(f"{what} is too long. A duration may be {MAX_YEARS:,} years at most.")
 
 
 def _iso_span(text: str) -> _Span | None:

@@ -47,7 +47,7 @@ def read(text: str, known_names: Iterable[str] = (), *, tests: bool = False) -> 
 
 def _check_nesting(root: Node) -> None:
     level = [root]
-    for _ in range(MAX_NESTING):
+    for _ in range(MAX_NESTING + 1):  # the innermost operand is no level
         if not (level := [child for node in level for child in node.children()]):
             return
     raise OversizedExpression(f"the expression is nested more than {MAX_NESTING} deep; split it up")

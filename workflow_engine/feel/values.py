@@ -35,10 +35,13 @@ class _Unstorable(Exception):
         self.path: list[str | int] = []
 
 
-def to_stored(value: Any) -> Any:
-    """A JSON-ready deep copy of a Python or FEEL value. Stored input comes back equal."""
+def to_stored(value: Any, *, by_name: bool = False) -> Any:
+    """A JSON-ready deep copy of a Python or FEEL value. Stored input comes back equal.
+
+    With `by_name` it maps names to values, and is not itself one of their levels.
+    """
     try:
-        return _store(value, 0)
+        return _store(value, -by_name)
     except _Unstorable as error:
         steps = error.path[::-1]
         path = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:40]}" for step in steps[:8])

@@ -19,7 +19,7 @@ MAX_VALUE_SIZE = 10_000_000
 """Characters of JSON in the variables of one command, or in one result."""
 MAX_TEXT = 10_000
 """Characters in a reason, a note or an error's message."""
-MAX_SPAN = timedelta(days=36_500)
+MAX_SPAN = timedelta(days=36_525)
 
 Span = timedelta | str | float
 """A duration: a timedelta, text such as `5m` or `PT5M`, or seconds."""
@@ -32,7 +32,10 @@ CHILD_SUFFIX = re.compile(r"(~\d+)+\Z")
 def value(given: Any) -> Any:
     if given is None:
         return None
-    if _room_after(given, MAX_VALUE_SIZE) < 0 or len(to_json(stored := to_stored(given))) > MAX_VALUE_SIZE:
+    if (
+        _room_after(given, MAX_VALUE_SIZE) < 0
+        or len(to_json(stored := to_stored(given, by_name=isinstance(given, Mapping)))) > MAX_VALUE_SIZE
+    ):
         raise InvalidInput(
             f"cannot store more than {MAX_VALUE_SIZE:,} characters of JSON. "
             "Keep large data elsewhere, and pass a reference to it."

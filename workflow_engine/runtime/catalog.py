@@ -9,6 +9,7 @@ from workflow_engine.core.expressions import as_key
 from workflow_engine.core.records import Instance
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import EventType, Kind, Node, Timer
 from workflow_engine.definition.schedule import Schedule
 from workflow_engine.errors import DefinitionError, NotFound, Problem, WorkflowError
@@ -115,7 +116,9 @@ def _starts_of(definition: ProcessDefinition, node: Node, now: datetime) -> Iter
                 timer = {key: text(value) for key, value in event.timer.model_dump(exclude_none=True).items()}
                 yield StartSubscription(*place, timer=timer, due=Schedule(Timer(**timer)).first(now))
             elif event.name and event.type in (EventType.MESSAGE, EventType.SIGNAL):
-                yield StartSubscription(*place, name=text(event.name))
+                # No message or signal has a longer name, and an index could not hold it. The checks say so.
+                if len(name := text(event.name)) <= MAX_NAME:
+                    yield StartSubscription(*place, name=name)
         except WorkflowError as error:
             message = f"{node.title} cannot start instances: {str(error).rstrip('.')}. Write a fixed value."
             problem = Problem("error", "start_event", message, node.id, definition.line_of(node.id))

@@ -61,7 +61,7 @@ def as_value(response: httpx.Response, data: bytes, secrets: Secrets) -> dict[st
     if "json" in response.headers.get("Content-Type", "").lower():
         with suppress(ValueError, ArithmeticError, RecursionError, InvalidInput):
             body = secrets.hide(json.loads(data, parse_float=Decimal))
-            return known | {"body": arguments.value([[body]])[0][0]}  # as deep as it will lie
+            return known | {"body": arguments.value([body])[0]}  # as deep as it will lie
     text = data.decode(response.encoding or "utf-8", errors="replace").replace("\0", "\ufffd")
     return known | {"body": arguments.value(secrets.hide(text) or None)}
 

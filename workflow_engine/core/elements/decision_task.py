@@ -5,6 +5,7 @@ from typing import Any
 
 from workflow_engine.core.elements.tasks import Task, return_at_once
 from workflow_engine.core.evidence import attempts
+from workflow_engine.core.expressions import as_mapping, check_lengths
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.decisions.evaluation import FaultyCell
@@ -34,9 +35,12 @@ class DecisionTask(Task):
             raise Stuck(IncidentKind.DECISION, message[0].upper() + message[1:]) from error
         if node.id in run.graph.evidence_stages:
             attempt.reads = {**(attempt.reads or {}), **context.reads}
+        result = _result(run, node, definition.decision, record["value"])
+        if not node.into and node.outputs is None:
+            check_lengths(node.decision, "an output's name", as_mapping(result))
         attempts.start(run, activity, attempt)
         run.emit("decision.evaluated", attempt, version=version, **record)
-        return_at_once(run, activity, attempt, _result(run, node, definition.decision, record["value"]))
+        return_at_once(run, activity, attempt, result)
 
 
 def _result(run: Run, node: Node, decision: Decision, value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from workflow_engine import feel
@@ -9,8 +10,8 @@ from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.forms import accept, bounds
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.limits import MAX_NAME
-from workflow_engine.definition.model import FormField, Node, Timer, Variable
-from workflow_engine.definition.rules.findings import Findings, error, not_feel, warning
+from workflow_engine.definition.model import FormField, Kind, Node, Timer, Variable
+from workflow_engine.definition.rules.findings import Finding, Findings, error, not_feel, warning
 from workflow_engine.definition.schedule import Schedule, parse_duration, parse_moment
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.errors import InvalidInput
@@ -30,6 +31,7 @@ def check(graph: Graph) -> Findings:
     for node in graph.nodes.values():
         yield from _times(node)
         yield from _lengths(node.id, _names_in(node))
+        yield from _lengths(node.id, _names_passed_on(graph, node), warning)
         for key in ("inputs", "outputs", "output"):
             yield from _storable(node.id, key, getattr(node, key))
         yield from _storable(node.id, "variables", _defaults(node.variables))
@@ -75,7 +77,19 @@ def _times(node: Node) -> Findings:
         yield from _parses(node, "due", parse_moment, node.due, _ANY_TIME)
     for timer in (event.timer for event in node.events if event.timer):
         literal = {key: _STAND_INS[key] if is_expression(text) else text for key, text in timer}
-        yield from _parses(node, "timer", Schedule, Timer(**literal))
+        yield from _timer(node, Timer(**literal))
+
+
+def _timer(node: Node, timer: Timer) -> Findings:
+    try:
+        schedule = Schedule(timer)
+    except InvalidInput as fault:
+        yield error("bad_time", node.id, "timer", str(fault))
+        return
+    try:
+        schedule.check_limit()
+    except InvalidInput as fault:
+        yield warning("limit", node.id, "timer", str(fault))
 
 
 def _parses(node: Node, key: str, parse: Callable[..., object], *arguments: object) -> Findings:
@@ -98,10 +112,22 @@ def _names_in(node: Node) -> Iterator[tuple[str, str | None]]:
         yield from (("inputs", name) for name in node.inputs or ())
 
 
-def _lengths(element: str | None, names: Iterable[tuple[str, str | None]]) -> Findings:
+def _names_passed_on(graph: Graph, node: Node) -> Iterator[tuple[str, str | None]]:
+    """Likewise, but format 1 deployed these at any length."""
+    if node.events or node.nodes:
+        yield from (("inputs", name) for name in node.inputs or ())
+    for event in node.events if node.kind is Kind.START else ():
+        if event.name and is_expression(event.name):
+            with suppress(feel.FeelError):
+                yield event.type, str(feel.evaluate(event.name[1:], _defaults(graph.process.variables)))
+
+
+def _lengths(
+    element: str | None, names: Iterable[tuple[str, str | None]], finding: Callable[..., Finding] = error
+) -> Findings:
     for key, name in names:
         if name and len(name) > MAX_NAME:
-            yield error("limit", element, key, f"A name in '{key}' may have {MAX_NAME} characters at most.")
+            yield finding("limit", element, key, f"A name in '{key}' may have {MAX_NAME} characters at most.")
 
 
 def _defaults(variables: Iterable[Variable]) -> dict[str, object]:

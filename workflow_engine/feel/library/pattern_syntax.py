@@ -79,9 +79,10 @@ def _check_size(pieces: list[str]) -> None:
         if piece.startswith("("):
             sizes.append(1)
         elif piece == "+" or (piece.startswith("{") and len(piece) > 1):
-            repeats = 1 if piece == "+" else int(piece[1:-1].partition(",")[0])
-            sizes[-1] += last * repeats
-            last *= repeats + 1
+            least, is_open, _ = ("1," if piece == "+" else piece[1:-1]).partition(",")
+            copies = max(int(least) + bool(is_open), 1)
+            sizes[-1] += last * (copies - 1)
+            last *= copies
         elif piece not in ("?", "*"):
             last = sizes.pop() if piece == ")" and len(sizes) > 1 else 1 + len(piece) // 8
             sizes[-1] += last

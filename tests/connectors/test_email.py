@@ -73,6 +73,21 @@ def test_a_value_cannot_add_a_recipient_or_a_header(memory, smtp, to):
     assert "'to'" in attempt.error
 
 
+@pytest.mark.parametrize("name", ["Acme Inc.", "Müller & Söhne", '"Acme, Inc."'])
+def test_the_senders_name_is_written_as_people_write_it(memory, smtp, settings, name):
+    settings.INTERLOCK_EMAIL_FROM = f"{name} <flows@bücher.invalid>"
+    assert mailing(memory).start(sending(USUAL)).state == "completed"
+    [sender] = smtp.accepted[0][1]["From"].addresses
+    assert (sender.display_name, sender.addr_spec) == (name.strip('"'), "flows@xn--bcher-kva.invalid")
+
+
+def test_a_sender_that_cannot_be_read_is_a_refusal_and_not_a_doubt(memory, smtp, settings):
+    settings.INTERLOCK_EMAIL_FROM = "Acme, Inc. <flows@shop.invalid>"
+    [attempt] = mailing(memory).start(sending(USUAL)).stages()["send"].attempts
+    assert (attempt.outcome, smtp.accepted) == ("failed", [])
+    assert "INTERLOCK_EMAIL_FROM must be like" in attempt.error
+
+
 def test_checks():
     source = sending({"to": "ada", "subjekt": "a"})
     problems = WorkflowEngine.in_memory().check(ProcessDefinition.from_yaml(source))

@@ -15,7 +15,7 @@ from workflow_engine.errors import Problem
 
 __all__ = ["Change", "FieldChange", "check", "diff"]
 
-_BLOCK_PUBLISHING = ("expression", "unknown_type")
+_BLOCK_PUBLISHING = ("expression", "limit", "unknown_type")
 """Reading a file only warns of these where they do not keep it from deploying."""
 
 

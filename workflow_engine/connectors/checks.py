@@ -27,6 +27,7 @@ def check_options(**kwargs: Any) -> list[checks.CheckMessage]:
 def _readers() -> list[Callable[[], object]]:
     readers: list[Callable[[], object]] = [
         alerts.interval,
+        sending.sender_address,
         partial(sending.recipients, options.items(alerts.RECIPIENTS), alerts.RECIPIENTS),
     ]
     if http_options := options.names("INTERLOCK_HTTP_"):

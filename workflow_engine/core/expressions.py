@@ -9,6 +9,7 @@ from workflow_engine.core import variables
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.limits import MAX_NAME
+from workflow_engine.definition.model import Node
 from workflow_engine.definition.rules.findings import sentence
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.json_text import number_text
@@ -85,6 +86,17 @@ def check_lengths(template: object, what: str, names: Iterable[str]) -> None:
     if any(len(name) > MAX_NAME for name in names):
         source = str(template).removeprefix("=")
         raise cannot_evaluate(source, f"{what} must be at most {MAX_NAME} characters")
+
+
+def check_names(node: Node, names: Iterable[str]) -> None:
+    """Of values that become variables, here or in another instance."""
+    for name in names:
+        if len(name) > MAX_NAME:
+            raise Stuck(
+                IncidentKind.EXPRESSION,
+                f"{node.title} cannot pass on '{name[:40]}…': a name must be at most {MAX_NAME} characters. "
+                "Shorten it in the model, publish that, then retry on the new version.",
+            )
 
 
 def as_key(value: object) -> str:

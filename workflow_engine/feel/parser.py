@@ -6,7 +6,7 @@ from workflow_engine.feel import hints
 from workflow_engine.feel.errors import FeelSyntaxError, OversizedExpression, excerpt, syntax_error
 from workflow_engine.feel.lexer import Lexeme, Lexer
 from workflow_engine.feel.run import MAX_NESTING, MAX_SOURCE
-from workflow_engine.feel.tree import Node
+from workflow_engine.feel.tree import Literal, Name, Node, TemporalLiteral
 
 _AWAITED = {
     "THEN": "'then'",
@@ -47,10 +47,11 @@ def read(text: str, known_names: Iterable[str] = (), *, tests: bool = False) -> 
 
 def _check_nesting(root: Node) -> None:
     level = [root]
-    for _ in range(MAX_NESTING + 1):  # the innermost operand is no level
+    for _ in range(MAX_NESTING):
         if not (level := [child for node in level for child in node.children()]):
             return
-    raise OversizedExpression(f"the expression is nested more than {MAX_NESTING} deep; split it up")
+    if not all(isinstance(node, Literal | TemporalLiteral | Name) for node in level):  # those are no level
+        raise OversizedExpression(f"the expression is nested more than {MAX_NESTING} deep; split it up")
 
 
 def _explain(lexer: Lexer, found: Lexeme | None, expected: set[str]) -> FeelSyntaxError:

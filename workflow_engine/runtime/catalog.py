@@ -116,8 +116,9 @@ def _starts_of(definition: ProcessDefinition, node: Node, now: datetime) -> Iter
                 timer = {key: text(value) for key, value in event.timer.model_dump(exclude_none=True).items()}
                 yield StartSubscription(*place, timer=timer, due=Schedule(Timer(**timer)).first(now))
             elif event.name and event.type in (EventType.MESSAGE, EventType.SIGNAL):
+                name = text(event.name)
                 # No message or signal has a longer name, and an index could not hold it. The checks say so.
-                if len(name := text(event.name)) <= MAX_NAME:
+                if len(name) <= MAX_NAME:
                     yield StartSubscription(*place, name=name)
         except WorkflowError as error:
             message = f"{node.title} cannot start instances: {str(error).rstrip('.')}. Write a fixed value."

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from email.utils import parseaddr
+from email.utils import formataddr, getaddresses, parseaddr
 from smtplib import SMTPRecipientsRefused, SMTPResponseException
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.mail import EmailMessage, get_connection
+from django.core.mail import EmailMessage
 from django.core.validators import validate_email
 
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.connectors import options
+from workflow_engine.connectors.email.backend import default_backend
 from workflow_engine.connectors.inputs import as_text, wrong_names
 from workflow_engine.core.records import UNDELIVERED
 from workflow_engine.definition.model import Kind, Node
@@ -28,8 +28,6 @@ RECIPIENTS = ("to", "cc", "bcc", "reply_to")
 INPUTS = (*RECIPIENTS, "subject", "text")
 NEEDED = ("to", "subject")
 MAX_ADDRESSES = 50
-TIMEOUT = 30
-"""Seconds that a mail server may be silent, unless EMAIL_TIMEOUT says otherwise."""
 SWITCHED_OFF = f"No e-mail is sent until an administrator sets {SENDER}."
 
 
@@ -52,8 +50,20 @@ def recipients(given: object, name: str) -> list[str]:
     return found
 
 
+def sender_address() -> str:
+    """Written out strictly, because Django 6 refuses a name such as Acme Inc. unless it is quoted."""
+    if not (given := options.option(SENDER)):
+        return ""
+    name, address = parseaddr(str(given))
+    mailbox, at, domain = address.rpartition("@")
+    with suppress(UnicodeError):
+        if address and len(getaddresses([str(given)])) == 1:
+            return formataddr((name, f"{mailbox}{at}{domain.encode('idna').decode()}"))
+    raise InvalidInput(f'{SENDER} must be like flows@example.com or "Acme, Inc." <flows@example.com>.')
+
+
 def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
-    if not (sender := options.option(SENDER)):
+    if not (sender := sender_address()):
         raise InvalidInput(SWITCHED_OFF)
     for mistake in wrong_names(inputs, (*INPUTS, "intent"), NEEDED):
         raise InvalidInput(mistake)
@@ -61,7 +71,7 @@ def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
     subject = " ".join(as_text(inputs["subject"], "'subject'").split())
     text = "" if inputs.get("text") is None else as_text(inputs["text"], "'text'")
     # The key finds the message in a mail server's log, when its outcome is unknown.
-    domain = parseaddr(sender)[1].rpartition("@")[2].encode("idna").decode()
+    domain = parseaddr(sender)[1].rpartition("@")[2]
     headers = {"Message-ID": f"<{key}@{domain}>", "Auto-Submitted": "auto-generated"}
     return EmailMessage(subject, text, sender, headers=headers, **lists)
 
@@ -74,7 +84,7 @@ def send(task: Task) -> None:
     except (InvalidInput, ValueError) as error:
         raise TaskRefused(str(error), retry=False) from None
     try:
-        backend = get_connection(timeout=settings.EMAIL_TIMEOUT or TIMEOUT)
+        backend = default_backend()
         backend.open()
     except Exception as error:
         raise TaskRefused(f"The mail backend cannot be reached: {error}") from None

@@ -6,7 +6,7 @@ from typing import Any
 from workflow_engine.core import compensation_log, incidents, keys, outbox, propagation, tokens, variables
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import blocking, call_inputs, doubts, gate, items
-from workflow_engine.core.expressions import Context
+from workflow_engine.core.expressions import Context, check_names
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.places import items_of, lane_of
 from workflow_engine.core.records import Activity, Call, IncidentKind, Wait
@@ -29,6 +29,7 @@ class CallActivity(Element):
         context = Context(run, activity)
         process = context.text(node.process or "", "a process id")
         inputs = variables.visible(run, activity) if node.inputs is None else context.fill(node.inputs)
+        check_names(node, inputs)
         if run.host.graph_of(process) is None:
             raise Stuck(
                 IncidentKind.CALL,

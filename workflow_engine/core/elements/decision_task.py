@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.core.elements.tasks import Task, return_at_once
 from workflow_engine.core.evidence import attempts
-from workflow_engine.core.expressions import as_mapping, check_lengths
+from workflow_engine.core.expressions import as_mapping, check_names
 from workflow_engine.core.records import Activity, IncidentKind
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.decisions.evaluation import FaultyCell
@@ -37,7 +37,7 @@ class DecisionTask(Task):
             attempt.reads = {**(attempt.reads or {}), **context.reads}
         result = _result(run, node, definition.decision, record["value"])
         if not node.into and node.outputs is None:
-            check_lengths(node.decision, "an output's name", as_mapping(result))
+            check_names(node, as_mapping(result))
         attempts.start(run, activity, attempt)
         run.emit("decision.evaluated", attempt, version=version, **record)
         return_at_once(run, activity, attempt, result)

@@ -7,7 +7,7 @@ from typing import Any
 from workflow_engine.core import incidents, keys, outbox, propagation, subscriptions, tokens, triggers
 from workflow_engine.core.elements import compensation
 from workflow_engine.core.elements.base import Element
-from workflow_engine.core.expressions import Context
+from workflow_engine.core.expressions import Context, check_names
 from workflow_engine.core.records import Activity, Role, Wait
 from workflow_engine.core.run import Run, step
 from workflow_engine.definition.model import EventDefinition, EventType, Kind
@@ -63,6 +63,7 @@ class ThrowEvent(Element):
             return
         context = Context(run, activity)
         payload = context.fill(node.inputs or {})
+        check_names(node, payload)
         broadcasts = [e for e in node.events if e.type in (EventType.MESSAGE, EventType.SIGNAL) and e.name]
         for item in [outgoing(context, event, payload, activity.hops) for event in broadcasts]:
             send(run, activity, item)

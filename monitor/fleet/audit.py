@@ -121,7 +121,9 @@ def _on_instance(reader: Callable[[Instance], tuple[Run, Titles]], row: History)
     owner = row.instance.id
     events = list(Event.each_of(owner, row.transition))
     asked = _asked_for(events)
-    reason = asked.data.get("reason") or asked.data.get("note") or ""
+    # A start with variables is listed as an edit, and has its reason further on.
+    starts = (event for event in events if event.type in ("instance.started", "instance.resumed"))
+    reason = asked.data.get("reason") or asked.data.get("note") or next(starts, asked).data.get("reason")
     return Line(
         "instances",
         row.pk,
@@ -130,7 +132,7 @@ def _on_instance(reader: Callable[[Instance], tuple[Run, Titles]], row: History)
         _deed(asked, events, *reader(row.instance)),
         owner,
         instance_url(owner),
-        reason,
+        reason or "",
     )
 
 

@@ -72,13 +72,13 @@ def status(user: Any, query: QueryDict) -> dict[str, Any]:
 
 @act(Capability.DO_TASKS)
 def claim(request: HttpRequest, task_id: str) -> HttpResponse:
-    tasks.claim(request.user, task_id)
+    tasks.claim(request.user, task_id, request.POST.get("reason"))
     return done("The task is yours.")
 
 
 @act(Capability.DO_TASKS)
 def release(request: HttpRequest, task_id: str) -> HttpResponse:
-    tasks.release(request.user, task_id)
+    tasks.release(request.user, task_id, request.POST.get("reason"))
     return done("The task is free for someone else to take.")
 
 
@@ -91,7 +91,7 @@ def assignees(request: HttpRequest, task_id: str) -> HttpResponse:
 @act(Capability.DO_TASKS)
 def reassign(request: HttpRequest, task_id: str) -> HttpResponse:
     name = request.POST.get("assignee", "").strip()
-    tasks.reassign(request.user, task_id, name)
+    tasks.reassign(request.user, task_id, name, request.POST.get("reason"))
     if can(request.user, Capability.VIEW):
         return done(f"The task is now with {name}.")
     return go_to(request, reverse("interlock_tasks:index"), f"The task is now with {name}.")

@@ -238,8 +238,7 @@ def _checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str
 
 
 def _transition(instance: ProcessInstance, batch: Batch) -> None:
-    reason = {} if batch.action == "start" else {"reason": batch.reason}
-    getattr(instance, batch.action)(actor=batch.actor, **reason)
+    getattr(instance, batch.action)(actor=batch.actor, reason=batch.reason)
 
 
 def _release(instance: ProcessInstance, batch: Batch) -> None:

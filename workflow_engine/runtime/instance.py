@@ -172,12 +172,13 @@ class ProcessInstance:
 
     # Lifecycle
 
-    def start(self, variables: Values = None, actor: object = None) -> None:
-        values = arguments.variables(variables)
+    def start(self, variables: Values = None, actor: object = None, *, reason: str | None = None) -> None:
+        values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
 
         def command(run: Run) -> None:
             with _noting_previous(run, None, values):
                 commands.start(run, values)
+            commands.give_reason(run, why, "instance.started", "instance.resumed")
 
         self._change(actor, command)
 
@@ -241,12 +242,14 @@ class ProcessInstance:
 
         self._change(actor, command)
 
-    def complete_task(self, node_id: str, variables: Values = None, actor: object = None) -> None:
-        values = arguments.variables(variables)
+    def complete_task(
+        self, node_id: str, variables: Values = None, actor: object = None, *, reason: str | None = None
+    ) -> None:
+        values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
         self._change(
             actor,
             lambda run: commands.complete_task(
-                run, commands.open_task(run, addresses.target(run, node_id)), values
+                run, commands.open_task(run, addresses.target(run, node_id)), values, why
             ),
         )
 

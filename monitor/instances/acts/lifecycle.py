@@ -35,8 +35,7 @@ class Transit(Act):
         self.submit, self.explanation = self.action.capitalize(), WORDS[self.action][1]
         self.title, self.destructive = f"{self.submit} {self.instance.id}?", transition.needs_reason
         self.target, self.hit = transition.target, self.instance.preview(self.action)
-        if self.action != "start":
-            self.fields["reason"] = remark(required=transition.needs_reason)
+        self.fields["reason"] = remark(required=transition.needs_reason)
 
     def facts(self) -> list[object]:
         """Counts are asked about once, since a busy instance could otherwise never be stopped."""

@@ -129,5 +129,5 @@ def complete_task(call: Call, id: str, body: Answers) -> CompletedTask:
 @routes.add("POST instances/<path:id>/complete-task/", Capability.STEER)
 def complete_task_at(call: Call, id: str, body: NodeAnswers) -> ProcessSnapshot:
     """Complete the user or receive task that waits at a node"""
-    call.engine.instance(id).complete_task(body.node, body.variables, call.actor)
+    call.engine.instance(id).complete_task(body.node, body.variables, call.actor, reason=body.reason)
     return reading.snapshot(call, id)

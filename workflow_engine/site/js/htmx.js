@@ -57,7 +57,7 @@ document.addEventListener("htmx:confirm", async (event) => {
   const agreed = await confirmAction({
     title: question,
     message: button.dataset.confirmMessage,
-    action: button.textContent.trim(),
+    action: button.dataset.confirmAction ?? button.textContent.trim(),
     destructive: button.matches(".button-danger"),
     fields: [el("div", { class: "field" }, label, reason)],
   });

@@ -14,6 +14,7 @@ from monitor.tallies import periods, present
 from monitor.tallies.present import Key, Present
 from workflow_engine import WorkflowEngine
 from workflow_engine.core.records import Role
+from workflow_engine.errors import CursorExpired
 from workflow_engine.store.base import Transition
 from workflow_engine.store.codec import to_json
 from workflow_engine.store.database import feed, sql
@@ -47,6 +48,8 @@ def step(limit: int = STEP) -> bool:
     All is read and worked out before anything is locked, since on SQLite the engine would wait meanwhile.
     If another fold or a purge has come between, the work is dropped.
     """
+    if WorkflowEngine.durable().kernel.store.restores.pending():
+        return False
     cursor = Progress.objects.values_list("cursor", flat=True).first()
     if cursor is None:
         cursor = feed.START
@@ -55,7 +58,10 @@ def step(limit: int = STEP) -> bool:
     outdated = set(
         Share.objects.filter(outdated=True, instance__isnull=False).values_list("serial", flat=True)[:limit]
     )
-    entries, reached = feed.read(cursor, limit)
+    try:
+        entries, reached = feed.read(cursor, limit)
+    except CursorExpired:
+        entries, reached = feed.read(feed.renewed(cursor), limit)
     if not (entries or entries.more or purged or outdated):
         return False
     fold = _Fold()
@@ -77,6 +83,14 @@ def step(limit: int = STEP) -> bool:
         else:
             transaction.set_rollback(True)
     return entries.more or max(len(purged), len(outdated)) >= limit
+
+
+def fold_late_rows() -> None:
+    """Before a restore erases the transaction numbers by which they are found."""
+    for progress in Progress.objects.select_for_update():
+        fold = _Fold()
+        fold.add(feed.late(progress.cursor), set())
+        fold.save(WorkflowEngine.durable().kernel.now())
 
 
 class Chore:

@@ -7,6 +7,7 @@ from workflow_engine.api.live import LiveConsumer, in_thread
 from workflow_engine.api.resources import reading
 from workflow_engine.api.resources.streams import Since
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.streams import check_number
 from workflow_engine.store.database import feed
 
 STEP = 50
@@ -36,13 +37,15 @@ class EventConsumer(LiveConsumer):
                 await self.send(message)
 
     def _of_instance(self, after: int) -> tuple[list[str], int, bool]:
-        found = WorkflowEngine.durable().kernel.store.instances.history(self.instance_id, after, STEP)
+        kernel = WorkflowEngine.durable().kernel
+        if not (found := kernel.store.instances.history(self.instance_id, after, STEP)):
+            check_number(kernel, self.instance_id, after)
         events = [event for each in found for event in reading.events(self.instance_id, each, after)]
         return list(map(documents.dumps, events)), events[-1].number if events else after, found.more
 
     @staticmethod
     def _of_all(after: str) -> tuple[list[str], str, bool]:
-        entries, cursor = feed.read(after, STEP)
+        entries, cursor = reading.feed_after(after, STEP)
         events = [event for each in entries for event in reading.events(each.instance_id, each.transition)]
         # Whoever resumes from the middle of a step gets its beginning again, and so misses nothing.
         messages = [

@@ -20,6 +20,7 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import GuardedView, require
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import IntentState
+from workflow_engine.errors import CursorExpired
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
@@ -51,6 +52,10 @@ def _gauges() -> Iterator[Metric]:
     yield _gauge("instances", "Instances that have not ended.", states.items(), "state")
     attention = models.Instance.objects.filter(attention=True).count()
     yield _gauge("instances_needing_attention", "With an incident or an unknown outcome.", [[attention]])
+    fenced = models.Instance.objects.filter(fenced=True).count()
+    yield _gauge("instances_fenced", "Those that withhold calls after a restore.", [[fenced]])
+    pending = bool(engine.kernel.store.restores.pending())
+    yield _gauge("restore_pending", "1 while nothing works because the database looks restored.", [[pending]])
 
     due = models.Job.objects.filter(parked=False, due__lte=now).values_list("handler")
     queues = [
@@ -118,7 +123,11 @@ class Collector:
             lambda id_, number: WorkflowEngine.durable().deployment(id_, number).definition.graph.nodes
         )
         for _ in range(MAX_PAGES):
-            entries, self._cursor = feed.read(self._cursor)
+            try:
+                entries, self._cursor = feed.read(self._cursor)
+            except CursorExpired:
+                self._cursor, self._began = feed.head(), {}
+                return
             for entry in entries:
                 self._count(entry, nodes(entry.definition_id, entry.definition_version))
             if not entries.more:

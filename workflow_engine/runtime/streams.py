@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from workflow_engine.errors import CursorExpired
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import Event
 from workflow_engine.runtime.work import open_run
@@ -27,6 +28,17 @@ def transitions(kernel: Kernel, instance_id: str, after: int = 0) -> Iterator[Tr
         yield Transition(run.instance.last_event + 1, run.now, run.actor, list(run.events))
 
 
+def check_number(kernel: Kernel, instance_id: str, after: int) -> None:
+    """After a restore, whoever has read further than the backup goes would wait for events in vain."""
+    store = kernel.store
+    if after and store.durable and (stored := store.instances.read(instance_id)):
+        last = stored.instance.last_event
+        if after > last and (store.restores.pending() or store.restores.last()):
+            raise CursorExpired(
+                f"Event {after} is from another history: the database was restored. The last is {last}."
+            )
+
+
 class Stream(Sequence[T]):
     """A list of what has happened so far. A followed one goes on yielding until the instance has ended."""
 
@@ -46,6 +58,7 @@ class Stream(Sequence[T]):
         self._items = None if follow or (kernel.store.durable and _in_event_loop()) else self._read(after)[0]
 
     def _read(self, after: int) -> tuple[list[T], int, bool]:
+        check_number(self._kernel, self._instance_id, after)
         ended = self._has_ended() if self._follow else True  # asked first, so that no last event is missed
         events = [
             event

@@ -19,7 +19,7 @@ from workflow_engine.access.sockets import from_this_site, session_user
 from workflow_engine.access.tokens import secret_in, user_for_token
 from workflow_engine.api.live.tailer import Interest, Topic, tailer
 from workflow_engine.api.live.threads import in_thread
-from workflow_engine.errors import NotFound, WorkflowError
+from workflow_engine.errors import CursorExpired, NotFound, RestorePending, WorkflowError
 
 T = TypeVar("T")
 
@@ -36,6 +36,7 @@ class Close(IntEnum):
     BAD_REQUEST = 4400
     ACCESS_ENDED = 4403
     NOT_FOUND = 4404
+    GONE = 4410
     TOO_LARGE = 4413
     FAULT = 4500
     UNAVAILABLE = 4503
@@ -172,6 +173,10 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def _closing_on_error(self, work: Coroutine[Any, Any, None]) -> None:
         try:
             await work
+        except CursorExpired as error:
+            await self.close(Close.GONE, str(error))
+        except RestorePending:
+            await self.close(Close.UNAVAILABLE, "The database seems to have been restored. Connect again.")
         except WorkflowError as error:
             await self.close(
                 Close.NOT_FOUND if isinstance(error, NotFound) else Close.BAD_REQUEST, str(error)

@@ -17,6 +17,7 @@ from weakref import WeakKeyDictionary
 from django.db import connection
 
 from workflow_engine.api.live.threads import in_thread
+from workflow_engine.errors import CursorExpired
 from workflow_engine.store.database import feed
 
 T = TypeVar("T")
@@ -67,9 +68,10 @@ class Topic:
         value: T = await asyncio.shield(result)
         return value
 
-    def hear(self, changed: set[str], now: float) -> None:
+    def hear(self, changed: set[str] | None, now: float) -> None:
+        """None says that anything may have changed."""
         instance_id, interval, every = self.interest
-        self._dirty |= bool(changed) if instance_id is None else instance_id in changed
+        self._dirty |= changed is None or (bool(changed) if instance_id is None else instance_id in changed)
         if now - self._told_at >= (interval if self._dirty else every):
             self._dirty, self._told_at = False, now
             self.changes += 1
@@ -120,8 +122,11 @@ class Tailer:
             thread.shutdown(wait=False)
 
 
-def _poll(cursor: str | None) -> tuple[set[str], str]:
-    return (set(), feed.head()) if cursor is None else feed.changed(cursor)
+def _poll(cursor: str | None) -> tuple[set[str] | None, str]:
+    try:
+        return (set(), feed.head()) if cursor is None else feed.changed(cursor)
+    except CursorExpired:
+        return None, feed.head()
 
 
 def _disconnect() -> None:

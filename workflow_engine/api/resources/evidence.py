@@ -99,6 +99,16 @@ def waive(call: Call, id: str, body: Waiver) -> ProcessSnapshot:
     return reading.snapshot(call, id)
 
 
+@routes.add("POST instances/<path:id>/release/", Capability.STEER)
+def release(call: Call, id: str, body: Justified) -> ProcessSnapshot:
+    """Release an instance that a restore has fenced
+
+    It makes the calls that it has withheld, and so do the instances that it has called.
+    """
+    call.engine.instance(id).release(body.reason, call.actor)
+    return reading.snapshot(call, id)
+
+
 @routes.add("GET attempts/", Capability.VIEW)
 @every_digit()
 def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
@@ -167,8 +177,9 @@ def retry_incident(call: Call, id: str, body: Reasoned) -> ProcessSnapshot:
 def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
     """List intents
 
-    Those in the state `recorded` wait to be delivered.
+    Those in the state `recorded` wait to be delivered. One that is `fenced` may have been, before a restore.
     """
+    call.engine.kernel.store.restores.require_none_pending()
     rows = query.narrow(models.Intent.objects.all(), state=query.state)
     return page(
         call,

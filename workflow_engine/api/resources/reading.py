@@ -8,11 +8,14 @@ from django.db.models import QuerySet, prefetch_related_objects
 from workflow_engine.api.http.pages import Paged
 from workflow_engine.api.http.routes import Call
 from workflow_engine.core import records, variables
+from workflow_engine.errors import RestorePending
 from workflow_engine.runtime import reading
+from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.views import Event, ProcessSnapshot, every_digit
 from workflow_engine.store import models
 from workflow_engine.store.base import Transition
-from workflow_engine.store.database import sizes
+from workflow_engine.store.database import feed, sizes
+from workflow_engine.store.parts import Part
 
 Q = TypeVar("Q", bound=QuerySet[Any])
 
@@ -61,6 +64,15 @@ def snapshots(call: Call, rows: list[models.Instance]) -> list[ProcessSnapshot]:
 @every_digit()
 def events(instance_id: str, transition: Transition, after: int = 0) -> list[Event]:
     return list(Event.each_of(instance_id, transition, after))
+
+
+def feed_after(cursor: str, limit: int) -> tuple[Part[feed.Entry], str]:
+    """While a restore is pending, a cursor that has not plainly expired may yet do so."""
+    pending = WorkflowEngine.durable().kernel.store.restores.pending()
+    found = feed.read(feed.head() if cursor == "now" else cursor, limit)
+    if pending:
+        raise RestorePending(pending)
+    return found
 
 
 def with_attempts(rows: Sequence[Any]) -> list[tuple[records.Instance, Any, records.Attempt]]:

@@ -10,7 +10,7 @@ from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, filled, link
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
-from workflow_engine.runtime.streams import transitions
+from workflow_engine.runtime.streams import check_number, transitions
 from workflow_engine.runtime.views import Event
 from workflow_engine.store.database import feed
 
@@ -43,7 +43,8 @@ class Feed(Page[Event]):
 
 
 def _read(call: Call, instance_id: str, query: Since, only: str | None) -> tuple[list[Event], str | None]:
-    history = transitions(call.engine.kernel, call.engine.instance(instance_id).id, query.after)
+    check_number(call.engine.kernel, call.engine.instance(instance_id).id, query.after)
+    history = transitions(call.engine.kernel, instance_id, query.after)
     events = (
         event
         for transition in history
@@ -75,8 +76,8 @@ def list_outputs(call: Call, id: str, query: Since) -> Outputs:
 def read_feed(call: Call, query: SinceCursor) -> Feed:
     """Read the events of all instances
 
-    Each comes once, and an instance's come in order.
+    Each comes once, and an instance's come in order. After a restore, an earlier `after` is 410.
     """
-    entries, cursor = feed.read(feed.head() if query.after == "now" else query.after, query.limit)
+    entries, cursor = reading.feed_after(query.after, query.limit)
     events = [event for entry in entries for event in reading.events(entry.instance_id, entry.transition)]
     return Feed(link(call, "after", cursor) if entries.more else None, None, events, cursor)

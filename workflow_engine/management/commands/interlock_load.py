@@ -24,6 +24,7 @@ class Command(InterlockCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         from django.contrib.auth import get_user_model
 
+        from workflow_engine.store.database import identity
         from workflow_engine.store.models import Deployment, Instance
 
         if Deployment.objects.exists() or get_user_model()._default_manager.exists():
@@ -34,6 +35,7 @@ class Command(InterlockCommand):
         try:
             with transaction.atomic(SOURCE), transaction.atomic():
                 _copy(file)
+                identity.accept_copy()
         except DatabaseError as error:
             raise CommandError(f"{file}: {error}. Nothing was copied.") from error
         finally:

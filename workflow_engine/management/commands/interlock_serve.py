@@ -65,7 +65,9 @@ class Command(InterlockCommand):
 
     def _start_engine(self, running: ExitStack, *, demo: bool, work: bool) -> None:
         engine = WorkflowEngine.durable()
-        if demo:
+        if pending := engine.kernel.store.restores.pending():
+            self.stderr.write(pending)
+        elif demo:
             running.callback(import_string("workflow_engine.examples.demo.start")(engine).stop)
         if work:
             worker = Worker(engine)

@@ -36,6 +36,7 @@ class Command(InterlockCommand):
 
     def handle(self, *, threads: int, lease: float, grace: float, **options: Any) -> None:
         engine = WorkflowEngine.durable()
+        engine.kernel.store.restores.require_none_pending()
         worker = Worker(engine, threads=threads, lease=lease, grace=grace)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: worker.stop())

@@ -14,6 +14,8 @@ from workflow_engine.runtime.why.waits import Waiting, waits_of
 
 __all__ = ["Choice", "MessageFate", "Waiting", "Why", "explain", "summary_of"]
 
+FENCED = "It is fenced after a restore: its `once` calls and intents wait to be verified or released."
+
 
 @dataclass
 class Why(View):
@@ -36,6 +38,11 @@ def explain(kernel: Kernel, run: Run, log: ChoiceLog | None = None) -> Why:
 
 
 def summary_of(run: Run, waits: list[Waiting]) -> str:
+    state = _state_in_words(run, waits)
+    return f"{FENCED} {state}" if run.instance.fenced else state
+
+
+def _state_in_words(run: Run, waits: list[Waiting]) -> str:
     instance = run.instance
     if instance.state is ProcessState.CREATED:
         return "It has not been started."

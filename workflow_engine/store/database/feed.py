@@ -3,13 +3,16 @@
 On PostgreSQL a row can commit after one with a higher id, so `id > cursor` would skip it. A cursor therefore
 also says which transactions had not committed when it was made. Their rows are read when they arrive, and
 nothing waits for them meanwhile: a long transaction does not stall the feed.
+
+A restore cuts history, and its ids are given out again. So a cursor ends with the database's epoch, and one
+of another epoch is refused.
 """
 
 from typing import Any, NamedTuple, Self
 
-from workflow_engine.errors import InvalidInput
+from workflow_engine.errors import CursorExpired, InvalidInput
 from workflow_engine.store.base import Transition
-from workflow_engine.store.database import sizes, sql
+from workflow_engine.store.database import identity, sizes, sql
 from workflow_engine.store.history import unpack
 from workflow_engine.store.parts import Part
 
@@ -18,11 +21,13 @@ PAGE = 500
 
 _ROWS = "SELECT h.id,i.id,{} FROM {} h CROSS JOIN interlock_instance i WHERE i.serial=h.instance_id"
 _NEW = "SELECT * FROM interlock_history WHERE id>%s ORDER BY id LIMIT %s"
-_UNSEEN = (
-    "xact<>%s AND (xact=ANY(%s::bigint[]) "
+_UNSEEN = "xact<>%s AND (xact=ANY(%s::bigint[]) OR xact>=%s)"
+_LATE = (
+    "SELECT * FROM interlock_history WHERE id<=%s AND xact<>%s AND (xact=ANY(%s::bigint[]) "
     "OR xact>=%s AND xact<pg_snapshot_xmax(pg_current_snapshot())::text::bigint)"
 )
-_LATE = f"SELECT * FROM interlock_history WHERE id<=%s AND {_UNSEEN}"
+_COLUMNS = "i.serial,i.definition_id,i.definition_version,h.number,h.at,h.actor,"
+_EPOCH = "-"
 _MIDWAY = "_"
 """A page that ends among late rows adds to its cursor the last id that it gave, and its own snapshot."""
 _SNAPSHOT = "pg_current_snapshot()::text,pg_current_xact_id_if_assigned()::text"
@@ -68,9 +73,10 @@ class _Position(NamedTuple):
 def head() -> str:
     """The cursor after all that has committed so far."""
     last = "SELECT coalesce(max(id),0){} FROM interlock_history"
+    epoch = identity.epoch()
     if sql.is_postgres():
-        return str(_Position.at(*sql.query(last.format(f",{_SNAPSHOT}"))[0]))
-    return str(sql.query(last.format(""))[0][0])
+        return _in_epoch(_Position.at(*sql.query(last.format(f",{_SNAPSHOT}"))[0]), epoch)
+    return _in_epoch(sql.query(last.format(""))[0][0], epoch)
 
 
 def read(cursor: str = START, limit: int = PAGE) -> tuple[Part[Entry], str]:
@@ -78,21 +84,58 @@ def read(cursor: str = START, limit: int = PAGE) -> tuple[Part[Entry], str]:
 
     Those that committed late come on top of `limit`, but not on top of the bytes of a page.
     """
-    columns = "i.serial,i.definition_id,i.definition_version,h.number,h.at,h.actor,"
-    rows, cursor = _after(cursor, columns + sizes.clipped("h.events", "h.id"), limit)
-    entries = Part(_entry(*row[1:]) for row in rows)
-    entries.more = rows.more
-    return entries, cursor
+    rows, cursor = _checked_after(cursor, _COLUMNS + sizes.clipped("h.events", "h.id"), limit)
+    return rows.map(lambda row: _entry(*row[1:])), cursor
 
 
 def changed(cursor: str, limit: int = 20 * PAGE) -> tuple[set[str], str]:
     """As `read`, with only the instances' ids."""
-    rows, cursor = _after(cursor, "''", limit)
+    rows, cursor = _checked_after(cursor, "''", limit)
     return {row[1] for row in rows}, cursor
 
 
-def _after(cursor: str, columns: str, limit: int) -> tuple[Part[tuple[Any, ...]], str]:
-    was, *midway = map(_Position.parse, cursor.split(_MIDWAY, 1))
+def late(cursor: str) -> list[Entry]:
+    """What a cursor has passed over because it had not committed, also if it was made on another cluster."""
+    was, *midway = _positions(cursor)
+    if not (sql.is_postgres() and was.horizon):
+        return []
+    text, values = f" AND h.id<=%s AND {_UNSEEN}", [was.last_id, *was.unseen]
+    if midway:
+        text, values = f"{text} AND (h.id>%s OR {_UNSEEN})", [*values, midway[0].last_id, *midway[0].unseen]
+    rows = sql.query(
+        _ROWS.format(f"{_COLUMNS}h.events", "interlock_history") + f"{text} ORDER BY h.id", values
+    )
+    return [_entry(*row[1:]) for row in rows]
+
+
+def renewed(cursor: str) -> str:
+    """For a cursor that is kept in this database, and so was restored along with the history before it."""
+    epoch = identity.epoch()
+    return _in_epoch(min(_positions(cursor)[0].last_id, epoch.last_id), epoch)
+
+
+def _positions(cursor: str) -> list[_Position]:
+    return list(map(_Position.parse, cursor.partition(_EPOCH)[0].split(_MIDWAY, 1)))
+
+
+def _in_epoch(position: object, epoch: identity.Epoch) -> str:
+    return f"{position}{_EPOCH}{epoch.name}" if epoch.name else str(position)
+
+
+def _checked_after(cursor: str, columns: str, limit: int) -> tuple[Part[tuple[Any, ...]], str]:
+    positions, name, epoch = _positions(cursor), cursor.partition(_EPOCH)[2], identity.epoch()
+    is_ours = name == epoch.name if name else epoch.is_first or cursor == START
+    if not is_ours or positions[0].last_id > epoch.last_id:
+        raise CursorExpired(
+            "That cursor is from another history: the database was restored or moved. Read from 0 or now."
+        )
+    rows, position = _after(positions[0], positions[1:], columns, limit)
+    return rows, _in_epoch(position, epoch)
+
+
+def _after(
+    was: _Position, midway: list[_Position], columns: str, limit: int
+) -> tuple[Part[tuple[Any, ...]], str]:
     if not sql.is_postgres():
         text = _ROWS.format(columns, "interlock_history") + " AND h.id>%s ORDER BY h.id LIMIT %s"
         rows = sizes.query(text, [was.last_id, limit])

@@ -13,7 +13,7 @@ import time
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core import mail
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, transaction
@@ -40,6 +40,23 @@ _SIGNS = {
 }
 _LAST_ID = "SELECT coalesce(max(seq),0) FROM sqlite_sequence WHERE name='interlock_history'"
 _DIGITS = 20
+
+
+class Epoch(NamedTuple):
+    name: str
+    is_first: bool
+    """Cursors without a name, as format 1 gave them out, belong to it."""
+    last_id: int
+    """The highest that a history row has ever had."""
+
+
+def epoch() -> Epoch:
+    sequence = "SELECT pg_sequence_last_value(pg_get_serial_sequence('interlock_history','id'))"
+    [(name, is_first, last_id)] = sql.query(
+        f"SELECT epoch,first_epoch,({sequence if sql.is_postgres() else _LAST_ID}) "
+        "FROM (SELECT 1) one LEFT JOIN interlock_identity ON true"
+    )
+    return Epoch(name or "", name is None or bool(is_first), last_id or 0)
 
 
 class DatabaseRestores(Restores):

@@ -88,7 +88,9 @@ def urgency(due: datetime | None, now: datetime) -> str:
 def _matching(found: QuerySet[UserTask], text: str) -> QuerySet[UserTask]:
     if not text:
         return found
-    return found.filter(Q(label__icontains=text) | Q(instance__id__icontains=text) | Q(assignee__iexact=text))
+    return found.filter(
+        Q(label__icontains=text) | Q(instance__id__icontains=text) | tasks.assigned_to_name(text)
+    )
 
 
 def _limit(text: str) -> int:

@@ -12,7 +12,7 @@ from monitor.acts import act, done, go_to
 from monitor.live import region
 from monitor.tasks.inbox import urgency
 from workflow_engine import WorkflowEngine, WorkflowError
-from workflow_engine.access import Capability, can, tasks
+from workflow_engine.access import Capability, can, directory, tasks
 from workflow_engine.access.guards import requires
 from workflow_engine.forms import TaskForm
 from workflow_engine.forms.questions import label_of
@@ -84,7 +84,7 @@ def release(request: HttpRequest, task_id: str) -> HttpResponse:
 
 @requires(Capability.DO_TASKS)
 def assignees(request: HttpRequest, task_id: str) -> HttpResponse:
-    names = [user.get_username() for user in tasks.assignees()[:MOST_SUGGESTIONS]]
+    names = [user.get_username() for user in directory.assignees()[:MOST_SUGGESTIONS]]
     return render(request, "interlock_monitor/tasks/reassign.html", {"task_id": task_id, "names": names})
 
 

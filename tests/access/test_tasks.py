@@ -29,10 +29,10 @@ def clerk(user_with):
     return user
 
 
-def test_someone_who_only_does_tasks_sees_only_theirs(task, clerk, user_with):
+def test_someone_who_only_does_tasks_sees_only_theirs(task, clerk, user_with, database):
     task("own", who="clerk", team="legal")
     task("group", team="legal, sales")
-    task("anyone")
+    database.start("{id: open, nodes: [{id: do, kind: user_task}]}", "anyone")
     hidden = [task("taken", who="other", team="sales"), task("foreign", team="presales")]
     assert {row.instance.id for row in tasks.visible(clerk)} == {"own", "group", "anyone"}
     assert (tasks.visible(user_with("viewer")).count(), tasks.visible(user_with("worker")).count()) == (5, 0)
@@ -64,7 +64,7 @@ def test_claim_release_and_reassign(task, clerk, user_with):
 
 
 def test_a_participant_sets_no_variable_that_the_form_does_not_ask_for(task, clerk, database):
-    errand = task("errand")
+    errand = task("errand", who="clerk")
     with pytest.raises(InvalidInput, match="does not ask for who"):
         tasks.complete(clerk, errand, {"note": "done", "who": "me"})
     tasks.complete(clerk, errand, {"note": "done"})

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 
 from workflow_engine.access import accounts, roles, tokens
 from workflow_engine.access.roles import Role
-from workflow_engine.runtime import arguments
+from workflow_engine.runtime import arguments, assignments
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.store.base import Act
+
+REVIEWED_AT_ONCE = 50
+"""Instances whose tasks follow a change of an account within the request. A worker sees to the others."""
+_AFFECT_TASKS = ("user.activated", "user.deactivated", "user.roles_changed", "user.groups_changed")
 
 
 class Administration:
@@ -66,6 +71,8 @@ class Administration:
         kernel = WorkflowEngine.durable().kernel
         subject = str(user.get_username())
         kernel.store.audit(Act(kernel.now(), self._actor, action, subject, self._reason, details or None))
+        if action in _AFFECT_TASKS:
+            kernel.store.after_commit(partial(assignments.review, kernel, REVIEWED_AT_ONCE))
 
     @contextmanager
     def _membership(self, action: str, user: Any) -> Iterator[None]:

@@ -22,7 +22,10 @@ class AccessConfig(AppConfig):
 
     def ready(self) -> None:
         from workflow_engine.access import accounts, sessions
+        from workflow_engine.access.directory import Directory
+        from workflow_engine.runtime.engine import WorkflowEngine
 
+        WorkflowEngine.durable().kernel.accounts = Directory
         post_migrate.connect(_create_groups, sender=self)
         user_logged_in.connect(sessions.note_sign_in)
         if accounts.can_deactivate():

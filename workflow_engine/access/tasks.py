@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from workflow_engine.access.accounts import can_deactivate
-from workflow_engine.access.roles import CAPABILITIES, Capability, can, refusal
+from workflow_engine.access.directory import Directory
+from workflow_engine.access.roles import Capability, can, refusal
+from workflow_engine.core.assignment import searchable
+from workflow_engine.core.names import fold
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
@@ -18,14 +19,35 @@ from workflow_engine.store.models import UserTask
 
 
 def assigned_to(user: Any) -> Q:
-    return Q(assignee=user.get_username())
+    """A task may spell the name in another way, until the engine has matched it with the account."""
+    name, directory = user.get_username(), Directory()
+    unmatched = _spellings(UserTask.objects.filter(has_account=False), name)
+    meant = [spelling for spelling in unmatched if directory.spelling(spelling) == name]
+    return Q(assignee=name) | Q(assignee__in=meant, has_account=False) if meant else Q(assignee=name)
+
+
+def assigned_to_name(name: str) -> Q:
+    """In any spelling that is not another account's."""
+    directory = Directory()
+    others = _spellings(UserTask.objects.all(), name)
+    own = directory.spelling(name) if others else None
+    return Q(assignee__in=[name, *(it for it in others if own is None or directory.spelling(it) == own)])
+
+
+def _spellings(rows: QuerySet[UserTask], name: str) -> list[str]:
+    found = rows.filter(assignee__isnull=False).values_list("assignee", flat=True).distinct()
+    return [other for other in found if other and other != name and fold(other) == fold(name)]
+
+
+def for_group(name: str) -> Q:
+    return Q(group_names__contains=searchable([name]))
 
 
 def offered_to(user: Any) -> Q:
-    """Nobody has it, and it is for one of the user's groups or names none."""
-    groups = Q(group_names="")
+    """Nobody has it, and it is for everyone or for one of the user's groups."""
+    groups = Q(for_everyone=True)
     for name in user.groups.values_list("name", flat=True):
-        groups |= Q(group_names__icontains=f"\n{name}\n")
+        groups |= for_group(name)
     return Q(assignee=None) & groups
 
 
@@ -48,17 +70,6 @@ def may_work_on(user: Any, task_id: str) -> bool:
     if not can(user, Capability.DO_TASKS):
         return False
     return can(user, Capability.STEER) or _among(_theirs(user), task_id)
-
-
-def assignees() -> QuerySet[Any]:
-    """The users who can do a task."""
-    model: Any = get_user_model()
-    roles = [role for role, held in CAPABILITIES.items() if Capability.DO_TASKS in held]
-    able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True))
-    if can_deactivate():
-        able = able.filter(is_active=True)
-    found: QuerySet[Any] = able.distinct().order_by(model.USERNAME_FIELD)
-    return found
 
 
 def claim(user: Any, task_id: str, reason: str | None = None) -> None:
@@ -110,9 +121,11 @@ def _engine_for(user: Any, task_id: str) -> WorkflowEngine:
 
 def _assignee(name: str) -> str:
     """As the account spells it. A task given to a name without an account would be in nobody's inbox."""
-    field, name = get_user_model().USERNAME_FIELD, name.strip()
-    able = assignees().filter(**{f"{field}__iexact": name}) if is_storable(name) else ()
-    spellings: list[str] = [user.get_username() for user in able]
-    if name not in spellings and len(spellings) != 1:
+    name, directory = name.strip(), Directory()
+    spellings = directory.namesakes(name)
+    if name not in spellings and len(spellings) > 1:
+        raise InvalidInput(f"'{name}' could mean {' or '.join(sorted(spellings))}. Type one of those.")
+    meant = name if name in spellings else next(iter(spellings), None)
+    if meant is None or not directory.is_able(meant):
         raise InvalidInput(f"Nobody named '{name}' can do tasks. Check the name, or give them a role.")
-    return name if name in spellings else spellings[0]
+    return meant

@@ -3,7 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core import ending, forms, incidents, lifecycle, outbox, subscriptions, tokens, variables
+from workflow_engine.core import (
+    assignment,
+    ending,
+    forms,
+    incidents,
+    lifecycle,
+    outbox,
+    subscriptions,
+    tokens,
+    variables,
+)
 from workflow_engine.core.elements.scopes import initial_values
 from workflow_engine.core.elements.tasks import stop_receiving
 from workflow_engine.core.evidence import currency, gate, sequel
@@ -164,19 +174,7 @@ def complete_task(run: Run, token: Activity, values: Mapping[str, Any], reason: 
     answers = forms.answers(run.graph, run.node(token), values)
     attempt = run.attempts[token.attempt]
     attempt.worker, token.hops = run.actor, 0
-    run.user_tasks.discard(attempt.id)
+    assignment.close(run, attempt.id)
     stop_receiving(run, token)
     sequel.hear(run, attempt, Report(Word.RETURNED, answers))
     give_reason(run, reason, "attempt.succeeded", "attempt.failed")
-
-
-def assign_task(
-    run: Run, number: int, assignee: str | None, *, claim: bool, reason: str | None = None
-) -> None:
-    task = run.user_tasks[number]
-    if claim and task.assignee not in (None, assignee):
-        raise WorkflowError(f"{task.label} is assigned to {task.assignee}. It has to be reassigned first.")
-    if task.assignee != assignee:
-        run.emit("task.assigned", run.attempts[number], assignee=assignee, previous=task.assignee)
-        give_reason(run, reason, "task.assigned")
-        task.assignee = assignee

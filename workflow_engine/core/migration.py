@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from workflow_engine.core import subscriptions, tokens, variables
+from workflow_engine.core import assignment, subscriptions, tokens, variables
 from workflow_engine.core.elements.scopes import initial_values
 from workflow_engine.core.evidence import currency, doubts, gate
 from workflow_engine.core.places import body_key, lane_of, place_of
@@ -121,7 +121,8 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
     variables.write(
         run, None, {name: value for name, value in defaults.items() if not run.variables.get(name)}
     )
-    _carry_evidence(run, {target: old.nodes[name] for name, target in names.items() if name}, version)
+    earlier = {target: old.nodes[name] for name, target in names.items() if name}
+    _carry_evidence(run, earlier, version)
     for token in run.activities.all():
         before = {names[node.id]: node for node in awaited[token.id]}
         _resubscribe(run, token, before)
@@ -129,7 +130,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
             job.handler = run.node(token).handler or ""
         tokens.review_scope(run, token)
     for task in run.user_tasks.all():
-        task.label = run.title(task.node_id)
+        assignment.migrate(run, task, earlier[task.node_id])
     run.facts_changed = run.variables_changed = True
 
 

@@ -374,6 +374,7 @@ class IncidentKind(StrEnum):
     HUNG = "hung"
     CALL = "call"
     DECISION = "decision"
+    ASSIGNMENT = "assignment"
 
 
 @dataclass
@@ -400,6 +401,12 @@ class UserTask:
     assignee: str | None = None
     groups: Sequence[str] = ()
     due: datetime | None = None
+    for_everyone: bool | None = None
+    """Its node names neither an assignee nor groups. None in an export of format 1."""
+    has_account: bool = False
+    """An account had exactly the assignee's name, so no other spelling counts."""
+    obstacle: str | None = None
+    """Why nobody can do it."""
 
 
 class IntentState(StrEnum):

@@ -6,7 +6,7 @@ done, so that input kept during a suspension has the effect it would have had wi
 """
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol, TypeVar
@@ -22,6 +22,7 @@ from workflow_engine.core.records import (
     Job,
     JobKind,
     Step,
+    UserTask,
     Wait,
 )
 from workflow_engine.core.state import InstanceState, Source
@@ -68,8 +69,24 @@ class HandlerTraits(Protocol):
     def inline(self) -> bool: ...
 
 
+class Accounts(Protocol):
+    """The people who can sign in."""
+
+    def prefetch(self, names: Collection[str]) -> None: ...
+
+    def spelling(self, name: str) -> str | None:
+        """The name of the one account that is meant, if there is one."""
+
+    def obstacle(self, task: UserTask) -> str | None:
+        """Why none of those whom a task names can do it, and the remedy."""
+
+
 class Host(Protocol):
     """What the core needs to know of the world."""
+
+    @property
+    def accounts(self) -> Accounts | None:
+        """None where any name will do."""
 
     def handler(self, name: str) -> HandlerTraits | None: ...
 

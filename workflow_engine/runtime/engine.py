@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-from workflow_engine.core import commands, forms, migration, outbox
+from workflow_engine.core import assignment, commands, forms, migration, outbox
 from workflow_engine.core.evidence import operations
 from workflow_engine.core.records import UserTask
 from workflow_engine.core.run import Run
@@ -55,6 +55,7 @@ class WorkflowEngine:
             return shared
         engine = WorkflowEngine(shared.kernel.store, clock, handlers, automatic=False)
         engine.kernel.observers = shared.kernel.observers
+        engine.kernel.accounts = shared.kernel.accounts
         return engine
 
     def _catch_up(self) -> None:
@@ -243,20 +244,19 @@ class WorkflowEngine:
     def claim_task(self, task_id: str, actor: object, *, reason: str | None = None) -> None:
         """Assign it to the actor, unless someone else has it."""
         user, why = arguments.name(actor, "An actor"), arguments.remark(reason, "A reason")
-        self._on_task(
-            task_id, actor, lambda run, task: commands.assign_task(run, task.id, user, claim=True, reason=why)
-        )
+
+        def command(run: Run, task: UserTask) -> None:
+            assignment.check_free_for(run, task, user)
+            assignment.assign(run, task, task.assignee or user, why)
+
+        self._on_task(task_id, actor, command)
 
     def assign_task(
         self, task_id: str, assignee: object, actor: object = None, *, reason: str | None = None
     ) -> None:
-        """None releases it."""
+        """None releases it, which is refused where that would leave it for nobody."""
         user, why = arguments.actor(assignee), arguments.remark(reason, "A reason")
-        self._on_task(
-            task_id,
-            actor,
-            lambda run, task: commands.assign_task(run, task.id, user, claim=False, reason=why),
-        )
+        self._on_task(task_id, actor, lambda run, task: assignment.assign(run, task, user, why))
 
     def complete_task(
         self,
@@ -273,7 +273,7 @@ class WorkflowEngine:
         def command(run: Run, task: UserTask) -> None:
             token = commands.open_task(run, task.activity)
             if claim:
-                commands.assign_task(run, task.id, run.actor, claim=True)
+                assignment.check_free_for(run, task, run.actor)
             commands.complete_task(run, token, values, why)
 
         self._on_task(task_id, actor, command)
@@ -371,6 +371,10 @@ class WorkflowEngine:
         self._rounds.run(timers=timers)
         while self.kernel.store.durable and not self._rounds.is_under_way() and self.batches.work():
             self._rounds.run(timers=timers)
+        if self.kernel.store.durable and not self._rounds.is_under_way():
+            from workflow_engine.runtime import assignments
+
+            assignments.review(self.kernel)
 
     def next_due(self) -> datetime | None:
         """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Protocol
 
 from workflow_engine.core.records import Instance
-from workflow_engine.core.run import Run
+from workflow_engine.core.run import Accounts, Run
 from workflow_engine.runtime.catalog import Catalog
 from workflow_engine.runtime.decisions import DecisionCatalog
 from workflow_engine.runtime.handlers import Handler
@@ -43,6 +43,8 @@ class Kernel:
         """Called after each commit. Nothing essential may hang on them."""
         self.chores: list[Callable[[], bool]] = []
         """Background work for workers, a little at a time. Each says whether it has more."""
+        self.accounts: Callable[[], Accounts] | None = None
+        """Set where people sign in to do tasks."""
         self.fleet: Fleet | None = None
         self.sleepers: set[threading.Event] = set()
         """Set after a commit that leaves work for a worker. That only shortens its poll."""

@@ -1,7 +1,7 @@
 """An instance's whole state as JSON-ready data, and the way back."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
@@ -9,8 +9,9 @@ from typing import Annotated, Any, get_args
 
 from pydantic import Field, TypeAdapter
 
+from workflow_engine.core import assignment
 from workflow_engine.core.outbox import Notice
-from workflow_engine.core.records import Instance, Record
+from workflow_engine.core.records import Instance, Record, UserTask
 from workflow_engine.core.run import RawEvent, Run
 from workflow_engine.core.state import Changes
 from workflow_engine.decisions import DecisionDefinition
@@ -126,6 +127,9 @@ def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
                 )
                 writes.append(_write(kernel, instance, found))
             store.instances.save(writes)
+            for write in writes:
+                if write.stored.instance.sizes.get(UserTask.__name__):
+                    _review_tasks(held.one(write.stored.instance.id), write.history)
             store.mail.post([Notice(**notice) for notice in data["notices"]])
             for message in data["messages"]:
                 held.publish(codec_of(Message).decode(message))
@@ -134,6 +138,14 @@ def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
         raise InvalidInput(
             f"The export is damaged ({type(error).__name__}: {error!s:.300}). Export it again."
         ) from error
+
+
+def _review_tasks(run: Run, history: Sequence[Transition]) -> None:
+    """The accounts here may be other than where it was exported."""
+    for task in run.user_tasks.all():
+        if task.for_everyone is None:
+            assignment.upgrade(task, run.graph, ((it.actor, event) for it in history for event in it.events))
+        assignment.review(run, task)
 
 
 def _write(kernel: Kernel, instance: Instance, found: Mapping[str, Any]) -> Write:

@@ -13,7 +13,7 @@ from workflow_engine.core.evidence import sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.places import root_of
 from workflow_engine.core.records import RUNNING, Attempt, Instance, JobKind
-from workflow_engine.core.run import Run
+from workflow_engine.core.run import Accounts, Run
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType
@@ -77,6 +77,7 @@ class Work:
         self._families: dict[str, int] = {}
         # Not `cached_property`: before Python 3.12 all threads would wait for each other's query.
         self._paused: set[tuple[str, str]] | None = None
+        self._accounts: Accounts | None = None
         self._savepoint: AbstractContextManager[object] | None = None
         self._stored: dict[str, tuple[Stored, dict[str, Any] | None]] = {}
 
@@ -110,6 +111,12 @@ class Work:
         for instance_id, run in self.keep.items():
             kept[instance_id] = self._stored[instance_id][0], run
         self.keep = {}  # a run refers to its host, and a cycle would be left to the garbage collector
+
+    @property
+    def accounts(self) -> Accounts | None:
+        if self._accounts is None and self.kernel.accounts:
+            self._accounts = self.kernel.accounts()
+        return self._accounts
 
     def handler(self, name: str) -> Handler | None:
         return self.kernel.handlers.get(name)

@@ -227,6 +227,7 @@ class Worker:
 def _chores_of(engine: WorkflowEngine) -> list[Callable[[], bool]]:
     if not engine.kernel.store.durable:
         return []
+    from workflow_engine.runtime.assignments import Review
     from workflow_engine.runtime.retention import Retention
 
-    return [engine.batches.work, Retention(engine.kernel)]
+    return [engine.batches.work, Retention(engine.kernel), Review(engine.kernel)]

@@ -333,13 +333,16 @@ class UserTask(Holds[records.UserTask], models.Model):
     assignee = models.TextField(null=True)
     due = models.DateTimeField(null=True)
     group_names = models.TextField()
-    """Each between two line feeds, to be searched with `contains`; empty without groups."""
+    """As `assignment.searchable` writes them. They may be too long for an index."""
+    for_everyone = models.BooleanField(null=True)
+    has_account = models.BooleanField(db_default=False)
+    obstacle = models.TextField(null=True)
     data = models.TextField()
 
     class Meta:
         indexes = [
             models.Index(fields=["due", "created_at"], name="interlock_task_urgency"),
-            models.Index(fields=["assignee", "group_names"], name="interlock_task_offer"),
+            models.Index(fields=["assignee", "has_account"], name="interlock_task_assignee"),
         ]
 
 

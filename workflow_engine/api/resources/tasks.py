@@ -66,11 +66,9 @@ def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
     Someone who only does tasks sees only theirs.
     """
     theirs = tasks.assigned_to(call.user) | tasks.offered_to(call.user) if query.mine else Q()
-    rows = query.narrow(
-        tasks.visible(call.user).filter(theirs),
-        assignee=query.assignee,
-        group_names__icontains=query.group and f"\n{query.group}\n",
-    )
+    assigned = tasks.assigned_to_name(query.assignee) if query.assignee else Q()
+    offered = tasks.for_group(query.group) if query.group else Q()
+    rows = query.narrow(tasks.visible(call.user).filter(theirs, assigned, offered))
     return page(
         call,
         query,
@@ -104,7 +102,10 @@ def claim_task(call: Call, id: str, body: Handover) -> UserTaskView:
 
 @routes.add("POST tasks/<str:id>/release/", Capability.DO_TASKS)
 def release_task(call: Call, id: str, body: Handover) -> UserTaskView:
-    """Give a task back to its groups"""
+    """Give a task back to its groups
+
+    It is refused for a task that was meant for its assignee alone.
+    """
     tasks.release(call.user, id, body.reason)
     return _task(call, id)
 

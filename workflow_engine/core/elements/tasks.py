@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from workflow_engine.core import compensation_log, fence, incidents, subscriptions, tokens
+from workflow_engine.core import assignment, compensation_log, fence, incidents, subscriptions, tokens
 from workflow_engine.core.elements import events
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import attempts, blocking, currency, gate, outcomes, sequel
@@ -21,7 +21,7 @@ from workflow_engine.core.records import (
     UserTask,
     Wait,
 )
-from workflow_engine.core.run import HandlerTraits, Run, Stuck
+from workflow_engine.core.run import HandlerTraits, Run, Stuck, step
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.definition.schedule import parse_duration, parse_moment
@@ -67,7 +67,7 @@ def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
     if attempt:
         attempt.abandoned = True
         outcomes.give_up(run, attempt, why)
-        run.user_tasks.discard(attempt.id)
+        assignment.close(run, attempt.id)
     return attempt
 
 
@@ -138,20 +138,22 @@ class UserTaskElement(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         node = run.node(activity)
         attempt = attempts.prepare(run, activity, relied)
-        context = Context(run, activity, attempt.inputs if node.inputs else None)
-        assignee, groups = context.fill(node.assignee), context.fill(node.groups)
-        if isinstance(groups, str):
-            groups = groups.split(",")
+        context = assignment.context_of(run, activity, attempt.inputs)
         task = UserTask(0, activity.id, node.id, node.title, run.now, due=_due(run, context, node))
-        task.assignee = None if assignee is None else str(assignee)
-        task.groups = [
-            str(g).strip() for g in (groups if isinstance(groups, list) else [groups]) if g is not None
-        ]
-        check_lengths(node.assignee, "an assignee", [task.assignee or ""])
-        check_lengths(node.groups, "a group's name", task.groups)
-        task.id = attempts.start(run, activity, attempt).id
+        assignment.offer(run, task, context)
+        facts = {"assignee": task.assignee, "groups": task.groups, "due": task.due and task.due.isoformat()}
+        task.id = attempts.start(run, activity, attempt, facts).id
         run.user_tasks.add(task)
         run.hold(activity, Wait.PERSON)
+        assignment.review(run, task)
+
+
+@step
+def reopen_task(run: Run, token: Activity) -> None:
+    """The retry of a task that nobody can do."""
+    if run.user_tasks.get(token.attempt):
+        withdraw(run, token, "Opened again because nobody could do it")
+        run.next(sequel.restart, token)
 
 
 def _due(run: Run, context: Context, node: Node) -> datetime | None:

@@ -96,7 +96,10 @@ def names_of(run: Run, attempt: Attempt) -> Mapping[str, Any]:
     return {"attempt": verified}
 
 
-def start(run: Run, activity: Activity | None, attempt: Attempt) -> Attempt:
+def start(
+    run: Run, activity: Activity | None, attempt: Attempt, facts: Mapping[str, Any] | None = None
+) -> Attempt:
+    """History keeps the `facts` with the start."""
     numbering.assign(run, activity, attempt)
     run.instance.last_attempt += 1
     attempt.id = run.instance.last_attempt
@@ -106,7 +109,8 @@ def start(run: Run, activity: Activity | None, attempt: Attempt) -> Attempt:
         if attempt.subject:
             activity.subject = attempt.subject
     make_latest(run, attempt)
-    run.events.append(("attempt.started", attempt.node_id, attempt.activity, {"attempt": attempt.id}))
+    data = {"attempt": attempt.id, **facts} if facts else {"attempt": attempt.id}
+    run.events.append(("attempt.started", attempt.node_id, attempt.activity, data))
     return attempt
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Model
 
 from workflow_engine.core import records
+from workflow_engine.core.assignment import searchable
 from workflow_engine.core.expressions import as_key
 from workflow_engine.core.places import root_of
 from workflow_engine.core.records import Instance
@@ -90,10 +91,6 @@ def cause_of(incident: records.Incident, instance: Instance) -> str:
     return cause_key(instance.definition_id, instance.id, incident.node_id, incident.kind, incident.message)
 
 
-def _group_names(task: records.UserTask, instance: Instance) -> str:
-    return "\n".join(["", *task.groups, ""]) if task.groups else ""
-
-
 HEADER = Layout(
     Instance,
     models.Instance,
@@ -112,7 +109,7 @@ LAYOUTS: dict[type[Any], Layout] = {
         Layout(records.Attempt, models.Attempt),
         Layout(records.Latest, models.Latest),
         Layout(records.Incident, models.Incident, cause=cause_of),
-        Layout(records.UserTask, models.UserTask, group_names=_group_names),
+        Layout(records.UserTask, models.UserTask, group_names=lambda task, _: searchable(task.groups)),
         Layout(records.Intent, models.Intent),
         Layout(records.Compensation, models.Compensation),
         Layout(records.Call, models.Call),

@@ -1,0 +1,115 @@
+"""What the engine needs to know of accounts: which one a name means, and whether anyone can do a task."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import islice
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import get_user_model
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from workflow_engine.access.accounts import can_deactivate
+from workflow_engine.access.roles import CAPABILITIES, Capability, Role
+from workflow_engine.core.names import fold
+from workflow_engine.core.records import UserTask
+
+NAMES_PER_QUERY = 500
+
+
+def assignees() -> QuerySet[Any]:
+    """The users who can do a task."""
+    model: Any = get_user_model()
+    roles = [role for role, held in CAPABILITIES.items() if Capability.DO_TASKS in held]
+    able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True))
+    if can_deactivate():
+        able = able.filter(is_active=True)
+    found: QuerySet[Any] = able.distinct().order_by(model.USERNAME_FIELD)
+    return found
+
+
+class Directory:
+    """It remembers its answers, so each transaction makes its own."""
+
+    def __init__(self) -> None:
+        model: Any = get_user_model()
+        self._users, self._field = model._default_manager, model.USERNAME_FIELD
+        self._able: dict[str, bool | None] = {}
+        self._spellings: dict[str, list[str]] | None = None
+        self._staffed: set[str] | None = None
+        self._in_use: bool | None = None
+
+    def prefetch(self, names: Collection[str]) -> None:
+        unknown = iter([name for name in names if name not in self._able])
+        while some := list(islice(unknown, NAMES_PER_QUERY)):
+            named = self._users.filter(**{f"{self._field}__in": some})
+            rows = named.values_list(self._field, Exists(assignees().filter(pk=OuterRef("pk"))))
+            self._able |= dict.fromkeys(some) | {str(name): able for name, able in rows}
+
+    def namesakes(self, name: str) -> list[str]:
+        """The accounts whose names differ from it at most in case or Unicode form."""
+        if self._spellings is None:  # neither database folds Unicode as Python does
+            self._spellings = defaultdict(list)
+            for spelling in map(str, self._users.values_list(self._field, flat=True)):
+                self._spellings[fold(spelling)].append(spelling)
+        return self._spellings.get(fold(name), [])
+
+    def spelling(self, name: str) -> str | None:
+        if not self._is_in_use():
+            return None
+        if self.is_able(name) is not None:
+            return name
+        found = self.namesakes(name)
+        return found[0] if len(found) == 1 else None
+
+    def obstacle(self, task: UserTask) -> str | None:
+        if not getattr(settings, "INTERLOCK_CHECK_ASSIGNEES", True):
+            return None
+        if not (task.has_account or task.obstacle or self._is_in_use()):
+            return None
+        if task.assignee:
+            remedy = self._remedy_for(task.assignee, was_matched=task.has_account)
+        else:
+            remedy = self._remedy_for_groups(task.groups)
+        return remedy and f"{remedy}, or reassign the task."
+
+    def _remedy_for(self, name: str, *, was_matched: bool) -> str | None:
+        if self.is_able(name):
+            return None
+        if self.is_able(name) is not None:
+            if can_deactivate() and self._users.filter(**{self._field: name}, is_active=False).exists():
+                return "That account is deactivated. Activate it"
+            return "That account has no role that does tasks. Give it the role participant"
+        if was_matched:
+            return "That account was renamed or deleted. Create it again"
+        if self.namesakes(name):
+            return "Several accounts have that name in another case. Rename one"
+        return "No account has that name. Create one"
+
+    def _remedy_for_groups(self, groups: Collection[str]) -> str | None:
+        if self._staffed is None:
+            members = self._users.filter(pk__in=assignees().values("pk"))
+            self._staffed = set(
+                map(fold, filter(None, members.values_list("groups__name", flat=True).distinct()))
+            )
+        if self._staffed.isdisjoint(map(fold, groups)) and not self._is_left_to_operators(groups):
+            return "No active member has a role that does tasks. Add one under “Users and roles”"
+        return None
+
+    def _is_left_to_operators(self, groups: Collection[str]) -> bool:
+        """Where neither these groups nor any participant exists, operators do such tasks."""
+        if self._users.filter(groups__name=Role.PARTICIPANT).exists():
+            return False
+        existing = self._users.model.groups.field.related_model.objects.values_list("name", flat=True)
+        return set(map(fold, existing)).isdisjoint(map(fold, groups)) and assignees().exists()
+
+    def is_able(self, name: str) -> bool | None:
+        """Whether the account of exactly that name can do tasks. None if there is none."""
+        self.prefetch([name])
+        return self._able[name]
+
+    def _is_in_use(self) -> bool:
+        """Until some person has a role, the names in tasks are the host project's own."""
+        if self._in_use is None:
+            self._in_use = self._users.filter(groups__name__in=set(Role) - {Role.WORKER}).exists()
+        return self._in_use

@@ -176,6 +176,8 @@ class Activity:
     """The scopes that an in-place run or a compensation stands for; they may have ended."""
 
     attempt: int | None = None
+    attempts: int = 0
+    """For an item: the ordinal of its last attempt, which a retry lets go of."""
     subject: int | None = None
     """The attempt to verify, the compensation to carry out, or the call in progress."""
     call: int | None = None

@@ -19,7 +19,9 @@ def assign(run: Run, activity: Activity | None, attempt: Attempt) -> None:
         return
     # A count for each item would make the instance's row as large as the collection.
     previous = _previous_for_item(run, activity, attempt)
-    attempt.ordinal = ordinal(run, previous) + 1 if previous else 1
+    attempt.ordinal = 1 + (ordinal(run, previous) if previous else activity.attempts if activity else 0)
+    if activity:
+        activity.attempts = attempt.ordinal
     attempt.positions = [
         token.index + 1
         for token in reversed(run.lineage(activity))

@@ -1,6 +1,5 @@
 """One task. Its form stands outside the live regions, so no update touches what is typed."""
 
-import json
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -14,8 +13,10 @@ from monitor.tasks.inbox import urgency
 from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability, can, directory, tasks
 from workflow_engine.access.guards import requires
+from workflow_engine.feel.json_text import value_text
 from workflow_engine.forms import TaskForm
 from workflow_engine.forms.questions import label_of
+from workflow_engine.runtime.views import every_digit
 from workflow_engine.store.models import Instance
 
 MOST_SUGGESTIONS = 500
@@ -27,7 +28,8 @@ LONGEST_INPUT = 5_000
 def page(request: HttpRequest, task_id: str) -> HttpResponse:
     engine = WorkflowEngine.durable()
     try:
-        task = tasks.get(request.user, task_id)
+        with every_digit():
+            task = tasks.get(request.user, task_id)
         form = TaskForm(engine.task_form(task_id))
         definition = engine.instance(task.instance_id).definition
     except WorkflowError as error:
@@ -42,14 +44,19 @@ def page(request: HttpRequest, task_id: str) -> HttpResponse:
     return render(request, "interlock_monitor/tasks/task.html", context)
 
 
+def _word(value: Any) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    return value if isinstance(value, str) else value_text(value)
+
+
 def _shown(value: Any) -> tuple[str, bool]:
     """As text, and whether that is JSON."""
     parts = value if isinstance(value, list) else [value]
     if any(isinstance(part, list | dict) for part in parts):
-        text, is_json = json.dumps(value, indent=2, ensure_ascii=False), True
+        text, is_json = value_text(value, indent=2), True
     else:
-        words = (("Yes" if part else "No") if isinstance(part, bool) else str(part) for part in parts)
-        text, is_json = "" if value is None else ", ".join(words), False
+        text, is_json = "" if value is None else ", ".join(map(_word, parts)), False
     return text[:LONGEST_INPUT] + "…" * (len(text) > LONGEST_INPUT), is_json
 
 

@@ -30,6 +30,16 @@ edges:
   - a -> meet -> end
   - b -> meet
 """
+GREETING = """
+id: greeting
+variables: [{name: name, type: string}]
+nodes:
+  - {id: start, kind: start}
+  - {id: shout, kind: script_task, label: Shout, expression: name, into: loud}
+  - {id: ask, kind: user_task, label: Ask, groups: [staff], form: [{name: team, type: choice, choices: [a]}]}
+  - {id: done, kind: end}
+edges: [start -> shout -> ask -> done]
+"""
 
 
 @pytest.fixture
@@ -437,3 +447,15 @@ def test_the_reference_models_are_opened_edited_saved_and_reopened_with_nothing_
         assert diff(original, reopened) == [], path.name
         lost = {fact[1:] for fact in facts(original.to_bpmn()) - facts(reopened.source)}
         assert lost <= defaults, path.name
+
+
+def test_a_misspelt_function_shows_as_it_is_typed_and_a_choice_takes_a_label(analyst):
+    analyst.upload("greeting.yaml", GREETING)
+    analyst.select("shout")
+    analyst.fill({"Expression": "uper case(name)"})
+    expect(analyst.problems).to_contain_text("did you mean upper case()?")
+
+    analyst.select("ask")
+    analyst.fill({"Choices": "1 | IT\nother"})
+    expect(analyst.panel.locator(".form-preview option")).to_have_text(["Not set", "IT", "other"])
+    assert analyst.definition().graph.nodes["ask"].form[0].choices == ({"value": 1, "label": "IT"}, "other")

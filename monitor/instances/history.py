@@ -42,7 +42,8 @@ def lines(kernel: Kernel, run: Run, titles: Titles, first: int, last: int) -> li
                     "details": sentences.details(event),
                     "state": state,
                     "icon": icon,
-                    "minor": event.type in sentences.MINOR and not event.data.get("child_id"),
+                    "minor": event.type in sentences.MINOR
+                    and not (event.data.get("child_id") or event.data.get("reason")),
                 }
             )
     return found[::-1]

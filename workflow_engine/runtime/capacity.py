@@ -15,6 +15,7 @@ from workflow_engine.store.base import Store
 
 MAX_HUNG = 100
 """Hung calls of one handler, after which the worker starts no more of it."""
+TOGETHER = 0.02
 FOR_THE_WORKER = 1
 FOR_REQUESTS = 4
 """Connections that a pool must have beside those of the handlers' threads."""
@@ -22,6 +23,7 @@ FOR_REQUESTS = 4
 
 class _Running(NamedTuple):
     call: Call
+    began: float
     slow_at: float
     """From then on other handlers may take its place."""
     hung_at: float
@@ -37,6 +39,7 @@ class Capacity:
         self._calls: Counter[str] = Counter()
         self._hung: Counter[str] = Counter()
         self._slow = self._pooled = 0
+        self._last_began = 0.0
 
     def __len__(self) -> int:
         return len(self._running)
@@ -44,14 +47,16 @@ class Capacity:
     def add(self, call: Call) -> None:
         now = time.monotonic()
         patience = parse_duration(call.timeout).total_seconds() if call.timeout else self._lease * HUNG_AFTER
-        self._running[call.task.attempt_id] = _Running(call, now + min(self._lease, patience), now + patience)
+        self._running[call.task.attempt_id] = _Running(
+            call, now, now + min(self._lease, patience), now + patience
+        )
         self._calls[call.task.handler] += 1
         # The pool is only known to have a connection for each of `threads`, and slow calls keep theirs.
         call.is_pooled = self._pooled < self._threads
         self._pooled += call.is_pooled
 
     def remove(self, call: Call) -> None:
-        del self._running[call.task.attempt_id]
+        self._last_began = self._running.pop(call.task.attempt_id).began
         self._calls[call.task.handler] -= 1
         self._pooled -= call.is_pooled
 
@@ -80,11 +85,18 @@ class Capacity:
         running = self._calls[name] + sum(other.task.handler == name for other in started)
         return hung < MAX_HUNG and running - hung < self._threads and not (limit and running >= limit)
 
+    def expects_answer(self) -> bool:
+        """Whether a `once` call is still running that began together with the last one that answered."""
+        return any(
+            call.task.effect is Effect.ONCE and abs(began - self._last_began) < TOGETHER
+            for call, began, *_ in self._running.values()
+        )
+
     def risks_unknowns(self) -> bool:
         """Whether the death of this process would leave a call's outcome unknown that is not hung anyway."""
         now = time.monotonic()
         return any(
-            call.task.effect is Effect.ONCE and now < hung_at for call, _, hung_at in self._running.values()
+            call.task.effect is Effect.ONCE and now < hung_at for call, *_, hung_at in self._running.values()
         )
 
 

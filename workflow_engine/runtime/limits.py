@@ -16,6 +16,8 @@ BULK_SECONDS = 10.0
 """For all the commands of one bulk request."""
 INLINE_TIMEOUT = "20s"
 """For a task without `timeout`. It is below the 30 seconds for which other writers wait for a lock."""
+INLINE_TIMEOUT_WHILE_HUNG = "2s"
+"""The same while an earlier call of that handler still hangs. Each call holds up a whole worker."""
 FEEL_PER_STEP = 2 * MAX_STEPS
 FEEL_PER_TRANSACTION = MAX_STEPS
 

@@ -127,8 +127,11 @@ class DatabaseInstances:
         if wait and len(instance_ids) > 1:
             return self._read_all(instance_ids, kept, " FOR UPDATE")
         found = self._read_all(instance_ids, kept, " FOR UPDATE SKIP LOCKED")
-        if wait and not found and any(map(locks.wait_for, instance_ids)):
-            return self._read_all(instance_ids, kept, "")
+        for instance_id in instance_ids if wait and not found else ():
+            if locks.wait_for(
+                f"Instance '{instance_id}'", "FROM interlock_instance WHERE id=%s", [instance_id]
+            ):
+                return self._read_all(instance_ids, kept, "")
         return found
 
     def _read_all(
@@ -207,14 +210,15 @@ class DatabaseInstances:
         return int(sql.query(f"SELECT count(*) {_FAMILY}", [root_id])[0][0])
 
     def live_descendants(self, root_id: str, instance_id: str, *, lock: bool) -> list[str]:
-        text = f"SELECT id {_FAMILY} AND substr(id,1,%s)=%s ORDER BY serial"
+        rows = f"{_FAMILY} AND substr(id,1,%s)=%s"
+        text = f"SELECT id {rows} ORDER BY serial"
         values = [root_id, len(instance_id) + 1, f"{instance_id}~"]
         if not (lock and sql.is_postgres()):
             return [id_ for (id_,) in sql.query(text, values)]
         # Whoever had to be waited for may have called further instances.
         locked = None
         while (found := [id_ for (id_,) in sql.query(text, values)]) != locked:
-            locked = [id_ for (id_,) in sql.query(f"{text} FOR UPDATE", values)]
+            locked = locks.wait_for(f"An instance that '{instance_id}' has called", rows, values)
         return found
 
     def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -57,38 +57,37 @@ class SqliteTransaction:
                 this_thread.held += now - self._began
 
 
-def wait_for(instance_id: str) -> bool:
-    """Lock an instance that another PostgreSQL session may hold. False if there is no such instance."""
+def wait_for(what: str, rows: str, values: Sequence[Any]) -> list[str]:
+    """Lock instances that other sessions may hold, and return their ids. `rows` begins with FROM."""
     give_up_at = time.monotonic() + this_thread.longest_wait
-    row = "SELECT stamp,current_setting('lock_timeout') FROM interlock_instance WHERE id=%s"
-    if not (seen := sql.query(row, [instance_id])):
-        return False
+    stamps = f"SELECT stamp,current_setting('lock_timeout') {rows} ORDER BY serial"
+    if not (seen := sql.query(stamps, values)):
+        return []
+    usual_timeout = seen[0][1]
     with ExitStack() as waiting:
         is_admitted = False
-        while not _try_lock(instance_id, seen[0][1]):
-            before, seen = seen, sql.query(row, [instance_id])
-            if not seen:
-                return False
+        while (locked := _try_lock(rows, values, usual_timeout)) is None:
+            before, seen = seen, sql.query(stamps, values)
             is_stuck = seen == before
             if is_stuck and not is_admitted and (is_admitted := _waiters.acquire(blocking=False)):
                 waiting.callback(_waiters.release)
             if time.monotonic() >= give_up_at or (is_stuck and not is_admitted):
-                raise Busy(f"Instance '{instance_id}' is locked by other work. Try again in a moment.")
-    return True
+                raise Busy(f"{what} is locked by other work. Try again in a moment.")
+    return locked
 
 
-def _try_lock(instance_id: str, usual_timeout: str) -> bool:
+def _try_lock(rows: str, values: Sequence[Any], usual_timeout: str) -> list[str] | None:
     setting = "SELECT set_config('lock_timeout',%s,true)"
     try:
         with transaction.atomic():
             sql.query(setting, [f"{SHORT_WAIT * 1000:.0f}ms"])
-            sql.query("SELECT 1 FROM interlock_instance WHERE id=%s FOR UPDATE", [instance_id])
+            locked = sql.query(f"SELECT id {rows} ORDER BY serial FOR UPDATE", values)
             sql.query(setting, [usual_timeout])
     except OperationalError as error:
         if sql.error_code(error) != LOCK_NOT_AVAILABLE:
             raise
-        return False
-    return True
+        return None
+    return [instance_id for (instance_id,) in locked]
 
 
 @contextmanager

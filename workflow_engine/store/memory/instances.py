@@ -217,7 +217,8 @@ class MemoryInstances:
 
     def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:
         with self._journal.lock:
-            history = self._entries[instance_id].history
+            entry = self._entries.get(instance_id)  # an inline handler may ask before the first commit
+            history = entry.history if entry else []
             first = bisect_right(history, after, key=itemgetter(0))
             rows = [
                 (last, at, actor, pickle.loads(events))

@@ -1,10 +1,9 @@
 """Who did what, when and why: acts on instances from their history, and all others from the audit table."""
 
-import heapq
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache, partial
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -23,7 +22,9 @@ from workflow_engine.access.guards import requires
 from workflow_engine.core.run import Run
 from workflow_engine.runtime import reading
 from workflow_engine.runtime.views import Event
+from workflow_engine.store.database import sizes
 from workflow_engine.store.models import AuditEntry, History, Instance
+from workflow_engine.store.parts import merged
 
 SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine", "accounts": "On accounts"}
 
@@ -32,6 +33,7 @@ _ENDINGS = ("instance.completed", "instance.terminated", "instance.failed")
 _ANSWERS = ("attempt.succeeded", "attempt.failed")
 _PROGRESS = ("activity.completed", "incident.opened", "token.cancelled")
 _COMMANDS = {
+    *("instance.fenced", "instance.released"),
     *("instance.started", "instance.suspended", "instance.resumed", "instance.migrated", *_ENDINGS),
     *("attempt.settled", "attempt.revoked", *_ANSWERS, "stage.retried", "stage.rerun", "stage.waived"),
     *("intent.acknowledged", "token.added", "token.moved", "token.cancelled", "timer.moved", "timer.fired"),
@@ -40,6 +42,8 @@ _ON_THE_ENGINE = {
     "publish": "Published version {version}",
     "restore": "Added version {version} for a restored instance",
     "restore_instance": "Restored an exported instance",
+    "fence": "Fenced {instances} after a restore",
+    "accept_move": "Said that a move or a failover has lost nothing",
     "pause": "Paused",
     "unpause": "Unpaused",
     "message": "Sent a message",
@@ -99,15 +103,15 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
         if (before := whole_number(query, name)) is not None:
             rows = rows.filter(pk__lt=before)
         if scope in ("", name):
-            streams.append(map(line_of, rows.order_by("-pk")[: SIZE + 1]))
-    lines = list(islice(heapq.merge(*streams, key=lambda line: line.at, reverse=True), SIZE + 1))
-    reached = {line.source: line.id for line in lines[:SIZE]}
+            streams.append(sizes.first(rows.order_by("-pk"), SIZE).map(line_of))
+    lines = merged(streams, lambda line: line.at, SIZE, reverse=True)
+    reached = {line.source: line.id for line in lines}
     return {
         "scopes": SCOPES,
         "scope": scope,
-        "lines": lines[:SIZE],
+        "lines": lines,
         "newest": changed(query, **dict.fromkeys(sources, "")) if query.keys() & sources else None,
-        "older": changed(query, **reached) if len(lines) > SIZE else None,
+        "older": changed(query, **reached) if lines.more else None,
     }
 
 

@@ -25,7 +25,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.forms import typed
 from workflow_engine.runtime.arguments import tidy
-from workflow_engine.runtime.batches import MAX_INSTANCES
+from workflow_engine.runtime.batches import MAX_INSTANCES, needs_reason
 from workflow_engine.store.database import presence
 from workflow_engine.store.models import Batch, Deployment, Incident, Variable
 
@@ -42,6 +42,7 @@ class Action(NamedTuple):
 ACTIONS = {
     "retry": Action("Retry", "Runs the failed step again, unless it may have taken effect."),
     "verify": Action("Verify", "Asks the verifier what became of a call in doubt."),
+    "release": Action("Release", "Makes the calls withheld since a restore, even if they were made before."),
     "set_variables": Action("Edit", "Gives one variable the same value in all of them."),
     "suspend": Action("Suspend", "Holds them. Results and messages are kept for later."),
     "resume": Action("Resume", "Timers that fell due meanwhile fire at once."),
@@ -79,21 +80,21 @@ def _graph(version: Version) -> Graph:
 
 def _candidates(selection: Selection) -> list[Candidate]:
     @cache
-    def actions(state: str, version: Version, attention: bool, has_incident: bool) -> str:
-        allowed = allowed_operations(ProcessState(state))
+    def actions(state: str, version: Version, attention: bool, fenced: bool, has_incident: bool) -> str:
+        allowed = allowed_operations(ProcessState(state)) + ["release"] * fenced
         if state in _UNFINISHED:
             verifiable = attention and bool(_graph(version).verifier)
             allowed += ["set_variables", *["retry"] * has_incident, *["verify"] * verifiable]
         return " ".join(allowed)
 
     incidents = Exists(Incident.objects.filter(instance=OuterRef("pk")))
-    columns = ("serial", "id", "state", "definition_id", "definition_version", "attention")
+    columns = ("serial", "id", "state", "definition_id", "definition_version", "attention", "fenced")
     rows = list(selection.rows().values_list(*columns, incidents)[: MAX_INSTANCES + 1])
     versions = Deployment.objects.values_list("definition_id", "number", "digest")
     digests, found = {(process, number): digest for process, number, digest in versions}, []
-    for serial, id_, state, process, number, attention, has_incident in rows:
+    for serial, id_, state, process, number, *flags in rows:
         version = process, number, digests[process, number]
-        found.append(Candidate(serial, id_, state, version, actions(state, version, attention, has_incident)))
+        found.append(Candidate(serial, id_, state, version, actions(state, version, *flags)))
     if len(found) > MAX_INSTANCES:
         raise InvalidInput(f"A batch takes at most {MAX_INSTANCES:,} instances. Narrow the filters.")
     return found
@@ -122,9 +123,10 @@ def new(request: HttpRequest) -> HttpResponse:
                 "name": name,
                 "about": action,
                 "able": able[name],
-                "needs_reason": name in TRANSITIONS and TRANSITIONS[name].needs_reason,
+                "needs_reason": needs_reason(name),
             }
             for name, action in ACTIONS.items()
+            if able[name] or name != "release"
         ],
         "chosen": request.GET.get("action"),
         "asked": asked,

@@ -21,6 +21,8 @@ PHRASES = {
     "instance.terminated": "Terminated",
     "instance.failed": "Failed",
     "instance.migrated": "Migrated from version {before} to version {after}",
+    "instance.fenced": "Fenced, because the database was restored from a backup",
+    "instance.released": "Released from its fence",
     "instance.repaired": "Its stored state was repaired",
     "activity.entered": "A token reached {node}",
     "activity.completed": "{node} completed",
@@ -57,6 +59,7 @@ PHRASES = {
     "incident.resolved": "The incident at {node} was resolved",
     "task.assigned": "{node} was assigned to {assignee}",
     "intent.recorded": "{node} recorded its intent",
+    "intent.fenced": "The intent of {node} is withheld",
     "intent.acknowledged": "The delivery of {node} was acknowledged",
     "intent.superseded": "The intent of {node} was superseded",
     "message.sent": "{node} sent the message `{name}`",
@@ -82,6 +85,7 @@ MINOR = frozenset(
 _LOOKS = {
     ("failed", "circle-x"): ("attempt.failed", "incident.opened", "instance.failed", "error.thrown"),
     ("unknown", "circle-question-mark"): ("attempt.unknown", "call.doubted"),
+    ("blocked", "lock"): ("instance.fenced", "intent.fenced"),
     ("blocked", "ban"): ("activity.blocked",),
     ("succeeded", "circle-check"): (
         "instance.completed",
@@ -89,7 +93,7 @@ _LOOKS = {
         "attempt.settled",
         "call.settled",
     ),
-    ("running", "circle-play"): ("instance.started", "instance.resumed"),
+    ("running", "circle-play"): ("instance.started", "instance.resumed", "instance.released"),
     ("suspended", "circle-pause"): ("instance.suspended",),
     ("terminated", "circle-stop"): ("instance.terminated",),
     ("terminated", "undo-2"): ("activity.compensating", "activity.compensated"),

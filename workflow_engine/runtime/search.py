@@ -29,13 +29,13 @@ from workflow_engine.store.database.tables import search_text
 MANY = 20_000
 FILTERS = (
     *("state", "definition", "version", "node", "wait", "attention", "created_after", "created_before"),
-    *("id", "text", "variable", "parent", "incident", "unknown", "label"),
+    *("id", "text", "variable", "parent", "incident", "unknown", "label", "fenced"),
 )
 TIME_FILTERS = {"created_after": time.min, "created_before": time.max.replace(fold=1)}
 """With the moment that a date alone stands for."""
 WHOLE_PROCESS = "(process)"
 """For the filter `node`: the token of the process itself, as when its completion is blocked."""
-_NARROW = {"attention", "id", "text", "variable", "parent", "incident", "unknown"}
+_NARROW = {"attention", "fenced", "id", "text", "variable", "parent", "incident", "unknown"}
 _WITH_EXPONENT = re.compile(r"-?\d+(\.\d+)?[eE][+-]?\d{1,3}")
 _LISTS = (list, tuple, set, frozenset)
 _ALSO_TAKES: dict[str, tuple[tuple[type, ...], str]] = {
@@ -44,7 +44,7 @@ _ALSO_TAKES: dict[str, tuple[tuple[type, ...], str]] = {
     **dict.fromkeys(("id", "parent"), ((int, UUID), "an id")),
     **dict.fromkeys(("text", "variable"), ((bool, int, float, Decimal, UUID), "text or a number")),
     "version": ((int,), "a whole number"),
-    "attention": ((bool, int), "true or false"),
+    **dict.fromkeys(("attention", "fenced"), ((bool, int), "true or false")),
 }
 """Besides text."""
 
@@ -100,8 +100,8 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
             return Exists(
                 tokens.filter(wait__in=_choices(given["wait"], Wait, "wait")) if "wait" in given else tokens
             ) & (Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED)))
-        case "attention":
-            return Q(attention=value.lower() not in ("false", "0", "no"))
+        case "attention" | "fenced":
+            return Q((name, value.lower() not in ("false", "0", "no")))
         case "created_after":
             return Q(created_at__gte=moment_of(name, value))
         case "created_before":

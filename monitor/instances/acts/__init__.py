@@ -24,6 +24,7 @@ ACTS: dict[str, type[Act]] = {
     "rerun": evidence.Rerun,
     "settle": evidence.Settle,
     "waive": evidence.Waive,
+    "release": evidence.Release,
     "revoke": evidence.Revoke,
     "set_variable": data.SetVariable,
     "send_message": data.SendMessage,

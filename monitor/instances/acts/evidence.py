@@ -78,6 +78,23 @@ class Waive(OnShownAttempts):
         return f"Waived {self.stage}"
 
 
+class Release(Act):
+    explanation = (
+        "It makes the calls and delivers the intents that it has withheld, and withholds no more. So do the "
+        "instances that it has called. First settle or acknowledge whatever was done after the backup."
+    )
+    submit = "Release"
+    destructive = True
+    reason = remark(required=True)
+
+    def prepare(self) -> None:
+        self.title = f"Release {self.instance.id}?"
+
+    def perform(self, values: dict[str, Any]) -> str:
+        self.instance.release(values["reason"], self.actor)
+        return f"Released {self.instance.id}"
+
+
 class OnAttempt(Act):
     preview = "interlock_monitor/instance/subject.html"
 

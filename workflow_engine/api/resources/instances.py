@@ -50,6 +50,8 @@ class Filters(Query):
     """It has a token that waits for this, such as `person`, `worker` or `blocked`."""
     attention: bool | None = None
     """It has an incident or an unknown outcome."""
+    fenced: bool | None = None
+    """It withholds calls after a restore."""
     created_after: str | None = None
     """A date, or a date and a time."""
     created_before: str | None = None

@@ -1,0 +1,35 @@
+from django.urls import reverse
+
+from monitor import tallies
+from tests.monitor.pages import Page, page_of
+from tests.restore.test_fence import approve, order
+
+
+def test_an_operator_finds_a_fenced_instance_and_releases_it(database, lost, client, user_with):
+    client.force_login(user_with("operator"))
+    database.handle("pay")
+    instance = database.start(order(), "order-1")
+    assert tallies.current().states()["running"] == 1
+    with lost():
+        pass
+    approve(database, instance)
+    attention = Page(client, reverse("interlock_monitor:attention"))
+    assert "1 instance is fenced" in attention.text("fenced")
+    assert "The call was withheld" in attention.text("queue")
+    assert "calls withheld since a restore" in attention.link("Release…").text()
+
+    page_of(client, instance).dialog("Release…", "fenced").submit(reason="The bank has no such payment")
+    database.work()
+    assert (instance.state, len(database.calls)) == ("completed", 1)
+    assert not page_of(client, instance).has("fenced")
+    assert "The bank has no such payment" in Page(client, reverse("interlock_monitor:audit")).text()
+    states = tallies.current().states()
+    assert (states["running"], states["completed"]) == (0, 1)
+
+
+def test_a_viewer_sees_the_fence_and_no_button(database, lost, client, user_with):
+    client.force_login(user_with("viewer"))
+    instance = database.start(order(), "order-1")
+    with lost():
+        pass
+    assert "Release" not in page_of(client, instance).text("fenced")

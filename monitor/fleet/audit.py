@@ -47,6 +47,8 @@ _ON_THE_ENGINE = {
     "pause": "Paused",
     "unpause": "Unpaused",
     "message": "Sent a message",
+    "resend_message": "Sent a missed message again as `{as_name}` with the key `{as_key}`",
+    "discard_message": "Discarded a missed message",
     "signal": "Sent a signal that reached {reached}",
     "batch": "Began a batch: {action}, on {instances}",
     "cancel_batch": "Cancelled a batch",
@@ -182,8 +184,10 @@ def _on_engine(row: AuditEntry) -> Line:
         deed = f"{begun} {details['instances']} to version {details['version']}"
     if row.action == "purge" and "ended_before" in details:
         deed += f" that ended before {datetime.fromisoformat(details['ended_before']):%Y-%m-%d %H:%M} UTC"
-    if row.action == "message" and details.get("key"):
+    if row.action in ("message", "discard_message") and details.get("key"):
         deed += f" with the key `{details['key']}`"
+    elif row.action == "resend_message" and details["key"] not in (None, details["as_key"]):
+        deed += f", in place of `{details['key']}`"
     subject, url = row.subject, ""
     if row.action in ("batch", "cancel_batch"):
         subject, url = f"batch {subject}", reverse("interlock_monitor:batch", args=[subject])

@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 
 from monitor.acts import act, done
 from monitor.fleet import misses
@@ -15,13 +16,22 @@ from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
+from workflow_engine.access.roles import refusal
 from workflow_engine.errors import InvalidInput
 from workflow_engine.forms import typed
-from workflow_engine.runtime.views import plain_entries
-from workflow_engine.store.base import MessageState
+from workflow_engine.runtime.views import every_digit, plain_entries
+from workflow_engine.store.base import MISSED, MessageState
 from workflow_engine.store.models import Message
 
-LOOKS = {"delivered": "succeeded", "waiting": "pending", "expired": "stale", "ambiguous": "unknown"}
+LOOKS = {
+    "delivered": "succeeded",
+    "waiting": "pending",
+    "expired": "stale",
+    "ambiguous": "unknown",
+    "resent": "created",
+    "discarded": "terminated",
+}
+TABS = ("missed", *MessageState)
 
 
 @requires(Capability.VIEW)
@@ -31,27 +41,44 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @region("messages", "interlock_monitor/fleet/messages_live.html", pause=1, every=2)
 def messages(user: Any, query: QueryDict) -> dict[str, Any]:
-    state, rows = one_of(query, "state", ["", *MessageState]), Message.objects.order_by("-pk")
+    state, rows = one_of(query, "state", ["", *TABS]), Message.objects.order_by("-pk")
     if state:
-        rows = rows.filter(state=state)
+        rows = rows.filter(state__in=MISSED if state == "missed" else [state])
     if text := words(query, "q"):
         rows = rows.filter(Q(key=text) | Q(name=text))
     page = page_of(rows, query)
-    nearest = misses.nearest([row for row in page.rows if row.state != MessageState.DELIVERED])
-    listed = [
-        (row, LOOKS[row.state], plain_entries(json.loads(row.variables)), nearest.get(row.pk))
-        for row in page.rows
-    ]
-    return {"states": list(MessageState), "state": state, "page": page, "listed": listed}
+    nearest = misses.nearest([row for row in page.rows if row.state in MISSED])
+    listed = [(row, LOOKS[row.state], _variables(row), nearest.get(row.pk)) for row in page.rows]
+    return {"states": TABS, "state": state, "page": page, "listed": listed, "missed": MISSED}
+
+
+def _variables(row: Message) -> dict[str, Any]:
+    return plain_entries(json.loads(row.variables))
 
 
 @requires(Capability.SEND)
+@every_digit()
 def compose(request: HttpRequest) -> HttpResponse:
-    """With `like`, it starts from that message's variables, to send it again under another name or key."""
-    earlier = Message.objects.filter(pk=whole_number(request.GET, "like") or 0).first()
-    variables = earlier.variables if earlier and can(request.user, Capability.VIEW) else "{}"
-    context = {"query": request.GET, "variables": "" if variables == "{}" else variables}
+    """With `like`, it is about sending that missed message again under another name or key."""
+    context: dict[str, Any] = {"query": request.GET}
+    if (number := whole_number(request.GET, "like")) is not None:
+        _require_steering(request)
+        missed = get_object_or_404(Message, pk=number)
+        context |= {"message": missed, "values": _variables(missed)}
     return render(request, "interlock_monitor/fleet/compose.html", context)
+
+
+def _require_steering(request: HttpRequest) -> None:
+    """A program that may send must not read or take away what others have sent."""
+    if not can(request.user, Capability.STEER):
+        raise PermissionDenied(refusal(Capability.STEER))
+
+
+@act(Capability.STEER)
+def discard(request: HttpRequest, number: int) -> HttpResponse:
+    reason = request.POST.get("reason", "").strip()
+    WorkflowEngine.durable().discard_message(number, request.user.get_username(), reason=reason)
+    return done("The message is discarded.")
 
 
 @act(Capability.SEND)
@@ -62,6 +89,13 @@ def send(request: HttpRequest) -> HttpResponse:
         variables = typed.read(request.POST.get("variables", ""), "object")
     except InvalidInput as fault:
         raise InvalidInput(f"The variables {fault}.") from None
+    if "missed" in request.POST:
+        _require_steering(request)
+        number = whole_number(request.POST, "missed") or 0
+        engine.resend_message(
+            number, name=name, key=key or None, variables=variables, actor=actor, reason=reason
+        )
+        return done("The message is sent again, with its variables.")
     if request.POST.get("kind") == "signal":
         reached = engine.send_signal(name, variables, actor, reason=reason)
         return done(

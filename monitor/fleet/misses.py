@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from django.db.models import OuterRef, Subquery
 
+from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.definition.model import EventType
-from workflow_engine.runtime.why.likeness import ALIKE, gist, likeness
+from workflow_engine.runtime.why.likeness import ALIKE, SLIP, key_likeness, likeness, number_in, slips
 from workflow_engine.store.base import MessageState
 from workflow_engine.store.models import Instance, Message, Subscription
 
 MOST_BY_KEY = 300
 MOST_BY_NAME = 50
+MOST_PATTERNS = 10
 
 
 class Awaited(NamedTuple):
@@ -45,9 +48,14 @@ def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Mis
     """`state` is that of the instance whose id is the message's key."""
     score, awaited = max(((_score(message, it), it) for it in candidates), default=(0, None))
     if state and not (awaited and score and awaited.key == message.key):
-        return Miss(
-            message.key or "", f"has this key as its id. It is {state}, and waits for no such message."
-        )
+        own = [it for it in candidates if it.instance_id == message.key and it.name == message.name]
+        if own:
+            sentence = f"has this key as its id, but waits for the key “{own[0].key}”."
+            return Miss(own[0].instance_id, sentence, own[0].name, own[0].key)
+        if not (ProcessState(state).ended and score >= SLIP):
+            return Miss(
+                message.key or "", f"has this key as its id. It is {state}, and waits for no such message."
+            )
     if awaited is None or not score:
         return None
     if awaited.name != message.name:
@@ -69,7 +77,7 @@ def _score(message: Message, awaited: Awaited) -> float:
         if message.name == awaited.name:
             return 3
         return 0 if message.key is None else 1 + likeness(message.name, awaited.name)
-    if message.name == awaited.name and (alike := likeness(message.key, awaited.key)) >= ALIKE:
+    if message.name == awaited.name and (alike := key_likeness(message.key, awaited.key)) >= ALIKE:
         return 2.5 if alike == 1 else alike
     return 0
 
@@ -83,11 +91,20 @@ def _candidates(messages: Sequence[Message]) -> list[Awaited]:
         Subquery(same_name.filter(key__lt=OuterRef("key")).order_by("-key")[:1]),
     )
     keys = {key for pair in neighbours for key in pair if key}
-    for key in filter(None, (message.key for message in messages)):
-        keys |= {key, key.strip(), key.lower(), key.upper(), key.lstrip("#0"), gist(key)}
+    names, sent = {it.name for it in messages}, {it.key for it in messages if it.key}
     rows = waiting.values_list("name", "key", "created_at", "instance__id")
+    named = [Awaited(*row) for row in rows.filter(name__in=names)[:MOST_BY_NAME]]
+    # The keys of one name share a pattern, so one that was sent without its prefix can be completed.
+    patterns = islice({it.name: it.key for it in named}.values(), MOST_PATTERNS)
+    completed = {_with_number(pattern, number_in(key)) for pattern in patterns for key in sent}
+    keys |= completed | {slip for key in sent for slip in slips(key)}
     found = [
         *rows.filter(key__in=keys)[:MOST_BY_KEY],
-        *rows.filter(name__in={it.name for it in messages})[:MOST_BY_NAME],
+        *rows.filter(instance__id__in=sent, name__in=names)[:MOST_BY_KEY],
     ]
-    return [Awaited(*row) for row in found]
+    return [*named, *(Awaited(*row) for row in found)]
+
+
+def _with_number(key: str, number: str) -> str:
+    before, found, after = key.rpartition(number_in(key) or key or " ")
+    return before + number + after if found and number else key

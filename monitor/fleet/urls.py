@@ -26,6 +26,7 @@ urlpatterns = [
     path("messages/", messages.page, name="messages"),
     path("messages/new/", messages.compose, name="compose"),
     path("messages/send/", messages.send, name="send"),
+    path("messages/<int:number>/discard/", messages.discard, name="discard_message"),
     path("intents/", intents.page, name="intents"),
     path("intents/<intent_id>/acknowledge/", intents.acknowledge, name="acknowledge"),
     path("workers/", workers.page, name="workers"),

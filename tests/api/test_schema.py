@@ -65,6 +65,7 @@ def ids(api):
     return {kind: api.list(f"{kind}/")[0]["id"] for kind in listed} | {
         "instances": "a/1",
         "jobs": running["id"],
+        "messages": api.list("messages/")[0]["number"],
     }
 
 
@@ -98,7 +99,8 @@ def test_generated_requests_get_the_answers_that_it_describes(ids, schema, api):
         @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         def ask(case, known, lost):
             if case.path_parameters and lost < 4:
-                case.path_parameters["id"] = quote(str(ids[case.path.split("/")[1]]), safe="")
+                name = "number" if "{number}" in case.path else "id"
+                case.path_parameters[name] = quote(str(ids[case.path.split("/")[1]]), safe="")
             for part in (case.body, case.query):
                 if isinstance(part, dict):
                     part.update({name: value for name, value in {**known, "wait": 0}.items() if name in part})

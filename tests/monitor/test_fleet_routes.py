@@ -31,6 +31,7 @@ ROUTES = {
     "begin_migration": ("post", STEER, "invoice"),
     "cancel_batch": ("post", STEER, "BATCH"),
     "acknowledge": ("post", STEER, "TASK"),
+    "discard_message": ("post", STEER, 0),
     "compose": ("get", SEND),
     "send": ("post", SEND),
     **dict.fromkeys(["preview_purge", "purge"], ("post", "admin")),

@@ -13,7 +13,17 @@ from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
-from workflow_engine.runtime import addresses, arguments, checking, delivery, reading, transfer, views, work
+from workflow_engine.runtime import (
+    addresses,
+    arguments,
+    checking,
+    delivery,
+    missed,
+    reading,
+    transfer,
+    views,
+    work,
+)
 from workflow_engine.runtime.catalog import Deployment
 from workflow_engine.runtime.decisions import DecisionDeployment
 from workflow_engine.runtime.handlers import Handler, registry
@@ -208,6 +218,34 @@ class WorkflowEngine:
                 held.store.audit(Act(held.now, held.actor, "message", name, why, {"key": known_key}))
         self._catch_up()
         return sent
+
+    def missed_messages(self, name: str | None = None, limit: int = 100) -> list[missed.MissedMessage]:
+        """Those that wait, expired or were ambiguous, newest first."""
+        name = None if name is None else arguments.name(name, "A message's name")
+        return list(map(missed.MissedMessage.of, self.kernel.store.mail.missed(name, max(limit, 0))))
+
+    def resend_message(
+        self,
+        number: int,
+        *,
+        name: str | None = None,
+        key: object = None,
+        variables: Values = None,
+        actor: object = None,
+        reason: str | None = None,
+    ) -> None:
+        """Replace a missed message by one with another name or key. `variables` are laid over its own."""
+        name = None if name is None else arguments.name(name, "A message's name")
+        known_key = None if key is None else arguments.name(key, "A message's key")
+        changes, why = arguments.variables(variables), arguments.remark(reason, "A reason") or ""
+        with work.Work(self.kernel, arguments.actor(actor)) as held:
+            missed.resend(held, number, name, known_key, changes, why)
+        self._catch_up()
+
+    def discard_message(self, number: int, actor: object = None, *, reason: str | None = None) -> None:
+        why = arguments.remark(reason, "A reason") or ""
+        with work.Work(self.kernel, arguments.actor(actor)) as held:
+            missed.discard(held, number, why)
 
     def send_signal(
         self, name: str, variables: Values = None, actor: object = None, *, reason: str | None = None

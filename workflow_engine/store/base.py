@@ -176,6 +176,12 @@ class MessageState(StrEnum):
     DELIVERED = "delivered"
     EXPIRED = "expired"
     AMBIGUOUS = "ambiguous"
+    RESENT = "resent"
+    DISCARDED = "discarded"
+
+
+MISSED = (MessageState.WAITING, MessageState.EXPIRED, MessageState.AMBIGUOUS)
+"""Of a message that has reached nobody, and that nobody has dealt with."""
 
 
 @dataclass
@@ -221,6 +227,16 @@ class Mail(Protocol):
 
     def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
         """The newest with one of the keys, and the newest undelivered with one of the names."""
+
+    def missed(
+        self, name: str | None, limit: int, keys: Collection[str] = (), parts: Collection[str] = ()
+    ) -> list[Message]:
+        """The newest. With `keys` or `parts`, those with such a key or part of one, the shortest first."""
+
+    def get(self, number: int) -> Message | None: ...
+
+    def retire(self, number: int, state: MessageState) -> bool:
+        """Of a missed message. False if it was delivered or retired first."""
 
     def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
         """False if someone else has closed it first."""

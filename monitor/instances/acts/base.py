@@ -65,6 +65,7 @@ class Act(forms.Form):
         super().__init__(self.posted if request.method == "POST" else None, auto_id="act-%s")
         self.action, self.instance, self.url = action, instance, request.get_full_path()
         self.given, self.actor = request.GET, request.user.get_username()
+        self.user = request.user
         self.in_dialog = "dialog" in request.POST
         self.prepare()
         self.was_shown = set(self.posted.get("shown", "").split())

@@ -12,7 +12,7 @@ from django.template.defaultfilters import pluralize
 from monitor.instances.acts.base import Act, code, json_in, remark
 from monitor.instances.values import shown
 from monitor.variables import check_new_name, declarations
-from workflow_engine.access import Capability
+from workflow_engine.access import Capability, can
 from workflow_engine.core import variables
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType
@@ -21,6 +21,10 @@ from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.values import from_stored, to_stored
 from workflow_engine.forms import typed
 from workflow_engine.runtime import addresses, arguments
+from workflow_engine.runtime.views import every_digit, plain_entries
+from workflow_engine.runtime.why.likeness import SLIP, key_likeness
+from workflow_engine.runtime.why.messages import fates_of
+from workflow_engine.store.base import Message
 
 KINDS = {
     "": "As the process declares it, or else as it looks",
@@ -65,6 +69,9 @@ def _value_of(text: str, kind: str) -> Any:
         return typed.read(text, kind or None)
     except InvalidInput as fault:
         raise forms.ValidationError(f"This {fault}.") from None
+
+
+MOST_MISSED = 5
 
 
 class SetVariable(Act):
@@ -183,11 +190,58 @@ class SendMessage(Send):
     event_type = EventType.MESSAGE
     explanation = "If nothing waits for it yet, it is kept for a day."
     key = forms.CharField(max_length=255)
-    field_order = ("name", "key", "variables")
+    missed = forms.TypedChoiceField(
+        label="What to send", coerce=int, required=False, widget=forms.RadioSelect
+    )
+    field_order = ("missed", "name", "key", "variables")
+
+    @every_digit()
+    def prepare(self) -> None:
+        super().prepare()
+        offered, likeliest = self._missed() if can(self.user, Capability.STEER) else ([], "")
+        if not offered:
+            del self.fields["missed"]
+            return
+        field: Any = self.fields["missed"]
+        field.choices = [*((it.id, _in_words(it)) for it in offered), ("", "A new message")]
+        self.initial = {**self.initial, "missed": likeliest}
+        self.explanation = "A missed message is sent with its variables, and nothing else gets it afterwards."
+        self.fields["variables"].help_text += " They are laid over a missed message’s own."
+
+    def _missed(self) -> tuple[list[Message], int | str]:
+        """The one that was picked, or else near misses and then the newest. Also the one to start with."""
+        kernel, name, key = self.instance.engine.kernel, self.initial["name"], self.initial["key"]
+        picked = self.posted.get("missed") or self.given.get("missed") or ""
+        if picked.isdecimal() and len(picked) < 16 and (message := kernel.store.mail.get(int(picked))):
+            return [message], message.id
+        fates = self.read(lambda run: fates_of(kernel, run, ()))
+        near = {
+            fate.number: 1 if fate.key == self.instance.id else key_likeness(fate.key, key)
+            for fate in fates
+            if (miss := fate.nearest) and miss.differs and (miss.name, miss.key) == (name, key)
+        }
+        best = sorted(near, key=near.__getitem__, reverse=True)[:MOST_MISSED]
+        others = kernel.store.mail.missed(name, MOST_MISSED) if arguments.is_storable(name) else []
+        found = {it.id: it for it in (*filter(None, map(kernel.store.mail.get, best)), *others)}
+        return list(found.values())[:MOST_MISSED], best[0] if best and near[best[0]] >= SLIP else ""
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.posted.get("missed") and "missed" not in self.fields:
+            raise forms.ValidationError("That missed message is gone, so nothing was sent.")
+        return super().clean()
 
     def perform(self, values: dict[str, Any]) -> str:
-        self.instance.engine.send_message(actor=self.actor, **values)
+        if number := values.pop("missed", None):
+            self.instance.engine.resend_message(number, actor=self.actor, **values)
+        else:
+            self.instance.engine.send_message(actor=self.actor, **values)
         return f"Sent {values['name']}"
+
+
+def _in_words(missed: Message) -> str:
+    key = "without a key" if missed.key is None else f"with the key “{missed.key}”"
+    values = f": {shown(plain_entries(missed.variables), 120)}" if missed.variables else ""
+    return f"The missed “{missed.name}” {key}{values}"
 
 
 class SendSignal(Send):

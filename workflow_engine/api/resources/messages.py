@@ -11,7 +11,7 @@ from workflow_engine.api.http.pages import Page, Paged, page
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
-from workflow_engine.store.base import MessageState
+from workflow_engine.store.base import MISSED, MessageState
 
 routes = Routes("Messages", "Send messages and signals, and see what became of them")
 
@@ -30,11 +30,21 @@ class NewMessage(NewSignal):
     """Give one, and the request is safe to repeat."""
 
 
+class Resending(Reasoned):
+    name: Name = None
+    key: Name = None
+    """What is left out stays as it was."""
+    variables: Values = {}
+    """They are laid over the message's own."""
+
+
 class WhichMessages(Paged):
     name: str | None = None
     key: str | None = None
     id: str | None = None
     state: MessageState | None = None
+    missed: bool = False
+    """Only those that wait, expired or were ambiguous."""
 
 
 @dataclass
@@ -62,11 +72,13 @@ class Message:
     sender: str | None
     """The instance that threw it."""
     receiver: str | None
+    number: int
+    """Every message has one, unlike an `id`."""
 
     @classmethod
     def of(cls, row: models.Message) -> Self:
-        own = {"id": row.message_id, "variables": to_exact(json.loads(row.variables))}
-        return cls(**{name: getattr(row, name) for name in cls.__annotations__} | own)
+        own = {"id": row.message_id, "number": row.pk, "variables": to_exact(json.loads(row.variables))}
+        return cls(**{name: getattr(row, name) for name in cls.__annotations__.keys() - own} | own)
 
 
 @routes.add("GET messages/", Capability.VIEW)
@@ -74,6 +86,8 @@ def list_messages(call: Call, query: WhichMessages) -> Page[Message]:
     """List messages and what became of them, newest first"""
     wanted = {"name": query.name, "key": query.key, "message_id": query.id, "state": query.state}
     rows = models.Message.objects.filter(**{name: value for name, value in wanted.items() if value})
+    if query.missed:
+        rows = rows.filter(state__in=MISSED)
     return page(call, query, rows, lambda found: map(Message.of, found), newest_first=True)
 
 
@@ -91,6 +105,25 @@ def send_once(call: Call, message: NewMessage) -> int:
     """The status to answer with."""
     details = message.key, message.variables, message.ttl, message.id
     return 201 if call.engine.send_message(message.name, *details, call.actor, reason=message.reason) else 200
+
+
+@routes.add("POST messages/<int:number>/resend/", Capability.STEER)
+def resend_message(call: Call, number: int, body: Resending) -> Message:
+    """Send a missed message again, with its variables
+
+    The answer is the missed one, which nothing can take from then on. Of two who try, the second is refused.
+    """
+    call.engine.resend_message(
+        number, name=body.name, key=body.key, variables=body.variables, actor=call.actor, reason=body.reason
+    )
+    return Message.of(models.Message.objects.get(pk=number))
+
+
+@routes.add("POST messages/<int:number>/discard/", Capability.STEER)
+def discard_message(call: Call, number: int, body: Reasoned) -> Message:
+    """Discard a missed message"""
+    call.engine.discard_message(number, call.actor, reason=body.reason)
+    return Message.of(models.Message.objects.get(pk=number))
 
 
 @routes.add("POST signals/", Capability.SEND, statuses=(201,))

@@ -3,17 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 
 from workflow_engine.core.records import Subscription
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType, Kind
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import View
-from workflow_engine.runtime.why.likeness import ALIKE, likeness
-from workflow_engine.store.base import Message, MessageState
+from workflow_engine.runtime.why.likeness import ALIKE, SLIP, gist, key_likeness, likeness, number_in, slips
+from workflow_engine.store.base import MISSED, Message, MessageState
 
 LOOKED_AT = 200
 NEAR_MISSES = 5
+SEARCHED = 5
+"""Subscriptions whose near misses are looked for among all missed messages, not only the newest."""
 
 
 @dataclass
@@ -41,6 +44,8 @@ class MessageFate(View):
     receiver: str | None
     sentence: str
     nearest: Miss | None
+    number: int = 0
+    """For `resend_message` and `discard_message`."""
 
 
 def fates_of(kernel: Kernel, run: Run, past_keys: Iterable[str]) -> list[MessageFate]:
@@ -50,7 +55,12 @@ def fates_of(kernel: Kernel, run: Run, past_keys: Iterable[str]) -> list[Message
     keys = {own_id, *(found.key for found in open_)}
     names = {found.name for found in open_}
     fates, strays = [], []
-    for message in kernel.store.mail.about({*keys, *past_keys}, names, LOOKED_AT):
+    messages = kernel.store.mail.about({*keys, *past_keys}, names, LOOKED_AT)
+    if len(messages) >= LOOKED_AT:
+        messages += [message for found in open_[:SEARCHED] for message in _resembling(kernel, found)]
+    for message in {message.id: message for message in messages}.values():
+        if message.state not in (*MISSED, MessageState.DELIVERED):
+            continue
         delivered = message.state is MessageState.DELIVERED
         nearest = None if delivered else _nearest(run, open_, message)
         is_due = nearest is not None and nearest.differs is None
@@ -60,11 +70,22 @@ def fates_of(kernel: Kernel, run: Run, past_keys: Iterable[str]) -> list[Message
         if is_addressed or own_id in (message.sender, message.receiver):
             fates.append(_fate(message, nearest, own_id))
         elif nearest:
-            strays.append((likeness(nearest.key, message.key), _fate(message, nearest, own_id)))
+            strays.append((key_likeness(nearest.key, message.key), _fate(message, nearest, own_id)))
     strays.sort(key=lambda stray: -stray[0])
-    # A key that is another instance's id is no slip of the pen.
-    fates += [fate for _, fate in strays[:NEAR_MISSES] if not kernel.store.instances.read(fate.key or "")]
+    best = (fate for alike, fate in strays[: 4 * NEAR_MISSES] if not _is_anothers(kernel, fate, alike))
+    fates += islice(best, NEAR_MISSES)
     return sorted(fates, key=lambda fate: fate.sent_at, reverse=True)
+
+
+def _resembling(kernel: Kernel, awaited: Subscription) -> list[Message]:
+    part = number_in(awaited.key) or gist(awaited.key)
+    return kernel.store.mail.missed(awaited.name, LOOKED_AT, slips(awaited.key), [part] if part else [])
+
+
+def _is_anothers(kernel: Kernel, fate: MessageFate, alike: float) -> bool:
+    """Another instance's id is no slip of the pen, unless that one has ended and it looks like one."""
+    other = kernel.store.instances.read(fate.key or "")
+    return other is not None and not (other.instance.state.ended and alike >= SLIP)
 
 
 def _fate(message: Message, nearest: Miss | None, own_id: str) -> MessageFate:
@@ -87,6 +108,7 @@ def _fate(message: Message, nearest: Miss | None, own_id: str) -> MessageFate:
         message.receiver,
         f"The message '{message.name}' {key} {fate}",
         nearest,
+        message.id,
     )
 
 
@@ -104,8 +126,8 @@ def _nearest(run: Run, open_: list[Subscription], message: Message) -> Miss | No
             return miss(found, None, "takes it as soon as a worker hands it over")
     is_ours = message.key == run.instance.id or any(found.key == message.key for found in open_)
     if named:
-        found = max(named, key=lambda found: likeness(found.key, message.key))
-        if is_ours or likeness(found.key, message.key) >= ALIKE:
+        found = max(named, key=lambda found: key_likeness(found.key, message.key))
+        if is_ours or key_likeness(found.key, message.key) >= ALIKE:
             return miss(found, "key", f"waits for the key '{found.key}', not '{message.key}'")
     if not is_ours:
         return None

@@ -10,14 +10,19 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Q
+from django.db.models.functions import Length
+
 from workflow_engine.core.outbox import Notice
-from workflow_engine.store.base import Message, MessageState
+from workflow_engine.store import models
+from workflow_engine.store.base import MISSED, Message, MessageState
 from workflow_engine.store.codec import codec_of, to_json
 from workflow_engine.store.database import sql
 
 _FIELDS = [field.name for field in fields(Message)]
 _COLUMNS = [f'"{name}"' for name in _FIELDS]
 _WAITING = f"SELECT {','.join(_COLUMNS)} FROM interlock_message m WHERE state='waiting' AND "
+_MISSED = f"state IN ({','.join(repr(state.value) for state in MISSED)})"
 _SUBSCRIBED = (
     "EXISTS (SELECT 1 FROM {} s WHERE s.name=m.name AND s.type='message' AND s.created_at<=m.expires_at{})"
 )
@@ -80,9 +85,28 @@ class DatabaseMail:
         newest = f"SELECT {','.join(_COLUMNS)} FROM interlock_message WHERE {{}} ORDER BY id DESC LIMIT %s"
         rows = list(sql.query(newest.format(f'"key" IN ({sql.marks(keys)})'), [*keys, limit]))
         if names:
-            undelivered = f"state IN ('waiting','expired','ambiguous') AND name IN ({sql.marks(names)})"
+            undelivered = f"{_MISSED} AND name IN ({sql.marks(names)})"
             rows += sql.query(newest.format(undelivered), [*names, limit])
         return list({message.id: message for message in map(_message, rows)}.values())
+
+    def missed(
+        self, name: str | None, limit: int, keys: Collection[str] = (), parts: Collection[str] = ()
+    ) -> list[Message]:
+        rows = models.Message.objects.filter(state__in=MISSED).order_by("-id")
+        if name is not None:
+            rows = rows.filter(name=name)
+        if keys or parts:
+            alike = Q(Q(key__in=keys), *(Q(key__icontains=part) for part in parts), _connector=Q.OR)
+            rows = rows.filter(alike).order_by(Length("key"), "-id")
+        return [_message(row) for row in rows.values_list(*_FIELDS)[:limit]]
+
+    def get(self, number: int) -> Message | None:
+        rows = sql.query(f"SELECT {','.join(_COLUMNS)} FROM interlock_message WHERE id=%s", [number])
+        return _message(rows[0]) if rows else None
+
+    def retire(self, number: int, state: MessageState) -> bool:
+        text = f"UPDATE interlock_message SET state=%s WHERE id=%s AND {_MISSED} RETURNING id"
+        return bool(sql.query(text, [str(state), number]))
 
     def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
         text = (

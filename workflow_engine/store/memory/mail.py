@@ -7,7 +7,7 @@ from itertools import count, islice
 
 from workflow_engine.core.outbox import Notice
 from workflow_engine.definition.model import EventType
-from workflow_engine.store.base import Definitions, Instances, Message, MessageState
+from workflow_engine.store.base import MISSED, Definitions, Instances, Message, MessageState
 from workflow_engine.store.memory.journal import Journal
 
 
@@ -57,10 +57,30 @@ class MemoryMail:
         return [message for message in self._in_order() if instance_id in (message.key, message.sender)]
 
     def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
-        newest = [message for _, message in sorted((self._closed | self._waiting).items(), reverse=True)]
+        newest = self._newest()
         keyed = [message for message in newest if message.key in keys]
-        named = [m for m in newest if m.name in names and m.state is not MessageState.DELIVERED]
+        named = [m for m in newest if m.name in names and m.state in MISSED]
         return list({message.id: message for message in keyed[:limit] + named[:limit]}.values())
+
+    def missed(
+        self, name: str | None, limit: int, keys: Collection[str] = (), parts: Collection[str] = ()
+    ) -> list[Message]:
+        found = [it for it in self._newest() if it.state in MISSED and name in (None, it.name)]
+        if keys or parts:
+            found = [it for it in found if it.key in keys or any(p in (it.key or "").lower() for p in parts)]
+            found.sort(key=lambda it: len(it.key or ""))
+        return found[:limit]
+
+    def get(self, number: int) -> Message | None:
+        return self._waiting.get(number) or self._closed.get(number)
+
+    def retire(self, number: int, state: MessageState) -> bool:
+        message = self.get(number)
+        if message is None or message.state not in MISSED:
+            return False
+        self._journal.set(self._waiting, number, None)
+        self._journal.set(self._closed, number, replace(message, state=state))
+        return True
 
     def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
         if self._journal.set(self._waiting, message.id, None) is None:
@@ -73,6 +93,9 @@ class MemoryMail:
             if message.expires_at <= now and not self._is_matched(message):
                 with self._journal:
                     self.close(message, MessageState.EXPIRED)
+
+    def _newest(self) -> list[Message]:
+        return [message for _, message in sorted((self._closed | self._waiting).items(), reverse=True)]
 
     def _in_order(self) -> list[Message]:
         return [message for _, message in sorted(self._waiting.items())]

@@ -1,8 +1,7 @@
 """Who did what, when and why: acts on instances from their history, and all others from the audit table."""
 
-from collections.abc import Callable
 from datetime import datetime
-from functools import cache, partial
+from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -12,18 +11,16 @@ from django.urls import reverse
 
 from monitor.fleet.paging import SIZE, one_of, whole_number, words
 from monitor.instances.sentences import sentence
-from monitor.instances.titles import Titles, migrations_of
+from monitor.instances.titles import Titles
 from monitor.live import region
 from monitor.templatetags.interlock_figures import counted
 from monitor.templatetags.interlock_monitor import changed, instance_url
-from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.run import Run
-from workflow_engine.runtime import reading
 from workflow_engine.runtime.views import Event
 from workflow_engine.store.database import sizes
-from workflow_engine.store.models import AuditEntry, History, Instance
+from workflow_engine.store.models import AuditEntry, History
 from workflow_engine.store.parts import merged
 
 SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine", "accounts": "On accounts"}
@@ -94,12 +91,12 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     scope = one_of(query, "scope", SCOPES)
     history = History.objects.filter(actor__isnull=False).select_related("instance")
     sources: dict[str, tuple[Any, Any]] = {
-        "instances": (history, partial(_on_instance, cache(_reader))),
-        "engine": (AuditEntry.objects.exclude(action__in=_ON_ACCOUNTS), _on_engine),
-        "accounts": (AuditEntry.objects.filter(action__in=_ON_ACCOUNTS), _on_account),
+        "instances": (history, _on_instances),
+        "engine": (AuditEntry.objects.exclude(action__in=_ON_ACCOUNTS), partial(map, _on_engine)),
+        "accounts": (AuditEntry.objects.filter(action__in=_ON_ACCOUNTS), partial(map, _on_account)),
     }
     streams = []
-    for name, (rows, line_of) in sources.items():
+    for name, (rows, lines_of) in sources.items():
         if actor := words(query, "actor"):
             rows = rows.filter(actor=actor)
         if (before := whole_number(query, name)) is not None:
@@ -117,13 +114,12 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     }
 
 
-def _reader(instance: Instance) -> tuple[Run, Titles]:
-    """What puts the instance's events into words."""
-    run = reading.glance(WorkflowEngine.durable().kernel, instance.id, lambda run: run)
-    return run, Titles(run.instance, migrations_of([instance.serial])[instance.serial])
+def _on_instances(rows: Sequence[History]) -> Iterator[Line]:
+    readers = readers_of(rows)
+    return (_on_instance(row, *readers[row.instance_id]) for row in rows)
 
 
-def _on_instance(reader: Callable[[Instance], tuple[Run, Titles]], row: History) -> Line:
+def _on_instance(row: History, run: Run, titles: Titles) -> Line:
     owner = row.instance.id
     events = list(Event.each_of(owner, row.transition))
     asked = _asked_for(events)
@@ -135,7 +131,7 @@ def _on_instance(reader: Callable[[Instance], tuple[Run, Titles]], row: History)
         row.pk,
         row.at,
         row.actor,
-        _deed(asked, events, *reader(row.instance)),
+        _deed(asked, events, run, titles),
         owner,
         instance_url(owner),
         reason or "",

@@ -3,9 +3,11 @@ from django.urls import reverse
 from monitor import tallies
 from tests.monitor.pages import Page, page_of
 from tests.restore.test_fence import approve, order
+from workflow_engine import WorkflowEngine
 
 
-def test_an_operator_finds_a_fenced_instance_and_releases_it(database, lost, client, user_with):
+def test_an_operator_finds_a_fenced_instance_and_releases_it(database, lost, client, user_with, monkeypatch):
+    monkeypatch.setattr(WorkflowEngine.durable().kernel, "clock", database.clock)
     client.force_login(user_with("operator"))
     database.handle("pay")
     instance = database.start(order(), "order-1")

@@ -9,6 +9,8 @@ from tests.support.wheel import call
 GUIDE = (ROOT / "docs/django.md").read_text(encoding="utf-8")
 SECTIONS = dict(section.split("\n", 1) for section in GUIDE.split("\n## "))
 
+MAIL = {"INTERLOCK_EMAIL_FROM": "Shop Inc. <flows@shop.invalid>", "INTERLOCK_ALERT_TO": "ops@shop.invalid"}
+
 # Choices that differ from the stand-alone site's, and names that a careless app would clash with.
 OWN_FILES = {
     "people/__init__.py": "",
@@ -33,6 +35,8 @@ MIDDLEWARE += ["django.contrib.auth.middleware.LoginRequiredMiddleware"]
 DATABASES["default"]["ATOMIC_REQUESTS"] = True
 LANGUAGE_CODE, TIME_ZONE, USE_THOUSAND_SEPARATOR = "de", "Asia/Kolkata", True
 STATIC_URL = "assets/"
+if "MAILERS" not in globals():  # from Django 6.1 on, startproject sends mail to the console itself
+    EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.AllowAny"],
@@ -56,7 +60,7 @@ class Host(Site):
     health = "/"
 
     def __init__(self, programs, folder):
-        super().__init__(folder, programs / "python", cwd=folder)
+        super().__init__(folder, programs / "python", cwd=folder, **MAIL, PYTHONWARNINGS="default")
         del self.environment["INTERLOCK_HOME"]
         folder.mkdir()
         self.python("-m", "django", "startproject", "mysite", ".")

@@ -10,8 +10,9 @@ import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
+from tests.connectors.servers import MailServer
 from tests.designer.analyst import Analyst
-from tests.site.host import Host
+from tests.site.host import MAIL, Host
 from tests.support.server import ROOT, Site, wait_until
 
 
@@ -64,7 +65,9 @@ def test_the_lock_file_names_no_registry_but_the_public_one():
 
 
 def test_the_stand_alone_site(programs, tmp_path):
-    site = Site(tmp_path / "home", programs / "interlock", cwd=tmp_path)
+    smtp = MailServer()
+    mail = {**MAIL, "INTERLOCK_SMTP_URL": f"smtp://127.0.0.1:{smtp.port}"}
+    site = Site(tmp_path / "home", programs / "interlock", cwd=tmp_path, **mail)
     try:
         site.serve("--demo")
         with visitor(site) as client:
@@ -77,9 +80,12 @@ def test_the_stand_alone_site(programs, tmp_path):
             assert {url: client.get(url).status_code for url in assets} == dict.fromkeys(assets, 200)
             assert "bpmn.io" in client.get("/static/bundles/interlock/LICENSES.txt").text
             assert "Nothing here" in client.get("/nowhere").text, "DEBUG must be off"
+        recipients, alert = wait_until(lambda: smtp.accepted)[0]  # the demo has instances in trouble
+        assert (recipients, alert["Subject"][:10]) == (["ops@shop.invalid"], "Interlock:")
         assert site.stop() == 0
     finally:
         site.close()
+        smtp.close()
 
 
 TRANSACTIONS = """
@@ -198,6 +204,24 @@ def test_the_api_and_its_socket_ignore_the_hosts_defaults(host):
         wait_until(lambda: "instance.completed" in socket.recv(60))
 
 
+THANKS = """
+id: thanks
+nodes:
+  - {id: ship, kind: send_task, handler: interlock.email, inputs: {to: depot@shop.invalid, subject: Ship it}}
+  - {id: thank, kind: intent_task, inputs: {via: email, to: ada@shop.invalid, subject: Thank you}}
+edges: [ship -> thank]
+"""
+
+
+def test_mail_and_alerts_go_out_under_the_settings_of_startproject(host):
+    with visitor(host) as client:
+        client.headers["Authorization"] = f"Token {host.token}"
+        client.post("/flows/api/v1/definitions/", json={"source": THANKS}).raise_for_status()
+        client.post("/flows/api/v1/instances/", json={"definition": "thanks"}).raise_for_status()
+    expected = {"Ship it", "Thank you", "Interlock: 1 new incident"}  # the bank has refused a refund
+    wait_until(lambda: set(re.findall(r"^Subject: (.+)", host.log.read_text(), re.MULTILINE)) == expected)
+
+
 def test_every_link_stays_under_the_prefix_and_leads_somewhere(host):
     with visitor(host) as client:
         landing = sign_in(client, "/flows/accounts/login/", "ada@shop.invalid", "ada's password")
@@ -254,3 +278,10 @@ def test_the_pages_work_in_a_browser(host, open_page):
             "/flows/api/v1/instances/refund-2/terminate/", json=body, headers=headers
         ).raise_for_status()
     expect(page.locator("main")).to_contain_text("No longer wanted")
+
+
+def test_nothing_that_has_run_is_deprecated(host):
+    ours = (
+        r"^.*site-packages/(?:workflow_engine|designer|monitor)/.*: (?:RemovedIn|\w*Deprecation)\w*Warning.*"
+    )
+    assert re.findall(ours, host.log.read_text()) == []

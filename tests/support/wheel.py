@@ -1,12 +1,15 @@
 """Interlock as users get it: a wheel, installed far from the checkout."""
 
+import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from importlib import metadata
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.version import Version
 
 from tests.support.needs import lacking
 from tests.support.server import ROOT
@@ -35,10 +38,33 @@ def wheel(tmp_path_factory):
     return built
 
 
-@pytest.fixture(scope="module")
-def programs(wheel, tmp_path_factory):
+@pytest.fixture(scope="module", params=["this Python", "the newest Python and Django"])
+def programs(wheel, tmp_path_factory, request):
     """The `bin` of an environment with the wheel, what that declares, and pytest-django. Nothing else."""
     folder = tmp_path_factory.mktemp("environment")
+    (_install_newest if "newest" in request.param else _install_like_this)(wheel, folder)
+    return folder / "bin"
+
+
+def newest_claimed(subject):
+    classifiers = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["classifiers"]
+    return max(Version(text.rpartition(" ")[2]) for text in classifiers if f":: {subject} ::" in text)
+
+
+def _install_newest(wheel, folder):
+    name = f"python{newest_claimed('Python')}"
+    python = shutil.which(os.environ.get("INTERLOCK_NEWEST_PYTHON") or name)
+    python = python or lacking(f"{name}, on PATH or in INTERLOCK_NEWEST_PYTHON")
+    uv = shutil.which("uv") or lacking("uv")
+    call(uv, "venv", "--python", python, folder)
+    call(uv, "pip", "install", "--python", folder, "--upgrade-package", "django", wheel, "pytest-django")
+    show = "import django, platform; print(platform.python_version(), django.get_version())"
+    installed = map(Version, call(folder / "bin/python", "-c", show).split())
+    for subject, version in zip(("Python", "Django"), installed, strict=True):
+        assert version >= newest_claimed(subject), subject
+
+
+def _install_like_this(wheel, folder):
     call(sys.executable, "-m", "venv", "--without-pip", folder)
     python = folder / "bin/python"
     call(
@@ -60,7 +86,6 @@ def programs(wheel, tmp_path_factory):
         for name in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
             if not (packages / name).exists():
                 (packages / name).symlink_to(found.locate_file(name))
-    return folder / "bin"
 
 
 def _needed(requirements):

@@ -281,7 +281,5 @@ def test_the_pages_work_in_a_browser(host, open_page):
 
 
 def test_nothing_that_has_run_is_deprecated(host):
-    ours = (
-        r"^.*site-packages/(?:workflow_engine|designer|monitor)/.*: (?:RemovedIn|\w*Deprecation)\w*Warning.*"
-    )
+    ours = r"site-packages/(?:workflow_engine|designer|monitor)/.*: (?:RemovedIn|\w*Deprecation).*"
     assert re.findall(ours, host.log.read_text()) == []

@@ -1,4 +1,4 @@
-"""Evidence goes stale when the variable behind a copy changes: an input of a subprocess or a call, or an item."""
+"""Evidence goes stale when the variable behind a copy changes: a subprocess's or call's input, or an item."""
 
 import pytest
 

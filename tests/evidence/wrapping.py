@@ -54,7 +54,7 @@ def _all_nodes(nodes):
 
 
 def _chain(scope, random):
-    """Activities that follow each other with no way in or out between them. A verifier stays with its stage."""
+    """Activities in a row, with no way in or out between them. A verifier stays with its stage."""
     nodes, edges = {node["id"]: node for node in scope["nodes"]}, scope["edges"]
     movable = [
         name

@@ -83,13 +83,19 @@ class Blocked(View):
     actions: list[Action]
 
 
+def _cause_id(run: Run, gap: Gap) -> str | None:
+    if gap.cause:
+        return public_id(run.instance.uid, gap.cause.id)
+    return gap.doubt.id if gap.doubt else None
+
+
 def _reasons(run: Run, gaps: Iterable[Gap], seeker: str | None) -> list[Reason]:
     reasons = [
         Reason.of(
             f"Stale: {gap.text}" if seeker is None else gap.sentence(run, seeker),
             gap.lack.value,
             stage=gap.stage,
-            attempt_id=public_id(run.instance.uid, gap.cause.id) if gap.cause else gap.doubt and gap.doubt.id,
+            attempt_id=_cause_id(run, gap),
             variable=gap.variable,
             instance_id=gap.child_id,
         )

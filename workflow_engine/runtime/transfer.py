@@ -131,6 +131,9 @@ def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
                 if write.stored.instance.sizes.get(UserTask.__name__):
                     _review_tasks(held.one(write.stored.instance.id), write.history)
             store.mail.post([Notice(**notice) for notice in data["notices"]])
+            if data["format"] == 1:  # its callers knew nothing of the doubt in their calls
+                called = [write.stored.instance for write in writes if write.stored.instance.parent_id]
+                store.mail.post([Notice(each.id, "announce_doubts", {}) for each in called if each.unsettled])
             for message in data["messages"]:
                 held.publish(codec_of(Message).decode(message))
             return writes[0].stored.instance.id

@@ -100,7 +100,7 @@ def _written(report: Mapping[str, Any]) -> dict[str, Any]:
 @step
 def return_from_call(run: Run, activity: Activity, child_id: str, report: Mapping[str, Any]) -> None:
     call = run.calls.get(report["call"])  # format 1 kept none after the end
-    activity.subject, activity.call = None, call and call.id
+    activity.subject, activity.call = None, call.id if call else None
     if report["state"] == ProcessState.COMPLETED:
         activity.hops = report["hops"]
         # What the child was given and did not change must not overwrite what changed here meanwhile.

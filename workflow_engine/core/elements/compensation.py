@@ -63,7 +63,8 @@ def compensate(run: Run, undo: Activity) -> None:
     blocking.unblock(run, undo)
     attempts = list(filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts))))
     calls = list(filter(None, map(run.calls.get, entry.calls)))
-    if (attempts or calls) and not any(_may_have_taken_effect(run, part) for part in (*attempts, *calls)):
+    parts: list[Attempt | Call] = [*attempts, *calls]
+    if parts and not any(_may_have_taken_effect(run, part) for part in parts):
         _close(run, undo, entry)
         return
     _emit(run, "activity.compensating", entry)

@@ -51,7 +51,8 @@ def _note_names(run: Run, addresses: Iterable[str]) -> None:
 
 def _behind_evidence(run: Run, process: str) -> set[str]:
     """The names that evidence may depend on, in a process or in any that it calls. Too many do no harm."""
-    line, names, has_evidence = [process], set(), False
+    line, has_evidence = [process], False
+    names: set[str] = set()
     for name in line:
         if (graph := run.host.graph_of(name)) is None:
             continue

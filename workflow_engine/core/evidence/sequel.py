@@ -126,11 +126,9 @@ def skip(run: Run, token: Activity) -> None:
         return
     earlier = [found for found in run.attempts.find("node_id", token.node_id) if found.path == token.path]
     done = next((found for found in reversed(earlier) if found.outcome is SUCCEEDED), None)
-    unused = done if done and done.abandoned else None
+    outputs, result = (_outputs(run, token, done), done.result) if done and done.abandoned else (None, None)
     token.attempt = None
-    tokens.finish(
-        run, token, unused and _outputs(run, token, unused), unused and unused.result, outcome="waived"
-    )
+    tokens.finish(run, token, outputs, result, outcome="waived")
     incidents.perform(run, tokens.leave, token)
 
 

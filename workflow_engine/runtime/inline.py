@@ -11,19 +11,31 @@ from time import monotonic
 
 from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.definition.schedule import parse_duration
+from workflow_engine.runtime import limits
 from workflow_engine.runtime.threads import Threads
 from workflow_engine.store.base import SharedTransaction
 
 KEEP_ALIVE = 2.0
 
 _threads = Threads("interlock-inline")
+_hung: dict[object, str] = {}
+"""The handlers of the calls that were given up and have not returned."""
 
 
 class TimedOut(Exception):
     """It leaves through the handler's savepoint, which undoes the handler's writes."""
 
 
-def call_within(timeout: str, function: Callable[[], Report], shared: SharedTransaction | None) -> Report:
+def default_timeout(handler: str) -> str | None:
+    usual = limits.this_thread.inline_timeout
+    if usual and handler in list(_hung.values()):
+        return min(usual, limits.INLINE_TIMEOUT_WHILE_HUNG, key=parse_duration)
+    return usual
+
+
+def call_within(
+    timeout: str, handler: str, function: Callable[[], Report], shared: SharedTransaction | None
+) -> Report:
     """Without a transaction to share, the handler is waited for, and fails afterwards if it was late."""
     deadline = monotonic() + parse_duration(timeout).total_seconds()
     if shared is None:
@@ -40,11 +52,15 @@ def call_within(timeout: str, function: Callable[[], Report], shared: SharedTran
                 outcome.put(context.run(function))
             except BaseException as error:
                 outcome.put(error)
+        _hung.pop(outcome, None)
 
     _threads.begin(call)
     try:
         result = _wait(outcome, deadline, shared)
     except BaseException:
+        _hung[outcome] = handler
+        if not outcome.empty():  # it has returned just now
+            _hung.pop(outcome, None)
         shared.revoke()
         raise
     shared.take_back()

@@ -271,7 +271,7 @@ class Work:
         task = Task.of(run, attempt)
         self._calling = run
         self._savepoint = self._savepoint or self.store.savepoint()
-        timeout = run.node(attempt).timeout or limits.this_thread.inline_timeout
+        timeout = run.node(attempt).timeout or inline.default_timeout(task.handler)
         own_budget = budget.current.set(None)  # the handler's own expressions are not the step's
         try:
             with self._savepoint:
@@ -300,7 +300,7 @@ class Work:
             finally:
                 _stack.open = outer
 
-        return inline.call_within(timeout, call, self.store.share_transaction())
+        return inline.call_within(timeout, handler.name, call, self.store.share_transaction())
 
     def publish(self, message: Message) -> bool:
         self._stir()

@@ -29,6 +29,8 @@ DEFAULT_THREADS = 8
 DEFAULT_GRACE = 25.0
 POLL = 0.1
 POLL_BESIDE_WAKE_UPS = 0.5
+STRAGGLER = 0.025
+"""Seconds for which inline handlers wait for the next answer of calls that began together."""
 CHORE_REST = 0.5
 BEAT = 5.0
 """Seconds between a worker's signs of life."""
@@ -165,6 +167,9 @@ class Worker:
     def _call_inline(self) -> None:
         """An inline handler may end the process, so every answer that has come is saved first."""
         while self._postponed.announced:
+            if not self._arrived and self._running.expects_answer():
+                self._wake.clear()
+                self._wake.wait(0 if self._arrived else STRAGGLER)
             if self._arrived:
                 self._record()
             else:

@@ -21,7 +21,7 @@ def expressions_of(node: Node) -> Iterator[tuple[str, str]]:
     sources: list[tuple[str, object]] = [
         (key, getattr(node, key)) for key in ("accept", "expression", "activation")
     ]
-    templates = [(key, getattr(node, key)) for key in _TEMPLATE_KEYS]
+    templates = [(key, getattr(node, key)) for key in _TEMPLATE_KEYS if getattr(node, key)]
     templates.append(("form", [field.default for field in node.form]))
     if each := node.for_each:
         until = None if each.until in ("all", "any") else each.until

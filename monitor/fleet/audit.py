@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from monitor.fleet.paging import SIZE, one_of, whole_number, words
+from monitor.instances.readers import readers_of
 from monitor.instances.sentences import sentence
 from monitor.instances.titles import Titles
 from monitor.live import region
@@ -91,18 +92,19 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     scope = one_of(query, "scope", SCOPES)
     history = History.objects.filter(actor__isnull=False).select_related("instance")
     sources: dict[str, tuple[Any, Any]] = {
-        "instances": (history, _on_instances),
-        "engine": (AuditEntry.objects.exclude(action__in=_ON_ACCOUNTS), partial(map, _on_engine)),
-        "accounts": (AuditEntry.objects.filter(action__in=_ON_ACCOUNTS), partial(map, _on_account)),
+        "instances": (history, _on_instance),
+        "engine": (AuditEntry.objects.exclude(action__in=_ON_ACCOUNTS), _on_engine),
+        "accounts": (AuditEntry.objects.filter(action__in=_ON_ACCOUNTS), _on_account),
     }
     streams = []
-    for name, (rows, lines_of) in sources.items():
+    for name, (rows, line_of) in sources.items():
         if actor := words(query, "actor"):
             rows = rows.filter(actor=actor)
         if (before := whole_number(query, name)) is not None:
             rows = rows.filter(pk__lt=before)
         if scope in ("", name):
-            streams.append(sizes.first(rows.order_by("-pk"), SIZE).map(line_of))
+            found = sizes.first(rows.order_by("-pk"), SIZE)
+            streams.append(found.map(partial(line_of, readers_of(found)) if name == "instances" else line_of))
     lines = merged(streams, lambda line: line.at, SIZE, reverse=True)
     reached = {line.source: line.id for line in lines}
     return {
@@ -114,12 +116,7 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     }
 
 
-def _on_instances(rows: Sequence[History]) -> Iterator[Line]:
-    readers = readers_of(rows)
-    return (_on_instance(row, *readers[row.instance_id]) for row in rows)
-
-
-def _on_instance(row: History, run: Run, titles: Titles) -> Line:
+def _on_instance(readers: dict[int, tuple[Run, Titles]], row: History) -> Line:
     owner = row.instance.id
     events = list(Event.each_of(owner, row.transition))
     asked = _asked_for(events)
@@ -131,7 +128,7 @@ def _on_instance(row: History, run: Run, titles: Titles) -> Line:
         row.pk,
         row.at,
         row.actor,
-        _deed(asked, events, run, titles),
+        _deed(asked, events, *readers[row.instance_id]),
         owner,
         instance_url(owner),
         reason or "",

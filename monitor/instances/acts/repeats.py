@@ -76,8 +76,9 @@ def _waits(node: Node) -> bool:
 
 
 def _warning(titles: list[str], *, at_once: bool) -> str:
-    names = ", ".join(f"“{title}”" for title in titles[:NAMED])
-    names += f" and {len(titles) - NAMED:,} more" * (len(titles) > NAMED)
+    more = [f"{len(titles) - NAMED:,} more"] * (len(titles) > NAMED)
+    *others, last = *(f"“{title}”" for title in titles[:NAMED]), *more
+    names = f"{', '.join(others)} and {last}" if others else last
     has, it = ("have", "each") if len(titles) > 1 else ("has", "it")
     when = "When the token gets there" if at_once else "If the token gets there later"
     return f"{names} {has} run already. {when}, {it} runs anew. {AGAIN}"

@@ -12,7 +12,7 @@ from pydantic import model_validator
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import require
-from workflow_engine.api.http.inputs import Body, Name, Query, Reasoned, Values, Version
+from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
 from workflow_engine.api.http.pages import Offset, Page, Paged, page, whole_if_it_fits
 from workflow_engine.api.http.routes import Call, Route, Routes
 from workflow_engine.api.resources import oversize, reading
@@ -30,7 +30,7 @@ from workflow_engine.store.database import sizes
 routes = Routes("Instances", "Start and find them; their lifecycle and variables")
 
 
-class NewInstance(Body):
+class NewInstance(Reasoned):
     definition: str
     """A process's id. The instance gets its current version."""
     id: Name = None
@@ -74,8 +74,6 @@ class PagedFilters(Filters, Paged):
 
 
 class Start(Reasoned):
-    reason: str | None = None
-    """Kept only where the start is a plain resume."""
     variables: Values = {}
 
 
@@ -130,7 +128,7 @@ def create_once(call: Call, wanted: NewInstance) -> tuple[str, int]:
     """The instance's id, and the status to answer with."""
     make = call.engine.start if wanted.start else call.engine.create
     try:
-        return make(wanted.definition, wanted.id, wanted.variables, call.actor).id, 201
+        return make(wanted.definition, wanted.id, wanted.variables, call.actor, reason=wanted.reason).id, 201
     except InstanceExists as error:
         if not _was_made_by(call, wanted, error.instance_id):
             raise
@@ -184,10 +182,7 @@ def start(call: Call, id: str, body: Start) -> ProcessSnapshot:
     instance = call.engine.instance(id)
     if instance.state is lifecycle.ProcessState.SUSPENDED:
         require(call.user, Capability.STEER)
-        if not body.variables:
-            instance.resume(body.reason, call.actor)
-            return reading.snapshot(call, id)
-    instance.start(body.variables, call.actor)
+    instance.start(body.variables, call.actor, reason=body.reason)
     return reading.snapshot(call, id)
 
 

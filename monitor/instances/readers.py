@@ -32,7 +32,7 @@ class _ReadAhead:
 def readers_of(rows: Sequence[models.History]) -> dict[int, tuple[Run, Titles]]:
     """By the instance's serial. The rows must come with their instances."""
     kernel, instances = WorkflowEngine.durable().kernel, {row.instance_id: row.instance for row in rows}
-    named = {data.get("attempt") for row in rows for *_, data in row.transition.events}
+    named = {data["attempt"] for row in rows for *_, data in row.transition.events if "attempt" in data}
     found = models.Attempt.objects.filter(instance__in=instances, id__in=named)
     attempts, migrations = {row.pk: row for row in found}, migrations_of(instances)
     reader = Work(kernel)

@@ -1,7 +1,9 @@
 """Durations are kept exactly, and days by the hour, so that they can be added up in any time zone."""
 
 from collections import Counter, defaultdict
-from datetime import UTC, timedelta
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from django.db import migrations, models
 
@@ -9,22 +11,27 @@ COLUMNS = ("started", "completed", "stopped")
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 MOST_DURATIONS = 256
 
+Counts = Counter[Any]
+"""By the name of a column, and by a duration in microseconds."""
+Day = tuple[str, datetime]
+"""A process, and a day of UTC."""
 
-def floor(moment, minutes):
+
+def floor(moment: datetime, minutes: int) -> datetime:
     since_midnight = (moment.hour * 60 + moment.minute) // minutes * minutes
     return moment.replace(hour=since_midnight // 60, minute=since_midnight % 60, second=0, microsecond=0)
 
 
-def carried(row):
+def carried(row: Any) -> Counts:
     """Its durations were steps of a logarithmic scale, eight for each doubling of a millisecond."""
-    counts = Counter({column: getattr(row, column) for column in COLUMNS})
+    counts: Counts = Counter({column: getattr(row, column) for column in COLUMNS})
     counts.update({round(1000 * 2 ** (int(step) / 8)): number for step, number in row.durations.items()})
     return counts
 
 
-def recounted(instances, since):
-    """By process and UTC day, and in it by the minute."""
-    days = defaultdict(lambda: defaultdict(Counter))
+def recounted(instances: Any, since: datetime) -> dict[Day, dict[datetime, Counts]]:
+    """Each day by the minute."""
+    days: dict[Day, dict[datetime, Counts]] = defaultdict(lambda: defaultdict(Counter))
     recent = instances.filter(models.Q(started_at__gte=since) | models.Q(ended_at__gte=since))
     for process, state, *moments in recent.values_list(
         "definition_id", "state", "started_at", "ended_at"
@@ -40,10 +47,10 @@ def recounted(instances, since):
     return days
 
 
-def convert_periods(apps, schema_editor):
+def convert_periods(apps: Any, schema_editor: Any) -> None:
     """A day is counted again if all its instances are still there. Otherwise its figures are carried over."""
     periods = apps.get_model("interlock_monitor", "Period").objects
-    old = defaultdict(dict)
+    old: dict[Day, dict[tuple[str, datetime], Counts]] = defaultdict(dict)
     for row in periods.exclude(definition_id=""):
         start = row.start.astimezone(UTC)
         old[row.definition_id, floor(start, 1440)][row.unit, start] = carried(row)
@@ -51,9 +58,10 @@ def convert_periods(apps, schema_editor):
         return
     newest = max(start for rows in old.values() for _, start in rows)
     days = recounted(apps.get_model("interlock", "Instance").objects, min(day for _, day in old))
-    new, rounded = defaultdict(Counter), set()
+    new: dict[tuple[str, str, datetime], Counts] = defaultdict(Counter)
+    rounded = set()
 
-    def add(process, moment, counts, units, exact):
+    def add(process: str, moment: datetime, counts: Counts, units: Iterable[str], exact: bool) -> None:
         for unit in units:
             for owner in (process, ""):
                 key = unit, owner, floor(moment, {"minute": 1, "quarter": 15, "hour": 60}[unit])
@@ -92,15 +100,15 @@ def convert_periods(apps, schema_editor):
     )
 
 
-def shortened(counts):
+def shortened(counts: Counts) -> Counts:
     """With durations of three digits."""
-    found = Counter()
+    found: Counts = Counter()
     for key, number in counts.items():
         found[key if key in COLUMNS else int(float(f"{key:.3g}"))] += number
     return found
 
 
-def outdate_shares(apps, schema_editor):
+def outdate_shares(apps: Any, schema_editor: Any) -> None:
     """Live instances count in more tallies than they did, and causes are told apart more finely."""
     live = models.Q(instance__ended_at=None) | models.Q(instance__attention=True)
     apps.get_model("interlock_monitor", "Share").objects.filter(live, instance__isnull=False).update(

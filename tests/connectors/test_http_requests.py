@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from decimal import Decimal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import httpx
@@ -206,3 +207,10 @@ def test_it_runs_without_django(web):
     source = http_process({"url": web.url}, outputs={"rate": "=result.response.body.rate"})
     environment = {"INTERLOCK_HTTP_HOSTS": web.url}
     assert subprocess.check_output([sys.executable, "-c", script, source], env=environment) == b"1.25 False\n"
+
+
+def test_a_long_number_is_sent_with_every_digit(call, web):
+    inputs = {"method": "POST", "url": web.url, "query": {"sum": "=amount"}, "body": {"sums": "=[amount]"}}
+    call(inputs, {"amount": Decimal("12345678901234567.89")})
+    [sent] = web.requests
+    assert (sent.target, sent.body) == ("/?sum=12345678901234567.89", b'{"sums":[12345678901234567.89]}')

@@ -15,6 +15,7 @@ from monitor import tallies
 from monitor.models import Kind, Period, Share, Tally
 from monitor.tallies import periods
 from monitor.templatetags.interlock_monitor import duration
+from tests.monitor.pages import page_of
 from tests.support.office import REVISED, Page, url
 from workflow_engine import TaskRefused
 from workflow_engine.store.causes import cause_key
@@ -125,6 +126,16 @@ def test_a_day_is_the_viewers(office, operator, zone, midnight):
     office.work()
     assert ids(operator, url("instances") + "?state=suspended") == ["before"]
     assert timezone.get_current_timezone_name() == "UTC"
+
+
+def test_a_typed_moment_is_the_viewers(office, operator):
+    instance = office.start("{id: nap, nodes: [{id: nap, kind: catch, timer: 1h}]}")
+    operator.cookies["interlock_zone"] = "America/Los_Angeles"
+    dialog = page_of(operator, instance).dialog("Move")
+    assert "America/Los_Angeles" in dialog.text
+    assert dialog.submit(due="2030-01-31T09:00")
+    assert instance.subscriptions()[0].due == datetime(2030, 1, 31, 17, tzinfo=UTC)
+    assert "to 2030-01-31 09:00:00 PST" in page_of(operator, instance, tab="history").text()
 
 
 @pytest.fixture

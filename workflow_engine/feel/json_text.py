@@ -25,7 +25,7 @@ def dumps(content: Any, default: Callable[[Any], Any] | None = None, **options: 
             return f"{_MARK}{number_text(value)}{_MARK}"
         return (default or json.JSONEncoder().default)(value)
 
-    text = json.dumps(content, ensure_ascii=False, default=encodable, **options)
+    text = json.dumps(content, default=encodable, **{"ensure_ascii": False} | options)
     return text.replace(f'"{_MARK}', "").replace(f'{_MARK}"', "")
 
 

@@ -1,13 +1,16 @@
 """Timers, tokens and migration."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 
 from monitor.instances.acts import repeats
 from monitor.instances.acts.base import Act, remark
 from monitor.instances.watches import watching
 from workflow_engine.access.form_keys import FIELD
+from workflow_engine.access.zones import zone_of
 from workflow_engine.core import repairs
 from workflow_engine.core.records import Role, Wait
 from workflow_engine.core.run import Run
@@ -44,12 +47,23 @@ class FireTimer(OnTimer):
 
 class MoveTimer(OnTimer):
     title, submit = "Move this timer", "Move"
-    due = forms.CharField(
-        label="Fire at",
-        max_length=100,
-        help_text="From now, like 2h or 3d, or a moment, like 2030-01-31T09:00 (UTC) or …T09:00+01:00.",
-    )
+    due = forms.CharField(label="Fire at", max_length=100)
     reason = remark()
+
+    def __init__(self, request: HttpRequest, *arguments: Any) -> None:
+        super().__init__(request, *arguments)
+        self.zone = zone_of(request.COOKIES)
+        moment = f"2030-01-31T09:00 ({self.zone}) or …T09:00+01:00"
+        self.fields["due"].help_text = f"From now, like 2h or 3d, or a moment, like {moment}."
+
+    def clean_due(self) -> datetime | str:
+        """A moment without an offset is in the zone in which the page shows times."""
+        text: str = self.cleaned_data["due"]
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            return text
+        return moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
 
     def perform(self, values: dict[str, Any]) -> str:
         self.instance.move_timer(self.timer.id, actor=self.actor, **values)

@@ -56,7 +56,9 @@ class Command(InterlockCommand):
             snapshot = instance.snapshot()
         if not options["json"]:
             self.stdout.write(f"{trace(instances, None)}\n\n")
-        self.stdout.write(json_text.dumps(snapshot.to_dict(), indent=None if options["json"] else 2))
+        self.stdout.write(
+            json_text.dumps(snapshot.to_dict(), ensure_ascii=True, indent=None if options["json"] else 2)
+        )
         for note in dict.fromkeys(note for each in instances for note in _waits(each)):
             self.stderr.write(note, style_func=str)
         faults = [f"The instance failed: {snapshot.reason}"] if snapshot.state is ProcessState.FAILED else []

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from workflow_engine.decisions import DecisionDefinition, types
+from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.forms import caption_of, value_of
 from workflow_engine.definition.model import FormField, Variable
 from workflow_engine.errors import InvalidInput
+from workflow_engine.forms import wanted
 from workflow_engine.forms.typed import read, write
 
 Typed = list[tuple[str, str]]
@@ -30,27 +31,21 @@ class Question:
     """What people see of each choice."""
 
     @classmethod
-    def of(cls, wanted: Variable | FormField) -> "Question":
-        details = wanted.model_dump(
-            include={"name", "type", "label", "description", "required", "min", "max"}
-        )
-        if isinstance(wanted, Variable):
-            return cls(**details, value=write(wanted.default_value, wanted.type))
-        choices = tuple(write(value_of(choice), None) for choice in wanted.choices)
-        captions = tuple(write(caption_of(choice), "text") for choice in wanted.choices)
-        return cls(**details, value=write(wanted.default, wanted.type), choices=choices, captions=captions)
+    def about(cls, it: wanted.Wanted) -> "Question":
+        return cls(it.name, it.type, description=it.description)
+
+    @classmethod
+    def of(cls, asked: Variable | FormField) -> "Question":
+        details = asked.model_dump(include={"name", "type", "label", "description", "required", "min", "max"})
+        if isinstance(asked, Variable):
+            return cls(**details, value=write(asked.default_value, asked.type))
+        choices = tuple(write(value_of(choice), None) for choice in asked.choices)
+        captions = tuple(write(caption_of(choice), "text") for choice in asked.choices)
+        return cls(**details, value=write(asked.default, asked.type), choices=choices, captions=captions)
 
 
 def read_by(decision: DecisionDefinition) -> list[Question]:
-    return [Question(name, _field_type(type_)) for name, type_ in decision.variables.items()]
-
-
-def _field_type(type_: str | None) -> str | None:
-    if types.is_whole(type_):
-        return "integer"
-    if types.is_temporal(type_):
-        return "date" if type_ == "date" else "string"
-    return next(iter(types.kinds_of(type_)), None)
+    return list(map(Question.about, wanted.read_by(decision)))
 
 
 def answers(typed: Typed, questions: Iterable[Question] = ()) -> dict[str, Any]:

@@ -1,18 +1,17 @@
 """What a model expects from a step, so that an analyst fills in fields rather than writes a record."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import Any
 
-from designer.questions import Question, read_by
-from workflow_engine import DecisionDefinition, NotFound, WorkflowEngine, feel
-from workflow_engine.analysis.data import Data, names_in
-from workflow_engine.definition.graph import TOP, Graph
+from designer.questions import Question
+from workflow_engine import feel
+from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.feel import tree
 from workflow_engine.feel.values import to_stored
 from workflow_engine.forms.typed import write
+from workflow_engine.forms.wanted import undeclared, wanted_later
 
 WHOLE = "result"
 """The name of the question that asks for the result as one value."""
@@ -30,54 +29,13 @@ def expected_of(graph: Graph, node: Node, known: Collection[str]) -> list[Questi
     passing = {name: text for root in _parsed(node.accept) for name, text in _passing(root)}
     asked = {name: Question(name, value=passing.get(name, "")) for name in names}
     if WHOLE not in asked and node.outputs is None and not node.into:
-        asked |= {it.name: it for it in wanted_later(graph, node, {*known, *asked})}
+        asked |= {it.name: Question.about(it) for it in wanted_later(graph, node, {*known, *asked})}
     return list(asked.values())
 
 
 def needed_at_start(graph: Graph) -> list[Question]:
     """The declared variables, and those that conditions and decisions read although nothing declares them."""
-    asked = {variable.name: Question.of(variable) for variable in graph.process.variables}
-    for node in graph.entry_nodes(TOP):
-        asked |= {it.name: it for it in wanted_later(graph, node, asked, itself=True)}
-    return list(asked.values())
-
-
-def wanted_later(graph: Graph, node: Node, known: Collection[str], *, itself: bool = False) -> list[Question]:
-    """The variables that later conditions and decisions read, and that have no value and no other source."""
-    data, flows = Data(graph), graph.downstream(node.id)
-    taken, wanted = {*known, *data.writes}, list[Question]()
-    ahead = {graph.edges[id_].target for id_ in flows} | ({node.id} if itself else set())
-    for task, decision in _decisions(graph):
-        scopes = [task.id, *graph.ancestors(task.id)][:-1]
-        if not ahead.isdisjoint(scopes):
-            local = {"loopCounter", *(name for scope in scopes for name in data.locals[scope])}
-            wanted += [it for it in _given_to(task, decision) if it.name not in local]
-        if task in data.open_writers:
-            taken |= {output.name or decision.id for output in decision.decision.outputs} or {decision.id}
-    for edge in (edge for edge in graph.edges.values() if edge.condition and edge.id in flows):
-        names = sorted(names_in(edge.condition or ""))
-        wanted += [Question(name, description="A condition reads it.") for name in names]
-    first: dict[str, Question] = {}
-    for question in wanted:
-        first.setdefault(question.name, question)
-    return [question for name, question in first.items() if name not in taken]
-
-
-def _decisions(graph: Graph) -> Iterator[tuple[Node, DecisionDefinition]]:
-    for node in graph.nodes.values():
-        with suppress(NotFound):
-            if node.decision:
-                yield node, WorkflowEngine.durable().decision(node.decision).definition
-
-
-def _given_to(task: Node, decision: DecisionDefinition) -> Iterator[Question]:
-    """What a decision reads, traced back through its task's inputs."""
-    inputs, description = task.inputs or {}, f"The decision '{decision.decision.title}' reads it."
-    for question in read_by(decision):
-        for text in expressions_in(inputs.get(question.name, f"=`{question.name}`")):
-            for name in sorted(names_in(text)):
-                type_ = question.type if text.strip(" `") == name else None
-                yield Question(name, type_, description=description)
+    return [*map(Question.of, graph.process.variables), *map(Question.about, undeclared(graph))]
 
 
 def as_result(values: dict[str, Any]) -> Any:

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import cast
 
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -15,17 +14,16 @@ from designer import diagrams, drafts, published
 from designer.diagrams import Data
 from designer.models import BaseDraft, Draft
 from designer.publishing import Publication, described
-from designer.questions import Typed, answers
-from designer.simulation.results import needed_at_start
 from designer.views import publishing
 from designer.views.calls import Text, Token, call, read
 from designer.views.links import instance_url, urls_of
-from workflow_engine import WorkflowEngine
+from workflow_engine import ProcessInstance, WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.errors import DefinitionError, NotFound, WorkflowError
+from workflow_engine.errors import DefinitionError, NotFound
 from workflow_engine.feel.library import BUILT_INS
+from workflow_engine.forms.starting import InstanceForm, submit
 from workflow_engine.runtime.handlers import registry
 
 
@@ -38,10 +36,7 @@ class Save(BaseModel):
 
 
 class Start(BaseModel):
-    id: str = ""
-    variables: Typed = []
-    version: tuple[str, int] | None = None
-    """The process and the number that the dialog showed."""
+    values: dict[str, str] = {}
 
 
 def _summary(draft: BaseDraft) -> Data:
@@ -162,26 +157,16 @@ def publish(request: HttpRequest, pk: int) -> Data:
 
 @call(Capability.START, "GET", "POST")
 def start(request: HttpRequest, pk: int) -> Data:
-    engine, draft = WorkflowEngine.durable(), Draft.objects.get(pk=pk)
+    """The form to show, or the instance that it has started."""
+    draft = Draft.objects.get(pk=pk)
     if request.method == "GET":
-        latest, base = engine.deployment(draft.definition_id), published.base_of(draft)
-        return described(latest) | {
-            "own": bool(base and base.digest == latest.digest),
-            "variables": [vars(question) for question in needed_at_start(latest.definition.graph)],
-        }
-    body = read(request, Start)
-    with transaction.atomic():
-        engine.kernel.store.definitions.lock()
-        latest = engine.deployment(draft.definition_id)
-        if body.version not in (None, (latest.definition_id, latest.number)):
-            raise WorkflowError(
-                f"Nothing was started: it would be version {latest.number} of '{latest.definition_id}', "
-                "which is not the one that was shown. Close this, and choose Start again."
-            )
-        instance = engine.start(
-            latest.definition_id,
-            id=body.id.strip() or None,
-            variables=answers(body.variables, needed_at_start(latest.definition.graph)),
-            actor=request.user.get_username(),
+        outcome: ProcessInstance | InstanceForm = InstanceForm(
+            WorkflowEngine.durable().deployment(draft.definition_id)
         )
-    return {"id": instance.id, "state": instance.state, "url": instance_url(instance.id)}
+    else:
+        outcome = submit(draft.definition_id, read(request, Start).values, request.user.get_username())
+    if isinstance(outcome, ProcessInstance):
+        return {"id": outcome.id, "state": outcome.state, "url": instance_url(outcome.id)}
+    base = published.base_of(draft)
+    is_own = bool(base and base.digest == outcome.version.digest)
+    return described(outcome.version) | {"own": is_own, "fields": outcome.as_fields()}

@@ -43,7 +43,9 @@ def lines(kernel: Kernel, run: Run, titles: Titles, first: int, last: int) -> li
                     "state": state,
                     "icon": icon,
                     "minor": event.type in sentences.MINOR
-                    and not (event.data.get("child_id") or event.data.get("reason")),
+                    and not (
+                        event.data.get("child_id") or event.data.get("reason") or sentences.opens_task(event)
+                    ),
                 }
             )
     return found[::-1]

@@ -42,6 +42,7 @@ HEADLINES: dict[str, str] = {
     IncidentKind.STUCK: "{} cannot go on",
     IncidentKind.RUNAWAY: "A loop through {} has run away",
     IncidentKind.CALL: "The call of {} failed",
+    IncidentKind.ASSIGNMENT: "Nobody can do {}",
     IncidentKind.HUNG: "{} is taking too long",
 }
 

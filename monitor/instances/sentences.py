@@ -131,6 +131,13 @@ def sentence(event: Event, run: Run, titles: Titles) -> str:
         words |= {"before": f"{before:{MOMENT}}", "after": f"{after:{MOMENT}}"}
         if after == event.at:
             return f"The timer of {words['node']} was fired by hand. It was due at {words['before']}"
+    elif opens_task(event):
+        return _task_opened(event, f"{words['node']}{words['item']}")
+    elif event.type == "task.assigned" and event.data["assignee"] is None:
+        groups = event.data.get("groups")
+        return f"{words['node']} was " + (f"offered to {', '.join(groups)}" if groups else "released")
+    elif event.type in ("message.received", "signal.received") and event.data.get("by"):
+        return f"{PHRASES[event.type].format_map(words)}, sent by {words['by']}"
     elif event.type == "activity.completed" and "outcome" in event.data:
         return f"The token left {words['node']} without a result"
     elif event.type == "activity.mapped" and event.data.get("child_id"):
@@ -139,6 +146,17 @@ def sentence(event: Event, run: Run, titles: Titles) -> str:
         event.node_id
     )
     return PHRASES.get(event.type, fallback).format_map(words)
+
+
+def opens_task(event: Event) -> bool:
+    return event.type == "attempt.started" and "groups" in event.data
+
+
+def _task_opened(event: Event, title: str) -> str:
+    data = event.data
+    people = data["assignee"] or ", ".join(data["groups"]) or "everyone"
+    due = data["due"] and f", due {timezone.localtime(datetime.fromisoformat(data['due'])):{MOMENT}}"
+    return f"{title} was opened for {people}{due or ''}"
 
 
 def details(event: Event) -> list[str]:

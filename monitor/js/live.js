@@ -14,6 +14,7 @@ const regions = [...document.querySelectorAll("[data-live]")].map((element, slot
   slot,
   digest: element.dataset.digest,
 }));
+const filledIn = new Set();
 let socket;
 let watchdog;
 let typing;
@@ -54,12 +55,21 @@ function hear({ data }) {
   ask(region);
 }
 
+/** Signed out, or with other roles. Loading again shows what is allowed, but would lose what is typed. */
+function followRoles() {
+  if (![...filledIn].some((form) => form.isConnected)) return location.reload();
+  request(location.href, { method: "HEAD" }).then(connect, ({ status }) =>
+    status >= 400 && status < 500 ? location.reload() : lose(),
+  );
+}
+
+on("input", "form:not([data-go])", (form) => filledIn.add(form));
+
 function lose({ code } = {}) {
   clearTimeout(watchdog);
   Object.assign(socket, { onclose: null, onmessage: null }).close();
   if (leaving) return;
-  // Signed out, or with other roles: the page itself says what is allowed now.
-  if (code === NOT_ALLOWED) return location.reload();
+  if (code === NOT_ALLOWED) return followRoles();
   show("lost");
   // A handshake that is refused for want of a sign-in looks just like a server that is down.
   if (failures > 1)

@@ -27,7 +27,7 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "interlock_monitor/tasks/inbox.html")
 
 
-@region("inbox", "interlock_monitor/tasks/list.html", Capability.DO_TASKS, personal=True, pause=1)
+@region("inbox", "interlock_monitor/tasks/list.html", Capability.DO_TASKS, personal=True, pause=1, every=30)
 def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     mine, offered = tasks.assigned_to(user), tasks.offered_to(user)
     tabs = {"": ("To do", mine | offered), "mine": ("Mine", mine), "offered": ("My groups’", offered)}
@@ -69,7 +69,7 @@ def _most_pressing(found: QuerySet[UserTask], where: Q, limit: int, *, many: boo
     owner = {name: F(f"instance__{name}") for name in ("uid", "definition_id", "state")}
     # As a CASE the condition has no index, so the database takes that of the order.
     rows = found.filter(Case(When(where, then=True), default=False) if many and where else where).values(
-        "id", "label", "assignee", "due", "created_at", **owner, owner=F("instance__id")
+        "id", "label", "assignee", "obstacle", "due", "created_at", **owner, owner=F("instance__id")
     )
     order = ("created_at", "instance_id", "id")
     if not many:

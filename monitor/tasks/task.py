@@ -9,12 +9,12 @@ from django.views.decorators.cache import never_cache
 
 from monitor.acts import act, done, go_to
 from monitor.live import region
+from monitor.tasks.answers import AnswerForm
 from monitor.tasks.inbox import urgency
 from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability, can, directory, tasks
 from workflow_engine.access.guards import requires
 from workflow_engine.feel.json_text import value_text
-from workflow_engine.forms import TaskForm
 from workflow_engine.forms.questions import label_of
 from workflow_engine.runtime.views import every_digit
 from workflow_engine.store.models import Instance
@@ -30,7 +30,7 @@ def page(request: HttpRequest, task_id: str) -> HttpResponse:
     try:
         with every_digit():
             task = tasks.get(request.user, task_id)
-        form = TaskForm(engine.task_form(task_id))
+        form = AnswerForm(engine.task_form(task_id))
         definition = engine.instance(task.instance_id).definition
     except WorkflowError as error:
         return render(request, "interlock_monitor/tasks/inbox.html", {"gone": str(error)}, status=404)
@@ -66,11 +66,12 @@ def status(user: Any, query: QueryDict) -> dict[str, Any]:
         task = tasks.get(user, query.get("task", ""))
     except WorkflowError as error:
         return {"gone": str(error)}
-    mine, permitted = task.assignee == user.get_username(), tasks.may_work_on(user, task.id)
+    mine, permitted = tasks.is_assigned_to(user, task.id), tasks.may_work_on(user, task.id)
     return {
         "task": task,
         "mine": mine,
         "permitted": permitted,
+        "may_release": task.groups or task.for_everyone,
         "on_hold": Instance.objects.filter(id=task.instance_id, state="suspended").exists(),
         "closed": not permitted or not (mine or task.assignee is None),
         "urgency": urgency(task.due, WorkflowEngine.durable().kernel.now()),
@@ -107,9 +108,9 @@ def reassign(request: HttpRequest, task_id: str) -> HttpResponse:
 @act(Capability.DO_TASKS)
 def complete(request: HttpRequest, task_id: str) -> HttpResponse:
     task = tasks.get(request.user, task_id)
-    form = TaskForm(WorkflowEngine.durable().task_form(task_id), request.POST)
+    form = AnswerForm(WorkflowEngine.durable().task_form(task_id), request.POST)
     if not form.is_valid():
-        return render(request, "interlock_monitor/tasks/fields.html", {"form": form})
+        return render(request, "interlock/questions.html", {"form": form})
     tasks.complete(request.user, task_id, form.variables())
     kept = request.GET.urlencode()
     return go_to(

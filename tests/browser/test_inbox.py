@@ -74,3 +74,16 @@ def test_a_process_is_started_from_its_form(server, api, open_page):
     page.get_by_role("button", name="Start instance").click()
     expect(page).to_have_url(re.compile("/monitor/instances/by-hand/"))
     assert api.get("instances/by-hand/").json()["variables"] == {"amount": 1250.5, "bank": "open"}
+
+
+def test_a_half_filled_form_stays_when_the_user_gains_a_role(server, api, open_page):
+    start(api, "promoted")
+    clerk = open_page(server, "participant", "/tasks/")
+    clerk.get_by_role("link", name="promoted").click()
+    clerk.get_by_label("Comment").fill("Half written")
+    admin = open_page(server, "admin", "/accounts/users/")
+    admin.get_by_role("link", name="participant").click()
+    admin.get_by_role("checkbox", name="Viewer").check()
+    admin.get_by_role("button", name="Save roles").click()
+    expect(clerk.get_by_role("navigation", name="Whose tasks")).to_contain_text("All")
+    expect(clerk.get_by_label("Comment")).to_have_value("Half written")

@@ -236,8 +236,8 @@ def test_start_says_what_it_starts_and_starts_only_that(opened, published, desk,
     offers = [desk.get(f"{tab.pk}/start/").json() for tab in (own, imported)]
     assert [(it["name"], it["number"], it["own"]) for it in offers] == [("Fee", 1, True), ("Fee", 1, False)]
     engine.publish(FEE.replace("111", "222"))
-    assert "version 2" in own.call("start", 409, version=["fee", 1])["detail"]
-    assert own.call("start", version=["fee", 2])["state"] == "completed"
+    assert "Nothing was started: version 2" in own.call("start", values={"version": "fee/1"})["fields"]
+    assert own.call("start", values={"version": "fee/2"})["state"] == "completed"
 
 
 @both_kinds

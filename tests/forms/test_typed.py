@@ -32,7 +32,7 @@ from workflow_engine.forms import typed
         ("string", " 007 ", "007"),
         ("long_text", "one\r\ntwo\r\n", "one\ntwo"),
         ("list", "desk, oak\r\n\r\n2\r\n", ["desk, oak", 2]),
-        ("list", "desk, lamp", ["desk", "lamp"]),
+        ("list", "Smith, John", ["Smith, John"]),
         ("list", "[“desk”, 2]", ["desk", 2]),
         ("object", '{"note": "a “b”"}', {"note": "a “b”"}),
         (None, "12", 12),

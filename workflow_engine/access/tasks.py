@@ -65,6 +65,10 @@ def get(user: Any, task_id: str) -> UserTaskView:
     return WorkflowEngine.durable().task(task_id)
 
 
+def is_assigned_to(user: Any, task_id: str) -> bool:
+    return _among(UserTask.objects.filter(assigned_to(user)), task_id)
+
+
 def may_work_on(user: Any, task_id: str) -> bool:
     """Those who steer may step in for anyone."""
     if not can(user, Capability.DO_TASKS):

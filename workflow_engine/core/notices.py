@@ -46,9 +46,8 @@ def _release(run: Run, arguments: Arguments) -> None:
 
 def _signal(run: Run, arguments: Arguments) -> None:
     if not run.instance.state.ended:
-        run.receive(
-            triggers.deliver_signal, run.root, arguments["name"], arguments["variables"], arguments["hops"]
-        )
+        signal = (arguments.get(name) for name in ("name", "variables", "hops", "by"))
+        run.receive(triggers.deliver_signal, run.root, *signal)
 
 
 def _caller(run: Run, arguments: Arguments) -> Activity | None:

@@ -43,6 +43,8 @@ class Message:
     hops: int = 0
     expires_at: datetime | None = None
     origin: Origin = Origin()
+    actor: str | None = None
+    """Who sent it by hand, if the instance only gives it back."""
 
 
 @dataclass(frozen=True)

@@ -77,19 +77,26 @@ def give_back(run: Run, message: Mapping[str, Any]) -> None:
     origin = outbox.Origin(fenced=run.instance.fenced)
     run.outbox.append(
         outbox.Message(
-            message["name"], message["key"], message["variables"], message["hops"], expires_at, origin
+            message["name"],
+            message["key"],
+            message["variables"],
+            message["hops"],
+            expires_at,
+            origin,
+            message.get("by"),
         )
     )
 
 
 @step
-def deliver_signal(run: Run, root: Activity, name: str, variables: Mapping[str, Any], hops: int) -> None:
+def deliver_signal(
+    run: Run, root: Activity, name: str, variables: Mapping[str, Any], hops: int, by: str | None = None
+) -> None:
+    data = {"name": name, "by": by} if by else {"name": name}
     for subscription in run.subscriptions.find("name", name):
         # An earlier catch of the same signal may have cancelled this one's owner.
         if subscription.type is EventType.SIGNAL and run.subscriptions.get(subscription.id):
-            run.events.append(
-                ("signal.received", subscription.node_id, subscription.owner or None, {"name": name})
-            )
+            run.events.append(("signal.received", subscription.node_id, subscription.owner or None, data))
             _fire(run, subscription, variables, hops)
 
 

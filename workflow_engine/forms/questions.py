@@ -84,17 +84,20 @@ class TaskQuestion(Question):
 class _Questions(forms.Form):
     def __init__(self, questions: Sequence[Question], data: Mapping[str, Any] | None) -> None:
         super().__init__(data, label_suffix="")
-        for number, question in enumerate(questions):
-            # A variable may have any name, and a control's may not.
-            self.fields[f"field-{question.name if question.name.isidentifier() else number}"] = question
+        for question in questions:
+            self.ask(question)
+
+    def ask(self, question: Question) -> None:
+        # A variable may have any name, and a control's may not.
+        self.fields[f"field-{question.name if question.name.isidentifier() else len(self.fields)}"] = question
+
+    def questions(self) -> dict[str, Question]:
+        """By the names of their controls."""
+        return {key: field for key, field in self.fields.items() if isinstance(field, Question)}
 
     def variables(self) -> dict[str, Any]:
         """Of a valid form."""
-        return {
-            field.name: self.cleaned_data[key]
-            for key, field in self.fields.items()
-            if isinstance(field, Question)
-        }
+        return {question.name: self.cleaned_data[key] for key, question in self.questions().items()}
 
 
 class TaskForm(_Questions):
@@ -108,13 +111,13 @@ class StartForm(_Questions):
     """A process's declared variables. One that is left empty keeps its default."""
 
     def __init__(self, definition: ProcessDefinition, data: Mapping[str, Any] | None = None) -> None:
-        super().__init__([_declared(variable) for variable in definition.variables], data)
+        super().__init__([question_about(variable) for variable in definition.variables], data)
 
     def variables(self) -> dict[str, Any]:
         return {name: value for name, value in super().variables().items() if value is not None}
 
 
-def _declared(variable: Variable) -> Question:
+def question_about(variable: Variable) -> Question:
     return Question(
         variable.name,
         variable.type,

@@ -87,8 +87,7 @@ def _date(text: str) -> date:
 
 def _list(text: str) -> list[Any]:
     if text[0] not in "[{":
-        entries = text.split("\n" if "\n" in text else ",")
-        return [_anything(entry.strip()) for entry in entries if entry.strip()]
+        return [_anything(line.strip()) for line in text.split("\n") if line.strip()]
     if not isinstance(value := _json(text), list):
         raise InvalidInput('must be a list: one entry on each line, or JSON such as ["a", "b"]')
     return value

@@ -250,6 +250,10 @@ class UserTaskView(View):
     groups: list[str]
     due: datetime | None
     inputs: dict[str, Any] = field(default_factory=dict)
+    for_everyone: bool = False
+    """Its node names neither an assignee nor groups. Otherwise a task without either is for nobody."""
+    obstacle: str | None = None
+    """Why nobody can do it, and the remedy."""
 
     @classmethod
     def of(cls, instance: Instance, task: records.UserTask, attempt: records.Attempt) -> Self:
@@ -264,6 +268,8 @@ class UserTaskView(View):
             list(task.groups),
             task.due,
             plain_entries(attempt.inputs),
+            bool(task.for_everyone),
+            task.obstacle,
         )
 
 

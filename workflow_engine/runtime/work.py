@@ -312,6 +312,8 @@ class Work:
     def broadcast(self, signal: outbox.Signal, thrower: str | None = None) -> int:
         """Returns how many instances it reaches or starts."""
         arguments = {"name": signal.name, "variables": signal.variables, "hops": signal.hops}
+        if self.actor and thrower is None:
+            arguments["by"] = self.actor
         found = self.store.instances.subscribers(EventType.SIGNAL, signal.name, None, None)
         notices = [
             outbox.Notice(s.instance_id, "signal", arguments) for s in found if s.instance_id != thrower
@@ -383,6 +385,7 @@ class Work:
                         item.variables,
                         self.now,
                         expires_at,
+                        actor=item.actor,
                         sender=sender.id,
                         hops=item.hops,
                         seed=item.origin.seed,

@@ -1,5 +1,4 @@
-import { useState } from "preact/hooks";
-import { typedIn, Values } from "../values.jsx";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Dialog, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
 
 function Started({ instance, onClose }) {
@@ -17,14 +16,28 @@ function Started({ instance, onClose }) {
   );
 }
 
+/** The server makes the start form, so that it is the same as in the inbox. */
+function Fields({ html }) {
+  const fields = useRef();
+  useLayoutEffect(() => {
+    fields.current.innerHTML = html;
+    const first = ["[aria-invalid=true]", "input:not([type=hidden]), select, textarea"];
+    first
+      .map((selector) => fields.current.querySelector(selector))
+      .find(Boolean)
+      ?.focus();
+  }, [html]);
+  return <div ref={fields} class="answers stack" />;
+}
+
 export function Start({ editor, onClose }) {
-  const [instance, setInstance] = useState();
-  const { value: published, error: unloaded } = useLoaded(() => editor.server.call("start"), []);
+  const [answer, setAnswer] = useState();
+  const { value: loaded, error: unloaded } = useLoaded(() => editor.server.call("start"), []);
   const [start, { busy, error }] = useAction(async (form) => {
-    const version = [published.id, published.number];
-    setInstance(await editor.server.call("start", { id: form.get("id"), variables: typedIn(form), version }));
+    setAnswer(await editor.server.call("start", { values: Object.fromEntries(form) }));
   });
-  if (instance) return <Started {...{ instance, onClose }} />;
+  if (answer && !answer.fields) return <Started instance={answer} onClose={onClose} />;
+  const published = answer ?? loaded;
   const footer = (
     <Button kind="primary" type="submit" disabled={!published} aria-busy={busy}>
       Start instance
@@ -48,11 +61,7 @@ export function Start({ editor, onClose }) {
         This is a real instance: its handlers run.
         {published?.own && draft.edited && " Your unpublished changes are not part of it."}
       </p>
-      <Values fields={published?.variables ?? []} more="variable" />
-      <div class="field">
-        <label for="instance-id">Instance id</label>
-        <input id="instance-id" name="id" class="mono" placeholder="Made up for you" autocomplete="off" />
-      </div>
+      {published && <Fields html={published.fields} />}
       {(error ?? unloaded) && <Notice tone="danger">{(error ?? unloaded).message}</Notice>}
     </Dialog>
   );

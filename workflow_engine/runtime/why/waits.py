@@ -171,6 +171,7 @@ class _Explainer:
         if task is None:
             return self._turn(token, waiting)
         waiting.task_id, waiting.due = public_id(self.run.instance.uid, task.id), task.due
+        waiting.details += [f"Nobody can do it. {task.obstacle}"] if task.obstacle else []
         member = f"someone in {' or '.join(task.groups)}" if task.groups else "someone"
         return f"waits for {task.assignee or member} to complete it"
 

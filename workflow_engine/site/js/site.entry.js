@@ -4,6 +4,7 @@ import "../../../static/interlock/css/tokens.css";
 import "../../../static/interlock/css/base.css";
 import "../../../static/interlock/css/layout.css";
 import "../../../static/interlock/css/controls.css";
+import "../../../static/interlock/css/questions.css";
 import "../../../static/interlock/css/content.css";
 import "../../../static/interlock/css/overlays.css";
 import "../../../static/interlock/css/diagram.css";

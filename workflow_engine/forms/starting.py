@@ -1,0 +1,116 @@
+"""The one form that starts an instance, in the inbox and in the designer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.utils.text import Truncator
+
+from workflow_engine.errors import InstanceExists, InvalidInput, NotFound
+from workflow_engine.forms import typed
+from workflow_engine.forms.questions import Question, StartForm
+from workflow_engine.forms.wanted import undeclared
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.instance import ProcessInstance
+
+LONGEST_QUOTE = 2_000
+
+
+class InstanceForm(StartForm):
+    """Its labels are the variables' names, as the process and the monitor spell them."""
+
+    marks_required = True
+
+    def __init__(self, version: Deployment, data: Mapping[str, Any] | None = None) -> None:
+        super().__init__(version.definition, data)
+        self.version = version
+        for wanted in undeclared(version.definition.graph):
+            self.ask(
+                Question(wanted.name, wanted.type, None, help_text=wanted.description or "", required=False)
+            )
+        for question in self.questions().values():
+            question.label = question.name
+        self.fields["others"] = forms.CharField(
+            label="Other variables",
+            required=False,
+            help_text='JSON, such as {"channel": "phone"}.',
+            widget=forms.Textarea({"rows": 1, "class": "mono", "spellcheck": "false"}),
+        )
+        self.fields["id"] = forms.CharField(
+            label="Instance id",
+            required=False,
+            help_text="A name to find it by, such as an order’s number. Left empty, one is made up.",
+            widget=forms.TextInput({"autocomplete": "off"}),
+        )
+        self.fields["version"] = forms.CharField(
+            initial=_name(version), required=False, widget=forms.HiddenInput
+        )
+
+    def clean_id(self) -> str | None:
+        try:
+            return arguments.instance_id(self.cleaned_data["id"]) if self.cleaned_data["id"] else None
+        except InvalidInput as fault:
+            raise forms.ValidationError(str(fault)) from None
+
+    def clean_others(self) -> dict[str, Any]:
+        try:
+            others: dict[str, Any] = typed.read(self.cleaned_data["others"], "object") or {}
+        except InvalidInput as fault:
+            raise forms.ValidationError(f"This {fault}.") from None
+        if twice := [question.name for question in self.questions().values() if question.name in others]:
+            raise forms.ValidationError(f"{twice[0]} has a field of its own above. Fill that in instead.")
+        return others
+
+    def variables(self) -> dict[str, Any]:
+        return {**self.cleaned_data["others"], **super().variables()}
+
+    def as_fields(self) -> str:
+        return render_to_string("interlock/questions.html", {"form": self})
+
+
+def submit(process: str, data: Mapping[str, Any], actor: str) -> ProcessInstance | InstanceForm:
+    """Starts the version that the form showed, or gives the form to show next, with what was typed."""
+    engine = WorkflowEngine.durable()
+    with transaction.atomic():
+        engine.kernel.store.definitions.lock()  # nothing is published between the check and the start
+        form = InstanceForm(engine.deployment(process), data)
+        if data.get("version") not in (None, "", _name(form.version)):
+            return _carried_over(form.version, data)
+        try:
+            if form.is_valid():
+                return engine.start(process, form.cleaned_data["id"], form.variables(), actor)
+        except InstanceExists as taken:
+            form.add_error("id", str(taken))
+    return form
+
+
+def _name(version: Deployment) -> str:
+    return f"{version.definition_id}/{version.number}"
+
+
+def _carried_over(version: Deployment, data: Mapping[str, Any]) -> InstanceForm:
+    """A value that was left at the old version's default gives way to the new one's."""
+    process, _, number = str(data["version"]).rpartition("/")
+    try:
+        before = InstanceForm(WorkflowEngine.durable().deployment(process, int(number))).questions()
+    except (NotFound, ValueError):
+        raise InvalidInput("This form is for a version that does not exist. Open it again.") from None
+    changed = {it.name: text for key, it in before.items() if (text := data.get(key, "")) != it.initial}
+    values = {key: changed.pop(it.name, it.initial) for key, it in InstanceForm(version).questions().items()}
+    kept = {name: data.get(name, "") for name in ("others", "id")}
+    form = InstanceForm(version, values | kept | {"version": _name(version)})
+    homeless = "; ".join(
+        f"{name}: {Truncator(text).chars(LONGEST_QUOTE)}" for name, text in changed.items() if text
+    )
+    form.add_error(
+        None,
+        f"Nothing was started: version {version.number} of {version.name or version.definition_id} has been "
+        "published since this form was opened. This is its form. Check it, and start again."
+        + f" It has no field for what you typed as {homeless}"
+        * bool(homeless),
+    )
+    return form

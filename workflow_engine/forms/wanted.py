@@ -1,0 +1,78 @@
+"""The variables that a process reads although nothing declares or writes them, so that a form can ask."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from workflow_engine.analysis.data import Data, names_in
+from workflow_engine.decisions import DecisionDefinition, types
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import Node
+from workflow_engine.definition.templates import expressions_in
+from workflow_engine.errors import NotFound
+from workflow_engine.runtime.engine import WorkflowEngine
+
+
+class Wanted(NamedTuple):
+    name: str
+    type: str | None = None
+    description: str | None = None
+
+
+def undeclared(graph: Graph) -> list[Wanted]:
+    """What conditions and decisions read from the start on."""
+    found: dict[str, Wanted] = {}
+    for node in graph.entry_nodes(TOP):
+        known = {*found, *(variable.name for variable in graph.process.variables)}
+        found |= {it.name: it for it in wanted_later(graph, node, known, itself=True)}
+    return list(found.values())
+
+
+def wanted_later(graph: Graph, node: Node, known: Collection[str], *, itself: bool = False) -> list[Wanted]:
+    """The variables that later conditions and decisions read, and that have no value and no other source."""
+    data, flows = Data(graph), graph.downstream(node.id)
+    taken, wanted = {*known, *data.writes}, list[Wanted]()
+    ahead = {graph.edges[id_].target for id_ in flows} | ({node.id} if itself else set())
+    for task, decision in _decisions(graph):
+        scopes = [task.id, *graph.ancestors(task.id)][:-1]
+        if not ahead.isdisjoint(scopes):
+            local = {"loopCounter", *(name for scope in scopes for name in data.locals[scope])}
+            wanted += [it for it in _given_to(task, decision) if it.name not in local]
+        if task in data.open_writers:
+            taken |= {output.name or decision.id for output in decision.decision.outputs} or {decision.id}
+    for edge in (edge for edge in graph.edges.values() if edge.condition and edge.id in flows):
+        names = sorted(names_in(edge.condition or ""))
+        wanted += [Wanted(name, description="A condition reads it.") for name in names]
+    first: dict[str, Wanted] = {}
+    for it in wanted:
+        first.setdefault(it.name, it)
+    return [it for name, it in first.items() if name not in taken]
+
+
+def _decisions(graph: Graph) -> Iterator[tuple[Node, DecisionDefinition]]:
+    for node in graph.nodes.values():
+        with suppress(NotFound):
+            if node.decision:
+                yield node, WorkflowEngine.durable().decision(node.decision).definition
+
+
+def _given_to(task: Node, decision: DecisionDefinition) -> Iterator[Wanted]:
+    """What a decision reads, traced back through its task's inputs."""
+    inputs, description = task.inputs or {}, f"The decision '{decision.decision.title}' reads it."
+    for it in read_by(decision):
+        for text in expressions_in(inputs.get(it.name, f"=`{it.name}`")):
+            for name in sorted(names_in(text)):
+                type_ = it.type if text.strip(" `") == name else None
+                yield Wanted(name, type_, description)
+
+
+def read_by(decision: DecisionDefinition) -> list[Wanted]:
+    return [Wanted(name, _field_type(type_)) for name, type_ in decision.variables.items()]
+
+
+def _field_type(type_: str | None) -> str | None:
+    if types.is_whole(type_):
+        return "integer"
+    if types.is_temporal(type_):
+        return "date" if type_ == "date" else "string"
+    return next(iter(types.kinds_of(type_)), None)

@@ -232,9 +232,10 @@ export function Rows({ list, noun, help, ordered, fresh = {}, children }) {
   );
 }
 
-/** A heading that folds. It starts open when it is `essential` or something in it is `set`. */
+/** A heading that folds. It starts open when it is `essential`, and opens when something in it is `set`. */
 export function Group({ title, essential, set, children }) {
   const [open, setOpen] = useState(Boolean(essential || set));
+  useLayoutEffect(() => void (set && setOpen(true)), [Boolean(set)]);
   return (
     <details class="settings" open={open} onToggle={({ target }) => setOpen(target.open)}>
       <summary>

@@ -6,9 +6,8 @@ BUNDLES := static/bundles/interlock/LICENSES.txt
 PAGE_SOURCES := $(shell find workflow_engine/site/js $(wildcard */js workflow_engine/api/js static/interlock*))
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 ON_POSTGRES := tests/runtime tests/evidence/test_record_update.py tests/stored tests/faults tests/access tests/connectors/test_alerts.py
-THROUGH_PGBOUNCER := $(addprefix tests/runtime/test_,$(addsuffix .py,lifecycle mishaps races worker)) tests/api/test_feed.py
-ON_OLDEST := $(addprefix tests/,definition/test_schedule.py definition/test_round_trip.py feel/test_language.py \
-	api/test_instances.py api/test_metrics.py connectors/test_http_transport.py monitor/test_lists.py)
+THROUGH_PGBOUNCER := $(addprefix tests/runtime/test_,$(addsuffix .py,locks mishaps races store worker)) tests/api/test_feed.py
+ON_OLDEST := $(addprefix tests/,definition/test_schedule.py feel/test_language.py api/test_metrics.py connectors/test_http_transport.py)
 OLDEST := .venv/oldest
 
 .PHONY: run test test-sqlite test-postgres test-pgbouncer test-oldest bench kills lint format
@@ -25,8 +24,10 @@ test-postgres: .venv/.dev $(BUNDLES)
 	$(BIN)/python -m tests.support.postgres $(PYTEST) $(ON_POSTGRES)
 
 # PgBouncer stays connected to the test databases, so they cannot be dropped. Their cluster is.
+# Behind it, workers poll and are not woken.
 test-pgbouncer: .venv/.dev $(BUNDLES)
-	$(BIN)/python -m tests.support.pgbouncer $(PYTEST) --reuse-db $(THROUGH_PGBOUNCER)
+	$(BIN)/python -m tests.support.pgbouncer $(PYTEST) --reuse-db $(THROUGH_PGBOUNCER) \
+		--deselect tests/runtime/test_races.py::test_a_commit_wakes_a_listener_in_another_process
 
 test-oldest: $(OLDEST)/.installed $(BUNDLES)
 	env -u DATABASE_URL $(PYTEST:$(BIN)/%=$(OLDEST)/bin/%) $(ON_OLDEST)

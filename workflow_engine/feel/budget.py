@@ -18,6 +18,7 @@ class Budget:
         self._what = what
         self._limit = self._steps = steps
         self._regex_limit = self._regex_seconds = regex_seconds
+        self._is_used = False
         self.spent = 0
         """Steps, over all renewals."""
 
@@ -30,6 +31,7 @@ class Budget:
 
     def renew(self) -> None:
         self._steps, self._regex_seconds = self._limit, self._regex_limit
+        self._is_used = False
 
     def grant(self, run: Run) -> None:
         if self._steps < MAX_STEPS:
@@ -42,6 +44,7 @@ class Budget:
         used = granted - max(run.steps, 0)
         self._steps -= used
         self.spent += used
+        self._is_used = True
         self._regex_seconds -= max(min(self._regex_seconds, REGEX_SECONDS) - run.regex_seconds, 0)
         if run.steps < 0 and granted < MAX_STEPS:
             raise FeelLimitError(

@@ -56,7 +56,8 @@ class Allowance(Budget):
 
     def admits_step(self) -> bool:
         """Whether another may begin. It gets a whole budget."""
-        self.renew()
+        if self._is_used:
+            self.renew()
         if self._deadline is None:
             self._deadline = min(monotonic() + self._seconds, this_thread.deadline)
             return monotonic() < this_thread.deadline

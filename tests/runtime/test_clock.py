@@ -89,7 +89,7 @@ def test_with_no_worker_running_a_new_process_takes_the_machines_time(machine):
 
 
 def test_no_lease_is_lost_just_after_the_time_was_corrected(committed, monkeypatch):
-    monkeypatch.setattr("workflow_engine.runtime.dispatcher.SIGHTINGS", 1)
+    monkeypatch.setattr("workflow_engine.runtime.expiry.SIGHTINGS", 1)
     instance = committed.start(ONE)
     committed.engine.jobs.fetch(["call"], "far")
     committed.handle("quick")

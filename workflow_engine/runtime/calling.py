@@ -13,7 +13,7 @@ from functools import partial
 
 from workflow_engine.core import hung, jobs
 from workflow_engine.core.evidence.outcomes import Report
-from workflow_engine.runtime.dispatcher import Call
+from workflow_engine.runtime.chores import Call
 from workflow_engine.runtime.handlers import report_of
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.threads import Threads

@@ -9,7 +9,7 @@ from workflow_engine.definition.model import Effect
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.calling import HUNG_AFTER
-from workflow_engine.runtime.dispatcher import Call
+from workflow_engine.runtime.chores import Call
 from workflow_engine.runtime.handlers import Handler
 from workflow_engine.store.base import Store
 

@@ -3,22 +3,23 @@
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from datetime import timedelta
 
 from workflow_engine.core import commands, deaths, jobs, notices
 from workflow_engine.core.evidence import sequel
-from workflow_engine.core.evidence.attempts import public_id
-from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import JobKind
 from workflow_engine.core.run import Run
 from workflow_engine.runtime import arguments, delivery, family
+from workflow_engine.runtime.chores import Answer, Call, Chores, Room, Turn
+from workflow_engine.runtime.expiry import Expiry
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.shunned import Shunned
 from workflow_engine.runtime.work import Interference, Work
-from workflow_engine.store.base import ENGINE, DueJob, Message
+from workflow_engine.store.base import ENGINE, DueJob
 
 logger = logging.getLogger("interlock.worker")
 
@@ -26,67 +27,9 @@ BATCH = 50
 """Instances, messages or jobs of one kind in a commit."""
 MAX_STREAK = 50
 """Calls of one instance that may follow each other before the next one queues like any other."""
-SIGHTINGS, SIGHTING_GAP = 4, 0.3
-"""A lease must be seen overdue this often, this many seconds apart and with the database writable."""
-SHUN_LOCKED, SHUN_LOCKED_LONGEST = 0.05, 1.0
-"""Seconds for which a locked instance is passed over. They double while it stays locked."""
 SHUN_SUSPECT, SHUN_BROKEN = 0.5, 30.0
 MAX_LOSSES = 3
 """Transactions lost in a row during an inline call, after which the handler is blamed, not the database."""
-
-
-@dataclass
-class Call:
-    """An attempt that is committed as started. Its handler is to be called at once."""
-
-    task: Task
-    number: int
-    timeout: str | None = None
-    streak: int = 0
-    bulk: bool = False
-    is_pooled: bool = True
-    """Otherwise its thread gets a connection outside the pool."""
-    blocks_others: bool = False
-    """It hangs, and no other call of its handler can start."""
-
-
-Answer = tuple[Call, Report]
-
-
-@dataclass
-class Chores:
-    """What there is to do for one instance."""
-
-    answers: list[Answer] = field(default_factory=list)
-    notices: bool = False
-    messages: list[Message] = field(default_factory=list)
-    jobs: list[DueJob] = field(default_factory=list)
-    claims: list[tuple[int, Call]] = field(default_factory=list)
-    """Jobs whose calls were about to start when an inline handler was postponed."""
-    streak: int | None = None
-    """Of the calls that follow from its answers. Without it, they queue like any other."""
-    is_long: bool = False
-    """An earlier transaction left it unfinished."""
-    inline: bool = False
-    """It bears this worker's name, so its inline handlers are called."""
-    alone: bool = False
-    """It is a suspect that is to get this worker's name."""
-
-
-@dataclass
-class Turn:
-    calls: list[Call] = field(default_factory=list)
-    unsaved: list[Answer] = field(default_factory=list)
-    progress: bool = False
-    stirred: bool = False
-    announced: dict[str, Chores] = field(default_factory=dict)
-    """What is left for the transaction that calls the inline handlers."""
-    suspects: dict[str, tuple[int, Chores]] = field(default_factory=dict)
-    """Instances with deaths to their name: how many, and what is left to do."""
-
-
-Room = Callable[[Sequence[Call], Call], bool]
-"""Whether a call could begin at once, beside those that this turn has started."""
 
 
 class Dispatcher:
@@ -101,11 +44,10 @@ class Dispatcher:
         self.waits = not resident
         self.calls_inline = False
         """At once, even of an instance in which a worker has died."""
-        self._locked: dict[str, float] = {}
-        self._shunned: dict[str, float] = {}
+        self._shunned = Shunned()
         self._served: dict[tuple[str, bool], float] = {}
         self._losses: Counter[str] = Counter()
-        self._overdue: dict[DueJob, tuple[int, float]] = {}
+        self._expiry = Expiry(kernel, lease, is_patient=resident)
 
     def record(self, answers: Iterable[Answer]) -> Turn:
         """Save what handlers have answered, and start the attempts that follow in the same commit."""
@@ -120,19 +62,19 @@ class Dispatcher:
         """Notices come before messages and those before timers: that is the order in which they arose."""
         store, now, turn = self.kernel.store, self.kernel.now(), Turn()
         store.restores.require_none_pending()
-        self._forget_shunned()
+        self._shunned.review()
         chores: dict[str, Chores] = defaultdict(Chores)
-        for instance_id in store.mail.addressees(BATCH, self._shunned):
+        for instance_id in store.mail.addressees(BATCH, self._shunned.ids):
             chores[instance_id].notices = True
         routed, turn.progress = delivery.route(self.kernel, BATCH, may_start=not chores)
-        routed = [pair for pair in routed if pair[0] not in self._shunned]
+        routed = [pair for pair in routed if pair[0] not in self._shunned.ids]
         for instance_id, message in routed:
             chores[instance_id].messages.append(message)
         if self.timers:
             turn.progress |= delivery.fire_timer_starts(self.kernel, now)
         # In a backlog of messages, time has only come as far as they have.
         due_by = now if len(routed) < BATCH else routed[-1][1].created_at
-        for job in sorted(store.instances.due_jobs((ENGINE,), due_by, BATCH, self._shunned)):
+        for job in sorted(store.instances.due_jobs((ENGINE,), due_by, BATCH, self._shunned.ids)):
             if self.timers or job.kind is not JobKind.TIMER:
                 chores[job.instance_id].jobs.append(job)
         if free and (self.resident or not chores):
@@ -142,19 +84,13 @@ class Dispatcher:
 
     def do(self, chores: dict[str, Chores]) -> Turn:
         """What an earlier turn has left."""
-        for instance_id in chores if self._shunned else ():
-            self._shunned.pop(instance_id, None)
+        for instance_id in chores:
+            self._shunned.remove(instance_id)
         return self._do(chores, Turn())
 
     def has_passed_over(self) -> bool:
         """Whether there may be work in an instance that was locked a moment ago."""
-        return bool(self._shunned)
-
-    def _forget_shunned(self) -> None:
-        if self._shunned or self._locked:
-            self._shunned = {id_: until for id_, until in self._shunned.items() if until > time.monotonic()}
-            if len(self._locked) > 20 * BATCH:  # most have since been dealt with by others
-                self._locked.clear()
+        return bool(self._shunned.ids)
 
     def claim(self, due: Iterable[DueJob]) -> Turn:
         chores: dict[str, Chores] = defaultdict(Chores)
@@ -163,7 +99,7 @@ class Dispatcher:
         return self._do(chores, Turn())
 
     def fetch(self, handlers: Collection[str], limit: int) -> Turn:
-        self._forget_shunned()
+        self._shunned.review()
         return self.claim(self._due_calls(handlers, limit))
 
     def waiting(self, handlers: Collection[str], limit: int) -> list[DueJob]:
@@ -173,7 +109,9 @@ class Dispatcher:
         if paused:
             handlers = set(handlers) - {pause.name for pause in paused if pause.kind == "handler"}
         processes = [pause.name for pause in paused if pause.kind == "process"]
-        return sorted(store.instances.due_jobs(handlers, self.kernel.now(), limit, self._shunned, processes))
+        return sorted(
+            store.instances.due_jobs(handlers, self.kernel.now(), limit, self._shunned.ids, processes)
+        )
 
     def _due_calls(self, handlers: Collection[str], free: int) -> list[DueJob]:
         due = self.waiting(handlers, free)
@@ -245,14 +183,12 @@ class Dispatcher:
                     letters[notice.target].append(notice)
                     progress = True
             for instance_id in locked:
-                pause = self._locked.get(instance_id, SHUN_LOCKED)
-                self._shunned[instance_id] = time.monotonic() + pause
-                self._locked[instance_id] = min(pause * 2, SHUN_LOCKED_LONGEST)
+                self._shunned.add_locked(instance_id)
                 unsaved += chores[instance_id].answers
             taken = [(work.runs[id_], own) for id_, own in chores.items() if id_ in work.runs]
             later: dict[str, Chores] = defaultdict(Chores)
             for run, own in self._in_order(work, taken):
-                self._locked.pop(run.instance.id, None)
+                self._shunned.note_unlocked(run.instance.id)
                 for call, report in own.answers:
                     work.allowance.renew()
                     sequel.hear(run, run.attempts[call.number], report)
@@ -312,7 +248,7 @@ class Dispatcher:
             if job.kind is JobKind.CALL and not self._is_inline(job.handler):
                 continue
             if job.kind in (JobKind.LEASE, JobKind.TIMEOUT):
-                if not self._has_expired(run, job):
+                if not self._expiry.has_come(run, job):
                     continue
                 jobs.fire(run, job.id)
             elif has_turn and run.postponed:
@@ -350,13 +286,13 @@ class Dispatcher:
         for run, own in (pair for pair in taken if pair[0].postponed):
             instance = run.instance
             if deaths.is_anothers(run, self.name):
-                self._shunned[instance.id] = time.monotonic() + SHUN_LOCKED
+                self._shunned.add(instance.id)
                 continue
             deaths.count(run, self.name)
             if instance.state is not ProcessState.RUNNING:
                 continue
             if instance.deaths and not own.alone:
-                self._shunned[instance.id] = time.monotonic() + SHUN_SUSPECT
+                self._shunned.add(instance.id, SHUN_SUSPECT)
                 suspects[instance.id] = instance.deaths, later[instance.id]
             else:
                 deaths.announce(run, self.name)
@@ -400,32 +336,12 @@ class Dispatcher:
             work.keep[run.instance.id] = run
         work.advance(run)
 
-    def _has_expired(self, run: Run, job: DueJob) -> bool:
-        """After the time was corrected, the other workers get a lease's length to renew or to report."""
-        if self.resident and self.kernel.store.steady_for() < self.lease.total_seconds():
-            return False
-        return job.kind is JobKind.TIMEOUT or self._is_lost(run, job)
-
-    def _is_lost(self, run: Run, job: DueJob) -> bool:
-        """After a stall on the database a healthy worker's lease is overdue too. It gets time to renew."""
-        lease = run.jobs.get(job.id)
-        if lease is None or public_id(run.instance.uid, lease.target) in self.kernel.in_flight:
-            return False
-        if not self.resident:
-            return True
-        now = time.monotonic()
-        self._overdue = {seen: last for seen, last in self._overdue.items() if now - last[1] < SHUN_BROKEN}
-        count, last = self._overdue.get(job, (0, -SIGHTING_GAP))
-        if now - last >= SIGHTING_GAP:
-            self._overdue[job] = count, last = count + 1, now
-        return count >= SIGHTINGS
-
     def _set_aside(self, instance_id: str, chores: Chores, error: BaseException, turn: Turn) -> None:
         """Keep the answers, move nothing, and ask for an operator."""
         logger.error(
             "Instance '%s' cannot go on", instance_id, exc_info=error, extra={"instance_id": instance_id}
         )
-        self._shunned[instance_id] = time.monotonic() + SHUN_BROKEN
+        self._shunned.add(instance_id, SHUN_BROKEN)
         del self._losses[instance_id]
         try:
             with Work(self.kernel) as work:
@@ -442,7 +358,7 @@ class Dispatcher:
                 for call, report in chores.answers:
                     sequel.hear(run, run.attempts[call.number], report)
             if stops:
-                del self._shunned[instance_id]
+                self._shunned.remove(instance_id)
         except Exception as second:
             logger.exception(
                 "Instance '%s' cannot be suspended", instance_id, extra={"instance_id": instance_id}

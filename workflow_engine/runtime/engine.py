@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache, cached_property
+from math import inf
 from typing import TYPE_CHECKING, Any, overload
 
 from workflow_engine.core import assignment, commands, forms, migration, outbox
@@ -18,6 +19,7 @@ from workflow_engine.runtime import (
     arguments,
     checking,
     delivery,
+    limits,
     missed,
     reading,
     transfer,
@@ -407,8 +409,9 @@ class WorkflowEngine:
     def run_until_idle(self, *, timers: bool = True) -> None:
         """Work off all that is due, here and now. Without `timers`, due timer events wait."""
         self._rounds.run(timers=timers)
-        while self.kernel.store.durable and not self._rounds.is_under_way() and self.batches.work():
-            self._rounds.run(timers=timers)
+        with limits.applied(seconds=inf):
+            while self.kernel.store.durable and not self._rounds.is_under_way() and self.batches.work():
+                self._rounds.run(timers=timers)
         if self.kernel.store.durable and not self._rounds.is_under_way():
             from workflow_engine.runtime import assignments
 

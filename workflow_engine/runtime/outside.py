@@ -15,7 +15,8 @@ from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime import addresses, arguments, limits, work
 from workflow_engine.runtime.arguments import Span
 from workflow_engine.runtime.calling import DEFAULT_LEASE, process_name
-from workflow_engine.runtime.dispatcher import BATCH, Call, Dispatcher
+from workflow_engine.runtime.chores import Call
+from workflow_engine.runtime.dispatcher import BATCH, Dispatcher
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.store.parts import PAGE_BYTES

@@ -4,7 +4,8 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from workflow_engine.runtime.dispatcher import Chores, Dispatcher, Turn
+from workflow_engine.runtime.chores import Chores, Turn
+from workflow_engine.runtime.dispatcher import Dispatcher
 
 DRAIN_AFTER, CALL_AFTER = 5.0, 20.0
 """A suspect waits for a worker that has no `once` call to lose. After so many seconds a busy worker stops

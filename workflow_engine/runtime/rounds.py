@@ -17,7 +17,8 @@ from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime import limits
 from workflow_engine.runtime.arguments import CHILD_SUFFIX
 from workflow_engine.runtime.calling import DEFAULT_LEASE, HandlerThreads, Leases, answer, process_name
-from workflow_engine.runtime.dispatcher import Answer, Call, Dispatcher, Turn
+from workflow_engine.runtime.chores import Answer, Call, Turn
+from workflow_engine.runtime.dispatcher import Dispatcher
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.work import is_inside_work
 

@@ -343,6 +343,7 @@ class Work:
     def _write(self, run: Run) -> Write | None:
         instance = run.instance
         stored, before = self._stored[instance.id]
+        self.allowance.renew()
         interpreter.close(run)
         history = []
         if run.events:

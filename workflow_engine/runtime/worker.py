@@ -19,7 +19,8 @@ from workflow_engine.runtime.calling import (
     process_name,
 )
 from workflow_engine.runtime.capacity import FOR_THE_WORKER, Capacity, check_pool
-from workflow_engine.runtime.dispatcher import Answer, Call, Dispatcher, Turn
+from workflow_engine.runtime.chores import Answer, Call, Turn
+from workflow_engine.runtime.dispatcher import Dispatcher
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.postponed import Postponed
 
@@ -215,8 +216,8 @@ class Worker:
             from workflow_engine.store.database import DatabaseStore, presence
 
             busy, handlers = self.threads - self._running.free(), sorted(self._kernel.handlers)
-            facts = self.name, self._started_at, self._kernel.now(), self.threads, busy, handlers
-            presence.report(*facts, **cast(DatabaseStore, self._kernel.store).clock.reading())
+            now, clock = self._kernel.now(), cast(DatabaseStore, self._kernel.store).clock.reading()
+            presence.report(self.name, self._started_at, now, self.threads, busy, handlers, **clock)
 
     def _sign_off(self) -> None:
         if left := len(self._running) + len(self._held):

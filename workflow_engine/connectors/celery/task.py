@@ -12,7 +12,8 @@ from workflow_engine.connectors import options
 from workflow_engine.core.records import JobKind
 from workflow_engine.runtime import limits
 from workflow_engine.runtime.calling import Leases, answer, longest_silence, process_name
-from workflow_engine.runtime.dispatcher import Answer, Dispatcher
+from workflow_engine.runtime.chores import Answer
+from workflow_engine.runtime.dispatcher import Dispatcher
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob

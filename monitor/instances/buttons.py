@@ -133,7 +133,7 @@ def _remedy(run: Run, action: Action, target: str, subject: str, *, is_one_of_ma
     if name == "set_variable":
         return button(name, f"Set {action.variable}", instance_id, name=action.variable)
     if doubt := run.doubts.get(action.attempt_id):
-        label = f"Settle {doubt.name}" if is_one_of_many else f"Settle{subject}"
+        label = f"Settle {doubt.name}" if is_one_of_many else f"Settle “{doubt.title}”"
         return button(name, label, doubt.called_id, attempt=doubt.id)
     if name in ON_ATTEMPTS:
         attempt = addresses.record(run, run.attempts, action.attempt_id or "", "attempt")

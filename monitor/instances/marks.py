@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from monitor.diagrams import Marks
 from monitor.instances.replay import Replay
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
+from workflow_engine.core.evidence import doubts
 from workflow_engine.core.records import IncidentKind, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.stages import Stage
@@ -20,7 +21,9 @@ def troubles_now(run: Run, stages: Mapping[str, Stage]) -> list[Trouble]:
     ]
     found += [(stage.node_id, "stale") for stage in stages.values() if stage.stale]
     found += [(token.node_id, "blocked") for token in run.activities.find("wait", Wait.BLOCKED)]
-    return found + [(i.node_id, "failed") for i in run.incidents.all() if i.kind is not IncidentKind.STALE]
+    found += [(call.node_id, "unknown") for call, _ in doubts.of_calls(run) if call.node_id]
+    no_failures = (IncidentKind.STALE, IncidentKind.REPEAT)
+    return found + [(i.node_id, "failed") for i in run.incidents.all() if i.kind not in no_failures]
 
 
 def troubles_then(replay: Replay) -> list[Trouble]:

@@ -23,6 +23,7 @@ from workflow_engine.core.run import Run
 from workflow_engine.errors import NotFound
 from workflow_engine.feel import json_text
 from workflow_engine.runtime import reading, why
+from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import every_digit
@@ -70,6 +71,8 @@ def _instance(user: Any, query: QueryDict) -> Data:
     try:
         return reading.glance(kernel, instance_id, lambda run: _context(kernel, run, user, asked))
     except NotFound:
+        if is_storable(instance_id) and kernel.store.instances.read(instance_id):
+            raise
         return {"gone": instance_id}
 
 

@@ -138,7 +138,7 @@ def _incident(run: Run, user: Any, incident: Incident) -> Data:
     useless = ["verify"] * (incident.kind is IncidentKind.STALE)
     return _card(run, user, incident.node_id, attempt, places, *useless) | {
         "id": f"incident-{incident.id}",
-        "state": "stale" if incident.kind is IncidentKind.STALE else "failed",
+        "state": {IncidentKind.STALE: "stale", IncidentKind.REPEAT: "blocked"}.get(incident.kind, "failed"),
         "headline": words,
         "message": beyond(words, beyond(headline(incident.kind, title), incident.message)),
         "at": incident.created_at,

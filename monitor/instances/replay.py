@@ -100,7 +100,11 @@ class Replay:
             self.outputs.append(fact)
         elif kind == "decision.evaluated":
             self.decisions.append(fact)
-        elif kind == "incident.opened" and node_id:
+        elif kind == "call.doubted" and node_id:
+            self.troubles["unknown", data["attempt_id"]] = node_id
+        elif kind == "call.settled":
+            self.troubles.pop(("unknown", data["attempt_id"]), None)
+        elif kind == "incident.opened" and node_id and data["kind"] != "repeat":
             self.troubles["stale" if data["kind"] == "stale" else "failed", data["incident"]] = node_id
         elif kind == "incident.resolved":
             for state in ("stale", "failed"):

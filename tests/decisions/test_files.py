@@ -147,6 +147,7 @@ def test_cells_as_people_type_them(written, when, then):
     "version",
     [
         "http://www.omg.org/spec/DMN/20151101/dmn.xsd",
+        "http://www.omg.org/spec/DMN/20151101/dmn11.xsd",
         "http://www.omg.org/spec/DMN/20180521/MODEL/",
         "https://www.omg.org/spec/DMN/20230324/MODEL/",
     ],

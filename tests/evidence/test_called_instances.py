@@ -127,7 +127,7 @@ def test_a_retry_of_the_call_is_refused_unless_nothing_was_paid(world, outside, 
     if payments:
         caller.retry("step")
     else:
-        with pytest.raises(WorkflowError, match="Allowed now: rerun, waive"):
+        with pytest.raises(WorkflowError, match="Allowed now: waive, rerun"):
             caller.retry("step")
     assert len(outside.waiting("pay")) == payments
 

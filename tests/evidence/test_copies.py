@@ -111,6 +111,15 @@ def test_without_evidence_an_input_is_evaluated_once(world, outside, moved):
     assert world.called("pay")[0].inputs["sum"] == 10
 
 
+def test_a_call_two_generations_below_waits_until_it_has_heard_of_the_change(world, outside):
+    del world.handlers["pay"]
+    order = outside.start(*SURROUNDINGS["a call without inputs in a call in a subprocess"], amount=10)
+    leaf(order).complete_task("wait")
+    order.set_variable("amount", 20)
+    assert outside.jobs.fetch(["pay"], "w1") == []
+    assert outside.take("pay").inputs == {"amount": 20}
+
+
 def test_a_change_of_a_local_is_not_forgotten_when_its_subprocess_ends(world, outside):
     keys = {"inputs": {"sum": 10}, "outputs": {"amount": "=sum"}}
     review = subprocess("check -> raise", check=CHECK, keys=keys, **{"raise": script("sum", "5000")})

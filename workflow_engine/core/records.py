@@ -516,6 +516,7 @@ class Doubt:
     inputs: str | None = None
     """A digest by which another run can show that it is for something else. None if no run can."""
     handler: str | None = None
+    title: str = ""
     waived: bool = False
 
 

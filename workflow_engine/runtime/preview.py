@@ -19,6 +19,8 @@ class Consequences(View):
     """Handlers that are running. They are not interrupted."""
     tasks: list[UserTaskView] = field(default_factory=list)
     children: list[str] = field(default_factory=list)
+    effects_below: list[str] = field(default_factory=list)
+    """Names the calls with an effect that are under way in called instances, at any depth."""
 
 
 def consequences(run: Run, operation: str) -> Consequences:
@@ -42,4 +44,5 @@ def consequences(run: Run, operation: str) -> Consequences:
         ],
         [UserTaskView.of(instance, task, run.attempts[task.id]) for task in run.user_tasks.all()],
         children,
+        [name for child_id in children for name in run.host.effects_under_way(child_id)],
     )

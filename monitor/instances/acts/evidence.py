@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.text import capfirst
 
 from monitor.instances.acts.base import Act, code, json_in, remark
 from monitor.instances.acts.repeats import AGAIN, NAMED
@@ -34,10 +35,18 @@ class OnShownAttempts(OnStage):
     """A node's attempts come and go, and only those that the dialog named are to be affected."""
 
     preview = "interlock_monitor/instance/affected.html"
+    after_an_effect: str
+    """What the act does to a token that would repeat one."""
 
     def prepare(self) -> None:
         super().prepare()
         self.offers, self.affected = self.read(self._affected)
+        if done := self.read(self._done):
+            self.explanation = f"{capfirst(done)} has taken effect already. {self.after_an_effect}"
+
+    def _done(self, run: Run) -> str | None:
+        tokens = (run.activities.get(offer.activity) for offer in self.offers)
+        return next((token.repeats for token in tokens if token and token.repeats), None)
 
     def _affected(self, run: Run) -> tuple[list[Offer], list[str]]:
         is_node = self.target in run.graph.nodes
@@ -57,6 +66,7 @@ class OnShownAttempts(OnStage):
 
 class Rerun(OnShownAttempts):
     explanation = f"It runs as a new attempt, on the variables as they are now. {AGAIN}"
+    after_an_effect = "This makes it happen a second time."
     destructive = True
     reason = remark()
 
@@ -70,6 +80,7 @@ class Waive(OnShownAttempts):
         "What waits for this stage goes on without its evidence. The waiver holds until the stage's inputs "
         "change."
     )
+    after_an_effect = "The token goes on without another run."
     destructive = True
     reason = remark(required=True)
 

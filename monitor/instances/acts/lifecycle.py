@@ -44,6 +44,7 @@ class Transit(Act):
         hit = self.hit
         things: list[Any] = [*hit.calls, *hit.tasks, *hit.timers]
         places = [*((type(it).__name__, it.node_id) for it in things), bool(hit.children) or None]
+        places += ["an effect below"] * bool(hit.effects_below)
         counts = [] if "warned" in self.posted else [line["text"] for line in self.consequences()]
         return [*filter(None, places), *counts]
 
@@ -61,6 +62,12 @@ class Transit(Act):
         children = "terminated" if ends else WORDS[self.action][0].lower()
         groups: list[tuple[str, str, Sequence[Any], str]] = [
             ("triangle-alert", "call", risky, "in flight will be unknown until a result comes"),
+            (
+                "triangle-alert",
+                "call",
+                hit.effects_below * ends,
+                "in flight in a called instance will be unknown",
+            ),
             ("zap", "call", [c for c in hit.calls if c not in risky], "in flight will not be interrupted"),
             (
                 "inbox",

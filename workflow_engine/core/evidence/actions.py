@@ -86,6 +86,8 @@ def would_repeat(run: Run, token: Activity | None) -> bool:
 
 def offers(run: Run, position: Position) -> list[Offer]:
     attempt, token = position.attempt, position.token
+    if token and would_repeat(run, token):
+        return [Offer(name, position.node_id, activity=token.id) for name in ("waive", "rerun")]
     allowed = {"settle": bool(attempt and attempt.unsettled), "waive": _may_waive(run, position)}
     if not run.instance.state.ended:
         allowed = {
@@ -144,7 +146,7 @@ def _may_verify(run: Run, position: Position) -> bool:
 def _may_rerun(run: Run, position: Position) -> bool:
     attempt = position.attempt
     if position.token or not attempt or position.node_id not in run.graph.evidence_stages:
-        return would_repeat(run, position.token)
+        return False
     if items.lost_input(run, attempt) or (
         not attempt.path and multi_instance_around(run.graph, attempt.node_id)
     ):
@@ -162,7 +164,7 @@ def _may_rerun(run: Run, position: Position) -> bool:
 
 def _may_waive(run: Run, position: Position) -> bool:
     attempt, token = position.attempt, position.token
-    if (attempt and attempt.unsettled and not attempt.waived) or would_repeat(run, token):
+    if attempt and attempt.unsettled and not attempt.waived:
         return True
     if run.instance.state.ended:
         return False

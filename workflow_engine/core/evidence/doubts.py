@@ -36,6 +36,7 @@ def announce(run: Run) -> None:
             f"in the called instance '{instance.id}', {currency.doubt_about(run, attempt).text}",
             inputs=repeats.inputs_of(run, attempt),
             handler=node.handler if (node := run.graph.nodes.get(attempt.node_id)) else None,
+            title=run.title(attempt.node_id),
             waived=attempt.waived,
         )
         for caller, number in callers_of(instance):

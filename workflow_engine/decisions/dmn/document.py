@@ -15,7 +15,7 @@ NAMESPACES = {
 DMN, DMNDI, DC, DI = (f"{{{uri}}}" for uri in NAMESPACES.values())
 
 _ANY_VERSION = re.compile(
-    r"""(xmlns(?::[\w.-]+)?\s*=\s*["'])https?://www\.omg\.org/spec/DMN/[0-9]{8}/(MODEL/?|dmn\.xsd|DMNDI/?)(?=["'])"""
+    r"""(xmlns(?::[\w.-]+)?\s*=\s*["'])https?://www\.omg\.org/spec/DMN/[0-9]{8}/(MODEL/?|dmn(?:11)?\.xsd|DMNDI/?)(?=["'])"""
 )
 
 

@@ -46,6 +46,13 @@ def test_a_command_ends_when_its_time_is_up(committed, seconds):
     assert (instance.state, len(committed.calls), transactions(instance)) == ("completed", 6, 2)
 
 
+def test_a_slow_inline_handlers_token_still_gets_to_its_next_wait(committed, seconds):
+    committed.handle("slow", lambda task: seconds.insert(0, 60), inline=True)
+    nodes = "{id: a, kind: service_task, handler: slow}, {id: b, kind: user_task}"
+    process = committed.deploy(f"{{id: p, nodes: [{nodes}], edges: [a -> b]}}")
+    assert WorkflowEngine.durable(handlers=committed.handlers).start(process).tasks()
+
+
 def test_on_a_clock_of_its_own_an_engine_does_not_go_by_the_processors_speed(database, seconds):
     with_slow_handler(database, seconds)
     assert database.engine.start("many").state == "completed"

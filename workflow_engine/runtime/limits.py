@@ -20,6 +20,8 @@ INLINE_TIMEOUT_WHILE_HUNG = "2s"
 """The same while an earlier call of that handler still hangs. Each call holds up a whole worker."""
 FEEL_PER_STEP = 2 * MAX_STEPS
 FEEL_PER_TRANSACTION = MAX_STEPS
+OVERTIME_STEPS, OVERTIME_FEEL = 20, 10_000
+"""What may follow an inline call although the time is up, so that its token gets to its next wait."""
 
 
 class _Thread(threading.local):
@@ -53,6 +55,8 @@ class Allowance(Budget):
         super().__init__("one step", FEEL_PER_STEP)
         self._seconds = this_thread.seconds or (COMMAND_SECONDS if is_timed else inf)
         self._deadline: float | None = None
+        self._overtime_steps = self._overtime_feel = 0
+        self.is_in_overtime = False
 
     def admits_step(self) -> bool:
         """Whether another may begin. It gets a whole budget."""
@@ -61,7 +65,21 @@ class Allowance(Budget):
         if self._deadline is None:
             self._deadline = min(monotonic() + self._seconds, this_thread.deadline)
             return monotonic() < this_thread.deadline
-        return self.spent < FEEL_PER_TRANSACTION and monotonic() < self._deadline
+        if self.spent >= FEEL_PER_TRANSACTION:
+            return False
+        if monotonic() < self._deadline:
+            return True
+        self._overtime_steps -= 1
+        self.is_in_overtime = self._overtime_steps >= 0 and self.spent < self._overtime_feel
+        return self.is_in_overtime
+
+    def after_inline_call(self) -> None:
+        self._overtime_steps, self._overtime_feel = OVERTIME_STEPS, self.spent + OVERTIME_FEEL
+        self.renew()
+
+    def after_instance(self) -> None:
+        self._overtime_steps, self.is_in_overtime = 0, False
+        self.renew()
 
     def restart(self) -> None:
         self._deadline, self.spent = None, 0

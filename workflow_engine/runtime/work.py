@@ -160,6 +160,8 @@ class Work:
         return self.kernel.decisions.definition(decision_id, found.number, found.digest), found.number
 
     def may_call_inline(self, instance: Instance) -> bool:
+        if self.allowance.is_in_overtime:
+            return False
         is_postponed = limits.this_thread.postpones_inline or deaths.is_watched(instance)
         return not is_postponed or instance.id in self.calls_inline_of
 
@@ -265,7 +267,7 @@ class Work:
         for attempt in interpreter.advance(run):
             if attempt.outcome is RUNNING:
                 self._call_inline(run, attempt)
-        self.allowance.renew()
+        self.allowance.after_instance()
 
     def _call_inline(self, run: Run, attempt: Attempt) -> None:
         task = Task.of(run, attempt)
@@ -287,7 +289,7 @@ class Work:
         finally:
             self._calling = None
             budget.current.reset(own_budget)
-        self.allowance.renew()
+        self.allowance.after_inline_call()
         sequel.hear(run, attempt, report)
 
     def _call_within(self, timeout: str, handler: Handler, task: Task) -> Report:

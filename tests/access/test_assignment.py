@@ -1,14 +1,21 @@
 """A task fails closed: it reaches those whom it names, or nobody and the attention queue."""
 
 import unicodedata
+from hashlib import sha512
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Group
+from django.db import connection
 
-from workflow_engine import WorkflowError
+from tests.support.office import url
+from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import tasks
 from workflow_engine.access.roles import set_groups, set_roles
 from workflow_engine.errors import InvalidInput, NotFound
+from workflow_engine.store.models import UserTask
 
 NOBODY = [None, "", "  ", [], [None], [" ", ""]]
 
@@ -184,7 +191,7 @@ def test_a_migration_applies_the_new_versions_restriction(database, person):
     for instance in (named, empty):
         instance.migrate(2)
     assert (inbox(pat), inbox(outsider), trouble(named)) == ({"named"}, set(), "")
-    assert "it names nobody" in trouble(empty)
+    assert "It names nobody" in trouble(empty)
     tasks.claim(pat, named.tasks()[0].id)
     database.deploy(process("groups: =who, due: 2d"))
     named.migrate(3)
@@ -192,10 +199,7 @@ def test_a_migration_applies_the_new_versions_restriction(database, person):
 
 
 def test_many_long_group_names(database, person):
-    names = [
-        f"{hash((number, 1)):x}{hash((number, 2)):x}".ljust(100, chr(0x4E00 + number))
-        for number in range(100)
-    ]
+    names = [sha512(bytes([number])).hexdigest() for number in range(100)]
     member = person("pat", names[-1])
     database.start(process("groups: =who"), "a", who=names)
     assert inbox(member) == {"a"}
@@ -208,3 +212,45 @@ def test_history_keeps_the_due_date_and_whom_a_task_was_first_for(world):
     events = {event.type: event.data for event in instance.events()}
     first = [events["attempt.started"][name] for name in ("assignee", "groups", "due")]
     assert (first, "task.assigned" in events) == ([None, ["hr"], task.due.isoformat()], False)
+
+
+def test_tasks_that_format_1_offered_to_everyone_close(database, person):
+    outsider, doctor = person("outsider"), person("doctor", "ärzte")
+    anyones = database.start(process("due: 1d"), "anyone's")
+    found = {
+        id: database.start(process("groups: =who"), id, who="ÄRZTE") for id in ("group", "empty", "taken")
+    }
+    database.engine.claim_task(found["taken"].tasks()[0].id, "outsider")
+    for row in UserTask.objects.exclude(instance__id__in=["group", anyones.id]):
+        UserTask.objects.filter(pk=row.pk).update(
+            group_names="", data=f'{{"activity": {row.record.activity}}}'
+        )
+    UserTask.objects.filter(instance__id="group").update(group_names="\nÄRZTE\n")
+    UserTask.objects.update(for_everyone=None, has_account=False)
+    exports = [it.export() for it in (anyones, *found.values())]
+
+    migration = import_module("workflow_engine.migrations.0006_task_assignment")
+    migration.address_open_tasks(apps, SimpleNamespace(connection=connection))
+    assert (inbox(outsider), inbox(doctor)) == ({"anyone's"}, {"anyone's", "group"})
+    database.work()
+    assert [id for id, instance in found.items() if trouble(instance)] == ["empty", "taken"]
+    found["empty"].retry("approve")
+    assert (trouble(found["empty"]), "empty" in inbox(doctor)) == ("", True)
+
+    restored = list(map(WorkflowEngine.in_memory().restore, exports))
+    assert [it.id for it in restored if trouble(it)] == ["empty", "taken"]
+    assert [it.id for it in restored if it.tasks()[0].for_everyone] == ["anyone's"]
+
+
+def test_the_pages_show_the_remedy_as_soon_as_an_admin_deactivates_the_assignee(
+    office, person, client_as, django_capture_on_commit_callbacks
+):
+    pat, admin = person("pat"), client_as("admin")
+    [task] = office.start(process("assignee: Pat"), "a").tasks()
+    with django_capture_on_commit_callbacks(execute=True):
+        admin.post(f"/accounts/users/{pat.pk}/deactivate/")
+    for page in (url("attention"), url("instance", "a"), url("interlock_tasks:task", task.id)):
+        assert "That account is deactivated. Activate it, or reassign the task." in admin.get(page).text
+    assert admin.post(url("interlock_tasks:release", task.id)).status_code == 409
+    admin.post(url("interlock_tasks:reassign", task.id), {"assignee": "Admin"})
+    assert "Nobody can do" not in admin.get(url("attention")).text

@@ -2,6 +2,7 @@ import asyncio
 import threading
 
 import pytest
+from django.db import transaction
 
 from tests.api.processes import REVIEW
 from tests.api.sockets import on_a_loop, open_socket
@@ -86,10 +87,17 @@ def test_who_is_let_in(page, viewer, user_with, client_as):
     assert not admits(bare, **viewer, origin="http://localhost:3000")
 
 
+@transaction.atomic
+def deactivate_for_a_moment(user):
+    for active in (False, True):
+        user.is_active = active
+        user.save()
+
+
 @pytest.mark.parametrize(
     "loss",
-    [lambda user: set_roles(user, []), lambda user: Token.objects.all().delete()],
-    ids=["role", "token"],
+    [lambda user: set_roles(user, []), lambda user: Token.objects.all().delete(), deactivate_for_a_moment],
+    ids=["role", "token", "deactivation"],
 )
 @on_a_loop
 async def test_a_socket_ends_with_its_users_access(page, viewer, user_with, monkeypatch, loss):

@@ -184,3 +184,17 @@ def test_a_stop_against_the_start_of_a_call_two_generations_below(committed, ope
 
     assert (race(stop, fetch) if stop_first else race(fetch, stop)) is None
     assert len(fetched) == len(begun) == (not stop_first)
+
+
+@pytest.mark.parametrize("rival", ["operator", "worker"])
+def test_a_missed_message_is_sent_on_while_a_rival_takes_it(committed, rival):
+    orders = {id: committed.start(AWAIT, id) for id in ("1042", "1024")}
+    committed.engine.send_message("paid", "1024")
+    [missed] = committed.engine.missed_messages()
+    for order in orders.values():
+        order.complete_task("first")
+    rivals = {"operator": lambda: committed.engine.resend_message(missed.number), "worker": committed.work}
+    refusal = race(lambda: committed.engine.resend_message(missed.number, key="1042"), rivals[rival])
+    committed.work()
+    assert [order.state for order in orders.values()] == ["completed", "running"]
+    assert ("resent already" in str(refusal)) == (rival == "operator")

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from workflow_engine.access.accounts import can_deactivate
 from workflow_engine.access.roles import CAPABILITIES, Capability, Role
+from workflow_engine.connectors.options import option
 from workflow_engine.core.names import fold
 from workflow_engine.core.records import UserTask
 
@@ -37,6 +37,7 @@ class Directory:
         self._able: dict[str, bool | None] = {}
         self._spellings: dict[str, list[str]] | None = None
         self._staffed: set[str] | None = None
+        self._remedies: dict[tuple[object, ...], str | None] = {}
         self._in_use: bool | None = None
 
     def prefetch(self, names: Collection[str]) -> None:
@@ -63,15 +64,17 @@ class Directory:
         return found[0] if len(found) == 1 else None
 
     def obstacle(self, task: UserTask) -> str | None:
-        if not getattr(settings, "INTERLOCK_CHECK_ASSIGNEES", True):
+        if str(option("INTERLOCK_CHECK_ASSIGNEES")).lower() in ("0", "false"):
             return None
         if not (task.has_account or task.obstacle or self._is_in_use()):
             return None
-        if task.assignee:
-            remedy = self._remedy_for(task.assignee, was_matched=task.has_account)
-        else:
-            remedy = self._remedy_for_groups(task.groups)
-        return remedy and f"{remedy}, or reassign the task."
+        if (key := (task.assignee, task.has_account, *task.groups)) not in self._remedies:
+            self._remedies[key] = (
+                self._remedy_for(task.assignee, was_matched=task.has_account)
+                if task.assignee
+                else self._remedy_for_groups(task.groups)
+            )
+        return (remedy := self._remedies[key]) and f"{remedy}, or reassign the task."
 
     def _remedy_for(self, name: str, *, was_matched: bool) -> str | None:
         if self.is_able(name):

@@ -1,5 +1,6 @@
 """Whom a user task is for. A task that nobody can do is offered to no one, and has an incident."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -44,15 +45,13 @@ def offer(run: Run, task: UserTask, context: Context) -> None:
     names = _names(node.groups, "a group's name", listed if isinstance(listed, list) else [listed])
     if is_restricted(node) and not (people or names):
         gave = [("assignee", node.assignee, assignee), ("groups", node.groups, groups)]
-        causes = " and ".join(
-            f"its {key} `{str(written).removeprefix('=')}` gave {describe(value)}"
+        causes = " and its ".join(
+            f"{key} `{str(written).removeprefix('=')}` gave {describe(value)}"
             for key, written, value in gave
             if written is not None
         )
-        raise Stuck(
-            IncidentKind.ASSIGNMENT,
-            f"Nobody can do {node.title}: {causes}. Correct the variables, then retry.",
-        )
+        message = f"Nobody can do {node.title}. Its {causes}. Correct the variables, then retry."
+        raise Stuck(IncidentKind.ASSIGNMENT, message)
     task.assignee, task.groups = people[0] if people else None, names
     task.for_everyone, task.has_account = not is_restricted(node), False
     _match_account(run, task)
@@ -113,9 +112,22 @@ def obstacle(accounts: Accounts | None, task: UserTask) -> str | None:
 
 def review(run: Run, task: UserTask) -> None:
     """Open the task's incident if nobody can do it, and resolve it once somebody can."""
+    _review(run, task, _incidents_of(run, task))
+
+
+def review_all(run: Run) -> None:
+    """With one look at the incidents, however many items there are."""
+    known = defaultdict(list)
+    for incident in run.incidents.find("kind", IncidentKind.ASSIGNMENT):
+        known[incident.attempt].append(incident)
+    for task in run.user_tasks.all():
+        _review(run, task, known[task.id])
+
+
+def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
     _match_account(run, task)
-    known, task.obstacle = _incidents_of(run, task), obstacle(run.host.accounts, task)
-    message = task.obstacle and f"Nobody can do {task.label}: {_subject(task)}. {task.obstacle}"
+    task.obstacle = obstacle(run.host.accounts, task)
+    message = task.obstacle and f"Nobody can do {task.label}. {_subject(task)}. {task.obstacle}"
     if any(incident.message == message for incident in known):
         return
     for incident in known:
@@ -127,9 +139,9 @@ def review(run: Run, task: UserTask) -> None:
 
 def _subject(task: UserTask) -> str:
     if task.assignee:
-        return f"it is assigned to '{task.assignee}'"
+        return f"It is assigned to '{task.assignee}'"
     names = ", ".join(f"'{name}'" for name in task.groups[:NAMED]) + ", …" * (len(task.groups) > NAMED)
-    return f"it is for the group{'s' * (len(task.groups) > 1)} {names}" if names else "it names nobody"
+    return f"It is for the group{'s' * (len(task.groups) > 1)} {names}" if names else "It names nobody"
 
 
 def _incidents_of(run: Run, task: UserTask) -> list[Incident]:
@@ -146,7 +158,10 @@ def close(run: Run, number: int) -> None:
 
 
 def migrate(run: Run, task: UserTask, before: Node) -> None:
-    """Where the new version names other people, the task goes to them, whoever had claimed it."""
+    """Where the new version names other people, the task goes to them, whoever had claimed it.
+
+    The caller reviews the tasks afterwards.
+    """
     node = run.graph.nodes[task.node_id]
     task.label = node.title
     if not is_restricted(node):
@@ -158,7 +173,6 @@ def migrate(run: Run, task: UserTask, before: Node) -> None:
         except Stuck:
             task.assignee, task.groups, task.for_everyone, task.has_account = None, (), False, False
         _note_change(run, task, previous, groups=list(task.groups))
-    review(run, task)
 
 
 def upgrade(task: UserTask, graph: Graph, history: Iterable[tuple[str | None, RawEvent]]) -> None:

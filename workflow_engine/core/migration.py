@@ -131,6 +131,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
         tokens.review_scope(run, token)
     for task in run.user_tasks.all():
         assignment.migrate(run, task, earlier[task.node_id])
+    assignment.review_all(run)
     run.facts_changed = run.variables_changed = True
 
 

@@ -51,8 +51,7 @@ def _review_one(kernel: Kernel, instance_id: str, *, wait: bool) -> None:
         with Work(kernel) as work:
             work.lock([instance_id], wait=wait)
             for run in work.runs.values():
-                for task in run.user_tasks.all():
-                    assignment.review(run, task)
+                assignment.review_all(run)
     except Exception as error:
         if kernel.store.is_passing(error):
             raise

@@ -55,12 +55,14 @@ def route(kernel: Kernel, limit: int, *, may_start: bool) -> tuple[list[tuple[st
     return routed, progress
 
 
+def origin_of(message: Message) -> Origin:
+    return Origin(message.seed or keys.derive(message.id, str(message.created_at)), bool(message.fenced))
+
+
 def _start(kernel: Kernel, message: Message) -> bool:
     with Work(kernel, message.actor) as work:
         starts = work.store.definitions.starts_on(EventType.MESSAGE, message.name)
-        origin = Origin(
-            message.seed or keys.derive(message.id, str(message.created_at)), bool(message.fenced)
-        )
+        origin = origin_of(message)
         started = [work.start_by_event(start, message.variables, message.hops, origin) for start in starts]
         if started and work.store.mail.close(message, MessageState.DELIVERED, started[0]):
             return True

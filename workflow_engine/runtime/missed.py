@@ -35,7 +35,10 @@ def resend(
     missed = _retire(work, number, MessageState.RESENT)
     name, variables = name or missed.name, {**missed.variables, **changes}
     key = key or missed.key or delivery.only_key(work.store, name)
-    work.publish(Message(name, key, variables, work.now, work.now + DEFAULT_TTL, actor=work.actor))
+    again = Message(name, key, variables, work.now, work.now + DEFAULT_TTL, actor=work.actor)
+    # After a restore, what it starts may have run already.
+    again.seed, again.fenced = delivery.origin_of(missed).seed, missed.fenced
+    work.publish(again)
     details = {"number": number, "key": missed.key, "as_name": name, "as_key": key}
     work.store.audit(Act(work.now, work.actor, "resend_message", missed.name, reason, details))
 

@@ -148,7 +148,7 @@ def _review_tasks(run: Run, history: Sequence[Transition]) -> None:
     for task in run.user_tasks.all():
         if task.for_everyone is None:
             assignment.upgrade(task, run.graph, ((it.actor, event) for it in history for event in it.events))
-        assignment.review(run, task)
+    assignment.review_all(run)
 
 
 def _write(kernel: Kernel, instance: Instance, found: Mapping[str, Any]) -> Write:

@@ -49,7 +49,7 @@ class MessageFate(View):
 
 
 def fates_of(kernel: Kernel, run: Run, past_keys: Iterable[str]) -> list[MessageFate]:
-    """Newest first."""
+    """Its own, newest first, and then the near misses, likeliest first."""
     own_id = run.instance.id
     open_ = run.subscriptions.find("type", EventType.MESSAGE)[:LOOKED_AT]
     keys = {own_id, *(found.key for found in open_)}
@@ -73,8 +73,7 @@ def fates_of(kernel: Kernel, run: Run, past_keys: Iterable[str]) -> list[Message
             strays.append((key_likeness(nearest.key, message.key), _fate(message, nearest, own_id)))
     strays.sort(key=lambda stray: -stray[0])
     best = (fate for alike, fate in strays[: 4 * NEAR_MISSES] if not _is_anothers(kernel, fate, alike))
-    fates += islice(best, NEAR_MISSES)
-    return sorted(fates, key=lambda fate: fate.sent_at, reverse=True)
+    return [*sorted(fates, key=lambda fate: fate.sent_at, reverse=True), *islice(best, NEAR_MISSES)]
 
 
 def _resembling(kernel: Kernel, awaited: Subscription) -> list[Message]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Node, Process
 from workflow_engine.errors import InvalidInput
 
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*( \w+)*")
@@ -12,7 +13,10 @@ _PLAIN_NAME = re.compile(r"[^\W\d]\w*( \w+)*")
 def declarations(graph: Graph, node_id: str | None = None) -> dict[str, str | None]:
     """The types by name, as a node sees them: its own come before those of the scopes around it."""
     scopes: Iterable[str] = [node_id, *graph.ancestors(node_id)] if node_id else []
-    owners = [*(graph.nodes[scope] for scope in scopes if scope in graph.nodes), graph.process]
+    owners: list[Node | Process] = [
+        *(graph.nodes[scope] for scope in scopes if scope in graph.nodes),
+        graph.process,
+    ]
     return {variable.name: variable.type for owner in reversed(owners) for variable in owner.variables}
 
 

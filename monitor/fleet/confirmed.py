@@ -14,7 +14,7 @@ Groups = dict[str, set[int]]
 
 
 def pack(groups: Mapping[str, Iterable[int]]) -> str:
-    """As the gaps between the serials, which compress to two bits or so for each instance."""
+    """As the gaps between the serials, which compress to about a byte for each instance, or less."""
     gaps = {name: [b - a for a, b in pairwise([0, *sorted(serials)])] for name, serials in groups.items()}
     return signing.dumps(gaps, salt=__name__, compress=True)
 

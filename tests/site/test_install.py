@@ -279,6 +279,14 @@ def test_the_pages_work_in_a_browser(host, open_page):
         ).raise_for_status()
     expect(page.locator("main")).to_contain_text("No longer wanted")
 
+    page.goto("/flows/monitor/messages/")
+    page.get_by_role("button", name="Send…").click()
+    for label in ("Name", "Key"):
+        page.get_by_role("dialog").get_by_label(label, exact=True).fill("sent-once")
+    with page.expect_response("**/messages/send/") as sent:
+        page.keyboard.press("Enter")
+    assert page.request.fetch(sent.value.request).headers["idempotent-replayed"] == "true"
+
 
 def test_nothing_that_has_run_is_deprecated(host):
     ours = r"site-packages/(?:workflow_engine|designer|monitor)/.*: (?:RemovedIn|\w*Deprecation).*"

@@ -27,7 +27,7 @@ def by_node(run: Run, replay: Replay) -> dict[str, Repeat]:
     for node in graph.nodes.values():
         for following in _after(graph, node):
             before[following].append(node)
-    found = {}
+    found: dict[str, Repeat] = {}
     for at_once in (False, True):
         reached = defaultdict(list)
         for stage in acted:

@@ -88,9 +88,10 @@ class Dispatcher:
             self._shunned.remove(instance_id)
         return self._do(chores, Turn())
 
-    def has_passed_over(self) -> bool:
-        """Whether there may be work in an instance that was locked a moment ago."""
-        return bool(self._shunned.ids)
+    def reconsider(self) -> bool:
+        """Pass over no instance any more. False if there was none."""
+        shunned, self._shunned = self._shunned, Shunned()
+        return bool(shunned.ids)
 
     def claim(self, due: Iterable[DueJob]) -> Turn:
         chores: dict[str, Chores] = defaultdict(Chores)
@@ -99,7 +100,6 @@ class Dispatcher:
         return self._do(chores, Turn())
 
     def fetch(self, handlers: Collection[str], limit: int) -> Turn:
-        self._shunned.review()
         return self.claim(self._due_calls(handlers, limit))
 
     def waiting(self, handlers: Collection[str], limit: int) -> list[DueJob]:
@@ -184,6 +184,7 @@ class Dispatcher:
                     progress = True
             for instance_id in locked:
                 self._shunned.add_locked(instance_id)
+                progress |= not self.resident  # the next fetch gets past it
                 unsaved += chores[instance_id].answers
             taken = [(work.runs[id_], own) for id_, own in chores.items() if id_ in work.runs]
             later: dict[str, Chores] = defaultdict(Chores)

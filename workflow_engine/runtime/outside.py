@@ -125,8 +125,8 @@ def take_jobs(kernel: Kernel, handlers: Collection[str], worker: str, lease: Spa
     dispatcher.waits, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
     while not (turn := dispatcher.fetch(names, limit)).calls:
         if turn.progress:
-            continue  # the jobs that it found were parked, blocked, or taken by another
-        if not dispatcher.has_passed_over() or time.monotonic() >= give_up_at:
+            continue  # the jobs that it found were parked, blocked, locked, or taken by another
+        if not dispatcher.reconsider() or time.monotonic() >= give_up_at:
             break
-        time.sleep(0.01)
+        time.sleep(0.02)
     return [call.task for call in turn.calls]

@@ -30,7 +30,8 @@ ROUTER = Router()
 
 def come_first(setting: str = "DATABASE_ROUTERS", **details: Any) -> None:
     """Before the project's routers. As a receiver of `setting_changed`, also before those of a test."""
-    if setting == "DATABASE_ROUTERS" and (theirs := list(settings.DATABASE_ROUTERS)) and ROUTER not in theirs:
+    theirs: list[Any] = list(settings.DATABASE_ROUTERS) if setting == "DATABASE_ROUTERS" else []
+    if theirs and ROUTER not in theirs:
         settings.DATABASE_ROUTERS = [ROUTER, *theirs]
         vars(router).pop("routers", None)
         vars(router)["_routers"] = None

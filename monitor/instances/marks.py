@@ -22,7 +22,7 @@ def troubles_now(run: Run, stages: Mapping[str, Stage]) -> list[Trouble]:
     found += [(stage.node_id, "stale") for stage in stages.values() if stage.stale]
     found += [(token.node_id, "blocked") for token in run.activities.find("wait", Wait.BLOCKED)]
     found += [(call.node_id, "unknown") for call, _ in doubts.of_calls(run) if call.node_id]
-    no_failures = (IncidentKind.STALE, IncidentKind.REPEAT)
+    no_failures = (IncidentKind.STALE, IncidentKind.REPEAT, IncidentKind.HUNG)
     return found + [(i.node_id, "failed") for i in run.incidents.all() if i.kind not in no_failures]
 
 

@@ -43,6 +43,7 @@ HEADLINES: dict[str, str] = {
     IncidentKind.RUNAWAY: "A loop through {} has run away",
     IncidentKind.CALL: "The call of {} failed",
     IncidentKind.ASSIGNMENT: "Nobody can do {}",
+    IncidentKind.ENGINE: "The instance cannot go on",
     IncidentKind.HUNG: "{} is taking too long",
 }
 

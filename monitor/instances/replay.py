@@ -104,7 +104,7 @@ class Replay:
             self.troubles["unknown", data["attempt_id"]] = node_id
         elif kind == "call.settled":
             self.troubles.pop(("unknown", data["attempt_id"]), None)
-        elif kind == "incident.opened" and node_id and data["kind"] != "repeat":
+        elif kind == "incident.opened" and node_id and data["kind"] not in ("repeat", "hung"):
             self.troubles["stale" if data["kind"] == "stale" else "failed", data["incident"]] = node_id
         elif kind == "incident.resolved":
             for state in ("stale", "failed"):

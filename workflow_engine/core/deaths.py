@@ -56,6 +56,6 @@ def count(run: Run, worker: str) -> None:
             run,
             "Workers die in its inline handlers",
             f"{instance.deaths} workers died or froze while they called this instance's inline handlers, "
-            f"from '{node.handler}' at {node.title} on. The last was '{dead}'. Nothing that the handlers "
-            "wrote was kept.",
+            f"the last being '{dead}'. The next handler is '{node.handler}', at {node.title}. Nothing that "
+            "it or those after it wrote was kept.",
         )

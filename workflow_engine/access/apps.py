@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Any
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.contrib.auth import get_user_model, user_logged_in
 from django.db import connections
 from django.db.models.signals import post_migrate, pre_save
@@ -29,7 +29,7 @@ class AccessConfig(AppConfig):
         post_migrate.connect(_create_groups, sender=self)
         user_logged_in.connect(sessions.note_sign_in)
         if accounts.can_deactivate():
-            for model in self.apps.get_models():
+            for model in apps.get_models():
                 if issubclass(model, get_user_model()):  # an admin site may save a proxy
                     pre_save.connect(sessions.note_deactivation, sender=model)
 

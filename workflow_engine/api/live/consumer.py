@@ -51,6 +51,7 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     user: Any
     query: QueryDict
     _topic: Topic
+    _deactivation: int | None
 
     def allows(self, user: Any) -> bool:
         """Asked in a thread: on connecting, and then again and again."""
@@ -140,8 +141,9 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             return None
         # A socket also ends if its user was deactivated and activated again between two checks.
         deactivation = latest_deactivation(user)
-        if vars(self).setdefault("_deactivation", deactivation) != deactivation:
+        if getattr(self, "_deactivation", deactivation) != deactivation:
             return None
+        self._deactivation = deactivation
         roles_of(user)  # read now, so that `can` needs no query on the event loop
         return user
 

@@ -14,6 +14,8 @@ from designer import diagrams, drafts, published
 from designer.diagrams import Data
 from designer.models import BaseDraft, Draft
 from designer.publishing import Publication, described
+from designer.questions import Typed, answers
+from designer.simulation.results import needed_at_start
 from designer.views import publishing
 from designer.views.calls import Text, Token, call, read
 from designer.views.links import instance_url, urls_of
@@ -36,7 +38,10 @@ class Save(BaseModel):
 
 
 class Start(BaseModel):
-    values: dict[str, str] = {}
+    values: dict[str, str] | None = None
+    """The start form's fields. A tab that an earlier release served sends `id` and `variables` instead."""
+    id: str = ""
+    variables: Typed = []
 
 
 def _summary(draft: BaseDraft) -> Data:
@@ -155,6 +160,14 @@ def publish(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(publishing.publish(request, drafts.PROCESSES, pk))}
 
 
+def _start(process: str, body: Start, actor: str) -> ProcessInstance | InstanceForm:
+    if body.values is not None:
+        return submit(process, body.values, actor)
+    engine = WorkflowEngine.durable()
+    variables = answers(body.variables, needed_at_start(engine.deployment(process).definition.graph))
+    return engine.start(process, body.id.strip() or None, variables, actor)
+
+
 @call(Capability.START, "GET", "POST")
 def start(request: HttpRequest, pk: int) -> Data:
     """The form to show, or the instance that it has started."""
@@ -164,7 +177,7 @@ def start(request: HttpRequest, pk: int) -> Data:
             WorkflowEngine.durable().deployment(draft.definition_id)
         )
     else:
-        outcome = submit(draft.definition_id, read(request, Start).values, request.user.get_username())
+        outcome = _start(draft.definition_id, read(request, Start), request.user.get_username())
     if isinstance(outcome, ProcessInstance):
         return {"id": outcome.id, "state": outcome.state, "url": instance_url(outcome.id)}
     base = published.base_of(draft)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.signals import got_request_exception
-from django.db import transaction
+from django.db import connection, transaction
 from django.http import HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from rest_framework import authentication, exceptions
@@ -78,4 +78,7 @@ class GuardedView(APIView):
     def finalize_response(self, request: Request, response: HttpResponseBase, *args: Any, **kw: Any) -> Any:
         response["Allow"] = ", ".join(self.allowed_methods)
         add_never_cache_headers(response)
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            # Closing locks the file for a moment, which would fail a backup that is begun upon this answer.
+            connection.close_if_unusable_or_obsolete()
         return response

@@ -46,7 +46,8 @@ def test_an_order_pays_once_through_a_called_process_whose_response_is_lost(site
         expect(user.problems).to_contain_text("No problems")
         user.publish()
     user.click("Start")
-    user.fill({"amount": "150", "lose_response": "Yes", "Instance id": "order-1"}, user.dialog)
+    user.fill({"amount": "150", "Instance id": "order-1"}, user.dialog)
+    user.dialog.get_by_role("group", name="lose_response").get_by_label("Yes").check()
     user.click("Start instance")
     page.get_by_role("link", name="Watch it in the monitor").click()
 

@@ -104,7 +104,7 @@ class Analyst:
         for label, value in values.items():
             field = (
                 (within or self.panel)
-                .get_by_label(re.compile(rf"^{re.escape(label)}\s*(\(required\))?$"))
+                .get_by_label(re.compile(rf"^{re.escape(label)}\s*(\(required\))?\s*$"))
                 .first
             )
             if isinstance(value, bool):

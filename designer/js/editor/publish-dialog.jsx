@@ -147,7 +147,7 @@ export function PublishDialog({ editor, onClose, Consequences }) {
   const agreed = possible && (!review.conflicts.length || given.replace) && (!broken.length || given.despite);
   const footer = (
     <Button kind="primary" type="submit" aria-busy={busy} disabled={!agreed}>
-      Publish{possible && ` ${versionWords(review, draft)}`}
+      Publish{open && review.versions && ` ${versionWords(review, draft)}`}
     </Button>
   );
   const reload = (

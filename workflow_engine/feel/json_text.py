@@ -25,7 +25,8 @@ def dumps(content: Any, default: Callable[[Any], Any] | None = None, **options: 
             return f"{_MARK}{number_text(value)}{_MARK}"
         return (default or json.JSONEncoder().default)(value)
 
-    text = json.dumps(content, default=encodable, **{"ensure_ascii": False} | options)
+    options.setdefault("ensure_ascii", False)
+    text = json.dumps(content, default=encodable, **options)
     return text.replace(f'"{_MARK}', "").replace(f'{_MARK}"', "")
 
 

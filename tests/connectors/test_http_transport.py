@@ -77,7 +77,7 @@ def test_no_proxy_is_obeyed(call, web, proxy, monkeypatch):
 
 
 @pytest.mark.parametrize("given", ["ftp://ada:secret@127.0.0.1", "ada:secret@127.0.0.1:port", "http://"])
-def test_a_wrong_proxy_is_named_and_its_password_is_not(call, web, settings, given):
+def test_a_wrong_proxy_is_named_and_its_password_is_not(call, web, settings, db, given):
     settings.INTERLOCK_HTTP_PROXY = given
     [finding] = [message.msg for message in checks.run_checks() if message.id == "interlock.E007"]
     attempt = last(call({"url": web.url, "method": "POST"}))

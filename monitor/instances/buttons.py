@@ -132,7 +132,7 @@ def _remedy(run: Run, action: Action, target: str, subject: str, *, is_one_of_ma
     name, instance_id = action.name, run.instance.id
     if name == "set_variable":
         return button(name, f"Set {action.variable}", instance_id, name=action.variable)
-    if doubt := run.doubts.get(action.attempt_id):
+    if (doubt := run.doubts.get(action.attempt_id)) and not doubt.succeeded:
         label = f"Settle {doubt.name}" if is_one_of_many else f"Settle “{doubt.title}”"
         return button(name, label, doubt.called_id, attempt=doubt.id)
     if name in ON_ATTEMPTS:

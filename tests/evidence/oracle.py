@@ -29,8 +29,11 @@ class Oracle:
                 assert not (self.has_completed and is_below and number not in other.waived), (
                     f"{self.instance.id} completed while {where} was in doubt"
                 )
-        for intent in self.instance.intents():
+        for intent in self.instance.intents() if self.is_told_of_edits() else ():
             assert intent.state != "recorded" or self.is_current(_number(intent.id))
+
+    def is_told_of_edits(self):
+        return True
 
     def catch_up(self, stages):
         self.attempts = {attempt.number: attempt for stage in stages.values() for attempt in stage.attempts}
@@ -132,6 +135,9 @@ class FamilyOracle(Oracle):
     def mark(self):
         super().mark()
         self.versions = self.root.snapshot().variables
+
+    def is_told_of_edits(self):
+        return self.instance.id == self.root.id or not self.instance.state.ended
 
     def note_variable(self, data):
         """An edit is the first thing that an act does, so `mark` has seen it."""

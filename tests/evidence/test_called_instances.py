@@ -86,6 +86,44 @@ def test_a_success_does_not_set_off_the_token_that_waited_for_it(world, outside,
     assert (outside.waiting("pay"), at(instance), incidents(instance)) == ([], ["ship"], [])
 
 
+def test_the_hold_outlasts_the_token_and_ends_with_the_operator_s_word(world, outside, step):
+    instance = outside.start(order(step), amount=5)
+    payment = outside.crash("pay")
+    instance.fire_timer("late")
+    world.work()
+    settle(world, payment, "succeeded")
+    instance.complete_task("look")
+    world.work()
+    come_back(world, instance)
+    assert outside.waiting("pay") == []
+    instance.waive(incidents(instance)[0][1], "It is paid")
+    instance.move_token("ship", "step")
+    assert len(outside.waiting("pay")) == 1
+
+
+@pytest.mark.parametrize(("amount", "payments"), [(5, 0), (7, 1)])
+def test_a_call_that_waited_is_judged_by_the_inputs_of_the_payment(world, outside, called, amount, payments):
+    caller = outside.start(process("start -> step -> ask -> step", step=call(called)), amount=5, note="a")
+    payment = outside.crash("pay")
+    world.engine.instance(payment.instance_id).waive("pay", "Go on")
+    world.work()
+    caller.complete_task("ask", {"amount": amount, "note": "b"})
+    settle(world, payment, "succeeded")
+    assert len(outside.waiting("pay")) == payments
+
+
+def test_a_contradiction_of_one_success_does_not_release_the_other(world, outside):
+    both = process("start -> pay", id="both", pay=PAY | {"for_each": {"items": "[5, 7]", "as": "amount"}})
+    caller = outside.start(both, order(call("both")))
+    five, seven = outside.waiting("pay")
+    come_back(world, caller)
+    settle(world, five, "succeeded")
+    settle(world, seven, "succeeded")
+    outside.jobs.refuse(seven.attempt_id, "Declined")
+    settle(world, seven, "failed")
+    assert (outside.waiting("pay"), incidents(caller)) == ([], [("repeat", "step")])
+
+
 def test_an_operator_can_have_the_effect_once_more(world, outside, step):
     instance = outside.start(order(step), amount=5)
     first = outside.crash("pay")
@@ -289,12 +327,25 @@ def test_a_cancelled_step_is_compensated_once_it_proves_to_have_paid(world, outs
     assert instance.state == "completed"
 
 
+OWN = service("own")
+UNDONE_THERE = {
+    "a task": {"paying": PAY | {"compensated_by": "own"}, "own": OWN},
+    "by a call": {"paying": PAY | {"compensated_by": "own"}, "own": call("undoing")},
+    "a subprocess": {"paying": subprocess(pay=PAY, keys={"compensated_by": "own"}), "own": OWN},
+    "a call": {"paying": call("payout", compensated_by="own"), "own": OWN},
+}
+
+
+@pytest.mark.parametrize("what", UNDONE_THERE)
+@pytest.mark.parametrize("doubted", [False, True])
 @pytest.mark.parametrize(("undone_there", "refunds"), [(False, 1), (True, 0)])
 def test_a_cancelled_call_that_had_paid_is_compensated_unless_it_did_so_itself(
-    world, outside, undone_there, refunds
+    world, outside, what, doubted, undone_there, refunds
 ):
-    own = {"pay": PAY | {"compensated_by": "own"}, "own": service("own"), "undo": throw(compensate=True)}
-    child = process("start -> pay -> wait -> undo -> rest", id="slow", **own)
+    world.deploy(PAYOUT)
+    world.deploy(process("start -> own", id="undoing", own=OWN))
+    own = UNDONE_THERE[what] | {"undo": throw(compensate=True)}
+    child = process("start -> paying -> wait -> undo -> rest", id="slow", **own)
     deal = transaction(
         "start1 -> fork -> step",
         "fork -> regret -> end1",
@@ -306,7 +357,7 @@ def test_a_cancelled_call_that_had_paid_is_compensated_unless_it_did_so_itself(
     caller = outside.start(
         child, process("start -> deal", "off -> end", deal=deal, off=boundary("deal", cancel=True))
     )
-    outside.succeed("pay")
+    settle(world, outside.crash("pay"), "succeeded") if doubted else outside.succeed("pay")
     if undone_there:
         caller.children()[0].complete_task("wait")
         outside.succeed("own")

@@ -71,6 +71,8 @@ SURROUNDINGS = {
     ],
 }
 
+IN_USE = [where for where in SURROUNDINGS if where.startswith(("a live", "a call"))]
+
 
 @pytest.mark.parametrize("where", SURROUNDINGS)
 @pytest.mark.parametrize(("amount", "paid"), [(20, [20]), (1_000_000, [])])
@@ -78,7 +80,62 @@ def test_only_an_amount_that_was_checked_is_paid(world, outside, where, amount, 
     order = outside.start(*SURROUNDINGS[where], amount=10)
     order.set_variable("amount", amount)
     leaf(order).complete_task("wait")
+    if where in IN_USE:
+        assert (seen(world, "pay"), incidents(leaf(order))) == ([], [("stale", "check")])
+        assert "still has its old value: rerun check" in leaf(order).incidents()[0].message
+        leaf(order).rerun("check")
     assert (seen(world, "check"), seen(world, "pay")) == ([10, amount], paid)
+
+
+@pytest.mark.parametrize("where", IN_USE)
+def test_a_waiver_goes_on_with_the_input_that_was_checked(world, outside, where):
+    order = outside.start(*SURROUNDINGS[where], amount=10)
+    order.set_variable("amount", 20)
+    leaf(order).complete_task("wait")
+    world.work()
+    leaf(order).waive("check", "The old amount stands")
+    assert seen(world, "pay") == [10]
+
+
+@pytest.mark.parametrize("where", IN_USE)
+def test_a_check_that_has_refused_takes_a_corrected_input_when_it_is_retried(world, outside, where):
+    order = outside.start(*SURROUNDINGS[where], amount=5000)
+    order.set_variable("amount", 20)
+    assert seen(world, "check") == [5000]
+    leaf(order).retry("check")
+    world.work()
+    leaf(order).complete_task("wait")
+    assert seen(world, "pay") == [20]
+
+
+@pytest.mark.parametrize("called", [False, True])
+def test_an_input_never_changes_by_itself(world, outside, called):
+    nodes = {"pay": service("pay", inputs={"amount": "=sum"}, accept="true")}
+    moved = call("child", **COPY) if called else subprocess("wait -> pay", keys=COPY, **nodes)
+    order = outside.start(
+        process("wait -> pay", id="child", **nodes), process("start -> it", it=moved), amount=10
+    )
+    order.set_variable("amount", 1_000_000)
+    leaf(order).complete_task("wait")
+    assert (seen(world, "pay"), order.state) == ([10], "completed")
+
+
+@pytest.mark.parametrize("given", [{}, {"sum": 0}])
+def test_what_one_iteration_of_a_call_returns_does_not_reach_the_others(world, outside, given):
+    child = process(
+        "price -> check -> wait -> pay",
+        id="child",
+        price=script("sum", "item * 10"),
+        check=CHECK,
+        pay=pay("=sum"),
+    )
+    order = outside.start(
+        child, process("start -> sub", sub=call("child", for_each={"items": "[1, 2]"})), **given
+    )
+    for each in order.children():
+        each.complete_task("wait")
+        world.work()
+    assert (seen(world, "pay"), order.state) == ([10, 20], "completed")
 
 
 @pytest.mark.parametrize("where", SURROUNDINGS)
@@ -117,7 +174,7 @@ def test_a_call_two_generations_below_waits_until_it_has_heard_of_the_change(wor
     leaf(order).complete_task("wait")
     order.set_variable("amount", 20)
     assert outside.jobs.fetch(["pay"], "w1") == []
-    assert outside.take("pay").inputs == {"amount": 20}
+    assert (outside.waiting("pay"), incidents(leaf(order))) == ([], [("stale", "check")])
 
 
 def test_a_change_of_a_local_is_not_forgotten_when_its_subprocess_ends(world, outside):
@@ -139,6 +196,7 @@ def test_a_newer_input_is_not_written_back_over_a_still_newer_value(world, outsi
     order = outside.start(child, process("start -> sub -> after", sub=call("child")), sum=10)
     order.set_variable("sum", 20)
     leaf(order).complete_task("wait")
+    leaf(order).rerun("check")
     world.work()
     order.set_variable("sum", 30)
     leaf(order).complete_task("rest")
@@ -146,14 +204,15 @@ def test_a_newer_input_is_not_written_back_over_a_still_newer_value(world, outsi
     assert (at(order), order.get_variable("sum")) == (["after"], 30)
 
 
-def test_an_intent_of_a_called_instance_that_has_ended_is_superseded(world, outside):
+@pytest.mark.parametrize(("flow", "state"), [("tell -> wait", "superseded"), ("tell -> end", "recorded")])
+def test_an_intent_of_a_called_instance_is_superseded_only_while_that_runs(world, outside, flow, state):
     tell = {"kind": "intent_task", "inputs": {}, "requires": ["check"]}
-    child = process("start -> check -> tell", id="child", check=CHECK, tell=tell)
+    child = process("start -> check -> tell", flow, id="child", check=CHECK, tell=tell)
     order = outside.start(child, process("start -> sub -> after", sub=call("child", **COPY)), amount=10)
     assert intents(leaf(order)) == ["recorded"]
     order.set_variable("amount", 20)
     world.work()
-    assert intents(leaf(order)) == ["superseded"]
+    assert intents(leaf(order)) == [state]
 
 
 def each_line(check=CHECK, **keys):
@@ -210,3 +269,38 @@ def test_an_item_that_has_left_the_collection_is_not_paid(world, outside, called
         holders[0].rerun("check")
     order.set_variable("lines", [1, 2])
     assert (seen(world, "pay"), order.state) == ([2, 1], "completed")
+
+
+def test_a_later_activity_does_not_pay_an_item_that_has_left(world, outside):
+    each = {"for_each": {"items": "lines", "as": "sum"}}
+    later = subprocess("wait -> pay", keys=each, pay=pay("=sum"))
+    order = outside.start(process("start -> check -> later", check=CHECK | each, later=later), lines=[1, 2])
+    order.revoke(order.stages()["check"].attempts[1].id, "Forged")
+    order.set_variable("lines", [1])
+    order.complete_task("wait")
+    order.complete_task("wait")
+    assert (seen(world, "pay"), incidents(order)) == ([1], [("stale", "pay")])
+
+
+def test_iterations_may_take_their_own_items_off_the_collection(world, outside):
+    tell = {"kind": "intent_task", "inputs": {}, "requires": ["check"]}
+    nodes = {"check": CHECK, "done": script("lines", "lines[item != sum]"), "tell": tell}
+    each = subprocess("check -> done -> tell", keys={"for_each": {"items": "lines", "as": "sum"}}, **nodes)
+    order = outside.start(process("start -> each -> wait", each=each), lines=[1, 2])
+    assert (at(order), order.get_variable("lines"), intents(order)) == (["wait"], [], ["recorded"] * 2)
+
+
+@pytest.mark.parametrize("lines", [5000, None, {"a": 1}])
+def test_a_collection_that_is_no_longer_a_list_is_no_evidence(world, outside, lines):
+    order = outside.start(each_line(), lines=[1])
+    order.set_variable("lines", lines)
+    order.complete_task("wait")
+    assert (seen(world, "pay"), incidents(order)) == ([], [("stuck", "check")])
+
+
+def test_a_count_that_grows_is_checked_too(world, outside):
+    check = CHECK | {"inputs": {"sum": "=lines[loopCounter]"}, "for_each": {"count": "count(lines)"}}
+    order = outside.start(process("start -> check -> wait -> pay", check=check, pay=pay("=lines")), lines=[1])
+    order.set_variable("lines", [1, 5000])
+    order.complete_task("wait")
+    assert (5000 in seen(world, "check"), seen(world, "pay")) == (True, [])

@@ -13,7 +13,7 @@ def note_completion(
     run: Run, activity: Activity, attempts: Sequence[Attempt] = (), calls: Sequence[Call] = ()
 ) -> None:
     """With `attempts` or `calls`, there is something to undo only if one of them has taken effect."""
-    if activity.repeats and not activity.call:
+    if activity.despite and not (activity.call or activity.attempt):
         return  # it was waived without a run
     node = run.node(activity)
     handler = None if activity.role is Role.BODY else _handler(run, node)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core import outbox, tokens, triggers
-from workflow_engine.core.evidence import call_inputs, doubts
+from workflow_engine.core import outbox, tokens, triggers, variables
+from workflow_engine.core.evidence import doubts
 from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import ROOT, SUCCEEDED, Activity, Variable
+from workflow_engine.core.records import ROOT, SUCCEEDED, Activity
 from workflow_engine.core.run import Run, step
-from workflow_engine.definition.model import Effect
+from workflow_engine.definition.keys import has_event
+from workflow_engine.definition.model import Effect, EventType
 
 NAMED_EFFECTS = 5
 
@@ -30,7 +31,7 @@ def end(
         queue.clear()
     instance.state, instance.reason, instance.ended_at = state, reason, run.now
     instance.rounds = {}
-    doubts.forget_those_of_relatives(run)
+    doubts.forget_all_but_own_calls(run)
     run.emit(f"instance.{state}", **({"reason": reason} if reason else {}))
     tell_caller(run, error, hops)
 
@@ -44,20 +45,14 @@ def tell_caller(run: Run, error: Mapping[str, Any] | None = None, hops: int = 0)
         has_acted = standing["effects"] or not instance.released
         returned = run.variables.all() if instance.state is ProcessState.COMPLETED or has_acted else []
         report = standing | {
-            "watched": call_inputs.still_matter(run),
             "state": instance.state.value,
             "reason": instance.reason,
             "error": error,
             "hops": hops,
             "variables": {variable.id: variable.value for variable in returned},
-            "written": [variable.id for variable in returned if _is_own_work(run, variable)],
+            "written": [variable.id for variable in returned if variables.is_own_work(run, variable)],
         }
         run.outbox.append(outbox.Notice(instance.parent_id, "child_ended", report))
-
-
-def _is_own_work(run: Run, variable: Variable) -> bool:
-    taken = (run.instance.newer_inputs or {}).get(variable.id, {}).get("version")
-    return variable.version > (taken or int(variable.id in run.instance.given))
 
 
 def _report(run: Run) -> dict[str, Any]:
@@ -66,17 +61,25 @@ def _report(run: Run) -> dict[str, Any]:
         run.title(attempt.node_id)
         for attempt in run.attempts.all()
         if attempt.outcome is SUCCEEDED and attempt.effect is not Effect.NONE
-        if not (
-            attempt.announced or attempt.compensated or attempt.node_id in run.graph.compensation_handlers
-        )
+        if not (attempt.announced or attempt.compensated or _is_compensation(run, attempt.node_id))
     )
-    effects = dict.fromkeys([*own, *(title for call in run.calls.all() for title in call.effects)])
+    calls = (call for call in run.calls.all() if not _is_compensation(run, call.node_id))
+    effects = dict.fromkeys([*own, *(title for call in calls for title in call.effects)])
     return {
         "call": instance.parent_call,
         "released": instance.released,
         "excused": instance.excused,
         "effects": list(effects)[:NAMED_EFFECTS],
     }
+
+
+def _is_compensation(run: Run, node_id: str) -> bool:
+    graph = run.graph
+    line = [node_id, *graph.ancestors(node_id)] if node_id in graph.nodes else []
+    starts = (start for name in line if name for start in graph.start_events(name))
+    return not graph.compensation_handlers.isdisjoint(line) or any(
+        has_event(start, EventType.COMPENSATE) for start in starts
+    )
 
 
 def fail(run: Run, reason: str, error: Mapping[str, Any] | None = None) -> None:

@@ -14,7 +14,7 @@ from workflow_engine.core.elements import (
     tasks,
 )
 from workflow_engine.core.elements.base import ELEMENTS
-from workflow_engine.core.evidence import call_inputs, doubts, review
+from workflow_engine.core.evidence import call_inputs, doubt_notices, review
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, Attempt, JobKind, Role
 from workflow_engine.core.run import STEPS, Run
@@ -92,7 +92,7 @@ def close(run: Run) -> None:
         fence.drop_if_idle(run)
     if instance.parent_id:
         ending.release_caller(run)
-        doubts.announce(run)
+        doubt_notices.announce(run)
     instance.agenda, instance.reviews, instance.inbox = map(tuple, (run.agenda, run.reviews, run.inbox))
     unfinished = (run.agenda or run.reviews or run.inbox) and instance.state is ProcessState.RUNNING
     if instance.continuation is not None:

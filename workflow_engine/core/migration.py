@@ -156,7 +156,7 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
         entry.handler = entry.handler and names[entry.handler]
     for call in run.calls.all():
         call.lane, call.former_lane = lane(call.lane), lane(call.former_lane)
-        call.path, call.copies = renamed(call.path), renamed(call.copies)
+        call.path = renamed(call.path)
     lanes = run.latest.all()
     for latest in lanes:
         run.latest.remove(latest)

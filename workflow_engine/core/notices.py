@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.core import commands, releasing, triggers
 from workflow_engine.core.elements import call_activity, events
-from workflow_engine.core.evidence import call_inputs, doubts
+from workflow_engine.core.evidence import call_inputs, doubt_notices
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.outbox import Notice
 from workflow_engine.core.records import Activity
@@ -96,7 +96,7 @@ _COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {
     "signal": _signal,
     "child_ended": _child_ended,
     "child_released": _child_released,
-    "doubt": doubts.hear,
+    "doubt": doubt_notices.hear,
     "announce_doubts": _announce_doubts,
     "inputs_changed": call_inputs.hear,
     "child_escalated": _child_escalated,

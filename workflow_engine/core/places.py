@@ -60,8 +60,18 @@ def items_of(run: Run, path: Mapping[str, str] | None) -> list[str]:
 
 
 def is_same_item(one: Sequence[str], other: Sequence[str]) -> bool:
-    """What runs outside a multi-instance activity concerns all of its items."""
-    return all(key == other_key for key, other_key in zip(one, other, strict=False))
+    """What runs outside a multi-instance activity concerns all of its items.
+
+    The key of a counted iteration is its number, which says nothing about an item of a collection.
+    """
+    return all(
+        key == other_key or _is_number(key) != _is_number(other_key)
+        for key, other_key in zip(one, other, strict=False)
+    )
+
+
+def _is_number(key: str) -> bool:
+    return len(key) < 16  # a digest has at least that many characters
 
 
 def callers_of(instance: Instance) -> list[tuple[str, int]]:
@@ -110,10 +120,6 @@ def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> lis
         and not token.done
         and place_of(run, token).scopes.get(scope.node_id) == scope.id
     ]
-
-
-def tokens_in_lane(run: Run, attempt: Attempt) -> list[Activity]:
-    return _by_lane(run, attempt.node_id).get(lane_of(run, attempt), [])
 
 
 def _by_lane(run: Run, node_id: str) -> dict[str, list[Activity]]:

@@ -163,6 +163,8 @@ class Activity:
     sources: Mapping[str, Sequence[Any]] | None = None
     """For each local that is a copy: the versions of the variables behind it, and the iteration's own
     locals that its expression names."""
+    lost: Sequence[Any] | None = None
+    """For a multi-instance body: versions of the variables behind its items, and the keys lost by then."""
     copies: Scopes | None = None
     """For a run in place, the scopes that have ended, if there were copies in or around them."""
 
@@ -182,8 +184,8 @@ class Activity:
     """The attempt to verify, the compensation to carry out, or the call in progress."""
     call: int | None = None
     """The last call that it has made, also after that has ended."""
-    repeats: str | None = None
-    """Names an attempt that it waited for and that has proved a success."""
+    despite: Sequence[str] = ()
+    """The ids of the attempts whose success an operator has let it pass."""
     reasons: Sequence[str] = ()
     resume: Step | None = None
     behind: int | None = None
@@ -471,22 +473,19 @@ class Call:
     former_lane: str = ""
     path: Mapping[str, str] | None = None
     process: str = ""
-    inputs: str | None = None
-    """As `Doubt.inputs`."""
 
     completed: bool = False
     effects: Sequence[str] = ()
     """Some of the stages that took effect in it without ever being in doubt."""
     doubted: bool = False
-    confirmed: Mapping[str, str] | None = None
-    """Attempts that were in doubt and have proved a success: id -> name."""
+    confirmed: Mapping[str, Sequence[str]] | None = None
+    """Attempts that were in doubt and have proved a success: id -> their instance's id, and their name."""
     result: Mapping[str, Any] | None = None
     """What it brought although it did not return, for a compensation."""
 
     watched: bool = False
     """The called instance is to be told when a variable behind an input changes."""
     sources: Mapping[str, Mapping[str, int]] | None = None
-    copies: Scopes | None = None
     lost_input: str | None = None
 
     @property
@@ -518,6 +517,9 @@ class Doubt:
     handler: str | None = None
     title: str = ""
     waived: bool = False
+    abandoned: bool = False
+    succeeded: bool = False
+    """The doubt has ended, and it stays so that the effect is not repeated. It may be this instance's own."""
 
 
 Record = (

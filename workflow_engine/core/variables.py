@@ -1,6 +1,6 @@
 """Scoped, versioned variables. Process variables are records; locals live in their activity."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic_core import to_json
@@ -60,10 +60,21 @@ def in_caller(run: Run, name: str, *, taken: bool) -> dict[str, int]:
 
 
 def take_from_caller(run: Run, name: str) -> None:
+    newer = (run.instance.newer_inputs or {})[name]
+    write(run, None, {name: newer["value"]})
+    _stop_offering(run, name, version=run.variables[name].version)
+
+
+def _stop_offering(run: Run, name: str, **taken: int) -> None:
     newer = run.instance.newer_inputs or {}
-    write(run, None, {name: newer[name]["value"]})
-    changes, version = newer[name]["changes"], run.variables[name].version
-    run.instance.newer_inputs = {**newer, name: {"changes": changes, "taken": changes, "version": version}}
+    known = {key: value for key, value in newer[name].items() if key != "value"}
+    run.instance.newer_inputs = {**newer, name: {**known, "taken": known["changes"], **taken}}
+
+
+def is_own_work(run: Run, variable: Variable) -> bool:
+    """In a called instance: it is not, or is no longer, what the caller gave."""
+    taken = (run.instance.newer_inputs or {}).get(variable.id, {}).get("version")
+    return bool(variable.version > (taken or int(variable.id in run.instance.given)))
 
 
 def version_at(run: Run, address: str) -> int | None:
@@ -76,6 +87,11 @@ def version_at(run: Run, address: str) -> int | None:
         return in_caller(run, name, taken=False)[address]
     activity = run.activities.get(int(scope))
     return activity.variables[name][1] if activity and activity.variables else None
+
+
+def versions_now(run: Run, addresses: Iterable[str]) -> dict[str, int]:
+    versions = {address: version_at(run, address) for address in sorted(addresses)}
+    return {address: version for address, version in versions.items() if version is not None}
 
 
 def changed_since(run: Run, reads: Mapping[str, int] | None) -> list[str]:
@@ -134,11 +150,24 @@ def _write(run: Run, scope: Activity | None, name: str, value: Any, by: Activity
     else:
         variable.value = value
         variable.version += 1
+    if name in (run.instance.newer_inputs or ()):
+        _stop_offering(run, name)
     _changed(run, by, name=name, value=value, version=variable.version)
+
+
+def _excuse_own_change(run: Run, by: Activity, address: str, version: int) -> None:
+    """An iteration that takes an item off the collection has not lost it."""
+    for body in run.lineage(by):
+        if body.role is Role.BODY and body.sources:
+            reads, keys = body.lost or (next(iter(body.sources.values()))[0], ())
+            if reads.get(address) == version - 1:
+                body.lost = [{**reads, address: version}, keys]
 
 
 def _changed(run: Run, by: Activity | None, **data: Any) -> None:
     run.facts_changed = run.variables_changed = True
+    if by and by.path:
+        _excuse_own_change(run, by, f"{data.get('scope', ROOT)}/{data['name']}", data["version"])
     if run.collections:
         run.collections.clear()
     if data["name"] in run.instance.copied:

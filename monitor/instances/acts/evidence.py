@@ -7,7 +7,7 @@ from django.utils.text import capfirst
 
 from monitor.instances.acts.base import Act, code, json_in, remark
 from monitor.instances.acts.repeats import AGAIN, NAMED
-from workflow_engine.core.evidence import actions, currency
+from workflow_engine.core.evidence import actions, currency, doubts, repeats
 from workflow_engine.core.evidence.actions import Offer
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.stages import Action
@@ -46,7 +46,9 @@ class OnShownAttempts(OnStage):
 
     def _done(self, run: Run) -> str | None:
         tokens = (run.activities.get(offer.activity) for offer in self.offers)
-        return next((token.repeats for token in tokens if token and token.repeats), None)
+        return next(
+            (doubts.name(run, it) for token in tokens if token for it in repeats.holding(run, token)), None
+        )
 
     def _affected(self, run: Run) -> tuple[list[Offer], list[str]]:
         is_node = self.target in run.graph.nodes

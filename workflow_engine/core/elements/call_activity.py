@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core import compensation_log, incidents, keys, outbox, propagation, tokens, variables
+from workflow_engine.core import compensation_log, keys, outbox, propagation, tokens, variables
 from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, call_inputs, doubts, gate, items
+from workflow_engine.core.evidence import blocking, call_inputs, doubt_notices, gate, repeats
 from workflow_engine.core.expressions import Context, check_names
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.places import items_of, lane_of
@@ -41,7 +41,6 @@ class CallActivity(Element):
         number = run.next_id()
         call = run.calls.add(Call(number, activity.id, lane_of(run, activity), f"{instance.id}~{number}"))
         call.path, call.process = activity.path, process
-        call.inputs = items.digest(inputs) if node.inputs else None
         activity.subject = activity.call = call.id
         origin = keys.origin(run, activity)
         catches, item_keys = propagation.is_refusal_caught(run, activity), items_of(run, activity.path)
@@ -52,7 +51,7 @@ class CallActivity(Element):
         )
         run.emit("activity.mapped", activity, inputs=inputs, child_id=call.child_id)
         run.hold(activity, Wait.CALLED_INSTANCE)
-        doubts.hand_down(run, activity, call)
+        doubt_notices.hand_down(run, activity, call)
         call_inputs.watch(run, activity, call, inputs)
 
     def cancel(self, run: Run, activity: Activity) -> None:
@@ -61,7 +60,8 @@ class CallActivity(Element):
                 f"{run.title(activity.node_id)} was cancelled in the calling instance '{run.instance.id}'"
             )
             run.outbox.append(outbox.Notice(call.child_id, "terminate", {"reason": reason}))
-            activity.call, call.inputs = call.id, None
+            activity.call = call.id
+            call_inputs.unwatch(call)
         if activity.call:
             compensation_log.note_completion(run, activity)  # it may prove to have acted
 
@@ -88,9 +88,8 @@ def _check_limits(run: Run, title: str, process: str) -> None:
 def note_end(call: Call, report: Mapping[str, Any]) -> None:
     call.completed = report["state"] == ProcessState.COMPLETED
     if not call.completed:
-        call.inputs, call.result = None, {**_written(report), **(call.result or {})} or None
-    if not report.get("watched"):
-        call.watched, call.sources, call.copies = False, None, None
+        call.result = {**_written(report), **(call.result or {})} or None
+    call.watched = False
 
 
 def _written(report: Mapping[str, Any]) -> dict[str, Any]:
@@ -106,16 +105,16 @@ def return_from_call(run: Run, activity: Activity, child_id: str, report: Mappin
         # What the child was given and did not change must not overwrite what changed here meanwhile.
         returned = _written(report) if run.node(activity).outputs is None else report["variables"]
         outputs = tokens.outputs_of(run, activity, returned)
-        with call_inputs.returning(run, call):
-            tokens.finish(run, activity, outputs, report["variables"])
-        incidents.perform(run, tokens.leave, activity)
+        if call:
+            call_inputs.note_outputs(run, activity, call, outputs)
+            call_inputs.unwatch(call)
+        tokens.complete(run, activity, outputs, report["variables"])
     elif report["error"]:
-        if not (call and (call.open or call.doubted)):
+        if not (call and call.open):
             activity.call = None  # what an error has interrupted is not compensated
         propagation.throw_error(run, activity, report["error"], tokens.begin)
     elif call and call.confirmed:
-        activity.repeats = next(iter(call.confirmed.values()))
-        incidents.perform(run, tokens.begin, activity)
+        repeats.hold_call(run, activity, call)
     else:
         cause = f": {report['reason']}" if report["reason"] else ""
         again = f", and so repeats {', '.join(call.effects)}" if call and call.effects else ""

@@ -4,14 +4,16 @@ The thrower holds a queue of log entries. Each gets an undo activity, which runs
 for a scope without one, holds a queue of the entries inside that scope.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
 from workflow_engine.core import compensation_log, tokens
 from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, gate
-from workflow_engine.core.expressions import as_mapping
+from workflow_engine.core.evidence import blocking, doubt_notices, gate
+from workflow_engine.core.expressions import Context, as_mapping
 from workflow_engine.core.records import Activity, Attempt, Call, Compensation, Outcome, Role
-from workflow_engine.core.run import Run, step
+from workflow_engine.core.run import Run, Stuck, step
 from workflow_engine.definition.model import TASKS
 
 
@@ -72,12 +74,26 @@ def compensate(run: Run, undo: Activity) -> None:
         # A result that came after the snapshot may hold what the handler needs, such as a booking's number.
         late = [found.result for found in attempts if found.abandoned or found.settled_by]
         undo.frozen = dict(entry.snapshot or {})
-        for result in (*late, *(found.result for found in calls)):
+        for result in late:
             undo.frozen |= as_mapping(result)
+        for call in calls:
+            undo.frozen |= _late_outputs(run, undo, call)
         tokens.place(run, undo, entry.handler, undo.hops + 1)
     else:
         take(run, undo, [entry.activity])
         _go_on(run, undo)
+
+
+def _late_outputs(run: Run, undo: Activity, call: Call) -> Mapping[str, Any]:
+    """What a cancelled call would have returned."""
+    node, result = run.graph.nodes.get(call.node_id), call.result or {}
+    if not result or node is None or node.outputs is None:
+        return result
+    outputs = {}
+    for name, template in node.outputs.items():
+        with suppress(Stuck):  # it may not have got as far as that value
+            outputs[name] = Context(run, undo, {**result, "result": result}).fill(template)
+    return {name: value for name, value in outputs.items() if value is not None}
 
 
 def _may_have_taken_effect(run: Run, part: Attempt | Call) -> bool:
@@ -91,19 +107,22 @@ def _go_on(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
     if proceed(run, undo, together=entry.together):
         _emit(run, "activity.compensated", entry)
-        if run.instance.parent_id:
-            _note_for_callers(run, entry)
+        if entry.handler and (run.instance.parent_id or run.doubts.size):
+            _note_compensated(run, entry)
         _close(run, undo, entry)
 
 
-def _note_for_callers(run: Run, entry: Compensation) -> None:
-    """What is undone here must not be undone again by a caller that cancels this instance."""
-    for attempt in filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts))):
-        attempt.compensated = True
-        if attempt.announced:
-            run.doubts_changed.add(attempt.id)
-    for call in filter(None, map(run.calls.get, entry.calls)):
-        call.effects = ()
+def _note_compensated(run: Run, entry: Compensation) -> None:
+    attempts = list(filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts))))
+    calls = list(filter(None, map(run.calls.get, entry.calls)))
+    if run.graph.nodes[entry.node_id].nodes:
+        # Ids count up, so what began after the entry was made belongs to a later run.
+        def is_part(part: Attempt | Call) -> bool:
+            return part.activity < entry.id and compensation_log.is_within(run, part, entry.node_id, entry)
+
+        attempts += filter(is_part, run.attempts.all())
+        calls += filter(is_part, run.calls.all())
+    doubt_notices.note_compensated(run, attempts, calls)
 
 
 def _close(run: Run, undo: Activity, entry: Compensation) -> None:

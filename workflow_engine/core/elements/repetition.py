@@ -11,20 +11,23 @@ from workflow_engine import feel
 from workflow_engine.core import incidents, tokens, variables
 from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import copies, items, scope_ends
+from workflow_engine.core.evidence.items import MAX_ITERATIONS
 from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, describe
 from workflow_engine.core.places import lane_of, note_round
 from workflow_engine.core.records import Activity, Item, Role
 from workflow_engine.core.run import Run, step
 from workflow_engine.definition.model import ForEach, Loop
 
-MAX_ITERATIONS = 1_000_000
 SLICE = 200
 
 
 class Body(Element):
     def begin(self, run: Run, activity: Activity) -> None:
         if spec := run.node(activity).for_each:
-            _freeze(run, activity, spec)
+            context = copies.Sources(run, activity)
+            _freeze(run, activity, spec, context)
+            if context.reads and copies.are_tracked(run):
+                activity.sources = {copies.ITEMS: [context.reads, {}]}
             run.instance.rounds.pop(lane_of(run, activity), None)
             run.emit("activity.repeated", activity, total=activity.total)
         run.later(iterate, activity)
@@ -55,8 +58,7 @@ class Body(Element):
         _drop_items(run, activity)
 
 
-def _freeze(run: Run, body: Activity, spec: ForEach) -> None:
-    context = copies.Sources(run, body)
+def _freeze(run: Run, body: Activity, spec: ForEach, context: Context) -> None:
     if spec.items is None:
         count = context.value(spec.count) if isinstance(spec.count, str) else spec.count
         if isinstance(count, bool) or not isinstance(count, int | float) or count < 0 or count != int(count):
@@ -67,8 +69,6 @@ def _freeze(run: Run, body: Activity, spec: ForEach) -> None:
     if not isinstance(collection, list):
         raise cannot_evaluate(spec.items, f"the items must be a list, not {describe(collection)}")
     _set_total(body, spec.items, len(collection))
-    if context.reads and copies.are_tracked(run):
-        body.sources = {copies.ITEMS: [context.reads, {}]}
     pairs = [[key, item] for key, item in items.keyed(collection)]
     for start in range(0, len(pairs), SLICE):
         run.items.add(Item(f"{body.id}.in.{start // SLICE}", body.id, pairs[start : start + SLICE]))
@@ -160,8 +160,8 @@ def _complete(run: Run, body: Activity) -> None:
         outputs = {node.for_each.into: [value for _, value in sorted(collected, key=lambda pair: pair[0])]}
     if any(node.id == stage or node.id in run.graph.ancestors(stage) for stage in run.graph.evidence_stages):
         note_round(run, body, copies.scopes_around(run, body))
-    _drop_items(run, body)
     with scope_ends.collecting(run, body):
+        _drop_items(run, body)
         tokens.finish(run, body, outputs)
     incidents.perform(run, tokens.leave, body)
 

@@ -15,6 +15,7 @@ from workflow_engine.core.records import (
     FOR_WORKER,
     Activity,
     Attempt,
+    IncidentKind,
     Intent,
     JobKind,
     Outcome,
@@ -53,6 +54,14 @@ def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
         return None
     if activity.wait:
         blocking.unblock(run, activity)
+    if activity.path and (why := gate.lost_item(run, activity)):
+        message = (
+            f"{run.title(activity.node_id)} does not start, as {why}. Cancel its token, or put the item back"
+        )
+        incidents.hold(
+            run, activity, Stuck(IncidentKind.STALE, f"{message} and retry."), [tokens.begin.__name__]
+        )
+        return None
     return relied
 
 

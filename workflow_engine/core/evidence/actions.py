@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workflow_engine.core import incidents
-from workflow_engine.core.evidence import blocking, currency, gate, items, lookup, sequel
+from workflow_engine.core.evidence import blocking, currency, gate, items, lookup, repeats, sequel
 from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.places import multi_instance_around, place_of, tokens_beside
@@ -81,7 +81,8 @@ def retryable(run: Run, token: Activity) -> list[Incident]:
 
 def would_repeat(run: Run, token: Activity | None) -> bool:
     """The token waits for an operator to say whether an effect that has happened is wanted again."""
-    return bool(token and token.repeats and token.wait is Wait.BLOCKED and not gate.bars(run, token))
+    is_blocked = token is not None and token.wait is Wait.BLOCKED
+    return bool(token and is_blocked and repeats.holding(run, token) and not gate.bars(run, token))
 
 
 def offers(run: Run, position: Position) -> list[Offer]:

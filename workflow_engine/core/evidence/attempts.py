@@ -74,6 +74,11 @@ def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
         names = feel.parse(node.accept).names - {"result", "attempt", *(node.inputs or ())}
         attempt.bound = {name: context.get(name) for name in sorted(names)} or None
     attempt.reads = context.reads or None
+    if node.kind is Kind.INTENT_TASK and attempt.reads:
+        # A copy that is outdated already would supersede it at once, and nothing would ever be delivered.
+        attempt.reads = {
+            at: n for at, n in attempt.reads.items() if not variables.changed_since(run, {at: n})
+        }
 
 
 def context_of(run: Run, activity: Activity, attempt: Attempt) -> Context:

@@ -47,7 +47,7 @@ def block(run: Run, seeker: Activity, gaps: Sequence[Gap], resume: StepFunction)
         run.facts_changed = True  # tokens under way may yet bring the evidence: decide when they rest
     else:
         _demand(run, seeker, gaps)
-        if max(len(gaps), run.instance.blocked) > CROWD:
+        if max(len(gaps), run.instance.blocked) > CROWD or any(gap.new_items for gap in gaps):
             seeker.behind = _call_ahead(run, gaps)
 
 
@@ -55,6 +55,9 @@ def _call_ahead(run: Run, gaps: Sequence[Gap]) -> int | None:
     """The last in the queue, of the calls that must end before these gaps can close."""
     attempts = [found for gap in gaps if gap.attempt for found in (gap.attempt, gap.cause) if found]
     ahead = [token.behind or token.id for attempt in attempts for token in tokens_beside(run, attempt)]
+    ahead += [
+        token.id for gap in gaps if gap.new_items for token in run.activities.find("node_id", gap.stage)
+    ]
     return max((number for number in ahead if is_calling(run, number)), default=None)
 
 
@@ -89,13 +92,8 @@ def _demand(run: Run, seeker: Activity, gaps: Sequence[Gap]) -> None:
         elif gap.stage and not (gap.lack is Lack.STALE and gap.attempt):
             missing.setdefault(gap.stage, []).append(gap)
         elif gap.attempt and (stale := _refresh(run, seeker, gap.attempt)):
-            advice = (
-                f"The engine does not run {run.title(stale.node_id)} again by itself: rerun it, or waive it"
-            )
-            if items.lost_input(run, stale):
-                advice = f"Put the item back, cancel this token, or waive {run.title(stale.node_id)}"
             requests[IncidentKind.STALE, stale.node_id, stale.id] = (
-                f"{gap.sentence(run, title(run, seeker))}. {advice}."
+                f"{gap.sentence(run, title(run, seeker))}. {_advice(run, stale)}."
             )
     for stage, own in missing.items():
         undecided = any(g.lack is Lack.RUNNING or (g.cause and g.cause.unsettled) for g in own)
@@ -117,6 +115,15 @@ def _demand(run: Run, seeker: Activity, gaps: Sequence[Gap]) -> None:
                 f"{remedy}."
             )
     _ask_operator(run, seeker, requests)
+
+
+def _advice(run: Run, stale: Attempt) -> str:
+    stage = run.title(stale.node_id)
+    if items.lost_input(run, stale):
+        return f"Put the item back, cancel this token, or waive {stage}"
+    if names := " and ".join(dict.fromkeys(name for _, name in copies.outdated(run, stale))):
+        return f"The input {names} still has its old value: rerun {stage} to take the new one, or waive it"
+    return f"The engine does not run {stage} again by itself: rerun it, or waive it"
 
 
 def _ask_operator(run: Run, seeker: Activity, requests: Requests) -> None:
@@ -145,6 +152,8 @@ def _refresh(run: Run, seeker: Activity, attempt: Attempt) -> Attempt | None:
         gap = currency.flaw(run, subject)
         if gap and gap.lack is not Lack.UNKNOWN:
             return None if gap.lack is Lack.RUNNING else _refresh(run, seeker, subject)
+    if copies.outdated(run, attempt):
+        return attempt
     if (not subject and has_effect(run, attempt)) or attempt.unsettled or seeker.hops > tokens.MAX_HOPS:
         return attempt
     seeker.hops += 1  # stages that keep making each other stale are a loop like any other
@@ -189,7 +198,9 @@ def _token_for_item(run: Run, item: items.NewItem, hops: int) -> Activity:
     token = token_in_place(run, item.like, item.like.node_id, hops)
     ended, spec = token.copies or {}, run.graph.nodes[item.node_id].for_each
     iteration = copies.Scope(*ended[item.node_id])
-    own = {(spec and spec.as_) or "item": item.value, "loopCounter": item.position}
+    own = {"loopCounter": item.position}
+    if spec and (spec.as_ or spec.items):
+        own[spec.as_ or "item"] = item.value
     token.copies = {**ended, item.node_id: [iteration.id, {**iteration.values, **own}, {}]}
     token.frozen, token.path = copies.values_in(token.copies), {**(token.path or {}), item.node_id: item.key}
     return token

@@ -3,14 +3,13 @@
 Only inputs on which some evidence may depend are watched, so that plain calls cost nothing.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core import outbox, variables
 from workflow_engine.core.evidence import copies, items
-from workflow_engine.core.records import Activity, Call, IntentState
+from workflow_engine.core.records import ITERATION, Activity, Call
 from workflow_engine.core.run import Run, Stuck
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
@@ -24,23 +23,19 @@ def watch(run: Run, activity: Activity, call: Call, given: Collection[str]) -> N
     if not wanted:
         return
     declared = run.node(activity).inputs
-    names = [name for name in given if ALL in wanted or name in wanted]
     sources = {}
-    for name in names if declared is not None else sorted({*names, *wanted} - {ALL}):
+    for name in (name for name in given if ALL in wanted or name in wanted):
         context = copies.Sources(run, activity)
         context.get(name) if declared is None else context.fill(declared[name])
         sources[name] = context.reads
-    call.sources, call.copies, call.watched = sources, _scopes(run, activity), True
-    _note_names(run, [*copies.behind_items(call.copies), *(at for reads in sources.values() for at in reads)])
+    call.sources, call.watched = sources, True
+    _note_names(run, copies.behind_items(copies.scopes_around(run, activity)))
+    _note_names(run, (address for reads in sources.values() for address in reads))
     _bring_up_to_date(run, call)
 
 
-def _scopes(run: Run, activity: Activity) -> Mapping[str, Any]:
-    """Unlike an attempt, a call needs its scopes even if nothing in them is a copy."""
-    return copies.scopes_around(run, activity) or {
-        scope.node_id: [scope.id, variables.local_values(run, scope), {}]
-        for scope in run.lineage(activity)[:1]
-    }
+def unwatch(call: Call) -> None:
+    call.watched, call.sources = False, None
 
 
 def _note_names(run: Run, addresses: Iterable[str]) -> None:
@@ -85,13 +80,15 @@ def pass_on(run: Run) -> None:
 
 
 def _bring_up_to_date(run: Run, call: Call) -> None:
-    sources, values = dict(call.sources or {}), {}
-    lost = run.instance.lost_input or items.removed(run, call.copies, call.path)
+    token = run.activities[call.activity]
+    declared, sources, values = run.node(token).inputs, dict(call.sources or {}), {}
+    lost = run.instance.lost_input or items.removed(run, copies.scopes_around(run, token), token.path)
     for name, reads in sources.items():
-        if variables.changed_since(run, reads):
-            context = copies.Current.within(run, call.copies)
+        is_still_input = declared is None or name in declared  # a migration may have removed it
+        if is_still_input and variables.changed_since(run, reads):
+            context = copies.Newest(run, token)
             try:
-                values[name] = _input(run, call, context, name)
+                values[name] = context.get(name) if declared is None else context.fill(declared[name])
             except Stuck:
                 lost = lost or f"its caller can no longer evaluate the input {name}"
             else:
@@ -102,39 +99,35 @@ def _bring_up_to_date(run: Run, call: Call) -> None:
         run.outbox.append(outbox.Notice(call.child_id, "inputs_changed", {"values": values, "lost": lost}))
 
 
-def _input(run: Run, call: Call, context: copies.Current, name: str) -> Any:
-    node = run.graph.nodes.get(call.node_id)
-    declared = node.inputs if node else None
-    return context.fill(declared[name]) if declared and name in declared else context.get(name)
+def note_outputs(run: Run, token: Activity, call: Call, names: Collection[str]) -> None:
+    """A variable that the iterations of a call write is theirs, and no source for those that still run."""
 
+    def is_written(reads: Mapping[str, int]) -> bool:
+        return any(address.partition("/")[2] in names for address in reads)
 
-@contextmanager
-def returning(run: Run, call: Call | None) -> Iterator[None]:
-    """What a call returns does not make its own evidence stale."""
-    sources = call.sources if call else None
-    current = [name for name, reads in (sources or {}).items() if not variables.changed_since(run, reads)]
-    yield
-    if call and sources:
-        now = {name: {at: variables.version_at(run, at) or 0 for at in sources[name]} for name in current}
-        call.sources = {**sources, **now}
+    if token.role is ITERATION and any(map(is_written, (call.sources or {}).values())):
+        for other in run.calls.find("watched", True):
+            if other.node_id == call.node_id:
+                other.sources = {
+                    n: reads for n, reads in (other.sources or {}).items() if not is_written(reads)
+                }
 
 
 def hear(run: Run, arguments: Mapping[str, Any]) -> None:
-    """The new values wait until an evidence stage reads them."""
+    """The new values wait until an operator has evidence run again for them."""
     instance = run.instance
+    names = [
+        name
+        for name in arguments["values"]
+        if (variable := run.variables.get(name)) and not variables.is_own_work(run, variable)
+    ]
+    if instance.state.ended or not (names or instance.lost_input != arguments["lost"]):
+        return
     newer = dict(instance.newer_inputs or {})
-    for name, value in arguments["values"].items():
+    for name in names:
         known = newer.get(name, {})
-        newer[name] = {**known, "changes": known.get("changes", 0) + 1, "value": value}
+        newer[name] = {**known, "changes": known.get("changes", 0) + 1, "value": arguments["values"][name]}
     instance.newer_inputs, instance.lost_input = newer or None, arguments["lost"]
-    run.emit("inputs.changed", names=list(arguments["values"]), reason=arguments["lost"])
+    run.emit("inputs.changed", names=names, reason=arguments["lost"])
     run.collections.clear()
     run.facts_changed = run.variables_changed = run.copies_outdated = True
-
-
-def still_matter(run: Run) -> bool:
-    """Whether an instance that has ended holds something that newer inputs would supersede."""
-    recorded = run.intents.find("state", IntentState.RECORDED)
-    return any(intent.node_id in run.graph.evidence_stages for intent in recorded) or bool(
-        run.calls.find("watched", True)
-    )

@@ -1,7 +1,7 @@
 """Evidence depends on the variables behind a copy: an input of a subprocess or of a call, or an item.
 
-BPMN evaluates an input once. That stays so until an evidence stage reads a copy whose source has changed:
-then the input is evaluated again, so that the stage and all that follows it see the same value.
+BPMN evaluates an input once, and later steps rely on that value. So a copy that is still in use is replaced
+only when an operator has its evidence run again. That of a scope that has ended is simply made anew.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from workflow_engine.core import variables
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.places import body_key
-from workflow_engine.core.records import BODY, ROOT, UNDO, Activity, Scopes
+from workflow_engine.core.records import BODY, UNDO, Activity, Attempt, Scopes
 from workflow_engine.core.run import Run
 
 ITEMS = ""
@@ -67,10 +67,10 @@ def inside(scopes: Scopes | None, outer: Activity) -> Scopes | None:
     return dict(list((scopes or {}).items())[first:]) or None
 
 
-def behind_items(scopes: Scopes | None) -> Iterator[str]:
-    """The addresses of the variables that the collections among these scopes came from."""
-    for _, scope in each_scope(scopes):
-        yield from scope.sources[ITEMS][0] if ITEMS in scope.sources else ()
+def behind_items(scopes: Scopes | None) -> dict[str, int]:
+    """The variables that the collections among these scopes came from, with their versions then."""
+    bodies = (scope for _, scope in each_scope(scopes) if ITEMS in scope.sources)
+    return {address: version for body in bodies for address, version in body.sources[ITEMS][0].items()}
 
 
 def make(run: Run, scope: Activity, inputs: Mapping[str, Any]) -> dict[str, Any]:
@@ -105,94 +105,55 @@ class Sources(Context):
             self.reads[address] = min(version, self.reads.get(address, version))
 
 
-class Current(Context):
-    """Gives each copy as it would be made now. With `keep`, that value replaces an outdated copy."""
+class AfterEnd(Sources):
+    """The view from inside scopes that have ended. An outdated copy of theirs is made anew."""
 
     def __init__(
-        self,
-        run: Run,
-        activity: Activity | None,
-        extra: Mapping[str, Any] | None = None,
-        *,
-        ended: Scopes | None = None,
-        keep: bool = False,
-        in_place: Activity | None = None,
+        self, run: Run, live: Activity | None, ended: Scopes, extra: Mapping[str, Any] | None = None
     ) -> None:
-        """`ended` are the scopes inside `activity` that have ended. `in_place` stands for them."""
-        super().__init__(run, activity, extra)
-        self._ended, self._keep, self._in_place = list(ended or ()), keep, in_place
-        self._stored = ended or {}
-
-    @classmethod
-    def within(cls, run: Run, scopes: Scopes | None) -> "Current":
-        live, ended = split(run, scopes)
-        return cls(run, live, ended=ended)
+        super().__init__(run, live, extra)
+        self._ended = list(each_scope(ended))
 
     def __getitem__(self, name: str) -> Any:
-        if name in self._extra:
-            return self._extra[name]
-        for depth, key in reversed(list(enumerate(self._ended))):
-            if name in self._scope(key).values:
-                return self._of_ended(depth, key, name)
-        holder = variables.holder_of(self._run, self._activity, name)
-        if holder is None:
-            return self._of_process(name)
-        if name in (holder.sources or ()):
-            return self._of_live(holder, name)
-        return super().__getitem__(name)
-
-    def _scope(self, key: str) -> Scope:
-        return Scope(*(self._in_place.copies or {} if self._in_place else self._stored)[key])
-
-    def _of_process(self, name: str) -> Any:
-        run = self._run
-        self.reads.update(variables.in_caller(run, name, taken=False))
-        newer = (run.instance.newer_inputs or {}).get(name, {})
-        if "value" not in newer:
+        depths = [depth for depth, (_, scope) in enumerate(self._ended) if name in scope.values]
+        if name in self._extra or not depths:
             return super().__getitem__(name)
-        if self._keep:
-            variables.take_from_caller(run, name)
-        self.reads[f"{ROOT}/{name}"] = variables.read(run, None, name)[2]
-        return newer["value"]
-
-    def _of_live(self, scope: Activity, name: str) -> Any:
-        source = (scope.sources or {})[name]
-        if not variables.changed_since(self._run, source[0]):
-            self.reads.update(source[0])
-            return super().__getitem__(name)
-        outside = Current(self._run, self._run.parent(scope), source[1], keep=self._keep)
-        value, source = self._copy_again(outside, scope.node_id, name, source, super().__getitem__(name))
-        if not self._keep:
-            return value
-        scope.sources = {**(scope.sources or {}), name: source}
-        variables.write(self._run, scope, {name: value})
-        return super().__getitem__(name)
-
-    def _of_ended(self, depth: int, key: str, name: str) -> Any:
-        scope = self._scope(key)
-        value, source = scope.values[name], scope.sources.get(name)
-        if source and variables.changed_since(self._run, source[0]):
-            ended = {outer: self._stored[outer] for outer in self._ended[:depth]}
-            outside = Current(
-                self._run, self._activity, source[1], ended=ended, keep=self._keep, in_place=self._in_place
-            )
-            value, source = self._copy_again(outside, key, name, source, value)
-            if token := self._in_place:
-                newer = [scope.id, {**scope.values, name: value}, {**scope.sources, name: source}]
-                token.copies = {**(token.copies or {}), key: newer}
-                token.frozen = values_in(token.copies)
-        elif source:
-            self.reads.update(source[0])
+        node_id, scope = self._ended[depths[-1]]
+        reads, own = scope.sources.get(name, ({}, {}))
+        template = _input_of(self._run, node_id, name)
+        if template is None or not variables.changed_since(self._run, reads):
+            self._note(reads if template else {})
+            return scope.values[name]
+        outside = AfterEnd(self._run, self._activity, dict(self._ended[: depths[-1]]), own)
+        value = outside.fill(template)
+        self._note(outside.reads)
         return value
 
-    def _copy_again(
-        self, outside: Context, node_id: str, name: str, source: Sequence[Any], value: Any
-    ) -> tuple[Any, Sequence[Any]]:
-        node = self._run.graph.nodes.get(node_id)
-        if node and name in (node.inputs or ()):  # a migration may have removed it
-            value = outside.fill((node.inputs or {})[name])
-        self.reads.update(outside.reads)
-        return value, [outside.reads, source[1]]
+
+class Newest(Context):
+    """Gives each copy as it would be made now, and changes none."""
+
+    def __getitem__(self, name: str) -> Any:
+        run = self._run
+        holder = None if name in self._extra else variables.holder_of(run, self._activity, name)
+        if holder and (source := (holder.sources or {}).get(name)):
+            self.reads.update(source[0])
+            template = _input_of(run, holder.node_id, name)
+            if template is not None and variables.changed_since(run, source[0]):
+                outside = Newest(run, run.parent(holder), source[1])
+                value = outside.fill(template)
+                self.reads.update(variables.versions_now(run, source[0]) | outside.reads)
+                return value
+        elif holder is None and name not in self._extra:
+            self.reads.update(variables.in_caller(run, name, taken=False))
+            if "value" in (newer := (run.instance.newer_inputs or {}).get(name, {})):
+                return newer["value"]
+        return super().__getitem__(name)
+
+
+def _input_of(run: Run, node_id: str, name: str) -> Any:
+    node = run.graph.nodes.get(node_id)
+    return (node.inputs or {}).get(name) if node else None  # a migration may have removed either
 
 
 def values_in(scopes: Scopes | None) -> dict[str, Any]:
@@ -203,6 +164,40 @@ def context_of(run: Run, token: Activity, extra: Mapping[str, Any] | None = None
     """What a task's expressions see."""
     if token.node_id not in run.graph.evidence_stages:
         return Context(run, token, extra)
-    if token.copies:
-        return Current(run, run.parent(token), extra, ended=token.copies, keep=True, in_place=token)
-    return Current(run, token, extra, keep=True)
+    return (
+        AfterEnd(run, run.parent(token), token.copies, extra) if token.copies else Sources(run, token, extra)
+    )
+
+
+def outdated(run: Run, attempt: Attempt) -> list[tuple[Activity | None, str]]:
+    """The copies in use that it rests on and whose sources have changed: scope and name, outermost first."""
+    newer = run.instance.newer_inputs
+    if not (newer or attempt.copies):
+        return []
+    reads = {**behind_items(attempt.copies), **(attempt.reads or {})}
+    found: list[tuple[Activity | None, str]] = [
+        (None, name)
+        for name in newer or ()
+        if newer and "value" in newer[name] and f"{variables.CALLER}/{name}" in reads
+    ]
+    for _, remembered in each_scope(attempt.copies):
+        scope = run.activities.get(remembered.id)
+        for name, (behind, _) in (scope.sources or {}).items() if scope and not scope.done else ():
+            is_read = f"{remembered.id}/{name}" in reads and behind.keys() <= reads.keys()
+            if is_read and variables.changed_since(run, behind):
+                found.append((scope, name))
+    return found
+
+
+def replace_outdated(run: Run, attempt: Attempt) -> None:
+    for scope, name in outdated(run, attempt):
+        if scope is None:
+            variables.take_from_caller(run, name)
+            continue
+        sources, template = dict(scope.sources or {}), _input_of(run, scope.node_id, name)
+        own = sources.pop(name)[1]
+        if template is not None:
+            outside = Sources(run, run.parent(scope), own)
+            variables.write(run, scope, {name: outside.fill(template)})
+            sources[name] = [outside.reads, own]
+        scope.sources = sources

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from workflow_engine.core import variables
-from workflow_engine.core.evidence import items, numbering
+from workflow_engine.core.evidence import copies, items, numbering
 from workflow_engine.core.records import Attempt, Doubt, IntentState, Outcome
 from workflow_engine.core.run import Run
 
@@ -130,7 +130,8 @@ def _own_flaw(run: Run, attempt: Attempt) -> Gap | None:
 def _inputs_flaw(run: Run, attempt: Attempt) -> Gap | None:
     if why := items.lost_input(run, attempt):
         return Gap(Lack.STALE, f"{name(run, attempt)} no longer counts, as {why}", attempt)
-    return inputs_changed(run, attempt)
+    names = [copied for _, copied in copies.outdated(run, attempt)]
+    return inputs_changed(run, attempt) or _changed(attempt, names, name(run, attempt))
 
 
 def setbacks(run: Run, attempt: Attempt) -> dict[str, Attempt]:

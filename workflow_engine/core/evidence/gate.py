@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from workflow_engine import feel
 from workflow_engine.core import compensation_log, variables
-from workflow_engine.core.evidence import doubts, repeats
+from workflow_engine.core.evidence import copies, doubts, items, repeats
 from workflow_engine.core.evidence.currency import Gap, Lack, doubt_about
 from workflow_engine.core.evidence.lookup import evidence_from
-from workflow_engine.core.places import lane_of, place_of
-from workflow_engine.core.records import Activity, Attempt, Call, Compensation
+from workflow_engine.core.places import lane_of, multi_instance_around, place_of
+from workflow_engine.core.records import IN_PLACE, Activity, Attempt, Call, Compensation
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.templates import expressions_in
@@ -18,8 +18,8 @@ def admit(run: Run, activity: Activity) -> tuple[Sequence[int], list[Gap]]:
     """The attempts on whose evidence a stage or a call may start, or the reasons why it may not."""
     node = run.node(activity)
     if not (run.instance.unsettled or node.inputs or node.requires or run.calls.size or run.doubts.size):
-        return (), repeats.gaps(activity) if activity.repeats else []
-    gaps = (bars(run, activity) or repeats.gaps(activity)) + unset_inputs(run, activity)
+        return (), []
+    gaps = (bars(run, activity) or repeats.gaps(run, activity)) + unset_inputs(run, activity)
     relied: list[int] = []
     for stage in node.requires:
         if stage != node.verifies:  # a verifier may always investigate
@@ -39,6 +39,16 @@ def bars(run: Run, at: Activity | Attempt) -> list[Gap]:
         return gaps + _unreleased(run, run.calls.find("lane", lane_of(run, at)), gaps)
     own = run.attempts.find("bars", lane_of(run, at)) if run.instance.unsettled else []
     return [doubt_about(run, attempt) for attempt in own] + gaps
+
+
+def lost_item(run: Run, activity: Activity) -> str | None:
+    """Evidence from outside its iteration is about the current items, not about one that has left."""
+    graph, requires = run.graph, run.node(activity).requires
+    covered = {name for stage in requires for name in multi_instance_around(graph, stage)}
+    others = set(activity.path or ()) - covered
+    if activity.role is IN_PLACE or not covered.difference(activity.path or ()):
+        return None
+    return items.removed(run, copies.scopes_around(run, activity), activity.path, others)
 
 
 def unset_inputs(run: Run, activity: Activity) -> list[Gap]:

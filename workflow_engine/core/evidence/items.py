@@ -2,15 +2,22 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from workflow_engine.core import variables
 from workflow_engine.core.evidence import copies
+from workflow_engine.core.expressions import Context
 from workflow_engine.core.places import body_key
-from workflow_engine.core.records import Attempt, Scopes
+from workflow_engine.core.records import Activity, Attempt, Scopes
 from workflow_engine.core.run import Run, Stuck
+from workflow_engine.definition.model import ForEach
+
+MAX_ITERATIONS = 1_000_000
+UNREADABLE = "?"
+"""The key of the one item that stands for a collection that cannot be evaluated. No stage has run for it."""
 
 
 class NewItem(NamedTuple):
@@ -38,19 +45,30 @@ def keyed(items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 def changed_collection(run: Run, scopes: Scopes | None, node_id: str) -> Mapping[str, Any] | None:
     """A multi-instance activity's items as they would be now, by key. None if no source has changed."""
     key, node = body_key(node_id), run.graph.nodes.get(node_id)
-    if not scopes or key not in scopes or not (node and node.for_each and node.for_each.items):
+    if not scopes or key not in scopes or not (node and node.for_each):
         return None
     body = copies.Scope(*scopes[key])
     if not body.sources or not variables.changed_since(run, body.sources[copies.ITEMS][0]):
         return None
     if body.id not in run.collections:
         outside = {name: scopes[name] for name in list(scopes)[: list(scopes).index(key)]}
-        try:
-            items = copies.Current.within(run, outside).value(node.for_each.items)
-        except Stuck:
-            items = None
-        run.collections[body.id] = dict(keyed(items)) if isinstance(items, list) else {}
+        run.collections[body.id] = _evaluate(copies.AfterEnd(run, *copies.split(run, outside)), node.for_each)
     return run.collections[body.id]
+
+
+def _evaluate(context: Context, spec: ForEach) -> dict[str, Any]:
+    with suppress(Stuck):
+        value = context.value(spec.items or str(spec.count))
+        if spec.items and isinstance(value, list):
+            return dict(keyed(value))
+        if not spec.items and type(value) is int and 0 <= value <= MAX_ITERATIONS:
+            return {str(index): index + 1 for index in range(value)}
+    return {UNREADABLE: None}
+
+
+def frozen_keys(run: Run, body: Activity) -> list[str]:
+    slices = [item.value for item in run.items.find("owner", body.id) if item.id.startswith(f"{body.id}.in.")]
+    return [key for pairs in slices for key, _ in pairs] or list(map(str, range(body.total)))
 
 
 def removed(
@@ -58,10 +76,29 @@ def removed(
 ) -> str | None:
     """Says so if an item on the path has left its collection."""
     for node_id, key in (path or {}).items() if scopes else ():
-        now = changed_collection(run, scopes, node_id) if among is None or node_id in among else None
-        if now is not None and key not in now:
+        if (among is None or node_id in among) and _has_left(run, scopes or {}, node_id, key):
             return f"its item is no longer among those of {run.title(node_id)}"
     return None
+
+
+def _has_left(run: Run, scopes: Scopes, node_id: str, key: str) -> bool:
+    remembered = scopes.get(body_key(node_id))
+    if body := run.activities.get(copies.Scope(*remembered).id if remembered else None):
+        return key in lost_by(run, body)
+    now = changed_collection(run, scopes, node_id)
+    return now is not None and key not in now
+
+
+def lost_by(run: Run, body: Activity) -> Sequence[str]:
+    """The keys that a live activity's collection has lost. They are kept, or each iteration would ask."""
+    if not body.sources:
+        return ()
+    reads, keys = body.lost or (body.sources[copies.ITEMS][0], ())
+    if variables.changed_since(run, reads):
+        now = changed_collection(run, copies.scopes_around(run, body), body.node_id)
+        keys = [key for key in frozen_keys(run, body) if now is not None and key not in now]
+        body.lost = [variables.versions_now(run, reads), keys]
+    return keys
 
 
 def added(run: Run, node_id: str, attempts: Iterable[Attempt]) -> list[NewItem]:
@@ -84,7 +121,7 @@ def _lacking(run: Run, node_id: str, scopes: Scopes | None, done: list[Attempt])
     have = {(attempt.path or {}).get(node_id) for attempt in done}.intersection(now)
     wanted = len(now) if spec.until == "all" else spec.until if isinstance(spec.until, int) else 1
     new = [
-        NewItem(node_id, key, value, position, done[-1] if done else None)
+        NewItem(node_id, key, value, position, done[-1] if done and key != UNREADABLE else None)
         for position, (key, value) in enumerate(now.items(), 1)
         if key not in have
     ]

@@ -66,6 +66,8 @@ def _new_items(
         if found:
             what = "an item" if len(found) == 1 else f"{len(found):,} items"
             text = f"the items of {run.title(node_id)} have changed, and it has not run for {what}"
+            if found[0].key == items.UNREADABLE:
+                text = f"the items of {run.title(node_id)} have changed, and can no longer be evaluated"
             gaps.append(Gap(Lack.STALE, text, stage=stage, new_items=found))
     return gaps
 

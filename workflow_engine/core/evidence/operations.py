@@ -3,10 +3,21 @@
 from typing import Any
 
 from workflow_engine.core import incidents, tokens
-from workflow_engine.core.evidence import actions, blocking, currency, gate, outcomes, sequel, waivers
+from workflow_engine.core.evidence import (
+    actions,
+    blocking,
+    copies,
+    currency,
+    doubt_notices,
+    gate,
+    outcomes,
+    sequel,
+    waivers,
+)
 from workflow_engine.core.evidence.actions import Position
 from workflow_engine.core.records import UNDELIVERED, Attempt, IntentState, Outcome, Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.run import Run, Stuck
+from workflow_engine.definition.model import Effect
 from workflow_engine.errors import WorkflowError
 
 Target = str | int
@@ -108,7 +119,17 @@ def retry(run: Run, target: Target, reason: str | None = None) -> None:
         raise _refusal(run, "retry", node_id, candidates)
     for incident in found:
         run.emit("stage.retried", run.activities[incident.activity], **_why(reason))
+        attempt = run.attempts.get(incident.attempt)
+        if attempt and attempt.discrepancy and attempt.effect is Effect.NONE:
+            _replace_inputs(run, attempt)  # a check is retried for what has been corrected
         incidents.retry(run, incident)
+
+
+def _replace_inputs(run: Run, attempt: Attempt) -> None:
+    try:
+        copies.replace_outdated(run, attempt)
+    except Stuck as stuck:
+        raise WorkflowError(stuck.message) from stuck
 
 
 def verify(run: Run, target: Target, reason: str | None = None) -> None:
@@ -140,12 +161,13 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
     for position in _allowing(run, "rerun", *_positions(run, target)):
         if token := position.token:
             run.emit("stage.rerun", token, **_why(reason))
-            token.repeats = None
+            doubt_notices.let_pass(run, token)
             blocking.unblock(run, token)
             run.receive(tokens.begin, token)
             continue
         assert position.attempt
         attempt = position.attempt
+        _replace_inputs(run, attempt)
         outcomes.close_incidents(run, attempt)
         run.emit("stage.rerun", attempt, **_why(reason))
         if token := sequel.recall(run, attempt):

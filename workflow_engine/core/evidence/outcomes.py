@@ -241,8 +241,8 @@ def _set(run: Run, attempt: Attempt, outcome: Outcome, *, unsettled: bool) -> No
     if unsettled or attempt.unsettled or attempt.by_hand:
         run.doubts_changed.add(attempt.id)
     if unsettled != attempt.unsettled:
-        if unsettled or outcome is SUCCEEDED:
-            repeats.review_own(run, attempt, succeeded=not unsettled)
+        if attempt.contradicted or (outcome is SUCCEEDED and not unsettled):
+            repeats.note_own(run, attempt, succeeded=not unsettled)
         run.instance.unsettled += unsettled - attempt.unsettled
         attempt.unsettled, attempt.bars = unsettled, lane_of(run, attempt) if unsettled else None
     if attempt.outcome is not RUNNING:

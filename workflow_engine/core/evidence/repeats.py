@@ -1,93 +1,101 @@
-"""A token that waited for the outcome of an effect does not repeat that effect when it proves a success.
+"""An effect that was in doubt and has proved a success is not repeated without an operator's word.
 
-It stays blocked until an operator says that it is to run again (`rerun`) or to go on without (`waive`).
+Its `Doubt` stays, marked as succeeded, if a token waited to run the stage again or if the attempt's own token
+was cancelled. A token that comes to the stage is blocked until an operator reruns or waives it.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 from workflow_engine.core import incidents
-from workflow_engine.core.evidence import currency, items
+from workflow_engine.core.evidence import doubts, items
 from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.expressions import Context
-from workflow_engine.core.places import lane_of, tokens_in_lane
-from workflow_engine.core.records import BODY, FAILED, UNDO, Activity, Attempt, Call, Doubt, Wait
+from workflow_engine.core.places import items_of
+from workflow_engine.core.records import FAILED, ITERATION, PLAIN, Activity, Attempt, Call, Doubt, Wait
 from workflow_engine.core.run import Run, Stuck
+from workflow_engine.definition.model import Effect
 
 BEGIN = "begin"
 """The step that starts an activity's work."""
 
 
-def inputs_of(run: Run, attempt: Attempt) -> str | None:
-    """A digest by which another run can show that it is for something else. None if no run can.
-
-    An attempt whose token was cancelled has moved nothing, so whatever comes next is another try of it.
-    """
-    node = run.graph.nodes.get(attempt.node_id)
-    return items.digest(attempt.inputs) if node and node.inputs and not attempt.abandoned else None
+def note_own(run: Run, attempt: Attempt, *, succeeded: bool) -> None:
+    doubt = doubts.describe(run, attempt)
+    run.doubts.discard(doubt.id)
+    if succeeded and attempt.effect is not Effect.NONE:
+        note_success(run, doubt)
 
 
-def is_yet_to_act(run: Run, token: Activity) -> bool:
-    if token.done or token.role in (BODY, UNDO) or token.wait is Wait.CALLED_INSTANCE:
-        return False
-    last = run.attempts.get(token.attempt)
-    return last is None or (last.outcome is FAILED and not (last.doubt or last.unsettled or last.waived))
+def note_success(run: Run, doubt: Doubt) -> None:
+    if not run.instance.state.ended and (doubt.abandoned or _is_awaited(run, doubt)):
+        run.doubts.add(replace(doubt, succeeded=True))
+
+
+def _is_awaited(run: Run, doubt: Doubt) -> bool:
+    found = _blocked(run)
+    # Of ten thousand items that wait for their turn, none is this one.
+    for node_id in () if doubt.items[len(run.instance.items) :] else run.instance.tokens:
+        found += run.activities.find("node_id", node_id) if doubts.is_its_stage(run, doubt, node_id) else ()
+    return any(_is_yet_to_act(run, token) and doubts.concerns(run, doubt, token) for token in found)
+
+
+def hold_call(run: Run, token: Activity, call: Call) -> None:
+    """Its called instance was stopped after an effect had proved a success. A retry would repeat that."""
+    for id_, (called_id, name) in (call.confirmed or {}).items():
+        known = run.doubts.get(id_) or run.doubts.add(Doubt(id_, called_id, call.process, "", name=name))
+        known.call, known.inputs, known.succeeded = call.id, None, True
+        known.items = known.items or items_of(run, token.path)
+    incidents.release(run, token)
+    run.hold(token, None)
+    run.inbox.append([BEGIN, token.id])
 
 
 def would_call_anew(run: Run, token: Activity) -> bool:
     return any(incident.retry == [BEGIN] for incident in incidents.held_by(run, token))
 
 
-def review_own(run: Run, attempt: Attempt, *, succeeded: bool) -> None:
-    """An attempt has proved a success, or has come into doubt."""
-    if not succeeded:
-        if attempt.contradicted:
-            release(run, currency.name(run, attempt))
-        return
-    if attempt.path and not attempt.abandoned:
-        # Of ten thousand items that wait for their turn, none is this one: its token is still there.
-        found = [token for token in _blocked(run) if lane_of(run, token) == lane_of(run, attempt)]
-    else:
-        found = tokens_in_lane(run, attempt)
-    for token in found:
-        if token.attempt != attempt.id and is_yet_to_act(run, token):
-            _hold(run, token, currency.name(run, attempt), inputs_of(run, attempt))
+def holding(run: Run, token: Activity) -> list[Doubt]:
+    found = [doubt for doubt in run.doubts.all() if doubt.succeeded] if run.doubts.size else []
+    return [doubt for doubt in found if _would_repeat(run, token, doubt)]
 
 
-def release(run: Run, name: str) -> None:
-    """The success of that attempt is in doubt again."""
-    for token in _blocked(run):
-        if token.repeats == name:
-            token.repeats = None
+def _would_repeat(run: Run, token: Activity, doubt: Doubt) -> bool:
+    if doubt.id in token.despite or not (_is_yet_to_act(run, token) and doubts.concerns(run, doubt, token)):
+        return False
+    if doubt.inputs is None:
+        return True
+    if token.node_id in run.graph.calls:
+        return False  # the called instance compares the inputs when it comes to the stage
+    declared = run.node(token).inputs
+    with suppress(Stuck):
+        return not declared or items.digest(Context(run, token).fill(declared)) == doubt.inputs
+    return True
+
+
+def _is_yet_to_act(run: Run, token: Activity) -> bool:
+    """A run in place was asked for, and each run of a compensation handler undoes another completion."""
+    if token.done or token.role not in (PLAIN, ITERATION) or token.node_id in run.graph.compensation_handlers:
+        return False
+    last = run.attempts.get(token.attempt)
+    return last is None or (last.outcome is FAILED and not (last.doubt or last.unsettled or last.waived))
+
+
+def forget_unless_needed(run: Run, doubt: Doubt) -> bool:
+    """An operator has decided for one token. False if another is held by it too."""
+    if any(_would_repeat(run, token, doubt) for token in _blocked(run)):
+        return False
+    run.doubts.remove(doubt)
+    return True
 
 
 def _blocked(run: Run) -> list[Activity]:
     return run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
 
 
-def hold_for_other(run: Run, token: Activity, doubt: Doubt, call: Call | None) -> None:
-    if token.node_id not in run.graph.calls:
-        _hold(run, token, doubt.name, doubt.inputs)
-    elif call and token.id == call.activity and would_call_anew(run, token):
-        token.repeats = doubt.name
-        incidents.release(run, token)
-        run.hold(token, None)
-        run.inbox.append([BEGIN, token.id])
-    else:
-        _hold(run, token, doubt.name, call.inputs if call else None)
-
-
-def _hold(run: Run, token: Activity, name: str, inputs: str | None) -> None:
-    if token.node_id in run.graph.compensation_handlers:
-        return  # each of its runs undoes another completion
-    declared = run.node(token).inputs
-    with suppress(Stuck):
-        if inputs and declared and items.digest(Context(run, token).fill(declared)) != inputs:
-            return
-    token.repeats = name
-
-
-def gaps(token: Activity) -> list[Gap]:
-    if not token.repeats:
-        return []
-    text = f"{token.repeats} has proved to have succeeded, and another run would repeat its effect"
-    return [Gap(Lack.REPEAT, text, culprit=token.node_id)]
+def gaps(run: Run, token: Activity) -> list[Gap]:
+    ending = "has proved to have succeeded, and another run would repeat its effect"
+    return [
+        Gap(Lack.REPEAT, f"{doubts.name(run, doubt)} {ending}", culprit=token.node_id)
+        for doubt in holding(run, token)
+    ]

@@ -2,7 +2,7 @@
 
 from workflow_engine.core import incidents
 from workflow_engine.core.elements.tasks import withdraw
-from workflow_engine.core.evidence import blocking, currency, sequel
+from workflow_engine.core.evidence import blocking, copies, currency, sequel
 from workflow_engine.core.records import UNDELIVERED, Activity, IncidentKind, IntentState, Wait
 from workflow_engine.core.run import STEPS, Run, step
 from workflow_engine.definition.model import Effect
@@ -37,7 +37,8 @@ def _reopen_user_tasks(run: Run) -> None:
     for stage in sorted(run.graph.evidence_stages.intersection(run.instance.tokens)):
         for task in run.user_tasks.find("node_id", stage):
             attempt = run.attempts[task.id]
-            gap = currency.outdated(run, attempt)
+            # Opening it again would not bring a newer copy.
+            gap = (currency.undermined if copies.outdated(run, attempt) else currency.outdated)(run, attempt)
             if gap and not attempt.subject:
                 token = run.activities[task.activity]
                 withdraw(run, token, f"Opened again because {gap.text}")
@@ -53,5 +54,5 @@ def _retry_corrected(run: Run) -> None:
         changed = (
             currency.inputs_changed(run, attempt) if attempt.subject else currency.outdated(run, attempt)
         )
-        if changed:
+        if changed and not copies.outdated(run, attempt):
             incidents.retry(run, incident)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from workflow_engine.core import variables
-from workflow_engine.core.evidence import copies
+from workflow_engine.core.evidence import copies, items
 from workflow_engine.core.places import body_key, lane, multi_instance_around
 from workflow_engine.core.records import BODY, Activity, Attempt
 from workflow_engine.core.run import Run
@@ -56,12 +56,13 @@ def _is_current(run: Run, attempt: Attempt, address: str) -> bool:
 
 @contextmanager
 def collecting(run: Run, body: Activity) -> Iterator[None]:
-    """A multi-instance activity may collect its results into the variable that its items came from."""
+    """A multi-instance activity may take items off its own collection, or collect its results into it."""
     reads = body.sources[copies.ITEMS][0] if body.sources else {}
-    was_current = not variables.changed_since(run, reads)
+    now = items.changed_collection(run, copies.scopes_around(run, body), body.node_id) if reads else None
+    is_intact = now is None or not (items.lost_by(run, body) or now.keys() - items.frozen_keys(run, body))
     yield
-    if was_current and variables.changed_since(run, reads):
-        source = [{address: variables.version_at(run, address) or 0 for address in reads}, {}]
+    if is_intact and variables.changed_since(run, reads):
+        source: list[Mapping[str, int]] = [variables.versions_now(run, reads), {}]
         for attempt in _evidence_in(run, body):
             scope = [body.id, {}, {copies.ITEMS: source}]
             attempt.copies = {**(attempt.copies or {}), body_key(body.node_id): scope}

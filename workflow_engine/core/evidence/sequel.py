@@ -122,7 +122,7 @@ def restart(run: Run, token: Activity) -> None:
 @step
 def skip(run: Run, token: Activity) -> None:
     """Go on without a run, since an earlier one has taken effect. Its result serves if no token took it."""
-    if token.done or not token.repeats:
+    if token.done or not token.despite:
         return
     earlier = [found for found in run.attempts.find("node_id", token.node_id) if found.path == token.path]
     done = next((found for found in reversed(earlier) if found.outcome is SUCCEEDED), None)

@@ -1,6 +1,5 @@
 """A waiver lets work go on without evidence. It lives on an attempt, and covers no more than it must."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from workflow_engine import feel
@@ -12,6 +11,7 @@ from workflow_engine.core.evidence import (
     blocking,
     copies,
     currency,
+    doubt_notices,
     lookup,
     outcomes,
     sequel,
@@ -29,6 +29,7 @@ from workflow_engine.definition.templates import expressions_in
 def grant(run: Run, position: Position, reason: str) -> None:
     if position.token and actions.would_repeat(run, position.token):
         run.emit("stage.waived", position.token, reason=reason)
+        doubt_notices.let_pass(run, position.token)
         blocking.unblock(run, position.token)
         run.receive(sequel.skip, position.token)
         return
@@ -87,12 +88,7 @@ def _would_read(run: Run, node: Node, seeker: Activity) -> dict[str, int]:
     context = copies.Sources(run, seeker)
     for name in sorted({name for text in texts for name in feel.parse(text).names} - {"attempt"}):
         context.get(name)
-    return _versions_now(run, context.reads)
-
-
-def _versions_now(run: Run, addresses: Iterable[str]) -> dict[str, int]:
-    versions = {address: variables.version_at(run, address) for address in sorted(addresses)}
-    return {address: version for address, version in versions.items() if version is not None}
+    return variables.versions_now(run, context.reads)
 
 
 def _waive(run: Run, attempt: Attempt, reason: str) -> None:
@@ -103,7 +99,7 @@ def _waive(run: Run, attempt: Attempt, reason: str) -> None:
             for each in (attempt, *currency.basis(run, attempt, past_waivers=True))
             for address in (*(each.reads or ()), *copies.behind_items(each.copies))
         }
-        waiver["reads"] = _versions_now(run, addresses)
+        waiver["reads"] = variables.versions_now(run, addresses)
         waiver["despite"] = list(currency.setbacks(run, attempt))
     attempt.waived, attempt.waiver, attempt.revoked, attempt.again = True, waiver, None, False
     outcomes.close_incidents(run, attempt)

@@ -11,6 +11,7 @@ from django.db.models import OuterRef, Subquery, Sum
 
 from monitor.models import Kind, Tally
 from monitor.tallies import fold
+from workflow_engine import WorkflowEngine
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.store.models import Incident
 
@@ -76,7 +77,7 @@ class Counts:
 def catch_up() -> bool:
     """One step of folding, so that the tallies are right without a worker too. Whether that was enough."""
     with suppress(OperationalError):  # a database that is locked for writing can still be read
-        return not fold.step()
+        return not (fold.step() or WorkflowEngine.durable().kernel.store.restores.pending())
     return False
 
 

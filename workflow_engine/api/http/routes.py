@@ -125,8 +125,10 @@ class Routes(list[Route]):
         def declare(function: F) -> F:
             words = name or function.__name__.replace("_", "-"), description or function.__doc__ or ""
             codes = (204,) if function.__annotations__["return"] is None else statuses
-            traits = wrap, changes and method != "GET", on_replay
-            self.append(Route(method, pattern, needs, function, *words, codes, self.tag, *traits))
+            acts = changes and method != "GET"
+            self.append(
+                Route(method, pattern, needs, function, *words, codes, self.tag, wrap, acts, on_replay)
+            )
             return function
 
         return declare

@@ -130,6 +130,8 @@ class FamilyOracle(Oracle):
 
     def __init__(self, instance, root, family, lanes_are_shared):
         self.root = root
+        self.given_outdated = {}
+        """For each intent, the inputs that a running subprocess or call still had from before an edit."""
         super().__init__(instance, family, lanes_are_shared)
 
     def mark(self):
@@ -152,10 +154,15 @@ class FamilyOracle(Oracle):
             and read is attempt.inputs
         ):
             return True
-        return any(read[name] != truth[name] for name in ("value", "recipient") if name in attempt.inputs)
+        outdated = {
+            name for name in {"value", "recipient"} & set(attempt.inputs) if read[name] != truth[name]
+        }
+        return bool(outdated - self.given_outdated.get(attempt.number, set()))
 
     def check_coverage(self, attempt, relied):
         """From outside a multi-instance activity, each of today's items needs its evidence."""
+        if attempt.node_id == "notify" and attempt.inputs["recipient"] != self.versions["recipient"]:
+            self.given_outdated[attempt.number] = {"recipient"}
         for stage in self.process.nodes[attempt.node_id].requires:
             own = [required for required in relied if required.node_id == stage]
             around = [self.process.nodes[name] for name in (stage, *self.process.ancestors(stage)) if name]

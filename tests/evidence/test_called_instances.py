@@ -216,7 +216,8 @@ def test_a_sibling_that_is_called_already_waits_before_any_worker_has_told_it(wo
     assert outside.waiting("pay") == []
 
 
-def test_a_version_that_renames_the_stage_does_not_get_round_it(world, outside):
+@pytest.mark.parametrize("transfer", [PAY, call("inner")])
+def test_a_version_that_renames_or_moves_the_stage_does_not_get_round_it(world, outside, transfer):
     caller = outside.start(
         PAYOUT,
         RELAY,
@@ -229,7 +230,8 @@ def test_a_version_that_renames_the_stage_does_not_get_round_it(world, outside):
         ),
     )
     outside.crash("pay")
-    world.deploy(process("start -> transfer", id="payout", transfer=PAY))
+    world.deploy(process("start -> pay", id="inner", pay=PAY))
+    world.deploy(process("start -> transfer", id="payout", transfer=transfer))
     caller.fire_timer("late")
     assert outside.waiting("pay") == []
 

@@ -304,3 +304,22 @@ def test_a_count_that_grows_is_checked_too(world, outside):
     order.set_variable("lines", [1, 5000])
     order.complete_task("wait")
     assert (5000 in seen(world, "check"), seen(world, "pay")) == (True, [])
+
+
+def test_a_check_of_the_whole_collection_says_nothing_of_an_item_that_has_left(world, outside):
+    later = subprocess("wait -> pay", keys={"for_each": {"items": "lines", "as": "line"}}, pay=pay("=line"))
+    check = CHECK | {"inputs": {"sum": "=min(lines)"}}
+    order = outside.start(process("start -> check -> later", check=check, later=later), lines=[1, 5000])
+    order.set_variable("lines", [1])
+    order.complete_task("wait")
+    order.complete_task("wait")
+    assert (seen(world, "pay"), incidents(order)) == ([1], [("stale", "pay")])
+
+
+def test_items_that_came_through_an_outdated_input_are_not_taken_for_current(world, outside):
+    check = CHECK | {"for_each": {"items": "lines", "as": "sum"}}
+    review = subprocess("wait -> check", check=check, keys={"inputs": {"lines": "=lines"}})
+    order = outside.start(process("start -> review -> pay", review=review, pay=pay("=lines")), lines=[1])
+    order.set_variable("lines", [1, 5000])
+    order.complete_task("wait")
+    assert (seen(world, "check"), seen(world, "pay")) == ([1, 5000], [])

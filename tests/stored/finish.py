@@ -1,5 +1,7 @@
 """Gives each stored instance what it waits for. As a script, it does so on the site in INTERLOCK_HOME."""
 
+import sys
+
 import django
 
 from workflow_engine import Handler, WorkflowEngine
@@ -30,20 +32,22 @@ OUTPUTS = {
     "notice": "on its way",
     "continuation": 10,
 }
+SINCE_FORMAT_2 = {"called-unknown": "yes"}
 CALLED = ["queued", "refused", "undo-first", "undo-second", "written"]
-NEVER_AGAIN = ["fetched", "lost", "undo-third"]
+NEVER_AGAIN = ["fetched", "lost", "lost-below", "undo-third"]
 YES = {"answer": "yes"}
 
 
-def finish(engine, clock, handlers):
-    """`handlers` is the engine's own mapping, still empty."""
+def finish(engine, clock, handlers, number):
+    """`handlers` is the engine's own mapping, still empty. `number` is that of the format."""
+    outputs = OUTPUTS | (SINCE_FORMAT_2 if number > 1 else {})
     calls = []
 
     def answer(task):
         calls.append(task.handler)
         return {"answer": task.handler, "fine": True}
 
-    found = {name: engine.instance(name) for name in OUTPUTS}
+    found = {name: engine.instance(name) for name in outputs}
     # These two wait only for the engine, which in memory goes on by itself.
     assert {name for name in found if found[name].state.ended} <= {"notice", "continuation"}
     assert [blocked.node_id for blocked in found["blocked"].blocked()] == ["tell"]
@@ -61,13 +65,15 @@ def finish(engine, clock, handlers):
     found["condition"].set_variables(YES)
     engine.jobs.complete(found["in-flight"].stages()["work"].attempts[0].id, YES)
     found["unknown"].settle(found["unknown"].stages()["work"].attempts[0].id, "succeeded", "Seen", YES)
+    if caller := found.get("called-unknown"):
+        caller.settle(caller.blocked()[0].actions[0].attempt_id, "succeeded", "Seen", YES)
     found["blocked"].rerun("write")
     found["incident"].set_variable("parts", 2)
     found["incident"].retry("divide")
     clock.advance("2d", engine)
 
     for name, instance in found.items():
-        assert (name, instance.state, list(instance.outputs())) == (name, "completed", [OUTPUTS[name]])
+        assert (name, instance.state, list(instance.outputs())) == (name, "completed", [outputs[name]])
         numbers = [event.number for event in instance.events()]
         assert numbers == list(range(1, len(numbers) + 1))
     assert sorted(calls) == CALLED
@@ -87,7 +93,7 @@ def main():
     assert "A sketch" in client.get("/designer/").text
     assert client.get("/api/v1/instances/blocked/").json()["variables"]["row"] == 2
     clock, handlers = FakeClock(), {}
-    finish(WorkflowEngine.durable(clock, handlers=handlers), clock, handlers)
+    finish(WorkflowEngine.durable(clock, handlers=handlers), clock, handlers, int(sys.argv[1]))
 
 
 if __name__ == "__main__":

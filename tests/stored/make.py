@@ -15,7 +15,7 @@ from unittest import mock
 
 import django
 
-from tests.stored.finish import OUTPUTS, PASSWORD
+from tests.stored.finish import OUTPUTS, PASSWORD, SINCE_FORMAT_2
 from workflow_engine import DecisionDefinition, ProcessDefinition, WorkflowEngine
 from workflow_engine.store.codec import FORMAT
 from workflow_engine.testing import FakeClock
@@ -43,12 +43,14 @@ def make_instances(engine):
     for source in (HERE / "processes.yaml").read_text().split("---\n"):
         engine.deploy(ProcessDefinition.from_yaml(source))
     engine.deploy(DecisionDefinition.from_yaml(DISCOUNT))
-    made = {name: engine.create(name, name, VARIABLES.get(name)) for name in OUTPUTS}
+    made = {name: engine.create(name, name, VARIABLES.get(name)) for name in OUTPUTS | SINCE_FORMAT_2}
     for name in (name for name in made if name not in ("created", "continuation")):
         made[name].start(actor="clerk")
     engine.jobs.refuse(fetched("refused"), "Not now")
     fetched("fetched")
     engine.jobs.error(fetched("lost"), "No answer")
+    engine.run_until_idle()
+    engine.jobs.error(fetched("lost-below"), "No answer")
     engine.jobs.complete(fetched("written"), {"fine": True})
     engine.jobs.complete(fetched("undo-third"))
     made["blocked"].complete_task("ask", {"row": 2})

@@ -127,3 +127,10 @@ nodes:
   - {id: count, kind: script_task, expression: n + 1, into: n, loop: {max: 10}}
   - {id: end, kind: end, output: =n}
 edges: [count -> end]
+---
+id: lost-below
+nodes: [{id: work, kind: service_task, handler: lost-below}]
+---
+id: called-unknown
+nodes: [{id: call, kind: call_activity, process: lost-below}, {id: end, kind: end, output: =answer}]
+edges: [call -> end]

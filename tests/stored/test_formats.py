@@ -9,43 +9,76 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from django.db import connection
 
 from tests.stored.finish import finish
 from tests.support.server import ROOT
-from workflow_engine import NotFound, WorkflowError
+from workflow_engine import NotFound, WorkflowEngine, WorkflowError
 from workflow_engine.core.records import JobKind, Record, Wait
 from workflow_engine.core.subscriptions import AWAITED
 from workflow_engine.store import models
 from workflow_engine.store.codec import FORMAT
 
-each_format = pytest.mark.parametrize("folder", [f"format-{number}" for number in range(1, FORMAT + 1)])
+each_format = pytest.mark.parametrize("number", range(1, FORMAT + 1))
 NEWER = f"is in format {FORMAT + 1}, and this version of Interlock reads up to format {FORMAT}"
 JOB = "{id: job, nodes: [{id: work, kind: service_task, handler: work}]}"
 
 
-def read(folder, name):
-    return (Path(__file__).parent / folder / name).read_text(encoding="utf-8")
+def read(number, name):
+    return (Path(__file__).parent / f"format-{number}" / name).read_text(encoding="utf-8")
+
+
+def run_module(site, *arguments):
+    environment = {**site.environment, "DJANGO_SETTINGS_MODULE": "workflow_engine.site.settings"}
+    subprocess.run([sys.executable, "-m", *map(str, arguments)], env=environment, cwd=ROOT, check=True)
+
+
+def write_database(path, number):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(read(number, "database.sql"))
 
 
 @each_format
-def test_a_database_is_migrated_and_its_instances_finish(folder, empty_site):
+def test_a_database_is_migrated_and_its_instances_finish(number, empty_site):
     empty_site.home.mkdir()
-    with closing(sqlite3.connect(empty_site.home / "interlock.sqlite3")) as database:
-        database.executescript(read(folder, "database.sql"))
-    environment = {**empty_site.environment, "DJANGO_SETTINGS_MODULE": "workflow_engine.site.settings"}
-    subprocess.run([sys.executable, "-m", "tests.stored.finish"], env=environment, cwd=ROOT, check=True)
+    write_database(empty_site.home / "interlock.sqlite3", number)
+    if number > 1:  # it knows that it was another file
+        assert empty_site.run("restored", "--nothing-lost").returncode == 0
+    run_module(empty_site, "tests.stored.finish", number)
+    assert empty_site.run("doctor").returncode == 0
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="It is run with the tests on PostgreSQL")
+@pytest.mark.parametrize("number", range(1, FORMAT))
+def test_so_is_one_on_postgresql(number, empty_site, postgres_url, tmp_path):
+    empty_site.environment["DATABASE_URL"] = postgres_url
+    write_database(tmp_path / "stored.sqlite3", number)
+    run_module(empty_site, "tests.stored.transplant", tmp_path / "stored.sqlite3")
+    run_module(empty_site, "tests.stored.finish", number)
     assert empty_site.run("doctor").returncode == 0
 
 
 @each_format
-def test_exports_are_restored_and_finish(folder, world):
-    for line in read(folder, "exports.jsonl").splitlines():
+def test_exports_are_restored_and_finish(number, world):
+    for line in read(number, "exports.jsonl").splitlines():
         world.engine.restore(json.loads(line))
-    finish(world.engine, world.clock, world.handlers)
+    finish(world.engine, world.clock, world.handlers, number)
+
+
+def test_a_caller_of_format_1_learns_of_the_doubt_below_it(world):
+    world.deploy(JOB)
+    caller = world.start("{id: p, nodes: [{id: call, kind: call_activity, process: job}]}")
+    [task] = world.engine.jobs.fetch(["work"], "w1")
+    world.engine.jobs.error(task.attempt_id, "No answer")
+    world.work()
+    export = caller.export() | {"format": 1}
+    del export["instances"][0]["records"]["Doubt"]
+    restored = WorkflowEngine.in_memory(handlers={}).restore(export)
+    assert [action.attempt_id for action in restored.blocked()[0].actions] == [task.attempt_id]
 
 
 def test_the_current_fixtures_hold_every_kind_of_record_wait_and_job():
-    exports = [json.loads(line) for line in read(f"format-{FORMAT}", "exports.jsonl").splitlines()]
+    exports = [json.loads(line) for line in read(FORMAT, "exports.jsonl").splitlines()]
     instances = [instance for export in exports for instance in export["instances"]]
 
     def values(table, field):
@@ -61,7 +94,7 @@ def test_the_current_fixtures_hold_every_kind_of_record_wait_and_job():
 
 
 def test_a_newer_export_is_refused(world):
-    export = json.loads(read(f"format-{FORMAT}", "exports.jsonl").splitlines()[0])
+    export = json.loads(read(FORMAT, "exports.jsonl").splitlines()[0])
     with pytest.raises(WorkflowError, match=f"The export {NEWER}"):
         world.engine.restore({**export, "format": FORMAT + 1})
     with pytest.raises(NotFound):

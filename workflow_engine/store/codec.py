@@ -11,7 +11,7 @@ import pydantic_core
 
 from workflow_engine.errors import WorkflowError
 
-FORMAT = 1
+FORMAT = 2
 
 T = TypeVar("T")
 

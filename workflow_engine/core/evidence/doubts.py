@@ -69,12 +69,12 @@ def concerns(run: Run, doubt: Doubt, at: Activity | Attempt) -> bool:
 
 
 def is_its_stage(run: Run, doubt: Doubt, node_id: str) -> bool:
-    """In a version that has renamed the stage, any task with its handler may be it."""
+    """Another version may have renamed the stage, or moved it into a process that it calls."""
+    node = run.graph.nodes.get(node_id)
+    has_its_handler = node is not None and node.handler == (doubt.handler or "")
     if doubt.process != run.instance.definition_id:
-        return False
-    if doubt.stage in run.graph.nodes:
-        return node_id == doubt.stage
-    return node_id in run.graph.nodes and run.graph.nodes[node_id].handler == (doubt.handler or "")
+        return doubt.process in run.instance.caller_processes and node_id == doubt.stage and has_its_handler
+    return node_id == doubt.stage if doubt.stage in run.graph.nodes else has_its_handler
 
 
 def of_calls(run: Run) -> list[tuple[Call, Doubt]]:

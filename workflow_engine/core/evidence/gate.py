@@ -44,9 +44,10 @@ def bars(run: Run, at: Activity | Attempt) -> list[Gap]:
 def lost_item(run: Run, activity: Activity) -> str | None:
     """Evidence from outside its iteration is about the current items, not about one that has left."""
     graph, requires = run.graph, run.node(activity).requires
-    covered = {name for stage in requires for name in multi_instance_around(graph, stage)}
-    others = set(activity.path or ()) - covered
-    if activity.role is IN_PLACE or not covered.difference(activity.path or ()):
+    others = {
+        n for n in activity.path or () for stage in requires if n not in multi_instance_around(graph, stage)
+    }
+    if activity.role is IN_PLACE or not others:
         return None
     return items.removed(run, copies.scopes_around(run, activity), activity.path, others)
 

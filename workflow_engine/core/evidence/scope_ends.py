@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from workflow_engine import feel
 from workflow_engine.core import variables
 from workflow_engine.core.evidence import copies, items
 from workflow_engine.core.places import body_key, lane, multi_instance_around
@@ -62,7 +63,11 @@ def collecting(run: Run, body: Activity) -> Iterator[None]:
     is_intact = now is None or not (items.lost_by(run, body) or now.keys() - items.frozen_keys(run, body))
     yield
     if is_intact and variables.changed_since(run, reads):
-        source: list[Mapping[str, int]] = [variables.versions_now(run, reads), {}]
+        # Read again, not just dated today: a copy that it came through may still be outdated.
+        spec, context = run.node(body).for_each, copies.Sources(run, body)
+        for name in feel.parse(spec.items or str(spec.count)).names if spec else ():
+            context.get(name)
+        source: list[Mapping[str, int]] = [context.reads, {}]
         for attempt in _evidence_in(run, body):
             scope = [body.id, {}, {copies.ITEMS: source}]
             attempt.copies = {**(attempt.copies or {}), body_key(body.node_id): scope}

@@ -1,0 +1,777 @@
+BEGIN TRANSACTION;
+CREATE TABLE "auth_group" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "name" varchar(150) NOT NULL UNIQUE);
+INSERT INTO "auth_group" VALUES(1,'viewer');
+INSERT INTO "auth_group" VALUES(2,'analyst');
+INSERT INTO "auth_group" VALUES(3,'operator');
+INSERT INTO "auth_group" VALUES(4,'participant');
+INSERT INTO "auth_group" VALUES(5,'worker');
+INSERT INTO "auth_group" VALUES(6,'admin');
+CREATE TABLE "auth_group_permissions" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "group_id" integer NOT NULL REFERENCES "auth_group" ("id") DEFERRABLE INITIALLY DEFERRED, "permission_id" integer NOT NULL REFERENCES "auth_permission" ("id") DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE "auth_permission" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "content_type_id" integer NOT NULL REFERENCES "django_content_type" ("id") DEFERRABLE INITIALLY DEFERRED, "codename" varchar(100) NOT NULL, "name" varchar(255) NOT NULL);
+INSERT INTO "auth_permission" VALUES(1,1,'add_permission','Can add permission');
+INSERT INTO "auth_permission" VALUES(2,1,'change_permission','Can change permission');
+INSERT INTO "auth_permission" VALUES(3,1,'delete_permission','Can delete permission');
+INSERT INTO "auth_permission" VALUES(4,1,'view_permission','Can view permission');
+INSERT INTO "auth_permission" VALUES(5,2,'add_group','Can add group');
+INSERT INTO "auth_permission" VALUES(6,2,'change_group','Can change group');
+INSERT INTO "auth_permission" VALUES(7,2,'delete_group','Can delete group');
+INSERT INTO "auth_permission" VALUES(8,2,'view_group','Can view group');
+INSERT INTO "auth_permission" VALUES(9,3,'add_user','Can add user');
+INSERT INTO "auth_permission" VALUES(10,3,'change_user','Can change user');
+INSERT INTO "auth_permission" VALUES(11,3,'delete_user','Can delete user');
+INSERT INTO "auth_permission" VALUES(12,3,'view_user','Can view user');
+INSERT INTO "auth_permission" VALUES(13,4,'add_contenttype','Can add content type');
+INSERT INTO "auth_permission" VALUES(14,4,'change_contenttype','Can change content type');
+INSERT INTO "auth_permission" VALUES(15,4,'delete_contenttype','Can delete content type');
+INSERT INTO "auth_permission" VALUES(16,4,'view_contenttype','Can view content type');
+INSERT INTO "auth_permission" VALUES(17,5,'add_session','Can add session');
+INSERT INTO "auth_permission" VALUES(18,5,'change_session','Can change session');
+INSERT INTO "auth_permission" VALUES(19,5,'delete_session','Can delete session');
+INSERT INTO "auth_permission" VALUES(20,5,'view_session','Can view session');
+INSERT INTO "auth_permission" VALUES(21,6,'add_auditentry','Can add audit entry');
+INSERT INTO "auth_permission" VALUES(22,6,'change_auditentry','Can change audit entry');
+INSERT INTO "auth_permission" VALUES(23,6,'delete_auditentry','Can delete audit entry');
+INSERT INTO "auth_permission" VALUES(24,6,'view_auditentry','Can view audit entry');
+INSERT INTO "auth_permission" VALUES(25,7,'add_batch','Can add batch');
+INSERT INTO "auth_permission" VALUES(26,7,'change_batch','Can change batch');
+INSERT INTO "auth_permission" VALUES(27,7,'delete_batch','Can delete batch');
+INSERT INTO "auth_permission" VALUES(28,7,'view_batch','Can view batch');
+INSERT INTO "auth_permission" VALUES(29,8,'add_notice','Can add notice');
+INSERT INTO "auth_permission" VALUES(30,8,'change_notice','Can change notice');
+INSERT INTO "auth_permission" VALUES(31,8,'delete_notice','Can delete notice');
+INSERT INTO "auth_permission" VALUES(32,8,'view_notice','Can view notice');
+INSERT INTO "auth_permission" VALUES(33,9,'add_startsubscription','Can add start subscription');
+INSERT INTO "auth_permission" VALUES(34,9,'change_startsubscription','Can change start subscription');
+INSERT INTO "auth_permission" VALUES(35,9,'delete_startsubscription','Can delete start subscription');
+INSERT INTO "auth_permission" VALUES(36,9,'view_startsubscription','Can view start subscription');
+INSERT INTO "auth_permission" VALUES(37,10,'add_worker','Can add worker');
+INSERT INTO "auth_permission" VALUES(38,10,'change_worker','Can change worker');
+INSERT INTO "auth_permission" VALUES(39,10,'delete_worker','Can delete worker');
+INSERT INTO "auth_permission" VALUES(40,10,'view_worker','Can view worker');
+INSERT INTO "auth_permission" VALUES(41,11,'add_alerted','Can add alerted');
+INSERT INTO "auth_permission" VALUES(42,11,'change_alerted','Can change alerted');
+INSERT INTO "auth_permission" VALUES(43,11,'delete_alerted','Can delete alerted');
+INSERT INTO "auth_permission" VALUES(44,11,'view_alerted','Can view alerted');
+INSERT INTO "auth_permission" VALUES(45,12,'add_decisiondeployment','Can add decision deployment');
+INSERT INTO "auth_permission" VALUES(46,12,'change_decisiondeployment','Can change decision deployment');
+INSERT INTO "auth_permission" VALUES(47,12,'delete_decisiondeployment','Can delete decision deployment');
+INSERT INTO "auth_permission" VALUES(48,12,'view_decisiondeployment','Can view decision deployment');
+INSERT INTO "auth_permission" VALUES(49,13,'add_deployment','Can add deployment');
+INSERT INTO "auth_permission" VALUES(50,13,'change_deployment','Can change deployment');
+INSERT INTO "auth_permission" VALUES(51,13,'delete_deployment','Can delete deployment');
+INSERT INTO "auth_permission" VALUES(52,13,'view_deployment','Can view deployment');
+INSERT INTO "auth_permission" VALUES(53,14,'add_instance','Can add instance');
+INSERT INTO "auth_permission" VALUES(54,14,'change_instance','Can change instance');
+INSERT INTO "auth_permission" VALUES(55,14,'delete_instance','Can delete instance');
+INSERT INTO "auth_permission" VALUES(56,14,'view_instance','Can view instance');
+INSERT INTO "auth_permission" VALUES(57,15,'add_item','Can add item');
+INSERT INTO "auth_permission" VALUES(58,15,'change_item','Can change item');
+INSERT INTO "auth_permission" VALUES(59,15,'delete_item','Can delete item');
+INSERT INTO "auth_permission" VALUES(60,15,'view_item','Can view item');
+INSERT INTO "auth_permission" VALUES(61,16,'add_latest','Can add latest');
+INSERT INTO "auth_permission" VALUES(62,16,'change_latest','Can change latest');
+INSERT INTO "auth_permission" VALUES(63,16,'delete_latest','Can delete latest');
+INSERT INTO "auth_permission" VALUES(64,16,'view_latest','Can view latest');
+INSERT INTO "auth_permission" VALUES(65,17,'add_message','Can add message');
+INSERT INTO "auth_permission" VALUES(66,17,'change_message','Can change message');
+INSERT INTO "auth_permission" VALUES(67,17,'delete_message','Can delete message');
+INSERT INTO "auth_permission" VALUES(68,17,'view_message','Can view message');
+INSERT INTO "auth_permission" VALUES(69,18,'add_pause','Can add pause');
+INSERT INTO "auth_permission" VALUES(70,18,'change_pause','Can change pause');
+INSERT INTO "auth_permission" VALUES(71,18,'delete_pause','Can delete pause');
+INSERT INTO "auth_permission" VALUES(72,18,'view_pause','Can view pause');
+INSERT INTO "auth_permission" VALUES(73,19,'add_usertask','Can add user task');
+INSERT INTO "auth_permission" VALUES(74,19,'change_usertask','Can change user task');
+INSERT INTO "auth_permission" VALUES(75,19,'delete_usertask','Can delete user task');
+INSERT INTO "auth_permission" VALUES(76,19,'view_usertask','Can view user task');
+INSERT INTO "auth_permission" VALUES(77,20,'add_batchitem','Can add batch item');
+INSERT INTO "auth_permission" VALUES(78,20,'change_batchitem','Can change batch item');
+INSERT INTO "auth_permission" VALUES(79,20,'delete_batchitem','Can delete batch item');
+INSERT INTO "auth_permission" VALUES(80,20,'view_batchitem','Can view batch item');
+INSERT INTO "auth_permission" VALUES(81,21,'add_incident','Can add incident');
+INSERT INTO "auth_permission" VALUES(82,21,'change_incident','Can change incident');
+INSERT INTO "auth_permission" VALUES(83,21,'delete_incident','Can delete incident');
+INSERT INTO "auth_permission" VALUES(84,21,'view_incident','Can view incident');
+INSERT INTO "auth_permission" VALUES(85,22,'add_history','Can add history');
+INSERT INTO "auth_permission" VALUES(86,22,'change_history','Can change history');
+INSERT INTO "auth_permission" VALUES(87,22,'delete_history','Can delete history');
+INSERT INTO "auth_permission" VALUES(88,22,'view_history','Can view history');
+INSERT INTO "auth_permission" VALUES(89,23,'add_compensation','Can add compensation');
+INSERT INTO "auth_permission" VALUES(90,23,'change_compensation','Can change compensation');
+INSERT INTO "auth_permission" VALUES(91,23,'delete_compensation','Can delete compensation');
+INSERT INTO "auth_permission" VALUES(92,23,'view_compensation','Can view compensation');
+INSERT INTO "auth_permission" VALUES(93,24,'add_call','Can add call');
+INSERT INTO "auth_permission" VALUES(94,24,'change_call','Can change call');
+INSERT INTO "auth_permission" VALUES(95,24,'delete_call','Can delete call');
+INSERT INTO "auth_permission" VALUES(96,24,'view_call','Can view call');
+INSERT INTO "auth_permission" VALUES(97,25,'add_attempt','Can add attempt');
+INSERT INTO "auth_permission" VALUES(98,25,'change_attempt','Can change attempt');
+INSERT INTO "auth_permission" VALUES(99,25,'delete_attempt','Can delete attempt');
+INSERT INTO "auth_permission" VALUES(100,25,'view_attempt','Can view attempt');
+INSERT INTO "auth_permission" VALUES(101,26,'add_activity','Can add activity');
+INSERT INTO "auth_permission" VALUES(102,26,'change_activity','Can change activity');
+INSERT INTO "auth_permission" VALUES(103,26,'delete_activity','Can delete activity');
+INSERT INTO "auth_permission" VALUES(104,26,'view_activity','Can view activity');
+INSERT INTO "auth_permission" VALUES(105,27,'add_intent','Can add intent');
+INSERT INTO "auth_permission" VALUES(106,27,'change_intent','Can change intent');
+INSERT INTO "auth_permission" VALUES(107,27,'delete_intent','Can delete intent');
+INSERT INTO "auth_permission" VALUES(108,27,'view_intent','Can view intent');
+INSERT INTO "auth_permission" VALUES(109,28,'add_job','Can add job');
+INSERT INTO "auth_permission" VALUES(110,28,'change_job','Can change job');
+INSERT INTO "auth_permission" VALUES(111,28,'delete_job','Can delete job');
+INSERT INTO "auth_permission" VALUES(112,28,'view_job','Can view job');
+INSERT INTO "auth_permission" VALUES(113,29,'add_subscription','Can add subscription');
+INSERT INTO "auth_permission" VALUES(114,29,'change_subscription','Can change subscription');
+INSERT INTO "auth_permission" VALUES(115,29,'delete_subscription','Can delete subscription');
+INSERT INTO "auth_permission" VALUES(116,29,'view_subscription','Can view subscription');
+INSERT INTO "auth_permission" VALUES(117,30,'add_variable','Can add variable');
+INSERT INTO "auth_permission" VALUES(118,30,'change_variable','Can change variable');
+INSERT INTO "auth_permission" VALUES(119,30,'delete_variable','Can delete variable');
+INSERT INTO "auth_permission" VALUES(120,30,'view_variable','Can view variable');
+INSERT INTO "auth_permission" VALUES(121,31,'add_doubt','Can add doubt');
+INSERT INTO "auth_permission" VALUES(122,31,'change_doubt','Can change doubt');
+INSERT INTO "auth_permission" VALUES(123,31,'delete_doubt','Can delete doubt');
+INSERT INTO "auth_permission" VALUES(124,31,'view_doubt','Can view doubt');
+INSERT INTO "auth_permission" VALUES(125,32,'add_identity','Can add identity');
+INSERT INTO "auth_permission" VALUES(126,32,'change_identity','Can change identity');
+INSERT INTO "auth_permission" VALUES(127,32,'delete_identity','Can delete identity');
+INSERT INTO "auth_permission" VALUES(128,32,'view_identity','Can view identity');
+INSERT INTO "auth_permission" VALUES(129,33,'add_failedsignin','Can add failed sign in');
+INSERT INTO "auth_permission" VALUES(130,33,'change_failedsignin','Can change failed sign in');
+INSERT INTO "auth_permission" VALUES(131,33,'delete_failedsignin','Can delete failed sign in');
+INSERT INTO "auth_permission" VALUES(132,33,'view_failedsignin','Can view failed sign in');
+INSERT INTO "auth_permission" VALUES(133,34,'add_token','Can add token');
+INSERT INTO "auth_permission" VALUES(134,34,'change_token','Can change token');
+INSERT INTO "auth_permission" VALUES(135,34,'delete_token','Can delete token');
+INSERT INTO "auth_permission" VALUES(136,34,'view_token','Can view token');
+INSERT INTO "auth_permission" VALUES(137,35,'add_idempotencykey','Can add idempotency key');
+INSERT INTO "auth_permission" VALUES(138,35,'change_idempotencykey','Can change idempotency key');
+INSERT INTO "auth_permission" VALUES(139,35,'delete_idempotencykey','Can delete idempotency key');
+INSERT INTO "auth_permission" VALUES(140,35,'view_idempotencykey','Can view idempotency key');
+INSERT INTO "auth_permission" VALUES(141,36,'add_deactivation','Can add deactivation');
+INSERT INTO "auth_permission" VALUES(142,36,'change_deactivation','Can change deactivation');
+INSERT INTO "auth_permission" VALUES(143,36,'delete_deactivation','Can delete deactivation');
+INSERT INTO "auth_permission" VALUES(144,36,'view_deactivation','Can view deactivation');
+INSERT INTO "auth_permission" VALUES(145,37,'add_decisiondraft','Can add decision draft');
+INSERT INTO "auth_permission" VALUES(146,37,'change_decisiondraft','Can change decision draft');
+INSERT INTO "auth_permission" VALUES(147,37,'delete_decisiondraft','Can delete decision draft');
+INSERT INTO "auth_permission" VALUES(148,37,'view_decisiondraft','Can view decision draft');
+INSERT INTO "auth_permission" VALUES(149,38,'add_draft','Can add draft');
+INSERT INTO "auth_permission" VALUES(150,38,'change_draft','Can change draft');
+INSERT INTO "auth_permission" VALUES(151,38,'delete_draft','Can delete draft');
+INSERT INTO "auth_permission" VALUES(152,38,'view_draft','Can view draft');
+INSERT INTO "auth_permission" VALUES(153,39,'add_scenario','Can add scenario');
+INSERT INTO "auth_permission" VALUES(154,39,'change_scenario','Can change scenario');
+INSERT INTO "auth_permission" VALUES(155,39,'delete_scenario','Can delete scenario');
+INSERT INTO "auth_permission" VALUES(156,39,'view_scenario','Can view scenario');
+INSERT INTO "auth_permission" VALUES(157,40,'add_progress','Can add progress');
+INSERT INTO "auth_permission" VALUES(158,40,'change_progress','Can change progress');
+INSERT INTO "auth_permission" VALUES(159,40,'delete_progress','Can delete progress');
+INSERT INTO "auth_permission" VALUES(160,40,'view_progress','Can view progress');
+INSERT INTO "auth_permission" VALUES(161,41,'add_period','Can add period');
+INSERT INTO "auth_permission" VALUES(162,41,'change_period','Can change period');
+INSERT INTO "auth_permission" VALUES(163,41,'delete_period','Can delete period');
+INSERT INTO "auth_permission" VALUES(164,41,'view_period','Can view period');
+INSERT INTO "auth_permission" VALUES(165,42,'add_share','Can add share');
+INSERT INTO "auth_permission" VALUES(166,42,'change_share','Can change share');
+INSERT INTO "auth_permission" VALUES(167,42,'delete_share','Can delete share');
+INSERT INTO "auth_permission" VALUES(168,42,'view_share','Can view share');
+INSERT INTO "auth_permission" VALUES(169,43,'add_tally','Can add tally');
+INSERT INTO "auth_permission" VALUES(170,43,'change_tally','Can change tally');
+INSERT INTO "auth_permission" VALUES(171,43,'delete_tally','Can delete tally');
+INSERT INTO "auth_permission" VALUES(172,43,'view_tally','Can view tally');
+CREATE TABLE "auth_user" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "password" varchar(128) NOT NULL, "last_login" datetime NULL, "is_superuser" bool NOT NULL, "username" varchar(150) NOT NULL UNIQUE, "last_name" varchar(150) NOT NULL, "email" varchar(254) NOT NULL, "is_staff" bool NOT NULL, "is_active" bool NOT NULL, "date_joined" datetime NOT NULL, "first_name" varchar(150) NOT NULL);
+INSERT INTO "auth_user" VALUES(1,'pbkdf2_sha256$1000000$QMAGwdeedByFIoAUushLJW$I17tEGaRsD8iWad1hgmpVBAgu99V1WqO7/4PG9ZZL2A=',NULL,0,'clerk','','',0,1,'2026-12-29 07:26:20.196711','');
+CREATE TABLE "auth_user_groups" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED, "group_id" integer NOT NULL REFERENCES "auth_group" ("id") DEFERRABLE INITIALLY DEFERRED);
+INSERT INTO "auth_user_groups" VALUES(1,1,2);
+CREATE TABLE "auth_user_user_permissions" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED, "permission_id" integer NOT NULL REFERENCES "auth_permission" ("id") DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE "django_content_type" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "app_label" varchar(100) NOT NULL, "model" varchar(100) NOT NULL);
+INSERT INTO "django_content_type" VALUES(1,'auth','permission');
+INSERT INTO "django_content_type" VALUES(2,'auth','group');
+INSERT INTO "django_content_type" VALUES(3,'auth','user');
+INSERT INTO "django_content_type" VALUES(4,'contenttypes','contenttype');
+INSERT INTO "django_content_type" VALUES(5,'sessions','session');
+INSERT INTO "django_content_type" VALUES(6,'interlock','auditentry');
+INSERT INTO "django_content_type" VALUES(7,'interlock','batch');
+INSERT INTO "django_content_type" VALUES(8,'interlock','notice');
+INSERT INTO "django_content_type" VALUES(9,'interlock','startsubscription');
+INSERT INTO "django_content_type" VALUES(10,'interlock','worker');
+INSERT INTO "django_content_type" VALUES(11,'interlock','alerted');
+INSERT INTO "django_content_type" VALUES(12,'interlock','decisiondeployment');
+INSERT INTO "django_content_type" VALUES(13,'interlock','deployment');
+INSERT INTO "django_content_type" VALUES(14,'interlock','instance');
+INSERT INTO "django_content_type" VALUES(15,'interlock','item');
+INSERT INTO "django_content_type" VALUES(16,'interlock','latest');
+INSERT INTO "django_content_type" VALUES(17,'interlock','message');
+INSERT INTO "django_content_type" VALUES(18,'interlock','pause');
+INSERT INTO "django_content_type" VALUES(19,'interlock','usertask');
+INSERT INTO "django_content_type" VALUES(20,'interlock','batchitem');
+INSERT INTO "django_content_type" VALUES(21,'interlock','incident');
+INSERT INTO "django_content_type" VALUES(22,'interlock','history');
+INSERT INTO "django_content_type" VALUES(23,'interlock','compensation');
+INSERT INTO "django_content_type" VALUES(24,'interlock','call');
+INSERT INTO "django_content_type" VALUES(25,'interlock','attempt');
+INSERT INTO "django_content_type" VALUES(26,'interlock','activity');
+INSERT INTO "django_content_type" VALUES(27,'interlock','intent');
+INSERT INTO "django_content_type" VALUES(28,'interlock','job');
+INSERT INTO "django_content_type" VALUES(29,'interlock','subscription');
+INSERT INTO "django_content_type" VALUES(30,'interlock','variable');
+INSERT INTO "django_content_type" VALUES(31,'interlock','doubt');
+INSERT INTO "django_content_type" VALUES(32,'interlock','identity');
+INSERT INTO "django_content_type" VALUES(33,'interlock_access','failedsignin');
+INSERT INTO "django_content_type" VALUES(34,'interlock_access','token');
+INSERT INTO "django_content_type" VALUES(35,'interlock_access','idempotencykey');
+INSERT INTO "django_content_type" VALUES(36,'interlock_access','deactivation');
+INSERT INTO "django_content_type" VALUES(37,'interlock_designer','decisiondraft');
+INSERT INTO "django_content_type" VALUES(38,'interlock_designer','draft');
+INSERT INTO "django_content_type" VALUES(39,'interlock_designer','scenario');
+INSERT INTO "django_content_type" VALUES(40,'interlock_monitor','progress');
+INSERT INTO "django_content_type" VALUES(41,'interlock_monitor','period');
+INSERT INTO "django_content_type" VALUES(42,'interlock_monitor','share');
+INSERT INTO "django_content_type" VALUES(43,'interlock_monitor','tally');
+CREATE TABLE "django_migrations" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "app" varchar(255) NOT NULL, "name" varchar(255) NOT NULL, "applied" datetime NOT NULL);
+INSERT INTO "django_migrations" VALUES(1,'contenttypes','0001_initial','2026-12-29 07:26:10.986055');
+INSERT INTO "django_migrations" VALUES(2,'contenttypes','0002_remove_content_type_name','2026-12-29 07:26:11.085121');
+INSERT INTO "django_migrations" VALUES(3,'auth','0001_initial','2026-12-29 07:26:11.355150');
+INSERT INTO "django_migrations" VALUES(4,'auth','0002_alter_permission_name_max_length','2026-12-29 07:26:11.474930');
+INSERT INTO "django_migrations" VALUES(5,'auth','0003_alter_user_email_max_length','2026-12-29 07:26:11.603908');
+INSERT INTO "django_migrations" VALUES(6,'auth','0004_alter_user_username_opts','2026-12-29 07:26:11.699808');
+INSERT INTO "django_migrations" VALUES(7,'auth','0005_alter_user_last_login_null','2026-12-29 07:26:11.811964');
+INSERT INTO "django_migrations" VALUES(8,'auth','0006_require_contenttypes_0002','2026-12-29 07:26:11.827843');
+INSERT INTO "django_migrations" VALUES(9,'auth','0007_alter_validators_add_error_messages','2026-12-29 07:26:11.899458');
+INSERT INTO "django_migrations" VALUES(10,'auth','0008_alter_user_username_max_length','2026-12-29 07:26:12.007550');
+INSERT INTO "django_migrations" VALUES(11,'auth','0009_alter_user_last_name_max_length','2026-12-29 07:26:12.120820');
+INSERT INTO "django_migrations" VALUES(12,'auth','0010_alter_group_name_max_length','2026-12-29 07:26:12.223101');
+INSERT INTO "django_migrations" VALUES(13,'auth','0011_update_proxy_permissions','2026-12-29 07:26:12.298422');
+INSERT INTO "django_migrations" VALUES(14,'auth','0012_alter_user_first_name_max_length','2026-12-29 07:26:12.740567');
+INSERT INTO "django_migrations" VALUES(15,'interlock','0001_initial','2026-12-29 07:26:13.649542');
+INSERT INTO "django_migrations" VALUES(16,'interlock','0002_job_data_and_worker_clock','2026-12-29 07:26:13.806673');
+INSERT INTO "django_migrations" VALUES(17,'interlock','0003_doubt_across_calls','2026-12-29 07:26:14.903667');
+INSERT INTO "django_migrations" VALUES(18,'interlock','0004_restores','2026-12-29 07:26:15.242823');
+INSERT INTO "django_migrations" VALUES(19,'interlock','0005_causes_and_long_numbers','2026-12-29 07:26:15.561058');
+INSERT INTO "django_migrations" VALUES(20,'interlock','0006_task_assignment','2026-12-29 07:26:16.313698');
+INSERT INTO "django_migrations" VALUES(21,'interlock_access','0001_initial','2026-12-29 07:26:16.397405');
+INSERT INTO "django_migrations" VALUES(22,'interlock_access','0002_idempotency_key','2026-12-29 07:26:16.480801');
+INSERT INTO "django_migrations" VALUES(23,'interlock_access','0003_deactivation','2026-12-29 07:26:16.543491');
+INSERT INTO "django_migrations" VALUES(24,'interlock_designer','0001_initial','2026-12-29 07:26:16.621423');
+INSERT INTO "django_migrations" VALUES(25,'interlock_monitor','0001_initial','2026-12-29 07:26:16.777464');
+INSERT INTO "django_migrations" VALUES(26,'interlock_monitor','0002_exact_figures','2026-12-29 07:26:18.802432');
+INSERT INTO "django_migrations" VALUES(27,'sessions','0001_initial','2026-12-29 07:26:18.879157');
+CREATE TABLE "django_session" ("session_key" varchar(40) NOT NULL PRIMARY KEY, "session_data" text NOT NULL, "expire_date" datetime NOT NULL);
+CREATE TABLE "interlock_access_deactivation" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE "interlock_access_failedsignin" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "key" varchar(64) NOT NULL, "at" datetime NOT NULL);
+CREATE TABLE "interlock_access_idempotencykey" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "key" varchar(64) NOT NULL, "fingerprint" varchar(64) NOT NULL, "status" smallint unsigned NOT NULL CHECK ("status" >= 0), "headers" text NOT NULL CHECK ((JSON_VALID("headers") OR "headers" IS NULL)), "body" BLOB NOT NULL, "expires_at" datetime NOT NULL, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED, CONSTRAINT "interlock_idempotency_key" UNIQUE ("user_id", "key"));
+CREATE TABLE "interlock_access_token" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "name" varchar(100) NOT NULL, "prefix" varchar(12) NOT NULL, "digest" varchar(64) NOT NULL UNIQUE, "created_at" datetime NOT NULL, "last_used_at" datetime NULL, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE "interlock_activity" ("id" integer NOT NULL, "node_id" text NOT NULL, "parent" integer NULL, "role" text NOT NULL, "wait" text NULL, "entered_at" datetime NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',2);
+INSERT INTO "interlock_activity" VALUES(1,'ask',0,'plain','person','2030-01-01 00:00:00','{"armed":true,"attempt":1}',2);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',3);
+INSERT INTO "interlock_activity" VALUES(1,'hear',0,'plain','event','2030-01-01 00:00:00','{"armed":true,"attempt":1}',3);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',4);
+INSERT INTO "interlock_activity" VALUES(1,'hear',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',4);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',5);
+INSERT INTO "interlock_activity" VALUES(1,'ask',0,'plain','person','2030-01-01 00:00:00','{"attempt":1}',5);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',6);
+INSERT INTO "interlock_activity" VALUES(1,'hear',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',6);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',7);
+INSERT INTO "interlock_activity" VALUES(1,'nap',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',7);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',8);
+INSERT INTO "interlock_activity" VALUES(1,'watch',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',8);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":2,"joining":1,"visits":{"tell":1}}',9);
+INSERT INTO "interlock_activity" VALUES(2,'ask',0,'plain','person','2030-01-01 00:00:00','{"via":"fork_to_ask","hops":1,"attempt":1}',9);
+INSERT INTO "interlock_activity" VALUES(4,'join',0,'plain','join','2030-01-01 00:00:00','{"via":"tell_to_join","hops":2}',9);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',10);
+INSERT INTO "interlock_activity" VALUES(1,'race',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',10);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',11);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','worker','2030-01-01 00:00:00','{"job":2}',11);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"work":1}}',12);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','worker','2030-01-01 00:00:00','{"job":4,"attempt":1,"seed":"9b3a6219782373a25dac69d28de640a5","keys_used":1}',12);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"work":1}}',13);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','result','2030-01-01 00:00:00','{"attempt":1,"seed":"d0c0b25d1d10f1c9ec403806ac666002","keys_used":1}',13);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"work":1}}',14);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','settlement','2030-01-01 00:00:00','{"attempt":1,"seed":"83cf503a0691e5f7bce4364191c6417c","keys_used":1}',14);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"write":1}}',15);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',16);
+INSERT INTO "interlock_activity" VALUES(1,'divide',0,'plain','incident','2030-01-01 00:00:00','{}',16);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"call":1}}',17);
+INSERT INTO "interlock_activity" VALUES(1,'call',0,'plain','called_instance','2030-01-01 00:00:00','{"subject":2,"call":2,"seed":"001c0645d6f27b1e85ca88decf60cb99","keys_used":1}',17);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',18);
+INSERT INTO "interlock_activity" VALUES(1,'ask',0,'body',NULL,'2030-01-01 00:00:00','{"live":2,"total":3,"spawned":3,"completed":1}',18);
+INSERT INTO "interlock_activity" VALUES(3,'ask',1,'iteration','person','2030-01-01 00:00:00','{"variables":{"item":["b",1],"loopCounter":[2,1]},"index":1,"path":{"ask":"3be2dd8a4b170e18"},"attempt":2,"attempts":1}',18);
+INSERT INTO "interlock_activity" VALUES(4,'ask',1,'iteration','person','2030-01-01 00:00:00','{"variables":{"item":["c",1],"loopCounter":[3,1]},"index":2,"path":{"ask":"c7b9371d60f80055"},"attempt":3,"attempts":1}',18);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"first":1,"second":1,"third":1},"compensable":true}',19);
+INSERT INTO "interlock_activity" VALUES(7,'undo',0,'plain',NULL,'2030-01-01 00:00:00','{"via":"third_to_undo","hops":3,"trigger":{"variables":{}},"live":1,"queue":[2]}',19);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',20);
+INSERT INTO "interlock_activity" VALUES(1,'hear',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',20);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',21);
+INSERT INTO "interlock_activity" VALUES(1,'hear',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',21);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"call":1}}',23);
+INSERT INTO "interlock_activity" VALUES(1,'call',0,'plain','called_instance','2030-01-01 00:00:00','{"subject":2,"call":2,"seed":"c0297753df2b3d193f3fc510423c236f","keys_used":1}',23);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"hops":1,"live":1}',24);
+INSERT INTO "interlock_activity" VALUES(1,'ask',0,'plain','person','2030-01-01 00:00:00','{"hops":1,"armed":true,"attempt":1}',24);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"hops":1,"live":1,"visits":{"work":1}}',25);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','settlement','2030-01-01 00:00:00','{"hops":1,"attempt":1,"seed":"03f9d54205738d0e3aa6af4b2efef7ab","keys_used":1}',25);
+INSERT INTO "interlock_activity" VALUES(12,'second',7,'undo',NULL,'2030-01-01 00:00:00','{"hops":3,"live":1,"frozen":{},"origin":{"":0},"subject":4}',19);
+INSERT INTO "interlock_activity" VALUES(13,'undo_second',12,'plain','worker','2030-01-01 00:00:00','{"hops":4,"job":14}',19);
+INSERT INTO "interlock_activity" VALUES(5,'tell',0,'plain','blocked','2030-01-01 00:00:00','{"via":"ask_to_tell","hops":1,"reasons":["tell waits for write: row changed after attempt 1 of write"],"resume":["begin"]}',15);
+INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',22);
+INSERT INTO "interlock_activity" VALUES(1,'count',0,'body',NULL,'2030-01-01 00:00:00','{"spawned":3,"completed":3}',22);
+CREATE TABLE "interlock_alerted" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "instance_serial" bigint NOT NULL, "kind" text NOT NULL, "number" integer NOT NULL, "at" datetime NOT NULL, CONSTRAINT "interlock_alerted_once" UNIQUE ("instance_serial", "kind", "number"));
+CREATE TABLE "interlock_attempt" ("id" integer NOT NULL, "node_id" text NOT NULL, "activity" integer NOT NULL, "outcome" text NOT NULL, "unsettled" bool NOT NULL, "bars" text NULL, "waived" bool NOT NULL, "abandoned" bool NOT NULL, "started_at" datetime NOT NULL, "ended_at" datetime NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_attempt" VALUES(1,'ask',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"ordinal":1}',2);
+INSERT INTO "interlock_attempt" VALUES(1,'hear',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"ordinal":1}',3);
+INSERT INTO "interlock_attempt" VALUES(1,'ask',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"ordinal":1}',5);
+INSERT INTO "interlock_attempt" VALUES(1,'ask',2,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"ordinal":1}',9);
+INSERT INTO "interlock_attempt" VALUES(2,'tell',3,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"0d948c6ba3ebaef40fba47753624edd6","ordinal":1,"reported":true}',9);
+INSERT INTO "interlock_attempt" VALUES(1,'ask',2,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"path":{"ask":"167004e8304614a8"},"inputs":{"item":"a","loopCounter":1},"ordinal":1,"positions":[1],"reported":true,"result":{"answer":"1"}}',18);
+INSERT INTO "interlock_attempt" VALUES(2,'ask',3,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"path":{"ask":"3be2dd8a4b170e18"},"inputs":{"item":"b","loopCounter":2},"ordinal":1,"positions":[2]}',18);
+INSERT INTO "interlock_attempt" VALUES(3,'ask',4,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"path":{"ask":"c7b9371d60f80055"},"inputs":{"item":"c","loopCounter":3},"ordinal":1,"positions":[3]}',18);
+INSERT INTO "interlock_attempt" VALUES(1,'first',1,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true}',19);
+INSERT INTO "interlock_attempt" VALUES(2,'second',3,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true}',19);
+INSERT INTO "interlock_attempt" VALUES(3,'third',5,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true}',19);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'failed',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"e906daefc50153223d233f801491dc50","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"Not now","refused":true,"again":true,"retries":1}',12);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"key":"77537e6583899d29383b9f803cb08b74","effect":"once","ordinal":1,"worker":"maker","lease":3,"timeout":4}',13);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'unknown',1,'work',0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"2ddc9d452a967c3b78126f6fa68ad82a","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"No answer","doubt":true}',14);
+INSERT INTO "interlock_attempt" VALUES(1,'ask',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"ordinal":1}',24);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'unknown',1,'work',0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"7c92118011f441e3262b95d184c49521","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"No answer","doubt":true,"announced":true}',25);
+INSERT INTO "interlock_attempt" VALUES(1,'write',1,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"scopes":{"":0},"inputs":{"row":1},"reads":{"0/row":1},"key":"57fd29a2c5bd96476343271ad262dc9c","effect":"once","ordinal":1,"worker":"maker","reported":true,"result":{"fine":true}}',15);
+INSERT INTO "interlock_attempt" VALUES(2,'ask',4,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{"row":1},"ordinal":1,"reported":true,"result":{"row":2}}',15);
+INSERT INTO "interlock_attempt" VALUES(4,'undo_third',9,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"52aa288238f973ee4b97dfe66d33465d","effect":"once","ordinal":1,"worker":"maker","reported":true}',19);
+INSERT INTO "interlock_attempt" VALUES(1,'count',2,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true,"result":1}',22);
+INSERT INTO "interlock_attempt" VALUES(2,'count',3,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":2,"reported":true,"result":2}',22);
+INSERT INTO "interlock_attempt" VALUES(3,'count',4,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":3,"reported":true,"result":3}',22);
+CREATE TABLE "interlock_auditentry" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "at" datetime NOT NULL, "actor" text NULL, "action" text NOT NULL, "subject" text NOT NULL, "reason" text NOT NULL, "details" text NULL CHECK ((JSON_VALID("details") OR "details" IS NULL)));
+INSERT INTO "interlock_auditentry" VALUES(1,'2030-01-01 00:00:00',NULL,'publish','created','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(2,'2030-01-01 00:00:00',NULL,'publish','user-task','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(3,'2030-01-01 00:00:00',NULL,'publish','receive-task','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(4,'2030-01-01 00:00:00',NULL,'publish','message','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(5,'2030-01-01 00:00:00',NULL,'publish','buffered-message','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(6,'2030-01-01 00:00:00',NULL,'publish','signal','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(7,'2030-01-01 00:00:00',NULL,'publish','timer','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(8,'2030-01-01 00:00:00',NULL,'publish','condition','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(9,'2030-01-01 00:00:00',NULL,'publish','join','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(10,'2030-01-01 00:00:00',NULL,'publish','event-gateway','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(11,'2030-01-01 00:00:00',NULL,'publish','worker-job','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(12,'2030-01-01 00:00:00',NULL,'publish','back-off','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(13,'2030-01-01 00:00:00',NULL,'publish','in-flight','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(14,'2030-01-01 00:00:00',NULL,'publish','unknown','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(15,'2030-01-01 00:00:00',NULL,'publish','blocked','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(16,'2030-01-01 00:00:00',NULL,'publish','incident','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(17,'2030-01-01 00:00:00',NULL,'publish','call','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(18,'2030-01-01 00:00:00',NULL,'publish','multi-instance','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(19,'2030-01-01 00:00:00',NULL,'publish','compensation','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(20,'2030-01-01 00:00:00',NULL,'publish','suspended','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(21,'2030-01-01 00:00:00',NULL,'publish','notice','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(22,'2030-01-01 00:00:00',NULL,'publish','continuation','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(23,'2030-01-01 00:00:00',NULL,'publish','lost-below','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(24,'2030-01-01 00:00:00',NULL,'publish','called-unknown','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(25,'2030-01-01 00:00:00',NULL,'publish','discount','','{"version": 1}');
+INSERT INTO "interlock_auditentry" VALUES(26,'2030-01-01 00:00:00',NULL,'signal','horn','','{"reached": 1}');
+CREATE TABLE "interlock_batch" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "action" text NOT NULL, "arguments" text NOT NULL CHECK ((JSON_VALID("arguments") OR "arguments" IS NULL)), "filters" text NULL CHECK ((JSON_VALID("filters") OR "filters" IS NULL)), "state" text NOT NULL, "total" integer NOT NULL, "succeeded" integer NOT NULL, "failed" integer NOT NULL, "actor" text NULL, "reason" text NOT NULL, "created_at" datetime NOT NULL, "ended_at" datetime NULL);
+CREATE TABLE "interlock_batchitem" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "instance_id" text NOT NULL, "state" text NOT NULL, "message" text NOT NULL, "batch_id" bigint NOT NULL REFERENCES "interlock_batch" ("id") DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE "interlock_call" ("id" integer NOT NULL, "lane" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, "open" bool NOT NULL, "watched" bool NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_call" VALUES(2,'call','{"activity":1,"child_id":"call~2","process":"user-task"}',17,1,0);
+INSERT INTO "interlock_call" VALUES(2,'call','{"activity":1,"child_id":"called-unknown~2","process":"lost-below","doubted":true}',23,1,0);
+CREATE TABLE "interlock_compensation" ("id" integer NOT NULL, "scope" integer NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_compensation" VALUES(2,0,'{"activity":1,"node_id":"first","handler":"undo_first","key":"430980d6a708cfab2e66f90c0d8dcc8e","attempt":1,"snapshot":{},"scopes":{"":0},"taken":true}',19);
+INSERT INTO "interlock_compensation" VALUES(4,0,'{"activity":3,"node_id":"second","handler":"undo_second","key":"0bbb11d2ceb45be3e35a92db42ba1fe3","attempt":2,"snapshot":{},"scopes":{"":0},"taken":true}',19);
+CREATE TABLE "interlock_decisiondeployment" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "definition_id" text NOT NULL, "number" integer NOT NULL, "digest" text NOT NULL, "name" text NULL, "created_at" datetime NOT NULL, "author" text NULL, "note" text NOT NULL, "restored" bool NOT NULL, "source" text NOT NULL, CONSTRAINT "interlock_decision_version" UNIQUE ("definition_id", "number"));
+INSERT INTO "interlock_decisiondeployment" VALUES(1,'discount',1,'9108380998272bfae7a9',NULL,'2030-01-01 00:00:00',NULL,'',0,'
+id: discount
+hit_policy: first
+inputs: [price]
+outputs: [rate]
+rules: [{when: [''> 100''], then: [0.5]}, {when: [''-''], then: [1]}]
+');
+CREATE TABLE "interlock_deployment" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "definition_id" text NOT NULL, "number" integer NOT NULL, "digest" text NOT NULL, "name" text NULL, "created_at" datetime NOT NULL, "author" text NULL, "note" text NOT NULL, "restored" bool NOT NULL, "source" text NOT NULL, CONSTRAINT "interlock_version" UNIQUE ("definition_id", "number"));
+INSERT INTO "interlock_deployment" VALUES(1,'created',1,'1e4c9f18eac1642c8681',NULL,'2030-01-01 00:00:00',NULL,'',0,'# Each process is named after the way in which its instance waits. No handler is registered when they start.
+id: created
+variables: [{name: price, type: number}]
+nodes:
+  - {id: rate, kind: business_rule_task, decision: discount, into: rate}
+  - {id: end, kind: end, output: [=price * rate, =day + duration("P1D")]}
+edges: [rate -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(2,'user-task',1,'fb72bd8c5328a09ffb38',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: user-task
+nodes:
+  - {id: ask, kind: user_task, groups: [clerks], due: 2d, form: [{name: answer, required: true}]}
+  - {id: late, kind: boundary, attached_to: ask, timer: 30d}
+  - {id: end, kind: end, output: =answer}
+edges: [ask -> end, late -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(3,'receive-task',1,'a446dbccf44f6d7b7be0',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: receive-task
+nodes: [{id: hear, kind: receive_task, message: reply}, {id: end, kind: end, output: =answer}]
+edges: [hear -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(4,'message',1,'d57d3332701905982b56',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: message
+nodes:
+  - {id: hear, kind: catch, message: {name: paid, key: ''"order-" + string(7)''}}
+  - {id: end, kind: end, output: =answer}
+edges: [hear -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(5,'buffered-message',1,'644b085f8f81d29bd291',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: buffered-message
+nodes:
+  - {id: ask, kind: user_task}
+  - {id: hear, kind: catch, message: early}
+  - {id: end, kind: end, output: =answer}
+edges: [ask -> hear -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(6,'signal',1,'2038fc51fa9ee345a14e',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: signal
+nodes: [{id: hear, kind: catch, signal: bell}, {id: end, kind: end, output: =answer}]
+edges: [hear -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(7,'timer',1,'d90e7e2a86a73cdc7163',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: timer
+nodes: [{id: nap, kind: catch, timer: 1d}, {id: end, kind: end, output: =today()}]
+edges: [nap -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(8,'condition',1,'f60ff14f46e86cad4683',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: condition
+nodes: [{id: watch, kind: catch, condition: answer != null}, {id: end, kind: end, output: =answer}]
+edges: [watch -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(9,'join',1,'e67eea813f85ba217f04',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: join
+nodes:
+  - {id: fork, kind: parallel_gateway}
+  - {id: ask, kind: user_task}
+  - {id: tell, kind: intent_task}
+  - {id: join, kind: parallel_gateway}
+  - {id: end, kind: end, output: =answer}
+edges: [fork -> ask -> join -> end, fork -> tell -> join]
+');
+INSERT INTO "interlock_deployment" VALUES(10,'event-gateway',1,'3c0082436a0bab8b87b9',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: event-gateway
+nodes:
+  - {id: race, kind: event_based_gateway}
+  - {id: hear, kind: catch, message: reply}
+  - {id: nap, kind: catch, timer: 1d}
+  - {id: end, kind: end, output: =answer}
+edges: [race -> hear -> end, race -> nap -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(11,'worker-job',1,'bdf6a985afe944290ffd',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: worker-job
+nodes: [{id: work, kind: service_task, handler: queued}, {id: end, kind: end, output: =answer}]
+edges: [work -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(12,'back-off',1,'7a2a63087eae99369c2e',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: back-off
+nodes:
+  - {id: work, kind: service_task, handler: refused, retry: {backoff: 1d}}
+  - {id: end, kind: end, output: =today()}
+edges: [work -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(13,'in-flight',1,'b976e19ec9862621a2a8',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: in-flight
+nodes: [{id: work, kind: service_task, handler: fetched, timeout: 1h}, {id: end, kind: end, output: =answer}]
+edges: [work -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(14,'unknown',1,'c975eaa6450d062c861f',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: unknown
+nodes: [{id: work, kind: service_task, handler: lost}, {id: end, kind: end, output: =answer}]
+edges: [work -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(15,'blocked',1,'52dd41672502d86c8b65',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: blocked
+nodes:
+  - {id: write, kind: service_task, handler: written, inputs: {row: =row}, accept: result.fine}
+  - {id: ask, kind: user_task}
+  - {id: tell, kind: intent_task, inputs: {row: =row}, requires: [write]}
+  - {id: end, kind: end, output: =row}
+edges: [write -> ask -> tell -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(16,'incident',1,'d90b6d8175f57d36ce30',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: incident
+nodes:
+  - {id: divide, kind: script_task, expression: 6 / parts, into: share}
+  - {id: end, kind: end, output: =share}
+edges: [divide -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(17,'call',1,'d2ef8e499e870554dc11',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: call
+nodes: [{id: call, kind: call_activity, process: user-task}, {id: end, kind: end, output: =answer}]
+edges: [call -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(18,'multi-instance',1,'4b852d87d30a44ffa993',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: multi-instance
+nodes:
+  - {id: ask, kind: user_task, for_each: {items: ''["a", "b", "c"]'', collect: item + result.answer, into: all}}
+  - {id: end, kind: end, output: =all}
+edges: [ask -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(19,'compensation',1,'5423136a557f5af6c685',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: compensation
+nodes:
+  - {id: first, kind: task, compensated_by: undo_first}
+  - {id: second, kind: task, compensated_by: undo_second}
+  - {id: third, kind: task, compensated_by: undo_third}
+  - {id: undo_first, kind: service_task, handler: undo-first}
+  - {id: undo_second, kind: service_task, handler: undo-second}
+  - {id: undo_third, kind: service_task, handler: undo-third}
+  - {id: undo, kind: throw, compensate: true}
+  - {id: end, kind: end, output: undone}
+edges: [first -> second -> third -> undo -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(20,'suspended',1,'825018994d305ab67d7f',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: suspended
+nodes: [{id: hear, kind: catch, message: kept}, {id: end, kind: end, output: =answer}]
+edges: [hear -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(21,'notice',1,'a4d64ed3b62752cff93c',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: notice
+nodes: [{id: hear, kind: catch, signal: horn}, {id: end, kind: end, output: =answer}]
+edges: [hear -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(22,'continuation',1,'ce23b4581d4ab7d7b1e0',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: continuation
+variables: [{name: n, default_value: 0}]
+nodes:
+  - {id: count, kind: script_task, expression: n + 1, into: n, loop: {max: 10}}
+  - {id: end, kind: end, output: =n}
+edges: [count -> end]
+');
+INSERT INTO "interlock_deployment" VALUES(23,'lost-below',1,'62567aba8496bea77103',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: lost-below
+nodes: [{id: work, kind: service_task, handler: lost-below}]
+');
+INSERT INTO "interlock_deployment" VALUES(24,'called-unknown',1,'bb400d8512a2d40dd99a',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: called-unknown
+nodes: [{id: call, kind: call_activity, process: lost-below}, {id: end, kind: end, output: =answer}]
+edges: [call -> end]
+');
+CREATE TABLE "interlock_designer_decisiondraft" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "xml" text NOT NULL, "yaml" text NOT NULL, "typed" text NOT NULL, "revision" varchar(64) NOT NULL, "key" varchar(24) NOT NULL, "definition_id" text NOT NULL, "name" text NOT NULL, "description" text NOT NULL, "published_as" text NULL UNIQUE, "base_version" integer unsigned NULL CHECK ("base_version" >= 0), "edited" bool NOT NULL, "archived" bool NOT NULL, "updated_by" text NOT NULL, "updated_at" datetime NOT NULL);
+CREATE TABLE "interlock_designer_draft" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "xml" text NOT NULL, "yaml" text NOT NULL, "typed" text NOT NULL, "revision" varchar(64) NOT NULL, "key" varchar(24) NOT NULL, "definition_id" text NOT NULL, "name" text NOT NULL, "description" text NOT NULL, "published_as" text NULL UNIQUE, "base_version" integer unsigned NULL CHECK ("base_version" >= 0), "edited" bool NOT NULL, "archived" bool NOT NULL, "updated_by" text NOT NULL, "updated_at" datetime NOT NULL);
+INSERT INTO "interlock_designer_draft" VALUES(1,'<?xml version="1.0" encoding="UTF-8"?>
+<bpmn:definitions xmlns:bpmn="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:bpmndi="http://www.omg.org/spec/BPMN/20100524/DI" xmlns:dc="http://www.omg.org/spec/DD/20100524/DC" xmlns:di="http://www.omg.org/spec/DD/20100524/DI" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xmlns:zeebe="http://camunda.org/schema/zeebe/1.0" xmlns:interlock="urn:interlock:bpmn:1" targetNamespace="urn:interlock:processes" exporter="Interlock" id="definitions">
+  <bpmn:process isExecutable="true" id="sketch" name="A sketch">
+    <bpmn:startEvent id="start"/>
+  </bpmn:process>
+</bpmn:definitions>
+','{id: sketch, name: A sketch, nodes: [{id: start, kind: start}]}','','79b601a4c64875449909f3f6','14c9263913f5815fe14e0fb6','sketch','A sketch','',NULL,NULL,1,0,'clerk','2026-12-29 07:26:27.145324');
+CREATE TABLE "interlock_designer_scenario" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "name" varchar(200) NOT NULL, "process" text NOT NULL, "now" datetime NOT NULL, "steps" text NOT NULL CHECK ((JSON_VALID("steps") OR "steps" IS NULL)), "author" text NOT NULL, "draft_id" bigint NOT NULL REFERENCES "interlock_designer_draft" ("id") DEFERRABLE INITIALLY DEFERRED, CONSTRAINT "interlock_scenario_name" UNIQUE ("draft_id", "name"));
+CREATE TABLE "interlock_doubt" ("id" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_doubt" VALUES('b6097f0e299accb6-1','{"called_id":"called-unknown~2","process":"lost-below","stage":"work","name":"attempt 1 of work","text":"in the called instance ''called-unknown~2'', the outcome of attempt 1 of work is unknown","call":2,"handler":"lost-below","title":"work"}',23);
+CREATE TABLE "interlock_history" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "number" integer NOT NULL, "at" datetime NOT NULL, "actor" text NULL, "xact" bigint NULL, "events" text NOT NULL, "instance_id" bigint NOT NULL, CONSTRAINT "interlock_history_number" UNIQUE ("instance_id", "number"));
+INSERT INTO "interlock_history" VALUES(1,3,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"created","version":1}],["V",null,null,{"name":"price","value":{"$number":"200.000000000000000000001"},"version":1}],["V",null,null,{"name":"day","value":{"$date":"2030-02-28"},"version":1}]]',1);
+INSERT INTO "interlock_history" VALUES(2,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"user-task","version":1}]]',2);
+INSERT INTO "interlock_history" VALUES(3,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"receive-task","version":1}]]',3);
+INSERT INTO "interlock_history" VALUES(4,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"message","version":1}]]',4);
+INSERT INTO "interlock_history" VALUES(5,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"buffered-message","version":1}]]',5);
+INSERT INTO "interlock_history" VALUES(6,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"signal","version":1}]]',6);
+INSERT INTO "interlock_history" VALUES(7,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"timer","version":1}]]',7);
+INSERT INTO "interlock_history" VALUES(8,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"condition","version":1}]]',8);
+INSERT INTO "interlock_history" VALUES(9,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"join","version":1}]]',9);
+INSERT INTO "interlock_history" VALUES(10,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"event-gateway","version":1}]]',10);
+INSERT INTO "interlock_history" VALUES(11,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"worker-job","version":1}]]',11);
+INSERT INTO "interlock_history" VALUES(12,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"back-off","version":1}]]',12);
+INSERT INTO "interlock_history" VALUES(13,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"in-flight","version":1}]]',13);
+INSERT INTO "interlock_history" VALUES(14,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"unknown","version":1}]]',14);
+INSERT INTO "interlock_history" VALUES(15,2,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"blocked","version":1}],["V",null,null,{"name":"row","value":1,"version":1}]]',15);
+INSERT INTO "interlock_history" VALUES(16,2,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"incident","version":1}],["V",null,null,{"name":"parts","value":0,"version":1}]]',16);
+INSERT INTO "interlock_history" VALUES(17,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"call","version":1}]]',17);
+INSERT INTO "interlock_history" VALUES(18,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"multi-instance","version":1}]]',18);
+INSERT INTO "interlock_history" VALUES(19,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"compensation","version":1}]]',19);
+INSERT INTO "interlock_history" VALUES(20,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"suspended","version":1}]]',20);
+INSERT INTO "interlock_history" VALUES(21,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"notice","version":1}]]',21);
+INSERT INTO "interlock_history" VALUES(22,2,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"continuation","version":1}],["V",null,null,{"name":"n","value":0,"version":1}]]',22);
+INSERT INTO "interlock_history" VALUES(23,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"called-unknown","version":1}]]',23);
+INSERT INTO "interlock_history" VALUES(24,5,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","ask",1,{}],["A","ask",1,{"attempt":1,"assignee":null,"groups":["clerks"],"due":"2030-01-03T00:00:00+00:00"}],["incident.opened","ask",1,{"incident":4,"kind":"assignment","message":"Nobody can do ask. It is for the group ''clerks''. No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.","attempt":1}]]',2);
+INSERT INTO "interlock_history" VALUES(25,4,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","hear",1,{}],["A","hear",1,{"attempt":1}]]',3);
+INSERT INTO "interlock_history" VALUES(26,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","hear",1,{}]]',4);
+INSERT INTO "interlock_history" VALUES(27,4,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","ask",1,{}],["A","ask",1,{"attempt":1,"assignee":null,"groups":[],"due":null}]]',5);
+INSERT INTO "interlock_history" VALUES(28,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","hear",1,{}]]',6);
+INSERT INTO "interlock_history" VALUES(29,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","nap",1,{}]]',7);
+INSERT INTO "interlock_history" VALUES(30,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","watch",1,{}]]',8);
+INSERT INTO "interlock_history" VALUES(31,15,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","fork",1,{}],["C","fork",1,{}],["F","ask",2,{"edge":"fork_to_ask"}],["F","tell",3,{"edge":"fork_to_tell"}],["E","ask",2,{}],["A","ask",2,{"attempt":1,"assignee":null,"groups":[],"due":null}],["E","tell",3,{}],["A","tell",3,{"attempt":2}],["intent.recorded","tell",3,{"attempt":2}],["S","tell",3,{"attempt":2}],["C","tell",3,{}],["F","join",4,{"edge":"tell_to_join"}],["E","join",4,{}]]',9);
+INSERT INTO "interlock_history" VALUES(32,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","race",1,{}]]',10);
+INSERT INTO "interlock_history" VALUES(33,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","work",1,{}]]',11);
+INSERT INTO "interlock_history" VALUES(34,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","work",1,{}]]',12);
+INSERT INTO "interlock_history" VALUES(35,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","work",1,{}]]',13);
+INSERT INTO "interlock_history" VALUES(36,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","work",1,{}]]',14);
+INSERT INTO "interlock_history" VALUES(37,4,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","write",1,{}]]',15);
+INSERT INTO "interlock_history" VALUES(38,5,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","divide",1,{}],["incident.opened","divide",1,{"incident":2,"kind":"expression","message":"Cannot evaluate `6 / parts`: cannot divide by zero. Correct the variables, then retry."}]]',16);
+INSERT INTO "interlock_history" VALUES(39,4,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","call",1,{}],["activity.mapped","call",1,{"inputs":{},"child_id":"call~2"}]]',17);
+INSERT INTO "interlock_history" VALUES(40,1,'2030-01-01 00:00:00','clerk',NULL,'[["instance.created",null,null,{"definition":"user-task","version":1}]]',24);
+INSERT INTO "interlock_history" VALUES(41,10,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","ask",1,{"role":"body"}],["activity.repeated","ask",1,{"total":3}],["E","ask",2,{"parent":1,"role":"iteration","index":0}],["A","ask",2,{"attempt":1,"assignee":null,"groups":[],"due":null}],["E","ask",3,{"parent":1,"role":"iteration","index":1}],["A","ask",3,{"attempt":2,"assignee":null,"groups":[],"due":null}],["E","ask",4,{"parent":1,"role":"iteration","index":2}],["A","ask",4,{"attempt":3,"assignee":null,"groups":[],"due":null}]]',18);
+INSERT INTO "interlock_history" VALUES(42,20,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","first",1,{}],["A","first",1,{"attempt":1}],["S","first",1,{"attempt":1}],["C","first",1,{}],["F","second",3,{"edge":"first_to_second"}],["E","second",3,{}],["A","second",3,{"attempt":2}],["S","second",3,{"attempt":2}],["C","second",3,{}],["F","third",5,{"edge":"second_to_third"}],["E","third",5,{}],["A","third",5,{"attempt":3}],["S","third",5,{"attempt":3}],["C","third",5,{}],["F","undo",7,{"edge":"third_to_undo"}],["E","undo",7,{}],["activity.compensating","third",5,{}],["E","undo_third",9,{"parent":8}]]',19);
+INSERT INTO "interlock_history" VALUES(43,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","hear",1,{}]]',20);
+INSERT INTO "interlock_history" VALUES(44,3,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","hear",1,{}]]',21);
+INSERT INTO "interlock_history" VALUES(45,4,'2030-01-01 00:00:00','clerk',NULL,'[["instance.started",null,null,{}],["E","call",1,{}],["activity.mapped","call",1,{"inputs":{},"child_id":"called-unknown~2"}]]',23);
+INSERT INTO "interlock_history" VALUES(46,1,'2030-01-01 00:00:00','clerk',NULL,'[["instance.created",null,null,{"definition":"lost-below","version":1}]]',25);
+INSERT INTO "interlock_history" VALUES(47,4,'2030-01-01 00:00:00',NULL,NULL,'[["A","work",1,{"attempt":1}]]',12);
+INSERT INTO "interlock_history" VALUES(48,5,'2030-01-01 00:00:00',NULL,NULL,'[["attempt.failed","work",1,{"attempt":1,"error":"Not now","again":true}]]',12);
+INSERT INTO "interlock_history" VALUES(49,4,'2030-01-01 00:00:00',NULL,NULL,'[["A","work",1,{"attempt":1}]]',13);
+INSERT INTO "interlock_history" VALUES(50,4,'2030-01-01 00:00:00',NULL,NULL,'[["A","work",1,{"attempt":1}]]',14);
+INSERT INTO "interlock_history" VALUES(51,5,'2030-01-01 00:00:00',NULL,NULL,'[["attempt.unknown","work",1,{"attempt":1,"error":"No answer"}]]',14);
+INSERT INTO "interlock_history" VALUES(52,5,'2030-01-01 00:00:00',NULL,NULL,'[["instance.started",null,null,{}],["E","ask",1,{}],["A","ask",1,{"attempt":1,"assignee":null,"groups":["clerks"],"due":"2030-01-03T00:00:00+00:00"}],["incident.opened","ask",1,{"incident":4,"kind":"assignment","message":"Nobody can do ask. It is for the group ''clerks''. No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.","attempt":1}]]',24);
+INSERT INTO "interlock_history" VALUES(53,3,'2030-01-01 00:00:00',NULL,NULL,'[["instance.started",null,null,{}],["E","work",1,{}]]',25);
+INSERT INTO "interlock_history" VALUES(54,4,'2030-01-01 00:00:00',NULL,NULL,'[["A","work",1,{"attempt":1}]]',25);
+INSERT INTO "interlock_history" VALUES(55,5,'2030-01-01 00:00:00',NULL,NULL,'[["attempt.unknown","work",1,{"attempt":1,"error":"No answer"}]]',25);
+INSERT INTO "interlock_history" VALUES(56,5,'2030-01-01 00:00:00',NULL,NULL,'[["A","write",1,{"attempt":1}]]',15);
+INSERT INTO "interlock_history" VALUES(57,10,'2030-01-01 00:00:00',NULL,NULL,'[["S","write",1,{"attempt":1}],["C","write",1,{}],["F","ask",4,{"edge":"write_to_ask"}],["E","ask",4,{}],["A","ask",4,{"attempt":2,"assignee":null,"groups":[],"due":null}]]',15);
+INSERT INTO "interlock_history" VALUES(58,21,'2030-01-01 00:00:00',NULL,NULL,'[["A","undo_third",9,{"attempt":4}]]',19);
+INSERT INTO "interlock_history" VALUES(59,26,'2030-01-01 00:00:00',NULL,NULL,'[["S","undo_third",9,{"attempt":4}],["C","undo_third",9,{}],["activity.compensated","third",5,{}],["activity.compensating","second",3,{}],["E","undo_second",13,{"parent":12}]]',19);
+INSERT INTO "interlock_history" VALUES(60,17,'2030-01-01 00:00:00',NULL,NULL,'[["S","ask",4,{"attempt":2}],["V","ask",4,{"name":"row","value":2,"version":2}],["C","ask",4,{"outputs":{"row":2}}],["F","tell",5,{"edge":"ask_to_tell"}],["E","tell",5,{}],["activity.blocked","tell",5,{"reasons":["tell waits for write: row changed after attempt 1 of write"]}],["incident.opened","write",5,{"incident":6,"kind":"stale","message":"tell waits for write: row changed after attempt 1 of write. The engine does not run write again by itself: rerun it, or waive it.","attempt":1}]]',15);
+INSERT INTO "interlock_history" VALUES(61,13,'2030-01-01 00:00:00',NULL,NULL,'[["S","ask",2,{"attempt":1}],["V","ask",2,{"name":"answer","value":"1","version":1}],["C","ask",2,{"outputs":{"answer":"1"},"role":"iteration"}]]',18);
+INSERT INTO "interlock_history" VALUES(62,4,'2030-01-01 00:00:00',NULL,NULL,'[["instance.suspended",null,null,{"reason":"Lunch"}]]',20);
+INSERT INTO "interlock_history" VALUES(63,5,'2030-01-01 00:00:00',NULL,NULL,'[["call.doubted","call",1,{"child_id":"called-unknown~2","attempt_id":"b6097f0e299accb6-1","message":"in the called instance ''called-unknown~2'', the outcome of attempt 1 of work is unknown"}]]',23);
+INSERT INTO "interlock_history" VALUES(64,19,'2030-01-01 00:00:00',NULL,NULL,'[["instance.started",null,null,{}],["E","count",1,{"role":"body"}],["E","count",2,{"parent":1,"role":"iteration","index":0}],["A","count",2,{"attempt":1}],["S","count",2,{"attempt":1}],["V","count",2,{"name":"n","value":1,"version":2}],["C","count",2,{"outputs":{"n":1},"role":"iteration"}],["E","count",3,{"parent":1,"role":"iteration","index":1}],["A","count",3,{"attempt":2}],["S","count",3,{"attempt":2}],["V","count",3,{"name":"n","value":2,"version":3}],["C","count",3,{"outputs":{"n":2},"role":"iteration"}],["E","count",4,{"parent":1,"role":"iteration","index":2}],["A","count",4,{"attempt":3}],["S","count",4,{"attempt":3}],["V","count",4,{"name":"n","value":3,"version":4}],["C","count",4,{"outputs":{"n":3},"role":"iteration"}]]',22);
+CREATE TABLE "interlock_identity" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "place" text NOT NULL CHECK ((JSON_VALID("place") OR "place" IS NULL)), "pending" text NOT NULL, "epoch" text NOT NULL, "first_epoch" bool NOT NULL, "restored_at" datetime NULL);
+INSERT INTO "interlock_identity" VALUES(1,'{"file": "2163314"}','','c8c175c7',1,NULL);
+CREATE TABLE "interlock_incident" ("id" integer NOT NULL, "kind" text NOT NULL, "node_id" text NOT NULL, "message" text NOT NULL, "created_at" datetime NOT NULL, "activity" integer NULL, "attempt" integer NULL, "cause" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_incident" VALUES(4,'assignment','ask','Nobody can do ask. It is for the group ''clerks''. No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.','2030-01-01 00:00:00',1,1,'306a2383b905e0bf','{"retry":["reopen_task"]}',2);
+INSERT INTO "interlock_incident" VALUES(2,'expression','divide','Cannot evaluate `6 / parts`: cannot divide by zero. Correct the variables, then retry.','2030-01-01 00:00:00',1,NULL,'98fd3eeb9a13ce7a','{"retry":["begin"]}',16);
+INSERT INTO "interlock_incident" VALUES(4,'assignment','ask','Nobody can do ask. It is for the group ''clerks''. No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.','2030-01-01 00:00:00',1,1,'306a2383b905e0bf','{"retry":["reopen_task"]}',24);
+INSERT INTO "interlock_incident" VALUES(6,'stale','write','tell waits for write: row changed after attempt 1 of write. The engine does not run write again by itself: rerun it, or waive it.','2030-01-01 00:00:00',5,1,'daf41dde2cded269','{}',15);
+CREATE TABLE "interlock_instance" ("serial" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "id" text NOT NULL UNIQUE, "uid" text NOT NULL, "definition_id" text NOT NULL, "definition_version" integer NOT NULL, "state" text NOT NULL, "created_at" datetime NOT NULL, "updated_at" datetime NOT NULL, "started_at" datetime NULL, "ended_at" datetime NULL, "parent_id" text NULL, "attention" bool NOT NULL, "format" smallint NOT NULL, "stamp" bigint NOT NULL, "data" text NOT NULL, "root_id" text NULL, "fenced" bool DEFAULT 0 NOT NULL, CONSTRAINT "interlock_instance_uid" UNIQUE ("uid"));
+INSERT INTO "interlock_instance" VALUES(1,'created','383d0be0a7abdfb6','created',1,'created','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,NULL,0,2,2536460263316365689,'{"definition_digest":"1e4c9f18eac1642c8681","last_event":3,"sizes":{"Variable":2}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(2,'user-task','ac3824ba0a66fbb2','user-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,2052232337323708081,'{"definition_digest":"fb72bd8c5328a09ffb38","last_id":4,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":5,"sizes":{"Activity":2,"Subscription":1,"Job":1,"Attempt":1,"Incident":1,"UserTask":1},"tokens":{"ask":1},"needs_attention":true}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(3,'receive-task','b470b9c2981e57ce','receive-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,633970495497136430,'{"definition_digest":"a446dbccf44f6d7b7be0","last_id":2,"last_attempt":1,"attempt_counts":{"hear":1},"last_event":4,"sizes":{"Activity":2,"Subscription":1,"Attempt":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(4,'message','141df8937e1453eb','message',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3730541374376845533,'{"definition_digest":"d57d3332701905982b56","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(5,'buffered-message','40b670e38ac8ca75','buffered-message',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1884720806245099541,'{"definition_digest":"644b085f8f81d29bd291","last_id":1,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":4,"sizes":{"Activity":2,"Attempt":1,"UserTask":1},"tokens":{"ask":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(6,'signal','df072c41f25aeb37','signal',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1710038352966351801,'{"definition_digest":"2038fc51fa9ee345a14e","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(7,'timer','f346bedae53af22c','timer',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2620658988448154121,'{"definition_digest":"d90e7e2a86a73cdc7163","last_id":3,"last_event":3,"sizes":{"Activity":2,"Subscription":1,"Job":1},"tokens":{"nap":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(8,'condition','59737b306c1ce381','condition',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1948348200799883882,'{"definition_digest":"f60ff14f46e86cad4683","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"watch":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(9,'join','b41ef5eb08a37d70','join',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4473341070409878665,'{"definition_digest":"e67eea813f85ba217f04","last_id":4,"last_attempt":2,"attempt_counts":{"ask":1,"tell":1},"last_event":15,"sizes":{"Activity":3,"Attempt":2,"UserTask":1,"Intent":1},"tokens":{"ask":1,"join":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(10,'event-gateway','33b590d3daa331c1','event-gateway',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3791865103900367637,'{"definition_digest":"3c0082436a0bab8b87b9","last_id":4,"last_event":3,"sizes":{"Activity":2,"Subscription":2,"Job":1},"tokens":{"race":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(11,'worker-job','7ff50060dda9a03f','worker-job',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3704246934368909769,'{"definition_digest":"bdf6a985afe944290ffd","last_id":2,"last_event":3,"sizes":{"Activity":2,"Job":1},"tokens":{"work":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(12,'back-off','57f1d4f09f5cb8e0','back-off',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,218791212414252989,'{"definition_digest":"7a2a63087eae99369c2e","last_id":4,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"sizes":{"Activity":2,"Job":1,"Attempt":1},"tokens":{"work":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(13,'in-flight','937e8d65fcf6969a','in-flight',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,78545761588825698,'{"definition_digest":"b976e19ec9862621a2a8","last_id":4,"last_attempt":1,"attempt_counts":{"work":1},"last_event":4,"sizes":{"Activity":2,"Job":2,"Attempt":1},"tokens":{"work":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(14,'unknown','a14f23eb04f378b9','unknown',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,539422282962240190,'{"definition_digest":"c975eaa6450d062c861f","last_id":3,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"unsettled":1,"sizes":{"Activity":2,"Attempt":1},"tokens":{"work":1},"needs_attention":true,"doubted":1}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(15,'blocked','7461a0165741647a','blocked',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,3089523630993961600,'{"definition_digest":"52dd41672502d86c8b65","last_id":6,"last_attempt":2,"attempt_counts":{"write":1,"ask":1},"last_event":17,"blocked":1,"sizes":{"Activity":2,"Variable":1,"Attempt":2,"Latest":1,"Incident":1},"tokens":{"tell":1},"needs_attention":true}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(16,'incident','3c9a7f5b50b06fac','incident',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,388428440220854634,'{"definition_digest":"d90b6d8175f57d36ce30","last_id":2,"last_event":5,"sizes":{"Activity":2,"Variable":1,"Incident":1},"tokens":{"divide":1},"needs_attention":true}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(17,'call','5c8daaabde61d17d','call',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2019398305972709638,'{"definition_digest":"d2ef8e499e870554dc11","last_id":2,"last_event":4,"sizes":{"Activity":2,"Call":1},"tokens":{"call":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(18,'multi-instance','6365b6ce79947e04','multi-instance',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3866900979178725612,'{"definition_digest":"4b852d87d30a44ffa993","last_id":4,"last_attempt":3,"attempt_counts":{"ask":3},"last_event":13,"sizes":{"Activity":4,"Variable":1,"Item":2,"Attempt":3,"UserTask":2},"tokens":{"ask":2}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(19,'compensation','7d34127bec8c5f6b','compensation',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4053581569130160847,'{"definition_digest":"5423136a557f5af6c685","last_id":14,"last_attempt":4,"attempt_counts":{"first":1,"second":1,"third":1,"undo_third":1},"last_event":26,"sizes":{"Activity":4,"Job":1,"Attempt":4,"Compensation":2},"tokens":{"undo":1,"undo_second":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(20,'suspended','0742ffa49fe6f1cd','suspended',1,'suspended','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4495688904460844019,'{"definition_digest":"825018994d305ab67d7f","last_id":2,"last_event":4,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1},"inbox":[["deliver_message",0,{"name":"kept","key":"suspended","variables":{"answer":"kept"},"hops":0,"id":null,"by":null,"expires_at":"2030-01-02T00:00:00+00:00"}]]}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(21,'notice','f2790a3f261ff115','notice',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3021345644007140351,'{"definition_digest":"a4d64ed3b62752cff93c","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(22,'continuation','7dff1f6d07b97445','continuation',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3617478021548226260,'{"definition_digest":"ce23b4581d4ab7d7b1e0","last_id":5,"last_attempt":3,"attempt_counts":{"count":3},"last_event":19,"sizes":{"Activity":2,"Variable":1,"Job":1,"Attempt":3},"agenda":[["after_iteration",1,{"loopCounter":3}]],"continuation":5}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(23,'called-unknown','d0e95ca4fec55676','called-unknown',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4495688904460844019,'{"definition_digest":"bb400d8512a2d40dd99a","last_id":2,"last_event":5,"sizes":{"Activity":2,"Call":1,"Doubt":1},"tokens":{"call":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(24,'call~2','9b05ad4e9e517d8d','user-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,'call',1,2,1770686627432423079,'{"definition_digest":"fb72bd8c5328a09ffb38","parent_call":2,"depth":1,"caller_processes":["call"],"seed":"56220f1b4b47e7955230bd45b11a0588","last_id":4,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":5,"sizes":{"Activity":2,"Subscription":1,"Job":1,"Attempt":1,"Incident":1,"UserTask":1},"tokens":{"ask":1},"needs_attention":true}','call',0);
+INSERT INTO "interlock_instance" VALUES(25,'called-unknown~2','b6097f0e299accb6','lost-below',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,'called-unknown',1,2,758077497834964761,'{"definition_digest":"62567aba8496bea77103","parent_call":2,"depth":1,"caller_processes":["called-unknown"],"seed":"cebf2838dc2a071ec96d6cea10a5b148","last_id":3,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"unsettled":1,"sizes":{"Activity":2,"Attempt":1},"tokens":{"work":1},"needs_attention":true,"doubted":1}','called-unknown',0);
+CREATE TABLE "interlock_intent" ("id" integer NOT NULL, "node_id" text NOT NULL, "created_at" datetime NOT NULL, "state" text NOT NULL, "via" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_intent" VALUES(2,'tell','2030-01-01 00:00:00','recorded','','{}',9);
+CREATE TABLE "interlock_item" ("id" text NOT NULL, "owner" integer NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_item" VALUES('1.in.0',1,'{"value":[["167004e8304614a8","a"],["3be2dd8a4b170e18","b"],["c7b9371d60f80055","c"]]}',18);
+INSERT INTO "interlock_item" VALUES('1.out.0',1,'{"value":[0,"a1"]}',18);
+CREATE TABLE "interlock_job" ("id" integer NOT NULL, "kind" text NOT NULL, "due" datetime NOT NULL, "target" integer NOT NULL, "handler" text NOT NULL, "parked" bool NOT NULL, "bulk" bool NOT NULL, "instance_id" bigint NOT NULL, "data" text NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_job" VALUES(3,'timer','2030-01-31 00:00:00',2,'',0,0,2,'{}');
+INSERT INTO "interlock_job" VALUES(3,'timer','2030-01-02 00:00:00',2,'',0,0,7,'{}');
+INSERT INTO "interlock_job" VALUES(4,'timer','2030-01-02 00:00:00',3,'',0,0,10,'{}');
+INSERT INTO "interlock_job" VALUES(2,'call','2030-01-01 00:00:00',1,'queued',0,0,11,'{}');
+INSERT INTO "interlock_job" VALUES(4,'call','2030-01-02 00:00:00',1,'refused',0,0,12,'{}');
+INSERT INTO "interlock_job" VALUES(3,'lease','2030-01-01 00:00:30',1,'',0,0,13,'{}');
+INSERT INTO "interlock_job" VALUES(4,'timeout','2030-01-01 01:00:00',1,'',0,0,13,'{}');
+INSERT INTO "interlock_job" VALUES(3,'timer','2030-01-31 00:00:00',2,'',0,0,24,'{}');
+INSERT INTO "interlock_job" VALUES(14,'call','2030-01-01 00:00:00',13,'undo-second',0,0,19,'{}');
+INSERT INTO "interlock_job" VALUES(5,'continue','2030-01-01 00:00:00',0,'',0,0,22,'{}');
+CREATE TABLE "interlock_latest" ("id" text NOT NULL, "node_id" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_latest" VALUES('write','write','{"attempt":1}',15);
+CREATE TABLE "interlock_message" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "name" text NOT NULL, "key" text NULL, "variables" text NOT NULL, "created_at" datetime NOT NULL, "expires_at" datetime NOT NULL, "message_id" text NULL, "actor" text NULL, "sender" text NULL, "hops" integer NOT NULL, "state" text NOT NULL, "receiver" text NULL, "fenced" bool DEFAULT 0 NOT NULL, "seed" text NULL);
+INSERT INTO "interlock_message" VALUES(1,'kept','suspended','{"answer":"kept"}','2030-01-01 00:00:00','2030-01-02 00:00:00',NULL,NULL,NULL,0,'delivered','suspended',0,NULL);
+INSERT INTO "interlock_message" VALUES(2,'early','buffered-message','{"answer":"早い"}','2030-01-01 00:00:00','2030-01-02 00:00:00',NULL,NULL,NULL,0,'waiting',NULL,0,NULL);
+CREATE TABLE "interlock_monitor_period" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "unit" text NOT NULL, "definition_id" text NOT NULL, "start" datetime NOT NULL, "started" bigint NOT NULL, "completed" bigint NOT NULL, "stopped" bigint NOT NULL, "durations" text NOT NULL CHECK ((JSON_VALID("durations") OR "durations" IS NULL)), "rounded" bool NOT NULL, CONSTRAINT "interlock_period_key" UNIQUE ("unit", "definition_id", "start"));
+CREATE TABLE "interlock_monitor_progress" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "cursor" text NOT NULL);
+CREATE TABLE "interlock_monitor_share" ("serial" bigint NOT NULL PRIMARY KEY, "counts" text NOT NULL, "trail" text NOT NULL, "updated_at" datetime NOT NULL, "instance_id" bigint NULL, "outdated" bool DEFAULT 0 NOT NULL);
+CREATE TABLE "interlock_monitor_tally" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "kind" text NOT NULL, "definition_id" text NOT NULL, "version" integer NOT NULL, "name" text NOT NULL, "detail" text NOT NULL, "count" bigint NOT NULL, "seconds" real NOT NULL, CONSTRAINT "interlock_tally_key" UNIQUE ("kind", "definition_id", "version", "name", "detail"));
+CREATE TABLE "interlock_notice" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "target" text NOT NULL, "command" text NOT NULL, "arguments" text NOT NULL);
+INSERT INTO "interlock_notice" VALUES(4,'notice','signal','{"name":"horn","variables":{"answer":"on its way"},"hops":0}');
+CREATE TABLE "interlock_pause" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "kind" text NOT NULL, "name" text NOT NULL, "created_at" datetime NOT NULL, "actor" text NULL, "reason" text NOT NULL, CONSTRAINT "interlock_pause_once" UNIQUE ("kind", "name"));
+CREATE TABLE "interlock_startsubscription" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "definition_id" text NOT NULL, "node_id" text NOT NULL, "index" integer NOT NULL, "type" text NOT NULL, "created_at" datetime NOT NULL, "name" text NOT NULL, "timer" text NULL CHECK ((JSON_VALID("timer") OR "timer" IS NULL)), "due" datetime NULL);
+CREATE TABLE "interlock_subscription" ("id" integer NOT NULL, "owner" integer NOT NULL, "node_id" text NOT NULL, "type" text NOT NULL, "name" text NOT NULL, "key" text NOT NULL, "created_at" datetime NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_subscription" VALUES(2,1,'late','timer','','','2030-01-01 00:00:00','{"timer":{"duration":"30d"},"job":3}',2);
+INSERT INTO "interlock_subscription" VALUES(2,1,'hear','message','reply','receive-task','2030-01-01 00:00:00','{}',3);
+INSERT INTO "interlock_subscription" VALUES(2,1,'hear','message','paid','order-7','2030-01-01 00:00:00','{}',4);
+INSERT INTO "interlock_subscription" VALUES(2,1,'hear','signal','bell','','2030-01-01 00:00:00','{}',6);
+INSERT INTO "interlock_subscription" VALUES(2,1,'nap','timer','','','2030-01-01 00:00:00','{"timer":{"duration":"1d"},"job":3}',7);
+INSERT INTO "interlock_subscription" VALUES(2,1,'watch','condition','','','2030-01-01 00:00:00','{}',8);
+INSERT INTO "interlock_subscription" VALUES(2,1,'hear','message','reply','event-gateway','2030-01-01 00:00:00','{}',10);
+INSERT INTO "interlock_subscription" VALUES(3,1,'nap','timer','','','2030-01-01 00:00:00','{"timer":{"duration":"1d"},"job":4}',10);
+INSERT INTO "interlock_subscription" VALUES(2,1,'hear','message','kept','suspended','2030-01-01 00:00:00','{}',20);
+INSERT INTO "interlock_subscription" VALUES(2,1,'hear','signal','horn','','2030-01-01 00:00:00','{}',21);
+INSERT INTO "interlock_subscription" VALUES(2,1,'late','timer','','','2030-01-01 00:00:00','{"timer":{"duration":"30d"},"job":3}',24);
+CREATE TABLE "interlock_usertask" ("id" integer NOT NULL, "node_id" text NOT NULL, "label" text NOT NULL, "created_at" datetime NOT NULL, "assignee" text NULL, "due" datetime NULL, "group_names" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, "for_everyone" bool NULL, "has_account" bool DEFAULT 0 NOT NULL, "obstacle" text NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_usertask" VALUES(1,'ask','ask','2030-01-01 00:00:00',NULL,'2030-01-03 00:00:00','
+clerks
+','{"activity":1,"groups":["clerks"]}',2,0,0,'No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.');
+INSERT INTO "interlock_usertask" VALUES(1,'ask','ask','2030-01-01 00:00:00',NULL,NULL,'','{"activity":1}',5,1,0,NULL);
+INSERT INTO "interlock_usertask" VALUES(1,'ask','ask','2030-01-01 00:00:00',NULL,NULL,'','{"activity":2}',9,1,0,NULL);
+INSERT INTO "interlock_usertask" VALUES(2,'ask','ask','2030-01-01 00:00:00',NULL,NULL,'','{"activity":3}',18,1,0,NULL);
+INSERT INTO "interlock_usertask" VALUES(3,'ask','ask','2030-01-01 00:00:00',NULL,NULL,'','{"activity":4}',18,1,0,NULL);
+INSERT INTO "interlock_usertask" VALUES(1,'ask','ask','2030-01-01 00:00:00',NULL,'2030-01-03 00:00:00','
+clerks
+','{"activity":1,"groups":["clerks"]}',24,0,0,'No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.');
+CREATE TABLE "interlock_variable" ("id" text NOT NULL, "text" text NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
+INSERT INTO "interlock_variable" VALUES('price','200.000000000000000000001','{"value":{"$number":"200.000000000000000000001"}}',1);
+INSERT INTO "interlock_variable" VALUES('day','2030-02-28','{"value":{"$date":"2030-02-28"}}',1);
+INSERT INTO "interlock_variable" VALUES('row','2','{"value":2,"version":2}',15);
+INSERT INTO "interlock_variable" VALUES('parts','0','{"value":0}',16);
+INSERT INTO "interlock_variable" VALUES('n','3','{"value":3,"version":4}',22);
+INSERT INTO "interlock_variable" VALUES('answer','1','{"value":"1"}',18);
+CREATE TABLE "interlock_worker" ("name" text NOT NULL PRIMARY KEY, "started_at" datetime NOT NULL, "seen_at" datetime NOT NULL, "threads" integer NOT NULL, "busy" integer NOT NULL, "handlers" text NOT NULL CHECK ((JSON_VALID("handlers") OR "handlers" IS NULL)), "booted_at" real NULL, "uptime" real NULL);
+CREATE UNIQUE INDEX "django_content_type_app_label_model_76bd3d3b_uniq" ON "django_content_type" ("app_label", "model");
+CREATE UNIQUE INDEX "auth_group_permissions_group_id_permission_id_0cd325b0_uniq" ON "auth_group_permissions" ("group_id", "permission_id");
+CREATE INDEX "auth_group_permissions_group_id_b120cbf9" ON "auth_group_permissions" ("group_id");
+CREATE INDEX "auth_group_permissions_permission_id_84c5c92e" ON "auth_group_permissions" ("permission_id");
+CREATE UNIQUE INDEX "auth_user_groups_user_id_group_id_94350c0c_uniq" ON "auth_user_groups" ("user_id", "group_id");
+CREATE INDEX "auth_user_groups_user_id_6a12ed8b" ON "auth_user_groups" ("user_id");
+CREATE INDEX "auth_user_groups_group_id_97559544" ON "auth_user_groups" ("group_id");
+CREATE UNIQUE INDEX "auth_user_user_permissions_user_id_permission_id_14a6b632_uniq" ON "auth_user_user_permissions" ("user_id", "permission_id");
+CREATE INDEX "auth_user_user_permissions_user_id_a95ead1b" ON "auth_user_user_permissions" ("user_id");
+CREATE INDEX "auth_user_user_permissions_permission_id_1fbb5f2c" ON "auth_user_user_permissions" ("permission_id");
+CREATE UNIQUE INDEX "auth_permission_content_type_id_codename_01ab375a_uniq" ON "auth_permission" ("content_type_id", "codename");
+CREATE INDEX "auth_permission_content_type_id_2f476e4b" ON "auth_permission" ("content_type_id");
+CREATE INDEX "interlock_auditentry_at_e3b169be" ON "interlock_auditentry" ("at");
+CREATE INDEX "interlock_batch_state_5e271ad7" ON "interlock_batch" ("state");
+CREATE INDEX "interlock_notice_target_d78076cc" ON "interlock_notice" ("target");
+CREATE INDEX "interlock_startsubscription_definition_id_963502ee" ON "interlock_startsubscription" ("definition_id");
+CREATE INDEX "interlock_startsubscription_name_6bd6489d" ON "interlock_startsubscription" ("name");
+CREATE INDEX "interlock_startsubscription_due_65fa7ea8" ON "interlock_startsubscription" ("due");
+CREATE INDEX "interlock_alerted_at_cfd181e8" ON "interlock_alerted" ("at");
+CREATE INDEX "interlock_batch_item" ON "interlock_batchitem" ("batch_id", "state", "id");
+CREATE INDEX "interlock_incident_created_at_fe314e4a" ON "interlock_incident" ("created_at");
+CREATE INDEX "interlock_incident_cause_3a37c41e" ON "interlock_incident" ("cause");
+CREATE INDEX "interlock_incident_activity" ON "interlock_incident" ("activity", "instance_id");
+CREATE INDEX "interlock_history_feed" ON "interlock_history" ("xact", "id") WHERE "xact" IS NOT NULL;
+CREATE INDEX "interlock_history_audit" ON "interlock_history" ("id") WHERE "actor" IS NOT NULL;
+CREATE INDEX "interlock_compensation_scope" ON "interlock_compensation" ("scope", "instance_id");
+CREATE UNIQUE INDEX "interlock_one_live_attempt" ON "interlock_attempt" ("instance_id", "activity") WHERE (NOT "abandoned" AND "outcome" = 'running');
+CREATE INDEX "interlock_attempt_doubt" ON "interlock_attempt" ("instance_id", "id") WHERE "unsettled";
+CREATE INDEX "interlock_attempt_bars" ON "interlock_attempt" ("bars", "instance_id") WHERE "bars" IS NOT NULL;
+CREATE INDEX "interlock_activity_parent" ON "interlock_activity" ("parent", "instance_id");
+CREATE INDEX "interlock_activity_node" ON "interlock_activity" ("node_id", "instance_id");
+CREATE INDEX "interlock_intent_state" ON "interlock_intent" ("state", "created_at");
+CREATE INDEX "interlock_intent_via" ON "interlock_intent" ("state", "via", "created_at");
+CREATE INDEX "interlock_subscription_owner" ON "interlock_subscription" ("owner", "instance_id");
+CREATE INDEX "interlock_subscription_match" ON "interlock_subscription" ("name", "key", "instance_id");
+CREATE INDEX "interlock_variable_text" ON "interlock_variable" ("text", "instance_id") WHERE "text" IS NOT NULL;
+CREATE INDEX "interlock_job_queue" ON "interlock_job" ("handler", "bulk", "due", "instance_id", "id") WHERE NOT "parked";
+CREATE INDEX "interlock_call_lane" ON "interlock_call" ("lane", "instance_id");
+CREATE INDEX "interlock_call_open" ON "interlock_call" ("instance_id", "id") WHERE "open";
+CREATE INDEX "interlock_call_watched" ON "interlock_call" ("instance_id", "id") WHERE "watched";
+CREATE INDEX "interlock_instance_state" ON "interlock_instance" ("state", "serial");
+CREATE INDEX "interlock_instance_process" ON "interlock_instance" ("definition_id", "state", "serial");
+CREATE INDEX "interlock_instance_created" ON "interlock_instance" ("created_at");
+CREATE INDEX "interlock_instance_ended" ON "interlock_instance" ("ended_at") WHERE "ended_at" IS NOT NULL;
+CREATE INDEX "interlock_instance_parent" ON "interlock_instance" ("parent_id") WHERE "parent_id" IS NOT NULL;
+CREATE INDEX "interlock_instance_attention" ON "interlock_instance" ("serial") WHERE "attention";
+CREATE INDEX "interlock_instance_family" ON "interlock_instance" ("root_id") WHERE ("ended_at" IS NULL AND "root_id" IS NOT NULL);
+CREATE UNIQUE INDEX "interlock_message_once" ON "interlock_message" ("message_id") WHERE "message_id" IS NOT NULL;
+CREATE INDEX "interlock_message_state" ON "interlock_message" ("state", "id");
+CREATE INDEX "interlock_message_expiry" ON "interlock_message" ("state", "expires_at");
+CREATE INDEX "interlock_message_key" ON "interlock_message" ("key", "name");
+CREATE INDEX "interlock_instance_fenced" ON "interlock_instance" ("serial") WHERE "fenced";
+CREATE INDEX "interlock_usertask_created_at_cb7a7ef5" ON "interlock_usertask" ("created_at");
+CREATE INDEX "interlock_task_urgency" ON "interlock_usertask" ("due", "created_at");
+CREATE INDEX "interlock_task_assignee" ON "interlock_usertask" ("assignee", "has_account");
+CREATE INDEX "interlock_access_failedsignin_key_d44aadbc" ON "interlock_access_failedsignin" ("key");
+CREATE INDEX "interlock_access_failedsignin_at_63d990d2" ON "interlock_access_failedsignin" ("at");
+CREATE INDEX "interlock_access_token_user_id_3ba35b73" ON "interlock_access_token" ("user_id");
+CREATE INDEX "interlock_access_idempotencykey_expires_at_9b1fc6fa" ON "interlock_access_idempotencykey" ("expires_at");
+CREATE INDEX "interlock_access_idempotencykey_user_id_1ad323fc" ON "interlock_access_idempotencykey" ("user_id");
+CREATE INDEX "interlock_access_deactivation_user_id_5f6becd2" ON "interlock_access_deactivation" ("user_id");
+CREATE INDEX "interlock_designer_scenario_draft_id_6432c49a" ON "interlock_designer_scenario" ("draft_id");
+CREATE INDEX "interlock_monitor_share_instance_id_1a109623" ON "interlock_monitor_share" ("instance_id");
+CREATE INDEX "interlock_share_updated" ON "interlock_monitor_share" ("updated_at", "serial");
+CREATE INDEX "interlock_share_outdated" ON "interlock_monitor_share" ("serial") WHERE "outdated";
+CREATE INDEX "django_session_expire_date_a5c62663" ON "django_session" ("expire_date");
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('django_migrations',27);
+INSERT INTO "sqlite_sequence" VALUES('django_content_type',43);
+INSERT INTO "sqlite_sequence" VALUES('auth_permission',172);
+INSERT INTO "sqlite_sequence" VALUES('auth_group',6);
+INSERT INTO "sqlite_sequence" VALUES('auth_user',1);
+INSERT INTO "sqlite_sequence" VALUES('interlock_instance',25);
+INSERT INTO "sqlite_sequence" VALUES('interlock_message',2);
+INSERT INTO "sqlite_sequence" VALUES('interlock_monitor_period',0);
+INSERT INTO "sqlite_sequence" VALUES('auth_user_groups',1);
+INSERT INTO "sqlite_sequence" VALUES('interlock_designer_draft',1);
+INSERT INTO "sqlite_sequence" VALUES('interlock_deployment',24);
+INSERT INTO "sqlite_sequence" VALUES('interlock_auditentry',26);
+INSERT INTO "sqlite_sequence" VALUES('interlock_decisiondeployment',1);
+INSERT INTO "sqlite_sequence" VALUES('interlock_identity',1);
+INSERT INTO "sqlite_sequence" VALUES('interlock_history',64);
+INSERT INTO "sqlite_sequence" VALUES('interlock_notice',4);
+COMMIT;

@@ -13,6 +13,8 @@ from workflow_engine.core.run import Run
 
 def keep_changes(run: Run, scope: Activity) -> None:
     """The locals are about to go. Evidence that a change of one has made stale must stay so."""
+    if scope.sources:
+        run.collections.clear()  # from now on its copies are made anew
     changed = {name: local for name, local in (scope.variables or {}).items() if local[1] > 1}
     for attempt in _evidence_in(run, scope) if changed else ():
         values = {name: value for name, (value, _) in changed.items()}

@@ -44,9 +44,8 @@ class Transit(Act):
         hit = self.hit
         things: list[Any] = [*hit.calls, *hit.tasks, *hit.timers]
         places = [*((type(it).__name__, it.node_id) for it in things), bool(hit.children) or None]
-        places += ["an effect below"] * bool(hit.effects_below)
         counts = [] if "warned" in self.posted else [line["text"] for line in self.consequences()]
-        return [*filter(None, places), *counts]
+        return [*filter(None, places), *["an effect below"] * bool(hit.effects_below), *counts]
 
     def asks_first(self) -> bool:
         return self.target is ProcessState.RUNNING and bool(self.hit.timers)

@@ -2,6 +2,7 @@ import asyncio
 import threading
 
 import pytest
+from autobahn.exception import Disconnected
 from django.db import transaction
 
 from tests.api.processes import REVIEW
@@ -70,6 +71,27 @@ async def test_a_slow_viewer_skips_to_the_newest_state(page, viewer):
     page.pipe.set()
     assert await socket.receive_from(30) == "running 4"
     await socket.disconnect(timeout=30)
+
+
+@pytest.mark.parametrize("gone", [Disconnected, ConnectionResetError])
+@on_a_loop
+async def test_a_client_that_has_begun_to_close_is_no_fault(page, viewer, caplog, gone):
+    """The server raises for what is sent then, before it tells the consumer of the close."""
+    tried = asyncio.Event()
+
+    async def application(scope, receive, send):
+        async def closing(message):
+            if message["type"] == "websocket.send":
+                tried.set()
+                raise gone
+            await send(message)
+
+        await page.as_asgi()(scope, receive, closing)
+
+    socket = await open_socket(application, viewer)
+    await asyncio.wait_for(tried.wait(), 30)
+    await socket.disconnect(timeout=30)
+    assert "A websocket failed" not in caplog.text
 
 
 def test_who_is_let_in(page, viewer, user_with, client_as):

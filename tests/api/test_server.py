@@ -91,15 +91,6 @@ def test_a_wrong_query_closes_the_socket(server, query, code, why):
     assert why in closed.value.rcvd.reason
 
 
-def test_a_client_that_leaves_during_a_replay_is_no_fault(server, admin):
-    admin.post("bulk/instances/", json={"instances": [{"definition": "review"}] * 150}).raise_for_status()
-    for _ in range(5):
-        with listen(server, "after=0", max_queue=None) as events:
-            events.recv(30)
-    assert admin.get("instances/?limit=1").status_code == 200
-    assert "A websocket failed" not in server.log.read_text()
-
-
 @pytest.mark.parametrize("options", [{"role": "worker"}, {"origin": "http://elsewhere.example"}])
 def test_the_socket_is_guarded(server, options):
     with pytest.raises(InvalidStatus, match="403"), listen(server, **options):

@@ -8,13 +8,20 @@ from django.core import signing
 
 from designer.simulation import limits
 from workflow_engine import InvalidInput, ProcessInstance
+from workflow_engine.core import gaps
+from workflow_engine.runtime import reading
 
 LIFETIME = timedelta(days=1)
 
 
 def take(instance: ProcessInstance) -> str:
     # The number of events is known without reading them.
-    export = instance.export() if instance.snapshot().last_event <= limits.MAX_COPY_EVENTS else None
+    count = reading.glance(
+        instance.engine.kernel,
+        instance.id,
+        lambda run: gaps.position_of(run.instance, run.instance.last_event),
+    )
+    export = instance.export() if count <= limits.MAX_COPY_EVENTS else None
     if export is None or len(json.dumps(export)) > limits.MAX_COPY_SIZE:
         raise InvalidInput(
             f"Instance '{instance.id}' is too large to simulate: the limit is "

@@ -5,6 +5,7 @@ from typing import Any
 
 from monitor.instances import sentences
 from monitor.instances.titles import Titles
+from workflow_engine.core import gaps
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.streams import transitions
@@ -52,21 +53,26 @@ def lines(kernel: Kernel, run: Run, titles: Titles, first: int, last: int) -> li
 
 
 def page(kernel: Kernel, run: Run, titles: Titles, until: int | None, *, everything: bool) -> dict[str, Any]:
-    newest = run.instance.last_event
-    last = min(until or newest, newest)
-    first = max(last - WINDOW + 1, 1)
+    instance, newest = run.instance, run.instance.last_event
+    last = gaps.moved(instance, min(until or newest, newest), 0)
+    older, newer = gaps.moved(instance, last, -WINDOW), gaps.moved(instance, last, WINDOW)
+    first = gaps.moved(instance, older, 1)
     return {
         "lines": [
             line for line in lines(kernel, run, titles, first, last) if everything or not line["minor"]
         ],
         "first": first,
         "last": last,
-        "older": first - 1,
+        "older": older,
         "has_newer": last < newest,
-        "newer": last + WINDOW if last + WINDOW < newest else None,
+        "newer": newer if newer < newest else None,
     }
 
 
 def around(kernel: Kernel, run: Run, titles: Titles, number: int) -> list[dict[str, Any]]:
-    first = max(min(number - AROUND, run.instance.last_event - 2 * AROUND), 1)
-    return lines(kernel, run, titles, first, first + 2 * AROUND)
+    instance = run.instance
+    earliest = min(
+        gaps.moved(instance, number, -AROUND), gaps.moved(instance, instance.last_event, -2 * AROUND)
+    )
+    first = earliest or gaps.number_at(instance, 1)
+    return lines(kernel, run, titles, first, gaps.moved(instance, first, 2 * AROUND))

@@ -16,7 +16,7 @@ from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
-from workflow_engine.core import repairs
+from workflow_engine.core import gaps, repairs
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import Wait
 from workflow_engine.core.run import Run
@@ -89,11 +89,12 @@ def _context(kernel: Kernel, run: Run, user: Any, query: QueryDict) -> Data:
         "process": run.graph.process,
         "graph": run.graph,
         "links": panels.links(run),
+        "event_count": gaps.position_of(instance, instance.last_event),
         "took": instance.ended_at - instance.started_at
         if instance.ended_at and instance.started_at
         else None,
     }
-    if at and at <= instance.last_event:
+    if at and at <= instance.last_event and not gaps.is_skipped(instance, at):
         return context | _then(kernel, run, at)
     with watching(kernel, run) as watch:
         return context | _now(kernel, watch, user, query)
@@ -106,6 +107,7 @@ def _then(kernel: Kernel, run: Run, at: int) -> Data:
     lines = history.around(kernel, run, titles, at)
     return {
         "at": at,
+        "position": gaps.position_of(run.instance, at),
         "titles": titles,
         "line": next((line for line in lines if line["event"].number == at), None),
         "lines": lines,

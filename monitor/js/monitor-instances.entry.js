@@ -11,18 +11,28 @@ on("diagram:pick", "#diagram", (_, { detail: { id } }) => {
   go(new URLSearchParams(id ? { node: id } : {}));
 });
 
-on("input", "#timeline", ({ value, max }) => {
+// The slider counts the events that exist. Their numbers have a gap for each restore.
+const gapsOf = (timeline) => JSON.parse(timeline.dataset.gaps);
+
+const numberAt = (timeline) =>
+  gapsOf(timeline).reduce((n, [before, size]) => (n > before ? n + size : n), timeline.valueAsNumber);
+
+const positionOf = (timeline, number) =>
+  gapsOf(timeline).reduce((n, [before, size]) => (number > before ? n - size : n), number);
+
+on("input", "#timeline", (timeline) => {
   const query = new URLSearchParams(location.search);
   const wasRewound = query.has("at");
-  if (value === max) query.delete("at");
-  else query.set("at", value);
+  if (timeline.value === timeline.max) query.delete("at");
+  else query.set("at", numberAt(timeline));
   go(query, { replace: wasRewound });
 });
 
 // A slider in focus is spared by updates, but at its end it means now, which moves on.
 document.addEventListener("live:updated", () => {
   const timeline = document.getElementById("timeline");
-  if (timeline) timeline.value = new URLSearchParams(location.search).get("at") ?? timeline.max;
+  const at = new URLSearchParams(location.search).get("at");
+  if (timeline) timeline.value = at ? positionOf(timeline, Number(at)) : timeline.max;
 });
 
 on("change", "#instances [type=checkbox]", (box) => {

@@ -2,8 +2,9 @@
 
 import pytest
 
-from workflow_engine import CursorExpired, InvalidInput, WorkflowError
+from workflow_engine import CursorExpired, InvalidInput, NotFound, WorkflowError
 from workflow_engine.connectors.email import intents
+from workflow_engine.runtime.outside import take_jobs
 from workflow_engine.store.database import feed
 
 PAY = "{id: pay, kind: service_task, handler: pay}"
@@ -190,3 +191,40 @@ def test_cursors_from_before_are_refused(world, lost):
         instance.events(after=number)
     entries, cursor = feed.read(feed.START)
     assert (len(entries), feed.read(cursor)[0]) == (7, [])
+
+
+def test_event_numbers_are_not_given_out_again(world, lost):
+    world.deploy(f"id: payment\nnodes: [{PAY}]")
+    instance = world.start(order("{id: call, kind: call_activity, process: payment}"))
+    at_the_backup = instance.snapshot().last_event
+    with lost():
+        approve(world, instance)
+        [child] = instance.children()
+    approve(world, instance)
+    release_all(world)
+    for reader, after in ((instance, at_the_backup + 1), (world.engine.instance(child.id), 3)):
+        with pytest.raises(CursorExpired):
+            reader.events(after=after)
+    assert instance.events(after=at_the_backup)[0].type == "instance.fenced"
+
+
+def test_an_id_from_after_the_backup_names_nothing(database, lost):
+    jobs = database.engine.jobs
+    instance = database.start("""
+id: p
+nodes:
+  - {id: ok, kind: user_task}
+  - {id: quote, kind: service_task, handler: quote, effect: none}
+  - {id: reserve, kind: service_task, handler: reserve, effect: idempotent}
+edges: [ok -> quote, ok -> reserve]
+""")
+    with lost():
+        instance.complete_task("ok")
+        [stale] = take_jobs(database.engine.kernel, ["quote"], "java", "1m", 1)
+    instance.complete_task("ok")
+    [fresh] = jobs.fetch(["reserve"], "java")
+    with pytest.raises(NotFound):
+        jobs.complete(stale.attempt_id)
+    assert instance.stages()["reserve"].state == "running"
+    jobs.complete(fresh.attempt_id)
+    assert instance.stages()["reserve"].state == "succeeded"

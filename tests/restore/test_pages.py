@@ -35,3 +35,15 @@ def test_a_viewer_sees_the_fence_and_no_button(database, lost, client, user_with
     with lost():
         pass
     assert "Release" not in page_of(client, instance).text("fenced")
+
+
+def test_history_is_shown_across_the_gap_in_its_numbers(database, lost, client, user_with):
+    client.force_login(user_with("viewer"))
+    instance = database.start(order(), "order-1")
+    with lost():
+        pass
+    numbers = [event.number for event in instance.events()]
+    assert f"Now · {len(numbers)} events" in page_of(client, instance).text()
+    for query in ({"tab": "history", "all": "yes"}, {"at": numbers[-1]}, {"at": numbers[-2]}):
+        page = page_of(client, instance, **query)
+        assert all(page.has(f"event-{number}") for number in numbers[-3:])

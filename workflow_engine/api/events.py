@@ -38,7 +38,8 @@ class EventConsumer(LiveConsumer):
 
     def _of_instance(self, after: int) -> tuple[list[str], int, bool]:
         kernel = WorkflowEngine.durable().kernel
-        if not (found := kernel.store.instances.history(self.instance_id, after, STEP)):
+        found = kernel.store.instances.history(self.instance_id, after, STEP)
+        if not found or found[0].number > after + 1:
             check_number(kernel, self.instance_id, after)
         events = [event for each in found for event in reading.events(self.instance_id, each, after)]
         return list(map(documents.dumps, events)), events[-1].number if events else after, found.more

@@ -7,6 +7,7 @@ from workflow_engine.core import (
     assignment,
     ending,
     forms,
+    gaps,
     incidents,
     lifecycle,
     outbox,
@@ -29,6 +30,8 @@ from workflow_engine.feel.values import to_plain
 
 def create(run: Run, values: Mapping[str, Any]) -> None:
     instance = run.instance
+    if instance.fenced and instance.parent_id:  # its caller may have called one of this id after the backup
+        gaps.skip(run)
     run.emit("instance.created", definition=instance.definition_id, version=instance.definition_version)
     variables.write(run, None, initial_values(run.graph.process.variables) | dict(values))
 

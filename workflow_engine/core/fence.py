@@ -4,6 +4,7 @@ A fenced instance goes on, but makes no `once` call. Each is recorded as an atte
 a verifier or a person settles like any other. Its intents wait too.
 """
 
+from workflow_engine.core import gaps
 from workflow_engine.core.evidence import sequel
 from workflow_engine.core.evidence.outcomes import Report, Word
 from workflow_engine.core.records import Activity, Attempt, Intent, IntentState
@@ -18,6 +19,7 @@ WITHHELD = (
 
 def put_up(run: Run) -> None:
     instance = run.instance
+    gaps.skip(run)
     instance.fenced, instance.fenced_after = True, instance.last_attempt
     run.emit("instance.fenced")
     for intent in run.intents.find("state", IntentState.RECORDED):

@@ -69,6 +69,8 @@ class Instance:
     """It may have moved on after the backup that the database was restored from. See `fence`."""
     fenced_after: int = 0
     """Its last attempt when it was fenced."""
+    gaps: Sequence[Sequence[int]] = ()
+    """For each restore, the last event before it and how many numbers it skipped. See `gaps`."""
 
     last_id: int = 0
     last_attempt: int = 0

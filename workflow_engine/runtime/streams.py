@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from workflow_engine.core import gaps
 from workflow_engine.errors import CursorExpired
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import Event
@@ -29,13 +30,14 @@ def transitions(kernel: Kernel, instance_id: str, after: int = 0) -> Iterator[Tr
 
 
 def check_number(kernel: Kernel, instance_id: str, after: int) -> None:
-    """After a restore, whoever has read further than the backup goes would wait for events in vain."""
+    """After a restore, whoever has read further than the backup goes knows events that are gone."""
     store = kernel.store
     if after and store.durable and (stored := store.instances.read(instance_id)):
-        last = stored.instance.last_event
-        if after > last and (store.restores.pending() or store.restores.last()):
+        instance = stored.instance
+        is_beyond = after > instance.last_event and (store.restores.pending() or store.restores.last())
+        if is_beyond or gaps.is_skipped(instance, after):
             raise CursorExpired(
-                f"Event {after} is from another history: the database was restored. The last is {last}."
+                f"Event {after} is from another history: the database was restored. Read again from 0."
             )
 
 

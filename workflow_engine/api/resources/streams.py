@@ -10,6 +10,7 @@ from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, filled, link
 from workflow_engine.api.http.routes import Call, Routes
 from workflow_engine.api.resources import reading
+from workflow_engine.core import gaps
 from workflow_engine.runtime.streams import check_number, transitions
 from workflow_engine.runtime.views import Event
 from workflow_engine.store.database import feed
@@ -60,7 +61,9 @@ def _read(call: Call, instance_id: str, query: Since, only: str | None) -> tuple
 def list_events(call: Call, id: str, query: Since) -> Page[Event]:
     """Read an instance's history"""
     events, following = _read(call, id, query, None)
-    earlier = link(call, "after", max(query.after - query.limit, 0)) if query.after else None
+    earlier = None
+    if query.after and (stored := call.engine.kernel.store.instances.read(id)):
+        earlier = link(call, "after", gaps.moved(stored.instance, query.after, -query.limit))
     return Page(following, earlier, events)
 
 

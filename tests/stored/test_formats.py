@@ -65,6 +65,19 @@ def test_exports_are_restored_and_finish(number, world):
     finish(world.engine, world.clock, world.handlers, number)
 
 
+def test_a_version_of_format_1_keeps_a_labelled_choice_whole(world):
+    choice = {"value": 1, "label": "IT"}
+    form = [{"name": "team", "type": "choice", "choices": [choice]}]
+    earlier = WorkflowEngine.in_memory(handlers={})
+    earlier.publish(json.dumps({"id": "p", "nodes": [{"id": "ask", "kind": "user_task", "form": form}]}))
+    export = earlier.start("p").export() | {"format": 1}
+    del export["definitions"][0]["format"]
+    upgraded = world.engine.restore(export)
+    for instance in (WorkflowEngine.in_memory(handlers={}).restore(upgraded.export()), upgraded):
+        instance.complete_task("ask", {"team": 1})
+        assert instance.get_variable("team") == choice
+
+
 def test_a_caller_of_format_1_learns_of_the_doubt_below_it(world):
     world.deploy(JOB)
     caller = world.start("{id: p, nodes: [{id: call, kind: call_activity, process: job}]}")

@@ -174,7 +174,7 @@ def open_task(run: Run, target: str | int) -> Activity:
 
 
 def complete_task(run: Run, token: Activity, values: Mapping[str, Any], reason: str | None = None) -> None:
-    answers = forms.answers(run.graph, run.node(token), values)
+    answers = forms.answers(run, run.node(token), values)
     attempt = run.attempts[token.attempt]
     attempt.worker, token.hops = run.actor, 0
     assignment.close(run, attempt.id)

@@ -16,7 +16,7 @@ from workflow_engine.feel import tree
 from workflow_engine.feel.values import to_plain, to_stored
 
 
-def answers(graph: Graph, node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
+def answers(run: Run, node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values as they are kept. Names that the form lacks pass through."""
     kept, faults = dict(values), []
     for field in node.form:
@@ -29,18 +29,22 @@ def answers(graph: Graph, node: Node, values: Mapping[str, Any]) -> dict[str, An
             )
         else:
             if field.name in values:
-                kept[field.name] = _whole(graph, field, answer)
+                kept[field.name] = _whole(run, field, answer)
     if faults:
         raise InvalidInput(f"Cannot complete {node.title}: {'; '.join(faults)}.")
     return kept
 
 
-def _whole(graph: Graph, field: FormField, answer: Any) -> Any:
-    """A process that reads `department.value` or `department.label` gets both, and not the bare value."""
+def _whole(run: Run, field: FormField, answer: Any) -> Any:
+    """A process that reads `department.value` or `department.label` gets both, and not the bare value.
+
+    So does a version of format 1, whose handlers and callers were written for the whole choice.
+    """
     chosen = next((it for it in field.choices if is_labelled(it) and is_choice(it, to_plain(answer))), None)
-    return (
-        to_stored(chosen) if chosen and field.type == "choice" and _reads_parts(graph, field.name) else answer
-    )
+    if chosen is None or field.type != "choice":
+        return answer
+    is_whole = _reads_parts(run.graph, field.name) or run.host.format_of(run.instance) == 1
+    return to_stored(chosen) if is_whole else answer
 
 
 def _reads_parts(graph: Graph, name: str) -> bool:

@@ -95,6 +95,9 @@ class Host(Protocol):
     def graph_of(self, process: str) -> Graph | None:
         """Of the current version, if there is one."""
 
+    def format_of(self, instance: Instance) -> int:
+        """The format in which its version was published."""
+
     def grow_family(self, instance: Instance, limit: int) -> bool:
         """Counts one more live instance in the family. False if it has `limit` already."""
 

@@ -88,9 +88,11 @@ def _definitions(kernel: Kernel, runs: list[Run]) -> dict[str, list[dict[str, st
                 found[key] = catalog.definition(called.definition_id, called.number, called.digest)
                 pending.append(found[key])
     named = {node.decision for each in pending for node in each.graph.nodes.values() if node.decision}
+    formats = {(id_, it.digest): it.format for id_, _ in found for it in catalog.versions(id_)}
     return {
         "definitions": [
-            {"id": id_, "digest": digest, "source": each.source} for (id_, digest), each in found.items()
+            {"id": id_, "digest": digest, "source": each.source, "format": formats[id_, digest]}
+            for (id_, digest), each in found.items()
         ],
         "decisions": [
             {"id": id_, "source": kernel.decisions.deployment(id_).source}
@@ -111,7 +113,10 @@ def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
         with work.Work(kernel, actor) as held:
             versions = {
                 (found["id"], found["digest"]): kernel.catalog.adopt(
-                    ProcessDefinition.from_source(found["source"], found["id"]), held.now, actor
+                    ProcessDefinition.from_source(found["source"], found["id"]),
+                    held.now,
+                    actor,
+                    format=int(found.get("format", data["format"])),
                 )
                 for found in data["definitions"]
             }

@@ -58,12 +58,14 @@ class Versioned(Generic[D]):
             f"The current one is {current.number}."
         )
 
-    def adopt(self, definition: D, now: datetime, author: str | None) -> Version:
+    def adopt(self, definition: D, now: datetime, author: str | None, **details: Any) -> Version:
         """The version that an imported instance goes on with. It replaces none, and starts nothing."""
         digest = digest_of(definition.source)
         self._store.definitions.lock()
         known = (found for found in self._versions.versions(definition.id) if found.digest == digest)
-        return next(known, None) or self._add(definition, digest, now, author=author, restored=True)
+        return next(known, None) or self._add(
+            definition, digest, now, author=author, restored=True, **details
+        )
 
     def number_for(self, definition: D) -> int | None:
         """The version that deploying it would make, if it would make one."""

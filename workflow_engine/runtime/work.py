@@ -134,6 +134,9 @@ class Work:
             self._graphs[process] = self.kernel.catalog.definition(process, found.number, found.digest).graph
         return self._graphs[process]
 
+    def format_of(self, instance: Instance) -> int:
+        return self.kernel.catalog.version(instance.definition_id, instance.definition_version).format
+
     def grow_family(self, instance: Instance, limit: int) -> bool:
         root = root_of(instance)
         if root not in self._families:

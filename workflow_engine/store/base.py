@@ -14,6 +14,7 @@ from workflow_engine.core.run import RawEvent
 from workflow_engine.core.state import Changes, Source
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import RestorePending
+from workflow_engine.store.codec import FORMAT
 from workflow_engine.store.parts import Part
 
 CROWD = 100
@@ -128,6 +129,8 @@ class Version:
     note: str = ""
     restored: bool = False
     """It came with an exported instance, and does not replace the version that new instances get."""
+    format: int = FORMAT
+    """Of the release that published it."""
 
 
 @dataclass(frozen=True)

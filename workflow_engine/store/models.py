@@ -53,6 +53,7 @@ class Published(models.Model):
     author = models.TextField(null=True)
     note = models.TextField(default="")
     restored = models.BooleanField(default=False)
+    format = models.SmallIntegerField(db_default=1)
     source = models.TextField()
 
     class Meta:

@@ -26,8 +26,9 @@ class DatabaseVersions:
 
     def current(self, definition_id: str) -> Version | None:
         rows = sql.query(
-            f"SELECT number,digest,name,created_at,author,note,restored FROM {self._model._meta.db_table} "
-            "WHERE definition_id=%s ORDER BY restored,number DESC LIMIT 1",
+            "SELECT number,digest,name,created_at,author,note,restored,format "
+            f"FROM {self._model._meta.db_table} WHERE definition_id=%s "
+            "ORDER BY restored,number DESC LIMIT 1",
             [definition_id],
         )
         if not rows:

@@ -14,14 +14,15 @@ from monitor.fleet.paging import one_of, page_of, whole_number, words
 from monitor.live import region
 from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
-from workflow_engine.access import Capability, can
+from workflow_engine.access import Capability, can, idempotency
 from workflow_engine.access.guards import requires
 from workflow_engine.access.roles import refusal
-from workflow_engine.errors import InvalidInput
+from workflow_engine.definition.model import EventType
+from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.forms import typed
 from workflow_engine.runtime.views import every_digit, plain_entries
 from workflow_engine.store.base import MISSED, MessageState
-from workflow_engine.store.models import Message
+from workflow_engine.store.models import Message, Subscription
 
 LOOKS = {
     "delivered": "succeeded",
@@ -65,7 +66,28 @@ def compose(request: HttpRequest) -> HttpResponse:
         _require_steering(request)
         missed = get_object_or_404(Message, pk=number)
         context |= {"message": missed, "values": _variables(missed)}
+        context["awaited"] = _awaited(words(request.GET, "name"), words(request.GET, "key"))
     return render(request, "interlock_monitor/fleet/compose.html", context)
+
+
+def _awaited(name: str, key: str) -> str:
+    """Digests of a name with its key, and of the subscriptions that wait for it. Empty if none does."""
+    found = Subscription.objects.filter(type=EventType.MESSAGE, name=name, key=key)
+    waiting = sorted(found.values_list("instance_id", "id"))
+    return f"{_address(name, key)}{idempotency.fingerprint(repr(waiting))}" if waiting else ""
+
+
+def _address(name: str, key: str) -> str:
+    return idempotency.fingerprint(name, key)
+
+
+def _require_still_awaited(shown: str, name: str, key: str) -> None:
+    """If the right message has come meanwhile, this one would be kept for whatever waits next."""
+    if shown.startswith(_address(name, key)) and shown != _awaited(name, key):
+        raise WorkflowError(
+            f"What waits for “{name}” with the key “{key}” has changed since this was opened, "
+            "so nothing was sent. Close this, and look again."
+        )
 
 
 def _require_steering(request: HttpRequest) -> None:
@@ -92,6 +114,8 @@ def send(request: HttpRequest) -> HttpResponse:
     if "missed" in request.POST:
         _require_steering(request)
         number = whole_number(request.POST, "missed") or 0
+        if Message.objects.filter(pk=number, state__in=MISSED).exists():  # else the engine says its fate
+            _require_still_awaited(request.POST.get("awaited", ""), name, key)
         engine.resend_message(
             number, name=name, key=key or None, variables=variables, actor=actor, reason=reason
         )

@@ -152,3 +152,19 @@ def test_over_rest(office, operator):
     ]
     office.work()
     assert (instance.get_variable("sum"), missed()) == (5, [])
+
+
+def test_a_missed_message_is_not_sent_to_a_wait_that_has_been_answered_meanwhile(office, operator):
+    instalments = ORDER.replace("kind: catch", "kind: receive_task, loop: {max: 2}")
+    instance = office.start(instalments, ref="ORD-4711")
+    number = miss(office, "4711")
+    dialog = url("compose") + f"?name=paid&key=ORD-4711&like={number}"
+    [form] = Page(operator.get(dialog)).all("//form")
+    office.engine.send_message("paid", "ORD-4711")
+    office.work()
+    assert "has changed since" in operator.post(form.get("hx-post"), dict(form.form_values())).text
+    office.work()
+    assert (instance.state, len(office.engine.missed_messages())) == ("running", 1)
+    submit(operator, dialog)
+    office.work()
+    assert instance.state == "completed"

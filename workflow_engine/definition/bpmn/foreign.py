@@ -46,7 +46,7 @@ _REMEDIES = {
     **dict.fromkeys(("executionListener", "executionListeners", "taskListener", "taskListeners"), _LISTENER),
     **dict.fromkeys(("taskHeaders", "field"), "Pass the values as 'inputs'."),
     **dict.fromkeys(("formKey", "formRef"), _FORM),
-    "candidateUsers": "Use 'assignee' or 'groups'.",
+    "candidateUsers": "Use 'assignee' or 'groups': a task with neither is open to everyone.",
     "elementIndexVariable": "Use loopCounter, which counts from 1.",
     "skipExpression": "Lead a flow around the task with an exclusive gateway.",
 }

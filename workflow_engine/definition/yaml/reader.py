@@ -33,6 +33,7 @@ from workflow_engine.definition.schedule import is_cron
 from workflow_engine.definition.yaml import values
 from workflow_engine.definition.yaml.tree import Item, parse_documents
 from workflow_engine.definition.yaml.values import BadValue, Convert, choice, feel, flag, text, whole
+from workflow_engine.errors import Problem
 
 ARROW = re.compile("->|→")
 
@@ -180,12 +181,24 @@ class _Reader:
             for key in ("id", "kind"):
                 if key not in entries or entries[key].is_null or (key == "id" and not written):
                     self.values.report("missing_key", f"A node needs '{key}'.", item.line, item.column)
+            self._report_empty_restriction(id_, entries, fields)
             events = (*self._events(item), *fields.get("events", ()))
         if "kind" not in fields:
             # Whatever else it says would only be reported as not fitting the stand-in kind.
             kept = {key: fields[key] for key in self.content if key in fields}
             return Node(id=id_, kind=Kind.SUBPROCESS if kept else Kind.TASK, **kept)
         return Node.model_validate(fields | {"id": id_, "events": events})
+
+    def _report_empty_restriction(self, id_: str, entries: dict[str, Item], fields: dict[str, Any]) -> None:
+        """The model keeps no trace of an empty key, and whoever wrote one may have meant nobody."""
+        written = [key for key in ("assignee", "groups") if key in entries]
+        if fields.get("kind") == Kind.USER_TASK and written and not any(map(fields.get, written)):
+            message = (
+                f"'{written[0]}' names nobody, so everyone who does tasks sees this task and can do it. "
+                "Name someone, or remove the key."
+            )
+            place = self.reading.places[id_, written[0]]
+            self.reading.problems.append(Problem("warning", "ignored", message, id_, *place))
 
     def _events(self, item: Item) -> list[EventDefinition]:
         events = [

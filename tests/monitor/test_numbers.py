@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from datetime import date
 from decimal import Decimal
 from importlib import import_module
 
@@ -80,3 +81,13 @@ def test_columns_of_format_1_are_derived_again(database):
         operation.code(apps, None)
     assert set(Variable.objects.values_list("text", flat=True)) == {LONG, "0.00000001", "e-mail"}
     assert Incident.objects.get().cause == cause
+
+
+def test_a_long_number_in_a_record_is_edited_as_a_number(database, operator):
+    bill = {"sums": [Decimal(LONG)], "on": date(2030, 1, 31), "by": "Kim"}
+    instance = database.start(LEDGER, "a", bill=bill)
+    before = instance.variables()["bill"].exact
+    dialog = page_of(operator, instance).dialog("Edit bill")
+    assert json.loads(dialog.values["value"], parse_float=Decimal)["sums"] == bill["sums"]
+    assert dialog.submit(value=dialog.values["value"].replace("Kim", "Pat"))
+    assert instance.variables()["bill"].exact == before | {"by": "Pat"}

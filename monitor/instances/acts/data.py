@@ -17,7 +17,8 @@ from workflow_engine.core import variables
 from workflow_engine.core.run import Run
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.feel.json_text import number_text
+from workflow_engine.feel.json_text import dumps, number_text
+from workflow_engine.feel.kinds import untag
 from workflow_engine.feel.values import from_stored, to_stored
 from workflow_engine.forms import typed
 from workflow_engine.runtime import addresses, arguments
@@ -49,7 +50,18 @@ def _text_of(stored: Any) -> str:
         return number_text(value)
     if value is None or isinstance(value, str) or type(value) is date:
         return "" if value is None else str(value)
-    return json.dumps(stored, ensure_ascii=False, indent=2)
+    return dumps(_with_decimals(stored), indent=2)
+
+
+def _with_decimals(stored: Any) -> Any:
+    """Times and durations keep their tags, without which they would be saved as text."""
+    if isinstance(stored, list):
+        return [_with_decimals(item) for item in stored]
+    if not isinstance(stored, dict):
+        return stored
+    if len(stored) == 1 and isinstance(number := untag(stored), Decimal):
+        return number
+    return {key: _with_decimals(item) for key, item in stored.items()}
 
 
 def _value_of(text: str, kind: str) -> Any:

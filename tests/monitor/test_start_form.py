@@ -68,3 +68,15 @@ def test_history_says_whom_a_task_was_for_and_who_sent_what(office, operator):
     )
     assert "Check invoice was opened for clerks, due 2030-01-03" in first
     assert ("sent by kim" in first, "sent by lee" in second) == (True, True)
+
+
+def test_a_start_and_a_claim_take_a_reason(office, operator):
+    office.deploy(GIFT)
+    address, values = form_at(operator, url("interlock_tasks:start", "gift"))
+    assert "reason" in values_in(Page(operator.get(url("interlock_tasks:start", "gift"))))
+    operator.post(address, values | {"field-urgent": "true", "id": "mine", "reason": "Asked by phone"})
+    [task] = office.engine.instance("mine").tasks()
+    [button] = Page(operator.get(url("interlock_tasks:task", task.id))).all("//*[@id='claim-with-reason']")
+    operator.post(button.get("hx-post"), {"reason": "Kim is away"})
+    history = operator.get(url("instance", "mine"), {"tab": "history"}).text
+    assert ("Asked by phone" in history, "Kim is away" in history) == (True, True)

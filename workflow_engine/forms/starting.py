@@ -46,6 +46,12 @@ class InstanceForm(StartForm):
             help_text="A name to find it by, such as an order’s number. Left empty, one is made up.",
             widget=forms.TextInput({"autocomplete": "off"}),
         )
+        self.fields["reason"] = forms.CharField(
+            required=False,
+            max_length=arguments.MAX_TEXT,
+            help_text="It is kept in the history, with your name.",
+            widget=forms.TextInput({"autocomplete": "off"}),
+        )
         self.fields["version"] = forms.CharField(
             initial=_name(version), required=False, widget=forms.HiddenInput
         )
@@ -82,7 +88,8 @@ def submit(process: str, data: Mapping[str, Any], actor: str) -> ProcessInstance
             return _carried_over(form.version, data)
         try:
             if form.is_valid():
-                return engine.start(process, form.cleaned_data["id"], form.variables(), actor)
+                id_, reason = form.cleaned_data["id"], form.cleaned_data["reason"]
+                return engine.start(process, id_, form.variables(), actor, reason=reason or None)
         except InstanceExists as taken:
             form.add_error("id", str(taken))
     return form
@@ -101,7 +108,7 @@ def _carried_over(version: Deployment, data: Mapping[str, Any]) -> InstanceForm:
         raise InvalidInput("This form is for a version that does not exist. Open it again.") from None
     changed = {it.name: text for key, it in before.items() if (text := data.get(key, "")) != it.initial}
     values = {key: changed.pop(it.name, it.initial) for key, it in InstanceForm(version).questions().items()}
-    kept = {name: data.get(name, "") for name in ("others", "id")}
+    kept = {name: data.get(name, "") for name in ("others", "id", "reason")}
     form = InstanceForm(version, values | kept | {"version": _name(version)})
     homeless = "; ".join(
         f"{name}: {Truncator(text).chars(LONGEST_QUOTE)}" for name, text in changed.items() if text

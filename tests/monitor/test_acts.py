@@ -201,6 +201,7 @@ def test_a_token_cannot_be_moved_past_an_unknown_outcome(database, operator):
     database.handle("ship", lose)
     instance = database.start(ORDER, amount=1)
     dialog = page_of(operator, instance).dialog("Move a token…")
+    assert dialog.form.xpath("//select[@name='target']/option[@disabled]/@value") == ["ship", "paid", "end"]
     assert not dialog.submit(target="paid")
     assert "is unknown" in dialog.text
 

@@ -20,6 +20,8 @@ from workflow_engine.runtime import addresses
 from workflow_engine.runtime.views import SubscriptionView
 
 MOST_TOKENS = 200
+MOST_SCOPES = 10
+"""With tokens in more, every target is listed, and the engine's refusal comes on sending."""
 Choices = list[tuple[str, str]]
 
 
@@ -87,12 +89,13 @@ def _choose(label: str, choices: Choices, initial: str | None = None) -> forms.C
 class TargetSelect(forms.Select):
     """Each option brings its warning along, so that it shows as soon as the option is chosen."""
 
-    def __init__(self, warnings: dict[str, repeats.Repeat], choices: Any) -> None:
+    def __init__(self, warnings: dict[str, repeats.Repeat], refused: set[str], choices: Any) -> None:
         super().__init__({"data-warns": True}, choices)
-        self.warnings = warnings
+        self.warnings, self.refused = warnings, refused
 
     def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         option = super().create_option(name, value, *args, **kwargs)
+        option["attrs"]["disabled"] = value in self.refused
         if value in self.warnings:
             option["attrs"]["data-warning"] = self.warnings[value].warning
         return option
@@ -138,9 +141,26 @@ class OnTokens(Act):
             choice for choice in _nodes(graph) if repairs.is_reached_by_flows(graph, graph.nodes[choice[0]])
         ]
         field, warnings = _choose(label, targets, self.given.get("target")), self.read(self._repeats)
-        field.widget = TargetSelect(warnings, field.choices)
+        field.widget = TargetSelect(warnings, refused := self.read(self._refused), field.choices)
+        if refused & dict(targets).keys():
+            field.help_text = (
+                "A grey node cannot take a token now: an outcome at or before it is in doubt, "
+                "or its subprocess is not running exactly once."
+            )
         self.repeat = warnings.get(self.posted.get("target") or field.initial)
         return field
+
+    def _refused(self, run: Run) -> set[str]:
+        """The nodes that none of the listed tokens can move to, or that take no new one."""
+        sources = self.tokens if "source" in self.fields else []
+        scopes = {it.parent: run.parent(it) for it in (addresses.token(run, name) for name, _ in sources)}
+        if len(scopes) > MOST_SCOPES:
+            return set()
+        return {
+            node.id
+            for node in run.graph.nodes.values()
+            if not any(repairs.takes_token(run, node, near) for near in [*scopes.values()] or [None])
+        }
 
     def _repeats(self, run: Run) -> dict[str, repeats.Repeat]:
         with watching(self.instance.engine.kernel, run) as watch:
@@ -152,7 +172,8 @@ class MoveToken(OnTokens):
     explanation = "What it waits for is cancelled. It cannot pass a stage whose outcome is in doubt."
 
     def prepare(self) -> None:
-        self.fields |= {"source": self.token_field(), "target": self.target_field("To"), "reason": remark()}
+        self.fields["source"] = self.token_field()
+        self.fields |= {"target": self.target_field("To"), "reason": remark()}
 
     def perform(self, values: dict[str, Any]) -> str:
         self.instance.move_token(actor=self.actor, **values)

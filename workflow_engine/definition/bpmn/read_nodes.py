@@ -165,7 +165,7 @@ def _assignment(context: Context) -> Fields:
     owners = _resource(element, "potentialOwner")
     if xml.attribute(assignment, "candidateUsers") or "user(" in (owners or ""):
         context.ignore(
-            "Candidate users are ignored. Use 'assignee' or 'groups': a task with neither is open to everyone."
+            "Candidate users are ignored. Without 'assignee' or 'groups' a task is open to everyone."
         )
     owners = owners and re.sub(r"user\([^()]*\)|group\(([^()]*)\)", r"\1", owners)
     written = xml.attribute(assignment, "candidateGroups")

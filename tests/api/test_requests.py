@@ -25,7 +25,7 @@ ROLES_OF_PATHS = [
     ("POST ((bulk/)?messages|signals|intents/.*)/", "operator worker admin"),
     ("POST jobs/.*", "worker admin"),
     ("POST (purge|restore)/", "admin"),
-    ("(POST|PATCH) (instances|attempts|incidents|batches|pauses)/.*", "operator admin"),
+    ("(POST|PATCH) (instances|attempts|incidents|batches|pauses|messages)/.*", "operator admin"),
 ]
 
 
@@ -33,7 +33,7 @@ ROLES_OF_PATHS = [
 def test_every_route_against_every_role(api_as, role):
     api = api_as(role) if role else api_as()
     for route in ROUTES:
-        path = route.template.replace("{id}", "1")
+        path = re.sub(r"{\w+}", "1", route.template)
         allowed = next(
             roles for paths, roles in ROLES_OF_PATHS if re.fullmatch(paths, f"{route.method} {path}")
         )
@@ -44,7 +44,7 @@ def test_every_route_against_every_role(api_as, role):
 
 def test_every_route_refuses_strangers(client, db):
     for method, path in [("GET", "schema/"), ("GET", "metrics/"), *((r.method, r.template) for r in ROUTES)]:
-        response = client.generic(method, f"/api/v1/{path.replace('{id}', '1')}")
+        response = client.generic(method, "/api/v1/" + re.sub(r"{\w+}", "1", path))
         assert (response.status_code, response["WWW-Authenticate"]) == (401, "Token"), path
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from workflow_engine import CursorExpired, InvalidInput, NotFound, WorkflowError
+from workflow_engine import BpmnError, CursorExpired, InvalidInput, NotFound, TaskRefused, WorkflowError
 from workflow_engine.connectors.email import intents
 from workflow_engine.runtime.outside import take_jobs
 from workflow_engine.store.database import feed
@@ -228,3 +228,23 @@ edges: [ok -> quote, ok -> reserve]
     assert instance.stages()["reserve"].state == "running"
     jobs.complete(fresh.attempt_id)
     assert instance.stages()["reserve"].state == "succeeded"
+
+
+@pytest.mark.parametrize("answer", [TaskRefused("422: the key has other inputs"), BpmnError("conflict")])
+def test_a_refusal_does_not_speak_for_the_call_that_the_restore_forgot(database, lost, answer):
+    def put(task):
+        if len(database.calls) > 1:
+            raise answer
+
+    database.handle("pay", put, effect="idempotent")
+    instance = database.start(order())
+    with lost():
+        approve(database, instance)
+    approve(database, instance)
+    assert instance.stages()["pay"].state == "unknown"
+    with pytest.raises(WorkflowError, match="could repeat its effect"):
+        instance.retry("pay")
+    instance.settle(instance.stages()["pay"].attempts[-1].id, "failed", "It was refunded")
+    instance.retry("pay")
+    database.work()
+    assert instance.stages()["pay"].state == "failed"

@@ -41,6 +41,14 @@ def withhold(run: Run, token: Activity, attempt: Attempt) -> bool:
     return True
 
 
+def doubt_key(run: Run, token: Activity, attempt: Attempt) -> None:
+    """An idempotent call may have been made under its key already, so a refusal speaks for itself alone."""
+    instance = run.instance
+    if instance.fenced and attempt.effect is Effect.IDEMPOTENT and not attempt.doubt:
+        earlier = run.attempts.find("activity", token.id)
+        attempt.doubt = not any(found.by_hand and found.id > instance.fenced_after for found in earlier)
+
+
 def withheld(run: Run) -> list[Attempt]:
     return [attempt for attempt in run.unsettled() if attempt.withheld and not attempt.waived]
 

@@ -229,6 +229,7 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
         return None
     if attempt.inline or fence.withhold(run, activity, attempt):
         return None
+    fence.doubt_key(run, activity, attempt)
     attempt.worker = worker
     attempt.lease = run.schedule(JobKind.LEASE, attempt.id, lease_until)
     if node.timeout:

@@ -7,6 +7,7 @@ from queue import SimpleQueue
 import pytest
 from django.contrib.auth.models import Group
 from django.db import Error, connection, transaction
+from django.utils import timezone
 
 from tests.runtime.test_worker import ONE, QUICK, done, live, working  # noqa: F401
 from tests.support.server import wait_until
@@ -117,6 +118,15 @@ def test_an_inline_handler_that_is_in_time_commits_with_the_step(committed):
         Group.objects.create(name="open")
         assert committed.engine.start(process, "kept").get_variable("seen")
     assert hooks == ["kept"] == [group.name for group in Group.objects.filter(name__in=["kept", "undone"])]
+
+
+def test_an_inline_handler_with_a_timeout_has_the_callers_time_zone(committed):
+    committed.handle("look", lambda task: {"zone": timezone.get_current_timezone_name()}, inline=True)
+    with timezone.override("Asia/Tokyo"):
+        instance = committed.start(
+            "{id: p, nodes: [{id: a, kind: service_task, handler: look, timeout: 1m}]}"
+        )
+    assert instance.get_variable("zone") == "Asia/Tokyo"
 
 
 def test_in_memory_a_late_inline_handler_fails_too(memory):

@@ -73,7 +73,7 @@ def _instance(kernel: Kernel, run: Run) -> dict[str, Any]:
     }
 
 
-def _definitions(kernel: Kernel, runs: list[Run]) -> dict[str, list[dict[str, str]]]:
+def _definitions(kernel: Kernel, runs: list[Run]) -> dict[str, list[dict[str, Any]]]:
     """The processes that the instances run on or may yet call, and the decisions that those name."""
     catalog = kernel.catalog
     found = {

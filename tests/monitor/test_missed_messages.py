@@ -133,9 +133,9 @@ def test_discarding_takes_a_reason_and_an_operator(office, client_as):
     assert "with the key 1024 paid A test" in Page(operator.get(url("audit"))).text("audit")
 
 
-def test_over_rest(office, operator):
-    instance, base = office.start(ORDER, ref="1042"), "/api/v1/messages/"
-    numbers = [miss(office, key, sum=5) for key in ("1024", "junk")]
+def test_over_rest(database, operator):
+    instance, base = database.start(ORDER, ref="1042"), "/api/v1/messages/"
+    numbers = [miss(database, key, sum=5) for key in ("1024", "junk")]
 
     def missed():
         return [it["number"] for it in operator.get(base, {"missed": "true"}).json()["results"]]
@@ -150,7 +150,7 @@ def test_over_rest(office, operator):
         200,
         404,
     ]
-    office.work()
+    database.work()
     assert (instance.get_variable("sum"), missed()) == (5, [])
 
 

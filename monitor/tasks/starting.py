@@ -31,7 +31,8 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
 def submit(request: HttpRequest, process: str) -> HttpResponse:
     outcome = starting.submit(process, request.POST, request.user.get_username())
     if isinstance(outcome, starting.InstanceForm):
-        return render(request, "interlock_monitor/tasks/start_again.html", {"form": outcome})
+        context = {"form": outcome, "version": outcome.version}
+        return render(request, "interlock_monitor/tasks/start_again.html", context)
     return go_to(
         request, reverse("interlock_monitor:instance", args=[outcome.id]), "The instance has started."
     )

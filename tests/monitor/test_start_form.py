@@ -28,6 +28,7 @@ def test_a_newer_version_is_shown_before_it_is_started(office, client_as):
     values |= {"field-price": "500", "field-guests": "Smith, John", "field-urgent": "true", "id": "mine"}
     office.deploy(GIFT.replace("price", "cost").replace("red", "blue"))
     page = Page(analyst.post(address, values))
+    assert page.texts("//p[@id='version']")[0].startswith("Version 2. ")
     [notice] = page.texts("//*[@role='alert']")
     assert (Instance.objects.count(), "version 2" in notice, "price: 500" in notice) == (0, True, True)
     analyst.post(address, values_in(page) | {"field-cost": "500", "others": '{"by": "phone"}'})

@@ -105,6 +105,7 @@ def test_a_table_is_made_checked_tried_published_and_restored(analyst):
 def test_the_hit_policy_and_a_columns_type_are_chosen_with_the_mouse(analyst):
     page = analyst.upload("discount.yaml", DISCOUNT).page
     page.locator(".hit-policy .dms-input-select").click()
+    expect(page.locator(".options").get_by_text("Unique")).to_have_css("border-top-width", "0px")
     page.locator(".options").get_by_text("Unique").click(delay=50)
     for head, type_ in ((".input-cell", "integer"), (".output-cell", "Any")):
         page.locator(f".draft-table th{head}").first.dblclick()

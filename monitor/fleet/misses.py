@@ -58,6 +58,8 @@ def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Mis
             )
     if awaited is None or not score:
         return None
+    # Of several with one name and key, the one that has waited longest would get it.
+    awaited = min(it for it in candidates if it[:2] == awaited[:2])
     if awaited.name != message.name:
         sentence = f"waits for “{awaited.name}”, not “{message.name}”."
     elif message.key not in (None, awaited.key):

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from tests.monitor.pages import page_of
 from tests.support.office import Page, said, url
 from workflow_engine import NotFound, WorkflowError
 
@@ -168,3 +169,15 @@ def test_a_missed_message_is_not_sent_to_a_wait_that_has_been_answered_meanwhile
     submit(operator, dialog)
     office.work()
     assert instance.state == "completed"
+
+
+def test_of_two_that_wait_for_one_key_a_page_names_the_one_that_gets_the_message(office, operator):
+    first, second = (office.start(ORDER, id_, ref="ORD-4711") for id_ in ("first", "second"))
+    miss(office, "4711")
+    assert "Nearest: first" in Page(operator.get(url("messages"))).rows("messages")[0]
+    dialog = page_of(operator, second).dialog("Send to this instance…")
+    assert not dialog.submit()
+    assert "first waits for the same name and key" in dialog.text
+    assert page_of(operator, first).dialog("Send to this instance…").submit()
+    office.work()
+    assert (first.state, second.state) == ("completed", "running")

@@ -242,7 +242,20 @@ class SendMessage(Send):
             raise forms.ValidationError("That missed message is gone, so nothing was sent.")
         return super().clean()
 
+    def _require_first_in_line(self, name: str, key: str) -> None:
+        """Of several that wait for one name and key, the engine serves the first."""
+        awaited = (EventType.MESSAGE, name, key)
+        if not any((it.type, it.name, it.key) == awaited for it in self.instance.subscriptions()):
+            return
+        for first in self.instance.engine.kernel.store.instances.subscribers(*awaited, 1):
+            if first.instance_id != self.instance.id:
+                raise WorkflowError(
+                    f"Nothing was sent: {first.instance_id} waits for the same name and key, and would get "
+                    "the message. Deal with that instance first, or move this one’s token on."
+                )
+
     def perform(self, values: dict[str, Any]) -> str:
+        self._require_first_in_line(values["name"], values["key"])
         if number := values.pop("missed", None):
             self.instance.engine.resend_message(number, actor=self.actor, **values)
         else:

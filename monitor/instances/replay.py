@@ -68,6 +68,8 @@ class Replay:
         self.visits: dict[int, Visit] = {}
         self.top: list[Visit] = []
         self.flows: set[str] = set()
+        self.placed = 0
+        """How many tokens were added or moved by hand."""
         self.troubles: dict[tuple[str, int | str], str] = {}
         """A state and what has it (an incident, attempt, token or stage), and the node where that is."""
 
@@ -92,6 +94,8 @@ class Replay:
             self.version = data.get("version", self.version)
         elif kind == "instance.migrated":
             self._migrate(fact)
+        elif kind in ("token.added", "token.moved"):
+            self.placed += 1
         elif kind == "flow.taken":
             self.flows.add(data["edge"])
         elif kind == "variable.set" and "scope" not in data:

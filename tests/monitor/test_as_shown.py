@@ -176,6 +176,20 @@ def test_a_token_that_would_repeat_an_effect_gets_the_warning(database, operator
     assert len(database.calls) == 2
 
 
+def test_two_who_each_mean_to_repeat_an_effect_once_do_not_repeat_it_twice(database, operator):
+    database.handle("pay")
+    instance = database.start(PAYOUT % "kind: service_task, handler: pay")
+    instance.complete_task("check")
+    database.work()
+    first, second = (page_of(operator, instance).dialog("Add a token…") for _ in range(2))
+    [warning] = first.form.xpath(".//*[@value='pay']/@data-warning")
+    assert first.submit(target="pay", warning=warning)
+    assert not second.submit(target="pay", warning=warning)
+    database.work()
+    assert (CHANGED in second.text, len(database.calls)) == (True, 2)
+    assert second.submit()
+
+
 def test_an_ending_asks_again_about_what_it_had_not_shown(database, operator):
     instance = database.start(ORDER, amount=5000)
     dialog = page_of(operator, instance).dialog("Terminate")

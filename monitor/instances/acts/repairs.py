@@ -104,12 +104,16 @@ class TargetSelect(forms.Select):
 class OnTokens(Act):
     tokens: Choices
     repeat: repeats.Repeat | None = None
+    placed = 0
 
-    def facts(self) -> Choices:
-        return self.tokens if "source" in self.fields else []
+    def facts(self) -> list[object]:
+        return [self.placed, *(self.tokens if "source" in self.fields else [])]
 
-    def relied_on(self) -> Choices:
-        return [choice for choice in self.facts() if choice[0] == self.posted.get("source")]
+    def relied_on(self) -> list[object]:
+        """Two operators who each mean to repeat an effect once must not repeat it twice."""
+        listed = self.tokens if "source" in self.fields else []
+        chosen = [choice for choice in listed if choice[0] == self.posted.get("source")]
+        return [*chosen, *[self.placed] * bool(self.repeat)]
 
     def clean(self) -> dict[str, Any] | None:
         unseen = self.repeat and self.repeat.at_once and self.posted.get("warning") != self.repeat.warning
@@ -156,14 +160,16 @@ class OnTokens(Act):
         scopes = {it.parent: run.parent(it) for it in (addresses.token(run, name) for name, _ in sources)}
         if len(scopes) > MOST_SCOPES:
             return set()
+        places = [*scopes.values()] or [run.root]
         return {
             node.id
             for node in run.graph.nodes.values()
-            if not any(repairs.takes_token(run, node, near) for near in [*scopes.values()] or [None])
+            if not any(repairs.takes_token(run, node, near) for near in places)
         }
 
     def _repeats(self, run: Run) -> dict[str, repeats.Repeat]:
         with watching(self.instance.engine.kernel, run) as watch:
+            self.placed = watch.replay.placed
             return repeats.by_node(run, watch.replay)
 
 

@@ -105,9 +105,9 @@ class Replay:
         elif kind == "decision.evaluated":
             self.decisions.append(fact)
         elif kind == "call.doubted" and node_id:
-            self.troubles["unknown", data["attempt_id"]] = node_id
+            self.troubles["unknown", "{child_id} {number}".format_map(data)] = node_id
         elif kind == "call.settled":
-            self.troubles.pop(("unknown", data["attempt_id"]), None)
+            self.troubles.pop(("unknown", "{child_id} {number}".format_map(data)), None)
         elif kind == "incident.opened" and node_id and data["kind"] not in ("repeat", "hung"):
             self.troubles["stale" if data["kind"] == "stale" else "failed", data["incident"]] = node_id
         elif kind == "incident.resolved":

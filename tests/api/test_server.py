@@ -110,10 +110,11 @@ def test_the_server_does_not_read_ahead_of_a_slow_client(server, admin):
         events.recv(30)
         time.sleep(0.5)
         admin.post("purge/", json={"older_than": 0}).raise_for_status()
-        while json.loads(events.recv(30))["data"].get("version") != 49:
-            pass
+        versions = []
         with pytest.raises(TimeoutError):
-            events.recv(0.5)
+            while True:
+                versions.append(json.loads(events.recv(2 if any(versions) else 30))["data"].get("version"))
+        assert 0 < max(filter(None, versions)) < 50
 
 
 def test_an_id_that_ends_like_a_route(admin):

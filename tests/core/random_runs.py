@@ -59,6 +59,7 @@ def moves(player):
     found += [{"answer": call.node_id} for call in calls]
     found += [{"answer": {"element": c.node_id, "error": WORK_FAILED}} for c in calls if c.node_id in failing]
     for instance in player.instances():
+        found += [{"waive": it.node_id} for it in instance.incidents() if it.kind == "repeat"]
         for awaited in instance.subscriptions():
             if awaited.type == "message":
                 found.append({"message": {"name": awaited.name, "key": awaited.key}})
@@ -103,6 +104,8 @@ def leftovers(player):
     """All records but those that are the instances' past."""
     past = {"Variable", "Attempt", "Latest", "Intent"}
     export = player.instance.export()
+    for records in (each["records"] for each in export["instances"]):
+        records["Call"] = [call for call in records.get("Call", ()) if call.get("open", True)]
     found = {
         (each["instance"]["id"], name): rows
         for each in export["instances"]

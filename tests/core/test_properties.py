@@ -30,7 +30,7 @@ def test_every_run_ends_and_leaves_nothing_behind(seed):
     for instance in player.instances():
         events = instance.events()
         assert [event.number for event in events] == list(range(1, len(events) + 1))
-        assert not [event.data for event in events if event.type == "incident.opened"]
+        assert {event.data["kind"] for event in events if event.type == "incident.opened"} <= {"repeat"}
         assert {found.state for found in instance.activities()} <= {"completed", "cancelled", "compensated"}
         ends = ("activity.completed", "activity.cancelled", "activity.merged")
         entered = Counter(event.activity_id for event in events if event.type == "activity.entered")

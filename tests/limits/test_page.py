@@ -6,21 +6,24 @@ from pathlib import Path
 from designer.simulation import copies
 from designer.simulation import limits as simulation
 from workflow_engine.access import sign_in
+from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import cases, deadlocks, moves, rules, runs
-from workflow_engine.api.http import inputs, pages
+from workflow_engine.api.http import idempotency, inputs, pages
 from workflow_engine.api.live import consumer
 from workflow_engine.api.resources import batches as bulk
-from workflow_engine.api.resources import jobs
+from workflow_engine.api.resources import jobs, oversize
 from workflow_engine.connectors.email import sending
 from workflow_engine.connectors.http import exchange
-from workflow_engine.core import tokens, variables
+from workflow_engine.core import deaths, interpreter, tokens, variables
 from workflow_engine.core.elements import call_activity, repetition
 from workflow_engine.decisions import columns
 from workflow_engine.definition import limits as files
 from workflow_engine.definition import schedule
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
-from workflow_engine.runtime import arguments, batches, dispatcher
+from workflow_engine.runtime import arguments, batches, calling, capacity, dispatcher, limits
+from workflow_engine.store import parts
+from workflow_engine.store.database import locks
 from workflow_engine.testing import player
 
 PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
@@ -50,11 +53,27 @@ FIGURES = {
     "depth of functions": [feel.MAX_CALL_DEPTH],
     "characters in a pattern": [feel.MAX_PATTERN],
     "seconds of processor time": [feel.REGEX_SECONDS],
+    "a decision, with": [feel.MAX_STEPS],
+    "one step of an instance": [limits.FEEL_PER_STEP],
+    "steps of one instance": [interpreter.STEP_BUDGET],
+    "steps of expressions": [limits.FEEL_PER_TRANSACTION],
+    "seconds in a command": [limits.COMMAND_SECONDS, limits.BULK_SECONDS],
+    "seconds in a worker": [limits.WORKER_SECONDS],
+    "seconds for an inline": [
+        schedule.parse_duration(timeout).total_seconds()
+        for timeout in (limits.INLINE_TIMEOUT, limits.INLINE_TIMEOUT_WHILE_HUNG)
+    ],
+    "deaths": [deaths.MAX_DEATHS],
+    "leases": [calling.HUNG_AFTER],
+    "hung calls": [capacity.MAX_HUNG],
+    "seconds for which a command": [locks.LONGEST_WAIT],
     "steps of a token": [tokens.MAX_HOPS],
     "the same": [tokens.MAX_COUNTING_HOPS],
     "a variable's bytes": [variables.MAX_REWRITTEN],
     "tokens": [tokens.MAX_MULTIPLIED_TOKENS],
     "depth of calls": [call_activity.MAX_CALL_DEPTH],
+    "live instances below": [call_activity.MAX_FAMILY],
+    "such instances": [call_activity.MAX_RECURSIVE_FAMILY],
     "iterations": [repetition.MAX_ITERATIONS],
     "firings": [1 / schedule.SHORTEST_CYCLE.total_seconds()],
     "years in a timer": [schedule.MAX_YEARS],
@@ -76,6 +95,9 @@ FIGURES = {
     "bytes in a request": [inputs.MAX_BODY],
     "bytes in a websocket": [consumer.MAX_MESSAGE],
     "rows": [pages.MAX_LIMIT, bulk.MAX_BULK],
+    "bytes after which": [parts.PAGE_BYTES],
+    "stored bytes": [oversize.MAX_BYTES],
+    "characters in an `Idempotency": [idempotency.MAX_KEY, KEY_LIFETIME.total_seconds() / 3600],
     "jobs": [dispatcher.BATCH, jobs.MAX_HANDLERS, jobs.MAX_WAIT.total_seconds()],
     "failed sign-ins": [sign_in.MAX_FAILURES, sign_in.WINDOW_MINUTES],
     "redirects": [exchange.MAX_REDIRECTS],
@@ -86,7 +108,7 @@ FIGURES = {
 def test_each_row_has_the_figures_of_its_constants():
     rows = {
         next((words for words in FIGURES if what.startswith(words)), what): [
-            int(figure) for figure in re.findall(r"\d+", most.replace(",", ""))
+            float(figure) for figure in re.findall(r"[\d.]+", most.replace(",", ""))
         ]
         for what, most in re.findall(r"^\| (.+) \| (\d.*) \|$", PAGE, re.MULTILINE)
     }

@@ -19,6 +19,7 @@ async def test_a_socket_that_was_open_across_a_restore_is_closed_with_the_cause(
     await in_thread(committed.start, REVIEW)
     socket = await open_socket(protect(EventConsumer.as_asgi()), viewer)
     await in_thread(restores.restored, committed.engine, None, "")
-    closed = await socket.receive_output(30)
+    while (closed := await socket.receive_output(30))["type"] == "websocket.send":
+        pass  # the instance's own events may come first
     assert (closed["code"], "restored" in closed["reason"]) == (4410, True)
     await socket.disconnect()

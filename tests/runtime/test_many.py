@@ -61,7 +61,7 @@ def test_filters_as_people_type_them(database, carrier):
 @pytest.mark.parametrize("name", search.FILTERS)
 def test_a_filter_of_the_wrong_type_is_refused(database, name):
     wrong = [b"a", [1], [None], {"a": 1}, object(), 10**5000, float("nan")]
-    wrong += [] if name in ("text", "variable") else [1.5] if name == "attention" else [1.5, True]
+    wrong += [] if name in ("text", "variable") else [1.5] if name in ("attention", "fenced") else [1.5, True]
     for value in wrong:
         with pytest.raises(InvalidInput):
             found(**{name: value})

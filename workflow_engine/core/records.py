@@ -523,6 +523,10 @@ class Doubt:
     succeeded: bool = False
     """The doubt has ended, and it stays so that the effect is not repeated. It may be this instance's own."""
 
+    @property
+    def number(self) -> int:
+        return int(self.id.rpartition("-")[2])
+
 
 Record = (
     Activity

@@ -181,7 +181,7 @@ INSERT INTO "auth_permission" VALUES(170,43,'change_tally','Can change tally');
 INSERT INTO "auth_permission" VALUES(171,43,'delete_tally','Can delete tally');
 INSERT INTO "auth_permission" VALUES(172,43,'view_tally','Can view tally');
 CREATE TABLE "auth_user" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "password" varchar(128) NOT NULL, "last_login" datetime NULL, "is_superuser" bool NOT NULL, "username" varchar(150) NOT NULL UNIQUE, "last_name" varchar(150) NOT NULL, "email" varchar(254) NOT NULL, "is_staff" bool NOT NULL, "is_active" bool NOT NULL, "date_joined" datetime NOT NULL, "first_name" varchar(150) NOT NULL);
-INSERT INTO "auth_user" VALUES(1,'pbkdf2_sha256$1000000$QMAGwdeedByFIoAUushLJW$I17tEGaRsD8iWad1hgmpVBAgu99V1WqO7/4PG9ZZL2A=',NULL,0,'clerk','','',0,1,'2026-12-29 07:26:20.196711','');
+INSERT INTO "auth_user" VALUES(1,'pbkdf2_sha256$1000000$4XXFHsuEVVy3A35oUak4oZ$qqyKO+lxRPO1yS7rA4njRfHlPGglX31BJuZzaW+SbLs=',NULL,0,'clerk','','',0,1,'2026-12-29 08:04:25.157143','');
 CREATE TABLE "auth_user_groups" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED, "group_id" integer NOT NULL REFERENCES "auth_group" ("id") DEFERRABLE INITIALLY DEFERRED);
 INSERT INTO "auth_user_groups" VALUES(1,1,2);
 CREATE TABLE "auth_user_user_permissions" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED, "permission_id" integer NOT NULL REFERENCES "auth_permission" ("id") DEFERRABLE INITIALLY DEFERRED);
@@ -230,33 +230,34 @@ INSERT INTO "django_content_type" VALUES(41,'interlock_monitor','period');
 INSERT INTO "django_content_type" VALUES(42,'interlock_monitor','share');
 INSERT INTO "django_content_type" VALUES(43,'interlock_monitor','tally');
 CREATE TABLE "django_migrations" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "app" varchar(255) NOT NULL, "name" varchar(255) NOT NULL, "applied" datetime NOT NULL);
-INSERT INTO "django_migrations" VALUES(1,'contenttypes','0001_initial','2026-12-29 07:26:10.986055');
-INSERT INTO "django_migrations" VALUES(2,'contenttypes','0002_remove_content_type_name','2026-12-29 07:26:11.085121');
-INSERT INTO "django_migrations" VALUES(3,'auth','0001_initial','2026-12-29 07:26:11.355150');
-INSERT INTO "django_migrations" VALUES(4,'auth','0002_alter_permission_name_max_length','2026-12-29 07:26:11.474930');
-INSERT INTO "django_migrations" VALUES(5,'auth','0003_alter_user_email_max_length','2026-12-29 07:26:11.603908');
-INSERT INTO "django_migrations" VALUES(6,'auth','0004_alter_user_username_opts','2026-12-29 07:26:11.699808');
-INSERT INTO "django_migrations" VALUES(7,'auth','0005_alter_user_last_login_null','2026-12-29 07:26:11.811964');
-INSERT INTO "django_migrations" VALUES(8,'auth','0006_require_contenttypes_0002','2026-12-29 07:26:11.827843');
-INSERT INTO "django_migrations" VALUES(9,'auth','0007_alter_validators_add_error_messages','2026-12-29 07:26:11.899458');
-INSERT INTO "django_migrations" VALUES(10,'auth','0008_alter_user_username_max_length','2026-12-29 07:26:12.007550');
-INSERT INTO "django_migrations" VALUES(11,'auth','0009_alter_user_last_name_max_length','2026-12-29 07:26:12.120820');
-INSERT INTO "django_migrations" VALUES(12,'auth','0010_alter_group_name_max_length','2026-12-29 07:26:12.223101');
-INSERT INTO "django_migrations" VALUES(13,'auth','0011_update_proxy_permissions','2026-12-29 07:26:12.298422');
-INSERT INTO "django_migrations" VALUES(14,'auth','0012_alter_user_first_name_max_length','2026-12-29 07:26:12.740567');
-INSERT INTO "django_migrations" VALUES(15,'interlock','0001_initial','2026-12-29 07:26:13.649542');
-INSERT INTO "django_migrations" VALUES(16,'interlock','0002_job_data_and_worker_clock','2026-12-29 07:26:13.806673');
-INSERT INTO "django_migrations" VALUES(17,'interlock','0003_doubt_across_calls','2026-12-29 07:26:14.903667');
-INSERT INTO "django_migrations" VALUES(18,'interlock','0004_restores','2026-12-29 07:26:15.242823');
-INSERT INTO "django_migrations" VALUES(19,'interlock','0005_causes_and_long_numbers','2026-12-29 07:26:15.561058');
-INSERT INTO "django_migrations" VALUES(20,'interlock','0006_task_assignment','2026-12-29 07:26:16.313698');
-INSERT INTO "django_migrations" VALUES(21,'interlock_access','0001_initial','2026-12-29 07:26:16.397405');
-INSERT INTO "django_migrations" VALUES(22,'interlock_access','0002_idempotency_key','2026-12-29 07:26:16.480801');
-INSERT INTO "django_migrations" VALUES(23,'interlock_access','0003_deactivation','2026-12-29 07:26:16.543491');
-INSERT INTO "django_migrations" VALUES(24,'interlock_designer','0001_initial','2026-12-29 07:26:16.621423');
-INSERT INTO "django_migrations" VALUES(25,'interlock_monitor','0001_initial','2026-12-29 07:26:16.777464');
-INSERT INTO "django_migrations" VALUES(26,'interlock_monitor','0002_exact_figures','2026-12-29 07:26:18.802432');
-INSERT INTO "django_migrations" VALUES(27,'sessions','0001_initial','2026-12-29 07:26:18.879157');
+INSERT INTO "django_migrations" VALUES(1,'contenttypes','0001_initial','2026-12-29 08:04:21.004945');
+INSERT INTO "django_migrations" VALUES(2,'contenttypes','0002_remove_content_type_name','2026-12-29 08:04:21.054168');
+INSERT INTO "django_migrations" VALUES(3,'auth','0001_initial','2026-12-29 08:04:21.123408');
+INSERT INTO "django_migrations" VALUES(4,'auth','0002_alter_permission_name_max_length','2026-12-29 08:04:21.146571');
+INSERT INTO "django_migrations" VALUES(5,'auth','0003_alter_user_email_max_length','2026-12-29 08:04:21.215886');
+INSERT INTO "django_migrations" VALUES(6,'auth','0004_alter_user_username_opts','2026-12-29 08:04:21.266309');
+INSERT INTO "django_migrations" VALUES(7,'auth','0005_alter_user_last_login_null','2026-12-29 08:04:21.364857');
+INSERT INTO "django_migrations" VALUES(8,'auth','0006_require_contenttypes_0002','2026-12-29 08:04:21.369457');
+INSERT INTO "django_migrations" VALUES(9,'auth','0007_alter_validators_add_error_messages','2026-12-29 08:04:21.408796');
+INSERT INTO "django_migrations" VALUES(10,'auth','0008_alter_user_username_max_length','2026-12-29 08:04:21.447253');
+INSERT INTO "django_migrations" VALUES(11,'auth','0009_alter_user_last_name_max_length','2026-12-29 08:04:21.480446');
+INSERT INTO "django_migrations" VALUES(12,'auth','0010_alter_group_name_max_length','2026-12-29 08:04:21.504971');
+INSERT INTO "django_migrations" VALUES(13,'auth','0011_update_proxy_permissions','2026-12-29 08:04:21.524744');
+INSERT INTO "django_migrations" VALUES(14,'auth','0012_alter_user_first_name_max_length','2026-12-29 08:04:21.651442');
+INSERT INTO "django_migrations" VALUES(15,'interlock','0001_initial','2026-12-29 08:04:22.495581');
+INSERT INTO "django_migrations" VALUES(16,'interlock','0002_job_data_and_worker_clock','2026-12-29 08:04:22.602828');
+INSERT INTO "django_migrations" VALUES(17,'interlock','0003_doubt_across_calls','2026-12-29 08:04:23.283935');
+INSERT INTO "django_migrations" VALUES(18,'interlock','0004_restores','2026-12-29 08:04:23.448475');
+INSERT INTO "django_migrations" VALUES(19,'interlock','0005_causes_and_long_numbers','2026-12-29 08:04:23.700633');
+INSERT INTO "django_migrations" VALUES(20,'interlock','0006_task_assignment','2026-12-29 08:04:24.180066');
+INSERT INTO "django_migrations" VALUES(21,'interlock','0007_format_of_versions','2026-12-29 08:04:24.276315');
+INSERT INTO "django_migrations" VALUES(22,'interlock_access','0001_initial','2026-12-29 08:04:24.331559');
+INSERT INTO "django_migrations" VALUES(23,'interlock_access','0002_idempotency_key','2026-12-29 08:04:24.359788');
+INSERT INTO "django_migrations" VALUES(24,'interlock_access','0003_deactivation','2026-12-29 08:04:24.383470');
+INSERT INTO "django_migrations" VALUES(25,'interlock_designer','0001_initial','2026-12-29 08:04:24.414798');
+INSERT INTO "django_migrations" VALUES(26,'interlock_monitor','0001_initial','2026-12-29 08:04:24.504427');
+INSERT INTO "django_migrations" VALUES(27,'interlock_monitor','0002_exact_figures','2026-12-29 08:04:24.880091');
+INSERT INTO "django_migrations" VALUES(28,'sessions','0001_initial','2026-12-29 08:04:24.894442');
 CREATE TABLE "django_session" ("session_key" varchar(40) NOT NULL PRIMARY KEY, "session_data" text NOT NULL, "expire_date" datetime NOT NULL);
 CREATE TABLE "interlock_access_deactivation" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "user_id" integer NOT NULL REFERENCES "auth_user" ("id") DEFERRABLE INITIALLY DEFERRED);
 CREATE TABLE "interlock_access_failedsignin" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "key" varchar(64) NOT NULL, "at" datetime NOT NULL);
@@ -285,16 +286,16 @@ INSERT INTO "interlock_activity" VALUES(1,'race',0,'plain','event','2030-01-01 0
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',11);
 INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','worker','2030-01-01 00:00:00','{"job":2}',11);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"work":1}}',12);
-INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','worker','2030-01-01 00:00:00','{"job":4,"attempt":1,"seed":"9b3a6219782373a25dac69d28de640a5","keys_used":1}',12);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','worker','2030-01-01 00:00:00','{"job":4,"attempt":1,"seed":"c0f6f38abb351500babe90203797556f","keys_used":1}',12);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"work":1}}',13);
-INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','result','2030-01-01 00:00:00','{"attempt":1,"seed":"d0c0b25d1d10f1c9ec403806ac666002","keys_used":1}',13);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','result','2030-01-01 00:00:00','{"attempt":1,"seed":"4dd2bd64df52943fb83f92f73241cc4c","keys_used":1}',13);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"work":1}}',14);
-INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','settlement','2030-01-01 00:00:00','{"attempt":1,"seed":"83cf503a0691e5f7bce4364191c6417c","keys_used":1}',14);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','settlement','2030-01-01 00:00:00','{"attempt":1,"seed":"3bd85ccae7252e9f6bbe9a33c5c6e081","keys_used":1}',14);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"write":1}}',15);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',16);
 INSERT INTO "interlock_activity" VALUES(1,'divide',0,'plain','incident','2030-01-01 00:00:00','{}',16);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"call":1}}',17);
-INSERT INTO "interlock_activity" VALUES(1,'call',0,'plain','called_instance','2030-01-01 00:00:00','{"subject":2,"call":2,"seed":"001c0645d6f27b1e85ca88decf60cb99","keys_used":1}',17);
+INSERT INTO "interlock_activity" VALUES(1,'call',0,'plain','called_instance','2030-01-01 00:00:00','{"subject":2,"call":2,"seed":"173e7ca18012b42c80c147c7970e82ed","keys_used":1}',17);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',18);
 INSERT INTO "interlock_activity" VALUES(1,'ask',0,'body',NULL,'2030-01-01 00:00:00','{"live":2,"total":3,"spawned":3,"completed":1}',18);
 INSERT INTO "interlock_activity" VALUES(3,'ask',1,'iteration','person','2030-01-01 00:00:00','{"variables":{"item":["b",1],"loopCounter":[2,1]},"index":1,"path":{"ask":"3be2dd8a4b170e18"},"attempt":2,"attempts":1}',18);
@@ -306,11 +307,11 @@ INSERT INTO "interlock_activity" VALUES(1,'hear',0,'plain','event','2030-01-01 0
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1}',21);
 INSERT INTO "interlock_activity" VALUES(1,'hear',0,'plain','event','2030-01-01 00:00:00','{"armed":true}',21);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"live":1,"visits":{"call":1}}',23);
-INSERT INTO "interlock_activity" VALUES(1,'call',0,'plain','called_instance','2030-01-01 00:00:00','{"subject":2,"call":2,"seed":"c0297753df2b3d193f3fc510423c236f","keys_used":1}',23);
+INSERT INTO "interlock_activity" VALUES(1,'call',0,'plain','called_instance','2030-01-01 00:00:00','{"subject":2,"call":2,"seed":"b9b703a4fcbab77490444c0796e25278","keys_used":1}',23);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"hops":1,"live":1}',24);
 INSERT INTO "interlock_activity" VALUES(1,'ask',0,'plain','person','2030-01-01 00:00:00','{"hops":1,"armed":true,"attempt":1}',24);
 INSERT INTO "interlock_activity" VALUES(0,'',NULL,'plain',NULL,'2030-01-01 00:00:00','{"hops":1,"live":1,"visits":{"work":1}}',25);
-INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','settlement','2030-01-01 00:00:00','{"hops":1,"attempt":1,"seed":"03f9d54205738d0e3aa6af4b2efef7ab","keys_used":1}',25);
+INSERT INTO "interlock_activity" VALUES(1,'work',0,'plain','settlement','2030-01-01 00:00:00','{"hops":1,"attempt":1,"seed":"133fc136213415a8e700500e5aaac796","keys_used":1}',25);
 INSERT INTO "interlock_activity" VALUES(12,'second',7,'undo',NULL,'2030-01-01 00:00:00','{"hops":3,"live":1,"frozen":{},"origin":{"":0},"subject":4}',19);
 INSERT INTO "interlock_activity" VALUES(13,'undo_second',12,'plain','worker','2030-01-01 00:00:00','{"hops":4,"job":14}',19);
 INSERT INTO "interlock_activity" VALUES(5,'tell',0,'plain','blocked','2030-01-01 00:00:00','{"via":"ask_to_tell","hops":1,"reasons":["tell waits for write: row changed after attempt 1 of write"],"resume":["begin"]}',15);
@@ -322,21 +323,21 @@ INSERT INTO "interlock_attempt" VALUES(1,'ask',1,'running',0,NULL,0,0,'2030-01-0
 INSERT INTO "interlock_attempt" VALUES(1,'hear',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"ordinal":1}',3);
 INSERT INTO "interlock_attempt" VALUES(1,'ask',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"ordinal":1}',5);
 INSERT INTO "interlock_attempt" VALUES(1,'ask',2,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"ordinal":1}',9);
-INSERT INTO "interlock_attempt" VALUES(2,'tell',3,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"0d948c6ba3ebaef40fba47753624edd6","ordinal":1,"reported":true}',9);
+INSERT INTO "interlock_attempt" VALUES(2,'tell',3,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"a18aa9182273ce173bfc21daa3b17dd9","ordinal":1,"reported":true}',9);
 INSERT INTO "interlock_attempt" VALUES(1,'ask',2,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"path":{"ask":"167004e8304614a8"},"inputs":{"item":"a","loopCounter":1},"ordinal":1,"positions":[1],"reported":true,"result":{"answer":"1"}}',18);
 INSERT INTO "interlock_attempt" VALUES(2,'ask',3,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"path":{"ask":"3be2dd8a4b170e18"},"inputs":{"item":"b","loopCounter":2},"ordinal":1,"positions":[2]}',18);
 INSERT INTO "interlock_attempt" VALUES(3,'ask',4,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"path":{"ask":"c7b9371d60f80055"},"inputs":{"item":"c","loopCounter":3},"ordinal":1,"positions":[3]}',18);
 INSERT INTO "interlock_attempt" VALUES(1,'first',1,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true}',19);
 INSERT INTO "interlock_attempt" VALUES(2,'second',3,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true}',19);
 INSERT INTO "interlock_attempt" VALUES(3,'third',5,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true}',19);
-INSERT INTO "interlock_attempt" VALUES(1,'work',1,'failed',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"e906daefc50153223d233f801491dc50","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"Not now","refused":true,"again":true,"retries":1}',12);
-INSERT INTO "interlock_attempt" VALUES(1,'work',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"key":"77537e6583899d29383b9f803cb08b74","effect":"once","ordinal":1,"worker":"maker","lease":3,"timeout":4}',13);
-INSERT INTO "interlock_attempt" VALUES(1,'work',1,'unknown',1,'work',0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"2ddc9d452a967c3b78126f6fa68ad82a","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"No answer","doubt":true}',14);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'failed',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"e7b448bdc318c67367ff1fc4f61b2dbe","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"Not now","refused":true,"again":true,"retries":1}',12);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"key":"fea9ee11f6e714fd0482f5791811de0c","effect":"once","ordinal":1,"worker":"maker","lease":3,"timeout":4}',13);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'unknown',1,'work',0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"cd6518383f48667aaea5b12c06fb65b9","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"No answer","doubt":true}',14);
 INSERT INTO "interlock_attempt" VALUES(1,'ask',1,'running',0,NULL,0,0,'2030-01-01 00:00:00',NULL,'{"inputs":{},"ordinal":1}',24);
-INSERT INTO "interlock_attempt" VALUES(1,'work',1,'unknown',1,'work',0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"7c92118011f441e3262b95d184c49521","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"No answer","doubt":true,"announced":true}',25);
-INSERT INTO "interlock_attempt" VALUES(1,'write',1,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"scopes":{"":0},"inputs":{"row":1},"reads":{"0/row":1},"key":"57fd29a2c5bd96476343271ad262dc9c","effect":"once","ordinal":1,"worker":"maker","reported":true,"result":{"fine":true}}',15);
+INSERT INTO "interlock_attempt" VALUES(1,'work',1,'unknown',1,'work',0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"499bac0c016a74b898a9753ee7b92070","effect":"once","ordinal":1,"worker":"maker","reported":true,"error":"No answer","doubt":true,"announced":true}',25);
+INSERT INTO "interlock_attempt" VALUES(1,'write',1,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"scopes":{"":0},"inputs":{"row":1},"reads":{"0/row":1},"key":"6c4aaa7247c6b443c338d7e702d2c8a8","effect":"once","ordinal":1,"worker":"maker","reported":true,"result":{"fine":true}}',15);
 INSERT INTO "interlock_attempt" VALUES(2,'ask',4,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{"row":1},"ordinal":1,"reported":true,"result":{"row":2}}',15);
-INSERT INTO "interlock_attempt" VALUES(4,'undo_third',9,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"52aa288238f973ee4b97dfe66d33465d","effect":"once","ordinal":1,"worker":"maker","reported":true}',19);
+INSERT INTO "interlock_attempt" VALUES(4,'undo_third',9,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"inputs":{},"key":"3f117d4f3297cb86e46c7ca0540b3856","effect":"once","ordinal":1,"worker":"maker","reported":true}',19);
 INSERT INTO "interlock_attempt" VALUES(1,'count',2,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":1,"reported":true,"result":1}',22);
 INSERT INTO "interlock_attempt" VALUES(2,'count',3,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":2,"reported":true,"result":2}',22);
 INSERT INTO "interlock_attempt" VALUES(3,'count',4,'succeeded',0,NULL,0,0,'2030-01-01 00:00:00','2030-01-01 00:00:00','{"ordinal":3,"reported":true,"result":3}',22);
@@ -373,17 +374,17 @@ CREATE TABLE "interlock_call" ("id" integer NOT NULL, "lane" text NOT NULL, "dat
 INSERT INTO "interlock_call" VALUES(2,'call','{"activity":1,"child_id":"call~2","process":"user-task"}',17,1,0);
 INSERT INTO "interlock_call" VALUES(2,'call','{"activity":1,"child_id":"called-unknown~2","process":"lost-below","doubted":true}',23,1,0);
 CREATE TABLE "interlock_compensation" ("id" integer NOT NULL, "scope" integer NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
-INSERT INTO "interlock_compensation" VALUES(2,0,'{"activity":1,"node_id":"first","handler":"undo_first","key":"430980d6a708cfab2e66f90c0d8dcc8e","attempt":1,"snapshot":{},"scopes":{"":0},"taken":true}',19);
-INSERT INTO "interlock_compensation" VALUES(4,0,'{"activity":3,"node_id":"second","handler":"undo_second","key":"0bbb11d2ceb45be3e35a92db42ba1fe3","attempt":2,"snapshot":{},"scopes":{"":0},"taken":true}',19);
-CREATE TABLE "interlock_decisiondeployment" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "definition_id" text NOT NULL, "number" integer NOT NULL, "digest" text NOT NULL, "name" text NULL, "created_at" datetime NOT NULL, "author" text NULL, "note" text NOT NULL, "restored" bool NOT NULL, "source" text NOT NULL, CONSTRAINT "interlock_decision_version" UNIQUE ("definition_id", "number"));
+INSERT INTO "interlock_compensation" VALUES(2,0,'{"activity":1,"node_id":"first","handler":"undo_first","key":"ee33328ef296f5be3e9e0187234e5eae","attempt":1,"snapshot":{},"scopes":{"":0},"taken":true}',19);
+INSERT INTO "interlock_compensation" VALUES(4,0,'{"activity":3,"node_id":"second","handler":"undo_second","key":"fa0bf0e2e4275bd0977cd4a2bd588c9d","attempt":2,"snapshot":{},"scopes":{"":0},"taken":true}',19);
+CREATE TABLE "interlock_decisiondeployment" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "definition_id" text NOT NULL, "number" integer NOT NULL, "digest" text NOT NULL, "name" text NULL, "created_at" datetime NOT NULL, "author" text NULL, "note" text NOT NULL, "restored" bool NOT NULL, "source" text NOT NULL, "format" smallint DEFAULT 1 NOT NULL, CONSTRAINT "interlock_decision_version" UNIQUE ("definition_id", "number"));
 INSERT INTO "interlock_decisiondeployment" VALUES(1,'discount',1,'9108380998272bfae7a9',NULL,'2030-01-01 00:00:00',NULL,'',0,'
 id: discount
 hit_policy: first
 inputs: [price]
 outputs: [rate]
 rules: [{when: [''> 100''], then: [0.5]}, {when: [''-''], then: [1]}]
-');
-CREATE TABLE "interlock_deployment" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "definition_id" text NOT NULL, "number" integer NOT NULL, "digest" text NOT NULL, "name" text NULL, "created_at" datetime NOT NULL, "author" text NULL, "note" text NOT NULL, "restored" bool NOT NULL, "source" text NOT NULL, CONSTRAINT "interlock_version" UNIQUE ("definition_id", "number"));
+',2);
+CREATE TABLE "interlock_deployment" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "definition_id" text NOT NULL, "number" integer NOT NULL, "digest" text NOT NULL, "name" text NULL, "created_at" datetime NOT NULL, "author" text NULL, "note" text NOT NULL, "restored" bool NOT NULL, "source" text NOT NULL, "format" smallint DEFAULT 1 NOT NULL, CONSTRAINT "interlock_version" UNIQUE ("definition_id", "number"));
 INSERT INTO "interlock_deployment" VALUES(1,'created',1,'1e4c9f18eac1642c8681',NULL,'2030-01-01 00:00:00',NULL,'',0,'# Each process is named after the way in which its instance waits. No handler is registered when they start.
 id: created
 variables: [{name: price, type: number}]
@@ -391,43 +392,43 @@ nodes:
   - {id: rate, kind: business_rule_task, decision: discount, into: rate}
   - {id: end, kind: end, output: [=price * rate, =day + duration("P1D")]}
 edges: [rate -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(2,'user-task',1,'fb72bd8c5328a09ffb38',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: user-task
 nodes:
   - {id: ask, kind: user_task, groups: [clerks], due: 2d, form: [{name: answer, required: true}]}
   - {id: late, kind: boundary, attached_to: ask, timer: 30d}
   - {id: end, kind: end, output: =answer}
 edges: [ask -> end, late -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(3,'receive-task',1,'a446dbccf44f6d7b7be0',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: receive-task
 nodes: [{id: hear, kind: receive_task, message: reply}, {id: end, kind: end, output: =answer}]
 edges: [hear -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(4,'message',1,'d57d3332701905982b56',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: message
 nodes:
   - {id: hear, kind: catch, message: {name: paid, key: ''"order-" + string(7)''}}
   - {id: end, kind: end, output: =answer}
 edges: [hear -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(5,'buffered-message',1,'644b085f8f81d29bd291',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: buffered-message
 nodes:
   - {id: ask, kind: user_task}
   - {id: hear, kind: catch, message: early}
   - {id: end, kind: end, output: =answer}
 edges: [ask -> hear -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(6,'signal',1,'2038fc51fa9ee345a14e',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: signal
 nodes: [{id: hear, kind: catch, signal: bell}, {id: end, kind: end, output: =answer}]
 edges: [hear -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(7,'timer',1,'d90e7e2a86a73cdc7163',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: timer
 nodes: [{id: nap, kind: catch, timer: 1d}, {id: end, kind: end, output: =today()}]
 edges: [nap -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(8,'condition',1,'f60ff14f46e86cad4683',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: condition
 nodes: [{id: watch, kind: catch, condition: answer != null}, {id: end, kind: end, output: =answer}]
 edges: [watch -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(9,'join',1,'e67eea813f85ba217f04',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: join
 nodes:
   - {id: fork, kind: parallel_gateway}
@@ -436,7 +437,7 @@ nodes:
   - {id: join, kind: parallel_gateway}
   - {id: end, kind: end, output: =answer}
 edges: [fork -> ask -> join -> end, fork -> tell -> join]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(10,'event-gateway',1,'3c0082436a0bab8b87b9',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: event-gateway
 nodes:
   - {id: race, kind: event_based_gateway}
@@ -444,25 +445,25 @@ nodes:
   - {id: nap, kind: catch, timer: 1d}
   - {id: end, kind: end, output: =answer}
 edges: [race -> hear -> end, race -> nap -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(11,'worker-job',1,'bdf6a985afe944290ffd',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: worker-job
 nodes: [{id: work, kind: service_task, handler: queued}, {id: end, kind: end, output: =answer}]
 edges: [work -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(12,'back-off',1,'7a2a63087eae99369c2e',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: back-off
 nodes:
   - {id: work, kind: service_task, handler: refused, retry: {backoff: 1d}}
   - {id: end, kind: end, output: =today()}
 edges: [work -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(13,'in-flight',1,'b976e19ec9862621a2a8',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: in-flight
 nodes: [{id: work, kind: service_task, handler: fetched, timeout: 1h}, {id: end, kind: end, output: =answer}]
 edges: [work -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(14,'unknown',1,'c975eaa6450d062c861f',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: unknown
 nodes: [{id: work, kind: service_task, handler: lost}, {id: end, kind: end, output: =answer}]
 edges: [work -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(15,'blocked',1,'52dd41672502d86c8b65',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: blocked
 nodes:
   - {id: write, kind: service_task, handler: written, inputs: {row: =row}, accept: result.fine}
@@ -470,23 +471,23 @@ nodes:
   - {id: tell, kind: intent_task, inputs: {row: =row}, requires: [write]}
   - {id: end, kind: end, output: =row}
 edges: [write -> ask -> tell -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(16,'incident',1,'d90b6d8175f57d36ce30',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: incident
 nodes:
   - {id: divide, kind: script_task, expression: 6 / parts, into: share}
   - {id: end, kind: end, output: =share}
 edges: [divide -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(17,'call',1,'d2ef8e499e870554dc11',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: call
 nodes: [{id: call, kind: call_activity, process: user-task}, {id: end, kind: end, output: =answer}]
 edges: [call -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(18,'multi-instance',1,'4b852d87d30a44ffa993',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: multi-instance
 nodes:
   - {id: ask, kind: user_task, for_each: {items: ''["a", "b", "c"]'', collect: item + result.answer, into: all}}
   - {id: end, kind: end, output: =all}
 edges: [ask -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(19,'compensation',1,'5423136a557f5af6c685',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: compensation
 nodes:
   - {id: first, kind: task, compensated_by: undo_first}
@@ -498,29 +499,29 @@ nodes:
   - {id: undo, kind: throw, compensate: true}
   - {id: end, kind: end, output: undone}
 edges: [first -> second -> third -> undo -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(20,'suspended',1,'825018994d305ab67d7f',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: suspended
 nodes: [{id: hear, kind: catch, message: kept}, {id: end, kind: end, output: =answer}]
 edges: [hear -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(21,'notice',1,'a4d64ed3b62752cff93c',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: notice
 nodes: [{id: hear, kind: catch, signal: horn}, {id: end, kind: end, output: =answer}]
 edges: [hear -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(22,'continuation',1,'ce23b4581d4ab7d7b1e0',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: continuation
 variables: [{name: n, default_value: 0}]
 nodes:
   - {id: count, kind: script_task, expression: n + 1, into: n, loop: {max: 10}}
   - {id: end, kind: end, output: =n}
 edges: [count -> end]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(23,'lost-below',1,'62567aba8496bea77103',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: lost-below
 nodes: [{id: work, kind: service_task, handler: lost-below}]
-');
+',2);
 INSERT INTO "interlock_deployment" VALUES(24,'called-unknown',1,'bb400d8512a2d40dd99a',NULL,'2030-01-01 00:00:00',NULL,'',0,'id: called-unknown
 nodes: [{id: call, kind: call_activity, process: lost-below}, {id: end, kind: end, output: =answer}]
 edges: [call -> end]
-');
+',2);
 CREATE TABLE "interlock_designer_decisiondraft" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "xml" text NOT NULL, "yaml" text NOT NULL, "typed" text NOT NULL, "revision" varchar(64) NOT NULL, "key" varchar(24) NOT NULL, "definition_id" text NOT NULL, "name" text NOT NULL, "description" text NOT NULL, "published_as" text NULL UNIQUE, "base_version" integer unsigned NULL CHECK ("base_version" >= 0), "edited" bool NOT NULL, "archived" bool NOT NULL, "updated_by" text NOT NULL, "updated_at" datetime NOT NULL);
 CREATE TABLE "interlock_designer_draft" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "xml" text NOT NULL, "yaml" text NOT NULL, "typed" text NOT NULL, "revision" varchar(64) NOT NULL, "key" varchar(24) NOT NULL, "definition_id" text NOT NULL, "name" text NOT NULL, "description" text NOT NULL, "published_as" text NULL UNIQUE, "base_version" integer unsigned NULL CHECK ("base_version" >= 0), "edited" bool NOT NULL, "archived" bool NOT NULL, "updated_by" text NOT NULL, "updated_at" datetime NOT NULL);
 INSERT INTO "interlock_designer_draft" VALUES(1,'<?xml version="1.0" encoding="UTF-8"?>
@@ -529,10 +530,10 @@ INSERT INTO "interlock_designer_draft" VALUES(1,'<?xml version="1.0" encoding="U
     <bpmn:startEvent id="start"/>
   </bpmn:process>
 </bpmn:definitions>
-','{id: sketch, name: A sketch, nodes: [{id: start, kind: start}]}','','79b601a4c64875449909f3f6','14c9263913f5815fe14e0fb6','sketch','A sketch','',NULL,NULL,1,0,'clerk','2026-12-29 07:26:27.145324');
+','{id: sketch, name: A sketch, nodes: [{id: start, kind: start}]}','','fea5446b2c22c144bc170e74','5ed78581ad100aeb24b326a0','sketch','A sketch','',NULL,NULL,1,0,'clerk','2026-12-29 08:04:27.793557');
 CREATE TABLE "interlock_designer_scenario" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "name" varchar(200) NOT NULL, "process" text NOT NULL, "now" datetime NOT NULL, "steps" text NOT NULL CHECK ((JSON_VALID("steps") OR "steps" IS NULL)), "author" text NOT NULL, "draft_id" bigint NOT NULL REFERENCES "interlock_designer_draft" ("id") DEFERRABLE INITIALLY DEFERRED, CONSTRAINT "interlock_scenario_name" UNIQUE ("draft_id", "name"));
 CREATE TABLE "interlock_doubt" ("id" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
-INSERT INTO "interlock_doubt" VALUES('b6097f0e299accb6-1','{"called_id":"called-unknown~2","process":"lost-below","stage":"work","name":"attempt 1 of work","text":"in the called instance ''called-unknown~2'', the outcome of attempt 1 of work is unknown","call":2,"handler":"lost-below","title":"work"}',23);
+INSERT INTO "interlock_doubt" VALUES('ab224b6457cc9356-1','{"called_id":"called-unknown~2","process":"lost-below","stage":"work","name":"attempt 1 of work","text":"in the called instance ''called-unknown~2'', the outcome of attempt 1 of work is unknown","call":2,"handler":"lost-below","title":"work"}',23);
 CREATE TABLE "interlock_history" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "number" integer NOT NULL, "at" datetime NOT NULL, "actor" text NULL, "xact" bigint NULL, "events" text NOT NULL, "instance_id" bigint NOT NULL, CONSTRAINT "interlock_history_number" UNIQUE ("instance_id", "number"));
 INSERT INTO "interlock_history" VALUES(1,3,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"created","version":1}],["V",null,null,{"name":"price","value":{"$number":"200.000000000000000000001"},"version":1}],["V",null,null,{"name":"day","value":{"$date":"2030-02-28"},"version":1}]]',1);
 INSERT INTO "interlock_history" VALUES(2,1,'2030-01-01 00:00:00',NULL,NULL,'[["instance.created",null,null,{"definition":"user-task","version":1}]]',2);
@@ -596,41 +597,41 @@ INSERT INTO "interlock_history" VALUES(59,26,'2030-01-01 00:00:00',NULL,NULL,'[[
 INSERT INTO "interlock_history" VALUES(60,17,'2030-01-01 00:00:00',NULL,NULL,'[["S","ask",4,{"attempt":2}],["V","ask",4,{"name":"row","value":2,"version":2}],["C","ask",4,{"outputs":{"row":2}}],["F","tell",5,{"edge":"ask_to_tell"}],["E","tell",5,{}],["activity.blocked","tell",5,{"reasons":["tell waits for write: row changed after attempt 1 of write"]}],["incident.opened","write",5,{"incident":6,"kind":"stale","message":"tell waits for write: row changed after attempt 1 of write. The engine does not run write again by itself: rerun it, or waive it.","attempt":1}]]',15);
 INSERT INTO "interlock_history" VALUES(61,13,'2030-01-01 00:00:00',NULL,NULL,'[["S","ask",2,{"attempt":1}],["V","ask",2,{"name":"answer","value":"1","version":1}],["C","ask",2,{"outputs":{"answer":"1"},"role":"iteration"}]]',18);
 INSERT INTO "interlock_history" VALUES(62,4,'2030-01-01 00:00:00',NULL,NULL,'[["instance.suspended",null,null,{"reason":"Lunch"}]]',20);
-INSERT INTO "interlock_history" VALUES(63,5,'2030-01-01 00:00:00',NULL,NULL,'[["call.doubted","call",1,{"child_id":"called-unknown~2","attempt_id":"b6097f0e299accb6-1","message":"in the called instance ''called-unknown~2'', the outcome of attempt 1 of work is unknown"}]]',23);
+INSERT INTO "interlock_history" VALUES(63,5,'2030-01-01 00:00:00',NULL,NULL,'[["call.doubted","call",1,{"child_id":"called-unknown~2","number":1,"message":"in the called instance ''called-unknown~2'', the outcome of attempt 1 of work is unknown"}]]',23);
 INSERT INTO "interlock_history" VALUES(64,19,'2030-01-01 00:00:00',NULL,NULL,'[["instance.started",null,null,{}],["E","count",1,{"role":"body"}],["E","count",2,{"parent":1,"role":"iteration","index":0}],["A","count",2,{"attempt":1}],["S","count",2,{"attempt":1}],["V","count",2,{"name":"n","value":1,"version":2}],["C","count",2,{"outputs":{"n":1},"role":"iteration"}],["E","count",3,{"parent":1,"role":"iteration","index":1}],["A","count",3,{"attempt":2}],["S","count",3,{"attempt":2}],["V","count",3,{"name":"n","value":2,"version":3}],["C","count",3,{"outputs":{"n":2},"role":"iteration"}],["E","count",4,{"parent":1,"role":"iteration","index":2}],["A","count",4,{"attempt":3}],["S","count",4,{"attempt":3}],["V","count",4,{"name":"n","value":3,"version":4}],["C","count",4,{"outputs":{"n":3},"role":"iteration"}]]',22);
 CREATE TABLE "interlock_identity" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "place" text NOT NULL CHECK ((JSON_VALID("place") OR "place" IS NULL)), "pending" text NOT NULL, "epoch" text NOT NULL, "first_epoch" bool NOT NULL, "restored_at" datetime NULL);
-INSERT INTO "interlock_identity" VALUES(1,'{"file": "2163314"}','','c8c175c7',1,NULL);
+INSERT INTO "interlock_identity" VALUES(1,'{"file": "2187260"}','','7cdec04e',1,NULL);
 CREATE TABLE "interlock_incident" ("id" integer NOT NULL, "kind" text NOT NULL, "node_id" text NOT NULL, "message" text NOT NULL, "created_at" datetime NOT NULL, "activity" integer NULL, "attempt" integer NULL, "cause" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
 INSERT INTO "interlock_incident" VALUES(4,'assignment','ask','Nobody can do ask. It is for the group ''clerks''. No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.','2030-01-01 00:00:00',1,1,'306a2383b905e0bf','{"retry":["reopen_task"]}',2);
 INSERT INTO "interlock_incident" VALUES(2,'expression','divide','Cannot evaluate `6 / parts`: cannot divide by zero. Correct the variables, then retry.','2030-01-01 00:00:00',1,NULL,'98fd3eeb9a13ce7a','{"retry":["begin"]}',16);
 INSERT INTO "interlock_incident" VALUES(4,'assignment','ask','Nobody can do ask. It is for the group ''clerks''. No active member has a role that does tasks. Add one under “Users and roles”, or reassign the task.','2030-01-01 00:00:00',1,1,'306a2383b905e0bf','{"retry":["reopen_task"]}',24);
 INSERT INTO "interlock_incident" VALUES(6,'stale','write','tell waits for write: row changed after attempt 1 of write. The engine does not run write again by itself: rerun it, or waive it.','2030-01-01 00:00:00',5,1,'daf41dde2cded269','{}',15);
 CREATE TABLE "interlock_instance" ("serial" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "id" text NOT NULL UNIQUE, "uid" text NOT NULL, "definition_id" text NOT NULL, "definition_version" integer NOT NULL, "state" text NOT NULL, "created_at" datetime NOT NULL, "updated_at" datetime NOT NULL, "started_at" datetime NULL, "ended_at" datetime NULL, "parent_id" text NULL, "attention" bool NOT NULL, "format" smallint NOT NULL, "stamp" bigint NOT NULL, "data" text NOT NULL, "root_id" text NULL, "fenced" bool DEFAULT 0 NOT NULL, CONSTRAINT "interlock_instance_uid" UNIQUE ("uid"));
-INSERT INTO "interlock_instance" VALUES(1,'created','383d0be0a7abdfb6','created',1,'created','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,NULL,0,2,2536460263316365689,'{"definition_digest":"1e4c9f18eac1642c8681","last_event":3,"sizes":{"Variable":2}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(2,'user-task','ac3824ba0a66fbb2','user-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,2052232337323708081,'{"definition_digest":"fb72bd8c5328a09ffb38","last_id":4,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":5,"sizes":{"Activity":2,"Subscription":1,"Job":1,"Attempt":1,"Incident":1,"UserTask":1},"tokens":{"ask":1},"needs_attention":true}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(3,'receive-task','b470b9c2981e57ce','receive-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,633970495497136430,'{"definition_digest":"a446dbccf44f6d7b7be0","last_id":2,"last_attempt":1,"attempt_counts":{"hear":1},"last_event":4,"sizes":{"Activity":2,"Subscription":1,"Attempt":1},"tokens":{"hear":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(4,'message','141df8937e1453eb','message',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3730541374376845533,'{"definition_digest":"d57d3332701905982b56","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(5,'buffered-message','40b670e38ac8ca75','buffered-message',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1884720806245099541,'{"definition_digest":"644b085f8f81d29bd291","last_id":1,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":4,"sizes":{"Activity":2,"Attempt":1,"UserTask":1},"tokens":{"ask":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(6,'signal','df072c41f25aeb37','signal',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1710038352966351801,'{"definition_digest":"2038fc51fa9ee345a14e","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(7,'timer','f346bedae53af22c','timer',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2620658988448154121,'{"definition_digest":"d90e7e2a86a73cdc7163","last_id":3,"last_event":3,"sizes":{"Activity":2,"Subscription":1,"Job":1},"tokens":{"nap":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(8,'condition','59737b306c1ce381','condition',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1948348200799883882,'{"definition_digest":"f60ff14f46e86cad4683","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"watch":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(9,'join','b41ef5eb08a37d70','join',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4473341070409878665,'{"definition_digest":"e67eea813f85ba217f04","last_id":4,"last_attempt":2,"attempt_counts":{"ask":1,"tell":1},"last_event":15,"sizes":{"Activity":3,"Attempt":2,"UserTask":1,"Intent":1},"tokens":{"ask":1,"join":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(10,'event-gateway','33b590d3daa331c1','event-gateway',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3791865103900367637,'{"definition_digest":"3c0082436a0bab8b87b9","last_id":4,"last_event":3,"sizes":{"Activity":2,"Subscription":2,"Job":1},"tokens":{"race":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(11,'worker-job','7ff50060dda9a03f','worker-job',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3704246934368909769,'{"definition_digest":"bdf6a985afe944290ffd","last_id":2,"last_event":3,"sizes":{"Activity":2,"Job":1},"tokens":{"work":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(12,'back-off','57f1d4f09f5cb8e0','back-off',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,218791212414252989,'{"definition_digest":"7a2a63087eae99369c2e","last_id":4,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"sizes":{"Activity":2,"Job":1,"Attempt":1},"tokens":{"work":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(13,'in-flight','937e8d65fcf6969a','in-flight',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,78545761588825698,'{"definition_digest":"b976e19ec9862621a2a8","last_id":4,"last_attempt":1,"attempt_counts":{"work":1},"last_event":4,"sizes":{"Activity":2,"Job":2,"Attempt":1},"tokens":{"work":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(14,'unknown','a14f23eb04f378b9','unknown',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,539422282962240190,'{"definition_digest":"c975eaa6450d062c861f","last_id":3,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"unsettled":1,"sizes":{"Activity":2,"Attempt":1},"tokens":{"work":1},"needs_attention":true,"doubted":1}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(15,'blocked','7461a0165741647a','blocked',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,3089523630993961600,'{"definition_digest":"52dd41672502d86c8b65","last_id":6,"last_attempt":2,"attempt_counts":{"write":1,"ask":1},"last_event":17,"blocked":1,"sizes":{"Activity":2,"Variable":1,"Attempt":2,"Latest":1,"Incident":1},"tokens":{"tell":1},"needs_attention":true}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(16,'incident','3c9a7f5b50b06fac','incident',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,388428440220854634,'{"definition_digest":"d90b6d8175f57d36ce30","last_id":2,"last_event":5,"sizes":{"Activity":2,"Variable":1,"Incident":1},"tokens":{"divide":1},"needs_attention":true}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(17,'call','5c8daaabde61d17d','call',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2019398305972709638,'{"definition_digest":"d2ef8e499e870554dc11","last_id":2,"last_event":4,"sizes":{"Activity":2,"Call":1},"tokens":{"call":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(18,'multi-instance','6365b6ce79947e04','multi-instance',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3866900979178725612,'{"definition_digest":"4b852d87d30a44ffa993","last_id":4,"last_attempt":3,"attempt_counts":{"ask":3},"last_event":13,"sizes":{"Activity":4,"Variable":1,"Item":2,"Attempt":3,"UserTask":2},"tokens":{"ask":2}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(19,'compensation','7d34127bec8c5f6b','compensation',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4053581569130160847,'{"definition_digest":"5423136a557f5af6c685","last_id":14,"last_attempt":4,"attempt_counts":{"first":1,"second":1,"third":1,"undo_third":1},"last_event":26,"sizes":{"Activity":4,"Job":1,"Attempt":4,"Compensation":2},"tokens":{"undo":1,"undo_second":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(20,'suspended','0742ffa49fe6f1cd','suspended',1,'suspended','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4495688904460844019,'{"definition_digest":"825018994d305ab67d7f","last_id":2,"last_event":4,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1},"inbox":[["deliver_message",0,{"name":"kept","key":"suspended","variables":{"answer":"kept"},"hops":0,"id":null,"by":null,"expires_at":"2030-01-02T00:00:00+00:00"}]]}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(21,'notice','f2790a3f261ff115','notice',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3021345644007140351,'{"definition_digest":"a4d64ed3b62752cff93c","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(22,'continuation','7dff1f6d07b97445','continuation',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3617478021548226260,'{"definition_digest":"ce23b4581d4ab7d7b1e0","last_id":5,"last_attempt":3,"attempt_counts":{"count":3},"last_event":19,"sizes":{"Activity":2,"Variable":1,"Job":1,"Attempt":3},"agenda":[["after_iteration",1,{"loopCounter":3}]],"continuation":5}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(23,'called-unknown','d0e95ca4fec55676','called-unknown',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4495688904460844019,'{"definition_digest":"bb400d8512a2d40dd99a","last_id":2,"last_event":5,"sizes":{"Activity":2,"Call":1,"Doubt":1},"tokens":{"call":1}}',NULL,0);
-INSERT INTO "interlock_instance" VALUES(24,'call~2','9b05ad4e9e517d8d','user-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,'call',1,2,1770686627432423079,'{"definition_digest":"fb72bd8c5328a09ffb38","parent_call":2,"depth":1,"caller_processes":["call"],"seed":"56220f1b4b47e7955230bd45b11a0588","last_id":4,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":5,"sizes":{"Activity":2,"Subscription":1,"Job":1,"Attempt":1,"Incident":1,"UserTask":1},"tokens":{"ask":1},"needs_attention":true}','call',0);
-INSERT INTO "interlock_instance" VALUES(25,'called-unknown~2','b6097f0e299accb6','lost-below',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,'called-unknown',1,2,758077497834964761,'{"definition_digest":"62567aba8496bea77103","parent_call":2,"depth":1,"caller_processes":["called-unknown"],"seed":"cebf2838dc2a071ec96d6cea10a5b148","last_id":3,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"unsettled":1,"sizes":{"Activity":2,"Attempt":1},"tokens":{"work":1},"needs_attention":true,"doubted":1}','called-unknown',0);
+INSERT INTO "interlock_instance" VALUES(1,'created','b372619c33a4c9c7','created',1,'created','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,NULL,0,2,2765057829944410730,'{"definition_digest":"1e4c9f18eac1642c8681","last_event":3,"sizes":{"Variable":2}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(2,'user-task','4d8612251c875612','user-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,3543617087385885364,'{"definition_digest":"fb72bd8c5328a09ffb38","last_id":4,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":5,"sizes":{"Activity":2,"Subscription":1,"Job":1,"Attempt":1,"Incident":1,"UserTask":1},"tokens":{"ask":1},"needs_attention":true}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(3,'receive-task','ab5e6a066e664632','receive-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1566386194305007275,'{"definition_digest":"a446dbccf44f6d7b7be0","last_id":2,"last_attempt":1,"attempt_counts":{"hear":1},"last_event":4,"sizes":{"Activity":2,"Subscription":1,"Attempt":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(4,'message','e5100be4ad16d170','message',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2631048612725143181,'{"definition_digest":"d57d3332701905982b56","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(5,'buffered-message','12d2615243b6dca9','buffered-message',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4559144284556155033,'{"definition_digest":"644b085f8f81d29bd291","last_id":1,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":4,"sizes":{"Activity":2,"Attempt":1,"UserTask":1},"tokens":{"ask":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(6,'signal','70fec867a193a236','signal',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3119380003764881840,'{"definition_digest":"2038fc51fa9ee345a14e","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(7,'timer','923c9e1496f2aa41','timer',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2503803566917164759,'{"definition_digest":"d90e7e2a86a73cdc7163","last_id":3,"last_event":3,"sizes":{"Activity":2,"Subscription":1,"Job":1},"tokens":{"nap":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(8,'condition','d6694db50f925138','condition',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1898492188121878718,'{"definition_digest":"f60ff14f46e86cad4683","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"watch":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(9,'join','5c95778ef8a70842','join',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,4371153393141865032,'{"definition_digest":"e67eea813f85ba217f04","last_id":4,"last_attempt":2,"attempt_counts":{"ask":1,"tell":1},"last_event":15,"sizes":{"Activity":3,"Attempt":2,"UserTask":1,"Intent":1},"tokens":{"ask":1,"join":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(10,'event-gateway','0efce536ecfed8ed','event-gateway',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2372117253725270796,'{"definition_digest":"3c0082436a0bab8b87b9","last_id":4,"last_event":3,"sizes":{"Activity":2,"Subscription":2,"Job":1},"tokens":{"race":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(11,'worker-job','1052d8186473d568','worker-job',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1876546330511871761,'{"definition_digest":"bdf6a985afe944290ffd","last_id":2,"last_event":3,"sizes":{"Activity":2,"Job":1},"tokens":{"work":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(12,'back-off','488e2446d4f3e887','back-off',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1380569206754271572,'{"definition_digest":"7a2a63087eae99369c2e","last_id":4,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"sizes":{"Activity":2,"Job":1,"Attempt":1},"tokens":{"work":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(13,'in-flight','4406421e10a2fafb','in-flight',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,2724717191293073721,'{"definition_digest":"b976e19ec9862621a2a8","last_id":4,"last_attempt":1,"attempt_counts":{"work":1},"last_event":4,"sizes":{"Activity":2,"Job":2,"Attempt":1},"tokens":{"work":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(14,'unknown','2724b38487738ccc','unknown',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,2158838416180311999,'{"definition_digest":"c975eaa6450d062c861f","last_id":3,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"unsettled":1,"sizes":{"Activity":2,"Attempt":1},"tokens":{"work":1},"needs_attention":true,"doubted":1}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(15,'blocked','0bf7290100982378','blocked',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,2298092962375373006,'{"definition_digest":"52dd41672502d86c8b65","last_id":6,"last_attempt":2,"attempt_counts":{"write":1,"ask":1},"last_event":17,"blocked":1,"sizes":{"Activity":2,"Variable":1,"Attempt":2,"Latest":1,"Incident":1},"tokens":{"tell":1},"needs_attention":true}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(16,'incident','1bf1924984fd07e2','incident',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,1,2,2740965165043556827,'{"definition_digest":"d90b6d8175f57d36ce30","last_id":2,"last_event":5,"sizes":{"Activity":2,"Variable":1,"Incident":1},"tokens":{"divide":1},"needs_attention":true}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(17,'call','eed35afec38d02c4','call',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1950053723937470475,'{"definition_digest":"d2ef8e499e870554dc11","last_id":2,"last_event":4,"sizes":{"Activity":2,"Call":1},"tokens":{"call":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(18,'multi-instance','30a01cb168877e7c','multi-instance',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3063522010230199050,'{"definition_digest":"4b852d87d30a44ffa993","last_id":4,"last_attempt":3,"attempt_counts":{"ask":3},"last_event":13,"sizes":{"Activity":4,"Variable":1,"Item":2,"Attempt":3,"UserTask":2},"tokens":{"ask":2}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(19,'compensation','6958cdae70d6e900','compensation',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,3624099293094884142,'{"definition_digest":"5423136a557f5af6c685","last_id":14,"last_attempt":4,"attempt_counts":{"first":1,"second":1,"third":1,"undo_third":1},"last_event":26,"sizes":{"Activity":4,"Job":1,"Attempt":4,"Compensation":2},"tokens":{"undo":1,"undo_second":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(20,'suspended','97dc95d7eb13b00b','suspended',1,'suspended','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1631185464287245848,'{"definition_digest":"825018994d305ab67d7f","last_id":2,"last_event":4,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1},"inbox":[["deliver_message",0,{"name":"kept","key":"suspended","variables":{"answer":"kept"},"hops":0,"id":null,"by":null,"expires_at":"2030-01-02T00:00:00+00:00"}]]}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(21,'notice','9ac465f4736a2102','notice',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1051386911640159944,'{"definition_digest":"a4d64ed3b62752cff93c","last_id":2,"last_event":3,"sizes":{"Activity":2,"Subscription":1},"tokens":{"hear":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(22,'continuation','1a2c8e5625947e53','continuation',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1868283293259062322,'{"definition_digest":"ce23b4581d4ab7d7b1e0","last_id":5,"last_attempt":3,"attempt_counts":{"count":3},"last_event":19,"sizes":{"Activity":2,"Variable":1,"Job":1,"Attempt":3},"agenda":[["after_iteration",1,{"loopCounter":3}]],"continuation":5}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(23,'called-unknown','7f745b7099e9f1c1','called-unknown',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,NULL,0,2,1631185464287245848,'{"definition_digest":"bb400d8512a2d40dd99a","last_id":2,"last_event":5,"sizes":{"Activity":2,"Call":1,"Doubt":1},"tokens":{"call":1}}',NULL,0);
+INSERT INTO "interlock_instance" VALUES(24,'call~2','9c9489baa5b08775','user-task',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,'call',1,2,3794931988644380664,'{"definition_digest":"fb72bd8c5328a09ffb38","parent_call":2,"depth":1,"caller_processes":["call"],"seed":"52cf1b77898cf4b2f485cff888066c4d","last_id":4,"last_attempt":1,"attempt_counts":{"ask":1},"last_event":5,"sizes":{"Activity":2,"Subscription":1,"Job":1,"Attempt":1,"Incident":1,"UserTask":1},"tokens":{"ask":1},"needs_attention":true}','call',0);
+INSERT INTO "interlock_instance" VALUES(25,'called-unknown~2','ab224b6457cc9356','lost-below',1,'running','2030-01-01 00:00:00','2030-01-01 00:00:00','2030-01-01 00:00:00',NULL,'called-unknown',1,2,2745151002358105929,'{"definition_digest":"62567aba8496bea77103","parent_call":2,"depth":1,"caller_processes":["called-unknown"],"seed":"78e00815ce50faf57d3e36f0b96de502","last_id":3,"last_attempt":1,"attempt_counts":{"work":1},"last_event":5,"unsettled":1,"sizes":{"Activity":2,"Attempt":1},"tokens":{"work":1},"needs_attention":true,"doubted":1}','called-unknown',0);
 CREATE TABLE "interlock_intent" ("id" integer NOT NULL, "node_id" text NOT NULL, "created_at" datetime NOT NULL, "state" text NOT NULL, "via" text NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
 INSERT INTO "interlock_intent" VALUES(2,'tell','2030-01-01 00:00:00','recorded','','{}',9);
 CREATE TABLE "interlock_item" ("id" text NOT NULL, "owner" integer NOT NULL, "data" text NOT NULL, "instance_id" bigint NOT NULL, PRIMARY KEY ("instance_id", "id"));
@@ -758,19 +759,19 @@ CREATE INDEX "interlock_share_updated" ON "interlock_monitor_share" ("updated_at
 CREATE INDEX "interlock_share_outdated" ON "interlock_monitor_share" ("serial") WHERE "outdated";
 CREATE INDEX "django_session_expire_date_a5c62663" ON "django_session" ("expire_date");
 DELETE FROM "sqlite_sequence";
-INSERT INTO "sqlite_sequence" VALUES('django_migrations',27);
+INSERT INTO "sqlite_sequence" VALUES('django_migrations',28);
 INSERT INTO "sqlite_sequence" VALUES('django_content_type',43);
 INSERT INTO "sqlite_sequence" VALUES('auth_permission',172);
 INSERT INTO "sqlite_sequence" VALUES('auth_group',6);
 INSERT INTO "sqlite_sequence" VALUES('auth_user',1);
 INSERT INTO "sqlite_sequence" VALUES('interlock_instance',25);
 INSERT INTO "sqlite_sequence" VALUES('interlock_message',2);
+INSERT INTO "sqlite_sequence" VALUES('interlock_deployment',24);
+INSERT INTO "sqlite_sequence" VALUES('interlock_decisiondeployment',1);
 INSERT INTO "sqlite_sequence" VALUES('interlock_monitor_period',0);
 INSERT INTO "sqlite_sequence" VALUES('auth_user_groups',1);
 INSERT INTO "sqlite_sequence" VALUES('interlock_designer_draft',1);
-INSERT INTO "sqlite_sequence" VALUES('interlock_deployment',24);
 INSERT INTO "sqlite_sequence" VALUES('interlock_auditentry',26);
-INSERT INTO "sqlite_sequence" VALUES('interlock_decisiondeployment',1);
 INSERT INTO "sqlite_sequence" VALUES('interlock_identity',1);
 INSERT INTO "sqlite_sequence" VALUES('interlock_history',64);
 INSERT INTO "sqlite_sequence" VALUES('interlock_notice',4);

@@ -89,7 +89,7 @@ def _record(run: Run, call: Call, doubt: Doubt, news: News, result: Any) -> None
         if not call.completed:
             call.result = {**(call.result or {}), **as_mapping(result)} or None
     call.confirmed, call.doubted = confirmed or None, True
-    data = {"child_id": doubt.called_id, "attempt_id": doubt.id}
+    data: dict[str, Any] = {"child_id": doubt.called_id, "number": doubt.number}
     if news is News.STANDS:
         kind, data = "call.waived" if doubt.waived else "call.doubted", data | {"message": doubt.text}
     else:
@@ -113,7 +113,7 @@ def _tell_other_calls(run: Run, doubt: Doubt, news: News, call: Call | None) -> 
 
 def hand_down(run: Run, activity: Activity, call: Call) -> None:
     """A new called instance may come to a stage that is in doubt elsewhere in its family."""
-    for doubt in run.doubts.all():
+    for doubt in doubts.known(run):
         if doubt.id not in activity.despite and is_same_item(items_of(run, activity.path), doubt.items):
             _tell(run, call.child_id, replace(doubt, call=0), News.STANDS)
 

@@ -34,21 +34,25 @@ def describe(run: Run, attempt: Attempt) -> Doubt:
     )
 
 
+def known(run: Run) -> list[Doubt]:
+    """Their ids are random, and a run must be repeatable."""
+    return sorted(run.doubts.all(), key=lambda doubt: (doubt.called_id, doubt.number))
+
+
 def name(run: Run, doubt: Doubt) -> str:
     is_own = doubt.called_id == run.instance.id
     return doubt.name if is_own else f"{doubt.name} in the called instance '{doubt.called_id}'"
 
 
 def forget_all_but_own_calls(run: Run) -> None:
-    for doubt in run.doubts.all():
+    for doubt in known(run):
         if doubt.succeeded or not doubt.call:
             run.doubts.remove(doubt)
 
 
 def barring(run: Run, at: Activity | Attempt) -> list[Doubt]:
     """Those that keep a task from starting, or a call activity from calling."""
-    found = run.doubts.all() if run.doubts.size else ()
-    return [doubt for doubt in found if not doubt.succeeded and concerns(run, doubt, at)]
+    return [doubt for doubt in known(run) if not doubt.succeeded and concerns(run, doubt, at)]
 
 
 def concerns(run: Run, doubt: Doubt, at: Activity | Attempt) -> bool:
@@ -79,9 +83,7 @@ def is_its_stage(run: Run, doubt: Doubt, node_id: str) -> bool:
 
 def of_calls(run: Run) -> list[tuple[Call, Doubt]]:
     """Those in the instances that this one has called, at any depth."""
-    return [
-        (run.calls[doubt.call], doubt) for doubt in run.doubts.all() if doubt.call and not doubt.succeeded
-    ]
+    return [(run.calls[doubt.call], doubt) for doubt in known(run) if doubt.call and not doubt.succeeded]
 
 
 def by_follower(run: Run) -> dict[str, list[Gap]]:

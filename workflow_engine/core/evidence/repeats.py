@@ -56,7 +56,7 @@ def would_call_anew(run: Run, token: Activity) -> bool:
 
 
 def holding(run: Run, token: Activity) -> list[Doubt]:
-    found = [doubt for doubt in run.doubts.all() if doubt.succeeded] if run.doubts.size else []
+    found = [doubt for doubt in doubts.known(run) if doubt.succeeded]
     return [doubt for doubt in found if _would_repeat(run, token, doubt)]
 
 

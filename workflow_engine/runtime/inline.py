@@ -9,9 +9,6 @@ from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from time import monotonic
 
-from django.urls import get_script_prefix, get_urlconf, set_script_prefix, set_urlconf
-from django.utils import timezone, translation
-
 from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.runtime import limits
@@ -47,7 +44,7 @@ def call_within(
             raise TimedOut
         return report
     outcome: SimpleQueue[Report | BaseException] = SimpleQueue()
-    context, function = copy_context(), _as_in_this_thread(function)
+    context, function = copy_context(), shared.as_in_this_thread(function)
 
     def call() -> None:
         with shared.joined():
@@ -70,20 +67,6 @@ def call_within(
     if isinstance(result, BaseException):
         raise result
     return result
-
-
-def _as_in_this_thread(function: Callable[[], Report]) -> Callable[[], Report]:
-    """Django hides what is active in one thread from others, even in a copy of its context."""
-    zone, language = timezone.get_current_timezone(), translation.get_language()
-    prefix, urlconf = get_script_prefix(), get_urlconf()
-
-    def call() -> Report:
-        set_script_prefix(prefix)
-        set_urlconf(urlconf)
-        with timezone.override(zone), translation.override(language):
-            return function()
-
-    return call
 
 
 def _wait(

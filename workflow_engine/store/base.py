@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from threading import Event
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from workflow_engine.core.outbox import Notice
 from workflow_engine.core.records import Instance, JobKind
@@ -22,6 +22,8 @@ CROWD = 100
 
 ENGINE = ""
 """The handler name of the engine's own jobs: timers, timeouts, leases, continuations."""
+
+T = TypeVar("T")
 
 
 def is_crowded(instance: Instance) -> bool:
@@ -306,6 +308,9 @@ class SharedTransaction(Protocol):
 
     def keep_alive(self) -> None:
         """Show the database that this process has not frozen."""
+
+    def as_in_this_thread(self, function: Callable[[], T]) -> Callable[[], T]:
+        """The function, with this thread's time zone, language and URLs wherever it runs."""
 
     def take_back(self) -> None:
         """The other thread has finished."""

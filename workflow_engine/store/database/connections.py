@@ -4,14 +4,18 @@ import copy
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, InterfaceError, connections
+from django.urls import get_script_prefix, get_urlconf, set_script_prefix, set_urlconf
+from django.utils import timezone, translation
 
 from workflow_engine.store.database import locks, sql
 
 DEFAULT_POOL_SIZE = 4
 """That of psycopg_pool, which `"pool": True` asks for."""
+
+T = TypeVar("T")
 
 
 def pool_size() -> int | None:
@@ -75,6 +79,19 @@ class SharedTransaction:
                         session.cursor().execute("SELECT 1")
             finally:
                 self._statement.release()
+
+    def as_in_this_thread(self, function: Callable[[], T]) -> Callable[[], T]:
+        """Django hides what is active in one thread from others, even in a copy of its context."""
+        zone, language = timezone.get_current_timezone(), translation.get_language()
+        prefix, urlconf = get_script_prefix(), get_urlconf()
+
+        def call() -> T:
+            set_script_prefix(prefix)
+            set_urlconf(urlconf)
+            with timezone.override(zone), translation.override(language):
+                return function()
+
+        return call
 
     def take_back(self) -> None:
         for name in ("connection", "closed_in_transaction", "needs_rollback", "run_on_commit"):

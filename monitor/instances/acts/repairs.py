@@ -12,7 +12,7 @@ from monitor.instances.watches import watching
 from workflow_engine.access.form_keys import FIELD
 from workflow_engine.access.zones import zone_of
 from workflow_engine.core import repairs
-from workflow_engine.core.records import ROOT, Role, Wait
+from workflow_engine.core.records import ROOT, Activity, Role, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import WorkflowError
@@ -160,7 +160,7 @@ class OnTokens(Act):
         scopes = {it.parent: run.parent(it) for it in (addresses.token(run, name) for name, _ in sources)}
         if len(scopes) > MOST_SCOPES:
             return set()
-        places = [*scopes.values()] or [run.activities.get(ROOT)]
+        places: list[Activity | None] = [*scopes.values()] or [run.activities.get(ROOT)]
         return {
             node.id
             for node in run.graph.nodes.values()

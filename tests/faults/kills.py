@@ -130,7 +130,9 @@ def recover():
     from workflow_engine.store import models
 
     deadline = time.monotonic() + PATIENCE
-    pending = (models.Message.objects.filter(state="waiting"), models.Notice.objects, models.Job.objects)
+    # Three kills during one instance's inline handler suspend it, and its jobs wait for the operator.
+    jobs = models.Job.objects.filter(parked=False)
+    pending = (models.Message.objects.filter(state="waiting"), models.Notice.objects, jobs)
     with running():
         while any(rows.exists() for rows in pending):
             assert time.monotonic() < deadline, "The work left by the dead is not taken up"

@@ -8,13 +8,22 @@ const SILENCE_MS = 15000;
 const RETRY_MS = [250, 500, 1000, 2000];
 const TYPING_MS = 250;
 const BELOW_TOP_BAR = 64;
+const ENTRY_FORM = "form:not([data-go])";
+
+function isEdited(form) {
+  const initial = form.cloneNode(true);
+  initial.reset();
+  const entries = (source) => String(new URLSearchParams(new FormData(source)));
+  return entries(form) !== entries(initial);
+}
 
 const regions = [...document.querySelectorAll("[data-live]")].map((element, slot) => ({
   element,
   slot,
   digest: element.dataset.digest,
 }));
-const filledIn = new Set();
+// On a slow line, people type before this script has loaded.
+const filledIn = new Set([...document.querySelectorAll(ENTRY_FORM)].filter(isEdited));
 let socket;
 let watchdog;
 let typing;
@@ -63,7 +72,7 @@ function followRoles() {
   );
 }
 
-on("input", "form:not([data-go])", (form) => filledIn.add(form));
+on("input", ENTRY_FORM, (form) => filledIn.add(form));
 
 function lose({ code } = {}) {
   clearTimeout(watchdog);

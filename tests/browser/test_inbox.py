@@ -46,6 +46,22 @@ def test_on_a_phone_a_task_arrives_and_is_claimed_and_completed(server, api, ope
     assert (variables["to_pay"], variables["comment"]) == (190.5, "Paid less, as agreed")
 
 
+def test_a_quick_correction_between_two_clicks_is_no_double_click(server, api, open_page):
+    start(api, "hurried")
+    page = open_page(server, "participant", "/tasks/")
+    page.get_by_role("link", name="hurried").click()
+    page.get_by_label("To pay").fill("9000")
+    page.get_by_label("Yes").check()
+    page.get_by_role("button", name="Complete task").click()
+    expect(page.get_by_text("This must be at most 5000.")).to_be_visible()
+    expect(page.get_by_label("To pay")).to_be_focused()
+    page.keyboard.press("End"), page.keyboard.press("Backspace")
+    page.get_by_role("button", name="Complete task").hover()
+    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+    expect(page.get_by_text("Check invoice is done.")).to_be_visible()
+    assert api.get("instances/hurried/").json()["variables"]["to_pay"] == 900
+
+
 def test_when_someone_else_takes_the_task_what_was_typed_stays(server, api, open_page):
     start(api, "contested")
     clerk = open_page(server, "participant", "/tasks/")
@@ -80,10 +96,23 @@ def test_a_half_filled_form_stays_when_the_user_gains_a_role(server, api, open_p
     start(api, "promoted")
     clerk = open_page(server, "participant", "/tasks/")
     clerk.get_by_role("link", name="promoted").click()
+    expect(clerk.get_by_label("Comment")).to_be_visible()
+    expect(clerk.locator("html")).to_have_attribute("data-connection", "live")
     clerk.get_by_label("Comment").fill("Half written")
+
+    # On a slow line a person types before the scripts have come.
+    early, held = open_page(server, "participant"), []
+    early.route("**/monitor.js", lambda route: held.append(route), times=1)
+    with early.expect_request("**/monitor.js"):
+        early.goto(clerk.url, wait_until="commit")
+    early.get_by_label("Comment").fill("Half written")
+    held[0].continue_()
+    expect(early.locator("html")).to_have_attribute("data-connection", "live")
+
     admin = open_page(server, "admin", "/accounts/users/")
     admin.get_by_role("link", name="participant").click()
     admin.get_by_role("checkbox", name="Viewer").check()
     admin.get_by_role("button", name="Save roles").click()
-    expect(clerk.get_by_role("navigation", name="Whose tasks")).to_contain_text("All")
-    expect(clerk.get_by_label("Comment")).to_have_value("Half written")
+    for page in (clerk, early):
+        expect(page.get_by_role("navigation", name="Whose tasks")).to_contain_text("All")
+        expect(page.get_by_label("Comment")).to_have_value("Half written")

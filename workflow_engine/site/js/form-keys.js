@@ -23,8 +23,15 @@ export class Post {
 
 export function guardForms() {
   // The second click of a double click would hit whatever the first has put under the pointer.
+  // A click that follows typing is meant, however soon it comes.
+  let typed = false;
+  addEventListener("beforeinput", () => {
+    typed = true;
+  });
   const swallow = (event) => {
-    if (event.detail < 2 || !event.target.closest?.(ACTING)) return;
+    const repeated = event.detail > 1 && !typed;
+    typed = false;
+    if (!repeated || !event.target.closest?.(ACTING)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };

@@ -14,7 +14,7 @@ from django.db import connection
 from tests.stored.finish import finish
 from tests.support.server import ROOT
 from workflow_engine import NotFound, WorkflowEngine, WorkflowError
-from workflow_engine.core.records import JobKind, Record, Wait
+from workflow_engine.core.records import TABLE_NAMES, JobKind, Record, Wait
 from workflow_engine.core.subscriptions import AWAITED
 from workflow_engine.store import models
 from workflow_engine.store.codec import FORMAT
@@ -98,7 +98,7 @@ def test_the_current_fixtures_hold_every_kind_of_record_wait_and_job():
         return {row.get(field) for each in instances for row in each["records"].get(table, ())} - {None}
 
     tables = {table for each in instances for table in each["records"]}
-    assert tables == {kind.__name__ for kind in get_args(Record)}
+    assert tables == {TABLE_NAMES[kind] for kind in get_args(Record)}
     assert values("Activity", "wait") == set(Wait)
     assert values("Job", "kind") == set(JobKind)
     assert values("Subscription", "type") == AWAITED

@@ -7,7 +7,7 @@ from workflow_engine.core import outbox, tokens, triggers, variables
 from workflow_engine.core.evidence import doubts
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, SUCCEEDED, Activity
-from workflow_engine.core.run import Run, step
+from workflow_engine.core.run import STEP_NAMES, Run, step
 from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import Effect, EventType
 
@@ -25,7 +25,7 @@ def end(
     for entry in run.compensations.all():
         run.compensations.remove(entry)
     for name, _, *arguments in run.inbox:
-        if name == triggers.deliver_message.__name__:
+        if name == STEP_NAMES[triggers.deliver_message]:
             triggers.give_back(run, *arguments)
     for queue in (run.agenda, run.reviews, run.inbox):
         queue.clear()
@@ -86,7 +86,7 @@ def fail(run: Run, reason: str, error: Mapping[str, Any] | None = None) -> None:
     end(run, ProcessState.FAILED, reason, error)
 
 
-@step
+@step("fail_instance")
 def fail_instance(run: Run, root: Activity, reason: str) -> None:
     fail(run, reason)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from workflow_engine.core.records import ROOT, Activity, Incident, IncidentKind, Step, Wait
-from workflow_engine.core.run import Run, StepFunction, Stuck
+from workflow_engine.core.run import STEP_NAMES, Run, StepFunction, Stuck
 
 
 def perform(run: Run, function: StepFunction, activity: Activity, arguments: Sequence[Any] = ()) -> None:
@@ -12,7 +12,7 @@ def perform(run: Run, function: StepFunction, activity: Activity, arguments: Seq
     try:
         function(run, activity, *arguments) if arguments else function(run, activity)  # unpacking is slow
     except Stuck as stuck:
-        retry = [stuck.retry.__name__] if stuck.retry else [function.__name__, *arguments]
+        retry = [STEP_NAMES[stuck.retry]] if stuck.retry else [STEP_NAMES[function], *arguments]
         hold(run, activity, stuck, retry)
 
 

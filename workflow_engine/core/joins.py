@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from workflow_engine.core import incidents, tokens
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.records import Activity, IncidentKind, Role, Wait
-from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.core.run import STEP_NAMES, Run, Stuck, step
 from workflow_engine.definition.model import Kind, Node
 
 
-@step
+@step("review_joins")
 def review_joins(run: Run, scope: Activity) -> None:
     """Fire one join. That moves tokens, which brings this review back for the others."""
     others = [child for child in run.children(scope) if child.role is not Role.IN_PLACE]
@@ -27,7 +27,7 @@ def review_joins(run: Run, scope: Activity) -> None:
     _report_stuck(run, waiting, others)
 
 
-@step
+@step("recheck_join")
 def recheck_join(run: Run, token: Activity) -> None:
     tokens.review_scope(run, run.parent(token))
 
@@ -69,7 +69,7 @@ def _is_activated(run: Run, activation: str, token: Activity, count: int) -> boo
         return bool(Context(run, token, {"activationCount": count}).truth(activation))
     except Stuck as stuck:
         if not incidents.held_by(run, token):
-            incidents.open_incident(run, token, stuck, [recheck_join.__name__])
+            incidents.open_incident(run, token, stuck, [STEP_NAMES[recheck_join]])
         return False
 
 
@@ -134,7 +134,7 @@ def _report_stuck(run: Run, waiting: dict[str, list[Activity]], others: list[Act
         here = stuck[name]
         if not any(incidents.held_by(run, token) for token in here):
             problem = Stuck(IncidentKind.STUCK, _stuck_message(run, run.graph.nodes[name], here, reach))
-            incidents.open_incident(run, here[0], problem, [recheck_join.__name__])
+            incidents.open_incident(run, here[0], problem, [STEP_NAMES[recheck_join]])
 
 
 def _may_fire(run: Run, node: Node, here: list[Activity], reach: set[str]) -> bool:

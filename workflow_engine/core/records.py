@@ -4,11 +4,11 @@ Values are in FEEL's stored form. A record's containers are replaced, never chan
 a table sees that the record must be written. Ids count up within one instance.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.definition.model import Effect, EventType
@@ -22,7 +22,26 @@ Scopes = Mapping[str, Sequence[Any]]
 ROOT = 0
 """The id of the activity that stands for the process itself."""
 
+T = TypeVar("T")
 
+TABLE_NAMES: dict[type[Any], str] = {}
+FIELD_NAMES: dict[type[Any], Mapping[str, str]] = {}
+
+
+def stored_as(table: str, /, **fields: str) -> Callable[[type[T]], type[T]]:
+    """The names of a record and its fields in databases and exports, which never change.
+
+    A field that is not listed is stored under its own name. To rename one, list it as `new_name="old"`.
+    """
+
+    def register(kind: type[T]) -> type[T]:
+        TABLE_NAMES[kind], FIELD_NAMES[kind] = table, fields
+        return kind
+
+    return register
+
+
+@stored_as("Instance")
 @dataclass
 class Instance:
     """The row that a command locks. It is written by every command that changes anything."""
@@ -132,6 +151,7 @@ class Wait(StrEnum):
 FOR_WORKER, FOR_RESULT = Wait.WORKER, Wait.RESULT
 
 
+@stored_as("Activity")
 @dataclass
 class Activity:
     """A token and, once it has entered its node, the activity instance there."""
@@ -208,6 +228,7 @@ class Activity:
     queue: Sequence[int] = ()
 
 
+@stored_as("Variable")
 @dataclass
 class Variable:
     id: str
@@ -215,6 +236,7 @@ class Variable:
     version: int = 1
 
 
+@stored_as("Item")
 @dataclass
 class Item:
     """A slice of a multi-instance activity's frozen collection, or one iteration's output."""
@@ -224,6 +246,7 @@ class Item:
     value: Any = None
 
 
+@stored_as("Subscription")
 @dataclass
 class Subscription:
     id: int
@@ -248,6 +271,7 @@ class JobKind(StrEnum):
     CONTINUE = "continue"
 
 
+@stored_as("Job")
 @dataclass
 class Job:
     id: int
@@ -272,6 +296,7 @@ class Outcome(StrEnum):
 RUNNING, SUCCEEDED, FAILED, UNKNOWN, CANCELLED = Outcome
 
 
+@stored_as("Attempt")
 @dataclass(init=False)
 class Attempt:
     id: int
@@ -357,6 +382,7 @@ class Attempt:
         return is_under_way and self.effect is not Effect.NONE and not self.inline
 
 
+@stored_as("Latest")
 @dataclass
 class Latest:
     """The latest attempt in one lane of an evidence stage."""
@@ -383,6 +409,7 @@ class IncidentKind(StrEnum):
     ASSIGNMENT = "assignment"
 
 
+@stored_as("Incident")
 @dataclass
 class Incident:
     id: int
@@ -395,6 +422,7 @@ class Incident:
     retry: Step | None = None
 
 
+@stored_as("UserTask")
 @dataclass
 class UserTask:
     """An open user task. It shares its id with its attempt."""
@@ -426,6 +454,7 @@ class IntentState(StrEnum):
 UNDELIVERED = (IntentState.RECORDED, IntentState.FENCED)
 
 
+@stored_as("Intent")
 @dataclass
 class Intent:
     """It shares its id with its attempt, which holds the inputs."""
@@ -438,6 +467,7 @@ class Intent:
     """The way of delivery that its task names, until a deliverer has taken it over."""
 
 
+@stored_as("Compensation")
 @dataclass
 class Compensation:
     """A completion that can be compensated. The id gives the order."""
@@ -459,6 +489,7 @@ class Compensation:
     """With `calls`, what decides whether there is anything to undo."""
 
 
+@stored_as("Call")
 @dataclass
 class Call:
     """One call of a call activity. Like an attempt it stays, since a late report may yet concern it."""
@@ -499,6 +530,7 @@ class Call:
         return self.own_lane.partition("/")[0]
 
 
+@stored_as("Doubt")
 @dataclass
 class Doubt:
     """An attempt of another instance of the family, for as long as nobody knows what it did."""

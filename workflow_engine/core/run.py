@@ -37,18 +37,24 @@ StepFunction = Callable[..., None]
 F = TypeVar("F", bound=StepFunction)
 
 STEPS: dict[str, StepFunction] = {}
+STEP_NAMES: dict[StepFunction, str] = {}
 
 _COUNTED = frozenset({Wait.BLOCKED, Wait.JOIN})
 
 
-def step(function: F) -> F:
-    """Register `function(run, activity, *arguments)` under its name, which stored agendas refer to.
+def step(stored_name: str) -> Callable[[F], F]:
+    """Register `function(run, activity, *arguments)`. Stored agendas hold the name, so it never changes.
 
     A step that raises `Stuck` is run again by a retry, so it evaluates first and changes things after.
     """
-    if STEPS.setdefault(function.__name__, function) is not function:
-        raise ValueError(f"Two steps are named {function.__name__}")
-    return function
+
+    def register(function: F) -> F:
+        if STEPS.setdefault(stored_name, function) is not function:
+            raise ValueError(f"Two steps are named {stored_name}")
+        STEP_NAMES[function] = stored_name
+        return function
+
+    return register
 
 
 @dataclass
@@ -212,15 +218,15 @@ class Run(InstanceState):
         return self.jobs.add(Job(self.next_id(), kind, due, target, handler)).id
 
     def later(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
-        self.agenda.append([function.__name__, activity.id, *arguments])
+        self.agenda.append([STEP_NAMES[function], activity.id, *arguments])
 
     def next(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
-        self.agenda.appendleft([function.__name__, activity.id, *arguments])
+        self.agenda.appendleft([STEP_NAMES[function], activity.id, *arguments])
 
     def at_rest(self, function: StepFunction, activity: Activity) -> None:
-        review: Step = [function.__name__, activity.id]
+        review: Step = [STEP_NAMES[function], activity.id]
         if review not in self.reviews:
             self.reviews.append(review)
 
     def receive(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
-        self.inbox.append([function.__name__, activity.id, *arguments])
+        self.inbox.append([STEP_NAMES[function], activity.id, *arguments])

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
 from workflow_engine.core import records
-from workflow_engine.core.records import Instance, Record
+from workflow_engine.core.records import TABLE_NAMES, Instance, Record
 
 R = TypeVar("R", bound=Record)
 
@@ -41,7 +41,7 @@ class Table(Generic[R]):
     __slots__ = ("_asked", "_indexes", "_loaded", "_rows", "_source", "_whole", "kind", "size")
 
     def __init__(self, kind: type[R], source: Source, sizes: dict[str, int]) -> None:
-        self.size = size = sizes.get(kind.__name__, 0)
+        self.size = size = sizes.get(TABLE_NAMES[kind], 0)
         self.kind = kind
         self._source = source
         self._whole = size == 0
@@ -175,14 +175,14 @@ class InstanceState:
         )
 
     def tables(self) -> Iterator[tuple[str, Table[Any]]]:
-        return ((table.kind.__name__, table) for table in self._tables)
+        return ((TABLE_NAMES[table.kind], table) for table in self._tables)
 
     def changes(self, *, going_on: bool = False) -> list[Changes]:
         """With `going_on`, this view can serve the next command once they are written."""
         found, sizes = [], {}
         for table in self._tables:
             if table.size:
-                sizes[table.kind.__name__] = table.size
+                sizes[TABLE_NAMES[table.kind]] = table.size
             if (table._rows or table._loaded) and (changes := table.changes(going_on)):
                 found.append(changes)
         self.instance.sizes = sizes

@@ -69,7 +69,7 @@ def _hop_limit(run: Run, token: Activity) -> int:
     return MAX_COUNTING_HOPS if max(versions, default=0) > MAX_HOPS // 100 else MAX_HOPS
 
 
-@step
+@step("arrive")
 def arrive(run: Run, token: Activity) -> None:
     if token.entered_at is None:
         enter(run, token)
@@ -98,7 +98,7 @@ def enter(run: Run, token: Activity) -> None:
         counts[node_id] = counts.pop(node_id, 0) + 1
 
 
-@step
+@step("activate")
 def activate(run: Run, activity: Activity) -> None:
     if activity.role is PLAIN or activity.role is BODY:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
@@ -108,7 +108,7 @@ def activate(run: Run, activity: Activity) -> None:
         incidents.perform(run, begin, activity)
 
 
-@step
+@step("begin")
 def begin(run: Run, activity: Activity) -> None:
     element_of(run, activity).begin(run, activity)
 
@@ -178,7 +178,7 @@ def _stop_waiting(run: Run, activity: Activity) -> None:
         run.hold(activity, None)
 
 
-@step
+@step("leave")
 def leave(run: Run, activity: Activity) -> None:
     if activity.role is ITERATION or activity.role is IN_PLACE:
         depart(run, activity, ())

@@ -8,7 +8,7 @@ from workflow_engine.core import incidents, outbox, subscriptions, tokens
 from workflow_engine.core.elements.base import element_of
 from workflow_engine.core.expressions import Context
 from workflow_engine.core.records import Activity, JobKind, Subscription
-from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.core.run import STEP_NAMES, Run, Stuck, step
 from workflow_engine.definition.model import EventType, Kind, Node
 
 
@@ -54,12 +54,12 @@ def _fire(run: Run, subscription: Subscription, variables: Mapping[str, Any], ho
     catch(run, owner, node, {"variables": variables}, hops)
 
 
-@step
+@step("subscribe_again")
 def subscribe_again(run: Run, owner: Activity, node_id: str) -> None:
     subscriptions.subscribe(run, owner, [run.graph.nodes[node_id]])
 
 
-@step
+@step("deliver_message")
 def deliver_message(run: Run, root: Activity, message: Mapping[str, Any]) -> None:
     name, key = message["name"], message["key"]
     for subscription in run.subscriptions.find("key", key):
@@ -88,7 +88,7 @@ def give_back(run: Run, message: Mapping[str, Any]) -> None:
     )
 
 
-@step
+@step("deliver_signal")
 def deliver_signal(
     run: Run, root: Activity, name: str, variables: Mapping[str, Any], hops: int, by: str | None = None
 ) -> None:
@@ -100,14 +100,14 @@ def deliver_signal(
             _fire(run, subscription, variables, hops)
 
 
-@step
+@step("fire_timer")
 def fire_timer(run: Run, root: Activity, subscription_id: int, waited: bool) -> None:
     if subscription := run.subscriptions.get(subscription_id):
         run.events.append(("timer.fired", subscription.node_id, subscription.owner or None, {}))
         _fire(run, subscription, {}, 0 if waited else run.activities[subscription.owner].hops + 1)
 
 
-@step
+@step("check_conditions")
 def check_conditions(run: Run, activity: Activity) -> None:
     """A condition fires each time it turns true."""
     for subscription in run.subscriptions.find("type", EventType.CONDITION):
@@ -115,12 +115,12 @@ def check_conditions(run: Run, activity: Activity) -> None:
             continue
         owner = run.activities[subscription.owner]
         condition = run.graph.nodes[subscription.node_id].events[subscription.index].condition or "false"
-        broken = [i for i in incidents.held_by(run, owner) if i.retry == [check_conditions.__name__]]
+        broken = [i for i in incidents.held_by(run, owner) if i.retry == [STEP_NAMES[check_conditions]]]
         try:
             holds = bool(Context(run, owner).truth(condition))
         except Stuck as stuck:
             if not broken:
-                incidents.open_incident(run, owner, stuck, [check_conditions.__name__])
+                incidents.open_incident(run, owner, stuck, [STEP_NAMES[check_conditions]])
             continue
         for incident in broken:
             if f"`{condition.strip()}`" in incident.message:

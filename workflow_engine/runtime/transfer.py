@@ -11,7 +11,7 @@ from pydantic import Field, TypeAdapter
 
 from workflow_engine.core import assignment
 from workflow_engine.core.outbox import Notice
-from workflow_engine.core.records import Instance, Record, UserTask
+from workflow_engine.core.records import TABLE_NAMES, Instance, Record, UserTask
 from workflow_engine.core.run import RawEvent, Run
 from workflow_engine.core.state import Changes
 from workflow_engine.decisions import DecisionDefinition
@@ -23,7 +23,7 @@ from workflow_engine.runtime.streams import transitions
 from workflow_engine.store.base import Message, Transition, Write
 from workflow_engine.store.codec import FORMAT, check_format, codec_of, to_json
 
-_KINDS = {kind.__name__: kind for kind in get_args(Record)}
+_KINDS = {TABLE_NAMES[kind]: kind for kind in get_args(Record)}
 _Events = Annotated[list[RawEvent], Field(min_length=1)]
 _History = list[tuple[Annotated[int, Field(gt=0, lt=2**30)], datetime, str | None, _Events]]
 
@@ -133,7 +133,7 @@ def restore(kernel: Kernel, data: Mapping[str, Any], actor: str | None) -> str:
                 writes.append(_write(kernel, instance, found))
             store.instances.save(writes)
             for write in writes:
-                if write.stored.instance.sizes.get(UserTask.__name__):
+                if write.stored.instance.sizes.get(TABLE_NAMES[UserTask]):
                     _review_tasks(held.one(write.stored.instance.id), write.history)
             store.mail.post([Notice(**notice) for notice in data["notices"]])
             if data["format"] == 1:  # its callers knew nothing of the doubt in their calls
@@ -161,7 +161,7 @@ def _write(kernel: Kernel, instance: Instance, found: Mapping[str, Any]) -> Writ
         Changes(_KINDS[name], list(map(codec_of(_KINDS[name]).decode, rows)), [], [])
         for name, rows in found["records"].items()
     ]
-    instance.sizes = {change.kind.__name__: len(change.added) for change in changes}
+    instance.sizes = {TABLE_NAMES[change.kind]: len(change.added) for change in changes}
     if not (arguments.is_storable(instance.id) and arguments.is_storable(instance.uid)):
         raise ValueError("an instance's id is not text")
     # Every reader of the feed would stumble over one broken row.

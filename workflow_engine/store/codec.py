@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 import pydantic_core
 
+from workflow_engine.core.records import FIELD_NAMES
 from workflow_engine.errors import WorkflowError
 
 FORMAT = 2
@@ -35,6 +36,10 @@ class Codec(Generic[T]):
             field.name: field.default_factory() if callable(field.default_factory) else field.default
             for field in fields(kind)
         }
+        renamed = FIELD_NAMES.get(kind, {})
+        self.stored_names = {name: renamed.get(name, name) for name in self.defaults}
+        self.field_names = {stored: name for name, stored in self.stored_names.items()}
+        self._renamed = renamed.items()
         types = {name: (get_args(hint) or (hint,))[0] for name, hint in get_type_hints(kind).items()}
         self.moments = {name for name, hint in types.items() if hint is datetime}
         self.enums = {
@@ -43,9 +48,9 @@ class Codec(Generic[T]):
 
     def encode(self, record: T, without: Collection[str] = ()) -> dict[str, Any]:
         """For `to_json`, which writes times and enums as text."""
-        defaults = self.defaults
+        defaults, stored_names = self.defaults, self.stored_names
         return {
-            name: value
+            stored_names[name]: value
             for name, value in record.__dict__.items()
             if value is not defaults[name]
             and name not in without
@@ -54,6 +59,9 @@ class Codec(Generic[T]):
 
     def decode(self, document: Mapping[str, Any]) -> T:
         values = dict(document)
+        for name, stored in self._renamed:
+            if stored in values:
+                values[name] = values.pop(stored)
         for name in self.moments:
             if isinstance(value := values.get(name), str):
                 values[name] = datetime.fromisoformat(value)

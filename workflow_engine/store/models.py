@@ -38,7 +38,7 @@ def _decode(kind: type[T], row: Any) -> T:
     if kind is records.Instance:
         check_format(row.format, f"Instance '{row.id}'")
     codec = codec_of(kind)
-    columns = {name: value for name, value in vars(row).items() if name in codec.defaults}
+    columns = {name: value for name, value in vars(row).items() if name in codec.field_names}
     return codec.decode(json.loads(row.data) | columns)
 
 

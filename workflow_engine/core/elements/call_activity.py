@@ -96,7 +96,7 @@ def _written(report: Mapping[str, Any]) -> dict[str, Any]:
     return {name: report["variables"][name] for name in report["written"]}
 
 
-@step
+@step("return_from_call")
 def return_from_call(run: Run, activity: Activity, child_id: str, report: Mapping[str, Any]) -> None:
     call = run.calls.get(report["call"])  # format 1 kept none after the end
     activity.subject, activity.call = None, call.id if call else None
@@ -124,7 +124,7 @@ def return_from_call(run: Run, activity: Activity, child_id: str, report: Mappin
         raise Stuck(IncidentKind.CALL, message, tokens.begin)
 
 
-@step
+@step("escalate_from_call")
 def escalate_from_call(run: Run, activity: Activity, report: Mapping[str, Any]) -> None:
     instance_id, thrower = origin = report["origin"]
     passed_on = propagation.escalate(run, activity, report["code"], report["variables"], origin)

@@ -56,7 +56,7 @@ def proceed(run: Run, holder: Activity, *, together: bool = False) -> bool:
     return not holder.live
 
 
-@step
+@step("compensate")
 def compensate(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
     if gaps := gate.compensation_gaps(run, entry):

@@ -85,12 +85,12 @@ def _event(run: Run, thrower: Activity, kind: EventType) -> EventDefinition | No
     return next((event for event in run.node(thrower).events if event.type is kind), None)
 
 
-@step
+@step("let_catchers_enter")
 def let_catchers_enter(run: Run, thrower: Activity) -> None:
     run.later(throw_compensation, thrower)
 
 
-@step
+@step("throw_compensation")
 def throw_compensation(run: Run, thrower: Activity) -> None:
     if _event(run, thrower, EventType.CANCEL):
         compensation.take(run, thrower, _halt_transaction(run, thrower))
@@ -122,7 +122,7 @@ def _transaction(run: Run, thrower: Activity) -> Activity:
     return next((s for s in scopes[:-1] if run.node(s).kind is Kind.TRANSACTION), scopes[0])
 
 
-@step
+@step("divert")
 def divert(run: Run, thrower: Activity) -> None:
     payload = (thrower.trigger or {}).get("variables", {})
     if not thrower.done:
@@ -136,7 +136,7 @@ def divert(run: Run, thrower: Activity) -> None:
         incidents.perform(run, end_throw, thrower)
 
 
-@step
+@step("end_throw")
 def end_throw(run: Run, thrower: Activity) -> None:
     payload = (thrower.trigger or {}).get("variables", {})
     run.hold(thrower, None)

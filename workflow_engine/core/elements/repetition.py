@@ -80,7 +80,7 @@ def _set_total(body: Activity, text: str, total: int) -> None:
     body.total = total
 
 
-@step
+@step("iterate")
 def iterate(run: Run, body: Activity) -> None:
     node = run.node(body)
     if body.done:
@@ -131,7 +131,7 @@ def _spawn(run: Run, body: Activity, local: Mapping[str, Any]) -> Activity:
     return iteration
 
 
-@step
+@step("after_iteration")
 def after_iteration(run: Run, body: Activity, local: Mapping[str, Any]) -> None:
     spec = run.node(body).for_each
     if body.done:

@@ -67,7 +67,7 @@ class Subprocess(Scope):
         run.later(complete_subprocess, scope)
 
 
-@step
+@step("complete_subprocess")
 def complete_subprocess(run: Run, scope: Activity) -> None:
     if not scope.live and not scope.done:
         outputs = tokens.outputs_of(run, scope, {})
@@ -92,7 +92,7 @@ class Process(Scope):
         run.later(complete_process, scope)
 
 
-@step
+@step("complete_process")
 def complete_process(run: Run, root: Activity) -> None:
     if root.live:
         return

@@ -22,7 +22,7 @@ from workflow_engine.core.records import (
     UserTask,
     Wait,
 )
-from workflow_engine.core.run import HandlerTraits, Run, Stuck, step
+from workflow_engine.core.run import STEP_NAMES, HandlerTraits, Run, Stuck, step
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.definition.schedule import parse_duration, parse_moment
@@ -59,7 +59,7 @@ def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
             f"{run.title(activity.node_id)} does not start, as {why}. Cancel its token, or put the item back"
         )
         incidents.hold(
-            run, activity, Stuck(IncidentKind.STALE, f"{message} and retry."), [tokens.begin.__name__]
+            run, activity, Stuck(IncidentKind.STALE, f"{message} and retry."), [STEP_NAMES[tokens.begin]]
         )
         return None
     return relied
@@ -157,7 +157,7 @@ class UserTaskElement(Task):
         assignment.review(run, task)
 
 
-@step
+@step("reopen_task")
 def reopen_task(run: Run, token: Activity) -> None:
     """The retry of a task that nobody can do."""
     if run.user_tasks.get(token.attempt):
@@ -225,7 +225,7 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
     try:
         attempt = _start_call(run, activity, node, relied, run.host.handler(node.handler or ""))
     except Stuck as stuck:
-        incidents.hold(run, activity, stuck, [tokens.begin.__name__])
+        incidents.hold(run, activity, stuck, [STEP_NAMES[tokens.begin]])
         return None
     if attempt.inline or fence.withhold(run, activity, attempt):
         return None

@@ -9,11 +9,11 @@ from workflow_engine.core.evidence.currency import Gap, Lack
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.places import multi_instance_around, place_of, tokens_beside
 from workflow_engine.core.records import Activity, Attempt, Incident, IncidentKind, Outcome, Role, Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.run import STEP_NAMES, Run
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Kind
 
-_FROM_A_RESULT = (sequel.conclude.__name__, "return_from_call")
+_FROM_A_RESULT = (STEP_NAMES[sequel.conclude], "return_from_call")
 
 
 @dataclass(frozen=True)

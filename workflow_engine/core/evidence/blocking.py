@@ -16,7 +16,7 @@ from workflow_engine.core.records import (
     Role,
     Wait,
 )
-from workflow_engine.core.run import Run, StepFunction, Stuck
+from workflow_engine.core.run import STEP_NAMES, Run, StepFunction, Stuck
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Effect, Kind
 
@@ -41,7 +41,7 @@ def block(run: Run, seeker: Activity, gaps: Sequence[Gap], resume: StepFunction)
     if seeker.wait is not Wait.BLOCKED or reasons != list(seeker.reasons):
         run.emit("activity.blocked", seeker, reasons=reasons)
     run.hold(seeker, Wait.BLOCKED)
-    seeker.reasons, seeker.resume = reasons, [resume.__name__]
+    seeker.reasons, seeker.resume = reasons, [STEP_NAMES[resume]]
     seeker.behind = None
     if run.agenda:
         run.facts_changed = True  # tokens under way may yet bring the evidence: decide when they rest

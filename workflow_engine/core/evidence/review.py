@@ -21,7 +21,7 @@ def supersede_stale_intents(run: Run) -> None:
             run.emit("intent.superseded", attempt, reason=gap.text)
 
 
-@step
+@step("review_evidence")
 def review_evidence(run: Run, root: Activity) -> None:
     _reopen_user_tasks(run)
     _retry_corrected(run)

@@ -19,7 +19,7 @@ from workflow_engine.core.records import (
     Role,
     Wait,
 )
-from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.core.run import STEP_NAMES, Run, Stuck, step
 from workflow_engine.definition.model import Retry
 from workflow_engine.definition.schedule import parse_duration
 
@@ -100,12 +100,12 @@ def _sibling(run: Run, token: Activity, node_id: str) -> Activity:
     return tokens.create(run, run.parent(token), node_id, token.hops + 1, copies=token.copies, **fields)
 
 
-@step
+@step("arm_boundaries")
 def arm_boundaries(run: Run, token: Activity) -> None:
     subscriptions.subscribe(run, token, run.graph.boundaries[token.node_id])
 
 
-@step
+@step("restart")
 def restart(run: Run, token: Activity) -> None:
     """A new attempt, with a new key and inputs evaluated afresh."""
     attempt = run.attempts.get(token.attempt)
@@ -119,7 +119,7 @@ def restart(run: Run, token: Activity) -> None:
     incidents.perform(run, tokens.begin, token)
 
 
-@step
+@step("skip")
 def skip(run: Run, token: Activity) -> None:
     """Go on without a run, since an earlier one has taken effect. Its result serves if no token took it."""
     if token.done or not token.despite:
@@ -132,7 +132,7 @@ def skip(run: Run, token: Activity) -> None:
     incidents.perform(run, tokens.leave, token)
 
 
-@step
+@step("conclude")
 def conclude(run: Run, token: Activity, attempt_id: int) -> None:
     if token.attempt != attempt_id or token.done:
         return
@@ -179,7 +179,7 @@ def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
             attempt.id,
         )
         run.hold(token, Wait.INCIDENT)
-        incidents.record(run, stuck, token.node_id, token.id, [restart.__name__])
+        incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[restart]])
     elif attempt.discrepancy:
         outcomes.close_incidents(run, attempt)
         raise _discrepancy(run, attempt)
@@ -245,7 +245,7 @@ def _rebind(run: Run, attempt: Attempt, addresses: list[str]) -> None:
         }
 
 
-@step
+@step("apply_late_outputs")
 def apply_late_outputs(run: Run, root: Activity, attempt_id: int) -> None:
     attempt = run.attempts[attempt_id]
     if not attempt.outputs_owed or lookup.latest_beside(run, attempt) is not attempt:
@@ -255,7 +255,7 @@ def apply_late_outputs(run: Run, root: Activity, attempt_id: int) -> None:
         outputs = _outputs(run, scope, attempt)
     except Stuck as stuck:
         # The root may be waiting for evidence, and must go on doing so.
-        incidents.open_incident(run, root, stuck, [apply_late_outputs.__name__, attempt_id])
+        incidents.open_incident(run, root, stuck, [STEP_NAMES[apply_late_outputs], attempt_id])
         return
     own = _own_reads(run, attempt, outputs)
     variables.write(run, scope, outputs)

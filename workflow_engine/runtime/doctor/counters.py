@@ -7,7 +7,7 @@ from typing import Any, get_args
 from workflow_engine.core import joins
 from workflow_engine.core.evidence import currency
 from workflow_engine.core.places import lane_of
-from workflow_engine.core.records import ROOT, Activity, Record, Role, Wait
+from workflow_engine.core.records import ROOT, TABLE_NAMES, Activity, Record, Role, Wait
 from workflow_engine.core.run import Run
 from workflow_engine.runtime.doctor.faults import ASKS, Fault, Kind, ask
 from workflow_engine.runtime.work import Work
@@ -20,7 +20,7 @@ def open_whole(held: Work, stored: Stored) -> tuple[Run, dict[str, int]]:
     """The engine does not read a table that it believes to be empty. Also returns what it believed."""
     instance = stored.instance
     before, stated = vars(instance).copy(), instance.sizes
-    instance.sizes = dict.fromkeys((kind.__name__ for kind in get_args(Record)), 1)
+    instance.sizes = dict.fromkeys((TABLE_NAMES[kind] for kind in get_args(Record)), 1)
     run = held.open(stored, before)
     for _, table in run.tables():
         table.size = len(table.all())

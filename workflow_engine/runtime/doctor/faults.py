@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workflow_engine.core import incidents
 from workflow_engine.core.records import ROOT, Activity, IncidentKind, Wait
-from workflow_engine.core.run import Run, StepFunction, Stuck
+from workflow_engine.core.run import STEP_NAMES, Run, StepFunction, Stuck
 
 
 class Kind(StrEnum):
@@ -36,4 +36,4 @@ def ask(run: Run, token: Activity, message: str, retry: StepFunction | None) -> 
     if token.id != ROOT:
         run.hold(token, Wait.INCIDENT)
     stuck = Stuck(IncidentKind.STUCK, message)
-    incidents.record(run, stuck, token.node_id, token.id, [retry.__name__] if retry else None)
+    incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[retry]] if retry else None)

@@ -8,7 +8,7 @@ from workflow_engine.core.evidence import attempts, blocking, currency, numberin
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.places import lane_of, place_of
 from workflow_engine.core.records import ROOT, Activity, Attempt, JobKind, Outcome, Role, Wait
-from workflow_engine.core.run import STEPS, Run, StepFunction
+from workflow_engine.core.run import STEP_NAMES, STEPS, Run, StepFunction
 from workflow_engine.definition.model import CONTAINERS, EventType, Node
 from workflow_engine.definition.model import Kind as NodeKind
 from workflow_engine.runtime.calling import DEFAULT_LEASE
@@ -33,7 +33,7 @@ def _check_jobs(run: Run) -> Iterator[Fault]:
             attempt.lease = run.schedule(JobKind.LEASE, attempt.id, run.now + DEFAULT_LEASE)
             message = f"The lease of {currency.name(run, attempt)} is lost."
             yield Fault(Kind.LOST_JOB, message, "give it a new one; its call is not made again")
-    firing = {step[2] for step in run.inbox if step[0] == triggers.fire_timer.__name__}
+    firing = {step[2] for step in run.inbox if step[0] == STEP_NAMES[triggers.fire_timer]}
     for timer in run.subscriptions.find("type", EventType.TIMER):
         if run.jobs.get(timer.job) or timer.id in firing:
             continue

@@ -11,7 +11,7 @@ from workflow_engine.core.evidence import currency, numbering, stages
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.lifecycle import ProcessState
 from workflow_engine.core.records import ROOT, Activity, Role, Subscription, Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.run import STEP_NAMES, Run
 from workflow_engine.definition.model import GATEWAYS, EventType, Kind
 from workflow_engine.runtime.kernel import Kernel
 from workflow_engine.runtime.views import View, activity_id
@@ -76,9 +76,9 @@ def is_held_back(run: Run, subscription: Subscription) -> bool:
         return job is None or job.due <= run.now
     kept = set()
     for step, _, *arguments in run.inbox:
-        if step == triggers.deliver_message.__name__:
+        if step == STEP_NAMES[triggers.deliver_message]:
             kept.add((EventType.MESSAGE, arguments[0]["name"], arguments[0]["key"]))
-        elif step == triggers.deliver_signal.__name__:
+        elif step == STEP_NAMES[triggers.deliver_signal]:
             kept.add((EventType.SIGNAL, arguments[0], subscription.key))
     return (subscription.type, subscription.name, subscription.key) in kept
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from django.db.models import Min
 
-from workflow_engine.core.records import Instance, JobKind
+from workflow_engine.core.records import TABLE_NAMES, Instance, JobKind
 from workflow_engine.core.state import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
@@ -76,7 +76,8 @@ class _Stored:
             raise AttributeError(f"{kind.__name__}.{field} has no column, so it cannot be searched")
         values = value if isinstance(value, tuple) else () if value is True else (value,)
         # A partial index is only used for a flag that is tested by itself.
-        condition = f'"{field}" IN ({sql.marks(values)})' if values else f'"{field}"'
+        column = layout.codec.stored_names[field]
+        condition = f'"{column}" IN ({sql.marks(values)})' if values else f'"{column}"'
         rows = sql.query(f"{layout.select}instance_id=%s AND {condition}", [self.serial, *values])
         return [layout.record(row[1:]) for row in rows]
 
@@ -103,7 +104,7 @@ class _Stored:
                 other._given.add(kind)
 
     def _may_need(self, kind: type[Any]) -> bool:
-        size = self.instance.sizes.get(kind.__name__, 0)
+        size = self.instance.sizes.get(TABLE_NAMES[kind], 0)
         return 0 < size <= self.small_table and kind not in self.at_hand and kind not in self._given
 
 

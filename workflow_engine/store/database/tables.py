@@ -40,7 +40,7 @@ def search_text(value: Any) -> str | None:
 
 
 class Layout:
-    """A field goes to the column of its name if there is one, else into `data`."""
+    """A field goes to the column of its stored name if there is one, else into `data`."""
 
     def __init__(
         self, kind: type[Any], model: type[Model], **derived: Callable[[Any, Instance], Any]
@@ -48,14 +48,15 @@ class Layout:
         self.codec = codec_of(kind)
         self.table = model._meta.db_table
         names = [field.attname for field in model._meta.concrete_fields]
-        self.fields = [name for name in names if name in self.codec.defaults]
+        self._field_columns = [name for name in names if name in self.codec.field_names]
+        self.fields = [self.codec.field_names[name] for name in self._field_columns]
         self._in_columns = frozenset(self.fields)
         if "data" not in names:
             raise TypeError(f"{model.__name__} needs a `data` column for the fields that have no other")
         self._moments = [at for at, name in enumerate(self.fields, 1) if name in self.codec.moments]
         self._enums = [at for at, name in enumerate(self.fields, 1) if name in self.codec.enums]
         self._derived = list(derived.values())
-        read = [*self.fields, "data"]
+        read = [*self._field_columns, "data"]
         self.columns = [f'"{name}"' for name in (*read, *derived)]
         self.read_columns = ",".join(self.columns[: len(read)])
         self.select = f"SELECT instance_id,{self.read_columns} FROM {self.table} WHERE "
@@ -80,10 +81,10 @@ class Layout:
 
     def record(self, row: Sequence[Any]) -> Any:
         document = json.loads(row[len(self.fields)])
-        document.update(zip(self.fields, row, strict=False))
+        document.update(zip(self._field_columns, row, strict=False))
         for at in self._moments:
             if row[at - 1]:
-                document[self.fields[at - 1]] = sql.aware(row[at - 1])
+                document[self._field_columns[at - 1]] = sql.aware(row[at - 1])
         return self.codec.decode(document)
 
 

@@ -35,8 +35,8 @@ def durable_engine(db: None, fake_clock: "FakeClock") -> Iterator["WorkflowEngin
 
     engine = WorkflowEngine.durable()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine.kernel, "clock", fake_clock)
-        patch.setattr(engine.kernel, "works_in_transactions", True)
+        patch.setattr(engine.context, "clock", fake_clock)
+        patch.setattr(engine.context, "works_in_transactions", True)
         yield engine
 
 

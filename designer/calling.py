@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from workflow_engine import DecisionDefinition, NotFound, ProcessDefinition, WorkflowEngine
-from workflow_engine.runtime.catalog import Deployment
-from workflow_engine.runtime.decisions import DecisionDeployment
+from workflow_engine.runtime.deployments.decisions import DecisionDeployment
+from workflow_engine.runtime.deployments.processes import Deployment
 
 Definition = ProcessDefinition | DecisionDefinition
 Published = Deployment | DecisionDeployment

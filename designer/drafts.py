@@ -17,7 +17,7 @@ from designer.models import BaseDraft, Draft, new_token
 from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import DefinitionError
-from workflow_engine.runtime.versions import digest_of
+from workflow_engine.runtime.deployments.versions import digest_of
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from django.db.models import Count
 from designer.calling import Published
 from designer.models import BaseDraft, Draft
 from workflow_engine import NotFound, ProcessState, WorkflowEngine
-from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.store.base import Version
 from workflow_engine.store.models import Instance
 

@@ -15,7 +15,7 @@ from designer.drafts import Shelf
 from designer.models import BaseDraft, Draft
 from workflow_engine import DefinitionError, NotFound, ProcessDefinition, WorkflowEngine, WorkflowError
 from workflow_engine.decisions import read_definition
-from workflow_engine.runtime.versions import digest_of
+from workflow_engine.runtime.deployments.versions import digest_of
 
 
 @dataclass
@@ -41,11 +41,11 @@ class Publication:
     @cached_property
     def numbers(self) -> dict[str, int]:
         """The number of each version that would be made, by id."""
-        kernel = WorkflowEngine.durable().kernel
+        context = WorkflowEngine.durable().context
         numbers = {
-            found.id: kernel.catalog.number_for(found)
+            found.id: context.catalog.number_for(found)
             if isinstance(found, ProcessDefinition)
-            else kernel.decisions.number_for(found)
+            else context.decisions.number_for(found)
             for found in together(self.definition).values()
         }
         return {id_: number for id_, number in numbers.items() if number}
@@ -108,7 +108,7 @@ def _distinct(callers: list[Data]) -> list[Data]:
 
 
 def _starts_itself(callee: Callee) -> bool:
-    return callee.is_process and bool(WorkflowEngine.durable().kernel.store.definitions.starts_of(callee.id))
+    return callee.is_process and bool(WorkflowEngine.durable().context.store.definitions.starts_of(callee.id))
 
 
 def described(version: Published) -> Data:
@@ -145,7 +145,7 @@ def publish(
     """`numbers` are the versions that the analyst was promised. `replace` accepts the conflicts shown."""
     engine = WorkflowEngine.durable()
     # From here to the commit nobody else deploys, by whatever route.
-    engine.kernel.store.definitions.lock()
+    engine.context.store.definitions.lock()
     draft: BaseDraft = shelf.drafts.select_for_update().get(pk=pk)
     if reason := overtaken(draft, revision):
         raise WorkflowError(reason)

@@ -8,9 +8,9 @@ class MonitorConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from monitor.tallies.fold import Chore, fold_late_rows
+        from monitor.statistics.fold import Chore, fold_late_rows
         from workflow_engine import WorkflowEngine
-        from workflow_engine.runtime import restores
+        from workflow_engine.runtime.maintenance import restores
 
-        WorkflowEngine.durable().kernel.chores.append(Chore())
+        WorkflowEngine.durable().context.chores.append(Chore())
         restores.before_new_epoch.append(fold_late_rows)

@@ -1,4 +1,4 @@
-"""Running totals, so that no page counts instances. All of it is derived; see `monitor.tallies`."""
+"""Running totals, so that no page counts instances. All of it is derived; see `monitor.statistics`."""
 
 from django.db import models
 

@@ -3,7 +3,7 @@
 from django.http import Http404
 
 from workflow_engine import NotFound, WorkflowEngine
-from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.deployments.processes import Deployment
 
 
 def current() -> dict[str, Deployment]:

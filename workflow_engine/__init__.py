@@ -1,8 +1,8 @@
 """Interlock, a BPMN process engine. Importing this package needs no Django settings."""
 
 from workflow_engine.connectors import http as _http  # noqa: F401 - it registers the HTTP task
-from workflow_engine.core.evidence.stages import StageState
-from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.operations.stages import StageState
+from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import (
@@ -21,7 +21,7 @@ from workflow_engine.errors import (
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, handler
 from workflow_engine.runtime.instance import ProcessInstance
-from workflow_engine.runtime.views import ProcessSnapshot
+from workflow_engine.runtime.snapshots import ProcessSnapshot
 
 __all__ = [
     "BpmnError",

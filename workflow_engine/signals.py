@@ -11,11 +11,11 @@ from django.apps import apps
 from django.dispatch import Signal
 
 from workflow_engine.core.evidence.attempts import public_id
-from workflow_engine.core.records import Instance
+from workflow_engine.core.state.records import Instance
 from workflow_engine.definition.model import Kind
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.views import Event
-from workflow_engine.store.base import Transition
+from workflow_engine.runtime.snapshots import Event
+from workflow_engine.store.base import HistoryEntry
 
 __all__ = [
     "attention_needed",
@@ -101,7 +101,7 @@ _OF_USER_TASK = {
 def observe_if_heard() -> None:
     if not apps.models_ready:
         return  # the app asks again when it is ready
-    observers = WorkflowEngine.durable().kernel.observers
+    observers = WorkflowEngine.durable().context.observers
     heard = any(isinstance(found, _EventSignal) and found.receivers for found in tuple(globals().values()))
     if heard and _send not in observers:
         observers.append(_send)
@@ -109,7 +109,7 @@ def observe_if_heard() -> None:
         observers.remove(_send)
 
 
-def _send(instance: Instance, transition: Transition) -> None:
+def _send(instance: Instance, transition: HistoryEntry) -> None:
     for event in Event.each_of(instance.id, transition):
         facts = {"event": event, "instance_id": instance.id, "definition_id": instance.definition_id}
         event_recorded.send_robust(WorkflowEngine, **facts)
@@ -130,6 +130,6 @@ def _send(instance: Instance, transition: Transition) -> None:
 
 def _is_user_task(instance: Instance, event: Event) -> bool:
     node = (
-        WorkflowEngine.durable().kernel.catalog.definition_of(instance).graph.nodes.get(event.node_id or "")
+        WorkflowEngine.durable().context.catalog.definition_of(instance).graph.nodes.get(event.node_id or "")
     )
     return node is not None and node.kind is Kind.USER_TASK

@@ -19,7 +19,7 @@ from designer.views.editor import Save, xml_file
 from workflow_engine import DecisionDefinition, NotFound, WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
-from workflow_engine.runtime.decisions import DecisionDeployment
+from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 
 GENERAL_CALLS = ("check", "trial", "yaml", "diff", "version")
 DRAFT_CALLS = ("save", "file", "versions", "review", "publish")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from designer.questions import Question
 from designer.simulation import words
 from designer.simulation.offers import Move, Option, plain
-from designer.simulation.rehearsal import Rehearsal
 from designer.simulation.results import as_result, expected_of
+from designer.simulation.session import Simulation
 from workflow_engine import ProcessInstance, Task
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType, Node
@@ -16,7 +16,7 @@ def known_to(instance: ProcessInstance) -> set[str]:
     return {name for name, variable in instance.variables().items() if variable.value is not None}
 
 
-def calls(rehearsal: Rehearsal) -> Iterator[Move]:
+def calls(rehearsal: Simulation) -> Iterator[Move]:
     made: dict[str, Move] = {}
     for task in rehearsal.player.calls():
         if task.node_id not in made:
@@ -60,7 +60,7 @@ def _error_codes(graph: Graph, node: Node) -> list[str]:
     return [code for code in dict.fromkeys(codes) if code and not code.startswith("interlock:")]
 
 
-def late_answers(rehearsal: Rehearsal) -> Iterator[Move]:
+def late_answers(rehearsal: Simulation) -> Iterator[Move]:
     player = rehearsal.player
     waiting = {task.node_id for task in player.calls()}
     for task in player.survey.calls(given_up=True):

@@ -8,8 +8,8 @@ from django.core import signing
 
 from designer.simulation import limits
 from workflow_engine import InvalidInput, ProcessInstance
-from workflow_engine.core import gaps
-from workflow_engine.runtime import reading
+from workflow_engine.core.state import event_numbers
+from workflow_engine.runtime.transactions import reading
 
 LIFETIME = timedelta(days=1)
 
@@ -17,9 +17,9 @@ LIFETIME = timedelta(days=1)
 def take(instance: ProcessInstance) -> str:
     # The number of events is known without reading them.
     count = reading.glance(
-        instance.engine.kernel,
+        instance.engine.context,
         instance.id,
-        lambda run: gaps.position_of(run.instance, run.instance.last_event),
+        lambda run: event_numbers.position_of(run.instance, run.instance.last_event),
     )
     export = instance.export() if count <= limits.MAX_COPY_EVENTS else None
     if export is None or len(json.dumps(export)) > limits.MAX_COPY_SIZE:

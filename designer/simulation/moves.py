@@ -9,16 +9,16 @@ from designer.questions import Question, Typed, answers
 from designer.simulation import words
 from designer.simulation.calls import calls, known_to, late_answers
 from designer.simulation.offers import Move, Option, plain, with_variables
-from designer.simulation.rehearsal import Rehearsal, Step
 from designer.simulation.repairs import repairs
 from designer.simulation.results import WHOLE, expected_of, needed_at_start
+from designer.simulation.session import Simulation, Step
 from workflow_engine import InvalidInput, ProcessInstance, ProcessState
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import EventType, Node
-from workflow_engine.runtime.views import SubscriptionView
+from workflow_engine.runtime.snapshots import SubscriptionView
 
 
-def step_for(rehearsal: Rehearsal, key: str, label: str, typed: Typed) -> Step:
+def step_for(rehearsal: Simulation, key: str, label: str, typed: Typed) -> Step:
     for move in moves(rehearsal):
         for option in move.options:
             if (move.key, option.label) == (key, label):
@@ -35,7 +35,7 @@ def _for_the_browser(stored: Any) -> Any:
     return {"$number": str(stored)} if isinstance(stored, int) and stored.bit_length() > 53 else stored
 
 
-def moves(rehearsal: Rehearsal) -> list[Move]:
+def moves(rehearsal: Simulation) -> list[Move]:
     """In the order in which a run that goes well would take them."""
     instance, instances = rehearsal.instance, rehearsal.player.instances()
     if instance is None or instance.state is ProcessState.CREATED:
@@ -65,7 +65,7 @@ def _first_of_each(found: list[Move]) -> Iterator[Move]:
             yield replace(move, notes=[*move.notes, *others])
 
 
-def _beginnings(rehearsal: Rehearsal, *, fresh: bool) -> Iterator[Move]:
+def _beginnings(rehearsal: Simulation, *, fresh: bool) -> Iterator[Move]:
     graph = rehearsal.definition.graph
     declared = needed_at_start(graph) if fresh else []
     starts = graph.start_events(TOP) if fresh else []
@@ -117,7 +117,7 @@ def _messages(waits: Waits) -> Iterator[Move]:
         yield Move("aside" if beside else "message", name, wait.name or "", [option], node.id, notes)
 
 
-def _timers(rehearsal: Rehearsal, waits: Waits) -> Iterator[Move]:
+def _timers(rehearsal: Simulation, waits: Waits) -> Iterator[Move]:
     now, next_due = rehearsal.player.clock.now, rehearsal.player.next_due()
     timers = sorted(((wait.due, it, wait) for it, wait in waits if wait.due), key=lambda timer: timer[0])
     if next_due and not (timers and timers[0][0] <= next_due):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from designer.questions import Question
-from designer.simulation.rehearsal import Step
+from designer.simulation.session import Step
 
 Values = dict[str, Any]
 

@@ -14,8 +14,8 @@ from designer.calling import Definition, dependencies
 from designer.diagrams import Data, canvas_ids
 from designer.models import BaseDraft, Draft, Scenario
 from designer.simulation import limits, words
-from designer.simulation.rehearsal import Rehearsal, Step
 from designer.simulation.scene import covered
+from designer.simulation.session import Simulation, Step
 from designer.simulation.story import misfit
 from workflow_engine import InvalidInput, ProcessDefinition, WorkflowError
 from workflow_engine.definition.graph import Graph
@@ -33,7 +33,7 @@ def save(
     """It expects the run to end as it does now. One of the same name is replaced."""
     if draft.scenarios.exclude(name=name).count() >= limits.MAX_SCENARIOS:
         raise InvalidInput(f"A process has at most {limits.MAX_SCENARIOS} scenarios. Delete one first.")
-    first, second = (_ending(Rehearsal.of_draft(definition, now).play(steps)) for _ in range(2))
+    first, second = (_ending(Simulation.of_draft(definition, now).play(steps)) for _ in range(2))
     # What differs between two runs, such as an idempotency key, cannot be expected.
     first["variables"] = {k: v for k, v in first["variables"].items() if second["variables"].get(k) == v}
     expected = {
@@ -48,7 +48,7 @@ def save(
     )
 
 
-def _ending(rehearsal: Rehearsal) -> dict[str, Any]:
+def _ending(rehearsal: Simulation) -> dict[str, Any]:
     """Gateways and unreached steps are left out, so that redrawing what does not matter breaks nothing."""
     if (instance := rehearsal.instance) is None:
         raise InvalidInput("Start the run before you save it.")
@@ -104,7 +104,7 @@ def run(
     """The elements that it covers, and why it fails if it does."""
     definition = next((it for it in main.companions if it.id == scenario.process), main)
     try:
-        rehearsal = Rehearsal.of_draft(definition, scenario.now, proposed)
+        rehearsal = Simulation.of_draft(definition, scenario.now, proposed)
     except WorkflowError:
         return set(), "It cannot run until the errors in the diagram are fixed."
     try:

@@ -7,7 +7,7 @@ from designer.diagrams import Data
 from designer.simulation import words
 from designer.simulation.moves import moves
 from designer.simulation.offers import Move
-from designer.simulation.rehearsal import Happening, Rehearsal
+from designer.simulation.session import Happening, Simulation
 from designer.simulation.story import story, verdict
 from workflow_engine import ProcessInstance
 
@@ -15,7 +15,7 @@ FLOWS_ANIMATED = 40
 _TROUBLES = ("blocked", "failed", "unknown")
 
 
-def scene(rehearsal: Rehearsal, canvas_ids: dict[str | None, str]) -> Data:
+def scene(rehearsal: Simulation, canvas_ids: dict[str | None, str]) -> Data:
     def drawn(element: str | None) -> str | None:
         return canvas_ids.get(element, element)
 
@@ -45,12 +45,12 @@ def scene(rehearsal: Rehearsal, canvas_ids: dict[str | None, str]) -> Data:
     }
 
 
-def on_canvas(rehearsal: Rehearsal) -> list[Happening]:
+def on_canvas(rehearsal: Simulation) -> list[Happening]:
     ids = {instance.id for instance in rehearsal.drawn()}
     return [happening for happening in rehearsal.happenings if happening.event.instance_id in ids]
 
 
-def covered(rehearsal: Rehearsal) -> set[str]:
+def covered(rehearsal: Simulation) -> set[str]:
     """The nodes and flows that a token has been on."""
     events = [happening.event for happening in on_canvas(rehearsal)]
     nodes = {event.node_id for event in events if event.type in ("activity.entered", "attempt.started")}

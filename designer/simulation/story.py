@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from designer.simulation import words
-from designer.simulation.rehearsal import Rehearsal, Step
+from designer.simulation.session import Simulation, Step
 from workflow_engine import WorkflowError
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import GATEWAYS, Kind, Node
-from workflow_engine.runtime.views import Event
+from workflow_engine.runtime.snapshots import Event
 
 LINES = 200
 
@@ -54,7 +54,7 @@ class _Blanks(dict[str, Any]):
         return ""
 
 
-def story(rehearsal: Rehearsal) -> list[Line]:
+def story(rehearsal: Simulation) -> list[Line]:
     """The latest lines, newest first."""
     graphs = {instance.id: instance.definition.graph for instance in rehearsal.player.instances()}
     lines: list[Line] = []
@@ -108,7 +108,7 @@ def _done(node: Node) -> str:
     return "Time was up" if event.timer else f"Caught the {event.type} {event.name or ''}".rstrip()
 
 
-def misfit(rehearsal: Rehearsal, step: Step, error: WorkflowError) -> str:
+def misfit(rehearsal: Simulation, step: Step, error: WorkflowError) -> str:
     """Why a run cannot go on with a step that it could take when the diagram was different."""
     lead, instance = f"Step {len(rehearsal.steps) + 1}", rehearsal.instance
     arguments = next(iter(step.values()), None)

@@ -14,8 +14,8 @@ from designer.models import Draft
 from designer.questions import Typed
 from designer.simulation import copies, limits, scenarios
 from designer.simulation.moves import step_for
-from designer.simulation.rehearsal import Rehearsal, Step, TooLarge
 from designer.simulation.scene import scene
+from designer.simulation.session import Simulation, Step, TooLarge
 from designer.simulation.story import misfit
 from designer.views.advice import Diagram
 from designer.views.calls import Text, call, read
@@ -23,7 +23,7 @@ from designer.views.links import general_urls, instance_url
 from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.runtime.views import every_digit
+from workflow_engine.runtime.snapshots import every_digit
 
 
 class Choice(BaseModel):
@@ -62,10 +62,10 @@ class Named(Run):
 def simulate(request: HttpRequest) -> Data:
     body = read(request, Simulate)
 
-    def begin() -> Rehearsal:
+    def begin() -> Simulation:
         if body.instance:
-            return Rehearsal.of_export(copies.unpack(body.instance), body.now)
-        return Rehearsal.of_draft(body.definition(), body.now)
+            return Simulation.of_export(copies.unpack(body.instance), body.now)
+        return Simulation.of_draft(body.definition(), body.now)
 
     with limits.turn_of(request.user.get_username()), every_digit():
         rehearsal, stopped = begin(), None

@@ -9,7 +9,7 @@ from django.db.models import Max, OuterRef, QuerySet, Subquery, Sum
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor import tallies
+from monitor import statistics
 from monitor.instances import paging
 from monitor.instances.panels import beyond, headline
 from monitor.live import region
@@ -17,10 +17,10 @@ from monitor.models import Kind, Tally
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.records import IncidentKind
+from workflow_engine.core.state.records import IncidentKind
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput
-from workflow_engine.runtime.search import unknown_attempts
+from workflow_engine.runtime.maintenance.search import unknown_attempts
 from workflow_engine.store import models
 from workflow_engine.store.causes import mentions_values
 from workflow_engine.store.parts import merged
@@ -131,7 +131,7 @@ def _queue(sources: dict[str, QuerySet[Any]], query: QueryDict) -> dict[str, Any
 
 
 def _entry(source: str, row: models.Attempt | models.Incident) -> Entry:
-    graph = WorkflowEngine.durable().kernel.catalog.definition_of(row.instance.record).graph
+    graph = WorkflowEngine.durable().context.catalog.definition_of(row.instance.record).graph
     cause, message = (
         ("unknown", row.record.error) if isinstance(row, models.Attempt) else (row.kind, row.message)
     )
@@ -141,7 +141,7 @@ def _entry(source: str, row: models.Attempt | models.Incident) -> Entry:
 
 def _groups(kind: str) -> list[Group]:
     """What several instances have in common, the most frequent first."""
-    tallies.catch_up()
+    statistics.catch_up()
     graph_of = cache(lambda *version: WorkflowEngine.durable().deployment(*version).definition.graph)
     groups = [
         Group(

@@ -10,13 +10,13 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.text import Truncator
 
 from workflow_engine.access import Capability, can
-from workflow_engine.core import commands
 from workflow_engine.core.evidence import numbering
-from workflow_engine.core.evidence.actions import retryable
-from workflow_engine.core.lifecycle import ProcessState, allowed_operations
-from workflow_engine.core.run import Run
-from workflow_engine.runtime import addresses
-from workflow_engine.runtime.stages import Action, Stage
+from workflow_engine.core.operations import commands
+from workflow_engine.core.operations.actions import retryable
+from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.inspection.stages import Action, Stage
+from workflow_engine.runtime.operations import public_ids
 
 MOST = 8
 """In one place. The rest of a multi-instance stage's come as these are dealt with."""
@@ -136,7 +136,7 @@ def _remedy(run: Run, action: Action, target: str, subject: str, *, is_one_of_ma
         label = f"Settle {doubt.name}" if is_one_of_many else f"Settle “{doubt.title}”"
         return button(name, label, doubt.called_id, attempt=doubt.id)
     if name in ON_ATTEMPTS:
-        attempt = addresses.record(run, run.attempts, action.attempt_id or "", "attempt")
+        attempt = public_ids.record(run, run.attempts, action.attempt_id or "", "attempt")
         which = f" {numbering.label(run, attempt)}" if is_one_of_many else subject
         return button(name, f"{name.capitalize()}{which}", instance_id, attempt=action.attempt_id)
     label = "Verify again" if name == "verify" else f"{name.capitalize()}{' all' * is_one_of_many}{subject}"

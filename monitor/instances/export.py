@@ -16,8 +16,8 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel import json_text
-from workflow_engine.runtime import search
-from workflow_engine.runtime.views import every_digit
+from workflow_engine.runtime.maintenance import search
+from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.store import models
 from workflow_engine.store.database import sizes
 

@@ -5,20 +5,20 @@ from typing import Any
 
 from monitor.instances import sentences
 from monitor.instances.titles import Titles
-from workflow_engine.core import gaps
-from workflow_engine.core.run import Run
-from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.runtime.streams import transitions
-from workflow_engine.runtime.views import Event
+from workflow_engine.core.state import event_numbers
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.streams import transitions
+from workflow_engine.runtime.snapshots import Event
 
 WINDOW = 200
 AROUND = 6
 
 
-def lines(kernel: Kernel, run: Run, titles: Titles, first: int, last: int) -> list[dict[str, Any]]:
+def lines(context: EngineContext, run: Run, titles: Titles, first: int, last: int) -> list[dict[str, Any]]:
     """Newest first."""
     found, after = [], max(first - 1, 0)
-    window = list(takewhile(lambda it: it.number <= last, transitions(kernel, run.instance.id, after)))
+    window = list(takewhile(lambda it: it.number <= last, transitions(context, run.instance.id, after)))
     run.attempts.prefetch(
         {
             data["attempt"]
@@ -52,14 +52,16 @@ def lines(kernel: Kernel, run: Run, titles: Titles, first: int, last: int) -> li
     return found[::-1]
 
 
-def page(kernel: Kernel, run: Run, titles: Titles, until: int | None, *, everything: bool) -> dict[str, Any]:
+def page(
+    context: EngineContext, run: Run, titles: Titles, until: int | None, *, everything: bool
+) -> dict[str, Any]:
     instance, newest = run.instance, run.instance.last_event
-    last = gaps.moved(instance, min(until or newest, newest), 0)
-    older, newer = gaps.moved(instance, last, -WINDOW), gaps.moved(instance, last, WINDOW)
-    first = gaps.moved(instance, older, 1)
+    last = event_numbers.moved(instance, min(until or newest, newest), 0)
+    older, newer = event_numbers.moved(instance, last, -WINDOW), event_numbers.moved(instance, last, WINDOW)
+    first = event_numbers.moved(instance, older, 1)
     return {
         "lines": [
-            line for line in lines(kernel, run, titles, first, last) if everything or not line["minor"]
+            line for line in lines(context, run, titles, first, last) if everything or not line["minor"]
         ],
         "first": first,
         "last": last,
@@ -69,10 +71,11 @@ def page(kernel: Kernel, run: Run, titles: Titles, until: int | None, *, everyth
     }
 
 
-def around(kernel: Kernel, run: Run, titles: Titles, number: int) -> list[dict[str, Any]]:
+def around(context: EngineContext, run: Run, titles: Titles, number: int) -> list[dict[str, Any]]:
     instance = run.instance
     earliest = min(
-        gaps.moved(instance, number, -AROUND), gaps.moved(instance, instance.last_event, -2 * AROUND)
+        event_numbers.moved(instance, number, -AROUND),
+        event_numbers.moved(instance, instance.last_event, -2 * AROUND),
     )
-    first = earliest or gaps.number_at(instance, 1)
-    return lines(kernel, run, titles, first, gaps.moved(instance, first, 2 * AROUND))
+    first = earliest or event_numbers.number_at(instance, 1)
+    return lines(context, run, titles, first, event_numbers.moved(instance, first, 2 * AROUND))

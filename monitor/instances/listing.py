@@ -7,19 +7,19 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from monitor import tallies
+from monitor import statistics
 from monitor.instances import paging
 from monitor.live import region
 from monitor.models import Share
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import Wait
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import Wait
 from workflow_engine.definition.model import CONTAINERS, Kind
 from workflow_engine.errors import InvalidInput, NotFound
-from workflow_engine.runtime import search
 from workflow_engine.runtime.arguments import is_storable, tidy
+from workflow_engine.runtime.maintenance import search
 from workflow_engine.store import models
 
 PAGE = 50
@@ -105,7 +105,7 @@ def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
     except InvalidInput as error:
         return context | {"error": str(error)}
     # The tallies have an index on the last change, which instances lack.
-    is_tallied = fields == SORTS["updated"] and not filters and tallies.catch_up()
+    is_tallied = fields == SORTS["updated"] and not filters and statistics.catch_up()
     shares = Share.objects.filter(instance__isnull=False).select_related("instance")
     ordered: QuerySet[Any] = shares if is_tallied else matching
     found = paging.after(ordered, fields, key, PAGE + 1, descending=descending)
@@ -129,7 +129,7 @@ def _ids_containing(text: str) -> list[str]:
 
 def _row(row: models.Instance) -> dict[str, Any]:
     record = row.record
-    graph = WorkflowEngine.durable().kernel.catalog.definition_of(record).graph
+    graph = WorkflowEngine.durable().context.catalog.definition_of(record).graph
     nodes = [graph.nodes[node_id] for node_id in record.tokens]
     # A subprocess or a join only waits for the others.
     telling = [node for node in nodes if node.kind not in FOLLOWERS] or nodes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
-from workflow_engine.core.lifecycle import TRANSITIONS, ProcessState
+from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
 
 WIDTH, HEIGHT = 104, 32
 ROW = 76

@@ -7,9 +7,9 @@ from monitor.diagrams import Marks
 from monitor.instances.replay import Replay
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
 from workflow_engine.core.evidence import doubts
-from workflow_engine.core.records import IncidentKind, Wait
-from workflow_engine.core.run import Run
-from workflow_engine.runtime.stages import Stage
+from workflow_engine.core.state.records import IncidentKind, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.inspection.stages import Stage
 
 Trouble = tuple[str, str]
 """A node's id, and `unknown`, `failed`, `blocked` or `stale`."""

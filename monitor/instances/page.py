@@ -16,17 +16,19 @@ from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
-from workflow_engine.core import gaps, repairs
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.operations import repairs
+from workflow_engine.core.state import event_numbers
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import Wait
+from workflow_engine.core.state.run import Run
 from workflow_engine.errors import NotFound
 from workflow_engine.feel import json_text
-from workflow_engine.runtime import reading, why
 from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection import why
 from workflow_engine.runtime.instance import ProcessInstance
-from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.runtime.views import every_digit
+from workflow_engine.runtime.snapshots import every_digit
+from workflow_engine.runtime.transactions import reading
 from workflow_engine.store import models
 from workflow_engine.store.models import Deployment
 
@@ -65,13 +67,13 @@ def resume_record(request: HttpRequest) -> HttpResponse:
 
 @region("instance", "interlock_monitor/instance/live.html", pause=0.1, instance="id")
 def _instance(user: Any, query: QueryDict) -> Data:
-    kernel, instance_id = WorkflowEngine.durable().kernel, query.get("id", "")
+    context, instance_id = WorkflowEngine.durable().context, query.get("id", "")
     asked = query.copy()
     asked.pop("id", None)
     try:
-        return reading.glance(kernel, instance_id, lambda run: _context(kernel, run, user, asked))
+        return reading.glance(context, instance_id, lambda run: _context(context, run, user, asked))
     except NotFound:
-        if is_storable(instance_id) and kernel.store.instances.read(instance_id):
+        if is_storable(instance_id) and context.store.instances.read(instance_id):
             raise
         return {"gone": instance_id}
 
@@ -81,7 +83,7 @@ def _number(query: QueryDict, name: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
-def _context(kernel: Kernel, run: Run, user: Any, query: QueryDict) -> Data:
+def _context(engine_context: EngineContext, run: Run, user: Any, query: QueryDict) -> Data:
     instance, at = run.instance, _number(query, "at")
     context = {
         "query": query,
@@ -89,25 +91,25 @@ def _context(kernel: Kernel, run: Run, user: Any, query: QueryDict) -> Data:
         "process": run.graph.process,
         "graph": run.graph,
         "links": panels.links(run),
-        "event_count": gaps.position_of(instance, instance.last_event),
+        "event_count": event_numbers.position_of(instance, instance.last_event),
         "took": instance.ended_at - instance.started_at
         if instance.ended_at and instance.started_at
         else None,
     }
-    if at and at <= instance.last_event and not gaps.is_skipped(instance, at):
-        return context | _then(kernel, run, at)
-    with watching(kernel, run) as watch:
-        return context | _now(kernel, watch, user, query)
+    if at and at <= instance.last_event and not event_numbers.is_skipped(instance, at):
+        return context | _then(engine_context, run, at)
+    with watching(engine_context, run) as watch:
+        return context | _now(engine_context, watch, user, query)
 
 
-def _then(kernel: Kernel, run: Run, at: int) -> Data:
-    past = replay.as_of(kernel, run.instance, at)
+def _then(context: EngineContext, run: Run, at: int) -> Data:
+    past = replay.as_of(context, run.instance, at)
     serial = models.Instance.objects.get(id=run.instance.id).serial
     titles = Titles(run.instance, migrations_of([serial])[serial])
-    lines = history.around(kernel, run, titles, at)
+    lines = history.around(context, run, titles, at)
     return {
         "at": at,
-        "position": gaps.position_of(run.instance, at),
+        "position": event_numbers.position_of(run.instance, at),
         "titles": titles,
         "line": next((line for line in lines if line["event"].number == at), None),
         "lines": lines,
@@ -118,7 +120,7 @@ def _then(kernel: Kernel, run: Run, at: int) -> Data:
     }
 
 
-def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
+def _now(context: EngineContext, watch: Watch, user: Any, query: QueryDict) -> Data:
     run, past, stages, _ = watch
     instance = run.instance
     picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
@@ -141,7 +143,7 @@ def _now(kernel: Kernel, watch: Watch, user: Any, query: QueryDict) -> Data:
         "tabs": TABS,
         "tab": tab,
         "panel": f"interlock_monitor/instance/tabs/{tab}.html",
-    } | _tab(kernel, watch, titles, user, query, tab)
+    } | _tab(context, watch, titles, user, query, tab)
 
 
 def _has_other_versions(run: Run) -> bool:
@@ -150,8 +152,8 @@ def _has_other_versions(run: Run) -> bool:
     return versions.exclude(number=instance.definition_version).exists()
 
 
-def _explain(kernel: Kernel, watch: Watch) -> why.Why:
-    reasons = why.explain(kernel, watch.run, watch.replay.log)
+def _explain(context: EngineContext, watch: Watch) -> why.Why:
+    reasons = why.explain(context, watch.run, watch.replay.log)
     lasts = {(waiting.node_id, waiting.waits_for): waiting for waiting in reasons.waits}
     for (node_id, wait), number in watch.omitted.waiting.items():
         if last := lasts.get((node_id, wait or "turn")):
@@ -159,11 +161,11 @@ def _explain(kernel: Kernel, watch: Watch) -> why.Why:
     return reasons
 
 
-def _tab(kernel: Kernel, watch: Watch, titles: Titles, user: Any, query: QueryDict, tab: str) -> Data:
+def _tab(context: EngineContext, watch: Watch, titles: Titles, user: Any, query: QueryDict, tab: str) -> Data:
     run, past, stages, omitted = watch
     match tab:
         case "why":
-            return {"why": _explain(kernel, watch), "decisions": panels.decisions(past)}
+            return {"why": _explain(context, watch), "decisions": panels.decisions(past)}
         case "activities":
             return {
                 "tree": Tree(run, past, omitted.tokens).page(_number(query, "scope"), _number(query, "page"))
@@ -172,9 +174,9 @@ def _tab(kernel: Kernel, watch: Watch, titles: Titles, user: Any, query: QueryDi
             return {"variables": panels.variables(run, past)}
         case "history":
             # It reads old attempts, which a sampled run must not keep.
-            whole, until = reading.glance(kernel, run.instance.id, lambda run: run), _number(query, "until")
-            return {"history": history.page(kernel, whole, titles, until, everything="all" in query)}
-    reasons = _explain(kernel, watch)
+            whole, until = reading.glance(context, run.instance.id, lambda run: run), _number(query, "until")
+            return {"history": history.page(context, whole, titles, until, everything="all" in query)}
+    reasons = _explain(context, watch)
     waits = [waiting for waiting in reasons.waits if waiting.waits_for not in HAVE_CARDS]
     if tab == "node":
         node_id = query.get("node", "")

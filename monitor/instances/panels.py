@@ -11,16 +11,16 @@ from django.urls import NoReverseMatch, reverse
 from monitor.instances.buttons import route, stage_buttons
 from monitor.instances.replay import Replay
 from monitor.instances.sample import Omitted
-from workflow_engine.core import repairs
-from workflow_engine.core.evidence import actions, numbering
-from workflow_engine.core.evidence.stages import StageState
-from workflow_engine.core.places import multi_instance_around
-from workflow_engine.core.records import Activity, Attempt, Incident, IncidentKind, Wait
-from workflow_engine.core.run import Run
-from workflow_engine.core.variables import local_values
-from workflow_engine.runtime.stages import Action, Stage, blocked_in
-from workflow_engine.runtime.views import AttemptView, IntentView, SubscriptionView
-from workflow_engine.runtime.why.waits import is_held_back
+from workflow_engine.core.evidence import numbering
+from workflow_engine.core.operations import actions, repairs
+from workflow_engine.core.operations.stages import StageState
+from workflow_engine.core.state.places import multi_instance_around
+from workflow_engine.core.state.records import Activity, Attempt, Incident, IncidentKind, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.state.variables import local_values
+from workflow_engine.runtime.inspection.stages import Action, Stage, blocked_in
+from workflow_engine.runtime.inspection.why.waits import is_held_back
+from workflow_engine.runtime.snapshots import AttemptView, IntentView, SubscriptionView
 from workflow_engine.store import models
 from workflow_engine.store.database.tables import cause_of
 

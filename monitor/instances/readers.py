@@ -5,11 +5,11 @@ from typing import Any
 
 from monitor.instances.titles import Titles, migrations_of
 from workflow_engine import WorkflowEngine
-from workflow_engine.core import records
-from workflow_engine.core.run import Run
-from workflow_engine.core.state import R
-from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.runtime.work import Work
+from workflow_engine.core.state import records
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.state.tables import R
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store import models
 
 
@@ -18,8 +18,10 @@ class _ReadAhead:
 
     small_table = 0
 
-    def __init__(self, kernel: Kernel, instance: models.Instance, attempts: Mapping[Any, Any]) -> None:
-        self._kernel, self._serial, self._attempts = kernel, instance.serial, attempts
+    def __init__(
+        self, context: EngineContext, instance: models.Instance, attempts: Mapping[Any, Any]
+    ) -> None:
+        self._kernel, self._serial, self._attempts = context, instance.serial, attempts
         self.instance = instance.record
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
@@ -31,11 +33,11 @@ class _ReadAhead:
 
 def readers_of(rows: Sequence[models.History]) -> dict[int, tuple[Run, Titles]]:
     """By the instance's serial. The rows must come with their instances."""
-    kernel, instances = WorkflowEngine.durable().kernel, {row.instance_id: row.instance for row in rows}
+    context, instances = WorkflowEngine.durable().context, {row.instance_id: row.instance for row in rows}
     named = {data["attempt"] for row in rows for *_, data in row.transition.events if "attempt" in data}
     found = models.Attempt.objects.filter(instance__in=instances, id__in=named)
     attempts, migrations = {row.pk: row for row in found}, migrations_of(instances)
-    reader = Work(kernel)
-    reader.now = kernel.now()
-    runs = {serial: reader.open(_ReadAhead(kernel, row, attempts)) for serial, row in instances.items()}
+    reader = UnitOfWork(context)
+    reader.now = context.now()
+    runs = {serial: reader.open(_ReadAhead(context, row, attempts)) for serial, row in instances.items()}
     return {serial: (run, Titles(run.instance, migrations[serial])) for serial, run in runs.items()}

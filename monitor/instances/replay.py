@@ -7,12 +7,12 @@ from datetime import datetime
 from typing import Any
 
 from monitor.instances.titles import Migration
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import Instance
-from workflow_engine.core.run import RawEvent
-from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.runtime.streams import transitions
-from workflow_engine.runtime.why.choices import ChoiceLog
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import Instance
+from workflow_engine.core.state.run import RawEvent
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.streams import transitions
+from workflow_engine.runtime.inspection.why.choices import ChoiceLog
 
 KEPT = 20
 """Of each variable's changes, of outputs, and of decisions. The history has them all."""
@@ -73,9 +73,9 @@ class Replay:
         self.troubles: dict[tuple[str, int | str], str] = {}
         """A state and what has it (an incident, attempt, token or stage), and the node where that is."""
 
-    def advance(self, kernel: Kernel, instance_id: str, until: int) -> None:
+    def advance(self, context: EngineContext, instance_id: str, until: int) -> None:
         seen = self.last.number if self.last else 0
-        for first, at, actor, events in transitions(kernel, instance_id, seen) if seen < until else ():
+        for first, at, actor, events in transitions(context, instance_id, seen) if seen < until else ():
             for number, event in enumerate(events, first):
                 if number > until:
                     return
@@ -163,7 +163,7 @@ class Replay:
         return Counter(v.node_id for v in self.visits.values() if v.state == "active" and v.role != "body")
 
 
-def as_of(kernel: Kernel, instance: Instance, event: int) -> Replay:
+def as_of(context: EngineContext, instance: Instance, event: int) -> Replay:
     replay = Replay()
-    replay.advance(kernel, instance.id, event)
+    replay.advance(context, instance.id, event)
     return replay

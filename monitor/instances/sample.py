@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import Count, Q, QuerySet
 
-from workflow_engine.core import records
-from workflow_engine.core.records import Role, Wait
-from workflow_engine.core.run import Run
-from workflow_engine.core.state import R, Source
+from workflow_engine.core.state import records
+from workflow_engine.core.state.records import Role, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.state.tables import R, Source
 from workflow_engine.definition.model import EventType
-from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.runtime.why.messages import LOOKED_AT
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.why.messages import LOOKED_AT
 from workflow_engine.store import models
 
 T = TypeVar("T")
@@ -68,10 +68,10 @@ class _Chosen:
         return self._source.select(kind, "id", ids) if (ids := tuple(self._ids[kind])) else ()
 
 
-def sample_of(kernel: Kernel, run: Run) -> Sample:
+def sample_of(context: EngineContext, run: Run) -> Sample:
     """Evidence holds only if it does for every item, so a crowd of that is read whole."""
     is_crowded = max(run.activities.size, run.attempts.size) > CROWD >= run.latest.size
-    stored = kernel.store.instances.read(run.instance.id) if is_crowded else None
+    stored = context.store.instances.read(run.instance.id) if is_crowded else None
     return (stored and _sample(run, stored)) or Sample(run, run.attempts.all(), Omitted())
 
 
@@ -126,7 +126,7 @@ def _sample(whole: Run, source: Source) -> Sample | None:
         records.Subscription: subscriptions,
     }
     run = Run(whole.instance, _Chosen(source, ids), graph, whole.host, whole.now)
-    ids[records.Call] = [token.subject for token in run.activities.all() if token.subject]
+    ids[records.ChildCall] = [token.subject for token in run.activities.all() if token.subject]
     for table in (run.activities, run.incidents, run.subscriptions, run.calls):
         table.all()
         table.freeze()

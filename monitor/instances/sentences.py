@@ -9,8 +9,8 @@ from monitor.instances.titles import Titles
 from monitor.instances.values import shown
 from monitor.templatetags.interlock_figures import counted
 from workflow_engine.core.evidence import numbering
-from workflow_engine.core.run import Run
-from workflow_engine.runtime.views import Event
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.snapshots import Event
 
 PHRASES = {
     "instance.created": "Created from version {version} of {definition}",

@@ -6,8 +6,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from workflow_engine import WorkflowEngine
-from workflow_engine.core.migration import REMOVED
-from workflow_engine.core.records import Instance
+from workflow_engine.core.operations.migration import REMOVED
+from workflow_engine.core.state.records import Instance
 from workflow_engine.store.models import History
 
 
@@ -20,7 +20,7 @@ class Migration(NamedTuple):
 class Titles:
     def __init__(self, instance: Instance, migrations: Sequence[Migration]) -> None:
         self._migrations = migrations
-        self._graph_of = cache(partial(WorkflowEngine.durable().kernel.catalog.graph_of, instance))
+        self._graph_of = cache(partial(WorkflowEngine.durable().context.catalog.graph_of, instance))
 
     def of(self, node_id: str | None, event: int | None = None) -> str:
         """As of that event. Without one, as of the last version that had the node."""

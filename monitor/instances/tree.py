@@ -11,8 +11,8 @@ from django.core.paginator import Paginator
 from monitor.instances.replay import Replay, Visit
 from monitor.instances.sample import Token
 from monitor.instances.titles import Titles
-from workflow_engine.core.records import Activity, Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.state.records import Activity, Wait
+from workflow_engine.core.state.run import Run
 
 PAGE = 50
 NESTED = 8

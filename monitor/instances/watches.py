@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from monitor.instances.replay import Replay
 from monitor.instances.sample import Omitted, sample_of
-from workflow_engine.core.run import Run
-from workflow_engine.runtime.kernel import Kernel
-from workflow_engine.runtime.stages import Stage, stages_of
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.stages import Stage, stages_of
 
 
 class Watch(NamedTuple):
@@ -35,15 +35,15 @@ def _memory_of(uid: str) -> _Memory:
 
 
 @contextmanager
-def watching(kernel: Kernel, run: Run) -> Iterator[Watch]:
+def watching(context: EngineContext, run: Run) -> Iterator[Watch]:
     """Only new history is read, and the instance's records only if it has changed."""
     instance = run.instance
     memory = _memory_of(instance.uid)
     with memory.lock:
         watch, memory.watch = memory.watch, None  # one that raises is not kept
         if watch is None or watch.run.instance != instance:
-            memory.replay.advance(kernel, instance.id, instance.last_event)
-            seen, attempts, omitted = sample_of(kernel, run)
+            memory.replay.advance(context, instance.id, instance.last_event)
+            seen, attempts, omitted = sample_of(context, run)
             watch = Watch(seen, memory.replay, stages_of(seen, attempts), omitted)
         watch.run.now = run.now
         yield watch

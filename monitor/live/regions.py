@@ -9,7 +9,7 @@ from django.http import QueryDict
 from django.template.loader import render_to_string
 
 from workflow_engine.access.roles import Capability, roles_of
-from workflow_engine.runtime.views import every_digit
+from workflow_engine.runtime.snapshots import every_digit
 
 Context = Callable[[Any, QueryDict], dict[str, Any]]
 

@@ -40,7 +40,7 @@ def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     limit = _limit(query.get("limit", ""))
     many = counts[shown] > paging.COUNTED
     listed = _most_pressing(found, tabs[shown][1], limit, many=many)
-    titles, now = published.titles(), WorkflowEngine.durable().kernel.now()
+    titles, now = published.titles(), WorkflowEngine.durable().context.now()
     kept = QueryDict(mutable=True)
     kept.update({name: query.get(name, "") for name in ("show", "q", "limit") if query.get(name)})
     return {

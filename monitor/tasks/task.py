@@ -16,7 +16,7 @@ from workflow_engine.access import Capability, can, directory, tasks
 from workflow_engine.access.guards import requires
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.forms.questions import label_of
-from workflow_engine.runtime.views import every_digit
+from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.store.models import Instance
 
 MOST_SUGGESTIONS = 500
@@ -74,7 +74,7 @@ def status(user: Any, query: QueryDict) -> dict[str, Any]:
         "may_release": task.groups or task.for_everyone,
         "on_hold": Instance.objects.filter(id=task.instance_id, state="suspended").exists(),
         "closed": not permitted or not (mine or task.assignee is None),
-        "urgency": urgency(task.due, WorkflowEngine.durable().kernel.now()),
+        "urgency": urgency(task.due, WorkflowEngine.durable().context.now()),
     }
 
 

@@ -59,7 +59,7 @@ def test_keys_expire_and_are_removed(user_with, monkeypatch):
     act_once(user_with("admin"), "k", "same", act)
     act_once(user_with("operator"), "other", "same", act)
     later = timezone.now() + idempotency.LIFETIME * 1.01
-    monkeypatch.setattr(WorkflowEngine.durable().kernel, "clock", lambda: later)
+    monkeypatch.setattr(WorkflowEngine.durable().context, "clock", lambda: later)
     assert act_once(user_with("admin"), "k", "same", act).content == b"act 3"
     assert IdempotencyKey.objects.count() == 1
 

@@ -61,7 +61,7 @@ def api(api_as):
 def engine(db, monkeypatch):
     """The engine that the routes use."""
     engine = WorkflowEngine.durable()
-    monkeypatch.setattr(engine.kernel, "works_in_transactions", True)
+    monkeypatch.setattr(engine.context, "works_in_transactions", True)
     return engine
 
 

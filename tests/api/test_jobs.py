@@ -69,8 +69,8 @@ def test_an_error_is_unknown_until_it_is_settled(api, worker, job):
 
 
 def test_a_lost_worker_makes_it_unknown_and_its_late_report_settles_it(api, worker, job, engine, monkeypatch):
-    later = engine.kernel.now() + timedelta(hours=1)
-    monkeypatch.setattr(engine.kernel, "clock", lambda: later)
+    later = engine.context.now() + timedelta(hours=1)
+    monkeypatch.setattr(engine.context, "clock", lambda: later)
     engine.run_until_idle()
     assert len(api.list("attempts/?unsettled=true")) == 1
     worker.post(f"{job}heartbeat/", status=409)

@@ -25,8 +25,8 @@ def scrape(api_as, monkeypatch):
 
 
 def test_metrics_follow_the_work(api, engine, scrape, monkeypatch):
-    now = engine.kernel.now()
-    monkeypatch.setattr(engine.kernel, "clock", lambda: now)
+    now = engine.context.now()
+    monkeypatch.setattr(engine.context, "clock", lambda: now)
     assert set(scrape().values()) == {0}
     api.start(REVIEW, "held")
     api.post("instances/held/suspend/")

@@ -130,6 +130,6 @@ def test_a_wrong_item_of_a_bulk_request_takes_no_other_with_it(api, engine):
 
 
 def test_workers(api, engine):
-    presence.report("w1", engine.kernel.now(), engine.kernel.now(), 8, 2, ["a"])
+    presence.report("w1", engine.context.now(), engine.context.now(), 8, 2, ["a"])
     [worker] = api.list("workers/")
     assert (worker["name"], worker["busy"], worker["handlers"]) == ("w1", 2, ["a"])

@@ -11,7 +11,7 @@ from tests.api.processes import CHARGE, REVIEW
 from workflow_engine.access.models import Token
 from workflow_engine.access.roles import Role
 from workflow_engine.api.resources import ROUTES
-from workflow_engine.runtime import search
+from workflow_engine.runtime.maintenance import search
 
 READERS = "viewer analyst operator admin"
 ROLES_OF_PATHS = [

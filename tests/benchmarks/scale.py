@@ -69,7 +69,7 @@ def make_block():
     from django.contrib.auth.models import Group, User
     from django.core.management import call_command
 
-    from monitor.tallies import fold
+    from monitor.statistics import fold
     from workflow_engine import WorkflowEngine
 
     call_command("migrate", verbosity=0)
@@ -125,7 +125,7 @@ def multiply(times):
 
 
 def operations(client):
-    from monitor.tallies import fold
+    from monitor.statistics import fold
     from workflow_engine import WorkflowEngine
 
     engine, values = WorkflowEngine.durable(), count(int(datetime.now().timestamp()))
@@ -173,7 +173,7 @@ def measure(paths):
 
 def folding_rate(path):
     from monitor.models import Progress, Share, Tally
-    from monitor.tallies import fold
+    from monitor.statistics import fold
     from workflow_engine.store.models import History
 
     use(path)

@@ -65,6 +65,6 @@ def everyone(world):
 
     def cases():
         world.work()
-        return [Case(world, world.engine.instance(id)) for id in world.engine.kernel.store.instances.ids()]
+        return [Case(world, world.engine.instance(id)) for id in world.engine.context.store.instances.ids()]
 
     return cases

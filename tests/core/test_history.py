@@ -79,7 +79,7 @@ def in_thread(world, function, *arguments):
     try:
         return function(*arguments)
     finally:
-        world.engine.kernel.store.release()
+        world.engine.context.store.release()
 
 
 def test_streams_work_with_async_for(shared):

@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from tests.core.random_runs import history, leftovers, model, moves, play, replay, tangle
-from workflow_engine.core import interpreter, tokens
+from workflow_engine.core import interpreter
+from workflow_engine.core.flow import tokens
 from workflow_engine.testing import Player
 
 

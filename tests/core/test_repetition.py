@@ -16,7 +16,8 @@ from tests.core.models import (
     subprocess,
     throw,
 )
-from workflow_engine.core import interpreter, tokens
+from workflow_engine.core import interpreter
+from workflow_engine.core.flow import tokens
 
 
 def votes(**keys):

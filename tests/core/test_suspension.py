@@ -7,7 +7,7 @@ import pytest
 
 from tests.core.models import AND, boundary, catch, process, service
 from workflow_engine import WorkflowError
-from workflow_engine.core.lifecycle import TRANSITIONS
+from workflow_engine.core.state.lifecycle import TRANSITIONS
 
 BUSY = process(
     "start -> fork -> person",

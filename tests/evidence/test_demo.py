@@ -5,7 +5,8 @@ import pytest
 
 from tests.evidence.reading import states
 from workflow_engine import examples
-from workflow_engine.runtime import doctor, handlers
+from workflow_engine.runtime import handlers
+from workflow_engine.runtime.maintenance import doctor
 from workflow_engine.store import models
 
 
@@ -17,7 +18,7 @@ def demo(database, monkeypatch, settings, tmp_path):
     module = importlib.import_module("workflow_engine.examples.demo")
     yield module
     module.handlers.service().stop()
-    for name in ("demo", "exhibits", "handlers"):
+    for name in ("demo", "demo_instances", "handlers"):
         del sys.modules[f"{examples.__name__}.{name}"]
         delattr(examples, name)
 
@@ -86,4 +87,4 @@ def test_instances_keep_ending_and_their_number_stays_bounded(database, demo, mo
         running.tick()
     assert models.Instance.objects.exclude(ended_at=None).count() == 5 + 1
     assert (own.state, len(live(database)) <= 8 + 3) == ("completed", True)
-    assert [found for i in live(database) for found in doctor.examine(database.engine.kernel, i.id)] == []
+    assert [found for i in live(database) for found in doctor.examine(database.engine.context, i.id)] == []

@@ -67,5 +67,5 @@ def test_a_connection_that_cannot_be_opened_is_a_refusal_that_is_retried(guide, 
         names["records"].base_url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
         instance = engine.start("set-status", variables={"record_id": "A18", "status": "done"})
     names["records"].base_url = service.url
-    engine.kernel.clock.advance("5s", engine)
+    engine.context.clock.advance("5s", engine)
     assert (instance.state, len(service.writes("A18"))) == ("completed", 1)

@@ -15,7 +15,7 @@ from tests.evidence.models import (
 )
 from tests.evidence.reading import at, incidents, intents, last, offered, outcomes, states
 from workflow_engine import WorkflowError
-from workflow_engine.core.records import Attempt
+from workflow_engine.core.state.records import Attempt
 from workflow_engine.store.database.tables import LAYOUTS
 
 

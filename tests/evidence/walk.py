@@ -12,7 +12,7 @@ from tests.evidence.models import IDEMPOTENT, MODELS, ONCE
 from tests.evidence.oracle import Oracle
 from tests.support.engines import World
 from workflow_engine import WorkflowError
-from workflow_engine.runtime import doctor
+from workflow_engine.runtime.maintenance import doctor
 
 HANDLERS = ("validate", "write", "verify", "undo")
 RESULTS = ({"ok": True},) * 5 + ({"ok": False}, {"error": "as data"})
@@ -192,7 +192,7 @@ class Walk:
         self.do(self.instance.migrate, self.engine.deployment(name).number)
 
     def batch(self):
-        if self.engine.kernel.store.durable:
+        if self.engine.context.store.durable:
             self.do(self.engine.batches.create, self.random.choice(("retry", "verify")), [self.instance.id])
 
     # What must hold
@@ -217,7 +217,7 @@ class Walk:
             assert not {"engine", "runaway", "expression"} & {kind for kind, *_ in incidents}, (
                 instance.incidents()
             )
-            assert doctor.examine(self.engine.kernel, instance.id) == []
+            assert doctor.examine(self.engine.context, instance.id) == []
             assert instance.resume_record()["state"] == instance.state
         for oracle in self.oracles.values():
             oracle.check_family()

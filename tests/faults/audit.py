@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from django.db import connection
 
 from tests.faults import ledger
-from workflow_engine.runtime import doctor
+from workflow_engine.runtime.maintenance import doctor
 from workflow_engine.store import models
 
 ALWAYS = ("charge", "write", "pay")
@@ -82,7 +82,7 @@ def after_recovery(engine):
             "inline writes that differ from their attempts": (rows - booked).total()
             + (booked - rows).total(),
             "acknowledged commands lost": sum(not is_kept(**entry) for entry in acknowledged),
-            "findings of the doctor": sum(len(doctor.examine(engine.kernel, i.id)) for i in everyone),
+            "findings of the doctor": sum(len(doctor.examine(engine.context, i.id)) for i in everyone),
         },
     }
 

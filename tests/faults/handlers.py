@@ -15,9 +15,9 @@ from django.db import connection
 from tests.faults import ledger
 from workflow_engine import handler
 from workflow_engine.core import jobs
-from workflow_engine.core.evidence import sequel
-from workflow_engine.runtime.dispatcher import Dispatcher
-from workflow_engine.runtime.worker import Worker
+from workflow_engine.core.flow import continuation
+from workflow_engine.runtime.workers.dispatcher import Dispatcher
+from workflow_engine.runtime.workers.worker import Worker
 
 _doom, _, _nth = os.environ.get("FAULT_DOOM", ":0").partition(":")
 _visits = count(1)
@@ -40,7 +40,9 @@ def _after(function, point, applies):
 
 
 jobs.claim = _after(jobs.claim, "claimed", lambda attempt, *_: attempt)
-sequel.hear = _after(sequel.hear, "result held", lambda _, run, attempt, report: attempt.worker)
+continuation.apply_report = _after(
+    continuation.apply_report, "result held", lambda _, run, attempt, report: attempt.worker
+)
 Dispatcher.record = _after(Dispatcher.record, "committed", lambda turn, *_: not turn.unsaved)
 _stop = Worker.stop
 

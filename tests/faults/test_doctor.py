@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from tests.evidence.conftest import Outside
 from tests.evidence.reading import at, incidents, outcomes, states
 from tests.support.random_models import HANDLER, random_model
-from workflow_engine.runtime import doctor
+from workflow_engine.runtime.maintenance import doctor
 from workflow_engine.store import models
 
 WATCHED = """
@@ -34,13 +34,13 @@ def outside(database):
 
 def cure(world, instance, *kinds):
     """Examining changes nothing, one repair is enough, and history says what was done."""
-    kernel = world.engine.kernel
+    context = world.engine.context
     stamps = list(models.Instance.objects.values_list("stamp"))
-    found = doctor.examine(kernel, instance.id)
+    found = doctor.examine(context, instance.id)
     assert list(models.Instance.objects.values_list("stamp")) == stamps
     assert {finding.kind for finding in found} - {"wrong_counter"} == set(kinds)
-    assert [f.repaired for f in doctor.examine(kernel, instance.id, repair=True)] == [True] * len(found)
-    assert doctor.examine(kernel, instance.id) == []
+    assert [f.repaired for f in doctor.examine(context, instance.id, repair=True)] == [True] * len(found)
+    assert doctor.examine(context, instance.id) == []
     [event] = [event for event in instance.events() if event.type == "instance.repaired"]
     assert (event.actor, event.data["findings"]) == ("doctor", [finding.message for finding in found])
     world.work()
@@ -193,7 +193,7 @@ def test_wrong_counters_are_corrected(database, outside, damage):
     assert cure(database, instance)
     instance.complete_task("authorise", {"ok": True})
     outside.succeed("verify")
-    assert (right.unsettled, at(instance), doctor.examine(database.engine.kernel, instance.id)) == (
+    assert (right.unsettled, at(instance), doctor.examine(database.engine.context, instance.id)) == (
         1,
         ["pause"],
         [],
@@ -229,7 +229,7 @@ def test_a_lost_notice_between_caller_and_child_is_sent_again(
         caller.resume()
     else:
         (caller if lost == "terminate" else caller.children()[0]).terminate("Called off")
-    assert doctor.examine(database.engine.kernel, caller.id) == []
+    assert doctor.examine(database.engine.context, caller.id) == []
     assert models.Notice.objects.filter(command=lost).delete()[0] == 1
     cure(database, caller, "family")
     assert (caller.state, caller.children()[0].state) == (caller_state, child_state)
@@ -259,11 +259,11 @@ def test_no_false_alarm_wherever_a_random_process_waits(memory, seed):
     while not instance.state.ended:
         for step in (instance.suspend, instance.resume)[: 2 * (seed % 2)]:
             step()
-            assert doctor.examine(memory.engine.kernel, instance.id) == []
-        assert doctor.examine(memory.engine.kernel, instance.id) == []
+            assert doctor.examine(memory.engine.context, instance.id) == []
+        assert doctor.examine(memory.engine.context, instance.id) == []
         awaited = [found for found in instance.subscriptions() if found.name]
         if calls := memory.engine.jobs.fetch([HANDLER], "w1"):
-            assert doctor.examine(memory.engine.kernel, instance.id) == []
+            assert doctor.examine(memory.engine.context, instance.id) == []
             memory.engine.jobs.complete(calls[0].attempt_id)
         elif tasks := instance.tasks():
             memory.engine.complete_task(tasks[0].id)
@@ -274,7 +274,7 @@ def test_no_false_alarm_wherever_a_random_process_waits(memory, seed):
                 else:
                     memory.engine.send_signal(found.name)
             memory.advance("1d")
-    assert doctor.examine(memory.engine.kernel, instance.id) == []
+    assert doctor.examine(memory.engine.context, instance.id) == []
 
 
 def command(*arguments):

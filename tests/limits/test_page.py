@@ -14,14 +14,19 @@ from workflow_engine.api.resources import batches as bulk
 from workflow_engine.api.resources import jobs, oversize
 from workflow_engine.connectors.email import sending
 from workflow_engine.connectors.http import exchange
-from workflow_engine.core import deaths, interpreter, tokens, variables
+from workflow_engine.core import interpreter, worker_deaths
 from workflow_engine.core.elements import call_activity, repetition
+from workflow_engine.core.flow import tokens
+from workflow_engine.core.state import variables
 from workflow_engine.decisions import columns
 from workflow_engine.definition import limits as files
 from workflow_engine.definition import schedule
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
-from workflow_engine.runtime import arguments, batches, calling, capacity, dispatcher, limits
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.maintenance import batches
+from workflow_engine.runtime.transactions import limits
+from workflow_engine.runtime.workers import capacity, dispatcher, handler_threads
 from workflow_engine.store import parts
 from workflow_engine.store.database import locks
 from workflow_engine.testing import player
@@ -63,8 +68,8 @@ FIGURES = {
         schedule.parse_duration(timeout).total_seconds()
         for timeout in (limits.INLINE_TIMEOUT, limits.INLINE_TIMEOUT_WHILE_HUNG)
     ],
-    "deaths": [deaths.MAX_DEATHS],
-    "leases": [calling.HUNG_AFTER],
+    "deaths": [worker_deaths.MAX_DEATHS],
+    "leases": [handler_threads.HUNG_AFTER],
     "hung calls": [capacity.MAX_HUNG],
     "seconds for which a command": [locks.LONGEST_WAIT],
     "steps of a token": [tokens.MAX_HOPS],

@@ -1,6 +1,6 @@
 import pytest
 
-from monitor.tallies import fold
+from monitor.statistics import fold
 from tests.support.office import REVISED, Page, said, url
 from workflow_engine.store.database import presence
 

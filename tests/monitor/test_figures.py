@@ -3,17 +3,17 @@
 import csv
 import io
 import random
-import statistics
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
+from statistics import median
 
 import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from monitor import tallies
+from monitor import statistics
 from monitor.models import Kind, Period, Share, Tally
-from monitor.tallies import periods
+from monitor.statistics import periods
 from monitor.templatetags.interlock_monitor import duration
 from tests.monitor.pages import page_of
 from tests.support.office import REVISED, Page, url
@@ -89,7 +89,7 @@ def test_very_many_durations_are_rounded_and_say_so(office, operator):
         recorder.save(now)
     column = periods.series(periods.SPANS["day"], "sign", now)[-1]
     assert column.durations.total() == 900 and len(column.durations) < 400
-    assert periods.quantile(column.durations, 0.5) == pytest.approx(statistics.median(seconds), rel=0.011)
+    assert periods.quantile(column.durations, 0.5) == pytest.approx(median(seconds), rel=0.011)
     assert all(text.startswith("about ") for text in quantiles(operator))
 
 
@@ -237,7 +237,7 @@ def test_a_migrated_token_is_a_visit_in_the_new_version(office, operator):
 @pytest.mark.parametrize(("purged", "median"), [(0, "5.1 s"), (1, "about 4.9 s")])
 def test_periods_of_format_1_are_counted_again_or_carried_over(office, operator, purged, median):
     run_for(office, *[5.05] * 5)
-    tallies.catch_up()
+    statistics.catch_up()
     Period.objects.all().delete()
     day, many = datetime(2030, 1, 1, tzinfo=UTC), 5 + purged
     for process in ("sign", periods.ALL):
@@ -253,7 +253,7 @@ def test_periods_of_format_1_are_counted_again_or_carried_over(office, operator,
 
 def test_shares_of_format_1_are_read_again(troubled):
     def counted():
-        while not tallies.catch_up():
+        while not statistics.catch_up():
             pass
         return set(Tally.objects.values_list("kind", "name", "detail", "count"))
 

@@ -5,8 +5,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from monitor.fleet import urls as fleet_urls
-from monitor.tallies import fold
+from monitor import urls
+from monitor.statistics import fold
 from monitor.tasks import urls as task_urls
 from tests.support.office import INVOICE, REVISED, url
 from workflow_engine.access import Role
@@ -57,7 +57,7 @@ def addresses(office):
 
 
 def test_no_route_is_left_out():
-    names = [it.name for it in fleet_urls.urlpatterns]
+    names = [it.name for it in urls.urlpatterns[2:]]
     assert set(ROUTES) == {*names, *(f"interlock_tasks:{it.name}" for it in task_urls.urlpatterns)}
 
 

@@ -13,8 +13,8 @@ from monitor.instances import sample, watches
 from monitor.instances.sentences import PHRASES
 from tests.monitor.pages import ORDER, Page, lose, page_of, refuse, words
 from workflow_engine import BpmnError, ProcessState
-from workflow_engine.core.lifecycle import TRANSITIONS
-from workflow_engine.runtime import reading
+from workflow_engine.core.state.lifecycle import TRANSITIONS
+from workflow_engine.runtime.transactions import reading
 
 TABS = ("overview", "why", "activities", "variables", "history")
 
@@ -278,8 +278,8 @@ def test_a_crowded_instance_is_sampled_and_shows_the_same(database, operator, mo
     whole = shown()
     monkeypatch.setattr(sample, "CROWD", 20)
     assert shown() == whole
-    kernel = database.engine.kernel
-    assert reading.read(kernel, instance.id, lambda run: sample.sample_of(kernel, run).omitted.tokens)
+    context = database.engine.context
+    assert reading.read(context, instance.id, lambda run: sample.sample_of(context, run).omitted.tokens)
 
 
 def test_history_pages_reach_back_to_the_first_event(database, operator):

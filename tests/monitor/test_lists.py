@@ -9,9 +9,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from monitor.instances import attention, export, listing, paging
-from monitor.tallies import fold
+from monitor.statistics import fold
 from tests.monitor.pages import ORDER, Page, lose, refuse, words
-from workflow_engine.runtime import search
+from workflow_engine.runtime.maintenance import search
 
 LIST, QUEUE = "/monitor/instances/", "/monitor/attention/"
 

@@ -11,7 +11,7 @@ import pytest
 from django.apps import apps
 
 from tests.monitor.pages import Page, page_of
-from workflow_engine.runtime import search
+from workflow_engine.runtime.maintenance import search
 from workflow_engine.store.models import Incident, Variable
 
 LEDGER = """

@@ -2,7 +2,7 @@
 
 import pytest
 
-from monitor.fleet import audit
+from monitor import audit
 from tests.support.office import INVOICE, Page, said, url
 from workflow_engine.store.models import Instance
 

@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from monitor import tallies
+from monitor import statistics
 from monitor.models import Kind, Period, Share, Tally
-from monitor.tallies import fold, periods, present
+from monitor.statistics import fold, periods, present
 from workflow_engine import TaskRefused, WorkflowError
 from workflow_engine.store import models
 
@@ -108,13 +108,13 @@ def test_they_equal_a_count_of_the_rows_whatever_is_done(world, seed):
 def test_a_purge_takes_instances_off_the_counts_and_a_restore_puts_them_back(world):
     parcel = world.start(PARCEL, fate="fine")
     parcel.complete_task("sign")
-    assert tallies.current().states()["completed"] == 1
+    assert statistics.current().states()["completed"] == 1
     exported = parcel.export()
     world.clock.advance("2d")
     assert world.engine.purge("1d") == 1
-    assert tallies.current().rows == []
+    assert statistics.current().rows == []
     world.engine.restore(exported)
-    assert tallies.current().states()["completed"] == 1
+    assert statistics.current().states()["completed"] == 1
 
 
 @pytest.mark.parametrize("limit", [1, 100])

@@ -4,7 +4,7 @@ import pytest
 
 from workflow_engine import BpmnError, CursorExpired, InvalidInput, NotFound, TaskRefused, WorkflowError
 from workflow_engine.connectors.email import intents
-from workflow_engine.runtime.outside import take_jobs
+from workflow_engine.runtime.workers.external_jobs import take_jobs
 from workflow_engine.store.database import feed
 
 PAY = "{id: pay, kind: service_task, handler: pay}"
@@ -58,7 +58,7 @@ def test_a_payment_waits_for_the_release(world, lost, way):
     release_all(world)
     again = world.called("pay")[len(first) :]
     assert sorted(task.idempotency_key for task in again) == sorted(task.idempotency_key for task in first)
-    everyone = map(world.engine.instance, world.engine.kernel.store.instances.ids())
+    everyone = map(world.engine.instance, world.engine.context.store.instances.ids())
     assert {(it.state, it.snapshot().fenced, it.snapshot().needs_attention) for it in everyone} == {
         ("completed", False, False)
     }
@@ -220,7 +220,7 @@ edges: [ok -> quote, ok -> reserve]
 """)
     with lost():
         instance.complete_task("ok")
-        [stale] = take_jobs(database.engine.kernel, ["quote"], "java", "1m", 1)
+        [stale] = take_jobs(database.engine.context, ["quote"], "java", "1m", 1)
     instance.complete_task("ok")
     [fresh] = jobs.fetch(["reserve"], "java")
     with pytest.raises(NotFound):

@@ -1,17 +1,17 @@
 from django.urls import reverse
 
-from monitor import tallies
+from monitor import statistics
 from tests.monitor.pages import Page, page_of
 from tests.restore.test_fence import approve, order
 from workflow_engine import WorkflowEngine
 
 
 def test_an_operator_finds_a_fenced_instance_and_releases_it(database, lost, client, user_with, monkeypatch):
-    monkeypatch.setattr(WorkflowEngine.durable().kernel, "clock", database.clock)
+    monkeypatch.setattr(WorkflowEngine.durable().context, "clock", database.clock)
     client.force_login(user_with("operator"))
     database.handle("pay")
     instance = database.start(order(), "order-1")
-    assert tallies.current().states()["running"] == 1
+    assert statistics.current().states()["running"] == 1
     with lost():
         pass
     approve(database, instance)
@@ -25,7 +25,7 @@ def test_an_operator_finds_a_fenced_instance_and_releases_it(database, lost, cli
     assert (instance.state, len(database.calls)) == ("completed", 1)
     assert not page_of(client, instance).has("fenced")
     assert "The bank has no such payment" in Page(client, reverse("interlock_monitor:audit")).text()
-    states = tallies.current().states()
+    states = statistics.current().states()
     assert (states["running"], states["completed"]) == (0, 1)
 
 

@@ -1,10 +1,10 @@
 import pytest
 from django.db import connection
 
-from monitor import tallies
+from monitor import statistics
 from tests.api.processes import REVIEW
 from tests.api.test_feed import uncommitted
-from workflow_engine.runtime import restores
+from workflow_engine.runtime.maintenance import restores
 
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
 
@@ -14,8 +14,8 @@ def test_the_tallies_count_what_committed_late_before_the_backup_once(committed)
     committed.deploy("id: brief\nnodes: [{id: a, kind: task}]")
     with uncommitted(lambda: committed.engine.start("brief")):
         committed.engine.start("review")
-        assert tallies.current().states()["completed"] == 0
+        assert statistics.current().states()["completed"] == 0
     restores.restored(committed.engine, None, "")
     committed.engine.start("review")
-    states = tallies.current().states()
+    states = statistics.current().states()
     assert (states["completed"], states["running"]) == (1, 2)

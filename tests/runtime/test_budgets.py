@@ -9,7 +9,7 @@ from django.db import connection
 from tests.runtime.test_worker import done, working
 from workflow_engine import DecisionDefinition, DecisionError, ProcessDefinition, WorkflowEngine
 from workflow_engine.feel import budget, expression
-from workflow_engine.runtime import limits
+from workflow_engine.runtime.transactions import limits
 from workflow_engine.store.database import locks
 
 COSTLY = 'string length(string join(for i in 1..{} return text, ""))'
@@ -35,7 +35,7 @@ def with_slow_handler(world, seconds):
 
 
 def transactions(instance):
-    return len(instance.engine.kernel.store.instances.history(instance.id, 0, 1000))
+    return len(instance.engine.context.store.instances.history(instance.id, 0, 1000))
 
 
 def test_a_command_ends_when_its_time_is_up(committed, seconds):
@@ -144,7 +144,7 @@ def test_a_long_run_lets_other_writers_have_sqlites_lock(committed, monkeypatch)
 
     def write():
         for _ in range(7):
-            with committed.engine.kernel.store.transaction():
+            with committed.engine.context.store.transaction():
                 pass
         connection.close()
 

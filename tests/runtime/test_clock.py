@@ -46,7 +46,7 @@ def machine(monkeypatch, db):
 @pytest.mark.parametrize("minutes", [5, -5, 500_000])
 def test_a_jump_fires_no_timer_expires_no_message_and_delays_nothing(machine, minutes):
     engine = WorkflowEngine(DatabaseStore(), None, {}, automatic=False)
-    engine.kernel.works_in_transactions = True
+    engine.context.works_in_transactions = True
     engine.publish("{id: timer, nodes: [{id: a, kind: catch, timer: 4m}]}")
     engine.publish("{id: receiver, nodes: [{id: a, kind: receive_task, message: paid}]}")
     engine.publish(ONE)
@@ -56,7 +56,11 @@ def test_a_jump_fires_no_timer_expires_no_message_and_delays_nothing(machine, mi
     engine.run_until_idle()
     receiver = engine.start("receiver", "late")
     engine.run_until_idle()
-    assert (timer.state, receiver.state, machine.error_of(engine.kernel.store)) == ("running", "completed", 0)
+    assert (timer.state, receiver.state, machine.error_of(engine.context.store)) == (
+        "running",
+        "completed",
+        0,
+    )
     assert engine.jobs.fetch(["call"], "far")
 
 
@@ -89,13 +93,13 @@ def test_with_no_worker_running_a_new_process_takes_the_machines_time(machine):
 
 
 def test_no_lease_is_lost_just_after_the_time_was_corrected(committed, monkeypatch):
-    monkeypatch.setattr("workflow_engine.runtime.expiry.SIGHTINGS", 1)
+    monkeypatch.setattr("workflow_engine.runtime.workers.expiry.SIGHTINGS", 1)
     instance = committed.start(ONE)
     committed.engine.jobs.fetch(["call"], "far")
     committed.handle("quick")
     committed.clock.advance("5m")
     steady_for = [0]
-    monkeypatch.setattr(committed.engine.kernel.store, "steady_for", lambda: steady_for[0])
+    monkeypatch.setattr(committed.engine.context.store, "steady_for", lambda: steady_for[0])
     with working(committed.engine):
         done(committed.engine.start(committed.deploy(QUICK)))
         assert instance.stages()["call"].state == "running"

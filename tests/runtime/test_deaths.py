@@ -9,8 +9,8 @@ from django.contrib.auth.models import Group
 from tests.runtime.test_worker import done, working
 from tests.support.server import wait_until
 from workflow_engine.core import interpreter
-from workflow_engine.runtime import postponed
-from workflow_engine.runtime.worker import Worker
+from workflow_engine.runtime.workers import postponed
+from workflow_engine.runtime.workers.worker import Worker
 
 BOOK = "{id: book, kind: service_task, handler: book}, {id: ship, kind: service_task, handler: ship}"
 FIRST = {

@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from tests.runtime.test_worker import ONE, QUICK, done, live, working  # noqa: F401
 from tests.support.server import wait_until
-from workflow_engine.runtime import capacity, limits
+from workflow_engine.runtime.transactions import limits
+from workflow_engine.runtime.workers import capacity
 
 # ruff: noqa: F811
 

@@ -13,7 +13,8 @@ from tests.runtime.test_worker import ONE, QUICK, done, live, working  # noqa: F
 from tests.support.server import wait_until
 from workflow_engine import Busy, Handler, WorkflowEngine
 from workflow_engine.api.http.problems import problem_of
-from workflow_engine.runtime import calling, dispatcher, inline
+from workflow_engine.runtime.transactions import inline_calls
+from workflow_engine.runtime.workers import dispatcher, handler_threads
 from workflow_engine.store.connecting import connect_directly
 from workflow_engine.store.database import locks, sql
 
@@ -33,8 +34,8 @@ def locked(*instances):
 @on_postgres
 def test_a_frozen_worker_loses_its_locks_and_blames_nobody(live, monkeypatch, caplog):
     thaw = threading.Event()
-    monkeypatch.setattr(calling, "SHORTEST_SILENCE", 0.5)
-    monkeypatch.setattr(inline, "KEEP_ALIVE", 60)  # nothing in a frozen process speaks
+    monkeypatch.setattr(handler_threads, "SHORTEST_SILENCE", 0.5)
+    monkeypatch.setattr(inline_calls, "KEEP_ALIVE", 60)  # nothing in a frozen process speaks
     instance = live.engine.start(live.deploy(ONE))
     live.handle("call", lambda task: thaw.wait(60) and {"by": "frozen"}, inline=True)
     other = WorkflowEngine.durable(
@@ -53,8 +54,8 @@ def test_a_frozen_worker_loses_its_locks_and_blames_nobody(live, monkeypatch, ca
 
 @on_postgres
 def test_a_slow_inline_handler_is_not_taken_for_frozen(live, monkeypatch):
-    monkeypatch.setattr(calling, "SHORTEST_SILENCE", 1)
-    monkeypatch.setattr(inline, "KEEP_ALIVE", 0.05)
+    monkeypatch.setattr(handler_threads, "SHORTEST_SILENCE", 1)
+    monkeypatch.setattr(inline_calls, "KEEP_ALIVE", 0.05)
     instance = live.engine.start(live.deploy(ONE))
     live.handle("call", lambda task: time.sleep(1.3), inline=True)
     with working(live.engine, lease=1):

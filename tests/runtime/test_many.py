@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from workflow_engine import InvalidInput, TaskRefused, WorkflowError
-from workflow_engine.runtime import search
+from workflow_engine.runtime.maintenance import search
 from workflow_engine.store import models
 
 SHIP = """

@@ -46,7 +46,7 @@ def test_a_called_instance_whose_first_step_cannot_commit_is_suspended(committed
     committed.handle("inline", once_or_twice, inline=True)
     committed.deploy(INLINE)
     caller = committed.start("{id: caller, nodes: [{id: a, kind: call_activity, process: inline}]}", bad=True)
-    [called] = map(committed.engine.instance, committed.engine.kernel.store.instances.children(caller.id))
+    [called] = map(committed.engine.instance, committed.engine.context.store.instances.children(caller.id))
     assert called.state == "suspended"
     called.set_variable("bad", False)
     called.resume()
@@ -131,7 +131,7 @@ def test_an_export_has_an_instance_that_is_called_meanwhile(memory, monkeypatch)
     memory.deploy("{id: called, nodes: [{id: a, kind: user_task}]}")
     nodes = "[{id: a, kind: user_task}, {id: b, kind: call_activity, process: called}]"
     caller = memory.start(f"{{id: caller, nodes: {nodes}, edges: [a -> b]}}")
-    instances = memory.engine.kernel.store.instances
+    instances = memory.engine.context.store.instances
 
     def overtaken(instance_id):
         monkeypatch.undo()

@@ -93,7 +93,7 @@ def test_a_message_against_a_timer_that_a_worker_has_found(committed):
     committed.clock.advance("2h")
 
     def deliver():
-        committed.engine.kernel.works_in_transactions = True
+        committed.engine.context.works_in_transactions = True
         committed.engine.send_message("paid", instance.id)
         committed.work()
 
@@ -138,7 +138,7 @@ def test_suspend_against_a_result(committed):
 def test_two_workers_fetch_one_job(committed, monkeypatch):
     committed.start(CALL)
     # The race holds the first fetch's commit back, which no caller may do.
-    monkeypatch.setattr(committed.engine.kernel.store, "may_forget", lambda: False)
+    monkeypatch.setattr(committed.engine.context.store, "may_forget", lambda: False)
     jobs = []
     assert race(*[lambda: jobs.extend(committed.engine.jobs.fetch(["a"], "outside"))] * 2) is None
     assert len(jobs) == 1

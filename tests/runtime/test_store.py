@@ -8,7 +8,7 @@ import pytest
 from django.db import OperationalError
 
 from workflow_engine.access.models import Token
-from workflow_engine.core import records
+from workflow_engine.core.state import records
 from workflow_engine.store import models
 from workflow_engine.store.database.tables import LAYOUTS, Layout
 
@@ -32,7 +32,7 @@ def test_a_new_field_of_a_record_is_kept(database):
 def test_either_drivers_error_codes_are_read(database, attribute, code, passes):
     error = OperationalError()
     error.__cause__ = type("DriverError", (Exception,), {attribute: code})()
-    assert database.engine.kernel.store.is_passing(error) is passes
+    assert database.engine.context.store.is_transient(error) is passes
 
 
 class Replica:

@@ -8,7 +8,7 @@ import pytest
 
 from tests.definition.samples import bpmn
 from workflow_engine import BpmnError, DefinitionError, TaskRefused, WorkflowError
-from workflow_engine.runtime import search
+from workflow_engine.runtime.maintenance import search
 
 TEXTS = ["a\0b", "a\ud800b"]
 NUMBERS = [float("nan"), float("inf"), Decimal("NaN"), Decimal("1e999"), 10**5000]

@@ -11,7 +11,7 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 
 from tests.support.server import wait_until
 from workflow_engine import Handler, NotFound, WorkflowEngine, WorkflowError
-from workflow_engine.runtime.worker import Worker
+from workflow_engine.runtime.workers.worker import Worker
 from workflow_engine.store.database import presence, sql
 from workflow_engine.store.database.writing import Rows
 
@@ -23,7 +23,7 @@ QUICK = "{id: quick, nodes: [{id: call, kind: service_task, handler: quick}]}"
 
 @pytest.fixture
 def live(committed):
-    committed.engine.kernel.clock = committed.engine.kernel.store.now
+    committed.engine.context.clock = committed.engine.context.store.now
     return committed
 
 
@@ -55,9 +55,9 @@ def test_an_instance_commits_or_rolls_back_with_its_caller(live):
         kept = live.engine.start("one", "kept")
     with working(live.engine) as worker:
         done(kept)
-        wait_until(lambda: presence.running(live.engine.kernel.now()).filter(name=worker.name).exists())
+        wait_until(lambda: presence.running(live.engine.context.now()).filter(name=worker.name).exists())
     assert [task.instance_id for task in live.calls] == ["kept"]
-    assert not presence.running(live.engine.kernel.now())
+    assert not presence.running(live.engine.context.now())
     with pytest.raises(NotFound):
         live.engine.instance("undone")
 

@@ -14,8 +14,8 @@ from django.db import connection
 from tests.stored.finish import finish
 from tests.support.server import ROOT
 from workflow_engine import NotFound, WorkflowEngine, WorkflowError
-from workflow_engine.core.records import TABLE_NAMES, JobKind, Record, Wait
-from workflow_engine.core.subscriptions import AWAITED
+from workflow_engine.core.flow.subscriptions import AWAITED
+from workflow_engine.core.state.records import TABLE_NAMES, JobKind, Record, Wait
 from workflow_engine.store import models
 from workflow_engine.store.codec import FORMAT
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import yaml
 
-from workflow_engine.core import records
-from workflow_engine.core.outbox import Notice
-from workflow_engine.core.run import STEPS
+from workflow_engine.core.state import records
+from workflow_engine.core.state.outbox import Notice
+from workflow_engine.core.state.run import STEPS
 from workflow_engine.store.base import Message
 from workflow_engine.store.codec import codec_of
 

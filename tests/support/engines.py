@@ -57,7 +57,7 @@ def memory():
 def database(db):
     """Inside the test's transaction, which is quick. Other threads see nothing of it."""
     world = World(durable=True)
-    world.engine.kernel.works_in_transactions = True
+    world.engine.context.works_in_transactions = True
     return world
 
 

@@ -17,16 +17,16 @@ def test_nothing_is_imported_until_it_is_used():
 
 def test_a_scenario_file(run_scenario, memory_engine, fake_clock):
     assert run_scenario("s.yaml").instance.state == "running"
-    assert memory_engine.kernel.now() == fake_clock.now
+    assert memory_engine.context.now() == fake_clock.now
     assert "django" not in sys.modules
 """
 WITH_DJANGO = """
 from workflow_engine import ProcessDefinition, WorkflowEngine
 
 def test_the_engine_is_as_it_was_afterwards(play):
-    assert play("order.yaml", durable=True).engine.kernel.store.durable
-    kernel = WorkflowEngine.durable().kernel
-    assert (kernel.works_in_transactions, kernel.clock) == (False, kernel.store.now)
+    assert play("order.yaml", durable=True).engine.context.store.durable
+    context = WorkflowEngine.durable().context
+    assert (context.works_in_transactions, context.clock) == (False, context.store.now)
 """
 
 

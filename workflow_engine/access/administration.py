@@ -9,8 +9,9 @@ from django.db import transaction
 
 from workflow_engine.access import accounts, roles, tokens
 from workflow_engine.access.roles import Role
-from workflow_engine.runtime import arguments, assignments
+from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.maintenance import assignments
 from workflow_engine.store.base import Act
 
 REVIEWED_AT_ONCE = 50
@@ -68,11 +69,11 @@ class Administration:
             self.record("user.token_revoked", user, token=token.name)
 
     def record(self, action: str, user: Any, **details: Any) -> None:
-        kernel = WorkflowEngine.durable().kernel
+        context = WorkflowEngine.durable().context
         subject = str(user.get_username())
-        kernel.store.audit(Act(kernel.now(), self._actor, action, subject, self._reason, details or None))
+        context.store.audit(Act(context.now(), self._actor, action, subject, self._reason, details or None))
         if action in _AFFECT_TASKS:
-            kernel.store.after_commit(partial(assignments.review, kernel, REVIEWED_AT_ONCE))
+            context.store.after_commit(partial(assignments.review, context, REVIEWED_AT_ONCE))
 
     @contextmanager
     def _membership(self, action: str, user: Any) -> Iterator[None]:

@@ -11,8 +11,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from workflow_engine.access.accounts import can_deactivate
 from workflow_engine.access.roles import CAPABILITIES, Capability, Role
 from workflow_engine.connectors.options import option
-from workflow_engine.core.names import fold
-from workflow_engine.core.records import UserTask
+from workflow_engine.core.state.records import UserTask
+from workflow_engine.core.user_tasks.names import fold
 
 NAMES_PER_QUERY = 500
 

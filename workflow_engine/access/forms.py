@@ -7,7 +7,7 @@ from django.contrib.auth.password_validation import password_validators_help_tex
 
 from workflow_engine.access.accounts import clean_username
 from workflow_engine.access.roles import Role
-from workflow_engine.core.names import fold
+from workflow_engine.core.user_tasks.names import fold
 
 MAX_GROUP_NAME = 150
 DESCRIPTIONS = {

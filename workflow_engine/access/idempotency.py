@@ -48,7 +48,7 @@ def act_once(
     An exception, or an answer that has not `acted`, leaves the key unused. Cookies are not stored, so a
     secret that is shown once belongs in one.
     """
-    now = WorkflowEngine.durable().kernel.now()
+    now = WorkflowEngine.durable().context.now()
     fresh = {"fingerprint": fingerprint, "expires_at": now + LIFETIME}
     mine = {"user": user, "key": _digest(key).hex()}
     with transaction.atomic():

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
-from workflow_engine.core.names import fold
+from workflow_engine.core.user_tasks.names import fold
 
 
 class Capability(StrEnum):

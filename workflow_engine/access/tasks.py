@@ -9,12 +9,12 @@ from django.db.models import Q, QuerySet
 
 from workflow_engine.access.directory import Directory
 from workflow_engine.access.roles import Capability, can, refusal
-from workflow_engine.core.assignment import searchable
-from workflow_engine.core.names import fold
+from workflow_engine.core.user_tasks.assignment import searchable
+from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.views import UserTaskView
+from workflow_engine.runtime.snapshots import UserTaskView
 from workflow_engine.store.models import UserTask
 
 

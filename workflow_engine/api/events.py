@@ -7,7 +7,7 @@ from workflow_engine.api.live import LiveConsumer, in_thread
 from workflow_engine.api.resources import reading
 from workflow_engine.api.resources.streams import Since
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.streams import check_number
+from workflow_engine.runtime.inspection.streams import check_number
 from workflow_engine.store.database import feed
 
 STEP = 50
@@ -37,10 +37,10 @@ class EventConsumer(LiveConsumer):
                 await self.send(message)
 
     def _of_instance(self, after: int) -> tuple[list[str], int, bool]:
-        kernel = WorkflowEngine.durable().kernel
-        found = kernel.store.instances.history(self.instance_id, after, STEP)
+        context = WorkflowEngine.durable().context
+        found = context.store.instances.history(self.instance_id, after, STEP)
         if not found or found[0].number > after + 1:
-            check_number(kernel, self.instance_id, after)
+            check_number(context, self.instance_id, after)
         events = [event for each in found for event in reading.events(self.instance_id, each, after)]
         return list(map(documents.dumps, events)), events[-1].number if events else after, found.more
 

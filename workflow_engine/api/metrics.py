@@ -18,8 +18,8 @@ from rest_framework.request import Request
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import GuardedView, require
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import IntentState
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import IntentState
 from workflow_engine.errors import CursorExpired
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.store import models
@@ -46,7 +46,7 @@ def _gauge(name: str, meaning: str, rows: Iterable[Sequence[Any]], *labels: str)
 
 def _gauges() -> Iterator[Metric]:
     engine = WorkflowEngine.durable()
-    now = engine.kernel.now()
+    now = engine.context.now()
     live = models.Instance.objects.filter(state__in=_LIVE).values_list("state").annotate(n=Count("*"))
     states = dict.fromkeys(_LIVE, 0) | dict(live)
     yield _gauge("instances", "Instances that have not ended.", states.items(), "state")
@@ -54,7 +54,7 @@ def _gauges() -> Iterator[Metric]:
     yield _gauge("instances_needing_attention", "With an incident or an unknown outcome.", [[attention]])
     fenced = models.Instance.objects.filter(fenced=True).count()
     yield _gauge("instances_fenced", "Those that withhold calls after a restore.", [[fenced]])
-    pending = bool(engine.kernel.store.restores.pending())
+    pending = bool(engine.context.store.restores.pending())
     yield _gauge("restore_pending", "1 while nothing works because the database looks restored.", [[pending]])
 
     due = models.Job.objects.filter(parked=False, due__lte=now).values_list("handler")

@@ -11,9 +11,9 @@ from django.urls import NoReverseMatch, reverse
 
 from workflow_engine.connectors import options
 from workflow_engine.connectors.email import intents
-from workflow_engine.core.records import Outcome
+from workflow_engine.core.state.records import Outcome
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.work import Work
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.signals import attention_needed
 from workflow_engine.store import models
 
@@ -54,7 +54,7 @@ class Alerts:
         self._next_look: datetime | None = None
 
     def __call__(self) -> bool:
-        recipients, now = options.items(RECIPIENTS), self._engine.kernel.now()
+        recipients, now = options.items(RECIPIENTS), self._engine.context.now()
         if (recipients or attention_needed.receivers) and now >= (self._next_look or now):
             self._next_look = now + POLL
             if alert := self._raise(recipients, now):
@@ -80,7 +80,7 @@ class Alerts:
         alert = Alert(count, len(marks) - count, _examples(incidents, unknown))
         version = intents.deploy_delivery(self._engine) if recipients else None
         try:
-            with Work(self._engine.kernel) as work:
+            with UnitOfWork(self._engine.context) as work:
                 # Another worker has committed its alert since the first look, or is inserting the same rows.
                 if recent.exists():
                     return None

@@ -18,10 +18,10 @@ def connect() -> None:
     register(checks.check_options, "interlock")
     signals.observe_if_heard()
     registry.update({handler.name: handler for handler in (sending.EmailHandler(), intents.ACKNOWLEDGE)})
-    engine.kernel.chores += [partial(intents.hand_over, engine), alerts.Alerts(engine)]
+    engine.context.chores += [partial(intents.hand_over, engine), alerts.Alerts(engine)]
     if options.option("INTERLOCK_CELERY_APP"):
         if not find_spec("celery"):
             raise ImproperlyConfigured("INTERLOCK_CELERY_APP needs Celery: pip install 'interlock[celery]'")
         from workflow_engine.connectors.celery.relay import Relay
 
-        engine.kernel.fleet = Relay(engine.kernel)
+        engine.context.fleet = Relay(engine.context)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workflow_engine.core import ending, fence, incidents, triggers
+from workflow_engine.core import evidence_review
 from workflow_engine.core.elements import (
     call_activity,
     compensation,
@@ -13,11 +13,13 @@ from workflow_engine.core.elements import (
     scopes,
     tasks,
 )
-from workflow_engine.core.elements.base import ELEMENTS
-from workflow_engine.core.evidence import call_inputs, doubt_notices, review
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import ROOT, Attempt, JobKind, Role
-from workflow_engine.core.run import STEPS, Run
+from workflow_engine.core.evidence import call_inputs, doubt_notices
+from workflow_engine.core.flow import ending, fence, triggers
+from workflow_engine.core.flow.element import ELEMENTS
+from workflow_engine.core.state import incidents
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import ROOT, Attempt, JobKind, Role
+from workflow_engine.core.state.run import STEPS, Run
 from workflow_engine.definition.model import Kind
 
 STEP_BUDGET = 1_000
@@ -75,9 +77,9 @@ def advance(run: Run) -> Iterator[Attempt]:
 
 def _notice_changes(run: Run) -> None:
     if run.intents.size and (run.variables_changed or run.evidence_shaken):
-        review.supersede_stale_intents(run)
-    if run.facts_changed and review.is_needed(run) and (root := run.activities.get(ROOT)):
-        run.at_rest(review.review_evidence, root)
+        evidence_review.supersede_stale_intents(run)
+    if run.facts_changed and evidence_review.is_needed(run) and (root := run.activities.get(ROOT)):
+        run.at_rest(evidence_review.review_evidence, root)
     if run.variables_changed and run.graph.has_conditional_events and (root := run.activities.get(ROOT)):
         run.next(triggers.check_conditions, root)
     run.facts_changed = run.variables_changed = run.evidence_shaken = False

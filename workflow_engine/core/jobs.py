@@ -2,13 +2,12 @@
 
 from datetime import datetime
 
-from workflow_engine.core import triggers
 from workflow_engine.core.elements import tasks
-from workflow_engine.core.evidence import sequel
-from workflow_engine.core.evidence.outcomes import Report, Word
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import Attempt, Job, JobKind
-from workflow_engine.core.run import Run
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
+from workflow_engine.core.flow import continuation, triggers
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import Attempt, Job, JobKind
+from workflow_engine.core.state.run import Run
 
 
 def _take(run: Run, job_id: int) -> Job | None:
@@ -43,11 +42,13 @@ def fire(run: Run, job_id: int) -> None:
     elif job.kind is JobKind.TIMEOUT:
         attempt = run.attempts[job.target]
         message = f"No answer within the timeout of {run.node(attempt).timeout}"
-        sequel.hear(run, attempt, Report(Word.TIMED_OUT, message=message))
+        continuation.apply_report(run, attempt, Report(ReportKind.TIMED_OUT, message=message))
     else:
         attempt = run.attempts[job.target]
-        sequel.hear(
-            run, attempt, Report(Word.LOST, message=f"Worker '{attempt.worker}' was lost during the call")
+        continuation.apply_report(
+            run,
+            attempt,
+            Report(ReportKind.LOST, message=f"Worker '{attempt.worker}' was lost during the call"),
         )
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from workflow_engine.core import commands, releasing, triggers
 from workflow_engine.core.elements import call_activity, events
 from workflow_engine.core.evidence import call_inputs, doubt_notices
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.outbox import Notice
-from workflow_engine.core.records import Activity
-from workflow_engine.core.run import Run
+from workflow_engine.core.flow import triggers
+from workflow_engine.core.operations import commands, releasing
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.outbox import Notice
+from workflow_engine.core.state.records import Activity
+from workflow_engine.core.state.run import Run
 
 Arguments = Mapping[str, Any]
 

@@ -9,10 +9,10 @@ from itertools import count, cycle
 
 from django.db.models import Max, QuerySet
 
-from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.errors import WorkflowError
-from workflow_engine.examples import exhibits, handlers
-from workflow_engine.examples.exhibits import ACTOR, EXHIBITS, TRAFFIC, Play
+from workflow_engine.examples import demo_instances, handlers
+from workflow_engine.examples.demo_instances import ACTOR, EXHIBITS, TRAFFIC, Play
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import logger as handler_log
 from workflow_engine.runtime.handlers import report_of
@@ -76,7 +76,7 @@ class Demo:
             except Exception as error:
                 logger.warning("The demo skips a step: %s", error)
             finally:
-                self._engine.kernel.store.release()
+                self._engine.context.store.release()
 
     def _start(self, kind: str, play: Play) -> None:
         last = models.Instance.objects.aggregate(last=Max("serial"))["last"] or 0
@@ -95,11 +95,11 @@ class Demo:
                 self._start(exhibit.name, exhibit.play)
 
     def _move_on(self, kind: str, row: models.Instance) -> None:
-        if row.state != ProcessState.RUNNING or self._engine.kernel.now() - row.updated_at < PATIENCE:
+        if row.state != ProcessState.RUNNING or self._engine.context.now() - row.updated_at < PATIENCE:
             return
         at = row.record.tokens
         if "await" in at:
-            exhibits.pay(self._engine, row.id)
+            demo_instances.pay(self._engine, row.id)
         elif kind in TRAFFIC:
             for task in self._engine.instance(row.id).tasks():
                 answer = {"approve": {"approved": row.serial % 5 != 0}, "authorise": {"authorised": True}}
@@ -109,7 +109,7 @@ class Demo:
     def _work_off(self) -> None:
         """Only the examples' own calls, so that `--no-worker` holds for every other."""
         engine = self._engine
-        own = {n: h for n, h in engine.kernel.handlers.items() if h.function.__module__ == handlers.__name__}
+        own = {n: h for n, h in engine.context.handlers.items() if h.function.__module__ == handlers.__name__}
         while tasks := engine.jobs.fetch(own, ACTOR):
             try:
                 report = own[tasks[0].handler].call(tasks[0])

@@ -13,7 +13,7 @@ from workflow_engine.forms import typed
 from workflow_engine.forms.questions import Question, StartForm
 from workflow_engine.forms.wanted import undeclared
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.catalog import Deployment
+from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.instance import ProcessInstance
 
@@ -82,7 +82,7 @@ def submit(process: str, data: Mapping[str, Any], actor: str) -> ProcessInstance
     """Starts the version that the form showed, or gives the form to show next, with what was typed."""
     engine = WorkflowEngine.durable()
     with transaction.atomic():
-        engine.kernel.store.definitions.lock()  # nothing is published between the check and the start
+        engine.context.store.definitions.lock()  # nothing is published between the check and the start
         form = InstanceForm(engine.deployment(process), data)
         if data.get("version") not in (None, "", _name(form.version)):
             return _carried_over(form.version, data)

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db import migrations, models
 
-from workflow_engine.core import assignment, records
-from workflow_engine.core.run import RawEvent
+from workflow_engine.core.state import records
+from workflow_engine.core.state.run import RawEvent
+from workflow_engine.core.user_tasks import assignment
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import WorkflowError

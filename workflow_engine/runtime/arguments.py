@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from workflow_engine.core.expressions import as_key
+from workflow_engine.core.state.expressions import as_key
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.errors import InvalidInput

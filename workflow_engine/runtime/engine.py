@@ -6,38 +6,31 @@ from functools import cache, cached_property
 from math import inf
 from typing import TYPE_CHECKING, Any, overload
 
-from workflow_engine.core import assignment, commands, forms, migration, outbox
-from workflow_engine.core.evidence import operations
-from workflow_engine.core.records import UserTask
-from workflow_engine.core.run import Run
+from workflow_engine.core.operations import commands, migration, resolutions
+from workflow_engine.core.state import outbox
+from workflow_engine.core.state.records import UserTask
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks import assignment, forms
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
-from workflow_engine.runtime import (
-    addresses,
-    arguments,
-    checking,
-    delivery,
-    limits,
-    missed,
-    reading,
-    transfer,
-    views,
-    work,
-)
-from workflow_engine.runtime.catalog import Deployment
-from workflow_engine.runtime.decisions import DecisionDeployment
+from workflow_engine.runtime import arguments, snapshots
+from workflow_engine.runtime.context import Clock, EngineContext
+from workflow_engine.runtime.deployments.decisions import DecisionDeployment
+from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.handlers import Handler, registry
+from workflow_engine.runtime.inspection import checking
 from workflow_engine.runtime.instance import ProcessInstance, Values
-from workflow_engine.runtime.kernel import Clock, Kernel
-from workflow_engine.runtime.outside import Jobs
-from workflow_engine.runtime.rounds import Rounds
+from workflow_engine.runtime.operations import delivery, missed_messages, public_ids, transfer
+from workflow_engine.runtime.transactions import limits, reading, unit_of_work
+from workflow_engine.runtime.workers.external_jobs import Jobs
+from workflow_engine.runtime.workers.sync_runner import SyncRunner
 from workflow_engine.store.base import Act, Message, Pause, Store
 from workflow_engine.store.memory import MemoryStore
 
 if TYPE_CHECKING:
-    from workflow_engine.runtime.batches import Batches
+    from workflow_engine.runtime.maintenance.batches import Batches
 
 Definition = ProcessDefinition | DecisionDefinition
 Handlers = Mapping[str, Handler] | None
@@ -47,9 +40,9 @@ class WorkflowEngine:
     """Make one with `in_memory` or `durable`."""
 
     def __init__(self, store: Store, clock: Clock | None, handlers: Handlers, *, automatic: bool) -> None:
-        self.kernel = Kernel(store, clock, registry if handlers is None else handlers)
-        self.jobs = Jobs(self.kernel, self._catch_up)
-        self._rounds = Rounds(self.kernel)
+        self.context = EngineContext(store, clock, registry if handlers is None else handlers)
+        self.jobs = Jobs(self.context, self._catch_up)
+        self._rounds = SyncRunner(self.context)
         self._automatic = automatic
 
     @staticmethod
@@ -65,9 +58,9 @@ class WorkflowEngine:
         shared = _durable()
         if clock is None and handlers is None:
             return shared
-        engine = WorkflowEngine(shared.kernel.store, clock, handlers, automatic=False)
-        engine.kernel.observers = shared.kernel.observers
-        engine.kernel.accounts = shared.kernel.accounts
+        engine = WorkflowEngine(shared.context.store, clock, handlers, automatic=False)
+        engine.context.observers = shared.context.observers
+        engine.context.accounts = shared.context.accounts
         return engine
 
     def _catch_up(self) -> None:
@@ -86,18 +79,18 @@ class WorkflowEngine:
         self, definition: Definition, actor: object = None, note: str = ""
     ) -> Deployment | DecisionDeployment:
         """Refuses only what cannot run. The same source again makes no new version."""
-        details = self.kernel.now(), arguments.actor(actor), arguments.remark(note, "A note") or ""
+        details = self.context.now(), arguments.actor(actor), arguments.remark(note, "A note") or ""
         if isinstance(definition, DecisionDefinition):
-            return self.kernel.decisions.deploy(definition, *details)
+            return self.context.decisions.deploy(definition, *details)
         if not isinstance(definition, ProcessDefinition):
             raise InvalidInput(
                 "deploy() takes a ProcessDefinition or a DecisionDefinition. For text, use publish()."
             )
-        return self.kernel.catalog.deploy(definition, *details)
+        return self.context.catalog.deploy(definition, *details)
 
     def check(self, definition: Definition) -> list[Problem]:
         """All that publishing would find in a process or a decision, and in those that deploy with it."""
-        return checking.problems(self.kernel, definition)
+        return checking.problems(self.context, definition)
 
     def publish(
         self, source: str | bytes | Definition, actor: object = None, note: str = ""
@@ -109,11 +102,11 @@ class WorkflowEngine:
         return self.deploy(definition, actor, note)
 
     def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
-        return self.kernel.catalog.deployment(definition_id, number)
+        return self.context.catalog.deployment(definition_id, number)
 
     def deployments(self, definition_id: str | None = None) -> list[Deployment]:
         """Every version, by process and then newest first."""
-        return self.kernel.catalog.deployments(definition_id)
+        return self.context.catalog.deployments(definition_id)
 
     def propose_mapping(self, definition_id: str, source: int, target: int) -> dict[str, str | None]:
         """For a migration: each node of one version, and its counterpart in the other."""
@@ -122,11 +115,11 @@ class WorkflowEngine:
         )
 
     def decision(self, decision_id: str, number: int | None = None) -> DecisionDeployment:
-        return self.kernel.decisions.deployment(decision_id, number)
+        return self.context.decisions.deployment(decision_id, number)
 
     def decisions(self, decision_id: str | None = None) -> list[DecisionDeployment]:
         """Every version, by decision and then newest first."""
-        return self.kernel.decisions.deployments(decision_id)
+        return self.context.decisions.deployments(decision_id)
 
     # Instances
 
@@ -164,10 +157,10 @@ class WorkflowEngine:
     ) -> ProcessInstance:
         id, values = None if id is None else arguments.instance_id(id), arguments.variables(variables)
         why = arguments.remark(reason, "A reason")
-        with work.Work(self.kernel, arguments.actor(actor)) as held:
+        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
             if id and held.store.instances.read(id):
                 raise InstanceExists(id)
-            run = held.create(self.kernel.catalog.current(definition_id), id, values)
+            run = held.create(self.context.catalog.current(definition_id), id, values)
             if start:
                 commands.start(run, {})
             commands.give_reason(run, why, "instance.created", "instance.started")
@@ -178,16 +171,16 @@ class WorkflowEngine:
 
     def instance(self, instance_id: str) -> ProcessInstance:
         return ProcessInstance._on(
-            self, reading.read(self.kernel, str(instance_id), lambda run: run.instance.id)
+            self, reading.read(self.context, str(instance_id), lambda run: run.instance.id)
         )
 
     def restore(
         self, data: Mapping[str, Any], actor: object = None, *, reason: str | None = None
     ) -> ProcessInstance:
         who, why = arguments.actor(actor), arguments.remark(reason, "A reason") or ""
-        with self.kernel.store.transaction():
-            instance_id = transfer.restore(self.kernel, data, who)
-            self.kernel.store.audit(Act(self.kernel.now(), who, "restore_instance", instance_id, why))
+        with self.context.store.transaction():
+            instance_id = transfer.restore(self.context, data, who)
+            self.context.store.audit(Act(self.context.now(), who, "restore_instance", instance_id, why))
         self._catch_up()
         return ProcessInstance._on(self, instance_id)
 
@@ -208,10 +201,10 @@ class WorkflowEngine:
         name, values = arguments.name(name, "A message's name"), arguments.variables(variables)
         known_key = None if key is None else arguments.name(key, "A message's key")
         message_id = None if message_id is None else arguments.name(message_id, "A message's id")
-        life = work.DEFAULT_TTL if ttl is None else arguments.span(ttl, "A time to live")
+        life = unit_of_work.DEFAULT_TTL if ttl is None else arguments.span(ttl, "A time to live")
         why = arguments.remark(reason, "A reason") or ""
         self._catch_up()
-        with work.Work(self.kernel, arguments.actor(actor)) as held:
+        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
             known_key = known_key or delivery.only_key(held.store, name)
             sent = held.publish(
                 Message(name, known_key, values, held.now, held.now + life, message_id, held.actor)
@@ -221,10 +214,14 @@ class WorkflowEngine:
         self._catch_up()
         return sent
 
-    def missed_messages(self, name: str | None = None, limit: int = 100) -> list[missed.MissedMessage]:
+    def missed_messages(
+        self, name: str | None = None, limit: int = 100
+    ) -> list[missed_messages.MissedMessage]:
         """Those that wait, expired or were ambiguous, newest first."""
         name = None if name is None else arguments.name(name, "A message's name")
-        return list(map(missed.MissedMessage.of, self.kernel.store.mail.missed(name, max(limit, 0))))
+        return list(
+            map(missed_messages.MissedMessage.of, self.context.store.mail.missed(name, max(limit, 0)))
+        )
 
     def resend_message(
         self,
@@ -240,14 +237,14 @@ class WorkflowEngine:
         name = None if name is None else arguments.name(name, "A message's name")
         known_key = None if key is None else arguments.name(key, "A message's key")
         changes, why = arguments.variables(variables), arguments.remark(reason, "A reason") or ""
-        with work.Work(self.kernel, arguments.actor(actor)) as held:
-            missed.resend(held, number, name, known_key, changes, why)
+        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
+            missed_messages.resend(held, number, name, known_key, changes, why)
         self._catch_up()
 
     def discard_message(self, number: int, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason") or ""
-        with work.Work(self.kernel, arguments.actor(actor)) as held:
-            missed.discard(held, number, why)
+        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
+            missed_messages.discard(held, number, why)
 
     def send_signal(
         self, name: str, variables: Values = None, actor: object = None, *, reason: str | None = None
@@ -256,7 +253,7 @@ class WorkflowEngine:
         signal = outbox.Signal(arguments.name(name, "A signal's name"), arguments.variables(variables))
         why = arguments.remark(reason, "A reason") or ""
         self._catch_up()
-        with work.Work(self.kernel, arguments.actor(actor)) as held:
+        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
             reached = held.broadcast(signal)
             held.store.audit(Act(held.now, held.actor, "signal", signal.name, why, {"reached": reached}))
         self._catch_up()
@@ -267,13 +264,13 @@ class WorkflowEngine:
     def instance_of(self, public_id: str) -> ProcessInstance:
         """The instance that an attempt, a user task, an intent or an incident belongs to."""
         return ProcessInstance._on(
-            self, addresses.owner(self.kernel, public_id, "attempt, task, intent or incident")
+            self, public_ids.owner(self.context, public_id, "attempt, task, intent or incident")
         )
 
-    def task(self, task_id: str) -> views.UserTaskView:
-        def question(run: Run) -> views.UserTaskView:
+    def task(self, task_id: str) -> snapshots.UserTaskView:
+        def question(run: Run) -> snapshots.UserTaskView:
             task = _open_task(run, task_id)
-            return views.UserTaskView.of(run.instance, task, run.attempts[task.id])
+            return snapshots.UserTaskView.of(run.instance, task, run.attempts[task.id])
 
         return self.instance_of(task_id)._read(question)
 
@@ -325,8 +322,8 @@ class WorkflowEngine:
         why = arguments.remark(reason, "A reason")
         self.instance_of(intent_id)._change(
             actor,
-            lambda run: operations.acknowledge(
-                run, addresses.record(run, run.intents, intent_id, "intent").id, why
+            lambda run: resolutions.acknowledge(
+                run, public_ids.record(run, run.intents, intent_id, "intent").id, why
             ),
         )
 
@@ -334,10 +331,10 @@ class WorkflowEngine:
         why = arguments.remark(reason, "A reason")
 
         def command(run: Run) -> None:
-            incident = addresses.record(run, run.incidents, incident_id, "open incident")
+            incident = public_ids.record(run, run.incidents, incident_id, "open incident")
             if incident.activity is None or incident.retry is None:
                 raise WorkflowError(f"A retry does not help here. {incident.message}")
-            operations.retry(run, incident.activity, why)
+            resolutions.retry(run, incident.activity, why)
 
         self.instance_of(incident_id)._change(actor, command)
 
@@ -353,10 +350,10 @@ class WorkflowEngine:
     ) -> None:
         """No call of that handler, or of any handler for that process, starts until `unpause`."""
         why = arguments.remark(reason, "A reason") or ""
-        with self.kernel.store.transaction():
-            pause = Pause(*_paused(process, handler), self.kernel.now(), arguments.actor(actor), why)
-            self.kernel.store.pauses.add(pause)
-            self.kernel.store.audit(
+        with self.context.store.transaction():
+            pause = Pause(*_paused(process, handler), self.context.now(), arguments.actor(actor), why)
+            self.context.store.pauses.add(pause)
+            self.context.store.audit(
                 Act(pause.created_at, pause.actor, "pause", f"{pause.kind} {pause.name}", why)
             )
 
@@ -369,21 +366,21 @@ class WorkflowEngine:
         actor: object = None,
     ) -> None:
         why = arguments.remark(reason, "A reason") or ""
-        with self.kernel.store.transaction():
+        with self.context.store.transaction():
             kind, name = _paused(process, handler)
-            if self.kernel.store.pauses.remove(kind, name):
-                self.kernel.store.audit(
-                    Act(self.kernel.now(), arguments.actor(actor), "unpause", f"{kind} {name}", why)
+            if self.context.store.pauses.remove(kind, name):
+                self.context.store.audit(
+                    Act(self.context.now(), arguments.actor(actor), "unpause", f"{kind} {name}", why)
                 )
         self._catch_up()
 
     def pauses(self) -> list[Pause]:
-        return self.kernel.store.pauses.all()
+        return self.context.store.pauses.all()
 
     @cached_property
     def batches(self) -> "Batches":
         self._require_database("Batches")
-        from workflow_engine.runtime.batches import Batches
+        from workflow_engine.runtime.maintenance.batches import Batches
 
         return Batches(self)
 
@@ -397,29 +394,29 @@ class WorkflowEngine:
     ) -> int:
         """Remove instances that ended longer ago, unless something in them is open. Returns how many."""
         self._require_database("Purges")
-        from workflow_engine.runtime.retention import purge
+        from workflow_engine.runtime.maintenance.retention import purge
 
         age, why = arguments.span(older_than, "An age"), arguments.remark(reason, "A reason") or ""
-        return purge(self.kernel, age, arguments.actor(actor), why, dry_run=dry_run)
+        return purge(self.context, age, arguments.actor(actor), why, dry_run=dry_run)
 
     def _require_database(self, what: str) -> None:
-        if not self.kernel.store.durable:
+        if not self.context.store.durable:
             raise WorkflowError(f"{what} need the database. Use WorkflowEngine.durable().")
 
     def run_until_idle(self, *, timers: bool = True) -> None:
         """Work off all that is due, here and now. Without `timers`, due timer events wait."""
         self._rounds.run(timers=timers)
         with limits.applied(seconds=inf):
-            while self.kernel.store.durable and not self._rounds.is_under_way() and self.batches.work():
+            while self.context.store.durable and not self._rounds.is_under_way() and self.batches.work():
                 self._rounds.run(timers=timers)
-        if self.kernel.store.durable and not self._rounds.is_under_way():
-            from workflow_engine.runtime import assignments
+        if self.context.store.durable and not self._rounds.is_under_way():
+            from workflow_engine.runtime.maintenance import assignments
 
-            assignments.review(self.kernel)
+            assignments.review(self.context)
 
     def next_due(self) -> datetime | None:
         """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""
-        store, now = self.kernel.store, self.kernel.now()
+        store, now = self.context.store, self.context.now()
         moments = [
             store.instances.next_due(now),
             *(start.due for start in store.definitions.timer_starts(None)),
@@ -439,7 +436,7 @@ def _durable() -> WorkflowEngine:
 
 
 def _open_task(run: Run, task_id: str) -> UserTask:
-    attempt = addresses.record(run, run.attempts, task_id, "task")
+    attempt = public_ids.record(run, run.attempts, task_id, "task")
     if task := run.user_tasks.get(attempt.id):
         return task
     fate = f"{attempt.worker or 'someone'} has completed it" if attempt.reported else "it was withdrawn"

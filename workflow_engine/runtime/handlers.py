@@ -9,14 +9,14 @@ from inspect import getdoc, iscoroutine, iscoroutinefunction
 from typing import Any, TypeVar
 
 from workflow_engine.core.evidence.attempts import public_id
-from workflow_engine.core.evidence.outcomes import RETURNED, Report, Word
-from workflow_engine.core.records import Attempt
-from workflow_engine.core.run import Run
+from workflow_engine.core.evidence.outcomes import RETURNED, Report, ReportKind
+from workflow_engine.core.state.records import Attempt
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
 from workflow_engine.feel.values import to_exact
 from workflow_engine.runtime import arguments, origins
-from workflow_engine.runtime.views import AttemptView, View, plain_entries
+from workflow_engine.runtime.snapshots import AttemptView, View, plain_entries
 
 logger = logging.getLogger("interlock.handlers")
 
@@ -152,11 +152,11 @@ def report_of(error: BaseException, task: Task) -> Report:
     """What an exception from a handler says about its effect."""
     try:
         if isinstance(error, TaskRefused):
-            return Report(Word.REFUSED, message=arguments.tidy(str(error.message)), retry=error.retry)
+            return Report(ReportKind.REFUSED, message=arguments.tidy(str(error.message)), retry=error.retry)
         if isinstance(error, BpmnError):
             variables = arguments.variables(error.variables)
             code = arguments.name(error.code, "An error code")
-            return Report(Word.BUSINESS_ERROR, variables, arguments.tidy(str(error.message)), code)
+            return Report(ReportKind.BUSINESS_ERROR, variables, arguments.tidy(str(error.message)), code)
     except Exception as unreadable:  # it cannot be stored, or a subclass has left out its fields
         error = unreadable
     ids = {"instance_id": task.instance_id, "attempt_id": task.attempt_id}
@@ -167,5 +167,7 @@ def report_of(error: BaseException, task: Task) -> Report:
         extra=ids,
     )
     return Report(
-        Word.CRASHED, message=message, traceback=arguments.tidy("".join(traceback.format_exception(error)))
+        ReportKind.CRASHED,
+        message=message,
+        traceback=arguments.tidy("".join(traceback.format_exception(error))),
     )

@@ -6,22 +6,23 @@ from copy import deepcopy
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from workflow_engine.core import commands, releasing, repairs
-from workflow_engine.core import variables as scoped
-from workflow_engine.core.evidence import operations
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import Activity, Outcome
-from workflow_engine.core.run import Run
+from workflow_engine.core.operations import commands, releasing, repairs, resolutions
+from workflow_engine.core.state import variables as scoped
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import Activity, Outcome
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_plain
-from workflow_engine.runtime import addresses, arguments, migrating, reading, transfer, views, work
-from workflow_engine.runtime.activities import ActivityInstance, activities_of
-from workflow_engine.runtime.preview import Consequences, consequences
-from workflow_engine.runtime.stages import Blocked, Stage, blocked_in, resume_record, stages_of
-from workflow_engine.runtime.streams import Stream, transitions
-from workflow_engine.runtime.why import Why, explain
+from workflow_engine.runtime import arguments, snapshots
+from workflow_engine.runtime.inspection.activities import ActivityInstance, activities_of
+from workflow_engine.runtime.inspection.consequences import Consequences, consequences
+from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in, resume_record, stages_of
+from workflow_engine.runtime.inspection.streams import Stream, transitions
+from workflow_engine.runtime.inspection.why import Why, explain
+from workflow_engine.runtime.operations import migrating, public_ids, transfer
+from workflow_engine.runtime.transactions import reading, unit_of_work
 
 if TYPE_CHECKING:
     from workflow_engine.runtime.engine import WorkflowEngine
@@ -64,11 +65,11 @@ class ProcessInstance:
 
     def _read(self, question: Callable[[Run], T]) -> T:
         self.engine._catch_up()
-        return reading.read(self.engine.kernel, self.id, question)
+        return reading.read(self.engine.context, self.id, question)
 
     def _change(self, actor: object, command: Callable[[Run], T]) -> T:
         self.engine._catch_up()
-        result = work.change(self.engine.kernel, self.id, arguments.actor(actor), command)
+        result = unit_of_work.change(self.engine.context, self.id, arguments.actor(actor), command)
         self.engine._catch_up()
         return result
 
@@ -84,26 +85,26 @@ class ProcessInstance:
 
     @property
     def definition(self) -> ProcessDefinition:
-        return self._read(lambda run: self.engine.kernel.catalog.definition_of(run.instance))
+        return self._read(lambda run: self.engine.context.catalog.definition_of(run.instance))
 
-    def snapshot(self) -> views.ProcessSnapshot:
+    def snapshot(self) -> snapshots.ProcessSnapshot:
         return self._read(
-            lambda run: views.ProcessSnapshot.of(run.instance, scoped.visible(run, None), run.graph)
+            lambda run: snapshots.ProcessSnapshot.of(run.instance, scoped.visible(run, None), run.graph)
         )
 
     def get_variable(self, name: str, default: Any = None) -> Any:
         found = self._read(lambda run: run.variables.get(name) if arguments.is_storable(name) else None)
         return default if found is None else to_plain(found.value)
 
-    def variables(self) -> dict[str, views.VariableView]:
+    def variables(self) -> dict[str, snapshots.VariableView]:
         """The process's variables with their versions."""
         found = self._read(lambda run: run.variables.all())
         return {
-            v.id: views.VariableView(v.id, to_plain(v.value), v.version, deepcopy(v.value)) for v in found
+            v.id: snapshots.VariableView(v.id, to_plain(v.value), v.version, deepcopy(v.value)) for v in found
         }
 
     def activities(self) -> list[ActivityInstance]:
-        return self._read(lambda run: activities_of(run, transitions(self.engine.kernel, self.id)))
+        return self._read(lambda run: activities_of(run, transitions(self.engine.context, self.id)))
 
     def stages(self) -> dict[str, Stage]:
         return self._read(stages_of)
@@ -113,47 +114,49 @@ class ProcessInstance:
 
     def why(self) -> Why:
         """What its tokens wait for, which ways they took, and what became of its messages."""
-        return self._read(lambda run: explain(self.engine.kernel, run))
+        return self._read(lambda run: explain(self.engine.context, run))
 
     def resume_record(self) -> dict[str, Any]:
         return self._read(resume_record)
 
-    def attempt(self, attempt_id: str) -> views.AttemptView:
+    def attempt(self, attempt_id: str) -> snapshots.AttemptView:
         return self._read(
-            lambda run: views.AttemptView.of(
-                run.instance, addresses.record(run, run.attempts, attempt_id, "attempt"), run.graph
+            lambda run: snapshots.AttemptView.of(
+                run.instance, public_ids.record(run, run.attempts, attempt_id, "attempt"), run.graph
             )
         )
 
-    def incidents(self) -> list[views.IncidentView]:
+    def incidents(self) -> list[snapshots.IncidentView]:
         return self._read(
-            lambda run: [views.IncidentView.of(run.instance, found) for found in run.incidents.all()]
+            lambda run: [snapshots.IncidentView.of(run.instance, found) for found in run.incidents.all()]
         )
 
-    def tasks(self) -> list[views.UserTaskView]:
+    def tasks(self) -> list[snapshots.UserTaskView]:
         """The open user tasks, oldest first."""
         return self._read(
             lambda run: [
-                views.UserTaskView.of(run.instance, t, run.attempts[t.id]) for t in run.user_tasks.all()
+                snapshots.UserTaskView.of(run.instance, t, run.attempts[t.id]) for t in run.user_tasks.all()
             ]
         )
 
-    def intents(self) -> list[views.IntentView]:
+    def intents(self) -> list[snapshots.IntentView]:
         return self._read(
-            lambda run: [views.IntentView.of(run.instance, i, run.attempts[i.id]) for i in run.intents.all()]
+            lambda run: [
+                snapshots.IntentView.of(run.instance, i, run.attempts[i.id]) for i in run.intents.all()
+            ]
         )
 
-    def subscriptions(self) -> list[views.SubscriptionView]:
+    def subscriptions(self) -> list[snapshots.SubscriptionView]:
         """The messages, signals, timers and conditions that it waits for."""
         return self._read(
-            lambda run: [views.SubscriptionView.of(run, s) for s in run.subscriptions.all() if s.node_id]
+            lambda run: [snapshots.SubscriptionView.of(run, s) for s in run.subscriptions.all() if s.node_id]
         )
 
     def children(self) -> list[Self]:
         """The instances that it has called, ended ones too."""
-        return [self._on(self.engine, id_) for id_ in self.engine.kernel.store.instances.children(self.id)]
+        return [self._on(self.engine, id_) for id_ in self.engine.context.store.instances.children(self.id)]
 
-    def events(self, after: int = 0, follow: bool = False) -> Stream[views.Event]:
+    def events(self, after: int = 0, follow: bool = False) -> Stream[snapshots.Event]:
         return self._stream(lambda event: (event,), after, follow)
 
     def outputs(self, after: int = 0, follow: bool = False) -> Stream[Any]:
@@ -162,13 +165,13 @@ class ProcessInstance:
             lambda event: [event.data["value"]] if event.type == "output.produced" else (), after, follow
         )
 
-    def _stream(self, pick: Callable[[views.Event], Any], after: int, follow: bool) -> Stream[Any]:
+    def _stream(self, pick: Callable[[snapshots.Event], Any], after: int, follow: bool) -> Stream[Any]:
         self.engine._catch_up()
-        return Stream(self.engine.kernel, self.id, lambda: self.state.ended, pick, after, follow)
+        return Stream(self.engine.context, self.id, lambda: self.state.ended, pick, after, follow)
 
     def export(self) -> dict[str, Any]:
         self.engine._catch_up()
-        return transfer.export(self.engine.kernel, self.id)
+        return transfer.export(self.engine.context, self.id)
 
     # Lifecycle
 
@@ -236,7 +239,7 @@ class ProcessInstance:
         arguments.variables(expected_versions)
 
         def command(run: Run) -> None:
-            token = addresses.token(run, scope) if scope else None
+            token = public_ids.token(run, scope) if scope else None
             with _noting_previous(run, token, values):
                 commands.set_variables(run, values, expected_versions, token, why)
 
@@ -249,7 +252,7 @@ class ProcessInstance:
         self._change(
             actor,
             lambda run: commands.complete_task(
-                run, commands.open_task(run, addresses.target(run, node_id)), values, why
+                run, commands.open_task(run, public_ids.target(run, node_id)), values, why
             ),
         )
 
@@ -270,8 +273,8 @@ class ProcessInstance:
         why, value = arguments.remark(note, "A note", required=True) or "", arguments.value(result)
 
         def command(run: Run) -> None:
-            attempt = addresses.record(run, run.attempts, attempt_id, "attempt")
-            operations.settle(run, attempt, Outcome(outcome), why, value, force=force)
+            attempt = public_ids.record(run, run.attempts, attempt_id, "attempt")
+            resolutions.settle(run, attempt, Outcome(outcome), why, value, force=force)
 
         self._holder_of(attempt_id)._change(actor, command)
 
@@ -286,26 +289,26 @@ class ProcessInstance:
         why = arguments.remark(reason, "A reason", required=True) or ""
         self._change(
             actor,
-            lambda run: operations.revoke(
-                run, addresses.record(run, run.attempts, attempt_id, "attempt"), why
+            lambda run: resolutions.revoke(
+                run, public_ids.record(run, run.attempts, attempt_id, "attempt"), why
             ),
         )
 
     def retry(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: operations.retry(run, addresses.target(run, node_id), why))
+        self._change(actor, lambda run: resolutions.retry(run, public_ids.target(run, node_id), why))
 
     def verify(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: operations.verify(run, addresses.target(run, node_id), why))
+        self._change(actor, lambda run: resolutions.verify(run, public_ids.target(run, node_id), why))
 
     def rerun(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: operations.rerun(run, addresses.target(run, node_id), why))
+        self._change(actor, lambda run: resolutions.rerun(run, public_ids.target(run, node_id), why))
 
     def waive(self, node_id: str, reason: str, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason", required=True) or ""
-        self._change(actor, lambda run: operations.waive(run, addresses.target(run, node_id), why))
+        self._change(actor, lambda run: resolutions.waive(run, public_ids.target(run, node_id), why))
 
     def release(self, reason: str, actor: object = None) -> None:
         """After a restore: what it withholds was not done, nor what its called instances do."""
@@ -319,15 +322,15 @@ class ProcessInstance:
 
     def fire_timer(self, subscription_id: str, reason: str | None = None, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: repairs.fire_timer(run, addresses.timer(run, subscription_id), why))
+        self._change(actor, lambda run: repairs.fire_timer(run, public_ids.timer(run, subscription_id), why))
 
     def move_timer(
         self, subscription_id: str, due: datetime | str, reason: str | None = None, actor: object = None
     ) -> None:
         """`due` is a moment, or a duration from now."""
-        why, moment = arguments.remark(reason, "A reason"), parse_moment(str(due), self.engine.kernel.now())
+        why, moment = arguments.remark(reason, "A reason"), parse_moment(str(due), self.engine.context.now())
         self._change(
-            actor, lambda run: repairs.move_timer(run, addresses.timer(run, subscription_id), moment, why)
+            actor, lambda run: repairs.move_timer(run, public_ids.timer(run, subscription_id), moment, why)
         )
 
     def add_token(
@@ -338,7 +341,7 @@ class ProcessInstance:
         self._change(
             actor,
             lambda run: repairs.add_token(
-                run, addresses.node(run, node_id), addresses.token(run, scope) if scope else None, why
+                run, public_ids.node(run, node_id), public_ids.token(run, scope) if scope else None, why
             ),
         )
 
@@ -347,13 +350,13 @@ class ProcessInstance:
         self._change(
             actor,
             lambda run: repairs.move_token(
-                run, addresses.token(run, source), addresses.node(run, target), why
+                run, public_ids.token(run, source), public_ids.node(run, target), why
             ),
         )
 
     def cancel_token(self, node_id: str, reason: str | None = None, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: repairs.cancel_token(run, addresses.token(run, node_id), why))
+        self._change(actor, lambda run: repairs.cancel_token(run, public_ids.token(run, node_id), why))
 
     def migrate(
         self,
@@ -365,8 +368,8 @@ class ProcessInstance:
     ) -> migrating.MigrationPlan:
         """`mapping` corrects the proposed one. A dry run lists the obstacles; a real one raises them."""
         if dry_run:
-            return migrating.rehearse(self.engine.kernel, self.id, version, mapping)
+            return migrating.rehearse(self.engine.context, self.id, version, mapping)
         why = arguments.remark(reason, "A reason")
         return self._change(
-            actor, lambda run: migrating.migrate(self.engine.kernel, run, version, mapping, why)
+            actor, lambda run: migrating.migrate(self.engine.context, run, version, mapping, why)
         )

@@ -2,8 +2,8 @@
 
 from contextvars import ContextVar
 
-from workflow_engine.core.keys import derive
-from workflow_engine.core.outbox import Origin
+from workflow_engine.core.state.idempotency_keys import derive
+from workflow_engine.core.state.outbox import Origin
 from workflow_engine.store.codec import to_json
 
 calling: ContextVar[tuple[str, bool, dict[str, int]] | None] = ContextVar("calling", default=None)

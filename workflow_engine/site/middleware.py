@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
-from workflow_engine.runtime import limits
+from workflow_engine.runtime.transactions import limits
 from workflow_engine.site.environment import PROBES
 from workflow_engine.store.database.locks import silence_limit
 

@@ -8,10 +8,10 @@ from enum import StrEnum
 from threading import Event
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from workflow_engine.core.outbox import Notice
-from workflow_engine.core.records import Instance, JobKind
-from workflow_engine.core.run import RawEvent
-from workflow_engine.core.state import Changes, Source
+from workflow_engine.core.state.outbox import Notice
+from workflow_engine.core.state.records import Instance, JobKind
+from workflow_engine.core.state.run import RawEvent
+from workflow_engine.core.state.tables import Changes, Source
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import RestorePending
 from workflow_engine.store.codec import FORMAT
@@ -34,7 +34,7 @@ class TransactionLost(Exception):
     """The database has ended the transaction under an inline handler: its disk is full, say."""
 
 
-class Transition(NamedTuple):
+class HistoryEntry(NamedTuple):
     """What one command did to one instance. `number` is that of the first event."""
 
     number: int
@@ -52,7 +52,7 @@ class Stored(Source, Protocol):
 class Write(NamedTuple):
     stored: Stored
     changes: Sequence[Changes]
-    history: Sequence[Transition]
+    history: Sequence[HistoryEntry]
     going_on: bool = False
     """The writer goes on using the records, and may offer `stored` to the next `lock`."""
 
@@ -101,7 +101,7 @@ class Instances(Protocol):
     def ids(self) -> list[str]:
         """Of all instances, oldest first. For tests, which have few."""
 
-    def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:
+    def history(self, instance_id: str, after: int, limit: int) -> Part[HistoryEntry]:
         """The transitions that hold an event numbered above `after`, in order, up to a page of bytes."""
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
@@ -209,7 +209,7 @@ class Message:
     id: int = field(default=0, compare=False)
 
 
-class Mail(Protocol):
+class MessageStore(Protocol):
     """What is on its way to an instance."""
 
     def post(self, notices: Sequence[Notice]) -> None: ...
@@ -333,7 +333,7 @@ class Store(Protocol):
     def decisions(self) -> Versions: ...
 
     @property
-    def mail(self) -> Mail: ...
+    def mail(self) -> MessageStore: ...
 
     @property
     def pauses(self) -> Pauses: ...
@@ -372,7 +372,7 @@ class Store(Protocol):
 
     def in_transaction(self) -> bool: ...
 
-    def may_forget(self) -> bool:
+    def in_caller_transaction(self) -> bool:
         """Whether the caller could yet roll back what is written now. A test's own transaction is no such."""
 
     def is_shared_by_threads(self) -> bool:
@@ -380,7 +380,7 @@ class Store(Protocol):
 
     def after_commit(self, callback: Callable[[], object]) -> None: ...
 
-    def is_passing(self, error: BaseException) -> bool:
+    def is_transient(self, error: BaseException) -> bool:
         """Whether the store is at fault and the same work may succeed later."""
 
     def is_lost(self, error: BaseException) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 import pydantic_core
 
-from workflow_engine.core.records import FIELD_NAMES
+from workflow_engine.core.state.records import FIELD_NAMES
 from workflow_engine.errors import WorkflowError
 
 FORMAT = 2

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from workflow_engine.core.run import RawEvent
+from workflow_engine.core.state.run import RawEvent
 from workflow_engine.store.codec import to_json
 
 _SHORT = {

@@ -13,8 +13,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.db import models
 from django.db.models import Q
 
-from workflow_engine.core import records
-from workflow_engine.store.base import Transition
+from workflow_engine.core.state import records
+from workflow_engine.store.base import HistoryEntry
 from workflow_engine.store.codec import check_format, codec_of
 from workflow_engine.store.history import unpack
 
@@ -159,9 +159,9 @@ class History(models.Model):
         ]
 
     @property
-    def transition(self) -> Transition:
+    def transition(self) -> HistoryEntry:
         events = unpack(self.events)
-        return Transition(self.number - len(events) + 1, self.at, self.actor, events)
+        return HistoryEntry(self.number - len(events) + 1, self.at, self.actor, events)
 
 
 class Activity(Holds[records.Activity], models.Model):
@@ -379,8 +379,8 @@ class Compensation(Holds[records.Compensation], models.Model):
         indexes = [models.Index(fields=["scope", "instance"], name="interlock_compensation_scope")]
 
 
-class Call(Holds[records.Call], models.Model):
-    kind = records.Call
+class Call(Holds[records.ChildCall], models.Model):
+    kind = records.ChildCall
 
     pk = models.CompositePrimaryKey("instance_id", "id")
     instance = _instance("calls")

@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any
 
 from workflow_engine import feel
-from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
@@ -74,11 +74,11 @@ class Calls:
             self.answer(task, self._handlers[task.handler].function)
 
     def answer(self, task: Task, answer: Answer) -> None:
-        report = _call(answer, task) if callable(answer) else _given(answer, task, self._engine.kernel.now())
+        report = _call(answer, task) if callable(answer) else _given(answer, task, self._engine.context.now())
         handler = self._handlers.get(task.handler)
-        if handler and handler.inline and report.word in (Word.CRASHED, Word.LOST):
+        if handler and handler.inline and report.word in (ReportKind.CRASHED, ReportKind.LOST):
             # An inline handler's writes roll back with it, so its outcome is never unknown.
-            report = Report(Word.REFUSED, message=report.message, traceback=report.traceback)
+            report = Report(ReportKind.REFUSED, message=report.message, traceback=report.traceback)
         self._engine.jobs.report(task.attempt_id, report)
 
 
@@ -96,16 +96,16 @@ def _given(answer: Mapping[str, Any], task: Task, now: object) -> Report:
     attempt = task.verified_attempt.to_dict() if task.verified_attempt else own
     names = {**task.inputs, "attempt": attempt, feel.NOW: now}
     if "refuse" in answer:
-        return Report(Word.REFUSED, message=answer["refuse"], retry=answer.get("retry", True))
+        return Report(ReportKind.REFUSED, message=answer["refuse"], retry=answer.get("retry", True))
     if "error" in answer:
         variables = arguments.variables(_fill(answer.get("variables"), names))
         code = arguments.name(answer["error"], "An error code")
-        return Report(Word.BUSINESS_ERROR, variables, answer.get("message", ""), code)
+        return Report(ReportKind.BUSINESS_ERROR, variables, answer.get("message", ""), code)
     if "crash" in answer:
-        return Report(Word.CRASHED, message=answer["crash"])
+        return Report(ReportKind.CRASHED, message=answer["crash"])
     if answer.get("lose"):
-        return Report(Word.LOST, message="The response was lost")
-    return Report(Word.RETURNED, arguments.value(_fill(answer.get("result"), names)))
+        return Report(ReportKind.LOST, message="The response was lost")
+    return Report(ReportKind.RETURNED, arguments.value(_fill(answer.get("result"), names)))
 
 
 def _fill(template: Any, names: Mapping[str, Any]) -> Any:

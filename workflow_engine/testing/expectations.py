@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
-from workflow_engine.core.evidence.stages import StageState
-from workflow_engine.core.variables import same
+from workflow_engine.core.operations.stages import StageState
+from workflow_engine.core.state.variables import same
 from workflow_engine.errors import NotFound
 from workflow_engine.feel.values import to_plain, to_stored
 from workflow_engine.testing.steps import STALE

@@ -5,7 +5,7 @@ from datetime import datetime
 from os import PathLike
 from typing import Any
 
-from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import read_file
@@ -51,7 +51,7 @@ class Player:
         stand_ins = StandIns(handlers)
         if durable:
             self.engine = WorkflowEngine.durable(self.clock, handlers=stand_ins)
-            self.engine.kernel.works_in_transactions = True
+            self.engine.context.works_in_transactions = True
         else:
             self.engine = WorkflowEngine.in_memory(self.clock, handlers=stand_ins, automatic=False)
         self.survey = Survey(self.engine)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from workflow_engine.core.evidence.stages import StageState
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import IntentState
+from workflow_engine.core.operations.stages import StageState
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import IntentState
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.definition.yaml.tree import Item

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from workflow_engine.core.records import Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.state.records import Wait
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.errors import NotFound
-from workflow_engine.runtime import reading
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.instance import ProcessInstance
-from workflow_engine.runtime.views import AttemptView
+from workflow_engine.runtime.snapshots import AttemptView
+from workflow_engine.runtime.transactions import reading
 
 T = TypeVar("T")
 
@@ -24,12 +24,12 @@ class Survey:
         self._engine = engine
 
     def _gather(self, question: Callable[[Run], Iterable[T]]) -> list[T]:
-        kernel = self._engine.kernel
-        ids = kernel.store.instances.ids()
-        return [found for id_ in ids for found in reading.read(kernel, id_, lambda run: list(question(run)))]
+        context = self._engine.context
+        ids = context.store.instances.ids()
+        return [found for id_ in ids for found in reading.read(context, id_, lambda run: list(question(run)))]
 
     def instances(self) -> list[ProcessInstance]:
-        return [self._engine.instance(id_) for id_ in self._engine.kernel.store.instances.ids()]
+        return [self._engine.instance(id_) for id_ in self._engine.context.store.instances.ids()]
 
     def nodes(self) -> list[Node]:
         versions = self._engine.deployments()

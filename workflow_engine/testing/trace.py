@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from workflow_engine.runtime.instance import ProcessInstance
-from workflow_engine.runtime.views import Event
+from workflow_engine.runtime.snapshots import Event
 
 MAX_LINES = 60
 WIDTH = 100

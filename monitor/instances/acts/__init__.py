@@ -13,7 +13,7 @@ from monitor.instances.page import instance_or_404
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.access.roles import refusal
-from workflow_engine.core.lifecycle import TRANSITIONS
+from workflow_engine.core.state.lifecycle import TRANSITIONS
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.instance import ProcessInstance
 
@@ -51,7 +51,7 @@ def act(request: HttpRequest, action: str) -> HttpResponse:
         return _answer(request, action, instance)
     with transaction.atomic():
         # Nothing may change between the comparison with what was shown and the act.
-        instance.engine.kernel.store.instances.lock([instance.id], {}, wait=True)
+        instance.engine.context.store.instances.lock([instance.id], {}, wait=True)
         return _answer(request, action, instance)
 
 

@@ -8,11 +8,11 @@ from django import forms
 from django.http import HttpRequest
 
 from workflow_engine.access import Capability
-from workflow_engine.core.run import Run
+from workflow_engine.core.state.run import Run
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime import reading
 from workflow_engine.runtime.arguments import MAX_TEXT
 from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.transactions import reading
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ class Act(forms.Form):
         """Sets the words, and the fields' choices."""
 
     def read(self, question: Callable[[Run], T]) -> T:
-        return reading.read(self.instance.engine.kernel, self.instance.id, question)
+        return reading.read(self.instance.engine.context, self.instance.id, question)
 
     def facts(self) -> Iterable[object]:
         """What the dialog says of the instance. Its form carries their digests, as `shown`."""

@@ -13,18 +13,19 @@ from monitor.instances.acts.base import Act, code, json_in, remark
 from monitor.instances.values import shown
 from monitor.variables import check_new_name, declarations
 from workflow_engine.access import Capability, can
-from workflow_engine.core import variables
-from workflow_engine.core.run import Run
+from workflow_engine.core.state import variables
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.feel.json_text import dumps, number_text
 from workflow_engine.feel.kinds import untag
 from workflow_engine.feel.values import from_stored, to_stored
 from workflow_engine.forms import typed
-from workflow_engine.runtime import addresses, arguments
-from workflow_engine.runtime.views import every_digit, plain_entries
-from workflow_engine.runtime.why.likeness import SLIP, key_likeness
-from workflow_engine.runtime.why.messages import fates_of
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.inspection.why.messages import fates_of
+from workflow_engine.runtime.inspection.why.similarity import SLIP, key_similarity
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.snapshots import every_digit, plain_entries
 from workflow_engine.store.base import Message
 
 KINDS = {
@@ -109,11 +110,11 @@ class SetVariable(Act):
             self.initial = {"name": name, "kind": kind, "value": _text_of(self.held), "version": version}
 
     def _declared(self, run: Run) -> dict[str, str | None]:
-        return declarations(run.graph, addresses.token(run, self.scope).node_id if self.scope else None)
+        return declarations(run.graph, public_ids.token(run, self.scope).node_id if self.scope else None)
 
     def _current(self, name: str) -> tuple[Any, int]:
         def question(run: Run) -> tuple[Any, int]:
-            scope = addresses.token(run, self.scope) if self.scope else None
+            scope = public_ids.token(run, self.scope) if self.scope else None
             value, _, version = variables.read(run, scope, arguments.name(name, "A variable's name"))
             return None if value is variables.UNSET else value, version
 
@@ -222,19 +223,19 @@ class SendMessage(Send):
 
     def _missed(self) -> tuple[list[Message], int | str]:
         """The one that was picked, or else near misses and then the newest. Also the one to start with."""
-        kernel, name, key = self.instance.engine.kernel, self.initial["name"], self.initial["key"]
+        context, name, key = self.instance.engine.context, self.initial["name"], self.initial["key"]
         picked = self.posted.get("missed") or self.given.get("missed") or ""
-        if picked.isdecimal() and len(picked) < 16 and (message := kernel.store.mail.get(int(picked))):
+        if picked.isdecimal() and len(picked) < 16 and (message := context.store.mail.get(int(picked))):
             return [message], message.id
-        fates = self.read(lambda run: fates_of(kernel, run, ()))
+        fates = self.read(lambda run: fates_of(context, run, ()))
         near = {
-            fate.number: 1 if fate.key == self.instance.id else key_likeness(fate.key, key)
+            fate.number: 1 if fate.key == self.instance.id else key_similarity(fate.key, key)
             for fate in fates
             if (miss := fate.nearest) and miss.differs and (miss.name, miss.key) == (name, key)
         }
         best = sorted(near, key=near.__getitem__, reverse=True)[:MOST_MISSED]
-        others = kernel.store.mail.missed(name, MOST_MISSED) if arguments.is_storable(name) else []
-        found = {it.id: it for it in (*filter(None, map(kernel.store.mail.get, best)), *others)}
+        others = context.store.mail.missed(name, MOST_MISSED) if arguments.is_storable(name) else []
+        found = {it.id: it for it in (*filter(None, map(context.store.mail.get, best)), *others)}
         return list(found.values())[:MOST_MISSED], best[0] if best and near[best[0]] >= SLIP else ""
 
     def clean(self) -> dict[str, Any] | None:
@@ -247,7 +248,7 @@ class SendMessage(Send):
         awaited = (EventType.MESSAGE, name, key)
         if not any((it.type, it.name, it.key) == awaited for it in self.instance.subscriptions()):
             return
-        for first in self.instance.engine.kernel.store.instances.subscribers(*awaited, 1):
+        for first in self.instance.engine.context.store.instances.subscribers(*awaited, 1):
             if first.instance_id != self.instance.id:
                 raise WorkflowError(
                     f"Nothing was sent: {first.instance_id} waits for the same name and key, and would get "

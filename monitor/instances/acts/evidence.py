@@ -7,11 +7,12 @@ from django.utils.text import capfirst
 
 from monitor.instances.acts.base import Act, code, json_in, remark
 from monitor.instances.acts.repeats import AGAIN, NAMED
-from workflow_engine.core.evidence import actions, currency, doubts, repeats
-from workflow_engine.core.evidence.actions import Offer
-from workflow_engine.core.run import Run
-from workflow_engine.runtime.stages import Action
-from workflow_engine.runtime.views import every_digit
+from workflow_engine.core.evidence import doubts, freshness, repeats
+from workflow_engine.core.operations import actions
+from workflow_engine.core.operations.actions import Offer
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.inspection.stages import Action
+from workflow_engine.runtime.snapshots import every_digit
 
 
 class OnStage(Act):
@@ -57,7 +58,7 @@ class OnShownAttempts(OnStage):
             for offer in actions.at_stage(run, self.target if is_node else self.target.rpartition("@")[0])
             if offer.name == self.action and (is_node or Action.of(run, offer).activity_id == self.target)
         ]
-        return offers, [currency.name(run, run.attempts[it.attempt]) for it in offers[:NAMED] if it.attempt]
+        return offers, [freshness.name(run, run.attempts[it.attempt]) for it in offers[:NAMED] if it.attempt]
 
     def facts(self) -> list[object]:
         return [self.offers] if self.offers else []  # with none, the engine says why
@@ -114,7 +115,7 @@ class OnAttempt(Act):
     def prepare(self) -> None:
         with every_digit():
             self.subject = self.instance.attempt(self.given.get("attempt", ""))
-        self.name = self.read(lambda run: currency.name(run, run.attempts[self.subject.number]))
+        self.name = self.read(lambda run: freshness.name(run, run.attempts[self.subject.number]))
         self.submit = self.action.capitalize()
         self.title = f"{self.submit} {self.name}"
 

@@ -7,7 +7,7 @@ from django.template.defaultfilters import pluralize
 
 from monitor.instances.acts.base import Act, remark
 from workflow_engine.access import Capability
-from workflow_engine.core.lifecycle import TRANSITIONS, ProcessState
+from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
 from workflow_engine.definition.model import Effect
 from workflow_engine.runtime.instance import ProcessInstance
 

@@ -11,13 +11,13 @@ from monitor.instances.acts.base import Act, remark
 from monitor.instances.watches import watching
 from workflow_engine.access.form_keys import FIELD
 from workflow_engine.access.zones import zone_of
-from workflow_engine.core import repairs
-from workflow_engine.core.records import ROOT, Activity, Role, Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.operations import repairs
+from workflow_engine.core.state.records import ROOT, Activity, Role, Wait
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime import addresses
-from workflow_engine.runtime.views import SubscriptionView
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.snapshots import SubscriptionView
 
 MOST_TOKENS = 200
 MOST_SCOPES = 10
@@ -30,7 +30,7 @@ class OnTimer(Act):
 
     def prepare(self) -> None:
         asked = self.given.get("timer", "")
-        self.timer = self.read(lambda run: SubscriptionView.of(run, addresses.timer(run, asked)))
+        self.timer = self.read(lambda run: SubscriptionView.of(run, public_ids.timer(run, asked)))
         self.timer_name = self.title_of(self.timer.node_id)
 
     def facts(self) -> list[object]:
@@ -157,7 +157,7 @@ class OnTokens(Act):
     def _refused(self, run: Run) -> set[str]:
         """The nodes that none of the listed tokens can move to, or that take no new one."""
         sources = self.tokens if "source" in self.fields else []
-        scopes = {it.parent: run.parent(it) for it in (addresses.token(run, name) for name, _ in sources)}
+        scopes = {it.parent: run.parent(it) for it in (public_ids.token(run, name) for name, _ in sources)}
         if len(scopes) > MOST_SCOPES:
             return set()
         places: list[Activity | None] = [*scopes.values()] or [run.activities.get(ROOT)]
@@ -168,7 +168,7 @@ class OnTokens(Act):
         }
 
     def _repeats(self, run: Run) -> dict[str, repeats.Repeat]:
-        with watching(self.instance.engine.kernel, run) as watch:
+        with watching(self.instance.engine.context, run) as watch:
             self.placed = watch.replay.placed
             return repeats.by_node(run, watch.replay)
 

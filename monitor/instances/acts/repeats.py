@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from monitor.instances.replay import Replay
-from workflow_engine.core.records import Outcome
-from workflow_engine.core.run import Run
+from workflow_engine.core.state.records import Outcome
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import CONTAINERS, Effect, EventType, Kind, Node
 

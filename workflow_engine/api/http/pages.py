@@ -10,7 +10,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Query
-from workflow_engine.api.http.routes import Call
+from workflow_engine.api.http.routes import ApiRequest
 from workflow_engine.errors import InvalidInput
 from workflow_engine.store.database import sizes
 from workflow_engine.store.parts import Part, within
@@ -51,17 +51,17 @@ class Offset(Query):
     """Follow a page's `next` rather than set this."""
 
 
-def whole_if_it_fits(call: Call, query: Offset, items: Sequence[T]) -> Page[T]:
+def whole_if_it_fits(call: ApiRequest, query: Offset, items: Sequence[T]) -> Page[T]:
     found = filled(items[query.offset :])
     return Page(link(call, "offset", query.offset + len(found)) if found.more else None, None, found)
 
 
-def link(call: Call, name: str, value: str | int) -> str:
+def link(call: ApiRequest, name: str, value: str | int) -> str:
     return replace_query_param(call.request.build_absolute_uri(), name, str(value))
 
 
 def page(
-    call: Call,
+    call: ApiRequest,
     query: Paged,
     rows: QuerySet[Any],
     show: Callable[[list[Any]], Iterable[T]],

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.http import HttpRequest
 from django.views.decorators.csrf import csrf_exempt
 
-from workflow_engine.api.http.routes import Call, View
+from workflow_engine.api.http.routes import ApiRequest, View
 from workflow_engine.api.live import in_thread
 from workflow_engine.api.live.tailer import Interest, tailer
 
@@ -34,7 +34,7 @@ class _Line:
 _lines: WeakValueDictionary[Hashable, _Line] = WeakValueDictionary()
 
 
-def ask_again(call: Call, seconds: float, subject: Hashable) -> None:
+def ask_again(call: ApiRequest, seconds: float, subject: Hashable) -> None:
     """For a route that has found nothing: hold its answer back, and call it again after changes."""
     call.request.META[_WISH] = seconds, subject
 

@@ -24,7 +24,7 @@ View = Callable[..., Any]
 
 
 @dataclass
-class Call:
+class ApiRequest:
     request: HttpRequest
     user: Any
     status: int
@@ -61,7 +61,7 @@ class Route:
     tag: Tag
     wrap: Callable[[View], View] | None
     changes: bool
-    on_replay: Callable[[Call, HttpResponse], None] | None
+    on_replay: Callable[[ApiRequest, HttpResponse], None] | None
     """It may refuse to repeat an answer that has lost its validity."""
 
     @cached_property
@@ -82,7 +82,7 @@ class Route:
             given["query"] = inputs.query_of(request, self.shapes["query"])
         if "body" in self.shapes:
             given["body"] = inputs.body_of(request, self.shapes["body"])
-        call = Call(
+        call = ApiRequest(
             request, user, self.statuses[0], key=idempotency.key_of(request) if self.changes else None
         )
         if call.key is None:
@@ -95,7 +95,7 @@ class Route:
             self.on_replay(call, response)
         return response
 
-    def _call(self, call: Call, given: Mapping[str, Any]) -> HttpResponse:
+    def _call(self, call: ApiRequest, given: Mapping[str, Any]) -> HttpResponse:
         result = self.function(call, **given)
         if result is None:
             return HttpResponse(status=call.status, headers=call.headers)
@@ -117,7 +117,7 @@ class Routes(list[Route]):
         description: str = "",
         wrap: Callable[[View], View] | None = None,
         changes: bool = True,
-        on_replay: Callable[[Call, HttpResponse], None] | None = None,
+        on_replay: Callable[[ApiRequest, HttpResponse], None] | None = None,
     ) -> Callable[[F], F]:
         """`line` is a method and a pattern. By default the function gives the name and the description."""
         method, _, pattern = line.partition(" ")

@@ -12,12 +12,12 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Name, Reasoned, Values, checked
 from workflow_engine.api.http.pages import Page, Paged, page
 from workflow_engine.api.http.problems import problem_of
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources.instances import Filters, NewInstance, create_once
 from workflow_engine.api.resources.messages import NewMessage, send_once
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime import limits
-from workflow_engine.runtime.batches import ARGUMENTS, BatchResult, BatchView
+from workflow_engine.runtime.maintenance.batches import ARGUMENTS, BatchResult, BatchView
+from workflow_engine.runtime.transactions import limits
 from workflow_engine.store import models
 
 routes = Routes("Batches", "Many instances or messages at once")
@@ -73,14 +73,14 @@ class BulkResults:
 
 
 @routes.add("GET batches/", Capability.VIEW)
-def list_batches(call: Call, query: WhichBatches) -> Page[BatchView]:
+def list_batches(call: ApiRequest, query: WhichBatches) -> Page[BatchView]:
     """List batches, newest first"""
     rows = models.Batch.objects.filter(state=query.state) if query.state else models.Batch.objects.all()
     return page(call, query, rows, lambda found: map(BatchView.of, found), newest_first=True)
 
 
 @routes.add("POST batches/", Capability.STEER, statuses=(201,))
-def create_batch(call: Call, body: NewBatch) -> BatchView:
+def create_batch(call: ApiRequest, body: NewBatch) -> BatchView:
     """Apply one action to many instances
 
     A worker works it off.
@@ -92,13 +92,13 @@ def create_batch(call: Call, body: NewBatch) -> BatchView:
 
 
 @routes.add("GET batches/<int:id>/", Capability.VIEW)
-def get_batch(call: Call, id: int) -> BatchView:
+def get_batch(call: ApiRequest, id: int) -> BatchView:
     """Read a batch's progress"""
     return call.engine.batches.get(id)
 
 
 @routes.add("GET batches/<int:id>/results/", Capability.VIEW)
-def list_batch_results(call: Call, id: int, query: WhichResults) -> Page[BatchResult]:
+def list_batch_results(call: ApiRequest, id: int, query: WhichResults) -> Page[BatchResult]:
     """List what a batch did to each instance"""
     rows = models.BatchItem.objects.filter(batch=call.engine.batches.get(id).id)
     rows = rows.filter(state=query.state) if query.state else rows
@@ -108,7 +108,7 @@ def list_batch_results(call: Call, id: int, query: WhichResults) -> Page[BatchRe
 
 
 @routes.add("POST batches/<int:id>/cancel/", Capability.STEER)
-def cancel_batch(call: Call, id: int, body: Reasoned) -> BatchView:
+def cancel_batch(call: ApiRequest, id: int, body: Reasoned) -> BatchView:
     """Stop a batch
 
     What is done stays done.
@@ -117,13 +117,13 @@ def cancel_batch(call: Call, id: int, body: Reasoned) -> BatchView:
 
 
 @routes.add("POST bulk/instances/", Capability.START)
-def create_instances(call: Call, body: NewInstances) -> BulkResults:
+def create_instances(call: ApiRequest, body: NewInstances) -> BulkResults:
     """Start up to 1,000 instances in one commit"""
     return _each(body.instances, lambda item: create_once(call, checked(NewInstance, item)))
 
 
 @routes.add("POST bulk/messages/", Capability.SEND)
-def send_messages(call: Call, body: NewMessages) -> BulkResults:
+def send_messages(call: ApiRequest, body: NewMessages) -> BulkResults:
     """Send up to 1,000 messages in one commit"""
 
     def send(item: Any) -> tuple[Any, int]:

@@ -9,12 +9,12 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Values, Version
 from workflow_engine.api.http.pages import Page, Paged, page
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.decisions import read_definition
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.feel.values import to_exact
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.decisions import DecisionDeployment
+from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.store import models
 
 routes = Routes("Definitions", "Publish, check and read processes and decisions")
@@ -91,7 +91,7 @@ class Evaluation:
     """The evaluations of the decisions that it depends on."""
 
 
-def _listed(call: Call, query: Versions, rows: QuerySet[Any]) -> Page[Published]:
+def _listed(call: ApiRequest, query: Versions, rows: QuerySet[Any]) -> Page[Published]:
     current = rows.filter(definition_id=OuterRef("definition_id")).order_by("restored", "-number")
     rows = (
         rows.filter(definition_id=query.id)
@@ -102,25 +102,25 @@ def _listed(call: Call, query: Versions, rows: QuerySet[Any]) -> Page[Published]
 
 
 @routes.add("GET definitions/", Capability.VIEW)
-def list_definitions(call: Call, query: Versions) -> Page[Published]:
+def list_definitions(call: ApiRequest, query: Versions) -> Page[Published]:
     """List processes"""
     return _listed(call, query, models.Deployment.objects.all())
 
 
 @routes.add("POST definitions/", Capability.PUBLISH, statuses=(201, 200))
-def publish(call: Call, body: Publication) -> Published:
+def publish(call: ApiRequest, body: Publication) -> Published:
     """Publish a process or a decision
 
     The same text again makes no new version, and the answer is 200.
     """
-    began = call.engine.kernel.now()
+    began = call.engine.context.now()
     found = call.engine.publish(body.source, call.actor, body.note)
     call.status = 201 if found.created_at >= began else 200
     return Published.of(found)
 
 
 @routes.add("GET definitions/<path:id>/", Capability.VIEW)
-def get_definition(call: Call, id: str, query: WhichProcess) -> PublishedSource:
+def get_definition(call: ApiRequest, id: str, query: WhichProcess) -> PublishedSource:
     """Read a process with its source"""
     return _with_source(call.engine.deployment(id, query.version), query.format)
 
@@ -131,7 +131,7 @@ def _with_source(found: Any, format_: str | None) -> PublishedSource:
 
 
 @routes.add("POST checks/", Capability.PUBLISH, changes=False)
-def check(call: Call, body: Source) -> Findings:
+def check(call: ApiRequest, body: Source) -> Findings:
     """Check a file without publishing it"""
     try:
         return Findings(call.engine.check(read_definition(body.source)))
@@ -140,19 +140,19 @@ def check(call: Call, body: Source) -> Findings:
 
 
 @routes.add("GET decisions/", Capability.VIEW)
-def list_decisions(call: Call, query: Versions) -> Page[Published]:
+def list_decisions(call: ApiRequest, query: Versions) -> Page[Published]:
     """List decisions"""
     return _listed(call, query, models.DecisionDeployment.objects.all())
 
 
 @routes.add("GET decisions/<path:id>/", Capability.VIEW)
-def get_decision(call: Call, id: str, query: WhichDecision) -> PublishedSource:
+def get_decision(call: ApiRequest, id: str, query: WhichDecision) -> PublishedSource:
     """Read a decision with its source"""
     return _with_source(call.engine.decision(id, query.version), query.format)
 
 
 @routes.add("POST decisions/<path:id>/evaluate/", Capability.VIEW, changes=False)
-def evaluate(call: Call, id: str, body: Facts) -> Evaluation:
+def evaluate(call: ApiRequest, id: str, body: Facts) -> Evaluation:
     """Evaluate a decision
 
     Nothing is recorded. The answer is 422 if a cell fails or the hit policy is violated.

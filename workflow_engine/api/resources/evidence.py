@@ -7,13 +7,20 @@ from pydantic import Field
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Reasoned
 from workflow_engine.api.http.pages import OF_INSTANCES, Page, page, whole
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import oversize, reading
-from workflow_engine.core.records import IncidentKind, IntentState, Outcome
-from workflow_engine.core.run import Run
-from workflow_engine.runtime import addresses, search
-from workflow_engine.runtime.reading import read
-from workflow_engine.runtime.views import AttemptView, IncidentView, IntentView, ProcessSnapshot, every_digit
+from workflow_engine.core.state.records import IncidentKind, IntentState, Outcome
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.maintenance import search
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.snapshots import (
+    AttemptView,
+    IncidentView,
+    IntentView,
+    ProcessSnapshot,
+    every_digit,
+)
+from workflow_engine.runtime.transactions.reading import read
 from workflow_engine.store import models
 from workflow_engine.store.database import sizes
 
@@ -74,7 +81,7 @@ class WhichIntents(reading.OfInstances):
 
 @routes.add("GET instances/<path:id>/stages/", Capability.VIEW)
 @every_digit()
-def get_stages(call: Call, id: str) -> ResumeRecord:
+def get_stages(call: ApiRequest, id: str) -> ResumeRecord:
     """Read the resume record: each stage's state, what is blocked, and what may be done"""
     oversize.require_readable([id], "resume_record()", history=False)
     return call.engine.instance(id).resume_record()
@@ -82,7 +89,7 @@ def get_stages(call: Call, id: str) -> ResumeRecord:
 
 def _add_stage_operation(name: str, words: str) -> None:
     @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
-    def operation(call: Call, id: str, body: Repeat) -> ProcessSnapshot:
+    def operation(call: ApiRequest, id: str, body: Repeat) -> ProcessSnapshot:
         getattr(call.engine.instance(id), name)(body.node, call.actor, reason=body.reason)
         return reading.snapshot(call, id)
 
@@ -93,14 +100,14 @@ _add_stage_operation("rerun", "Run a stage again, for its present inputs")
 
 
 @routes.add("POST instances/<path:id>/waive/", Capability.STEER)
-def waive(call: Call, id: str, body: Waiver) -> ProcessSnapshot:
+def waive(call: ApiRequest, id: str, body: Waiver) -> ProcessSnapshot:
     """Go on without a stage's evidence"""
     call.engine.instance(id).waive(body.node, body.reason, actor=call.actor)
     return reading.snapshot(call, id)
 
 
 @routes.add("POST instances/<path:id>/release/", Capability.STEER)
-def release(call: Call, id: str, body: Justified) -> ProcessSnapshot:
+def release(call: ApiRequest, id: str, body: Justified) -> ProcessSnapshot:
     """Release an instance that a restore has fenced
 
     It makes the calls that it has withheld, and so do the instances that it has called.
@@ -111,12 +118,12 @@ def release(call: Call, id: str, body: Justified) -> ProcessSnapshot:
 
 @routes.add("GET attempts/", Capability.VIEW)
 @every_digit()
-def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
+def list_attempts(call: ApiRequest, query: WhichAttempts) -> Page[AttemptView]:
     """List attempts"""
 
     def show(row: models.Attempt) -> AttemptView:
         instance = row.instance.record
-        graph = call.engine.kernel.catalog.definition_of(instance).graph
+        graph = call.engine.context.catalog.definition_of(instance).graph
         return AttemptView.of(instance, row.record, graph)
 
     rows = query.narrow(models.Attempt.objects.all(), outcome=query.outcome, unsettled=query.unsettled)
@@ -127,27 +134,27 @@ def list_attempts(call: Call, query: WhichAttempts) -> Page[AttemptView]:
 
 @routes.add("GET attempts/<str:id>/", Capability.VIEW)
 @every_digit()
-def get_attempt(call: Call, id: str) -> AttemptView:
+def get_attempt(call: ApiRequest, id: str) -> AttemptView:
     """Read an attempt"""
     return call.engine.instance_of(id).attempt(id)
 
 
 @routes.add("POST attempts/<str:id>/settle/", Capability.STEER)
-def settle(call: Call, id: str, body: Settlement) -> AttemptView:
+def settle(call: ApiRequest, id: str, body: Settlement) -> AttemptView:
     """Say what became of an attempt whose outcome is unknown"""
     call.engine.instance_of(id).settle(id, body.outcome, body.note, body.result, call.actor, force=body.force)
     return get_attempt(call, id)
 
 
 @routes.add("POST attempts/<str:id>/revoke/", Capability.STEER)
-def revoke(call: Call, id: str, body: Justified) -> AttemptView:
+def revoke(call: ApiRequest, id: str, body: Justified) -> AttemptView:
     """Withdraw an attempt as evidence"""
     call.engine.instance_of(id).revoke(id, body.reason, call.actor)
     return get_attempt(call, id)
 
 
 @routes.add("GET incidents/", Capability.VIEW)
-def list_incidents(call: Call, query: WhichIncidents) -> Page[IncidentView]:
+def list_incidents(call: ApiRequest, query: WhichIncidents) -> Page[IncidentView]:
     """List open incidents"""
     rows = query.narrow(models.Incident.objects.all(), kind=query.kind, cause=query.cause)
     return page(
@@ -160,13 +167,13 @@ def list_incidents(call: Call, query: WhichIncidents) -> Page[IncidentView]:
 
 
 @routes.add("GET incident-causes/", Capability.VIEW)
-def list_incident_causes(call: Call) -> Page[search.Cause]:
+def list_incident_causes(call: ApiRequest) -> Page[search.Cause]:
     """Group open incidents by cause, the most frequent first"""
     return whole(search.incident_causes())
 
 
 @routes.add("POST incidents/<str:id>/retry/", Capability.STEER)
-def retry_incident(call: Call, id: str, body: Reasoned) -> ProcessSnapshot:
+def retry_incident(call: ApiRequest, id: str, body: Reasoned) -> ProcessSnapshot:
     """Retry the step that an incident holds up"""
     call.engine.retry_incident(id, call.actor, reason=body.reason)
     return reading.snapshot(call, call.engine.instance_of(id).id)
@@ -174,12 +181,12 @@ def retry_incident(call: Call, id: str, body: Reasoned) -> ProcessSnapshot:
 
 @routes.add("GET intents/", Capability.VIEW, Capability.WORK)
 @every_digit()
-def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
+def list_intents(call: ApiRequest, query: WhichIntents) -> Page[IntentView]:
     """List intents
 
     Those in the state `recorded` wait to be delivered. One that is `fenced` may have been, before a restore.
     """
-    call.engine.kernel.store.restores.require_none_pending()
+    call.engine.context.store.restores.require_none_pending()
     rows = query.narrow(models.Intent.objects.all(), state=query.state)
     return page(
         call,
@@ -192,13 +199,13 @@ def list_intents(call: Call, query: WhichIntents) -> Page[IntentView]:
 
 
 @routes.add("POST intents/<str:id>/acknowledge/", Capability.WORK, Capability.STEER)
-def acknowledge(call: Call, id: str, body: Reasoned) -> IntentView:
+def acknowledge(call: ApiRequest, id: str, body: Reasoned) -> IntentView:
     """Say that an intent has been delivered"""
     call.engine.acknowledge(id, call.actor, reason=body.reason)
     with every_digit():
-        return read(call.engine.kernel, call.engine.instance_of(id).id, lambda run: _intent(run, id))
+        return read(call.engine.context, call.engine.instance_of(id).id, lambda run: _intent(run, id))
 
 
 def _intent(run: Run, intent_id: str) -> IntentView:
-    intent = addresses.record(run, run.intents, intent_id, "intent")
+    intent = public_ids.record(run, run.intents, intent_id, "intent")
     return IntentView.of(run.instance, intent, run.attempts[intent.id])

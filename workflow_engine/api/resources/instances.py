@@ -14,16 +14,17 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
 from workflow_engine.api.http.pages import Offset, Page, Paged, page, whole_if_it_fits
-from workflow_engine.api.http.routes import Call, Route, Routes
+from workflow_engine.api.http.routes import ApiRequest, Route, Routes
 from workflow_engine.api.resources import oversize, reading
-from workflow_engine.core import lifecycle
-from workflow_engine.core.variables import same
+from workflow_engine.core.state import lifecycle
+from workflow_engine.core.state.variables import same
 from workflow_engine.errors import InstanceExists
 from workflow_engine.feel.values import to_exact
-from workflow_engine.runtime import arguments, search
-from workflow_engine.runtime.activities import ActivityInstance
-from workflow_engine.runtime.views import ProcessSnapshot, SubscriptionView, every_digit
-from workflow_engine.runtime.why import Why
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.inspection.activities import ActivityInstance
+from workflow_engine.runtime.inspection.why import Why
+from workflow_engine.runtime.maintenance import search
+from workflow_engine.runtime.snapshots import ProcessSnapshot, SubscriptionView, every_digit
 from workflow_engine.store import models
 from workflow_engine.store.database import sizes
 
@@ -104,7 +105,7 @@ class Variables:
 
 
 @routes.add("GET instances/", Capability.VIEW)
-def list_instances(call: Call, query: PagedFilters) -> Page[ProcessSnapshot]:
+def list_instances(call: ApiRequest, query: PagedFilters) -> Page[ProcessSnapshot]:
     """Find instances, newest first"""
     rows = search.instances(**query.model_dump(include=set(Filters.model_fields)))
     return page(
@@ -113,7 +114,7 @@ def list_instances(call: Call, query: PagedFilters) -> Page[ProcessSnapshot]:
 
 
 @routes.add("POST instances/", Capability.START, statuses=(201, 200))
-def create_instance(call: Call, body: NewInstance) -> ProcessSnapshot:
+def create_instance(call: ApiRequest, body: NewInstance) -> ProcessSnapshot:
     """Start an instance
 
     The same request again answers 200 with the instance that it made. The same `id` with another process or
@@ -124,7 +125,7 @@ def create_instance(call: Call, body: NewInstance) -> ProcessSnapshot:
     return reading.snapshot(call, instance_id)
 
 
-def create_once(call: Call, wanted: NewInstance) -> tuple[str, int]:
+def create_once(call: ApiRequest, wanted: NewInstance) -> tuple[str, int]:
     """The instance's id, and the status to answer with."""
     make = call.engine.start if wanted.start else call.engine.create
     try:
@@ -135,8 +136,8 @@ def create_once(call: Call, wanted: NewInstance) -> tuple[str, int]:
         return error.instance_id, 200
 
 
-def _was_made_by(call: Call, wanted: NewInstance, instance_id: str) -> bool:
-    [first] = call.engine.kernel.store.instances.history(instance_id, 0, 1)
+def _was_made_by(call: ApiRequest, wanted: NewInstance, instance_id: str) -> bool:
+    [first] = call.engine.context.store.instances.history(instance_id, 0, 1)
     created, *rest = first.events
     initial = {data["name"]: data["value"] for *_, data in takewhile(lambda e: e[0] == "variable.set", rest)}
     return created[3]["definition"] == wanted.definition and all(
@@ -146,7 +147,7 @@ def _was_made_by(call: Call, wanted: NewInstance, instance_id: str) -> bool:
 
 
 @routes.add("GET instances/<path:id>/", Capability.VIEW)
-def get_instance(call: Call, id: str) -> ProcessSnapshot:
+def get_instance(call: ApiRequest, id: str) -> ProcessSnapshot:
     """Read an instance's snapshot"""
     return reading.snapshot(call, id)
 
@@ -174,7 +175,7 @@ def _as_sent(request: HttpRequest) -> str:
 
 
 @routes.add("POST instances/<path:id>/start/", Capability.START)
-def start(call: Call, id: str, body: Start) -> ProcessSnapshot:
+def start(call: ApiRequest, id: str, body: Start) -> ProcessSnapshot:
     """Start an instance that was only created
 
     On a suspended one it is `resume`, and needs the same role.
@@ -191,7 +192,7 @@ def _add_transition(transition: lifecycle.Transition) -> None:
     words = f"{name.capitalize()} an instance\n\nAllowed when it is {' or '.join(transition.sources)}."
 
     @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
-    def operation(call: Call, id: str, body: Reasoned) -> ProcessSnapshot:
+    def operation(call: ApiRequest, id: str, body: Reasoned) -> ProcessSnapshot:
         getattr(call.engine.instance(id), name)(body.reason, call.actor)
         return reading.snapshot(call, id)
 
@@ -202,7 +203,7 @@ for _transition in lifecycle.TRANSITIONS.values():
 
 
 @routes.add("GET instances/<path:id>/variables/", Capability.VIEW)
-def get_variables(call: Call, id: str, query: Exactness) -> Variables:
+def get_variables(call: ApiRequest, id: str, query: Exactness) -> Variables:
     """Read the variables with their versions"""
     found = call.engine.instance(id).variables()
     return Variables(
@@ -212,7 +213,7 @@ def get_variables(call: Call, id: str, query: Exactness) -> Variables:
 
 
 @routes.add("PATCH instances/<path:id>/variables/", Capability.STEER)
-def set_variables(call: Call, id: str, query: Exactness, body: VariableChanges) -> Variables:
+def set_variables(call: ApiRequest, id: str, query: Exactness, body: VariableChanges) -> Variables:
     """Set variables, all or none"""
     call.engine.instance(id).set_variables(
         body.variables, body.expected_versions, call.actor, scope=body.scope, reason=body.reason
@@ -222,20 +223,20 @@ def set_variables(call: Call, id: str, query: Exactness, body: VariableChanges) 
 
 @routes.add("GET instances/<path:id>/why/", Capability.VIEW)
 @every_digit()
-def why(call: Call, id: str) -> Why:
+def why(call: ApiRequest, id: str) -> Why:
     """Ask what its tokens wait for, which ways they took, and what became of its messages"""
     return call.engine.instance(id).why()
 
 
 @routes.add("GET instances/<path:id>/activities/", Capability.VIEW)
 @every_digit()
-def list_activities(call: Call, id: str, query: Offset) -> Page[ActivityInstance]:
+def list_activities(call: ApiRequest, id: str, query: Offset) -> Page[ActivityInstance]:
     """List its activity instances, ended ones too"""
     oversize.require_readable([id], "activities()")
     return whole_if_it_fits(call, query, call.engine.instance(id).activities())
 
 
 @routes.add("GET instances/<path:id>/subscriptions/", Capability.VIEW)
-def list_subscriptions(call: Call, id: str, query: Offset) -> Page[SubscriptionView]:
+def list_subscriptions(call: ApiRequest, id: str, query: Offset) -> Page[SubscriptionView]:
     """List the messages, signals, timers and conditions that it waits for"""
     return whole_if_it_fits(call, query, call.engine.instance(id).subscriptions())

@@ -11,16 +11,18 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Body, Name, Span, Values
 from workflow_engine.api.http.polling import ask_again, long_polled
-from workflow_engine.api.http.routes import Call, Routes
-from workflow_engine.core.records import Outcome
+from workflow_engine.api.http.routes import ApiRequest, Routes
+from workflow_engine.core.state.records import Outcome
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.runtime import addresses, arguments, reading
-from workflow_engine.runtime.calling import DEFAULT_LEASE
-from workflow_engine.runtime.dispatcher import BATCH
+from workflow_engine.runtime import arguments
 from workflow_engine.runtime.handlers import Task
-from workflow_engine.runtime.outside import take_jobs
-from workflow_engine.runtime.views import AttemptView, every_digit
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.snapshots import AttemptView, every_digit
+from workflow_engine.runtime.transactions import reading
+from workflow_engine.runtime.workers.dispatcher import BATCH
+from workflow_engine.runtime.workers.external_jobs import take_jobs
+from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
 
 routes = Routes("Jobs", "For workers in any language")
 
@@ -92,7 +94,7 @@ class JobState:
     outcome: Outcome
 
 
-def _require_running(call: Call, answer: HttpResponse) -> None:
+def _require_running(call: ApiRequest, answer: HttpResponse) -> None:
     """A job that has been given up for lost may have been settled and run again since."""
     for job in documents.loads(answer.content)["results"]:
         if (outcome := _state(call, job["id"]).outcome) is not Outcome.RUNNING:
@@ -103,7 +105,7 @@ def _require_running(call: Call, answer: HttpResponse) -> None:
 
 
 @routes.add("POST jobs/fetch/", Capability.WORK, wrap=long_polled, on_replay=_require_running)
-def fetch_jobs(call: Call, body: Fetch) -> Jobs:
+def fetch_jobs(call: ApiRequest, body: Fetch) -> Jobs:
     """Take jobs
 
     Each is committed as started before you get it, so take only what you will begin at once.
@@ -112,7 +114,7 @@ def fetch_jobs(call: Call, body: Fetch) -> Jobs:
         raise InvalidInput(f"A fetch waits at most {MAX_WAIT.seconds} seconds. Ask again after that.")
     worker = body.worker or call.actor
     if call.key:
-        found = take_jobs(call.engine.kernel, body.handlers, worker, body.lease, body.limit)
+        found = take_jobs(call.engine.context, body.handlers, worker, body.lease, body.limit)
     else:
         found = call.engine.jobs.fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
     if not found:
@@ -121,20 +123,20 @@ def fetch_jobs(call: Call, body: Fetch) -> Jobs:
     return Jobs([_job(call, task) for task in found])
 
 
-def _job(call: Call, task: Task) -> Job:
+def _job(call: ApiRequest, task: Task) -> Job:
     known: dict[str, Any] = vars(_exact(call, task)) | {"id": task.attempt_id}
     return Job(**{name: known[name] for name in Job.__annotations__})
 
 
 @every_digit()
-def _exact(call: Call, task: Task) -> Task:
+def _exact(call: ApiRequest, task: Task) -> Task:
     """A Python handler gets a long decimal as a float. JSON has room for every digit."""
     if not (task.verified_attempt or _has_float(task.inputs)):
         return task
     return reading.read(
-        call.engine.kernel,
+        call.engine.context,
         task.instance_id,
-        lambda run: Task.of(run, addresses.record(run, run.attempts, task.attempt_id, "attempt")),
+        lambda run: Task.of(run, public_ids.record(run, run.attempts, task.attempt_id, "attempt")),
     )
 
 
@@ -144,12 +146,12 @@ def _has_float(value: Any) -> bool:
     return isinstance(value, float)
 
 
-def _state(call: Call, job_id: str) -> JobState:
+def _state(call: ApiRequest, job_id: str) -> JobState:
     return JobState(job_id, call.engine.instance_of(job_id).attempt(job_id).outcome)
 
 
 @routes.add("POST jobs/<str:id>/heartbeat/", Capability.WORK)
-def heartbeat(call: Call, id: str, body: Lease) -> JobState:
+def heartbeat(call: ApiRequest, id: str, body: Lease) -> JobState:
     """Renew a job's lease
 
     409 says that the lease has ended. If the call has an answer, report it all the same.
@@ -159,28 +161,28 @@ def heartbeat(call: Call, id: str, body: Lease) -> JobState:
 
 
 @routes.add("POST jobs/<str:id>/complete/", Capability.WORK)
-def complete_job(call: Call, id: str, body: Result) -> JobState:
+def complete_job(call: ApiRequest, id: str, body: Result) -> JobState:
     """Report a job's result"""
     call.engine.jobs.complete(id, body.result)
     return _state(call, id)
 
 
 @routes.add("POST jobs/<str:id>/refuse/", Capability.WORK)
-def refuse_job(call: Call, id: str, body: Refusal) -> JobState:
+def refuse_job(call: ApiRequest, id: str, body: Refusal) -> JobState:
     """Give your word that nothing happened"""
     call.engine.jobs.refuse(id, body.message, retry=body.retry)
     return _state(call, id)
 
 
 @routes.add("POST jobs/<str:id>/throw/", Capability.WORK)
-def throw_error(call: Call, id: str, body: BusinessError) -> JobState:
+def throw_error(call: ApiRequest, id: str, body: BusinessError) -> JobState:
     """Report a business error, for an error event to catch"""
     call.engine.jobs.throw(id, body.code, body.message, body.variables)
     return _state(call, id)
 
 
 @routes.add("POST jobs/<str:id>/error/", Capability.WORK)
-def report_error(call: Call, id: str, body: Fault) -> JobState:
+def report_error(call: ApiRequest, id: str, body: Fault) -> JobState:
     """Report that something went wrong, and the effect may have happened
 
     With the effect `once` the outcome is unknown, and the engine never runs the job again by itself.

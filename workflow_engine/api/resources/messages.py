@@ -8,7 +8,7 @@ from typing import Any, Self
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Name, Reasoned, Span, Values
 from workflow_engine.api.http.pages import Page, Paged, page
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
 from workflow_engine.store.base import MISSED, MessageState
@@ -82,7 +82,7 @@ class Message:
 
 
 @routes.add("GET messages/", Capability.VIEW)
-def list_messages(call: Call, query: WhichMessages) -> Page[Message]:
+def list_messages(call: ApiRequest, query: WhichMessages) -> Page[Message]:
     """List messages and what became of them, newest first"""
     wanted = {"name": query.name, "key": query.key, "message_id": query.id, "state": query.state}
     rows = models.Message.objects.filter(**{name: value for name, value in wanted.items() if value})
@@ -92,7 +92,7 @@ def list_messages(call: Call, query: WhichMessages) -> Page[Message]:
 
 
 @routes.add("POST messages/", Capability.SEND, statuses=(201, 200))
-def send_message(call: Call, body: NewMessage) -> Receipt:
+def send_message(call: ApiRequest, body: NewMessage) -> Receipt:
     """Send a message
 
     It is stored, and a worker delivers it as soon as an instance waits for it.
@@ -101,14 +101,14 @@ def send_message(call: Call, body: NewMessage) -> Receipt:
     return Receipt(duplicate=call.status == 200)
 
 
-def send_once(call: Call, message: NewMessage) -> int:
+def send_once(call: ApiRequest, message: NewMessage) -> int:
     """The status to answer with."""
     details = message.key, message.variables, message.ttl, message.id
     return 201 if call.engine.send_message(message.name, *details, call.actor, reason=message.reason) else 200
 
 
 @routes.add("POST messages/<int:number>/resend/", Capability.STEER)
-def resend_message(call: Call, number: int, body: Resending) -> Message:
+def resend_message(call: ApiRequest, number: int, body: Resending) -> Message:
     """Send a missed message again, with its variables
 
     The answer is the missed one, which nothing can take from then on. Of two who try, the second is refused.
@@ -120,13 +120,13 @@ def resend_message(call: Call, number: int, body: Resending) -> Message:
 
 
 @routes.add("POST messages/<int:number>/discard/", Capability.STEER)
-def discard_message(call: Call, number: int, body: Reasoned) -> Message:
+def discard_message(call: ApiRequest, number: int, body: Reasoned) -> Message:
     """Discard a missed message"""
     call.engine.discard_message(number, call.actor, reason=body.reason)
     return Message.of(models.Message.objects.get(pk=number))
 
 
 @routes.add("POST signals/", Capability.SEND, statuses=(201,))
-def send_signal(call: Call, body: NewSignal) -> Broadcast:
+def send_signal(call: ApiRequest, body: NewSignal) -> Broadcast:
     """Send a signal to every instance that waits for it now"""
     return Broadcast(call.engine.send_signal(body.name, body.variables, call.actor, reason=body.reason))

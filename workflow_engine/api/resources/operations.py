@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from workflow_engine.access.roles import Capability, Role, roles_of
 from workflow_engine.api.http.inputs import Reasoned, Span
 from workflow_engine.api.http.pages import Page, Paged, page, whole
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import reading
-from workflow_engine.runtime.views import Event
+from workflow_engine.runtime.snapshots import Event
 from workflow_engine.store import models
 from workflow_engine.store.database import presence
 
@@ -88,39 +88,39 @@ def _copy(shape: type[T], row: Any) -> T:
 
 
 @routes.add("GET account/")
-def get_account(call: Call) -> Account:
+def get_account(call: ApiRequest) -> Account:
     """See who you are signed in as"""
     return Account(call.actor, list(roles_of(call.user)))
 
 
 @routes.add("GET pauses/", Capability.VIEW)
-def list_pauses(call: Call) -> Page[Pause]:
+def list_pauses(call: ApiRequest) -> Page[Pause]:
     """List the paused processes and handlers"""
     return whole(_copy(Pause, found) for found in call.engine.pauses())
 
 
 @routes.add("POST pauses/", Capability.STEER)
-def pause(call: Call, body: Pausable) -> Page[Pause]:
+def pause(call: ApiRequest, body: Pausable) -> Page[Pause]:
     """Start no more calls of a handler, or of a process"""
     call.engine.pause(process=body.process, handler=body.handler, reason=body.reason or "", actor=call.actor)
     return list_pauses(call)
 
 
 @routes.add("POST pauses/lift/", Capability.STEER)
-def unpause(call: Call, body: Pausable) -> Page[Pause]:
+def unpause(call: ApiRequest, body: Pausable) -> Page[Pause]:
     """End a pause"""
     call.engine.unpause(process=body.process, handler=body.handler, reason=body.reason, actor=call.actor)
     return list_pauses(call)
 
 
 @routes.add("GET workers/", Capability.VIEW)
-def list_workers(call: Call) -> Page[Worker]:
+def list_workers(call: ApiRequest) -> Page[Worker]:
     """List the Python workers that are running"""
-    return whole(_copy(Worker, row) for row in presence.running(call.engine.kernel.now()).order_by("name"))
+    return whole(_copy(Worker, row) for row in presence.running(call.engine.context.now()).order_by("name"))
 
 
 @routes.add("GET audit/", Capability.VIEW)
-def list_acts(call: Call, query: ByActor) -> Page[Act]:
+def list_acts(call: ApiRequest, query: ByActor) -> Page[Act]:
     """List who published, paused, sent a message or a signal, purged or began a batch, newest first"""
     rows = models.AuditEntry.objects.all()
     rows = rows.filter(actor=query.actor) if query.actor else rows
@@ -128,7 +128,7 @@ def list_acts(call: Call, query: ByActor) -> Page[Act]:
 
 
 @routes.add("GET audit/instances/", Capability.VIEW)
-def list_instance_acts(call: Call, query: ByActor) -> Page[InstanceAct]:
+def list_instance_acts(call: ApiRequest, query: ByActor) -> Page[InstanceAct]:
     """List who did what to instances, newest first"""
 
     def show(row: models.History) -> InstanceAct:
@@ -142,7 +142,7 @@ def list_instance_acts(call: Call, query: ByActor) -> Page[InstanceAct]:
 
 
 @routes.add("POST purge/", Capability.ADMINISTER)
-def purge(call: Call, body: Purge) -> Purged:
+def purge(call: ApiRequest, body: Purge) -> Purged:
     """Remove instances that ended long ago
 
     One with an unknown attempt or an unacknowledged intent stays.

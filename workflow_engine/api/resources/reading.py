@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 from django.db.models import QuerySet, prefetch_related_objects
 
 from workflow_engine.api.http.pages import Paged
-from workflow_engine.api.http.routes import Call
-from workflow_engine.core import records, variables
+from workflow_engine.api.http.routes import ApiRequest
+from workflow_engine.core.state import records, variables
 from workflow_engine.errors import RestorePending
-from workflow_engine.runtime import reading
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.views import Event, ProcessSnapshot, every_digit
+from workflow_engine.runtime.snapshots import Event, ProcessSnapshot, every_digit
+from workflow_engine.runtime.transactions import reading
 from workflow_engine.store import models
-from workflow_engine.store.base import Transition
+from workflow_engine.store.base import HistoryEntry
 from workflow_engine.store.database import feed, sizes
 from workflow_engine.store.parts import Part
 
@@ -40,35 +40,35 @@ class OfInstances(Paged):
 
 
 @every_digit()
-def snapshot(call: Call, instance_id: str) -> ProcessSnapshot:
+def snapshot(call: ApiRequest, instance_id: str) -> ProcessSnapshot:
     return reading.read(
-        call.engine.kernel,
+        call.engine.context,
         instance_id,
         lambda run: ProcessSnapshot.of(run.instance, variables.visible(run, None), run.graph),
     )
 
 
 @every_digit()
-def snapshots(call: Call, rows: list[models.Instance]) -> list[ProcessSnapshot]:
+def snapshots(call: ApiRequest, rows: list[models.Instance]) -> list[ProcessSnapshot]:
     prefetch_related_objects(rows, "variables")
     return [
         ProcessSnapshot.of(
             record := row.record,
             {variable.id: variable.record.value for variable in row.variables.all()},
-            call.engine.kernel.catalog.definition_of(record).graph,
+            call.engine.context.catalog.definition_of(record).graph,
         )
         for row in rows
     ]
 
 
 @every_digit()
-def events(instance_id: str, transition: Transition, after: int = 0) -> list[Event]:
+def events(instance_id: str, transition: HistoryEntry, after: int = 0) -> list[Event]:
     return list(Event.each_of(instance_id, transition, after))
 
 
 def feed_after(cursor: str, limit: int) -> tuple[Part[feed.Entry], str]:
     """While a restore is pending, a cursor that has not plainly expired may yet do so."""
-    pending = WorkflowEngine.durable().kernel.store.restores.pending()
+    pending = WorkflowEngine.durable().context.store.restores.pending()
     found = feed.read(feed.head() if cursor == "now" else cursor, limit)
     if pending:
         raise RestorePending(pending)

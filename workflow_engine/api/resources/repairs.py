@@ -7,11 +7,11 @@ from pydantic import ConfigDict, Field
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Reasoned, Version
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import oversize, reading
-from workflow_engine.runtime.migrating import MigrationPlan
-from workflow_engine.runtime.preview import Consequences
-from workflow_engine.runtime.views import ProcessSnapshot
+from workflow_engine.runtime.inspection.consequences import Consequences
+from workflow_engine.runtime.operations.migrating import MigrationPlan
+from workflow_engine.runtime.snapshots import ProcessSnapshot
 
 routes = Routes("Repairs", "Timers, tokens, migration, export and restore")
 
@@ -77,54 +77,54 @@ class Proposal:
 
 
 @routes.add("GET instances/<path:id>/preview/", Capability.VIEW)
-def preview(call: Call, id: str, query: WhichOperation) -> Consequences:
+def preview(call: ApiRequest, id: str, query: WhichOperation) -> Consequences:
     """See what a lifecycle operation would hit"""
     return call.engine.instance(id).preview(query.operation)
 
 
 @routes.add("POST instances/<path:id>/fire-timer/", Capability.STEER)
-def fire_timer(call: Call, id: str, body: AtTimer) -> ProcessSnapshot:
+def fire_timer(call: ApiRequest, id: str, body: AtTimer) -> ProcessSnapshot:
     """Fire a timer now"""
     call.engine.instance(id).fire_timer(body.timer, body.reason, call.actor)
     return reading.snapshot(call, id)
 
 
 @routes.add("POST instances/<path:id>/move-timer/", Capability.STEER)
-def move_timer(call: Call, id: str, body: TimerMove) -> ProcessSnapshot:
+def move_timer(call: ApiRequest, id: str, body: TimerMove) -> ProcessSnapshot:
     """Give a timer another time"""
     call.engine.instance(id).move_timer(body.timer, body.due, body.reason, call.actor)
     return reading.snapshot(call, id)
 
 
 @routes.add("POST instances/<path:id>/add-token/", Capability.STEER)
-def add_token(call: Call, id: str, body: NewToken) -> ProcessSnapshot:
+def add_token(call: ApiRequest, id: str, body: NewToken) -> ProcessSnapshot:
     """Put a token on a node"""
     call.engine.instance(id).add_token(body.node, body.reason, call.actor, scope=body.scope)
     return reading.snapshot(call, id)
 
 
 @routes.add("POST instances/<path:id>/move-token/", Capability.STEER)
-def move_token(call: Call, id: str, body: TokenMove) -> ProcessSnapshot:
+def move_token(call: ApiRequest, id: str, body: TokenMove) -> ProcessSnapshot:
     """Move a token to another node"""
     call.engine.instance(id).move_token(body.source, body.target, body.reason, call.actor)
     return reading.snapshot(call, id)
 
 
 @routes.add("POST instances/<path:id>/cancel-token/", Capability.STEER)
-def cancel_token(call: Call, id: str, body: AtToken) -> ProcessSnapshot:
+def cancel_token(call: ApiRequest, id: str, body: AtToken) -> ProcessSnapshot:
     """Take a token away"""
     call.engine.instance(id).cancel_token(body.node, body.reason, call.actor)
     return reading.snapshot(call, id)
 
 
 @routes.add("GET mappings/", Capability.VIEW)
-def propose_mapping(call: Call, query: TwoVersions) -> Proposal:
+def propose_mapping(call: ApiRequest, query: TwoVersions) -> Proposal:
     """See which nodes of two versions a migration would pair"""
     return Proposal(call.engine.propose_mapping(query.definition, query.source, query.target))
 
 
 @routes.add("POST instances/<path:id>/migrate/", Capability.STEER)
-def migrate(call: Call, id: str, body: Migration) -> MigrationPlan:
+def migrate(call: ApiRequest, id: str, body: Migration) -> MigrationPlan:
     """Move an instance to another version of its process
 
     A dry run lists the obstacles. Otherwise any obstacle is 409, and nothing changes.
@@ -133,7 +133,9 @@ def migrate(call: Call, id: str, body: Migration) -> MigrationPlan:
 
 
 @routes.add("GET instances/<path:id>/export/", Capability.VIEW)
-def export(call: Call, id: str) -> Annotated[dict[str, Any], Field(description="What `restore` takes.")]:
+def export(
+    call: ApiRequest, id: str
+) -> Annotated[dict[str, Any], Field(description="What `restore` takes.")]:
     """Export an instance's whole state, with the instances that it has called"""
     family = [call.engine.instance(id)]
     for member in family:
@@ -143,6 +145,6 @@ def export(call: Call, id: str) -> Annotated[dict[str, Any], Field(description="
 
 
 @routes.add("POST restore/", Capability.ADMINISTER, statuses=(201,))
-def restore(call: Call, query: WithReason, body: Export) -> ProcessSnapshot:
+def restore(call: ApiRequest, query: WithReason, body: Export) -> ProcessSnapshot:
     """Continue an exported instance here"""
     return reading.snapshot(call, call.engine.restore(dict(body), call.actor, reason=query.reason).id)

@@ -8,11 +8,11 @@ from pydantic import Field
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, filled, link
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import reading
-from workflow_engine.core import gaps
-from workflow_engine.runtime.streams import check_number, transitions
-from workflow_engine.runtime.views import Event
+from workflow_engine.core.state import event_numbers
+from workflow_engine.runtime.inspection.streams import check_number, transitions
+from workflow_engine.runtime.snapshots import Event
 from workflow_engine.store.database import feed
 
 routes = Routes("Events", "History and outputs, from where you left off")
@@ -43,9 +43,11 @@ class Feed(Page[Event]):
     """Send this next time, to get only what is new."""
 
 
-def _read(call: Call, instance_id: str, query: Since, only: str | None) -> tuple[list[Event], str | None]:
-    check_number(call.engine.kernel, call.engine.instance(instance_id).id, query.after)
-    history = transitions(call.engine.kernel, instance_id, query.after)
+def _read(
+    call: ApiRequest, instance_id: str, query: Since, only: str | None
+) -> tuple[list[Event], str | None]:
+    check_number(call.engine.context, call.engine.instance(instance_id).id, query.after)
+    history = transitions(call.engine.context, instance_id, query.after)
     events = (
         event
         for transition in history
@@ -58,17 +60,17 @@ def _read(call: Call, instance_id: str, query: Since, only: str | None) -> tuple
 
 
 @routes.add("GET instances/<path:id>/events/", Capability.VIEW)
-def list_events(call: Call, id: str, query: Since) -> Page[Event]:
+def list_events(call: ApiRequest, id: str, query: Since) -> Page[Event]:
     """Read an instance's history"""
     events, following = _read(call, id, query, None)
     earlier = None
-    if query.after and (stored := call.engine.kernel.store.instances.read(id)):
-        earlier = link(call, "after", gaps.moved(stored.instance, query.after, -query.limit))
+    if query.after and (stored := call.engine.context.store.instances.read(id)):
+        earlier = link(call, "after", event_numbers.moved(stored.instance, query.after, -query.limit))
     return Page(following, earlier, events)
 
 
 @routes.add("GET instances/<path:id>/outputs/", Capability.VIEW)
-def list_outputs(call: Call, id: str, query: Since) -> Outputs:
+def list_outputs(call: ApiRequest, id: str, query: Since) -> Outputs:
     """Read the values that its end events have produced"""
     events, following = _read(call, id, query, "output.produced")
     values = [event.data["value"] for event in events]
@@ -76,7 +78,7 @@ def list_outputs(call: Call, id: str, query: Since) -> Outputs:
 
 
 @routes.add("GET events/", Capability.VIEW)
-def read_feed(call: Call, query: SinceCursor) -> Feed:
+def read_feed(call: ApiRequest, query: SinceCursor) -> Feed:
     """Read the events of all instances
 
     Each comes once, and an instance's come in order. After a restore, an earlier `after` is 410.

@@ -10,10 +10,10 @@ from workflow_engine.access import tasks
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Reasoned, Values
 from workflow_engine.api.http.pages import OF_INSTANCES, Page, page
-from workflow_engine.api.http.routes import Call, Routes
+from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import reading
 from workflow_engine.feel.values import to_exact, to_stored
-from workflow_engine.runtime.views import ProcessSnapshot, UserTaskView, every_digit
+from workflow_engine.runtime.snapshots import ProcessSnapshot, UserTaskView, every_digit
 from workflow_engine.store.database import sizes
 
 routes = Routes("Tasks", "Claim, assign and complete user tasks")
@@ -60,7 +60,7 @@ class CompletedTask:
 
 @routes.add("GET tasks/", Capability.VIEW, Capability.DO_TASKS)
 @every_digit()
-def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
+def list_tasks(call: ApiRequest, query: WhichTasks) -> Page[UserTaskView]:
     """List open tasks
 
     Someone who only does tasks sees only theirs.
@@ -81,7 +81,7 @@ def list_tasks(call: Call, query: WhichTasks) -> Page[UserTaskView]:
 
 @routes.add("GET tasks/<str:id>/", Capability.VIEW, Capability.DO_TASKS)
 @every_digit()
-def get_task(call: Call, id: str) -> TaskWithForm:
+def get_task(call: ApiRequest, id: str) -> TaskWithForm:
     """Read a task with its form"""
     task = tasks.get(call.user, id)
     form = tuple(to_exact(to_stored(field.model_dump())) for field in call.engine.task_form(id))
@@ -89,19 +89,19 @@ def get_task(call: Call, id: str) -> TaskWithForm:
 
 
 @every_digit()
-def _task(call: Call, id: str) -> UserTaskView:
+def _task(call: ApiRequest, id: str) -> UserTaskView:
     return call.engine.task(id)
 
 
 @routes.add("POST tasks/<str:id>/claim/", Capability.DO_TASKS)
-def claim_task(call: Call, id: str, body: Handover) -> UserTaskView:
+def claim_task(call: ApiRequest, id: str, body: Handover) -> UserTaskView:
     """Take a task, unless someone else has it"""
     tasks.claim(call.user, id, body.reason)
     return _task(call, id)
 
 
 @routes.add("POST tasks/<str:id>/release/", Capability.DO_TASKS)
-def release_task(call: Call, id: str, body: Handover) -> UserTaskView:
+def release_task(call: ApiRequest, id: str, body: Handover) -> UserTaskView:
     """Give a task back to its groups
 
     It is refused for a task that was meant for its assignee alone.
@@ -111,14 +111,14 @@ def release_task(call: Call, id: str, body: Handover) -> UserTaskView:
 
 
 @routes.add("POST tasks/<str:id>/assign/", Capability.DO_TASKS)
-def assign_task(call: Call, id: str, body: Assignment) -> UserTaskView:
+def assign_task(call: ApiRequest, id: str, body: Assignment) -> UserTaskView:
     """Give a task to someone"""
     tasks.reassign(call.user, id, body.assignee, body.reason)
     return _task(call, id)
 
 
 @routes.add("POST tasks/<str:id>/complete/", Capability.DO_TASKS)
-def complete_task(call: Call, id: str, body: Answers) -> CompletedTask:
+def complete_task(call: ApiRequest, id: str, body: Answers) -> CompletedTask:
     """Complete a task
 
     The variables must fit its form. Of two who complete one task, the second is refused.
@@ -128,7 +128,7 @@ def complete_task(call: Call, id: str, body: Answers) -> CompletedTask:
 
 
 @routes.add("POST instances/<path:id>/complete-task/", Capability.STEER)
-def complete_task_at(call: Call, id: str, body: NodeAnswers) -> ProcessSnapshot:
+def complete_task_at(call: ApiRequest, id: str, body: NodeAnswers) -> ProcessSnapshot:
     """Complete the user or receive task that waits at a node"""
     call.engine.instance(id).complete_task(body.node, body.variables, call.actor, reason=body.reason)
     return reading.snapshot(call, id)

@@ -12,9 +12,9 @@ from celery.app.utils import find_app
 from workflow_engine.connectors import options
 from workflow_engine.connectors.celery import task
 from workflow_engine.errors import InvalidInput
-from workflow_engine.runtime.calling import DEFAULT_LEASE
-from workflow_engine.runtime.dispatcher import Dispatcher
-from workflow_engine.runtime.kernel import Kernel
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.workers.dispatcher import Dispatcher
+from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
 
 logger = logging.getLogger("interlock.worker")
 
@@ -49,9 +49,9 @@ def resend_after() -> float:
 
 
 class Relay:
-    def __init__(self, kernel: Kernel) -> None:
-        self._kernel = kernel
-        self._dispatcher = Dispatcher(kernel, "relay", DEFAULT_LEASE, lambda *_: False, resident=False)
+    def __init__(self, context: EngineContext) -> None:
+        self._kernel = context
+        self._dispatcher = Dispatcher(context, "relay", DEFAULT_LEASE, lambda *_: False, resident=False)
         self._sent: dict[str, _Sent] = {}
 
     def takes(self, handler: str) -> bool:

@@ -9,12 +9,12 @@ from datetime import timedelta
 from celery import shared_task
 
 from workflow_engine.connectors import options
-from workflow_engine.core.records import JobKind
-from workflow_engine.runtime import limits
-from workflow_engine.runtime.calling import Leases, answer, longest_silence, process_name
-from workflow_engine.runtime.chores import Answer
-from workflow_engine.runtime.dispatcher import Dispatcher
+from workflow_engine.core.state.records import JobKind
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.transactions import limits
+from workflow_engine.runtime.workers.dispatcher import Dispatcher
+from workflow_engine.runtime.workers.handler_threads import Leases, answer, longest_silence, process_name
+from workflow_engine.runtime.workers.pending_work import Answer
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob
 from workflow_engine.store.database.locks import silence_limit
@@ -44,22 +44,22 @@ def _find(job_id: str) -> DueJob | None:
 @shared_task(name=NAME, ignore_result=True)  # type: ignore[untyped-decorator]
 def call(job_id: str) -> None:
     """Of several messages for one job, only the first finds it."""
-    kernel = WorkflowEngine.durable().kernel
+    context = WorkflowEngine.durable().context
     if (job := _find(job_id)) is None:
         return
-    if job.handler not in kernel.handlers:
+    if job.handler not in context.handlers:
         logger.error("This Celery worker lacks the handler '%s', so its job goes on waiting", job.handler)
         return
     # What follows from the answer may belong on another queue, so there is room for this job alone.
     room = True
-    dispatcher = Dispatcher(kernel, f"celery:{process_name()}", lease(), lambda *_: room, resident=False)
+    dispatcher = Dispatcher(context, f"celery:{process_name()}", lease(), lambda *_: room, resident=False)
     with _limits(dispatcher):
         claimed, room = dispatcher.claim([job]).calls, False
-    leases = Leases(kernel, dispatcher.lease)
+    leases = Leases(context, dispatcher.lease)
     for started in claimed:
         leases.hold(started)
         try:
-            _record(dispatcher, (started, answer(kernel, started)))
+            _record(dispatcher, (started, answer(context, started)))
         finally:
             leases.drop(started)
 
@@ -73,14 +73,14 @@ def _limits(dispatcher: Dispatcher) -> Iterator[None]:
 
 def _record(dispatcher: Dispatcher, held: Answer) -> None:
     """The handler is not called again, so its answer is kept until the database takes it."""
-    store, pause = dispatcher.kernel.store, 0.1
+    store, pause = dispatcher.context.store, 0.1
     while True:
         try:
             with _limits(dispatcher):
                 if not dispatcher.record([held]).unsaved:
                     return
         except Exception as error:
-            if not store.is_passing(error):
+            if not store.is_transient(error):
                 raise
             logger.warning("An answer cannot be saved, trying again in %.1f s: %s", pause, error)
         store.release()

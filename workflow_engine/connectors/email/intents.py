@@ -11,16 +11,16 @@ from typing import Any
 
 from workflow_engine.connectors import options
 from workflow_engine.connectors.email.sending import INPUTS, SENDER
-from workflow_engine.core import commands
 from workflow_engine.core.evidence.attempts import public_id
-from workflow_engine.core.outbox import Origin
-from workflow_engine.core.records import IntentState
+from workflow_engine.core.operations import commands
+from workflow_engine.core.state.outbox import Origin
+from workflow_engine.core.state.records import IntentState
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import TaskRefused, WorkflowError
-from workflow_engine.runtime.dispatcher import BATCH
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task
-from workflow_engine.runtime.work import Work
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
+from workflow_engine.runtime.workers.dispatcher import BATCH
 from workflow_engine.store import models
 from workflow_engine.store.base import Version
 
@@ -38,7 +38,7 @@ def deploy_delivery(engine: WorkflowEngine) -> Version:
 
 
 def start_delivery(
-    work: Work, version: Version, instance_id: str, values: Mapping[str, Any], seed: str | None = None
+    work: UnitOfWork, version: Version, instance_id: str, values: Mapping[str, Any], seed: str | None = None
 ) -> None:
     run = work.create(version, instance_id, values, Origin(seed))
     commands.start(run, {})
@@ -53,7 +53,7 @@ def hand_over(engine: WorkflowEngine) -> bool:
     if not (found := list(waiting.values_list("instance__id", "id")[:BATCH])):
         return False
     version, started = deploy_delivery(engine), False
-    with Work(engine.kernel) as work:
+    with UnitOfWork(engine.context) as work:
         work.lock({instance_id for instance_id, _ in found}, wait=False)
         for instance_id, number in found:
             run = work.runs.get(instance_id)

@@ -14,14 +14,15 @@ from workflow_engine.analysis.wording import quoted
 from workflow_engine.connectors import options
 from workflow_engine.connectors.email.backend import default_backend
 from workflow_engine.connectors.inputs import as_text, wrong_names
-from workflow_engine.core.records import UNDELIVERED
+from workflow_engine.core.state.records import UNDELIVERED
 from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import BpmnError, InvalidInput, Problem, TaskRefused
-from workflow_engine.runtime import addresses, reading
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.transactions import reading
 
 SENDER = "INTERLOCK_EMAIL_FROM"
 RECIPIENTS = ("to", "cc", "bcc", "reply_to")
@@ -106,11 +107,11 @@ def send(task: Task) -> None:
 
 def _require_recorded(intent_id: str) -> None:
     """As late as can be: the connection is open, and the message ready."""
-    kernel = WorkflowEngine.durable().kernel
+    context = WorkflowEngine.durable().context
     try:
-        owner = addresses.owner(kernel, intent_id, "intent")
+        owner = public_ids.owner(context, intent_id, "intent")
         state = reading.read(
-            kernel, owner, lambda run: addresses.record(run, run.intents, intent_id, "intent").state
+            context, owner, lambda run: public_ids.record(run, run.intents, intent_id, "intent").state
         )
     except Exception as error:
         raise TaskRefused(f"The intent cannot be looked up: {error}") from None

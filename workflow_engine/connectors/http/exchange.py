@@ -18,7 +18,7 @@ from workflow_engine.connectors import options
 from workflow_engine.connectors.http import hosts, proxies, request, response
 from workflow_engine.connectors.http.secrets import Secrets
 from workflow_engine.connectors.inputs import wrong_names
-from workflow_engine.core.evidence.outcomes import Report, Word
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.handlers import Task
@@ -53,8 +53,8 @@ class Exchange:
             report = await self._converse()
         except Exception as error:
             report = self._failure(error)  # with no traceback, whose text could hold a secret
-        if self._processed and report.word in (Word.REFUSED, Word.BUSINESS_ERROR):
-            report = Report(Word.CRASHED, message=report.message, retry=report.retry)
+        if self._processed and report.word in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR):
+            report = Report(ReportKind.CRASHED, message=report.message, retry=report.retry)
         return replace(report, message=arguments.tidy(self._secrets.hide(report.message)))
 
     async def _converse(self) -> Report:
@@ -144,7 +144,9 @@ class Exchange:
         else:
             message = f"{self._call} was not sent: {cause}"
         passing = isinstance(error, TimeoutError | httpx.TransportError | OSError)
-        return Report(Word.CRASHED if self._in_flight else Word.REFUSED, message=message, retry=passing)
+        return Report(
+            ReportKind.CRASHED if self._in_flight else ReportKind.REFUSED, message=message, retry=passing
+        )
 
 
 def _transport(url: httpx.URL) -> httpx.AsyncHTTPTransport:

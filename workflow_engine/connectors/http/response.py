@@ -13,8 +13,8 @@ import httpx
 from workflow_engine.connectors import options
 from workflow_engine.connectors.http import compression
 from workflow_engine.connectors.http.secrets import Secrets
-from workflow_engine.core.evidence.outcomes import Report, Word
-from workflow_engine.core.evidence.sequel import MAX_BACKOFF
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
+from workflow_engine.core.flow.continuation import MAX_BACKOFF
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
 
@@ -69,19 +69,19 @@ def as_value(response: httpx.Response, data: bytes, secrets: Secrets) -> dict[st
 def judge(response: httpx.Response, value: Mapping[str, Any], codes: Mapping[str, str], said: str) -> Report:
     status = response.status_code
     if response.is_success or status == 304:
-        return Report(Word.RETURNED, {"response": value})
+        return Report(ReportKind.RETURNED, {"response": value})
     if body := value["body"]:
         text = " ".join((body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)).split())
         said += f": {text[:EXCERPT]}{'…' * (len(text) > EXCERPT)}"
     delay = _delay(response)
     if not response.is_client_error:
-        return Report(Word.CRASHED, message=said, delay=delay)
+        return Report(ReportKind.CRASHED, message=said, delay=delay)
     # "Not now" is no business error, unless the model says so by its number.
     if code := codes.get(str(status)) or (status not in (408, 429) and codes.get("4xx")):
-        return Report(Word.BUSINESS_ERROR, {"response": value}, said, code)
+        return Report(ReportKind.BUSINESS_ERROR, {"response": value}, said, code)
     if status == 429 and delay is None:
         delay = USUAL_DELAY
-    return Report(Word.REFUSED, message=said, retry=status in PASSING or delay is not None, delay=delay)
+    return Report(ReportKind.REFUSED, message=said, retry=status in PASSING or delay is not None, delay=delay)
 
 
 def _delay(response: httpx.Response) -> float | None:

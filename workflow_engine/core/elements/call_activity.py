@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workflow_engine.core import compensation_log, keys, outbox, propagation, tokens, variables
-from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, call_inputs, doubt_notices, gate, repeats
-from workflow_engine.core.expressions import Context, check_names
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.places import items_of, lane_of
-from workflow_engine.core.records import Activity, Call, IncidentKind, Wait
-from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.core.evidence import call_inputs, doubt_notices, preconditions, repeats
+from workflow_engine.core.flow import blocking, propagation, tokens
+from workflow_engine.core.flow.element import Element
+from workflow_engine.core.state import compensation_log, idempotency_keys, outbox, variables
+from workflow_engine.core.state.expressions import Context, check_names
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.places import items_of, lane_of
+from workflow_engine.core.state.records import Activity, ChildCall, IncidentKind, Wait
+from workflow_engine.core.state.run import Run, Stuck, step
 
 MAX_CALL_DEPTH = 32
 MAX_FAMILY = 100_000
@@ -22,7 +23,7 @@ MAX_RECURSIVE_FAMILY = 5_000
 class CallActivity(Element):
     def begin(self, run: Run, activity: Activity) -> None:
         node, instance = run.node(activity), run.instance
-        if gaps := gate.admit(run, activity)[1]:
+        if gaps := preconditions.admit(run, activity)[1]:
             blocking.block(run, activity, gaps, tokens.begin)
             return
         blocking.unblock(run, activity)
@@ -39,10 +40,12 @@ class CallActivity(Element):
         if activity.call:
             compensation_log.note_completion(run, activity)  # the call before this one may have acted
         number = run.next_id()
-        call = run.calls.add(Call(number, activity.id, lane_of(run, activity), f"{instance.id}~{number}"))
+        call = run.calls.add(
+            ChildCall(number, activity.id, lane_of(run, activity), f"{instance.id}~{number}")
+        )
         call.path, call.process = activity.path, process
         activity.subject = activity.call = call.id
-        origin = keys.origin(run, activity)
+        origin = idempotency_keys.origin(run, activity)
         catches, item_keys = propagation.is_refusal_caught(run, activity), items_of(run, activity.path)
         run.outbox.append(
             outbox.Spawn(
@@ -85,7 +88,7 @@ def _check_limits(run: Run, title: str, process: str) -> None:
         )
 
 
-def note_end(call: Call, report: Mapping[str, Any]) -> None:
+def note_end(call: ChildCall, report: Mapping[str, Any]) -> None:
     call.completed = report["state"] == ProcessState.COMPLETED
     if not call.completed:
         call.result = {**_written(report), **(call.result or {})} or None

@@ -8,12 +8,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from workflow_engine.core import compensation_log, tokens
-from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, doubt_notices, gate
-from workflow_engine.core.expressions import Context, as_mapping
-from workflow_engine.core.records import Activity, Attempt, Call, Compensation, Outcome, Role
-from workflow_engine.core.run import Run, Stuck, step
+from workflow_engine.core.evidence import doubt_notices, preconditions
+from workflow_engine.core.flow import blocking, tokens
+from workflow_engine.core.flow.element import Element
+from workflow_engine.core.state import compensation_log
+from workflow_engine.core.state.expressions import Context, as_mapping
+from workflow_engine.core.state.records import Activity, Attempt, ChildCall, Compensation, Outcome, Role
+from workflow_engine.core.state.run import Run, Stuck, step
 from workflow_engine.definition.model import TASKS
 
 
@@ -59,13 +60,13 @@ def proceed(run: Run, holder: Activity, *, together: bool = False) -> bool:
 @step("compensate")
 def compensate(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
-    if gaps := gate.compensation_gaps(run, entry):
+    if gaps := preconditions.compensation_gaps(run, entry):
         blocking.block(run, undo, gaps, compensate)
         return
     blocking.unblock(run, undo)
     attempts = list(filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts))))
     calls = list(filter(None, map(run.calls.get, entry.calls)))
-    parts: list[Attempt | Call] = [*attempts, *calls]
+    parts: list[Attempt | ChildCall] = [*attempts, *calls]
     if parts and not any(_may_have_taken_effect(run, part) for part in parts):
         _close(run, undo, entry)
         return
@@ -84,7 +85,7 @@ def compensate(run: Run, undo: Activity) -> None:
         _go_on(run, undo)
 
 
-def _late_outputs(run: Run, undo: Activity, call: Call) -> Mapping[str, Any]:
+def _late_outputs(run: Run, undo: Activity, call: ChildCall) -> Mapping[str, Any]:
     """What a cancelled call would have returned."""
     node, result = run.graph.nodes.get(call.node_id), call.result or {}
     if not result or node is None or node.outputs is None:
@@ -96,7 +97,7 @@ def _late_outputs(run: Run, undo: Activity, call: Call) -> Mapping[str, Any]:
     return {name: value for name, value in outputs.items() if value is not None}
 
 
-def _may_have_taken_effect(run: Run, part: Attempt | Call) -> bool:
+def _may_have_taken_effect(run: Run, part: Attempt | ChildCall) -> bool:
     if isinstance(part, Attempt):
         return part.unsettled or part.outcome not in (Outcome.FAILED, Outcome.CANCELLED)
     is_waived = part.open or any(doubt.call == part.id for doubt in run.doubts.all())
@@ -117,7 +118,7 @@ def _note_compensated(run: Run, entry: Compensation) -> None:
     calls = list(filter(None, map(run.calls.get, entry.calls)))
     if run.graph.nodes[entry.node_id].nodes:
         # Ids count up, so what began after the entry was made belongs to a later run.
-        def is_part(part: Attempt | Call) -> bool:
+        def is_part(part: Attempt | ChildCall) -> bool:
             return part.activity < entry.id and compensation_log.is_within(run, part, entry.node_id, entry)
 
         attempts += filter(is_part, run.attempts.all())

@@ -5,9 +5,9 @@ from typing import Any
 
 from workflow_engine.core.elements.tasks import Task, return_at_once
 from workflow_engine.core.evidence import attempts
-from workflow_engine.core.expressions import as_mapping, check_names
-from workflow_engine.core.records import Activity, IncidentKind
-from workflow_engine.core.run import Run, Stuck
+from workflow_engine.core.state.expressions import as_mapping, check_names
+from workflow_engine.core.state.records import Activity, IncidentKind
+from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.decisions.evaluation import FaultyCell
 from workflow_engine.decisions.model import SINGLE_HIT, Decision
 from workflow_engine.definition.model import Node

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from workflow_engine.core import incidents, keys, outbox, propagation, subscriptions, tokens, triggers
 from workflow_engine.core.elements import compensation
-from workflow_engine.core.elements.base import Element
-from workflow_engine.core.expressions import Context, check_names
-from workflow_engine.core.records import Activity, Role, Wait
-from workflow_engine.core.run import Run, step
+from workflow_engine.core.flow import propagation, subscriptions, tokens, triggers
+from workflow_engine.core.flow.element import Element
+from workflow_engine.core.state import idempotency_keys, incidents, outbox
+from workflow_engine.core.state.expressions import Context, check_names
+from workflow_engine.core.state.records import Activity, Role, Wait
+from workflow_engine.core.state.run import Run, step
 from workflow_engine.definition.model import EventDefinition, EventType, Kind
 
 
@@ -45,7 +46,7 @@ def outgoing(
 
 
 def send(run: Run, sender: Activity, item: outbox.Message | outbox.Signal) -> None:
-    run.outbox.append(replace(item, origin=keys.origin(run, sender)))
+    run.outbox.append(replace(item, origin=idempotency_keys.origin(run, sender)))
     if isinstance(item, outbox.Message):
         run.emit("message.sent", sender, name=item.name, key=item.key)
     else:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from workflow_engine.core import routing, subscriptions, tokens
-from workflow_engine.core.elements.base import Element
-from workflow_engine.core.records import Activity
-from workflow_engine.core.run import Run
+from workflow_engine.core.flow import routing, subscriptions, tokens
+from workflow_engine.core.flow.element import Element
+from workflow_engine.core.state.records import Activity
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Edge
 
 

@@ -8,14 +8,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from workflow_engine import feel
-from workflow_engine.core import incidents, tokens, variables
-from workflow_engine.core.elements.base import Element
 from workflow_engine.core.evidence import copies, items, scope_ends
 from workflow_engine.core.evidence.items import MAX_ITERATIONS
-from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, describe
-from workflow_engine.core.places import lane_of, note_round
-from workflow_engine.core.records import Activity, Item, Role
-from workflow_engine.core.run import Run, step
+from workflow_engine.core.flow import tokens
+from workflow_engine.core.flow.element import Element
+from workflow_engine.core.state import incidents, variables
+from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, describe
+from workflow_engine.core.state.places import lane_of, note_round
+from workflow_engine.core.state.records import Activity, Item, Role
+from workflow_engine.core.state.run import Run, step
 from workflow_engine.definition.model import ForEach, Loop
 
 SLICE = 200

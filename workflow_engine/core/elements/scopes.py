@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-from workflow_engine.core import ending, incidents, joins, keys, subscriptions, tokens, variables
-from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import blocking, copies, gate, scope_ends
-from workflow_engine.core.expressions import Context
-from workflow_engine.core.lifecycle import ProcessState
-from workflow_engine.core.records import Activity, Role
-from workflow_engine.core.run import Run, step
+from workflow_engine.core.evidence import copies, preconditions, scope_ends
+from workflow_engine.core.flow import blocking, ending, joins, subscriptions, tokens
+from workflow_engine.core.flow.element import Element
+from workflow_engine.core.state import idempotency_keys, incidents, variables
+from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import Activity, Role
+from workflow_engine.core.state.run import Run, step
 from workflow_engine.definition.model import EventType, Kind, Node, Variable
 from workflow_engine.feel.values import to_stored
 
@@ -57,7 +58,9 @@ class Subprocess(Scope):
         node = run.node(activity)
         inputs = copies.make(run, activity, node.inputs or {})
         declared = {variable.name: None for variable in node.variables} | initial_values(node.variables)
-        keys.seed_of(run, activity)  # in the order in which its runs begin, not in which they make calls
+        idempotency_keys.seed_of(
+            run, activity
+        )  # in the order in which its runs begin, not in which they make calls
         variables.declare(activity, declared | inputs)
         super().begin(run, activity)
         if inputs:
@@ -96,7 +99,7 @@ class Process(Scope):
 def complete_process(run: Run, root: Activity) -> None:
     if root.live:
         return
-    if gaps := gate.completion_gaps(run):
+    if gaps := preconditions.completion_gaps(run):
         blocking.block(run, root, gaps, complete_process)
     else:
         ending.end(run, ProcessState.COMPLETED)

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from workflow_engine.core import assignment, compensation_log, fence, incidents, subscriptions, tokens
 from workflow_engine.core.elements import events
-from workflow_engine.core.elements.base import Element
-from workflow_engine.core.evidence import attempts, blocking, currency, gate, outcomes, sequel
-from workflow_engine.core.evidence.outcomes import Report, Word
-from workflow_engine.core.expressions import Context, as_mapping, cannot_evaluate, check_lengths
-from workflow_engine.core.records import (
+from workflow_engine.core.evidence import attempts, freshness, outcomes, preconditions
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
+from workflow_engine.core.flow import blocking, continuation, fence, subscriptions, tokens
+from workflow_engine.core.flow.element import Element
+from workflow_engine.core.state import compensation_log, incidents
+from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, check_lengths
+from workflow_engine.core.state.records import (
     FOR_RESULT,
     FOR_WORKER,
     Activity,
@@ -22,7 +23,8 @@ from workflow_engine.core.records import (
     UserTask,
     Wait,
 )
-from workflow_engine.core.run import STEP_NAMES, HandlerTraits, Run, Stuck, step
+from workflow_engine.core.state.run import STEP_NAMES, HandlerTraits, Run, Stuck, step
+from workflow_engine.core.user_tasks import assignment
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.definition.schedule import parse_duration, parse_moment
@@ -48,13 +50,13 @@ class Task(Element):
 
 
 def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
-    relied, gaps = gate.admit(run, activity)
+    relied, gaps = preconditions.admit(run, activity)
     if gaps:
         blocking.block(run, activity, gaps, tokens.begin)
         return None
     if activity.wait:
         blocking.unblock(run, activity)
-    if activity.path and (why := gate.lost_item(run, activity)):
+    if activity.path and (why := preconditions.lost_item(run, activity)):
         message = (
             f"{run.title(activity.node_id)} does not start, as {why}. Cancel its token, or put the item back"
         )
@@ -66,8 +68,8 @@ def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
 
 
 def return_at_once(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
-    outcomes.record(run, attempt, Report(Word.RETURNED, result))
-    incidents.perform(run, sequel.conclude, activity, [attempt.id])
+    outcomes.record(run, attempt, Report(ReportKind.RETURNED, result))
+    incidents.perform(run, continuation.conclude, activity, [attempt.id])
 
 
 def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
@@ -134,7 +136,7 @@ class ReceiveTask(Task):
         stop_receiving(run, activity)
         attempt = run.attempts[activity.attempt]
         attempt.inline = True  # so its token goes on before input that came after the message
-        sequel.hear(run, attempt, Report(Word.RETURNED, trigger["variables"]))
+        continuation.apply_report(run, attempt, Report(ReportKind.RETURNED, trigger["variables"]))
 
 
 def stop_receiving(run: Run, activity: Activity) -> None:
@@ -162,7 +164,7 @@ def reopen_task(run: Run, token: Activity) -> None:
     """The retry of a task that nobody can do."""
     if run.user_tasks.get(token.attempt):
         withdraw(run, token, "Opened again because nobody could do it")
-        run.next(sequel.restart, token)
+        run.next(continuation.restart, token)
 
 
 def _due(run: Run, context: Context, node: Node) -> datetime | None:
@@ -214,9 +216,9 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
     """Start the attempt that a job stands for, if its gate still admits it."""
     activity.job = None
     previous = run.attempts.get(activity.attempt)
-    if previous and previous.again and previous.doubt and (gap := currency.undermined(run, previous)):
+    if previous and previous.again and previous.doubt and (gap := freshness.undermined(run, previous)):
         outcomes.give_up(run, previous, f"It cannot be repeated under its key, because {gap.text}")
-        sequel.follow(run, previous)
+        continuation.follow(run, previous)
         return None
     relied = _admit(run, activity)
     if relied is None:

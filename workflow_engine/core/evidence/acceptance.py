@@ -6,8 +6,8 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core.evidence.attempts import names_of
-from workflow_engine.core.records import Attempt
-from workflow_engine.core.run import Run
+from workflow_engine.core.state.records import Attempt
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.rules.findings import gives_null
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel import tree

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workflow_engine import feel
-from workflow_engine.core import keys, variables
 from workflow_engine.core.evidence import copies, lookup, numbering
-from workflow_engine.core.expressions import Context
-from workflow_engine.core.places import lane_of, place_of
-from workflow_engine.core.records import UNDO, Activity, Attempt, Latest
-from workflow_engine.core.run import Run
+from workflow_engine.core.state import idempotency_keys, variables
+from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.places import lane_of, place_of
+from workflow_engine.core.state.records import UNDO, Activity, Attempt, Latest
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Kind, Node
 
 _TAKE_ALL_VARIABLES = (Kind.USER_TASK, Kind.INTENT_TASK)
@@ -48,7 +48,7 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int], *, may_act: boo
         if undo:
             attempt.key = run.compensations[undo.subject].key
         else:
-            attempt.key = keys.next_key(run, activity) if may_act else run.host.new_key()
+            attempt.key = idempotency_keys.next_key(run, activity) if may_act else run.host.new_key()
     return attempt
 
 

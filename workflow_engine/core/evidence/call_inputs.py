@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from workflow_engine import feel
-from workflow_engine.core import outbox, variables
 from workflow_engine.core.evidence import copies, items
-from workflow_engine.core.records import ITERATION, Activity, Call
-from workflow_engine.core.run import Run, Stuck
+from workflow_engine.core.state import outbox, variables
+from workflow_engine.core.state.records import ITERATION, Activity, ChildCall
+from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.definition.templates import expressions_in
@@ -18,7 +18,7 @@ from workflow_engine.definition.templates import expressions_in
 ALL = "*"
 
 
-def watch(run: Run, activity: Activity, call: Call, given: Collection[str]) -> None:
+def watch(run: Run, activity: Activity, call: ChildCall, given: Collection[str]) -> None:
     wanted = _behind_evidence(run, call.process)
     if not wanted:
         return
@@ -34,7 +34,7 @@ def watch(run: Run, activity: Activity, call: Call, given: Collection[str]) -> N
     _bring_up_to_date(run, call)
 
 
-def unwatch(call: Call) -> None:
+def unwatch(call: ChildCall) -> None:
     call.watched, call.sources = False, None
 
 
@@ -79,7 +79,7 @@ def pass_on(run: Run) -> None:
         _bring_up_to_date(run, call)
 
 
-def _bring_up_to_date(run: Run, call: Call) -> None:
+def _bring_up_to_date(run: Run, call: ChildCall) -> None:
     token = run.activities[call.activity]
     declared, sources, values = run.node(token).inputs, dict(call.sources or {}), {}
     lost = run.instance.lost_input or items.removed(run, copies.scopes_around(run, token), token.path)
@@ -99,7 +99,7 @@ def _bring_up_to_date(run: Run, call: Call) -> None:
         run.outbox.append(outbox.Notice(call.child_id, "inputs_changed", {"values": values, "lost": lost}))
 
 
-def note_outputs(run: Run, token: Activity, call: Call, names: Collection[str]) -> None:
+def note_outputs(run: Run, token: Activity, call: ChildCall, names: Collection[str]) -> None:
     """A variable that the iterations of a call write is theirs, and no source for those that still run."""
 
     def is_written(reads: Mapping[str, int]) -> bool:

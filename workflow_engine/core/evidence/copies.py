@@ -7,11 +7,11 @@ only when an operator has its evidence run again. That of a scope that has ended
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from workflow_engine.core import variables
-from workflow_engine.core.expressions import Context
-from workflow_engine.core.places import body_key
-from workflow_engine.core.records import BODY, UNDO, Activity, Attempt, Scopes
-from workflow_engine.core.run import Run
+from workflow_engine.core.state import variables
+from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.places import body_key
+from workflow_engine.core.state.records import BODY, UNDO, Activity, Attempt, Scopes
+from workflow_engine.core.state.run import Run
 
 ITEMS = ""
 """Among the sources of a multi-instance body, the name of its collection."""

@@ -9,12 +9,12 @@ from dataclasses import asdict, replace
 from enum import StrEnum
 from typing import Any
 
-from workflow_engine.core import outbox
 from workflow_engine.core.evidence import doubts, repeats
-from workflow_engine.core.expressions import as_mapping
-from workflow_engine.core.places import callers_of, is_same_item, items_of
-from workflow_engine.core.records import SUCCEEDED, Activity, Attempt, Call, Doubt, Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.state import outbox
+from workflow_engine.core.state.expressions import as_mapping
+from workflow_engine.core.state.places import callers_of, is_same_item, items_of
+from workflow_engine.core.state.records import SUCCEEDED, Activity, Attempt, ChildCall, Doubt, Wait
+from workflow_engine.core.state.run import Run
 
 
 class News(StrEnum):
@@ -74,15 +74,15 @@ def hear(run: Run, arguments: Mapping[str, Any]) -> None:
     run.facts_changed = True
 
 
-def _call_of(run: Run, doubt: Doubt) -> Call | None:
+def _call_of(run: Run, doubt: Doubt) -> ChildCall | None:
     """Format 1 kept no record of a call that had ended without doubt."""
     if not doubt.call:
         return None
-    blank = Call(doubt.call, 0, "", f"{run.instance.id}~{doubt.call}", open=False)
+    blank = ChildCall(doubt.call, 0, "", f"{run.instance.id}~{doubt.call}", open=False)
     return run.calls.get(doubt.call) or run.calls.add(blank)
 
 
-def _record(run: Run, call: Call, doubt: Doubt, news: News, result: Any) -> None:
+def _record(run: Run, call: ChildCall, doubt: Doubt, news: News, result: Any) -> None:
     confirmed = {id_: which for id_, which in (call.confirmed or {}).items() if id_ != doubt.id}
     if news is News.SUCCEEDED:
         confirmed[doubt.id] = [doubt.called_id, doubt.name]
@@ -98,7 +98,7 @@ def _record(run: Run, call: Call, doubt: Doubt, news: News, result: Any) -> None
         run.events.append((kind, call.node_id or None, call.activity or None, data))
 
 
-def _tell_other_calls(run: Run, doubt: Doubt, news: News, call: Call | None) -> None:
+def _tell_other_calls(run: Run, doubt: Doubt, news: News, call: ChildCall | None) -> None:
     """Other iterations of the same activity are for other items, so they need not even be read."""
     found = run.calls.find("lane", call.own_lane) if call and call.own_lane else []
     for node_id in run.graph.calls.keys() & run.instance.tokens:
@@ -111,7 +111,7 @@ def _tell_other_calls(run: Run, doubt: Doubt, news: News, call: Call | None) -> 
             _tell(run, other.child_id, replace(doubt, call=0), news)
 
 
-def hand_down(run: Run, activity: Activity, call: Call) -> None:
+def hand_down(run: Run, activity: Activity, call: ChildCall) -> None:
     """A new called instance may come to a stage that is in doubt elsewhere in its family."""
     for doubt in doubts.known(run):
         if doubt.id not in activity.despite and is_same_item(items_of(run, activity.path), doubt.items):
@@ -128,7 +128,7 @@ def let_pass(run: Run, token: Activity) -> None:
             _tell_other_calls(run, doubt, News.DECIDED, None)
 
 
-def note_compensated(run: Run, attempts: Iterable[Attempt], calls: Iterable[Call]) -> None:
+def note_compensated(run: Run, attempts: Iterable[Attempt], calls: Iterable[ChildCall]) -> None:
     """What is undone may be done again, and must not be undone again by a caller."""
     for attempt in attempts:
         attempt.compensated = True

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from workflow_engine.core.evidence import currency, items
+from workflow_engine.core.evidence import freshness, items
 from workflow_engine.core.evidence.attempts import public_id
-from workflow_engine.core.evidence.currency import Gap, Lack
-from workflow_engine.core.expressions import Context
-from workflow_engine.core.places import is_same_item, items_of, lane_of
-from workflow_engine.core.records import Activity, Attempt, Call, Doubt
-from workflow_engine.core.run import Run, Stuck
+from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
+from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.places import is_same_item, items_of, lane_of
+from workflow_engine.core.state.records import Activity, Attempt, ChildCall, Doubt
+from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import ACTIVITIES
 
@@ -24,8 +24,8 @@ def describe(run: Run, attempt: Attempt) -> Doubt:
         instance.definition_id,
         attempt.node_id,
         items_of(run, attempt.path),
-        currency.name(run, attempt),
-        f"in the called instance '{instance.id}', {currency.doubt_about(run, attempt).text}",
+        freshness.name(run, attempt),
+        f"in the called instance '{instance.id}', {freshness.doubt_about(run, attempt).text}",
         inputs=items.digest(attempt.inputs) if node and node.inputs and not attempt.abandoned else None,
         handler=node.handler if node else None,
         title=run.title(attempt.node_id),
@@ -81,14 +81,14 @@ def is_its_stage(run: Run, doubt: Doubt, node_id: str) -> bool:
     return node_id == doubt.stage if doubt.stage in run.graph.nodes else has_its_handler
 
 
-def of_calls(run: Run) -> list[tuple[Call, Doubt]]:
+def of_calls(run: Run) -> list[tuple[ChildCall, Doubt]]:
     """Those in the instances that this one has called, at any depth."""
     return [(run.calls[doubt.call], doubt) for doubt in known(run) if doubt.call and not doubt.succeeded]
 
 
-def by_follower(run: Run) -> dict[str, list[Gap]]:
+def by_follower(run: Run) -> dict[str, list[Blocker]]:
     """The activities that come next after a call in doubt, and `TOP` where the instance's end does."""
-    found: dict[str, list[Gap]] = {}
+    found: dict[str, list[Blocker]] = {}
     for call, doubt in of_calls(run):
         token = run.activities.get(call.activity)
         if token and token.call == call.id and not doubt.waived:
@@ -113,5 +113,8 @@ def _is_next(graph: Graph, node_id: str, call: str) -> bool:
     return graph.nodes[node_id].kind in ACTIVITIES and node_id not in graph.ancestors(call)
 
 
-def gaps(found: Sequence[Doubt], stage: str | None = None) -> list[Gap]:
-    return [Gap(Lack.CALL, doubt.text, stage=stage, child_id=doubt.called_id, doubt=doubt) for doubt in found]
+def gaps(found: Sequence[Doubt], stage: str | None = None) -> list[Blocker]:
+    return [
+        Blocker(BlockerKind.CALL, doubt.text, stage=stage, child_id=doubt.called_id, doubt=doubt)
+        for doubt in found
+    ]

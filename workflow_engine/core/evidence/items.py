@@ -7,12 +7,12 @@ from contextlib import suppress
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from workflow_engine.core import variables
 from workflow_engine.core.evidence import copies
-from workflow_engine.core.expressions import Context
-from workflow_engine.core.places import body_key
-from workflow_engine.core.records import Activity, Attempt, Scopes
-from workflow_engine.core.run import Run, Stuck
+from workflow_engine.core.state import variables
+from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.places import body_key
+from workflow_engine.core.state.records import Activity, Attempt, Scopes
+from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import ForEach
 
 MAX_ITERATIONS = 1_000_000

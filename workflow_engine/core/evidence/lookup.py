@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from workflow_engine.core.evidence import currency, items
-from workflow_engine.core.evidence.currency import Gap, Lack
-from workflow_engine.core.places import (
+from workflow_engine.core.evidence import freshness, items
+from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
+from workflow_engine.core.state.places import (
     Place,
     body_key,
     lane,
@@ -16,15 +16,15 @@ from workflow_engine.core.places import (
     place_of,
     round_key,
 )
-from workflow_engine.core.records import ROOT, Attempt, Wait
-from workflow_engine.core.run import Run
+from workflow_engine.core.state.records import ROOT, Attempt, Wait
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import TOP
 
 
-def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Gap]]:
+def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Blocker]]:
     """Without a place, as for a stage that no token has reached, every lane counts."""
     attempts, gaps = _judged(run, stage, place)
-    if all(gap.lack is Lack.STALE for gap in gaps):
+    if all(gap.lack is BlockerKind.STALE for gap in gaps):
         return attempts, gaps
     obstacles, unproven = _look_back(run, stage, place)
     own = [gap for gap in gaps if gap.is_obstacle]
@@ -33,10 +33,10 @@ def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attem
     return attempts, [*(replace(gap, stage=stage, attempt=None) for gap in obstacles), *own] or gaps
 
 
-def _judged(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Gap]]:
+def _judged(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Blocker]]:
     attempts = attempts_that_count(run, stage, place)
     if attempts is None:
-        return [], [Gap(Lack.PENDING, "it has not run", stage=stage)]
+        return [], [Blocker(BlockerKind.PENDING, "it has not run", stage=stage)]
     gaps = []
     if place and (repeated := _unshared(run, stage, place)):
         gaps = _new_items(run, stage, place, repeated, attempts)
@@ -56,7 +56,7 @@ def _still_wanted(run: Run, attempts: list[Attempt], repeated: Sequence[str]) ->
 
 def _new_items(
     run: Run, stage: str, place: Place, repeated: Sequence[str], attempts: list[Attempt]
-) -> list[Gap]:
+) -> list[Blocker]:
     gaps = []
     for node_id in repeated:
         if attempts:
@@ -68,16 +68,16 @@ def _new_items(
             text = f"the items of {run.title(node_id)} have changed, and it has not run for {what}"
             if found[0].key == items.UNREADABLE:
                 text = f"the items of {run.title(node_id)} have changed, and can no longer be evaluated"
-            gaps.append(Gap(Lack.STALE, text, stage=stage, new_items=found))
+            gaps.append(Blocker(BlockerKind.STALE, text, stage=stage, new_items=found))
     return gaps
 
 
-def flaw_of_latest(run: Run, attempt: Attempt, place: Place | None = None) -> Gap | None:
+def flaw_of_latest(run: Run, attempt: Attempt, place: Place | None = None) -> Blocker | None:
     """As `currency.flaw`. But a verification, however sound, says nothing about a newer attempt."""
     newest = to_verify(run, attempt, place)
     if newest and newest.id != attempt.subject and not attempt.unsettled:
-        return Gap(Lack.STALE, f"{currency.name(run, newest)} has not been verified", newest)
-    return currency.flaw(run, attempt)
+        return Blocker(BlockerKind.STALE, f"{freshness.name(run, newest)} has not been verified", newest)
+    return freshness.invalid_reason(run, attempt)
 
 
 def to_verify(run: Run, verification: Attempt, place: Place | None = None) -> Attempt | None:
@@ -159,10 +159,10 @@ def _round(run: Run, stage: str, place: Place) -> Sequence[Any]:
     return rounds.get(round_key(key, shared)) or rounds.get(key) or (None, 1)
 
 
-def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Gap], list[str]]:
+def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Blocker], list[str]]:
     """The obstacles before a stage that has no evidence yet, and all the stages there that have none."""
     seen, unproven = {stage}, [stage]
-    obstacles: list[Gap] = []
+    obstacles: list[Blocker] = []
     for current in unproven:
         node = run.graph.nodes[current]
         for earlier in filter(None, (node.verifies, *node.requires)):
@@ -170,15 +170,15 @@ def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Gap], li
                 seen.add(earlier)
                 gaps = _judged(run, earlier, place)[1]
                 obstacles += [gap for gap in gaps if gap.is_obstacle]
-                if any(gap.lack is not Lack.STALE for gap in gaps):
+                if any(gap.lack is not BlockerKind.STALE for gap in gaps):
                     unproven.append(earlier)
     return obstacles, unproven
 
 
-def _trouble_at(run: Run, stage: str) -> Iterator[Gap]:
+def _trouble_at(run: Run, stage: str) -> Iterator[Blocker]:
     """What holds the stage's token up, where no attempt shows it."""
     for token in run.activities.find("node_id", stage) if stage in run.instance.tokens else ():
         if token.wait is Wait.BLOCKED:
-            yield Gap(Lack.BLOCKED, f"{run.title(stage)} is blocked", culprit=stage)
+            yield Blocker(BlockerKind.BLOCKED, f"{run.title(stage)} is blocked", culprit=stage)
         elif token.wait is Wait.INCIDENT:
-            yield Gap(Lack.FAILED, f"{run.title(stage)} has an incident", culprit=stage)
+            yield Blocker(BlockerKind.FAILED, f"{run.title(stage)} has an incident", culprit=stage)

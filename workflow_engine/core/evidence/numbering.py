@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from workflow_engine.core.places import lane_of
-from workflow_engine.core.records import ITERATION, Activity, Attempt
-from workflow_engine.core.run import Run
+from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.records import ITERATION, Activity, Attempt
+from workflow_engine.core.state.run import Run
 
 
 def assign(run: Run, activity: Activity | None, attempt: Attempt) -> None:

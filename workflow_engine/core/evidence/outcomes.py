@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from workflow_engine.core import hung, incidents
-from workflow_engine.core.evidence import acceptance, currency, lookup, numbering, repeats
-from workflow_engine.core.places import lane_of
-from workflow_engine.core.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
-from workflow_engine.core.run import Run, Stuck
+from workflow_engine.core.evidence import acceptance, freshness, hung_calls, lookup, numbering, repeats
+from workflow_engine.core.state import incidents
+from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
+from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect, Retry
 
 MAX_LOSSES = 3
@@ -18,7 +18,7 @@ MAX_LOSSES = 3
 _EVENTS = {outcome: f"attempt.{outcome}" for outcome in Outcome}
 
 
-class Word(Enum):
+class ReportKind(Enum):
     RETURNED = auto()
     REFUSED = auto()
     BUSINESS_ERROR = auto()
@@ -27,12 +27,12 @@ class Word(Enum):
     LOST = auto()
 
 
-RETURNED, TIMED_OUT, LOST = Word.RETURNED, Word.TIMED_OUT, Word.LOST
+RETURNED, TIMED_OUT, LOST = ReportKind.RETURNED, ReportKind.TIMED_OUT, ReportKind.LOST
 
 
 @dataclass(slots=True)
 class Report:
-    word: Word
+    word: ReportKind
     result: Any = None
     """What was returned, or a business error's variables."""
     message: str = ""
@@ -55,7 +55,7 @@ def record(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
             run.jobs.discard(attempt.lease)
             attempt.lease = None
             if run.incidents.size:
-                hung.resolve(run, attempt)
+                hung_calls.resolve(run, attempt)
         attempt.reported = report.word is not LOST
     if attempt.outcome is RUNNING:
         return _decide(run, attempt, report)
@@ -69,7 +69,7 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Att
     if report.word is RETURNED:
         attempt.result = report.result
         outcome = _judge(run, attempt)
-    elif report.word is Word.BUSINESS_ERROR:
+    elif report.word is ReportKind.BUSINESS_ERROR:
         outcome = _decline(run, attempt, report)
     else:
         outcome = _fail(run, attempt, report)
@@ -85,7 +85,7 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Att
 
 
 def _confirm(run: Run, subject: Attempt, verification: Attempt) -> list[Attempt]:
-    witness = currency.name(run, verification)
+    witness = freshness.name(run, verification)
     if subject.outcome is Outcome.UNKNOWN:
         settle(run, subject, Outcome.SUCCEEDED, witness, None)
         return [subject]
@@ -101,7 +101,7 @@ def _decline(run: Run, attempt: Attempt, report: Report) -> Outcome:
     attempt.error = f"Error {report.code}" + (f": {report.message}" if report.message else "")
     if attempt.doubt:
         # The answer may be about this call alone: "a request with this key is in progress", say.
-        return _fail(run, attempt, Report(Word.REFUSED, delay=report.delay))
+        return _fail(run, attempt, Report(ReportKind.REFUSED, delay=report.delay))
     attempt.business_error = {
         "code": report.code,
         "message": report.message,
@@ -111,7 +111,7 @@ def _decline(run: Run, attempt: Attempt, report: Report) -> Outcome:
 
 
 def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
-    attempt.refused = report.word is Word.REFUSED
+    attempt.refused = report.word is ReportKind.REFUSED
     if attempt.refused and attempt.doubt:
         attempt.error = f"{attempt.error or 'Refused'} (an earlier call under this key may have taken effect)"
     if not attempt.refused and not attempt.inline and attempt.effect is not Effect.NONE:
@@ -122,7 +122,7 @@ def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
         if policy and attempt.retries < policy.max_retries:
             attempt.again = True
             attempt.retries += 1
-        elif report.word is Word.LOST and attempt.losses < MAX_LOSSES:
+        elif report.word is ReportKind.LOST and attempt.losses < MAX_LOSSES:
             attempt.again = True
             attempt.losses += 1
     return Outcome.UNKNOWN if attempt.doubt and not attempt.again else Outcome.FAILED
@@ -142,7 +142,7 @@ def _judge(run: Run, attempt: Attempt) -> Outcome:
 def _late(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
     """The handler has answered after its attempt timed out, was given up for lost, or was settled."""
     proven = _proves(run, attempt, report)
-    if attempt.outcome is Outcome.UNKNOWN and (proven or report.word is Word.RETURNED):
+    if attempt.outcome is Outcome.UNKNOWN and (proven or report.word is ReportKind.RETURNED):
         attempt.doubt = False
         changed = _decide(run, attempt, report, late=True)
         attempt.settled_by = None if attempt.unsettled else "late report"
@@ -150,13 +150,13 @@ def _late(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
             attempt.waived, attempt.waiver = False, None  # it was doubt that was waived
         return changed
     run.emit("attempt.reported_late", attempt, word=report.word.name.lower(), message=report.message)
-    brings_result = report.word is Word.RETURNED and attempt.result is None
+    brings_result = report.word is ReportKind.RETURNED and attempt.result is None
     if brings_result:
         attempt.result = report.result
     if attempt.settled_by is None:
         return _tell_successor(run, attempt, report) if attempt.doubt and proven is Outcome.SUCCEEDED else []
     # A result that is not accepted does not show that nothing happened.
-    unaccepted = report.word is Word.RETURNED and proven is Outcome.FAILED
+    unaccepted = report.word is ReportKind.RETURNED and proven is Outcome.FAILED
     if proven and (proven is not attempt.outcome or unaccepted) and not attempt.contradicted:
         _contradict(run, attempt, f"its handler {_said(report)}")
         return [attempt]
@@ -177,19 +177,21 @@ def _tell_successor(run: Run, attempt: Attempt, report: Report) -> list[Attempt]
 
 
 def _said(report: Report) -> str:
-    if report.word is Word.RETURNED:
+    if report.word is ReportKind.RETURNED:
         return f"returned {acceptance.show(report.result)}"
-    what = "refused" if report.word is Word.REFUSED else f"raised the error {report.code}"
+    what = "refused" if report.word is ReportKind.REFUSED else f"raised the error {report.code}"
     return f"{what} ({report.message})" if report.message else what
 
 
 def _proves(run: Run, attempt: Attempt, report: Report) -> Outcome | None:
-    if report.word is Word.RETURNED:
+    if report.word is ReportKind.RETURNED:
         accepted = acceptance.judge(run, attempt, report.result).accepted
         return None if accepted is None else Outcome.SUCCEEDED if accepted else Outcome.FAILED
     # A refusal or an error speaks for its own call only, and an idempotent one may have had predecessors.
     alone = attempt.effect is Effect.ONCE or not (attempt.retries or attempt.losses)
-    return Outcome.FAILED if report.word in (Word.REFUSED, Word.BUSINESS_ERROR) and alone else None
+    return (
+        Outcome.FAILED if report.word in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR) and alone else None
+    )
 
 
 def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
@@ -197,7 +199,7 @@ def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
     attempt.waived, attempt.waiver = False, None
     _set(run, attempt, attempt.outcome, unsettled=True)
     message = (
-        f"A late report contradicts a settlement: {currency.name(run, attempt)} was settled as "
+        f"A late report contradicts a settlement: {freshness.name(run, attempt)} was settled as "
         f"{attempt.outcome} by {attempt.settled_by}, but {finding}. Find out which is true, "
         "and settle it again."
     )

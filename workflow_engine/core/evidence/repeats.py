@@ -7,13 +7,22 @@ was cancelled. A token that comes to the stage is blocked until an operator reru
 from contextlib import suppress
 from dataclasses import replace
 
-from workflow_engine.core import incidents
 from workflow_engine.core.evidence import doubts, items
-from workflow_engine.core.evidence.currency import Gap, Lack
-from workflow_engine.core.expressions import Context
-from workflow_engine.core.places import items_of
-from workflow_engine.core.records import FAILED, ITERATION, PLAIN, Activity, Attempt, Call, Doubt, Wait
-from workflow_engine.core.run import Run, Stuck
+from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
+from workflow_engine.core.state import incidents
+from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.places import items_of
+from workflow_engine.core.state.records import (
+    FAILED,
+    ITERATION,
+    PLAIN,
+    Activity,
+    Attempt,
+    ChildCall,
+    Doubt,
+    Wait,
+)
+from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect
 
 BEGIN = "begin"
@@ -40,7 +49,7 @@ def _is_awaited(run: Run, doubt: Doubt) -> bool:
     return any(_is_yet_to_act(run, token) and doubts.concerns(run, doubt, token) for token in found)
 
 
-def hold_call(run: Run, token: Activity, call: Call) -> None:
+def hold_call(run: Run, token: Activity, call: ChildCall) -> None:
     """Its called instance was stopped after an effect had proved a success. A retry would repeat that."""
     for id_, (called_id, name) in (call.confirmed or {}).items():
         known = run.doubts.get(id_) or run.doubts.add(Doubt(id_, called_id, call.process, "", name=name))
@@ -93,9 +102,9 @@ def _blocked(run: Run) -> list[Activity]:
     return run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
 
 
-def gaps(run: Run, token: Activity) -> list[Gap]:
+def gaps(run: Run, token: Activity) -> list[Blocker]:
     ending = "has proved to have succeeded, and another run would repeat its effect"
     return [
-        Gap(Lack.REPEAT, f"{doubts.name(run, doubt)} {ending}", culprit=token.node_id)
+        Blocker(BlockerKind.REPEAT, f"{doubts.name(run, doubt)} {ending}", culprit=token.node_id)
         for doubt in holding(run, token)
     ]

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from workflow_engine import feel
-from workflow_engine.core import variables
 from workflow_engine.core.evidence import copies, items
-from workflow_engine.core.places import body_key, lane, multi_instance_around
-from workflow_engine.core.records import BODY, Activity, Attempt
-from workflow_engine.core.run import Run
+from workflow_engine.core.state import variables
+from workflow_engine.core.state.places import body_key, lane, multi_instance_around
+from workflow_engine.core.state.records import BODY, Activity, Attempt
+from workflow_engine.core.state.run import Run
 
 
 def keep_changes(run: Run, scope: Activity) -> None:

@@ -19,7 +19,7 @@ class Command(InterlockCommand):
 
     def handle(self, *, files: list[str], note: str, **options: Any) -> None:
         engine, lines = WorkflowEngine.durable(), []
-        began = engine.kernel.now()
+        began = engine.context.now()
         with transaction.atomic():
             for path in files:
                 with problems_in(path):

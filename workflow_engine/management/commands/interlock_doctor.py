@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.runtime import doctor
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.maintenance import doctor
 
 
 class Command(InterlockCommand):
@@ -20,16 +20,16 @@ class Command(InterlockCommand):
         add_handlers_option(parser)
 
     def handle(self, *, ids: list[str], repair: bool, as_json: bool, **options: Any) -> None:
-        from workflow_engine.runtime.doctor import sweep
+        from workflow_engine.runtime.maintenance.doctor import sweep
         from workflow_engine.store import models
 
         if missing := [id_ for id_ in ids if not models.Instance.objects.filter(id=id_).exists()]:
             raise CommandError(f"No instance has the id {missing[0]!r}.")
-        kernel, examined = WorkflowEngine.durable().kernel, 0
+        context, examined = WorkflowEngine.durable().context, 0
         findings = [] if ids else self._show(sweep.strays(repair=repair), as_json)
         for instance_id in ids or sweep.instance_ids():
             examined += 1
-            findings += self._show(doctor.examine(kernel, instance_id, repair=repair), as_json)
+            findings += self._show(doctor.examine(context, instance_id, repair=repair), as_json)
         if not as_json:
             self.stdout.write(_summary(examined, findings))
         if not all(finding.repaired for finding in findings):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from workflow_engine.core.lifecycle import ProcessState
+from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import read_file
@@ -14,7 +14,7 @@ from workflow_engine.management.base import InterlockCommand, add_handlers_optio
 from workflow_engine.management.files import problems_in
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.instance import ProcessInstance
-from workflow_engine.runtime.views import every_digit
+from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.testing.survey import Survey
 from workflow_engine.testing.trace import trace
 
@@ -72,7 +72,8 @@ def _waits(instance: ProcessInstance) -> list[str]:
     missing = [
         f"'{found.node_id}' waits for the handler '{nodes[found.node_id].handler}'. Load it with --handlers."
         for found in instance.activities()
-        if found.waits_for == "worker" and nodes[found.node_id].handler not in instance.engine.kernel.handlers
+        if found.waits_for == "worker"
+        and nodes[found.node_id].handler not in instance.engine.context.handlers
     ]
     unfilled = instance.snapshot().unfilled
     return missing + [f"The required variable '{name}' is not set. Give it with --var." for name in unfilled]

@@ -15,9 +15,9 @@ from workflow_engine.access.roles import Role
 from workflow_engine.hosting import stand_alone
 from workflow_engine.management.auditing import shell_actor
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
-from workflow_engine.runtime.capacity import FOR_REQUESTS, check_pool
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.worker import DEFAULT_THREADS, Worker
+from workflow_engine.runtime.workers.capacity import FOR_REQUESTS, check_pool
+from workflow_engine.runtime.workers.worker import DEFAULT_THREADS, Worker
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -43,7 +43,7 @@ class Command(InterlockCommand):
             settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else _in_url(host))
         self.check()
         if not no_worker:
-            check_pool(WorkflowEngine.durable().kernel.store, DEFAULT_THREADS, FOR_REQUESTS)
+            check_pool(WorkflowEngine.durable().context.store, DEFAULT_THREADS, FOR_REQUESTS)
         if not hasattr(settings, "ASGI_APPLICATION"):
             raise CommandError("Set ASGI_APPLICATION to the dotted path of the project's ASGI application.")
         application = import_string(settings.ASGI_APPLICATION)
@@ -65,7 +65,7 @@ class Command(InterlockCommand):
 
     def _start_engine(self, running: ExitStack, *, demo: bool, work: bool) -> None:
         engine = WorkflowEngine.durable()
-        if pending := engine.kernel.store.restores.pending():
+        if pending := engine.context.store.restores.pending():
             self.stderr.write(pending)
         elif demo:
             running.callback(import_string("workflow_engine.examples.demo.start")(engine).stop)

@@ -4,9 +4,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
-from workflow_engine.runtime.calling import DEFAULT_LEASE
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.worker import DEFAULT_GRACE, DEFAULT_THREADS, Worker
+from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
+from workflow_engine.runtime.workers.worker import DEFAULT_GRACE, DEFAULT_THREADS, Worker
 
 
 class Command(InterlockCommand):
@@ -36,11 +36,11 @@ class Command(InterlockCommand):
 
     def handle(self, *, threads: int, lease: float, grace: float, **options: Any) -> None:
         engine = WorkflowEngine.durable()
-        engine.kernel.store.restores.require_none_pending()
+        engine.context.store.restores.require_none_pending()
         worker = Worker(engine, threads=threads, lease=lease, grace=grace)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: worker.stop())
-        served = ", ".join(sorted(engine.kernel.handlers)) or "none"
+        served = ", ".join(sorted(engine.context.handlers)) or "none"
         self.stdout.write(f"Worker {os.getpid()} is running with {threads} threads. Handlers: {served}.")
         self.stdout.flush()
         worker.run()

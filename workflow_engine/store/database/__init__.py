@@ -15,7 +15,7 @@ from workflow_engine.store.database.clock import MachineClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.identity import DatabaseRestores
 from workflow_engine.store.database.instances import DatabaseInstances
-from workflow_engine.store.database.mail import DatabaseMail
+from workflow_engine.store.database.messages import DatabaseMessageStore
 from workflow_engine.store.database.postgres import ServerClock
 from workflow_engine.store.database.savepoint import Savepoint, named
 from workflow_engine.store.database.wake_ups import Bell
@@ -44,7 +44,7 @@ class DatabaseStore:
         self.instances = DatabaseInstances()
         self.definitions = DatabaseDefinitions()
         self.decisions = DatabaseVersions(models.DecisionDeployment)
-        self.mail = DatabaseMail()
+        self.mail = DatabaseMessageStore()
         self.pauses = DatabasePauses()
         self.restores = DatabaseRestores()
         self.clock = ServerClock() if sql.is_postgres() else MachineClock()
@@ -83,7 +83,7 @@ class DatabaseStore:
     def in_transaction(self) -> bool:
         return bool(sql.database().in_atomic_block)
 
-    def may_forget(self) -> bool:
+    def in_caller_transaction(self) -> bool:
         return any(not block._from_testcase for block in sql.database().atomic_blocks)
 
     def is_shared_by_threads(self) -> bool:
@@ -95,7 +95,7 @@ class DatabaseStore:
     def after_commit(self, callback: Callable[[], object]) -> None:
         transaction.on_commit(named(callback), robust=True)
 
-    def is_passing(self, error: BaseException) -> bool:
+    def is_transient(self, error: BaseException) -> bool:
         if isinstance(error, OperationalError | InterfaceError):
             return not sql.error_code(error).startswith(PAST_A_LIMIT)
         return isinstance(error, Busy | RestorePending) or self.is_lost(error)

@@ -11,7 +11,7 @@ of another epoch is refused.
 from typing import Any, NamedTuple, Self
 
 from workflow_engine.errors import CursorExpired, InvalidInput
-from workflow_engine.store.base import Transition
+from workflow_engine.store.base import HistoryEntry
 from workflow_engine.store.database import identity, sizes, sql
 from workflow_engine.store.history import unpack
 from workflow_engine.store.parts import Part
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     serial: int
     definition_id: str
     definition_version: int
-    transition: Transition
+    transition: HistoryEntry
 
 
 class _Position(NamedTuple):
@@ -166,5 +166,5 @@ def _entry(
     instance_id: str, serial: int, definition: str, version: int, last: int, at: Any, actor: Any, text: str
 ) -> Entry:
     events = unpack(text)
-    transition = Transition(last - len(events) + 1, sql.aware(at), actor, events)
+    transition = HistoryEntry(last - len(events) + 1, sql.aware(at), actor, events)
     return Entry(instance_id, serial, definition, version, transition)

@@ -8,12 +8,12 @@ from typing import Any, cast
 
 from django.db.models import Min
 
-from workflow_engine.core.records import TABLE_NAMES, Instance, JobKind
-from workflow_engine.core.state import R
+from workflow_engine.core.state.records import TABLE_NAMES, Instance, JobKind
+from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
-from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write
+from workflow_engine.store.base import DueJob, HistoryEntry, Stored, Subscriber, Write
 from workflow_engine.store.codec import FORMAT, check_format
 from workflow_engine.store.database import locks, sizes, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
@@ -222,7 +222,7 @@ class DatabaseInstances:
             locked = locks.wait_for(f"An instance that '{instance_id}' has called", rows, values)
         return found
 
-    def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:
+    def history(self, instance_id: str, after: int, limit: int) -> Part[HistoryEntry]:
         rows = sizes.query(
             f"SELECT number,at,actor,{sizes.clipped('events', 'number')} FROM interlock_history "
             "WHERE number>%s AND instance_id=(SELECT serial FROM interlock_instance WHERE id=%s) "
@@ -285,10 +285,10 @@ class DatabaseInstances:
         return due
 
 
-def _transition(row: Sequence[Any]) -> Transition:
+def _transition(row: Sequence[Any]) -> HistoryEntry:
     last, at, actor, text = row
     events = unpack(text)
-    return Transition(last - len(events) + 1, sql.aware(at), actor, events)
+    return HistoryEntry(last - len(events) + 1, sql.aware(at), actor, events)
 
 
 def _decode(row: Sequence[Any]) -> _Stored:

@@ -8,11 +8,11 @@ from typing import Any
 
 from django.db.models import Model
 
-from workflow_engine.core import records
-from workflow_engine.core.assignment import searchable
-from workflow_engine.core.expressions import as_key
-from workflow_engine.core.places import root_of
-from workflow_engine.core.records import Instance
+from workflow_engine.core.state import records
+from workflow_engine.core.state.expressions import as_key
+from workflow_engine.core.state.places import root_of
+from workflow_engine.core.state.records import Instance
+from workflow_engine.core.user_tasks.assignment import searchable
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
@@ -113,7 +113,7 @@ LAYOUTS: dict[type[Any], Layout] = {
         Layout(records.UserTask, models.UserTask, group_names=lambda task, _: searchable(task.groups)),
         Layout(records.Intent, models.Intent),
         Layout(records.Compensation, models.Compensation),
-        Layout(records.Call, models.Call),
+        Layout(records.ChildCall, models.Call),
         Layout(records.Doubt, models.Doubt),
     )
 }

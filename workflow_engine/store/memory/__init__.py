@@ -10,7 +10,7 @@ from workflow_engine.store.base import Act, Pause, Restores
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
 from workflow_engine.store.memory.journal import Journal
-from workflow_engine.store.memory.mail import MemoryMail
+from workflow_engine.store.memory.messages import MemoryMessageStore
 
 
 class MemoryPauses:
@@ -36,7 +36,7 @@ class MemoryStore:
         self.instances = MemoryInstances(self._journal)
         self.definitions = MemoryDefinitions(self._journal)
         self.decisions = MemoryVersions(self._journal)
-        self.mail = MemoryMail(self._journal, self.instances, self.definitions)
+        self.mail = MemoryMessageStore(self._journal, self.instances, self.definitions)
         self.pauses = MemoryPauses(self._journal)
         self.restores = Restores()
 
@@ -69,7 +69,7 @@ class MemoryStore:
     def in_transaction(self) -> bool:
         return self._journal.is_open()
 
-    def may_forget(self) -> bool:
+    def in_caller_transaction(self) -> bool:
         return self.in_transaction()
 
     def is_shared_by_threads(self) -> bool:
@@ -78,10 +78,10 @@ class MemoryStore:
     def after_commit(self, callback: Callable[[], object]) -> None:
         self._journal.after_commit(callback)
 
-    def is_passing(self, error: BaseException) -> bool:
+    def is_transient(self, error: BaseException) -> bool:
         return False
 
-    is_lost = is_passing
+    is_lost = is_transient
 
     def is_idle(self, now: datetime) -> bool:
         return (

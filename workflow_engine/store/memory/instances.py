@@ -9,12 +9,12 @@ from heapq import heappop, heappush
 from operator import itemgetter
 from typing import Any, TypeVar, cast
 
-from workflow_engine.core.places import root_of
-from workflow_engine.core.records import Instance, Job, Subscription
-from workflow_engine.core.state import R
+from workflow_engine.core.state.places import root_of
+from workflow_engine.core.state.records import Instance, Job, Subscription
+from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
-from workflow_engine.store.base import DueJob, Stored, Subscriber, Transition, Write, is_crowded
+from workflow_engine.store.base import DueJob, HistoryEntry, Stored, Subscriber, Write, is_crowded
 from workflow_engine.store.memory.journal import Journal
 from workflow_engine.store.parts import Part
 
@@ -215,7 +215,7 @@ class MemoryInstances:
         with self._journal.lock:
             return [id_ for id_ in self._families.get(root_id, ()) if id_.startswith(f"{instance_id}~")]
 
-    def history(self, instance_id: str, after: int, limit: int) -> Part[Transition]:
+    def history(self, instance_id: str, after: int, limit: int) -> Part[HistoryEntry]:
         with self._journal.lock:
             entry = self._entries.get(instance_id)  # an inline handler may ask before the first commit
             history = entry.history if entry else []
@@ -225,7 +225,7 @@ class MemoryInstances:
                 for last, at, actor, events in history[first : first + limit]
             ]
         found = Part(
-            Transition(last - len(events) + 1, at, actor, events) for last, at, actor, events in rows
+            HistoryEntry(last - len(events) + 1, at, actor, events) for last, at, actor, events in rows
         )
         found.more = len(found) == limit
         return found

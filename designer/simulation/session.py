@@ -1,0 +1,124 @@
+"""One simulated run: a player, the steps that it has taken, and all that happened in them."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+
+from designer.calling import Definition, dependencies
+from designer.simulation import limits
+from workflow_engine import (
+    InvalidInput,
+    NotFound,
+    ProcessDefinition,
+    ProcessInstance,
+    WorkflowError,
+)
+from workflow_engine.core.state.records import Instance
+from workflow_engine.runtime.snapshots import Event
+from workflow_engine.store.base import HistoryEntry
+from workflow_engine.testing import Player
+
+Step = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Happening:
+    step: int
+    """How many steps had been begun. The past of a live instance has 0."""
+    event: Event
+
+
+class TooLarge(WorkflowError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"This run is too large to simulate: the limit is {limits.MAX_EVENTS:,} events and "
+            f"{limits.MAX_SECONDS} seconds. Use shorter lists, or move the clock by less."
+        )
+
+
+class _Halt(BaseException):
+    """No `Exception`, which the engine would take for a fault of one instance, and carry on."""
+
+
+class Simulation:
+    def __init__(self, now: datetime) -> None:
+        self.player = Player(now=now)
+        self.began = now
+        self.steps: list[Step] = []
+        self.happenings: list[Happening] = []
+        self._deadline = time.thread_time() + limits.MAX_SECONDS
+        self.player.engine.context.observers.append(self._note)
+
+    @classmethod
+    def of_draft(
+        cls, definition: ProcessDefinition, now: datetime, proposed: Definition | None = None
+    ) -> Self:
+        """`proposed` is a file that it calls, to use in place of what is published."""
+        rehearsal = cls(now)
+        rehearsal.player.process = definition.id
+        # What is not published comes last, to replace a version of itself that another file brings along.
+        for found in sorted([*dependencies(definition, proposed), definition], key=lambda it: it is proposed):
+            rehearsal.player.deploy(found)
+        return rehearsal
+
+    @classmethod
+    def of_export(cls, export: Mapping[str, Any], now: datetime) -> Self:
+        rehearsal = cls(now)
+        with _bounded():
+            rehearsal.player.restore(export)
+        events = [event for instance in rehearsal.player.instances() for event in instance.events()]
+        rehearsal.happenings = [Happening(0, event) for event in sorted(events, key=lambda event: event.at)]
+        return rehearsal
+
+    @property
+    def instance(self) -> ProcessInstance | None:
+        try:
+            return self.player.instance
+        except NotFound:
+            return None
+
+    @property
+    def definition(self) -> ProcessDefinition:
+        instance = self.instance
+        return (
+            instance.definition if instance else self.player.engine.deployment(self.player.process).definition
+        )
+
+    def drawn(self) -> list[ProcessInstance]:
+        """The instances of the processes on the canvas, rather than of others that they have called."""
+        source = self.definition.source
+        return [found for found in self.player.instances() if found.definition.source == source]
+
+    def take(self, step: Step) -> None:
+        """After an error the run is in no known state: play its `steps` anew."""
+        if len(self.steps) >= limits.MAX_STEPS and "expect" not in step:
+            raise InvalidInput(f"A simulation has at most {limits.MAX_STEPS} steps. Go back, or start again.")
+        with _bounded():
+            self._stay_within_limits()
+            self.player.apply(step)
+        self.steps.append(step)
+
+    def play(self, steps: Iterable[Step]) -> Self:
+        for step in steps:
+            self.take(step)
+        return self
+
+    def _note(self, instance: Instance, transition: HistoryEntry) -> None:
+        step = len(self.steps) + 1
+        self.happenings += [Happening(step, event) for event in Event.each_of(instance.id, transition)]
+        self._stay_within_limits()
+
+    def _stay_within_limits(self) -> None:
+        if len(self.happenings) > limits.MAX_EVENTS or time.thread_time() > self._deadline:
+            raise _Halt
+
+
+@contextmanager
+def _bounded() -> Iterator[None]:
+    try:
+        yield
+    except _Halt:
+        raise TooLarge from None

@@ -1,0 +1,1 @@
+"""Pages for batches, which carry out one act on many instances."""

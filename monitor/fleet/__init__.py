@@ -1,1 +1,0 @@
-"""Pages about all instances together: the dashboard, processes, batches, messages, workers and audit."""

@@ -1,0 +1,1 @@
+"""Pages for messages and intents."""

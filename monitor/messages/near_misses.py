@@ -1,0 +1,119 @@
+"""Among all instances, the subscription that a message came nearest to. `why()` looks from one instance."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from django.db.models import OuterRef, Subquery
+
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.definition.model import EventType
+from workflow_engine.runtime.inspection.why.similarity import (
+    ALIKE,
+    SLIP,
+    key_similarity,
+    number_in,
+    similarity,
+    slips,
+)
+from workflow_engine.store.base import MessageState
+from workflow_engine.store.models import Instance, Message, Subscription
+
+MOST_BY_KEY = 300
+MOST_BY_NAME = 50
+MOST_PATTERNS = 10
+
+
+class Awaited(NamedTuple):
+    name: str
+    key: str
+    created_at: datetime
+    instance_id: str
+
+
+class Miss(NamedTuple):
+    instance_id: str
+    sentence: str
+    name: str | None = None
+    key: str | None = None
+    """With the name, what would have reached it."""
+
+
+def nearest(messages: Sequence[Message]) -> dict[int, Miss]:
+    """By message, in a fixed number of queries."""
+    if not messages:
+        return {}
+    candidates = _candidates(messages)
+    named = Instance.objects.filter(id__in={message.key for message in messages})
+    states = dict(named.values_list("id", "state"))
+    found = {message.pk: _miss(message, candidates, states.get(message.key or "")) for message in messages}
+    return {number: miss for number, miss in found.items() if miss}
+
+
+def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Miss | None:
+    """`state` is that of the instance whose id is the message's key."""
+    score, awaited = max(((_score(message, it), it) for it in candidates), default=(0, None))
+    if state and not (awaited and score and awaited.key == message.key):
+        own = [it for it in candidates if it.instance_id == message.key and it.name == message.name]
+        if own:
+            sentence = f"has this key as its id, but waits for the key “{own[0].key}”."
+            return Miss(own[0].instance_id, sentence, own[0].name, own[0].key)
+        if not (ProcessState(state).ended and score >= SLIP):
+            return Miss(
+                message.key or "", f"has this key as its id. It is {state}, and waits for no such message."
+            )
+    if awaited is None or not score:
+        return None
+    # Of several with one name and key, the one that has waited longest would get it.
+    awaited = min(it for it in candidates if it[:2] == awaited[:2])
+    if awaited.name != message.name:
+        sentence = f"waits for “{awaited.name}”, not “{message.name}”."
+    elif message.key not in (None, awaited.key):
+        sentence = f"waits for the key “{awaited.key}”, not “{message.key}”."
+    elif awaited.created_at > message.expires_at:
+        sentence = "began to wait for it only after it had expired."
+    elif message.state == MessageState.AMBIGUOUS:
+        sentence = f"would have taken it with the key “{awaited.key}”."
+    else:
+        return Miss(awaited.instance_id, "takes it as soon as a worker hands it over.")
+    return Miss(awaited.instance_id, sentence, awaited.name, awaited.key)
+
+
+def _score(message: Message, awaited: Awaited) -> float:
+    """Keys are often numbers that run on, so the same key says more than a similar one."""
+    if message.key in (None, awaited.key):
+        if message.name == awaited.name:
+            return 3
+        return 0 if message.key is None else 1 + similarity(message.name, awaited.name)
+    if message.name == awaited.name and (alike := key_similarity(message.key, awaited.key)) >= ALIKE:
+        return 2.5 if alike == 1 else alike
+    return 0
+
+
+def _candidates(messages: Sequence[Message]) -> list[Awaited]:
+    """Those with a key that is spelt alike or sorts next to it, and some more with the same name."""
+    waiting = Subscription.objects.filter(type=EventType.MESSAGE)
+    same_name = waiting.filter(name=OuterRef("name")).values("key")
+    neighbours = Message.objects.filter(pk__in=[message.pk for message in messages]).values_list(
+        Subquery(same_name.filter(key__gte=OuterRef("key")).order_by("key")[:1]),
+        Subquery(same_name.filter(key__lt=OuterRef("key")).order_by("-key")[:1]),
+    )
+    keys = {key for pair in neighbours for key in pair if key}
+    names, sent = {it.name for it in messages}, {it.key for it in messages if it.key}
+    rows = waiting.values_list("name", "key", "created_at", "instance__id")
+    named = [Awaited(*row) for row in rows.filter(name__in=names)[:MOST_BY_NAME]]
+    # The keys of one name share a pattern, so one that was sent without its prefix can be completed.
+    patterns = islice({it.name: it.key for it in named}.values(), MOST_PATTERNS)
+    completed = {_with_number(pattern, number_in(key)) for pattern in patterns for key in sent}
+    keys |= completed | {slip for key in sent for slip in slips(key)}
+    found = [
+        *rows.filter(key__in=keys)[:MOST_BY_KEY],
+        *rows.filter(instance__id__in=sent, name__in=names)[:MOST_BY_KEY],
+    ]
+    return [*named, *(Awaited(*row) for row in found)]
+
+
+def _with_number(key: str, number: str) -> str:
+    before, found, after = key.rpartition(number_in(key) or key or " ")
+    return before + number + after if found and number else key

@@ -1,0 +1,1 @@
+"""Pages for published processes, and for migrating their instances."""

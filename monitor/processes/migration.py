@@ -1,0 +1,106 @@
+"""Moves running instances to another version: a mapping to correct, a dry run, and then a batch."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from monitor import published, statistics
+from monitor.acts import act, go_to
+from monitor.batches import confirmation
+from monitor.batches.selection import Selection
+from monitor.paging import whole_number
+from monitor.processes import views
+from workflow_engine import WorkflowEngine
+from workflow_engine.access import Capability
+from workflow_engine.access.guards import requires
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.runtime.deployments.processes import Deployment
+from workflow_engine.runtime.operations.migrating import full_mapping
+
+_UNFINISHED = ",".join(state for state in ProcessState if not state.ended)
+_FIELD = "map-"
+
+
+class Move:
+    """What the address says: from which version to which, and which instances."""
+
+    def __init__(self, process: str, query: QueryDict) -> None:
+        self.engine = WorkflowEngine.durable()
+        self.source = published.version(process, query.get("from") or query.get("version"))
+        self.others = [it for it in self.engine.deployments(process) if it.number != self.source.number]
+        newest = self.others[0] if self.others else self.source
+        self.target = published.version(process, query.get("to")) if query.get("to") else newest
+        asked = Selection.of(query)
+        self.selection = asked.narrowed(
+            definition=process, version=str(self.source.number), state=asked.filters.get("state", _UNFINISHED)
+        )
+        self.query = f"{asked.query()}&from={self.source.number}"
+
+
+@never_cache
+@requires(Capability.STEER)
+def page(request: HttpRequest, process: str) -> HttpResponse:
+    move, trial = Move(process, request.GET), whole_number(request.GET, "batch")
+    try:
+        serials = list(move.selection.rows().values_list("serial", flat=True))
+        tried = move.engine.batches.get(trial) if trial else None
+    except WorkflowError as fault:
+        return render(request, "interlock_monitor/fleet/new_batch.html", {"fault": fault}, status=400)
+    elements, _ = views.survey(move.source, statistics.current().of(process, move.source.number))
+    proposed = move.engine.propose_mapping(process, move.source.number, move.target.number)
+    corrections = (tried and tried.arguments.get("mapping")) or {}
+    rows = _rows(move.source, move.target, proposed | corrections, elements)
+    context = {
+        "move": move,
+        "title": published.title(move.source),
+        "total": len(serials),
+        "counted": confirmation.pack({"migrate": serials}),
+        "rows": rows,
+        "unchanged": len(proposed) - len(rows),
+        "marks": views.token_marks(elements),
+        "trial": trial,
+        "reason": tried.reason if tried else "",
+    }
+    return render(request, "interlock_monitor/fleet/migrate.html", context)
+
+
+def _rows(
+    source: Deployment, target: Deployment, mapping: dict[str, str | None], elements: list[views.Element]
+) -> list[dict[str, Any]]:
+    """The nodes that hold tokens or have changed, those with tokens first."""
+    old, new = source.definition.graph.nodes, target.definition.graph.nodes
+    rows: list[dict[str, Any]] = []
+    for element in elements:
+        if element.id in old and (element.held or mapping[element.id] != element.id):
+            alike = [node for node in new.values() if node.kind is old[element.id].kind]
+            rows.append(
+                {"node": old[element.id], "tokens": element.held, "to": mapping[element.id], "options": alike}
+            )
+    return sorted(rows, key=lambda row: not row["tokens"])
+
+
+@act(Capability.STEER)
+def begin(request: HttpRequest, process: str) -> HttpResponse:
+    move, trial = Move(process, request.GET), "dry_run" in request.POST
+    if move.source.number == move.target.number:
+        raise InvalidInput("Choose another version to migrate to.")
+    chosen = {
+        name.removeprefix(_FIELD): request.POST.get(name) or None
+        for name in request.POST
+        if name.startswith(_FIELD)
+    }
+    full_mapping(move.source.definition.graph, move.target.definition.graph, chosen)  # refuses a wrong one
+    arguments = {"version": move.target.number, "mapping": chosen, "dry_run": trial}
+    ids = dict(move.selection.rows().values_list("serial", "id"))
+    shown = set().union(*(confirmation.unpack(request.POST) or {"migrate": set(ids)}).values())
+    batch = move.selection.begin(
+        request, "migrate", arguments, [ids[n] for n in ids.keys() & shown], len(shown)
+    )
+    if trial:
+        here = reverse("interlock_monitor:migrate", args=[process])
+        return go_to(request, f"{here}?{move.query}&to={move.target.number}&batch={batch.id}#trial")
+    return go_to(request, reverse("interlock_monitor:batch", args=[batch.id]))

@@ -1,0 +1,78 @@
+"""How long ended instances are kept, and a purge by hand."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Min
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from monitor import statistics
+from monitor.acts import act, go_to
+from monitor.batches import confirmation
+from monitor.statistics import Kind
+from monitor.templatetags.interlock_figures import counted
+from workflow_engine import WorkflowEngine
+from workflow_engine.access import Capability
+from workflow_engine.access.form_keys import answer_once
+from workflow_engine.access.guards import requires
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.maintenance import retention
+from workflow_engine.store.models import AuditEntry, Instance
+
+
+@requires(Capability.VIEW)
+def page(request: HttpRequest) -> HttpResponse:
+    counts = statistics.current()
+    context = {
+        "policy": getattr(settings, "INTERLOCK_RETENTION", None),
+        "ended": counts.total(Kind.STATE) - counts.unfinished(),
+        "last": AuditEntry.objects.filter(action="purge").last(),
+        **Instance.objects.filter(ended_at__isnull=False).aggregate(oldest=Min("ended_at")),
+    }
+    return render(request, "interlock_monitor/fleet/retention.html", context)
+
+
+@act(Capability.ADMINISTER, once=False)
+def preview(request: HttpRequest) -> HttpResponse:
+    age = _age(request)
+    cutoff = WorkflowEngine.durable().context.now() - age
+    serials = retention.removable(cutoff)
+    context = {
+        "age": age,
+        "cutoff": cutoff,
+        "total": len(serials),
+        "counted": confirmation.pack({cutoff.isoformat(): serials}),
+    }
+    return render(request, "interlock_monitor/fleet/purge.html", context)
+
+
+@act(Capability.ADMINISTER, once=False)
+def purge(request: HttpRequest) -> HttpResponse:
+    """Its key commits with its first step. One transaction for all would hold up the engine."""
+    context, among = WorkflowEngine.durable().context, None
+    if groups := confirmation.unpack(request.POST):
+        [(moment, among)] = groups.items()
+        cutoff = datetime.fromisoformat(moment)
+    else:
+        cutoff = context.now() - _age(request)
+    reason = arguments.remark(request.POST.get("reason"), "A reason") or ""
+    steps = retention.remove(context, cutoff, request.user.get_username(), reason, among)
+    first: list[int] = []
+
+    def begin() -> HttpResponse:
+        first.append(next(steps, 0))
+        return go_to(request, reverse("interlock_monitor:retention"))
+
+    response = answer_once(request, begin)
+    if first:
+        messages.success(
+            request, f"Removed {counted(sum([*first, *steps]), 'instance')}.", fail_silently=True
+        )
+    return response
+
+
+def _age(request: HttpRequest) -> timedelta:
+    return arguments.span(request.POST.get("age", "").strip(), "An age")

@@ -1,0 +1,10 @@
+"""Counts that cost the same however many instances there are.
+
+The engine knows nothing of them. They are folded from its history feed afterwards, by workers and by
+whoever looks at them.
+"""
+
+from monitor.models import Kind
+from monitor.statistics.counts import Counts, catch_up, current
+
+__all__ = ["Counts", "Kind", "catch_up", "current"]

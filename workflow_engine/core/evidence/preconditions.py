@@ -1,0 +1,120 @@
+"""What must hold before a stage starts, and before an instance completes."""
+
+from collections.abc import Sequence
+
+from workflow_engine import feel
+from workflow_engine.core.evidence import copies, doubts, items, repeats
+from workflow_engine.core.evidence.freshness import Blocker, BlockerKind, doubt_about
+from workflow_engine.core.evidence.lookup import evidence_from
+from workflow_engine.core.state import compensation_log, variables
+from workflow_engine.core.state.places import lane_of, multi_instance_around, place_of
+from workflow_engine.core.state.records import IN_PLACE, Activity, Attempt, ChildCall, Compensation
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.templates import expressions_in
+
+
+def admit(run: Run, activity: Activity) -> tuple[Sequence[int], list[Blocker]]:
+    """The attempts on whose evidence a stage or a call may start, or the reasons why it may not."""
+    node = run.node(activity)
+    if not (run.instance.unsettled or node.inputs or node.requires or run.calls.size or run.doubts.size):
+        return (), []
+    gaps = (bars(run, activity) or repeats.gaps(run, activity)) + unset_inputs(run, activity)
+    relied: list[int] = []
+    for stage in node.requires:
+        if stage != node.verifies:  # a verifier may always investigate
+            attempts, missing = evidence_from(run, stage, place_of(run, activity))
+            relied += [attempt.id for attempt in attempts]
+            gaps += missing
+    return relied or (), gaps
+
+
+def bars(run: Run, at: Activity | Attempt) -> list[Blocker]:
+    """The doubt that bars this lane, whichever instance it is in.
+
+    A waiver lets work go on past a stage, never through it again.
+    """
+    gaps = doubts.gaps(doubts.barring(run, at))
+    if at.node_id in run.graph.calls:
+        return gaps + _unreleased(run, run.calls.find("lane", lane_of(run, at)), gaps)
+    own = run.attempts.find("bars", lane_of(run, at)) if run.instance.unsettled else []
+    return [doubt_about(run, attempt) for attempt in own] + gaps
+
+
+def lost_item(run: Run, activity: Activity) -> str | None:
+    """Evidence from outside its iteration is about the current items, not about one that has left."""
+    graph, requires = run.graph, run.node(activity).requires
+    others = {
+        n for n in activity.path or () for stage in requires if n not in multi_instance_around(graph, stage)
+    }
+    if activity.role is IN_PLACE or not others:
+        return None
+    return items.removed(run, copies.scopes_around(run, activity), activity.path, others)
+
+
+def unset_inputs(run: Run, activity: Activity) -> list[Blocker]:
+    inputs = run.node(activity).inputs
+    if not inputs:
+        return []
+    required = {
+        variable.name
+        for scope in run.graph.ancestors(activity.node_id)
+        for variable in (run.graph.process if scope == TOP else run.graph.nodes[scope]).variables
+        if variable.required
+    }
+    if not required:
+        return []
+    taken = {name for text in expressions_in(inputs) for name in feel.parse(text).names}
+    return [
+        Blocker(BlockerKind.UNSET, f"the required variable {name} is still to be filled in", variable=name)
+        for name in sorted(required & taken)
+        if variables.read(run, activity, name)[0] is None
+    ]
+
+
+def completion_gaps(run: Run) -> list[Blocker]:
+    gaps = [
+        gap
+        for stage in run.graph.process.completion
+        for gap in evidence_from(run, stage, place_of(run, run.root))[1]
+    ]
+    named = {gap.cause.id for gap in gaps if gap.cause}
+    gaps += [doubt_about(run, a) for a in run.unsettled() if not a.waived and a.id not in named]
+    if run.calls.size:
+        gaps += doubts.gaps([doubt for _, doubt in doubts.of_calls(run) if not doubt.waived])
+        gaps += _unreleased(run, [call for call in run.open_calls() if not call.excused], gaps)
+    return gaps
+
+
+def compensation_gaps(run: Run, entry: Compensation) -> list[Blocker]:
+    """Nothing is undone before it is known what was done."""
+
+    def is_part(part: Attempt | ChildCall) -> bool:
+        named = entry.calls if isinstance(part, ChildCall) else (entry.attempt, *entry.attempts)
+        is_inside = entry.handler and compensation_log.is_within(run, part, entry.node_id, entry)
+        return bool(part.id in named or is_inside)
+
+    gaps = [doubt_about(run, a) for a in run.unsettled() if not a.waived and is_part(a)]
+    gaps += doubts.gaps([doubt for call, doubt in doubts.of_calls(run) if not doubt.waived and is_part(call)])
+    return gaps + _unreleased(
+        run, [call for call in run.open_calls() if not call.excused and is_part(call)], gaps
+    )
+
+
+def _unreleased(run: Run, calls: Sequence[ChildCall], known: Sequence[Blocker]) -> list[Blocker]:
+    """Calls that nothing waits for any more, and of which it is not yet known whether they leave doubt."""
+    explained = {gap.doubt.call for gap in known if gap.doubt}
+    return [
+        Blocker(
+            BlockerKind.CALL,
+            f"the called instance '{call.child_id}' has not yet settled all its attempts",
+            child_id=call.child_id,
+        )
+        for call in calls
+        if call.id not in explained and not is_awaited(run, call)
+    ]
+
+
+def is_awaited(run: Run, call: ChildCall) -> bool:
+    caller = run.activities.get(call.activity)
+    return caller is not None and caller.subject == call.id

@@ -1,0 +1,264 @@
+"""What an attempt's outcome means for its token: go on, try again, divert, verify, or wait."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from workflow_engine.core.evidence import attempts, lookup, outcomes
+from workflow_engine.core.flow import blocking, propagation, subscriptions, tokens
+from workflow_engine.core.state import incidents, variables
+from workflow_engine.core.state.expressions import Context, as_mapping
+from workflow_engine.core.state.places import nearest_live_scope
+from workflow_engine.core.state.records import (
+    IN_PLACE,
+    SUCCEEDED,
+    Activity,
+    Attempt,
+    IncidentKind,
+    JobKind,
+    Outcome,
+    Role,
+    Wait,
+)
+from workflow_engine.core.state.run import STEP_NAMES, Run, Stuck, step
+from workflow_engine.definition.model import Retry
+from workflow_engine.definition.schedule import parse_duration
+
+MAX_BACKOFF = timedelta(days=1)
+
+
+def apply_report(run: Run, attempt: Attempt, report: outcomes.Report) -> None:
+    """Record a report from outside at once. Its token follows when the instance can move."""
+    for changed in outcomes.record(run, attempt, report):
+        follow(run, changed)
+
+
+def follow(run: Run, attempt: Attempt) -> None:
+    token = attempts.token_of(run, attempt)
+    if token is None and attempt.outcome is Outcome.FAILED and not run.instance.state.ended:
+        token = _take_back(run, attempt) if attempt.contradicted else recall(run, attempt)
+    if token is None:
+        _without_token(run, attempt)
+    elif attempt.by_hand and attempt.outcome is Outcome.FAILED:
+        conclude(run, token, attempt.id)  # nothing moves, so a suspended instance can be repaired in one go
+    elif attempt.inline:
+        run.next(conclude, token, attempt.id)
+    else:
+        run.receive(conclude, token, attempt.id)
+
+
+def _without_token(run: Run, attempt: Attempt) -> None:
+    attempt.again = False
+    if attempt.discrepancy and attempt.unsettled and not attempt.contradicted:
+        incidents.record(run, _discrepancy(run, attempt), attempt.node_id, None)
+    has_outputs = attempt.outputs_owed and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None
+    if has_outputs and not run.instance.state.ended:
+        run.receive(apply_late_outputs, run.root, attempt.id)
+
+
+def _take_back(run: Run, attempt: Attempt) -> Activity | None:
+    """A retry was asked for on the word that nothing happened. Unless it has acted, it is called off."""
+    token = run.activities.get(attempt.activity)
+    if token is None or token.done or token.node_id != attempt.node_id:
+        return None
+    if newer := run.attempts.get(token.attempt):
+        if newer.outcome is not Outcome.FAILED or newer.unsettled or newer.doubt or newer.waived:
+            return None
+        newer.again = False
+    blocking.unblock(run, token)
+    token.attempt = attempt.id
+    attempts.make_latest(run, attempt)
+    return token
+
+
+def verifiers_of(run: Run, attempt: Attempt) -> list[Activity]:
+    verifier = run.graph.verifier.get(attempt.node_id)
+    found = run.activities.find("node_id", verifier.id) if verifier else []
+    return [token for token in found if token.subject == attempt.id and not token.done]
+
+
+def recall(run: Run, attempt: Attempt) -> Activity | None:
+    """Cancel the verification of an attempt, and bring its token back to the stage."""
+    token = None
+    for verifier in verifiers_of(run, attempt):
+        if token is None or verifier.role is Role.PLAIN:
+            if token:
+                tokens.cancel(run, token)
+            token = _sibling(run, verifier, attempt.node_id)
+        scope = run.parent(verifier)
+        tokens.cancel(run, verifier)
+        tokens.scope_changed(run, scope, verifier)
+    if token:
+        token.attempt, attempt.activity, attempt.outputs_owed = attempt.id, token.id, False
+        tokens.enter(run, token)
+        if token.role is Role.PLAIN:
+            run.later(arm_boundaries, token)
+    return token
+
+
+def _sibling(run: Run, token: Activity, node_id: str) -> Activity:
+    fields = {"role": token.role, "path": token.path, "origin": token.origin, "frozen": token.frozen}
+    return tokens.create(run, run.parent(token), node_id, token.hops + 1, copies=token.copies, **fields)
+
+
+@step("arm_boundaries")
+def arm_boundaries(run: Run, token: Activity) -> None:
+    subscriptions.subscribe(run, token, run.graph.boundaries[token.node_id])
+
+
+@step("restart")
+def restart(run: Run, token: Activity) -> None:
+    """A new attempt, with a new key and inputs evaluated afresh."""
+    attempt = run.attempts.get(token.attempt)
+    if token.done or (attempt and (attempt.unsettled or attempt.outcome is Outcome.SUCCEEDED)):
+        return  # a late report has come while this step waited for its turn
+    incidents.release(run, token)
+    run.jobs.discard(token.job)
+    if attempt and attempt.withheld:
+        token.cleared, token.kept_key = attempt.id, attempt.key
+    token.attempt = token.job = token.trigger = None
+    incidents.perform(run, tokens.begin, token)
+
+
+@step("skip")
+def skip(run: Run, token: Activity) -> None:
+    """Go on without a run, since an earlier one has taken effect. Its result serves if no token took it."""
+    if token.done or not token.despite:
+        return
+    earlier = [found for found in run.attempts.find("node_id", token.node_id) if found.path == token.path]
+    done = next((found for found in reversed(earlier) if found.outcome is SUCCEEDED), None)
+    outputs, result = (_outputs(run, token, done), done.result) if done and done.abandoned else (None, None)
+    token.attempt = None
+    tokens.finish(run, token, outputs, result, outcome="waived")
+    incidents.perform(run, tokens.leave, token)
+
+
+@step("conclude")
+def conclude(run: Run, token: Activity, attempt_id: int) -> None:
+    if token.attempt != attempt_id or token.done:
+        return
+    attempt = run.attempts[attempt_id]
+    if run.incidents.size:
+        incidents.release(run, token)
+    if token.job:
+        run.jobs.discard(token.job)
+        token.job = None
+    if attempt.waived or (attempt.outcome is SUCCEEDED and not attempt.unsettled):
+        _go_on(run, token, attempt)
+    elif attempt.outcome is Outcome.UNKNOWN and token.node_id in run.graph.verifier:
+        attempt.outputs_owed = True
+        _go_on(run, token, attempt)
+    elif attempt.outcome is Outcome.UNKNOWN or attempt.contradicted:
+        run.hold(token, Wait.SETTLEMENT)
+    elif attempt.again:
+        node = run.node(token)
+        token.job = run.schedule(
+            JobKind.CALL, token.id, run.now + _delay(node.retry, attempt), node.handler or ""
+        )
+        run.hold(token, Wait.WORKER)
+    else:
+        _failed(run, token, attempt)
+
+
+def _delay(policy: Retry | None, attempt: Attempt) -> timedelta:
+    asked = timedelta(seconds=min(attempt.delay, MAX_BACKOFF.total_seconds()))
+    if policy is None or policy.backoff is None:
+        return asked
+    first = parse_duration(policy.backoff)
+    longest = parse_duration(policy.max_backoff) if policy.max_backoff else max(first, MAX_BACKOFF)
+    seconds = first.total_seconds() * 2 ** min(max(attempt.retries - 1, 0), 60)
+    return max(asked, timedelta(seconds=min(seconds, longest.total_seconds())))
+
+
+def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
+    title = run.title(token.node_id)
+    if attempt.by_hand:
+        stuck = Stuck(
+            IncidentKind.TASK_FAILED,
+            f"{title} was settled as failed, and waits for a retry.",
+            None,
+            attempt.id,
+        )
+        run.hold(token, Wait.INCIDENT)
+        incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[restart]])
+    elif attempt.discrepancy:
+        outcomes.close_incidents(run, attempt)
+        raise _discrepancy(run, attempt)
+    elif attempt.business_error:
+        propagation.throw_error(run, token, attempt.business_error, restart)
+    elif attempt.refused and propagation.is_refusal_caught(run, token):
+        error = {"code": propagation.REFUSAL, "message": attempt.error or "", "variables": {}}
+        propagation.throw_error(run, token, error, restart)
+    else:
+        verb = "was refused" if attempt.refused else "failed"
+        message = f"{title} {verb}: {attempt.error}" if attempt.error else f"{title} {verb}."
+        raise Stuck(IncidentKind.TASK_FAILED, message, restart, attempt.id)
+
+
+def _discrepancy(run: Run, attempt: Attempt) -> Stuck:
+    message = f"The result of {run.title(attempt.node_id)} was not accepted: {attempt.error}."
+    return Stuck(IncidentKind.DISCREPANCY, message, restart, attempt.id)
+
+
+def _go_on(run: Run, token: Activity, attempt: Attempt) -> None:
+    if attempt.outcome is SUCCEEDED:
+        outputs = _outputs(run, token, attempt)
+        own = _own_reads(run, attempt, outputs) if attempt.reads else None
+        tokens.finish(run, token, outputs, attempt.result)
+        if own:
+            _rebind(run, attempt, own)
+    else:
+        tokens.finish(run, token, outcome=attempt.outcome.value)
+    if token.role is IN_PLACE and (verifier := run.graph.verifier.get(token.node_id)):
+        successor = _sibling(run, token, verifier.id)
+        successor.subject = attempt.id
+        run.later(tokens.arrive, successor)
+    incidents.perform(run, tokens.leave, token)
+
+
+def _outputs(run: Run, at: Activity, attempt: Attempt) -> Mapping[str, Any]:
+    node, result = run.node(attempt), attempt.result
+    if result is None and attempt.settled_by:
+        return {}
+    outputs = {node.into: result} if node.into else {}
+    if node.outputs is not None:
+        names = {**(attempt.inputs or {}), **as_mapping(result), **outputs, **attempts.names_of(run, attempt)}
+        filled: dict[str, Any] = Context(run, at, {**names, "result": result}).fill(node.outputs)
+        return outputs | filled
+    is_merged = result is not None and not node.into and node.id not in run.graph.evidence_stages
+    return as_mapping(result) if is_merged else outputs
+
+
+def _own_reads(run: Run, attempt: Attempt, outputs: Mapping[str, Any]) -> list[str]:
+    """What the attempt read and is about to overwrite itself. That does not make it stale."""
+    return [
+        address
+        for address, version in (attempt.reads or {}).items()
+        if address.partition("/")[2] in outputs and variables.version_at(run, address) == version
+    ]
+
+
+def _rebind(run: Run, attempt: Attempt, addresses: list[str]) -> None:
+    if addresses:
+        attempt.reads = {
+            **(attempt.reads or {}),
+            **{at: variables.version_at(run, at) or 0 for at in addresses},
+        }
+
+
+@step("apply_late_outputs")
+def apply_late_outputs(run: Run, root: Activity, attempt_id: int) -> None:
+    attempt = run.attempts[attempt_id]
+    if not attempt.outputs_owed or lookup.latest_beside(run, attempt) is not attempt:
+        return
+    scope = nearest_live_scope(run, attempt)
+    try:
+        outputs = _outputs(run, scope, attempt)
+    except Stuck as stuck:
+        # The root may be waiting for evidence, and must go on doing so.
+        incidents.open_incident(run, root, stuck, [STEP_NAMES[apply_late_outputs], attempt_id])
+        return
+    own = _own_reads(run, attempt, outputs)
+    variables.write(run, scope, outputs)
+    _rebind(run, attempt, own)
+    attempt.outputs_owed = False

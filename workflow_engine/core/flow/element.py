@@ -1,0 +1,45 @@
+"""What an element can do in the lifecycle that `tokens` runs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.core.state.records import BODY, ROOT, UNDO, Activity, Role
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.model import Kind
+
+
+class Element:
+    """Stateless. All that an activity must remember is in its record."""
+
+    def begin(self, run: Run, activity: Activity) -> None:
+        raise NotImplementedError
+
+    def cancel(self, run: Run, activity: Activity) -> None:
+        """Let go of what `begin` set up. Children, subscriptions and jobs go by themselves."""
+
+    def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
+        """An event that the activity itself subscribed to has occurred."""
+
+    def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
+        """A token inside this one has left its node."""
+
+    def review(self, run: Run, scope: Activity) -> None:
+        """Tokens inside this one have moved while others wait at a join."""
+
+    def collect(self, run: Run, iteration: Activity, outputs: Mapping[str, Any], result: Any) -> None:
+        """An iteration inside this one is about to finish."""
+
+
+ELEMENTS: dict[Kind | Role | None, Element] = {}
+"""By kind of node, or by role where that decides. None is the process."""
+
+_SERVICE_TASK = Kind.SERVICE_TASK
+
+
+def element_of(run: Run, activity: Activity) -> Element:
+    if activity.id == ROOT:
+        return ELEMENTS[None]
+    if activity.role is BODY or activity.role is UNDO:
+        return ELEMENTS[activity.role]
+    node = run.graph.nodes[activity.node_id]
+    return ELEMENTS[_SERVICE_TASK if node.handler else node.kind]

@@ -1,0 +1,108 @@
+"""How an instance ends: what is live is removed, nothing is undone, and the caller is told."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.core.evidence import doubts
+from workflow_engine.core.flow import tokens, triggers
+from workflow_engine.core.state import outbox, variables
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import ROOT, SUCCEEDED, Activity
+from workflow_engine.core.state.run import STEP_NAMES, Run, step
+from workflow_engine.definition.keys import has_event
+from workflow_engine.definition.model import Effect, EventType
+
+NAMED_EFFECTS = 5
+
+
+def end(
+    run: Run, state: ProcessState, reason: str | None = None, error: Mapping[str, Any] | None = None
+) -> None:
+    instance = run.instance
+    hops = 0
+    if root := run.activities.get(ROOT):
+        hops = root.hops
+        tokens.cancel(run, root)
+    for entry in run.compensations.all():
+        run.compensations.remove(entry)
+    for name, _, *arguments in run.inbox:
+        if name == STEP_NAMES[triggers.deliver_message]:
+            triggers.give_back(run, *arguments)
+    for queue in (run.agenda, run.reviews, run.inbox):
+        queue.clear()
+    instance.state, instance.reason, instance.ended_at = state, reason, run.now
+    instance.rounds = {}
+    doubts.forget_all_but_own_calls(run)
+    run.emit(f"instance.{state}", **({"reason": reason} if reason else {}))
+    tell_caller(run, error, hops)
+
+
+def tell_caller(run: Run, error: Mapping[str, Any] | None = None, hops: int = 0) -> None:
+    instance = run.instance
+    if instance.parent_id:
+        instance.released, instance.excused = _standing(run)
+        standing = _report(run)
+        # What a call that has not completed wrote may be needed to compensate it.
+        has_acted = standing["effects"] or not instance.released
+        returned = run.variables.all() if instance.state is ProcessState.COMPLETED or has_acted else []
+        report = standing | {
+            "state": instance.state.value,
+            "reason": instance.reason,
+            "error": error,
+            "hops": hops,
+            "variables": {variable.id: variable.value for variable in returned},
+            "written": [variable.id for variable in returned if variables.is_own_work(run, variable)],
+        }
+        run.outbox.append(outbox.Notice(instance.parent_id, "child_ended", report))
+
+
+def _report(run: Run) -> dict[str, Any]:
+    instance = run.instance
+    own = (
+        run.title(attempt.node_id)
+        for attempt in run.attempts.all()
+        if attempt.outcome is SUCCEEDED and attempt.effect is not Effect.NONE
+        if not (attempt.announced or attempt.compensated or _is_compensation(run, attempt.node_id))
+    )
+    calls = (call for call in run.calls.all() if not _is_compensation(run, call.node_id))
+    effects = dict.fromkeys([*own, *(title for call in calls for title in call.effects)])
+    return {
+        "call": instance.parent_call,
+        "released": instance.released,
+        "excused": instance.excused,
+        "effects": list(effects)[:NAMED_EFFECTS],
+    }
+
+
+def _is_compensation(run: Run, node_id: str) -> bool:
+    graph = run.graph
+    line = [node_id, *graph.ancestors(node_id)] if node_id in graph.nodes else []
+    starts = (start for name in line if name for start in graph.start_events(name))
+    return not graph.compensation_handlers.isdisjoint(line) or any(
+        has_event(start, EventType.COMPENSATE) for start in starts
+    )
+
+
+def fail(run: Run, reason: str, error: Mapping[str, Any] | None = None) -> None:
+    end(run, ProcessState.FAILED, reason, error)
+
+
+@step("fail_instance")
+def fail_instance(run: Run, root: Activity, reason: str) -> None:
+    fail(run, reason)
+
+
+def _standing(run: Run) -> tuple[bool, bool]:
+    """Whether nothing is in doubt, here or in a called instance, and whether all that is has been waived."""
+    waived = [call.excused for call in run.open_calls()] + [attempt.waived for attempt in run.unsettled()]
+    return not waived, all(waived)
+
+
+def release_caller(run: Run) -> None:
+    """The caller does not call again, or complete, until it hears that nothing here is in doubt."""
+    instance = run.instance
+    if not instance.parent_id or not instance.state.ended or instance.released:
+        return
+    if (standing := _standing(run)) != (instance.released, instance.excused):
+        instance.released, instance.excused = standing
+        run.outbox.append(outbox.Notice(instance.parent_id, "child_released", _report(run)))

@@ -1,0 +1,274 @@
+"""The one lifecycle of all elements: a token arrives, enters, finishes and leaves, or is cancelled."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from workflow_engine.core.evidence import scope_ends
+from workflow_engine.core.flow import routing, subscriptions
+from workflow_engine.core.flow.element import element_of
+from workflow_engine.core.state import compensation_log, idempotency_keys, incidents, variables
+from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.records import (
+    BODY,
+    IN_PLACE,
+    ITERATION,
+    PLAIN,
+    ROOT,
+    Activity,
+    IncidentKind,
+    Role,
+    Wait,
+)
+from workflow_engine.core.state.run import Run, Stuck, step
+from workflow_engine.core.state.variables import MAX_REWRITTEN
+from workflow_engine.definition.model import Edge, Kind
+
+MAX_HOPS = 10_000
+MAX_COUNTING_HOPS = 100_000
+"""For a loop that keeps changing a variable, and so may be on its way to an end."""
+MAX_MULTIPLIED_TOKENS = 2_000
+
+_WRAPPERS = (Role.BODY, Role.UNDO)
+
+
+def create(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
+    token = Activity(run.next_id(), node_id, parent.id)
+    token.hops, token.path = hops, parent.path
+    for name in fields:
+        setattr(token, name, fields[name])
+    parent.live += 1
+    return run.activities.add(token)
+
+
+def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
+    """Put a token on a node. It exists at once and enters in its turn."""
+    token = create(run, parent, node_id, hops, **fields)
+    run.later(arrive, token)
+    return token
+
+
+def check_runaway(run: Run, token: Activity) -> None:
+    if token.hops > MAX_HOPS and token.hops > (limit := _hop_limit(run, token)):
+        cause = f"has taken {limit:,} steps without waiting for a person, a message or a timer"
+    elif run.outgrown:
+        name, run.outgrown = run.outgrown, None
+        cause = f"keeps changing '{name}', whose size times the rounds is over {MAX_REWRITTEN:,} bytes"
+    elif token.hops > 10 and token.role is not ITERATION and run.parent(token).live > MAX_MULTIPLIED_TOKENS:
+        cause = f"has multiplied to over {MAX_MULTIPLIED_TOKENS:,} tokens in one scope"
+    else:
+        return
+    raise Stuck(
+        IncidentKind.RUNAWAY,
+        f"Runaway loop: the token at {run.title(token.node_id)} {cause}. "
+        "Correct the variables that should end the loop, then retry.",
+    )
+
+
+def _hop_limit(run: Run, token: Activity) -> int:
+    versions = [variable.version for variable in run.variables.all()]
+    versions += [version for scope in run.lineage(token) for _, version in (scope.variables or {}).values()]
+    return MAX_COUNTING_HOPS if max(versions, default=0) > MAX_HOPS // 100 else MAX_HOPS
+
+
+@step("arrive")
+def arrive(run: Run, token: Activity) -> None:
+    if token.entered_at is None:
+        enter(run, token)
+    if token.hops > 10:
+        check_runaway(run, token)
+    if token.via and token.node_id in run.graph.joins:
+        run.hold(token, Wait.JOIN)
+        review_scope(run, run.parent(token))
+    else:
+        incidents.perform(run, activate if run.graph.boundaries[token.node_id] else begin, token)
+
+
+def enter(run: Run, token: Activity) -> None:
+    node_id = token.node_id
+    if node_id in run.graph.repeated and token.role is PLAIN:
+        token.role = BODY
+    token.entered_at = run.now
+    data: dict[str, Any] = {} if token.parent == ROOT else {"parent": token.parent}
+    if token.role is not PLAIN:
+        data["role"] = token.role.value
+        if token.role is ITERATION:
+            data["index"] = token.index
+    run.events.append(("activity.entered", node_id, token.id, data))
+    if token.role not in _WRAPPERS:
+        counts = run.instance.tokens
+        counts[node_id] = counts.pop(node_id, 0) + 1
+
+
+@step("activate")
+def activate(run: Run, activity: Activity) -> None:
+    if activity.role is PLAIN or activity.role is BODY:
+        subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
+    if activity.armed and run.variables_changed:
+        run.next(begin, activity)  # a boundary condition that holds already is heard before any work is done
+    else:
+        incidents.perform(run, begin, activity)
+
+
+@step("begin")
+def begin(run: Run, activity: Activity) -> None:
+    element_of(run, activity).begin(run, activity)
+
+
+def outputs_of(
+    run: Run, activity: Activity, result: Mapping[str, Any], extra: Mapping[str, Any] | None = None
+) -> Mapping[str, Any]:
+    """The declared outputs, or without any the result itself."""
+    declared = run.node(activity).outputs
+    if declared is None:
+        return result
+    outputs: Mapping[str, Any] = Context(run, activity, {**result, "result": result, **(extra or {})}).fill(
+        declared
+    )
+    return outputs
+
+
+def complete(
+    run: Run, activity: Activity, outputs: Mapping[str, Any] | None = None, result: Any = None
+) -> None:
+    finish(run, activity, outputs, result)
+    incidents.perform(run, leave, activity)
+
+
+def finish(
+    run: Run, activity: Activity, outputs: Mapping[str, Any] | None = None, result: Any = None, **data: Any
+) -> None:
+    """The activity's work is done. Its token is still there."""
+    node, role = run.node(activity), activity.role
+    output = None if node.output is None else Context(run, activity).fill(node.output)
+    if role is ITERATION:
+        element_of(run, run.parent(activity)).collect(run, activity, outputs or {}, result)
+    if outputs:
+        data["outputs"] = outputs
+        if role is ITERATION and node.nodes:
+            _write_from_iteration(run, activity, outputs)
+        else:
+            # An iteration's own locals hold what `collect` reads, so its results may land there.
+            variables.write(
+                run, activity if role is ITERATION else run.parent(activity), outputs, by=activity
+            )
+    if node.output is not None:
+        run.emit("output.produced", activity, value=output)
+    if role is not PLAIN:
+        data["role"] = role.value
+    _stop_waiting(run, activity)
+    activity.done = True
+    run.events.append(("activity.completed", activity.node_id, activity.id, data))
+    if activity.compensable or node.compensated_by or node.nodes:
+        compensation_log.note_completion(run, activity)
+
+
+def _write_from_iteration(run: Run, iteration: Activity, outputs: Mapping[str, Any]) -> None:
+    """A repeated subprocess's outputs skip its own locals, but for the item and what `collect` names."""
+    node = run.node(iteration)
+    own = {*(node.inputs or ()), *(variable.name for variable in node.variables)}
+    if node.for_each:
+        own -= {node.for_each.as_ or "item", (node.for_each.collect or "").strip()}
+    for name, value in outputs.items():
+        variables.write(run, run.parent(iteration) if name in own else iteration, {name: value}, by=iteration)
+
+
+def _stop_waiting(run: Run, activity: Activity) -> None:
+    if activity.armed:
+        subscriptions.disarm(run, activity)
+    if activity.wait:
+        run.hold(activity, None)
+
+
+@step("leave")
+def leave(run: Run, activity: Activity) -> None:
+    if activity.role is ITERATION or activity.role is IN_PLACE:
+        depart(run, activity, ())
+    else:
+        edges, quantity = routing.every_true(run, activity), run.node(activity).completion_quantity
+        if quantity > 1 and run.parent(activity).live - 1 + len(edges) * quantity > MAX_MULTIPLIED_TOKENS:
+            raise Stuck(
+                IncidentKind.RUNAWAY,
+                f"{run.title(activity.node_id)} would leave over {MAX_MULTIPLIED_TOKENS:,} tokens in one "
+                "scope. Lower its 'completion_quantity', or use 'for_each'.",
+            )
+        depart(run, activity, edges * quantity)
+
+
+def depart(
+    run: Run, activity: Activity, edges: Sequence[Edge], trigger: Mapping[str, Any] | None = None
+) -> None:
+    """All of a split's tokens exist before any of them runs."""
+    scope, verifier = run.activities[activity.parent], run.graph.verifier.get(activity.node_id)
+    for edge in edges:
+        token = create(run, scope, edge.target, activity.hops + 1)
+        run.later(arrive, token)
+        token.via, token.trigger = edge.id, trigger
+        if activity.branches or activity.trigger or len(edges) > 1:
+            token.branches = idempotency_keys.branches_after(run.graph, activity, edge)
+        if verifier and verifier.id == token.node_id:
+            token.subject = activity.attempt
+        run.events.append(("flow.taken", token.node_id, token.id, {"edge": token.via}))
+    remove(run, activity)
+    scope_changed(run, scope, activity)
+
+
+def scope_changed(run: Run, scope: Activity, gone: Activity) -> None:
+    element_of(run, scope).child_left(run, scope, gone)
+
+
+def remove(run: Run, activity: Activity) -> None:
+    if activity.armed or activity.wait:
+        _stop_waiting(run, activity)
+    if activity.job:
+        run.jobs.discard(activity.job)
+    if run.incidents.size:
+        incidents.release(run, activity)
+    if activity.variables and run.graph.evidence_stages:
+        scope_ends.keep_changes(run, activity)
+    run.activities.remove(activity)
+    if activity.id == ROOT:
+        return
+    scope = run.activities[activity.parent]
+    scope.live -= 1
+    review_scope(run, scope)
+    if activity.entered_at and activity.role not in _WRAPPERS:
+        counts = run.instance.tokens
+        counts[activity.node_id] -= 1
+        if not counts[activity.node_id]:
+            del counts[activity.node_id]
+    if run.instance.blocked:
+        run.facts_changed = True  # it may have been the last token that could bring their evidence
+
+
+def review_scope(run: Run, scope: Activity) -> None:
+    if scope.joining or scope.fired:
+        element_of(run, scope).review(run, scope)
+
+
+def cancel(run: Run, activity: Activity, *, keep_compensations: bool = False) -> None:
+    """Remove a token and all inside it. The scope around it is not told: the caller knows what follows."""
+    cancel_children(run, activity, keep_compensations=keep_compensations)
+    if activity.entered_at and not activity.done:
+        element_of(run, activity).cancel(run, activity)
+        if activity.role is not Role.UNDO and activity.id != ROOT:
+            run.emit("activity.cancelled", activity)
+        if activity.role is Role.BODY or (keep_compensations and activity.role is not Role.UNDO):
+            compensation_log.note_unfinished(run, activity)
+        elif activity.role is not Role.UNDO and activity.id != ROOT and run.node(activity).nodes:
+            compensation_log.note_cancelled_scope(run, activity)
+        elif activity.compensable:
+            compensation_log.forget(run, activity.id)
+    remove(run, activity)
+
+
+def cancel_children(
+    run: Run, scope: Activity, sparing: Activity | None = None, *, keep_compensations: bool = False
+) -> None:
+    for child in run.children(scope):
+        if child is not sparing:
+            cancel(run, child, keep_compensations=keep_compensations)
+    scope.fired = None
+
+
+def is_event_subprocess(run: Run, activity: Activity) -> bool:
+    return activity.id != ROOT and run.node(activity).kind is Kind.EVENT_SUBPROCESS

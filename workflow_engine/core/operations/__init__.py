@@ -1,0 +1,1 @@
+"""What a program or an operator can ask of an instance."""

@@ -1,0 +1,272 @@
+"""What an operator may do next. The same answers guard the operations and fill the buttons."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from workflow_engine.core.evidence import freshness, items, lookup, preconditions, repeats
+from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
+from workflow_engine.core.flow import blocking, continuation
+from workflow_engine.core.state import incidents
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.places import multi_instance_around, place_of, tokens_beside
+from workflow_engine.core.state.records import Activity, Attempt, Incident, IncidentKind, Outcome, Role, Wait
+from workflow_engine.core.state.run import STEP_NAMES, Run
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Kind
+
+_FROM_A_RESULT = (STEP_NAMES[continuation.conclude], "return_from_call")
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    node_id: str
+    attempt: int | None = None
+    activity: int | None = None
+    variable: str | None = None
+    subject: int | None = None
+    """For a verifier, the attempt that it verifies."""
+    doubt: str | None = None
+    """The public id of the attempt, where that is another instance's."""
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where one lane of a node stands: its token, its latest attempt, or both."""
+
+    node_id: str
+    token: Activity | None
+    attempt: Attempt | None
+
+
+def positions(run: Run, node_id: str) -> list[Position]:
+    found = [
+        Position(node_id, token, run.attempts.get(token.attempt))
+        for token in run.activities.find("node_id", node_id)
+        if token.role is not Role.UNDO
+    ]
+    seen = {position.attempt.id for position in found if position.attempt}
+    wanted = [request.attempt for request in requests(run) if request.node_id == node_id]
+    attempts = [attempt for attempt in run.unsettled() if attempt.node_id == node_id]
+    attempts += [run.attempts[number] for number in wanted if number]
+    if node_id in run.graph.evidence_stages:
+        attempts += lookup.attempts_that_count(run, node_id, None) or ()
+        container = run.graph.parent[node_id]
+        for scope in run.activities.find("node_id", container) if container != TOP else ():
+            if scope.role is Role.PLAIN:
+                attempts += lookup.attempts_that_count(run, node_id, place_of(run, scope)) or ()
+    for attempt in attempts:
+        if attempt.id not in seen:
+            seen.add(attempt.id)
+            found.append(Position(node_id, None, attempt))
+    return [*found, Position(node_id, None, None)] if None in wanted else found
+
+
+def requests(run: Run) -> list[Incident]:
+    """Incidents in which a blocked token asks for evidence that nothing will bring."""
+    kinds = (IncidentKind.STUCK, IncidentKind.STALE)
+    return [found for kind in kinds for found in run.incidents.find("kind", kind) if found.retry is None]
+
+
+def position_of(run: Run, attempt: Attempt) -> Position:
+    token = run.activities.get(attempt.activity)
+    return Position(attempt.node_id, token if token and token.attempt == attempt.id else None, attempt)
+
+
+def retryable(run: Run, token: Activity) -> list[Incident]:
+    found = [incident for incident in incidents.held_by(run, token) if incident.retry]
+    # Going on from a stored result starts nothing.
+    starts = any(incident.retry and incident.retry[0] not in _FROM_A_RESULT for incident in found)
+    return [] if starts and not token.done and preconditions.bars(run, token) else found
+
+
+def would_repeat(run: Run, token: Activity | None) -> bool:
+    """The token waits for an operator to say whether an effect that has happened is wanted again."""
+    is_blocked = token is not None and token.wait is Wait.BLOCKED
+    return bool(token and is_blocked and repeats.holding(run, token) and not preconditions.bars(run, token))
+
+
+def offers(run: Run, position: Position) -> list[Offer]:
+    attempt, token = position.attempt, position.token
+    if token and would_repeat(run, token):
+        return [Offer(name, position.node_id, activity=token.id) for name in ("waive", "rerun")]
+    allowed = {"settle": bool(attempt and attempt.unsettled), "waive": _may_waive(run, position)}
+    if not run.instance.state.ended:
+        allowed = {
+            "complete": bool(token and _is_open(run, token)),
+            "verify": _may_verify(run, position),
+            "retry": bool(token and retryable(run, token) and not _is_verifier(run, position)),
+            "rerun": _may_rerun(run, position),
+            **allowed,
+        }
+    allowed["revoke"] = bool(attempt and is_evidence(run, attempt))
+    subject = token.subject if token and _is_verifier(run, position) else attempt.subject if attempt else None
+    return [
+        Offer(
+            name,
+            position.node_id,
+            attempt.id if attempt else None,
+            token.id if token else None,
+            None,
+            subject,
+        )
+        for name, ok in allowed.items()
+        if ok
+    ]
+
+
+def is_evidence(run: Run, attempt: Attempt) -> bool:
+    """Nothing requires a plain intent, but revoking is how to withdraw it."""
+    counts = attempt.node_id in run.graph.evidence_stages or run.intents.get(attempt.id) is not None
+    return counts and freshness.invalid_reason(run, attempt) is None
+
+
+def _is_open(run: Run, token: Activity) -> bool:
+    receives = token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK
+    return run.instance.state is ProcessState.RUNNING and (token.wait is Wait.PERSON or receives)
+
+
+def _is_verifier(run: Run, position: Position) -> bool:
+    node = run.graph.nodes.get(position.node_id)
+    return bool(node and node.verifies)
+
+
+def _may_verify(run: Run, position: Position) -> bool:
+    attempt, token = position.attempt, position.token
+    if _is_verifier(run, position):
+        return bool(token and retryable(run, token))
+    if token or not attempt or position.node_id not in run.graph.verifier:
+        return False
+    return (
+        attempt.outcome in (Outcome.UNKNOWN, Outcome.SUCCEEDED)
+        and lookup.latest_beside(run, attempt) is attempt
+        and not tokens_beside(run, attempt)
+        and all(retryable(run, found) for found in continuation.verifiers_of(run, attempt))
+    )
+
+
+def _may_rerun(run: Run, position: Position) -> bool:
+    attempt = position.attempt
+    if position.token or not attempt or position.node_id not in run.graph.evidence_stages:
+        return False
+    if items.lost_input(run, attempt) or (
+        not attempt.path and multi_instance_around(run.graph, attempt.node_id)
+    ):
+        return False  # there is no item to run it for
+    if position.node_id in run.graph.compensation_handlers:
+        return False  # it runs once per completion
+    if _is_verifier(run, position) or attempt.outcome is Outcome.RUNNING or preconditions.bars(run, attempt):
+        return False
+    disputed = any(
+        incidents.held_by(run, verifier, IncidentKind.DISCREPANCY)
+        for verifier in continuation.verifiers_of(run, attempt)
+    )
+    return (disputed or freshness.invalid_reason(run, attempt) is not None) and not tokens_beside(
+        run, attempt
+    )
+
+
+def _may_waive(run: Run, position: Position) -> bool:
+    attempt, token = position.attempt, position.token
+    if attempt and attempt.unsettled and not attempt.waived:
+        return True
+    if run.instance.state.ended:
+        return False
+    if token is None:
+        return attempt is None or _lacks_for_good(run, attempt)
+    if token.done or token.role is Role.BODY or (attempt and attempt.waived):
+        return False
+    if _is_verifier(run, position):
+        undecided = attempt is None or attempt.outcome is not Outcome.SUCCEEDED
+        return undecided and token.wait in (Wait.INCIDENT, Wait.WORKER, Wait.RESULT, Wait.PERSON)
+    return token.wait is Wait.INCIDENT and attempt is not None and attempt.outcome is Outcome.FAILED
+
+
+def _lacks_for_good(run: Run, attempt: Attempt) -> bool:
+    """It is no evidence, and no newer run is there or under way that would make a waiver pointless."""
+    gap = freshness.invalid_reason(run, attempt) if attempt.node_id in run.graph.evidence_stages else None
+    if gap is None or gap.lack is BlockerKind.RUNNING or tokens_beside(run, attempt):
+        return False
+    newest = lookup.to_verify(run, attempt)
+    return newest is None or newest.id == attempt.subject
+
+
+def at_stage(run: Run, node_id: str) -> list[Offer]:
+    """A stage's own offers and, for a verifier, those that it shares with the stage that it verifies."""
+    found: list[Offer] = []
+    for position in positions(run, node_id):
+        found += offers(run, position)
+        token = position.token
+        if token and token.wait is Wait.INCIDENT and _is_verifier(run, position) and token.subject:
+            shared = offers(run, position_of(run, run.attempts[token.subject]))
+            found += [offer for offer in shared if offer.name != "revoke"]
+    if (node := run.graph.nodes.get(node_id)) and node.verifies:
+        found += [o for p in positions(run, node.verifies) for o in offers(run, p) if o.name == "verify"]
+    return distinct(found)
+
+
+def to_close(run: Run, gaps: Iterable[Blocker]) -> list[Offer]:
+    """What would help something that is blocked, however far back the cause lies."""
+    found: list[Offer] = []
+    line: list[str] = []
+
+    def follow(more: Iterable[Blocker]) -> None:
+        for gap in more:
+            if gap.variable:
+                found.append(Offer("set_variable", "", variable=gap.variable))
+            if gap.doubt:
+                found.append(Offer("settle", gap.stage or "", doubt=gap.doubt.id))
+            names = (gap.stage, gap.cause.node_id if gap.cause else gap.culprit)
+            line.extend(name for name in dict.fromkeys(names) if name and name not in line)
+
+    follow(gaps)
+    asked = {request.attempt for request in requests(run)}
+    for stage in line:
+        node = run.graph.nodes[stage]
+        for position in positions(run, stage):
+            found += _helpful(run, position, asked)
+            if position.token and position.token.wait is Wait.BLOCKED:
+                follow(preconditions.admit(run, position.token)[1])
+        if node.verifies:
+            follow([Blocker(BlockerKind.PENDING, "", stage=node.verifies)])
+            found += [
+                offer
+                for position in positions(run, node.verifies)
+                if position.attempt and not _is_verified(run, position.attempt)
+                for offer in offers(run, position)
+                if offer.name in ("verify", "rerun")
+            ]
+    return distinct(offer for offer in found if offer.name != "revoke")
+
+
+def _helpful(run: Run, position: Position, asked: set[int | None]) -> list[Offer]:
+    attempt = position.attempt
+    if position.token or attempt is None or attempt.id in asked:
+        return [offer for offer in offers(run, position) if offer.name != "verify" or position.token]
+    gap = freshness.invalid_reason(run, attempt)
+    if gap is None and not attempt.unsettled:
+        return []
+    if (
+        gap
+        and gap.lack is BlockerKind.STALE
+        and not attempt.unsettled
+        and not blocking.has_effect(run, attempt)
+    ):
+        # The engine runs it again when a token needs it, so there is nothing to waive.
+        return [offer for offer in offers(run, position) if offer.name == "rerun"]
+    return [offer for offer in offers(run, position) if offer.name != "verify"]
+
+
+def _is_verified(run: Run, attempt: Attempt) -> bool:
+    verifier = run.graph.verifier[attempt.node_id].id
+    return any(
+        found.subject == attempt.id and (found.waived or found.outcome is Outcome.SUCCEEDED)
+        for found in lookup.attempts_that_count(run, verifier, place_of(run, attempt)) or ()
+    )
+
+
+def distinct(found: Iterable[Offer]) -> list[Offer]:
+    """To verify or waive a verifier does the same for the attempt that it verifies, so one offer will do."""
+    listed = list(dict.fromkeys(found))
+    covered = {(o.name, o.subject) for o in listed if o.activity and o.name in ("verify", "waive")}
+    return [o for o in listed if o.attempt is None or (o.name, o.attempt) not in covered]

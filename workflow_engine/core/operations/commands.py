@@ -1,0 +1,174 @@
+"""What can be asked of an instance from outside. Each command checks first, and then changes things."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workflow_engine.core.elements.scopes import initial_values
+from workflow_engine.core.elements.tasks import stop_receiving
+from workflow_engine.core.evidence import freshness, preconditions
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
+from workflow_engine.core.flow import continuation, ending, subscriptions, tokens
+from workflow_engine.core.state import event_numbers, incidents, lifecycle, outbox, variables
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import ROOT, Activity, IncidentKind, Wait
+from workflow_engine.core.state.run import Run, Stuck
+from workflow_engine.core.user_tasks import assignment, forms
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Kind
+from workflow_engine.errors import WorkflowError
+from workflow_engine.feel.values import to_plain
+
+
+def create(run: Run, values: Mapping[str, Any]) -> None:
+    instance = run.instance
+    if instance.fenced and instance.parent_id:  # its caller may have called one of this id after the backup
+        event_numbers.skip(run)
+    run.emit("instance.created", definition=instance.definition_id, version=instance.definition_version)
+    variables.write(run, None, initial_values(run.graph.process.variables) | dict(values))
+
+
+def give_reason(run: Run, reason: str | None, *types: str) -> None:
+    """For a command whose event is emitted on other occasions too: the newest of those types gets it."""
+    for at in reversed(range(len(run.events) if reason else 0)):
+        kind, node_id, activity, data = run.events[at]
+        if kind in types:
+            run.events[at] = kind, node_id, activity, {**data, "reason": reason}
+            return
+
+
+def start(
+    run: Run, values: Mapping[str, Any], trigger: Mapping[str, Any] | None = None, hops: int = 0
+) -> None:
+    instance = run.instance
+    lifecycle.guard("start", instance.state, instance.id)
+    set_variables(run, values)
+    if instance.state is ProcessState.SUSPENDED:
+        resume(run)
+        return
+    instance.state, instance.started_at = ProcessState.RUNNING, run.now
+    run.emit("instance.started")
+    root = run.activities.add(Activity(ROOT, TOP, hops=hops, entered_at=run.now, trigger=trigger))
+    run.later(tokens.begin, root)
+
+
+def suspend(run: Run, reason: str | None = None, *, by_parent: bool = False) -> None:
+    instance = run.instance
+    lifecycle.guard("suspend", instance.state, instance.id)
+    instance.state, instance.suspended_by_parent = ProcessState.SUSPENDED, by_parent
+    subscriptions.listen_while_suspended(run)
+    _pass_on(run, "suspend", "instance.suspended", reason)
+
+
+def quarantine(run: Run, reason: str, finding: str) -> None:
+    """Its next step cannot be done. Trying for ever would hide that, so the instance waits for a person."""
+    if run.instance.state is ProcessState.RUNNING:
+        suspend(run, reason)
+        message = f"{finding} Remove the cause, then resume the instance."
+        incidents.record(run, Stuck(IncidentKind.ENGINE, message), TOP, ROOT)
+
+
+def resume(run: Run, reason: str | None = None) -> None:
+    instance = run.instance
+    lifecycle.guard("resume", instance.state, instance.id)
+    instance.state, instance.suspended_by_parent = ProcessState.RUNNING, False
+    subscriptions.stop_listening(run)
+    for incident in run.incidents.find("kind", IncidentKind.ENGINE):
+        incidents.resolve(run, incident)
+    for job in run.jobs.find("parked", True):
+        job.parked = False
+    _pass_on(run, "resume", "instance.resumed", reason)
+
+
+def _pass_on(run: Run, command: str, event_type: str, reason: str | None) -> None:
+    run.emit(event_type, **({"reason": reason} if reason else {}))
+    tell_called_instances(run, command)
+
+
+def tell_called_instances(run: Run, command: str) -> None:
+    run.outbox.extend(outbox.Notice(call.child_id, command, {}) for call in run.open_calls())
+
+
+def complete(run: Run, reason: str | None = None) -> None:
+    instance = run.instance
+    lifecycle.guard("complete", instance.state, instance.id)
+    if reasons := completion_obstacles(run):
+        raise WorkflowError(f"Cannot complete instance '{instance.id}' yet. {'. '.join(reasons)}.")
+    ending.end(run, ProcessState.COMPLETED, reason)
+
+
+def completion_obstacles(run: Run) -> list[str]:
+    reasons = [gap.sentence(run, run.title(TOP)) for gap in preconditions.completion_gaps(run)]
+    acting = [
+        freshness.name(run, attempt)
+        for token in run.activities.all()
+        if (attempt := run.attempts.get(token.attempt)) and attempt.may_be_acting
+    ]
+    acting += [name for call in run.open_calls() for name in run.host.effects_under_way(call.child_id)]
+    return reasons + [f"Cancelling {name} would leave its outcome unknown" for name in acting]
+
+
+def terminate(run: Run, reason: str | None) -> None:
+    lifecycle.guard("terminate", run.instance.state, run.instance.id)
+    ending.end(run, ProcessState.TERMINATED, reason)
+
+
+def fail(run: Run, reason: str | None) -> None:
+    lifecycle.guard("fail", run.instance.state, run.instance.id)
+    ending.end(run, ProcessState.FAILED, reason)
+
+
+def set_variables(
+    run: Run,
+    values: Mapping[str, Any],
+    expected: Mapping[str, int] | None = None,
+    scope: Activity | None = None,
+    reason: str | None = None,
+) -> None:
+    instance = run.instance
+    if instance.state.ended:
+        raise WorkflowError(f"Cannot set variables of instance '{instance.id}': it is {instance.state}.")
+    for name, version in (expected or {}).items():
+        if (actual := variables.read(run, scope, name)[2]) != version:
+            raise WorkflowError(
+                f"Variable '{name}' is at version {actual}, not {version}: someone else has changed it. "
+                "Read it again."
+            )
+    # A date that was read as text and written back is the same date.
+    changed = {
+        name: value
+        for name, value in values.items()
+        if (old := variables.read(run, scope, name)[0]) is variables.UNSET
+        or not variables.same(to_plain(old), value)
+    }
+    if changed and reason:
+        run.emit("variables.edited", names=list(changed), reason=reason)
+    variables.write(run, scope, changed)
+
+
+def open_task(run: Run, target: str | int) -> Activity:
+    """The oldest user or receive task that waits at a node, or the one with that activity id."""
+    instance = run.instance
+    if instance.state is not ProcessState.RUNNING:
+        raise WorkflowError(f"Cannot complete a task of instance '{instance.id}': it is {instance.state}.")
+    found = (
+        run.activities.find("node_id", target) if isinstance(target, str) else [run.activities.get(target)]
+    )
+    for token in filter(None, found):
+        if token.wait is Wait.PERSON or (
+            token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK
+        ):
+            return token
+    blocked = [reason for token in found if token for reason in token.reasons]
+    others = ", ".join(dict.fromkeys(task.node_id for task in run.user_tasks.all())) or "none"
+    cause = f"{blocked[0]}." if blocked else f"Open user tasks: {others}."
+    raise WorkflowError(f"Instance '{instance.id}' has no open task at '{target}'. {cause}")
+
+
+def complete_task(run: Run, token: Activity, values: Mapping[str, Any], reason: str | None = None) -> None:
+    answers = forms.answers(run, run.node(token), values)
+    attempt = run.attempts[token.attempt]
+    attempt.worker, token.hops = run.actor, 0
+    assignment.close(run, attempt.id)
+    stop_receiving(run, token)
+    continuation.apply_report(run, attempt, Report(ReportKind.RETURNED, answers))
+    give_reason(run, reason, "attempt.succeeded", "attempt.failed")

@@ -1,0 +1,223 @@
+"""Moves a live instance to another version of its process. A mapping says which node became which."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from workflow_engine.core.elements.scopes import initial_values
+from workflow_engine.core.evidence import doubts, freshness, preconditions
+from workflow_engine.core.flow import subscriptions, tokens
+from workflow_engine.core.state import variables
+from workflow_engine.core.state.places import body_key, lane_of, place_of
+from workflow_engine.core.state.records import ROOT, Activity, Attempt, Latest, Outcome, Role, Wait
+from workflow_engine.core.state.run import Run, Stuck
+from workflow_engine.core.user_tasks import assignment
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import Kind, Node
+from workflow_engine.errors import WorkflowError
+
+NodeMap = Mapping[str, str | None]
+REMOVED = " (removed)"
+
+
+def propose(old: Graph, new: Graph) -> dict[str, str | None]:
+    """The same id, or else the one new node of that kind with the same label."""
+    added = [node for node in new.nodes.values() if node.id not in old.nodes]
+    mapping: dict[str, str | None] = {}
+    for node in old.nodes.values():
+        alike = [n.id for n in added if node.label and (n.kind, n.label) == (node.kind, node.label)]
+        free = len(alike) == 1 and alike[0] not in mapping.values()
+        mapping[node.id] = node.id if node.id in new.nodes else alike[0] if free else None
+    return mapping
+
+
+def obstacles(run: Run, new: Graph, mapping: NodeMap) -> list[str]:
+    if run.instance.state.ended:
+        return [f"The instance is {run.instance.state}."]
+    if run.agenda:
+        return ["Its tokens are on the move. Resume it if it is suspended, and try again."]
+    return list(dict.fromkeys(_obstacles(run, new, {TOP: TOP, **mapping})))
+
+
+def _obstacles(run: Run, new: Graph, mapping: NodeMap) -> Iterator[str]:
+    old = run.graph
+    needed = {a.node_id: "holds a token" for a in run.activities.all() if a.id != ROOT}
+    needed |= {a.node_id: "has an attempt that is not settled" for a in run.attempts.all() if _is_open(a)}
+    unsettled = [call for call, _ in doubts.of_calls(run)]
+    unsettled += [call for call in run.open_calls() if not preconditions.is_awaited(run, call)]
+    unsettled = [call for call in unsettled if call.node_id in old.nodes]
+    needed |= {call.node_id: f"has called '{call.child_id}', which is not settled" for call in unsettled}
+    for call in unsettled:
+        node, target = old.nodes[call.node_id], new.nodes.get(mapping.get(call.node_id) or "")
+        if target and target.process != node.process:
+            yield f"{node.title} gets another process while the called '{call.child_id}' is not settled."
+    for entry in run.compensations.all():
+        needed.setdefault(entry.node_id, "can still be compensated")
+        needed.setdefault(entry.handler or entry.node_id, "may still have to compensate")
+    for node_id, why in needed.items():
+        node, target = old.nodes[node_id], new.nodes.get(mapping.get(node_id) or "")
+        if target is None:
+            yield f"{node.title} {why}, and has no counterpart. Map it to a node of the new version."
+        elif difference := _difference(old, node, new, target, mapping):
+            yield f"{node.title} {why}, and its counterpart {difference}."
+    for token in run.activities.all():
+        title, target = run.title(token.node_id), new.nodes.get(mapping.get(token.node_id) or "")
+        attempt = run.attempts.get(token.attempt)
+        halfway = [*(token.fired or ()), *(token.gathered or ()), (token.trigger or {}).get("node")]
+        if any(name and mapping.get(name) != name for name in halfway):
+            yield f"{title} has had some of the events or tokens that it waits for, so their ids must stay."
+        if target and token.wait is Wait.JOIN and _flow(old, new, mapping, token.via) is None:
+            yield f"A token waits at {title} on a flow that the new version lacks."
+        if target and attempt and _is_open(attempt) and target.handler != run.node(token).handler:
+            yield f"{title} gets another handler while {freshness.name(run, attempt)} is not settled."
+
+
+def _is_open(attempt: Attempt) -> bool:
+    return attempt.unsettled or attempt.lease is not None or (attempt.again and attempt.doubt)
+
+
+def _difference(old: Graph, node: Node, new: Graph, target: Node, mapping: NodeMap) -> str | None:
+    if (node.kind, bool(node.handler)) != (target.kind, bool(target.handler)):
+        return "is another kind of element"
+    if mapping.get(old.parent[node.id]) != new.parent[target.id]:
+        return "lies in another subprocess"
+    repeats = [
+        (n.for_each and (n.for_each.sequential, n.for_each.items is None), bool(n.loop))
+        for n in (node, target)
+    ]
+    if repeats[0] != repeats[1]:
+        return "repeats in another way"
+    if node.verifies and (target.verifies is None or mapping.get(node.verifies) != target.verifies):
+        return "does not verify the same stage"
+    return None
+
+
+def _flow(old: Graph, new: Graph, mapping: NodeMap, edge_id: str | None) -> str | None:
+    edge = old.edges.get(edge_id or "")
+    if edge is None:
+        return None
+    incoming = new.incoming[mapping.get(edge.target) or ""]
+    found = [e.id for e in incoming if e.id == edge.id] + [
+        e.id for e in incoming if e.source == mapping.get(edge.source)
+    ]
+    return found[0] if found else None
+
+
+def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
+    """There must be no obstacle. The caller records the new version in the instance."""
+    old = run.graph
+    names = {TOP: TOP} | {name: target for name, target in mapping.items() if target}
+    # The past of a node that has gone must not pass for that of a new node with its id.
+    names |= {n: n + REMOVED if n in new.nodes else n for n in old.nodes if n not in names}
+    awaited = {token.id: _awaited(old, token) for token in run.activities.all()}
+    for token in run.activities.all():
+        token.via = _flow(old, new, names, token.via)
+    _rename(run, names)
+    run.graph = new
+    for attempt in run.unsettled():
+        attempt.bars = lane_of(run, attempt)
+        run.doubts_changed.add(attempt.id)
+    for doubt in run.doubts.all():
+        if doubt.process == run.instance.definition_id:
+            doubt.stage = names.get(doubt.stage, doubt.stage)
+    defaults = initial_values(new.process.variables)
+    variables.write(
+        run, None, {name: value for name, value in defaults.items() if not run.variables.get(name)}
+    )
+    earlier = {target: old.nodes[name] for name, target in names.items() if name}
+    _carry_evidence(run, earlier, version)
+    for token in run.activities.all():
+        before = {names[node.id]: node for node in awaited[token.id]}
+        _resubscribe(run, token, before)
+        if job := run.jobs.get(token.job):
+            job.handler = run.node(token).handler or ""
+        tokens.review_scope(run, token)
+    for task in run.user_tasks.all():
+        assignment.migrate(run, task, earlier[task.node_id])
+    assignment.review_all(run)
+    run.facts_changed = run.variables_changed = True
+
+
+def _rename(run: Run, names: Mapping[str, str]) -> None:
+    keys = {**names, **{body_key(name): body_key(target) for name, target in names.items()}}
+
+    def lane(text: str) -> str:
+        head, slash, rest = (text, "", "") if text in names else text.partition("/")
+        return names.get(head, head) + slash + rest
+
+    def renamed(places: Mapping[str, Any] | None) -> Any:
+        return places and {keys.get(name, name): value for name, value in places.items()}
+
+    record: Any
+    for _, table in run.tables():
+        for record in table.all() if "node_id" in table.kind.__annotations__ else ():
+            record.node_id = names.get(record.node_id, record.node_id)
+            for field in ("path", "scopes", "origin", "copies"):
+                if places := getattr(record, field, None):
+                    setattr(record, field, renamed(places))
+    for entry in run.compensations.all():
+        entry.handler = entry.handler and names[entry.handler]
+    for call in run.calls.all():
+        call.lane, call.former_lane = lane(call.lane), lane(call.former_lane)
+        call.path = renamed(call.path)
+    lanes = run.latest.all()
+    for latest in lanes:
+        run.latest.remove(latest)
+    for latest in lanes:
+        run.latest.add(Latest(lane(latest.id), latest.node_id, latest.attempt))
+    instance = run.instance
+    instance.tokens = {names[name]: count for name, count in instance.tokens.items()}
+    instance.attempt_counts = {}
+    instance.rounds = {
+        lane(name): [body, owed, *map(renamed, scopes)]
+        for name, (body, owed, *scopes) in instance.rounds.items()
+    }
+
+
+def _carry_evidence(run: Run, earlier: Mapping[str, Node], version: int) -> None:
+    """What passed the old version's rule is no evidence under a new one."""
+    for latest in run.latest.all():
+        was, attempt = earlier.get(latest.node_id), run.attempts[latest.attempt]
+        if was is None or latest.node_id not in run.graph.evidence_stages:
+            run.latest.remove(latest)
+        elif attempt.outcome is Outcome.SUCCEEDED and _rule(was) != _rule(run.node(attempt)):
+            attempt.revoked = attempt.revoked or f"its rule or inputs changed in version {version}"
+            run.emit("attempt.revoked", attempt, reason=attempt.revoked)
+    for token in run.activities.all():
+        if (
+            token.attempt
+            and token.node_id in run.graph.evidence_stages
+            and not run.latest.get(lane_of(run, token))
+        ):
+            run.attempts[token.attempt].scopes = place_of(run, token).scopes
+            run.latest.add(Latest(lane_of(run, token), token.node_id, token.attempt))
+
+
+def _rule(node: Node) -> tuple[Any, ...]:
+    return node.accept, node.rule, node.inputs
+
+
+def _awaited(graph: Graph, token: Activity) -> list[Node]:
+    """The nodes to whose events a token subscribes."""
+    if token.done or token.role is Role.UNDO or token.wait is Wait.JOIN or token.entered_at is None:
+        return []
+    nodes = list(graph.boundaries[token.node_id]) if token.role in (Role.PLAIN, Role.BODY) else []
+    if token.role is not Role.BODY:
+        nodes += [
+            start for h in graph.event_subprocesses[token.node_id] for start in graph.start_events(h.id)
+        ]
+    if token.wait is Wait.EVENT:
+        node = graph.nodes[token.node_id]
+        is_gateway = node.kind is Kind.EVENT_BASED_GATEWAY
+        nodes += [graph.nodes[edge.target] for edge in graph.outgoing[node.id]] if is_gateway else [node]
+    return nodes
+
+
+def _resubscribe(run: Run, token: Activity, before: Mapping[str, Node]) -> None:
+    """An unchanged timer keeps its time, and one that has fired does not fire again."""
+    after = _awaited(run.graph, token)
+    same = {TOP} | {node.id for node in after if node.id in before and before[node.id].events == node.events}
+    subscriptions.unsubscribe(run, [s for s in subscriptions.owned_by(run, token) if s.node_id not in same])
+    try:
+        subscriptions.subscribe(run, token, [node for node in after if node.id not in same])
+    except Stuck as stuck:
+        raise WorkflowError(stuck.message) from stuck

@@ -1,0 +1,210 @@
+"""Repairs by hand: timers and tokens. None is a way round the evidence rules."""
+
+from datetime import datetime
+
+from workflow_engine.core.evidence import doubts, freshness, preconditions
+from workflow_engine.core.flow import joins, tokens, triggers
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import (
+    ROOT,
+    Activity,
+    Attempt,
+    ChildCall,
+    IncidentKind,
+    Job,
+    Role,
+    Subscription,
+)
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import EventType, Kind, Node
+from workflow_engine.errors import WorkflowError
+
+
+def _require_started(run: Run, what: str) -> None:
+    instance = run.instance
+    if instance.state not in (ProcessState.RUNNING, ProcessState.SUSPENDED):
+        raise WorkflowError(f"Cannot {what} in instance '{instance.id}': it is {instance.state}.")
+
+
+def _job_of(run: Run, timer: Subscription) -> Job:
+    job = run.jobs.get(timer.job) if timer.type is EventType.TIMER else None
+    if job is None:
+        raise WorkflowError(f"{run.title(timer.node_id)} has no timer that is still to fire.")
+    return job
+
+
+def fire_timer(run: Run, timer: Subscription, reason: str | None) -> None:
+    job = _job_of(run, timer)
+    _note_timer(run, timer, job.due, run.now, reason)
+    run.jobs.remove(job)
+    timer.job = None
+    run.receive(triggers.fire_timer, run.root, timer.id, True)
+
+
+def move_timer(run: Run, timer: Subscription, due: datetime, reason: str | None) -> None:
+    """Only the next firing moves. A cycle keeps its anchor."""
+    job = _job_of(run, timer)
+    _note_timer(run, timer, job.due, due, reason)
+    job.due, job.parked = due, False
+
+
+def _note_timer(run: Run, timer: Subscription, before: datetime, after: datetime, reason: str | None) -> None:
+    data = {"before": before.isoformat(), "after": after.isoformat(), "reason": reason}
+    run.events.append(("timer.moved", timer.node_id, timer.owner or None, data))
+
+
+def cancel_token(run: Run, token: Activity, reason: str | None) -> None:
+    _check_removable(run, token, "cancel a token")
+    scope = run.parent(token)
+    run.emit("token.cancelled", token, reason=reason)
+    tokens.cancel(run, token)
+    tokens.scope_changed(run, scope, token)
+
+
+def add_token(run: Run, node: Node, near: Activity | None, reason: str | None) -> None:
+    _require_started(run, "add a token")
+    scope = _scope_for(run, node, near)
+    _check_evidence(run, node, scope)
+    run.emit("token.added", _put(run, node, scope), reason=reason)
+
+
+def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> None:
+    _check_removable(run, token, "move a token")
+    left, scope = run.parent(token), _scope_for(run, node, run.parent(token))
+    if token in run.lineage(scope):
+        raise WorkflowError(f"Cannot move the token at {run.title(token.node_id)} to a node inside itself.")
+    # Before, for what the token's incident stands for; after, for a call that the move leaves unknown.
+    _check_evidence(run, node, scope)
+    tokens.cancel(run, token)
+    _check_evidence(run, node, scope)
+    run.emit(
+        "token.moved",
+        _put(run, node, scope, token.node_id),
+        before=token.node_id,
+        after=node.id,
+        reason=reason,
+    )
+    around = {activity.id for activity in run.lineage(scope)}
+    while left.id not in around and not left.live:
+        token, left = left, run.parent(left)
+        tokens.cancel(run, token)
+    tokens.scope_changed(run, left, token)
+
+
+def is_removable(run: Run, token: Activity) -> bool:
+    try:
+        _check_removable(run, token, "remove a token")
+    except WorkflowError:
+        return False
+    return True
+
+
+def takes_token(run: Run, node: Node, near: Activity | None) -> bool:
+    try:
+        _require_started(run, "put a token")
+        _check_evidence(run, node, _scope_for(run, node, near))
+    except WorkflowError:
+        return False
+    return True
+
+
+def is_reached_by_flows(graph: Graph, node: Node) -> bool:
+    closed = node.kind in (Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
+    return not closed and node.id not in graph.compensation_handlers
+
+
+def _check_removable(run: Run, token: Activity, what: str) -> None:
+    _require_started(run, what)
+    if token.id == ROOT:
+        raise WorkflowError(f"Cannot {what}: name a node. To end the whole instance, terminate it.")
+    if any(activity.role in (Role.UNDO, Role.IN_PLACE) for activity in run.lineage(token)):
+        raise WorkflowError(
+            f"Cannot {what} at {run.title(token.node_id)}: it is there for a compensation or for fresh "
+            "evidence. Retry, settle or waive it."
+        )
+
+
+def _scope_for(run: Run, node: Node, near: Activity | None) -> Activity:
+    if not is_reached_by_flows(run.graph, node):
+        raise WorkflowError(
+            f"No flow leads to {node.title}, so it cannot take a token. Choose the node after it."
+        )
+    container = run.graph.parent[node.id]
+    if container == TOP:
+        return run.root
+    for candidates in (run.lineage(near), run.activities.find("node_id", container)):
+        scopes = [
+            a
+            for a in candidates
+            if a.node_id == container and a.role not in (Role.BODY, Role.UNDO) and not a.done
+        ]
+        if len(scopes) == 1:
+            return scopes[0]
+    if scopes:
+        raise WorkflowError(
+            f"{run.title(container)} runs {len(scopes)} times. Name one of them as the scope."
+        )
+    raise WorkflowError(
+        f"{node.title} lies in {run.title(container)}, which is not running. Put the token there."
+    )
+
+
+def _put(run: Run, node: Node, scope: Activity, source: str | None = None) -> Activity:
+    token = tokens.place(run, scope, node.id, 0)
+    if node.id in run.graph.joins:
+        token.via = _flow_into_join(run, node, scope, source)
+    tokens.enter(run, token)
+    return token
+
+
+def _flow_into_join(run: Run, join: Node, scope: Activity, source: str | None) -> str | None:
+    """It stands for a branch that has not come: its own, or else one by which no other token will."""
+    graph, around = run.graph, run.children(scope)
+    arriving = [other for other in around if other.node_id == join.id and other.via]
+    others = {
+        other.node_id for other in around if other.node_id != join.id and other.role is not Role.IN_PLACE
+    }
+    served = {edge for at in others for edge in graph.downstream(at, avoiding=join.id)}
+    line = (source, *graph.ancestors(source)) if source else ()
+    own = {edge for at in line for edge in graph.downstream(at, avoiding=join.id)}
+    missing = joins.missing_flows(run, join, arriving)
+    return min(missing, key=lambda edge: (edge not in own, edge in served), default=None)
+
+
+def _check_evidence(run: Run, node: Node, scope: Activity) -> None:
+    refused = [run.attempts[found.attempt] for found in run.incidents.find("kind", IncidentKind.DISCREPANCY)]
+
+    def refuse(at: Attempt | ChildCall, text: str, *, bars: bool = True, waived: bool = False) -> None:
+        again = at.node_id == node.id and bars
+        if _is_same_item(at, scope) and (again or (not waived and _follows(run.graph, node.id, at.node_id))):
+            remedy = "Settle it first." if again else "Settle, correct or waive that stage first."
+            raise WorkflowError(f"Cannot put a token at {node.title}: {text}. {remedy}")
+
+    for attempt in (*run.unsettled(), *refused):
+        refuse(
+            attempt, freshness.doubt_about(run, attempt).text, bars=attempt.unsettled, waived=attempt.waived
+        )
+    for call, doubt in doubts.of_calls(run):
+        refuse(call, doubt.text, waived=doubt.waived)
+    for call in run.open_calls():
+        for name in () if preconditions.is_awaited(run, call) else run.host.effects_under_way(call.child_id):
+            refuse(call, f"cancelling {name} leaves its outcome unknown")
+    if gaps := doubts.barring(run, Activity(0, node.id, scope.id, path=scope.path)):
+        raise WorkflowError(f"Cannot put a token at {node.title}: {gaps[0].text}. Settle it first.")
+
+
+def _is_same_item(at: Attempt | ChildCall, scope: Activity) -> bool:
+    return all((at.path or {}).get(name, key) == key for name, key in (scope.path or {}).items())
+
+
+def _follows(graph: Graph, node_id: str, stage: str) -> bool:
+    if stage not in graph.nodes:
+        return False  # a migration has removed it
+    here = {node_id, *graph.ancestors(node_id)}
+    return any(
+        graph.edges[edge].target in here
+        for earlier in (stage, *graph.ancestors(stage))
+        if earlier == stage or earlier not in here
+        for edge in graph.downstream(earlier)
+    )

@@ -1,0 +1,105 @@
+"""Each task's state as a stage, derived from its tokens and attempts."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from workflow_engine.core.evidence import doubts, lookup, preconditions
+from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
+from workflow_engine.core.operations import actions
+from workflow_engine.core.operations.actions import Offer, Position
+from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.records import ROOT, Activity, Attempt, Outcome, Role, Wait
+from workflow_engine.core.state.run import Run
+
+
+class StageState(StrEnum):
+    """Where a stage's lanes differ, it shows the state that comes first here."""
+
+    UNKNOWN = "unknown"
+    FAILED = "failed"
+    BLOCKED = "blocked"
+    RUNNING = "running"
+    READY = "ready"
+    SUCCEEDED = "succeeded"
+    PENDING = "pending"
+
+
+_BY_WAIT = {
+    Wait.BLOCKED: StageState.BLOCKED,
+    Wait.INCIDENT: StageState.FAILED,
+    Wait.WORKER: StageState.READY,
+}
+_BY_OUTCOME = {
+    Outcome.RUNNING: StageState.RUNNING,
+    Outcome.SUCCEEDED: StageState.SUCCEEDED,
+    Outcome.FAILED: StageState.FAILED,
+    Outcome.UNKNOWN: StageState.UNKNOWN,
+    Outcome.CANCELLED: StageState.PENDING,
+}
+
+
+@dataclass
+class Standing:
+    state: StageState
+    gaps: list[Blocker] = field(default_factory=list)
+    stale: list[Blocker] = field(default_factory=list)
+    waived: bool = False
+    offers: list[Offer] = field(default_factory=list)
+    remedies: list[Offer] = field(default_factory=list)
+    """Those of the offers that would close its gaps."""
+
+
+def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
+    """`last` is the stage's last attempt, which stands in when there is neither token nor evidence."""
+    positions = [p for p in actions.positions(run, node_id) if p.attempt or (p.token and _matters(p.token))]
+    if not positions and last:
+        positions = [Position(node_id, None, last)]
+    busy = {lane_of(run, position.token) for position in positions if position.token}
+    states = {
+        _state(position)
+        for position in positions
+        if position.token
+        or (position.attempt and (position.attempt.unsettled or lane_of(run, position.attempt) not in busy))
+    }
+    result = Standing(next((state for state in StageState if state in states), StageState.PENDING))
+    for position in positions:
+        attempt = position.attempt
+        if position.token and position.token.wait is Wait.BLOCKED:
+            result.gaps += gaps_of(run, position.token)
+        if attempt and node_id in run.graph.evidence_stages:
+            gap = lookup.flaw_of_latest(run, attempt)
+            result.stale += [gap] if gap and gap.lack is BlockerKind.STALE else []
+        result.waived |= bool(attempt and attempt.waived)
+    if result.state is StageState.BLOCKED and not result.gaps:
+        result.state = StageState.READY  # it goes on when tokens next move
+    if result.state is StageState.PENDING and not result.waived and not run.instance.state.ended:
+        for stage in run.graph.nodes[node_id].requires:
+            result.gaps += [gap for gap in lookup.evidence_from(run, stage, None)[1] if gap.is_obstacle]
+        result.gaps += doubts.by_follower(run).get(node_id, ())
+        if result.gaps:
+            result.state = StageState.BLOCKED
+    result.remedies = actions.to_close(run, result.gaps)
+    result.offers = actions.distinct([*actions.at_stage(run, node_id), *result.remedies])
+    if last and not result.offers and actions.is_evidence(run, last):
+        result.offers = actions.offers(run, Position(node_id, None, last))  # a plain intent
+    return result
+
+
+def _matters(token: Activity) -> bool:
+    return token.role is not Role.BODY or token.wait is Wait.INCIDENT
+
+
+def _state(position: Position) -> StageState:
+    token, attempt = position.token, position.attempt
+    if token and token.wait in _BY_WAIT and not token.done and not (attempt and attempt.unsettled):
+        return _BY_WAIT[token.wait]
+    return _BY_OUTCOME[attempt.outcome] if attempt else StageState.READY
+
+
+def gaps_of(run: Run, blocked: Activity) -> list[Blocker]:
+    """Why a blocked token waits, as things stand now."""
+    if blocked.id == ROOT:
+        return preconditions.completion_gaps(run)
+    if blocked.role is Role.UNDO:
+        return preconditions.compensation_gaps(run, run.compensations[blocked.subject])
+    return preconditions.admit(run, blocked)[1]

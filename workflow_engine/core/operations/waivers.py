@@ -1,0 +1,116 @@
+"""A waiver lets work go on without evidence. It lives on an attempt, and covers no more than it must."""
+
+from typing import Any
+
+from workflow_engine import feel
+from workflow_engine.core.elements.tasks import withdraw
+from workflow_engine.core.evidence import attempts, copies, doubt_notices, freshness, lookup, outcomes
+from workflow_engine.core.evidence.freshness import BlockerKind
+from workflow_engine.core.flow import blocking, continuation
+from workflow_engine.core.operations import actions
+from workflow_engine.core.operations.actions import Position
+from workflow_engine.core.state import incidents, variables
+from workflow_engine.core.state.places import multi_instance_around, place_of
+from workflow_engine.core.state.records import Activity, Attempt, Outcome, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import Node
+from workflow_engine.definition.templates import expressions_in
+
+
+def grant(run: Run, position: Position, reason: str) -> None:
+    if position.token and actions.would_repeat(run, position.token):
+        run.emit("stage.waived", position.token, reason=reason)
+        doubt_notices.let_pass(run, position.token)
+        blocking.unblock(run, position.token)
+        run.receive(continuation.skip, position.token)
+        return
+    for attempt in _to_waive(run, position):
+        subject = run.attempts.get(attempt.subject)
+        # Going on without the verifier is going on without knowing.
+        for each in [subject, attempt] if subject and subject.unsettled and not subject.waived else [attempt]:
+            _waive(run, each, reason)
+            if token := attempts.token_of(run, each):
+                incidents.release(run, token)
+                run.hold(token, None)
+                run.receive(continuation.conclude, token, each.id)
+
+
+def _to_waive(run: Run, position: Position) -> list[Attempt]:
+    token, attempt = position.token, position.attempt
+    if (
+        token
+        and token.wait in (Wait.WORKER, Wait.RESULT, Wait.PERSON)
+        and not (attempt and attempt.unsettled)
+    ):
+        withdraw(run, token, "It was waived")
+        run.jobs.discard(token.job)
+        token.job = attempt = None
+    if attempt:
+        return [attempt]
+    if token:
+        return [attempts.start(run, token, _blank(run, position.node_id, token))]
+    asking = [r for r in actions.requests(run) if r.node_id == position.node_id and r.attempt is None]
+    blanks = [_blank(run, position.node_id, run.activities[request.activity]) for request in asking]
+    for request in asking:
+        incidents.resolve(run, request)
+    return [attempts.start(run, None, blank) for blank in blanks]
+
+
+def _blank(run: Run, node_id: str, blocked_token: Activity) -> Attempt:
+    """An attempt that never ran, for a stage that has none to carry the waiver."""
+    node, place = run.graph.nodes[node_id], place_of(run, blocked_token)
+    own = blocked_token.node_id == node_id
+    blank = Attempt(
+        0, node_id, blocked_token.id if own else 0, run.now, outcome=Outcome.CANCELLED, reported=True
+    )
+    blank.scopes, blank.path, blank.context = (
+        place.scopes,
+        place.path,
+        variables.local_values(run, blocked_token),
+    )
+    blank.ended_at, blank.error = run.now, "It was waived without a run"
+    newest = lookup.to_verify(run, blank, place)
+    blank.subject = (blocked_token.subject if own else None) or (newest.id if newest else None)
+    blank.reads = _would_read(run, node, blocked_token) or None
+    return blank
+
+
+def _would_read(run: Run, node: Node, blocked_token: Activity) -> dict[str, int]:
+    """The variables behind a stage's inputs and items, as far as that can be told without running it."""
+    around = [run.graph.nodes[name] for name in run.graph.ancestors(node.id) if name != TOP]
+    unentered = [scope for scope in around if scope.id not in place_of(run, blocked_token).scopes]
+    texts = [text for each in (node, *unentered) for text in expressions_in(each.inputs or {})]
+    for name in multi_instance_around(run.graph, node.id):
+        texts += [spec.items] if (spec := run.graph.nodes[name].for_each) and spec.items else []
+    context = copies.Sources(run, blocked_token)
+    for name in sorted({name for text in texts for name in feel.parse(text).names} - {"attempt"}):
+        context.get(name)
+    return variables.versions_now(run, context.reads)
+
+
+def _waive(run: Run, attempt: Attempt, reason: str) -> None:
+    waiver: dict[str, Any] = {"reason": reason, "by": run.actor}
+    if not _is_about_doubt(run, attempt):
+        addresses = {
+            address
+            for each in (attempt, *freshness.basis(run, attempt, past_waivers=True))
+            for address in (*(each.reads or ()), *copies.behind_items(each.copies))
+        }
+        waiver["reads"] = variables.versions_now(run, addresses)
+        waiver["despite"] = list(freshness.setbacks(run, attempt))
+    attempt.waived, attempt.waiver, attempt.revoked, attempt.again = True, waiver, None, False
+    outcomes.close_incidents(run, attempt)
+    if attempt.unsettled:
+        run.doubts_changed.add(attempt.id)
+    run.facts_changed = True
+    run.emit("stage.waived", attempt, reason=reason)
+
+
+def _is_about_doubt(run: Run, attempt: Attempt) -> bool:
+    """Whoever gives up finding out about a write has not agreed to its being for an old value."""
+    if attempt.unsettled and not attempt.waived:
+        return True
+    subject, gap = run.attempts.get(attempt.subject), freshness.invalid_reason(run, attempt)
+    is_sound = subject is not None and (subject.waived or subject.outcome is Outcome.SUCCEEDED)
+    return is_sound and not (gap and gap.lack is BlockerKind.STALE)

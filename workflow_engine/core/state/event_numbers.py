@@ -1,0 +1,37 @@
+"""The numbers that a restore skips, because they may have been given out after the backup.
+
+An event's position counts only the events that exist, so pages go by positions.
+"""
+
+from workflow_engine.core.state.records import Instance
+from workflow_engine.core.state.run import Run
+
+LEAST = 1_000_000
+
+
+def skip(run: Run) -> None:
+    """By a random amount, since the same backup may be restored twice."""
+    instance, size = run.instance, LEAST + int(run.host.new_key(), 16) % LEAST
+    instance.gaps = [*instance.gaps, [instance.last_event, size]]
+    instance.last_event += size
+    instance.last_attempt += size
+
+
+def is_skipped(instance: Instance, number: int) -> bool:
+    return any(before < number <= before + size for before, size in instance.gaps)
+
+
+def position_of(instance: Instance, number: int) -> int:
+    return number - sum(min(max(number - before, 0), size) for before, size in instance.gaps)
+
+
+def number_at(instance: Instance, position: int) -> int:
+    number = position
+    for before, size in instance.gaps:
+        number += size if number > before else 0
+    return number
+
+
+def moved(instance: Instance, number: int, by: int) -> int:
+    """The number of the event that is so many later, or 0 for a place before the first."""
+    return number_at(instance, max(position_of(instance, number) + by, 0))

@@ -1,0 +1,137 @@
+"""Evaluates a definition's expressions at a token, and remembers what they read."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+from workflow_engine import feel
+from workflow_engine.core.state import variables
+from workflow_engine.core.state.records import Activity, IncidentKind
+from workflow_engine.core.state.run import Run, Stuck
+from workflow_engine.definition.limits import MAX_NAME
+from workflow_engine.definition.model import Node
+from workflow_engine.definition.rules.findings import sentence
+from workflow_engine.errors import WorkflowError
+from workflow_engine.feel.json_text import number_text
+from workflow_engine.feel.values import to_exact, to_plain, to_stored
+
+CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the instance to it, then retry."
+
+
+class Context(Mapping[str, Any]):
+    """The names visible at an activity, beneath some `extra` ones such as `result`."""
+
+    def __init__(self, run: Run, activity: Activity | None, extra: Mapping[str, Any] | None = None) -> None:
+        self._run = run
+        self._activity = activity
+        self._extra = extra or {}
+        self.reads: dict[str, int] = {}
+        self.seen: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._extra:
+            return self._extra[name]
+        if name == feel.NOW:
+            return self._run.now
+        value, address, version = variables.read(self._run, self._activity, name)
+        if address:
+            self.reads[address] = version
+        if value is variables.UNSET:
+            self.seen[name] = None
+            raise KeyError(name)
+        self.seen[name] = value
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({**variables.visible(self._run, self._activity), **self._extra})
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def value(self, text: str) -> Any:
+        """The result in stored form. A null that comes from an error is an incident, not a value."""
+        try:
+            evaluation = feel.parse(text).explain(self)
+            if evaluation.value is None and evaluation.problems:
+                raise cannot_evaluate(text, mistake_in(text) or evaluation.problems[0])
+            return to_stored(evaluation.value)
+        except WorkflowError as error:
+            raise cannot_evaluate(text, str(error)) from error
+
+    def truth(self, text: str) -> bool | None:
+        value = self.value(text)
+        if value is None or isinstance(value, bool):
+            return value
+        raise cannot_evaluate(text, f"a condition must be true or false, but it gave {describe(value)}")
+
+    def fill(self, template: Any) -> Any:
+        if isinstance(template, str):
+            return self.value(template[1:]) if template.startswith("=") else template
+        if isinstance(template, dict):
+            return {key: self.fill(value) for key, value in template.items()}
+        if isinstance(template, list | tuple):
+            return [self.fill(value) for value in template]
+        return to_stored(template)
+
+    def text(self, template: str, what: str) -> str:
+        """A name, key or time. Unlike other values these cannot be null."""
+        value = to_plain(self.fill(template))
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            raise cannot_evaluate(template.removeprefix("="), f"{what} must be text, not {describe(value)}")
+        check_lengths(template, what, [text := as_key(value)])
+        return text
+
+
+def check_lengths(template: object, what: str, names: Iterable[str]) -> None:
+    if any(len(name) > MAX_NAME for name in names):
+        source = str(template).removeprefix("=")
+        raise cannot_evaluate(source, f"{what} must be at most {MAX_NAME} characters")
+
+
+def check_names(node: Node, names: Iterable[str]) -> None:
+    """Of values that become variables, here or in another instance."""
+    for name in names:
+        if len(name) > MAX_NAME:
+            raise Stuck(
+                IncidentKind.EXPRESSION,
+                f"{node.title} cannot pass on '{name[:40]}…': a name must be at most {MAX_NAME} characters. "
+                "Shorten it in the model, publish that, then retry on the new version.",
+            )
+
+
+def as_key(value: object) -> str:
+    """Keys compare as text, so that 42, 42.0 and "42" meet."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def describe(value: Any) -> str:
+    text = "null" if value is None else repr(to_plain(value))
+    if isinstance(number := to_exact(value), Decimal):
+        text = number_text(number)
+    return text if len(text) <= 80 else text[:79] + "…"
+
+
+def cannot_evaluate(text: str, cause: str) -> Stuck:
+    source = text.strip()
+    remedy = CORRECT_THE_MODEL if _is_at_fault(source, cause) else "Correct the variables, then retry."
+    return Stuck(IncidentKind.EXPRESSION, f"Cannot evaluate `{source}`: {sentence(cause)} {remedy}")
+
+
+def mistake_in(text: str) -> str | None:
+    """Why an expression gives null whatever the variables, if it does."""
+    return next(iter(feel.parse(text).mistakes), None)
+
+
+def _is_at_fault(source: str, cause: str) -> bool:
+    """Whether the expression itself is at fault, so that no change of a variable can help."""
+    try:
+        expression = feel.parse(source.removeprefix("="))
+    except feel.FeelError:
+        return False
+    return cause in expression.mistakes or not (expression.names or expression.reads_clock)
+
+
+def as_mapping(value: Any) -> Mapping[str, Any]:
+    """A stored value's entries; none for anything that is not a context, such as a tagged date."""
+    is_context = isinstance(value, dict) and (len(value) != 1 or isinstance(to_plain(value), dict))
+    return value if is_context else {}

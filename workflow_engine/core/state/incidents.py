@@ -1,0 +1,70 @@
+"""Incidents: one token waits for a person, and the rest goes on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from workflow_engine.core.state.records import ROOT, Activity, Incident, IncidentKind, Step, Wait
+from workflow_engine.core.state.run import STEP_NAMES, Run, StepFunction, Stuck
+
+
+def perform(run: Run, function: StepFunction, activity: Activity, arguments: Sequence[Any] = ()) -> None:
+    """Run a step at once. If it is stuck, the token waits, and a retry runs the step afresh."""
+    try:
+        function(run, activity, *arguments) if arguments else function(run, activity)  # unpacking is slow
+    except Stuck as stuck:
+        retry = [STEP_NAMES[stuck.retry]] if stuck.retry else [STEP_NAMES[function], *arguments]
+        hold(run, activity, stuck, retry)
+
+
+def hold(run: Run, activity: Activity, stuck: Stuck, retry: Step) -> None:
+    run.hold(activity, Wait.INCIDENT)
+    open_incident(run, activity, stuck, retry)
+
+
+def open_incident(run: Run, activity: Activity, stuck: Stuck, retry: Step | None) -> None:
+    record(run, stuck, activity.node_id, activity.id, retry)
+    if run.graph.process.on_incident == "fail":
+        run.agenda.appendleft(["fail_instance", ROOT, stuck.message])
+
+
+def record(run: Run, stuck: Stuck, node_id: str, activity: int | None, retry: Step | None = None) -> None:
+    """Ask for an operator, whatever `on_incident` says. `retry` is a step without its activity id."""
+    incident = Incident(run.next_id(), stuck.kind, node_id, stuck.message, run.now, activity, stuck.attempt)
+    incident.retry = retry
+    run.incidents.add(incident)
+    run.facts_changed = True
+    data = {"incident": incident.id, "kind": stuck.kind.value, "message": stuck.message}
+    if stuck.attempt:
+        data["attempt"] = stuck.attempt
+    run.events.append(("incident.opened", node_id or None, activity or None, data))
+
+
+def held_by(run: Run, activity: Activity, kind: IncidentKind | None = None) -> list[Incident]:
+    return [found for found in run.incidents.find("activity", activity.id) if kind in (None, found.kind)]
+
+
+def resolve(run: Run, incident: Incident) -> None:
+    run.incidents.remove(incident)
+    data = {"incident": incident.id}
+    run.events.append(("incident.resolved", incident.node_id or None, incident.activity or None, data))
+
+
+def release(run: Run, activity: Activity) -> None:
+    """The token is going. Doubt about an effect outlives it, so that incident stays."""
+    for incident in held_by(run, activity):
+        attempt = run.attempts.get(incident.attempt)
+        if incident.kind is IncidentKind.DISCREPANCY and attempt and attempt.unsettled and not attempt.waived:
+            incident.activity = incident.retry = None
+        else:
+            resolve(run, incident)
+
+
+def retry(run: Run, incident: Incident) -> None:
+    activity = run.activities[incident.activity]
+    resolve(run, incident)
+    activity.hops = 0
+    if activity.wait is Wait.INCIDENT and not held_by(run, activity):
+        run.hold(activity, None)
+    if incident.retry:
+        name, *arguments = incident.retry
+        run.inbox.append([name, activity.id, *arguments])

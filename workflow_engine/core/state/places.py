@@ -1,0 +1,141 @@
+"""Where a stage runs: under which callers, in which scopes, and for which multi-instance items."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from workflow_engine.core.state.records import Activity, Attempt, Instance, Role, Scopes
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import CONTAINERS
+
+
+@dataclass(frozen=True)
+class Place:
+    scopes: Mapping[str, int]
+    """Container node id (`body_key` for a multi-instance body) -> the id of its activity."""
+    path: Mapping[str, str]
+
+
+def body_key(node_id: str) -> str:
+    return f"*{node_id}"
+
+
+def place_of(run: Run, at: Activity | Attempt) -> Place:
+    if isinstance(at, Attempt):
+        return Place(at.scopes or {}, at.path or {})
+    scopes: dict[str, int] = {}
+    for activity in reversed(run.lineage(at)):
+        if activity.origin:
+            scopes.update(activity.origin)
+        elif activity.role is Role.BODY:
+            scopes[body_key(activity.node_id)] = activity.id
+        elif activity.node_id == TOP or run.node(activity).kind in CONTAINERS:
+            scopes[activity.node_id] = activity.id
+    return Place(scopes, at.path or {})
+
+
+@lru_cache(maxsize=4096)
+def multi_instance_around(graph: Graph, node_id: str) -> tuple[str, ...]:
+    """The multi-instance activities that repeat a node, itself included, outermost first."""
+    line = [node_id, *graph.ancestors(node_id)]
+    return tuple(name for name in reversed(line) if name != TOP and graph.nodes[name].for_each)
+
+
+def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
+    """A stage for one item. Loops come back to the same lane; other items have their own."""
+    if not path or node_id not in graph.nodes:  # a migration may have removed it
+        return node_id
+    items = [path[name] for name in multi_instance_around(graph, node_id) if name in path]
+    return "/".join([node_id, *items])
+
+
+def lane_of(run: Run, at: Activity | Attempt) -> str:
+    return lane(run.graph, at.node_id, at.path)
+
+
+def items_of(run: Run, path: Mapping[str, str] | None) -> list[str]:
+    """The keys of the items that something runs for, counted from the outermost caller."""
+    return [*run.instance.items, *(path or {}).values()]
+
+
+def is_same_item(one: Sequence[str], other: Sequence[str]) -> bool:
+    """What runs outside a multi-instance activity concerns all of its items.
+
+    The key of a counted iteration is its number, which says nothing about an item of a collection.
+    """
+    return all(
+        key == other_key or _is_number(key) != _is_number(other_key)
+        for key, other_key in zip(one, other, strict=False)
+    )
+
+
+def _is_number(key: str) -> bool:
+    return len(key) < 16  # a digest has at least that many characters
+
+
+def callers_of(instance: Instance) -> list[tuple[str, int]]:
+    """Each instance above it, the nearest first, with the number of the call that leads down from there."""
+    callers, below = [], instance.id
+    for _ in range(instance.depth):
+        below, _, number = below.rpartition("~")
+        callers.append((below, int(number)))
+    return callers
+
+
+def root_of(instance: Instance) -> str:
+    return instance.id.rsplit("~", instance.depth)[0]
+
+
+def round_key(lane: str, scope: int) -> str:
+    """Runs of one subprocess at the same time share their lanes, so each also keeps its own rounds."""
+    return f"{lane}/@{scope}"
+
+
+def note_round(run: Run, body: Activity, scopes: Scopes | None) -> None:
+    """Which iterations of a finished multi-instance activity count as its evidence."""
+    key, rounds = lane_of(run, body), run.instance.rounds
+    for old in [name for name in rounds if name.startswith(f"{key}/@")]:
+        if run.activities.get(int(old.rpartition("@")[2])) is None:
+            del rounds[old]
+    around = [scope.id for scope in run.lineage(body)[:-1] if scope.role is Role.PLAIN]
+    # An iteration that an operator has cancelled still owes its evidence.
+    spec = run.node(body).for_each
+    owed = body.total if spec and spec.until == "all" else max(body.completed, min(body.total, 1))
+    for name in (key, *(round_key(key, scope) for scope in around)):
+        rounds[name] = [body.id, owed] if body.total else [body.id, owed, scopes]
+
+
+def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:
+    """Those at the attempt's stage, or at a neighbour, for its item and in its run of the scope."""
+    node_id = node_id or attempt.node_id
+    found = _by_lane(run, node_id).get(lane(run.graph, node_id, attempt.path))
+    if not found:
+        return []
+    scope = nearest_live_scope(run, attempt)
+    return [
+        token
+        for token in found
+        if token.role not in (Role.BODY, Role.UNDO)
+        and not token.done
+        and place_of(run, token).scopes.get(scope.node_id) == scope.id
+    ]
+
+
+def _by_lane(run: Run, node_id: str) -> dict[str, list[Activity]]:
+    """Kept until a token comes or goes, because each of a thousand items asks for its own."""
+    stamp = run.graph, run.instance.last_id, run.activities.size
+    kept = run.lanes.get(node_id)
+    if kept is None or kept[0] != stamp:
+        kept = run.lanes[node_id] = stamp, {}
+        for token in run.activities.find("node_id", node_id):
+            kept[1].setdefault(lane_of(run, token), []).append(token)
+    return kept[1]
+
+
+def nearest_live_scope(run: Run, attempt: Attempt) -> Activity:
+    scopes = attempt.scopes or {}
+    for name in run.graph.ancestors(attempt.node_id):
+        if (scope := run.activities.get(scopes.get(name))) and not scope.done:
+            return scope
+    return run.root

@@ -1,0 +1,577 @@
+"""What an instance consists of between commands.
+
+Values are in FEEL's stored form. A record's containers are replaced, never changed in place: that is how
+a table sees that the record must be written. Ids count up within one instance.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.definition.model import Effect, EventType
+
+Step = Sequence[Any]
+"""`[step name, activity id, *arguments]`: plain data, so that an agenda can be stored."""
+
+Scopes = Mapping[str, Sequence[Any]]
+"""Container node id (`body_key` for a multi-instance body) -> a `copies.Scope`, outermost first."""
+
+ROOT = 0
+"""The id of the activity that stands for the process itself."""
+
+T = TypeVar("T")
+
+TABLE_NAMES: dict[type[Any], str] = {}
+FIELD_NAMES: dict[type[Any], Mapping[str, str]] = {}
+
+
+def stored_as(table: str, /, **fields: str) -> Callable[[type[T]], type[T]]:
+    """The names of a record and its fields in databases and exports, which never change.
+
+    A field that is not listed is stored under its own name. To rename one, list it as `new_name="old"`.
+    """
+
+    def register(kind: type[T]) -> type[T]:
+        TABLE_NAMES[kind], FIELD_NAMES[kind] = table, fields
+        return kind
+
+    return register
+
+
+@stored_as("Instance")
+@dataclass
+class Instance:
+    """The row that a command locks. It is written by every command that changes anything."""
+
+    id: str
+    uid: str
+    """Random, and safe in a URL: the first half of the public ids of attempts, tasks and intents."""
+    definition_id: str
+    definition_version: int
+    definition_digest: str
+    created_at: datetime
+    updated_at: datetime
+    state: ProcessState = ProcessState.CREATED
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    reason: str | None = None
+
+    parent_id: str | None = None
+    parent_call: int = 0
+    depth: int = 0
+    given: Sequence[str] = ()
+    """Names of the variables that the caller passed in."""
+    caller_catches_refusal: bool = False
+    suspended_by_parent: bool = False
+    released: bool = False
+    """The caller has been told that nothing here is in doubt any more."""
+    excused: bool = False
+    """The caller has been told that all doubt here is waived."""
+    caller_processes: Sequence[str] = ()
+    """The process of each instance above it, outermost first."""
+    items: Sequence[str] = ()
+    """The keys of the multi-instance items for which its callers called it, outermost first."""
+    newer_inputs: Mapping[str, Mapping[str, Any]] | None = None
+    """Inputs whose source in the caller has changed: how often (`changes`) and to what `value`. Once that
+    is read: how many changes were `taken`, and at which `version` of the variable."""
+    lost_input: str | None = None
+    """Why what it was called for no longer exists in the caller."""
+    copied: Sequence[str] = ()
+    """Names of the variables behind the inputs of its watched calls."""
+
+    seed: str | None = None
+    """What its idempotency keys are derived from, if not its uid. See `keys`."""
+    fenced: bool = False
+    """It may have moved on after the backup that the database was restored from. See `fence`."""
+    fenced_after: int = 0
+    """Its last attempt when it was fenced."""
+    gaps: Sequence[Sequence[int]] = ()
+    """For each restore, the last event before it and how many numbers it skipped. See `gaps`."""
+
+    last_id: int = 0
+    last_attempt: int = 0
+    attempt_counts: Mapping[str, int] = field(default_factory=dict)
+    """Attempts per node. While it is empty, they are counted from their records."""
+    last_event: int = 0
+    blocked: int = 0
+    unsettled: int = 0
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Rows per table, so that an empty table costs no query."""
+    tokens: dict[str, int] = field(default_factory=dict)
+    """Tokens per node, the node entered last at the end."""
+    rounds: dict[str, Sequence[Any]] = field(default_factory=dict)
+    """Lane of a finished multi-instance activity -> its body's id, how many items owe evidence and, if
+    there were none, its `Scopes`."""
+
+    agenda: Sequence[Step] = ()
+    reviews: Sequence[Step] = ()
+    inbox: Sequence[Step] = ()
+    continuation: int | None = None
+    inline_worker: str | None = None
+    """The worker that is about to call its inline handlers, or that died in them."""
+    inline_since: datetime | None = None
+    deaths: int = 0
+    """Workers that have died in its inline handlers, since those last returned."""
+    needs_attention: bool = False
+    """It has an incident, or an attempt that nobody has settled or waived."""
+    doubted: int | None = None
+    """One such attempt. While it stays so, the others need not be read."""
+
+
+class Role(StrEnum):
+    PLAIN = "plain"
+    BODY = "body"
+    """The wrapper around the iterations of a multi-instance activity or a loop."""
+    ITERATION = "iteration"
+    IN_PLACE = "in_place"
+    """A stage run again for its evidence. No token moves."""
+    UNDO = "undo"
+    """The compensation of one completed activity."""
+
+
+# Before Python 3.12, reading a member from its enum costs as much as three calls.
+PLAIN, BODY, ITERATION, IN_PLACE, UNDO = Role
+
+
+class Wait(StrEnum):
+    JOIN = "join"
+    EVENT = "event"
+    WORKER = "worker"
+    RESULT = "result"
+    PERSON = "person"
+    CALLED_INSTANCE = "called_instance"
+    BLOCKED = "blocked"
+    SETTLEMENT = "settlement"
+    INCIDENT = "incident"
+
+
+FOR_WORKER, FOR_RESULT = Wait.WORKER, Wait.RESULT
+
+
+@stored_as("Activity")
+@dataclass
+class Activity:
+    """A token and, once it has entered its node, the activity instance there."""
+
+    id: int
+    node_id: str
+    parent: int | None = None
+    role: Role = Role.PLAIN
+    wait: Wait | None = None
+    via: str | None = None
+    hops: int = 0
+    """Steps along this token's line since it last waited for the outside world."""
+    entered_at: datetime | None = None
+    done: bool = False
+    armed: bool = False
+    """It may own subscriptions."""
+    trigger: Mapping[str, Any] | None = None
+    """The event that has already happened for this node: `node`, `index`, `variables`, `error`."""
+    gathered: Mapping[str, Mapping[str, Any]] | None = None
+    """Parallel multiple events that are partly in -> the variables that they have brought."""
+    job: int | None = None
+
+    live: int = 0
+    joining: int = 0
+    fired: Mapping[str, Sequence[str]] | None = None
+    """Complex gateways in this scope that wait for their reset, with the flows they consumed."""
+    variables: Mapping[str, Sequence[Any]] | None = None
+    """Locals: name -> [value, version]."""
+    frozen: Mapping[str, Any] | None = None
+    """Variables as they once stood. Reads see them; writes pass through."""
+    sources: Mapping[str, Sequence[Any]] | None = None
+    """For each local that is a copy: the versions of the variables behind it, and the iteration's own
+    locals that its expression names."""
+    lost: Sequence[Any] | None = None
+    """For a multi-instance body: versions of the variables behind its items, and the keys lost by then."""
+    copies: Scopes | None = None
+    """For a run in place, the scopes that have ended, if there were copies in or around them."""
+
+    total: int = 0
+    spawned: int = 0
+    completed: int = 0
+    index: int = 0
+    path: Mapping[str, str] | None = None
+    """Enclosing multi-instance node -> key of the item."""
+    origin: Mapping[str, int] | None = None
+    """The scopes that an in-place run or a compensation stands for; they may have ended."""
+
+    attempt: int | None = None
+    attempts: int = 0
+    """For an item: the ordinal of its last attempt, which a retry lets go of."""
+    subject: int | None = None
+    """The attempt to verify, the compensation to carry out, or the call in progress."""
+    call: int | None = None
+    """The last call that it has made, also after that has ended."""
+    despite: Sequence[str] = ()
+    """The ids of the attempts whose success an operator has let it pass."""
+    reasons: Sequence[str] = ()
+    resume: Step | None = None
+    behind: int | None = None
+    """Among many blocked tokens: one whose call must end before this one is worth another look."""
+
+    seed: str | None = None
+    keys_used: int = 0
+    visits: Mapping[str, int] | None = None
+    """For a scope: how often each node in it has taken a seed."""
+    branches: Sequence[str] = ()
+    """The edges by which it left splits whose branches merge without a join."""
+    cleared: int = 0
+    """A withheld attempt of which someone has said that its call was never made."""
+    kept_key: str | None = None
+    """That attempt's key, for the call that is made in its place."""
+
+    compensable: bool = False
+    queue: Sequence[int] = ()
+
+
+@stored_as("Variable")
+@dataclass
+class Variable:
+    id: str
+    value: Any = None
+    version: int = 1
+
+
+@stored_as("Item")
+@dataclass
+class Item:
+    """A slice of a multi-instance activity's frozen collection, or one iteration's output."""
+
+    id: str
+    owner: int
+    value: Any = None
+
+
+@stored_as("Subscription")
+@dataclass
+class Subscription:
+    id: int
+    owner: int
+    node_id: str
+    type: EventType
+    created_at: datetime
+    index: int = 0
+    name: str = ""
+    key: str = ""
+    timer: Mapping[str, str] | None = None
+    job: int | None = None
+    holds: bool = False
+    """The value that a condition had when it was last looked at."""
+
+
+class JobKind(StrEnum):
+    CALL = "call"
+    TIMER = "timer"
+    TIMEOUT = "timeout"
+    LEASE = "lease"
+    CONTINUE = "continue"
+
+
+@stored_as("Job")
+@dataclass
+class Job:
+    id: int
+    kind: JobKind
+    due: datetime
+    target: int = 0
+    """The activity, subscription or attempt that it is for."""
+    handler: str = ""
+    parked: bool = False
+    """It fell due while the instance was suspended."""
+
+
+class Outcome(StrEnum):
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    CANCELLED = "cancelled"
+    """Its token went before anything was done: a user task that was withdrawn, say."""
+
+
+RUNNING, SUCCEEDED, FAILED, UNKNOWN, CANCELLED = Outcome
+
+
+@stored_as("Attempt")
+@dataclass(init=False)
+class Attempt:
+    id: int
+    node_id: str
+    activity: int
+    started_at: datetime
+    outcome: Outcome = Outcome.RUNNING
+    effect: Effect = Effect.NONE
+    inline: bool = False
+    key: str = ""
+    worker: str | None = None
+    ended_at: datetime | None = None
+    ordinal: int = 0
+    """Its number within its stage, and for its item. See `evidence.numbering`."""
+    positions: Sequence[int] = ()
+    """Of its item in each multi-instance activity around it, from 1, outermost first."""
+
+    inputs: Mapping[str, Any] | None = None
+    reads: Mapping[str, int] | None = None
+    """`scope id/variable name` -> the version that was read."""
+    bound: Mapping[str, Any] | None = None
+    """The variables that `accept` names, as they stood at the start."""
+    relied: Sequence[int] = ()
+    subject: int | None = None
+    path: Mapping[str, str] | None = None
+    scopes: Mapping[str, int] | None = None
+    context: Mapping[str, Any] | None = None
+    """The locals around it, for a later run in place when their scopes have ended."""
+    copies: Scopes | None = None
+    """The same by scope, if any of them is a copy."""
+
+    result: Any = None
+    error: str | None = None
+    traceback: str | None = None
+    business_error: Mapping[str, Any] | None = None
+    refused: bool = False
+    discrepancy: Mapping[str, Any] | None = None
+    doubt: bool = False
+    """This call, or an earlier one under the same key, may have taken effect."""
+    again: bool = False
+    """The retry policy gives it a successor."""
+    delay: float = 0
+    """Seconds that its successor waits at least."""
+    retries: int = 0
+    losses: int = 0
+
+    lease: int | None = None
+    timeout: int | None = None
+    reported: bool = False
+    withheld: bool = False
+    """Its call was not made, because the instance is fenced."""
+    abandoned: bool = False
+    outputs_owed: bool = False
+    """The token went on to the verifier before there was a result."""
+
+    unsettled: bool = False
+    """Nobody knows yet what it did: unknown, or a discrepancy or contradiction about an effect."""
+    bars: str | None = None
+    """While it is unsettled, its lane. An item finds its own doubt by it, among thousands."""
+    announced: bool = False
+    """The callers have been told of it, and are told whatever else becomes known."""
+    compensated: bool = False
+    settled_by: str | None = None
+    by_hand: bool = False
+    note: str | None = None
+    contradicted: bool = False
+    revoked: str | None = None
+    waived: bool = False
+    waiver: Mapping[str, Any] | None = None
+    """`reason` and `by`. Unless it is of doubt alone, also the `reads` and setbacks (`despite`) it covers."""
+
+    def __init__(self, id: int, node_id: str, activity: int, started_at: datetime, **others: Any) -> None:
+        """Most fields keep their default. Those stay on the class, and cost nothing to copy or store."""
+        self.id, self.node_id, self.activity, self.started_at = id, node_id, activity, started_at
+        self.outcome = RUNNING
+        for name in others:
+            setattr(self, name, others[name])
+
+    @property
+    def may_be_acting(self) -> bool:
+        """Cancelling it now would leave its outcome unknown."""
+        is_under_way = self.outcome is RUNNING or (self.again and self.doubt)
+        return is_under_way and self.effect is not Effect.NONE and not self.inline
+
+
+@stored_as("Latest")
+@dataclass
+class Latest:
+    """The latest attempt in one lane of an evidence stage."""
+
+    id: str
+    node_id: str
+    attempt: int
+
+
+class IncidentKind(StrEnum):
+    EXPRESSION = "expression"
+    NO_WAY_OUT = "no_way_out"
+    TASK_FAILED = "task_failed"
+    DISCREPANCY = "discrepancy"
+    CONTRADICTION = "contradiction"
+    STALE = "stale"
+    STUCK = "stuck"
+    REPEAT = "repeat"
+    RUNAWAY = "runaway"
+    ENGINE = "engine"
+    HUNG = "hung"
+    CALL = "call"
+    DECISION = "decision"
+    ASSIGNMENT = "assignment"
+
+
+@stored_as("Incident")
+@dataclass
+class Incident:
+    id: int
+    kind: IncidentKind
+    node_id: str
+    message: str
+    created_at: datetime
+    activity: int | None = None
+    attempt: int | None = None
+    retry: Step | None = None
+
+
+@stored_as("UserTask")
+@dataclass
+class UserTask:
+    """An open user task. It shares its id with its attempt."""
+
+    id: int
+    activity: int
+    node_id: str
+    label: str
+    created_at: datetime
+    assignee: str | None = None
+    groups: Sequence[str] = ()
+    due: datetime | None = None
+    for_everyone: bool | None = None
+    """Its node names neither an assignee nor groups. None in an export of format 1."""
+    has_account: bool = False
+    """An account had exactly the assignee's name, so no other spelling counts."""
+    obstacle: str | None = None
+    """Why nobody can do it."""
+
+
+class IntentState(StrEnum):
+    RECORDED = "recorded"
+    ACKNOWLEDGED = "acknowledged"
+    SUPERSEDED = "superseded"
+    FENCED = "fenced"
+    """It may have been delivered after the backup that the database was restored from."""
+
+
+UNDELIVERED = (IntentState.RECORDED, IntentState.FENCED)
+
+
+@stored_as("Intent")
+@dataclass
+class Intent:
+    """It shares its id with its attempt, which holds the inputs."""
+
+    id: int
+    node_id: str
+    created_at: datetime
+    state: IntentState = IntentState.RECORDED
+    via: str = ""
+    """The way of delivery that its task names, until a deliverer has taken it over."""
+
+
+@stored_as("Compensation")
+@dataclass
+class Compensation:
+    """A completion that can be compensated. The id gives the order."""
+
+    id: int
+    scope: int
+    activity: int
+    node_id: str
+    handler: str | None = None
+    together: bool = False
+    key: str = ""
+    attempt: int | None = None
+    snapshot: Mapping[str, Any] | None = None
+    path: Mapping[str, str] | None = None
+    scopes: Mapping[str, int] | None = None
+    taken: bool = False
+    calls: Sequence[int] = ()
+    attempts: Sequence[int] = ()
+    """With `calls`, what decides whether there is anything to undo."""
+
+
+@stored_as("Call")
+@dataclass
+class ChildCall:
+    """One call of a call activity. Like an attempt it stays, since a late report may yet concern it."""
+
+    id: int
+    activity: int
+    lane: str
+    """Empty once it is no longer open, so that the open calls of a lane are found at once."""
+    child_id: str
+    excused: bool = False
+    """Its doubt is waived: the caller may complete, but not call again."""
+    open: bool = True
+    """The called instance is live, or has ended with an attempt in doubt."""
+    former_lane: str = ""
+    path: Mapping[str, str] | None = None
+    process: str = ""
+
+    completed: bool = False
+    effects: Sequence[str] = ()
+    """Some of the stages that took effect in it without ever being in doubt."""
+    doubted: bool = False
+    confirmed: Mapping[str, Sequence[str]] | None = None
+    """Attempts that were in doubt and have proved a success: id -> their instance's id, and their name."""
+    result: Mapping[str, Any] | None = None
+    """What it brought although it did not return, for a compensation."""
+
+    watched: bool = False
+    """The called instance is to be told when a variable behind an input changes."""
+    sources: Mapping[str, Mapping[str, int]] | None = None
+    lost_input: str | None = None
+
+    @property
+    def own_lane(self) -> str:
+        return self.lane or self.former_lane
+
+    @property
+    def node_id(self) -> str:
+        return self.own_lane.partition("/")[0]
+
+
+@stored_as("Doubt")
+@dataclass
+class Doubt:
+    """An attempt of another instance of the family, for as long as nobody knows what it did."""
+
+    id: str
+    """The attempt's public id."""
+    called_id: str
+    """Of the instance that made the attempt."""
+    process: str
+    stage: str
+    items: Sequence[str] = ()
+    name: str = ""
+    text: str = ""
+    call: int = 0
+    """The call through which it is reached. Without one, the caller has told of it."""
+    inputs: str | None = None
+    """A digest by which another run can show that it is for something else. None if no run can."""
+    handler: str | None = None
+    title: str = ""
+    waived: bool = False
+    abandoned: bool = False
+    succeeded: bool = False
+    """The doubt has ended, and it stays so that the effect is not repeated. It may be this instance's own."""
+
+    @property
+    def number(self) -> int:
+        return int(self.id.rpartition("-")[2])
+
+
+Record = (
+    Activity
+    | Variable
+    | Item
+    | Subscription
+    | Job
+    | Attempt
+    | Latest
+    | Incident
+    | UserTask
+    | Intent
+    | Compensation
+    | ChildCall
+    | Doubt
+)

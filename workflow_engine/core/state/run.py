@@ -1,0 +1,232 @@
+"""One command's work on one instance: its records, its agenda, and the events that result.
+
+Steps wait in three queues. The *agenda* holds token movement. *Reviews* run when the tokens have come to
+rest: joins, blocked stages. The *inbox* holds input from outside, taken one at a time when all else is
+done, so that input kept during a suspension has the effect it would have had without one.
+"""
+
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol, TypeVar
+
+from workflow_engine.core.state.outbox import Outgoing
+from workflow_engine.core.state.records import (
+    ROOT,
+    Activity,
+    Attempt,
+    ChildCall,
+    IncidentKind,
+    Instance,
+    Job,
+    JobKind,
+    Step,
+    UserTask,
+    Wait,
+)
+from workflow_engine.core.state.tables import InstanceState, Source
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.model import Effect, Node
+
+RawEvent = tuple[str, str | None, int | None, Mapping[str, Any]]
+"""Type, node id, activity id, data."""
+
+StepFunction = Callable[..., None]
+F = TypeVar("F", bound=StepFunction)
+
+STEPS: dict[str, StepFunction] = {}
+STEP_NAMES: dict[StepFunction, str] = {}
+
+_COUNTED = frozenset({Wait.BLOCKED, Wait.JOIN})
+
+
+def step(stored_name: str) -> Callable[[F], F]:
+    """Register `function(run, activity, *arguments)`. Stored agendas hold the name, so it never changes.
+
+    A step that raises `Stuck` is run again by a retry, so it evaluates first and changes things after.
+    """
+
+    def register(function: F) -> F:
+        if STEPS.setdefault(stored_name, function) is not function:
+            raise ValueError(f"Two steps are named {stored_name}")
+        STEP_NAMES[function] = stored_name
+        return function
+
+    return register
+
+
+@dataclass
+class Stuck(Exception):
+    """The token cannot go on. This becomes an incident."""
+
+    kind: IncidentKind
+    message: str
+    retry: StepFunction | None = None
+    """What a retry runs, if not the step that was stuck."""
+    attempt: int | None = None
+
+
+class HandlerTraits(Protocol):
+    def effect_on(self, node: Node) -> Effect: ...
+
+    @property
+    def inline(self) -> bool: ...
+
+
+class Accounts(Protocol):
+    """The people who can sign in."""
+
+    def prefetch(self, names: Collection[str]) -> None: ...
+
+    def spelling(self, name: str) -> str | None:
+        """The name of the one account that is meant, if there is one."""
+
+    def obstacle(self, task: UserTask) -> str | None:
+        """Why none of those whom a task names can do it, and the remedy."""
+
+
+class Host(Protocol):
+    """What the core needs to know of the world."""
+
+    @property
+    def accounts(self) -> Accounts | None:
+        """None where any name will do."""
+
+    def handler(self, name: str) -> HandlerTraits | None: ...
+
+    def is_paused(self, process: str, handler: str) -> bool: ...
+
+    def graph_of(self, process: str) -> Graph | None:
+        """Of the current version, if there is one."""
+
+    def format_of(self, instance: Instance) -> int:
+        """The format in which its version was published."""
+
+    def grow_family(self, instance: Instance, limit: int) -> bool:
+        """Counts one more live instance in the family. False if it has `limit` already."""
+
+    def effects_under_way(self, child_id: str) -> list[str]:
+        """Names the attempts that terminating a called instance would leave in doubt, at any depth."""
+
+    def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
+        """The newest version, and its number."""
+
+    def new_key(self) -> str: ...
+
+    def admits_step(self) -> bool:
+        """False once the transaction has done enough."""
+
+    def may_call_inline(self, instance: Instance) -> bool: ...
+
+
+class Run(InstanceState):
+    def __init__(self, instance: Instance, source: Source, graph: Graph, host: Host, now: datetime) -> None:
+        super().__init__(instance, source)
+        self.graph = graph
+        self.agenda = deque(instance.agenda)
+        self.reviews = deque(instance.reviews)
+        self.inbox = deque(instance.inbox)
+        self.inline_calls: deque[Attempt] = deque()
+        self.facts_changed = False
+        """A variable or an attempt changed, so what is blocked deserves another look."""
+        self.variables_changed = False
+        self.evidence_shaken = False
+        """An attempt that had ended was settled, contradicted or revoked."""
+        self.copies_outdated = False
+        """A variable behind the input of a call has changed."""
+        self.doubts_changed: set[int] = set()
+        """Attempts about which the callers are yet to hear."""
+        self.collections: dict[int, Mapping[str, Any]] = {}
+        """Body id -> its items by key as they would be now. A change of any variable empties it."""
+        self.begin(host, now)
+
+    def begin(self, host: Host, now: datetime) -> None:
+        """Also for the next command, if nobody else has changed the instance since this one was saved."""
+        self.host = host
+        self.now = now
+        self.actor: str | None = None
+        self.steps = 0
+        self.postponed: Activity | None = None
+        """A token whose inline handler is left to a later transaction. No other moves before it."""
+        self.awaits_notice = False
+        """A caller has yet to pass on something that could forbid the next step, so no token moves."""
+        self.outgrown: str | None = None
+        """A variable that a loop has written too much of."""
+        self.events: list[RawEvent] = []
+        self.outbox: list[Outgoing] = []
+        self.lanes: dict[str, tuple[object, dict[str, list[Activity]]]] = {}
+
+    @property
+    def root(self) -> Activity:
+        return self.activities[ROOT]
+
+    def node(self, record: Activity | Attempt) -> Node:
+        return self.graph.nodes[record.node_id]
+
+    def title(self, node_id: str) -> str:
+        node = self.graph.nodes.get(node_id)  # after a migration, old attempts name nodes that have gone
+        return node.title if node else node_id or "The instance"
+
+    def parent(self, activity: Activity) -> Activity:
+        return self.activities[activity.parent]
+
+    def children(self, activity: Activity) -> list[Activity]:
+        return self.activities.find("parent", activity.id) if activity.live else []
+
+    def lineage(self, activity: Activity | None) -> list[Activity]:
+        """The activity and those around it, innermost first."""
+        line = []
+        while activity:
+            line.append(activity)
+            activity = self.activities.get(activity.parent)
+        return line
+
+    def is_live(self, activity: Activity) -> bool:
+        return self.activities.get(activity.id) is not None
+
+    def unsettled(self) -> list[Attempt]:
+        return self.attempts.find("unsettled", True) if self.instance.unsettled else []
+
+    def open_calls(self) -> list[ChildCall]:
+        return self.calls.find("open", True)
+
+    def next_id(self) -> int:
+        self.instance.last_id += 1
+        return self.instance.last_id
+
+    def emit(self, event_type: str, at: Activity | Attempt | None = None, /, **data: Any) -> None:
+        if at is None or at.node_id == TOP:
+            self.events.append((event_type, None, None, data))
+        elif isinstance(at, Attempt):
+            self.events.append((event_type, at.node_id, at.activity, {"attempt": at.id, **data}))
+        else:
+            self.events.append((event_type, at.node_id, at.id, data))
+
+    def hold(self, activity: Activity, wait: Wait | None) -> None:
+        """Say what an activity waits for, keeping the counters that spare a search."""
+        if wait is activity.wait:
+            return
+        if wait in _COUNTED or activity.wait in _COUNTED:
+            self.instance.blocked += (wait is Wait.BLOCKED) - (activity.wait is Wait.BLOCKED)
+            if Wait.JOIN in (wait, activity.wait):
+                self.parent(activity).joining += 1 if wait is Wait.JOIN else -1
+        activity.wait = wait
+
+    def schedule(self, kind: JobKind, target: int, due: datetime, handler: str = "") -> int:
+        return self.jobs.add(Job(self.next_id(), kind, due, target, handler)).id
+
+    def later(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        self.agenda.append([STEP_NAMES[function], activity.id, *arguments])
+
+    def next(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        self.agenda.appendleft([STEP_NAMES[function], activity.id, *arguments])
+
+    def at_rest(self, function: StepFunction, activity: Activity) -> None:
+        review: Step = [STEP_NAMES[function], activity.id]
+        if review not in self.reviews:
+            self.reviews.append(review)
+
+    def receive(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        self.inbox.append([STEP_NAMES[function], activity.id, *arguments])

@@ -1,0 +1,1 @@
+"""Who may do a user task, and what its form takes."""

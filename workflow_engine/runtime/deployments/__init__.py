@@ -1,0 +1,1 @@
+"""Published processes and decisions, and their versions."""

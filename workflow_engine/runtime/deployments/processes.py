@@ -1,0 +1,126 @@
+"""Published processes, and the events that start them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from workflow_engine.core.state.expressions import as_key
+from workflow_engine.core.state.records import Instance
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.limits import MAX_NAME
+from workflow_engine.definition.model import EventType, Kind, Node, Timer
+from workflow_engine.definition.schedule import Schedule
+from workflow_engine.errors import DefinitionError, NotFound, Problem, WorkflowError
+from workflow_engine.feel import NOW, evaluate
+from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.runtime.deployments.versions import Versioned, digest_of
+from workflow_engine.store.base import StartSubscription, Store, Version
+
+
+@dataclass(frozen=True)
+class Deployment(Version):
+    """A published version of a process."""
+
+    catalog: "Catalog" = field(kw_only=True, repr=False, compare=False)
+
+    @property
+    def definition(self) -> ProcessDefinition:
+        return self.catalog.definition(self.definition_id, self.number, self.digest)
+
+    @property
+    def source(self) -> str:
+        return self.definition.source
+
+
+class Catalog(Versioned[ProcessDefinition]):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, store.definitions, "process", ProcessDefinition.from_source)
+
+    def definition_of(self, instance: Instance) -> ProcessDefinition:
+        return self.definition(
+            instance.definition_id, instance.definition_version, instance.definition_digest
+        )
+
+    def graph_of(self, instance: Instance, version: int | None = None) -> Graph:
+        """Of a version that it once ran on. One that a restore did not bring along gives the present one."""
+        if version is not None:
+            with suppress(NotFound):
+                return self.deployment(instance.definition_id, version).definition.graph
+        return self.definition_of(instance).graph
+
+    def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
+        return Deployment(**vars(self.version(definition_id, number)), catalog=self)
+
+    def deployments(self, definition_id: str | None) -> list[Deployment]:
+        return [Deployment(**vars(found), catalog=self) for found in self.versions(definition_id)]
+
+    def deploy(
+        self, definition: ProcessDefinition, now: datetime, author: str | None, note: str
+    ) -> Deployment:
+        together = (definition, *definition.runnable_companions)
+        if errors := [p for found in together for p in found.problems if p.severity == "error"]:
+            raise DefinitionError(dict.fromkeys(errors))
+        digest = digest_of(definition.source)
+        with self._store.transaction():
+            self._store.definitions.lock()
+            for found in together:
+                if self._is_new(found, digest):
+                    self._add(found, digest, now, author=author, note=note)
+                    self._subscribe(found, now)
+            return self.deployment(definition.id)
+
+    def _subscribe(self, definition: ProcessDefinition, now: datetime) -> None:
+        """A timer that a new version leaves as it was keeps its rhythm, and does not fire anew."""
+        old = {
+            (
+                start.node_id,
+                start.index,
+                start.type,
+                start.name,
+                str(sorted((start.timer or {}).items())),
+            ): start
+            for start in self._store.definitions.starts_of(definition.id)
+        }
+        starts = [
+            old.get((new.node_id, new.index, new.type, new.name, str(sorted((new.timer or {}).items()))), new)
+            for node in _starting_nodes(definition.graph)
+            for new in _starts_of(definition, node, now)
+        ]
+        self._store.definitions.set_starts(definition.id, starts)
+
+
+def _starting_nodes(graph: Graph) -> Iterator[Node]:
+    for node in graph.children[TOP]:
+        if node.instantiate and node.kind is Kind.EVENT_BASED_GATEWAY:
+            yield from (graph.nodes[edge.target] for edge in graph.outgoing[node.id])
+        elif node.instantiate or node.kind is Kind.START:
+            yield node
+
+
+def _starts_of(definition: ProcessDefinition, node: Node, now: datetime) -> Iterator[StartSubscription]:
+    """There is no instance yet, so expressions see the variables' defaults."""
+    names = {variable.name: variable.default_value for variable in definition.variables} | {NOW: now}
+
+    def text(template: str) -> str:
+        value = evaluate(template[1:], names) if template.startswith("=") else template
+        if value is None:
+            raise WorkflowError(f"`{template[1:]}` is null before there is an instance")
+        return as_key(to_plain(to_stored(value)))
+
+    for index, event in enumerate(node.events):
+        place = (definition.id, node.id, index, event.type, now)
+        try:
+            if event.timer:
+                timer = {key: text(value) for key, value in event.timer.model_dump(exclude_none=True).items()}
+                yield StartSubscription(*place, timer=timer, due=Schedule(Timer(**timer)).first(now))
+            elif event.name and event.type in (EventType.MESSAGE, EventType.SIGNAL):
+                name = text(event.name)
+                # No message or signal has a longer name, and an index could not hold it. The checks say so.
+                if len(name) <= MAX_NAME:
+                    yield StartSubscription(*place, name=name)
+        except WorkflowError as error:
+            message = f"{node.title} cannot start instances: {str(error).rstrip('.')}. Write a fixed value."
+            problem = Problem("error", "start_event", message, node.id, definition.line_of(node.id))
+            raise DefinitionError([problem]) from error

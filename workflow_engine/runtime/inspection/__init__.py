@@ -1,0 +1,1 @@
+"""Answers to questions about one instance. Nothing here changes it."""

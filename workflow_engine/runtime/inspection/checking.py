@@ -1,0 +1,49 @@
+"""The checks of a file against what is deployed: its handlers, its decisions and its callers."""
+
+from collections.abc import Iterator, Mapping
+
+from workflow_engine.analysis import check, check_decisions
+from workflow_engine.analysis.decisions import problems_of_callers
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import Problem
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.deployments.decisions import DecisionCatalog
+
+
+class _Deployed(Mapping[str, DecisionDefinition]):
+    """The current decisions by id. Only those that are asked for are read."""
+
+    def __init__(self, catalog: DecisionCatalog) -> None:
+        self._catalog = catalog
+        self._ids = dict.fromkeys(catalog.ids())
+
+    def __getitem__(self, decision_id: str) -> DecisionDefinition:
+        if decision_id not in self._ids:
+            raise KeyError(decision_id)
+        return self._catalog.deployment(decision_id).definition
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+
+def problems(context: EngineContext, definition: ProcessDefinition | DecisionDefinition) -> list[Problem]:
+    if isinstance(definition, DecisionDefinition):
+        return [*check_decisions(definition), *_of_callers(context, definition)]
+    together = (definition, *definition.runnable_companions)
+    decides = any(node.decision for found in together for node in found.graph.nodes.values())
+    decisions = _Deployed(context.decisions) if decides else None
+    return list(dict.fromkeys(it for found in together for it in check(found, context.handlers, decisions)))
+
+
+def _of_callers(context: EngineContext, definition: DecisionDefinition) -> Iterator[Problem]:
+    """Callers use the newest version at once, so a name that it begins to read is null in them."""
+    deployed = _Deployed(context.decisions)
+    for decision in (definition, *definition.companions):
+        before = deployed[decision.id].variables if decision.id in deployed else {}
+        if decision.variables.keys() - before.keys():
+            processes = (context.catalog.deployment(id_).definition for id_ in context.catalog.ids())
+            yield from problems_of_callers(decision, processes)

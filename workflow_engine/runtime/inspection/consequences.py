@@ -1,0 +1,48 @@
+"""What a lifecycle operation would hit, for an operator to see before confirming it."""
+
+from dataclasses import dataclass, field
+
+from workflow_engine.core.state import lifecycle
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import JobKind
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.model import EventType
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime.snapshots import AttemptView, SubscriptionView, UserTaskView, View
+
+
+@dataclass
+class Consequences(View):
+    timers: list[SubscriptionView] = field(default_factory=list)
+    """On resume, those that fire at once; otherwise those that are held or removed."""
+    calls: list[AttemptView] = field(default_factory=list)
+    """Handlers that are running. They are not interrupted."""
+    tasks: list[UserTaskView] = field(default_factory=list)
+    children: list[str] = field(default_factory=list)
+    effects_below: list[str] = field(default_factory=list)
+    """Names the calls with an effect that are under way in called instances, at any depth."""
+
+
+def consequences(run: Run, operation: str) -> Consequences:
+    if operation not in lifecycle.TRANSITIONS:
+        raise InvalidInput(
+            f"The operation must be one of {', '.join(lifecycle.TRANSITIONS)}, not {operation!r}."
+        )
+    instance = run.instance
+    lifecycle.guard(operation, instance.state, instance.id)
+    timers = [SubscriptionView.of(run, found) for found in run.subscriptions.find("type", EventType.TIMER)]
+    children = [call.child_id for call in run.open_calls() if run.activities.get(call.activity)]
+    if lifecycle.TRANSITIONS[operation].target is ProcessState.RUNNING:
+        return Consequences(
+            [timer for timer in timers if timer.due and timer.due <= run.now], children=children
+        )
+    return Consequences(
+        timers,
+        [
+            AttemptView.of(instance, run.attempts[job.target], run.graph)
+            for job in run.jobs.find("kind", JobKind.LEASE)
+        ],
+        [UserTaskView.of(instance, task, run.attempts[task.id]) for task in run.user_tasks.all()],
+        children,
+        [name for child_id in children for name in run.host.effects_under_way(child_id)],
+    )

@@ -1,0 +1,204 @@
+"""Stages, blocked follow-ups and the resume record, as callers see them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from workflow_engine.core.evidence import doubts
+from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.evidence.freshness import Blocker
+from workflow_engine.core.flow import blocking
+from workflow_engine.core.operations import actions, stages
+from workflow_engine.core.operations.actions import Offer
+from workflow_engine.core.operations.stages import StageState
+from workflow_engine.core.state.lifecycle import allowed_operations
+from workflow_engine.core.state.records import Attempt, Outcome, Role, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.model import TASKS
+from workflow_engine.runtime.snapshots import AttemptView, IncidentView, IntentView, View, activity_id, plain
+
+
+class Reason(View, str):
+    """A sentence, with the facts behind it as attributes."""
+
+    sentence: str
+    kind: str
+    stage: str | None
+    attempt_id: str | None
+    variable: str | None
+    instance_id: str | None
+    """The called instance in which the cause lies."""
+
+    @classmethod
+    def of(cls, sentence: str, kind: str, **facts: str | None) -> Self:
+        reason = cls(sentence)
+        blank = dict.fromkeys(("stage", "attempt_id", "variable", "instance_id"))
+        vars(reason).update({"sentence": sentence, "kind": kind, **blank, **facts})
+        return reason
+
+
+class Action(View, str):
+    """The name of an operation that is allowed now, with what to apply it to as attributes."""
+
+    name: str
+    node_id: str | None
+    activity_id: str | None
+    attempt_id: str | None
+    variable: str | None
+
+    @classmethod
+    def of(cls, run: Run, offer: Offer) -> Self:
+        action = cls(offer.name)
+        attempt = run.attempts.get(offer.attempt)
+        action.name, action.node_id, action.variable = offer.name, offer.node_id or None, offer.variable
+        action.activity_id = activity_id(
+            offer.node_id, offer.activity or (attempt.activity if attempt else None)
+        )
+        action.attempt_id = public_id(run.instance.uid, attempt.id) if attempt else offer.doubt
+        return action
+
+
+@dataclass
+class Stage(View):
+    node_id: str
+    label: str
+    state: StageState
+    stale: bool
+    waived: bool
+    rule: str | None
+    reasons: list[Reason]
+    actions: list[Action]
+    evidence: str | None
+    """The id of the attempt that is current evidence."""
+    attempts: list[AttemptView]
+
+
+@dataclass
+class Blocked(View):
+    """A follow-up that is held back: a stage, a call, a compensation, or the instance's completion."""
+
+    node_id: str | None
+    label: str
+    reasons: list[Reason]
+    actions: list[Action]
+
+
+def _cause_id(run: Run, gap: Blocker) -> str | None:
+    if gap.cause:
+        return public_id(run.instance.uid, gap.cause.id)
+    return gap.doubt.id if gap.doubt else None
+
+
+def _reasons(run: Run, gaps: Iterable[Blocker], blocked_token: str | None) -> list[Reason]:
+    reasons = [
+        Reason.of(
+            f"Stale: {gap.text}" if blocked_token is None else gap.sentence(run, blocked_token),
+            gap.lack.value,
+            stage=gap.stage,
+            attempt_id=_cause_id(run, gap),
+            variable=gap.variable,
+            instance_id=gap.child_id,
+        )
+        for gap in gaps
+    ]
+    distinct = list(dict.fromkeys(reasons))
+    shown, rest = distinct[: blocking.MAX_REASONS], distinct[blocking.MAX_REASONS :]
+    return [*shown, Reason.of(f"And {len(rest):,} more", rest[0].kind)] if len(rest) > 1 else distinct
+
+
+def stages_of(run: Run, listed: Iterable[Attempt] | None = None) -> dict[str, Stage]:
+    """A caller that needs only each stage's newest attempts passes them, oldest first."""
+    attempts: dict[str, list[Attempt]] = defaultdict(list)
+    for attempt in run.attempts.all() if listed is None else listed:
+        attempts[attempt.node_id].append(attempt)
+    return {
+        node.id: _stage(run, node.id, attempts[node.id])
+        for node in run.graph.nodes.values()
+        if node.kind in TASKS
+    }
+
+
+def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
+    last = attempts[-1] if attempts else None
+    standing = stages.standing(run, node_id, last)
+    reasons = _reasons(run, standing.gaps, run.title(node_id)) + _reasons(run, standing.stale, None)
+    if last and last.error and standing.state in (StageState.FAILED, StageState.UNKNOWN):
+        reasons.append(
+            Reason.of(last.error, standing.state.value, attempt_id=public_id(run.instance.uid, last.id))
+        )
+    elif standing.state is StageState.FAILED:
+        reasons += [
+            Reason.of(found.message, "incident") for found in run.incidents.all() if found.node_id == node_id
+        ]
+    holds = standing.state is StageState.SUCCEEDED and not standing.stale
+    return Stage(
+        node_id,
+        run.title(node_id),
+        standing.state,
+        bool(standing.stale),
+        standing.waived,
+        run.graph.nodes[node_id].rule,
+        reasons,
+        [Action.of(run, offer) for offer in standing.offers],
+        public_id(run.instance.uid, last.id)
+        if holds and last and last.outcome is Outcome.SUCCEEDED
+        else None,
+        [AttemptView.of(run.instance, attempt, run.graph) for attempt in attempts],
+    )
+
+
+def blocked_in(run: Run, known: dict[str, Stage]) -> list[Blocked]:
+    tokens = run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
+    held = {token.node_id for token in tokens if token.role is not Role.UNDO}
+    found = []
+    for stage in known.values():
+        # Another of its lanes may be unknown or failed, and so decide the stage's state.
+        if stage.state is StageState.BLOCKED or stage.node_id in held:
+            standing = stages.standing(run, stage.node_id, None)
+            offers = [Action.of(run, offer) for offer in standing.remedies]
+            found.append(
+                Blocked(stage.node_id, stage.label, _reasons(run, standing.gaps, stage.label), offers)
+            )
+    for token in tokens:
+        if token.node_id not in known or token.role is Role.UNDO:
+            gaps, label = stages.gaps_of(run, token), blocking.title(run, token)
+            offers = [Action.of(run, offer) for offer in actions.to_close(run, gaps)]
+            found.append(Blocked(token.node_id or None, label, _reasons(run, gaps, label), offers))
+    listed = {blocked.node_id or TOP for blocked in found if blocked.reasons}
+    for node_id, gaps in doubts.by_follower(run).items():
+        if node_id not in listed:
+            offers, label = (
+                [Action.of(run, offer) for offer in actions.to_close(run, gaps)],
+                run.title(node_id),
+            )
+            found.append(Blocked(node_id or None, label, _reasons(run, gaps, label), offers))
+    return [blocked for blocked in found if blocked.reasons]
+
+
+def resume_record(run: Run) -> dict[str, Any]:
+    """All that someone needs to pick the work up."""
+    instance, known = run.instance, stages_of(run)
+    blocked = blocked_in(run, known)
+    offered = [action for found in known.values() for action in found.actions]
+    offered += [action for found in blocked for action in found.actions]
+    return {
+        "instance_id": instance.id,
+        "definition_id": instance.definition_id,
+        "definition_version": instance.definition_version,
+        "state": instance.state.value,
+        "as_of": run.now.isoformat(),
+        "last_event": instance.last_event,
+        "variables": {v.id: {"value": plain(v.value), "version": v.version} for v in run.variables.all()},
+        "rules": {stage.node_id: stage.rule for stage in known.values() if stage.rule},
+        "completion": list(run.graph.process.completion),
+        "stages": {node_id: stage.to_dict() for node_id, stage in known.items()},
+        "blocked": [found.to_dict() for found in blocked],
+        "incidents": [IncidentView.of(instance, found).to_dict() for found in run.incidents.all()],
+        "intents": [
+            IntentView.of(instance, found, run.attempts[found.id]).to_dict() for found in run.intents.all()
+        ],
+        "operations": allowed_operations(instance.state),
+        "actions": list({str(action.to_dict()): action.to_dict() for action in offered}.values()),
+    }

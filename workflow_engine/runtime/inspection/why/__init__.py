@@ -1,0 +1,54 @@
+"""Why an instance is where it is: what it waits for, which ways it took, and what became of its messages."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.streams import transitions
+from workflow_engine.runtime.inspection.why.choices import Choice, ChoiceLog
+from workflow_engine.runtime.inspection.why.messages import MessageFate, fates_of
+from workflow_engine.runtime.inspection.why.waits import Waiting, waits_of
+from workflow_engine.runtime.snapshots import View
+
+__all__ = ["Choice", "MessageFate", "Waiting", "Why", "explain", "summary_of"]
+
+FENCED = "It is fenced after a restore: its `once` calls and intents wait to be verified or released."
+
+
+@dataclass
+class Why(View):
+    summary: str
+    waits: list[Waiting]
+    choices: list[Choice]
+    messages: list[MessageFate]
+
+
+def explain(context: EngineContext, run: Run, log: ChoiceLog | None = None) -> Why:
+    """A caller that follows the history anyway passes its `log`, and spares reading it again."""
+    if log is None:
+        log = ChoiceLog()
+        for transition in transitions(context, run.instance.id):
+            for number, event in enumerate(transition.events, transition.number):
+                log.hear(number, transition.at, event)
+    waits = waits_of(context, run)
+    choices = log.choices(cache(partial(context.catalog.graph_of, run.instance)))
+    return Why(summary_of(run, waits), waits, choices, fates_of(context, run, log.keys))
+
+
+def summary_of(run: Run, waits: list[Waiting]) -> str:
+    state = _state_in_words(run, waits)
+    return f"{FENCED} {state}" if run.instance.fenced else state
+
+
+def _state_in_words(run: Run, waits: list[Waiting]) -> str:
+    instance = run.instance
+    if instance.state is ProcessState.CREATED:
+        return "It has not been started."
+    if instance.state is ProcessState.SUSPENDED:
+        cause = " with the instance that called it" if instance.suspended_by_parent else ""
+        return f"It is suspended{cause}. Nothing moves until it is resumed."
+    if instance.state.ended:
+        return f"It is {instance.state}" + (f": {instance.reason}" if instance.reason else ".")
+    return waits[0].sentence if waits else "It is on its way."

@@ -1,0 +1,120 @@
+"""The conditions that were evaluated on the way, and the values that they saw."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+from workflow_engine.core.state.run import RawEvent
+from workflow_engine.definition.graph import Graph
+from workflow_engine.runtime.snapshots import View, plain_entries
+
+ROUNDS_KEPT = 10
+"""For each node. A loop's earlier rounds are in the history."""
+KEYS_KEPT = 50
+
+
+@dataclass
+class Branch(View):
+    edge_id: str
+    target: str | None
+    label: str
+    condition: str | None
+    default: bool
+    evaluated: bool
+    value: bool | None
+    read: dict[str, Any]
+    taken: bool
+
+
+@dataclass
+class Choice(View):
+    node_id: str
+    label: str
+    event: int
+    at: datetime
+    sentence: str
+    branches: list[Branch]
+
+
+@dataclass
+class _Evaluation:
+    event: int
+    at: datetime
+    activity: int | None
+    checks: Sequence[Mapping[str, Any]]
+    taken: list[str] = field(default_factory=list)
+    version: int | None = None
+    """The one that it was made in, if the instance has been migrated since."""
+
+
+class ChoiceLog:
+    """Keeps, of a history, what explanations need."""
+
+    def __init__(self) -> None:
+        self.keys: deque[str] = deque(maxlen=KEYS_KEPT)
+        """The keys of the messages that the instance has thrown or received."""
+        self._by_node: dict[str, deque[_Evaluation]] = defaultdict(lambda: deque(maxlen=ROUNDS_KEPT))
+        self._open: _Evaluation | None = None
+
+    def hear(self, number: int, at: datetime, event: RawEvent) -> None:
+        kind, node_id, activity, data = event
+        if kind == "conditions.evaluated" and node_id:
+            self._open = _Evaluation(number, at, activity, data["conditions"])
+            self._by_node[node_id].append(self._open)
+        elif self._open and kind == "flow.taken":
+            self._open.taken.append(data["edge"])
+        elif self._open and (activity != self._open.activity or kind == "incident.opened"):
+            self._open = None
+        if kind == "instance.migrated":
+            for evaluation in chain(*self._by_node.values()):
+                evaluation.version = evaluation.version or data["before"]
+        if kind in ("message.sent", "message.received") and data["key"] is not None:
+            self.keys.append(data["key"])
+
+    def choices(self, graph_of: Callable[[int | None], Graph]) -> list[Choice]:
+        """Oldest first, each in the words of the version that made it."""
+        found = [
+            _choice(graph_of(each.version), node_id, each)
+            for node_id, kept in self._by_node.items()
+            for each in kept
+        ]
+        return sorted(found, key=lambda choice: choice.event)
+
+
+def _choice(graph: Graph, node_id: str, evaluation: _Evaluation) -> Choice:
+    checks = {check["edge"]: check for check in evaluation.checks}
+    outgoing = [edge.id for edge in graph.outgoing.get(node_id, ())]
+    branches = []
+    # A restored instance may lack the version that had an edge.
+    for edge_id in dict.fromkeys([*outgoing, *checks, *evaluation.taken]):
+        edge, check = graph.edges.get(edge_id), checks.get(edge_id, {})
+        branches.append(
+            Branch(
+                edge_id,
+                edge.target if edge else None,
+                graph.nodes[edge.target].title if edge else edge_id,
+                check.get("condition", edge.condition if edge else None),
+                bool(edge and edge.default),
+                bool(check),
+                check.get("value"),
+                plain_entries(check.get("read")),
+                edge_id in evaluation.taken,
+            )
+        )
+    title = graph.nodes[node_id].title if node_id in graph.nodes else node_id
+    return Choice(node_id, title, evaluation.event, evaluation.at, _sentence(title, branches), branches)
+
+
+def _sentence(title: str, branches: list[Branch]) -> str:
+    taken = [branch for branch in branches if branch.taken]
+    if not taken:
+        return f"{title} found no way out: no condition was true"
+    ways = " and ".join(branch.label for branch in taken)
+    if true := [f"`{branch.condition}`" for branch in taken if branch.value]:
+        return (
+            f"{title} chose {ways}, because {' and '.join(true)} {'was' if len(true) == 1 else 'were'} true"
+        )
+    return f"{title} chose {ways}, because no condition was true"

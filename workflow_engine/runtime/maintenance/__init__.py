@@ -1,0 +1,1 @@
+"""Work across the whole database: batches, retention, restores and the doctor."""

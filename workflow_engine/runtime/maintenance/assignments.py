@@ -1,0 +1,77 @@
+"""Keeps the incidents of open user tasks in step with the accounts, which may change by any route."""
+
+import logging
+import time
+from datetime import datetime
+
+from workflow_engine.core.state import records
+from workflow_engine.core.user_tasks import assignment
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
+from workflow_engine.store import models
+
+logger = logging.getLogger("interlock.worker")
+
+PERIOD = 5.0
+"""Least seconds between a worker's passes."""
+REST_PER_PASS = 50
+"""A worker rests this many times as long as it took to look, so that very many tasks cost little."""
+STEP = 20
+"""Instances that a worker reviews before it turns to other work."""
+
+_ADDRESS = ("assignee", "has_account", "group_names", "for_everyone", "obstacle")
+
+
+def review(context: EngineContext, limit: int | None = None) -> None:
+    """Of up to `limit` instances. A worker sees to the rest."""
+    for instance_id in _outdated(context)[:limit]:
+        _review_one(context, instance_id, wait=limit is None)
+
+
+def _outdated(context: EngineContext) -> list[str]:
+    """Instances whose tasks need a review. Tasks for the same people are judged together."""
+    accounts = context.accounts and context.accounts()
+    rows = models.UserTask.objects.exclude(assignee=None, for_everyone=True, obstacle=None)
+    addresses = list(rows.values(*_ADDRESS).distinct())
+    if accounts and addresses:
+        accounts.prefetch({address["assignee"] for address in addresses} - {None})
+    found: dict[str, None] = {}
+    for address in addresses:
+        task = records.UserTask(0, 0, "", "", datetime.min)
+        vars(task).update(address, groups=address["group_names"].split("\n")[1:-1])
+        is_unmatched = (
+            accounts and task.assignee and not task.has_account and accounts.spelling(task.assignee)
+        )
+        if is_unmatched or assignment.obstacle(accounts, task) != task.obstacle:
+            found |= dict.fromkeys(rows.filter(**address).values_list("instance__id", flat=True))
+    return list(found)
+
+
+def _review_one(context: EngineContext, instance_id: str, *, wait: bool) -> None:
+    try:
+        with UnitOfWork(context) as work:
+            work.lock([instance_id], wait=wait)
+            for run in work.runs.values():
+                assignment.review_all(run)
+    except Exception as error:
+        if context.store.is_transient(error):
+            raise
+        logger.error("The tasks of instance '%s' cannot be reviewed: %s", instance_id, error)
+
+
+class Review:
+    """A worker's chore."""
+
+    def __init__(self, context: EngineContext) -> None:
+        self._kernel = context
+        self._pending: list[str] = []
+        self._next_pass = 0.0
+
+    def __call__(self) -> bool:
+        if not self._pending and (began := time.monotonic()) >= self._next_pass:
+            self._pending = _outdated(self._kernel)
+            self._next_pass = began + max(PERIOD, REST_PER_PASS * (time.monotonic() - began))
+        for instance_id in self._pending[-STEP:]:
+            _review_one(self._kernel, instance_id, wait=False)
+        del self._pending[-STEP:]
+        return bool(self._pending)

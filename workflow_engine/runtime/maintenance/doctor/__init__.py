@@ -1,0 +1,64 @@
+"""Reconciles stored state. The engine writes an instance in one transaction, so only a hand edit, a partial
+restore or a fault of its own can leave one inconsistent.
+
+Every check mends its copy of the instance as it goes, so that one fault is reported once. The copy is saved
+only on request. No repair calls a handler a second time.
+"""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.maintenance.doctor import counters, family, orphans, waits
+from workflow_engine.runtime.maintenance.doctor.faults import Fault, Kind
+from workflow_engine.runtime.snapshots import View
+from workflow_engine.runtime.transactions import unit_of_work
+
+logger = logging.getLogger("interlock.doctor")
+
+ACTOR = "doctor"
+
+
+@dataclass
+class Finding(View):
+    instance_id: str | None
+    kind: Kind
+    message: str
+    remedy: str | None
+    """What a repair does, or None if it can do nothing."""
+    repaired: bool = False
+
+
+def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -> list[Finding]:
+    """The instance is locked meanwhile, so workers may keep running."""
+    try:
+        with unit_of_work.UnitOfWork(context, ACTOR) as held:
+            relatives = family.lock(held, instance_id)
+            held.runs.clear()
+            stored = held.store.instances.read(instance_id)
+            if stored is None:
+                return []
+            run, stated = counters.open_whole(held, stored)
+            faults = list(_faults(run, stated, relatives))
+            if repair and faults:
+                run.emit("instance.repaired", findings=[fault.message for fault in faults])
+                held.advance(run)
+            else:
+                held.runs.clear()
+    except Exception as error:
+        if context.store.is_transient(error):
+            raise
+        logger.debug("Instance '%s' cannot be examined", instance_id, exc_info=True)
+        message = f"It cannot be read ({type(error).__name__}: {error}). Restore its rows from a backup."
+        return [Finding(instance_id, Kind.UNREADABLE, message, None)]
+    return [Finding(instance_id, *fault, repair) for fault in faults]
+
+
+def _faults(run: Run, stated: dict[str, int], relatives: family.Relatives) -> Iterator[Fault]:
+    yield from counters.check(run, stated)
+    yield from orphans.check(run)
+    yield from family.check(run, relatives)
+    yield from waits.check(run)
+    yield from counters.check_attention(run)

@@ -1,0 +1,114 @@
+"""Callers and called instances tell each other by notices. Where they disagree, one was lost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workflow_engine.core.flow import ending, tokens
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.outbox import Notice
+from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.records import ChildCall, Instance, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.maintenance.doctor.faults import ASKS, Fault, Kind, ask, is_queued
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
+
+MAX_LOCKED = 500
+"""Instances in one statement."""
+
+
+@dataclass
+class Relatives:
+    runs: dict[str, Run]
+    """They are only read."""
+    notices: list[Notice]
+
+    def is_on_its_way(self, command: str, target: str, call: int | None = None) -> bool:
+        return any(
+            (notice.command, notice.target) == (command, target)
+            and call in (None, notice.arguments.get("call"))
+            for notice in self.notices
+        )
+
+
+def lock(held: UnitOfWork, instance_id: str) -> Relatives:
+    """A notice is either applied or on its way only while both ends are locked."""
+    instances = held.store.instances
+    stored = instances.read(instance_id)
+    parent = [stored.instance.parent_id] if stored and stored.instance.parent_id else []
+    ids = [*parent, instance_id, *instances.children(instance_id)]
+    notices: list[Notice] = []
+    parts = [ids[start : start + MAX_LOCKED] for start in range(0, len(ids), MAX_LOCKED)]
+    for part in parts:
+        held.lock(part)
+    for part in parts:
+        notices += held.store.mail.notices(part, take=False)
+    # One that was called after the list was made is too new to have lost anything.
+    unlocked = set(instances.children(instance_id)) - set(ids)
+    return Relatives(dict(held.runs), notices + [Notice(id_, "start", {}) for id_ in unlocked])
+
+
+def check(run: Run, relatives: Relatives) -> Iterator[Fault]:
+    for token in run.activities.find("wait", Wait.CALLED_INSTANCE):
+        if token.subject and run.calls.get(token.subject) is None and not is_queued(run, token):
+            child_id = f"{run.instance.id}~{token.subject}"
+            run.calls.add(ChildCall(token.subject, token.id, lane_of(run, token), child_id))
+            yield Fault(Kind.FAMILY, f"The record of the call of '{child_id}' is lost.", "make it anew")
+    for call in run.open_calls():
+        if child := relatives.runs.get(call.child_id):
+            yield from _check_child(run, call, child, relatives)
+        elif not relatives.is_on_its_way("start", call.child_id):
+            yield _give_up(run, call)
+    known = {call.child_id for call in run.open_calls()}
+    for child in relatives.runs.values():
+        if child.instance.parent_id == run.instance.id and child.instance.id not in known:
+            yield from _stop(run, child.instance, relatives)
+
+
+def _check_child(run: Run, call: ChildCall, called: Run, relatives: Relatives) -> Iterator[Fault]:
+    child, caller = called.instance, run.activities.get(call.activity)
+    awaited = caller is not None and caller.subject == call.id
+    if child.state.ended:
+        told = any(
+            relatives.is_on_its_way(c, run.instance.id, call.id) for c in ("child_ended", "child_released")
+        )
+        unheard = caller is not None and awaited and not is_queued(run, caller)
+        if not told and (unheard or child.released or child.excused != call.excused):
+            ending.tell_caller(called)
+            run.outbox.append(called.outbox.pop())
+            message = f"It has not heard how the called instance '{child.id}' ended."
+            yield Fault(Kind.FAMILY, message, "tell it again")
+    elif not awaited:
+        yield from _stop(run, child, relatives)
+    elif child.state is ProcessState.CREATED:
+        yield from _send(run, Notice(child.id, "start", {"hops": 0}), "was never started", relatives)
+    elif child.suspended_by_parent and run.instance.state is ProcessState.RUNNING:
+        yield from _send(run, Notice(child.id, "resume", {}), "was not resumed with its caller", relatives)
+
+
+def _stop(run: Run, child: Instance, relatives: Relatives) -> Iterator[Fault]:
+    if not child.state.ended:
+        reason = f"Nothing in the calling instance '{run.instance.id}' waits for it any more"
+        notice = Notice(child.id, "terminate", {"reason": reason})
+        yield from _send(run, notice, "goes on although nothing waits for it", relatives)
+
+
+def _send(run: Run, notice: Notice, complaint: str, relatives: Relatives) -> Iterator[Fault]:
+    if not relatives.is_on_its_way(notice.command, notice.target) and not any(
+        isinstance(item, Notice) and item.target == notice.target for item in run.outbox
+    ):
+        run.outbox.append(notice)
+        yield Fault(
+            Kind.FAMILY, f"The called instance '{notice.target}' {complaint}.", f"{notice.command} it"
+        )
+
+
+def _give_up(run: Run, call: ChildCall) -> Fault:
+    message = f"The called instance '{call.child_id}' is not there."
+    run.calls.remove(call)
+    run.facts_changed = True
+    caller = run.activities.get(call.activity)
+    if caller is None or caller.subject != call.id:
+        return Fault(Kind.FAMILY, message, "stop waiting for it")
+    caller.subject = None
+    ask(run, caller, f"{message} Find out what it did. A retry calls it anew.", tokens.begin)
+    return Fault(Kind.FAMILY, message, ASKS)

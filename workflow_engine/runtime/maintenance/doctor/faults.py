@@ -1,0 +1,39 @@
+"""What the checks have in common."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from workflow_engine.core.state import incidents
+from workflow_engine.core.state.records import ROOT, Activity, IncidentKind, Wait
+from workflow_engine.core.state.run import STEP_NAMES, Run, StepFunction, Stuck
+
+
+class Kind(StrEnum):
+    TOKEN_WITHOUT_WAIT = "token_without_wait"
+    WAIT_WITHOUT_TOKEN = "wait_without_token"
+    LOST_JOB = "lost_job"
+    WRONG_COUNTER = "wrong_counter"
+    FAMILY = "family"
+    UNREADABLE = "unreadable"
+
+
+class Fault(NamedTuple):
+    kind: Kind
+    message: str
+    remedy: str
+
+
+ASKS = "open an incident, since an operator must decide"
+
+
+def is_queued(run: Run, token: Activity) -> bool:
+    """A step for it waits for its turn, so its wait may be over already."""
+    return any(step[1] == token.id for queue in (run.agenda, run.reviews, run.inbox) for step in queue)
+
+
+def ask(run: Run, token: Activity, message: str, retry: StepFunction | None) -> None:
+    """Whatever `on_incident` says: a repair must not end an instance."""
+    if token.id != ROOT:
+        run.hold(token, Wait.INCIDENT)
+    stuck = Stuck(IncidentKind.STUCK, message)
+    incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[retry]] if retry else None)

@@ -1,0 +1,49 @@
+"""The examination of a whole database."""
+
+from collections.abc import Iterator
+
+from django.db.models import Exists, Model, OuterRef, Q
+
+from workflow_engine.runtime.maintenance.doctor import Finding
+from workflow_engine.runtime.maintenance.doctor.faults import Kind
+from workflow_engine.store import models
+
+STEP = 500
+
+_LIVE_ROWS = (models.Activity, models.Subscription, models.Job, models.UserTask, models.Doubt)
+
+
+def instance_ids() -> Iterator[str]:
+    """The live ones, and those that have ended with something still open."""
+    own = Q(instance=OuterRef("pk"))
+    open_rows = [
+        *(model.objects.filter(own) for model in _LIVE_ROWS),
+        models.Call.objects.filter(own, open=True),
+        models.Attempt.objects.filter(own, Q(unsettled=True) | Q(outcome="running")),
+        models.Instance.objects.filter(parent_id=OuterRef("id"), ended_at=None),
+    ]
+    matters = Q(*map(Exists, open_rows), ended_at=None, attention=True, _connector=Q.OR)
+    rows, last = models.Instance.objects.filter(matters).order_by("serial"), 0
+    while found := dict(rows.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
+        last = max(found)
+        yield from found.values()
+
+
+def strays(*, repair: bool) -> Iterator[Finding]:
+    """Rows whose instance is gone."""
+    tables: list[type[Model]] = [
+        link.related_model
+        for link in models.Instance._meta.related_objects
+        if link.related_model._meta.app_label == models.Instance._meta.app_label
+    ]
+    for model in tables:
+        rows = model._default_manager.filter(
+            ~Exists(models.Instance.objects.filter(pk=OuterRef("instance_id")))
+        )
+        if count := rows.count():
+            if repair:
+                rows.delete()
+            message = (
+                f"{count:,} {model.__name__} row{' belongs' if count == 1 else 's belong'} to no instance."
+            )
+            yield Finding(None, Kind.WAIT_WITHOUT_TOKEN, message, "remove them", repair)

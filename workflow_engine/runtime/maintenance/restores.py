@@ -1,0 +1,77 @@
+"""What `interlock restored` does: fence what may have moved on since the backup, and let work begin."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+
+from workflow_engine.core.flow import fence
+from workflow_engine.core.operations import releasing
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import IntentState
+from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
+from workflow_engine.store import models
+from workflow_engine.store.base import Act, MessageState
+from workflow_engine.store.database import identity
+
+STEP = 200
+"""Instances in one commit."""
+
+before_new_epoch: list[Callable[[], object]] = []
+"""For readers of the feed whose cursor is in the backup: the last moment to get what committed late."""
+
+
+def restored(engine: WorkflowEngine, actor: str | None, reason: str) -> int:
+    """Returns how many instances it has fenced. If it is interrupted, nothing works until it is run again."""
+    context = engine.context
+    identity.begin_restore()
+    # What released instances after the backup was taken is forgotten, so what was about to must not go on.
+    models.Notice.objects.filter(command=releasing.RELEASE).delete()
+    for batch in models.Batch.objects.filter(state="running", action=releasing.RELEASE):
+        engine.batches.cancel(batch.pk, actor, reason="The database was restored")
+    fenced = _fence_all(context, actor)
+    with transaction.atomic():
+        models.Message.objects.filter(state=MessageState.WAITING).update(fenced=True)
+        _close_epoch()
+        identity.accept(new_epoch=True, restored_at=context.now())
+        context.store.audit(Act(context.now(), actor, "fence", "database", reason, {"instances": fenced}))
+    context.store.restores.look_again()
+    return fenced
+
+
+def moved(engine: WorkflowEngine, actor: str | None, reason: str) -> None:
+    """The database is somewhere else, with every commit that it had."""
+    context = engine.context
+    if models.Identity.objects.filter(pending=identity.UNFINISHED).exists():
+        raise WorkflowError("A restore was being fenced, and that was interrupted. Run it again to its end.")
+    with transaction.atomic():
+        if elsewhere := identity.has_changed_cluster():
+            _close_epoch()
+        identity.accept(new_epoch=elsewhere)
+        context.store.audit(Act(context.now(), actor, "accept_move", "database", reason))
+    context.store.restores.look_again()
+
+
+def _fence_all(context: EngineContext, actor: str | None) -> int:
+    undelivered = models.Intent.objects.filter(instance=OuterRef("pk"), state=IntentState.RECORDED)
+    live = Q(state__in=[state for state in ProcessState if not state.ended])
+    exposed = models.Instance.objects.filter(live | Exists(undelivered)).order_by("serial")
+    count = last = 0
+    while found := dict(exposed.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
+        with UnitOfWork(context, actor) as work:
+            work.restoring = True
+            work.lock(list(found.values()))
+            for run in work.runs.values():
+                fence.put_up(run)
+        count, last = count + len(found), max(found)
+    return count
+
+
+def _close_epoch() -> None:
+    """Another cluster gives out the same transaction numbers again, and would bring old events round."""
+    for reader in before_new_epoch:
+        reader()
+    models.History.objects.filter(xact__isnull=False).update(xact=None)

@@ -1,0 +1,113 @@
+"""Removes instances that ended long ago, unless something about them is still open."""
+
+import time
+from collections.abc import Container, Iterator
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from workflow_engine.core.state.records import UNDELIVERED, Outcome
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.store import models
+from workflow_engine.store.base import Act, MessageState
+
+STEP = 200
+"""Instances in one commit."""
+PERIOD = 3600.0
+"""Seconds between a worker's passes."""
+
+
+def purge(
+    context: EngineContext, age: timedelta, actor: str | None, reason: str = "", *, dry_run: bool
+) -> int:
+    cutoff = context.now() - age
+    return len(removable(cutoff)) if dry_run else sum(remove(context, cutoff, actor, reason))
+
+
+def removable(cutoff: datetime) -> list[int]:
+    """The serials of the instances that a purge would remove now."""
+    serials = []
+    for roots in _roots(cutoff):
+        with transaction.atomic():
+            serials += _whole_families(roots, cutoff, None)
+    return serials
+
+
+def remove(
+    context: EngineContext,
+    cutoff: datetime,
+    actor: str | None,
+    reason: str = "",
+    among: Container[int] | None = None,
+) -> Iterator[int]:
+    """A commit at a time, yielding how many each removes. With `among`, only instances with those serials."""
+    total = 0
+    for roots in _roots(cutoff):
+        with transaction.atomic():
+            serials = _whole_families(roots, cutoff, among)
+            models.Instance.objects.filter(serial__in=serials).delete()
+        total += len(serials)
+        yield len(serials)
+    models.Message.objects.exclude(state=MessageState.WAITING).filter(expires_at__lt=cutoff).delete()
+    models.AuditEntry.objects.filter(action="message", at__lt=cutoff).delete()  # programs send many
+    if total:
+        details = {"instances": total, "ended_before": cutoff.isoformat()}
+        context.store.audit(Act(context.now(), actor, "purge", "", reason, details))
+
+
+def _roots(cutoff: datetime) -> Iterator[list[str]]:
+    roots, last = _removable(cutoff).filter(parent_id=None).order_by("serial"), 0
+    while found := dict(roots.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
+        last = max(found)
+        yield list(found.values())
+
+
+def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
+    own = Q(instance=OuterRef("pk"))
+    return models.Instance.objects.filter(
+        ~Exists(
+            models.Attempt.objects.filter(
+                own, Q(unsettled=True) | Q(outcome__in=(Outcome.UNKNOWN, Outcome.RUNNING))
+            )
+        ),
+        ~Exists(models.Intent.objects.filter(own, state__in=UNDELIVERED)),
+        ~Exists(models.Job.objects.filter(own)),
+        ended_at__lt=cutoff,
+        attention=False,
+    )
+
+
+def _whole_families(roots: list[str], cutoff: datetime, among: Container[int] | None) -> list[int]:
+    """A caller and those it called go together or not at all, so that no link leads nowhere."""
+    root_of = {id_: id_ for id_ in roots}
+    generation = roots
+    while generation:
+        children = dict(
+            models.Instance.objects.filter(parent_id__in=generation).values_list("id", "parent_id")
+        )
+        root_of |= {child: root_of[parent or ""] for child, parent in children.items()}
+        generation = list(children)
+    locked = _removable(cutoff).filter(id__in=root_of).select_for_update(skip_locked=True)
+    serials = {id_: n for id_, n in locked.values_list("id", "serial") if among is None or n in among}
+    staying = {root for id_, root in root_of.items() if id_ not in serials}
+    return [serial for id_, serial in serials.items() if root_of[id_] not in staying]
+
+
+class Retention:
+    """A worker's chore, when `INTERLOCK_RETENTION` is set."""
+
+    def __init__(self, context: EngineContext) -> None:
+        self._kernel = context
+        self._pass: Iterator[int] = iter(())
+        self._next_pass = 0.0
+
+    def __call__(self) -> bool:
+        age = getattr(settings, "INTERLOCK_RETENTION", None)
+        if age and time.monotonic() >= self._next_pass:
+            self._next_pass = time.monotonic() + PERIOD
+            cutoff = self._kernel.now() - arguments.span(age, "INTERLOCK_RETENTION")
+            self._pass = remove(self._kernel, cutoff, None)
+        return next(self._pass, None) is not None

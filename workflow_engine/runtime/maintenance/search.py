@@ -1,0 +1,233 @@
+"""Finds instances in the database. The list, REST, the CSV export and batches all filter here."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat, Left
+from django.db.models.lookups import Exact
+from django.utils import timezone
+
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import Wait
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.errors import InvalidInput
+from workflow_engine.feel.json_text import number_text
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.snapshots import ProcessSnapshot, View
+from workflow_engine.store import models
+from workflow_engine.store.database import sql
+from workflow_engine.store.database.tables import search_text
+
+MANY = 20_000
+FILTERS = (
+    *("state", "definition", "version", "node", "wait", "attention", "created_after", "created_before"),
+    *("id", "text", "variable", "parent", "incident", "unknown", "label", "fenced"),
+)
+TIME_FILTERS = {"created_after": time.min, "created_before": time.max.replace(fold=1)}
+"""With the moment that a date alone stands for."""
+WHOLE_PROCESS = "(process)"
+"""For the filter `node`: the token of the process itself, as when its completion is blocked."""
+_NARROW = {"attention", "fenced", "id", "text", "variable", "parent", "incident", "unknown"}
+_WITH_EXPONENT = re.compile(r"-?\d+(\.\d+)?[eE][+-]?\d{1,3}")
+_LISTS = (list, tuple, set, frozenset)
+_ALSO_TAKES: dict[str, tuple[tuple[type, ...], str]] = {
+    **dict.fromkeys(("state", "wait"), (_LISTS, "a name or a list of names")),
+    **dict.fromkeys(("created_after", "created_before"), ((date,), "a date")),
+    **dict.fromkeys(("id", "parent"), ((int, UUID), "an id")),
+    **dict.fromkeys(("text", "variable"), ((bool, int, float, Decimal, UUID), "text or a number")),
+    "version": ((int,), "a whole number"),
+    **dict.fromkeys(("attention", "fenced"), ((bool, int), "true or false")),
+}
+"""Besides text."""
+
+
+def instances(**filters: Any) -> QuerySet[models.Instance]:
+    """Newest first. Values may be text as typed; an empty one does not filter."""
+    if unknown := set(filters) - set(FILTERS):
+        raise InvalidInput(f"There is no filter {min(unknown)!r}. There are: {', '.join(FILTERS)}.")
+    given = {name: text for name, value in filters.items() if (text := _as_text(name, value))}
+    rows = models.Instance.objects.order_by("-serial")
+    for name, value in given.items():
+        rows = rows.filter(_condition(name, value, given))
+    return rows
+
+
+def _as_text(name: str, value: object) -> str:
+    """As it would stand in an address."""
+    if value is None or isinstance(value, str):
+        return arguments.tidy(value or "").strip()
+    kinds, wanted = _ALSO_TAKES.get(name, ((), "text"))
+    if isinstance(value, _LISTS) and (
+        not value or (kinds == _LISTS and all(isinstance(n, str) for n in value))
+    ):
+        return arguments.tidy(",".join(value))
+    if kinds == _LISTS or not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds):
+        raise InvalidInput(f"The filter '{name}' takes {wanted}, not this {type(value).__name__}.")
+    if isinstance(value, Decimal) and value.is_finite():
+        return number_text(value)
+    return str(value) if isinstance(value, bool | date) else arguments.name(value, f"The filter '{name}'")
+
+
+def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
+    match name:
+        case "state":
+            return Q(state__in=_choices(value, ProcessState, name))
+        case "definition" if given.keys() & _NARROW:
+            # As an expression it has no index, so SQLite takes that of the narrower filter.
+            return Q(Exact(Concat("definition_id", Value(""), output_field=TextField()), value))
+        case "definition":
+            # With the states named, SQLite reads the newest of each from the index and sorts only those.
+            states = Q() if given.keys() & {"state", "node", "wait"} else Q(state__in=list(ProcessState))
+            return Q(definition_id=value) & states
+        case "version":
+            if not value.isdecimal() or len(value) > 9:
+                raise InvalidInput(f"A version is a whole number, not {value!r}.")
+            return Q(definition_version=int(value))
+        case "node" | "wait" | "label":
+            tokens = models.Activity.objects.filter(instance=OuterRef("pk"))
+            if "node" in given:
+                tokens = tokens.filter(node_id=TOP if given["node"] == WHOLE_PROCESS else given["node"])
+            if "label" in given:
+                tokens = tokens.filter(_labelled(given))
+            return Exists(
+                tokens.filter(wait__in=_choices(given["wait"], Wait, "wait")) if "wait" in given else tokens
+            ) & (Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED)))
+        case "attention" | "fenced":
+            return Q((name, value.lower() not in ("false", "0", "no")))
+        case "created_after":
+            return Q(created_at__gte=moment_of(name, value))
+        case "created_before":
+            return Q(created_at__lte=moment_of(name, value))
+        case "id":
+            # Through the serials, which the index of ids holds, so that no row is read only to be sorted.
+            by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
+            return _common_beginning(value) or Q(serial__in=by_id)
+        case "text" if common := _common_beginning(value):
+            return common | Q(Exists(_holding(value).filter(instance=OuterRef("pk"))))
+        case "text":
+            by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
+            return Q(serial__in=by_id.union(_holding(value).values("instance_id"), all=True))
+        case "variable":
+            return Q(serial__in=_holding(value, named=True).values("instance_id"))
+        case "parent":
+            return Q(parent_id=value)
+        case "unknown":
+            return Q(serial__in=unknown_attempts().filter(node_id=value).values("instance_id"))
+        case _:
+            return Q(serial__in=models.Incident.objects.filter(cause=value).values("instance_id"))
+
+
+def graphs(filters: Mapping[str, str]) -> Iterator[tuple[str, int, Graph]]:
+    """The process, the number and the graph of each version that the filters may find instances of."""
+    versions, catalog = models.Deployment.objects.all(), WorkflowEngine.durable().context.catalog
+    if process := filters.get("definition"):
+        versions = versions.filter(definition_id=arguments.tidy(process))
+    for process, number, digest in versions.values_list("definition_id", "number", "digest"):
+        yield process, number, catalog.definition(process, number, digest).graph
+
+
+def _labelled(given: dict[str, str]) -> Q:
+    """For tokens at the nodes that have the label, whatever its case and spacing."""
+    words, versions = given["label"].casefold().split(), defaultdict(list)
+    for process, number, graph in graphs(given):
+        for node in graph.nodes.values():
+            if node.title.casefold().split() == words:
+                versions[process, node.id].append(number)
+    found = Q(node_id__in=[])
+    for (process, node_id), numbers in versions.items():
+        found |= Q(node_id=node_id, instance__definition_id=process, instance__definition_version__in=numbers)
+    return found
+
+
+def unknown_attempts() -> QuerySet[models.Attempt]:
+    """An attempt with an incident of its own counts as that incident."""
+    told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
+    return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
+
+
+def _choices(value: str, kind: type[ProcessState | Wait], what: str) -> list[str]:
+    names = [name.strip().lower() for name in value.split(",")]
+    if wrong := [name for name in names if name not in list(kind)]:
+        raise InvalidInput(f"There is no {what} {wrong[0]!r}. There are: {', '.join(kind)}.")
+    return names
+
+
+def moment_of(name: str, text: str) -> datetime:
+    """For one of the `TIME_FILTERS`. Without an offset it is in the current time zone."""
+    try:
+        moment = datetime.fromisoformat(text)
+        moment = datetime.combine(moment, TIME_FILTERS[name]) if len(text) <= len("2030-01-31") else moment
+        return (moment if moment.tzinfo else timezone.make_aware(moment)).astimezone(
+            timezone.get_current_timezone()
+        )
+    except (ValueError, OverflowError):
+        raise InvalidInput(f"{text!r} is not a date. Write it like 2030-01-31 or 2030-01-31T09:00.") from None
+
+
+def _id_begins(prefix: str) -> Q:
+    # SQLite's LIKE ignores case, and so cannot use the index; PostgreSQL's order depends on its locale.
+    return Q(id__startswith=prefix) if sql.is_postgres() else Q(id__gte=prefix, id__lt=prefix + "\U0010ffff")
+
+
+def _common_beginning(prefix: str) -> Q | None:
+    """Where many ids begin alike, walking the rows in order finds a page sooner than sorting them all."""
+    many = models.Instance.objects.filter(_id_begins(prefix))[MANY : MANY + 1].exists()
+    return Q(Exact(Left("id", len(prefix)), prefix)) if many else None
+
+
+def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
+    name, equals, value = text.partition("=") if named else ("", "", "")
+    rows = models.Variable.objects.filter(id=name.strip()) if equals else models.Variable.objects.all()
+    typed = value.strip() if equals else text
+    whole, _, decimals = typed.partition(".")
+    number = f"{whole}.{decimals}".rstrip("0").rstrip(".") if decimals.isdecimal() else typed
+    flag = typed.lower() if typed.lower() in ("true", "false") else typed
+    if _WITH_EXPONENT.fullmatch(typed):
+        number = search_text({"$number": typed}) or typed
+    return rows.filter(text__in={typed, typed.strip("\"'"), number, flag})
+
+
+def snapshots(rows: Iterable[models.Instance]) -> list[ProcessSnapshot]:
+    listed, catalog = list(rows), WorkflowEngine.durable().context.catalog
+    variables: dict[int, dict[str, Any]] = defaultdict(dict)
+    for variable in models.Variable.objects.filter(instance__in=listed).order_by("instance_id", "id"):
+        variables[variable.instance_id][variable.id] = variable.record.value
+    return [
+        ProcessSnapshot.of(record := row.record, variables[row.serial], catalog.definition_of(record).graph)
+        for row in listed
+    ]
+
+
+@dataclass
+class Cause(View):
+    """Open incidents at one node whose messages differ only in numbers and quoted values."""
+
+    key: str
+    definition_id: str
+    node_id: str
+    kind: str
+    message: str
+    incidents: int
+    instances: int
+    oldest: datetime
+
+
+def incident_causes(limit: int = 50) -> list[Cause]:
+    """The most frequent first."""
+    groups = models.Incident.objects.values_list(
+        "cause", "instance__definition_id", "node_id", "kind"
+    ).annotate(
+        example=Min("message"),
+        total=Count("*"),
+        owners=Count("instance", distinct=True),
+        oldest=Min("created_at"),
+    )
+    return [Cause(*group) for group in groups.order_by("-total", "oldest")[:limit]]

@@ -1,0 +1,124 @@
+"""Brings messages to their subscribers, and fires the events that start instances."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from workflow_engine.core.flow import triggers
+from workflow_engine.core.state import idempotency_keys
+from workflow_engine.core.state.outbox import Origin
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.model import EventType, Timer
+from workflow_engine.definition.schedule import Schedule
+from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
+from workflow_engine.store.base import Message, MessageState, StartSubscription, Store
+
+logger = logging.getLogger("interlock.worker")
+
+
+def only_key(store: Store, name: str) -> str | None:
+    """The key for a message that is sent without one."""
+    found = store.instances.subscribers(EventType.MESSAGE, name, None, 2)
+    if len(found) > 1:
+        raise WorkflowError(
+            f"The message '{name}' is ambiguous: several subscriptions wait for it. "
+            f"Send it with a key, such as '{found[0].key}'."
+        )
+    return found[0].key if found else None
+
+
+def route(context: EngineContext, limit: int, *, may_start: bool) -> tuple[list[tuple[str, Message]], bool]:
+    """The instance that each message goes to, and whether others were dealt with here.
+
+    An instance that is about to start may be the one that the next message is for. So a message starts
+    none while notices are under way, and one name and key start only one at a time.
+    """
+    store = context.store
+    routed: list[tuple[str, Message]] = []
+    taken: set[tuple[str, str | None]] = set()
+    progress = False
+    for message in store.mail.matches(limit):
+        found = store.instances.subscribers(EventType.MESSAGE, message.name, message.key, 2)
+        found = [subscriber for subscriber in found if subscriber.created_at <= message.expires_at]
+        if message.key is None and len(found) > 1:
+            with UnitOfWork(context):
+                progress |= store.mail.close(message, MessageState.AMBIGUOUS)
+        elif found:
+            routed.append((found[0].instance_id, message))
+        elif may_start and (message.name, message.key) not in taken:
+            taken.add((message.name, message.key))
+            with _contained(context, f"The message '{message.name}'"):
+                progress |= _start(context, message)
+    store.mail.expire(context.now())
+    return routed, progress
+
+
+def origin_of(message: Message) -> Origin:
+    return Origin(
+        message.seed or idempotency_keys.derive(message.id, str(message.created_at)), bool(message.fenced)
+    )
+
+
+def _start(context: EngineContext, message: Message) -> bool:
+    with UnitOfWork(context, message.actor) as work:
+        starts = work.store.definitions.starts_on(EventType.MESSAGE, message.name)
+        origin = origin_of(message)
+        started = [work.start_by_event(start, message.variables, message.hops, origin) for start in starts]
+        if started and work.store.mail.close(message, MessageState.DELIVERED, started[0]):
+            return True
+        work.runs.clear()
+        return False
+
+
+def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
+    """Under the instance's lock. If the subscription has gone meanwhile, the message waits on."""
+    field, value = ("name", message.name) if message.key is None else ("key", message.key)
+    for subscription in run.subscriptions.find(field, value):
+        if subscription.type is EventType.MESSAGE and subscription.name == message.name:
+            if not work.store.mail.close(message, MessageState.DELIVERED, run.instance.id):
+                return False
+            letter = {
+                "name": message.name,
+                "key": subscription.key,
+                "variables": message.variables,
+                "hops": message.hops,
+                "id": message.message_id,
+                "by": message.actor,
+                "expires_at": message.expires_at.isoformat(),
+            }
+            run.receive(triggers.deliver_message, run.root, letter)
+            return True
+    return False
+
+
+def fire_timer_starts(context: EngineContext, now: datetime) -> bool:
+    fired = False
+    for start in context.store.definitions.timer_starts(now):
+        with _contained(context, f"The timer of '{start.definition_id}'"):
+            with UnitOfWork(context) as work:
+                following = Schedule(Timer(**(start.timer or {}))).following(start.created_at, now)
+                if work.store.definitions.move_start(start, following):
+                    work.start_by_event(start, {}, 0, _origin_of_firing(context, start))
+            fired = True
+    return fired
+
+
+def _origin_of_firing(context: EngineContext, start: StartSubscription) -> Origin:
+    """A timer that was due before a restore may have fired already, after the backup."""
+    restored_at = context.store.restores.last()
+    fenced = bool(restored_at and start.due and start.due <= restored_at)
+    return Origin(idempotency_keys.derive(str(start.created_at), str(start.due)), fenced)
+
+
+@contextmanager
+def _contained(context: EngineContext, what: str) -> Iterator[None]:
+    """A process that cannot be started holds up no other."""
+    try:
+        yield
+    except Exception as error:
+        if context.store.is_transient(error):
+            raise
+        logger.error("%s cannot start an instance: %s", what, error)

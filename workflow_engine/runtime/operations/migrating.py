@@ -1,0 +1,80 @@
+"""Migration between versions: all or nothing for each instance."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from workflow_engine.core.operations import migration
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import Graph
+from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.snapshots import View
+from workflow_engine.runtime.transactions import reading
+
+Overrides = Mapping[str, str | None] | None
+
+
+@dataclass
+class MigrationPlan(View):
+    source: int
+    target: int
+    mapping: dict[str, str | None]
+    obstacles: list[str]
+
+
+def migrate(
+    context: EngineContext, run: Run, version: int, overrides: Overrides, reason: str | None
+) -> MigrationPlan:
+    plan = _carry_out(context, run, version, overrides, reason)
+    if plan.obstacles:
+        obstacles = " ".join(plan.obstacles)
+        raise WorkflowError(f"Cannot migrate instance '{run.instance.id}' to version {version}. {obstacles}")
+    return plan
+
+
+def rehearse(context: EngineContext, instance_id: str, version: int, overrides: Overrides) -> MigrationPlan:
+    """The whole migration, on a copy that is thrown away."""
+    return reading.read(
+        context, instance_id, lambda run: _carry_out(context, run, version, overrides, None), scratch=True
+    )
+
+
+def _carry_out(
+    context: EngineContext, run: Run, version: int, overrides: Overrides, reason: str | None
+) -> MigrationPlan:
+    instance = run.instance
+    target = context.catalog.deployment(instance.definition_id, version)
+    new = target.definition.graph
+    mapping = full_mapping(run.graph, new, overrides or {})
+    plan = MigrationPlan(
+        instance.definition_version, target.number, mapping, migration.obstacles(run, new, mapping)
+    )
+    if plan.source == plan.target:
+        plan.obstacles = [f"It is on version {plan.target} already."]
+    if not plan.obstacles:
+        renamed = {name: other for name, other in mapping.items() if name != other}
+        run.emit("instance.migrated", before=plan.source, after=plan.target, mapping=renamed, reason=reason)
+        try:
+            migration.apply(run, new, mapping, target.number)
+        except WorkflowError as error:
+            plan.obstacles.append(str(error))
+        instance.definition_version, instance.definition_digest = target.number, target.digest
+    return plan
+
+
+def full_mapping(old: Graph, new: Graph, overrides: Mapping[str, str | None]) -> dict[str, str | None]:
+    for name, target in overrides.items():
+        if name not in old.nodes or (target and target not in new.nodes):
+            missing = (
+                f"the new version has no node {target!r}" if name in old.nodes else f"the old has no {name!r}"
+            )
+            raise InvalidInput(f"The mapping is wrong: {missing}.")
+    chosen = [target for target in overrides.values() if target]
+    if twice := [target for target in chosen if chosen.count(target) > 1]:
+        raise InvalidInput(
+            f"The mapping leads two nodes to '{twice[0]}'. Each needs a counterpart of its own."
+        )
+    proposed = {
+        name: None if target in chosen else target for name, target in migration.propose(old, new).items()
+    }
+    return proposed | {name: target or None for name, target in overrides.items()}

@@ -1,0 +1,175 @@
+"""An instance's whole state as JSON-ready data, and the way back."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from typing import Annotated, Any, get_args
+
+from pydantic import Field, TypeAdapter
+
+from workflow_engine.core.state.outbox import Notice
+from workflow_engine.core.state.records import TABLE_NAMES, Instance, Record, UserTask
+from workflow_engine.core.state.run import RawEvent, Run
+from workflow_engine.core.state.tables import Changes
+from workflow_engine.core.user_tasks import assignment
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.streams import transitions
+from workflow_engine.runtime.transactions import unit_of_work
+from workflow_engine.store.base import HistoryEntry, Message, Write
+from workflow_engine.store.codec import FORMAT, check_format, codec_of, to_json
+
+_KINDS = {TABLE_NAMES[kind]: kind for kind in get_args(Record)}
+_Events = Annotated[list[RawEvent], Field(min_length=1)]
+_History = list[tuple[Annotated[int, Field(gt=0, lt=2**30)], datetime, str | None, _Events]]
+
+
+def export(context: EngineContext, instance_id: str) -> dict[str, Any]:
+    """With the instances that it has called, and the mail that is on its way to any of them."""
+    store = context.store
+    ids = _family(context, instance_id)
+    with unit_of_work.UnitOfWork(context) as held:
+        # A notice is in one instance or on its way to it, never both, only while all are locked.
+        held.lock(ids)
+        while called_meanwhile := [id_ for id_ in _family(context, instance_id) if id_ not in ids]:
+            held.lock(called_meanwhile)
+            ids += called_meanwhile
+        runs, held.runs = [held.runs[id_] for id_ in ids if id_ in held.runs], {}
+        if not runs:
+            raise unit_of_work.not_found(instance_id)
+        messages = {message.id: message for id_ in ids for message in store.mail.waiting_for(id_)}
+        data = {
+            "format": FORMAT,
+            "instances": [_instance(context, run) for run in runs],
+            **_definitions(context, runs),
+            "notices": [vars(notice) for notice in store.mail.notices(ids, take=False)],
+            "messages": [codec_of(Message).encode(messages[key], {"id"}) for key in sorted(messages)],
+        }
+        copy: dict[str, Any] = json.loads(to_json(data))
+        return copy
+
+
+def _family(context: EngineContext, instance_id: str) -> list[str]:
+    ids = [instance_id]
+    for found in ids:
+        ids += context.store.instances.children(found)
+    return ids
+
+
+def _instance(context: EngineContext, run: Run) -> dict[str, Any]:
+    history = transitions(context, run.instance.id)
+    return {
+        "instance": codec_of(Instance).encode(run.instance),
+        "records": {
+            name: list(map(codec_of(table.kind).encode, table.all()))
+            for name, table in run.tables()
+            if table.size
+        },
+        "history": [[number, at.isoformat(), actor, events] for number, at, actor, events in history],
+    }
+
+
+def _definitions(context: EngineContext, runs: list[Run]) -> dict[str, list[dict[str, Any]]]:
+    """The processes that the instances run on or may yet call, and the decisions that those name."""
+    catalog = context.catalog
+    found = {
+        (r.instance.definition_id, r.instance.definition_digest): catalog.definition_of(r.instance)
+        for r in runs
+    }
+    pending = list(found.values())
+    for definition in pending:
+        for node in definition.graph.nodes.values():
+            called = context.store.definitions.current(node.process) if node.process else None
+            if called and (key := (called.definition_id, called.digest)) not in found:
+                found[key] = catalog.definition(called.definition_id, called.number, called.digest)
+                pending.append(found[key])
+    named = {node.decision for each in pending for node in each.graph.nodes.values() if node.decision}
+    formats = {(id_, it.digest): it.format for id_, _ in found for it in catalog.versions(id_)}
+    return {
+        "definitions": [
+            {"id": id_, "digest": digest, "source": each.source, "format": formats[id_, digest]}
+            for (id_, digest), each in found.items()
+        ],
+        "decisions": [
+            {"id": id_, "source": context.decisions.deployment(id_).source}
+            for id_ in sorted(named)
+            if context.store.decisions.current(id_)
+        ],
+    }
+
+
+def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None) -> str:
+    """Returns the id of the instance that was exported."""
+    if not isinstance(data, Mapping) or "format" not in data:
+        raise InvalidInput("This is not an exported instance. Pass what `export()` returned.")
+    check_format(data["format"], "The export")
+    store = context.store
+    try:
+        data = json.loads(json.dumps(data))
+        with unit_of_work.UnitOfWork(context, actor) as held:
+            versions = {
+                (found["id"], found["digest"]): context.catalog.adopt(
+                    ProcessDefinition.from_source(found["source"], found["id"]),
+                    held.now,
+                    actor,
+                    format=int(found.get("format", data["format"])),
+                )
+                for found in data["definitions"]
+            }
+            for found in data["decisions"]:
+                decision = DecisionDefinition.from_source(found["source"], found["id"])
+                context.decisions.adopt(decision, held.now, actor)
+            writes = []
+            for found in data["instances"]:
+                instance = codec_of(Instance).decode(found["instance"])
+                version = versions[instance.definition_id, instance.definition_digest]
+                instance = replace(
+                    instance, definition_version=version.number, definition_digest=version.digest
+                )
+                writes.append(_write(context, instance, found))
+            store.instances.save(writes)
+            for write in writes:
+                if write.stored.instance.sizes.get(TABLE_NAMES[UserTask]):
+                    _review_tasks(held.one(write.stored.instance.id), write.history)
+            store.mail.post([Notice(**notice) for notice in data["notices"]])
+            if data["format"] == 1:  # its callers knew nothing of the doubt in their calls
+                called = [write.stored.instance for write in writes if write.stored.instance.parent_id]
+                store.mail.post([Notice(each.id, "announce_doubts", {}) for each in called if each.unsettled])
+            for message in data["messages"]:
+                held.publish(codec_of(Message).decode(message))
+            return writes[0].stored.instance.id
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise InvalidInput(
+            f"The export is damaged ({type(error).__name__}: {error!s:.300}). Export it again."
+        ) from error
+
+
+def _review_tasks(run: Run, history: Sequence[HistoryEntry]) -> None:
+    """The accounts here may be other than where it was exported."""
+    for task in run.user_tasks.all():
+        if task.for_everyone is None:
+            assignment.upgrade(task, run.graph, ((it.actor, event) for it in history for event in it.events))
+    assignment.review_all(run)
+
+
+def _write(context: EngineContext, instance: Instance, found: Mapping[str, Any]) -> Write:
+    changes = [
+        Changes(_KINDS[name], list(map(codec_of(_KINDS[name]).decode, rows)), [], [])
+        for name, rows in found["records"].items()
+    ]
+    instance.sizes = {TABLE_NAMES[change.kind]: len(change.added) for change in changes}
+    if not (arguments.is_storable(instance.id) and arguments.is_storable(instance.uid)):
+        raise ValueError("an instance's id is not text")
+    # Every reader of the feed would stumble over one broken row.
+    history = [HistoryEntry(*row) for row in _history_shape().validate_python(found["history"])]
+    return Write(context.store.instances.new(instance), changes, history)
+
+
+@cache
+def _history_shape() -> TypeAdapter[_History]:
+    return TypeAdapter(_History)

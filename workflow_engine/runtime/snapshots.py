@@ -1,0 +1,315 @@
+"""What callers see of an instance. Views are copies, with public ids and plain JSON values."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum
+from typing import Any, Self
+
+from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.state import records
+from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
+from workflow_engine.core.state.records import IncidentKind, Instance, IntentState, Outcome
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Effect, EventType
+from workflow_engine.feel.values import to_exact, to_plain
+from workflow_engine.store.base import HistoryEntry
+
+_plain: ContextVar[Callable[[Any], Any]] = ContextVar("plain", default=to_plain)
+
+
+class View:
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        return {name: _ready(value) for name, value in vars(self).items()}
+
+
+def _ready(value: Any) -> Any:
+    if isinstance(value, View):
+        return value.to_dict()
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, dict):
+        return {key: _ready(item) for key, item in value.items()}
+    return [_ready(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def activity_id(node_id: str | None, number: int | None) -> str | None:
+    return f"{node_id}@{number}" if number else None
+
+
+@contextmanager
+def every_digit() -> Iterator[None]:
+    """Views made meanwhile keep their long decimals. Only for reading: a handler's inputs are a view too."""
+    token = _plain.set(to_exact)
+    try:
+        yield
+    finally:
+        _plain.reset(token)
+
+
+def plain(stored: Any) -> Any:
+    return _plain.get()(stored)
+
+
+def plain_entries(stored: Mapping[str, Any] | None) -> dict[str, Any]:
+    convert = _plain.get()
+    return {name: convert(value) for name, value in (stored or {}).items()}
+
+
+@dataclass
+class ProcessSnapshot(View):
+    process_id: str
+    definition_id: str
+    state: ProcessState
+    current_node_id: str | None
+    active_node_ids: list[str]
+    variables: dict[str, Any]
+    started_at: datetime | None
+    updated_at: datetime
+    definition_version: int
+    created_at: datetime
+    ended_at: datetime | None
+    reason: str | None
+    parent_id: str | None
+    tokens: dict[str, int]
+    unfilled: list[str]
+    """Required variables that are still to be filled in."""
+    needs_attention: bool
+    operations: list[str]
+    """The lifecycle operations that its state allows."""
+    last_event: int
+    fenced: bool = False
+    """It withholds its `once` calls and its intents, after a restore."""
+
+    @classmethod
+    def of(cls, instance: Instance, variables: Mapping[str, Any], graph: Graph) -> Self:
+        active = list(instance.tokens)
+        return cls(
+            instance.id,
+            instance.definition_id,
+            instance.state,
+            active[-1] if active else None,
+            active,
+            plain_entries(variables),
+            instance.started_at,
+            instance.updated_at,
+            instance.definition_version,
+            instance.created_at,
+            instance.ended_at,
+            instance.reason,
+            instance.parent_id,
+            dict(instance.tokens),
+            [v.name for v in graph.process.variables if v.required and variables.get(v.name) is None],
+            instance.needs_attention,
+            allowed_operations(instance.state),
+            instance.last_event,
+            bool(instance.fenced),
+        )
+
+
+@dataclass
+class Event(View):
+    number: int
+    type: str
+    instance_id: str
+    node_id: str | None
+    activity_id: str | None
+    at: datetime
+    actor: str | None
+    data: dict[str, Any]
+
+    @classmethod
+    def each_of(cls, instance_id: str, transition: HistoryEntry, after: int = 0) -> Iterator[Self]:
+        first, at, actor, events = transition
+        for number, (kind, node_id, activity, data) in enumerate(events, first):
+            if number > after:
+                yield cls(
+                    number,
+                    kind,
+                    instance_id,
+                    node_id,
+                    activity_id(node_id, activity),
+                    at,
+                    actor,
+                    plain_entries(data),
+                )
+
+
+@dataclass
+class VariableView(View):
+    name: str
+    value: Any
+    version: int
+    exact: Any
+    """The value with dates, durations and long decimals tagged, as in `{"$date": "2030-01-31"}`."""
+
+
+@dataclass
+class AttemptView(View):
+    id: str
+    number: int
+    instance_id: str
+    node_id: str
+    activity_id: str | None
+    outcome: Outcome
+    effect: Effect
+    inputs: dict[str, Any]
+    input_versions: dict[str, int]
+    rule: str | None
+    result: Any
+    idempotency_key: str | None
+    started_at: datetime
+    ended_at: datetime | None
+    worker: str | None
+    error: str | None
+    traceback: str | None
+    discrepancy: dict[str, Any] | None
+    """`condition`, and the `values` that it compared."""
+    requires: list[str]
+    verifies: str | None
+    unsettled: bool
+    settled_by: str | None
+    note: str | None
+    revoked: str | None
+    waiver: dict[str, Any] | None
+
+    @classmethod
+    def of(cls, instance: Instance, attempt: records.Attempt, graph: Graph) -> Self:
+        node, waiver = graph.nodes.get(attempt.node_id), attempt.waiver
+        return cls(
+            public_id(instance.uid, attempt.id),
+            attempt.id,
+            instance.id,
+            attempt.node_id,
+            activity_id(attempt.node_id, attempt.activity),
+            attempt.outcome,
+            attempt.effect,
+            plain_entries(attempt.inputs),
+            {address.partition("/")[2]: version for address, version in (attempt.reads or {}).items()},
+            node.rule if node else None,
+            plain(attempt.result),
+            attempt.key or None,
+            attempt.started_at,
+            attempt.ended_at,
+            attempt.worker,
+            attempt.error,
+            attempt.traceback,
+            plain_entries(attempt.discrepancy) or None,
+            [public_id(instance.uid, number) for number in attempt.relied],
+            public_id(instance.uid, attempt.subject) if attempt.subject else None,
+            attempt.unsettled,
+            attempt.settled_by,
+            attempt.note,
+            attempt.revoked,
+            {"reason": waiver["reason"], "by": waiver["by"]} if waiver else None,
+        )
+
+
+@dataclass
+class IncidentView(View):
+    id: str
+    instance_id: str
+    kind: IncidentKind
+    node_id: str | None
+    activity_id: str | None
+    attempt_id: str | None
+    message: str
+    created_at: datetime
+    retryable: bool
+
+    @classmethod
+    def of(cls, instance: Instance, incident: records.Incident) -> Self:
+        return cls(
+            public_id(instance.uid, incident.id),
+            instance.id,
+            incident.kind,
+            incident.node_id or None,
+            activity_id(incident.node_id, incident.activity),
+            public_id(instance.uid, incident.attempt) if incident.attempt else None,
+            incident.message,
+            incident.created_at,
+            incident.retry is not None,
+        )
+
+
+@dataclass
+class UserTaskView(View):
+    id: str
+    instance_id: str
+    node_id: str
+    activity_id: str | None
+    label: str
+    created_at: datetime
+    assignee: str | None
+    groups: list[str]
+    due: datetime | None
+    inputs: dict[str, Any] = field(default_factory=dict)
+    for_everyone: bool = False
+    """Its node names neither an assignee nor groups. Otherwise a task without either is for nobody."""
+    obstacle: str | None = None
+    """Why nobody can do it, and the remedy."""
+
+    @classmethod
+    def of(cls, instance: Instance, task: records.UserTask, attempt: records.Attempt) -> Self:
+        return cls(
+            public_id(instance.uid, task.id),
+            instance.id,
+            task.node_id,
+            activity_id(task.node_id, task.activity),
+            task.label,
+            task.created_at,
+            task.assignee,
+            list(task.groups),
+            task.due,
+            plain_entries(attempt.inputs),
+            bool(task.for_everyone),
+            task.obstacle,
+        )
+
+
+@dataclass
+class IntentView(View):
+    id: str
+    instance_id: str
+    node_id: str
+    state: IntentState
+    inputs: dict[str, Any]
+    idempotency_key: str
+    created_at: datetime
+
+    @classmethod
+    def of(cls, instance: Instance, intent: records.Intent, attempt: records.Attempt) -> Self:
+        id_, inputs = public_id(instance.uid, intent.id), plain_entries(attempt.inputs)
+        return cls(id_, instance.id, intent.node_id, intent.state, inputs, attempt.key, intent.created_at)
+
+
+@dataclass
+class SubscriptionView(View):
+    id: str
+    type: EventType
+    node_id: str
+    name: str | None
+    key: str | None
+    due: datetime | None
+    created_at: datetime
+
+    @classmethod
+    def of(cls, run: Run, found: records.Subscription) -> Self:
+        job = run.jobs.get(found.job)
+        key = found.key if found.type is EventType.MESSAGE else None
+        id_ = public_id(run.instance.uid, found.id)
+        return cls(
+            id_,
+            found.type,
+            found.node_id,
+            found.name or None,
+            key,
+            job.due if job else None,
+            found.created_at,
+        )

@@ -1,0 +1,1 @@
+"""The transaction in which an instance is read or changed, and its limits."""

@@ -1,0 +1,455 @@
+"""The one path for every change: lock, run the core, then write state, history and follow-up work."""
+
+import os
+import threading
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
+from datetime import timedelta
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from workflow_engine.core import interpreter, worker_deaths
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
+from workflow_engine.core.flow import continuation
+from workflow_engine.core.operations import commands
+from workflow_engine.core.state import idempotency_keys, outbox
+from workflow_engine.core.state.places import root_of
+from workflow_engine.core.state.records import RUNNING, Attempt, Instance, JobKind
+from workflow_engine.core.state.run import Accounts, Run
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import EventType
+from workflow_engine.errors import NotFound, WorkflowError
+from workflow_engine.feel import budget
+from workflow_engine.runtime import origins
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.handlers import Handler, Task, report_of
+from workflow_engine.runtime.transactions import family, inline_calls, limits
+from workflow_engine.store.base import (
+    HistoryEntry,
+    Message,
+    StartSubscription,
+    Stored,
+    TransactionLost,
+    Version,
+    Write,
+)
+
+DEFAULT_TTL = timedelta(hours=24)
+MAX_KEPT = 1_000
+
+_CALLS = {JobKind.CALL}
+
+T = TypeVar("T")
+
+
+class Interference(BaseException):
+    """An inline handler wants another instance of its batch. The batch is then done one by one."""
+
+
+class _Stack(threading.local):
+    def __init__(self) -> None:
+        self.open: list[UnitOfWork] = []
+
+
+_stack = _Stack()
+
+
+class UnitOfWork:
+    """One transaction. It is also the core's host."""
+
+    def __init__(self, context: EngineContext, actor: str | None = None) -> None:
+        self.context = context
+        self.store = context.store
+        self.actor = actor
+        self.runs: dict[str, Run] = {}
+        self.keep: dict[str, Run] = {}
+        """Instances that this process will lock again soon."""
+        self.has_due_work = False
+        """It leaves the engine something to do now, handlers aside."""
+        self.calls_inline_of: Collection[str] = ()
+        """Instances whose inline handlers it calls, even where they would be postponed."""
+        self.allowance = limits.Allowance(is_timed=context.is_on_real_time)
+        self.admits_step = self.allowance.admits_step
+        self.restoring = False
+        """It may lock instances although a restore is pending."""
+        self._calling: Run | None = None
+        self._commanding = False
+        """Somebody waits to be told that the command has taken effect."""
+        self._graphs: dict[str, Graph] = {}
+        self._families: dict[str, int] = {}
+        # Not `cached_property`: before Python 3.12 all threads would wait for each other's query.
+        self._paused: set[tuple[str, str]] | None = None
+        self._accounts: Accounts | None = None
+        self._savepoint: AbstractContextManager[object] | None = None
+        self._stored: dict[str, tuple[Stored, dict[str, Any] | None]] = {}
+
+    def __enter__(self) -> Self:
+        self._transaction = self.store.transaction()
+        self._transaction.__enter__()
+        _stack.open.append(self)
+        self.allowance.__enter__()
+        self.now = self.context.now()
+        return self
+
+    def __exit__(self, *raised: Any) -> None:
+        try:
+            if raised[0] is None:
+                self._save()
+        except BaseException as error:
+            raised = (type(error), error, error.__traceback__)
+            raise
+        finally:
+            _stack.open.pop()
+            self.allowance.__exit__()
+            self._transaction.__exit__(*raised)
+        if raised[0] is None:
+            self._keep()
+            self.store.restores.note_commit()
+
+    def _keep(self) -> None:
+        kept = self.context.kept
+        if len(kept) > MAX_KEPT:
+            kept.clear()
+        for instance_id, run in self.keep.items():
+            kept[instance_id] = self._stored[instance_id][0], run
+        self.keep = {}  # a run refers to its host, and a cycle would be left to the garbage collector
+
+    @property
+    def accounts(self) -> Accounts | None:
+        if self._accounts is None and self.context.accounts:
+            self._accounts = self.context.accounts()
+        return self._accounts
+
+    def handler(self, name: str) -> Handler | None:
+        return self.context.handlers.get(name)
+
+    def is_paused(self, process: str, handler: str) -> bool:
+        if (paused := self._paused) is None:
+            paused = self._paused = {(pause.kind, pause.name) for pause in self.store.pauses.all()}
+        return bool(paused) and (("process", process) in paused or ("handler", handler) in paused)
+
+    def graph_of(self, process: str) -> Graph | None:
+        if process not in self._graphs:
+            found = self.store.definitions.current(process)
+            if found is None:
+                return None
+            self._graphs[process] = self.context.catalog.definition(process, found.number, found.digest).graph
+        return self._graphs[process]
+
+    def format_of(self, instance: Instance) -> int:
+        return self.context.catalog.version(instance.definition_id, instance.definition_version).format
+
+    def grow_family(self, instance: Instance, limit: int) -> bool:
+        root = root_of(instance)
+        if root not in self._families:
+            self._families[root] = self.store.instances.family_size(root)
+        has_room = self._families[root] < limit
+        self._families[root] += has_room
+        return has_room
+
+    def effects_under_way(self, child_id: str) -> list[str]:
+        return [
+            name
+            for stored in family.with_descendants(self.store, child_id, lock=self._commanding)
+            if stored.instance.sizes.get("Job")
+            for name in family.effects_under_way(self._view(stored))
+        ]
+
+    def _view(self, stored: Stored) -> Run:
+        graph = self.context.catalog.definition_of(stored.instance).graph
+        return Run(stored.instance, stored, graph, self, self.now)
+
+    def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
+        if (found := self.store.decisions.current(decision_id)) is None:
+            return None
+        return self.context.decisions.definition(decision_id, found.number, found.digest), found.number
+
+    def may_call_inline(self, instance: Instance) -> bool:
+        if self.allowance.is_in_overtime:
+            return False
+        is_postponed = limits.this_thread.postpones_inline or worker_deaths.is_watched(instance)
+        return not is_postponed or instance.id in self.calls_inline_of
+
+    def new_key(self) -> str:
+        return os.urandom(16).hex()
+
+    def lock(self, instance_ids: Collection[str], *, wait: bool = True) -> None:
+        if not self.restoring:
+            self.store.restores.require_none_pending()
+        for outer in _stack.open[:-1]:
+            outer._guard(self, instance_ids)
+        kept = {id_: found for id_ in instance_ids if (found := self.context.kept.pop(id_, None))}
+        locked = self.store.instances.lock(
+            instance_ids, {id_: found[0] for id_, found in kept.items()}, wait=wait
+        )
+        if wait and self.store.durable:
+            self.now = self.context.now()  # the wait may have been long
+        for stored in locked:
+            before, run = kept.get(stored.instance.id, (None, None))
+            self.open(stored, vars(stored.instance).copy(), run if before is stored else None)
+
+    def _guard(self, inner: "UnitOfWork", instance_ids: Collection[str]) -> None:
+        if self.store is not inner.store or self.runs.keys().isdisjoint(instance_ids):
+            return
+        if self._calling and self._calling.instance.id in instance_ids:
+            raise WorkflowError(
+                f"An inline handler cannot change its own instance '{self._calling.instance.id}'. "
+                "Return the variables, or raise BpmnError."
+            )
+        raise Interference
+
+    def one(self, instance_id: str) -> Run:
+        self.lock([instance_id])
+        if instance_id not in self.runs:
+            raise not_found(instance_id)
+        return self.runs[instance_id]
+
+    def for_command(self, instance_id: str) -> Run:
+        """The instance, once it has heard from its relatives. History keeps that apart from the command."""
+        self._commanding = True
+        run = self.one(instance_id)
+        if family.hear_urgent_notices(self.store, [run]):
+            awaits_notice, run.awaits_notice, run.actor = run.awaits_notice, True, None
+            self.advance(run)
+            self._save()
+            run = self.one(instance_id)
+            run.awaits_notice = awaits_notice
+        return run
+
+    def open(self, stored: Stored, before: dict[str, Any] | None = None, run: Run | None = None) -> Run:
+        instance = stored.instance
+        if run:
+            run.begin(self, self.now)
+        else:
+            run = Run(instance, stored, self.context.catalog.definition_of(instance).graph, self, self.now)
+        self.runs[instance.id] = run
+        run.actor = self.actor
+        self._stored[instance.id] = stored, before
+        return run
+
+    def create(
+        self,
+        version: Version,
+        instance_id: str | None,
+        values: Mapping[str, Any],
+        origin: outbox.Origin | None = None,
+        **fields: Any,
+    ) -> Run:
+        self.store.restores.pending()  # looked for before this database catches up with what it had
+        origin = origin or origins.of_handler(version.definition_id, instance_id, values)
+        uid = os.urandom(8).hex()
+        name = version.definition_id
+        instance = Instance(
+            instance_id or f"{name}-{uid}",
+            uid,
+            name,
+            version.number,
+            version.digest,
+            self.now,
+            self.now,
+            seed=origin.seed,
+            fenced=origin.fenced,
+            **fields,
+        )
+        run = self.open(self.store.instances.new(instance))
+        commands.create(run, values)
+        return run
+
+    def start_by_event(
+        self, start: StartSubscription, values: Mapping[str, Any], hops: int, origin: outbox.Origin
+    ) -> str:
+        """The instance is created now, and a notice starts it under a lock of its own."""
+        seed = origin.seed and idempotency_keys.derive(
+            origin.seed, start.definition_id, start.node_id, start.index
+        )
+        version = self.context.catalog.current(start.definition_id)
+        run = self.create(version, None, {}, outbox.Origin(seed, origin.fenced))
+        arguments: dict[str, Any] = {"hops": hops}
+        if start.node_id in run.graph.nodes:
+            arguments["trigger"] = {"node": start.node_id, "index": start.index, "variables": values}
+        run.outbox.append(outbox.Notice(run.instance.id, "start", arguments))
+        return run.instance.id
+
+    def advance(self, run: Run) -> None:
+        for attempt in interpreter.advance(run):
+            if attempt.outcome is RUNNING:
+                self._call_inline(run, attempt)
+        self.allowance.after_instance()
+
+    def _call_inline(self, run: Run, attempt: Attempt) -> None:
+        task = Task.of(run, attempt)
+        self._calling = run
+        self._savepoint = self._savepoint or self.store.savepoint()
+        timeout = run.node(attempt).timeout or inline_calls.default_timeout(task.handler)
+        own_budget = budget.current.set(None)  # the handler's own expressions are not the step's
+        try:
+            with self._savepoint:
+                handler = self.context.handlers[task.handler]
+                report = self._call_within(timeout, handler, task) if timeout else handler.call(task)
+        except TransactionLost:
+            raise
+        except inline_calls.TimedOut:
+            remedy = "" if run.node(attempt).timeout else ". If it needs longer, give the task a `timeout`"
+            report = Report(ReportKind.CRASHED, message=f"No answer within the timeout of {timeout}{remedy}")
+        except self.context.faults as error:
+            report = report_of(error, task)
+        finally:
+            self._calling = None
+            budget.current.reset(own_budget)
+        self.allowance.after_inline_call()
+        continuation.apply_report(run, attempt, report)
+
+    def _call_within(self, timeout: str, handler: Handler, task: Task) -> Report:
+        works = list(_stack.open)
+
+        def call() -> Report:
+            outer, _stack.open = _stack.open, works
+            try:
+                return handler.call(task)
+            finally:
+                _stack.open = outer
+
+        return inline_calls.call_within(timeout, handler.name, call, self.store.share_transaction())
+
+    def publish(self, message: Message) -> bool:
+        self._stir()
+        if not message.sender and not message.seed:
+            origin = origins.of_handler(message.name, message.key, message.variables, message.message_id)
+            message.seed, message.fenced = origin.seed, message.fenced or origin.fenced
+        return self.store.mail.publish(message)
+
+    def broadcast(self, signal: outbox.Signal, thrower: str | None = None) -> int:
+        """Returns how many instances it reaches or starts."""
+        arguments = {"name": signal.name, "variables": signal.variables, "hops": signal.hops}
+        if self.actor and thrower is None:
+            arguments["by"] = self.actor
+        found = self.store.instances.subscribers(EventType.SIGNAL, signal.name, None, None)
+        notices = [
+            outbox.Notice(s.instance_id, "signal", arguments) for s in found if s.instance_id != thrower
+        ]
+        self.store.mail.post(notices)
+        starts = self.store.definitions.starts_on(EventType.SIGNAL, signal.name)
+        origin = signal.origin if thrower else origins.of_handler(signal.name, signal.variables)
+        for start in starts:
+            self.start_by_event(start, signal.variables, signal.hops, origin)
+        self._stir()
+        return len(notices) + len(starts)
+
+    def _stir(self) -> None:
+        if not self.has_due_work:
+            self.has_due_work = True
+            self.store.after_commit(self.context.wake)
+
+    def _save(self) -> None:
+        while self.runs:
+            runs, self.runs = list(self.runs.values()), {}
+            if writes := [write for run in runs if (write := self._write(run))]:
+                self.store.instances.save(writes)
+            for run in runs:
+                if run.outbox:
+                    self._send(run)
+
+    def _write(self, run: Run) -> Write | None:
+        instance = run.instance
+        stored, before = self._stored[instance.id]
+        self.allowance.renew()
+        interpreter.close(run)
+        history = []
+        if run.events:
+            history.append(HistoryEntry(instance.last_event + 1, run.now, run.actor, run.events))
+            instance.last_event += len(run.events)
+            for observer in self.context.observers:
+                self.store.after_commit(partial(observer, instance, history[0]))
+        if run.jobs.size or run.subscriptions.size:
+            self._note_work(run)
+        going_on = instance.id in self.keep
+        changes = run.changes(going_on=going_on)
+        return Write(stored, changes, history, going_on) if changes or vars(instance) != before else None
+
+    def _note_work(self, run: Run) -> None:
+        due = {job.kind for job in run.jobs.at_hand() if job.due <= self.now and not job.parked}
+        if due - _CALLS or (
+            run.subscriptions.size and any(found.name for found in run.subscriptions.added())
+        ):
+            self._stir()
+        elif due and (self.store.durable or self.context.sleepers):
+            self.store.after_commit(self.context.wake)
+
+    def _send(self, run: Run) -> None:
+        sender = run.instance
+        notices = []
+        for item in run.outbox:
+            if isinstance(item, outbox.Notice):
+                notices.append(item)
+            elif isinstance(item, outbox.Spawn):
+                self._spawn(sender, item)
+                notices.append(outbox.Notice(item.child_id, "start", {"hops": item.hops}))
+            elif isinstance(item, outbox.Signal):
+                self.broadcast(item, sender.id)
+            else:
+                expires_at = item.expires_at or self.now + DEFAULT_TTL
+                self.publish(
+                    Message(
+                        item.name,
+                        item.key,
+                        item.variables,
+                        self.now,
+                        expires_at,
+                        actor=item.actor,
+                        sender=sender.id,
+                        hops=item.hops,
+                        seed=item.origin.seed,
+                        fenced=item.origin.fenced,
+                    )
+                )
+        if self._commanding and any(notice.command in family.DOWNWARDS for notice in notices):
+            # A worker that has looked for notices already must be done before the command is acknowledged.
+            self.store.instances.live_descendants(root_of(sender), sender.id, lock=True)
+        self.store.mail.post(notices)
+        self._stir()
+
+    def _spawn(self, parent: Instance, spawn: outbox.Spawn) -> None:
+        self.create(
+            self.context.catalog.current(spawn.process),
+            spawn.child_id,
+            spawn.variables,
+            spawn.origin,
+            parent_id=parent.id,
+            parent_call=spawn.call,
+            depth=parent.depth + 1,
+            caller_processes=[*parent.caller_processes, parent.definition_id],
+            items=spawn.items,
+            given=list(spawn.variables),
+            caller_catches_refusal=spawn.catches_refusal,
+        )
+
+
+def change(context: EngineContext, instance_id: str, actor: str | None, command: Callable[[Run], T]) -> T:
+    with UnitOfWork(context, actor) as work:
+        run = work.for_command(instance_id)
+        result = command(run)
+        work.advance(run)
+    return result
+
+
+def open_run(context: EngineContext, instance_id: str) -> Run | None:
+    """The instance as a transaction of this thread has it, if one does."""
+    for work in _stack.open:
+        if work.store is context.store and instance_id in work.runs:
+            return work.runs[instance_id]
+    return None
+
+
+def open_id(context: EngineContext, uid: str) -> str | None:
+    """Of an instance that a transaction of this thread has, and may not have saved yet."""
+    runs = (run for work in _stack.open if work.store is context.store for run in work.runs.values())
+    return next((run.instance.id for run in runs if run.instance.uid == uid), None)
+
+
+def is_inside_work() -> bool:
+    return bool(_stack.open)
+
+
+def not_found(instance_id: object) -> NotFound:
+    return NotFound(f"No instance has the id {instance_id!r}.")

@@ -1,0 +1,1 @@
+"""Finds due work, calls handlers, and records their results."""

@@ -1,0 +1,136 @@
+"""Jobs for workers that are not Python handlers. The rules on unknown outcomes are the same."""
+
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import pydantic_core
+
+from workflow_engine.core import jobs, worker_deaths
+from workflow_engine.core.evidence.outcomes import Report, ReportKind
+from workflow_engine.core.flow import continuation
+from workflow_engine.core.state.records import Attempt
+from workflow_engine.core.state.run import Run
+from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.arguments import Span
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.handlers import Task
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.transactions import limits, unit_of_work
+from workflow_engine.runtime.workers.dispatcher import BATCH, Dispatcher
+from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE, process_name
+from workflow_engine.runtime.workers.pending_work import HandlerCall
+from workflow_engine.store.parts import PAGE_BYTES
+
+WAIT_FOR_LOCKED = 1.0
+"""Seconds for which a fetch goes on looking while the only jobs are those of locked instances."""
+
+
+class Jobs:
+    """A report counts once, and only for its own attempt. Repeating it is harmless."""
+
+    def __init__(self, context: EngineContext, catch_up: Callable[[], None]) -> None:
+        self._kernel = context
+        self._catch_up = catch_up
+
+    def fetch(
+        self, handlers: Collection[str], worker: str, *, lease: Span = DEFAULT_LEASE, limit: int = 1
+    ) -> list[Task]:
+        """Each is committed as started, so fetch only what can begin at once."""
+        if self._kernel.store.in_caller_transaction():
+            raise WorkflowError(
+                "Jobs cannot be fetched inside a transaction: after a rollback they would be handed out "
+                "again. Fetch them outside it."
+            )
+        return take_jobs(self._kernel, handlers, worker, lease, limit)
+
+    def heartbeat(self, attempt_id: str, lease: Span = DEFAULT_LEASE) -> None:
+        span = arguments.span(lease, "A lease")
+
+        def renew(run: Run, attempt: Attempt) -> None:
+            if not jobs.renew(run, attempt.id, run.now + span):
+                raise WorkflowError(
+                    f"The lease of attempt {attempt_id} has ended, and the attempt is {attempt.outcome}. "
+                    "If the call has an answer, report it all the same."
+                )
+
+        self._change(attempt_id, renew)
+
+    def complete(self, attempt_id: str, result: Any = None) -> None:
+        self.report(attempt_id, Report(ReportKind.RETURNED, arguments.value(result)))
+
+    def refuse(self, attempt_id: str, message: str = "", *, retry: bool = True) -> None:
+        """The worker's word that nothing happened."""
+        self.report(attempt_id, Report(ReportKind.REFUSED, message=arguments.tidy(message), retry=retry))
+
+    def throw(
+        self, attempt_id: str, code: str, message: str = "", variables: Mapping[str, Any] | None = None
+    ) -> None:
+        """A business error, for an error event to catch."""
+        values, code = arguments.variables(variables), arguments.name(code, "An error code")
+        self.report(attempt_id, Report(ReportKind.BUSINESS_ERROR, values, arguments.tidy(message), code))
+
+    def error(self, attempt_id: str, message: str = "", traceback: str | None = None) -> None:
+        """Something went wrong, and the effect may have happened."""
+        trace = arguments.tidy(traceback) if traceback else None
+        self.report(attempt_id, Report(ReportKind.CRASHED, message=arguments.tidy(message), traceback=trace))
+
+    def report(self, attempt_id: str, report: Report) -> None:
+        self._change(attempt_id, lambda run, attempt: continuation.apply_report(run, attempt, report))
+
+    def _change(self, attempt_id: str, command: Callable[[Run, Attempt], None]) -> None:
+        def on_call(run: Run) -> None:
+            attempt = public_ids.record(run, run.attempts, attempt_id, "attempt")
+            node = run.graph.nodes.get(attempt.node_id)
+            if node is None or not node.handler or attempt.inline:
+                raise WorkflowError(f"Attempt {attempt_id} is not a worker's job.")
+            command(run, attempt)
+
+        instance_id, store = public_ids.owner(self._kernel, attempt_id, "attempt"), self._kernel.store
+        if store.durable and not store.in_transaction():
+            self._change_then_call_inline(instance_id, on_call)
+        else:
+            unit_of_work.change(self._kernel, instance_id, None, on_call)
+        self._catch_up()
+
+    def _change_then_call_inline(self, instance_id: str, command: Callable[[Run], None]) -> None:
+        """In two commits, as a worker does, so that an inline handler that dies takes no answer with it."""
+        with limits.applied(postpones_inline=True), unit_of_work.UnitOfWork(self._kernel) as first:
+            command(run := first.for_command(instance_id))
+            first.advance(run)
+            if not run.postponed or worker_deaths.is_watched(run.instance):
+                return
+            worker_deaths.announce(run, process_name())
+        with unit_of_work.UnitOfWork(self._kernel) as second:
+            second.calls_inline_of = [instance_id]
+            worker_deaths.withdraw(run := second.for_command(instance_id))
+            second.advance(run)
+
+
+def take_jobs(
+    context: EngineContext, handlers: Collection[str], worker: str, lease: Span, limit: int
+) -> list[Task]:
+    """Inside a transaction, the caller must commit before it lets anyone see them."""
+    if not 1 <= limit <= BATCH:
+        raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
+    names = {arguments.name(name, "A handler's name") for name in handlers}
+    name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
+    context.store.restores.require_none_pending()
+    sizes: dict[str, int] = {}
+
+    def room(started: Sequence[HandlerCall], _: HandlerCall) -> bool:
+        for task in (call.task for call in started if call.task.attempt_id not in sizes):
+            verified = task.verified_attempt and vars(task.verified_attempt)
+            sizes[task.attempt_id] = len(pydantic_core.to_json([task.inputs, verified], fallback=str))
+        return sum(sizes[call.task.attempt_id] for call in started) < PAGE_BYTES
+
+    dispatcher = Dispatcher(context, name, span, room, resident=False)
+    dispatcher.waits, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
+    while not (turn := dispatcher.fetch(names, limit)).calls:
+        if turn.progress:
+            continue  # the jobs that it found were parked, blocked, locked, or taken by another
+        if not dispatcher.reconsider() or time.monotonic() >= give_up_at:
+            break
+        time.sleep(0.02)
+    return [call.task for call in turn.calls]

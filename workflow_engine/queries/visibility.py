@@ -1,0 +1,26 @@
+"""The one place that decides which processes, and so which instances, a user may see."""
+
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+
+M = TypeVar("M", bound=Model)
+
+
+def visible_processes(user: Any) -> frozenset[str] | None:
+    """The ids of the processes that exist for this user, or None for all. An empty set means none.
+
+    Roles apply to all processes, and each view checks them with `access.guards`, so this hides nothing.
+    """
+    return None
+
+
+def is_visible(user: Any, process_id: str) -> bool:
+    processes = visible_processes(user)
+    return processes is None or process_id in processes
+
+
+def visible(user: Any, rows: QuerySet[M], process_field: str = "instance__definition_id") -> QuerySet[M]:
+    """The rows that belong to a process which the user may see."""
+    processes = visible_processes(user)
+    return rows if processes is None else rows.filter(**{f"{process_field}__in": processes})

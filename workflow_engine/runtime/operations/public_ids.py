@@ -13,21 +13,26 @@ from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.unit_of_work import open_id
 
 R = TypeVar("R", bound=Record)
+ANY_KIND = "attempt, task, intent or incident"
 
 
 def _number(text: str) -> int | None:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
 
-def owner(context: EngineContext, public_id: str, what: str) -> str:
+def owner(context: EngineContext, public_id: str, what: str = ANY_KIND) -> str:
     """The instance that an attempt, a task, an intent or an incident belongs to."""
     found = None
     if is_storable(public_id):
         uid = public_id.rpartition("-")[0]
         found = open_id(context, uid) or context.store.instances.id_of(uid)
     if found is None:
-        raise NotFound(f"No {what} has the id {public_id!r}.")
+        raise no_owner(public_id, what)
     return found
+
+
+def no_owner(public_id: str, what: str = ANY_KIND) -> NotFound:
+    return NotFound(f"No {what} has the id {public_id!r}.")
 
 
 def record(run: Run, table: Table[R], public_id: str | int, what: str) -> R:

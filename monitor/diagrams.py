@@ -6,19 +6,29 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 
-from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.errors import WorkflowError
+from workflow_engine.errors import NotFound
+from workflow_engine.queries import definitions
+from workflow_engine.runtime.deployments.processes import Deployment
+
+_NO_SUCH_VERSION = "No such version of a process is published."
+
+
+def version_or_404(user: Any, process: str, number: str | None = None) -> Deployment:
+    """The version that a URL names, or the current one if it gives no number."""
+    try:
+        return definitions.process(user, process, int(number) if number else None)
+    except (NotFound, ValueError) as error:
+        raise Http404(_NO_SUCH_VERSION) from error
 
 
 @requires(Capability.VIEW)
 def source(request: HttpRequest) -> HttpResponse:
-    try:
-        process, version = request.GET["process"], int(request.GET["version"])
-        definition = WorkflowEngine.durable().deployment(process, version).definition
-    except (KeyError, ValueError, WorkflowError) as error:
-        raise Http404("No such version of a process is published.") from error
+    process, number = request.GET.get("process", ""), request.GET.get("version")
+    if not number:
+        raise Http404(_NO_SUCH_VERSION)
+    definition = version_or_404(request.user, process, number).definition
     # Not as XML: a browser that opened the address would run what a file's extensions hold.
     return HttpResponse(definition.to_bpmn(), content_type="text/plain; charset=utf-8")
 

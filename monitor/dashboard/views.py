@@ -28,7 +28,7 @@ def page(request: HttpRequest) -> HttpResponse:
 def dashboard(user: Any, query: QueryDict) -> dict[str, Any]:
     counts = statistics.current()
     health, waits = Health(counts), counts.by(Kind.WAITING)
-    summaries = views.summaries(counts, health)
+    summaries = views.summaries(user, counts, health)
     titles = {summary["id"]: summary["title"] for summary in summaries}
     recent = Instance.objects.order_by("-serial").values(
         "id", "definition_id", "state", "attention", "created_at"

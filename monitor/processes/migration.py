@@ -7,10 +7,11 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from monitor import published, statistics
+from monitor import statistics
 from monitor.acts import act, go_to
 from monitor.batches import confirmation
 from monitor.batches.selection import Selection
+from monitor.diagrams import version_or_404
 from monitor.paging import whole_number
 from monitor.processes import views
 from workflow_engine import WorkflowEngine
@@ -18,6 +19,7 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.queries import definitions
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.operations.migrating import full_mapping
 
@@ -28,12 +30,13 @@ _FIELD = "map-"
 class Move:
     """What the address says: from which version to which, and which instances."""
 
-    def __init__(self, process: str, query: QueryDict) -> None:
+    def __init__(self, user: Any, process: str, query: QueryDict) -> None:
         self.engine = WorkflowEngine.durable()
-        self.source = published.version(process, query.get("from") or query.get("version"))
-        self.others = [it for it in self.engine.deployments(process) if it.number != self.source.number]
+        self.source = version_or_404(user, process, query.get("from") or query.get("version"))
+        versions = definitions.process_versions(user, process)
+        self.others = [it for it in versions if it.number != self.source.number]
         newest = self.others[0] if self.others else self.source
-        self.target = published.version(process, query.get("to")) if query.get("to") else newest
+        self.target = version_or_404(user, process, query.get("to")) if query.get("to") else newest
         asked = Selection.of(query)
         self.selection = asked.narrowed(
             definition=process, version=str(self.source.number), state=asked.filters.get("state", _UNFINISHED)
@@ -44,7 +47,7 @@ class Move:
 @never_cache
 @requires(Capability.STEER)
 def page(request: HttpRequest, process: str) -> HttpResponse:
-    move, trial = Move(process, request.GET), whole_number(request.GET, "batch")
+    move, trial = Move(request.user, process, request.GET), whole_number(request.GET, "batch")
     try:
         serials = list(move.selection.rows().values_list("serial", flat=True))
         tried = move.engine.batches.get(trial) if trial else None
@@ -56,7 +59,7 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
     rows = _rows(move.source, move.target, proposed | corrections, elements)
     context = {
         "move": move,
-        "title": published.title(move.source),
+        "title": move.source.title,
         "total": len(serials),
         "counted": confirmation.pack({"migrate": serials}),
         "rows": rows,
@@ -85,7 +88,7 @@ def _rows(
 
 @act(Capability.STEER)
 def begin(request: HttpRequest, process: str) -> HttpResponse:
-    move, trial = Move(process, request.GET), "dry_run" in request.POST
+    move, trial = Move(request.user, process, request.GET), "dry_run" in request.POST
     if move.source.number == move.target.number:
         raise InvalidInput("Choose another version to migrate to.")
     chosen = {

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor import published, statistics
+from monitor import statistics
 from monitor.dashboard.charts import charts
-from monitor.diagrams import Marks
+from monitor.diagrams import Marks, version_or_404
 from monitor.live import region
 from monitor.models import Tally
 from monitor.paging import one_of, words
@@ -18,11 +18,11 @@ from monitor.statistics.present import TROUBLES
 from monitor.templatetags.interlock_figures import counted, instances_url
 from monitor.templatetags.interlock_monitor import duration
 from monitor.workers.health import Health
-from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.state.records import Wait
 from workflow_engine.definition.graph import TOP
+from workflow_engine.queries import definitions
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.maintenance.search import WHOLE_PROCESS
 
@@ -78,28 +78,28 @@ def listing(request: HttpRequest) -> HttpResponse:
 def all_processes(user: Any, query: QueryDict) -> dict[str, Any]:
     counts = statistics.current()
     health = Health(counts)
-    return {"processes": summaries(counts, health), "health": health}
+    return {"processes": summaries(user, counts, health), "health": health}
 
 
-def summaries(counts: Counts, health: Health) -> list[dict[str, Any]]:
+def summaries(user: Any, counts: Counts, health: Health) -> list[dict[str, Any]]:
     own = counts.split("definition_id")
     return [
         {
             "id": process,
-            "title": published.title(version),
+            "title": version.title,
             "version": version.number,
             "states": own[process].states(),
             "attention": own[process].total(Kind.ATTENTION),
             "pause": health.pause_of("process", process),
         }
-        for process, version in published.current().items()
+        for process, version in definitions.current_processes(user).items()
     ]
 
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest, process: str) -> HttpResponse:
-    version = published.version(process, request.GET.get("version"))
-    context = {"process": process, "title": published.title(version)}
+    version = version_or_404(request.user, process, request.GET.get("version"))
+    context = {"process": process, "title": version.title}
     return render(request, "interlock_monitor/fleet/process.html", context)
 
 
@@ -107,7 +107,7 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
 def one_process(user: Any, query: QueryDict) -> dict[str, Any]:
     process = words(query, "process")
     try:
-        version = published.version(process, query.get("version"))
+        version = version_or_404(user, process, query.get("version"))
     except Http404:
         return {}
     everything = statistics.current()
@@ -118,11 +118,11 @@ def one_process(user: Any, query: QueryDict) -> dict[str, Any]:
     chosen = version.number if query.get("version") else None
     totals = everything.of(process, chosen)
     versions = [
-        (it, by_version[it.number].unfinished()) for it in WorkflowEngine.durable().deployments(process)
+        (it, by_version[it.number].unfinished()) for it in definitions.process_versions(user, process)
     ]
     return {
         "version": version,
-        "title": published.title(version),
+        "title": version.title,
         "versions": versions,
         "elsewhere": [
             (it, unfinished) for it, unfinished in versions if unfinished and it.number != version.number

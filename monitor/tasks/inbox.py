@@ -7,13 +7,13 @@ from django.db.models import Case, F, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor import published
 from monitor.instances import paging
 from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can, tasks
 from workflow_engine.access.guards import requires
 from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.queries import definitions
 from workflow_engine.runtime.arguments import tidy
 from workflow_engine.store.models import UserTask
 
@@ -40,7 +40,7 @@ def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     limit = _limit(query.get("limit", ""))
     many = counts[shown] > paging.COUNTED
     listed = _most_pressing(found, tabs[shown][1], limit, many=many)
-    titles, now = published.titles(), WorkflowEngine.durable().context.now()
+    titles, now = definitions.titles(user), WorkflowEngine.durable().context.now()
     kept = QueryDict(mutable=True)
     kept.update({name: query.get(name, "") for name in ("show", "q", "limit") if query.get(name)})
     return {

@@ -5,25 +5,25 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from monitor import published
 from monitor.acts import act, go_to
+from monitor.diagrams import version_or_404
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.forms import starting
+from workflow_engine.queries import definitions
 
 
 @requires(Capability.START)
 def choose(request: HttpRequest) -> HttpResponse:
-    return render(
-        request, "interlock_monitor/tasks/processes.html", {"versions": published.current().values()}
-    )
+    versions = definitions.current_processes(request.user).values()
+    return render(request, "interlock_monitor/tasks/processes.html", {"versions": versions})
 
 
 @never_cache
 @requires(Capability.START)
 def page(request: HttpRequest, process: str) -> HttpResponse:
-    version = published.version(process)
-    context = {"version": version, "title": published.title(version), "form": starting.InstanceForm(version)}
+    version = version_or_404(request.user, process)
+    context = {"version": version, "title": version.title, "form": starting.InstanceForm(version)}
     return render(request, "interlock_monitor/tasks/start.html", context)
 
 

@@ -132,7 +132,11 @@ class Version:
     restored: bool = False
     """It came with an exported instance, and does not replace the version that new instances get."""
     format: int = FORMAT
-    """Of the release that published it."""
+    """The storage format of the release that published it."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.definition_id
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.decisions import read_definition
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.feel.values import to_exact
+from workflow_engine.queries import definitions
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.store import models
@@ -122,7 +123,7 @@ def publish(call: ApiRequest, body: Publication) -> Published:
 @routes.add("GET definitions/<path:id>/", Capability.VIEW)
 def get_definition(call: ApiRequest, id: str, query: WhichProcess) -> PublishedSource:
     """Read a process with its source"""
-    return _with_source(call.engine.deployment(id, query.version), query.format)
+    return _with_source(definitions.process(call.user, id, query.version), query.format)
 
 
 def _with_source(found: Any, format_: str | None) -> PublishedSource:
@@ -148,7 +149,7 @@ def list_decisions(call: ApiRequest, query: Versions) -> Page[Published]:
 @routes.add("GET decisions/<path:id>/", Capability.VIEW)
 def get_decision(call: ApiRequest, id: str, query: WhichDecision) -> PublishedSource:
     """Read a decision with its source"""
-    return _with_source(call.engine.decision(id, query.version), query.format)
+    return _with_source(definitions.decision(call.user, id, query.version), query.format)
 
 
 @routes.add("POST decisions/<path:id>/evaluate/", Capability.VIEW, changes=False)
@@ -157,5 +158,5 @@ def evaluate(call: ApiRequest, id: str, body: Facts) -> Evaluation:
 
     Nothing is recorded. The answer is 422 if a cell fails or the hit policy is violated.
     """
-    decision = call.engine.decision(id, body.version).definition
+    decision = definitions.decision(call.user, id, body.version).definition
     return Evaluation(**to_exact(decision.evaluate(arguments.variables(body.variables)).to_dict()))

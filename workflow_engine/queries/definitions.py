@@ -1,0 +1,99 @@
+"""Published processes and decisions, and their versions. Every user may see every decision."""
+
+from dataclasses import fields
+from typing import Any
+
+from django.db.models import Count, QuerySet, Window
+from django.db.models.functions import RowNumber
+
+from workflow_engine import DecisionDefinition, NotFound, ProcessDefinition, ProcessState, WorkflowEngine
+from workflow_engine.definition.graph import Graph
+from workflow_engine.queries import visibility
+from workflow_engine.runtime.deployments.decisions import DecisionDeployment
+from workflow_engine.runtime.deployments.processes import Deployment
+from workflow_engine.store import models
+from workflow_engine.store.base import Version
+
+_VERSION_FIELDS = [field.name for field in fields(Version)]
+
+
+def process(user: Any, process_id: str, number: int | None = None) -> Deployment:
+    """One version of a process, by default the current one. Raises NotFound."""
+    if visibility.visible_processes(user) is not None and not process_versions(user, process_id):
+        # The engine's own message would list the processes that are hidden from this user.
+        raise NotFound(f"No process {process_id!r} is deployed.")
+    return WorkflowEngine.durable().deployment(process_id, number)
+
+
+def graph(user: Any, process_id: str, number: int | None = None) -> Graph:
+    return process(user, process_id, number).definition.graph
+
+
+def process_versions(user: Any, process_id: str | None = None) -> list[Deployment]:
+    """Every version of one process or of all, by process and then newest first."""
+    versions = WorkflowEngine.durable().deployments(process_id)
+    allowed = visibility.visible_processes(user)
+    return [version for version in versions if allowed is None or version.definition_id in allowed]
+
+
+def current_processes(user: Any) -> dict[str, Deployment]:
+    """The version that new instances use, by process id, in the order of the titles."""
+    rows = _current(visibility.visible(user, models.Deployment.objects.all(), "definition_id"))
+    catalog = WorkflowEngine.durable().context.catalog
+    versions = (Deployment(**row, catalog=catalog) for row in rows.values(*_VERSION_FIELDS))
+    ordered = sorted(versions, key=lambda version: (version.title.casefold(), version.definition_id))
+    return {version.definition_id: version for version in ordered}
+
+
+def titles(user: Any) -> dict[str, str]:
+    """The title of each process's current version, by process id."""
+    return {process_id: version.title for process_id, version in current_processes(user).items()}
+
+
+def unfinished_instances(user: Any, process_id: str) -> dict[int, int]:
+    """How many instances of a process have not ended, by version number."""
+    states = [state for state in ProcessState if not state.ended]
+    rows = models.Instance.objects.filter(definition_id=process_id, state__in=states).order_by()
+    rows = visibility.visible(user, rows, "definition_id")
+    return dict(rows.values_list("definition_version").annotate(Count("pk")))
+
+
+def starts_itself(user: Any, process_id: str) -> bool:
+    """Whether a timer, a message or a signal starts instances of the process's current version."""
+    starts = models.StartSubscription.objects.filter(definition_id=process_id)
+    return visibility.is_visible(user, process_id) and starts.exists()
+
+
+def decision(user: Any, decision_id: str, number: int | None = None) -> DecisionDeployment:
+    """One version of a decision, by default the current one. Raises NotFound."""
+    return WorkflowEngine.durable().decision(decision_id, number)
+
+
+def decision_versions(user: Any, decision_id: str | None = None) -> list[DecisionDeployment]:
+    """Every version of one decision or of all, by decision and then newest first."""
+    return WorkflowEngine.durable().decisions(decision_id)
+
+
+def current_decisions(user: Any) -> dict[str, DecisionDeployment]:
+    """The version that decision tasks evaluate, by decision id."""
+    rows = _current(models.DecisionDeployment.objects.all()).order_by("definition_id")
+    catalog = WorkflowEngine.durable().context.decisions
+    return {
+        row["definition_id"]: DecisionDeployment(**row, catalog=catalog)
+        for row in rows.values(*_VERSION_FIELDS)
+    }
+
+
+def next_number(user: Any, definition: ProcessDefinition | DecisionDefinition) -> int | None:
+    """The number that publishing the definition would give it, or None if that would make no version."""
+    context = WorkflowEngine.durable().context
+    if isinstance(definition, DecisionDefinition):
+        return context.decisions.number_for(definition)
+    is_visible = visibility.is_visible(user, definition.id)
+    return context.catalog.number_for(definition) if is_visible else None
+
+
+def _current(versions: QuerySet[Any]) -> QuerySet[Any]:
+    """The newest version of each id. One that came with an imported instance counts only if all did."""
+    rank = Window(RowNumber(), partition_by="definition_id", order_by=("restored", "-number"))
+    return versions.filter(pk__in=versions.annotate(rank=rank).filter(rank=1).values("pk"))

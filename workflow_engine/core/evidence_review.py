@@ -3,7 +3,7 @@
 from workflow_engine.core.elements.tasks import withdraw
 from workflow_engine.core.evidence import copies, freshness
 from workflow_engine.core.flow import blocking, continuation
-from workflow_engine.core.state import incidents
+from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.records import UNDELIVERED, Activity, IncidentKind, IntentState, Wait
 from workflow_engine.core.state.run import STEPS, Run, step
 from workflow_engine.definition.model import Effect
@@ -19,7 +19,7 @@ def supersede_stale_intents(run: Run) -> None:
         attempt = run.attempts[intent.id]
         if gap := freshness.invalid_reason(run, attempt):
             intent.state = IntentState.SUPERSEDED
-            run.emit("intent.superseded", attempt, reason=gap.text)
+            run.emit(event_types.INTENT_SUPERSEDED, attempt, reason=gap.text)
 
 
 @step("review_evidence")

@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Any, Self
 
 from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.state import event_types as event_types  # pages import it from here
 from workflow_engine.core.state import records
 from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
 from workflow_engine.core.state.records import IncidentKind, Instance, IntentState, Outcome

@@ -3,16 +3,17 @@
 import json
 from collections.abc import Sequence
 
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.store.codec import to_json
 
 _SHORT = {
-    "activity.entered": "E",
-    "activity.completed": "C",
-    "flow.taken": "F",
-    "attempt.started": "A",
-    "attempt.succeeded": "S",
-    "variable.set": "V",
+    event_types.ACTIVITY_ENTERED: "E",
+    event_types.ACTIVITY_COMPLETED: "C",
+    event_types.FLOW_TAKEN: "F",
+    event_types.ATTEMPT_STARTED: "A",
+    event_types.ATTEMPT_SUCCEEDED: "S",
+    event_types.VARIABLE_SET: "V",
 }
 """Nine events in ten have one of these types, whose names would be a third of all history."""
 _LONG = {short: name for name, short in _SHORT.items()}

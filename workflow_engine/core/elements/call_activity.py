@@ -6,7 +6,7 @@ from typing import Any
 from workflow_engine.core.evidence import call_inputs, doubt_notices, preconditions, repeats
 from workflow_engine.core.flow import blocking, propagation, tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import compensation_log, idempotency_keys, outbox, variables
+from workflow_engine.core.state import compensation_log, event_types, idempotency_keys, outbox, variables
 from workflow_engine.core.state.expressions import Context, check_names
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.places import items_of, lane_of
@@ -52,7 +52,7 @@ class CallActivity(Element):
                 process, call.child_id, call.id, inputs, activity.hops + 1, catches, item_keys, origin
             )
         )
-        run.emit("activity.mapped", activity, inputs=inputs, child_id=call.child_id)
+        run.emit(event_types.ACTIVITY_MAPPED, activity, inputs=inputs, child_id=call.child_id)
         run.hold(activity, Wait.CALLED_INSTANCE)
         doubt_notices.hand_down(run, activity, call)
         call_inputs.watch(run, activity, call, inputs)

@@ -11,7 +11,7 @@ from typing import Any
 from workflow_engine.core.evidence import doubt_notices, preconditions
 from workflow_engine.core.flow import blocking, tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import compensation_log
+from workflow_engine.core.state import compensation_log, event_types
 from workflow_engine.core.state.expressions import Context, as_mapping
 from workflow_engine.core.state.records import Activity, Attempt, ChildCall, Compensation, Outcome, Role
 from workflow_engine.core.state.run import Run, Stuck, step
@@ -70,7 +70,7 @@ def compensate(run: Run, undo: Activity) -> None:
     if parts and not any(_may_have_taken_effect(run, part) for part in parts):
         _close(run, undo, entry)
         return
-    _emit(run, "activity.compensating", entry)
+    _emit(run, event_types.ACTIVITY_COMPENSATING, entry)
     if entry.handler:
         # A result that came after the snapshot may hold what the handler needs, such as a booking's number.
         late = [found.result for found in attempts if found.abandoned or found.settled_by]
@@ -107,7 +107,7 @@ def _may_have_taken_effect(run: Run, part: Attempt | ChildCall) -> bool:
 def _go_on(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
     if proceed(run, undo, together=entry.together):
-        _emit(run, "activity.compensated", entry)
+        _emit(run, event_types.ACTIVITY_COMPENSATED, entry)
         if entry.handler and (run.instance.parent_id or run.doubts.size):
             _note_compensated(run, entry)
         _close(run, undo, entry)
@@ -133,7 +133,7 @@ def _close(run: Run, undo: Activity, entry: Compensation) -> None:
     tokens.depart(run, undo, ())
 
 
-def _emit(run: Run, event_type: str, entry: Compensation) -> None:
+def _emit(run: Run, event_type: event_types.EventName, entry: Compensation) -> None:
     run.events.append((event_type, entry.node_id, entry.activity, {}))
 
 

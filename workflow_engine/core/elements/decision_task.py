@@ -5,6 +5,7 @@ from typing import Any
 
 from workflow_engine.core.elements.tasks import Task, return_at_once
 from workflow_engine.core.evidence import attempts
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.expressions import as_mapping, check_names
 from workflow_engine.core.state.records import Activity, IncidentKind
 from workflow_engine.core.state.run import Run, Stuck
@@ -39,7 +40,7 @@ class DecisionTask(Task):
         if not node.into and node.outputs is None:
             check_names(node, as_mapping(result))
         attempts.start(run, activity, attempt)
-        run.emit("decision.evaluated", attempt, version=version, **record)
+        run.emit(event_types.DECISION_EVALUATED, attempt, version=version, **record)
         return_at_once(run, activity, attempt, result)
 
 

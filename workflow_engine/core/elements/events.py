@@ -7,7 +7,7 @@ from typing import Any
 from workflow_engine.core.elements import compensation
 from workflow_engine.core.flow import propagation, subscriptions, tokens, triggers
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import idempotency_keys, incidents, outbox
+from workflow_engine.core.state import event_types, idempotency_keys, incidents, outbox
 from workflow_engine.core.state.expressions import Context, check_names
 from workflow_engine.core.state.records import Activity, Role, Wait
 from workflow_engine.core.state.run import Run, step
@@ -48,9 +48,9 @@ def outgoing(
 def send(run: Run, sender: Activity, item: outbox.Message | outbox.Signal) -> None:
     run.outbox.append(replace(item, origin=idempotency_keys.origin(run, sender)))
     if isinstance(item, outbox.Message):
-        run.emit("message.sent", sender, name=item.name, key=item.key)
+        run.emit(event_types.MESSAGE_SENT, sender, name=item.name, key=item.key)
     else:
-        run.emit("signal.sent", sender, name=item.name)
+        run.emit(event_types.SIGNAL_SENT, sender, name=item.name)
         run.later(triggers.deliver_signal, run.root, item.name, item.variables, item.hops)
 
 

@@ -12,7 +12,7 @@ from workflow_engine.core.evidence import copies, items, scope_ends
 from workflow_engine.core.evidence.items import MAX_ITERATIONS
 from workflow_engine.core.flow import tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import incidents, variables
+from workflow_engine.core.state import event_types, incidents, variables
 from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, describe
 from workflow_engine.core.state.places import lane_of, note_round
 from workflow_engine.core.state.records import Activity, Item, Role
@@ -30,7 +30,7 @@ class Body(Element):
             if context.reads and copies.are_tracked(run):
                 activity.sources = {copies.ITEMS: [context.reads, {}]}
             run.instance.rounds.pop(lane_of(run, activity), None)
-            run.emit("activity.repeated", activity, total=activity.total)
+            run.emit(event_types.ACTIVITY_REPEATED, activity, total=activity.total)
         run.later(iterate, activity)
 
     def collect(self, run: Run, iteration: Activity, outputs: Mapping[str, Any], result: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from workflow_engine.core.evidence import copies, preconditions, scope_ends
 from workflow_engine.core.flow import blocking, ending, joins, subscriptions, tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import idempotency_keys, incidents, variables
+from workflow_engine.core.state import event_types, idempotency_keys, incidents, variables
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Activity, Role
@@ -64,7 +64,7 @@ class Subprocess(Scope):
         variables.declare(activity, declared | inputs)
         super().begin(run, activity)
         if inputs:
-            run.emit("activity.mapped", activity, inputs=inputs)
+            run.emit(event_types.ACTIVITY_MAPPED, activity, inputs=inputs)
 
     def emptied(self, run: Run, scope: Activity) -> None:
         run.later(complete_subprocess, scope)

@@ -9,7 +9,7 @@ from workflow_engine.core.evidence import attempts, freshness, outcomes, precond
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import blocking, continuation, fence, subscriptions, tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import compensation_log, incidents
+from workflow_engine.core.state import compensation_log, event_types, incidents
 from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, check_lengths
 from workflow_engine.core.state.records import (
     FOR_RESULT,
@@ -116,7 +116,7 @@ class IntentTask(Task):
         if run.instance.fenced:
             fence.hold_intent(run, run.intents[attempt.id])
         else:
-            run.emit("intent.recorded", attempt)
+            run.emit(event_types.INTENT_RECORDED, attempt)
         return_at_once(run, activity, attempt)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core.evidence import copies, lookup, numbering
-from workflow_engine.core.state import idempotency_keys, variables
+from workflow_engine.core.state import event_types, idempotency_keys, variables
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.places import lane_of, place_of
 from workflow_engine.core.state.records import UNDO, Activity, Attempt, Latest
@@ -115,7 +115,7 @@ def start(
             activity.subject = attempt.subject
     make_latest(run, attempt)
     data = {"attempt": attempt.id, **facts} if facts else {"attempt": attempt.id}
-    run.events.append(("attempt.started", attempt.node_id, attempt.activity, data))
+    run.events.append((event_types.ATTEMPT_STARTED, attempt.node_id, attempt.activity, data))
     return attempt
 
 

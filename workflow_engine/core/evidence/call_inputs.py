@@ -8,7 +8,7 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core.evidence import copies, items
-from workflow_engine.core.state import outbox, variables
+from workflow_engine.core.state import event_types, outbox, variables
 from workflow_engine.core.state.records import ITERATION, Activity, ChildCall
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.graph import Graph
@@ -128,6 +128,6 @@ def hear(run: Run, arguments: Mapping[str, Any]) -> None:
         known = newer.get(name, {})
         newer[name] = {**known, "changes": known.get("changes", 0) + 1, "value": arguments["values"][name]}
     instance.newer_inputs, instance.lost_input = newer or None, arguments["lost"]
-    run.emit("inputs.changed", names=names, reason=arguments["lost"])
+    run.emit(event_types.INPUTS_CHANGED, names=names, reason=arguments["lost"])
     run.collections.clear()
     run.facts_changed = run.variables_changed = run.copies_outdated = True

@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import Any
 
 from workflow_engine.core.evidence import doubts, repeats
-from workflow_engine.core.state import outbox
+from workflow_engine.core.state import event_types, outbox
 from workflow_engine.core.state.expressions import as_mapping
 from workflow_engine.core.state.places import callers_of, is_same_item, items_of
 from workflow_engine.core.state.records import SUCCEEDED, Activity, Attempt, ChildCall, Doubt, Wait
@@ -91,9 +91,10 @@ def _record(run: Run, call: ChildCall, doubt: Doubt, news: News, result: Any) ->
     call.confirmed, call.doubted = confirmed or None, True
     data: dict[str, Any] = {"child_id": doubt.called_id, "number": doubt.number}
     if news is News.STANDS:
-        kind, data = "call.waived" if doubt.waived else "call.doubted", data | {"message": doubt.text}
+        kind = event_types.CALL_WAIVED if doubt.waived else event_types.CALL_DOUBTED
+        data["message"] = doubt.text
     else:
-        kind, data = "call.settled", data | {"outcome": news.value, "name": doubts.name(run, doubt)}
+        kind, data = event_types.CALL_SETTLED, data | {"outcome": news.value, "name": doubts.name(run, doubt)}
     if news is not News.COMPENSATED:
         run.events.append((kind, call.node_id or None, call.activity or None, data))
 

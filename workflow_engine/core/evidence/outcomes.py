@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from workflow_engine.core.evidence import acceptance, freshness, hung_calls, lookup, numbering, repeats
-from workflow_engine.core.state import incidents
+from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.places import lane_of
 from workflow_engine.core.state.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
 from workflow_engine.core.state.run import Run, Stuck
@@ -14,8 +14,6 @@ from workflow_engine.definition.model import Effect, Retry
 
 MAX_LOSSES = 3
 """How often a lost worker's attempt is repeated without a retry policy."""
-
-_EVENTS = {outcome: f"attempt.{outcome}" for outcome in Outcome}
 
 
 class ReportKind(Enum):
@@ -78,7 +76,8 @@ def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Att
     if attempt.error or attempt.again:
         details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.again}
         data |= {name: value for name, value in details.items() if value}
-    run.events.append((_EVENTS[outcome], attempt.node_id, attempt.activity, {"attempt": attempt.id, **data}))
+    data = {"attempt": attempt.id, **data}
+    run.events.append((event_types.OUTCOMES[outcome], attempt.node_id, attempt.activity, data))
     if attempt.subject and outcome is SUCCEEDED and run.node(attempt).accept:
         return [attempt, *_confirm(run, run.attempts[attempt.subject], attempt)]
     return [attempt]
@@ -149,7 +148,9 @@ def _late(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
         if proven is Outcome.FAILED:
             attempt.waived, attempt.waiver = False, None  # it was doubt that was waived
         return changed
-    run.emit("attempt.reported_late", attempt, word=report.word.name.lower(), message=report.message)
+    run.emit(
+        event_types.ATTEMPT_REPORTED_LATE, attempt, word=report.word.name.lower(), message=report.message
+    )
     brings_result = report.word is ReportKind.RETURNED and attempt.result is None
     if brings_result:
         attempt.result = report.result
@@ -214,7 +215,7 @@ def settle(run: Run, attempt: Attempt, outcome: Outcome, by: str, note: str | No
         attempt.waived, attempt.waiver = False, None
     _set(run, attempt, outcome, unsettled=False)
     close_incidents(run, attempt)
-    run.emit("attempt.settled", attempt, outcome=outcome.value, by=by, note=note, **data)
+    run.emit(event_types.ATTEMPT_SETTLED, attempt, outcome=outcome.value, by=by, note=note, **data)
 
 
 def close_incidents(run: Run, attempt: Attempt) -> None:
@@ -236,7 +237,7 @@ def give_up(run: Run, attempt: Attempt, why: str) -> None:
         return
     attempt.error, attempt.ended_at, attempt.again = why, run.now, False
     _set(run, attempt, outcome, unsettled=outcome is Outcome.UNKNOWN)
-    run.emit(f"attempt.{outcome}", attempt, error=why)
+    run.emit(event_types.OUTCOMES[outcome], attempt, error=why)
 
 
 def _set(run: Run, attempt: Attempt, outcome: Outcome, *, unsettled: bool) -> None:

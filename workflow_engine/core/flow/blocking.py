@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from workflow_engine.core.evidence import copies, freshness, items, lookup
 from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
 from workflow_engine.core.flow import tokens
-from workflow_engine.core.state import incidents, variables
+from workflow_engine.core.state import event_types, incidents, variables
 from workflow_engine.core.state.places import nearest_live_scope, place_of, tokens_beside
 from workflow_engine.core.state.records import (
     ROOT,
@@ -40,7 +40,7 @@ def block(run: Run, blocked_token: Activity, gaps: Sequence[Blocker], resume: St
     """`resume` is run again whenever the facts change."""
     reasons = list(dict.fromkeys(gap.sentence(run, title(run, blocked_token)) for gap in gaps[:MAX_REASONS]))
     if blocked_token.wait is not Wait.BLOCKED or reasons != list(blocked_token.reasons):
-        run.emit("activity.blocked", blocked_token, reasons=reasons)
+        run.emit(event_types.ACTIVITY_BLOCKED, blocked_token, reasons=reasons)
     run.hold(blocked_token, Wait.BLOCKED)
     blocked_token.reasons, blocked_token.resume = reasons, [STEP_NAMES[resume]]
     blocked_token.behind = None
@@ -78,7 +78,7 @@ def unblock(run: Run, blocked_token: Activity) -> None:
         run.hold(blocked_token, None)
         blocked_token.reasons, blocked_token.resume, blocked_token.behind = (), None, None
         _ask_operator(run, blocked_token, {})
-        run.emit("activity.unblocked", blocked_token)
+        run.emit(event_types.ACTIVITY_UNBLOCKED, blocked_token)
 
 
 def _demand(run: Run, blocked_token: Activity, gaps: Sequence[Blocker]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.core.evidence import doubts
 from workflow_engine.core.flow import tokens, triggers
-from workflow_engine.core.state import outbox, variables
+from workflow_engine.core.state import event_types, outbox, variables
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, SUCCEEDED, Activity
 from workflow_engine.core.state.run import STEP_NAMES, Run, step
@@ -33,7 +33,7 @@ def end(
     instance.state, instance.reason, instance.ended_at = state, reason, run.now
     instance.rounds = {}
     doubts.forget_all_but_own_calls(run)
-    run.emit(f"instance.{state}", **({"reason": reason} if reason else {}))
+    run.emit(event_types.ENDINGS[state], **({"reason": reason} if reason else {}))
     tell_caller(run, error, hops)
 
 

@@ -6,7 +6,7 @@ a verifier or a person settles like any other. Its intents wait too.
 
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import continuation
-from workflow_engine.core.state import event_numbers
+from workflow_engine.core.state import event_numbers, event_types
 from workflow_engine.core.state.records import Activity, Attempt, Intent, IntentState
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Effect
@@ -21,14 +21,14 @@ def put_up(run: Run) -> None:
     instance = run.instance
     event_numbers.skip(run)
     instance.fenced, instance.fenced_after = True, instance.last_attempt
-    run.emit("instance.fenced")
+    run.emit(event_types.INSTANCE_FENCED)
     for intent in run.intents.find("state", IntentState.RECORDED):
         hold_intent(run, intent)
 
 
 def hold_intent(run: Run, intent: Intent) -> None:
     intent.state = IntentState.FENCED
-    run.emit("intent.fenced", run.attempts[intent.id])
+    run.emit(event_types.INTENT_FENCED, run.attempts[intent.id])
 
 
 def withhold(run: Run, token: Activity, attempt: Attempt) -> bool:

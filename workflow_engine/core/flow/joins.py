@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from workflow_engine.core.flow import tokens
-from workflow_engine.core.state import incidents
+from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.records import Activity, IncidentKind, Role, Wait
 from workflow_engine.core.state.run import STEP_NAMES, Run, Stuck, step
@@ -76,7 +76,7 @@ def _is_activated(run: Run, activation: str, token: Activity, count: int) -> boo
 
 def _merge(run: Run, merged: Sequence[Activity]) -> None:
     for token in merged:
-        run.emit("activity.merged", token)
+        run.emit(event_types.ACTIVITY_MERGED, token)
         tokens.remove(run, token)
 
 

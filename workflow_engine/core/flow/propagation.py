@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.core.flow import ending, triggers
 from workflow_engine.core.flow.tokens import is_event_subprocess
-from workflow_engine.core.state import outbox
+from workflow_engine.core.state import event_types, outbox
 from workflow_engine.core.state.records import Activity, IncidentKind, Role
 from workflow_engine.core.state.run import Run, StepFunction, Stuck
 from workflow_engine.definition.model import EventType, Node
@@ -60,7 +60,7 @@ def throw_error(run: Run, thrower: Activity, error: Mapping[str, Any], retry: St
     found = find_catcher(run, thrower, EventType.ERROR, code)
     if not found and _has_no_token_to_divert(run, thrower):
         raise Stuck(IncidentKind.TASK_FAILED, f"Nothing can catch {text}", retry, thrower.attempt)
-    run.emit("error.thrown", thrower, code=code, message=message)
+    run.emit(event_types.ERROR_THROWN, thrower, code=code, message=message)
     if found:
         trigger = {"variables": error["variables"], "error": {"code": code, "message": message}}
         triggers.catch(run, *found, trigger, thrower.hops + 1)
@@ -75,7 +75,7 @@ def escalate(
 
     Unlike an error, an escalation that nothing catches has no consequence.
     """
-    run.emit("escalation.thrown", thrower, code=code)
+    run.emit(event_types.ESCALATION_THROWN, thrower, code=code)
     if found := find_catcher(run, thrower, EventType.ESCALATION, code):
         triggers.catch(run, *found, {"variables": variables}, thrower.hops + 1)
     elif run.instance.parent_id:

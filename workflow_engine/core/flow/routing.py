@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.expressions import CORRECT_THE_MODEL, Context, describe, mistake_in
 from workflow_engine.core.state.records import Activity, IncidentKind
 from workflow_engine.core.state.run import Run, Stuck
@@ -37,7 +38,7 @@ def _choose(run: Run, activity: Activity, *, exclusive: bool) -> list[Edge]:
         if exclusive:
             break
     if checks:
-        run.emit("conditions.evaluated", activity, conditions=checks)
+        run.emit(event_types.CONDITIONS_EVALUATED, activity, conditions=checks)
     # A flow without a condition is no reason to skip the default, unless only one flow may be taken.
     if not any(exclusive or edge.condition for edge in chosen):
         chosen += [edge for edge in edges if edge.default]

@@ -6,7 +6,7 @@ from typing import Any
 from workflow_engine.core.evidence import scope_ends
 from workflow_engine.core.flow import routing, subscriptions
 from workflow_engine.core.flow.element import element_of
-from workflow_engine.core.state import compensation_log, idempotency_keys, incidents, variables
+from workflow_engine.core.state import compensation_log, event_types, idempotency_keys, incidents, variables
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.records import (
     BODY,
@@ -93,7 +93,7 @@ def enter(run: Run, token: Activity) -> None:
         data["role"] = token.role.value
         if token.role is ITERATION:
             data["index"] = token.index
-    run.events.append(("activity.entered", node_id, token.id, data))
+    run.events.append((event_types.ACTIVITY_ENTERED, node_id, token.id, data))
     if token.role not in _WRAPPERS:
         counts = run.instance.tokens
         counts[node_id] = counts.pop(node_id, 0) + 1
@@ -152,12 +152,12 @@ def finish(
                 run, activity if role is ITERATION else run.parent(activity), outputs, by=activity
             )
     if node.output is not None:
-        run.emit("output.produced", activity, value=output)
+        run.emit(event_types.OUTPUT_PRODUCED, activity, value=output)
     if role is not PLAIN:
         data["role"] = role.value
     _stop_waiting(run, activity)
     activity.done = True
-    run.events.append(("activity.completed", activity.node_id, activity.id, data))
+    run.events.append((event_types.ACTIVITY_COMPLETED, activity.node_id, activity.id, data))
     if activity.compensable or node.compensated_by or node.nodes:
         compensation_log.note_completion(run, activity)
 
@@ -207,7 +207,7 @@ def depart(
             token.branches = idempotency_keys.branches_after(run.graph, activity, edge)
         if verifier and verifier.id == token.node_id:
             token.subject = activity.attempt
-        run.events.append(("flow.taken", token.node_id, token.id, {"edge": token.via}))
+        run.events.append((event_types.FLOW_TAKEN, token.node_id, token.id, {"edge": token.via}))
     remove(run, activity)
     scope_changed(run, scope, activity)
 
@@ -251,7 +251,7 @@ def cancel(run: Run, activity: Activity, *, keep_compensations: bool = False) ->
     if activity.entered_at and not activity.done:
         element_of(run, activity).cancel(run, activity)
         if activity.role is not Role.UNDO and activity.id != ROOT:
-            run.emit("activity.cancelled", activity)
+            run.emit(event_types.ACTIVITY_CANCELLED, activity)
         if activity.role is Role.BODY or (keep_compensations and activity.role is not Role.UNDO):
             compensation_log.note_unfinished(run, activity)
         elif activity.role is not Role.UNDO and activity.id != ROOT and run.node(activity).nodes:

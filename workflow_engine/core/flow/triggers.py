@@ -6,7 +6,7 @@ from typing import Any
 
 from workflow_engine.core.flow import subscriptions, tokens
 from workflow_engine.core.flow.element import element_of
-from workflow_engine.core.state import incidents, outbox
+from workflow_engine.core.state import event_types, incidents, outbox
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.records import Activity, JobKind, Subscription
 from workflow_engine.core.state.run import STEP_NAMES, Run, Stuck, step
@@ -66,7 +66,9 @@ def deliver_message(run: Run, root: Activity, message: Mapping[str, Any]) -> Non
     for subscription in run.subscriptions.find("key", key):
         if subscription.type is EventType.MESSAGE and subscription.name == name:
             data = {"name": name, "key": key, "message_id": message.get("id"), "by": message.get("by")}
-            run.events.append(("message.received", subscription.node_id, subscription.owner or None, data))
+            run.events.append(
+                (event_types.MESSAGE_RECEIVED, subscription.node_id, subscription.owner or None, data)
+            )
             _fire(run, subscription, message["variables"], message["hops"])
             return
     give_back(run, message)
@@ -97,14 +99,16 @@ def deliver_signal(
     for subscription in run.subscriptions.find("name", name):
         # An earlier catch of the same signal may have cancelled this one's owner.
         if subscription.type is EventType.SIGNAL and run.subscriptions.get(subscription.id):
-            run.events.append(("signal.received", subscription.node_id, subscription.owner or None, data))
+            run.events.append(
+                (event_types.SIGNAL_RECEIVED, subscription.node_id, subscription.owner or None, data)
+            )
             _fire(run, subscription, variables, hops)
 
 
 @step("fire_timer")
 def fire_timer(run: Run, root: Activity, subscription_id: int, waited: bool) -> None:
     if subscription := run.subscriptions.get(subscription_id):
-        run.events.append(("timer.fired", subscription.node_id, subscription.owner or None, {}))
+        run.events.append((event_types.TIMER_FIRED, subscription.node_id, subscription.owner or None, {}))
         _fire(run, subscription, {}, 0 if waited else run.activities[subscription.owner].hops + 1)
 
 

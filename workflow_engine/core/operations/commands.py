@@ -8,7 +8,7 @@ from workflow_engine.core.elements.tasks import stop_receiving
 from workflow_engine.core.evidence import freshness, preconditions
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import continuation, ending, subscriptions, tokens
-from workflow_engine.core.state import event_numbers, incidents, lifecycle, outbox, variables
+from workflow_engine.core.state import event_numbers, event_types, incidents, lifecycle, outbox, variables
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, Activity, IncidentKind, Wait
 from workflow_engine.core.state.run import Run, Stuck
@@ -23,7 +23,9 @@ def create(run: Run, values: Mapping[str, Any]) -> None:
     instance = run.instance
     if instance.fenced and instance.parent_id:  # its caller may have called one of this id after the backup
         event_numbers.skip(run)
-    run.emit("instance.created", definition=instance.definition_id, version=instance.definition_version)
+    run.emit(
+        event_types.INSTANCE_CREATED, definition=instance.definition_id, version=instance.definition_version
+    )
     variables.write(run, None, initial_values(run.graph.process.variables) | dict(values))
 
 
@@ -46,7 +48,7 @@ def start(
         resume(run)
         return
     instance.state, instance.started_at = ProcessState.RUNNING, run.now
-    run.emit("instance.started")
+    run.emit(event_types.INSTANCE_STARTED)
     root = run.activities.add(Activity(ROOT, TOP, hops=hops, entered_at=run.now, trigger=trigger))
     run.later(tokens.begin, root)
 
@@ -56,7 +58,7 @@ def suspend(run: Run, reason: str | None = None, *, by_parent: bool = False) -> 
     lifecycle.guard("suspend", instance.state, instance.id)
     instance.state, instance.suspended_by_parent = ProcessState.SUSPENDED, by_parent
     subscriptions.listen_while_suspended(run)
-    _pass_on(run, "suspend", "instance.suspended", reason)
+    _pass_on(run, "suspend", event_types.INSTANCE_SUSPENDED, reason)
 
 
 def quarantine(run: Run, reason: str, finding: str) -> None:
@@ -76,10 +78,10 @@ def resume(run: Run, reason: str | None = None) -> None:
         incidents.resolve(run, incident)
     for job in run.jobs.find("parked", True):
         job.parked = False
-    _pass_on(run, "resume", "instance.resumed", reason)
+    _pass_on(run, "resume", event_types.INSTANCE_RESUMED, reason)
 
 
-def _pass_on(run: Run, command: str, event_type: str, reason: str | None) -> None:
+def _pass_on(run: Run, command: str, event_type: event_types.EventName, reason: str | None) -> None:
     run.emit(event_type, **({"reason": reason} if reason else {}))
     tell_called_instances(run, command)
 
@@ -141,7 +143,7 @@ def set_variables(
         or not variables.same(to_plain(old), value)
     }
     if changed and reason:
-        run.emit("variables.edited", names=list(changed), reason=reason)
+        run.emit(event_types.VARIABLES_EDITED, names=list(changed), reason=reason)
     variables.write(run, scope, changed)
 
 
@@ -171,4 +173,4 @@ def complete_task(run: Run, token: Activity, values: Mapping[str, Any], reason: 
     assignment.close(run, attempt.id)
     stop_receiving(run, token)
     continuation.apply_report(run, attempt, Report(ReportKind.RETURNED, answers))
-    give_reason(run, reason, "attempt.succeeded", "attempt.failed")
+    give_reason(run, reason, event_types.ATTEMPT_SUCCEEDED, event_types.ATTEMPT_FAILED)

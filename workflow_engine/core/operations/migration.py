@@ -6,7 +6,7 @@ from typing import Any
 from workflow_engine.core.elements.scopes import initial_values
 from workflow_engine.core.evidence import doubts, freshness, preconditions
 from workflow_engine.core.flow import subscriptions, tokens
-from workflow_engine.core.state import variables
+from workflow_engine.core.state import event_types, variables
 from workflow_engine.core.state.places import body_key, lane_of, place_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, Latest, Outcome, Role, Wait
 from workflow_engine.core.state.run import Run, Stuck
@@ -181,7 +181,7 @@ def _carry_evidence(run: Run, earlier: Mapping[str, Node], version: int) -> None
             run.latest.remove(latest)
         elif attempt.outcome is Outcome.SUCCEEDED and _rule(was) != _rule(run.node(attempt)):
             attempt.revoked = attempt.revoked or f"its rule or inputs changed in version {version}"
-            run.emit("attempt.revoked", attempt, reason=attempt.revoked)
+            run.emit(event_types.ATTEMPT_REVOKED, attempt, reason=attempt.revoked)
     for token in run.activities.all():
         if (
             token.attempt

@@ -2,7 +2,7 @@
 
 from workflow_engine.core.flow import fence
 from workflow_engine.core.operations import actions, resolutions
-from workflow_engine.core.state import outbox
+from workflow_engine.core.state import event_types, outbox
 from workflow_engine.core.state.records import IntentState, Outcome
 from workflow_engine.core.state.run import Run
 from workflow_engine.errors import WorkflowError
@@ -17,7 +17,7 @@ def release(run: Run, reason: str | None) -> None:
     if not instance.fenced:
         raise WorkflowError(f"Cannot release instance '{instance.id}': it is not fenced.")
     instance.fenced = False
-    run.emit("instance.released", **({"reason": reason} if reason else {}))
+    run.emit(event_types.INSTANCE_RELEASED, **({"reason": reason} if reason else {}))
     for attempt in fence.withheld(run):
         resolutions.settle(run, attempt, Outcome.FAILED, "Released after a restore", None, force=False)
         token = run.activities.get(attempt.activity)
@@ -25,7 +25,7 @@ def release(run: Run, reason: str | None) -> None:
             resolutions.retry(run, token.id)
     for intent in run.intents.find("state", IntentState.FENCED):
         intent.state = IntentState.RECORDED
-        run.emit("intent.recorded", run.attempts[intent.id])
+        run.emit(event_types.INTENT_RECORDED, run.attempts[intent.id])
     run.outbox.extend(outbox.Notice(call.child_id, RELEASE, {"reason": reason}) for call in run.open_calls())
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from workflow_engine.core.evidence import doubts, freshness, preconditions
 from workflow_engine.core.flow import joins, tokens, triggers
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import (
     ROOT,
@@ -51,13 +52,13 @@ def move_timer(run: Run, timer: Subscription, due: datetime, reason: str | None)
 
 def _note_timer(run: Run, timer: Subscription, before: datetime, after: datetime, reason: str | None) -> None:
     data = {"before": before.isoformat(), "after": after.isoformat(), "reason": reason}
-    run.events.append(("timer.moved", timer.node_id, timer.owner or None, data))
+    run.events.append((event_types.TIMER_MOVED, timer.node_id, timer.owner or None, data))
 
 
 def cancel_token(run: Run, token: Activity, reason: str | None) -> None:
     _check_removable(run, token, "cancel a token")
     scope = run.parent(token)
-    run.emit("token.cancelled", token, reason=reason)
+    run.emit(event_types.TOKEN_CANCELLED, token, reason=reason)
     tokens.cancel(run, token)
     tokens.scope_changed(run, scope, token)
 
@@ -66,7 +67,7 @@ def add_token(run: Run, node: Node, near: Activity | None, reason: str | None) -
     _require_started(run, "add a token")
     scope = _scope_for(run, node, near)
     _check_evidence(run, node, scope)
-    run.emit("token.added", _put(run, node, scope), reason=reason)
+    run.emit(event_types.TOKEN_ADDED, _put(run, node, scope), reason=reason)
 
 
 def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> None:
@@ -79,7 +80,7 @@ def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> Non
     tokens.cancel(run, token)
     _check_evidence(run, node, scope)
     run.emit(
-        "token.moved",
+        event_types.TOKEN_MOVED,
         _put(run, node, scope, token.node_id),
         before=token.node_id,
         after=node.id,

@@ -6,7 +6,7 @@ from workflow_engine.core.evidence import copies, doubt_notices, freshness, outc
 from workflow_engine.core.flow import blocking, continuation, tokens
 from workflow_engine.core.operations import actions, waivers
 from workflow_engine.core.operations.actions import Position
-from workflow_engine.core.state import incidents
+from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.records import UNDELIVERED, Attempt, IntentState, Outcome, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect
@@ -110,7 +110,7 @@ def retry(run: Run, target: Target, reason: str | None = None) -> None:
     if not found:
         raise _refusal(run, "retry", node_id, candidates)
     for incident in found:
-        run.emit("stage.retried", run.activities[incident.activity], **_why(reason))
+        run.emit(event_types.STAGE_RETRIED, run.activities[incident.activity], **_why(reason))
         attempt = run.attempts.get(incident.attempt)
         if attempt and attempt.discrepancy and attempt.effect is Effect.NONE:
             _replace_inputs(run, attempt)  # a check is retried for what has been corrected
@@ -145,14 +145,14 @@ def _verify_attempt(run: Run, attempt: Attempt, reason: str | None) -> None:
     if not waiting:
         token = blocking.token_in_place(run, attempt, run.graph.verifier[attempt.node_id].id)
         token.subject = attempt.id
-        run.emit("stage.retried", token, **_why(reason))
+        run.emit(event_types.STAGE_RETRIED, token, **_why(reason))
         run.receive(tokens.arrive, token)
 
 
 def rerun(run: Run, target: Target, reason: str | None = None) -> None:
     for position in _allowing(run, "rerun", *_positions(run, target)):
         if token := position.token:
-            run.emit("stage.rerun", token, **_why(reason))
+            run.emit(event_types.STAGE_RERUN, token, **_why(reason))
             doubt_notices.let_pass(run, token)
             blocking.unblock(run, token)
             run.receive(tokens.begin, token)
@@ -161,7 +161,7 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
         attempt = position.attempt
         _replace_inputs(run, attempt)
         outcomes.close_incidents(run, attempt)
-        run.emit("stage.rerun", attempt, **_why(reason))
+        run.emit(event_types.STAGE_RERUN, attempt, **_why(reason))
         if token := continuation.recall(run, attempt):
             token.attempt = None
             run.receive(continuation.restart, token)
@@ -184,7 +184,7 @@ def revoke(run: Run, attempt: Attempt, reason: str) -> None:
     run.facts_changed = run.evidence_shaken = True
     if attempt.unsettled:
         run.doubts_changed.add(attempt.id)
-    run.emit("attempt.revoked", attempt, reason=reason)
+    run.emit(event_types.ATTEMPT_REVOKED, attempt, reason=reason)
 
 
 def acknowledge(run: Run, number: int, reason: str | None = None) -> None:
@@ -196,4 +196,4 @@ def acknowledge(run: Run, number: int, reason: str | None = None) -> None:
         )
     if intent.state in UNDELIVERED:
         intent.state = IntentState.ACKNOWLEDGED
-        run.emit("intent.acknowledged", run.attempts[number], **_why(reason))
+        run.emit(event_types.INTENT_ACKNOWLEDGED, run.attempts[number], **_why(reason))

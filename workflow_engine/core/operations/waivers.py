@@ -9,7 +9,7 @@ from workflow_engine.core.evidence.freshness import BlockerKind
 from workflow_engine.core.flow import blocking, continuation
 from workflow_engine.core.operations import actions
 from workflow_engine.core.operations.actions import Position
-from workflow_engine.core.state import incidents, variables
+from workflow_engine.core.state import event_types, incidents, variables
 from workflow_engine.core.state.places import multi_instance_around, place_of
 from workflow_engine.core.state.records import Activity, Attempt, Outcome, Wait
 from workflow_engine.core.state.run import Run
@@ -20,7 +20,7 @@ from workflow_engine.definition.templates import expressions_in
 
 def grant(run: Run, position: Position, reason: str) -> None:
     if position.token and actions.would_repeat(run, position.token):
-        run.emit("stage.waived", position.token, reason=reason)
+        run.emit(event_types.STAGE_WAIVED, position.token, reason=reason)
         doubt_notices.let_pass(run, position.token)
         blocking.unblock(run, position.token)
         run.receive(continuation.skip, position.token)
@@ -104,7 +104,7 @@ def _waive(run: Run, attempt: Attempt, reason: str) -> None:
     if attempt.unsettled:
         run.doubts_changed.add(attempt.id)
     run.facts_changed = True
-    run.emit("stage.waived", attempt, reason=reason)
+    run.emit(event_types.STAGE_WAIVED, attempt, reason=reason)
 
 
 def _is_about_doubt(run: Run, attempt: Attempt) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import ROOT, Activity, Incident, IncidentKind, Step, Wait
 from workflow_engine.core.state.run import STEP_NAMES, Run, StepFunction, Stuck
 
@@ -36,7 +37,7 @@ def record(run: Run, stuck: Stuck, node_id: str, activity: int | None, retry: St
     data = {"incident": incident.id, "kind": stuck.kind.value, "message": stuck.message}
     if stuck.attempt:
         data["attempt"] = stuck.attempt
-    run.events.append(("incident.opened", node_id or None, activity or None, data))
+    run.events.append((event_types.INCIDENT_OPENED, node_id or None, activity or None, data))
 
 
 def held_by(run: Run, activity: Activity, kind: IncidentKind | None = None) -> list[Incident]:
@@ -46,7 +47,9 @@ def held_by(run: Run, activity: Activity, kind: IncidentKind | None = None) -> l
 def resolve(run: Run, incident: Incident) -> None:
     run.incidents.remove(incident)
     data = {"incident": incident.id}
-    run.events.append(("incident.resolved", incident.node_id or None, incident.activity or None, data))
+    run.events.append(
+        (event_types.INCIDENT_RESOLVED, incident.node_id or None, incident.activity or None, data)
+    )
 
 
 def release(run: Run, activity: Activity) -> None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol, TypeVar
 
+from workflow_engine.core.state.event_types import EventName
 from workflow_engine.core.state.outbox import Outgoing
 from workflow_engine.core.state.records import (
     ROOT,
@@ -30,7 +31,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import Effect, Node
 
-RawEvent = tuple[str, str | None, int | None, Mapping[str, Any]]
+RawEvent = tuple[EventName, str | None, int | None, Mapping[str, Any]]
 """Type, node id, activity id, data."""
 
 StepFunction = Callable[..., None]
@@ -196,7 +197,7 @@ class Run(InstanceState):
         self.instance.last_id += 1
         return self.instance.last_id
 
-    def emit(self, event_type: str, at: Activity | Attempt | None = None, /, **data: Any) -> None:
+    def emit(self, event_type: EventName, at: Activity | Attempt | None = None, /, **data: Any) -> None:
         if at is None or at.node_id == TOP:
             self.events.append((event_type, None, None, data))
         elif isinstance(at, Attempt):

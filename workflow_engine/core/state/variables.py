@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import ROOT, Activity, Role, Variable
 from workflow_engine.core.state.run import Run
 
@@ -172,7 +173,7 @@ def _changed(run: Run, by: Activity | None, **data: Any) -> None:
         run.collections.clear()
     if data["name"] in run.instance.copied:
         run.copies_outdated = True
-    run.emit("variable.set", by, **data)
+    run.emit(event_types.VARIABLE_SET, by, **data)
     if by and by.hops > 10 and isinstance(data["value"], str | list | dict):
         rounds = min(data["version"], by.hops)
         if rounds * len(to_json(data["value"])) > MAX_REWRITTEN:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from workflow_engine.core.state import incidents
+from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.expressions import Context, as_key, cannot_evaluate, check_lengths, describe
 from workflow_engine.core.state.records import Activity, Incident, IncidentKind, UserTask
 from workflow_engine.core.state.run import Accounts, RawEvent, Run, Stuck
@@ -100,7 +100,9 @@ def assign(run: Run, task: UserTask, name: str | None, reason: str | None) -> No
 
 
 def _note_change(run: Run, task: UserTask, previous: str | None, **details: Any) -> None:
-    run.emit("task.assigned", run.attempts[task.id], assignee=task.assignee, previous=previous, **details)
+    run.emit(
+        event_types.TASK_ASSIGNED, run.attempts[task.id], assignee=task.assignee, previous=previous, **details
+    )
 
 
 def obstacle(accounts: Accounts | None, task: UserTask) -> str | None:
@@ -185,7 +187,7 @@ def upgrade(task: UserTask, graph: Graph, history: Iterable[tuple[str | None, Ra
         claims = [
             data["previous"] is None and data["assignee"] == actor
             for actor, (kind, _, _, data) in history
-            if kind == "task.assigned" and data["attempt"] == task.id
+            if kind == event_types.TASK_ASSIGNED and data["attempt"] == task.id
         ]
         if claims and claims[-1]:
             task.assignee = None

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import Role
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Kind
@@ -48,7 +49,7 @@ def activities_of(run: Run, history: Iterable[HistoryEntry]) -> list[ActivityIns
     for transition in history:
         for kind, node_id, number, data in transition.events:
             activity = found.get(number)
-            if kind == "activity.entered" and node_id:
+            if kind == event_types.ACTIVITY_ENTERED and node_id:
                 node, parent = run.graph.nodes.get(node_id), found.get(data.get("parent"))
                 found[number] = ActivityInstance(
                     activity_id(node_id, number) or node_id,
@@ -62,18 +63,18 @@ def activities_of(run: Run, history: Iterable[HistoryEntry]) -> list[ActivityIns
                 )
             elif activity is None:
                 continue
-            elif kind == "attempt.started" and data["attempt"] in attempts:
+            elif kind == event_types.ATTEMPT_STARTED and data["attempt"] in attempts:
                 activity.inputs = plain_entries(attempts[data["attempt"]].inputs)
-            elif kind == "activity.mapped":
+            elif kind == event_types.ACTIVITY_MAPPED:
                 activity.inputs, activity.child_id = plain_entries(data["inputs"]), data.get("child_id")
-            elif kind == "activity.repeated":
+            elif kind == event_types.ACTIVITY_REPEATED:
                 activity.total = data["total"]
-            elif kind == "activity.merged":
+            elif kind == event_types.ACTIVITY_MERGED:
                 del found[number]
-            elif kind in ("activity.completed", "activity.cancelled"):
+            elif kind in (event_types.ACTIVITY_COMPLETED, event_types.ACTIVITY_CANCELLED):
                 activity.state, activity.ended_at = ActivityState(kind.partition(".")[2]), transition.at
                 activity.outputs = plain_entries(data.get("outputs"))
-            elif kind == "activity.compensated":
+            elif kind == event_types.ACTIVITY_COMPENSATED:
                 activity.state = ActivityState.COMPENSATED
     for token in run.activities.all():
         # Read from the tokens, because a compensation can be cancelled before it is through.

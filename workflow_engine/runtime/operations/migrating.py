@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workflow_engine.core.operations import migration
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput, WorkflowError
@@ -53,7 +54,13 @@ def _carry_out(
         plan.obstacles = [f"It is on version {plan.target} already."]
     if not plan.obstacles:
         renamed = {name: other for name, other in mapping.items() if name != other}
-        run.emit("instance.migrated", before=plan.source, after=plan.target, mapping=renamed, reason=reason)
+        run.emit(
+            event_types.INSTANCE_MIGRATED,
+            before=plan.source,
+            after=plan.target,
+            mapping=renamed,
+            reason=reason,
+        )
         try:
             migration.apply(run, new, mapping, target.number)
         except WorkflowError as error:

@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import chain
 from typing import Any
 
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
 from workflow_engine.runtime.snapshots import View, plain_entries
@@ -61,17 +62,17 @@ class ChoiceLog:
 
     def hear(self, number: int, at: datetime, event: RawEvent) -> None:
         kind, node_id, activity, data = event
-        if kind == "conditions.evaluated" and node_id:
+        if kind == event_types.CONDITIONS_EVALUATED and node_id:
             self._open = _Evaluation(number, at, activity, data["conditions"])
             self._by_node[node_id].append(self._open)
-        elif self._open and kind == "flow.taken":
+        elif self._open and kind == event_types.FLOW_TAKEN:
             self._open.taken.append(data["edge"])
-        elif self._open and (activity != self._open.activity or kind == "incident.opened"):
+        elif self._open and (activity != self._open.activity or kind == event_types.INCIDENT_OPENED):
             self._open = None
-        if kind == "instance.migrated":
+        if kind == event_types.INSTANCE_MIGRATED:
             for evaluation in chain(*self._by_node.values()):
                 evaluation.version = evaluation.version or data["before"]
-        if kind in ("message.sent", "message.received") and data["key"] is not None:
+        if kind in (event_types.MESSAGE_SENT, event_types.MESSAGE_RECEIVED) and data["key"] is not None:
             self.keys.append(data["key"])
 
     def choices(self, graph_of: Callable[[int | None], Graph]) -> list[Choice]:

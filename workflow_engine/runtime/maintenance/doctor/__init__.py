@@ -9,6 +9,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.maintenance.doctor import counters, family, orphans, waits
@@ -43,7 +44,7 @@ def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -
             run, stated = counters.open_whole(held, stored)
             faults = list(_faults(run, stated, relatives))
             if repair and faults:
-                run.emit("instance.repaired", findings=[fault.message for fault in faults])
+                run.emit(event_types.INSTANCE_REPAIRED, findings=[fault.message for fault in faults])
                 held.advance(run)
             else:
                 held.runs.clear()

@@ -6,7 +6,7 @@ from workflow_engine.core.elements import events, tasks
 from workflow_engine.core.evidence import attempts, freshness, numbering
 from workflow_engine.core.flow import blocking, continuation, joins, subscriptions, tokens, triggers
 from workflow_engine.core.operations import stages
-from workflow_engine.core.state import incidents
+from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.places import lane_of, place_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, JobKind, Outcome, Role, Wait
@@ -180,5 +180,5 @@ def _replace_attempt(run: Run, token: Activity) -> Fault:
     attempts.make_latest(run, run.attempts.add(attempt))
     run.instance.unsettled += 1
     run.hold(token, Wait.SETTLEMENT)
-    run.emit("attempt.unknown", attempt, error=message)
+    run.emit(event_types.ATTEMPT_UNKNOWN, attempt, error=message)
     return Fault(Kind.TOKEN_WITHOUT_WAIT, message, "record it as unknown")

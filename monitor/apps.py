@@ -8,9 +8,9 @@ class MonitorConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from monitor.statistics.fold import Chore, fold_late_rows
+        from monitor.statistics.fold import BackgroundFold, fold_late_rows
         from workflow_engine import WorkflowEngine
         from workflow_engine.runtime.maintenance import restores
 
-        WorkflowEngine.durable().context.chores.append(Chore())
+        WorkflowEngine.durable().context.chores.append(BackgroundFold())
         restores.before_new_epoch.append(fold_late_rows)

@@ -83,10 +83,10 @@ class _Blanks(dict[str, Any]):
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/audit.html")
+    return render(request, "interlock_monitor/audit/page.html")
 
 
-@region("audit", "interlock_monitor/fleet/audit_live.html", pause=1)
+@region("audit", "interlock_monitor/audit/live.html", pause=1)
 def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     """Each source is paged by an id of its own, which the query holds under the source's name."""
     scope = one_of(query, "scope", SCOPES)

@@ -5,13 +5,16 @@ from django.db import models
 from workflow_engine.store.models import Instance
 
 
-class Progress(models.Model):
-    """How far history has been folded. There is one row."""
+class FoldPosition(models.Model):
+    """The position in the history feed up to which the statistics are counted. There is one row."""
 
     cursor = models.TextField()
 
+    class Meta:
+        db_table = "interlock_monitor_progress"
 
-class Share(models.Model):
+
+class Contribution(models.Model):
     """What one instance adds to the tallies now, so that a change can take that back."""
 
     serial = models.BigIntegerField(primary_key=True)
@@ -27,6 +30,7 @@ class Share(models.Model):
     """A migration that changes what is counted sets it, and the fold then reads the instance again."""
 
     class Meta:
+        db_table = "interlock_monitor_share"
         indexes = [
             models.Index(fields=["updated_at", "serial"], name="interlock_share_updated"),
             models.Index(
@@ -35,7 +39,7 @@ class Share(models.Model):
         ]
 
 
-class Kind(models.TextChoices):
+class Metric(models.TextChoices):
     STATE = "state"
     ATTENTION = "attention"
     DOUBT = "doubt"
@@ -62,7 +66,7 @@ class Kind(models.TextChoices):
     """Visits to a node that are over, with the seconds that they took."""
 
 
-class Tally(models.Model):
+class Statistic(models.Model):
     kind = models.TextField()
     definition_id = models.TextField()
     version = models.IntegerField()
@@ -72,6 +76,7 @@ class Tally(models.Model):
     seconds = models.FloatField(default=0)
 
     class Meta:
+        db_table = "interlock_monitor_tally"
         constraints = [
             models.UniqueConstraint(
                 fields=["kind", "definition_id", "version", "name", "detail"], name="interlock_tally_key"

@@ -12,7 +12,7 @@ from django.urls import reverse
 from monitor import statistics
 from monitor.acts import act, go_to
 from monitor.batches import confirmation
-from monitor.statistics import Kind
+from monitor.statistics import Metric
 from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -28,11 +28,11 @@ def page(request: HttpRequest) -> HttpResponse:
     counts = statistics.current()
     context = {
         "policy": getattr(settings, "INTERLOCK_RETENTION", None),
-        "ended": counts.total(Kind.STATE) - counts.unfinished(),
+        "ended": counts.total(Metric.STATE) - counts.unfinished(),
         "last": AuditEntry.objects.filter(action="purge").last(),
         **Instance.objects.filter(ended_at__isnull=False).aggregate(oldest=Min("ended_at")),
     }
-    return render(request, "interlock_monitor/fleet/retention.html", context)
+    return render(request, "interlock_monitor/retention/page.html", context)
 
 
 @act(Capability.ADMINISTER, once=False)
@@ -46,7 +46,7 @@ def preview(request: HttpRequest) -> HttpResponse:
         "total": len(serials),
         "counted": confirmation.pack({cutoff.isoformat(): serials}),
     }
-    return render(request, "interlock_monitor/fleet/purge.html", context)
+    return render(request, "interlock_monitor/retention/purge.html", context)
 
 
 @act(Capability.ADMINISTER, once=False)

@@ -108,7 +108,7 @@ def new(request: HttpRequest) -> HttpResponse:
     try:
         candidates = _candidates(selection)
     except InvalidInput as fault:
-        return render(request, "interlock_monitor/fleet/new_batch.html", {"fault": fault}, status=400)
+        return render(request, "interlock_monitor/batches/new.html", {"fault": fault}, status=400)
     states, groups = Counter(it.state for it in candidates), defaultdict(list)
     for candidate in candidates:
         groups[candidate.actions].append(candidate.serial)
@@ -137,7 +137,7 @@ def new(request: HttpRequest) -> HttpResponse:
         "unnamed": max(states.total() - EXAMPLES, 0),
         "versions": sorted({it.version[:2] for it in candidates if it.state in _UNFINISHED}),
     }
-    return render(request, "interlock_monitor/fleet/new_batch.html", context)
+    return render(request, "interlock_monitor/batches/new.html", context)
 
 
 @act(Capability.STEER)
@@ -185,10 +185,10 @@ def _variable(posted: QueryDict, selection: Selection, candidates: list[Candidat
 
 @requires(Capability.VIEW)
 def listing(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/batches.html")
+    return render(request, "interlock_monitor/batches/page.html")
 
 
-@region("batches", "interlock_monitor/fleet/batches_live.html", every=2)
+@region("batches", "interlock_monitor/batches/live.html", every=2)
 def all_batches(user: Any, query: QueryDict) -> dict[str, Any]:
     rows = Batch.objects.order_by("-pk")
     page = page_of(rows.filter(state="running") if query.get("state") == "running" else rows, query)
@@ -199,10 +199,10 @@ def all_batches(user: Any, query: QueryDict) -> dict[str, Any]:
 def page(request: HttpRequest, batch_id: int) -> HttpResponse:
     if (batch := Batch.objects.filter(pk=batch_id).first()) is None:
         raise Http404
-    return render(request, "interlock_monitor/fleet/batch.html", {"batch": batch, "title": title(batch)})
+    return render(request, "interlock_monitor/batch/page.html", {"batch": batch, "title": title(batch)})
 
 
-@region("batch", "interlock_monitor/fleet/batch_live.html", every=1)
+@region("batch", "interlock_monitor/batch/live.html", every=1)
 def progress(user: Any, query: QueryDict) -> dict[str, Any]:
     batch = Batch.objects.filter(pk=whole_number(query, "batch") or 0).first()
     if batch is None:

@@ -9,7 +9,7 @@ from monitor import statistics
 from monitor.dashboard.charts import charts
 from monitor.live import region
 from monitor.processes import views
-from monitor.statistics import Kind, periods
+from monitor.statistics import Metric, periods
 from monitor.workers.health import Health
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
@@ -21,13 +21,13 @@ LISTED = 8
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/dashboard.html")
+    return render(request, "interlock_monitor/dashboard/page.html")
 
 
-@region("dashboard", "interlock_monitor/fleet/dashboard_live.html", pause=1)
+@region("dashboard", "interlock_monitor/dashboard/live.html", pause=1)
 def dashboard(user: Any, query: QueryDict) -> dict[str, Any]:
     counts = statistics.current()
-    health, waits = Health(counts), counts.by(Kind.WAITING)
+    health, waits = Health(counts), counts.by(Metric.WAITING)
     summaries = views.summaries(user, counts, health)
     titles = {summary["id"]: summary["title"] for summary in summaries}
     recent = Instance.objects.order_by("-serial").values(
@@ -40,8 +40,8 @@ def dashboard(user: Any, query: QueryDict) -> dict[str, Any]:
     return {
         "health": health,
         "states": counts.states(),
-        "attention": counts.total(Kind.ATTENTION),
-        "doubts": counts.total(Kind.DOUBT),
+        "attention": counts.total(Metric.ATTENTION),
+        "doubts": counts.total(Metric.DOUBT),
         "causes": titled(counts.causes()),
         "blocked": waits[Wait.BLOCKED],
         "open_tasks": waits[Wait.PERSON],

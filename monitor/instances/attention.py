@@ -13,7 +13,7 @@ from monitor import statistics
 from monitor.instances import paging
 from monitor.instances.panels import beyond, headline
 from monitor.live import region
-from monitor.models import Kind, Tally
+from monitor.models import Metric, Statistic
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
@@ -152,12 +152,12 @@ def _groups(kind: str) -> list[Group]:
             total,
             {"definition": process, "unknown": node_id},
         )
-        for process, node_id, total, version in _commonest(Kind.UNKNOWN)
+        for process, node_id, total, version in _commonest(Metric.UNKNOWN)
     ]
-    causes = _commonest(Kind.AFFECTED)
+    causes = _commonest(Metric.AFFECTED)
     alike = models.Incident.objects.filter(cause=OuterRef("name"))
     fields = [Subquery(alike.values(name)[:1]) for name in ("kind", "node_id", "message")]
-    named = Tally.objects.filter(kind=Kind.AFFECTED, name__in=[cause for _, cause, *_ in causes])
+    named = Statistic.objects.filter(kind=Metric.AFFECTED, name__in=[cause for _, cause, *_ in causes])
     examples = {cause: example for cause, *example in named.values_list("name", *fields) if example[0]}
     for process, cause, total, version in causes:
         if cause in examples:  # unless it was repaired a moment ago
@@ -169,10 +169,10 @@ def _groups(kind: str) -> list[Group]:
     return sorted(chosen, key=lambda group: -group.instances)[:CAUSES]
 
 
-def _commonest(kind: Kind) -> list[tuple[str, str, int, int]]:
+def _commonest(kind: Metric) -> list[tuple[str, str, int, int]]:
     """A process, a tally's name, the number of instances, and the newest version that any of them is on."""
     rows = (
-        Tally.objects.filter(kind=kind)
+        Statistic.objects.filter(kind=kind)
         .values_list("definition_id", "name")
         .annotate(total=Sum("count"), newest=Max("version"))
     )

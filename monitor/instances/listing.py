@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from monitor import statistics
 from monitor.instances import paging
 from monitor.live import region
-from monitor.models import Share
+from monitor.models import Contribution
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
@@ -106,7 +106,7 @@ def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
         return context | {"error": str(error)}
     # The tallies have an index on the last change, which instances lack.
     is_tallied = fields == SORTS["updated"] and not filters and statistics.catch_up()
-    shares = Share.objects.filter(instance__isnull=False).select_related("instance")
+    shares = Contribution.objects.filter(instance__isnull=False).select_related("instance")
     ordered: QuerySet[Any] = shares if is_tallied else matching
     found = paging.after(ordered, fields, key, PAGE + 1, descending=descending)
     context |= {

@@ -19,10 +19,10 @@ from workflow_engine.store.models import Intent
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/intents.html")
+    return render(request, "interlock_monitor/intents/page.html")
 
 
-@region("intents", "interlock_monitor/fleet/intents_live.html", pause=1)
+@region("intents", "interlock_monitor/intents/live.html", pause=1)
 def intents(user: Any, query: QueryDict) -> dict[str, Any]:
     state = one_of(query, "state", IntentState)
     page = page_of(

@@ -37,10 +37,10 @@ TABS = ("missed", *MessageState)
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/messages.html")
+    return render(request, "interlock_monitor/messages/page.html")
 
 
-@region("messages", "interlock_monitor/fleet/messages_live.html", pause=1, every=2)
+@region("messages", "interlock_monitor/messages/live.html", pause=1, every=2)
 def messages(user: Any, query: QueryDict) -> dict[str, Any]:
     state, rows = one_of(query, "state", ["", *TABS]), Message.objects.order_by("-pk")
     if state:
@@ -67,7 +67,7 @@ def compose(request: HttpRequest) -> HttpResponse:
         missed = get_object_or_404(Message, pk=number)
         context |= {"message": missed, "values": _variables(missed)}
         context["awaited"] = _awaited(words(request.GET, "name"), words(request.GET, "key"))
-    return render(request, "interlock_monitor/fleet/compose.html", context)
+    return render(request, "interlock_monitor/messages/compose.html", context)
 
 
 def _awaited(name: str, key: str) -> str:

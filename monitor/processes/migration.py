@@ -52,7 +52,7 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
         serials = list(move.selection.rows().values_list("serial", flat=True))
         tried = move.engine.batches.get(trial) if trial else None
     except WorkflowError as fault:
-        return render(request, "interlock_monitor/fleet/new_batch.html", {"fault": fault}, status=400)
+        return render(request, "interlock_monitor/batches/new.html", {"fault": fault}, status=400)
     elements, _ = views.survey(move.source, statistics.current().of(process, move.source.number))
     proposed = move.engine.propose_mapping(process, move.source.number, move.target.number)
     corrections = (tried and tried.arguments.get("mapping")) or {}
@@ -68,7 +68,7 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
         "trial": trial,
         "reason": tried.reason if tried else "",
     }
-    return render(request, "interlock_monitor/fleet/migrate.html", context)
+    return render(request, "interlock_monitor/process/migrate.html", context)
 
 
 def _rows(

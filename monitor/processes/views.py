@@ -11,9 +11,9 @@ from monitor import statistics
 from monitor.dashboard.charts import charts
 from monitor.diagrams import Marks, version_or_404
 from monitor.live import region
-from monitor.models import Tally
+from monitor.models import Statistic
 from monitor.paging import one_of, words
-from monitor.statistics import Counts, Kind
+from monitor.statistics import Counts, Metric
 from monitor.statistics.present import TROUBLES
 from monitor.templatetags.interlock_figures import counted, instances_url
 from monitor.templatetags.interlock_monitor import duration
@@ -71,10 +71,10 @@ class Element:
 
 @requires(Capability.VIEW)
 def listing(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/processes.html")
+    return render(request, "interlock_monitor/processes/page.html")
 
 
-@region("processes", "interlock_monitor/fleet/processes_live.html", pause=1)
+@region("processes", "interlock_monitor/processes/live.html", pause=1)
 def all_processes(user: Any, query: QueryDict) -> dict[str, Any]:
     counts = statistics.current()
     health = Health(counts)
@@ -89,7 +89,7 @@ def summaries(user: Any, counts: Counts, health: Health) -> list[dict[str, Any]]
             "title": version.title,
             "version": version.number,
             "states": own[process].states(),
-            "attention": own[process].total(Kind.ATTENTION),
+            "attention": own[process].total(Metric.ATTENTION),
             "pause": health.pause_of("process", process),
         }
         for process, version in definitions.current_processes(user).items()
@@ -100,10 +100,10 @@ def summaries(user: Any, counts: Counts, health: Health) -> list[dict[str, Any]]
 def page(request: HttpRequest, process: str) -> HttpResponse:
     version = version_or_404(request.user, process, request.GET.get("version"))
     context = {"process": process, "title": version.title}
-    return render(request, "interlock_monitor/fleet/process.html", context)
+    return render(request, "interlock_monitor/process/page.html", context)
 
 
-@region("process", "interlock_monitor/fleet/process_live.html", pause=1)
+@region("process", "interlock_monitor/process/live.html", pause=1)
 def one_process(user: Any, query: QueryDict) -> dict[str, Any]:
     process = words(query, "process")
     try:
@@ -132,7 +132,7 @@ def one_process(user: Any, query: QueryDict) -> dict[str, Any]:
         "chosen": chosen,
         "states": totals.states(),
         "unfinished": counts.unfinished(),
-        "attention": totals.total(Kind.ATTENTION),
+        "attention": totals.total(Metric.ATTENTION),
         "layers": LAYERS,
         "layer": layer,
         "standings": STANDINGS,
@@ -145,9 +145,9 @@ def one_process(user: Any, query: QueryDict) -> dict[str, Any]:
 def survey(version: Deployment, counts: Counts) -> tuple[list[Element], dict[str, int]]:
     """The nodes in the definition's order, and how often each flow was taken."""
     waits: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for row in counts.each(Kind.TOKEN):
+    for row in counts.each(Metric.TOKEN):
         waits[row.name][row.detail] += row.number
-    holding = {(row.name, row.detail): row.number for row in counts.each(Kind.HOLDING)}
+    holding = {(row.name, row.detail): row.number for row in counts.each(Metric.HOLDING)}
     elements = {node.id: Element(node.id, node.title) for node in version.definition.graph.nodes.values()}
     if TOP in waits:
         elements[TOP] = Element(TOP, "The process as a whole")
@@ -159,11 +159,11 @@ def survey(version: Deployment, counts: Counts) -> tuple[list[Element], dict[str
             url = instances_url(**place, node=node, wait=",".join(standing.waits)) if instances else ""
             element.holdings.append(Holding(standing, instances, tokens, url))
     flows, over = {}, {}
-    past = Tally.objects.filter(definition_id=version.definition_id, version=version.number)
-    for tally in past.filter(kind__in=(Kind.VISIT, Kind.MIGRATED, Kind.STAY)):
+    past = Statistic.objects.filter(definition_id=version.definition_id, version=version.number)
+    for tally in past.filter(kind__in=(Metric.VISIT, Metric.MIGRATED, Metric.STAY)):
         if tally.detail:
             flows[tally.name] = tally.count
-        elif tally.name in elements and tally.kind == Kind.STAY:
+        elif tally.name in elements and tally.kind == Metric.STAY:
             elements[tally.name].mean, over[tally.name] = tally.seconds / tally.count, tally.count
         elif tally.name in elements:
             elements[tally.name].visits += tally.count

@@ -4,7 +4,7 @@ The engine knows nothing of them. They are folded from its history feed afterwar
 whoever looks at them.
 """
 
-from monitor.models import Kind
+from monitor.models import Metric
 from monitor.statistics.counts import Counts, catch_up, current
 
-__all__ = ["Counts", "Kind", "catch_up", "current"]
+__all__ = ["Counts", "Metric", "catch_up", "current"]

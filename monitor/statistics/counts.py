@@ -9,13 +9,21 @@ from typing import Any, NamedTuple
 from django.db import OperationalError
 from django.db.models import OuterRef, Subquery, Sum
 
-from monitor.models import Kind, Tally
+from monitor.models import Metric, Statistic
 from monitor.statistics import fold
 from workflow_engine import WorkflowEngine
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.store.models import Incident
 
-_PRESENT = (Kind.STATE, Kind.ATTENTION, Kind.DOUBT, Kind.TOKEN, Kind.HOLDING, Kind.WAITING, Kind.QUEUE)
+_PRESENT = (
+    Metric.STATE,
+    Metric.ATTENTION,
+    Metric.DOUBT,
+    Metric.TOKEN,
+    Metric.HOLDING,
+    Metric.WAITING,
+    Metric.QUEUE,
+)
 
 
 class Row(NamedTuple):
@@ -43,13 +51,13 @@ class Counts:
             parts[getattr(row, column)].rows.append(row)
         return parts
 
-    def each(self, kind: Kind) -> Iterator[Row]:
+    def each(self, kind: Metric) -> Iterator[Row]:
         return (row for row in self.rows if row.kind == kind)
 
-    def total(self, kind: Kind) -> int:
+    def total(self, kind: Metric) -> int:
         return sum(row.number for row in self.each(kind))
 
-    def by(self, kind: Kind, column: str = "name") -> Counter[Any]:
+    def by(self, kind: Metric, column: str = "name") -> Counter[Any]:
         totals: Counter[Any] = Counter()
         for row in self.each(kind):
             totals[getattr(row, column)] += row.number
@@ -57,7 +65,7 @@ class Counts:
 
     def states(self) -> dict[str, int]:
         """Every state, in the lifecycle's order."""
-        found = self.by(Kind.STATE)
+        found = self.by(Metric.STATE)
         return {state.value: found[state] for state in ProcessState}
 
     def unfinished(self) -> int:
@@ -67,9 +75,9 @@ class Counts:
     def causes(limit: int = 5) -> list[dict[str, Any]]:
         """Of open incidents, the most frequent: `name`, `definition_id`, `message` and `total` instances."""
         example = Subquery(Incident.objects.filter(cause=OuterRef("name")).values("message")[:1])
-        grouped = Tally.objects.filter(kind=Kind.AFFECTED).values("name", "definition_id")
+        grouped = Statistic.objects.filter(kind=Metric.AFFECTED).values("name", "definition_id")
         found = list(grouped.annotate(total=Sum("count")).order_by("-total", "name")[:limit])
-        named = Tally.objects.filter(kind=Kind.AFFECTED, name__in=[cause["name"] for cause in found])
+        named = Statistic.objects.filter(kind=Metric.AFFECTED, name__in=[cause["name"] for cause in found])
         messages = dict(named.values_list("name", example))
         return [{**cause, "message": messages.get(cause["name"]) or ""} for cause in found]
 
@@ -83,5 +91,5 @@ def catch_up() -> bool:
 
 def current() -> Counts:
     behind = not catch_up()
-    rows = Tally.objects.filter(kind__in=_PRESENT).values_list(*Row._fields[:-1], "count")
+    rows = Statistic.objects.filter(kind__in=_PRESENT).values_list(*Row._fields[:-1], "count")
     return Counts([Row(*row) for row in rows], behind)

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from monitor.models import Kind, Progress, Share
+from monitor.models import Contribution, FoldPosition, Metric
 from monitor.statistics import periods, present
 from monitor.statistics.present import Key, Present
 from workflow_engine import WorkflowEngine
@@ -50,13 +50,15 @@ def step(limit: int = STEP) -> bool:
     """
     if WorkflowEngine.durable().context.store.restores.pending():
         return False
-    cursor = Progress.objects.values_list("cursor", flat=True).first()
+    cursor = FoldPosition.objects.values_list("cursor", flat=True).first()
     if cursor is None:
         cursor = feed.START
-        Progress.objects.bulk_create([Progress(1, cursor)], ignore_conflicts=True)
-    purged = dict(Share.objects.filter(instance=None).values_list("serial", "counts")[:limit])
+        FoldPosition.objects.bulk_create([FoldPosition(1, cursor)], ignore_conflicts=True)
+    purged = dict(Contribution.objects.filter(instance=None).values_list("serial", "counts")[:limit])
     outdated = set(
-        Share.objects.filter(outdated=True, instance__isnull=False).values_list("serial", flat=True)[:limit]
+        Contribution.objects.filter(outdated=True, instance__isnull=False).values_list("serial", flat=True)[
+            :limit
+        ]
     )
     try:
         entries, reached = feed.read(cursor, limit)
@@ -73,9 +75,9 @@ def step(limit: int = STEP) -> bool:
     purgeable = Instance.objects.filter(serial__in=ended).select_for_update().values_list("serial")
     with transaction.atomic():
         if (
-            Progress.objects.filter(cursor=cursor).update(cursor=reached)
-            and Share.objects.filter(serial__in=purged).delete()[0] == len(purged)
-            and Share.objects.filter(serial__in=outdated, outdated=True).update(outdated=False)
+            FoldPosition.objects.filter(cursor=cursor).update(cursor=reached)
+            and Contribution.objects.filter(serial__in=purged).delete()[0] == len(purged)
+            and Contribution.objects.filter(serial__in=outdated, outdated=True).update(outdated=False)
             == len(outdated)
             and len(purgeable) == len(ended)
         ):
@@ -87,13 +89,13 @@ def step(limit: int = STEP) -> bool:
 
 def fold_late_rows() -> None:
     """Before a restore erases the transaction numbers by which they are found."""
-    for progress in Progress.objects.select_for_update():
+    for progress in FoldPosition.objects.select_for_update():
         fold = _Fold()
         fold.add(feed.late(progress.cursor), set())
         fold.save(WorkflowEngine.durable().context.now())
 
 
-class Chore:
+class BackgroundFold:
     """For a worker. It rests between steps, so that it takes a small share of the worker's time."""
 
     REST_PER_STEP = 5
@@ -147,7 +149,7 @@ class _Fold:
         """Returns the instances among them that have ended."""
         instances = present.read({entry.serial for entry in entries} | outdated)
         trails = {}
-        shares = Share.objects.filter(serial__in=instances)
+        shares = Contribution.objects.filter(serial__in=instances)
         for serial, counts, trail in shares.values_list("serial", "counts", "trail"):
             self.take_back(counts)
             trails[serial] = _Trail(*json.loads(trail))
@@ -169,22 +171,22 @@ class _Fold:
         for kind, node, activity, data in transition.events:
             node = node or ""
             if kind == "flow.taken":
-                self._counts[Kind.VISIT, process, trail.version, data["edge"], "flow"] += 1
+                self._counts[Metric.VISIT, process, trail.version, data["edge"], "flow"] += 1
             elif kind == "activity.entered" and data.get("role") in (None, Role.BODY):
-                self._counts[Kind.VISIT, process, trail.version, node, ""] += 1
+                self._counts[Metric.VISIT, process, trail.version, node, ""] += 1
                 trail.entered[str(activity)], trail.nodes[str(activity)] = clock, node
             elif kind in ("activity.completed", "activity.cancelled") and str(activity) in trail.entered:
-                key = Kind.STAY, process, trail.version, node, ""
+                key = Metric.STAY, process, trail.version, node, ""
                 self._counts[key] += 1
                 self._seconds[key] += clock - min(trail.entered.pop(str(activity)), merged.pop(node, clock))
             elif kind == "activity.merged" and str(activity) in trail.entered:
                 # The tokens that a join merges are one visit, which began with the first of them.
-                self._counts[Kind.VISIT, process, trail.version, node, ""] -= 1
+                self._counts[Metric.VISIT, process, trail.version, node, ""] -= 1
                 merged[node] = min(trail.entered.pop(str(activity)), merged.get(node, clock))
             elif kind == "instance.migrated":
                 trail.migrate(data["after"], data["mapping"])
                 self._counts.update(
-                    (Kind.MIGRATED, process, trail.version, here, "") for here in trail.nodes.values()
+                    (Metric.MIGRATED, process, trail.version, here, "") for here in trail.nodes.values()
                 )
             elif kind in _COLUMNS:
                 self._periods.count(process, at, _COLUMNS[kind])

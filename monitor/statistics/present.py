@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count
 
-from monitor.models import Kind
+from monitor.models import Metric
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import JobKind, Wait
 from workflow_engine.runtime.maintenance.search import unknown_attempts
@@ -33,10 +33,10 @@ class Present(NamedTuple):
     ended: bool
     counts: Counter[Key]
 
-    def add(self, number: int, kind: Kind, name: str = "", detail: str = "") -> None:
+    def add(self, number: int, kind: Metric, name: str = "", detail: str = "") -> None:
         self.counts[kind, self.definition_id, self.version, name, detail] += number
 
-    def mark(self, kind: Kind, name: str, detail: str = "") -> None:
+    def mark(self, kind: Metric, name: str, detail: str = "") -> None:
         """For a tally of instances, in which each counts once."""
         self.counts[kind, self.definition_id, self.version, name, detail] = 1
 
@@ -50,34 +50,34 @@ def read(serials: Collection[int]) -> dict[int, Present]:
         present = found[serial] = Present(
             process, version, started_at, updated_at, state in _ENDED, Counter()
         )
-        present.add(1, Kind.STATE, state)
+        present.add(1, Metric.STATE, state)
         if attention:
-            present.add(1, Kind.ATTENTION)
+            present.add(1, Metric.ATTENTION)
             troubled.append(serial)
     unfinished = [serial for serial, present in found.items() if not present.ended]
     for kind, grouped in _groups(unfinished, troubled):
         for serial, *names, number in grouped.annotate(Count("id")):
             found[serial].add(number, kind, *names)
-            if kind is Kind.CAUSE:
-                found[serial].mark(Kind.AFFECTED, *names)
-            elif kind is Kind.TOKEN:
+            if kind is Metric.CAUSE:
+                found[serial].mark(Metric.AFFECTED, *names)
+            elif kind is Metric.TOKEN:
                 node_id, wait = names
-                found[serial].mark(Kind.HOLDING, node_id, TROUBLES.get(wait, "waiting"))
-                found[serial].mark(Kind.WAITING, wait)
+                found[serial].mark(Metric.HOLDING, node_id, TROUBLES.get(wait, "waiting"))
+                found[serial].mark(Metric.WAITING, wait)
     places = unknown_attempts().filter(instance__in=troubled).values_list("instance_id", "node_id")
     for serial, node_id in places.distinct():
-        found[serial].add(1, Kind.UNKNOWN, node_id)
+        found[serial].add(1, Metric.UNKNOWN, node_id)
     return found
 
 
-def _groups(unfinished: list[int], troubled: list[int]) -> Iterator[tuple[Kind, Any]]:
+def _groups(unfinished: list[int], troubled: list[int]) -> Iterator[tuple[Metric, Any]]:
     tokens = models.Activity.objects.filter(instance__in=unfinished, wait__isnull=False)
     calls = models.Job.objects.filter(instance__in=unfinished, kind=JobKind.CALL)
     doubts = unknown_attempts().filter(instance__in=troubled)
-    yield Kind.TOKEN, tokens.values_list("instance_id", "node_id", "wait")
-    yield Kind.QUEUE, calls.values_list("instance_id", "handler")
-    yield Kind.DOUBT, doubts.values_list("instance_id")
+    yield Metric.TOKEN, tokens.values_list("instance_id", "node_id", "wait")
+    yield Metric.QUEUE, calls.values_list("instance_id", "handler")
+    yield Metric.DOUBT, doubts.values_list("instance_id")
     yield (
-        Kind.CAUSE,
+        Metric.CAUSE,
         models.Incident.objects.filter(instance__in=troubled).values_list("instance_id", "cause"),
     )

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from django.db.models import OuterRef, Subquery
 
-from monitor.models import Tally
-from monitor.statistics import Counts, Kind
+from monitor.models import Statistic
+from monitor.statistics import Counts, Metric
 from workflow_engine import WorkflowEngine
 from workflow_engine.core.state.records import JobKind
 from workflow_engine.store.base import Pause
@@ -37,7 +37,7 @@ class Health:
         self.workers = list(Worker.objects.order_by("name"))
         self.running = [worker for worker in self.workers if worker.seen_at >= self.now - presence.SILENCE]
         self.last_seen = max((worker.seen_at for worker in self.workers), default=None)
-        self.calls = counts.total(Kind.QUEUE)
+        self.calls = counts.total(Metric.QUEUE)
         self.queues = self._queues(counts)
         self.unserved = [queue for queue in self.queues if queue.unserved]
         # Both lanes are named, so that the index serves the time as well.
@@ -54,9 +54,9 @@ class Health:
 
     def _queues(self, counts: Counts) -> list[Queue]:
         """The longest first."""
-        calls, oldest = counts.by(Kind.QUEUE), _first_due()
+        calls, oldest = counts.by(Metric.QUEUE), _first_due()
         wanted = {
-            row.name for row in counts.each(Kind.QUEUE) if not self.pause_of("process", row.definition_id)
+            row.name for row in counts.each(Metric.QUEUE) if not self.pause_of("process", row.definition_id)
         }
         names = {*calls, *(pause.name for pause in self.pauses if pause.kind == "handler")}
         names.update(*(worker.handlers for worker in self.running))
@@ -72,5 +72,5 @@ class Health:
 def _first_due() -> dict[str, datetime]:
     jobs = Job.objects.filter(handler=OuterRef("name"), parked=False).order_by("due").values("due")
     lanes = [Subquery(jobs.filter(bulk__in=[bulk])[:1]) for bulk in (False, True)]
-    rows = Tally.objects.filter(kind=Kind.QUEUE).values_list("name", *lanes)
+    rows = Statistic.objects.filter(kind=Metric.QUEUE).values_list("name", *lanes)
     return {name: min(filter(None, dues)) for name, *dues in rows if any(dues)}

@@ -24,10 +24,10 @@ TIMERS_LISTED = 10
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/fleet/workers.html")
+    return render(request, "interlock_monitor/workers/page.html")
 
 
-@region("workers", "interlock_monitor/fleet/workers_live.html", pause=1)
+@region("workers", "interlock_monitor/workers/live.html", pause=1)
 def workers(user: Any, query: QueryDict) -> dict[str, Any]:
     health = Health(statistics.current())
     timers = health.late_timers.order_by("bulk", "due").values_list("instance__id", "due")
@@ -39,7 +39,7 @@ def ask_to_pause(request: HttpRequest) -> HttpResponse:
     context = {**_subject(request), "verb": "pause"}
     if "lift" in request.GET:
         context |= {"verb": "unpause", "outlook": _outlook(**_subject(request))[0]}
-    return render(request, "interlock_monitor/fleet/pause.html", context)
+    return render(request, "interlock_monitor/workers/pause.html", context)
 
 
 @act(Capability.STEER)

@@ -1,7 +1,7 @@
 """Pages and commands with many instances against few: `python -m tests.benchmarks.scale [MANY] [FOLDER]`.
 
 A hundred instances run for real: 90 end, 9 wait, and one has an incident. Their rows, and their share of
-the tallies, are then copied in SQL. Both SQLite databases are measured by turns, in processor time.
+the statistics, are then copied in SQL. Both SQLite databases are measured by turns, in processor time.
 With a folder, the databases are kept and used again. A million instances take 2 GB.
 """
 
@@ -87,7 +87,7 @@ def multiply(times):
     from django.db import connection, transaction
     from django.db.models import F
 
-    from monitor.models import Progress, Tally
+    from monitor.models import FoldPosition, Statistic
     from workflow_engine.store import models
     from workflow_engine.store.database import feed
 
@@ -119,8 +119,8 @@ def multiply(times):
                     f"(SELECT 1 UNION ALL SELECT copy+1 FROM copies LIMIT {times - 1}) "
                     f"INSERT INTO {table} ({names}) SELECT {','.join(values)} FROM copies CROSS JOIN {table}"
                 )
-            Tally.objects.update(count=F("count") * times, seconds=F("seconds") * times)
-            Progress.objects.update(cursor=feed.head())
+            Statistic.objects.update(count=F("count") * times, seconds=F("seconds") * times)
+            FoldPosition.objects.update(cursor=feed.head())
         cursor.execute("PRAGMA journal_mode=WAL")
 
 
@@ -172,12 +172,12 @@ def measure(paths):
 
 
 def folding_rate(path):
-    from monitor.models import Progress, Share, Tally
+    from monitor.models import Contribution, FoldPosition, Statistic
     from monitor.statistics import fold
     from workflow_engine.store.models import History
 
     use(path)
-    for model in (Progress, Share, Tally):
+    for model in (FoldPosition, Contribution, Statistic):
         model.objects.all().delete()
     began = process_time()
     while fold.step():

@@ -9,10 +9,11 @@ from statistics import median
 
 import pytest
 from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from monitor import statistics
-from monitor.models import Kind, Period, Share, Tally
+from monitor.models import Contribution, Metric, Period, Statistic
 from monitor.statistics import periods
 from monitor.templatetags.interlock_monitor import duration
 from tests.monitor.pages import page_of
@@ -255,11 +256,12 @@ def test_shares_of_format_1_are_read_again(troubled):
     def counted():
         while not statistics.catch_up():
             pass
-        return set(Tally.objects.values_list("kind", "name", "detail", "count"))
+        return set(Statistic.objects.values_list("kind", "name", "detail", "count"))
 
     right = counted()
-    Tally.objects.exclude(kind__in=(Kind.VISIT, Kind.STAY)).delete()
-    Share.objects.update(counts="[]", trail="[1, {}]")
-    exact_figures.outdate_shares(apps, None)
+    Statistic.objects.exclude(kind__in=(Metric.VISIT, Metric.STAY)).delete()
+    Contribution.objects.update(counts="[]", trail="[1, {}]")
+    before = MigrationLoader(None).project_state(("interlock_monitor", "0002_exact_figures"))
+    exact_figures.outdate_shares(before.apps, None)
     assert counted() == right
-    assert not Share.objects.filter(outdated=True)
+    assert not Contribution.objects.filter(outdated=True)

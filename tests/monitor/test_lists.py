@@ -105,7 +105,7 @@ def test_pages_in_any_order_hold_each_instance_once(orders, operator, monkeypatc
     assert whole == expected.split()
 
 
-def test_the_last_change_sorts_whether_or_not_the_tallies_have_caught_up(orders, operator, monkeypatch):
+def test_the_last_change_sorts_whether_or_not_the_statistics_have_caught_up(orders, operator, monkeypatch):
     for id_, expected in [("a-2", "a-2 b-2 b-1 a-1"), ("a-1", "a-1 a-2 b-2 b-1")]:
         orders.advance("1m")
         orders.engine.instance(id_).set_variable("note", "late")

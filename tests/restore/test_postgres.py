@@ -9,7 +9,7 @@ from workflow_engine.runtime.maintenance import restores
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
 
 
-def test_the_tallies_count_what_committed_late_before_the_backup_once(committed):
+def test_the_statistics_count_what_committed_late_before_the_backup_once(committed):
     committed.deploy(REVIEW)
     committed.deploy("id: brief\nnodes: [{id: a, kind: task}]")
     with uncommitted(lambda: committed.engine.start("brief")):

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 
 from monitor import statistics
-from monitor.models import Kind, Period, Share, Tally
+from monitor.models import Contribution, Metric, Period, Statistic
 from monitor.statistics import fold, periods, present
 from workflow_engine import TaskRefused, WorkflowError
 from workflow_engine.store import models
@@ -43,7 +43,7 @@ def world(database):
 def tallied(kind):
     while fold.step():
         pass
-    rows = Tally.objects.filter(kind=kind)
+    rows = Statistic.objects.filter(kind=kind)
     return {(row.version, row.name, row.detail): row.count for row in rows}
 
 
@@ -56,17 +56,17 @@ def assert_right():
     instances, version = models.Instance.objects, "instance__definition_version"
     tokens = models.Activity.objects.exclude(wait=None)
     doubts = models.Attempt.objects.filter(unsettled=True, waived=False)
-    assert tallied(Kind.STATE) == counted(instances, "definition_version", "state")
-    assert tallied(Kind.ATTENTION) == counted(instances.filter(attention=True), "definition_version")
-    assert tallied(Kind.TOKEN) == counted(tokens, version, "node_id", "wait")
-    assert tallied(Kind.QUEUE) == counted(models.Job.objects.filter(kind="call"), version, "handler")
-    assert tallied(Kind.CAUSE) == counted(models.Incident.objects, version, "cause")
-    assert tallied(Kind.DOUBT) == counted(doubts, version)
+    assert tallied(Metric.STATE) == counted(instances, "definition_version", "state")
+    assert tallied(Metric.ATTENTION) == counted(instances.filter(attention=True), "definition_version")
+    assert tallied(Metric.TOKEN) == counted(tokens, version, "node_id", "wait")
+    assert tallied(Metric.QUEUE) == counted(models.Job.objects.filter(kind="call"), version, "handler")
+    assert tallied(Metric.CAUSE) == counted(models.Incident.objects, version, "cause")
+    assert tallied(Metric.DOUBT) == counted(doubts, version)
     causes = set(models.Incident.objects.values_list("instance", version, "cause"))
-    assert tallied(Kind.AFFECTED) == Counter((*row[1:], "") for row in causes)
-    assert tallied(Kind.UNKNOWN) == counted(doubts, version, "node_id")
+    assert tallied(Metric.AFFECTED) == Counter((*row[1:], "") for row in causes)
+    assert tallied(Metric.UNKNOWN) == counted(doubts, version, "node_id")
     changes = ("serial", "updated_at")
-    assert set(Share.objects.values_list(*changes)) == set(instances.values_list(*changes))
+    assert set(Contribution.objects.values_list(*changes)) == set(instances.values_list(*changes))
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -128,11 +128,11 @@ def test_visits_and_time_spent_belong_to_the_version_that_they_happened_on(world
     moves.complete_task("countersign")
     while fold.step(limit):
         pass
-    visits = tallied(Kind.VISIT)
+    visits = tallied(Metric.VISIT)
     assert [visits[1, node, ""] for node in ("start", "sign", "ship", "end")] == [2, 2, 2, 1]
     assert visits[2, "end", ""] == visits[2, "join_to_end", "flow"] == 1
     assert visits[1, "join", ""] + visits.get((2, "join", ""), 0) == 2
-    spent = {(row.version, row.name): row.seconds for row in Tally.objects.filter(kind=Kind.STAY)}
+    spent = {(row.version, row.name): row.seconds for row in Statistic.objects.filter(kind=Metric.STAY)}
     assert (spent[1, "sign"], spent[1, "join"], spent[1, "ship"], spent[2, "countersign"]) == (
         600,
         600,
@@ -182,7 +182,7 @@ def test_a_fold_that_is_overtaken_drops_its_work(world, monkeypatch, first):
     monkeypatch.setattr(present, "read", overtaken)
     fold.step()
     assert_right()
-    assert tallied(Kind.VISIT)[1, "start", ""] == (2 if first == "fold" else 1)
+    assert tallied(Metric.VISIT)[1, "start", ""] == (2 if first == "fold" else 1)
 
 
 def test_several_folders_at_once_count_everything_once(committed):
@@ -207,4 +207,4 @@ def test_several_folders_at_once_count_everything_once(committed):
         for folder in folders:
             folder.join()
     assert_right()
-    assert tallied(Kind.VISIT)[1, "end", ""] == 8
+    assert tallied(Metric.VISIT)[1, "end", ""] == 8

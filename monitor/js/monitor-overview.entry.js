@@ -1,5 +1,5 @@
 // The pages about many instances at once.
-import "../../static/interlock_monitor/fleet.css";
+import "../../static/interlock_monitor/overview.css";
 import "../../static/interlock_monitor/charts.css";
 
 const batch = document.getElementById("new-batch");

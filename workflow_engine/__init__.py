@@ -18,9 +18,8 @@ from workflow_engine.errors import (
     TaskRefused,
     WorkflowError,
 )
-from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, handler
-from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.snapshots import ProcessSnapshot
 
 __all__ = [

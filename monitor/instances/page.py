@@ -25,8 +25,8 @@ from workflow_engine.errors import NotFound
 from workflow_engine.feel import json_text
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.engine import ProcessInstance
 from workflow_engine.runtime.inspection import why
-from workflow_engine.runtime.instance import ProcessInstance
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.runtime.transactions import reading
 from workflow_engine.store import models

@@ -8,6 +8,7 @@ from django.db import connection
 from tests.runtime.test_worker import ONE, QUICK, done, working
 from tests.support.server import wait_until
 from workflow_engine import WorkflowEngine
+from workflow_engine.runtime.context import EngineContext
 from workflow_engine.store.database import DatabaseStore, clock, postgres, presence
 
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL has a clock of its own")
@@ -45,7 +46,7 @@ def machine(monkeypatch, db):
 
 @pytest.mark.parametrize("minutes", [5, -5, 500_000])
 def test_a_jump_fires_no_timer_expires_no_message_and_delays_nothing(machine, minutes):
-    engine = WorkflowEngine(DatabaseStore(), None, {}, automatic=False)
+    engine = WorkflowEngine(EngineContext(DatabaseStore(), None, {}))
     engine.context.works_in_transactions = True
     engine.publish("{id: timer, nodes: [{id: a, kind: catch, timer: 4m}]}")
     engine.publish("{id: receiver, nodes: [{id: a, kind: receive_task, message: paid}]}")

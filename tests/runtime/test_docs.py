@@ -23,7 +23,7 @@ def test_the_example_runs(page, monkeypatch):
 
 
 def test_all_that_is_public_is_described():
-    members = [name for kind in (WorkflowEngine, ProcessInstance) for name in vars(kind) if name[0] != "_"]
+    members = [name for kind in (WorkflowEngine, ProcessInstance) for name in dir(kind) if name[0] != "_"]
     assert {*workflow_engine.__all__, *members, *ProcessSnapshot.__annotations__} - NAMED == set()
 
 

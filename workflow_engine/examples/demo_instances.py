@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from workflow_engine.core.operations.stages import StageState
 from workflow_engine.examples import handlers
 from workflow_engine.examples.records import Mishap
-from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 
 ACTOR = "demo"
 ITEMS = ("desk", "chair", "lamp", "shelf", "monitor", "keyboard", "cable")

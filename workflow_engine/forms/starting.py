@@ -14,8 +14,7 @@ from workflow_engine.forms.questions import Question, StartForm
 from workflow_engine.forms.wanted import undeclared
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.deployments.processes import Deployment
-from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 
 LONGEST_QUOTE = 2_000
 

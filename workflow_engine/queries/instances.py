@@ -3,8 +3,7 @@
 from typing import Any
 
 from workflow_engine.queries import visibility
-from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.operations.public_ids import no_owner
 from workflow_engine.runtime.transactions.unit_of_work import not_found
 

@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import cache
 from typing import Protocol
 
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Accounts, Run
 from workflow_engine.runtime.deployments.decisions import DecisionCatalog
 from workflow_engine.runtime.deployments.processes import Catalog
-from workflow_engine.runtime.handlers import Handler
+from workflow_engine.runtime.handlers import Handler, registry
 from workflow_engine.store.base import HistoryEntry, Store, Stored
 
 
@@ -64,3 +65,11 @@ class EngineContext:
         for sleeper in tuple(self.sleepers):
             sleeper.set()
         self.store.announce()
+
+
+@cache
+def durable_context() -> EngineContext:
+    """The context of `WorkflowEngine.durable()`, for the modules that the engine itself imports."""
+    from workflow_engine.store.database import DatabaseStore  # it needs Django's settings
+
+    return EngineContext(DatabaseStore(), None, registry)

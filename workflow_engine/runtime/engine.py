@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from math import inf
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from workflow_engine.core.operations import commands, migration, resolutions
 from workflow_engine.core.state import outbox
@@ -16,17 +16,17 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime import arguments, snapshots
-from workflow_engine.runtime.context import Clock, EngineContext
+from workflow_engine.runtime.context import Clock, EngineContext, durable_context
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.handlers import Handler, registry
 from workflow_engine.runtime.inspection import checking
-from workflow_engine.runtime.instance import ProcessInstance, Values
+from workflow_engine.runtime.instance import InstanceHandle, Values
 from workflow_engine.runtime.operations import delivery, missed_messages, public_ids, transfer
 from workflow_engine.runtime.transactions import limits, reading, unit_of_work
 from workflow_engine.runtime.workers.external_jobs import Jobs
 from workflow_engine.runtime.workers.sync_runner import SyncRunner
-from workflow_engine.store.base import Act, Message, Pause, Store
+from workflow_engine.store.base import Act, Message, Pause
 from workflow_engine.store.memory import MemoryStore
 
 if TYPE_CHECKING:
@@ -36,11 +36,31 @@ Definition = ProcessDefinition | DecisionDefinition
 Handlers = Mapping[str, Handler] | None
 
 
+class ProcessInstance(InstanceHandle):
+    """An instance of a process. Its operations are those of `InstanceHandle`."""
+
+    engine: "WorkflowEngine"
+
+    def __init__(self, process_id: str, definition: ProcessDefinition, variables: Values = None) -> None:
+        """Create the instance on an in-memory engine of its own."""
+        engine = WorkflowEngine.in_memory()
+        engine.deploy(definition)
+        vars(self).update(vars(engine.create(definition.id, process_id, variables)))
+
+    @classmethod
+    def _on(cls, engine: "WorkflowEngine", instance_id: str) -> Self:
+        """The handle on an instance that exists."""
+        handle = cls.__new__(cls)
+        InstanceHandle.__init__(handle, engine.context, instance_id, engine._catch_up)
+        handle.engine = engine
+        return handle
+
+
 class WorkflowEngine:
     """Make one with `in_memory` or `durable`."""
 
-    def __init__(self, store: Store, clock: Clock | None, handlers: Handlers, *, automatic: bool) -> None:
-        self.context = EngineContext(store, clock, registry if handlers is None else handlers)
+    def __init__(self, context: EngineContext, *, automatic: bool = False) -> None:
+        self.context = context
         self.jobs = Jobs(self.context, self._catch_up)
         self._rounds = SyncRunner(self.context)
         self._automatic = automatic
@@ -50,7 +70,8 @@ class WorkflowEngine:
         clock: Clock | None = None, *, handlers: Handlers = None, automatic: bool = True
     ) -> "WorkflowEngine":
         """`handlers` replaces the registered ones. Unless `automatic`, work waits for `run_until_idle`."""
-        return WorkflowEngine(MemoryStore(), clock, handlers, automatic=automatic)
+        context = EngineContext(MemoryStore(), clock, registry if handlers is None else handlers)
+        return WorkflowEngine(context, automatic=automatic)
 
     @staticmethod
     def durable(clock: Clock | None = None, *, handlers: Handlers = None) -> "WorkflowEngine":
@@ -58,7 +79,9 @@ class WorkflowEngine:
         shared = _durable()
         if clock is None and handlers is None:
             return shared
-        engine = WorkflowEngine(shared.context.store, clock, handlers, automatic=False)
+        engine = WorkflowEngine(
+            EngineContext(shared.context.store, clock, registry if handlers is None else handlers)
+        )
         engine.context.observers = shared.context.observers
         engine.context.accounts = shared.context.accounts
         return engine
@@ -382,7 +405,7 @@ class WorkflowEngine:
         self._require_database("Batches")
         from workflow_engine.runtime.maintenance.batches import Batches
 
-        return Batches(self)
+        return Batches(self.context, partial(ProcessInstance._on, self))
 
     def purge(
         self,
@@ -430,9 +453,7 @@ def _durable() -> WorkflowEngine:
 
     if hosting.set_up():
         return _durable()  # the engine's app has made it meanwhile
-    from workflow_engine.store.database import DatabaseStore
-
-    return WorkflowEngine(DatabaseStore(), None, None, automatic=False)
+    return WorkflowEngine(durable_context())
 
 
 def _open_task(run: Run, task_id: str) -> UserTask:

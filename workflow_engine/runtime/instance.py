@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from copy import deepcopy
+from copy import copy, deepcopy
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from workflow_engine.core.operations import commands, releasing, repairs, resolutions
 from workflow_engine.core.state import variables as scoped
@@ -16,6 +16,7 @@ from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_plain
 from workflow_engine.runtime import arguments, snapshots
+from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.activities import ActivityInstance, activities_of
 from workflow_engine.runtime.inspection.consequences import Consequences, consequences
 from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in, resume_record, stages_of
@@ -23,9 +24,6 @@ from workflow_engine.runtime.inspection.streams import Stream, transitions
 from workflow_engine.runtime.inspection.why import Why, explain
 from workflow_engine.runtime.operations import migrating, public_ids, transfer
 from workflow_engine.runtime.transactions import reading, unit_of_work
-
-if TYPE_CHECKING:
-    from workflow_engine.runtime.engine import WorkflowEngine
 
 T = TypeVar("T")
 Values = Mapping[str, Any] | None
@@ -42,35 +40,31 @@ def _noting_previous(run: Run, scope: Activity | None, names: Iterable[str]) -> 
             run.events[at] = kind, node_id, activity, {**data, "previous": before[data["name"]]}
 
 
-class ProcessInstance:
-    engine: "WorkflowEngine"
-    id: str
+class InstanceHandle:
+    """The operations on one instance. Programs get its subclass `ProcessInstance`, which knows its engine."""
 
-    def __init__(self, process_id: str, definition: ProcessDefinition, variables: Values = None) -> None:
-        """A new instance on an in-memory engine of its own."""
-        from workflow_engine.runtime.engine import WorkflowEngine
+    def __init__(self, context: EngineContext, instance_id: str, catch_up: Callable[[], None]) -> None:
+        self.id = instance_id
+        self._context = context
+        self._catch_up = catch_up
 
-        self.engine = WorkflowEngine.in_memory()
-        self.engine.deploy(definition)
-        self.id = self.engine.create(definition.id, process_id, variables).id
-
-    @classmethod
-    def _on(cls, engine: "WorkflowEngine", instance_id: str) -> Self:
-        handle = cls.__new__(cls)
-        handle.engine, handle.id = engine, instance_id
+    def _relative(self, instance_id: str) -> Self:
+        """A handle of the same kind on another instance of the same engine."""
+        handle = copy(self)
+        handle.id = instance_id
         return handle
 
     def __repr__(self) -> str:
         return f"<ProcessInstance {self.id!r}>"
 
     def _read(self, question: Callable[[Run], T]) -> T:
-        self.engine._catch_up()
-        return reading.read(self.engine.context, self.id, question)
+        self._catch_up()
+        return reading.read(self._context, self.id, question)
 
     def _change(self, actor: object, command: Callable[[Run], T]) -> T:
-        self.engine._catch_up()
-        result = unit_of_work.change(self.engine.context, self.id, arguments.actor(actor), command)
-        self.engine._catch_up()
+        self._catch_up()
+        result = unit_of_work.change(self._context, self.id, arguments.actor(actor), command)
+        self._catch_up()
         return result
 
     # What it is now
@@ -85,7 +79,7 @@ class ProcessInstance:
 
     @property
     def definition(self) -> ProcessDefinition:
-        return self._read(lambda run: self.engine.context.catalog.definition_of(run.instance))
+        return self._read(lambda run: self._context.catalog.definition_of(run.instance))
 
     def snapshot(self) -> snapshots.ProcessSnapshot:
         return self._read(
@@ -104,7 +98,7 @@ class ProcessInstance:
         }
 
     def activities(self) -> list[ActivityInstance]:
-        return self._read(lambda run: activities_of(run, transitions(self.engine.context, self.id)))
+        return self._read(lambda run: activities_of(run, transitions(self._context, self.id)))
 
     def stages(self) -> dict[str, Stage]:
         return self._read(stages_of)
@@ -114,7 +108,7 @@ class ProcessInstance:
 
     def why(self) -> Why:
         """What its tokens wait for, which ways they took, and what became of its messages."""
-        return self._read(lambda run: explain(self.engine.context, run))
+        return self._read(lambda run: explain(self._context, run))
 
     def resume_record(self) -> dict[str, Any]:
         return self._read(resume_record)
@@ -154,7 +148,7 @@ class ProcessInstance:
 
     def children(self) -> list[Self]:
         """The instances that it has called, ended ones too."""
-        return [self._on(self.engine, id_) for id_ in self.engine.context.store.instances.children(self.id)]
+        return [self._relative(id_) for id_ in self._context.store.instances.children(self.id)]
 
     def events(self, after: int = 0, follow: bool = False) -> Stream[snapshots.Event]:
         return self._stream(lambda event: (event,), after, follow)
@@ -166,12 +160,12 @@ class ProcessInstance:
         )
 
     def _stream(self, pick: Callable[[snapshots.Event], Any], after: int, follow: bool) -> Stream[Any]:
-        self.engine._catch_up()
-        return Stream(self.engine.context, self.id, lambda: self.state.ended, pick, after, follow)
+        self._catch_up()
+        return Stream(self._context, self.id, lambda: self.state.ended, pick, after, follow)
 
     def export(self) -> dict[str, Any]:
-        self.engine._catch_up()
-        return transfer.export(self.engine.context, self.id)
+        self._catch_up()
+        return transfer.export(self._context, self.id)
 
     # Lifecycle
 
@@ -283,7 +277,7 @@ class ProcessInstance:
         doubt = self._read(
             lambda run: run.doubts.get(attempt_id) if arguments.is_storable(attempt_id) else None
         )
-        return self._on(self.engine, doubt.called_id) if doubt else self
+        return self._relative(doubt.called_id) if doubt else self
 
     def revoke(self, attempt_id: str, reason: str, actor: object = None) -> None:
         why = arguments.remark(reason, "A reason", required=True) or ""
@@ -328,7 +322,7 @@ class ProcessInstance:
         self, subscription_id: str, due: datetime | str, reason: str | None = None, actor: object = None
     ) -> None:
         """`due` is a moment, or a duration from now."""
-        why, moment = arguments.remark(reason, "A reason"), parse_moment(str(due), self.engine.context.now())
+        why, moment = arguments.remark(reason, "A reason"), parse_moment(str(due), self._context.now())
         self._change(
             actor, lambda run: repairs.move_timer(run, public_ids.timer(run, subscription_id), moment, why)
         )
@@ -368,8 +362,6 @@ class ProcessInstance:
     ) -> migrating.MigrationPlan:
         """`mapping` corrects the proposed one. A dry run lists the obstacles; a real one raises them."""
         if dry_run:
-            return migrating.rehearse(self.engine.context, self.id, version, mapping)
+            return migrating.rehearse(self._context, self.id, version, mapping)
         why = arguments.remark(reason, "A reason")
-        return self._change(
-            actor, lambda run: migrating.migrate(self.engine.context, run, version, mapping, why)
-        )
+        return self._change(actor, lambda run: migrating.migrate(self._context, run, version, mapping, why))

@@ -12,9 +12,9 @@ from workflow_engine.definition.reading import read_file
 from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.arguments import Span
-from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, registry
-from workflow_engine.runtime.instance import ProcessInstance, Values
+from workflow_engine.runtime.instance import Values
 from workflow_engine.testing import steps
 from workflow_engine.testing.calls import LEASE, Answer, Calls, StandIns
 from workflow_engine.testing.clock import FakeClock

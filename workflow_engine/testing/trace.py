@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import groupby
 from typing import Any
 
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance
 from workflow_engine.runtime.snapshots import Event
 
 MAX_LINES = 60

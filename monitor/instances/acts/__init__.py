@@ -15,7 +15,7 @@ from workflow_engine.access.guards import problem, requires
 from workflow_engine.access.roles import refusal
 from workflow_engine.core.state.lifecycle import TRANSITIONS
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance
 
 ACTS: dict[str, type[Act]] = {
     **dict.fromkeys(TRANSITIONS, lifecycle.Transit),

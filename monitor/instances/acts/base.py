@@ -11,7 +11,7 @@ from workflow_engine.access import Capability
 from workflow_engine.core.state.run import Run
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.arguments import MAX_TEXT
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance
 from workflow_engine.runtime.transactions import reading
 
 T = TypeVar("T")

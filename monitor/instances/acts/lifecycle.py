@@ -9,7 +9,7 @@ from monitor.instances.acts.base import Act, remark
 from workflow_engine.access import Capability
 from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
 from workflow_engine.definition.model import Effect
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance
 
 NAMED = 4
 WORDS = {

@@ -12,8 +12,7 @@ from workflow_engine.definition.reading import read_file
 from workflow_engine.feel import json_text
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
 from workflow_engine.management.files import problems_in
-from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.testing.survey import Survey
 from workflow_engine.testing.trace import trace

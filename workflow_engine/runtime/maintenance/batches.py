@@ -20,8 +20,8 @@ from workflow_engine.core.state import lifecycle
 from workflow_engine.core.state.run import Run
 from workflow_engine.errors import Busy, InvalidInput, NotFound, WorkflowError
 from workflow_engine.runtime import arguments as checked
-from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.instance import ProcessInstance
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.instance import InstanceHandle
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.runtime.transactions import limits, unit_of_work
@@ -75,8 +75,9 @@ class BatchResult(View):
 
 
 class Batches:
-    def __init__(self, engine: WorkflowEngine) -> None:
-        self._engine = engine
+    def __init__(self, context: EngineContext, handle: Callable[[str], InstanceHandle]) -> None:
+        self._context = context
+        self._handle = handle
 
     def create(
         self,
@@ -112,7 +113,7 @@ class Batches:
         chosen = dict.fromkeys(checked.name(id_, "An instance id") for id_ in islice(ids, MAX_INSTANCES + 1))
         if len(chosen) > MAX_INSTANCES:
             raise InvalidInput(f"A batch takes at most {MAX_INSTANCES:,} instances. Narrow the filters.")
-        context = self._engine.context
+        context = self._context
         with transaction.atomic():
             batch = Batch.objects.create(
                 action=action,
@@ -143,7 +144,7 @@ class Batches:
 
     def cancel(self, batch_id: int, actor: object = None, *, reason: str | None = None) -> BatchView:
         """What is done stays done."""
-        batch, context = _row(batch_id), self._engine.context
+        batch, context = _row(batch_id), self._context
         why = checked.remark(reason, "A reason") or ""
         with transaction.atomic():
             if not Batch.objects.filter(pk=batch.pk, state="running").update(
@@ -163,7 +164,7 @@ class Batches:
         running = Batch.objects.filter(state="running").order_by("pk")
         items: list[BatchItem] = []
         try:
-            with self._engine.context.store.transaction():
+            with self._context.store.transaction():
                 batch = running.select_for_update(skip_locked=True).first()
                 if batch is None:
                     return False
@@ -180,7 +181,7 @@ class Batches:
                         break
                 BatchItem.objects.bulk_update(items, ["state", "message"])
                 if len(items) < size and all(item.state != "pending" for item in items):
-                    batch.state, batch.ended_at = "completed", self._engine.context.now()
+                    batch.state, batch.ended_at = "completed", self._context.now()
                 batch.save()
         except (IntegrityError, TransactionLost) as error:
             if hopeless or not items:
@@ -195,11 +196,11 @@ class Batches:
         try:
             with transaction.atomic():
                 action = _ACTIONS.get(batch.action, _transition)
-                action(ProcessInstance._on(self._engine, instance_id), batch)
+                action(self._handle(instance_id), batch)
         except Busy:
             return "pending", ""
         except Exception as error:
-            if self._engine.context.store.is_transient(error):
+            if self._context.store.is_transient(error):
                 raise
             if not isinstance(error, WorkflowError):
                 logger.exception("Batch %s failed on instance '%s'", batch.pk, instance_id)
@@ -239,21 +240,21 @@ def _checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str
     return values
 
 
-def _transition(instance: ProcessInstance, batch: Batch) -> None:
+def _transition(instance: InstanceHandle, batch: Batch) -> None:
     getattr(instance, batch.action)(actor=batch.actor, reason=batch.reason)
 
 
-def _release(instance: ProcessInstance, batch: Batch) -> None:
+def _release(instance: InstanceHandle, batch: Batch) -> None:
     """One without a fence is no failure: its caller may have come earlier in the batch."""
     unit_of_work.change(
-        instance.engine.context,
+        instance._context,
         instance.id,
         batch.actor,
         lambda run: releasing.release_if_fenced(run, batch.reason),
     )
 
 
-def _retry(instance: ProcessInstance, batch: Batch) -> None:
+def _retry(instance: InstanceHandle, batch: Batch) -> None:
     node, cause = batch.arguments.get("node"), (batch.filters or {}).get("incident")
 
     def command(run: Run) -> None:
@@ -278,10 +279,10 @@ def _retry(instance: ProcessInstance, batch: Batch) -> None:
         for token in tokens:
             retry(run, token, batch.reason)
 
-    unit_of_work.change(instance.engine.context, instance.id, batch.actor, command)
+    unit_of_work.change(instance._context, instance.id, batch.actor, command)
 
 
-def _verify(instance: ProcessInstance, batch: Batch) -> None:
+def _verify(instance: InstanceHandle, batch: Batch) -> None:
     # What has passed can be verified again too, but only when the batch names it.
     node, unknown_at = batch.arguments.get("node"), (batch.filters or {}).get("unknown")
     doubtful = [
@@ -298,17 +299,17 @@ def _verify(instance: ProcessInstance, batch: Batch) -> None:
         instance.verify(name, batch.actor, reason=batch.reason)
 
 
-def _set_variables(instance: ProcessInstance, batch: Batch) -> None:
+def _set_variables(instance: InstanceHandle, batch: Batch) -> None:
     instance.set_variables(batch.arguments["variables"], actor=batch.actor, reason=batch.reason)
 
 
-def _migrate(instance: ProcessInstance, batch: Batch) -> None:
+def _migrate(instance: InstanceHandle, batch: Batch) -> None:
     plan = instance.migrate(**batch.arguments, reason=batch.reason, actor=batch.actor)
     if plan.obstacles:
         raise WorkflowError(" ".join(plan.obstacles))
 
 
-_ACTIONS: dict[str, Callable[[ProcessInstance, Batch], None]] = {
+_ACTIONS: dict[str, Callable[[InstanceHandle, Batch], None]] = {
     "release": _release,
     "retry": _retry,
     "verify": _verify,

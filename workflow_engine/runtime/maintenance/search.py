@@ -20,7 +20,7 @@ from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.snapshots import ProcessSnapshot, View
 from workflow_engine.store import models
 from workflow_engine.store.database import sql
@@ -127,7 +127,7 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
 
 def graphs(filters: Mapping[str, str]) -> Iterator[tuple[str, int, Graph]]:
     """The process, the number and the graph of each version that the filters may find instances of."""
-    versions, catalog = models.Deployment.objects.all(), WorkflowEngine.durable().context.catalog
+    versions, catalog = models.Deployment.objects.all(), durable_context().catalog
     if process := filters.get("definition"):
         versions = versions.filter(definition_id=arguments.tidy(process))
     for process, number, digest in versions.values_list("definition_id", "number", "digest"):
@@ -196,7 +196,7 @@ def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
 
 
 def snapshots(rows: Iterable[models.Instance]) -> list[ProcessSnapshot]:
-    listed, catalog = list(rows), WorkflowEngine.durable().context.catalog
+    listed, catalog = list(rows), durable_context().catalog
     variables: dict[int, dict[str, Any]] = defaultdict(dict)
     for variable in models.Variable.objects.filter(instance__in=listed).order_by("instance_id", "id"):
         variables[variable.instance_id][variable.id] = variable.record.value

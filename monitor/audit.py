@@ -13,12 +13,13 @@ from monitor.instances.readers import readers_of
 from monitor.instances.sentences import sentence
 from monitor.instances.titles import Titles
 from monitor.live import region
-from monitor.paging import SIZE, one_of, whole_number, words
+from monitor.parameters import one_of, whole_number, words
 from monitor.templatetags.interlock_figures import counted
 from monitor.templatetags.interlock_monitor import changed, instance_url
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.state.run import Run
+from workflow_engine.queries.paging import SIZE
 from workflow_engine.runtime.snapshots import Event
 from workflow_engine.store.database import sizes
 from workflow_engine.store.models import AuditEntry, History

@@ -15,7 +15,7 @@ from monitor.acts import act, done, go_to
 from monitor.batches import confirmation
 from monitor.batches.selection import Selection
 from monitor.live import region
-from monitor.paging import one_of, page_of, whole_number
+from monitor.parameters import one_of, page_number, whole_number
 from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -190,8 +190,8 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @region("batches", "interlock_monitor/batches/live.html", every=2)
 def all_batches(user: Any, query: QueryDict) -> dict[str, Any]:
-    rows = Batch.objects.order_by("-pk")
-    page = page_of(rows.filter(state="running") if query.get("state") == "running" else rows, query)
+    rows = Batch.objects.filter(state="running") if query.get("state") == "running" else Batch.objects.all()
+    page = page_number(query).read(rows, ["-pk"])
     return {"page": page, "batches": [(batch, title(batch)) for batch in page.rows]}
 
 
@@ -221,7 +221,7 @@ def progress(user: Any, query: QueryDict) -> dict[str, Any]:
         "took": batch.ended_at and batch.ended_at - batch.created_at,
         "tabs": tabs,
         "shown": shown,
-        "page": page_of(batch.items.filter(state=shown).order_by("pk"), query),
+        "page": page_number(query).read(batch.items.filter(state=shown), ["pk"]),
         "stalled": running and not presence.running(WorkflowEngine.durable().context.now()).exists(),
     }
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.http import QueryDict
 from django.utils import timezone
 
-from monitor.paging import one_of
+from monitor.parameters import one_of
 from monitor.statistics import periods
 from monitor.statistics.periods import Column
 from monitor.templatetags.interlock_monitor import duration

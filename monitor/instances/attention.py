@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor import statistics
-from monitor.instances import paging
 from monitor.instances.panels import beyond, headline
 from monitor.live import region
 from monitor.models import Metric, Statistic
@@ -20,6 +19,7 @@ from workflow_engine.access.guards import requires
 from workflow_engine.core.state.records import IncidentKind
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput
+from workflow_engine.queries import paging
 from workflow_engine.runtime.maintenance.search import unknown_attempts
 from workflow_engine.store import models
 from workflow_engine.store.causes import mentions_values

@@ -10,12 +10,12 @@ from django.core.handlers.asgi import ASGIRequest
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
-from monitor.instances import paging
 from monitor.instances.listing import as_meant, filters_in, order_in
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel import json_text
+from workflow_engine.queries import paging
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.store import models

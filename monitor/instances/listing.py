@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from monitor import statistics
-from monitor.instances import paging
 from monitor.live import region
 from monitor.models import Contribution
 from workflow_engine import WorkflowEngine
@@ -18,6 +17,7 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Wait
 from workflow_engine.definition.model import CONTAINERS, Kind
 from workflow_engine.errors import InvalidInput, NotFound
+from workflow_engine.queries import paging
 from workflow_engine.runtime.arguments import is_storable, tidy
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.store import models

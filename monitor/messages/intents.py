@@ -7,7 +7,7 @@ from django.shortcuts import render
 
 from monitor.acts import act, done
 from monitor.live import region
-from monitor.paging import one_of, page_of
+from monitor.parameters import one_of, page_number
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
@@ -25,9 +25,9 @@ def page(request: HttpRequest) -> HttpResponse:
 @region("intents", "interlock_monitor/intents/live.html", pause=1)
 def intents(user: Any, query: QueryDict) -> dict[str, Any]:
     state = one_of(query, "state", IntentState)
-    page = page_of(
-        Intent.objects.filter(state=state).select_related("instance").order_by("-created_at"),
-        query,
+    page = page_number(query).read(
+        Intent.objects.filter(state=state).select_related("instance"),
+        ["-created_at"],
         sizes.attempt_size(),
     )
     attempts, catalog = sizes.attempts_of(page.rows), WorkflowEngine.durable().context.catalog

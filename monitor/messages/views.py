@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, render
 from monitor.acts import act, done
 from monitor.live import region
 from monitor.messages import near_misses
-from monitor.paging import one_of, page_of, whole_number, words
+from monitor.parameters import one_of, page_number, whole_number, words
 from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can, idempotency
@@ -42,12 +42,12 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @region("messages", "interlock_monitor/messages/live.html", pause=1, every=2)
 def messages(user: Any, query: QueryDict) -> dict[str, Any]:
-    state, rows = one_of(query, "state", ["", *TABS]), Message.objects.order_by("-pk")
+    state, rows = one_of(query, "state", ["", *TABS]), Message.objects.all()
     if state:
         rows = rows.filter(state__in=MISSED if state == "missed" else [state])
     if text := words(query, "q"):
         rows = rows.filter(Q(key=text) | Q(name=text))
-    page = page_of(rows, query)
+    page = page_number(query).read(rows, ["-pk"])
     nearest = near_misses.nearest([row for row in page.rows if row.state in MISSED])
     listed = [(row, LOOKS[row.state], _variables(row), nearest.get(row.pk)) for row in page.rows]
     return {"states": TABS, "state": state, "page": page, "listed": listed, "missed": MISSED}

@@ -12,7 +12,7 @@ from monitor.acts import act, go_to
 from monitor.batches import confirmation
 from monitor.batches.selection import Selection
 from monitor.diagrams import version_or_404
-from monitor.paging import whole_number
+from monitor.parameters import whole_number
 from monitor.processes import views
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability

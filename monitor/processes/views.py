@@ -12,7 +12,7 @@ from monitor.dashboard.charts import charts
 from monitor.diagrams import Marks, version_or_404
 from monitor.live import region
 from monitor.models import Statistic
-from monitor.paging import one_of, words
+from monitor.parameters import one_of, words
 from monitor.statistics import Counts, Metric
 from monitor.statistics.present import TROUBLES
 from monitor.templatetags.interlock_figures import counted, instances_url

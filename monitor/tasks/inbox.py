@@ -7,13 +7,12 @@ from django.db.models import Case, F, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor.instances import paging
 from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can, tasks
 from workflow_engine.access.guards import requires
 from workflow_engine.core.evidence.attempts import public_id
-from workflow_engine.queries import definitions
+from workflow_engine.queries import definitions, paging
 from workflow_engine.runtime.arguments import tidy
 from workflow_engine.store.models import UserTask
 

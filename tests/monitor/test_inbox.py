@@ -3,9 +3,9 @@ import threading
 import pytest
 from django.db import connection
 
-from monitor.instances import paging
 from tests.support.office import INVOICE, Page, said, url
 from workflow_engine.access.roles import set_groups
+from workflow_engine.queries import paging
 from workflow_engine.store.models import Instance
 
 INBOX = "/tasks/"

@@ -8,9 +8,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from monitor.instances import attention, export, listing, paging
+from monitor.instances import attention, export, listing
 from monitor.statistics import fold
 from tests.monitor.pages import ORDER, Page, lose, refuse, words
+from workflow_engine.queries import paging
 from workflow_engine.runtime.maintenance import search
 
 LIST, QUEUE = "/monitor/instances/", "/monitor/attention/"

@@ -15,6 +15,7 @@ class Part(list[T]):
     """The beginning of a list. Bytes bound it too, so its length does not tell whether there is more."""
 
     more = False
+    bytes = 0
 
     def map(self, function: Callable[[T], U]) -> "Part[U]":
         mapped = Part(map(function, self))
@@ -22,15 +23,16 @@ class Part(list[T]):
         return mapped
 
 
-def within(items: Iterable[T], size: Callable[[T], int], limit: int | None = None) -> Part[T]:
-    """The first items that fill a page, at least one."""
-    found, total = Part[T](), 0
+def within(items: Iterable[T], size: Callable[[T], int], limit: int | None = None, spent: int = 0) -> Part[T]:
+    """Takes items until a page is full. `spent` is the number of bytes that are on the page already."""
+    found = Part[T]()
+    found.bytes = spent
     for item in items:
-        if total >= PAGE_BYTES or len(found) == limit:
+        if found.bytes >= PAGE_BYTES or len(found) == limit:
             found.more = True
             break
         found.append(item)
-        total += size(item)
+        found.bytes += size(item)
     return found
 
 

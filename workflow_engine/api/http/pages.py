@@ -1,19 +1,17 @@
-"""Lists by cursor. A cursor is a row's key, so rows that come or go meanwhile shift no page."""
+"""The parameters and the shape of a list in REST. `queries.paging` reads the rows."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from pydantic import Field
 from rest_framework.utils.urls import replace_query_param
 
 from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.routes import ApiRequest
-from workflow_engine.errors import InvalidInput
-from workflow_engine.store.database import sizes
-from workflow_engine.store.parts import Part, within
+from workflow_engine.queries import paging
 
 T = TypeVar("T")
 
@@ -29,6 +27,10 @@ class Paged(Query):
     """Follow a page's `next` or `previous` rather than set this."""
     limit: Limit = 100
 
+    @property
+    def position(self) -> paging.Cursor:
+        return paging.Cursor(self.cursor, self.limit)
+
 
 @dataclass
 class Page(Generic[T]):
@@ -41,9 +43,9 @@ def whole(items: Iterable[T]) -> Page[T]:
     return Page(None, None, list(items))
 
 
-def filled(items: Iterable[T], limit: int | None = None) -> Part[T]:
-    """For items that are not rows."""
-    return within(items, lambda item: len(documents.dumps(item).encode()), limit)
+def filled(items: Iterable[T], limit: int | None = None) -> paging.Part[T]:
+    """Takes as many items as fit on a page, measured as JSON."""
+    return paging.within(items, lambda item: len(documents.dumps(item).encode()), limit)
 
 
 class Offset(Query):
@@ -70,38 +72,11 @@ def page(
     newest_first: bool = False,
     beside: Any = 0,
 ) -> Page[T]:
-    """`key` names whole-number columns that are unique together. `show` takes all rows of the page.
-
-    `beside` is the size of what `show` reads for a row from other tables.
-    """
-    back = bool(query.cursor and query.cursor[0] == "p")
-    falling = back != newest_first
-    if query.cursor:
-        rows = rows.filter(_beyond(key, [int(part) for part in query.cursor[1:].split(".")], falling))
-    found = sizes.first(
-        rows.order_by(*(f"-{name}" if falling else name for name in key)), query.limit, beside
-    )
-    if not found:
-        return whole([])
-    if back:
-        found.reverse()
-
-    def onward(way: str, row: Any) -> str:
-        return link(call, "cursor", way + ".".join(str(getattr(row, name)) for name in key))
-
-    return Page(
-        onward("n", found[-1]) if found.more or back else None,
-        onward("p", found[0]) if (found.more if back else query.cursor) else None,
-        list(show(found)),
-    )
+    found = query.position.read(rows, [f"-{name}" if newest_first else name for name in key], beside)
+    return linked(call, found.with_rows(list(show(found.rows))))
 
 
-def _beyond(key: Sequence[str], values: list[int], falling: bool) -> Q:
-    if len(values) != len(key):
-        raise InvalidInput("That cursor belongs to another list.")
-    past = "lt" if falling else "gt"
-    first = Q(**{f"{key[0]}__{past}": values[0]})
-    if len(key) == 1:
-        return first
-    # The outer bound lets the database seek in the index.
-    return Q(**{f"{key[0]}__{past}e": values[0]}) & (first | Q(**{f"{key[1]}__{past}": values[1]}))
+def linked(call: ApiRequest, found: paging.Page[T]) -> Page[T]:
+    """Turns the cursors of a query's page into URLs."""
+    following, previous = (at and link(call, "cursor", at) for at in (found.next, found.previous))
+    return Page(following, previous, found.rows)

@@ -59,16 +59,17 @@ def attempts_of(rows: Sequence[Any]) -> dict[Any, models.Attempt]:
     return {row.pk: row for row in models.Attempt.objects.filter(exactly, instance__in=serials, id__in=ids)}
 
 
-def first(rows: QuerySet[Any], limit: int, beside: Any = 0, offset: int = 0) -> Part[Any]:
+def first(rows: QuerySet[Any], limit: int, beside: Any = 0, offset: int = 0, spent: int = 0) -> Part[Any]:
     """The first of these ordered rows, at least one. `beside` is the size of what else is read for each."""
     weights = rows.annotate(weight=_own_size(rows) + beside).values_list("weight", flat=True)[
         offset : offset + limit + 1
     ]
     # SQLite reads a value to measure it, so it must be able to stop early.
-    fitting = within(weights if sql.is_postgres() else weights.iterator(chunk_size=8), int)
+    fitting = within(weights if sql.is_postgres() else weights.iterator(chunk_size=8), int, spent=spent)
     wanted = len(fitting) if fitting.more else limit + 1
     found = within(rows[offset : offset + wanted], lambda _: 0, limit)
     found.more |= fitting.more
+    found.bytes = fitting.bytes
     return found
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from designer import diagrams, published, yaml_view
-from designer.calling import Published
+from designer.call_graph import Published
 from designer.models import BaseDraft, Draft, new_token
 from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition

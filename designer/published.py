@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.db.models import Count
 
-from designer.calling import Published
+from designer.call_graph import Published
 from designer.models import BaseDraft, Draft
 from workflow_engine import NotFound, ProcessState, WorkflowEngine
 from workflow_engine.runtime.deployments.processes import Deployment

@@ -9,7 +9,7 @@ from functools import cached_property
 from django.db import transaction
 
 from designer import published
-from designer.calling import Callee, Definition, Published, calls, together
+from designer.call_graph import Callee, Definition, Published, callees, deployed_together
 from designer.diagrams import Data
 from designer.drafts import Shelf
 from designer.models import BaseDraft, Draft
@@ -33,7 +33,7 @@ class Publication:
     def current(self) -> dict[str, Published]:
         """The live version of each id in the file that has one."""
         found = {}
-        for callee in together(self.definition):
+        for callee in deployed_together(self.definition):
             with suppress(NotFound):
                 found[callee.id] = callee.published()
         return found
@@ -46,7 +46,7 @@ class Publication:
             found.id: context.catalog.number_for(found)
             if isinstance(found, ProcessDefinition)
             else context.decisions.number_for(found)
-            for found in together(self.definition).values()
+            for found in deployed_together(self.definition).values()
         }
         return {id_: number for id_, number in numbers.items() if number}
 
@@ -63,10 +63,10 @@ class Publication:
         return bool(untouched or not self.numbers)
 
     def review(self) -> Data:
-        members = together(self.definition)
+        members = deployed_together(self.definition)
         names = {callee.id: found.name or callee.id for callee, found in members.items()}
         callers, live = self._callers(), self.current.get(self.definition.id)
-        former = together(read_definition(self.base.source)) if self.base else {}
+        former = deployed_together(read_definition(self.base.source)) if self.base else {}
         return {
             "versions": [{"id": id_, "name": names[id_], "number": n} for id_, n in self.numbers.items()],
             "unchanged": self.unchanged,
@@ -84,17 +84,17 @@ class Publication:
     def _callers(self) -> Mapping[Callee, list[Data]]:
         """By what they call: the processes that would be live afterwards, and the other drafts."""
         live = {Callee(True, id_): found.definition for id_, found in published.latest_versions().items()}
-        own = together(self.definition)
+        own = deployed_together(self.definition)
         candidates = [(found, False) for found in {**live, **own}.values()]
         changed = Draft.objects.filter(edited=True, archived=False, xml__icontains="called")
         for draft in changed:
             if draft != self.draft:
                 with suppress(DefinitionError):
-                    members = together(ProcessDefinition.from_bpmn(draft.xml))
+                    members = deployed_together(ProcessDefinition.from_bpmn(draft.xml))
                     candidates += [(found, True) for found in members.values()]
         callers = defaultdict(list)
         for caller, is_draft in candidates:
-            for callee in calls(caller):
+            for callee in callees(caller):
                 callers[callee].append({"id": caller.id, "name": caller.name or caller.id, "draft": is_draft})
         return callers
 

@@ -8,7 +8,7 @@ from designer.comments import carry_comments
 from designer.diagrams import Data
 from designer.questions import Typed, answers, read_by
 from designer.views.advice import Diagram, Pair, ToText
-from designer.views.calls import call, read
+from designer.views.endpoints import endpoint, read_body
 from workflow_engine import DecisionDefinition, DecisionError, DefinitionError, InvalidInput, WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.analysis import decision_changes
@@ -37,20 +37,20 @@ def changes_between(old: DecisionDefinition, new: DecisionDefinition) -> list[Da
     return [change.to_dict() for change in decision_changes.between(old, new)]
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def check(request: HttpRequest) -> Data:
     try:
-        main = DecisionDefinition.from_dmn(read(request, Diagram).xml)
+        main = DecisionDefinition.from_dmn(read_body(request, Diagram).xml)
     except DefinitionError as error:
         return {"problems": [_located(problem) for problem in error.problems], "questions": {}}
     questions = {each.id: list(map(vars, read_by(each))) for each in (main, *main.companions)}
     return {"problems": problems_in(main), "questions": questions}
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def trial(request: HttpRequest) -> Data:
     """A failure is an answer too: it is what the analyst came to find out."""
-    body = read(request, Trial)
+    body = read_body(request, Trial)
     try:
         definition = DecisionDefinition.from_dmn(body.xml, body.decision)
         result = definition.evaluate(answers(body.variables, read_by(definition)))
@@ -73,14 +73,14 @@ def _step(result: DecisionResult) -> dict[str, Any]:
     }
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def yaml(request: HttpRequest) -> Data:
-    body = read(request, ToText)
+    body = read_body(request, ToText)
     text, dropped = carry_comments(body.previous, DecisionDefinition.from_dmn(body.xml).to_yaml())
     return {"yaml": text, "dropped": dropped}
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def diff(request: HttpRequest) -> Data:
-    body = read(request, Pair)
+    body = read_body(request, Pair)
     return {"changes": changes_between(*map(DecisionDefinition.from_dmn, (body.before, body.after)))}

@@ -14,8 +14,8 @@ from designer.diagrams import Data
 from designer.models import BaseDraft, DecisionDraft
 from designer.publishing import Publication
 from designer.views import publishing
-from designer.views.calls import call, read
 from designer.views.editor import Save, xml_file
+from designer.views.endpoints import endpoint, read_body
 from workflow_engine import DecisionDefinition, NotFound, WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
@@ -66,9 +66,9 @@ def file(request: HttpRequest, pk: int) -> HttpResponse:
     return xml_file(draft.xml, f"{draft.definition_id}.dmn")
 
 
-@call(Capability.PUBLISH, once=False)  # its revision is its key
+@endpoint(Capability.PUBLISH, once=False)  # its revision is its key
 def save(request: HttpRequest, pk: int) -> Data:
-    body, author = read(request, Save), request.user.get_username()
+    body, author = read_body(request, Save), request.user.get_username()
     content = drafts.Content(body.xml, body.yaml)
     draft = drafts.save(
         pk, content, revision=body.revision, parents=body.parents, author=author, shelf=DECISIONS
@@ -81,7 +81,7 @@ def save(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(draft), "urls": _urls(draft), "conflict": conflict}
 
 
-@call(Capability.VIEW, "GET")
+@endpoint(Capability.VIEW, "GET")
 def versions(request: HttpRequest, pk: int) -> Data:
     return {
         "versions": [
@@ -109,10 +109,10 @@ def version(request: HttpRequest) -> HttpResponse:
     return xml_file(found.definition.to_dmn(), f"version-{found.number}.dmn")
 
 
-@call(Capability.PUBLISH, once=False)
+@endpoint(Capability.PUBLISH, once=False)
 def review(request: HttpRequest, pk: int) -> Data:
     """What publishing this file would do."""
-    body, draft = read(request, publishing.Review), DecisionDraft.objects.get(pk=pk)
+    body, draft = read_body(request, publishing.Review), DecisionDraft.objects.get(pk=pk)
     main = DecisionDefinition.from_dmn(body.xml)
     previous = published.newest(_versions(draft))
     return publishing.review(request, Publication(draft, main), body.revision) | {
@@ -121,6 +121,6 @@ def review(request: HttpRequest, pk: int) -> Data:
     }
 
 
-@call(Capability.PUBLISH, first=partial(publishing.check, shelf=DECISIONS))
+@endpoint(Capability.PUBLISH, first=partial(publishing.check, shelf=DECISIONS))
 def publish(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(publishing.publish(request, DECISIONS, pk))}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from designer import published
-from designer.calling import Callee, Definition, dependencies, together
+from designer.call_graph import Callee, Definition, dependencies, deployed_together
 from designer.diagrams import Data
 from designer.models import BaseDraft, Draft, Scenario
 from designer.simulation import limits, scenarios
@@ -15,7 +15,7 @@ from workflow_engine import DefinitionError, ProcessDefinition
 def results(own: BaseDraft, proposed: Definition) -> list[Data]:
     """A scenario has a `failure` if the file breaks it, and an `earlier` one if it fails without the file."""
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
-    replaced = together(proposed)
+    replaced = deployed_together(proposed)
     for draft in Draft.objects.filter(scenarios__isnull=False).distinct().order_by("name", "pk"):
         if draft == own or Callee(True, draft.definition_id) in replaced:
             continue

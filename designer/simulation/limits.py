@@ -27,7 +27,7 @@ _lock = threading.Lock()
 
 
 @contextmanager
-def turn_of(user: str) -> Iterator[None]:
+def concurrency_limit(user: str) -> Iterator[None]:
     with _lock:
         if _running[user] >= MAX_AT_ONCE:
             raise WorkflowError(

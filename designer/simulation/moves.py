@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from designer.questions import Question, Typed, answers
-from designer.simulation import words
-from designer.simulation.calls import calls, known_to, late_answers
-from designer.simulation.offers import Move, Option, plain, with_variables
+from designer.simulation import labels
+from designer.simulation.options import Move, Option, fixed_option, with_variables
 from designer.simulation.repairs import repairs
 from designer.simulation.results import WHOLE, expected_of, needed_at_start
+from designer.simulation.service_tasks import calls, known_to, late_answers
 from designer.simulation.session import Simulation, Step
 from workflow_engine import InvalidInput, ProcessInstance, ProcessState
 from workflow_engine.definition.graph import TOP
@@ -18,8 +18,8 @@ from workflow_engine.definition.model import EventType, Node
 from workflow_engine.runtime.snapshots import SubscriptionView
 
 
-def step_for(rehearsal: Simulation, key: str, label: str, typed: Typed) -> Step:
-    for move in moves(rehearsal):
+def step_for(simulation: Simulation, key: str, label: str, typed: Typed) -> Step:
+    for move in moves(simulation):
         for option in move.options:
             if (move.key, option.label) == (key, label):
                 return option.step(_for_the_browser(answers(typed, option.questions)))
@@ -35,20 +35,22 @@ def _for_the_browser(stored: Any) -> Any:
     return {"$number": str(stored)} if isinstance(stored, int) and stored.bit_length() > 53 else stored
 
 
-def moves(rehearsal: Simulation) -> list[Move]:
+def moves(simulation: Simulation) -> list[Move]:
     """In the order in which a run that goes well would take them."""
-    instance, instances = rehearsal.instance, rehearsal.player.instances()
+    instance, instances = simulation.instance, simulation.player.instances()
     if instance is None or instance.state is ProcessState.CREATED:
-        return list(_beginnings(rehearsal, fresh=instance is None))
-    found = [*calls(rehearsal)]
+        return list(_beginnings(simulation, fresh=instance is None))
+    found = [*calls(simulation)]
     if instance.state is ProcessState.SUSPENDED:
-        found.insert(0, Move("start", "resume", "The instance is suspended", [plain("Resume", "resume", {})]))
+        found.insert(
+            0, Move("start", "resume", "The instance is suspended", [fixed_option("Resume", "resume", {})])
+        )
     found += [move for each in instances for move in _tasks(each)]
     waits = [(each, wait) for each in instances for wait in each.subscriptions()]
     found += _messages(waits)
     found += [move for each in instances for move in repairs(each)]
-    found += _timers(rehearsal, waits)
-    found += late_answers(rehearsal)
+    found += _timers(simulation, waits)
+    found += late_answers(simulation)
     if not instance.state.ended:
         found += _TOOLS
     # A step names an element and goes to its oldest token, so one move stands for all that wait there.
@@ -65,8 +67,8 @@ def _first_of_each(found: list[Move]) -> Iterator[Move]:
             yield replace(move, notes=[*move.notes, *others])
 
 
-def _beginnings(rehearsal: Simulation, *, fresh: bool) -> Iterator[Move]:
-    graph = rehearsal.definition.graph
+def _beginnings(simulation: Simulation, *, fresh: bool) -> Iterator[Move]:
+    graph = simulation.definition.graph
     declared = needed_at_start(graph) if fresh else []
     starts = graph.start_events(TOP) if fresh else []
     triggers = [(node, event) for node in starts for event in node.events if event.name]
@@ -93,7 +95,7 @@ def _tasks(instance: ProcessInstance) -> Iterator[Move]:
         option = with_variables("Complete", "complete", {"element": node.id}, questions)
         people = task.assignee or ", ".join(task.groups)
         notes = [f"For {people}."] if people else []
-        yield Move("task", node.id, words.title(graph, node.id), [option], node.id, notes)
+        yield Move("task", node.id, labels.title(graph, node.id), [option], node.id, notes)
 
 
 Waits = list[tuple[ProcessInstance, SubscriptionView]]
@@ -117,15 +119,22 @@ def _messages(waits: Waits) -> Iterator[Move]:
         yield Move("aside" if beside else "message", name, wait.name or "", [option], node.id, notes)
 
 
-def _timers(rehearsal: Simulation, waits: Waits) -> Iterator[Move]:
-    now, next_due = rehearsal.player.clock.now, rehearsal.player.next_due()
+def _timers(simulation: Simulation, waits: Waits) -> Iterator[Move]:
+    now, next_due = simulation.player.clock.now, simulation.player.next_due()
     timers = sorted(((wait.due, it, wait) for it, wait in waits if wait.due), key=lambda timer: timer[0])
     if next_due and not (timers and timers[0][0] <= next_due):
-        length = words.span(next_due - now)
-        yield Move("timer", "", "The next retry or time limit", [plain(f"Wait {length}", "advance", length)])
+        length = labels.duration(next_due - now)
+        yield Move(
+            "timer", "", "The next retry or time limit", [fixed_option(f"Wait {length}", "advance", length)]
+        )
     for due, instance, wait in timers:
-        length, title = words.span(due - now), words.title(instance.definition.graph, wait.node_id)
-        yield Move("timer", wait.node_id, title, [plain(f"Wait {length}", "advance", length)], wait.node_id)
+        length, title = (
+            labels.duration(due - now),
+            labels.title(instance.definition.graph, wait.node_id),
+        )
+        yield Move(
+            "timer", wait.node_id, title, [fixed_option(f"Wait {length}", "advance", length)], wait.node_id
+        )
 
 
 _TOOLS = [

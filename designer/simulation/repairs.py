@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from designer.simulation import words
-from designer.simulation.offers import Move, Option, plain
+from designer.simulation import labels
+from designer.simulation.options import Move, Option, fixed_option
 from workflow_engine import ProcessInstance
 
 _LABELS = {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "waive": "Waive"}
@@ -12,9 +12,11 @@ _LABELS = {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "wa
 def _repair(name: str, element: str) -> Iterator[Option]:
     if name == "settle":
         for label, outcome in (("It did happen", "succeeded"), ("It did not happen", "failed")):
-            yield plain(label, name, {"element": element, "outcome": outcome}, "An operator has found out.")
+            yield fixed_option(
+                label, name, {"element": element, "outcome": outcome}, "An operator has found out."
+            )
     elif name in _LABELS:
-        yield plain(_LABELS[name], name, element)
+        yield fixed_option(_LABELS[name], name, element)
 
 
 def repairs(instance: ProcessInstance) -> Iterator[Move]:
@@ -43,7 +45,7 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
             yield Move(
                 "repair",
                 node_id or "",
-                words.title(graph, node_id),
+                labels.title(graph, node_id),
                 options,
                 node_id,
                 list(dict.fromkeys(why)),

@@ -10,13 +10,13 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from designer.calling import Definition, dependencies
+from designer.call_graph import Definition, dependencies
 from designer.diagrams import Data, canvas_ids
 from designer.models import BaseDraft, Draft, Scenario
-from designer.simulation import limits, words
-from designer.simulation.scene import covered
+from designer.simulation import labels, limits
+from designer.simulation.display import covered
+from designer.simulation.log import why_step_fails
 from designer.simulation.session import Simulation, Step
-from designer.simulation.story import misfit
 from workflow_engine import InvalidInput, ProcessDefinition, WorkflowError
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import GATEWAYS, Kind
@@ -48,13 +48,13 @@ def save(
     )
 
 
-def _ending(rehearsal: Simulation) -> dict[str, Any]:
+def _ending(simulation: Simulation) -> dict[str, Any]:
     """Gateways and unreached steps are left out, so that redrawing what does not matter breaks nothing."""
-    if (instance := rehearsal.instance) is None:
+    if (instance := simulation.instance) is None:
         raise InvalidInput("Start the run before you save it.")
     snapshot, nodes = instance.snapshot(), instance.definition.graph.nodes
     named = {id_ for id_, node in nodes.items() if node.kind not in {*GATEWAYS, Kind.START}}
-    events = (happening.event for happening in rehearsal.happenings)
+    events = (recorded.event for recorded in simulation.events)
     done = (it.node_id for it in events if it.type == "activity.completed" and it.data.get("role") != "body")
     return {
         "state": snapshot.state.value,
@@ -104,17 +104,17 @@ def run(
     """The elements that it covers, and why it fails if it does."""
     definition = next((it for it in main.companions if it.id == scenario.process), main)
     try:
-        rehearsal = Simulation.of_draft(definition, scenario.now, proposed)
+        simulation = Simulation.of_draft(definition, scenario.now, proposed)
     except WorkflowError:
         return set(), "It cannot run until the errors in the diagram are fixed."
     try:
-        return covered(rehearsal.play(scenario.steps)), None
+        return covered(simulation.play(scenario.steps)), None
     except Mismatch as mismatch:
         failure = " ".join(_difference(definition.graph, *it) for it in mismatch.differences[:3])
     except WorkflowError as error:
-        step = scenario.steps[len(rehearsal.steps)]
-        failure = str(error) if "expect" in step else misfit(rehearsal, step, error)
-    return covered(rehearsal), failure
+        step = scenario.steps[len(simulation.steps)]
+        failure = str(error) if "expect" in step else why_step_fails(simulation, step, error)
+    return covered(simulation), failure
 
 
 def _difference(graph: Graph, subject: str, expected: Any, actual: Any) -> str:
@@ -123,12 +123,13 @@ def _difference(graph: Graph, subject: str, expected: Any, actual: Any) -> str:
         return f"The instance is {actual}, and should be {expected}."
     if kind == "active":
         found, wanted = (
-            ", ".join(words.title(graph, it) for it in ids) or "nothing" for ids in (actual, expected)
+            ", ".join(labels.title(graph, it) for it in ids) or "nothing" for ids in (actual, expected)
         )
         return f"It waits at {found}, and should wait at {wanted}."
     if kind == "completed":
-        return f"{words.title(graph, name)} was passed {actual} × rather than {expected} ×."
-    return f"{name or 'What it reports'} is {words.shown(actual)}, and should be {words.shown(expected)}."
+        return f"{labels.title(graph, name)} was passed {actual} × rather than {expected} ×."
+    subject = name or "What it reports"
+    return f"{subject} is {labels.value(actual)}, and should be {labels.value(expected)}."
 
 
 def archive(draft: Draft) -> bytes:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from designer.calling import Definition, dependencies
+from designer.call_graph import Definition, dependencies
 from designer.simulation import limits
 from workflow_engine import (
     InvalidInput,
@@ -25,7 +25,7 @@ Step = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Happening:
+class StepEvent:
     step: int
     """How many steps had been begun. The past of a live instance has 0."""
     event: Event
@@ -48,7 +48,7 @@ class Simulation:
         self.player = Player(now=now)
         self.began = now
         self.steps: list[Step] = []
-        self.happenings: list[Happening] = []
+        self.events: list[StepEvent] = []
         self._deadline = time.thread_time() + limits.MAX_SECONDS
         self.player.engine.context.observers.append(self._note)
 
@@ -57,21 +57,21 @@ class Simulation:
         cls, definition: ProcessDefinition, now: datetime, proposed: Definition | None = None
     ) -> Self:
         """`proposed` is a file that it calls, to use in place of what is published."""
-        rehearsal = cls(now)
-        rehearsal.player.process = definition.id
+        simulation = cls(now)
+        simulation.player.process = definition.id
         # What is not published comes last, to replace a version of itself that another file brings along.
         for found in sorted([*dependencies(definition, proposed), definition], key=lambda it: it is proposed):
-            rehearsal.player.deploy(found)
-        return rehearsal
+            simulation.player.deploy(found)
+        return simulation
 
     @classmethod
     def of_export(cls, export: Mapping[str, Any], now: datetime) -> Self:
-        rehearsal = cls(now)
+        simulation = cls(now)
         with _bounded():
-            rehearsal.player.restore(export)
-        events = [event for instance in rehearsal.player.instances() for event in instance.events()]
-        rehearsal.happenings = [Happening(0, event) for event in sorted(events, key=lambda event: event.at)]
-        return rehearsal
+            simulation.player.restore(export)
+        events = [event for instance in simulation.player.instances() for event in instance.events()]
+        simulation.events = [StepEvent(0, event) for event in sorted(events, key=lambda event: event.at)]
+        return simulation
 
     @property
     def instance(self) -> ProcessInstance | None:
@@ -87,7 +87,7 @@ class Simulation:
             instance.definition if instance else self.player.engine.deployment(self.player.process).definition
         )
 
-    def drawn(self) -> list[ProcessInstance]:
+    def instances_on_canvas(self) -> list[ProcessInstance]:
         """The instances of the processes on the canvas, rather than of others that they have called."""
         source = self.definition.source
         return [found for found in self.player.instances() if found.definition.source == source]
@@ -108,11 +108,11 @@ class Simulation:
 
     def _note(self, instance: Instance, transition: HistoryEntry) -> None:
         step = len(self.steps) + 1
-        self.happenings += [Happening(step, event) for event in Event.each_of(instance.id, transition)]
+        self.events += [StepEvent(step, event) for event in Event.each_of(instance.id, transition)]
         self._stay_within_limits()
 
     def _stay_within_limits(self) -> None:
-        if len(self.happenings) > limits.MAX_EVENTS or time.thread_time() > self._deadline:
+        if len(self.events) > limits.MAX_EVENTS or time.thread_time() > self._deadline:
             raise _Halt
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from designer import diagrams, published, yaml_view
 from designer.diagrams import Data
-from designer.views.calls import call, read
+from designer.views.endpoints import endpoint, read_body
 from workflow_engine import feel
 from workflow_engine.access import Capability
 from workflow_engine.definition import ProcessDefinition
@@ -43,12 +43,12 @@ class Expression(BaseModel):
     text: str
 
 
-@call(Capability.VIEW, "GET")
+@endpoint(Capability.VIEW, "GET")
 def session(request: HttpRequest) -> Data:
     return {"csrf": get_token(request)}
 
 
-@call(Capability.VIEW, "GET")
+@endpoint(Capability.VIEW, "GET")
 def callable_processes(request: HttpRequest) -> Data:
     definitions = [version.definition for version in published.latest_versions().values()]
     processes: list[Data] = [
@@ -67,33 +67,33 @@ def callable_processes(request: HttpRequest) -> Data:
     return {"processes": sorted(processes, key=lambda it: it["name"].casefold())}
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def check(request: HttpRequest) -> Data:
-    return {"problems": diagrams.problems_in(read(request, Diagram).xml)}
+    return {"problems": diagrams.problems_in(read_body(request, Diagram).xml)}
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def yaml(request: HttpRequest) -> Data:
-    body = read(request, ToText)
+    body = read_body(request, ToText)
     return yaml_view.to_text(body.xml, body.previous, layout=body.layout)
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def merge(request: HttpRequest) -> Data:
-    body = read(request, FromText)
+    body = read_body(request, FromText)
     return yaml_view.apply_text(body.xml, body.yaml)
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def diff(request: HttpRequest) -> Data:
-    body = read(request, Pair)
+    body = read_body(request, Pair)
     return {"changes": diagrams.changes_between(*map(ProcessDefinition.from_bpmn, (body.before, body.after)))}
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def expression(request: HttpRequest) -> Data:
     try:
-        mistakes = feel.parse(read(request, Expression).text).mistakes
+        mistakes = feel.parse(read_body(request, Expression).text).mistakes
     except feel.FeelSyntaxError as error:
         return {"error": {"message": error.message, "line": error.line, "column": error.column}}
     except feel.FeelError as error:
@@ -101,9 +101,9 @@ def expression(request: HttpRequest) -> Data:
     return {"error": {"message": mistakes[0], "line": 1, "column": 1} if mistakes else None}
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def timer(request: HttpRequest) -> Data:
-    timer, now = read(request, Timer), timezone.now()
+    timer, now = read_body(request, Timer), timezone.now()
     firings: list[datetime] = []
     try:
         schedule = Schedule(timer)

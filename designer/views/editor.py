@@ -17,7 +17,7 @@ from designer.publishing import Publication, described
 from designer.questions import Typed, answers
 from designer.simulation.results import needed_at_start
 from designer.views import publishing
-from designer.views.calls import Text, Token, call, read
+from designer.views.endpoints import Text, Token, endpoint, read_body
 from designer.views.links import instance_url, urls_of
 from workflow_engine import ProcessInstance, WorkflowEngine
 from workflow_engine.access import Capability, can
@@ -93,9 +93,9 @@ def file(request: HttpRequest, pk: int) -> HttpResponse:
     return bpmn_file(get_object_or_404(Draft, pk=pk).xml, f"draft-{pk}")
 
 
-@call(Capability.PUBLISH, once=False)  # its revision is its key
+@endpoint(Capability.PUBLISH, once=False)  # its revision is its key
 def save(request: HttpRequest, pk: int) -> Data:
-    body = read(request, Save)
+    body = read_body(request, Save)
     content = drafts.Content(body.xml, body.yaml, body.typed)
     author = request.user.get_username()
     draft = drafts.save(pk, content, revision=body.revision, parents=body.parents, author=author)
@@ -108,7 +108,7 @@ def save(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(draft), "urls": urls_of(draft), "conflict": conflict}
 
 
-@call(Capability.VIEW, "GET")
+@endpoint(Capability.VIEW, "GET")
 def versions(request: HttpRequest, pk: int) -> Data:
     process_id = Draft.objects.get(pk=pk).definition_id
     running = published.unfinished_instances(process_id)
@@ -137,10 +137,10 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     return bpmn_file(found.definition.to_bpmn(), f"version-{number}")
 
 
-@call(Capability.PUBLISH, once=False)
+@endpoint(Capability.PUBLISH, once=False)
 def review(request: HttpRequest, pk: int) -> Data:
     """What publishing this diagram would do."""
-    body, draft = read(request, publishing.Review), Draft.objects.get(pk=pk)
+    body, draft = read_body(request, publishing.Review), Draft.objects.get(pk=pk)
     answer: Data = {"problems": diagrams.problems_in(body.xml), "latest": None}
     try:
         definition = ProcessDefinition.from_bpmn(body.xml)
@@ -155,7 +155,7 @@ def review(request: HttpRequest, pk: int) -> Data:
     return answer
 
 
-@call(Capability.PUBLISH, first=partial(publishing.check, shelf=drafts.PROCESSES))
+@endpoint(Capability.PUBLISH, first=partial(publishing.check, shelf=drafts.PROCESSES))
 def publish(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(publishing.publish(request, drafts.PROCESSES, pk))}
 
@@ -168,7 +168,7 @@ def _start(process: str, body: Start, actor: str) -> ProcessInstance | InstanceF
     return engine.start(process, body.id.strip() or None, variables, actor)
 
 
-@call(Capability.START, "GET", "POST")
+@endpoint(Capability.START, "GET", "POST")
 def start(request: HttpRequest, pk: int) -> Data:
     """The form to show, or the instance that it has started."""
     draft = Draft.objects.get(pk=pk)
@@ -177,7 +177,7 @@ def start(request: HttpRequest, pk: int) -> Data:
             WorkflowEngine.durable().deployment(draft.definition_id)
         )
     else:
-        outcome = _start(draft.definition_id, read(request, Start), request.user.get_username())
+        outcome = _start(draft.definition_id, read_body(request, Start), request.user.get_username())
     if isinstance(outcome, ProcessInstance):
         return {"id": outcome.id, "state": outcome.state, "url": instance_url(outcome.id)}
     base = published.base_of(draft)

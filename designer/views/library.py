@@ -14,8 +14,8 @@ from designer.decisions import shelf as decisions
 from designer.diagrams import Data
 from designer.models import BaseDraft, Draft
 from designer.starters import STARTERS
-from designer.views.calls import call, too_large
 from designer.views.editor import bpmn_file
+from designer.views.endpoints import endpoint, too_large
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.decisions import DecisionDefinition, read_definition
@@ -99,7 +99,7 @@ def create(request: HttpRequest) -> HttpResponse:
     return redirect(drafts.create_named(drafts.Content.of(definition), name, request.user.get_username()))
 
 
-@call(Capability.PUBLISH)
+@endpoint(Capability.PUBLISH)
 def upload(request: HttpRequest) -> Data:
     if (file := request.FILES.get("file")) is None:
         raise InvalidInput("Choose a .bpmn, .dmn or .yaml file.")

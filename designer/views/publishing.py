@@ -6,13 +6,13 @@ from django.http import HttpRequest
 from pydantic import BaseModel, Field
 
 from designer import publishing
-from designer.calling import Definition
+from designer.call_graph import Definition
 from designer.diagrams import Data
 from designer.drafts import Shelf
 from designer.models import BaseDraft
 from designer.simulation import callers, limits, scenarios
 from designer.views.advice import Diagram
-from designer.views.calls import Text, Token, read
+from designer.views.endpoints import Text, Token, read_body
 from workflow_engine import ProcessDefinition, WorkflowError
 from workflow_engine.decisions import read_definition
 
@@ -39,7 +39,7 @@ def review(request: HttpRequest, publication: publishing.Publication, revision: 
 
 def check(request: HttpRequest, shelf: Shelf, pk: int) -> None:
     """What has to hold before `publish`, and is too slow for its transaction."""
-    body, draft = read(request, Publish), shelf.drafts.get(pk=pk)
+    body, draft = read_body(request, Publish), shelf.drafts.get(pk=pk)
     if reason := publishing.overtaken(draft, body.revision):
         raise WorkflowError(reason)
     if body.despite_scenarios is not True:
@@ -47,7 +47,7 @@ def check(request: HttpRequest, shelf: Shelf, pk: int) -> None:
 
 
 def publish(request: HttpRequest, shelf: Shelf, pk: int) -> BaseDraft:
-    body = read(request, Publish)
+    body = read_body(request, Publish)
     return publishing.publish(
         shelf,
         pk,
@@ -60,7 +60,7 @@ def publish(request: HttpRequest, shelf: Shelf, pk: int) -> BaseDraft:
 
 
 def _rerun(request: HttpRequest, draft: BaseDraft, definition: Definition) -> Data:
-    with limits.turn_of(request.user.get_username()):
+    with limits.concurrency_limit(request.user.get_username()):
         own: Data = {"scenarios": []}
         if isinstance(definition, ProcessDefinition):
             own = scenarios.results(scenarios.guarding(draft, definition), definition.source)

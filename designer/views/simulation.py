@@ -13,12 +13,12 @@ from designer.diagrams import Data, canvas_ids
 from designer.models import Draft
 from designer.questions import Typed
 from designer.simulation import copies, limits, scenarios
+from designer.simulation.display import display_data
+from designer.simulation.log import why_step_fails
 from designer.simulation.moves import step_for
-from designer.simulation.scene import scene
 from designer.simulation.session import Simulation, Step, TooLarge
-from designer.simulation.story import misfit
 from designer.views.advice import Diagram
-from designer.views.calls import Text, call, read
+from designer.views.endpoints import Text, endpoint, read_body
 from designer.views.links import general_urls, instance_url
 from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability
@@ -54,64 +54,64 @@ class Simulate(Run):
     move: Choice | None = None
 
 
-class Named(Run):
+class SaveScenario(Run):
     name: Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def simulate(request: HttpRequest) -> Data:
-    body = read(request, Simulate)
+    body = read_body(request, Simulate)
 
     def begin() -> Simulation:
         if body.instance:
             return Simulation.of_export(copies.unpack(body.instance), body.now)
         return Simulation.of_draft(body.definition(), body.now)
 
-    with limits.turn_of(request.user.get_username()), every_digit():
-        rehearsal, stopped = begin(), None
+    with limits.concurrency_limit(request.user.get_username()), every_digit():
+        simulation, stopped = begin(), None
         try:
-            rehearsal.play(body.steps)
+            simulation.play(body.steps)
         except TooLarge:
             raise
         except WorkflowError as error:
             # The diagram has changed since. The run is shown as far as it still goes.
-            stopped = misfit(rehearsal, body.steps[len(rehearsal.steps)], error)
-            rehearsal = begin().play(rehearsal.steps)
+            stopped = why_step_fails(simulation, body.steps[len(simulation.steps)], error)
+            simulation = begin().play(simulation.steps)
         if body.move and not stopped:
-            rehearsal.take(step_for(rehearsal, body.move.key, body.move.option, body.move.typed))
-        shown = rehearsal.definition
+            simulation.take(step_for(simulation, body.move.key, body.move.option, body.move.typed))
+        shown = simulation.definition
         others = (
             [] if body.instance else [it for it in shown.companions if it.nodes and it.process.executable]
         )
-        return scene(rehearsal, canvas_ids(body.xml)) | {
-            "steps": rehearsal.steps,
+        return display_data(simulation, canvas_ids(body.xml)) | {
+            "steps": simulation.steps,
             "stopped": stopped,
             "process": shown.id,
             "processes": sorted([it.id, it.name or it.process.pool or it.id] for it in (shown, *others)),
         }
 
 
-@call(Capability.VIEW)
+@endpoint(Capability.VIEW)
 def run_scenarios(request: HttpRequest, pk: int) -> Data:
-    with limits.turn_of(request.user.get_username()):
-        return scenarios.results(Draft.objects.get(pk=pk).scenarios.all(), read(request, Diagram).xml)
+    with limits.concurrency_limit(request.user.get_username()):
+        return scenarios.results(Draft.objects.get(pk=pk).scenarios.all(), read_body(request, Diagram).xml)
 
 
-@call(Capability.PUBLISH)
+@endpoint(Capability.PUBLISH)
 def save_scenario(request: HttpRequest, pk: int) -> Data:
-    body, author = read(request, Named), request.user.get_username()
-    with limits.turn_of(author):
+    body, author = read_body(request, SaveScenario), request.user.get_username()
+    with limits.concurrency_limit(author):
         scenarios.save(Draft.objects.get(pk=pk), body.name, body.definition(), body.now, body.steps, author)
     return {}
 
 
-class Doomed(BaseModel):
+class ScenarioId(BaseModel):
     id: Annotated[int, Field(ge=0, lt=2**63)]
 
 
-@call(Capability.PUBLISH)
+@endpoint(Capability.PUBLISH)
 def delete_scenario(request: HttpRequest, pk: int) -> Data:
-    Draft.objects.get(pk=pk).scenarios.filter(pk=read(request, Doomed).id).delete()
+    Draft.objects.get(pk=pk).scenarios.filter(pk=read_body(request, ScenarioId).id).delete()
     return {}
 
 

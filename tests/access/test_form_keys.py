@@ -39,7 +39,7 @@ def routes(patterns=None, prefix="/", app=None):
 def test_every_view_that_takes_a_post_honours_its_key(client_as, monkeypatch):
     monkeypatch.setattr(idempotency, "act_once", lambda *given: HttpResponse(status=299))
     monkeypatch.setattr(
-        publishing, "read", lambda request, shape: shape(revision="1", despite_scenarios=True)
+        publishing, "read_body", lambda request, shape: shape(revision="1", despite_scenarios=True)
     )
     monkeypatch.setattr(publishing.publishing, "overtaken", lambda draft, revision: None)
     admin, keyless = client_as("admin"), set()

@@ -265,7 +265,7 @@ def test_runs_and_scenarios_are_limited_in_size_and_number(run, monkeypatch):
     assert "not run" in results(simulation.desk, simulation.draft)["scenarios"][0]["failure"]
     with ExitStack() as others:
         for _ in range(limits.MAX_AT_ONCE):
-            others.enter_context(limits.turn_of("analyst"))
+            others.enter_context(limits.concurrency_limit("analyst"))
         assert "simulations running" in simulation.call(409)["detail"]
     simulation.call()
 

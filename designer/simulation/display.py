@@ -4,24 +4,28 @@ from collections import Counter
 from typing import Any
 
 from designer.diagrams import Data
-from designer.simulation import words
+from designer.simulation import labels
+from designer.simulation.log import log_lines, verdict
 from designer.simulation.moves import moves
-from designer.simulation.offers import Move
-from designer.simulation.session import Happening, Simulation
-from designer.simulation.story import story, verdict
+from designer.simulation.options import Move
+from designer.simulation.session import Simulation, StepEvent
 from workflow_engine import ProcessInstance
 
 FLOWS_ANIMATED = 40
 _TROUBLES = ("blocked", "failed", "unknown")
 
 
-def scene(rehearsal: Simulation, canvas_ids: dict[str | None, str]) -> Data:
-    def drawn(element: str | None) -> str | None:
+def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> Data:
+    def canvas_id(element: str | None) -> str | None:
         return canvas_ids.get(element, element)
 
-    instance, instances, now = rehearsal.instance, rehearsal.drawn(), rehearsal.player.clock.now
-    seen = on_canvas(rehearsal)
-    latest = [it.event for it in seen if it.step == len(rehearsal.steps) > 0]
+    instance, instances, now = (
+        simulation.instance,
+        simulation.instances_on_canvas(),
+        simulation.player.clock.now,
+    )
+    seen = on_canvas(simulation)
+    latest = [it.event for it in seen if it.step == len(simulation.steps) > 0]
     flows = [event.data["edge"] for event in latest if event.type == "flow.taken"]
     checks = [check for it in seen for check in it.event.data.get("conditions", ())]
     changed = {event.data["name"] for event in latest if event.type == "variable.set"}
@@ -30,29 +34,31 @@ def scene(rehearsal: Simulation, canvas_ids: dict[str | None, str]) -> Data:
     return {
         "state": instance and instance.state,
         "now": now,
-        "elapsed": words.span(now - rehearsal.began) if now > rehearsal.began else None,
-        "tokens": {drawn(node): count for node, count in tokens.items()},
-        "passed": [drawn(element) for element in covered(rehearsal)],
-        "flows": [drawn(edge) for edge in flows[:FLOWS_ANIMATED]],
-        "verdicts": {drawn(it["edge"]): {"holds": bool(it["value"]), "why": verdict(it)} for it in checks},
-        "troubles": {drawn(node): state for each in instances for node, state in _troubles(each).items()},
+        "elapsed": labels.duration(now - simulation.began) if now > simulation.began else None,
+        "tokens": {canvas_id(node): count for node, count in tokens.items()},
+        "passed": [canvas_id(element) for element in covered(simulation)],
+        "flows": [canvas_id(edge) for edge in flows[:FLOWS_ANIMATED]],
+        "verdicts": {
+            canvas_id(it["edge"]): {"holds": bool(it["value"]), "why": verdict(it)} for it in checks
+        },
+        "troubles": {canvas_id(node): state for each in instances for node, state in _troubles(each).items()},
         "variables": [
-            {"name": name, "text": words.shown(value), "changed": name in changed}
+            {"name": name, "text": labels.value(value), "changed": name in changed}
             for name, value in values.items()
         ],
-        "moves": [_move(move) | {"element": drawn(move.element)} for move in moves(rehearsal)],
-        "story": [vars(line) | {"element": drawn(line.element)} for line in story(rehearsal)],
+        "moves": [_move(move) | {"element": canvas_id(move.element)} for move in moves(simulation)],
+        "story": [vars(line) | {"element": canvas_id(line.element)} for line in log_lines(simulation)],
     }
 
 
-def on_canvas(rehearsal: Simulation) -> list[Happening]:
-    ids = {instance.id for instance in rehearsal.drawn()}
-    return [happening for happening in rehearsal.happenings if happening.event.instance_id in ids]
+def on_canvas(simulation: Simulation) -> list[StepEvent]:
+    ids = {instance.id for instance in simulation.instances_on_canvas()}
+    return [recorded for recorded in simulation.events if recorded.event.instance_id in ids]
 
 
-def covered(rehearsal: Simulation) -> set[str]:
+def covered(simulation: Simulation) -> set[str]:
     """The nodes and flows that a token has been on."""
-    events = [happening.event for happening in on_canvas(rehearsal)]
+    events = [recorded.event for recorded in on_canvas(simulation)]
     nodes = {event.node_id for event in events if event.type in ("activity.entered", "attempt.started")}
     return {*filter(None, nodes), *(event.data["edge"] for event in events if event.type == "flow.taken")}
 

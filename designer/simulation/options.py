@@ -37,7 +37,7 @@ class Move:
         return f"{self.kind} {self.name}"
 
 
-def plain(label: str, name: str, arguments: Any, hint: str = "") -> Option:
+def fixed_option(label: str, name: str, arguments: Any, hint: str = "") -> Option:
     return Option(label, lambda _: {name: arguments}, hint=hint)
 
 

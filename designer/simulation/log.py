@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from designer.simulation import words
+from designer.simulation import labels
 from designer.simulation.session import Simulation, Step
 from workflow_engine import WorkflowError
 from workflow_engine.definition.graph import Graph
@@ -54,20 +54,20 @@ class _Blanks(dict[str, Any]):
         return ""
 
 
-def story(rehearsal: Simulation) -> list[Line]:
+def log_lines(simulation: Simulation) -> list[Line]:
     """The latest lines, newest first."""
-    graphs = {instance.id: instance.definition.graph for instance in rehearsal.player.instances()}
+    graphs = {instance.id: instance.definition.graph for instance in simulation.player.instances()}
     lines: list[Line] = []
-    for happening in reversed(rehearsal.happenings):
-        event, graph = happening.event, graphs[happening.event.instance_id]
+    for recorded in reversed(simulation.events):
+        event, graph = recorded.event, graphs[recorded.event.instance_id]
         for tone, text in _told(graph, event):
-            lines.append(Line(happening.step, event.node_id, words.title(graph, event.node_id), tone, text))
+            lines.append(Line(recorded.step, event.node_id, labels.title(graph, event.node_id), tone, text))
         if len(lines) >= LINES:
             break
     earliest = lines[-1].step if len(lines) >= LINES else 0
     lines += [
         Line(number, None, "The clock", "neutral", f"Moved on by {step['advance']}")
-        for number, step in enumerate(rehearsal.steps, 1)
+        for number, step in enumerate(simulation.steps, 1)
         if "advance" in step and number > earliest
     ]
     return sorted(lines, key=lambda line: -line.step)
@@ -75,7 +75,7 @@ def story(rehearsal: Simulation) -> list[Line]:
 
 def verdict(check: dict[str, Any]) -> str:
     """One condition's value, and the values that it saw."""
-    seen = f", with {words.listed(check['read'])}" if check["read"] else ""
+    seen = f", with {labels.variables(check['read'])}" if check["read"] else ""
     value = {True: "true", False: "false"}.get(check["value"], "neither true nor false")
     return f"{' '.join(check['condition'].split())} is {value}{seen}"
 
@@ -90,13 +90,16 @@ def _told(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
         yield "accent", _branching(graph, event)
     elif event.type == "decision.evaluated":
         rules = ", ".join(str(rule["number"]) for rule in data["rules"])
-        yield "accent", f"Decided {words.shown(data['value'])}" + (f", by rule {rules}" if rules else "")
+        yield (
+            "accent",
+            f"Decided {labels.value(data['value'])}" + (f", by rule {rules}" if rules else ""),
+        )
     elif event.type == "output.produced":
-        yield "success", f"Reported {words.shown(data['value'])}"
+        yield "success", f"Reported {labels.value(data['value'])}"
     elif event.type == "variable.set" and data["version"] > 1 and not node:
-        yield "neutral", f"{data['name']} = {words.shown(data['value'])}"
+        yield "neutral", f"{data['name']} = {labels.value(data['value'])}"
     elif event.type == "activity.completed" and node and node.kind not in {*GATEWAYS, Kind.START}:
-        outputs = words.listed(data.get("outputs", {}))
+        outputs = labels.variables(data.get("outputs", {}))
         done = "All done" if data.get("role") == "body" else _done(node)
         yield "neutral", f"{done}: {outputs}" if outputs else done
 
@@ -108,21 +111,21 @@ def _done(node: Node) -> str:
     return "Time was up" if event.timer else f"Caught the {event.type} {event.name or ''}".rstrip()
 
 
-def misfit(rehearsal: Simulation, step: Step, error: WorkflowError) -> str:
+def why_step_fails(simulation: Simulation, step: Step, error: WorkflowError) -> str:
     """Why a run cannot go on with a step that it could take when the diagram was different."""
-    lead, instance = f"Step {len(rehearsal.steps) + 1}", rehearsal.instance
+    lead, instance = f"Step {len(simulation.steps) + 1}", simulation.instance
     arguments = next(iter(step.values()), None)
     element = arguments.get("element") if isinstance(arguments, dict) else None
-    graph = rehearsal.definition.graph
+    graph = simulation.definition.graph
     if (
         instance
         and isinstance(element, str)
         and element in graph.nodes
         and element not in instance.snapshot().tokens
     ):
-        places = ", ".join(words.title(graph, node_id) for node_id in instance.snapshot().tokens)
+        places = ", ".join(labels.title(graph, node_id) for node_id in instance.snapshot().tokens)
         instead = f"waits at {places}" if places else f"is {instance.state}"
-        return f"{lead} is for {words.title(graph, element)}, but by then the run {instead}."
+        return f"{lead} is for {labels.title(graph, element)}, but by then the run {instead}."
     return f"{lead} cannot be taken. {error}"
 
 
@@ -130,6 +133,6 @@ def _branching(graph: Graph, event: Event) -> str:
     checks = [check for check in event.data["conditions"] if check["edge"] in graph.edges]
     taken = [graph.edges[check["edge"]] for check in checks if check["value"]]
     default = [edge for edge in graph.outgoing[event.node_id or ""] if edge.default]
-    targets = " and ".join(words.title(graph, edge.target) for edge in taken or default)
+    targets = " and ".join(labels.title(graph, edge.target) for edge in taken or default)
     outcome = f" So on to {targets}{'' if taken else ', by the default flow'}." if targets else ""
     return f"{'; '.join(map(verdict, checks))}.{outcome}"

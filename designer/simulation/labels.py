@@ -19,16 +19,16 @@ def title(graph: Graph, node_id: str | None) -> str:
     return name[1:-1] if described == name else described
 
 
-def shown(value: Any) -> str:
-    text = value_text(value)
+def value(stored: Any) -> str:
+    text = value_text(stored)
     return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…"
 
 
-def listed(values: dict[str, Any]) -> str:
-    return ", ".join(f"{name} = {shown(value)}" for name, value in values.items())
+def variables(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {value(stored)}" for name, stored in values.items())
 
 
-def span(length: timedelta) -> str:
+def duration(length: timedelta) -> str:
     """Rounded up to the second, in the form that a step of the clock takes."""
     minutes, seconds = divmod(max(0, ceil(length.total_seconds())), 60)
     hours, minutes = divmod(minutes, 60)

@@ -28,7 +28,7 @@ class Callee(NamedTuple):
         return engine.deployment(self.id) if self.is_process else engine.decision(self.id)
 
 
-def together(definition: Definition) -> dict[Callee, Definition]:
+def deployed_together(definition: Definition) -> dict[Callee, Definition]:
     """All that publishing its file deploys."""
     others: tuple[Definition, ...] = (
         definition.runnable_companions if isinstance(definition, ProcessDefinition) else definition.companions
@@ -36,7 +36,7 @@ def together(definition: Definition) -> dict[Callee, Definition]:
     return {Callee.of(each): each for each in (definition, *others)}
 
 
-def calls(definition: Definition) -> Iterator[Callee]:
+def callees(definition: Definition) -> Iterator[Callee]:
     """Of an expression that chooses what to call, only the ids that it spells out are known."""
     if not isinstance(definition, ProcessDefinition):
         return
@@ -51,11 +51,11 @@ def dependencies(definition: ProcessDefinition, proposed: Definition | None = No
 
     `proposed` counts as published just now, and so comes last if it is called at all.
     """
-    instead = together(proposed) if proposed else {}
-    reached = together(definition)
+    instead = deployed_together(proposed) if proposed else {}
+    reached = deployed_together(definition)
     pending, needed, is_called = list(reached.values()), list[Published](), False
     for caller in pending:
-        for callee in calls(caller):
+        for callee in callees(caller):
             if callee in instead and reached.get(callee) is not instead[callee]:
                 reached[callee], is_called = instead[callee], True
                 pending.append(reached[callee])

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from designer.questions import Question
-from designer.simulation import words
-from designer.simulation.offers import Move, Option, plain
+from designer.simulation import labels
+from designer.simulation.options import Move, Option, fixed_option
 from designer.simulation.results import as_result, expected_of
 from designer.simulation.session import Simulation
 from workflow_engine import ProcessInstance, Task
@@ -16,11 +16,11 @@ def known_to(instance: ProcessInstance) -> set[str]:
     return {name for name, variable in instance.variables().items() if variable.value is not None}
 
 
-def calls(rehearsal: Simulation) -> Iterator[Move]:
+def calls(simulation: Simulation) -> Iterator[Move]:
     made: dict[str, Move] = {}
-    for task in rehearsal.player.calls():
+    for task in simulation.player.calls():
         if task.node_id not in made:
-            made[task.node_id] = _call(rehearsal.player.engine.instance(task.instance_id), task)
+            made[task.node_id] = _call(simulation.player.engine.instance(task.instance_id), task)
         yield made[task.node_id]
 
 
@@ -36,19 +36,19 @@ def _call(instance: ProcessInstance, task: Task) -> Move:
             expected_of(graph, node, known_to(instance)),
             "value",
         ),
-        plain("Refuses", "answer", element | {"refuse": "Refused"}, "It says that it did nothing."),
+        fixed_option("Refuses", "answer", element | {"refuse": "Refused"}, "It says that it did nothing."),
         Option(
             "Business error",
             lambda values: {"answer": element | {"error": values.get("code", "")}},
             [code],
             hint=f"Caught here: {', '.join(codes)}." if codes else "No error event here names a code.",
         ),
-        plain(
+        fixed_option(
             "Response is lost", "answer", element | {"lose": True}, "Nobody learns whether it did its work."
         ),
     ]
-    notes = [f"{task.handler} is given {words.listed(task.inputs) or 'nothing'}."]
-    return Move("call", node.id, words.title(graph, node.id), options, node.id, notes)
+    notes = [f"{task.handler} is given {labels.variables(task.inputs) or 'nothing'}."]
+    return Move("call", node.id, labels.title(graph, node.id), options, node.id, notes)
 
 
 def _error_codes(graph: Graph, node: Node) -> list[str]:
@@ -60,8 +60,8 @@ def _error_codes(graph: Graph, node: Node) -> list[str]:
     return [code for code in dict.fromkeys(codes) if code and not code.startswith("interlock:")]
 
 
-def late_answers(rehearsal: Simulation) -> Iterator[Move]:
-    player = rehearsal.player
+def late_answers(simulation: Simulation) -> Iterator[Move]:
+    player = simulation.player
     waiting = {task.node_id for task in player.calls()}
     for task in player.survey.calls(given_up=True):
         instance = player.engine.instance(task.instance_id)

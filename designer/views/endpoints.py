@@ -24,7 +24,7 @@ Body = TypeVar("Body", bound=BaseModel)
 View = Callable[..., HttpResponse]
 
 
-def read(request: HttpRequest, shape: type[Body]) -> Body:
+def read_body(request: HttpRequest, shape: type[Body]) -> Body:
     try:
         return shape.model_validate_json(request.body)
     except ValidationError as error:
@@ -37,7 +37,7 @@ def too_large() -> str:
     return f"It is too large: this server takes {limit:,} bytes at a time. Split the process."
 
 
-def call(
+def endpoint(
     capability: Capability, *methods: str, once: bool = True, first: Callable[..., object] | None = None
 ) -> Callable[[Callable[..., dict[str, Any]]], View]:
     """A post acts `once`, in one transaction. Slow checks go `first`, before that takes SQLite's lock."""

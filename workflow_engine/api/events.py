@@ -6,8 +6,8 @@ from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.live import LiveConsumer, in_thread
 from workflow_engine.api.resources import reading
 from workflow_engine.api.resources.streams import Since
-from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.inspection.streams import check_number
+from workflow_engine.queries import instances
+from workflow_engine.queries.instance.events import poll
 from workflow_engine.store.database import feed
 
 STEP = 50
@@ -26,7 +26,7 @@ class EventConsumer(LiveConsumer):
     async def opened(self) -> None:
         if self.instance_id:
             self.after = inputs.checked(Since, {"after": self.after or 0}).after
-            await in_thread(WorkflowEngine.durable().instance, self.instance_id)
+            await in_thread(instances.get, self.user, self.instance_id)
         self.watch(self.instance_id or None)
 
     async def refresh(self) -> None:
@@ -37,12 +37,8 @@ class EventConsumer(LiveConsumer):
                 await self.send(message)
 
     def _of_instance(self, after: int) -> tuple[list[str], int, bool]:
-        context = WorkflowEngine.durable().context
-        found = context.store.instances.history(self.instance_id, after, STEP)
-        if not found or found[0].number > after + 1:
-            check_number(context, self.instance_id, after)
-        events = [event for each in found for event in reading.events(self.instance_id, each, after)]
-        return list(map(documents.dumps, events)), events[-1].number if events else after, found.more
+        events, more = poll(self.user, self.instance_id, after, STEP)
+        return list(map(documents.dumps, events)), events[-1].number if events else after, more
 
     @staticmethod
     def _of_all(after: str) -> tuple[list[str], str, bool]:

@@ -14,6 +14,7 @@ from workflow_engine.core.state import records
 from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
 from workflow_engine.core.state.records import IncidentKind, Instance, IntentState, Outcome
 from workflow_engine.core.state.run import Run
+from workflow_engine.core.state.variables import visible
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, EventType
 from workflow_engine.feel.values import to_exact, to_plain
@@ -112,6 +113,10 @@ class ProcessSnapshot(View):
             instance.last_event,
             bool(instance.fenced),
         )
+
+    @classmethod
+    def of_run(cls, run: Run) -> Self:
+        return cls.of(run.instance, visible(run, None), run.graph)
 
 
 @dataclass

@@ -8,9 +8,11 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Reasoned
 from workflow_engine.api.http.pages import OF_INSTANCES, Page, page, whole
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.api.resources import oversize, reading
+from workflow_engine.api.resources import reading
 from workflow_engine.core.state.records import IncidentKind, IntentState, Outcome
 from workflow_engine.core.state.run import Run
+from workflow_engine.queries import instances
+from workflow_engine.queries.instance import records
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.operations import public_ids
 from workflow_engine.runtime.snapshots import (
@@ -80,18 +82,16 @@ class WhichIntents(reading.OfInstances):
 
 
 @routes.add("GET instances/<path:id>/stages/", Capability.VIEW)
-@every_digit()
 def get_stages(call: ApiRequest, id: str) -> ResumeRecord:
     """Read the resume record: each stage's state, what is blocked, and what may be done"""
-    oversize.require_readable([id], "resume_record()", history=False)
-    return call.engine.instance(id).resume_record()
+    return records.resume_record(call.user, id)
 
 
 def _add_stage_operation(name: str, words: str) -> None:
     @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
     def operation(call: ApiRequest, id: str, body: Repeat) -> ProcessSnapshot:
         getattr(call.engine.instance(id), name)(body.node, call.actor, reason=body.reason)
-        return reading.snapshot(call, id)
+        return records.snapshot(call.user, id)
 
 
 _add_stage_operation("retry", "Try a failed stage again")
@@ -103,7 +103,7 @@ _add_stage_operation("rerun", "Run a stage again, for its present inputs")
 def waive(call: ApiRequest, id: str, body: Waiver) -> ProcessSnapshot:
     """Go on without a stage's evidence"""
     call.engine.instance(id).waive(body.node, body.reason, actor=call.actor)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 @routes.add("POST instances/<path:id>/release/", Capability.STEER)
@@ -113,7 +113,7 @@ def release(call: ApiRequest, id: str, body: Justified) -> ProcessSnapshot:
     It makes the calls that it has withheld, and so do the instances that it has called.
     """
     call.engine.instance(id).release(body.reason, call.actor)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 @routes.add("GET attempts/", Capability.VIEW)
@@ -136,7 +136,7 @@ def list_attempts(call: ApiRequest, query: WhichAttempts) -> Page[AttemptView]:
 @every_digit()
 def get_attempt(call: ApiRequest, id: str) -> AttemptView:
     """Read an attempt"""
-    return call.engine.instance_of(id).attempt(id)
+    return instances.owner_of(call.user, id).attempt(id)
 
 
 @routes.add("POST attempts/<str:id>/settle/", Capability.STEER)
@@ -176,7 +176,7 @@ def list_incident_causes(call: ApiRequest) -> Page[search.Cause]:
 def retry_incident(call: ApiRequest, id: str, body: Reasoned) -> ProcessSnapshot:
     """Retry the step that an incident holds up"""
     call.engine.retry_incident(id, call.actor, reason=body.reason)
-    return reading.snapshot(call, call.engine.instance_of(id).id)
+    return records.snapshot(call.user, call.engine.instance_of(id).id)
 
 
 @routes.add("GET intents/", Capability.VIEW, Capability.WORK)

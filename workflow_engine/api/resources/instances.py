@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
 from typing import Any
 from urllib.parse import quote
 
@@ -15,17 +14,17 @@ from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
 from workflow_engine.api.http.pages import Offset, Page, Paged, page, whole_if_it_fits
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
-from workflow_engine.api.resources import oversize, reading
+from workflow_engine.api.resources import reading
 from workflow_engine.core.state import lifecycle
-from workflow_engine.core.state.variables import same
 from workflow_engine.errors import InstanceExists
 from workflow_engine.feel.values import to_exact
+from workflow_engine.queries import instances
+from workflow_engine.queries.instance import records
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.inspection.why import Why
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.snapshots import ProcessSnapshot, SubscriptionView, every_digit
-from workflow_engine.store import models
 from workflow_engine.store.database import sizes
 
 routes = Routes("Instances", "Start and find them; their lifecycle and variables")
@@ -122,7 +121,7 @@ def create_instance(call: ApiRequest, body: NewInstance) -> ProcessSnapshot:
     """
     instance_id, call.status = create_once(call, body)
     call.headers["Location"] = f"{quote(call.request.path)}{quote(instance_id, safe='')}/"
-    return reading.snapshot(call, instance_id)
+    return records.snapshot(call.user, instance_id)
 
 
 def create_once(call: ApiRequest, wanted: NewInstance) -> tuple[str, int]:
@@ -131,25 +130,15 @@ def create_once(call: ApiRequest, wanted: NewInstance) -> tuple[str, int]:
     try:
         return make(wanted.definition, wanted.id, wanted.variables, call.actor, reason=wanted.reason).id, 201
     except InstanceExists as error:
-        if not _was_made_by(call, wanted, error.instance_id):
+        if not records.was_created_with(call.user, error.instance_id, wanted.definition, wanted.variables):
             raise
         return error.instance_id, 200
-
-
-def _was_made_by(call: ApiRequest, wanted: NewInstance, instance_id: str) -> bool:
-    [first] = call.engine.context.store.instances.history(instance_id, 0, 1)
-    created, *rest = first.events
-    initial = {data["name"]: data["value"] for *_, data in takewhile(lambda e: e[0] == "variable.set", rest)}
-    return created[3]["definition"] == wanted.definition and all(
-        name in initial and same(initial[name], value)
-        for name, value in arguments.variables(wanted.variables).items()
-    )
 
 
 @routes.add("GET instances/<path:id>/", Capability.VIEW)
 def get_instance(call: ApiRequest, id: str) -> ProcessSnapshot:
     """Read an instance's snapshot"""
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 def longer_id(
@@ -162,7 +151,7 @@ def longer_id(
     short, long = parameters["id"], f"{parameters['id']}/{ending}"
     if not arguments.is_storable(long):
         return None
-    known = set(models.Instance.objects.filter(id__in=[short, long]).values_list("id", flat=True))
+    known = records.existing(request.user, [short, long])
     if _as_sent(request).lower().endswith(f"%2f{ending}/") or known == {long}:
         return next(found for found in routes if found.function is get_instance), {"id": long}
     return None
@@ -184,7 +173,7 @@ def start(call: ApiRequest, id: str, body: Start) -> ProcessSnapshot:
     if instance.state is lifecycle.ProcessState.SUSPENDED:
         require(call.user, Capability.STEER)
     instance.start(body.variables, call.actor, reason=body.reason)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 def _add_transition(transition: lifecycle.Transition) -> None:
@@ -194,7 +183,7 @@ def _add_transition(transition: lifecycle.Transition) -> None:
     @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
     def operation(call: ApiRequest, id: str, body: Reasoned) -> ProcessSnapshot:
         getattr(call.engine.instance(id), name)(body.reason, call.actor)
-        return reading.snapshot(call, id)
+        return records.snapshot(call.user, id)
 
 
 for _transition in lifecycle.TRANSITIONS.values():
@@ -205,7 +194,7 @@ for _transition in lifecycle.TRANSITIONS.values():
 @routes.add("GET instances/<path:id>/variables/", Capability.VIEW)
 def get_variables(call: ApiRequest, id: str, query: Exactness) -> Variables:
     """Read the variables with their versions"""
-    found = call.engine.instance(id).variables()
+    found = instances.get(call.user, id).variables()
     return Variables(
         {name: each.exact if query.exact else to_exact(each.exact) for name, each in found.items()},
         {name: each.version for name, each in found.items()},
@@ -225,18 +214,16 @@ def set_variables(call: ApiRequest, id: str, query: Exactness, body: VariableCha
 @every_digit()
 def why(call: ApiRequest, id: str) -> Why:
     """Ask what its tokens wait for, which ways they took, and what became of its messages"""
-    return call.engine.instance(id).why()
+    return instances.get(call.user, id).why()
 
 
 @routes.add("GET instances/<path:id>/activities/", Capability.VIEW)
-@every_digit()
 def list_activities(call: ApiRequest, id: str, query: Offset) -> Page[ActivityInstance]:
     """List its activity instances, ended ones too"""
-    oversize.require_readable([id], "activities()")
-    return whole_if_it_fits(call, query, call.engine.instance(id).activities())
+    return whole_if_it_fits(call, query, records.activities(call.user, id))
 
 
 @routes.add("GET instances/<path:id>/subscriptions/", Capability.VIEW)
 def list_subscriptions(call: ApiRequest, id: str, query: Offset) -> Page[SubscriptionView]:
     """List the messages, signals, timers and conditions that it waits for"""
-    return whole_if_it_fits(call, query, call.engine.instance(id).subscriptions())
+    return whole_if_it_fits(call, query, instances.get(call.user, id).subscriptions())

@@ -7,11 +7,10 @@ from django.db.models import QuerySet, prefetch_related_objects
 
 from workflow_engine.api.http.pages import Paged
 from workflow_engine.api.http.routes import ApiRequest
-from workflow_engine.core.state import records, variables
+from workflow_engine.core.state import records
 from workflow_engine.errors import RestorePending
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.snapshots import Event, ProcessSnapshot, every_digit
-from workflow_engine.runtime.transactions import reading
 from workflow_engine.store import models
 from workflow_engine.store.base import HistoryEntry
 from workflow_engine.store.database import feed, sizes
@@ -37,15 +36,6 @@ class OfInstances(Paged):
         }
         given = {name: value for name, value in wanted.items() if value is not None}
         return rows.select_related("instance").filter(**given)
-
-
-@every_digit()
-def snapshot(call: ApiRequest, instance_id: str) -> ProcessSnapshot:
-    return reading.read(
-        call.engine.context,
-        instance_id,
-        lambda run: ProcessSnapshot.of(run.instance, variables.visible(run, None), run.graph),
-    )
 
 
 @every_digit()

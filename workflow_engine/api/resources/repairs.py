@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Reasoned, Version
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.api.resources import oversize, reading
+from workflow_engine.queries.instance import records
 from workflow_engine.runtime.inspection.consequences import Consequences
 from workflow_engine.runtime.operations.migrating import MigrationPlan
 from workflow_engine.runtime.snapshots import ProcessSnapshot
@@ -86,35 +86,35 @@ def preview(call: ApiRequest, id: str, query: WhichOperation) -> Consequences:
 def fire_timer(call: ApiRequest, id: str, body: AtTimer) -> ProcessSnapshot:
     """Fire a timer now"""
     call.engine.instance(id).fire_timer(body.timer, body.reason, call.actor)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 @routes.add("POST instances/<path:id>/move-timer/", Capability.STEER)
 def move_timer(call: ApiRequest, id: str, body: TimerMove) -> ProcessSnapshot:
     """Give a timer another time"""
     call.engine.instance(id).move_timer(body.timer, body.due, body.reason, call.actor)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 @routes.add("POST instances/<path:id>/add-token/", Capability.STEER)
 def add_token(call: ApiRequest, id: str, body: NewToken) -> ProcessSnapshot:
     """Put a token on a node"""
     call.engine.instance(id).add_token(body.node, body.reason, call.actor, scope=body.scope)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 @routes.add("POST instances/<path:id>/move-token/", Capability.STEER)
 def move_token(call: ApiRequest, id: str, body: TokenMove) -> ProcessSnapshot:
     """Move a token to another node"""
     call.engine.instance(id).move_token(body.source, body.target, body.reason, call.actor)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 @routes.add("POST instances/<path:id>/cancel-token/", Capability.STEER)
 def cancel_token(call: ApiRequest, id: str, body: AtToken) -> ProcessSnapshot:
     """Take a token away"""
     call.engine.instance(id).cancel_token(body.node, body.reason, call.actor)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)
 
 
 @routes.add("GET mappings/", Capability.VIEW)
@@ -137,14 +137,10 @@ def export(
     call: ApiRequest, id: str
 ) -> Annotated[dict[str, Any], Field(description="What `restore` takes.")]:
     """Export an instance's whole state, with the instances that it has called"""
-    family = [call.engine.instance(id)]
-    for member in family:
-        family += member.children()
-    oversize.require_readable([member.id for member in family], "export()")
-    return family[0].export()
+    return records.export(call.user, id)
 
 
 @routes.add("POST restore/", Capability.ADMINISTER, statuses=(201,))
 def restore(call: ApiRequest, query: WithReason, body: Export) -> ProcessSnapshot:
     """Continue an exported instance here"""
-    return reading.snapshot(call, call.engine.restore(dict(body), call.actor, reason=query.reason).id)
+    return records.snapshot(call.user, call.engine.restore(dict(body), call.actor, reason=query.reason).id)

@@ -13,6 +13,7 @@ from workflow_engine.api.http.pages import OF_INSTANCES, Page, page
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import reading
 from workflow_engine.feel.values import to_exact, to_stored
+from workflow_engine.queries.instance import records
 from workflow_engine.runtime.snapshots import ProcessSnapshot, UserTaskView, every_digit
 from workflow_engine.store.database import sizes
 
@@ -131,4 +132,4 @@ def complete_task(call: ApiRequest, id: str, body: Answers) -> CompletedTask:
 def complete_task_at(call: ApiRequest, id: str, body: NodeAnswers) -> ProcessSnapshot:
     """Complete the user or receive task that waits at a node"""
     call.engine.instance(id).complete_task(body.node, body.variables, call.actor, reason=body.reason)
-    return reading.snapshot(call, id)
+    return records.snapshot(call.user, id)

@@ -1,4 +1,4 @@
-"""An answer that cannot be had in pages is refused when it is too large to make."""
+"""Refuses an answer that cannot be split into pages and would be too large."""
 
 from collections.abc import Sequence
 from typing import Any

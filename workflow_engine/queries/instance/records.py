@@ -1,0 +1,76 @@
+"""One instance's state as whole documents. Long decimals keep every digit."""
+
+from collections.abc import Collection, Iterable
+from itertools import takewhile
+from typing import Any
+
+from workflow_engine.core.state import event_types, variables
+from workflow_engine.errors import WorkflowError
+from workflow_engine.queries import instances, visibility
+from workflow_engine.queries.instance import runs
+from workflow_engine.queries.instance.size_limit import require_readable
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.inspection.activities import ActivityInstance
+from workflow_engine.runtime.instance import Values
+from workflow_engine.runtime.snapshots import ProcessSnapshot, every_digit
+from workflow_engine.store import models
+
+
+def existing(user: Any, instance_ids: Collection[str]) -> set[str]:
+    """Returns those of the ids that name an instance which the user may see."""
+    rows = visibility.visible(user, models.Instance.objects.filter(id__in=instance_ids), "definition_id")
+    return set(rows.values_list("id", flat=True))
+
+
+def hidden(user: Any, instance_ids: Iterable[str | None]) -> set[str]:
+    """Returns those of the ids that the user may not follow. It costs no query if nothing is hidden."""
+    if visibility.visible_processes(user) is None:
+        return set()
+    named = set(filter(None, instance_ids))
+    return named - existing(user, named)
+
+
+@every_digit()
+def snapshot(user: Any, instance_id: str) -> ProcessSnapshot:
+    return runs.ask(user, instance_id, ProcessSnapshot.of_run)
+
+
+@every_digit()
+def activities(user: Any, instance_id: str) -> list[ActivityInstance]:
+    instance = instances.get(user, instance_id)
+    require_readable([instance.id], "activities()")
+    return instance.activities()
+
+
+@every_digit()
+def resume_record(user: Any, instance_id: str) -> dict[str, Any]:
+    instance = instances.get(user, instance_id)
+    require_readable([instance.id], "resume_record()", history=False)
+    return instance.resume_record()
+
+
+def export(user: Any, instance_id: str) -> dict[str, Any]:
+    """An export includes the called instances, so it is refused if one of them is hidden."""
+    family = [instances.get(user, instance_id)]
+    for member in family:
+        family += member.children()
+    ids = [member.id for member in family]
+    if hidden(user, ids):
+        raise WorkflowError(f"Instance '{instance_id}' has called an instance that you may not see.")
+    require_readable(ids, "export()")
+    return family[0].export()
+
+
+def was_created_with(user: Any, instance_id: str, process_id: str, values: Values) -> bool:
+    """Whether the instance was created from this process and with these variables."""
+    if hidden(user, [instance_id]):
+        return False
+    [first] = WorkflowEngine.durable().context.store.instances.history(instance_id, 0, 1)
+    created, *rest = first.events
+    settings = takewhile(lambda event: event[0] == event_types.VARIABLE_SET, rest)
+    initial = {data["name"]: data["value"] for *_, data in settings}
+    return created[3]["definition"] == process_id and all(
+        name in initial and variables.same(initial[name], value)
+        for name, value in arguments.variables(values).items()
+    )

@@ -16,7 +16,7 @@ LIFETIME = timedelta(days=1)
 
 def take(instance: ProcessInstance) -> str:
     # The number of events is known without reading them.
-    count = reading.glance(
+    count = reading.read_unchecked(
         instance.engine.context,
         instance.id,
         lambda run: event_numbers.position_of(run.instance, run.instance.last_event),

@@ -71,7 +71,7 @@ def _instance(user: Any, query: QueryDict) -> Data:
     asked = query.copy()
     asked.pop("id", None)
     try:
-        return reading.glance(context, instance_id, lambda run: _context(context, run, user, asked))
+        return reading.read_unchecked(context, instance_id, lambda run: _context(context, run, user, asked))
     except NotFound:
         if is_storable(instance_id) and context.store.instances.read(instance_id):
             raise
@@ -174,7 +174,10 @@ def _tab(context: EngineContext, watch: Watch, titles: Titles, user: Any, query:
             return {"variables": panels.variables(run, past)}
         case "history":
             # It reads old attempts, which a sampled run must not keep.
-            whole, until = reading.glance(context, run.instance.id, lambda run: run), _number(query, "until")
+            whole, until = (
+                reading.read_unchecked(context, run.instance.id, lambda run: run),
+                _number(query, "until"),
+            )
             return {"history": history.page(context, whole, titles, until, everything="all" in query)}
     reasons = _explain(context, watch)
     waits = [waiting for waiting in reasons.waits if waiting.waits_for not in HAVE_CARDS]

@@ -21,13 +21,13 @@ class _ReadAhead:
     def __init__(
         self, context: EngineContext, instance: models.Instance, attempts: Mapping[Any, Any]
     ) -> None:
-        self._kernel, self._serial, self._attempts = context, instance.serial, attempts
+        self._context, self._serial, self._attempts = context, instance.serial, attempts
         self.instance = instance.record
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
         if kind is records.Attempt and field == "id" and (self._serial, value) in self._attempts:
             return [self._attempts[self._serial, value].record]
-        stored = self._kernel.store.instances.read(self.instance.id)
+        stored = self._context.store.instances.read(self.instance.id)
         return stored.select(kind, field, value) if stored else ()
 
 

@@ -35,7 +35,9 @@ class Health:
         self.behind = counts.behind
         self.pauses = engine.pauses()
         self.workers = list(Worker.objects.order_by("name"))
-        self.running = [worker for worker in self.workers if worker.seen_at >= self.now - presence.SILENCE]
+        self.running = [
+            worker for worker in self.workers if worker.seen_at >= self.now - presence.MAX_SILENCE
+        ]
         self.last_seen = max((worker.seen_at for worker in self.workers), default=None)
         self.calls = counts.total(Metric.QUEUE)
         self.queues = self._queues(counts)

@@ -81,7 +81,7 @@ def test_processes_on_sqlite_keep_the_workers_time_until_a_jump_has_lasted(machi
     machine.waited = 61 * MINUTE
     beat()
     assert (machine.error_of(worker), machine.error_of(started_later)) == (5, 5)
-    assert worker.steady_for() < 60
+    assert worker.seconds_since_jump() < 60
 
 
 @on_sqlite
@@ -99,10 +99,10 @@ def test_no_lease_is_lost_just_after_the_time_was_corrected(committed, monkeypat
     committed.engine.jobs.fetch(["call"], "far")
     committed.handle("quick")
     committed.clock.advance("5m")
-    steady_for = [0]
-    monkeypatch.setattr(committed.engine.context.store, "steady_for", lambda: steady_for[0])
+    seconds_since_jump = [0]
+    monkeypatch.setattr(committed.engine.context.store, "seconds_since_jump", lambda: seconds_since_jump[0])
     with working(committed.engine):
         done(committed.engine.start(committed.deploy(QUICK)))
         assert instance.stages()["call"].state == "running"
-        steady_for[0] = 60
+        seconds_since_jump[0] = 60
         wait_until(lambda: instance.stages()["call"].state == "unknown")

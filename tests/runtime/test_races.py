@@ -138,7 +138,7 @@ def test_suspend_against_a_result(committed):
 def test_two_workers_fetch_one_job(committed, monkeypatch):
     committed.start(CALL)
     # The race holds the first fetch's commit back, which no caller may do.
-    monkeypatch.setattr(committed.engine.context.store, "may_forget", lambda: False)
+    monkeypatch.setattr(committed.engine.context.store, "in_caller_transaction", lambda: False)
     jobs = []
     assert race(*[lambda: jobs.extend(committed.engine.jobs.fetch(["a"], "outside"))] * 2) is None
     assert len(jobs) == 1
@@ -152,7 +152,7 @@ def test_a_commit_wakes_a_listener_in_another_process(committed):
         wait_until(lambda: committed.engine.start("call") and woken.is_set())
     finally:
         stop.set()
-        wait_until(lambda: all(thread.name != "interlock-bell" for thread in threading.enumerate()))
+        wait_until(lambda: all(thread.name != "interlock-wake-ups" for thread in threading.enumerate()))
 
 
 def test_the_time_is_the_databases(committed, monkeypatch):
@@ -175,7 +175,7 @@ def test_a_stop_against_the_start_of_a_call_two_generations_below(committed, ope
     leaf, fetched, begun = top.children()[0].children()[0], [], []
 
     def fetch():
-        with mock.patch.object(DatabaseStore, "may_forget", return_value=False):
+        with mock.patch.object(DatabaseStore, "in_caller_transaction", return_value=False):
             fetched.extend(committed.engine.jobs.fetch(["a"], "w1"))
 
     def stop():

@@ -12,7 +12,7 @@ from workflow_engine.access.roles import Role
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.maintenance import assignments
-from workflow_engine.store.base import Act
+from workflow_engine.store.base import AuditEntry
 
 REVIEWED_AT_ONCE = 50
 """Instances whose tasks follow a change of an account within the request. A worker sees to the others."""
@@ -71,7 +71,9 @@ class Administration:
     def record(self, action: str, user: Any, **details: Any) -> None:
         context = WorkflowEngine.durable().context
         subject = str(user.get_username())
-        context.store.audit(Act(context.now(), self._actor, action, subject, self._reason, details or None))
+        context.store.audit(
+            AuditEntry(context.now(), self._actor, action, subject, self._reason, details or None)
+        )
         if action in _AFFECT_TASKS:
             context.store.after_commit(partial(assignments.review, context, REVIEWED_AT_ONCE))
 

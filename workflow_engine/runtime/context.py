@@ -9,9 +9,9 @@ from typing import Protocol
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Accounts, Run
 from workflow_engine.runtime.deployments.decisions import DecisionCatalog
-from workflow_engine.runtime.deployments.processes import Catalog
+from workflow_engine.runtime.deployments.processes import ProcessCatalog
 from workflow_engine.runtime.handlers import Handler, registry
-from workflow_engine.store.base import HistoryEntry, Store, Stored
+from workflow_engine.store.base import HistoryEntry, Store, StoredInstance
 
 
 class ClockObject(Protocol):
@@ -38,7 +38,7 @@ class EngineContext:
         self.is_on_real_time = store.durable and clock is None
         """Otherwise it serves a test or a simulation, where the processor's speed must decide nothing."""
         self.handlers = handlers
-        self.catalog = Catalog(store)
+        self.catalog = ProcessCatalog(store)
         self.decisions = DecisionCatalog(store)
         self.observers: list[Observer] = []
         """Called after each commit. Nothing essential may hang on them."""
@@ -49,7 +49,7 @@ class EngineContext:
         self.fleet: RemoteExecutor | None = None
         self.sleepers: set[threading.Event] = set()
         """Set after a commit that leaves work for a worker. That only shortens its poll."""
-        self.kept: dict[str, tuple[Stored, Run]] = {}
+        self.kept: dict[str, tuple[StoredInstance, Run]] = {}
         """Instances whose handlers are running, as they were saved. Whoever locks one next takes it."""
         self.in_flight: set[str] = set()
         """Ids of the attempts whose handlers run in this process. Their worker is not lost."""
@@ -64,7 +64,7 @@ class EngineContext:
     def wake(self) -> None:
         for sleeper in tuple(self.sleepers):
             sleeper.set()
-        self.store.announce()
+        self.store.wake_workers()
 
 
 @cache

@@ -26,7 +26,7 @@ from workflow_engine.runtime.operations import delivery, missed_messages, public
 from workflow_engine.runtime.transactions import limits, reading, unit_of_work
 from workflow_engine.runtime.workers.external_jobs import Jobs
 from workflow_engine.runtime.workers.sync_runner import SyncRunner
-from workflow_engine.store.base import Act, Message, Pause
+from workflow_engine.store.base import AuditEntry, Message, Pause
 from workflow_engine.store.memory import MemoryStore
 
 if TYPE_CHECKING:
@@ -203,7 +203,9 @@ class WorkflowEngine:
         who, why = arguments.actor(actor), arguments.remark(reason, "A reason") or ""
         with self.context.store.transaction():
             instance_id = transfer.restore(self.context, data, who)
-            self.context.store.audit(Act(self.context.now(), who, "restore_instance", instance_id, why))
+            self.context.store.audit(
+                AuditEntry(self.context.now(), who, "restore_instance", instance_id, why)
+            )
         self._catch_up()
         return ProcessInstance._on(self, instance_id)
 
@@ -233,7 +235,7 @@ class WorkflowEngine:
                 Message(name, known_key, values, held.now, held.now + life, message_id, held.actor)
             )
             if sent and (held.actor or why):
-                held.store.audit(Act(held.now, held.actor, "message", name, why, {"key": known_key}))
+                held.store.audit(AuditEntry(held.now, held.actor, "message", name, why, {"key": known_key}))
         self._catch_up()
         return sent
 
@@ -243,7 +245,7 @@ class WorkflowEngine:
         """Those that wait, expired or were ambiguous, newest first."""
         name = None if name is None else arguments.name(name, "A message's name")
         return list(
-            map(missed_messages.MissedMessage.of, self.context.store.mail.missed(name, max(limit, 0)))
+            map(missed_messages.MissedMessage.of, self.context.store.messages.missed(name, max(limit, 0)))
         )
 
     def resend_message(
@@ -278,7 +280,9 @@ class WorkflowEngine:
         self._catch_up()
         with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
             reached = held.broadcast(signal)
-            held.store.audit(Act(held.now, held.actor, "signal", signal.name, why, {"reached": reached}))
+            held.store.audit(
+                AuditEntry(held.now, held.actor, "signal", signal.name, why, {"reached": reached})
+            )
         self._catch_up()
         return reached
 
@@ -377,7 +381,7 @@ class WorkflowEngine:
             pause = Pause(*_paused(process, handler), self.context.now(), arguments.actor(actor), why)
             self.context.store.pauses.add(pause)
             self.context.store.audit(
-                Act(pause.created_at, pause.actor, "pause", f"{pause.kind} {pause.name}", why)
+                AuditEntry(pause.created_at, pause.actor, "pause", f"{pause.kind} {pause.name}", why)
             )
 
     def unpause(
@@ -393,7 +397,7 @@ class WorkflowEngine:
             kind, name = _paused(process, handler)
             if self.context.store.pauses.remove(kind, name):
                 self.context.store.audit(
-                    Act(self.context.now(), arguments.actor(actor), "unpause", f"{kind} {name}", why)
+                    AuditEntry(self.context.now(), arguments.actor(actor), "unpause", f"{kind} {name}", why)
                 )
         self._catch_up()
 

@@ -362,6 +362,6 @@ class InstanceHandle:
     ) -> migrating.MigrationPlan:
         """`mapping` corrects the proposed one. A dry run lists the obstacles; a real one raises them."""
         if dry_run:
-            return migrating.rehearse(self._context, self.id, version, mapping)
+            return migrating.dry_run(self._context, self.id, version, mapping)
         why = arguments.remark(reason, "A reason")
         return self._change(actor, lambda run: migrating.migrate(self._context, run, version, mapping, why))

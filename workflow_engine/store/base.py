@@ -17,7 +17,7 @@ from workflow_engine.errors import RestorePending
 from workflow_engine.store.codec import FORMAT
 from workflow_engine.store.parts import Part
 
-CROWD = 100
+BULK_THRESHOLD = 100
 """An instance with more jobs than this queues them apart, so that it cannot starve the others."""
 
 ENGINE = ""
@@ -26,8 +26,8 @@ ENGINE = ""
 T = TypeVar("T")
 
 
-def is_crowded(instance: Instance) -> bool:
-    return instance.sizes.get("Job", 0) > CROWD
+def has_bulk_jobs(instance: Instance) -> bool:
+    return instance.sizes.get("Job", 0) > BULK_THRESHOLD
 
 
 class TransactionLost(Exception):
@@ -43,17 +43,17 @@ class HistoryEntry(NamedTuple):
     events: Sequence[RawEvent]
 
 
-class Stored(Source, Protocol):
+class StoredInstance(Source, Protocol):
     """One instance: a private copy of its row, and the way to its records."""
 
     instance: Instance
 
 
 class Write(NamedTuple):
-    stored: Stored
+    stored: StoredInstance
     changes: Sequence[Changes]
     history: Sequence[HistoryEntry]
-    going_on: bool = False
+    stays_cached: bool = False
     """The writer goes on using the records, and may offer `stored` to the next `lock`."""
 
 
@@ -73,16 +73,18 @@ class Subscriber(NamedTuple):
     created_at: datetime
 
 
-class Instances(Protocol):
-    def new(self, instance: Instance) -> Stored:
+class InstanceStore(Protocol):
+    def new(self, instance: Instance) -> StoredInstance:
         """It exists from the first `save` on, which raises `InstanceExists` if the id is taken."""
 
-    def read(self, instance_id: str) -> Stored | None: ...
+    def read(self, instance_id: str) -> StoredInstance | None: ...
 
-    def is_current(self, stored: Stored) -> bool:
+    def is_current(self, stored: StoredInstance) -> bool:
         """Whether nothing was written since it was read."""
 
-    def lock(self, instance_ids: Collection[str], kept: Mapping[str, Stored], *, wait: bool) -> list[Stored]:
+    def lock(
+        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], *, wait: bool
+    ) -> list[StoredInstance]:
         """Those that exist and, unless `wait`, that nobody else has locked. One that was kept comes back
         itself if nothing was written since."""
 
@@ -153,7 +155,7 @@ class StartSubscription:
     due: datetime | None = None
 
 
-class Versions(Protocol):
+class VersionStore(Protocol):
     def add(self, version: Version, source: str) -> None: ...
 
     def current(self, definition_id: str) -> Version | None: ...
@@ -164,7 +166,7 @@ class Versions(Protocol):
     def source(self, definition_id: str, number: int) -> str: ...
 
 
-class Definitions(Versions, Protocol):
+class DefinitionStore(VersionStore, Protocol):
     def lock(self) -> None:
         """Deployments take turns, until the transaction ends."""
 
@@ -218,7 +220,7 @@ class MessageStore(Protocol):
 
     def post(self, notices: Sequence[Notice]) -> None: ...
 
-    def addressees(self, limit: int, skip: Collection[str] = ()) -> list[str]: ...
+    def notified_instances(self, limit: int, skip: Collection[str] = ()) -> list[str]: ...
 
     def notices(self, instance_ids: Collection[str], *, take: bool) -> list[Notice]: ...
 
@@ -263,7 +265,7 @@ class Pause(NamedTuple):
     reason: str
 
 
-class Pauses(Protocol):
+class PauseStore(Protocol):
     def all(self) -> list[Pause]: ...
 
     def add(self, pause: Pause) -> None: ...
@@ -271,7 +273,7 @@ class Pauses(Protocol):
     def remove(self, kind: str, name: str) -> bool: ...
 
 
-class Restores:
+class RestoreDetector:
     """Whether the store has been put back to an earlier state. As it stands, for one that cannot be."""
 
     def pending(self) -> str | None:
@@ -282,10 +284,10 @@ class Restores:
         if message := self.pending():
             raise RestorePending(message)
 
-    def look_again(self) -> None:
+    def clear_cache(self) -> None:
         """Forget what `pending` has found."""
 
-    def note_commit(self) -> None:
+    def record_commit(self) -> None:
         """So that losing it would be noticed."""
 
     def last(self) -> datetime | None:
@@ -293,7 +295,7 @@ class Restores:
         return None
 
 
-class Act(NamedTuple):
+class AuditEntry(NamedTuple):
     """For the audit log: something that was done to no one instance."""
 
     at: datetime
@@ -328,29 +330,29 @@ class Store(Protocol):
     def durable(self) -> bool: ...
 
     @property
-    def instances(self) -> Instances: ...
+    def instances(self) -> InstanceStore: ...
 
     @property
-    def definitions(self) -> Definitions: ...
+    def definitions(self) -> DefinitionStore: ...
 
     @property
-    def decisions(self) -> Versions: ...
+    def decisions(self) -> VersionStore: ...
 
     @property
-    def mail(self) -> MessageStore: ...
+    def messages(self) -> MessageStore: ...
 
     @property
-    def pauses(self) -> Pauses: ...
+    def pauses(self) -> PauseStore: ...
 
     @property
-    def restores(self) -> Restores: ...
+    def restores(self) -> RestoreDetector: ...
 
     def now(self) -> datetime: ...
 
-    def steady_for(self) -> float:
+    def seconds_since_jump(self) -> float:
         """Seconds since `now` last jumped."""
 
-    def audit(self, act: Act) -> None: ...
+    def audit(self, act: AuditEntry) -> None: ...
 
     def transaction(self) -> AbstractContextManager[object]:
         """Inside another, a savepoint."""
@@ -393,7 +395,7 @@ class Store(Protocol):
     def is_idle(self, now: datetime) -> bool:
         """True if it is certain, without a query, that nothing is due."""
 
-    def announce(self) -> None:
+    def wake_workers(self) -> None:
         """Tell other processes that there is work."""
 
     def listen(self, wake: Callable[[], object], stop: Event) -> bool:

@@ -225,7 +225,7 @@ class SendMessage(Send):
         """The one that was picked, or else near misses and then the newest. Also the one to start with."""
         context, name, key = self.instance.engine.context, self.initial["name"], self.initial["key"]
         picked = self.posted.get("missed") or self.given.get("missed") or ""
-        if picked.isdecimal() and len(picked) < 16 and (message := context.store.mail.get(int(picked))):
+        if picked.isdecimal() and len(picked) < 16 and (message := context.store.messages.get(int(picked))):
             return [message], message.id
         fates = self.read(lambda run: fates_of(context, run, ()))
         near = {
@@ -234,8 +234,8 @@ class SendMessage(Send):
             if (miss := fate.nearest) and miss.differs and (miss.name, miss.key) == (name, key)
         }
         best = sorted(near, key=near.__getitem__, reverse=True)[:MOST_MISSED]
-        others = context.store.mail.missed(name, MOST_MISSED) if arguments.is_storable(name) else []
-        found = {it.id: it for it in (*filter(None, map(context.store.mail.get, best)), *others)}
+        others = context.store.messages.missed(name, MOST_MISSED) if arguments.is_storable(name) else []
+        found = {it.id: it for it in (*filter(None, map(context.store.messages.get, best)), *others)}
         return list(found.values())[:MOST_MISSED], best[0] if best and near[best[0]] >= SLIP else ""
 
     def clean(self) -> dict[str, Any] | None:

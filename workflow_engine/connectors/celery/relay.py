@@ -50,7 +50,7 @@ def resend_after() -> float:
 
 class Relay:
     def __init__(self, context: EngineContext) -> None:
-        self._kernel = context
+        self._context = context
         self._dispatcher = Dispatcher(context, "relay", DEFAULT_LEASE, lambda *_: False, resident=False)
         self._sent: dict[str, _Sent] = {}
 
@@ -66,11 +66,11 @@ class Relay:
             except Exception as error:
                 pause = min(pause * 4, MAX_PAUSE)
                 logger.warning("Jobs cannot be sent to Celery, trying again in %.1f s: %s", pause, error)
-                self._kernel.store.release()
-        self._kernel.store.release()
+                self._context.store.release()
+        self._context.store.release()
 
     def send_due(self, app: Any) -> None:
-        due = self._dispatcher.waiting([name for name in self._kernel.handlers if self.takes(name)], WINDOW)
+        due = self._dispatcher.waiting([name for name in self._context.handlers if self.takes(name)], WINDOW)
         jobs = {task.job_id(job): job for job in due}
         self._sent = {job_id: sent for job_id, sent in self._sent.items() if job_id in jobs}
         for job_id, job in jobs.items():

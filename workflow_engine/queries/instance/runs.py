@@ -21,4 +21,4 @@ def ask(user: Any, instance_id: str, question: Callable[[Run], T], *, exact: boo
         return question(run)
 
     context = WorkflowEngine.durable().context
-    return (reading.read if exact else reading.glance)(context, instance_id, if_visible)
+    return (reading.read if exact else reading.read_unchecked)(context, instance_id, if_visible)

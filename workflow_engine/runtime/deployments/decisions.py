@@ -5,7 +5,7 @@ from datetime import datetime
 
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.errors import DefinitionError
-from workflow_engine.runtime.deployments.versions import Versioned, digest_of
+from workflow_engine.runtime.deployments.versions import VersionCatalog, digest_of
 from workflow_engine.store.base import Store, Version
 
 
@@ -24,7 +24,7 @@ class DecisionDeployment(Version):
         return self.definition.source
 
 
-class DecisionCatalog(Versioned[DecisionDefinition]):
+class DecisionCatalog(VersionCatalog[DecisionDefinition]):
     def __init__(self, store: Store) -> None:
         super().__init__(store, store.decisions, "decision", DecisionDefinition.from_source)
 

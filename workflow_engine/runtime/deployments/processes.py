@@ -15,7 +15,7 @@ from workflow_engine.definition.schedule import Schedule
 from workflow_engine.errors import DefinitionError, NotFound, Problem, WorkflowError
 from workflow_engine.feel import NOW, evaluate
 from workflow_engine.feel.values import to_plain, to_stored
-from workflow_engine.runtime.deployments.versions import Versioned, digest_of
+from workflow_engine.runtime.deployments.versions import VersionCatalog, digest_of
 from workflow_engine.store.base import StartSubscription, Store, Version
 
 
@@ -23,7 +23,7 @@ from workflow_engine.store.base import StartSubscription, Store, Version
 class Deployment(Version):
     """A published version of a process."""
 
-    catalog: "Catalog" = field(kw_only=True, repr=False, compare=False)
+    catalog: "ProcessCatalog" = field(kw_only=True, repr=False, compare=False)
 
     @property
     def definition(self) -> ProcessDefinition:
@@ -34,7 +34,7 @@ class Deployment(Version):
         return self.definition.source
 
 
-class Catalog(Versioned[ProcessDefinition]):
+class ProcessCatalog(VersionCatalog[ProcessDefinition]):
     def __init__(self, store: Store) -> None:
         super().__init__(store, store.definitions, "process", ProcessDefinition.from_source)
 

@@ -9,7 +9,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.arguments import is_storable
-from workflow_engine.store.base import Act, Store, Version, Versions
+from workflow_engine.store.base import AuditEntry, Store, Version, VersionStore
 
 MAX_PARSED = 500
 """Definitions that are kept in parsed form."""
@@ -17,8 +17,10 @@ MAX_PARSED = 500
 D = TypeVar("D", ProcessDefinition, DecisionDefinition)
 
 
-class Versioned(Generic[D]):
-    def __init__(self, store: Store, versions: Versions, noun: str, read: Callable[[str, str], D]) -> None:
+class VersionCatalog(Generic[D]):
+    def __init__(
+        self, store: Store, versions: VersionStore, noun: str, read: Callable[[str, str], D]
+    ) -> None:
         self._store = store
         self._versions = versions
         self._noun = noun
@@ -84,7 +86,9 @@ class Versioned(Generic[D]):
         version = Version(definition.id, number, digest, definition.name, now, **details)
         self._versions.add(version, definition.source)
         action = "restore" if version.restored else "publish"
-        self._store.audit(Act(now, version.author, action, definition.id, version.note, {"version": number}))
+        self._store.audit(
+            AuditEntry(now, version.author, action, definition.id, version.note, {"version": number})
+        )
         self._remember(definition, digest)
         return version
 

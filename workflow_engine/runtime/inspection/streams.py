@@ -53,18 +53,18 @@ class Stream(Sequence[T]):
         after: int,
         follow: bool,
     ) -> None:
-        self._kernel, self._instance_id = context, instance_id
+        self._context, self._instance_id = context, instance_id
         self._has_ended, self._pick = has_ended, pick
         self._after, self._follow = after, follow
         # Django refuses queries on an event loop's thread; `async for` makes them on another.
         self._items = None if follow or (context.store.durable and _in_event_loop()) else self._read(after)[0]
 
     def _read(self, after: int) -> tuple[list[T], int, bool]:
-        check_number(self._kernel, self._instance_id, after)
+        check_number(self._context, self._instance_id, after)
         ended = self._has_ended() if self._follow else True  # asked first, so that no last event is missed
         events = [
             event
-            for transition in transitions(self._kernel, self._instance_id, after)
+            for transition in transitions(self._context, self._instance_id, after)
             for event in Event.each_of(self._instance_id, transition, after)
         ]
         return (
@@ -102,7 +102,7 @@ class Stream(Sequence[T]):
         try:
             return self._read(after)
         finally:
-            self._kernel.store.release()
+            self._context.store.release()
 
     def __len__(self) -> int:
         return len(self._so_far())

@@ -63,15 +63,15 @@ class Review:
     """A worker's chore."""
 
     def __init__(self, context: EngineContext) -> None:
-        self._kernel = context
+        self._context = context
         self._pending: list[str] = []
         self._next_pass = 0.0
 
     def __call__(self) -> bool:
         if not self._pending and (began := time.monotonic()) >= self._next_pass:
-            self._pending = _outdated(self._kernel)
+            self._pending = _outdated(self._context)
             self._next_pass = began + max(PERIOD, REST_PER_PASS * (time.monotonic() - began))
         for instance_id in self._pending[-STEP:]:
-            _review_one(self._kernel, instance_id, wait=False)
+            _review_one(self._context, instance_id, wait=False)
         del self._pending[-STEP:]
         return bool(self._pending)

@@ -25,7 +25,7 @@ from workflow_engine.runtime.instance import InstanceHandle
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.runtime.transactions import limits, unit_of_work
-from workflow_engine.store.base import Act, TransactionLost
+from workflow_engine.store.base import AuditEntry, TransactionLost
 from workflow_engine.store.codec import to_json
 from workflow_engine.store.database.tables import cause_of
 from workflow_engine.store.models import Batch, BatchItem
@@ -132,7 +132,9 @@ class Batches:
             details = {"action": action, "instances": batch.total}
             if action == "migrate":
                 details |= {"version": values["version"], "dry_run": bool(values.get("dry_run"))}
-            context.store.audit(Act(batch.created_at, batch.actor, "batch", str(batch.pk), why, details))
+            context.store.audit(
+                AuditEntry(batch.created_at, batch.actor, "batch", str(batch.pk), why, details)
+            )
         return BatchView.of(batch)
 
     def get(self, batch_id: int) -> BatchView:
@@ -152,7 +154,9 @@ class Batches:
             ):
                 raise WorkflowError(f"Cannot cancel batch {batch.pk}: it is {_row(batch_id).state}.")
             batch.items.filter(state="pending").update(state="cancelled")
-            context.store.audit(Act(context.now(), checked.actor(actor), "cancel_batch", str(batch.pk), why))
+            context.store.audit(
+                AuditEntry(context.now(), checked.actor(actor), "cancel_batch", str(batch.pk), why)
+            )
         return self.get(batch_id)
 
     def work(self) -> bool:

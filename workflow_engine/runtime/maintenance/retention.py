@@ -12,7 +12,7 @@ from workflow_engine.core.state.records import UNDELIVERED, Outcome
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.store import models
-from workflow_engine.store.base import Act, MessageState
+from workflow_engine.store.base import AuditEntry, MessageState
 
 STEP = 200
 """Instances in one commit."""
@@ -55,7 +55,7 @@ def remove(
     models.AuditEntry.objects.filter(action="message", at__lt=cutoff).delete()  # programs send many
     if total:
         details = {"instances": total, "ended_before": cutoff.isoformat()}
-        context.store.audit(Act(context.now(), actor, "purge", "", reason, details))
+        context.store.audit(AuditEntry(context.now(), actor, "purge", "", reason, details))
 
 
 def _roots(cutoff: datetime) -> Iterator[list[str]]:
@@ -100,7 +100,7 @@ class Retention:
     """A worker's chore, when `INTERLOCK_RETENTION` is set."""
 
     def __init__(self, context: EngineContext) -> None:
-        self._kernel = context
+        self._context = context
         self._pass: Iterator[int] = iter(())
         self._next_pass = 0.0
 
@@ -108,6 +108,6 @@ class Retention:
         age = getattr(settings, "INTERLOCK_RETENTION", None)
         if age and time.monotonic() >= self._next_pass:
             self._next_pass = time.monotonic() + PERIOD
-            cutoff = self._kernel.now() - arguments.span(age, "INTERLOCK_RETENTION")
-            self._pass = remove(self._kernel, cutoff, None)
+            cutoff = self._context.now() - arguments.span(age, "INTERLOCK_RETENTION")
+            self._pass = remove(self._context, cutoff, None)
         return next(self._pass, None) is not None

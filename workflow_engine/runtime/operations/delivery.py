@@ -40,19 +40,19 @@ def route(context: EngineContext, limit: int, *, may_start: bool) -> tuple[list[
     routed: list[tuple[str, Message]] = []
     taken: set[tuple[str, str | None]] = set()
     progress = False
-    for message in store.mail.matches(limit):
+    for message in store.messages.matches(limit):
         found = store.instances.subscribers(EventType.MESSAGE, message.name, message.key, 2)
         found = [subscriber for subscriber in found if subscriber.created_at <= message.expires_at]
         if message.key is None and len(found) > 1:
             with UnitOfWork(context):
-                progress |= store.mail.close(message, MessageState.AMBIGUOUS)
+                progress |= store.messages.close(message, MessageState.AMBIGUOUS)
         elif found:
             routed.append((found[0].instance_id, message))
         elif may_start and (message.name, message.key) not in taken:
             taken.add((message.name, message.key))
             with _contained(context, f"The message '{message.name}'"):
                 progress |= _start(context, message)
-    store.mail.expire(context.now())
+    store.messages.expire(context.now())
     return routed, progress
 
 
@@ -67,7 +67,7 @@ def _start(context: EngineContext, message: Message) -> bool:
         starts = work.store.definitions.starts_on(EventType.MESSAGE, message.name)
         origin = origin_of(message)
         started = [work.start_by_event(start, message.variables, message.hops, origin) for start in starts]
-        if started and work.store.mail.close(message, MessageState.DELIVERED, started[0]):
+        if started and work.store.messages.close(message, MessageState.DELIVERED, started[0]):
             return True
         work.runs.clear()
         return False
@@ -78,7 +78,7 @@ def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
     field, value = ("name", message.name) if message.key is None else ("key", message.key)
     for subscription in run.subscriptions.find(field, value):
         if subscription.type is EventType.MESSAGE and subscription.name == message.name:
-            if not work.store.mail.close(message, MessageState.DELIVERED, run.instance.id):
+            if not work.store.messages.close(message, MessageState.DELIVERED, run.instance.id):
                 return False
             letter = {
                 "name": message.name,

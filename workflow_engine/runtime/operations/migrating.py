@@ -26,21 +26,21 @@ class MigrationPlan(View):
 def migrate(
     context: EngineContext, run: Run, version: int, overrides: Overrides, reason: str | None
 ) -> MigrationPlan:
-    plan = _carry_out(context, run, version, overrides, reason)
+    plan = _apply(context, run, version, overrides, reason)
     if plan.obstacles:
         obstacles = " ".join(plan.obstacles)
         raise WorkflowError(f"Cannot migrate instance '{run.instance.id}' to version {version}. {obstacles}")
     return plan
 
 
-def rehearse(context: EngineContext, instance_id: str, version: int, overrides: Overrides) -> MigrationPlan:
+def dry_run(context: EngineContext, instance_id: str, version: int, overrides: Overrides) -> MigrationPlan:
     """The whole migration, on a copy that is thrown away."""
     return reading.read(
-        context, instance_id, lambda run: _carry_out(context, run, version, overrides, None), scratch=True
+        context, instance_id, lambda run: _apply(context, run, version, overrides, None), scratch=True
     )
 
 
-def _carry_out(
+def _apply(
     context: EngineContext, run: Run, version: int, overrides: Overrides, reason: str | None
 ) -> MigrationPlan:
     instance = run.instance

@@ -9,7 +9,7 @@ from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.runtime.operations import delivery
 from workflow_engine.runtime.snapshots import View, plain_entries
 from workflow_engine.runtime.transactions.unit_of_work import DEFAULT_TTL, UnitOfWork
-from workflow_engine.store.base import Act, Message, MessageState
+from workflow_engine.store.base import AuditEntry, Message, MessageState
 
 MAX_NUMBER = 2**63 - 1
 
@@ -40,13 +40,13 @@ def resend(
     again.seed, again.fenced = delivery.origin_of(missed).seed, missed.fenced
     work.publish(again)
     details = {"number": number, "key": missed.key, "as_name": name, "as_key": key}
-    work.store.audit(Act(work.now, work.actor, "resend_message", missed.name, reason, details))
+    work.store.audit(AuditEntry(work.now, work.actor, "resend_message", missed.name, reason, details))
 
 
 def discard(work: UnitOfWork, number: int, reason: str) -> None:
     missed = _retire(work, number, MessageState.DISCARDED)
     details = {"number": number, "key": missed.key}
-    work.store.audit(Act(work.now, work.actor, "discard_message", missed.name, reason, details))
+    work.store.audit(AuditEntry(work.now, work.actor, "discard_message", missed.name, reason, details))
 
 
 def _retire(work: UnitOfWork, number: int, state: MessageState) -> Message:
@@ -54,8 +54,8 @@ def _retire(work: UnitOfWork, number: int, state: MessageState) -> Message:
     if isinstance(number, bool) or not isinstance(number, int):
         raise InvalidInput(f"A message's number is a whole number, not {number!r:.80}.")
     is_possible = 0 < number <= MAX_NUMBER
-    retired = is_possible and work.store.mail.retire(number, state)
-    message = work.store.mail.get(number) if is_possible else None
+    retired = is_possible and work.store.messages.retire(number, state)
+    message = work.store.messages.get(number) if is_possible else None
     if message is None:
         raise NotFound(f"No message has the number {number}.")
     if not retired:

@@ -33,21 +33,21 @@ def export(context: EngineContext, instance_id: str) -> dict[str, Any]:
     """With the instances that it has called, and the mail that is on its way to any of them."""
     store = context.store
     ids = _family(context, instance_id)
-    with unit_of_work.UnitOfWork(context) as held:
+    with unit_of_work.UnitOfWork(context) as work:
         # A notice is in one instance or on its way to it, never both, only while all are locked.
-        held.lock(ids)
+        work.lock(ids)
         while called_meanwhile := [id_ for id_ in _family(context, instance_id) if id_ not in ids]:
-            held.lock(called_meanwhile)
+            work.lock(called_meanwhile)
             ids += called_meanwhile
-        runs, held.runs = [held.runs[id_] for id_ in ids if id_ in held.runs], {}
+        runs, work.runs = [work.runs[id_] for id_ in ids if id_ in work.runs], {}
         if not runs:
             raise unit_of_work.not_found(instance_id)
-        messages = {message.id: message for id_ in ids for message in store.mail.waiting_for(id_)}
+        messages = {message.id: message for id_ in ids for message in store.messages.waiting_for(id_)}
         data = {
             "format": FORMAT,
             "instances": [_instance(context, run) for run in runs],
             **_definitions(context, runs),
-            "notices": [vars(notice) for notice in store.mail.notices(ids, take=False)],
+            "notices": [vars(notice) for notice in store.messages.notices(ids, take=False)],
             "messages": [codec_of(Message).encode(messages[key], {"id"}) for key in sorted(messages)],
         }
         copy: dict[str, Any] = json.loads(to_json(data))
@@ -111,11 +111,11 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None) 
     store = context.store
     try:
         data = json.loads(json.dumps(data))
-        with unit_of_work.UnitOfWork(context, actor) as held:
+        with unit_of_work.UnitOfWork(context, actor) as work:
             versions = {
                 (found["id"], found["digest"]): context.catalog.adopt(
                     ProcessDefinition.from_source(found["source"], found["id"]),
-                    held.now,
+                    work.now,
                     actor,
                     format=int(found.get("format", data["format"])),
                 )
@@ -123,7 +123,7 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None) 
             }
             for found in data["decisions"]:
                 decision = DecisionDefinition.from_source(found["source"], found["id"])
-                context.decisions.adopt(decision, held.now, actor)
+                context.decisions.adopt(decision, work.now, actor)
             writes = []
             for found in data["instances"]:
                 instance = codec_of(Instance).decode(found["instance"])
@@ -135,13 +135,15 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None) 
             store.instances.save(writes)
             for write in writes:
                 if write.stored.instance.sizes.get(TABLE_NAMES[UserTask]):
-                    _review_tasks(held.one(write.stored.instance.id), write.history)
-            store.mail.post([Notice(**notice) for notice in data["notices"]])
+                    _review_tasks(work.one(write.stored.instance.id), write.history)
+            store.messages.post([Notice(**notice) for notice in data["notices"]])
             if data["format"] == 1:  # its callers knew nothing of the doubt in their calls
                 called = [write.stored.instance for write in writes if write.stored.instance.parent_id]
-                store.mail.post([Notice(each.id, "announce_doubts", {}) for each in called if each.unsettled])
+                store.messages.post(
+                    [Notice(each.id, "announce_doubts", {}) for each in called if each.unsettled]
+                )
             for message in data["messages"]:
-                held.publish(codec_of(Message).decode(message))
+                work.publish(codec_of(Message).decode(message))
             return writes[0].stored.instance.id
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise InvalidInput(

@@ -13,7 +13,7 @@ from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.places import callers_of, is_same_item, root_of
 from workflow_engine.core.state.records import JobKind
 from workflow_engine.core.state.run import Run
-from workflow_engine.store.base import Store, Stored
+from workflow_engine.store.base import Store, StoredInstance
 
 STOPS = ("terminate", "suspend")
 DOWNWARDS = (*STOPS, "inputs_changed")
@@ -21,7 +21,7 @@ DOWNWARDS = (*STOPS, "inputs_changed")
 URGENT = (*DOWNWARDS, "doubt")
 
 
-def hear_urgent_notices(store: Store, runs: Iterable[Run]) -> bool:
+def apply_urgent_notices(store: Store, runs: Iterable[Run]) -> bool:
     """Under the runs' locks, and only in a transaction that saves them. True if any notice was applied."""
     related = [run for run in runs if run.instance.parent_id or run.calls.size]
     if not related:
@@ -29,7 +29,7 @@ def hear_urgent_notices(store: Store, runs: Iterable[Run]) -> bool:
     callers = {run: [id_ for id_, _ in callers_of(run.instance)] for run in related}
     targets = {id_ for run in related for id_ in (run.instance.id, *callers[run])}
     pending: dict[str, list[Notice]] = defaultdict(list)
-    for notice in store.mail.pending(targets, URGENT):
+    for notice in store.messages.pending(targets, URGENT):
         pending[notice.target].append(notice)
     heard = False
     for run in related if pending else ():
@@ -37,7 +37,7 @@ def hear_urgent_notices(store: Store, runs: Iterable[Run]) -> bool:
         stops = [notice for notice in above if notice.command in STOPS]
         if stops or pending[run.instance.id]:
             heard = True
-            for notice in (*store.mail.notices([run.instance.id], take=True), *stops):
+            for notice in (*store.messages.notices([run.instance.id], take=True), *stops):
                 notices.apply(run, notice)
         run.awaits_notice = any(_concerns(run, notice) for notice in above)
     return heard
@@ -52,7 +52,7 @@ def _concerns(run: Run, notice: Notice) -> bool:
     return is_about_another and is_same_item(doubt["items"], instance.items)
 
 
-def with_descendants(store: Store, instance_id: str, *, lock: bool) -> Iterator[Stored]:
+def with_descendants(store: Store, instance_id: str, *, lock: bool) -> Iterator[StoredInstance]:
     """A called instance and the live ones below it. With `lock`, none of them moves until the commit."""
     found = (
         store.instances.lock([instance_id], {}, wait=True) if lock else [store.instances.read(instance_id)]

@@ -48,7 +48,7 @@ def applied(**limits: Any) -> Iterator[None]:
         vars(this_thread).update(before)
 
 
-class Allowance(Budget):
+class TransactionBudget(Budget):
     """One transaction's time, and its budget for expressions. The time runs from the first step."""
 
     def __init__(self, *, is_timed: bool) -> None:

@@ -11,7 +11,7 @@ from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork, not_found, open_run
-from workflow_engine.store.base import Stored
+from workflow_engine.store.base import StoredInstance
 
 READ_TRIES = 3
 
@@ -47,7 +47,7 @@ def read(
         return question(run)
 
 
-def glance(context: EngineContext, instance_id: str, question: Callable[[Run], T]) -> T:
+def read_unchecked(context: EngineContext, instance_id: str, question: Callable[[Run], T]) -> T:
     """For a page that asks again after each change: a change meanwhile may leave the answer uneven."""
     stored = context.store.instances.read(instance_id) if is_storable(instance_id) else None
     if stored:
@@ -56,7 +56,7 @@ def glance(context: EngineContext, instance_id: str, question: Callable[[Run], T
     return read(context, instance_id, question)
 
 
-def _reading(context: EngineContext, stored: Stored, *, scratch: bool = False) -> Run:
+def _reading(context: EngineContext, stored: StoredInstance, *, scratch: bool = False) -> Run:
     reader = UnitOfWork(context)
     reader.now = context.now()
     run = reader.open(stored)

@@ -29,7 +29,7 @@ from workflow_engine.store.base import (
     HistoryEntry,
     Message,
     StartSubscription,
-    Stored,
+    StoredInstance,
     TransactionLost,
     Version,
     Write,
@@ -69,8 +69,8 @@ class UnitOfWork:
         """It leaves the engine something to do now, handlers aside."""
         self.calls_inline_of: Collection[str] = ()
         """Instances whose inline handlers it calls, even where they would be postponed."""
-        self.allowance = limits.Allowance(is_timed=context.is_on_real_time)
-        self.admits_step = self.allowance.admits_step
+        self.budget = limits.TransactionBudget(is_timed=context.is_on_real_time)
+        self.admits_step = self.budget.admits_step
         self.restoring = False
         """It may lock instances although a restore is pending."""
         self._calling: Run | None = None
@@ -82,13 +82,13 @@ class UnitOfWork:
         self._paused: set[tuple[str, str]] | None = None
         self._accounts: Accounts | None = None
         self._savepoint: AbstractContextManager[object] | None = None
-        self._stored: dict[str, tuple[Stored, dict[str, Any] | None]] = {}
+        self._stored: dict[str, tuple[StoredInstance, dict[str, Any] | None]] = {}
 
     def __enter__(self) -> Self:
         self._transaction = self.store.transaction()
         self._transaction.__enter__()
         _stack.open.append(self)
-        self.allowance.__enter__()
+        self.budget.__enter__()
         self.now = self.context.now()
         return self
 
@@ -101,11 +101,11 @@ class UnitOfWork:
             raise
         finally:
             _stack.open.pop()
-            self.allowance.__exit__()
+            self.budget.__exit__()
             self._transaction.__exit__(*raised)
         if raised[0] is None:
             self._keep()
-            self.store.restores.note_commit()
+            self.store.restores.record_commit()
 
     def _keep(self) -> None:
         kept = self.context.kept
@@ -156,7 +156,7 @@ class UnitOfWork:
             for name in family.effects_under_way(self._view(stored))
         ]
 
-    def _view(self, stored: Stored) -> Run:
+    def _view(self, stored: StoredInstance) -> Run:
         graph = self.context.catalog.definition_of(stored.instance).graph
         return Run(stored.instance, stored, graph, self, self.now)
 
@@ -166,7 +166,7 @@ class UnitOfWork:
         return self.context.decisions.definition(decision_id, found.number, found.digest), found.number
 
     def may_call_inline(self, instance: Instance) -> bool:
-        if self.allowance.is_in_overtime:
+        if self.budget.is_in_overtime:
             return False
         is_postponed = limits.this_thread.postpones_inline or worker_deaths.is_watched(instance)
         return not is_postponed or instance.id in self.calls_inline_of
@@ -209,7 +209,7 @@ class UnitOfWork:
         """The instance, once it has heard from its relatives. History keeps that apart from the command."""
         self._commanding = True
         run = self.one(instance_id)
-        if family.hear_urgent_notices(self.store, [run]):
+        if family.apply_urgent_notices(self.store, [run]):
             awaits_notice, run.awaits_notice, run.actor = run.awaits_notice, True, None
             self.advance(run)
             self._save()
@@ -217,7 +217,9 @@ class UnitOfWork:
             run.awaits_notice = awaits_notice
         return run
 
-    def open(self, stored: Stored, before: dict[str, Any] | None = None, run: Run | None = None) -> Run:
+    def open(
+        self, stored: StoredInstance, before: dict[str, Any] | None = None, run: Run | None = None
+    ) -> Run:
         instance = stored.instance
         if run:
             run.begin(self, self.now)
@@ -275,7 +277,7 @@ class UnitOfWork:
         for attempt in interpreter.advance(run):
             if attempt.outcome is RUNNING:
                 self._call_inline(run, attempt)
-        self.allowance.after_instance()
+        self.budget.after_instance()
 
     def _call_inline(self, run: Run, attempt: Attempt) -> None:
         task = Task.of(run, attempt)
@@ -297,7 +299,7 @@ class UnitOfWork:
         finally:
             self._calling = None
             budget.current.reset(own_budget)
-        self.allowance.after_inline_call()
+        self.budget.after_inline_call()
         continuation.apply_report(run, attempt, report)
 
     def _call_within(self, timeout: str, handler: Handler, task: Task) -> Report:
@@ -317,7 +319,7 @@ class UnitOfWork:
         if not message.sender and not message.seed:
             origin = origins.of_handler(message.name, message.key, message.variables, message.message_id)
             message.seed, message.fenced = origin.seed, message.fenced or origin.fenced
-        return self.store.mail.publish(message)
+        return self.store.messages.publish(message)
 
     def broadcast(self, signal: outbox.Signal, thrower: str | None = None) -> int:
         """Returns how many instances it reaches or starts."""
@@ -328,7 +330,7 @@ class UnitOfWork:
         notices = [
             outbox.Notice(s.instance_id, "signal", arguments) for s in found if s.instance_id != thrower
         ]
-        self.store.mail.post(notices)
+        self.store.messages.post(notices)
         starts = self.store.definitions.starts_on(EventType.SIGNAL, signal.name)
         origin = signal.origin if thrower else origins.of_handler(signal.name, signal.variables)
         for start in starts:
@@ -353,7 +355,7 @@ class UnitOfWork:
     def _write(self, run: Run) -> Write | None:
         instance = run.instance
         stored, before = self._stored[instance.id]
-        self.allowance.renew()
+        self.budget.renew()
         interpreter.close(run)
         history = []
         if run.events:
@@ -406,7 +408,7 @@ class UnitOfWork:
         if self._commanding and any(notice.command in family.DOWNWARDS for notice in notices):
             # A worker that has looked for notices already must be done before the command is acknowledged.
             self.store.instances.live_descendants(root_of(sender), sender.id, lock=True)
-        self.store.mail.post(notices)
+        self.store.messages.post(notices)
         self._stir()
 
     def _spawn(self, parent: Instance, spawn: outbox.Spawn) -> None:

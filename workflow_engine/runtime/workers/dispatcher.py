@@ -21,7 +21,7 @@ from workflow_engine.runtime.transactions import family
 from workflow_engine.runtime.transactions.unit_of_work import Interference, UnitOfWork
 from workflow_engine.runtime.workers.backoff import Backoff
 from workflow_engine.runtime.workers.expiry import Expiry
-from workflow_engine.runtime.workers.pending_work import Answer, HandlerCall, PendingWork, Room, Turn
+from workflow_engine.runtime.workers.pending_work import Answer, Dispatched, HandlerCall, PendingWork, Room
 from workflow_engine.store.base import ENGINE, DueJob
 
 logger = logging.getLogger("interlock.worker")
@@ -54,22 +54,22 @@ class Dispatcher:
         self._losses: Counter[str] = Counter()
         self._expiry = Expiry(context, lease, is_patient=resident)
 
-    def record(self, answers: Iterable[Answer]) -> Turn:
+    def record(self, answers: Iterable[Answer]) -> Dispatched:
         """Save what handlers have answered, and start the attempts that follow in the same commit."""
         chores: dict[str, PendingWork] = defaultdict(PendingWork)
         for answer in answers:
             chores[answer[0].task.instance_id].answers.append(answer)
         for own in chores.values():
             own.streak = max(call.streak for call, _ in own.answers) + 1
-        return self._do(chores, Turn())
+        return self._do(chores, Dispatched())
 
-    def look(self, handlers: Collection[str], free: int) -> Turn:
+    def look(self, handlers: Collection[str], free: int) -> Dispatched:
         """Notices come before messages and those before timers: that is the order in which they arose."""
-        store, now, turn = self.context.store, self.context.now(), Turn()
+        store, now, turn = self.context.store, self.context.now(), Dispatched()
         store.restores.require_none_pending()
         self._shunned.review()
         chores: dict[str, PendingWork] = defaultdict(PendingWork)
-        for instance_id in store.mail.addressees(BATCH, self._shunned.ids):
+        for instance_id in store.messages.notified_instances(BATCH, self._shunned.ids):
             chores[instance_id].notices = True
         routed, turn.progress = delivery.route(self.context, BATCH, may_start=not chores)
         routed = [pair for pair in routed if pair[0] not in self._shunned.ids]
@@ -87,24 +87,24 @@ class Dispatcher:
                 chores[job.instance_id].jobs.append(job)
         return self._do(chores, turn)
 
-    def do(self, chores: dict[str, PendingWork]) -> Turn:
+    def do(self, chores: dict[str, PendingWork]) -> Dispatched:
         """What an earlier turn has left."""
         for instance_id in chores:
             self._shunned.remove(instance_id)
-        return self._do(chores, Turn())
+        return self._do(chores, Dispatched())
 
     def reconsider(self) -> bool:
         """Pass over no instance any more. False if there was none."""
         shunned, self._shunned = self._shunned, Backoff()
         return bool(shunned.ids)
 
-    def claim(self, due: Iterable[DueJob]) -> Turn:
+    def claim(self, due: Iterable[DueJob]) -> Dispatched:
         chores: dict[str, PendingWork] = defaultdict(PendingWork)
         for job in due:
             chores[job.instance_id].jobs.append(job)
-        return self._do(chores, Turn())
+        return self._do(chores, Dispatched())
 
-    def fetch(self, handlers: Collection[str], limit: int) -> Turn:
+    def fetch(self, handlers: Collection[str], limit: int) -> Dispatched:
         return self.claim(self._due_calls(handlers, limit))
 
     def waiting(self, handlers: Collection[str], limit: int) -> list[DueJob]:
@@ -143,7 +143,7 @@ class Dispatcher:
             ranked.append((places[queue], self._served.get(queue, 0), job))
         return [job for *_, job in sorted(ranked)]
 
-    def _do(self, chores: dict[str, PendingWork], turn: Turn) -> Turn:
+    def _do(self, chores: dict[str, PendingWork], turn: Dispatched) -> Dispatched:
         """When a batch fails its members go one by one, so that one bad instance takes no other with it."""
         if not chores:
             return turn
@@ -173,18 +173,18 @@ class Dispatcher:
         self._losses.update(list(instance_ids))
         return all(self._losses[id_] < MAX_LOSSES for id_ in instance_ids)
 
-    def _commit(self, chores: dict[str, PendingWork], turn: Turn) -> None:
+    def _commit(self, chores: dict[str, PendingWork], turn: Dispatched) -> None:
         calls, unsaved = list(turn.calls), []
         with UnitOfWork(self.context) as work:
             work.lock(chores, wait=self.waits)
             work.calls_inline_of = {id_ for id_, own in chores.items() if own.inline or self.calls_inline}
-            progress = family.hear_urgent_notices(work.store, work.runs.values())
+            progress = family.apply_urgent_notices(work.store, work.runs.values())
             addressed = [id_ for id_, own in chores.items() if own.notices]
             missing = [id_ for id_ in chores if id_ not in work.runs]
             locked = [id_ for id_ in missing if work.store.instances.read(id_)]
             letters = defaultdict(list)
             if addressed := [id_ for id_ in addressed if id_ not in locked]:
-                for notice in work.store.mail.notices(addressed, take=True):
+                for notice in work.store.messages.notices(addressed, take=True):
                     letters[notice.target].append(notice)
                     progress = True
             for instance_id in locked:
@@ -196,7 +196,7 @@ class Dispatcher:
             for run, own in self._in_order(work, taken):
                 self._shunned.note_unlocked(run.instance.id)
                 for call, report in own.answers:
-                    work.allowance.renew()
+                    work.budget.renew()
                     continuation.apply_report(run, run.attempts[call.number], report)
                 for notice in letters.get(run.instance.id, ()):
                     notices.apply(run, notice)
@@ -227,7 +227,7 @@ class Dispatcher:
             if not own.inline:
                 own.is_long = run.instance.continuation is not None
         yield from (pair for pair in taken if not pair[1].is_long)
-        work.allowance.restart()
+        work.budget.restart()
         yield from sorted(
             (pair for pair in taken if pair[1].is_long), key=lambda it: it[0].instance.updated_at
         )
@@ -348,7 +348,9 @@ class Dispatcher:
             work.keep[run.instance.id] = run
         work.advance(run)
 
-    def _set_aside(self, instance_id: str, chores: PendingWork, error: BaseException, turn: Turn) -> None:
+    def _set_aside(
+        self, instance_id: str, chores: PendingWork, error: BaseException, turn: Dispatched
+    ) -> None:
         """Keep the answers, move nothing, and ask for an operator."""
         logger.error(
             "Instance '%s' cannot go on", instance_id, exc_info=error, extra={"instance_id": instance_id}
@@ -360,7 +362,7 @@ class Dispatcher:
                 run = work.one(instance_id)
                 if run.instance.state is not ProcessState.RUNNING:
                     # The step may be the one that a notice to start or resume leads to.
-                    for notice in work.store.mail.notices([instance_id], take=True):
+                    for notice in work.store.messages.notices([instance_id], take=True):
                         notices.apply(run, notice)
                 stops = run.instance.state is ProcessState.RUNNING
                 cause = arguments.tidy(f"{type(error).__name__}: {error}").rstrip(".")

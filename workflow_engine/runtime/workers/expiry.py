@@ -17,21 +17,21 @@ FORGET_AFTER = 30.0
 class Expiry:
     def __init__(self, context: EngineContext, lease: timedelta, *, is_patient: bool) -> None:
         """A worker is patient: it will be there to look again."""
-        self._kernel = context
+        self._context = context
         self._lease = lease.total_seconds()
         self._is_patient = is_patient
         self._overdue: dict[DueJob, tuple[int, float]] = {}
 
     def has_come(self, run: Run, job: DueJob) -> bool:
         """After the time was corrected, the other workers get a lease's length to renew or to report."""
-        if self._is_patient and self._kernel.store.steady_for() < self._lease:
+        if self._is_patient and self._context.store.seconds_since_jump() < self._lease:
             return False
         return job.kind is JobKind.TIMEOUT or self._is_lost(run, job)
 
     def _is_lost(self, run: Run, job: DueJob) -> bool:
         """After a stall on the database a healthy worker's lease is overdue too. It gets time to renew."""
         lease = run.jobs.get(job.id)
-        if lease is None or public_id(run.instance.uid, lease.target) in self._kernel.in_flight:
+        if lease is None or public_id(run.instance.uid, lease.target) in self._context.in_flight:
             return False
         if not self._is_patient:
             return True

@@ -31,19 +31,19 @@ class Jobs:
     """A report counts once, and only for its own attempt. Repeating it is harmless."""
 
     def __init__(self, context: EngineContext, catch_up: Callable[[], None]) -> None:
-        self._kernel = context
+        self._context = context
         self._catch_up = catch_up
 
     def fetch(
         self, handlers: Collection[str], worker: str, *, lease: Span = DEFAULT_LEASE, limit: int = 1
     ) -> list[Task]:
         """Each is committed as started, so fetch only what can begin at once."""
-        if self._kernel.store.in_caller_transaction():
+        if self._context.store.in_caller_transaction():
             raise WorkflowError(
                 "Jobs cannot be fetched inside a transaction: after a rollback they would be handed out "
                 "again. Fetch them outside it."
             )
-        return take_jobs(self._kernel, handlers, worker, lease, limit)
+        return take_jobs(self._context, handlers, worker, lease, limit)
 
     def heartbeat(self, attempt_id: str, lease: Span = DEFAULT_LEASE) -> None:
         span = arguments.span(lease, "A lease")
@@ -87,22 +87,22 @@ class Jobs:
                 raise WorkflowError(f"Attempt {attempt_id} is not a worker's job.")
             command(run, attempt)
 
-        instance_id, store = public_ids.owner(self._kernel, attempt_id, "attempt"), self._kernel.store
+        instance_id, store = public_ids.owner(self._context, attempt_id, "attempt"), self._context.store
         if store.durable and not store.in_transaction():
             self._change_then_call_inline(instance_id, on_call)
         else:
-            unit_of_work.change(self._kernel, instance_id, None, on_call)
+            unit_of_work.change(self._context, instance_id, None, on_call)
         self._catch_up()
 
     def _change_then_call_inline(self, instance_id: str, command: Callable[[Run], None]) -> None:
         """In two commits, as a worker does, so that an inline handler that dies takes no answer with it."""
-        with limits.applied(postpones_inline=True), unit_of_work.UnitOfWork(self._kernel) as first:
+        with limits.applied(postpones_inline=True), unit_of_work.UnitOfWork(self._context) as first:
             command(run := first.for_command(instance_id))
             first.advance(run)
             if not run.postponed or worker_deaths.is_watched(run.instance):
                 return
             worker_deaths.announce(run, process_name())
-        with unit_of_work.UnitOfWork(self._kernel) as second:
+        with unit_of_work.UnitOfWork(self._context) as second:
             second.calls_inline_of = [instance_id]
             worker_deaths.withdraw(run := second.for_command(instance_id))
             second.advance(run)

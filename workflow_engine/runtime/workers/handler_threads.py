@@ -53,16 +53,16 @@ def answer(context: EngineContext, call: HandlerCall, catching: type[BaseExcepti
 
 class HandlerThreads:
     def __init__(self, context: EngineContext) -> None:
-        self._kernel = context
+        self._context = context
         self._threads = Threads("interlock-handler")
 
     def begin(self, call: HandlerCall, then: Callable[[HandlerCall, Report], object]) -> None:
         self._threads.begin(partial(self._call, call, then))
 
     def _call(self, call: HandlerCall, then: Callable[[HandlerCall, Report], object]) -> None:
-        store = self._kernel.store
+        store = self._context.store
         with nullcontext() if call.is_pooled else store.own_connection():
-            report = answer(self._kernel, call, BaseException)
+            report = answer(self._context, call, BaseException)
             try:
                 then(call, report)
             finally:
@@ -73,7 +73,7 @@ class Leases:
     """Keeps attempts from being taken for lost, from their start until their report is saved."""
 
     def __init__(self, context: EngineContext, lease: timedelta) -> None:
-        self._kernel = context
+        self._context = context
         self._lease = lease
         self._period = lease.total_seconds() / 3
         self._held: dict[str, _Held] = {}
@@ -95,7 +95,7 @@ class Leases:
                 thread.join(1)
 
     def hold(self, call: HandlerCall, *, renew: bool = True) -> None:
-        self._kernel.in_flight.add(call.task.attempt_id)
+        self._context.in_flight.add(call.task.attempt_id)
         if renew:
             with self._lock:
                 now = time.monotonic()
@@ -103,7 +103,7 @@ class Leases:
                 self._start()
 
     def drop(self, call: HandlerCall) -> None:
-        self._kernel.in_flight.discard(call.task.attempt_id)
+        self._context.in_flight.discard(call.task.attempt_id)
         with self._lock:
             self._held.pop(call.task.attempt_id, None)
 
@@ -114,7 +114,7 @@ class Leases:
         return self._thread
 
     def _keep_renewing(self) -> None:
-        store = self._kernel.store
+        store = self._context.store
         with store.own_connection(longest_silence(self._lease)):
             while (old := self._wait_for_old()) is not None:
                 try:
@@ -140,7 +140,7 @@ class Leases:
 
     def _renew(self, old: list[_Held]) -> None:
         hung_since = time.monotonic() - self._lease.total_seconds() * HUNG_AFTER
-        with UnitOfWork(self._kernel) as work:
+        with UnitOfWork(self._context) as work:
             # Nobody can take a locked instance's attempts for lost either, so they can wait.
             work.lock({held.call.task.instance_id for held in old}, wait=False)
             renewed = [held for held in old if held.call.task.instance_id in work.runs]

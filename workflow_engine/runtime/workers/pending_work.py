@@ -47,7 +47,7 @@ class PendingWork:
 
 
 @dataclass
-class Turn:
+class Dispatched:
     calls: list[HandlerCall] = field(default_factory=list)
     unsaved: list[Answer] = field(default_factory=list)
     progress: bool = False

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from workflow_engine.runtime.workers.dispatcher import Dispatcher
-from workflow_engine.runtime.workers.pending_work import PendingWork, Turn
+from workflow_engine.runtime.workers.pending_work import Dispatched, PendingWork
 
 DRAIN_AFTER, CALL_AFTER = 5.0, 20.0
 """A suspect waits for a worker that has no `once` call to lose. After so many seconds a busy worker stops
@@ -29,7 +29,7 @@ class Postponed:
         self.announced: dict[str, PendingWork] = {}
         self._suspects: dict[str, _Suspect] = {}
 
-    def note(self, turn: Turn) -> None:
+    def note(self, turn: Dispatched) -> None:
         for instance_id, chores in turn.announced.items():
             self.announced.setdefault(instance_id, chores).inline |= chores.inline
         for instance_id, (deaths, chores) in turn.suspects.items():
@@ -37,11 +37,11 @@ class Postponed:
             since = known.since if known and known.deaths == deaths else now
             self._suspects[instance_id] = _Suspect(deaths, since, now, chores)
 
-    def call(self) -> Turn:
+    def call(self) -> Dispatched:
         announced, self.announced = self.announced, {}
         return self._dispatcher.do(announced)
 
-    def announce_suspect(self, *, is_risky: bool) -> Turn | None:
+    def announce_suspect(self, *, is_risky: bool) -> Dispatched | None:
         """Those with the fewest deaths come first, so that the healthy do not wait for the culprit."""
         if is_risky:
             recently = time.monotonic() - FORGET_AFTER

@@ -26,7 +26,7 @@ from workflow_engine.runtime.workers.handler_threads import (
     answer,
     process_name,
 )
-from workflow_engine.runtime.workers.pending_work import Answer, HandlerCall, Turn
+from workflow_engine.runtime.workers.pending_work import Answer, Dispatched, HandlerCall
 
 logger = logging.getLogger("interlock.worker")
 
@@ -41,7 +41,7 @@ class _Busy(threading.local):
 
 class SyncRunner:
     def __init__(self, context: EngineContext) -> None:
-        self._kernel = context
+        self._context = context
         self._threads = HandlerThreads(context)
         self._leases = Leases(context, DEFAULT_LEASE)
         self._name = process_name() if context.store.durable else "memory"
@@ -51,11 +51,11 @@ class SyncRunner:
         return self._busy.now or is_inside_work()
 
     def run(self, *, timers: bool = True) -> None:
-        store = self._kernel.store
+        store = self._context.store
         # If a handler has called, the round that it is part of goes on afterwards.
-        if store.is_idle(self._kernel.now()) or self.is_under_way():
+        if store.is_idle(self._context.now()) or self.is_under_way():
             return
-        if store.durable and store.in_transaction() and not self._kernel.works_in_transactions:
+        if store.durable and store.in_transaction() and not self._context.works_in_transactions:
             raise WorkflowError(
                 "run_until_idle() cannot run inside a transaction: a rollback would erase the record of a "
                 "handler's effect. Call it after the commit; in tests, use the `durable_engine` fixture."
@@ -68,7 +68,7 @@ class SyncRunner:
             self._busy.now = False
 
     def _run(self, timers: bool, *, threaded: bool) -> None:
-        context = self._kernel
+        context = self._context
         shared = threaded and context.store.durable
         # This thread has one of the pool's connections, and each handler may want another.
         width = max(min(WIDTH, (context.store.pool_size() or WIDTH + 1) - 1), 1) if shared else 1
@@ -116,15 +116,15 @@ class SyncRunner:
 
     def _goes_with(self, call: HandlerCall, others: Sequence[HandlerCall]) -> bool:
         name = call.task.handler
-        limit = self._kernel.handlers[name].concurrency
+        limit = self._context.handlers[name].concurrency
         if limit and sum(other.task.handler == name for other in others) >= limit:
             return False
         family = _family(call)
         return call.bulk or all(_family(other) != family for other in others)
 
-    def _record(self, dispatcher: Dispatcher, answers: list[Answer]) -> Turn:
+    def _record(self, dispatcher: Dispatcher, answers: list[Answer]) -> Dispatched:
         """When a commit fails the answers are written again. No handler is called again."""
-        store, whole = self._kernel.store, Turn()
+        store, whole = self._context.store, Dispatched()
         for attempt in range(1, SAVE_TRIES + 1):
             try:
                 turn = dispatcher.record(answers)
@@ -144,11 +144,11 @@ class SyncRunner:
         for call in calls:
             self._leases.hold(call, renew=renew)
         first = calls[0]
-        is_async = self._kernel.handlers[first.task.handler].is_async
+        is_async = self._context.handlers[first.task.handler].is_async
         if len(calls) > 1 or is_async or (threaded and first.timeout):
             return self._call_on_threads(calls)
         try:
-            return [(first, answer(self._kernel, first))]
+            return [(first, answer(self._context, first))]
         except BaseException:
             self._leases.drop(first)
             raise
@@ -185,14 +185,14 @@ class SyncRunner:
         return [(call, reports[call.task.attempt_id]) for call in calls]
 
     def _await_late(self, arrived: SimpleQueue[Answer], count: int) -> None:
-        dispatcher = Dispatcher(self._kernel, self._name, DEFAULT_LEASE, _no_room, resident=False)
+        dispatcher = Dispatcher(self._context, self._name, DEFAULT_LEASE, _no_room, resident=False)
         for _ in range(count):
             late = arrived.get()
             try:
                 self._record(dispatcher, [late])
             finally:
                 self._leases.drop(late[0])
-                self._kernel.store.release()
+                self._context.store.release()
 
 
 def _no_room(started: Sequence[HandlerCall], call: HandlerCall) -> bool:

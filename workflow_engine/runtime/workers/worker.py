@@ -21,7 +21,7 @@ from workflow_engine.runtime.workers.handler_threads import (
     longest_silence,
     process_name,
 )
-from workflow_engine.runtime.workers.pending_work import Answer, HandlerCall, Turn
+from workflow_engine.runtime.workers.pending_work import Answer, Dispatched, HandlerCall
 from workflow_engine.runtime.workers.postponed import Postponed
 
 logger = logging.getLogger("interlock.worker")
@@ -49,7 +49,7 @@ class Worker:
         self.name = f"{process_name()}:{secrets.token_hex(2)}"
         self.threads = threads
         self.grace = grace
-        self._kernel = context = engine.context
+        self._context = context = engine.context
         check_pool(context.store, threads, FOR_THE_WORKER)
         context.faults = (Exception, SystemExit)  # a handler's `sys.exit` must not end the worker
         self._dispatcher = Dispatcher(context, self.name, timedelta(seconds=lease), self._room, resident=True)
@@ -72,7 +72,7 @@ class Worker:
     def run(self) -> None:
         """Until `stop`, and then until the calls under way are recorded or the grace time is over."""
         with (
-            self._kernel.store.own_connection(longest_silence(self._dispatcher.lease)),
+            self._context.store.own_connection(longest_silence(self._dispatcher.lease)),
             self._leases.standing_by(),
             limits.applied(
                 seconds=limits.WORKER_SECONDS, postpones_inline=True, inline_timeout=limits.INLINE_TIMEOUT
@@ -81,11 +81,11 @@ class Worker:
             self._run()
 
     def _run(self) -> None:
-        store = self._kernel.store
-        self._kernel.sleepers.add(self._wake)
+        store = self._context.store
+        self._context.sleepers.add(self._wake)
         pause, active, ended = POLL, time.monotonic(), threading.Event()
         rest = POLL_BESIDE_WAKE_UPS if store.listen(self._wake.set, ended) else POLL
-        if fleet := self._kernel.fleet:
+        if fleet := self._context.fleet:
             threading.Thread(target=fleet.relay, args=(ended,), daemon=True).start()
         try:
             while not self._is_done():
@@ -105,7 +105,7 @@ class Worker:
             self._sign_off()
         finally:
             ended.set()
-            self._kernel.sleepers.discard(self._wake)
+            self._context.sleepers.discard(self._wake)
             store.release()
 
     def stop(self) -> None:
@@ -139,26 +139,26 @@ class Worker:
     def _do_chores(self) -> bool:
         """One that fails rests for a while, and holds up nothing else."""
         more = False
-        for chore in (*self._own_chores, *self._kernel.chores):
+        for chore in (*self._own_chores, *self._context.chores):
             if time.monotonic() >= self._rest_until.get(chore, 0):
                 self._rest_until[chore] = time.monotonic() + CHORE_REST
                 try:
                     if chore():
                         more, self._rest_until[chore] = True, 0
                 except Exception as error:
-                    if self._kernel.store.is_transient(error):
+                    if self._context.store.is_transient(error):
                         raise
                     logger.exception("Background work has failed")
                     self._rest_until[chore] += BEAT
         return more
 
-    def _record(self) -> Turn:
+    def _record(self) -> Dispatched:
         while self._arrived:
             self._held.append(answer := self._arrived.popleft())
             self._running.remove(answer[0])
         self._running.review()
         if not self._held:
-            return Turn()
+            return Dispatched()
         turn = self._begin(self._dispatcher.record(self._held))
         waiting = {call.task.attempt_id for call, _ in turn.unsaved}
         for call, _ in self._held:
@@ -200,7 +200,7 @@ class Worker:
             return False
         return self._running.admits(started, call)
 
-    def _begin(self, turn: Turn) -> Turn:
+    def _begin(self, turn: Dispatched) -> Dispatched:
         self._postponed.note(turn)
         for call in turn.calls:
             self._running.add(call)
@@ -214,11 +214,11 @@ class Worker:
 
     def _beat(self) -> None:
         self._beaten = time.monotonic()
-        if self._kernel.store.durable:
+        if self._context.store.durable:
             from workflow_engine.store.database import DatabaseStore, presence
 
-            busy, handlers = self.threads - self._running.free(), sorted(self._kernel.handlers)
-            now, clock = self._kernel.now(), cast(DatabaseStore, self._kernel.store).clock.reading()
+            busy, handlers = self.threads - self._running.free(), sorted(self._context.handlers)
+            now, clock = self._context.now(), cast(DatabaseStore, self._context.store).clock.reading()
             presence.report(self.name, self._started_at, now, self.threads, busy, handlers, **clock)
 
     def _sign_off(self) -> None:
@@ -226,7 +226,7 @@ class Worker:
             logger.warning(
                 "Stopping with %d calls unanswered: those with an effect will show as unknown", left
             )
-        if self._kernel.store.durable:
+        if self._context.store.durable:
             from workflow_engine.store.database import presence
 
             presence.withdraw(self.name)

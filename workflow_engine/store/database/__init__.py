@@ -9,16 +9,16 @@ from django.db import InterfaceError, OperationalError, transaction
 
 from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
-from workflow_engine.store.base import Act, Pause, TransactionLost
+from workflow_engine.store.base import AuditEntry, Pause, TransactionLost
 from workflow_engine.store.database import connections, locks, sql
 from workflow_engine.store.database.clock import MachineClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
-from workflow_engine.store.database.identity import DatabaseRestores
+from workflow_engine.store.database.identity import DatabaseRestoreDetector
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.messages import DatabaseMessageStore
 from workflow_engine.store.database.postgres import ServerClock
 from workflow_engine.store.database.savepoint import Savepoint, named
-from workflow_engine.store.database.wake_ups import Bell
+from workflow_engine.store.database.wake_ups import WakeUps
 
 PAST_A_LIMIT = "54"
 """The class of PostgreSQL's errors for what is too large or too complex."""
@@ -44,19 +44,19 @@ class DatabaseStore:
         self.instances = DatabaseInstances()
         self.definitions = DatabaseDefinitions()
         self.decisions = DatabaseVersions(models.DecisionDeployment)
-        self.mail = DatabaseMessageStore()
+        self.messages = DatabaseMessageStore()
         self.pauses = DatabasePauses()
-        self.restores = DatabaseRestores()
+        self.restores = DatabaseRestoreDetector()
         self.clock = ServerClock() if sql.is_postgres() else MachineClock()
-        self._bell = Bell()
+        self._wake_ups = WakeUps()
 
     def now(self) -> datetime:
         return self.clock()
 
-    def steady_for(self) -> float:
-        return self.clock.steady_for()
+    def seconds_since_jump(self) -> float:
+        return self.clock.seconds_since_jump()
 
-    def audit(self, act: Act) -> None:
+    def audit(self, act: AuditEntry) -> None:
         models.AuditEntry.objects.create(**act._asdict())
 
     def transaction(self) -> AbstractContextManager[object]:
@@ -106,11 +106,11 @@ class DatabaseStore:
     def is_idle(self, now: datetime) -> bool:
         return False
 
-    def announce(self) -> None:
-        self._bell.ring()
+    def wake_workers(self) -> None:
+        self._wake_ups.notify()
 
     def listen(self, wake: Callable[[], object], stop: Event) -> bool:
-        return self._bell.listen(wake, stop)
+        return self._wake_ups.listen(wake, stop)
 
     def release(self) -> None:
         database = sql.database()

@@ -13,7 +13,7 @@ from django.core.exceptions import SynchronousOnlyOperation
 from django.db import Error
 
 from workflow_engine.store.database import sql
-from workflow_engine.store.database.presence import SILENCE
+from workflow_engine.store.database.presence import MAX_SILENCE
 
 logger = logging.getLogger("interlock.worker")
 
@@ -49,7 +49,7 @@ class Clock(ABC):
         """For a worker's row, by which other processes set their clocks."""
         return {"uptime": uptime(), "booted_at": self.booted_at}
 
-    def steady_for(self) -> float:
+    def seconds_since_jump(self) -> float:
         """Seconds since this clock last had to jump."""
         return uptime() - self._corrected_at
 
@@ -96,7 +96,7 @@ class MachineClock(Clock):
         return True
 
 
-def ask(text: str, *parameters: Sequence[float]) -> list[Any]:
+def raw_query(text: str, *parameters: Sequence[float]) -> list[Any]:
     """Past Django's cursor, so that a test's count of queries does not depend on the time."""
     database = sql.database()
     database.ensure_connection()
@@ -110,7 +110,7 @@ def _by_the_workers() -> list[float]:
     now = uptime()
     text = "SELECT booted_at FROM interlock_worker WHERE uptime BETWEEN ? AND ? ORDER BY started_at"
     try:
-        return [booted_at for (booted_at,) in ask(text, (now - SILENCE.seconds, now + DRIFT))]
+        return [booted_at for (booted_at,) in raw_query(text, (now - MAX_SILENCE.seconds, now + DRIFT))]
     except Error:  # the table is yet to be made
         return []
 

@@ -19,7 +19,7 @@ from django.core import mail
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, transaction
 
 from workflow_engine.hosting import command_line
-from workflow_engine.store.base import Restores
+from workflow_engine.store.base import RestoreDetector
 from workflow_engine.store.database import sql
 from workflow_engine.store.models import Identity, Instance
 
@@ -59,7 +59,7 @@ def epoch() -> Epoch:
     return Epoch(name or "", name is None or bool(is_first), last_id or 0)
 
 
-class DatabaseRestores(Restores):
+class DatabaseRestoreDetector(RestoreDetector):
     def __init__(self) -> None:
         self._looked = -math.inf
         self._sign: str | None = None
@@ -76,16 +76,16 @@ class DatabaseRestores(Restores):
             f"over, and has lost no commit, run `{command} --nothing-lost`."
         )
 
-    def look_again(self) -> None:
+    def clear_cache(self) -> None:
         self._looked = -math.inf
 
-    def note_commit(self) -> None:
+    def record_commit(self) -> None:
         if not sql.is_postgres() and not _is_exempt():
             transaction.on_commit(self._advance_marker, robust=True)
 
     def _advance_marker(self) -> None:
         if not _Marker().advance():
-            self.look_again()
+            self.clear_cache()
 
     def last(self) -> datetime | None:
         return Identity.objects.values_list("restored_at", flat=True).first()
@@ -185,14 +185,14 @@ def _place() -> dict[str, str]:
         (("timeline",), "SELECT left(pg_walfile_name(pg_current_wal_lsn()),8)"),
     ):
         if text not in _refused:
-            place.update(zip(names, _ask(text), strict=False))
+            place.update(zip(names, _query_if_allowed(text), strict=False))
     return place
 
 
 _refused: set[str] = set()
 
 
-def _ask(text: str) -> tuple[str, ...]:
+def _query_if_allowed(text: str) -> tuple[str, ...]:
     """Some hosted services withhold a function, and a standby has no timeline of its own to write on."""
     try:
         with transaction.atomic():
@@ -216,7 +216,7 @@ class _Marker:
     def create(self) -> None:
         self._path.touch()
         with self._path.open("r+") as file:  # never empty meanwhile, since others read it
-            file.write(f"{sql.query(_LAST_ID)[0][0]:0{_DIGITS}} {_birth()}\n")
+            file.write(f"{sql.query(_LAST_ID)[0][0]:0{_DIGITS}} {_first_migrated_at()}\n")
             file.truncate()
             file.flush()
             os.fsync(file.fileno())
@@ -224,7 +224,7 @@ class _Marker:
     def is_ahead(self) -> bool:
         with suppress(FileNotFoundError, ValueError):
             reached, birth = self._path.read_text().strip().split(" ", 1)
-            return birth == _birth() and int(reached) > sql.query(_LAST_ID)[0][0]
+            return birth == _first_migrated_at() and int(reached) > sql.query(_LAST_ID)[0][0]
         return False
 
     def advance(self) -> bool:
@@ -247,7 +247,7 @@ class _Marker:
         return True
 
 
-def _birth() -> str:
+def _first_migrated_at() -> str:
     return str(sql.query("SELECT min(applied) FROM django_migrations WHERE app='interlock'")[0][0])
 
 

@@ -13,7 +13,7 @@ from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
-from workflow_engine.store.base import DueJob, HistoryEntry, Stored, Subscriber, Write
+from workflow_engine.store.base import DueJob, HistoryEntry, StoredInstance, Subscriber, Write
 from workflow_engine.store.codec import FORMAT, check_format
 from workflow_engine.store.database import locks, sizes, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
@@ -54,7 +54,7 @@ class _Stored:
         self.serial = serial
         self.stamp = stamp
         self.indexed = _indexed(instance)
-        self.at_hand: dict[type[Any], list[Any]] = {}
+        self.prefetched: dict[type[Any], list[Any]] = {}
         """Whole tables that were read for the batch."""
         self.batch: Sequence[_Stored] = ()
         self._given: set[type[Any]] = set()
@@ -62,10 +62,10 @@ class _Stored:
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
         layout = LAYOUTS[kind]
         if field is None:
-            if kind not in self.at_hand:
+            if kind not in self.prefetched:
                 self._read_for_batch(kind)
             self._given.add(kind)
-            return self.at_hand.pop(kind)
+            return self.prefetched.pop(kind)
         if isinstance(value, tuple) and sql.is_postgres():
             one = f"{layout.select}instance_id=%s AND id=wanted LIMIT 1"
             rows = sql.query(
@@ -85,7 +85,7 @@ class _Stored:
         """What one instance of a batch needs, the others are about to need."""
         layout = LAYOUTS[kind]
         tables = {
-            other.serial: other.at_hand.setdefault(kind, [])
+            other.serial: other.prefetched.setdefault(kind, [])
             for other in self.batch or (self,)
             if other is self or other._may_need(kind)
         }
@@ -100,50 +100,52 @@ class _Stored:
                 tables[row[0]].append(layout.record(row[1:]))
         for other in self.batch if too_large else ():
             if other.serial in too_large:
-                del other.at_hand[kind]
+                del other.prefetched[kind]
                 other._given.add(kind)
 
     def _may_need(self, kind: type[Any]) -> bool:
         size = self.instance.sizes.get(TABLE_NAMES[kind], 0)
-        return 0 < size <= self.small_table and kind not in self.at_hand and kind not in self._given
+        return 0 < size <= self.small_table and kind not in self.prefetched and kind not in self._given
 
 
 class DatabaseInstances:
-    def new(self, instance: Instance) -> Stored:
+    def new(self, instance: Instance) -> StoredInstance:
         return _Stored(instance)
 
-    def read(self, instance_id: str) -> Stored | None:
+    def read(self, instance_id: str) -> StoredInstance | None:
         rows = sql.query(f"{_SELECT}id=%s", [instance_id])
         return _decode(rows[0]) if rows else None
 
-    def is_current(self, stored: Stored) -> bool:
+    def is_current(self, stored: StoredInstance) -> bool:
         row = cast(_Stored, stored)
         return sql.query("SELECT stamp FROM interlock_instance WHERE serial=%s", [row.serial]) == [
             (row.stamp,)
         ]
 
-    def lock(self, instance_ids: Collection[str], kept: Mapping[str, Stored], *, wait: bool) -> list[Stored]:
+    def lock(
+        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], *, wait: bool
+    ) -> list[StoredInstance]:
         if not sql.is_postgres():
-            return self._read_all(instance_ids, kept, "")  # the transaction itself is the lock
+            return self._read_all(instance_ids, cached, "")  # the transaction itself is the lock
         if wait and len(instance_ids) > 1:
-            return self._read_all(instance_ids, kept, " FOR UPDATE")
-        found = self._read_all(instance_ids, kept, " FOR UPDATE SKIP LOCKED")
+            return self._read_all(instance_ids, cached, " FOR UPDATE")
+        found = self._read_all(instance_ids, cached, " FOR UPDATE SKIP LOCKED")
         for instance_id in instance_ids if wait and not found else ():
             if locks.wait_for(
                 f"Instance '{instance_id}'", "FROM interlock_instance WHERE id=%s", [instance_id]
             ):
-                return self._read_all(instance_ids, kept, "")
+                return self._read_all(instance_ids, cached, "")
         return found
 
     def _read_all(
-        self, instance_ids: Collection[str], kept: Mapping[str, Stored], locking: str
-    ) -> list[Stored]:
+        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], locking: str
+    ) -> list[StoredInstance]:
         which = "id IN ({}) ORDER BY serial" + locking
-        current: list[Stored] = []
-        if kept:
+        current: list[StoredInstance] = []
+        if cached:
             text = "SELECT id,stamp FROM interlock_instance WHERE " + which.format(sql.marks(instance_ids))
             stamps: dict[str, int] = dict(sql.query(text, list(instance_ids)))
-            current = [old for id_, old in kept.items() if cast(_Stored, old).stamp == stamps.get(id_)]
+            current = [old for id_, old in cached.items() if cast(_Stored, old).stamp == stamps.get(id_)]
             instance_ids = stamps.keys() - {old.instance.id for old in current}
         rows = (
             sql.query(_SELECT + which.format(sql.marks(instance_ids)), list(instance_ids))
@@ -194,7 +196,7 @@ class DatabaseInstances:
                 rows.changed[_HEADERS].append(
                     (*row, str(state), version, sql.adapt(started), sql.adapt(ended), attention, fenced)
                 )
-        stored.stamp, stored.indexed, stored.batch, stored.at_hand = stamp, indexed, (), {}
+        stored.stamp, stored.indexed, stored.batch, stored.prefetched = stamp, indexed, (), {}
 
     def id_of(self, uid: str) -> str | None:
         rows = sql.query("SELECT id FROM interlock_instance WHERE uid=%s", [uid])
@@ -273,7 +275,7 @@ class DatabaseInstances:
         return [
             DueJob(sql.aware(due), serial, number, instance_id, JobKind(kind), handler, bool(bulk))
             for handler, bulk in queues
-            for due, serial, number, instance_id, kind in sql.head(
+            for due, serial, number, instance_id, kind in sql.query_queue(
                 text, [handler, bulk, moment, *skip_instances, *skip_definitions, limit]
             )
         ]

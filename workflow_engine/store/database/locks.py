@@ -19,7 +19,7 @@ LOCK_NOT_AVAILABLE = "55P03"
 
 BRIEF = 0.01
 """A SQLite transaction of up to this many seconds leaves gaps enough for other writers."""
-LONGEST_TURN = 1.0
+LONGEST_HOLD = 1.0
 GAP = 0.12
 """SQLite has no queue for its lock. Those who wait for it try again every 0.1 s."""
 
@@ -41,7 +41,7 @@ class SqliteTransaction:
 
     def __enter__(self) -> None:
         idle = time.monotonic() - this_thread.released_at
-        if idle >= GAP or this_thread.held >= LONGEST_TURN:
+        if idle >= GAP or this_thread.held >= LONGEST_HOLD:
             time.sleep(max(GAP - idle, 0))
             this_thread.held = 0.0
         self._atomic = transaction.atomic()

@@ -38,7 +38,7 @@ class DatabaseMessageStore:
         rows = [(notice.target, notice.command, to_json(notice.arguments)) for notice in notices]
         sql.write([("INSERT INTO interlock_notice (target,command,arguments) VALUES (%s,%s,%s)", rows)])
 
-    def addressees(self, limit: int, skip: Collection[str] = ()) -> list[str]:
+    def notified_instances(self, limit: int, skip: Collection[str] = ()) -> list[str]:
         condition = f"WHERE target NOT IN ({sql.marks(skip)})" if skip else ""
         rows = sql.query(
             f"SELECT target FROM interlock_notice {condition} ORDER BY id LIMIT %s", [*skip, limit]

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from workflow_engine.store.database import sql
-from workflow_engine.store.database.clock import Clock, ask, uptime
+from workflow_engine.store.database.clock import Clock, raw_query, uptime
 
 
 class ServerClock(Clock):
@@ -15,6 +15,6 @@ class ServerClock(Clock):
             return False  # knowing the time better is not worth a connection from the pool
         database.ensure_connection()
         asked = uptime()
-        theirs: datetime = ask("SELECT clock_timestamp()")[0][0]
+        theirs: datetime = raw_query("SELECT clock_timestamp()")[0][0]
         self._set(theirs.timestamp() - uptime(), theirs.timestamp() - asked)
         return True

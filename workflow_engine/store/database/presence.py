@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 
 from workflow_engine.store.models import Worker
 
-SILENCE = timedelta(seconds=20)
+MAX_SILENCE = timedelta(seconds=20)
 """A worker that has been silent for longer does not count as running."""
-FORGOTTEN = timedelta(hours=1)
+FORGET_AFTER = timedelta(hours=1)
 
 
 def report(
@@ -24,7 +24,7 @@ def report(
 ) -> None:
     facts = {"started_at": started_at, "seen_at": now, "threads": threads, "busy": busy, "handlers": handlers}
     if Worker.objects.update_or_create(name=name, defaults=facts | clock)[1]:
-        Worker.objects.filter(seen_at__lt=now - FORGOTTEN).delete()
+        Worker.objects.filter(seen_at__lt=now - FORGET_AFTER).delete()
 
 
 def withdraw(name: str) -> None:
@@ -33,4 +33,4 @@ def withdraw(name: str) -> None:
 
 
 def running(now: datetime) -> QuerySet[Worker]:
-    return Worker.objects.filter(seen_at__gte=now - SILENCE)
+    return Worker.objects.filter(seen_at__gte=now - MAX_SILENCE)

@@ -25,7 +25,7 @@ def is_postgres() -> bool:
 
 def query(text: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
     connection = database()
-    if bare := _bare(connection):
+    if bare := _raw_connection(connection):
         with connection.wrap_database_errors:
             return bare.execute(_with_question_marks(text), parameters).fetchall()
     with connection.cursor() as cursor:
@@ -34,7 +34,7 @@ def query(text: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return rows
 
 
-def _bare(connection: Any) -> "Connection | None":
+def _raw_connection(connection: Any) -> "Connection | None":
     """SQLite's own connection, unless someone watches queries. Django's cursor costs more than most do."""
     if is_postgres() or connection.execute_wrappers or connection.queries_logged:
         return None
@@ -47,7 +47,7 @@ def _with_question_marks(text: str) -> str:
     return text.replace("%s", "?")
 
 
-def head(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+def query_queue(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     """The first rows of a queue, which must be read along its index.
 
     A queue is empty whenever PostgreSQL takes its statistics, so the planner would sort all of a backlog.
@@ -65,7 +65,7 @@ def head(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
 
 def write(statements: Sequence[Statement]) -> None:
     connection = database()
-    if bare := _bare(connection):
+    if bare := _raw_connection(connection):
         with connection.wrap_database_errors:
             for text, runs in statements:
                 bare.executemany(_with_question_marks(text), runs)

@@ -16,7 +16,7 @@ from workflow_engine.core.user_tasks.assignment import searchable
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
-from workflow_engine.store.base import is_crowded
+from workflow_engine.store.base import has_bulk_jobs
 from workflow_engine.store.causes import cause_key
 from workflow_engine.store.codec import codec_of, to_json
 from workflow_engine.store.database import sql
@@ -106,7 +106,7 @@ LAYOUTS: dict[type[Any], Layout] = {
         Layout(records.Variable, models.Variable, text=lambda variable, _: search_text(variable.value)),
         Layout(records.Item, models.Item),
         Layout(records.Subscription, models.Subscription),
-        Layout(records.Job, models.Job, bulk=lambda _, instance: is_crowded(instance)),
+        Layout(records.Job, models.Job, bulk=lambda _, instance: has_bulk_jobs(instance)),
         Layout(records.Attempt, models.Attempt),
         Layout(records.Latest, models.Latest),
         Layout(records.Incident, models.Incident, cause=cause_of),

@@ -14,19 +14,19 @@ from workflow_engine.store.database import sql
 logger = logging.getLogger("interlock.worker")
 
 CHANNEL = "interlock_work"
-QUIET = 0.05
+MIN_INTERVAL = 0.05
 """Seconds after a wake-up in which no other is sent. A worker that was woken stays alert for longer."""
 
 
-class Bell:
+class WakeUps:
     """It rings after the commit: inside it, NOTIFY would make all commits take turns."""
 
     def __init__(self) -> None:
         self._quiet_until = 0.0
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         if time.monotonic() >= self._quiet_until and sql.is_postgres():
-            self._quiet_until = time.monotonic() + QUIET
+            self._quiet_until = time.monotonic() + MIN_INTERVAL
             with suppress(DatabaseError):  # workers also poll
                 sql.write([(f"NOTIFY {CHANNEL}", [()])])
 
@@ -54,7 +54,7 @@ class Bell:
                     logger.info("Not listening for wake-ups: %s", error)
                     stop.wait(1)
 
-        threading.Thread(target=keep_listening, name="interlock-bell", daemon=True).start()
+        threading.Thread(target=keep_listening, name="interlock-wake-ups", daemon=True).start()
         return True
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from math import inf
 from threading import Event
 
-from workflow_engine.store.base import Act, Pause, Restores
+from workflow_engine.store.base import AuditEntry, Pause, RestoreDetector
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
 from workflow_engine.store.memory.journal import Journal
@@ -36,17 +36,17 @@ class MemoryStore:
         self.instances = MemoryInstances(self._journal)
         self.definitions = MemoryDefinitions(self._journal)
         self.decisions = MemoryVersions(self._journal)
-        self.mail = MemoryMessageStore(self._journal, self.instances, self.definitions)
+        self.messages = MemoryMessageStore(self._journal, self.instances, self.definitions)
         self.pauses = MemoryPauses(self._journal)
-        self.restores = Restores()
+        self.restores = RestoreDetector()
 
     def now(self) -> datetime:
         return datetime.now(UTC)
 
-    def steady_for(self) -> float:
+    def seconds_since_jump(self) -> float:
         return inf
 
-    def audit(self, act: Act) -> None:
+    def audit(self, act: AuditEntry) -> None:
         """Only the database has a log across instances."""
 
     def transaction(self) -> Journal:
@@ -85,12 +85,12 @@ class MemoryStore:
 
     def is_idle(self, now: datetime) -> bool:
         return (
-            self.mail.is_empty()
+            self.messages.is_empty()
             and not self.instances.may_be_due(now)
             and not self.definitions.timer_starts(now)
         )
 
-    def announce(self) -> None:
+    def wake_workers(self) -> None:
         pass
 
     def listen(self, wake: Callable[[], object], stop: Event) -> bool:

@@ -14,7 +14,7 @@ from workflow_engine.core.state.records import Instance, Job, Subscription
 from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
-from workflow_engine.store.base import DueJob, HistoryEntry, Stored, Subscriber, Write, is_crowded
+from workflow_engine.store.base import DueJob, HistoryEntry, StoredInstance, Subscriber, Write, has_bulk_jobs
 from workflow_engine.store.memory.journal import Journal
 from workflow_engine.store.parts import Part
 
@@ -113,42 +113,46 @@ class MemoryInstances:
         """Heaps. A job that has gone or changed stays until it comes to the top."""
         self._subscriptions: dict[tuple[EventType, str], dict[str, dict[tuple[str, int], Subscription]]] = {}
 
-    def new(self, instance: Instance) -> Stored:
+    def new(self, instance: Instance) -> StoredInstance:
         return _Stored(_Entry(instance), self._journal)
 
-    def read(self, instance_id: str) -> Stored | None:
+    def read(self, instance_id: str) -> StoredInstance | None:
         with self._journal.lock:
             entry = self._entries.get(instance_id)
             return _Stored(entry, self._journal) if entry else None
 
-    def is_current(self, stored: Stored) -> bool:
+    def is_current(self, stored: StoredInstance) -> bool:
         with self._journal.lock:
             return cast(_Stored, stored).read_from is cast(_Stored, stored).entry.instance
 
-    def lock(self, instance_ids: Collection[str], kept: Mapping[str, Stored], *, wait: bool) -> list[Stored]:
+    def lock(
+        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], *, wait: bool
+    ) -> list[StoredInstance]:
         return [
             old
-            if isinstance(old := kept.get(id_), _Stored) and old.read_from is entry.instance
+            if isinstance(old := cached.get(id_), _Stored) and old.read_from is entry.instance
             else _Stored(entry, self._journal)
             for id_ in instance_ids
             if (entry := self._entries.get(id_))
         ]
 
     def save(self, writes: Sequence[Write]) -> None:
-        for given, changes, history, going_on in writes:
+        for given, changes, history, stays_cached in writes:
             stored = cast(_Stored, given)
             entry = stored.entry
             if not entry.serial:
                 self._admit(entry)
             replaced: list[tuple[type[Any], dict[Any, Row | None]]] = []
             self._journal.undo.append((self._rewind, entry, entry.instance, len(entry.history), replaced))
-            entry.instance = stored.read_from = _copy_header(stored.instance) if going_on else stored.instance
+            entry.instance = stored.read_from = (
+                _copy_header(stored.instance) if stays_cached else stored.instance
+            )
             for number, at, actor, events in history:
                 entry.history.append((number + len(events) - 1, at, actor, pickle.dumps(events)))
             for change in changes:
                 rows: dict[Any, Row | None] = dict.fromkeys(change.removed)
                 for record in change.changed + change.added:
-                    rows[record.id] = record.__dict__.copy() if going_on else record.__dict__
+                    rows[record.id] = record.__dict__.copy() if stays_cached else record.__dict__
                 replaced.append((change.kind, self._put(entry, change.kind, rows)))
             if entry.instance.parent_id:
                 family = self._families[root_of(entry.instance)]
@@ -180,7 +184,7 @@ class MemoryInstances:
         return replaced
 
     def _queue(self, entry: _Entry, jobs: dict[Any, Row | None]) -> None:
-        bulk = is_crowded(entry.instance)
+        bulk = has_bulk_jobs(entry.instance)
         for key, job in jobs.items():
             if job and not job["parked"]:
                 due = DueJob(

@@ -7,12 +7,12 @@ from itertools import count, islice
 
 from workflow_engine.core.state.outbox import Notice
 from workflow_engine.definition.model import EventType
-from workflow_engine.store.base import MISSED, Definitions, Instances, Message, MessageState
+from workflow_engine.store.base import MISSED, DefinitionStore, InstanceStore, Message, MessageState
 from workflow_engine.store.memory.journal import Journal
 
 
 class MemoryMessageStore:
-    def __init__(self, journal: Journal, instances: Instances, definitions: Definitions) -> None:
+    def __init__(self, journal: Journal, instances: InstanceStore, definitions: DefinitionStore) -> None:
         self._journal = journal
         self._instances = instances
         self._definitions = definitions
@@ -29,7 +29,7 @@ class MemoryMessageStore:
         for notice in notices:
             self._journal.set(self._notices, notice.target, [*self._notices.get(notice.target, ()), notice])
 
-    def addressees(self, limit: int, skip: Collection[str] = ()) -> list[str]:
+    def notified_instances(self, limit: int, skip: Collection[str] = ()) -> list[str]:
         with self._journal.lock:
             return list(islice((target for target in self._notices if target not in skip), limit))
 

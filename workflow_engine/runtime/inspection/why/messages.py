@@ -63,7 +63,7 @@ def fates_of(context: EngineContext, run: Run, past_keys: Iterable[str]) -> list
     keys = {own_id, *(found.key for found in open_)}
     names = {found.name for found in open_}
     fates, strays = [], []
-    messages = context.store.mail.about({*keys, *past_keys}, names, LOOKED_AT)
+    messages = context.store.messages.about({*keys, *past_keys}, names, LOOKED_AT)
     if len(messages) >= LOOKED_AT:
         messages += [message for found in open_[:SEARCHED] for message in _resembling(context, found)]
     for message in {message.id: message for message in messages}.values():
@@ -86,7 +86,7 @@ def fates_of(context: EngineContext, run: Run, past_keys: Iterable[str]) -> list
 
 def _resembling(context: EngineContext, awaited: Subscription) -> list[Message]:
     part = number_in(awaited.key) or gist(awaited.key)
-    return context.store.mail.missed(awaited.name, LOOKED_AT, slips(awaited.key), [part] if part else [])
+    return context.store.messages.missed(awaited.name, LOOKED_AT, slips(awaited.key), [part] if part else [])
 
 
 def _is_anothers(context: EngineContext, fate: MessageFate, alike: float) -> bool:

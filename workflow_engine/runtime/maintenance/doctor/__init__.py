@@ -35,19 +35,19 @@ class Finding(View):
 def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -> list[Finding]:
     """The instance is locked meanwhile, so workers may keep running."""
     try:
-        with unit_of_work.UnitOfWork(context, ACTOR) as held:
-            relatives = family.lock(held, instance_id)
-            held.runs.clear()
-            stored = held.store.instances.read(instance_id)
+        with unit_of_work.UnitOfWork(context, ACTOR) as work:
+            relatives = family.lock(work, instance_id)
+            work.runs.clear()
+            stored = work.store.instances.read(instance_id)
             if stored is None:
                 return []
-            run, stated = counters.open_whole(held, stored)
+            run, stated = counters.open_whole(work, stored)
             faults = list(_faults(run, stated, relatives))
             if repair and faults:
                 run.emit(event_types.INSTANCE_REPAIRED, findings=[fault.message for fault in faults])
-                held.advance(run)
+                work.advance(run)
             else:
-                held.runs.clear()
+                work.runs.clear()
     except Exception as error:
         if context.store.is_transient(error):
             raise

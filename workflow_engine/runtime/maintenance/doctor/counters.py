@@ -9,19 +9,19 @@ from workflow_engine.core.flow import joins
 from workflow_engine.core.state.places import lane_of
 from workflow_engine.core.state.records import ROOT, TABLE_NAMES, Activity, Record, Role, Wait
 from workflow_engine.core.state.run import Run
-from workflow_engine.runtime.maintenance.doctor.faults import ASKS, Fault, Kind, ask
+from workflow_engine.runtime.maintenance.doctor.faults import OPENS_INCIDENT, Fault, Kind, open_incident
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
-from workflow_engine.store.base import Stored
+from workflow_engine.store.base import StoredInstance
 
 CORRECT = "correct it"
 
 
-def open_whole(held: UnitOfWork, stored: Stored) -> tuple[Run, dict[str, int]]:
+def open_whole(work: UnitOfWork, stored: StoredInstance) -> tuple[Run, dict[str, int]]:
     """The engine does not read a table that it believes to be empty. Also returns what it believed."""
     instance = stored.instance
     before, stated = vars(instance).copy(), instance.sizes
     instance.sizes = dict.fromkeys((TABLE_NAMES[kind] for kind in get_args(Record)), 1)
-    run = held.open(stored, before)
+    run = work.open(stored, before)
     for _, table in run.tables():
         table.size = len(table.all())
     return run, stated
@@ -79,8 +79,8 @@ def _check_tokens(run: Run, tokens: list[Activity], *, rows_lost: bool) -> Itera
         if rows_lost and root and expected > counted[node_id]:
             message = f"A token at {title} is lost."
             advice = "Find out whether its work was done, and add a token there or after it. Then retry."
-            ask(run, root, f"{message} {advice}", joins.review_joins)
-            yield Fault(Kind.WAIT_WITHOUT_TOKEN, message, ASKS)
+            open_incident(run, root, f"{message} {advice}", joins.review_joins)
+            yield Fault(Kind.WAIT_WITHOUT_TOKEN, message, OPENS_INCIDENT)
         elif expected != counted[node_id]:
             message = f"The count of tokens at {title} is {expected}, but should be {counted[node_id]}."
             yield Fault(Kind.WRONG_COUNTER, message, CORRECT)

@@ -9,7 +9,13 @@ from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.places import lane_of
 from workflow_engine.core.state.records import ChildCall, Instance, Wait
 from workflow_engine.core.state.run import Run
-from workflow_engine.runtime.maintenance.doctor.faults import ASKS, Fault, Kind, ask, is_queued
+from workflow_engine.runtime.maintenance.doctor.faults import (
+    OPENS_INCIDENT,
+    Fault,
+    Kind,
+    is_queued,
+    open_incident,
+)
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 
 MAX_LOCKED = 500
@@ -30,21 +36,21 @@ class Relatives:
         )
 
 
-def lock(held: UnitOfWork, instance_id: str) -> Relatives:
+def lock(work: UnitOfWork, instance_id: str) -> Relatives:
     """A notice is either applied or on its way only while both ends are locked."""
-    instances = held.store.instances
+    instances = work.store.instances
     stored = instances.read(instance_id)
     parent = [stored.instance.parent_id] if stored and stored.instance.parent_id else []
     ids = [*parent, instance_id, *instances.children(instance_id)]
     notices: list[Notice] = []
     parts = [ids[start : start + MAX_LOCKED] for start in range(0, len(ids), MAX_LOCKED)]
     for part in parts:
-        held.lock(part)
+        work.lock(part)
     for part in parts:
-        notices += held.store.mail.notices(part, take=False)
+        notices += work.store.messages.notices(part, take=False)
     # One that was called after the list was made is too new to have lost anything.
     unlocked = set(instances.children(instance_id)) - set(ids)
-    return Relatives(dict(held.runs), notices + [Notice(id_, "start", {}) for id_ in unlocked])
+    return Relatives(dict(work.runs), notices + [Notice(id_, "start", {}) for id_ in unlocked])
 
 
 def check(run: Run, relatives: Relatives) -> Iterator[Fault]:
@@ -110,5 +116,5 @@ def _give_up(run: Run, call: ChildCall) -> Fault:
     if caller is None or caller.subject != call.id:
         return Fault(Kind.FAMILY, message, "stop waiting for it")
     caller.subject = None
-    ask(run, caller, f"{message} Find out what it did. A retry calls it anew.", tokens.begin)
-    return Fault(Kind.FAMILY, message, ASKS)
+    open_incident(run, caller, f"{message} Find out what it did. A retry calls it anew.", tokens.begin)
+    return Fault(Kind.FAMILY, message, OPENS_INCIDENT)

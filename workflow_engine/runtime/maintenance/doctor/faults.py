@@ -23,7 +23,7 @@ class Fault(NamedTuple):
     remedy: str
 
 
-ASKS = "open an incident, since an operator must decide"
+OPENS_INCIDENT = "open an incident, since an operator must decide"
 
 
 def is_queued(run: Run, token: Activity) -> bool:
@@ -31,7 +31,7 @@ def is_queued(run: Run, token: Activity) -> bool:
     return any(step[1] == token.id for queue in (run.agenda, run.reviews, run.inbox) for step in queue)
 
 
-def ask(run: Run, token: Activity, message: str, retry: StepFunction | None) -> None:
+def open_incident(run: Run, token: Activity, message: str, retry: StepFunction | None) -> None:
     """Whatever `on_incident` says: a repair must not end an instance."""
     if token.id != ROOT:
         run.hold(token, Wait.INCIDENT)

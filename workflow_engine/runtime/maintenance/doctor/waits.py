@@ -13,7 +13,13 @@ from workflow_engine.core.state.records import ROOT, Activity, Attempt, JobKind,
 from workflow_engine.core.state.run import STEP_NAMES, STEPS, Run, StepFunction
 from workflow_engine.definition.model import CONTAINERS, EventType, Node
 from workflow_engine.definition.model import Kind as NodeKind
-from workflow_engine.runtime.maintenance.doctor.faults import ASKS, Fault, Kind, ask, is_queued
+from workflow_engine.runtime.maintenance.doctor.faults import (
+    OPENS_INCIDENT,
+    Fault,
+    Kind,
+    is_queued,
+    open_incident,
+)
 from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
 
 
@@ -145,15 +151,17 @@ def _revive(run: Run, token: Activity, message: str) -> Fault:
         run.receive(continuation.conclude, token, token.attempt)
         return Fault(Kind.TOKEN_WITHOUT_WAIT, message, "go on from its attempt's outcome")
     if token.id == ROOT:
-        ask(
+        open_incident(
             run, token, "The instance has no token. Add one, complete it or terminate it.", joins.review_joins
         )
     elif token.role in (Role.BODY, Role.UNDO) or (run.node(token).kind in CONTAINERS and not token.done):
         # Beginning it again would repeat what was done inside.
-        ask(run, token, f"{message} Move its token on, or terminate the instance.", STEPS["recheck_join"])
+        open_incident(
+            run, token, f"{message} Move its token on, or terminate the instance.", STEPS["recheck_join"]
+        )
     else:
-        ask(run, token, f"{message} A retry takes it up where it stands.", _next_step(run, token))
-    return Fault(Kind.TOKEN_WITHOUT_WAIT, message, ASKS)
+        open_incident(run, token, f"{message} A retry takes it up where it stands.", _next_step(run, token))
+    return Fault(Kind.TOKEN_WITHOUT_WAIT, message, OPENS_INCIDENT)
 
 
 def _next_step(run: Run, token: Activity) -> StepFunction:

@@ -1,4 +1,4 @@
-"""What callers see of an instance. Views are copies, with public ids and plain JSON values."""
+"""The copies of an instance's records that callers get. They have public ids and plain JSON values."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,16 +20,16 @@ from workflow_engine.definition.model import Effect, EventType
 from workflow_engine.feel.values import to_exact, to_plain
 from workflow_engine.store.base import HistoryEntry
 
-_plain: ContextVar[Callable[[Any], Any]] = ContextVar("plain", default=to_plain)
+_converter: ContextVar[Callable[[Any], Any]] = ContextVar("plain", default=to_plain)
 
 
 class View:
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
-        return {name: _ready(value) for name, value in vars(self).items()}
+        """Returns the fields as values that JSON can hold."""
+        return {name: _for_json(value) for name, value in vars(self).items()}
 
 
-def _ready(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     if isinstance(value, View):
         return value.to_dict()
     if isinstance(value, Enum):
@@ -37,8 +37,8 @@ def _ready(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, dict):
-        return {key: _ready(item) for key, item in value.items()}
-    return [_ready(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: _for_json(item) for key, item in value.items()}
+    return [_for_json(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def activity_id(node_id: str | None, number: int | None) -> str | None:
@@ -47,20 +47,20 @@ def activity_id(node_id: str | None, number: int | None) -> str | None:
 
 @contextmanager
 def every_digit() -> Iterator[None]:
-    """Views made meanwhile keep their long decimals. Only for reading: a handler's inputs are a view too."""
-    token = _plain.set(to_exact)
+    """Makes views keep long decimals exact. Use it only for reads: a handler's inputs are a view too."""
+    token = _converter.set(to_exact)
     try:
         yield
     finally:
-        _plain.reset(token)
+        _converter.reset(token)
 
 
 def plain(stored: Any) -> Any:
-    return _plain.get()(stored)
+    return _converter.get()(stored)
 
 
 def plain_entries(stored: Mapping[str, Any] | None) -> dict[str, Any]:
-    convert = _plain.get()
+    convert = _converter.get()
     return {name: convert(value) for name, value in (stored or {}).items()}
 
 
@@ -81,13 +81,13 @@ class ProcessSnapshot(View):
     parent_id: str | None
     tokens: dict[str, int]
     unfilled: list[str]
-    """Required variables that are still to be filled in."""
+    """The names of the required variables that have no value yet."""
     needs_attention: bool
     operations: list[str]
     """The lifecycle operations that its state allows."""
     last_event: int
     fenced: bool = False
-    """It withholds its `once` calls and its intents, after a restore."""
+    """Whether it holds back its `once` calls and its intents because the database was restored."""
 
     @classmethod
     def of(cls, instance: Instance, variables: Mapping[str, Any], graph: Graph) -> Self:
@@ -176,7 +176,7 @@ class AttemptView(View):
     error: str | None
     traceback: str | None
     discrepancy: dict[str, Any] | None
-    """`condition`, and the `values` that it compared."""
+    """If the result was not accepted, the `condition` that failed and the `values` that it compared."""
     requires: list[str]
     verifies: str | None
     unsettled: bool
@@ -257,9 +257,9 @@ class UserTaskView(View):
     due: datetime | None
     inputs: dict[str, Any] = field(default_factory=dict)
     for_everyone: bool = False
-    """Its node names neither an assignee nor groups. Otherwise a task without either is for nobody."""
+    """Whether its node names no assignee or groups. If it does and the task has none, nobody may do it."""
     obstacle: str | None = None
-    """Why nobody can do it, and the remedy."""
+    """If nobody can do the task, this says why and what to do about it."""
 
     @classmethod
     def of(cls, instance: Instance, task: records.UserTask, attempt: records.Attempt) -> Self:

@@ -1,4 +1,4 @@
-"""The checks of a file against what is deployed: its handlers, its decisions and its callers."""
+"""Checks a process or a decision against the handlers, decisions and calling processes that are deployed."""
 
 from collections.abc import Iterator, Mapping
 
@@ -12,7 +12,7 @@ from workflow_engine.runtime.deployments.decisions import DecisionCatalog
 
 
 class _Deployed(Mapping[str, DecisionDefinition]):
-    """The current decisions by id. Only those that are asked for are read."""
+    """Maps ids to the current decisions, and reads each only when it is asked for."""
 
     def __init__(self, catalog: DecisionCatalog) -> None:
         self._catalog = catalog
@@ -40,7 +40,7 @@ def problems(context: EngineContext, definition: ProcessDefinition | DecisionDef
 
 
 def _of_callers(context: EngineContext, definition: DecisionDefinition) -> Iterator[Problem]:
-    """Callers use the newest version at once, so a name that it begins to read is null in them."""
+    """Processes use a decision's newest version at once, so they pass null for any name that is new in it."""
     deployed = _Deployed(context.decisions)
     for decision in (definition, *definition.companions):
         before = deployed[decision.id].variables if decision.id in deployed else {}

@@ -1,4 +1,4 @@
-"""What a lifecycle operation would hit, for an operator to see before confirming it."""
+"""Lists what a lifecycle operation would affect, so that an operator can see it before confirming."""
 
 from dataclasses import dataclass, field
 
@@ -14,13 +14,13 @@ from workflow_engine.runtime.snapshots import AttemptView, SubscriptionView, Use
 @dataclass
 class Consequences(View):
     timers: list[SubscriptionView] = field(default_factory=list)
-    """On resume, those that fire at once; otherwise those that are held or removed."""
+    """For a resume, the timers that fire at once. Otherwise, those that are paused or removed."""
     calls: list[AttemptView] = field(default_factory=list)
-    """Handlers that are running. They are not interrupted."""
+    """The attempts whose handlers are running. The operation does not interrupt them."""
     tasks: list[UserTaskView] = field(default_factory=list)
     children: list[str] = field(default_factory=list)
     effects_below: list[str] = field(default_factory=list)
-    """Names the calls with an effect that are under way in called instances, at any depth."""
+    """The names of the calls with an effect that are running in called instances, at any depth."""
 
 
 def consequences(run: Run, operation: str) -> Consequences:

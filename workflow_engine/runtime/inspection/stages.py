@@ -1,4 +1,4 @@
-"""Stages, blocked follow-ups and the resume record, as callers see them."""
+"""Describes an instance's stages and blocked follow-ups, and builds its resume record."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ from workflow_engine.runtime.snapshots import AttemptView, IncidentView, IntentV
 
 
 class Reason(View, str):
-    """A sentence, with the facts behind it as attributes."""
+    """A sentence that explains a stage's state. The facts behind it are its attributes."""
 
     sentence: str
     kind: str
@@ -29,7 +29,7 @@ class Reason(View, str):
     attempt_id: str | None
     variable: str | None
     instance_id: str | None
-    """The called instance in which the cause lies."""
+    """The id of the called instance that contains the cause, if the cause is not in this one."""
 
     @classmethod
     def of(cls, sentence: str, kind: str, **facts: str | None) -> Self:
@@ -40,7 +40,7 @@ class Reason(View, str):
 
 
 class Action(View, str):
-    """The name of an operation that is allowed now, with what to apply it to as attributes."""
+    """The name of an act that is allowed now. Its attributes say what to apply it to."""
 
     name: str
     node_id: str | None
@@ -71,13 +71,13 @@ class Stage(View):
     reasons: list[Reason]
     actions: list[Action]
     evidence: str | None
-    """The id of the attempt that is current evidence."""
+    """The id of the attempt that currently counts as the stage's evidence."""
     attempts: list[AttemptView]
 
 
 @dataclass
 class Blocked(View):
-    """A follow-up that is held back: a stage, a call, a compensation, or the instance's completion."""
+    """Something that cannot go ahead yet: a stage, a call, a compensation or the instance's completion."""
 
     node_id: str | None
     label: str
@@ -85,23 +85,23 @@ class Blocked(View):
     actions: list[Action]
 
 
-def _cause_id(run: Run, gap: Blocker) -> str | None:
-    if gap.cause:
-        return public_id(run.instance.uid, gap.cause.id)
-    return gap.doubt.id if gap.doubt else None
+def _cause_id(run: Run, blocker: Blocker) -> str | None:
+    if blocker.cause:
+        return public_id(run.instance.uid, blocker.cause.id)
+    return blocker.doubt.id if blocker.doubt else None
 
 
-def _reasons(run: Run, gaps: Iterable[Blocker], blocked_token: str | None) -> list[Reason]:
+def _reasons(run: Run, blockers: Iterable[Blocker], blocked_title: str | None) -> list[Reason]:
     reasons = [
         Reason.of(
-            f"Stale: {gap.text}" if blocked_token is None else gap.sentence(run, blocked_token),
-            gap.lack.value,
-            stage=gap.stage,
-            attempt_id=_cause_id(run, gap),
-            variable=gap.variable,
-            instance_id=gap.child_id,
+            f"Stale: {blocker.text}" if blocked_title is None else blocker.sentence(run, blocked_title),
+            blocker.lack.value,
+            stage=blocker.stage,
+            attempt_id=_cause_id(run, blocker),
+            variable=blocker.variable,
+            instance_id=blocker.child_id,
         )
-        for gap in gaps
+        for blocker in blockers
     ]
     distinct = list(dict.fromkeys(reasons))
     shown, rest = distinct[: blocking.MAX_REASONS], distinct[blocking.MAX_REASONS :]
@@ -109,7 +109,7 @@ def _reasons(run: Run, gaps: Iterable[Blocker], blocked_token: str | None) -> li
 
 
 def stages_of(run: Run, listed: Iterable[Attempt] | None = None) -> dict[str, Stage]:
-    """A caller that needs only each stage's newest attempts passes them, oldest first."""
+    """Returns the stages by node id. They list all attempts, or only those in `listed` (oldest first)."""
     attempts: dict[str, list[Attempt]] = defaultdict(list)
     for attempt in run.attempts.all() if listed is None else listed:
         attempts[attempt.node_id].append(attempt)
@@ -132,7 +132,7 @@ def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
         reasons += [
             Reason.of(found.message, "incident") for found in run.incidents.all() if found.node_id == node_id
         ]
-    holds = standing.state is StageState.SUCCEEDED and not standing.stale
+    is_current = standing.state is StageState.SUCCEEDED and not standing.stale
     return Stage(
         node_id,
         run.title(node_id),
@@ -143,18 +143,18 @@ def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
         reasons,
         [Action.of(run, offer) for offer in standing.offers],
         public_id(run.instance.uid, last.id)
-        if holds and last and last.outcome is Outcome.SUCCEEDED
+        if is_current and last and last.outcome is Outcome.SUCCEEDED
         else None,
         [AttemptView.of(run.instance, attempt, run.graph) for attempt in attempts],
     )
 
 
-def blocked_in(run: Run, known: dict[str, Stage]) -> list[Blocked]:
+def blocked_in(run: Run, by_node: dict[str, Stage]) -> list[Blocked]:
     tokens = run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
     held = {token.node_id for token in tokens if token.role is not Role.UNDO}
     found = []
-    for stage in known.values():
-        # Another of its lanes may be unknown or failed, and so decide the stage's state.
+    for stage in by_node.values():
+        # A stage with a blocked token may count as unknown or failed, because of another of its items.
         if stage.state is StageState.BLOCKED or stage.node_id in held:
             standing = stages.standing(run, stage.node_id, None)
             offers = [Action.of(run, offer) for offer in standing.remedies]
@@ -162,26 +162,24 @@ def blocked_in(run: Run, known: dict[str, Stage]) -> list[Blocked]:
                 Blocked(stage.node_id, stage.label, _reasons(run, standing.gaps, stage.label), offers)
             )
     for token in tokens:
-        if token.node_id not in known or token.role is Role.UNDO:
-            gaps, label = stages.gaps_of(run, token), blocking.title(run, token)
-            offers = [Action.of(run, offer) for offer in actions.to_close(run, gaps)]
-            found.append(Blocked(token.node_id or None, label, _reasons(run, gaps, label), offers))
+        if token.node_id not in by_node or token.role is Role.UNDO:
+            blockers, label = stages.gaps_of(run, token), blocking.title(run, token)
+            offers = [Action.of(run, offer) for offer in actions.to_close(run, blockers)]
+            found.append(Blocked(token.node_id or None, label, _reasons(run, blockers, label), offers))
     listed = {blocked.node_id or TOP for blocked in found if blocked.reasons}
-    for node_id, gaps in doubts.by_follower(run).items():
+    for node_id, blockers in doubts.by_follower(run).items():
         if node_id not in listed:
-            offers, label = (
-                [Action.of(run, offer) for offer in actions.to_close(run, gaps)],
-                run.title(node_id),
-            )
-            found.append(Blocked(node_id or None, label, _reasons(run, gaps, label), offers))
+            label = run.title(node_id)
+            offers = [Action.of(run, offer) for offer in actions.to_close(run, blockers)]
+            found.append(Blocked(node_id or None, label, _reasons(run, blockers, label), offers))
     return [blocked for blocked in found if blocked.reasons]
 
 
 def resume_record(run: Run) -> dict[str, Any]:
-    """All that someone needs to pick the work up."""
-    instance, known = run.instance, stages_of(run)
-    blocked = blocked_in(run, known)
-    offered = [action for found in known.values() for action in found.actions]
+    """Returns everything that someone needs to continue the instance's work, ready for JSON."""
+    instance, by_node = run.instance, stages_of(run)
+    blocked = blocked_in(run, by_node)
+    offered = [action for found in by_node.values() for action in found.actions]
     offered += [action for found in blocked for action in found.actions]
     return {
         "instance_id": instance.id,
@@ -191,9 +189,9 @@ def resume_record(run: Run) -> dict[str, Any]:
         "as_of": run.now.isoformat(),
         "last_event": instance.last_event,
         "variables": {v.id: {"value": plain(v.value), "version": v.version} for v in run.variables.all()},
-        "rules": {stage.node_id: stage.rule for stage in known.values() if stage.rule},
+        "rules": {stage.node_id: stage.rule for stage in by_node.values() if stage.rule},
         "completion": list(run.graph.process.completion),
-        "stages": {node_id: stage.to_dict() for node_id, stage in known.items()},
+        "stages": {node_id: stage.to_dict() for node_id, stage in by_node.items()},
         "blocked": [found.to_dict() for found in blocked],
         "incidents": [IncidentView.of(instance, found).to_dict() for found in run.incidents.all()],
         "intents": [

@@ -1,4 +1,4 @@
-"""What each token waits for."""
+"""Explains what each token waits for."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -18,8 +18,8 @@ from workflow_engine.definition.model import GATEWAYS, EventType, Kind
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.snapshots import View, activity_id
 
-LISTED = 5
-"""Tokens that are explained one by one, of those at one node that wait for the same kind of thing."""
+MAX_LISTED = 5
+"""Of the tokens that wait for the same kind of thing at one node, this many are explained one by one."""
 
 _URGENCY = (Wait.SETTLEMENT, Wait.INCIDENT, Wait.BLOCKED, Wait.WORKER, Wait.PERSON, Wait.EVENT)
 
@@ -29,7 +29,7 @@ class MissingBranch(View):
     edge_id: str
     source: str
     tokens_at: list[str]
-    """The nodes whose tokens may yet come this way."""
+    """The nodes whose tokens can still arrive along this flow."""
     sentence: str
 
 
@@ -38,7 +38,7 @@ class Waiting(View):
     node_id: str | None
     activity_id: str | None
     waits_for: str
-    """A `Wait`, or `turn` for a token that is about to move."""
+    """The value of a `Wait`, or `turn` for a token that is about to move."""
     since: datetime | None
     sentence: str = ""
     details: list[str] = field(default_factory=list)
@@ -47,11 +47,11 @@ class Waiting(View):
     task_id: str | None = None
     child_id: str | None = None
     others: int = 0
-    """Further tokens at this node that wait for the same kind of thing, and are not listed."""
+    """How many more tokens wait for the same kind of thing at this node without being listed."""
 
 
 def waits_of(context: EngineContext, run: Run) -> list[Waiting]:
-    """Those that need a person first."""
+    """Returns the explanations, beginning with those that need a person."""
     groups: dict[tuple[str, Wait | None], list[Activity]] = defaultdict(list)
     joining = set()
     for token in run.activities.all():
@@ -63,14 +63,14 @@ def waits_of(context: EngineContext, run: Run) -> list[Waiting]:
             groups[token.node_id, token.wait].append(token)
     explainer, found = _Explainer(context, run), []
     for (_, wait), tokens in sorted(groups.items(), key=lambda group: _urgency(group[0][1])):
-        listed = [explainer.explain(token) for token in tokens[: LISTED if wait else 1]]
+        listed = [explainer.explain(token) for token in tokens[: MAX_LISTED if wait else 1]]
         listed[-1].others = len(tokens) - len(listed)
         found += listed
     return found
 
 
 def is_held_back(run: Run, subscription: Subscription) -> bool:
-    """Its event has happened, and takes effect when the suspension ends."""
+    """Whether the event has happened during a suspension, and takes effect when the instance is resumed."""
     if run.instance.state is not ProcessState.SUSPENDED:
         return False
     if subscription.type is EventType.TIMER:
@@ -90,6 +90,8 @@ def _urgency(wait: Wait | None) -> int:
 
 
 class _Explainer:
+    """Has a method for each value of `Waiting.waits_for`, which returns the sentence without its subject."""
+
     def __init__(self, context: EngineContext, run: Run) -> None:
         self.context, self.run = context, run
 
@@ -117,7 +119,7 @@ class _Explainer:
     def _turn(self, token: Activity, waiting: Waiting) -> str:
         if self.run.instance.state is ProcessState.SUSPENDED:
             return "goes on when the instance is resumed"
-        self._note_absence(waiting)
+        self._note_missing_worker(waiting)
         return "is about to go on"
 
     def _settlement(self, token: Activity, waiting: Waiting) -> str:
@@ -130,9 +132,9 @@ class _Explainer:
         return f"is stopped by an incident: {first}"
 
     def _blocked(self, token: Activity, waiting: Waiting) -> str:
-        gaps = stages.gaps_of(self.run, token)
+        blockers = stages.gaps_of(self.run, token)
         first, *waiting.details = [
-            *dict.fromkeys(gap.sentence(self.run, self.run.title(token.node_id)) for gap in gaps)
+            *dict.fromkeys(blocker.sentence(self.run, self.run.title(token.node_id)) for blocker in blockers)
         ] or ["is about to go on"]
         return first.removeprefix(f"{self.run.title(token.node_id)} ")
 
@@ -150,12 +152,12 @@ class _Explainer:
             return "waits for its next retry"
         if run.instance.state is ProcessState.SUSPENDED:
             return f"calls '{handler}' when the instance is resumed"
-        if self._staffed is not None and handler not in self._staffed:
+        if self._available_handlers is not None and handler not in self._available_handlers:
             waiting.details.append(
                 "No running worker has this handler. Start one that has it, unless an outside worker "
                 "fetches these jobs."
             )
-        self._note_absence(waiting)
+        self._note_missing_worker(waiting)
         return f"waits for a worker to call '{handler}'"
 
     def _result(self, token: Activity, waiting: Waiting) -> str:
@@ -195,7 +197,7 @@ class _Explainer:
             return self._turn(token, waiting)
         waiting.due = min((job.due for found in awaited if (job := run.jobs.get(found.job))), default=None)
         if waiting.due and waiting.due <= run.now:
-            self._note_absence(waiting)
+            self._note_missing_worker(waiting)
         return self._wait_for(awaited, all_of_them=run.node(token).parallel_multiple)
 
     def _wait_for(self, awaited: list[Subscription], *, all_of_them: bool = False) -> str:
@@ -217,11 +219,10 @@ class _Explainer:
 
     def _join(self, token: Activity, waiting: Waiting) -> str:
         run, node = self.run, self.run.node(token)
-        around = run.children(run.parent(token))
-        here = [other for other in around if other.node_id == node.id and other.wait is Wait.JOIN]
-        elsewhere = dict.fromkeys(
-            other.node_id for other in around if other.node_id != node.id and other.role is not Role.IN_PLACE
-        )
+        in_scope = run.children(run.parent(token))
+        here = [other for other in in_scope if other.node_id == node.id and other.wait is Wait.JOIN]
+        others = (other for other in in_scope if other.node_id != node.id)
+        elsewhere = dict.fromkeys(other.node_id for other in others if other.role is not Role.IN_PLACE)
         for edge in (run.graph.edges[id_] for id_ in joins.missing_flows(run, node, here)):
             coming = [at for at in elsewhere if edge.id in run.graph.downstream(at, avoiding=node.id)]
             if coming or node.kind is Kind.PARALLEL_GATEWAY:
@@ -238,16 +239,16 @@ class _Explainer:
             return self._turn(token, waiting)
         return f"waits for {' and '.join(run.title(branch.source) for branch in waiting.missing)}"
 
-    def _note_absence(self, waiting: Waiting) -> None:
-        if self._staffed is None:
+    def _note_missing_worker(self, waiting: Waiting) -> None:
+        if self._available_handlers is None:
             waiting.details.append("No worker is running. Start one with `interlock worker`.")
 
     @cached_property
-    def _staffed(self) -> Collection[str] | None:
-        """The handlers that some worker would call. None if there is no worker."""
+    def _available_handlers(self) -> Collection[str] | None:
+        """The handlers that the running workers have, or None if no worker is running."""
         if not self.context.store.durable:
             return self.context.handlers
         from workflow_engine.store.database import presence
 
-        rosters = list(presence.running(self.run.now).values_list("handlers", flat=True))
-        return {name for roster in rosters for name in roster} if rosters else None
+        workers = list(presence.running(self.run.now).values_list("handlers", flat=True))
+        return {name for handlers in workers for name in handlers} if workers else None

@@ -11,8 +11,8 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.choices import ChoiceLog
 from workflow_engine.runtime.inspection.streams import transitions
-from workflow_engine.runtime.inspection.why.choices import ChoiceLog
 
 KEPT = 20
 """Of each variable's changes, of outputs, and of decisions. The history has them all."""

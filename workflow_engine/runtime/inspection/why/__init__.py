@@ -6,8 +6,8 @@ from functools import cache, partial
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.choices import Choice, ChoiceLog
 from workflow_engine.runtime.inspection.streams import transitions
-from workflow_engine.runtime.inspection.why.choices import Choice, ChoiceLog
 from workflow_engine.runtime.inspection.why.messages import MessageFate, fates_of
 from workflow_engine.runtime.inspection.why.waits import Waiting, waits_of
 from workflow_engine.runtime.snapshots import View

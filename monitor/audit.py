@@ -1,5 +1,6 @@
 """Who did what, when and why: acts on instances from their history, and all others from the audit table."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from itertools import takewhile
@@ -9,34 +10,27 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
 
-from monitor.instances.readers import readers_of
 from monitor.instances.sentences import sentence
-from monitor.instances.titles import Titles
 from monitor.live import region
 from monitor.parameters import one_of, whole_number, words
 from monitor.templatetags.interlock_figures import counted
 from monitor.templatetags.interlock_monitor import changed, instance_url
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.state.run import Run
+from workflow_engine.queries.history import LabelledEvent, labeller
 from workflow_engine.queries.paging import SIZE
-from workflow_engine.runtime.snapshots import Event
+from workflow_engine.runtime.snapshots import Event, event_types
 from workflow_engine.store.database import sizes
 from workflow_engine.store.models import AuditEntry, History
 from workflow_engine.store.parts import merged
 
 SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine", "accounts": "On accounts"}
 
-_EDITS = ("variables.edited", "variable.set")
-_ENDINGS = ("instance.completed", "instance.terminated", "instance.failed")
-_ANSWERS = ("attempt.succeeded", "attempt.failed")
-_PROGRESS = ("activity.completed", "incident.opened", "token.cancelled")
-_COMMANDS = {
-    *("instance.fenced", "instance.released"),
-    *("instance.started", "instance.suspended", "instance.resumed", "instance.migrated", *_ENDINGS),
-    *("attempt.settled", "attempt.revoked", *_ANSWERS, "stage.retried", "stage.rerun", "stage.waived"),
-    *("intent.acknowledged", "token.added", "token.moved", "token.cancelled", "timer.moved", "timer.fired"),
-}
+_EDITS = (event_types.VARIABLES_EDITED, event_types.VARIABLE_SET)
+_ENDINGS = event_types.ENDINGS.values()
+_ANSWERS = (event_types.ATTEMPT_SUCCEEDED, event_types.ATTEMPT_FAILED)
+_PROGRESS = (event_types.ACTIVITY_COMPLETED, event_types.INCIDENT_OPENED, event_types.TOKEN_CANCELLED)
+_COMMANDS = {kind for kind, declared in event_types.DECLARED.items() if declared.act}
 _ON_THE_ENGINE = {
     "publish": "Published version {version}",
     "restore": "Added version {version} for a restored instance",
@@ -105,7 +99,7 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
             rows = rows.filter(pk__lt=before)
         if scope in ("", name):
             found = sizes.first(rows.order_by("-pk"), SIZE)
-            streams.append(found.map(partial(line_of, readers_of(found)) if name == "instances" else line_of))
+            streams.append(found.map(partial(line_of, labeller(found)) if name == "instances" else line_of))
     lines = merged(streams, lambda line: line.at, SIZE, reverse=True)
     reached = {line.source: line.id for line in lines}
     return {
@@ -117,19 +111,23 @@ def audit(user: Any, query: QueryDict) -> dict[str, Any]:
     }
 
 
-def _on_instance(readers: dict[int, tuple[Run, Titles]], row: History) -> Line:
+def _on_instance(label: Callable[[Event], LabelledEvent], row: History) -> Line:
     owner = row.instance.id
     events = list(Event.each_of(owner, row.transition))
     asked = _asked_for(events)
     # A start with variables is listed as an edit, and has its reason further on.
-    starts = (event for event in events if event.type in ("instance.started", "instance.resumed"))
+    starts = (
+        event
+        for event in events
+        if event.type in (event_types.INSTANCE_STARTED, event_types.INSTANCE_RESUMED)
+    )
     reason = asked.data.get("reason") or asked.data.get("note") or next(starts, asked).data.get("reason")
     return Line(
         "instances",
         row.pk,
         row.at,
         row.actor,
-        _deed(asked, events, *readers[row.instance_id]),
+        _deed(asked, events, label),
         owner,
         instance_url(owner),
         reason or "",
@@ -146,17 +144,17 @@ def _asked_for(events: list[Event]) -> Event:
     return named[0]
 
 
-def _deed(asked: Event, events: list[Event], run: Run, titles: Titles) -> str:
+def _deed(asked: Event, events: list[Event], label: Callable[[Event], LabelledEvent]) -> str:
     if asked.type in _EDITS:
         edits = takewhile(lambda event: event.type in _EDITS, events)
-        return "; ".join(sentence(event, run, titles) for event in edits if event.type == "variable.set")
+        return "; ".join(sentence(label(event)) for event in edits if event.type == event_types.VARIABLE_SET)
     if asked.type in _ANSWERS:
-        return f"{titles.of(asked.node_id, asked.number)} was completed" + ", and not accepted" * (
-            asked.type == "attempt.failed"
+        return f"{label(asked).title} was completed" + ", and not accepted" * (
+            asked.type == event_types.ATTEMPT_FAILED
         )
-    if asked.type == "task.assigned" and asked.data["previous"]:
-        return f"{sentence(asked, run, titles)}, from {asked.data['previous']}"
-    return sentence(asked, run, titles)
+    if asked.type == event_types.TASK_ASSIGNED and asked.data["previous"]:
+        return f"{sentence(label(asked))}, from {asked.data['previous']}"
+    return sentence(label(asked))
 
 
 def _on_account(row: AuditEntry) -> Line:

@@ -1,81 +1,69 @@
-"""A window on an instance's history."""
+"""The lines in which the instance page lists events."""
 
-from itertools import takewhile
+from collections.abc import Sequence
 from typing import Any
 
 from monitor.instances import sentences
-from monitor.instances.titles import Titles
-from workflow_engine.core.state import event_numbers
-from workflow_engine.core.state.run import Run
-from workflow_engine.runtime.context import EngineContext
-from workflow_engine.runtime.inspection.streams import transitions
-from workflow_engine.runtime.snapshots import Event
+from workflow_engine.queries.history import LabelledEvent
+from workflow_engine.runtime.snapshots import event_types as types
 
-WINDOW = 200
-AROUND = 6
-
-
-def lines(context: EngineContext, run: Run, titles: Titles, first: int, last: int) -> list[dict[str, Any]]:
-    """Newest first."""
-    found, after = [], max(first - 1, 0)
-    window = list(takewhile(lambda it: it.number <= last, transitions(context, run.instance.id, after)))
-    run.attempts.prefetch(
-        {
-            data["attempt"]
-            for it in window
-            for number, (*_, data) in enumerate(it.events, it.number)
-            if after < number <= last and data.get("attempt")
-        }
-    )
-    for transition in window:
-        for event in Event.each_of(run.instance.id, transition, after):
-            if event.number > last:
-                break
-            state, icon = sentences.LOOKS.get(event.type, ("created", "circle"))
-            if event.type == "activity.completed" and "outcome" in event.data:
-                icon = "arrow-right"
-            words = sentences.sentence(event, run, titles)
-            found.append(
-                {
-                    "event": event,
-                    "sentence": words,
-                    "actor": None if words.endswith(f" by {event.actor}") else event.actor,
-                    "details": sentences.details(event),
-                    "state": state,
-                    "icon": icon,
-                    "minor": event.type in sentences.MINOR
-                    and not (
-                        event.data.get("child_id") or event.data.get("reason") or sentences.opens_task(event)
-                    ),
-                }
-            )
-    return found[::-1]
+_TYPES_BY_LOOK = {
+    ("failed", "circle-x"): (
+        types.ATTEMPT_FAILED,
+        types.INCIDENT_OPENED,
+        types.INSTANCE_FAILED,
+        types.ERROR_THROWN,
+    ),
+    ("unknown", "circle-question-mark"): (types.ATTEMPT_UNKNOWN, types.CALL_DOUBTED),
+    ("blocked", "lock"): (types.INSTANCE_FENCED, types.INTENT_FENCED),
+    ("blocked", "ban"): (types.ACTIVITY_BLOCKED,),
+    ("succeeded", "circle-check"): (
+        types.INSTANCE_COMPLETED,
+        types.INCIDENT_RESOLVED,
+        types.ATTEMPT_SETTLED,
+        types.CALL_SETTLED,
+    ),
+    ("running", "circle-play"): (types.INSTANCE_STARTED, types.INSTANCE_RESUMED, types.INSTANCE_RELEASED),
+    ("suspended", "circle-pause"): (types.INSTANCE_SUSPENDED,),
+    ("terminated", "circle-stop"): (types.INSTANCE_TERMINATED,),
+    ("terminated", "undo-2"): (types.ACTIVITY_COMPENSATING, types.ACTIVITY_COMPENSATED),
+    ("created", "check"): (types.ACTIVITY_COMPLETED,),
+    ("created", "x"): (types.ACTIVITY_CANCELLED, types.TOKEN_CANCELLED),
+    ("created", "braces"): (types.VARIABLE_SET, types.VARIABLES_EDITED, types.INPUTS_CHANGED),
+    ("created", "git-branch"): (types.CONDITIONS_EVALUATED, types.DECISION_EVALUATED),
+    ("created", "mail"): (
+        types.MESSAGE_SENT,
+        types.MESSAGE_RECEIVED,
+        types.SIGNAL_SENT,
+        types.SIGNAL_RECEIVED,
+    ),
+    ("created", "clock"): (types.TIMER_FIRED, types.TIMER_MOVED),
+    ("created", "rotate-ccw"): (types.STAGE_RETRIED, types.STAGE_RERUN),
+    ("created", "flag"): (types.OUTPUT_PRODUCED, types.INTENT_RECORDED, types.INTENT_ACKNOWLEDGED),
+}
+LOOKS: dict[str, tuple[str, str]] = {kind: look for look, kinds in _TYPES_BY_LOOK.items() for kind in kinds}
+"""The state whose colour a type of event has, and its icon. Any other type gets a plain circle."""
 
 
-def page(
-    context: EngineContext, run: Run, titles: Titles, until: int | None, *, everything: bool
-) -> dict[str, Any]:
-    instance, newest = run.instance, run.instance.last_event
-    last = event_numbers.moved(instance, min(until or newest, newest), 0)
-    older, newer = event_numbers.moved(instance, last, -WINDOW), event_numbers.moved(instance, last, WINDOW)
-    first = event_numbers.moved(instance, older, 1)
+def lines(events: Sequence[LabelledEvent], *, with_minor: bool = True) -> list[dict[str, Any]]:
+    """Returns a line for each event, newest first."""
+    return [_line(event) for event in reversed(events) if with_minor or not _is_minor(event)]
+
+
+def _line(event: LabelledEvent) -> dict[str, Any]:
+    state, icon = LOOKS.get(event.type, ("created", "circle"))
+    sentence = sentences.sentence(event)
     return {
-        "lines": [
-            line for line in lines(context, run, titles, first, last) if everything or not line["minor"]
-        ],
-        "first": first,
-        "last": last,
-        "older": older,
-        "has_newer": last < newest,
-        "newer": newer if newer < newest else None,
+        "event": event,
+        "sentence": sentence,
+        "actor": None if sentence.endswith(f" by {event.actor}") else event.actor,
+        "details": sentences.details(event),
+        "state": state,
+        "icon": "arrow-right" if sentences.left_without_result(event) else icon,
+        "minor": _is_minor(event),
     }
 
 
-def around(context: EngineContext, run: Run, titles: Titles, number: int) -> list[dict[str, Any]]:
-    instance = run.instance
-    earliest = min(
-        event_numbers.moved(instance, number, -AROUND),
-        event_numbers.moved(instance, instance.last_event, -2 * AROUND),
-    )
-    first = earliest or event_numbers.number_at(instance, 1)
-    return lines(context, run, titles, first, event_numbers.moved(instance, first, 2 * AROUND))
+def _is_minor(event: LabelledEvent) -> bool:
+    has_news = event.data.get("child_id") or event.data.get("reason") or sentences.opens_task(event)
+    return event.type in types.DECLARED and types.DECLARED[event.type].minor and not has_news

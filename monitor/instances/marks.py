@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from monitor.diagrams import Marks
-from monitor.instances.replay import Replay
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
 from workflow_engine.core.evidence import doubts
 from workflow_engine.core.state.records import IncidentKind, Wait
 from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Stage
 
 Trouble = tuple[str, str]

@@ -6,10 +6,9 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from monitor.instances import history, marks, panels, replay
+from monitor.instances import history, marks, panels
 from monitor.instances.buttons import lifecycle_buttons, reasoned_buttons
 from monitor.instances.machine import statechart
-from monitor.instances.titles import Titles, migrations_of
 from monitor.instances.tree import Tree
 from monitor.instances.watches import Watch, watching
 from monitor.live import region
@@ -23,13 +22,14 @@ from workflow_engine.core.state.records import Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.errors import NotFound
 from workflow_engine.feel import json_text
+from workflow_engine.queries import history as history_queries
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.engine import ProcessInstance
 from workflow_engine.runtime.inspection import why
+from workflow_engine.runtime.inspection.replay import Titles
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.runtime.transactions import reading
-from workflow_engine.store import models
 from workflow_engine.store.models import Deployment
 
 Data = dict[str, Any]
@@ -96,20 +96,18 @@ def _context(engine_context: EngineContext, run: Run, user: Any, query: QueryDic
         if instance.ended_at and instance.started_at
         else None,
     }
-    if at and at <= instance.last_event and not event_numbers.is_skipped(instance, at):
-        return context | _then(engine_context, run, at)
+    if at and (past := history_queries.past(user, instance.id, at)):
+        return context | _then(run, at, past)
     with watching(engine_context, run) as watch:
         return context | _now(engine_context, watch, user, query)
 
 
-def _then(context: EngineContext, run: Run, at: int) -> Data:
-    past = replay.as_of(context, run.instance, at)
-    serial = models.Instance.objects.get(id=run.instance.id).serial
-    titles = Titles(run.instance, migrations_of([serial])[serial])
-    lines = history.around(context, run, titles, at)
+def _then(run: Run, at: int, moment: history_queries.Past) -> Data:
+    past, titles, events, position = moment
+    lines = history.lines(events)
     return {
         "at": at,
-        "position": event_numbers.position_of(run.instance, at),
+        "position": position,
         "titles": titles,
         "line": next((line for line in lines if line["event"].number == at), None),
         "lines": lines,
@@ -126,7 +124,7 @@ def _now(context: EngineContext, watch: Watch, user: Any, query: QueryDict) -> D
     picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
     tab = "node" if picked else query.get("tab", "") if query.get("tab") in TABS else "overview"
     may_steer = can(user, Capability.STEER) and not instance.state.ended
-    titles = Titles(instance, past.migrations)
+    titles = Titles(context, instance, past.migrations)
     return {
         "titles": titles,
         "version": instance.definition_version,
@@ -153,7 +151,7 @@ def _has_other_versions(run: Run) -> bool:
 
 
 def _explain(context: EngineContext, watch: Watch) -> why.Why:
-    reasons = why.explain(context, watch.run, watch.replay.log)
+    reasons = why.explain(context, watch.run, watch.replay.choice_log)
     lasts = {(waiting.node_id, waiting.waits_for): waiting for waiting in reasons.waits}
     for (node_id, wait), number in watch.omitted.waiting.items():
         if last := lasts.get((node_id, wait or "turn")):
@@ -167,18 +165,13 @@ def _tab(context: EngineContext, watch: Watch, titles: Titles, user: Any, query:
         case "why":
             return {"why": _explain(context, watch), "decisions": panels.decisions(past)}
         case "activities":
-            return {
-                "tree": Tree(run, past, omitted.tokens).page(_number(query, "scope"), _number(query, "page"))
-            }
+            tree = Tree(run, past, titles, omitted.tokens)
+            return {"tree": tree.page(_number(query, "scope"), _number(query, "page"))}
         case "variables":
             return {"variables": panels.variables(run, past)}
         case "history":
-            # It reads old attempts, which a sampled run must not keep.
-            whole, until = (
-                reading.read_unchecked(context, run.instance.id, lambda run: run),
-                _number(query, "until"),
-            )
-            return {"history": history.page(context, whole, titles, until, everything="all" in query)}
+            found = history_queries.page(user, run.instance.id, titles, _number(query, "until"))
+            return {"history": found, "lines": history.lines(found.events, with_minor="all" in query)}
     reasons = _explain(context, watch)
     waits = [waiting for waiting in reasons.waits if waiting.waits_for not in HAVE_CARDS]
     if tab == "node":

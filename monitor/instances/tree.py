@@ -8,11 +8,10 @@ from typing import Any
 
 from django.core.paginator import Paginator
 
-from monitor.instances.replay import Replay, Visit
 from monitor.instances.sample import Token
-from monitor.instances.titles import Titles
 from workflow_engine.core.state.records import Activity, Wait
 from workflow_engine.core.state.run import Run
+from workflow_engine.runtime.inspection.replay import Replay, Titles, Visit
 
 PAGE = 50
 NESTED = 8
@@ -48,9 +47,8 @@ class Row:
 
 
 class Tree:
-    def __init__(self, run: Run, replay: Replay, omitted: Sequence[Token]) -> None:
-        self._run, self._replay = run, replay
-        self._titles = Titles(run.instance, replay.migrations)
+    def __init__(self, run: Run, replay: Replay, titles: Titles, omitted: Sequence[Token]) -> None:
+        self._run, self._replay, self._titles = run, replay, titles
         tokens: list[Activity | Token] = [*run.activities.all(), *omitted]
         self._waits = {token.id: token.wait for token in tokens}
         parents = {token.id: token.parent for token in tokens}

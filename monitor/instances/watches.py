@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.instances.replay import Replay
 from monitor.instances.sample import Omitted, sample_of
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Stage, stages_of
+from workflow_engine.runtime.inspection.streams import transitions
 
 
 class Watch(NamedTuple):
@@ -42,7 +43,9 @@ def watching(context: EngineContext, run: Run) -> Iterator[Watch]:
     with memory.lock:
         watch, memory.watch = memory.watch, None  # one that raises is not kept
         if watch is None or watch.run.instance != instance:
-            memory.replay.advance(context, instance.id, instance.last_event)
+            if memory.replay.last_event < instance.last_event:
+                news = transitions(context, instance.id, memory.replay.last_event)
+                memory.replay.advance(news, instance.last_event)
             seen, attempts, omitted = sample_of(context, run)
             watch = Watch(seen, memory.replay, stages_of(seen, attempts), omitted)
         watch.run.now = run.now

@@ -8,10 +8,10 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from monitor.instances.buttons import act_url
-from monitor.instances.titles import Titles
 from monitor.instances.values import shown
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
 from workflow_engine.definition.graph import Graph
+from workflow_engine.runtime.inspection.replay import Titles
 
 register = template.Library()
 register.simple_tag(act_url)

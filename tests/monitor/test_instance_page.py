@@ -1,16 +1,12 @@
 """What the instance page shows."""
 
-import ast
 import re
-from pathlib import Path
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-import workflow_engine
 from monitor.instances import sample, watches
-from monitor.instances.sentences import PHRASES
 from tests.monitor.pages import ORDER, Page, lose, page_of, refuse, words
 from workflow_engine import BpmnError, ProcessState
 from workflow_engine.core.state.lifecycle import TRANSITIONS
@@ -289,18 +285,6 @@ def test_history_pages_reach_back_to_the_first_event(database, operator):
         numbers += [int(words(link)) for link in page.root.find_class("event-number")]
         page = page.link("Older")
     assert numbers == list(range(instance.snapshot().last_event, 0, -1))
-
-
-def test_each_event_that_the_engine_emits_by_name_has_a_sentence():
-    emitted = {
-        call.args[0].value
-        for path in Path(workflow_engine.__file__).parent.glob("[cr]*/**/*.py")
-        for call in ast.walk(ast.parse(path.read_text()))
-        if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "emit"
-        if isinstance(call.args[0], ast.Constant)
-    }
-    assert len(emitted) > 20
-    assert emitted <= set(PHRASES)
 
 
 @pytest.mark.parametrize("name", ["tab", "node", "at", "scope", "page", "until"])

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from monitor.instances.replay import Replay
 from workflow_engine.core.state.records import Outcome
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import CONTAINERS, Effect, EventType, Kind, Node
+from workflow_engine.runtime.inspection.replay import Replay
 
 AGAIN = "Its effect happens again."
 NAMED = 3

@@ -6,10 +6,10 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import Role
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Kind
+from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.snapshots import View, activity_id, plain_entries
 from workflow_engine.store.base import HistoryEntry
 
@@ -44,38 +44,29 @@ class ActivityInstance(View):
 
 
 def activities_of(run: Run, history: Iterable[HistoryEntry]) -> list[ActivityInstance]:
-    found: dict[int | None, ActivityInstance] = {}
+    visits, found = Replay(keep_values=True).advance(history).visits, {}
     attempts = {attempt.id: attempt for attempt in run.attempts.all()}
-    for transition in history:
-        for kind, node_id, number, data in transition.events:
-            activity = found.get(number)
-            if kind == event_types.ACTIVITY_ENTERED and node_id:
-                node, parent = run.graph.nodes.get(node_id), found.get(data.get("parent"))
-                found[number] = ActivityInstance(
-                    activity_id(node_id, number) or node_id,
-                    node_id,
-                    node.kind if node else None,
-                    ActivityState.ACTIVE,
-                    transition.at,
-                    parent_id=parent.id if parent else None,
-                    role=data.get("role", "plain"),
-                    index=data.get("index"),
-                )
-            elif activity is None:
-                continue
-            elif kind == event_types.ATTEMPT_STARTED and data["attempt"] in attempts:
-                activity.inputs = plain_entries(attempts[data["attempt"]].inputs)
-            elif kind == event_types.ACTIVITY_MAPPED:
-                activity.inputs, activity.child_id = plain_entries(data["inputs"]), data.get("child_id")
-            elif kind == event_types.ACTIVITY_REPEATED:
-                activity.total = data["total"]
-            elif kind == event_types.ACTIVITY_MERGED:
-                del found[number]
-            elif kind in (event_types.ACTIVITY_COMPLETED, event_types.ACTIVITY_CANCELLED):
-                activity.state, activity.ended_at = ActivityState(kind.partition(".")[2]), transition.at
-                activity.outputs = plain_entries(data.get("outputs"))
-            elif kind == event_types.ACTIVITY_COMPENSATED:
-                activity.state = ActivityState.COMPENSATED
+    for visit in visits.values():
+        if visit.state == "merged":
+            continue
+        node, parent = run.graph.nodes.get(visit.first_node_id), visits.get(visit.parent)
+        state = visit.before_compensation if visit.state == "compensating" else visit.state
+        inputs = attempts[visit.inputs].inputs if isinstance(visit.inputs, int) else visit.inputs
+        found[visit.id] = ActivityInstance(
+            f"{visit.first_node_id}@{visit.id}",
+            visit.first_node_id,
+            node.kind if node else None,
+            ActivityState.COMPLETED if state == "left" else ActivityState(state),
+            visit.started_at,
+            visit.ended_at,
+            activity_id(parent.first_node_id, parent.id) if parent else None,
+            visit.role,
+            visit.index,
+            visit.total,
+            child_id=visit.child_id,
+            inputs=plain_entries(inputs),
+            outputs=plain_entries(visit.outputs),
+        )
     for token in run.activities.all():
         # Read from the tokens, because a compensation can be cancelled before it is through.
         if token.role is Role.UNDO and (undone := found.get(run.compensations[token.subject].activity)):

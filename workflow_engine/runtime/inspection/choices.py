@@ -13,7 +13,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.runtime.snapshots import View, plain_entries
 
 ROUNDS_KEPT = 10
-"""For each node. A loop's earlier rounds are in the history."""
+"""How many evaluations are kept for each node. A loop's earlier rounds are in the history."""
 KEYS_KEPT = 50
 
 
@@ -48,11 +48,11 @@ class _Evaluation:
     checks: Sequence[Mapping[str, Any]]
     taken: list[str] = field(default_factory=list)
     version: int | None = None
-    """The one that it was made in, if the instance has been migrated since."""
+    """The version in which it was made, if the instance has been migrated since."""
 
 
 class ChoiceLog:
-    """Keeps, of a history, what explanations need."""
+    """Keeps the parts of a history that explanations need."""
 
     def __init__(self) -> None:
         self.keys: deque[str] = deque(maxlen=KEYS_KEPT)
@@ -60,7 +60,7 @@ class ChoiceLog:
         self._by_node: dict[str, deque[_Evaluation]] = defaultdict(lambda: deque(maxlen=ROUNDS_KEPT))
         self._open: _Evaluation | None = None
 
-    def hear(self, number: int, at: datetime, event: RawEvent) -> None:
+    def apply(self, number: int, at: datetime, event: RawEvent) -> None:
         kind, node_id, activity, data = event
         if kind == event_types.CONDITIONS_EVALUATED and node_id:
             self._open = _Evaluation(number, at, activity, data["conditions"])
@@ -76,7 +76,7 @@ class ChoiceLog:
             self.keys.append(data["key"])
 
     def choices(self, graph_of: Callable[[int | None], Graph]) -> list[Choice]:
-        """Oldest first, each in the words of the version that made it."""
+        """Returns the choices, oldest first, with the titles of the version that made each."""
         found = [
             _choice(graph_of(each.version), node_id, each)
             for node_id, kept in self._by_node.items()

@@ -7,6 +7,7 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.choices import Choice, ChoiceLog
+from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.streams import transitions
 from workflow_engine.runtime.inspection.why.messages import MessageFate, fates_of
 from workflow_engine.runtime.inspection.why.waits import Waiting, waits_of
@@ -27,11 +28,7 @@ class Why(View):
 
 def explain(context: EngineContext, run: Run, log: ChoiceLog | None = None) -> Why:
     """A caller that follows the history anyway passes its `log`, and spares reading it again."""
-    if log is None:
-        log = ChoiceLog()
-        for transition in transitions(context, run.instance.id):
-            for number, event in enumerate(transition.events, transition.number):
-                log.hear(number, transition.at, event)
+    log = log or Replay().advance(transitions(context, run.instance.id)).choice_log
     waits = waits_of(context, run)
     choices = log.choices(cache(partial(context.catalog.graph_of, run.instance)))
     return Why(summary_of(run, waits), waits, choices, fates_of(context, run, log.keys))

@@ -17,9 +17,9 @@ def supersede_stale_intents(run: Run) -> None:
     """At once, even under suspension: a consumer must never be handed a stale intent."""
     for intent in [found for state in UNDELIVERED for found in run.intents.find("state", state)]:
         attempt = run.attempts[intent.id]
-        if gap := freshness.invalid_reason(run, attempt):
+        if blocker := freshness.invalid_reason(run, attempt):
             intent.state = IntentState.SUPERSEDED
-            run.emit(event_types.INTENT_SUPERSEDED, attempt, reason=gap.text)
+            run.emit(event_types.INTENT_SUPERSEDED, attempt, reason=blocker.text)
 
 
 @step("review_evidence")
@@ -27,7 +27,7 @@ def review_evidence(run: Run, root: Activity) -> None:
     _reopen_user_tasks(run)
     _retry_corrected(run)
     for blocked_token in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
-        if blocking.is_calling(run, blocked_token.behind):
+        if blocking.is_calling(run, blocked_token.blocked_behind):
             continue
         if blocked_token.resume and blocked_token.wait is Wait.BLOCKED and run.is_live(blocked_token):
             incidents.perform(run, STEPS[blocked_token.resume[0]], blocked_token)
@@ -39,12 +39,12 @@ def _reopen_user_tasks(run: Run) -> None:
         for task in run.user_tasks.find("node_id", stage):
             attempt = run.attempts[task.id]
             # Opening it again would not bring a newer copy.
-            gap = (freshness.undermined if copies.outdated(run, attempt) else freshness.outdated)(
+            blocker = (freshness.invalid_dependency if copies.outdated(run, attempt) else freshness.outdated)(
                 run, attempt
             )
-            if gap and not attempt.subject:
+            if blocker and not attempt.subject:
                 token = run.activities[task.activity]
-                withdraw(run, token, f"Opened again because {gap.text}")
+                withdraw(run, token, f"Opened again because {blocker.text}")
                 run.later(continuation.restart, token)
 
 

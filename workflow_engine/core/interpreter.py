@@ -76,25 +76,25 @@ def advance(run: Run) -> Iterator[Attempt]:
 
 
 def _notice_changes(run: Run) -> None:
-    if run.intents.size and (run.variables_changed or run.evidence_shaken):
+    if run.intents.size and (run.variables_changed or run.outcome_changed):
         evidence_review.supersede_stale_intents(run)
     if run.facts_changed and evidence_review.is_needed(run) and (root := run.activities.get(ROOT)):
-        run.at_rest(evidence_review.review_evidence, root)
+        run.review_later(evidence_review.review_evidence, root)
     if run.variables_changed and run.graph.has_conditional_events and (root := run.activities.get(ROOT)):
         run.next(triggers.check_conditions, root)
-    run.facts_changed = run.variables_changed = run.evidence_shaken = False
+    run.facts_changed = run.variables_changed = run.outcome_changed = False
 
 
 def close(run: Run) -> None:
     """Put what is left of the queues into the instance's record, with a job to go on if it is running."""
     instance = run.instance
     if run.copies_outdated:
-        call_inputs.pass_on(run)
+        call_inputs.notify_called_instances(run)
     if instance.fenced:
         fence.drop_if_idle(run)
     if instance.parent_id:
-        ending.release_caller(run)
-        doubt_notices.announce(run)
+        ending.notify_caller_of_settlement(run)
+        doubt_notices.notify_callers(run)
     instance.agenda, instance.reviews, instance.inbox = map(tuple, (run.agenda, run.reviews, run.inbox))
     unfinished = (run.agenda or run.reviews or run.inbox) and instance.state is ProcessState.RUNNING
     if instance.continuation is not None:
@@ -102,12 +102,12 @@ def close(run: Run) -> None:
     instance.continuation = run.schedule(JobKind.CONTINUE, ROOT, run.now) if unfinished else None
     if run.events:
         instance.updated_at = run.now
-        instance.doubted = _open_doubt(run) if instance.unsettled else None
-        instance.needs_attention = bool(run.incidents.size or instance.doubted)
+        instance.unsettled_attempt = _open_doubt(run) if instance.unsettled else None
+        instance.needs_attention = bool(run.incidents.size or instance.unsettled_attempt)
 
 
 def _open_doubt(run: Run) -> int | None:
-    known = run.attempts.get(run.instance.doubted)
+    known = run.attempts.get(run.instance.unsettled_attempt)
     if known and known.unsettled and not known.waived:
         return known.id
     return max((attempt.id for attempt in run.unsettled() if not attempt.waived), default=None)

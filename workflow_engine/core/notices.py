@@ -59,7 +59,7 @@ def _caller(run: Run, arguments: Arguments) -> Activity | None:
 
 def _child_ended(run: Run, arguments: Arguments) -> None:
     if call := run.calls.get(arguments["call"]):
-        call_activity.note_end(call, arguments)
+        call_activity.record_end(call, arguments)
     if caller := _caller(run, arguments):
         run.receive(call_activity.return_from_call, caller, run.calls[caller.subject].child_id, arguments)
     _child_released(run, arguments)
@@ -67,9 +67,9 @@ def _child_ended(run: Run, arguments: Arguments) -> None:
 
 def _child_released(run: Run, arguments: Arguments) -> None:
     if call := run.calls.get(arguments["call"]):
-        call.excused, call.effects = arguments["excused"], arguments.get("effects", ())
+        call.waived, call.effects = arguments["excused"], arguments.get("effects", ())
         if arguments["released"]:
-            call.open, call.lane, call.former_lane = False, "", call.own_lane
+            call.open, call.iteration_key, call.former_key = False, "", call.current_or_former_key
     run.facts_changed = True
 
 
@@ -97,9 +97,9 @@ _COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {
     "signal": _signal,
     "child_ended": _child_ended,
     "child_released": _child_released,
-    "doubt": doubt_notices.hear,
+    "doubt": doubt_notices.apply_notice,
     "announce_doubts": _announce_doubts,
-    "inputs_changed": call_inputs.hear,
+    "inputs_changed": call_inputs.apply_notice,
     "child_escalated": _child_escalated,
     "escalation_heard": _escalation_heard,
 }

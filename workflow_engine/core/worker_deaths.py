@@ -13,42 +13,42 @@ from workflow_engine.core.state.run import Run
 
 MAX_DEATHS = 3
 """The first may be the fault of any instance in the transaction. For the others this one was alone."""
-HEAD_START = timedelta(seconds=0.3)
+MARK_GRACE = timedelta(seconds=0.3)
 """How long a worker may take from the one transaction to the next."""
 
 
-def is_watched(instance: Instance) -> bool:
+def needs_worker(instance: Instance) -> bool:
     """Its inline handlers are left to a worker, lest they take a web process with them."""
     return bool(instance.inline_worker or instance.deaths)
 
 
-def announce(run: Run, worker: str) -> None:
+def mark(run: Run, worker: str) -> None:
     run.instance.inline_worker, run.instance.inline_since = worker, run.now
 
 
-def withdraw(run: Run) -> None:
+def unmark(run: Run) -> None:
     run.instance.inline_worker = run.instance.inline_since = None
 
 
-def survive(run: Run) -> None:
-    withdraw(run)
+def reset(run: Run) -> None:
+    unmark(run)
     run.instance.deaths = 0
 
 
-def is_anothers(run: Run, worker: str) -> bool:
+def is_marked_by_another(run: Run, worker: str) -> bool:
     """Whether another worker is just about to call them."""
     instance = run.instance
     if instance.inline_since is None or instance.inline_worker == worker:
         return False
-    return abs(run.now - instance.inline_since) < HEAD_START
+    return abs(run.now - instance.inline_since) < MARK_GRACE
 
 
-def count(run: Run, worker: str) -> None:
+def count_death(run: Run, worker: str) -> None:
     """If another worker's name is there. After too many deaths the instance waits for a person."""
     instance = run.instance
     if (dead := instance.inline_worker) in (None, worker):
         return
-    withdraw(run)
+    unmark(run)
     instance.deaths += 1
     if instance.deaths >= MAX_DEATHS and run.postponed:
         node = run.node(run.postponed)

@@ -207,7 +207,7 @@ class AttemptView(View):
             attempt.error,
             attempt.traceback,
             plain_entries(attempt.discrepancy) or None,
-            [public_id(instance.uid, number) for number in attempt.relied],
+            [public_id(instance.uid, number) for number in attempt.relied_on],
             public_id(instance.uid, attempt.subject) if attempt.subject else None,
             attempt.unsettled,
             attempt.settled_by,

@@ -290,8 +290,8 @@ class Attempt(Holds[records.Attempt], models.Model):
         ]
 
 
-class Latest(Holds[records.Latest], models.Model):
-    kind = records.Latest
+class Latest(Holds[records.LatestAttempt], models.Model):
+    kind = records.LatestAttempt
 
     pk = models.CompositePrimaryKey("instance_id", "id")
     instance = _instance("latest_attempts")

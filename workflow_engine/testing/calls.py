@@ -76,7 +76,7 @@ class Calls:
     def answer(self, task: Task, answer: Answer) -> None:
         report = _call(answer, task) if callable(answer) else _given(answer, task, self._engine.context.now())
         handler = self._handlers.get(task.handler)
-        if handler and handler.inline and report.word in (ReportKind.CRASHED, ReportKind.LOST):
+        if handler and handler.inline and report.kind in (ReportKind.CRASHED, ReportKind.LOST):
             # An inline handler's writes roll back with it, so its outcome is never unknown.
             report = Report(ReportKind.REFUSED, message=report.message, traceback=report.traceback)
         self._engine.jobs.report(task.attempt_id, report)

@@ -48,7 +48,13 @@ class OnShownAttempts(OnStage):
     def _done(self, run: Run) -> str | None:
         tokens = (run.activities.get(offer.activity) for offer in self.offers)
         return next(
-            (doubts.name(run, it) for token in tokens if token for it in repeats.holding(run, token)), None
+            (
+                doubts.name(run, it)
+                for token in tokens
+                if token
+                for it in repeats.repeated_effects(run, token)
+            ),
+            None,
         )
 
     def _affected(self, run: Run) -> tuple[list[Offer], list[str]]:

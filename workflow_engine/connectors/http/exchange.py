@@ -53,7 +53,7 @@ class Exchange:
             report = await self._converse()
         except Exception as error:
             report = self._failure(error)  # with no traceback, whose text could hold a secret
-        if self._processed and report.word in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR):
+        if self._processed and report.kind in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR):
             report = Report(ReportKind.CRASHED, message=report.message, retry=report.retry)
         return replace(report, message=arguments.tidy(self._secrets.hide(report.message)))
 

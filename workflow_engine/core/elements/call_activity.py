@@ -9,7 +9,7 @@ from workflow_engine.core.flow.element import Element
 from workflow_engine.core.state import compensation_log, event_types, idempotency_keys, outbox, variables
 from workflow_engine.core.state.expressions import Context, check_names
 from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.places import items_of, lane_of
+from workflow_engine.core.state.places import items_of, iteration_key_of
 from workflow_engine.core.state.records import Activity, ChildCall, IncidentKind, Wait
 from workflow_engine.core.state.run import Run, Stuck, step
 
@@ -23,8 +23,8 @@ MAX_RECURSIVE_FAMILY = 5_000
 class CallActivity(Element):
     def begin(self, run: Run, activity: Activity) -> None:
         node, instance = run.node(activity), run.instance
-        if gaps := preconditions.admit(run, activity)[1]:
-            blocking.block(run, activity, gaps, tokens.begin)
+        if blockers := preconditions.check_start(run, activity)[1]:
+            blocking.block(run, activity, blockers, tokens.begin)
             return
         blocking.unblock(run, activity)
         context = Context(run, activity)
@@ -38,10 +38,10 @@ class CallActivity(Element):
             )
         _check_limits(run, node.title, process)
         if activity.call:
-            compensation_log.note_completion(run, activity)  # the call before this one may have acted
+            compensation_log.record_completion(run, activity)  # the call before this one may have acted
         number = run.next_id()
         call = run.calls.add(
-            ChildCall(number, activity.id, lane_of(run, activity), f"{instance.id}~{number}")
+            ChildCall(number, activity.id, iteration_key_of(run, activity), f"{instance.id}~{number}")
         )
         call.path, call.process = activity.path, process
         activity.subject = activity.call = call.id
@@ -54,7 +54,7 @@ class CallActivity(Element):
         )
         run.emit(event_types.ACTIVITY_MAPPED, activity, inputs=inputs, child_id=call.child_id)
         run.hold(activity, Wait.CALLED_INSTANCE)
-        doubt_notices.hand_down(run, activity, call)
+        doubt_notices.notify_new_call(run, activity, call)
         call_inputs.watch(run, activity, call, inputs)
 
     def cancel(self, run: Run, activity: Activity) -> None:
@@ -66,7 +66,7 @@ class CallActivity(Element):
             activity.call = call.id
             call_inputs.unwatch(call)
         if activity.call:
-            compensation_log.note_completion(run, activity)  # it may prove to have acted
+            compensation_log.record_completion(run, activity)  # it may prove to have acted
 
 
 def _check_limits(run: Run, title: str, process: str) -> None:
@@ -88,7 +88,7 @@ def _check_limits(run: Run, title: str, process: str) -> None:
         )
 
 
-def note_end(call: ChildCall, report: Mapping[str, Any]) -> None:
+def record_end(call: ChildCall, report: Mapping[str, Any]) -> None:
     call.completed = report["state"] == ProcessState.COMPLETED
     if not call.completed:
         call.result = {**_written(report), **(call.result or {})} or None
@@ -109,7 +109,7 @@ def return_from_call(run: Run, activity: Activity, child_id: str, report: Mappin
         returned = _written(report) if run.node(activity).outputs is None else report["variables"]
         outputs = tokens.outputs_of(run, activity, returned)
         if call:
-            call_inputs.note_outputs(run, activity, call, outputs)
+            call_inputs.unwatch_outputs(run, activity, call, outputs)
             call_inputs.unwatch(call)
         tokens.complete(run, activity, outputs, report["variables"])
     elif report["error"]:
@@ -117,7 +117,7 @@ def return_from_call(run: Run, activity: Activity, child_id: str, report: Mappin
             activity.call = None  # what an error has interrupted is not compensated
         propagation.throw_error(run, activity, report["error"], tokens.begin)
     elif call and call.confirmed:
-        repeats.hold_call(run, activity, call)
+        repeats.block_call(run, activity, call)
     else:
         cause = f": {report['reason']}" if report["reason"] else ""
         again = f", and so repeats {', '.join(call.effects)}" if call and call.effects else ""

@@ -27,7 +27,7 @@ def scopes_for(run: Run, thrower: Activity) -> list[int]:
     return [scope.id, run.compensations[outer.subject].activity if outer.role is Role.UNDO else outer.id]
 
 
-def take(run: Run, holder: Activity, scopes: Sequence[int], node_id: str | None = None) -> None:
+def queue_entries(run: Run, holder: Activity, scopes: Sequence[int], node_id: str | None = None) -> None:
     entries = [
         entry
         for scope in scopes
@@ -39,29 +39,29 @@ def take(run: Run, holder: Activity, scopes: Sequence[int], node_id: str | None 
     holder.queue = sorted((entry.id for entry in entries), reverse=True)
 
 
-def give_up(run: Run, holder: Activity) -> None:
+def release_queue(run: Run, holder: Activity) -> None:
     """What a cancelled compensation had not reached can be compensated by a later one."""
     for entry_id in holder.queue:
         if entry := run.compensations.get(entry_id):
             entry.taken = False
 
 
-def proceed(run: Run, holder: Activity, *, together: bool = False) -> bool:
+def start_next(run: Run, holder: Activity, *, parallel: bool = False) -> bool:
     """Start on the queue's next entry. True when nothing is left."""
-    while holder.queue and (together or not holder.live):
+    while holder.queue and (parallel or not holder.live_children):
         entry, holder.queue = run.compensations.get(holder.queue[0]), holder.queue[1:]
         if entry:
             undo = tokens.create(run, holder, entry.node_id, holder.hops, role=Role.UNDO, subject=entry.id)
             undo.entered_at, undo.path, undo.origin = run.now, entry.path, entry.scopes
             run.later(compensate, undo)
-    return not holder.live
+    return not holder.live_children
 
 
 @step("compensate")
 def compensate(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
-    if gaps := preconditions.compensation_gaps(run, entry):
-        blocking.block(run, undo, gaps, compensate)
+    if blockers := preconditions.compensation_blockers(run, entry):
+        blocking.block(run, undo, blockers, compensate)
         return
     blocking.unblock(run, undo)
     attempts = list(filter(None, map(run.attempts.get, (entry.attempt, *entry.attempts))))
@@ -81,8 +81,8 @@ def compensate(run: Run, undo: Activity) -> None:
             undo.frozen |= _late_outputs(run, undo, call)
         tokens.place(run, undo, entry.handler, undo.hops + 1)
     else:
-        take(run, undo, [entry.activity])
-        _go_on(run, undo)
+        queue_entries(run, undo, [entry.activity])
+        _continue(run, undo)
 
 
 def _late_outputs(run: Run, undo: Activity, call: ChildCall) -> Mapping[str, Any]:
@@ -101,12 +101,12 @@ def _may_have_taken_effect(run: Run, part: Attempt | ChildCall) -> bool:
     if isinstance(part, Attempt):
         return part.unsettled or part.outcome not in (Outcome.FAILED, Outcome.CANCELLED)
     is_waived = part.open or any(doubt.call == part.id for doubt in run.doubts.all())
-    return bool(is_waived or part.effects or part.confirmed or (part.completed and not part.doubted))
+    return bool(is_waived or part.effects or part.confirmed or (part.completed and not part.was_in_doubt))
 
 
-def _go_on(run: Run, undo: Activity) -> None:
+def _continue(run: Run, undo: Activity) -> None:
     entry = run.compensations[undo.subject]
-    if proceed(run, undo, together=entry.together):
+    if start_next(run, undo, parallel=entry.parallel):
         _emit(run, event_types.ACTIVITY_COMPENSATED, entry)
         if entry.handler and (run.instance.parent_id or run.doubts.size):
             _note_compensated(run, entry)
@@ -123,14 +123,14 @@ def _note_compensated(run: Run, entry: Compensation) -> None:
 
         attempts += filter(is_part, run.attempts.all())
         calls += filter(is_part, run.calls.all())
-    doubt_notices.note_compensated(run, attempts, calls)
+    doubt_notices.mark_compensated(run, attempts, calls)
 
 
 def _close(run: Run, undo: Activity, entry: Compensation) -> None:
     run.compensations.remove(entry)
     compensation_log.forget(run, entry.activity)
     compensation_log.forget(run, undo.id)
-    tokens.depart(run, undo, ())
+    tokens.take_flows(run, undo, ())
 
 
 def _emit(run: Run, event_type: event_types.EventName, entry: Compensation) -> None:
@@ -139,10 +139,10 @@ def _emit(run: Run, event_type: event_types.EventName, entry: Compensation) -> N
 
 class Undo(Element):
     def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
-        _go_on(run, scope)
+        _continue(run, scope)
 
     def cancel(self, run: Run, activity: Activity) -> None:
-        give_up(run, activity)
+        release_queue(run, activity)
         entry = run.compensations[activity.subject]
         if entry.handler and activity.frozen is not None and _may_have_acted(run, activity, entry.handler):
             run.compensations.remove(entry)  # a handler runs once per completion

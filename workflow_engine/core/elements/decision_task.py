@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from workflow_engine.core.elements.tasks import Task, return_at_once
+from workflow_engine.core.elements.tasks import Task, finish_at_once
 from workflow_engine.core.evidence import attempts
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.expressions import as_mapping, check_names
@@ -41,7 +41,7 @@ class DecisionTask(Task):
             check_names(node, as_mapping(result))
         attempts.start(run, activity, attempt)
         run.emit(event_types.DECISION_EVALUATED, attempt, version=version, **record)
-        return_at_once(run, activity, attempt, result)
+        finish_at_once(run, activity, attempt, result)
 
 
 def _result(run: Run, node: Node, decision: Decision, value: Any) -> Any:

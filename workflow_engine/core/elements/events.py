@@ -20,7 +20,7 @@ class CatchEvent(Element):
         if node.parallel_multiple and len(node.events) > 1 and "index" in trigger:
             # One of its events started the instance; the others are still to come.
             subscriptions.wait_for(run, activity, [node], skip=trigger["index"])
-            activity.trigger, activity.gathered = None, {node.id: trigger["variables"]}
+            activity.trigger, activity.partial_triggers = None, {node.id: trigger["variables"]}
         elif trigger or node.kind is Kind.START or not node.events:
             payload = trigger.get("variables", {})
             extra = {"error": trigger["error"]} if "error" in trigger else None
@@ -29,7 +29,7 @@ class CatchEvent(Element):
             subscriptions.wait_for(run, activity, [node])
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
-        subscriptions.disarm(run, activity)
+        subscriptions.unsubscribe_all(run, activity)
         activity.trigger = trigger
         run.hold(activity, None)
         run.later(tokens.begin, activity)
@@ -75,11 +75,11 @@ class ThrowEvent(Element):
             throw_compensation(run, activity)
 
     def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
-        if compensation.proceed(run, scope):
-            run.later(divert, scope)
+        if compensation.start_next(run, scope):
+            run.later(finish_throw, scope)
 
     def cancel(self, run: Run, activity: Activity) -> None:
-        compensation.give_up(run, activity)
+        compensation.release_queue(run, activity)
 
 
 def _event(run: Run, thrower: Activity, kind: EventType) -> EventDefinition | None:
@@ -94,11 +94,11 @@ def let_catchers_enter(run: Run, thrower: Activity) -> None:
 @step("throw_compensation")
 def throw_compensation(run: Run, thrower: Activity) -> None:
     if _event(run, thrower, EventType.CANCEL):
-        compensation.take(run, thrower, _halt_transaction(run, thrower))
+        compensation.queue_entries(run, thrower, _halt_transaction(run, thrower))
     elif event := _event(run, thrower, EventType.COMPENSATE):
-        compensation.take(run, thrower, compensation.scopes_for(run, thrower), event.name)
-    if compensation.proceed(run, thrower):
-        incidents.perform(run, divert, thrower)
+        compensation.queue_entries(run, thrower, compensation.scopes_for(run, thrower), event.name)
+    if compensation.start_next(run, thrower):
+        incidents.perform(run, finish_throw, thrower)
 
 
 def _halt_transaction(run: Run, thrower: Activity) -> list[int]:
@@ -111,7 +111,7 @@ def _halt_transaction(run: Run, thrower: Activity) -> list[int]:
     scopes, inner = [], thrower
     while inner is not outermost:
         scope = run.parent(inner)
-        subscriptions.disarm_event_subprocesses(run, scope)
+        subscriptions.unsubscribe_event_subprocesses(run, scope)
         tokens.cancel_children(run, scope, sparing=inner, keep_compensations=True)
         scopes.append(scope.id)
         inner = scope
@@ -124,7 +124,7 @@ def _transaction(run: Run, thrower: Activity) -> Activity:
 
 
 @step("divert")
-def divert(run: Run, thrower: Activity) -> None:
+def finish_throw(run: Run, thrower: Activity) -> None:
     payload = (thrower.trigger or {}).get("variables", {})
     if not thrower.done:
         tokens.finish(run, thrower)
@@ -150,11 +150,11 @@ def end_throw(run: Run, thrower: Activity) -> None:
     elif _event(run, thrower, EventType.TERMINATE):
         scope = run.parent(thrower)
         tokens.cancel_children(run, scope, sparing=thrower)
-        subscriptions.disarm_event_subprocesses(run, scope)
-        tokens.depart(run, thrower, ())
+        subscriptions.unsubscribe_event_subprocesses(run, scope)
+        tokens.take_flows(run, thrower, ())
     elif target := run.graph.link_target(run.node(thrower)):
         tokens.place(run, run.parent(thrower), target.id, thrower.hops + 1, trigger={"node": target.id})
-        tokens.depart(run, thrower, ())
+        tokens.take_flows(run, thrower, ())
     else:
         incidents.perform(run, tokens.leave, thrower)
 
@@ -162,7 +162,7 @@ def end_throw(run: Run, thrower: Activity) -> None:
 def _leave_by_cancel_boundary(run: Run, thrower: Activity) -> None:
     transaction = _transaction(run, thrower)
     if transaction.parent is None:
-        tokens.depart(run, thrower, ())
+        tokens.take_flows(run, thrower, ())
         return
     if transaction.role is Role.ITERATION:
         transaction = run.parent(transaction)

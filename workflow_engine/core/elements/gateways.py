@@ -14,7 +14,7 @@ def _pass(
     run: Run, gateway: Activity, edges: Sequence[Edge], trigger: Mapping[str, Any] | None = None
 ) -> None:
     tokens.finish(run, gateway)
-    tokens.depart(run, gateway, edges, trigger)
+    tokens.take_flows(run, gateway, edges, trigger)
 
 
 class ExclusiveGateway(Element):

@@ -14,7 +14,7 @@ from workflow_engine.core.flow import tokens
 from workflow_engine.core.flow.element import Element
 from workflow_engine.core.state import event_types, incidents, variables
 from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, describe
-from workflow_engine.core.state.places import lane_of, note_round
+from workflow_engine.core.state.places import iteration_key_of, record_completed_body
 from workflow_engine.core.state.records import Activity, Item, Role
 from workflow_engine.core.state.run import Run, step
 from workflow_engine.definition.model import ForEach, Loop
@@ -25,11 +25,11 @@ SLICE = 200
 class Body(Element):
     def begin(self, run: Run, activity: Activity) -> None:
         if spec := run.node(activity).for_each:
-            context = copies.Sources(run, activity)
+            context = copies.TracingContext(run, activity)
             _freeze(run, activity, spec, context)
             if context.reads and copies.are_tracked(run):
                 activity.sources = {copies.ITEMS: [context.reads, {}]}
-            run.instance.rounds.pop(lane_of(run, activity), None)
+            run.instance.completed_bodies.pop(iteration_key_of(run, activity), None)
             run.emit(event_types.ACTIVITY_REPEATED, activity, total=activity.total)
         run.later(iterate, activity)
 
@@ -94,7 +94,7 @@ def iterate(run: Run, body: Activity) -> None:
             _spawn_item(run, body, node.for_each)
         if not node.for_each.sequential and body.spawned < body.total:
             run.later(iterate, body)
-    elif not body.live:
+    elif not body.live_children:
         _complete(run, body)
 
 
@@ -140,7 +140,7 @@ def after_iteration(run: Run, body: Activity, local: Mapping[str, Any]) -> None:
     if spec and _is_enough(run, body, spec, local):
         tokens.cancel_children(run, body)
         _complete(run, body)
-    elif not body.live and (spec is None or spec.sequential or body.spawned == body.total):
+    elif not body.live_children and (spec is None or spec.sequential or body.spawned == body.total):
         run.later(iterate, body)
 
 
@@ -160,7 +160,7 @@ def _complete(run: Run, body: Activity) -> None:
         collected = [item.value for item in run.items.find("owner", body.id) if item.id.startswith(prefix)]
         outputs = {node.for_each.into: [value for _, value in sorted(collected, key=lambda pair: pair[0])]}
     if any(node.id == stage or node.id in run.graph.ancestors(stage) for stage in run.graph.evidence_stages):
-        note_round(run, body, copies.scopes_around(run, body))
+        record_completed_body(run, body, copies.scopes_around(run, body))
     with scope_ends.collecting(run, body):
         _drop_items(run, body)
         tokens.finish(run, body, outputs)

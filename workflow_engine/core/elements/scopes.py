@@ -41,7 +41,7 @@ class Scope(Element):
         return run.graph.entry_nodes(activity.node_id)
 
     def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
-        if not scope.live:
+        if not scope.live_children:
             if child.role is not Role.IN_PLACE:
                 scope.hops = child.hops
             self.emptied(run, scope)
@@ -50,13 +50,13 @@ class Scope(Element):
         raise NotImplementedError
 
     def review(self, run: Run, scope: Activity) -> None:
-        run.at_rest(joins.review_joins, scope)
+        run.review_later(joins.review_joins, scope)
 
 
 class Subprocess(Scope):
     def begin(self, run: Run, activity: Activity) -> None:
         node = run.node(activity)
-        inputs = copies.make(run, activity, node.inputs or {})
+        inputs = copies.evaluate_inputs(run, activity, node.inputs or {})
         declared = {variable.name: None for variable in node.variables} | initial_values(node.variables)
         idempotency_keys.seed_of(
             run, activity
@@ -72,7 +72,7 @@ class Subprocess(Scope):
 
 @step("complete_subprocess")
 def complete_subprocess(run: Run, scope: Activity) -> None:
-    if not scope.live and not scope.done:
+    if not scope.live_children and not scope.done:
         outputs = tokens.outputs_of(run, scope, {})
         with scope_ends.passing_results_out(run, scope):
             tokens.finish(run, scope, outputs)
@@ -97,9 +97,9 @@ class Process(Scope):
 
 @step("complete_process")
 def complete_process(run: Run, root: Activity) -> None:
-    if root.live:
+    if root.live_children:
         return
-    if gaps := preconditions.completion_gaps(run):
-        blocking.block(run, root, gaps, complete_process)
+    if blockers := preconditions.completion_blockers(run):
+        blocking.block(run, root, blockers, complete_process)
     else:
         ending.end(run, ProcessState.COMPLETED)

@@ -35,24 +35,24 @@ class Task(Element):
     """The plain task, which passes straight through."""
 
     def begin(self, run: Run, activity: Activity) -> None:
-        relied = _admit(run, activity)
+        relied = _check_start(run, activity)
         if relied is not None:
             self.perform(run, activity, relied)
 
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        return_at_once(run, activity, attempts.start(run, activity, attempts.prepare(run, activity, relied)))
+        finish_at_once(run, activity, attempts.start(run, activity, attempts.prepare(run, activity, relied)))
 
     def cancel(self, run: Run, activity: Activity) -> None:
         attempt = withdraw(run, activity, "Its token was cancelled before there was a result")
         # A settlement as failed may yet be contradicted.
-        if attempt and (attempt.unsettled or attempt.by_hand or attempt.outcome is Outcome.SUCCEEDED):
-            compensation_log.note_completion(run, activity)
+        if attempt and (attempt.unsettled or attempt.settled_by_hand or attempt.outcome is Outcome.SUCCEEDED):
+            compensation_log.record_completion(run, activity)
 
 
-def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
-    relied, gaps = preconditions.admit(run, activity)
-    if gaps:
-        blocking.block(run, activity, gaps, tokens.begin)
+def _check_start(run: Run, activity: Activity) -> Sequence[int] | None:
+    relied, blockers = preconditions.check_start(run, activity)
+    if blockers:
+        blocking.block(run, activity, blockers, tokens.begin)
         return None
     if activity.wait:
         blocking.unblock(run, activity)
@@ -67,7 +67,7 @@ def _admit(run: Run, activity: Activity) -> Sequence[int] | None:
     return relied
 
 
-def return_at_once(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
+def finish_at_once(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
     outcomes.record(run, attempt, Report(ReportKind.RETURNED, result))
     incidents.perform(run, continuation.conclude, activity, [attempt.id])
 
@@ -92,7 +92,7 @@ class ScriptTask(Task):
             check_lengths(node.expression, "a variable's name", as_mapping(result))
         if activity.node_id in run.graph.evidence_stages:
             attempt.reads = {**(attempt.reads or {}), **context.reads}
-        return_at_once(run, activity, attempts.start(run, activity, attempt), result)
+        finish_at_once(run, activity, attempts.start(run, activity, attempt), result)
 
 
 class SendTask(Task):
@@ -105,7 +105,7 @@ class SendTask(Task):
         ]:
             events.send(run, activity, item)
             attempt.effect, attempt.inline = Effect.ONCE, True  # stale evidence must not send it again
-        return_at_once(run, activity, attempts.start(run, activity, attempt))
+        finish_at_once(run, activity, attempts.start(run, activity, attempt))
 
 
 class IntentTask(Task):
@@ -114,17 +114,17 @@ class IntentTask(Task):
         via = (run.node(activity).inputs or {}).get("via")  # as written, so that no variable decides it
         run.intents.add(Intent(attempt.id, activity.node_id, run.now, via=str(via or "").lower()[:MAX_NAME]))
         if run.instance.fenced:
-            fence.hold_intent(run, run.intents[attempt.id])
+            fence.withhold_intent(run, run.intents[attempt.id])
         else:
             run.emit(event_types.INTENT_RECORDED, attempt)
-        return_at_once(run, activity, attempt)
+        finish_at_once(run, activity, attempt)
 
 
 class ReceiveTask(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         attempt = attempts.prepare(run, activity, relied)
         if activity.trigger:
-            return_at_once(
+            finish_at_once(
                 run, activity, attempts.start(run, activity, attempt), activity.trigger["variables"]
             )
             return
@@ -216,11 +216,16 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
     """Start the attempt that a job stands for, if its gate still admits it."""
     activity.job = None
     previous = run.attempts.get(activity.attempt)
-    if previous and previous.again and previous.doubt and (gap := freshness.undermined(run, previous)):
-        outcomes.give_up(run, previous, f"It cannot be repeated under its key, because {gap.text}")
-        continuation.follow(run, previous)
+    if (
+        previous
+        and previous.will_retry
+        and previous.may_have_acted
+        and (blocker := freshness.invalid_dependency(run, previous))
+    ):
+        outcomes.give_up(run, previous, f"It cannot be repeated under its key, because {blocker.text}")
+        continuation.continue_after(run, previous)
         return None
-    relied = _admit(run, activity)
+    relied = _check_start(run, activity)
     if relied is None:
         return None
     node = run.node(activity)
@@ -231,7 +236,7 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
         return None
     if attempt.inline or fence.withhold(run, activity, attempt):
         return None
-    fence.doubt_key(run, activity, attempt)
+    fence.assume_key_used(run, activity, attempt)
     attempt.worker = worker
     attempt.lease = run.schedule(JobKind.LEASE, attempt.id, lease_until)
     if node.timeout:

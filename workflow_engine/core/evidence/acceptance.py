@@ -32,7 +32,7 @@ def judge(run: Run, attempt: Attempt, result: Any) -> Verdict:
     condition = run.node(attempt).accept
     if not condition:
         return Verdict(True)
-    names = {**(attempt.bound or {}), **(attempt.inputs or {}), **names_of(run, attempt)}
+    names = {**(attempt.accept_values or {}), **(attempt.inputs or {}), **names_of(run, attempt)}
     names |= {"result": result, feel.NOW: run.now}
     expression = feel.parse(condition)
     accepted = _truth(expression, names)

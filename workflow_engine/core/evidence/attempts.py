@@ -7,8 +7,8 @@ from workflow_engine import feel
 from workflow_engine.core.evidence import copies, lookup, numbering
 from workflow_engine.core.state import event_types, idempotency_keys, variables
 from workflow_engine.core.state.expressions import Context
-from workflow_engine.core.state.places import lane_of, place_of
-from workflow_engine.core.state.records import UNDO, Activity, Attempt, Latest
+from workflow_engine.core.state.places import iteration_key_of, place_of
+from workflow_engine.core.state.records import UNDO, Activity, Attempt, LatestAttempt
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Kind, Node
 
@@ -24,7 +24,7 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int], *, may_act: boo
     node = run.node(activity)
     attempt = Attempt(0, node.id, activity.id, run.now)
     if relied or activity.path:
-        attempt.relied, attempt.path = relied, activity.path
+        attempt.relied_on, attempt.path = relied, activity.path
     is_evidence = node.id in run.graph.evidence_stages
     if node.verifies:
         attempt.subject = activity.subject or _latest_to_verify(run, activity, node.verifies)
@@ -34,13 +34,17 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int], *, may_act: boo
         if activity.parent or activity.copies:
             attempt.copies = copies.scopes_around(run, activity)
     previous = run.attempts[activity.attempt] if activity.attempt else None
-    if previous and previous.again:
-        attempt.retries, attempt.losses = previous.retries, previous.losses
+    if previous and previous.will_retry:
+        attempt.retries, attempt.lost_workers = previous.retries, previous.lost_workers
         # After a refusal nothing has happened, so outdated inputs can make way, under a new key.
-        moved_on = variables.changed_since(run, previous.reads) or list(previous.relied) != list(relied)
-        if previous.doubt or not (is_evidence and moved_on):
-            attempt.inputs, attempt.reads, attempt.bound = previous.inputs, previous.reads, previous.bound
-            attempt.key, attempt.doubt = previous.key, previous.doubt
+        moved_on = variables.changed_since(run, previous.reads) or list(previous.relied_on) != list(relied)
+        if previous.may_have_acted or not (is_evidence and moved_on):
+            attempt.inputs, attempt.reads, attempt.accept_values = (
+                previous.inputs,
+                previous.reads,
+                previous.accept_values,
+            )
+            attempt.key, attempt.may_have_acted = previous.key, previous.may_have_acted
             return attempt
     _bind(run, activity, node, attempt)
     if node.handler or node.kind is Kind.INTENT_TASK:
@@ -72,7 +76,7 @@ def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
         attempt.inputs = variables.visible(run, activity)
     if node.accept:
         names = feel.parse(node.accept).names - {"result", "attempt", *(node.inputs or ())}
-        attempt.bound = {name: context.get(name) for name in sorted(names)} or None
+        attempt.accept_values = {name: context.get(name) for name in sorted(names)} or None
     attempt.reads = context.reads or None
     if node.kind is Kind.INTENT_TASK and attempt.reads:
         # A copy that is outdated already would supersede it at once, and nothing would ever be delivered.
@@ -121,8 +125,8 @@ def start(
 
 def make_latest(run: Run, attempt: Attempt) -> None:
     if attempt.node_id in run.graph.evidence_stages:
-        key = lane_of(run, attempt)
-        latest = run.latest.get(key) or run.latest.add(Latest(key, attempt.node_id, attempt.id))
+        key = iteration_key_of(run, attempt)
+        latest = run.latest.get(key) or run.latest.add(LatestAttempt(key, attempt.node_id, attempt.id))
         latest.attempt = attempt.id
         run.facts_changed = True
 

@@ -19,32 +19,32 @@ ALL = "*"
 
 
 def watch(run: Run, activity: Activity, call: ChildCall, given: Collection[str]) -> None:
-    wanted = _behind_evidence(run, call.process)
+    wanted = _evidence_variables(run, call.process)
     if not wanted:
         return
     declared = run.node(activity).inputs
     sources = {}
     for name in (name for name in given if ALL in wanted or name in wanted):
-        context = copies.Sources(run, activity)
+        context = copies.TracingContext(run, activity)
         context.get(name) if declared is None else context.fill(declared[name])
         sources[name] = context.reads
     call.sources, call.watched = sources, True
-    _note_names(run, copies.behind_items(copies.scopes_around(run, activity)))
-    _note_names(run, (address for reads in sources.values() for address in reads))
-    _bring_up_to_date(run, call)
+    _watch_names(run, copies.collection_sources(copies.scopes_around(run, activity)))
+    _watch_names(run, (address for reads in sources.values() for address in reads))
+    _notify_of_changes(run, call)
 
 
 def unwatch(call: ChildCall) -> None:
     call.watched, call.sources = False, None
 
 
-def _note_names(run: Run, addresses: Iterable[str]) -> None:
+def _watch_names(run: Run, addresses: Iterable[str]) -> None:
     names = {address.partition("/")[2] for address in addresses}
-    if not names.issubset(run.instance.copied):
-        run.instance.copied = sorted(names.union(run.instance.copied))
+    if not names.issubset(run.instance.watched_names):
+        run.instance.watched_names = sorted(names.union(run.instance.watched_names))
 
 
-def _behind_evidence(run: Run, process: str) -> set[str]:
+def _evidence_variables(run: Run, process: str) -> set[str]:
     """The names that evidence may depend on, in a process or in any that it calls. Too many do no harm."""
     line, has_evidence = [process], False
     names: set[str] = set()
@@ -73,33 +73,33 @@ def _read_by(graph: Graph, node: Node) -> Iterable[str]:
         yield from feel.parse(text).names
 
 
-def pass_on(run: Run) -> None:
+def notify_called_instances(run: Run) -> None:
     run.copies_outdated = False
     for call in run.calls.find("watched", True):
-        _bring_up_to_date(run, call)
+        _notify_of_changes(run, call)
 
 
-def _bring_up_to_date(run: Run, call: ChildCall) -> None:
+def _notify_of_changes(run: Run, call: ChildCall) -> None:
     token = run.activities[call.activity]
     declared, sources, values = run.node(token).inputs, dict(call.sources or {}), {}
     lost = run.instance.lost_input or items.removed(run, copies.scopes_around(run, token), token.path)
     for name, reads in sources.items():
         is_still_input = declared is None or name in declared  # a migration may have removed it
         if is_still_input and variables.changed_since(run, reads):
-            context = copies.Newest(run, token)
+            context = copies.RefreshedContext(run, token)
             try:
                 values[name] = context.get(name) if declared is None else context.fill(declared[name])
             except Stuck:
                 lost = lost or f"its caller can no longer evaluate the input {name}"
             else:
                 sources[name] = context.reads
-                _note_names(run, context.reads)
+                _watch_names(run, context.reads)
     if values or lost != call.lost_input:
         call.sources, call.lost_input = sources, lost
         run.outbox.append(outbox.Notice(call.child_id, "inputs_changed", {"values": values, "lost": lost}))
 
 
-def note_outputs(run: Run, token: Activity, call: ChildCall, names: Collection[str]) -> None:
+def unwatch_outputs(run: Run, token: Activity, call: ChildCall, names: Collection[str]) -> None:
     """A variable that the iterations of a call write is theirs, and no source for those that still run."""
 
     def is_written(reads: Mapping[str, int]) -> bool:
@@ -113,13 +113,13 @@ def note_outputs(run: Run, token: Activity, call: ChildCall, names: Collection[s
                 }
 
 
-def hear(run: Run, arguments: Mapping[str, Any]) -> None:
+def apply_notice(run: Run, arguments: Mapping[str, Any]) -> None:
     """The new values wait until an operator has evidence run again for them."""
     instance = run.instance
     names = [
         name
         for name in arguments["values"]
-        if (variable := run.variables.get(name)) and not variables.is_own_work(run, variable)
+        if (variable := run.variables.get(name)) and not variables.is_written_here(run, variable)
     ]
     if instance.state.ended or not (names or instance.lost_input != arguments["lost"]):
         return

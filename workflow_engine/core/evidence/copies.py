@@ -67,17 +67,17 @@ def inside(scopes: Scopes | None, outer: Activity) -> Scopes | None:
     return dict(list((scopes or {}).items())[first:]) or None
 
 
-def behind_items(scopes: Scopes | None) -> dict[str, int]:
+def collection_sources(scopes: Scopes | None) -> dict[str, int]:
     """The variables that the collections among these scopes came from, with their versions then."""
     bodies = (scope for _, scope in each_scope(scopes) if ITEMS in scope.sources)
     return {address: version for body in bodies for address, version in body.sources[ITEMS][0].items()}
 
 
-def make(run: Run, scope: Activity, inputs: Mapping[str, Any]) -> dict[str, Any]:
+def evaluate_inputs(run: Run, scope: Activity, inputs: Mapping[str, Any]) -> dict[str, Any]:
     """Evaluates a subprocess's inputs, and notes where they came from."""
     values, sources = {}, {}
     for name, template in inputs.items():
-        context = Sources(run, scope)
+        context = TracingContext(run, scope)
         values[name] = context.fill(template)
         # An iteration's item never changes, and an input of the same name may be about to hide it.
         own = {local: context.seen[local] for local in scope.variables or () if local in context.seen}
@@ -88,7 +88,7 @@ def make(run: Run, scope: Activity, inputs: Mapping[str, Any]) -> dict[str, Any]
     return values
 
 
-class Sources(Context):
+class TracingContext(Context):
     """Gives each copy as it is, and also notes the variables behind it, as they were when it was made."""
 
     def __getitem__(self, name: str) -> Any:
@@ -105,7 +105,7 @@ class Sources(Context):
             self.reads[address] = min(version, self.reads.get(address, version))
 
 
-class AfterEnd(Sources):
+class EndedScopeContext(TracingContext):
     """The view from inside scopes that have ended. An outdated copy of theirs is made anew."""
 
     def __init__(
@@ -124,13 +124,13 @@ class AfterEnd(Sources):
         if template is None or not variables.changed_since(self._run, reads):
             self._note(reads if template else {})
             return scope.values[name]
-        outside = AfterEnd(self._run, self._activity, dict(self._ended[: depths[-1]]), own)
+        outside = EndedScopeContext(self._run, self._activity, dict(self._ended[: depths[-1]]), own)
         value = outside.fill(template)
         self._note(outside.reads)
         return value
 
 
-class Newest(Context):
+class RefreshedContext(Context):
     """Gives each copy as it would be made now, and changes none."""
 
     def __getitem__(self, name: str) -> Any:
@@ -140,7 +140,7 @@ class Newest(Context):
             self.reads.update(source[0])
             template = _input_of(run, holder.node_id, name)
             if template is not None and variables.changed_since(run, source[0]):
-                outside = Newest(run, run.parent(holder), source[1])
+                outside = RefreshedContext(run, run.parent(holder), source[1])
                 value = outside.fill(template)
                 self.reads.update(variables.versions_now(run, source[0]) | outside.reads)
                 return value
@@ -165,7 +165,9 @@ def context_of(run: Run, token: Activity, extra: Mapping[str, Any] | None = None
     if token.node_id not in run.graph.evidence_stages:
         return Context(run, token, extra)
     return (
-        AfterEnd(run, run.parent(token), token.copies, extra) if token.copies else Sources(run, token, extra)
+        EndedScopeContext(run, run.parent(token), token.copies, extra)
+        if token.copies
+        else TracingContext(run, token, extra)
     )
 
 
@@ -174,7 +176,7 @@ def outdated(run: Run, attempt: Attempt) -> list[tuple[Activity | None, str]]:
     newer = run.instance.newer_inputs
     if not (newer or attempt.copies):
         return []
-    reads = {**behind_items(attempt.copies), **(attempt.reads or {})}
+    reads = {**collection_sources(attempt.copies), **(attempt.reads or {})}
     found: list[tuple[Activity | None, str]] = [
         (None, name)
         for name in newer or ()
@@ -197,7 +199,7 @@ def replace_outdated(run: Run, attempt: Attempt) -> None:
         sources, template = dict(scope.sources or {}), _input_of(run, scope.node_id, name)
         own = sources.pop(name)[1]
         if template is not None:
-            outside = Sources(run, run.parent(scope), own)
+            outside = TracingContext(run, run.parent(scope), own)
             variables.write(run, scope, {name: outside.fill(template)})
             sources[name] = [outside.reads, own]
         scope.sources = sources

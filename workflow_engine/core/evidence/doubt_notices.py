@@ -17,8 +17,8 @@ from workflow_engine.core.state.records import SUCCEEDED, Activity, Attempt, Chi
 from workflow_engine.core.state.run import Run
 
 
-class News(StrEnum):
-    STANDS = "stands"
+class DoubtStatus(StrEnum):
+    OPEN = "stands"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     COMPENSATED = "compensated"
@@ -26,51 +26,51 @@ class News(StrEnum):
     """An operator has said whether its effect is to be repeated."""
 
 
-def announce(run: Run) -> None:
+def notify_callers(run: Run) -> None:
     for attempt in map(run.attempts.__getitem__, sorted(run.doubts_changed)):
-        attempt.announced = True
-        _tell_callers(run, doubts.describe(run, attempt), _news_of(attempt), attempt.result)
+        attempt.callers_notified = True
+        _notify_each_caller(run, doubts.describe(run, attempt), _status_of(attempt), attempt.result)
     run.doubts_changed.clear()
 
 
-def _news_of(attempt: Attempt) -> News:
+def _status_of(attempt: Attempt) -> DoubtStatus:
     if attempt.unsettled:
-        return News.STANDS
+        return DoubtStatus.OPEN
     if attempt.outcome is not SUCCEEDED:
-        return News.FAILED
-    return News.COMPENSATED if attempt.compensated else News.SUCCEEDED
+        return DoubtStatus.FAILED
+    return DoubtStatus.COMPENSATED if attempt.compensated else DoubtStatus.SUCCEEDED
 
 
-def _tell_callers(run: Run, doubt: Doubt, news: News, result: Any = None) -> None:
+def _notify_each_caller(run: Run, doubt: Doubt, status: DoubtStatus, result: Any = None) -> None:
     for caller, number in callers_of(run.instance):
-        _tell(run, caller, replace(doubt, call=number), news, result)
+        _notify(run, caller, replace(doubt, call=number), status, result)
 
 
-def _tell(run: Run, target: str, doubt: Doubt, news: News, result: Any = None) -> None:
-    arguments = {"doubt": asdict(doubt), "news": news.value, "result": result}
+def _notify(run: Run, target: str, doubt: Doubt, status: DoubtStatus, result: Any = None) -> None:
+    arguments = {"doubt": asdict(doubt), "news": status.value, "result": result}
     run.outbox.append(outbox.Notice(target, "doubt", arguments))
 
 
-def hear(run: Run, arguments: Mapping[str, Any]) -> None:
-    doubt, news = Doubt(**arguments["doubt"]), News(arguments["news"])
+def apply_notice(run: Run, arguments: Mapping[str, Any]) -> None:
+    doubt, status = Doubt(**arguments["doubt"]), DoubtStatus(arguments["news"])
     call, known = _call_of(run, doubt), run.doubts.get(doubt.id)
-    if news is News.DECIDED:
+    if status is DoubtStatus.DECIDED:
         if known and known.succeeded:
             repeats.forget_unless_needed(run, known)
     elif known:
         run.doubts.remove(known)
-    if call and news is not News.DECIDED:
-        _record(run, call, doubt, news, arguments["result"])
+    if call and status is not DoubtStatus.DECIDED:
+        _record(run, call, doubt, status, arguments["result"])
     caller = run.activities.get(call.activity) if call else None
-    if news is News.STANDS and (call or not run.instance.state.ended):
+    if status is DoubtStatus.OPEN and (call or not run.instance.state.ended):
         run.doubts.add(doubt)
-    elif news is News.SUCCEEDED:
+    elif status is DoubtStatus.SUCCEEDED:
         if call and not call.completed and not (caller and caller.subject == call.id):
             doubt = replace(doubt, abandoned=True, inputs=None)
-        repeats.note_success(run, doubt)
+        repeats.record_success(run, doubt)
         if call and caller and repeats.would_call_anew(run, caller):
-            repeats.hold_call(run, caller, call)
-    _tell_other_calls(run, doubt, news, call)
+            repeats.block_call(run, caller, call)
+    _notify_other_calls(run, doubt, status, call)
     run.facts_changed = True
 
 
@@ -82,26 +82,33 @@ def _call_of(run: Run, doubt: Doubt) -> ChildCall | None:
     return run.calls.get(doubt.call) or run.calls.add(blank)
 
 
-def _record(run: Run, call: ChildCall, doubt: Doubt, news: News, result: Any) -> None:
+def _record(run: Run, call: ChildCall, doubt: Doubt, status: DoubtStatus, result: Any) -> None:
     confirmed = {id_: which for id_, which in (call.confirmed or {}).items() if id_ != doubt.id}
-    if news is News.SUCCEEDED:
+    if status is DoubtStatus.SUCCEEDED:
         confirmed[doubt.id] = [doubt.called_id, doubt.name]
         if not call.completed:
             call.result = {**(call.result or {}), **as_mapping(result)} or None
-    call.confirmed, call.doubted = confirmed or None, True
+    call.confirmed, call.was_in_doubt = confirmed or None, True
     data: dict[str, Any] = {"child_id": doubt.called_id, "number": doubt.number}
-    if news is News.STANDS:
+    if status is DoubtStatus.OPEN:
         kind = event_types.CALL_WAIVED if doubt.waived else event_types.CALL_DOUBTED
         data["message"] = doubt.text
     else:
-        kind, data = event_types.CALL_SETTLED, data | {"outcome": news.value, "name": doubts.name(run, doubt)}
-    if news is not News.COMPENSATED:
+        kind, data = (
+            event_types.CALL_SETTLED,
+            data | {"outcome": status.value, "name": doubts.name(run, doubt)},
+        )
+    if status is not DoubtStatus.COMPENSATED:
         run.events.append((kind, call.node_id or None, call.activity or None, data))
 
 
-def _tell_other_calls(run: Run, doubt: Doubt, news: News, call: ChildCall | None) -> None:
+def _notify_other_calls(run: Run, doubt: Doubt, status: DoubtStatus, call: ChildCall | None) -> None:
     """Other iterations of the same activity are for other items, so they need not even be read."""
-    found = run.calls.find("lane", call.own_lane) if call and call.own_lane else []
+    found = (
+        run.calls.find("iteration_key", call.current_or_former_key)
+        if call and call.current_or_former_key
+        else []
+    )
     for node_id in run.graph.calls.keys() & run.instance.tokens:
         if call is None or node_id != call.node_id:
             tokens = [t for t in run.activities.find("node_id", node_id) if t.wait is Wait.CALLED_INSTANCE]
@@ -109,36 +116,40 @@ def _tell_other_calls(run: Run, doubt: Doubt, news: News, call: ChildCall | None
             found += filter(None, (run.calls.get(token.subject) for token in related))
     for other in sorted(found, key=lambda other: other.id):
         if other is not call:
-            _tell(run, other.child_id, replace(doubt, call=0), news)
+            _notify(run, other.child_id, replace(doubt, call=0), status)
 
 
-def hand_down(run: Run, activity: Activity, call: ChildCall) -> None:
+def notify_new_call(run: Run, activity: Activity, call: ChildCall) -> None:
     """A new called instance may come to a stage that is in doubt elsewhere in its family."""
     for doubt in doubts.known(run):
-        if doubt.id not in activity.despite and is_same_item(items_of(run, activity.path), doubt.items):
-            _tell(run, call.child_id, replace(doubt, call=0), News.STANDS)
+        if doubt.id not in activity.allowed_repeats and is_same_item(
+            items_of(run, activity.path), doubt.items
+        ):
+            _notify(run, call.child_id, replace(doubt, call=0), DoubtStatus.OPEN)
 
 
-def let_pass(run: Run, token: Activity) -> None:
+def allow_repeat(run: Run, token: Activity) -> None:
     """An operator has decided what a token is to do about the effects that it would repeat."""
-    found = repeats.holding(run, token)
-    token.despite = [*token.despite, *(doubt.id for doubt in found)]
+    found = repeats.repeated_effects(run, token)
+    token.allowed_repeats = [*token.allowed_repeats, *(doubt.id for doubt in found)]
     for doubt in found:
         if repeats.forget_unless_needed(run, doubt):
-            _tell_callers(run, doubt, News.DECIDED)
-            _tell_other_calls(run, doubt, News.DECIDED, None)
+            _notify_each_caller(run, doubt, DoubtStatus.DECIDED)
+            _notify_other_calls(run, doubt, DoubtStatus.DECIDED, None)
 
 
-def note_compensated(run: Run, attempts: Iterable[Attempt], calls: Iterable[ChildCall]) -> None:
+def mark_compensated(run: Run, attempts: Iterable[Attempt], calls: Iterable[ChildCall]) -> None:
     """What is undone may be done again, and must not be undone again by a caller."""
     for attempt in attempts:
         attempt.compensated = True
         if attempt.settled_by:
-            repeats.note_own(run, attempt, succeeded=False)
-        if attempt.announced:
+            repeats.record_own_attempt(run, attempt, succeeded=False)
+        if attempt.callers_notified:
             run.doubts_changed.add(attempt.id)
     for call in calls:
         for id_, (called_id, name) in (call.confirmed or {}).items():
             run.doubts.discard(id_)
-            _tell_callers(run, Doubt(id_, called_id, call.process, "", name=name), News.COMPENSATED)
+            _notify_each_caller(
+                run, Doubt(id_, called_id, call.process, "", name=name), DoubtStatus.COMPENSATED
+            )
         call.effects, call.confirmed = (), None

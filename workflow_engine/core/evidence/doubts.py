@@ -8,7 +8,7 @@ from workflow_engine.core.evidence import freshness, items
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
 from workflow_engine.core.state.expressions import Context
-from workflow_engine.core.state.places import is_same_item, items_of, lane_of
+from workflow_engine.core.state.places import is_same_item, items_of, iteration_key_of
 from workflow_engine.core.state.records import Activity, Attempt, ChildCall, Doubt
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.graph import TOP, Graph
@@ -50,7 +50,7 @@ def forget_all_but_own_calls(run: Run) -> None:
             run.doubts.remove(doubt)
 
 
-def barring(run: Run, at: Activity | Attempt) -> list[Doubt]:
+def blocking_start(run: Run, at: Activity | Attempt) -> list[Doubt]:
     """Those that keep a task from starting, or a call activity from calling."""
     return [doubt for doubt in known(run) if not doubt.succeeded and concerns(run, doubt, at)]
 
@@ -64,7 +64,7 @@ def concerns(run: Run, doubt: Doubt, at: Activity | Attempt) -> bool:
     if not doubt.call:
         return False  # the called instance is told of it, and waits at that very stage
     call = run.calls[doubt.call]
-    if call.own_lane == lane_of(run, at):
+    if call.current_or_former_key == iteration_key_of(run, at):
         return True
     with suppress(Stuck):  # the call activity itself will say what is wrong with its expression
         process = Context(run, at).text(run.node(at).process or "", "a process id")
@@ -93,7 +93,7 @@ def by_follower(run: Run) -> dict[str, list[Blocker]]:
         token = run.activities.get(call.activity)
         if token and token.call == call.id and not doubt.waived:
             for node_id in _followers(run.graph, token.node_id):
-                found.setdefault(node_id, []).extend(gaps([doubt], token.node_id))
+                found.setdefault(node_id, []).extend(blockers([doubt], token.node_id))
     return found
 
 
@@ -113,7 +113,7 @@ def _is_next(graph: Graph, node_id: str, call: str) -> bool:
     return graph.nodes[node_id].kind in ACTIVITIES and node_id not in graph.ancestors(call)
 
 
-def gaps(found: Sequence[Doubt], stage: str | None = None) -> list[Blocker]:
+def blockers(found: Sequence[Doubt], stage: str | None = None) -> list[Blocker]:
     return [
         Blocker(BlockerKind.CALL, doubt.text, stage=stage, child_id=doubt.called_id, doubt=doubt)
         for doubt in found

@@ -26,7 +26,7 @@ class BlockerKind(StrEnum):
 class Blocker:
     """One reason to wait."""
 
-    lack: BlockerKind
+    kind: BlockerKind
     text: str
     cause: Attempt | None = None
     """The attempt at the root of it."""
@@ -44,7 +44,7 @@ class Blocker:
     @property
     def is_obstacle(self) -> bool:
         """More than a matter of time."""
-        return self.lack not in (BlockerKind.PENDING, BlockerKind.RUNNING)
+        return self.kind not in (BlockerKind.PENDING, BlockerKind.RUNNING)
 
     def sentence(self, run: Run, blocked_token: str) -> str:
         """`blocked_token` is the title of what waits."""
@@ -69,79 +69,87 @@ def doubt_about(run: Run, attempt: Attempt) -> Blocker:
 
 def invalid_reason(run: Run, attempt: Attempt) -> Blocker | None:
     """Why an attempt is not current evidence."""
-    return _own_flaw(run, attempt) or (None if _stands_alone(attempt) else undermined(run, attempt))
+    return _own_invalid_reason(run, attempt) or (
+        None if _has_full_waiver(attempt) else invalid_dependency(run, attempt)
+    )
 
 
 def outdated(run: Run, attempt: Attempt) -> Blocker | None:
     """Why what an attempt started from no longer holds, whatever its outcome."""
-    return inputs_changed(run, attempt) or undermined(run, attempt)
+    return inputs_changed(run, attempt) or invalid_dependency(run, attempt)
 
 
 def inputs_changed(run: Run, attempt: Attempt) -> Blocker | None:
     return _changed(attempt, variables.changed_since(run, attempt.reads), name(run, attempt))
 
 
-def undermined(run: Run, attempt: Attempt) -> Blocker | None:
-    for earlier in basis(run, attempt):
-        if gap := _own_flaw(run, earlier):
-            return replace(gap, lack=BlockerKind.STALE)
+def invalid_dependency(run: Run, attempt: Attempt) -> Blocker | None:
+    for earlier in dependencies(run, attempt):
+        if blocker := _own_invalid_reason(run, earlier):
+            return replace(blocker, kind=BlockerKind.STALE)
     return None
 
 
-def basis(run: Run, attempt: Attempt, *, past_waivers: bool = False) -> Iterator[Attempt]:
+def dependencies(run: Run, attempt: Attempt, *, past_waivers: bool = False) -> Iterator[Attempt]:
     """Each attempt on which this one is built, once, the nearest first."""
     seen, line = {attempt.id}, [attempt]
     for current in line:
-        for number in (current.subject, *current.relied):
+        for number in (current.subject, *current.relied_on):
             if number and number not in seen:
                 seen.add(number)
                 yield (earlier := run.attempts[number])
-                if past_waivers or not _stands_alone(earlier):
+                if past_waivers or not _has_full_waiver(earlier):
                     line.append(earlier)
 
 
-def _stands_alone(attempt: Attempt) -> bool:
+def _has_full_waiver(attempt: Attempt) -> bool:
     """A waiver of doubt excuses only the outcome. Any other excuses what the attempt was built on too."""
     return attempt.waiver is not None and "reads" in attempt.waiver
 
 
-def _own_flaw(run: Run, attempt: Attempt) -> Blocker | None:
+def _own_invalid_reason(run: Run, attempt: Attempt) -> Blocker | None:
     if attempt.revoked is not None:
         return Blocker(BlockerKind.STALE, f"{name(run, attempt)} was revoked ({attempt.revoked})", attempt)
     if attempt.waiver:
-        return _waiver_lapsed(run, attempt) if _stands_alone(attempt) else _inputs_flaw(run, attempt)
+        return _waiver_lapsed(run, attempt) if _has_full_waiver(attempt) else _stale_inputs(run, attempt)
     if attempt.unsettled:
         return doubt_about(run, attempt)
-    if attempt.outcome is Outcome.RUNNING or (attempt.again and not attempt.abandoned):
+    if attempt.outcome is Outcome.RUNNING or (attempt.will_retry and not attempt.abandoned):
         return Blocker(BlockerKind.RUNNING, f"{name(run, attempt)} has no final result yet", attempt)
     if attempt.outcome is Outcome.CANCELLED:
         return Blocker(BlockerKind.PENDING, f"{name(run, attempt)} was cancelled", attempt)
     if attempt.outcome is Outcome.FAILED:
-        if attempt.discrepancy and not attempt.by_hand:
+        if attempt.discrepancy and not attempt.settled_by_hand:
             return doubt_about(run, attempt)
-        verb = "was settled as failed" if attempt.by_hand else "was refused" if attempt.refused else "failed"
+        verb = (
+            "was settled as failed"
+            if attempt.settled_by_hand
+            else "was refused"
+            if attempt.refused
+            else "failed"
+        )
         return Blocker(BlockerKind.FAILED, f"{name(run, attempt)} {verb}", attempt)
-    if gap := _inputs_flaw(run, attempt):
-        return gap
+    if blocker := _stale_inputs(run, attempt):
+        return blocker
     # Its reason may have been waived since, but nobody will deliver it any more.
     if (intent := run.intents.get(attempt.id)) and intent.state is IntentState.SUPERSEDED:
-        return undermined(run, attempt) or Blocker(
+        return invalid_dependency(run, attempt) or Blocker(
             BlockerKind.STALE, f"{name(run, attempt)} was superseded", attempt
         )
     return None
 
 
-def _inputs_flaw(run: Run, attempt: Attempt) -> Blocker | None:
+def _stale_inputs(run: Run, attempt: Attempt) -> Blocker | None:
     if why := items.lost_input(run, attempt):
         return Blocker(BlockerKind.STALE, f"{name(run, attempt)} no longer counts, as {why}", attempt)
     names = [copied for _, copied in copies.outdated(run, attempt)]
     return inputs_changed(run, attempt) or _changed(attempt, names, name(run, attempt))
 
 
-def setbacks(run: Run, attempt: Attempt) -> dict[str, Attempt]:
+def dependency_problems(run: Run, attempt: Attempt) -> dict[str, Attempt]:
     """What is known against the attempts beneath this one, variables aside."""
     found = {}
-    for earlier in basis(run, attempt, past_waivers=True):
+    for earlier in dependencies(run, attempt, past_waivers=True):
         if earlier.revoked is not None:
             found[f"{earlier.id} revoked"] = earlier
         if earlier.contradicted:
@@ -154,9 +162,13 @@ def setbacks(run: Run, attempt: Attempt) -> dict[str, Attempt]:
 def _waiver_lapsed(run: Run, attempt: Attempt) -> Blocker | None:
     """A waiver covers what was known when it was given."""
     waiver = attempt.waiver or {}
-    for setback, earlier in setbacks(run, attempt).items():
-        if setback not in waiver["despite"] and not earlier.waiver and (gap := _own_flaw(run, earlier)):
-            return replace(gap, lack=BlockerKind.STALE)
+    for setback, earlier in dependency_problems(run, attempt).items():
+        if (
+            setback not in waiver["despite"]
+            and not earlier.waiver
+            and (blocker := _own_invalid_reason(run, earlier))
+        ):
+            return replace(blocker, kind=BlockerKind.STALE)
     changed = variables.changed_since(run, waiver["reads"])
     return _changed(attempt, changed, f"the waiver of {run.title(attempt.node_id)}")
 

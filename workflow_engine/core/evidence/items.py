@@ -52,7 +52,9 @@ def changed_collection(run: Run, scopes: Scopes | None, node_id: str) -> Mapping
         return None
     if body.id not in run.collections:
         outside = {name: scopes[name] for name in list(scopes)[: list(scopes).index(key)]}
-        run.collections[body.id] = _evaluate(copies.AfterEnd(run, *copies.split(run, outside)), node.for_each)
+        run.collections[body.id] = _evaluate(
+            copies.EndedScopeContext(run, *copies.split(run, outside)), node.for_each
+        )
     return run.collections[body.id]
 
 
@@ -93,11 +95,11 @@ def lost_by(run: Run, body: Activity) -> Sequence[str]:
     """The keys that a live activity's collection has lost. They are kept, or each iteration would ask."""
     if not body.sources:
         return ()
-    reads, keys = body.lost or (body.sources[copies.ITEMS][0], ())
+    reads, keys = body.removed_items or (body.sources[copies.ITEMS][0], ())
     if variables.changed_since(run, reads):
         now = changed_collection(run, copies.scopes_around(run, body), body.node_id)
         keys = [key for key in frozen_keys(run, body) if now is not None and key not in now]
-        body.lost = [variables.versions_now(run, reads), keys]
+        body.removed_items = [variables.versions_now(run, reads), keys]
     return keys
 
 

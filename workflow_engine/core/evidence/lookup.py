@@ -9,12 +9,12 @@ from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
 from workflow_engine.core.state.places import (
     Place,
     body_key,
-    lane,
-    lane_of,
+    completed_body_key,
+    iteration_key,
+    iteration_key_of,
     multi_instance_around,
     nearest_live_scope,
     place_of,
-    round_key,
 )
 from workflow_engine.core.state.records import ROOT, Attempt, Wait
 from workflow_engine.core.state.run import Run
@@ -23,26 +23,33 @@ from workflow_engine.definition.graph import TOP
 
 def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Blocker]]:
     """Without a place, as for a stage that no token has reached, every lane counts."""
-    attempts, gaps = _judged(run, stage, place)
-    if all(gap.lack is BlockerKind.STALE for gap in gaps):
-        return attempts, gaps
-    obstacles, unproven = _look_back(run, stage, place)
-    own = [gap for gap in gaps if gap.is_obstacle]
+    attempts, blockers = _attempts_and_blockers(run, stage, place)
+    if all(blocker.kind is BlockerKind.STALE for blocker in blockers):
+        return attempts, blockers
+    obstacles, unproven = _upstream_blockers(run, stage, place)
+    own = [blocker for blocker in blockers if blocker.is_obstacle]
     if not obstacles and not own:
-        obstacles = [gap for earlier in reversed(unproven) for gap in _trouble_at(run, earlier)][:1]
-    return attempts, [*(replace(gap, stage=stage, attempt=None) for gap in obstacles), *own] or gaps
+        obstacles = [blocker for earlier in reversed(unproven) for blocker in _token_blockers(run, earlier)][
+            :1
+        ]
+    return attempts, [
+        *(replace(blocker, stage=stage, attempt=None) for blocker in obstacles),
+        *own,
+    ] or blockers
 
 
-def _judged(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Blocker]]:
+def _attempts_and_blockers(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Blocker]]:
     attempts = attempts_that_count(run, stage, place)
     if attempts is None:
         return [], [Blocker(BlockerKind.PENDING, "it has not run", stage=stage)]
-    gaps = []
-    if place and (repeated := _unshared(run, stage, place)):
-        gaps = _new_items(run, stage, place, repeated, attempts)
+    blockers = []
+    if place and (repeated := _repeated_outside(run, stage, place)):
+        blockers = _new_items(run, stage, place, repeated, attempts)
         attempts = _still_wanted(run, attempts, repeated)
-    flaws = ((attempt, flaw_of_latest(run, attempt, place)) for attempt in attempts)
-    return attempts, [replace(gap, stage=stage, attempt=attempt) for attempt, gap in flaws if gap] + gaps
+    flaws = ((attempt, invalid_reason_of_latest(run, attempt, place)) for attempt in attempts)
+    return attempts, [
+        replace(blocker, stage=stage, attempt=attempt) for attempt, blocker in flaws if blocker
+    ] + blockers
 
 
 def _still_wanted(run: Run, attempts: list[Attempt], repeated: Sequence[str]) -> list[Attempt]:
@@ -57,22 +64,24 @@ def _still_wanted(run: Run, attempts: list[Attempt], repeated: Sequence[str]) ->
 def _new_items(
     run: Run, stage: str, place: Place, repeated: Sequence[str], attempts: list[Attempt]
 ) -> list[Blocker]:
-    gaps = []
+    blockers = []
     for node_id in repeated:
         if attempts:
             found = items.added(run, node_id, attempts)
         else:
-            found = items.added_to_none(run, node_id, next(iter(_round(run, stage, place)[2:]), None))
+            found = items.added_to_none(
+                run, node_id, next(iter(_completed_body(run, stage, place)[2:]), None)
+            )
         if found:
             what = "an item" if len(found) == 1 else f"{len(found):,} items"
             text = f"the items of {run.title(node_id)} have changed, and it has not run for {what}"
             if found[0].key == items.UNREADABLE:
                 text = f"the items of {run.title(node_id)} have changed, and can no longer be evaluated"
-            gaps.append(Blocker(BlockerKind.STALE, text, stage=stage, new_items=found))
-    return gaps
+            blockers.append(Blocker(BlockerKind.STALE, text, stage=stage, new_items=found))
+    return blockers
 
 
-def flaw_of_latest(run: Run, attempt: Attempt, place: Place | None = None) -> Blocker | None:
+def invalid_reason_of_latest(run: Run, attempt: Attempt, place: Place | None = None) -> Blocker | None:
     """As `currency.flaw`. But a verification, however sound, says nothing about a newer attempt."""
     newest = to_verify(run, attempt, place)
     if newest and newest.id != attempt.subject and not attempt.unsettled:
@@ -89,7 +98,7 @@ def to_verify(run: Run, verification: Attempt, place: Place | None = None) -> At
     return _latest(run, node.verifies, Place(scopes, verification.path or {}))
 
 
-def latest_beside(run: Run, attempt: Attempt) -> Attempt:
+def latest_for_same_item(run: Run, attempt: Attempt) -> Attempt:
     """The latest attempt in the same lane, and in the nearest scope around it that is still live."""
     if attempt.node_id not in run.graph.evidence_stages:
         return attempt
@@ -107,7 +116,7 @@ def _shared_scope(run: Run, stage: str, place: Place) -> str:
 
 
 def _latest(run: Run, stage: str, place: Place) -> Attempt | None:
-    key = lane(run.graph, stage, place.path)
+    key = iteration_key(run.graph, stage, place.path)
     latest = run.latest.get(key)
     if latest is None:
         return None
@@ -117,7 +126,9 @@ def _latest(run: Run, stage: str, place: Place) -> Attempt | None:
         return attempt
     # The subprocess has run more than once, perhaps at the same time.
     for attempt in reversed(run.attempts.find("node_id", stage)):
-        if (attempt.scopes or {}).get(shared) == place.scopes[shared] and lane_of(run, attempt) == key:
+        if (attempt.scopes or {}).get(shared) == place.scopes[shared] and iteration_key_of(
+            run, attempt
+        ) == key:
             return attempt
     return None
 
@@ -129,14 +140,14 @@ def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attem
         return _still_wanted(run, every, multi_instance_around(run.graph, stage)) or every or None
     # For a multi-instance stage, this lane holds a waiver of the stage as a whole.
     whole = _latest(run, stage, place)
-    unshared = _unshared(run, stage, place)
+    unshared = _repeated_outside(run, stage, place)
     if not unshared:
         return [whole] if whole else None
     shared = _shared_scope(run, stage, place)
-    body, owed, *_ = _round(run, stage, place)
+    body, owed, *_ = _completed_body(run, stage, place)
     lanes: dict[str, Attempt] = {}
     for attempt in run.attempts.find("node_id", stage) if body else ():
-        scopes, item = attempt.scopes or {}, lane_of(run, attempt)
+        scopes, item = attempt.scopes or {}, iteration_key_of(run, attempt)
         # The round decides which items count. A newer attempt for one of them may come from another token.
         in_round = scopes.get(body_key(unshared[0])) == body
         if scopes.get(shared) == place.scopes[shared] and (in_round or item in lanes):
@@ -148,18 +159,21 @@ def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attem
     return attempts if len(keys) >= owed else None
 
 
-def _unshared(run: Run, stage: str, place: Place) -> list[str]:
+def _repeated_outside(run: Run, stage: str, place: Place) -> list[str]:
     """The multi-instance activities around a stage that the place lies outside of."""
     return [name for name in multi_instance_around(run.graph, stage) if name not in place.path]
 
 
-def _round(run: Run, stage: str, place: Place) -> Sequence[Any]:
-    key, rounds = lane(run.graph, _unshared(run, stage, place)[0], place.path), run.instance.rounds
+def _completed_body(run: Run, stage: str, place: Place) -> Sequence[Any]:
+    key, rounds = (
+        iteration_key(run.graph, _repeated_outside(run, stage, place)[0], place.path),
+        run.instance.completed_bodies,
+    )
     shared = place.scopes[_shared_scope(run, stage, place)]
-    return rounds.get(round_key(key, shared)) or rounds.get(key) or (None, 1)
+    return rounds.get(completed_body_key(key, shared)) or rounds.get(key) or (None, 1)
 
 
-def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Blocker], list[str]]:
+def _upstream_blockers(run: Run, stage: str, place: Place | None) -> tuple[list[Blocker], list[str]]:
     """The obstacles before a stage that has no evidence yet, and all the stages there that have none."""
     seen, unproven = {stage}, [stage]
     obstacles: list[Blocker] = []
@@ -168,14 +182,14 @@ def _look_back(run: Run, stage: str, place: Place | None) -> tuple[list[Blocker]
         for earlier in filter(None, (node.verifies, *node.requires)):
             if earlier not in seen:
                 seen.add(earlier)
-                gaps = _judged(run, earlier, place)[1]
-                obstacles += [gap for gap in gaps if gap.is_obstacle]
-                if any(gap.lack is not BlockerKind.STALE for gap in gaps):
+                blockers = _attempts_and_blockers(run, earlier, place)[1]
+                obstacles += [blocker for blocker in blockers if blocker.is_obstacle]
+                if any(blocker.kind is not BlockerKind.STALE for blocker in blockers):
                     unproven.append(earlier)
     return obstacles, unproven
 
 
-def _trouble_at(run: Run, stage: str) -> Iterator[Blocker]:
+def _token_blockers(run: Run, stage: str) -> Iterator[Blocker]:
     """What holds the stage's token up, where no attempt shows it."""
     for token in run.activities.find("node_id", stage) if stage in run.instance.tokens else ():
         if token.wait is Wait.BLOCKED:

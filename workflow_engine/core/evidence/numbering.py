@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import ITERATION, Activity, Attempt
 from workflow_engine.core.state.run import Run
 
@@ -32,7 +32,9 @@ def assign(run: Run, activity: Activity | None, attempt: Attempt) -> None:
 
 
 def _previous_for_item(run: Run, activity: Activity | None, attempt: Attempt) -> Attempt | None:
-    if attempt.node_id in run.graph.evidence_stages and (latest := run.latest.get(lane_of(run, attempt))):
+    if attempt.node_id in run.graph.evidence_stages and (
+        latest := run.latest.get(iteration_key_of(run, attempt))
+    ):
         return run.attempts.get(latest.attempt)
     own = run.attempts.get(activity.attempt) if activity else None
     return own if own and own.node_id == attempt.node_id else None

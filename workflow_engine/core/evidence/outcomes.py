@@ -7,7 +7,7 @@ from typing import Any
 
 from workflow_engine.core.evidence import acceptance, freshness, hung_calls, lookup, numbering, repeats
 from workflow_engine.core.state import event_types, incidents
-from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect, Retry
@@ -30,7 +30,7 @@ RETURNED, TIMED_OUT, LOST = ReportKind.RETURNED, ReportKind.TIMED_OUT, ReportKin
 
 @dataclass(slots=True)
 class Report:
-    word: ReportKind
+    kind: ReportKind
     result: Any = None
     """What was returned, or a business error's variables."""
     message: str = ""
@@ -48,57 +48,57 @@ def record(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
     if attempt.timeout:
         run.jobs.discard(attempt.timeout)
         attempt.timeout = None
-    if report.word is not TIMED_OUT:
+    if report.kind is not TIMED_OUT:
         if attempt.lease:
             run.jobs.discard(attempt.lease)
             attempt.lease = None
             if run.incidents.size:
                 hung_calls.resolve(run, attempt)
-        attempt.reported = report.word is not LOST
+        attempt.reported = report.kind is not LOST
     if attempt.outcome is RUNNING:
-        return _decide(run, attempt, report)
-    return _late(run, attempt, report) if attempt.reported else []
+        return _apply_report(run, attempt, report)
+    return _apply_late_report(run, attempt, report) if attempt.reported else []
 
 
-def _decide(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Attempt]:
+def _apply_report(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Attempt]:
     attempt.ended_at = run.now
     if report.message or attempt.error or report.traceback:
         attempt.error, attempt.traceback = report.message or None, report.traceback
-    if report.word is RETURNED:
+    if report.kind is RETURNED:
         attempt.result = report.result
         outcome = _judge(run, attempt)
-    elif report.word is ReportKind.BUSINESS_ERROR:
-        outcome = _decline(run, attempt, report)
+    elif report.kind is ReportKind.BUSINESS_ERROR:
+        outcome = _business_error(run, attempt, report)
     else:
         outcome = _fail(run, attempt, report)
     disputed = attempt.discrepancy is not None and attempt.effect is not Effect.NONE
     _set(run, attempt, outcome, unsettled=outcome is UNKNOWN or disputed)
-    if attempt.error or attempt.again:
-        details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.again}
+    if attempt.error or attempt.will_retry:
+        details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.will_retry}
         data |= {name: value for name, value in details.items() if value}
     data = {"attempt": attempt.id, **data}
     run.events.append((event_types.OUTCOMES[outcome], attempt.node_id, attempt.activity, data))
     if attempt.subject and outcome is SUCCEEDED and run.node(attempt).accept:
-        return [attempt, *_confirm(run, run.attempts[attempt.subject], attempt)]
+        return [attempt, *_apply_verification(run, run.attempts[attempt.subject], attempt)]
     return [attempt]
 
 
-def _confirm(run: Run, subject: Attempt, verification: Attempt) -> list[Attempt]:
+def _apply_verification(run: Run, subject: Attempt, verification: Attempt) -> list[Attempt]:
     witness = freshness.name(run, verification)
     if subject.outcome is Outcome.UNKNOWN:
         settle(run, subject, Outcome.SUCCEEDED, witness, None)
         return [subject]
     # The verifier was still reading when an operator settled. After a newer attempt it may have seen that.
-    denied = subject.by_hand and subject.outcome is Outcome.FAILED and not subject.contradicted
-    if denied and verification.abandoned and lookup.latest_beside(run, subject) is subject:
+    denied = subject.settled_by_hand and subject.outcome is Outcome.FAILED and not subject.contradicted
+    if denied and verification.abandoned and lookup.latest_for_same_item(run, subject) is subject:
         _contradict(run, subject, f"{witness} found that it succeeded")
         return [subject]
     return []
 
 
-def _decline(run: Run, attempt: Attempt, report: Report) -> Outcome:
+def _business_error(run: Run, attempt: Attempt, report: Report) -> Outcome:
     attempt.error = f"Error {report.code}" + (f": {report.message}" if report.message else "")
-    if attempt.doubt:
+    if attempt.may_have_acted:
         # The answer may be about this call alone: "a request with this key is in progress", say.
         return _fail(run, attempt, Report(ReportKind.REFUSED, delay=report.delay))
     attempt.business_error = {
@@ -110,26 +110,30 @@ def _decline(run: Run, attempt: Attempt, report: Report) -> Outcome:
 
 
 def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
-    attempt.refused = report.word is ReportKind.REFUSED
-    if attempt.refused and attempt.doubt:
+    attempt.refused = report.kind is ReportKind.REFUSED
+    if attempt.refused and attempt.may_have_acted:
         attempt.error = f"{attempt.error or 'Refused'} (an earlier call under this key may have taken effect)"
     if not attempt.refused and not attempt.inline and attempt.effect is not Effect.NONE:
-        attempt.doubt = True
+        attempt.may_have_acted = True
     attempt.delay = report.delay or 0
     policy = run.node(attempt).retry or (None if report.delay is None else Retry())
-    if report.retry and not attempt.abandoned and not (attempt.doubt and attempt.effect is Effect.ONCE):
+    if (
+        report.retry
+        and not attempt.abandoned
+        and not (attempt.may_have_acted and attempt.effect is Effect.ONCE)
+    ):
         if policy and attempt.retries < policy.max_retries:
-            attempt.again = True
+            attempt.will_retry = True
             attempt.retries += 1
-        elif report.word is ReportKind.LOST and attempt.losses < MAX_LOSSES:
-            attempt.again = True
-            attempt.losses += 1
-    return Outcome.UNKNOWN if attempt.doubt and not attempt.again else Outcome.FAILED
+        elif report.kind is ReportKind.LOST and attempt.lost_workers < MAX_LOSSES:
+            attempt.will_retry = True
+            attempt.lost_workers += 1
+    return Outcome.UNKNOWN if attempt.may_have_acted and not attempt.will_retry else Outcome.FAILED
 
 
 def _judge(run: Run, attempt: Attempt) -> Outcome:
     if not run.node(attempt).accept or (verdict := acceptance.judge(run, attempt, attempt.result)).accepted:
-        attempt.doubt = False
+        attempt.may_have_acted = False
         return SUCCEEDED
     attempt.error = verdict.explanation
     if verdict.accepted is None and attempt.effect is not Effect.NONE and not attempt.inline:
@@ -138,60 +142,66 @@ def _judge(run: Run, attempt: Attempt) -> Outcome:
     return Outcome.FAILED
 
 
-def _late(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
+def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
     """The handler has answered after its attempt timed out, was given up for lost, or was settled."""
-    proven = _proves(run, attempt, report)
-    if attempt.outcome is Outcome.UNKNOWN and (proven or report.word is ReportKind.RETURNED):
-        attempt.doubt = False
-        changed = _decide(run, attempt, report, late=True)
+    proven = _proven_outcome(run, attempt, report)
+    if attempt.outcome is Outcome.UNKNOWN and (proven or report.kind is ReportKind.RETURNED):
+        attempt.may_have_acted = False
+        changed = _apply_report(run, attempt, report, late=True)
         attempt.settled_by = None if attempt.unsettled else "late report"
         if proven is Outcome.FAILED:
             attempt.waived, attempt.waiver = False, None  # it was doubt that was waived
         return changed
     run.emit(
-        event_types.ATTEMPT_REPORTED_LATE, attempt, word=report.word.name.lower(), message=report.message
+        event_types.ATTEMPT_REPORTED_LATE, attempt, word=report.kind.name.lower(), message=report.message
     )
-    brings_result = report.word is ReportKind.RETURNED and attempt.result is None
+    brings_result = report.kind is ReportKind.RETURNED and attempt.result is None
     if brings_result:
         attempt.result = report.result
     if attempt.settled_by is None:
-        return _tell_successor(run, attempt, report) if attempt.doubt and proven is Outcome.SUCCEEDED else []
+        return (
+            _apply_to_last_retry(run, attempt, report)
+            if attempt.may_have_acted and proven is Outcome.SUCCEEDED
+            else []
+        )
     # A result that is not accepted does not show that nothing happened.
-    unaccepted = report.word is ReportKind.RETURNED and proven is Outcome.FAILED
+    unaccepted = report.kind is ReportKind.RETURNED and proven is Outcome.FAILED
     if proven and (proven is not attempt.outcome or unaccepted) and not attempt.contradicted:
-        _contradict(run, attempt, f"its handler {_said(report)}")
+        _contradict(run, attempt, f"its handler {_describe_report(report)}")
         return [attempt]
     return [attempt] if brings_result and attempt.outcome is Outcome.SUCCEEDED else []
 
 
-def _tell_successor(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
+def _apply_to_last_retry(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
     """Calls under one key are one operation, so the success of any of them answers for the last."""
     last = [found for found in run.attempts.find("node_id", attempt.node_id) if found.key == attempt.key][-1]
     if last.outcome is Outcome.UNKNOWN:
         last.result = report.result
         settle(run, last, Outcome.SUCCEEDED, f"the late report of {numbering.label(run, attempt)}", None)
         return [last]
-    if last.by_hand and last.outcome is Outcome.FAILED and not last.contradicted:
-        _contradict(run, last, f"{numbering.label(run, attempt)}, under the same key, {_said(report)}")
+    if last.settled_by_hand and last.outcome is Outcome.FAILED and not last.contradicted:
+        _contradict(
+            run, last, f"{numbering.label(run, attempt)}, under the same key, {_describe_report(report)}"
+        )
         return [last]
     return []
 
 
-def _said(report: Report) -> str:
-    if report.word is ReportKind.RETURNED:
+def _describe_report(report: Report) -> str:
+    if report.kind is ReportKind.RETURNED:
         return f"returned {acceptance.show(report.result)}"
-    what = "refused" if report.word is ReportKind.REFUSED else f"raised the error {report.code}"
+    what = "refused" if report.kind is ReportKind.REFUSED else f"raised the error {report.code}"
     return f"{what} ({report.message})" if report.message else what
 
 
-def _proves(run: Run, attempt: Attempt, report: Report) -> Outcome | None:
-    if report.word is ReportKind.RETURNED:
+def _proven_outcome(run: Run, attempt: Attempt, report: Report) -> Outcome | None:
+    if report.kind is ReportKind.RETURNED:
         accepted = acceptance.judge(run, attempt, report.result).accepted
         return None if accepted is None else Outcome.SUCCEEDED if accepted else Outcome.FAILED
     # A refusal or an error speaks for its own call only, and an idempotent one may have had predecessors.
-    alone = attempt.effect is Effect.ONCE or not (attempt.retries or attempt.losses)
+    alone = attempt.effect is Effect.ONCE or not (attempt.retries or attempt.lost_workers)
     return (
-        Outcome.FAILED if report.word in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR) and alone else None
+        Outcome.FAILED if report.kind in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR) and alone else None
     )
 
 
@@ -210,7 +220,7 @@ def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
 def settle(run: Run, attempt: Attempt, outcome: Outcome, by: str, note: str | None, **data: Any) -> None:
     attempt.settled_by, attempt.note = by, note
     attempt.ended_at = attempt.ended_at or run.now
-    attempt.doubt = attempt.contradicted = attempt.again = False
+    attempt.may_have_acted = attempt.contradicted = attempt.will_retry = False
     if outcome is Outcome.FAILED:
         attempt.waived, attempt.waiver = False, None
     _set(run, attempt, outcome, unsettled=False)
@@ -227,28 +237,31 @@ def give_up(run: Run, attempt: Attempt, why: str) -> None:
     """No answer is awaited any more. What may have had an effect is unknown from now on."""
     in_flight = attempt.outcome is Outcome.RUNNING and (attempt.lease is not None or attempt.inline)
     may_have_acted = in_flight and attempt.effect is not Effect.NONE and not attempt.inline
-    if may_have_acted or (attempt.again and attempt.doubt):
+    if may_have_acted or (attempt.will_retry and attempt.may_have_acted):
         outcome = Outcome.UNKNOWN
-        attempt.doubt = True
+        attempt.may_have_acted = True
     elif attempt.outcome is Outcome.RUNNING and not in_flight:
         outcome = Outcome.CANCELLED
     else:
-        attempt.again = False
+        attempt.will_retry = False
         return
-    attempt.error, attempt.ended_at, attempt.again = why, run.now, False
+    attempt.error, attempt.ended_at, attempt.will_retry = why, run.now, False
     _set(run, attempt, outcome, unsettled=outcome is Outcome.UNKNOWN)
     run.emit(event_types.OUTCOMES[outcome], attempt, error=why)
 
 
 def _set(run: Run, attempt: Attempt, outcome: Outcome, *, unsettled: bool) -> None:
-    if unsettled or attempt.unsettled or attempt.by_hand:
+    if unsettled or attempt.unsettled or attempt.settled_by_hand:
         run.doubts_changed.add(attempt.id)
     if unsettled != attempt.unsettled:
         if attempt.contradicted or (outcome is SUCCEEDED and not unsettled):
-            repeats.note_own(run, attempt, succeeded=not unsettled)
+            repeats.record_own_attempt(run, attempt, succeeded=not unsettled)
         run.instance.unsettled += unsettled - attempt.unsettled
-        attempt.unsettled, attempt.bars = unsettled, lane_of(run, attempt) if unsettled else None
+        attempt.unsettled, attempt.unsettled_key = (
+            unsettled,
+            iteration_key_of(run, attempt) if unsettled else None,
+        )
     if attempt.outcome is not RUNNING:
-        run.evidence_shaken = True
+        run.outcome_changed = True
     attempt.outcome = outcome
     run.facts_changed = True

@@ -7,38 +7,42 @@ from workflow_engine.core.evidence import copies, doubts, items, repeats
 from workflow_engine.core.evidence.freshness import Blocker, BlockerKind, doubt_about
 from workflow_engine.core.evidence.lookup import evidence_from
 from workflow_engine.core.state import compensation_log, variables
-from workflow_engine.core.state.places import lane_of, multi_instance_around, place_of
+from workflow_engine.core.state.places import iteration_key_of, multi_instance_around, place_of
 from workflow_engine.core.state.records import IN_PLACE, Activity, Attempt, ChildCall, Compensation
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.templates import expressions_in
 
 
-def admit(run: Run, activity: Activity) -> tuple[Sequence[int], list[Blocker]]:
+def check_start(run: Run, activity: Activity) -> tuple[Sequence[int], list[Blocker]]:
     """The attempts on whose evidence a stage or a call may start, or the reasons why it may not."""
     node = run.node(activity)
     if not (run.instance.unsettled or node.inputs or node.requires or run.calls.size or run.doubts.size):
         return (), []
-    gaps = (bars(run, activity) or repeats.gaps(run, activity)) + unset_inputs(run, activity)
+    blockers = (unsettled_blockers(run, activity) or repeats.blockers(run, activity)) + unset_inputs(
+        run, activity
+    )
     relied: list[int] = []
     for stage in node.requires:
         if stage != node.verifies:  # a verifier may always investigate
             attempts, missing = evidence_from(run, stage, place_of(run, activity))
             relied += [attempt.id for attempt in attempts]
-            gaps += missing
-    return relied or (), gaps
+            blockers += missing
+    return relied or (), blockers
 
 
-def bars(run: Run, at: Activity | Attempt) -> list[Blocker]:
+def unsettled_blockers(run: Run, at: Activity | Attempt) -> list[Blocker]:
     """The doubt that bars this lane, whichever instance it is in.
 
     A waiver lets work go on past a stage, never through it again.
     """
-    gaps = doubts.gaps(doubts.barring(run, at))
+    blockers = doubts.blockers(doubts.blocking_start(run, at))
     if at.node_id in run.graph.calls:
-        return gaps + _unreleased(run, run.calls.find("lane", lane_of(run, at)), gaps)
-    own = run.attempts.find("bars", lane_of(run, at)) if run.instance.unsettled else []
-    return [doubt_about(run, attempt) for attempt in own] + gaps
+        return blockers + _unreported_calls(
+            run, run.calls.find("iteration_key", iteration_key_of(run, at)), blockers
+        )
+    own = run.attempts.find("unsettled_key", iteration_key_of(run, at)) if run.instance.unsettled else []
+    return [doubt_about(run, attempt) for attempt in own] + blockers
 
 
 def lost_item(run: Run, activity: Activity) -> str | None:
@@ -72,21 +76,21 @@ def unset_inputs(run: Run, activity: Activity) -> list[Blocker]:
     ]
 
 
-def completion_gaps(run: Run) -> list[Blocker]:
-    gaps = [
-        gap
+def completion_blockers(run: Run) -> list[Blocker]:
+    blockers = [
+        blocker
         for stage in run.graph.process.completion
-        for gap in evidence_from(run, stage, place_of(run, run.root))[1]
+        for blocker in evidence_from(run, stage, place_of(run, run.root))[1]
     ]
-    named = {gap.cause.id for gap in gaps if gap.cause}
-    gaps += [doubt_about(run, a) for a in run.unsettled() if not a.waived and a.id not in named]
+    named = {blocker.cause.id for blocker in blockers if blocker.cause}
+    blockers += [doubt_about(run, a) for a in run.unsettled() if not a.waived and a.id not in named]
     if run.calls.size:
-        gaps += doubts.gaps([doubt for _, doubt in doubts.of_calls(run) if not doubt.waived])
-        gaps += _unreleased(run, [call for call in run.open_calls() if not call.excused], gaps)
-    return gaps
+        blockers += doubts.blockers([doubt for _, doubt in doubts.of_calls(run) if not doubt.waived])
+        blockers += _unreported_calls(run, [call for call in run.open_calls() if not call.waived], blockers)
+    return blockers
 
 
-def compensation_gaps(run: Run, entry: Compensation) -> list[Blocker]:
+def compensation_blockers(run: Run, entry: Compensation) -> list[Blocker]:
     """Nothing is undone before it is known what was done."""
 
     def is_part(part: Attempt | ChildCall) -> bool:
@@ -94,16 +98,18 @@ def compensation_gaps(run: Run, entry: Compensation) -> list[Blocker]:
         is_inside = entry.handler and compensation_log.is_within(run, part, entry.node_id, entry)
         return bool(part.id in named or is_inside)
 
-    gaps = [doubt_about(run, a) for a in run.unsettled() if not a.waived and is_part(a)]
-    gaps += doubts.gaps([doubt for call, doubt in doubts.of_calls(run) if not doubt.waived and is_part(call)])
-    return gaps + _unreleased(
-        run, [call for call in run.open_calls() if not call.excused and is_part(call)], gaps
+    blockers = [doubt_about(run, a) for a in run.unsettled() if not a.waived and is_part(a)]
+    blockers += doubts.blockers(
+        [doubt for call, doubt in doubts.of_calls(run) if not doubt.waived and is_part(call)]
+    )
+    return blockers + _unreported_calls(
+        run, [call for call in run.open_calls() if not call.waived and is_part(call)], blockers
     )
 
 
-def _unreleased(run: Run, calls: Sequence[ChildCall], known: Sequence[Blocker]) -> list[Blocker]:
+def _unreported_calls(run: Run, calls: Sequence[ChildCall], known: Sequence[Blocker]) -> list[Blocker]:
     """Calls that nothing waits for any more, and of which it is not yet known whether they leave doubt."""
-    explained = {gap.doubt.call for gap in known if gap.doubt}
+    explained = {blocker.doubt.call for blocker in known if blocker.doubt}
     return [
         Blocker(
             BlockerKind.CALL,

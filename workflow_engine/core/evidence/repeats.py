@@ -29,14 +29,14 @@ BEGIN = "begin"
 """The step that starts an activity's work."""
 
 
-def note_own(run: Run, attempt: Attempt, *, succeeded: bool) -> None:
+def record_own_attempt(run: Run, attempt: Attempt, *, succeeded: bool) -> None:
     doubt = doubts.describe(run, attempt)
     run.doubts.discard(doubt.id)
     if succeeded and attempt.effect is not Effect.NONE:
-        note_success(run, doubt)
+        record_success(run, doubt)
 
 
-def note_success(run: Run, doubt: Doubt) -> None:
+def record_success(run: Run, doubt: Doubt) -> None:
     if not run.instance.state.ended and (doubt.abandoned or _is_awaited(run, doubt)):
         run.doubts.add(replace(doubt, succeeded=True))
 
@@ -44,12 +44,12 @@ def note_success(run: Run, doubt: Doubt) -> None:
 def _is_awaited(run: Run, doubt: Doubt) -> bool:
     found = _blocked(run)
     # Of ten thousand items that wait for their turn, none is this one.
-    for node_id in () if doubt.items[len(run.instance.items) :] else run.instance.tokens:
+    for node_id in () if doubt.items[len(run.instance.item_keys) :] else run.instance.tokens:
         found += run.activities.find("node_id", node_id) if doubts.is_its_stage(run, doubt, node_id) else ()
     return any(_is_yet_to_act(run, token) and doubts.concerns(run, doubt, token) for token in found)
 
 
-def hold_call(run: Run, token: Activity, call: ChildCall) -> None:
+def block_call(run: Run, token: Activity, call: ChildCall) -> None:
     """Its called instance was stopped after an effect had proved a success. A retry would repeat that."""
     for id_, (called_id, name) in (call.confirmed or {}).items():
         known = run.doubts.get(id_) or run.doubts.add(Doubt(id_, called_id, call.process, "", name=name))
@@ -64,13 +64,15 @@ def would_call_anew(run: Run, token: Activity) -> bool:
     return any(incident.retry == [BEGIN] for incident in incidents.held_by(run, token))
 
 
-def holding(run: Run, token: Activity) -> list[Doubt]:
+def repeated_effects(run: Run, token: Activity) -> list[Doubt]:
     found = [doubt for doubt in doubts.known(run) if doubt.succeeded]
     return [doubt for doubt in found if _would_repeat(run, token, doubt)]
 
 
 def _would_repeat(run: Run, token: Activity, doubt: Doubt) -> bool:
-    if doubt.id in token.despite or not (_is_yet_to_act(run, token) and doubts.concerns(run, doubt, token)):
+    if doubt.id in token.allowed_repeats or not (
+        _is_yet_to_act(run, token) and doubts.concerns(run, doubt, token)
+    ):
         return False
     if doubt.inputs is None:
         return True
@@ -87,7 +89,9 @@ def _is_yet_to_act(run: Run, token: Activity) -> bool:
     if token.done or token.role not in (PLAIN, ITERATION) or token.node_id in run.graph.compensation_handlers:
         return False
     last = run.attempts.get(token.attempt)
-    return last is None or (last.outcome is FAILED and not (last.doubt or last.unsettled or last.waived))
+    return last is None or (
+        last.outcome is FAILED and not (last.may_have_acted or last.unsettled or last.waived)
+    )
 
 
 def forget_unless_needed(run: Run, doubt: Doubt) -> bool:
@@ -102,9 +106,9 @@ def _blocked(run: Run) -> list[Activity]:
     return run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
 
 
-def gaps(run: Run, token: Activity) -> list[Blocker]:
+def blockers(run: Run, token: Activity) -> list[Blocker]:
     ending = "has proved to have succeeded, and another run would repeat its effect"
     return [
         Blocker(BlockerKind.REPEAT, f"{doubts.name(run, doubt)} {ending}", culprit=token.node_id)
-        for doubt in holding(run, token)
+        for doubt in repeated_effects(run, token)
     ]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from workflow_engine import feel
 from workflow_engine.core.evidence import copies, items
 from workflow_engine.core.state import variables
-from workflow_engine.core.state.places import body_key, lane, multi_instance_around
+from workflow_engine.core.state.places import body_key, iteration_key, multi_instance_around
 from workflow_engine.core.state.records import BODY, Activity, Attempt
 from workflow_engine.core.state.run import Run
 
@@ -66,7 +66,7 @@ def collecting(run: Run, body: Activity) -> Iterator[None]:
     yield
     if is_intact and variables.changed_since(run, reads):
         # Read again, not just dated today: a copy that it came through may still be outdated.
-        spec, context = run.node(body).for_each, copies.Sources(run, body)
+        spec, context = run.node(body).for_each, copies.TracingContext(run, body)
         for name in feel.parse(spec.items or str(spec.count)).names if spec else ():
             context.get(name)
         source: list[Mapping[str, int]] = [context.reads, {}]
@@ -81,7 +81,7 @@ def _evidence_in(run: Run, scope: Activity) -> Iterator[Attempt]:
         if scope.node_id in graph.ancestors(stage) or (scope.role is BODY and scope.node_id == stage):
             if all(name in (scope.path or ()) for name in multi_instance_around(graph, stage)):
                 # Among ten thousand iterations, each finds its own attempt without reading the others'.
-                latest = run.latest.get(lane(graph, stage, scope.path))
+                latest = run.latest.get(iteration_key(graph, stage, scope.path))
                 attempt = run.attempts[latest.attempt] if latest else None
                 if attempt is None or (attempt.scopes or {}).get(key) == scope.id:
                     yield from filter(None, [attempt])

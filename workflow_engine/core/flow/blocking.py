@@ -6,7 +6,7 @@ from workflow_engine.core.evidence import copies, freshness, items, lookup
 from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
 from workflow_engine.core.flow import tokens
 from workflow_engine.core.state import event_types, incidents, variables
-from workflow_engine.core.state.places import nearest_live_scope, place_of, tokens_beside
+from workflow_engine.core.state.places import nearest_live_scope, place_of, tokens_for_same_item
 from workflow_engine.core.state.records import (
     ROOT,
     Activity,
@@ -36,36 +36,51 @@ def title(run: Run, blocked_token: Activity) -> str:
     return ("Compensation of " if blocked_token.role is Role.UNDO else "") + run.title(blocked_token.node_id)
 
 
-def block(run: Run, blocked_token: Activity, gaps: Sequence[Blocker], resume: StepFunction) -> None:
+def block(run: Run, blocked_token: Activity, blockers: Sequence[Blocker], resume: StepFunction) -> None:
     """`resume` is run again whenever the facts change."""
-    reasons = list(dict.fromkeys(gap.sentence(run, title(run, blocked_token)) for gap in gaps[:MAX_REASONS]))
+    reasons = list(
+        dict.fromkeys(blocker.sentence(run, title(run, blocked_token)) for blocker in blockers[:MAX_REASONS])
+    )
     if blocked_token.wait is not Wait.BLOCKED or reasons != list(blocked_token.reasons):
         run.emit(event_types.ACTIVITY_BLOCKED, blocked_token, reasons=reasons)
     run.hold(blocked_token, Wait.BLOCKED)
     blocked_token.reasons, blocked_token.resume = reasons, [STEP_NAMES[resume]]
-    blocked_token.behind = None
+    blocked_token.blocked_behind = None
     if run.agenda:
         run.facts_changed = True  # tokens under way may yet bring the evidence: decide when they rest
     else:
-        _demand(run, blocked_token, gaps)
-        if max(len(gaps), run.instance.blocked) > CROWD or any(gap.new_items for gap in gaps):
-            blocked_token.behind = _call_ahead(run, gaps)
+        _request_evidence(run, blocked_token, blockers)
+        if max(len(blockers), run.instance.blocked) > CROWD or any(blocker.new_items for blocker in blockers):
+            blocked_token.blocked_behind = _call_ahead(run, blockers)
 
 
-def _call_ahead(run: Run, gaps: Sequence[Blocker]) -> int | None:
+def _call_ahead(run: Run, blockers: Sequence[Blocker]) -> int | None:
     """The last in the queue, of the calls that must end before these gaps can close."""
-    attempts = [found for gap in gaps if gap.attempt for found in (gap.attempt, gap.cause) if found]
-    ahead = [token.behind or token.id for attempt in attempts for token in tokens_beside(run, attempt)]
+    attempts = [
+        found
+        for blocker in blockers
+        if blocker.attempt
+        for found in (blocker.attempt, blocker.cause)
+        if found
+    ]
+    ahead = [
+        token.blocked_behind or token.id
+        for attempt in attempts
+        for token in tokens_for_same_item(run, attempt)
+    ]
     ahead += [
-        token.id for gap in gaps if gap.new_items for token in run.activities.find("node_id", gap.stage)
+        token.id
+        for blocker in blockers
+        if blocker.new_items
+        for token in run.activities.find("node_id", blocker.stage)
     ]
     return max((number for number in ahead if is_calling(run, number)), default=None)
 
 
-def reconsider(run: Run) -> None:
+def recheck_all(run: Run) -> None:
     """An operator's word may close a gap before the call that would have."""
     for blocked_token in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
-        blocked_token.behind = None
+        blocked_token.blocked_behind = None
 
 
 def is_calling(run: Run, number: int | None) -> bool:
@@ -76,43 +91,43 @@ def is_calling(run: Run, number: int | None) -> bool:
 def unblock(run: Run, blocked_token: Activity) -> None:
     if blocked_token.wait is Wait.BLOCKED:
         run.hold(blocked_token, None)
-        blocked_token.reasons, blocked_token.resume, blocked_token.behind = (), None, None
+        blocked_token.reasons, blocked_token.resume, blocked_token.blocked_behind = (), None, None
         _ask_operator(run, blocked_token, {})
         run.emit(event_types.ACTIVITY_UNBLOCKED, blocked_token)
 
 
-def _demand(run: Run, blocked_token: Activity, gaps: Sequence[Blocker]) -> None:
+def _request_evidence(run: Run, blocked_token: Activity, blockers: Sequence[Blocker]) -> None:
     requests: Requests = {}
     missing: dict[str, list[Blocker]] = {}
-    for gap in gaps:
-        if gap.lack is BlockerKind.REPEAT:
+    for blocker in blockers:
+        if blocker.kind is BlockerKind.REPEAT:
             requests[IncidentKind.REPEAT, blocked_token.node_id, None] = (
-                f"{gap.sentence(run, title(run, blocked_token))}. Waive it to go on without another run, "
+                f"{blocker.sentence(run, title(run, blocked_token))}. Waive it to go on without another run, "
                 "or rerun it if the effect is wanted once more."
             )
-        elif gap.stage and not (gap.lack is BlockerKind.STALE and gap.attempt):
-            missing.setdefault(gap.stage, []).append(gap)
-        elif gap.attempt and (stale := _refresh(run, blocked_token, gap.attempt)):
+        elif blocker.stage and not (blocker.kind is BlockerKind.STALE and blocker.attempt):
+            missing.setdefault(blocker.stage, []).append(blocker)
+        elif blocker.attempt and (stale := _refresh(run, blocked_token, blocker.attempt)):
             requests[IncidentKind.STALE, stale.node_id, stale.id] = (
-                f"{gap.sentence(run, title(run, blocked_token))}. {_advice(run, stale)}."
+                f"{blocker.sentence(run, title(run, blocked_token))}. {_advice(run, stale)}."
             )
     for stage, own in missing.items():
-        undecided = any(g.lack is BlockerKind.RUNNING or (g.cause and g.cause.unsettled) for g in own)
+        undecided = any(g.kind is BlockerKind.RUNNING or (g.cause and g.cause.unsettled) for g in own)
         if undecided or _may_yet_run(run, blocked_token, stage):
             continue
-        new_items = [item for gap in own for item in gap.new_items]
+        new_items = [item for blocker in own for item in blocker.new_items]
         if new_items and all(_may_run_in_place(run, item) for item in new_items):
             for item in new_items:
                 run.later(tokens.arrive, _token_for_item(run, item, blocked_token.hops))
             continue
-        for gap in [gap for gap in own if gap.attempt] or own[:1]:
+        for blocker in [blocker for blocker in own if blocker.attempt] or own[:1]:
             remedy = "waive it, or terminate the instance"
-            if gap.new_items:
-                remedy = f"move a token back to {run.title(gap.new_items[0].node_id)}, or waive it"
-            if gap.attempt:
-                remedy = f"{'verify again' if gap.attempt.subject else 'rerun it'}, or waive it"
-            requests[IncidentKind.STUCK, stage, gap.attempt.id if gap.attempt else None] = (
-                f"{gap.sentence(run, title(run, blocked_token))}. "
+            if blocker.new_items:
+                remedy = f"move a token back to {run.title(blocker.new_items[0].node_id)}, or waive it"
+            if blocker.attempt:
+                remedy = f"{'verify again' if blocker.attempt.subject else 'rerun it'}, or waive it"
+            requests[IncidentKind.STUCK, stage, blocker.attempt.id if blocker.attempt else None] = (
+                f"{blocker.sentence(run, title(run, blocked_token))}. "
                 f"No token can still reach {run.title(stage)}: {remedy}."
             )
     _ask_operator(run, blocked_token, requests)
@@ -141,22 +156,22 @@ def _ask_operator(run: Run, blocked_token: Activity, requests: Requests) -> None
 
 def _refresh(run: Run, blocked_token: Activity, attempt: Attempt) -> Attempt | None:
     """Run a stale stage again in place. Returns the attempt that an operator must decide on instead."""
-    if (attempt.unsettled and not attempt.waived) or tokens_beside(run, attempt):
+    if (attempt.unsettled and not attempt.waived) or tokens_for_same_item(run, attempt):
         return None
     if items.lost_input(run, attempt):
         return attempt
     subject = lookup.to_verify(run, attempt, place_of(run, blocked_token))
     if subject:
         # Verifying again is pointless until the verified stage itself is in order.
-        if tokens_beside(run, subject) or tokens_beside(run, subject, attempt.node_id):
+        if tokens_for_same_item(run, subject) or tokens_for_same_item(run, subject, attempt.node_id):
             return None
-        gap = freshness.invalid_reason(run, subject)
-        if gap and gap.lack is not BlockerKind.UNKNOWN:
-            return None if gap.lack is BlockerKind.RUNNING else _refresh(run, blocked_token, subject)
+        blocker = freshness.invalid_reason(run, subject)
+        if blocker and blocker.kind is not BlockerKind.UNKNOWN:
+            return None if blocker.kind is BlockerKind.RUNNING else _refresh(run, blocked_token, subject)
     if copies.outdated(run, attempt):
         return attempt
     if (
-        (not subject and has_effect(run, attempt))
+        (not subject and may_have_effect(run, attempt))
         or attempt.unsettled
         or blocked_token.hops > tokens.MAX_HOPS
     ):
@@ -168,7 +183,7 @@ def _refresh(run: Run, blocked_token: Activity, attempt: Attempt) -> Attempt | N
     return None
 
 
-def has_effect(run: Run, attempt: Attempt) -> bool:
+def may_have_effect(run: Run, attempt: Attempt) -> bool:
     """Or may have: a stage that was waived without a run has never shown whether it has one."""
     intent = run.intents.get(attempt.id)
     delivered = intent is not None and intent.state is IntentState.ACKNOWLEDGED
@@ -190,7 +205,7 @@ def token_in_place(run: Run, attempt: Attempt, node_id: str, hops: int = 0) -> A
 
 def _may_run_in_place(run: Run, item: items.NewItem) -> bool:
     """Only a stage without effect, and only where the item reaches it through no further mapping."""
-    if item.like is None or item.like.subject or has_effect(run, item.like):
+    if item.like is None or item.like.subject or may_have_effect(run, item.like):
         return False
     line = [item.like.node_id, *run.graph.ancestors(item.like.node_id)]
     *between, repeated = map(run.graph.nodes.__getitem__, line[: line.index(item.node_id) + 1])

@@ -30,16 +30,16 @@ MAX_BACKOFF = timedelta(days=1)
 def apply_report(run: Run, attempt: Attempt, report: outcomes.Report) -> None:
     """Record a report from outside at once. Its token follows when the instance can move."""
     for changed in outcomes.record(run, attempt, report):
-        follow(run, changed)
+        continue_after(run, changed)
 
 
-def follow(run: Run, attempt: Attempt) -> None:
+def continue_after(run: Run, attempt: Attempt) -> None:
     token = attempts.token_of(run, attempt)
     if token is None and attempt.outcome is Outcome.FAILED and not run.instance.state.ended:
-        token = _take_back(run, attempt) if attempt.contradicted else recall(run, attempt)
+        token = _withdraw_retry(run, attempt) if attempt.contradicted else return_from_verifier(run, attempt)
     if token is None:
         _without_token(run, attempt)
-    elif attempt.by_hand and attempt.outcome is Outcome.FAILED:
+    elif attempt.settled_by_hand and attempt.outcome is Outcome.FAILED:
         conclude(run, token, attempt.id)  # nothing moves, so a suspended instance can be repaired in one go
     elif attempt.inline:
         run.next(conclude, token, attempt.id)
@@ -48,23 +48,25 @@ def follow(run: Run, attempt: Attempt) -> None:
 
 
 def _without_token(run: Run, attempt: Attempt) -> None:
-    attempt.again = False
+    attempt.will_retry = False
     if attempt.discrepancy and attempt.unsettled and not attempt.contradicted:
         incidents.record(run, _discrepancy(run, attempt), attempt.node_id, None)
-    has_outputs = attempt.outputs_owed and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None
+    has_outputs = (
+        attempt.outputs_pending and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None
+    )
     if has_outputs and not run.instance.state.ended:
         run.receive(apply_late_outputs, run.root, attempt.id)
 
 
-def _take_back(run: Run, attempt: Attempt) -> Activity | None:
+def _withdraw_retry(run: Run, attempt: Attempt) -> Activity | None:
     """A retry was asked for on the word that nothing happened. Unless it has acted, it is called off."""
     token = run.activities.get(attempt.activity)
     if token is None or token.done or token.node_id != attempt.node_id:
         return None
     if newer := run.attempts.get(token.attempt):
-        if newer.outcome is not Outcome.FAILED or newer.unsettled or newer.doubt or newer.waived:
+        if newer.outcome is not Outcome.FAILED or newer.unsettled or newer.may_have_acted or newer.waived:
             return None
-        newer.again = False
+        newer.will_retry = False
     blocking.unblock(run, token)
     token.attempt = attempt.id
     attempts.make_latest(run, attempt)
@@ -77,7 +79,7 @@ def verifiers_of(run: Run, attempt: Attempt) -> list[Activity]:
     return [token for token in found if token.subject == attempt.id and not token.done]
 
 
-def recall(run: Run, attempt: Attempt) -> Activity | None:
+def return_from_verifier(run: Run, attempt: Attempt) -> Activity | None:
     """Cancel the verification of an attempt, and bring its token back to the stage."""
     token = None
     for verifier in verifiers_of(run, attempt):
@@ -89,10 +91,10 @@ def recall(run: Run, attempt: Attempt) -> Activity | None:
         tokens.cancel(run, verifier)
         tokens.scope_changed(run, scope, verifier)
     if token:
-        token.attempt, attempt.activity, attempt.outputs_owed = attempt.id, token.id, False
+        token.attempt, attempt.activity, attempt.outputs_pending = attempt.id, token.id, False
         tokens.enter(run, token)
         if token.role is Role.PLAIN:
-            run.later(arm_boundaries, token)
+            run.later(subscribe_boundary_events, token)
     return token
 
 
@@ -102,7 +104,7 @@ def _sibling(run: Run, token: Activity, node_id: str) -> Activity:
 
 
 @step("arm_boundaries")
-def arm_boundaries(run: Run, token: Activity) -> None:
+def subscribe_boundary_events(run: Run, token: Activity) -> None:
     subscriptions.subscribe(run, token, run.graph.boundaries[token.node_id])
 
 
@@ -115,7 +117,7 @@ def restart(run: Run, token: Activity) -> None:
     incidents.release(run, token)
     run.jobs.discard(token.job)
     if attempt and attempt.withheld:
-        token.cleared, token.kept_key = attempt.id, attempt.key
+        token.cleared_attempt, token.kept_key = attempt.id, attempt.key
     token.attempt = token.job = token.trigger = None
     incidents.perform(run, tokens.begin, token)
 
@@ -123,7 +125,7 @@ def restart(run: Run, token: Activity) -> None:
 @step("skip")
 def skip(run: Run, token: Activity) -> None:
     """Go on without a run, since an earlier one has taken effect. Its result serves if no token took it."""
-    if token.done or not token.despite:
+    if token.done or not token.allowed_repeats:
         return
     earlier = [found for found in run.attempts.find("node_id", token.node_id) if found.path == token.path]
     done = next((found for found in reversed(earlier) if found.outcome is SUCCEEDED), None)
@@ -144,13 +146,13 @@ def conclude(run: Run, token: Activity, attempt_id: int) -> None:
         run.jobs.discard(token.job)
         token.job = None
     if attempt.waived or (attempt.outcome is SUCCEEDED and not attempt.unsettled):
-        _go_on(run, token, attempt)
+        _finish_task(run, token, attempt)
     elif attempt.outcome is Outcome.UNKNOWN and token.node_id in run.graph.verifier:
-        attempt.outputs_owed = True
-        _go_on(run, token, attempt)
+        attempt.outputs_pending = True
+        _finish_task(run, token, attempt)
     elif attempt.outcome is Outcome.UNKNOWN or attempt.contradicted:
         run.hold(token, Wait.SETTLEMENT)
-    elif attempt.again:
+    elif attempt.will_retry:
         node = run.node(token)
         token.job = run.schedule(
             JobKind.CALL, token.id, run.now + _delay(node.retry, attempt), node.handler or ""
@@ -172,7 +174,7 @@ def _delay(policy: Retry | None, attempt: Attempt) -> timedelta:
 
 def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
     title = run.title(token.node_id)
-    if attempt.by_hand:
+    if attempt.settled_by_hand:
         stuck = Stuck(
             IncidentKind.TASK_FAILED,
             f"{title} was settled as failed, and waits for a retry.",
@@ -200,13 +202,13 @@ def _discrepancy(run: Run, attempt: Attempt) -> Stuck:
     return Stuck(IncidentKind.DISCREPANCY, message, restart, attempt.id)
 
 
-def _go_on(run: Run, token: Activity, attempt: Attempt) -> None:
+def _finish_task(run: Run, token: Activity, attempt: Attempt) -> None:
     if attempt.outcome is SUCCEEDED:
         outputs = _outputs(run, token, attempt)
         own = _own_reads(run, attempt, outputs) if attempt.reads else None
         tokens.finish(run, token, outputs, attempt.result)
         if own:
-            _rebind(run, attempt, own)
+            _update_read_versions(run, attempt, own)
     else:
         tokens.finish(run, token, outcome=attempt.outcome.value)
     if token.role is IN_PLACE and (verifier := run.graph.verifier.get(token.node_id)):
@@ -238,7 +240,7 @@ def _own_reads(run: Run, attempt: Attempt, outputs: Mapping[str, Any]) -> list[s
     ]
 
 
-def _rebind(run: Run, attempt: Attempt, addresses: list[str]) -> None:
+def _update_read_versions(run: Run, attempt: Attempt, addresses: list[str]) -> None:
     if addresses:
         attempt.reads = {
             **(attempt.reads or {}),
@@ -249,7 +251,7 @@ def _rebind(run: Run, attempt: Attempt, addresses: list[str]) -> None:
 @step("apply_late_outputs")
 def apply_late_outputs(run: Run, root: Activity, attempt_id: int) -> None:
     attempt = run.attempts[attempt_id]
-    if not attempt.outputs_owed or lookup.latest_beside(run, attempt) is not attempt:
+    if not attempt.outputs_pending or lookup.latest_for_same_item(run, attempt) is not attempt:
         return
     scope = nearest_live_scope(run, attempt)
     try:
@@ -260,5 +262,5 @@ def apply_late_outputs(run: Run, root: Activity, attempt_id: int) -> None:
         return
     own = _own_reads(run, attempt, outputs)
     variables.write(run, scope, outputs)
-    _rebind(run, attempt, own)
-    attempt.outputs_owed = False
+    _update_read_versions(run, attempt, own)
+    attempt.outputs_pending = False

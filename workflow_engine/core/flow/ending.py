@@ -27,23 +27,23 @@ def end(
         run.compensations.remove(entry)
     for name, _, *arguments in run.inbox:
         if name == STEP_NAMES[triggers.deliver_message]:
-            triggers.give_back(run, *arguments)
+            triggers.requeue_message(run, *arguments)
     for queue in (run.agenda, run.reviews, run.inbox):
         queue.clear()
     instance.state, instance.reason, instance.ended_at = state, reason, run.now
-    instance.rounds = {}
+    instance.completed_bodies = {}
     doubts.forget_all_but_own_calls(run)
     run.emit(event_types.ENDINGS[state], **({"reason": reason} if reason else {}))
-    tell_caller(run, error, hops)
+    notify_caller(run, error, hops)
 
 
-def tell_caller(run: Run, error: Mapping[str, Any] | None = None, hops: int = 0) -> None:
+def notify_caller(run: Run, error: Mapping[str, Any] | None = None, hops: int = 0) -> None:
     instance = run.instance
     if instance.parent_id:
-        instance.released, instance.excused = _standing(run)
+        instance.reported_settled, instance.reported_waived = _settlement_status(run)
         standing = _report(run)
         # What a call that has not completed wrote may be needed to compensate it.
-        has_acted = standing["effects"] or not instance.released
+        has_acted = standing["effects"] or not instance.reported_settled
         returned = run.variables.all() if instance.state is ProcessState.COMPLETED or has_acted else []
         report = standing | {
             "state": instance.state.value,
@@ -51,7 +51,7 @@ def tell_caller(run: Run, error: Mapping[str, Any] | None = None, hops: int = 0)
             "error": error,
             "hops": hops,
             "variables": {variable.id: variable.value for variable in returned},
-            "written": [variable.id for variable in returned if variables.is_own_work(run, variable)],
+            "written": [variable.id for variable in returned if variables.is_written_here(run, variable)],
         }
         run.outbox.append(outbox.Notice(instance.parent_id, "child_ended", report))
 
@@ -62,14 +62,14 @@ def _report(run: Run) -> dict[str, Any]:
         run.title(attempt.node_id)
         for attempt in run.attempts.all()
         if attempt.outcome is SUCCEEDED and attempt.effect is not Effect.NONE
-        if not (attempt.announced or attempt.compensated or _is_compensation(run, attempt.node_id))
+        if not (attempt.callers_notified or attempt.compensated or _is_compensation(run, attempt.node_id))
     )
     calls = (call for call in run.calls.all() if not _is_compensation(run, call.node_id))
     effects = dict.fromkeys([*own, *(title for call in calls for title in call.effects)])
     return {
         "call": instance.parent_call,
-        "released": instance.released,
-        "excused": instance.excused,
+        "released": instance.reported_settled,
+        "excused": instance.reported_waived,
         "effects": list(effects)[:NAMED_EFFECTS],
     }
 
@@ -92,17 +92,17 @@ def fail_instance(run: Run, root: Activity, reason: str) -> None:
     fail(run, reason)
 
 
-def _standing(run: Run) -> tuple[bool, bool]:
+def _settlement_status(run: Run) -> tuple[bool, bool]:
     """Whether nothing is in doubt, here or in a called instance, and whether all that is has been waived."""
-    waived = [call.excused for call in run.open_calls()] + [attempt.waived for attempt in run.unsettled()]
+    waived = [call.waived for call in run.open_calls()] + [attempt.waived for attempt in run.unsettled()]
     return not waived, all(waived)
 
 
-def release_caller(run: Run) -> None:
+def notify_caller_of_settlement(run: Run) -> None:
     """The caller does not call again, or complete, until it hears that nothing here is in doubt."""
     instance = run.instance
-    if not instance.parent_id or not instance.state.ended or instance.released:
+    if not instance.parent_id or not instance.state.ended or instance.reported_settled:
         return
-    if (standing := _standing(run)) != (instance.released, instance.excused):
-        instance.released, instance.excused = standing
+    if (standing := _settlement_status(run)) != (instance.reported_settled, instance.reported_waived):
+        instance.reported_settled, instance.reported_waived = standing
         run.outbox.append(outbox.Notice(instance.parent_id, "child_released", _report(run)))

@@ -17,16 +17,16 @@ WITHHELD = (
 )
 
 
-def put_up(run: Run) -> None:
+def apply(run: Run) -> None:
     instance = run.instance
     event_numbers.skip(run)
     instance.fenced, instance.fenced_after = True, instance.last_attempt
     run.emit(event_types.INSTANCE_FENCED)
     for intent in run.intents.find("state", IntentState.RECORDED):
-        hold_intent(run, intent)
+        withhold_intent(run, intent)
 
 
-def hold_intent(run: Run, intent: Intent) -> None:
+def withhold_intent(run: Run, intent: Intent) -> None:
     intent.state = IntentState.FENCED
     run.emit(event_types.INTENT_FENCED, run.attempts[intent.id])
 
@@ -34,19 +34,25 @@ def hold_intent(run: Run, intent: Intent) -> None:
 def withhold(run: Run, token: Activity, attempt: Attempt) -> bool:
     """Whether the call of an attempt that has just started must not be made."""
     instance = run.instance
-    if not instance.fenced or attempt.effect is not Effect.ONCE or token.cleared > instance.fenced_after:
+    if (
+        not instance.fenced
+        or attempt.effect is not Effect.ONCE
+        or token.cleared_attempt > instance.fenced_after
+    ):
         return False
     attempt.withheld = True
     continuation.apply_report(run, attempt, Report(ReportKind.CRASHED, message=WITHHELD))
     return True
 
 
-def doubt_key(run: Run, token: Activity, attempt: Attempt) -> None:
+def assume_key_used(run: Run, token: Activity, attempt: Attempt) -> None:
     """An idempotent call may have been made under its key already, so a refusal speaks for itself alone."""
     instance = run.instance
-    if instance.fenced and attempt.effect is Effect.IDEMPOTENT and not attempt.doubt:
+    if instance.fenced and attempt.effect is Effect.IDEMPOTENT and not attempt.may_have_acted:
         earlier = run.attempts.find("activity", token.id)
-        attempt.doubt = not any(found.by_hand and found.id > instance.fenced_after for found in earlier)
+        attempt.may_have_acted = not any(
+            found.settled_by_hand and found.id > instance.fenced_after for found in earlier
+        )
 
 
 def withheld(run: Run) -> list[Attempt]:

@@ -19,11 +19,13 @@ def review_joins(run: Run, scope: Activity) -> None:
     for token in others:
         if token.wait is Wait.JOIN:
             waiting[token.node_id].append(token)
-    for node_id in list(scope.fired or ()):
+    for node_id in list(scope.fired_gateways or ()):
         if _reset(run, scope, run.graph.nodes[node_id], waiting.get(node_id, []), others):
             return
     for node_id, here in waiting.items():
-        if node_id not in (scope.fired or ()) and _fire(run, scope, run.graph.nodes[node_id], here, others):
+        if node_id not in (scope.fired_gateways or ()) and _fire(
+            run, scope, run.graph.nodes[node_id], here, others
+        ):
             return
     _report_stuck(run, waiting, others)
 
@@ -48,7 +50,7 @@ def _fire(run: Run, scope: Activity, node: Node, here: list[Activity], others: l
     elif node.activation:
         ready = _is_activated(run, node.activation, here[0], len(filled))
         if ready:
-            scope.fired = {**(scope.fired or {}), node.id: [str(via) for via in filled]}
+            scope.fired_gateways = {**(scope.fired_gateways or {}), node.id: [str(via) for via in filled]}
     elif node.kind in (Kind.INCLUSIVE_GATEWAY, Kind.COMPLEX_GATEWAY):
         ready = not _awaited(run, node, filled, others)
     else:
@@ -94,13 +96,13 @@ def _awaited(run: Run, node: Node, filled: Iterable[str | None], others: list[Ac
 
 def _reset(run: Run, scope: Activity, node: Node, here: list[Activity], others: list[Activity]) -> bool:
     """A complex gateway that has fired swallows the late tokens of that round, then can fire again."""
-    fired = dict(scope.fired or {})
+    fired = dict(scope.fired_gateways or {})
     late = [token for via, token in _one_per_flow(here).items() if via not in fired[node.id]]
     fired[node.id] = [*fired[node.id], *(str(token.via) for token in late)]
     finished = not _awaited(run, node, fired[node.id], others)
     if finished:
         del fired[node.id]
-    scope.fired = fired or None
+    scope.fired_gateways = fired or None
     _merge(run, late)
     if late:
         tokens.scope_changed(run, scope, late[-1])

@@ -29,7 +29,7 @@ def subscribe(
     for subscription, due in prepared:
         subscription.id = run.next_id()
         run.subscriptions.add(subscription)
-        owner.armed = True
+        owner.subscribed = True
         if due:
             subscription.job = run.schedule(JobKind.TIMER, subscription.id, due)
         if subscription.type is EventType.CONDITION:
@@ -42,7 +42,7 @@ def wait_for(run: Run, owner: Activity, nodes: Iterable[Node], skip: int | None 
     made = subscribe(run, owner, nodes, skip)
     spent = [found.type is EventType.TIMER and found.job is None for found in made]
     if any(spent) if run.node(owner).parallel_multiple else all(spent):
-        disarm(run, owner)
+        unsubscribe_all(run, owner)
         raise Stuck(
             IncidentKind.STUCK,
             f"The token at {run.title(owner.node_id)} can never move: no firing of its timer lies ahead. "
@@ -79,7 +79,7 @@ def schedule_of(subscription: Subscription) -> Schedule:
 
 
 def owned_by(run: Run, owner: Activity) -> list[Subscription]:
-    return run.subscriptions.find("owner", owner.id) if owner.armed else []
+    return run.subscriptions.find("owner", owner.id) if owner.subscribed else []
 
 
 def unsubscribe(run: Run, subscriptions: Iterable[Subscription]) -> None:
@@ -88,13 +88,13 @@ def unsubscribe(run: Run, subscriptions: Iterable[Subscription]) -> None:
         run.subscriptions.remove(subscription)
 
 
-def disarm(run: Run, owner: Activity) -> None:
-    if owner.armed:
+def unsubscribe_all(run: Run, owner: Activity) -> None:
+    if owner.subscribed:
         unsubscribe(run, owned_by(run, owner))
-        owner.armed = False
+        owner.subscribed = False
 
 
-def disarm_event_subprocesses(run: Run, scope: Activity) -> None:
+def unsubscribe_event_subprocesses(run: Run, scope: Activity) -> None:
     starts = {
         start.id
         for handler in run.graph.event_subprocesses[scope.node_id]
@@ -115,7 +115,7 @@ def listen_while_suspended(run: Run) -> None:
         run.subscriptions.add(
             Subscription(run.next_id(), root.id, root.node_id, EventType.SIGNAL, run.now, name=name)
         )
-        root.armed = True
+        root.subscribed = True
 
 
 def stop_listening(run: Run) -> None:

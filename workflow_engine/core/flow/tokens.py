@@ -36,7 +36,7 @@ def create(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -
     token.hops, token.path = hops, parent.path
     for name in fields:
         setattr(token, name, fields[name])
-    parent.live += 1
+    parent.live_children += 1
     return run.activities.add(token)
 
 
@@ -50,10 +50,14 @@ def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) ->
 def check_runaway(run: Run, token: Activity) -> None:
     if token.hops > MAX_HOPS and token.hops > (limit := _hop_limit(run, token)):
         cause = f"has taken {limit:,} steps without waiting for a person, a message or a timer"
-    elif run.outgrown:
-        name, run.outgrown = run.outgrown, None
+    elif run.oversized_variable:
+        name, run.oversized_variable = run.oversized_variable, None
         cause = f"keeps changing '{name}', whose size times the rounds is over {MAX_REWRITTEN:,} bytes"
-    elif token.hops > 10 and token.role is not ITERATION and run.parent(token).live > MAX_MULTIPLIED_TOKENS:
+    elif (
+        token.hops > 10
+        and token.role is not ITERATION
+        and run.parent(token).live_children > MAX_MULTIPLIED_TOKENS
+    ):
         cause = f"has multiplied to over {MAX_MULTIPLIED_TOKENS:,} tokens in one scope"
     else:
         return
@@ -103,7 +107,7 @@ def enter(run: Run, token: Activity) -> None:
 def activate(run: Run, activity: Activity) -> None:
     if activity.role is PLAIN or activity.role is BODY:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
-    if activity.armed and run.variables_changed:
+    if activity.subscribed and run.variables_changed:
         run.next(begin, activity)  # a boundary condition that holds already is heard before any work is done
     else:
         incidents.perform(run, begin, activity)
@@ -159,7 +163,7 @@ def finish(
     activity.done = True
     run.events.append((event_types.ACTIVITY_COMPLETED, activity.node_id, activity.id, data))
     if activity.compensable or node.compensated_by or node.nodes:
-        compensation_log.note_completion(run, activity)
+        compensation_log.record_completion(run, activity)
 
 
 def _write_from_iteration(run: Run, iteration: Activity, outputs: Mapping[str, Any]) -> None:
@@ -173,8 +177,8 @@ def _write_from_iteration(run: Run, iteration: Activity, outputs: Mapping[str, A
 
 
 def _stop_waiting(run: Run, activity: Activity) -> None:
-    if activity.armed:
-        subscriptions.disarm(run, activity)
+    if activity.subscribed:
+        subscriptions.unsubscribe_all(run, activity)
     if activity.wait:
         run.hold(activity, None)
 
@@ -182,19 +186,22 @@ def _stop_waiting(run: Run, activity: Activity) -> None:
 @step("leave")
 def leave(run: Run, activity: Activity) -> None:
     if activity.role is ITERATION or activity.role is IN_PLACE:
-        depart(run, activity, ())
+        take_flows(run, activity, ())
     else:
         edges, quantity = routing.every_true(run, activity), run.node(activity).completion_quantity
-        if quantity > 1 and run.parent(activity).live - 1 + len(edges) * quantity > MAX_MULTIPLIED_TOKENS:
+        if (
+            quantity > 1
+            and run.parent(activity).live_children - 1 + len(edges) * quantity > MAX_MULTIPLIED_TOKENS
+        ):
             raise Stuck(
                 IncidentKind.RUNAWAY,
                 f"{run.title(activity.node_id)} would leave over {MAX_MULTIPLIED_TOKENS:,} tokens in one "
                 "scope. Lower its 'completion_quantity', or use 'for_each'.",
             )
-        depart(run, activity, edges * quantity)
+        take_flows(run, activity, edges * quantity)
 
 
-def depart(
+def take_flows(
     run: Run, activity: Activity, edges: Sequence[Edge], trigger: Mapping[str, Any] | None = None
 ) -> None:
     """All of a split's tokens exist before any of them runs."""
@@ -217,7 +224,7 @@ def scope_changed(run: Run, scope: Activity, gone: Activity) -> None:
 
 
 def remove(run: Run, activity: Activity) -> None:
-    if activity.armed or activity.wait:
+    if activity.subscribed or activity.wait:
         _stop_waiting(run, activity)
     if activity.job:
         run.jobs.discard(activity.job)
@@ -229,7 +236,7 @@ def remove(run: Run, activity: Activity) -> None:
     if activity.id == ROOT:
         return
     scope = run.activities[activity.parent]
-    scope.live -= 1
+    scope.live_children -= 1
     review_scope(run, scope)
     if activity.entered_at and activity.role not in _WRAPPERS:
         counts = run.instance.tokens
@@ -241,7 +248,7 @@ def remove(run: Run, activity: Activity) -> None:
 
 
 def review_scope(run: Run, scope: Activity) -> None:
-    if scope.joining or scope.fired:
+    if scope.tokens_at_joins or scope.fired_gateways:
         element_of(run, scope).review(run, scope)
 
 
@@ -253,9 +260,9 @@ def cancel(run: Run, activity: Activity, *, keep_compensations: bool = False) ->
         if activity.role is not Role.UNDO and activity.id != ROOT:
             run.emit(event_types.ACTIVITY_CANCELLED, activity)
         if activity.role is Role.BODY or (keep_compensations and activity.role is not Role.UNDO):
-            compensation_log.note_unfinished(run, activity)
+            compensation_log.record_unfinished(run, activity)
         elif activity.role is not Role.UNDO and activity.id != ROOT and run.node(activity).nodes:
-            compensation_log.note_cancelled_scope(run, activity)
+            compensation_log.record_cancelled_scope(run, activity)
         elif activity.compensable:
             compensation_log.forget(run, activity.id)
     remove(run, activity)
@@ -267,7 +274,7 @@ def cancel_children(
     for child in run.children(scope):
         if child is not sparing:
             cancel(run, child, keep_compensations=keep_compensations)
-    scope.fired = None
+    scope.fired_gateways = None
 
 
 def is_event_subprocess(run: Run, activity: Activity) -> bool:

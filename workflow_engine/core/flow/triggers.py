@@ -27,7 +27,7 @@ def catch(run: Run, owner: Activity, node: Node, trigger: Mapping[str, Any], hop
     else:
         if node.interrupting or "error" in trigger:
             tokens.cancel_children(run, owner)
-            subscriptions.disarm_event_subprocesses(run, owner)
+            subscriptions.unsubscribe_event_subprocesses(run, owner)
         tokens.place(run, owner, run.graph.parent[node.id], hops, trigger=trigger)
 
 
@@ -36,12 +36,12 @@ def _fire(run: Run, subscription: Subscription, variables: Mapping[str, Any], ho
     repeats = node.id != owner.node_id and node.kind in (Kind.BOUNDARY, Kind.START) and not node.interrupting
     if node.parallel_multiple:
         subscriptions.unsubscribe(run, [subscription])
-        gathered = dict(owner.gathered or {})
+        gathered = dict(owner.partial_triggers or {})
         variables = {**gathered.pop(node.id, {}), **variables}
         pending = any(found.node_id == node.id for found in subscriptions.owned_by(run, owner))
         if pending:
             gathered[node.id] = variables
-        owner.gathered = gathered or None
+        owner.partial_triggers = gathered or None
         if pending:
             return
         if repeats:
@@ -71,10 +71,10 @@ def deliver_message(run: Run, root: Activity, message: Mapping[str, Any]) -> Non
             )
             _fire(run, subscription, message["variables"], message["hops"])
             return
-    give_back(run, message)
+    requeue_message(run, message)
 
 
-def give_back(run: Run, message: Mapping[str, Any]) -> None:
+def requeue_message(run: Run, message: Mapping[str, Any]) -> None:
     """The subscription went while the message was kept, so the message waits for another."""
     expires_at = datetime.fromisoformat(message["expires_at"])
     origin = outbox.Origin(fenced=run.instance.fenced)
@@ -130,7 +130,7 @@ def check_conditions(run: Run, activity: Activity) -> None:
         for incident in broken:
             if f"`{condition.strip()}`" in incident.message:
                 incidents.resolve(run, incident)
-        turned, subscription.holds = holds and not subscription.holds, holds
+        turned, subscription.was_true = holds and not subscription.was_true, holds
         if turned:
             owner.hops += 1
             _fire(run, subscription, {}, owner.hops)

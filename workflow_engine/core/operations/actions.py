@@ -8,7 +8,7 @@ from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
 from workflow_engine.core.flow import blocking, continuation
 from workflow_engine.core.state import incidents
 from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.places import multi_instance_around, place_of, tokens_beside
+from workflow_engine.core.state.places import multi_instance_around, place_of, tokens_for_same_item
 from workflow_engine.core.state.records import Activity, Attempt, Incident, IncidentKind, Outcome, Role, Wait
 from workflow_engine.core.state.run import STEP_NAMES, Run
 from workflow_engine.definition.graph import TOP
@@ -77,13 +77,18 @@ def retryable(run: Run, token: Activity) -> list[Incident]:
     found = [incident for incident in incidents.held_by(run, token) if incident.retry]
     # Going on from a stored result starts nothing.
     starts = any(incident.retry and incident.retry[0] not in _FROM_A_RESULT for incident in found)
-    return [] if starts and not token.done and preconditions.bars(run, token) else found
+    return [] if starts and not token.done and preconditions.unsettled_blockers(run, token) else found
 
 
 def would_repeat(run: Run, token: Activity | None) -> bool:
     """The token waits for an operator to say whether an effect that has happened is wanted again."""
     is_blocked = token is not None and token.wait is Wait.BLOCKED
-    return bool(token and is_blocked and repeats.holding(run, token) and not preconditions.bars(run, token))
+    return bool(
+        token
+        and is_blocked
+        and repeats.repeated_effects(run, token)
+        and not preconditions.unsettled_blockers(run, token)
+    )
 
 
 def offers(run: Run, position: Position) -> list[Offer]:
@@ -139,8 +144,8 @@ def _may_verify(run: Run, position: Position) -> bool:
         return False
     return (
         attempt.outcome in (Outcome.UNKNOWN, Outcome.SUCCEEDED)
-        and lookup.latest_beside(run, attempt) is attempt
-        and not tokens_beside(run, attempt)
+        and lookup.latest_for_same_item(run, attempt) is attempt
+        and not tokens_for_same_item(run, attempt)
         and all(retryable(run, found) for found in continuation.verifiers_of(run, attempt))
     )
 
@@ -155,13 +160,17 @@ def _may_rerun(run: Run, position: Position) -> bool:
         return False  # there is no item to run it for
     if position.node_id in run.graph.compensation_handlers:
         return False  # it runs once per completion
-    if _is_verifier(run, position) or attempt.outcome is Outcome.RUNNING or preconditions.bars(run, attempt):
+    if (
+        _is_verifier(run, position)
+        or attempt.outcome is Outcome.RUNNING
+        or preconditions.unsettled_blockers(run, attempt)
+    ):
         return False
     disputed = any(
         incidents.held_by(run, verifier, IncidentKind.DISCREPANCY)
         for verifier in continuation.verifiers_of(run, attempt)
     )
-    return (disputed or freshness.invalid_reason(run, attempt) is not None) and not tokens_beside(
+    return (disputed or freshness.invalid_reason(run, attempt) is not None) and not tokens_for_same_item(
         run, attempt
     )
 
@@ -173,7 +182,7 @@ def _may_waive(run: Run, position: Position) -> bool:
     if run.instance.state.ended:
         return False
     if token is None:
-        return attempt is None or _lacks_for_good(run, attempt)
+        return attempt is None or _is_permanently_invalid(run, attempt)
     if token.done or token.role is Role.BODY or (attempt and attempt.waived):
         return False
     if _is_verifier(run, position):
@@ -182,10 +191,10 @@ def _may_waive(run: Run, position: Position) -> bool:
     return token.wait is Wait.INCIDENT and attempt is not None and attempt.outcome is Outcome.FAILED
 
 
-def _lacks_for_good(run: Run, attempt: Attempt) -> bool:
+def _is_permanently_invalid(run: Run, attempt: Attempt) -> bool:
     """It is no evidence, and no newer run is there or under way that would make a waiver pointless."""
-    gap = freshness.invalid_reason(run, attempt) if attempt.node_id in run.graph.evidence_stages else None
-    if gap is None or gap.lack is BlockerKind.RUNNING or tokens_beside(run, attempt):
+    blocker = freshness.invalid_reason(run, attempt) if attempt.node_id in run.graph.evidence_stages else None
+    if blocker is None or blocker.kind is BlockerKind.RUNNING or tokens_for_same_item(run, attempt):
         return False
     newest = lookup.to_verify(run, attempt)
     return newest is None or newest.id == attempt.subject
@@ -205,28 +214,28 @@ def at_stage(run: Run, node_id: str) -> list[Offer]:
     return distinct(found)
 
 
-def to_close(run: Run, gaps: Iterable[Blocker]) -> list[Offer]:
+def remedies(run: Run, blockers: Iterable[Blocker]) -> list[Offer]:
     """What would help something that is blocked, however far back the cause lies."""
     found: list[Offer] = []
     line: list[str] = []
 
     def follow(more: Iterable[Blocker]) -> None:
-        for gap in more:
-            if gap.variable:
-                found.append(Offer("set_variable", "", variable=gap.variable))
-            if gap.doubt:
-                found.append(Offer("settle", gap.stage or "", doubt=gap.doubt.id))
-            names = (gap.stage, gap.cause.node_id if gap.cause else gap.culprit)
+        for blocker in more:
+            if blocker.variable:
+                found.append(Offer("set_variable", "", variable=blocker.variable))
+            if blocker.doubt:
+                found.append(Offer("settle", blocker.stage or "", doubt=blocker.doubt.id))
+            names = (blocker.stage, blocker.cause.node_id if blocker.cause else blocker.culprit)
             line.extend(name for name in dict.fromkeys(names) if name and name not in line)
 
-    follow(gaps)
+    follow(blockers)
     asked = {request.attempt for request in requests(run)}
     for stage in line:
         node = run.graph.nodes[stage]
         for position in positions(run, stage):
             found += _helpful(run, position, asked)
             if position.token and position.token.wait is Wait.BLOCKED:
-                follow(preconditions.admit(run, position.token)[1])
+                follow(preconditions.check_start(run, position.token)[1])
         if node.verifies:
             follow([Blocker(BlockerKind.PENDING, "", stage=node.verifies)])
             found += [
@@ -243,14 +252,14 @@ def _helpful(run: Run, position: Position, asked: set[int | None]) -> list[Offer
     attempt = position.attempt
     if position.token or attempt is None or attempt.id in asked:
         return [offer for offer in offers(run, position) if offer.name != "verify" or position.token]
-    gap = freshness.invalid_reason(run, attempt)
-    if gap is None and not attempt.unsettled:
+    blocker = freshness.invalid_reason(run, attempt)
+    if blocker is None and not attempt.unsettled:
         return []
     if (
-        gap
-        and gap.lack is BlockerKind.STALE
+        blocker
+        and blocker.kind is BlockerKind.STALE
         and not attempt.unsettled
-        and not blocking.has_effect(run, attempt)
+        and not blocking.may_have_effect(run, attempt)
     ):
         # The engine runs it again when a token needs it, so there is nothing to waive.
         return [offer for offer in offers(run, position) if offer.name == "rerun"]

@@ -99,7 +99,7 @@ def complete(run: Run, reason: str | None = None) -> None:
 
 
 def completion_obstacles(run: Run) -> list[str]:
-    reasons = [gap.sentence(run, run.title(TOP)) for gap in preconditions.completion_gaps(run)]
+    reasons = [blocker.sentence(run, run.title(TOP)) for blocker in preconditions.completion_blockers(run)]
     acting = [
         freshness.name(run, attempt)
         for token in run.activities.all()

@@ -7,8 +7,8 @@ from workflow_engine.core.elements.scopes import initial_values
 from workflow_engine.core.evidence import doubts, freshness, preconditions
 from workflow_engine.core.flow import subscriptions, tokens
 from workflow_engine.core.state import event_types, variables
-from workflow_engine.core.state.places import body_key, lane_of, place_of
-from workflow_engine.core.state.records import ROOT, Activity, Attempt, Latest, Outcome, Role, Wait
+from workflow_engine.core.state.places import body_key, iteration_key_of, place_of
+from workflow_engine.core.state.records import ROOT, Activity, Attempt, LatestAttempt, Outcome, Role, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks import assignment
 from workflow_engine.definition.graph import TOP, Graph
@@ -62,7 +62,11 @@ def _obstacles(run: Run, new: Graph, mapping: NodeMap) -> Iterator[str]:
     for token in run.activities.all():
         title, target = run.title(token.node_id), new.nodes.get(mapping.get(token.node_id) or "")
         attempt = run.attempts.get(token.attempt)
-        halfway = [*(token.fired or ()), *(token.gathered or ()), (token.trigger or {}).get("node")]
+        halfway = [
+            *(token.fired_gateways or ()),
+            *(token.partial_triggers or ()),
+            (token.trigger or {}).get("node"),
+        ]
         if any(name and mapping.get(name) != name for name in halfway):
             yield f"{title} has had some of the events or tokens that it waits for, so their ids must stay."
         if target and token.wait is Wait.JOIN and _flow(old, new, mapping, token.via) is None:
@@ -72,7 +76,7 @@ def _obstacles(run: Run, new: Graph, mapping: NodeMap) -> Iterator[str]:
 
 
 def _is_open(attempt: Attempt) -> bool:
-    return attempt.unsettled or attempt.lease is not None or (attempt.again and attempt.doubt)
+    return attempt.unsettled or attempt.lease is not None or (attempt.will_retry and attempt.may_have_acted)
 
 
 def _difference(old: Graph, node: Node, new: Graph, target: Node, mapping: NodeMap) -> str | None:
@@ -114,7 +118,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
     _rename(run, names)
     run.graph = new
     for attempt in run.unsettled():
-        attempt.bars = lane_of(run, attempt)
+        attempt.unsettled_key = iteration_key_of(run, attempt)
         run.doubts_changed.add(attempt.id)
     for doubt in run.doubts.all():
         if doubt.process == run.instance.definition_id:
@@ -157,19 +161,19 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
     for entry in run.compensations.all():
         entry.handler = entry.handler and names[entry.handler]
     for call in run.calls.all():
-        call.lane, call.former_lane = lane(call.lane), lane(call.former_lane)
+        call.iteration_key, call.former_key = lane(call.iteration_key), lane(call.former_key)
         call.path = renamed(call.path)
     lanes = run.latest.all()
     for latest in lanes:
         run.latest.remove(latest)
     for latest in lanes:
-        run.latest.add(Latest(lane(latest.id), latest.node_id, latest.attempt))
+        run.latest.add(LatestAttempt(lane(latest.id), latest.node_id, latest.attempt))
     instance = run.instance
     instance.tokens = {names[name]: count for name, count in instance.tokens.items()}
     instance.attempt_counts = {}
-    instance.rounds = {
+    instance.completed_bodies = {
         lane(name): [body, owed, *map(renamed, scopes)]
-        for name, (body, owed, *scopes) in instance.rounds.items()
+        for name, (body, owed, *scopes) in instance.completed_bodies.items()
     }
 
 
@@ -186,10 +190,10 @@ def _carry_evidence(run: Run, earlier: Mapping[str, Node], version: int) -> None
         if (
             token.attempt
             and token.node_id in run.graph.evidence_stages
-            and not run.latest.get(lane_of(run, token))
+            and not run.latest.get(iteration_key_of(run, token))
         ):
             run.attempts[token.attempt].scopes = place_of(run, token).scopes
-            run.latest.add(Latest(lane_of(run, token), token.node_id, token.attempt))
+            run.latest.add(LatestAttempt(iteration_key_of(run, token), token.node_id, token.attempt))
 
 
 def _rule(node: Node) -> tuple[Any, ...]:

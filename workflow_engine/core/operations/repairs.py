@@ -87,7 +87,7 @@ def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> Non
         reason=reason,
     )
     around = {activity.id for activity in run.lineage(scope)}
-    while left.id not in around and not left.live:
+    while left.id not in around and not left.live_children:
         token, left = left, run.parent(left)
         tokens.cancel(run, token)
     tokens.scope_changed(run, left, token)
@@ -191,8 +191,8 @@ def _check_evidence(run: Run, node: Node, scope: Activity) -> None:
     for call in run.open_calls():
         for name in () if preconditions.is_awaited(run, call) else run.host.effects_under_way(call.child_id):
             refuse(call, f"cancelling {name} leaves its outcome unknown")
-    if gaps := doubts.barring(run, Activity(0, node.id, scope.id, path=scope.path)):
-        raise WorkflowError(f"Cannot put a token at {node.title}: {gaps[0].text}. Settle it first.")
+    if blockers := doubts.blocking_start(run, Activity(0, node.id, scope.id, path=scope.path)):
+        raise WorkflowError(f"Cannot put a token at {node.title}: {blockers[0].text}. Settle it first.")
 
 
 def _is_same_item(at: Attempt | ChildCall, scope: Activity) -> bool:

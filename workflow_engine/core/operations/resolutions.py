@@ -40,10 +40,10 @@ def settle(run: Run, attempt: Attempt, outcome: Outcome, note: str, result: Any,
     if result is not None:
         data |= {"result": result} | ({} if attempt.result is None else {"replaced": attempt.result})
         attempt.result = result
-    attempt.by_hand = True
+    attempt.settled_by_hand = True
     outcomes.settle(run, attempt, outcome, run.actor or "an operator", note, **data)
-    continuation.follow(run, attempt)
-    blocking.reconsider(run)
+    continuation.continue_after(run, attempt)
+    blocking.recheck_all(run)
 
 
 def _fate(attempt: Attempt) -> str:
@@ -78,7 +78,12 @@ def _allowing(run: Run, operation: str, node_id: str, candidates: list[Position]
 
 
 def _refusal(run: Run, operation: str, node_id: str, candidates: list[Position]) -> WorkflowError:
-    doubts = [gap for p in candidates if (at := p.token or p.attempt) for gap in preconditions.bars(run, at)]
+    doubts = [
+        blocker
+        for p in candidates
+        if (at := p.token or p.attempt)
+        for blocker in preconditions.unsettled_blockers(run, at)
+    ]
     node = run.graph.nodes.get(node_id)
     if run.instance.state.ended:
         cause = f"the instance is {run.instance.state}"
@@ -153,7 +158,7 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
     for position in _allowing(run, "rerun", *_positions(run, target)):
         if token := position.token:
             run.emit(event_types.STAGE_RERUN, token, **_why(reason))
-            doubt_notices.let_pass(run, token)
+            doubt_notices.allow_repeat(run, token)
             blocking.unblock(run, token)
             run.receive(tokens.begin, token)
             continue
@@ -162,7 +167,7 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
         _replace_inputs(run, attempt)
         outcomes.close_incidents(run, attempt)
         run.emit(event_types.STAGE_RERUN, attempt, **_why(reason))
-        if token := continuation.recall(run, attempt):
+        if token := continuation.return_from_verifier(run, attempt):
             token.attempt = None
             run.receive(continuation.restart, token)
         else:
@@ -172,16 +177,16 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
 def waive(run: Run, target: Target, reason: str) -> None:
     for position in _allowing(run, "waive", *_positions(run, target)):
         waivers.grant(run, position, reason)
-    blocking.reconsider(run)
+    blocking.recheck_all(run)
 
 
 def revoke(run: Run, attempt: Attempt, reason: str) -> None:
     if not actions.is_evidence(run, attempt):
-        gap = freshness.invalid_reason(run, attempt)
-        cause = gap.text if gap else f"nothing requires or verifies {run.title(attempt.node_id)}"
+        blocker = freshness.invalid_reason(run, attempt)
+        cause = blocker.text if blocker else f"nothing requires or verifies {run.title(attempt.node_id)}"
         raise WorkflowError(f"Cannot revoke {freshness.name(run, attempt)}: it is not evidence, as {cause}.")
     attempt.revoked, attempt.waived, attempt.waiver = reason, False, None
-    run.facts_changed = run.evidence_shaken = True
+    run.facts_changed = run.outcome_changed = True
     if attempt.unsettled:
         run.doubts_changed.add(attempt.id)
     run.emit(event_types.ATTEMPT_REVOKED, attempt, reason=reason)

@@ -7,7 +7,7 @@ from workflow_engine.core.evidence import doubts, lookup, preconditions
 from workflow_engine.core.evidence.freshness import Blocker, BlockerKind
 from workflow_engine.core.operations import actions
 from workflow_engine.core.operations.actions import Offer, Position
-from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, Outcome, Role, Wait
 from workflow_engine.core.state.run import Run
 
@@ -39,9 +39,9 @@ _BY_OUTCOME = {
 
 
 @dataclass
-class Standing:
+class StageStatus:
     state: StageState
-    gaps: list[Blocker] = field(default_factory=list)
+    blockers: list[Blocker] = field(default_factory=list)
     stale: list[Blocker] = field(default_factory=list)
     waived: bool = False
     offers: list[Offer] = field(default_factory=list)
@@ -49,36 +49,41 @@ class Standing:
     """Those of the offers that would close its gaps."""
 
 
-def standing(run: Run, node_id: str, last: Attempt | None) -> Standing:
+def status_of(run: Run, node_id: str, last: Attempt | None) -> StageStatus:
     """`last` is the stage's last attempt, which stands in when there is neither token nor evidence."""
     positions = [p for p in actions.positions(run, node_id) if p.attempt or (p.token and _matters(p.token))]
     if not positions and last:
         positions = [Position(node_id, None, last)]
-    busy = {lane_of(run, position.token) for position in positions if position.token}
+    busy = {iteration_key_of(run, position.token) for position in positions if position.token}
     states = {
         _state(position)
         for position in positions
         if position.token
-        or (position.attempt and (position.attempt.unsettled or lane_of(run, position.attempt) not in busy))
+        or (
+            position.attempt
+            and (position.attempt.unsettled or iteration_key_of(run, position.attempt) not in busy)
+        )
     }
-    result = Standing(next((state for state in StageState if state in states), StageState.PENDING))
+    result = StageStatus(next((state for state in StageState if state in states), StageState.PENDING))
     for position in positions:
         attempt = position.attempt
         if position.token and position.token.wait is Wait.BLOCKED:
-            result.gaps += gaps_of(run, position.token)
+            result.blockers += blockers_of(run, position.token)
         if attempt and node_id in run.graph.evidence_stages:
-            gap = lookup.flaw_of_latest(run, attempt)
-            result.stale += [gap] if gap and gap.lack is BlockerKind.STALE else []
+            blocker = lookup.invalid_reason_of_latest(run, attempt)
+            result.stale += [blocker] if blocker and blocker.kind is BlockerKind.STALE else []
         result.waived |= bool(attempt and attempt.waived)
-    if result.state is StageState.BLOCKED and not result.gaps:
+    if result.state is StageState.BLOCKED and not result.blockers:
         result.state = StageState.READY  # it goes on when tokens next move
     if result.state is StageState.PENDING and not result.waived and not run.instance.state.ended:
         for stage in run.graph.nodes[node_id].requires:
-            result.gaps += [gap for gap in lookup.evidence_from(run, stage, None)[1] if gap.is_obstacle]
-        result.gaps += doubts.by_follower(run).get(node_id, ())
-        if result.gaps:
+            result.blockers += [
+                blocker for blocker in lookup.evidence_from(run, stage, None)[1] if blocker.is_obstacle
+            ]
+        result.blockers += doubts.by_follower(run).get(node_id, ())
+        if result.blockers:
             result.state = StageState.BLOCKED
-    result.remedies = actions.to_close(run, result.gaps)
+    result.remedies = actions.remedies(run, result.blockers)
     result.offers = actions.distinct([*actions.at_stage(run, node_id), *result.remedies])
     if last and not result.offers and actions.is_evidence(run, last):
         result.offers = actions.offers(run, Position(node_id, None, last))  # a plain intent
@@ -96,10 +101,10 @@ def _state(position: Position) -> StageState:
     return _BY_OUTCOME[attempt.outcome] if attempt else StageState.READY
 
 
-def gaps_of(run: Run, blocked: Activity) -> list[Blocker]:
+def blockers_of(run: Run, blocked: Activity) -> list[Blocker]:
     """Why a blocked token waits, as things stand now."""
     if blocked.id == ROOT:
-        return preconditions.completion_gaps(run)
+        return preconditions.completion_blockers(run)
     if blocked.role is Role.UNDO:
-        return preconditions.compensation_gaps(run, run.compensations[blocked.subject])
-    return preconditions.admit(run, blocked)[1]
+        return preconditions.compensation_blockers(run, run.compensations[blocked.subject])
+    return preconditions.check_start(run, blocked)[1]

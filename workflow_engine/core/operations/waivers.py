@@ -21,7 +21,7 @@ from workflow_engine.definition.templates import expressions_in
 def grant(run: Run, position: Position, reason: str) -> None:
     if position.token and actions.would_repeat(run, position.token):
         run.emit(event_types.STAGE_WAIVED, position.token, reason=reason)
-        doubt_notices.let_pass(run, position.token)
+        doubt_notices.allow_repeat(run, position.token)
         blocking.unblock(run, position.token)
         run.receive(continuation.skip, position.token)
         return
@@ -83,7 +83,7 @@ def _would_read(run: Run, node: Node, blocked_token: Activity) -> dict[str, int]
     texts = [text for each in (node, *unentered) for text in expressions_in(each.inputs or {})]
     for name in multi_instance_around(run.graph, node.id):
         texts += [spec.items] if (spec := run.graph.nodes[name].for_each) and spec.items else []
-    context = copies.Sources(run, blocked_token)
+    context = copies.TracingContext(run, blocked_token)
     for name in sorted({name for text in texts for name in feel.parse(text).names} - {"attempt"}):
         context.get(name)
     return variables.versions_now(run, context.reads)
@@ -94,12 +94,12 @@ def _waive(run: Run, attempt: Attempt, reason: str) -> None:
     if not _is_about_doubt(run, attempt):
         addresses = {
             address
-            for each in (attempt, *freshness.basis(run, attempt, past_waivers=True))
-            for address in (*(each.reads or ()), *copies.behind_items(each.copies))
+            for each in (attempt, *freshness.dependencies(run, attempt, past_waivers=True))
+            for address in (*(each.reads or ()), *copies.collection_sources(each.copies))
         }
         waiver["reads"] = variables.versions_now(run, addresses)
-        waiver["despite"] = list(freshness.setbacks(run, attempt))
-    attempt.waived, attempt.waiver, attempt.revoked, attempt.again = True, waiver, None, False
+        waiver["despite"] = list(freshness.dependency_problems(run, attempt))
+    attempt.waived, attempt.waiver, attempt.revoked, attempt.will_retry = True, waiver, None, False
     outcomes.close_incidents(run, attempt)
     if attempt.unsettled:
         run.doubts_changed.add(attempt.id)
@@ -111,6 +111,6 @@ def _is_about_doubt(run: Run, attempt: Attempt) -> bool:
     """Whoever gives up finding out about a write has not agreed to its being for an old value."""
     if attempt.unsettled and not attempt.waived:
         return True
-    subject, gap = run.attempts.get(attempt.subject), freshness.invalid_reason(run, attempt)
+    subject, blocker = run.attempts.get(attempt.subject), freshness.invalid_reason(run, attempt)
     is_sound = subject is not None and (subject.waived or subject.outcome is Outcome.SUCCEEDED)
-    return is_sound and not (gap and gap.lack is BlockerKind.STALE)
+    return is_sound and not (blocker and blocker.kind is BlockerKind.STALE)

@@ -9,11 +9,11 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import EventType, Node
 
 
-def note_completion(
+def record_completion(
     run: Run, activity: Activity, attempts: Sequence[Attempt] = (), calls: Sequence[ChildCall] = ()
 ) -> None:
     """With `attempts` or `calls`, there is something to undo only if one of them has taken effect."""
-    if activity.despite and not (activity.call or activity.attempt):
+    if activity.allowed_repeats and not (activity.call or activity.attempt):
         return  # it was waived without a run
     node = run.node(activity)
     handler = None if activity.role is Role.BODY else _handler(run, node)
@@ -30,7 +30,7 @@ def note_completion(
     entry = Compensation(run.next_id(), scope.id, activity.id, node.id, handler, attempt=activity.attempt)
     if activity.role is Role.IN_PLACE:
         entry.scope = place.scopes.get(run.graph.parent[node.id], scope.id)
-    entry.together = activity.role is Role.BODY and node.for_each is not None
+    entry.parallel = activity.role is Role.BODY and node.for_each is not None
     entry.path, entry.scopes = activity.path, place.scopes
     entry.attempts = [found.id for found in attempts]
     entry.calls = [activity.call] if activity.call else [found.id for found in calls]
@@ -51,26 +51,26 @@ def _handler(run: Run, node: Node) -> str | None:
     return None
 
 
-def note_unfinished(run: Run, activity: Activity) -> None:
+def record_unfinished(run: Run, activity: Activity) -> None:
     """A cancelled scope is not compensated as a whole, but the work completed inside it can be."""
     if activity.compensable:
         entry = Compensation(run.next_id(), run.parent(activity).id, activity.id, activity.node_id)
-        entry.together = activity.role is Role.BODY and run.node(activity).for_each is not None
+        entry.parallel = activity.role is Role.BODY and run.node(activity).for_each is not None
         run.compensations.add(entry)
         run.parent(activity).compensable = True
 
 
-def note_cancelled_scope(run: Run, scope: Activity) -> None:
+def record_cancelled_scope(run: Run, scope: Activity) -> None:
     """A cancelled subprocess is not compensated, but for what it leaves in doubt and may prove to be done."""
     if _handler(run, run.node(scope)):
         attempts = [found for found in run.unsettled() if is_within(run, found, scope.node_id, scope)]
         calls = [found for found in run.open_calls() if is_within(run, found, scope.node_id, scope)]
         if attempts or calls:
-            note_completion(run, scope, attempts, calls)
+            record_completion(run, scope, attempts, calls)
             return
     if scope.compensable:
         scope.compensable = _keep_doubtful(run, scope.id)
-        note_unfinished(run, scope)
+        record_unfinished(run, scope)
 
 
 def _keep_doubtful(run: Run, scope: int) -> bool:

@@ -6,28 +6,28 @@ An event's position counts only the events that exist, so pages go by positions.
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Run
 
-LEAST = 1_000_000
+MIN_SKIPPED = 1_000_000
 
 
 def skip(run: Run) -> None:
     """By a random amount, since the same backup may be restored twice."""
-    instance, size = run.instance, LEAST + int(run.host.new_key(), 16) % LEAST
-    instance.gaps = [*instance.gaps, [instance.last_event, size]]
+    instance, size = run.instance, MIN_SKIPPED + int(run.host.new_key(), 16) % MIN_SKIPPED
+    instance.skipped_numbers = [*instance.skipped_numbers, [instance.last_event, size]]
     instance.last_event += size
     instance.last_attempt += size
 
 
 def is_skipped(instance: Instance, number: int) -> bool:
-    return any(before < number <= before + size for before, size in instance.gaps)
+    return any(before < number <= before + size for before, size in instance.skipped_numbers)
 
 
 def position_of(instance: Instance, number: int) -> int:
-    return number - sum(min(max(number - before, 0), size) for before, size in instance.gaps)
+    return number - sum(min(max(number - before, 0), size) for before, size in instance.skipped_numbers)
 
 
 def number_at(instance: Instance, position: int) -> int:
     number = position
-    for before, size in instance.gaps:
+    for before, size in instance.skipped_numbers:
         number += size if number > before else 0
     return number
 

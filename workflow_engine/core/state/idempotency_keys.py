@@ -11,7 +11,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from workflow_engine.core.state.outbox import Origin
-from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import IN_PLACE, ITERATION, ROOT, UNDO, Activity
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import Graph
@@ -61,7 +61,7 @@ def seed_of(run: Run, activity: Activity) -> str:
 def _visit(run: Run, scope: Activity, activity: Activity) -> tuple[str | int, ...]:
     if activity.role is ITERATION:
         return ((activity.path or {}).get(activity.node_id, activity.index),)
-    name = f"{lane_of(run, activity)} again" if activity.role is IN_PLACE else activity.node_id
+    name = f"{iteration_key_of(run, activity)} again" if activity.role is IN_PLACE else activity.node_id
     if activity.branches:
         telling = _shared_nodes(run.graph).get(activity.node_id, ())
         name = " ".join([name, *(edge for edge in activity.branches if edge in telling)])

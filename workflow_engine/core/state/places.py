@@ -42,7 +42,7 @@ def multi_instance_around(graph: Graph, node_id: str) -> tuple[str, ...]:
     return tuple(name for name in reversed(line) if name != TOP and graph.nodes[name].for_each)
 
 
-def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
+def iteration_key(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
     """A stage for one item. Loops come back to the same lane; other items have their own."""
     if not path or node_id not in graph.nodes:  # a migration may have removed it
         return node_id
@@ -50,13 +50,13 @@ def lane(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
     return "/".join([node_id, *items])
 
 
-def lane_of(run: Run, at: Activity | Attempt) -> str:
-    return lane(run.graph, at.node_id, at.path)
+def iteration_key_of(run: Run, at: Activity | Attempt) -> str:
+    return iteration_key(run.graph, at.node_id, at.path)
 
 
 def items_of(run: Run, path: Mapping[str, str] | None) -> list[str]:
     """The keys of the items that something runs for, counted from the outermost caller."""
-    return [*run.instance.items, *(path or {}).values()]
+    return [*run.instance.item_keys, *(path or {}).values()]
 
 
 def is_same_item(one: Sequence[str], other: Sequence[str]) -> bool:
@@ -87,14 +87,14 @@ def root_of(instance: Instance) -> str:
     return instance.id.rsplit("~", instance.depth)[0]
 
 
-def round_key(lane: str, scope: int) -> str:
+def completed_body_key(lane: str, scope: int) -> str:
     """Runs of one subprocess at the same time share their lanes, so each also keeps its own rounds."""
     return f"{lane}/@{scope}"
 
 
-def note_round(run: Run, body: Activity, scopes: Scopes | None) -> None:
+def record_completed_body(run: Run, body: Activity, scopes: Scopes | None) -> None:
     """Which iterations of a finished multi-instance activity count as its evidence."""
-    key, rounds = lane_of(run, body), run.instance.rounds
+    key, rounds = iteration_key_of(run, body), run.instance.completed_bodies
     for old in [name for name in rounds if name.startswith(f"{key}/@")]:
         if run.activities.get(int(old.rpartition("@")[2])) is None:
             del rounds[old]
@@ -102,14 +102,14 @@ def note_round(run: Run, body: Activity, scopes: Scopes | None) -> None:
     # An iteration that an operator has cancelled still owes its evidence.
     spec = run.node(body).for_each
     owed = body.total if spec and spec.until == "all" else max(body.completed, min(body.total, 1))
-    for name in (key, *(round_key(key, scope) for scope in around)):
+    for name in (key, *(completed_body_key(key, scope) for scope in around)):
         rounds[name] = [body.id, owed] if body.total else [body.id, owed, scopes]
 
 
-def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:
+def tokens_for_same_item(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:
     """Those at the attempt's stage, or at a neighbour, for its item and in its run of the scope."""
     node_id = node_id or attempt.node_id
-    found = _by_lane(run, node_id).get(lane(run.graph, node_id, attempt.path))
+    found = _tokens_by_key(run, node_id).get(iteration_key(run.graph, node_id, attempt.path))
     if not found:
         return []
     scope = nearest_live_scope(run, attempt)
@@ -122,14 +122,14 @@ def tokens_beside(run: Run, attempt: Attempt, node_id: str | None = None) -> lis
     ]
 
 
-def _by_lane(run: Run, node_id: str) -> dict[str, list[Activity]]:
+def _tokens_by_key(run: Run, node_id: str) -> dict[str, list[Activity]]:
     """Kept until a token comes or goes, because each of a thousand items asks for its own."""
     stamp = run.graph, run.instance.last_id, run.activities.size
-    kept = run.lanes.get(node_id)
+    kept = run.tokens_by_key.get(node_id)
     if kept is None or kept[0] != stamp:
-        kept = run.lanes[node_id] = stamp, {}
+        kept = run.tokens_by_key[node_id] = stamp, {}
         for token in run.activities.find("node_id", node_id):
-            kept[1].setdefault(lane_of(run, token), []).append(token)
+            kept[1].setdefault(iteration_key_of(run, token), []).append(token)
     return kept[1]
 
 

@@ -41,7 +41,17 @@ def stored_as(table: str, /, **fields: str) -> Callable[[type[T]], type[T]]:
     return register
 
 
-@stored_as("Instance")
+@stored_as(
+    "Instance",
+    input_names="given",
+    reported_settled="released",
+    reported_waived="excused",
+    item_keys="items",
+    watched_names="copied",
+    skipped_numbers="gaps",
+    completed_bodies="rounds",
+    unsettled_attempt="doubted",
+)
 @dataclass
 class Instance:
     """The row that a command locks. It is written by every command that changes anything."""
@@ -62,24 +72,24 @@ class Instance:
     parent_id: str | None = None
     parent_call: int = 0
     depth: int = 0
-    given: Sequence[str] = ()
+    input_names: Sequence[str] = ()
     """Names of the variables that the caller passed in."""
     caller_catches_refusal: bool = False
     suspended_by_parent: bool = False
-    released: bool = False
+    reported_settled: bool = False
     """The caller has been told that nothing here is in doubt any more."""
-    excused: bool = False
+    reported_waived: bool = False
     """The caller has been told that all doubt here is waived."""
     caller_processes: Sequence[str] = ()
     """The process of each instance above it, outermost first."""
-    items: Sequence[str] = ()
+    item_keys: Sequence[str] = ()
     """The keys of the multi-instance items for which its callers called it, outermost first."""
     newer_inputs: Mapping[str, Mapping[str, Any]] | None = None
     """Inputs whose source in the caller has changed: how often (`changes`) and to what `value`. Once that
     is read: how many changes were `taken`, and at which `version` of the variable."""
     lost_input: str | None = None
     """Why what it was called for no longer exists in the caller."""
-    copied: Sequence[str] = ()
+    watched_names: Sequence[str] = ()
     """Names of the variables behind the inputs of its watched calls."""
 
     seed: str | None = None
@@ -88,7 +98,7 @@ class Instance:
     """It may have moved on after the backup that the database was restored from. See `fence`."""
     fenced_after: int = 0
     """Its last attempt when it was fenced."""
-    gaps: Sequence[Sequence[int]] = ()
+    skipped_numbers: Sequence[Sequence[int]] = ()
     """For each restore, the last event before it and how many numbers it skipped. See `gaps`."""
 
     last_id: int = 0
@@ -102,7 +112,7 @@ class Instance:
     """Rows per table, so that an empty table costs no query."""
     tokens: dict[str, int] = field(default_factory=dict)
     """Tokens per node, the node entered last at the end."""
-    rounds: dict[str, Sequence[Any]] = field(default_factory=dict)
+    completed_bodies: dict[str, Sequence[Any]] = field(default_factory=dict)
     """Lane of a finished multi-instance activity -> its body's id, how many items owe evidence and, if
     there were none, its `Scopes`."""
 
@@ -117,7 +127,7 @@ class Instance:
     """Workers that have died in its inline handlers, since those last returned."""
     needs_attention: bool = False
     """It has an incident, or an attempt that nobody has settled or waived."""
-    doubted: int | None = None
+    unsettled_attempt: int | None = None
     """One such attempt. While it stays so, the others need not be read."""
 
 
@@ -151,7 +161,18 @@ class Wait(StrEnum):
 FOR_WORKER, FOR_RESULT = Wait.WORKER, Wait.RESULT
 
 
-@stored_as("Activity")
+@stored_as(
+    "Activity",
+    subscribed="armed",
+    partial_triggers="gathered",
+    live_children="live",
+    tokens_at_joins="joining",
+    fired_gateways="fired",
+    removed_items="lost",
+    allowed_repeats="despite",
+    blocked_behind="behind",
+    cleared_attempt="cleared",
+)
 @dataclass
 class Activity:
     """A token and, once it has entered its node, the activity instance there."""
@@ -166,17 +187,17 @@ class Activity:
     """Steps along this token's line since it last waited for the outside world."""
     entered_at: datetime | None = None
     done: bool = False
-    armed: bool = False
+    subscribed: bool = False
     """It may own subscriptions."""
     trigger: Mapping[str, Any] | None = None
     """The event that has already happened for this node: `node`, `index`, `variables`, `error`."""
-    gathered: Mapping[str, Mapping[str, Any]] | None = None
+    partial_triggers: Mapping[str, Mapping[str, Any]] | None = None
     """Parallel multiple events that are partly in -> the variables that they have brought."""
     job: int | None = None
 
-    live: int = 0
-    joining: int = 0
-    fired: Mapping[str, Sequence[str]] | None = None
+    live_children: int = 0
+    tokens_at_joins: int = 0
+    fired_gateways: Mapping[str, Sequence[str]] | None = None
     """Complex gateways in this scope that wait for their reset, with the flows they consumed."""
     variables: Mapping[str, Sequence[Any]] | None = None
     """Locals: name -> [value, version]."""
@@ -185,7 +206,7 @@ class Activity:
     sources: Mapping[str, Sequence[Any]] | None = None
     """For each local that is a copy: the versions of the variables behind it, and the iteration's own
     locals that its expression names."""
-    lost: Sequence[Any] | None = None
+    removed_items: Sequence[Any] | None = None
     """For a multi-instance body: versions of the variables behind its items, and the keys lost by then."""
     copies: Scopes | None = None
     """For a run in place, the scopes that have ended, if there were copies in or around them."""
@@ -206,11 +227,11 @@ class Activity:
     """The attempt to verify, the compensation to carry out, or the call in progress."""
     call: int | None = None
     """The last call that it has made, also after that has ended."""
-    despite: Sequence[str] = ()
+    allowed_repeats: Sequence[str] = ()
     """The ids of the attempts whose success an operator has let it pass."""
     reasons: Sequence[str] = ()
     resume: Step | None = None
-    behind: int | None = None
+    blocked_behind: int | None = None
     """Among many blocked tokens: one whose call must end before this one is worth another look."""
 
     seed: str | None = None
@@ -219,7 +240,7 @@ class Activity:
     """For a scope: how often each node in it has taken a seed."""
     branches: Sequence[str] = ()
     """The edges by which it left splits whose branches merge without a join."""
-    cleared: int = 0
+    cleared_attempt: int = 0
     """A withheld attempt of which someone has said that its call was never made."""
     kept_key: str | None = None
     """That attempt's key, for the call that is made in its place."""
@@ -246,7 +267,7 @@ class Item:
     value: Any = None
 
 
-@stored_as("Subscription")
+@stored_as("Subscription", was_true="holds")
 @dataclass
 class Subscription:
     id: int
@@ -259,7 +280,7 @@ class Subscription:
     key: str = ""
     timer: Mapping[str, str] | None = None
     job: int | None = None
-    holds: bool = False
+    was_true: bool = False
     """The value that a condition had when it was last looked at."""
 
 
@@ -296,7 +317,18 @@ class Outcome(StrEnum):
 RUNNING, SUCCEEDED, FAILED, UNKNOWN, CANCELLED = Outcome
 
 
-@stored_as("Attempt")
+@stored_as(
+    "Attempt",
+    accept_values="bound",
+    relied_on="relied",
+    may_have_acted="doubt",
+    will_retry="again",
+    unsettled_key="bars",
+    outputs_pending="outputs_owed",
+    callers_notified="announced",
+    lost_workers="losses",
+    settled_by_hand="by_hand",
+)
 @dataclass(init=False)
 class Attempt:
     id: int
@@ -317,9 +349,9 @@ class Attempt:
     inputs: Mapping[str, Any] | None = None
     reads: Mapping[str, int] | None = None
     """`scope id/variable name` -> the version that was read."""
-    bound: Mapping[str, Any] | None = None
+    accept_values: Mapping[str, Any] | None = None
     """The variables that `accept` names, as they stood at the start."""
-    relied: Sequence[int] = ()
+    relied_on: Sequence[int] = ()
     subject: int | None = None
     path: Mapping[str, str] | None = None
     scopes: Mapping[str, int] | None = None
@@ -334,14 +366,14 @@ class Attempt:
     business_error: Mapping[str, Any] | None = None
     refused: bool = False
     discrepancy: Mapping[str, Any] | None = None
-    doubt: bool = False
+    may_have_acted: bool = False
     """This call, or an earlier one under the same key, may have taken effect."""
-    again: bool = False
+    will_retry: bool = False
     """The retry policy gives it a successor."""
     delay: float = 0
     """Seconds that its successor waits at least."""
     retries: int = 0
-    losses: int = 0
+    lost_workers: int = 0
 
     lease: int | None = None
     timeout: int | None = None
@@ -349,18 +381,18 @@ class Attempt:
     withheld: bool = False
     """Its call was not made, because the instance is fenced."""
     abandoned: bool = False
-    outputs_owed: bool = False
+    outputs_pending: bool = False
     """The token went on to the verifier before there was a result."""
 
     unsettled: bool = False
     """Nobody knows yet what it did: unknown, or a discrepancy or contradiction about an effect."""
-    bars: str | None = None
+    unsettled_key: str | None = None
     """While it is unsettled, its lane. An item finds its own doubt by it, among thousands."""
-    announced: bool = False
+    callers_notified: bool = False
     """The callers have been told of it, and are told whatever else becomes known."""
     compensated: bool = False
     settled_by: str | None = None
-    by_hand: bool = False
+    settled_by_hand: bool = False
     note: str | None = None
     contradicted: bool = False
     revoked: str | None = None
@@ -378,13 +410,13 @@ class Attempt:
     @property
     def may_be_acting(self) -> bool:
         """Cancelling it now would leave its outcome unknown."""
-        is_under_way = self.outcome is RUNNING or (self.again and self.doubt)
+        is_under_way = self.outcome is RUNNING or (self.will_retry and self.may_have_acted)
         return is_under_way and self.effect is not Effect.NONE and not self.inline
 
 
 @stored_as("Latest")
 @dataclass
-class Latest:
+class LatestAttempt:
     """The latest attempt in one lane of an evidence stage."""
 
     id: str
@@ -467,7 +499,7 @@ class Intent:
     """The way of delivery that its task names, until a deliverer has taken it over."""
 
 
-@stored_as("Compensation")
+@stored_as("Compensation", parallel="together")
 @dataclass
 class Compensation:
     """A completion that can be compensated. The id gives the order."""
@@ -477,7 +509,7 @@ class Compensation:
     activity: int
     node_id: str
     handler: str | None = None
-    together: bool = False
+    parallel: bool = False
     key: str = ""
     attempt: int | None = None
     snapshot: Mapping[str, Any] | None = None
@@ -489,28 +521,28 @@ class Compensation:
     """With `calls`, what decides whether there is anything to undo."""
 
 
-@stored_as("Call")
+@stored_as("Call", iteration_key="lane", former_key="former_lane", waived="excused", was_in_doubt="doubted")
 @dataclass
 class ChildCall:
     """One call of a call activity. Like an attempt it stays, since a late report may yet concern it."""
 
     id: int
     activity: int
-    lane: str
+    iteration_key: str
     """Empty once it is no longer open, so that the open calls of a lane are found at once."""
     child_id: str
-    excused: bool = False
+    waived: bool = False
     """Its doubt is waived: the caller may complete, but not call again."""
     open: bool = True
     """The called instance is live, or has ended with an attempt in doubt."""
-    former_lane: str = ""
+    former_key: str = ""
     path: Mapping[str, str] | None = None
     process: str = ""
 
     completed: bool = False
     effects: Sequence[str] = ()
     """Some of the stages that took effect in it without ever being in doubt."""
-    doubted: bool = False
+    was_in_doubt: bool = False
     confirmed: Mapping[str, Sequence[str]] | None = None
     """Attempts that were in doubt and have proved a success: id -> their instance's id, and their name."""
     result: Mapping[str, Any] | None = None
@@ -522,12 +554,12 @@ class ChildCall:
     lost_input: str | None = None
 
     @property
-    def own_lane(self) -> str:
-        return self.lane or self.former_lane
+    def current_or_former_key(self) -> str:
+        return self.iteration_key or self.former_key
 
     @property
     def node_id(self) -> str:
-        return self.own_lane.partition("/")[0]
+        return self.current_or_former_key.partition("/")[0]
 
 
 @stored_as("Doubt")
@@ -567,7 +599,7 @@ Record = (
     | Subscription
     | Job
     | Attempt
-    | Latest
+    | LatestAttempt
     | Incident
     | UserTask
     | Intent

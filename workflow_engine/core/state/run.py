@@ -133,7 +133,7 @@ class Run(InstanceState):
         self.facts_changed = False
         """A variable or an attempt changed, so what is blocked deserves another look."""
         self.variables_changed = False
-        self.evidence_shaken = False
+        self.outcome_changed = False
         """An attempt that had ended was settled, contradicted or revoked."""
         self.copies_outdated = False
         """A variable behind the input of a call has changed."""
@@ -153,11 +153,11 @@ class Run(InstanceState):
         """A token whose inline handler is left to a later transaction. No other moves before it."""
         self.awaits_notice = False
         """A caller has yet to pass on something that could forbid the next step, so no token moves."""
-        self.outgrown: str | None = None
+        self.oversized_variable: str | None = None
         """A variable that a loop has written too much of."""
         self.events: list[RawEvent] = []
         self.outbox: list[Outgoing] = []
-        self.lanes: dict[str, tuple[object, dict[str, list[Activity]]]] = {}
+        self.tokens_by_key: dict[str, tuple[object, dict[str, list[Activity]]]] = {}
 
     @property
     def root(self) -> Activity:
@@ -174,7 +174,7 @@ class Run(InstanceState):
         return self.activities[activity.parent]
 
     def children(self, activity: Activity) -> list[Activity]:
-        return self.activities.find("parent", activity.id) if activity.live else []
+        return self.activities.find("parent", activity.id) if activity.live_children else []
 
     def lineage(self, activity: Activity | None) -> list[Activity]:
         """The activity and those around it, innermost first."""
@@ -212,7 +212,7 @@ class Run(InstanceState):
         if wait in _COUNTED or activity.wait in _COUNTED:
             self.instance.blocked += (wait is Wait.BLOCKED) - (activity.wait is Wait.BLOCKED)
             if Wait.JOIN in (wait, activity.wait):
-                self.parent(activity).joining += 1 if wait is Wait.JOIN else -1
+                self.parent(activity).tokens_at_joins += 1 if wait is Wait.JOIN else -1
         activity.wait = wait
 
     def schedule(self, kind: JobKind, target: int, due: datetime, handler: str = "") -> int:
@@ -224,7 +224,7 @@ class Run(InstanceState):
     def next(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
         self.agenda.appendleft([STEP_NAMES[function], activity.id, *arguments])
 
-    def at_rest(self, function: StepFunction, activity: Activity) -> None:
+    def review_later(self, function: StepFunction, activity: Activity) -> None:
         review: Step = [STEP_NAMES[function], activity.id]
         if review not in self.reviews:
             self.reviews.append(review)

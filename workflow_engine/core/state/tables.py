@@ -161,7 +161,7 @@ class InstanceState:
         self.subscriptions = Table(records.Subscription, source, sizes)
         self.jobs = Table(records.Job, source, sizes)
         self.attempts = Table(records.Attempt, source, sizes)
-        self.latest = Table(records.Latest, source, sizes)
+        self.latest = Table(records.LatestAttempt, source, sizes)
         self.incidents = Table(records.Incident, source, sizes)
         self.user_tasks = Table(records.UserTask, source, sizes)
         self.intents = Table(records.Intent, source, sizes)

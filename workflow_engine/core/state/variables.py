@@ -19,9 +19,9 @@ CHANGED = -1
 
 _COUNTERS = {
     "numberOfInstances": lambda body: body.total,
-    "numberOfActiveInstances": lambda body: body.live,
+    "numberOfActiveInstances": lambda body: body.live_children,
     "numberOfCompletedInstances": lambda body: body.completed,
-    "numberOfTerminatedInstances": lambda body: body.spawned - body.live - body.completed,
+    "numberOfTerminatedInstances": lambda body: body.spawned - body.live_children - body.completed,
 }
 COUNTERS = _COUNTERS | {name.replace("number", "nr"): count for name, count in _COUNTERS.items()}
 
@@ -63,19 +63,19 @@ def in_caller(run: Run, name: str, *, taken: bool) -> dict[str, int]:
 def take_from_caller(run: Run, name: str) -> None:
     newer = (run.instance.newer_inputs or {})[name]
     write(run, None, {name: newer["value"]})
-    _stop_offering(run, name, version=run.variables[name].version)
+    _drop_newer_input(run, name, version=run.variables[name].version)
 
 
-def _stop_offering(run: Run, name: str, **taken: int) -> None:
+def _drop_newer_input(run: Run, name: str, **taken: int) -> None:
     newer = run.instance.newer_inputs or {}
     known = {key: value for key, value in newer[name].items() if key != "value"}
     run.instance.newer_inputs = {**newer, name: {**known, "taken": known["changes"], **taken}}
 
 
-def is_own_work(run: Run, variable: Variable) -> bool:
+def is_written_here(run: Run, variable: Variable) -> bool:
     """In a called instance: it is not, or is no longer, what the caller gave."""
     taken = (run.instance.newer_inputs or {}).get(variable.id, {}).get("version")
-    return bool(variable.version > (taken or int(variable.id in run.instance.given)))
+    return bool(variable.version > (taken or int(variable.id in run.instance.input_names)))
 
 
 def version_at(run: Run, address: str) -> int | None:
@@ -152,32 +152,32 @@ def _write(run: Run, scope: Activity | None, name: str, value: Any, by: Activity
         variable.value = value
         variable.version += 1
     if name in (run.instance.newer_inputs or ()):
-        _stop_offering(run, name)
+        _drop_newer_input(run, name)
     _changed(run, by, name=name, value=value, version=variable.version)
 
 
-def _excuse_own_change(run: Run, by: Activity, address: str, version: int) -> None:
+def _ignore_own_removal(run: Run, by: Activity, address: str, version: int) -> None:
     """An iteration that takes an item off the collection has not lost it."""
     for body in run.lineage(by):
         if body.role is Role.BODY and body.sources:
-            reads, keys = body.lost or (next(iter(body.sources.values()))[0], ())
+            reads, keys = body.removed_items or (next(iter(body.sources.values()))[0], ())
             if reads.get(address) == version - 1:
-                body.lost = [{**reads, address: version}, keys]
+                body.removed_items = [{**reads, address: version}, keys]
 
 
 def _changed(run: Run, by: Activity | None, **data: Any) -> None:
     run.facts_changed = run.variables_changed = True
     if by and by.path:
-        _excuse_own_change(run, by, f"{data.get('scope', ROOT)}/{data['name']}", data["version"])
+        _ignore_own_removal(run, by, f"{data.get('scope', ROOT)}/{data['name']}", data["version"])
     if run.collections:
         run.collections.clear()
-    if data["name"] in run.instance.copied:
+    if data["name"] in run.instance.watched_names:
         run.copies_outdated = True
     run.emit(event_types.VARIABLE_SET, by, **data)
     if by and by.hops > 10 and isinstance(data["value"], str | list | dict):
         rounds = min(data["version"], by.hops)
         if rounds * len(to_json(data["value"])) > MAX_REWRITTEN:
-            run.outgrown = data["name"]
+            run.oversized_variable = data["name"]
 
 
 def same(left: Any, right: Any) -> bool:

@@ -14,7 +14,7 @@ from workflow_engine.definition.model import Node
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.values import to_plain
 
-NAMED = 3
+MAX_GROUPS_NAMED = 3
 """Groups in an incident's message."""
 NAMES_NOBODY = (
     "Its assignee or groups came out empty, or it was released without groups. "
@@ -142,7 +142,9 @@ def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
 def _subject(task: UserTask) -> str:
     if task.assignee:
         return f"It is assigned to '{task.assignee}'"
-    names = ", ".join(f"'{name}'" for name in task.groups[:NAMED]) + ", …" * (len(task.groups) > NAMED)
+    names = ", ".join(f"'{name}'" for name in task.groups[:MAX_GROUPS_NAMED]) + ", …" * (
+        len(task.groups) > MAX_GROUPS_NAMED
+    )
     return f"It is for the group{'s' * (len(task.groups) > 1)} {names}" if names else "It names nobody"
 
 

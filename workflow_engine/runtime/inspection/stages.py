@@ -95,7 +95,7 @@ def _reasons(run: Run, blockers: Iterable[Blocker], blocked_title: str | None) -
     reasons = [
         Reason.of(
             f"Stale: {blocker.text}" if blocked_title is None else blocker.sentence(run, blocked_title),
-            blocker.lack.value,
+            blocker.kind.value,
             stage=blocker.stage,
             attempt_id=_cause_id(run, blocker),
             variable=blocker.variable,
@@ -122,8 +122,8 @@ def stages_of(run: Run, listed: Iterable[Attempt] | None = None) -> dict[str, St
 
 def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
     last = attempts[-1] if attempts else None
-    standing = stages.standing(run, node_id, last)
-    reasons = _reasons(run, standing.gaps, run.title(node_id)) + _reasons(run, standing.stale, None)
+    standing = stages.status_of(run, node_id, last)
+    reasons = _reasons(run, standing.blockers, run.title(node_id)) + _reasons(run, standing.stale, None)
     if last and last.error and standing.state in (StageState.FAILED, StageState.UNKNOWN):
         reasons.append(
             Reason.of(last.error, standing.state.value, attempt_id=public_id(run.instance.uid, last.id))
@@ -156,21 +156,21 @@ def blocked_in(run: Run, by_node: dict[str, Stage]) -> list[Blocked]:
     for stage in by_node.values():
         # A stage with a blocked token may count as unknown or failed, because of another of its items.
         if stage.state is StageState.BLOCKED or stage.node_id in held:
-            standing = stages.standing(run, stage.node_id, None)
+            standing = stages.status_of(run, stage.node_id, None)
             offers = [Action.of(run, offer) for offer in standing.remedies]
             found.append(
-                Blocked(stage.node_id, stage.label, _reasons(run, standing.gaps, stage.label), offers)
+                Blocked(stage.node_id, stage.label, _reasons(run, standing.blockers, stage.label), offers)
             )
     for token in tokens:
         if token.node_id not in by_node or token.role is Role.UNDO:
-            blockers, label = stages.gaps_of(run, token), blocking.title(run, token)
-            offers = [Action.of(run, offer) for offer in actions.to_close(run, blockers)]
+            blockers, label = stages.blockers_of(run, token), blocking.title(run, token)
+            offers = [Action.of(run, offer) for offer in actions.remedies(run, blockers)]
             found.append(Blocked(token.node_id or None, label, _reasons(run, blockers, label), offers))
     listed = {blocked.node_id or TOP for blocked in found if blocked.reasons}
     for node_id, blockers in doubts.by_follower(run).items():
         if node_id not in listed:
             label = run.title(node_id)
-            offers = [Action.of(run, offer) for offer in actions.to_close(run, blockers)]
+            offers = [Action.of(run, offer) for offer in actions.remedies(run, blockers)]
             found.append(Blocked(node_id or None, label, _reasons(run, blockers, label), offers))
     return [blocked for blocked in found if blocked.reasons]
 

@@ -67,7 +67,7 @@ def _fence_all(context: EngineContext, actor: str | None) -> int:
             work.restoring = True
             work.lock(list(found.values()))
             for run in work.runs.values():
-                fence.put_up(run)
+                fence.apply(run)
         count, last = count + len(found), max(found)
     return count
 

@@ -49,7 +49,7 @@ def _concerns(run: Run, notice: Notice) -> bool:
         return notice.command not in STOPS
     doubt, instance = notice.arguments["doubt"], run.instance
     is_about_another = doubt["process"] == instance.definition_id and doubt["called_id"] != instance.id
-    return is_about_another and is_same_item(doubt["items"], instance.items)
+    return is_about_another and is_same_item(doubt["items"], instance.item_keys)
 
 
 def with_descendants(store: Store, instance_id: str, *, lock: bool) -> Iterator[StoredInstance]:

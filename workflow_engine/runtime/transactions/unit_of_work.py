@@ -168,7 +168,7 @@ class UnitOfWork:
     def may_call_inline(self, instance: Instance) -> bool:
         if self.budget.is_in_overtime:
             return False
-        is_postponed = limits.this_thread.postpones_inline or worker_deaths.is_watched(instance)
+        is_postponed = limits.this_thread.postpones_inline or worker_deaths.needs_worker(instance)
         return not is_postponed or instance.id in self.calls_inline_of
 
     def new_key(self) -> str:
@@ -421,8 +421,8 @@ class UnitOfWork:
             parent_call=spawn.call,
             depth=parent.depth + 1,
             caller_processes=[*parent.caller_processes, parent.definition_id],
-            items=spawn.items,
-            given=list(spawn.variables),
+            item_keys=spawn.items,
+            input_names=list(spawn.variables),
             caller_catches_refusal=spawn.catches_refusal,
         )
 

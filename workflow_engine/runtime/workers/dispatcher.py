@@ -239,7 +239,7 @@ class Dispatcher:
         instance, progress, has_turn = run.instance, bool(chores.answers or chores.inline), work.admits_step()
         if instance.id in work.calls_inline_of:
             goes_on = has_turn and instance.state is ProcessState.RUNNING
-            worker_deaths.survive(run) if goes_on else worker_deaths.withdraw(run)
+            worker_deaths.reset(run) if goes_on else worker_deaths.unmark(run)
         work.advance(run)
         for message in chores.messages:
             if not has_turn:
@@ -295,17 +295,17 @@ class Dispatcher:
             return announced, suspects
         for run, own in (pair for pair in taken if pair[0].postponed):
             instance = run.instance
-            if worker_deaths.is_anothers(run, self.name):
+            if worker_deaths.is_marked_by_another(run, self.name):
                 self._shunned.add(instance.id)
                 continue
-            worker_deaths.count(run, self.name)
+            worker_deaths.count_death(run, self.name)
             if instance.state is not ProcessState.RUNNING:
                 continue
             if instance.deaths and not own.alone:
                 self._shunned.add(instance.id, SHUN_SUSPECT)
                 suspects[instance.id] = instance.deaths, later[instance.id]
             else:
-                worker_deaths.announce(run, self.name)
+                worker_deaths.mark(run, self.name)
                 announced[instance.id] = replace(
                     later[instance.id], inline=True, streak=own.streak, is_long=own.is_long
                 )
@@ -368,7 +368,7 @@ class Dispatcher:
                 cause = arguments.tidy(f"{type(error).__name__}: {error}").rstrip(".")
                 finding = f"The next step could not be saved: {cause}."
                 commands.quarantine(run, "Its next step could not be saved", finding)
-                worker_deaths.withdraw(run)
+                worker_deaths.unmark(run)
                 for call, report in chores.answers:
                     continuation.apply_report(run, run.attempts[call.number], report)
             if stops:

@@ -99,12 +99,12 @@ class Jobs:
         with limits.applied(postpones_inline=True), unit_of_work.UnitOfWork(self._context) as first:
             command(run := first.for_command(instance_id))
             first.advance(run)
-            if not run.postponed or worker_deaths.is_watched(run.instance):
+            if not run.postponed or worker_deaths.needs_worker(run.instance):
                 return
-            worker_deaths.announce(run, process_name())
+            worker_deaths.mark(run, process_name())
         with unit_of_work.UnitOfWork(self._context) as second:
             second.calls_inline_of = [instance_id]
-            worker_deaths.withdraw(run := second.for_command(instance_id))
+            worker_deaths.unmark(run := second.for_command(instance_id))
             second.advance(run)
 
 

@@ -102,7 +102,7 @@ class SyncRunner:
                     turn = self._record(dispatcher, answers)
                 finally:
                     for call, report in answers:
-                        if report.word is not ReportKind.TIMED_OUT:
+                        if report.kind is not ReportKind.TIMED_OUT:
                             self._leases.drop(call)
                 calls, has_due_work = turn.calls, turn.has_due_work
         finally:

@@ -108,7 +108,7 @@ LAYOUTS: dict[type[Any], Layout] = {
         Layout(records.Subscription, models.Subscription),
         Layout(records.Job, models.Job, bulk=lambda _, instance: has_bulk_jobs(instance)),
         Layout(records.Attempt, models.Attempt),
-        Layout(records.Latest, models.Latest),
+        Layout(records.LatestAttempt, models.Latest),
         Layout(records.Incident, models.Incident, cause=cause_of),
         Layout(records.UserTask, models.UserTask, group_names=lambda task, _: searchable(task.groups)),
         Layout(records.Intent, models.Intent),

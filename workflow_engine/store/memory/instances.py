@@ -31,7 +31,7 @@ def _record(kind: type[T], row: Row) -> T:
 
 def _copy_header(instance: Instance) -> Instance:
     twin = _record(Instance, instance.__dict__)
-    twin.tokens, twin.rounds = twin.tokens.copy(), twin.rounds.copy()
+    twin.tokens, twin.completed_bodies = twin.tokens.copy(), twin.completed_bodies.copy()
     return twin
 
 

@@ -59,7 +59,7 @@ def waits_of(context: EngineContext, run: Run) -> list[Waiting]:
             if (token.node_id, token.parent) in joining:
                 continue
             joining.add((token.node_id, token.parent))
-        if token.wait or not token.live:
+        if token.wait or not token.live_children:
             groups[token.node_id, token.wait].append(token)
     explainer, found = _Explainer(context, run), []
     for (_, wait), tokens in sorted(groups.items(), key=lambda group: _urgency(group[0][1])):
@@ -132,7 +132,7 @@ class _Explainer:
         return f"is stopped by an incident: {first}"
 
     def _blocked(self, token: Activity, waiting: Waiting) -> str:
-        blockers = stages.gaps_of(self.run, token)
+        blockers = stages.blockers_of(self.run, token)
         first, *waiting.details = [
             *dict.fromkeys(blocker.sentence(self.run, self.run.title(token.node_id)) for blocker in blockers)
         ] or ["is about to go on"]

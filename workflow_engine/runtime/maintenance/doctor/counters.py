@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from workflow_engine.core.evidence import freshness
 from workflow_engine.core.flow import joins
-from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import ROOT, TABLE_NAMES, Activity, Record, Role, Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.maintenance.doctor.faults import OPENS_INCIDENT, Fault, Kind, open_incident
@@ -48,7 +48,10 @@ def check(run: Run, stated: dict[str, int]) -> Iterator[Fault]:
     yield from _correct(instance, "unsettled", unsettled, "The count of unsettled attempts")
     for attempt in run.unsettled():
         yield from _correct(
-            attempt, "bars", lane_of(run, attempt), f"The lane that {freshness.name(run, attempt)} bars"
+            attempt,
+            "unsettled_key",
+            iteration_key_of(run, attempt),
+            f"The lane that {freshness.name(run, attempt)} bars",
         )
     yield from _check_scopes(run, tokens)
     yield from _check_tokens(run, tokens, rows_lost=stated.get("Activity", 0) > len(tokens))
@@ -60,10 +63,12 @@ def _check_scopes(run: Run, tokens: list[Activity]) -> Iterator[Fault]:
     owners = {subscription.owner for subscription in run.subscriptions.all()}
     for token in tokens:
         where = "the process" if token.id == ROOT else run.title(token.node_id)
-        yield from _correct(token, "live", live[token.id], f"The count of tokens in {where}")
-        yield from _correct(token, "joining", joining[token.id], f"The count of joining tokens in {where}")
+        yield from _correct(token, "live_children", live[token.id], f"The count of tokens in {where}")
+        yield from _correct(
+            token, "tokens_at_joins", joining[token.id], f"The count of joining tokens in {where}"
+        )
         if token.id in owners:
-            yield from _correct(token, "armed", True, f"The mark for subscriptions of {where}")
+            yield from _correct(token, "subscribed", True, f"The mark for subscriptions of {where}")
 
 
 def _check_tokens(run: Run, tokens: list[Activity], *, rows_lost: bool) -> Iterator[Fault]:

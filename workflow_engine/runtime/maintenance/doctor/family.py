@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from workflow_engine.core.flow import ending, tokens
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.outbox import Notice
-from workflow_engine.core.state.places import lane_of
+from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import ChildCall, Instance, Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.maintenance.doctor.faults import (
@@ -57,7 +57,7 @@ def check(run: Run, relatives: Relatives) -> Iterator[Fault]:
     for token in run.activities.find("wait", Wait.CALLED_INSTANCE):
         if token.subject and run.calls.get(token.subject) is None and not is_queued(run, token):
             child_id = f"{run.instance.id}~{token.subject}"
-            run.calls.add(ChildCall(token.subject, token.id, lane_of(run, token), child_id))
+            run.calls.add(ChildCall(token.subject, token.id, iteration_key_of(run, token), child_id))
             yield Fault(Kind.FAMILY, f"The record of the call of '{child_id}' is lost.", "make it anew")
     for call in run.open_calls():
         if child := relatives.runs.get(call.child_id):
@@ -78,8 +78,8 @@ def _check_child(run: Run, call: ChildCall, called: Run, relatives: Relatives) -
             relatives.is_on_its_way(c, run.instance.id, call.id) for c in ("child_ended", "child_released")
         )
         unheard = caller is not None and awaited and not is_queued(run, caller)
-        if not told and (unheard or child.released or child.excused != call.excused):
-            ending.tell_caller(called)
+        if not told and (unheard or child.reported_settled or child.reported_waived != call.waived):
+            ending.notify_caller(called)
             run.outbox.append(called.outbox.pop())
             message = f"It has not heard how the called instance '{child.id}' ended."
             yield Fault(Kind.FAMILY, message, "tell it again")

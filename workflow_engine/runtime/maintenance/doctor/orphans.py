@@ -61,15 +61,17 @@ def _check_tokens(run: Run) -> Iterator[Fault]:
         return
     if run.activities.get(ROOT) is None:
         inside = [token for token in live if token.parent == ROOT]
-        root = Activity(ROOT, TOP, entered_at=run.instance.started_at, live=len(inside), armed=True)
-        root.joining = sum(token.wait is Wait.JOIN for token in inside)
+        root = Activity(
+            ROOT, TOP, entered_at=run.instance.started_at, live_children=len(inside), subscribed=True
+        )
+        root.tokens_at_joins = sum(token.wait is Wait.JOIN for token in inside)
         run.activities.add(root)
         yield Fault(Kind.WAIT_WITHOUT_TOKEN, "The row of the process itself is lost.", "make it anew")
     for token in live:
         if token.id != ROOT and run.is_live(token) and run.activities.get(token.parent) is None:
             token.parent = ROOT
-            run.root.live += 1
-            run.root.joining += token.wait is Wait.JOIN
+            run.root.live_children += 1
+            run.root.tokens_at_joins += token.wait is Wait.JOIN
             tokens.cancel(run, token)
             message = f"The token at {run.title(token.node_id)} lies in a scope that is not there."
             yield Fault(Kind.WAIT_WITHOUT_TOKEN, message, "cancel it")

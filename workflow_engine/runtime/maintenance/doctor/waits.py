@@ -8,7 +8,7 @@ from workflow_engine.core.flow import blocking, continuation, joins, subscriptio
 from workflow_engine.core.operations import stages
 from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.places import lane_of, place_of
+from workflow_engine.core.state.places import iteration_key_of, place_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, JobKind, Outcome, Role, Wait
 from workflow_engine.core.state.run import STEP_NAMES, STEPS, Run, StepFunction
 from workflow_engine.definition.model import CONTAINERS, EventType, Node
@@ -119,7 +119,7 @@ def _check_wait(run: Run, token: Activity) -> Iterator[Fault]:
             run.receive(continuation.conclude, token, attempt.id)
             message = f"{title} waits for {numbering.label(run, attempt)}, which has {attempt.outcome}."
             yield Fault(Kind.TOKEN_WITHOUT_WAIT, message, "go on from its outcome")
-        case Wait.BLOCKED if not run.reviews and not token.live and not _has_cause(run, token):
+        case Wait.BLOCKED if not run.reviews and not token.live_children and not _has_cause(run, token):
             run.hold(token, None)
             run.receive(_step_after_block(token), token)
             yield Fault(
@@ -127,7 +127,7 @@ def _check_wait(run: Run, token: Activity) -> Iterator[Fault]:
             )
         case Wait.INCIDENT if not incidents.held_by(run, token):
             yield _revive(run, token, f"{title} waits for an incident that is not there.")
-        case None if not token.live and not incidents.held_by(run, token):
+        case None if not token.live_children and not incidents.held_by(run, token):
             yield _revive(run, token, f"{title} waits for nothing, and nothing will move it.")
 
 
@@ -136,7 +136,9 @@ def _is_decided(token: Activity, attempt: Attempt) -> bool:
 
 
 def _has_cause(run: Run, token: Activity) -> bool:
-    return bool(token.resume and (blocking.is_calling(run, token.behind) or stages.gaps_of(run, token)))
+    return bool(
+        token.resume and (blocking.is_calling(run, token.blocked_behind) or stages.blockers_of(run, token))
+    )
 
 
 def _step_after_block(token: Activity) -> StepFunction:
@@ -167,7 +169,7 @@ def _revive(run: Run, token: Activity, message: str) -> Fault:
 def _next_step(run: Run, token: Activity) -> StepFunction:
     if token.done:
         return events.end_throw if run.node(token).kind in (NodeKind.THROW, NodeKind.END) else tokens.leave
-    subscriptions.disarm(run, token)
+    subscriptions.unsubscribe_all(run, token)
     return tokens.arrive
 
 
@@ -184,7 +186,7 @@ def _replace_attempt(run: Run, token: Activity) -> Fault:
     attempt = Attempt(number, node.id, token.id, run.now, outcome=Outcome.UNKNOWN, unsettled=True)
     attempt.effect, attempt.path = tasks.effect_of(node, run.host.handler(node.handler)), token.path
     attempt.scopes, attempt.error, attempt.ended_at = place_of(run, token).scopes, message, run.now
-    attempt.bars = lane_of(run, attempt)
+    attempt.unsettled_key = iteration_key_of(run, attempt)
     attempts.make_latest(run, run.attempts.add(attempt))
     run.instance.unsettled += 1
     run.hold(token, Wait.SETTLEMENT)

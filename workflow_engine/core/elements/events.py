@@ -11,22 +11,25 @@ from workflow_engine.core.state import event_types, idempotency_keys, incidents,
 from workflow_engine.core.state.expressions import Context, check_names
 from workflow_engine.core.state.records import Activity, Role, Wait
 from workflow_engine.core.state.run import Run, step
-from workflow_engine.definition.model import EventDefinition, EventType, Kind
+from workflow_engine.definition.model import EventDefinition, EventType, Kind, Node
 
 
 class CatchEvent(Element):
+    def awaited(self, run: Run, activity: Activity) -> list[Node]:
+        return [run.node(activity)]
+
     def begin(self, run: Run, activity: Activity) -> None:
         node, trigger = run.node(activity), activity.trigger or {}
         if node.parallel_multiple and len(node.events) > 1 and "index" in trigger:
             # One of its events started the instance; the others are still to come.
-            subscriptions.wait_for(run, activity, [node], skip=trigger["index"])
+            subscriptions.wait_for(run, activity, skip=trigger["index"])
             activity.trigger, activity.partial_triggers = None, {node.id: trigger["variables"]}
         elif trigger or node.kind is Kind.START or not node.events:
             payload = trigger.get("variables", {})
             extra = {"error": trigger["error"]} if "error" in trigger else None
             tokens.complete(run, activity, tokens.outputs_of(run, activity, payload, extra))
         else:
-            subscriptions.wait_for(run, activity, [node])
+            subscriptions.wait_for(run, activity)
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         subscriptions.unsubscribe_all(run, activity)

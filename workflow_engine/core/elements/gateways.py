@@ -7,7 +7,7 @@ from workflow_engine.core.flow import routing, subscriptions, tokens
 from workflow_engine.core.flow.element import Element
 from workflow_engine.core.state.records import Activity
 from workflow_engine.core.state.run import Run
-from workflow_engine.definition.model import Edge
+from workflow_engine.definition.model import Edge, Node
 
 
 def _pass(
@@ -37,10 +37,12 @@ class ParallelGateway(InclusiveGateway):
 class EventBasedGateway(Element):
     """The gateway owns the subscriptions of the events after it, so the winner cancels the others."""
 
+    def awaited(self, run: Run, activity: Activity) -> list[Node]:
+        return [run.graph.nodes[edge.target] for edge in run.graph.outgoing[activity.node_id]]
+
     def begin(self, run: Run, activity: Activity) -> None:
-        edges = run.graph.outgoing[activity.node_id]
-        if edges:
-            subscriptions.wait_for(run, activity, [run.graph.nodes[edge.target] for edge in edges])
+        if run.graph.outgoing[activity.node_id]:
+            subscriptions.wait_for(run, activity)
         else:
             _pass(run, activity, ())
 

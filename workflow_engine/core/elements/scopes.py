@@ -24,13 +24,17 @@ def initial_values(declared: Iterable[Variable]) -> dict[str, Any]:
 
 
 class Scope(Element):
+    always_listens = True
+
+    def awaited(self, run: Run, activity: Activity) -> list[Node]:
+        handlers = run.graph.event_subprocesses[activity.node_id]
+        return [start for handler in handlers for start in run.graph.start_events(handler.id)]
+
     def begin(self, run: Run, activity: Activity) -> None:
         trigger, graph = activity.trigger, run.graph
         entries = [graph.nodes[trigger["node"]]] if trigger else self.entry_nodes(run, activity)
-        handlers = graph.event_subprocesses[activity.node_id]
-        subscriptions.subscribe(
-            run, activity, [s for handler in handlers for s in graph.start_events(handler.id)]
-        )
+        if graph.event_subprocesses[activity.node_id]:
+            subscriptions.subscribe(run, activity, self.awaited(run, activity))
         activity.trigger = None
         for node in entries:
             tokens.place(run, activity, node.id, activity.hops, trigger=trigger)

@@ -121,6 +121,9 @@ class IntentTask(Task):
 
 
 class ReceiveTask(Task):
+    def awaited(self, run: Run, activity: Activity) -> list[Node]:
+        return [run.node(activity)]
+
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         attempt = attempts.prepare(run, activity, relied)
         if activity.trigger:
@@ -128,7 +131,7 @@ class ReceiveTask(Task):
                 run, activity, attempts.start(run, activity, attempt), activity.trigger["variables"]
             )
             return
-        subscriptions.subscribe(run, activity, [run.node(activity)])
+        subscriptions.subscribe(run, activity, self.awaited(run, activity))
         attempts.start(run, activity, attempt)
         run.hold(activity, Wait.EVENT)
 

@@ -5,11 +5,18 @@ from typing import Any
 
 from workflow_engine.core.state.records import BODY, ROOT, UNDO, Activity, Role
 from workflow_engine.core.state.run import Run
-from workflow_engine.definition.model import Kind
+from workflow_engine.definition.model import Kind, Node
 
 
 class Element:
     """Stateless. All that an activity must remember is in its record."""
+
+    always_listens = False
+    """It awaits its events as long as it runs, not only while its token waits for one of them."""
+
+    def awaited(self, run: Run, activity: Activity) -> list[Node]:
+        """Returns the nodes to whose events it subscribes, apart from its boundary events."""
+        return []
 
     def begin(self, run: Run, activity: Activity) -> None:
         raise NotImplementedError

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 
+from workflow_engine.core.flow.element import element_of
 from workflow_engine.core.state.expressions import Context
-from workflow_engine.core.state.records import Activity, IncidentKind, JobKind, Subscription, Wait
+from workflow_engine.core.state.records import Activity, IncidentKind, JobKind, Role, Subscription, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import EventDefinition, EventType, Node, Timer
 from workflow_engine.definition.schedule import Schedule
@@ -14,6 +15,18 @@ from workflow_engine.errors import InvalidInput
 
 AWAITED = frozenset({EventType.MESSAGE, EventType.SIGNAL, EventType.TIMER, EventType.CONDITION})
 """Errors, escalations and the like need no subscription: their catcher is found when they are thrown."""
+WITH_BOUNDARIES = (Role.PLAIN, Role.BODY)
+"""The tokens that subscribe to their node's boundary events. An iteration leaves that to its body."""
+
+
+def awaited(run: Run, token: Activity) -> list[Node]:
+    """Returns all the nodes to whose events a token at rest subscribes."""
+    if token.done or token.role is Role.UNDO or token.wait is Wait.JOIN or token.entered_at is None:
+        return []
+    element = element_of(run, token)
+    boundaries = run.graph.boundaries[token.node_id] if token.role in WITH_BOUNDARIES else ()
+    listens = token.wait is Wait.EVENT or element.always_listens
+    return [*boundaries, *(element.awaited(run, token) if listens else ())]
 
 
 def subscribe(
@@ -37,9 +50,9 @@ def subscribe(
     return [subscription for subscription, _ in prepared]
 
 
-def wait_for(run: Run, owner: Activity, nodes: Iterable[Node], skip: int | None = None) -> None:
-    """Subscribe for a token that has no other way on."""
-    made = subscribe(run, owner, nodes, skip)
+def wait_for(run: Run, owner: Activity, skip: int | None = None) -> None:
+    """Subscribe to what the element awaits, for a token that has no other way on."""
+    made = subscribe(run, owner, element_of(run, owner).awaited(run, owner), skip)
     spent = [found.type is EventType.TIMER and found.job is None for found in made]
     if any(spent) if run.node(owner).parallel_multiple else all(spent):
         unsubscribe_all(run, owner)
@@ -95,11 +108,7 @@ def unsubscribe_all(run: Run, owner: Activity) -> None:
 
 
 def unsubscribe_event_subprocesses(run: Run, scope: Activity) -> None:
-    starts = {
-        start.id
-        for handler in run.graph.event_subprocesses[scope.node_id]
-        for start in run.graph.start_events(handler.id)
-    }
+    starts = {start.id for start in element_of(run, scope).awaited(run, scope)}
     unsubscribe(run, [found for found in owned_by(run, scope) if found.node_id in starts])
 
 

@@ -105,7 +105,7 @@ def enter(run: Run, token: Activity) -> None:
 
 @step("activate")
 def activate(run: Run, activity: Activity) -> None:
-    if activity.role is PLAIN or activity.role is BODY:
+    if activity.role in subscriptions.WITH_BOUNDARIES:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
     if activity.subscribed and run.variables_changed:
         run.next(begin, activity)  # a boundary condition that holds already is heard before any work is done

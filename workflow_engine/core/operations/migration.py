@@ -8,11 +8,11 @@ from workflow_engine.core.evidence import doubts, freshness, preconditions
 from workflow_engine.core.flow import subscriptions, tokens
 from workflow_engine.core.state import event_types, variables
 from workflow_engine.core.state.places import body_key, iteration_key_of, place_of
-from workflow_engine.core.state.records import ROOT, Activity, Attempt, LatestAttempt, Outcome, Role, Wait
+from workflow_engine.core.state.records import ROOT, Activity, Attempt, LatestAttempt, Outcome, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks import assignment
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.model import Kind, Node
+from workflow_engine.definition.model import Node
 from workflow_engine.errors import WorkflowError
 
 NodeMap = Mapping[str, str | None]
@@ -112,7 +112,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
     names = {TOP: TOP} | {name: target for name, target in mapping.items() if target}
     # The past of a node that has gone must not pass for that of a new node with its id.
     names |= {n: n + REMOVED if n in new.nodes else n for n in old.nodes if n not in names}
-    awaited = {token.id: _awaited(old, token) for token in run.activities.all()}
+    awaited = {token.id: subscriptions.awaited(run, token) for token in run.activities.all()}
     for token in run.activities.all():
         token.via = _flow(old, new, names, token.via)
     _rename(run, names)
@@ -200,25 +200,9 @@ def _rule(node: Node) -> tuple[Any, ...]:
     return node.accept, node.rule, node.inputs
 
 
-def _awaited(graph: Graph, token: Activity) -> list[Node]:
-    """The nodes to whose events a token subscribes."""
-    if token.done or token.role is Role.UNDO or token.wait is Wait.JOIN or token.entered_at is None:
-        return []
-    nodes = list(graph.boundaries[token.node_id]) if token.role in (Role.PLAIN, Role.BODY) else []
-    if token.role is not Role.BODY:
-        nodes += [
-            start for h in graph.event_subprocesses[token.node_id] for start in graph.start_events(h.id)
-        ]
-    if token.wait is Wait.EVENT:
-        node = graph.nodes[token.node_id]
-        is_gateway = node.kind is Kind.EVENT_BASED_GATEWAY
-        nodes += [graph.nodes[edge.target] for edge in graph.outgoing[node.id]] if is_gateway else [node]
-    return nodes
-
-
 def _resubscribe(run: Run, token: Activity, before: Mapping[str, Node]) -> None:
     """An unchanged timer keeps its time, and one that has fired does not fire again."""
-    after = _awaited(run.graph, token)
+    after = subscriptions.awaited(run, token)
     same = {TOP} | {node.id for node in after if node.id in before and before[node.id].events == node.events}
     subscriptions.unsubscribe(run, [s for s in subscriptions.owned_by(run, token) if s.node_id not in same])
     try:

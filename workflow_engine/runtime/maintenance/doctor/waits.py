@@ -75,20 +75,9 @@ def _check_subscriptions(run: Run, token: Activity) -> Iterator[Fault]:
 
 def _surely_awaited(run: Run, token: Activity) -> list[Node]:
     """A non-interrupting timer may have fired for the last time, so its absence proves nothing."""
-    graph = run.graph
-    if token.done or token.wait in (Wait.JOIN, Wait.INCIDENT) or token.role is Role.UNDO:
-        return []
-    nodes = list(graph.boundaries[token.node_id]) if token.role in (Role.PLAIN, Role.BODY) else []
-    if token.wait is Wait.EVENT:
-        node = run.node(token)
-        is_gateway = node.kind is NodeKind.EVENT_BASED_GATEWAY
-        nodes += [graph.nodes[edge.target] for edge in graph.outgoing[node.id]] if is_gateway else [node]
-    if (
-        token.role is not Role.BODY
-        and graph.event_subprocesses[token.node_id]
-        and _is_undisturbed(run, token)
-    ):
-        nodes += [s for h in graph.event_subprocesses[token.node_id] for s in graph.start_events(h.id)]
+    nodes = [] if token.wait is Wait.INCIDENT else subscriptions.awaited(run, token)
+    if nodes and run.graph.event_subprocesses[token.node_id] and not _is_undisturbed(run, token):
+        nodes = [node for node in nodes if node.kind is not NodeKind.START]
     return [n for n in nodes if not (_repeats(n) and any(e.type is EventType.TIMER for e in n.events))]
 
 

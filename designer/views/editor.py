@@ -1,7 +1,7 @@
 """The editor's page, and the calls about its draft."""
 
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -26,6 +26,7 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import DefinitionError, NotFound
 from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.forms.starting import InstanceForm, submit
+from workflow_engine.queries import definitions
 from workflow_engine.runtime.handlers import registry
 
 
@@ -160,12 +161,11 @@ def publish(request: HttpRequest, pk: int) -> Data:
     return {"draft": _summary(publishing.publish(request, drafts.PROCESSES, pk))}
 
 
-def _start(process: str, body: Start, actor: str) -> ProcessInstance | InstanceForm:
+def _start(user: Any, process: str, body: Start) -> ProcessInstance | InstanceForm:
     if body.values is not None:
-        return submit(process, body.values, actor)
-    engine = WorkflowEngine.durable()
-    variables = answers(body.variables, needed_at_start(engine.deployment(process).definition.graph))
-    return engine.start(process, body.id.strip() or None, variables, actor)
+        return submit(user, process, body.values)
+    variables = answers(body.variables, needed_at_start(definitions.graph(user, process)))
+    return WorkflowEngine.durable().start(process, body.id.strip() or None, variables, user.get_username())
 
 
 @endpoint(Capability.START, "GET", "POST")
@@ -174,10 +174,10 @@ def start(request: HttpRequest, pk: int) -> Data:
     draft = Draft.objects.get(pk=pk)
     if request.method == "GET":
         outcome: ProcessInstance | InstanceForm = InstanceForm(
-            WorkflowEngine.durable().deployment(draft.definition_id)
+            definitions.process(request.user, draft.definition_id)
         )
     else:
-        outcome = _start(draft.definition_id, read_body(request, Start), request.user.get_username())
+        outcome = _start(request.user, draft.definition_id, read_body(request, Start))
     if isinstance(outcome, ProcessInstance):
         return {"id": outcome.id, "state": outcome.state, "url": instance_url(outcome.id)}
     base = published.base_of(draft)

@@ -90,7 +90,7 @@ class PageSocket(LiveConsumer):
                 if is_first:  # A shared rendering may be older than the page.
                     fragment = await in_thread(render)
                 else:
-                    fragment = await topic.shared(key, render)
+                    fragment = await topic.shared((self.viewer, key), render)
                 cost = time.monotonic() - began
                 if fragment.digest != slot.digest:
                     slot.sent = True

@@ -11,10 +11,8 @@ from monitor.parameters import one_of, page_number
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.state.records import IntentState
-from workflow_engine.runtime.snapshots import IntentView
-from workflow_engine.store.database import sizes
-from workflow_engine.store.models import Intent
+from workflow_engine.queries import evidence, instances
+from workflow_engine.runtime.snapshots import IntentState
 
 
 @requires(Capability.VIEW)
@@ -25,24 +23,13 @@ def page(request: HttpRequest) -> HttpResponse:
 @region("intents", "interlock_monitor/intents/live.html", pause=1)
 def intents(user: Any, query: QueryDict) -> dict[str, Any]:
     state = one_of(query, "state", IntentState)
-    page = page_number(query).read(
-        Intent.objects.filter(state=state).select_related("instance"),
-        ["-created_at"],
-        sizes.attempt_size(),
-    )
-    attempts, catalog = sizes.attempts_of(page.rows), WorkflowEngine.durable().context.catalog
-    listed = []
-    for row in page.rows:
-        if row.pk in attempts:  # unless it was purged a moment ago
-            instance = row.instance.record
-            node = catalog.definition_of(instance).graph.nodes.get(row.node_id)
-            intent = IntentView.of(instance, row.record, attempts[row.pk].record)
-            listed.append((intent, node.title if node else row.node_id))
-    return {"states": list(IntentState), "state": state, "page": page, "intents": listed}
+    page = evidence.newest_intents(user, page_number(query), state)
+    return {"states": list(IntentState), "state": state, "page": page, "intents": page.rows}
 
 
 @act(Capability.STEER)
 def acknowledge(request: HttpRequest, intent_id: str) -> HttpResponse:
     reason, actor = request.POST.get("reason", ""), request.user.get_username()
+    instances.owner_of(request.user, intent_id)
     WorkflowEngine.durable().acknowledge(intent_id, actor, reason=reason)
     return done("The intent is acknowledged.")

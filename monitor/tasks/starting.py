@@ -29,7 +29,7 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
 
 @act(Capability.START)
 def submit(request: HttpRequest, process: str) -> HttpResponse:
-    outcome = starting.submit(process, request.POST, request.user.get_username())
+    outcome = starting.submit(request.user, process, request.POST)
     if isinstance(outcome, starting.InstanceForm):
         context = {"form": outcome, "version": outcome.version}
         return render(request, "interlock_monitor/tasks/start_again.html", context)

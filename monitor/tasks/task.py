@@ -16,8 +16,9 @@ from workflow_engine.access import Capability, can, directory, tasks
 from workflow_engine.access.guards import requires
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.forms.questions import label_of
+from workflow_engine.queries import instances
+from workflow_engine.queries import tasks as task_queries
 from workflow_engine.runtime.snapshots import every_digit
-from workflow_engine.store.models import Instance
 
 MOST_SUGGESTIONS = 500
 LONGEST_INPUT = 5_000
@@ -26,12 +27,11 @@ LONGEST_INPUT = 5_000
 @never_cache
 @requires(Capability.DO_TASKS)
 def page(request: HttpRequest, task_id: str) -> HttpResponse:
-    engine = WorkflowEngine.durable()
     try:
         with every_digit():
             task = tasks.get(request.user, task_id)
-        form = AnswerForm(engine.task_form(task_id))
-        definition = engine.instance(task.instance_id).definition
+        form = AnswerForm(WorkflowEngine.durable().task_form(task.id))
+        definition = instances.get(request.user, task.instance_id).definition
     except WorkflowError as error:
         return render(request, "interlock_monitor/tasks/inbox.html", {"gone": str(error)}, status=404)
     context = {
@@ -66,15 +66,15 @@ def status(user: Any, query: QueryDict) -> dict[str, Any]:
         task = tasks.get(user, query.get("task", ""))
     except WorkflowError as error:
         return {"gone": str(error)}
-    mine, permitted = tasks.is_assigned_to(user, task.id), tasks.may_work_on(user, task.id)
+    mine, permitted = task_queries.is_assigned_to(user, task.id), tasks.may_work_on(user, task.id)
     return {
         "task": task,
         "mine": mine,
         "permitted": permitted,
         "may_release": task.groups or task.for_everyone,
-        "on_hold": Instance.objects.filter(id=task.instance_id, state="suspended").exists(),
+        "on_hold": task_queries.is_suspended(user, task.id),
         "closed": not permitted or not (mine or task.assignee is None),
-        "urgency": urgency(task.due, WorkflowEngine.durable().context.now()),
+        "urgency": urgency(task.due, WorkflowEngine.durable().now()),
     }
 
 

@@ -4,11 +4,9 @@ from typing import Any
 
 from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.live import LiveConsumer, in_thread
-from workflow_engine.api.resources import reading
 from workflow_engine.api.resources.streams import Since
-from workflow_engine.queries import instances
+from workflow_engine.queries import feed, instances
 from workflow_engine.queries.instance.events import poll
-from workflow_engine.store.database import feed
 
 STEP = 50
 """Transitions that are read at a time. A client that lags is a position in the table, not a queue."""
@@ -40,13 +38,11 @@ class EventConsumer(LiveConsumer):
         events, more = poll(self.user, self.instance_id, after, STEP)
         return list(map(documents.dumps, events)), events[-1].number if events else after, more
 
-    @staticmethod
-    def _of_all(after: str) -> tuple[list[str], str, bool]:
-        entries, cursor = reading.feed_after(after, STEP)
-        events = [event for each in entries for event in reading.events(each.instance_id, each.transition)]
+    def _of_all(self, after: str) -> tuple[list[str], str, bool]:
+        events, cursor, more = feed.events(self.user, after, STEP)
         # Whoever resumes from the middle of a step gets its beginning again, and so misses nothing.
         messages = [
             documents.dumps(vars(event) | {"cursor": cursor if event is events[-1] else after})
             for event in events
         ]
-        return messages, cursor, entries.more
+        return messages, cursor, more

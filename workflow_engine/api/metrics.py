@@ -4,89 +4,62 @@ Neither reads an instance that ended before the last scrape.
 """
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import Count, Min, Sum
 from django.http import HttpResponse
-from prometheus_client import CollectorRegistry, Counter, Histogram, Metric
+from prometheus_client import CollectorRegistry, Counter, Histogram
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import generate_latest
 from rest_framework.request import Request
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import GuardedView, require
-from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.records import IntentState
 from workflow_engine.errors import CursorExpired
-from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.store import models
-from workflow_engine.store.base import MessageState
-from workflow_engine.store.database import feed, presence
+from workflow_engine.queries import definitions, feed, metrics
+from workflow_engine.runtime.snapshots import event_types
 
 MAX_PAGES = 100
 """Of the feed, in one scrape. The next scrape goes on from there."""
 MAX_TIMED = 50_000
 SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 
-_LIVE = [state for state in ProcessState if not state.ended]
-_STEPS = {f"instance.{step}": step for step in ("started", *(s for s in ProcessState if s.ended))}
-_OUTCOMES = {f"attempt.{outcome}": outcome for outcome in ("succeeded", "failed", "unknown")}
+_STEPS = {kind: end for end, kind in event_types.ENDINGS.items()} | {event_types.INSTANCE_STARTED: "started"}
+_OUTCOMES = {event: outcome for outcome, event in event_types.OUTCOMES.items() if outcome != "cancelled"}
+_GAUGES = {
+    "instances": ("Instances that have not ended.", "state"),
+    "instances_needing_attention": ("With an incident or an unknown outcome.",),
+    "instances_fenced": ("Those that withhold calls after a restore.",),
+    "restore_pending": ("1 while nothing works because the database looks restored.",),
+    "jobs_due": (
+        "Jobs that wait for a worker. The empty handler has the engine's own jobs, such as timers.",
+        "handler",
+    ),
+    "oldest_job_seconds": ("How long the oldest has been due.", "handler"),
+    "incidents": ("Open incidents.",),
+    "unknown_attempts": ("Attempts in doubt.",),
+    "user_tasks": ("Open user tasks.",),
+    "intents": ("Intents to be delivered.",),
+    "messages": ("Messages that wait.",),
+    "pauses": ("Paused processes and handlers.",),
+    "workers": ("Python workers that are running.",),
+    "worker_threads": ("Their threads.",),
+    "worker_threads_busy": ("Those in a handler.",),
+}
+"""The help text of each gauge, and then its labels."""
 
 
-def _gauge(name: str, meaning: str, rows: Iterable[Sequence[Any]], *labels: str) -> Metric:
-    """A row is its labels, and then its value."""
-    gauge = GaugeMetricFamily(f"interlock_{name}", meaning, labels=labels)
-    for *values, amount in rows:
-        gauge.add_metric(values, amount or 0)
-    return gauge
+class _Gauges(NamedTuple):
+    samples: dict[str, Sequence[Sequence[Any]]]
 
-
-def _gauges() -> Iterator[Metric]:
-    engine = WorkflowEngine.durable()
-    now = engine.context.now()
-    live = models.Instance.objects.filter(state__in=_LIVE).values_list("state").annotate(n=Count("*"))
-    states = dict.fromkeys(_LIVE, 0) | dict(live)
-    yield _gauge("instances", "Instances that have not ended.", states.items(), "state")
-    attention = models.Instance.objects.filter(attention=True).count()
-    yield _gauge("instances_needing_attention", "With an incident or an unknown outcome.", [[attention]])
-    fenced = models.Instance.objects.filter(fenced=True).count()
-    yield _gauge("instances_fenced", "Those that withhold calls after a restore.", [[fenced]])
-    pending = bool(engine.context.store.restores.pending())
-    yield _gauge("restore_pending", "1 while nothing works because the database looks restored.", [[pending]])
-
-    due = models.Job.objects.filter(parked=False, due__lte=now).values_list("handler")
-    queues = [
-        (name, n, (now - since).total_seconds())
-        for name, n, since in due.annotate(n=Count("*"), since=Min("due"))
-    ]
-    queues = queues if any(name == "" for name, *_ in queues) else [("", 0, 0), *queues]
-    meaning = "The empty handler has the engine's own jobs, such as timers."
-    yield _gauge("jobs_due", f"Jobs that wait for a worker. {meaning}", [q[:2] for q in queues], "handler")
-    yield _gauge(
-        "oldest_job_seconds", "How long the oldest has been due.", [q[::2] for q in queues], "handler"
-    )
-
-    for name, meaning, rows in (
-        ("incidents", "Open incidents.", models.Incident.objects.all()),
-        (
-            "unknown_attempts",
-            "Attempts in doubt.",
-            models.Attempt.objects.filter(unsettled=True, waived=False),
-        ),
-        ("user_tasks", "Open user tasks.", models.UserTask.objects.all()),
-        ("intents", "Intents to be delivered.", models.Intent.objects.filter(state=IntentState.RECORDED)),
-        ("messages", "Messages that wait.", models.Message.objects.filter(state=MessageState.WAITING)),
-        ("pauses", "Paused processes and handlers.", models.Pause.objects.all()),
-    ):
-        yield _gauge(name, meaning, [[rows.count()]])
-
-    workers = presence.running(now).aggregate(n=Count("*"), all=Sum("threads"), used=Sum("busy"))
-    yield _gauge("workers", "Python workers that are running.", [[workers["n"]]])
-    yield _gauge("worker_threads", "Their threads.", [[workers["all"]]])
-    yield _gauge("worker_threads_busy", "Those in a handler.", [[workers["used"]]])
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        for name, (meaning, *labels) in _GAUGES.items():
+            gauge = GaugeMetricFamily(f"interlock_{name}", meaning, labels=labels)
+            for *values, amount in self.samples[name]:
+                gauge.add_metric(values, amount)
+            yield gauge
 
 
 class Collector:
@@ -111,20 +84,18 @@ class Collector:
         self._began: dict[tuple[int, int], datetime] = {}
         self._lock = threading.Lock()
 
-    def collect(self) -> Iterator[Metric]:
-        yield from _gauges()
+    def scrape(self, user: Any) -> bytes:
+        gauges = _Gauges(metrics.gauges(user))
         with self._lock:
-            self._catch_up()
-        yield from self._counters.collect()
+            self._catch_up(user)
+        return generate_latest(gauges) + generate_latest(self._counters)
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, user: Any) -> None:
         self._cursor = self._cursor or feed.head()
-        nodes = lru_cache(
-            lambda id_, number: WorkflowEngine.durable().deployment(id_, number).definition.graph.nodes
-        )
+        nodes = lru_cache(lambda id_, number: definitions.graph(user, id_, number).nodes)
         for _ in range(MAX_PAGES):
             try:
-                entries, self._cursor = feed.read(self._cursor)
+                entries, self._cursor = metrics.history_after(user, self._cursor)
             except CursorExpired:
                 self._cursor, self._began = feed.head(), {}
                 return
@@ -133,13 +104,13 @@ class Collector:
             if not entries.more:
                 return
 
-    def _count(self, entry: feed.Entry, nodes: Any) -> None:
+    def _count(self, entry: metrics.Entry, nodes: Any) -> None:
         at = entry.transition.at
         for kind, node_id, _, data in entry.transition.events:
             if kind in _STEPS:
                 self._steps.labels(entry.definition_id, _STEPS[kind]).inc()
             handler = nodes[node_id].handler if node_id in nodes else None
-            if handler and kind == "attempt.started":
+            if handler and kind == event_types.ATTEMPT_STARTED:
                 if len(self._began) >= MAX_TIMED:
                     del self._began[next(iter(self._began))]
                 self._began[entry.serial, data["attempt"]] = at
@@ -155,4 +126,4 @@ collector = Collector()
 class Metrics(GuardedView):
     def get(self, request: Request) -> HttpResponse:
         require(request.user, Capability.VIEW)
-        return HttpResponse(generate_latest(collector), "text/plain; version=0.0.4; charset=utf-8")
+        return HttpResponse(collector.scrape(request.user), "text/plain; version=0.0.4; charset=utf-8")

@@ -12,6 +12,7 @@ from workflow_engine.errors import InstanceExists, InvalidInput, NotFound
 from workflow_engine.forms import typed
 from workflow_engine.forms.questions import Question, StartForm
 from workflow_engine.forms.wanted import undeclared
+from workflow_engine.queries import definitions
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
@@ -77,14 +78,14 @@ class InstanceForm(StartForm):
         return render_to_string("interlock/questions.html", {"form": self})
 
 
-def submit(process: str, data: Mapping[str, Any], actor: str) -> ProcessInstance | InstanceForm:
+def submit(user: Any, process: str, data: Mapping[str, Any]) -> ProcessInstance | InstanceForm:
     """Starts the version that the form showed, or gives the form to show next, with what was typed."""
-    engine = WorkflowEngine.durable()
+    engine, actor = WorkflowEngine.durable(), user.get_username()
     with transaction.atomic():
-        engine.context.store.definitions.lock()  # nothing is published between the check and the start
-        form = InstanceForm(engine.deployment(process), data)
+        definitions.lock()  # nothing is published between the check and the start
+        form = InstanceForm(definitions.process(user, process), data)
         if data.get("version") not in (None, "", _name(form.version)):
-            return _carried_over(form.version, data)
+            return _carried_over(user, form.version, data)
         try:
             if form.is_valid():
                 id_, reason = form.cleaned_data["id"], form.cleaned_data["reason"]
@@ -98,11 +99,11 @@ def _name(version: Deployment) -> str:
     return f"{version.definition_id}/{version.number}"
 
 
-def _carried_over(version: Deployment, data: Mapping[str, Any]) -> InstanceForm:
+def _carried_over(user: Any, version: Deployment, data: Mapping[str, Any]) -> InstanceForm:
     """A value that was left at the old version's default gives way to the new one's."""
     process, _, number = str(data["version"]).rpartition("/")
     try:
-        before = InstanceForm(WorkflowEngine.durable().deployment(process, int(number))).questions()
+        before = InstanceForm(definitions.process(user, process, int(number))).questions()
     except (NotFound, ValueError):
         raise InvalidInput("This form is for a version that does not exist. Open it again.") from None
     changed = {it.name: text for key, it in before.items() if (text := data.get(key, "")) != it.initial}
@@ -114,7 +115,7 @@ def _carried_over(version: Deployment, data: Mapping[str, Any]) -> InstanceForm:
     )
     form.add_error(
         None,
-        f"Nothing was started: version {version.number} of {version.name or version.definition_id} has been "
+        f"Nothing was started: version {version.number} of {version.title} has been "
         "published since this form was opened. This is its form. Check it, and start again."
         + f" It has no field for what you typed as {homeless}"
         * bool(homeless),

@@ -9,6 +9,7 @@ from django.db.models.functions import RowNumber
 from workflow_engine import DecisionDefinition, NotFound, ProcessDefinition, ProcessState, WorkflowEngine
 from workflow_engine.definition.graph import Graph
 from workflow_engine.queries import visibility
+from workflow_engine.queries.paging import Page, Position
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.store import models
@@ -43,6 +44,11 @@ def current_processes(user: Any) -> dict[str, Deployment]:
     versions = (Deployment(**row, catalog=catalog) for row in rows.values(*_VERSION_FIELDS))
     ordered = sorted(versions, key=lambda version: (version.title.casefold(), version.definition_id))
     return {version.definition_id: version for version in ordered}
+
+
+def process_page(user: Any, at: Position, process_id: str | None) -> Page[Version]:
+    """Every version of one process, or else the current version of each, newest first."""
+    return _page(at, visibility.visible(user, models.Deployment.objects.all(), "definition_id"), process_id)
 
 
 def titles(user: Any) -> dict[str, str]:
@@ -84,6 +90,11 @@ def current_decisions(user: Any) -> dict[str, DecisionDeployment]:
     }
 
 
+def decision_page(user: Any, at: Position, decision_id: str | None) -> Page[Version]:
+    """Every version of one decision, or else the current version of each, newest first."""
+    return _page(at, models.DecisionDeployment.objects.all(), decision_id)
+
+
 def next_number(user: Any, definition: ProcessDefinition | DecisionDefinition) -> int | None:
     """The number that publishing the definition would give it, or None if that would make no version."""
     context = WorkflowEngine.durable().context
@@ -91,6 +102,17 @@ def next_number(user: Any, definition: ProcessDefinition | DecisionDefinition) -
         return context.decisions.number_for(definition)
     is_visible = visibility.is_visible(user, definition.id)
     return context.catalog.number_for(definition) if is_visible else None
+
+
+def lock() -> None:
+    """Keeps others from publishing until the caller's transaction ends."""
+    WorkflowEngine.durable().context.store.definitions.lock()
+
+
+def _page(at: Position, versions: QuerySet[Any], definition_id: str | None) -> Page[Version]:
+    rows = versions.filter(definition_id=definition_id) if definition_id else _current(versions)
+    found = at.read(rows.defer("source"), ["-pk"])
+    return found.map(lambda row: Version(**{name: getattr(row, name) for name in _VERSION_FIELDS}))
 
 
 def _current(versions: QuerySet[Any]) -> QuerySet[Any]:

@@ -2,6 +2,7 @@
 
 from typing import Any, TypeVar
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 
 M = TypeVar("M", bound=Model)
@@ -18,6 +19,12 @@ def visible_processes(user: Any) -> frozenset[str] | None:
 def is_visible(user: Any, process_id: str) -> bool:
     processes = visible_processes(user)
     return processes is None or process_id in processes
+
+
+def require_all_visible(user: Any) -> None:
+    """Refuses what covers all processes and cannot be narrowed to some, such as a purge."""
+    if visible_processes(user) is not None:
+        raise PermissionDenied("This covers all processes, and you may see only some of them.")
 
 
 def visible(user: Any, rows: QuerySet[M], process_field: str = "instance__definition_id") -> QuerySet[M]:

@@ -1,9 +1,11 @@
 """The engine: definitions, instances, and what comes in from outside."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache, cached_property, partial
 from math import inf
+from time import monotonic
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from workflow_engine.core.operations import commands, migration, resolutions
@@ -440,6 +442,16 @@ class WorkflowEngine:
             from workflow_engine.runtime.maintenance import assignments
 
             assignments.review(self.context)
+
+    def now(self) -> datetime:
+        """Returns the time by the engine's clock."""
+        return self.context.now()
+
+    @contextmanager
+    def bulk_time_limit(self) -> Iterator[None]:
+        """Runs many commands under one time limit. Workers do what is left over."""
+        with limits.applied(deadline=monotonic() + limits.BULK_SECONDS):
+            yield
 
     def next_due(self) -> datetime | None:
         """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""

@@ -12,7 +12,10 @@ from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.state import event_types as event_types  # pages import it from here
 from workflow_engine.core.state import records
 from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
-from workflow_engine.core.state.records import IncidentKind, Instance, IntentState, Outcome
+from workflow_engine.core.state.records import IncidentKind as IncidentKind
+from workflow_engine.core.state.records import Instance
+from workflow_engine.core.state.records import IntentState as IntentState
+from workflow_engine.core.state.records import Outcome as Outcome
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.variables import visible
 from workflow_engine.definition.graph import Graph

@@ -18,9 +18,6 @@ T = TypeVar("T")
 MAX_LIMIT = 1_000
 Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
 
-OF_INSTANCES = ("instance_id", "id")
-"""The key of an instance's records: the oldest instance first, then the oldest record."""
-
 
 class Paged(Query):
     cursor: Annotated[str, Field(pattern=r"^[np][0-9]{1,18}(\.[0-9]{1,18})?$")] | None = None
@@ -30,6 +27,18 @@ class Paged(Query):
     @property
     def position(self) -> paging.Cursor:
         return paging.Cursor(self.cursor, self.limit)
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"cursor", "limit"})
+
+
+class OfInstances(Paged):
+    instance: str | None = None
+    """An instance's id."""
+    definition: str | None = None
+    """A process's id."""
+    node: str | None = None
 
 
 @dataclass

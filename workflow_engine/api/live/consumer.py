@@ -20,6 +20,7 @@ from workflow_engine.access.tokens import secret_in, user_for_token
 from workflow_engine.api.live.tailer import Interest, Topic, tailer
 from workflow_engine.api.live.threads import in_thread
 from workflow_engine.errors import CursorExpired, NotFound, RestorePending, WorkflowError
+from workflow_engine.queries import visibility
 
 T = TypeVar("T")
 
@@ -49,6 +50,8 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     channel_layer_alias = "interlock: none"  # not even a host project's
 
     user: Any
+    viewer: Hashable
+    """None for a user who sees every process. Any other user has a key here, and shares no results."""
     query: QueryDict
     _topic: Topic
     _deactivation: int | None
@@ -77,7 +80,7 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def shared(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
         """For `refresh`: viewers who watch the same and give the same key share one call, in a thread."""
-        return await self._topic.shared((id(type(self)), key), function, *arguments)
+        return await self._topic.shared((id(type(self)), self.viewer, key), function, *arguments)
 
     async def send_json(self, content: Any) -> None:
         await self.send(json.dumps(content))
@@ -145,6 +148,7 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             return None
         self._deactivation = deactivation
         roles_of(user)  # read now, so that `can` needs no query on the event loop
+        self.viewer = None if visibility.visible_processes(user) is None else user.pk
         return user
 
     async def _guard(self) -> None:

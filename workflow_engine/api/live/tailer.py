@@ -17,8 +17,7 @@ from weakref import WeakKeyDictionary
 from django.db import connection
 
 from workflow_engine.api.live.threads import in_thread
-from workflow_engine.errors import CursorExpired
-from workflow_engine.store.database import feed
+from workflow_engine.queries import feed
 
 T = TypeVar("T")
 
@@ -107,7 +106,7 @@ class Tailer:
         try:
             while True:
                 try:
-                    changed, cursor = await loop.run_in_executor(thread, _poll, cursor)
+                    changed, cursor = await loop.run_in_executor(thread, feed.changed_instances, cursor)
                 except Exception as error:
                     logger.warning("Live updates wait for the database: %s", error)
                     await loop.run_in_executor(thread, _disconnect)
@@ -120,13 +119,6 @@ class Tailer:
         finally:
             thread.submit(_disconnect)
             thread.shutdown(wait=False)
-
-
-def _poll(cursor: str | None) -> tuple[set[str] | None, str]:
-    try:
-        return (set(), feed.head()) if cursor is None else feed.changed(cursor)
-    except CursorExpired:
-        return None, feed.head()
 
 
 def _disconnect() -> None:

@@ -1,6 +1,5 @@
 """Many at once: durable batches on instances that exist, and bulk requests that start or send."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -17,7 +16,6 @@ from workflow_engine.api.resources.instances import Filters, NewInstance, create
 from workflow_engine.api.resources.messages import NewMessage, send_once
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.maintenance.batches import ARGUMENTS, BatchResult, BatchView
-from workflow_engine.runtime.transactions import limits
 from workflow_engine.store import models
 
 routes = Routes("Batches", "Many instances or messages at once")
@@ -119,7 +117,7 @@ def cancel_batch(call: ApiRequest, id: int, body: Reasoned) -> BatchView:
 @routes.add("POST bulk/instances/", Capability.START)
 def create_instances(call: ApiRequest, body: NewInstances) -> BulkResults:
     """Start up to 1,000 instances in one commit"""
-    return _each(body.instances, lambda item: create_once(call, checked(NewInstance, item)))
+    return _each(call, body.instances, lambda item: create_once(call, checked(NewInstance, item)))
 
 
 @routes.add("POST bulk/messages/", Capability.SEND)
@@ -130,12 +128,12 @@ def send_messages(call: ApiRequest, body: NewMessages) -> BulkResults:
         message = checked(NewMessage, item)
         return message.id, send_once(call, message)
 
-    return _each(body.messages, send)
+    return _each(call, body.messages, send)
 
 
-def _each(items: list[Any], do: Callable[[Any], tuple[Any, int]]) -> BulkResults:
+def _each(call: ApiRequest, items: list[Any], do: Callable[[Any], tuple[Any, int]]) -> BulkResults:
     results = []
-    with transaction.atomic(), limits.applied(deadline=time.monotonic() + limits.BULK_SECONDS):
+    with transaction.atomic(), call.engine.bulk_time_limit():
         for item in items:
             try:
                 id_, status = do(item)

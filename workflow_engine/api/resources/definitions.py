@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal, Self
-
-from django.db.models import OuterRef, QuerySet, Subquery
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Values, Version
-from workflow_engine.api.http.pages import Page, Paged, page
+from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.decisions import read_definition
 from workflow_engine.errors import DefinitionError, Problem
@@ -16,7 +15,6 @@ from workflow_engine.feel.values import to_exact
 from workflow_engine.queries import definitions
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
-from workflow_engine.store import models
 
 routes = Routes("Definitions", "Publish, check and read processes and decisions")
 
@@ -62,8 +60,8 @@ class Published:
     note: str
 
     @classmethod
-    def of(cls, found: Any, **more: Any) -> Self:
-        is_decision = isinstance(found, DecisionDeployment | models.DecisionDeployment)
+    def of(cls, found: Any, is_decision: bool = False, **more: Any) -> Self:
+        is_decision |= isinstance(found, DecisionDeployment)
         facts = found.name, found.created_at, found.author, found.note
         return cls(
             found.definition_id, found.number, "decision" if is_decision else "process", *facts, **more
@@ -92,20 +90,10 @@ class Evaluation:
     """The evaluations of the decisions that it depends on."""
 
 
-def _listed(call: ApiRequest, query: Versions, rows: QuerySet[Any]) -> Page[Published]:
-    current = rows.filter(definition_id=OuterRef("definition_id")).order_by("restored", "-number")
-    rows = (
-        rows.filter(definition_id=query.id)
-        if query.id
-        else rows.filter(pk=Subquery(current.values("pk")[:1]))
-    )
-    return page(call, query, rows.defer("source"), lambda found: map(Published.of, found), newest_first=True)
-
-
 @routes.add("GET definitions/", Capability.VIEW)
 def list_definitions(call: ApiRequest, query: Versions) -> Page[Published]:
     """List processes"""
-    return _listed(call, query, models.Deployment.objects.all())
+    return linked(call, definitions.process_page(call.user, query.position, query.id).map(Published.of))
 
 
 @routes.add("POST definitions/", Capability.PUBLISH, statuses=(201, 200))
@@ -114,7 +102,7 @@ def publish(call: ApiRequest, body: Publication) -> Published:
 
     The same text again makes no new version, and the answer is 200.
     """
-    began = call.engine.context.now()
+    began = call.engine.now()
     found = call.engine.publish(body.source, call.actor, body.note)
     call.status = 201 if found.created_at >= began else 200
     return Published.of(found)
@@ -143,7 +131,8 @@ def check(call: ApiRequest, body: Source) -> Findings:
 @routes.add("GET decisions/", Capability.VIEW)
 def list_decisions(call: ApiRequest, query: Versions) -> Page[Published]:
     """List decisions"""
-    return _listed(call, query, models.DecisionDeployment.objects.all())
+    found = definitions.decision_page(call.user, query.position, query.id)
+    return linked(call, found.map(partial(Published.of, is_decision=True)))
 
 
 @routes.add("GET decisions/<path:id>/", Capability.VIEW)

@@ -6,25 +6,21 @@ from pydantic import Field
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Reasoned
-from workflow_engine.api.http.pages import OF_INSTANCES, Page, page, whole
+from workflow_engine.api.http.pages import OfInstances, Page, linked, whole
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.api.resources import reading
-from workflow_engine.core.state.records import IncidentKind, IntentState, Outcome
-from workflow_engine.core.state.run import Run
-from workflow_engine.queries import instances
+from workflow_engine.queries import evidence, instances
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.maintenance import search
-from workflow_engine.runtime.operations import public_ids
 from workflow_engine.runtime.snapshots import (
     AttemptView,
+    IncidentKind,
     IncidentView,
+    IntentState,
     IntentView,
+    Outcome,
     ProcessSnapshot,
     every_digit,
 )
-from workflow_engine.runtime.transactions.reading import read
-from workflow_engine.store import models
-from workflow_engine.store.database import sizes
 
 routes = Routes("Evidence", "Stages, attempts, unknown outcomes, incidents and intents")
 
@@ -65,19 +61,19 @@ class Settlement(Body):
     """Settle as failed although the call is known to be running."""
 
 
-class WhichAttempts(reading.OfInstances):
+class WhichAttempts(OfInstances):
     outcome: Outcome | None = None
     unsettled: bool | None = None
     """Nobody knows yet what it did: it is unknown, or its effect is disputed."""
 
 
-class WhichIncidents(reading.OfInstances):
+class WhichIncidents(OfInstances):
     kind: IncidentKind | None = None
     cause: str | None = None
     """The key of an incident cause."""
 
 
-class WhichIntents(reading.OfInstances):
+class WhichIntents(OfInstances):
     state: IntentState | None = None
 
 
@@ -117,19 +113,9 @@ def release(call: ApiRequest, id: str, body: Justified) -> ProcessSnapshot:
 
 
 @routes.add("GET attempts/", Capability.VIEW)
-@every_digit()
 def list_attempts(call: ApiRequest, query: WhichAttempts) -> Page[AttemptView]:
     """List attempts"""
-
-    def show(row: models.Attempt) -> AttemptView:
-        instance = row.instance.record
-        graph = call.engine.context.catalog.definition_of(instance).graph
-        return AttemptView.of(instance, row.record, graph)
-
-    rows = query.narrow(models.Attempt.objects.all(), outcome=query.outcome, unsettled=query.unsettled)
-    if query.outcome is Outcome.UNKNOWN:
-        rows = rows.filter(unsettled=True)  # they all are, and this has an index
-    return page(call, query, rows, lambda found: map(show, found), OF_INSTANCES)
+    return linked(call, evidence.attempts(call.user, query.position, **query.filters))
 
 
 @routes.add("GET attempts/<str:id>/", Capability.VIEW)
@@ -156,14 +142,7 @@ def revoke(call: ApiRequest, id: str, body: Justified) -> AttemptView:
 @routes.add("GET incidents/", Capability.VIEW)
 def list_incidents(call: ApiRequest, query: WhichIncidents) -> Page[IncidentView]:
     """List open incidents"""
-    rows = query.narrow(models.Incident.objects.all(), kind=query.kind, cause=query.cause)
-    return page(
-        call,
-        query,
-        rows,
-        lambda found: (IncidentView.of(r.instance.record, r.record) for r in found),
-        OF_INSTANCES,
-    )
+    return linked(call, evidence.incidents(call.user, query.position, **query.filters))
 
 
 @routes.add("GET incident-causes/", Capability.VIEW)
@@ -180,32 +159,17 @@ def retry_incident(call: ApiRequest, id: str, body: Reasoned) -> ProcessSnapshot
 
 
 @routes.add("GET intents/", Capability.VIEW, Capability.WORK)
-@every_digit()
 def list_intents(call: ApiRequest, query: WhichIntents) -> Page[IntentView]:
     """List intents
 
     Those in the state `recorded` wait to be delivered. One that is `fenced` may have been, before a restore.
     """
-    call.engine.context.store.restores.require_none_pending()
-    rows = query.narrow(models.Intent.objects.all(), state=query.state)
-    return page(
-        call,
-        query,
-        rows,
-        lambda found: (IntentView.of(*r) for r in reading.with_attempts(found)),
-        OF_INSTANCES,
-        beside=sizes.attempt_size(),
-    )
+    return linked(call, evidence.intents(call.user, query.position, **query.filters))
 
 
 @routes.add("POST intents/<str:id>/acknowledge/", Capability.WORK, Capability.STEER)
 def acknowledge(call: ApiRequest, id: str, body: Reasoned) -> IntentView:
     """Say that an intent has been delivered"""
+    instances.owner_of(call.user, id)
     call.engine.acknowledge(id, call.actor, reason=body.reason)
-    with every_digit():
-        return read(call.engine.context, call.engine.instance_of(id).id, lambda run: _intent(run, id))
-
-
-def _intent(run: Run, intent_id: str) -> IntentView:
-    intent = public_ids.record(run, run.intents, intent_id, "intent")
-    return IntentView.of(run.instance, intent, run.attempts[intent.id])
+    return evidence.intent(call.user, id)

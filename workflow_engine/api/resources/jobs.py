@@ -12,16 +12,14 @@ from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Body, Name, Span, Values
 from workflow_engine.api.http.polling import ask_again, long_polled
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.core.state.records import Outcome
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.queries import evidence, instances, visibility
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.handlers import Task
-from workflow_engine.runtime.operations import public_ids
-from workflow_engine.runtime.snapshots import AttemptView, every_digit
-from workflow_engine.runtime.transactions import reading
+from workflow_engine.runtime.snapshots import AttemptView, Outcome
+from workflow_engine.runtime.workers import external_jobs
 from workflow_engine.runtime.workers.dispatcher import BATCH
-from workflow_engine.runtime.workers.external_jobs import take_jobs
 from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
 
 routes = Routes("Jobs", "For workers in any language")
@@ -94,6 +92,12 @@ class JobState:
     outcome: Outcome
 
 
+def _jobs(call: ApiRequest) -> external_jobs.Jobs:
+    """A worker takes its handlers' jobs from every process, so it must be allowed to see them all."""
+    visibility.require_all_visible(call.user)
+    return call.engine.jobs
+
+
 def _require_running(call: ApiRequest, answer: HttpResponse) -> None:
     """A job that has been given up for lost may have been settled and run again since."""
     for job in documents.loads(answer.content)["results"]:
@@ -114,9 +118,9 @@ def fetch_jobs(call: ApiRequest, body: Fetch) -> Jobs:
         raise InvalidInput(f"A fetch waits at most {MAX_WAIT.seconds} seconds. Ask again after that.")
     worker = body.worker or call.actor
     if call.key:
-        found = take_jobs(call.engine.context, body.handlers, worker, body.lease, body.limit)
+        found = _jobs(call).take(body.handlers, worker, body.lease, body.limit)
     else:
-        found = call.engine.jobs.fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
+        found = _jobs(call).fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
     if not found:
         call.acted = False
         ask_again(call, wait.total_seconds(), frozenset(body.handlers))
@@ -128,16 +132,11 @@ def _job(call: ApiRequest, task: Task) -> Job:
     return Job(**{name: known[name] for name in Job.__annotations__})
 
 
-@every_digit()
 def _exact(call: ApiRequest, task: Task) -> Task:
     """A Python handler gets a long decimal as a float. JSON has room for every digit."""
     if not (task.verified_attempt or _has_float(task.inputs)):
         return task
-    return reading.read(
-        call.engine.context,
-        task.instance_id,
-        lambda run: Task.of(run, public_ids.record(run, run.attempts, task.attempt_id, "attempt")),
-    )
+    return evidence.exact_task(call.user, task)
 
 
 def _has_float(value: Any) -> bool:
@@ -147,7 +146,7 @@ def _has_float(value: Any) -> bool:
 
 
 def _state(call: ApiRequest, job_id: str) -> JobState:
-    return JobState(job_id, call.engine.instance_of(job_id).attempt(job_id).outcome)
+    return JobState(job_id, instances.owner_of(call.user, job_id).attempt(job_id).outcome)
 
 
 @routes.add("POST jobs/<str:id>/heartbeat/", Capability.WORK)
@@ -156,28 +155,28 @@ def heartbeat(call: ApiRequest, id: str, body: Lease) -> JobState:
 
     409 says that the lease has ended. If the call has an answer, report it all the same.
     """
-    call.engine.jobs.heartbeat(id, body.lease)
+    _jobs(call).heartbeat(id, body.lease)
     return _state(call, id)
 
 
 @routes.add("POST jobs/<str:id>/complete/", Capability.WORK)
 def complete_job(call: ApiRequest, id: str, body: Result) -> JobState:
     """Report a job's result"""
-    call.engine.jobs.complete(id, body.result)
+    _jobs(call).complete(id, body.result)
     return _state(call, id)
 
 
 @routes.add("POST jobs/<str:id>/refuse/", Capability.WORK)
 def refuse_job(call: ApiRequest, id: str, body: Refusal) -> JobState:
     """Give your word that nothing happened"""
-    call.engine.jobs.refuse(id, body.message, retry=body.retry)
+    _jobs(call).refuse(id, body.message, retry=body.retry)
     return _state(call, id)
 
 
 @routes.add("POST jobs/<str:id>/throw/", Capability.WORK)
 def throw_error(call: ApiRequest, id: str, body: BusinessError) -> JobState:
     """Report a business error, for an error event to catch"""
-    call.engine.jobs.throw(id, body.code, body.message, body.variables)
+    _jobs(call).throw(id, body.code, body.message, body.variables)
     return _state(call, id)
 
 
@@ -187,5 +186,5 @@ def report_error(call: ApiRequest, id: str, body: Fault) -> JobState:
 
     With the effect `once` the outcome is unknown, and the engine never runs the job again by itself.
     """
-    call.engine.jobs.error(id, body.message, body.traceback)
+    _jobs(call).error(id, body.message, body.traceback)
     return _state(call, id)

@@ -9,10 +9,9 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, filled, link
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.api.resources import reading
+from workflow_engine.queries import feed
 from workflow_engine.queries.instance import events
 from workflow_engine.runtime.snapshots import Event, event_types
-from workflow_engine.store.database import feed
 
 routes = Routes("Events", "History and outputs, from where you left off")
 
@@ -73,6 +72,5 @@ def read_feed(call: ApiRequest, query: SinceCursor) -> Feed:
 
     Each comes once, and an instance's come in order. After a restore, an earlier `after` is 410.
     """
-    entries, cursor = reading.feed_after(query.after, query.limit)
-    found = [event for entry in entries for event in reading.events(entry.instance_id, entry.transition)]
-    return Feed(link(call, "after", cursor) if entries.more else None, None, found, cursor)
+    found, cursor, more = feed.events(call.user, query.after, query.limit)
+    return Feed(link(call, "after", cursor) if more else None, None, found, cursor)

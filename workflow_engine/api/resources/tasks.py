@@ -3,24 +3,23 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q
 from pydantic import ConfigDict
 
 from workflow_engine.access import tasks
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Reasoned, Values
-from workflow_engine.api.http.pages import OF_INSTANCES, Page, page
+from workflow_engine.api.http.pages import OfInstances, Page, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.api.resources import reading
 from workflow_engine.feel.values import to_exact, to_stored
+from workflow_engine.queries import instances
+from workflow_engine.queries import tasks as task_queries
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.snapshots import ProcessSnapshot, UserTaskView, every_digit
-from workflow_engine.store.database import sizes
 
 routes = Routes("Tasks", "Claim, assign and complete user tasks")
 
 
-class WhichTasks(reading.OfInstances):
+class WhichTasks(OfInstances):
     assignee: str | None = None
     group: str | None = None
     mine: bool = False
@@ -60,24 +59,12 @@ class CompletedTask:
 
 
 @routes.add("GET tasks/", Capability.VIEW, Capability.DO_TASKS)
-@every_digit()
 def list_tasks(call: ApiRequest, query: WhichTasks) -> Page[UserTaskView]:
     """List open tasks
 
     Someone who only does tasks sees only theirs.
     """
-    theirs = tasks.assigned_to(call.user) | tasks.offered_to(call.user) if query.mine else Q()
-    assigned = tasks.assigned_to_name(query.assignee) if query.assignee else Q()
-    offered = tasks.for_group(query.group) if query.group else Q()
-    rows = query.narrow(tasks.visible(call.user).filter(theirs, assigned, offered))
-    return page(
-        call,
-        query,
-        rows,
-        lambda found: (UserTaskView.of(*r) for r in reading.with_attempts(found)),
-        OF_INSTANCES,
-        beside=sizes.attempt_size(),
-    )
+    return linked(call, task_queries.find(call.user, query.position, **query.filters))
 
 
 @routes.add("GET tasks/<str:id>/", Capability.VIEW, Capability.DO_TASKS)
@@ -125,7 +112,7 @@ def complete_task(call: ApiRequest, id: str, body: Answers) -> CompletedTask:
     The variables must fit its form. Of two who complete one task, the second is refused.
     """
     tasks.complete(call.user, id, body.variables, body.reason)
-    return CompletedTask(id, call.engine.instance_of(id).id)
+    return CompletedTask(id, instances.owner_of(call.user, id).id)
 
 
 @routes.add("POST instances/<path:id>/complete-task/", Capability.STEER)

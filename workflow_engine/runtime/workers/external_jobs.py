@@ -43,7 +43,32 @@ class Jobs:
                 "Jobs cannot be fetched inside a transaction: after a rollback they would be handed out "
                 "again. Fetch them outside it."
             )
-        return take_jobs(self._context, handlers, worker, lease, limit)
+        return self.take(handlers, worker, lease, limit)
+
+    def take(self, handlers: Collection[str], worker: str, lease: Span, limit: int) -> list[Task]:
+        """Fetches even inside a transaction. The caller must commit before it hands the jobs to anyone."""
+        if not 1 <= limit <= BATCH:
+            raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
+        names = {arguments.name(name, "A handler's name") for name in handlers}
+        name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
+        self._context.store.restores.require_none_pending()
+        sizes: dict[str, int] = {}
+
+        def room(started: Sequence[HandlerCall], _: HandlerCall) -> bool:
+            for task in (call.task for call in started if call.task.attempt_id not in sizes):
+                verified = task.verified_attempt and vars(task.verified_attempt)
+                sizes[task.attempt_id] = len(pydantic_core.to_json([task.inputs, verified], fallback=str))
+            return sum(sizes[call.task.attempt_id] for call in started) < PAGE_BYTES
+
+        dispatcher = Dispatcher(self._context, name, span, room, resident=False)
+        dispatcher.waits, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
+        while not (turn := dispatcher.fetch(names, limit)).calls:
+            if turn.progress:
+                continue  # the jobs that it found were parked, blocked, locked, or taken by another
+            if not dispatcher.reconsider() or time.monotonic() >= give_up_at:
+                break
+            time.sleep(0.02)
+        return [call.task for call in turn.calls]
 
     def heartbeat(self, attempt_id: str, lease: Span = DEFAULT_LEASE) -> None:
         span = arguments.span(lease, "A lease")
@@ -106,31 +131,3 @@ class Jobs:
             second.calls_inline_of = [instance_id]
             worker_deaths.unmark(run := second.for_command(instance_id))
             second.advance(run)
-
-
-def take_jobs(
-    context: EngineContext, handlers: Collection[str], worker: str, lease: Span, limit: int
-) -> list[Task]:
-    """Inside a transaction, the caller must commit before it lets anyone see them."""
-    if not 1 <= limit <= BATCH:
-        raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
-    names = {arguments.name(name, "A handler's name") for name in handlers}
-    name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
-    context.store.restores.require_none_pending()
-    sizes: dict[str, int] = {}
-
-    def room(started: Sequence[HandlerCall], _: HandlerCall) -> bool:
-        for task in (call.task for call in started if call.task.attempt_id not in sizes):
-            verified = task.verified_attempt and vars(task.verified_attempt)
-            sizes[task.attempt_id] = len(pydantic_core.to_json([task.inputs, verified], fallback=str))
-        return sum(sizes[call.task.attempt_id] for call in started) < PAGE_BYTES
-
-    dispatcher = Dispatcher(context, name, span, room, resident=False)
-    dispatcher.waits, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
-    while not (turn := dispatcher.fetch(names, limit)).calls:
-        if turn.progress:
-            continue  # the jobs that it found were parked, blocked, locked, or taken by another
-        if not dispatcher.reconsider() or time.monotonic() >= give_up_at:
-            break
-        time.sleep(0.02)
-    return [call.task for call in turn.calls]

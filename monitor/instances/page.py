@@ -6,23 +6,21 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from monitor.instances import history, marks, panels
-from monitor.instances.buttons import lifecycle_buttons, reasoned_buttons
+from monitor.instances import buttons, history, marks, panels
 from monitor.instances.machine import statechart
 from monitor.instances.tree import Tree
 from monitor.instances.watches import Watch, watching
 from monitor.live import region
 from workflow_engine import WorkflowEngine
-from workflow_engine.access import Capability, can
+from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.operations import repairs
 from workflow_engine.core.state import event_numbers
-from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.errors import NotFound
 from workflow_engine.feel import json_text
 from workflow_engine.queries import history as history_queries
+from workflow_engine.runtime.acts import offers
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.engine import ProcessInstance
@@ -30,7 +28,6 @@ from workflow_engine.runtime.inspection import why
 from workflow_engine.runtime.inspection.replay import Titles
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.runtime.transactions import reading
-from workflow_engine.store.models import Deployment
 
 Data = dict[str, Any]
 TABS = {
@@ -123,7 +120,7 @@ def _now(context: EngineContext, watch: Watch, user: Any, query: QueryDict) -> D
     instance = run.instance
     picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
     tab = "node" if picked else query.get("tab", "") if query.get("tab") in TABS else "overview"
-    may_steer = can(user, Capability.STEER) and not instance.state.ended
+
     titles = Titles(context, instance, past.migrations)
     return {
         "titles": titles,
@@ -131,23 +128,11 @@ def _now(context: EngineContext, watch: Watch, user: Any, query: QueryDict) -> D
         "marks": marks.marks_of(past, instance.tokens, marks.troubles_now(run, stages), picked),
         "chart": statechart(instance.state, past.states),
         "entered": past.states.get(instance.state),
-        "buttons": lifecycle_buttons(run, user),
-        "reasoned": reasoned_buttons(run, stages) if may_steer else [],
-        "may_steer": may_steer,
-        "may_repair": may_steer and instance.state is not ProcessState.CREATED,
-        "may_move": may_steer and any(repairs.is_removable(run, token) for token in run.activities.all()),
-        "may_migrate": may_steer and _has_other_versions(run),
-        "may_send": can(user, Capability.SEND) and not instance.state.ended,
+        **buttons.of_instance(offers.on_instance(run, stages), user),
         "tabs": TABS,
         "tab": tab,
         "panel": f"interlock_monitor/instance/tabs/{tab}.html",
     } | _tab(context, watch, titles, user, query, tab)
-
-
-def _has_other_versions(run: Run) -> bool:
-    instance = run.instance
-    versions = Deployment.objects.filter(definition_id=instance.definition_id)
-    return versions.exclude(number=instance.definition_version).exists()
 
 
 def _explain(context: EngineContext, watch: Watch) -> why.Why:
@@ -177,16 +162,16 @@ def _tab(context: EngineContext, watch: Watch, titles: Titles, user: Any, query:
     if tab == "node":
         node_id = query.get("node", "")
         return {
-            "element": panels.element(run, past, omitted, user, node_id, stages.get(node_id)),
-            "problems": panels.problems(run, omitted, user, node_id),
+            "element": panels.element(run, past, omitted, node_id, stages.get(node_id)),
+            "problems": panels.problems(run, omitted, node_id),
             "waits": [waiting for waiting in waits if waiting.node_id == node_id],
             "choices": [choice for choice in reasons.choices if choice.node_id == node_id],
             "decisions": [found for found in panels.decisions(past) if found["fact"].node_id == node_id],
         }
     return {
         "why": reasons,
-        "problems": panels.problems(run, omitted, user),
-        "blocked": panels.blocked(run, omitted, user, stages),
+        "problems": panels.problems(run, omitted),
+        "blocked": panels.blocked(run, omitted, stages),
         "waits": waits,
         "misses": [message for message in reasons.messages if message.nearest and message.nearest.differs],
         "stages": panels.stage_rows(run, past, omitted, stages),

@@ -8,15 +8,16 @@ from urllib.parse import urlencode
 from django.db.models import Count
 from django.urls import NoReverseMatch, reverse
 
-from monitor.instances.buttons import route, stage_buttons
+from monitor.instances.buttons import route
 from monitor.instances.sample import Omitted
 from workflow_engine.core.evidence import numbering
-from workflow_engine.core.operations import actions, repairs
+from workflow_engine.core.operations import actions
 from workflow_engine.core.operations.stages import StageState
 from workflow_engine.core.state.places import multi_instance_around
-from workflow_engine.core.state.records import Activity, Attempt, Incident, IncidentKind, Wait
+from workflow_engine.core.state.records import Attempt, Incident, IncidentKind, Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.variables import local_values
+from workflow_engine.runtime.acts import offers
 from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Action, Stage, blocked_in
 from workflow_engine.runtime.inspection.why.waits import is_held_back
@@ -70,20 +71,20 @@ def beyond(headline: str, message: str) -> str:
     return message.removeprefix(f"{headline}: ").removeprefix(f"{headline}. ")
 
 
-def problems(run: Run, omitted: Omitted, user: Any, node_id: str | None = None) -> Some[Data]:
+def problems(run: Run, omitted: Omitted, node_id: str | None = None) -> Some[Data]:
     """Unknown outcomes, then incidents."""
     incidents = [found for found in run.incidents.all() if node_id in (None, found.node_id)]
     told = {incident.attempt for incident in incidents}
     doubts = [
         a for a in run.unsettled() if not a.waived and a.id not in told and node_id in (None, a.node_id)
     ]
-    cards = [_doubt(run, user, attempt) for attempt in doubts[:FEW]]
+    cards = [_doubt(run, attempt) for attempt in doubts[:FEW]]
     shown = incidents[: FEW - len(cards)]
     causes = [cause_of(incident, run.instance) for incident in shown]
     others = models.Incident.objects.filter(cause__in=causes).exclude(instance__id=run.instance.id)
     alike = dict(others.values_list("cause").annotate(Count("instance", distinct=True)))
     cards += [
-        _incident(run, user, incident) | {"cause": cause, "alike": alike.get(cause)}
+        _incident(run, incident) | {"cause": cause, "alike": alike.get(cause)}
         for incident, cause in zip(shown, causes, strict=True)
     ]
     unread = omitted.problems.total() if node_id is None else omitted.problems[node_id]
@@ -91,17 +92,17 @@ def problems(run: Run, omitted: Omitted, user: Any, node_id: str | None = None) 
 
 
 def _card(
-    run: Run, user: Any, node_id: str, attempt: Attempt | None, places: list[actions.Position], *useless: str
+    run: Run, node_id: str, attempt: Attempt | None, places: list[actions.Position], *useless: str
 ) -> Data:
-    offers = [offer for position in places for offer in actions.offers(run, position)]
-    offered = [Action.of(run, offer) for offer in offers if offer.name not in ("revoke", *useless)]
+    allowed = [offer for position in places for offer in actions.offers(run, position)]
+    offered = [Action.of(run, offer) for offer in allowed if offer.name not in ("revoke", *useless)]
     view = AttemptView.of(run.instance, attempt, run.graph) if attempt else None
     return {
         "node_id": node_id,
         "attempt": view,
         "item": _item(run, attempt) if attempt and attempt.path else {},
         "attempt_label": numbering.label(run, attempt) if attempt else "",
-        "buttons": stage_buttons(run, user, offered, node_id, each=True),
+        "buttons": offers.on_stage(run, offered, node_id, each=True),
     }
 
 
@@ -113,8 +114,8 @@ def _item(run: Run, attempt: Attempt) -> dict[str, Any]:
     return named or dict(islice((attempt.inputs or {}).items(), INPUTS_NAMED))
 
 
-def _doubt(run: Run, user: Any, attempt: Attempt) -> Data:
-    return _card(run, user, attempt.node_id, attempt, [actions.position_of(run, attempt)]) | {
+def _doubt(run: Run, attempt: Attempt) -> Data:
+    return _card(run, attempt.node_id, attempt, [actions.position_of(run, attempt)]) | {
         "id": f"attempt-{attempt.id}",
         "state": "unknown",
         "headline": headline("unknown", run.title(attempt.node_id) + numbering.item(attempt)),
@@ -124,7 +125,7 @@ def _doubt(run: Run, user: Any, attempt: Attempt) -> Data:
     }
 
 
-def _incident(run: Run, user: Any, incident: Incident) -> Data:
+def _incident(run: Run, incident: Incident) -> Data:
     attempt, token = run.attempts.get(incident.attempt), run.activities.get(incident.activity)
     if token and token.node_id == incident.node_id:
         attempt = attempt or run.attempts.get(token.attempt)
@@ -137,7 +138,7 @@ def _incident(run: Run, user: Any, incident: Incident) -> Data:
     words = headline(incident.kind, title + (numbering.item(attempt) if attempt else ""))
     # A verifier would confirm what the stage did with the old values, which is not in doubt.
     useless = ["verify"] * (incident.kind is IncidentKind.STALE)
-    return _card(run, user, incident.node_id, attempt, places, *useless) | {
+    return _card(run, incident.node_id, attempt, places, *useless) | {
         "id": f"incident-{incident.id}",
         "state": {IncidentKind.STALE: "stale", IncidentKind.REPEAT: "blocked"}.get(incident.kind, "failed"),
         "headline": words,
@@ -146,10 +147,10 @@ def _incident(run: Run, user: Any, incident: Incident) -> Data:
     }
 
 
-def blocked(run: Run, omitted: Omitted, user: Any, stages: dict[str, Stage]) -> Some[Data]:
+def blocked(run: Run, omitted: Omitted, stages: dict[str, Stage]) -> Some[Data]:
     found = blocked_in(run, stages)
     cards = [
-        {"label": it.label, "reasons": it.reasons[:FEW], "buttons": stage_buttons(run, user, it.actions)}
+        {"label": it.label, "reasons": it.reasons[:FEW], "buttons": offers.on_stage(run, it.actions)}
         for it in found[:FEW]
     ]
     unread = sum(
@@ -238,7 +239,7 @@ def decisions(replay: Replay) -> list[Data]:
     return found
 
 
-def element(run: Run, replay: Replay, omitted: Omitted, user: Any, node_id: str, stage: Stage | None) -> Data:
+def element(run: Run, replay: Replay, omitted: Omitted, node_id: str, stage: Stage | None) -> Data:
     """All about one node."""
     tokens = run.activities.find("node_id", node_id)
     attempts = stage.attempts if stage else []
@@ -248,11 +249,8 @@ def element(run: Run, replay: Replay, omitted: Omitted, user: Any, node_id: str,
         "kind": run.graph.nodes[node_id].kind.replace("_", " ").capitalize(),
         "stage": stage,
         "badge": stage and _stage_badge(run, stage, _last_visits(replay).get(node_id)),
-        "tokens": any(repairs.is_removable(run, token) for token in tokens),
-        "takes_new": repairs.takes_token(run, run.graph.nodes[node_id], None),
-        "takes_moved": not tokens
-        and any(repairs.takes_token(run, run.graph.nodes[node_id], near) for near in _scopes_of_tokens(run)),
-        "buttons": stage_buttons(run, user, stage.actions, node_id) if stage else [],
+        "repairs": offers.on_node(run, node_id),
+        "buttons": offers.on_stage(run, stage.actions, node_id) if stage else [],
         "attempts": Some(newest, len(attempts) + omitted.attempts[node_id]),
         "locals": [
             {"scope": f"{node_id}@{token.id}", "name": name, "value": value}
@@ -260,12 +258,6 @@ def element(run: Run, replay: Replay, omitted: Omitted, user: Any, node_id: str,
             for name, (value, _) in (token.variables or {}).items()
         ],
     }
-
-
-def _scopes_of_tokens(run: Run) -> list[Activity]:
-    """Of the first few tokens that can be moved."""
-    movable = (token for token in run.activities.all() if repairs.is_removable(run, token))
-    return list({token.parent: run.parent(token) for token in islice(movable, FEW)}.values())
 
 
 def links(run: Run) -> Data:

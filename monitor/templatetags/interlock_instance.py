@@ -7,7 +7,7 @@ from django import template
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from monitor.instances.buttons import act_url
+from monitor.instances.buttons import act_url, for_user
 from monitor.instances.values import shown
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
 from workflow_engine.definition.graph import Graph
@@ -15,6 +15,7 @@ from workflow_engine.runtime.inspection.replay import Titles
 
 register = template.Library()
 register.simple_tag(act_url)
+register.filter("buttons_for", for_user)
 register.filter("shown", shown)
 
 MOST_CHARACTERS = 20_000

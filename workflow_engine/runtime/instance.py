@@ -1,21 +1,17 @@
 """The handle on one instance. It holds no state: every call reads or changes the store."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from datetime import datetime
 from typing import Any, Self, TypeVar
 
-from workflow_engine.core.operations import commands, releasing, repairs, resolutions
+from workflow_engine.core.operations import commands
 from workflow_engine.core.state import variables as scoped
 from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.records import Activity, Outcome
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.definition.schedule import parse_moment
-from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_plain
-from workflow_engine.runtime import arguments, snapshots
+from workflow_engine.runtime import acts, arguments, snapshots
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.activities import ActivityInstance, activities_of
 from workflow_engine.runtime.inspection.consequences import Consequences, consequences
@@ -27,17 +23,6 @@ from workflow_engine.runtime.transactions import reading, unit_of_work
 
 T = TypeVar("T")
 Values = Mapping[str, Any] | None
-
-
-@contextmanager
-def _noting_previous(run: Run, scope: Activity | None, names: Iterable[str]) -> Iterator[None]:
-    """An actor's edit records the values that it replaces, for the audit log."""
-    before = {name: scoped.read(run, scope, name)[0] for name in names} if run.actor else {}
-    first = len(run.events)
-    yield
-    for at, (kind, node_id, activity, data) in enumerate(run.events[first:], first):
-        if kind == "variable.set" and before.get(data["name"], scoped.UNSET) is not scoped.UNSET:
-            run.events[at] = kind, node_id, activity, {**data, "previous": before[data["name"]]}
 
 
 class InstanceHandle:
@@ -167,38 +152,41 @@ class InstanceHandle:
         self._catch_up()
         return transfer.export(self._context, self.id)
 
+    # Any act of the registry, by its name
+
+    def perform(self, act: str, actor: object = None, /, **given: Any) -> Any:
+        """Do an act, with its arguments under the names that REST gives them."""
+        entry = acts.named(act)
+        cleaned = entry.clean(given)
+        return self._change(actor, lambda run: entry.perform(run, cleaned))
+
+    def refusal(self, act: str, /, **given: Any) -> str | None:
+        """Why an act would be refused now, or None. Arguments that are not chosen yet may be left out."""
+        return self._read(lambda run: acts.named(act).refusal(run, given))
+
+    def choices(self, act: str, argument: str, /, **given: Any) -> dict[str, str]:
+        """The nodes, tokens, attempts or timers that an act would take now as an argument, with captions."""
+        return self._read(lambda run: dict(acts.named(act).choices(run, argument, given)))
+
     # Lifecycle
 
     def start(self, variables: Values = None, actor: object = None, *, reason: str | None = None) -> None:
-        values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
-
-        def command(run: Run) -> None:
-            with _noting_previous(run, None, values):
-                commands.start(run, values)
-            commands.give_reason(run, why, "instance.started", "instance.resumed")
-
-        self._change(actor, command)
+        self.perform("start", actor, variables=variables, reason=reason)
 
     def suspend(self, reason: str | None = None, actor: object = None) -> None:
-        self._transition(commands.suspend, reason, actor)
+        self.perform("suspend", actor, reason=reason)
 
     def resume(self, reason: str | None = None, actor: object = None) -> None:
-        self._transition(commands.resume, reason, actor)
+        self.perform("resume", actor, reason=reason)
 
     def complete(self, reason: str | None = None, actor: object = None) -> None:
-        self._transition(commands.complete, reason, actor)
+        self.perform("complete", actor, reason=reason)
 
     def terminate(self, reason: str | None = None, actor: object = None) -> None:
-        self._transition(commands.terminate, reason, actor)
+        self.perform("terminate", actor, reason=reason)
 
     def fail(self, reason: str | None = None, actor: object = None) -> None:
-        self._transition(commands.fail, reason, actor)
-
-    def _transition(
-        self, command: Callable[[Run, str | None], None], reason: str | None, actor: object
-    ) -> None:
-        why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: command(run, why))
+        self.perform("fail", actor, reason=reason)
 
     # Variables and user tasks
 
@@ -229,15 +217,8 @@ class InstanceHandle:
         reason: str | None = None,
     ) -> None:
         """All or none. From a `scope`, an activity instance, each goes to the nearest scope that has it."""
-        values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
-        arguments.variables(expected_versions)
-
-        def command(run: Run) -> None:
-            token = public_ids.token(run, scope) if scope else None
-            with _noting_previous(run, token, values):
-                commands.set_variables(run, values, expected_versions, token, why)
-
-        self._change(actor, command)
+        given = {"variables": variables, "expected_versions": expected_versions, "scope": scope}
+        self.perform("set_variables", actor, **given, reason=reason)
 
     def complete_task(
         self, node_id: str, variables: Values = None, actor: object = None, *, reason: str | None = None
@@ -262,52 +243,35 @@ class InstanceHandle:
         *,
         force: bool = False,
     ) -> None:
-        if outcome not in (Outcome.SUCCEEDED, Outcome.FAILED):
-            raise InvalidInput(f"An attempt is settled as 'succeeded' or 'failed', not as {outcome!r}.")
-        why, value = arguments.remark(note, "A note", required=True) or "", arguments.value(result)
-
-        def command(run: Run) -> None:
-            attempt = public_ids.record(run, run.attempts, attempt_id, "attempt")
-            resolutions.settle(run, attempt, Outcome(outcome), why, value, force=force)
-
-        self._holder_of(attempt_id)._change(actor, command)
+        self._holder_of(attempt_id).perform(
+            "settle", actor, attempt=attempt_id, outcome=outcome, note=note, result=result, force=force
+        )
 
     def _holder_of(self, attempt_id: str) -> Self:
-        """A caller is offered the attempts that are in doubt in its family, so it takes their ids too."""
+        """The instance that has the attempt, which is a called one if it has reported a doubt to this one."""
         doubt = self._read(
             lambda run: run.doubts.get(attempt_id) if arguments.is_storable(attempt_id) else None
         )
         return self._relative(doubt.called_id) if doubt else self
 
     def revoke(self, attempt_id: str, reason: str, actor: object = None) -> None:
-        why = arguments.remark(reason, "A reason", required=True) or ""
-        self._change(
-            actor,
-            lambda run: resolutions.revoke(
-                run, public_ids.record(run, run.attempts, attempt_id, "attempt"), why
-            ),
-        )
+        self.perform("revoke", actor, attempt=attempt_id, reason=reason)
 
     def retry(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
-        why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: resolutions.retry(run, public_ids.target(run, node_id), why))
+        self.perform("retry", actor, node=node_id, reason=reason)
 
     def verify(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
-        why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: resolutions.verify(run, public_ids.target(run, node_id), why))
+        self.perform("verify", actor, node=node_id, reason=reason)
 
     def rerun(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
-        why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: resolutions.rerun(run, public_ids.target(run, node_id), why))
+        self.perform("rerun", actor, node=node_id, reason=reason)
 
     def waive(self, node_id: str, reason: str, actor: object = None) -> None:
-        why = arguments.remark(reason, "A reason", required=True) or ""
-        self._change(actor, lambda run: resolutions.waive(run, public_ids.target(run, node_id), why))
+        self.perform("waive", actor, node=node_id, reason=reason)
 
     def release(self, reason: str, actor: object = None) -> None:
-        """After a restore: what it withholds was not done, nor what its called instances do."""
-        why = arguments.remark(reason, "A reason", required=True)
-        self._change(actor, lambda run: releasing.release(run, why))
+        """After a restore, let it and its called instances make the calls that they have withheld."""
+        self.perform("release", actor, reason=reason)
 
     # Repairs
 
@@ -315,42 +279,25 @@ class InstanceHandle:
         return self._read(lambda run: consequences(run, operation))
 
     def fire_timer(self, subscription_id: str, reason: str | None = None, actor: object = None) -> None:
-        why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: repairs.fire_timer(run, public_ids.timer(run, subscription_id), why))
+        self.perform("fire_timer", actor, timer=subscription_id, reason=reason)
 
     def move_timer(
         self, subscription_id: str, due: datetime | str, reason: str | None = None, actor: object = None
     ) -> None:
         """`due` is a moment, or a duration from now."""
-        why, moment = arguments.remark(reason, "A reason"), parse_moment(str(due), self._context.now())
-        self._change(
-            actor, lambda run: repairs.move_timer(run, public_ids.timer(run, subscription_id), moment, why)
-        )
+        self.perform("move_timer", actor, timer=subscription_id, due=due, reason=reason)
 
     def add_token(
         self, node_id: str, reason: str | None = None, actor: object = None, *, scope: str | None = None
     ) -> None:
         """`scope` names the subprocess's activity instance, where it has several."""
-        why = arguments.remark(reason, "A reason")
-        self._change(
-            actor,
-            lambda run: repairs.add_token(
-                run, public_ids.node(run, node_id), public_ids.token(run, scope) if scope else None, why
-            ),
-        )
+        self.perform("add_token", actor, node=node_id, scope=scope, reason=reason)
 
     def move_token(self, source: str, target: str, reason: str | None = None, actor: object = None) -> None:
-        why = arguments.remark(reason, "A reason")
-        self._change(
-            actor,
-            lambda run: repairs.move_token(
-                run, public_ids.token(run, source), public_ids.node(run, target), why
-            ),
-        )
+        self.perform("move_token", actor, source=source, target=target, reason=reason)
 
     def cancel_token(self, node_id: str, reason: str | None = None, actor: object = None) -> None:
-        why = arguments.remark(reason, "A reason")
-        self._change(actor, lambda run: repairs.cancel_token(run, public_ids.token(run, node_id), why))
+        self.perform("cancel_token", actor, node=node_id, reason=reason)
 
     def migrate(
         self,
@@ -363,5 +310,7 @@ class InstanceHandle:
         """`mapping` corrects the proposed one. A dry run lists the obstacles; a real one raises them."""
         if dry_run:
             return migrating.dry_run(self._context, self.id, version, mapping)
-        why = arguments.remark(reason, "A reason")
-        return self._change(actor, lambda run: migrating.migrate(self._context, run, version, mapping, why))
+        plan: migrating.MigrationPlan = self.perform(
+            "migrate", actor, version=version, mapping=mapping, reason=reason
+        )
+        return plan

@@ -27,6 +27,7 @@ ACTS: dict[str, type[Act]] = {
     "release": evidence.Release,
     "revoke": evidence.Revoke,
     "set_variable": data.SetVariable,
+    "set_variables": data.SetVariable,
     "send_message": data.SendMessage,
     "send_signal": data.SendSignal,
     "fire_timer": repairs.FireTimer,

@@ -12,7 +12,6 @@ from monitor.instances.watches import watching
 from workflow_engine.access.form_keys import FIELD
 from workflow_engine.access.zones import zone_of
 from workflow_engine.core.operations import repairs
-from workflow_engine.core.state.records import ROOT, Activity, Role, Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import WorkflowError
@@ -122,21 +121,10 @@ class OnTokens(Act):
         return super().clean()
 
     def token_field(self) -> forms.ChoiceField:
-        here = self.given.get("node")
+        here = self.given.get("source") or self.given.get("node")
 
-        def tokens(run: Run) -> Choices:
-            live = [
-                t for t in run.activities.all() if here in (None, t.node_id) and repairs.is_removable(run, t)
-            ]
-            found = []
-            for token in live[:MOST_TOKENS]:
-                item = next((a.index + 1 for a in run.lineage(token) if a.role is Role.ITERATION), None)
-                which = f", item {item}" if item else ", all items" * (token.role is Role.BODY)
-                which += ", with a call in flight" * (token.wait is Wait.RESULT)
-                found.append((f"{token.node_id}@{token.id}", run.title(token.node_id) + which))
-            return found
-
-        choices = self.tokens = self.read(tokens)
+        found = self.instance.choices("move_token", "source").items()
+        choices = self.tokens = [it for it in found if here in (None, it[0].rpartition("@")[0])][:MOST_TOKENS]
         return _choose("Token at", choices, choices[0][0] if len(choices) == 1 else None)
 
     def target_field(self, label: str) -> forms.ChoiceField:
@@ -144,7 +132,10 @@ class OnTokens(Act):
         targets = [
             choice for choice in _nodes(graph) if repairs.is_reached_by_flows(graph, graph.nodes[choice[0]])
         ]
-        field, warnings = _choose(label, targets, self.given.get("target")), self.read(self._repeats)
+        field, warnings = (
+            _choose(label, targets, self.given.get("target") or self.given.get("node")),
+            self.read(self._repeats),
+        )
         field.widget = TargetSelect(warnings, refused := self.read(self._refused), field.choices)
         if refused & dict(targets).keys():
             field.help_text = (
@@ -157,14 +148,12 @@ class OnTokens(Act):
     def _refused(self, run: Run) -> set[str]:
         """The nodes that none of the listed tokens can move to, or that take no new one."""
         sources = self.tokens if "source" in self.fields else []
-        scopes = {it.parent: run.parent(it) for it in (public_ids.token(run, name) for name, _ in sources)}
-        if len(scopes) > MOST_SCOPES:
-            return set()
-        places: list[Activity | None] = [*scopes.values()] or [run.activities.get(ROOT)]
-        return {
-            node.id
-            for node in run.graph.nodes.values()
-            if not any(repairs.takes_token(run, node, near) for near in places)
+        given = [{"source": it} for it, _ in sources] or [{}]
+        name = "target" if sources else "node"
+        return set(run.graph.nodes) - {
+            it
+            for g in given
+            for it in self.instance.choices(self.action if sources else "add_token", name, **g)
         }
 
     def _repeats(self, run: Run) -> dict[str, repeats.Repeat]:

@@ -1,6 +1,7 @@
 """What can be asked of an instance from outside. Each command checks first, and then changes things."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from workflow_engine.core.elements.scopes import initial_values
@@ -38,12 +39,25 @@ def give_reason(run: Run, reason: str | None, *types: str) -> None:
             return
 
 
+def check_transition(run: Run, operation: str) -> None:
+    instance = run.instance
+    lifecycle.guard(operation, instance.state, instance.id)
+    if operation == "complete" and (reasons := _completion_obstacles(run)):
+        raise WorkflowError(f"Cannot complete instance '{instance.id}' yet. {'. '.join(reasons)}.")
+
+
+def start_by_hand(run: Run, values: Mapping[str, Any], reason: str | None) -> None:
+    with _noting_previous(run, None, values):
+        start(run, values)
+    give_reason(run, reason, event_types.INSTANCE_STARTED, event_types.INSTANCE_RESUMED)
+
+
 def start(
     run: Run, values: Mapping[str, Any], trigger: Mapping[str, Any] | None = None, hops: int = 0
 ) -> None:
     instance = run.instance
     lifecycle.guard("start", instance.state, instance.id)
-    set_variables(run, values)
+    _write_changed(run, None, values, None)
     if instance.state is ProcessState.SUSPENDED:
         resume(run)
         return
@@ -90,15 +104,11 @@ def tell_called_instances(run: Run, command: str) -> None:
     run.outbox.extend(outbox.Notice(call.child_id, command, {}) for call in run.open_calls())
 
 
-def complete(run: Run, reason: str | None = None) -> None:
-    instance = run.instance
-    lifecycle.guard("complete", instance.state, instance.id)
-    if reasons := completion_obstacles(run):
-        raise WorkflowError(f"Cannot complete instance '{instance.id}' yet. {'. '.join(reasons)}.")
+def complete(run: Run, reason: str | None) -> None:
     ending.end(run, ProcessState.COMPLETED, reason)
 
 
-def completion_obstacles(run: Run) -> list[str]:
+def _completion_obstacles(run: Run) -> list[str]:
     reasons = [blocker.sentence(run, run.title(TOP)) for blocker in preconditions.completion_blockers(run)]
     acting = [
         freshness.name(run, attempt)
@@ -115,17 +125,10 @@ def terminate(run: Run, reason: str | None) -> None:
 
 
 def fail(run: Run, reason: str | None) -> None:
-    lifecycle.guard("fail", run.instance.state, run.instance.id)
     ending.end(run, ProcessState.FAILED, reason)
 
 
-def set_variables(
-    run: Run,
-    values: Mapping[str, Any],
-    expected: Mapping[str, int] | None = None,
-    scope: Activity | None = None,
-    reason: str | None = None,
-) -> None:
+def check_edit(run: Run, expected: Mapping[str, int] | None, scope: Activity | None) -> None:
     instance = run.instance
     if instance.state.ended:
         raise WorkflowError(f"Cannot set variables of instance '{instance.id}': it is {instance.state}.")
@@ -135,6 +138,28 @@ def set_variables(
                 f"Variable '{name}' is at version {actual}, not {version}: someone else has changed it. "
                 "Read it again."
             )
+
+
+def edit_variables(run: Run, values: Mapping[str, Any], scope: Activity | None, reason: str | None) -> None:
+    with _noting_previous(run, scope, values):
+        _write_changed(run, scope, values, reason)
+
+
+@contextmanager
+def _noting_previous(run: Run, scope: Activity | None, names: Iterable[str]) -> Iterator[None]:
+    """An actor's edit records the values that it replaces, for the audit log."""
+    before = {name: variables.read(run, scope, name)[0] for name in names} if run.actor else {}
+    first = len(run.events)
+    yield
+    for at, (kind, node_id, activity, data) in enumerate(run.events[first:], first):
+        if (
+            kind == event_types.VARIABLE_SET
+            and before.get(data["name"], variables.UNSET) is not variables.UNSET
+        ):
+            run.events[at] = kind, node_id, activity, {**data, "previous": before[data["name"]]}
+
+
+def _write_changed(run: Run, scope: Activity | None, values: Mapping[str, Any], reason: str | None) -> None:
     # A date that was read as text and written back is the same date.
     changed = {
         name: value

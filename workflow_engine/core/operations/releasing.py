@@ -11,15 +11,18 @@ RELEASE = "release"
 """The name of the notice to a called instance, and of the batch action."""
 
 
+def check_release(run: Run) -> None:
+    if not run.instance.fenced:
+        raise WorkflowError(f"Cannot release instance '{run.instance.id}': it is not fenced.")
+
+
 def release(run: Run, reason: str | None) -> None:
-    """An operator's word that the calls which are still to be settled or to come have not been made."""
-    instance = run.instance
-    if not instance.fenced:
-        raise WorkflowError(f"Cannot release instance '{instance.id}': it is not fenced.")
-    instance.fenced = False
+    """Record an operator's statement that the withheld calls were not made, and make them."""
+    run.instance.fenced = False
     run.emit(event_types.INSTANCE_RELEASED, **({"reason": reason} if reason else {}))
     for attempt in fence.withheld(run):
-        resolutions.settle(run, attempt, Outcome.FAILED, "Released after a restore", None, force=False)
+        resolutions.check_settle(run, attempt, Outcome.FAILED, None, False)
+        resolutions.settle(run, attempt, Outcome.FAILED, "Released after a restore", None, False)
         token = run.activities.get(attempt.activity)
         if token and token.attempt == attempt.id and actions.retryable(run, token):
             resolutions.retry(run, token.id)

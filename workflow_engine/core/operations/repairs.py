@@ -5,7 +5,6 @@ from datetime import datetime
 from workflow_engine.core.evidence import doubts, freshness, preconditions
 from workflow_engine.core.flow import joins, tokens, triggers
 from workflow_engine.core.state import event_types
-from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import (
     ROOT,
     Activity,
@@ -22,13 +21,7 @@ from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.errors import WorkflowError
 
 
-def _require_started(run: Run, what: str) -> None:
-    instance = run.instance
-    if instance.state not in (ProcessState.RUNNING, ProcessState.SUSPENDED):
-        raise WorkflowError(f"Cannot {what} in instance '{instance.id}': it is {instance.state}.")
-
-
-def _job_of(run: Run, timer: Subscription) -> Job:
+def job_of(run: Run, timer: Subscription) -> Job:
     job = run.jobs.get(timer.job) if timer.type is EventType.TIMER else None
     if job is None:
         raise WorkflowError(f"{run.title(timer.node_id)} has no timer that is still to fire.")
@@ -36,7 +29,7 @@ def _job_of(run: Run, timer: Subscription) -> Job:
 
 
 def fire_timer(run: Run, timer: Subscription, reason: str | None) -> None:
-    job = _job_of(run, timer)
+    job = job_of(run, timer)
     _note_timer(run, timer, job.due, run.now, reason)
     run.jobs.remove(job)
     timer.job = None
@@ -45,7 +38,7 @@ def fire_timer(run: Run, timer: Subscription, reason: str | None) -> None:
 
 def move_timer(run: Run, timer: Subscription, due: datetime, reason: str | None) -> None:
     """Only the next firing moves. A cycle keeps its anchor."""
-    job = _job_of(run, timer)
+    job = job_of(run, timer)
     _note_timer(run, timer, job.due, due, reason)
     job.due, job.parked = due, False
 
@@ -55,30 +48,40 @@ def _note_timer(run: Run, timer: Subscription, before: datetime, after: datetime
     run.events.append((event_types.TIMER_MOVED, timer.node_id, timer.owner or None, data))
 
 
-def cancel_token(run: Run, token: Activity, reason: str | None) -> None:
+def check_cancel(run: Run, token: Activity) -> None:
     _check_removable(run, token, "cancel a token")
+
+
+def cancel_token(run: Run, token: Activity, reason: str | None) -> None:
     scope = run.parent(token)
     run.emit(event_types.TOKEN_CANCELLED, token, reason=reason)
     tokens.cancel(run, token)
     tokens.scope_changed(run, scope, token)
 
 
+def check_add(run: Run, node: Node, near: Activity | None) -> None:
+    _check_evidence(run, node, _scope_for(run, node, near))
+
+
 def add_token(run: Run, node: Node, near: Activity | None, reason: str | None) -> None:
-    _require_started(run, "add a token")
-    scope = _scope_for(run, node, near)
-    _check_evidence(run, node, scope)
-    run.emit(event_types.TOKEN_ADDED, _put(run, node, scope), reason=reason)
+    run.emit(event_types.TOKEN_ADDED, _put(run, node, _scope_for(run, node, near)), reason=reason)
+
+
+def check_move(run: Run, token: Activity, node: Node | None) -> None:
+    _check_removable(run, token, "move a token")
+    if node:
+        scope = _scope_for(run, node, run.parent(token))
+        if token in run.lineage(scope):
+            raise WorkflowError(
+                f"Cannot move the token at {run.title(token.node_id)} to a node inside itself."
+            )
+        _check_evidence(run, node, scope)
 
 
 def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> None:
-    _check_removable(run, token, "move a token")
     left, scope = run.parent(token), _scope_for(run, node, run.parent(token))
-    if token in run.lineage(scope):
-        raise WorkflowError(f"Cannot move the token at {run.title(token.node_id)} to a node inside itself.")
-    # Before, for what the token's incident stands for; after, for a call that the move leaves unknown.
-    _check_evidence(run, node, scope)
     tokens.cancel(run, token)
-    _check_evidence(run, node, scope)
+    _check_evidence(run, node, scope)  # again, since cancelling a call in flight leaves its outcome unknown
     run.emit(
         event_types.TOKEN_MOVED,
         _put(run, node, scope, token.node_id),
@@ -93,30 +96,12 @@ def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> Non
     tokens.scope_changed(run, left, token)
 
 
-def is_removable(run: Run, token: Activity) -> bool:
-    try:
-        _check_removable(run, token, "remove a token")
-    except WorkflowError:
-        return False
-    return True
-
-
-def takes_token(run: Run, node: Node, near: Activity | None) -> bool:
-    try:
-        _require_started(run, "put a token")
-        _check_evidence(run, node, _scope_for(run, node, near))
-    except WorkflowError:
-        return False
-    return True
-
-
 def is_reached_by_flows(graph: Graph, node: Node) -> bool:
     closed = node.kind in (Kind.START, Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
     return not closed and node.id not in graph.compensation_handlers
 
 
 def _check_removable(run: Run, token: Activity, what: str) -> None:
-    _require_started(run, what)
     if token.id == ROOT:
         raise WorkflowError(f"Cannot {what}: name a node. To end the whole instance, terminate it.")
     if any(activity.role in (Role.UNDO, Role.IN_PLACE) for activity in run.lineage(token)):

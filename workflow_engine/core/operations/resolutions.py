@@ -7,7 +7,7 @@ from workflow_engine.core.flow import blocking, continuation, tokens
 from workflow_engine.core.operations import actions, waivers
 from workflow_engine.core.operations.actions import Position
 from workflow_engine.core.state import event_types, incidents
-from workflow_engine.core.state.records import UNDELIVERED, Attempt, IntentState, Outcome, Wait
+from workflow_engine.core.state.records import UNDELIVERED, Attempt, Incident, IntentState, Outcome, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import WorkflowError
@@ -23,20 +23,28 @@ _NOT_CALLED_FOR = {
 }
 
 
-def settle(run: Run, attempt: Attempt, outcome: Outcome, note: str, result: Any, *, force: bool) -> None:
+def check_settle(run: Run, attempt: Attempt, outcome: Outcome | None, result: Any, force: bool) -> None:
     name = freshness.name(run, attempt)
     lease = run.jobs.get(attempt.lease)
     if not attempt.unsettled and not (lease and attempt.outcome is Outcome.RUNNING):
         raise WorkflowError(f"Cannot settle {name}: {_fate(attempt)}, and nothing about it is in doubt.")
-    is_running = lease is not None and lease.due > run.now
-    if is_running and not force and (outcome is Outcome.FAILED or not attempt.unsettled):
+    if _is_running(run, attempt) and not force and (outcome is Outcome.FAILED or not attempt.unsettled):
+        how = f" as {outcome}" if outcome else ""
         raise WorkflowError(
-            f"Cannot settle {name} as {outcome}: its call is still running on worker '{attempt.worker}'. "
+            f"Cannot settle {name}{how}: its call is still running on worker '{attempt.worker}'. "
             "Wait for its report, or force the settlement."
         )
     if result is not None and outcome is Outcome.FAILED:
         raise WorkflowError(f"Cannot settle {name} as failed with a result: only a success has one.")
-    data: dict[str, Any] = {"forced": True} if is_running and force else {}
+
+
+def _is_running(run: Run, attempt: Attempt) -> bool:
+    lease = run.jobs.get(attempt.lease)
+    return lease is not None and lease.due > run.now
+
+
+def settle(run: Run, attempt: Attempt, outcome: Outcome, note: str, result: Any, force: bool) -> None:
+    data: dict[str, Any] = {"forced": True} if force and _is_running(run, attempt) else {}
     if result is not None:
         data |= {"result": result} | ({} if attempt.result is None else {"replaced": attempt.result})
         attempt.result = result
@@ -109,12 +117,17 @@ def _why(reason: str | None) -> dict[str, str]:
     return {"reason": reason} if reason else {}
 
 
-def retry(run: Run, target: Target, reason: str | None = None) -> None:
+def to_retry(run: Run, target: Target) -> list[Incident]:
+    """What a retry applies to. Like the other `to_` functions, it refuses if there is nothing."""
     node_id, candidates = _positions(run, target)
     found = [incident for p in candidates if p.token for incident in actions.retryable(run, p.token)]
     if not found:
         raise _refusal(run, "retry", node_id, candidates)
-    for incident in found:
+    return found
+
+
+def retry(run: Run, target: Target, reason: str | None = None) -> None:
+    for incident in to_retry(run, target):
         run.emit(event_types.STAGE_RETRIED, run.activities[incident.activity], **_why(reason))
         attempt = run.attempts.get(incident.attempt)
         if attempt and attempt.discrepancy and attempt.effect is Effect.NONE:
@@ -129,14 +142,18 @@ def _replace_inputs(run: Run, attempt: Attempt) -> None:
         raise WorkflowError(stuck.message) from stuck
 
 
-def verify(run: Run, target: Target, reason: str | None = None) -> None:
+def to_verify(run: Run, target: Target) -> list[Position]:
     node_id, candidates = _positions(run, target)
     node = run.graph.nodes.get(node_id)
     if node and node.verifies and not any(p.token and actions.retryable(run, p.token) for p in candidates):
         subjects = {p.attempt.subject for p in candidates if p.attempt}
         verified = actions.positions(run, node.verifies)
         candidates = [p for p in verified if target == node_id or (p.attempt and p.attempt.id in subjects)]
-    for position in _allowing(run, "verify", node_id, candidates):
+    return _allowing(run, "verify", node_id, candidates)
+
+
+def verify(run: Run, target: Target, reason: str | None) -> None:
+    for position in to_verify(run, target):
         if position.token:
             retry(run, position.token.id, reason)
         elif position.attempt:
@@ -154,8 +171,12 @@ def _verify_attempt(run: Run, attempt: Attempt, reason: str | None) -> None:
         run.receive(tokens.arrive, token)
 
 
+def to_rerun(run: Run, target: Target) -> list[Position]:
+    return _allowing(run, "rerun", *_positions(run, target))
+
+
 def rerun(run: Run, target: Target, reason: str | None = None) -> None:
-    for position in _allowing(run, "rerun", *_positions(run, target)):
+    for position in to_rerun(run, target):
         if token := position.token:
             run.emit(event_types.STAGE_RERUN, token, **_why(reason))
             doubt_notices.allow_repeat(run, token)
@@ -174,17 +195,24 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
             run.receive(tokens.arrive, blocking.token_in_place(run, attempt, attempt.node_id))
 
 
+def to_waive(run: Run, target: Target) -> list[Position]:
+    return _allowing(run, "waive", *_positions(run, target))
+
+
 def waive(run: Run, target: Target, reason: str) -> None:
-    for position in _allowing(run, "waive", *_positions(run, target)):
+    for position in to_waive(run, target):
         waivers.grant(run, position, reason)
     blocking.recheck_all(run)
 
 
-def revoke(run: Run, attempt: Attempt, reason: str) -> None:
+def check_revoke(run: Run, attempt: Attempt) -> None:
     if not actions.is_evidence(run, attempt):
         blocker = freshness.invalid_reason(run, attempt)
         cause = blocker.text if blocker else f"nothing requires or verifies {run.title(attempt.node_id)}"
         raise WorkflowError(f"Cannot revoke {freshness.name(run, attempt)}: it is not evidence, as {cause}.")
+
+
+def revoke(run: Run, attempt: Attempt, reason: str) -> None:
     attempt.revoked, attempt.waived, attempt.waiver = reason, False, None
     run.facts_changed = run.outcome_changed = True
     if attempt.unsettled:

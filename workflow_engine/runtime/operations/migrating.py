@@ -9,8 +9,10 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.runtime.transactions import reading
+from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 
 Overrides = Mapping[str, str | None] | None
 
@@ -23,35 +25,55 @@ class MigrationPlan(View):
     obstacles: list[str]
 
 
-def migrate(
-    context: EngineContext, run: Run, version: int, overrides: Overrides, reason: str | None
-) -> MigrationPlan:
-    plan = _apply(context, run, version, overrides, reason)
-    if plan.obstacles:
-        obstacles = " ".join(plan.obstacles)
-        raise WorkflowError(f"Cannot migrate instance '{run.instance.id}' to version {version}. {obstacles}")
+def check(run: Run, version: int | None, overrides: Overrides) -> None:
+    instance = run.instance
+    if version is not None:
+        _raise_obstacles(run, _plan(run, version, overrides)[0])
+    elif instance.state.ended:
+        raise WorkflowError(f"Cannot migrate instance '{instance.id}': it is {instance.state}.")
+    elif len(_context_of(run).catalog.versions(instance.definition_id)) < 2:
+        raise WorkflowError(f"'{instance.definition_id}' has no other version. Publish one in the designer.")
+
+
+def migrate(run: Run, version: int, overrides: Overrides, reason: str | None) -> MigrationPlan:
+    plan = _carry_out(run, version, overrides, reason)
+    _raise_obstacles(run, plan)
     return plan
 
 
 def dry_run(context: EngineContext, instance_id: str, version: int, overrides: Overrides) -> MigrationPlan:
-    """The whole migration, on a copy that is thrown away."""
+    """Do the whole migration on a copy that is thrown away."""
     return reading.read(
-        context, instance_id, lambda run: _apply(context, run, version, overrides, None), scratch=True
+        context, instance_id, lambda run: _carry_out(run, version, overrides, None), scratch=True
     )
 
 
-def _apply(
-    context: EngineContext, run: Run, version: int, overrides: Overrides, reason: str | None
-) -> MigrationPlan:
-    instance = run.instance
-    target = context.catalog.deployment(instance.definition_id, version)
+def _raise_obstacles(run: Run, plan: MigrationPlan) -> None:
+    if obstacles := " ".join(plan.obstacles):
+        raise WorkflowError(
+            f"Cannot migrate instance '{run.instance.id}' to version {plan.target}. {obstacles}"
+        )
+
+
+def _context_of(run: Run) -> EngineContext:
+    assert isinstance(run.host, UnitOfWork)
+    return run.host.context
+
+
+def _plan(run: Run, version: int | None, overrides: Overrides) -> tuple[MigrationPlan, Deployment]:
+    source = run.instance.definition_version
+    target = _context_of(run).catalog.deployment(run.instance.definition_id, version)
     new = target.definition.graph
     mapping = full_mapping(run.graph, new, overrides or {})
-    plan = MigrationPlan(
-        instance.definition_version, target.number, mapping, migration.obstacles(run, new, mapping)
-    )
-    if plan.source == plan.target:
-        plan.obstacles = [f"It is on version {plan.target} already."]
+    plan = MigrationPlan(source, target.number, mapping, migration.obstacles(run, new, mapping))
+    if source == target.number:
+        plan.obstacles = [f"It is on version {source} already."]
+    return plan, target
+
+
+def _carry_out(run: Run, version: int, overrides: Overrides, reason: str | None) -> MigrationPlan:
+    plan, target = _plan(run, version, overrides)
+    instance, mapping = run.instance, plan.mapping
     if not plan.obstacles:
         renamed = {name: other for name, other in mapping.items() if name != other}
         run.emit(
@@ -62,7 +84,7 @@ def _apply(
             reason=reason,
         )
         try:
-            migration.apply(run, new, mapping, target.number)
+            migration.apply(run, target.definition.graph, mapping, target.number)
         except WorkflowError as error:
             plan.obstacles.append(str(error))
         instance.definition_version, instance.definition_digest = target.number, target.digest

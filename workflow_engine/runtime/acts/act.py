@@ -1,0 +1,123 @@
+"""What an entry of the registry declares, and the questions that it answers."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.run import Run
+from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.runtime.acts.kinds import Argument, Choice, Reason, Reference
+
+Given = Mapping[str, Any]
+"""Values by the names of an act's arguments."""
+
+
+@dataclass(frozen=True)
+class Act:
+    name: str
+    label: str
+    """An imperative for its button, such as "Add a token"."""
+    arguments: Sequence[Argument]
+    check: Callable[..., object]
+    """Takes the run and each argument but the reason, raises `WorkflowError` to refuse, and changes nothing.
+
+    When a page asks what to offer, an argument that is not chosen yet is None. The subject never is.
+    """
+    apply: Callable[..., Any]
+    """Takes the run and each argument, and makes the change. It is called only after `check` has passed."""
+    _: KW_ONLY
+    states: Collection[ProcessState] = (ProcessState.RUNNING, ProcessState.SUSPENDED)
+    """In any other state it is refused before `check` is asked."""
+    capability: str = "steer"
+    """The value of the `Capability` that a user needs."""
+    explanation: str = ""
+    """What its dialog says will happen."""
+    done: str = "Done"
+    """What the operator is told afterwards. `{}` stands for the subject, or else the instance."""
+    icon: str = "settings"
+    destructive: bool = False
+    insists_on_reason: bool = False
+    """Whether dialogs and batches need the reason although a program may leave it out."""
+    asks_first: bool = True
+    """Otherwise a click on its button performs it."""
+    in_menu: bool = True
+    """Whether the instance's menu lists it. If not, a page has a place of its own for it."""
+    in_batches: str = ""
+    """What the page for a new batch says of it. Without this it is no batch action."""
+    in_scenarios: bool = True
+    summary: str = ""
+    """Describes its REST route, if the label is not enough."""
+    topic: str = "Repairs"
+    """The heading under which the REST documentation lists it."""
+
+    @property
+    def subject(self) -> Reference | None:
+        """The first argument, if it is the required id of what the act is applied to."""
+        first = next(iter(self.arguments), None)
+        return first if isinstance(first, Reference) and first.required else None
+
+    @property
+    def reason(self) -> Reason | None:
+        return next((it for it in self.arguments if isinstance(it, Reason)), None)
+
+    @property
+    def needs_reason(self) -> bool:
+        return self.insists_on_reason or bool(self.reason and self.reason.required)
+
+    def clean(self, given: Given) -> dict[str, Any]:
+        """Validate a caller's arguments, of which only optional ones may be left out."""
+        missing = [it for it in self.arguments if it.required and it.name not in given]
+        if missing or given.keys() - {it.name for it in self.arguments}:
+            takes = ", ".join(it.name + " (optional)" * (not it.required) for it in self.arguments)
+            raise InvalidInput(f"The act '{self.name}' takes {takes or 'no arguments'}.")
+        return {it.name: it.clean(given.get(it.name)) for it in self.arguments}
+
+    def perform(self, run: Run, cleaned: Given) -> Any:
+        return self.apply(run, *self._guard(run, cleaned))
+
+    def refusal(self, run: Run, given: Given) -> str | None:
+        """Why the act is refused now, or None. Without its subject, it is allowed if any subject would be."""
+        try:
+            if self.subject and self.subject.name not in given:
+                if not any(self.choices(run, self.subject.name, given)):
+                    self._check_state(run)
+                    return f"Cannot {self._verb} in instance '{run.instance.id}': it applies to nothing now."
+            else:
+                self._guard(
+                    run, {it.name: it.clean(given[it.name]) for it in self.arguments if it.name in given}
+                )
+        except WorkflowError as error:
+            return str(error)
+        return None
+
+    def choices(self, run: Run, name: str, given: Given) -> Iterator[Choice]:
+        """The values of an argument with which, beside those `given`, the act is not refused now."""
+        argument = next((it for it in self.arguments if it.name == name), None)
+        if not isinstance(argument, Reference):
+            raise InvalidInput(f"The act '{self.name}' has no argument '{name}' with choices.")
+        return (it for it in argument.candidates(run) if not self.refusal(run, {**given, name: it[0]}))
+
+    def _guard(self, run: Run, cleaned: Given) -> list[Any]:
+        """Raise the refusal, or return the arguments as `apply` takes them."""
+        found = [_find(run, it, cleaned) for it in self.arguments]
+        self._check_state(run)
+        self.check(
+            run, *(value for it, value in zip(self.arguments, found, strict=True) if it is not self.reason)
+        )
+        return found
+
+    def _check_state(self, run: Run) -> None:
+        instance = run.instance
+        if instance.state not in self.states:
+            raise WorkflowError(f"Cannot {self._verb} in instance '{instance.id}': it is {instance.state}.")
+
+    @property
+    def _verb(self) -> str:
+        return self.label[0].lower() + self.label[1:]
+
+
+def _find(run: Run, argument: Argument, cleaned: Given) -> Any:
+    value = cleaned.get(argument.name)
+    is_absent = argument.name not in cleaned or (not argument.required and value is None)
+    return None if is_absent else argument.find(run, value)

@@ -1,0 +1,161 @@
+"""The kinds of argument that an act can take."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from workflow_engine.core.evidence import freshness
+from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.operations import repairs
+from workflow_engine.core.state.records import ROOT, Outcome, Role, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.model import Node as DefinedNode
+from workflow_engine.definition.schedule import parse_moment
+from workflow_engine.errors import InvalidInput
+from workflow_engine.runtime import arguments
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.snapshots import SubscriptionView
+
+Choice = tuple[str, str]
+"""A value, and the words by which a person knows it."""
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    help: str = ""
+    required: bool = True
+    label: str = ""
+    """What a form calls it, if not by its name."""
+
+    type: ClassVar[Any] = str
+    """The Python type in which a caller gives it."""
+
+    def clean(self, given: Any) -> Any:
+        """Validate what a caller gave, before the instance is locked."""
+        return given
+
+    def find(self, run: Run, value: Any) -> Any:
+        """Turn a cleaned value into what the act's functions receive."""
+        return value
+
+
+class Text(Argument):
+    def clean(self, given: Any) -> str | None:
+        return None if given is None and not self.required else arguments.name(given, f"'{self.name}'")
+
+
+@dataclass(frozen=True)
+class Reason(Argument):
+    """Why the operator acts, for the history. It never decides whether an act is allowed."""
+
+    name: str = "reason"
+
+    def clean(self, given: Any) -> str | None:
+        return arguments.remark(given, f"A {self.name}", required=self.required)
+
+
+class Flag(Argument):
+    type = bool
+
+
+class Value(Argument):
+    type = Any
+
+    def clean(self, given: Any) -> Any:
+        return arguments.value(given)
+
+
+class Variables(Argument):
+    type = dict[str, Any]
+
+    def clean(self, given: Any) -> dict[str, Any]:
+        return arguments.variables(given)
+
+
+class Moment(Argument):
+    """A date and time, or a duration from now."""
+
+    def find(self, run: Run, value: Any) -> Any:
+        return parse_moment(str(value), run.now)
+
+
+class Settlement(Argument):
+    type = Literal["succeeded", "failed"]
+
+    def clean(self, given: Any) -> Outcome:
+        if given not in (Outcome.SUCCEEDED, Outcome.FAILED):
+            raise InvalidInput(f"An attempt is settled as 'succeeded' or 'failed', not as {given!r}.")
+        return Outcome(given)
+
+
+class Reference(Argument):
+    """The id of something in the instance, which a form offers as a choice."""
+
+    def clean(self, given: Any) -> Any:
+        return given if self.required else given or None
+
+    def candidates(self, run: Run) -> Iterator[Choice]:
+        raise NotImplementedError
+
+
+class Node(Reference):
+    """The act receives the node of the definition."""
+
+    def find(self, run: Run, value: str) -> Any:
+        return public_ids.node(run, value)
+
+    def candidates(self, run: Run) -> Iterator[Choice]:
+        return map(node_choice, run.graph.nodes.values())
+
+
+class Destination(Node):
+    """A node at which a token is to be put."""
+
+    def candidates(self, run: Run) -> Iterator[Choice]:
+        graph = run.graph
+        return (node_choice(it) for it in graph.nodes.values() if repairs.is_reached_by_flows(graph, it))
+
+
+class Stage(Node):
+    """A node, or one activity instance of it. The act receives the node's id or the activity's number."""
+
+    def find(self, run: Run, value: str) -> Any:
+        return public_ids.target(run, value)
+
+
+class Token(Reference):
+    """An activity instance, or a node for its oldest. The act receives the activity."""
+
+    def find(self, run: Run, value: str) -> Any:
+        return public_ids.token(run, value)
+
+    def candidates(self, run: Run) -> Iterator[Choice]:
+        for token in (token for token in run.activities.all() if token.id != ROOT):
+            item = next((it.index + 1 for it in run.lineage(token) if it.role is Role.ITERATION), None)
+            which = f", item {item}" if item else ", all items" * (token.role is Role.BODY)
+            which += ", with a call in flight" * (token.wait is Wait.RESULT)
+            yield f"{token.node_id}@{token.id}", run.title(token.node_id) + which
+
+
+class Attempt(Reference):
+    def find(self, run: Run, value: str) -> Any:
+        return public_ids.record(run, run.attempts, value, "attempt")
+
+    def candidates(self, run: Run) -> Iterator[Choice]:
+        return ((public_id(run.instance.uid, it.id), freshness.name(run, it)) for it in run.attempts.all())
+
+
+class Timer(Reference):
+    """A subscription, or a node for its first timer. The act receives the subscription."""
+
+    def find(self, run: Run, value: str) -> Any:
+        return public_ids.timer(run, value)
+
+    def candidates(self, run: Run) -> Iterator[Choice]:
+        timers = (it for it in run.subscriptions.all() if it.node_id and it.job)
+        return ((SubscriptionView.of(run, it).id, run.title(it.node_id)) for it in timers)
+
+
+def node_choice(node: DefinedNode) -> Choice:
+    return node.id, node.title if node.title == node.id else f"{node.title} ({node.id})"

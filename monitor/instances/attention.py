@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor import statistics
-from monitor.instances.panels import beyond, headline
+from monitor.instances.cards import beyond, headline
 from monitor.live import region
 from monitor.models import Metric, Statistic
 from workflow_engine import WorkflowEngine

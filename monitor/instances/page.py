@@ -6,10 +6,9 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from monitor.instances import buttons, history, marks, panels
-from monitor.instances.machine import statechart
+from monitor.instances import buttons, cards, history, marks
+from monitor.instances.statechart import statechart
 from monitor.instances.tree import Tree
-from monitor.instances.watches import Watch, watching
 from monitor.live import region
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -20,6 +19,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.errors import NotFound
 from workflow_engine.feel import json_text
 from workflow_engine.queries import history as history_queries
+from workflow_engine.queries.instance.cache import Watch, watching
 from workflow_engine.runtime.acts import offers
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.context import EngineContext
@@ -87,7 +87,7 @@ def _context(engine_context: EngineContext, run: Run, user: Any, query: QueryDic
         "instance": instance,
         "process": run.graph.process,
         "graph": run.graph,
-        "links": panels.links(run),
+        "links": cards.links(run),
         "event_count": event_numbers.position_of(instance, instance.last_event),
         "took": instance.ended_at - instance.started_at
         if instance.ended_at and instance.started_at
@@ -111,7 +111,7 @@ def _then(run: Run, at: int, moment: history_queries.Past) -> Data:
         "version": past.version or run.instance.definition_version,
         "marks": marks.marks_of(past, past.tokens(), marks.troubles_then(past), ""),
         "chart": statechart(past.state, past.states),
-        "variables": panels.variables(run, past),
+        "variables": cards.variables(run, past),
     }
 
 
@@ -148,12 +148,12 @@ def _tab(context: EngineContext, watch: Watch, titles: Titles, user: Any, query:
     run, past, stages, omitted = watch
     match tab:
         case "why":
-            return {"why": _explain(context, watch), "decisions": panels.decisions(past)}
+            return {"why": _explain(context, watch), "decisions": cards.decisions(past)}
         case "activities":
             tree = Tree(run, past, titles, omitted.tokens)
             return {"tree": tree.page(_number(query, "scope"), _number(query, "page"))}
         case "variables":
-            return {"variables": panels.variables(run, past)}
+            return {"variables": cards.variables(run, past)}
         case "history":
             found = history_queries.page(user, run.instance.id, titles, _number(query, "until"))
             return {"history": found, "lines": history.lines(found.events, with_minor="all" in query)}
@@ -162,22 +162,22 @@ def _tab(context: EngineContext, watch: Watch, titles: Titles, user: Any, query:
     if tab == "node":
         node_id = query.get("node", "")
         return {
-            "element": panels.element(run, past, omitted, node_id, stages.get(node_id)),
-            "problems": panels.problems(run, omitted, node_id),
+            "element": cards.element(run, past, omitted, node_id, stages.get(node_id)),
+            "problems": cards.problems(run, omitted, node_id),
             "waits": [waiting for waiting in waits if waiting.node_id == node_id],
             "choices": [choice for choice in reasons.choices if choice.node_id == node_id],
-            "decisions": [found for found in panels.decisions(past) if found["fact"].node_id == node_id],
+            "decisions": [found for found in cards.decisions(past) if found["fact"].node_id == node_id],
         }
     return {
         "why": reasons,
-        "problems": panels.problems(run, omitted),
-        "blocked": panels.blocked(run, omitted, stages),
+        "problems": cards.problems(run, omitted),
+        "blocked": cards.blocked(run, omitted, stages),
         "waits": waits,
         "misses": [message for message in reasons.messages if message.nearest and message.nearest.differs],
-        "stages": panels.stage_rows(run, past, omitted, stages),
-        "variables": panels.variables(run, past),
-        "subscriptions": panels.subscriptions(run, omitted),
-        "intents": panels.intents(run),
-        "children": panels.children(run, past),
+        "stages": cards.stage_rows(run, past, omitted, stages),
+        "variables": cards.variables(run, past),
+        "subscriptions": cards.subscriptions(run, omitted),
+        "intents": cards.intents(run),
+        "children": cards.children(run, past),
         "outputs": list(past.outputs),
     }

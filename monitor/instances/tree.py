@@ -8,9 +8,9 @@ from typing import Any
 
 from django.core.paginator import Paginator
 
-from monitor.instances.sample import Token
 from workflow_engine.core.state.records import Activity, Wait
 from workflow_engine.core.state.run import Run
+from workflow_engine.queries.instance.sampling import Token
 from workflow_engine.runtime.inspection.replay import Replay, Titles, Visit
 
 PAGE = 50

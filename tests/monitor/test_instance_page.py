@@ -6,10 +6,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from monitor.instances import sample, watches
 from tests.monitor.pages import ORDER, Page, lose, page_of, refuse, words
 from workflow_engine import BpmnError, ProcessState
 from workflow_engine.core.state.lifecycle import TRANSITIONS
+from workflow_engine.queries.instance import cache, sampling
 from workflow_engine.runtime.transactions import reading
 
 TABS = ("overview", "why", "activities", "variables", "history")
@@ -267,15 +267,15 @@ def test_a_crowded_instance_is_sampled_and_shows_the_same(database, operator, mo
     queries = [{"tab": tab} for tab in TABS] + [{"node": node} for node in ("check", "pack", "sign", "join")]
 
     def shown():
-        watches._memory_of.cache_clear()
+        cache._memory_of.cache_clear()
         pages = [page_of(operator, instance, **query) for query in queries]
         return [(page.text("main"), page.marks(), page.buttons()) for page in pages]
 
     whole = shown()
-    monkeypatch.setattr(sample, "CROWD", 20)
+    monkeypatch.setattr(sampling, "CROWD", 20)
     assert shown() == whole
     context = database.engine.context
-    assert reading.read(context, instance.id, lambda run: sample.sample_of(context, run).omitted.tokens)
+    assert reading.read(context, instance.id, lambda run: sampling.sample_of(context, run).omitted.tokens)
 
 
 def test_history_pages_reach_back_to_the_first_event(database, operator):

@@ -8,13 +8,13 @@ from django.http import HttpRequest
 
 from monitor.instances.acts import repeats
 from monitor.instances.acts.base import Act, remark
-from monitor.instances.watches import watching
 from workflow_engine.access.form_keys import FIELD
 from workflow_engine.access.zones import zone_of
 from workflow_engine.core.operations import repairs
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import WorkflowError
+from workflow_engine.queries.instance.cache import watching
 from workflow_engine.runtime.operations import public_ids
 from workflow_engine.runtime.snapshots import SubscriptionView
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.instances.sample import Omitted, sample_of
 from workflow_engine.core.state.run import Run
+from workflow_engine.queries.instance.sampling import Omitted, sample_of
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Stage, stages_of

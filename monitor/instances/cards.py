@@ -9,7 +9,6 @@ from django.db.models import Count
 from django.urls import NoReverseMatch, reverse
 
 from monitor.instances.buttons import route
-from monitor.instances.sample import Omitted
 from workflow_engine.core.evidence import numbering
 from workflow_engine.core.operations import actions
 from workflow_engine.core.operations.stages import StageState
@@ -17,6 +16,7 @@ from workflow_engine.core.state.places import multi_instance_around
 from workflow_engine.core.state.records import Attempt, Incident, IncidentKind, Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.variables import local_values
+from workflow_engine.queries.instance.sampling import Omitted
 from workflow_engine.runtime.acts import offers
 from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Action, Stage, blocked_in

@@ -6,6 +6,7 @@ from tests.support.corpus import corpus_root
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.engines",
+    "tests.support.events",
     "tests.support.office",
     "tests.support.postgres",
     "tests.support.server",

@@ -1,8 +1,12 @@
 """States and sentences say what happened."""
 
+import json
+
 import pytest
 
 from tests.monitor.pages import ORDER, Page, lose, page_of, refuse
+from workflow_engine.core.state import event_types
+from workflow_engine.store.models import History
 
 TIMER = "{id: nap, nodes: [{id: nap, kind: catch, label: Nap, timer: 1h}]}"
 THIRD = """
@@ -135,3 +139,14 @@ def test_one_of_a_thing_is_singular(database, operator):
     instance = database.start(EACH.replace("count: 3", "count: 1"))
     assert "Write runs for 1 item" in history(operator, instance)
     assert Page(operator, "/monitor/instances/", definition="third").text("total") == "1 instance matches"
+
+
+def test_a_new_type_of_event_needs_only_its_declaration(database, operator, monkeypatch):
+    declared = event_types.Declaration("{node} slept for {hours} hours", {"hours"}, set(), False, False)
+    monkeypatch.setitem(event_types.DECLARED, "activity.slept", declared)
+    instance = database.start(TIMER)
+    later = [["activity.slept", "nap", 1, {"hours": 3}], ["from_a.later_version", "nap", 1, {}]]
+    row = History.objects.latest("pk")
+    row.events = json.dumps([*json.loads(row.events)[:-2], *later])
+    row.save()
+    assert history(operator, instance)[:2] == ["From a later version at Nap", "Nap slept for 3 hours"]

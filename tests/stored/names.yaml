@@ -1,6 +1,15 @@
 # The names that each format added to what is stored. A released format's entry never changes.
 # A step is listed with the number of arguments that are stored with it.
 format 1:
+  events: [instance.created, instance.started, instance.suspended, instance.resumed, instance.completed,
+    instance.terminated, instance.failed, instance.migrated, instance.repaired, activity.entered,
+    activity.completed, activity.cancelled, activity.merged, activity.mapped, activity.repeated, activity.blocked,
+    activity.unblocked, activity.compensating, activity.compensated, flow.taken, conditions.evaluated,
+    decision.evaluated, variable.set, variables.edited, output.produced, attempt.started, attempt.succeeded,
+    attempt.failed, attempt.cancelled, attempt.unknown, attempt.settled, attempt.revoked, attempt.reported_late,
+    stage.retried, stage.rerun, stage.waived, incident.opened, incident.resolved, task.assigned, intent.recorded,
+    intent.acknowledged, intent.superseded, message.sent, message.received, signal.sent, signal.received,
+    timer.fired, timer.moved, error.thrown, escalation.thrown, token.added, token.moved, token.cancelled]
   steps: {activate: 0, after_iteration: 1, apply_late_outputs: 1, arm_boundaries: 0, arrive: 0, begin: 0, check_conditions: 0,
     compensate: 0, complete_process: 0, complete_subprocess: 0, conclude: 1, deliver_message: 1, deliver_signal: 3,
     divert: 0, end_throw: 0, escalate_from_call: 1, fail_instance: 1, fire_timer: 2, iterate: 0, leave: 0,
@@ -43,6 +52,8 @@ format 1:
       engine, call, decision]
     IntentState: [recorded, acknowledged, superseded]
 format 2:
+  events: [instance.fenced, instance.released, call.doubted, call.waived, call.settled, inputs.changed,
+    intent.fenced]
   steps: {reopen_task: 0, skip: 0}
   records:
     Instance: [caller_processes, items, newer_inputs, lost_input, copied, seed, fenced, fenced_after, gaps,

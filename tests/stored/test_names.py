@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from workflow_engine.core.state import records
+from workflow_engine.core.state import event_types, records
 from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.run import STEPS
 from workflow_engine.store.base import Message
@@ -31,6 +31,10 @@ def test_records_and_their_fields_keep_their_stored_names():
     tables = {**records.TABLE_NAMES, Message: "Message", Notice: "Notice"}
     stored = {(table, name) for kind, table in tables.items() for name in codec_of(kind).field_names}
     assert stored == listed("records")
+
+
+def test_event_types_keep_their_stored_names():
+    assert set(event_types.DECLARED) == {name for each in FORMATS for name in each["events"]}
 
 
 def test_enumerations_keep_their_stored_values():

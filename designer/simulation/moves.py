@@ -8,7 +8,7 @@ from typing import Any
 from designer.questions import Question, Typed, answers
 from designer.simulation import labels
 from designer.simulation.options import Move, Option, fixed_option, with_variables
-from designer.simulation.repairs import repairs
+from designer.simulation.repairs import other_acts, repairs
 from designer.simulation.results import WHOLE, expected_of, needed_at_start
 from designer.simulation.service_tasks import calls, known_to, late_answers
 from designer.simulation.session import Simulation, Step
@@ -53,6 +53,7 @@ def moves(simulation: Simulation) -> list[Move]:
     found += late_answers(simulation)
     if not instance.state.ended:
         found += _TOOLS
+    found += other_acts(instance)
     # A step names an element and goes to its oldest token, so one move stands for all that wait there.
     return list(_first_of_each(found))
 

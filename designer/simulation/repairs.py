@@ -1,10 +1,16 @@
 """What is in trouble in a run, and what an operator could do about it."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
+from designer.questions import Question
 from designer.simulation import labels
 from designer.simulation.options import Move, Option, fixed_option
+from designer.simulation.session import Step
 from workflow_engine import ProcessInstance
+from workflow_engine.runtime.acts import Act, kinds
+from workflow_engine.testing.steps import act_steps, key_of
 
 _LABELS = {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "waive": "Waive"}
 
@@ -50,3 +56,43 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
                 node_id,
                 list(dict.fromkeys(why)),
             )
+
+
+def other_acts(instance: ProcessInstance) -> Iterator[Move]:
+    """The acts of an instance's menu that are also scenario steps, unless they are refused now."""
+    for name, act in act_steps().items():
+        if act.in_menu and not instance.refusal(act.name):
+            questions = [_question(instance, act, it) for it in act.arguments]
+            option = Option(act.label, partial(_step, name), questions, hint=act.explanation)
+            yield Move("tool", name, act.label, [option])
+
+
+def _step(name: str, values: dict[str, Any]) -> Step:
+    return {name: values}
+
+
+def _question(instance: ProcessInstance, act: Act, argument: kinds.Argument) -> Question:
+    choices: dict[str, str] = {}
+    if isinstance(argument, kinds.Reference):
+        ids = instance.choices(act.name, argument.name)
+        elements = {_element(instance, argument, id_) for id_ in ids}
+        choices = {
+            id_: node.title for id_, node in instance.definition.graph.nodes.items() if id_ in elements
+        }
+    return Question(
+        key_of(act, argument),
+        {str: "string", bool: "boolean", int: "integer"}.get(argument.type),
+        argument.caption,
+        argument.help,
+        argument.required and argument is not act.reason,
+        choices=tuple(choices),
+        captions=tuple(choices.values()),
+    )
+
+
+def _element(instance: ProcessInstance, argument: kinds.Reference, id_: str) -> str:
+    """The node by which a step names a choice."""
+    if isinstance(argument, kinds.Attempt):
+        return instance.attempt(id_).node_id
+    timers = instance.subscriptions() if isinstance(argument, kinds.Timer) else []
+    return next((it.node_id for it in timers if it.id == id_), id_.partition("@")[0])

@@ -1,4 +1,4 @@
-"""Plays a process one step at a time, on a fake clock. Each step of a scenario is a method here."""
+"""Plays a process one step at a time, on a fake clock. A step of a scenario is a call of a method here."""
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
@@ -9,8 +9,9 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import read_file
-from workflow_engine.errors import NotFound, WorkflowError
+from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.runtime import arguments
+from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.arguments import Span
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, registry
@@ -79,7 +80,10 @@ class Player:
         if not isinstance(step, Step):
             step = steps.from_data(step, Grammar.step, "A step")
         try:
-            getattr(self, step.name)(**step.arguments)
+            if step.name in steps.act_steps():
+                self.perform(step.name, **step.arguments)
+            else:
+                getattr(self, step.name)(**step.arguments)
         except WorkflowError as error:
             if step.refused is None or isinstance(error, NotFound):  # a misspelt name is no refusal
                 raise
@@ -140,20 +144,19 @@ class Player:
         self._calls.rest(timers=resumes)
 
     def suspend(self, reason: str | None = None) -> None:
-        self._do(self.instance.suspend, reason)
+        self.perform("suspend", reason=reason)
 
     def resume(self, reason: str | None = None) -> None:
-        self.instance.resume(reason)
-        self._calls.rest(timers=True)
+        self.perform("resume", reason=reason)
 
     def terminate(self, reason: str | None = None) -> None:
-        self._do(self.instance.terminate, reason)
+        self.perform("terminate", reason=reason)
 
     def fail(self, reason: str | None = None) -> None:
-        self._do(self.instance.fail, reason)
+        self.perform("fail", reason=reason)
 
     def complete_instance(self, reason: str | None = None) -> None:
-        self._do(self.instance.complete, reason)
+        self.perform("complete_instance", reason=reason)
 
     def set(self, variables: Mapping[str, Any]) -> None:
         self._do(self.instance.set_variables, variables)
@@ -219,30 +222,45 @@ class Player:
     # Doubt and failure
 
     def settle(self, element: str, outcome: str, note: str = _NOTE, result: Any = None) -> None:
-        attempts = self.survey.attempts(self.survey.known(element))
-        attempt = next((found for found in attempts if found.unsettled), None) or _last(attempts, element)
-        self._do(self.engine.instance(attempt.instance_id).settle, attempt.id, outcome, note, result)
+        self.perform("settle", element, outcome=outcome, note=note, result=result)
 
     def revoke(self, element: str, reason: str = _NOTE) -> None:
-        attempt = _last(self.survey.attempts(self.survey.known(element)), element)
-        self._do(self.engine.instance(attempt.instance_id).revoke, attempt.id, reason)
+        self.perform("revoke", element, reason=reason)
 
     def retry(self, element: str) -> None:
-        self._do(self._owner(element).retry, element)
+        self.perform("retry", element)
 
     def verify(self, element: str) -> None:
-        self._do(self._owner(element).verify, element)
+        self.perform("verify", element)
 
     def rerun(self, element: str) -> None:
-        self._do(self._owner(element).rerun, element)
+        self.perform("rerun", element)
 
     def waive(self, element: str, reason: str = _NOTE) -> None:
-        self._do(self._owner(element).waive, element, reason)
+        self.perform("waive", element, reason=reason)
 
     def acknowledge(self, element: str) -> None:
         intents = [found for found in self._owner(element).intents() if found.node_id == element]
         intent = next((found for found in intents if found.state == "recorded"), None)
         self._do(self.engine.acknowledge, (intent or _last(intents, element)).id)
+
+    def perform(self, step: str, /, element: str | None = None, **given: Any) -> None:
+        """Take any step that is an operator's act. `element` stands for what the act is applied to."""
+        if (act := steps.act_steps().get(step)) is None:
+            raise InvalidInput(f"No act is the step {step!r}. There are: {', '.join(steps.act_steps())}.")
+        if act.reason and act.reason.required:
+            given.setdefault(act.reason.name, _NOTE)
+        if isinstance(act.subject, kinds.Attempt):
+            attempts = self.survey.attempts(self.survey.known(element or ""))
+            in_doubt = (it for it in attempts if it.unsettled and act.name == "settle")
+            attempt = next(in_doubt, None) or _last(attempts, element or "")
+            instance, given[act.subject.name] = self.engine.instance(attempt.instance_id), attempt.id
+        elif act.subject:
+            instance, given[act.subject.name] = self._owner(element or ""), element
+        else:
+            instance = self.instance
+        instance.perform(act.name, **given)
+        self._calls.rest(timers=act.name == "resume")
 
     def _owner(self, element: str) -> ProcessInstance:
         """Of the instances that have the element, the oldest that needs attention, else the oldest live."""

@@ -1,10 +1,10 @@
-"""The grammar of steps. A step is the name of one of the player's methods, with its arguments."""
+"""The grammar of steps. A step names an act or a method of the player, and gives its arguments."""
 
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from workflow_engine.core.operations.stages import StageState
 from workflow_engine.core.state.lifecycle import ProcessState
@@ -26,6 +26,7 @@ from workflow_engine.errors import InvalidInput, Problem, WorkflowError
 from workflow_engine.feel import parse
 from workflow_engine.feel.values import to_stored
 from workflow_engine.runtime import arguments
+from workflow_engine.runtime.acts import ACTS, Act, kinds
 
 T = TypeVar("T")
 
@@ -113,10 +114,9 @@ class Grammar(Values):
 
     @cached_property
     def _shapes(self) -> dict[str, _Shape]:
-        element, reason, variables = {"element": text}, {"reason": text}, {"variables": _variables}
+        element, variables = {"element": text}, {"variables": _variables}
         elements = self.one_or_each(text)
         message = {"name": text, "key": text, "ttl": _duration, "id": text}
-        settlement = {"outcome": choice(["succeeded", "failed"]), "note": text, "result": Item.data}
         expectations = {
             "state": choice(list(ProcessState)),
             "waiting": elements,
@@ -141,16 +141,32 @@ class Grammar(Values):
             "set": _Shape(variables, "variables"),
             "answer": _Shape({**element, **self._fate}, "element", "element"),
             "mock": _Shape({**element, "answers": self.fates}, "element answers"),
-            **dict.fromkeys(
-                ["suspend", "resume", "terminate", "fail", "complete_instance"], _Shape(reason, "", "reason")
-            ),
-            "settle": _Shape({**element, **settlement}, "element outcome"),
-            **dict.fromkeys(
-                ["retry", "verify", "rerun", "acknowledge"], _Shape(element, "element", "element")
-            ),
-            **dict.fromkeys(["waive", "revoke"], _Shape({**element, **reason}, "element", "element")),
+            **{name: _shape_of(act) for name, act in act_steps().items()},
+            "acknowledge": _Shape(element, "element", "element"),
             "expect": _Shape(expectations),
         }
+
+
+def act_steps() -> dict[str, Act]:
+    """The steps that are acts. `start` also creates an instance, and `complete` is taken for tasks."""
+    acts = (act for act in ACTS.values() if act.in_scenarios and act.name != "start")
+    return {"complete_instance" if act.name == "complete" else act.name: act for act in acts}
+
+
+def key_of(act: Act, argument: kinds.Argument) -> str:
+    """A scenario cannot know ids, so it names an act's subject by its element."""
+    return "element" if argument is act.subject else argument.name
+
+
+def _shape_of(act: Act) -> _Shape:
+    keys = {key_of(act, it): _reader_of(it.type) for it in act.arguments}
+    required = [key_of(act, it) for it in act.arguments if it.required and it is not act.reason]
+    return _Shape(keys, " ".join(required), next(iter(required or keys), None) if len(required) < 2 else None)
+
+
+def _reader_of(kind: Any) -> Convert:
+    readers: dict[Any, Convert] = {str: text, bool: flag, int: whole(0), dict[str, Any]: _variables}
+    return choice(list(get_args(kind))) if get_origin(kind) is Literal else readers.get(kind, Item.data)
 
 
 def _refusal(item: Item) -> str:

@@ -1,6 +1,7 @@
 """The routes. Each reads its request, calls the runtime, and holds no rule of its own."""
 
 from workflow_engine.api.resources import (
+    acts,
     batches,
     definitions,
     evidence,
@@ -27,5 +28,5 @@ ROUTES = [
         batches,
         operations,
     )
-    for route in module.routes
+    for route in (*module.routes, *acts.routes_beside(module.routes))
 ]

@@ -8,6 +8,7 @@ from django.db import transaction
 from pydantic import ConfigDict, Field, SkipValidation
 
 from workflow_engine.access.roles import Capability
+from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Body, Name, Reasoned, Values, checked
 from workflow_engine.api.http.pages import Page, Paged, page
 from workflow_engine.api.http.problems import problem_of
@@ -15,7 +16,8 @@ from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources.instances import Filters, NewInstance, create_once
 from workflow_engine.api.resources.messages import NewMessage, send_once
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime.maintenance.batches import ARGUMENTS, BatchResult, BatchView
+from workflow_engine.runtime.maintenance.batch_actions import batch_act, batch_acts
+from workflow_engine.runtime.maintenance.batches import BatchResult, BatchView
 from workflow_engine.store import models
 
 routes = Routes("Batches", "Many instances or messages at once")
@@ -30,7 +32,7 @@ class BatchFilters(Filters):
 
 
 class NewBatch(Reasoned):
-    action: Annotated[str, Field(json_schema_extra={"enum": [*ARGUMENTS]})]
+    action: Annotated[str, Field(json_schema_extra={"enum": [*batch_acts()]})]
     ids: list[Name] | None = None
     filters: BatchFilters | None = None
     """In place of `ids`: those of `GET instances/`. They are applied once, now."""
@@ -83,6 +85,7 @@ def create_batch(call: ApiRequest, body: NewBatch) -> BatchView:
 
     A worker works it off.
     """
+    require(call.user, Capability(batch_act(body.action).capability))
     filters = body.filters.model_dump(exclude_none=True) if body.filters else None
     return call.engine.batches.create(
         body.action, body.ids, filters, body.arguments, reason=body.reason, actor=call.actor

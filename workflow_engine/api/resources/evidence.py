@@ -1,11 +1,11 @@
 """Stages, attempts, incidents and intents."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.inputs import Body, Reasoned
+from workflow_engine.api.http.inputs import Reasoned
 from workflow_engine.api.http.pages import OfInstances, Page, linked, whole
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import evidence, instances
@@ -34,33 +34,6 @@ ResumeRecord = Annotated[
 ]
 
 
-class AtStage(Body):
-    node: str
-    """The id of a node or of an activity instance."""
-
-
-class Repeat(AtStage, Reasoned):
-    pass
-
-
-class Justified(Body):
-    reason: str
-
-
-class Waiver(AtStage, Justified):
-    pass
-
-
-class Settlement(Body):
-    outcome: Literal["succeeded", "failed"]
-    note: str
-    """How you know."""
-    result: Any = None
-    """For the stage's outputs, if it succeeded."""
-    force: bool = False
-    """Settle as failed although the call is known to be running."""
-
-
 class WhichAttempts(OfInstances):
     outcome: Outcome | None = None
     unsettled: bool | None = None
@@ -83,35 +56,6 @@ def get_stages(call: ApiRequest, id: str) -> ResumeRecord:
     return records.resume_record(call.user, id)
 
 
-def _add_stage_operation(name: str, words: str) -> None:
-    @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
-    def operation(call: ApiRequest, id: str, body: Repeat) -> ProcessSnapshot:
-        getattr(call.engine.instance(id), name)(body.node, call.actor, reason=body.reason)
-        return records.snapshot(call.user, id)
-
-
-_add_stage_operation("retry", "Try a failed stage again")
-_add_stage_operation("verify", "Run a verifier again\n\nName the verifier, or the stage that it verifies.")
-_add_stage_operation("rerun", "Run a stage again, for its present inputs")
-
-
-@routes.add("POST instances/<path:id>/waive/", Capability.STEER)
-def waive(call: ApiRequest, id: str, body: Waiver) -> ProcessSnapshot:
-    """Go on without a stage's evidence"""
-    call.engine.instance(id).waive(body.node, body.reason, actor=call.actor)
-    return records.snapshot(call.user, id)
-
-
-@routes.add("POST instances/<path:id>/release/", Capability.STEER)
-def release(call: ApiRequest, id: str, body: Justified) -> ProcessSnapshot:
-    """Release an instance that a restore has fenced
-
-    It makes the calls that it has withheld, and so do the instances that it has called.
-    """
-    call.engine.instance(id).release(body.reason, call.actor)
-    return records.snapshot(call.user, id)
-
-
 @routes.add("GET attempts/", Capability.VIEW)
 def list_attempts(call: ApiRequest, query: WhichAttempts) -> Page[AttemptView]:
     """List attempts"""
@@ -123,20 +67,6 @@ def list_attempts(call: ApiRequest, query: WhichAttempts) -> Page[AttemptView]:
 def get_attempt(call: ApiRequest, id: str) -> AttemptView:
     """Read an attempt"""
     return instances.owner_of(call.user, id).attempt(id)
-
-
-@routes.add("POST attempts/<str:id>/settle/", Capability.STEER)
-def settle(call: ApiRequest, id: str, body: Settlement) -> AttemptView:
-    """Say what became of an attempt whose outcome is unknown"""
-    call.engine.instance_of(id).settle(id, body.outcome, body.note, body.result, call.actor, force=body.force)
-    return get_attempt(call, id)
-
-
-@routes.add("POST attempts/<str:id>/revoke/", Capability.STEER)
-def revoke(call: ApiRequest, id: str, body: Justified) -> AttemptView:
-    """Withdraw an attempt as evidence"""
-    call.engine.instance_of(id).revoke(id, body.reason, call.actor)
-    return get_attempt(call, id)
 
 
 @routes.add("GET incidents/", Capability.VIEW)

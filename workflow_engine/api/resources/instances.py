@@ -15,12 +15,11 @@ from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Versi
 from workflow_engine.api.http.pages import Offset, Page, Paged, page, whole_if_it_fits
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
 from workflow_engine.api.resources import reading
-from workflow_engine.core.state import lifecycle
 from workflow_engine.errors import InstanceExists
 from workflow_engine.feel.values import to_exact
 from workflow_engine.queries import instances
 from workflow_engine.queries.instance import records
-from workflow_engine.runtime import arguments
+from workflow_engine.runtime import acts, arguments
 from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.inspection.why import Why
 from workflow_engine.runtime.maintenance import search
@@ -169,26 +168,10 @@ def start(call: ApiRequest, id: str, body: Start) -> ProcessSnapshot:
 
     On a suspended one it is `resume`, and needs the same role.
     """
-    instance = call.engine.instance(id)
-    if instance.state is lifecycle.ProcessState.SUSPENDED:
-        require(call.user, Capability.STEER)
+    instance = instances.get(call.user, id)
+    require(call.user, Capability(acts.in_state(acts.ACTS["start"], instance.state).capability))
     instance.start(body.variables, call.actor, reason=body.reason)
     return records.snapshot(call.user, id)
-
-
-def _add_transition(transition: lifecycle.Transition) -> None:
-    name = transition.operation
-    words = f"{name.capitalize()} an instance\n\nAllowed when it is {' or '.join(transition.sources)}."
-
-    @routes.add(f"POST instances/<path:id>/{name}/", Capability.STEER, name=name, description=words)
-    def operation(call: ApiRequest, id: str, body: Reasoned) -> ProcessSnapshot:
-        getattr(call.engine.instance(id), name)(body.reason, call.actor)
-        return records.snapshot(call.user, id)
-
-
-for _transition in lifecycle.TRANSITIONS.values():
-    if _transition.operation != "start":
-        _add_transition(_transition)
 
 
 @routes.add("GET instances/<path:id>/variables/", Capability.VIEW)
@@ -204,7 +187,7 @@ def get_variables(call: ApiRequest, id: str, query: Exactness) -> Variables:
 @routes.add("PATCH instances/<path:id>/variables/", Capability.STEER)
 def set_variables(call: ApiRequest, id: str, query: Exactness, body: VariableChanges) -> Variables:
     """Set variables, all or none"""
-    call.engine.instance(id).set_variables(
+    instances.get(call.user, id).set_variables(
         body.variables, body.expected_versions, call.actor, scope=body.scope, reason=body.reason
     )
     return get_variables(call, id, query)

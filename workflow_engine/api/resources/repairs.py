@@ -1,4 +1,4 @@
-"""Timers, tokens, migration, and moving an instance between installations."""
+"""Previews, migration, and moving an instance between installations."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Reasoned, Version
 from workflow_engine.api.http.routes import ApiRequest, Routes
+from workflow_engine.queries import instances
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.inspection.consequences import Consequences
 from workflow_engine.runtime.operations.migrating import MigrationPlan
@@ -19,32 +20,6 @@ routes = Routes("Repairs", "Timers, tokens, migration, export and restore")
 class WhichOperation(Query):
     operation: str
     """start, suspend, resume, complete, terminate or fail."""
-
-
-class AtTimer(Reasoned):
-    timer: str
-    """The id of a subscription, or of its node."""
-
-
-class TimerMove(AtTimer):
-    due: str
-    """A moment, or a duration from now."""
-
-
-class AtToken(Reasoned):
-    node: str
-    """The id of a node or of an activity instance."""
-
-
-class NewToken(Reasoned):
-    node: str
-    scope: str | None = None
-    """The subprocess's activity instance, where it has several."""
-
-
-class TokenMove(Reasoned):
-    source: str
-    target: str
 
 
 class Migration(Reasoned):
@@ -79,42 +54,7 @@ class Proposal:
 @routes.add("GET instances/<path:id>/preview/", Capability.VIEW)
 def preview(call: ApiRequest, id: str, query: WhichOperation) -> Consequences:
     """See what a lifecycle operation would hit"""
-    return call.engine.instance(id).preview(query.operation)
-
-
-@routes.add("POST instances/<path:id>/fire-timer/", Capability.STEER)
-def fire_timer(call: ApiRequest, id: str, body: AtTimer) -> ProcessSnapshot:
-    """Fire a timer now"""
-    call.engine.instance(id).fire_timer(body.timer, body.reason, call.actor)
-    return records.snapshot(call.user, id)
-
-
-@routes.add("POST instances/<path:id>/move-timer/", Capability.STEER)
-def move_timer(call: ApiRequest, id: str, body: TimerMove) -> ProcessSnapshot:
-    """Give a timer another time"""
-    call.engine.instance(id).move_timer(body.timer, body.due, body.reason, call.actor)
-    return records.snapshot(call.user, id)
-
-
-@routes.add("POST instances/<path:id>/add-token/", Capability.STEER)
-def add_token(call: ApiRequest, id: str, body: NewToken) -> ProcessSnapshot:
-    """Put a token on a node"""
-    call.engine.instance(id).add_token(body.node, body.reason, call.actor, scope=body.scope)
-    return records.snapshot(call.user, id)
-
-
-@routes.add("POST instances/<path:id>/move-token/", Capability.STEER)
-def move_token(call: ApiRequest, id: str, body: TokenMove) -> ProcessSnapshot:
-    """Move a token to another node"""
-    call.engine.instance(id).move_token(body.source, body.target, body.reason, call.actor)
-    return records.snapshot(call.user, id)
-
-
-@routes.add("POST instances/<path:id>/cancel-token/", Capability.STEER)
-def cancel_token(call: ApiRequest, id: str, body: AtToken) -> ProcessSnapshot:
-    """Take a token away"""
-    call.engine.instance(id).cancel_token(body.node, body.reason, call.actor)
-    return records.snapshot(call.user, id)
+    return instances.get(call.user, id).preview(query.operation)
 
 
 @routes.add("GET mappings/", Capability.VIEW)
@@ -129,7 +69,9 @@ def migrate(call: ApiRequest, id: str, body: Migration) -> MigrationPlan:
 
     A dry run lists the obstacles. Otherwise any obstacle is 409, and nothing changes.
     """
-    return call.engine.instance(id).migrate(body.version, body.mapping, body.dry_run, body.reason, call.actor)
+    return instances.get(call.user, id).migrate(
+        body.version, body.mapping, body.dry_run, body.reason, call.actor
+    )
 
 
 @routes.add("GET instances/<path:id>/export/", Capability.VIEW)

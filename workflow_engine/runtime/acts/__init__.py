@@ -4,7 +4,8 @@ The instance's methods, its page's buttons and dialogs, REST, batches, scenarios
 follow from the entry. Nothing here needs Django.
 """
 
+from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.acts.act import Act
 from workflow_engine.runtime.acts.entries import ACTS, in_state, named
 
-__all__ = ["ACTS", "Act", "in_state", "named"]
+__all__ = ["ACTS", "Act", "in_state", "kinds", "named"]

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Literal
 
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.run import Run
 from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.runtime.acts.kinds import Argument, Choice, Reason, Reference
+from workflow_engine.runtime.acts.kinds import Argument, Choice, Reason, Reference, check_names
 
 Given = Mapping[str, Any]
 """Values by the names of an act's arguments."""
@@ -48,7 +48,7 @@ class Act:
     in_scenarios: bool = True
     summary: str = ""
     """Describes its REST route, if the label is not enough."""
-    topic: str = "Repairs"
+    topic: Literal["Instances", "Evidence", "Repairs"] = "Repairs"
     """The heading under which the REST documentation lists it."""
 
     @property
@@ -67,10 +67,7 @@ class Act:
 
     def clean(self, given: Given) -> dict[str, Any]:
         """Validate a caller's arguments, of which only optional ones may be left out."""
-        missing = [it for it in self.arguments if it.required and it.name not in given]
-        if missing or given.keys() - {it.name for it in self.arguments}:
-            takes = ", ".join(it.name + " (optional)" * (not it.required) for it in self.arguments)
-            raise InvalidInput(f"The act '{self.name}' takes {takes or 'no arguments'}.")
+        check_names(f"The act '{self.name}'", self.arguments, given)
         return {it.name: it.clean(given.get(it.name)) for it in self.arguments}
 
     def perform(self, run: Run, cleaned: Given) -> Any:

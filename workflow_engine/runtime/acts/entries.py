@@ -204,6 +204,7 @@ _ENTRIES = [
         icon="pencil",
         in_menu=False,
         in_batches="Gives one variable the same value in all of them.",
+        topic="Instances",
     ),
     _repair(
         "fire_timer",
@@ -265,7 +266,7 @@ _ENTRIES = [
     _repair(
         "migrate",
         "Migrate to another version",
-        [kinds.Argument("version"), kinds.Argument("mapping", required=False), REASON],
+        [kinds.WholeNumber("version"), kinds.Variables("mapping", required=False), REASON],
         migrating.check,
         migrating.migrate,
         states=_ANY_STATE,

@@ -1,6 +1,6 @@
 """The kinds of argument that an act can take."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -31,6 +31,10 @@ class Argument:
     type: ClassVar[Any] = str
     """The Python type in which a caller gives it."""
 
+    @property
+    def caption(self) -> str:
+        return self.label or self.name.replace("_", " ").capitalize()
+
     def clean(self, given: Any) -> Any:
         """Validate what a caller gave, before the instance is locked."""
         return given
@@ -57,6 +61,10 @@ class Reason(Argument):
 
 class Flag(Argument):
     type = bool
+
+
+class WholeNumber(Argument):
+    type = int
 
 
 class Value(Argument):
@@ -159,3 +167,10 @@ class Timer(Reference):
 
 def node_choice(node: DefinedNode) -> Choice:
     return node.id, node.title if node.title == node.id else f"{node.title} ({node.id})"
+
+
+def check_names(what: str, declared: Sequence[Argument], given: Collection[str]) -> None:
+    """Refuse unknown arguments, and the absence of required ones."""
+    if not {it.name for it in declared if it.required} <= set(given) <= {it.name for it in declared}:
+        takes = ", ".join(it.name + " (optional)" * (not it.required) for it in declared)
+        raise InvalidInput(f"{what} takes {takes or 'no arguments'}.")

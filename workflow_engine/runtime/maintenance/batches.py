@@ -12,22 +12,14 @@ from typing import Any, Self
 
 from django.db import IntegrityError, transaction
 
-from workflow_engine.core.evidence.freshness import doubt_about
-from workflow_engine.core.operations import releasing
-from workflow_engine.core.operations.actions import retryable
-from workflow_engine.core.operations.resolutions import retry
-from workflow_engine.core.state import lifecycle
-from workflow_engine.core.state.run import Run
 from workflow_engine.errors import Busy, InvalidInput, NotFound, WorkflowError
 from workflow_engine.runtime import arguments as checked
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.instance import InstanceHandle
-from workflow_engine.runtime.maintenance import search
+from workflow_engine.runtime.maintenance import batch_actions, search
 from workflow_engine.runtime.snapshots import View
-from workflow_engine.runtime.transactions import limits, unit_of_work
+from workflow_engine.runtime.transactions import limits
 from workflow_engine.store.base import AuditEntry, TransactionLost
-from workflow_engine.store.codec import to_json
-from workflow_engine.store.database.tables import cause_of
 from workflow_engine.store.models import Batch, BatchItem
 
 logger = logging.getLogger("interlock.worker")
@@ -35,16 +27,6 @@ logger = logging.getLogger("interlock.worker")
 MAX_INSTANCES = 1_000_000
 STEP = 50
 """Instances in one commit."""
-
-ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    **dict.fromkeys(lifecycle.TRANSITIONS, ((), ())),
-    "release": ((), ()),
-    "retry": ((), ("node",)),
-    "verify": ((), ("node",)),
-    "set_variables": (("variables",), ()),
-    "migrate": (("version",), ("mapping", "dry_run")),
-}
-"""Action -> the arguments that it needs, and those that it may have."""
 
 
 @dataclass
@@ -94,14 +76,14 @@ class Batches:
 
         `among` holds the ids that someone has confirmed. Any other instance is left out.
         """
-        values = _checked_arguments(action, arguments)
+        values = batch_actions.checked_arguments(action, arguments)
         if (ids is None) == (filters is None) or isinstance(ids, str):
             raise InvalidInput("A batch needs either a list of ids or filters.")
         if filters is not None and not (
             isinstance(filters, Mapping) and all(type(n) is str for n in filters)
         ):
             raise InvalidInput("Filters must map names to values, as in {'state': 'running'}.")
-        why = checked.remark(reason, "A reason", required=needs_reason(action)) or ""
+        why = checked.remark(reason, "A reason", required=batch_actions.batch_act(action).needs_reason) or ""
         if ids is None:
             ids = (
                 search.instances(**(filters or {}))
@@ -199,8 +181,7 @@ class Batches:
     def _attempt(self, batch: Batch, instance_id: str) -> tuple[str, str]:
         try:
             with transaction.atomic():
-                action = _ACTIONS.get(batch.action, _transition)
-                action(self._handle(instance_id), batch)
+                batch_actions.perform(self._handle(instance_id), batch)
         except Busy:
             return "pending", ""
         except Exception as error:
@@ -212,11 +193,6 @@ class Batches:
         return "succeeded", ""
 
 
-def needs_reason(action: str) -> bool:
-    transition = lifecycle.TRANSITIONS.get(action)
-    return transition.needs_reason if transition else action == "release"
-
-
 def _row(batch_id: int) -> Batch:
     found = Batch.objects.filter(pk=int(batch_id)).first() if str(batch_id).isdecimal() else None
     if found is None:
@@ -224,99 +200,5 @@ def _row(batch_id: int) -> Batch:
     return found
 
 
-def _checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str, Any]:
-    if action not in ARGUMENTS:
-        raise InvalidInput(f"There is no batch action {action!r}. There are: {', '.join(ARGUMENTS)}.")
-    values, (needed, optional) = checked.variables(given), ARGUMENTS[action]
-    if set(needed) - set(values) or set(values) - {*needed, *optional}:
-        takes = ", ".join([*needed, *(f"{name} (optional)" for name in optional)]) or "no arguments"
-        raise InvalidInput(f"The action '{action}' takes {takes}.")
-    for name, kind in {
-        "node": str,
-        "variables": dict,
-        "version": int,
-        "mapping": dict,
-        "dry_run": bool,
-    }.items():
-        if values.get(name) is not None and not isinstance(values[name], kind):
-            raise InvalidInput(f"The argument '{name}' cannot be {to_json(values[name]):.80}.")
-    checked.variables(values.get("variables"))
-    return values
-
-
-def _transition(instance: InstanceHandle, batch: Batch) -> None:
-    getattr(instance, batch.action)(actor=batch.actor, reason=batch.reason)
-
-
-def _release(instance: InstanceHandle, batch: Batch) -> None:
-    """One without a fence is no failure: its caller may have come earlier in the batch."""
-    unit_of_work.change(
-        instance._context,
-        instance.id,
-        batch.actor,
-        lambda run: releasing.release_if_fenced(run, batch.reason),
-    )
-
-
-def _retry(instance: InstanceHandle, batch: Batch) -> None:
-    node, cause = batch.arguments.get("node"), (batch.filters or {}).get("incident")
-
-    def command(run: Run) -> None:
-        found = [
-            i
-            for i in run.incidents.all()
-            if node in (None, i.node_id) and cause in (None, "", cause_of(i, run.instance))
-        ]
-        tokens = {
-            i.activity: None
-            for i in found
-            if i.activity is not None and retryable(run, run.activities[i.activity])
-        }
-        if not found and (doubt := next((it for it in run.unsettled() if not it.waived), None)):
-            raise WorkflowError(
-                f"A retry does not help here: {doubt_about(run, doubt).text}. Verify or settle it first."
-            )
-        if not tokens:
-            raise WorkflowError(
-                f"A retry does not help here. {found[0].message}" if found else "It has no such incident."
-            )
-        for token in tokens:
-            retry(run, token, batch.reason)
-
-    unit_of_work.change(instance._context, instance.id, batch.actor, command)
-
-
-def _verify(instance: InstanceHandle, batch: Batch) -> None:
-    # What has passed can be verified again too, but only when the batch names it.
-    node, unknown_at = batch.arguments.get("node"), (batch.filters or {}).get("unknown")
-    doubtful = [
-        stage
-        for stage in instance.stages().values()
-        if stage.state in ("unknown", "failed") and unknown_at in (None, "", stage.node_id)
-    ]
-    offered = {action.node_id or "": None for s in doubtful for action in s.actions if action == "verify"}
-    graph = instance.definition.graph
-    nodes = [node] if node else [n for n in offered if graph.nodes[n].verifies not in offered]
-    if not nodes:
-        raise WorkflowError("It has nothing to verify.")
-    for name in nodes:
-        instance.verify(name, batch.actor, reason=batch.reason)
-
-
-def _set_variables(instance: InstanceHandle, batch: Batch) -> None:
-    instance.set_variables(batch.arguments["variables"], actor=batch.actor, reason=batch.reason)
-
-
-def _migrate(instance: InstanceHandle, batch: Batch) -> None:
-    plan = instance.migrate(**batch.arguments, reason=batch.reason, actor=batch.actor)
-    if plan.obstacles:
-        raise WorkflowError(" ".join(plan.obstacles))
-
-
-_ACTIONS: dict[str, Callable[[InstanceHandle, Batch], None]] = {
-    "release": _release,
-    "retry": _retry,
-    "verify": _verify,
-    "set_variables": _set_variables,
-    "migrate": _migrate,
-}
+def needs_reason(action: str) -> bool:
+    return batch_actions.batch_act(action).needs_reason

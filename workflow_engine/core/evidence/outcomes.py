@@ -6,9 +6,10 @@ from enum import Enum, auto
 from typing import Any
 
 from workflow_engine.core.evidence import acceptance, freshness, hung_calls, lookup, numbering, repeats
-from workflow_engine.core.state import event_types, incidents
+from workflow_engine.core.state import attempt_states, event_types, incidents
+from workflow_engine.core.state.attempt_states import AttemptState, state_of
 from workflow_engine.core.state.places import iteration_key_of
-from workflow_engine.core.state.records import RUNNING, SUCCEEDED, UNKNOWN, Attempt, IncidentKind, Outcome
+from workflow_engine.core.state.records import RUNNING, Attempt, IncidentKind, Outcome
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect, Retry
 
@@ -66,19 +67,18 @@ def _apply_report(run: Run, attempt: Attempt, report: Report, **data: Any) -> li
         attempt.error, attempt.traceback = report.message or None, report.traceback
     if report.kind is RETURNED:
         attempt.result = report.result
-        outcome = _judge(run, attempt)
+        state = _judge(run, attempt)
     elif report.kind is ReportKind.BUSINESS_ERROR:
-        outcome = _business_error(run, attempt, report)
+        state = _business_error(run, attempt, report)
     else:
-        outcome = _fail(run, attempt, report)
-    disputed = attempt.discrepancy is not None and attempt.effect is not Effect.NONE
-    _set(run, attempt, outcome, unsettled=outcome is UNKNOWN or disputed)
+        state = _fail(run, attempt, report)
+    _move(run, attempt, "report", state)
     if attempt.error or attempt.will_retry:
         details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.will_retry}
         data |= {name: value for name, value in details.items() if value}
     data = {"attempt": attempt.id, **data}
-    run.events.append((event_types.OUTCOMES[outcome], attempt.node_id, attempt.activity, data))
-    if attempt.subject and outcome is SUCCEEDED and run.node(attempt).accept:
+    run.events.append((event_types.OUTCOMES[attempt.outcome], attempt.node_id, attempt.activity, data))
+    if attempt.subject and state is attempt_states.SUCCEEDED and run.node(attempt).accept:
         return [attempt, *_apply_verification(run, run.attempts[attempt.subject], attempt)]
     return [attempt]
 
@@ -89,14 +89,14 @@ def _apply_verification(run: Run, subject: Attempt, verification: Attempt) -> li
         settle(run, subject, Outcome.SUCCEEDED, witness, None)
         return [subject]
     # The verifier was still reading when an operator settled. After a newer attempt it may have seen that.
-    denied = subject.settled_by_hand and subject.outcome is Outcome.FAILED and not subject.contradicted
+    denied = subject.settled_by_hand and state_of(subject) is AttemptState.FAILED
     if denied and verification.abandoned and lookup.latest_for_same_item(run, subject) is subject:
         _contradict(run, subject, f"{witness} found that it succeeded")
         return [subject]
     return []
 
 
-def _business_error(run: Run, attempt: Attempt, report: Report) -> Outcome:
+def _business_error(run: Run, attempt: Attempt, report: Report) -> AttemptState:
     attempt.error = f"Error {report.code}" + (f": {report.message}" if report.message else "")
     if attempt.may_have_acted:
         # The answer may be about this call alone: "a request with this key is in progress", say.
@@ -106,10 +106,10 @@ def _business_error(run: Run, attempt: Attempt, report: Report) -> Outcome:
         "message": report.message,
         "variables": report.result or {},
     }
-    return Outcome.FAILED
+    return AttemptState.FAILED
 
 
-def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
+def _fail(run: Run, attempt: Attempt, report: Report) -> AttemptState:
     attempt.refused = report.kind is ReportKind.REFUSED
     if attempt.refused and attempt.may_have_acted:
         attempt.error = f"{attempt.error or 'Refused'} (an earlier call under this key may have taken effect)"
@@ -117,29 +117,26 @@ def _fail(run: Run, attempt: Attempt, report: Report) -> Outcome:
         attempt.may_have_acted = True
     attempt.delay = report.delay or 0
     policy = run.node(attempt).retry or (None if report.delay is None else Retry())
-    if (
-        report.retry
-        and not attempt.abandoned
-        and not (attempt.may_have_acted and attempt.effect is Effect.ONCE)
-    ):
+    could_repeat_effect = attempt.may_have_acted and attempt.effect is Effect.ONCE
+    if report.retry and not attempt.abandoned and not could_repeat_effect:
         if policy and attempt.retries < policy.max_retries:
-            attempt.will_retry = True
             attempt.retries += 1
-        elif report.kind is ReportKind.LOST and attempt.lost_workers < MAX_LOSSES:
-            attempt.will_retry = True
+            return AttemptState.RETRIED
+        if report.kind is LOST and attempt.lost_workers < MAX_LOSSES:
             attempt.lost_workers += 1
-    return Outcome.UNKNOWN if attempt.may_have_acted and not attempt.will_retry else Outcome.FAILED
+            return AttemptState.RETRIED
+    return AttemptState.UNKNOWN if attempt.may_have_acted else AttemptState.FAILED
 
 
-def _judge(run: Run, attempt: Attempt) -> Outcome:
+def _judge(run: Run, attempt: Attempt) -> AttemptState:
     if not run.node(attempt).accept or (verdict := acceptance.judge(run, attempt, attempt.result)).accepted:
         attempt.may_have_acted = False
-        return SUCCEEDED
+        return attempt_states.SUCCEEDED
     attempt.error = verdict.explanation
     if verdict.accepted is None and attempt.effect is not Effect.NONE and not attempt.inline:
-        return Outcome.UNKNOWN
+        return AttemptState.UNKNOWN
     attempt.discrepancy = verdict.discrepancy
-    return Outcome.FAILED
+    return AttemptState.FAILED if attempt.effect is Effect.NONE else AttemptState.DISPUTED
 
 
 def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
@@ -159,11 +156,8 @@ def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attem
     if brings_result:
         attempt.result = report.result
     if attempt.settled_by is None:
-        return (
-            _apply_to_last_retry(run, attempt, report)
-            if attempt.may_have_acted and proven is Outcome.SUCCEEDED
-            else []
-        )
+        ends_doubt = attempt.may_have_acted and proven is Outcome.SUCCEEDED
+        return _apply_to_last_retry(run, attempt, report) if ends_doubt else []
     # A result that is not accepted does not show that nothing happened.
     unaccepted = report.kind is ReportKind.RETURNED and proven is Outcome.FAILED
     if proven and (proven is not attempt.outcome or unaccepted) and not attempt.contradicted:
@@ -179,10 +173,9 @@ def _apply_to_last_retry(run: Run, attempt: Attempt, report: Report) -> list[Att
         last.result = report.result
         settle(run, last, Outcome.SUCCEEDED, f"the late report of {numbering.label(run, attempt)}", None)
         return [last]
-    if last.settled_by_hand and last.outcome is Outcome.FAILED and not last.contradicted:
-        _contradict(
-            run, last, f"{numbering.label(run, attempt)}, under the same key, {_describe_report(report)}"
-        )
+    if last.settled_by_hand and state_of(last) is AttemptState.FAILED:
+        earlier = numbering.label(run, attempt)
+        _contradict(run, last, f"{earlier}, under the same key, {_describe_report(report)}")
         return [last]
     return []
 
@@ -200,15 +193,13 @@ def _proven_outcome(run: Run, attempt: Attempt, report: Report) -> Outcome | Non
         return None if accepted is None else Outcome.SUCCEEDED if accepted else Outcome.FAILED
     # A refusal or an error speaks for its own call only, and an idempotent one may have had predecessors.
     alone = attempt.effect is Effect.ONCE or not (attempt.retries or attempt.lost_workers)
-    return (
-        Outcome.FAILED if report.kind in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR) and alone else None
-    )
+    did_nothing = report.kind in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR)
+    return Outcome.FAILED if did_nothing and alone else None
 
 
 def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
-    attempt.contradicted = True
     attempt.waived, attempt.waiver = False, None
-    _set(run, attempt, attempt.outcome, unsettled=True)
+    _move(run, attempt, "contradict", AttemptState.CONTRADICTED)
     message = (
         f"A late report contradicts a settlement: {freshness.name(run, attempt)} was settled as "
         f"{attempt.outcome} by {attempt.settled_by}, but {finding}. Find out which is true, "
@@ -220,10 +211,10 @@ def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
 def settle(run: Run, attempt: Attempt, outcome: Outcome, by: str, note: str | None, **data: Any) -> None:
     attempt.settled_by, attempt.note = by, note
     attempt.ended_at = attempt.ended_at or run.now
-    attempt.may_have_acted = attempt.contradicted = attempt.will_retry = False
+    attempt.may_have_acted = False
     if outcome is Outcome.FAILED:
         attempt.waived, attempt.waiver = False, None
-    _set(run, attempt, outcome, unsettled=False)
+    _move(run, attempt, "settle", AttemptState(outcome))
     close_incidents(run, attempt)
     run.emit(event_types.ATTEMPT_SETTLED, attempt, outcome=outcome.value, by=by, note=note, **data)
 
@@ -238,30 +229,28 @@ def give_up(run: Run, attempt: Attempt, why: str) -> None:
     in_flight = attempt.outcome is Outcome.RUNNING and (attempt.lease is not None or attempt.inline)
     may_have_acted = in_flight and attempt.effect is not Effect.NONE and not attempt.inline
     if may_have_acted or (attempt.will_retry and attempt.may_have_acted):
-        outcome = Outcome.UNKNOWN
-        attempt.may_have_acted = True
+        state, attempt.may_have_acted = AttemptState.UNKNOWN, True
     elif attempt.outcome is Outcome.RUNNING and not in_flight:
-        outcome = Outcome.CANCELLED
+        state = AttemptState.CANCELLED
     else:
-        attempt.will_retry = False
+        attempt_states.cancel_retry(attempt)
         return
-    attempt.error, attempt.ended_at, attempt.will_retry = why, run.now, False
-    _set(run, attempt, outcome, unsettled=outcome is Outcome.UNKNOWN)
-    run.emit(event_types.OUTCOMES[outcome], attempt, error=why)
+    attempt.error, attempt.ended_at = why, run.now
+    _move(run, attempt, "give up", state)
+    run.emit(event_types.OUTCOMES[attempt.outcome], attempt, error=why)
 
 
-def _set(run: Run, attempt: Attempt, outcome: Outcome, *, unsettled: bool) -> None:
+def _move(run: Run, attempt: Attempt, cause: str, state: AttemptState) -> None:
+    """Change an attempt's state, and keep the instance's count of unsettled attempts in step."""
+    unsettled = state in attempt_states.UNSETTLED
     if unsettled or attempt.unsettled or attempt.settled_by_hand:
         run.doubts_changed.add(attempt.id)
     if unsettled != attempt.unsettled:
-        if attempt.contradicted or (outcome is SUCCEEDED and not unsettled):
+        if state in (AttemptState.CONTRADICTED, AttemptState.SUCCEEDED):
             repeats.record_own_attempt(run, attempt, succeeded=not unsettled)
         run.instance.unsettled += unsettled - attempt.unsettled
-        attempt.unsettled, attempt.unsettled_key = (
-            unsettled,
-            iteration_key_of(run, attempt) if unsettled else None,
-        )
+        attempt.unsettled_key = iteration_key_of(run, attempt) if unsettled else None
     if attempt.outcome is not RUNNING:
         run.outcome_changed = True
-    attempt.outcome = outcome
+    attempt_states.move(attempt, cause, state)
     run.facts_changed = True

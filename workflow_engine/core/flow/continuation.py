@@ -6,7 +6,7 @@ from typing import Any
 
 from workflow_engine.core.evidence import attempts, lookup, outcomes
 from workflow_engine.core.flow import blocking, propagation, subscriptions, tokens
-from workflow_engine.core.state import incidents, variables
+from workflow_engine.core.state import attempt_states, incidents, variables
 from workflow_engine.core.state.expressions import Context, as_mapping
 from workflow_engine.core.state.places import nearest_live_scope
 from workflow_engine.core.state.records import (
@@ -48,8 +48,8 @@ def continue_after(run: Run, attempt: Attempt) -> None:
 
 
 def _without_token(run: Run, attempt: Attempt) -> None:
-    attempt.will_retry = False
-    if attempt.discrepancy and attempt.unsettled and not attempt.contradicted:
+    attempt_states.cancel_retry(attempt)
+    if attempt_states.state_of(attempt) is attempt_states.DISPUTED:
         incidents.record(run, _discrepancy(run, attempt), attempt.node_id, None)
     has_outputs = (
         attempt.outputs_pending and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None
@@ -66,7 +66,7 @@ def _withdraw_retry(run: Run, attempt: Attempt) -> Activity | None:
     if newer := run.attempts.get(token.attempt):
         if newer.outcome is not Outcome.FAILED or newer.unsettled or newer.may_have_acted or newer.waived:
             return None
-        newer.will_retry = False
+        attempt_states.cancel_retry(newer)
     blocking.unblock(run, token)
     token.attempt = attempt.id
     attempts.make_latest(run, attempt)
@@ -145,14 +145,15 @@ def conclude(run: Run, token: Activity, attempt_id: int) -> None:
     if token.job:
         run.jobs.discard(token.job)
         token.job = None
-    if attempt.waived or (attempt.outcome is SUCCEEDED and not attempt.unsettled):
+    state = attempt_states.state_of(attempt)
+    if attempt.waived or state is attempt_states.SUCCEEDED:
         _finish_task(run, token, attempt)
-    elif attempt.outcome is Outcome.UNKNOWN and token.node_id in run.graph.verifier:
+    elif state is attempt_states.UNKNOWN and token.node_id in run.graph.verifier:
         attempt.outputs_pending = True
         _finish_task(run, token, attempt)
-    elif attempt.outcome is Outcome.UNKNOWN or attempt.contradicted:
+    elif state in (attempt_states.UNKNOWN, attempt_states.CONTRADICTED):
         run.hold(token, Wait.SETTLEMENT)
-    elif attempt.will_retry:
+    elif state is attempt_states.RETRIED:
         node = run.node(token)
         token.job = run.schedule(
             JobKind.CALL, token.id, run.now + _delay(node.retry, attempt), node.handler or ""

@@ -9,7 +9,7 @@ from workflow_engine.core.evidence.freshness import BlockerKind
 from workflow_engine.core.flow import blocking, continuation
 from workflow_engine.core.operations import actions
 from workflow_engine.core.operations.actions import Position
-from workflow_engine.core.state import event_types, incidents, variables
+from workflow_engine.core.state import attempt_states, event_types, incidents, variables
 from workflow_engine.core.state.places import multi_instance_around, place_of
 from workflow_engine.core.state.records import Activity, Attempt, Outcome, Wait
 from workflow_engine.core.state.run import Run
@@ -99,7 +99,8 @@ def _waive(run: Run, attempt: Attempt, reason: str) -> None:
         }
         waiver["reads"] = variables.versions_now(run, addresses)
         waiver["despite"] = list(freshness.dependency_problems(run, attempt))
-    attempt.waived, attempt.waiver, attempt.revoked, attempt.will_retry = True, waiver, None, False
+    attempt.waived, attempt.waiver, attempt.revoked = True, waiver, None
+    attempt_states.cancel_retry(attempt)
     outcomes.close_incidents(run, attempt)
     if attempt.unsettled:
         run.doubts_changed.add(attempt.id)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from workflow_engine import DecisionDefinition, NotFound, ProcessDefinition, WorkflowEngine
+from workflow_engine import DecisionDefinition, NotFound, ProcessDefinition
+from workflow_engine.queries import definitions
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.runtime.deployments.processes import Deployment
 
@@ -23,9 +24,8 @@ class Callee(NamedTuple):
     def of(cls, definition: Definition) -> "Callee":
         return cls(isinstance(definition, ProcessDefinition), definition.id)
 
-    def published(self) -> Published:
-        engine = WorkflowEngine.durable()
-        return engine.deployment(self.id) if self.is_process else engine.decision(self.id)
+    def current_version(self, user: Any) -> Published:
+        return definitions.process(user, self.id) if self.is_process else definitions.decision(user, self.id)
 
 
 def deployed_together(definition: Definition) -> dict[Callee, Definition]:
@@ -46,7 +46,9 @@ def callees(definition: Definition) -> Iterator[Callee]:
             yield from (Callee(bool(node.process), id_) for id_ in ids)
 
 
-def dependencies(definition: ProcessDefinition, proposed: Definition | None = None) -> list[Definition]:
+def dependencies(
+    user: Any, definition: ProcessDefinition, proposed: Definition | None = None
+) -> list[Definition]:
     """The files that it calls, at any depth, in the order of publication.
 
     `proposed` counts as published just now, and so comes last if it is called at all.
@@ -62,7 +64,7 @@ def dependencies(definition: ProcessDefinition, proposed: Definition | None = No
             elif callee not in reached:
                 # What is not published opens an incident in the run, as it would in a real one.
                 with suppress(NotFound):
-                    needed.append(callee.published())
+                    needed.append(callee.current_version(user))
                     reached[callee] = needed[-1].definition
                     pending.append(reached[callee])
     files = {found.digest: found.definition for found in sorted(needed, key=lambda found: found.created_at)}

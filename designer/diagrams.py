@@ -1,15 +1,15 @@
 """What the editor asks about a diagram: its problems, and how it differs from another."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
 
+from designer.call_graph import Definition
 from workflow_engine import WorkflowEngine
 from workflow_engine.analysis import Change, diff
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.bpmn import xml
-from workflow_engine.definition.reading import unused
 from workflow_engine.errors import DefinitionError, Problem
 
 Data = dict[str, Any]
@@ -21,14 +21,14 @@ def canvas_ids(source: str) -> dict[str | None, str]:
     return {e.get(own): e.get("id", "") for e in xml.parse(source).iter(etree.Element) if e.get(own)}
 
 
-def findings(definition: ProcessDefinition) -> list[Problem]:
+def sorted_problems(definition: Definition) -> list[Problem]:
     """The problems of all that publishing this file would deploy, errors first."""
     return sorted(WorkflowEngine.durable().check(definition), key=lambda problem: problem.severity != "error")
 
 
 def problems_in(source: str) -> list[Data]:
     try:
-        problems, ids = findings(ProcessDefinition.from_bpmn(source)), canvas_ids(source)
+        problems, ids = sorted_problems(ProcessDefinition.from_bpmn(source)), canvas_ids(source)
     except DefinitionError as error:
         problems, ids = list(error.problems), {}
     return [
@@ -56,24 +56,3 @@ def _changes(old: ProcessDefinition, new: ProcessDefinition) -> Iterator[Change]
             yield Change(None, "added", f"Added the process '{definition.name or id_}'.")
     for id_, definition in before.items():
         yield Change(None, "removed", f"Removed the process '{definition.name or id_}'.")
-
-
-def renamed(source: str, name: str, id_: str, taken: Iterable[str]) -> str:
-    """The file under a new name, its processes with ids that are not `taken`."""
-    main = ProcessDefinition.from_bpmn(source).id
-    root = xml.parse(source)
-    used = {*taken, *(element.get("id", "") for element in root.iter(etree.Element))}
-    new_ids = {}
-    for process in xml.children(root, f"{xml.BPMN}process"):
-        own_id = str(process.attrib.pop(f"{xml.INTERLOCK}id", "")) or process.get("id", "")
-        new_id = unused(id_ if own_id == main else f"{process.get('id')}-copy", used)
-        used.add(new_id)
-        new_ids[own_id] = new_ids[process.get("id", "")] = new_id
-        process.set("id", new_id)
-        if own_id == main:
-            process.set("name", name)
-    for element in root.iter(etree.Element):
-        for attribute in ("processRef", "bpmnElement", "calledElement", "processId"):
-            if target := new_ids.get(xml.unprefixed(element.get(attribute, ""))):
-                element.set(attribute, target)
-    return xml.serialise(root)

@@ -37,17 +37,27 @@ class BaseDraft(models.Model):
     updated_by = models.TextField(blank=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
-    page: ClassVar[str]
+    url_prefix: ClassVar[str]
+    """What the URL names of this kind of draft begin with."""
+    library_url: ClassVar[str]
 
     class Meta:
         abstract = True
 
     def get_absolute_url(self) -> str:
-        return reverse(self.page, args=[self.pk])
+        return reverse(f"{self.url_prefix}editor", args=[self.pk])
+
+    def copy_scenarios_to(self, other: "BaseDraft") -> None:
+        """Does nothing here, because only drafts of processes have scenarios."""
 
 
 class Draft(BaseDraft):
-    page = "interlock_designer:editor"
+    url_prefix = "interlock_designer:"
+    library_url = "interlock_designer:index"
+
+    @property
+    def file_name(self) -> str:
+        return f"draft-{self.pk}.bpmn"
 
     def copy_scenarios_to(self, other: BaseDraft) -> None:
         rows = self.scenarios.values("name", "process", "now", "steps", "author")
@@ -72,4 +82,9 @@ class Scenario(models.Model):
 
 
 class DecisionDraft(BaseDraft):
-    page = "interlock_designer:decision_editor"
+    url_prefix = "interlock_designer:decision_"
+    library_url = "interlock_designer:decisions"
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.definition_id}.dmn"

@@ -8,13 +8,14 @@ from functools import cached_property
 
 from django.db import transaction
 
-from designer import published
 from designer.call_graph import Callee, Definition, Published, callees, deployed_together
 from designer.diagrams import Data
-from designer.drafts import Shelf
-from designer.models import BaseDraft, Draft
-from workflow_engine import DefinitionError, NotFound, ProcessDefinition, WorkflowEngine, WorkflowError
+from designer.drafts.processes import ProcessDrafts
+from designer.drafts.repository import Drafts
+from designer.models import BaseDraft
+from workflow_engine import DefinitionError, ProcessDefinition, WorkflowEngine, WorkflowError
 from workflow_engine.decisions import read_definition
+from workflow_engine.queries import definitions
 from workflow_engine.runtime.deployments.versions import digest_of
 
 
@@ -22,32 +23,25 @@ from workflow_engine.runtime.deployments.versions import digest_of
 class Publication:
     """What publishing a file from a draft would do, as things stand."""
 
+    drafts: Drafts
     draft: BaseDraft
     definition: Definition
 
     @cached_property
     def base(self) -> Published | None:
-        return published.base_of(self.draft)
+        return self.drafts.base_version(self.draft)
 
     @cached_property
     def current(self) -> dict[str, Published]:
         """The live version of each id in the file that has one."""
-        found = {}
-        for callee in deployed_together(self.definition):
-            with suppress(NotFound):
-                found[callee.id] = callee.published()
-        return found
+        found = (self.drafts.find_version(member.id) for member in deployed_together(self.definition))
+        return {version.definition_id: version for version in found if version}
 
     @cached_property
     def numbers(self) -> dict[str, int]:
         """The number of each version that would be made, by id."""
-        context = WorkflowEngine.durable().context
-        numbers = {
-            found.id: context.catalog.number_for(found)
-            if isinstance(found, ProcessDefinition)
-            else context.decisions.number_for(found)
-            for found in deployed_together(self.definition).values()
-        }
+        members = deployed_together(self.definition).values()
+        numbers = {member.id: definitions.next_number(self.drafts.user, member) for member in members}
         return {id_: number for id_, number in numbers.items() if number}
 
     @cached_property
@@ -71,23 +65,28 @@ class Publication:
             "versions": [{"id": id_, "name": names[id_], "number": n} for id_, n in self.numbers.items()],
             "unchanged": self.unchanged,
             "live": live and live.number,
-            "conflicts": [described(found) for found in self.conflicts],
+            "conflicts": [version_summary(found) for found in self.conflicts],
             "callers": _distinct([caller for callee in members for caller in callers[callee]]),
             "left": [
-                described(callee.published())
-                | {"callers": _distinct(callers[callee]), "startsItself": _starts_itself(callee)}
-                for callee in former
-                if callee not in members
+                self._left_behind(it, callers[it])
+                for it in former
+                if it not in members and self.drafts.is_visible(it.id)
             ],
         }
 
+    def _left_behind(self, callee: Callee, callers: list[Data]) -> Data:
+        """Describes a definition that was published from this draft and is no longer in its file."""
+        starts_itself = callee.is_process and definitions.starts_itself(self.drafts.user, callee.id)
+        summary = version_summary(self.drafts.version(callee.id))
+        return summary | {"callers": _distinct(callers), "startsItself": starts_itself}
+
     def _callers(self) -> Mapping[Callee, list[Data]]:
         """By what they call: the processes that would be live afterwards, and the other drafts."""
-        live = {Callee(True, id_): found.definition for id_, found in published.latest_versions().items()}
+        processes = ProcessDrafts(self.drafts.user)
+        live = {Callee(True, id_): found.definition for id_, found in processes.current_versions().items()}
         own = deployed_together(self.definition)
         candidates = [(found, False) for found in {**live, **own}.values()]
-        changed = Draft.objects.filter(edited=True, archived=False, xml__icontains="called")
-        for draft in changed:
+        for draft in processes.all().filter(edited=True, archived=False, xml__icontains="called"):
             if draft != self.draft:
                 with suppress(DefinitionError):
                     members = deployed_together(ProcessDefinition.from_bpmn(draft.xml))
@@ -107,21 +106,17 @@ def _distinct(callers: list[Data]) -> list[Data]:
     return list(by_id.values())
 
 
-def _starts_itself(callee: Callee) -> bool:
-    return callee.is_process and bool(WorkflowEngine.durable().context.store.definitions.starts_of(callee.id))
-
-
-def described(version: Published) -> Data:
+def version_summary(version: Published) -> Data:
     return {
         "id": version.definition_id,
-        "name": version.name or version.definition_id,
+        "name": version.title,
         "number": version.number,
         "author": version.author,
         "note": version.note,
     }
 
 
-def overtaken(draft: BaseDraft, revision: str) -> str | None:
+def revision_conflict(draft: BaseDraft, revision: str) -> str | None:
     """Why a tab that shows this revision cannot publish."""
     if draft.revision == revision:
         return None
@@ -132,35 +127,27 @@ def overtaken(draft: BaseDraft, revision: str) -> str | None:
 
 
 @transaction.atomic
-def publish(
-    shelf: Shelf,
-    pk: int,
-    *,
-    revision: str,
-    note: str,
-    author: str,
-    numbers: Mapping[str, int] | None = None,
-    replace: bool = False,
+def publish_draft(
+    drafts: Drafts, pk: int, revision: str, note: str, numbers: Mapping[str, int] | None, *, replace: bool
 ) -> BaseDraft:
     """`numbers` are the versions that the analyst was promised. `replace` accepts the conflicts shown."""
-    engine = WorkflowEngine.durable()
-    # From here to the commit nobody else deploys, by whatever route.
-    engine.context.store.definitions.lock()
-    draft: BaseDraft = shelf.drafts.select_for_update().get(pk=pk)
-    if reason := overtaken(draft, revision):
+    definitions.lock()  # Nothing else is published, by any route, until this transaction ends.
+    draft: BaseDraft = drafts.all().select_for_update().get(pk=pk)
+    if reason := revision_conflict(draft, revision):
         raise WorkflowError(reason)
-    publication = Publication(draft, read_definition(draft.xml))
+    publication = Publication(drafts, draft, read_definition(draft.xml))
+    if not all(drafts.is_visible(member.id) for member in deployed_together(publication.definition)):
+        raise WorkflowError("This file holds a process whose id you may not publish under.")
     if numbers is not None and numbers != publication.numbers:
         raise WorkflowError(
             "Another version was published while you were looking, so yours was not. Review it again."
         )
     if publication.conflicts and not (replace and numbers):
-        raise WorkflowError(" ".join(map(_conflict, publication.conflicts)))
-    deployment = engine.publish(publication.definition, actor=author, note=note)
-    former = shelf.drafts.filter(published_as=deployment.definition_id).exclude(pk=pk)
+        raise WorkflowError(" ".join(map(_conflict_message, publication.conflicts)))
+    deployment = WorkflowEngine.durable().publish(publication.definition, actor=drafts.author, note=note)
+    former = drafts.model.objects.filter(published_as=deployment.definition_id).exclude(pk=pk)
     for other in former:
-        if isinstance(other, Draft):
-            other.copy_scenarios_to(draft)
+        other.copy_scenarios_to(draft)
     former.update(published_as=None, edited=True)
     draft.published_as, draft.base_version = deployment.definition_id, deployment.number
     draft.edited = draft.archived = False
@@ -168,7 +155,7 @@ def publish(
     return draft
 
 
-def _conflict(version: Published) -> str:
+def _conflict_message(version: Published) -> str:
     return (
         f"Version {version.number} of '{version.definition_id}' was published by "
         f"{version.author or 'someone else'}, and this draft was not made from it. "

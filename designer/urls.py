@@ -1,39 +1,61 @@
-from django.urls import path
+from django.urls import URLPattern, path
 
-from designer.decisions import urls as decisions
-from designer.views import advice, editor, library, simulation
+from designer.drafts.decisions import DecisionDrafts
+from designer.drafts.processes import ProcessDrafts
+from designer.drafts.repository import Drafts
+from designer.views import decisions, editor, fields, library, processes, publishing, simulation
+
+
+def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern]:
+    """Returns the routes that one view serves for drafts of either kind."""
+    kind = {"repository": repository}
+    return [
+        path(f"{base}file/", editor.file, kind, name=f"{prefix}file"),
+        path(f"{base}save/", editor.save, kind, name=f"{prefix}save"),
+        path(f"{base}publish/", publishing.publish, kind, name=f"{prefix}publish"),
+        path(f"{base}duplicate/", library.duplicate, kind, name=f"{prefix}duplicate"),
+        path(f"{base}archive/", library.archive, {**kind, "archived": True}, name=f"{prefix}archive"),
+        path(f"{base}unarchive/", library.archive, {**kind, "archived": False}, name=f"{prefix}unarchive"),
+    ]
+
 
 app_name = "interlock_designer"
 urlpatterns = [
-    path("", library.index, name="index"),
-    path("new/", library.create, name="create"),
+    path("", library.index, {"repository": ProcessDrafts}, name="index"),
+    path("new/", library.create_process, name="create"),
     path("import/", library.upload, name="import"),
     path("starters/<slug:key>/", library.starter, name="starter"),
-    path("processes/<path:process_id>/", library.process, name="process"),
-    *decisions.urlpatterns,
-    path("session/", advice.session, name="session"),
-    path("callable/", advice.callable_processes, name="callable"),
-    path("check/", advice.check, name="check"),
-    path("yaml/", advice.yaml, name="yaml"),
-    path("merge/", advice.merge, name="merge"),
-    path("diff/", advice.diff, name="diff"),
-    path("expression/", advice.expression, name="expression"),
-    path("timer/", advice.timer, name="timer"),
+    path("processes/<path:process_id>/", library.open_process, name="process"),
+    path("session/", editor.session, name="session"),
+    path("callable/", fields.callable_processes, name="callable"),
+    path("expression/", fields.expression, name="expression"),
+    path("timer/", fields.timer, name="timer"),
+    path("check/", processes.check, name="check"),
+    path("yaml/", processes.yaml, name="yaml"),
+    path("merge/", processes.merge, name="merge"),
+    path("diff/", processes.diff, name="diff"),
     path("simulate/", simulation.simulate, name="simulate"),
     path("instances/<path:instance_id>/", simulation.instance_page, name="simulate_instance"),
-    path("<int:pk>/", editor.page, name="editor"),
-    path("<int:pk>/file/", editor.file, name="file"),
-    path("<int:pk>/save/", editor.save, name="save"),
-    path("<int:pk>/duplicate/", library.duplicate, name="duplicate"),
-    path("<int:pk>/archive/", library.archive, {"archived": True}, name="archive"),
-    path("<int:pk>/unarchive/", library.archive, {"archived": False}, name="unarchive"),
-    path("<int:pk>/versions/", editor.versions, name="versions"),
-    path("<int:pk>/versions/<int:number>/", editor.version, name="version"),
-    path("<int:pk>/review/", editor.review, name="review"),
-    path("<int:pk>/publish/", editor.publish, name="publish"),
-    path("<int:pk>/start/", editor.start, name="start"),
+    path("<int:pk>/", processes.page, name="editor"),
+    *_shared("<int:pk>/", "", ProcessDrafts),
+    path("<int:pk>/versions/", processes.versions, name="versions"),
+    path("<int:pk>/versions/<int:number>/", processes.version, name="version"),
+    path("<int:pk>/review/", processes.review, name="review"),
+    path("<int:pk>/start/", processes.start, name="start"),
     path("<int:pk>/scenarios/", simulation.run_scenarios, name="scenarios"),
     path("<int:pk>/scenarios/save/", simulation.save_scenario, name="save_scenario"),
     path("<int:pk>/scenarios/delete/", simulation.delete_scenario, name="delete_scenario"),
     path("<int:pk>/scenarios/files/", simulation.scenario_files, name="scenario_files"),
+    path("decisions/", library.index, {"repository": DecisionDrafts}, name="decisions"),
+    path("decisions/new/", library.create_decision, name="decision_create"),
+    path("decisions/published/<path:decision_id>/", library.open_decision, name="decision"),
+    path("decisions/version/", decisions.version, name="decision_version"),
+    path("decisions/check/", decisions.check, name="decision_check"),
+    path("decisions/trial/", decisions.trial, name="decision_trial"),
+    path("decisions/yaml/", decisions.yaml, name="decision_yaml"),
+    path("decisions/diff/", decisions.diff, name="decision_diff"),
+    path("decisions/<int:pk>/", decisions.page, name="decision_editor"),
+    *_shared("decisions/<int:pk>/", "decision_", DecisionDrafts),
+    path("decisions/<int:pk>/versions/", decisions.versions, name="decision_versions"),
+    path("decisions/<int:pk>/review/", decisions.review, name="decision_review"),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from designer.comments import carry_comments
-from designer.diagrams import Data, canvas_ids, findings
+from designer.diagrams import Data, canvas_ids, sorted_problems
 from workflow_engine.definition import ProcessDefinition, merge_into_bpmn
 from workflow_engine.definition.yaml.reader import read_yaml
 from workflow_engine.definition.yaml.tree import Item, parse_documents
@@ -31,8 +31,8 @@ def apply_text(xml: str, text: str) -> Data:
         definition = ProcessDefinition.from_yaml(text, strict=False)
         # Faults that the diagram has already must not keep its text from being edited.
         current = ProcessDefinition.from_yaml(ProcessDefinition.from_bpmn(xml).to_yaml(), strict=False)
-        known = {(problem.code, problem.element) for problem in obstacles(current)}
-        if refused := [p for p in obstacles(definition) if (p.code, p.element) not in known]:
+        known = {(problem.code, problem.element) for problem in undrawable_errors(current)}
+        if refused := [p for p in undrawable_errors(definition) if (p.code, p.element) not in known]:
             raise DefinitionError(refused)
         merged = merge_into_bpmn(definition, xml)
     except DefinitionError as error:
@@ -40,7 +40,7 @@ def apply_text(xml: str, text: str) -> Data:
     return {"xml": merged} | _annotations(definition, merged)
 
 
-def obstacles(definition: ProcessDefinition) -> list[Problem]:
+def undrawable_errors(definition: ProcessDefinition) -> list[Problem]:
     """The errors for which drawing a YAML text would lose part of it. A draft may have any other."""
     found = [problem for reading in read_yaml(definition.source) for problem in reading.problems]
     for each in (definition, *definition.companions):
@@ -62,7 +62,7 @@ def _annotations(definition: ProcessDefinition, xml: str) -> Data:
         for id_ in (*each.graph.nodes, *each.graph.edges)
         if (line := each.line_of(id_))
     ]
-    problems = [problem.to_dict() for problem in findings(definition)]
+    problems = [problem.to_dict() for problem in sorted_problems(definition)]
     return {"spans": sorted(spans, key=lambda span: span[1]), "problems": problems}
 
 

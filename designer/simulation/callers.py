@@ -3,26 +3,31 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any, cast
 
-from designer import published
 from designer.call_graph import Callee, Definition, dependencies, deployed_together
 from designer.diagrams import Data
+from designer.drafts.processes import ProcessDrafts
 from designer.models import BaseDraft, Draft, Scenario
 from designer.simulation import limits, scenarios
 from workflow_engine import DefinitionError, ProcessDefinition
 
 
-def results(own: BaseDraft, proposed: Definition) -> list[Data]:
+def results(user: Any, own: BaseDraft, proposed: Definition) -> list[Data]:
     """A scenario has a `failure` if the file breaks it, and an `earlier` one if it fails without the file."""
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
-    replaced = deployed_together(proposed)
-    for draft in Draft.objects.filter(scenarios__isnull=False).distinct().order_by("name", "pk"):
+    drafts, replaced = ProcessDrafts(user), deployed_together(proposed)
+    for draft in drafts.all().filter(scenarios__isnull=False).distinct().order_by("name", "pk"):
         if draft == own or Callee(True, draft.definition_id) in replaced:
             continue
-        models = [model for model in _models(draft) if proposed in dependencies(model, proposed)]
+        models = [
+            model for model in _definitions(drafts, draft) if proposed in dependencies(user, model, proposed)
+        ]
         for scenario in draft.scenarios.order_by("name") if models else ():
             in_time = time.thread_time() < deadline
-            failure, earlier = _verdict(scenario, models, proposed) if in_time else (scenarios.LATE, None)
+            failure, earlier = (
+                _failures(user, scenario, models, proposed) if in_time else (scenarios.LATE, None)
+            )
             outcomes.append(
                 {
                     "id": scenario.pk,
@@ -36,28 +41,28 @@ def results(own: BaseDraft, proposed: Definition) -> list[Data]:
     return outcomes
 
 
-def _models(draft: Draft) -> Iterator[ProcessDefinition]:
+def _definitions(drafts: ProcessDrafts, draft: Draft) -> Iterator[ProcessDefinition]:
     """A scenario may have been saved for the live version or for the draft, and both will call the file."""
-    live = published.latest_version(draft.published_as) if draft.published_as else None
+    live = drafts.find_version(draft.published_as)
     if live:
-        yield live.definition
+        yield cast(ProcessDefinition, live.definition)
     if not draft.archived and (draft.edited or not live or live.number != draft.base_version):
         with suppress(DefinitionError):
             yield ProcessDefinition.from_bpmn(draft.xml)
 
 
-def _verdict(
-    scenario: Scenario, models: list[ProcessDefinition], proposed: Definition
+def _failures(
+    user: Any, scenario: Scenario, models: list[ProcessDefinition], proposed: Definition
 ) -> tuple[str | None, str | None]:
     failing = []
     for model in models:
-        if after := scenarios.run(scenario, model, proposed)[1]:
-            before = scenarios.run(scenario, model)[1]
+        if after := scenarios.run(user, scenario, model, proposed)[1]:
+            before = scenarios.run(user, scenario, model)[1]
             if before is None:
                 return after, None
             failing.append((before, after))
     if len(failing) < len(models):
         return None, None
-    # It holds nowhere. That is the file's doing only if it fails in another way than it did.
+    # It fails with every definition. The proposed file is to blame only if the failure has changed.
     before, after = failing[-1]
     return (None, before) if before == after else (after, None)

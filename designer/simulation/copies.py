@@ -7,24 +7,18 @@ from typing import Any
 from django.core import signing
 
 from designer.simulation import limits
-from workflow_engine import InvalidInput, ProcessInstance
-from workflow_engine.core.state import event_numbers
-from workflow_engine.runtime.transactions import reading
+from workflow_engine import InvalidInput
+from workflow_engine.queries.instance import events, records
 
 LIFETIME = timedelta(days=1)
 
 
-def take(instance: ProcessInstance) -> str:
-    # The number of events is known without reading them.
-    count = reading.read_unchecked(
-        instance.engine.context,
-        instance.id,
-        lambda run: event_numbers.position_of(run.instance, run.instance.last_event),
-    )
-    export = instance.export() if count <= limits.MAX_COPY_EVENTS else None
+def take(user: Any, instance_id: str) -> str:
+    is_short = events.count(user, instance_id) <= limits.MAX_COPY_EVENTS
+    export = records.export(user, instance_id) if is_short else None
     if export is None or len(json.dumps(export)) > limits.MAX_COPY_SIZE:
         raise InvalidInput(
-            f"Instance '{instance.id}' is too large to simulate: the limit is "
+            f"Instance '{instance_id}' is too large to simulate: the limit is "
             f"{limits.MAX_COPY_EVENTS:,} events and {limits.MAX_COPY_SIZE:,} characters of data. "
             "Simulate its process from the start instead."
         )

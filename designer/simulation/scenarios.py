@@ -12,6 +12,7 @@ from django.utils.text import slugify
 
 from designer.call_graph import Definition, dependencies
 from designer.diagrams import Data, canvas_ids
+from designer.drafts.processes import ProcessDrafts
 from designer.models import BaseDraft, Draft, Scenario
 from designer.simulation import labels, limits
 from designer.simulation.display import covered
@@ -28,12 +29,12 @@ LATE = "It was not run, because the scenarios before it took too long. Delete or
 
 
 def save(
-    draft: Draft, name: str, definition: ProcessDefinition, now: datetime, steps: list[Step], author: str
+    user: Any, draft: Draft, name: str, definition: ProcessDefinition, now: datetime, steps: list[Step]
 ) -> None:
     """It expects the run to end as it does now. One of the same name is replaced."""
     if draft.scenarios.exclude(name=name).count() >= limits.MAX_SCENARIOS:
         raise InvalidInput(f"A process has at most {limits.MAX_SCENARIOS} scenarios. Delete one first.")
-    first, second = (_ending(Simulation.of_draft(definition, now).play(steps)) for _ in range(2))
+    first, second = (_ending(Simulation.of_draft(user, definition, now).play(steps)) for _ in range(2))
     # What differs between two runs, such as an idempotency key, cannot be expected.
     first["variables"] = {k: v for k, v in first["variables"].items() if second["variables"].get(k) == v}
     expected = {
@@ -42,7 +43,7 @@ def save(
         if value != {} and (key == "variables" or value == second[key])
     }
     main = ProcessDefinition.from_bpmn(definition.source).id
-    fields = {"steps": [*steps, {"expect": expected}], "now": now, "author": author}
+    fields = {"steps": [*steps, {"expect": expected}], "now": now, "author": user.get_username()}
     draft.scenarios.update_or_create(
         name=name, defaults=fields | {"process": "" if definition.id == main else definition.id}
     )
@@ -65,20 +66,22 @@ def _ending(simulation: Simulation) -> dict[str, Any]:
     }
 
 
-def guarding(draft: BaseDraft, definition: ProcessDefinition) -> list[Scenario]:
+def to_pass(user: Any, draft: BaseDraft, definition: ProcessDefinition) -> list[Scenario]:
     """The draft's own scenarios, and those of the published process that it would replace."""
     own = list(Scenario.objects.filter(draft_id=draft.pk))
-    replaced = Scenario.objects.filter(draft__published_as=definition.id)
+    replaced = Scenario.objects.filter(draft__in=ProcessDrafts(user).all().filter(published_as=definition.id))
     return [*own, *replaced.exclude(name__in=[it.name for it in own])]
 
 
-def results(scenarios: Iterable[Scenario], xml: str) -> Data:
+def results(user: Any, scenarios: Iterable[Scenario], xml: str) -> Data:
     """Runs the scenarios on a diagram."""
     definition, ids = ProcessDefinition.from_bpmn(xml), canvas_ids(xml)
     reached: set[str] = set()
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
     for scenario in sorted(scenarios, key=lambda it: it.name):
-        elements, failure = run(scenario, definition) if time.thread_time() < deadline else (set(), LATE)
+        elements, failure = (
+            run(user, scenario, definition) if time.thread_time() < deadline else (set(), LATE)
+        )
         reached |= elements
         outcomes.append(
             {
@@ -99,12 +102,12 @@ def results(scenarios: Iterable[Scenario], xml: str) -> Data:
 
 
 def run(
-    scenario: Scenario, main: ProcessDefinition, proposed: Definition | None = None
+    user: Any, scenario: Scenario, main: ProcessDefinition, proposed: Definition | None = None
 ) -> tuple[set[str], str | None]:
     """The elements that it covers, and why it fails if it does."""
     definition = next((it for it in main.companions if it.id == scenario.process), main)
     try:
-        simulation = Simulation.of_draft(definition, scenario.now, proposed)
+        simulation = Simulation.of_draft(user, definition, scenario.now, proposed)
     except WorkflowError:
         return set(), "It cannot run until the errors in the diagram are fixed."
     try:
@@ -132,17 +135,12 @@ def _difference(graph: Graph, subject: str, expected: Any, actual: Any) -> str:
     return f"{subject} is {labels.value(actual)}, and should be {labels.value(expected)}."
 
 
-def archive(draft: Draft) -> bytes:
+def as_zip(user: Any, draft: Draft) -> bytes:
     """A folder for `interlock test`: the scenarios, the model, and what the model calls."""
     files = {"model.bpmn": draft.xml}
-    for needed in dependencies(ProcessDefinition.from_bpmn(draft.xml)):
-        suffix = (
-            "yaml"
-            if not is_xml(needed.source)
-            else "bpmn"
-            if isinstance(needed, ProcessDefinition)
-            else "dmn"
-        )
+    for needed in dependencies(user, ProcessDefinition.from_bpmn(draft.xml)):
+        xml_suffix = "bpmn" if isinstance(needed, ProcessDefinition) else "dmn"
+        suffix = xml_suffix if is_xml(needed.source) else "yaml"
         files[f"called/{len(files)}-{slugify(needed.id)}.{suffix}"] = needed.source
     called, stems = list(files)[1:], set[str]()
     for scenario in draft.scenarios.order_by("name"):

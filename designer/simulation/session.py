@@ -16,9 +16,7 @@ from workflow_engine import (
     ProcessInstance,
     WorkflowError,
 )
-from workflow_engine.core.state.records import Instance
 from workflow_engine.runtime.snapshots import Event
-from workflow_engine.store.base import HistoryEntry
 from workflow_engine.testing import Player
 
 Step = dict[str, Any]
@@ -50,17 +48,21 @@ class Simulation:
         self.steps: list[Step] = []
         self.events: list[StepEvent] = []
         self._deadline = time.thread_time() + limits.MAX_SECONDS
-        self.player.engine.context.observers.append(self._note)
+        self.player.engine.context.observers.append(
+            lambda instance, entry: self._record(Event.each_of(instance.id, entry))
+        )
 
     @classmethod
     def of_draft(
-        cls, definition: ProcessDefinition, now: datetime, proposed: Definition | None = None
+        cls, user: Any, definition: ProcessDefinition, now: datetime, proposed: Definition | None = None
     ) -> Self:
         """`proposed` is a file that it calls, to use in place of what is published."""
         simulation = cls(now)
         simulation.player.process = definition.id
         # What is not published comes last, to replace a version of itself that another file brings along.
-        for found in sorted([*dependencies(definition, proposed), definition], key=lambda it: it is proposed):
+        for found in sorted(
+            [*dependencies(user, definition, proposed), definition], key=lambda it: it is proposed
+        ):
             simulation.player.deploy(found)
         return simulation
 
@@ -106,9 +108,9 @@ class Simulation:
             self.take(step)
         return self
 
-    def _note(self, instance: Instance, transition: HistoryEntry) -> None:
+    def _record(self, events: Iterable[Event]) -> None:
         step = len(self.steps) + 1
-        self.events += [StepEvent(step, event) for event in Event.each_of(instance.id, transition)]
+        self.events += [StepEvent(step, event) for event in events]
         self._stay_within_limits()
 
     def _stay_within_limits(self) -> None:

@@ -1,4 +1,4 @@
-"""The templates that a new process can start from."""
+"""The templates that a new process or decision can start from."""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -19,6 +19,7 @@ class Starter:
 
 _OWN, _EXAMPLES = files(__name__), files("workflow_engine") / "examples"
 
+DECISION_STARTER = _OWN / "decision.yaml"
 STARTERS = {
     "blank": Starter("Blank", "A start event, and room to draw.", _OWN / "blank.yaml"),
     "approval": Starter("Approval", "A person decides, and is reminded.", _OWN / "approval.yaml"),

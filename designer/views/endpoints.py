@@ -38,10 +38,10 @@ def too_large() -> str:
 
 
 def endpoint(
-    capability: Capability, *methods: str, once: bool = True, first: Callable[..., object] | None = None
+    capability: Capability, *methods: str, once: bool = True, precheck: Callable[..., object] | None = None
 ) -> Callable[[Callable[..., dict[str, Any]]], View]:
     """A post acts `once`, in one transaction. Slow checks go `first`, before that takes SQLite's lock."""
-    once = once and capability is not Capability.VIEW  # what any viewer may ask changes nothing
+    once = once and capability is not Capability.VIEW  # What a viewer may ask changes nothing.
 
     def decorate(answer: Callable[..., dict[str, Any]]) -> View:
         @wraps(answer)
@@ -50,8 +50,8 @@ def endpoint(
                 return JsonResponse(answer(request, **arguments))
 
             try:
-                if first:
-                    first(request, **arguments)
+                if precheck:
+                    precheck(request, **arguments)
                 return answer_once(request, respond) if once else respond()
             except RequestDataTooBig:
                 return problem(413, too_large())

@@ -1,24 +1,28 @@
-"""The addresses that the editor is given."""
+"""The URLs that the editors are given."""
 
 from django.urls import NoReverseMatch, reverse
 
-from designer.models import BaseDraft
+from designer.models import BaseDraft, DecisionDraft, Draft
 
-GENERAL_CALLS = ("session", "callable", "check", "yaml", "merge", "diff", "expression", "timer", "simulate")
-DRAFT_CALLS = ("save", "file", "versions", "review", "publish", "start")
-SCENARIO_CALLS = ("scenarios", "save_scenario", "delete_scenario", "scenario_files")
+_SHARED = ("save", "file", "versions", "review", "publish")
+_ABOUT_A_DRAFT = {
+    Draft: (*_SHARED, "start", "scenarios", "save_scenario", "delete_scenario", "scenario_files"),
+    DecisionDraft: _SHARED,
+}
+_GENERAL = {
+    Draft: ("callable", "check", "yaml", "merge", "diff", "expression", "timer", "simulate"),
+    DecisionDraft: ("check", "trial", "yaml", "diff", "version"),
+}
 
 
-def general_urls() -> dict[str, str]:
-    calls = {name: reverse(f"interlock_designer:{name}") for name in GENERAL_CALLS}
-    return calls | {"library": reverse("interlock_designer:index")}
+def general_urls(model: type[BaseDraft]) -> dict[str, str]:
+    urls = {name: reverse(model.url_prefix + name) for name in _GENERAL[model]}
+    return urls | {"session": reverse("interlock_designer:session"), "library": reverse(model.library_url)}
 
 
 def urls_of(draft: BaseDraft) -> dict[str, str]:
-    calls = {
-        name: reverse(f"interlock_designer:{name}", args=[draft.pk]) for name in DRAFT_CALLS + SCENARIO_CALLS
-    }
-    return general_urls() | calls | {"page": draft.get_absolute_url()}
+    urls = {name: reverse(draft.url_prefix + name, args=[draft.pk]) for name in _ABOUT_A_DRAFT[type(draft)]}
+    return general_urls(type(draft)) | urls | {"page": draft.get_absolute_url()}
 
 
 def instance_url(instance_id: str) -> str | None:

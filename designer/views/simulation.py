@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
 
 from designer.diagrams import Data, canvas_ids
+from designer.drafts.processes import ProcessDrafts
 from designer.models import Draft
 from designer.questions import Typed
 from designer.simulation import copies, limits, scenarios
@@ -17,12 +18,13 @@ from designer.simulation.display import display_data
 from designer.simulation.log import why_step_fails
 from designer.simulation.moves import step_for
 from designer.simulation.session import Simulation, Step, TooLarge
-from designer.views.advice import Diagram
+from designer.views.editor import Diagram
 from designer.views.endpoints import Text, endpoint, read_body
 from designer.views.links import general_urls, instance_url
-from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowEngine, WorkflowError
+from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowError
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
+from workflow_engine.queries import instances
 from workflow_engine.runtime.snapshots import every_digit
 
 
@@ -65,7 +67,7 @@ def simulate(request: HttpRequest) -> Data:
     def begin() -> Simulation:
         if body.instance:
             return Simulation.of_export(copies.unpack(body.instance), body.now)
-        return Simulation.of_draft(body.definition(), body.now)
+        return Simulation.of_draft(request.user, body.definition(), body.now)
 
     with limits.concurrency_limit(request.user.get_username()), every_digit():
         simulation, stopped = begin(), None
@@ -93,15 +95,16 @@ def simulate(request: HttpRequest) -> Data:
 
 @endpoint(Capability.VIEW)
 def run_scenarios(request: HttpRequest, pk: int) -> Data:
+    draft = ProcessDrafts(request.user).get(pk)
     with limits.concurrency_limit(request.user.get_username()):
-        return scenarios.results(Draft.objects.get(pk=pk).scenarios.all(), read_body(request, Diagram).xml)
+        return scenarios.results(request.user, draft.scenarios.all(), read_body(request, Diagram).xml)
 
 
 @endpoint(Capability.PUBLISH)
 def save_scenario(request: HttpRequest, pk: int) -> Data:
-    body, author = read_body(request, SaveScenario), request.user.get_username()
-    with limits.concurrency_limit(author):
-        scenarios.save(Draft.objects.get(pk=pk), body.name, body.definition(), body.now, body.steps, author)
+    body, draft = read_body(request, SaveScenario), ProcessDrafts(request.user).get(pk)
+    with limits.concurrency_limit(request.user.get_username()):
+        scenarios.save(request.user, draft, body.name, body.definition(), body.now, body.steps)
     return {}
 
 
@@ -111,14 +114,14 @@ class ScenarioId(BaseModel):
 
 @endpoint(Capability.PUBLISH)
 def delete_scenario(request: HttpRequest, pk: int) -> Data:
-    Draft.objects.get(pk=pk).scenarios.filter(pk=read_body(request, ScenarioId).id).delete()
+    ProcessDrafts(request.user).get(pk).scenarios.filter(pk=read_body(request, ScenarioId).id).delete()
     return {}
 
 
 @never_cache
 @requires(Capability.VIEW)
 def scenario_files(request: HttpRequest, pk: int) -> HttpResponse:
-    archive = scenarios.archive(get_object_or_404(Draft, pk=pk))
+    archive = scenarios.as_zip(request.user, get_object_or_404(ProcessDrafts(request.user).all(), pk=pk))
     headers = {"Content-Disposition": content_disposition_header(True, "scenarios.zip")}
     return HttpResponse(archive, content_type="application/zip", headers=headers)
 
@@ -127,14 +130,14 @@ def scenario_files(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Capability.VIEW)
 def instance_page(request: HttpRequest, instance_id: str) -> HttpResponse:
     try:
-        instance = WorkflowEngine.durable().instance(instance_id)
+        instance = instances.get(request.user, instance_id)
     except NotFound as error:
         raise Http404 from error
-    urls, definition = general_urls(), instance.definition
+    urls, definition = general_urls(Draft), instance.definition
     back = instance_url(instance.id) or urls["library"]
     try:
-        copy = copies.take(instance)
-    except InvalidInput as error:
+        copy = copies.take(request.user, instance.id)
+    except WorkflowError as error:
         return render(
             request, "interlock_designer/too_large.html", {"reason": error, "back": back}, status=409
         )
@@ -145,4 +148,4 @@ def instance_page(request: HttpRequest, instance_id: str) -> HttpResponse:
         "instance": {"copy": copy, "now": timezone.now(), "back": back},
         "urls": urls,
     }
-    return render(request, "interlock_designer/editor.html", {"config": config})
+    return render(request, "interlock_designer/editor.html", {"config": config, "bundle": "designer-editor"})

@@ -41,10 +41,10 @@ def test_every_view_that_takes_a_post_honours_its_key(client_as, monkeypatch):
     monkeypatch.setattr(
         publishing, "read_body", lambda request, shape: shape(revision="1", despite_scenarios=True)
     )
-    monkeypatch.setattr(publishing.publishing, "overtaken", lambda draft, revision: None)
+    monkeypatch.setattr(publishing, "revision_conflict", lambda draft, revision: None)
     admin, keyless = client_as("admin"), set()
-    for shelf in Draft.__base__.__subclasses__():
-        shelf.objects.create(pk=1)
+    for model in Draft.__base__.__subclasses__():
+        model.objects.create(pk=1)
     for app, name, path in routes():
         admin.force_login(admin.user)
         if admin.post(path, {"age": "1d"}, headers={"Idempotency-Key": "k"}).status_code not in (299, 405):

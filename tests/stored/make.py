@@ -69,12 +69,14 @@ def make_instances(engine):
 def make_site():
     from django.contrib.auth.models import User
 
-    from designer import drafts
+    from designer.drafts.processes import ProcessDrafts
+    from designer.drafts.repository import Content
     from workflow_engine.access.roles import Role, grant
 
-    grant(User.objects.create_user("clerk", password=PASSWORD), Role.ANALYST)
+    clerk = User.objects.create_user("clerk", password=PASSWORD)
+    grant(clerk, Role.ANALYST)
     sketch = ProcessDefinition.from_yaml("{id: sketch, name: A sketch, nodes: [{id: start, kind: start}]}")
-    drafts.create(drafts.Content.of(sketch), "clerk")
+    ProcessDrafts(clerk).create(Content.of(sketch))
 
 
 def main(home):

@@ -47,3 +47,13 @@ def number_before(user: Any, instance_id: str, number: int, distance: int) -> in
 @every_digit()
 def _events(instance_id: str, entry: HistoryEntry, after: int) -> list[Event]:
     return list(Event.each_of(instance_id, entry, after))
+
+
+def count(user: Any, instance_id: str) -> int:
+    """Returns how many events the instance has, without reading them."""
+    return runs.ask(
+        user,
+        instance_id,
+        lambda run: event_numbers.position_of(run.instance, run.instance.last_event),
+        exact=False,
+    )

@@ -1,42 +1,22 @@
-"""Questions about a diagram, a text or a timer. They change nothing."""
+"""What the fields of the properties panel ask the server. These endpoints change nothing."""
 
 from datetime import datetime
 
 from django.http import HttpRequest
-from django.middleware.csrf import get_token
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import BaseModel
 
-from designer import diagrams, published, yaml_view
 from designer.diagrams import Data
 from designer.views.endpoints import endpoint, read_body
 from workflow_engine import feel
 from workflow_engine.access import Capability
-from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import Timer
 from workflow_engine.definition.schedule import Schedule
 from workflow_engine.errors import InvalidInput
+from workflow_engine.queries import definitions
 
 FIRINGS_SHOWN = 3
-
-
-class Diagram(BaseModel):
-    xml: str
-
-
-class ToText(Diagram):
-    previous: str = ""
-    layout: bool = False
-
-
-class FromText(Diagram):
-    yaml: str
-
-
-class Pair(BaseModel):
-    before: str
-    after: str
 
 
 class Expression(BaseModel):
@@ -44,14 +24,9 @@ class Expression(BaseModel):
 
 
 @endpoint(Capability.VIEW, "GET")
-def session(request: HttpRequest) -> Data:
-    return {"csrf": get_token(request)}
-
-
-@endpoint(Capability.VIEW, "GET")
 def callable_processes(request: HttpRequest) -> Data:
-    definitions = [version.definition for version in published.latest_versions().values()]
-    processes: list[Data] = [
+    current = [version.definition for version in definitions.current_processes(request.user).values()]
+    processes = [
         {
             "id": it.id,
             "name": it.name or it.id,
@@ -62,32 +37,9 @@ def callable_processes(request: HttpRequest) -> Data:
                 for variable in it.variables
             ],
         }
-        for it in definitions
+        for it in current
     ]
-    return {"processes": sorted(processes, key=lambda it: it["name"].casefold())}
-
-
-@endpoint(Capability.VIEW)
-def check(request: HttpRequest) -> Data:
-    return {"problems": diagrams.problems_in(read_body(request, Diagram).xml)}
-
-
-@endpoint(Capability.VIEW)
-def yaml(request: HttpRequest) -> Data:
-    body = read_body(request, ToText)
-    return yaml_view.to_text(body.xml, body.previous, layout=body.layout)
-
-
-@endpoint(Capability.VIEW)
-def merge(request: HttpRequest) -> Data:
-    body = read_body(request, FromText)
-    return yaml_view.apply_text(body.xml, body.yaml)
-
-
-@endpoint(Capability.VIEW)
-def diff(request: HttpRequest) -> Data:
-    body = read_body(request, Pair)
-    return {"changes": diagrams.changes_between(*map(ProcessDefinition.from_bpmn, (body.before, body.after)))}
+    return {"processes": processes}
 
 
 @endpoint(Capability.VIEW)

@@ -1,0 +1,1 @@
+"""Drafts of processes and of decisions. `repository` has the logic, and the other modules what differs."""

@@ -1,0 +1,80 @@
+"""Drafts of decisions, which are DMN files. Every user may see all of them."""
+
+from collections.abc import Collection, Mapping
+
+from django.db.models import QuerySet
+from lxml import etree
+
+from designer.drafts.repository import Content, DraftRepository
+from designer.models import DecisionDraft
+from workflow_engine import DecisionDefinition, DefinitionError, WorkflowEngine
+from workflow_engine.decisions.dmn import document
+from workflow_engine.decisions.dmn.document import DMN
+from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.reading import unused
+from workflow_engine.queries import definitions
+from workflow_engine.runtime.deployments.decisions import DecisionDeployment
+
+_OWN_ID = f"{xml.INTERLOCK}id"
+_LOST_IN_DMN = ("unknown_key", "bad_value", "cell_count", "misplaced_key")
+"""The codes of problems in a YAML file that would vanish unnoticed when it is converted to DMN."""
+
+
+class DecisionDrafts(DraftRepository[DecisionDraft]):
+    model = DecisionDraft
+    noun, plural = "decision", "decisions"
+
+    def all(self) -> QuerySet[DecisionDraft]:
+        return DecisionDraft.objects.all()
+
+    def is_visible(self, definition_id: str) -> bool:
+        return True
+
+    def version(self, definition_id: str, number: int | None = None) -> DecisionDeployment:
+        return definitions.decision(self.user, definition_id, number)
+
+    def current_versions(self) -> Mapping[str, DecisionDeployment]:
+        return definitions.current_decisions(self.user)
+
+    def describe(self, source: str) -> tuple[str, str | None, str | None]:
+        if xml.child(document.parse(source), f"{DMN}decision") is None:
+            return "decision", None, None  # A draft is saved even when its last decision has been deleted.
+        definition = DecisionDefinition.from_dmn(source)
+        return definition.id, definition.name, definition.description
+
+    def import_file(self, definition: DecisionDefinition) -> DecisionDraft:
+        problems = WorkflowEngine.durable().check(definition) if definition.format == "yaml" else []
+        if lost := [problem for problem in problems if problem.code in _LOST_IN_DMN]:
+            raise DefinitionError(lost)
+        return self.create(Content.of(definition))
+
+    def renamed(self, content: Content, name: str, id_: str, taken: Collection[str]) -> Content:
+        main, root = self.describe(content.xml)[0], document.parse(content.xml)
+        used = {*taken, *(element.get("id", "") for element in root.iter(etree.Element))}
+        new_ids = {}
+        for decision in xml.children(root, f"{DMN}decision"):
+            written = decision.get("id", "")
+            own_id = decision.get(_OWN_ID) or written
+            decision.attrib.pop(_OWN_ID, "")
+            new_ids[written] = unused(id_ if own_id == main else f"{written}-copy", used)
+            used.add(new_ids[written])
+            decision.set("id", new_ids[written])
+            variable = xml.child(decision, f"{DMN}variable")
+            if own_id == main:
+                for named in (root, decision, *([] if variable is None else [variable])):
+                    named.set("name", name)
+            elif variable is None:
+                _add_result_variable(decision, own_id)
+            elif variable.get("name") == decision.get("name"):
+                variable.set("name", own_id)  # Expressions may refer to the result by its former id.
+        for element in root.iter(etree.Element):
+            for attribute, sign in (("href", "#"), ("dmnElementRef", "")):
+                if target := new_ids.get(element.get(attribute, "?").removeprefix(sign)):
+                    element.set(attribute, sign + target)
+        return Content(xml.serialise(root))
+
+
+def _add_result_variable(decision: xml.Element, name: str) -> None:
+    earlier = ("description", "extensionElements", "question", "allowedAnswers")
+    position = len(list(xml.children(decision, *(DMN + tag for tag in earlier))))
+    decision.insert(position, decision.makeelement(f"{DMN}variable", {"name": name}))

@@ -1,0 +1,145 @@
+"""The process editor's page, and the endpoints that only it has."""
+
+from typing import Any, cast
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from pydantic import BaseModel
+
+from designer import diagrams, yaml_view
+from designer.diagrams import Data
+from designer.drafts.processes import ProcessDrafts
+from designer.publishing import Publication, version_summary
+from designer.questions import Typed, answers
+from designer.simulation.results import needed_at_start
+from designer.views.editor import Diagram, Diff, ToYaml, page_config, version_data, xml_file
+from designer.views.endpoints import endpoint, read_body
+from designer.views.links import instance_url
+from designer.views.publishing import Review, review_data
+from workflow_engine import DefinitionError, NotFound, ProcessDefinition, ProcessInstance, WorkflowEngine
+from workflow_engine.access import Capability, can
+from workflow_engine.access.guards import requires
+from workflow_engine.feel.library import BUILT_INS
+from workflow_engine.forms.starting import InstanceForm, submit
+from workflow_engine.queries import definitions
+from workflow_engine.runtime.handlers import registry
+
+
+class FromYaml(Diagram):
+    yaml: str
+
+
+class Start(BaseModel):
+    values: dict[str, str] | None = None
+    """The start form's fields. A tab that an earlier release served sends `id` and `variables` instead."""
+    id: str = ""
+    variables: Typed = []
+
+
+@never_cache
+@requires(Capability.VIEW)
+def page(request: HttpRequest, pk: int) -> HttpResponse:
+    config: Data = page_config(ProcessDrafts(request.user), pk) | {
+        "canStart": can(request.user, Capability.START),
+        "handlers": [
+            {"name": name, "effect": handler.effect, "description": handler.description}
+            for name, handler in sorted(registry.items())
+        ],
+        "decisions": {
+            id_: reverse("interlock_designer:decision", args=[id_])
+            for id_ in definitions.current_decisions(request.user)
+        },
+        "functions": sorted(BUILT_INS),
+    }
+    config["content"]["yamlOpen"] = bool(config["content"]["typed"])
+    return render(request, "interlock_designer/editor.html", {"config": config, "bundle": "designer-editor"})
+
+
+@endpoint(Capability.VIEW)
+def check(request: HttpRequest) -> Data:
+    return {"problems": diagrams.problems_in(read_body(request, Diagram).xml)}
+
+
+@endpoint(Capability.VIEW)
+def yaml(request: HttpRequest) -> Data:
+    body = read_body(request, ToYaml)
+    return yaml_view.to_text(body.xml, body.previous, layout=body.layout)
+
+
+@endpoint(Capability.VIEW)
+def merge(request: HttpRequest) -> Data:
+    body = read_body(request, FromYaml)
+    return yaml_view.apply_text(body.xml, body.yaml)
+
+
+@endpoint(Capability.VIEW)
+def diff(request: HttpRequest) -> Data:
+    body = read_body(request, Diff)
+    return {"changes": diagrams.changes_between(*map(ProcessDefinition.from_bpmn, (body.before, body.after)))}
+
+
+@endpoint(Capability.VIEW, "GET")
+def versions(request: HttpRequest, pk: int) -> Data:
+    process_id = ProcessDrafts(request.user).get(pk).definition_id
+    running = definitions.unfinished_instances(request.user, process_id)
+    return {
+        "versions": [
+            version_data(found, reverse("interlock_designer:version", args=[pk, found.number]))
+            | {"running": running.get(found.number, 0)}
+            for found in definitions.process_versions(request.user, process_id)
+        ]
+    }
+
+
+@requires(Capability.VIEW)
+def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    drafts = ProcessDrafts(request.user)
+    try:
+        found = drafts.version(get_object_or_404(drafts.all(), pk=pk).definition_id, number)
+    except NotFound as error:
+        raise Http404 from error
+    return xml_file(found.definition.to_bpmn(), f"version-{number}.bpmn")
+
+
+@endpoint(Capability.PUBLISH, once=False)
+def review(request: HttpRequest, pk: int) -> Data:
+    """Says what publishing this diagram would do."""
+    body, drafts = read_body(request, Review), ProcessDrafts(request.user)
+    draft = drafts.get(pk)
+    data: Data = {"problems": diagrams.problems_in(body.xml), "latest": None}
+    try:
+        definition = ProcessDefinition.from_bpmn(body.xml)
+    except DefinitionError:
+        return data
+    publication = Publication(drafts, draft, definition)
+    data |= review_data(publication, body.revision)
+    if current := publication.current.get(definition.id):
+        data["latest"] = version_summary(current)
+        data["changes"] = diagrams.changes_between(cast(ProcessDefinition, current.definition), definition)
+        data["staying"] = sum(definitions.unfinished_instances(request.user, definition.id).values())
+    return data
+
+
+@endpoint(Capability.START, "GET", "POST")
+def start(request: HttpRequest, pk: int) -> Data:
+    """Returns the start form, or the instance that the submitted form has started."""
+    drafts = ProcessDrafts(request.user)
+    draft = drafts.get(pk)
+    if request.method == "GET":
+        outcome: ProcessInstance | InstanceForm = InstanceForm(drafts.version(draft.definition_id))
+    else:
+        outcome = _submit(request.user, draft.definition_id, read_body(request, Start))
+    if isinstance(outcome, ProcessInstance):
+        return {"id": outcome.id, "state": outcome.state, "url": instance_url(outcome.id)}
+    base = drafts.base_version(draft)
+    is_own = bool(base and base.digest == outcome.version.digest)
+    return version_summary(outcome.version) | {"own": is_own, "fields": outcome.as_fields()}
+
+
+def _submit(user: Any, process: str, body: Start) -> ProcessInstance | InstanceForm:
+    if body.values is not None:
+        return submit(user, process, body.values)
+    variables = answers(body.variables, needed_at_start(definitions.graph(user, process)))
+    return WorkflowEngine.durable().start(process, body.id.strip() or None, variables, user.get_username())

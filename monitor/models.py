@@ -1,8 +1,16 @@
 """Running totals, so that no page counts instances. All of it is derived; see `monitor.statistics`."""
 
+from typing import Any
+
 from django.db import models
 
-from workflow_engine.store.models import Instance
+from workflow_engine.queries import visibility
+
+
+class ByProcess(models.QuerySet[Any]):
+    def visible_to(self, user: Any) -> models.QuerySet[Any]:
+        """Every page reads the statistics through this, so it counts only what its user may see."""
+        return visibility.visible(user, self, "definition_id")
 
 
 class FoldPosition(models.Model):
@@ -15,13 +23,13 @@ class FoldPosition(models.Model):
 
 
 class Contribution(models.Model):
-    """What one instance adds to the tallies now, so that a change can take that back."""
+    """What one instance adds to the statistics now. It is subtracted when the instance changes."""
 
     serial = models.BigIntegerField(primary_key=True)
-    instance = models.ForeignKey(Instance, models.SET_NULL, "+", null=True, db_constraint=False)
-    """A purge empties it in its own transaction, which is how the fold hears of that."""
+    instance = models.ForeignKey("interlock.Instance", models.SET_NULL, "+", null=True, db_constraint=False)
+    """A purge sets it to null, which tells the fold to subtract the instance."""
     counts = models.TextField()
-    """JSON: for each tally its key, and then the number."""
+    """JSON: a list for each statistic, with its key and then the number."""
     trail = models.TextField()
     """JSON: the version that its next event belongs to, and when its open activities were entered."""
     updated_at = models.DateTimeField()
@@ -40,20 +48,22 @@ class Contribution(models.Model):
 
 
 class Metric(models.TextChoices):
+    """What a `Statistic` counts. "By" names what its `name` holds."""
+
     STATE = "state"
     ATTENTION = "attention"
     DOUBT = "doubt"
-    """Attempts that nobody has settled or waived, and that no incident tells of."""
+    """Unknown outcomes that nobody has settled or waived, and that have no incident."""
     CAUSE = "cause"
     """Open incidents, by their cause."""
     AFFECTED = "affected"
     """Instances with an open incident, by its cause."""
     UNKNOWN = "unknown"
-    """Instances with a doubt that no incident tells of, by node."""
+    """Instances with such an unknown outcome, by node."""
     TOKEN = "token"
-    """By node; the detail is what they wait for."""
+    """Tokens, by node. The detail is what they wait for."""
     HOLDING = "holding"
-    """Instances with tokens, by node; the detail is how those stand."""
+    """Instances with tokens, by node. The detail is the tokens' status."""
     WAITING = "waiting"
     """Instances with tokens, by what those wait for."""
     QUEUE = "queue"
@@ -75,6 +85,8 @@ class Statistic(models.Model):
     count = models.BigIntegerField(default=0)
     seconds = models.FloatField(default=0)
 
+    objects = ByProcess.as_manager()
+
     class Meta:
         db_table = "interlock_monitor_tally"
         constraints = [
@@ -85,7 +97,7 @@ class Statistic(models.Model):
 
 
 class Period(models.Model):
-    """What started and ended in a minute, a quarter or an hour. Without `definition_id`, of all processes."""
+    """What started and ended in 1, 15 or 60 minutes. An empty `definition_id` means all processes."""
 
     unit = models.TextField()
     definition_id = models.TextField()
@@ -95,9 +107,11 @@ class Period(models.Model):
     stopped = models.BigIntegerField(default=0)
     """Failed or terminated."""
     durations = models.JSONField(default=dict)
-    """Of those that completed: microseconds, and how many took that long."""
+    """How many instances completed in each duration, which is in microseconds."""
     rounded = models.BooleanField(default=False)
     """There were too many different durations to keep each."""
+
+    objects = ByProcess.as_manager()
 
     class Meta:
         constraints = [

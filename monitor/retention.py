@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -18,19 +17,19 @@ from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.form_keys import answer_once
 from workflow_engine.access.guards import requires
+from workflow_engine.queries import audit, instances, visibility
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.maintenance import retention
-from workflow_engine.store.models import AuditEntry, Instance
 
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
-    counts = statistics.current()
+    counts = statistics.current(request.user)
     context = {
         "policy": getattr(settings, "INTERLOCK_RETENTION", None),
         "ended": counts.total(Metric.STATE) - counts.unfinished(),
-        "last": AuditEntry.objects.filter(action="purge").last(),
-        **Instance.objects.filter(ended_at__isnull=False).aggregate(oldest=Min("ended_at")),
+        "last": audit.last_purge(request.user),
+        "oldest": instances.oldest_end(request.user),
     }
     return render(request, "interlock_monitor/retention/page.html", context)
 
@@ -38,8 +37,8 @@ def page(request: HttpRequest) -> HttpResponse:
 @act(Capability.ADMINISTER, once=False)
 def preview(request: HttpRequest) -> HttpResponse:
     age = _age(request)
-    cutoff = WorkflowEngine.durable().context.now() - age
-    serials = retention.removable(cutoff)
+    cutoff = WorkflowEngine.durable().now() - age
+    serials = instances.purgeable(request.user, cutoff)
     context = {
         "age": age,
         "cutoff": cutoff,
@@ -51,15 +50,16 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 @act(Capability.ADMINISTER, once=False)
 def purge(request: HttpRequest) -> HttpResponse:
-    """Its key commits with its first step. One transaction for all would hold up the engine."""
-    context, among = WorkflowEngine.durable().context, None
+    """The form's key commits with the first step, since one transaction for all would hold up the engine."""
+    visibility.require_all_visible(request.user)
+    among = None
     if groups := confirmation.unpack(request.POST):
         [(moment, among)] = groups.items()
         cutoff = datetime.fromisoformat(moment)
     else:
-        cutoff = context.now() - _age(request)
+        cutoff = WorkflowEngine.durable().now() - _age(request)
     reason = arguments.remark(request.POST.get("reason"), "A reason") or ""
-    steps = retention.remove(context, cutoff, request.user.get_username(), reason, among)
+    steps = retention.remove(cutoff, request.user.get_username(), reason, among)
     first: list[int] = []
 
     def begin() -> HttpResponse:

@@ -1,38 +1,38 @@
 from django.urls import include, path
 
 from monitor import audit, diagrams, retention
-from monitor.batches import views as batches
-from monitor.dashboard import views as dashboard
+from monitor.batches import views as batch_views
+from monitor.dashboard import views as dashboard_views
 from monitor.messages import intents
-from monitor.messages import views as messages
+from monitor.messages import views as message_views
 from monitor.processes import migration
-from monitor.processes import views as processes
-from monitor.workers import views as workers
+from monitor.processes import views as process_views
+from monitor.workers import views as worker_views
 
 app_name = "interlock_monitor"
 urlpatterns = [
     path("diagram/", diagrams.source, name="diagram"),
     path("", include("monitor.instances.urls")),
-    path("", dashboard.page, name="index"),
-    path("processes/", processes.listing, name="processes"),
+    path("", dashboard_views.page, name="index"),
+    path("processes/", process_views.listing, name="processes"),
     path("processes/<path:process>/migrate/", migration.page, name="migrate"),
     path("processes/<path:process>/migrate/begin/", migration.begin, name="begin_migration"),
-    path("processes/<path:process>/", processes.page, name="process"),
-    path("batches/", batches.listing, name="batches"),
-    path("batches/new/", batches.new, name="new_batch"),
-    path("batches/begin/", batches.begin, name="begin_batch"),
-    path("batches/<int:batch_id>/", batches.page, name="batch"),
-    path("batches/<int:batch_id>/cancel/", batches.cancel, name="cancel_batch"),
-    path("messages/", messages.page, name="messages"),
-    path("messages/new/", messages.compose, name="compose"),
-    path("messages/send/", messages.send, name="send"),
-    path("messages/<int:number>/discard/", messages.discard, name="discard_message"),
+    path("processes/<path:process>/", process_views.page, name="process"),
+    path("batches/", batch_views.listing, name="batches"),
+    path("batches/new/", batch_views.new, name="new_batch"),
+    path("batches/begin/", batch_views.begin, name="begin_batch"),
+    path("batches/<int:batch_id>/", batch_views.page, name="batch"),
+    path("batches/<int:batch_id>/cancel/", batch_views.cancel, name="cancel_batch"),
+    path("messages/", message_views.page, name="messages"),
+    path("messages/new/", message_views.compose, name="compose"),
+    path("messages/send/", message_views.send, name="send"),
+    path("messages/<int:number>/discard/", message_views.discard, name="discard_message"),
     path("intents/", intents.page, name="intents"),
     path("intents/<intent_id>/acknowledge/", intents.acknowledge, name="acknowledge"),
-    path("workers/", workers.page, name="workers"),
-    path("workers/pause/new/", workers.ask_to_pause, name="ask_to_pause"),
-    path("workers/pause/", workers.pause, name="pause"),
-    path("workers/unpause/", workers.unpause, name="unpause"),
+    path("workers/", worker_views.page, name="workers"),
+    path("workers/pause/new/", worker_views.ask_to_pause, name="ask_to_pause"),
+    path("workers/pause/", worker_views.pause, name="pause"),
+    path("workers/unpause/", worker_views.unpause, name="unpause"),
     path("audit/", audit.page, name="audit"),
     path("retention/", retention.page, name="retention"),
     path("retention/preview/", retention.preview, name="preview_purge"),

@@ -1,4 +1,4 @@
-"""What a confirmation has counted travels with its form, so that the act reaches nothing else."""
+"""A confirmation form carries the instances that it counted, so that the act reaches no others."""
 
 from collections.abc import Iterable, Mapping
 from itertools import accumulate, pairwise
@@ -14,13 +14,13 @@ Groups = dict[str, set[int]]
 
 
 def pack(groups: Mapping[str, Iterable[int]]) -> str:
-    """As the gaps between the serials, which compress to about a byte for each instance, or less."""
+    """Signs the gaps between the serials, which compress to a byte or less for each instance."""
     gaps = {name: [b - a for a, b in pairwise([0, *sorted(serials)])] for name, serials in groups.items()}
     return signing.dumps(gaps, salt=__name__, compress=True)
 
 
 def unpack(posted: QueryDict) -> Groups | None:
-    """None for a program's post, which has been shown no count."""
+    """Returns None if the post carries no confirmation, as when a program sends it."""
     if "counted" not in posted:
         return None
     try:

@@ -1,10 +1,10 @@
 """One action on many instances: the confirmation, the progress, and what became of each."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
@@ -15,6 +15,7 @@ from monitor.acts import act, done, go_to
 from monitor.batches import confirmation
 from monitor.batches.selection import Selection
 from monitor.live import region
+from monitor.pages import live_page
 from monitor.parameters import one_of, page_number, whole_number
 from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
@@ -22,12 +23,12 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState, allowed_operations
 from workflow_engine.definition.graph import Graph
-from workflow_engine.errors import InvalidInput, WorkflowError
+from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.forms import typed
+from workflow_engine.queries import attention, batches, definitions, workers
+from workflow_engine.queries.batches import Candidate
 from workflow_engine.runtime.arguments import tidy
-from workflow_engine.runtime.maintenance.batches import MAX_INSTANCES, needs_reason
-from workflow_engine.store.database import presence
-from workflow_engine.store.models import Batch, Deployment, Incident, Variable
+from workflow_engine.runtime.maintenance.batches import BatchView, needs_reason
 
 EXAMPLES = 5
 _UNFINISHED = TRANSITIONS["terminate"].sources
@@ -53,7 +54,7 @@ ACTIONS = {
 }
 
 
-def title(batch: Batch) -> str:
+def title(batch: BatchView) -> str:
     many = counted(batch.total, "instance")
     if batch.action != "migrate":
         return f"{ACTIONS[batch.action].verb} {many}"
@@ -61,57 +62,44 @@ def title(batch: Batch) -> str:
     return f"{trial} {many} to version {batch.arguments['version']}"
 
 
-Version = tuple[str, int, str]
-"""A process, its number and its digest."""
+def _graphs(user: Any, candidates: Iterable[Candidate]) -> dict[tuple[str, int], Graph]:
+    """Returns the graphs of the candidates' versions, by process and number."""
+    used = {(it.definition_id, it.definition_version) for it in candidates}
+    versions = {(it.definition_id, it.number): it for it in definitions.process_versions(user)}
+    return {version: versions[version].definition.graph for version in used}
 
 
-class Candidate(NamedTuple):
-    serial: int
-    id: str
-    state: str
-    version: Version
-    actions: str
-    """Those that can apply to it, with spaces between them."""
+def _by_actions(user: Any, candidates: list[Candidate]) -> dict[str, list[int]]:
+    """Groups the candidates' serials by the actions that can apply to them, which spaces separate."""
+    graphs, groups = _graphs(user, candidates), defaultdict(list)
 
-
-def _graph(version: Version) -> Graph:
-    return WorkflowEngine.durable().context.catalog.definition(*version).graph
-
-
-def _candidates(selection: Selection) -> list[Candidate]:
     @cache
-    def actions(state: str, version: Version, attention: bool, fenced: bool, has_incident: bool) -> str:
+    def actions(state: str, process: str, number: int, attention: bool, fenced: bool, incident: bool) -> str:
         allowed = allowed_operations(ProcessState(state)) + ["release"] * fenced
         if state in _UNFINISHED:
-            verifiable = attention and bool(_graph(version).verifier)
-            allowed += ["set_variables", *["retry"] * has_incident, *["verify"] * verifiable]
+            verifiable = attention and bool(graphs[process, number].verifier)
+            allowed += ["set_variables", *["retry"] * incident, *["verify"] * verifiable]
         return " ".join(allowed)
 
-    incidents = Exists(Incident.objects.filter(instance=OuterRef("pk")))
-    columns = ("serial", "id", "state", "definition_id", "definition_version", "attention", "fenced")
-    rows = list(selection.rows().values_list(*columns, incidents)[: MAX_INSTANCES + 1])
-    versions = Deployment.objects.values_list("definition_id", "number", "digest")
-    digests, found = {(process, number): digest for process, number, digest in versions}, []
-    for serial, id_, state, process, number, *flags in rows:
-        version = process, number, digests[process, number]
-        found.append(Candidate(serial, id_, state, version, actions(state, version, *flags)))
-    if len(found) > MAX_INSTANCES:
-        raise InvalidInput(f"A batch takes at most {MAX_INSTANCES:,} instances. Narrow the filters.")
-    return found
+    for candidate in candidates:
+        groups[actions(*candidate[2:])].append(candidate.serial)
+    return groups
+
+
+def _able(groups: Mapping[str, Iterable[int]], action: str) -> set[int]:
+    return {serial for actions, serials in groups.items() if action in actions.split() for serial in serials}
 
 
 @never_cache
 @requires(Capability.STEER)
 def new(request: HttpRequest) -> HttpResponse:
-    asked = Selection.of(request.GET)
+    asked = Selection.of(request.user, request.GET)
     selection = asked.as_of_now()
     try:
-        candidates = _candidates(selection)
+        candidates = selection.candidates()
     except InvalidInput as fault:
         return render(request, "interlock_monitor/batches/new.html", {"fault": fault}, status=400)
-    states, groups = Counter(it.state for it in candidates), defaultdict(list)
-    for candidate in candidates:
-        groups[candidate.actions].append(candidate.serial)
+    states, groups = Counter(it.state for it in candidates), _by_actions(request.user, candidates)
     able = {
         name: sum(len(its) for allowed, its in groups.items() if name in allowed.split()) for name in ACTIONS
     }
@@ -132,34 +120,33 @@ def new(request: HttpRequest) -> HttpResponse:
         "asked": asked,
         "counted": confirmation.pack(groups),
         "selection": selection,
-        "incident": Incident.objects.filter(cause=asked.filters.get("incident", "")).first(),
+        "incident": attention.example(request.user, asked.filters.get("incident", "")),
         "examples": [it.id for it in candidates[:EXAMPLES]],
         "unnamed": max(states.total() - EXAMPLES, 0),
-        "versions": sorted({it.version[:2] for it in candidates if it.state in _UNFINISHED}),
+        "versions": sorted(
+            {(it.definition_id, it.definition_version) for it in candidates if it.state in _UNFINISHED}
+        ),
     }
     return render(request, "interlock_monitor/batches/new.html", context)
 
 
 @act(Capability.STEER)
 def begin(request: HttpRequest) -> HttpResponse:
-    selection, action = Selection.of(request.GET), request.POST.get("action", "")
+    selection, action = Selection.of(request.user, request.GET), request.POST.get("action", "")
     if action not in ACTIONS:
         raise InvalidInput("Choose what to do with them.")
-    candidates, shown = _candidates(selection), whole_number(request.POST, "confirmed") or 0
+    candidates, shown = selection.candidates(), whole_number(request.POST, "confirmed") or 0
     if ACTIONS[action].final and len(candidates) > shown:
         raise WorkflowError(
             f"{len(candidates):,} match by now, not {shown:,}. Reload the page and look again."
         )
     if groups := confirmation.unpack(request.POST):
-        was_able = {serial: action in allowed.split() for allowed, its in groups.items() for serial in its}
-        # One that the action has come to apply to was not in the button's count.
-        candidates = [
-            it
-            for it in candidates
-            if it.serial in was_able and (was_able[it.serial] or action not in it.actions.split())
-        ]
+        # An instance that the action has only now come to apply to was not in the button's count.
+        newly_able = _able(_by_actions(request.user, candidates), action) - _able(groups, action)
+        confirmed = set().union(*groups.values()) - newly_able
+        candidates = [it for it in candidates if it.serial in confirmed]
     arguments = _variable(request.POST, selection, candidates) if action == "set_variables" else {}
-    batch = selection.begin(request, action, arguments, [it.id for it in candidates], shown)
+    batch = selection.begin(request, action, arguments, [it.id for it in reversed(candidates)], shown)
     return go_to(request, reverse("interlock_monitor:batch", args=[batch.id]))
 
 
@@ -167,9 +154,9 @@ def _variable(posted: QueryDict, selection: Selection, candidates: list[Candidat
     name, text = tidy(posted.get("name", "")).strip(), posted.get("value", "").strip()
     if not text:
         raise InvalidInput("Give the variable a value. To empty it, write null.")
-    declared = [variables.declarations(_graph(version)) for version in {it.version for it in candidates}]
+    declared = map(variables.declarations, _graphs(selection.user, candidates).values())
     types = {found[name] for found in declared if name in found}
-    if not types and not Variable.objects.filter(id=name, instance__in=selection.rows()).exists():
+    if not types and not batches.any_has_variable(selection.user, selection.ids, selection.filters, name):
         variables.check_new_name(name)
     named = sorted(filter(None, types))
     if len(named) > 1:
@@ -183,30 +170,31 @@ def _variable(posted: QueryDict, selection: Selection, candidates: list[Candidat
         raise InvalidInput(f"The value {fault}.") from None
 
 
-@requires(Capability.VIEW)
-def listing(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/batches/page.html")
+listing = live_page("interlock_monitor/batches/page.html")
 
 
 @region("batches", "interlock_monitor/batches/live.html", every=2)
-def all_batches(user: Any, query: QueryDict) -> dict[str, Any]:
-    rows = Batch.objects.filter(state="running") if query.get("state") == "running" else Batch.objects.all()
-    page = page_number(query).read(rows, ["-pk"])
+def _all_batches(user: Any, query: QueryDict) -> dict[str, Any]:
+    page = batches.find(user, page_number(query), one_of(query, "state", ["", "running"]))
     return {"page": page, "batches": [(batch, title(batch)) for batch in page.rows]}
 
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest, batch_id: int) -> HttpResponse:
-    if (batch := Batch.objects.filter(pk=batch_id).first()) is None:
-        raise Http404
+    try:
+        batch = batches.get(request.user, batch_id)
+    except NotFound as error:
+        raise Http404 from error
     return render(request, "interlock_monitor/batch/page.html", {"batch": batch, "title": title(batch)})
 
 
 @region("batch", "interlock_monitor/batch/live.html", every=1)
-def progress(user: Any, query: QueryDict) -> dict[str, Any]:
-    batch = Batch.objects.filter(pk=whole_number(query, "batch") or 0).first()
-    if batch is None:
+def _one_batch(user: Any, query: QueryDict) -> dict[str, Any]:
+    try:
+        batch = batches.get(user, whole_number(query, "batch") or 0)
+    except NotFound:
         return {}
+    now = WorkflowEngine.durable().now()
     running, trial = batch.state == "running", batch.arguments.get("dry_run")
     left = batch.total - batch.succeeded - batch.failed
     tabs = {
@@ -221,13 +209,13 @@ def progress(user: Any, query: QueryDict) -> dict[str, Any]:
         "took": batch.ended_at and batch.ended_at - batch.created_at,
         "tabs": tabs,
         "shown": shown,
-        "page": page_number(query).read(batch.items.filter(state=shown), ["pk"]),
-        "stalled": running and not presence.running(WorkflowEngine.durable().context.now()).exists(),
+        "page": batches.results(user, page_number(query), batch.id, shown),
+        "stalled": running and not any(worker.is_running(now) for worker in workers.known(user)),
     }
 
 
 @act(Capability.STEER)
 def cancel(request: HttpRequest, batch_id: int) -> HttpResponse:
     reason, actor = request.POST.get("reason", ""), request.user.get_username()
-    WorkflowEngine.durable().batches.cancel(batch_id, actor, reason=reason)
+    WorkflowEngine.durable().batches.cancel(batches.get(request.user, batch_id).id, actor, reason=reason)
     return done("The batch is cancelled. What it has done stays done.")

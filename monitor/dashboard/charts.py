@@ -21,10 +21,10 @@ _SHORT_UNITS = {"minute": "min", "hour": "h", "day": "d"}
 Scale = Callable[[float], float]
 
 
-def charts(process: str, query: QueryDict, now: datetime) -> dict[str, Any]:
+def charts(user: Any, process: str, query: QueryDict, now: datetime) -> dict[str, Any]:
     chosen = one_of(query, "span", periods.SPANS)
     span = periods.SPANS[chosen]
-    series, unit = periods.series(span, process, now), _SHORT_UNITS[span.unit]
+    series, unit = periods.series(user, span, process, now), _SHORT_UNITS[span.unit]
     moments = [f"{steps} {unit} ago" if steps else f"This {span.unit}" for steps in range(span.steps)][::-1]
     if span.unit == "day":
         moments = [f"{timezone.localtime(column.start):%a %d %b}" for column in series]
@@ -62,7 +62,7 @@ def _throughput(series: Sequence[Column], moments: list[str]) -> dict[str, Any]:
 
 
 def _duration(series: Sequence[Column], moments: list[str]) -> dict[str, Any]:
-    """On a logarithmic scale, because one process takes seconds and another weeks."""
+    """Uses a logarithmic scale, because one process takes seconds and another weeks."""
     whole = Column(series[0].start)
     for column in series:
         whole.add(column)
@@ -134,7 +134,7 @@ def _points(values: Sequence[float | None], y: Scale) -> list[str]:
 
 
 def _line(values: Sequence[float | None], y: Scale) -> str:
-    """It breaks off where there is no value."""
+    """Returns an SVG path that has a gap wherever a value is missing."""
     return "".join(f"M{'L'.join(run)}" for known, run in groupby(_points(values, y), bool) if known)
 
 

@@ -2,51 +2,42 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.http import QueryDict
 
 from monitor import statistics
 from monitor.dashboard.charts import charts
 from monitor.live import region
-from monitor.processes import views
+from monitor.pages import live_page
+from monitor.processes.summaries import summaries
 from monitor.statistics import Metric, periods
 from monitor.workers.health import Health
-from workflow_engine.access import Capability
-from workflow_engine.access.guards import requires
-from workflow_engine.core.state.records import Wait
-from workflow_engine.store.models import Batch, Instance
+from workflow_engine.queries import batches, instances
+from workflow_engine.runtime.snapshots import Wait
 
 LISTED = 8
+CAUSES_LISTED = 5
 
 
-@requires(Capability.VIEW)
-def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/dashboard/page.html")
+page = live_page("interlock_monitor/dashboard/page.html")
 
 
 @region("dashboard", "interlock_monitor/dashboard/live.html", pause=1)
-def dashboard(user: Any, query: QueryDict) -> dict[str, Any]:
-    counts = statistics.current()
-    health, waits = Health(counts), counts.by(Metric.WAITING)
-    summaries = views.summaries(user, counts, health)
-    titles = {summary["id"]: summary["title"] for summary in summaries}
-    recent = Instance.objects.order_by("-serial").values(
-        "id", "definition_id", "state", "attention", "created_at"
-    )
-
-    def titled(rows: Any) -> list[dict[str, Any]]:
-        return [{**row, "process": titles.get(row["definition_id"])} for row in rows]
-
+def _live(user: Any, query: QueryDict) -> dict[str, Any]:
+    counts = statistics.current(user)
+    health, waits = Health(user, counts), counts.by(Metric.WAITING)
+    processes = summaries(user, counts, health)
+    titles = {process["id"]: process["title"] for process in processes}
+    causes = statistics.common_causes(user, CAUSES_LISTED)
     return {
         "health": health,
         "states": counts.states(),
         "attention": counts.total(Metric.ATTENTION),
         "doubts": counts.total(Metric.DOUBT),
-        "causes": titled(counts.causes()),
+        "causes": [(cause, example, titles.get(cause.definition_id)) for cause, example in causes],
         "blocked": waits[Wait.BLOCKED],
         "open_tasks": waits[Wait.PERSON],
-        "charts": charts(periods.ALL, query, health.now),
-        "processes": sorted(summaries, key=lambda it: (-it["attention"], -it["states"]["running"]))[:LISTED],
-        "recent": titled(recent[:LISTED]),
-        "batches": Batch.objects.filter(state="running").count(),
+        "charts": charts(user, periods.ALL, query, health.now),
+        "processes": sorted(processes, key=lambda it: (-it["attention"], -it["states"]["running"]))[:LISTED],
+        "recent": [(row, titles.get(row.definition_id)) for row in instances.newest(user, LISTED)],
+        "batches": batches.count_running(user),
     }

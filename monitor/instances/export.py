@@ -1,4 +1,4 @@
-"""The list as CSV, streamed."""
+"""Streams the list of instances as CSV."""
 
 import csv
 import io
@@ -7,19 +7,15 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.core.handlers.asgi import ASGIRequest
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
-from monitor.instances.listing import as_meant, filters_in, order_in
+from monitor.instances.filters import filters_in, sort_in
+from workflow_engine import ProcessSnapshot
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel import json_text
-from workflow_engine.queries import paging
-from workflow_engine.runtime.maintenance import search
-from workflow_engine.runtime.snapshots import every_digit
-from workflow_engine.store import models
-from workflow_engine.store.database import sizes
+from workflow_engine.queries import instances
 
 CHUNK = 1000
 COLUMNS = {
@@ -44,12 +40,10 @@ BYTE_ORDER_MARK = "\ufeff"
 @requires(Capability.VIEW)
 def download(request: HttpRequest) -> HttpResponseBase:
     try:
-        rows = search.instances(**as_meant(filters_in(request.GET)))
+        filters = instances.resolve_node(request.user, filters_in(request.GET))
+        chunks = _csv(instances.export(request.user, filters, sort_in(request.GET), CHUNK))
     except InvalidInput as error:
         return problem(400, str(error))
-    _, fields, descending = order_in(request.GET)
-    # A key that can change would show an instance twice, or miss it, in the time that a download takes.
-    chunks = _chunks(rows, fields[-1:], descending=descending)
     return StreamingHttpResponse(
         _without_blocking(chunks) if isinstance(request, ASGIRequest) else chunks,
         content_type="text/csv; charset=utf-8",
@@ -67,15 +61,10 @@ async def _without_blocking(chunks: Iterator[str]) -> AsyncIterator[str]:
         yield chunk
 
 
-def _chunks(rows: QuerySet[models.Instance], fields: tuple[str, ...], *, descending: bool) -> Iterator[str]:
+def _csv(parts: Iterator[list[ProcessSnapshot]]) -> Iterator[str]:
     yield BYTE_ORDER_MARK + ",".join(COLUMNS) + "\r\n"
-    key = None
-    while found := paging.part_after(
-        rows, fields, key, CHUNK, descending=descending, beside=sizes.variables_size()
-    ):
-        key, text = paging.key_of(found[-1], fields), io.StringIO()
-        with every_digit():
-            records = [snapshot.to_dict() for snapshot in search.snapshots(found)]
+    for snapshots in parts:
+        records, text = map(ProcessSnapshot.to_dict, snapshots), io.StringIO()
         # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a value.
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
             [_cell(record[name]) for name in COLUMNS.values()] for record in records

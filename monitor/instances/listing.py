@@ -3,38 +3,25 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from monitor import statistics
+from monitor.instances.filters import NEWEST, filters_in, sort_in
 from monitor.live import region
 from monitor.models import Contribution
-from workflow_engine import WorkflowEngine
+from workflow_engine import ProcessState
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.records import Wait
 from workflow_engine.definition.model import CONTAINERS, Kind
 from workflow_engine.errors import InvalidInput, NotFound
-from workflow_engine.queries import paging
-from workflow_engine.runtime.arguments import is_storable, tidy
-from workflow_engine.runtime.maintenance import search
-from workflow_engine.store import models
+from workflow_engine.queries import definitions, instances
+from workflow_engine.runtime.snapshots import Wait
 
 PAGE = 50
 NODES_NAMED = 2
-MOST_SCANNED = 100_000
 MOST_SIMILAR = 5
-FOLLOWERS = CONTAINERS | {Kind.PARALLEL_GATEWAY, Kind.INCLUSIVE_GATEWAY}
-SORTS = {
-    "id": ("id",),
-    "process": ("definition_id", "state", "serial"),
-    "state": ("state", "serial"),
-    "created": ("serial",),
-    "updated": ("updated_at", "serial"),
-}
-NEWEST = "-created"
+WAIT_FOR_OTHERS = CONTAINERS | {Kind.PARALLEL_GATEWAY, Kind.INCLUSIVE_GATEWAY}
 COLUMNS = (("id", "Instance"), ("process", "Process"), ("state", "State"), ("", "At"))
 TIMES = (("created", "Created"), ("updated", "Last change"))
 WAITS = {
@@ -48,32 +35,7 @@ WAITS = {
     Wait.SETTLEMENT: "A settlement",
     Wait.INCIDENT: "An incident’s repair",
 }
-FURTHER = ("version", "node", "wait", "created_after", "created_before", "id", "variable", "parent")
-
-
-def filters_in(query: QueryDict) -> dict[str, str]:
-    given = {name: query.get(name, "").strip() for name in search.FILTERS}
-    given["state"] = ",".join(filter(None, query.getlist("state")))
-    label = given.pop("label")  # a batch's page links back with it
-    given["node"] = given["node"] or label
-    return {name: value for name, value in given.items() if value}
-
-
-def as_meant(filters: dict[str, str]) -> dict[str, str]:
-    """The field for a node takes its id, or else the label that the list shows."""
-    node = filters.get("node", search.WHOLE_PROCESS)
-    if node == search.WHOLE_PROCESS or any(node in graph.nodes for *_, graph in search.graphs(filters)):
-        return filters
-    return {"label" if name == "node" else name: value for name, value in filters.items()}
-
-
-def order_in(query: QueryDict) -> tuple[str, tuple[str, ...], bool]:
-    sort = query.get("sort", "")
-    sort = sort if sort.removeprefix("-") in SORTS else NEWEST
-    fields = SORTS[sort.removeprefix("-")]
-    if fields == SORTS["created"] and (query.get("created_after") or query.get("created_before")):
-        fields = ("created_at", *fields)  # so that one index both filters and sorts
-    return sort, fields, sort.startswith("-")
+MORE_FILTERS = ("version", "node", "wait", "created_after", "created_before", "id", "variable", "parent")
 
 
 @requires(Capability.VIEW)
@@ -82,65 +44,43 @@ def page(request: HttpRequest) -> HttpResponse:
         return render(request, "interlock_monitor/instances/page.html")
     # The finder goes straight to the instance with that id, or to the only one that matches.
     text = request.GET.get("text", "").strip()
-    found = list(models.Instance.objects.filter(id=text)) if is_storable(text) else []
-    found = found or list(search.instances(text=text)[:2])
-    if text and len(found) == 1:
-        return redirect("interlock_monitor:instance", found[0].id)
+    if instance_id := instances.only_match(request.user, text):
+        return redirect("interlock_monitor:instance", instance_id)
     return redirect(f"{request.path}?{urlencode({'text': text})}")
 
 
 @region("instances", "interlock_monitor/instances/live.html", every=30)
 def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
-    filters, (sort, fields, descending) = filters_in(query), order_in(query)
-    context = _choices(filters) | {
+    filters, sort = filters_in(query), sort_in(query)
+    context = _choices(user, filters) | {
         "filters": filters,
         "filter_query": urlencode(filters),
-        "further": sum(name in filters for name in FURTHER),
+        "further": sum(name in filters for name in MORE_FILTERS),
         "sort": "" if sort == NEWEST else sort,
         "columns": [_column(name, label, sort) for name, label in (*COLUMNS, *TIMES)],
     }
+    # The statistics have an index on the last change, which instances lack.
+    is_indexed = sort.removeprefix("-") == "updated" and not filters and statistics.catch_up()
+    index = Contribution.objects.filter(instance__isnull=False) if is_indexed else None
     try:
-        matching = search.instances(**as_meant(filters))
-        key = paging.key_in(query.get("after", ""), models.Instance, fields)
+        resolved = instances.resolve_node(user, filters)
+        page, total = instances.listing(user, resolved, sort, query.get("after", ""), PAGE, index)
     except InvalidInput as error:
         return context | {"error": str(error)}
-    # The tallies have an index on the last change, which instances lack.
-    is_tallied = fields == SORTS["updated"] and not filters and statistics.catch_up()
-    shares = Contribution.objects.filter(instance__isnull=False).select_related("instance")
-    ordered: QuerySet[Any] = shares if is_tallied else matching
-    found = paging.after(ordered, fields, key, PAGE + 1, descending=descending)
-    context |= {
-        "rows": [_row(row.instance if is_tallied else row) for row in found[:PAGE]],
-        "total": str(len(found)) if key is None and len(found) <= PAGE else paging.count(matching),
-        "next": paging.cursor(paging.key_of(found[PAGE - 1], fields)) if len(found) > PAGE else "",
-    }
-    if not context["rows"] and "text" in filters:
-        context["similar"] = _ids_containing(filters["text"])
-    return context
+    if not page.rows and "text" in filters:
+        context["similar"] = instances.ids_containing(user, filters["text"], MOST_SIMILAR)
+    return context | {"rows": list(map(_row, page.rows)), "total": total, "next": page.next}
 
 
-def _ids_containing(text: str) -> list[str]:
-    """People know "4711" of "Order-4711". No index serves this, so only the newest are read."""
-    rows = models.Instance.objects.order_by("-serial")
-    newest = rows.values_list("serial", flat=True).first() or 0
-    similar = rows.filter(serial__gt=newest - MOST_SCANNED, id__icontains=tidy(text))
-    return list(similar.values_list("id", flat=True)[:MOST_SIMILAR])
-
-
-def _row(row: models.Instance) -> dict[str, Any]:
-    record = row.record
-    graph = WorkflowEngine.durable().context.catalog.definition_of(record).graph
-    nodes = [graph.nodes[node_id] for node_id in record.tokens]
-    # A subprocess or a join only waits for the others.
-    telling = [node for node in nodes if node.kind not in FOLLOWERS] or nodes
-    places = [(node.title, record.tokens[node.id]) for node in telling]
+def _row(instance: instances.Row) -> dict[str, Any]:
+    nodes = [instance.graph.nodes[node_id] for node_id in instance.tokens]
+    shown = [node for node in nodes if node.kind not in WAIT_FOR_OTHERS] or nodes
+    places = [(node.title, instance.tokens[node.id]) for node in shown]
     return {
-        "instance": row,
-        "process": graph.process.name or row.definition_id,
+        "instance": instance,
+        "process": instance.graph.process.name or instance.definition_id,
         "places": places[:NODES_NAMED],
         "elsewhere": len(places[NODES_NAMED:]),
-        "reason": record.reason,
-        "trouble": "unknown" if record.unsettled else "failed",
     }
 
 
@@ -151,19 +91,19 @@ def _column(name: str, label: str, sort: str) -> dict[str, Any]:
     return {"label": label, "sort": name and then, "order": order, "is_time": is_time}
 
 
-def _choices(filters: dict[str, str]) -> dict[str, Any]:
-    """What the address asks for is among them, so that the form never drops it."""
-    versions = models.Deployment.objects.order_by("definition_id", "number")
-    processes = dict(versions.values_list("definition_id", "name"))
+def _choices(user: Any, filters: dict[str, str]) -> dict[str, Any]:
+    """Returns the options of the filter form. They include what the URL asks for, so the form keeps it."""
+    versions = sorted(definitions.process_versions(user), key=lambda it: (it.definition_id, it.number))
+    processes = {version.definition_id: version.name for version in versions}
     chosen, state = filters.get("definition"), filters.get("state")
     states = {str(it): it.capitalize() for it in ProcessState}
     states["created,running,suspended"] = "Not ended"
     nodes = {}
-    if chosen in processes:
+    if chosen and chosen in processes:
         version = filters.get("version", "")
         number = int(version) if version.isdecimal() and len(version) < 10 else None
         try:
-            graph = WorkflowEngine.durable().deployment(chosen, number).definition.graph
+            graph = definitions.graph(user, chosen, number)
             nodes = {
                 id_: f"{node.title} ({id_})" if node.is_nameless else node.title
                 for id_, node in graph.nodes.items()

@@ -13,13 +13,12 @@ from monitor.batches import confirmation
 from monitor.batches.selection import Selection
 from monitor.diagrams import version_or_404
 from monitor.parameters import whole_number
-from monitor.processes import views
-from workflow_engine import WorkflowEngine
+from monitor.processes.elements import Element, element_statistics, token_marks
+from workflow_engine import ProcessState, WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.queries import definitions
+from workflow_engine.queries import batches, definitions
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.operations.migrating import full_mapping
 
@@ -27,17 +26,16 @@ _UNFINISHED = ",".join(state for state in ProcessState if not state.ended)
 _FIELD = "map-"
 
 
-class Move:
-    """What the address says: from which version to which, and which instances."""
+class Migration:
+    """The source version, the target version and the instances that a URL names."""
 
     def __init__(self, user: Any, process: str, query: QueryDict) -> None:
-        self.engine = WorkflowEngine.durable()
         self.source = version_or_404(user, process, query.get("from") or query.get("version"))
         versions = definitions.process_versions(user, process)
         self.others = [it for it in versions if it.number != self.source.number]
         newest = self.others[0] if self.others else self.source
         self.target = version_or_404(user, process, query.get("to")) if query.get("to") else newest
-        asked = Selection.of(query)
+        asked = Selection.of(user, query)
         self.selection = asked.narrowed(
             definition=process, version=str(self.source.number), state=asked.filters.get("state", _UNFINISHED)
         )
@@ -47,14 +45,16 @@ class Move:
 @never_cache
 @requires(Capability.STEER)
 def page(request: HttpRequest, process: str) -> HttpResponse:
-    move, trial = Move(request.user, process, request.GET), whole_number(request.GET, "batch")
+    move, trial = Migration(request.user, process, request.GET), whole_number(request.GET, "batch")
     try:
-        serials = list(move.selection.rows().values_list("serial", flat=True))
-        tried = move.engine.batches.get(trial) if trial else None
+        serials = list(move.selection.ids_by_serial())
+        tried = batches.get(request.user, trial) if trial else None
     except WorkflowError as fault:
         return render(request, "interlock_monitor/batches/new.html", {"fault": fault}, status=400)
-    elements, _ = views.survey(move.source, statistics.current().of(process, move.source.number))
-    proposed = move.engine.propose_mapping(process, move.source.number, move.target.number)
+    elements, _ = element_statistics(
+        request.user, move.source, statistics.current(request.user).of(process, move.source.number)
+    )
+    proposed = WorkflowEngine.durable().propose_mapping(process, move.source.number, move.target.number)
     corrections = (tried and tried.arguments.get("mapping")) or {}
     rows = _rows(move.source, move.target, proposed | corrections, elements)
     context = {
@@ -64,7 +64,7 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
         "counted": confirmation.pack({"migrate": serials}),
         "rows": rows,
         "unchanged": len(proposed) - len(rows),
-        "marks": views.token_marks(elements),
+        "marks": token_marks(elements),
         "trial": trial,
         "reason": tried.reason if tried else "",
     }
@@ -72,23 +72,28 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
 
 
 def _rows(
-    source: Deployment, target: Deployment, mapping: dict[str, str | None], elements: list[views.Element]
+    source: Deployment, target: Deployment, mapping: dict[str, str | None], elements: list[Element]
 ) -> list[dict[str, Any]]:
-    """The nodes that hold tokens or have changed, those with tokens first."""
+    """Lists the nodes that hold tokens or have changed, those with tokens first."""
     old, new = source.definition.graph.nodes, target.definition.graph.nodes
     rows: list[dict[str, Any]] = []
     for element in elements:
-        if element.id in old and (element.held or mapping[element.id] != element.id):
+        if element.id in old and (element.tokens or mapping[element.id] != element.id):
             alike = [node for node in new.values() if node.kind is old[element.id].kind]
             rows.append(
-                {"node": old[element.id], "tokens": element.held, "to": mapping[element.id], "options": alike}
+                {
+                    "node": old[element.id],
+                    "tokens": element.tokens,
+                    "to": mapping[element.id],
+                    "options": alike,
+                }
             )
     return sorted(rows, key=lambda row: not row["tokens"])
 
 
 @act(Capability.STEER)
 def begin(request: HttpRequest, process: str) -> HttpResponse:
-    move, trial = Move(request.user, process, request.GET), "dry_run" in request.POST
+    move, trial = Migration(request.user, process, request.GET), "dry_run" in request.POST
     if move.source.number == move.target.number:
         raise InvalidInput("Choose another version to migrate to.")
     chosen = {
@@ -98,10 +103,10 @@ def begin(request: HttpRequest, process: str) -> HttpResponse:
     }
     full_mapping(move.source.definition.graph, move.target.definition.graph, chosen)  # refuses a wrong one
     arguments = {"version": move.target.number, "mapping": chosen, "dry_run": trial}
-    ids = dict(move.selection.rows().values_list("serial", "id"))
+    ids = move.selection.ids_by_serial()
     shown = set().union(*(confirmation.unpack(request.POST) or {"migrate": set(ids)}).values())
     batch = move.selection.begin(
-        request, "migrate", arguments, [ids[n] for n in ids.keys() & shown], len(shown)
+        request, "migrate", arguments, [ids[n] for n in sorted(ids.keys() & shown)], len(shown)
     )
     if trial:
         here = reverse("interlock_monitor:migrate", args=[process])

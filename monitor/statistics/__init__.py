@@ -5,6 +5,6 @@ whoever looks at them.
 """
 
 from monitor.models import Metric
-from monitor.statistics.counts import Counts, catch_up, current
+from monitor.statistics.counts import PAST, Counts, catch_up, common_causes, current, largest_groups
 
-__all__ = ["Counts", "Metric", "catch_up", "current"]
+__all__ = ["PAST", "Counts", "Metric", "catch_up", "common_causes", "current", "largest_groups"]

@@ -1,4 +1,4 @@
-"""Reads the tallies."""
+"""Reads the statistics of the processes that a user may see."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,23 +7,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from django.db import OperationalError
-from django.db.models import OuterRef, Subquery, Sum
+from django.db.models import Max, Sum
 
 from monitor.models import Metric, Statistic
 from monitor.statistics import fold
-from workflow_engine import WorkflowEngine
-from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.store.models import Incident
+from workflow_engine import ProcessState
+from workflow_engine.queries import attention, unrestricted
 
-_PRESENT = (
-    Metric.STATE,
-    Metric.ATTENTION,
-    Metric.DOUBT,
-    Metric.TOKEN,
-    Metric.HOLDING,
-    Metric.WAITING,
-    Metric.QUEUE,
-)
+PAST = (Metric.VISIT, Metric.MIGRATED, Metric.STAY)
+"""The metrics that count what has happened, rather than what is there now."""
+_PRESENT = set(Metric) - {Metric.CAUSE, Metric.AFFECTED, Metric.UNKNOWN, *PAST}
 
 
 class Row(NamedTuple):
@@ -39,7 +32,7 @@ class Row(NamedTuple):
 class Counts:
     rows: list[Row]
     behind: bool = False
-    """Much has happened that is not counted yet."""
+    """True if there is history that has not been counted yet."""
 
     def of(self, process: str, version: int | None = None) -> "Counts":
         rows = [row for row in self.rows if row.definition_id == process and version in (None, row.version)]
@@ -64,32 +57,48 @@ class Counts:
         return totals
 
     def states(self) -> dict[str, int]:
-        """Every state, in the lifecycle's order."""
+        """Counts the instances in every state, in the lifecycle's order."""
         found = self.by(Metric.STATE)
         return {state.value: found[state] for state in ProcessState}
 
     def unfinished(self) -> int:
         return sum(number for state, number in self.states().items() if not ProcessState(state).ended)
 
-    @staticmethod
-    def causes(limit: int = 5) -> list[dict[str, Any]]:
-        """Of open incidents, the most frequent: `name`, `definition_id`, `message` and `total` instances."""
-        example = Subquery(Incident.objects.filter(cause=OuterRef("name")).values("message")[:1])
-        grouped = Statistic.objects.filter(kind=Metric.AFFECTED).values("name", "definition_id")
-        found = list(grouped.annotate(total=Sum("count")).order_by("-total", "name")[:limit])
-        named = Statistic.objects.filter(kind=Metric.AFFECTED, name__in=[cause["name"] for cause in found])
-        messages = dict(named.values_list("name", example))
-        return [{**cause, "message": messages.get(cause["name"]) or ""} for cause in found]
+
+class Group(NamedTuple):
+    """The instances of a process that one statistic counts, over all versions."""
+
+    definition_id: str
+    name: str
+    instances: int
+    newest_version: int
+
+
+def largest_groups(user: Any, kind: Metric, limit: int, at_least: int = 1) -> list[Group]:
+    rows = Statistic.objects.visible_to(user).filter(kind=kind).values_list("definition_id", "name")
+    totals = rows.annotate(total=Sum("count"), newest=Max("version")).filter(total__gte=at_least)
+    return list(map(Group._make, totals.order_by("-total", "name")[:limit]))
+
+
+def common_causes(user: Any, limit: int, at_least: int = 1) -> list[tuple[Group, attention.Problem]]:
+    """Lists the causes of incidents that affect the most instances, each with an example."""
+    groups = largest_groups(user, Metric.AFFECTED, limit, at_least)
+    named = Statistic.objects.filter(kind=Metric.AFFECTED, name__in=[group.name for group in groups])
+    examples = attention.examples(user, named)
+    # A cause that was repaired a moment ago has no example.
+    return [(group, examples[group.name]) for group in groups if group.name in examples]
 
 
 def catch_up() -> bool:
-    """One step of folding, so that the tallies are right without a worker too. Whether that was enough."""
+    """Folds one step, so that counts are right without a worker too. Returns whether that was enough."""
     with suppress(OperationalError):  # a database that is locked for writing can still be read
-        return not (fold.step() or WorkflowEngine.durable().context.store.restores.pending())
+        return not (fold.step() or unrestricted.is_restore_pending())
     return False
 
 
-def current() -> Counts:
+def current(user: Any) -> Counts:
     behind = not catch_up()
-    rows = Statistic.objects.filter(kind__in=_PRESENT).values_list(*Row._fields[:-1], "count")
+    rows = (
+        Statistic.objects.visible_to(user).filter(kind__in=_PRESENT).values_list(*Row._fields[:-1], "count")
+    )
     return Counts([Row(*row) for row in rows], behind)

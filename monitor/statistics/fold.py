@@ -1,4 +1,4 @@
-"""Folds history into the tallies. They and the cursor commit together, so each transition counts once."""
+"""Folds history into the statistics. They commit with the cursor, so each transition counts once."""
 
 import json
 import time
@@ -7,27 +7,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db import transaction
+from django.db import connection, transaction
+from pydantic_core import to_json
 
 from monitor.models import Contribution, FoldPosition, Metric
 from monitor.statistics import periods, present
-from monitor.statistics.present import Key, Present
+from monitor.statistics.present import Key
 from workflow_engine import WorkflowEngine
-from workflow_engine.core.state.records import Role
-from workflow_engine.errors import CursorExpired
-from workflow_engine.store.base import HistoryEntry
-from workflow_engine.store.codec import to_json
-from workflow_engine.store.database import feed, sql
-from workflow_engine.store.models import History, Instance
+from workflow_engine.queries import unrestricted
+from workflow_engine.runtime.snapshots import event_types
 
 STEP = 900
 """Transitions in one commit, and the most that a page folds before it answers."""
 
-_COLUMNS = {
-    "instance.started": "started",
-    "instance.completed": "completed",
-    "instance.failed": "stopped",
-    "instance.terminated": "stopped",
+_LEFT = (event_types.ACTIVITY_COMPLETED, event_types.ACTIVITY_CANCELLED)
+_COLUMNS: dict[str, str] = {
+    event_types.INSTANCE_STARTED: "started",
+    event_types.INSTANCE_COMPLETED: "completed",
+    event_types.INSTANCE_FAILED: "stopped",
+    event_types.INSTANCE_TERMINATED: "stopped",
 }
 _KEY = "kind,definition_id,version,name,detail"
 _ADD = (
@@ -43,43 +41,36 @@ _KEEP = (
 
 
 def step(limit: int = STEP) -> bool:
-    """Whether more is waiting.
+    """Folds the next transitions, and returns whether more are waiting.
 
-    All is read and worked out before anything is locked, since on SQLite the engine would wait meanwhile.
+    Nothing is locked until the counts are worked out, since on SQLite the engine would wait meanwhile.
     If another fold or a purge has come between, the work is dropped.
     """
-    if WorkflowEngine.durable().context.store.restores.pending():
+    if unrestricted.is_restore_pending():
         return False
     cursor = FoldPosition.objects.values_list("cursor", flat=True).first()
     if cursor is None:
-        cursor = feed.START
+        cursor = unrestricted.START
         FoldPosition.objects.bulk_create([FoldPosition(1, cursor)], ignore_conflicts=True)
     purged = dict(Contribution.objects.filter(instance=None).values_list("serial", "counts")[:limit])
-    outdated = set(
-        Contribution.objects.filter(outdated=True, instance__isnull=False).values_list("serial", flat=True)[
-            :limit
-        ]
-    )
-    try:
-        entries, reached = feed.read(cursor, limit)
-    except CursorExpired:
-        entries, reached = feed.read(feed.renewed(cursor), limit)
+    flagged = Contribution.objects.filter(outdated=True, instance__isnull=False)
+    outdated = set(flagged.values_list("serial", flat=True)[:limit])
+    entries, reached = unrestricted.history_after(cursor, limit)
     if not (entries or entries.more or purged or outdated):
         return False
     fold = _Fold()
     for counts in purged.values():
-        fold.take_back(counts)
+        fold.subtract(counts)
     ended = fold.add(entries, outdated)
-    now = WorkflowEngine.durable().context.now()
-    # A purge must either see the shares that it is to empty, or be seen here.
-    purgeable = Instance.objects.filter(serial__in=ended).select_for_update().values_list("serial")
+    now = WorkflowEngine.durable().now()
     with transaction.atomic():
         if (
             FoldPosition.objects.filter(cursor=cursor).update(cursor=reached)
             and Contribution.objects.filter(serial__in=purged).delete()[0] == len(purged)
             and Contribution.objects.filter(serial__in=outdated, outdated=True).update(outdated=False)
             == len(outdated)
-            and len(purgeable) == len(ended)
+            # A purge must either see the contributions that it is to detach, or be seen here.
+            and unrestricted.lock_instances(ended)
         ):
             fold.save(now)
         else:
@@ -88,15 +79,15 @@ def step(limit: int = STEP) -> bool:
 
 
 def fold_late_rows() -> None:
-    """Before a restore erases the transaction numbers by which they are found."""
+    """Folds the rows that committed late, before a restore erases the transaction ids that find them."""
     for progress in FoldPosition.objects.select_for_update():
         fold = _Fold()
-        fold.add(feed.late(progress.cursor), set())
-        fold.save(WorkflowEngine.durable().context.now())
+        fold.add(unrestricted.late(progress.cursor), set())
+        fold.save(WorkflowEngine.durable().now())
 
 
 class BackgroundFold:
-    """For a worker. It rests between steps, so that it takes a small share of the worker's time."""
+    """A worker's background task. It rests between steps, so that it takes little of the worker's time."""
 
     REST_PER_STEP = 5
     IDLE_SECONDS = 2.0
@@ -116,11 +107,12 @@ class BackgroundFold:
 
 
 @dataclass
-class _Trail:
+class _OpenVisits:
+    """An instance's version, and when and at which node each of its open activities was entered."""
+
     version: int
     entered: dict[str, float] = field(default_factory=dict)
     nodes: dict[str, str] = field(default_factory=dict)
-    """Of the open activities."""
 
     def migrate(self, version: int, renamed: Mapping[str, str | None]) -> None:
         self.version = version
@@ -129,9 +121,8 @@ class _Trail:
         }
 
     def text(self) -> str:
-        return to_json(
-            [self.version, self.entered, {id_: self.nodes[id_] for id_ in self.entered if id_ in self.nodes}]
-        )
+        nodes = {id_: self.nodes[id_] for id_ in self.entered if id_ in self.nodes}
+        return to_json([self.version, self.entered, nodes]).decode()
 
 
 class _Fold:
@@ -139,72 +130,69 @@ class _Fold:
         self._counts: Counter[Key] = Counter()
         self._seconds: defaultdict[Key, float] = defaultdict(float)
         self._periods = periods.Recorder()
-        self._shares: list[tuple[int, int, str, str, object]] = []
+        self._contributions: list[tuple[int, int, str, str, str | None]] = []
 
-    def take_back(self, counts: str) -> None:
+    def subtract(self, counts: str) -> None:
         for *key, number in json.loads(counts):
             self._counts[tuple(key)] -= number
 
-    def add(self, entries: list[feed.Entry], outdated: set[int]) -> list[int]:
-        """Returns the instances among them that have ended."""
-        instances = present.read({entry.serial for entry in entries} | outdated)
-        trails = {}
-        shares = Contribution.objects.filter(serial__in=instances)
-        for serial, counts, trail in shares.values_list("serial", "counts", "trail"):
-            self.take_back(counts)
-            trails[serial] = _Trail(*json.loads(trail))
+    def add(self, entries: list[unrestricted.Entry], outdated: set[int]) -> list[int]:
+        """Counts the entries and their instances. Returns the serials of those that have ended."""
+        instances = unrestricted.summaries({entry.serial for entry in entries} | outdated)
+        open_visits = {}
+        previous = Contribution.objects.filter(serial__in=instances)
+        for serial, counts, visits in previous.values_list("serial", "counts", "trail"):
+            self.subtract(counts)
+            open_visits[serial] = _OpenVisits(*json.loads(visits))
         for entry in entries:
             if instance := instances.get(entry.serial):
-                if entry.serial not in trails:
-                    trails[entry.serial] = _Trail(_first_version(entry))
-                self._follow(instance, trails[entry.serial], entry.transition)
+                if entry.serial not in open_visits:
+                    open_visits[entry.serial] = _OpenVisits(unrestricted.first_version(entry))
+                self._count_events(instance, open_visits[entry.serial], entry)
         for serial, instance in instances.items():
-            self._counts.update(instance.counts)
-            counts = to_json([[*key, number] for key, number in instance.counts.items()])
-            trail = trails[serial].text()
-            self._shares.append((serial, serial, counts, trail, sql.adapt(instance.updated_at)))
+            added = present.contribution(instance)
+            self._counts.update(added)
+            counts = to_json([[*key, number] for key, number in added.items()]).decode()
+            updated_at = connection.ops.adapt_datetimefield_value(instance.updated_at)
+            self._contributions.append((serial, serial, counts, open_visits[serial].text(), updated_at))
         return [serial for serial, instance in instances.items() if instance.ended]
 
-    def _follow(self, instance: Present, trail: _Trail, transition: HistoryEntry) -> None:
-        process, at, clock = instance.definition_id, transition.at, transition.at.timestamp()
+    def _count_events(
+        self, instance: unrestricted.Summary, visits: _OpenVisits, entry: unrestricted.Entry
+    ) -> None:
+        process, at, clock = instance.process, entry.transition.at, entry.transition.at.timestamp()
         merged: dict[str, float] = {}
-        for kind, node, activity, data in transition.events:
+        for kind, node, activity, data in entry.transition.events:
             node = node or ""
-            if kind == "flow.taken":
-                self._counts[Metric.VISIT, process, trail.version, data["edge"], "flow"] += 1
-            elif kind == "activity.entered" and data.get("role") in (None, Role.BODY):
-                self._counts[Metric.VISIT, process, trail.version, node, ""] += 1
-                trail.entered[str(activity)], trail.nodes[str(activity)] = clock, node
-            elif kind in ("activity.completed", "activity.cancelled") and str(activity) in trail.entered:
-                key = Metric.STAY, process, trail.version, node, ""
+            if kind == event_types.FLOW_TAKEN:
+                self._counts[Metric.VISIT, process, visits.version, data["edge"], "flow"] += 1
+            elif kind == event_types.ACTIVITY_ENTERED and data.get("role") in (None, "body"):
+                self._counts[Metric.VISIT, process, visits.version, node, ""] += 1
+                visits.entered[str(activity)], visits.nodes[str(activity)] = clock, node
+            elif kind in _LEFT and str(activity) in visits.entered:
+                key = Metric.STAY, process, visits.version, node, ""
                 self._counts[key] += 1
-                self._seconds[key] += clock - min(trail.entered.pop(str(activity)), merged.pop(node, clock))
-            elif kind == "activity.merged" and str(activity) in trail.entered:
+                self._seconds[key] += clock - min(visits.entered.pop(str(activity)), merged.pop(node, clock))
+            elif kind == event_types.ACTIVITY_MERGED and str(activity) in visits.entered:
                 # The tokens that a join merges are one visit, which began with the first of them.
-                self._counts[Metric.VISIT, process, trail.version, node, ""] -= 1
-                merged[node] = min(trail.entered.pop(str(activity)), merged.get(node, clock))
-            elif kind == "instance.migrated":
-                trail.migrate(data["after"], data["mapping"])
+                self._counts[Metric.VISIT, process, visits.version, node, ""] -= 1
+                merged[node] = min(visits.entered.pop(str(activity)), merged.get(node, clock))
+            elif kind == event_types.INSTANCE_MIGRATED:
+                visits.migrate(data["after"], data["mapping"])
                 self._counts.update(
-                    (Metric.MIGRATED, process, trail.version, here, "") for here in trail.nodes.values()
+                    (Metric.MIGRATED, process, visits.version, here, "") for here in visits.nodes.values()
                 )
             elif kind in _COLUMNS:
                 self._periods.count(process, at, _COLUMNS[kind])
-                if kind == "instance.completed" and instance.started_at:
+                if kind == event_types.INSTANCE_COMPLETED and instance.started_at:
                     self._periods.time(process, at, at - instance.started_at)
 
     def save(self, now: datetime) -> None:
         changed = {key: number for key, number in self._counts.items() if number}
         additions = [(*key, number, self._seconds[key]) for key, number in changed.items()]
         shrunk = [key for key, number in changed.items() if number < 0]
-        sql.write([(_ADD, additions), (_DROP_EMPTY, shrunk), (_KEEP, self._shares)])
+        with connection.cursor() as cursor:
+            cursor.executemany(_ADD, additions)
+            cursor.executemany(_DROP_EMPTY, shrunk)
+            cursor.executemany(_KEEP, self._contributions)
         self._periods.save(now)
-
-
-def _first_version(entry: feed.Entry) -> int:
-    """The history of a restored instance names a version by the number that it had elsewhere."""
-    created: int = entry.transition.events[0][3].get("version", entry.definition_version)
-    if created == entry.definition_version:
-        return created
-    migrated = History.objects.filter(instance=entry.serial, events__contains='"instance.migrated"')
-    return created if migrated.exists() else entry.definition_version

@@ -7,23 +7,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 from django.utils import timezone
 
 from monitor.models import Period
+from workflow_engine.queries import visibility
 
 ALL = ""
 MOST_DURATIONS = 256
-"""Different ones in a period. More are rounded, so that a row stays small."""
+"""A period with more different durations than this rounds them, so that its row stays small."""
 STEPS_PER_DOUBLING = 32
-"""Of rounded durations, which are so right to within 1.1%."""
+"""Rounded durations lie on a logarithmic scale, and are right to within 1.1%."""
 MICROSECOND = timedelta(microseconds=1)
 
 
 class Unit(NamedTuple):
-    """Of the stored periods."""
+    """The length of a stored period, and how long it is kept."""
 
     length: timedelta
     kept: timedelta
@@ -49,7 +50,7 @@ class Span(NamedTuple):
     steps: int
 
     def starts(self, now: datetime) -> list[datetime]:
-        """Of its columns, oldest first."""
+        """Returns when each column starts, oldest first."""
         local, back = timezone.localtime(now), range(self.steps - 1, -1, -1)
         if self.unit == "day":
             days = (local.date() - timedelta(days=steps) for steps in back)
@@ -67,7 +68,7 @@ SPANS = {
 
 @dataclass
 class Column:
-    """A chart's sum of periods."""
+    """One column of a chart, which is a sum of periods."""
 
     start: datetime
     started: int = 0
@@ -84,8 +85,8 @@ class Column:
         self.rounded |= other.rounded
 
 
-def series(span: Span, process: str, now: datetime) -> list[Column]:
-    """Oldest first, in the current time zone."""
+def series(user: Any, span: Span, process: str, now: datetime) -> list[Column]:
+    """Returns a chart's columns for one process or for `ALL`, oldest first, in the current time zone."""
     starts, hour = span.starts(now), UNITS["hour"]
     wanted = Q(unit="minute")
     if span.unit != "minute":
@@ -93,13 +94,16 @@ def series(span: Span, process: str, now: datetime) -> list[Column]:
         quarters = [start + UNITS["quarter"].length * step for start in divided for step in range(4)]
         wanted = (Q(unit="hour") & ~Q(start__in=divided)) | Q(unit="quarter", start__in=quarters)
     columns = [Column(start) for start in starts]
-    for row in Period.objects.filter(wanted, definition_id=process, start__range=(starts[0], now)):
+    # The rows for `ALL` include hidden processes, so a user who has any gets the sum of the other rows.
+    if process != ALL or visibility.visible_processes(user) is None:
+        wanted &= Q(definition_id=process)
+    for row in Period.objects.visible_to(user).filter(wanted, start__range=(starts[0], now)):
         columns[bisect_right(starts, row.start) - 1].add(row)
     return columns
 
 
 def quantile(durations: Mapping[str, int], share: float) -> float | None:
-    """In seconds: the shortest that this share stays within. A median may lie between two."""
+    """Returns the quantile in seconds. The median of an even number is the mean of the middle two."""
     if not (ordered := sorted((int(duration), number) for duration, number in durations.items())):
         return None
     ranks = list(accumulate(number for _, number in ordered))
@@ -109,7 +113,7 @@ def quantile(durations: Mapping[str, int], share: float) -> float | None:
 
 
 class Recorder:
-    """Gathers by the minute, and adds to the rows of every unit at the end."""
+    """Collects counts by the minute, and then adds them to the periods of every unit."""
 
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, datetime, str]] = Counter()
@@ -139,7 +143,7 @@ class Recorder:
             update_fields=["started", "completed", "stopped", "durations", "rounded"],
         )
         if not additions.keys() <= rows.keys():
-            # Only of these processes, which lets the index find them.
+            # Naming the processes lets the index find the rows.
             outdated = (Q(unit=name, start__lt=first) for name, first in firsts.items())
             Period.objects.filter(Q(*outdated, _connector=Q.OR), definition_id__in=owners).delete()
 

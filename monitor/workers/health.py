@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-
-from django.db.models import OuterRef, Subquery
+from typing import Any
 
 from monitor.models import Statistic
 from monitor.statistics import Counts, Metric
 from workflow_engine import WorkflowEngine
-from workflow_engine.core.state.records import JobKind
-from workflow_engine.store.base import Pause
-from workflow_engine.store.database import presence
-from workflow_engine.store.models import Job, Worker
+from workflow_engine.queries import workers
+from workflow_engine.queries.workers import Pause
 
-PATIENCE = timedelta(seconds=10)
+LATE_AFTER = timedelta(seconds=10)
 """Work that has been due for longer is late. Outside workers poll, and give no other sign of life."""
 MOST_COUNTED = 1_000
 
@@ -29,34 +26,34 @@ class Queue:
 
 
 class Health:
-    def __init__(self, counts: Counts) -> None:
-        engine = WorkflowEngine.durable()
-        self.now = engine.context.now()
+    def __init__(self, user: Any, counts: Counts) -> None:
+        self._user = user
+        self.now = WorkflowEngine.durable().now()
         self.behind = counts.behind
-        self.pauses = engine.pauses()
-        self.workers = list(Worker.objects.order_by("name"))
-        self.running = [
-            worker for worker in self.workers if worker.seen_at >= self.now - presence.MAX_SILENCE
-        ]
+        self.pauses = workers.pauses(user)
+        self.workers = workers.known(user)
+        self.running = [worker for worker in self.workers if worker.is_running(self.now)]
         self.last_seen = max((worker.seen_at for worker in self.workers), default=None)
         self.calls = counts.total(Metric.QUEUE)
         self.queues = self._queues(counts)
         self.unserved = [queue for queue in self.queues if queue.unserved]
-        # Both lanes are named, so that the index serves the time as well.
-        self.late_timers = Job.objects.filter(
-            handler="", bulk__in=(False, True), parked=False, due__lt=self.now - PATIENCE, kind=JobKind.TIMER
-        )
+
+    def late_timers(self, limit: int) -> list[tuple[str, datetime]]:
+        return workers.timers_due(self._user, self.now - LATE_AFTER, limit)
 
     def overdue(self) -> str:
-        found = self.late_timers[:MOST_COUNTED].count()
+        found = workers.count_timers_due(self._user, self.now - LATE_AFTER, MOST_COUNTED)
         return f"{found:,}{'+' * (found == MOST_COUNTED)}"
 
     def pause_of(self, kind: str, name: str) -> Pause | None:
         return next((pause for pause in self.pauses if (pause.kind, pause.name) == (kind, name)), None)
 
     def _queues(self, counts: Counts) -> list[Queue]:
-        """The longest first."""
-        calls, oldest = counts.by(Metric.QUEUE), _first_due()
+        """Lists the handlers' queues, longest first."""
+        calls = counts.by(Metric.QUEUE)
+        oldest = workers.first_due(
+            self._user, Statistic.objects.visible_to(self._user).filter(kind=Metric.QUEUE)
+        )
         wanted = {
             row.name for row in counts.each(Metric.QUEUE) if not self.pause_of("process", row.definition_id)
         }
@@ -65,14 +62,7 @@ class Health:
         queues = []
         for name in sorted(names, key=lambda name: (-calls[name], name)):
             due, pause = oldest.get(name, self.now), self.pause_of("handler", name)
-            workers = sum(name in worker.handlers for worker in self.running)
-            unserved = name in wanted and not workers and not pause and due < self.now - PATIENCE
-            queues.append(Queue(name, calls[name], due if due < self.now else None, workers, pause, unserved))
+            serving = sum(name in worker.handlers for worker in self.running)
+            unserved = name in wanted and not serving and not pause and due < self.now - LATE_AFTER
+            queues.append(Queue(name, calls[name], due if due < self.now else None, serving, pause, unserved))
         return queues
-
-
-def _first_due() -> dict[str, datetime]:
-    jobs = Job.objects.filter(handler=OuterRef("name"), parked=False).order_by("due").values("due")
-    lanes = [Subquery(jobs.filter(bulk__in=[bulk])[:1]) for bulk in (False, True)]
-    rows = Statistic.objects.filter(kind=Metric.QUEUE).values_list("name", *lanes)
-    return {name: min(filter(None, dues)) for name, *dues in rows if any(dues)}

@@ -2,43 +2,38 @@
 
 from typing import Any
 
-from django.db.models import Count
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor import statistics
 from monitor.acts import act, done
 from monitor.live import region
+from monitor.pages import live_page
 from monitor.templatetags.interlock_figures import counted
 from monitor.workers.health import Health
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.records import JobKind
+from workflow_engine.queries import visibility, workers
 from workflow_engine.runtime.arguments import tidy
-from workflow_engine.store.models import Job
 
 TIMERS_LISTED = 10
 
 
-@requires(Capability.VIEW)
-def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/workers/page.html")
+page = live_page("interlock_monitor/workers/page.html")
 
 
 @region("workers", "interlock_monitor/workers/live.html", pause=1)
-def workers(user: Any, query: QueryDict) -> dict[str, Any]:
-    health = Health(statistics.current())
-    timers = health.late_timers.order_by("bulk", "due").values_list("instance__id", "due")
-    return {"health": health, "timers": timers[:TIMERS_LISTED]}
+def _live(user: Any, query: QueryDict) -> dict[str, Any]:
+    health = Health(user, statistics.current(user))
+    return {"health": health, "timers": health.late_timers(TIMERS_LISTED)}
 
 
 @requires(Capability.STEER)
 def ask_to_pause(request: HttpRequest) -> HttpResponse:
     context = {**_subject(request), "verb": "pause"}
     if "lift" in request.GET:
-        context |= {"verb": "unpause", "outlook": _outlook(**_subject(request))[0]}
+        context |= {"verb": "unpause", "outlook": _effect_of_unpausing(request.user, **_subject(request))[0]}
     return render(request, "interlock_monitor/workers/pause.html", context)
 
 
@@ -53,22 +48,15 @@ def pause(request: HttpRequest) -> HttpResponse:
 def unpause(request: HttpRequest) -> HttpResponse:
     reason, actor = request.POST.get("reason", ""), request.user.get_username()
     WorkflowEngine.durable().unpause(**_subject(request), reason=reason, actor=actor)
-    outlook, is_held = _outlook(**_subject(request))
+    outlook, is_held = _effect_of_unpausing(request.user, **_subject(request))
     return done(f"Unpaused. {outlook}", "warning" if is_held else "success")
 
 
-def _outlook(process: str | None, handler: str | None) -> tuple[str, bool]:
-    """What becomes of the queued calls without this pause, and whether another one holds any."""
-    column, other, other_column = "handler", "process", "instance__definition_id"
-    if process:
-        column, other, other_column = other_column, "handler", column
-    calls = Job.objects.filter(kind=JobKind.CALL, instance__state=ProcessState.RUNNING)
-    queued = dict(
-        calls.filter(**{column: tidy(process or handler or "")})
-        .values_list(other_column)
-        .annotate(total=Count("*"))
-    )
-    holding = [it.name for it in WorkflowEngine.durable().pauses() if it.kind == other and it.name in queued]
+def _effect_of_unpausing(user: Any, process: str | None, handler: str | None) -> tuple[str, bool]:
+    """Says what becomes of the queued calls without this pause, and whether another pause holds any."""
+    kind, other = ("process", "handler") if process else ("handler", "process")
+    queued = workers.queued_calls(user, kind, tidy(process or handler or ""))
+    holding = [it.name for it in workers.pauses(user) if it.kind == other and it.name in queued]
     held = sum(queued[name] for name in holding)
     sentences = []
     if free := sum(queued.values()) - held:
@@ -81,4 +69,6 @@ def _outlook(process: str | None, handler: str | None) -> tuple[str, bool]:
 
 
 def _subject(request: HttpRequest) -> dict[str, str | None]:
+    if "process" in request.GET and not visibility.is_visible(request.user, request.GET.get("process", "")):
+        raise Http404
     return {kind: request.GET.get(kind) for kind in ("process", "handler")}

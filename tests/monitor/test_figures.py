@@ -88,7 +88,7 @@ def test_very_many_durations_are_rounded_and_say_so(office, operator):
         for length in seconds[start : start + 100]:
             recorder.time("sign", now, timedelta(seconds=length))
         recorder.save(now)
-    column = periods.series(periods.SPANS["day"], "sign", now)[-1]
+    column = periods.series(None, periods.SPANS["day"], "sign", now)[-1]
     assert column.durations.total() == 900 and len(column.durations) < 400
     assert periods.quantile(column.durations, 0.5) == pytest.approx(median(seconds), rel=0.011)
     assert all(text.startswith("about ") for text in quantiles(operator))
@@ -248,7 +248,7 @@ def test_periods_of_format_1_are_counted_again_or_carried_over(office, operator,
     exact_figures.convert_periods(apps, None)
     assert quantiles(operator)[0] == quantiles(operator, "day")[0] == median
     with timezone.override("Asia/Kolkata"):
-        month = periods.series(periods.SPANS["month"], "sign", office.clock())
+        month = periods.series(None, periods.SPANS["month"], "sign", office.clock())
     assert {at - 29: it.completed for at, it in enumerate(month) if it.completed} == {-9: many, 0: many}
 
 

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from monitor.instances import attention, export, listing
 from monitor.statistics import fold
 from tests.monitor.pages import ORDER, Page, lose, refuse, words
-from workflow_engine.queries import paging
+from workflow_engine.queries import instances, paging
 from workflow_engine.runtime.maintenance import search
 
 LIST, QUEUE = "/monitor/instances/", "/monitor/attention/"
@@ -96,7 +96,7 @@ def test_a_wrong_filter_is_explained(orders, operator, query, message):
     assert message in Page(operator, LIST, **query).text()
 
 
-@pytest.mark.parametrize("column", listing.SORTS)
+@pytest.mark.parametrize("column", instances.SORTS)
 def test_pages_in_any_order_hold_each_instance_once(orders, operator, monkeypatch, column):
     whole = ids(Page(operator, LIST, sort=column))
     monkeypatch.setattr(listing, "PAGE", 1)

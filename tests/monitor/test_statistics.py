@@ -9,8 +9,9 @@ from django.db import connection
 
 from monitor import statistics
 from monitor.models import Contribution, Metric, Period, Statistic
-from monitor.statistics import fold, periods, present
+from monitor.statistics import fold, periods
 from workflow_engine import TaskRefused, WorkflowError
+from workflow_engine.queries import unrestricted
 from workflow_engine.store import models
 
 PARCEL = """
@@ -108,13 +109,13 @@ def test_they_equal_a_count_of_the_rows_whatever_is_done(world, seed):
 def test_a_purge_takes_instances_off_the_counts_and_a_restore_puts_them_back(world):
     parcel = world.start(PARCEL, fate="fine")
     parcel.complete_task("sign")
-    assert statistics.current().states()["completed"] == 1
+    assert statistics.current(None).states()["completed"] == 1
     exported = parcel.export()
     world.clock.advance("2d")
     assert world.engine.purge("1d") == 1
-    assert statistics.current().rows == []
+    assert statistics.current(None).rows == []
     world.engine.restore(exported)
-    assert statistics.current().states()["completed"] == 1
+    assert statistics.current(None).states()["completed"] == 1
 
 
 @pytest.mark.parametrize("limit", [1, 100])
@@ -150,7 +151,9 @@ def test_throughput_and_durations_by_the_minute(world, monkeypatch):
         fold.step()
     parcels[3].terminate("Lost")
     fold.step()
-    hour, day = (periods.series(periods.SPANS[span], "parcel", world.clock()) for span in ("hour", "day"))
+    hour, day = (
+        periods.series(None, periods.SPANS[span], "parcel", world.clock()) for span in ("hour", "day")
+    )
     assert [(row.started, row.completed, row.stopped) for row in hour[-3:]] == [
         (4, 0, 0),
         (0, 0, 0),
@@ -171,7 +174,7 @@ def test_a_fold_that_is_overtaken_drops_its_work(world, monkeypatch, first):
     world.start(PARCEL, fate="fine").complete_task("sign")
     world.start(PARCEL, fate="fine")
     world.clock.advance("2d")
-    read = present.read
+    read = unrestricted.summaries
 
     def overtaken(serials):
         monkeypatch.undo()
@@ -179,7 +182,7 @@ def test_a_fold_that_is_overtaken_drops_its_work(world, monkeypatch, first):
         assert fold.step() is False if first == "fold" else world.engine.purge("1d") == 1
         return found
 
-    monkeypatch.setattr(present, "read", overtaken)
+    monkeypatch.setattr(unrestricted, "summaries", overtaken)
     fold.step()
     assert_right()
     assert tallied(Metric.VISIT)[1, "start", ""] == (2 if first == "fold" else 1)

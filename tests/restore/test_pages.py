@@ -11,7 +11,7 @@ def test_an_operator_finds_a_fenced_instance_and_releases_it(database, lost, cli
     client.force_login(user_with("operator"))
     database.handle("pay")
     instance = database.start(order(), "order-1")
-    assert statistics.current().states()["running"] == 1
+    assert statistics.current(None).states()["running"] == 1
     with lost():
         pass
     approve(database, instance)
@@ -25,7 +25,7 @@ def test_an_operator_finds_a_fenced_instance_and_releases_it(database, lost, cli
     assert (instance.state, len(database.calls)) == ("completed", 1)
     assert not page_of(client, instance).has("fenced")
     assert "The bank has no such payment" in Page(client, reverse("interlock_monitor:audit")).text()
-    states = statistics.current().states()
+    states = statistics.current(None).states()
     assert (states["running"], states["completed"]) == (0, 1)
 
 

@@ -14,8 +14,8 @@ def test_the_statistics_count_what_committed_late_before_the_backup_once(committ
     committed.deploy("id: brief\nnodes: [{id: a, kind: task}]")
     with uncommitted(lambda: committed.engine.start("brief")):
         committed.engine.start("review")
-        assert statistics.current().states()["completed"] == 0
+        assert statistics.current(None).states()["completed"] == 0
     restores.restored(committed.engine, None, "")
     committed.engine.start("review")
-    states = statistics.current().states()
+    states = statistics.current(None).states()
     assert (states["completed"], states["running"]) == (1, 2)

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from workflow_engine import InvalidInput, TaskRefused, WorkflowError
+from workflow_engine.queries import instances, paging
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.store import models
 
@@ -52,7 +53,9 @@ def test_filters_as_people_type_them(database, carrier):
     assert found(state="Terminated,failed", definition="ship", version="1", node="") == ["b-2"]
     assert found(state=["terminated"], version=1, created_after=date(2030, 1, 2), text=8, wait=[]) == ["b-2"]
     assert found(text="\0%") == found(variable="price=7") == []
-    assert search.snapshots(search.instances(id="a")) == [database.engine.instance("a-1").snapshot()]
+    assert instances.find(None, paging.PageNumber(), id="a").rows == [
+        database.engine.instance("a-1").snapshot()
+    ]
     for wrong in ({"state": "done"}, {"created_after": "yesterday"}, {"version": "x"}, {"colour": "red"}):
         with pytest.raises(InvalidInput):
             found(**wrong)

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 
+from workflow_engine.store import models
+
 M = TypeVar("M", bound=Model)
 
 
@@ -31,3 +33,8 @@ def visible(user: Any, rows: QuerySet[M], process_field: str = "instance__defini
     """The rows that belong to a process which the user may see."""
     processes = visible_processes(user)
     return rows if processes is None else rows.filter(**{f"{process_field}__in": processes})
+
+
+def instances(user: Any) -> QuerySet[models.Instance]:
+    """The instances that the user may see, for other queries to narrow further."""
+    return visible(user, models.Instance.objects.all(), "definition_id")

@@ -16,6 +16,7 @@ from workflow_engine.core.state.records import IncidentKind as IncidentKind
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.records import IntentState as IntentState
 from workflow_engine.core.state.records import Outcome as Outcome
+from workflow_engine.core.state.records import Wait as Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.variables import visible
 from workflow_engine.definition.graph import Graph

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from workflow_engine.core.state.records import UNDELIVERED, Outcome
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.context import EngineContext, durable_context
 from workflow_engine.store import models
 from workflow_engine.store.base import AuditEntry, MessageState
 
@@ -24,7 +24,7 @@ def purge(
     context: EngineContext, age: timedelta, actor: str | None, reason: str = "", *, dry_run: bool
 ) -> int:
     cutoff = context.now() - age
-    return len(removable(cutoff)) if dry_run else sum(remove(context, cutoff, actor, reason))
+    return len(removable(cutoff)) if dry_run else sum(remove(cutoff, actor, reason, context=context))
 
 
 def removable(cutoff: datetime) -> list[int]:
@@ -37,14 +37,14 @@ def removable(cutoff: datetime) -> list[int]:
 
 
 def remove(
-    context: EngineContext,
     cutoff: datetime,
     actor: str | None,
     reason: str = "",
     among: Container[int] | None = None,
+    context: EngineContext | None = None,
 ) -> Iterator[int]:
     """A commit at a time, yielding how many each removes. With `among`, only instances with those serials."""
-    total = 0
+    context, total = context or durable_context(), 0
     for roots in _roots(cutoff):
         with transaction.atomic():
             serials = _whole_families(roots, cutoff, among)
@@ -109,5 +109,5 @@ class Retention:
         if age and time.monotonic() >= self._next_pass:
             self._next_pass = time.monotonic() + PERIOD
             cutoff = self._context.now() - arguments.span(age, "INTERLOCK_RETENTION")
-            self._pass = remove(self._context, cutoff, None)
+            self._pass = remove(cutoff, None, context=self._context)
         return next(self._pass, None) is not None

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -21,7 +21,7 @@ from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import durable_context
-from workflow_engine.runtime.snapshots import ProcessSnapshot, View
+from workflow_engine.runtime.snapshots import View
 from workflow_engine.store import models
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.tables import search_text
@@ -193,17 +193,6 @@ def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
     if _WITH_EXPONENT.fullmatch(typed):
         number = search_text({"$number": typed}) or typed
     return rows.filter(text__in={typed, typed.strip("\"'"), number, flag})
-
-
-def snapshots(rows: Iterable[models.Instance]) -> list[ProcessSnapshot]:
-    listed, catalog = list(rows), durable_context().catalog
-    variables: dict[int, dict[str, Any]] = defaultdict(dict)
-    for variable in models.Variable.objects.filter(instance__in=listed).order_by("instance_id", "id"):
-        variables[variable.instance_id][variable.id] = variable.record.value
-    return [
-        ProcessSnapshot.of(record := row.record, variables[row.serial], catalog.definition_of(record).graph)
-        for row in listed
-    ]
 
 
 @dataclass

@@ -1,14 +1,16 @@
-"""Among all instances, the subscription that a message came nearest to. `why()` looks from one instance."""
+"""Finds the subscription that a missed message came nearest to. `why()` does the same for one instance."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Subquery
 
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.definition.model import EventType
+from workflow_engine.queries import visibility
+from workflow_engine.queries.messages import Message
 from workflow_engine.runtime.inspection.why.similarity import (
     ALIKE,
     SLIP,
@@ -17,8 +19,8 @@ from workflow_engine.runtime.inspection.why.similarity import (
     similarity,
     slips,
 )
+from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
-from workflow_engine.store.models import Instance, Message, Subscription
 
 MOST_BY_KEY = 300
 MOST_BY_NAME = 50
@@ -32,35 +34,37 @@ class Awaited(NamedTuple):
     instance_id: str
 
 
-class Miss(NamedTuple):
+class NearMiss(NamedTuple):
     instance_id: str
     sentence: str
     name: str | None = None
     key: str | None = None
-    """With the name, what would have reached it."""
+    """The name and the key with which the message would have reached the instance."""
 
 
-def nearest(messages: Sequence[Message]) -> dict[int, Miss]:
-    """By message, in a fixed number of queries."""
+def nearest(user: Any, messages: Sequence[Message]) -> dict[int, NearMiss]:
+    """Returns the near misses by message number, in a fixed number of queries."""
     if not messages:
         return {}
-    candidates = _candidates(messages)
-    named = Instance.objects.filter(id__in={message.key for message in messages})
+    candidates = _candidates(user, messages)
+    named = visibility.instances(user).filter(id__in={message.key for message in messages})
     states = dict(named.values_list("id", "state"))
-    found = {message.pk: _miss(message, candidates, states.get(message.key or "")) for message in messages}
+    found = {
+        message.number: _miss(message, candidates, states.get(message.key or "")) for message in messages
+    }
     return {number: miss for number, miss in found.items() if miss}
 
 
-def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Miss | None:
+def _miss(message: Message, candidates: list[Awaited], state: str | None) -> NearMiss | None:
     """`state` is that of the instance whose id is the message's key."""
     score, awaited = max(((_score(message, it), it) for it in candidates), default=(0, None))
     if state and not (awaited and score and awaited.key == message.key):
         own = [it for it in candidates if it.instance_id == message.key and it.name == message.name]
         if own:
             sentence = f"has this key as its id, but waits for the key “{own[0].key}”."
-            return Miss(own[0].instance_id, sentence, own[0].name, own[0].key)
+            return NearMiss(own[0].instance_id, sentence, own[0].name, own[0].key)
         if not (ProcessState(state).ended and score >= SLIP):
-            return Miss(
+            return NearMiss(
                 message.key or "", f"has this key as its id. It is {state}, and waits for no such message."
             )
     if awaited is None or not score:
@@ -76,8 +80,8 @@ def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Mis
     elif message.state == MessageState.AMBIGUOUS:
         sentence = f"would have taken it with the key “{awaited.key}”."
     else:
-        return Miss(awaited.instance_id, "takes it as soon as a worker hands it over.")
-    return Miss(awaited.instance_id, sentence, awaited.name, awaited.key)
+        return NearMiss(awaited.instance_id, "takes it as soon as a worker hands it over.")
+    return NearMiss(awaited.instance_id, sentence, awaited.name, awaited.key)
 
 
 def _score(message: Message, awaited: Awaited) -> float:
@@ -91,11 +95,11 @@ def _score(message: Message, awaited: Awaited) -> float:
     return 0
 
 
-def _candidates(messages: Sequence[Message]) -> list[Awaited]:
-    """Those with a key that is spelt alike or sorts next to it, and some more with the same name."""
-    waiting = Subscription.objects.filter(type=EventType.MESSAGE)
+def _candidates(user: Any, messages: Sequence[Message]) -> list[Awaited]:
+    """Lists subscriptions whose key is spelt like a message's or sorts next to it, and some of its name."""
+    waiting = visibility.visible(user, models.Subscription.objects.filter(type=EventType.MESSAGE))
     same_name = waiting.filter(name=OuterRef("name")).values("key")
-    neighbours = Message.objects.filter(pk__in=[message.pk for message in messages]).values_list(
+    neighbours = models.Message.objects.filter(pk__in=[message.number for message in messages]).values_list(
         Subquery(same_name.filter(key__gte=OuterRef("key")).order_by("key")[:1]),
         Subquery(same_name.filter(key__lt=OuterRef("key")).order_by("-key")[:1]),
     )

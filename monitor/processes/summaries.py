@@ -1,0 +1,22 @@
+"""The rows of the table of processes."""
+
+from typing import Any
+
+from monitor.statistics import Counts, Metric
+from monitor.workers.health import Health
+from workflow_engine.queries import definitions
+
+
+def summaries(user: Any, counts: Counts, health: Health) -> list[dict[str, Any]]:
+    own = counts.split("definition_id")
+    return [
+        {
+            "id": process,
+            "title": version.title,
+            "version": version.number,
+            "states": own[process].states(),
+            "attention": own[process].total(Metric.ATTENTION),
+            "pause": health.pause_of("process", process),
+        }
+        for process, version in definitions.current_processes(user).items()
+    ]

@@ -8,7 +8,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.forms import caption_of, value_of
 from workflow_engine.definition.model import FormField, Variable
 from workflow_engine.errors import InvalidInput
-from workflow_engine.forms import wanted
+from workflow_engine.forms import undeclared
 from workflow_engine.forms.typed import read, write
 
 Typed = list[tuple[str, str]]
@@ -31,7 +31,7 @@ class Question:
     """What people see of each choice."""
 
     @classmethod
-    def about(cls, it: wanted.Wanted) -> "Question":
+    def about(cls, it: undeclared.Variable) -> "Question":
         return cls(it.name, it.type, description=it.description)
 
     @classmethod
@@ -45,7 +45,7 @@ class Question:
 
 
 def read_by(decision: DecisionDefinition) -> list[Question]:
-    return list(map(Question.about, wanted.read_by(decision)))
+    return list(map(Question.about, undeclared.read_by(decision)))
 
 
 def answers(typed: Typed, questions: Iterable[Question] = ()) -> dict[str, Any]:

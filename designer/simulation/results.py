@@ -11,7 +11,7 @@ from workflow_engine.definition.templates import expressions_in
 from workflow_engine.feel import tree
 from workflow_engine.feel.values import to_stored
 from workflow_engine.forms.typed import write
-from workflow_engine.forms.wanted import undeclared, wanted_later
+from workflow_engine.forms.undeclared import read_at_start, read_later
 
 WHOLE = "result"
 """The name of the question that asks for the result as one value."""
@@ -29,13 +29,13 @@ def expected_of(graph: Graph, node: Node, known: Collection[str]) -> list[Questi
     passing = {name: text for root in _parsed(node.accept) for name, text in _passing(root)}
     asked = {name: Question(name, value=passing.get(name, "")) for name in names}
     if WHOLE not in asked and node.outputs is None and not node.into:
-        asked |= {it.name: Question.about(it) for it in wanted_later(graph, node, {*known, *asked})}
+        asked |= {it.name: Question.about(it) for it in read_later(graph, node, {*known, *asked})}
     return list(asked.values())
 
 
 def needed_at_start(graph: Graph) -> list[Question]:
     """The declared variables, and those that conditions and decisions read although nothing declares them."""
-    return [*map(Question.of, graph.process.variables), *map(Question.about, undeclared(graph))]
+    return [*map(Question.of, graph.process.variables), *map(Question.about, read_at_start(graph))]
 
 
 def as_result(values: dict[str, Any]) -> Any:

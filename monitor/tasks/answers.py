@@ -1,4 +1,4 @@
-"""A task's form as it was shown. A migration can change the questions while someone answers them."""
+"""A task's form that notices if a migration has changed its fields while the user was filling it in."""
 
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
@@ -29,5 +29,5 @@ class AnswerForm(TaskForm):
 
 
 def _digest(field: FormField) -> str:
-    """Without the default, which follows the variables."""
+    """Returns a digest of a field. It leaves out the default, which changes with the variables."""
     return blake2b(repr(field.model_dump(exclude={"default"})).encode(), digest_size=6).hexdigest()

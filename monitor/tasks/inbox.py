@@ -1,4 +1,4 @@
-"""The list of open tasks, the most pressing first."""
+"""The list of open tasks, the most urgent first."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -15,7 +15,7 @@ from workflow_engine.queries import definitions, paging, tasks
 
 TABS = {"": "To do", "mine": "Mine", "offered": "My groups’", "all": "All"}
 PAGE = 50
-MOST = 500
+MAX_LIMIT = 500
 SOON = timedelta(days=1)
 
 
@@ -41,16 +41,16 @@ def listing(user: Any, query: QueryDict) -> dict[str, Any]:
         ],
         "unlisted": max(counts[shown] - limit, 0),
         "many": counts[shown] > paging.COUNTED,
-        "more": limit + PAGE if limit < MOST else None,
+        "more": limit + PAGE if limit < MAX_LIMIT else None,
     }
 
 
 def urgency(due: datetime | None, now: datetime) -> str:
-    """As a tone."""
+    """Returns the colour of a due date's badge."""
     if due is None or due > now + SOON:
         return "neutral"
     return "danger" if due < now else "warning"
 
 
 def _limit(text: str) -> int:
-    return min(max(int(text), PAGE), MOST) if text.isdecimal() and len(text) < 9 else PAGE
+    return min(max(int(text), PAGE), MAX_LIMIT) if text.isdecimal() and len(text) < 9 else PAGE

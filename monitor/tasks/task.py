@@ -1,4 +1,4 @@
-"""One task. Its form stands outside the live regions, so no update touches what is typed."""
+"""The page of one task. Its form is outside the live regions, so that no update overwrites what is typed."""
 
 from typing import Any
 
@@ -20,8 +20,8 @@ from workflow_engine.queries import instances
 from workflow_engine.queries import tasks as task_queries
 from workflow_engine.runtime.snapshots import every_digit
 
-MOST_SUGGESTIONS = 500
-LONGEST_INPUT = 5_000
+MAX_SUGGESTIONS = 500
+MAX_INPUT_LENGTH = 5_000
 
 
 @never_cache
@@ -38,26 +38,26 @@ def page(request: HttpRequest, task_id: str) -> HttpResponse:
         "task": task,
         "process": definition.name or definition.id,
         "description": definition.graph.nodes[task.node_id].description,
-        "inputs": [(label_of(name), *_shown(value)) for name, value in task.inputs.items()],
+        "inputs": [(label_of(name), *_input_text(value)) for name, value in task.inputs.items()],
         "form": form,
     }
     return render(request, "interlock_monitor/tasks/task.html", context)
 
 
-def _word(value: Any) -> str:
+def _scalar_text(value: Any) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     return value if isinstance(value, str) else value_text(value)
 
 
-def _shown(value: Any) -> tuple[str, bool]:
-    """As text, and whether that is JSON."""
+def _input_text(value: Any) -> tuple[str, bool]:
+    """Returns a value as text, and whether that text is JSON."""
     parts = value if isinstance(value, list) else [value]
     if any(isinstance(part, list | dict) for part in parts):
         text, is_json = value_text(value, indent=2), True
     else:
-        text, is_json = "" if value is None else ", ".join(map(_word, parts)), False
-    return text[:LONGEST_INPUT] + "…" * (len(text) > LONGEST_INPUT), is_json
+        text, is_json = "" if value is None else ", ".join(map(_scalar_text, parts)), False
+    return text[:MAX_INPUT_LENGTH] + "…" * (len(text) > MAX_INPUT_LENGTH), is_json
 
 
 @region("task", "interlock_monitor/tasks/status.html", Capability.DO_TASKS, personal=True)
@@ -92,7 +92,7 @@ def release(request: HttpRequest, task_id: str) -> HttpResponse:
 
 @requires(Capability.DO_TASKS)
 def assignees(request: HttpRequest, task_id: str) -> HttpResponse:
-    names = [user.get_username() for user in directory.assignees()[:MOST_SUGGESTIONS]]
+    names = [user.get_username() for user in directory.assignees()[:MAX_SUGGESTIONS]]
     return render(request, "interlock_monitor/tasks/reassign.html", {"task_id": task_id, "names": names})
 
 

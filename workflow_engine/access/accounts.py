@@ -1,4 +1,4 @@
-"""Users by name, for whichever user model the project has."""
+"""Finds and creates users by name, with whichever user model the project has."""
 
 import secrets
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.contrib.auth.hashers import make_password
 
-from workflow_engine.access.sign_in import forgive
+from workflow_engine.access.sign_in import clear_failures
 
 
 def clean_username(name: str) -> str:
-    """The name as the user model would store it. A bad one raises ValidationError."""
+    """Returns the name as the user model would store it, or raises ValidationError."""
     model: Any = get_user_model()
     return str(
         model._meta.get_field(model.USERNAME_FIELD).clean(model.normalize_username(name.strip()), None)
@@ -18,12 +18,12 @@ def clean_username(name: str) -> str:
 
 
 def can_deactivate() -> bool:
-    """A user model need not have the field, and then every user is active."""
+    """Whether the user model has an `is_active` field. Without one, every user is active."""
     return any(field.name == "is_active" for field in get_user_model()._meta.concrete_fields)
 
 
 def find_or_create_user(name: str) -> tuple[Any, bool]:
-    """The user, and whether they are new. A new one has no password."""
+    """Returns the user and whether it was created. A new user has no password."""
     model: Any = get_user_model()
     user, created = model._default_manager.get_or_create(
         **{model.USERNAME_FIELD: clean_username(name)}, defaults={"password": make_password(None)}
@@ -38,5 +38,5 @@ def reset_password(user: Any, password: str | None = None) -> str:
     )
     user.set_password(password)
     user.save(update_fields=["password"])
-    forgive(user.get_username())
+    clear_failures(user.get_username())
     return password

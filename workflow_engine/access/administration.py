@@ -1,4 +1,4 @@
-"""Changes to users, roles and tokens, each with its line in the audit log. For pages and commands alike."""
+"""Changes users, roles and tokens for pages and commands, and records each change in the audit log."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,12 +15,12 @@ from workflow_engine.runtime.maintenance import assignments
 from workflow_engine.store.base import AuditEntry
 
 REVIEWED_AT_ONCE = 50
-"""Instances whose tasks follow a change of an account within the request. A worker sees to the others."""
+"""After an account changes, the request reviews this many instances' tasks. A worker does the rest."""
 _AFFECT_TASKS = ("user.activated", "user.deactivated", "user.roles_changed", "user.groups_changed")
 
 
 class Administration:
-    """What one actor changes, for one reason. A change that changes nothing leaves no line."""
+    """Makes changes in the name of one actor. A call that changes nothing is not recorded."""
 
     def __init__(self, actor: object, reason: str | None = None) -> None:
         self._actor, self._reason = arguments.actor(actor), arguments.remark(reason, "A reason") or ""

@@ -9,7 +9,7 @@ from django.db.models.signals import post_migrate, pre_save
 from workflow_engine.access.roles import Role
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-_PACKED = _PACKAGE / "_assets"
+_BUNDLED_ASSETS = _PACKAGE / "_assets"
 
 
 class AccessConfig(AppConfig):
@@ -18,7 +18,7 @@ class AccessConfig(AppConfig):
     verbose_name = "Interlock access"
     default_auto_field = "django.db.models.BigAutoField"
     # Django looks for an app's templates/ and static/ here, so a host project needs no setting for them.
-    path = str(_PACKED if _PACKED.is_dir() else _PACKAGE.parent)
+    path = str(_BUNDLED_ASSETS if _BUNDLED_ASSETS.is_dir() else _PACKAGE.parent)
 
     def ready(self) -> None:
         from workflow_engine.access import accounts, sessions
@@ -27,15 +27,15 @@ class AccessConfig(AppConfig):
 
         WorkflowEngine.durable().context.accounts = Directory
         post_migrate.connect(_create_groups, sender=self)
-        user_logged_in.connect(sessions.note_sign_in)
+        user_logged_in.connect(sessions.record_sign_in)
         if accounts.can_deactivate():
             for model in apps.get_models():
                 if issubclass(model, get_user_model()):  # an admin site may save a proxy
-                    pre_save.connect(sessions.note_deactivation, sender=model)
+                    pre_save.connect(sessions.record_deactivation, sender=model)
 
 
 def _create_groups(using: str, **kwargs: Any) -> None:
-    """So that a host project's admin site offers the roles before anyone has one."""
+    """Creates the roles' groups, so that a host's admin site offers them before anyone has one."""
     from django.contrib.auth.models import Group
 
     if Group._meta.db_table in connections[using].introspection.table_names():

@@ -1,4 +1,4 @@
-"""What the engine needs to know of accounts: which one a name means, and whether anyone can do a task."""
+"""Tells the engine which account a name means, and whether anyone can do a task."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -18,7 +18,7 @@ NAMES_PER_QUERY = 500
 
 
 def assignees() -> QuerySet[Any]:
-    """The users who can do a task."""
+    """Returns the users who can do tasks."""
     model: Any = get_user_model()
     roles = [role for role, held in CAPABILITIES.items() if Capability.DO_TASKS in held]
     able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True))
@@ -29,26 +29,26 @@ def assignees() -> QuerySet[Any]:
 
 
 class Directory:
-    """It remembers its answers, so each transaction makes its own."""
+    """Looks up accounts. It caches its answers, so each transaction makes its own."""
 
     def __init__(self) -> None:
         model: Any = get_user_model()
         self._users, self._field = model._default_manager, model.USERNAME_FIELD
-        self._able: dict[str, bool | None] = {}
+        self._can_do_tasks: dict[str, bool | None] = {}
         self._spellings: dict[str, list[str]] | None = None
-        self._staffed: set[str] | None = None
+        self._staffed_groups: set[str] | None = None
         self._remedies: dict[tuple[object, ...], str | None] = {}
         self._in_use: bool | None = None
 
     def prefetch(self, names: Collection[str]) -> None:
-        unknown = iter([name for name in names if name not in self._able])
+        unknown = iter([name for name in names if name not in self._can_do_tasks])
         while some := list(islice(unknown, NAMES_PER_QUERY)):
             named = self._users.filter(**{f"{self._field}__in": some})
             rows = named.values_list(self._field, Exists(assignees().filter(pk=OuterRef("pk"))))
-            self._able |= dict.fromkeys(some) | {str(name): able for name, able in rows}
+            self._can_do_tasks |= dict.fromkeys(some) | {str(name): able for name, able in rows}
 
-    def namesakes(self, name: str) -> list[str]:
-        """The accounts whose names differ from it at most in case or Unicode form."""
+    def similar_names(self, name: str) -> list[str]:
+        """Returns the account names that differ from this one at most in case or Unicode form."""
         if self._spellings is None:  # neither database folds Unicode as Python does
             self._spellings = defaultdict(list)
             for spelling in map(str, self._users.values_list(self._field, flat=True)):
@@ -58,9 +58,9 @@ class Directory:
     def spelling(self, name: str) -> str | None:
         if not self._is_in_use():
             return None
-        if self.is_able(name) is not None:
+        if self.can_do_tasks(name) is not None:
             return name
-        found = self.namesakes(name)
+        found = self.similar_names(name)
         return found[0] if len(found) == 1 else None
 
     def obstacle(self, task: UserTask) -> str | None:
@@ -77,42 +77,42 @@ class Directory:
         return (remedy := self._remedies[key]) and f"{remedy}, or reassign the task."
 
     def _remedy_for(self, name: str, *, was_matched: bool) -> str | None:
-        if self.is_able(name):
+        if self.can_do_tasks(name):
             return None
-        if self.is_able(name) is not None:
+        if self.can_do_tasks(name) is not None:
             if can_deactivate() and self._users.filter(**{self._field: name}, is_active=False).exists():
                 return "That account is deactivated. Activate it"
             return "That account has no role that does tasks. Give it the role participant"
         if was_matched:
             return "That account was renamed or deleted. Create it again"
-        if self.namesakes(name):
+        if self.similar_names(name):
             return "Several accounts have that name in another case. Rename one"
         return "No account has that name. Create one"
 
     def _remedy_for_groups(self, groups: Collection[str]) -> str | None:
-        if self._staffed is None:
+        if self._staffed_groups is None:
             members = self._users.filter(pk__in=assignees().values("pk"))
-            self._staffed = set(
+            self._staffed_groups = set(
                 map(fold, filter(None, members.values_list("groups__name", flat=True).distinct()))
             )
-        if self._staffed.isdisjoint(map(fold, groups)) and not self._is_left_to_operators(groups):
+        if self._staffed_groups.isdisjoint(map(fold, groups)) and not self._is_left_to_operators(groups):
             return "No active member has a role that does tasks. Add one under “Users and roles”"
         return None
 
     def _is_left_to_operators(self, groups: Collection[str]) -> bool:
-        """Where neither these groups nor any participant exists, operators do such tasks."""
+        """If none of the groups exists and nobody is a participant, operators do the task."""
         if self._users.filter(groups__name=Role.PARTICIPANT).exists():
             return False
         existing = self._users.model.groups.field.related_model.objects.values_list("name", flat=True)
         return set(map(fold, existing)).isdisjoint(map(fold, groups)) and assignees().exists()
 
-    def is_able(self, name: str) -> bool | None:
-        """Whether the account of exactly that name can do tasks. None if there is none."""
+    def can_do_tasks(self, name: str) -> bool | None:
+        """Whether the account with exactly this name can do tasks, or None if there is no account."""
         self.prefetch([name])
-        return self._able[name]
+        return self._can_do_tasks[name]
 
     def _is_in_use(self) -> bool:
-        """Until some person has a role, the names in tasks are the host project's own."""
+        """Whether any person has a role. Until then, names in tasks are not checked against accounts."""
         if self._in_use is None:
             self._in_use = self._users.filter(groups__name__in=set(Role) - {Role.WORKER}).exists()
         return self._in_use

@@ -1,4 +1,4 @@
-"""The pages' side of idempotency: where a post carries its key, and what counts as having acted."""
+"""Idempotency for pages: finds the key of a POST, and decides whether the view has acted."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -34,7 +34,7 @@ def answer_once(request: HttpRequest, answer: Callable[[], HttpResponse]) -> Htt
 
 
 def _content(request: HttpRequest) -> Iterator[str | bytes]:
-    """Not a form's bytes: its multipart boundary and its CSRF token can differ between two sendings."""
+    """Yields a form's fields, not its bytes, since the boundary and the CSRF token can differ in a repeat."""
     if request.content_type not in _FORMS:
         yield request.body
     yield json.dumps(sorted(field for field in request.POST.lists() if field[0] != "csrfmiddlewaretoken"))
@@ -45,6 +45,6 @@ def _content(request: HttpRequest) -> Iterator[str | bytes]:
 
 
 def _has_acted(response: HttpResponse) -> bool:
-    """A view that has acted redirects, or answers with JSON or nothing. Markup is its form again."""
+    """A view that has acted redirects, or returns JSON or nothing. HTML is its form, shown again."""
     is_form = response.status_code == HTTPStatus.OK and response["Content-Type"].startswith("text/html")
     return idempotency.succeeded(response) and not is_form

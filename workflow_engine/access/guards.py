@@ -1,4 +1,4 @@
-"""Keeps a view for the users who have a capability, and lets each post to it act once."""
+"""View decorators that require a capability and make each POST idempotent."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -66,7 +66,7 @@ def without_role(request: HttpRequest) -> HttpResponse:
 
 
 def acts_once(view: V) -> V:
-    """Part of `requires`, and by itself for a view that needs only a sign-in."""
+    """Makes a view's POSTs idempotent. `requires` includes this; use it alone with `requires_sign_in`."""
 
     @wraps(view)
     def keyed(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -79,12 +79,12 @@ def acts_once(view: V) -> V:
 
 
 def from_script(request: HttpRequest) -> bool:
-    """Whether a page's script asks, rather than the browser for a whole page."""
+    """Whether the request comes from a page's script, rather than from the browser loading a page."""
     return "HX-Request" in request.headers or not request.accepts("text/html")
 
 
 def problem(status: int, detail: str) -> JsonResponse:
-    """An RFC 9457 problem document, whose detail the pages' scripts show."""
+    """Returns an RFC 9457 problem document. The pages' scripts show its `detail`."""
     document = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
     return JsonResponse(document, status=status, content_type="application/problem+json")
 

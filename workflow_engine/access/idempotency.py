@@ -16,18 +16,18 @@ from workflow_engine.runtime.engine import WorkflowEngine
 
 HEADER = "Idempotency-Key"
 REPLAYED = "Idempotent-Replayed"
-"""A header that marks the answer to a repeat."""
+"""The header that marks a stored response which is sent again."""
 LIFETIME = timedelta(hours=24)
-SWEPT = 100
-"""Expired keys that one request removes."""
+MAX_DELETED = 100
+"""The number of expired keys that one request deletes."""
 
 
 class KeyReused(WorkflowError):
-    """The key has acted already, for another request."""
+    """The key has already been used for a different request."""
 
 
 def fingerprint(*parts: str | bytes) -> str:
-    """Keyed with the site's secret, since a request may hold a password."""
+    """Returns a request's digest, keyed with the site's secret because it may hold a password."""
     digests = b"".join(_digest(part) for part in parts)
     return salted_hmac(__name__, digests, algorithm="sha256").hexdigest()
 
@@ -43,12 +43,12 @@ def act_once(
     act: Callable[[], HttpResponse],
     acted: Callable[[HttpResponse], bool] = succeeded,
 ) -> HttpResponse:
-    """Calls `act` and records the key in one transaction, or repeats the answer that the key has had.
+    """Calls `act` and records the key in one transaction, or returns the response stored for the key.
 
-    An exception, or an answer that has not `acted`, leaves the key unused. Cookies are not stored, so a
-    secret that is shown once belongs in one.
+    The key stays unused if `act` raises or `acted` returns False. Cookies are not stored, so a secret that is
+    shown once should be sent in a cookie.
     """
-    now = WorkflowEngine.durable().context.now()
+    now = WorkflowEngine.durable().now()
     fresh = {"fingerprint": fingerprint, "expires_at": now + LIFETIME}
     mine = {"user": user, "key": _digest(key).hex()}
     with transaction.atomic():
@@ -56,7 +56,7 @@ def act_once(
         # The unique index holds back a simultaneous request here, until this one has committed.
         record, is_new = IdempotencyKey.objects.get_or_create(**mine, defaults=fresh)
         if not is_new:
-            return _repeat(record, fingerprint)
+            return _replay(record, fingerprint)
         response = act()
         if acted(response):
             record.status, record.body = response.status_code, response.content
@@ -65,11 +65,12 @@ def act_once(
         else:
             record.delete()
         expired = IdempotencyKey.objects.filter(expires_at__lte=now).select_for_update(skip_locked=True)
-        IdempotencyKey.objects.filter(pk__in=list(expired.values_list("pk", flat=True)[:SWEPT])).delete()
+        keys = list(expired.values_list("pk", flat=True)[:MAX_DELETED])
+        IdempotencyKey.objects.filter(pk__in=keys).delete()
     return response
 
 
-def _repeat(record: IdempotencyKey, fingerprint: str) -> HttpResponse:
+def _replay(record: IdempotencyKey, fingerprint: str) -> HttpResponse:
     if record.fingerprint != fingerprint:
         raise KeyReused(f"This {HEADER} was used for another request. Give each act a key of its own.")
     return HttpResponse(bytes(record.body), status=record.status, headers=record.headers | {REPLAYED: "true"})

@@ -14,14 +14,14 @@ class Token(models.Model):
 
 
 class FailedSignIn(models.Model):
-    """In the database so that the limit holds across processes and restarts."""
+    """A wrong password. It is stored so that the limit holds across processes and restarts."""
 
     key = models.CharField(max_length=64, db_index=True)
     at = models.DateTimeField(db_index=True)
 
 
 class Deactivation(models.Model):
-    """Sessions and sockets that were opened before it have ended."""
+    """Records that a user was deactivated, which ends the sessions and sockets opened before."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
 
@@ -31,7 +31,7 @@ class IdempotencyKey(models.Model):
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     key = models.CharField(max_length=64)
-    """A digest, so that a key may be any text."""
+    """The key's digest, so that a key may be any text."""
     fingerprint = models.CharField(max_length=64)
     status = models.PositiveSmallIntegerField(default=0)
     headers = models.JSONField(default=dict)

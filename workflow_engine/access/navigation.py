@@ -38,7 +38,7 @@ def links(request: HttpRequest) -> list[Link]:
 
 
 def first_section() -> str | None:
-    """Whether or not the user may open it."""
+    """Returns the URL of the first section that is mounted, even if the user may not open it."""
     for _, _, route, _ in SECTIONS:
         with suppress(NoReverseMatch):
             return reverse(route)

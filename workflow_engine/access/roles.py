@@ -54,7 +54,7 @@ def can(user: Any, capability: Capability | str) -> bool:
 
 
 def roles_of(user: Any) -> tuple[Role, ...]:
-    """Read once for each user object, like Django's permissions: fetch the user again to see a change."""
+    """Returns the user's roles. Like Django's permissions, they are cached on the user object."""
     if user is None or not user.is_active:
         return ()
     if user.is_superuser:
@@ -72,13 +72,13 @@ def grant(user: Any, *roles: Role | str) -> None:
 
 
 def set_roles(user: Any, roles: Iterable[Role | str]) -> None:
-    """Leaves alone the groups that are not roles."""
+    """Replaces the user's roles, and keeps their other groups."""
     user.groups.remove(*user.groups.filter(name__in=list(Role)))
     grant(user, *roles)
 
 
 def set_groups(user: Any, names: Iterable[str]) -> None:
-    """The groups that tasks are offered to. Leaves alone the roles."""
+    """Replaces the groups through which the user is offered tasks, and keeps their roles."""
     groups = user.groups.model.objects
     exact = {group.name: group for group in groups.all()}
     known = {fold(name): group for name, group in exact.items()}
@@ -90,7 +90,7 @@ def set_groups(user: Any, names: Iterable[str]) -> None:
 
 
 def refusal(capability: Capability | str) -> str:
-    """What to tell someone who lacks a capability."""
+    """Returns the message for a user who lacks a capability."""
     roles = [role for role in Role if capability in CAPABILITIES[role]]
     listed = " or ".join(filter(None, [", ".join(roles[:-1]), roles[-1]]))
     return f"This needs the role {listed}. An admin can give it to you."

@@ -1,6 +1,6 @@
 """Deactivating a user ends their sessions for good, wherever the project keeps sessions.
 
-A session holds the number of its user's latest deactivation as of the sign-in, and ends when that differs.
+At sign-in, a session stores the number of the user's latest deactivation. It ends when that number changes.
 """
 
 from collections.abc import Collection
@@ -21,7 +21,7 @@ def latest_deactivation(user: Any) -> int | None:
 
 
 def is_signed_in(request: HttpRequest) -> bool:
-    """Signs out a session that is older than a deactivation."""
+    """Whether the request has a user. A session from before a deactivation is signed out first."""
     has_session = SESSION_KEY in getattr(request, "session", ())
     if has_session and not (request.user.is_active and is_current(request, request.user)):
         logout(request)
@@ -32,16 +32,16 @@ def is_current(request: HttpRequest, user: Any) -> bool:
     return bool(request.session.get(_KEY) == latest_deactivation(user))
 
 
-def note_sign_in(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
+def record_sign_in(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
     if request is not None and hasattr(request, "session") and not is_current(request, user):
         request.session.cycle_key()  # Django keeps the key for the same user, and a copy of it would revive
         request.session[_KEY] = latest_deactivation(user)
 
 
-def note_deactivation(
+def record_deactivation(
     sender: Any, instance: Any, raw: bool, using: str, update_fields: Collection[str] | None, **kwargs: Any
 ) -> None:
-    """Before a user is saved. Activating counts too, since a bulk update deactivates without a signal."""
+    """Runs before a user is saved. Activation counts too, as a bulk update deactivates without a signal."""
     if raw or instance._state.adding or (update_fields is not None and "is_active" not in update_fields):
         return
     if (

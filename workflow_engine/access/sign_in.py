@@ -44,7 +44,7 @@ class SignIn(LoginView):
     template_name = "interlock/access/sign_in.html"
 
     def get_default_redirect_url(self) -> str:
-        """Django's own default is a page that few projects have."""
+        """Goes to one of Interlock's pages by default, since few projects have Django's default page."""
         is_unset = settings.LOGIN_REDIRECT_URL == global_settings.LOGIN_REDIRECT_URL
         if not is_unset:
             return super().get_default_redirect_url()
@@ -52,8 +52,8 @@ class SignIn(LoginView):
         return landing_page(self.request) or first_section() or super().get_default_redirect_url()
 
 
-def forgive(username: str) -> None:
-    """Lets a user in at once with a new password."""
+def clear_failures(username: str) -> None:
+    """Forgets the wrong passwords, so that a user with a new password can sign in at once."""
     FailedSignIn.objects.filter(key=_key(username)).delete()
 
 

@@ -29,7 +29,7 @@ def protect(router: Application) -> Application:
 
 
 def session_user(scope: Scope) -> Any:
-    """The socket's user as of now, anonymous after a sign-out, a new password or deactivation."""
+    """Reads the socket's user again. It is anonymous after a sign-out, a new password or a deactivation."""
     request = HttpRequest()
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(scope["session"].session_key)
     user = get_user(request)

@@ -17,7 +17,7 @@ get = tasks.get
 
 
 def may_work_on(user: Any, task_id: str) -> bool:
-    """Those who steer may step in for anyone."""
+    """Whether the user may claim, reassign or complete the task. A user who can steer may do so for any."""
     if not can(user, Capability.DO_TASKS):
         return False
     return can(user, Capability.STEER) or tasks.is_assigned_or_offered_to(user, task_id)
@@ -33,7 +33,7 @@ def release(user: Any, task_id: str, reason: str | None = None) -> None:
 
 def reassign(user: Any, task_id: str, name: str | None, reason: str | None = None) -> None:
     engine = _engine_for(user, task_id)
-    assignee = None if name is None else _assignee(name)
+    assignee = None if name is None else _account_name(name)
     with transaction.atomic():
         if not can(user, Capability.STEER):
             engine.claim_task(task_id, user.get_username())  # under the lock, it must still be theirs
@@ -41,7 +41,7 @@ def reassign(user: Any, task_id: str, name: str | None, reason: str | None = Non
 
 
 def complete(user: Any, task_id: str, variables: Mapping[str, Any] | None, reason: str | None = None) -> None:
-    """Someone who may not change variables can set only those that the task's form asks for."""
+    """Completes a task. A user who cannot steer may set only the variables that the task's form asks for."""
     engine = _engine_for(user, task_id)
     if variables and not can(user, Capability.STEER):
         asked = [field.name for field in engine.task_form(task_id)]
@@ -60,13 +60,13 @@ def _engine_for(user: Any, task_id: str) -> WorkflowEngine:
     return WorkflowEngine.durable()
 
 
-def _assignee(name: str) -> str:
-    """As the account spells it. A task given to a name without an account would be in nobody's inbox."""
+def _account_name(name: str) -> str:
+    """Returns the name as its account spells it. Without an account, a task reaches no inbox."""
     name, directory = name.strip(), Directory()
-    spellings = directory.namesakes(name)
+    spellings = directory.similar_names(name)
     if name not in spellings and len(spellings) > 1:
         raise InvalidInput(f"'{name}' could mean {' or '.join(sorted(spellings))}. Type one of those.")
     meant = name if name in spellings else next(iter(spellings), None)
-    if meant is None or not directory.is_able(meant):
+    if meant is None or not directory.can_do_tasks(meant):
         raise InvalidInput(f"Nobody named '{name}' can do tasks. Check the name, or give them a role.")
     return meant

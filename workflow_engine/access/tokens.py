@@ -10,7 +10,7 @@ from django.utils import timezone
 from workflow_engine.access.models import Token
 
 USE_RESOLUTION = timedelta(minutes=10)
-"""How exactly the last use is recorded; recording each would turn every read into a write."""
+"""A token's last use is recorded at most this often, so that reads do not all become writes."""
 
 
 def issue_token(user: Any, name: str = "") -> str:
@@ -22,13 +22,13 @@ def issue_token(user: Any, name: str = "") -> str:
 
 
 def secret_in(authorization: str) -> str | None:
-    """The token in an Authorization header. Prometheus and many HTTP clients call the scheme Bearer."""
+    """Returns the token in an Authorization header. Many clients call the scheme Bearer."""
     scheme, _, secret = authorization.strip().partition(" ")
     return secret.strip() if scheme.lower() in ("token", "bearer") else None
 
 
 def user_for_token(secret: str) -> Any:
-    """The token's user, or None when it is unknown or revoked or the user is deactivated."""
+    """Returns the token's user, or None if the token is unknown or the user is deactivated."""
     token = Token.objects.select_related("user").filter(digest=_digest(secret)).first()
     if token is None or not token.user.is_active:
         return None

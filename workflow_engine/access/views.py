@@ -1,4 +1,4 @@
-"""The pages for one's own password and tokens, and the admin's pages for everyone's."""
+"""The account page, for one's own password and tokens, and the pages on which an admin manages users."""
 
 from typing import Any
 
@@ -46,11 +46,11 @@ def account(request: HttpRequest) -> HttpResponse:
 def users(request: HttpRequest) -> HttpResponse:
     form = NewUserForm(request.POST or None, initial={"roles": [Role.VIEWER]})
     if form.is_valid():
-        _require_owning_accounts(request)
+        _require_managing_accounts(request)
         with transaction.atomic():
             user, _ = _administration(request).find_or_create_user(form.cleaned_data["username"])
             _administration(request).set_roles(user, form.cleaned_data["roles"])
-            return _reveal(request, user, "password", reset_password(user))
+            return _show_secret(request, user, "password", reset_password(user))
     model: Any = get_user_model()
     search = request.GET.get("q", "").replace("\0", "").strip()
     found = (
@@ -60,7 +60,7 @@ def users(request: HttpRequest) -> HttpResponse:
         .order_by(model.USERNAME_FIELD)
     )
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": page, "search": search, "form": form, "owns_accounts": _owns_accounts(request)}
+    context = {"page": page, "search": search, "form": form, "owns_accounts": _manages_accounts(request)}
     return render(request, "interlock/access/users.html", context)
 
 
@@ -86,7 +86,7 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
             _administration(request).set_roles(subject, roles)
             messages.success(request, "The roles are saved.")
         return redirect(request.path)
-    owns_account = _owns_accounts(request) and subject != request.user
+    owns_account = _manages_accounts(request) and subject != request.user
     return _render_user(
         request,
         "interlock/access/user.html",
@@ -100,14 +100,14 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
 @require_POST
 @admins_only
 def new_password(request: HttpRequest, pk: str) -> HttpResponse:
-    subject = _someone_else(request, pk)
-    return _reveal(request, subject, "password", _administration(request).reset_password(subject))
+    subject = _other_user(request, pk)
+    return _show_secret(request, subject, "password", _administration(request).reset_password(subject))
 
 
 @require_POST
 @admins_only
 def set_active(request: HttpRequest, pk: str, active: bool) -> HttpResponse:
-    subject = _someone_else(request, pk)
+    subject = _other_user(request, pk)
     if not can_deactivate():
         raise PermissionDenied("This project's users cannot be deactivated. Take their roles away instead.")
     _administration(request).set_active(subject, active)
@@ -123,7 +123,7 @@ def new_token(request: HttpRequest, pk: str) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
         raise BadRequest(form.errors.as_text())
-    return _reveal(
+    return _show_secret(
         request, owner, "token", _administration(request).issue_token(owner, form.cleaned_data["name"])
     )
 
@@ -158,18 +158,18 @@ def _token_owner(request: HttpRequest, pk: str) -> Any:
     return _user(pk)
 
 
-def _owns_accounts(request: HttpRequest) -> bool:
-    """A host project's accounts open more than Interlock, so its admin role must not take them over."""
+def _manages_accounts(request: HttpRequest) -> bool:
+    """In a host project only a superuser does, because its accounts give access to more than Interlock."""
     return stand_alone() or request.user.is_superuser
 
 
-def _require_owning_accounts(request: HttpRequest) -> None:
-    if not _owns_accounts(request):
+def _require_managing_accounts(request: HttpRequest) -> None:
+    if not _manages_accounts(request):
         raise PermissionDenied("Only a superuser of this site can create or change accounts.")
 
 
-def _someone_else(request: HttpRequest, pk: str) -> Any:
-    _require_owning_accounts(request)
+def _other_user(request: HttpRequest, pk: str) -> Any:
+    _require_managing_accounts(request)
     if (subject := _user(pk)) == request.user:
         raise PermissionDenied("That would lock you out. Ask another admin.")
     return subject
@@ -181,7 +181,7 @@ def _back_to(request: HttpRequest, subject: Any) -> HttpResponse:
     return redirect("interlock_access:user", subject.pk)
 
 
-def _reveal(request: HttpRequest, subject: Any, kind: str, secret: str) -> HttpResponse:
+def _show_secret(request: HttpRequest, subject: Any, kind: str, secret: str) -> HttpResponse:
     """Shows a secret once, on the next page. It travels in a cookie so that the database never holds it."""
     response = _back_to(request, subject)
     response.set_signed_cookie(

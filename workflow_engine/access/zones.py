@@ -10,7 +10,7 @@ COOKIE = "interlock_zone"
 
 
 def zone_of(cookies: Mapping[str, str]) -> tzinfo:
-    """The project's own, if the browser has named none that is known here."""
+    """Returns the browser's time zone, or the project's if the browser has named no known one."""
     try:
         return ZoneInfo(cookies[COOKIE])
     except (KeyError, ValueError, OSError):

@@ -9,12 +9,12 @@ from workflow_engine.queries import feed, instances
 from workflow_engine.queries.instance.events import poll
 
 STEP = 50
-"""Transitions that are read at a time. A client that lags is a position in the table, not a queue."""
+"""How many transactions are read at a time. A slow client has a position in history, and no queue."""
 
 
 class EventConsumer(LiveConsumer):
     after: Any
-    """An event's number, or the feed's cursor."""
+    """The number of the last event sent, or the feed's cursor."""
 
     def prepare(self) -> None:
         self.instance_id, self.after = self.query.get("instance", ""), self.query.get("after")

@@ -1,4 +1,4 @@
-"""Prometheus metrics. Gauges count what is alive, by index; counters follow the history feed.
+"""Prometheus metrics. Gauges count live rows through indexes, and counters follow the history feed.
 
 Neither reads an instance that ended before the last scrape.
 """
@@ -22,7 +22,7 @@ from workflow_engine.queries import definitions, feed, metrics
 from workflow_engine.runtime.snapshots import event_types
 
 MAX_PAGES = 100
-"""Of the feed, in one scrape. The next scrape goes on from there."""
+"""The most pages of the feed that one scrape reads. The next scrape continues from there."""
 MAX_TIMED = 50_000
 SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 
@@ -63,7 +63,7 @@ class _Gauges(NamedTuple):
 
 
 class Collector:
-    """Its counters begin at its first scrape, and count the work of every process on the database."""
+    """Produces the metrics. Its counters start at its first scrape, and count the work of all workers."""
 
     def __init__(self) -> None:
         self._counters = registry = CollectorRegistry()

@@ -11,5 +11,5 @@ urlpatterns = [
     path("schema/", views.Schema.as_view(), name="schema"),
     path("docs/", views.docs, name="docs"),
     path("metrics/", metrics.Metrics.as_view(), name="metrics"),
-    re_path(r"", views.nowhere),
+    re_path(r"", views.not_found),
 ]

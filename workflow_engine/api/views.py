@@ -35,7 +35,7 @@ def docs(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @csrf_exempt
-def nowhere(request: HttpRequest) -> HttpResponseBase:
+def not_found(request: HttpRequest) -> HttpResponseBase:
     if not request.path_info.endswith("/") and _is_route(f"{request.path_info}/"):
         # Unlike Django's own redirect, 308 keeps the method and the body.
         return HttpResponse(status=308, headers={"Location": request.get_full_path(force_append_slash=True)})
@@ -46,6 +46,6 @@ def nowhere(request: HttpRequest) -> HttpResponseBase:
 
 def _is_route(path: str) -> bool:
     try:
-        return resolve(path).func is not nowhere
+        return resolve(path).func is not not_found
     except Resolver404:
         return False

@@ -1,4 +1,4 @@
-"""Forms whose fields come from a definition. They read what is typed; the definition says what is allowed."""
+"""Forms whose fields come from a definition. They parse the input, and the definition validates it."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -13,7 +13,7 @@ from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
 from workflow_engine.forms import typed
 
-MOST_RADIOS = 5
+MAX_RADIOS = 5
 _HINTS = {"list": "One entry on each line, or JSON.", "object": 'JSON, such as {"name": "Ada"}.'}
 _YES_OR_NO = [("true", "Yes"), ("false", "No")]
 
@@ -24,7 +24,7 @@ def label_of(name: str) -> str:
 
 
 class Question(forms.Field):
-    """Cleans to a value in its stored form."""
+    """A field for one variable. Its cleaned value is in the stored form."""
 
     def __init__(self, name: str, type_: str | None, first: Any, **options: Any) -> None:
         self.name, self.type = name, type_
@@ -43,8 +43,8 @@ class Question(forms.Field):
     def clean(self, value: Any) -> Any:
         try:
             return self.read(value or "")
-        except InvalidInput as fault:
-            raise forms.ValidationError(f"This {fault}.") from None
+        except InvalidInput as error:
+            raise forms.ValidationError(f"This {error}.") from None
 
 
 class TaskQuestion(Question):
@@ -55,13 +55,13 @@ class TaskQuestion(Question):
             field.type,
             field.default,
             label=field.label or label_of(field.name),
-            help_text=" ".join(filter(None, [field.description, _range(field)])),
+            help_text=" ".join(filter(None, [field.description, _range_hint(field)])),
             required=field.required,
         )
         least, most = bounds(field)
         if field.type == "choice":
-            self.widget = _picker(
-                [(self.write(it), _shown(caption_of(it))) for it in field.choices], field.required
+            self.widget = _choice_widget(
+                [(self.write(it), _choice_label(caption_of(it))) for it in field.choices], field.required
             )
             self.widget.is_required = field.required
         elif field.type == "date":
@@ -81,7 +81,7 @@ class TaskQuestion(Question):
         return accept(self.field, to_stored(choices.get(text, text or None)))
 
 
-class _Questions(forms.Form):
+class _QuestionForm(forms.Form):
     def __init__(self, questions: Sequence[Question], data: Mapping[str, Any] | None) -> None:
         super().__init__(data, label_suffix="")
         for question in questions:
@@ -92,32 +92,32 @@ class _Questions(forms.Form):
         self.fields[f"field-{question.name if question.name.isidentifier() else len(self.fields)}"] = question
 
     def questions(self) -> dict[str, Question]:
-        """By the names of their controls."""
+        """Returns the questions by field name."""
         return {key: field for key, field in self.fields.items() if isinstance(field, Question)}
 
     def variables(self) -> dict[str, Any]:
-        """Of a valid form."""
+        """Returns the values of a valid form by variable name."""
         return {question.name: self.cleaned_data[key] for key, question in self.questions().items()}
 
 
-class TaskForm(_Questions):
-    """`fields` as `engine.task_form` gives them. A field that is left empty answers null."""
+class TaskForm(_QuestionForm):
+    """The form of a user task, made from `engine.task_form`. A field that is left empty sets null."""
 
     def __init__(self, fields: Sequence[FormField], data: Mapping[str, Any] | None = None) -> None:
         super().__init__([TaskQuestion(field) for field in fields], data)
 
 
-class StartForm(_Questions):
-    """A process's declared variables. One that is left empty keeps its default."""
+class StartForm(_QuestionForm):
+    """A form for a process's declared variables. One that is left empty keeps its default."""
 
     def __init__(self, definition: ProcessDefinition, data: Mapping[str, Any] | None = None) -> None:
-        super().__init__([question_about(variable) for variable in definition.variables], data)
+        super().__init__([question_for(variable) for variable in definition.variables], data)
 
     def variables(self) -> dict[str, Any]:
         return {name: value for name, value in super().variables().items() if value is not None}
 
 
-def question_about(variable: Variable) -> Question:
+def question_for(variable: Variable) -> Question:
     return Question(
         variable.name,
         variable.type,
@@ -130,23 +130,23 @@ def question_about(variable: Variable) -> Question:
 
 def _widget(type_: str | None, required: bool) -> forms.Widget:
     if type_ == "boolean":
-        return _picker(_YES_OR_NO, required)
+        return _choice_widget(_YES_OR_NO, required)
     if type_ in ("long_text", "list", "object"):
         return forms.Textarea({"rows": 3})
     return forms.TextInput({"type": "date" if type_ == "date" else "text", "autocomplete": "off"})
 
 
-def _picker(options: list[tuple[str, str]], required: bool) -> forms.Widget:
-    if len(options) > MOST_RADIOS:
+def _choice_widget(options: list[tuple[str, str]], required: bool) -> forms.Widget:
+    if len(options) > MAX_RADIOS:
         return forms.Select(choices=[("", "Choose…"), *options])
     return forms.RadioSelect(choices=options if required else [*options, ("", "No answer")])
 
 
-def _shown(choice: Any) -> str:
+def _choice_label(choice: Any) -> str:
     return choice if isinstance(choice, str) else typed.write(to_stored(choice), None)
 
 
-def _range(field: FormField) -> str:
+def _range_hint(field: FormField) -> str:
     least, most = bounds(field)
     unit = " characters" if field.type in typed.TEXT_TYPES else ""
     if least is not None and most is not None:

@@ -11,24 +11,24 @@ from django.utils.text import Truncator
 from workflow_engine.errors import InstanceExists, InvalidInput, NotFound
 from workflow_engine.forms import typed
 from workflow_engine.forms.questions import Question, StartForm
-from workflow_engine.forms.wanted import undeclared
+from workflow_engine.forms.undeclared import read_at_start
 from workflow_engine.queries import definitions
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 
-LONGEST_QUOTE = 2_000
+MAX_QUOTE_LENGTH = 2_000
 
 
 class InstanceForm(StartForm):
-    """Its labels are the variables' names, as the process and the monitor spell them."""
+    """The start form with an id, a reason and other variables. Its labels are the variables' exact names."""
 
     marks_required = True
 
     def __init__(self, version: Deployment, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(version.definition, data)
         self.version = version
-        for wanted in undeclared(version.definition.graph):
+        for wanted in read_at_start(version.definition.graph):
             self.ask(
                 Question(wanted.name, wanted.type, None, help_text=wanted.description or "", required=False)
             )
@@ -53,20 +53,20 @@ class InstanceForm(StartForm):
             widget=forms.TextInput({"autocomplete": "off"}),
         )
         self.fields["version"] = forms.CharField(
-            initial=_name(version), required=False, widget=forms.HiddenInput
+            initial=_version_key(version), required=False, widget=forms.HiddenInput
         )
 
     def clean_id(self) -> str | None:
         try:
             return arguments.instance_id(self.cleaned_data["id"]) if self.cleaned_data["id"] else None
-        except InvalidInput as fault:
-            raise forms.ValidationError(str(fault)) from None
+        except InvalidInput as error:
+            raise forms.ValidationError(str(error)) from None
 
     def clean_others(self) -> dict[str, Any]:
         try:
             others: dict[str, Any] = typed.read(self.cleaned_data["others"], "object") or {}
-        except InvalidInput as fault:
-            raise forms.ValidationError(f"This {fault}.") from None
+        except InvalidInput as error:
+            raise forms.ValidationError(f"This {error}.") from None
         if twice := [question.name for question in self.questions().values() if question.name in others]:
             raise forms.ValidationError(f"{twice[0]} has a field of its own above. Fill that in instead.")
         return others
@@ -79,13 +79,13 @@ class InstanceForm(StartForm):
 
 
 def submit(user: Any, process: str, data: Mapping[str, Any]) -> ProcessInstance | InstanceForm:
-    """Starts the version that the form showed, or gives the form to show next, with what was typed."""
+    """Starts the version that the form showed. If it cannot, it returns the form to show again."""
     engine, actor = WorkflowEngine.durable(), user.get_username()
     with transaction.atomic():
         definitions.lock()  # nothing is published between the check and the start
         form = InstanceForm(definitions.process(user, process), data)
-        if data.get("version") not in (None, "", _name(form.version)):
-            return _carried_over(user, form.version, data)
+        if data.get("version") not in (None, "", _version_key(form.version)):
+            return _refilled(user, form.version, data)
         try:
             if form.is_valid():
                 id_, reason = form.cleaned_data["id"], form.cleaned_data["reason"]
@@ -95,12 +95,12 @@ def submit(user: Any, process: str, data: Mapping[str, Any]) -> ProcessInstance 
     return form
 
 
-def _name(version: Deployment) -> str:
+def _version_key(version: Deployment) -> str:
     return f"{version.definition_id}/{version.number}"
 
 
-def _carried_over(user: Any, version: Deployment, data: Mapping[str, Any]) -> InstanceForm:
-    """A value that was left at the old version's default gives way to the new one's."""
+def _refilled(user: Any, version: Deployment, data: Mapping[str, Any]) -> InstanceForm:
+    """Returns a newer version's form, filled in with the values that the user changed in the older one."""
     process, _, number = str(data["version"]).rpartition("/")
     try:
         before = InstanceForm(definitions.process(user, process, int(number))).questions()
@@ -109,15 +109,15 @@ def _carried_over(user: Any, version: Deployment, data: Mapping[str, Any]) -> In
     changed = {it.name: text for key, it in before.items() if (text := data.get(key, "")) != it.initial}
     values = {key: changed.pop(it.name, it.initial) for key, it in InstanceForm(version).questions().items()}
     kept = {name: data.get(name, "") for name in ("others", "id", "reason")}
-    form = InstanceForm(version, values | kept | {"version": _name(version)})
-    homeless = "; ".join(
-        f"{name}: {Truncator(text).chars(LONGEST_QUOTE)}" for name, text in changed.items() if text
+    form = InstanceForm(version, values | kept | {"version": _version_key(version)})
+    without_field = "; ".join(
+        f"{name}: {Truncator(text).chars(MAX_QUOTE_LENGTH)}" for name, text in changed.items() if text
     )
     form.add_error(
         None,
         f"Nothing was started: version {version.number} of {version.title} has been "
         "published since this form was opened. This is its form. Check it, and start again."
-        + f" It has no field for what you typed as {homeless}"
-        * bool(homeless),
+        + f" It has no field for what you typed as {without_field}"
+        * bool(without_field),
     )
     return form

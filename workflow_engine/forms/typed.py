@@ -1,4 +1,4 @@
-"""Values as people type them, and back. A refusal's message continues a sentence that names the field."""
+"""Parses and formats values that people type. An error message ends a sentence about the field."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from workflow_engine.feel.values import from_stored, to_plain, to_stored
 
 TEXT_TYPES = ("string", "text", "long_text")
 
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NUMBERS = [
     re.compile(rf"([+-]?)([1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d*)(?:{point}(\d*))?")
     for group, point in [("[ '’]", "[.,]"), (",", r"\."), (r"\.", ",")]
@@ -24,19 +24,19 @@ _STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
 
 
 def read(text: str, type_: str | None) -> Any:
-    """The value in its stored form, or None for nothing. Without a type, JSON is JSON and the rest text."""
+    """Returns the value in its stored form, or None if empty. Without a type, what is not JSON is text."""
     text = text.replace("\r\n", "\n").strip()
     if not text:
         return None
-    value = text if type_ in TEXT_TYPES else _READERS.get(type_, _anything)(text)
+    value = text if type_ in TEXT_TYPES else _READERS.get(type_, _untyped)(text)
     try:
         return to_stored(value)
-    except InvalidInput as fault:
-        raise InvalidInput(f"cannot be stored:{str(fault).partition(':')[2]}") from None
+    except InvalidInput as error:
+        raise InvalidInput(f"cannot be stored:{str(error).partition(':')[2]}") from None
 
 
 def write(stored: Any, type_: str | None) -> str:
-    """What `read` reads as that value."""
+    """Returns text that `read` parses to this value."""
     plain = to_plain(stored)
     if plain is None:
         return ""
@@ -44,7 +44,7 @@ def write(stored: Any, type_: str | None) -> str:
         return f"{number:f}"
     if isinstance(plain, str):
         with suppress(InvalidInput):
-            if type_ in _READERS or type_ in TEXT_TYPES or _anything(plain) == plain:
+            if type_ in _READERS or type_ in TEXT_TYPES or _untyped(plain) == plain:
                 return plain
     return value_text(stored)
 
@@ -68,9 +68,9 @@ def _integer(text: str) -> Decimal:
 
 
 def _boolean(text: str) -> bool:
-    if text.lower() not in _TRUTHS:
+    if text.lower() not in _BOOLEANS:
         raise InvalidInput("must be yes or no")
-    return _TRUTHS[text.lower()]
+    return _BOOLEANS[text.lower()]
 
 
 def _date(text: str) -> date:
@@ -87,7 +87,7 @@ def _date(text: str) -> date:
 
 def _list(text: str) -> list[Any]:
     if text[0] not in "[{":
-        return [_anything(line.strip()) for line in text.split("\n") if line.strip()]
+        return [_untyped(line.strip()) for line in text.split("\n") if line.strip()]
     if not isinstance(value := _json(text), list):
         raise InvalidInput('must be a list: one entry on each line, or JSON such as ["a", "b"]')
     return value
@@ -99,7 +99,7 @@ def _object(text: str) -> dict[str, Any]:
     return value
 
 
-def _anything(text: str) -> Any:
+def _untyped(text: str) -> Any:
     value = _json(text)
     if value is text and text.startswith(("[", "{")):
         raise InvalidInput(
@@ -110,7 +110,7 @@ def _anything(text: str) -> Any:
 
 
 def _json(text: str) -> Any:
-    """The text itself if it is not JSON. Phones curl the quotes as they are typed."""
+    """Parses JSON, also with the curly quotes that phones type. Returns the text itself if it is not JSON."""
     for spelling in (text, text.translate(_STRAIGHT_QUOTES)):
         with suppress(ValueError, RecursionError):
             return json.loads(spelling, parse_float=Decimal, parse_constant=str)

@@ -1,4 +1,4 @@
-"""JSON in and out. A number keeps every digit in both directions."""
+"""Reads and writes JSON without losing any digit of a number."""
 
 import json
 from dataclasses import is_dataclass

@@ -1,4 +1,4 @@
-"""The base of every API view: a token or a session, and problem documents for whatever goes wrong."""
+"""The base of every API view. It authenticates the user, and turns errors into problem documents."""
 
 import logging
 from typing import Any
@@ -36,7 +36,7 @@ class TokenOrSession(authentication.SessionAuthentication):
 
 
 def require(user: Any, *capabilities: Capability) -> None:
-    """Any one of them will do. With none named, so does any user."""
+    """Refuses a user who has none of the capabilities. If none is named, every user passes."""
     if capabilities and not any(can(user, capability) for capability in capabilities):
         raise PermissionDenied(refusal(capabilities[0]))
 
@@ -53,7 +53,7 @@ class GuardedView(APIView):
         return transaction.non_atomic_requests(super().as_view(**initkwargs))
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        """No negotiation, versioning or throttling: those follow the host project's settings."""
+        """Only authenticates. Negotiation, versioning and throttling would follow the host's settings."""
         self.perform_authentication(request)
 
     def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:

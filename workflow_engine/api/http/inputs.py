@@ -1,4 +1,4 @@
-"""The shapes of bodies and queries. They check types; the rules on values are the runtime's."""
+"""The base models for request bodies and queries. They check types, and the runtime checks the values."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -15,13 +15,13 @@ from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime.arguments import is_storable
 
 MAX_BODY = 2 * MAX_FILE_SIZE
-MAX_FAULTS = 10
+MAX_ERRORS = 10
 
 M = TypeVar("M", bound=BaseModel)
 
 Name = Annotated[Any, WithJsonSchema({"type": ["string", "number"]})]
 Span = Annotated[Any, WithJsonSchema({"type": ["string", "number"], "examples": ["5m"]})]
-"""Seconds, or a duration as text."""
+"""A number of seconds, or a duration as text."""
 Values = dict[str, Any]
 Version = Annotated[int, Field(ge=1, le=MAX_WHOLE_NUMBER)]
 
@@ -47,7 +47,7 @@ class Query(BaseModel):
 
 
 def body_of(request: HttpRequest, shape: type[M]) -> M:
-    """It is read as JSON whatever its declared type, so that `curl -d` needs no header."""
+    """Reads the body as JSON whatever its content type, so that `curl -d` needs no header."""
     if request.content_type == "multipart/form-data":
         raise UnsupportedMediaType(request.content_type, "Send JSON. A file's text goes in a JSON string.")
     check_size(request)
@@ -60,7 +60,7 @@ def check_size(request: HttpRequest) -> None:
 
 
 def query_of(request: HttpRequest, shape: type[M]) -> M:
-    """An empty parameter is absent, and a repeated one is a list with commas."""
+    """Reads the query string. An empty parameter is ignored, and repeated values are joined with commas."""
     given = {name: ",".join(filter(None, values)) for name, values in request.GET.lists()}
     if wrong := [name for name in shape.model_fields if not is_storable(given.get(name, ""))]:
         raise InvalidInput(f"The parameter '{wrong[0]}' is too long, or holds a NUL character.")
@@ -73,10 +73,10 @@ def checked(shape: type[M], given: Any) -> M:
     try:
         return shape.model_validate(given)
     except ValidationError as error:
-        raise WrongFields([_fault(shape, found) for found in error.errors()[:MAX_FAULTS]]) from None
+        raise WrongFields([_field_error(shape, found) for found in error.errors()[:MAX_ERRORS]]) from None
 
 
-def _fault(shape: type[BaseModel], found: Mapping[str, Any]) -> dict[str, str]:
+def _field_error(shape: type[BaseModel], found: Mapping[str, Any]) -> dict[str, str]:
     field, message = ".".join(map(str, found["loc"]))[:200], found["msg"].replace("Input should", "must")
     if found["type"] == "missing":
         message = "is needed"

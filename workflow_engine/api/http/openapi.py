@@ -13,7 +13,7 @@ from workflow_engine.access.roles import CAPABILITIES
 from workflow_engine.api.http import idempotency, problems
 from workflow_engine.api.http.routes import Route
 
-_ABOUT = (
+_DESCRIPTION = (
     "Send `Authorization: Token ...`, or use a signed-in session. Lists are `{next, previous, results}`; "
     "a page of large items is shorter than `limit`, so follow `next` until it is null. "
     "Errors are RFC 9457 problem documents; what the engine refuses is 409, and changes nothing. "
@@ -41,7 +41,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
     queries = {route.shapes["query"].__name__ for route in routes if "query" in route.shapes}
     return {
         "openapi": "3.1.0",
-        "info": {"title": "Interlock API", "version": version("interlock"), "description": _ABOUT},
+        "info": {"title": "Interlock API", "version": version("interlock"), "description": _DESCRIPTION},
         "security": [{"token": []}],
         "tags": [tag._asdict() for tag in dict.fromkeys(route.tag for route in routes)],
         "paths": paths,
@@ -53,7 +53,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
 
 
 def _describe(shapes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """One model holds them all, so that they share their components."""
+    """Returns the schemas by name, and the components, which they share by being one model."""
     fields: dict[str, Any] = {name: (shape, ...) for name, shape in shapes.items()}
     model = create_model("Shapes", __config__=ConfigDict(use_attribute_docstrings=True), **fields)
     schema = model.model_json_schema(ref_template="#/components/schemas/{model}")

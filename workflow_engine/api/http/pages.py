@@ -48,11 +48,11 @@ class Page(Generic[T]):
     results: list[T]
 
 
-def whole(items: Iterable[T]) -> Page[T]:
+def single_page(items: Iterable[T]) -> Page[T]:
     return Page(None, None, list(items))
 
 
-def filled(items: Iterable[T], limit: int | None = None) -> paging.Part[T]:
+def fit_on_page(items: Iterable[T], limit: int | None = None) -> paging.Part[T]:
     """Takes as many items as fit on a page, measured as JSON."""
     return paging.within(items, lambda item: len(documents.dumps(item).encode()), limit)
 
@@ -62,8 +62,9 @@ class Offset(Query):
     """Follow a page's `next` rather than set this."""
 
 
-def whole_if_it_fits(call: ApiRequest, query: Offset, items: Sequence[T]) -> Page[T]:
-    found = filled(items[query.offset :])
+def offset_page(call: ApiRequest, query: Offset, items: Sequence[T]) -> Page[T]:
+    """Returns a page of a list that is already in memory, which is usually the whole list."""
+    found = fit_on_page(items[query.offset :])
     return Page(link(call, "offset", query.offset + len(found)) if found.more else None, None, found)
 
 

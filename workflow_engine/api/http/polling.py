@@ -1,4 +1,4 @@
-"""Long polls. While one waits it is a coroutine and a socket: it has no thread and no connection."""
+"""Long polling. A waiting request holds no thread and no database connection."""
 
 import asyncio
 import time
@@ -18,54 +18,54 @@ from workflow_engine.api.live import in_thread
 from workflow_engine.api.live.tailer import Interest, tailer
 
 ANYTHING = Interest(None, every=0.5)
-"""A retry that falls due and a pause that ends write no history."""
+"""Polls twice a second as well, because a retry that falls due or a pause that ends writes no history."""
 
-_WISH = "interlock.wait"
+_WAIT = "interlock.wait"
 
 
 @dataclass
-class _Line:
-    """Those who wait for the same. They ask one at a time, and one empty answer stands for all."""
+class _Waiters:
+    """The requests that wait for the same thing. They ask in turn, and one empty result counts for all."""
 
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     empty_at: int = 0
 
 
-_lines: WeakValueDictionary[Hashable, _Line] = WeakValueDictionary()
+_waiters: WeakValueDictionary[Hashable, _Waiters] = WeakValueDictionary()
 
 
 def ask_again(call: ApiRequest, seconds: float, subject: Hashable) -> None:
-    """For a route that has found nothing: hold its answer back, and call it again after changes."""
-    call.request.META[_WISH] = seconds, subject
+    """Lets a route that has found nothing wait. It is called again after changes, for up to `seconds`."""
+    call.request.META[_WAIT] = seconds, subject
 
 
 def long_polled(view: View) -> View:
     async def polling(request: HttpRequest) -> Any:
         began = time.monotonic()
         response = await sync_to_async(view)(request)
-        seconds, subject = request.META.pop(_WISH, (0, None))
+        seconds, subject = request.META.pop(_WAIT, (0, None))
         if not seconds:
             return response
-        await _give_back_the_thread()
+        await _release_thread()
         with tailer().watch(ANYTHING) as topic:
-            line, seen = _lines.setdefault((topic, subject), _Line()), 0
+            waiters, seen = _waiters.setdefault((topic, subject), _Waiters()), 0
             while (left := began + seconds - time.monotonic()) > 0:
                 try:
                     await asyncio.wait_for(topic.after(seen), left)
                 except TimeoutError:
                     break
-                async with line.turn:
-                    if line.empty_at < (seen := topic.changes):
+                async with waiters.turn:
+                    if waiters.empty_at < (seen := topic.changes):
                         response = await in_thread(view, request)
-                        if request.META.pop(_WISH, None) is None:
+                        if request.META.pop(_WAIT, None) is None:
                             break
-                        line.empty_at = seen
+                        waiters.empty_at = seen
         return response
 
     return login_not_required(csrf_exempt(transaction.non_atomic_requests(polling)))  # the view checks both
 
 
-async def _give_back_the_thread() -> None:
+async def _release_thread() -> None:
     """Django keeps a thread for each request's synchronous parts, and starts another when it needs one."""
     context = SyncToAsync.thread_sensitive_context.get(None)
     await sync_to_async(_disconnect)()

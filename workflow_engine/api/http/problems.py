@@ -1,4 +1,4 @@
-"""Every error as an RFC 9457 problem document."""
+"""Turns every error into an RFC 9457 problem document."""
 
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -23,9 +23,9 @@ class TooLarge(Exception):
 
 
 class WrongFields(errors.InvalidInput):
-    def __init__(self, faults: list[dict[str, str]]) -> None:
-        super().__init__(" ".join(fault["detail"] for fault in faults))
-        self.faults = faults
+    def __init__(self, field_errors: list[dict[str, str]]) -> None:
+        super().__init__(" ".join(field_error["detail"] for field_error in field_errors))
+        self.field_errors = field_errors
 
 
 _KINDS: tuple[tuple[type[Exception], int, str], ...] = (
@@ -87,7 +87,7 @@ def problem_of(error: Exception) -> ProblemDocument:
         if isinstance(error, kind):
             found = problem(status, code, str(error))
             if isinstance(error, WrongFields):
-                found.errors = error.faults
+                found.errors = error.field_errors
             elif isinstance(error, errors.DefinitionError):
                 found.problems = [each.to_dict() for each in error.problems]
             return found

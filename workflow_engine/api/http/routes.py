@@ -31,9 +31,9 @@ class ApiRequest:
     headers: dict[str, str] = field(default_factory=dict)
     engine: WorkflowEngine = field(default_factory=WorkflowEngine.durable)
     key: str | None = None
-    """With an `Idempotency-Key`, the route runs in a transaction that commits before it is answered."""
+    """The `Idempotency-Key`. With one, the route runs in a transaction that commits before the response."""
     acted: bool = True
-    """A route that has found nothing to do says so, and leaves the key unused."""
+    """A route that has found nothing to do sets this to False, which leaves the key unused."""
 
     @property
     def actor(self) -> str:
@@ -49,24 +49,24 @@ class Tag(NamedTuple):
 class Route:
     method: str
     pattern: str
-    """As Django's `path` takes it."""
+    """The pattern for Django's `path`."""
     needs: tuple[Capability, ...]
-    """Any one of them."""
+    """The user needs any one of these capabilities."""
     function: Callable[..., Any]
-    """It takes a `Call`, the path's parameters, and `body` or `query`."""
+    """It takes an `ApiRequest`, the path's parameters, and `body` or `query`."""
     name: str
     description: str
     statuses: tuple[int, ...]
-    """The first is the usual one."""
+    """The HTTP statuses of success. The first is the default."""
     tag: Tag
     wrap: Callable[[View], View] | None
     changes: bool
     on_replay: Callable[[ApiRequest, HttpResponse], None] | None
-    """It may refuse to repeat an answer that has lost its validity."""
+    """It is called before a stored response is sent again, and raises if that is out of date."""
 
     @cached_property
     def template(self) -> str:
-        """As OpenAPI writes it."""
+        """Returns the pattern in OpenAPI's notation."""
         return re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", self.pattern)
 
     @property
@@ -103,7 +103,7 @@ class Route:
 
 
 class Routes(list[Route]):
-    """Those of one heading in the OpenAPI document."""
+    """The routes under one heading of the OpenAPI document."""
 
     def __init__(self, name: str, description: str) -> None:
         self.tag = Tag(name, description)
@@ -123,23 +123,23 @@ class Routes(list[Route]):
         method, _, pattern = line.partition(" ")
 
         def declare(function: F) -> F:
-            words = name or function.__name__.replace("_", "-"), description or function.__doc__ or ""
+            texts = name or function.__name__.replace("_", "-"), description or function.__doc__ or ""
             codes = (204,) if function.__annotations__["return"] is None else statuses
             acts = changes and method != "GET"
             self.append(
-                Route(method, pattern, needs, function, *words, codes, self.tag, wrap, acts, on_replay)
+                Route(method, pattern, needs, function, *texts, codes, self.tag, wrap, acts, on_replay)
             )
             return function
 
         return declare
 
 
-Detour = Callable[[HttpRequest, Route, Mapping[str, Any]], tuple[Route, Mapping[str, Any]] | None]
+Reroute = Callable[[HttpRequest, Route, Mapping[str, Any]], tuple[Route, Mapping[str, Any]] | None]
 
 
 class Endpoint(GuardedView):
     routes: Mapping[str, Route] = {}
-    detour: Detour | None = None
+    reroute: Reroute | None = None
     """Picks another route where a path can be read in two ways."""
 
     def _allowed_methods(self) -> list[str]:
@@ -147,7 +147,7 @@ class Endpoint(GuardedView):
 
     def get(self, request: Request, **parameters: Any) -> Any:
         here = next(iter(self.routes.values()))
-        if self.detour and (other := self.detour(request._request, here, parameters)):
+        if self.reroute and (other := self.reroute(request._request, here, parameters)):
             return other[0].answer(request._request, request.user, other[1])
         return self._answer("GET", request, parameters)
 
@@ -163,7 +163,7 @@ class Endpoint(GuardedView):
         return self.routes[method].answer(request._request, request.user, parameters)
 
 
-def url_patterns(routes: Iterable[Route], detour: Detour) -> list[URLPattern]:
+def url_patterns(routes: Iterable[Route], reroute: Reroute) -> list[URLPattern]:
     together: dict[str, dict[str, Route]] = defaultdict(dict)
     for route in routes:
         together[route.pattern][route.method] = route
@@ -171,6 +171,6 @@ def url_patterns(routes: Iterable[Route], detour: Detour) -> list[URLPattern]:
     # An id may hold slashes, so a pattern that ends in one would swallow the longer patterns.
     for pattern in sorted(together, key=lambda pattern: pattern.endswith(">/")):
         first = next(iter(together[pattern].values()))
-        view = Endpoint.as_view(routes=together[pattern], detour=detour)
+        view = Endpoint.as_view(routes=together[pattern], reroute=reroute)
         patterns.append(path(pattern, first.wrap(view) if first.wrap else view, name=first.name))
     return patterns

@@ -1,4 +1,4 @@
-"""The base of every websocket: who may connect, for how long, and when to send."""
+"""The base of every websocket. It checks access, keeps checking it, and sends after changes."""
 
 import asyncio
 import json
@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 
 class Close(IntEnum):
-    """4000 plus the HTTP status that says the same."""
+    """Close codes, each 4000 plus the matching HTTP status."""
 
     BAD_REQUEST = 4400
     ACCESS_ENDED = 4403
@@ -57,11 +57,11 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     _deactivation: int | None
 
     def allows(self, user: Any) -> bool:
-        """Asked in a thread: on connecting, and then again and again."""
+        """Whether the user has access. It runs in a thread, on connecting and every few seconds."""
         return can(user, self.capability)
 
     def prepare(self) -> None:
-        """Called in a thread, before the client learns that it is connected."""
+        """Runs in a thread before the connection is accepted."""
 
     async def opened(self) -> None:
         pass
@@ -70,16 +70,16 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         pass
 
     async def refresh(self) -> None:
-        """Called after `watch` and after changes. Changes during one call lead to one more."""
+        """Runs after `watch` and after changes. Any number of changes during one call cause one more call."""
 
     def watch(
         self, instance_id: str | None = None, *, interval: float = 0.0, every: float = math.inf
     ) -> None:
-        """Follow one instance or all, in place of what was watched before. See `Interest`."""
+        """Follows one instance or all, in place of what was watched before. See `Interest`."""
         self._spawn("watch", self._follow(Interest(instance_id, interval, every)))
 
     async def shared(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
-        """For `refresh`: viewers who watch the same and give the same key share one call, in a thread."""
+        """Calls a function in a thread, once for all viewers who watch the same and give the same key."""
         return await self._topic.shared((id(type(self)), self.viewer, key), function, *arguments)
 
     async def send_json(self, content: Any) -> None:
@@ -103,13 +103,13 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def connect(self) -> None:
         self.query = QueryDict(self.scope.get("query_string", b""))
-        self.user = await in_thread(self._admitted) if from_this_site(self.scope) else None
+        self.user = await in_thread(self._authorized_user) if from_this_site(self.scope) else None
         if self.user is None:
             await self.close()
             return
         await in_thread(self.prepare)
         await self.accept()
-        self._spawn("guard", self._guard())
+        self._spawn("guard", self._recheck_access())
         await self._closing_on_error(self.opened())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
@@ -134,7 +134,7 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await super().close(code and int(code), brief)
             self._stop()
 
-    def _admitted(self) -> Any:
+    def _authorized_user(self) -> Any:
         header = dict(self.scope["headers"]).get(b"authorization", b"").decode("latin-1")
         if (secret := secret_in(header)) is not None:
             user = user_for_token(secret)
@@ -151,10 +151,10 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         self.viewer = None if visibility.visible_processes(user) is None else user.pk
         return user
 
-    async def _guard(self) -> None:
+    async def _recheck_access(self) -> None:
         while True:
             await asyncio.sleep(RECHECK)
-            if (user := await in_thread(self._admitted)) is None:
+            if (user := await in_thread(self._authorized_user)) is None:
                 await self.close(Close.ACCESS_ENDED, "You no longer have access.")
                 return
             self.user = user

@@ -1,7 +1,7 @@
-"""Follows the history feed while anyone watches, and tells them that something has changed.
+"""Follows the history feed while anyone watches, and tells the watchers that something has changed.
 
-Watchers get no messages, only a count of changes to compare with the last one they saw. So a burst is one
-change to them, and a slow watcher has no queue.
+A watcher gets no messages. It compares a count of changes with the last count that it saw, so a burst wakes
+it once and a slow watcher has no queue.
 """
 
 import asyncio
@@ -22,61 +22,62 @@ from workflow_engine.queries import feed
 T = TypeVar("T")
 
 POLL = 0.04
-RECOVERY = 1.0
-FRESH = 1.0
-"""Seconds for which a shared result serves newcomers. It may show the time, or state that has no history."""
+RETRY_SECONDS = 1.0
+SHARED_SECONDS = 1.0
+"""How long a shared result is reused. It may show the time, or state that history does not record."""
 
 logger = logging.getLogger(__name__)
 
 
 class Interest(NamedTuple):
     instance_id: str | None
-    """None for all instances."""
+    """The instance to watch, or None for all."""
     interval: float = 0.0
-    """At least this many seconds lie between two changes."""
+    """The least number of seconds between two notifications."""
     every: float = math.inf
-    """After this many seconds it counts as changed anyway."""
+    """Watchers are notified after this many seconds even if nothing has changed."""
 
 
 class Topic:
-    """What all watchers with one interest share. They wake together, so one result serves them all."""
+    """The state that watchers with the same interest share. They wake together, so one result serves all."""
 
     def __init__(self, interest: Interest) -> None:
         self.interest = interest
         self.watchers = 0
         self.changes = 0
         self._dirty = True
-        self._told_at = -math.inf
-        self._told = asyncio.Event()
+        self._notified_at = -math.inf
+        self._notified = asyncio.Event()
         self._results: dict[Hashable, tuple[float, asyncio.Future[Any]]] = {}
 
     async def after(self, seen: int) -> int:
-        """Waits until there are more changes than `seen`. The first comes once the feed is followed."""
+        """Waits until the count of changes exceeds `seen`. It becomes 1 as soon as the feed is being
+        followed."""
         while self.changes <= seen:
-            await self._told.wait()
+            await self._notified.wait()
         return self.changes
 
     async def shared(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
         """Calls the function in a thread, once for each change and key, however many ask."""
         now = time.monotonic()
         began, result = self._results.get(key, (0, None))
-        if result is None or (result.done() and now - began > FRESH):
-            self._results = {k: kept for k, kept in self._results.items() if now - kept[0] <= FRESH}
+        if result is None or (result.done() and now - began > SHARED_SECONDS):
+            self._results = {k: kept for k, kept in self._results.items() if now - kept[0] <= SHARED_SECONDS}
             result = asyncio.ensure_future(in_thread(function, *arguments))
             self._results[key] = now, result
         value: T = await asyncio.shield(result)
         return value
 
-    def hear(self, changed: set[str] | None, now: float) -> None:
-        """None says that anything may have changed."""
+    def notify(self, changed: set[str] | None, now: float) -> None:
+        """Takes the ids of the instances that have changed. None means that any may have."""
         instance_id, interval, every = self.interest
         self._dirty |= changed is None or (bool(changed) if instance_id is None else instance_id in changed)
-        if now - self._told_at >= (interval if self._dirty else every):
-            self._dirty, self._told_at = False, now
+        if now - self._notified_at >= (interval if self._dirty else every):
+            self._dirty, self._notified_at = False, now
             self.changes += 1
             self._results = {}
-            self._told.set()
-            self._told.clear()
+            self._notified.set()
+            self._notified.clear()
 
 
 class Tailer:
@@ -110,11 +111,11 @@ class Tailer:
                 except Exception as error:
                     logger.warning("Live updates wait for the database: %s", error)
                     await loop.run_in_executor(thread, _disconnect)
-                    await asyncio.sleep(RECOVERY)
+                    await asyncio.sleep(RETRY_SECONDS)
                     continue
                 now = time.monotonic()
                 for topic in self._topics.values():
-                    topic.hear(changed, now)
+                    topic.notify(changed, now)
                 await asyncio.sleep(POLL)
         finally:
             thread.submit(_disconnect)
@@ -129,5 +130,5 @@ _tailers: WeakKeyDictionary[asyncio.AbstractEventLoop, Tailer] = WeakKeyDictiona
 
 
 def tailer() -> Tailer:
-    """The one of this event loop, and so of this web process."""
+    """Returns the tailer of the running event loop. A web process has one."""
     return _tailers.setdefault(asyncio.get_running_loop(), Tailer())

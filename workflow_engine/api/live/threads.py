@@ -1,4 +1,4 @@
-"""Database work for code on the event loop."""
+"""Runs database work in threads for code on the event loop."""
 
 import asyncio
 from collections.abc import Callable
@@ -14,19 +14,19 @@ _threads = ThreadPoolExecutor(4, "interlock-live")
 
 
 async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    """Calls it as if in a request of its own: no connection to a server is held afterwards."""
+    """Calls the function as if in a request of its own, so that no server connection is held afterwards."""
 
     def call() -> T:
-        _let_go()
+        _close_connections()
         try:
             return function(*arguments)
         finally:
-            _let_go()
+            _close_connections()
 
     return await asyncio.get_running_loop().run_in_executor(_threads, call)
 
 
-def _let_go() -> None:
+def _close_connections() -> None:
     for connection in connections.all(initialized_only=True):
         # An open SQLite file costs nobody anything, and opening it costs more than most calls.
         if connection.vendor != "sqlite" or connection.errors_occurred:

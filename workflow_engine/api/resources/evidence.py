@@ -6,7 +6,7 @@ from pydantic import Field
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Reasoned
-from workflow_engine.api.http.pages import OfInstances, Page, linked, whole
+from workflow_engine.api.http.pages import OfInstances, Page, linked, single_page
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import evidence, instances
 from workflow_engine.queries.instance import records
@@ -78,7 +78,7 @@ def list_incidents(call: ApiRequest, query: WhichIncidents) -> Page[IncidentView
 @routes.add("GET incident-causes/", Capability.VIEW)
 def list_incident_causes(call: ApiRequest) -> Page[search.Cause]:
     """Group open incidents by cause, the most frequent first"""
-    return whole(search.incident_causes())
+    return single_page(search.incident_causes())
 
 
 @routes.add("POST incidents/<str:id>/retry/", Capability.STEER)

@@ -12,7 +12,7 @@ from pydantic import model_validator
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
-from workflow_engine.api.http.pages import Offset, Page, Paged, page, whole_if_it_fits
+from workflow_engine.api.http.pages import Offset, Page, Paged, offset_page, page
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
 from workflow_engine.api.resources import reading
 from workflow_engine.errors import InstanceExists
@@ -203,10 +203,10 @@ def why(call: ApiRequest, id: str) -> Why:
 @routes.add("GET instances/<path:id>/activities/", Capability.VIEW)
 def list_activities(call: ApiRequest, id: str, query: Offset) -> Page[ActivityInstance]:
     """List its activity instances, ended ones too"""
-    return whole_if_it_fits(call, query, records.activities(call.user, id))
+    return offset_page(call, query, records.activities(call.user, id))
 
 
 @routes.add("GET instances/<path:id>/subscriptions/", Capability.VIEW)
 def list_subscriptions(call: ApiRequest, id: str, query: Offset) -> Page[SubscriptionView]:
     """List the messages, signals, timers and conditions that it waits for"""
-    return whole_if_it_fits(call, query, instances.get(call.user, id).subscriptions())
+    return offset_page(call, query, instances.get(call.user, id).subscriptions())

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from workflow_engine.access.roles import Capability, Role, roles_of
 from workflow_engine.api.http.inputs import Reasoned, Span
-from workflow_engine.api.http.pages import Page, Paged, page, whole
+from workflow_engine.api.http.pages import Page, Paged, page, single_page
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import reading
 from workflow_engine.runtime.snapshots import Event
@@ -96,7 +96,7 @@ def get_account(call: ApiRequest) -> Account:
 @routes.add("GET pauses/", Capability.VIEW)
 def list_pauses(call: ApiRequest) -> Page[Pause]:
     """List the paused processes and handlers"""
-    return whole(_copy(Pause, found) for found in call.engine.pauses())
+    return single_page(_copy(Pause, found) for found in call.engine.pauses())
 
 
 @routes.add("POST pauses/", Capability.STEER)
@@ -116,7 +116,9 @@ def unpause(call: ApiRequest, body: Pausable) -> Page[Pause]:
 @routes.add("GET workers/", Capability.VIEW)
 def list_workers(call: ApiRequest) -> Page[Worker]:
     """List the Python workers that are running"""
-    return whole(_copy(Worker, row) for row in presence.running(call.engine.context.now()).order_by("name"))
+    return single_page(
+        _copy(Worker, row) for row in presence.running(call.engine.context.now()).order_by("name")
+    )
 
 
 @routes.add("GET audit/", Capability.VIEW)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Query
-from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, filled, link
+from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, fit_on_page, link
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import feed
 from workflow_engine.queries.instance import events
@@ -44,7 +44,7 @@ class Feed(Page[Event]):
 def _read(
     call: ApiRequest, instance_id: str, query: Since, only: str | None
 ) -> tuple[list[Event], str | None]:
-    found = filled(events.following(call.user, instance_id, query.after, only), query.limit)
+    found = fit_on_page(events.following(call.user, instance_id, query.after, only), query.limit)
     return found, link(call, "after", found[-1].number) if found.more else None
 
 

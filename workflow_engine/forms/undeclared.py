@@ -1,4 +1,4 @@
-"""The variables that a process reads although nothing declares or writes them, so that a form can ask."""
+"""Finds the variables that a process reads but never declares or writes, so that a form can ask for them."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -13,25 +13,25 @@ from workflow_engine.errors import NotFound
 from workflow_engine.runtime.engine import WorkflowEngine
 
 
-class Wanted(NamedTuple):
+class Variable(NamedTuple):
     name: str
     type: str | None = None
     description: str | None = None
 
 
-def undeclared(graph: Graph) -> list[Wanted]:
-    """What conditions and decisions read from the start on."""
-    found: dict[str, Wanted] = {}
+def read_at_start(graph: Graph) -> list[Variable]:
+    """Returns the undeclared variables that conditions and decisions read anywhere after the start."""
+    found: dict[str, Variable] = {}
     for node in graph.entry_nodes(TOP):
         known = {*found, *(variable.name for variable in graph.process.variables)}
-        found |= {it.name: it for it in wanted_later(graph, node, known, itself=True)}
+        found |= {it.name: it for it in read_later(graph, node, known, itself=True)}
     return list(found.values())
 
 
-def wanted_later(graph: Graph, node: Node, known: Collection[str], *, itself: bool = False) -> list[Wanted]:
-    """The variables that later conditions and decisions read, and that have no value and no other source."""
+def read_later(graph: Graph, node: Node, known: Collection[str], *, itself: bool = False) -> list[Variable]:
+    """Returns the variables that are read after a node, are not `known`, and that no node writes."""
     data, flows = Data(graph), graph.downstream(node.id)
-    taken, wanted = {*known, *data.writes}, list[Wanted]()
+    taken, wanted = {*known, *data.writes}, list[Variable]()
     ahead = {graph.edges[id_].target for id_ in flows} | ({node.id} if itself else set())
     for task, decision in _decisions(graph):
         scopes = [task.id, *graph.ancestors(task.id)][:-1]
@@ -42,8 +42,8 @@ def wanted_later(graph: Graph, node: Node, known: Collection[str], *, itself: bo
             taken |= {output.name or decision.id for output in decision.decision.outputs} or {decision.id}
     for edge in (edge for edge in graph.edges.values() if edge.condition and edge.id in flows):
         names = sorted(names_in(edge.condition or ""))
-        wanted += [Wanted(name, description="A condition reads it.") for name in names]
-    first: dict[str, Wanted] = {}
+        wanted += [Variable(name, description="A condition reads it.") for name in names]
+    first: dict[str, Variable] = {}
     for it in wanted:
         first.setdefault(it.name, it)
     return [it for name, it in first.items() if name not in taken]
@@ -56,18 +56,18 @@ def _decisions(graph: Graph) -> Iterator[tuple[Node, DecisionDefinition]]:
                 yield node, WorkflowEngine.durable().decision(node.decision).definition
 
 
-def _given_to(task: Node, decision: DecisionDefinition) -> Iterator[Wanted]:
-    """What a decision reads, traced back through its task's inputs."""
+def _given_to(task: Node, decision: DecisionDefinition) -> Iterator[Variable]:
+    """Yields the variables that a decision reads, traced back through its task's inputs."""
     inputs, description = task.inputs or {}, f"The decision '{decision.decision.title}' reads it."
     for it in read_by(decision):
         for text in expressions_in(inputs.get(it.name, f"=`{it.name}`")):
             for name in sorted(names_in(text)):
                 type_ = it.type if text.strip(" `") == name else None
-                yield Wanted(name, type_, description)
+                yield Variable(name, type_, description)
 
 
-def read_by(decision: DecisionDefinition) -> list[Wanted]:
-    return [Wanted(name, _field_type(type_)) for name, type_ in decision.variables.items()]
+def read_by(decision: DecisionDefinition) -> list[Variable]:
+    return [Variable(name, _field_type(type_)) for name, type_ in decision.variables.items()]
 
 
 def _field_type(type_: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""What the pages that set a variable by hand know about it."""
+"""Looks up the types and checks the names of variables that an operator sets."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ _PLAIN_NAME = re.compile(r"[^\W\d]\w*( \w+)*")
 
 
 def declarations(graph: Graph, node_id: str | None = None) -> dict[str, str | None]:
-    """The types by name, as a node sees them: its own come before those of the scopes around it."""
+    """Maps the names declared for a node to their types. Inner scopes override outer ones."""
     scopes: Iterable[str] = [node_id, *graph.ancestors(node_id)] if node_id else []
     owners: list[Node | Process] = [
         *(graph.nodes[scope] for scope in scopes if scope in graph.nodes),
@@ -21,7 +21,7 @@ def declarations(graph: Graph, node_id: str | None = None) -> dict[str, str | No
 
 
 def check_new_name(name: str) -> None:
-    """The engine stores any name, but an odd one that nothing declares or holds is a slip."""
+    """Refuses an unusual name for a new variable. The engine would store it, but it is probably a typo."""
     if name and not _PLAIN_NAME.fullmatch(name):
         raise InvalidInput(
             f"There is no variable '{name}', and a new one's name is made of letters, digits, _ and single "

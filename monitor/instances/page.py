@@ -6,28 +6,20 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from monitor.instances import buttons, cards, history, marks
+from monitor.instances import buttons, cards, history
+from monitor.instances.marks import marks_of
 from monitor.instances.statechart import statechart
-from monitor.instances.tree import Tree
+from monitor.instances.tree import TROUBLES, Tree
 from monitor.live import region
-from workflow_engine import WorkflowEngine
+from monitor.parameters import one_of, whole_number
+from workflow_engine import NotFound, ProcessInstance
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.core.state import event_numbers
-from workflow_engine.core.state.records import Wait
-from workflow_engine.core.state.run import Run
-from workflow_engine.errors import NotFound
 from workflow_engine.feel import json_text
 from workflow_engine.queries import history as history_queries
-from workflow_engine.queries.instance.cache import Watch, watching
-from workflow_engine.runtime.acts import offers
-from workflow_engine.runtime.arguments import is_storable
-from workflow_engine.runtime.context import EngineContext
-from workflow_engine.runtime.engine import ProcessInstance
-from workflow_engine.runtime.inspection import why
-from workflow_engine.runtime.inspection.replay import Titles
+from workflow_engine.queries import instances
+from workflow_engine.queries.instance import reader, records
 from workflow_engine.runtime.snapshots import every_digit
-from workflow_engine.runtime.transactions import reading
 
 Data = dict[str, Any]
 TABS = {
@@ -37,24 +29,24 @@ TABS = {
     "variables": "Variables",
     "history": "History",
 }
-HAVE_CARDS = (Wait.INCIDENT, Wait.SETTLEMENT, Wait.BLOCKED)
 
 
-def instance_or_404(instance_id: str) -> ProcessInstance:
+def instance_or_404(user: Any, instance_id: str) -> ProcessInstance:
     try:
-        return WorkflowEngine.durable().instance(instance_id)
+        return instances.get(user, instance_id)
     except NotFound as error:
         raise Http404(str(error)) from error
 
 
 @requires(Capability.VIEW)
 def page(request: HttpRequest, instance_id: str) -> HttpResponse:
-    return render(request, "interlock_monitor/instance/page.html", {"id": instance_or_404(instance_id).id})
+    instance = instance_or_404(request.user, instance_id)
+    return render(request, "interlock_monitor/instance/page.html", {"id": instance.id})
 
 
 @requires(Capability.VIEW)
 def resume_record(request: HttpRequest) -> HttpResponse:
-    instance = instance_or_404(request.GET.get("instance", ""))
+    instance = instance_or_404(request.user, request.GET.get("instance", ""))
     with every_digit():
         response = HttpResponse(json_text.dumps(instance.resume_record(), indent=2), "application/json")
     name = f"{instance.id.replace('/', '-')}-resume-record.json"
@@ -64,120 +56,104 @@ def resume_record(request: HttpRequest) -> HttpResponse:
 
 @region("instance", "interlock_monitor/instance/live.html", pause=0.1, instance="id")
 def _instance(user: Any, query: QueryDict) -> Data:
-    context, instance_id = WorkflowEngine.durable().context, query.get("id", "")
-    asked = query.copy()
-    asked.pop("id", None)
+    query = query.copy()
+    instance_id, at = query.get("id", ""), whole_number(query, "at")
+    query.pop("id", None)
     try:
-        return reading.read_unchecked(context, instance_id, lambda run: _context(context, run, user, asked))
+        if at and (past := history_queries.past(user, instance_id, at)):
+            return {"query": query} | _past(reader.summary(user, instance_id), at, past)
+        return {"query": query} | reader.read(user, instance_id, lambda it: _present(it, user, query))
     except NotFound:
-        if is_storable(instance_id) and context.store.instances.read(instance_id):
+        if records.existing(user, [instance_id]):
             raise
         return {"gone": instance_id}
 
 
-def _number(query: QueryDict, name: str) -> int | None:
-    text = query.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 10 else None
-
-
-def _context(engine_context: EngineContext, run: Run, user: Any, query: QueryDict) -> Data:
-    instance, at = run.instance, _number(query, "at")
-    context = {
-        "query": query,
-        "instance": instance,
-        "process": run.graph.process,
-        "graph": run.graph,
-        "links": cards.links(run),
-        "event_count": event_numbers.position_of(instance, instance.last_event),
-        "took": instance.ended_at - instance.started_at
-        if instance.ended_at and instance.started_at
-        else None,
-    }
-    if at and (past := history_queries.past(user, instance.id, at)):
-        return context | _then(run, at, past)
-    with watching(engine_context, run) as watch:
-        return context | _now(engine_context, watch, user, query)
-
-
-def _then(run: Run, at: int, moment: history_queries.Past) -> Data:
-    past, titles, events, position = moment
-    lines = history.lines(events)
+def _header(instance: reader.Summary) -> Data:
+    started, ended = instance.started_at, instance.ended_at
     return {
+        "instance": instance,
+        "graph": instance.graph,
+        "process_url": buttons.route("interlock_monitor:process", instance.definition_id),
+        "simulation_url": buttons.route("interlock_designer:simulate_instance", instance.id),
+        "took": ended - started if started and ended else None,
+    }
+
+
+def _past(instance: reader.Summary, at: int, past: history_queries.Past) -> Data:
+    replay, lines = past.replay, history.lines(past.events)
+    troubles = [(node_id, state) for (state, _), node_id in replay.troubles.items()]
+    return _header(instance) | {
         "at": at,
-        "position": position,
-        "titles": titles,
+        "position": past.position,
+        "titles": past.titles,
         "line": next((line for line in lines if line["event"].number == at), None),
         "lines": lines,
-        "version": past.version or run.instance.definition_version,
-        "marks": marks.marks_of(past, past.tokens(), marks.troubles_then(past), ""),
-        "chart": statechart(past.state, past.states),
-        "variables": cards.variables(run, past),
+        "version": replay.version or instance.definition_version,
+        "marks": marks_of(replay, replay.tokens(), troubles, ""),
+        "chart": statechart(replay.state, replay.states),
+        "variables": cards.variables(instance, replay),
     }
 
 
-def _now(context: EngineContext, watch: Watch, user: Any, query: QueryDict) -> Data:
-    run, past, stages, _ = watch
-    instance = run.instance
-    picked = query.get("node", "") if query.get("node") in run.graph.nodes else ""
-    tab = "node" if picked else query.get("tab", "") if query.get("tab") in TABS else "overview"
-
-    titles = Titles(context, instance, past.migrations)
-    return {
-        "titles": titles,
+def _present(source: reader.Reader, user: Any, query: QueryDict) -> Data:
+    instance, replay = source.summary, source.replay
+    picked = one_of(query, "node", ["", *instance.graph.nodes])
+    tab = "node" if picked else one_of(query, "tab", TABS)
+    return _header(instance) | {
+        "titles": source.titles,
         "version": instance.definition_version,
-        "marks": marks.marks_of(past, instance.tokens, marks.troubles_now(run, stages), picked),
-        "chart": statechart(instance.state, past.states),
-        "entered": past.states.get(instance.state),
-        **buttons.of_instance(offers.on_instance(run, stages), user),
+        "marks": marks_of(replay, instance.tokens, source.troubles(), picked),
+        "chart": statechart(instance.state, replay.states),
+        "entered": replay.states.get(instance.state),
+        **buttons.of_instance(source.instance_offers(), user),
         "tabs": TABS,
         "tab": tab,
         "panel": f"interlock_monitor/instance/tabs/{tab}.html",
-    } | _tab(context, watch, titles, user, query, tab)
+        **(_node_tab(source, picked) if picked else _tab(source, tab, user, query)),
+    }
 
 
-def _explain(context: EngineContext, watch: Watch) -> why.Why:
-    reasons = why.explain(context, watch.run, watch.replay.choice_log)
-    lasts = {(waiting.node_id, waiting.waits_for): waiting for waiting in reasons.waits}
-    for (node_id, wait), number in watch.omitted.waiting.items():
-        if last := lasts.get((node_id, wait or "turn")):
-            last.others += number
-    return reasons
-
-
-def _tab(context: EngineContext, watch: Watch, titles: Titles, user: Any, query: QueryDict, tab: str) -> Data:
-    run, past, stages, omitted = watch
+def _tab(source: reader.Reader, tab: str, user: Any, query: QueryDict) -> Data:
+    instance, replay = source.summary, source.replay
     match tab:
         case "why":
-            return {"why": _explain(context, watch), "decisions": cards.decisions(past)}
+            return {"why": source.why(), "decisions": cards.decisions(replay)}
         case "activities":
-            tree = Tree(run, past, titles, omitted.tokens)
-            return {"tree": tree.page(_number(query, "scope"), _number(query, "page"))}
+            tree = Tree(source).page(whole_number(query, "scope"), whole_number(query, "page"))
+            hidden = records.hidden(user, (row.visit.child_id for row in tree["rows"]))
+            return {"tree": tree, "hidden": hidden}
         case "variables":
-            return {"variables": cards.variables(run, past)}
+            return {"variables": cards.variables(instance, replay)}
         case "history":
-            found = history_queries.page(user, run.instance.id, titles, _number(query, "until"))
+            found = history_queries.page(user, instance.id, source.titles, whole_number(query, "until"))
             return {"history": found, "lines": history.lines(found.events, with_minor="all" in query)}
-    reasons = _explain(context, watch)
-    waits = [waiting for waiting in reasons.waits if waiting.waits_for not in HAVE_CARDS]
-    if tab == "node":
-        node_id = query.get("node", "")
-        return {
-            "element": cards.element(run, past, omitted, node_id, stages.get(node_id)),
-            "problems": cards.problems(run, omitted, node_id),
-            "waits": [waiting for waiting in waits if waiting.node_id == node_id],
-            "choices": [choice for choice in reasons.choices if choice.node_id == node_id],
-            "decisions": [found for found in cards.decisions(past) if found["fact"].node_id == node_id],
-        }
+    why, badge_of = source.why(), cards.stage_badges(source)
     return {
-        "why": reasons,
-        "problems": cards.problems(run, omitted),
-        "blocked": cards.blocked(run, omitted, stages),
-        "waits": waits,
-        "misses": [message for message in reasons.messages if message.nearest and message.nearest.differs],
-        "stages": cards.stage_rows(run, past, omitted, stages),
-        "variables": cards.variables(run, past),
-        "subscriptions": cards.subscriptions(run, omitted),
-        "intents": cards.intents(run),
-        "children": cards.children(run, past),
-        "outputs": list(past.outputs),
+        "why": why,
+        "problems": cards.problems(source.problems()),
+        "blocked": source.blocked(),
+        # The other waits are shown as problems or as blocked follow-ups.
+        "waits": [waiting for waiting in why.waits if waiting.waits_for not in TROUBLES],
+        "misses": [message for message in why.messages if message.nearest and message.nearest.differs],
+        "stages": [(row, badge_of(row.stage)) for row in source.stages()],
+        "variables": cards.variables(instance, replay),
+        "subscriptions": source.subscriptions(),
+        "intents": source.newest_intents(),
+        "children": source.called_instances(),
+        "outputs": list(replay.outputs),
+    }
+
+
+def _node_tab(source: reader.Reader, node_id: str) -> Data:
+    node, element, why = source.summary.graph.nodes[node_id], source.node(node_id), source.why()
+    return {
+        "node": node,
+        "kind": node.kind.replace("_", " ").capitalize(),
+        "element": element,
+        "badge": element.stage and cards.stage_badges(source)(element.stage),
+        "problems": cards.problems(source.problems(node_id)),
+        "waits": [it for it in why.waits if it.node_id == node_id and it.waits_for not in TROUBLES],
+        "choices": [choice for choice in why.choices if choice.node_id == node_id],
+        "decisions": [it for it in cards.decisions(source.replay) if it["event"].node_id == node_id],
     }

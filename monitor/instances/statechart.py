@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from workflow_engine import ProcessState
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
-from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
+from workflow_engine.runtime.snapshots import TRANSITIONS
 
 WIDTH, HEIGHT = 104, 32
 ROW = 76
@@ -30,7 +31,7 @@ class Arrow:
 
 
 def _rows() -> dict[ProcessState, int]:
-    """An end that only one state leads to lies level with it."""
+    """Returns each state's row. An ended state with only one source is put in that source's row."""
     rows = {state: row for row, state in enumerate(LIVE)}
     ends = [transition for transition in TRANSITIONS.values() if transition.target.ended]
     level = {end.target: rows[end.sources[0]] for end in ends if len(end.sources) == 1}

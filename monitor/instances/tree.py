@@ -8,10 +8,9 @@ from typing import Any
 
 from django.core.paginator import Paginator
 
-from workflow_engine.core.state.records import Activity, Wait
-from workflow_engine.core.state.run import Run
-from workflow_engine.queries.instance.sampling import Token
-from workflow_engine.runtime.inspection.replay import Replay, Titles, Visit
+from workflow_engine.queries.instance.reader import Reader
+from workflow_engine.runtime.inspection.replay import Visit
+from workflow_engine.runtime.snapshots import Wait
 
 PAGE = 50
 NESTED = 8
@@ -24,11 +23,13 @@ LOOKS = {
     "cancelled": ("terminated", "Cancelled"),
     "compensating": ("terminated", "Compensating"),
     "compensated": ("terminated", "Compensated"),
+}
+TROUBLES: dict[str, tuple[str, str]] = {
     Wait.INCIDENT: ("failed", "Incident"),
     Wait.SETTLEMENT: ("unknown", "Unknown"),
     Wait.BLOCKED: ("blocked", "Blocked"),
 }
-_TROUBLE = (Wait.INCIDENT, Wait.SETTLEMENT, Wait.BLOCKED)
+"""The waits that mean that something is wrong, each with the state and the text of its badge."""
 
 
 @dataclass
@@ -42,23 +43,23 @@ class Row:
     left: float
     width: float
     progress: Counter[str] | None
-    hidden: int
-    """Children that are not among the rows."""
+    more: int
+    """How many of its children have no row."""
 
 
 class Tree:
-    def __init__(self, run: Run, replay: Replay, titles: Titles, omitted: Sequence[Token]) -> None:
-        self._run, self._replay, self._titles = run, replay, titles
-        tokens: list[Activity | Token] = [*run.activities.all(), *omitted]
+    def __init__(self, source: Reader) -> None:
+        self._instance, self._replay, self._titles = source.summary, source.replay, source.titles
+        tokens = source.tokens()
         self._waits = {token.id: token.wait for token in tokens}
         parents = {token.id: token.parent for token in tokens}
         self._troubled: set[int] = set()
-        reached = {token.id for token in tokens if token.wait in _TROUBLE}
+        reached = {token.id for token in tokens if token.wait in TROUBLES}
         while reached:
             self._troubled |= reached
             reached = {parent for id_ in reached if (parent := parents.get(id_)) is not None}
-        self._begin = run.instance.started_at or run.instance.created_at
-        self._span = max((run.instance.updated_at - self._begin).total_seconds(), 0.001)
+        self._start = self._instance.started_at or self._instance.created_at
+        self._span = max((self._instance.updated_at - self._start).total_seconds(), 0.001)
         self._room = MOST_ROWS
 
     def page(self, scope: int | None, number: int | None) -> dict[str, Any]:
@@ -73,7 +74,7 @@ class Tree:
         return {"rows": list(self._rows(page.object_list, 0)), "page": page, "path": path[::-1]}
 
     def _ordered(self, visits: Sequence[Visit]) -> list[Visit]:
-        """In order of time. Of more than fit on a page, those in trouble come first, then the live ones."""
+        """Sorts by time. If they do not all fit, those in trouble come first and then the active ones."""
         kept = [visit for visit in visits if visit.state != "merged"]
         if len(kept) > (NESTED if kept and kept[0].role == "iteration" else PAGE):
             kept.sort(key=lambda visit: (visit.id not in self._troubled, visit.id not in self._waits))
@@ -88,12 +89,12 @@ class Tree:
             yield self._row(visit, depth, len(children[room:]))
             yield from self._rows(children[:room], depth + 1)
 
-    def _row(self, visit: Visit, depth: int, hidden: int) -> Row:
+    def _row(self, visit: Visit, depth: int, more: int) -> Row:
         wait = self._waits.get(visit.id)
         waiting = ("running", "Waiting") if wait else LOOKS[visit.state]
-        state, word = LOOKS.get(wait or "", waiting)
-        left = self._share(visit.started_at)
-        right = self._share(visit.ended_at) if visit.ended_at else 100
+        state, word = TROUBLES.get(wait or "", waiting)
+        left = self._position(visit.started_at)
+        right = self._position(visit.ended_at) if visit.ended_at else 100
         progress = None
         if visit.role == "body":
             progress = Counter(
@@ -104,16 +105,16 @@ class Tree:
             progress["total"] = len(visit.children) if visit.total is None else visit.total
             progress["rest"] = progress["total"] - progress["done"] - progress["troubled"]
         took = visit.ended_at - visit.started_at if visit.ended_at else None
-        return Row(visit, depth, self._label(visit), state, word, took, left, right - left, progress, hidden)
+        return Row(visit, depth, self._label(visit), state, word, took, left, right - left, progress, more)
 
-    def _share(self, moment: datetime) -> float:
-        """What is live reaches on past the last change."""
-        whole = 100 if self._run.instance.state.ended else 85
-        return round(min((moment - self._begin).total_seconds() / self._span, 1) * whole, 1)
+    def _position(self, moment: datetime) -> float:
+        """Returns a position in percent. An unfinished instance leaves room for its active bars to go on."""
+        whole = 100 if self._instance.state.ended else 85
+        return round(min((moment - self._start).total_seconds() / self._span, 1) * whole, 1)
 
     def _label(self, visit: Visit) -> str:
         if visit.index is not None:
-            node = self._run.graph.nodes.get(visit.node_id)
+            node = self._instance.graph.nodes.get(visit.node_id)
             return f"{'Round' if node and node.loop else 'Item'} {visit.index + 1:,}"
         title = self._titles.of(visit.node_id, visit.removed)
         return title + " (again, for fresh evidence)" * (visit.role == "in_place")

@@ -8,6 +8,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from monitor.instances.buttons import act_url, for_user
+from monitor.instances.tree import TROUBLES
 from monitor.instances.values import shown
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
 from workflow_engine.definition.graph import Graph
@@ -19,7 +20,6 @@ register.filter("buttons_for", for_user)
 register.filter("shown", shown)
 
 MOST_CHARACTERS = 20_000
-_WAIT_STATES = {"incident": "failed", "settlement": "unknown", "blocked": "blocked"}
 _WAIT_ICONS = {
     "person": "user",
     "event": "clock",
@@ -37,13 +37,13 @@ def in_full(stored: Any) -> str:
 
 @register.filter
 def prose(text: str) -> SafeString:
-    """The engine's messages put expressions between backticks."""
+    """Shows as code what the engine's messages put between backticks."""
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 @register.filter
 def entries(mapping: dict[str, Any] | None) -> list[tuple[str, Any]]:
-    """`.items` in a template would find a variable of that name first."""
+    """Replaces `.items`, which in a template would find a variable named `items` first."""
     return list((mapping or {}).items())
 
 
@@ -55,13 +55,13 @@ def label(node_id: str | None, graph: Graph) -> str:
 
 @register.simple_tag
 def node_title(titles: Titles, node_id: str | None, event: int | None = None) -> str:
-    """For the past, whose nodes a migration may have removed."""
+    """Unlike `label`, this also finds a node that a migration has removed."""
     return titles.of(node_id, event)
 
 
 @register.filter
 def wait_state(waits_for: str) -> str:
-    return _WAIT_STATES.get(waits_for, "running")
+    return TROUBLES[waits_for][0] if waits_for in TROUBLES else "running"
 
 
 @register.filter

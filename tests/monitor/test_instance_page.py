@@ -267,12 +267,12 @@ def test_a_crowded_instance_is_sampled_and_shows_the_same(database, operator, mo
     queries = [{"tab": tab} for tab in TABS] + [{"node": node} for node in ("check", "pack", "sign", "join")]
 
     def shown():
-        cache._memory_of.cache_clear()
+        cache._entry_for.cache_clear()
         pages = [page_of(operator, instance, **query) for query in queries]
         return [(page.text("main"), page.marks(), page.buttons()) for page in pages]
 
     whole = shown()
-    monkeypatch.setattr(sampling, "CROWD", 20)
+    monkeypatch.setattr(sampling, "SAMPLE_ABOVE", 20)
     assert shown() == whole
     context = database.engine.context
     assert reading.read(context, instance.id, lambda run: sampling.sample_of(context, run).omitted.tokens)

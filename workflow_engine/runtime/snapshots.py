@@ -11,6 +11,7 @@ from typing import Any, Self
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.state import event_types as event_types  # pages import it from here
 from workflow_engine.core.state import records
+from workflow_engine.core.state.lifecycle import TRANSITIONS as TRANSITIONS
 from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
 from workflow_engine.core.state.records import IncidentKind as IncidentKind
 from workflow_engine.core.state.records import Instance

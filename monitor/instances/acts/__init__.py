@@ -45,7 +45,7 @@ def act(request: HttpRequest, action: str) -> HttpResponse:
     """GET gives the dialog. POST answers 204 when it is done, and otherwise with the dialog's form again."""
     if action not in ACTS:
         raise Http404(f"There is no action {action!r}.")
-    instance = instance_or_404(request.GET.get("instance", ""))
+    instance = instance_or_404(request.user, request.GET.get("instance", ""))
     if not can(request.user, needed := ACTS[action].capability(action, instance)):
         raise PermissionDenied(refusal(needed))
     if "shown" not in request.POST:

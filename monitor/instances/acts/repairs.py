@@ -14,7 +14,7 @@ from workflow_engine.core.operations import repairs
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import WorkflowError
-from workflow_engine.queries.instance.cache import watching
+from workflow_engine.queries.instance import cache
 from workflow_engine.runtime.operations import public_ids
 from workflow_engine.runtime.snapshots import SubscriptionView
 
@@ -157,9 +157,9 @@ class OnTokens(Act):
         }
 
     def _repeats(self, run: Run) -> dict[str, repeats.Repeat]:
-        with watching(self.instance.engine.context, run) as watch:
-            self.placed = watch.replay.placed
-            return repeats.by_node(run, watch.replay)
+        with cache.load(run) as loaded:
+            self.placed = loaded.replay.placed
+            return repeats.by_node(run, loaded.replay)
 
 
 class MoveToken(OnTokens):

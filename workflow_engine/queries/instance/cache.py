@@ -1,4 +1,4 @@
-"""What is remembered of a watched instance between two renderings, so that a large one stays quick."""
+"""Keeps the instances that were read last, so that a large one is quick to read again."""
 
 import threading
 from collections.abc import Iterator
@@ -9,45 +9,44 @@ from typing import NamedTuple
 
 from workflow_engine.core.state.run import Run
 from workflow_engine.queries.instance.sampling import Omitted, sample_of
-from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Stage, stages_of
 from workflow_engine.runtime.inspection.streams import transitions
 
 
-class Watch(NamedTuple):
+class Loaded(NamedTuple):
     run: Run
     replay: Replay
     stages: dict[str, Stage]
     omitted: Omitted
-    """What `run` and `stages` lack of a crowded instance."""
+    """What sampling has left out of `run` and `stages`."""
 
 
 @dataclass
-class _Memory:
+class _Entry:
     lock: threading.Lock = field(default_factory=threading.Lock)
     replay: Replay = field(default_factory=Replay)
-    watch: Watch | None = None
+    loaded: Loaded | None = None
 
 
 @lru_cache(maxsize=8)
-def _memory_of(uid: str) -> _Memory:
-    return _Memory()
+def _entry_for(uid: str) -> _Entry:
+    return _Entry()
 
 
 @contextmanager
-def watching(context: EngineContext, run: Run) -> Iterator[Watch]:
-    """Only new history is read, and the instance's records only if it has changed."""
-    instance = run.instance
-    memory = _memory_of(instance.uid)
-    with memory.lock:
-        watch, memory.watch = memory.watch, None  # one that raises is not kept
-        if watch is None or watch.run.instance != instance:
-            if memory.replay.last_event < instance.last_event:
-                news = transitions(context, instance.id, memory.replay.last_event)
-                memory.replay.advance(news, instance.last_event)
-            seen, attempts, omitted = sample_of(context, run)
-            watch = Watch(seen, memory.replay, stages_of(seen, attempts), omitted)
-        watch.run.now = run.now
-        yield watch
-        memory.watch = watch
+def load(run: Run) -> Iterator[Loaded]:
+    """Reads only the new part of the history, and the records only if the instance has changed."""
+    context, instance, entry = durable_context(), run.instance, _entry_for(run.instance.uid)
+    with entry.lock:
+        loaded, entry.loaded = entry.loaded, None  # it is not kept if the caller raises
+        if loaded is None or loaded.run.instance != instance:
+            if entry.replay.last_event < instance.last_event:
+                news = transitions(context, instance.id, entry.replay.last_event)
+                entry.replay.advance(news, instance.last_event)
+            sampled, attempts, omitted = sample_of(context, run)
+            loaded = Loaded(sampled, entry.replay, stages_of(sampled, attempts), omitted)
+        loaded.run.now = run.now
+        yield loaded
+        entry.loaded = loaded

@@ -1,6 +1,6 @@
 """One instance's state as whole documents. Long decimals keep every digit."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import takewhile
 from typing import Any
 
@@ -17,10 +17,10 @@ from workflow_engine.runtime.snapshots import ProcessSnapshot, every_digit
 from workflow_engine.store import models
 
 
-def existing(user: Any, instance_ids: Collection[str]) -> set[str]:
+def existing(user: Any, instance_ids: Iterable[str]) -> set[str]:
     """Returns those of the ids that name an instance which the user may see."""
-    rows = visibility.visible(user, models.Instance.objects.filter(id__in=instance_ids), "definition_id")
-    return set(rows.values_list("id", flat=True))
+    rows = models.Instance.objects.filter(id__in=[id_ for id_ in instance_ids if arguments.is_storable(id_)])
+    return set(visibility.visible(user, rows, "definition_id").values_list("id", flat=True))
 
 
 def hidden(user: Any, instance_ids: Iterable[str | None]) -> set[str]:

@@ -1,12 +1,12 @@
-"""A crowded instance, read as if it had only a few of its items: some of each kind, at each node.
+"""Reads a large instance as if it had only a few items of each kind at each node.
 
-The page shows the first few of everything anyway. What is left out is counted from columns alone.
+Queries return only the first few of everything anyway. The rest is counted from columns alone.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.db.models import Count, Q, QuerySet
 
@@ -21,10 +21,23 @@ from workflow_engine.store import models
 
 T = TypeVar("T")
 
-CROWD = 300
-"""With more tokens or attempts than this, an instance is sampled."""
-EACH = 10
-"""As many as a card lists."""
+SAMPLE_ABOVE = 300
+"""An instance with more tokens or attempts than this is sampled."""
+FEW = 10
+"""How many items of one kind a query returns."""
+
+
+class Some(Generic[T]):
+    """The first items of a list, and how many it has in all."""
+
+    def __init__(self, first: Sequence[T], total: int) -> None:
+        self.first, self.total, self.more = first, total, total - len(first)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.first)
+
+    def __bool__(self) -> bool:
+        return bool(self.total)
 
 
 class Token(NamedTuple):
@@ -39,9 +52,9 @@ class Token(NamedTuple):
 class Omitted:
     tokens: list[Token] = field(default_factory=list)
     waiting: Counter[tuple[str, str | None]] = field(default_factory=Counter)
-    """Tokens that hold no others, by node and by what they wait for."""
+    """Counts the tokens that contain no others, by node and by what they wait for."""
     problems: Counter[str] = field(default_factory=Counter)
-    """Incidents and unknown outcomes, by node."""
+    """Counts the incidents and unknown outcomes by node."""
     attempts: Counter[str] = field(default_factory=Counter)
     subscriptions: int = 0
 
@@ -49,12 +62,12 @@ class Omitted:
 class Sample(NamedTuple):
     run: Run
     attempts: list[records.Attempt]
-    """At least the newest of each node."""
+    """They include at least the newest attempts of each node."""
     omitted: Omitted
 
 
-class _Chosen:
-    """Of the tables named in `ids` it has only those rows, but for one that is asked for by its id."""
+class _SampledSource:
+    """Lists only the rows in `ids` for the tables named there. Any row can still be read by its id."""
 
     small_table = 0
 
@@ -69,9 +82,9 @@ class _Chosen:
 
 
 def sample_of(context: EngineContext, run: Run) -> Sample:
-    """Evidence holds only if it does for every item, so a crowd of that is read whole."""
-    is_crowded = max(run.activities.size, run.attempts.size) > CROWD >= run.latest.size
-    stored = context.store.instances.read(run.instance.id) if is_crowded else None
+    """An instance with many items that give evidence is read whole, since evidence depends on all of them."""
+    is_large = max(run.activities.size, run.attempts.size) > SAMPLE_ABOVE >= run.latest.size
+    stored = context.store.instances.read(run.instance.id) if is_large else None
     return (stored and _sample(run, stored)) or Sample(run, run.attempts.all(), Omitted())
 
 
@@ -83,26 +96,28 @@ def _sample(whole: Run, source: Source) -> Sample | None:
     chosen = [token.id for token in tokens if token.node_id in evidence]
     open_calls = models.Call.objects.filter(own, open=True).count() if whole.calls.size else 0
     has_stray_calls = open_calls > sum(token.wait == Wait.CALLED_INSTANCE for token in tokens)
-    if len(chosen) > CROWD or has_stray_calls or whole.doubts.size:
+    if len(chosen) > SAMPLE_ABOVE or has_stray_calls or whole.doubts.size:
         return None
 
     attempts = models.Attempt.objects.filter(own)
     incidents = list(
         models.Incident.objects.filter(own).order_by("id").values_list("id", "activity", "node_id", "attempt")
     )
-    doubts = list(
+    unsettled = list(
         attempts.filter(unsettled=True).order_by("id").values_list("id", "activity", "node_id", "waived")
     )
-    told = {attempt for *_, attempt in incidents}
+    reported = {attempt for *_, attempt in incidents}
     newest, older = _newest(attempts)
     chosen += newest.values()
-    chosen += _firsts((token.id, (token.node_id, token.wait, token.role)) for token in tokens)
-    chosen += _firsts((activity, node_id) for _, activity, node_id, _ in incidents if activity)
-    chosen += _firsts((activity, (node_id, waived, id_ in told)) for id_, activity, node_id, waived in doubts)
+    chosen += _first_few((token.id, (token.node_id, token.wait, token.role)) for token in tokens)
+    chosen += _first_few((activity, node_id) for _, activity, node_id, _ in incidents if activity)
+    chosen += _first_few(
+        (activity, (node_id, waived, id_ in reported)) for id_, activity, node_id, waived in unsettled
+    )
     kept = _with_relatives(tokens, chosen)
 
     omitted = Omitted([token for token in tokens if token.id not in kept], attempts=older)
-    gone, parents = {token.id for token in omitted.tokens}, {token.parent for token in tokens}
+    left_out, parents = {token.id for token in omitted.tokens}, {token.parent for token in tokens}
     # The tokens at one join are explained together.
     waiting = {
         (t.node_id, t.wait, t.parent if t.wait == Wait.JOIN else t.id)
@@ -110,22 +125,22 @@ def _sample(whole: Run, source: Source) -> Sample | None:
         if t.wait or t.id not in parents
     }
     omitted.waiting.update((node_id, wait) for node_id, wait, _ in waiting)
-    omitted.problems.update(node_id for _, activity, node_id, _ in incidents if activity in gone)
+    omitted.problems.update(node_id for _, activity, node_id, _ in incidents if activity in left_out)
     omitted.problems.update(
         node_id
-        for id_, activity, node_id, waived in doubts
-        if activity in gone and not (waived or id_ in told)
+        for id_, activity, node_id, waived in unsettled
+        if activity in left_out and not (waived or id_ in reported)
     )
     subscriptions = _subscriptions(own, kept) if whole.subscriptions.size else set()
     omitted.subscriptions = whole.subscriptions.size - len(subscriptions)
 
     ids: dict[type[Any], Iterable[int]] = {
         records.Activity: kept,
-        records.Incident: [id_ for id_, activity, *_ in incidents if activity not in gone],
-        records.Attempt: [id_ for id_, activity, *_ in doubts if activity not in gone],
+        records.Incident: [id_ for id_, activity, *_ in incidents if activity not in left_out],
+        records.Attempt: [id_ for id_, activity, *_ in unsettled if activity not in left_out],
         records.Subscription: subscriptions,
     }
-    run = Run(whole.instance, _Chosen(source, ids), graph, whole.host, whole.now)
+    run = Run(whole.instance, _SampledSource(source, ids), graph, whole.host, whole.now)
     ids[records.ChildCall] = [token.subject for token in run.activities.all() if token.subject]
     for table in (run.activities, run.incidents, run.subscriptions, run.calls):
         table.all()
@@ -135,25 +150,25 @@ def _sample(whole: Run, source: Source) -> Sample | None:
 
 
 def _newest(attempts: QuerySet[models.Attempt]) -> tuple[dict[int, int], Counter[str]]:
-    """Each node's last attempts with their activities, and how many came before them."""
+    """Maps each node's last attempts to their activities, and counts the earlier ones by node."""
     newest: dict[int, int] = {}
     older = Counter[str]()
     for node_id, total in attempts.values_list("node_id").annotate(Count("id")):
-        newest.update(attempts.filter(node_id=node_id).order_by("-id").values_list("id", "activity")[:EACH])
-        older[node_id] = max(total - EACH, 0)
+        newest.update(attempts.filter(node_id=node_id).order_by("-id").values_list("id", "activity")[:FEW])
+        older[node_id] = max(total - FEW, 0)
     return newest, older
 
 
-def _firsts(pairs: Iterable[tuple[T, Hashable]]) -> list[T]:
-    """The first few things of each kind."""
+def _first_few(pairs: Iterable[tuple[T, Hashable]]) -> list[T]:
+    """Takes pairs of a thing and its kind, and returns the first few things of each kind."""
     kinds: defaultdict[Hashable, list[T]] = defaultdict(list)
     for thing, kind in pairs:
         kinds[kind].append(thing)
-    return [thing for things in kinds.values() for thing in things[:EACH]]
+    return [thing for things in kinds.values() for thing in things[:FEW]]
 
 
 def _with_relatives(tokens: Sequence[Token], chosen: Iterable[int]) -> set[int]:
-    """An item is taken whole or not at all: a join in it is explained by the tokens beside it."""
+    """Adds the other tokens of each chosen item, because they are needed to explain a join in it."""
     by_id = {token.id: token for token in tokens}
     children = defaultdict(list)
     for token in tokens:
@@ -171,6 +186,6 @@ def _subscriptions(own: Q, owners: set[int]) -> set[int]:
     rows = models.Subscription.objects.filter(own).order_by("id").values_list("id", flat=True)
     return {
         *rows.filter(owner__in=owners),
-        *rows.exclude(node_id="")[: 2 * EACH],
+        *rows.exclude(node_id="")[: 2 * FEW],
         *rows.filter(type=EventType.MESSAGE)[:LOOKED_AT],
     }

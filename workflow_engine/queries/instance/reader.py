@@ -1,0 +1,201 @@
+"""Answers many questions about one instance from one read, and stays quick for a huge one."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
+
+from workflow_engine.core.evidence import doubts, numbering
+from workflow_engine.core.state import event_numbers
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.places import multi_instance_around
+from workflow_engine.core.state.records import IncidentKind, Wait
+from workflow_engine.core.state.run import Run
+from workflow_engine.definition.graph import Graph
+from workflow_engine.queries import visibility
+from workflow_engine.queries.instance import cache, records, runs
+from workflow_engine.queries.instance.problems import Problem, find_problems
+from workflow_engine.queries.instance.sampling import FEW, Some, Token
+from workflow_engine.runtime.acts import offers
+from workflow_engine.runtime.context import durable_context
+from workflow_engine.runtime.inspection.replay import Titles
+from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in
+from workflow_engine.runtime.inspection.why import Why, explain
+from workflow_engine.runtime.inspection.why.waits import is_held_back
+from workflow_engine.runtime.snapshots import AttemptView, IntentView, SubscriptionView
+from workflow_engine.store import models
+
+T = TypeVar("T")
+
+
+class Summary(NamedTuple):
+    id: str
+    graph: Graph
+    definition_id: str
+    definition_version: int
+    state: ProcessState
+    created_at: datetime
+    started_at: datetime | None
+    updated_at: datetime
+    ended_at: datetime | None
+    parent_id: str | None
+    """The id of the instance that called it, unless that one is hidden."""
+    fenced: bool
+    tokens: dict[str, int]
+    event_count: int
+    skipped_numbers: Sequence[Sequence[int]]
+    """For each restore, the number of the last event before it and how many numbers it skipped."""
+
+
+class StageProgress(NamedTuple):
+    stage: Stage
+    last: AttemptView | None
+    attempt_count: int
+    intent_state: str | None
+    is_evidence: bool
+    is_multi_instance: bool
+
+
+class LocalVariable(NamedTuple):
+    scope: str
+    name: str
+    value: Any
+
+
+class NodeDetails(NamedTuple):
+    stage: Stage | None
+    attempts: Some[tuple[AttemptView, str]]
+    """The newest attempts first, each with its label."""
+    locals: list[LocalVariable]
+    stage_offers: list[offers.Offer]
+    token_offers: list[offers.Offer]
+
+
+def summary(user: Any, instance_id: str) -> Summary:
+    return runs.ask(user, instance_id, lambda run: _summary(user, run), exact=False)
+
+
+def _summary(user: Any, run: Run) -> Summary:
+    instance = run.instance
+    copied = {name: getattr(instance, name) for name in Summary._fields if hasattr(instance, name)}
+    if records.hidden(user, [instance.parent_id]):
+        copied["parent_id"] = None
+    event_count = event_numbers.position_of(instance, instance.last_event)
+    return Summary(**copied, graph=run.graph, event_count=event_count)
+
+
+class Reader:
+    """Use it and its `replay` only inside `read`, because other requests share and update what it holds."""
+
+    def __init__(self, user: Any, loaded: cache.Loaded) -> None:
+        self._user = user
+        self._run, self.replay, self._stages, self._omitted = loaded
+        self.summary = _summary(user, self._run)
+        self.titles = Titles(durable_context(), self._run.instance, self.replay.migrations)
+
+    def instance_offers(self) -> offers.InstanceOffers:
+        return offers.on_instance(self._run, self._stages)
+
+    def tokens(self) -> list[Token]:
+        read = [Token(it.id, it.parent, it.node_id, it.wait, it.role) for it in self._run.activities.all()]
+        return read + self._omitted.tokens
+
+    def troubles(self) -> list[tuple[str, str]]:
+        """Returns pairs of a node's id and `unknown`, `failed`, `blocked` or `stale`."""
+        run, stages = self._run, self._stages.values()
+        found = [(s.node_id, str(s.state)) for s in stages if s.state in ("unknown", "failed", "blocked")]
+        found += [(stage.node_id, "stale") for stage in stages if stage.stale]
+        found += [(token.node_id, "blocked") for token in run.activities.find("wait", Wait.BLOCKED)]
+        found += [(call.node_id, "unknown") for call, _ in doubts.of_calls(run) if call.node_id]
+        no_failures = (IncidentKind.STALE, IncidentKind.REPEAT, IncidentKind.HUNG)
+        return found + [(i.node_id, "failed") for i in run.incidents.all() if i.kind not in no_failures]
+
+    def why(self) -> Why:
+        """Leaves out the ids of the called instances and of the messages' receivers that are hidden."""
+        why = explain(durable_context(), self._run, self.replay.choice_log)
+        last_listed = {(waiting.node_id, waiting.waits_for): waiting for waiting in why.waits}
+        for (node_id, wait), number in self._omitted.waiting.items():
+            if last := last_listed.get((node_id, wait or "turn")):
+                last.others += number
+        named = [*(waiting.child_id for waiting in why.waits), *(it.receiver for it in why.messages)]
+        hidden = records.hidden(self._user, named)
+        for waiting in why.waits:
+            waiting.child_id = None if waiting.child_id in hidden else waiting.child_id
+        for message in why.messages:
+            message.receiver = None if message.receiver in hidden else message.receiver
+        return why
+
+    def problems(self, node_id: str | None = None) -> Some[Problem]:
+        return find_problems(self._user, self._run, self._omitted, node_id)
+
+    def blocked(self) -> Some[tuple[Blocked, list[offers.Offer]]]:
+        found = blocked_in(self._run, self._stages)
+        unread = sum(
+            number
+            for (node_id, wait), number in self._omitted.waiting.items()
+            if wait == Wait.BLOCKED and node_id not in self._stages
+        )
+        return Some([(it, offers.on_stage(self._run, it.actions)) for it in found[:FEW]], len(found) + unread)
+
+    def stages(self) -> list[StageProgress]:
+        run, found = self._run, []
+        for node_id, stage in self._stages.items():
+            last = stage.attempts[-1] if stage.attempts else None
+            intent = run.intents.get(last.number) if last else None
+            found.append(
+                StageProgress(
+                    stage,
+                    last,
+                    len(stage.attempts) + self._omitted.attempts[node_id],
+                    intent.state if intent else None,
+                    node_id in run.graph.evidence_stages,
+                    bool(multi_instance_around(run.graph, node_id)),
+                )
+            )
+        return found
+
+    def subscriptions(self) -> Some[tuple[SubscriptionView, bool]]:
+        """Returns each with whether its event has already happened during a suspension."""
+        run = self._run
+        found = [subscription for subscription in run.subscriptions.all() if subscription.node_id]
+        first = [(SubscriptionView.of(run, it), is_held_back(run, it)) for it in found[: 2 * FEW]]
+        return Some(first, len(found) + self._omitted.subscriptions)
+
+    def newest_intents(self) -> list[IntentView]:
+        run = self._run
+        return [IntentView.of(run.instance, it, run.attempts[it.id]) for it in run.intents.all()[-FEW:]]
+
+    def called_instances(self) -> Some[Any]:
+        """Returns rows of a few columns, beginning with the instances that need attention."""
+        total = sum(visit.child_id is not None for visit in self.replay.visits.values())
+        rows = models.Instance.objects.filter(parent_id=self.summary.id).order_by("-attention", "-serial")
+        rows = visibility.visible(self._user, rows, "definition_id")
+        columns = rows.values_list("serial", "id", "definition_id", "state", "attention", named=True)
+        first = list(columns[:FEW]) if total else []
+        return Some(first, max(total, FEW) if len(first) == FEW else len(first))
+
+    def node(self, node_id: str) -> NodeDetails:
+        run, stage = self._run, self._stages.get(node_id)
+        attempts = stage.attempts if stage else []
+        newest = [(view, numbering.label(run, run.attempts[view.number])) for view in attempts[::-1][:FEW]]
+        scopes = [token for token in run.activities.find("node_id", node_id) if token.variables]
+        return NodeDetails(
+            stage,
+            Some(newest, len(attempts) + self._omitted.attempts[node_id]),
+            [
+                LocalVariable(f"{node_id}@{token.id}", name, value)
+                for token in scopes[:FEW]
+                for name, (value, _) in (token.variables or {}).items()
+            ],
+            offers.on_stage(run, stage.actions, node_id) if stage else [],
+            offers.on_node(run, node_id),
+        )
+
+
+def read(user: Any, instance_id: str, ask: Callable[[Reader], T]) -> T:
+    """Calls `ask` with a reader. A page asks again after each change, so a change meanwhile is ignored."""
+
+    def question(run: Run) -> T:
+        with cache.load(run) as loaded:
+            return ask(Reader(user, loaded))
+
+    return runs.ask(user, instance_id, question, exact=False)

@@ -1,4 +1,4 @@
-"""When variables or outcomes have changed: supersede, reopen, run again, unblock."""
+"""Reacts to changed variables and outcomes: supersedes intents, reopens tasks, and unblocks tokens."""
 
 from workflow_engine.core.elements.tasks import withdraw
 from workflow_engine.core.evidence import copies, freshness
@@ -14,7 +14,7 @@ def is_needed(run: Run) -> bool:
 
 
 def supersede_stale_intents(run: Run) -> None:
-    """At once, even under suspension: a consumer must never be handed a stale intent."""
+    """This runs at once, even while suspended, so that a consumer is never handed a stale intent."""
     for intent in [found for state in UNDELIVERED for found in run.intents.find("state", state)]:
         attempt = run.attempts[intent.id]
         if blocker := freshness.invalid_reason(run, attempt):

@@ -23,7 +23,7 @@ from workflow_engine.core.state.run import STEPS, Run
 from workflow_engine.definition.model import Kind
 
 STEP_BUDGET = 1_000
-"""Steps per transaction. The rest continues as a job, so the instance can be suspended or terminated."""
+"""The most steps in one transaction. The rest continues as a job, so a suspend can come in between."""
 
 ELEMENTS.update(
     {
@@ -57,7 +57,8 @@ ELEMENTS.update(
 
 
 def advance(run: Run) -> Iterator[Attempt]:
-    """Move tokens until they rest. Each attempt yielded is an inline call, to be answered with `hear`."""
+    """Run steps until the tokens wait. The caller must call the handler of each inline attempt that is
+    yielded, and pass the report to `continuation.apply_report`."""
     instance, running = run.instance, ProcessState.RUNNING
     while True:
         while run.inline_calls:

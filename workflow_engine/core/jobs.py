@@ -11,7 +11,7 @@ from workflow_engine.core.state.run import Run
 
 
 def _take(run: Run, job_id: int) -> Job | None:
-    """Whoever comes second finds no job, so handing one out twice is harmless."""
+    """Remove a due job and return it. A second worker finds none, so handing a job out twice is harmless."""
     job = run.jobs.get(job_id)
     if job is None or job.parked or job.due > run.now:
         return None
@@ -29,7 +29,7 @@ def claim(run: Run, job_id: int, worker: str, lease_until: datetime) -> Attempt 
 
 
 def fire(run: Run, job_id: int) -> None:
-    """Carry out one of the engine's own jobs."""
+    """Carry out a job that calls no handler: a timer, a timeout, an expired lease or a continuation."""
     job = _take(run, job_id)
     if job is None:
         return
@@ -53,7 +53,7 @@ def fire(run: Run, job_id: int) -> None:
 
 
 def renew(run: Run, attempt: int, until: datetime) -> bool:
-    """False if the attempt has been given up for lost, or has its report."""
+    """Extend an attempt's lease. Return False if the attempt has its report or was declared lost."""
     lease = run.jobs.get(run.attempts[attempt].lease)
     if lease:
         lease.due = until

@@ -1,8 +1,8 @@
-"""Finds the instance whose inline handler kills its process.
+"""Finds the instance whose inline handler kills its worker's process.
 
-Such a death rolls back its transaction, and so leaves no trace. A worker therefore first commits its name
-on the instance, and calls the handlers in the next transaction, which removes the name. A name that is
-still there when another worker comes stands for a death.
+Such a death rolls back its transaction, and so leaves no trace. A worker therefore first commits a *mark*,
+its name, on the instance. It calls the handlers in the next transaction, which removes the mark. If another
+worker still finds the mark, the first one has died.
 """
 
 from datetime import timedelta
@@ -12,13 +12,13 @@ from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Run
 
 MAX_DEATHS = 3
-"""The first may be the fault of any instance in the transaction. For the others this one was alone."""
+"""The first death may be due to any instance in the transaction. After it, each is tried alone."""
 MARK_GRACE = timedelta(seconds=0.3)
-"""How long a worker may take from the one transaction to the next."""
+"""How long a worker may take between committing its mark and locking the instance again."""
 
 
 def needs_worker(instance: Instance) -> bool:
-    """Its inline handlers are left to a worker, lest they take a web process with them."""
+    """Whether its inline handlers must be left to a worker, because they might kill a web process."""
     return bool(instance.inline_worker or instance.deaths)
 
 
@@ -36,7 +36,7 @@ def reset(run: Run) -> None:
 
 
 def is_marked_by_another(run: Run, worker: str) -> bool:
-    """Whether another worker is just about to call them."""
+    """Whether another worker is just about to call the inline handlers."""
     instance = run.instance
     if instance.inline_since is None or instance.inline_worker == worker:
         return False
@@ -44,7 +44,7 @@ def is_marked_by_another(run: Run, worker: str) -> bool:
 
 
 def count_death(run: Run, worker: str) -> None:
-    """If another worker's name is there. After too many deaths the instance waits for a person."""
+    """Count a death if another worker's mark is there. After too many, suspend the instance."""
     instance = run.instance
     if (dead := instance.inline_worker) in (None, worker):
         return

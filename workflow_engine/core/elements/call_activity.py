@@ -1,4 +1,4 @@
-"""A call activity starts an instance of its own and waits for word of how it ended."""
+"""A call activity starts another instance, and waits for the notice that it has ended."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,9 +15,9 @@ from workflow_engine.core.state.run import Run, Stuck, step
 
 MAX_CALL_DEPTH = 32
 MAX_FAMILY = 100_000
-"""Live instances below one outermost caller."""
+"""The most live instances below one outermost caller."""
 MAX_RECURSIVE_FAMILY = 5_000
-"""The same, for a call that is or follows a process calling itself."""
+"""The lower limit that applies once a process calls itself, directly or not."""
 
 
 class CallActivity(Element):

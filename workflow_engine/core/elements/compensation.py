@@ -1,7 +1,7 @@
-"""Carries compensation out: one completion at a time, the latest first.
+"""Carries out compensation: one completed activity at a time, the latest first.
 
-The thrower holds a queue of log entries. Each gets an undo activity, which runs the entry's handler or,
-for a scope without one, holds a queue of the entries inside that scope.
+The throwing token holds a queue of entries of the compensation log. Each entry gets an undo activity, which
+runs the entry's handler or, for a scope without one, queues the entries inside that scope.
 """
 
 from collections.abc import Mapping, Sequence
@@ -40,14 +40,14 @@ def queue_entries(run: Run, holder: Activity, scopes: Sequence[int], node_id: st
 
 
 def release_queue(run: Run, holder: Activity) -> None:
-    """What a cancelled compensation had not reached can be compensated by a later one."""
+    """Make the entries that a cancelled compensation had not reached available to a later one."""
     for entry_id in holder.queue:
         if entry := run.compensations.get(entry_id):
             entry.taken = False
 
 
 def start_next(run: Run, holder: Activity, *, parallel: bool = False) -> bool:
-    """Start on the queue's next entry. True when nothing is left."""
+    """Start on the queue's next entry. Return True if nothing is left."""
     while holder.queue and (parallel or not holder.live_children):
         entry, holder.queue = run.compensations.get(holder.queue[0]), holder.queue[1:]
         if entry:
@@ -86,7 +86,7 @@ def compensate(run: Run, undo: Activity) -> None:
 
 
 def _late_outputs(run: Run, undo: Activity, call: ChildCall) -> Mapping[str, Any]:
-    """What a cancelled call would have returned."""
+    """Return the outputs that a cancelled call would have given."""
     node, result = run.graph.nodes.get(call.node_id), call.result or {}
     if not result or node is None or node.outputs is None:
         return result

@@ -45,7 +45,7 @@ class DecisionTask(Task):
 
 
 def _result(run: Run, node: Node, decision: Decision, value: Any) -> Any:
-    """A task that says nowhere where its result goes gets it as named variables, so that it is not lost.
+    """Without `into` or `outputs`, turn the decision's value into named variables, so that it is not lost.
 
     When no rule matches they are null, rather than what an earlier evaluation left.
     """

@@ -58,7 +58,7 @@ def send(run: Run, sender: Activity, item: outbox.Message | outbox.Signal) -> No
 
 
 class ThrowEvent(Element):
-    """Throws in three phases: messages and signals, then compensation, then what diverts the token."""
+    """Throws in three phases: messages and signals, then compensation, then errors and other endings."""
 
     def begin(self, run: Run, activity: Activity) -> None:
         node = run.node(activity)
@@ -105,7 +105,7 @@ def throw_compensation(run: Run, thrower: Activity) -> None:
 
 
 def _halt_transaction(run: Run, thrower: Activity) -> list[int]:
-    """Cancel all that is live in it but the thrower. Returns the scopes whose work is to be undone."""
+    """Cancel all tokens in a transaction except the thrower. Return the scopes whose work is to be undone."""
     outermost = _transaction(run, thrower)
     if outermost.role is Role.ITERATION and run.node(outermost).for_each:
         # The activity leaves by its cancel boundary as a whole, so no iteration's work may stand.

@@ -1,4 +1,4 @@
-"""Gateways as splits. Their waiting side is in `joins`."""
+"""Gateways as splits. `flow.joins` has them as joins."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -23,7 +23,7 @@ class ExclusiveGateway(Element):
 
 
 class InclusiveGateway(Element):
-    """Also the complex gateway, which differs only in how it joins."""
+    """It also serves the complex gateway, which differs only in how it joins."""
 
     def begin(self, run: Run, activity: Activity) -> None:
         _pass(run, activity, routing.every_true(run, activity))

@@ -1,7 +1,8 @@
-"""Multi-instance activities and loops. A body owns the boundary events and the counters.
+"""Multi-instance activities and loops. A *body* wraps the iterations, and has the boundary events and
+counters.
 
-The collection is frozen in slices and each output is a record of its own, so that one iteration costs
-the same whatever the number of its siblings.
+The collection is stored in slices and each output is a record of its own, so that one iteration costs the
+same however many there are.
 """
 
 from collections.abc import Mapping

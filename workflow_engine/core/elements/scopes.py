@@ -85,7 +85,7 @@ def complete_subprocess(run: Run, scope: Activity) -> None:
 
 class Process(Scope):
     def entry_nodes(self, run: Run, activity: Activity) -> list[Node]:
-        """Started by hand, a process whose starts all have events takes one whose condition holds."""
+        """If a process has only triggered starts but is started by hand, a true condition picks one."""
         entries = super().entry_nodes(run, activity)
         if len(entries) == 1 and entries[0].kind is Kind.START and entries[0].events:
             context = Context(run, activity)

@@ -1,4 +1,4 @@
-"""Tasks. Each is a stage: it starts when its gate admits it, and every run of it is an attempt."""
+"""Tasks. A task starts once its preconditions hold, and each run of it is an attempt."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -73,7 +73,7 @@ def finish_at_once(run: Run, activity: Activity, attempt: Attempt, result: Any =
 
 
 def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
-    """The token no longer waits for its attempt. The attempt itself stays."""
+    """Stop a token from waiting for its attempt. The attempt's record stays."""
     attempt = run.attempts.get(activity.attempt)
     if attempt:
         attempt.abandoned = True
@@ -164,7 +164,7 @@ class UserTaskElement(Task):
 
 @step("reopen_task")
 def reopen_task(run: Run, token: Activity) -> None:
-    """The retry of a task that nobody can do."""
+    """Open a user task again. This is the retry for a task that nobody can do."""
     if run.user_tasks.get(token.attempt):
         withdraw(run, token, "Opened again because nobody could do it")
         run.next(continuation.restart, token)
@@ -178,7 +178,7 @@ def _due(run: Run, context: Context, node: Node) -> datetime | None:
 
 
 class ServiceTask(Task):
-    """Any node with a handler. Unless that is inline, a job waits for a worker."""
+    """Any node with a handler. An inline handler is called in this transaction; any other gets a job."""
 
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         node = run.node(activity)
@@ -216,7 +216,7 @@ def _start_call(
 
 
 def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> Attempt | None:
-    """Start the attempt that a job stands for, if its gate still admits it."""
+    """Start the attempt that a job stands for, if the task's preconditions still hold."""
     activity.job = None
     previous = run.attempts.get(activity.attempt)
     if (

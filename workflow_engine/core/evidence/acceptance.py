@@ -16,7 +16,7 @@ from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import to_stored
 
 MAX_SHOWN = 120
-"""Characters of one value in a sentence. The discrepancy keeps the whole."""
+"""The most characters of one value that a sentence shows. The discrepancy keeps the whole value."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Verdict:
 
 
 def judge(run: Run, attempt: Attempt, result: Any) -> Verdict:
-    """The condition sees the attempt's inputs, not today's."""
+    """Evaluate `accept` with the attempt's own inputs, even if the variables have changed since."""
     condition = run.node(attempt).accept
     if not condition:
         return Verdict(True)
@@ -66,7 +66,7 @@ def _truth(expression: Expression, names: Mapping[str, Any]) -> bool | None:
 
 
 def _plainly(part: Expression, names: Mapping[str, Any]) -> str:
-    """For a flag or an equation, where the values say it all. Otherwise empty."""
+    """Explain a failing flag or equation by its values. For any other expression, return an empty string."""
     values = {text: show(value) for text, value in part.operands(names).items()}
     match part.tree, list(values.items()):
         case tree.Name() | tree.Path(), [(text, value)] if _is_path(part.tree):

@@ -1,4 +1,4 @@
-"""Starts an attempt, bound to its inputs and to the evidence it relies on."""
+"""Starts an attempt, and records its inputs and the evidence that it relies on."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -86,12 +86,12 @@ def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
 
 
 def context_of(run: Run, activity: Activity, attempt: Attempt) -> Context:
-    """What a script or a decision sees: the attempt's inputs, and beneath them the variables."""
+    """Return what a script or a decision sees: the attempt's inputs, and then the variables."""
     return copies.context_of(run, activity, {**(attempt.inputs or {}), **names_of(run, attempt)})
 
 
 def names_of(run: Run, attempt: Attempt) -> Mapping[str, Any]:
-    """In a verifier's expressions, `attempt` is the attempt that it verifies."""
+    """Return the extra name for a verifier's expressions: `attempt`, the attempt that it verifies."""
     subject = run.attempts.get(attempt.subject)
     if subject is None:
         return {}
@@ -108,7 +108,7 @@ def names_of(run: Run, attempt: Attempt) -> Mapping[str, Any]:
 def start(
     run: Run, activity: Activity | None, attempt: Attempt, facts: Mapping[str, Any] | None = None
 ) -> Attempt:
-    """History keeps the `facts` with the start."""
+    """Record a prepared attempt as started. `facts` are added to its event."""
     numbering.assign(run, activity, attempt)
     run.instance.last_attempt += 1
     attempt.id = run.instance.last_attempt
@@ -132,6 +132,6 @@ def make_latest(run: Run, attempt: Attempt) -> None:
 
 
 def token_of(run: Run, attempt: Attempt) -> Activity | None:
-    """The token that still waits for this attempt at its stage."""
+    """Return the token that still waits for this attempt, if there is one."""
     token = run.activities.get(attempt.activity)
     return token if token and token.attempt == attempt.id and not token.done else None

@@ -1,4 +1,4 @@
-"""Tells a called instance when a variable behind one of its inputs has changed.
+"""Tells a called instance when a variable that one of its inputs was computed from has changed.
 
 Only inputs on which some evidence may depend are watched, so that plain calls cost nothing.
 """
@@ -45,7 +45,7 @@ def _watch_names(run: Run, addresses: Iterable[str]) -> None:
 
 
 def _evidence_variables(run: Run, process: str) -> set[str]:
-    """The names that evidence may depend on, in a process or in any that it calls. Too many do no harm."""
+    """Return the names that evidence may depend on, in a process or any it calls. Extra names do no harm."""
     line, has_evidence = [process], False
     names: set[str] = set()
     for name in line:
@@ -100,7 +100,7 @@ def _notify_of_changes(run: Run, call: ChildCall) -> None:
 
 
 def unwatch_outputs(run: Run, token: Activity, call: ChildCall, names: Collection[str]) -> None:
-    """A variable that the iterations of a call write is theirs, and no source for those that still run."""
+    """Stop watching variables that the iterations of a call write, or each would make its siblings stale."""
 
     def is_written(reads: Mapping[str, int]) -> bool:
         return any(address.partition("/")[2] in names for address in reads)
@@ -114,7 +114,7 @@ def unwatch_outputs(run: Run, token: Activity, call: ChildCall, names: Collectio
 
 
 def apply_notice(run: Run, arguments: Mapping[str, Any]) -> None:
-    """The new values wait until an operator has evidence run again for them."""
+    """Store the caller's new values. They replace the inputs only when an operator reruns a stage."""
     instance = run.instance
     names = [
         name

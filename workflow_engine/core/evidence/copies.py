@@ -1,7 +1,8 @@
-"""Evidence depends on the variables behind a copy: an input of a subprocess or of a call, or an item.
+"""Traces a *copy* back to its *sources*, so that evidence goes stale when a source changes.
 
-BPMN evaluates an input once, and later steps rely on that value. So a copy that is still in use is replaced
-only when an operator has its evidence run again. That of a scope that has ended is simply made anew.
+A copy is an input of a subprocess or a call, or an item; its sources are the variables that it was computed
+from. BPMN evaluates an input once, and later steps rely on that value. So the copy of a live scope is
+replaced only when an operator reruns a stage. The copy of an ended scope is simply evaluated again.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +15,7 @@ from workflow_engine.core.state.records import BODY, UNDO, Activity, Attempt, Sc
 from workflow_engine.core.state.run import Run
 
 ITEMS = ""
-"""Among the sources of a multi-instance body, the name of its collection."""
+"""The key under which a multi-instance body keeps the sources of its collection."""
 
 
 class Scope(NamedTuple):
@@ -34,7 +35,7 @@ def are_tracked(run: Run) -> bool:
 
 
 def scopes_around(run: Run, activity: Activity) -> Scopes | None:
-    """Outermost first. None if nothing in them is a copy."""
+    """Return the scopes around an activity, outermost first, or None if none of them has a copy."""
     found: dict[str, Sequence[Any]] = {}
     for scope in reversed(run.lineage(activity)[:-1]):
         if scope.role is UNDO:
@@ -49,7 +50,7 @@ def scopes_around(run: Run, activity: Activity) -> Scopes | None:
 
 
 def split(run: Run, scopes: Scopes | None) -> tuple[Activity | None, dict[str, Sequence[Any]]]:
-    """The innermost of the scopes that is still live, and those inside it, which have ended."""
+    """Return the innermost scope that is still live, and the ended scopes inside it."""
     live, ended = None, dict(scopes or {})
     for key, scope in each_scope(scopes):
         activity = run.activities.get(scope.id)
@@ -61,20 +62,20 @@ def split(run: Run, scopes: Scopes | None) -> tuple[Activity | None, dict[str, S
 
 
 def inside(scopes: Scopes | None, outer: Activity) -> Scopes | None:
-    """Those that lie within `outer`, which is one of them or the process."""
+    """Return the scopes that lie within `outer`, which is one of them or the process."""
     ids = [scope.id for _, scope in each_scope(scopes)]
     first = ids.index(outer.id) + 1 if outer.id in ids else 0
     return dict(list((scopes or {}).items())[first:]) or None
 
 
 def collection_sources(scopes: Scopes | None) -> dict[str, int]:
-    """The variables that the collections among these scopes came from, with their versions then."""
+    """Return the reads that the collections of these scopes were computed from."""
     bodies = (scope for _, scope in each_scope(scopes) if ITEMS in scope.sources)
     return {address: version for body in bodies for address, version in body.sources[ITEMS][0].items()}
 
 
 def evaluate_inputs(run: Run, scope: Activity, inputs: Mapping[str, Any]) -> dict[str, Any]:
-    """Evaluates a subprocess's inputs, and notes where they came from."""
+    """Evaluate a subprocess's inputs, and record their sources."""
     values, sources = {}, {}
     for name, template in inputs.items():
         context = TracingContext(run, scope)
@@ -89,7 +90,7 @@ def evaluate_inputs(run: Run, scope: Activity, inputs: Mapping[str, Any]) -> dic
 
 
 class TracingContext(Context):
-    """Gives each copy as it is, and also notes the variables behind it, as they were when it was made."""
+    """Reads each copy unchanged, and adds the copy's sources to `reads`."""
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._extra:
@@ -106,7 +107,7 @@ class TracingContext(Context):
 
 
 class EndedScopeContext(TracingContext):
-    """The view from inside scopes that have ended. An outdated copy of theirs is made anew."""
+    """Reads the variables of scopes that have ended. A copy whose sources changed is evaluated again."""
 
     def __init__(
         self, run: Run, live: Activity | None, ended: Scopes, extra: Mapping[str, Any] | None = None
@@ -131,7 +132,7 @@ class EndedScopeContext(TracingContext):
 
 
 class RefreshedContext(Context):
-    """Gives each copy as it would be made now, and changes none."""
+    """Reads each copy as it would be evaluated now, without storing the new value."""
 
     def __getitem__(self, name: str) -> Any:
         run = self._run
@@ -161,7 +162,7 @@ def values_in(scopes: Scopes | None) -> dict[str, Any]:
 
 
 def context_of(run: Run, token: Activity, extra: Mapping[str, Any] | None = None) -> Context:
-    """What a task's expressions see."""
+    """Return the context in which a task's expressions are evaluated."""
     if token.node_id not in run.graph.evidence_stages:
         return Context(run, token, extra)
     return (
@@ -172,7 +173,7 @@ def context_of(run: Run, token: Activity, extra: Mapping[str, Any] | None = None
 
 
 def outdated(run: Run, attempt: Attempt) -> list[tuple[Activity | None, str]]:
-    """The copies in use that it rests on and whose sources have changed: scope and name, outermost first."""
+    """Return scope and name of each live copy that the attempt read and whose sources have changed."""
     newer = run.instance.newer_inputs
     if not (newer or attempt.copies):
         return []

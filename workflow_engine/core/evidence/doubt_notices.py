@@ -1,7 +1,7 @@
-"""How doubt about an effect travels through a family of instances.
+"""Tells the other instances of a family about an unsettled attempt.
 
-A called instance tells all its callers at once when an attempt comes into doubt, and again when that ends.
-Each caller tells the other instances that it has called for the same item. Each keeps a `Doubt` meanwhile.
+A called instance notifies all its callers when an attempt becomes unsettled, and again when it is settled.
+Each caller notifies the other instances that it has called for the same item. Each keeps a `Doubt` meanwhile.
 """
 
 from collections.abc import Iterable, Mapping
@@ -75,7 +75,7 @@ def apply_notice(run: Run, arguments: Mapping[str, Any]) -> None:
 
 
 def _call_of(run: Run, doubt: Doubt) -> ChildCall | None:
-    """Format 1 kept no record of a call that had ended without doubt."""
+    """Find the call, or make a record of it: format 1 kept none for a call that had ended settled."""
     if not doubt.call:
         return None
     blank = ChildCall(doubt.call, 0, "", f"{run.instance.id}~{doubt.call}", open=False)
@@ -103,7 +103,7 @@ def _record(run: Run, call: ChildCall, doubt: Doubt, status: DoubtStatus, result
 
 
 def _notify_other_calls(run: Run, doubt: Doubt, status: DoubtStatus, call: ChildCall | None) -> None:
-    """Other iterations of the same activity are for other items, so they need not even be read."""
+    """Other iterations of the same call activity are for other items, so their calls are not even read."""
     found = (
         run.calls.find("iteration_key", call.current_or_former_key)
         if call and call.current_or_former_key
@@ -120,7 +120,7 @@ def _notify_other_calls(run: Run, doubt: Doubt, status: DoubtStatus, call: Child
 
 
 def notify_new_call(run: Run, activity: Activity, call: ChildCall) -> None:
-    """A new called instance may come to a stage that is in doubt elsewhere in its family."""
+    """Pass the known doubts to a new called instance, which may come to one of their stages."""
     for doubt in doubts.known(run):
         if doubt.id not in activity.allowed_repeats and is_same_item(
             items_of(run, activity.path), doubt.items
@@ -129,7 +129,7 @@ def notify_new_call(run: Run, activity: Activity, call: ChildCall) -> None:
 
 
 def allow_repeat(run: Run, token: Activity) -> None:
-    """An operator has decided what a token is to do about the effects that it would repeat."""
+    """Stop blocking a token for earlier successes, because an operator has chosen to rerun or waive it."""
     found = repeats.repeated_effects(run, token)
     token.allowed_repeats = [*token.allowed_repeats, *(doubt.id for doubt in found)]
     for doubt in found:
@@ -139,7 +139,7 @@ def allow_repeat(run: Run, token: Activity) -> None:
 
 
 def mark_compensated(run: Run, attempts: Iterable[Attempt], calls: Iterable[ChildCall]) -> None:
-    """What is undone may be done again, and must not be undone again by a caller."""
+    """Record that effects were undone: they may be done again, and no caller may undo them again."""
     for attempt in attempts:
         attempt.compensated = True
         if attempt.settled_by:

@@ -1,4 +1,4 @@
-"""What an instance knows of the attempts in doubt elsewhere in its family, and whom they concern."""
+"""Which tasks and calls must wait for an unsettled attempt in another instance of the family."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ from workflow_engine.definition.model import ACTIVITIES
 
 
 def describe(run: Run, attempt: Attempt) -> Doubt:
-    """An attempt whose token was cancelled has moved nothing, so any later run is another try of it."""
+    """Describe an attempt. If its token was cancelled, any later run repeats it, whatever the inputs."""
     instance, node = run.instance, run.graph.nodes.get(attempt.node_id)
     return Doubt(
         public_id(instance.uid, attempt.id),
@@ -35,7 +35,7 @@ def describe(run: Run, attempt: Attempt) -> Doubt:
 
 
 def known(run: Run) -> list[Doubt]:
-    """Their ids are random, and a run must be repeatable."""
+    """Return the instance's doubts in a repeatable order. Their ids are random, so they cannot give one."""
     return sorted(run.doubts.all(), key=lambda doubt: (doubt.called_id, doubt.number))
 
 
@@ -51,12 +51,12 @@ def forget_all_but_own_calls(run: Run) -> None:
 
 
 def blocking_start(run: Run, at: Activity | Attempt) -> list[Doubt]:
-    """Those that keep a task from starting, or a call activity from calling."""
+    """Return the doubts that keep a task from starting, or a call activity from calling."""
     return [doubt for doubt in known(run) if not doubt.succeeded and concerns(run, doubt, at)]
 
 
 def concerns(run: Run, doubt: Doubt, at: Activity | Attempt) -> bool:
-    """Whether a run there would do again what the doubt is about."""
+    """Whether running that task or call could repeat the doubted attempt."""
     if not is_same_item(items_of(run, at.path), doubt.items):
         return False
     if isinstance(at, Attempt) or at.node_id not in run.graph.calls:
@@ -73,7 +73,7 @@ def concerns(run: Run, doubt: Doubt, at: Activity | Attempt) -> bool:
 
 
 def is_its_stage(run: Run, doubt: Doubt, node_id: str) -> bool:
-    """Another version may have renamed the stage, or moved it into a process that it calls."""
+    """Whether the node is the doubted stage, which another version may have renamed or moved into a call."""
     node = run.graph.nodes.get(node_id)
     has_its_handler = node is not None and node.handler == (doubt.handler or "")
     if doubt.process != run.instance.definition_id:
@@ -82,12 +82,12 @@ def is_its_stage(run: Run, doubt: Doubt, node_id: str) -> bool:
 
 
 def of_calls(run: Run) -> list[tuple[ChildCall, Doubt]]:
-    """Those in the instances that this one has called, at any depth."""
+    """Return the doubts in the instances that this one has called, at any depth, each with its call."""
     return [(run.calls[doubt.call], doubt) for doubt in known(run) if doubt.call and not doubt.succeeded]
 
 
 def by_follower(run: Run) -> dict[str, list[Blocker]]:
-    """The activities that come next after a call in doubt, and `TOP` where the instance's end does."""
+    """Map each activity that follows a call in doubt (`TOP` for the instance's end) to its blockers."""
     found: dict[str, list[Blocker]] = {}
     for call, doubt in of_calls(run):
         token = run.activities.get(call.activity)

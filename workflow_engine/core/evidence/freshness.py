@@ -1,4 +1,4 @@
-"""Is an attempt current evidence, and if not, why not?"""
+"""Decides whether an attempt is current evidence, and says why if it is not."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,30 +24,30 @@ class BlockerKind(StrEnum):
 
 @dataclass(frozen=True)
 class Blocker:
-    """One reason to wait."""
+    """One reason why a token must wait."""
 
     kind: BlockerKind
     text: str
     cause: Attempt | None = None
-    """The attempt at the root of it."""
+    """The attempt that is the root cause."""
     stage: str | None = None
-    """The required stage, and below its attempt; the cause may lie further back."""
+    """The required stage. `attempt` is that stage's attempt; the root cause may lie further back."""
     attempt: Attempt | None = None
     variable: str | None = None
     culprit: str | None = None
-    """The stage at the root of it, where that has no attempt to show."""
+    """The stage that is the root cause, if it has no attempt."""
     child_id: str | None = None
     doubt: Doubt | None = None
-    """The attempt at the root of it, where that is another instance's."""
+    """The root cause, if it is an attempt of another instance."""
     new_items: Sequence[items.NewItem] = ()
 
     @property
     def is_obstacle(self) -> bool:
-        """More than a matter of time."""
+        """Whether waiting alone will not remove it."""
         return self.kind not in (BlockerKind.PENDING, BlockerKind.RUNNING)
 
     def sentence(self, run: Run, blocked_token: str) -> str:
-        """`blocked_token` is the title of what waits."""
+        """Describe it. `blocked_token` is the title of the node that waits."""
         awaited = f" for {run.title(self.stage)}" if self.stage else ""
         return f"{blocked_token} waits{awaited}: {self.text}"
 
@@ -68,14 +68,14 @@ def doubt_about(run: Run, attempt: Attempt) -> Blocker:
 
 
 def invalid_reason(run: Run, attempt: Attempt) -> Blocker | None:
-    """Why an attempt is not current evidence."""
+    """Return why an attempt is not current evidence, or None if it is."""
     return _own_invalid_reason(run, attempt) or (
         None if _has_full_waiver(attempt) else invalid_dependency(run, attempt)
     )
 
 
 def outdated(run: Run, attempt: Attempt) -> Blocker | None:
-    """Why what an attempt started from no longer holds, whatever its outcome."""
+    """Return why the inputs or the evidence that an attempt started from no longer hold."""
     return inputs_changed(run, attempt) or invalid_dependency(run, attempt)
 
 
@@ -91,7 +91,7 @@ def invalid_dependency(run: Run, attempt: Attempt) -> Blocker | None:
 
 
 def dependencies(run: Run, attempt: Attempt, *, past_waivers: bool = False) -> Iterator[Attempt]:
-    """Each attempt on which this one is built, once, the nearest first."""
+    """Yield each attempt that this one relied on or verified, directly or not, the nearest first."""
     seen, line = {attempt.id}, [attempt]
     for current in line:
         for number in (current.subject, *current.relied_on):
@@ -103,7 +103,7 @@ def dependencies(run: Run, attempt: Attempt, *, past_waivers: bool = False) -> I
 
 
 def _has_full_waiver(attempt: Attempt) -> bool:
-    """A waiver of doubt excuses only the outcome. Any other excuses what the attempt was built on too."""
+    """A full waiver also covers the attempt's dependencies. The other kind covers only its outcome."""
     return attempt.waiver is not None and "reads" in attempt.waiver
 
 
@@ -147,7 +147,7 @@ def _stale_inputs(run: Run, attempt: Attempt) -> Blocker | None:
 
 
 def dependency_problems(run: Run, attempt: Attempt) -> dict[str, Attempt]:
-    """What is known against the attempts beneath this one, variables aside."""
+    """Return the revoked, contradicted and failed attempts among this one's dependencies."""
     found = {}
     for earlier in dependencies(run, attempt, past_waivers=True):
         if earlier.revoked is not None:
@@ -160,7 +160,7 @@ def dependency_problems(run: Run, attempt: Attempt) -> dict[str, Attempt]:
 
 
 def _waiver_lapsed(run: Run, attempt: Attempt) -> Blocker | None:
-    """A waiver covers what was known when it was given."""
+    """A waiver covers only what was known when it was given, so any later problem ends it."""
     waiver = attempt.waiver or {}
     for setback, earlier in dependency_problems(run, attempt).items():
         if (

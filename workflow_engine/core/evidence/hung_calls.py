@@ -6,7 +6,7 @@ from workflow_engine.core.state.run import Run, Stuck
 
 
 def report(run: Run, attempt: Attempt, *, blocks_others: bool) -> None:
-    """Once nothing waits for its answer, a call only matters if it keeps others from starting."""
+    """Open the incident. A call that no token waits for gets one only if it keeps others from starting."""
     is_awaited = attempt.outcome is RUNNING and not attempt.abandoned
     if attempt.lease is None or not (is_awaited or blocks_others):
         return

@@ -1,4 +1,5 @@
-"""An item is a copy too. It is known by its value, so its evidence holds while the collection has it."""
+"""Tracks changes of a multi-instance collection. An item's key is a digest of its value, so its evidence
+holds for as long as the collection contains that value."""
 
 import json
 from collections import Counter, defaultdict
@@ -17,17 +18,17 @@ from workflow_engine.definition.model import ForEach
 
 MAX_ITERATIONS = 1_000_000
 UNREADABLE = "?"
-"""The key of the one item that stands for a collection that cannot be evaluated. No stage has run for it."""
+"""The key of a placeholder item for a collection that cannot be evaluated. No stage has run for it."""
 
 
 class NewItem(NamedTuple):
     node_id: str
-    """Of the multi-instance activity."""
+    """The id of the multi-instance activity."""
     key: str
     value: Any
     position: int
     like: Attempt | None
-    """The stage's attempt for another item."""
+    """The stage's attempt for another item, which shows where to run it for this one."""
 
 
 def digest(value: Any) -> str:
@@ -35,7 +36,7 @@ def digest(value: Any) -> str:
 
 
 def keyed(items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
-    """By value, so that an item in doubt is recognised when a loop brings it back at another position."""
+    """Yield each item with its key. An unsettled item keeps its key when a loop brings it back elsewhere."""
     seen: Counter[str] = Counter()
     for item in items:
         seen[key := digest(item)] += 1
@@ -43,7 +44,7 @@ def keyed(items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def changed_collection(run: Run, scopes: Scopes | None, node_id: str) -> Mapping[str, Any] | None:
-    """A multi-instance activity's items as they would be now, by key. None if no source has changed."""
+    """Return a multi-instance activity's items as they would be now, or None if no source has changed."""
     key, node = body_key(node_id), run.graph.nodes.get(node_id)
     if not scopes or key not in scopes or not (node and node.for_each):
         return None
@@ -76,7 +77,7 @@ def frozen_keys(run: Run, body: Activity) -> list[str]:
 def removed(
     run: Run, scopes: Scopes | None, path: Mapping[str, str] | None, among: Collection[str] | None = None
 ) -> str | None:
-    """Says so if an item on the path has left its collection."""
+    """Return a reason if one of the items on the path has left its collection."""
     for node_id, key in (path or {}).items() if scopes else ():
         if (among is None or node_id in among) and _has_left(run, scopes or {}, node_id, key):
             return f"its item is no longer among those of {run.title(node_id)}"
@@ -92,7 +93,7 @@ def _has_left(run: Run, scopes: Scopes, node_id: str, key: str) -> bool:
 
 
 def lost_by(run: Run, body: Activity) -> Sequence[str]:
-    """The keys that a live activity's collection has lost. They are kept, or each iteration would ask."""
+    """Return the keys that have left a live activity's collection. They are cached for its iterations."""
     if not body.sources:
         return ()
     reads, keys = body.removed_items or (body.sources[copies.ITEMS][0], ())
@@ -104,7 +105,7 @@ def lost_by(run: Run, body: Activity) -> Sequence[str]:
 
 
 def added(run: Run, node_id: str, attempts: Iterable[Attempt]) -> list[NewItem]:
-    """The items that a stage lacks for, beside those of its attempts."""
+    """Return the items that a collection has gained since the stage made these attempts."""
     rounds: dict[int, list[Attempt]] = defaultdict(list)
     for attempt in attempts:
         if body := (attempt.copies or {}).get(body_key(node_id)):
@@ -131,7 +132,7 @@ def _lacking(run: Run, node_id: str, scopes: Scopes | None, done: list[Attempt])
 
 
 def lost_input(run: Run, attempt: Attempt) -> str | None:
-    """Why running the stage again could not bring its evidence up to date."""
+    """Return why running the stage again could not renew its evidence, if that is so."""
     if attempt.copies and (why := removed(run, attempt.copies, attempt.path)):
         return why
     return run.instance.lost_input if attempt.node_id in run.graph.evidence_stages else None

@@ -1,4 +1,4 @@
-"""Which attempts of a stage count for someone who requires it, and what is wrong with them."""
+"""Finds the attempts that count as a required stage's evidence, and what is wrong with them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ from workflow_engine.definition.graph import TOP
 
 
 def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Blocker]]:
-    """Without a place, as for a stage that no token has reached, every lane counts."""
+    """Return a stage's evidence as seen from `place`, and its blockers. Without a place, all items count."""
     attempts, blockers = _attempts_and_blockers(run, stage, place)
     if all(blocker.kind is BlockerKind.STALE for blocker in blockers):
         return attempts, blockers
@@ -53,7 +53,7 @@ def _attempts_and_blockers(run: Run, stage: str, place: Place | None) -> tuple[l
 
 
 def _still_wanted(run: Run, attempts: list[Attempt], repeated: Sequence[str]) -> list[Attempt]:
-    """An item that has left its collection owes no evidence, unless it is in doubt."""
+    """An item that has left its collection needs no evidence, unless its attempt is unsettled."""
     return [
         attempt
         for attempt in attempts
@@ -82,7 +82,7 @@ def _new_items(
 
 
 def invalid_reason_of_latest(run: Run, attempt: Attempt, place: Place | None = None) -> Blocker | None:
-    """As `currency.flaw`. But a verification, however sound, says nothing about a newer attempt."""
+    """Like `freshness.invalid_reason`, but a verification also fails if its stage has a newer attempt."""
     newest = to_verify(run, attempt, place)
     if newest and newest.id != attempt.subject and not attempt.unsettled:
         return Blocker(BlockerKind.STALE, f"{freshness.name(run, newest)} has not been verified", newest)
@@ -90,7 +90,7 @@ def invalid_reason_of_latest(run: Run, attempt: Attempt, place: Place | None = N
 
 
 def to_verify(run: Run, verification: Attempt, place: Place | None = None) -> Attempt | None:
-    """The latest attempt of the stage that an attempt verifies."""
+    """Return the latest attempt of the stage that `verification` verifies."""
     node = run.graph.nodes.get(verification.node_id)
     if node is None or not node.verifies:
         return None
@@ -99,7 +99,7 @@ def to_verify(run: Run, verification: Attempt, place: Place | None = None) -> At
 
 
 def latest_for_same_item(run: Run, attempt: Attempt) -> Attempt:
-    """The latest attempt in the same lane, and in the nearest scope around it that is still live."""
+    """Return the stage's latest attempt for the same item, within the nearest scope that is still live."""
     if attempt.node_id not in run.graph.evidence_stages:
         return attempt
     return _latest(run, attempt.node_id, _around(run, attempt)) or attempt
@@ -134,33 +134,33 @@ def _latest(run: Run, stage: str, place: Place) -> Attempt | None:
 
 
 def attempts_that_count(run: Run, stage: str, place: Place | None) -> list[Attempt] | None:
-    """None when the stage has not run there, or not for every item."""
+    """Return the stage's latest attempt for each item, or None if it has not run there for every item."""
     if place is None:
         every = [run.attempts[latest.attempt] for latest in run.latest.find("node_id", stage)]
         return _still_wanted(run, every, multi_instance_around(run.graph, stage)) or every or None
-    # For a multi-instance stage, this lane holds a waiver of the stage as a whole.
+    # For a multi-instance stage, this key holds a waiver of the stage as a whole.
     whole = _latest(run, stage, place)
     unshared = _repeated_outside(run, stage, place)
     if not unshared:
         return [whole] if whole else None
     shared = _shared_scope(run, stage, place)
     body, owed, *_ = _completed_body(run, stage, place)
-    lanes: dict[str, Attempt] = {}
+    by_item: dict[str, Attempt] = {}
     for attempt in run.attempts.find("node_id", stage) if body else ():
         scopes, item = attempt.scopes or {}, iteration_key_of(run, attempt)
         # The round decides which items count. A newer attempt for one of them may come from another token.
         in_round = scopes.get(body_key(unshared[0])) == body
-        if scopes.get(shared) == place.scopes[shared] and (in_round or item in lanes):
-            lanes[item] = attempt
-    if whole and all(attempt.id < whole.id for attempt in lanes.values()):
+        if scopes.get(shared) == place.scopes[shared] and (in_round or item in by_item):
+            by_item[item] = attempt
+    if whole and all(attempt.id < whole.id for attempt in by_item.values()):
         return [whole]
-    attempts = [attempt for attempt in lanes.values() if attempt.unsettled or not attempt.abandoned]
+    attempts = [attempt for attempt in by_item.values() if attempt.unsettled or not attempt.abandoned]
     keys = {(attempt.path or {})[unshared[0]] for attempt in attempts}
     return attempts if len(keys) >= owed else None
 
 
 def _repeated_outside(run: Run, stage: str, place: Place) -> list[str]:
-    """The multi-instance activities around a stage that the place lies outside of."""
+    """Return the multi-instance activities that repeat the stage, but do not contain the place."""
     return [name for name in multi_instance_around(run.graph, stage) if name not in place.path]
 
 
@@ -174,7 +174,7 @@ def _completed_body(run: Run, stage: str, place: Place) -> Sequence[Any]:
 
 
 def _upstream_blockers(run: Run, stage: str, place: Place | None) -> tuple[list[Blocker], list[str]]:
-    """The obstacles before a stage that has no evidence yet, and all the stages there that have none."""
+    """Return the obstacles among all that a stage requires, and those stages that have no evidence."""
     seen, unproven = {stage}, [stage]
     obstacles: list[Blocker] = []
     for current in unproven:
@@ -190,7 +190,7 @@ def _upstream_blockers(run: Run, stage: str, place: Place | None) -> tuple[list[
 
 
 def _token_blockers(run: Run, stage: str) -> Iterator[Blocker]:
-    """What holds the stage's token up, where no attempt shows it."""
+    """Yield a blocker for each token at the stage that is blocked or has an incident."""
     for token in run.activities.find("node_id", stage) if stage in run.instance.tokens else ():
         if token.wait is Wait.BLOCKED:
             yield Blocker(BlockerKind.BLOCKED, f"{run.title(stage)} is blocked", culprit=stage)

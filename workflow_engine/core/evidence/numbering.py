@@ -1,4 +1,4 @@
-"""How people count attempts: within their stage, and for each item apart. Ids count through the instance."""
+"""Numbers attempts for people: within their stage, and for each item separately."""
 
 from collections import Counter
 
@@ -41,7 +41,7 @@ def _previous_for_item(run: Run, activity: Activity | None, attempt: Attempt) ->
 
 
 def ordinal(run: Run, attempt: Attempt) -> int:
-    """Format 1 did not store it."""
+    """Return the attempt's number within its stage. For an attempt of format 1 it has to be counted."""
     return attempt.ordinal or sum(
         other.id <= attempt.id and other.path == attempt.path
         for other in run.attempts.find("node_id", attempt.node_id)
@@ -49,10 +49,10 @@ def ordinal(run: Run, attempt: Attempt) -> int:
 
 
 def item(attempt: Attempt) -> str:
-    """What follows a stage's title: ` (item 3)`, or nothing."""
+    """Return the suffix for a stage's title, such as ` (item 3)`, or an empty string."""
     return f" (item {'.'.join(map(str, attempt.positions))})" if attempt.positions else ""
 
 
 def label(run: Run, attempt: Attempt) -> str:
-    """`attempt 2 (item 3)`, for where the stage is clear."""
+    """Return a name without the stage, such as `attempt 2 (item 3)`."""
     return f"attempt {ordinal(run, attempt)}{item(attempt)}"

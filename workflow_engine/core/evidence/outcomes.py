@@ -1,5 +1,5 @@
-"""Turns what is heard of an attempt into its outcome. No token moves here, so it also works under
-suspension and in an instance that has ended."""
+"""Turns a report about an attempt into its outcome. It moves no token (`flow.continuation` does), so it also
+works while the instance is suspended and after it has ended."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -31,6 +31,8 @@ RETURNED, TIMED_OUT, LOST = ReportKind.RETURNED, ReportKind.TIMED_OUT, ReportKin
 
 @dataclass(slots=True)
 class Report:
+    """What became of a handler call: its answer, a timeout, or the loss of its worker."""
+
     kind: ReportKind
     result: Any = None
     """What was returned, or a business error's variables."""
@@ -43,7 +45,7 @@ class Report:
 
 
 def record(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
-    """Returns the attempts about which something new is known."""
+    """Record a report, and return the attempts whose outcome or result it has changed."""
     if attempt.reported:
         return []
     if attempt.timeout:
@@ -167,7 +169,7 @@ def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attem
 
 
 def _apply_to_last_retry(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
-    """Calls under one key are one operation, so the success of any of them answers for the last."""
+    """Calls under one idempotency key are one operation, so the success of any of them settles the last."""
     last = [found for found in run.attempts.find("node_id", attempt.node_id) if found.key == attempt.key][-1]
     if last.outcome is Outcome.UNKNOWN:
         last.result = report.result
@@ -225,7 +227,7 @@ def close_incidents(run: Run, attempt: Attempt) -> None:
 
 
 def give_up(run: Run, attempt: Attempt, why: str) -> None:
-    """No answer is awaited any more. What may have had an effect is unknown from now on."""
+    """Stop waiting for a report. An attempt that may have had an effect becomes unknown."""
     in_flight = attempt.outcome is Outcome.RUNNING and (attempt.lease is not None or attempt.inline)
     may_have_acted = in_flight and attempt.effect is not Effect.NONE and not attempt.inline
     if may_have_acted or (attempt.will_retry and attempt.may_have_acted):

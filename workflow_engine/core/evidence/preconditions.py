@@ -15,7 +15,7 @@ from workflow_engine.definition.templates import expressions_in
 
 
 def check_start(run: Run, activity: Activity) -> tuple[Sequence[int], list[Blocker]]:
-    """The attempts on whose evidence a stage or a call may start, or the reasons why it may not."""
+    """Return the ids of the attempts that a task or call relies on, and the blockers that keep it waiting."""
     node = run.node(activity)
     if not (run.instance.unsettled or node.inputs or node.requires or run.calls.size or run.doubts.size):
         return (), []
@@ -32,9 +32,9 @@ def check_start(run: Run, activity: Activity) -> tuple[Sequence[int], list[Block
 
 
 def unsettled_blockers(run: Run, at: Activity | Attempt) -> list[Blocker]:
-    """The doubt that bars this lane, whichever instance it is in.
+    """Return a blocker for each unsettled attempt, in any instance, that a new run here could repeat.
 
-    A waiver lets work go on past a stage, never through it again.
+    Waived attempts count too: a waiver lets a token leave a stage, but never run it again.
     """
     blockers = doubts.blockers(doubts.blocking_start(run, at))
     if at.node_id in run.graph.calls:
@@ -46,7 +46,8 @@ def unsettled_blockers(run: Run, at: Activity | Attempt) -> list[Blocker]:
 
 
 def lost_item(run: Run, activity: Activity) -> str | None:
-    """Evidence from outside its iteration is about the current items, not about one that has left."""
+    """Return a reason if the token's item has left its collection and the task requires a stage outside the
+    iteration. That stage's evidence covers only the current items."""
     graph, requires = run.graph, run.node(activity).requires
     others = {
         n for n in activity.path or () for stage in requires if n not in multi_instance_around(graph, stage)
@@ -91,7 +92,7 @@ def completion_blockers(run: Run) -> list[Blocker]:
 
 
 def compensation_blockers(run: Run, entry: Compensation) -> list[Blocker]:
-    """Nothing is undone before it is known what was done."""
+    """A compensation waits until it is known what was done."""
 
     def is_part(part: Attempt | ChildCall) -> bool:
         named = entry.calls if isinstance(part, ChildCall) else (entry.attempt, *entry.attempts)
@@ -108,7 +109,7 @@ def compensation_blockers(run: Run, entry: Compensation) -> list[Blocker]:
 
 
 def _unreported_calls(run: Run, calls: Sequence[ChildCall], known: Sequence[Blocker]) -> list[Blocker]:
-    """Calls that nothing waits for any more, and of which it is not yet known whether they leave doubt."""
+    """Return blockers for cancelled calls that have not yet reported whether their attempts are settled."""
     explained = {blocker.doubt.call for blocker in known if blocker.doubt}
     return [
         Blocker(

@@ -1,7 +1,7 @@
-"""An effect that was in doubt and has proved a success is not repeated without an operator's word.
+"""Keeps an effect from being repeated after its unsettled attempt has proved a success.
 
-Its `Doubt` stays, marked as succeeded, if a token waited to run the stage again or if the attempt's own token
-was cancelled. A token that comes to the stage is blocked until an operator reruns or waives it.
+The attempt's `Doubt` is kept, marked as succeeded, if a token was waiting to run the stage again or if its
+own token was cancelled. The next token at the stage is then blocked until an operator reruns or waives it.
 """
 
 from contextlib import suppress
@@ -26,7 +26,7 @@ from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect
 
 BEGIN = "begin"
-"""The step that starts an activity's work."""
+"""The stored name of `flow.tokens.begin`, which this layer may not import."""
 
 
 def record_own_attempt(run: Run, attempt: Attempt, *, succeeded: bool) -> None:
@@ -50,7 +50,7 @@ def _is_awaited(run: Run, doubt: Doubt) -> bool:
 
 
 def block_call(run: Run, token: Activity, call: ChildCall) -> None:
-    """Its called instance was stopped after an effect had proved a success. A retry would repeat that."""
+    """Block a call activity whose called instance was stopped after an effect that a retry would repeat."""
     for id_, (called_id, name) in (call.confirmed or {}).items():
         known = run.doubts.get(id_) or run.doubts.add(Doubt(id_, called_id, call.process, "", name=name))
         known.call, known.inputs, known.succeeded = call.id, None, True
@@ -85,7 +85,7 @@ def _would_repeat(run: Run, token: Activity, doubt: Doubt) -> bool:
 
 
 def _is_yet_to_act(run: Run, token: Activity) -> bool:
-    """A run in place was asked for, and each run of a compensation handler undoes another completion."""
+    """Whether the token is still to run its task. Runs in place and compensations repeat on purpose."""
     if token.done or token.role not in (PLAIN, ITERATION) or token.node_id in run.graph.compensation_handlers:
         return False
     last = run.attempts.get(token.attempt)
@@ -95,7 +95,7 @@ def _is_yet_to_act(run: Run, token: Activity) -> bool:
 
 
 def forget_unless_needed(run: Run, doubt: Doubt) -> bool:
-    """An operator has decided for one token. False if another is held by it too."""
+    """Remove a succeeded doubt, unless it still blocks another token. Return whether it was removed."""
     if any(_would_repeat(run, token, doubt) for token in _blocked(run)):
         return False
     run.doubts.remove(doubt)

@@ -1,4 +1,4 @@
-"""What the end of a scope means for the evidence that arose inside it."""
+"""Updates the evidence from inside a scope when that scope ends."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from workflow_engine.core.state.run import Run
 
 
 def keep_changes(run: Run, scope: Activity) -> None:
-    """The locals are about to go. Evidence that a change of one has made stale must stay so."""
+    """Mark reads of changed local variables before those go, so that stale evidence stays stale."""
     if scope.sources:
         run.collections.clear()  # from now on its copies are made anew
     changed = {name: local for name, local in (scope.variables or {}).items() if local[1] > 1}
@@ -37,7 +37,7 @@ def _marked(reads: Mapping[str, int], versions: Mapping[str, int]) -> dict[str, 
 
 @contextmanager
 def passing_results_out(run: Run, scope: Activity) -> Iterator[None]:
-    """A subprocess may hand a copy back to where it came from. What is current for the copy stays so."""
+    """Keep evidence current when a subprocess's output writes an input back to its source."""
     own = []
     for name, template in (run.node(scope).outputs or {}).items() if scope.sources else ():
         local = template.removeprefix("=").strip() if isinstance(template, str) else ""
@@ -59,7 +59,7 @@ def _is_current(run: Run, attempt: Attempt, address: str) -> bool:
 
 @contextmanager
 def collecting(run: Run, body: Activity) -> Iterator[None]:
-    """A multi-instance activity may take items off its own collection, or collect its results into it."""
+    """Keep evidence current when a multi-instance activity itself removes or overwrites its collection."""
     reads = body.sources[copies.ITEMS][0] if body.sources else {}
     now = items.changed_collection(run, copies.scopes_around(run, body), body.node_id) if reads else None
     is_intact = now is None or not (items.lost_by(run, body) or now.keys() - items.frozen_keys(run, body))

@@ -1,4 +1,4 @@
-"""Holds a token back, says why, and asks for what it waits for: a fresh run, or an operator."""
+"""Blocks a token that lacks evidence, and gets that evidence: by running a stage again, or by an incident."""
 
 from collections.abc import Sequence
 
@@ -22,14 +22,14 @@ from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Effect, Kind
 
 MAX_REASONS = 10
-"""Sentences for one token. A multi-instance stage can give one for each item."""
+"""The most reasons kept for one token. A multi-instance stage can give one for each item."""
 CROWD = 10
-"""With more gaps or blocked tokens, looking at all of them after every call would take quadratic time."""
+"""With more blockers or blocked tokens, checking them all after every call would take quadratic time."""
 
 _REQUESTS = (IncidentKind.STALE, IncidentKind.STUCK, IncidentKind.REPEAT)
 
 Requests = dict[tuple[IncidentKind, str, int | None], str]
-"""What a blocked token asks of an operator: kind, stage and attempt -> message."""
+"""The incidents that a blocked token needs: (kind, stage, attempt id) -> message."""
 
 
 def title(run: Run, blocked_token: Activity) -> str:
@@ -37,7 +37,7 @@ def title(run: Run, blocked_token: Activity) -> str:
 
 
 def block(run: Run, blocked_token: Activity, blockers: Sequence[Blocker], resume: StepFunction) -> None:
-    """`resume` is run again whenever the facts change."""
+    """Block a token. The step `resume` is run again whenever a variable or an attempt changes."""
     reasons = list(
         dict.fromkeys(blocker.sentence(run, title(run, blocked_token)) for blocker in blockers[:MAX_REASONS])
     )
@@ -55,7 +55,7 @@ def block(run: Run, blocked_token: Activity, blockers: Sequence[Blocker], resume
 
 
 def _call_ahead(run: Run, blockers: Sequence[Blocker]) -> int | None:
-    """The last in the queue, of the calls that must end before these gaps can close."""
+    """Return the last queued token whose handler call must end before these blockers can go."""
     attempts = [
         found
         for blocker in blockers
@@ -78,7 +78,7 @@ def _call_ahead(run: Run, blockers: Sequence[Blocker]) -> int | None:
 
 
 def recheck_all(run: Run) -> None:
-    """An operator's word may close a gap before the call that would have."""
+    """Have every blocked token checked again, since an operator may have removed its blocker."""
     for blocked_token in run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else ():
         blocked_token.blocked_behind = None
 
@@ -155,7 +155,7 @@ def _ask_operator(run: Run, blocked_token: Activity, requests: Requests) -> None
 
 
 def _refresh(run: Run, blocked_token: Activity, attempt: Attempt) -> Attempt | None:
-    """Run a stale stage again in place. Returns the attempt that an operator must decide on instead."""
+    """Run a stale stage again in place, or return the attempt on which an operator must decide first."""
     if (attempt.unsettled and not attempt.waived) or tokens_for_same_item(run, attempt):
         return None
     if items.lost_input(run, attempt):
@@ -184,14 +184,14 @@ def _refresh(run: Run, blocked_token: Activity, attempt: Attempt) -> Attempt | N
 
 
 def may_have_effect(run: Run, attempt: Attempt) -> bool:
-    """Or may have: a stage that was waived without a run has never shown whether it has one."""
+    """A stage that was waived without a run counts too, since no handler has declared its effect."""
     intent = run.intents.get(attempt.id)
     delivered = intent is not None and intent.state is IntentState.ACKNOWLEDGED
     return delivered or attempt.effect is not Effect.NONE or attempt.outcome is Outcome.CANCELLED
 
 
 def token_in_place(run: Run, attempt: Attempt, node_id: str, hops: int = 0) -> Activity:
-    """A token for a stage to run where `attempt` ran, even if the scopes around it have ended."""
+    """Create a token that runs a stage where `attempt` ran, even if the scopes around it have ended."""
     scope = nearest_live_scope(run, attempt)
     alive = variables.local_values(run, scope)
     frozen = {name: value for name, value in (attempt.context or {}).items() if name not in alive}
@@ -204,7 +204,7 @@ def token_in_place(run: Run, attempt: Attempt, node_id: str, hops: int = 0) -> A
 
 
 def _may_run_in_place(run: Run, item: items.NewItem) -> bool:
-    """Only a stage without effect, and only where the item reaches it through no further mapping."""
+    """Whether a stage can be run for a new item: it has no effect, and no `inputs` map the item to it."""
     if item.like is None or item.like.subject or may_have_effect(run, item.like):
         return False
     line = [item.like.node_id, *run.graph.ancestors(item.like.node_id)]

@@ -1,4 +1,4 @@
-"""What an attempt's outcome means for its token: go on, try again, divert, verify, or wait."""
+"""Moves a token after its attempt has an outcome: onwards, to a retry, to an error event, or into a wait."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -28,7 +28,7 @@ MAX_BACKOFF = timedelta(days=1)
 
 
 def apply_report(run: Run, attempt: Attempt, report: outcomes.Report) -> None:
-    """Record a report from outside at once. Its token follows when the instance can move."""
+    """Record a report at once. The attempt's token follows as soon as the instance may move."""
     for changed in outcomes.record(run, attempt, report):
         continue_after(run, changed)
 
@@ -59,7 +59,7 @@ def _without_token(run: Run, attempt: Attempt) -> None:
 
 
 def _withdraw_retry(run: Run, attempt: Attempt) -> Activity | None:
-    """A retry was asked for on the word that nothing happened. Unless it has acted, it is called off."""
+    """Call off a retry whose settlement as failed has been contradicted, unless it may have acted already."""
     token = run.activities.get(attempt.activity)
     if token is None or token.done or token.node_id != attempt.node_id:
         return None
@@ -110,7 +110,7 @@ def subscribe_boundary_events(run: Run, token: Activity) -> None:
 
 @step("restart")
 def restart(run: Run, token: Activity) -> None:
-    """A new attempt, with a new key and inputs evaluated afresh."""
+    """Start a new attempt, with a new idempotency key and freshly evaluated inputs."""
     attempt = run.attempts.get(token.attempt)
     if token.done or (attempt and (attempt.unsettled or attempt.outcome is Outcome.SUCCEEDED)):
         return  # a late report has come while this step waited for its turn
@@ -124,7 +124,8 @@ def restart(run: Run, token: Activity) -> None:
 
 @step("skip")
 def skip(run: Run, token: Activity) -> None:
-    """Go on without a run, since an earlier one has taken effect. Its result serves if no token took it."""
+    """Leave a task without running it, because an earlier attempt has had its effect. If that attempt's token
+    was cancelled, its result gives the outputs."""
     if token.done or not token.allowed_repeats:
         return
     earlier = [found for found in run.attempts.find("node_id", token.node_id) if found.path == token.path]
@@ -137,6 +138,7 @@ def skip(run: Run, token: Activity) -> None:
 
 @step("conclude")
 def conclude(run: Run, token: Activity, attempt_id: int) -> None:
+    """Move a token according to its attempt's state."""
     if token.attempt != attempt_id or token.done:
         return
     attempt = run.attempts[attempt_id]
@@ -233,7 +235,7 @@ def _outputs(run: Run, at: Activity, attempt: Attempt) -> Mapping[str, Any]:
 
 
 def _own_reads(run: Run, attempt: Attempt, outputs: Mapping[str, Any]) -> list[str]:
-    """What the attempt read and is about to overwrite itself. That does not make it stale."""
+    """Return the addresses that the attempt read and now overwrites itself. They do not make it stale."""
     return [
         address
         for address, version in (attempt.reads or {}).items()

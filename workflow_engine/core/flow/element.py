@@ -1,4 +1,4 @@
-"""What an element can do in the lifecycle that `tokens` runs."""
+"""The interface between `tokens`, which runs every element's lifecycle, and each kind of element."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from workflow_engine.definition.model import Kind, Node
 
 
 class Element:
-    """Stateless. All that an activity must remember is in its record."""
+    """The behaviour of one kind of node. It has no state: an activity's state is in its record."""
 
     always_listens = False
     """It awaits its events as long as it runs, not only while its token waits for one of them."""
@@ -22,7 +22,7 @@ class Element:
         raise NotImplementedError
 
     def cancel(self, run: Run, activity: Activity) -> None:
-        """Let go of what `begin` set up. Children, subscriptions and jobs go by themselves."""
+        """Remove what `begin` set up. `tokens` removes the children, subscriptions and jobs."""
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         """An event that the activity itself subscribed to has occurred."""
@@ -38,7 +38,7 @@ class Element:
 
 
 ELEMENTS: dict[Kind | Role | None, Element] = {}
-"""By kind of node, or by role where that decides. None is the process."""
+"""The element for each kind of node, for the roles that have their own, and (None) for the process."""
 
 _SERVICE_TASK = Kind.SERVICE_TASK
 

@@ -1,4 +1,4 @@
-"""How an instance ends: what is live is removed, nothing is undone, and the caller is told."""
+"""Ends an instance: removes its tokens without undoing anything, and notifies its caller."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -93,13 +93,13 @@ def fail_instance(run: Run, root: Activity, reason: str) -> None:
 
 
 def _settlement_status(run: Run) -> tuple[bool, bool]:
-    """Whether nothing is in doubt, here or in a called instance, and whether all that is has been waived."""
+    """Return whether all attempts here and below are settled, and whether all are settled or waived."""
     waived = [call.waived for call in run.open_calls()] + [attempt.waived for attempt in run.unsettled()]
     return not waived, all(waived)
 
 
 def notify_caller_of_settlement(run: Run) -> None:
-    """The caller does not call again, or complete, until it hears that nothing here is in doubt."""
+    """The caller neither calls again nor completes until it is told that every attempt here is settled."""
     instance = run.instance
     if not instance.parent_id or not instance.state.ended or instance.reported_settled:
         return

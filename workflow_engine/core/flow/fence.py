@@ -46,7 +46,7 @@ def withhold(run: Run, token: Activity, attempt: Attempt) -> bool:
 
 
 def assume_key_used(run: Run, token: Activity, attempt: Attempt) -> None:
-    """An idempotent call may have been made under its key already, so a refusal speaks for itself alone."""
+    """After a restore an idempotent call may have been made already, whatever a refusal now says."""
     instance = run.instance
     if instance.fenced and attempt.effect is Effect.IDEMPOTENT and not attempt.may_have_acted:
         earlier = run.attempts.find("activity", token.id)
@@ -60,7 +60,7 @@ def withheld(run: Run) -> list[Attempt]:
 
 
 def drop_if_idle(run: Run) -> None:
-    """An instance that has ended needs its fence only while a release would still do something."""
+    """Remove the fence of an ended instance once a release would have nothing left to do."""
     if run.instance.state.ended and not (
         run.open_calls() or withheld(run) or run.intents.find("state", IntentState.FENCED)
     ):

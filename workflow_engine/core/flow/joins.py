@@ -1,4 +1,4 @@
-"""Tokens that wait for each other. A scope's joins are looked at whenever its tokens have moved or died."""
+"""Joins. A scope's joins are checked whenever one of its tokens has moved or ended."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -83,7 +83,7 @@ def _merge(run: Run, merged: Sequence[Activity]) -> None:
 
 
 def _awaited(run: Run, node: Node, filled: Iterable[str | None], others: list[Activity]) -> bool:
-    """The specification's rule: some token can reach an empty incoming flow, and no filled one."""
+    """Whether an inclusive join must wait: some token can reach an empty incoming flow, and no filled one."""
     incoming = {edge.id for edge in run.graph.incoming[node.id]}
     full = incoming.intersection(filled)
     for token in others:
@@ -95,7 +95,7 @@ def _awaited(run: Run, node: Node, filled: Iterable[str | None], others: list[Ac
 
 
 def _reset(run: Run, scope: Activity, node: Node, here: list[Activity], others: list[Activity]) -> bool:
-    """A complex gateway that has fired swallows the late tokens of that round, then can fire again."""
+    """A complex gateway that has fired consumes the remaining tokens, and can then fire again."""
     fired = dict(scope.fired_gateways or {})
     late = [token for via, token in _one_per_flow(here).items() if via not in fired[node.id]]
     fired[node.id] = [*fired[node.id], *(str(token.via) for token in late)]

@@ -52,7 +52,7 @@ def is_refusal_caught(run: Run, thrower: Activity) -> bool:
 
 
 def throw_error(run: Run, thrower: Activity, error: Mapping[str, Any], retry: StepFunction) -> None:
-    """`error` has `code`, `message` and `variables`. Uncaught, it fails the instance."""
+    """Throw an error (`code`, `message`, `variables`). If nothing catches it, the instance fails."""
     code, message = error["code"], error["message"]
     text = f"error {code or 'without a code'} from {run.title(thrower.node_id)}" + (
         f": {message}" if message else ""
@@ -71,9 +71,9 @@ def throw_error(run: Run, thrower: Activity, error: Mapping[str, Any], retry: St
 def escalate(
     run: Run, thrower: Activity, code: str | None, variables: Mapping[str, Any], origin: Sequence[Any]
 ) -> bool:
-    """True if it has gone on to the caller. `origin` is the instance and the token that threw it first.
+    """Throw an escalation, and return whether it was passed to the caller. Uncaught, it does nothing.
 
-    Unlike an error, an escalation that nothing catches has no consequence.
+    `origin` is the ids of the instance and the token that threw it first.
     """
     run.emit(event_types.ESCALATION_THROWN, thrower, code=code)
     if found := find_catcher(run, thrower, EventType.ESCALATION, code):

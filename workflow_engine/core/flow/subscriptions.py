@@ -1,4 +1,4 @@
-"""Subscriptions to messages, signals, timers and conditions. They live and die with their owner."""
+"""Subscriptions to messages, signals, timers and conditions. They end with the token that owns them."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -113,7 +113,8 @@ def unsubscribe_event_subprocesses(run: Run, scope: Activity) -> None:
 
 
 def listen_while_suspended(run: Run) -> None:
-    """Signals are not buffered, and input kept during a suspension may bring a token to any catch event."""
+    """Subscribe to every signal in the process. Signals are not buffered, and the input that is queued during
+    a suspension may bring a token to any catch event."""
     root, names = run.root, set()
     for node in run.graph.nodes.values():
         for event in node.events:

@@ -25,7 +25,7 @@ from workflow_engine.definition.model import Edge, Kind
 
 MAX_HOPS = 10_000
 MAX_COUNTING_HOPS = 100_000
-"""For a loop that keeps changing a variable, and so may be on its way to an end."""
+"""The higher limit for a loop that keeps changing a variable, and so may be making progress."""
 MAX_MULTIPLIED_TOKENS = 2_000
 
 _WRAPPERS = (Role.BODY, Role.UNDO)
@@ -41,7 +41,7 @@ def create(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -
 
 
 def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
-    """Put a token on a node. It exists at once and enters in its turn."""
+    """Create a token at a node, and queue its arrival."""
     token = create(run, parent, node_id, hops, **fields)
     run.later(arrive, token)
     return token
@@ -108,7 +108,7 @@ def activate(run: Run, activity: Activity) -> None:
     if activity.role in subscriptions.WITH_BOUNDARIES:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
     if activity.subscribed and run.variables_changed:
-        run.next(begin, activity)  # a boundary condition that holds already is heard before any work is done
+        run.next(begin, activity)  # a boundary condition that is true already fires before any work is done
     else:
         incidents.perform(run, begin, activity)
 
@@ -121,7 +121,7 @@ def begin(run: Run, activity: Activity) -> None:
 def outputs_of(
     run: Run, activity: Activity, result: Mapping[str, Any], extra: Mapping[str, Any] | None = None
 ) -> Mapping[str, Any]:
-    """The declared outputs, or without any the result itself."""
+    """Return the declared outputs or, if there are none, the result itself."""
     declared = run.node(activity).outputs
     if declared is None:
         return result
@@ -141,7 +141,7 @@ def complete(
 def finish(
     run: Run, activity: Activity, outputs: Mapping[str, Any] | None = None, result: Any = None, **data: Any
 ) -> None:
-    """The activity's work is done. Its token is still there."""
+    """Write the activity's outputs and mark it as done. Its token stays until `leave`."""
     node, role = run.node(activity), activity.role
     output = None if node.output is None else Context(run, activity).fill(node.output)
     if role is ITERATION:
@@ -167,7 +167,7 @@ def finish(
 
 
 def _write_from_iteration(run: Run, iteration: Activity, outputs: Mapping[str, Any]) -> None:
-    """A repeated subprocess's outputs skip its own locals, but for the item and what `collect` names."""
+    """A repeated subprocess writes its outputs outside, except the item and what `collect` names."""
     node = run.node(iteration)
     own = {*(node.inputs or ()), *(variable.name for variable in node.variables)}
     if node.for_each:
@@ -204,7 +204,7 @@ def leave(run: Run, activity: Activity) -> None:
 def take_flows(
     run: Run, activity: Activity, edges: Sequence[Edge], trigger: Mapping[str, Any] | None = None
 ) -> None:
-    """All of a split's tokens exist before any of them runs."""
+    """Replace a token by one on each edge. All of them exist before any of them runs."""
     scope, verifier = run.activities[activity.parent], run.graph.verifier.get(activity.node_id)
     for edge in edges:
         token = create(run, scope, edge.target, activity.hops + 1)
@@ -253,7 +253,7 @@ def review_scope(run: Run, scope: Activity) -> None:
 
 
 def cancel(run: Run, activity: Activity, *, keep_compensations: bool = False) -> None:
-    """Remove a token and all inside it. The scope around it is not told: the caller knows what follows."""
+    """Remove a token and all inside it. The caller decides whether to tell the scope (`scope_changed`)."""
     cancel_children(run, activity, keep_compensations=keep_compensations)
     if activity.entered_at and not activity.done:
         element_of(run, activity).cancel(run, activity)

@@ -75,7 +75,7 @@ def deliver_message(run: Run, root: Activity, message: Mapping[str, Any]) -> Non
 
 
 def requeue_message(run: Run, message: Mapping[str, Any]) -> None:
-    """The subscription went while the message was kept, so the message waits for another."""
+    """Put a message back in the queue, because its subscription ended before it could be delivered."""
     expires_at = datetime.fromisoformat(message["expires_at"])
     origin = outbox.Origin(fenced=run.instance.fenced)
     run.outbox.append(

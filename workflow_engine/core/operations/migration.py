@@ -144,7 +144,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
 def _rename(run: Run, names: Mapping[str, str]) -> None:
     keys = {**names, **{body_key(name): body_key(target) for name, target in names.items()}}
 
-    def lane(text: str) -> str:
+    def renamed_key(text: str) -> str:
         head, slash, rest = (text, "", "") if text in names else text.partition("/")
         return names.get(head, head) + slash + rest
 
@@ -161,18 +161,18 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
     for entry in run.compensations.all():
         entry.handler = entry.handler and names[entry.handler]
     for call in run.calls.all():
-        call.iteration_key, call.former_key = lane(call.iteration_key), lane(call.former_key)
+        call.iteration_key, call.former_key = renamed_key(call.iteration_key), renamed_key(call.former_key)
         call.path = renamed(call.path)
-    lanes = run.latest.all()
-    for latest in lanes:
+    latest_attempts = run.latest.all()
+    for latest in latest_attempts:
         run.latest.remove(latest)
-    for latest in lanes:
-        run.latest.add(LatestAttempt(lane(latest.id), latest.node_id, latest.attempt))
+    for latest in latest_attempts:
+        run.latest.add(LatestAttempt(renamed_key(latest.id), latest.node_id, latest.attempt))
     instance = run.instance
     instance.tokens = {names[name]: count for name, count in instance.tokens.items()}
     instance.attempt_counts = {}
     instance.completed_bodies = {
-        lane(name): [body, owed, *map(renamed, scopes)]
+        renamed_key(name): [body, owed, *map(renamed, scopes)]
         for name, (body, owed, *scopes) in instance.completed_bodies.items()
     }
 

@@ -12,7 +12,7 @@ from workflow_engine.definition.model import EventType, Node
 def record_completion(
     run: Run, activity: Activity, attempts: Sequence[Attempt] = (), calls: Sequence[ChildCall] = ()
 ) -> None:
-    """With `attempts` or `calls`, there is something to undo only if one of them has taken effect."""
+    """Log a completion. With `attempts` or `calls`, it is undone only if one of them has taken effect."""
     if activity.allowed_repeats and not (activity.call or activity.attempt):
         return  # it was waived without a run
     node = run.node(activity)
@@ -61,7 +61,7 @@ def record_unfinished(run: Run, activity: Activity) -> None:
 
 
 def record_cancelled_scope(run: Run, scope: Activity) -> None:
-    """A cancelled subprocess is not compensated, but for what it leaves in doubt and may prove to be done."""
+    """A cancelled subprocess is compensated only for its unsettled attempts, which may prove a success."""
     if _handler(run, run.node(scope)):
         attempts = [found for found in run.unsettled() if is_within(run, found, scope.node_id, scope)]
         calls = [found for found in run.open_calls() if is_within(run, found, scope.node_id, scope)]
@@ -88,7 +88,7 @@ def _keep_doubtful(run: Run, scope: int) -> bool:
 
 
 def is_within(run: Run, part: Attempt | ChildCall, node_id: str, scope: Activity | Compensation) -> bool:
-    """Whether it ran inside that run of a subprocess, or a later one for the same item."""
+    """Whether an attempt or call ran inside that run of a subprocess, or a later one for the same item."""
     first = scope.id if isinstance(scope, Activity) else scope.activity
     return (
         part.activity > first

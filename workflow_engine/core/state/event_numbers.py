@@ -1,6 +1,6 @@
-"""The numbers that a restore skips, because they may have been given out after the backup.
+"""A restore skips event and attempt numbers, because they may have been used after the backup.
 
-An event's position counts only the events that exist, so pages go by positions.
+An event's *position* counts only the events that exist. Pages show positions.
 """
 
 from workflow_engine.core.state.records import Instance
@@ -10,7 +10,7 @@ MIN_SKIPPED = 1_000_000
 
 
 def skip(run: Run) -> None:
-    """By a random amount, since the same backup may be restored twice."""
+    """Skip a random amount, since the same backup may be restored twice."""
     instance, size = run.instance, MIN_SKIPPED + int(run.host.new_key(), 16) % MIN_SKIPPED
     instance.skipped_numbers = [*instance.skipped_numbers, [instance.last_event, size]]
     instance.last_event += size
@@ -33,5 +33,5 @@ def number_at(instance: Instance, position: int) -> int:
 
 
 def moved(instance: Instance, number: int, by: int) -> int:
-    """The number of the event that is so many later, or 0 for a place before the first."""
+    """Return the number of the event `by` positions later, or 0 if that is before the first."""
     return number_at(instance, max(position_of(instance, number) + by, 0))

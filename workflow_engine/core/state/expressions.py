@@ -19,7 +19,7 @@ CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the in
 
 
 class Context(Mapping[str, Any]):
-    """The names visible at an activity, beneath some `extra` ones such as `result`."""
+    """The variables visible at an activity. `extra` names, such as `result`, hide those of the same name."""
 
     def __init__(self, run: Run, activity: Activity | None, extra: Mapping[str, Any] | None = None) -> None:
         self._run = run
@@ -49,7 +49,7 @@ class Context(Mapping[str, Any]):
         return sum(1 for _ in self)
 
     def value(self, text: str) -> Any:
-        """The result in stored form. A null that comes from an error is an incident, not a value."""
+        """Evaluate an expression to its stored form. A null that comes from an error raises `Stuck`."""
         try:
             evaluation = feel.parse(text).explain(self)
             if evaluation.value is None and evaluation.problems:
@@ -74,7 +74,7 @@ class Context(Mapping[str, Any]):
         return to_stored(template)
 
     def text(self, template: str, what: str) -> str:
-        """A name, key or time. Unlike other values these cannot be null."""
+        """Evaluate a name, key or time. Unlike other values, these must not be null."""
         value = to_plain(self.fill(template))
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise cannot_evaluate(template.removeprefix("="), f"{what} must be text, not {describe(value)}")
@@ -89,7 +89,7 @@ def check_lengths(template: object, what: str, names: Iterable[str]) -> None:
 
 
 def check_names(node: Node, names: Iterable[str]) -> None:
-    """Of values that become variables, here or in another instance."""
+    """Raise `Stuck` if a name is too long to become a variable, here or in another instance."""
     for name in names:
         if len(name) > MAX_NAME:
             raise Stuck(
@@ -100,7 +100,7 @@ def check_names(node: Node, names: Iterable[str]) -> None:
 
 
 def as_key(value: object) -> str:
-    """Keys compare as text, so that 42, 42.0 and "42" meet."""
+    """Keys are compared as text, so that 42, 42.0 and "42" are equal."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
@@ -118,7 +118,7 @@ def cannot_evaluate(text: str, cause: str) -> Stuck:
 
 
 def mistake_in(text: str) -> str | None:
-    """Why an expression gives null whatever the variables, if it does."""
+    """Return why an expression gives null whatever the variables are, if it does."""
     return next(iter(feel.parse(text).mistakes), None)
 
 
@@ -132,6 +132,6 @@ def _is_at_fault(source: str, cause: str) -> bool:
 
 
 def as_mapping(value: Any) -> Mapping[str, Any]:
-    """A stored value's entries; none for anything that is not a context, such as a tagged date."""
+    """Return a stored value's entries, or none if it is not a FEEL context (a date is a dict too)."""
     is_context = isinstance(value, dict) and (len(value) != 1 or isinstance(to_plain(value), dict))
     return value if is_context else {}

@@ -25,7 +25,7 @@ def derive(*parts: object) -> str:
 
 
 def next_key(run: Run, activity: Activity) -> str:
-    """A key that nothing else has: for a call, a called instance or a message."""
+    """Return a new key for a handler call, a called instance or a message."""
     if kept := activity.kept_key:
         activity.kept_key = None
         return kept
@@ -34,7 +34,7 @@ def next_key(run: Run, activity: Activity) -> str:
 
 
 def compensation_key(run: Run, activity: Activity) -> str:
-    """Each effect is undone under a key of its own."""
+    """Return the key under which the activity's effect is undone."""
     attempt = run.attempts.get(activity.attempt)
     if attempt and attempt.key and attempt.effect is not Effect.NONE:
         return derive(attempt.key, "compensation")
@@ -42,12 +42,12 @@ def compensation_key(run: Run, activity: Activity) -> str:
 
 
 def origin(run: Run, activity: Activity) -> Origin:
-    """For the instances that this activity calls or starts."""
+    """Return what the instances that this activity calls or starts inherit from it."""
     return Origin(next_key(run, activity), run.instance.fenced)
 
 
 def seed_of(run: Run, activity: Activity) -> str:
-    """What the keys of an activity, and of all inside it, are derived from."""
+    """Return what the keys of an activity, and of everything inside it, are derived from."""
     if activity.id == ROOT:
         return run.instance.seed or run.instance.uid
     if activity.role is UNDO:
@@ -72,7 +72,7 @@ def _visit(run: Run, scope: Activity, activity: Activity) -> tuple[str | int, ..
 
 
 def branches_after(graph: Graph, activity: Activity, edge: Edge) -> Sequence[str]:
-    """Parallel branches that merge without a join reach a node in any order, so each counts by itself."""
+    """Branches that merge without a join reach a node in any order, so visits are counted per branch."""
     if edge.id not in _merging_edges(graph):
         return activity.branches
     siblings = {other.id for other in graph.outgoing[edge.source]}
@@ -86,7 +86,7 @@ def _merging_edges(graph: Graph) -> frozenset[str]:
 
 @lru_cache(maxsize=256)
 def _shared_nodes(graph: Graph) -> dict[str, set[str]]:
-    """Node -> the edges of splits from which tokens can come to it side by side."""
+    """Map each node that parallel tokens can reach without a join to the split's edges that lead there."""
     shared: dict[str, set[str]] = defaultdict(set)
     for node in graph.nodes.values():
         sources = [node, *(event for event in graph.boundaries[node.id] if not event.interrupting)]

@@ -1,4 +1,4 @@
-"""Incidents: one token waits for a person, and the rest goes on."""
+"""Incidents. An incident makes one token wait for an operator, while the other tokens go on."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,7 +29,7 @@ def open_incident(run: Run, activity: Activity, stuck: Stuck, retry: Step | None
 
 
 def record(run: Run, stuck: Stuck, node_id: str, activity: int | None, retry: Step | None = None) -> None:
-    """Ask for an operator, whatever `on_incident` says. `retry` is a step without its activity id."""
+    """Open an incident, ignoring `on_incident`. `retry` is a step without its activity id."""
     incident = Incident(run.next_id(), stuck.kind, node_id, stuck.message, run.now, activity, stuck.attempt)
     incident.retry = retry
     run.incidents.add(incident)
@@ -53,7 +53,7 @@ def resolve(run: Run, incident: Incident) -> None:
 
 
 def release(run: Run, activity: Activity) -> None:
-    """The token is going. Doubt about an effect outlives it, so that incident stays."""
+    """Resolve a token's incidents. One about an unsettled attempt stays open without its token."""
     for incident in held_by(run, activity):
         attempt = run.attempts.get(incident.attempt)
         if incident.kind is IncidentKind.DISCREPANCY and attempt and attempt.unsettled and not attempt.waived:

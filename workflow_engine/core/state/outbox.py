@@ -1,4 +1,4 @@
-"""Work that crosses instances. A command locks one instance, so it leaves these for the runtime."""
+"""Work for other instances. A command locks only its own instance, so the runtime carries these out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Origin:
-    """What a new instance inherits from whatever has brought it about."""
+    """What a new instance inherits from the instance that called or started it."""
 
     seed: str | None = None
     fenced: bool = False
@@ -25,6 +25,8 @@ class Notice:
 
 @dataclass(frozen=True)
 class Spawn:
+    """A request to create a called instance."""
+
     process: str
     child_id: str
     call: int
@@ -44,7 +46,7 @@ class Message:
     expires_at: datetime | None = None
     origin: Origin = Origin()
     actor: str | None = None
-    """Who sent it by hand, if the instance only gives it back."""
+    """Who sent it by hand, if the instance is only putting it back in the queue."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Where a stage runs: under which callers, in which scopes, and for which multi-instance items."""
+"""Where a task runs: under which callers, in which scopes, and for which multi-instance items."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -37,13 +37,13 @@ def place_of(run: Run, at: Activity | Attempt) -> Place:
 
 @lru_cache(maxsize=4096)
 def multi_instance_around(graph: Graph, node_id: str) -> tuple[str, ...]:
-    """The multi-instance activities that repeat a node, itself included, outermost first."""
+    """Return the multi-instance activities that repeat a node, itself included, outermost first."""
     line = [node_id, *graph.ancestors(node_id)]
     return tuple(name for name in reversed(line) if name != TOP and graph.nodes[name].for_each)
 
 
 def iteration_key(graph: Graph, node_id: str, path: Mapping[str, str] | None) -> str:
-    """A stage for one item. Loops come back to the same lane; other items have their own."""
+    """Name a node for one item, as in `pay/<item key>`. Every round of a loop has the same key."""
     if not path or node_id not in graph.nodes:  # a migration may have removed it
         return node_id
     items = [path[name] for name in multi_instance_around(graph, node_id) if name in path]
@@ -55,14 +55,15 @@ def iteration_key_of(run: Run, at: Activity | Attempt) -> str:
 
 
 def items_of(run: Run, path: Mapping[str, str] | None) -> list[str]:
-    """The keys of the items that something runs for, counted from the outermost caller."""
+    """Return the keys of the items that a token runs for, starting with the outermost caller's."""
     return [*run.instance.item_keys, *(path or {}).values()]
 
 
 def is_same_item(one: Sequence[str], other: Sequence[str]) -> bool:
-    """What runs outside a multi-instance activity concerns all of its items.
+    """Whether two lists of item keys may mean the same item. A shorter list matches all items below it.
 
-    The key of a counted iteration is its number, which says nothing about an item of a collection.
+    The key of a counted iteration is its number, which cannot be compared with the key of a collection's
+    item.
     """
     return all(
         key == other_key or _is_number(key) != _is_number(other_key)
@@ -75,7 +76,7 @@ def _is_number(key: str) -> bool:
 
 
 def callers_of(instance: Instance) -> list[tuple[str, int]]:
-    """Each instance above it, the nearest first, with the number of the call that leads down from there."""
+    """Return each caller, the nearest first, with the id of its call that leads to this instance."""
     callers, below = [], instance.id
     for _ in range(instance.depth):
         below, _, number = below.rpartition("~")
@@ -87,13 +88,13 @@ def root_of(instance: Instance) -> str:
     return instance.id.rsplit("~", instance.depth)[0]
 
 
-def completed_body_key(lane: str, scope: int) -> str:
-    """Runs of one subprocess at the same time share their lanes, so each also keeps its own rounds."""
-    return f"{lane}/@{scope}"
+def completed_body_key(key: str, scope: int) -> str:
+    """Concurrent runs of a subprocess share their iteration keys, so this adds the id of the scope."""
+    return f"{key}/@{scope}"
 
 
 def record_completed_body(run: Run, body: Activity, scopes: Scopes | None) -> None:
-    """Which iterations of a finished multi-instance activity count as its evidence."""
+    """Remember which run of a multi-instance activity counts as its evidence, and how many items it had."""
     key, rounds = iteration_key_of(run, body), run.instance.completed_bodies
     for old in [name for name in rounds if name.startswith(f"{key}/@")]:
         if run.activities.get(int(old.rpartition("@")[2])) is None:
@@ -107,7 +108,7 @@ def record_completed_body(run: Run, body: Activity, scopes: Scopes | None) -> No
 
 
 def tokens_for_same_item(run: Run, attempt: Attempt, node_id: str | None = None) -> list[Activity]:
-    """Those at the attempt's stage, or at a neighbour, for its item and in its run of the scope."""
+    """Return the tokens at the attempt's node, or at `node_id`, that share its item and its scope."""
     node_id = node_id or attempt.node_id
     found = _tokens_by_key(run, node_id).get(iteration_key(run.graph, node_id, attempt.path))
     if not found:
@@ -123,7 +124,7 @@ def tokens_for_same_item(run: Run, attempt: Attempt, node_id: str | None = None)
 
 
 def _tokens_by_key(run: Run, node_id: str) -> dict[str, list[Activity]]:
-    """Kept until a token comes or goes, because each of a thousand items asks for its own."""
+    """The result is cached until a token comes or goes, because each of a thousand items asks."""
     stamp = run.graph, run.instance.last_id, run.activities.size
     kept = run.tokens_by_key.get(node_id)
     if kept is None or kept[0] != stamp:

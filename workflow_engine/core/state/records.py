@@ -1,7 +1,7 @@
-"""What an instance consists of between commands.
+"""The records that an instance is stored as between commands.
 
-Values are in FEEL's stored form. A record's containers are replaced, never changed in place: that is how
-a table sees that the record must be written. Ids count up within one instance.
+Values are in FEEL's stored form. Replace a record's list or dict, never change it in place: a table finds
+what to write by comparing fields with a shallow copy. Ids count up within one instance.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +17,7 @@ Step = Sequence[Any]
 """`[step name, activity id, *arguments]`: plain data, so that an agenda can be stored."""
 
 Scopes = Mapping[str, Sequence[Any]]
-"""Container node id (`body_key` for a multi-instance body) -> a `copies.Scope`, outermost first."""
+"""Container node id (`body_key` for a multi-instance body) -> its `copies.Scope`, outermost first."""
 
 ROOT = 0
 """The id of the activity that stands for the process itself."""
@@ -58,7 +58,7 @@ class Instance:
 
     id: str
     uid: str
-    """Random, and safe in a URL: the first half of the public ids of attempts, tasks and intents."""
+    """Random and safe in a URL. The public ids of its attempts, tasks and intents begin with it."""
     definition_id: str
     definition_version: int
     definition_digest: str
@@ -81,40 +81,40 @@ class Instance:
     reported_waived: bool = False
     """The caller has been told that all doubt here is waived."""
     caller_processes: Sequence[str] = ()
-    """The process of each instance above it, outermost first."""
+    """The process ids of its callers, outermost first."""
     item_keys: Sequence[str] = ()
     """The keys of the multi-instance items for which its callers called it, outermost first."""
     newer_inputs: Mapping[str, Mapping[str, Any]] | None = None
-    """Inputs whose source in the caller has changed: how often (`changes`) and to what `value`. Once that
-    is read: how many changes were `taken`, and at which `version` of the variable."""
+    """For each input whose source has changed in the caller: how many `changes`, and the new `value`. Once
+    that value is taken over: how many changes were `taken`, and the variable's `version` then."""
     lost_input: str | None = None
-    """Why what it was called for no longer exists in the caller."""
+    """Set when the caller no longer has the item or input that it was called for. It says why."""
     watched_names: Sequence[str] = ()
-    """Names of the variables behind the inputs of its watched calls."""
+    """The variables that the inputs of its watched calls were computed from."""
 
     seed: str | None = None
-    """What its idempotency keys are derived from, if not its uid. See `keys`."""
+    """What its idempotency keys are derived from, if not its uid. See `idempotency_keys`."""
     fenced: bool = False
-    """It may have moved on after the backup that the database was restored from. See `fence`."""
+    """The database was restored, and the instance may have gone further than the backup. See `flow.fence`."""
     fenced_after: int = 0
-    """Its last attempt when it was fenced."""
+    """The id of its last attempt at the moment when it was fenced."""
     skipped_numbers: Sequence[Sequence[int]] = ()
-    """For each restore, the last event before it and how many numbers it skipped. See `gaps`."""
+    """For each restore: the last event before it, and how many numbers it skipped. See `event_numbers`."""
 
     last_id: int = 0
     last_attempt: int = 0
     attempt_counts: Mapping[str, int] = field(default_factory=dict)
-    """Attempts per node. While it is empty, they are counted from their records."""
+    """The number of attempts at each node. If it is empty, they are counted from their records."""
     last_event: int = 0
     blocked: int = 0
     unsettled: int = 0
     sizes: dict[str, int] = field(default_factory=dict)
     """Rows per table, so that an empty table costs no query."""
     tokens: dict[str, int] = field(default_factory=dict)
-    """Tokens per node, the node entered last at the end."""
+    """The number of tokens at each node. The node that was entered last comes last."""
     completed_bodies: dict[str, Sequence[Any]] = field(default_factory=dict)
-    """Lane of a finished multi-instance activity -> its body's id, how many items owe evidence and, if
-    there were none, its `Scopes`."""
+    """Iteration key of a completed multi-instance activity -> its body's id, the number of items that need
+    evidence and, if it had no items, its `Scopes`."""
 
     agenda: Sequence[Step] = ()
     reviews: Sequence[Step] = ()
@@ -124,11 +124,11 @@ class Instance:
     """The worker that is about to call its inline handlers, or that died in them."""
     inline_since: datetime | None = None
     deaths: int = 0
-    """Workers that have died in its inline handlers, since those last returned."""
+    """How many workers have died in its inline handlers since those last returned."""
     needs_attention: bool = False
     """It has an incident, or an attempt that nobody has settled or waived."""
     unsettled_attempt: int | None = None
-    """One such attempt. While it stays so, the others need not be read."""
+    """The id of one such attempt. While that one stays unsettled, the others need not be read."""
 
 
 class Role(StrEnum):
@@ -137,7 +137,7 @@ class Role(StrEnum):
     """The wrapper around the iterations of a multi-instance activity or a loop."""
     ITERATION = "iteration"
     IN_PLACE = "in_place"
-    """A stage run again for its evidence. No token moves."""
+    """A task that runs again only to renew its evidence. It takes no outgoing flow."""
     UNDO = "undo"
     """The compensation of one completed activity."""
 
@@ -183,8 +183,9 @@ class Activity:
     role: Role = Role.PLAIN
     wait: Wait | None = None
     via: str | None = None
+    """The id of the sequence flow by which it came."""
     hops: int = 0
-    """Steps along this token's line since it last waited for the outside world."""
+    """Steps that the token has taken since it last waited for the outside world. It detects runaway loops."""
     entered_at: datetime | None = None
     done: bool = False
     subscribed: bool = False
@@ -192,7 +193,7 @@ class Activity:
     trigger: Mapping[str, Any] | None = None
     """The event that has already happened for this node: `node`, `index`, `variables`, `error`."""
     partial_triggers: Mapping[str, Mapping[str, Any]] | None = None
-    """Parallel multiple events that are partly in -> the variables that they have brought."""
+    """Parallel multiple event -> the variables from those of its triggers that have occurred so far."""
     job: int | None = None
 
     live_children: int = 0
@@ -200,50 +201,50 @@ class Activity:
     fired_gateways: Mapping[str, Sequence[str]] | None = None
     """Complex gateways in this scope that wait for their reset, with the flows they consumed."""
     variables: Mapping[str, Sequence[Any]] | None = None
-    """Locals: name -> [value, version]."""
+    """Its local variables: name -> [value, version]."""
     frozen: Mapping[str, Any] | None = None
-    """Variables as they once stood. Reads see them; writes pass through."""
+    """A snapshot of variables that hides the current ones from reads. Writes go to the current ones."""
     sources: Mapping[str, Sequence[Any]] | None = None
-    """For each local that is a copy: the versions of the variables behind it, and the iteration's own
-    locals that its expression names."""
+    """For each local variable that is an input or a collection: the versions of the variables that it was
+    computed from, and the values of the iteration's own variables that its expression names."""
     removed_items: Sequence[Any] | None = None
-    """For a multi-instance body: versions of the variables behind its items, and the keys lost by then."""
+    """For a multi-instance body: versions of its collection's sources, and the keys removed as of those."""
     copies: Scopes | None = None
-    """For a run in place, the scopes that have ended, if there were copies in or around them."""
+    """For a run in place: the ended scopes that it runs in, if they had inputs or items."""
 
     total: int = 0
     spawned: int = 0
     completed: int = 0
     index: int = 0
     path: Mapping[str, str] | None = None
-    """Enclosing multi-instance node -> key of the item."""
+    """For each multi-instance node around it, the key of the item that it runs for."""
     origin: Mapping[str, int] | None = None
-    """The scopes that an in-place run or a compensation stands for; they may have ended."""
+    """The scopes, perhaps ended, that a run in place or a compensation belongs to."""
 
     attempt: int | None = None
     attempts: int = 0
-    """For an item: the ordinal of its last attempt, which a retry lets go of."""
+    """In an iteration: the ordinal of its last attempt. A retry clears `attempt`, but not this."""
     subject: int | None = None
-    """The attempt to verify, the compensation to carry out, or the call in progress."""
+    """The id of the attempt to verify, the compensation to carry out, or the call in progress."""
     call: int | None = None
-    """The last call that it has made, also after that has ended."""
+    """The id of the last call that it has made, even if that has ended."""
     allowed_repeats: Sequence[str] = ()
-    """The ids of the attempts whose success an operator has let it pass."""
+    """The ids of the succeeded attempts that no longer block it, because an operator has decided."""
     reasons: Sequence[str] = ()
     resume: Step | None = None
     blocked_behind: int | None = None
-    """Among many blocked tokens: one whose call must end before this one is worth another look."""
+    """A token whose handler call must end before this blocked token is checked again."""
 
     seed: str | None = None
     keys_used: int = 0
     visits: Mapping[str, int] | None = None
-    """For a scope: how often each node in it has taken a seed."""
+    """For a scope: how often each node in it has been visited, counted for idempotency keys."""
     branches: Sequence[str] = ()
     """The edges by which it left splits whose branches merge without a join."""
     cleared_attempt: int = 0
-    """A withheld attempt of which someone has said that its call was never made."""
+    """The id of a withheld attempt whose call, an operator says, was never made."""
     kept_key: str | None = None
-    """That attempt's key, for the call that is made in its place."""
+    """That attempt's idempotency key, which the next attempt uses."""
 
     compensable: bool = False
     queue: Sequence[int] = ()
@@ -281,7 +282,7 @@ class Subscription:
     timer: Mapping[str, str] | None = None
     job: int | None = None
     was_true: bool = False
-    """The value that a condition had when it was last looked at."""
+    """Whether its condition was true when it was last evaluated."""
 
 
 class JobKind(StrEnum):
@@ -299,10 +300,10 @@ class Job:
     kind: JobKind
     due: datetime
     target: int = 0
-    """The activity, subscription or attempt that it is for."""
+    """The id of the activity, subscription or attempt that it is for."""
     handler: str = ""
     parked: bool = False
-    """It fell due while the instance was suspended."""
+    """It fell due while the instance was suspended, and waits for a resume."""
 
 
 class Outcome(StrEnum):
@@ -311,7 +312,7 @@ class Outcome(StrEnum):
     FAILED = "failed"
     UNKNOWN = "unknown"
     CANCELLED = "cancelled"
-    """Its token went before anything was done: a user task that was withdrawn, say."""
+    """Its token was cancelled before anything was done, as when a user task is withdrawn."""
 
 
 RUNNING, SUCCEEDED, FAILED, UNKNOWN, CANCELLED = Outcome
@@ -331,6 +332,8 @@ RUNNING, SUCCEEDED, FAILED, UNKNOWN, CANCELLED = Outcome
 )
 @dataclass(init=False)
 class Attempt:
+    """One run of a task. `attempt_states` has its states and their transitions."""
+
     id: int
     node_id: str
     activity: int
@@ -344,21 +347,23 @@ class Attempt:
     ordinal: int = 0
     """Its number within its stage, and for its item. See `evidence.numbering`."""
     positions: Sequence[int] = ()
-    """Of its item in each multi-instance activity around it, from 1, outermost first."""
+    """Its item's position, from 1, in each multi-instance activity around it, outermost first."""
 
     inputs: Mapping[str, Any] | None = None
     reads: Mapping[str, int] | None = None
     """`scope id/variable name` -> the version that was read."""
     accept_values: Mapping[str, Any] | None = None
-    """The variables that `accept` names, as they stood at the start."""
+    """The values, when it started, of the variables that `accept` names."""
     relied_on: Sequence[int] = ()
+    """The ids of the attempts whose evidence it required."""
     subject: int | None = None
+    """For a verifier: the id of the attempt that it verifies."""
     path: Mapping[str, str] | None = None
     scopes: Mapping[str, int] | None = None
     context: Mapping[str, Any] | None = None
-    """The locals around it, for a later run in place when their scopes have ended."""
+    """The local variables around it, kept for a run in place after their scopes have ended."""
     copies: Scopes | None = None
-    """The same by scope, if any of them is a copy."""
+    """The same variables by scope, if any of them is an input or an item."""
 
     result: Any = None
     error: str | None = None
@@ -369,9 +374,8 @@ class Attempt:
     may_have_acted: bool = False
     """This call, or an earlier one under the same key, may have taken effect."""
     will_retry: bool = False
-    """The retry policy gives it a successor."""
     delay: float = 0
-    """Seconds that its successor waits at least."""
+    """The least number of seconds before its retry."""
     retries: int = 0
     lost_workers: int = 0
 
@@ -381,15 +385,16 @@ class Attempt:
     withheld: bool = False
     """Its call was not made, because the instance is fenced."""
     abandoned: bool = False
+    """Its token no longer waits for its result."""
     outputs_pending: bool = False
     """The token went on to the verifier before there was a result."""
 
     unsettled: bool = False
-    """Nobody knows yet what it did: unknown, or a discrepancy or contradiction about an effect."""
+    """Its state is one of `attempt_states.UNSETTLED`."""
     unsettled_key: str | None = None
-    """While it is unsettled, its lane. An item finds its own doubt by it, among thousands."""
+    """Its iteration key while it is unsettled, so that one item among thousands finds it by an index."""
     callers_notified: bool = False
-    """The callers have been told of it, and are told whatever else becomes known."""
+    """The callers have been told that it is unsettled, so they are told of later changes too."""
     compensated: bool = False
     settled_by: str | None = None
     settled_by_hand: bool = False
@@ -398,7 +403,7 @@ class Attempt:
     revoked: str | None = None
     waived: bool = False
     waiver: Mapping[str, Any] | None = None
-    """`reason` and `by`. Unless it is of doubt alone, also the `reads` and setbacks (`despite`) it covers."""
+    """`reason` and `by`. A full waiver also has the `reads` and dependency problems (`despite`) it covers."""
 
     def __init__(self, id: int, node_id: str, activity: int, started_at: datetime, **others: Any) -> None:
         """Most fields keep their default. Those stay on the class, and cost nothing to copy or store."""
@@ -409,7 +414,7 @@ class Attempt:
 
     @property
     def may_be_acting(self) -> bool:
-        """Cancelling it now would leave its outcome unknown."""
+        """Whether cancelling it now would leave its outcome unknown."""
         is_under_way = self.outcome is RUNNING or (self.will_retry and self.may_have_acted)
         return is_under_way and self.effect is not Effect.NONE and not self.inline
 
@@ -417,7 +422,7 @@ class Attempt:
 @stored_as("Latest")
 @dataclass
 class LatestAttempt:
-    """The latest attempt in one lane of an evidence stage."""
+    """The latest attempt of an evidence stage for one item. Its id is the iteration key."""
 
     id: str
     node_id: str
@@ -468,7 +473,7 @@ class UserTask:
     groups: Sequence[str] = ()
     due: datetime | None = None
     for_everyone: bool | None = None
-    """Its node names neither an assignee nor groups. None in an export of format 1."""
+    """Whether its node names neither an assignee nor groups. None in an export of format 1."""
     has_account: bool = False
     """An account had exactly the assignee's name, so no other spelling counts."""
     obstacle: str | None = None
@@ -489,14 +494,14 @@ UNDELIVERED = (IntentState.RECORDED, IntentState.FENCED)
 @stored_as("Intent")
 @dataclass
 class Intent:
-    """It shares its id with its attempt, which holds the inputs."""
+    """A follow-up for another system to carry out. The attempt with the same id has its inputs."""
 
     id: int
     node_id: str
     created_at: datetime
     state: IntentState = IntentState.RECORDED
     via: str = ""
-    """The way of delivery that its task names, until a deliverer has taken it over."""
+    """How it is to be delivered, such as `email`, until a connector has taken it over."""
 
 
 @stored_as("Compensation", parallel="together")
@@ -518,21 +523,21 @@ class Compensation:
     taken: bool = False
     calls: Sequence[int] = ()
     attempts: Sequence[int] = ()
-    """With `calls`, what decides whether there is anything to undo."""
+    """There is something to undo only if one of these attempts or of the `calls` has taken effect."""
 
 
 @stored_as("Call", iteration_key="lane", former_key="former_lane", waived="excused", was_in_doubt="doubted")
 @dataclass
 class ChildCall:
-    """One call of a call activity. Like an attempt it stays, since a late report may yet concern it."""
+    """One call made by a call activity. It is kept after its end, since a late report may concern it."""
 
     id: int
     activity: int
     iteration_key: str
-    """Empty once it is no longer open, so that the open calls of a lane are found at once."""
+    """Moved to `former_key` when the call closes, so that a search by key finds only open calls."""
     child_id: str
     waived: bool = False
-    """Its doubt is waived: the caller may complete, but not call again."""
+    """Its unsettled attempts are all waived: the caller may complete, but not call again."""
     open: bool = True
     """The called instance is live, or has ended with an attempt in doubt."""
     former_key: str = ""
@@ -541,12 +546,12 @@ class ChildCall:
 
     completed: bool = False
     effects: Sequence[str] = ()
-    """Some of the stages that took effect in it without ever being in doubt."""
+    """The titles of some stages that took effect in it and were never in doubt."""
     was_in_doubt: bool = False
     confirmed: Mapping[str, Sequence[str]] | None = None
     """Attempts that were in doubt and have proved a success: id -> their instance's id, and their name."""
     result: Mapping[str, Any] | None = None
-    """What it brought although it did not return, for a compensation."""
+    """What a call that did not complete had produced. A compensation handler may need it."""
 
     watched: bool = False
     """The called instance is to be told when a variable behind an input changes."""
@@ -565,27 +570,27 @@ class ChildCall:
 @stored_as("Doubt")
 @dataclass
 class Doubt:
-    """An attempt of another instance of the family, for as long as nobody knows what it did."""
+    """What an instance knows of an unsettled attempt in another instance of its family."""
 
     id: str
     """The attempt's public id."""
     called_id: str
-    """Of the instance that made the attempt."""
+    """The id of the instance that made the attempt."""
     process: str
     stage: str
     items: Sequence[str] = ()
     name: str = ""
     text: str = ""
     call: int = 0
-    """The call through which it is reached. Without one, the caller has told of it."""
+    """The id of the call that leads down to that instance, or 0 if the notice came from the caller."""
     inputs: str | None = None
-    """A digest by which another run can show that it is for something else. None if no run can."""
+    """A digest of its inputs: a run with other inputs is no repeat. None if every run would be one."""
     handler: str | None = None
     title: str = ""
     waived: bool = False
     abandoned: bool = False
     succeeded: bool = False
-    """The doubt has ended, and it stays so that the effect is not repeated. It may be this instance's own."""
+    """The attempt, perhaps this instance's own, proved a success. The record stays to prevent a repeat."""
 
     @property
     def number(self) -> int:

@@ -60,7 +60,7 @@ def step(stored_name: str) -> Callable[[F], F]:
 
 @dataclass
 class Stuck(Exception):
-    """The token cannot go on. This becomes an incident."""
+    """Raised by a step when its token cannot go on. It becomes an incident."""
 
     kind: IncidentKind
     message: str
@@ -82,42 +82,42 @@ class Accounts(Protocol):
     def prefetch(self, names: Collection[str]) -> None: ...
 
     def spelling(self, name: str) -> str | None:
-        """The name of the one account that is meant, if there is one."""
+        """Return the exact name of the account that `name` means, unless there is none or several."""
 
     def obstacle(self, task: UserTask) -> str | None:
-        """Why none of those whom a task names can do it, and the remedy."""
+        """Return why none of the people whom a task names can do it, and the remedy."""
 
 
 class Host(Protocol):
-    """What the core needs to know of the world."""
+    """What the core needs from the runtime."""
 
     @property
     def accounts(self) -> Accounts | None:
-        """None where any name will do."""
+        """The accounts to check assignees against, or None if any name will do."""
 
     def handler(self, name: str) -> HandlerTraits | None: ...
 
     def is_paused(self, process: str, handler: str) -> bool: ...
 
     def graph_of(self, process: str) -> Graph | None:
-        """Of the current version, if there is one."""
+        """Return the graph of the process's current version, if it is deployed."""
 
     def format_of(self, instance: Instance) -> int:
-        """The format in which its version was published."""
+        """Return the storage format in which the instance's version was published."""
 
     def grow_family(self, instance: Instance, limit: int) -> bool:
-        """Counts one more live instance in the family. False if it has `limit` already."""
+        """Count one more live instance in the family, or return False if it has `limit` already."""
 
     def effects_under_way(self, child_id: str) -> list[str]:
         """Names the attempts that terminating a called instance would leave in doubt, at any depth."""
 
     def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
-        """The newest version, and its number."""
+        """Return the decision's newest version and its number."""
 
     def new_key(self) -> str: ...
 
     def admits_step(self) -> bool:
-        """False once the transaction has done enough."""
+        """Return False once the transaction has reached its limits."""
 
     def may_call_inline(self, instance: Instance) -> bool: ...
 
@@ -131,30 +131,30 @@ class Run(InstanceState):
         self.inbox = deque(instance.inbox)
         self.inline_calls: deque[Attempt] = deque()
         self.facts_changed = False
-        """A variable or an attempt changed, so what is blocked deserves another look."""
+        """A variable or an attempt changed, so blocked tokens must be checked again."""
         self.variables_changed = False
         self.outcome_changed = False
         """An attempt that had ended was settled, contradicted or revoked."""
         self.copies_outdated = False
         """A variable behind the input of a call has changed."""
         self.doubts_changed: set[int] = set()
-        """Attempts about which the callers are yet to hear."""
+        """The ids of the attempts about which the callers must be notified."""
         self.collections: dict[int, Mapping[str, Any]] = {}
         """Body id -> its items by key as they would be now. A change of any variable empties it."""
         self.begin(host, now)
 
     def begin(self, host: Host, now: datetime) -> None:
-        """Also for the next command, if nobody else has changed the instance since this one was saved."""
+        """Start a command. A run serves the next one too, if nobody else has changed the instance."""
         self.host = host
         self.now = now
         self.actor: str | None = None
         self.steps = 0
         self.postponed: Activity | None = None
-        """A token whose inline handler is left to a later transaction. No other moves before it."""
+        """A token whose inline handler is left to a later transaction. Until then no other token moves."""
         self.awaits_notice = False
         """A caller has yet to pass on something that could forbid the next step, so no token moves."""
         self.oversized_variable: str | None = None
-        """A variable that a loop has written too much of."""
+        """The name of a large variable that a loop has rewritten too often."""
         self.events: list[RawEvent] = []
         self.outbox: list[Outgoing] = []
         self.tokens_by_key: dict[str, tuple[object, dict[str, list[Activity]]]] = {}
@@ -177,7 +177,7 @@ class Run(InstanceState):
         return self.activities.find("parent", activity.id) if activity.live_children else []
 
     def lineage(self, activity: Activity | None) -> list[Activity]:
-        """The activity and those around it, innermost first."""
+        """Return the activity and the scopes around it, innermost first."""
         line = []
         while activity:
             line.append(activity)
@@ -206,7 +206,7 @@ class Run(InstanceState):
             self.events.append((event_type, at.node_id, at.id, data))
 
     def hold(self, activity: Activity, wait: Wait | None) -> None:
-        """Say what an activity waits for, keeping the counters that spare a search."""
+        """Set what an activity waits for, and update the counts of blocked and joining tokens."""
         if wait is activity.wait:
             return
         if wait in _COUNTED or activity.wait in _COUNTED:

@@ -11,22 +11,20 @@ from workflow_engine.core.state.records import TABLE_NAMES, Instance, Record
 R = TypeVar("R", bound=Record)
 
 KEPT_ROWS, KEPT_ATTEMPTS = 24, 3
-"""Of a larger table only what was just written is kept for the next command, which must compare it all."""
+"""A larger table keeps only its just written rows for the next command, since each kept row is compared."""
 SURVEY = 12
-"""A reader that has asked a table this many questions gets all its rows."""
+"""After this many queries, a frozen table reads all its rows at once."""
 
 
 class Source(Protocol):
-    """All that the core asks of a store."""
+    """Where an instance's records are read from. It is all that the core needs of a store."""
 
     small_table: int
     """Up to this many rows, one query for all is cheaper than one for each question."""
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
-        """Private copies of the instance's records with that field value, or of all if field is None.
-
-        The id may be a tuple of several.
-        """
+        """Return copies of the instance's records that have that value, or of all if `field` is None. For the
+        field `id`, the value may be a tuple of ids."""
 
 
 @dataclass(slots=True)
@@ -51,7 +49,7 @@ class Table(Generic[R]):
         self._indexes: dict[str, dict[Any, list[R]]] | None = None
 
     def freeze(self) -> None:
-        """A promise that nothing will change, so that rows may be indexed."""
+        """Declare that no row will change, so that the rows may be indexed."""
         self._indexes = {}
 
     def get(self, key: int | str | None) -> R | None:
@@ -116,7 +114,7 @@ class Table(Generic[R]):
             self._load("id", tuple(wanted))
 
     def at_hand(self) -> Iterable[R]:
-        """The rows that have been read or added."""
+        """Return the rows that have been read or added, without a query."""
         return self._rows.values()
 
     def added(self) -> list[R]:
@@ -178,7 +176,7 @@ class InstanceState:
         return ((TABLE_NAMES[table.kind], table) for table in self._tables)
 
     def changes(self, *, going_on: bool = False) -> list[Changes]:
-        """With `going_on`, this view can serve the next command once they are written."""
+        """Return what must be written. With `going_on`, the tables stay usable for the next command."""
         found, sizes = [], {}
         for table in self._tables:
             if table.size:

@@ -1,4 +1,7 @@
-"""Scoped, versioned variables. Process variables are records; locals live in their activity."""
+"""Scoped, versioned variables. Process variables are records; local ones are stored in their activity.
+
+A variable's *address* is `scope id/name`. *Reads* map addresses to the versions that were read.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,11 +14,11 @@ from workflow_engine.core.state.run import Run
 
 UNSET: Any = object()
 MAX_REWRITTEN = 100_000_000
-"""A variable's bytes of JSON times the rounds of a loop that changes it: history keeps every version."""
+"""The limit on a variable's size times the loop rounds that change it, since history keeps each version."""
 CALLER = -1
-"""In an address, stands for the caller's side of an input. Its version counts the changes there."""
+"""The scope id in the address of an input's source in the caller. Its version counts the changes there."""
 CHANGED = -1
-"""Replaces a version that was read, when the variable's scope ends with a later one."""
+"""Stands for the version read, once the variable has changed and its scope has ended."""
 
 _COUNTERS = {
     "numberOfInstances": lambda body: body.total,
@@ -27,7 +30,7 @@ COUNTERS = _COUNTERS | {name.replace("number", "nr"): count for name, count in _
 
 
 def read(run: Run, activity: Activity | None, name: str) -> tuple[Any, str | None, int]:
-    """The value (or `UNSET`), the address of the variable if it can change, and its version."""
+    """Return the value (or `UNSET`), the variable's address if it can change, and its version."""
     while activity is not None and activity.id != ROOT:
         if activity.variables and name in activity.variables:
             value, version = activity.variables[name]
@@ -44,7 +47,7 @@ def read(run: Run, activity: Activity | None, name: str) -> tuple[Any, str | Non
 
 
 def holder_of(run: Run, activity: Activity | None, name: str) -> Activity | None:
-    """The scope in which `read` finds a name. None is the process."""
+    """Return the scope in which `read` finds a name, or None for the process."""
     for scope in run.lineage(activity)[:-1]:
         is_counter = scope.role is Role.BODY and name in COUNTERS
         if name in (scope.variables or ()) or name in (scope.frozen or ()) or is_counter:
@@ -53,7 +56,7 @@ def holder_of(run: Run, activity: Activity | None, name: str) -> Activity | None
 
 
 def in_caller(run: Run, name: str, *, taken: bool) -> dict[str, int]:
-    """The read of an input's source: as it is now, or as it was when its value was last `taken`."""
+    """Return the reads for an input's source in the caller: as of now, or as of when it was last `taken`."""
     if not run.instance.parent_id:
         return {}
     newer = (run.instance.newer_inputs or {}).get(name, {})
@@ -73,13 +76,13 @@ def _drop_newer_input(run: Run, name: str, **taken: int) -> None:
 
 
 def is_written_here(run: Run, variable: Variable) -> bool:
-    """In a called instance: it is not, or is no longer, what the caller gave."""
+    """Whether a called instance has set the variable itself, rather than got it from its caller."""
     taken = (run.instance.newer_inputs or {}).get(variable.id, {}).get("version")
     return bool(variable.version > (taken or int(variable.id in run.instance.input_names)))
 
 
 def version_at(run: Run, address: str) -> int | None:
-    """None when the scope has ended: its variables can no longer change."""
+    """Return the variable's version, or None if its scope has ended, so that it can no longer change."""
     scope, _, name = address.partition("/")
     if int(scope) == ROOT:
         variable = run.variables.get(name)
@@ -127,7 +130,7 @@ def declare(activity: Activity, values: Mapping[str, Any]) -> None:
 
 
 def write(run: Run, scope: Activity | None, values: Mapping[str, Any], by: Activity | None = None) -> None:
-    """Each value goes to the nearest scope that has its name, else to the process."""
+    """Write each value to the nearest scope that has its name, or else to the process."""
     for name, value in values.items():
         _write(run, scope, name, value, by)
 
@@ -157,7 +160,7 @@ def _write(run: Run, scope: Activity | None, name: str, value: Any, by: Activity
 
 
 def _ignore_own_removal(run: Run, by: Activity, address: str, version: int) -> None:
-    """An iteration that takes an item off the collection has not lost it."""
+    """An iteration may remove an item from its own collection without making the evidence stale."""
     for body in run.lineage(by):
         if body.role is Role.BODY and body.sources:
             reads, keys = body.removed_items or (next(iter(body.sources.values()))[0], ())
@@ -181,7 +184,7 @@ def _changed(run: Run, by: Activity | None, **data: Any) -> None:
 
 
 def same(left: Any, right: Any) -> bool:
-    """Equality as JSON has it. In Python, True equals 1."""
+    """Compare as JSON does. Python's `==` would take True for 1."""
     if left != right:
         return False
     if isinstance(left, dict):

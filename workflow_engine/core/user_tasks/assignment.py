@@ -15,7 +15,7 @@ from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.values import to_plain
 
 MAX_GROUPS_NAMED = 3
-"""Groups in an incident's message."""
+"""The most groups that an incident's message lists."""
 NAMES_NOBODY = (
     "Its assignee or groups came out empty, or it was released without groups. "
     "Reassign the task, or correct the variables and retry."
@@ -23,7 +23,7 @@ NAMES_NOBODY = (
 
 
 def searchable(groups: Sequence[str]) -> str:
-    """Each name folded and between two line feeds, so that a database finds it in any spelling."""
+    """Return the folded names between line feeds, so that a database finds each in any spelling."""
     return "\n".join(["", *map(fold, groups), ""]) if groups else ""
 
 
@@ -32,12 +32,12 @@ def is_restricted(node: Node) -> bool:
 
 
 def context_of(run: Run, token: Activity, inputs: Mapping[str, Any] | None) -> Context:
-    """A task's own expressions see its inputs too."""
+    """Return the context for a task's assignee, groups and due date. It includes the task's inputs."""
     return Context(run, token, inputs if run.node(token).inputs else None)
 
 
 def offer(run: Run, task: UserTask, context: Context) -> None:
-    """Address a task as its node says. Raises `Stuck`, before any change, if that names nobody."""
+    """Set a task's assignee and groups from its node. If they are empty, raise `Stuck` instead."""
     node = run.graph.nodes[task.node_id]
     assignee, groups = context.fill(node.assignee), context.fill(node.groups)
     listed = groups.split(",") if isinstance(groups, str) else groups
@@ -71,7 +71,7 @@ def _names(template: object, what: str, values: Iterable[Any]) -> list[str]:
 
 
 def _match_account(run: Run, task: UserTask) -> None:
-    """Once only, so that the task stays away from a namesake when its account is renamed or deleted."""
+    """Tie the task to an account only once, so that it never passes to a later account of the same name."""
     accounts = None if task.has_account else run.host.accounts
     if task.assignee and accounts and (name := accounts.spelling(task.assignee)):
         task.assignee, task.has_account = name, True
@@ -86,7 +86,7 @@ def check_free_for(run: Run, task: UserTask, name: str | None) -> None:
 
 
 def assign(run: Run, task: UserTask, name: str | None, reason: str | None) -> None:
-    """None releases it."""
+    """Assign a task to `name`, or release it if that is None."""
     if name is None and task.assignee is not None and not (task.groups or task.for_everyone):
         raise WorkflowError(f"{task.label} has no groups to go back to. Reassign it to someone instead.")
     _match_account(run, task)
@@ -106,7 +106,7 @@ def _note_change(run: Run, task: UserTask, previous: str | None, **details: Any)
 
 
 def obstacle(accounts: Accounts | None, task: UserTask) -> str | None:
-    """Why nobody can do the task, and the remedy."""
+    """Return why nobody can do the task, and the remedy."""
     if not (task.assignee or task.groups):
         return None if task.for_everyone else NAMES_NOBODY
     return accounts.obstacle(task) if accounts else None
@@ -118,7 +118,7 @@ def review(run: Run, task: UserTask) -> None:
 
 
 def review_all(run: Run) -> None:
-    """With one look at the incidents, however many items there are."""
+    """Review every open task, with one query for the incidents."""
     known = defaultdict(list)
     for incident in run.incidents.find("kind", IncidentKind.ASSIGNMENT):
         known[incident.attempt].append(incident)
@@ -180,8 +180,8 @@ def migrate(run: Run, task: UserTask, before: Node) -> None:
 
 
 def upgrade(task: UserTask, graph: Graph, history: Iterable[tuple[str | None, RawEvent]]) -> None:
-    """Format 1 offered a task to everyone if its restriction came out empty, or if it was released
-    without groups. Whoever claimed it then has no right to it. `history` has each event with its actor."""
+    """Restrict a task of format 1, which was offered to everyone if its restriction came out empty or it was
+    released without groups. A claim made in that time is undone. `history` has each event with its actor."""
     task.for_everyone = not is_restricted(graph.nodes[task.node_id])
     task.assignee = (task.assignee or "").strip() or None
     task.groups = [name for name in task.groups if name.strip()]

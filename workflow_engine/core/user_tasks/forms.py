@@ -1,4 +1,4 @@
-"""A user task's form: what it starts with, and what completes it."""
+"""A user task's form: its initial values, and the validation of its answers."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +17,7 @@ from workflow_engine.feel.values import to_plain, to_stored
 
 
 def answers(run: Run, node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
-    """The values as they are kept. Names that the form lacks pass through."""
+    """Validate and convert the answers. Names that the form lacks pass through."""
     kept, faults = dict(values), []
     for field in node.form:
         given = values.get(field.name)
@@ -36,9 +36,9 @@ def answers(run: Run, node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _whole(run: Run, field: FormField, answer: Any) -> Any:
-    """A process that reads `department.value` or `department.label` gets both, and not the bare value.
+    """Return the whole choice, not its bare value, if the process reads `name.value` or `name.label`.
 
-    So does a version of format 1, whose handlers and callers were written for the whole choice.
+    A version published in format 1 always gets it, because its handlers and callers were written for that.
     """
     chosen = next((it for it in field.choices if is_labelled(it) and is_choice(it, to_plain(answer))), None)
     if chosen is None or field.type != "choice":
@@ -59,7 +59,7 @@ def _reads_parts(graph: Graph, name: str) -> bool:
 
 
 def prefilled(run: Run, task: UserTask) -> list[FormField]:
-    """Each field with its default evaluated; without one, with the task's input of the same name."""
+    """Return the fields with their defaults evaluated. Without one, the input of the same name serves."""
     token, inputs = run.activities[task.activity], run.attempts[task.id].inputs or {}
     node = run.node(token)
     context = Context(run, token, inputs if node.inputs else None)

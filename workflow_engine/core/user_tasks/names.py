@@ -4,6 +4,6 @@ import unicodedata
 
 
 def fold(name: str) -> str:
-    """The same for names that differ only in case, Unicode form or white space."""
+    """Return a form that is equal for names that differ only in case, Unicode form or white space."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(folded.split())

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 
 from monitor import statistics
-from monitor.instances.cards import beyond, headline
+from monitor.instances.cards import headline, without_headline
 from monitor.live import region
 from monitor.models import Metric
 from monitor.pages import live_page
@@ -37,7 +37,7 @@ class Description:
 
     @property
     def detail(self) -> str:
-        return beyond(self.headline, self.problem.message)
+        return without_headline(self.headline, self.problem.message)
 
     @property
     def process(self) -> str:

@@ -40,7 +40,7 @@ def headline(kind: str, title: str) -> str:
     return HEADLINES.get(kind, "An incident at {}").format(title)
 
 
-def beyond(headline: str, message: str) -> str:
+def without_headline(headline: str, message: str) -> str:
     """Returns the message without the headline that it may begin with."""
     return message.removeprefix(f"{headline}: ").removeprefix(f"{headline}. ")
 
@@ -55,7 +55,9 @@ def _heading(problem: Problem) -> Data:
         "id": f"{'attempt' if problem.kind == UNKNOWN else 'incident'}-{problem.number}",
         "state": _STATES.get(problem.kind, "failed"),
         "headline": words,
-        "message": beyond(words, beyond(headline(problem.kind, problem.title), problem.message or "")),
+        "message": without_headline(
+            words, without_headline(headline(problem.kind, problem.title), problem.message or "")
+        ),
     }
 
 

@@ -16,7 +16,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.queries.instance import runs
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Migration, Replay, Titles
-from workflow_engine.runtime.inspection.streams import transitions
+from workflow_engine.runtime.inspection.streams import history_of
 from workflow_engine.runtime.snapshots import Event
 from workflow_engine.runtime.transactions import reading
 from workflow_engine.store import models
@@ -81,7 +81,7 @@ def past(user: Any, instance_id: str, number: int) -> Past | None:
         titles = Titles(context, instance, _migrations([instance_id])[instance_id])
         first = min(moved(number, -AROUND), moved(instance.last_event, -2 * AROUND)) or moved(0, 1)
         events = _between(run, titles, first, moved(first, 2 * AROUND))
-        replay = Replay().advance(transitions(context, instance_id), number)
+        replay = Replay().advance(history_of(context, instance_id), number)
         return Past(replay, titles, events, event_numbers.position_of(instance, number))
 
     return runs.ask(user, instance_id, read, exact=False)
@@ -114,7 +114,7 @@ def labeller(rows: Sequence[models.History]) -> Callable[[Event], LabelledEvent]
 
 def _between(run: Run, titles: Titles, first: int, last: int) -> list[LabelledEvent]:
     owner, after = run.instance.id, max(first - 1, 0)
-    entries = takewhile(lambda entry: entry.number <= last, transitions(durable_context(), owner, after))
+    entries = takewhile(lambda entry: entry.number <= last, history_of(durable_context(), owner, after))
     events = [
         event
         for entry in entries

@@ -12,12 +12,12 @@ from workflow_engine.definition.model import EventType
 from workflow_engine.queries import visibility
 from workflow_engine.queries.messages import Message
 from workflow_engine.runtime.inspection.why.similarity import (
-    ALIKE,
-    SLIP,
+    SIMILAR,
+    TYPO,
     key_similarity,
     number_in,
     similarity,
-    slips,
+    typos,
 )
 from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
@@ -63,7 +63,7 @@ def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Nea
         if own:
             sentence = f"has this key as its id, but waits for the key “{own[0].key}”."
             return NearMiss(own[0].instance_id, sentence, own[0].name, own[0].key)
-        if not (ProcessState(state).ended and score >= SLIP):
+        if not (ProcessState(state).ended and score >= TYPO):
             return NearMiss(
                 message.key or "", f"has this key as its id. It is {state}, and waits for no such message."
             )
@@ -90,7 +90,7 @@ def _score(message: Message, awaited: Awaited) -> float:
         if message.name == awaited.name:
             return 3
         return 0 if message.key is None else 1 + similarity(message.name, awaited.name)
-    if message.name == awaited.name and (alike := key_similarity(message.key, awaited.key)) >= ALIKE:
+    if message.name == awaited.name and (alike := key_similarity(message.key, awaited.key)) >= SIMILAR:
         return 2.5 if alike == 1 else alike
     return 0
 
@@ -110,7 +110,7 @@ def _candidates(user: Any, messages: Sequence[Message]) -> list[Awaited]:
     # The keys of one name share a pattern, so one that was sent without its prefix can be completed.
     patterns = islice({it.name: it.key for it in named}.values(), MOST_PATTERNS)
     completed = {_with_number(pattern, number_in(key)) for pattern in patterns for key in sent}
-    keys |= completed | {slip for key in sent for slip in slips(key)}
+    keys |= completed | {slip for key in sent for slip in typos(key)}
     found = [
         *rows.filter(key__in=keys)[:MOST_BY_KEY],
         *rows.filter(instance__id__in=sent, name__in=names)[:MOST_BY_KEY],

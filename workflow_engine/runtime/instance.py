@@ -16,7 +16,7 @@ from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.activities import ActivityInstance, activities_of
 from workflow_engine.runtime.inspection.consequences import Consequences, consequences
 from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in, resume_record, stages_of
-from workflow_engine.runtime.inspection.streams import Stream, transitions
+from workflow_engine.runtime.inspection.streams import Stream, history_of
 from workflow_engine.runtime.inspection.why import Why, explain
 from workflow_engine.runtime.operations import migrating, public_ids, transfer
 from workflow_engine.runtime.transactions import reading, unit_of_work
@@ -83,7 +83,7 @@ class InstanceHandle:
         }
 
     def activities(self) -> list[ActivityInstance]:
-        return self._read(lambda run: activities_of(run, transitions(self._context, self.id)))
+        return self._read(lambda run: activities_of(run, history_of(self._context, self.id)))
 
     def stages(self) -> dict[str, Stage]:
         return self._read(stages_of)

@@ -22,8 +22,8 @@ from workflow_engine.feel.kinds import untag
 from workflow_engine.feel.values import from_stored, to_stored
 from workflow_engine.forms import typed
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.inspection.why.messages import fates_of
-from workflow_engine.runtime.inspection.why.similarity import SLIP, key_similarity
+from workflow_engine.runtime.inspection.why.messages import explain_messages
+from workflow_engine.runtime.inspection.why.similarity import TYPO, key_similarity
 from workflow_engine.runtime.operations import public_ids
 from workflow_engine.runtime.snapshots import every_digit, plain_entries
 from workflow_engine.store.base import Message
@@ -227,7 +227,7 @@ class SendMessage(Send):
         picked = self.posted.get("missed") or self.given.get("missed") or ""
         if picked.isdecimal() and len(picked) < 16 and (message := context.store.messages.get(int(picked))):
             return [message], message.id
-        fates = self.read(lambda run: fates_of(context, run, ()))
+        fates = self.read(lambda run: explain_messages(context, run, ()))
         near = {
             fate.number: 1 if fate.key == self.instance.id else key_similarity(fate.key, key)
             for fate in fates
@@ -236,7 +236,7 @@ class SendMessage(Send):
         best = sorted(near, key=near.__getitem__, reverse=True)[:MOST_MISSED]
         others = context.store.messages.missed(name, MOST_MISSED) if arguments.is_storable(name) else []
         found = {it.id: it for it in (*filter(None, map(context.store.messages.get, best)), *others)}
-        return list(found.values())[:MOST_MISSED], best[0] if best and near[best[0]] >= SLIP else ""
+        return list(found.values())[:MOST_MISSED], best[0] if best and near[best[0]] >= TYPO else ""
 
     def clean(self) -> dict[str, Any] | None:
         if self.posted.get("missed") and "missed" not in self.fields:

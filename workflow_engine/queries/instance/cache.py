@@ -12,7 +12,7 @@ from workflow_engine.queries.instance.sampling import Omitted, sample_of
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Stage, stages_of
-from workflow_engine.runtime.inspection.streams import transitions
+from workflow_engine.runtime.inspection.streams import history_of
 
 
 class Loaded(NamedTuple):
@@ -43,7 +43,7 @@ def load(run: Run) -> Iterator[Loaded]:
         loaded, entry.loaded = entry.loaded, None  # it is not kept if the caller raises
         if loaded is None or loaded.run.instance != instance:
             if entry.replay.last_event < instance.last_event:
-                news = transitions(context, instance.id, entry.replay.last_event)
+                news = history_of(context, instance.id, entry.replay.last_event)
                 entry.replay.advance(news, instance.last_event)
             sampled, attempts, omitted = sample_of(context, run)
             loaded = Loaded(sampled, entry.replay, stages_of(sampled, attempts), omitted)

@@ -7,7 +7,7 @@ from workflow_engine.core.state import event_numbers
 from workflow_engine.queries import instances
 from workflow_engine.queries.instance import records, runs
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.inspection.streams import check_number, transitions
+from workflow_engine.runtime.inspection.streams import check_event_number, history_of
 from workflow_engine.runtime.snapshots import Event, every_digit
 from workflow_engine.runtime.transactions.unit_of_work import not_found
 from workflow_engine.store.base import HistoryEntry
@@ -16,10 +16,10 @@ from workflow_engine.store.base import HistoryEntry
 def following(user: Any, instance_id: str, after: int, only: str | None = None) -> Iterator[Event]:
     """Yields the events after that number, or `only` those of one type. History is read as it is needed."""
     context = WorkflowEngine.durable().context
-    check_number(context, instances.get(user, instance_id).id, after)
+    check_event_number(context, instances.get(user, instance_id).id, after)
     return (
         event
-        for entry in transitions(context, instance_id, after)
+        for entry in history_of(context, instance_id, after)
         if only is None or any(raw[0] == only for raw in entry.events)
         for event in _events(instance_id, entry, after)
         if only in (None, event.type)
@@ -33,7 +33,7 @@ def poll(user: Any, instance_id: str, after: int, transactions: int) -> tuple[li
     context = WorkflowEngine.durable().context
     found = context.store.instances.history(instance_id, after, transactions)
     if not found or found[0].number > after + 1:
-        check_number(context, instance_id, after)
+        check_event_number(context, instance_id, after)
     return [event for entry in found for event in _events(instance_id, entry, after)], found.more
 
 

@@ -20,7 +20,7 @@ from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Titles
 from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in
 from workflow_engine.runtime.inspection.why import Why, explain
-from workflow_engine.runtime.inspection.why.waits import is_held_back
+from workflow_engine.runtime.inspection.why.waits import is_deferred
 from workflow_engine.runtime.snapshots import AttemptView, IntentView, SubscriptionView
 from workflow_engine.store import models
 
@@ -157,7 +157,7 @@ class Reader:
         """Returns each with whether its event has already happened during a suspension."""
         run = self._run
         found = [subscription for subscription in run.subscriptions.all() if subscription.node_id]
-        first = [(SubscriptionView.of(run, it), is_held_back(run, it)) for it in found[: 2 * FEW]]
+        first = [(SubscriptionView.of(run, it), is_deferred(run, it)) for it in found[: 2 * FEW]]
         return Some(first, len(found) + self._omitted.subscriptions)
 
     def newest_intents(self) -> list[IntentView]:

@@ -16,7 +16,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.tables import R, Source
 from workflow_engine.definition.model import EventType
 from workflow_engine.runtime.context import EngineContext
-from workflow_engine.runtime.inspection.why.messages import LOOKED_AT
+from workflow_engine.runtime.inspection.why.messages import MAX_EXAMINED
 from workflow_engine.store import models
 
 T = TypeVar("T")
@@ -187,5 +187,5 @@ def _subscriptions(own: Q, owners: set[int]) -> set[int]:
     return {
         *rows.filter(owner__in=owners),
         *rows.exclude(node_id="")[: 2 * FEW],
-        *rows.filter(type=EventType.MESSAGE)[:LOOKED_AT],
+        *rows.filter(type=EventType.MESSAGE)[:MAX_EXAMINED],
     }

@@ -18,7 +18,7 @@ PAGE = 200
 POLL = 0.05
 
 
-def transitions(context: EngineContext, instance_id: str, after: int = 0) -> Iterator[HistoryEntry]:
+def history_of(context: EngineContext, instance_id: str, after: int = 0) -> Iterator[HistoryEntry]:
     """An inline handler also gets what its transaction has done so far."""
     while page := context.store.instances.history(instance_id, after, PAGE):
         yield from page
@@ -29,7 +29,7 @@ def transitions(context: EngineContext, instance_id: str, after: int = 0) -> Ite
         yield HistoryEntry(run.instance.last_event + 1, run.now, run.actor, list(run.events))
 
 
-def check_number(context: EngineContext, instance_id: str, after: int) -> None:
+def check_event_number(context: EngineContext, instance_id: str, after: int) -> None:
     """After a restore, whoever has read further than the backup goes knows events that are gone."""
     store = context.store
     if after and store.durable and (stored := store.instances.read(instance_id)):
@@ -60,11 +60,11 @@ class Stream(Sequence[T]):
         self._items = None if follow or (context.store.durable and _in_event_loop()) else self._read(after)[0]
 
     def _read(self, after: int) -> tuple[list[T], int, bool]:
-        check_number(self._context, self._instance_id, after)
+        check_event_number(self._context, self._instance_id, after)
         ended = self._has_ended() if self._follow else True  # asked first, so that no last event is missed
         events = [
             event
-            for transition in transitions(self._context, self._instance_id, after)
+            for transition in history_of(self._context, self._instance_id, after)
             for event in Event.each_of(self._instance_id, transition, after)
         ]
         return (

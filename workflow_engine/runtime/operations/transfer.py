@@ -19,7 +19,7 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import EngineContext
-from workflow_engine.runtime.inspection.streams import transitions
+from workflow_engine.runtime.inspection.streams import history_of
 from workflow_engine.runtime.transactions import unit_of_work
 from workflow_engine.store.base import HistoryEntry, Message, Write
 from workflow_engine.store.codec import FORMAT, check_format, codec_of, to_json
@@ -62,7 +62,7 @@ def _family(context: EngineContext, instance_id: str) -> list[str]:
 
 
 def _instance(context: EngineContext, run: Run) -> dict[str, Any]:
-    history = transitions(context, run.instance.id)
+    history = history_of(context, run.instance.id)
     return {
         "instance": codec_of(Instance).encode(run.instance),
         "records": {

@@ -8,9 +8,9 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.choices import Choice, ChoiceLog
 from workflow_engine.runtime.inspection.replay import Replay
-from workflow_engine.runtime.inspection.streams import transitions
-from workflow_engine.runtime.inspection.why.messages import MessageFate, fates_of
-from workflow_engine.runtime.inspection.why.waits import Waiting, waits_of
+from workflow_engine.runtime.inspection.streams import history_of
+from workflow_engine.runtime.inspection.why.messages import MessageFate, explain_messages
+from workflow_engine.runtime.inspection.why.waits import Waiting, explain_waits
 from workflow_engine.runtime.snapshots import View
 
 __all__ = ["Choice", "MessageFate", "Waiting", "Why", "explain", "summary_of"]
@@ -28,10 +28,10 @@ class Why(View):
 
 def explain(context: EngineContext, run: Run, log: ChoiceLog | None = None) -> Why:
     """A caller that follows the history anyway passes its `log`, and spares reading it again."""
-    log = log or Replay().advance(transitions(context, run.instance.id)).choice_log
-    waits = waits_of(context, run)
+    log = log or Replay().advance(history_of(context, run.instance.id)).choice_log
+    waits = explain_waits(context, run)
     choices = log.choices(cache(partial(context.catalog.graph_of, run.instance)))
-    return Why(summary_of(run, waits), waits, choices, fates_of(context, run, log.keys))
+    return Why(summary_of(run, waits), waits, choices, explain_messages(context, run, log.keys))
 
 
 def summary_of(run: Run, waits: list[Waiting]) -> str:

@@ -10,18 +10,18 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import EventType, Kind
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.why.similarity import (
-    ALIKE,
-    SLIP,
-    gist,
+    SIMILAR,
+    TYPO,
     key_similarity,
+    normalised,
     number_in,
     similarity,
-    slips,
+    typos,
 )
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.store.base import MISSED, Message, MessageState
 
-LOOKED_AT = 200
+MAX_EXAMINED = 200
 MAX_NEAR_MISSES = 5
 MAX_SEARCHED = 5
 """For this many subscriptions, all missed messages are searched for near misses, not only the newest."""
@@ -56,15 +56,15 @@ class MessageFate(View):
     """The number that `resend_message` and `discard_message` take."""
 
 
-def fates_of(context: EngineContext, run: Run, past_keys: Iterable[str]) -> list[MessageFate]:
+def explain_messages(context: EngineContext, run: Run, past_keys: Iterable[str]) -> list[MessageFate]:
     """Returns the instance's own messages, newest first, and then the near misses, likeliest first."""
     own_id = run.instance.id
-    awaited = run.subscriptions.find("type", EventType.MESSAGE)[:LOOKED_AT]
+    awaited = run.subscriptions.find("type", EventType.MESSAGE)[:MAX_EXAMINED]
     keys = {own_id, *(found.key for found in awaited)}
     names = {found.name for found in awaited}
     fates, near_misses = [], []
-    messages = context.store.messages.about({*keys, *past_keys}, names, LOOKED_AT)
-    if len(messages) >= LOOKED_AT:
+    messages = context.store.messages.about({*keys, *past_keys}, names, MAX_EXAMINED)
+    if len(messages) >= MAX_EXAMINED:
         messages += [message for found in awaited[:MAX_SEARCHED] for message in _similar_to(context, found)]
     for message in {message.id: message for message in messages}.values():
         if message.state not in (*MISSED, MessageState.DELIVERED):
@@ -86,14 +86,14 @@ def fates_of(context: EngineContext, run: Run, past_keys: Iterable[str]) -> list
 
 
 def _similar_to(context: EngineContext, found: Subscription) -> list[Message]:
-    part = number_in(found.key) or gist(found.key)
-    return context.store.messages.missed(found.name, LOOKED_AT, slips(found.key), [part] if part else [])
+    part = number_in(found.key) or normalised(found.key)
+    return context.store.messages.missed(found.name, MAX_EXAMINED, typos(found.key), [part] if part else [])
 
 
 def _is_for_another(context: EngineContext, fate: MessageFate, score: float) -> bool:
     """Whether the key is another instance's id. It is not counted if that has ended and looks like a typo."""
     other = context.store.instances.read(fate.key or "")
-    return other is not None and not (other.instance.state.ended and score >= SLIP)
+    return other is not None and not (other.instance.state.ended and score >= TYPO)
 
 
 def _fate(message: Message, nearest: Miss | None, own_id: str) -> MessageFate:
@@ -135,7 +135,7 @@ def _nearest(run: Run, awaited: list[Subscription], message: Message) -> Miss | 
     is_ours = message.key == run.instance.id or any(found.key == message.key for found in awaited)
     if named:
         found = max(named, key=lambda found: key_similarity(found.key, message.key))
-        if is_ours or key_similarity(found.key, message.key) >= ALIKE:
+        if is_ours or key_similarity(found.key, message.key) >= SIMILAR:
             return miss(found, "key", f"waits for the key '{found.key}', not '{message.key}'")
     if not is_ours:
         return None

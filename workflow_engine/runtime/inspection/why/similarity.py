@@ -3,26 +3,26 @@
 import re
 from difflib import SequenceMatcher
 
-ALIKE = 0.8
-SLIP = 0.85
+SIMILAR = 0.8
+TYPO = 0.85
 """A key that is at least this similar looks mistyped, rather than like the next serial number."""
 MAX_KEY_LENGTH = 64
 """Swapped and omitted characters are only tried for keys up to this length."""
 
 
-def gist(text: str | None) -> str:
+def normalised(text: str | None) -> str:
     """Returns the text in lower case, without punctuation and leading zeros."""
     return "".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", (text or "").casefold()))
 
 
 def similarity(left: str | None, right: str | None) -> float:
     """Returns a score from 0 for nothing in common to 1 for the same text."""
-    return SequenceMatcher(None, gist(left), gist(right)).ratio()
+    return SequenceMatcher(None, normalised(left), normalised(right)).ratio()
 
 
 def key_similarity(left: str | None, right: str | None) -> float:
     """Returns a score from 0 to 1. Serial numbers all look alike, so common typing mistakes score higher."""
-    one, other = gist(left), gist(right)
+    one, other = normalised(left), normalised(right)
     if not (one and other):
         return 0
     if one == other:
@@ -34,14 +34,14 @@ def key_similarity(left: str | None, right: str | None) -> float:
     if other in _swaps(one) or _alphanumeric(right) in _swaps(_alphanumeric(left)):
         return 0.9
     if len(shorter) > 2 and shorter in _omissions(longer):
-        return SLIP
+        return TYPO
     ratio = similarity(left, right)
-    return min(ratio, SLIP if same_number else ALIKE)
+    return min(ratio, TYPO if same_number else SIMILAR)
 
 
-def slips(key: str) -> set[str]:
+def typos(key: str) -> set[str]:
     """Returns the keys that differ from this one by a common typing mistake."""
-    plain = {key, key.strip(), key.lower(), key.upper(), key.lstrip("#0"), gist(key), number_in(key)}
+    plain = {key, key.strip(), key.lower(), key.upper(), key.lstrip("#0"), normalised(key), number_in(key)}
     return (plain | _swaps(key) | _omissions(key)) - {""}
 
 

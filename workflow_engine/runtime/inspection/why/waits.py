@@ -50,7 +50,7 @@ class Waiting(View):
     """How many more tokens wait for the same kind of thing at this node without being listed."""
 
 
-def waits_of(context: EngineContext, run: Run) -> list[Waiting]:
+def explain_waits(context: EngineContext, run: Run) -> list[Waiting]:
     """Returns the explanations, beginning with those that need a person."""
     groups: dict[tuple[str, Wait | None], list[Activity]] = defaultdict(list)
     joining = set()
@@ -69,7 +69,7 @@ def waits_of(context: EngineContext, run: Run) -> list[Waiting]:
     return found
 
 
-def is_held_back(run: Run, subscription: Subscription) -> bool:
+def is_deferred(run: Run, subscription: Subscription) -> bool:
     """Whether the event has happened during a suspension, and takes effect when the instance is resumed."""
     if run.instance.state is not ProcessState.SUSPENDED:
         return False
@@ -201,7 +201,7 @@ class _Explainer:
         return self._wait_for(awaited, all_of_them=run.node(token).parallel_multiple)
 
     def _wait_for(self, awaited: list[Subscription], *, all_of_them: bool = False) -> str:
-        missing = [found for found in awaited if not is_held_back(self.run, found)]
+        missing = [found for found in awaited if not is_deferred(self.run, found)]
         if missing and (all_of_them or len(missing) == len(awaited)):
             return f"waits for {(' and ' if all_of_them else ' or ').join(map(self._awaited, missing))}"
         first = next(found for found in awaited if found not in missing)

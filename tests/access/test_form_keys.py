@@ -54,12 +54,12 @@ def test_every_view_that_takes_a_post_honours_its_key(client_as, monkeypatch):
 
 def test_every_form_that_posts_carries_a_key():
     keyless = {
-        path.name
+        f"{path.parent.name}/{path.name}"
         for path in TEMPLATES.rglob("*.html")
         for form in re.findall(r'<form[^>]*(?:method="post"|hx-post).*?</form>', path.read_text(), re.DOTALL)
         if "{% form_key %}" not in form
     }
-    assert keyless == {"sign_in.html", "topbar.html", "retention.html"}
+    assert keyless == {"access/sign_in.html", "interlock/topbar.html", "retention/page.html"}
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from designer.simulation.moves import moves
 from designer.simulation.options import Move
 from designer.simulation.session import Simulation, StepEvent
 from workflow_engine import ProcessInstance
+from workflow_engine.runtime.snapshots import event_types
 
 FLOWS_ANIMATED = 40
 _TROUBLES = ("blocked", "failed", "unknown")
@@ -26,9 +27,9 @@ def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> D
     )
     seen = on_canvas(simulation)
     latest = [it.event for it in seen if it.step == len(simulation.steps) > 0]
-    flows = [event.data["edge"] for event in latest if event.type == "flow.taken"]
+    flows = [event.data["edge"] for event in latest if event.type == event_types.FLOW_TAKEN]
     checks = [check for it in seen for check in it.event.data.get("conditions", ())]
-    changed = {event.data["name"] for event in latest if event.type == "variable.set"}
+    changed = {event.data["name"] for event in latest if event.type == event_types.VARIABLE_SET}
     tokens = sum((Counter(each.snapshot().tokens) for each in instances), Counter[str]())
     values = instance.snapshot().variables if instance else {}
     return {
@@ -59,8 +60,15 @@ def on_canvas(simulation: Simulation) -> list[StepEvent]:
 def covered(simulation: Simulation) -> set[str]:
     """The nodes and flows that a token has been on."""
     events = [recorded.event for recorded in on_canvas(simulation)]
-    nodes = {event.node_id for event in events if event.type in ("activity.entered", "attempt.started")}
-    return {*filter(None, nodes), *(event.data["edge"] for event in events if event.type == "flow.taken")}
+    nodes = {
+        event.node_id
+        for event in events
+        if event.type in (event_types.ACTIVITY_ENTERED, event_types.ATTEMPT_STARTED)
+    }
+    return {
+        *filter(None, nodes),
+        *(event.data["edge"] for event in events if event.type == event_types.FLOW_TAKEN),
+    }
 
 
 def _troubles(instance: ProcessInstance) -> dict[str | None, str]:

@@ -1,5 +1,6 @@
 """What happened in a run, in an analyst's words."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,30 +10,30 @@ from designer.simulation.session import Simulation, Step
 from workflow_engine import WorkflowError
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import GATEWAYS, Kind, Node
-from workflow_engine.runtime.snapshots import Event
+from workflow_engine.runtime.snapshots import Event, event_types
 
 LINES = 200
 
-# Type of event -> tone, and a sentence over its data.
-_SENTENCES = {
-    "instance.started": ("neutral", "Started"),
-    "instance.suspended": ("warning", "Suspended"),
-    "instance.resumed": ("neutral", "Resumed"),
-    "instance.completed": ("success", "Completed"),
-    "instance.terminated": ("danger", "Terminated"),
-    "instance.failed": ("danger", "Failed. {reason}"),
-    "activity.cancelled": ("warning", "Cancelled"),
-    "activity.compensated": ("warning", "Undone"),
-    "attempt.failed": ("danger", "Failed. {error}"),
-    "attempt.unknown": ("warning", "Outcome unknown. {error}"),
-    "attempt.settled": ("neutral", "Settled as {outcome}"),
-    "incident.opened": ("danger", "{message}"),
-    "error.thrown": ("danger", "Error {code}"),
-    "escalation.thrown": ("warning", "Escalation {code}"),
-    "message.sent": ("neutral", "Sent the message {name}"),
-    "signal.sent": ("neutral", "Sent the signal {name}"),
-    "intent.superseded": ("warning", "Superseded. {reason}"),
-    "stage.waived": ("warning", "Waived"),
+# The tone and the sentence for a type of event. None stands for the sentence that it is declared with.
+_SENTENCES: dict[str, tuple[str, str | None]] = {
+    event_types.INSTANCE_STARTED: ("neutral", None),
+    event_types.INSTANCE_SUSPENDED: ("warning", None),
+    event_types.INSTANCE_RESUMED: ("neutral", None),
+    event_types.INSTANCE_COMPLETED: ("success", None),
+    event_types.INSTANCE_TERMINATED: ("danger", None),
+    event_types.INSTANCE_FAILED: ("danger", "Failed. {reason}"),
+    event_types.ACTIVITY_CANCELLED: ("warning", "Cancelled"),
+    event_types.ACTIVITY_COMPENSATED: ("warning", "Undone"),
+    event_types.ATTEMPT_FAILED: ("danger", "Failed. {error}"),
+    event_types.ATTEMPT_UNKNOWN: ("warning", "Outcome unknown. {error}"),
+    event_types.ATTEMPT_SETTLED: ("neutral", "Settled as {outcome}"),
+    event_types.INCIDENT_OPENED: ("danger", "{message}"),
+    event_types.ERROR_THROWN: ("danger", "Error {code}"),
+    event_types.ESCALATION_THROWN: ("warning", "Escalation {code}"),
+    event_types.MESSAGE_SENT: ("neutral", "Sent the message {name}"),
+    event_types.SIGNAL_SENT: ("neutral", "Sent the signal {name}"),
+    event_types.INTENT_SUPERSEDED: ("warning", "Superseded. {reason}"),
+    event_types.STAGE_WAIVED: ("warning", "Waived"),
 }
 _DONE = {
     Kind.END: "Reached",
@@ -47,11 +48,6 @@ class Line:
     title: str
     tone: str
     text: str
-
-
-class _Blanks(dict[str, Any]):
-    def __missing__(self, name: str) -> str:
-        return ""
 
 
 def log_lines(simulation: Simulation) -> list[Line]:
@@ -84,21 +80,22 @@ def _told(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
     data, node = event.data, graph.nodes.get(event.node_id or "")
     if event.type in _SENTENCES:
         tone, sentence = _SENTENCES[event.type]
-        text = sentence.format_map(_Blanks(data)).strip().rstrip(".")
+        sentence = sentence or event_types.DECLARED[event.type].sentence
+        text = sentence.format_map(defaultdict(str, data)).strip().rstrip(".")
         yield tone, f"{text}. It will be tried again" if data.get("again") else text
-    elif event.type == "conditions.evaluated":
+    elif event.type == event_types.CONDITIONS_EVALUATED:
         yield "accent", _branching(graph, event)
-    elif event.type == "decision.evaluated":
+    elif event.type == event_types.DECISION_EVALUATED:
         rules = ", ".join(str(rule["number"]) for rule in data["rules"])
         yield (
             "accent",
             f"Decided {labels.value(data['value'])}" + (f", by rule {rules}" if rules else ""),
         )
-    elif event.type == "output.produced":
+    elif event.type == event_types.OUTPUT_PRODUCED:
         yield "success", f"Reported {labels.value(data['value'])}"
-    elif event.type == "variable.set" and data["version"] > 1 and not node:
+    elif event.type == event_types.VARIABLE_SET and data["version"] > 1 and not node:
         yield "neutral", f"{data['name']} = {labels.value(data['value'])}"
-    elif event.type == "activity.completed" and node and node.kind not in {*GATEWAYS, Kind.START}:
+    elif event.type == event_types.ACTIVITY_COMPLETED and node and node.kind not in {*GATEWAYS, Kind.START}:
         outputs = labels.variables(data.get("outputs", {}))
         done = "All done" if data.get("role") == "body" else _done(node)
         yield "neutral", f"{done}: {outputs}" if outputs else done

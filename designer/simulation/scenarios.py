@@ -24,6 +24,7 @@ from workflow_engine.definition.model import GATEWAYS, Kind
 from workflow_engine.definition.reading import is_xml, unused
 from workflow_engine.definition.yaml.writer import dump
 from workflow_engine.testing import Mismatch
+from workflow_engine.testing.expectations import completions
 
 LATE = "It was not run, because the scenarios before it took too long. Delete or shorten some."
 
@@ -55,12 +56,11 @@ def _ending(simulation: Simulation) -> dict[str, Any]:
         raise InvalidInput("Start the run before you save it.")
     snapshot, nodes = instance.snapshot(), instance.definition.graph.nodes
     named = {id_ for id_, node in nodes.items() if node.kind not in {*GATEWAYS, Kind.START}}
-    events = (recorded.event for recorded in simulation.events)
-    done = (it.node_id for it in events if it.type == "activity.completed" and it.data.get("role") != "body")
+    completed = completions(recorded.event for recorded in simulation.events)
     return {
         "state": snapshot.state.value,
         "active": sorted(Counter(snapshot.tokens).elements()),
-        "completed": dict(Counter(id_ for id_ in done if id_ in named)),
+        "completed": {id_: count for id_, count in completed.items() if id_ in named},
         "variables": snapshot.variables,
         "outputs": list(instance.outputs()),
     }

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Self, TypeVar
 
 from workflow_engine.core.operations import commands
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state import variables as scoped
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.run import Run
@@ -141,7 +142,9 @@ class InstanceHandle:
     def outputs(self, after: int = 0, follow: bool = False) -> Stream[Any]:
         """The values that end events have produced."""
         return self._stream(
-            lambda event: [event.data["value"]] if event.type == "output.produced" else (), after, follow
+            lambda event: [event.data["value"]] if event.type == event_types.OUTPUT_PRODUCED else (),
+            after,
+            follow,
         )
 
     def _stream(self, pick: Callable[[snapshots.Event], Any], after: int, follow: bool) -> Stream[Any]:

@@ -10,6 +10,7 @@ from workflow_engine.core.operations.stages import StageState
 from workflow_engine.core.state.variables import same
 from workflow_engine.errors import NotFound
 from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.runtime.snapshots import Event, event_types
 from workflow_engine.testing.steps import STALE
 
 if TYPE_CHECKING:
@@ -72,13 +73,14 @@ def _incidents(player: "Player") -> list[str]:
     return [found.node_id or player.process for each in player.instances() for found in each.incidents()]
 
 
+def completions(events: Iterable[Event]) -> Counter[str | None]:
+    """Counts how often each node was completed. Of a loop, the iterations count."""
+    completed = (event for event in events if event.type == event_types.ACTIVITY_COMPLETED)
+    return Counter(event.node_id for event in completed if event.data.get("role") != "body")
+
+
 def _completed(player: "Player", wanted: Mapping[str, int]) -> dict[str, int]:
-    counts = Counter(
-        event.node_id
-        for instance in player.instances()
-        for event in instance.events()
-        if event.type == "activity.completed" and event.data.get("role") != "body"
-    )
+    counts = completions(event for instance in player.instances() for event in instance.events())
     return {element: counts[player.survey.known(element)] for element in wanted}
 
 

@@ -1,4 +1,4 @@
-"""An instance's history in few lines: where its tokens went, and what decided that."""
+"""Prints an instance's history in a few lines: where its tokens went, and what decided that."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,14 +7,12 @@ from itertools import groupby
 from typing import Any
 
 from workflow_engine.runtime.engine import ProcessInstance
-from workflow_engine.runtime.snapshots import Event
+from workflow_engine.runtime.snapshots import Event, event_types
 
 MAX_LINES = 60
 WIDTH = 100
-_QUIET = {
-    *("activity.entered", "activity.merged", "activity.mapped", "activity.unblocked", "flow.taken"),
-    *("attempt.started", "attempt.succeeded", "attempt.cancelled", "instance.created"),
-}
+_QUIET = {kind for kind, declared in event_types.DECLARED.items() if declared.minor}
+_QUIET |= {event_types.INSTANCE_CREATED, event_types.ACTIVITY_UNBLOCKED, event_types.ATTEMPT_CANCELLED}
 _NOISE = {"attempt", "incident", "message_id", "by", "role", "discrepancy"}
 
 
@@ -38,8 +36,11 @@ def _lines(events: Iterable[Event]) -> Iterator[str]:
         if at != began:
             yield f"after {_span(at - began)}"
         shown = (e for e in group if _is_shown(e))
-        for passing, run in groupby(shown, lambda event: event.type == "activity.completed"):
-            yield from (_completions if passing else _others)(run)
+        for passing, run in groupby(shown, lambda event: event.type == event_types.ACTIVITY_COMPLETED):
+            if passing:
+                yield from _completions(run)
+            else:
+                yield from map(_line, run)
 
 
 def _is_shown(event: Event) -> bool:
@@ -57,18 +58,14 @@ def _completions(events: Iterable[Event]) -> Iterator[str]:
     yield f"completed {line}"
 
 
-def _others(events: Iterable[Event]) -> Iterator[str]:
-    return map(_line, events)
-
-
 def _line(event: Event) -> str:
     data, where = event.data, f"{event.node_id}: " if event.node_id else ""
-    if event.type == "variable.set":
+    if event.type == event_types.VARIABLE_SET:
         return f"{where}{data['name']} = {_short(data['value'])}"
-    if event.type == "conditions.evaluated":
+    if event.type == event_types.CONDITIONS_EVALUATED:
         checks = (f"`{c['condition'].strip()}` is {_short(c['value'])}" for c in data["conditions"])
         return where + ", ".join(checks)
-    if event.type == "incident.opened":
+    if event.type == event_types.INCIDENT_OPENED:
         return f"{where}incident: {data['message']}"
     words = event.type.removeprefix("activity.").replace(".", " ").replace("_", " ")
     details = [f"{k} {_short(v)}" for k, v in data.items() if k not in _NOISE and v not in (None, "")]

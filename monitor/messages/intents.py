@@ -3,28 +3,24 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
 
 from monitor.acts import act, done
 from monitor.live import region
+from monitor.pages import live_page
 from monitor.parameters import one_of, page_number
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
-from workflow_engine.access.guards import requires
 from workflow_engine.queries import evidence, instances
 from workflow_engine.runtime.snapshots import IntentState
 
-
-@requires(Capability.VIEW)
-def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "interlock_monitor/intents/page.html")
+page = live_page("interlock_monitor/intents/page.html")
 
 
 @region("intents", "interlock_monitor/intents/live.html", pause=1)
 def intents(user: Any, query: QueryDict) -> dict[str, Any]:
     state = one_of(query, "state", IntentState)
-    page = evidence.newest_intents(user, page_number(query), state)
-    return {"states": list(IntentState), "state": state, "page": page, "intents": page.rows}
+    found = evidence.newest_intents(user, page_number(query), state)
+    return {"states": list(IntentState), "state": state, "page": found, "intents": found.rows}
 
 
 @act(Capability.STEER)

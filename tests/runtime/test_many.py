@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from workflow_engine import InvalidInput, TaskRefused, WorkflowError
-from workflow_engine.queries import instances, paging
+from workflow_engine.queries import evidence, instances, paging
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.store import models
 
@@ -74,7 +74,7 @@ def test_incidents_with_one_cause_are_retried_together(database, carrier):
     for parcel in range(60):
         database.start(SHIP, parcel=parcel)
     heavy = database.start(SHIP, parcel=0, weight=40)
-    causes = search.incident_causes()
+    causes = evidence.incident_causes(None)
     assert [cause.instances for cause in causes] == [60, 1]
 
     carrier["up"] = True

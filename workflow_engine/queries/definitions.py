@@ -8,10 +8,12 @@ from django.db.models.functions import RowNumber
 
 from workflow_engine import DecisionDefinition, NotFound, ProcessDefinition, ProcessState, WorkflowEngine
 from workflow_engine.definition.graph import Graph
+from workflow_engine.errors import Problem, WorkflowError
 from workflow_engine.queries import visibility
 from workflow_engine.queries.paging import Page, Position
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.runtime.deployments.processes import Deployment
+from workflow_engine.runtime.inspection import checking
 from workflow_engine.store import models
 from workflow_engine.store.base import Version
 
@@ -20,10 +22,15 @@ _VERSION_FIELDS = [field.name for field in fields(Version)]
 
 def process(user: Any, process_id: str, number: int | None = None) -> Deployment:
     """One version of a process, by default the current one. Raises NotFound."""
+    require_visible(user, process_id)
+    return WorkflowEngine.durable().deployment(process_id, number)
+
+
+def require_visible(user: Any, process_id: str) -> None:
+    """Raises NotFound for a hidden process. It costs no query for a user who sees all processes."""
     if visibility.visible_processes(user) is not None and not process_versions(user, process_id):
         # The engine's own message would list the processes that are hidden from this user.
         raise NotFound(f"No process {process_id!r} is deployed.")
-    return WorkflowEngine.durable().deployment(process_id, number)
 
 
 def graph(user: Any, process_id: str, number: int | None = None) -> Graph:
@@ -102,6 +109,19 @@ def next_number(user: Any, definition: ProcessDefinition | DecisionDefinition) -
         return context.decisions.number_for(definition)
     is_visible = visibility.is_visible(user, definition.id)
     return context.catalog.number_for(definition) if is_visible else None
+
+
+def problems(user: Any, definition: ProcessDefinition | DecisionDefinition) -> list[Problem]:
+    """What `engine.check` finds, without the findings about hidden processes that use a decision."""
+    return checking.problems(WorkflowEngine.durable().context, definition, visibility.visible_processes(user))
+
+
+def require_publishable(user: Any, definition: ProcessDefinition | DecisionDefinition) -> None:
+    """Refuses a file that would make a version of a hidden process."""
+    if isinstance(definition, ProcessDefinition) and not all(
+        visibility.is_visible(user, it.id) for it in (definition, *definition.runnable_companions)
+    ):
+        raise WorkflowError("This file holds a process whose id you may not publish under.")
 
 
 def lock() -> None:

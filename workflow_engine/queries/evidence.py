@@ -1,9 +1,11 @@
 """The attempts, incidents and intents of all instances. Long decimals keep every digit."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Count, Min, Model, QuerySet
 
 from workflow_engine.core.state.records import Attempt, Instance, Outcome
 from workflow_engine.core.state.run import Run
@@ -25,6 +27,20 @@ BY_INSTANCE = ("instance_id", "id")
 _LOOKUPS = {"instance": "instance__id", "definition": "instance__definition_id", "node": "node_id"}
 
 
+@dataclass
+class Cause:
+    """Open incidents at one node whose messages differ only in numbers and quoted values."""
+
+    key: str
+    definition_id: str
+    node_id: str
+    kind: str
+    message: str
+    incidents: int
+    instances: int
+    oldest: datetime
+
+
 @every_digit()
 def attempts(user: Any, at: Position, **filters: Any) -> Page[AttemptView]:
     def view(row: models.Attempt) -> AttemptView:
@@ -40,6 +56,18 @@ def attempts(user: Any, at: Position, **filters: Any) -> Page[AttemptView]:
 def incidents(user: Any, at: Position, **filters: Any) -> Page[IncidentView]:
     found = at.read(matching(user, models.Incident.objects.all(), filters), BY_INSTANCE)
     return found.map(lambda row: IncidentView.of(row.instance.record, row.record))
+
+
+def incident_causes(user: Any, limit: int = 50) -> list[Cause]:
+    """Groups the open incidents by cause, the most frequent first."""
+    rows = visibility.visible(user, models.Incident.objects.all())
+    groups = rows.values_list("cause", "instance__definition_id", "node_id", "kind").annotate(
+        example=Min("message"),
+        total=Count("*"),
+        owners=Count("instance", distinct=True),
+        oldest=Min("created_at"),
+    )
+    return [Cause(*group) for group in groups.order_by("-total", "oldest")[:limit]]
 
 
 def intents(user: Any, at: Position, **filters: Any) -> Page[IntentView]:

@@ -1,10 +1,9 @@
 """The parameters and the shape of a list in REST. `queries.paging` reads the rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
-from django.db.models import QuerySet
 from pydantic import Field
 from rest_framework.utils.urls import replace_query_param
 
@@ -70,20 +69,6 @@ def offset_page(call: ApiRequest, query: Offset, items: Sequence[T]) -> Page[T]:
 
 def link(call: ApiRequest, name: str, value: str | int) -> str:
     return replace_query_param(call.request.build_absolute_uri(), name, str(value))
-
-
-def page(
-    call: ApiRequest,
-    query: Paged,
-    rows: QuerySet[Any],
-    show: Callable[[list[Any]], Iterable[T]],
-    key: Sequence[str] = ("pk",),
-    *,
-    newest_first: bool = False,
-    beside: Any = 0,
-) -> Page[T]:
-    found = query.position.read(rows, [f"-{name}" if newest_first else name for name in key], beside)
-    return linked(call, found.with_rows(list(show(found.rows))))
 
 
 def linked(call: ApiRequest, found: paging.Page[T]) -> Page[T]:

@@ -1,4 +1,4 @@
-"""Many at once: durable batches on instances that exist, and bulk requests that start or send."""
+"""Batches, which act on existing instances, and bulk requests, which start instances or send messages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,15 +10,15 @@ from pydantic import ConfigDict, Field, SkipValidation
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Body, Name, Reasoned, Values, checked
-from workflow_engine.api.http.pages import Page, Paged, page
+from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.problems import problem_of
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources.instances import Filters, NewInstance, create_once
 from workflow_engine.api.resources.messages import NewMessage, send_once
 from workflow_engine.errors import WorkflowError
+from workflow_engine.queries import batches, visibility
 from workflow_engine.runtime.maintenance.batch_actions import batch_act, batch_acts
 from workflow_engine.runtime.maintenance.batches import BatchResult, BatchView
-from workflow_engine.store import models
 
 routes = Routes("Batches", "Many instances or messages at once")
 
@@ -75,8 +75,7 @@ class BulkResults:
 @routes.add("GET batches/", Capability.VIEW)
 def list_batches(call: ApiRequest, query: WhichBatches) -> Page[BatchView]:
     """List batches, newest first"""
-    rows = models.Batch.objects.filter(state=query.state) if query.state else models.Batch.objects.all()
-    return page(call, query, rows, lambda found: map(BatchView.of, found), newest_first=True)
+    return linked(call, batches.find(call.user, query.position, query.state))
 
 
 @routes.add("POST batches/", Capability.STEER, statuses=(201,))
@@ -87,25 +86,25 @@ def create_batch(call: ApiRequest, body: NewBatch) -> BatchView:
     """
     require(call.user, Capability(batch_act(body.action).capability))
     filters = body.filters.model_dump(exclude_none=True) if body.filters else None
+    among = None
+    if visibility.visible_processes(call.user) is not None:
+        among = set(batches.selected_ids(call.user, body.ids or (), filters or {}).values())
     return call.engine.batches.create(
-        body.action, body.ids, filters, body.arguments, reason=body.reason, actor=call.actor
+        body.action, body.ids, filters, body.arguments, reason=body.reason, actor=call.actor, among=among
     )
 
 
 @routes.add("GET batches/<int:id>/", Capability.VIEW)
 def get_batch(call: ApiRequest, id: int) -> BatchView:
     """Read a batch's progress"""
-    return call.engine.batches.get(id)
+    return batches.get(call.user, id)
 
 
 @routes.add("GET batches/<int:id>/results/", Capability.VIEW)
 def list_batch_results(call: ApiRequest, id: int, query: WhichResults) -> Page[BatchResult]:
     """List what a batch did to each instance"""
-    rows = models.BatchItem.objects.filter(batch=call.engine.batches.get(id).id)
-    rows = rows.filter(state=query.state) if query.state else rows
-    return page(
-        call, query, rows, lambda found: (BatchResult(r.instance_id, r.state, r.message) for r in found)
-    )
+    batch = batches.get(call.user, id)
+    return linked(call, batches.results(call.user, query.position, batch.id, query.state))
 
 
 @routes.add("POST batches/<int:id>/cancel/", Capability.STEER)
@@ -114,7 +113,7 @@ def cancel_batch(call: ApiRequest, id: int, body: Reasoned) -> BatchView:
 
     What is done stays done.
     """
-    return call.engine.batches.cancel(id, call.actor, reason=body.reason)
+    return call.engine.batches.cancel(batches.get(call.user, id).id, call.actor, reason=body.reason)
 
 
 @routes.add("POST bulk/instances/", Capability.START)

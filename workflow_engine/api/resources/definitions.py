@@ -102,8 +102,9 @@ def publish(call: ApiRequest, body: Publication) -> Published:
 
     The same text again makes no new version, and the answer is 200.
     """
-    began = call.engine.now()
-    found = call.engine.publish(body.source, call.actor, body.note)
+    began, definition = call.engine.now(), read_definition(body.source)
+    definitions.require_publishable(call.user, definition)
+    found = call.engine.publish(definition, call.actor, body.note)
     call.status = 201 if found.created_at >= began else 200
     return Published.of(found)
 
@@ -123,7 +124,7 @@ def _with_source(found: Any, format_: str | None) -> PublishedSource:
 def check(call: ApiRequest, body: Source) -> Findings:
     """Check a file without publishing it"""
     try:
-        return Findings(call.engine.check(read_definition(body.source)))
+        return Findings(definitions.problems(call.user, read_definition(body.source)))
     except DefinitionError as error:
         return Findings(list(error.problems))
 

@@ -10,7 +10,6 @@ from workflow_engine.api.http.pages import OfInstances, Page, linked, single_pag
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import evidence, instances
 from workflow_engine.queries.instance import records
-from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.snapshots import (
     AttemptView,
     IncidentKind,
@@ -76,16 +75,17 @@ def list_incidents(call: ApiRequest, query: WhichIncidents) -> Page[IncidentView
 
 
 @routes.add("GET incident-causes/", Capability.VIEW)
-def list_incident_causes(call: ApiRequest) -> Page[search.Cause]:
+def list_incident_causes(call: ApiRequest) -> Page[evidence.Cause]:
     """Group open incidents by cause, the most frequent first"""
-    return single_page(search.incident_causes())
+    return single_page(evidence.incident_causes(call.user))
 
 
 @routes.add("POST incidents/<str:id>/retry/", Capability.STEER)
 def retry_incident(call: ApiRequest, id: str, body: Reasoned) -> ProcessSnapshot:
     """Retry the step that an incident holds up"""
+    instance = instances.owner_of(call.user, id)
     call.engine.retry_incident(id, call.actor, reason=body.reason)
-    return records.snapshot(call.user, call.engine.instance_of(id).id)
+    return records.snapshot(call.user, instance.id)
 
 
 @routes.add("GET intents/", Capability.VIEW, Capability.WORK)

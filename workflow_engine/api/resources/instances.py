@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -12,19 +11,16 @@ from pydantic import model_validator
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.guarded import require
 from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
-from workflow_engine.api.http.pages import Offset, Page, Paged, offset_page, page
+from workflow_engine.api.http.pages import Offset, Page, Paged, linked, offset_page
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
-from workflow_engine.api.resources import reading
 from workflow_engine.errors import InstanceExists
 from workflow_engine.feel.values import to_exact
-from workflow_engine.queries import instances
+from workflow_engine.queries import definitions, instances
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import acts, arguments
 from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.inspection.why import Why
-from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.snapshots import ProcessSnapshot, SubscriptionView, every_digit
-from workflow_engine.store.database import sizes
 
 routes = Routes("Instances", "Start and find them; their lifecycle and variables")
 
@@ -105,10 +101,7 @@ class Variables:
 @routes.add("GET instances/", Capability.VIEW)
 def list_instances(call: ApiRequest, query: PagedFilters) -> Page[ProcessSnapshot]:
     """Find instances, newest first"""
-    rows = search.instances(**query.model_dump(include=set(Filters.model_fields)))
-    return page(
-        call, query, rows, partial(reading.snapshots, call), newest_first=True, beside=sizes.variables_size()
-    )
+    return linked(call, instances.find(call.user, query.position, **query.filters))
 
 
 @routes.add("POST instances/", Capability.START, statuses=(201, 200))
@@ -124,7 +117,8 @@ def create_instance(call: ApiRequest, body: NewInstance) -> ProcessSnapshot:
 
 
 def create_once(call: ApiRequest, wanted: NewInstance) -> tuple[str, int]:
-    """The instance's id, and the status to answer with."""
+    """Creates the instance unless this request already has. Returns its id and the HTTP status."""
+    definitions.require_visible(call.user, wanted.definition)
     make = call.engine.start if wanted.start else call.engine.create
     try:
         return make(wanted.definition, wanted.id, wanted.variables, call.actor, reason=wanted.reason).id, 201

@@ -1,17 +1,13 @@
 """Messages and signals."""
 
-import json
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, Self
 
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Name, Reasoned, Span, Values
-from workflow_engine.api.http.pages import Page, Paged, page
+from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.feel.values import to_exact
-from workflow_engine.store import models
-from workflow_engine.store.base import MISSED, MessageState
+from workflow_engine.queries import messages
+from workflow_engine.queries.messages import Message, MessageState
 
 routes = Routes("Messages", "Send messages and signals, and see what became of them")
 
@@ -59,36 +55,11 @@ class Broadcast:
     """The instances that it reaches or starts."""
 
 
-@dataclass
-class Message:
-    id: str | None
-    name: str
-    key: str | None
-    variables: dict[str, Any]
-    state: MessageState
-    created_at: datetime
-    expires_at: datetime
-    actor: str | None
-    sender: str | None
-    """The instance that threw it."""
-    receiver: str | None
-    number: int
-    """Every message has one, unlike an `id`."""
-
-    @classmethod
-    def of(cls, row: models.Message) -> Self:
-        own = {"id": row.message_id, "number": row.pk, "variables": to_exact(json.loads(row.variables))}
-        return cls(**{name: getattr(row, name) for name in cls.__annotations__.keys() - own} | own)
-
-
 @routes.add("GET messages/", Capability.VIEW)
 def list_messages(call: ApiRequest, query: WhichMessages) -> Page[Message]:
     """List messages and what became of them, newest first"""
-    wanted = {"name": query.name, "key": query.key, "message_id": query.id, "state": query.state}
-    rows = models.Message.objects.filter(**{name: value for name, value in wanted.items() if value})
-    if query.missed:
-        rows = rows.filter(state__in=MISSED)
-    return page(call, query, rows, lambda found: map(Message.of, found), newest_first=True)
+    filters = query.filters
+    return linked(call, messages.find(call.user, query.position, message_id=filters.pop("id"), **filters))
 
 
 @routes.add("POST messages/", Capability.SEND, statuses=(201, 200))
@@ -102,7 +73,7 @@ def send_message(call: ApiRequest, body: NewMessage) -> Receipt:
 
 
 def send_once(call: ApiRequest, message: NewMessage) -> int:
-    """The status to answer with."""
+    """Sends the message unless its id was sent before. Returns the HTTP status."""
     details = message.key, message.variables, message.ttl, message.id
     return 201 if call.engine.send_message(message.name, *details, call.actor, reason=message.reason) else 200
 
@@ -113,17 +84,19 @@ def resend_message(call: ApiRequest, number: int, body: Resending) -> Message:
 
     The answer is the missed one, which nothing can take from then on. Of two who try, the second is refused.
     """
+    messages.get(call.user, number)
     call.engine.resend_message(
         number, name=body.name, key=body.key, variables=body.variables, actor=call.actor, reason=body.reason
     )
-    return Message.of(models.Message.objects.get(pk=number))
+    return messages.get(call.user, number)
 
 
 @routes.add("POST messages/<int:number>/discard/", Capability.STEER)
 def discard_message(call: ApiRequest, number: int, body: Reasoned) -> Message:
     """Discard a missed message"""
+    messages.get(call.user, number)
     call.engine.discard_message(number, call.actor, reason=body.reason)
-    return Message.of(models.Message.objects.get(pk=number))
+    return messages.get(call.user, number)
 
 
 @routes.add("POST signals/", Capability.SEND, statuses=(201,))

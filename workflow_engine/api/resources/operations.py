@@ -2,20 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeVar
 
 from workflow_engine.access.roles import Capability, Role, roles_of
 from workflow_engine.api.http.inputs import Reasoned, Span
-from workflow_engine.api.http.pages import Page, Paged, page, single_page
+from workflow_engine.api.http.pages import Page, Paged, linked, single_page
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.api.resources import reading
-from workflow_engine.runtime.snapshots import Event
-from workflow_engine.store import models
-from workflow_engine.store.database import presence
+from workflow_engine.queries import audit, definitions, visibility, workers
 
 routes = Routes("Operations", "Pauses, workers, the audit log and retention")
-
-T = TypeVar("T")
 
 
 class Pausable(Reasoned):
@@ -51,40 +45,8 @@ class Pause:
 
 
 @dataclass
-class Worker:
-    name: str
-    started_at: datetime
-    seen_at: datetime
-    threads: int
-    busy: int
-    handlers: list[str]
-
-
-@dataclass
-class Act:
-    at: datetime
-    actor: str | None
-    action: str
-    subject: str
-    reason: str
-    details: Any
-
-
-@dataclass
-class InstanceAct:
-    at: datetime
-    actor: str | None
-    instance_id: str
-    events: list[Event]
-
-
-@dataclass
 class Purged:
     instances: int
-
-
-def _copy(shape: type[T], row: Any) -> T:
-    return shape(**{name: getattr(row, name) for name in shape.__annotations__})
 
 
 @routes.add("GET account/")
@@ -96,12 +58,14 @@ def get_account(call: ApiRequest) -> Account:
 @routes.add("GET pauses/", Capability.VIEW)
 def list_pauses(call: ApiRequest) -> Page[Pause]:
     """List the paused processes and handlers"""
-    return single_page(_copy(Pause, found) for found in call.engine.pauses())
+    return single_page(Pause(*found) for found in workers.pauses(call.user))
 
 
 @routes.add("POST pauses/", Capability.STEER)
 def pause(call: ApiRequest, body: Pausable) -> Page[Pause]:
     """Start no more calls of a handler, or of a process"""
+    if body.process:
+        definitions.require_visible(call.user, body.process)
     call.engine.pause(process=body.process, handler=body.handler, reason=body.reason or "", actor=call.actor)
     return list_pauses(call)
 
@@ -109,38 +73,29 @@ def pause(call: ApiRequest, body: Pausable) -> Page[Pause]:
 @routes.add("POST pauses/lift/", Capability.STEER)
 def unpause(call: ApiRequest, body: Pausable) -> Page[Pause]:
     """End a pause"""
+    if body.process:
+        definitions.require_visible(call.user, body.process)
     call.engine.unpause(process=body.process, handler=body.handler, reason=body.reason, actor=call.actor)
     return list_pauses(call)
 
 
 @routes.add("GET workers/", Capability.VIEW)
-def list_workers(call: ApiRequest) -> Page[Worker]:
+def list_workers(call: ApiRequest) -> Page[workers.Worker]:
     """List the Python workers that are running"""
-    return single_page(
-        _copy(Worker, row) for row in presence.running(call.engine.context.now()).order_by("name")
-    )
+    now = call.engine.now()
+    return single_page(worker for worker in workers.known(call.user) if worker.is_running(now))
 
 
 @routes.add("GET audit/", Capability.VIEW)
-def list_acts(call: ApiRequest, query: ByActor) -> Page[Act]:
+def list_acts(call: ApiRequest, query: ByActor) -> Page[audit.Act]:
     """List who published, paused, sent a message or a signal, purged or began a batch, newest first"""
-    rows = models.AuditEntry.objects.all()
-    rows = rows.filter(actor=query.actor) if query.actor else rows
-    return page(call, query, rows, lambda found: (_copy(Act, row) for row in found), newest_first=True)
+    return linked(call, audit.acts(call.user, query.position, query.actor))
 
 
 @routes.add("GET audit/instances/", Capability.VIEW)
-def list_instance_acts(call: ApiRequest, query: ByActor) -> Page[InstanceAct]:
+def list_instance_acts(call: ApiRequest, query: ByActor) -> Page[audit.InstanceAct]:
     """List who did what to instances, newest first"""
-
-    def show(row: models.History) -> InstanceAct:
-        return InstanceAct(
-            row.at, row.actor, row.instance.id, reading.events(row.instance.id, row.transition)
-        )
-
-    rows = models.History.objects.filter(actor__isnull=False).select_related("instance")
-    rows = rows.filter(actor=query.actor) if query.actor else rows
-    return page(call, query, rows, lambda found: map(show, found), newest_first=True)
+    return linked(call, audit.instance_acts(call.user, query.position, query.actor))
 
 
 @routes.add("POST purge/", Capability.ADMINISTER)
@@ -149,4 +104,5 @@ def purge(call: ApiRequest, body: Purge) -> Purged:
 
     One with an unknown attempt or an unacknowledged intent stays.
     """
+    visibility.require_all_visible(call.user)
     return Purged(call.engine.purge(body.older_than, body.dry_run, call.actor, reason=body.reason))

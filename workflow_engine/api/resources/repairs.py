@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Reasoned, Version
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.queries import instances
+from workflow_engine.queries import definitions, instances, visibility
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.inspection.consequences import Consequences
 from workflow_engine.runtime.operations.migrating import MigrationPlan
@@ -60,6 +60,7 @@ def preview(call: ApiRequest, id: str, query: WhichOperation) -> Consequences:
 @routes.add("GET mappings/", Capability.VIEW)
 def propose_mapping(call: ApiRequest, query: TwoVersions) -> Proposal:
     """See which nodes of two versions a migration would pair"""
+    definitions.require_visible(call.user, query.definition)
     return Proposal(call.engine.propose_mapping(query.definition, query.source, query.target))
 
 
@@ -85,4 +86,5 @@ def export(
 @routes.add("POST restore/", Capability.ADMINISTER, statuses=(201,))
 def restore(call: ApiRequest, query: WithReason, body: Export) -> ProcessSnapshot:
     """Continue an exported instance here"""
+    visibility.require_all_visible(call.user)  # An export brings its own processes.
     return records.snapshot(call.user, call.engine.restore(dict(body), call.actor, reason=query.reason).id)

@@ -118,5 +118,5 @@ def complete_task(call: ApiRequest, id: str, body: Answers) -> CompletedTask:
 @routes.add("POST instances/<path:id>/complete-task/", Capability.STEER)
 def complete_task_at(call: ApiRequest, id: str, body: NodeAnswers) -> ProcessSnapshot:
     """Complete the user or receive task that waits at a node"""
-    call.engine.instance(id).complete_task(body.node, body.variables, call.actor, reason=body.reason)
+    instances.get(call.user, id).complete_task(body.node, body.variables, call.actor, reason=body.reason)
     return records.snapshot(call.user, id)

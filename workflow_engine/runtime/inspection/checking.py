@@ -1,6 +1,6 @@
 """Checks a process or a decision against the handlers, decisions and calling processes that are deployed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from workflow_engine.analysis import check, check_decisions
 from workflow_engine.analysis.decisions import problems_of_callers
@@ -30,20 +30,28 @@ class _Deployed(Mapping[str, DecisionDefinition]):
         return len(self._ids)
 
 
-def problems(context: EngineContext, definition: ProcessDefinition | DecisionDefinition) -> list[Problem]:
+def problems(
+    context: EngineContext,
+    definition: ProcessDefinition | DecisionDefinition,
+    callers: Container[str] | None = None,
+) -> list[Problem]:
+    """A decision is checked against the processes in `callers`, or else against all."""
     if isinstance(definition, DecisionDefinition):
-        return [*check_decisions(definition), *_of_callers(context, definition)]
+        return [*check_decisions(definition), *_of_callers(context, definition, callers)]
     together = (definition, *definition.runnable_companions)
     decides = any(node.decision for found in together for node in found.graph.nodes.values())
     decisions = _Deployed(context.decisions) if decides else None
     return list(dict.fromkeys(it for found in together for it in check(found, context.handlers, decisions)))
 
 
-def _of_callers(context: EngineContext, definition: DecisionDefinition) -> Iterator[Problem]:
+def _of_callers(
+    context: EngineContext, definition: DecisionDefinition, callers: Container[str] | None
+) -> Iterator[Problem]:
     """Processes use a decision's newest version at once, so they pass null for any name that is new in it."""
     deployed = _Deployed(context.decisions)
     for decision in (definition, *definition.companions):
         before = deployed[decision.id].variables if decision.id in deployed else {}
         if decision.variables.keys() - before.keys():
-            processes = (context.catalog.deployment(id_).definition for id_ in context.catalog.ids())
+            ids = (id_ for id_ in context.catalog.ids() if callers is None or id_ in callers)
+            processes = (context.catalog.deployment(id_).definition for id_ in ids)
             yield from problems_of_callers(decision, processes)

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, Left
 from django.db.models.lookups import Exact
 from django.utils import timezone
@@ -21,7 +20,6 @@ from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import durable_context
-from workflow_engine.runtime.snapshots import View
 from workflow_engine.store import models
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.tables import search_text
@@ -193,30 +191,3 @@ def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
     if _WITH_EXPONENT.fullmatch(typed):
         number = search_text({"$number": typed}) or typed
     return rows.filter(text__in={typed, typed.strip("\"'"), number, flag})
-
-
-@dataclass
-class Cause(View):
-    """Open incidents at one node whose messages differ only in numbers and quoted values."""
-
-    key: str
-    definition_id: str
-    node_id: str
-    kind: str
-    message: str
-    incidents: int
-    instances: int
-    oldest: datetime
-
-
-def incident_causes(limit: int = 50) -> list[Cause]:
-    """The most frequent first."""
-    groups = models.Incident.objects.values_list(
-        "cause", "instance__definition_id", "node_id", "kind"
-    ).annotate(
-        example=Min("message"),
-        total=Count("*"),
-        owners=Count("instance", distinct=True),
-        oldest=Min("created_at"),
-    )
-    return [Cause(*group) for group in groups.order_by("-total", "oldest")[:limit]]

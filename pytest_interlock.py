@@ -34,9 +34,7 @@ def durable_engine(db: None, fake_clock: "FakeClock") -> Iterator["WorkflowEngin
     from workflow_engine import WorkflowEngine
 
     engine = WorkflowEngine.durable()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine.context, "clock", fake_clock)
-        patch.setattr(engine.context, "works_in_transactions", True)
+    with engine.context.under_test(fake_clock):
         yield engine
 
 

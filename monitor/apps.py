@@ -10,7 +10,7 @@ class MonitorConfig(AppConfig):
     def ready(self) -> None:
         from monitor.statistics.fold import BackgroundFold, fold_late_rows
         from workflow_engine import WorkflowEngine
-        from workflow_engine.runtime.maintenance import restores
 
-        WorkflowEngine.durable().context.chores.append(BackgroundFold())
-        restores.before_new_epoch.append(fold_late_rows)
+        extensions = WorkflowEngine.durable().extensions
+        extensions.add_background_task(BackgroundFold())
+        extensions.add_feed_reader(fold_late_rows)

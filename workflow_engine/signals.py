@@ -101,12 +101,11 @@ _OF_USER_TASK = {
 def observe_if_heard() -> None:
     if not apps.models_ready:
         return  # the app asks again when it is ready
-    observers = WorkflowEngine.durable().context.observers
-    heard = any(isinstance(found, _EventSignal) and found.receivers for found in tuple(globals().values()))
-    if heard and _send not in observers:
-        observers.append(_send)
-    elif not heard and _send in observers:
-        observers.remove(_send)
+    extensions = WorkflowEngine.durable().extensions
+    if any(isinstance(found, _EventSignal) and found.receivers for found in tuple(globals().values())):
+        extensions.add_observer(_send)
+    else:
+        extensions.remove_observer(_send)
 
 
 def _send(instance: Instance, transition: HistoryEntry) -> None:

@@ -48,7 +48,7 @@ class Simulation:
         self.steps: list[Step] = []
         self.events: list[StepEvent] = []
         self._deadline = time.thread_time() + limits.MAX_SECONDS
-        self.player.engine.context.observers.append(
+        self.player.engine.extensions.add_observer(
             lambda instance, entry: self._record(Event.each_of(instance.id, entry))
         )
 

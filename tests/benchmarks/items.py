@@ -6,7 +6,7 @@ import time
 from statistics import median
 
 from tests.benchmarks import workloads
-from workflow_engine.runtime.workers.worker import Worker
+from workflow_engine.runtime.worker import Worker
 
 
 def seconds_until_completed(instance, meanwhile):

@@ -107,8 +107,9 @@ def test_a_receiver_may_fail_or_use_the_engine(committed, listen, caplog, monkey
     committed.handle("file")
     listen(signals.event_recorded, partial(broken, "a broken receiver"))
     listen(signals.task_created, lambda task_id, **_: committed.engine.complete_task(task_id))
-    context = committed.engine.context
-    monkeypatch.setattr(context, "observers", [lambda *_: broken("a broken observer"), *context.observers])
+    extensions = committed.engine.extensions
+    observers = [lambda *_: broken("a broken observer"), *extensions.observers]
+    monkeypatch.setattr(extensions, "observers", observers)
     assert committed.start(REVIEW).state == "completed"
     assert len(committed.calls) == 1
     assert "a broken receiver" in caplog.text
@@ -119,7 +120,7 @@ def test_nothing_is_done_while_nobody_listens():
     def receiver(**facts):
         pass
 
-    observers = WorkflowEngine.durable().context.observers
+    observers = WorkflowEngine.durable().extensions.observers
     before = len(observers)
     signals.task_created.connect(receiver)
     assert len(observers) == before + 1

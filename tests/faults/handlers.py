@@ -16,8 +16,8 @@ from tests.faults import ledger
 from workflow_engine import handler
 from workflow_engine.core import jobs
 from workflow_engine.core.flow import continuation
+from workflow_engine.runtime.worker import Worker
 from workflow_engine.runtime.workers.dispatcher import Dispatcher
-from workflow_engine.runtime.workers.worker import Worker
 
 _doom, _, _nth = os.environ.get("FAULT_DOOM", ":0").partition(":")
 _visits = count(1)

@@ -27,7 +27,7 @@ from workflow_engine.queries.instance import size_limit
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.maintenance import batches
 from workflow_engine.runtime.transactions import limits
-from workflow_engine.runtime.workers import capacity, dispatcher, handler_threads
+from workflow_engine.runtime.workers import dispatcher, leases, thread_executor
 from workflow_engine.store import parts
 from workflow_engine.store.database import locks
 from workflow_engine.testing import player
@@ -70,8 +70,8 @@ FIGURES = {
         for timeout in (limits.INLINE_TIMEOUT, limits.INLINE_TIMEOUT_WHILE_HUNG)
     ],
     "deaths": [worker_deaths.MAX_DEATHS],
-    "leases": [handler_threads.HUNG_AFTER],
-    "hung calls": [capacity.MAX_HUNG],
+    "leases": [leases.HUNG_AFTER],
+    "hung calls": [thread_executor.MAX_HUNG],
     "seconds for which a command": [locks.LONGEST_WAIT],
     "steps of a token": [tokens.MAX_HOPS],
     "the same": [tokens.MAX_COUNTING_HOPS],

@@ -9,8 +9,9 @@ from django.contrib.auth.models import Group
 from tests.runtime.test_worker import done, working
 from tests.support.server import wait_until
 from workflow_engine.core import interpreter
+from workflow_engine.runtime.worker import Worker
 from workflow_engine.runtime.workers import postponed
-from workflow_engine.runtime.workers.worker import Worker
+from workflow_engine.runtime.workers.thread_executor import ThreadExecutor
 
 BOOK = "{id: book, kind: service_task, handler: book}, {id: ship, kind: service_task, handler: ship}"
 FIRST = {
@@ -85,14 +86,14 @@ def test_the_culprit_is_set_aside_and_the_others_go_on(shop, way, monkeypatch):
     if way == "batch":
         engine.batches.create("start", ["a", "b", "c"])
     if way == "answer":  # all three calls have returned before the worker hears of one
-        together, record = threading.Barrier(3), Worker._record
+        together, collect = threading.Barrier(3), ThreadExecutor.collect
 
-        def record_together(worker):
-            wait_until(lambda: len(worker._arrived) == len(worker._running))
-            return record(worker)
+        def collect_together(executor):
+            wait_until(lambda: len(executor._arrived) == len(executor.running))
+            return collect(executor)
 
         shop.handle("pay", lambda task: together.wait(60) and None)
-        monkeypatch.setattr(Worker, "_record", record_together)
+        monkeypatch.setattr(ThreadExecutor, "collect", collect_together)
 
     deaths = supervise(shop, lambda: bad.incidents() and good.state == other.state == "completed")
 
@@ -120,17 +121,17 @@ def test_a_resume_leaves_the_handler_to_a_worker(shop):
 
 
 def test_a_worker_with_a_payment_under_way_leaves_the_suspect_alone(shop, monkeypatch):
-    release, seen, note = threading.Event(), threading.Event(), postponed.Postponed.note
+    release, seen, add = threading.Event(), threading.Event(), postponed.Postponed.add
     shop.handle("pay", lambda task: release.wait(60) and None)
     bad = shop.engine.start(deploy(shop, FIRST["timer"]), None, {"bad": True})
     payment = shop.engine.start(shop.deploy("{id: p, nodes: [{id: a, kind: service_task, handler: pay}]}"))
     monkeypatch.setattr(
-        postponed.Postponed, "note", lambda it, turn: note(it, turn) or (turn.suspects and seen.set())
+        postponed.Postponed, "add", lambda it, result: add(it, result) or (result.suspects and seen.set())
     )
     monkeypatch.setattr(postponed, "CALL_AFTER", 600)
     with working(shop.engine, lease=600) as busy:
         wait_until(lambda: shop.called("pay"))
-        busy._dispatcher.timers = False
+        busy._scheduler.dispatcher.fires_timers = False
         shop.clock.advance("2s")
         with suppress(Death):
             Worker(shop.engine).run()

@@ -16,7 +16,7 @@ NAMED = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", PAGE))))
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_example_runs(page, monkeypatch):
     monkeypatch.setattr("workflow_engine.runtime.handlers.registry", registry := {})
-    monkeypatch.setattr("workflow_engine.runtime.engine.registry", registry)
+    monkeypatch.setattr("workflow_engine.runtime.context.registry", registry)
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     assert "assert " in example
     exec(example, {"__name__": "example"})

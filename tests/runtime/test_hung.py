@@ -12,7 +12,7 @@ from django.utils import timezone
 from tests.runtime.test_worker import ONE, QUICK, done, live, working  # noqa: F401
 from tests.support.server import wait_until
 from workflow_engine.runtime.transactions import limits
-from workflow_engine.runtime.workers import capacity
+from workflow_engine.runtime.workers import thread_executor
 
 # ruff: noqa: F811
 
@@ -51,7 +51,7 @@ def test_calls_without_a_timeout_make_room_and_raise_attention(live, release):
 def test_a_thread_that_outlives_its_timeout_is_reported_when_it_blocks_others(
     live, release, monkeypatch, limit
 ):
-    monkeypatch.setattr(capacity, "MAX_HUNG", 1 if limit == "threads" else 100)
+    monkeypatch.setattr(thread_executor, "MAX_HUNG", 1 if limit == "threads" else 100)
     concurrency = 1 if limit == "concurrency" else None
     live.handle("call", lambda task: release.wait(60) and None, effect="none", concurrency=concurrency)
     live.handle("quick")

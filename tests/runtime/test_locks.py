@@ -14,7 +14,7 @@ from tests.support.server import wait_until
 from workflow_engine import Busy, Handler, WorkflowEngine
 from workflow_engine.api.http.problems import problem_of
 from workflow_engine.runtime.transactions import inline_calls
-from workflow_engine.runtime.workers import dispatcher, handler_threads
+from workflow_engine.runtime.workers import dispatcher, leases
 from workflow_engine.store.connecting import connect_directly
 from workflow_engine.store.database import locks, sql
 
@@ -34,7 +34,7 @@ def locked(*instances):
 @on_postgres
 def test_a_frozen_worker_loses_its_locks_and_blames_nobody(live, monkeypatch, caplog):
     thaw = threading.Event()
-    monkeypatch.setattr(handler_threads, "SHORTEST_SILENCE", 0.5)
+    monkeypatch.setattr(leases, "SHORTEST_SILENCE", 0.5)
     monkeypatch.setattr(inline_calls, "KEEP_ALIVE", 60)  # nothing in a frozen process speaks
     instance = live.engine.start(live.deploy(ONE))
     live.handle("call", lambda task: thaw.wait(60) and {"by": "frozen"}, inline=True)
@@ -54,7 +54,7 @@ def test_a_frozen_worker_loses_its_locks_and_blames_nobody(live, monkeypatch, ca
 
 @on_postgres
 def test_a_slow_inline_handler_is_not_taken_for_frozen(live, monkeypatch):
-    monkeypatch.setattr(handler_threads, "SHORTEST_SILENCE", 1)
+    monkeypatch.setattr(leases, "SHORTEST_SILENCE", 1)
     monkeypatch.setattr(inline_calls, "KEEP_ALIVE", 0.05)
     instance = live.engine.start(live.deploy(ONE))
     live.handle("call", lambda task: time.sleep(1.3), inline=True)

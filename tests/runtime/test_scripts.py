@@ -13,7 +13,7 @@ from workflow_engine import ProcessDefinition, WorkflowEngine
 
 engine = WorkflowEngine.durable()
 engine.deploy(ProcessDefinition.from_yaml("{id: one, nodes: [{id: a, kind: task}]}"))
-print(engine.start("one").state, engine is WorkflowEngine.durable(), bool(engine.context.chores))
+print(engine.start("one").state, engine is WorkflowEngine.durable(), bool(engine.extensions.background_tasks))
 """
 
 

@@ -11,7 +11,7 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 
 from tests.support.server import wait_until
 from workflow_engine import Handler, NotFound, WorkflowEngine, WorkflowError
-from workflow_engine.runtime.workers.worker import Worker
+from workflow_engine.runtime.worker import Worker
 from workflow_engine.store.database import presence, sql
 from workflow_engine.store.database.writing import Rows
 

@@ -25,7 +25,7 @@ class AccessConfig(AppConfig):
         from workflow_engine.access.directory import Directory
         from workflow_engine.runtime.engine import WorkflowEngine
 
-        WorkflowEngine.durable().context.accounts = Directory
+        WorkflowEngine.durable().extensions.use_accounts(Directory)
         post_migrate.connect(_create_groups, sender=self)
         user_logged_in.connect(sessions.record_sign_in)
         if accounts.can_deactivate():

@@ -9,19 +9,21 @@ from django.core.exceptions import ImproperlyConfigured
 from workflow_engine import signals
 from workflow_engine.connectors import alerts, checks, options
 from workflow_engine.connectors.email import intents, sending
+from workflow_engine.runtime import handlers
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.handlers import registry
 
 
 def connect() -> None:
     engine = WorkflowEngine.durable()
     register(checks.check_options, "interlock")
     signals.observe_if_heard()
-    registry.update({handler.name: handler for handler in (sending.EmailHandler(), intents.ACKNOWLEDGE)})
-    engine.context.chores += [partial(intents.hand_over, engine), alerts.Alerts(engine)]
+    handlers.register(sending.EmailHandler())
+    handlers.register(intents.ACKNOWLEDGE)
+    engine.extensions.add_background_task(partial(intents.hand_over, engine))
+    engine.extensions.add_background_task(alerts.Alerts(engine))
     if options.option("INTERLOCK_CELERY_APP"):
         if not find_spec("celery"):
             raise ImproperlyConfigured("INTERLOCK_CELERY_APP needs Celery: pip install 'interlock[celery]'")
         from workflow_engine.connectors.celery.relay import Relay
 
-        engine.context.fleet = Relay(engine.context)
+        engine.extensions.use_remote_executor(Relay(engine.context))

@@ -1,17 +1,18 @@
-"""What one engine's handles and workers share."""
+"""What the handles, transactions and workers of one engine share."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from typing import Protocol
 
-from workflow_engine.core.state.records import Instance
-from workflow_engine.core.state.run import Accounts, Run
+from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.deployments.decisions import DecisionCatalog
 from workflow_engine.runtime.deployments.processes import ProcessCatalog
+from workflow_engine.runtime.extensions import Extensions
 from workflow_engine.runtime.handlers import Handler, registry
-from workflow_engine.store.base import HistoryEntry, Store, StoredInstance
+from workflow_engine.store.base import Store, StoredInstance
 
 
 class ClockObject(Protocol):
@@ -19,52 +20,59 @@ class ClockObject(Protocol):
 
 
 Clock = Callable[[], datetime] | ClockObject
-Observer = Callable[[Instance, HistoryEntry], object]
-
-
-class RemoteExecutor(Protocol):
-    """Other processes, which call handlers in the worker's stead."""
-
-    def takes(self, handler: str) -> bool: ...
-
-    def relay(self, stop: threading.Event) -> None:
-        """Tell them of due jobs until `stop` is set. It runs on a thread of its own."""
+Handlers = Mapping[str, Handler] | None
 
 
 class EngineContext:
-    def __init__(self, store: Store, clock: Clock | None, handlers: Mapping[str, Handler]) -> None:
+    def __init__(
+        self, store: Store, clock: Clock | None, handlers: Handlers, extensions: Extensions | None = None
+    ) -> None:
         self.store = store
         self.clock = clock if callable(clock) else (clock or store).now
         self.is_on_real_time = store.durable and clock is None
-        """Otherwise it serves a test or a simulation, where the processor's speed must decide nothing."""
-        self.handlers = handlers
+        """False in a test or a simulation, where the processor's speed must decide nothing."""
+        self.handlers = registry if handlers is None else handlers
+        self.extensions = extensions or Extensions()
         self.catalog = ProcessCatalog(store)
         self.decisions = DecisionCatalog(store)
-        self.observers: list[Observer] = []
-        """Called after each commit. Nothing essential may hang on them."""
-        self.chores: list[Callable[[], bool]] = []
-        """Background work for workers, a little at a time. Each says whether it has more."""
-        self.accounts: Callable[[], Accounts] | None = None
-        """Set where people sign in to do tasks."""
-        self.fleet: RemoteExecutor | None = None
-        self.sleepers: set[threading.Event] = set()
-        """Set after a commit that leaves work for a worker. That only shortens its poll."""
-        self.kept: dict[str, tuple[StoredInstance, Run]] = {}
-        """Instances whose handlers are running, as they were saved. Whoever locks one next takes it."""
-        self.in_flight: set[str] = set()
-        """Ids of the attempts whose handlers run in this process. Their worker is not lost."""
-        self.faults: tuple[type[BaseException], ...] = (Exception,)
-        """What counts as an inline handler's failure."""
+        self.workers: set[threading.Event] = set()
+        """The event that wakes each worker of this process."""
+        self.cached_runs: dict[str, tuple[StoredInstance, Run]] = {}
+        """Instances whose handlers are running, as they were saved. Whoever locks one next takes it out."""
+        self.running_attempts: set[str] = set()
+        """The ids of the attempts whose handlers run in this process, and whose worker is thus not lost."""
         self.works_in_transactions = False
-        """For tests, whose transaction never commits."""
 
     def now(self) -> datetime:
         return self.clock().astimezone(UTC)
 
-    def wake(self) -> None:
-        for sleeper in tuple(self.sleepers):
-            sleeper.set()
+    def wake_workers(self) -> None:
+        """Tell the workers of all processes that there is work. This only shortens their poll."""
+        for wake_up in tuple(self.workers):
+            wake_up.set()
         self.store.wake_workers()
+
+    @contextmanager
+    def worker_running(self, wake_up: threading.Event) -> Iterator[None]:
+        self.workers.add(wake_up)
+        try:
+            yield
+        finally:
+            self.workers.discard(wake_up)
+
+    def allow_work_in_transactions(self) -> None:
+        """Let `run_until_idle()` run inside the transaction of a test, which never commits."""
+        self.works_in_transactions = True
+
+    @contextmanager
+    def under_test(self, clock: Callable[[], datetime]) -> Iterator[None]:
+        """Use a test's clock and allow work in its transaction, until the block ends."""
+        before = self.clock, self.works_in_transactions
+        self.clock, self.works_in_transactions = clock, True
+        try:
+            yield
+        finally:
+            self.clock, self.works_in_transactions = before
 
 
 @cache
@@ -72,4 +80,4 @@ def durable_context() -> EngineContext:
     """The context of `WorkflowEngine.durable()`, for the modules that the engine itself imports."""
     from workflow_engine.store.database import DatabaseStore  # it needs Django's settings
 
-    return EngineContext(DatabaseStore(), None, registry)
+    return EngineContext(DatabaseStore(), None, None)

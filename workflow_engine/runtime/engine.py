@@ -18,10 +18,10 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime import arguments, snapshots
-from workflow_engine.runtime.context import Clock, EngineContext, durable_context
+from workflow_engine.runtime.context import Clock, EngineContext, Handlers, durable_context
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.runtime.deployments.processes import Deployment
-from workflow_engine.runtime.handlers import Handler, registry
+from workflow_engine.runtime.extensions import Extensions
 from workflow_engine.runtime.inspection import checking
 from workflow_engine.runtime.instance import InstanceHandle, Values
 from workflow_engine.runtime.operations import delivery, missed_messages, public_ids, transfer
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from workflow_engine.runtime.maintenance.batches import Batches
 
 Definition = ProcessDefinition | DecisionDefinition
-Handlers = Mapping[str, Handler] | None
 
 
 class ProcessInstance(InstanceHandle):
@@ -63,8 +62,9 @@ class WorkflowEngine:
 
     def __init__(self, context: EngineContext, *, automatic: bool = False) -> None:
         self.context = context
+        self.extensions = context.extensions
         self.jobs = Jobs(self.context, self._catch_up)
-        self._rounds = SyncRunner(self.context)
+        self._runner = SyncRunner(self.context)
         self._automatic = automatic
 
     @staticmethod
@@ -72,8 +72,7 @@ class WorkflowEngine:
         clock: Clock | None = None, *, handlers: Handlers = None, automatic: bool = True
     ) -> "WorkflowEngine":
         """`handlers` replaces the registered ones. Unless `automatic`, work waits for `run_until_idle`."""
-        context = EngineContext(MemoryStore(), clock, registry if handlers is None else handlers)
-        return WorkflowEngine(context, automatic=automatic)
+        return WorkflowEngine(EngineContext(MemoryStore(), clock, handlers), automatic=automatic)
 
     @staticmethod
     def durable(clock: Clock | None = None, *, handlers: Handlers = None) -> "WorkflowEngine":
@@ -81,16 +80,12 @@ class WorkflowEngine:
         shared = _durable()
         if clock is None and handlers is None:
             return shared
-        engine = WorkflowEngine(
-            EngineContext(shared.context.store, clock, registry if handlers is None else handlers)
-        )
-        engine.context.observers = shared.context.observers
-        engine.context.accounts = shared.context.accounts
-        return engine
+        context = EngineContext(shared.context.store, clock, handlers, Extensions(shared.extensions))
+        return WorkflowEngine(context)
 
     def _catch_up(self) -> None:
         if self._automatic:
-            self._rounds.run()
+            self._runner.run()
 
     # Definitions
 
@@ -434,11 +429,11 @@ class WorkflowEngine:
 
     def run_until_idle(self, *, timers: bool = True) -> None:
         """Work off all that is due, here and now. Without `timers`, due timer events wait."""
-        self._rounds.run(timers=timers)
+        self._runner.run(timers=timers)
         with limits.applied(seconds=inf):
-            while self.context.store.durable and not self._rounds.is_under_way() and self.batches.work():
-                self._rounds.run(timers=timers)
-        if self.context.store.durable and not self._rounds.is_under_way():
+            while self.context.store.durable and not self._runner.is_under_way() and self.batches.work():
+                self._runner.run(timers=timers)
+        if self.context.store.durable and not self._runner.is_under_way():
             from workflow_engine.runtime.maintenance import assignments
 
             assignments.review(self.context)

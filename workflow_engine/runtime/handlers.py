@@ -130,6 +130,10 @@ class Handler:
 registry: dict[str, Handler] = {}
 
 
+def register(new: Handler) -> None:
+    registry[new.name] = new
+
+
 def handler(
     name: str, *, effect: str = "once", inline: bool = False, concurrency: int | None = None
 ) -> Callable[[F], F]:
@@ -137,15 +141,15 @@ def handler(
     if not isinstance(name, str):
         raise InvalidInput('A handler needs a name: write @handler("orders.charge").')
 
-    def register(function: F) -> F:
+    def decorate(function: F) -> F:
         if (old := registry.get(name)) and old.function.__module__ != function.__module__:
             logger.warning(
                 "Handler '%s' of %s replaces that of %s", name, function.__module__, old.function.__module__
             )
-        registry[name] = Handler(name, function, effect=effect, inline=inline, concurrency=concurrency)
+        register(Handler(name, function, effect=effect, inline=inline, concurrency=concurrency))
         return function
 
-    return register
+    return decorate
 
 
 def report_of(error: BaseException, task: Task) -> Report:

@@ -1,10 +1,12 @@
 """What the runtime asks of a store."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from math import inf
 from threading import Event
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -16,6 +18,9 @@ from workflow_engine.definition.model import EventType
 from workflow_engine.errors import RestorePending
 from workflow_engine.store.codec import FORMAT
 from workflow_engine.store.parts import Part
+
+# The empty methods of `Store` are meant to do nothing.
+# ruff: noqa: B027
 
 BULK_THRESHOLD = 100
 """An instance with more jobs than this queues them apart, so that it cannot starve the others."""
@@ -325,81 +330,101 @@ class SharedTransaction(Protocol):
         """The other thread has not finished. Its statement is cancelled, and it can run no further one."""
 
 
-class Store(Protocol):
-    @property
-    def durable(self) -> bool: ...
+class WorkerStatus(NamedTuple):
+    name: str
+    started_at: datetime
+    seen_at: datetime
+    threads: int
+    busy: int
+    handlers: list[str]
 
-    @property
-    def instances(self) -> InstanceStore: ...
 
-    @property
-    def definitions(self) -> DefinitionStore: ...
+class Store(ABC):
+    """The methods that are not abstract concern a database. As written here they suit a store without one."""
 
-    @property
-    def decisions(self) -> VersionStore: ...
+    durable: bool
+    instances: InstanceStore
+    definitions: DefinitionStore
+    decisions: VersionStore
+    messages: MessageStore
+    pauses: PauseStore
+    restores: RestoreDetector
 
-    @property
-    def messages(self) -> MessageStore: ...
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[object]:
+        """Begin a transaction or, inside another, a savepoint."""
 
-    @property
-    def pauses(self) -> PauseStore: ...
+    @abstractmethod
+    def savepoint(self) -> AbstractContextManager[object]:
+        """A savepoint for inline handlers, which can be entered again and again."""
 
-    @property
-    def restores(self) -> RestoreDetector: ...
+    @abstractmethod
+    def in_transaction(self) -> bool: ...
 
-    def now(self) -> datetime: ...
+    @abstractmethod
+    def is_shared_by_threads(self) -> bool:
+        """Whether another thread would see what this one has written."""
+
+    @abstractmethod
+    def after_commit(self, callback: Callable[[], object]) -> None: ...
+
+    def in_caller_transaction(self) -> bool:
+        """Whether the caller could still roll back what is written. A test's transaction does not count."""
+        return self.in_transaction()
+
+    def is_idle(self, now: datetime) -> bool:
+        """True if it is certain, without a query, that nothing is due."""
+        return False
+
+    def now(self) -> datetime:
+        return datetime.now(UTC)
 
     def seconds_since_jump(self) -> float:
-        """Seconds since `now` last jumped."""
+        """How long ago the time that `now` gives was last corrected."""
+        return inf
 
-    def audit(self, act: AuditEntry) -> None: ...
+    def is_transient(self, error: BaseException) -> bool:
+        """Whether the store is at fault and the same work may succeed later."""
+        return False
 
-    def transaction(self) -> AbstractContextManager[object]:
-        """Inside another, a savepoint."""
-
-    def savepoint(self) -> AbstractContextManager[object]:
-        """For inline handlers. It can be entered again and again."""
+    def is_lost(self, error: BaseException) -> bool:
+        """Whether the database has ended the transaction. If that recurs, the work itself is the cause."""
+        return False
 
     def share_transaction(self) -> SharedTransaction | None:
-        """None if this store cannot."""
+        """Let another thread work in this thread's transaction. None if that is not possible."""
+        return None
 
     def own_connection(self, silence: float | None = None) -> AbstractContextManager[None]:
-        """Meanwhile this thread has a connection outside the pool.
+        """Give this thread a connection outside the pool until the block ends.
 
         With `silence` it is a worker's: it hardly waits for an instance's lock, and the database ends a
         transaction in which it has said nothing for that many seconds.
         """
-
-    def connect(self) -> None:
-        """Now, rather than with the first query."""
+        return nullcontext()
 
     def pool_size(self) -> int | None:
         """The most connections that this process's pool gives out, if it has a pool."""
-
-    def in_transaction(self) -> bool: ...
-
-    def in_caller_transaction(self) -> bool:
-        """Whether the caller could yet roll back what is written now. A test's own transaction is no such."""
-
-    def is_shared_by_threads(self) -> bool:
-        """Whether another thread would see what this one has written."""
-
-    def after_commit(self, callback: Callable[[], object]) -> None: ...
-
-    def is_transient(self, error: BaseException) -> bool:
-        """Whether the store is at fault and the same work may succeed later."""
-
-    def is_lost(self, error: BaseException) -> bool:
-        """Whether the database has ended the transaction. If that recurs, the work itself is the cause."""
-
-    def is_idle(self, now: datetime) -> bool:
-        """True if it is certain, without a query, that nothing is due."""
-
-    def wake_workers(self) -> None:
-        """Tell other processes that there is work."""
+        return None
 
     def listen(self, wake: Callable[[], object], stop: Event) -> bool:
-        """Call `wake` for their announcements, until `stop` is set. False if this store has none."""
+        """Call `wake` when another process has work, until `stop` is set. False if this store cannot."""
+        return False
+
+    def wake_workers(self) -> None:
+        """Tell the workers of other processes that there is work."""
+
+    def connect(self) -> None:
+        """Connect now, rather than with the first query."""
 
     def release(self) -> None:
-        """This thread is done with the store for now."""
+        """Give back this thread's connection."""
+
+    def audit(self, entry: AuditEntry) -> None:
+        """Add to the audit log."""
+
+    def report_worker(self, status: WorkerStatus) -> None:
+        """Record that a worker is running."""
+
+    def withdraw_worker(self, name: str) -> None:
+        """Record that a worker has stopped."""

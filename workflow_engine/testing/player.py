@@ -52,7 +52,7 @@ class Player:
         stand_ins = StandIns(handlers)
         if durable:
             self.engine = WorkflowEngine.durable(self.clock, handlers=stand_ins)
-            self.engine.context.works_in_transactions = True
+            self.engine.context.allow_work_in_transactions()
         else:
             self.engine = WorkflowEngine.in_memory(self.clock, handlers=stand_ins, automatic=False)
         self.survey = Survey(self.engine)

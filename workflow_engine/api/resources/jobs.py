@@ -20,7 +20,7 @@ from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.snapshots import AttemptView, Outcome
 from workflow_engine.runtime.workers import external_jobs
 from workflow_engine.runtime.workers.dispatcher import BATCH
-from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
+from workflow_engine.runtime.workers.leases import DEFAULT_LEASE
 
 routes = Routes("Jobs", "For workers in any language")
 

@@ -14,7 +14,7 @@ from workflow_engine.connectors.celery import task
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.workers.dispatcher import Dispatcher
-from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
+from workflow_engine.runtime.workers.leases import DEFAULT_LEASE
 
 logger = logging.getLogger("interlock.worker")
 
@@ -51,7 +51,7 @@ def resend_after() -> float:
 class Relay:
     def __init__(self, context: EngineContext) -> None:
         self._context = context
-        self._dispatcher = Dispatcher(context, "relay", DEFAULT_LEASE, lambda *_: False, resident=False)
+        self._dispatcher = Dispatcher(context, "relay", DEFAULT_LEASE)
         self._sent: dict[str, _Sent] = {}
 
     def takes(self, handler: str) -> bool:
@@ -70,7 +70,9 @@ class Relay:
         self._context.store.release()
 
     def send_due(self, app: Any) -> None:
-        due = self._dispatcher.waiting([name for name in self._context.handlers if self.takes(name)], WINDOW)
+        due = self._dispatcher.due_calls(
+            [name for name in self._context.handlers if self.takes(name)], WINDOW
+        )
         jobs = {task.job_id(job): job for job in due}
         self._sent = {job_id: sent for job_id, sent in self._sent.items() if job_id in jobs}
         for job_id, job in jobs.items():

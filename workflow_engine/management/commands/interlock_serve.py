@@ -16,8 +16,8 @@ from workflow_engine.hosting import stand_alone
 from workflow_engine.management.auditing import shell_actor
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.workers.capacity import FOR_REQUESTS, check_pool
-from workflow_engine.runtime.workers.worker import DEFAULT_THREADS, Worker
+from workflow_engine.runtime.worker import DEFAULT_THREADS, Worker
+from workflow_engine.runtime.workers.thread_executor import FOR_REQUESTS, check_pool
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 

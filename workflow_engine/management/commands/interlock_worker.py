@@ -5,8 +5,8 @@ from typing import Any
 
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
-from workflow_engine.runtime.workers.worker import DEFAULT_GRACE, DEFAULT_THREADS, Worker
+from workflow_engine.runtime.worker import DEFAULT_GRACE, DEFAULT_THREADS, Worker
+from workflow_engine.runtime.workers.leases import DEFAULT_LEASE
 
 
 class Command(InterlockCommand):

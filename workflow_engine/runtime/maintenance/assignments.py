@@ -30,7 +30,7 @@ def review(context: EngineContext, limit: int | None = None) -> None:
 
 def _outdated(context: EngineContext) -> list[str]:
     """Instances whose tasks need a review. Tasks for the same people are judged together."""
-    accounts = context.accounts and context.accounts()
+    accounts = context.extensions.accounts and context.extensions.accounts()
     rows = models.UserTask.objects.exclude(assignee=None, for_everyone=True, obstacle=None)
     addresses = list(rows.values(*_ADDRESS).distinct())
     if accounts and addresses:

@@ -1,7 +1,5 @@
 """What `interlock restored` does: fence what may have moved on since the backup, and let work begin."""
 
-from collections.abc import Callable
-
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
@@ -20,9 +18,6 @@ from workflow_engine.store.database import identity
 STEP = 200
 """Instances in one commit."""
 
-before_new_epoch: list[Callable[[], object]] = []
-"""For readers of the feed whose cursor is in the backup: the last moment to get what committed late."""
-
 
 def restored(engine: WorkflowEngine, actor: str | None, reason: str) -> int:
     """Returns how many instances it has fenced. If it is interrupted, nothing works until it is run again."""
@@ -35,7 +30,7 @@ def restored(engine: WorkflowEngine, actor: str | None, reason: str) -> int:
     fenced = _fence_all(context, actor)
     with transaction.atomic():
         models.Message.objects.filter(state=MessageState.WAITING).update(fenced=True)
-        _close_epoch()
+        _close_epoch(context)
         identity.accept(new_epoch=True, restored_at=context.now())
         context.store.audit(
             AuditEntry(context.now(), actor, "fence", "database", reason, {"instances": fenced})
@@ -51,7 +46,7 @@ def moved(engine: WorkflowEngine, actor: str | None, reason: str) -> None:
         raise WorkflowError("A restore was being fenced, and that was interrupted. Run it again to its end.")
     with transaction.atomic():
         if elsewhere := identity.has_changed_cluster():
-            _close_epoch()
+            _close_epoch(context)
         identity.accept(new_epoch=elsewhere)
         context.store.audit(AuditEntry(context.now(), actor, "accept_move", "database", reason))
     context.store.restores.clear_cache()
@@ -63,8 +58,7 @@ def _fence_all(context: EngineContext, actor: str | None) -> int:
     exposed = models.Instance.objects.filter(live | Exists(undelivered)).order_by("serial")
     count = last = 0
     while found := dict(exposed.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
-        with UnitOfWork(context, actor) as work:
-            work.restoring = True
+        with UnitOfWork(context, actor, restoring=True) as work:
             work.lock(list(found.values()))
             for run in work.runs.values():
                 fence.apply(run)
@@ -72,8 +66,8 @@ def _fence_all(context: EngineContext, actor: str | None) -> int:
     return count
 
 
-def _close_epoch() -> None:
+def _close_epoch(context: EngineContext) -> None:
     """Another cluster gives out the same transaction numbers again, and would bring old events round."""
-    for reader in before_new_epoch:
+    for reader in context.extensions.feed_readers:
         reader()
     models.History.objects.filter(xact__isnull=False).update(xact=None)

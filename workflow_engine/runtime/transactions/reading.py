@@ -9,6 +9,7 @@ from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.budget import Budget
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.transactions.host import EngineHost
 from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork, not_found, open_run
 from workflow_engine.store.base import StoredInstance
@@ -57,9 +58,7 @@ def read_unchecked(context: EngineContext, instance_id: str, question: Callable[
 
 
 def _reading(context: EngineContext, stored: StoredInstance, *, scratch: bool = False) -> Run:
-    reader = UnitOfWork(context)
-    reader.now = context.now()
-    run = reader.open(stored)
+    run = EngineHost(context).read_only_run(stored)
     for _, table in () if scratch else run.tables():
         table.freeze()
     return run

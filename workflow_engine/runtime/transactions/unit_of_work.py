@@ -8,23 +8,22 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from workflow_engine.core import interpreter, worker_deaths
+from workflow_engine.core import interpreter
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import continuation
 from workflow_engine.core.operations import commands
 from workflow_engine.core.state import idempotency_keys, outbox
 from workflow_engine.core.state.places import root_of
 from workflow_engine.core.state.records import RUNNING, Attempt, Instance, JobKind
-from workflow_engine.core.state.run import Accounts, Run
-from workflow_engine.decisions import DecisionDefinition
-from workflow_engine.definition.graph import Graph
+from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.feel import budget
 from workflow_engine.runtime import origins
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.handlers import Handler, Task, report_of
-from workflow_engine.runtime.transactions import family, inline_calls, limits
+from workflow_engine.runtime.transactions import family, inline_calls
+from workflow_engine.runtime.transactions.host import EngineHost
 from workflow_engine.store.base import (
     HistoryEntry,
     Message,
@@ -36,7 +35,7 @@ from workflow_engine.store.base import (
 )
 
 DEFAULT_TTL = timedelta(hours=24)
-MAX_KEPT = 1_000
+MAX_CACHED = 1_000
 
 _CALLS = {JobKind.CALL}
 
@@ -56,31 +55,22 @@ _stack = _Stack()
 
 
 class UnitOfWork:
-    """One transaction. It is also the core's host."""
+    """One transaction. The instances that it locks or creates are saved when its `with` block ends."""
 
-    def __init__(self, context: EngineContext, actor: str | None = None) -> None:
+    def __init__(self, context: EngineContext, actor: str | None = None, *, restoring: bool = False) -> None:
+        """While a restore is pending, only a transaction that is `restoring` may lock instances."""
         self.context = context
         self.store = context.store
         self.actor = actor
+        self.host = EngineHost(context)
+        self.budget = self.host.budget
         self.runs: dict[str, Run] = {}
-        self.keep: dict[str, Run] = {}
-        """Instances that this process will lock again soon."""
+        self.to_cache: dict[str, Run] = {}
+        """The instances that this process will lock again soon. They stay in memory after the commit."""
         self.has_due_work = False
-        """It leaves the engine something to do now, handlers aside."""
-        self.calls_inline_of: Collection[str] = ()
-        """Instances whose inline handlers it calls, even where they would be postponed."""
-        self.budget = limits.TransactionBudget(is_timed=context.is_on_real_time)
-        self.admits_step = self.budget.admits_step
-        self.restoring = False
-        """It may lock instances although a restore is pending."""
+        """It leaves notices, messages or jobs other than calls, which are due at once."""
+        self._restoring = restoring
         self._calling: Run | None = None
-        self._commanding = False
-        """Somebody waits to be told that the command has taken effect."""
-        self._graphs: dict[str, Graph] = {}
-        self._families: dict[str, int] = {}
-        # Not `cached_property`: before Python 3.12 all threads would wait for each other's query.
-        self._paused: set[tuple[str, str]] | None = None
-        self._accounts: Accounts | None = None
         self._savepoint: AbstractContextManager[object] | None = None
         self._stored: dict[str, tuple[StoredInstance, dict[str, Any] | None]] = {}
 
@@ -104,89 +94,26 @@ class UnitOfWork:
             self.budget.__exit__()
             self._transaction.__exit__(*raised)
         if raised[0] is None:
-            self._keep()
+            cached = self.context.cached_runs
+            if len(cached) > MAX_CACHED:
+                cached.clear()
+            for instance_id, run in self.to_cache.items():
+                cached[instance_id] = self._stored[instance_id][0], run
             self.store.restores.record_commit()
 
-    def _keep(self) -> None:
-        kept = self.context.kept
-        if len(kept) > MAX_KEPT:
-            kept.clear()
-        for instance_id, run in self.keep.items():
-            kept[instance_id] = self._stored[instance_id][0], run
-        self.keep = {}  # a run refers to its host, and a cycle would be left to the garbage collector
-
-    @property
-    def accounts(self) -> Accounts | None:
-        if self._accounts is None and self.context.accounts:
-            self._accounts = self.context.accounts()
-        return self._accounts
-
-    def handler(self, name: str) -> Handler | None:
-        return self.context.handlers.get(name)
-
-    def is_paused(self, process: str, handler: str) -> bool:
-        if (paused := self._paused) is None:
-            paused = self._paused = {(pause.kind, pause.name) for pause in self.store.pauses.all()}
-        return bool(paused) and (("process", process) in paused or ("handler", handler) in paused)
-
-    def graph_of(self, process: str) -> Graph | None:
-        if process not in self._graphs:
-            found = self.store.definitions.current(process)
-            if found is None:
-                return None
-            self._graphs[process] = self.context.catalog.definition(process, found.number, found.digest).graph
-        return self._graphs[process]
-
-    def format_of(self, instance: Instance) -> int:
-        return self.context.catalog.version(instance.definition_id, instance.definition_version).format
-
-    def grow_family(self, instance: Instance, limit: int) -> bool:
-        root = root_of(instance)
-        if root not in self._families:
-            self._families[root] = self.store.instances.family_size(root)
-        has_room = self._families[root] < limit
-        self._families[root] += has_room
-        return has_room
-
-    def effects_under_way(self, child_id: str) -> list[str]:
-        return [
-            name
-            for stored in family.with_descendants(self.store, child_id, lock=self._commanding)
-            if stored.instance.sizes.get("Job")
-            for name in family.effects_under_way(self._view(stored))
-        ]
-
-    def _view(self, stored: StoredInstance) -> Run:
-        graph = self.context.catalog.definition_of(stored.instance).graph
-        return Run(stored.instance, stored, graph, self, self.now)
-
-    def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
-        if (found := self.store.decisions.current(decision_id)) is None:
-            return None
-        return self.context.decisions.definition(decision_id, found.number, found.digest), found.number
-
-    def may_call_inline(self, instance: Instance) -> bool:
-        if self.budget.is_in_overtime:
-            return False
-        is_postponed = limits.this_thread.postpones_inline or worker_deaths.needs_worker(instance)
-        return not is_postponed or instance.id in self.calls_inline_of
-
-    def new_key(self) -> str:
-        return os.urandom(16).hex()
-
     def lock(self, instance_ids: Collection[str], *, wait: bool = True) -> None:
-        if not self.restoring:
+        if not self._restoring:
             self.store.restores.require_none_pending()
         for outer in _stack.open[:-1]:
             outer._guard(self, instance_ids)
-        kept = {id_: found for id_ in instance_ids if (found := self.context.kept.pop(id_, None))}
+        cached = {id_: found for id_ in instance_ids if (found := self.context.cached_runs.pop(id_, None))}
         locked = self.store.instances.lock(
-            instance_ids, {id_: found[0] for id_, found in kept.items()}, wait=wait
+            instance_ids, {id_: found[0] for id_, found in cached.items()}, wait=wait
         )
         if wait and self.store.durable:
             self.now = self.context.now()  # the wait may have been long
         for stored in locked:
-            before, run = kept.get(stored.instance.id, (None, None))
+            before, run = cached.get(stored.instance.id, (None, None))
             self.open(stored, vars(stored.instance).copy(), run if before is stored else None)
 
     def _guard(self, inner: "UnitOfWork", instance_ids: Collection[str]) -> None:
@@ -207,7 +134,7 @@ class UnitOfWork:
 
     def for_command(self, instance_id: str) -> Run:
         """The instance, once it has heard from its relatives. History keeps that apart from the command."""
-        self._commanding = True
+        self.host.is_command = True
         run = self.one(instance_id)
         if family.apply_urgent_notices(self.store, [run]):
             awaits_notice, run.awaits_notice, run.actor = run.awaits_notice, True, None
@@ -222,9 +149,11 @@ class UnitOfWork:
     ) -> Run:
         instance = stored.instance
         if run:
-            run.begin(self, self.now)
+            run.begin(self.host, self.now)
         else:
-            run = Run(instance, stored, self.context.catalog.definition_of(instance).graph, self, self.now)
+            run = Run(
+                instance, stored, self.context.catalog.definition_of(instance).graph, self.host, self.now
+            )
         self.runs[instance.id] = run
         run.actor = self.actor
         self._stored[instance.id] = stored, before
@@ -294,7 +223,9 @@ class UnitOfWork:
         except inline_calls.TimedOut:
             remedy = "" if run.node(attempt).timeout else ". If it needs longer, give the task a `timeout`"
             report = Report(ReportKind.CRASHED, message=f"No answer within the timeout of {timeout}{remedy}")
-        except self.context.faults as error:
+        except (Exception, SystemExit) as error:
+            if isinstance(error, SystemExit) and not self.context.workers:
+                raise  # but a handler's `sys.exit` must not end a worker
             report = report_of(error, task)
         finally:
             self._calling = None
@@ -315,7 +246,7 @@ class UnitOfWork:
         return inline_calls.call_within(timeout, handler.name, call, self.store.share_transaction())
 
     def publish(self, message: Message) -> bool:
-        self._stir()
+        self._note_due_work()
         if not message.sender and not message.seed:
             origin = origins.of_handler(message.name, message.key, message.variables, message.message_id)
             message.seed, message.fenced = origin.seed, message.fenced or origin.fenced
@@ -335,13 +266,13 @@ class UnitOfWork:
         origin = signal.origin if thrower else origins.of_handler(signal.name, signal.variables)
         for start in starts:
             self.start_by_event(start, signal.variables, signal.hops, origin)
-        self._stir()
+        self._note_due_work()
         return len(notices) + len(starts)
 
-    def _stir(self) -> None:
+    def _note_due_work(self) -> None:
         if not self.has_due_work:
             self.has_due_work = True
-            self.store.after_commit(self.context.wake)
+            self.store.after_commit(self.context.wake_workers)
 
     def _save(self) -> None:
         while self.runs:
@@ -361,22 +292,22 @@ class UnitOfWork:
         if run.events:
             history.append(HistoryEntry(instance.last_event + 1, run.now, run.actor, run.events))
             instance.last_event += len(run.events)
-            for observer in self.context.observers:
+            for observer in self.context.extensions.observers:
                 self.store.after_commit(partial(observer, instance, history[0]))
         if run.jobs.size or run.subscriptions.size:
-            self._note_work(run)
-        going_on = instance.id in self.keep
+            self._wake_workers_for(run)
+        going_on = instance.id in self.to_cache
         changes = run.changes(going_on=going_on)
         return Write(stored, changes, history, going_on) if changes or vars(instance) != before else None
 
-    def _note_work(self, run: Run) -> None:
+    def _wake_workers_for(self, run: Run) -> None:
         due = {job.kind for job in run.jobs.at_hand() if job.due <= self.now and not job.parked}
         if due - _CALLS or (
             run.subscriptions.size and any(found.name for found in run.subscriptions.added())
         ):
-            self._stir()
-        elif due and (self.store.durable or self.context.sleepers):
-            self.store.after_commit(self.context.wake)
+            self._note_due_work()
+        elif due and (self.store.durable or self.context.workers):
+            self.store.after_commit(self.context.wake_workers)
 
     def _send(self, run: Run) -> None:
         sender = run.instance
@@ -405,11 +336,11 @@ class UnitOfWork:
                         fenced=item.origin.fenced,
                     )
                 )
-        if self._commanding and any(notice.command in family.DOWNWARDS for notice in notices):
+        if self.host.is_command and any(notice.command in family.DOWNWARDS for notice in notices):
             # A worker that has looked for notices already must be done before the command is acknowledged.
             self.store.instances.live_descendants(root_of(sender), sender.id, lock=True)
         self.store.messages.post(notices)
-        self._stir()
+        self._note_due_work()
 
     def _spawn(self, parent: Instance, spawn: outbox.Spawn) -> None:
         self.create(

@@ -3,14 +3,14 @@
 import time
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0
-"""Seconds for a locked instance. They double while it stays locked."""
+"""Seconds for which a locked instance is passed over. The pause doubles while it stays locked."""
 MAX_REMEMBERED = 1_000
 
 
 class Backoff:
     def __init__(self) -> None:
         self.ids: dict[str, float] = {}
-        """Each with the end of its pause."""
+        """The instances to pass over, each with the end of its pause."""
         self._next_pauses: dict[str, float] = {}
 
     def add(self, instance_id: str, seconds: float = FIRST_PAUSE) -> None:
@@ -27,7 +27,7 @@ class Backoff:
     def remove(self, instance_id: str) -> None:
         self.ids.pop(instance_id, None)
 
-    def review(self) -> None:
+    def forget_expired(self) -> None:
         if self.ids:
             self.ids = {id_: until for id_, until in self.ids.items() if until > time.monotonic()}
         if len(self._next_pauses) > MAX_REMEMBERED:  # most have since been dealt with by others

@@ -1,9 +1,21 @@
-"""Finds due work and does it, many instances to a commit. It starts attempts; others call the handlers."""
+"""Finds due work and commits it. It starts attempts and saves their answers, but others make the calls.
+
+Every request gathers a `PendingWork` for each instance that it concerns, and `_commit` does them all in one
+transaction:
+
+1. It locks the instances. Those that somebody else has locked are passed over for a while.
+2. For each it applies the answers, notices, messages and timers, and runs the core as far as that goes.
+3. It claims the jobs that `has_room` admits, including those that step 2 has just made. To claim a job is to
+   record its attempt as started, with a lease. So one commit ends a call and starts the next.
+
+The claimed calls are returned only after the commit, so no handler runs without a record of its attempt.
+If the transaction fails, each instance is tried by itself, and one that still fails is suspended.
+"""
 
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -21,7 +33,13 @@ from workflow_engine.runtime.transactions import family
 from workflow_engine.runtime.transactions.unit_of_work import Interference, UnitOfWork
 from workflow_engine.runtime.workers.backoff import Backoff
 from workflow_engine.runtime.workers.expiry import Expiry
-from workflow_engine.runtime.workers.pending_work import Answer, Dispatched, HandlerCall, PendingWork, Room
+from workflow_engine.runtime.workers.pending_work import (
+    Answer,
+    Dispatched,
+    HandlerCall,
+    PendingWork,
+    ReadyJob,
+)
 from workflow_engine.store.base import ENGINE, DueJob
 
 logger = logging.getLogger("interlock.worker")
@@ -30,108 +48,129 @@ BATCH = 50
 """Instances, messages or jobs of one kind in a commit."""
 MAX_STREAK = 50
 """Calls of one instance that may follow each other before the next one queues like any other."""
-SHUN_SUSPECT, SHUN_BROKEN = 0.5, 30.0
+SUSPECT_PAUSE, BROKEN_PAUSE = 0.5, 30.0
+"""Seconds for which an instance is passed over if a worker has died in it, or if it cannot be saved."""
 MAX_LOSSES = 3
 """Transactions lost in a row during an inline call, after which the handler is blamed, not the database."""
+MAX_SAVE_PAUSE = 2.0
 
 
 class Dispatcher:
     def __init__(
-        self, context: EngineContext, name: str, lease: timedelta, room: Room, *, resident: bool
+        self,
+        context: EngineContext,
+        name: str,
+        lease: timedelta,
+        has_room: Callable[[Sequence[ReadyJob], ReadyJob], bool] = lambda chosen, job: False,
+        *,
+        for_worker: bool = False,
     ) -> None:
-        """A resident one belongs to a worker: it waits for no lock, and outlives any one instance's fault."""
+        """`has_room` says whether a job's call could begin at once, beside those already chosen.
+
+        A worker's dispatcher waits for no lock, is fair between queues, and postpones inline handlers.
+        """
         self.context = context
         self.name = name
         self.lease = lease
-        self.room = room
-        self.resident = resident
-        self.timers = True
-        self.waits = not resident
-        self.calls_inline = False
-        """At once, even of an instance in which a worker has died."""
-        self._shunned = Backoff()
+        self.has_room = has_room
+        self.for_worker = for_worker
+        self.fires_timers = True
+        self.waits_for_locks = not for_worker
+        self.always_calls_inline = False
+        """It calls inline handlers at once, even those of an instance in which a worker has died."""
+        self._backoff = Backoff()
         self._served: dict[tuple[str, bool], float] = {}
         self._losses: Counter[str] = Counter()
-        self._expiry = Expiry(context, lease, is_patient=resident)
+        self._expiry = Expiry(context, lease, is_patient=for_worker)
 
-    def record(self, answers: Iterable[Answer]) -> Dispatched:
-        """Save what handlers have answered, and start the attempts that follow in the same commit."""
-        chores: dict[str, PendingWork] = defaultdict(PendingWork)
-        for answer in answers:
-            chores[answer[0].task.instance_id].answers.append(answer)
-        for own in chores.values():
-            own.streak = max(call.streak for call, _ in own.answers) + 1
-        return self._do(chores, Dispatched())
+    def record(self, answers: Sequence[Answer], tries: float = 1) -> Dispatched:
+        """Save what handlers have answered, and start the attempts that follow in the same commit.
 
-    def look(self, handlers: Collection[str], free: int) -> Dispatched:
-        """Notices come before messages and those before timers: that is the order in which they arose."""
-        store, now, turn = self.context.store, self.context.now(), Dispatched()
+        While the database is at fault, the answers are written again, up to `tries` times in all.
+        """
+        store, result, tried = self.context.store, Dispatched(), 0
+        while True:
+            batch: dict[str, PendingWork] = defaultdict(PendingWork)
+            for call, report in answers:
+                pending = batch[call.instance_id]
+                pending.answers.append((call, report))
+                pending.streak = max(pending.streak or 0, call.streak + 1)
+            result.unsaved, tried = [], tried + 1
+            try:
+                answers = self._do(batch, result).unsaved
+                if not answers or tried >= tries:
+                    return result
+            except Exception as error:
+                if tried >= tries or not store.is_transient(error) or store.in_transaction():
+                    raise
+                logger.warning("An answer cannot be saved, trying again: %s", error)
+            store.release()
+            time.sleep(min(0.1 * tried, MAX_SAVE_PAUSE))
+
+    def do_due_work(self, handlers: Collection[str], free: int) -> Dispatched:
+        """Do a batch of notices, messages and timers, in that order, and claim up to `free` jobs."""
+        store, now, result = self.context.store, self.context.now(), Dispatched()
         store.restores.require_none_pending()
-        self._shunned.review()
-        chores: dict[str, PendingWork] = defaultdict(PendingWork)
-        for instance_id in store.messages.notified_instances(BATCH, self._shunned.ids):
-            chores[instance_id].notices = True
-        routed, turn.progress = delivery.route(self.context, BATCH, may_start=not chores)
-        routed = [pair for pair in routed if pair[0] not in self._shunned.ids]
+        self._backoff.forget_expired()
+        batch: dict[str, PendingWork] = defaultdict(PendingWork)
+        for instance_id in store.messages.notified_instances(BATCH, self._backoff.ids):
+            batch[instance_id].has_notices = True
+        routed, result.progress = delivery.route(self.context, BATCH, may_start=not batch)
+        routed = [pair for pair in routed if pair[0] not in self._backoff.ids]
         for instance_id, message in routed:
-            chores[instance_id].messages.append(message)
-        if self.timers:
-            turn.progress |= delivery.fire_timer_starts(self.context, now)
+            batch[instance_id].messages.append(message)
+        if self.fires_timers:
+            result.progress |= delivery.fire_timer_starts(self.context, now)
         # In a backlog of messages, time has only come as far as they have.
         due_by = now if len(routed) < BATCH else routed[-1][1].created_at
-        for job in sorted(store.instances.due_jobs((ENGINE,), due_by, BATCH, self._shunned.ids)):
-            if self.timers or job.kind is not JobKind.TIMER:
-                chores[job.instance_id].jobs.append(job)
-        if free and (self.resident or not chores):
-            for job in self._due_calls(handlers, free):
-                chores[job.instance_id].jobs.append(job)
-        return self._do(chores, turn)
+        for job in sorted(store.instances.due_jobs((ENGINE,), due_by, BATCH, self._backoff.ids)):
+            if self.fires_timers or job.kind is not JobKind.TIMER:
+                batch[job.instance_id].jobs.append(job)
+        if free and (self.for_worker or not batch):
+            for job in self._choose_calls(handlers, free):
+                batch[job.instance_id].jobs.append(job)
+        return self._do(batch, result)
 
-    def do(self, chores: dict[str, PendingWork]) -> Dispatched:
-        """What an earlier turn has left."""
-        for instance_id in chores:
-            self._shunned.remove(instance_id)
-        return self._do(chores, Dispatched())
+    def do_postponed(self, batch: dict[str, PendingWork]) -> Dispatched:
+        """Do what an earlier transaction has left for marked instances or for a suspect."""
+        for instance_id in batch:
+            self._backoff.remove(instance_id)
+        return self._do(batch, Dispatched())
 
-    def reconsider(self) -> bool:
-        """Pass over no instance any more. False if there was none."""
-        shunned, self._shunned = self._shunned, Backoff()
-        return bool(shunned.ids)
+    def clear_backoff(self) -> bool:
+        """Stop passing over instances. Returns whether any was being passed over."""
+        before, self._backoff = self._backoff, Backoff()
+        return bool(before.ids)
 
     def claim(self, due: Iterable[DueJob]) -> Dispatched:
-        chores: dict[str, PendingWork] = defaultdict(PendingWork)
+        batch: dict[str, PendingWork] = defaultdict(PendingWork)
         for job in due:
-            chores[job.instance_id].jobs.append(job)
-        return self._do(chores, Dispatched())
+            batch[job.instance_id].jobs.append(job)
+        return self._do(batch, Dispatched())
 
-    def fetch(self, handlers: Collection[str], limit: int) -> Dispatched:
-        return self.claim(self._due_calls(handlers, limit))
+    def claim_due(self, handlers: Collection[str], limit: int) -> Dispatched:
+        return self.claim(self._choose_calls(handlers, limit))
 
-    def waiting(self, handlers: Collection[str], limit: int) -> list[DueJob]:
-        """The heads of the handlers' queues, without what is paused."""
+    def due_calls(self, handlers: Collection[str], limit: int) -> list[DueJob]:
+        """The jobs at the heads of the handlers' queues, without those that are paused."""
         store = self.context.store
         paused = store.pauses.all()
         if paused:
             handlers = set(handlers) - {pause.name for pause in paused if pause.kind == "handler"}
         processes = [pause.name for pause in paused if pause.kind == "process"]
         return sorted(
-            store.instances.due_jobs(handlers, self.context.now(), limit, self._shunned.ids, processes)
+            store.instances.due_jobs(handlers, self.context.now(), limit, self._backoff.ids, processes)
         )
 
-    def _due_calls(self, handlers: Collection[str], free: int) -> list[DueJob]:
-        due = self.waiting(handlers, free)
-        if self.resident:
-            due = self._in_turns(due)
-        chosen: list[DueJob] = []
-        planned: list[HandlerCall] = []
-        for job in due:
-            if len(chosen) < free and self.room(
-                planned, call := _planned(job.instance_id, job.handler, job.bulk)
-            ):
-                chosen.append(job)
-                planned.append(call)
+    def _choose_calls(self, handlers: Collection[str], free: int) -> list[DueJob]:
+        """Ask for room before locking, so that no instance is locked for a job that must wait anyway."""
+        due = self.due_calls(handlers, free)
+        chosen: dict[ReadyJob, DueJob] = {}
+        for job in self._in_turns(due) if self.for_worker else due:
+            if len(chosen) < free and self.has_room(list(chosen), ready := _ready(job)):
+                chosen[ready] = job
                 self._served[job.handler, job.bulk] = time.monotonic()
-        return chosen
+        return list(chosen.values())
 
     def _in_turns(self, due: list[DueJob]) -> list[DueJob]:
         """Queues take turns, so that the longest starves nobody."""
@@ -143,219 +182,218 @@ class Dispatcher:
             ranked.append((places[queue], self._served.get(queue, 0), job))
         return [job for *_, job in sorted(ranked)]
 
-    def _do(self, chores: dict[str, PendingWork], turn: Dispatched) -> Dispatched:
-        """When a batch fails its members go one by one, so that one bad instance takes no other with it."""
-        if not chores:
-            return turn
+    def _do(self, batch: dict[str, PendingWork], result: Dispatched) -> Dispatched:
+        """Commit the batch. If that fails its instances go one by one, so that a bad one stops no other."""
+        if not batch:
+            return result
         try:
-            self._commit(chores, turn)
+            self._commit(batch, result)
         except (Exception, Interference) as error:
-            passing = self._is_passing(error, chores)
-            if passing and not turn.calls:
+            is_transient = self._is_transient(error, batch)
+            if is_transient and not result.calls:
                 raise
-            if passing:
-                # The attempts that this turn has already committed must still be called.
-                turn.unsaved += [answer for own in chores.values() for answer in own.answers]
-            elif len(chores) > 1:
-                for instance_id, own in chores.items():
-                    self._do({instance_id: own}, turn)
+            if is_transient:
+                # The attempts that are already committed as started must still be called.
+                result.unsaved += [answer for pending in batch.values() for answer in pending.answers]
+            elif len(batch) > 1:
+                for instance_id, pending in batch.items():
+                    self._do({instance_id: pending}, result)
             else:
-                self._set_aside(*next(iter(chores.items())), error, turn)
+                self._quarantine(*next(iter(batch.items())), error, result)
         else:
-            for instance_id in chores if self._losses else ():
-                if instance_id not in turn.announced and instance_id not in turn.suspects:
+            for instance_id in batch if self._losses else ():
+                if instance_id not in result.marked and instance_id not in result.suspects:
                     del self._losses[instance_id]
-        return turn
+        return result
 
-    def _is_passing(self, error: BaseException, instance_ids: Collection[str]) -> bool:
+    def _is_transient(self, error: BaseException, instance_ids: Collection[str]) -> bool:
         if not self.context.store.is_lost(error):
             return self.context.store.is_transient(error)
         self._losses.update(list(instance_ids))
         return all(self._losses[id_] < MAX_LOSSES for id_ in instance_ids)
 
-    def _commit(self, chores: dict[str, PendingWork], turn: Dispatched) -> None:
-        calls, unsaved = list(turn.calls), []
+    def _commit(self, batch: dict[str, PendingWork], result: Dispatched) -> None:
+        """One transaction. `result` is changed only after it has committed."""
+        calls, unsaved = list(result.calls), []
         with UnitOfWork(self.context) as work:
-            work.lock(chores, wait=self.waits)
-            work.calls_inline_of = {id_ for id_, own in chores.items() if own.inline or self.calls_inline}
+            work.lock(batch, wait=self.waits_for_locks)
+            work.host.calls_inline_of = (
+                batch.keys() if self.always_calls_inline else {id_ for id_ in batch if batch[id_].is_marked}
+            )
             progress = family.apply_urgent_notices(work.store, work.runs.values())
-            addressed = [id_ for id_, own in chores.items() if own.notices]
-            missing = [id_ for id_ in chores if id_ not in work.runs]
-            locked = [id_ for id_ in missing if work.store.instances.read(id_)]
-            letters = defaultdict(list)
-            if addressed := [id_ for id_ in addressed if id_ not in locked]:
-                for notice in work.store.messages.notices(addressed, take=True):
-                    letters[notice.target].append(notice)
-                    progress = True
-            for instance_id in locked:
-                self._shunned.add_locked(instance_id)
-                progress |= not self.resident  # the next fetch gets past it
-                unsaved += chores[instance_id].answers
-            taken = [(work.runs[id_], own) for id_, own in chores.items() if id_ in work.runs]
+            ours: list[tuple[Run, PendingWork]] = []
+            notified = []
+            for instance_id, pending in batch.items():
+                if instance_id in work.runs:
+                    ours.append((work.runs[instance_id], pending))
+                elif work.store.instances.read(instance_id):  # somebody else has it locked
+                    self._backoff.add_locked(instance_id)
+                    progress |= not self.for_worker  # the next request gets past it
+                    unsaved += pending.answers
+                    continue
+                if pending.has_notices:
+                    notified.append(instance_id)
+            received = defaultdict(list)
+            for notice in work.store.messages.notices(notified, take=True) if notified else ():
+                received[notice.target].append(notice)
+                progress = True
             later: dict[str, PendingWork] = defaultdict(PendingWork)
-            for run, own in self._in_order(work, taken):
-                self._shunned.note_unlocked(run.instance.id)
-                for call, report in own.answers:
+            for run, pending in self._long_runs_last(work, ours) if self.for_worker else ours:
+                self._backoff.note_unlocked(run.instance.id)
+                for call, report in pending.answers:
                     work.budget.renew()
-                    continuation.apply_report(run, run.attempts[call.number], report)
-                for notice in letters.get(run.instance.id, ()):
+                    continuation.apply_report(run, run.attempts[call.attempt], report)
+                for notice in received.get(run.instance.id, ()):
                     notices.apply(run, notice)
-                progress |= self._work_on(work, run, own, later)
-            announced, suspects = self._announce(work, taken, later)
-            for run, own in taken:
-                for job_id, call in self._claims(run, own):
+                progress |= self._work_on(work, run, pending, later)
+            postpones = self.for_worker and not work.host.calls_inline_of
+            marked, suspects = self._mark(work, ours, later) if postpones else ({}, {})
+            for run, pending in ours:
+                for job in self._ready_jobs(run, pending):
                     progress = True
-                    if announced:  # a death in an inline handler would leave a started call unknown
-                        announced.setdefault(run.instance.id, PendingWork()).claims.append((job_id, call))
-                    elif not suspects:
-                        self._claim(work, run, job_id, call, calls)
-        turn.calls = calls
-        turn.unsaved += unsaved
-        turn.progress |= progress
-        turn.has_due_work |= work.has_due_work
-        turn.announced |= announced
-        turn.suspects |= suspects
+                    if marked:  # a death in an inline handler would leave a started call unknown
+                        marked.setdefault(run.instance.id, PendingWork()).ready.append(job)
+                    elif not suspects and self.has_room(calls, job):
+                        self._claim(work, run, job, calls)
+        result.calls = calls
+        result.unsaved += unsaved
+        result.progress |= progress
+        result.has_due_work |= work.has_due_work
+        result.marked |= marked
+        result.suspects |= suspects
 
-    def _in_order(
-        self, work: UnitOfWork, taken: list[tuple[Run, PendingWork]]
+    def _long_runs_last(
+        self, work: UnitOfWork, ours: list[tuple[Run, PendingWork]]
     ) -> Iterator[tuple[Run, PendingWork]]:
-        """In a worker, long runs come last and take turns, with time of their own so that none starves."""
-        if not self.resident:
-            yield from taken
-            return
-        for run, own in taken:
-            if not own.inline:
-                own.is_long = run.instance.continuation is not None
-        yield from (pair for pair in taken if not pair[1].is_long)
+        """Long runs take turns after the others, with a time limit of their own so that none starves."""
+        for run, pending in ours:
+            if not pending.is_marked:
+                pending.is_long = run.instance.continuation is not None
+        yield from (pair for pair in ours if not pair[1].is_long)
         work.budget.restart()
         yield from sorted(
-            (pair for pair in taken if pair[1].is_long), key=lambda it: it[0].instance.updated_at
+            (pair for pair in ours if pair[1].is_long), key=lambda it: it[0].instance.updated_at
         )
 
     def _work_on(
-        self, work: UnitOfWork, run: Run, chores: PendingWork, later: dict[str, PendingWork]
+        self, work: UnitOfWork, run: Run, pending: PendingWork, later: dict[str, PendingWork]
     ) -> bool:
-        """Once the transaction has done enough, messages and timers stay where they are for the next."""
-        instance, progress, has_turn = run.instance, bool(chores.answers or chores.inline), work.admits_step()
-        if instance.id in work.calls_inline_of:
-            goes_on = has_turn and instance.state is ProcessState.RUNNING
+        """Run the core, then apply messages and jobs. When time is up, those wait for another commit."""
+        instance, progress = run.instance, bool(pending.answers or pending.is_marked)
+        has_time = work.budget.admits_step()
+        if instance.id in work.host.calls_inline_of:
+            goes_on = has_time and instance.state is ProcessState.RUNNING
             worker_deaths.reset(run) if goes_on else worker_deaths.unmark(run)
         work.advance(run)
-        for message in chores.messages:
-            if not has_turn:
+        for message in pending.messages:
+            if not has_time:
                 progress = True
             elif run.postponed:
                 later[instance.id].messages.append(message)
             else:
                 progress |= delivery.hand_over(work, run, message)
                 work.advance(run)
-        if len(chores.jobs) > 1:
-            run.jobs.prefetch(job.id for job in chores.jobs)
+        if len(pending.jobs) > 1:
+            run.jobs.prefetch(job.id for job in pending.jobs)
             run.activities.prefetch(job.target for job in run.jobs.at_hand() if job.kind is JobKind.CALL)
         if run.awaits_notice:
             return progress
-        for job in chores.jobs:
+        for job in pending.jobs:
             if job.kind is JobKind.CALL and not self._is_inline(job.handler):
                 continue
             if job.kind in (JobKind.LEASE, JobKind.TIMEOUT):
-                if not self._expiry.has_come(run, job):
+                if not self._expiry.has_expired(run, job):
                     continue
                 jobs.fire(run, job.id)
-            elif has_turn and run.postponed:
+            elif has_time and run.postponed:
                 later[instance.id].jobs.append(job)
-            elif has_turn and job.kind is JobKind.CALL:
+            elif has_time and job.kind is JobKind.CALL:
                 self._call_inline(work, run, job, later)
-            elif has_turn:
+            elif has_time:
                 jobs.fire(run, job.id)
             work.advance(run)
             progress = True
         return progress
 
     def _is_inline(self, name: str) -> bool:
-        return self.resident and (handler := self.context.handlers.get(name)) is not None and handler.inline
+        return self.for_worker and (handler := self.context.handlers.get(name)) is not None and handler.inline
 
     def _call_inline(self, work: UnitOfWork, run: Run, job: DueJob, later: dict[str, PendingWork]) -> None:
-        """It has a job after a failure, a pause, or a command in a process that lacked the handler."""
+        """An inline task has a job after a failure, a pause, or a command that lacked its handler."""
         found = run.jobs.get(job.id)
-        if found is None or work.is_paused(run.instance.definition_id, job.handler):
+        if found is None or work.host.is_paused(run.instance.definition_id, job.handler):
             return
-        if run.instance.state is ProcessState.RUNNING and not work.may_call_inline(run.instance):
+        if run.instance.state is ProcessState.RUNNING and not work.host.may_call_inline(run.instance):
             run.postponed = run.activities[found.target]
             later[job.instance_id].jobs.append(job)
-        elif work.admits_step():
+        elif work.budget.admits_step():
             jobs.claim(run, job.id, self.name, work.now + self.lease)
 
-    def _announce(
-        self, work: UnitOfWork, taken: list[tuple[Run, PendingWork]], later: dict[str, PendingWork]
+    def _mark(
+        self, work: UnitOfWork, ours: list[tuple[Run, PendingWork]], later: dict[str, PendingWork]
     ) -> tuple[dict[str, PendingWork], dict[str, tuple[int, PendingWork]]]:
-        """Of the instances that have come to an inline handler: those that go on next, and the suspects."""
-        announced: dict[str, PendingWork] = {}
+        """Mark the instances that have stopped before an inline handler. Returns those and the suspects."""
+        marked: dict[str, PendingWork] = {}
         suspects: dict[str, tuple[int, PendingWork]] = {}
-        if not self.resident or work.calls_inline_of:
-            return announced, suspects
-        for run, own in (pair for pair in taken if pair[0].postponed):
+        for run, pending in (pair for pair in ours if pair[0].postponed):
             instance = run.instance
             if worker_deaths.is_marked_by_another(run, self.name):
-                self._shunned.add(instance.id)
+                self._backoff.add(instance.id)
                 continue
             worker_deaths.count_death(run, self.name)
             if instance.state is not ProcessState.RUNNING:
                 continue
-            if instance.deaths and not own.alone:
-                self._shunned.add(instance.id, SHUN_SUSPECT)
+            if instance.deaths and not pending.is_isolated:
+                self._backoff.add(instance.id, SUSPECT_PAUSE)
                 suspects[instance.id] = instance.deaths, later[instance.id]
             else:
                 worker_deaths.mark(run, self.name)
-                announced[instance.id] = replace(
-                    later[instance.id], inline=True, streak=own.streak, is_long=own.is_long
+                marked[instance.id] = replace(
+                    later[instance.id], is_marked=True, streak=pending.streak, is_long=pending.is_long
                 )
-                work.keep[instance.id] = run
-        return announced, suspects
+                work.to_cache[instance.id] = run
+        return marked, suspects
 
-    def _claims(self, run: Run, chores: PendingWork) -> list[tuple[int, HandlerCall]]:
-        """The jobs whose calls may start now."""
+    def _ready_jobs(self, run: Run, pending: PendingWork) -> list[ReadyJob]:
+        """The jobs that were found due, and those that the instance's answers have just led to."""
         if run.awaits_notice:
             return []
-        instance_id = run.instance.id
-        found = chores.claims + [
-            (job.id, _planned(instance_id, job.handler, job.bulk))
-            for job in chores.jobs
-            if job.kind is JobKind.CALL and not self._is_inline(job.handler)
-        ]
-        if chores.streak and chores.streak <= MAX_STREAK:
-            found += [
-                (job.id, _planned(instance_id, job.handler, False, chores.streak))
+        ready = list(pending.ready)
+        for due in pending.jobs:
+            if due.kind is JobKind.CALL and not self._is_inline(due.handler):
+                ready.append(_ready(due))
+        if pending.streak and pending.streak <= MAX_STREAK:
+            ready += [
+                ReadyJob(job.id, run.instance.id, job.handler, False, pending.streak)
                 for job in run.jobs.added()
                 if job.kind is JobKind.CALL
                 and job.handler in self.context.handlers
                 and not self._is_inline(job.handler)
             ]
-        return found
+        return ready
 
-    def _claim(
-        self, work: UnitOfWork, run: Run, job_id: int, call: HandlerCall, calls: list[HandlerCall]
-    ) -> None:
-        if not self.room(calls, call) or work.is_paused(run.instance.definition_id, call.task.handler):
+    def _claim(self, work: UnitOfWork, run: Run, job: ReadyJob, calls: list[HandlerCall]) -> None:
+        """Record the job's attempt as started, unless it is paused or the core refuses it."""
+        if work.host.is_paused(run.instance.definition_id, job.handler):
             return
-        attempt = jobs.claim(run, job_id, self.name, work.now + self.lease)
-        if attempt:
-            call.task, call.number, call.timeout = (
-                Task.of(run, attempt),
-                attempt.id,
-                run.node(attempt).timeout,
+        if attempt := jobs.claim(run, job.id, self.name, work.now + self.lease):
+            task, timeout = Task.of(run, attempt), run.node(attempt).timeout
+            calls.append(
+                HandlerCall(
+                    job.id, job.instance_id, task.handler, job.bulk, job.streak, task, attempt.id, timeout
+                )
             )
-            calls.append(call)
-            work.keep[run.instance.id] = run
+            work.to_cache[run.instance.id] = run
         work.advance(run)
 
-    def _set_aside(
-        self, instance_id: str, chores: PendingWork, error: BaseException, turn: Dispatched
+    def _quarantine(
+        self, instance_id: str, pending: PendingWork, error: BaseException, result: Dispatched
     ) -> None:
-        """Keep the answers, move nothing, and ask for an operator."""
+        """Save the answers of an instance that cannot go on, suspend it, and open an incident."""
         logger.error(
             "Instance '%s' cannot go on", instance_id, exc_info=error, extra={"instance_id": instance_id}
         )
-        self._shunned.add(instance_id, SHUN_BROKEN)
+        self._backoff.add(instance_id, BROKEN_PAUSE)
         del self._losses[instance_id]
         try:
             with UnitOfWork(self.context) as work:
@@ -369,18 +407,18 @@ class Dispatcher:
                 finding = f"The next step could not be saved: {cause}."
                 commands.quarantine(run, "Its next step could not be saved", finding)
                 worker_deaths.unmark(run)
-                for call, report in chores.answers:
-                    continuation.apply_report(run, run.attempts[call.number], report)
+                for call, report in pending.answers:
+                    continuation.apply_report(run, run.attempts[call.attempt], report)
             if stops:
-                self._shunned.remove(instance_id)
+                self._backoff.remove(instance_id)
         except Exception as second:
             logger.exception(
                 "Instance '%s' cannot be suspended", instance_id, extra={"instance_id": instance_id}
             )
             if self.context.store.is_transient(second):
-                turn.unsaved += chores.answers
-        turn.progress = True
+                result.unsaved += pending.answers
+        result.progress = True
 
 
-def _planned(instance_id: str, handler: str, bulk: bool, streak: int = 0) -> HandlerCall:
-    return HandlerCall(Task({}, "", "", instance_id, "", handler), 0, None, streak, bulk)
+def _ready(job: DueJob) -> ReadyJob:
+    return ReadyJob(job.id, job.instance_id, job.handler, job.bulk, 0)

@@ -1,4 +1,4 @@
-"""Whether a call whose lease or timeout is overdue is to be given up."""
+"""Decides when to give up a call whose lease or timeout is overdue."""
 
 import time
 from datetime import timedelta
@@ -16,13 +16,13 @@ FORGET_AFTER = 30.0
 
 class Expiry:
     def __init__(self, context: EngineContext, lease: timedelta, *, is_patient: bool) -> None:
-        """A worker is patient: it will be there to look again."""
+        """Only a worker is patient, because only it will be there to look again."""
         self._context = context
         self._lease = lease.total_seconds()
         self._is_patient = is_patient
         self._overdue: dict[DueJob, tuple[int, float]] = {}
 
-    def has_come(self, run: Run, job: DueJob) -> bool:
+    def has_expired(self, run: Run, job: DueJob) -> bool:
         """After the time was corrected, the other workers get a lease's length to renew or to report."""
         if self._is_patient and self._context.store.seconds_since_jump() < self._lease:
             return False
@@ -31,7 +31,7 @@ class Expiry:
     def _is_lost(self, run: Run, job: DueJob) -> bool:
         """After a stall on the database a healthy worker's lease is overdue too. It gets time to renew."""
         lease = run.jobs.get(job.id)
-        if lease is None or public_id(run.instance.uid, lease.target) in self._context.in_flight:
+        if lease is None or public_id(run.instance.uid, lease.target) in self._context.running_attempts:
             return False
         if not self._is_patient:
             return True

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import pydantic_core
@@ -19,8 +20,8 @@ from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.operations import public_ids
 from workflow_engine.runtime.transactions import limits, unit_of_work
 from workflow_engine.runtime.workers.dispatcher import BATCH, Dispatcher
-from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE, process_name
-from workflow_engine.runtime.workers.pending_work import HandlerCall
+from workflow_engine.runtime.workers.leases import DEFAULT_LEASE, process_name
+from workflow_engine.runtime.workers.pending_work import HandlerCall, ReadyJob
 from workflow_engine.store.parts import PAGE_BYTES
 
 WAIT_FOR_LOCKED = 1.0
@@ -52,23 +53,20 @@ class Jobs:
         names = {arguments.name(name, "A handler's name") for name in handlers}
         name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
         self._context.store.restores.require_none_pending()
-        sizes: dict[str, int] = {}
+        size_of = cache(_size)
 
-        def room(started: Sequence[HandlerCall], _: HandlerCall) -> bool:
-            for task in (call.task for call in started if call.task.attempt_id not in sizes):
-                verified = task.verified_attempt and vars(task.verified_attempt)
-                sizes[task.attempt_id] = len(pydantic_core.to_json([task.inputs, verified], fallback=str))
-            return sum(sizes[call.task.attempt_id] for call in started) < PAGE_BYTES
+        def has_room(chosen: Sequence[ReadyJob], _: ReadyJob) -> bool:
+            return sum(size_of(call) for call in chosen if isinstance(call, HandlerCall)) < PAGE_BYTES
 
-        dispatcher = Dispatcher(self._context, name, span, room, resident=False)
-        dispatcher.waits, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
-        while not (turn := dispatcher.fetch(names, limit)).calls:
-            if turn.progress:
+        dispatcher = Dispatcher(self._context, name, span, has_room)
+        dispatcher.waits_for_locks, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
+        while not (result := dispatcher.claim_due(names, limit)).calls:
+            if result.progress:
                 continue  # the jobs that it found were parked, blocked, locked, or taken by another
-            if not dispatcher.reconsider() or time.monotonic() >= give_up_at:
+            if not dispatcher.clear_backoff() or time.monotonic() >= give_up_at:
                 break
             time.sleep(0.02)
-        return [call.task for call in turn.calls]
+        return [call.task for call in result.calls]
 
     def heartbeat(self, attempt_id: str, lease: Span = DEFAULT_LEASE) -> None:
         span = arguments.span(lease, "A lease")
@@ -128,6 +126,11 @@ class Jobs:
                 return
             worker_deaths.mark(run, process_name())
         with unit_of_work.UnitOfWork(self._context) as second:
-            second.calls_inline_of = [instance_id]
+            second.host.calls_inline_of = [instance_id]
             worker_deaths.unmark(run := second.for_command(instance_id))
             second.advance(run)
+
+
+def _size(call: HandlerCall) -> int:
+    verified = call.task.verified_attempt and vars(call.task.verified_attempt)
+    return len(pydantic_core.to_json([call.task.inputs, verified], fallback=str))

@@ -1,10 +1,10 @@
-"""Works off what is due, here and now, in rounds: start attempts, call their handlers, record the answers.
+"""Runs the scheduler on the caller's thread until nothing is due, for `run_until_idle()` and in memory.
 
-An instance and those it calls have one attempt in a round, which makes a run repeatable. Only a large
-multi-instance activity has several.
+Handlers are called in rounds, and the next round begins when all answers of the last are saved. An instance
+and those that it calls have one call in a round, which makes a run repeatable. Only a large multi-instance
+activity has several.
 """
 
-import logging
 import threading
 import time
 from collections.abc import Sequence
@@ -19,186 +19,156 @@ from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions import limits
 from workflow_engine.runtime.transactions.unit_of_work import is_inside_work
 from workflow_engine.runtime.workers.dispatcher import Dispatcher
-from workflow_engine.runtime.workers.handler_threads import (
-    DEFAULT_LEASE,
-    HandlerThreads,
-    Leases,
-    answer,
-    process_name,
-)
-from workflow_engine.runtime.workers.pending_work import Answer, Dispatched, HandlerCall
-
-logger = logging.getLogger("interlock.worker")
+from workflow_engine.runtime.workers.handler_calls import call_here, call_on_thread
+from workflow_engine.runtime.workers.leases import DEFAULT_LEASE, Leases, process_name
+from workflow_engine.runtime.workers.pending_work import Answer, Dispatched, HandlerCall, ReadyJob
+from workflow_engine.runtime.workers.scheduler import SAVE_TRIES, Executor, Scheduler
 
 WIDTH = 32
-"""Calls in a round on the database. Each has a thread."""
-SAVE_TRIES = 5
+"""The most calls in a round on the database. Each has a thread."""
+LOOK_EVERY = 0.01
+"""Seconds between looks for more calls to fill up a round."""
 
 
-class _Busy(threading.local):
-    now = False
+class _ThisThread(threading.local):
+    is_running = False
 
 
 class SyncRunner:
     def __init__(self, context: EngineContext) -> None:
         self._context = context
-        self._threads = HandlerThreads(context)
-        self._leases = Leases(context, DEFAULT_LEASE)
         self._name = process_name() if context.store.durable else "memory"
-        self._busy = _Busy()
+        self._leases = Leases(context, DEFAULT_LEASE)
+        self._unrenewed_leases = Leases(context, DEFAULT_LEASE, renews=False)
+        self._this_thread = _ThisThread()
 
     def is_under_way(self) -> bool:
-        return self._busy.now or is_inside_work()
+        """Whether the caller is a handler that this runner, or an open transaction, waits for."""
+        return self._this_thread.is_running or is_inside_work()
 
     def run(self, *, timers: bool = True) -> None:
-        store = self._context.store
-        # If a handler has called, the round that it is part of goes on afterwards.
-        if store.is_idle(self._context.now()) or self.is_under_way():
+        context, store = self._context, self._context.store
+        if store.is_idle(context.now()) or self.is_under_way():
             return
-        if store.durable and store.in_transaction() and not self._context.works_in_transactions:
+        if store.durable and store.in_transaction() and not context.works_in_transactions:
             raise WorkflowError(
                 "run_until_idle() cannot run inside a transaction: a rollback would erase the record of a "
                 "handler's effect. Call it after the commit; in tests, use the `durable_engine` fixture."
             )
-        self._busy.now = True
-        try:
-            with limits.applied(seconds=inf):  # or the processor's speed would decide the order of work
-                self._run(timers, threaded=store.is_shared_by_threads())
-        finally:
-            self._busy.now = False
-
-    def _run(self, timers: bool, *, threaded: bool) -> None:
-        context = self._context
-        shared = threaded and context.store.durable
-        # This thread has one of the pool's connections, and each handler may want another.
-        width = max(min(WIDTH, (context.store.pool_size() or WIDTH + 1) - 1), 1) if shared else 1
-        calls: list[HandlerCall] = []
-
-        def room(started: Sequence[HandlerCall], call: HandlerCall) -> bool:
-            others = [*calls, *started]
-            return not others or (len(others) < width and self._goes_with(call, others))
-
-        dispatcher = Dispatcher(context, self._name, DEFAULT_LEASE, room, resident=False)
-        dispatcher.timers, dispatcher.calls_inline = timers, True
-        has_due_work, looked = True, time.monotonic()
-        try:
-            while True:
-                # Calls that are committed as started cannot wait for long, so there is one look at most.
-                if (
-                    has_due_work
-                    or not calls
-                    or (shared and len(calls) < width and time.monotonic() - looked > 0.01)
-                ):
-                    turn = dispatcher.look(context.handlers, width - len(calls))
-                    calls += turn.calls
-                    looked = time.monotonic()
-                    if not calls and not turn.progress:
-                        return
-                if not calls:
-                    continue
-                made, calls = calls, []
-                answers = self._call(made, threaded=threaded, renew=shared)
-                try:
-                    turn = self._record(dispatcher, answers)
-                finally:
-                    for call, report in answers:
-                        if report.kind is not ReportKind.TIMED_OUT:
-                            self._leases.drop(call)
-                calls, has_due_work = turn.calls, turn.has_due_work
-        finally:
-            if calls:
-                refusal = Report(
-                    ReportKind.REFUSED, message="The engine was interrupted before it made the call"
-                )
-                Dispatcher(context, self._name, DEFAULT_LEASE, _no_room, resident=False).record(
-                    [(call, refusal) for call in calls]
-                )
-
-    def _goes_with(self, call: HandlerCall, others: Sequence[HandlerCall]) -> bool:
-        name = call.task.handler
-        limit = self._context.handlers[name].concurrency
-        if limit and sum(other.task.handler == name for other in others) >= limit:
-            return False
-        family = _family(call)
-        return call.bulk or all(_family(other) != family for other in others)
-
-    def _record(self, dispatcher: Dispatcher, answers: list[Answer]) -> Dispatched:
-        """When a commit fails the answers are written again. No handler is called again."""
-        store, whole = self._context.store, Dispatched()
-        for attempt in range(1, SAVE_TRIES + 1):
+        executor = RoundExecutor(context, self._name, self._leases)
+        leases = self._leases if executor.is_parallel else self._unrenewed_leases
+        scheduler = Scheduler(context, self._name, executor, leases, for_worker=False)
+        scheduler.dispatcher.fires_timers, scheduler.dispatcher.always_calls_inline = timers, True
+        self._this_thread.is_running = True
+        # Without a time limit, the processor's speed cannot decide the order of work.
+        with limits.applied(seconds=inf):
             try:
-                turn = dispatcher.record(answers)
-            except Exception as error:
-                if attempt == SAVE_TRIES or not store.is_transient(error) or store.in_transaction():
-                    raise
-            else:
-                whole.calls += turn.calls
-                whole.has_due_work |= turn.has_due_work
-                if not (answers := turn.unsaved):
-                    break
-            store.release()
-            time.sleep(0.1 * attempt)
-        return whole
+                while scheduler.step() or executor.calls:
+                    pass
+            finally:
+                self._this_thread.is_running = False
+                if executor.calls:
+                    executor.refuse_calls()
 
-    def _call(self, calls: list[HandlerCall], *, threaded: bool, renew: bool) -> list[Answer]:
-        for call in calls:
-            self._leases.hold(call, renew=renew)
+
+class RoundExecutor(Executor):
+    """Gathers a round of calls, and makes them when their answers are collected."""
+
+    def __init__(self, context: EngineContext, name: str, leases: Leases) -> None:
+        self.handlers = context.handlers
+        self.calls: list[HandlerCall] = []
+        """The next round. Its attempts are committed as started, but no handler has been called."""
+        self._context = context
+        self._name = name
+        self._leases = leases
+        self._can_use_threads = context.store.is_shared_by_threads()
+        self.is_parallel = self._can_use_threads and context.store.durable
+        # This thread has one of the pool's connections, and each handler may want another.
+        self._width = (
+            max(min(WIDTH, (context.store.pool_size() or WIDTH + 1) - 1), 1) if self.is_parallel else 1
+        )
+
+    def free(self) -> int:
+        return self._width - len(self.calls)
+
+    def admits(self, chosen: Sequence[ReadyJob], job: ReadyJob) -> bool:
+        if not (others := [*self.calls, *chosen]):
+            return True
+        if len(others) >= self._width:
+            return False
+        limit, family = self._context.handlers[job.handler].concurrency, _family(job)
+        if limit and sum(other.handler == job.handler for other in others) >= limit:
+            return False
+        return job.bulk or all(_family(other) != family for other in others)
+
+    def wants_work(self, saved: Dispatched, last_look: float) -> bool:
+        return not self.calls or (len(self.calls) < self._width and time.monotonic() - last_look > LOOK_EVERY)
+
+    def submit(self, call: HandlerCall) -> None:
+        self.calls.append(call)
+
+    def collect(self) -> list[Answer]:
+        calls, self.calls = self.calls, []
+        if not calls:
+            return []
         first = calls[0]
-        is_async = self._context.handlers[first.task.handler].is_async
-        if len(calls) > 1 or is_async or (threaded and first.timeout):
+        is_async = self._context.handlers[first.handler].is_async
+        if len(calls) > 1 or is_async or (self._can_use_threads and first.timeout):
             return self._call_on_threads(calls)
         try:
-            return [(first, answer(self._context, first))]
+            return [(first, call_here(self._context, first))]
         except BaseException:
             self._leases.drop(first)
             raise
 
     def _call_on_threads(self, calls: list[HandlerCall]) -> list[Answer]:
+        """A call that passes its timeout is answered as timed out, and its real answer is saved later."""
         arrived: SimpleQueue[Answer] = SimpleQueue()
         began = time.monotonic()
         deadlines = {
-            call.task.attempt_id: began + parse_duration(call.timeout).total_seconds()
-            for call in calls
-            if call.timeout
+            call: began + parse_duration(call.timeout).total_seconds() for call in calls if call.timeout
         }
-        reports: dict[str, Report] = {}
+        reports: dict[HandlerCall, Report] = {}
         for call in calls:
-            self._threads.begin(call, lambda *answered: arrived.put(answered))
-        late = 0
+            call_on_thread(self._context, call, arrived.put)
         while len(reports) < len(calls):
             try:
                 call, report = arrived.get(
                     timeout=max(min(deadlines.values()) - time.monotonic(), 0) if deadlines else None
                 )
-                late -= call.task.attempt_id in reports
+                call.outlives_answer = False
             except Empty:
-                overdue = min(deadlines, key=deadlines.__getitem__)
-                call = next(call for call in calls if call.task.attempt_id == overdue)
-                report = Report(
-                    ReportKind.TIMED_OUT, message=f"No answer within the timeout of {call.timeout}"
-                )
-                late += 1
-            reports[call.task.attempt_id] = report
-            deadlines.pop(call.task.attempt_id, None)
-        if late:
+                call = min(deadlines, key=deadlines.__getitem__)
+                call.outlives_answer = True
+                message = f"No answer within the timeout of {call.timeout}"
+                report = Report(ReportKind.TIMED_OUT, message=message)
+            reports[call] = report
+            deadlines.pop(call, None)
+        if late := sum(call.outlives_answer for call in calls):
             threading.Thread(target=self._await_late, args=(arrived, late), daemon=True).start()
-        return [(call, reports[call.task.attempt_id]) for call in calls]
+        return [(call, reports[call]) for call in calls]
 
     def _await_late(self, arrived: SimpleQueue[Answer], count: int) -> None:
-        dispatcher = Dispatcher(self._context, self._name, DEFAULT_LEASE, _no_room, resident=False)
         for _ in range(count):
-            late = arrived.get()
             try:
-                self._record(dispatcher, [late])
+                self._record_aside([arrived.get()], SAVE_TRIES)
             finally:
-                self._leases.drop(late[0])
                 self._context.store.release()
 
+    def refuse_calls(self) -> None:
+        """Record that the next round's calls were not made, so that their outcomes do not become unknown."""
+        refusal = Report(ReportKind.REFUSED, message="The engine was interrupted before it made the call")
+        self._record_aside([(call, refusal) for call in self.calls], 1)
 
-def _no_room(started: Sequence[HandlerCall], call: HandlerCall) -> bool:
-    return False
+    def _record_aside(self, answers: list[Answer], tries: int) -> None:
+        """Save answers that are part of no round. The calls that they lead to wait in the queue."""
+        try:
+            Dispatcher(self._context, self._name, DEFAULT_LEASE).record(answers, tries)
+        finally:
+            for call, _ in answers:
+                self._leases.drop(call)
 
 
-def _family(call: HandlerCall) -> str:
-    instance_id = call.task.instance_id
-    return CHILD_SUFFIX.sub("", instance_id) if "~" in instance_id else instance_id
+def _family(job: ReadyJob) -> str:
+    """The id of the outermost caller of the job's instance."""
+    return CHILD_SUFFIX.sub("", job.instance_id)

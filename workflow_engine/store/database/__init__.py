@@ -9,8 +9,8 @@ from django.db import InterfaceError, OperationalError, transaction
 
 from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
-from workflow_engine.store.base import AuditEntry, Pause, TransactionLost
-from workflow_engine.store.database import connections, locks, sql
+from workflow_engine.store.base import AuditEntry, Pause, Store, TransactionLost, WorkerStatus
+from workflow_engine.store.database import connections, locks, presence, sql
 from workflow_engine.store.database.clock import MachineClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.identity import DatabaseRestoreDetector
@@ -37,7 +37,7 @@ class DatabasePauses:
         return bool(models.Pause.objects.filter(kind=kind, name=name).delete()[0])
 
 
-class DatabaseStore:
+class DatabaseStore(Store):
     durable = True
 
     def __init__(self) -> None:
@@ -56,8 +56,8 @@ class DatabaseStore:
     def seconds_since_jump(self) -> float:
         return self.clock.seconds_since_jump()
 
-    def audit(self, act: AuditEntry) -> None:
-        models.AuditEntry.objects.create(**act._asdict())
+    def audit(self, entry: AuditEntry) -> None:
+        models.AuditEntry.objects.create(**entry._asdict())
 
     def transaction(self) -> AbstractContextManager[object]:
         return (
@@ -103,8 +103,11 @@ class DatabaseStore:
     def is_lost(self, error: BaseException) -> bool:
         return isinstance(error, TransactionLost) or sql.error_code(error) == SILENT_TOO_LONG
 
-    def is_idle(self, now: datetime) -> bool:
-        return False
+    def report_worker(self, status: WorkerStatus) -> None:
+        presence.report(*status, **self.clock.reading())
+
+    def withdraw_worker(self, name: str) -> None:
+        presence.withdraw(name)
 
     def wake_workers(self) -> None:
         self._wake_ups.notify()

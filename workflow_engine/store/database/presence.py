@@ -20,6 +20,7 @@ def report(
     threads: int,
     busy: int,
     handlers: list[str],
+    /,
     **clock: float,
 ) -> None:
     facts = {"started_at": started_at, "seen_at": now, "threads": threads, "busy": busy, "handlers": handlers}

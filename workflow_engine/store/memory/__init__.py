@@ -1,12 +1,9 @@
 """A store in this process's memory. It needs no Django."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from datetime import UTC, datetime
-from math import inf
-from threading import Event
+from datetime import datetime
 
-from workflow_engine.store.base import AuditEntry, Pause, RestoreDetector
+from workflow_engine.store.base import Pause, RestoreDetector, Store
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
 from workflow_engine.store.memory.journal import Journal
@@ -28,8 +25,10 @@ class MemoryPauses:
         return self._journal.set(self._pauses, (kind, name), None) is not None
 
 
-class MemoryStore:
+class MemoryStore(Store):
     durable = False
+    instances: MemoryInstances
+    messages: MemoryMessageStore
 
     def __init__(self) -> None:
         self._journal = Journal()
@@ -40,37 +39,13 @@ class MemoryStore:
         self.pauses = MemoryPauses(self._journal)
         self.restores = RestoreDetector()
 
-    def now(self) -> datetime:
-        return datetime.now(UTC)
-
-    def seconds_since_jump(self) -> float:
-        return inf
-
-    def audit(self, act: AuditEntry) -> None:
-        """Only the database has a log across instances."""
-
     def transaction(self) -> Journal:
         return self._journal
 
     savepoint = transaction
 
-    def share_transaction(self) -> None:
-        """The journal's lock belongs to one thread."""
-
-    def own_connection(self, silence: float | None = None) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def connect(self) -> None:
-        pass
-
-    def pool_size(self) -> None:
-        pass
-
     def in_transaction(self) -> bool:
         return self._journal.is_open()
-
-    def in_caller_transaction(self) -> bool:
-        return self.in_transaction()
 
     def is_shared_by_threads(self) -> bool:
         return not self._journal.is_open()
@@ -78,23 +53,9 @@ class MemoryStore:
     def after_commit(self, callback: Callable[[], object]) -> None:
         self._journal.after_commit(callback)
 
-    def is_transient(self, error: BaseException) -> bool:
-        return False
-
-    is_lost = is_transient
-
     def is_idle(self, now: datetime) -> bool:
         return (
             self.messages.is_empty()
             and not self.instances.may_be_due(now)
             and not self.definitions.timer_starts(now)
         )
-
-    def wake_workers(self) -> None:
-        pass
-
-    def listen(self, wake: Callable[[], object], stop: Event) -> bool:
-        return False
-
-    def release(self) -> None:
-        pass

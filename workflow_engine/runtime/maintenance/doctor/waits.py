@@ -20,7 +20,7 @@ from workflow_engine.runtime.maintenance.doctor.faults import (
     is_queued,
     open_incident,
 )
-from workflow_engine.runtime.workers.handler_threads import DEFAULT_LEASE
+from workflow_engine.runtime.workers.leases import DEFAULT_LEASE
 
 
 def check(run: Run) -> Iterator[Fault]:

@@ -1,22 +1,18 @@
-"""Threads on which handlers run, and the one that renews their leases."""
+"""Renews the leases of running calls on a thread of its own, so that nobody takes them for lost."""
 
 import logging
 import os
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 
 from workflow_engine.core import jobs
 from workflow_engine.core.evidence import hung_calls
-from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.runtime.context import EngineContext
-from workflow_engine.runtime.handlers import report_of
-from workflow_engine.runtime.transactions.threads import Threads
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.runtime.workers.pending_work import HandlerCall
 
@@ -44,38 +40,14 @@ def process_name() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
 
 
-def answer(context: EngineContext, call: HandlerCall, catching: type[BaseException] = Exception) -> Report:
-    try:
-        return context.handlers[call.task.handler].call(call.task)
-    except catching as error:
-        return report_of(error, call.task)
-
-
-class HandlerThreads:
-    def __init__(self, context: EngineContext) -> None:
-        self._context = context
-        self._threads = Threads("interlock-handler")
-
-    def begin(self, call: HandlerCall, then: Callable[[HandlerCall, Report], object]) -> None:
-        self._threads.begin(partial(self._call, call, then))
-
-    def _call(self, call: HandlerCall, then: Callable[[HandlerCall, Report], object]) -> None:
-        store = self._context.store
-        with nullcontext() if call.is_pooled else store.own_connection():
-            report = answer(self._context, call, BaseException)
-            try:
-                then(call, report)
-            finally:
-                store.release()
-
-
 class Leases:
-    """Keeps attempts from being taken for lost, from their start until their report is saved."""
+    """A lease is held from the start of an attempt until its answer is saved."""
 
-    def __init__(self, context: EngineContext, lease: timedelta) -> None:
+    def __init__(self, context: EngineContext, length: timedelta, *, renews: bool = True) -> None:
         self._context = context
-        self._lease = lease
-        self._period = lease.total_seconds() / 3
+        self.length = length
+        self._renews = renews
+        self._period = length.total_seconds() / 3
         self._held: dict[str, _Held] = {}
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
@@ -83,7 +55,7 @@ class Leases:
 
     @contextmanager
     def standing_by(self) -> Iterator[None]:
-        """Meanwhile its connection stays open, so that handlers cannot use up the server's last one."""
+        """Keep the thread and its connection, so that handlers cannot use up the server's last one."""
         with self._lock:
             self._is_standing_by = True
             thread = self._start()
@@ -94,18 +66,19 @@ class Leases:
             if not self._held:
                 thread.join(1)
 
-    def hold(self, call: HandlerCall, *, renew: bool = True) -> None:
-        self._context.in_flight.add(call.task.attempt_id)
-        if renew:
+    def hold(self, call: HandlerCall) -> None:
+        self._context.running_attempts.add(call.task.attempt_id)
+        if self._renews:
             with self._lock:
                 now = time.monotonic()
                 self._held[call.task.attempt_id] = _Held(call, now, now)
                 self._start()
 
     def drop(self, call: HandlerCall) -> None:
-        self._context.in_flight.discard(call.task.attempt_id)
-        with self._lock:
-            self._held.pop(call.task.attempt_id, None)
+        self._context.running_attempts.discard(call.task.attempt_id)
+        if self._held:
+            with self._lock:
+                self._held.pop(call.task.attempt_id, None)
 
     def _start(self) -> threading.Thread:
         if self._thread is None:
@@ -115,7 +88,7 @@ class Leases:
 
     def _keep_renewing(self) -> None:
         store = self._context.store
-        with store.own_connection(longest_silence(self._lease)):
+        with store.own_connection(longest_silence(self.length)):
             while (old := self._wait_for_old()) is not None:
                 try:
                     if self._is_standing_by:
@@ -130,7 +103,7 @@ class Leases:
             store.release()
 
     def _wait_for_old(self) -> list[_Held] | None:
-        """None ends the thread."""
+        """The leases that are due for renewal, or None when the thread is to end."""
         time.sleep(min(self._period / 2, 0.1))
         with self._lock:
             if not self._held and not self._is_standing_by:
@@ -139,15 +112,15 @@ class Leases:
             return [held for held in self._held.values() if time.monotonic() - held.renewed >= self._period]
 
     def _renew(self, old: list[_Held]) -> None:
-        hung_since = time.monotonic() - self._lease.total_seconds() * HUNG_AFTER
+        hung_since = time.monotonic() - self.length.total_seconds() * HUNG_AFTER
         with UnitOfWork(self._context) as work:
             # Nobody can take a locked instance's attempts for lost either, so they can wait.
-            work.lock({held.call.task.instance_id for held in old}, wait=False)
-            renewed = [held for held in old if held.call.task.instance_id in work.runs]
+            work.lock({held.call.instance_id for held in old}, wait=False)
+            renewed = [held for held in old if held.call.instance_id in work.runs]
             for held in renewed:
-                call, run = held.call, work.runs[held.call.task.instance_id]
-                jobs.renew(run, call.number, work.now + self._lease)
+                call, run = held.call, work.runs[held.call.instance_id]
+                jobs.renew(run, call.attempt, work.now + self.length)
                 if call.blocks_others or (held.began <= hung_since and not call.timeout):
-                    hung_calls.report(run, run.attempts[call.number], blocks_others=call.blocks_others)
+                    hung_calls.report(run, run.attempts[call.attempt], blocks_others=call.blocks_others)
         for held in renewed:
             held.renewed = time.monotonic()

@@ -1,0 +1,55 @@
+"""How Django apps and connectors add to an engine: they register with its `extensions`."""
+
+import threading
+from collections.abc import Callable
+from typing import Protocol
+
+from workflow_engine.core.state.records import Instance
+from workflow_engine.core.state.run import Accounts
+from workflow_engine.store.base import HistoryEntry
+
+Observer = Callable[[Instance, HistoryEntry], object]
+BackgroundTask = Callable[[], bool]
+
+
+class RemoteExecutor(Protocol):
+    """Other processes, such as Celery's, that call some handlers in place of the worker."""
+
+    def takes(self, handler: str) -> bool: ...
+
+    def relay(self, stop: threading.Event) -> None:
+        """Tell them of due jobs until `stop` is set. It runs on a thread of its own."""
+
+
+class Extensions:
+    def __init__(self, parent: "Extensions | None" = None) -> None:
+        """An engine on the same store as another shares that one's observers and accounts."""
+        self.observers: list[Observer] = parent.observers if parent else []
+        self.accounts: Callable[[], Accounts] | None = parent.accounts if parent else None
+        self.background_tasks: list[BackgroundTask] = []
+        self.feed_readers: list[Callable[[], object]] = []
+        self.remote_executor: RemoteExecutor | None = None
+
+    def add_observer(self, observer: Observer) -> None:
+        """Call it after each commit that adds history. Nothing essential may depend on that call."""
+        if observer not in self.observers:
+            self.observers.append(observer)
+
+    def remove_observer(self, observer: Observer) -> None:
+        if observer in self.observers:
+            self.observers.remove(observer)
+
+    def add_background_task(self, task: BackgroundTask) -> None:
+        """Have workers call it again and again. It does a little, and returns whether it has more to do."""
+        self.background_tasks.append(task)
+
+    def add_feed_reader(self, catch_up: Callable[[], object]) -> None:
+        """Call it before a restore voids the feed's cursors: the last chance to read what committed late."""
+        self.feed_readers.append(catch_up)
+
+    def use_accounts(self, accounts: Callable[[], Accounts]) -> None:
+        """Check the assignees of user tasks against these accounts. Each transaction makes its own."""
+        self.accounts = accounts
+
+    def use_remote_executor(self, executor: RemoteExecutor) -> None:
+        self.remote_executor = executor

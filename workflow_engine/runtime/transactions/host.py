@@ -1,0 +1,93 @@
+"""Answers the core's questions about the world, for one transaction or read. See `Host` in the core."""
+
+import os
+from collections.abc import Collection
+
+from workflow_engine.core import worker_deaths
+from workflow_engine.core.state.places import root_of
+from workflow_engine.core.state.records import Instance
+from workflow_engine.core.state.run import Accounts, Run
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition.graph import Graph
+from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.handlers import Handler
+from workflow_engine.runtime.transactions import family, limits
+from workflow_engine.store.base import StoredInstance
+
+
+class EngineHost:
+    is_command = False
+    """Somebody waits to be told that a command has taken effect, so called instances are locked too."""
+    calls_inline_of: Collection[str] = ()
+    """The instances whose inline handlers are called even where they would be postponed."""
+    # Not `cached_property`: before Python 3.12 all threads would wait for each other's query.
+    _paused: set[tuple[str, str]] | None = None
+    _accounts: Accounts | None = None
+
+    def __init__(self, context: EngineContext) -> None:
+        self.context = context
+        self.store = context.store
+        self.budget = limits.TransactionBudget(is_timed=context.is_on_real_time)
+        self.admits_step = self.budget.admits_step
+        self._graphs: dict[str, Graph] = {}
+        self._families: dict[str, int] = {}
+
+    @property
+    def accounts(self) -> Accounts | None:
+        if self._accounts is None and self.context.extensions.accounts:
+            self._accounts = self.context.extensions.accounts()
+        return self._accounts
+
+    def handler(self, name: str) -> Handler | None:
+        return self.context.handlers.get(name)
+
+    def is_paused(self, process: str, handler: str) -> bool:
+        if (paused := self._paused) is None:
+            paused = self._paused = {(pause.kind, pause.name) for pause in self.store.pauses.all()}
+        return bool(paused) and (("process", process) in paused or ("handler", handler) in paused)
+
+    def graph_of(self, process: str) -> Graph | None:
+        if process not in self._graphs:
+            found = self.store.definitions.current(process)
+            if found is None:
+                return None
+            self._graphs[process] = self.context.catalog.definition(process, found.number, found.digest).graph
+        return self._graphs[process]
+
+    def format_of(self, instance: Instance) -> int:
+        return self.context.catalog.version(instance.definition_id, instance.definition_version).format
+
+    def grow_family(self, instance: Instance, limit: int) -> bool:
+        root = root_of(instance)
+        if root not in self._families:
+            self._families[root] = self.store.instances.family_size(root)
+        has_room = self._families[root] < limit
+        self._families[root] += has_room
+        return has_room
+
+    def effects_under_way(self, child_id: str) -> list[str]:
+        return [
+            name
+            for stored in family.with_descendants(self.store, child_id, lock=self.is_command)
+            if stored.instance.sizes.get("Job")
+            for name in family.effects_under_way(self.read_only_run(stored))
+        ]
+
+    def read_only_run(self, stored: StoredInstance) -> Run:
+        """A run that no transaction saves."""
+        graph = self.context.catalog.definition_of(stored.instance).graph
+        return Run(stored.instance, stored, graph, self, self.context.now())
+
+    def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
+        if (found := self.store.decisions.current(decision_id)) is None:
+            return None
+        return self.context.decisions.definition(decision_id, found.number, found.digest), found.number
+
+    def may_call_inline(self, instance: Instance) -> bool:
+        if self.budget.is_in_overtime:
+            return False
+        is_postponed = limits.this_thread.postpones_inline or worker_deaths.needs_worker(instance)
+        return not is_postponed or instance.id in self.calls_inline_of
+
+    def new_key(self) -> str:
+        return os.urandom(16).hex()

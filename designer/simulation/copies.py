@@ -8,13 +8,13 @@ from django.core import signing
 
 from designer.simulation import limits
 from workflow_engine import InvalidInput
-from workflow_engine.queries.instance import events, records
+from workflow_engine.queries.instance import reader, records
 
 LIFETIME = timedelta(days=1)
 
 
 def take(user: Any, instance_id: str) -> str:
-    is_short = events.count(user, instance_id) <= limits.MAX_COPY_EVENTS
+    is_short = reader.summary(user, instance_id).event_count <= limits.MAX_COPY_EVENTS
     export = records.export(user, instance_id) if is_short else None
     if export is None or len(json.dumps(export)) > limits.MAX_COPY_SIZE:
         raise InvalidInput(

@@ -51,13 +51,12 @@ def problems(found: Some[Problem]) -> Some[Data]:
 
 def _heading(problem: Problem) -> Data:
     words = headline(problem.kind, problem.title + problem.item_label)
+    message = without_headline(headline(problem.kind, problem.title), problem.message or "")
     return {
         "id": f"{'attempt' if problem.kind == UNKNOWN else 'incident'}-{problem.number}",
         "state": _STATES.get(problem.kind, "failed"),
         "headline": words,
-        "message": without_headline(
-            words, without_headline(headline(problem.kind, problem.title), problem.message or "")
-        ),
+        "message": without_headline(words, message),
     }
 
 

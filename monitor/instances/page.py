@@ -73,7 +73,7 @@ def _header(instance: reader.Summary) -> Data:
     started, ended = instance.started_at, instance.ended_at
     return {
         "instance": instance,
-        "graph": instance.graph,
+        "process": instance.graph.process,
         "process_url": buttons.route("interlock_monitor:process", instance.definition_id),
         "simulation_url": buttons.route("interlock_designer:simulate_instance", instance.id),
         "took": ended - started if started and ended else None,

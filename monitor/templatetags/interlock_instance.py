@@ -11,7 +11,6 @@ from monitor.instances.buttons import act_url, for_user
 from monitor.instances.tree import TROUBLES
 from monitor.instances.values import shown
 from workflow_engine.access.templatetags.interlock import STATE_ICONS
-from workflow_engine.definition.graph import Graph
 from workflow_engine.runtime.inspection.replay import Titles
 
 register = template.Library()
@@ -47,15 +46,8 @@ def entries(mapping: dict[str, Any] | None) -> list[tuple[str, Any]]:
     return list((mapping or {}).items())
 
 
-@register.filter
-def label(node_id: str | None, graph: Graph) -> str:
-    node = graph.nodes.get(node_id or "")
-    return node.title if node else node_id or ""
-
-
 @register.simple_tag
 def node_title(titles: Titles, node_id: str | None, event: int | None = None) -> str:
-    """Unlike `label`, this also finds a node that a migration has removed."""
     return titles.of(node_id, event)
 
 

@@ -7,7 +7,7 @@ from django.db import connection
 
 from tests.api.processes import CHARGE, REVIEW
 from tests.api.test_feed import ids, uncommitted
-from workflow_engine.queries.instance import size_limit
+from workflow_engine.queries.instance import records
 from workflow_engine.store.database import feed
 from workflow_engine.store.parts import PAGE_BYTES
 
@@ -75,7 +75,7 @@ def test_one_instances_history_comes_in_pages_and_a_document_has_a_limit(api, en
     found = [page["results"] for page in pages(api, "instances/a/events/")]
     assert len(found) == 3
     assert [event["number"] for page in found for event in page] == [e.number for e in instance.events()]
-    monkeypatch.setattr(size_limit, "MAX_BYTES", PAGE_BYTES)
+    monkeypatch.setattr(records, "MAX_BYTES", PAGE_BYTES)
     assert "call export() in Python" in api.get("instances/a/export/", 409)["detail"]
 
 

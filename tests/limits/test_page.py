@@ -23,7 +23,7 @@ from workflow_engine.definition import limits as files
 from workflow_engine.definition import schedule
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
-from workflow_engine.queries.instance import size_limit
+from workflow_engine.queries.instance import records
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.maintenance import batches
 from workflow_engine.runtime.transactions import limits
@@ -102,7 +102,7 @@ FIGURES = {
     "bytes in a websocket": [consumer.MAX_MESSAGE],
     "rows": [pages.MAX_LIMIT, bulk.MAX_BULK],
     "bytes after which": [parts.PAGE_BYTES],
-    "stored bytes": [size_limit.MAX_BYTES],
+    "stored bytes": [records.MAX_BYTES],
     "characters in an `Idempotency": [idempotency.MAX_KEY, KEY_LIFETIME.total_seconds() / 3600],
     "jobs": [dispatcher.BATCH, jobs.MAX_HANDLERS, jobs.MAX_WAIT.total_seconds()],
     "failed sign-ins": [sign_in.MAX_FAILURES, sign_in.WINDOW_MINUTES],

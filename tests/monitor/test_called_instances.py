@@ -1,9 +1,14 @@
 """What a caller's page shows and offers of an attempt in an instance that it has called."""
 
+from urllib.parse import unquote
+
 import pytest
 
 from tests.core.models import boundary, call, process, service
 from tests.monitor.pages import page_of
+from workflow_engine import WorkflowError
+from workflow_engine.queries import visibility
+from workflow_engine.queries.instance import records
 
 PAYOUT = process("start -> pay", id="payout", pay=service("bank", label="Pay supplier"))
 ORDER = process(
@@ -61,3 +66,25 @@ def test_a_repeat_is_no_failure_and_leads_with_the_safe_way_out(database, order,
     assert "goes on without another run" in dialog.text
     assert dialog.submit(reason="It is paid")
     assert [task.node_id for task in order.tasks()] == ["ship"]
+
+
+def test_a_hidden_caller_or_called_instance_has_no_link(order, operator, monkeypatch):
+    [payout] = order.children()
+
+    def links(instance, other):
+        pages = [page_of(operator, instance, tab=tab) for tab in ("overview", "why", "activities")]
+        paths = [[unquote(href).partition("?")[0] for href in page.root.xpath("//@href")] for page in pages]
+        return [f"/monitor/instances/{other.id}/" in found for found in paths]
+
+    assert links(order, payout) == links(payout, order) == [True] * 3
+    for shown, hidden in ((order, payout), (payout, order)):
+        processes = frozenset([shown.definition.id])
+        monkeypatch.setattr(visibility, "visible_processes", lambda user, processes=processes: processes)
+        assert links(shown, hidden) == [False] * 3
+
+
+def test_an_export_is_refused_if_a_called_instance_is_hidden(order, operator, monkeypatch):
+    assert records.export(operator.user, order.id)
+    monkeypatch.setattr(visibility, "visible_processes", lambda user: frozenset([order.definition.id]))
+    with pytest.raises(WorkflowError, match="an instance that you may not see"):
+        records.export(operator.user, order.id)

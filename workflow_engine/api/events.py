@@ -5,8 +5,7 @@ from typing import Any
 from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.live import LiveConsumer, in_thread
 from workflow_engine.api.resources.streams import Since
-from workflow_engine.queries import feed, instances
-from workflow_engine.queries.instance.events import poll
+from workflow_engine.queries import feed, history, instances
 
 STEP = 50
 """How many transactions are read at a time. A slow client has a position in history, and no queue."""
@@ -35,7 +34,7 @@ class EventConsumer(LiveConsumer):
                 await self.send(message)
 
     def _of_instance(self, after: int) -> tuple[list[str], int, bool]:
-        events, more = poll(self.user, self.instance_id, after, STEP)
+        events, more = history.poll(self.user, self.instance_id, after, STEP)
         return list(map(documents.dumps, events)), events[-1].number if events else after, more
 
     def _of_all(self, after: str) -> tuple[list[str], str, bool]:

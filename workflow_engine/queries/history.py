@@ -1,7 +1,7 @@
-"""Reads an instance's history: a page of events, or the instance as it stood after one of them."""
+"""Reads an instance's history: its events, or the instance as it stood after one of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
@@ -13,13 +13,15 @@ from workflow_engine.core.evidence import numbering
 from workflow_engine.core.state import event_numbers, event_types
 from workflow_engine.core.state.records import Attempt
 from workflow_engine.core.state.run import Run
-from workflow_engine.queries.instance import runs
+from workflow_engine.queries.instance import records, runs
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Migration, Replay, Titles
-from workflow_engine.runtime.inspection.streams import history_of
-from workflow_engine.runtime.snapshots import Event
+from workflow_engine.runtime.inspection.streams import check_event_number, history_of
+from workflow_engine.runtime.snapshots import Event, every_digit
 from workflow_engine.runtime.transactions import reading
+from workflow_engine.runtime.transactions.unit_of_work import not_found
 from workflow_engine.store import models
+from workflow_engine.store.base import HistoryEntry
 
 PAGE = 200
 AROUND = 6
@@ -87,6 +89,37 @@ def past(user: Any, instance_id: str, number: int) -> Past | None:
     return runs.ask(user, instance_id, read, exact=False)
 
 
+def following(user: Any, instance_id: str, after: int, only: str | None = None) -> Iterator[Event]:
+    """Yields the events after that number, or `only` those of one type. History is read as it is needed."""
+    context = durable_context()
+    check_event_number(context, runs.ask(user, instance_id, lambda run: run.instance.id), after)
+    return (
+        event
+        for entry in history_of(context, instance_id, after)
+        if only is None or any(raw[0] == only for raw in entry.events)
+        for event in _exact_events(instance_id, entry, after)
+        if only in (None, event.type)
+    )
+
+
+def poll(user: Any, instance_id: str, after: int, transactions: int) -> tuple[list[Event], bool]:
+    """Returns the events of the next few transactions, and whether there are more, usually in one query."""
+    if records.hidden(user, [instance_id]):
+        raise not_found(instance_id)
+    context = durable_context()
+    found = context.store.instances.history(instance_id, after, transactions)
+    if not found or found[0].number > after + 1:
+        check_event_number(context, instance_id, after)
+    return [event for entry in found for event in _exact_events(instance_id, entry, after)], found.more
+
+
+def number_before(user: Any, instance_id: str, number: int, distance: int) -> int:
+    """Returns the number of the event that lies so many events earlier, or 0."""
+    return runs.ask(
+        user, instance_id, lambda run: event_numbers.moved(run.instance, number, -distance), exact=False
+    )
+
+
 def labeller(rows: Sequence[models.History]) -> Callable[[Event], LabelledEvent]:
     """Lets another query label the events of rows that it has selected with their instances.
 
@@ -110,6 +143,11 @@ def labeller(rows: Sequence[models.History]) -> Callable[[Event], LabelledEvent]
         return _label(event, titles[owner], attempt, count)
 
     return label
+
+
+@every_digit()
+def _exact_events(instance_id: str, entry: HistoryEntry, after: int) -> list[Event]:
+    return list(Event.each_of(instance_id, entry, after))
 
 
 def _between(run: Run, titles: Titles, first: int, last: int) -> list[LabelledEvent]:

@@ -9,8 +9,7 @@ from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, fit_on_page, link
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.queries import feed
-from workflow_engine.queries.instance import events
+from workflow_engine.queries import feed, history
 from workflow_engine.runtime.snapshots import Event, event_types
 
 routes = Routes("Events", "History and outputs, from where you left off")
@@ -44,7 +43,7 @@ class Feed(Page[Event]):
 def _read(
     call: ApiRequest, instance_id: str, query: Since, only: str | None
 ) -> tuple[list[Event], str | None]:
-    found = fit_on_page(events.following(call.user, instance_id, query.after, only), query.limit)
+    found = fit_on_page(history.following(call.user, instance_id, query.after, only), query.limit)
     return found, link(call, "after", found[-1].number) if found.more else None
 
 
@@ -54,7 +53,7 @@ def list_events(call: ApiRequest, id: str, query: Since) -> Page[Event]:
     found, following = _read(call, id, query, None)
     if not query.after:
         return Page(following, None, found)
-    earlier = events.number_before(call.user, id, query.after, query.limit)
+    earlier = history.number_before(call.user, id, query.after, query.limit)
     return Page(following, link(call, "after", earlier), found)
 
 

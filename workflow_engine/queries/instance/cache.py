@@ -11,7 +11,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.queries.instance.sampling import Omitted, sample_of
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Replay
-from workflow_engine.runtime.inspection.stages import Stage, stages_of
+from workflow_engine.runtime.inspection.stages import Stage
 from workflow_engine.runtime.inspection.streams import history_of
 
 
@@ -45,8 +45,8 @@ def load(run: Run) -> Iterator[Loaded]:
             if entry.replay.last_event < instance.last_event:
                 news = history_of(context, instance.id, entry.replay.last_event)
                 entry.replay.advance(news, instance.last_event)
-            sampled, attempts, omitted = sample_of(context, run)
-            loaded = Loaded(sampled, entry.replay, stages_of(sampled, attempts), omitted)
+            sampled, stages, omitted = sample_of(context, run)
+            loaded = Loaded(sampled, entry.replay, stages, omitted)
         loaded.run.now = run.now
         yield loaded
         entry.loaded = loaded

@@ -22,7 +22,6 @@ from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in
 from workflow_engine.runtime.inspection.why import Why, explain
 from workflow_engine.runtime.inspection.why.waits import is_deferred
 from workflow_engine.runtime.snapshots import AttemptView, IntentView, SubscriptionView
-from workflow_engine.store import models
 
 T = TypeVar("T")
 
@@ -167,10 +166,9 @@ class Reader:
     def called_instances(self) -> Some[Any]:
         """Returns rows of a few columns, beginning with the instances that need attention."""
         total = sum(visit.child_id is not None for visit in self.replay.visits.values())
-        rows = models.Instance.objects.filter(parent_id=self.summary.id).order_by("-attention", "-serial")
-        rows = visibility.visible(self._user, rows, "definition_id")
+        rows = visibility.instances(self._user).filter(parent_id=self.summary.id)
         columns = rows.values_list("serial", "id", "definition_id", "state", "attention", named=True)
-        first = list(columns[:FEW]) if total else []
+        first = list(columns.order_by("-attention", "-serial")[:FEW]) if total else []
         return Some(first, max(total, FEW) if len(first) == FEW else len(first))
 
     def node(self, node_id: str) -> NodeDetails:

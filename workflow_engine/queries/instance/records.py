@@ -4,23 +4,28 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import Any
 
+from django.db.models import Sum
+
 from workflow_engine.core.state import event_types, variables
 from workflow_engine.errors import WorkflowError
 from workflow_engine.queries import instances, visibility
 from workflow_engine.queries.instance import runs
-from workflow_engine.queries.instance.size_limit import require_readable
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.instance import Values
 from workflow_engine.runtime.snapshots import ProcessSnapshot, every_digit
 from workflow_engine.store import models
+from workflow_engine.store.database import sizes
+
+MAX_BYTES = 50_000_000
+IDS_PER_QUERY = 500
 
 
 def existing(user: Any, instance_ids: Iterable[str]) -> set[str]:
     """Returns those of the ids that name an instance which the user may see."""
-    rows = models.Instance.objects.filter(id__in=[id_ for id_ in instance_ids if arguments.is_storable(id_)])
-    return set(visibility.visible(user, rows, "definition_id").values_list("id", flat=True))
+    ids = [id_ for id_ in instance_ids if arguments.is_storable(id_)]
+    return set(visibility.instances(user).filter(id__in=ids).values_list("id", flat=True))
 
 
 def hidden(user: Any, instance_ids: Iterable[str | None]) -> set[str]:
@@ -39,14 +44,14 @@ def snapshot(user: Any, instance_id: str) -> ProcessSnapshot:
 @every_digit()
 def activities(user: Any, instance_id: str) -> list[ActivityInstance]:
     instance = instances.get(user, instance_id)
-    require_readable([instance.id], "activities()")
+    _check_size([instance.id], "activities()")
     return instance.activities()
 
 
 @every_digit()
 def resume_record(user: Any, instance_id: str) -> dict[str, Any]:
     instance = instances.get(user, instance_id)
-    require_readable([instance.id], "resume_record()", history=False)
+    _check_size([instance.id], "resume_record()", history=False)
     return instance.resume_record()
 
 
@@ -58,7 +63,7 @@ def export(user: Any, instance_id: str) -> dict[str, Any]:
     ids = [member.id for member in family]
     if hidden(user, ids):
         raise WorkflowError(f"Instance '{instance_id}' has called an instance that you may not see.")
-    require_readable(ids, "export()")
+    _check_size(ids, "export()")
     return family[0].export()
 
 
@@ -66,7 +71,7 @@ def was_created_with(user: Any, instance_id: str, process_id: str, values: Value
     """Whether the instance was created from this process and with these variables."""
     if hidden(user, [instance_id]):
         return False
-    [first] = WorkflowEngine.durable().context.store.instances.history(instance_id, 0, 1)
+    [first] = durable_context().store.instances.history(instance_id, 0, 1)
     created, *rest = first.events
     settings = takewhile(lambda event: event[0] == event_types.VARIABLE_SET, rest)
     initial = {data["name"]: data["value"] for *_, data in settings}
@@ -74,3 +79,19 @@ def was_created_with(user: Any, instance_id: str, process_id: str, values: Value
         name in initial and variables.same(initial[name], value)
         for name, value in arguments.variables(values).items()
     )
+
+
+def _check_size(instance_ids: list[str], method: str, *, history: bool = True) -> None:
+    """Refuses an answer that cannot be split into pages and would be too large."""
+    tables: list[tuple[Any, str]] = [(models.Variable, "data"), (models.Attempt, "data")]
+    tables += [(models.History, "events")] * history
+    total = 0
+    for at in range(0, len(instance_ids), IDS_PER_QUERY):
+        for model, field in tables:
+            rows = model.objects.filter(instance__id__in=instance_ids[at : at + IDS_PER_QUERY])
+            total += rows.aggregate(total=Sum(sizes.size(field), default=0))["total"]
+    if total > MAX_BYTES:
+        raise WorkflowError(
+            f"This answer would be made of {total:,} stored bytes, and the most is {MAX_BYTES:,}. "
+            f"Read the instance's events and attempts in pages, or call {method} in Python."
+        )

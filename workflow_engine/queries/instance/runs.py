@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from workflow_engine.core.state.run import Run
 from workflow_engine.queries import visibility
-from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.transactions import reading
 from workflow_engine.runtime.transactions.unit_of_work import not_found
 
@@ -20,5 +20,4 @@ def ask(user: Any, instance_id: str, question: Callable[[Run], T], *, exact: boo
             raise not_found(instance_id)
         return question(run)
 
-    context = WorkflowEngine.durable().context
-    return (reading.read if exact else reading.read_unchecked)(context, instance_id, if_visible)
+    return (reading.read if exact else reading.read_unchecked)(durable_context(), instance_id, if_visible)

@@ -16,6 +16,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.tables import R, Source
 from workflow_engine.definition.model import EventType
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.inspection.stages import Stage, stages_of
 from workflow_engine.runtime.inspection.why.messages import MAX_EXAMINED
 from workflow_engine.store import models
 
@@ -59,11 +60,7 @@ class Omitted:
     subscriptions: int = 0
 
 
-class Sample(NamedTuple):
-    run: Run
-    attempts: list[records.Attempt]
-    """They include at least the newest attempts of each node."""
-    omitted: Omitted
+Sample = tuple[Run, dict[str, Stage], Omitted]
 
 
 class _SampledSource:
@@ -85,7 +82,7 @@ def sample_of(context: EngineContext, run: Run) -> Sample:
     """An instance with many items that give evidence is read whole, since evidence depends on all of them."""
     is_large = max(run.activities.size, run.attempts.size) > SAMPLE_ABOVE >= run.latest.size
     stored = context.store.instances.read(run.instance.id) if is_large else None
-    return (stored and _sample(run, stored)) or Sample(run, run.attempts.all(), Omitted())
+    return (stored and _sample(run, stored)) or (run, stages_of(run), Omitted())
 
 
 def _sample(whole: Run, source: Source) -> Sample | None:
@@ -146,7 +143,7 @@ def _sample(whole: Run, source: Source) -> Sample | None:
         table.all()
         table.freeze()
     run.attempts.prefetch({*newest, *(token.attempt for token in run.activities.all() if token.attempt)})
-    return Sample(run, [run.attempts[id_] for id_ in sorted(newest)], omitted)
+    return run, stages_of(run, [run.attempts[id_] for id_ in sorted(newest)]), omitted
 
 
 def _newest(attempts: QuerySet[models.Attempt]) -> tuple[dict[int, int], Counter[str]]:

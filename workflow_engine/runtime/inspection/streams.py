@@ -19,7 +19,7 @@ POLL = 0.05
 
 
 def history_of(context: EngineContext, instance_id: str, after: int = 0) -> Iterator[HistoryEntry]:
-    """An inline handler also gets what its transaction has done so far."""
+    """Yields the stored history. Inside an inline handler it also yields the transaction's events so far."""
     while page := context.store.instances.history(instance_id, after, PAGE):
         yield from page
         if not page.more:
@@ -30,7 +30,7 @@ def history_of(context: EngineContext, instance_id: str, after: int = 0) -> Iter
 
 
 def check_event_number(context: EngineContext, instance_id: str, after: int) -> None:
-    """After a restore, whoever has read further than the backup goes knows events that are gone."""
+    """Refuses the number of an event that a restore has undone, since its reader must start again."""
     store = context.store
     if after and store.durable and (stored := store.instances.read(instance_id)):
         instance = stored.instance
@@ -42,7 +42,8 @@ def check_event_number(context: EngineContext, instance_id: str, after: int) -> 
 
 
 class Stream(Sequence[T]):
-    """A list of what has happened so far. A followed one goes on yielding until the instance has ended."""
+    """A list of what has happened so far. With `follow`, iterating it goes on until the instance has
+    ended."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Why an instance is where it is: what it waits for, which ways it took, and what became of its messages."""
+"""Explains what an instance waits for, which flows it took, and what happened to its messages."""
 
 from dataclasses import dataclass
 from functools import cache, partial
@@ -13,8 +13,6 @@ from workflow_engine.runtime.inspection.why.messages import MessageFate, explain
 from workflow_engine.runtime.inspection.why.waits import Waiting, explain_waits
 from workflow_engine.runtime.snapshots import View
 
-__all__ = ["Choice", "MessageFate", "Waiting", "Why", "explain", "summary_of"]
-
 FENCED = "It is fenced after a restore: its `once` calls and intents wait to be verified or released."
 
 
@@ -27,16 +25,13 @@ class Why(View):
 
 
 def explain(context: EngineContext, run: Run, log: ChoiceLog | None = None) -> Why:
-    """A caller that follows the history anyway passes its `log`, and spares reading it again."""
+    """A caller that has already read the history passes its `log`, so that it is not read again."""
     log = log or Replay().advance(history_of(context, run.instance.id)).choice_log
     waits = explain_waits(context, run)
     choices = log.choices(cache(partial(context.catalog.graph_of, run.instance)))
-    return Why(summary_of(run, waits), waits, choices, explain_messages(context, run, log.keys))
-
-
-def summary_of(run: Run, waits: list[Waiting]) -> str:
     state = _state_in_words(run, waits)
-    return f"{FENCED} {state}" if run.instance.fenced else state
+    summary = f"{FENCED} {state}" if run.instance.fenced else state
+    return Why(summary, waits, choices, explain_messages(context, run, log.keys))
 
 
 def _state_in_words(run: Run, waits: list[Waiting]) -> str:

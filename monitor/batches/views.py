@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
@@ -18,46 +18,44 @@ from monitor.live import region
 from monitor.pages import live_page
 from monitor.parameters import one_of, page_number, whole_number
 from monitor.templatetags.interlock_figures import counted
-from workflow_engine import WorkflowEngine
-from workflow_engine.access import Capability
+from workflow_engine import ProcessState, WorkflowEngine
+from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
-from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState, allowed_operations
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.forms import typed
 from workflow_engine.queries import attention, batches, definitions, workers
 from workflow_engine.queries.batches import Candidate
+from workflow_engine.runtime.acts import ACTS, Act, kinds
 from workflow_engine.runtime.arguments import tidy
-from workflow_engine.runtime.maintenance.batches import BatchView, needs_reason
+from workflow_engine.runtime.maintenance import batch_actions
+from workflow_engine.runtime.maintenance.batches import BatchView
+from workflow_engine.runtime.snapshots import TRANSITIONS
 
 EXAMPLES = 5
-_UNFINISHED = TRANSITIONS["terminate"].sources
+_ORDER = ("retry", "verify", "release", "set_variables", "suspend", "resume", "start")
+"""The page lists these first, and the others as the registry does."""
 
 
-class Action(NamedTuple):
-    verb: str
-    effect: str
-    final: bool = False
+def _offered(user: Any) -> dict[str, Act]:
+    """Migration is left out, since it has a page of its own."""
+    acts = {name: ACTS[name] for name in _ORDER} | batch_actions.batch_acts()
+    return {name: act for name, act in acts.items() if name != "migrate" and can(user, act.capability)}
 
 
-ACTIONS = {
-    "retry": Action("Retry", "Runs the failed step again, unless it may have taken effect."),
-    "verify": Action("Verify", "Asks the verifier what became of a call in doubt."),
-    "release": Action("Release", "Makes the calls withheld since a restore, even if they were made before."),
-    "set_variables": Action("Edit", "Gives one variable the same value in all of them."),
-    "suspend": Action("Suspend", "Holds them. Results and messages are kept for later."),
-    "resume": Action("Resume", "Timers that fell due meanwhile fire at once."),
-    "start": Action("Start", "For those that are created or suspended."),
-    "complete": Action("Complete", "Ends them as completed, where their evidence allows.", final=True),
-    "terminate": Action("Terminate", "Ends them, their tasks and children. Nothing is undone.", final=True),
-    "fail": Action("Fail", "Ends them as failed. Nothing is undone.", final=True),
-}
+def _is_final(act: Act) -> bool:
+    return act.name in TRANSITIONS and TRANSITIONS[act.name].target.ended
+
+
+def _asked_for(act: Act) -> list[kinds.Argument]:
+    """The arguments that get a plain text field. A variable has fields of its own."""
+    return [it for it in batch_actions.arguments_of(act) if it.required and act.name != "set_variables"]
 
 
 def title(batch: BatchView) -> str:
     many = counted(batch.total, "instance")
     if batch.action != "migrate":
-        return f"{ACTIONS[batch.action].verb} {many}"
+        return f"{ACTS[batch.action].label} {many}"
     trial = "Dry run: migrate" if batch.arguments.get("dry_run") else "Migrate"
     return f"{trial} {many} to version {batch.arguments['version']}"
 
@@ -75,11 +73,12 @@ def _by_actions(user: Any, candidates: list[Candidate]) -> dict[str, list[int]]:
 
     @cache
     def actions(state: str, process: str, number: int, attention: bool, fenced: bool, incident: bool) -> str:
-        allowed = allowed_operations(ProcessState(state)) + ["release"] * fenced
-        if state in _UNFINISHED:
-            verifiable = attention and bool(graphs[process, number].verifier)
-            allowed += ["set_variables", *["retry"] * incident, *["verify"] * verifiable]
-        return " ".join(allowed)
+        verifiable = attention and bool(graphs[process, number].verifier)
+        return " ".join(
+            batch_actions.applicable(
+                ProcessState(state), fenced=fenced, has_incident=incident, verifiable=verifiable
+            )
+        )
 
     for candidate in candidates:
         groups[actions(*candidate[2:])].append(candidate.serial)
@@ -100,20 +99,16 @@ def new(request: HttpRequest) -> HttpResponse:
     except InvalidInput as fault:
         return render(request, "interlock_monitor/batches/new.html", {"fault": fault}, status=400)
     states, groups = Counter(it.state for it in candidates), _by_actions(request.user, candidates)
+    acts = _offered(request.user)
     able = {
-        name: sum(len(its) for allowed, its in groups.items() if name in allowed.split()) for name in ACTIONS
+        name: sum(len(its) for allowed, its in groups.items() if name in allowed.split()) for name in acts
     }
     context = {
         "total": states.total(),
         "states": dict(states),
         "actions": [
-            {
-                "name": name,
-                "about": action,
-                "able": able[name],
-                "needs_reason": needs_reason(name),
-            }
-            for name, action in ACTIONS.items()
+            {"act": it, "able": able[name], "final": _is_final(it), "arguments": _asked_for(it)}
+            for name, it in acts.items()
             if able[name] or name != "release"
         ],
         "chosen": request.GET.get("action"),
@@ -124,7 +119,11 @@ def new(request: HttpRequest) -> HttpResponse:
         "examples": [it.id for it in candidates[:EXAMPLES]],
         "unnamed": max(states.total() - EXAMPLES, 0),
         "versions": sorted(
-            {(it.definition_id, it.definition_version) for it in candidates if it.state in _UNFINISHED}
+            {
+                (it.definition_id, it.definition_version)
+                for it in candidates
+                if not ProcessState(it.state).ended
+            }
         ),
     }
     return render(request, "interlock_monitor/batches/new.html", context)
@@ -133,10 +132,10 @@ def new(request: HttpRequest) -> HttpResponse:
 @act(Capability.STEER)
 def begin(request: HttpRequest) -> HttpResponse:
     selection, action = Selection.of(request.user, request.GET), request.POST.get("action", "")
-    if action not in ACTIONS:
+    if (chosen := _offered(request.user).get(action)) is None:
         raise InvalidInput("Choose what to do with them.")
     candidates, shown = selection.candidates(), whole_number(request.POST, "confirmed") or 0
-    if ACTIONS[action].final and len(candidates) > shown:
+    if _is_final(chosen) and len(candidates) > shown:
         raise WorkflowError(
             f"{len(candidates):,} match by now, not {shown:,}. Reload the page and look again."
         )
@@ -145,9 +144,18 @@ def begin(request: HttpRequest) -> HttpResponse:
         newly_able = _able(_by_actions(request.user, candidates), action) - _able(groups, action)
         confirmed = set().union(*groups.values()) - newly_able
         candidates = [it for it in candidates if it.serial in confirmed]
-    arguments = _variable(request.POST, selection, candidates) if action == "set_variables" else {}
+    if action == "set_variables":
+        arguments = _variable(request.POST, selection, candidates)
+    else:
+        arguments = {it.name: _argument(request.POST, it) for it in _asked_for(chosen)}
     batch = selection.begin(request, action, arguments, [it.id for it in reversed(candidates)], shown)
     return go_to(request, reverse("interlock_monitor:batch", args=[batch.id]))
+
+
+def _argument(posted: QueryDict, argument: kinds.Argument) -> Any:
+    if not (text := tidy(posted.get(f"argument-{argument.name}", "")).strip()):
+        raise InvalidInput(f"Fill in “{argument.caption}”.")
+    return text if argument.type is str else typed.read(text, None)
 
 
 def _variable(posted: QueryDict, selection: Selection, candidates: list[Candidate]) -> dict[str, Any]:

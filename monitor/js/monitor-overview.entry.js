@@ -7,10 +7,10 @@ const batch = document.getElementById("new-batch");
 /** The button says what will happen to how many, and the form asks only what that needs. */
 function followAction() {
   const chosen = batch.querySelector("[name=action]:checked");
-  const variable = document.getElementById("variable");
   const begin = document.getElementById("begin");
-  variable.hidden = chosen?.value !== "set_variables";
-  variable.disabled = variable.hidden;
+  for (const fields of batch.querySelectorAll("[data-action]")) {
+    fields.hidden = fields.disabled = fields.dataset.action !== chosen?.value;
+  }
   batch.elements.reason.required = chosen?.hasAttribute("data-needs-reason");
   begin.textContent = chosen?.dataset.words ?? "Choose what to do";
   begin.disabled = !chosen;

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from monitor.instances import urls
-from monitor.instances.acts import ACTS
+from monitor.instances.acts import ACTS, DIALOGS
 from tests.monitor.pages import ORDER, Dialog, Page, lose, page_of, refuse
 from workflow_engine.access import Role
 
@@ -237,7 +237,7 @@ def test_every_route_against_every_role(database, client_as, role):
         assert client.get(url).status_code == (
             200 if role in ("viewer", "analyst", "operator", "admin") else 403
         )
-    for action in ACTS:
+    for action in {**ACTS, **DIALOGS}:
         allowed = role in ("operator", "admin") or (role, action) == ("analyst", "start")
         for ask in (client.get, client.post):
             status = ask(f"/monitor/act/{action}/?instance=new").status_code
@@ -246,7 +246,10 @@ def test_every_route_against_every_role(database, client_as, role):
 
 
 def test_strangers_are_sent_to_sign_in(order, client):
-    for url in [*READS.values(), *(f"/monitor/act/{action}/?instance=order-1" for action in ACTS)]:
+    for url in [
+        *READS.values(),
+        *(f"/monitor/act/{action}/?instance=order-1" for action in {**ACTS, **DIALOGS}),
+    ]:
         assert client.post(url)["Location"].startswith("/accounts/")
 
 

@@ -1,54 +1,24 @@
-import json
-from collections.abc import Callable, Iterable
-from decimal import Decimal
+"""What all dialogs share, and the generic dialog that follows from an act's entry."""
+
+from collections.abc import Iterable
+from functools import cached_property
 from hashlib import blake2b
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from django import forms
 from django.http import HttpRequest
 
-from workflow_engine.access import Capability
-from workflow_engine.core.state.run import Run
-from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime.arguments import MAX_TEXT
-from workflow_engine.runtime.engine import ProcessInstance
-from workflow_engine.runtime.transactions import reading
-
-T = TypeVar("T")
-
-
-def remark(label: str = "Reason", *, required: bool = False, kept_in: str = "history") -> forms.CharField:
-    return forms.CharField(
-        label=label,
-        required=required,
-        max_length=MAX_TEXT,
-        widget=forms.Textarea({"rows": 2}),
-        help_text=f"{'' if required else 'Optional. '}It is kept in the {kept_in}, with your name.",
-    )
-
-
-def code(label: str, help_text: str = "", rows: int = 3, **options: Any) -> forms.CharField:
-    widget = forms.Textarea({"rows": rows, "class": "mono", "spellcheck": "false"})
-    return forms.CharField(label=label, required=False, widget=widget, help_text=help_text, **options)
-
-
-def json_in(text: str) -> Any:
-    """With every digit of its numbers."""
-    try:
-        return json.loads(text, parse_float=Decimal)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise forms.ValidationError(f"This is not JSON: {error.msg}, at {place}.") from None
-    except (RecursionError, ValueError):
-        raise forms.ValidationError("This is nested too deeply, or has too long a number.") from None
+from monitor.instances.acts import fields
+from workflow_engine import ProcessInstance, WorkflowError
+from workflow_engine.access.zones import zone_of
+from workflow_engine.runtime.acts import ACTS, Act, kinds
 
 
 def _digests(facts: Iterable[object]) -> set[str]:
     return {blake2b(repr(fact).encode(), digest_size=6).hexdigest() for fact in facts}
 
 
-class Act(forms.Form):
-    needs: ClassVar[Capability] = Capability.STEER
+class Dialog(forms.Form):
     preview: ClassVar[str] = ""
     """A template, shown above the fields."""
     title = ""
@@ -65,23 +35,16 @@ class Act(forms.Form):
         super().__init__(self.posted if request.method == "POST" else None, auto_id="act-%s")
         self.action, self.instance, self.url = action, instance, request.get_full_path()
         self.given, self.actor = request.GET, request.user.get_username()
-        self.user = request.user
+        self.user, self.zone = request.user, zone_of(request.COOKIES)
         self.in_dialog = "dialog" in request.POST
         self.prepare()
         self.was_shown = set(self.posted.get("shown", "").split())
 
-    @classmethod
-    def capability(cls, action: str, instance: ProcessInstance) -> Capability:
-        return cls.needs
-
     def prepare(self) -> None:
-        """Sets the words, and the fields' choices."""
-
-    def read(self, question: Callable[[Run], T]) -> T:
-        return reading.read(self.instance.engine.context, self.instance.id, question)
+        """Read the instance, and set the words and the fields."""
 
     def facts(self) -> Iterable[object]:
-        """What the dialog says of the instance. Its form carries their digests, as `shown`."""
+        """What the dialog says about the instance. Its form carries their digests, as `shown`."""
         return ()
 
     def relied_on(self) -> Iterable[object]:
@@ -105,7 +68,7 @@ class Act(forms.Form):
         """Returns what to tell the user, or None to show the form again."""
         raise NotImplementedError
 
-    def attempt(self) -> str | None:
+    def try_to_perform(self) -> str | None:
         try:
             return self.perform(self.cleaned_data)
         except WorkflowError as error:
@@ -113,7 +76,62 @@ class Act(forms.Form):
             return None
 
     def title_of(self, target: str) -> str:
-        """Of a node, or of an activity instance's node."""
+        """The title of a node, or of an activity instance's node."""
         nodes = self.instance.definition.graph.nodes
         node = nodes.get(target) or nodes.get(target.rpartition("@")[0])
         return node.title if node else target or "the instance"
+
+
+class ActDialog(Dialog):
+    """Asks for each argument that the button's URL has not chosen. A subclass may declare better fields."""
+
+    @property
+    def act(self) -> Act:
+        return ACTS[self.action]
+
+    @cached_property
+    def chosen(self) -> dict[str, str]:
+        subject = self.act.subject
+        return (
+            {subject.name: self.given.get(subject.name, "")} if subject and subject.name in self.given else {}
+        )
+
+    def prepare(self) -> None:
+        act, declared = self.act, self.fields
+        asked = (it for it in act.arguments if it.name not in self.chosen)
+        self.fields = {
+            it.name: field for it in asked if (field := declared.get(it.name) or self.field_for(it))
+        }
+        about = "".join(f" “{self.title_of(id_)}”?" for id_ in self.chosen.values())
+        self.title = self.title or act.label + (about if act.subject else f" {self.instance.id}?")
+        self.submit = self.submit or act.label.split()[0]
+        self.explanation, self.destructive = act.explanation, act.destructive
+
+    def field_for(self, argument: kinds.Argument) -> forms.Field | None:
+        """Returns None to leave an optional argument out."""
+        label, required, hint = argument.caption, argument.required, argument.help
+        match argument:
+            case kinds.Reason():
+                return fields.reason(label, required=self.act.needs_reason)
+            case kinds.Reference():
+                choices = self.instance.choices(self.action, argument.name, **self.chosen)
+                return fields.choice(label, choices.items(), required=required)
+            case kinds.Moment():
+                return fields.MomentField(self.zone, label=label, required=required)
+            case kinds.Value() | kinds.Variables():
+                return fields.JsonField(label, hint, required=required)
+            case kinds.Flag():
+                return forms.BooleanField(label=label, required=False)
+            case kinds.WholeNumber():
+                return forms.IntegerField(label=label, required=required, help_text=hint)
+        return forms.CharField(label=label, required=required, help_text=hint, empty_value=None)
+
+    def perform(self, values: dict[str, Any]) -> str | None:
+        values = self.chosen | values
+        self.instance.perform(self.action, self.actor, **values)
+        ids = [
+            values[it.name]
+            for it in self.act.arguments
+            if isinstance(it, kinds.Reference) and it.name in values
+        ]
+        return self.act.done.format(self.title_of(ids[-1]) if ids else self.instance.id)

@@ -34,7 +34,7 @@ class Act:
     explanation: str = ""
     """What its dialog says will happen."""
     done: str = "Done"
-    """What the operator is told afterwards. `{}` stands for the subject, or else the instance."""
+    """What the operator is told afterwards. `{}` stands for its last node or token, or else the instance."""
     icon: str = "settings"
     destructive: bool = False
     insists_on_reason: bool = False

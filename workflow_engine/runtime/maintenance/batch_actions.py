@@ -7,6 +7,7 @@ from workflow_engine.core.evidence.freshness import doubt_about
 from workflow_engine.core.operations import releasing
 from workflow_engine.core.operations.actions import retryable
 from workflow_engine.core.operations.resolutions import retry
+from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
 from workflow_engine.core.state.run import Run
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime import arguments as checked
@@ -39,6 +40,19 @@ def batch_act(action: str) -> Act:
 def arguments_of(act: Act) -> Sequence[kinds.Argument]:
     """The reason is not among them, since a batch has its own."""
     return _ARGUMENTS.get(act.name, [it for it in act.arguments if it is not act.reason])
+
+
+def applicable(state: ProcessState, *, fenced: bool, has_incident: bool, verifiable: bool) -> list[str]:
+    """The actions that may apply to an instance, as far as its row tells. The act may still refuse."""
+    live = not state.ended
+    known = {name: state in transition.sources for name, transition in TRANSITIONS.items()}
+    known |= {
+        "release": fenced,
+        "set_variables": live,
+        "retry": live and has_incident,
+        "verify": live and verifiable,
+    }
+    return [name for name, act in batch_acts().items() if known.get(name, state in act.states)]
 
 
 def checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str, Any]:

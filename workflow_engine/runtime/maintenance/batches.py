@@ -198,7 +198,3 @@ def _row(batch_id: int) -> Batch:
     if found is None:
         raise NotFound(f"No batch has the id {batch_id!r}.")
     return found
-
-
-def needs_reason(action: str) -> bool:
-    return batch_actions.batch_act(action).needs_reason

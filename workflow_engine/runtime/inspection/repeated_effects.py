@@ -10,7 +10,6 @@ from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import CONTAINERS, Effect, EventType, Kind, Node
 from workflow_engine.runtime.inspection.replay import Replay
 
-AGAIN = "Its effect happens again."
 NAMED = 3
 _WAITING = (Kind.USER_TASK, Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY, Kind.CATCH, Kind.BOUNDARY)
 
@@ -18,7 +17,7 @@ _WAITING = (Kind.USER_TASK, Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY, Kind.CA
 class Repeat(NamedTuple):
     warning: str
     at_once: bool
-    """No person or event stands between the node and the effect."""
+    """Whether no person or event stands between the node and the effect."""
 
 
 def by_node(run: Run, replay: Replay) -> dict[str, Repeat]:
@@ -81,4 +80,4 @@ def _warning(titles: list[str], *, at_once: bool) -> str:
     names = f"{', '.join(others)} and {last}" if others else last
     has, it = ("have", "each") if len(titles) > 1 else ("has", "it")
     when = "When the token gets there" if at_once else "If the token gets there later"
-    return f"{names} {has} run already. {when}, {it} runs anew. {AGAIN}"
+    return f"{names} {has} run already. {when}, {it} runs anew. Its effect happens again."

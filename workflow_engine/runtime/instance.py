@@ -7,7 +7,6 @@ from typing import Any, Self, TypeVar
 
 from workflow_engine.core.operations import commands
 from workflow_engine.core.state import event_types
-from workflow_engine.core.state import variables as scoped
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition import ProcessDefinition
@@ -68,9 +67,7 @@ class InstanceHandle:
         return self._read(lambda run: self._context.catalog.definition_of(run.instance))
 
     def snapshot(self) -> snapshots.ProcessSnapshot:
-        return self._read(
-            lambda run: snapshots.ProcessSnapshot.of(run.instance, scoped.visible(run, None), run.graph)
-        )
+        return self._read(snapshots.ProcessSnapshot.of_run)
 
     def get_variable(self, name: str, default: Any = None) -> Any:
         found = self._read(lambda run: run.variables.get(name) if arguments.is_storable(name) else None)

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 from django.http import QueryDict
 from django.urls import reverse
 
+from monitor.formatting import changed, counted, instance_url
 from monitor.instances.sentences import sentence
 from monitor.live import region
 from monitor.pages import live_page
 from monitor.parameters import one_of, whole_number, words
-from monitor.templatetags.interlock_figures import counted
-from monitor.templatetags.interlock_monitor import changed, instance_url
 from workflow_engine.queries import audit
 from workflow_engine.queries.paging import SIZE
 from workflow_engine.runtime.snapshots import event_types

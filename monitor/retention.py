@@ -11,8 +11,8 @@ from django.urls import reverse
 from monitor import statistics
 from monitor.acts import act, go_to
 from monitor.batches import confirmation
+from monitor.formatting import counted
 from monitor.statistics import Metric
-from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.form_keys import answer_once

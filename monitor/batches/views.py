@@ -14,10 +14,10 @@ from monitor import variables
 from monitor.acts import act, done, go_to
 from monitor.batches import confirmation
 from monitor.batches.selection import Selection
+from monitor.formatting import counted
 from monitor.live import region
 from monitor.pages import live_page
 from monitor.parameters import one_of, page_number, whole_number
-from monitor.templatetags.interlock_figures import counted
 from workflow_engine import ProcessState, WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires

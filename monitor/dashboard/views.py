@@ -5,7 +5,7 @@ from typing import Any
 from django.http import QueryDict
 
 from monitor import statistics
-from monitor.dashboard.charts import charts
+from monitor.charts import charts
 from monitor.live import region
 from monitor.pages import live_page
 from monitor.processes.summaries import summaries

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from monitor.formatting import counted
 from monitor.instances.values import shown
-from monitor.templatetags.interlock_figures import counted
 from workflow_engine.queries.history import LabelledEvent
 from workflow_engine.runtime.snapshots import Event, event_types
 

@@ -7,10 +7,10 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor.acts import act, done
+from monitor.formatting import counted
 from monitor.live import region
 from monitor.pages import live_page
 from monitor.parameters import one_of, page_number, whole_number, words
-from monitor.templatetags.interlock_figures import counted
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can, idempotency
 from workflow_engine.access.guards import requires

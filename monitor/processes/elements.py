@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from monitor import statistics
 from monitor.diagrams import Marks
+from monitor.formatting import counted, duration, instances_url
 from monitor.models import Statistic
 from monitor.statistics import Counts, Metric, present
-from monitor.templatetags.interlock_figures import counted, instances_url
-from monitor.templatetags.interlock_monitor import duration
 from workflow_engine.definition.graph import TOP
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.maintenance.search import WHOLE_PROCESS

@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor import statistics
-from monitor.dashboard.charts import charts
+from monitor.charts import charts
 from monitor.diagrams import version_or_404
 from monitor.live import region
 from monitor.pages import live_page

@@ -2,25 +2,21 @@
 
 from contextlib import suppress
 from datetime import datetime
-from urllib.parse import urlencode
 
 from django import template
-from django.urls import reverse
 from django.utils.text import Truncator
 
+from monitor.formatting import counted, instances_url
 from workflow_engine.access.templatetags.interlock import exact
 
 register = template.Library()
+register.filter(counted)
+register.simple_tag(instances_url)
 
 
 @register.filter
 def number(amount: int) -> str:
     return f"{amount:,}"
-
-
-@register.filter
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 @register.filter
@@ -30,17 +26,10 @@ def spaced(name: str) -> str:
 
 @register.filter
 def filter_value(value: object, name: str) -> str:
-    """What a filter of the list was set to, as people read it."""
+    """Formats the value of one of the list's filters for people."""
     text = str(value)
     if name.startswith("created_") and "T" in text:
         with suppress(ValueError, OverflowError):
             if (moment := datetime.fromisoformat(text)).tzinfo:
                 return exact(moment)
     return Truncator(text.replace(",", ", ") if name in ("state", "wait") else text).chars(40)
-
-
-@register.simple_tag
-def instances_url(**filters: object) -> str:
-    """The list of the instances that a figure stands for."""
-    given = {name: value for name, value in filters.items() if value not in (None, "")}
-    return f"{reverse('interlock_monitor:instances')}?{urlencode(given)}"

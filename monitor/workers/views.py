@@ -7,9 +7,9 @@ from django.shortcuts import render
 
 from monitor import statistics
 from monitor.acts import act, done
+from monitor.formatting import counted
 from monitor.live import region
 from monitor.pages import live_page
-from monitor.templatetags.interlock_figures import counted
 from monitor.workers.health import Health
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability

@@ -13,9 +13,9 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from monitor import statistics
+from monitor.formatting import duration
 from monitor.models import Contribution, Metric, Period, Statistic
 from monitor.statistics import periods
-from monitor.templatetags.interlock_monitor import duration
 from tests.monitor.pages import page_of
 from tests.support.office import REVISED, Page, url
 from workflow_engine import TaskRefused

@@ -9,10 +9,10 @@ from typing import Any
 from django.http import QueryDict
 from django.utils import timezone
 
+from monitor.formatting import duration
 from monitor.parameters import one_of
 from monitor.statistics import periods
 from monitor.statistics.periods import Column
-from monitor.templatetags.interlock_monitor import duration
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 _MARKS = (0.001, 0.01, 0.1, 1, 10, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY, 365 * DAY)

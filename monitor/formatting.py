@@ -1,0 +1,55 @@
+"""Numbers, durations and URLs as the pages write them. The template tag libraries register these."""
+
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from django.http import QueryDict
+from django.urls import reverse
+
+SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def duration(span: timedelta | float | None) -> str:
+    """Rounds to the last unit that it shows: `40 ms`, `5.1 s`, `2 h 5 min`."""
+    if span is None:
+        return "—"
+    length = max(span if isinstance(span, timedelta) else timedelta(seconds=span), timedelta())
+
+    def in_steps(seconds: float) -> int:
+        step = timedelta(seconds=seconds)
+        return (length + step / 2) // step
+
+    if (milliseconds := in_steps(0.001)) < 1000:
+        return f"{milliseconds} ms"
+    if (tenths := in_steps(0.1)) < 600:
+        return f"{tenths / 10:g} s"
+    for large, small in (("min", "s"), ("h", "min"), ("d", "h")):
+        amount, rest = divmod(in_steps(SECONDS[small]), SECONDS[large] // SECONDS[small])
+        if amount < (60 if large == "min" else 24):
+            break
+    return f"{amount:,} {large}" + f" {rest} {small}" * bool(rest)
+
+
+def changed(query: QueryDict | None = None, /, **changes: object) -> str:
+    """Returns a query string with some parameters changed. An empty value removes one."""
+    result = QueryDict(mutable=True) if query is None else query.copy()
+    for key, value in changes.items():
+        if value is None or value == "":
+            result.pop(key, None)
+        else:
+            result[key] = str(value)
+    return f"?{result.urlencode()}"
+
+
+def instance_url(instance_id: str) -> str:
+    return reverse("interlock_monitor:instance", args=[instance_id])
+
+
+def instances_url(**filters: object) -> str:
+    """Returns the URL of the list of instances with these filters."""
+    given = {name: value for name, value in filters.items() if value not in (None, "")}
+    return f"{reverse('interlock_monitor:instances')}?{urlencode(given)}"

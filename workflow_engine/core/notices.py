@@ -69,7 +69,7 @@ def _child_released(run: Run, arguments: Arguments) -> None:
     if call := run.calls.get(arguments["call"]):
         call.waived, call.effects = arguments["excused"], arguments.get("effects", ())
         if arguments["released"]:
-            call.open, call.iteration_key, call.former_key = False, "", call.current_or_former_key
+            call.open, call.iteration_key, call.former_key = False, "", call.own_key
     run.facts_changed = True
 
 

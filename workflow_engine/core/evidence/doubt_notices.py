@@ -104,11 +104,7 @@ def _record(run: Run, call: ChildCall, doubt: Doubt, status: DoubtStatus, result
 
 def _notify_other_calls(run: Run, doubt: Doubt, status: DoubtStatus, call: ChildCall | None) -> None:
     """Other iterations of the same call activity are for other items, so their calls are not even read."""
-    found = (
-        run.calls.find("iteration_key", call.current_or_former_key)
-        if call and call.current_or_former_key
-        else []
-    )
+    found = run.calls.find("iteration_key", call.own_key) if call and call.own_key else []
     for node_id in run.graph.calls.keys() & run.instance.tokens:
         if call is None or node_id != call.node_id:
             tokens = [t for t in run.activities.find("node_id", node_id) if t.wait is Wait.CALLED_INSTANCE]

@@ -64,7 +64,7 @@ def concerns(run: Run, doubt: Doubt, at: Activity | Attempt) -> bool:
     if not doubt.call:
         return False  # the called instance is told of it, and waits at that very stage
     call = run.calls[doubt.call]
-    if call.current_or_former_key == iteration_key_of(run, at):
+    if call.own_key == iteration_key_of(run, at):
         return True
     with suppress(Stuck):  # the call activity itself will say what is wrong with its expression
         process = Context(run, at).text(run.node(at).process or "", "a process id")

@@ -559,12 +559,12 @@ class ChildCall:
     lost_input: str | None = None
 
     @property
-    def current_or_former_key(self) -> str:
+    def own_key(self) -> str:
         return self.iteration_key or self.former_key
 
     @property
     def node_id(self) -> str:
-        return self.current_or_former_key.partition("/")[0]
+        return self.own_key.partition("/")[0]
 
 
 @stored_as("Doubt")

@@ -39,10 +39,8 @@ def _reopen_user_tasks(run: Run) -> None:
         for task in run.user_tasks.find("node_id", stage):
             attempt = run.attempts[task.id]
             # Opening it again would not bring a newer copy.
-            blocker = (freshness.invalid_dependency if copies.outdated(run, attempt) else freshness.outdated)(
-                run, attempt
-            )
-            if blocker and not attempt.subject:
+            check = freshness.invalid_dependency if copies.outdated(run, attempt) else freshness.outdated
+            if (blocker := check(run, attempt)) and not attempt.subject:
                 token = run.activities[task.activity]
                 withdraw(run, token, f"Opened again because {blocker.text}")
                 run.later(continuation.restart, token)
@@ -54,8 +52,6 @@ def _retry_corrected(run: Run) -> None:
         if attempt.effect is not Effect.NONE or incident.activity is None:
             continue
         # A verifier's subject being in doubt is why it ran, not a correction.
-        changed = (
-            freshness.inputs_changed(run, attempt) if attempt.subject else freshness.outdated(run, attempt)
-        )
-        if changed and not copies.outdated(run, attempt):
+        check = freshness.inputs_changed if attempt.subject else freshness.outdated
+        if check(run, attempt) and not copies.outdated(run, attempt):
             incidents.retry(run, incident)

@@ -45,11 +45,8 @@ def fire(run: Run, job_id: int) -> None:
         continuation.apply_report(run, attempt, Report(ReportKind.TIMED_OUT, message=message))
     else:
         attempt = run.attempts[job.target]
-        continuation.apply_report(
-            run,
-            attempt,
-            Report(ReportKind.LOST, message=f"Worker '{attempt.worker}' was lost during the call"),
-        )
+        message = f"Worker '{attempt.worker}' was lost during the call"
+        continuation.apply_report(run, attempt, Report(ReportKind.LOST, message=message))
 
 
 def renew(run: Run, attempt: int, until: datetime) -> bool:

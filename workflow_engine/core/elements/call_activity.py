@@ -40,18 +40,14 @@ class CallActivity(Element):
         if activity.call:
             compensation_log.record_completion(run, activity)  # the call before this one may have acted
         number = run.next_id()
-        call = run.calls.add(
-            ChildCall(number, activity.id, iteration_key_of(run, activity), f"{instance.id}~{number}")
-        )
+        call = ChildCall(number, activity.id, iteration_key_of(run, activity), f"{instance.id}~{number}")
+        run.calls.add(call)
         call.path, call.process = activity.path, process
         activity.subject = activity.call = call.id
         origin = idempotency_keys.origin(run, activity)
-        catches, item_keys = propagation.is_refusal_caught(run, activity), items_of(run, activity.path)
-        run.outbox.append(
-            outbox.Spawn(
-                process, call.child_id, call.id, inputs, activity.hops + 1, catches, item_keys, origin
-            )
-        )
+        catches, keys = propagation.is_refusal_caught(run, activity), items_of(run, activity.path)
+        hops = activity.hops + 1
+        run.outbox.append(outbox.Spawn(process, call.child_id, call.id, inputs, hops, catches, keys, origin))
         run.emit(event_types.ACTIVITY_MAPPED, activity, inputs=inputs, child_id=call.child_id)
         run.hold(activity, Wait.CALLED_INSTANCE)
         doubt_notices.notify_new_call(run, activity, call)
@@ -59,9 +55,8 @@ class CallActivity(Element):
 
     def cancel(self, run: Run, activity: Activity) -> None:
         if call := run.calls.get(activity.subject):
-            reason = (
-                f"{run.title(activity.node_id)} was cancelled in the calling instance '{run.instance.id}'"
-            )
+            title = run.title(activity.node_id)
+            reason = f"{title} was cancelled in the calling instance '{run.instance.id}'"
             run.outbox.append(outbox.Notice(call.child_id, "terminate", {"reason": reason}))
             activity.call = call.id
             call_inputs.unwatch(call)

@@ -133,9 +133,8 @@ def finish_throw(run: Run, thrower: Activity) -> None:
         tokens.finish(run, thrower)
     event = _event(run, thrower, EventType.ESCALATION)
     if event and propagation.escalate(run, thrower, event.name, payload, [run.instance.id, thrower.id]):
-        run.hold(
-            thrower, Wait.EVENT
-        )  # a caller may interrupt this instance, so nothing follows until it says
+        # A caller may interrupt this instance, so the token waits for its answer.
+        run.hold(thrower, Wait.EVENT)
     elif run.is_live(thrower):
         incidents.perform(run, end_throw, thrower)
 
@@ -145,9 +144,8 @@ def end_throw(run: Run, thrower: Activity) -> None:
     payload = (thrower.trigger or {}).get("variables", {})
     run.hold(thrower, None)
     if event := _event(run, thrower, EventType.ERROR):
-        propagation.throw_error(
-            run, thrower, {"code": event.name, "message": "", "variables": payload}, end_throw
-        )
+        error = {"code": event.name, "message": "", "variables": payload}
+        propagation.throw_error(run, thrower, error, end_throw)
     elif _event(run, thrower, EventType.CANCEL):
         _leave_by_cancel_boundary(run, thrower)
     elif _event(run, thrower, EventType.TERMINATE):

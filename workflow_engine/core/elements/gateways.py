@@ -48,6 +48,5 @@ class EventBasedGateway(Element):
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         edges = run.graph.outgoing[activity.node_id]
-        _pass(
-            run, activity, [next(edge for edge in edges if edge.target == trigger["node"])], trigger=trigger
-        )
+        winner = next(edge for edge in edges if edge.target == trigger["node"])
+        _pass(run, activity, [winner], trigger=trigger)

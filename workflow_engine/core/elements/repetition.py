@@ -37,11 +37,8 @@ class Body(Element):
     def collect(self, run: Run, iteration: Activity, outputs: Mapping[str, Any], result: Any) -> None:
         spec = run.node(iteration).for_each
         if spec and spec.into:
-            extra = {
-                **as_mapping(result),
-                **outputs,
-                "result": outputs if result is None and outputs else result,
-            }
+            whole = outputs if result is None and outputs else result
+            extra = {**as_mapping(result), **outputs, "result": whole}
             value = Context(run, iteration, extra).value(spec.collect or "result")
             body = run.parent(iteration)
             run.items.add(Item(f"{body.id}.out.{iteration.index}", body.id, [iteration.index, value]))
@@ -52,9 +49,8 @@ class Body(Element):
         # The items bound a multi-instance activity, and `max` a loop; only a loop without one can run away.
         unbounded = loop is not None and (loop.max is None or loop.max > MAX_ITERATIONS)
         scope.hops = child.hops + 1 if unbounded else min(scope.hops, child.hops)
-        run.next(
-            after_iteration, scope, {name: value for name, (value, _) in (child.variables or {}).items()}
-        )
+        local = {name: value for name, (value, _) in (child.variables or {}).items()}
+        run.next(after_iteration, scope, local)
 
     def cancel(self, run: Run, activity: Activity) -> None:
         _drop_items(run, activity)

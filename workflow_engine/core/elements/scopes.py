@@ -62,9 +62,8 @@ class Subprocess(Scope):
         node = run.node(activity)
         inputs = copies.evaluate_inputs(run, activity, node.inputs or {})
         declared = {variable.name: None for variable in node.variables} | initial_values(node.variables)
-        idempotency_keys.seed_of(
-            run, activity
-        )  # in the order in which its runs begin, not in which they make calls
+        # Take the seed now, so that runs are numbered as they begin, not as they make calls.
+        idempotency_keys.seed_of(run, activity)
         variables.declare(activity, declared | inputs)
         super().begin(run, activity)
         if inputs:

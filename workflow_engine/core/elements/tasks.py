@@ -57,12 +57,9 @@ def _check_start(run: Run, activity: Activity) -> Sequence[int] | None:
     if activity.wait:
         blocking.unblock(run, activity)
     if activity.path and (why := preconditions.lost_item(run, activity)):
-        message = (
-            f"{run.title(activity.node_id)} does not start, as {why}. Cancel its token, or put the item back"
-        )
-        incidents.hold(
-            run, activity, Stuck(IncidentKind.STALE, f"{message} and retry."), [STEP_NAMES[tokens.begin]]
-        )
+        remedy = "Cancel its token, or put the item back and retry."
+        stuck = Stuck(IncidentKind.STALE, f"{run.title(activity.node_id)} does not start, as {why}. {remedy}")
+        incidents.hold(run, activity, stuck, [STEP_NAMES[tokens.begin]])
         return None
     return relied
 
@@ -127,9 +124,8 @@ class ReceiveTask(Task):
     def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
         attempt = attempts.prepare(run, activity, relied)
         if activity.trigger:
-            finish_at_once(
-                run, activity, attempts.start(run, activity, attempt), activity.trigger["variables"]
-            )
+            attempts.start(run, activity, attempt)
+            finish_at_once(run, activity, attempt, activity.trigger["variables"])
             return
         subscriptions.subscribe(run, activity, self.awaited(run, activity))
         attempts.start(run, activity, attempt)
@@ -219,12 +215,8 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
     """Start the attempt that a job stands for, if the task's preconditions still hold."""
     activity.job = None
     previous = run.attempts.get(activity.attempt)
-    if (
-        previous
-        and previous.will_retry
-        and previous.may_have_acted
-        and (blocker := freshness.invalid_dependency(run, previous))
-    ):
+    reuses_key = previous and previous.will_retry and previous.may_have_acted
+    if previous and reuses_key and (blocker := freshness.invalid_dependency(run, previous)):
         outcomes.give_up(run, previous, f"It cannot be repeated under its key, because {blocker.text}")
         continuation.continue_after(run, previous)
         return None

@@ -39,11 +39,8 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int], *, may_act: boo
         # After a refusal nothing has happened, so outdated inputs can make way, under a new key.
         moved_on = variables.changed_since(run, previous.reads) or list(previous.relied_on) != list(relied)
         if previous.may_have_acted or not (is_evidence and moved_on):
-            attempt.inputs, attempt.reads, attempt.accept_values = (
-                previous.inputs,
-                previous.reads,
-                previous.accept_values,
-            )
+            attempt.inputs, attempt.reads = previous.inputs, previous.reads
+            attempt.accept_values = previous.accept_values
             attempt.key, attempt.may_have_acted = previous.key, previous.may_have_acted
             return attempt
     _bind(run, activity, node, attempt)

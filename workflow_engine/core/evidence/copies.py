@@ -165,11 +165,9 @@ def context_of(run: Run, token: Activity, extra: Mapping[str, Any] | None = None
     """Return the context in which a task's expressions are evaluated."""
     if token.node_id not in run.graph.evidence_stages:
         return Context(run, token, extra)
-    return (
-        EndedScopeContext(run, run.parent(token), token.copies, extra)
-        if token.copies
-        else TracingContext(run, token, extra)
-    )
+    if token.copies:
+        return EndedScopeContext(run, run.parent(token), token.copies, extra)
+    return TracingContext(run, token, extra)
 
 
 def outdated(run: Run, attempt: Attempt) -> list[tuple[Activity | None, str]]:

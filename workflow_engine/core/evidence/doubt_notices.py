@@ -94,10 +94,8 @@ def _record(run: Run, call: ChildCall, doubt: Doubt, status: DoubtStatus, result
         kind = event_types.CALL_WAIVED if doubt.waived else event_types.CALL_DOUBTED
         data["message"] = doubt.text
     else:
-        kind, data = (
-            event_types.CALL_SETTLED,
-            data | {"outcome": status.value, "name": doubts.name(run, doubt)},
-        )
+        kind = event_types.CALL_SETTLED
+        data |= {"outcome": status.value, "name": doubts.name(run, doubt)}
     if status is not DoubtStatus.COMPENSATED:
         run.events.append((kind, call.node_id or None, call.activity or None, data))
 
@@ -145,7 +143,6 @@ def mark_compensated(run: Run, attempts: Iterable[Attempt], calls: Iterable[Chil
     for call in calls:
         for id_, (called_id, name) in (call.confirmed or {}).items():
             run.doubts.discard(id_)
-            _notify_each_caller(
-                run, Doubt(id_, called_id, call.process, "", name=name), DoubtStatus.COMPENSATED
-            )
+            doubt = Doubt(id_, called_id, call.process, "", name=name)
+            _notify_each_caller(run, doubt, DoubtStatus.COMPENSATED)
         call.effects, call.confirmed = (), None

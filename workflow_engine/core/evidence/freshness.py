@@ -59,9 +59,8 @@ def name(run: Run, attempt: Attempt) -> str:
 
 def doubt_about(run: Run, attempt: Attempt) -> Blocker:
     if attempt.contradicted:
-        return Blocker(
-            BlockerKind.STALE, f"a late report contradicts the settlement of {name(run, attempt)}", attempt
-        )
+        text = f"a late report contradicts the settlement of {name(run, attempt)}"
+        return Blocker(BlockerKind.STALE, text, attempt)
     if attempt.outcome is Outcome.UNKNOWN:
         return Blocker(BlockerKind.UNKNOWN, f"the outcome of {name(run, attempt)} is unknown", attempt)
     return Blocker(BlockerKind.FAILED, f"the result of {name(run, attempt)} was not accepted", attempt)
@@ -69,9 +68,8 @@ def doubt_about(run: Run, attempt: Attempt) -> Blocker:
 
 def invalid_reason(run: Run, attempt: Attempt) -> Blocker | None:
     """Return why an attempt is not current evidence, or None if it is."""
-    return _own_invalid_reason(run, attempt) or (
-        None if _has_full_waiver(attempt) else invalid_dependency(run, attempt)
-    )
+    own = _own_invalid_reason(run, attempt)
+    return own if own or _has_full_waiver(attempt) else invalid_dependency(run, attempt)
 
 
 def outdated(run: Run, attempt: Attempt) -> Blocker | None:
@@ -121,13 +119,8 @@ def _own_invalid_reason(run: Run, attempt: Attempt) -> Blocker | None:
     if attempt.outcome is Outcome.FAILED:
         if attempt.discrepancy and not attempt.settled_by_hand:
             return doubt_about(run, attempt)
-        verb = (
-            "was settled as failed"
-            if attempt.settled_by_hand
-            else "was refused"
-            if attempt.refused
-            else "failed"
-        )
+        verb = "was refused" if attempt.refused else "failed"
+        verb = "was settled as failed" if attempt.settled_by_hand else verb
         return Blocker(BlockerKind.FAILED, f"{name(run, attempt)} {verb}", attempt)
     if blocker := _stale_inputs(run, attempt):
         return blocker
@@ -162,18 +155,14 @@ def dependency_problems(run: Run, attempt: Attempt) -> dict[str, Attempt]:
 def _waiver_lapsed(run: Run, attempt: Attempt) -> Blocker | None:
     """A waiver covers only what was known when it was given, so any later problem ends it."""
     waiver = attempt.waiver or {}
-    for setback, earlier in dependency_problems(run, attempt).items():
-        if (
-            setback not in waiver["despite"]
-            and not earlier.waiver
-            and (blocker := _own_invalid_reason(run, earlier))
-        ):
+    for problem, earlier in dependency_problems(run, attempt).items():
+        is_covered = problem in waiver["despite"] or earlier.waiver
+        if not is_covered and (blocker := _own_invalid_reason(run, earlier)):
             return replace(blocker, kind=BlockerKind.STALE)
     changed = variables.changed_since(run, waiver["reads"])
     return _changed(attempt, changed, f"the waiver of {run.title(attempt.node_id)}")
 
 
 def _changed(attempt: Attempt, names: list[str], since: str) -> Blocker | None:
-    return (
-        Blocker(BlockerKind.STALE, f"{' and '.join(names)} changed after {since}", attempt) if names else None
-    )
+    text = f"{' and '.join(names)} changed after {since}"
+    return Blocker(BlockerKind.STALE, text, attempt) if names else None

@@ -53,9 +53,8 @@ def changed_collection(run: Run, scopes: Scopes | None, node_id: str) -> Mapping
         return None
     if body.id not in run.collections:
         outside = {name: scopes[name] for name in list(scopes)[: list(scopes).index(key)]}
-        run.collections[body.id] = _evaluate(
-            copies.EndedScopeContext(run, *copies.split(run, outside)), node.for_each
-        )
+        context = copies.EndedScopeContext(run, *copies.split(run, outside))
+        run.collections[body.id] = _evaluate(context, node.for_each)
     return run.collections[body.id]
 
 

@@ -29,13 +29,9 @@ def evidence_from(run: Run, stage: str, place: Place | None) -> tuple[list[Attem
     obstacles, unproven = _upstream_blockers(run, stage, place)
     own = [blocker for blocker in blockers if blocker.is_obstacle]
     if not obstacles and not own:
-        obstacles = [blocker for earlier in reversed(unproven) for blocker in _token_blockers(run, earlier)][
-            :1
-        ]
-    return attempts, [
-        *(replace(blocker, stage=stage, attempt=None) for blocker in obstacles),
-        *own,
-    ] or blockers
+        obstacles = [found for earlier in reversed(unproven) for found in _token_blockers(run, earlier)][:1]
+    upstream = [replace(blocker, stage=stage, attempt=None) for blocker in obstacles]
+    return attempts, upstream + own or blockers
 
 
 def _attempts_and_blockers(run: Run, stage: str, place: Place | None) -> tuple[list[Attempt], list[Blocker]]:
@@ -46,10 +42,9 @@ def _attempts_and_blockers(run: Run, stage: str, place: Place | None) -> tuple[l
     if place and (repeated := _repeated_outside(run, stage, place)):
         blockers = _new_items(run, stage, place, repeated, attempts)
         attempts = _still_wanted(run, attempts, repeated)
-    flaws = ((attempt, invalid_reason_of_latest(run, attempt, place)) for attempt in attempts)
-    return attempts, [
-        replace(blocker, stage=stage, attempt=attempt) for attempt, blocker in flaws if blocker
-    ] + blockers
+    reasons = ((attempt, invalid_reason_of_latest(run, attempt, place)) for attempt in attempts)
+    invalid = [replace(reason, stage=stage, attempt=attempt) for attempt, reason in reasons if reason]
+    return attempts, invalid + blockers
 
 
 def _still_wanted(run: Run, attempts: list[Attempt], repeated: Sequence[str]) -> list[Attempt]:
@@ -69,9 +64,8 @@ def _new_items(
         if attempts:
             found = items.added(run, node_id, attempts)
         else:
-            found = items.added_to_none(
-                run, node_id, next(iter(_completed_body(run, stage, place)[2:]), None)
-            )
+            scopes = next(iter(_completed_body(run, stage, place)[2:]), None)
+            found = items.added_to_none(run, node_id, scopes)
         if found:
             what = "an item" if len(found) == 1 else f"{len(found):,} items"
             text = f"the items of {run.title(node_id)} have changed, and it has not run for {what}"
@@ -165,10 +159,8 @@ def _repeated_outside(run: Run, stage: str, place: Place) -> list[str]:
 
 
 def _completed_body(run: Run, stage: str, place: Place) -> Sequence[Any]:
-    key, rounds = (
-        iteration_key(run.graph, _repeated_outside(run, stage, place)[0], place.path),
-        run.instance.completed_bodies,
-    )
+    key = iteration_key(run.graph, _repeated_outside(run, stage, place)[0], place.path)
+    rounds = run.instance.completed_bodies
     shared = place.scopes[_shared_scope(run, stage, place)]
     return rounds.get(completed_body_key(key, shared)) or rounds.get(key) or (None, 1)
 

@@ -103,11 +103,8 @@ def _business_error(run: Run, attempt: Attempt, report: Report) -> AttemptState:
     if attempt.may_have_acted:
         # The answer may be about this call alone: "a request with this key is in progress", say.
         return _fail(run, attempt, Report(ReportKind.REFUSED, delay=report.delay))
-    attempt.business_error = {
-        "code": report.code,
-        "message": report.message,
-        "variables": report.result or {},
-    }
+    variables = report.result or {}
+    attempt.business_error = {"code": report.code, "message": report.message, "variables": variables}
     return AttemptState.FAILED
 
 
@@ -151,9 +148,8 @@ def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attem
         if proven is Outcome.FAILED:
             attempt.waived, attempt.waiver = False, None  # it was doubt that was waived
         return changed
-    run.emit(
-        event_types.ATTEMPT_REPORTED_LATE, attempt, word=report.kind.name.lower(), message=report.message
-    )
+    kind = report.kind.name.lower()
+    run.emit(event_types.ATTEMPT_REPORTED_LATE, attempt, word=kind, message=report.message)
     brings_result = report.kind is ReportKind.RETURNED and attempt.result is None
     if brings_result:
         attempt.result = report.result

@@ -19,9 +19,8 @@ def check_start(run: Run, activity: Activity) -> tuple[Sequence[int], list[Block
     node = run.node(activity)
     if not (run.instance.unsettled or node.inputs or node.requires or run.calls.size or run.doubts.size):
         return (), []
-    blockers = (unsettled_blockers(run, activity) or repeats.blockers(run, activity)) + unset_inputs(
-        run, activity
-    )
+    blockers = unsettled_blockers(run, activity) or repeats.blockers(run, activity)
+    blockers += unset_inputs(run, activity)
     relied: list[int] = []
     for stage in node.requires:
         if stage != node.verifies:  # a verifier may always investigate
@@ -38,9 +37,8 @@ def unsettled_blockers(run: Run, at: Activity | Attempt) -> list[Blocker]:
     """
     blockers = doubts.blockers(doubts.blocking_start(run, at))
     if at.node_id in run.graph.calls:
-        return blockers + _unreported_calls(
-            run, run.calls.find("iteration_key", iteration_key_of(run, at)), blockers
-        )
+        calls = run.calls.find("iteration_key", iteration_key_of(run, at))
+        return blockers + _unreported_calls(run, calls, blockers)
     own = run.attempts.find("unsettled_key", iteration_key_of(run, at)) if run.instance.unsettled else []
     return [doubt_about(run, attempt) for attempt in own] + blockers
 
@@ -78,11 +76,9 @@ def unset_inputs(run: Run, activity: Activity) -> list[Blocker]:
 
 
 def completion_blockers(run: Run) -> list[Blocker]:
-    blockers = [
-        blocker
-        for stage in run.graph.process.completion
-        for blocker in evidence_from(run, stage, place_of(run, run.root))[1]
-    ]
+    blockers: list[Blocker] = []
+    for stage in run.graph.process.completion:
+        blockers += evidence_from(run, stage, place_of(run, run.root))[1]
     named = {blocker.cause.id for blocker in blockers if blocker.cause}
     blockers += [doubt_about(run, a) for a in run.unsettled() if not a.waived and a.id not in named]
     if run.calls.size:
@@ -100,9 +96,8 @@ def compensation_blockers(run: Run, entry: Compensation) -> list[Blocker]:
         return bool(part.id in named or is_inside)
 
     blockers = [doubt_about(run, a) for a in run.unsettled() if not a.waived and is_part(a)]
-    blockers += doubts.blockers(
-        [doubt for call, doubt in doubts.of_calls(run) if not doubt.waived and is_part(call)]
-    )
+    below = [doubt for call, doubt in doubts.of_calls(run) if not doubt.waived and is_part(call)]
+    blockers += doubts.blockers(below)
     return blockers + _unreported_calls(
         run, [call for call in run.open_calls() if not call.waived and is_part(call)], blockers
     )

@@ -89,9 +89,8 @@ def _is_yet_to_act(run: Run, token: Activity) -> bool:
     if token.done or token.role not in (PLAIN, ITERATION) or token.node_id in run.graph.compensation_handlers:
         return False
     last = run.attempts.get(token.attempt)
-    return last is None or (
-        last.outcome is FAILED and not (last.may_have_acted or last.unsettled or last.waived)
-    )
+    may_have_acted = last and (last.may_have_acted or last.unsettled or last.waived)
+    return last is None or (last.outcome is FAILED and not may_have_acted)
 
 
 def forget_unless_needed(run: Run, doubt: Doubt) -> bool:

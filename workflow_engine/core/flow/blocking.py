@@ -38,9 +38,8 @@ def title(run: Run, blocked_token: Activity) -> str:
 
 def block(run: Run, blocked_token: Activity, blockers: Sequence[Blocker], resume: StepFunction) -> None:
     """Block a token. The step `resume` is run again whenever a variable or an attempt changes."""
-    reasons = list(
-        dict.fromkeys(blocker.sentence(run, title(run, blocked_token)) for blocker in blockers[:MAX_REASONS])
-    )
+    sentences = (blocker.sentence(run, title(run, blocked_token)) for blocker in blockers[:MAX_REASONS])
+    reasons = list(dict.fromkeys(sentences))
     if blocked_token.wait is not Wait.BLOCKED or reasons != list(blocked_token.reasons):
         run.emit(event_types.ACTIVITY_BLOCKED, blocked_token, reasons=reasons)
     run.hold(blocked_token, Wait.BLOCKED)
@@ -56,24 +55,11 @@ def block(run: Run, blocked_token: Activity, blockers: Sequence[Blocker], resume
 
 def _call_ahead(run: Run, blockers: Sequence[Blocker]) -> int | None:
     """Return the last queued token whose handler call must end before these blockers can go."""
-    attempts = [
-        found
-        for blocker in blockers
-        if blocker.attempt
-        for found in (blocker.attempt, blocker.cause)
-        if found
-    ]
-    ahead = [
-        token.blocked_behind or token.id
-        for attempt in attempts
-        for token in tokens_for_same_item(run, attempt)
-    ]
-    ahead += [
-        token.id
-        for blocker in blockers
-        if blocker.new_items
-        for token in run.activities.find("node_id", blocker.stage)
-    ]
+    attempts = [found for each in blockers if each.attempt for found in (each.attempt, each.cause) if found]
+    tokens_ahead = [token for attempt in attempts for token in tokens_for_same_item(run, attempt)]
+    ahead = [token.blocked_behind or token.id for token in tokens_ahead]
+    stages = [blocker.stage for blocker in blockers if blocker.new_items]
+    ahead += [token.id for stage in stages for token in run.activities.find("node_id", stage)]
     return max((number for number in ahead if is_calling(run, number)), default=None)
 
 
@@ -170,11 +156,8 @@ def _refresh(run: Run, blocked_token: Activity, attempt: Attempt) -> Attempt | N
             return None if blocker.kind is BlockerKind.RUNNING else _refresh(run, blocked_token, subject)
     if copies.outdated(run, attempt):
         return attempt
-    if (
-        (not subject and may_have_effect(run, attempt))
-        or attempt.unsettled
-        or blocked_token.hops > tokens.MAX_HOPS
-    ):
+    could_repeat_effect = not subject and may_have_effect(run, attempt)
+    if could_repeat_effect or attempt.unsettled or blocked_token.hops > tokens.MAX_HOPS:
         return attempt
     blocked_token.hops += 1  # stages that keep making each other stale are a loop like any other
     token = token_in_place(run, subject or attempt, attempt.node_id, blocked_token.hops)

@@ -51,9 +51,7 @@ def _without_token(run: Run, attempt: Attempt) -> None:
     attempt_states.cancel_retry(attempt)
     if attempt_states.state_of(attempt) is attempt_states.DISPUTED:
         incidents.record(run, _discrepancy(run, attempt), attempt.node_id, None)
-    has_outputs = (
-        attempt.outputs_pending and attempt.outcome is Outcome.SUCCEEDED and attempt.result is not None
-    )
+    has_outputs = attempt.outputs_pending and attempt.outcome is SUCCEEDED and attempt.result is not None
     if has_outputs and not run.instance.state.ended:
         run.receive(apply_late_outputs, run.root, attempt.id)
 
@@ -157,9 +155,8 @@ def conclude(run: Run, token: Activity, attempt_id: int) -> None:
         run.hold(token, Wait.SETTLEMENT)
     elif state is attempt_states.RETRIED:
         node = run.node(token)
-        token.job = run.schedule(
-            JobKind.CALL, token.id, run.now + _delay(node.retry, attempt), node.handler or ""
-        )
+        due = run.now + _delay(node.retry, attempt)
+        token.job = run.schedule(JobKind.CALL, token.id, due, node.handler or "")
         run.hold(token, Wait.WORKER)
     else:
         _failed(run, token, attempt)
@@ -178,12 +175,8 @@ def _delay(policy: Retry | None, attempt: Attempt) -> timedelta:
 def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
     title = run.title(token.node_id)
     if attempt.settled_by_hand:
-        stuck = Stuck(
-            IncidentKind.TASK_FAILED,
-            f"{title} was settled as failed, and waits for a retry.",
-            None,
-            attempt.id,
-        )
+        message = f"{title} was settled as failed, and waits for a retry."
+        stuck = Stuck(IncidentKind.TASK_FAILED, message, None, attempt.id)
         run.hold(token, Wait.INCIDENT)
         incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[restart]])
     elif attempt.discrepancy:
@@ -245,10 +238,8 @@ def _own_reads(run: Run, attempt: Attempt, outputs: Mapping[str, Any]) -> list[s
 
 def _update_read_versions(run: Run, attempt: Attempt, addresses: list[str]) -> None:
     if addresses:
-        attempt.reads = {
-            **(attempt.reads or {}),
-            **{at: variables.version_at(run, at) or 0 for at in addresses},
-        }
+        versions = {address: variables.version_at(run, address) or 0 for address in addresses}
+        attempt.reads = {**(attempt.reads or {}), **versions}
 
 
 @step("apply_late_outputs")

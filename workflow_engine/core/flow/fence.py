@@ -34,11 +34,8 @@ def withhold_intent(run: Run, intent: Intent) -> None:
 def withhold(run: Run, token: Activity, attempt: Attempt) -> bool:
     """Whether the call of an attempt that has just started must not be made."""
     instance = run.instance
-    if (
-        not instance.fenced
-        or attempt.effect is not Effect.ONCE
-        or token.cleared_attempt > instance.fenced_after
-    ):
+    is_cleared = token.cleared_attempt > instance.fenced_after
+    if not instance.fenced or attempt.effect is not Effect.ONCE or is_cleared:
         return False
     attempt.withheld = True
     continuation.apply_report(run, attempt, Report(ReportKind.CRASHED, message=WITHHELD))
@@ -50,9 +47,8 @@ def assume_key_used(run: Run, token: Activity, attempt: Attempt) -> None:
     instance = run.instance
     if instance.fenced and attempt.effect is Effect.IDEMPOTENT and not attempt.may_have_acted:
         earlier = run.attempts.find("activity", token.id)
-        attempt.may_have_acted = not any(
-            found.settled_by_hand and found.id > instance.fenced_after for found in earlier
-        )
+        is_settled = any(found.settled_by_hand and found.id > instance.fenced_after for found in earlier)
+        attempt.may_have_acted = not is_settled
 
 
 def withheld(run: Run) -> list[Attempt]:

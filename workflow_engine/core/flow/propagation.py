@@ -54,9 +54,8 @@ def is_refusal_caught(run: Run, thrower: Activity) -> bool:
 def throw_error(run: Run, thrower: Activity, error: Mapping[str, Any], retry: StepFunction) -> None:
     """Throw an error (`code`, `message`, `variables`). If nothing catches it, the instance fails."""
     code, message = error["code"], error["message"]
-    text = f"error {code or 'without a code'} from {run.title(thrower.node_id)}" + (
-        f": {message}" if message else ""
-    )
+    source = run.title(thrower.node_id)
+    text = f"error {code or 'without a code'} from {source}" + (f": {message}" if message else "")
     found = find_catcher(run, thrower, EventType.ERROR, code)
     if not found and _has_no_token_to_divert(run, thrower):
         raise Stuck(IncidentKind.TASK_FAILED, f"Nothing can catch {text}", retry, thrower.attempt)

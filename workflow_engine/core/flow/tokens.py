@@ -53,11 +53,7 @@ def check_runaway(run: Run, token: Activity) -> None:
     elif run.oversized_variable:
         name, run.oversized_variable = run.oversized_variable, None
         cause = f"keeps changing '{name}', whose size times the rounds is over {MAX_REWRITTEN:,} bytes"
-    elif (
-        token.hops > 10
-        and token.role is not ITERATION
-        and run.parent(token).live_children > MAX_MULTIPLIED_TOKENS
-    ):
+    elif token.hops > 10 and token.role is not ITERATION and _siblings(run, token) >= MAX_MULTIPLIED_TOKENS:
         cause = f"has multiplied to over {MAX_MULTIPLIED_TOKENS:,} tokens in one scope"
     else:
         return
@@ -66,6 +62,10 @@ def check_runaway(run: Run, token: Activity) -> None:
         f"Runaway loop: the token at {run.title(token.node_id)} {cause}. "
         "Correct the variables that should end the loop, then retry.",
     )
+
+
+def _siblings(run: Run, token: Activity) -> int:
+    return run.parent(token).live_children - 1
 
 
 def _hop_limit(run: Run, token: Activity) -> int:
@@ -152,9 +152,8 @@ def finish(
             _write_from_iteration(run, activity, outputs)
         else:
             # An iteration's own locals hold what `collect` reads, so its results may land there.
-            variables.write(
-                run, activity if role is ITERATION else run.parent(activity), outputs, by=activity
-            )
+            scope = activity if role is ITERATION else run.parent(activity)
+            variables.write(run, scope, outputs, by=activity)
     if node.output is not None:
         run.emit(event_types.OUTPUT_PRODUCED, activity, value=output)
     if role is not PLAIN:
@@ -189,10 +188,7 @@ def leave(run: Run, activity: Activity) -> None:
         take_flows(run, activity, ())
     else:
         edges, quantity = routing.every_true(run, activity), run.node(activity).completion_quantity
-        if (
-            quantity > 1
-            and run.parent(activity).live_children - 1 + len(edges) * quantity > MAX_MULTIPLIED_TOKENS
-        ):
+        if quantity > 1 and _siblings(run, activity) + len(edges) * quantity > MAX_MULTIPLIED_TOKENS:
             raise Stuck(
                 IncidentKind.RUNAWAY,
                 f"{run.title(activity.node_id)} would leave over {MAX_MULTIPLIED_TOKENS:,} tokens in one "

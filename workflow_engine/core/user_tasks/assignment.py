@@ -142,9 +142,8 @@ def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
 def _subject(task: UserTask) -> str:
     if task.assignee:
         return f"It is assigned to '{task.assignee}'"
-    names = ", ".join(f"'{name}'" for name in task.groups[:MAX_GROUPS_NAMED]) + ", …" * (
-        len(task.groups) > MAX_GROUPS_NAMED
-    )
+    named = [f"'{name}'" for name in task.groups[:MAX_GROUPS_NAMED]]
+    names = ", ".join(named) + ", …" * (len(task.groups) > len(named))
     return f"It is for the group{'s' * (len(task.groups) > 1)} {names}" if names else "It names nobody"
 
 

@@ -12,7 +12,7 @@ from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.runtime.transactions import reading
-from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
+from workflow_engine.runtime.transactions.host import EngineHost
 
 Overrides = Mapping[str, str | None] | None
 
@@ -56,7 +56,7 @@ def _raise_obstacles(run: Run, plan: MigrationPlan) -> None:
 
 
 def _context_of(run: Run) -> EngineContext:
-    assert isinstance(run.host, UnitOfWork)
+    assert isinstance(run.host, EngineHost)
     return run.host.context
 
 

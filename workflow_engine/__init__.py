@@ -1,6 +1,6 @@
 """Interlock, a BPMN process engine. Importing this package needs no Django settings."""
 
-from workflow_engine.connectors import http as _http  # noqa: F401 - it registers the HTTP task
+from workflow_engine.connectors.http.handler import HttpHandler
 from workflow_engine.core.operations.stages import StageState
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.decisions import DecisionDefinition
@@ -19,8 +19,10 @@ from workflow_engine.errors import (
     WorkflowError,
 )
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
-from workflow_engine.runtime.handlers import Handler, Task, handler
+from workflow_engine.runtime.handlers import Handler, Task, handler, register
 from workflow_engine.runtime.snapshots import ProcessSnapshot
+
+register(HttpHandler())
 
 __all__ = [
     "BpmnError",

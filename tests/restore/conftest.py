@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import transaction
 
-from workflow_engine.runtime.maintenance import restores
+from workflow_engine.runtime import restores
 
 
 @pytest.fixture

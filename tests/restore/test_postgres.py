@@ -4,7 +4,7 @@ from django.db import connection
 from monitor import statistics
 from tests.api.processes import REVIEW
 from tests.api.test_feed import uncommitted
-from workflow_engine.runtime.maintenance import restores
+from workflow_engine.runtime import restores
 
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
 

@@ -6,7 +6,7 @@ from workflow_engine.access.sockets import protect
 from workflow_engine.access.tokens import issue_token
 from workflow_engine.api.events import EventConsumer
 from workflow_engine.api.live import in_thread
-from workflow_engine.runtime.maintenance import restores
+from workflow_engine.runtime import restores
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from django.db import connection
 
 from workflow_engine.checks import check_project
 from workflow_engine.errors import WorkflowError
-from workflow_engine.hosting import prepare_database
+from workflow_engine.store.schema import prepare_database
 
 
 def findings():

@@ -11,8 +11,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from workflow_engine.errors import WorkflowError
-from workflow_engine.hosting import prepare_database
 from workflow_engine.store.connecting import once_reachable
+from workflow_engine.store.schema import prepare_database
 
 
 class InterlockCommand(BaseCommand):

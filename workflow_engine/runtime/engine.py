@@ -460,9 +460,9 @@ class WorkflowEngine:
 
 @cache
 def _durable() -> WorkflowEngine:
-    from workflow_engine import hosting
+    from workflow_engine.store import schema  # it imports Django
 
-    if hosting.set_up():
+    if schema.set_up():
         return _durable()  # the engine's app has made it meanwhile
     return WorkflowEngine(durable_context())
 

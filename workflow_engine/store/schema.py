@@ -4,15 +4,33 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+import django
+from django.apps import apps
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from workflow_engine.hosting import stand_alone
 from workflow_engine.store.connecting import SQLITE_REMEDY, Unusable, connect_directly, outdated_sqlite
 
 ADVISORY_LOCK = int.from_bytes(b"interlck")
 PAUSE = 0.1
+
+
+def set_up() -> bool:
+    """Set up Django and the database for a plain script. False if Django is set up already, or is being."""
+    if apps.ready or apps.loading:
+        return False
+    django.setup()
+    prepare_database()
+    return True
+
+
+def prepare_database() -> None:
+    """Apply the migrations, unless a host project looks after its own database."""
+    if stand_alone():
+        migrate()
 
 
 def migrate() -> None:

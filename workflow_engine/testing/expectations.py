@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from unicodedata import normalize
 
 from workflow_engine.core.operations.stages import StageState
@@ -12,9 +12,7 @@ from workflow_engine.errors import NotFound
 from workflow_engine.feel.values import to_plain, to_stored
 from workflow_engine.runtime.snapshots import Event, event_types
 from workflow_engine.testing.steps import STALE
-
-if TYPE_CHECKING:
-    from workflow_engine.testing.player import Player
+from workflow_engine.testing.survey import Survey
 
 Difference = tuple[str, Any, Any]
 """What was looked at, the expected value and the actual one."""
@@ -44,17 +42,17 @@ def show(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def differences(player: "Player", expected: Mapping[str, Any]) -> Iterator[Difference]:
+def differences(survey: Survey, expected: Mapping[str, Any]) -> Iterator[Difference]:
     for key, value in expected.items():
         wanted = to_plain(to_stored(value))
         if key in _LISTS:
             # An incident of the instance itself goes by the id of its process.
-            wanted = sorted(player.survey.known(element, [player.process]) for element in wanted)
-            actual: Any = sorted(_LISTS[key](player))
+            wanted = sorted(survey.known(element, [survey.process]) for element in wanted)
+            actual: Any = sorted(_LISTS[key](survey))
         elif key in _BY_NAME:
-            actual = _BY_NAME[key](player, wanted)
+            actual = _BY_NAME[key](survey, wanted)
         else:
-            actual = player.instance.state.value if key == "state" else list(player.instance.outputs())
+            actual = survey.instance.state.value if key == "state" else list(survey.instance.outputs())
         if key in _BY_NAME:
             yield from (
                 (f"{key}: {name}", wanted[name], actual[name])
@@ -65,12 +63,12 @@ def differences(player: "Player", expected: Mapping[str, Any]) -> Iterator[Diffe
             yield key, wanted, actual
 
 
-def _active(player: "Player") -> list[str]:
-    return list(Counter(player.instance.snapshot().tokens).elements())
+def _active(survey: Survey) -> list[str]:
+    return list(Counter(survey.instance.snapshot().tokens).elements())
 
 
-def _incidents(player: "Player") -> list[str]:
-    return [found.node_id or player.process for each in player.instances() for found in each.incidents()]
+def _incidents(survey: Survey) -> list[str]:
+    return [found.node_id or survey.process for each in survey.instances() for found in each.incidents()]
 
 
 def completions(events: Iterable[Event]) -> Counter[str | None]:
@@ -79,33 +77,33 @@ def completions(events: Iterable[Event]) -> Counter[str | None]:
     return Counter(event.node_id for event in completed if event.data.get("role") != "body")
 
 
-def _completed(player: "Player", wanted: Mapping[str, int]) -> dict[str, int]:
-    counts = completions(event for instance in player.instances() for event in instance.events())
-    return {element: counts[player.survey.known(element)] for element in wanted}
+def _completed(survey: Survey, wanted: Mapping[str, int]) -> dict[str, int]:
+    counts = completions(event for instance in survey.instances() for event in instance.events())
+    return {element: counts[survey.known(element)] for element in wanted}
 
 
-def _attempts(player: "Player", wanted: Mapping[str, int]) -> dict[str, int]:
-    return {element: len(player.survey.attempts(player.survey.known(element))) for element in wanted}
+def _attempts(survey: Survey, wanted: Mapping[str, int]) -> dict[str, int]:
+    return {element: len(survey.attempts(survey.known(element))) for element in wanted}
 
 
-def _variables(player: "Player", wanted: Mapping[str, Any]) -> dict[str, Any]:
-    values = player.instance.snapshot().variables
+def _variables(survey: Survey, wanted: Mapping[str, Any]) -> dict[str, Any]:
+    values = survey.instance.snapshot().variables
     return {name: values.get(name) for name in wanted}
 
 
-def _inputs(player: "Player", wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+def _inputs(survey: Survey, wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     actual = {}
     for element, names in wanted.items():
-        attempts = player.survey.attempts(player.survey.known(element))
+        attempts = survey.attempts(survey.known(element))
         actual[element] = {name: attempts[-1].inputs.get(name) for name in names} if attempts else None
     return actual
 
 
-def _stages(player: "Player", wanted: Mapping[str, str]) -> dict[str, str]:
+def _stages(survey: Survey, wanted: Mapping[str, str]) -> dict[str, str]:
     # The instance under test has the last word; among the others, the newest.
-    stages = {id_: s for each in (*player.instances(), player.instance) for id_, s in each.stages().items()}
+    stages = {id_: s for each in (*survey.instances(), survey.instance) for id_, s in each.stages().items()}
     actual = {}
-    for element in map(player.survey.known, wanted):
+    for element in map(survey.known, wanted):
         if element not in stages:
             raise NotFound(f"'{element}' has no stage: only the tasks of an instance have one.")
         stage = stages[element]
@@ -113,22 +111,22 @@ def _stages(player: "Player", wanted: Mapping[str, str]) -> dict[str, str]:
     return actual
 
 
-def _intents(player: "Player", wanted: Mapping[str, Any]) -> dict[str, list[str]]:
-    intents = [intent for instance in player.instances() for intent in instance.intents()]
+def _intents(survey: Survey, wanted: Mapping[str, Any]) -> dict[str, list[str]]:
+    intents = [intent for instance in survey.instances() for intent in instance.intents()]
     return {
         element: [intent.state.value for intent in intents if intent.node_id == element]
-        for element in map(player.survey.known, wanted)
+        for element in map(survey.known, wanted)
     }
 
 
-def _instances(player: "Player", wanted: Mapping[str, int]) -> dict[str, int]:
-    counts = Counter(instance.definition.id for instance in player.instances())
-    return {process: counts[player.engine.deployment(process).definition_id] for process in wanted}
+def _instances(survey: Survey, wanted: Mapping[str, int]) -> dict[str, int]:
+    counts = Counter(instance.definition.id for instance in survey.instances())
+    return {process: counts[survey.engine.deployment(process).definition_id] for process in wanted}
 
 
 _LISTS: dict[str, Any] = {
-    "waiting": lambda player: [element for _, element in player.survey.waiting()],
-    "calls": lambda player: [task.node_id for task in player.calls()],
+    "waiting": lambda survey: [element for _, element in survey.waiting()],
+    "calls": lambda survey: [task.node_id for task in survey.calls()],
     "active": _active,
     "incidents": _incidents,
 }

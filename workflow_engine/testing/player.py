@@ -57,7 +57,6 @@ class Player:
             self.engine = WorkflowEngine.in_memory(self.clock, handlers=stand_ins, automatic=False)
         self.survey = Survey(self.engine)
         self._calls = Calls(self.engine, handlers, live)
-        self.process = self._id = ""
         for model in models:
             self.deploy(model)
 
@@ -65,12 +64,12 @@ class Player:
         found = read_definition(read_file(model)) if isinstance(model, str | PathLike) else model
         self.engine.deploy(found)
         if isinstance(found, ProcessDefinition):
-            self.process = self.process or found.id
+            self.survey.process = self.survey.process or found.id
 
     def restore(self, export: Mapping[str, Any]) -> None:
         """Go on from what `ProcessInstance.export` returned. Calls in flight wait for their answer."""
         instance = self.engine.restore(export)
-        self._id, self.process = instance.id, instance.definition.id
+        self.survey.instance_id, self.survey.process = instance.id, instance.definition.id
         for task in self.calls():
             self.engine.jobs.heartbeat(task.attempt_id, LEASE)
         self._calls.rest()
@@ -96,14 +95,12 @@ class Player:
     # What there is
 
     @property
+    def process(self) -> str:
+        return self.survey.process
+
+    @property
     def instance(self) -> ProcessInstance:
-        """The one that was started last or, where an event starts them, the first of the process."""
-        if self._id:
-            return self.engine.instance(self._id)
-        for instance in self.instances():
-            if instance.definition.id == self.process:
-                return instance
-        raise NotFound(f"No instance of '{self.process}' has been started. Begin with a 'start' step.")
+        return self.survey.instance
 
     def instances(self) -> list[ProcessInstance]:
         return self.survey.instances()
@@ -126,17 +123,17 @@ class Player:
     def expect(self, **expected: Any) -> None:
         __tracebackhide__ = True  # pytest then points at the test's own line
         checked = steps.from_data({"expect": expected}, Grammar.step, "A step").arguments
-        if found := list(differences(self, checked)):
+        if found := list(differences(self.survey, checked)):
             raise Mismatch(found, self.trace())
 
     # The instance
 
     def create(self, variables: Values = None, id: str | None = None) -> None:
-        name = id or f"{self.process}-{len(self.instances()) + 1}"
-        self._id = self.engine.create(self.process, name, variables).id
+        name = id or f"{self.survey.process}-{len(self.instances()) + 1}"
+        self.survey.instance_id = self.engine.create(self.survey.process, name, variables).id
 
     def start(self, variables: Values = None, id: str | None = None) -> None:
-        if id or not self._id:
+        if id or not self.survey.instance_id:
             self.create(variables, id)
             variables = None
         resumes = self.instance.state is ProcessState.SUSPENDED

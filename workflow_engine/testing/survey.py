@@ -20,18 +20,31 @@ class Survey:
     """Every list has the oldest first."""
 
     def __init__(self, engine: WorkflowEngine) -> None:
-        self._engine = engine
+        self.engine = engine
+        self.process = ""
+        """The id of the process under test."""
+        self.instance_id = ""
+
+    @property
+    def instance(self) -> ProcessInstance:
+        """The instance that was started last or, where an event starts them, the first of the process."""
+        if self.instance_id:
+            return self.engine.instance(self.instance_id)
+        for instance in self.instances():
+            if instance.definition.id == self.process:
+                return instance
+        raise NotFound(f"No instance of '{self.process}' has been started. Begin with a 'start' step.")
 
     def _gather(self, question: Callable[[Run], Iterable[T]]) -> list[T]:
-        context = self._engine.context
+        context = self.engine.context
         ids = context.store.instances.ids()
         return [found for id_ in ids for found in reading.read(context, id_, lambda run: list(question(run)))]
 
     def instances(self) -> list[ProcessInstance]:
-        return [self._engine.instance(id_) for id_ in self._engine.context.store.instances.ids()]
+        return [self.engine.instance(id_) for id_ in self.engine.context.store.instances.ids()]
 
     def nodes(self) -> list[Node]:
-        versions = self._engine.deployments()
+        versions = self.engine.deployments()
         return [node for version in versions for node in version.definition.graph.nodes.values()]
 
     def known(self, element: str, others: Iterable[str] = ()) -> str:

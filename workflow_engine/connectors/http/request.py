@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 
 import httpx
 
-from workflow_engine.connectors.http import EFFECTS
+from workflow_engine.connectors.http.methods import EFFECTS
 from workflow_engine.connectors.http.secrets import REFERENCE
 from workflow_engine.connectors.inputs import as_text
 from workflow_engine.definition.templates import is_expression

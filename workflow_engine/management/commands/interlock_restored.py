@@ -23,7 +23,7 @@ class Command(InterlockCommand):
         parser.add_argument("--reason", default="", help="for the audit log")
 
     def handle(self, *, nothing_lost: bool, reason: str, **options: Any) -> None:
-        from workflow_engine.runtime.maintenance import restores
+        from workflow_engine.runtime import restores
 
         engine, why = WorkflowEngine.durable(), arguments.remark(reason, "A reason") or ""
         if nothing_lost:

@@ -10,9 +10,8 @@ import "dmn-js/dist/assets/dmn-font/css/dmn.css";
 import "../../static/interlock_designer/editor.css";
 import "../../static/interlock_designer/code.css";
 import "../../static/interlock_designer/decisions.css";
-import { h, render } from "preact";
-import { App } from "./decisions/app.jsx";
+import { parts } from "./decisions/app.jsx";
 import { DecisionEditor } from "./decisions/editor.js";
+import { mount } from "./editor/app.jsx";
 
-const editor = new DecisionEditor(JSON.parse(document.getElementById("editor-config").textContent));
-render(h(App, { editor }), document.getElementById("editor"));
+mount(DecisionEditor, parts);

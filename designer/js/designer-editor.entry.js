@@ -7,9 +7,8 @@ import "../../static/interlock_designer/canvas.css";
 import "../../static/interlock_designer/properties.css";
 import "../../static/interlock_designer/code.css";
 import "../../static/interlock_designer/simulation.css";
-import { h, render } from "preact";
-import { App } from "./editor/app.jsx";
-import { Editor } from "./editor/editor.js";
+import { mount } from "./editor/app.jsx";
+import { parts } from "./processes/app.jsx";
+import { ProcessEditor } from "./processes/editor.js";
 
-const editor = new Editor(JSON.parse(document.getElementById("editor-config").textContent));
-render(h(App, { editor }), document.getElementById("editor"));
+mount(ProcessEditor, parts);

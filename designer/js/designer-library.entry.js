@@ -2,23 +2,23 @@ import "../../static/interlock_designer/library.css";
 import { request } from "interlock/http.js";
 import { toast } from "interlock/toast.js";
 import { bindImport } from "./library/import.js";
-import { sketch } from "./library/sketch.js";
+import { drawThumbnail } from "./library/thumbnail.js";
 
 const PAUSE_MS = 200;
 const [search, picker] = ["search", "import"].map((id) => document.getElementById(id));
 
-const sight = new IntersectionObserver((entries) => {
+const observer = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-    sight.unobserve(target);
-    // A card is of use without its picture, and the editor says why a file cannot be drawn.
-    request(target.dataset.sketch)
-      .then((xml) => sketch(target, xml))
+    observer.unobserve(target);
+    // A card works without its thumbnail, and the editor says why a file cannot be drawn.
+    request(target.dataset.thumbnail)
+      .then((xml) => drawThumbnail(target, xml))
       .catch(() => {});
   }
 });
 
-function sketchWhenSeen(parent) {
-  for (const picture of parent.querySelectorAll("[data-sketch]")) sight.observe(picture);
+function drawWhenVisible(parent) {
+  for (const picture of parent.querySelectorAll("[data-thumbnail]")) observer.observe(picture);
 }
 
 async function refresh() {
@@ -29,7 +29,7 @@ async function refresh() {
   const results = new DOMParser().parseFromString(html, "text/html").getElementById("results");
   document.getElementById("results").replaceWith(results);
   history.replaceState(null, "", url);
-  sketchWhenSeen(results);
+  drawWhenVisible(results);
 }
 
 let pause;
@@ -37,5 +37,5 @@ search.addEventListener("input", () => {
   clearTimeout(pause);
   pause = setTimeout(refresh, PAUSE_MS);
 });
-sketchWhenSeen(document);
+drawWhenVisible(document);
 if (picker) bindImport(picker, refresh);

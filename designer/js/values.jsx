@@ -16,9 +16,9 @@ function Control({ field: { type, choices, captions, min, max, value }, ...attri
     return (
       <select {...attributes}>
         <option value="">{attributes.required ? "Choose…" : "Not set"}</option>
-        {options.map(([option, words]) => (
+        {options.map(([option, text]) => (
           <option key={option} value={option} selected={option === value}>
-            {words}
+            {text}
           </option>
         ))}
       </select>

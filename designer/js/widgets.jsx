@@ -1,4 +1,4 @@
-// The shared visual system's pieces, as components.
+// The site's buttons, notices and dialogs as components, and hooks for requests.
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 export function Icon({ name }) {
@@ -66,7 +66,7 @@ export function Dialog({ title, size = "", onClose, onSubmit, footer, children }
   );
 }
 
-/** {value} or {error} once `load` has settled for these `inputs`, and {} until then. */
+/** Returns {value} or {error} once `load` has settled for these `inputs`, and {} until then. */
 export function useLoaded(load, inputs) {
   const [outcome, setOutcome] = useState({});
   useEffect(() => {
@@ -83,7 +83,7 @@ export function useLoaded(load, inputs) {
   return outcome;
 }
 
-/** Runs `work` one at a time: [run, {busy, error}]. */
+/** Returns [run, {busy, error}]. `run` calls `work`, unless it is still busy. */
 export function useAction(work) {
   const [state, setState] = useState({});
   const run = async (...values) => {

@@ -64,10 +64,10 @@ def measure(analyst, size):
     analyst.saved()
     analyst.click("Simulate")
     analyst.click("Step")
-    expect(page.locator(".transport")).to_contain_text("Step 1")
+    expect(page.locator(".run-controls")).to_contain_text("Step 1")
     began = time.perf_counter()
     analyst.click("Step")
-    expect(page.locator(".transport")).to_contain_text("Step 2")
+    expect(page.locator(".run-controls")).to_contain_text("Step 2")
     figures["a step of the simulation"] = (time.perf_counter() - began) * 1000
     analyst.click("Design")
     began = time.perf_counter()

@@ -1,4 +1,4 @@
-// A one-line editor for text or FEEL. The server judges the expression; this only colours and completes.
+// A one-line editor for text or FEEL. The server checks the expression; this only colours and completes.
 import { feelLanguage } from "@bpmn-io/lang-feel";
 import {
   acceptCompletion,

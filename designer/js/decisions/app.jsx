@@ -1,12 +1,25 @@
-import { useLayoutEffect, useReducer } from "preact/hooks";
-import { Notices } from "../editor/notices.jsx";
+// The decision editor's layout: the toolbar, the table and the side panel.
+import { ExportMenu, textFormats } from "../editor/export.jsx";
 import { isError, Problems } from "../editor/problems.jsx";
+import { DraftToolbar } from "../editor/toolbar.jsx";
 import { Marks, matched } from "./marks.jsx";
 import { Panel } from "./panel.jsx";
 import { Publish } from "./publish.jsx";
 import { Sheet } from "./sheet.jsx";
-import { Toolbar } from "./toolbar.jsx";
 import { ShownVersion, Versions } from "./versions.jsx";
+
+const MODES = [
+  { id: "design", label: "Design", icon: "pencil" },
+  { id: "versions", label: "Versions", icon: "history" },
+];
+
+function Toolbar({ editor }) {
+  return (
+    <DraftToolbar editor={editor} library="All decisions" modes={MODES}>
+      <ExportMenu editor={editor} formats={textFormats("DMN")} />
+    </DraftToolbar>
+  );
+}
 
 function marksOf({ problems = [], trial }) {
   const found = problems.map((problem) => ({
@@ -16,29 +29,21 @@ function marksOf({ problems = [], trial }) {
   return [...found.reverse(), ...(trial?.steps ?? []).map((step) => matched(step.decision, step.rules))];
 }
 
-export function App({ editor }) {
-  const [, redraw] = useReducer((count) => count + 1, 0);
-  useLayoutEffect(() => {
-    editor.on("update", redraw);
-    editor.open();
-  }, []);
-  const { mode, dialog, ready } = editor.state;
+function Body({ editor }) {
+  const { mode, ready } = editor.state;
   const designing = mode === "design";
   return (
-    <>
-      <Toolbar editor={editor} />
-      <Notices editor={editor} />
-      <div class="editor-body">
-        <div class="editor-stage">
-          <Sheet modeler={editor.modeler} name="draft-table" hidden={!designing && editor.state.shown} />
-          <Marks modeler={editor.modeler} within=".draft-table" marks={marksOf(editor.state)} />
-          {designing ? <Problems editor={editor} /> : <ShownVersion editor={editor} />}
-        </div>
-        <aside class="editor-panel" aria-label={designing ? "Decision" : "Versions"}>
-          {ready && (designing ? <Panel editor={editor} /> : <Versions editor={editor} />)}
-        </aside>
+    <div class="editor-body">
+      <div class="editor-stage">
+        <Sheet modeler={editor.modeler} name="draft-table" hidden={!designing && editor.state.shown} />
+        <Marks modeler={editor.modeler} within=".draft-table" marks={marksOf(editor.state)} />
+        {designing ? <Problems editor={editor} /> : <ShownVersion editor={editor} />}
       </div>
-      {dialog && <Publish editor={editor} onClose={() => editor.update({ dialog: null })} />}
-    </>
+      <aside class="editor-panel" aria-label={designing ? "Decision" : "Versions"}>
+        {ready && (designing ? <Panel editor={editor} /> : <Versions editor={editor} />)}
+      </aside>
+    </div>
   );
 }
+
+export const parts = { Toolbar, Body, dialogs: { publish: Publish } };

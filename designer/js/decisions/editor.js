@@ -1,9 +1,11 @@
-// The open draft of a file of decisions. Components only show this.
-import { OpenDraft } from "../editor/open-draft.js";
+// The decision editor: its state, and what follows from each change. Components only show this.
+
+import { request } from "interlock/http.js";
+import { DraftEditor, unreadParts } from "../editor/draft-editor.js";
 import { selectorOf } from "./marks.jsx";
 import { createModeler, decisionIn, idOf, show } from "./modeler.js";
 
-export class DecisionEditor extends OpenDraft {
+export class DecisionEditor extends DraftEditor {
   /** What the draft was before it was restored, for undoing that. */
   past = [];
   /** The sample inputs as typed, by name. Decisions of one file tend to share them. */
@@ -24,12 +26,15 @@ export class DecisionEditor extends OpenDraft {
     try {
       const { warnings } = await this.modeler.importXML(this.state.xml, { open: false });
       await show(this.modeler, this.linked.decision ?? this.state.draft.definitionId);
-      const unread = warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
-      this.update({ ready: true, unread, mode: this.linked.version ? "versions" : "design" });
+      this.update({
+        ready: true,
+        unread: unreadParts(warnings),
+        mode: this.linked.version ? "versions" : "design",
+      });
     } catch (error) {
       return this.update({ failure: error.message });
     }
-    if (this.recovered) this.keep();
+    if (this.recovered) this.store();
     this.check();
   }
 
@@ -58,11 +63,11 @@ export class DecisionEditor extends OpenDraft {
     const decision = this.decision && idOf(this.decision);
     const asked = this.state.questions?.[decision] ?? [];
     const variables = asked.map(({ name }) => [name, this.samples.get(name) ?? ""]);
-    const request = { xml: this.state.xml, decision, variables };
-    this.request = request;
+    const body = { xml: this.state.xml, decision, variables };
+    this.latestTrial = body;
     if (!this.tried || !decision) return this.update({ trial: null });
-    const trial = await this.server.call("trial", request).catch((error) => ({ error: error.message }));
-    if (this.request === request) this.update({ trial: { decision, ...trial } });
+    const trial = await this.server.call("trial", body).catch((error) => ({ error: error.message }));
+    if (this.latestTrial === body) this.update({ trial: { decision, ...trial } });
   }
 
   tryWith(typed) {
@@ -78,7 +83,9 @@ export class DecisionEditor extends OpenDraft {
     this.changed(xml);
   }
 
-  async replace(xml) {
+  async restore(url) {
+    const xml = await request(url);
+    this.setMode("design");
     this.past.push(await this.xml());
     await this.load(xml);
   }

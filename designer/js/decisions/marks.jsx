@@ -1,4 +1,4 @@
-// Colours rules, columns, cells and shapes. As a style sheet, because dmn-js redraws its elements at will.
+// Colours rules, columns, cells and shapes. It uses a style sheet, because dmn-js replaces its elements.
 import { decisionIn } from "./modeler.js";
 
 const having = (attribute, element) => element && `[data-${attribute}-id="${CSS.escape(element.id)}"]`;

@@ -1,4 +1,4 @@
-// dmn-js in our colours, offering what the engine evaluates.
+// dmn-js in Interlock's colours, limited to the elements that the engine evaluates.
 import Modeler from "dmn-js/lib/Modeler";
 import Viewer from "dmn-js/lib/NavigatedViewer";
 import { diagramTheme } from "interlock/diagram.js";
@@ -7,12 +7,12 @@ const BEFORE_BUILT_IN = 2000;
 const AFTER_BUILT_IN = 500;
 const NOT_EVALUATED = /business-knowledge-model|decision-service/;
 const TYPES = "string number integer boolean date time dateTime dayTimeDuration yearMonthDuration Any";
-const WORDS = { "View DRD": "Overview", Annotations: "Notes" };
+const TRANSLATIONS = { "View DRD": "Overview", Annotations: "Notes" };
 
 const evaluated = (entries) =>
   Object.fromEntries(Object.entries(entries).filter(([id]) => !NOT_EVALUATED.test(id)));
 
-class Offers {
+class SupportedElements {
   static $inject = ["palette", "contextPad", "eventBus", "drdFactory"];
 
   constructor(palette, contextPad, eventBus, drdFactory) {
@@ -23,7 +23,7 @@ class Offers {
       event.x ??= event.hover.x;
       event.y ??= event.hover.y;
     });
-    // A new decision is a table, which spares the search for the menu that makes it one.
+    // A new decision starts as a table, so that nobody has to find the menu that converts it.
     eventBus.on("commandStack.shape.create.preExecute", ({ context: { shape } }) => {
       const decision = shape.businessObject;
       if (shape.type !== "dmn:Decision" || decision.decisionLogic) return;
@@ -39,18 +39,21 @@ class Offers {
 
 export function createModeler(editable) {
   const translate = (text, values = {}) =>
-    (WORDS[text] ?? text).replace(/{(\w+)}/g, (whole, name) => values[name] ?? whole);
-  const words = { translate: ["value", translate] };
-  const offers = { __init__: ["offers"], offers: ["type", Offers] };
+    (TRANSLATIONS[text] ?? text).replace(/{(\w+)}/g, (whole, name) => values[name] ?? whole);
+  const translation = { translate: ["value", translate] };
+  const supportedElements = {
+    __init__: ["supportedElements"],
+    supportedElements: ["type", SupportedElements],
+  };
   return new (editable ? Modeler : Viewer)({
     common: { keyboard: { bind: true }, dataTypes: TYPES.split(" ") },
-    drd: { drdRenderer: diagramTheme.bpmnRenderer, additionalModules: editable ? [offers] : [] },
-    decisionTable: { additionalModules: [words] },
-    literalExpression: { additionalModules: [words] },
+    drd: { drdRenderer: diagramTheme.bpmnRenderer, additionalModules: editable ? [supportedElements] : [] },
+    decisionTable: { additionalModules: [translation] },
+    literalExpression: { additionalModules: [translation] },
   });
 }
 
-/** The id by which the engine knows a decision. One that is no XML name stands in an attribute. */
+/** The id by which the engine knows a decision. An id that is not a valid XML name is kept in an attribute. */
 export const idOf = (decision) => decision.$attrs["interlock:id"] ?? decision.id;
 
 export const decisionsOf = (modeler) =>
@@ -58,7 +61,7 @@ export const decisionsOf = (modeler) =>
 
 export const decisionIn = (modeler, id) => decisionsOf(modeler).find((decision) => idOf(decision) === id);
 
-/** Shows a decision's table; or the overview, for one that has none. */
+/** Shows a decision's table, or the overview if it has none. */
 export async function show(modeler, id) {
   const view = modeler.getView(decisionIn(modeler, id)) ?? modeler.getViews()[0];
   if (view.element !== modeler.getActiveView()?.element) await modeler.open(view);

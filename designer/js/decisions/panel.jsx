@@ -60,12 +60,12 @@ function Trial({ editor, id }) {
   );
 }
 
-/** Takes a text when the field is left. `refuse` gives the reason why it cannot, if there is one. */
-function Setting({ editor, label, value = "", help, example, refuse, set }) {
+/** Calls `set` when the field is left, unless `validate` returns an error message. */
+function Setting({ editor, label, value = "", help, example, validate, set }) {
   const [id, [error, setError]] = [useId(), useState()];
   const take = ({ target }) => {
     const text = target.value.trim();
-    const reason = text !== value && refuse?.(text);
+    const reason = text !== value && validate?.(text);
     setError(reason);
     if (!reason && text !== value) set(text);
   };
@@ -94,7 +94,7 @@ function Setting({ editor, label, value = "", help, example, refuse, set }) {
 }
 
 function Settings({ editor, decision }) {
-  const refuse = (id) => {
+  const validate = (id) => {
     if (!/^[A-Za-z_][\w.-]*$/.test(id)) return "Use Latin letters, digits, - and _, and begin with a letter.";
     const owner = decision.$model.ids.assigned(id);
     return owner && owner !== decision && "Something else in this file has that id.";
@@ -111,7 +111,7 @@ function Settings({ editor, decision }) {
     <section class="stack" aria-label="Settings">
       <h2>Settings</h2>
       <Setting
-        {...{ editor, refuse }}
+        {...{ editor, validate }}
         label="Id"
         value={idOf(decision)}
         help="What a business rule task calls this decision."

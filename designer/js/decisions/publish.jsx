@@ -7,11 +7,7 @@ function Consequences({ review: { changes, callers } }) {
       {changes && (
         <section>
           <h3>Changes</h3>
-          {changes.length ? (
-            <ChangeList changes={changes} />
-          ) : (
-            <p class="muted">Nothing that affects the result.</p>
-          )}
+          <ChangeList changes={changes} ifNone="Nothing that affects the result." />
         </section>
       )}
       <p class="muted">

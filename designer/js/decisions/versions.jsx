@@ -1,10 +1,9 @@
 // The Versions mode: what was published, one version as it was, and how the draft differs from it.
-import { confirmAction } from "interlock/dialog.js";
 import { request } from "interlock/http.js";
-import { toast } from "interlock/toast.js";
 import { useEffect, useMemo } from "preact/hooks";
 import { ChangeList } from "../editor/changes.jsx";
-import { Button, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
+import { useVersions, VersionsPanel } from "../editor/versions.jsx";
+import { Button, Notice, useLoaded } from "../widgets.jsx";
 import { Marks, matched } from "./marks.jsx";
 import { createModeler, idOf, show } from "./modeler.js";
 import { Sheet } from "./sheet.jsx";
@@ -13,42 +12,6 @@ function linkedVersion({ linked: { decision, version, rules }, server }) {
   if (!version) return null;
   const url = `${server.urls.version}?${new URLSearchParams({ decision, version })}`;
   return { label: `Version ${version}`, url, decision, rules: rules?.match(/\d+/g) };
-}
-
-function Version({ editor, version }) {
-  const [restore, { error }] = useAction(async () => {
-    const message = "The draft becomes a copy of it. Nothing is published, and Undo brings your draft back.";
-    const title = `Restore version ${version.number}?`;
-    if (!(await confirmAction({ title, message, action: "Restore" }))) return;
-    const xml = await request(version.url);
-    editor.setMode("design");
-    await editor.replace(xml);
-    toast(`The draft is now a copy of version ${version.number}.`);
-  });
-  return (
-    <li aria-label={version.label} aria-current={version.url === editor.state.shown?.url}>
-      <div class="row">
-        <strong>{version.label}</strong>
-        <span class="push" />
-        <Button kind="quiet small" onClick={() => editor.update({ shown: version })}>
-          Show
-        </Button>
-        {editor.config.canEdit && version.number && (
-          <Button kind="small" onClick={restore}>
-            Restore
-          </Button>
-        )}
-      </div>
-      {version.created && (
-        <p class="faint small">
-          {version.author && `${version.author}, `}
-          <time datetime={version.created} data-time="ago" />
-        </p>
-      )}
-      {version.note && <p class="version-note">{version.note}</p>}
-      {error && <Notice tone="danger">{error.message}</Notice>}
-    </li>
-  );
 }
 
 function Changes({ editor, shown }) {
@@ -60,45 +23,30 @@ function Changes({ editor, shown }) {
     <section class="stack" aria-label="Changes">
       <h3>{shown.label} → your draft</h3>
       {error && <Notice tone="danger">{error.message}</Notice>}
-      {value?.changes.length === 0 && <p class="muted">Nothing differs that affects the result.</p>}
-      {value && <ChangeList changes={value.changes} />}
+      {value && <ChangeList changes={value.changes} ifNone="Nothing differs that affects the result." />}
     </section>
   );
 }
 
 export function Versions({ editor }) {
-  const { conflict, draft, shown } = editor.state;
-  const { value, error } = useLoaded(() => editor.server.call("versions"), [draft.version]);
-  const versions = [
-    ...(conflict ? [{ label: `Draft of ${conflict.by}`, url: conflict.file }] : []),
-    ...(value?.versions.map((version) => ({ ...version, label: `Version ${version.number}` })) ?? []),
-  ];
+  const { shown } = editor.state;
+  const { loaded, error, all } = useVersions(editor);
   useEffect(() => {
-    if (!value) return;
-    editor.update({ shown: linkedVersion(editor) ?? versions[0] });
+    if (!loaded) return;
+    editor.update({ shown: linkedVersion(editor) ?? all[0] });
     editor.linked = {};
     return () => editor.update({ shown: null });
-  }, [value]);
+  }, [loaded]);
 
-  if (error) return <Notice tone="danger">{error.message}</Notice>;
-  if (value && !versions.length && !shown) {
-    return (
-      <div class="empty">
-        <Icon name="history" />
-        <h2>Not published yet</h2>
-        <p>Each time you publish, the version is kept here, to compare and to restore.</p>
-      </div>
-    );
-  }
+  const button = (version) => (
+    <Button kind="quiet small" onClick={() => editor.update({ shown: version })}>
+      Show
+    </Button>
+  );
   return (
-    <div class="panel-scroll versions">
+    <VersionsPanel {...{ editor, error, button }} isEmpty={loaded && !all.length && !shown} versions={all}>
       {shown && <Changes {...{ editor, shown }} />}
-      <ol class="version-list">
-        {versions.map((version) => (
-          <Version key={version.url} {...{ editor, version }} />
-        ))}
-      </ol>
-    </div>
+    </VersionsPanel>
   );
 }
 

@@ -1,69 +1,27 @@
-import { useLayoutEffect, useReducer, useRef } from "preact/hooks";
-import { MODES } from "./modes.js";
+// The frame of both editors. It draws itself again whenever the editor's state changes.
+import { render } from "preact";
+import { useLayoutEffect, useReducer } from "preact/hooks";
 import { Notices } from "./notices.jsx";
-import { Publish } from "./publish.jsx";
-import { bindShortcuts, Shortcuts } from "./shortcuts.jsx";
-import { Start } from "./start.jsx";
-import { CanvasTools, Toolbar } from "./toolbar.jsx";
-import { YamlView } from "./yaml-view.jsx";
 
-const READABLE_SCALE = 0.65;
-const DIALOGS = { publish: Publish, start: Start, shortcuts: Shortcuts };
-
-function FirstSteps({ editor }) {
-  if (!editor.state.ready || editor.get("lock").locked || editor.get("elementRegistry").getAll().length > 3)
-    return null;
-  return (
-    <p class="first-steps">
-      Click the start event, then pick what comes next from the icons beside it.
-      <br />
-      Or drag anything in from the left.
-    </p>
-  );
-}
-
-export function App({ editor }) {
+function App({ editor, Toolbar, Body, dialogs }) {
   const [, redraw] = useReducer((count) => count + 1, 0);
-  const canvas = useRef();
   useLayoutEffect(() => {
     editor.on("update", redraw);
-    editor.modeler.attachTo(canvas.current);
-    new ResizeObserver(() => editor.get("canvas").resized()).observe(canvas.current);
-    bindShortcuts(editor);
     editor.open();
   }, []);
-
-  const { mode, yamlOpen, dialog } = editor.state;
-  const { label, Panel, Stage } = MODES.find(({ id }) => id === mode);
-  const Dialog = DIALOGS[dialog];
-  const showsYaml = Boolean(yamlOpen) && mode === "design";
-  const shown = useRef(showsYaml);
-  useLayoutEffect(() => {
-    if (shown.current === showsYaml) return;
-    shown.current = showsYaml;
-    editor.fit(READABLE_SCALE);
-    const [selected] = editor.get("selection").get();
-    if (selected) editor.goTo(selected.id);
-  });
+  const Dialog = dialogs[editor.state.dialog];
   return (
     <>
       <Toolbar editor={editor} />
       <Notices editor={editor} />
-      <div class="editor-body" data-mode={mode}>
-        {showsYaml && <YamlView editor={editor} />}
-        <div class="editor-stage">
-          <div class="editor-canvas">
-            <div class="diagram" ref={canvas} />
-            <CanvasTools editor={editor} />
-            <FirstSteps editor={editor} />
-          </div>
-          <Stage editor={editor} />
-        </div>
-        <aside class="editor-panel" aria-label={mode === "design" ? "Properties" : label}>
-          <Panel editor={editor} />
-        </aside>
-      </div>
+      <Body editor={editor} />
       {Dialog && <Dialog editor={editor} onClose={() => editor.update({ dialog: null })} />}
     </>
   );
+}
+
+/** `Editor` is a subclass of DraftEditor, and `parts` are its {Toolbar, Body, dialogs}. */
+export function mount(Editor, parts) {
+  const editor = new Editor(JSON.parse(document.getElementById("editor-config").textContent));
+  render(<App editor={editor} {...parts} />, document.getElementById("editor"));
 }

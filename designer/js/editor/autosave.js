@@ -1,10 +1,10 @@
-// Saves the draft by itself. Until the server has it, the browser keeps a copy that the next visit sends.
+// Saves the draft automatically. The browser keeps unsaved work, and sends it on the next visit.
 const RETRY_MS = 2000;
 
 const token = () => [...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join("");
 const prefixOf = (config) => `interlock:${config.user}:${config.draft.key}:`;
 
-/** What an earlier visit could not save, if anything. */
+/** Returns what an earlier visit could not save, if there is any. */
 export function unsavedWork(config) {
   const key = Object.keys(localStorage).find((name) => name.startsWith(prefixOf(config)));
   const work = key && { key, ...JSON.parse(localStorage.getItem(key)) };
@@ -18,7 +18,7 @@ export class Autosave {
   constructor(editor, recovered) {
     this.editor = editor;
     this.key = recovered?.key ?? prefixOf(editor.config) + token();
-    // The revision last confirmed, and those sent since: one whose answer was lost is no conflict.
+    // The last confirmed revision and all sent since, so that a lost response does not cause a conflict.
     this.parents = recovered?.parents ?? [editor.config.draft.revision];
     this.waiting = null;
     addEventListener("online", () => this.send());
@@ -79,7 +79,7 @@ export class Autosave {
     if (this.leaving && !answer.conflict) this.backUp(this.waiting === content);
     else localStorage.removeItem(this.key);
     this.parents = [revision];
-    this.editor.adopt(answer);
+    this.editor.acceptSaved(answer);
     if (answer.conflict) this.key = prefixOf(this.editor.config) + token();
     if (this.waiting === content) this.waiting = null;
   }

@@ -6,7 +6,8 @@ export const CHANGES = {
   changed: { tone: "warning", icon: "pencil", sign: "~" },
 };
 
-export function ChangeList({ changes, onPick }) {
+export function ChangeList({ changes, ifNone, onPick }) {
+  if (ifNone && !changes.length) return <p class="muted">{ifNone}</p>;
   const Row = onPick ? "button" : "div";
   return (
     <ul class="change-list">

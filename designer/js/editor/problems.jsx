@@ -35,7 +35,7 @@ export function ProblemList({ editor, problems, onGo }) {
   );
 }
 
-export function Findings({ editor, problems, onClose }) {
+export function ProblemReport({ editor, problems, onClose }) {
   const errors = problems.filter(isError);
   if (!problems.length) return <Notice tone="success">The checks found no problems.</Notice>;
   return (
@@ -50,7 +50,7 @@ export function Findings({ editor, problems, onClose }) {
   );
 }
 
-function Tally({ problems, unchecked }) {
+function ProblemCounts({ problems, unchecked }) {
   if (unchecked) return <span class="faint">The latest changes are not checked yet</span>;
   if (!problems) return <span class="faint">Checking…</span>;
   const errors = problems.filter(isError).length;
@@ -61,9 +61,9 @@ function Tally({ problems, unchecked }) {
   ];
   return counts
     .filter(([shown]) => shown)
-    .map(([, tone, icon, words]) => (
+    .map(([, tone, icon, text]) => (
       <span key={tone} class={`badge tone-${tone}`}>
-        <Icon name={icon} /> {words}
+        <Icon name={icon} /> {text}
       </span>
     ));
 }
@@ -76,7 +76,7 @@ export function Problems({ editor }) {
       <header class="row">
         <h2>Problems</h2>
         <span class="row" role="status">
-          <Tally {...{ problems, unchecked }} />
+          <ProblemCounts {...{ problems, unchecked }} />
         </span>
         <span class="push" />
         <Button

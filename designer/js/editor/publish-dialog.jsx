@@ -1,9 +1,9 @@
 // The dialog that publishes a process or a decision: what it makes, replaces and breaks.
 import { toast } from "interlock/toast.js";
 import { useState } from "preact/hooks";
-import { Coverage, Verdict } from "../simulation/scenarios.jsx";
+import { Coverage, ScenarioSummary } from "../simulation/scenarios.jsx";
 import { Button, counted, Dialog, Notice, useAction, useLoaded } from "../widgets.jsx";
-import { Findings, isError } from "./problems.jsx";
+import { isError, ProblemReport } from "./problems.jsx";
 
 const LIST = new Intl.ListFormat("en-GB");
 
@@ -12,8 +12,8 @@ export const namesOf = (callers) =>
 
 const failing = (scenarios = []) => scenarios.filter((scenario) => scenario.failure);
 
-/** The first version that is made. It is named when it is not of the file's main process or decision. */
-function versionWords({ versions: [{ id, name, number }] }, draft) {
+/** Labels the first new version, with a name unless it is of the file's main process or decision. */
+function versionLabel({ versions: [{ id, name, number }] }, draft) {
   return id === draft.definitionId ? `version ${number}` : `version ${number} of “${name}”`;
 }
 
@@ -49,7 +49,7 @@ function Conflicts({ editor, conflicts, onClose }) {
   ));
 }
 
-/** An id that was published from this draft, and that the file has lost. */
+/** Warns of an id that was published from this draft and is no longer in the file. */
 function LeftBehind({ left: { id, number, callers, startsItself } }) {
   return (
     <Notice tone="warning">
@@ -68,7 +68,7 @@ function Scenarios({ review }) {
   if (!review.scenarios?.length) return null;
   return (
     <section class="stack scenario-check">
-      <Verdict scenarios={review.scenarios} />
+      <ScenarioSummary scenarios={review.scenarios} />
       {failing(review.scenarios).map(({ id, name, failure }) => (
         <Notice key={id} tone="danger">
           <strong>{name}.</strong> {failure}
@@ -81,12 +81,12 @@ function Scenarios({ review }) {
 
 function CallerScenarios({ scenarios }) {
   if (!scenarios.length) return null;
-  const unsound = scenarios.filter(({ failure, earlier }) => failure || earlier);
+  const failed = scenarios.filter(({ failure, earlier }) => failure || earlier);
   const all = `${counted(scenarios.length, "scenario")} of its callers`;
   return (
     <section class="stack scenario-check">
-      <h3>{unsound.length ? `${unsound.length} of ${all} failed` : `${all} passed`}</h3>
-      {unsound.map(({ id, name, caller, url, failure, earlier }) => (
+      <h3>{failed.length ? `${failed.length} of ${all} failed` : `${all} passed`}</h3>
+      {failed.map(({ id, name, caller, url, failure, earlier }) => (
         <Notice key={id} tone={failure ? "danger" : "warning"}>
           <strong>
             <a href={url} target="_blank" rel="noopener">
@@ -132,14 +132,14 @@ export function PublishDialog({ editor, onClose, Consequences }) {
         despite_scenarios: given.despite ? broken.map(({ id }) => id) : [],
       });
     } catch (refusal) {
-      // What was agreed to is no longer what would happen.
+      // The review is out of date, so the user must see a new one and agree again.
       if (refusal.status === 409) {
         setGiven({});
         setRound(round + 1);
       }
       throw refusal;
     }
-    toast(`Published ${versionWords(review, draft)}.`);
+    toast(`Published ${versionLabel(review, draft)}.`);
     onClose();
   });
   const open = review && !review.overtaken && !review.unchanged;
@@ -147,7 +147,7 @@ export function PublishDialog({ editor, onClose, Consequences }) {
   const agreed = possible && (!review.conflicts.length || given.replace) && (!broken.length || given.despite);
   const footer = (
     <Button kind="primary" type="submit" aria-busy={busy} disabled={!agreed}>
-      Publish{open && review.versions && ` ${versionWords(review, draft)}`}
+      Publish{open && review.versions && ` ${versionLabel(review, draft)}`}
     </Button>
   );
   const reload = (
@@ -178,7 +178,7 @@ export function PublishDialog({ editor, onClose, Consequences }) {
       )}
       {possible && <Conflicts {...{ editor, onClose }} conflicts={review.conflicts} />}
       {possible && review.left.map((left) => <LeftBehind key={left.id} left={left} />)}
-      {open && <Findings {...{ editor, onClose }} problems={review.problems} />}
+      {open && <ProblemReport {...{ editor, onClose }} problems={review.problems} />}
       {possible && (
         <>
           <Consequences review={review} />

@@ -1,4 +1,4 @@
-// Every call that the editor makes. The server owns meaning: it checks, converts and compares.
+// The editor's requests. All checking, converting and comparing is done by the server.
 import { request } from "interlock/http.js";
 
 export class Server {
@@ -21,7 +21,7 @@ export class Server {
     return json ? this.post(this.urls[name], json) : request(this.urls[name]);
   }
 
-  /** These two only advise, so they stay quiet while the server is away. */
+  /** These two only give hints, so they ignore a failed request. */
   async expressionError(text) {
     return (await this.call("expression", { text }).catch(() => null))?.error;
   }

@@ -1,123 +1,73 @@
+// The toolbar of both editors.
 import { Button, Icon } from "../widgets.jsx";
-import { FORMATS } from "./export.js";
-import { ExportMenu } from "./export-menu.jsx";
-import { MODES } from "./modes.js";
-import { Title } from "./title.jsx";
 
-function InstanceToolbar({ editor }) {
+const SAVING = {
+  saved: ["check", "Saved"],
+  saving: ["refresh-cw", "Saving…"],
+  offline: ["wifi-off", "Not saved yet"],
+  "signed-out": ["lock", "Not saved yet"],
+  failed: ["triangle-alert", "Not saved yet"],
+};
+
+function Title({ editor, library }) {
+  const { draft, saving } = editor.state;
+  const [icon, text] = editor.config.canEdit ? SAVING[saving] : ["eye", "View only"];
   return (
-    <header class="toolbar editor-title">
-      <a class="button button-quiet" href={editor.config.instance.back}>
-        <Icon name="arrow-left" /> Back to the instance
+    <div class="editor-title">
+      <a
+        class="button button-quiet button-icon"
+        href={editor.server.urls.library}
+        aria-label={library}
+        title={library}
+      >
+        <Icon name="arrow-left" />
       </a>
-      <h1 class="truncate">{editor.state.draft.name}</h1>
-      <span class="badge tone-accent">A copy: nothing here changes the real instance</span>
-    </header>
+      <h1 class="truncate">{draft.name}</h1>
+      <span class={`badge tone-${draft.status.tone}`}>{draft.status.words}</span>
+      <span class="save-state faint small" role="status">
+        <Icon name={icon} /> {text}
+      </span>
+    </div>
   );
 }
 
-export function Toolbar({ editor }) {
-  if (editor.config.instance) return <InstanceToolbar editor={editor} />;
-  const { mode, yamlOpen, draft, ready } = editor.state;
-  const { canEdit, canStart } = editor.config;
-  const open = (dialog) => () => editor.update({ dialog });
-  const drawing = mode === "design";
+/** `library` names the link back, `modes` are {id, label, icon}, and `children` stand before Publish. */
+export function DraftToolbar({ editor, library, modes, children }) {
+  const { canEdit } = editor.config;
   return (
     <header class="toolbar editor-toolbar">
-      <Title editor={editor} />
+      <Title {...{ editor, library }} />
       <nav class="segmented" aria-label="Mode">
-        {MODES.map(({ id, label, icon }) => (
-          <button key={id} type="button" aria-pressed={id === mode} onClick={() => editor.setMode(id)}>
+        {modes.map(({ id, label, icon }) => (
+          <button
+            key={id}
+            type="button"
+            aria-pressed={id === editor.state.mode}
+            onClick={() => editor.setMode(id)}
+          >
             <Icon name={icon} /> {label}
           </button>
         ))}
       </nav>
       <div class="editor-actions">
+        {canEdit &&
+          Object.entries({ undo: "Undo", redo: "Redo" }).map(([direction, label]) => (
+            <Button
+              key={direction}
+              kind="quiet"
+              icon={`${direction}-2`}
+              label={label}
+              disabled={!editor.can(direction)}
+              onClick={() => editor.step(direction)}
+            />
+          ))}
+        {children}
         {canEdit && (
-          <>
-            <Button
-              kind="quiet"
-              icon="undo-2"
-              label="Undo"
-              disabled={!editor.can("undo")}
-              onClick={() => editor.undo()}
-            />
-            <Button
-              kind="quiet"
-              icon="redo-2"
-              label="Redo"
-              disabled={!editor.can("redo")}
-              onClick={() => editor.redo()}
-            />
-            <Button
-              kind="quiet"
-              icon="wand-sparkles"
-              label="Tidy layout"
-              disabled={!drawing || !ready}
-              onClick={() => editor.tidy()}
-            />
-          </>
-        )}
-        <Button
-          kind="quiet"
-          icon="code"
-          aria-pressed={Boolean(yamlOpen)}
-          disabled={!drawing}
-          onClick={() => editor.update({ yamlOpen: !yamlOpen })}
-        >
-          YAML
-        </Button>
-        <ExportMenu editor={editor} formats={FORMATS} />
-        {canStart && (
-          <Button
-            icon="play"
-            disabled={!draft.version}
-            title={draft.version ? "Start an instance" : "Publish first"}
-            onClick={open("start")}
-          >
-            Start
-          </Button>
-        )}
-        {canEdit && (
-          <Button kind="primary" icon="rocket" onClick={open("publish")}>
+          <Button kind="primary" icon="rocket" onClick={() => editor.update({ dialog: "publish" })}>
             Publish
           </Button>
         )}
       </div>
     </header>
-  );
-}
-
-export function CanvasTools({ editor }) {
-  const act = (action, options) => () => editor.get("editorActions").trigger(action, options);
-  const diagrams = editor.state.ready ? editor.diagrams() : [];
-  return (
-    <div class="canvas-tools">
-      {diagrams.length > 1 && (
-        <select
-          class="input"
-          aria-label="Diagram"
-          value={editor.diagram()?.id}
-          onChange={({ target }) => editor.openDiagram(target.value)}
-        >
-          {diagrams.map(({ id, name, plane }) => (
-            <option key={id} value={id}>
-              {plane.bpmnElement.name || name || plane.bpmnElement.id}
-            </option>
-          ))}
-        </select>
-      )}
-      <Button kind="quiet" icon="search" label="Find an element" onClick={() => setTimeout(act("find"))} />
-      <Button kind="quiet" icon="zoom-out" label="Zoom out" onClick={act("stepZoom", { value: -1 })} />
-      <Button kind="quiet" icon="zoom-in" label="Zoom in" onClick={act("stepZoom", { value: 1 })} />
-      <Button kind="quiet" icon="maximize" label="Show everything" onClick={() => editor.fit()} />
-      <Button kind="quiet" icon="map" label="Minimap" onClick={() => editor.get("minimap").toggle()} />
-      <Button
-        kind="quiet"
-        icon="keyboard"
-        label="Keyboard shortcuts"
-        onClick={() => editor.update({ dialog: "shortcuts" })}
-      />
-    </div>
   );
 }

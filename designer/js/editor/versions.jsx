@@ -1,85 +1,54 @@
-// The Versions mode: what was published, and any two states of the process side by side.
-import Viewer from "bpmn-js/lib/NavigatedViewer";
+// The panel of published versions. Each editor adds its own way to compare them.
 import { confirmAction } from "interlock/dialog.js";
-import { el } from "interlock/dom.js";
-import { request } from "interlock/http.js";
-import { withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { drawingOptions, fit } from "../canvas/drawing.js";
-import { Button, counted, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
-import { CHANGES, ChangeList } from "./changes.jsx";
+import { Button, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
 
-const DRAFT = { label: "Draft", url: "draft" };
-const xmlAt = async (editor, url) => (url === DRAFT.url ? editor.xml() : withLayout(await request(url)));
-
-async function compare(editor, sides) {
-  editor.update({ comparison: { sides } });
-  let outcome;
-  try {
-    const [before, after] = await Promise.all(sides.map(({ url }) => xmlAt(editor, url)));
-    outcome = { before, after, ...(await editor.server.call("diff", { before, after })) };
-  } catch (error) {
-    outcome = { error };
-  }
-  if (editor.state.comparison?.sides === sides) editor.update({ comparison: { sides, ...outcome } });
+/** Loads the `published` versions. After a conflict, `all` has the other person's draft before them. */
+export function useVersions(editor) {
+  const { conflict, draft } = editor.state;
+  const { value: loaded, error } = useLoaded(() => editor.server.call("versions"), [draft.version]);
+  const published = loaded?.versions.map((it) => ({ ...it, label: `Version ${it.number}` })) ?? [];
+  const theirs = conflict ? [{ label: `Draft of ${conflict.by}`, url: conflict.file }] : [];
+  return { loaded, error, published, all: [...theirs, ...published] };
 }
 
-function Version({ editor, version }) {
+function Version({ editor, version, children }) {
   const [restore, { error }] = useAction(async () => {
+    const title = `Restore version ${version.number}?`;
     const message = "The draft becomes a copy of it. Nothing is published, and Undo brings your draft back.";
-    if (!(await confirmAction({ title: `Restore version ${version.number}?`, message, action: "Restore" })))
-      return;
-    await editor.replace(await xmlAt(editor, version.url));
-    editor.setMode("design");
-    editor.fit();
+    if (!(await confirmAction({ title, message, action: "Restore" }))) return;
+    await editor.restore(version.url);
     toast(`The draft is now a copy of version ${version.number}.`);
   });
   return (
-    <li aria-label={version.label}>
+    <li aria-label={version.label} aria-current={version.url === editor.state.shown?.url}>
       <div class="row">
         <strong>{version.label}</strong>
         {version.running > 0 && <span class="badge tone-info">{version.running} unfinished</span>}
         <span class="push" />
-        <Button
-          kind="quiet small"
-          icon="git-compare"
-          label="Compare with the draft"
-          onClick={() => compare(editor, [version, DRAFT])}
-        />
-        {editor.config.canEdit && (
+        {children}
+        {editor.config.canEdit && version.number && (
           <Button kind="small" onClick={restore}>
             Restore
           </Button>
         )}
       </div>
-      <p class="faint small">
-        {version.author && `${version.author}, `}
-        <time datetime={version.created} data-time="ago" />
-      </p>
+      {version.created && (
+        <p class="faint small">
+          {version.author && `${version.author}, `}
+          <time datetime={version.created} data-time="ago" />
+        </p>
+      )}
       {version.note && <p class="version-note">{version.note}</p>}
       {error && <Notice tone="danger">{error.message}</Notice>}
     </li>
   );
 }
 
-export function Versions({ editor }) {
-  const { comparison, conflict, draft } = editor.state;
-  const { value, error } = useLoaded(() => editor.server.call("versions"), [draft.version]);
-  const versions =
-    value?.versions.map((version) => ({ ...version, label: `Version ${version.number}` })) ?? [];
-  const others = [
-    ...(conflict ? [{ label: `Draft of ${conflict.by}`, url: conflict.file }] : []),
-    ...versions,
-  ];
-  useEffect(() => {
-    const unchanged = !conflict && !draft.edited && !draft.behind && versions.length > 1;
-    if (others.length) compare(editor, unchanged ? [versions[1], versions[0]] : [others[0], DRAFT]);
-    return () => editor.update({ comparison: null });
-  }, [value]);
-
+/** `children` stand above the list, and `button(version)` makes the button that compares a version. */
+export function VersionsPanel({ editor, error, isEmpty, versions, button, children }) {
   if (error) return <Notice tone="danger">{error.message}</Notice>;
-  if (value && !others.length) {
+  if (isEmpty) {
     return (
       <div class="empty">
         <Icon name="history" />
@@ -88,95 +57,16 @@ export function Versions({ editor }) {
       </div>
     );
   }
-  const choices = [DRAFT, ...others];
-  const side = (label, index) => (
-    <div class="field">
-      <label for={`side-${index}`}>{label}</label>
-      <select
-        id={`side-${index}`}
-        value={comparison?.sides[index].url}
-        onChange={({ target }) =>
-          compare(editor, comparison.sides.with(index, choices[target.selectedIndex]))
-        }
-      >
-        {choices.map((choice) => (
-          <option key={choice.url} value={choice.url}>
-            {choice.label}
-          </option>
-        ))}
-      </select>
-    </div>
-  );
-  const changes = comparison?.changes;
   return (
     <div class="panel-scroll versions">
-      <section class="stack" aria-label="Changes">
-        <div class="pair">
-          {side("From", 0)}
-          {side("To", 1)}
-        </div>
-        {comparison?.error && <Notice tone="danger">{comparison.error.message}</Notice>}
-        {changes && (
-          <h3>{changes.length ? counted(changes.length, "change") : "No change in how it runs"}</h3>
-        )}
-        {changes && (
-          <ChangeList changes={changes} onPick={({ element }) => editor.emit("compared", element)} />
-        )}
-      </section>
+      {children}
       <ol class="version-list">
         {versions.map((version) => (
-          <Version key={version.number} {...{ editor, version }} />
+          <Version key={version.url} {...{ editor, version }}>
+            {button(version)}
+          </Version>
         ))}
       </ol>
-    </div>
-  );
-}
-
-function Side({ editor, label, xml, changes }) {
-  const box = useRef();
-  useLayoutEffect(() => {
-    const viewer = new Viewer({ container: box.current, ...drawingOptions() });
-    const find = (id) => viewer.get("elementRegistry").get(id);
-    const mark = () => {
-      fit(viewer.get("canvas"));
-      for (const { element, kind } of changes.filter((change) => find(change.element)?.parent)) {
-        viewer.get("canvas").addMarker(element, `diff-${kind}`);
-        if (find(element).waypoints) continue;
-        const html = el(
-          "div",
-          { class: `diff-mark tone-${CHANGES[kind].tone}`, title: kind },
-          CHANGES[kind].sign,
-        );
-        viewer.get("overlays").add(element, { position: { top: -10, left: -10 }, html });
-      }
-    };
-    viewer.importXML(xml).then(mark, (error) => toast(error.message, "danger"));
-    const stop = editor.on("compared", (id) => {
-      viewer.get("selection").select(find(id) ?? []);
-      if (find(id)?.parent) viewer.get("canvas").scrollToElement(id);
-    });
-    return () => {
-      stop();
-      viewer.destroy();
-    };
-  }, [xml]);
-  return (
-    <figure aria-label={label}>
-      <figcaption class="badge">{label}</figcaption>
-      <div class="diagram" ref={box} />
-    </figure>
-  );
-}
-
-export function Comparison({ editor }) {
-  const { comparison } = editor.state;
-  if (!comparison) return null;
-  const { sides, before, after, changes } = comparison;
-  const without = (kind) => changes.filter((change) => change.kind !== kind);
-  return (
-    <div class="comparison">
-      {changes && <Side editor={editor} label={sides[0].label} xml={before} changes={without("added")} />}
-      {changes && <Side editor={editor} label={sides[1].label} xml={after} changes={without("removed")} />}
     </div>
   );
 }

@@ -26,17 +26,17 @@ function MoveForm({ simulation, move }) {
     simulation.forms.set(move.key, form.current);
     return () => simulation.forms.delete(move.key);
   }, []);
-  const [earlier] = useState(simulation.scene.state ? [] : simulation.startedWith);
-  const isFate = move.options.length > 1 && move.kind !== "repair";
+  const [earlier] = useState(simulation.snapshot.state ? [] : simulation.startedWith);
+  const choosesOutcome = move.options.length > 1 && move.kind !== "repair";
   const option = move.options.find((it) => it.label === label) ?? move.options[0];
   const submit = (event) => {
     event.preventDefault();
     simulation.take(move.key, event.submitter?.value || option.label, typedIn(new FormData(form.current)));
   };
-  const buttons = isFate ? [{ ...option, words: "Answer" }] : move.options;
+  const buttons = choosesOutcome ? [{ ...option, caption: "Answer" }] : move.options;
   return (
     <form ref={form} class="move-form" aria-label={move.title} onSubmit={submit}>
-      {isFate && (
+      {choosesOutcome && (
         <div class="field">
           <label for={id}>What happens</label>
           <select id={id} value={option.label} onChange={({ target }) => choose(target.value)}>
@@ -60,12 +60,12 @@ function MoveForm({ simulation, move }) {
         {buttons.map((it) => (
           <Button
             key={it.label}
-            kind={move === simulation.usual ? "primary small" : "small"}
+            kind={move === simulation.defaultMove ? "primary small" : "small"}
             type="submit"
             value={it.label}
             title={it.hint}
           >
-            {it.words ?? it.label}
+            {it.caption ?? it.label}
           </Button>
         ))}
       </div>

@@ -23,11 +23,11 @@ function Section({ title, children }) {
   );
 }
 
-function Story({ editor, story }) {
+function Log({ editor, lines }) {
   return (
-    <ol class="story">
-      {story.map((line, index) => (
-        <li key={line} class={`tone-${line.tone} ${line.step !== story[index - 1]?.step ? "step-end" : ""}`}>
+    <ol class="run-log">
+      {lines.map((line, index) => (
+        <li key={line} class={`tone-${line.tone} ${line.step !== lines[index - 1]?.step ? "step-end" : ""}`}>
           <button type="button" disabled={!line.element} onClick={() => editor.goTo(line.element)}>
             <strong>{line.title}</strong> {withCode(line.text)}
           </button>
@@ -50,37 +50,37 @@ function Unrunnable({ editor, message }) {
 
 function Run({ editor }) {
   const { simulation } = editor;
-  const { scene, error } = simulation;
+  const { snapshot, error } = simulation;
   useLayoutEffect(() => {
     const marks = editor.get("runMarks");
-    if (scene) marks.showRun(scene);
+    if (snapshot) marks.showRun(snapshot);
     return () => marks.clear();
-  }, [scene, editor.diagram()]);
-  if (!scene)
+  }, [snapshot, editor.diagram()]);
+  if (!snapshot)
     return <div class="run-section">{error && <Unrunnable editor={editor} message={error.message} />}</div>;
   const cards = (...kinds) =>
-    scene.moves
+    snapshot.moves
       .filter((move) => kinds.includes(move.kind))
       .map((move) => <Move key={move.key} {...{ editor, move }} />);
-  const [troubles, waiting] = [cards("repair"), cards("start", "call", "task", "message", "aside", "timer")];
+  const [repairs, waiting] = [cards("repair"), cards("start", "call", "task", "message", "aside", "timer")];
   return (
     <>
-      {scene.stopped && (
+      {snapshot.stopped && (
         <div class="run-section">
-          <Notice tone="warning">The diagram has changed. {scene.stopped}</Notice>
+          <Notice tone="warning">The diagram has changed. {snapshot.stopped}</Notice>
         </div>
       )}
-      {!scene.state && (
+      {!snapshot.state && (
         <div class="run-section">
           <p class="muted">Try the process on the real engine. No handler is called, and nothing is kept.</p>
-          {scene.processes.length > 1 && (
+          {snapshot.processes.length > 1 && (
             <select
               class="input"
               aria-label="Process to try"
-              value={scene.process}
+              value={snapshot.process}
               onChange={({ target }) => simulation.open({ process: target.value, steps: [] })}
             >
-              {scene.processes.map(([id, name]) => (
+              {snapshot.processes.map(([id, name]) => (
                 <option key={id} value={id}>
                   {name}
                 </option>
@@ -89,12 +89,12 @@ function Run({ editor }) {
           )}
         </div>
       )}
-      {troubles.length > 0 && <Section title="Held up">{troubles}</Section>}
-      {waiting.length > 0 && <Section title={scene.state ? "Waiting" : "Begin"}>{waiting}</Section>}
-      {scene.variables.length > 0 && (
+      {repairs.length > 0 && <Section title="Held up">{repairs}</Section>}
+      {waiting.length > 0 && <Section title={snapshot.state ? "Waiting" : "Begin"}>{waiting}</Section>}
+      {snapshot.variables.length > 0 && (
         <Section title="Variables">
           <dl class="run-variables">
-            {scene.variables.map(({ name, text, changed }) => (
+            {snapshot.variables.map(({ name, text, changed }) => (
               <div
                 key={name}
                 class={changed ? "changed" : ""}
@@ -108,9 +108,9 @@ function Run({ editor }) {
         </Section>
       )}
       {cards("tool")}
-      {scene.story.length > 0 && (
+      {snapshot.story.length > 0 && (
         <Section title="What happened, latest first">
-          <Story editor={editor} story={scene.story} />
+          <Log editor={editor} lines={snapshot.story} />
         </Section>
       )}
     </>
@@ -148,14 +148,14 @@ export function SimulationPanel({ editor }) {
   );
 }
 
-export function Transport({ editor }) {
+export function RunControls({ editor }) {
   const [saving, setSaving] = useState(false);
   const { simulation } = editor;
-  const { scene, usual, playing } = simulation;
+  const { snapshot, defaultMove, playing } = simulation;
   if (editor.state.simulating === "scenarios") return null;
-  const taken = (scene ?? simulation.run).steps.length;
+  const taken = (snapshot ?? simulation.run).steps.length;
   return (
-    <section class="transport row" aria-label="Controls of the run">
+    <section class="run-controls row" aria-label="Controls of the run">
       <Button
         kind="quiet"
         icon="rotate-ccw"
@@ -168,7 +168,7 @@ export function Transport({ editor }) {
       </Button>
       <Button
         icon="skip-forward"
-        disabled={!usual || playing}
+        disabled={!defaultMove || playing}
         title="Do the next thing"
         onClick={() => simulation.step()}
       >
@@ -176,26 +176,26 @@ export function Transport({ editor }) {
       </Button>
       <Button
         icon={playing ? "pause" : "play"}
-        disabled={!usual && !playing}
+        disabled={!defaultMove && !playing}
         title="Go on until an answer is needed"
         onClick={() => (playing ? simulation.pause() : simulation.play())}
       >
         {playing ? "Pause" : "Play"}
       </Button>
       <span class="row" role="status">
-        {scene?.state && (
-          <span class={`badge state-${scene.state}`}>
-            <Icon name={STATE_ICONS[scene.state] ?? "circle-dashed"} /> {scene.state}
+        {snapshot?.state && (
+          <span class={`badge state-${snapshot.state}`}>
+            <Icon name={STATE_ICONS[snapshot.state] ?? "circle-dashed"} /> {snapshot.state}
           </span>
         )}
         {taken > 0 && <span class="faint">Step {taken}</span>}
       </span>
       <span class="muted push">
-        {scene && CLOCK.format(new Date(scene.now))}
-        {scene?.elapsed && <span class="faint"> (+{scene.elapsed})</span>}
+        {snapshot && CLOCK.format(new Date(snapshot.now))}
+        {snapshot?.elapsed && <span class="faint"> (+{snapshot.elapsed})</span>}
       </span>
       {editor.config.canEdit && (
-        <Button icon="save" disabled={!scene?.state} onClick={() => setSaving(true)}>
+        <Button icon="save" disabled={!snapshot?.state} onClick={() => setSaving(true)}>
           Save as scenario
         </Button>
       )}

@@ -7,7 +7,7 @@ import { Button, counted, Dialog, Icon, Notice, useAction, useLoaded } from "../
 export function SaveScenario({ editor, onClose }) {
   const { simulation } = editor;
   const [save, { busy, error }] = useAction(async (form) => {
-    const run = { ...simulation.run, steps: simulation.scene.steps, xml: await editor.xml() };
+    const run = { ...simulation.run, steps: simulation.snapshot.steps, xml: await editor.xml() };
     await editor.server.call("save_scenario", { ...run, name: form.get("name") });
     toast("Saved. It runs again each time you publish.");
     onClose();
@@ -38,7 +38,7 @@ export function SaveScenario({ editor, onClose }) {
   );
 }
 
-export function Verdict({ scenarios }) {
+export function ScenarioSummary({ scenarios }) {
   const failing = scenarios.filter((scenario) => scenario.failure).length;
   const all = counted(scenarios.length, "scenario");
   return <h3>{failing ? `${failing} of ${all} failed` : `${all} passed`}</h3>;
@@ -120,7 +120,7 @@ export function Scenarios({ editor }) {
   return (
     <>
       <section class="run-section">
-        <Verdict scenarios={value.scenarios} />
+        <ScenarioSummary scenarios={value.scenarios} />
         <Coverage {...value} />
         {value.uncovered.length > 0 && <p class="hint">No scenario reaches what is dashed on the diagram.</p>}
       </section>

@@ -1,6 +1,6 @@
+import { ChangeList } from "../editor/changes.jsx";
+import { namesOf, PublishDialog } from "../editor/publish-dialog.jsx";
 import { counted } from "../widgets.jsx";
-import { ChangeList } from "./changes.jsx";
-import { namesOf, PublishDialog } from "./publish-dialog.jsx";
 
 function Consequences({ review: { latest, changes, staying, callers } }) {
   const called = callers.length > 0 && ` It is called by ${namesOf(callers)}.`;
@@ -12,11 +12,7 @@ function Consequences({ review: { latest, changes, staying, callers } }) {
     <>
       <section>
         <h3>Changes since version {latest.number}</h3>
-        {changes.length ? (
-          <ChangeList changes={changes} />
-        ) : (
-          <p class="muted">Nothing that affects how it runs.</p>
-        )}
+        <ChangeList changes={changes} ifNone="Nothing that affects how it runs." />
       </section>
       <p class="muted">
         {staying

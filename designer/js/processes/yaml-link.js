@@ -9,7 +9,7 @@ export class YamlLink {
   spans = [];
   queue = Promise.resolve();
 
-  /** `report` gets changes to {refused, dropped, overtaken, error}. */
+  /** `report` gets changes to {refused, dropped, outdated, error}. */
   constructor(editor, parent, report) {
     Object.assign(this, { editor, report });
     this.input = new YamlInput(parent, {
@@ -22,23 +22,23 @@ export class YamlLink {
     this.stops = [
       () => editor.modeler.off("selection.changed", follow),
       editor.on("document", (origin) => origin !== this && this.diagramChanged()),
-      editor.on("flush", () => this.keepTyped()),
+      editor.on("flush", () => this.storeTyped()),
     ];
-    // Text left from an earlier visit may be older than the diagram, so it is judged but not applied.
+    // Text left from an earlier visit may be older than the diagram, so it is checked but not applied.
     if (editor.state.typed) {
       this.input.text = editor.state.typed;
-      this.report({ overtaken: true });
+      this.report({ outdated: true });
       this.enqueue(() => this.read({ apply: false }));
     } else this.enqueue(() => this.write());
   }
 
   close() {
-    this.keepTyped();
+    this.storeTyped();
     for (const stop of this.stops) stop();
     this.queue.then(() => this.input.view.destroy());
   }
 
-  /** One exchange at a time, so that an answer never overtakes an earlier one. */
+  /** Sends one request at a time, so that responses arrive in order. */
   enqueue(step) {
     this.queue = this.queue.then(step).then(
       () => this.report({ error: null }),
@@ -48,20 +48,20 @@ export class YamlLink {
 
   typing() {
     clearTimeout(this.pause);
-    this.pause = setTimeout(() => this.keepTyped(), PAUSE_MS);
+    this.pause = setTimeout(() => this.storeTyped(), PAUSE_MS);
   }
 
-  keepTyped() {
+  storeTyped() {
     if (!this.pause) return;
     clearTimeout(this.pause);
     this.pause = null;
-    this.editor.keep({ typed: this.input.text });
+    this.editor.store({ typed: this.input.text });
     this.enqueue(() => this.read());
   }
 
   diagramChanged() {
     this.base = null;
-    if (this.editor.state.typed) this.report({ overtaken: true });
+    if (this.editor.state.typed) this.report({ outdated: true });
     else this.enqueue(() => this.write());
   }
 
@@ -71,15 +71,15 @@ export class YamlLink {
     if (this.pause || this.editor.state.typed || xml !== this.editor.state.xml) return;
     this.input.text = answer.yaml;
     this.take(answer);
-    if (yaml && yaml !== answer.yaml) this.editor.keep({ yaml: answer.yaml });
-    this.report({ refused: [], overtaken: false, ...(answer.dropped.length && { dropped: answer.dropped }) });
+    if (yaml && yaml !== answer.yaml) this.editor.store({ yaml: answer.yaml });
+    this.report({ refused: [], outdated: false, ...(answer.dropped.length && { dropped: answer.dropped }) });
     this.revealSelection();
   }
 
   async read({ apply = true } = {}) {
     const { editor } = this;
     const [text, current] = [this.input.text, await editor.xml()];
-    // Each edit of one sitting starts from the same diagram: what is cut and pasted back keeps its place.
+    // Consecutive edits start from the same diagram, so that a node cut and pasted back keeps its position.
     const base = this.base ?? current;
     const answer = await editor.server.call("merge", { xml: base, yaml: text });
     const xml = apply && answer.xml && (await withLayout(answer.xml));
@@ -89,8 +89,8 @@ export class YamlLink {
     if (!xml || current !== (await editor.xml())) return;
     await editor.replace(xml, { origin: this, undoable: !this.base });
     this.base = base;
-    editor.keep({ typed: text === this.input.text ? "" : this.input.text, yaml: text });
-    this.report({ overtaken: false });
+    editor.store({ typed: text === this.input.text ? "" : this.input.text, yaml: text });
+    this.report({ outdated: false });
   }
 
   apply() {
@@ -98,7 +98,7 @@ export class YamlLink {
   }
 
   discard() {
-    this.editor.keep({ typed: "" });
+    this.editor.store({ typed: "" });
     this.enqueue(() => this.write());
   }
 

@@ -4,15 +4,15 @@ import { YamlLink } from "./yaml-link.js";
 
 export function YamlView({ editor }) {
   const [box, link] = [useRef(), useRef()];
-  const [{ refused = [], dropped, overtaken, error }, setStatus] = useState({});
+  const [{ refused = [], dropped, outdated, error }, setStatus] = useState({});
   const report = (changes) => setStatus((status) => ({ ...status, ...changes }));
   useLayoutEffect(() => {
     link.current = new YamlLink(editor, box.current, report);
     return () => link.current.close();
   }, []);
-  const action = (words, onClick) => (
+  const action = (text, onClick) => (
     <Button kind="small" onClick={onClick}>
-      {words}
+      {text}
     </Button>
   );
   const discard = action("Discard text", () => link.current.discard());
@@ -39,7 +39,7 @@ export function YamlView({ editor }) {
             ))}
           </Notice>
         )}
-        {overtaken && (
+        {outdated && (
           <Notice
             tone="warning"
             actions={!refused.length && [action("Apply", () => link.current.apply()), discard]}

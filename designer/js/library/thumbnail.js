@@ -29,7 +29,7 @@ function figure(shape, kind) {
   return svg("rect", { ...box, rx: 12, class: /task$|callActivity/i.test(kind) ? "task" : "frame" });
 }
 
-export async function sketch(picture, xml) {
+export async function drawThumbnail(picture, xml) {
   const file = parse(await withLayout(xml));
   const [plane] = all(file, BPMNDI, "BPMNPlane");
   if (!plane) return;

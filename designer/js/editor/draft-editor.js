@@ -1,11 +1,18 @@
-// What the editors of processes and of decisions share: state, saving and checking. Each brings a
-// `modeler` that writes its XML, and `mark(answer)`, which shows what a check has found.
+// The state of an open draft, and how it is saved, checked and published. A subclass adds a `modeler` and:
+//   open()              draws the draft
+//   mark(answer)        shows what a check has found
+//   restore(url)        replaces the draft with a published version
+//   can(direction), step(direction)    undo and redo
 import { Autosave, unsavedWork } from "./autosave.js";
 import { Server } from "./server.js";
 
 const PAUSE_MS = 300;
 
-export class OpenDraft {
+/** The parts of a file that the modeler's import has skipped. */
+export const unreadParts = (warnings) =>
+  warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
+
+export class DraftEditor {
   listeners = [];
 
   constructor(config) {
@@ -23,7 +30,7 @@ export class OpenDraft {
     };
   }
 
-  /** Events: "update" (any state), "document" (the XML changed), "flush". Returns a way to stop. */
+  /** Events: "update" (any state), "document" (the XML changed), "flush". Returns an unsubscriber. */
   on(type, listener) {
     const entry = { type, listener };
     this.listeners.push(entry);
@@ -41,8 +48,8 @@ export class OpenDraft {
     this.emit("update");
   }
 
-  /** Takes the server's word on the draft. After a conflict that is a new draft, at a new address. */
-  adopt({ draft, urls, conflict }) {
+  /** Takes over the draft as the server has saved it. After a conflict it is a new draft, with new URLs. */
+  acceptSaved({ draft, urls, conflict }) {
     this.config.draft = draft;
     if (conflict) {
       Object.assign(this.server.urls, urls);
@@ -58,7 +65,7 @@ export class OpenDraft {
     this.update(this.state.saving === "saved" ? { saving: "saving" } : {});
   }
 
-  /** The diagram as it is now, with what is still being typed. */
+  /** Resolves to the current XML, including what is still being typed. */
   async xml() {
     await this.flush();
     return this.state.xml;
@@ -75,19 +82,19 @@ export class OpenDraft {
   }
 
   changed(xml, origin) {
-    this.keep({ xml });
+    this.store({ xml });
     this.emit("document", origin);
     this.check();
   }
 
-  /** Changes what the draft holds: `xml`, `yaml` (as last in step with it) and `typed` (YAML not applied). */
-  keep(changes) {
+  /** Changes and saves any of `xml`, `yaml` (the text that last matched it) and `typed` (unapplied YAML). */
+  store(changes) {
     this.update(changes);
     const { xml, yaml, typed } = this.state;
     return this.config.canEdit && this.autosave.save({ xml, yaml, typed });
   }
 
-  /** What publishing would do. Edits are saved first, since saving may show that the draft has moved on. */
+  /** Asks what publishing would do. Edits are saved first, because saving may reveal a conflict. */
   async review() {
     const xml = await this.xml();
     await this.autosave.send();
@@ -97,9 +104,9 @@ export class OpenDraft {
   async publish(options) {
     // Saving what has not changed would put an old tab's draft over a newer one.
     const stored = this.autosave.sent ?? this.config.content;
-    await (stored.xml === this.state.xml ? this.autosave.send() : this.keep());
+    await (stored.xml === this.state.xml ? this.autosave.send() : this.store());
     if (this.state.saving !== "saved") throw new Error(this.state.saveError);
-    this.adopt(await this.server.call("publish", { revision: this.autosave.revision, ...options }));
+    this.acceptSaved(await this.server.call("publish", { revision: this.autosave.revision, ...options }));
   }
 
   async check() {

@@ -1,5 +1,6 @@
+// The formats in which a process is exported.
 import { portableSvg } from "interlock/diagram.js";
-import { toast } from "interlock/toast.js";
+import { textFormats } from "../editor/export.jsx";
 
 const LARGEST_PICTURE = 8000;
 const MARGIN = 20;
@@ -30,30 +31,8 @@ async function png(editor) {
   return canvas.convertToBlob();
 }
 
-export async function yaml(editor) {
-  const request = { xml: await editor.xml(), previous: editor.state.yaml, layout: true };
-  const answer = await editor.server.call("yaml", request);
-  if (answer.dropped.length)
-    toast(`Left out, since what they were about is gone:\n${answer.dropped.join("\n")}`, "warning");
-  return answer.yaml;
-}
-
 export const FORMATS = [
-  { label: "BPMN", suffix: "bpmn", hint: "for other modelling tools", write: (editor) => editor.xml() },
-  { label: "YAML", suffix: "yaml", hint: "for a repository", write: yaml },
+  ...textFormats("BPMN"),
   { label: "SVG", suffix: "svg", hint: "a picture that scales", write: svg },
   { label: "PNG", suffix: "png", hint: "a picture for slides", write: png },
 ];
-
-export async function download(editor, { suffix, write }) {
-  try {
-    const href = URL.createObjectURL(new Blob([await write(editor)]));
-    Object.assign(document.createElement("a"), {
-      href,
-      download: `${editor.state.draft.definitionId}.${suffix}`,
-    }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
-  } catch (error) {
-    toast(error.message, "danger");
-  }
-}

@@ -35,7 +35,7 @@ function selectNeighbour(editor, offset) {
   if (next) editor.goTo(next.id);
 }
 
-/** The keys that bpmn-js does not bring itself. */
+/** Binds the keys that bpmn-js does not handle itself. */
 export function bindShortcuts(editor) {
   const actions = {
     f: () => editor.fit(),
@@ -64,9 +64,9 @@ export function Shortcuts({ onClose }) {
     <Dialog title="Keyboard shortcuts" size="dialog-wide" onClose={onClose}>
       <p class="muted">They work while the diagram has the focus. On a Mac, use ⌘ for Ctrl.</p>
       <dl class="shortcuts">
-        {SHORTCUTS.map(([words, ...keys]) => (
-          <div key={words}>
-            <dt>{words}</dt>
+        {SHORTCUTS.map(([text, ...keys]) => (
+          <div key={text}>
+            <dt>{text}</dt>
             <dd class="row">
               {keys.map((key) => (
                 <kbd key={key}>{key}</kbd>

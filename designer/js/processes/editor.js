@@ -1,19 +1,20 @@
-// The open draft: its canvas, its state, and what follows from each change. Components only show this.
+// The process editor: its canvas, its state, and what follows from each change. Components only show this.
 import { is } from "bpmn-js/lib/util/ModelUtil";
+import { request } from "interlock/http.js";
 import { tidy, withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
 import { createModeler } from "../canvas/modeler.js";
+import { DraftEditor, unreadParts } from "../editor/draft-editor.js";
 import { contentsOf, titleOf } from "../model/elements.js";
 import { Simulation } from "../simulation/simulation.js";
-import { OpenDraft } from "./open-draft.js";
 
 const PALETTE_WIDTH = 110;
 const KEPT_DOCUMENTS = 30;
 /** Room around an element that is brought into view, for the palette and for its own icons. */
-const ROOM = { top: 80, bottom: 100, right: 160, left: PALETTE_WIDTH + 40 };
+const SCROLL_MARGIN = { top: 80, bottom: 100, right: 160, left: PALETTE_WIDTH + 40 };
 
-export class Editor extends OpenDraft {
+export class ProcessEditor extends DraftEditor {
   modeler = createModeler();
   /** Whole documents, for undoing what replaces the diagram: a tidy, a restore, an edit in YAML. */
   past = [];
@@ -27,10 +28,12 @@ export class Editor extends OpenDraft {
       if (trigger === "execute") this.future = [];
       this.edited();
     });
-    this.modeler.on("autoPlace.end", 2000, ({ shape }) => this.get("canvas").scrollToElement(shape, ROOM));
+    this.modeler.on("autoPlace.end", 2000, ({ shape }) =>
+      this.get("canvas").scrollToElement(shape, SCROLL_MARGIN),
+    );
     this.get("editorActions").unregister("undo");
     this.get("editorActions").unregister("redo");
-    this.get("editorActions").register({ undo: () => this.undo(), redo: () => this.redo() });
+    this.get("editorActions").register({ undo: () => this.step("undo"), redo: () => this.step("redo") });
   }
 
   get(service) {
@@ -46,14 +49,13 @@ export class Editor extends OpenDraft {
     try {
       const xml = await withLayout(this.state.xml);
       const { warnings } = await this.modeler.importXML(xml);
-      const unread = warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
-      this.update({ xml, ready: true, unread });
+      this.update({ xml, ready: true, unread: unreadParts(warnings) });
     } catch (error) {
       return this.update({ failure: error.message });
     }
     this.fit();
     if (this.config.instance) return;
-    if (this.recovered) this.keep();
+    if (this.recovered) this.store();
     const view = this.get("canvas").viewbox();
     await this.check();
     // The list of problems takes its room from the canvas.
@@ -65,7 +67,7 @@ export class Editor extends OpenDraft {
     });
   }
 
-  /** Shows another document from the same point of view. */
+  /** Shows another document, and keeps the zoom, the scroll position and the selection. */
   async show(xml, origin) {
     const canvas = this.get("canvas");
     const [root, viewbox, selected] = [
@@ -108,21 +110,20 @@ export class Editor extends OpenDraft {
     return Boolean(possible) && this.state.ready && !this.get("lock").locked;
   }
 
-  async step(direction, from, to) {
+  async step(direction) {
     this.emit("flush");
     if (!this.can(direction)) return;
     const stack = this.get("commandStack");
     if (direction === "undo" ? stack.canUndo() : stack.canRedo()) return stack[direction]();
+    const [from, to] = direction === "undo" ? [this.past, this.future] : [this.future, this.past];
     to.push(await this.xml());
     await this.show(from.pop());
   }
 
-  undo() {
-    return this.step("undo", this.past, this.future);
-  }
-
-  redo() {
-    return this.step("redo", this.future, this.past);
+  async restore(url) {
+    await this.replace(await withLayout(await request(url)));
+    this.setMode("design");
+    this.fit();
   }
 
   async tidy() {
@@ -134,11 +135,11 @@ export class Editor extends OpenDraft {
     }
   }
 
-  /** The canvas can be edited in "design" alone. */
+  /** The canvas can be edited only in the mode "design". */
   setMode(mode) {
     this.flush();
     this.get("trace").stop();
-    // A selection's outline would pass for a token or a change.
+    // A selection's outline could be mistaken for a token or a change.
     if (mode !== "design") this.get("selection").select([]);
     this.get("lock").set(mode !== "design" || !this.config.canEdit);
     this.update({ mode });
@@ -169,7 +170,7 @@ export class Editor extends OpenDraft {
     this.update();
   }
 
-  /** What to call an element, on whichever diagram of the file it is. */
+  /** Returns an element's title, whichever diagram of the file it is on. */
   titleOf(id) {
     const everywhere = () => this.modeler.getDefinitions().rootElements.flatMap(contentsOf);
     const found = this.get("elementRegistry").get(id) ?? everywhere().find((object) => object.id === id);
@@ -188,7 +189,7 @@ export class Editor extends OpenDraft {
     );
     const element = registry.get(id) ?? pool;
     if (!element?.parent) return this.get("selection").select([]);
-    this.get("canvas").scrollToElement(element, ROOM);
+    this.get("canvas").scrollToElement(element, SCROLL_MARGIN);
     this.get("selection").select(element);
   }
 }

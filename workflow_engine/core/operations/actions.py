@@ -1,4 +1,4 @@
-"""What an operator may do next. The same answers guard the operations and fill the buttons."""
+"""Works out what an operator may do at each stage. `resolutions` accepts exactly these offers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -27,12 +27,12 @@ class Offer:
     subject: int | None = None
     """For a verifier, the attempt that it verifies."""
     doubt: str | None = None
-    """The public id of the attempt, where that is another instance's."""
+    """The attempt's public id, if it belongs to another instance."""
 
 
 @dataclass(frozen=True)
 class Position:
-    """Where one lane of a node stands: its token, its latest attempt, or both."""
+    """What a node has for one item: a token, its latest attempt, or both."""
 
     node_id: str
     token: Activity | None
@@ -63,7 +63,7 @@ def positions(run: Run, node_id: str) -> list[Position]:
 
 
 def requests(run: Run) -> list[Incident]:
-    """Incidents in which a blocked token asks for evidence that nothing will bring."""
+    """Return the incidents in which a blocked token needs evidence that no token will bring."""
     kinds = (IncidentKind.STUCK, IncidentKind.STALE)
     return [found for kind in kinds for found in run.incidents.find("kind", kind) if found.retry is None]
 
@@ -81,7 +81,7 @@ def retryable(run: Run, token: Activity) -> list[Incident]:
 
 
 def would_repeat(run: Run, token: Activity | None) -> bool:
-    """The token waits for an operator to say whether an effect that has happened is wanted again."""
+    """Whether the token waits for an operator to say if an effect that has happened is wanted again."""
     is_blocked = token is not None and token.wait is Wait.BLOCKED
     return bool(
         token
@@ -121,7 +121,7 @@ def offers(run: Run, position: Position) -> list[Offer]:
 
 
 def is_evidence(run: Run, attempt: Attempt) -> bool:
-    """Nothing requires a plain intent, but revoking is how to withdraw it."""
+    """Whether the attempt can be revoked. Any intent counts, since revoking is how to withdraw one."""
     counts = attempt.node_id in run.graph.evidence_stages or run.intents.get(attempt.id) is not None
     return counts and freshness.invalid_reason(run, attempt) is None
 
@@ -192,7 +192,7 @@ def _may_waive(run: Run, position: Position) -> bool:
 
 
 def _is_permanently_invalid(run: Run, attempt: Attempt) -> bool:
-    """It is no evidence, and no newer run is there or under way that would make a waiver pointless."""
+    """Whether the attempt is no evidence, and no newer run exists or is under way to replace it."""
     blocker = freshness.invalid_reason(run, attempt) if attempt.node_id in run.graph.evidence_stages else None
     if blocker is None or blocker.kind is BlockerKind.RUNNING or tokens_for_same_item(run, attempt):
         return False
@@ -201,7 +201,7 @@ def _is_permanently_invalid(run: Run, attempt: Attempt) -> bool:
 
 
 def at_stage(run: Run, node_id: str) -> list[Offer]:
-    """A stage's own offers and, for a verifier, those that it shares with the stage that it verifies."""
+    """Return a stage's offers. A verifier also gets those for the attempt that it verifies."""
     found: list[Offer] = []
     for position in positions(run, node_id):
         found += offers(run, position)
@@ -215,7 +215,7 @@ def at_stage(run: Run, node_id: str) -> list[Offer]:
 
 
 def remedies(run: Run, blockers: Iterable[Blocker]) -> list[Offer]:
-    """What would help something that is blocked, however far back the cause lies."""
+    """Return the offers that would remove these blockers, however far back their cause lies."""
     found: list[Offer] = []
     line: list[str] = []
 
@@ -275,7 +275,7 @@ def _is_verified(run: Run, attempt: Attempt) -> bool:
 
 
 def distinct(found: Iterable[Offer]) -> list[Offer]:
-    """To verify or waive a verifier does the same for the attempt that it verifies, so one offer will do."""
+    """Remove duplicates. An offer on a verifier replaces the same one on the attempt that it verifies."""
     listed = list(dict.fromkeys(found))
     covered = {(o.name, o.subject) for o in listed if o.activity and o.name in ("verify", "waive")}
     return [o for o in listed if o.attempt is None or (o.name, o.attempt) not in covered]

@@ -31,7 +31,7 @@ def create(run: Run, values: Mapping[str, Any]) -> None:
 
 
 def give_reason(run: Run, reason: str | None, *types: str) -> None:
-    """For a command whose event is emitted on other occasions too: the newest of those types gets it."""
+    """Add the reason to the newest event of those types. They are emitted for other causes too."""
     for at in reversed(range(len(run.events) if reason else 0)):
         kind, node_id, activity, data = run.events[at]
         if kind in types:
@@ -76,7 +76,7 @@ def suspend(run: Run, reason: str | None = None, *, by_parent: bool = False) -> 
 
 
 def quarantine(run: Run, reason: str, finding: str) -> None:
-    """Its next step cannot be done. Trying for ever would hide that, so the instance waits for a person."""
+    """Suspend an instance whose next step keeps failing, and open an incident that says why."""
     if run.instance.state is ProcessState.RUNNING:
         suspend(run, reason)
         message = f"{finding} Remove the cause, then resume the instance."
@@ -147,7 +147,7 @@ def edit_variables(run: Run, values: Mapping[str, Any], scope: Activity | None, 
 
 @contextmanager
 def _noting_previous(run: Run, scope: Activity | None, names: Iterable[str]) -> Iterator[None]:
-    """An actor's edit records the values that it replaces, for the audit log."""
+    """Add the replaced values to the events of an actor's edit, for the audit log."""
     before = {name: variables.read(run, scope, name)[0] for name in names} if run.actor else {}
     first = len(run.events)
     yield
@@ -173,7 +173,7 @@ def _write_changed(run: Run, scope: Activity | None, values: Mapping[str, Any], 
 
 
 def open_task(run: Run, target: str | int) -> Activity:
-    """The oldest user or receive task that waits at a node, or the one with that activity id."""
+    """Return the oldest user or receive task that waits at a node, or the one with that activity id."""
     instance = run.instance
     if instance.state is not ProcessState.RUNNING:
         raise WorkflowError(f"Cannot complete a task of instance '{instance.id}': it is {instance.state}.")

@@ -20,7 +20,7 @@ REMOVED = " (removed)"
 
 
 def propose(old: Graph, new: Graph) -> dict[str, str | None]:
-    """The same id, or else the one new node of that kind with the same label."""
+    """Map each node to the one with the same id, or else to the only new one of its kind and label."""
     added = [node for node in new.nodes.values() if node.id not in old.nodes]
     mapping: dict[str, str | None] = {}
     for node in old.nodes.values():
@@ -107,7 +107,7 @@ def _flow(old: Graph, new: Graph, mapping: NodeMap, edge_id: str | None) -> str 
 
 
 def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
-    """There must be no obstacle. The caller records the new version in the instance."""
+    """Migrate an instance that has no `obstacles`. The caller records the new version in the instance."""
     old = run.graph
     names = {TOP: TOP} | {name: target for name, target in mapping.items() if target}
     # The past of a node that has gone must not pass for that of a new node with its id.
@@ -178,7 +178,7 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
 
 
 def _carry_evidence(run: Run, earlier: Mapping[str, Node], version: int) -> None:
-    """What passed the old version's rule is no evidence under a new one."""
+    """Revoke evidence whose rule or inputs differ in the new version."""
     for latest in run.latest.all():
         was, attempt = earlier.get(latest.node_id), run.attempts[latest.attempt]
         if was is None or latest.node_id not in run.graph.evidence_stages:

@@ -1,4 +1,4 @@
-"""Takes the fence of an instance down, and has it make the calls that it has withheld."""
+"""Releases an instance that was fenced after a restore, so that it makes the calls that it withheld."""
 
 from workflow_engine.core.flow import fence
 from workflow_engine.core.operations import actions, resolutions

@@ -1,4 +1,4 @@
-"""Repairs by hand: timers and tokens. None is a way round the evidence rules."""
+"""Repairs of timers and tokens by an operator. None of them can bypass the evidence rules."""
 
 from datetime import datetime
 
@@ -37,7 +37,7 @@ def fire_timer(run: Run, timer: Subscription, reason: str | None) -> None:
 
 
 def move_timer(run: Run, timer: Subscription, due: datetime, reason: str | None) -> None:
-    """Only the next firing moves. A cycle keeps its anchor."""
+    """Move the next firing only. Later firings of a cycle stay where they were."""
     job = job_of(run, timer)
     _note_timer(run, timer, job.due, due, reason)
     job.due, job.parked = due, False
@@ -145,7 +145,7 @@ def _put(run: Run, node: Node, scope: Activity, source: str | None = None) -> Ac
 
 
 def _flow_into_join(run: Run, join: Node, scope: Activity, source: str | None) -> str | None:
-    """It stands for a branch that has not come: its own, or else one by which no other token will."""
+    """Choose the flow that a token put at a join fills: its own branch's, or else one that no token will."""
     graph, around = run.graph, run.children(scope)
     arriving = [other for other in around if other.node_id == join.id and other.via]
     others = {

@@ -1,4 +1,4 @@
-"""The operator's answers to doubt and failure: settle, retry, verify, rerun, waive, revoke."""
+"""What an operator can do about an attempt: settle, retry, verify, rerun, waive or revoke it."""
 
 from typing import Any
 
@@ -118,7 +118,7 @@ def _why(reason: str | None) -> dict[str, str]:
 
 
 def to_retry(run: Run, target: Target) -> list[Incident]:
-    """What a retry applies to. Like the other `to_` functions, it refuses if there is nothing."""
+    """Return what a retry applies to. Like the other `to_` functions, it raises if there is nothing."""
     node_id, candidates = _positions(run, target)
     found = [incident for p in candidates if p.token for incident in actions.retryable(run, p.token)]
     if not found:

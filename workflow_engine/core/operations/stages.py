@@ -13,7 +13,7 @@ from workflow_engine.core.state.run import Run
 
 
 class StageState(StrEnum):
-    """Where a stage's lanes differ, it shows the state that comes first here."""
+    """If a stage's items are in different states, it shows the one that comes first here."""
 
     UNKNOWN = "unknown"
     FAILED = "failed"
@@ -46,11 +46,11 @@ class StageStatus:
     waived: bool = False
     offers: list[Offer] = field(default_factory=list)
     remedies: list[Offer] = field(default_factory=list)
-    """Those of the offers that would close its gaps."""
+    """Those of the offers that would remove its blockers."""
 
 
 def status_of(run: Run, node_id: str, last: Attempt | None) -> StageStatus:
-    """`last` is the stage's last attempt, which stands in when there is neither token nor evidence."""
+    """Work out a stage's status. `last`, its last attempt, is used if it has neither token nor evidence."""
     positions = [p for p in actions.positions(run, node_id) if p.attempt or (p.token and _matters(p.token))]
     if not positions and last:
         positions = [Position(node_id, None, last)]
@@ -102,7 +102,7 @@ def _state(position: Position) -> StageState:
 
 
 def blockers_of(run: Run, blocked: Activity) -> list[Blocker]:
-    """Why a blocked token waits, as things stand now."""
+    """Return why a blocked token waits, as of now."""
     if blocked.id == ROOT:
         return preconditions.completion_blockers(run)
     if blocked.role is Role.UNDO:

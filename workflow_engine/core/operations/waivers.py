@@ -1,4 +1,4 @@
-"""A waiver lets work go on without evidence. It lives on an attempt, and covers no more than it must."""
+"""A waiver lets work go on without evidence. It is stored on an attempt, and covers as little as it can."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ def grant(run: Run, position: Position, reason: str) -> None:
         return
     for attempt in _to_waive(run, position):
         subject = run.attempts.get(attempt.subject)
-        # Going on without the verifier is going on without knowing.
+        # Waiving a verifier also waives the unsettled attempt that it was to verify.
         for each in [subject, attempt] if subject and subject.unsettled and not subject.waived else [attempt]:
             _waive(run, each, reason)
             if token := attempts.token_of(run, each):
@@ -58,7 +58,7 @@ def _to_waive(run: Run, position: Position) -> list[Attempt]:
 
 
 def _blank(run: Run, node_id: str, blocked_token: Activity) -> Attempt:
-    """An attempt that never ran, for a stage that has none to carry the waiver."""
+    """Make an attempt that never ran, for a stage that has no attempt to store the waiver on."""
     node, place = run.graph.nodes[node_id], place_of(run, blocked_token)
     own = blocked_token.node_id == node_id
     blank = Attempt(
@@ -77,7 +77,7 @@ def _blank(run: Run, node_id: str, blocked_token: Activity) -> Attempt:
 
 
 def _would_read(run: Run, node: Node, blocked_token: Activity) -> dict[str, int]:
-    """The variables behind a stage's inputs and items, as far as that can be told without running it."""
+    """Return the reads of a stage's inputs and items, as far as they can be told without running it."""
     around = [run.graph.nodes[name] for name in run.graph.ancestors(node.id) if name != TOP]
     unentered = [scope for scope in around if scope.id not in place_of(run, blocked_token).scopes]
     texts = [text for each in (node, *unentered) for text in expressions_in(each.inputs or {})]
@@ -109,7 +109,8 @@ def _waive(run: Run, attempt: Attempt, reason: str) -> None:
 
 
 def _is_about_doubt(run: Run, attempt: Attempt) -> bool:
-    """Whoever gives up finding out about a write has not agreed to its being for an old value."""
+    """Whether the waiver covers only the unknown outcome. Then a changed input still makes the stage
+    stale."""
     if attempt.unsettled and not attempt.waived:
         return True
     subject, blocker = run.attempts.get(attempt.subject), freshness.invalid_reason(run, attempt)

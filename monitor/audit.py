@@ -60,7 +60,7 @@ class _Blanks(dict[str, Any]):
         return "?"
 
 
-page = live_page("interlock_monitor/audit/page.html")
+page = live_page("audit", "Audit log", "Who did what, when and why.")
 
 
 @region("audit", "interlock_monitor/audit/live.html", pause=1)

@@ -34,13 +34,13 @@ def source(request: HttpRequest) -> HttpResponse:
 
 
 class Marks:
-    """By the id of a node or an edge. As text it is the `marks` attribute of a `<process-diagram>`."""
+    """The marks on nodes and edges, by id. As text it is the `marks` attribute of a `<process-diagram>`."""
 
     def __init__(self) -> None:
         self._marks: dict[str, dict[str, Any]] = defaultdict(dict)
 
     def look(self, element_id: str, look: str) -> None:
-        """`passed`, `active`, `selected` or a state. A later state's colour wins."""
+        """Styles an element as `passed`, `active`, `selected` or a state. A later state's colour wins."""
         self._marks[element_id].setdefault("looks", []).append(look)
 
     def badge(

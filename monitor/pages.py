@@ -1,4 +1,4 @@
-"""The view of a page whose content is all in live regions."""
+"""The view of a page that is a heading and one live region."""
 
 from django.shortcuts import render
 
@@ -7,5 +7,8 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 
 
-def live_page(template: str) -> View:
-    return requires(Capability.VIEW)(lambda request: render(request, template))
+def live_page(region: str, title: str, summary: str = "", template: str = "overview.html") -> View:
+    context = {"region": region, "title": title, "summary": summary}
+    return requires(Capability.VIEW)(
+        lambda request: render(request, f"interlock_monitor/{template}", context)
+    )

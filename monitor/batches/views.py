@@ -178,7 +178,7 @@ def _variable(posted: QueryDict, selection: Selection, candidates: list[Candidat
         raise InvalidInput(f"The value {fault}.") from None
 
 
-listing = live_page("interlock_monitor/batches/page.html")
+listing = live_page("batches", "Batches", "One action on many instances. A batch goes on after a restart.")
 
 
 @region("batches", "interlock_monitor/batches/live.html", every=2)

@@ -18,14 +18,19 @@ LISTED = 8
 CAUSES_LISTED = 5
 
 
-page = live_page("interlock_monitor/dashboard/page.html")
+page = live_page(
+    "dashboard",
+    "Overview",
+    "What is running, what is stuck, and whether work gets done.",
+    "dashboard/page.html",
+)
 
 
 @region("dashboard", "interlock_monitor/dashboard/live.html", pause=1)
 def _live(user: Any, query: QueryDict) -> dict[str, Any]:
-    counts = statistics.current(user)
-    health, waits = Health(user, counts), counts.by(Metric.WAITING)
-    processes = summaries(user, counts, health)
+    health = Health(user)
+    counts, waits = health.counts, health.counts.by(Metric.WAITING)
+    processes = summaries(user, health)
     titles = {process["id"]: process["title"] for process in processes}
     causes = statistics.common_causes(user, CAUSES_LISTED)
     return {

@@ -69,7 +69,7 @@ class Group(Description):
         return "verify" if node and node.verifies else "retry"
 
 
-page = live_page("interlock_monitor/attention/page.html")
+page = live_page("attention", "Attention", template="instances/page.html")
 
 
 @region("attention", "interlock_monitor/attention/live.html", every=30)

@@ -1,5 +1,6 @@
 """The list of instances."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -41,7 +42,9 @@ MORE_FILTERS = ("version", "node", "wait", "created_after", "created_before", "i
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
     if request.GET.get("open") != "only":
-        return render(request, "interlock_monitor/instances/page.html")
+        return render(
+            request, "interlock_monitor/instances/page.html", {"region": "instances", "title": "Instances"}
+        )
     # The finder goes straight to the instance with that id, or to the only one that matches.
     text = request.GET.get("text", "").strip()
     if instance_id := instances.only_match(request.user, text):
@@ -102,14 +105,12 @@ def _choices(user: Any, filters: dict[str, str]) -> dict[str, Any]:
     if chosen and chosen in processes:
         version = filters.get("version", "")
         number = int(version) if version.isdecimal() and len(version) < 10 else None
-        try:
+        with suppress(NotFound):
             graph = definitions.graph(user, chosen, number)
             nodes = {
                 id_: f"{node.title} ({id_})" if node.is_nameless else node.title
                 for id_, node in graph.nodes.items()
             }
-        except NotFound:
-            pass
     elif chosen:
         processes[chosen] = chosen
     if state:

@@ -13,7 +13,11 @@ from workflow_engine.access import Capability
 from workflow_engine.queries import evidence, instances
 from workflow_engine.runtime.snapshots import IntentState
 
-page = live_page("interlock_monitor/intents/page.html")
+page = live_page(
+    "intents",
+    "Intents",
+    "What processes have decided that another system should do. That system acknowledges each.",
+)
 
 
 @region("intents", "interlock_monitor/intents/live.html", pause=1)

@@ -32,7 +32,9 @@ BADGES = {
 TABS = ("missed", *MessageState)
 
 
-page = live_page("interlock_monitor/messages/page.html")
+page = live_page(
+    "messages", "Messages", "What was sent, and whom it reached or missed.", "messages/page.html"
+)
 
 
 @region("messages", "interlock_monitor/messages/live.html", pause=1, every=2)

@@ -73,7 +73,7 @@ def element_statistics(
             instances, node = holding.get((element.id, status.name), 0), element.id or WHOLE_PROCESS
             url = instances_url(**place, node=node, wait=",".join(status.waits)) if instances else ""
             element.occupancies.append(Occupancy(status, instances, tokens, url))
-    flows, over = {}, {}
+    flows, finished = {}, {}
     past = Statistic.objects.visible_to(user).filter(
         definition_id=version.definition_id, version=version.number
     )
@@ -81,12 +81,12 @@ def element_statistics(
         if row.detail:
             flows[row.name] = row.count
         elif row.name in elements and row.kind == Metric.STAY:
-            elements[row.name].mean, over[row.name] = row.seconds / row.count, row.count
+            elements[row.name].mean, finished[row.name] = row.seconds / row.count, row.count
         elif row.name in elements:
             elements[row.name].visits += row.count
     for element in elements.values():  # statistics of format 1 lack the visits that migrations brought
         live = max(it.instances for it in element.occupancies)
-        element.visits = max(element.visits, over.get(element.id, 0), live)
+        element.visits = max(element.visits, finished.get(element.id, 0), live)
     return list(elements.values()), flows
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from monitor.statistics import Counts, Metric
+from monitor.statistics import Metric
 from monitor.workers.health import Health
 from workflow_engine.queries import definitions
 
 
-def summaries(user: Any, counts: Counts, health: Health) -> list[dict[str, Any]]:
-    own = counts.split("definition_id")
+def summaries(user: Any, health: Health) -> list[dict[str, Any]]:
+    own = health.counts.split("definition_id")
     return [
         {
             "id": process,

@@ -5,7 +5,6 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor import statistics
 from monitor.charts import charts
 from monitor.diagrams import version_or_404
 from monitor.live import region
@@ -22,14 +21,18 @@ from workflow_engine.queries import definitions
 LAYERS = {"tokens": "Instances now", "frequency": "Frequency", "time": "Time spent"}
 
 
-listing = live_page("interlock_monitor/processes/page.html")
+listing = live_page(
+    "processes",
+    "Processes",
+    "Every published process, with its instances on all versions.",
+    "processes/page.html",
+)
 
 
 @region("processes", "interlock_monitor/processes/live.html", pause=1)
 def _all_processes(user: Any, query: QueryDict) -> dict[str, Any]:
-    counts = statistics.current(user)
-    health = Health(user, counts)
-    return {"processes": summaries(user, counts, health), "health": health}
+    health = Health(user)
+    return {"processes": summaries(user, health), "health": health}
 
 
 @requires(Capability.VIEW)
@@ -46,13 +49,13 @@ def _one_process(user: Any, query: QueryDict) -> dict[str, Any]:
         version = version_or_404(user, process, query.get("version"))
     except Http404:
         return {}
-    everything = statistics.current(user)
-    health, by_version = Health(user, everything), everything.of(process).split("version")
+    health = Health(user)
+    by_version = health.counts.of(process).split("version")
     counts, layer = by_version[version.number], one_of(query, "layer", LAYERS)
     elements, flows = element_statistics(user, version, counts)
     # Until a version is chosen, the counts are the whole process's, and survive a deploy.
     chosen = version.number if query.get("version") else None
-    totals = everything.of(process, chosen)
+    totals = health.counts.of(process, chosen)
     versions = [
         (it, by_version[it.number].unfinished()) for it in definitions.process_versions(user, process)
     ]

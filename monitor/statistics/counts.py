@@ -36,10 +36,10 @@ class Counts:
 
     def of(self, process: str, version: int | None = None) -> "Counts":
         rows = [row for row in self.rows if row.definition_id == process and version in (None, row.version)]
-        return Counts(rows, self.behind)
+        return Counts(rows)
 
     def split(self, column: str) -> defaultdict[Any, "Counts"]:
-        parts: defaultdict[Any, Counts] = defaultdict(lambda: Counts([], self.behind))
+        parts: defaultdict[Any, Counts] = defaultdict(lambda: Counts([]))
         for row in self.rows:
             parts[getattr(row, column)].rows.append(row)
         return parts
@@ -50,10 +50,10 @@ class Counts:
     def total(self, kind: Metric) -> int:
         return sum(row.number for row in self.each(kind))
 
-    def by(self, kind: Metric, column: str = "name") -> Counter[Any]:
+    def by(self, kind: Metric) -> Counter[Any]:
         totals: Counter[Any] = Counter()
         for row in self.each(kind):
-            totals[getattr(row, column)] += row.number
+            totals[row.name] += row.number
         return totals
 
     def states(self) -> dict[str, int]:

@@ -80,9 +80,9 @@ def step(limit: int = STEP) -> bool:
 
 def fold_late_rows() -> None:
     """Folds the rows that committed late, before a restore erases the transaction ids that find them."""
-    for progress in FoldPosition.objects.select_for_update():
+    for position in FoldPosition.objects.select_for_update():
         fold = _Fold()
-        fold.add(unrestricted.late(progress.cursor), set())
+        fold.add(unrestricted.late(position.cursor), set())
         fold.save(WorkflowEngine.durable().now())
 
 

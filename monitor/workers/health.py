@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from monitor import statistics
 from monitor.models import Statistic
-from monitor.statistics import Counts, Metric
+from monitor.statistics import Metric
 from workflow_engine import WorkflowEngine
 from workflow_engine.queries import workers
 from workflow_engine.queries.workers import Pause
@@ -26,16 +27,16 @@ class Queue:
 
 
 class Health:
-    def __init__(self, user: Any, counts: Counts) -> None:
+    def __init__(self, user: Any) -> None:
         self._user = user
         self.now = WorkflowEngine.durable().now()
-        self.behind = counts.behind
+        self.counts = statistics.current(user)
         self.pauses = workers.pauses(user)
         self.workers = workers.known(user)
         self.running = [worker for worker in self.workers if worker.is_running(self.now)]
         self.last_seen = max((worker.seen_at for worker in self.workers), default=None)
-        self.calls = counts.total(Metric.QUEUE)
-        self.queues = self._queues(counts)
+        self.calls = self.counts.total(Metric.QUEUE)
+        self.queues = self._queues()
         self.unserved = [queue for queue in self.queues if queue.unserved]
 
     def late_timers(self, limit: int) -> list[tuple[str, datetime]]:
@@ -48,14 +49,16 @@ class Health:
     def pause_of(self, kind: str, name: str) -> Pause | None:
         return next((pause for pause in self.pauses if (pause.kind, pause.name) == (kind, name)), None)
 
-    def _queues(self, counts: Counts) -> list[Queue]:
+    def _queues(self) -> list[Queue]:
         """Lists the handlers' queues, longest first."""
-        calls = counts.by(Metric.QUEUE)
+        calls = self.counts.by(Metric.QUEUE)
         oldest = workers.first_due(
             self._user, Statistic.objects.visible_to(self._user).filter(kind=Metric.QUEUE)
         )
         wanted = {
-            row.name for row in counts.each(Metric.QUEUE) if not self.pause_of("process", row.definition_id)
+            row.name
+            for row in self.counts.each(Metric.QUEUE)
+            if not self.pause_of("process", row.definition_id)
         }
         names = {*calls, *(pause.name for pause in self.pauses if pause.kind == "handler")}
         names.update(*(worker.handlers for worker in self.running))

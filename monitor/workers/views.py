@@ -5,7 +5,6 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor import statistics
 from monitor.acts import act, done
 from monitor.formatting import counted
 from monitor.live import region
@@ -20,12 +19,12 @@ from workflow_engine.runtime.arguments import tidy
 TIMERS_LISTED = 10
 
 
-page = live_page("interlock_monitor/workers/page.html")
+page = live_page("workers", "Workers", "Who does the work, what waits for them, and what is paused.")
 
 
 @region("workers", "interlock_monitor/workers/live.html", pause=1)
 def _live(user: Any, query: QueryDict) -> dict[str, Any]:
-    health = Health(user, statistics.current(user))
+    health = Health(user)
     return {"health": health, "timers": health.late_timers(TIMERS_LISTED)}
 
 

@@ -1,4 +1,4 @@
-"""Finds instances in the database. The list, REST, the CSV export and batches all filter here."""
+"""Turns filters into a query for instances. The list, REST, the CSV export and batches all filter here."""
 
 import re
 from collections import defaultdict
@@ -30,9 +30,9 @@ FILTERS = (
     *("id", "text", "variable", "parent", "incident", "unknown", "label", "fenced"),
 )
 TIME_FILTERS = {"created_after": time.min, "created_before": time.max.replace(fold=1)}
-"""With the moment that a date alone stands for."""
+"""The filters that take a time, each with the time of day that a bare date stands for."""
 WHOLE_PROCESS = "(process)"
-"""For the filter `node`: the token of the process itself, as when its completion is blocked."""
+"""As the filter `node`, it means the token of the process itself, as when its completion is blocked."""
 _NARROW = {"attention", "fenced", "id", "text", "variable", "parent", "incident", "unknown"}
 _WITH_EXPONENT = re.compile(r"-?\d+(\.\d+)?[eE][+-]?\d{1,3}")
 _LISTS = (list, tuple, set, frozenset)
@@ -44,11 +44,11 @@ _ALSO_TAKES: dict[str, tuple[tuple[type, ...], str]] = {
     "version": ((int,), "a whole number"),
     **dict.fromkeys(("attention", "fenced"), ((bool, int), "true or false")),
 }
-"""Besides text."""
+"""The types that each filter accepts besides text, and how an error message names them."""
 
 
 def instances(**filters: Any) -> QuerySet[models.Instance]:
-    """Newest first. Values may be text as typed; an empty one does not filter."""
+    """Selects instances, newest first. A value may be text as typed, and an empty one does not filter."""
     if unknown := set(filters) - set(FILTERS):
         raise InvalidInput(f"There is no filter {min(unknown)!r}. There are: {', '.join(FILTERS)}.")
     given = {name: text for name, value in filters.items() if (text := _as_text(name, value))}
@@ -59,7 +59,7 @@ def instances(**filters: Any) -> QuerySet[models.Instance]:
 
 
 def _as_text(name: str, value: object) -> str:
-    """As it would stand in an address."""
+    """Returns a filter's value as it would be written in a URL."""
     if value is None or isinstance(value, str):
         return arguments.tidy(value or "").strip()
     kinds, wanted = _ALSO_TAKES.get(name, ((), "text"))
@@ -124,7 +124,7 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
 
 
 def graphs(filters: Mapping[str, str]) -> Iterator[tuple[str, int, Graph]]:
-    """The process, the number and the graph of each version that the filters may find instances of."""
+    """Yields the process, the number and the graph of each version that the filters allow."""
     versions, catalog = models.Deployment.objects.all(), durable_context().catalog
     if process := filters.get("definition"):
         versions = versions.filter(definition_id=arguments.tidy(process))
@@ -133,7 +133,7 @@ def graphs(filters: Mapping[str, str]) -> Iterator[tuple[str, int, Graph]]:
 
 
 def _labelled(given: dict[str, str]) -> Q:
-    """For tokens at the nodes that have the label, whatever its case and spacing."""
+    """Matches tokens at the nodes that have the label, whatever its case and spacing."""
     words, versions = given["label"].casefold().split(), defaultdict(list)
     for process, number, graph in graphs(given):
         for node in graph.nodes.values():
@@ -146,7 +146,7 @@ def _labelled(given: dict[str, str]) -> Q:
 
 
 def unknown_attempts() -> QuerySet[models.Attempt]:
-    """An attempt with an incident of its own counts as that incident."""
+    """Selects unsettled attempts, except those that have an incident and are counted as that."""
     told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
     return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
 
@@ -159,7 +159,7 @@ def _choices(value: str, kind: type[ProcessState | Wait], what: str) -> list[str
 
 
 def moment_of(name: str, text: str) -> datetime:
-    """For one of the `TIME_FILTERS`. Without an offset it is in the current time zone."""
+    """Parses the value of a time filter. Without an offset it is in the current time zone."""
     try:
         moment = datetime.fromisoformat(text)
         moment = datetime.combine(moment, TIME_FILTERS[name]) if len(text) <= len("2030-01-31") else moment
@@ -176,7 +176,7 @@ def _id_begins(prefix: str) -> Q:
 
 
 def _common_beginning(prefix: str) -> Q | None:
-    """Where many ids begin alike, walking the rows in order finds a page sooner than sorting them all."""
+    """If many ids have the prefix, returns a condition that scans in order, which beats sorting them."""
     many = models.Instance.objects.filter(_id_begins(prefix))[MANY : MANY + 1].exists()
     return Q(Exact(Left("id", len(prefix)), prefix)) if many else None
 

@@ -63,7 +63,7 @@ def _error_codes(graph: Graph, node: Node) -> list[str]:
 def late_answers(simulation: Simulation) -> Iterator[Move]:
     player = simulation.player
     waiting = {task.node_id for task in player.calls()}
-    for task in player.survey.calls(given_up=True):
+    for task in player.inspector.calls(given_up=True):
         instance = player.engine.instance(task.instance_id)
         if task.node_id not in waiting and instance.attempt(task.attempt_id).unsettled:
             call = _call(instance, task)

@@ -58,7 +58,7 @@ class Simulation:
     ) -> Self:
         """`proposed` is a file that it calls, to use in place of what is published."""
         simulation = cls(now)
-        simulation.player.survey.process = definition.id
+        simulation.player.inspector.process = definition.id
         # What is not published comes last, to replace a version of itself that another file brings along.
         for found in sorted(
             [*dependencies(user, definition, proposed), definition], key=lambda it: it is proposed

@@ -51,10 +51,10 @@ def tangle(seed):
 
 def moves(player):
     """Every step that would bring something about now."""
-    found = [{"complete": element} for _, element in player.survey.waiting()]
-    calls = player.calls() + player.survey.calls(given_up=True)
+    found = [{"complete": element} for _, element in player.inspector.waiting()]
+    calls = player.calls() + player.inspector.calls(given_up=True)
     failing = {
-        node.attached_to for node in player.survey.nodes() for e in node.events if e.name == WORK_FAILED
+        node.attached_to for node in player.inspector.nodes() for e in node.events if e.name == WORK_FAILED
     }
     found += [{"answer": call.node_id} for call in calls]
     found += [{"answer": {"element": c.node_id, "error": WORK_FAILED}} for c in calls if c.node_id in failing]

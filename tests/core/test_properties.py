@@ -97,7 +97,9 @@ def test_input_under_suspension_has_the_effect_that_it_would_have_had_without(se
             player.resume()
     arriving = [move for move in moves(running) if "message" in move]
     arriving += [{"answer": call.node_id} for call in running.calls()[:1]]
-    arriving += [{"signal": e.name} for n in running.survey.nodes() for e in n.events if e.type == "signal"]
+    arriving += [
+        {"signal": e.name} for n in running.inspector.nodes() for e in n.events if e.type == "signal"
+    ]
     random.shuffle(arriving)
     if running.instance.state.ended:
         return

@@ -10,7 +10,7 @@ from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, report_of
-from workflow_engine.testing.survey import Survey
+from workflow_engine.testing.inspector import Inspector
 
 LEASE = arguments.MAX_SPAN
 """A call is lost only when a step says so."""
@@ -19,7 +19,7 @@ Answer = Mapping[str, Any] | Callable[[Task], Any]
 """The keys of an `answer` step, or a function that does as a handler would."""
 
 
-class StandIns(Mapping[str, Handler]):
+class InertHandlers(Mapping[str, Handler]):
     """The engine can look a handler's effect up here, but finds none listed to call."""
 
     def __init__(self, handlers: Mapping[str, Handler]) -> None:
@@ -27,9 +27,9 @@ class StandIns(Mapping[str, Handler]):
 
     def __getitem__(self, name: str) -> Handler:
         real = self._handlers[name]
-        stand_in = copy(real)
-        stand_in.inline = False
-        return stand_in
+        inert = copy(real)
+        inert.inline = False
+        return inert
 
     def __contains__(self, name: object) -> bool:
         return False
@@ -47,34 +47,34 @@ class Calls:
     def __init__(
         self, engine: WorkflowEngine, handlers: Mapping[str, Handler], live: Collection[str]
     ) -> None:
-        self._engine, self._survey = engine, Survey(engine)
+        self._engine, self._inspector = engine, Inspector(engine)
         self._handlers, self._live = handlers, live
         self._mocks: dict[str, list[Answer]] = {}
         self.withheld: Collection[str] = ()
 
-    def rest(self, *, timers: bool = False) -> None:
+    def run_until_idle(self, *, timers: bool = False) -> None:
         """Work until nothing moves. One call at a time makes a run repeatable."""
-        names = {node.handler for node in self._survey.nodes() if node.handler}
+        names = {node.handler for node in self._inspector.nodes() if node.handler}
         while True:
             self._engine.run_until_idle(timers=timers)
             begun = self._engine.jobs.fetch(names, "scenario", lease=LEASE) if names else []
             if not begun:
                 return
-            self._serve(begun[0])
+            self._answer_if_possible(begun[0])
 
     def mock(self, name: str, answers: Sequence[Answer]) -> None:
         self._mocks[name] = list(answers)
-        for task in self._survey.calls():
-            self._serve(task)
+        for task in self._inspector.calls():
+            self._answer_if_possible(task)
 
-    def _serve(self, task: Task) -> None:
+    def _answer_if_possible(self, task: Task) -> None:
         if answers := self._mocks.get(task.node_id) or self._mocks.get(task.handler):
             self.answer(task, answers.pop(0) if len(answers) > 1 else answers[0])
         elif task.handler in self._live and task.node_id not in self.withheld:
             self.answer(task, self._handlers[task.handler].function)
 
     def answer(self, task: Task, answer: Answer) -> None:
-        report = _call(answer, task) if callable(answer) else _given(answer, task, self._engine.context.now())
+        report = _call(answer, task) if callable(answer) else _reported(answer, task, self._engine.now())
         handler = self._handlers.get(task.handler)
         if handler and handler.inline and report.kind in (ReportKind.CRASHED, ReportKind.LOST):
             # An inline handler's writes roll back with it, so its outcome is never unknown.
@@ -91,7 +91,7 @@ def _call(function: Callable[[Task], Any], task: Task) -> Report:
         return report_of(error, task)
 
 
-def _given(answer: Mapping[str, Any], task: Task, now: object) -> Report:
+def _reported(answer: Mapping[str, Any], task: Task, now: object) -> Report:
     own = {"id": task.attempt_id, "idempotency_key": task.idempotency_key, "inputs": task.inputs}
     attempt = task.verified_attempt.to_dict() if task.verified_attempt else own
     names = {**task.inputs, "attempt": attempt, feel.NOW: now}

@@ -11,8 +11,8 @@ from workflow_engine.core.state.variables import same
 from workflow_engine.errors import NotFound
 from workflow_engine.feel.values import to_plain, to_stored
 from workflow_engine.runtime.snapshots import Event, event_types
+from workflow_engine.testing.inspector import Inspector
 from workflow_engine.testing.steps import STALE
-from workflow_engine.testing.survey import Survey
 
 Difference = tuple[str, Any, Any]
 """What was looked at, the expected value and the actual one."""
@@ -28,10 +28,10 @@ class Mismatch(AssertionError):
 
     @property
     def summary(self) -> str:
-        return "\n".join(_contrast(*difference) for difference in self.differences)
+        return "\n".join(_describe(*difference) for difference in self.differences)
 
 
-def _contrast(subject: str, expected: Any, actual: Any) -> str:
+def _describe(subject: str, expected: Any, actual: Any) -> str:
     """Texts that look alike, such as an accent in one character and in two, are shown with escapes."""
     alike = normalize("NFKC", show(expected)) == normalize("NFKC", show(actual))
     write = json.dumps if alike else show
@@ -42,17 +42,17 @@ def show(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def differences(survey: Survey, expected: Mapping[str, Any]) -> Iterator[Difference]:
+def differences(inspector: Inspector, expected: Mapping[str, Any]) -> Iterator[Difference]:
     for key, value in expected.items():
         wanted = to_plain(to_stored(value))
         if key in _LISTS:
             # An incident of the instance itself goes by the id of its process.
-            wanted = sorted(survey.known(element, [survey.process]) for element in wanted)
-            actual: Any = sorted(_LISTS[key](survey))
+            wanted = sorted(inspector.require_element(element, [inspector.process]) for element in wanted)
+            actual: Any = sorted(_LISTS[key](inspector))
         elif key in _BY_NAME:
-            actual = _BY_NAME[key](survey, wanted)
+            actual = _BY_NAME[key](inspector, wanted)
         else:
-            actual = survey.instance.state.value if key == "state" else list(survey.instance.outputs())
+            actual = inspector.instance.state.value if key == "state" else list(inspector.instance.outputs())
         if key in _BY_NAME:
             yield from (
                 (f"{key}: {name}", wanted[name], actual[name])
@@ -63,12 +63,14 @@ def differences(survey: Survey, expected: Mapping[str, Any]) -> Iterator[Differe
             yield key, wanted, actual
 
 
-def _active(survey: Survey) -> list[str]:
-    return list(Counter(survey.instance.snapshot().tokens).elements())
+def _active(inspector: Inspector) -> list[str]:
+    return list(Counter(inspector.instance.snapshot().tokens).elements())
 
 
-def _incidents(survey: Survey) -> list[str]:
-    return [found.node_id or survey.process for each in survey.instances() for found in each.incidents()]
+def _incidents(inspector: Inspector) -> list[str]:
+    return [
+        found.node_id or inspector.process for each in inspector.instances() for found in each.incidents()
+    ]
 
 
 def completions(events: Iterable[Event]) -> Counter[str | None]:
@@ -77,33 +79,35 @@ def completions(events: Iterable[Event]) -> Counter[str | None]:
     return Counter(event.node_id for event in completed if event.data.get("role") != "body")
 
 
-def _completed(survey: Survey, wanted: Mapping[str, int]) -> dict[str, int]:
-    counts = completions(event for instance in survey.instances() for event in instance.events())
-    return {element: counts[survey.known(element)] for element in wanted}
+def _completed(inspector: Inspector, wanted: Mapping[str, int]) -> dict[str, int]:
+    counts = completions(event for instance in inspector.instances() for event in instance.events())
+    return {element: counts[inspector.require_element(element)] for element in wanted}
 
 
-def _attempts(survey: Survey, wanted: Mapping[str, int]) -> dict[str, int]:
-    return {element: len(survey.attempts(survey.known(element))) for element in wanted}
+def _attempts(inspector: Inspector, wanted: Mapping[str, int]) -> dict[str, int]:
+    return {element: len(inspector.attempts(inspector.require_element(element))) for element in wanted}
 
 
-def _variables(survey: Survey, wanted: Mapping[str, Any]) -> dict[str, Any]:
-    values = survey.instance.snapshot().variables
+def _variables(inspector: Inspector, wanted: Mapping[str, Any]) -> dict[str, Any]:
+    values = inspector.instance.snapshot().variables
     return {name: values.get(name) for name in wanted}
 
 
-def _inputs(survey: Survey, wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+def _inputs(inspector: Inspector, wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     actual = {}
     for element, names in wanted.items():
-        attempts = survey.attempts(survey.known(element))
+        attempts = inspector.attempts(inspector.require_element(element))
         actual[element] = {name: attempts[-1].inputs.get(name) for name in names} if attempts else None
     return actual
 
 
-def _stages(survey: Survey, wanted: Mapping[str, str]) -> dict[str, str]:
+def _stages(inspector: Inspector, wanted: Mapping[str, str]) -> dict[str, str]:
     # The instance under test has the last word; among the others, the newest.
-    stages = {id_: s for each in (*survey.instances(), survey.instance) for id_, s in each.stages().items()}
+    stages = {
+        id_: s for each in (*inspector.instances(), inspector.instance) for id_, s in each.stages().items()
+    }
     actual = {}
-    for element in map(survey.known, wanted):
+    for element in map(inspector.require_element, wanted):
         if element not in stages:
             raise NotFound(f"'{element}' has no stage: only the tasks of an instance have one.")
         stage = stages[element]
@@ -111,22 +115,22 @@ def _stages(survey: Survey, wanted: Mapping[str, str]) -> dict[str, str]:
     return actual
 
 
-def _intents(survey: Survey, wanted: Mapping[str, Any]) -> dict[str, list[str]]:
-    intents = [intent for instance in survey.instances() for intent in instance.intents()]
+def _intents(inspector: Inspector, wanted: Mapping[str, Any]) -> dict[str, list[str]]:
+    intents = [intent for instance in inspector.instances() for intent in instance.intents()]
     return {
         element: [intent.state.value for intent in intents if intent.node_id == element]
-        for element in map(survey.known, wanted)
+        for element in map(inspector.require_element, wanted)
     }
 
 
-def _instances(survey: Survey, wanted: Mapping[str, int]) -> dict[str, int]:
-    counts = Counter(instance.definition.id for instance in survey.instances())
-    return {process: counts[survey.engine.deployment(process).definition_id] for process in wanted}
+def _instances(inspector: Inspector, wanted: Mapping[str, int]) -> dict[str, int]:
+    counts = Counter(instance.definition.id for instance in inspector.instances())
+    return {process: counts[inspector.engine.deployment(process).definition_id] for process in wanted}
 
 
 _LISTS: dict[str, Any] = {
-    "waiting": lambda survey: [element for _, element in survey.waiting()],
-    "calls": lambda survey: [task.node_id for task in survey.calls()],
+    "waiting": lambda inspector: [element for _, element in inspector.waiting()],
+    "calls": lambda inspector: [task.node_id for task in inspector.calls()],
     "active": _active,
     "incidents": _incidents,
 }

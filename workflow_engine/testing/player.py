@@ -17,11 +17,11 @@ from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, registry
 from workflow_engine.runtime.instance import Values
 from workflow_engine.testing import steps
-from workflow_engine.testing.calls import LEASE, Answer, Calls, StandIns
+from workflow_engine.testing.calls import LEASE, Answer, Calls, InertHandlers
 from workflow_engine.testing.clock import FakeClock
 from workflow_engine.testing.expectations import Mismatch, differences
-from workflow_engine.testing.steps import Grammar, Step
-from workflow_engine.testing.survey import Survey
+from workflow_engine.testing.inspector import Inspector
+from workflow_engine.testing.steps import Step, StepReader
 from workflow_engine.testing.trace import trace
 
 Model = ProcessDefinition | DecisionDefinition | str | PathLike[str]
@@ -49,13 +49,13 @@ class Player:
     ) -> None:
         self.clock = FakeClock(now) if now else FakeClock()
         handlers = registry if handlers is None else handlers
-        stand_ins = StandIns(handlers)
+        inert_handlers = InertHandlers(handlers)
         if durable:
-            self.engine = WorkflowEngine.durable(self.clock, handlers=stand_ins)
+            self.engine = WorkflowEngine.durable(self.clock, handlers=inert_handlers)
             self.engine.context.allow_work_in_transactions()
         else:
-            self.engine = WorkflowEngine.in_memory(self.clock, handlers=stand_ins, automatic=False)
-        self.survey = Survey(self.engine)
+            self.engine = WorkflowEngine.in_memory(self.clock, handlers=inert_handlers, automatic=False)
+        self.inspector = Inspector(self.engine)
         self._calls = Calls(self.engine, handlers, live)
         for model in models:
             self.deploy(model)
@@ -64,20 +64,20 @@ class Player:
         found = read_definition(read_file(model)) if isinstance(model, str | PathLike) else model
         self.engine.deploy(found)
         if isinstance(found, ProcessDefinition):
-            self.survey.process = self.survey.process or found.id
+            self.inspector.process = self.inspector.process or found.id
 
     def restore(self, export: Mapping[str, Any]) -> None:
         """Go on from what `ProcessInstance.export` returned. Calls in flight wait for their answer."""
         instance = self.engine.restore(export)
-        self.survey.instance_id, self.survey.process = instance.id, instance.definition.id
+        self.inspector.instance_id, self.inspector.process = instance.id, instance.definition.id
         for task in self.calls():
             self.engine.jobs.heartbeat(task.attempt_id, LEASE)
-        self._calls.rest()
+        self._calls.run_until_idle()
 
     def apply(self, step: Step | Mapping[str, Any] | str) -> None:
         """Raises `InvalidInput` for a malformed step, `WorkflowError` for a refused one, or `Mismatch`."""
         if not isinstance(step, Step):
-            step = steps.from_data(step, Grammar.step, "A step")
+            step = steps.from_data(step, StepReader.step, "A step")
         try:
             if step.name in steps.act_steps():
                 self.perform(step.name, **step.arguments)
@@ -96,18 +96,18 @@ class Player:
 
     @property
     def process(self) -> str:
-        return self.survey.process
+        return self.inspector.process
 
     @property
     def instance(self) -> ProcessInstance:
-        return self.survey.instance
+        return self.inspector.instance
 
     def instances(self) -> list[ProcessInstance]:
-        return self.survey.instances()
+        return self.inspector.instances()
 
     def calls(self) -> list[Task]:
         """The calls that wait for an answer, oldest first."""
-        return self.survey.calls()
+        return self.inspector.calls()
 
     def next_due(self) -> datetime | None:
         """When a timer, a retry or a timeout falls due next."""
@@ -122,23 +122,23 @@ class Player:
 
     def expect(self, **expected: Any) -> None:
         __tracebackhide__ = True  # pytest then points at the test's own line
-        checked = steps.from_data({"expect": expected}, Grammar.step, "A step").arguments
-        if found := list(differences(self.survey, checked)):
+        checked = steps.from_data({"expect": expected}, StepReader.step, "A step").arguments
+        if found := list(differences(self.inspector, checked)):
             raise Mismatch(found, self.trace())
 
     # The instance
 
     def create(self, variables: Values = None, id: str | None = None) -> None:
-        name = id or f"{self.survey.process}-{len(self.instances()) + 1}"
-        self.survey.instance_id = self.engine.create(self.survey.process, name, variables).id
+        name = id or f"{self.inspector.process}-{len(self.instances()) + 1}"
+        self.inspector.instance_id = self.engine.create(self.inspector.process, name, variables).id
 
     def start(self, variables: Values = None, id: str | None = None) -> None:
-        if id or not self.survey.instance_id:
+        if id or not self.inspector.instance_id:
             self.create(variables, id)
             variables = None
         resumes = self.instance.state is ProcessState.SUSPENDED
         self.instance.start(variables)
-        self._calls.rest(timers=resumes)
+        self._calls.run_until_idle(timers=resumes)
 
     def suspend(self, reason: str | None = None) -> None:
         self.perform("suspend", reason=reason)
@@ -161,7 +161,7 @@ class Player:
     # People, events and time
 
     def complete(self, element: str, variables: Values = None, actor: str | None = None) -> None:
-        owner = next((id_ for id_, found in self.survey.waiting() if found == element), None)
+        owner = next((id_ for id_, found in self.inspector.waiting() if found == element), None)
         instance = self.engine.instance(owner) if owner else self._owner(element)
         self._do(instance.complete_task, element, variables, actor)
 
@@ -182,7 +182,7 @@ class Player:
         """Timers fire only here, each at its own moment, and on resume if they are overdue."""
         end = self.clock.now + arguments.span(duration, "A step of the clock")
         for _ in range(MAX_STOPS):
-            self._calls.rest(timers=True)
+            self._calls.run_until_idle(timers=True)
             due = self.engine.next_due()
             if due is None or due > end:
                 self.clock.now = end
@@ -194,22 +194,22 @@ class Player:
 
     def answer(self, element: str, **answer: Any) -> None:
         """To the element's oldest waiting call. Where none waits, it is the late answer of a lost one."""
-        fate = steps.from_data(answer, Grammar.fate, "An answer")
-        unanswered = (task for late in (False, True) for task in self.survey.calls(given_up=late))
+        checked = steps.from_data(answer, StepReader.answer, "An answer")
+        unanswered = (task for late in (False, True) for task in self.inspector.calls(given_up=late))
         task = next((task for task in unanswered if task.node_id == element), None)
         if task is None:
             waiting = ", ".join(dict.fromkeys(call.node_id for call in self.calls())) or "none"
-            self.survey.known(element)
+            self.inspector.require_element(element)
             raise WorkflowError(f"No call of '{element}' waits for an answer. Waiting calls: {waiting}.")
-        self._do(self._calls.answer, task, fate)
+        self._do(self._calls.answer, task, checked)
 
     def mock(self, element: str, answers: Answer | list[Answer] | tuple[Answer, ...]) -> None:
         """Answer the calls of an element or a handler from now on, in order. The last answer repeats."""
-        names = {name for node in self.survey.nodes() if node.handler for name in (node.id, node.handler)}
-        if self.survey.known(element, names) not in names:
+        names = {name for node in self.inspector.nodes() if node.handler for name in (node.id, node.handler)}
+        if self.inspector.require_element(element, names) not in names:
             raise NotFound(f"'{element}' has no handler to mock. A user task takes a 'complete' step.")
         listed = answers if isinstance(answers, list | tuple) else [answers]
-        checked = [a if callable(a) else steps.from_data(a, Grammar.fate, "An answer") for a in listed]
+        checked = [a if callable(a) else steps.from_data(a, StepReader.answer, "An answer") for a in listed]
         self._do(self._calls.mock, element, checked)
 
     def withhold(self, elements: Collection[str]) -> None:
@@ -248,7 +248,7 @@ class Player:
         if act.reason and act.reason.required:
             given.setdefault(act.reason.name, _NOTE)
         if isinstance(act.subject, kinds.Attempt):
-            attempts = self.survey.attempts(self.survey.known(element or ""))
+            attempts = self.inspector.attempts(self.inspector.require_element(element or ""))
             in_doubt = (it for it in attempts if it.unsettled and act.name == "settle")
             attempt = next(in_doubt, None) or _last(attempts, element or "")
             instance, given[act.subject.name] = self.engine.instance(attempt.instance_id), attempt.id
@@ -257,18 +257,18 @@ class Player:
         else:
             instance = self.instance
         instance.perform(act.name, **given)
-        self._calls.rest(timers=act.name == "resume")
+        self._calls.run_until_idle(timers=act.name == "resume")
 
     def _owner(self, element: str) -> ProcessInstance:
         """Of the instances that have the element, the oldest that needs attention, else the oldest live."""
-        self.survey.known(element)
+        self.inspector.require_element(element)
         snapshots = [each.snapshot() for each in self.instances() if element in each.definition.graph.nodes]
         snapshots.sort(key=lambda found: (not found.needs_attention, found.state.ended))
         return self.engine.instance(snapshots[0].process_id) if snapshots else self.instance
 
     def _do(self, operation: Callable[..., object], *values: Any) -> None:
         operation(*values)
-        self._calls.rest()
+        self._calls.run_until_idle()
 
 
 def _last(found: list[Any], element: str) -> Any:

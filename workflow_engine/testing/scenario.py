@@ -19,7 +19,7 @@ from workflow_engine.runtime.handlers import Handler, registry
 from workflow_engine.testing.clock import FakeClock
 from workflow_engine.testing.expectations import Mismatch
 from workflow_engine.testing.player import Player
-from workflow_engine.testing.steps import Grammar, Step
+from workflow_engine.testing.steps import Step, StepReader
 
 
 class ScenarioFailed(AssertionError):
@@ -46,8 +46,8 @@ class Scenario:
         if not documents or all(map(_is_model, documents)):
             raise refusal("bad_value", "This is not a scenario. One names a 'model' and lists 'steps'.")
         problems: list[Problem] = []
-        grammar = Grammar(problems)
-        found = [grammar.attempt(lambda i: _fields(grammar, i), item, "A scenario") for item in documents]
+        reader = StepReader(problems)
+        found = [reader.attempt(lambda i: _fields(reader, i), item, "A scenario") for item in documents]
         if problems:
             raise DefinitionError(problems)
         return [cls(Path(path), **fields) for fields in found if fields]
@@ -99,16 +99,16 @@ class Scenario:
             raise WorkflowError(f"{path} cannot be deployed\n{indent(str(error), '  ')}") from None
 
 
-def _fields(grammar: Grammar, item: Item) -> dict[str, Any]:
+def _fields(reader: StepReader, item: Item) -> dict[str, Any]:
     keys = {
         **dict.fromkeys(["name", "description", "source", "model", "process"], text),
-        "deploy": grammar.one_or_each(text),
+        "deploy": reader.one_or_each(text),
         "now": _moment,
-        "mocks": grammar.by_name(grammar.fates),
-        "steps": grammar.each(grammar.step),
+        "mocks": reader.by_name(reader.answers),
+        "steps": reader.each(reader.step),
     }
-    fields = grammar.fields(item, keys, "model steps")
-    if not fields["steps"] and not grammar.problems:
+    fields = reader.fields(item, keys, "model steps")
+    if not fields["steps"] and not reader.problems:
         raise BadValue("needs at least one step, such as 'start'.")
     return {key: value for key, value in fields.items() if key not in ("description", "source")} | {
         "line": item.line

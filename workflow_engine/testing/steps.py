@@ -30,7 +30,7 @@ from workflow_engine.runtime.acts import ACTS, Act, kinds
 
 T = TypeVar("T")
 
-FATES = ("result", "refuse", "error", "crash", "lose")
+OUTCOME_KEYS = ("result", "refuse", "error", "crash", "lose")
 STALE = "stale"
 
 
@@ -44,14 +44,14 @@ class Step:
 
 
 @dataclass(frozen=True)
-class _Shape:
+class _Signature:
     keys: Mapping[str, Convert]
     required: str = ""
     short: str | None = None
     """The key that a bare value stands for, as in `retry: charge`."""
 
 
-class Grammar(Values):
+class StepReader(Values):
     def step(self, item: Item) -> Step | None:
         nothing = Item("", item.line, item.column, plain=True)
         entries = {item.value: nothing} if isinstance(item.value, str) else mapping(item)
@@ -62,8 +62,8 @@ class Grammar(Values):
                 "Start each step with '- ', and indent what belongs to it."
             )
         name, body = names[0], entries[names[0]]
-        if name not in self._shapes:
-            remedy = suggestion(name, self._shapes) or f" The steps are {', '.join(self._shapes)}."
+        if name not in self._signatures:
+            remedy = suggestion(name, self._signatures) or f" The steps are {', '.join(self._signatures)}."
             self.report("unknown_key", f"Unknown step '{name}'.{remedy}", item.line, item.column)
             return None
         found = self.attempt(lambda entry: self._arguments(name, entry), body, f"'{name}'")
@@ -71,33 +71,33 @@ class Grammar(Values):
         return None if found is None else Step(name, found, refused, item.line or None)
 
     def _arguments(self, name: str, item: Item) -> dict[str, Any]:
-        shape, known = self._shapes[name], len(self.problems)
+        signature, known = self._signatures[name], len(self.problems)
         if item.is_null:
             item = Item({}, item.line, item.column)
-        elif shape.short and isinstance(item.value, str):
-            item = Item({shape.short: item}, item.line, item.column)
-        found = self.fields(item, shape.keys)
+        elif signature.short and isinstance(item.value, str):
+            item = Item({signature.short: item}, item.line, item.column)
+        found = self.fields(item, signature.keys)
         if len(self.problems) > known:
             return found  # a value that was refused is not missing too
-        if missing := [key for key in shape.required.split() if key not in found]:
+        if missing := [key for key in signature.required.split() if key not in found]:
             raise BadValue(f"needs '{missing[0]}'.")
         if name == "answer":
-            _one_fate(found)
+            _checked_answer(found)
         if name == "expect":
             # `waiting:` with nothing after it must not pass whatever waits.
             if empty := [key for key in mapping(item) if key not in found]:
                 raise BadValue(f"gives no value for '{empty[0]}'. Write [] if there should be none.")
             if not found:
-                raise BadValue(f"expects nothing. Give it one of {', '.join(shape.keys)}.")
+                raise BadValue(f"expects nothing. Give it one of {', '.join(signature.keys)}.")
         return found
 
-    def fate(self, item: Item) -> dict[str, Any]:
-        return _one_fate(self.fields(item, self._fate))
+    def answer(self, item: Item) -> dict[str, Any]:
+        return _checked_answer(self.fields(item, self._answer_keys))
 
-    def fates(self, item: Item) -> tuple[dict[str, Any], ...]:
+    def answers(self, item: Item) -> tuple[dict[str, Any], ...]:
         if item.value == []:
             raise BadValue("needs at least one answer, such as {result: {}}.")
-        return self.one_or_each(self.fate)(item)
+        return self.one_or_each(self.answer)(item)
 
     def one_or_each(self, convert: Callable[[Item], T]) -> Callable[[Item], tuple[T, ...]]:
         return lambda item: self.each(convert)(item) if isinstance(item.value, list) else (convert(item),)
@@ -108,12 +108,12 @@ class Grammar(Values):
         }
 
     @cached_property
-    def _fate(self) -> dict[str, Convert]:
-        fates: dict[str, Convert] = {"result": _result, "refuse": text, "error": text, "crash": text}
-        return fates | {"lose": flag, "retry": flag, "message": text, "variables": _variables}
+    def _answer_keys(self) -> dict[str, Convert]:
+        keys: dict[str, Convert] = {"result": _result, "refuse": text, "error": text, "crash": text}
+        return keys | {"lose": flag, "retry": flag, "message": text, "variables": _variables}
 
     @cached_property
-    def _shapes(self) -> dict[str, _Shape]:
+    def _signatures(self) -> dict[str, _Signature]:
         element, variables = {"element": text}, {"variables": _variables}
         elements = self.one_or_each(text)
         message = {"name": text, "key": text, "ttl": _duration, "id": text}
@@ -133,17 +133,17 @@ class Grammar(Values):
             "instances": self.by_name(whole(0)),
         }
         return {
-            **dict.fromkeys(["create", "start"], _Shape({**variables, "id": text})),
-            "complete": _Shape({**element, **variables, "actor": text}, "element", "element"),
-            "message": _Shape({**message, **variables}, "name", "name"),
-            "signal": _Shape({"name": text, **variables}, "name", "name"),
-            "advance": _Shape({"duration": _duration}, "duration", "duration"),
-            "set": _Shape(variables, "variables"),
-            "answer": _Shape({**element, **self._fate}, "element", "element"),
-            "mock": _Shape({**element, "answers": self.fates}, "element answers"),
-            **{name: _shape_of(act) for name, act in act_steps().items()},
-            "acknowledge": _Shape(element, "element", "element"),
-            "expect": _Shape(expectations),
+            **dict.fromkeys(["create", "start"], _Signature({**variables, "id": text})),
+            "complete": _Signature({**element, **variables, "actor": text}, "element", "element"),
+            "message": _Signature({**message, **variables}, "name", "name"),
+            "signal": _Signature({"name": text, **variables}, "name", "name"),
+            "advance": _Signature({"duration": _duration}, "duration", "duration"),
+            "set": _Signature(variables, "variables"),
+            "answer": _Signature({**element, **self._answer_keys}, "element", "element"),
+            "mock": _Signature({**element, "answers": self.answers}, "element answers"),
+            **{name: _signature_of(act) for name, act in act_steps().items()},
+            "acknowledge": _Signature(element, "element", "element"),
+            "expect": _Signature(expectations),
         }
 
 
@@ -158,10 +158,12 @@ def key_of(act: Act, argument: kinds.Argument) -> str:
     return "element" if argument is act.subject else argument.name
 
 
-def _shape_of(act: Act) -> _Shape:
+def _signature_of(act: Act) -> _Signature:
     keys = {key_of(act, it): _reader_of(it.type) for it in act.arguments}
     required = [key_of(act, it) for it in act.arguments if it.required and it is not act.reason]
-    return _Shape(keys, " ".join(required), next(iter(required or keys), None) if len(required) < 2 else None)
+    return _Signature(
+        keys, " ".join(required), next(iter(required or keys), None) if len(required) < 2 else None
+    )
 
 
 def _reader_of(kind: Any) -> Convert:
@@ -176,15 +178,15 @@ def _refusal(item: Item) -> str:
     return "" if found is True else found
 
 
-def _one_fate(fate: dict[str, Any]) -> dict[str, Any]:
-    if len(given := [name for name in FATES if name in fate]) > 1:
+def _checked_answer(answer: dict[str, Any]) -> dict[str, Any]:
+    if len(given := [name for name in OUTCOME_KEYS if name in answer]) > 1:
         raise BadValue(f"has both '{given[0]}' and '{given[1]}'. A call has one answer: keep one of them.")
     for key, owner in (("retry", "refuse"), ("message", "error"), ("variables", "error")):
-        if key in fate and owner not in fate:
+        if key in answer and owner not in answer:
             raise BadValue(
                 f"has '{key}', which goes with '{owner}' only. What a call returns is its 'result'."
             )
-    return fate
+    return answer
 
 
 def _result(item: Item) -> Any:
@@ -214,11 +216,11 @@ def _duration(item: Item) -> str | None:
     return found
 
 
-def from_data(data: Any, read: Callable[[Grammar, Item], T | None], subject: str) -> T:
+def from_data(data: Any, read: Callable[[StepReader, Item], T | None], subject: str) -> T:
     """Python data, under the same rules as a file."""
     problems: list[Problem] = []
-    grammar = Grammar(problems)
-    found = grammar.attempt(lambda item: read(grammar, item), _item(to_stored(data)), subject)
+    reader = StepReader(problems)
+    found = reader.attempt(lambda item: read(reader, item), _item(to_stored(data)), subject)
     if problems or found is None:
         raise InvalidInput(" ".join(problem.message for problem in problems))
     return found

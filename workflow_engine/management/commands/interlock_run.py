@@ -14,7 +14,7 @@ from workflow_engine.management.base import InterlockCommand, add_handlers_optio
 from workflow_engine.management.files import problems_in
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.snapshots import every_digit
-from workflow_engine.testing.survey import Survey
+from workflow_engine.testing.inspector import Inspector
 from workflow_engine.testing.trace import trace
 
 
@@ -50,7 +50,7 @@ class Command(InterlockCommand):
         texts = {variable.name for variable in definition.variables if variable.type == "string"}
         values = {name: text if name in texts else _value(text) for name, text in options["var"] or ()}
         instance = engine.start(definition.id, variables=values)
-        instances = Survey(engine).instances()
+        instances = Inspector(engine).instances()
         with every_digit():
             snapshot = instance.snapshot()
         if not options["json"]:

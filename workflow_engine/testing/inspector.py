@@ -16,7 +16,7 @@ from workflow_engine.runtime.transactions import reading
 T = TypeVar("T")
 
 
-class Survey:
+class Inspector:
     """Every list has the oldest first."""
 
     def __init__(self, engine: WorkflowEngine) -> None:
@@ -47,7 +47,7 @@ class Survey:
         versions = self.engine.deployments()
         return [node for version in versions for node in version.definition.graph.nodes.values()]
 
-    def known(self, element: str, others: Iterable[str] = ()) -> str:
+    def require_element(self, element: str, others: Iterable[str] = ()) -> str:
         """A misspelt id must not pass for an element that nothing has happened to."""
         names = {*(node.id for node in self.nodes()), *others}
         if element not in names:

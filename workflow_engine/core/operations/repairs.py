@@ -1,6 +1,7 @@
 """Repairs of timers and tokens by an operator. None of them can bypass the evidence rules."""
 
 from datetime import datetime
+from functools import partial
 
 from workflow_engine.core.evidence import doubts, freshness, preconditions
 from workflow_engine.core.flow import joins, tokens, triggers
@@ -12,6 +13,7 @@ from workflow_engine.core.state.records import (
     ChildCall,
     IncidentKind,
     Job,
+    JobKind,
     Role,
     Subscription,
 )
@@ -76,12 +78,13 @@ def check_move(run: Run, token: Activity, node: Node | None) -> None:
                 f"Cannot move the token at {run.title(token.node_id)} to a node inside itself."
             )
         _check_evidence(run, node, scope)
+        _check_calls_in_flight(run, token, node, scope)
 
 
 def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> None:
     left, scope = run.parent(token), _scope_for(run, node, run.parent(token))
     tokens.cancel(run, token)
-    _check_evidence(run, node, scope)  # again, since cancelling a call in flight leaves its outcome unknown
+    _check_evidence(run, node, scope)  # again, for a doubt that the cancellation has raised unforeseen
     run.emit(
         event_types.TOKEN_MOVED,
         _put(run, node, scope, token.node_id),
@@ -161,12 +164,7 @@ def _flow_into_join(run: Run, join: Node, scope: Activity, source: str | None) -
 def _check_evidence(run: Run, node: Node, scope: Activity) -> None:
     refused = [run.attempts[found.attempt] for found in run.incidents.find("kind", IncidentKind.DISCREPANCY)]
 
-    def refuse(at: Attempt | ChildCall, text: str, *, bars: bool = True, waived: bool = False) -> None:
-        again = at.node_id == node.id and bars
-        if _is_same_item(at, scope) and (again or (not waived and _follows(run.graph, node.id, at.node_id))):
-            remedy = "Settle it first." if again else "Settle, correct or waive that stage first."
-            raise WorkflowError(f"Cannot put a token at {node.title}: {text}. {remedy}")
-
+    refuse = partial(_refuse_if_behind, run, node, scope)
     for attempt in (*run.unsettled(), *refused):
         refuse(
             attempt, freshness.doubt_about(run, attempt).text, bars=attempt.unsettled, waived=attempt.waived
@@ -178,6 +176,37 @@ def _check_evidence(run: Run, node: Node, scope: Activity) -> None:
             refuse(call, f"cancelling {name} leaves its outcome unknown")
     if blockers := doubts.blocking_start(run, Activity(0, node.id, scope.id, path=scope.path)):
         raise WorkflowError(f"Cannot put a token at {node.title}: {blockers[0].text}. Settle it first.")
+
+
+def _check_calls_in_flight(run: Run, token: Activity, node: Node, scope: Activity) -> None:
+    """Moving a token cancels the calls at and inside it, which leaves their outcomes unknown."""
+    leased = (run.attempts[job.target] for job in run.jobs.find("kind", JobKind.LEASE))
+    for attempt in filter(None, (run.attempts.get(token.attempt), *leased)):
+        if attempt.may_be_acting and token in run.lineage(run.activities.get(attempt.activity)):
+            _refuse_if_behind(
+                run, node, scope, attempt, f"the outcome of {freshness.name(run, attempt)} is unknown"
+            )
+    for call in run.open_calls():
+        if token in run.lineage(run.activities.get(call.activity)):
+            for name in run.host.effects_under_way(call.child_id):
+                _refuse_if_behind(run, node, scope, call, f"cancelling {name} leaves its outcome unknown")
+
+
+def _refuse_if_behind(
+    run: Run,
+    node: Node,
+    scope: Activity,
+    at: Attempt | ChildCall,
+    text: str,
+    *,
+    bars: bool = True,
+    waived: bool = False,
+) -> None:
+    """Refuse a token at the node if the doubt `at` is about that node, or about one before it."""
+    again = at.node_id == node.id and bars
+    if _is_same_item(at, scope) and (again or (not waived and _follows(run.graph, node.id, at.node_id))):
+        remedy = "Settle it first." if again else "Settle, correct or waive that stage first."
+        raise WorkflowError(f"Cannot put a token at {node.title}: {text}. {remedy}")
 
 
 def _is_same_item(at: Attempt | ChildCall, scope: Activity) -> bool:

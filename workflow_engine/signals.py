@@ -14,7 +14,7 @@ from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.state.records import Instance
 from workflow_engine.definition.model import Kind
 from workflow_engine.runtime.engine import WorkflowEngine
-from workflow_engine.runtime.snapshots import Event
+from workflow_engine.runtime.snapshots import Event, event_types
 from workflow_engine.store.base import HistoryEntry
 
 __all__ = [
@@ -76,25 +76,25 @@ outcome_unknown = _EventSignal()
 attention_needed = _Signal()
 """Sent by a worker, with an `alert` that sums up what has entered the attention queue."""
 
-_OF_INSTANCE = {
-    "instance.started": instance_started,
-    "instance.suspended": instance_suspended,
-    "instance.resumed": instance_resumed,
-    "instance.completed": instance_completed,
-    "instance.terminated": instance_terminated,
-    "instance.failed": instance_failed,
+_OF_INSTANCE: dict[str, _EventSignal] = {
+    event_types.INSTANCE_STARTED: instance_started,
+    event_types.INSTANCE_SUSPENDED: instance_suspended,
+    event_types.INSTANCE_RESUMED: instance_resumed,
+    event_types.INSTANCE_COMPLETED: instance_completed,
+    event_types.INSTANCE_TERMINATED: instance_terminated,
+    event_types.INSTANCE_FAILED: instance_failed,
 }
-_OF_RECORD = {
-    "intent.recorded": (intent_recorded, "intent_id", "attempt"),
-    "incident.opened": (incident_opened, "incident_id", "incident"),
-    "attempt.unknown": (outcome_unknown, "attempt_id", "attempt"),
+_OF_RECORD: dict[str, tuple[_EventSignal, str, str]] = {
+    event_types.INTENT_RECORDED: (intent_recorded, "intent_id", "attempt"),
+    event_types.INCIDENT_OPENED: (incident_opened, "incident_id", "incident"),
+    event_types.ATTEMPT_UNKNOWN: (outcome_unknown, "attempt_id", "attempt"),
 }
-_OF_USER_TASK = {
-    "attempt.started": task_created,
-    "task.assigned": task_assigned,
-    "attempt.succeeded": task_completed,
-    "attempt.failed": task_completed,  # with an answer that `accept` turns down
-    "attempt.cancelled": task_withdrawn,
+_OF_USER_TASK: dict[str, _EventSignal] = {
+    event_types.ATTEMPT_STARTED: task_created,
+    event_types.TASK_ASSIGNED: task_assigned,
+    event_types.ATTEMPT_SUCCEEDED: task_completed,
+    event_types.ATTEMPT_FAILED: task_completed,  # with an answer that `accept` turns down
+    event_types.ATTEMPT_CANCELLED: task_withdrawn,
 }
 
 

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from workflow_engine.core.operations import commands, migration, resolutions
-from workflow_engine.core.state import outbox
+from workflow_engine.core.state import event_types, outbox
 from workflow_engine.core.state.records import UserTask
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.user_tasks import assignment, forms
@@ -183,7 +183,7 @@ class WorkflowEngine:
             run = held.create(self.context.catalog.current(definition_id), id, values)
             if start:
                 commands.start(run, {})
-            commands.give_reason(run, why, "instance.created", "instance.started")
+            commands.give_reason(run, why, event_types.INSTANCE_CREATED, event_types.INSTANCE_STARTED)
             if start:
                 held.advance(run)
         self._catch_up()

@@ -7,7 +7,6 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.choices import Choice, ChoiceLog
-from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.streams import history_of
 from workflow_engine.runtime.inspection.why.messages import MessageFate, explain_messages
 from workflow_engine.runtime.inspection.why.waits import Waiting, explain_waits
@@ -26,7 +25,11 @@ class Why(View):
 
 def explain(context: EngineContext, run: Run, log: ChoiceLog | None = None) -> Why:
     """A caller that has already read the history passes its `log`, so that it is not read again."""
-    log = log or Replay().advance(history_of(context, run.instance.id)).choice_log
+    if log is None:
+        log = ChoiceLog()  # a whole `Replay` would take four times as long
+        for entry in history_of(context, run.instance.id):
+            for number, event in enumerate(entry.events, entry.number):
+                log.apply(number, entry.at, event)
     waits = explain_waits(context, run)
     choices = log.choices(cache(partial(context.catalog.graph_of, run.instance)))
     state = _state_in_words(run, waits)

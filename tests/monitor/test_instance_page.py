@@ -275,7 +275,8 @@ def test_a_crowded_instance_is_sampled_and_shows_the_same(database, operator, mo
     monkeypatch.setattr(sampling, "SAMPLE_ABOVE", 20)
     assert shown() == whole
     context = database.engine.context
-    assert reading.read(context, instance.id, lambda run: sampling.sample_of(context, run).omitted.tokens)
+    *_, omitted = reading.read(context, instance.id, lambda run: sampling.sample_of(context, run))
+    assert omitted.tokens
 
 
 def test_history_pages_reach_back_to_the_first_event(database, operator):

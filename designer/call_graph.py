@@ -1,4 +1,4 @@
-"""What a process calls, and who calls a process or a decision."""
+"""Finds the processes and decisions that a process calls."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ Published = Deployment | DecisionDeployment
 
 
 class Callee(NamedTuple):
-    """A process and a decision may have the same id."""
+    """Identifies a process or a decision. The id alone cannot, since one of each may share it."""
 
     is_process: bool
     id: str
@@ -29,7 +29,7 @@ class Callee(NamedTuple):
 
 
 def deployed_together(definition: Definition) -> dict[Callee, Definition]:
-    """All that publishing its file deploys."""
+    """Returns every definition that is deployed when this one's file is published."""
     others: tuple[Definition, ...] = (
         definition.runnable_companions if isinstance(definition, ProcessDefinition) else definition.companions
     )
@@ -37,7 +37,8 @@ def deployed_together(definition: Definition) -> dict[Callee, Definition]:
 
 
 def callees(definition: Definition) -> Iterator[Callee]:
-    """Of an expression that chooses what to call, only the ids that it spells out are known."""
+    """Yields what the definition calls. If an expression chooses that, its string literals are taken as
+    ids."""
     if not isinstance(definition, ProcessDefinition):
         return
     for node in definition.graph.nodes.values():
@@ -49,9 +50,9 @@ def callees(definition: Definition) -> Iterator[Callee]:
 def dependencies(
     user: Any, definition: ProcessDefinition, proposed: Definition | None = None
 ) -> list[Definition]:
-    """The files that it calls, at any depth, in the order of publication.
+    """Returns the files that a process calls, at any depth, in the order in which they were published.
 
-    `proposed` counts as published just now, and so comes last if it is called at all.
+    `proposed` is treated as if it had just been published, so it comes last if it is called.
     """
     instead = deployed_together(proposed) if proposed else {}
     reached = deployed_together(definition)
@@ -62,7 +63,7 @@ def dependencies(
                 reached[callee], is_called = instead[callee], True
                 pending.append(reached[callee])
             elif callee not in reached:
-                # What is not published opens an incident in the run, as it would in a real one.
+                # Calling what is not published opens an incident, in a simulation as in a real run.
                 with suppress(NotFound):
                     needed.append(callee.current_version(user))
                     reached[callee] = needed[-1].definition

@@ -1,4 +1,4 @@
-"""Carries YAML comments from one text of a process to the next, since a diagram has no place for them."""
+"""Copies YAML comments from one text of a definition to the next, since a diagram cannot hold them."""
 
 import re
 from bisect import bisect_left
@@ -22,14 +22,14 @@ class _Comment:
 
 
 def carry_comments(old: str, new: str) -> tuple[str, list[str]]:
-    """`new` with the comments of `old`, and the comments whose node is gone."""
+    """Returns `new` with the comments of `old`, and a list of the comments whose node is gone."""
     old = old.replace("\r\n", "\n").replace("\r", "\n")
     comments = list(_comments(old))
     if not comments:
         return new, []
     subjects = {line: path for path, line in reversed(list(_entries(old)))}
     starts = sorted(subjects)
-    homes = dict(reversed(list(_entries(new))))
+    new_lines = dict(reversed(list(_entries(new))))
     lines = new.removesuffix("\n").split("\n")
     above: dict[int, list[str]] = defaultdict(list)
     dropped, closing = [], []
@@ -41,7 +41,7 @@ def carry_comments(old: str, new: str) -> tuple[str, list[str]]:
         )
         if index == len(starts):
             closing.append(comment.text)
-        elif (line := _home(subjects[starts[max(index, 0)]], homes)) is None:
+        elif (line := _line_of(subjects[starts[max(index, 0)]], new_lines)) is None:
             dropped.append(comment.text)
         elif comment.trailing:
             lines[line - 1] += f"  {comment.text}"
@@ -53,7 +53,7 @@ def carry_comments(old: str, new: str) -> tuple[str, list[str]]:
         written += [*(indent + comment for comment in above[number]), text]
     commented = "\n".join([*written, *closing, ""])
     if _data(commented) != _data(new):
-        # A comment has landed inside a text of several lines. At the top, none can do harm.
+        # A comment has ended up inside a multi-line string. Moving all to the top is always safe.
         return "\n".join([*(it.text for it in comments if it.text not in dropped), new]), dropped
     return commented, dropped
 
@@ -79,7 +79,7 @@ def _comments(text: str) -> Iterator[_Comment]:
 
 
 def _entries(text: str) -> Iterator[tuple[Path, int]]:
-    """Each key and list item, by a path that survives reordering, with its line; outer ones first."""
+    """Yields the path and the line of each key and list item, outer ones first. Paths survive reordering."""
     for number, document in enumerate(parse_documents(text)):
         yield (str(number),), document.line
         yield from _within(document, (str(number),))
@@ -101,9 +101,9 @@ def _name(item: Item) -> str:
     return " ".join(item.value.replace("->", " ").split()[:2]) if isinstance(item.value, str) else ""
 
 
-def _home(path: Path, homes: dict[Path, int]) -> int | None:
-    while path and path not in homes:
+def _line_of(path: Path, new_lines: dict[Path, int]) -> int | None:
+    while path and path not in new_lines:
         if path[-2:-1] == ("nodes",):
             return None
         path = path[:-1]
-    return homes.get(path)
+    return new_lines.get(path)

@@ -1,4 +1,4 @@
-"""What the editor asks about a diagram: its problems, and how it differs from another."""
+"""Finds the problems of a diagram, and its differences from another."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,29 +6,29 @@ from typing import Any
 from lxml import etree
 
 from designer.call_graph import Definition
-from workflow_engine import WorkflowEngine
 from workflow_engine.analysis import Change, diff
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.queries import definitions
 
 Data = dict[str, Any]
 
 
 def canvas_ids(source: str) -> dict[str | None, str]:
-    """The id on the canvas of each element whose own id is no XML name."""
+    """Maps each element id that is not a valid XML name to the id that the canvas uses for it."""
     own = f"{xml.INTERLOCK}id"
     return {e.get(own): e.get("id", "") for e in xml.parse(source).iter(etree.Element) if e.get(own)}
 
 
-def sorted_problems(definition: Definition) -> list[Problem]:
-    """The problems of all that publishing this file would deploy, errors first."""
-    return sorted(WorkflowEngine.durable().check(definition), key=lambda problem: problem.severity != "error")
+def sorted_problems(user: Any, definition: Definition) -> list[Problem]:
+    """Returns the problems of every definition in the file, errors first."""
+    return sorted(definitions.problems(user, definition), key=lambda problem: problem.severity != "error")
 
 
-def problems_in(source: str) -> list[Data]:
+def problems_in(user: Any, source: str) -> list[Data]:
     try:
-        problems, ids = sorted_problems(ProcessDefinition.from_bpmn(source)), canvas_ids(source)
+        problems, ids = sorted_problems(user, ProcessDefinition.from_bpmn(source)), canvas_ids(source)
     except DefinitionError as error:
         problems, ids = list(error.problems), {}
     return [

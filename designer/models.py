@@ -11,27 +11,27 @@ def new_token() -> str:
 
 
 class BaseDraft(models.Model):
-    """A file as it is being edited, valid or not. What is published lives in the engine."""
+    """A file that is being edited, and may be invalid. Published versions are stored by the engine."""
 
     xml = models.TextField()
     yaml = models.TextField(blank=True)
-    """The YAML view's text as last in step with the diagram. It is kept for its comments."""
+    """The last text of the YAML view that matched the diagram. It is kept for its comments."""
     typed = models.TextField(blank=True)
     """YAML that was typed and could not be applied."""
     revision = models.CharField(max_length=64, default=new_token)
     key = models.CharField(max_length=24, default=new_token)
-    """Names the browser's own copy of unsaved work: unlike the id, no other database has it."""
+    """The key under which a browser keeps unsaved work. Unlike the id, it is unique across databases."""
 
     definition_id = models.TextField()
-    """Of the file's main process, or its main decision."""
+    """The id of the file's main process or decision."""
     name = models.TextField()
     description = models.TextField(blank=True)
 
     published_as = models.TextField(null=True, unique=True)  # noqa: DJ001
-    """The definition that this is the draft of. Copies and imports can share its id, but not this."""
+    """The id under which this draft is published. A copy or an import with the same id has None."""
     base_version = models.PositiveIntegerField(null=True)
     edited = models.BooleanField(default=True)
-    """Whether the diagram has changed since it was that version."""
+    """Whether the diagram has changed since `base_version`."""
 
     archived = models.BooleanField(default=False)
     updated_by = models.TextField(blank=True)
@@ -72,7 +72,7 @@ class Scenario(models.Model):
     draft = models.ForeignKey(Draft, models.CASCADE, related_name="scenarios")
     name = models.CharField(max_length=200)
     process = models.TextField(blank=True)
-    """Empty for the file's main process, whatever its id becomes."""
+    """The id of the process to run, or empty for the file's main process."""
     now = models.DateTimeField()
     steps = models.JSONField()
     author = models.TextField(blank=True)

@@ -1,4 +1,4 @@
-"""Publishing a draft: the versions that it makes, whose work it replaces, and who calls it."""
+"""Works out what publishing a draft would do, and publishes it."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ from workflow_engine.runtime.deployments.versions import digest_of
 
 @dataclass
 class Publication:
-    """What publishing a file from a draft would do, as things stand."""
+    """What would happen if the definition were published from the draft now."""
 
     drafts: Drafts
     draft: BaseDraft
@@ -33,7 +33,7 @@ class Publication:
 
     @cached_property
     def current(self) -> dict[str, Published]:
-        """The live version of each id in the file that has one."""
+        """The current version of each definition in the file that has one, by id."""
         found = (self.drafts.find_version(member.id) for member in deployed_together(self.definition))
         return {version.definition_id: version for version in found if version}
 
@@ -46,13 +46,13 @@ class Publication:
 
     @cached_property
     def conflicts(self) -> list[Published]:
-        """The live versions that would be replaced although the draft was not made from them."""
+        """The current versions that would be replaced although the draft was not made from them."""
         known = (self.base and self.base.digest, digest_of(self.definition.source))
         return [found for found in self.current.values() if found.digest not in known]
 
     @property
     def unchanged(self) -> bool:
-        """The designer's text of a version that was deployed as YAML differs, and says the same."""
+        """Digests alone cannot tell: the draft of a version that was published as YAML holds XML."""
         untouched = self.base and not self.draft.edited and not self.conflicts
         return bool(untouched or not self.numbers)
 
@@ -81,7 +81,7 @@ class Publication:
         return summary | {"callers": _distinct(callers), "startsItself": starts_itself}
 
     def _callers(self) -> Mapping[Callee, list[Data]]:
-        """By what they call: the processes that would be live afterwards, and the other drafts."""
+        """Maps each callee to the processes that would call it afterwards, and to other drafts that do."""
         processes = ProcessDrafts(self.drafts.user)
         live = {Callee(True, id_): found.definition for id_, found in processes.current_versions().items()}
         own = deployed_together(self.definition)
@@ -99,7 +99,7 @@ class Publication:
 
 
 def _distinct(callers: list[Data]) -> list[Data]:
-    """A published caller stands for its draft too."""
+    """Lists each caller once. A process that is published hides its draft."""
     by_id: dict[str, Data] = {}
     for caller in sorted(callers, key=lambda it: (it["draft"], it["name"])):
         by_id.setdefault(caller["id"], caller)
@@ -117,7 +117,7 @@ def version_summary(version: Published) -> Data:
 
 
 def revision_conflict(draft: BaseDraft, revision: str) -> str | None:
-    """Why a tab that shows this revision cannot publish."""
+    """Returns the reason why a tab that shows this revision may not publish, or None if it may."""
     if draft.revision == revision:
         return None
     return (
@@ -130,14 +130,14 @@ def revision_conflict(draft: BaseDraft, revision: str) -> str | None:
 def publish_draft(
     drafts: Drafts, pk: int, revision: str, note: str, numbers: Mapping[str, int] | None, *, replace: bool
 ) -> BaseDraft:
-    """`numbers` are the versions that the analyst was promised. `replace` accepts the conflicts shown."""
+    """`numbers` are the versions that the review announced. `replace` accepts the conflicts that it
+    showed."""
     definitions.lock()  # Nothing else is published, by any route, until this transaction ends.
     draft: BaseDraft = drafts.all().select_for_update().get(pk=pk)
     if reason := revision_conflict(draft, revision):
         raise WorkflowError(reason)
     publication = Publication(drafts, draft, read_definition(draft.xml))
-    if not all(drafts.is_visible(member.id) for member in deployed_together(publication.definition)):
-        raise WorkflowError("This file holds a process whose id you may not publish under.")
+    definitions.require_publishable(drafts.user, publication.definition)
     if numbers is not None and numbers != publication.numbers:
         raise WorkflowError(
             "Another version was published while you were looking, so yours was not. Review it again."

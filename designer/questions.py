@@ -1,4 +1,4 @@
-"""Values that the editor asks a person for, and the reading of what was typed."""
+"""Describes the values that the editor asks a person for, and parses the answers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from workflow_engine.forms import undeclared
 from workflow_engine.forms.typed import read, write
 
 Typed = list[tuple[str, str]]
-"""Names and texts, as a form sends them."""
+"""Pairs of a name and the text that was typed for it, as a form sends them."""
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class Question:
     description: str | None = None
     required: bool = False
     value: str = ""
-    """What the field starts with."""
+    """The field's initial text."""
     min: Any = None
     max: Any = None
     choices: tuple[str, ...] = ()
     captions: tuple[str, ...] = ()
-    """What people see of each choice."""
+    """The label of each choice."""
 
     @classmethod
     def about(cls, it: undeclared.Variable) -> "Question":
@@ -49,7 +49,7 @@ def read_by(decision: DecisionDefinition) -> list[Question]:
 
 
 def answers(typed: Typed, questions: Iterable[Question] = ()) -> dict[str, Any]:
-    """The values in their stored form. What is left empty is left out."""
+    """Parses what was typed into stored values. Empty fields are left out."""
     types = {question.name: question.type for question in questions}
     values = {}
     for name, text in ((name.strip(), text.strip()) for name, text in typed if text.strip()):

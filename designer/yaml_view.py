@@ -1,6 +1,7 @@
-"""A diagram as YAML text, and edited text back into the diagram."""
+"""Converts a diagram to YAML, and merges edited YAML back into the diagram."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from designer.comments import carry_comments
 from designer.diagrams import Data, canvas_ids, sorted_problems
@@ -12,24 +13,24 @@ from workflow_engine.errors import DefinitionError, Problem
 _UNDRAWABLE = {"duplicate-id", "crosses-scope", "bad-attachment", "empty"}
 
 
-def to_text(xml: str, previous: str, *, layout: bool = False) -> Data:
-    """The diagram's text. It is `previous` itself while that says the same, and has its comments if not."""
+def to_text(user: Any, xml: str, previous: str, *, layout: bool = False) -> Data:
+    """Returns `previous` if it still matches the diagram, or else new YAML with the comments of
+    `previous`."""
     text = ProcessDefinition.from_bpmn(xml).to_yaml(layout=layout)
     dropped: list[str] = []
     if previous and ProcessDefinition.from_yaml(previous, strict=False).to_yaml(layout=layout) == text:
         text = previous
     else:
         text, dropped = carry_comments(previous, text)
-    return {"yaml": text, "dropped": dropped} | _annotations(
-        ProcessDefinition.from_yaml(text, strict=False), xml
-    )
+    definition = ProcessDefinition.from_yaml(text, strict=False)
+    return {"yaml": text, "dropped": dropped} | _annotations(user, definition, xml)
 
 
-def apply_text(xml: str, text: str) -> Data:
-    """The diagram changed to say what the text says; or no `xml`, and the problems that prevent it."""
+def apply_text(user: Any, xml: str, text: str) -> Data:
+    """Returns the diagram changed to match the text. If problems prevent that, `xml` is None."""
     try:
         definition = ProcessDefinition.from_yaml(text, strict=False)
-        # Faults that the diagram has already must not keep its text from being edited.
+        # Errors that the diagram already has must not prevent editing its text.
         current = ProcessDefinition.from_yaml(ProcessDefinition.from_bpmn(xml).to_yaml(), strict=False)
         known = {(problem.code, problem.element) for problem in undrawable_errors(current)}
         if refused := [p for p in undrawable_errors(definition) if (p.code, p.element) not in known]:
@@ -37,11 +38,11 @@ def apply_text(xml: str, text: str) -> Data:
         merged = merge_into_bpmn(definition, xml)
     except DefinitionError as error:
         return {"xml": None, "spans": [], "problems": [problem.to_dict() for problem in error.problems]}
-    return {"xml": merged} | _annotations(definition, merged)
+    return {"xml": merged} | _annotations(user, definition, merged)
 
 
 def undrawable_errors(definition: ProcessDefinition) -> list[Problem]:
-    """The errors for which drawing a YAML text would lose part of it. A draft may have any other."""
+    """Returns the errors with which part of a YAML text would be lost when it is drawn."""
     found = [problem for reading in read_yaml(definition.source) for problem in reading.problems]
     for each in (definition, *definition.companions):
         nodes = each.graph.nodes
@@ -53,7 +54,7 @@ def undrawable_errors(definition: ProcessDefinition) -> list[Problem]:
     return [problem for problem in dict.fromkeys(found) if problem.severity == "error"]
 
 
-def _annotations(definition: ProcessDefinition, xml: str) -> Data:
+def _annotations(user: Any, definition: ProcessDefinition, xml: str) -> Data:
     ends = dict(sorted(span for item in parse_documents(definition.source) for span in _extents(item)))
     ids = canvas_ids(xml)
     spans = [
@@ -62,12 +63,12 @@ def _annotations(definition: ProcessDefinition, xml: str) -> Data:
         for id_ in (*each.graph.nodes, *each.graph.edges)
         if (line := each.line_of(id_))
     ]
-    problems = [problem.to_dict() for problem in sorted_problems(definition)]
+    problems = [problem.to_dict() for problem in sorted_problems(user, definition)]
     return {"spans": sorted(spans, key=lambda span: span[1]), "problems": problems}
 
 
 def _extents(item: Item) -> Iterator[tuple[int, int]]:
-    """The first and last line of everything in an item, its own last."""
+    """Yields the first and last line of each item nested in this one, and then of the item itself."""
     last = item.line
     if not isinstance(item.value, str):
         for child in item.value.values() if isinstance(item.value, dict) else item.value:

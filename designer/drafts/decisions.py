@@ -7,7 +7,7 @@ from lxml import etree
 
 from designer.drafts.repository import Content, DraftRepository
 from designer.models import DecisionDraft
-from workflow_engine import DecisionDefinition, DefinitionError, WorkflowEngine
+from workflow_engine import DecisionDefinition, DefinitionError
 from workflow_engine.decisions.dmn import document
 from workflow_engine.decisions.dmn.document import DMN
 from workflow_engine.definition.bpmn import xml
@@ -43,7 +43,7 @@ class DecisionDrafts(DraftRepository[DecisionDraft]):
         return definition.id, definition.name, definition.description
 
     def import_file(self, definition: DecisionDefinition) -> DecisionDraft:
-        problems = WorkflowEngine.durable().check(definition) if definition.format == "yaml" else []
+        problems = definitions.problems(self.user, definition) if definition.format == "yaml" else []
         if lost := [problem for problem in problems if problem.code in _LOST_IN_DMN]:
             raise DefinitionError(lost)
         return self.create(Content.of(definition))

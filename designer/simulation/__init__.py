@@ -1,5 +1,5 @@
-"""Trying a process on the real core, in memory.
+"""Runs a process on the real engine, in memory.
 
-A simulation is a list of scenario steps, which the browser holds and the server plays anew for each
-request. So going back is a shorter list, saving is keeping the list, and nothing is left to clean up.
+A simulation is a list of scenario steps. The browser holds the list, and the server plays it from the start
+for each request. Going back shortens the list, saving stores it, and the server keeps no state.
 """

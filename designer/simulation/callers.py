@@ -1,4 +1,4 @@
-"""The scenarios of the processes that call a file, run as though that file were published."""
+"""Runs the scenarios of the processes that call a file, as though that file were published."""
 
 import time
 from collections.abc import Iterator
@@ -14,7 +14,8 @@ from workflow_engine import DefinitionError, ProcessDefinition
 
 
 def results(user: Any, own: BaseDraft, proposed: Definition) -> list[Data]:
-    """A scenario has a `failure` if the file breaks it, and an `earlier` one if it fails without the file."""
+    """A result has `failure` if the file breaks the scenario, and `earlier` if it fails without the file
+    too."""
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
     drafts, replaced = ProcessDrafts(user), deployed_together(proposed)
     for draft in drafts.all().filter(scenarios__isnull=False).distinct().order_by("name", "pk"):
@@ -26,7 +27,7 @@ def results(user: Any, own: BaseDraft, proposed: Definition) -> list[Data]:
         for scenario in draft.scenarios.order_by("name") if models else ():
             in_time = time.thread_time() < deadline
             failure, earlier = (
-                _failures(user, scenario, models, proposed) if in_time else (scenarios.LATE, None)
+                _failures(user, scenario, models, proposed) if in_time else (scenarios.OUT_OF_TIME, None)
             )
             outcomes.append(
                 {
@@ -42,7 +43,7 @@ def results(user: Any, own: BaseDraft, proposed: Definition) -> list[Data]:
 
 
 def _definitions(drafts: ProcessDrafts, draft: Draft) -> Iterator[ProcessDefinition]:
-    """A scenario may have been saved for the live version or for the draft, and both will call the file."""
+    """Yields the current version and the edited draft, since a scenario may have been saved for either."""
     live = drafts.find_version(draft.published_as)
     if live:
         yield cast(ProcessDefinition, live.definition)

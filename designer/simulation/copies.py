@@ -1,4 +1,4 @@
-"""A live instance as it stood at one moment. The browser keeps it, signed so that it comes back unchanged."""
+"""Copies a live instance for a simulation. The browser keeps the copy, which is signed against changes."""
 
 import json
 from datetime import timedelta

@@ -1,31 +1,29 @@
-"""All that the editor shows of a run as it stands."""
+"""Builds the data from which the editor shows a simulation."""
 
 from collections import Counter
 from typing import Any
 
 from designer.diagrams import Data
 from designer.simulation import labels
-from designer.simulation.log import log_lines, verdict
+from designer.simulation.log import condition_text, log_lines
 from designer.simulation.moves import moves
 from designer.simulation.options import Move
 from designer.simulation.session import Simulation, StepEvent
 from workflow_engine import ProcessInstance
 from workflow_engine.runtime.snapshots import event_types
+from workflow_engine.testing.trace import duration_text
 
 FLOWS_ANIMATED = 40
-_TROUBLES = ("blocked", "failed", "unknown")
+_PROBLEM_STATES = ("blocked", "failed", "unknown")
 
 
 def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> Data:
     def canvas_id(element: str | None) -> str | None:
         return canvas_ids.get(element, element)
 
-    instance, instances, now = (
-        simulation.instance,
-        simulation.instances_on_canvas(),
-        simulation.player.clock.now,
-    )
-    seen = on_canvas(simulation)
+    instance, instances = simulation.instance, simulation.instances_on_canvas()
+    now = simulation.player.clock.now
+    seen = _events_on_canvas(simulation)
     latest = [it.event for it in seen if it.step == len(simulation.steps) > 0]
     flows = [event.data["edge"] for event in latest if event.type == event_types.FLOW_TAKEN]
     checks = [check for it in seen for check in it.event.data.get("conditions", ())]
@@ -35,14 +33,14 @@ def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> D
     return {
         "state": instance and instance.state,
         "now": now,
-        "elapsed": labels.duration(now - simulation.began) if now > simulation.began else None,
+        "elapsed": duration_text(now - simulation.began) if now > simulation.began else None,
         "tokens": {canvas_id(node): count for node, count in tokens.items()},
         "passed": [canvas_id(element) for element in covered(simulation)],
         "flows": [canvas_id(edge) for edge in flows[:FLOWS_ANIMATED]],
         "verdicts": {
-            canvas_id(it["edge"]): {"holds": bool(it["value"]), "why": verdict(it)} for it in checks
+            canvas_id(it["edge"]): {"holds": bool(it["value"]), "why": condition_text(it)} for it in checks
         },
-        "troubles": {canvas_id(node): state for each in instances for node, state in _troubles(each).items()},
+        "troubles": {canvas_id(node): state for it in instances for node, state in _problems(it).items()},
         "variables": [
             {"name": name, "text": labels.value(value), "changed": name in changed}
             for name, value in values.items()
@@ -52,30 +50,24 @@ def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> D
     }
 
 
-def on_canvas(simulation: Simulation) -> list[StepEvent]:
+def _events_on_canvas(simulation: Simulation) -> list[StepEvent]:
     ids = {instance.id for instance in simulation.instances_on_canvas()}
     return [recorded for recorded in simulation.events if recorded.event.instance_id in ids]
 
 
 def covered(simulation: Simulation) -> set[str]:
-    """The nodes and flows that a token has been on."""
-    events = [recorded.event for recorded in on_canvas(simulation)]
-    nodes = {
-        event.node_id
-        for event in events
-        if event.type in (event_types.ACTIVITY_ENTERED, event_types.ATTEMPT_STARTED)
-    }
-    return {
-        *filter(None, nodes),
-        *(event.data["edge"] for event in events if event.type == event_types.FLOW_TAKEN),
-    }
+    """Returns the ids of the nodes and flows that a token has been on."""
+    events = [recorded.event for recorded in _events_on_canvas(simulation)]
+    reaching = (event_types.ACTIVITY_ENTERED, event_types.ATTEMPT_STARTED)
+    nodes = {event.node_id for event in events if event.type in reaching and event.node_id}
+    return nodes | {event.data["edge"] for event in events if event.type == event_types.FLOW_TAKEN}
 
 
-def _troubles(instance: ProcessInstance) -> dict[str | None, str]:
+def _problems(instance: ProcessInstance) -> dict[str | None, str]:
     found: dict[str | None, str] = {it.node_id: "failed" for it in instance.incidents() if it.node_id}
     for stage in instance.stages().values():
-        if stage.state in _TROUBLES or stage.stale:
-            found[stage.node_id] = stage.state if stage.state in _TROUBLES else "stale"
+        if stage.state in _PROBLEM_STATES or stage.stale:
+            found[stage.node_id] = stage.state if stage.state in _PROBLEM_STATES else "stale"
     return found
 
 

@@ -1,7 +1,5 @@
-"""How a simulation names nodes, values and spans of time."""
+"""Formats nodes and values for the simulation's panel."""
 
-from datetime import timedelta
-from math import ceil
 from typing import Any
 
 from workflow_engine.analysis.wording import quoted, without_made_up_ids
@@ -26,11 +24,3 @@ def value(stored: Any) -> str:
 
 def variables(values: dict[str, Any]) -> str:
     return ", ".join(f"{name} = {value(stored)}" for name, stored in values.items())
-
-
-def duration(length: timedelta) -> str:
-    """Rounded up to the second, in the form that a step of the clock takes."""
-    minutes, seconds = divmod(max(0, ceil(length.total_seconds())), 60)
-    hours, minutes = divmod(minutes, 60)
-    parts = zip((*divmod(hours, 24), minutes, seconds), "dhms", strict=True)
-    return " ".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0s"

@@ -9,18 +9,18 @@ from workflow_engine.errors import WorkflowError
 
 MAX_STEPS = 500
 MAX_EVENTS = 50_000
-"""Room for a loop that never ends to reach the engine's own incident."""
+"""It is high enough for an endless loop to open the engine's own incident first."""
 MAX_SECONDS = 10
-"""Of processor time for one run."""
+"""The processor time that one run may take."""
 MAX_SECONDS_FOR_ALL = 30
-"""After so much processor time, a draft's remaining scenarios are not run."""
+"""After this much processor time, a draft's remaining scenarios are not run."""
 MAX_AT_ONCE = 3
-"""Runs that one user has in progress in one server process."""
+"""How many runs one user may have in progress in one server process."""
 MAX_COPY_EVENTS = 10_000
 MAX_COPY_SIZE = 2_000_000
-"""Characters of JSON in the copy of a live instance."""
+"""The size of a live instance's copy, in characters of JSON."""
 MAX_SCENARIOS = 50
-"""Of one draft."""
+"""How many scenarios one draft may have."""
 
 _running: Counter[str] = Counter()
 _lock = threading.Lock()

@@ -1,4 +1,4 @@
-"""What happened in a run, in an analyst's words."""
+"""Describes what happened in a simulation, in sentences for an analyst."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -51,12 +51,12 @@ class Line:
 
 
 def log_lines(simulation: Simulation) -> list[Line]:
-    """The latest lines, newest first."""
+    """Returns the latest lines, newest first."""
     graphs = {instance.id: instance.definition.graph for instance in simulation.player.instances()}
     lines: list[Line] = []
     for recorded in reversed(simulation.events):
         event, graph = recorded.event, graphs[recorded.event.instance_id]
-        for tone, text in _told(graph, event):
+        for tone, text in _sentences(graph, event):
             lines.append(Line(recorded.step, event.node_id, labels.title(graph, event.node_id), tone, text))
         if len(lines) >= LINES:
             break
@@ -69,14 +69,14 @@ def log_lines(simulation: Simulation) -> list[Line]:
     return sorted(lines, key=lambda line: -line.step)
 
 
-def verdict(check: dict[str, Any]) -> str:
-    """One condition's value, and the values that it saw."""
+def condition_text(check: dict[str, Any]) -> str:
+    """Describes the value of one condition, and the variables that it read."""
     seen = f", with {labels.variables(check['read'])}" if check["read"] else ""
     value = {True: "true", False: "false"}.get(check["value"], "neither true nor false")
     return f"{' '.join(check['condition'].split())} is {value}{seen}"
 
 
-def _told(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
+def _sentences(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
     data, node = event.data, graph.nodes.get(event.node_id or "")
     if event.type in _SENTENCES:
         tone, sentence = _SENTENCES[event.type]
@@ -87,10 +87,8 @@ def _told(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
         yield "accent", _branching(graph, event)
     elif event.type == event_types.DECISION_EVALUATED:
         rules = ", ".join(str(rule["number"]) for rule in data["rules"])
-        yield (
-            "accent",
-            f"Decided {labels.value(data['value'])}" + (f", by rule {rules}" if rules else ""),
-        )
+        by_rules = f", by rule {rules}" if rules else ""
+        yield "accent", f"Decided {labels.value(data['value'])}{by_rules}"
     elif event.type == event_types.OUTPUT_PRODUCED:
         yield "success", f"Reported {labels.value(data['value'])}"
     elif event.type == event_types.VARIABLE_SET and data["version"] > 1 and not node:
@@ -109,7 +107,7 @@ def _done(node: Node) -> str:
 
 
 def why_step_fails(simulation: Simulation, step: Step, error: WorkflowError) -> str:
-    """Why a run cannot go on with a step that it could take when the diagram was different."""
+    """Explains why a step that was recorded on an earlier diagram cannot be taken on this one."""
     lead, instance = f"Step {len(simulation.steps) + 1}", simulation.instance
     arguments = next(iter(step.values()), None)
     element = arguments.get("element") if isinstance(arguments, dict) else None
@@ -132,4 +130,4 @@ def _branching(graph: Graph, event: Event) -> str:
     default = [edge for edge in graph.outgoing[event.node_id or ""] if edge.default]
     targets = " and ".join(labels.title(graph, edge.target) for edge in taken or default)
     outcome = f" So on to {targets}{'' if taken else ', by the default flow'}." if targets else ""
-    return f"{'; '.join(map(verdict, checks))}.{outcome}"
+    return f"{'; '.join(map(condition_text, checks))}.{outcome}"

@@ -1,4 +1,4 @@
-"""What can be done next in a simulation, and the scenario step that each choice makes."""
+"""Lists what can be done next in a simulation, and turns the user's choice into a scenario step."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,37 +9,38 @@ from designer.questions import Question, Typed, answers
 from designer.simulation import labels
 from designer.simulation.options import Move, Option, fixed_option, with_variables
 from designer.simulation.repairs import other_acts, repairs
-from designer.simulation.results import WHOLE, expected_of, needed_at_start
-from designer.simulation.service_tasks import calls, known_to, late_answers
+from designer.simulation.results import WHOLE_RESULT, expected_of, needed_at_start
+from designer.simulation.service_tasks import calls, known_variables, late_answers
 from designer.simulation.session import Simulation, Step
 from workflow_engine import InvalidInput, ProcessInstance, ProcessState
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import EventType, Node
 from workflow_engine.runtime.snapshots import SubscriptionView
+from workflow_engine.testing.trace import duration_text
 
 
 def step_for(simulation: Simulation, key: str, label: str, typed: Typed) -> Step:
     for move in moves(simulation):
         for option in move.options:
             if (move.key, option.label) == (key, label):
-                return option.step(_for_the_browser(answers(typed, option.questions)))
+                return option.step(_with_exact_integers(answers(typed, option.questions)))
     raise InvalidInput("That cannot be done at this point of the run.")
 
 
-def _for_the_browser(stored: Any) -> Any:
-    """The browser keeps the steps, and would round a whole number of over 53 bits."""
+def _with_exact_integers(stored: Any) -> Any:
+    """Writes integers of over 53 bits as text, because the browser would round them."""
     if isinstance(stored, dict):
-        return {name: _for_the_browser(item) for name, item in stored.items()}
+        return {name: _with_exact_integers(item) for name, item in stored.items()}
     if isinstance(stored, list):
-        return [_for_the_browser(item) for item in stored]
+        return [_with_exact_integers(item) for item in stored]
     return {"$number": str(stored)} if isinstance(stored, int) and stored.bit_length() > 53 else stored
 
 
 def moves(simulation: Simulation) -> list[Move]:
-    """In the order in which a run that goes well would take them."""
+    """Returns the possible moves, with those of the happy path first."""
     instance, instances = simulation.instance, simulation.player.instances()
     if instance is None or instance.state is ProcessState.CREATED:
-        return list(_beginnings(simulation, fresh=instance is None))
+        return list(_start_moves(simulation, fresh=instance is None))
     found = [*calls(simulation)]
     if instance.state is ProcessState.SUSPENDED:
         found.insert(
@@ -55,10 +56,10 @@ def moves(simulation: Simulation) -> list[Move]:
         found += _TOOLS
     found += other_acts(instance)
     # A step names an element and goes to its oldest token, so one move stands for all that wait there.
-    return list(_first_of_each(found))
+    return list(_one_per_key(found))
 
 
-def _first_of_each(found: list[Move]) -> Iterator[Move]:
+def _one_per_key(found: list[Move]) -> Iterator[Move]:
     counts = Counter(move.key for move in found)
     for move in found:
         if count := counts.pop(move.key, 0):
@@ -68,7 +69,7 @@ def _first_of_each(found: list[Move]) -> Iterator[Move]:
             yield replace(move, notes=[*move.notes, *others])
 
 
-def _beginnings(simulation: Simulation, *, fresh: bool) -> Iterator[Move]:
+def _start_moves(simulation: Simulation, *, fresh: bool) -> Iterator[Move]:
     graph = simulation.definition.graph
     declared = needed_at_start(graph) if fresh else []
     starts = graph.start_events(TOP) if fresh else []
@@ -83,16 +84,18 @@ def _beginnings(simulation: Simulation, *, fresh: bool) -> Iterator[Move]:
         yield Move("message", f"{event.type} {event.name}", event.name or "", [option], node.id)
 
 
-def _unset(instance: ProcessInstance, node: Node) -> list[Question]:
-    graph, known = instance.definition.graph, known_to(instance)
-    return [question for question in expected_of(graph, node, known) if question.name != WHOLE]
+def _unset_variables(instance: ProcessInstance, node: Node) -> list[Question]:
+    graph, known = instance.definition.graph, known_variables(instance)
+    return [question for question in expected_of(graph, node, known) if question.name != WHOLE_RESULT]
 
 
 def _tasks(instance: ProcessInstance) -> Iterator[Move]:
     graph = instance.definition.graph
     for task in instance.tasks() if instance.state is ProcessState.RUNNING else ():
         node = graph.nodes[task.node_id]
-        questions = list(map(Question.of, instance.engine.task_form(task.id))) or _unset(instance, node)
+        questions = list(map(Question.of, instance.engine.task_form(task.id))) or _unset_variables(
+            instance, node
+        )
         option = with_variables("Complete", "complete", {"element": node.id}, questions)
         people = task.assignee or ", ".join(task.groups)
         notes = [f"For {people}."] if people else []
@@ -110,27 +113,29 @@ def _messages(waits: Waits) -> Iterator[Move]:
         if wait.key and uses[wait.type, wait.name] > 1:
             arguments["key"] = wait.key
         node = graph.nodes[wait.node_id]
-        option = with_variables(f"Send the {wait.type}", wait.type.value, arguments, _unset(instance, node))
-        # One that would interrupt the work is no part of a run that goes well.
-        beside = node.attached_to or node.id in {
+        option = with_variables(
+            f"Send the {wait.type}", wait.type.value, arguments, _unset_variables(instance, node)
+        )
+        # An event on a boundary or of an event subprocess is not on the happy path.
+        is_exception = node.attached_to or node.id in {
             start.id for start in graph.start_events(graph.parent[node.id])
         }
         notes = [f"Key {wait.key}."] if "key" in arguments else []
         name = f"{wait.type} {wait.name} {arguments.get('key')}"
-        yield Move("aside" if beside else "message", name, wait.name or "", [option], node.id, notes)
+        yield Move("aside" if is_exception else "message", name, wait.name or "", [option], node.id, notes)
 
 
 def _timers(simulation: Simulation, waits: Waits) -> Iterator[Move]:
     now, next_due = simulation.player.clock.now, simulation.player.next_due()
     timers = sorted(((wait.due, it, wait) for it, wait in waits if wait.due), key=lambda timer: timer[0])
     if next_due and not (timers and timers[0][0] <= next_due):
-        length = labels.duration(next_due - now)
+        length = duration_text(next_due - now)
         yield Move(
             "timer", "", "The next retry or time limit", [fixed_option(f"Wait {length}", "advance", length)]
         )
     for due, instance, wait in timers:
         length, title = (
-            labels.duration(due - now),
+            duration_text(due - now),
             labels.title(instance.definition.graph, wait.node_id),
         )
         yield Move(

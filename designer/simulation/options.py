@@ -1,4 +1,4 @@
-"""The form in which a simulation offers a choice."""
+"""The types with which a simulation offers choices."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,16 +16,16 @@ class Option:
     step: Callable[[Values], Step]
     questions: Sequence[Question] = ()
     more: str | None = None
-    """The noun for values that can be added by name."""
+    """If the user may add values by name, this is the noun for them, such as "variable"."""
     hint: str = ""
 
 
 @dataclass(frozen=True)
 class Move:
-    """Something that waits, with the ways in which it can go on. The first is the usual one."""
+    """Something that waits, and the options for continuing it. The first option is the default."""
 
     kind: str
-    """start, call, task, message or timer; aside, repair or tool for what a good run does not need."""
+    """On the happy path it is start, call, task, message or timer. Otherwise it is aside, repair or tool."""
     name: str
     title: str
     options: Sequence[Option]

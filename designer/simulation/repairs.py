@@ -1,4 +1,4 @@
-"""What is in trouble in a run, and what an operator could do about it."""
+"""Offers an operator's acts as moves of a simulation."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,7 +26,7 @@ def _repair(name: str, element: str) -> Iterator[Option]:
 
 
 def repairs(instance: ProcessInstance) -> Iterator[Move]:
-    """What an operator would see: each thing that is in trouble, why, and what may be done about it."""
+    """Yields a move for each failed, stale or blocked node, with the reasons and the possible repairs."""
     graph, stages = instance.definition.graph, instance.stages()
     reasons: dict[str | None, list[str]] = {}
     offers: dict[str | None, list[str]] = {}
@@ -42,24 +42,18 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
             offers[incident.node_id] = ["retry"]
     for blocked in instance.blocked():
         reasons.setdefault(blocked.node_id, []).extend(blocked.reasons)
-        if blocked.node_id not in stages:  # an attempt of a called instance is settled there
+        if blocked.node_id not in stages:  # A called instance's attempt is settled in that instance.
             offers[blocked.node_id] = [action.name for action in blocked.actions if action != "settle"]
     for node_id, why in reasons.items():
         names = dict.fromkeys(offers.get(node_id, ())) if node_id else {}
         options = [option for name in names for option in _repair(name, node_id or "")]
         if options or not instance.state.ended:
-            yield Move(
-                "repair",
-                node_id or "",
-                labels.title(graph, node_id),
-                options,
-                node_id,
-                list(dict.fromkeys(why)),
-            )
+            notes = list(dict.fromkeys(why))
+            yield Move("repair", node_id or "", labels.title(graph, node_id), options, node_id, notes)
 
 
 def other_acts(instance: ProcessInstance) -> Iterator[Move]:
-    """The acts of an instance's menu that are also scenario steps, unless they are refused now."""
+    """Yields the acts of an instance's menu that are also scenario steps and are not refused now."""
     for name, act in act_steps().items():
         if act.in_menu and not instance.refusal(act.name):
             questions = [_question(instance, act, it) for it in act.arguments]
@@ -91,7 +85,7 @@ def _question(instance: ProcessInstance, act: Act, argument: kinds.Argument) -> 
 
 
 def _element(instance: ProcessInstance, argument: kinds.Reference, id_: str) -> str:
-    """The node by which a step names a choice."""
+    """Returns the id of the node by which a scenario step names this choice."""
     if isinstance(argument, kinds.Attempt):
         return instance.attempt(id_).node_id
     timers = instance.subscriptions() if isinstance(argument, kinds.Timer) else []

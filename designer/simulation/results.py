@@ -1,4 +1,4 @@
-"""What a model expects from a step, so that an analyst fills in fields rather than writes a record."""
+"""Works out which values a process reads from a task's result, so that each gets a form field."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -13,35 +13,35 @@ from workflow_engine.feel.values import to_stored
 from workflow_engine.forms.typed import write
 from workflow_engine.forms.undeclared import read_at_start, read_later
 
-WHOLE = "result"
+WHOLE_RESULT = "result"
 """The name of the question that asks for the result as one value."""
 
 
 def expected_of(graph: Graph, node: Node, known: Collection[str]) -> list[Question]:
-    """The parts of the result that are read, with values that `accept` takes where it says which."""
+    """Returns a question for each part of the result that is read, prefilled so that `accept` holds."""
     sources = [node.accept, node.for_each.collect if node.for_each else None, *expressions_in(node.outputs)]
     roots = [root for source in sources for root in _parsed(source)]
     paths = [path for root in roots for part in root.walk() if (path := _path(part))]
     parts = [path.removeprefix("result.") for path in paths if path.startswith("result.")]
     names = [name for name in parts if not any(other.startswith(f"{name}.") for other in parts)]
-    if not names and (node.into or WHOLE in paths):
-        names = [WHOLE]
-    passing = {name: text for root in _parsed(node.accept) for name, text in _passing(root)}
+    if not names and (node.into or WHOLE_RESULT in paths):
+        names = [WHOLE_RESULT]
+    passing = {name: text for root in _parsed(node.accept) for name, text in _accepted_values(root)}
     asked = {name: Question(name, value=passing.get(name, "")) for name in names}
-    if WHOLE not in asked and node.outputs is None and not node.into:
+    if WHOLE_RESULT not in asked and node.outputs is None and not node.into:
         asked |= {it.name: Question.about(it) for it in read_later(graph, node, {*known, *asked})}
     return list(asked.values())
 
 
 def needed_at_start(graph: Graph) -> list[Question]:
-    """The declared variables, and those that conditions and decisions read although nothing declares them."""
+    """Returns questions for the declared variables, and for undeclared ones that the process reads."""
     return [*map(Question.of, graph.process.variables), *map(Question.about, read_at_start(graph))]
 
 
 def as_result(values: dict[str, Any]) -> Any:
-    """`{"a.b": 1}` is the record `{"a": {"b": 1}}`."""
-    if values.keys() == {WHOLE}:
-        return values[WHOLE]
+    """Nests dotted names, so that `{"a.b": 1}` becomes `{"a": {"b": 1}}`."""
+    if values.keys() == {WHOLE_RESULT}:
+        return values[WHOLE_RESULT]
     result: dict[str, Any] = {}
     for name, value in values.items():
         *outer, last = name.split(".")
@@ -67,23 +67,23 @@ def _path(node: tree.Node) -> str | None:
     return node.name if isinstance(node, tree.Name) else None
 
 
-def _passing(condition: tree.Node) -> Iterator[tuple[str, str]]:
+def _accepted_values(condition: tree.Node) -> Iterator[tuple[str, str]]:
     match condition:
         case tree.Logic("and", operands):
             for operand in operands:
-                yield from _passing(operand)
+                yield from _accepted_values(operand)
         case tree.Comparison("=" | ">=" | "<=", left, right):
             for part, other in ((left, right), (right, left)):
                 if isinstance(other, tree.Literal):
-                    yield from _part(part, write(to_stored(other.value), None))
-                elif (path := _path(other)) and path.partition(".")[0] != WHOLE:
-                    yield from _part(part, f"={path}")
+                    yield from _result_field(part, write(to_stored(other.value), None))
+                elif (path := _path(other)) and path.partition(".")[0] != WHOLE_RESULT:
+                    yield from _result_field(part, f"={path}")
         case tree.Call(tree.Name("not"), (operand,)):
-            yield from _part(operand, "false")
+            yield from _result_field(operand, "false")
         case _:
-            yield from _part(condition, "true")
+            yield from _result_field(condition, "true")
 
 
-def _part(node: tree.Node, text: str) -> Iterator[tuple[str, str]]:
-    if (path := _path(node)) and path.partition(".")[0] == WHOLE:
+def _result_field(node: tree.Node, text: str) -> Iterator[tuple[str, str]]:
+    if (path := _path(node)) and path.partition(".")[0] == WHOLE_RESULT:
         yield path.removeprefix("result."), text

@@ -1,4 +1,4 @@
-"""Saved runs: what they expect, whether they still hold, what they cover, and their files."""
+"""Saves simulations as scenarios, runs them again, and exports them as files."""
 
 import io
 import time
@@ -26,16 +26,16 @@ from workflow_engine.definition.yaml.writer import dump
 from workflow_engine.testing import Mismatch
 from workflow_engine.testing.expectations import completions
 
-LATE = "It was not run, because the scenarios before it took too long. Delete or shorten some."
+OUT_OF_TIME = "It was not run, because the scenarios before it took too long. Delete or shorten some."
 
 
 def save(
     user: Any, draft: Draft, name: str, definition: ProcessDefinition, now: datetime, steps: list[Step]
 ) -> None:
-    """It expects the run to end as it does now. One of the same name is replaced."""
+    """Saves the steps, and expects the run to end as it does now. It replaces a scenario of that name."""
     if draft.scenarios.exclude(name=name).count() >= limits.MAX_SCENARIOS:
         raise InvalidInput(f"A process has at most {limits.MAX_SCENARIOS} scenarios. Delete one first.")
-    first, second = (_ending(Simulation.of_draft(user, definition, now).play(steps)) for _ in range(2))
+    first, second = (_final_state(Simulation.of_draft(user, definition, now).play(steps)) for _ in range(2))
     # What differs between two runs, such as an idempotency key, cannot be expected.
     first["variables"] = {k: v for k, v in first["variables"].items() if second["variables"].get(k) == v}
     expected = {
@@ -50,8 +50,8 @@ def save(
     )
 
 
-def _ending(simulation: Simulation) -> dict[str, Any]:
-    """Gateways and unreached steps are left out, so that redrawing what does not matter breaks nothing."""
+def _final_state(simulation: Simulation) -> dict[str, Any]:
+    """Gateways and unreached nodes are left out, so that redrawing them does not break the scenario."""
     if (instance := simulation.instance) is None:
         raise InvalidInput("Start the run before you save it.")
     snapshot, nodes = instance.snapshot(), instance.definition.graph.nodes
@@ -67,7 +67,7 @@ def _ending(simulation: Simulation) -> dict[str, Any]:
 
 
 def to_pass(user: Any, draft: BaseDraft, definition: ProcessDefinition) -> list[Scenario]:
-    """The draft's own scenarios, and those of the published process that it would replace."""
+    """Returns the draft's scenarios, and those of the published process that it would replace."""
     own = list(Scenario.objects.filter(draft_id=draft.pk))
     replaced = Scenario.objects.filter(draft__in=ProcessDrafts(user).all().filter(published_as=definition.id))
     return [*own, *replaced.exclude(name__in=[it.name for it in own])]
@@ -80,7 +80,7 @@ def results(user: Any, scenarios: Iterable[Scenario], xml: str) -> Data:
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
     for scenario in sorted(scenarios, key=lambda it: it.name):
         elements, failure = (
-            run(user, scenario, definition) if time.thread_time() < deadline else (set(), LATE)
+            run(user, scenario, definition) if time.thread_time() < deadline else (set(), OUT_OF_TIME)
         )
         reached |= elements
         outcomes.append(
@@ -104,7 +104,7 @@ def results(user: Any, scenarios: Iterable[Scenario], xml: str) -> Data:
 def run(
     user: Any, scenario: Scenario, main: ProcessDefinition, proposed: Definition | None = None
 ) -> tuple[set[str], str | None]:
-    """The elements that it covers, and why it fails if it does."""
+    """Returns the elements that the scenario covers, and the reason if it fails."""
     definition = next((it for it in main.companions if it.id == scenario.process), main)
     try:
         simulation = Simulation.of_draft(user, definition, scenario.now, proposed)
@@ -136,7 +136,7 @@ def _difference(graph: Graph, subject: str, expected: Any, actual: Any) -> str:
 
 
 def as_zip(user: Any, draft: Draft) -> bytes:
-    """A folder for `interlock test`: the scenarios, the model, and what the model calls."""
+    """Returns a folder for `interlock test` with the scenarios, the model, and what the model calls."""
     files = {"model.bpmn": draft.xml}
     for needed in dependencies(user, ProcessDefinition.from_bpmn(draft.xml)):
         xml_suffix = "bpmn" if isinstance(needed, ProcessDefinition) else "dmn"

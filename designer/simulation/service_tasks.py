@@ -1,4 +1,4 @@
-"""The fates that a service task can be given."""
+"""Offers the outcomes of a service task's call as moves of a simulation."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType, Node
 
 
-def known_to(instance: ProcessInstance) -> set[str]:
+def known_variables(instance: ProcessInstance) -> set[str]:
     return {name for name, variable in instance.variables().items() if variable.value is not None}
 
 
@@ -33,7 +33,7 @@ def _call(instance: ProcessInstance, task: Task) -> Move:
         Option(
             "Succeeds",
             lambda values: {"answer": element | {"result": as_result(values)}},
-            expected_of(graph, node, known_to(instance)),
+            expected_of(graph, node, known_variables(instance)),
             "value",
         ),
         fixed_option("Refuses", "answer", element | {"refuse": "Refused"}, "It says that it did nothing."),

@@ -1,4 +1,4 @@
-"""One simulated run: a player, the steps that it has taken, and all that happened in them."""
+"""One simulated run: its player, the steps that it has taken, and their events."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,7 +25,7 @@ Step = dict[str, Any]
 @dataclass(frozen=True)
 class StepEvent:
     step: int
-    """How many steps had been begun. The past of a live instance has 0."""
+    """The number of the step that caused the event, or 0 if it was copied from a live instance."""
     event: Event
 
 
@@ -38,7 +38,7 @@ class TooLarge(WorkflowError):
 
 
 class _Halt(BaseException):
-    """No `Exception`, which the engine would take for a fault of one instance, and carry on."""
+    """It is not an `Exception`, because the engine would catch that and open an incident."""
 
 
 class Simulation:
@@ -56,10 +56,10 @@ class Simulation:
     def of_draft(
         cls, user: Any, definition: ProcessDefinition, now: datetime, proposed: Definition | None = None
     ) -> Self:
-        """`proposed` is a file that it calls, to use in place of what is published."""
+        """If `proposed` is given, the process calls that file instead of its published version."""
         simulation = cls(now)
         simulation.player.inspector.process = definition.id
-        # What is not published comes last, to replace a version of itself that another file brings along.
+        # The proposed file is deployed last, since another file may hold an older version of it.
         for found in sorted(
             [*dependencies(user, definition, proposed), definition], key=lambda it: it is proposed
         ):
@@ -69,7 +69,7 @@ class Simulation:
     @classmethod
     def of_export(cls, export: Mapping[str, Any], now: datetime) -> Self:
         simulation = cls(now)
-        with _bounded():
+        with _halt_as_too_large():
             simulation.player.restore(export)
         events = [event for instance in simulation.player.instances() for event in instance.events()]
         simulation.events = [StepEvent(0, event) for event in sorted(events, key=lambda event: event.at)]
@@ -90,16 +90,16 @@ class Simulation:
         )
 
     def instances_on_canvas(self) -> list[ProcessInstance]:
-        """The instances of the processes on the canvas, rather than of others that they have called."""
+        """Returns the instances of the processes in the file, without those of other files."""
         source = self.definition.source
         return [found for found in self.player.instances() if found.definition.source == source]
 
     def take(self, step: Step) -> None:
-        """After an error the run is in no known state: play its `steps` anew."""
+        """After an error the state is undefined. Make a new simulation and play `steps` on it."""
         if len(self.steps) >= limits.MAX_STEPS and "expect" not in step:
             raise InvalidInput(f"A simulation has at most {limits.MAX_STEPS} steps. Go back, or start again.")
-        with _bounded():
-            self._stay_within_limits()
+        with _halt_as_too_large():
+            self._check_limits()
             self.player.apply(step)
         self.steps.append(step)
 
@@ -111,15 +111,15 @@ class Simulation:
     def _record(self, events: Iterable[Event]) -> None:
         step = len(self.steps) + 1
         self.events += [StepEvent(step, event) for event in events]
-        self._stay_within_limits()
+        self._check_limits()
 
-    def _stay_within_limits(self) -> None:
+    def _check_limits(self) -> None:
         if len(self.events) > limits.MAX_EVENTS or time.thread_time() > self._deadline:
             raise _Halt
 
 
 @contextmanager
-def _bounded() -> Iterator[None]:
+def _halt_as_too_large() -> Iterator[None]:
     try:
         yield
     except _Halt:

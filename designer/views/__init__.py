@@ -1,1 +1,1 @@
-"""The designer's pages, and the calls that its editor makes."""
+"""The designer's pages, and the endpoints that its editors call."""

@@ -55,7 +55,7 @@ def check(request: HttpRequest) -> Data:
     except DefinitionError as error:
         return {"problems": list(map(_problem_data, error.problems)), "questions": {}}
     questions = {each.id: list(map(vars, read_by(each))) for each in (main, *main.companions)}
-    return {"problems": list(map(_problem_data, sorted_problems(main))), "questions": questions}
+    return {"problems": list(map(_problem_data, sorted_problems(request.user, main))), "questions": questions}
 
 
 @endpoint(Capability.VIEW)
@@ -127,6 +127,6 @@ def review(request: HttpRequest, pk: int) -> Data:
     draft, main = drafts.get(pk), DecisionDefinition.from_dmn(body.xml)
     current = drafts.find_version(draft.definition_id) or drafts.find_version(draft.published_as)
     return review_data(Publication(drafts, draft, main), body.revision) | {
-        "problems": list(map(_problem_data, sorted_problems(main))),
+        "problems": list(map(_problem_data, sorted_problems(request.user, main))),
         "changes": current and _changes_between(cast(DecisionDefinition, current.definition), main),
     }

@@ -1,4 +1,4 @@
-"""What the editor's calls share: a checked JSON body in, and JSON or a problem document out."""
+"""What the editors' endpoints share: each takes validated JSON, and returns JSON or a problem document."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -17,7 +17,7 @@ from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import DefinitionError, InvalidInput, NotFound, WorkflowError
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
-"""Text that every database can hold."""
+"""Text without NUL, which PostgreSQL cannot store."""
 Token = Annotated[str, Field(pattern=r"^[a-z0-9]{1,64}$")]
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -40,7 +40,11 @@ def too_large() -> str:
 def endpoint(
     capability: Capability, *methods: str, once: bool = True, precheck: Callable[..., object] | None = None
 ) -> Callable[[Callable[..., dict[str, Any]]], View]:
-    """A post acts `once`, in one transaction. Slow checks go `first`, before that takes SQLite's lock."""
+    """Turns a function that returns a dict into a view.
+
+    With `once`, a POST runs in one transaction and honours its idempotency key. `precheck` runs before that
+    transaction, so that a slow check does not hold SQLite's write lock.
+    """
     once = once and capability is not Capability.VIEW  # What a viewer may ask changes nothing.
 
     def decorate(answer: Callable[..., dict[str, Any]]) -> View:

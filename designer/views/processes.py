@@ -59,19 +59,19 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
 
 @endpoint(Capability.VIEW)
 def check(request: HttpRequest) -> Data:
-    return {"problems": diagrams.problems_in(read_body(request, Diagram).xml)}
+    return {"problems": diagrams.problems_in(request.user, read_body(request, Diagram).xml)}
 
 
 @endpoint(Capability.VIEW)
 def yaml(request: HttpRequest) -> Data:
     body = read_body(request, ToYaml)
-    return yaml_view.to_text(body.xml, body.previous, layout=body.layout)
+    return yaml_view.to_text(request.user, body.xml, body.previous, layout=body.layout)
 
 
 @endpoint(Capability.VIEW)
 def merge(request: HttpRequest) -> Data:
     body = read_body(request, FromYaml)
-    return yaml_view.apply_text(body.xml, body.yaml)
+    return yaml_view.apply_text(request.user, body.xml, body.yaml)
 
 
 @endpoint(Capability.VIEW)
@@ -108,7 +108,7 @@ def review(request: HttpRequest, pk: int) -> Data:
     """Says what publishing this diagram would do."""
     body, drafts = read_body(request, Review), ProcessDrafts(request.user)
     draft = drafts.get(pk)
-    data: Data = {"problems": diagrams.problems_in(body.xml), "latest": None}
+    data: Data = {"problems": diagrams.problems_in(request.user, body.xml), "latest": None}
     try:
         definition = ProcessDefinition.from_bpmn(body.xml)
     except DefinitionError:

@@ -1,4 +1,4 @@
-"""The calls of a simulation, its scenarios, and the page that simulates a live instance."""
+"""The endpoints for simulations and scenarios, and the page that simulates a live instance."""
 
 from typing import Annotated, Any
 
@@ -52,7 +52,7 @@ class Run(Diagram):
 
 class Simulate(Run):
     instance: str = ""
-    """The signed copy of a live instance to go on from."""
+    """The signed copy of a live instance, from which the simulation continues."""
     move: Choice | None = None
 
 
@@ -76,7 +76,7 @@ def simulate(request: HttpRequest) -> Data:
         except TooLarge:
             raise
         except WorkflowError as error:
-            # The diagram has changed since. The run is shown as far as it still goes.
+            # The diagram has changed, so the run is shown up to the step that fails.
             stopped = why_step_fails(simulation, body.steps[len(simulation.steps)], error)
             simulation = begin().play(simulation.steps)
         if body.move and not stopped:

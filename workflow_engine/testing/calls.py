@@ -1,4 +1,4 @@
-"""Stands in for the handlers. A call begins as a worker's would, and waits until it is given its answer."""
+"""Replaces the workers. A call starts as it would in a worker, and then waits for its answer."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
@@ -13,14 +13,14 @@ from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.testing.inspector import Inspector
 
 LEASE = arguments.MAX_SPAN
-"""A call is lost only when a step says so."""
+"""The lease is so long that a call is lost only when a step says so."""
 
 Answer = Mapping[str, Any] | Callable[[Task], Any]
-"""The keys of an `answer` step, or a function that does as a handler would."""
+"""An answer is the keys of an `answer` step, or a function that is called like a handler."""
 
 
 class InertHandlers(Mapping[str, Handler]):
-    """The engine can look a handler's effect up here, but finds none listed to call."""
+    """A mapping that tells the engine each handler's effect, but lists none, so that none is called."""
 
     def __init__(self, handlers: Mapping[str, Handler]) -> None:
         self._handlers = handlers
@@ -53,7 +53,7 @@ class Calls:
         self.withheld: Collection[str] = ()
 
     def run_until_idle(self, *, timers: bool = False) -> None:
-        """Work until nothing moves. One call at a time makes a run repeatable."""
+        """Runs the engine, and starts calls one at a time so that a run is repeatable."""
         names = {node.handler for node in self._inspector.nodes() if node.handler}
         while True:
             self._engine.run_until_idle(timers=timers)
@@ -86,7 +86,7 @@ def _call(function: Callable[[Task], Any], task: Task) -> Report:
     try:
         return Handler(task.handler, function).call(task)
     except AssertionError:
-        raise  # a check inside a mock belongs to the test
+        raise  # An assertion in a mock must fail the test, not the call.
     except Exception as error:
         return report_of(error, task)
 

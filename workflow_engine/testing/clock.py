@@ -14,7 +14,7 @@ class FakeClock:
         return self.now
 
     def advance(self, duration: arguments.Span, engine: WorkflowEngine | None = None) -> None:
-        """With an engine, stop at each moment at which something falls due, and work it off."""
+        """Moves the clock. With an engine, it stops whenever something is due and runs the engine."""
         end = self.now + arguments.span(duration, "A step of the clock")
         while engine:
             engine.run_until_idle()

@@ -1,4 +1,4 @@
-"""What an `expect` step can ask, and how a difference is told."""
+"""Compares what an `expect` step asks for with what the instances hold."""
 
 import json
 from collections import Counter
@@ -15,7 +15,7 @@ from workflow_engine.testing.inspector import Inspector
 from workflow_engine.testing.steps import STALE
 
 Difference = tuple[str, Any, Any]
-"""What was looked at, the expected value and the actual one."""
+"""The subject, the expected value and the actual value."""
 
 
 class Mismatch(AssertionError):
@@ -46,7 +46,7 @@ def differences(inspector: Inspector, expected: Mapping[str, Any]) -> Iterator[D
     for key, value in expected.items():
         wanted = to_plain(to_stored(value))
         if key in _LISTS:
-            # An incident of the instance itself goes by the id of its process.
+            # An incident of the instance as a whole is named by the id of its process.
             wanted = sorted(inspector.require_element(element, [inspector.process]) for element in wanted)
             actual: Any = sorted(_LISTS[key](inspector))
         elif key in _BY_NAME:
@@ -74,7 +74,7 @@ def _incidents(inspector: Inspector) -> list[str]:
 
 
 def completions(events: Iterable[Event]) -> Counter[str | None]:
-    """Counts how often each node was completed. Of a loop, the iterations count."""
+    """Counts how often each node was completed. A loop counts once for each iteration."""
     completed = (event for event in events if event.type == event_types.ACTIVITY_COMPLETED)
     return Counter(event.node_id for event in completed if event.data.get("role") != "body")
 
@@ -102,7 +102,7 @@ def _inputs(inspector: Inspector, wanted: Mapping[str, Mapping[str, Any]]) -> di
 
 
 def _stages(inspector: Inspector, wanted: Mapping[str, str]) -> dict[str, str]:
-    # The instance under test has the last word; among the others, the newest.
+    # If several instances have a stage, the one under test counts, or else the newest.
     stages = {
         id_: s for each in (*inspector.instances(), inspector.instance) for id_, s in each.stages().items()
     }

@@ -1,4 +1,4 @@
-"""Questions about all of an engine's instances at once, by element id."""
+"""Reads the state of all instances of an engine, by element id."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class Inspector:
-    """Every list has the oldest first."""
+    """Its methods return lists with the oldest item first."""
 
     def __init__(self, engine: WorkflowEngine) -> None:
         self.engine = engine
@@ -27,7 +27,7 @@ class Inspector:
 
     @property
     def instance(self) -> ProcessInstance:
-        """The instance that was started last or, where an event starts them, the first of the process."""
+        """The instance that was started last. If only events start instances, it is the process's first."""
         if self.instance_id:
             return self.engine.instance(self.instance_id)
         for instance in self.instances():
@@ -48,14 +48,14 @@ class Inspector:
         return [node for version in versions for node in version.definition.graph.nodes.values()]
 
     def require_element(self, element: str, others: Iterable[str] = ()) -> str:
-        """A misspelt id must not pass for an element that nothing has happened to."""
+        """Raises NotFound for an unknown id, which would otherwise look like an element that never ran."""
         names = {*(node.id for node in self.nodes()), *others}
         if element not in names:
             raise NotFound(f"The model has no element '{element}'.{suggestion(element, sorted(names))}")
         return element
 
     def waiting(self) -> list[tuple[str, str]]:
-        """The instance and the element of each open user or receive task."""
+        """Returns the instance id and the element id of each open user task or receive task."""
         found = self._gather(
             lambda run: (
                 (run.attempts[token.attempt].started_at, run.instance.id, token.node_id)
@@ -67,7 +67,7 @@ class Inspector:
         return [(instance_id, node_id) for _, instance_id, node_id in sorted(found, key=lambda row: row[0])]
 
     def calls(self, *, given_up: bool = False) -> list[Task]:
-        """Calls that wait for their answer; or those that have none, and are no longer waited for."""
+        """Returns the calls that wait for an answer or, with `given_up`, those that ended without one."""
         found = self._gather(
             lambda run: (
                 (attempt.started_at, Task.of(run, attempt))

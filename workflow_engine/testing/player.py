@@ -28,15 +28,15 @@ Model = ProcessDefinition | DecisionDefinition | str | PathLike[str]
 """A definition, or the path of its file."""
 
 MAX_STOPS = 10_000
-"""Moments at which something falls due in one step of the clock."""
+"""How many times one `advance` may stop for something that is due."""
 _NOTE = "Decided in a scenario"
 
 
 class Player:
-    """The first process is the one under test; the other models are there to be called.
+    """Tests the first process among `models`. The others are deployed for it to call.
 
-    `handlers` (by default the registered ones) tell each call's effect. Only those named in `live` are
-    ever called. Any other call waits for `answer`, unless a mock stands ready.
+    `handlers` (by default the registered ones) give each call's effect. Only those named in `live` are really
+    called. Any other call is answered by a mock, or waits for `answer`.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class Player:
             self.inspector.process = self.inspector.process or found.id
 
     def restore(self, export: Mapping[str, Any]) -> None:
-        """Go on from what `ProcessInstance.export` returned. Calls in flight wait for their answer."""
+        """Continues from what `ProcessInstance.export` returned. Calls in flight wait for their answer."""
         instance = self.engine.restore(export)
         self.inspector.instance_id, self.inspector.process = instance.id, instance.definition.id
         for task in self.calls():
@@ -84,7 +84,7 @@ class Player:
             else:
                 getattr(self, step.name)(**step.arguments)
         except WorkflowError as error:
-            if step.refused is None or isinstance(error, NotFound):  # a misspelt name is no refusal
+            if step.refused is None or isinstance(error, NotFound):  # A misspelt name is not a refusal.
                 raise
             if step.refused.casefold() not in str(error).casefold():
                 raise Mismatch([("refused", step.refused, str(error))], self.trace()) from None
@@ -92,7 +92,7 @@ class Player:
             if step.refused is not None:
                 raise Mismatch([("refused", step.refused or True, False)], self.trace())
 
-    # What there is
+    # Inspection
 
     @property
     def process(self) -> str:
@@ -106,11 +106,11 @@ class Player:
         return self.inspector.instances()
 
     def calls(self) -> list[Task]:
-        """The calls that wait for an answer, oldest first."""
+        """Returns the calls that wait for an answer, oldest first."""
         return self.inspector.calls()
 
     def next_due(self) -> datetime | None:
-        """When a timer, a retry or a timeout falls due next."""
+        """Returns when the next timer, retry or timeout is due."""
         due = self.engine.next_due()
         return due if due and due - self.clock.now < LEASE / 2 else None
 
@@ -179,7 +179,7 @@ class Player:
         self._do(self.engine.send_signal, name, variables)
 
     def advance(self, duration: Span) -> None:
-        """Timers fire only here, each at its own moment, and on resume if they are overdue."""
+        """Moves the clock and fires each timer at its own time. Otherwise timers fire only on resume."""
         end = self.clock.now + arguments.span(duration, "A step of the clock")
         for _ in range(MAX_STOPS):
             self._calls.run_until_idle(timers=True)
@@ -193,7 +193,7 @@ class Player:
     # Calls
 
     def answer(self, element: str, **answer: Any) -> None:
-        """To the element's oldest waiting call. Where none waits, it is the late answer of a lost one."""
+        """Answers the element's oldest waiting call. If none waits, this is a late answer to a lost call."""
         checked = steps.from_data(answer, StepReader.answer, "An answer")
         unanswered = (task for late in (False, True) for task in self.inspector.calls(given_up=late))
         task = next((task for task in unanswered if task.node_id == element), None)
@@ -204,7 +204,7 @@ class Player:
         self._do(self._calls.answer, task, checked)
 
     def mock(self, element: str, answers: Answer | list[Answer] | tuple[Answer, ...]) -> None:
-        """Answer the calls of an element or a handler from now on, in order. The last answer repeats."""
+        """Answers the calls of an element or a handler from now on, in order. The last answer repeats."""
         names = {name for node in self.inspector.nodes() if node.handler for name in (node.id, node.handler)}
         if self.inspector.require_element(element, names) not in names:
             raise NotFound(f"'{element}' has no handler to mock. A user task takes a 'complete' step.")
@@ -213,10 +213,10 @@ class Player:
         self._do(self._calls.mock, element, checked)
 
     def withhold(self, elements: Collection[str]) -> None:
-        """Their calls wait for `answer`, although their handlers are live."""
+        """Makes the calls of these elements wait for `answer`, even if their handlers are live."""
         self._calls.withheld = elements
 
-    # Doubt and failure
+    # Operators' acts
 
     def settle(self, element: str, outcome: str, note: str = _NOTE, result: Any = None) -> None:
         self.perform("settle", element, outcome=outcome, note=note, result=result)
@@ -242,7 +242,7 @@ class Player:
         self._do(self.engine.acknowledge, (intent or _last(intents, element)).id)
 
     def perform(self, step: str, /, element: str | None = None, **given: Any) -> None:
-        """Take any step that is an operator's act. `element` stands for what the act is applied to."""
+        """Takes a step that is an operator's act. `element` names what the act is applied to."""
         if (act := steps.act_steps().get(step)) is None:
             raise InvalidInput(f"No act is the step {step!r}. There are: {', '.join(steps.act_steps())}.")
         if act.reason and act.reason.required:
@@ -260,7 +260,8 @@ class Player:
         self._calls.run_until_idle(timers=act.name == "resume")
 
     def _owner(self, element: str) -> ProcessInstance:
-        """Of the instances that have the element, the oldest that needs attention, else the oldest live."""
+        """Picks an instance with the element: the oldest that needs attention, or else the oldest live
+        one."""
         self.inspector.require_element(element)
         snapshots = [each.snapshot() for each in self.instances() if element in each.definition.graph.nodes]
         snapshots.sort(key=lambda found: (not found.needs_attention, found.state.ended))

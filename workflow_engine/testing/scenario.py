@@ -1,4 +1,4 @@
-"""Scenario files: a model, the answers that stand ready, and the steps to play."""
+"""Loads and runs scenario files, which hold a model, mocks and the steps to play."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from workflow_engine.testing.steps import Step, StepReader
 
 
 class ScenarioFailed(AssertionError):
-    """The message says where, what was expected, what was found, and how the run came there."""
+    """Its message gives the failing step, the expected and actual values, and a trace of the run."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class Scenario:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> list[Self]:
-        """One for each YAML document. Raises `DefinitionError` with all that is wrong in the file."""
+        """Returns a scenario for each YAML document. Raises `DefinitionError` with every problem in the
+        file."""
         source = decode(read_file(path))
         documents = [] if is_xml(source) else parse_documents(source)
         if not documents or all(map(_is_model, documents)):
@@ -127,7 +128,7 @@ def _is_model(document: Item) -> bool:
 
 
 def scenario_files(folder: Path) -> Iterator[Path]:
-    """Its YAML files at any depth, but for those that are plainly something else, such as the models."""
+    """Yields the folder's YAML files at any depth, except those that are clearly not scenarios."""
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if path.suffix.lower() in (".yaml", ".yml") and path.is_file() and not hidden:
@@ -135,5 +136,5 @@ def scenario_files(folder: Path) -> Iterator[Path]:
                 if all(map(_is_model, parse_documents(decode(read_file(path))))):
                     continue
             except DefinitionError:
-                pass  # it may be a broken scenario, which must not be skipped in silence
+                pass  # It may be a broken scenario, which must not be skipped silently.
             yield path

@@ -1,4 +1,4 @@
-"""The grammar of steps. A step names an act or a method of the player, and gives its arguments."""
+"""Reads and validates steps. A step names an act or a method of the player, and gives its arguments."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -78,13 +78,13 @@ class StepReader(Values):
             item = Item({signature.short: item}, item.line, item.column)
         found = self.fields(item, signature.keys)
         if len(self.problems) > known:
-            return found  # a value that was refused is not missing too
+            return found  # An invalid value is not also reported as missing.
         if missing := [key for key in signature.required.split() if key not in found]:
             raise BadValue(f"needs '{missing[0]}'.")
         if name == "answer":
             _checked_answer(found)
         if name == "expect":
-            # `waiting:` with nothing after it must not pass whatever waits.
+            # An empty `waiting:` would otherwise always pass.
             if empty := [key for key in mapping(item) if key not in found]:
                 raise BadValue(f"gives no value for '{empty[0]}'. Write [] if there should be none.")
             if not found:
@@ -148,7 +148,8 @@ class StepReader(Values):
 
 
 def act_steps() -> dict[str, Act]:
-    """The steps that are acts. `start` also creates an instance, and `complete` is taken for tasks."""
+    """Maps step names to acts. `start` is a step of its own, and the act `complete` is
+    `complete_instance`."""
     acts = (act for act in ACTS.values() if act.in_scenarios and act.name != "start")
     return {"complete_instance" if act.name == "complete" else act.name: act for act in acts}
 
@@ -217,7 +218,7 @@ def _duration(item: Item) -> str | None:
 
 
 def from_data(data: Any, read: Callable[[StepReader, Item], T | None], subject: str) -> T:
-    """Python data, under the same rules as a file."""
+    """Reads Python data by the same rules as a file."""
     problems: list[Problem] = []
     reader = StepReader(problems)
     found = reader.attempt(lambda item: read(reader, item), _item(to_stored(data)), subject)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import groupby
+from math import ceil
 from typing import Any
 
 from workflow_engine.runtime.engine import ProcessInstance
@@ -34,7 +35,7 @@ def _lines(events: Iterable[Event]) -> Iterator[str]:
     for at, group in groupby(events, lambda event: event.at.replace(microsecond=0)):
         began = began or at
         if at != began:
-            yield f"after {_span(at - began)}"
+            yield f"after {duration_text(at - began)}"
         shown = (e for e in group if _is_shown(e))
         for passing, run in groupby(shown, lambda event: event.type == event_types.ACTIVITY_COMPLETED):
             if passing:
@@ -77,7 +78,9 @@ def _short(value: Any) -> str:
     return text if len(text) <= WIDTH else f"{text[: WIDTH - 1]}…"
 
 
-def _span(span: timedelta) -> str:
-    hours, seconds = divmod(span.seconds, 3600)
-    parts = zip((span.days, hours, *divmod(seconds, 60)), "dhms", strict=True)
-    return " ".join(f"{amount}{unit}" for amount, unit in parts if amount)
+def duration_text(length: timedelta) -> str:
+    """Writes a duration as an `advance` step takes it, rounded up to the second."""
+    minutes, seconds = divmod(max(0, ceil(length.total_seconds())), 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = zip((*divmod(hours, 24), minutes, seconds), "dhms", strict=True)
+    return " ".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0s"

@@ -4,7 +4,7 @@ import { el, icon } from "interlock/dom.js";
 import { request } from "interlock/http.js";
 import { withLayout } from "interlock/layout.js";
 import { drawingOptions, fit, services } from "../../designer/js/canvas/drawing.js";
-import { Uncoloured } from "../../designer/js/canvas/own-colours.js";
+import { Uncoloured } from "../../designer/js/canvas/imported-colours.js";
 
 const ZOOM_STEP = 1.25;
 const MARGINS = 72;

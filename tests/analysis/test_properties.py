@@ -118,7 +118,7 @@ def test_one_order_of_steps_finds_what_all_orders_do():
             if expected := every_interleaving(search.net):
                 stuck, collides, fired = expected
                 assert bool(search.stuck) == stuck, seed
-                assert bool(search.collisions or runs.patient.get(scope, search).collisions) == collides, seed
+                assert bool(search.collisions or runs.fair.get(scope, search).collisions) == collides, seed
                 assert stuck or {move.node for move in runs.possible_moves(scope)} == {"", *fired}, seed
                 verdicts.append(expected[:2])
     assert min(verdicts.count(verdict) for verdict in [(False, False), (True, False), (False, True)]) >= 5

@@ -3,8 +3,8 @@
 import json
 import random
 
-from workflow_engine.definition.keys import EVENTS_OF_KIND, KINDS_WITH_KEY, MESSAGE_TASKS, THROWING
-from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, Kind
+from workflow_engine.definition.keys import EVENTS_OF_KIND, KINDS_WITH_KEY
+from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, MESSAGE_TASKS, THROWING, Kind
 
 WORDS = [
     *("plain", "two words", "no", "null", "true", "010", "1.10", "1e3", "5", "1:30", "2030-01-01", "~", "-"),

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from workflow_engine.definition.keys import EVENTS_OF_KIND, THROWING, TRIGGERS
-from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, EVENTS, Kind
+from workflow_engine.definition.keys import EVENTS_OF_KIND, TRIGGERS
+from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, EVENTS, THROWING, Kind
 
 EVENT = {
     "message": {"name": "note"},

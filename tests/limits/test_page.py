@@ -7,7 +7,7 @@ from designer.simulation import copies
 from designer.simulation import limits as simulation
 from workflow_engine.access import sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
-from workflow_engine.analysis import cases, deadlocks, moves, rules, runs
+from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
 from workflow_engine.api.http import idempotency, inputs, pages
 from workflow_engine.api.live import consumer
 from workflow_engine.api.resources import batches as bulk
@@ -86,7 +86,7 @@ FIGURES = {
     "instances": [batches.MAX_INSTANCES],
     "nodes in a process": [rules.MOST_NODES],
     "moves": [runs.BUDGET, runs.RESERVE_PER_NODE],
-    "combinations": [cases.MOST_PATTERNS, moves.MOST_MOVES],
+    "combinations": [truth_tables.MOST_PATTERNS, moves.MOST_MOVES],
     "a completion quantity": [moves.MOST_TOKENS],
     "steps in the search": [columns.MOST_STEPS],
     "deadlocks": [deadlocks.MOST_PER_SCOPE],

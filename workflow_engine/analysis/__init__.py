@@ -6,7 +6,7 @@ from itertools import islice
 
 from workflow_engine.analysis import changes, expressions, ignored, rules, types
 from workflow_engine.analysis.changes import Change, FieldChange
-from workflow_engine.analysis.handlers import Served
+from workflow_engine.analysis.handlers import RegisteredHandler
 from workflow_engine.analysis.wording import without_made_up_ids
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition, limits
@@ -16,24 +16,25 @@ from workflow_engine.errors import Problem
 __all__ = ["Change", "FieldChange", "check", "diff"]
 
 _BLOCK_PUBLISHING = ("expression", "limit", "unknown_type")
-"""Reading a file only warns of these where they do not keep it from deploying."""
+"""Warnings with these codes let a file deploy, but count as errors when it is published."""
 
 
 def check(
     definition: ProcessDefinition,
-    handlers: Mapping[str, Served] | None = None,
+    handlers: Mapping[str, RegisteredHandler] | None = None,
     decisions: Collection[str] | Mapping[str, DecisionDefinition] | None = None,
 ) -> list[Problem]:
-    """Every finding about this one process, errors first. Errors block publishing.
+    """Returns every finding about one process, errors first. Errors block publishing.
 
-    Given the registered handlers or the ids of the deployed decisions, it also names those that are missing.
-    Given those decisions by their ids, it also names what they read and the process does not set.
+    Given the registered handlers or the ids of the deployed decisions, it also reports those that are
+    missing. Given the decisions themselves by id, it also reports variables that they read and the process
+    never sets.
     """
     graph = definition.graph
     found = [
         definition.placed(finding)
         for family in (expressions.findings(graph), types.findings(graph), ignored.findings(definition))
-        for finding in _gravest(family)
+        for finding in _most_severe(family)
     ]
     found += [
         replace(problem, line=definition.line_of(problem.element) if problem.element else None)
@@ -50,7 +51,7 @@ def check_decisions(definition: DecisionDefinition) -> list[Problem]:
     return [_for_publishing(problem) for decision in everything for problem in decision.problems]
 
 
-def _gravest(family: Findings) -> list[Finding]:
+def _most_severe(family: Findings) -> list[Finding]:
     found = sorted(islice(family, limits.MAX_ERRORS), key=lambda finding: finding.severity != "error")
     return found[: rules.MOST_WARNINGS]
 
@@ -60,7 +61,7 @@ def _for_publishing(problem: Problem) -> Problem:
 
 
 def diff(old: ProcessDefinition, new: ProcessDefinition) -> list[Change]:
-    """What was added, removed and changed: the process's settings, then nodes, then flows."""
+    """Lists what was added, removed and changed: first the process's settings, then nodes, then flows."""
     return [
         replace(
             change,

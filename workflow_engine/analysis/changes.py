@@ -38,7 +38,7 @@ class Change:
 
 def between(old: Graph, new: Graph) -> Iterator[Change]:
     yield from _changed(None, "the process", _settings(old.process), _settings(new.process))
-    twins = _pair_edges(old, new)
+    paired = _pair_edges(old, new)
     for node in new.nodes.values():
         name = f"the {node.noun} {quoted(node)}"
         if node.id not in old.nodes:
@@ -47,47 +47,49 @@ def between(old: Graph, new: Graph) -> Iterator[Change]:
         before = _settings(old.nodes[node.id]) | {"container": old.parent[node.id] or None}
         after = _settings(node) | {"container": new.parent[node.id] or None}
         if node.kind is Kind.EXCLUSIVE_GATEWAY:
-            before["order_of_conditions"], after["order_of_conditions"] = _orders(old, new, node, twins)
+            before["order_of_conditions"], after["order_of_conditions"] = _orders(old, new, node, paired)
         yield from _changed(node.id, name, before, after)
     for node in old.nodes.values():
         if node.id not in new.nodes:
             yield Change(node.id, "removed", f"Removed the {node.noun} {quoted(node)}.")
     for edge in new.edges.values():
         name = f"the {flow(new, edge)}"
-        if edge.id in twins:
-            yield from _changed(edge.id, name, _settings(twins[edge.id]), _settings(edge))
+        if edge.id in paired:
+            yield from _changed(edge.id, name, _settings(paired[edge.id]), _settings(edge))
         else:
             yield Change(edge.id, "added", f"Added {name}.")
-    kept = {edge.id for edge in twins.values()}
+    kept = {edge.id for edge in paired.values()}
     for edge in old.edges.values():
         if edge.id not in kept:
             yield Change(edge.id, "removed", f"Removed the {flow(old, edge)}.")
 
 
 def _pair_edges(old: Graph, new: Graph) -> dict[str, Edge]:
-    """The old flow for each new flow's id. Ends count for more than ids, which YAML may leave out."""
+    """Maps each new flow's id to the old flow. It matches by ends before ids, because YAML may omit ids."""
     keys: tuple[Callable[[Edge], Hashable], ...] = (
         lambda edge: (edge.source, edge.target, edge.condition),
         lambda edge: (edge.source, edge.target),
         lambda edge: edge.id,
     )
-    twins: dict[str, Edge] = {}
+    paired: dict[str, Edge] = {}
     unpaired = dict(old.edges)
     for key in keys:
         candidates: dict[Hashable, list[Edge]] = {}
         for edge in unpaired.values():
             candidates.setdefault(key(edge), []).append(edge)
         for edge in new.edges.values():
-            if edge.id not in twins and (matches := candidates.get(key(edge))):
-                twins[edge.id] = unpaired.pop(matches.pop(0).id)
-    return twins
+            if edge.id not in paired and (matches := candidates.get(key(edge))):
+                paired[edge.id] = unpaired.pop(matches.pop(0).id)
+    return paired
 
 
-def _orders(old: Graph, new: Graph, gateway: Node, twins: dict[str, Edge]) -> tuple[list[str], list[str]]:
-    """Where the flows that both versions have lead, in the order in which each version tries them."""
+def _orders(old: Graph, new: Graph, gateway: Node, paired: dict[str, Edge]) -> tuple[list[str], list[str]]:
+    """Returns the targets of the flows that both versions have, in the order that each tries them."""
     was = [edge.id for edge in old.outgoing[gateway.id]]
-    after = [e for e in new.outgoing[gateway.id] if not e.default and e.id in twins and twins[e.id].id in was]
-    before = sorted(after, key=lambda edge: was.index(twins[edge.id].id))
+    after = [
+        e for e in new.outgoing[gateway.id] if not e.default and e.id in paired and paired[e.id].id in was
+    ]
+    before = sorted(after, key=lambda edge: was.index(paired[edge.id].id))
     return [edge.target for edge in before], [edge.target for edge in after]
 
 

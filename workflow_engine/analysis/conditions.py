@@ -1,13 +1,13 @@
-"""Conditions at one node that are missing, overlap or leave a gap, with an example."""
+"""Reports conditions at one node that are missing, overlap or leave a gap, with an example."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
 from typing import Any
 
-from workflow_engine.analysis.cases import Table, Values
-from workflow_engine.analysis.data import Data
+from workflow_engine.analysis.data_flow import Data
 from workflow_engine.analysis.routes import Routes
+from workflow_engine.analysis.truth_tables import Table, Values
 from workflow_engine.analysis.wording import listed, quoted
 from workflow_engine.definition.comparisons import OTHER, path_of, shown
 from workflow_engine.definition.forms import value_of
@@ -37,7 +37,7 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
 
 
 def _missing(routes: Routes, node: Node, edges: Sequence[Edge]) -> Iterator[Problem]:
-    """A flow without a condition is always true. That is harmless only as the very last resort."""
+    """A flow without a condition is always taken, which is harmless only if it is tried last."""
     tried = sorted(edges, key=lambda edge: edge.default)
     if bare := next((edge for edge in tried[:-1] if not edge.condition and not edge.default), None):
         nodes = routes.graph.nodes
@@ -52,7 +52,7 @@ def _missing(routes: Routes, node: Node, edges: Sequence[Edge]) -> Iterator[Prob
 
 
 def _rows(table: Table, data: Data) -> Rows:
-    """Empty unless the subjects are plain variables that can take their values independently."""
+    """Returns the cases that can occur, or none unless the subjects are plain, independent variables."""
     subjects = list(table.rows[0][0]) if table.rows else []
     paths = [path_of(subject) or "" for subject in subjects]
     if not all(paths) or any(other.startswith(f"{path}.") for path in paths for other in paths):

@@ -1,14 +1,15 @@
-"""Tokens that wait for ever, steps that run twice for lack of a join, and searches that did not finish."""
+"""Reports deadlocks, steps that run twice because a join is missing, and searches that did not finish."""
 
 from collections.abc import Iterable, Iterator
 
 from workflow_engine.analysis.moves import Ending, Move
-from workflow_engine.analysis.net import Marking, State
-from workflow_engine.analysis.routes import CHOICES, Routes, closure, has
+from workflow_engine.analysis.petri_net import Marking, State
+from workflow_engine.analysis.routes import CHOICES, Routes, reachable
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.search import ORIGIN, Run, Search
 from workflow_engine.analysis.wording import listed, quoted
 from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import GATEWAYS, EventType, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -19,11 +20,11 @@ def problems(runs: Runs) -> Iterator[Problem]:
     for scope, search in reversed(runs.searches.items()):
         for node_id in sorted(search.stuck, key=search.net.rank.__getitem__)[:MOST_PER_SCOPE]:
             yield _deadlock(runs, scope, runs.graph.nodes[node_id])
-        colliding = search if search.collisions else runs.patient.get(scope, search)
+        colliding = search if search.collisions else runs.fair.get(scope, search)
         for node_id in sorted(colliding.collisions, key=search.net.rank.__getitem__)[:MOST_PER_SCOPE]:
             yield from _unsynchronised(runs, colliding, runs.graph.nodes[node_id])
         # Tokens that pile up without end are the effect of a fault, if one was found.
-        if search.out_of_room or not (search.complete or search.stuck or search.collisions):
+        if search.exceeded_budget or not (search.complete or search.stuck or search.collisions):
             place = "This process" if scope == TOP else quoted(runs.graph.nodes[scope])
             yield Problem(
                 "warning",
@@ -38,8 +39,8 @@ def _deadlock(runs: Runs, scope: str, node: Node) -> Problem:
     search, routes = runs.searches[scope], runs.routes
     run = search.run_to(search.stuck[node.id])
     marking = _end_of(search, run)
-    watchers = (event for level in runs.throws.listeners(node.id) for event in level)
-    rescuable = any(event.interrupting and has(event, EventType.CONDITION) for event in watchers)
+    watchers = (event for level in runs.throws.catchers_around(node.id) for event in level)
+    rescuable = any(event.interrupting and has_event(event, EventType.CONDITION) for event in watchers)
     certain = not rescuable and _is_certain(search, node.id)
     missing = [edge for edge in routes.incoming[node.id] if search.net.places[edge.id] not in marking]
     sources = [edge.source for edge in missing]
@@ -81,7 +82,7 @@ def _why_missing(routes: Routes, join: Node, sources: list[str], run: Run) -> st
     nodes = routes.graph.nodes
     if any(move.node == join.id for move in run) and join.id not in routes.reach(join.id):
         return "another branch arrives more often, and its extra token finds no partner"
-    upstream = closure(sources, routes.before, avoiding=join.id)
+    upstream = reachable(sources, routes.before, avoiding={join.id})
     for move in reversed(run):
         if move.node not in upstream:
             continue
@@ -101,26 +102,19 @@ def _why_missing(routes: Routes, join: Node, sources: list[str], run: Run) -> st
 
 
 def _is_certain(search: Search, node_id: str) -> bool:
-    """Whether the deadlock stands however the conditions of separate decisions relate to each other.
+    """Whether the deadlock can happen however the conditions of separate gateways relate to each other.
 
-    Think of a game in which the data tries to avoid the deadlock and events try to cause it. It is certain
-    if the data cannot win at all, or if there is a flow that it can never afford to take, or to decline.
+    Think of a game in which the data tries to avoid the deadlock and events try to cause it. The deadlock is
+    certain if the data cannot win, or can win only by never taking, or never declining, some flow.
     """
     safe = _safe(search, set(search.stuck[node_id]))
     if ORIGIN not in safe:
         return True
     if not search.complete:
         return False
-    seen: set[State] = {ORIGIN}
-    queue: list[State] = [ORIGIN]
-    affordable: set[Move] = set()
-    while queue:
-        for move, following in search.next[queue.pop()]:
-            if following in safe:
-                affordable.add(move)
-                if following not in seen:
-                    seen.add(following)
-                    queue.append(following)
+    steps = {state: [following for _, following in search.next[state] if following in safe] for state in safe}
+    reached = reachable([ORIGIN], steps)
+    affordable = {move for state in reached for move, following in search.next[state] if following in safe}
     return _decisions(affordable) != _decisions(search.moves)
 
 
@@ -134,43 +128,26 @@ def _decisions(moves: Iterable[Move]) -> set[tuple[str, bool]]:
 
 
 def _safe(search: Search, deadlocks: set[State]) -> set[State]:
-    """The states from which the data can steer clear of these deadlocks, whatever events do."""
-    chance = {n for n, step in search.net.steps.items() if search.net.rules.is_chance(step.node)} | {TOP}
+    """Returns the states from which some data avoids these deadlocks, whatever events occur."""
+    chance = {
+        n for n, step in search.net.steps.items() if search.net.rules.is_decided_by_events(step.node)
+    } | {TOP}
     ends = {state for state, moves in search.next.items() if not moves}
     # A run that never ends is no deadlock.
-    ends |= search.next.keys() - _leading_to(search, ends, set())
+    ends |= search.next.keys() - reachable(ends, search.previous)
+    decided_by_data = {
+        s for s, moves in search.next.items() if len(moves) > 1 and moves[0][0].node not in chance
+    }
     lost = set(deadlocks)
     while True:
-        safe = _leading_to(search, ends - lost, lost)
+        safe = reachable(ends, search.previous, avoiding=lost)
         lost = search.next.keys() - safe
         risky = {
             state for state in safe if any(m.node in chance and s in lost for m, s in search.next[state])
         }
         if not risky:
             return safe
-        lost |= _by_chance(search, risky, chance)
-
-
-def _by_chance(search: Search, goals: set[State], chance: set[str]) -> set[State]:
-    """The states from which events can lead to one of these without the data having a say."""
-    seen, queue = set(goals), list(goals)
-    while queue:
-        for state in search.previous[queue.pop()]:
-            moves = search.next[state]
-            if state not in seen and (len(moves) == 1 or moves[0][0].node in chance):
-                seen.add(state)
-                queue.append(state)
-    return seen
-
-
-def _leading_to(search: Search, goals: set[State], avoiding: set[State]) -> set[State]:
-    seen, queue = set(goals), list(goals)
-    while queue:
-        for state in search.previous[queue.pop()]:
-            if state not in seen and state not in avoiding:
-                seen.add(state)
-                queue.append(state)
-    return seen
+        lost |= reachable(risky, search.previous, avoiding=decided_by_data - risky)
 
 
 def _unsynchronised(runs: Runs, search: Search, node: Node) -> Iterator[Problem]:
@@ -200,7 +177,7 @@ def _unsynchronised(runs: Runs, search: Search, node: Node) -> Iterator[Problem]
 
 
 def _last_fork(routes: Routes, merge: Node, run: Run) -> Move | None:
-    """The last move that sent several tokens towards a merge."""
+    """Returns the last move that sent several tokens towards a merge."""
     edges = routes.graph.edges
     for move in reversed(run):
         targets = [edges[token].target for token in move.tokens if token in edges]

@@ -55,7 +55,7 @@ def _within(old: Decision, new: Decision, owner: str) -> Iterator[Change]:
 
 
 def _differing(old: Sequence[Part], new: Sequence[Part]) -> Iterator[tuple[Numbered, Numbered]]:
-    """Rows have no identity, so they are paired as a text's lines are."""
+    """Pairs the rows as a text diff pairs lines, because rows have no ids."""
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if tag != "equal":
             yield from zip_longest(
@@ -70,7 +70,7 @@ def _setting(value: Any) -> str:
 
 
 def _fields(decision: Decision, part: Part) -> dict[str, str]:
-    """What a column or a rule says, a rule's cells under the titles of their columns."""
+    """Returns the settings of a column, or the cells of a rule by the titles of their columns."""
     if not isinstance(part, Rule):
         return {key: value for key, value in part if value}
     titles = [column.title for column in decision.inputs]

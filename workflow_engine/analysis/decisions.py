@@ -1,8 +1,8 @@
-"""Business rule tasks, and the decisions that they name."""
+"""Checks business rule tasks against the decisions that they name."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from workflow_engine.analysis.data import Data
+from workflow_engine.analysis.data_flow import Data
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.variables import is_set
 from workflow_engine.analysis.wording import listed, quoted, without_made_up_ids
@@ -50,7 +50,7 @@ def problems_of_data(
 def problems_of_callers(
     decision: DecisionDefinition, processes: Iterable[ProcessDefinition]
 ) -> Iterator[Problem]:
-    """The same lack, as a finding about the decision."""
+    """Reports, on the decision, the variables that it reads and that a calling process never sets."""
     for process in processes:
         graph = process.graph
         if callers := [node for node in graph.nodes.values() if node.decision == decision.id]:

@@ -1,9 +1,9 @@
-"""`requires` and `completion` that can never be met, or that some run cannot meet."""
+"""Reports `requires` and `completion` that no run can meet, or that some run cannot meet."""
 
 from collections.abc import Callable, Iterator
 
 from workflow_engine.analysis.moves import Ending, Move
-from workflow_engine.analysis.routes import Routes, closure
+from workflow_engine.analysis.routes import Routes, reachable
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import TOP
@@ -19,7 +19,7 @@ def problems(runs: Runs) -> Iterator[Problem]:
     for node_id, names in needs.items():
         for name in dict.fromkeys(names):
             # Stages that require each other are a fault of the references, reported with those.
-            if node_id not in closure([name], needs):
+            if node_id not in reachable([name], needs):
                 yield from _requirement(runs, nodes[node_id], nodes[name])
     for name in dict.fromkeys(runs.graph.process.completion):
         if name in nodes:
@@ -28,10 +28,15 @@ def problems(runs: Runs) -> Iterator[Problem]:
 
 def _requirement(runs: Runs, stage: Node, required: Node) -> Iterator[Problem]:
     routes = runs.routes
-    source, holder = routes.siblings(required.id, stage.id)
+    source, holder = routes.in_common_scope(required.id, stage.id)
     scope = runs.graph.parent[holder]
     search = runs.searches.get(scope)
-    if not search or source == holder or routes.is_off_flow(source) or routes.is_off_flow(holder):
+    if (
+        not search
+        or source == holder
+        or routes.starts_outside_flow(source)
+        or routes.starts_outside_flow(holder)
+    ):
         return
     # A step that is not connected yet is reported as that.
     if source not in search.net.rank or holder not in search.net.rank:
@@ -75,7 +80,10 @@ def _bypassed(runs: Runs, stage: Node, required: Node, source: str) -> Iterator[
 
 
 def _without(stage: Node, holder: str) -> Callable[[Move], bool]:
-    """Allows the moves that leave a stage without success. Its container may have run it, however it ends."""
+    """Returns a filter for the moves in which a stage does not succeed.
+
+    Any move of a subprocess around the stage is excluded, since the stage may have succeeded inside it.
+    """
     return lambda move: move.node != holder or (holder == stage.id and not move.completes)
 
 
@@ -85,7 +93,7 @@ def _completion(runs: Runs, stage: Node) -> Iterator[Problem]:
     node_id = stage.id
     for scope in graph.ancestors(stage.id):
         search = runs.searches.get(scope)
-        if not search or runs.routes.is_off_flow(node_id):
+        if not search or runs.routes.starts_outside_flow(node_id):
             return
         moves = runs.possible_moves(scope)
         if node_id not in (search.net.rank if moves is None else {move.node for move in moves}):

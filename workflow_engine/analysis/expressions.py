@@ -1,4 +1,4 @@
-"""Expressions that can be read, and give null whatever the variables."""
+"""Reports expressions that parse, but give null whatever the variables are."""
 
 from workflow_engine import feel
 from workflow_engine.analysis.wording import flow, quoted

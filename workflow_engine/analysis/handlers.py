@@ -1,4 +1,4 @@
-"""Handlers that nothing serves, and what those that are served have to say."""
+"""Reports handlers that are not registered, and the problems that registered handlers find themselves."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -16,10 +16,10 @@ from workflow_engine.errors import InvalidInput, Problem
 from workflow_engine.spelling import nearest
 
 LONGEST_INLINE = timedelta(seconds=30)
-"""As long as other writers wait for the lock that an inline handler holds."""
+"""How long other writers wait for the lock that an inline handler holds."""
 
 
-class Served(Protocol):
+class RegisteredHandler(Protocol):
     inline: bool
 
     def effect_on(self, node: Node) -> Effect: ...
@@ -27,7 +27,7 @@ class Served(Protocol):
     def problems(self, node: Node) -> Iterable[Problem]: ...
 
 
-def problems(graph: Graph, handlers: Mapping[str, Served]) -> Iterator[Problem]:
+def problems(graph: Graph, handlers: Mapping[str, RegisteredHandler]) -> Iterator[Problem]:
     for node in graph.nodes.values():
         via = (node.inputs or {}).get("via") if node.kind is Kind.INTENT_TASK else None
         name = "interlock.email" if str(via).lower() == "email" else node.handler
@@ -64,14 +64,11 @@ def _long_inline(node: Node) -> Iterator[Problem]:
 
 
 def _via(node: Node, via: str) -> Iterator[Problem]:
+    remedy = "For an e-mail, write 'via: email'"
     if is_expression(via):
-        yield _ignored(
-            node, "inputs.via", "a computed way is only recorded", "For an e-mail, write 'via: email'"
-        )
+        yield _ignored(node, "inputs.via", "a computed way is only recorded", remedy)
     elif nearest(via, ["email"]):
-        yield _ignored(
-            node, "inputs.via", f"nothing here delivers by '{via}'", "For an e-mail, write 'via: email'"
-        )
+        yield _ignored(node, "inputs.via", f"nothing here delivers by '{via}'", remedy)
 
 
 def _ignored(node: Node, key: str, why: str, remedy: str) -> Problem:

@@ -1,16 +1,17 @@
-"""The token rules, without data: everything that may come of one node's running once."""
+"""BPMN's token rules without data: every possible outcome of running one node once."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import combinations, islice, product
 
-from workflow_engine.analysis.routes import CHOICES, Routes, closure, has
+from workflow_engine.analysis.routes import CHOICES, Routes, reachable
 from workflow_engine.analysis.throws import Throws
+from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import Edge, EventType, Kind, Node
 
 FEW = 3
-"""Up to this many conditions or events at one node, all their combinations are always tried."""
+"""With at most this many conditions or events at one node, every combination of them is tried."""
 MOST_MOVES = 2048
 MOST_TOKENS = 1000
 
@@ -25,8 +26,8 @@ class Ending(Enum):
 
 
 @dataclass(frozen=True)
-class Summary:
-    """All that the scope around a container needs to know about its inside."""
+class ScopeSummary:
+    """What the search of the enclosing scope needs to know about a subprocess."""
 
     finishes: bool = True
     always_fired: frozenset[str] = frozenset()
@@ -35,29 +36,31 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class Move:
+    """One possible outcome of running a node."""
+
     node: str
     path: tuple[str, ...]
-    """The ids that it adds to a trace."""
+    """The ids of the nodes and flows that the move adds to a trace."""
     tokens: tuple[str, ...] = ()
-    """Where tokens appear: on these flows, or at these nodes where no flow leads there."""
+    """The flows that get a token, or the nodes where a token appears without a flow."""
     declined: tuple[str, ...] = ()
     """The flows whose conditions were false."""
     ending: Ending | None = None
     completes: bool = True
     branches_off: bool = False
-    """A non-interrupting boundary event fired."""
+    """Whether a non-interrupting boundary event fired."""
 
 
-class Rules:
-    def __init__(self, routes: Routes, throws: Throws, summaries: Mapping[str, Summary]) -> None:
+class TokenRules:
+    def __init__(self, routes: Routes, throws: Throws, summaries: Mapping[str, ScopeSummary]) -> None:
         self.routes = routes
         self.throws = throws
         self.summaries = summaries
         self.exhaustive = True
-        """False once some combinations were left out for their sheer number."""
+        """False once combinations were skipped because there were too many."""
 
     def moves(self, node: Node) -> list[Move]:
-        summary = self.summaries.get(node.id, Summary())
+        summary = self.summaries.get(node.id, ScopeSummary())
         boundaries = [event for event in self.routes.boundaries[node.id] if self.throws.can_fire(event)]
         exits = self._exits(node) if summary.finishes else []
         exits += [
@@ -81,10 +84,10 @@ class Rules:
         return moves
 
     def finishes(self, node: Node) -> bool:
-        return self.summaries.get(node.id, Summary()).finishes
+        return self.summaries.get(node.id, ScopeSummary()).finishes
 
-    def is_chance(self, node: Node) -> bool:
-        """Whether events alone choose between the node's moves, so that each can happen with any data."""
+    def is_decided_by_events(self, node: Node) -> bool:
+        """Whether outside events alone choose the node's move, so that any move can happen with any data."""
         routes = self.routes
         if node.kind is Kind.EVENT_BASED_GATEWAY:
             events = [routes.graph.nodes[edge.target] for edge in routes.outgoing[node.id]]
@@ -95,21 +98,21 @@ class Rules:
 
     def _subsets(self, host: Node, events: Sequence[Node]) -> Iterator[tuple[Node, ...]]:
         sizes = list(range(len(events) + 1))
-        if len(events) > FEW and self._keep_apart(host):
+        if len(events) > FEW and self._branches_never_meet(host):
             sizes = [0, 1, len(events)]
         return (subset for size in sizes for subset in combinations(events, size))
 
-    def _keep_apart(self, host: Node) -> bool:
-        """Whether no two of the branches that leave an activity ever meet, except at an end."""
+    def _branches_never_meet(self, host: Node) -> bool:
+        """Whether the branches that leave an activity share no node except end events."""
         after = self.routes.after
-        steps = [n for first in after[host.id] for n in closure([first], after) if not self._is_end(n)]
+        steps = [n for first in after[host.id] for n in reachable([first], after) if not self._is_end(n)]
         return len(set(steps)) == len(steps)
 
     def _exits(self, node: Node) -> list[Move]:
         here = (node.id,)
-        if node.kind is Kind.END and has(node, EventType.TERMINATE):
+        if node.kind is Kind.END and has_event(node, EventType.TERMINATE):
             return [Move(node.id, here, ending=Ending.TERMINATED)]
-        if node.id in self.throws.abrupt:
+        if node.id in self.throws.aborting:
             return [Move(node.id, here, ending=Ending.THROWN)]
         if target := self.routes.graph.link_target(node):
             return [Move(node.id, here, (target.id,))]
@@ -169,9 +172,9 @@ class Rules:
         ]
 
     def _independent(self, split: Node) -> bool:
-        """Whether each branch keeps to itself until it ends or meets the others in one inclusive join.
+        """Whether the branches stay separate until they end or meet in a single inclusive join.
 
-        Then one branch at a time shows all that any combination of them could.
+        If so, trying one branch at a time finds everything that a combination of them would.
         """
         routes = self.routes
         entries = routes.entries(routes.graph.parent[split.id])
@@ -179,8 +182,8 @@ class Rules:
         for edge in routes.outgoing[split.id]:
             others = list(routes.after[split.id])
             others.remove(edge.target)
-            outside = closure(entries, {**routes.after, split.id: others})
-            own = closure([edge.target], routes.after) - outside
+            outside = reachable(entries, {**routes.after, split.id: others})
+            own = reachable([edge.target], routes.after) - outside
             steps = [step for node_id in own for step in routes.after[node_id]] if own else [edge.target]
             leaving = [step for step in steps if step not in own and not self._is_end(step)]
             if len(leaving) > 1:

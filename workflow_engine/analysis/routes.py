@@ -1,33 +1,33 @@
-"""Where tokens can go, read from the drawing alone: order, reach, and what may run side by side."""
+"""Where tokens can go, judging by the flows alone: order, reachability and concurrency."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
-from workflow_engine.analysis.cases import Cases
+from workflow_engine.analysis.truth_tables import Cases
 from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import Edge, EventType, Kind, Node
 
+T = TypeVar("T")
 CHOICES = frozenset({Kind.EXCLUSIVE_GATEWAY, Kind.EVENT_BASED_GATEWAY})
 
 
-def has(node: Node, *types: EventType) -> bool:
-    return any(event.type in types for event in node.events)
-
-
-def closure(starts: Iterable[str], steps: Mapping[str, Sequence[str]], avoiding: str = TOP) -> set[str]:
-    seen = set(starts) - {avoiding}
+def reachable(starts: Iterable[T], steps: Mapping[T, Sequence[T]], avoiding: Collection[T] = ()) -> set[T]:
+    """Returns the starts and all that the steps lead to from them, without entering what is avoided."""
+    seen = {start for start in starts if start not in avoiding}
     queue = list(seen)
     while queue:
         for following in steps.get(queue.pop(), ()):
-            if following not in seen and following != avoiding:
+            if following not in seen and following not in avoiding:
                 seen.add(following)
                 queue.append(following)
     return seen
 
 
 class Routes:
-    """The graph without its dangling parts. Every answer is about one scope at a time."""
+    """The graph without its dangling references. Each answer concerns a single scope."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -35,7 +35,7 @@ class Routes:
         self.scopes = [scope for scope, nodes in graph.children.items() if nodes]
         """Outer scopes come before those inside them."""
         self.broken: set[str] = set()
-        """Scopes whose runs are undefined: they have a loose end, or are of an unsupported kind."""
+        """Scopes that cannot be analysed, because they have a dangling reference or an unsupported kind."""
         self.incoming: dict[str, list[Edge]] = defaultdict(list)
         self.outgoing: dict[str, list[Edge]] = defaultdict(list)
         self.boundaries: dict[str, list[Node]] = defaultdict(list)
@@ -61,19 +61,19 @@ class Routes:
             if node.kind is Kind.BOUNDARY:
                 if node.attached_to is None or graph.parent.get(node.attached_to) != scope:
                     self.broken.add(scope)
-                elif not has(node, EventType.COMPENSATE):
+                elif not has_event(node, EventType.COMPENSATE):
                     self.boundaries[node.attached_to].append(node)
                     steps.append((node.attached_to, node.id))
             elif target := graph.link_target(node):
                 steps.append((node.id, target.id))
-            elif node.kind is Kind.THROW and has(node, EventType.LINK):
+            elif node.kind is Kind.THROW and has_event(node, EventType.LINK):
                 self.broken.add(scope)
         for source, following in steps:
             self.after[source].append(following)
             self.before[following].append(source)
 
     def beginnings(self, scope: str) -> list[list[Node]]:
-        """The ways in which a scope can begin: for each, the nodes that get a token."""
+        """Lists the ways in which a scope can begin, each as the nodes that get a token."""
         graph = self.graph
         entries = graph.entry_nodes(scope)
         if scope != TOP and graph.nodes[scope].kind is not Kind.EVENT_SUBPROCESS:
@@ -90,13 +90,16 @@ class Routes:
         return [node.id for way in self.beginnings(scope) for node in way]
 
     def reach(self, node_id: str) -> set[str]:
-        """The nodes that a token can get to once it has come to this one."""
+        """Returns the nodes that a token can reach from this one."""
         if node_id not in self._reach:
-            self._reach[node_id] = closure(self.after[node_id], self.after)
+            self._reach[node_id] = reachable(self.after[node_id], self.after)
         return self._reach[node_id]
 
     def enterable(self, scope: str, passes: Callable[[str, str], bool]) -> set[str]:
-        """The nodes that can start if only these steps are taken. A parallel join needs all its flows."""
+        """Returns the nodes that can start using only the steps that `passes` allows.
+
+        A parallel join needs all of its incoming flows.
+        """
         entered = set(self.entries(scope))
         queue = list(entered)
         arrived: dict[str, set[str]] = defaultdict(set)
@@ -139,34 +142,34 @@ class Routes:
                 stack.append((following, steps))
         return {node_id: rank for rank, node_id in enumerate(reversed(finished[:-1]))}
 
-    def siblings(self, first: str, second: str) -> tuple[str, str]:
-        """The two nodes, or the containers around them, in the innermost scope that they share."""
+    def in_common_scope(self, first: str, second: str) -> tuple[str, str]:
+        """Returns the children of the innermost common scope that are, or contain, the two nodes."""
         graph = self.graph
         holders = {graph.parent[n]: n for n in (first, *graph.ancestors(first)) if n != TOP}
         while graph.parent[second] not in holders:
             second = graph.parent[second]
         return holders[graph.parent[second]], second
 
-    def is_off_flow(self, node_id: str) -> bool:
-        """Whether it starts at a moment that no sequence flow decides."""
+    def starts_outside_flow(self, node_id: str) -> bool:
+        """Whether the node is a compensation handler or an event subprocess, which no flow starts."""
         is_handler = node_id in self.graph.compensation_handlers
         return is_handler or self.graph.nodes[node_id].kind is Kind.EVENT_SUBPROCESS
 
     def may_precede(self, first: str, second: str) -> bool:
-        """Whether `first` may run before `second` starts, or while it waits to. When in doubt, yes."""
-        one, other = self.siblings(first, second)
+        """Whether `first` may run before `second` starts, or while it waits to start. True when in doubt."""
+        one, other = self.in_common_scope(first, second)
         return (
             self.graph.parent[one] in self.broken
             or (one == other and first != second)
-            or self.is_off_flow(one)
-            or self.is_off_flow(other)
+            or self.starts_outside_flow(one)
+            or self.starts_outside_flow(other)
             or other in self.reach(one)
             or self.concurrent(one, other)
         )
 
     def concurrent(self, first: str, second: str) -> bool:
         """Whether the two lie on different branches of a fork, before those branches meet."""
-        one, other = self.siblings(first, second)
+        one, other = self.in_common_scope(first, second)
         if self.graph.parent[one] in self.broken:
             return False
         forks_of_other = self._branches[other]
@@ -196,12 +199,12 @@ class Routes:
         for scope in self.scopes:
             for way in self.beginnings(scope):
                 if len(way) > 1:
-                    yield from (((scope,), node.id, closure([node.id], self.after)) for node in way)
+                    yield from (((scope,), node.id, reachable([node.id], self.after)) for node in way)
         for node in filter(self.forks, self.graph.nodes.values()):
             for edge in self.outgoing[node.id]:
-                yield node.id, edge.id, closure([edge.target], self.after, node.id)
+                yield node.id, edge.id, reachable([edge.target], self.after, {node.id})
             for boundary in self.boundaries[node.id]:
                 if not boundary.interrupting:
                     rest = [step for step in self.after[node.id] if step != boundary.id]
-                    yield (node.id, boundary.id), node.id, closure(rest, self.after, node.id) | {node.id}
-                    yield (node.id, boundary.id), boundary.id, closure([boundary.id], self.after, node.id)
+                    yield (node.id, boundary.id), node.id, reachable(rest, self.after, {node.id}) | {node.id}
+                    yield (node.id, boundary.id), boundary.id, reachable([boundary.id], self.after, {node.id})

@@ -1,21 +1,21 @@
-"""Runs every family of rules. A new family is one module and one line here."""
+"""Runs every group of checks. A new group is one module and one line here."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from workflow_engine.analysis import (
     conditions,
-    dead,
+    dead_elements,
     deadlocks,
     decisions,
     evidence,
     handlers,
+    parallel_writes,
     transactions,
+    untimed_waits,
     variables,
-    waits,
-    writes,
 )
-from workflow_engine.analysis.data import Data
+from workflow_engine.analysis.data_flow import Data
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.decisions import DecisionDefinition
@@ -29,13 +29,13 @@ MOST_WARNINGS = 50
 
 def problems(
     graph: Graph,
-    served: Mapping[str, handlers.Served] | None,
+    registered: Mapping[str, handlers.RegisteredHandler] | None,
     deployed: Collection[str] | Mapping[str, DecisionDefinition] | None,
     known: Sequence[Problem],
 ) -> Iterator[Problem]:
-    """What there is to add to the `known` faults of structure, references and syntax."""
-    if served is not None:
-        yield from handlers.problems(graph, served)
+    """Yields the findings that add to the `known` problems of structure, references and syntax."""
+    if registered is not None:
+        yield from handlers.problems(graph, registered)
     if deployed is not None:
         yield from decisions.problems(graph, deployed)
     ids = [
@@ -58,12 +58,12 @@ def problems(
     runs = Runs(routes)
     faulty = {problem.element for problem in known}
     yield from deadlocks.problems(runs)
-    yield from (problem for problem in dead.problems(runs) if problem.element not in faulty)
+    yield from (problem for problem in dead_elements.problems(runs) if problem.element not in faulty)
     yield from evidence.problems(runs)
     yield from islice(conditions.problems(routes, data), MOST_WARNINGS)
     yield from islice(variables.problems(routes, data), MOST_WARNINGS)
     if isinstance(deployed, Mapping):
         yield from islice(decisions.problems_of_data(routes, data, deployed), MOST_WARNINGS)
-    yield from writes.problems(routes, data)
-    yield from transactions.problems(routes, served or {})
-    yield from waits.problems(runs)
+    yield from parallel_writes.problems(routes, data)
+    yield from transactions.problems(routes, registered or {})
+    yield from untimed_waits.problems(runs)

@@ -1,8 +1,8 @@
 """A bounded search of the markings of one scope.
 
-Steps never compete for a token, so every order of concurrent steps ends in the same marking, and one order
-is enough: each marking moves only its most upstream token. That order also brings tokens that are bound for
-the same merge to it together.
+Steps never compete for a token, so every order of concurrent steps ends in the same marking. The search
+therefore tries one order only, always moving the most upstream token. That order also brings tokens that head
+for the same merge to it together.
 """
 
 from collections import defaultdict, deque
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from workflow_engine.analysis.moves import Ending, Move
-from workflow_engine.analysis.net import Marking, Net, State, Step
+from workflow_engine.analysis.petri_net import Marking, Net, State, Step
 
 ORIGIN: Marking = ()
 Run = list[Move]
@@ -32,7 +32,7 @@ class Search:
         self._explore(state for _, state in self.next[ORIGIN])
 
     @property
-    def out_of_room(self) -> bool:
+    def exceeded_budget(self) -> bool:
         return not self.net.rules.exhaustive or (bool(self.cut) and self.spent >= self.budget)
 
     @property
@@ -66,7 +66,7 @@ class Search:
     def run(
         self, goal: Callable[[Move, State], bool], allowed: Callable[[Move], bool] = lambda _: True
     ) -> Run | None:
-        """The shortest run of allowed moves whose last one meets the goal."""
+        """Returns the shortest run of allowed moves whose last move meets the goal."""
         came: dict[State, tuple[Move, State]] = {}
         queue = deque[State]([ORIGIN])
         while queue:

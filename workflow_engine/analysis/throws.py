@@ -1,10 +1,10 @@
-"""Which event catches what is thrown, and so which throws cut their scope short."""
+"""Works out which event catches each throw, and which throws abort their scope."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from workflow_engine.analysis.routes import has
 from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventDefinition, EventType, Kind, Node
 
 CALLS_OUT = frozenset({Kind.SERVICE_TASK, Kind.BUSINESS_RULE_TASK, Kind.CALL_ACTIVITY})
@@ -15,20 +15,20 @@ class Throws:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.throwers: dict[str, list[Node]] = defaultdict(list)
-        """The throw and end events that each catching event answers."""
-        self.abrupt: set[str] = set()
-        """Events after which their scope does not go on to a normal end."""
+        """For each catching event, the throw and end events that it catches."""
+        self.aborting: set[str] = set()
+        """The events after which their scope does not reach a normal end."""
         self.signals: set[str | None] = set()
-        self._unforeseen: set[tuple[str, EventType]] = set()
+        self._thrown_by_code: set[tuple[str, EventType]] = set()
         for node in graph.nodes.values():
             if node.kind in (Kind.THROW, Kind.END):
                 for event in node.events:
                     self._throw(node, event)
             for scope in graph.ancestors(node.id):
                 if node.handler or node.kind in CALLS_OUT:
-                    self._unforeseen.add((scope, EventType.ERROR))
+                    self._thrown_by_code.add((scope, EventType.ERROR))
                 if node.kind is Kind.CALL_ACTIVITY:
-                    self._unforeseen.add((scope, EventType.ESCALATION))
+                    self._thrown_by_code.add((scope, EventType.ESCALATION))
 
     def _throw(self, node: Node, event: EventDefinition) -> None:
         if event.type is EventType.SIGNAL:
@@ -36,21 +36,21 @@ class Throws:
         elif event.type not in FROM_INSIDE:
             return
         if event.type in (EventType.ERROR, EventType.CANCEL):
-            self.abrupt.add(node.id)
-        for level in self.listeners(node.id):
+            self.aborting.add(node.id)
+        for level in self.catchers_around(node.id):
             matches = _catching(level, event.type, event.name) or _catching(level, event.type, None)
             for catcher in matches:
                 self.throwers[catcher.id].append(node)
                 if catcher.interrupting:
-                    self.abrupt.add(node.id)
+                    self.aborting.add(node.id)
             if matches and event.type is not EventType.SIGNAL:
                 return
 
     def ends_scope(self, node_id: str) -> bool:
-        return node_id in self.abrupt or has(self.graph.nodes[node_id], EventType.TERMINATE)
+        return node_id in self.aborting or has_event(self.graph.nodes[node_id], EventType.TERMINATE)
 
-    def listeners(self, node_id: str) -> Iterator[list[Node]]:
-        """The events that watch over a node's scopes, level by level from the inside."""
+    def catchers_around(self, node_id: str) -> Iterator[list[Node]]:
+        """Yields the boundary and start events that can catch what a node throws, innermost scope first."""
         graph = self.graph
         for scope in graph.ancestors(node_id):
             # An event subprocess cannot catch what it, or another in its scope, throws.
@@ -68,11 +68,11 @@ class Throws:
         scope = catcher.attached_to or graph.parent.get(graph.parent[catcher.id], TOP)
         if scope != TOP and not graph.children.get(scope):
             return True
-        unforeseen = any((scope, event.type) in self._unforeseen for event in catcher.events)
+        unforeseen = any((scope, event.type) in self._thrown_by_code for event in catcher.events)
         return unforeseen or bool(self.throwers[catcher.id])
 
     def is_outside_event(self, node: Node) -> bool:
-        """Whether it happens regardless of the instance's data and of its other branches."""
+        """Whether the event occurs regardless of the instance's data and of its other branches."""
         return not self.throwers[node.id] and not any(
             event.type is EventType.CONDITION
             or (event.type is EventType.SIGNAL and event.name in self.signals)

@@ -1,18 +1,21 @@
-"""Effects that would stay in place when their transaction is cancelled."""
+"""Reports effects that nothing would undo when their transaction is cancelled."""
 
 from collections.abc import Iterator, Mapping
 
-from workflow_engine.analysis.handlers import Served
-from workflow_engine.analysis.routes import Routes, has
+from workflow_engine.analysis.handlers import RegisteredHandler
+from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.model import Effect, EventType, Kind, Node
+from workflow_engine.definition.keys import has_event
+from workflow_engine.definition.model import HANDLER_TASKS, Effect, EventType, Kind, Node
 from workflow_engine.errors import Problem
 
 
-def problems(routes: Routes, handlers: Mapping[str, Served]) -> Iterator[Problem]:
+def problems(routes: Routes, handlers: Mapping[str, RegisteredHandler]) -> Iterator[Problem]:
     graph = routes.graph
-    cancels = [node for node in graph.nodes.values() if node.kind is Kind.END and has(node, EventType.CANCEL)]
+    cancels = [
+        node for node in graph.nodes.values() if node.kind is Kind.END and has_event(node, EventType.CANCEL)
+    ]
     for node in graph.nodes.values():
         if not cancels or not _has_effect(node, handlers):
             continue
@@ -30,8 +33,8 @@ def problems(routes: Routes, handlers: Mapping[str, Served]) -> Iterator[Problem
                 break
 
 
-def _has_effect(node: Node, handlers: Mapping[str, Served]) -> bool:
-    if node.kind not in (Kind.SERVICE_TASK, Kind.SEND_TASK, Kind.BUSINESS_RULE_TASK) or node.verifies:
+def _has_effect(node: Node, handlers: Mapping[str, RegisteredHandler]) -> bool:
+    if node.kind not in HANDLER_TASKS or node.verifies:
         return False
     if not node.handler and node.kind is not Kind.SERVICE_TASK:
         return False
@@ -40,25 +43,25 @@ def _has_effect(node: Node, handlers: Mapping[str, Served]) -> bool:
 
 
 def _uncompensated_in(graph: Graph, node: Node) -> Iterator[str]:
-    """The transactions around a node, up to the first container that is compensated as a whole."""
+    """Yields the transactions around a node, up to the first subprocess that is compensated as a whole."""
     for scope in (node.id, *graph.ancestors(node.id)):
         if scope == TOP or scope in graph.compensation_handlers:
             return
         holder = graph.nodes[scope]
-        if any(has(start, EventType.COMPENSATE) for start in graph.start_events(scope)):
+        if any(has_event(start, EventType.COMPENSATE) for start in graph.start_events(scope)):
             return
         if holder.kind is Kind.TRANSACTION:
             yield scope
         starts = (
             start for inner in graph.event_subprocesses[scope] for start in graph.start_events(inner.id)
         )
-        if holder.compensated_by or any(has(start, EventType.COMPENSATE) for start in starts):
+        if holder.compensated_by or any(has_event(start, EventType.COMPENSATE) for start in starts):
             return
 
 
 def _can_follow(routes: Routes, node: Node, cancel: Node) -> bool:
-    """The last effect needs no undoing if only its own failure cancels the transaction."""
-    holder, _ = routes.siblings(node.id, cancel.id)
+    """Whether the cancel event can be reached after the node succeeds, not only when it fails."""
+    holder, _ = routes.in_common_scope(node.id, cancel.id)
     if holder != node.id or node.for_each or node.loop:
         return routes.may_precede(node.id, cancel.id)
     onward = (edge.target for edge in routes.outgoing[node.id])

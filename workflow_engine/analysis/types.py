@@ -1,4 +1,4 @@
-"""The declared types of variables."""
+"""Reports unknown types of variables, and defaults that do not fit their type."""
 
 from datetime import date
 from decimal import Decimal
@@ -36,7 +36,7 @@ _OTHER_NAMES = {
     }.items()
     for other in others.split()
 } | {name.replace("_", ""): name for name in TYPES}
-"""Types of other languages. They say what is meant, but a form reads its answers only by our own."""
+"""What other languages call the types. Forms recognise only the names in `TYPES`."""
 
 
 def findings(graph: Graph) -> Findings:

@@ -1,8 +1,8 @@
-"""Variables that are read, and that nothing declares or sets."""
+"""Reports variables that are read, but that nothing declares or sets."""
 
 from collections.abc import Iterator
 
-from workflow_engine.analysis.data import Data, lacks_result, names_in
+from workflow_engine.analysis.data_flow import Data, lacks_result, names_in
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.expressions import expressions_of
@@ -20,7 +20,7 @@ _SEE_INPUTS = ("expression", "decision", "assignee", "groups", "due", "form")
 
 
 def problems(routes: Routes, data: Data) -> Iterator[Problem]:
-    """One finding for each name, where it is first read."""
+    """Yields one finding for each name, at the first place that reads it."""
     graph = routes.graph
     reported: set[str] = set()
     for node in graph.nodes.values():
@@ -78,7 +78,7 @@ def _is_provided(data: Data, node: Node, name: str) -> bool:
     scopes = [node.id, *graph.ancestors(node.id)]
     if any(name in data.locals[scope] for scope in scopes):
         return True
-    if any(data.home(write) == TOP for write in data.writes.get(name, ())):
+    if any(data.scope_of(write) == TOP for write in data.writes.get(name, ())):
         return True
     around = [graph.nodes[scope] for scope in scopes[:-1]]
     if name == "loopCounter":
@@ -94,7 +94,7 @@ def _is_provided(data: Data, node: Node, name: str) -> bool:
 
 
 def _may_be_merged(routes: Routes, data: Data, node: Node, *, after: bool) -> bool:
-    for writer in data.open_writers:
+    for writer in data.merging_nodes:
         is_own = writer is node or node.id in routes.graph.ancestors(writer.id)
         if is_own and not after and node.id not in routes.reach(node.id):
             continue

@@ -1,4 +1,4 @@
-"""How findings name things: by label, in an analyst's words."""
+"""How findings name elements: by label, in words that an analyst knows."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Node
 
 MOST_LISTED = 4
-LANDMARK_DISTANCE = 3
+NEIGHBOUR_DISTANCE = 3
 
 _MENTION = re.compile(r"(?P<noun>the (?:[a-z-]+ ){1,3})?'(?P<id>[\w.-]+)'")
 
@@ -25,7 +25,7 @@ def flow(graph: Graph, edge: Edge) -> str:
 
 
 def without_made_up_ids(graph: Graph, text: str) -> str:
-    """Gateways and events are often drawn without a label. Say what and where they are instead."""
+    """Replaces the generated id of an unlabelled node with its kind and its position in the process."""
 
     def described(mention: re.Match[str]) -> str:
         node = graph.nodes.get(mention["id"])
@@ -33,17 +33,17 @@ def without_made_up_ids(graph: Graph, text: str) -> str:
             return mention[0]
         name = f"the {node.noun} "
         lead = (mention["noun"] or "").removesuffix(name)
-        return f"{lead}{name}{_whereabouts(graph, node)}".rstrip()
+        return f"{lead}{name}{_location(graph, node)}".rstrip()
 
     text = _MENTION.sub(described, text)
     return text[:1].upper() + text[1:]
 
 
-def _whereabouts(graph: Graph, node: Node) -> str:
+def _location(graph: Graph, node: Node) -> str:
     if (host := graph.nodes.get(node.attached_to or "")) and not host.is_nameless:
         return f"on {quoted(host)}"
     behind, ahead = [node.id], [node.id]
-    for _ in range(LANDMARK_DISTANCE):
+    for _ in range(NEIGHBOUR_DISTANCE):
         behind = [edge.source for near in behind[:MOST_LISTED] for edge in graph.incoming[near]]
         ahead = [edge.target for near in ahead[:MOST_LISTED] for edge in graph.outgoing[near]]
         # A join is best placed by the one step that follows it, a split by the one before it.

@@ -4,7 +4,8 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from workflow_engine.definition.model import Bounds, Feel, Frozen
+from workflow_engine.definition.attributes import Feel
+from workflow_engine.definition.model import Bounds, Frozen
 
 Tests = str
 """FEEL unary tests: `< 10`, `"a", "b"`, `not([1..5])`."""

@@ -1,4 +1,4 @@
-"""A condition seen as tests of a few subjects against constants, with the values that are worth trying."""
+"""Analyses a condition as comparisons of subjects with constants, and finds the values worth trying."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -20,7 +20,7 @@ OTHER = "\ufffd(anything else)"
 
 
 class Condition:
-    """Whatever is no comparison with constants is a subject of its own, which is true or false."""
+    """A parsed condition. Any part that is not a comparison with constants counts as a boolean subject."""
 
     def __init__(self, text: str) -> None:
         self.constants: dict[tree.Node, list[Any]] = {}
@@ -71,7 +71,7 @@ def _is_constant(node: tree.Node) -> bool:
 
 
 def constants_in(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
-    """The values at which these tests change their answer; none if they are not all simple."""
+    """Returns the values at which these tests change their answer, or none if any test is not simple."""
     found = []
     for node in nodes:
         match node:
@@ -92,7 +92,7 @@ def constants_in(nodes: Sequence[tree.Node], *, ordered: bool) -> list[Any]:
 
 
 def constant_value(node: tree.Node) -> Any:
-    """`UNKNOWN` for whatever depends on variables or on the clock, or is costly to work out."""
+    """Evaluates a constant. Returns `UNKNOWN` if it depends on variables or the clock, or costs too much."""
     if isinstance(node, tree.Name):
         return UNKNOWN
     with suppress(FeelError):
@@ -115,7 +115,7 @@ def _step(value: Any) -> Any:
 
 
 def candidates(constants: Sequence[Any]) -> list[Any]:
-    """One value from each stretch in which no comparison with these constants changes its answer."""
+    """Returns one value from each range in which no comparison with these constants changes its answer."""
     by_type: dict[tuple[type, bool], list[Any]] = {}
     for constant in constants:
         by_type.setdefault((type(constant), getattr(constant, "tzinfo", None) is None), []).append(constant)
@@ -133,7 +133,7 @@ def candidates(constants: Sequence[Any]) -> list[Any]:
 
 
 def _around(points: list[Any]) -> Iterator[Any]:
-    """Examples that convince come first: the constants, then whole steps, then fractions."""
+    """Yields values at and around some points, clearest first: the points, whole steps, then fractions."""
     step = _step(points[0])
     yield from points
     yield from (low + step for low, high in pairwise(points) if high - low > step)
@@ -146,7 +146,7 @@ def _around(points: list[Any]) -> Iterator[Any]:
 
 
 def path_of(subject: tree.Node) -> str | None:
-    """`order.total` for a subject that is just that; None for anything computed."""
+    """Returns the dotted name of a subject such as `order.total`, or None for a computed one."""
     if isinstance(subject, tree.Name):
         return subject.name
     if isinstance(subject, tree.Path) and (base := path_of(subject.base)):
@@ -155,7 +155,7 @@ def path_of(subject: tree.Node) -> str | None:
 
 
 def shown(value: Any) -> str:
-    """A value as a message gives it."""
+    """Formats a value for a message."""
     text = _written(value)
     return text if len(text) <= LONGEST_SHOWN else f"{text[: LONGEST_SHOWN - 1]}…"
 

@@ -1,4 +1,4 @@
-"""What a form's field accepts. The engine holds every completion to it, wherever that comes from."""
+"""Validates the answers to a form's fields. The engine applies this to every completion of a user task."""
 
 from datetime import date
 from decimal import Decimal
@@ -10,7 +10,7 @@ from workflow_engine.feel.values import from_stored, to_plain, to_stored
 
 
 def accept(field: FormField, stored: Any) -> Any:
-    """The answer as it is kept. A refusal's message continues a sentence that begins with the field."""
+    """Returns the answer to store, or raises `InvalidInput` with a message that follows the field's name."""
     plain = to_plain(stored)
     if plain is None or (field.required and isinstance(plain, str) and not plain.strip()):
         if field.required:
@@ -35,7 +35,7 @@ def accept(field: FormField, stored: Any) -> Any:
 
 
 def is_choice(choice: Any, value: Any) -> bool:
-    """A choice with a label is answered by its value, or as a whole."""
+    """Whether a value selects a choice. A labelled choice is selected by its value or as a whole."""
     answers = (value_of(choice), choice)
     return any(it == value and isinstance(it, bool) == isinstance(value, bool) for it in answers)
 
@@ -53,7 +53,7 @@ def caption_of(choice: Any) -> Any:
 
 
 def bounds(field: FormField) -> tuple[Any, Any]:
-    """Of a number, a date or a text's length. None where there is none that can be read."""
+    """Returns the limits of a number, a date or a text's length. A limit that cannot be read is None."""
     if field.type in ("boolean", "choice"):
         return None, None
     read = _date if field.type == "date" else _number

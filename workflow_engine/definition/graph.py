@@ -1,4 +1,4 @@
-"""Indexes over a process, built once: who follows, contains and guards whom."""
+"""Indexes over a process, built once: flows, containment and boundary events by node."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ TOP = ""
 
 
 class Graph:
-    """Tolerates dangling references, so that a broken model can still be checked and drawn."""
+    """The indexes of one process. Dangling references are allowed, so that a broken model can be checked."""
 
     def __init__(self, process: Process) -> None:
         self.process = process
@@ -73,7 +73,7 @@ class Graph:
         return self._starts[scope]
 
     def entry_nodes(self, scope: str) -> list[Node]:
-        """Where tokens appear when a scope begins without a trigger."""
+        """Returns the nodes that get a token when a scope begins without a trigger."""
         if starts := self.start_events(scope):
             return [next((node for node in starts if not node.events), starts[0])]
         return [

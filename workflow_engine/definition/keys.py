@@ -1,35 +1,13 @@
 """Which keys and which events each kind of node takes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
+from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.limits import MAX_ID_LENGTH
-from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, EVENTS, TASKS, EventType, Kind, Node
+from workflow_engine.definition.model import EVENTS, EventType, Kind, Node
 from workflow_engine.spelling import nearest
 
-MESSAGE_TASKS = frozenset({Kind.SEND_TASK, Kind.RECEIVE_TASK})
-HANDLER_TASKS = frozenset({Kind.SERVICE_TASK, Kind.SEND_TASK, Kind.BUSINESS_RULE_TASK})
-THROWING = frozenset({Kind.THROW, Kind.END, Kind.SEND_TASK})
-
-_KINDS_BY_KEYS: dict[str, Iterable[Kind]] = {
-    "id kind label description lane unsupported": Kind,
-    "events": EVENTS | MESSAGE_TASKS,
-    "parallel_multiple": {Kind.START, Kind.CATCH, Kind.BOUNDARY},
-    "attached_to": {Kind.BOUNDARY},
-    "interrupting": {Kind.START, Kind.BOUNDARY},
-    "output": {Kind.END},
-    "inputs outputs": EVENTS | ACTIVITIES,
-    "for_each loop compensated_by start_quantity completion_quantity": ACTIVITIES - {Kind.EVENT_SUBPROCESS},
-    "variables nodes edges": CONTAINERS,
-    "handler effect timeout retry": HANDLER_TASKS | THROWING,
-    "accept rule requires verifies into": TASKS,
-    "expression": {Kind.SCRIPT_TASK},
-    "decision": {Kind.BUSINESS_RULE_TASK},
-    "process": {Kind.CALL_ACTIVITY},
-    "assignee groups due form": {Kind.USER_TASK},
-    "instantiate": {Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY},
-    "activation": {Kind.COMPLEX_GATEWAY},
-}
-KINDS_WITH_KEY = {key: frozenset(kinds) for keys, kinds in _KINDS_BY_KEYS.items() for key in keys.split()}
+KINDS_WITH_KEY = {key: set(Kind) if it.kinds is None else it.kinds for key, it in attributes_of(Node).items()}
 
 _E = EventType
 TRIGGERS = frozenset({_E.MESSAGE, _E.SIGNAL, _E.TIMER, _E.CONDITION})
@@ -43,7 +21,7 @@ EVENTS_OF_KIND = {
     Kind.RECEIVE_TASK: frozenset({_E.MESSAGE}),
 }
 
-_OTHER_NAMES = {
+_SYNONYMS = {
     "name": "label",
     "title": "label",
     "type": "kind",
@@ -57,7 +35,6 @@ _OTHER_NAMES = {
     "candidategroups": "groups",
     "duedate": "due",
 }
-_DEFAULTS = {key: field.default for key, field in Node.model_fields.items()}
 
 
 def misplaced_keys(node: Node) -> list[str]:
@@ -65,28 +42,28 @@ def misplaced_keys(node: Node) -> list[str]:
     return sorted(
         key
         for key in node.model_fields_set
-        if node.kind not in KINDS_WITH_KEY[key] and getattr(node, key) != _DEFAULTS[key]
+        if node.kind not in KINDS_WITH_KEY[key] and getattr(node, key) != attributes_of(Node)[key].default
     )
 
 
 def keys_of(kind: Kind) -> list[str]:
-    """What can be written on a node of this kind, the short forms of its events included."""
+    """Lists the keys that a node of this kind takes, including the short forms of its events."""
     own = [key for key, kinds in KINDS_WITH_KEY.items() if kind in kinds]
     return own + [type_.value for type_ in EventType if type_ in EVENTS_OF_KIND.get(kind, ())]
 
 
-def meant_key(written: str, keys: Collection[str]) -> str | None:
-    """The key that was misspelt, or that another tool calls so."""
-    if (usual := _OTHER_NAMES.get(written.lower().replace("_", ""))) in keys:
+def intended_key(written: str, keys: Collection[str]) -> str | None:
+    """Guesses the key that was meant by a misspelling, or by another tool's name for it."""
+    if (usual := _SYNONYMS.get(written.lower().replace("_", ""))) in keys:
         return usual
     return nearest(written[:MAX_ID_LENGTH], keys)
 
 
-def has_event(node: Node, type_: EventType) -> bool:
-    return any(event.type is type_ for event in node.events)
+def has_event(node: Node, *types: EventType) -> bool:
+    return any(event.type in types for event in node.events)
 
 
-def spoken(kind: Kind) -> str:
-    """A kind as a sentence names it: 'a service task', 'an end event'."""
+def with_article(kind: Kind) -> str:
+    """Names a kind for use in a sentence: 'a service task', 'an end event'."""
     words = kind.replace("_", " ") + (" event" if kind in EVENTS else "")
     return f"{'an' if words[0] in 'ei' else 'a'} {words}"

@@ -1,4 +1,4 @@
-"""The immutable process model. Field names are the YAML keys, with the short forms expanded."""
+"""The immutable process model, where every attribute is declared. Field names are the YAML keys."""
 
 import re
 from collections.abc import Iterator
@@ -7,14 +7,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Feel = str
-"""FEEL source, without a leading `=`."""
-
-Template = Any
-"""JSON data in which each string that starts with `=`, at any depth, is a FEEL expression."""
+from workflow_engine.definition.attributes import Duration, Feel, NodeId, Template, TextOrFeel, attribute
 
 # What modelling tools make up: `Gateway_1dxbgpo`, or anything that holds the start of a UUID.
-_MADE_UP_ID = re.compile(r"[A-Z][A-Za-z]+_[01][0-9a-z]{6}|.*[0-9A-Fa-f]{8}-[0-9A-Fa-f]{4}-.*")
+_GENERATED_ID = re.compile(r"[A-Z][A-Za-z]+_[01][0-9a-z]{6}|.*[0-9A-Fa-f]{8}-[0-9A-Fa-f]{4}-.*")
 
 
 class Kind(StrEnum):
@@ -47,6 +43,12 @@ TASKS = frozenset(kind for kind in Kind if kind.endswith("task"))
 CONTAINERS = frozenset({Kind.SUBPROCESS, Kind.EVENT_SUBPROCESS, Kind.TRANSACTION})
 ACTIVITIES = TASKS | CONTAINERS | {Kind.CALL_ACTIVITY}
 GATEWAYS = frozenset(kind for kind in Kind if kind.endswith("gateway"))
+STEPS = ACTIVITIES - {Kind.EVENT_SUBPROCESS}
+"""The activities that a sequence flow can lead to."""
+MESSAGE_TASKS = frozenset({Kind.SEND_TASK, Kind.RECEIVE_TASK})
+HANDLER_TASKS = frozenset({Kind.SERVICE_TASK, Kind.SEND_TASK, Kind.BUSINESS_RULE_TASK})
+THROWING = frozenset({Kind.THROW, Kind.END, Kind.SEND_TASK})
+WITH_HANDLER = HANDLER_TASKS | THROWING
 
 
 class EventType(StrEnum):
@@ -76,10 +78,10 @@ class Frozen(BaseModel):
 
 class Variable(Frozen):
     name: str
-    type: str | None = None
-    default_value: Any = None
-    required: bool = False
-    description: str | None = None
+    type: str | None = attribute(xml="@type")
+    default_value: Any = attribute(xml="@defaultValue")
+    required: bool = attribute(xml="@required", default=False)
+    description: str | None = attribute(xml="@description")
 
 
 class Timer(Frozen):
@@ -89,7 +91,7 @@ class Timer(Frozen):
     date: str | None = None
     cycle: str | None = None
     cron: str | None = None
-    zone: str | None = None
+    zone: str | None = attribute(xml="@interlock:zone")
 
 
 class EventDefinition(Frozen):
@@ -105,8 +107,8 @@ class EventDefinition(Frozen):
 class ForEach(Frozen):
     items: Feel | None = None
     count: int | Feel | None = None
-    as_: str | None = Field(None, alias="as")
-    sequential: bool = False
+    as_: str | None = attribute(key="as")
+    sequential: bool = attribute(xml="@isSequential", default=False)
     until: int | Feel = "all"
     """`all`, `any`, a number of completed iterations, or a condition."""
     collect: Feel | None = None
@@ -114,27 +116,27 @@ class ForEach(Frozen):
 
 
 class Loop(Frozen):
-    while_: Feel | None = Field(None, alias="while")
-    test_before: bool = False
-    max: int | None = None
+    while_: Feel | None = attribute(key="while")
+    test_before: bool = attribute(xml="@testBefore", default=False)
+    max: int | None = attribute(xml="@loopMaximum")
 
 
 class Retry(Frozen):
     max_retries: int = 3
-    backoff: str | None = None
+    backoff: Duration | None = attribute(xml="@interlock:backoff")
     """The first delay, which doubles each time. Without it a retry is due at once."""
-    max_backoff: str | None = None
+    max_backoff: Duration | None = attribute(xml="@interlock:maxBackoff")
 
 
 class FormField(Frozen):
     name: str
     type: Literal["text", "long_text", "number", "boolean", "date", "choice"] = "text"
-    label: str | None = None
-    description: str | None = None
-    required: bool = False
-    default: Template = None
-    min: Any = None
-    max: Any = None
+    label: str | None = attribute(xml="@label")
+    description: str | None = attribute(xml="@description")
+    required: bool = attribute(xml="@required", default=False)
+    default: Template = attribute(xml="@default")
+    min: Any = attribute(xml="@min")
+    max: Any = attribute(xml="@max")
     choices: tuple[Any, ...] = ()
 
 
@@ -142,7 +144,7 @@ class Edge(Frozen):
     id: str
     source: str
     target: str
-    label: str | None = None
+    label: str | None = attribute(xml="@name")
     condition: Feel | None = None
     default: bool = False
 
@@ -150,47 +152,65 @@ class Edge(Frozen):
 class Node(Frozen):
     id: str
     kind: Kind
-    label: str | None = None
+    label: str | None = attribute(xml="@name")
     description: str | None = None
     lane: str | None = None
 
-    events: tuple[EventDefinition, ...] = ()
+    events: tuple[EventDefinition, ...] = attribute(EVENTS | MESSAGE_TASKS, default=())
     """Also holds the message of a receive task or a send task."""
-    parallel_multiple: bool = False
-    attached_to: str | None = None
-    interrupting: bool = True
-    output: Template = None
+    parallel_multiple: bool = attribute(
+        {Kind.START, Kind.CATCH, Kind.BOUNDARY}, "@parallelMultiple", default=False
+    )
+    attached_to: NodeId | None = attribute({Kind.BOUNDARY}, "@attachedToRef")
+    interrupting: bool = attribute({Kind.START, Kind.BOUNDARY}, default=True)
+    output: Template = attribute({Kind.END}, "@interlock:output")
 
-    inputs: dict[str, Template] | None = None
-    outputs: dict[str, Template] | None = None
-    for_each: ForEach | None = None
-    loop: Loop | None = None
-    compensated_by: str | None = None
-    start_quantity: int = 1
-    completion_quantity: int = 1
+    inputs: dict[str, Template] | None = attribute(EVENTS | ACTIVITIES)
+    outputs: dict[str, Template] | None = attribute(EVENTS | ACTIVITIES)
+    for_each: ForEach | None = attribute(STEPS)
+    loop: Loop | None = attribute(STEPS)
+    compensated_by: NodeId | None = attribute(STEPS)
+    start_quantity: int = attribute(STEPS, "@startQuantity", default=1, least=1)
+    completion_quantity: int = attribute(STEPS, "@completionQuantity", default=1, least=1)
 
-    variables: tuple[Variable, ...] = ()
-    nodes: tuple["Node", ...] = ()
-    edges: tuple[Edge, ...] = ()
+    variables: tuple[Variable, ...] = attribute(CONTAINERS, "interlock:variable", default=())
+    nodes: tuple["Node", ...] = attribute(CONTAINERS, default=())
+    edges: tuple[Edge, ...] = attribute(CONTAINERS, default=())
 
-    handler: str | None = None
-    effect: Effect | None = None
-    timeout: str | None = None
-    retry: Retry | None = None
-    accept: Feel | None = None
-    rule: str | None = None
-    requires: tuple[str, ...] = ()
-    verifies: str | None = None
-    expression: Feel | None = None
-    into: str | None = None
-    decision: str | None = None
-    process: str | None = None
-    assignee: Template = None
-    groups: Template = None
-    due: str | None = None
-    form: tuple[FormField, ...] = ()
-    instantiate: bool = False
-    activation: Feel | None = None
+    handler: str | None = attribute(WITH_HANDLER, "zeebe:taskDefinition")
+    effect: Effect | None = attribute(WITH_HANDLER, "@interlock:effect")
+    timeout: Duration | None = attribute(
+        WITH_HANDLER,
+        "@interlock:timeout",
+        label="Time limit",
+        help="How long one attempt may take.",
+        example="30s",
+        group="retries",
+    )
+    retry: Retry | None = attribute(WITH_HANDLER)
+    accept: Feel | None = attribute(TASKS, "@interlock:accept")
+    rule: str | None = attribute(
+        TASKS,
+        "@interlock:rule",
+        label="Rule",
+        help="The business rule behind it, recorded with each attempt.",
+        example="Policy 4.2",
+        group="evidence",
+    )
+    requires: tuple[NodeId, ...] = attribute(TASKS, "@interlock:requires", default=())
+    verifies: NodeId | None = attribute(TASKS, "@interlock:verifies")
+    expression: Feel | None = attribute({Kind.SCRIPT_TASK}, "zeebe:script")
+    into: str | None = attribute(TASKS)
+    decision: TextOrFeel | None = attribute({Kind.BUSINESS_RULE_TASK}, "zeebe:calledDecision")
+    process: TextOrFeel | None = attribute({Kind.CALL_ACTIVITY}, "zeebe:calledElement")
+    assignee: TextOrFeel | None = attribute({Kind.USER_TASK}, "zeebe:assignmentDefinition")
+    groups: Template = attribute({Kind.USER_TASK})
+    due: TextOrFeel | None = attribute({Kind.USER_TASK}, "zeebe:taskSchedule/@dueDate")
+    form: tuple[FormField, ...] = attribute({Kind.USER_TASK}, "interlock:field", default=())
+    instantiate: bool = attribute(
+        {Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY}, "@instantiate", default=False
+    )
+    activation: Feel | None = attribute({Kind.COMPLEX_GATEWAY})
 
     unsupported: str | None = None
     """Why an imported element cannot run. Kept in the model so that no conversion loses the warning."""
@@ -206,8 +226,8 @@ class Node(Frozen):
 
     @property
     def is_nameless(self) -> bool:
-        """Whether it has neither a label nor an id that a person chose."""
-        return not self.label and bool(_MADE_UP_ID.fullmatch(self.id))
+        """Whether the node has no label, and an id that a modelling tool generated."""
+        return not self.label and bool(_GENERATED_ID.fullmatch(self.id))
 
 
 class Lane(Frozen):
@@ -240,15 +260,15 @@ class Placement(Frozen):
 
 class Process(Frozen):
     id: str
-    name: str | None = None
-    version: str | None = None
+    name: str | None = attribute(xml="@name")
+    version: str | None = attribute(xml="zeebe:versionTag/@value")
     description: str | None = None
     variables: tuple[Variable, ...] = ()
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
-    completion: tuple[str, ...] = ()
-    on_incident: Literal["wait", "fail"] = "wait"
-    executable: bool = True
+    completion: tuple[NodeId, ...] = attribute(xml="@interlock:completion", default=())
+    on_incident: Literal["wait", "fail"] = attribute(xml="@interlock:onIncident", default="wait")
+    executable: bool = attribute(xml="@isExecutable", default=True)
     """False for a process that is only drawn, such as another party's pool."""
     pool: str | None = None
     """The label of the pool, where it is not the process's name."""
@@ -257,7 +277,7 @@ class Process(Frozen):
 
 
 def all_nodes(container: Process | Node) -> Iterator[Node]:
-    """Nodes at any depth, each before those inside it."""
+    """Yields the nodes at any depth, each before those inside it."""
     for node in container.nodes:
         yield node
         yield from all_nodes(node)

@@ -85,11 +85,11 @@ class ProcessDefinition:
         return definition._without_errors() if definition.format == "yaml" else definition
 
     def to_yaml(self, *, layout: bool = True) -> str:
-        """This process and then its companions, a YAML document each."""
+        """Writes this process and then its companions, as one YAML document each."""
         return write_yaml(self._processes(), layout=layout)
 
     def to_bpmn(self) -> str:
-        """BPMN 2.0 XML with the companions. One that was read from BPMN keeps all that its file holds."""
+        """Writes BPMN 2.0 XML with the companions. A process read from BPMN keeps all its file holds."""
         return write_bpmn(self._processes(), self.source if self.format == "bpmn" else None)
 
     @property
@@ -118,7 +118,7 @@ class ProcessDefinition:
 
     @property
     def nodes(self) -> tuple[Node, ...]:
-        """The top level only; `graph.nodes` has every depth."""
+        """The top-level nodes. `graph.nodes` has those at every depth."""
         return self.process.nodes
 
     @property
@@ -165,7 +165,7 @@ class ProcessDefinition:
         return self._reading.place_of(element_id)[0]
 
     def placed(self, found: Finding) -> Problem:
-        """A finding, with the line and column of its key."""
+        """Turns a finding into a problem with the line and column of its key."""
         place = self._reading.place_of(found.element, found.key)
         return Problem(found.severity, found.code, found.message, found.element, *place)
 
@@ -195,7 +195,7 @@ class ProcessDefinition:
 
 
 def merge_into_bpmn(definition: ProcessDefinition, bpmn_xml: str | bytes) -> str:
-    """A drawing changed to say what a definition says.
+    """Updates a BPMN file so that it matches a definition.
 
     What did not change keeps its position, annotations and other tools' attributes. A new element has no
     position unless the definition's `layout` gives one.

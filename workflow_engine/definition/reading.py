@@ -1,4 +1,4 @@
-"""What the readers of both formats produce, and the small rules that they share."""
+"""The result of reading a file in either format, and the helpers that both readers use."""
 
 import json
 import re
@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from workflow_engine.definition import limits
+from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.model import Process, Template
+from workflow_engine.definition.model import Process
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.spelling import nearest
@@ -28,12 +29,12 @@ _DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*?encoding\s*=\s*["'])([\w.-
 
 @dataclass
 class Reading:
-    """One process of a file, with what could not be read and where everything was written."""
+    """One process of a file, with the problems found in reading it and the position of each element."""
 
     process: Process = field(default_factory=lambda: Process(id="process"))
     problems: list[Problem] = field(default_factory=list)
     places: dict[tuple[str, str | None], Place] = field(default_factory=dict)
-    """By element id (`TOP` for the process) and key (None for the element itself)."""
+    """Positions by element id (`TOP` for the process) and key (None for the element itself)."""
 
     def place_of(self, element: str | None, key: str | None = None) -> Place:
         element = element or TOP
@@ -53,7 +54,7 @@ def check_limit(amount: int, limit: int, what: str, line: int | None = None) -> 
 
 
 def read_file(path: str | PathLike[str]) -> bytes:
-    """Enough of a file for `decode` to take it, or to refuse it as too large."""
+    """Reads a file up to just past the size limit, so that `decode` can refuse one that is too large."""
     try:
         with Path(path).open("rb") as file:
             return file.read(limits.MAX_FILE_SIZE + 1)
@@ -66,7 +67,7 @@ def is_xml(text: str) -> bool:
 
 
 def decode(data: str | bytes) -> str:
-    """A file's text. An XML declaration is made to say UTF-8, which is how the text is saved again."""
+    """Decodes a file. An XML declaration is changed to say UTF-8, in which the text is saved again."""
     check_limit(len(data), limits.MAX_FILE_SIZE, "bytes in a file")
     if isinstance(data, str):
         text = data
@@ -88,7 +89,7 @@ def decode(data: str | bytes) -> str:
 
 
 def suggestion(name: str, known: Collection[str]) -> str:
-    """A sentence that offers the nearest known name, with its leading space; or nothing."""
+    """Returns " Did you mean ...?" with the nearest known name, or an empty string."""
     if len(known) > 200 or len(name) > limits.MAX_ID_LENGTH:  # comparing is slow, and faults come in numbers
         return ""
     return did_you_mean(nearest(name, known))
@@ -107,7 +108,7 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def group_names(text: str) -> Template:
-    """Groups written as one text: an expression, or names separated by commas."""
+    """Parses groups written as one text, which is an expression or names separated by commas."""
     if is_expression(text):
         return text
     return [name.strip() for name in text.split(",") if name.strip()] or None

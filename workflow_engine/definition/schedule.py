@@ -18,7 +18,7 @@ SHORTEST_CYCLE = timedelta(seconds=1)
 MAX_YEARS = 1_000
 _YEAR = timedelta(days=365.25)
 _LONGEST_READ = timedelta(days=366 * MAX_YEARS)
-"""Somewhat past the limit, because format 1 deployed such durations."""
+"""This is somewhat past the limit, because storage format 1 deployed such durations."""
 
 _ANOTHER_ZONE = timezone(timedelta(hours=1))
 _AMOUNT = r"[0-9]{1,12}(?:[.,][0-9]{1,12})?"
@@ -59,12 +59,12 @@ def parse_moment(text: str, now: datetime) -> datetime:
 
 
 def is_cron(cycle: str) -> bool:
-    """BPMN keeps cron lines and ISO 8601 cycles in the same element."""
+    """Whether a cycle is a cron line. BPMN keeps those in the same element as ISO 8601 cycles."""
     return cycle.startswith("@") or (len(cycle.split()) >= 5 and cycle[0] not in "=Rr")
 
 
 def ignores_zone(timer: Timer) -> bool:
-    """Whether a sound timer has a `zone` that cannot move its firings."""
+    """Whether a valid timer has a `zone` that makes no difference to when it fires."""
     when = timer.duration or timer.date or timer.cycle
     if not timer.zone or not when or when.startswith("=") or is_cron(when):
         return False
@@ -77,7 +77,7 @@ def ignores_zone(timer: Timer) -> bool:
 
 
 class Schedule:
-    """When a timer with literal fields fires. `anchor` is when the wait began."""
+    """Computes when a timer with literal fields fires. `anchor` is when the wait began."""
 
     def __init__(self, timer: Timer) -> None:
         if sum(map(bool, (timer.duration, timer.date, timer.cycle, timer.cron))) != 1:
@@ -96,7 +96,7 @@ class Schedule:
             self._rule = _Cron(timer.cron or timer.cycle or "", zone)
 
     def check_limit(self) -> None:
-        """Apart from reading, so that a timer that was deployed past the limit still runs."""
+        """Checks the limit separately from parsing, so that a timer already deployed past it still runs."""
         rule = self._rule
         span = rule.when if isinstance(rule, _Once) else rule.span if isinstance(rule, _Cycle) else None
         if isinstance(span, _Span) and abs(span.on_average) > MAX_YEARS * _YEAR:
@@ -115,7 +115,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class _Span:
-    """Months and days follow the wall clock, so that a clock change gives one run a day; the rest elapses."""
+    """A length of time. Months and days follow the wall clock, so a clock change gives one run a day."""
 
     months: int = 0
     days: timedelta = timedelta(0)

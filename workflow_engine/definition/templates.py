@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from workflow_engine.definition.model import Template
+from workflow_engine.definition.attributes import Template
 
 
 def is_expression(value: object) -> bool:

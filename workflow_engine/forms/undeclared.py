@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from workflow_engine.analysis.data import Data, names_in
+from workflow_engine.analysis.data_flow import Data, names_in
 from workflow_engine.decisions import DecisionDefinition, types
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import Node
@@ -38,7 +38,7 @@ def read_later(graph: Graph, node: Node, known: Collection[str], *, itself: bool
         if not ahead.isdisjoint(scopes):
             local = {"loopCounter", *(name for scope in scopes for name in data.locals[scope])}
             wanted += [it for it in _given_to(task, decision) if it.name not in local]
-        if task in data.open_writers:
+        if task in data.merging_nodes:
             taken |= {output.name or decision.id for output in decision.decision.outputs} or {decision.id}
     for edge in (edge for edge in graph.edges.values() if edge.condition and edge.id in flows):
         names = sorted(names_in(edge.condition or ""))

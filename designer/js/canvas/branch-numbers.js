@@ -1,6 +1,7 @@
 // Numbers an exclusive gateway's branches in the order in which they are tried.
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { svg } from "../svg.js";
+import { decorate } from "./decorations.js";
 
 const RADIUS = 7;
 const BESIDE = RADIUS + 3;
@@ -23,22 +24,15 @@ function badge({ waypoints }, index) {
 }
 
 export class BranchNumbers {
-  static $inject = ["eventBus", "canvas", "elementRegistry", "branchOrder"];
+  static $inject = ["injector", "branchOrder"];
 
-  constructor(eventBus, canvas, elementRegistry, branchOrder) {
-    const group = svg("g", {
-      class: "branch-numbers",
-      "pointer-events": "none",
-      style: "fill:var(--diagram-fill, #fff);font:bold 10px Arial,sans-serif",
-    });
-    eventBus.on(["import.done", "commandStack.changed", "root.set"], 500, () => {
-      const root = canvas.getRootElement();
-      const choices = elementRegistry
-        .filter((it) => is(it, "bpmn:ExclusiveGateway") && !it.hidden && canvas.findRoot(it) === root)
+  constructor(injector, branchOrder) {
+    const style = "fill:var(--diagram-fill, #fff);font:bold 10px Arial,sans-serif";
+    decorate(injector, { class: "branch-numbers", style }, (elements) =>
+      elements
+        .filter((element) => is(element, "bpmn:ExclusiveGateway"))
         .map((gateway) => branchOrder.triedAt(gateway))
-        .filter((flows) => flows.length > 1);
-      group.replaceChildren(...choices.flatMap((flows) => flows.map(badge)));
-      canvas.getActiveLayer().append(group);
-    });
+        .flatMap((flows) => (flows.length > 1 ? flows.map(badge) : [])),
+    );
   }
 }

@@ -9,7 +9,7 @@ const BEFORE_CLIPBOARD = 3000;
 
 const isFlow = (element) => is(element, "bpmn:SequenceFlow");
 
-/** Sorts the members of each group among the places that they have in the list. The rest stay. */
+/** Sorts each group's members among the positions that they hold in the list. Other items do not move. */
 function sortInPlace(list, groupOf, rankOf) {
   const places = new Map();
   list.forEach((item, index) => {
@@ -24,7 +24,7 @@ function sortInPlace(list, groupOf, rankOf) {
 
 export class BranchOrder extends CommandInterceptor {
   static $inject = ["eventBus", "commandStack", "elementRegistry"];
-  /** Step -> the flows that leave it or once did, so that one which comes back has its old place. */
+  /** Each node's outgoing flows, former ones included, so that a flow that is reconnected keeps its rank. */
   orders = new WeakMap();
 
   constructor(eventBus, commandStack, elementRegistry) {
@@ -35,15 +35,15 @@ export class BranchOrder extends CommandInterceptor {
 
     eventBus.on("import.render.start", ({ definitions }) => {
       const flows = definitions.get("rootElements").flatMap(contentsOf).filter(isFlow);
-      for (const flow of flows) if (flow.sourceRef) this.admit(flow, flow.sourceRef);
+      for (const flow of flows) if (flow.sourceRef) this.insert(flow, flow.sourceRef);
     });
     this.executed(ATTACHING, ({ context }) => {
       const [flow, source] = [context.connection, context.connection.source].map(getBusinessObject);
-      const admitted = isFlow(flow) && this.admit(flow, source, getBusinessObject(context.oldSource));
-      context.admittedTo = admitted && this.orderAt(source);
+      const inserted = isFlow(flow) && this.insert(flow, source, getBusinessObject(context.oldSource));
+      context.insertedInto = inserted && this.orderAt(source);
     });
-    this.reverted(ATTACHING, ({ context: { admittedTo, connection } }) => {
-      if (admittedTo) admittedTo.splice(admittedTo.indexOf(connection.businessObject), 1);
+    this.reverted(ATTACHING, ({ context: { insertedInto, connection } }) => {
+      if (insertedInto) insertedInto.splice(insertedInto.indexOf(connection.businessObject), 1);
     });
     // Flows are pasted in the order of the clipboard.
     eventBus.on("copyPaste.elementsCopied", BEFORE_CLIPBOARD, ({ tree }) => {
@@ -63,7 +63,7 @@ export class BranchOrder extends CommandInterceptor {
     ];
   }
 
-  /** Those of them that are not the default. */
+  /** The flows that leave a shape, in order, without the default one. */
   triedAt(shape) {
     return shape.outgoing
       .filter((flow) => isFlow(flow) && flow.businessObject !== shape.businessObject.default)
@@ -84,7 +84,7 @@ export class BranchOrder extends CommandInterceptor {
   }
 
   /** A new flow goes last, but stays ahead of those that it was ahead of at its `former` source. */
-  admit(flow, source, former) {
+  insert(flow, source, former) {
     const order = this.orderAt(source);
     if (order.includes(flow)) return false;
     const before = former ? this.orderAt(former) : [];

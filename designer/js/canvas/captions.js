@@ -1,7 +1,8 @@
 // Writes what a nameless element does beside it, so that a diagram can be read without a click.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { hasMadeUpId } from "../model/elements.js";
+import { hasGeneratedId } from "../model/elements.js";
 import { svg } from "../svg.js";
+import { decorate } from "./decorations.js";
 
 const LETTER_WIDTH = 6;
 const LINE_HEIGHT = 12;
@@ -9,7 +10,7 @@ const MOST_LINES = 3;
 
 const plain = (words) => words.replace(/^\s*=/, "").trim().replace(/\s+/g, " ");
 
-/** In Latin letters: a Chinese character or an emoji is as wide as two. */
+/** The width in Latin letters. A Chinese character or an emoji counts as two. */
 const lengthOf = (text) => [...text].reduce((sum, letter) => sum + (letter < "\u2e80" ? 1 : 2), 0);
 
 function clipped(text, room) {
@@ -54,7 +55,7 @@ function triggerOf({ eventDefinitions: [it = {}] = [] }) {
 function captionOf(element) {
   const { businessObject: object, x, y, width, height } = element;
   if (object.conditionExpression?.body) return condition(element, object.conditionExpression.body);
-  const id = !hasMadeUpId(object) && object.id;
+  const id = !hasGeneratedId(object) && object.id;
   if (is(object, "bpmn:BoundaryEvent")) {
     const text = triggerOf(object);
     return text && caption({ x: x + width / 2 + 6, y: y + height + 13 }, plain(text), 20);
@@ -69,21 +70,12 @@ function captionOf(element) {
 }
 
 export class Captions {
-  static $inject = ["eventBus", "canvas", "elementRegistry"];
+  static $inject = ["injector"];
 
-  constructor(eventBus, canvas, elementRegistry) {
-    const group = svg("g", {
-      class: "captions",
-      "pointer-events": "none",
-      style: "fill:var(--diagram-stroke, #3d4354);font:italic 11px Arial,sans-serif",
-    });
-    eventBus.on(["import.done", "commandStack.changed", "root.set"], 500, () => {
-      const root = canvas.getRootElement();
-      const nameless = elementRegistry.filter(
-        (it) => it.parent && !it.hidden && !it.businessObject.name && canvas.findRoot(it) === root,
-      );
-      group.replaceChildren(...nameless.map(captionOf).filter(Boolean));
-      canvas.getActiveLayer().append(group);
-    });
+  constructor(injector) {
+    const style = "fill:var(--diagram-stroke, #3d4354);font:italic 11px Arial,sans-serif";
+    decorate(injector, { class: "captions", style }, (elements) =>
+      elements.flatMap((element) => (!element.businessObject.name && captionOf(element)) || []),
+    );
   }
 }

@@ -1,13 +1,13 @@
 // What every canvas of the designer shares.
 import BaseRenderer from "diagram-js/lib/draw/BaseRenderer";
 import { diagramTheme } from "interlock/diagram.js";
+import { moddleExtensions } from "../model/attributes.js";
 import { isIntent } from "../model/elements.js";
-import { moddleExtensions } from "../model/vocabulary.js";
 import { svg } from "../svg.js";
 import { Captions } from "./captions.js";
-import { EvidenceLinks } from "./evidence.js";
+import { EvidenceLinks } from "./evidence-links.js";
+import { LightBackground } from "./imported-colours.js";
 import { LongNames } from "./long-names.js";
-import { Paper } from "./own-colours.js";
 
 const FLAG = "M9 24V8m0 1c5-3 8 3 14 0v9c-6 3-9-3-14 0";
 
@@ -48,14 +48,14 @@ export function drawingOptions(...modules) {
     evidenceLinks: EvidenceLinks,
     captions: Captions,
     longNames: LongNames,
-    paper: Paper,
+    lightBackground: LightBackground,
   });
   // Marks stay legible on a diagram that is zoomed out.
   const overlays = { defaults: { scale: { min: 0.75 } } };
   return { ...diagramTheme, moddleExtensions, overlays, additionalModules: [shared, ...modules] };
 }
 
-/** Shows the diagram at a scale from `smallest` to 1, clear of what covers `left` pixels of the canvas. */
+/** Fits the diagram at a scale from `smallest` to 1, leaving the first `left` pixels of the canvas free. */
 export function fit(canvas, left = 0, smallest = 0) {
   canvas.resized();
   const { inner, outer } = canvas.viewbox(false);

@@ -8,7 +8,7 @@ const LAST = 100;
 
 export class ReadableIds {
   static $inject = ["eventBus", "modeling", "moddle"];
-  /** Only ids made on this page change: an older one may be known outside. */
+  /** Only ids generated on this page are replaced, because other systems may know an older one. */
   fresh = new Set();
 
   constructor(eventBus, modeling, moddle) {

@@ -3,7 +3,7 @@ import { el, icon } from "interlock/dom.js";
 import { corner } from "./problem-marks.js";
 
 const TYPE = "run";
-const TROUBLES = { blocked: "ban", failed: "circle-x", unknown: "circle-question-mark", stale: "history" };
+const STATE_ICONS = { blocked: "ban", failed: "circle-x", unknown: "circle-question-mark", stale: "history" };
 
 export class RunMarks {
   static $inject = ["canvas", "overlays", "elementRegistry"];
@@ -32,7 +32,7 @@ export class RunMarks {
     }
     for (const [id, state] of Object.entries(troubles)) {
       this.mark([id], `run-${state}`);
-      const html = el("div", { class: `badge run-trouble state-${state}` }, icon(TROUBLES[state]), state);
+      const html = el("div", { class: `badge run-trouble state-${state}` }, icon(STATE_ICONS[state]), state);
       this.badge(id, () => ({ top: -24, left: 14 }), html);
     }
     for (const [id, { holds, why }] of Object.entries(verdicts)) {

@@ -5,7 +5,7 @@ const STEP_MS = 450;
 const LONGEST_MS = 9000;
 const LONGEST_TRAVEL_MS = 1400;
 
-const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+const prefersNoMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 export class Trace {
   static $inject = ["eventBus", "canvas", "elementRegistry"];
@@ -16,16 +16,16 @@ export class Trace {
     eventBus.on(["commandStack.changed", "import.parse.start"], () => this.stop());
   }
 
-  /** `ids` are nodes and flows in order; `culprit` is marked when the run has played. */
-  play(ids, culprit) {
+  /** `ids` are nodes and flows in order; `lastId` is marked at the end. */
+  play(ids, lastId) {
     this.stop();
     const steps = ids.map((id) => this.elementRegistry.get(id)).filter(Boolean);
-    const still = isStill();
+    const still = prefersNoMotion();
     const pace = still ? 0 : Math.min(STEP_MS, LONGEST_MS / steps.length);
     const advance = () => {
       this.token?.remove();
       const element = steps.shift();
-      if (!element) return this.mark(this.elementRegistry.get(culprit), "trace-end");
+      if (!element) return this.mark(this.elementRegistry.get(lastId), "trace-end");
       this.mark(element, "trace-passed");
       if (element.waypoints && !still && this.isShown(element)) this.walk(element, pace);
       this.timer = setTimeout(advance, element.waypoints ? pace : pace / 3);
@@ -33,11 +33,11 @@ export class Trace {
     advance();
   }
 
-  /** Sends a token along flows, one after another, and lights nothing. Returns how long that takes. */
+  /** Sends a token along flows, one after another, without highlighting them. Returns how long that takes. */
   travel(ids) {
     this.stop();
     const flows = ids.map((id) => this.elementRegistry.get(id)).filter((flow) => this.isShown(flow));
-    if (isStill()) return 0;
+    if (prefersNoMotion()) return 0;
     const pace = Math.min(STEP_MS, LONGEST_TRAVEL_MS / flows.length);
     const duration = pace * flows.length;
     const advance = () => {

@@ -1,5 +1,5 @@
-// Reads and writes settings wherever BPMN keeps them. A place is made when something is first written
-// there and removed when it is empty again, and each write is one step to undo.
+// A `Place` stands for a BPMN object that holds settings and may not exist yet. The object is created on
+// the first write and removed when it is empty again. Each write is one step to undo.
 import { getBusinessObject, is } from "bpmn-js/lib/util/ModelUtil";
 import { ancestors, contentsOf } from "./elements.js";
 

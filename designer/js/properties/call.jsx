@@ -7,14 +7,14 @@ import { Group, Text } from "./fields.jsx";
 
 const LIST = new Intl.ListFormat("en-GB");
 
-/** Asked for again on each return to this tab, since the called process is often published in another. */
+/** Reloads when this tab regains focus, since the called process is often published in another tab. */
 function usePublished(editor) {
   const [processes, setProcesses] = useState();
   useEffect(() => {
     const load = () =>
       editor.server.call("callable").then(
         (answer) => setProcesses(answer.processes),
-        () => null, // The list only advises, and the editor says when the server is away.
+        () => null, // The list is optional, and the editor reports a lost connection itself.
       );
     load();
     addEventListener("focus", load);

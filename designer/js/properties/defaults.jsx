@@ -8,7 +8,8 @@ const SHAPES = {
   object: ['{"name": "Ada"}', (value) => value?.constructor === Object],
 };
 
-function parsed(text) {
+/** The value of some JSON, or undefined if it is not JSON. */
+export function parsed(text) {
   try {
     return JSON.parse(text);
   } catch {

@@ -1,9 +1,10 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { contentsOf, isThrow, processOf } from "../model/elements.js";
+import { contentsOf, entriesIn, isThrow, processOf } from "../model/elements.js";
 import { useSelected } from "./context.js";
+import { choicesOf } from "./declared.jsx";
+import { parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
 import { Check, Choice, Group, Text } from "./fields.jsx";
-import { choicesOf } from "./general.jsx";
 import { Timer } from "./timer.jsx";
 
 export function Message({ place, sends }) {
@@ -194,14 +195,10 @@ export function Triggers() {
 
 /** The output is one value in the file. It is edited as named values unless it is something else. */
 function namedValues(text) {
-  try {
-    const value = JSON.parse(text ?? "{}");
-    const isRecord =
-      value?.constructor === Object && Object.values(value).every((it) => typeof it === "string");
-    return isRecord ? value : null;
-  } catch {
-    return null;
-  }
+  const value = parsed(text ?? "{}");
+  const isRecord =
+    value?.constructor === Object && Object.values(value).every((it) => typeof it === "string");
+  return isRecord ? value : null;
 }
 
 export function Outcome() {
@@ -209,13 +206,7 @@ export function Outcome() {
   const record = namedValues(output.value);
   const names = Object.keys(record ?? {});
   const save = (entries) => output.set(entries.length ? JSON.stringify(Object.fromEntries(entries)) : "");
-  const setNames = (text) => {
-    const wanted = text
-      .split(",")
-      .map((name) => name.trim())
-      .filter(Boolean);
-    save(wanted.map((name) => [name, record[name] ?? `=${name}`]));
-  };
+  const setNames = (text) => save(entriesIn(text, ",").map((name) => [name, record[name] ?? `=${name}`]));
   return (
     <Group title="Result of the process" set={output.value}>
       {record && (

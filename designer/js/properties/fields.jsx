@@ -5,7 +5,7 @@ import { useSelected } from "./context.js";
 
 const PAUSE_MS = 400;
 
-/** Holds typing back until a pause, so that a word is one step to undo, and loses none of it. */
+/** Commits typing after a pause, so that a word is one step to undo. Pending text is never lost. */
 export function useTyping(commit) {
   const { editor } = useSelected();
   const typing = useRef({

@@ -1,5 +1,5 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { chooses, titleOf } from "../model/elements.js";
+import { takesConditions, titleOf } from "../model/elements.js";
 import { placeOf } from "../model/places.js";
 import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
@@ -23,8 +23,8 @@ function Condition({ flow, help }) {
   );
 }
 
-/** The flows among which this one has a turn. There are none where the order makes no difference. */
-function rivalsOf(editor, flow) {
+/** The branches of this flow's gateway in the order tried, or none if their order makes no difference. */
+function orderedBranches(editor, flow) {
   const tried = is(flow.source, "bpmn:ExclusiveGateway")
     ? editor.get("branchOrder").triedAt(flow.source)
     : [];
@@ -33,9 +33,9 @@ function rivalsOf(editor, flow) {
 
 function Reorder({ flow }) {
   const { editor } = useSelected();
-  const rivals = rivalsOf(editor, flow);
+  const branches = orderedBranches(editor, flow);
   const tool = (offset, icon, label) => {
-    const other = rivals[rivals.indexOf(flow) + offset];
+    const other = branches[branches.indexOf(flow) + offset];
     return other && <Tool {...{ icon, label }} onClick={() => editor.get("branchOrder").swap(flow, other)} />;
   };
   return (
@@ -48,17 +48,17 @@ function Reorder({ flow }) {
 
 export function Flow() {
   const { editor, element, place } = useSelected();
-  if (!chooses(element.source) && !place.get("conditionExpression")) return null;
-  const rivals = rivalsOf(editor, element);
+  if (!takesConditions(element.source) && !place.get("conditionExpression")) return null;
+  const branches = orderedBranches(editor, element);
   return (
     <Group title="When to take this flow" essential>
       <Condition
         flow={element}
         help={'True or false, such as approved, or status = "open" and amount > 0.'}
       />
-      {rivals.length > 0 && (
+      {branches.length > 0 && (
         <div class="setting-card">
-          Branch {rivals.indexOf(element) + 1} of {rivals.length}. The first that holds is taken.
+          Branch {branches.indexOf(element) + 1} of {branches.length}. The first that holds is taken.
           <Reorder flow={element} />
         </div>
       )}
@@ -86,7 +86,7 @@ function Branches() {
       {flows.map((flow, index) => (
         <fieldset class="row-card" key={flow} aria-label={`To ${titleOf(flow.target)}`}>
           <h4>
-            {rivalsOf(editor, flow).length > 0 && `${index + 1}. `}To {titleOf(flow.target)}
+            {orderedBranches(editor, flow).length > 0 && `${index + 1}. `}To {titleOf(flow.target)}
           </h4>
           <Condition flow={flow} />
           <Reorder flow={flow} />

@@ -1,6 +1,7 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { idsIn, tasksOf, titleOf } from "../model/elements.js";
+import { tasksOf } from "../model/elements.js";
 import { useSelected } from "./context.js";
+import { AttributeGroup, choicesOf, idList, RowFields } from "./declared.jsx";
 import { DefaultValue } from "./defaults.jsx";
 import { Check, Choice, Group, Rows, Several, Text } from "./fields.jsx";
 
@@ -13,9 +14,6 @@ const TYPES = [
   ["list", "List"],
   ["object", "Record"],
 ];
-
-export const idList = ({ value, set }) => ({ value: idsIn(value), set: (ids) => set(ids.join(" ")) });
-export const choicesOf = (objects) => objects.map((object) => [object.id, titleOf(object)]);
 
 function Id({ place, help }) {
   const { editor, element } = useSelected();
@@ -87,6 +85,7 @@ export function Variables({ place, essential }) {
               <Text label="Description" bind={variable.attribute("description")} />
             </div>
             <Check label="Required" bind={variable.attribute("required")} />
+            <RowFields place={variable} />
           </>
         )}
       </Rows>
@@ -125,7 +124,12 @@ export function Process({ place, inPool }) {
         )}
       </Group>
       <Variables place={place} essential />
-      <Group title="Finishing and failing" set={completion.value || onIncident.value}>
+      <AttributeGroup
+        group="finishing"
+        places={[place]}
+        title="Finishing and failing"
+        set={completion.value || onIncident.value}
+      >
         <Several
           label="Finish only with evidence from"
           help="An instance is not complete until these steps have succeeded and their results still hold."
@@ -141,7 +145,7 @@ export function Process({ place, inPool }) {
           ]}
           bind={{ ...onIncident, value: onIncident.value === "wait" ? "" : onIncident.value }}
         />
-      </Group>
+      </AttributeGroup>
     </>
   );
 }

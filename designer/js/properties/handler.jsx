@@ -1,5 +1,6 @@
 import { withCode } from "../widgets.jsx";
 import { useSelected } from "./context.js";
+import { AttributeGroup } from "./declared.jsx";
 import { Choice, Count, Group, Text } from "./fields.jsx";
 
 export const HTTP = "interlock.http";
@@ -75,16 +76,14 @@ export function Handler({ essential }) {
 export function Retries() {
   const { place } = useSelected();
   const attempts = place.extension("zeebe:TaskDefinition").attribute("retries");
-  const [timeout, backoff, longest] = ["timeout", "backoff", "maxBackoff"].map((name) =>
-    place.attribute(`interlock:${name}`),
-  );
+  const [backoff, longest] = [place.attribute("interlock:backoff"), place.attribute("interlock:maxBackoff")];
   // The file counts the first attempt too.
   const retries = {
     value: /^\d+$/.test(attempts.value) ? Math.max(0, attempts.value - 1) : attempts.value,
     set: (count) => attempts.set(count === undefined ? count : String(count + 1)),
   };
   return (
-    <Group title="Retries and time limit" set={attempts.value || timeout.value || backoff.value}>
+    <AttributeGroup group="retries" title="Retries and time limit" set={attempts.value || backoff.value}>
       <Count
         label="Retries"
         min={0}
@@ -97,7 +96,6 @@ export function Retries() {
         <Text label="Longest wait" example="10m" bind={longest} />
       </div>
       <p class="hint">The wait doubles after each try. Write 30s, 5m, 2h or 3d.</p>
-      <Text label="Time limit" example="30s" help="How long one attempt may take." bind={timeout} />
-    </Group>
+    </AttributeGroup>
   );
 }

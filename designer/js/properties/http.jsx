@@ -3,6 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import { extensionsOf } from "../model/elements.js";
 import { useSelected } from "./context.js";
 import { Mapping } from "./data.jsx";
+import { parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
 import { Choice, Group, Rows, Text } from "./fields.jsx";
 import { EFFECTS, HTTP } from "./handler.jsx";
@@ -30,7 +31,7 @@ export const callsHttp = (element) =>
 const isMapping = (value) => value?.constructor === Object;
 const isExpression = (value) => typeof value === "string" && value.startsWith("=");
 
-/** The server believes `interlock:json` only while the FEEL beside it is exactly this. */
+/** The server uses `interlock:json` only if the FEEL beside it is exactly what this returns. */
 function asFeel(value) {
   if (isExpression(value)) return value.slice(1).trim();
   if (Array.isArray(value)) return `[${value.map(asFeel).join(", ")}]`;
@@ -41,14 +42,11 @@ function asFeel(value) {
 const asText = (value) => (value === undefined || typeof value === "string" ? value : `=${asFeel(value)}`);
 
 function templateOf(parameter) {
-  try {
-    const written = JSON.parse(parameter.get("interlock:json"));
-    // Sorted, because JavaScript moves keys like "404" to the front.
-    const pieces = (text) => String(text.split(/[{},] ?/).sort());
-    return pieces(parameter.source) === pieces(`=${asFeel(written)}`) ? written : parameter.source;
-  } catch {
-    return parameter.source;
-  }
+  const written = parsed(parameter.get("interlock:json"));
+  if (written === undefined || !parameter.source) return parameter.source;
+  // Sorted, because JavaScript moves keys like "404" to the front.
+  const pieces = (text) => String(text.split(/[{},] ?/).sort());
+  return pieces(parameter.source) === pieces(`=${asFeel(written)}`) ? written : parameter.source;
 }
 
 /** A binding for each input. Other tools write a mapping as several inputs, like `headers.Accept`. */
@@ -78,7 +76,7 @@ function Value(props) {
   return <Expression {...props} names={verifies ? ["attempt"] : []} />;
 }
 
-/** Rows for a mapping. They keep their order, and may be half filled, which the mapping cannot. */
+/** Rows for a mapping. Unlike the mapping, they keep their order and may be incomplete. */
 function Pairs({ bind, noun, help, labels = ["Name", "Value"], examples, optional = true, refuse }) {
   const [rows, [, redraw]] = [useRef([]), useState()];
   if (bind.value && !isMapping(bind.value))
@@ -103,7 +101,7 @@ function Pairs({ bind, noun, help, labels = ["Name", "Value"], examples, optiona
     value: asText(row[key]),
     set: (text) => change(() => Object.assign(row, { [key]: text })),
   });
-  const objection = (row) => (name) =>
+  const refuseName = (row) => (name) =>
     name &&
     (rows.current.some((it) => it !== row && it.name === name) ? "It is listed already." : refuse?.(name));
   return (
@@ -114,7 +112,7 @@ function Pairs({ bind, noun, help, labels = ["Name", "Value"], examples, optiona
             label={labels[0]}
             class="mono"
             example={examples[0]}
-            refuse={objection(row)}
+            refuse={refuseName(row)}
             bind={field(row, "name")}
           />
           <Value optional={optional} label={labels[1]} example={examples[1]} bind={field(row, "value")} />
@@ -203,7 +201,7 @@ function Body({ body, form }) {
 
 export function Http() {
   const { place } = useSelected();
-  const [input, hasStrays] = useInputs();
+  const [input, hasOtherInputs] = useInputs();
   const [query, headers, body, form, errors] = ["query", "headers", "body", "form", "errors"].map(input);
   const [given, effect] = [input("method"), place.attribute("interlock:effect")];
   const method = isExpression(given.value) ? given.value : String(given.value ?? "GET").toUpperCase();
@@ -257,7 +255,7 @@ export function Http() {
           bind={errors}
         />
       </Group>
-      {hasStrays && <Mapping noun="input" />}
+      {hasOtherInputs && <Mapping noun="input" />}
     </>
   );
 }

@@ -2,7 +2,7 @@ import { kindOf, titleOf } from "../model/elements.js";
 import { placeOf } from "../model/places.js";
 import { Button, Notice } from "../widgets.jsx";
 import { Selected } from "./context.js";
-import { Settings } from "./provider.jsx";
+import { Settings } from "./sections.jsx";
 
 export function Properties({ editor }) {
   if (!editor.state.ready) return null;

@@ -11,11 +11,12 @@ from django.apps import apps
 from django.contrib.messages import get_messages
 from django.middleware.csrf import get_token
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString, mark_safe
 
 from workflow_engine.access import form_keys, navigation
 from workflow_engine.access.roles import can, roles_of
+from workflow_engine.definition.bpmn.vocabulary import designer_vocabulary
 
 register = template.Library()
 register.filter("can", can)
@@ -105,3 +106,8 @@ def page_frame(context: template.Context) -> dict[str, Any]:
         "csrf": get_token(request),
         "messages": get_messages(request),
     }
+
+
+@register.simple_tag
+def bpmn_vocabulary() -> SafeString:
+    return json_script(designer_vocabulary(), "bpmn-vocabulary")

@@ -1,7 +1,7 @@
-"""Keys that a definition accepts, and that do nothing where they stand.
+"""Reports keys that a definition accepts, but that have no effect where they are written.
 
-A definition with such a key still deploys, so these rules are not among those of reading it.
-`tests/keys` runs every key on every kind, and fails for one that has neither an effect nor a finding.
+A definition with such a key still deploys, so these checks are not part of reading it. `tests/keys` runs
+every key on every kind, and fails for one that has neither an effect nor a finding.
 """
 
 from workflow_engine.analysis.ignored import activities, declarations, events, process, texts

@@ -1,13 +1,12 @@
-"""Keys of tasks, loops and handlers that another key, or the lack of one, leaves without effect."""
+"""Reports keys of tasks, loops and handlers that have no effect because another key is set or missing."""
 
 from collections.abc import Sequence
 
 from workflow_engine import feel
-from workflow_engine.analysis.data import lacks_result
+from workflow_engine.analysis.data_flow import lacks_result
 from workflow_engine.analysis.ignored.wording import ignored
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.keys import THROWING
-from workflow_engine.definition.model import EventType, ForEach, Loop, Node, Retry
+from workflow_engine.definition.model import THROWING, EventType, ForEach, Loop, Node, Retry
 from workflow_engine.definition.rules.findings import Findings
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.feel import tree

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workflow_engine.analysis.data import names_in
+from workflow_engine.analysis.data_flow import names_in
 from workflow_engine.analysis.ignored.wording import ignored
 from workflow_engine.definition.forms import is_labelled
 from workflow_engine.definition.graph import Graph

@@ -1,21 +1,21 @@
-"""Keys of events that their trigger, their place or another key leaves without effect."""
+"""Reports keys of events that have no effect because of the trigger, the position or another key."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
+from workflow_engine.analysis.data_flow import WITH_PAYLOAD
 from workflow_engine.analysis.ignored.wording import ignored
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import HANDLER_TASKS, THROWING, TRIGGERS, has_event
-from workflow_engine.definition.model import EVENTS, TASKS, EventType, Kind, Node
+from workflow_engine.definition.keys import TRIGGERS, has_event
+from workflow_engine.definition.model import EVENTS, HANDLER_TASKS, TASKS, THROWING, EventType, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, error, warning
 from workflow_engine.definition.schedule import ignores_zone
 
 _E = EventType
 _COUNTED = re.compile("[Rr]([0-9]{1,9})/")
-_WITH_PAYLOAD = (_E.MESSAGE, _E.SIGNAL, _E.ERROR, _E.ESCALATION)
-_SILENCED_BY = {
+_OVERRIDDEN_BY = {
     _E.CANCEL: (_E.ERROR,),
     _E.TERMINATE: (_E.ERROR, _E.CANCEL),
     _E.COMPENSATE: (_E.CANCEL,),
@@ -35,7 +35,7 @@ def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
             yield from _process_start(graph, node, keys)
         if node.kind is Kind.START and has_event(node, _E.COMPENSATE):
             yield from _compensation_start(graph, node)
-        if node.kind is Kind.CATCH or (node.interrupting and _watches(graph, node)):
+        if node.kind is Kind.CATCH or (node.interrupting and _can_interrupt(graph, node)):
             yield from _single_firing(node)
         if host := graph.nodes.get(node.attached_to or ""):
             yield from _never_thrown(node, host)
@@ -65,12 +65,12 @@ def _throw(node: Node) -> Findings:
         if node.kind is Kind.END:
             remedy += ", or report the process's result with 'output'"
         yield ignored(node, "outputs", "an event that throws sets no variables", remedy)
-    if node.inputs and not any(has_event(node, type_) for type_ in _WITH_PAYLOAD):
+    if node.inputs and not has_event(node, *WITH_PAYLOAD):
         why = "only a message, signal, error or escalation carries data"
         yield ignored(node, "inputs", why, "Remove them, or set variables in a script task")
     counts = Counter(event.type for event in node.events)
     for type_, count in counts.items():
-        if stronger := next((other for other in _SILENCED_BY.get(type_, ()) if other in counts), None):
+        if stronger := next((other for other in _OVERRIDDEN_BY.get(type_, ()) if other in counts), None):
             message = (
                 f"{quoted(node)} has '{type_}' and '{stronger}', and only '{stronger}' decides how it ends. "
             )
@@ -134,7 +134,7 @@ def _link(graph: Graph, node: Node) -> Findings:
             yield error("bad_flow", edge.id, "target", f"{message}Lead the flow to the step after it.")
 
 
-def _watches(graph: Graph, node: Node) -> bool:
+def _can_interrupt(graph: Graph, node: Node) -> bool:
     return node.kind is Kind.BOUNDARY or (node.kind is Kind.START and graph.parent[node.id] != TOP)
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Edge, EventType, Node, Template, Variable, all_lanes
+from workflow_engine.definition.model import Edge, EventType, Node, Variable, all_lanes
 from workflow_engine.definition.rules.findings import Findings, unevaluated, warning
 from workflow_engine.definition.templates import expressions_in, looks_computed
 

@@ -1,4 +1,4 @@
-"""The one sentence in which a key is said to do nothing."""
+"""The sentence that reports an ignored key."""
 
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.model import Node

@@ -46,9 +46,10 @@ class _Reader:
         self._locate(WHOLE, document)
         self.reading.places |= {key: item.key_place for key, item in document.value.items() if item.key_place}
         written = document.value.get("id")
+        variable = self.values.model(InputData, layout=values.numbers(4))
         keys: dict[str, Convert] = {
             **dict.fromkeys(("id", "name", "description", "as", "unsupported"), text),
-            "variables": self.values.each(self._variable),
+            "variables": self.values.each(lambda item: variable(_as_mapping("name", item))),
             "requires": lambda item: self.values.each(text)(_as_list(item)),
             "expression": feel,
             "hit_policy": choice(list(HitPolicy), _POLICY_LETTERS),
@@ -82,26 +83,18 @@ class _Reader:
         self.values.each(entry)(item)
         return tuple(found)
 
-    def _variable(self, item: Item) -> InputData:
-        keys: dict[str, Convert] = {"name": text, "type": text, "layout": values.numbers(4)}
-        return InputData(**self.values.fields(_as_mapping("name", item), keys, required="name"))
-
     def _input(self, item: Item, part: str) -> Input:
-        keys: dict[str, Convert] = {"expression": feel, "label": text, "type": text, "values": read_test}
+        keys = self.values.keys(Input, values=read_test)
         return Input(**self.values.fields(_as_mapping("expression", item), keys))
 
     def _output(self, item: Item, part: str) -> Output:
-        keys: dict[str, Convert] = {"name": text, "label": text, "type": text, "values": read_test}
-        keys["default"] = lambda cell: read_value(cell) or None
+        keys = self.values.keys(Output, values=read_test, default=lambda cell: read_value(cell) or None)
         return Output(**self.values.fields(_as_mapping("name", item), keys))
 
     def _rule(self, item: Item, part: str) -> Rule:
-        keys: dict[str, Convert] = {
-            "when": partial(self._cells, f"{part}, input", read_test),
-            "then": partial(self._cells, f"{part}, output", read_value),
-            "description": text,
-        }
-        return Rule(**self.values.fields(item, keys))
+        when = partial(self._cells, f"{part}, input", read_test)
+        then = partial(self._cells, f"{part}, output", read_value)
+        return Rule(**self.values.fields(item, self.values.keys(Rule, when=when, then=then)))
 
     def _cells(self, side: str, read: Callable[[Item], str], item: Item) -> tuple[str, ...]:
         if not isinstance((item := _as_list(item)).value, list):

@@ -1,11 +1,11 @@
-"""What reading one element needs: the rest of the file, and somewhere to report."""
+"""The context for reading one element: the rest of the file, and where to report problems."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from workflow_engine.definition import limits
 from workflow_engine.definition.bpmn import juel, xml
-from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, Element
+from workflow_engine.definition.bpmn.xml import BPMN, Element
 from workflow_engine.definition.reading import Reading, Severity, check_limit, count_or_feel
 from workflow_engine.definition.templates import bare, is_expression
 from workflow_engine.errors import Problem
@@ -56,8 +56,6 @@ class BpmnReading(Reading):
 
 @dataclass
 class Context:
-    """One element being read."""
-
     document: Document
     reading: BpmnReading
     element: Element
@@ -69,11 +67,8 @@ class Context:
     def ignore(self, message: str) -> None:
         self.report("warning", "ignored", message)
 
-    def own(self, name: str) -> str | None:
-        return xml.attribute(self.element, INTERLOCK + name)
-
     def reference(self, written: str | None) -> str | None:
-        """The id of the node that a reference names; a dangling one is left for the rules to report."""
+        """Returns the id of the node that a reference names. The rules report a dangling one."""
         if not written:
             return None
         ids = self.reading.ids
@@ -83,13 +78,13 @@ class Context:
         return tuple(filter(None, map(self.reference, (written or "").split())))
 
     def feel(self, written: str | None, *, first_iteration: int = 0) -> str | None:
-        """FEEL for an expression in either language. What cannot be translated stays, and fails to parse."""
+        """Returns FEEL for FEEL or `${...}`. What cannot be translated is kept, and fails to parse."""
         if written and not is_expression(written) and juel.has_placeholder(written):
             return juel.translate(written, first_iteration=first_iteration) or written
         return bare(written or "") or None
 
     def expression(self, holder: Element | None, *, first_iteration: int = 0) -> str | None:
-        """FEEL for an element such as a condition."""
+        """Returns the FEEL of an expression element, such as a condition."""
         written, language = xml.text(holder), xml.attribute(holder, "language") or "FEEL"
         self.document.reuse(written or "")
         if written and not any(known in language.lower() for known in ("feel", "juel", "xpath", "/dmn/")):
@@ -98,7 +93,7 @@ class Context:
         return self.feel(written, first_iteration=first_iteration)
 
     def template(self, written: str | None) -> str | None:
-        """Text, in which `${...}` becomes an `=` expression."""
+        """Returns the text, with `${...}` translated to an `=` expression."""
         if written and not is_expression(written) and juel.has_placeholder(written):
             return f"={self.feel(written)}"
         return written
@@ -108,5 +103,5 @@ class Context:
             return None
         if isinstance(number := count_or_feel(written), int) and number >= least:
             return number
-        self.ignore(f"{name}='{written}' is ignored. Give a whole number of {least} or more.")
+        self.ignore(f"{xml.local(name)}='{written}' is ignored. Give a whole number of {least} or more.")
         return None

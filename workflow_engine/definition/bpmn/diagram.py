@@ -1,4 +1,4 @@
-"""Positions: BPMN's diagram interchange to `layout` and back."""
+"""Converts between BPMN's diagram interchange and `layout`."""
 
 import math
 from collections.abc import Iterable
@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import BpmnReading, Document
 from workflow_engine.definition.bpmn.editing import Ids, add, assign, remove
-from workflow_engine.definition.bpmn.vocabulary import KIND_OF_TAG, TAG_OF_KIND
+from workflow_engine.definition.bpmn.vocabulary import TAG_OF_KIND, is_container
 from workflow_engine.definition.bpmn.xml import BPMN, BPMNDI, DC, DI, Element
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.model import CONTAINERS, Kind, Placement
+from workflow_engine.definition.model import Kind, Placement
 
 _BOX = ("x", "y", "width", "height")
 _BANDS = (f"{BPMN}participant", f"{BPMN}lane")
@@ -28,15 +28,11 @@ def read_layout(document: Document, reading: BpmnReading) -> dict[str, Placement
                     "bounds": bounds,
                     "waypoints": () if bounds else waypoints,
                     "label": _numbers(xml.child(xml.child(drawn, f"{BPMNDI}BPMNLabel"), f"{DC}Bounds"), _BOX),
-                    "collapsed": _is_container(element) and not xml.flag(drawn, "isExpanded"),
+                    "collapsed": is_container(element) and not xml.flag(drawn, "isExpanded"),
                     "vertical": element.tag in _BANDS and not xml.flag(drawn, "isHorizontal", True),
                 }
             )
     return layout
-
-
-def _is_container(element: Element) -> bool:
-    return KIND_OF_TAG.get(element.tag) in CONTAINERS
 
 
 def _numbers(element: Element | None, names: Iterable[str]) -> tuple[float, ...] | None:
@@ -60,14 +56,14 @@ class Diagram:
         if element in self.drawn:
             remove([self.drawn.pop(element)])
 
-    def widen(self, process: Element, collaboration: Element) -> None:
-        """Makes the drawing of a process that has been given a pool that of the collaboration."""
+    def show_collaboration(self, process: Element, collaboration: Element) -> None:
+        """Makes a process's diagram show its collaboration instead, once the process has a pool."""
         if process in self.planes and collaboration not in self.planes:
             self.planes[collaboration] = self.planes.pop(process)
             self.planes[collaboration].set("bpmnElement", collaboration.get("id", ""))
 
     def draw(self, element: Element, placement: Placement, top: Element) -> None:
-        """`top` is the process or collaboration whose drawing shows the element, unless it is folded away."""
+        """Draws an element in the diagram of `top`, or in that of a collapsed subprocess around it."""
         if not placement.bounds and len(placement.waypoints) < 2:
             return
         if element not in self.drawn:
@@ -79,7 +75,7 @@ class Diagram:
         remove(xml.children(drawn, f"{DC}Bounds", f"{DI}waypoint", f"{BPMNDI}BPMNLabel"))
         if placement.bounds:
             add(drawn, f"{DC}Bounds", _coordinates(placement.bounds))
-            if _is_container(element):
+            if is_container(element):
                 assign(drawn, {"isExpanded": not placement.collapsed or "false"})
             elif element.tag in _BANDS:
                 assign(drawn, {"isHorizontal": not placement.vertical or "false"})
@@ -99,7 +95,7 @@ class Diagram:
 
     def _plane(self, element: Element, top: Element) -> Element:
         around = (
-            parent for parent in element.iterancestors() if _is_container(parent) and parent in self.drawn
+            parent for parent in element.iterancestors() if is_container(parent) and parent in self.drawn
         )
         owner = next((parent for parent in around if not xml.flag(self.drawn[parent], "isExpanded")), top)
         if owner not in self.planes:

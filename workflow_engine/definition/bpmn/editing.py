@@ -49,7 +49,7 @@ def _rank(parent: Element, element: Element) -> int:
 
 
 def place(parent: Element, element: Element) -> None:
-    """Makes an element the last of its sort among a parent's children."""
+    """Moves an element to the last position among a parent's children that the schema allows for it."""
     parent.append(element)
     rank, successor = _rank(parent, element), None
     for sibling in element.itersiblings(preceding=True):
@@ -119,7 +119,7 @@ def set_expression(parent: Element, tag: str, text: str | None) -> None:
 
 
 def repair_types(root: Element) -> None:
-    """lxml drops a redeclared namespace from an element that moves, unaware that `xsi:type` uses it."""
+    """Restores the prefix in `xsi:type`, whose namespace lxml may drop from an element that moves."""
     for element in root.iter(f"{BPMN}*"):
         prefix, _, name = element.get(f"{XSI}type", "").rpartition(":")
         if name.endswith("Expression") and element.nsmap.get(prefix or None) != NAMESPACES["bpmn"]:

@@ -1,13 +1,13 @@
-"""Names what other engines would act on and this one does not, so that nothing is skipped in silence."""
+"""Reports the settings that other engines act on and this one ignores, so that none is skipped silently."""
 
 from collections.abc import Iterable
 
+from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Context
-from workflow_engine.definition.bpmn.vocabulary import AD_HOC, KIND_OF_TAG, camel, words
-from workflow_engine.definition.bpmn.xml import ACTIVITI_FAMILY, BPMN, INTERLOCK, ZEEBE, Element, family
-from workflow_engine.definition.keys import KINDS_WITH_KEY
-from workflow_engine.definition.model import FormField, Kind, Node, Variable
+from workflow_engine.definition.bpmn.vocabulary import AD_HOC, KIND_OF_TAG, all_attributes, words
+from workflow_engine.definition.bpmn.xml import ACTIVITI_FAMILY, BPMN, INTERLOCK, ZEEBE, Element, activiti
+from workflow_engine.definition.model import WITH_HANDLER, FormField, Kind, Node, Variable
 from workflow_engine.definition.reading import suggestion
 
 READABLE_SCRIPTS = (None, "feel", "juel")
@@ -18,28 +18,22 @@ IMPLEMENTATIONS = {
     "type": "The built-in task type",
 }
 
-_OWN = words("""
-    id completion onIncident intent zone cron output noInputs noOutputs until backoff maxBackoff effect
-    timeout rule accept requires verifies into unsupported implied variable field
-""")
-_PROCESS = f"{BPMN}process"
-_OWN_OF_TAG = {
-    _PROCESS: "completion onIncident",
-    f"{BPMN}timerEventDefinition": "zone cron",
-    f"{BPMN}multiInstanceLoopCharacteristics": "until",
-}
-"""Those that do not stand on a node."""
-_UNDERSTOOD = words("""
-    taskDefinition ioMapping loopCharacteristics script calledDecision calledElement assignmentDefinition
-    taskSchedule formDefinition userTaskForm versionTag topic assignee candidateGroups dueDate collection
-    elementVariable inputOutput in out failedJobRetryTimeCycle decisionRef resultVariable
-    resultVariableName errorCodeVariable errorMessageVariable formData formProperty
+_DECLARED = [(xml.unprefixed(tag), found.xml_element or found.xml_name) for tag, found in all_attributes()]
+_OWN_ON_TAG = {(tag, xml.unprefixed(name)) for tag, name in _DECLARED if name.startswith("interlock:")}
+_OWN_ON_TAG |= {("flowNode", "unsupported"), ("process", "variable")}
+_OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {"json"}  # which stands only inside an extension
+_ZEEBE_ELEMENTS = {xml.unprefixed(name) for _, name in _DECLARED if name.startswith("zeebe:")}
+_UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
+    ioMapping loopCharacteristics formDefinition userTaskForm topic assignee candidateGroups dueDate
+    collection elementVariable inputOutput in out failedJobRetryTimeCycle decisionRef resultVariable
+    resultVariableName errorCodeVariable errorMessageVariable formData formProperty connector
 """)
 _WITHOUT_MEANING_HERE = words("""
     async asyncBefore asyncAfter exclusive jobPriority taskPriority historyTimeToLive
-    isStartableInTasklist modelerTemplate modelerTemplateVersion modelerTemplateIcon userTask properties
+    isStartableInTasklist modelerTemplate modelerTemplateVersion modelerTemplateIcon properties
     formFieldValidation autoStoreVariables
 """)
+_ACCOUNTED_FOR = {*_UNDERSTOOD, *_WITHOUT_MEANING_HERE, *IMPLEMENTATIONS}
 _LISTENER = "Put the work in a service task with a handler."
 _FORM = "List the fields under 'form'."
 _REMEDIES = {
@@ -58,7 +52,7 @@ def script_language(task: Element) -> str | None:
 
 
 def why_unsupported(node: Node, carriers: list[Element]) -> str | None:
-    """`carriers` are the node's element and its event definitions."""
+    """Returns why a node cannot run, if it cannot. `carriers` are its element and its event definitions."""
     element = carriers[0]
     if element.tag == AD_HOC:
         return (
@@ -75,18 +69,18 @@ def why_unsupported(node: Node, carriers: list[Element]) -> str | None:
             f"A {script_language(element)} script cannot run. Write it as a FEEL 'expression', "
             "or use a service task with a Python handler."
         )
-    for mapping in xml.extensions(element, *family("inputOutput")):
-        for language in map(script_language, mapping.iter(*family("script"))):
+    for mapping in xml.extensions(element, *activiti("inputOutput")):
+        for language in map(script_language, mapping.iter(*activiti("script"))):
             if language not in READABLE_SCRIPTS:
                 return f"A {language} script in a mapping cannot run. Write it as a FEEL expression."
-    if node.handler or node.kind not in KINDS_WITH_KEY["handler"]:
+    if node.handler or node.kind not in WITH_HANDLER:
         return None
     remedy = "cannot run. Write a Python handler or an external worker, and name it in 'handler'."
     for carrier in carriers:
         for name, what in IMPLEMENTATIONS.items():
-            if (value := xml.attribute(carrier, *family(name))) and not value.startswith("external"):
+            if (value := xml.attribute(carrier, *activiti(name))) and not value.startswith("external"):
                 return f"{what} '{value}' {remedy}"
-        if xml.extensions(carrier, *family("connector")):
+        if xml.extensions(carrier, *activiti("connector")):
             return f"A connector {remedy}"
     return None
 
@@ -108,7 +102,7 @@ def report_ignored(context: Context, carriers: Iterable[Element]) -> None:
             context.report(
                 "error", "unknown_key", f"Unknown setting 'interlock:{name}'.{suggestion(name, _OWN)}"
             )
-        elif qualified.startswith((ZEEBE, *ACTIVITI_FAMILY)) and not _is_accounted_for(name):
+        elif qualified.startswith((ZEEBE, *ACTIVITI_FAMILY)) and name not in _ACCOUNTED_FOR:
             remedy = _REMEDIES.get(
                 name, "There is no such setting here; check that the process does without it."
             )
@@ -116,25 +110,16 @@ def report_ignored(context: Context, carriers: Iterable[Element]) -> None:
 
 
 def _report_own(context: Context, carrier: Element) -> None:
-    """Our own settings where they are not read. Those of a node are judged by its kind."""
-    is_node = carrier.tag in KIND_OF_TAG
-    taken = (
-        _OWN - words(" ".join(_OWN_OF_TAG.values())) if is_node else words(_OWN_OF_TAG.get(carrier.tag, ""))
-    )
+    """Reports `interlock:` settings on elements that do not take them. `read_node` checks a node's kind."""
+    owner = "flowNode" if carrier.tag in KIND_OF_TAG else xml.local(carrier.tag)
     for qualified in (*carrier.attrib, *(entry.tag for entry in xml.extensions(carrier))):
         name = xml.local(str(qualified))
-        is_shared = name == "id" or (name == "variable" and carrier.tag == _PROCESS)
-        if str(qualified).startswith(INTERLOCK) and name in _OWN - taken and not is_shared:
+        is_misplaced = name in _OWN and name != "id" and (owner, name) not in _OWN_ON_TAG
+        if is_misplaced and str(qualified).startswith(INTERLOCK):
             context.ignore(f"'interlock:{name}' is ignored on a {xml.local(carrier.tag)}. Move or remove it.")
     for tag, model in (("variable", Variable), ("field", FormField)):
-        known = [camel(key) for key in model.model_fields]
+        known = [found.xml_name or found.key for found in attributes_of(model).values()]
         for entry in xml.extensions(carrier, INTERLOCK + tag):
             for name in (str(name) for name in entry.attrib if name not in known):
                 remedy = suggestion(name, known) or " Remove it."
                 context.ignore(f"'{name}' on the {tag} '{entry.get('name', '')}' is ignored.{remedy}")
-
-
-def _is_accounted_for(name: str) -> bool:
-    return (
-        name in _UNDERSTOOD or name in _WITHOUT_MEANING_HERE or name in IMPLEMENTATIONS or name == "connector"
-    )

@@ -62,7 +62,7 @@ def has_placeholder(text: str) -> bool:
 
 
 def translate(text: str, *, first_iteration: int = 0) -> str | None:
-    """FEEL for text with placeholders, or None. There, `loopCounter` starts at `first_iteration`."""
+    """Translates `${...}` text, whose `loopCounter` starts at `first_iteration`, to FEEL or to None."""
     if len(text) > _LONGEST:
         return None
     parts = _PLACEHOLDER.split(text)

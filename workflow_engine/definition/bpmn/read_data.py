@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 from workflow_engine.definition import limits
+from workflow_engine.definition.attributes import Template, attributes_of
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Context
+from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.foreign import READABLE_SCRIPTS, script_language
 from workflow_engine.definition.bpmn.read_events import definitions_of
 from workflow_engine.definition.bpmn.vocabulary import JSON
-from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
-from workflow_engine.definition.model import FormField, Template, Variable
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
+from workflow_engine.definition.model import FormField, Variable
 from workflow_engine.definition.reading import UNWRITABLE, check_limit, suggestion
 from workflow_engine.definition.templates import as_feel
 
-_OWN_TYPES = get_args(FormField.model_fields["type"].annotation)
+_OWN_TYPES = attributes_of(FormField)["type"].choices
 _FIELD_TYPES = {name: name for name in _OWN_TYPES} | {
     **dict.fromkeys(("string", "textfield"), "text"),
     **dict.fromkeys(("long", "double"), "number"),
@@ -28,19 +30,13 @@ _FIELD_TYPES = {name: name for name in _OWN_TYPES} | {
 
 def read_variables(context: Context) -> tuple[Variable, ...]:
     return tuple(
-        Variable(
-            name=entry.get("name", ""),
-            type=xml.attribute(entry, "type"),
-            default_value=xml.read_value(entry, "defaultValue"),
-            required=xml.flag(entry, "required"),
-            description=xml.attribute(entry, "description"),
-        )
+        Variable(name=entry.get("name", ""), **read_attributes(context, Variable, entry))
         for entry in xml.extensions(context.element, f"{INTERLOCK}variable")
     )
 
 
-def as_written(holder: Element | None, source: str | None) -> list[Template]:
-    """The template behind some FEEL, in a list; empty when there is none or the FEEL was edited since."""
+def original_template(holder: Element | None, source: str | None) -> list[Template]:
+    """Returns a list of the template that some FEEL was made from, or an empty one if it was edited."""
     if holder is None or xml.attribute(holder, JSON) is None:
         return []
     template = xml.read_value(holder, JSON)
@@ -49,10 +45,10 @@ def as_written(holder: Element | None, source: str | None) -> list[Template]:
 
 def read_mapping(context: Context, side: str) -> dict[str, Template] | None:
     """`side` is 'input' or 'output'."""
-    mapping = _zeebe_mapping(context, side) | dict(_family_mapping(context, side))
+    mapping = _zeebe_mapping(context, side) | dict(_activiti_mapping(context, side))
     if xml.extension(context.element, f"{ZEEBE}calledElement") is not None:
         return _called_mapping(context, side, mapping)
-    passed = xml.extensions(context.element, *family(side.removesuffix("put")))
+    passed = xml.extensions(context.element, *activiti(side.removesuffix("put")))
     if any(entry.get("variables") == "all" for entry in passed):
         if mapping:
             context.ignore(
@@ -82,7 +78,7 @@ def _zeebe_mapping(context: Context, side: str) -> dict[str, Template]:
             if (target := xml.attribute(entry, "target")) is None:
                 context.ignore(f"An {side} has no name and is ignored. Name it or remove it.")
                 continue
-            written = as_written(entry, source)
+            written = original_template(entry, source)
             *path, name = [target] if written else target.split(".")
             check_limit(len(path), limits.MAX_VALUE_DEPTH, "levels in a value", xml.line(entry))
             if path and side == "output" and path[0] not in mapping:
@@ -100,12 +96,12 @@ def _zeebe_mapping(context: Context, side: str) -> dict[str, Template]:
     return mapping
 
 
-def _family_mapping(context: Context, side: str) -> Iterator[tuple[str, Template]]:
-    for holder in xml.extensions(context.element, *family("inputOutput")):
-        for entry in xml.children(holder, *family(f"{side}Parameter")):
+def _activiti_mapping(context: Context, side: str) -> Iterator[tuple[str, Template]]:
+    for holder in xml.extensions(context.element, *activiti("inputOutput")):
+        for entry in xml.children(holder, *activiti(f"{side}Parameter")):
             if name := xml.attribute(entry, "name"):
                 yield name, _parameter(context, entry, 0)
-    for entry in xml.extensions(context.element, *family(side.removesuffix("put"))):
+    for entry in xml.extensions(context.element, *activiti(side.removesuffix("put"))):
         source, expression = xml.attribute(entry, "source"), xml.attribute(entry, "sourceExpression")
         if target := xml.attribute(entry, "target"):
             yield target, f"={context.feel(source)}" if source else context.template(expression)
@@ -113,7 +109,7 @@ def _family_mapping(context: Context, side: str) -> Iterator[tuple[str, Template
             context.ignore("The business key is ignored. Pass it as an input.")
     for definition in definitions_of(context.document, context.element) if side == "output" else ():
         for part in ("code", "message"):
-            if name := xml.attribute(definition, *family(f"error{part.title()}Variable")):
+            if name := xml.attribute(definition, *activiti(f"error{part.title()}Variable")):
                 yield name, f"=error.{part}"
 
 
@@ -133,9 +129,9 @@ def _parameter(context: Context, entry: Element, depth: int) -> Template:
 
 
 def read_form(context: Context) -> tuple[FormField, ...]:
-    own = [_own_field(entry) for entry in xml.extensions(context.element, f"{INTERLOCK}field")]
+    own = [_own_field(context, entry) for entry in xml.extensions(context.element, f"{INTERLOCK}field")]
     fields = []
-    for field in own or [*_family_fields(context), *_embedded_fields(context)]:
+    for field in own or [*_activiti_fields(context), *_embedded_fields(context)]:
         type_ = field["type"] or "text"
         if type_ not in _FIELD_TYPES and own:
             remedy = suggestion(type_, _OWN_TYPES) or f" Use one of {', '.join(_OWN_TYPES)}."
@@ -149,25 +145,24 @@ def read_form(context: Context) -> tuple[FormField, ...]:
     return tuple(fields)
 
 
-def _own_field(entry: Element) -> dict[str, Any]:
+def _own_field(context: Context, entry: Element) -> dict[str, Any]:
     choices = xml.read_value(entry, "choices")
     if isinstance(choices, str):
         choices = [choice.strip() for choice in choices.split(",")]
     return {
-        **{key: xml.attribute(entry, key) for key in ("type", "label", "description")},
-        **{key: xml.read_value(entry, key) for key in ("default", "min", "max")},
         "name": entry.get("name", ""),
-        "required": xml.flag(entry, "required"),
+        "type": xml.attribute(entry, "type"),
         "choices": choices if isinstance(choices, list) else (),
+        **read_attributes(context, FormField, entry),
     }
 
 
-def _family_fields(context: Context) -> Iterator[dict[str, Any]]:
-    entries = xml.extensions(context.element, *family("formProperty"))
-    for form in xml.extensions(context.element, *family("formData")):
-        entries += xml.children(form, *family("formField"))
+def _activiti_fields(context: Context) -> Iterator[dict[str, Any]]:
+    entries = xml.extensions(context.element, *activiti("formProperty"))
+    for form in xml.extensions(context.element, *activiti("formData")):
+        entries += xml.children(form, *activiti("formField"))
     for entry in entries:
-        rules = {rule.get("name"): rule for rule in entry.iter(*family("constraint"))}
+        rules = {rule.get("name"): rule for rule in entry.iter(*activiti("constraint"))}
         default_name = "default" if "default" in entry.attrib else "defaultValue"
         default = xml.attribute(entry, default_name)
         if entry.get("type") in ("long", "double", "boolean"):
@@ -179,7 +174,7 @@ def _family_fields(context: Context) -> Iterator[dict[str, Any]]:
             "label": xml.attribute(entry, "label", "name"),
             "required": "required" in rules or xml.flag(entry, "required"),
             "default": context.template(default) if isinstance(default, str) else default,
-            "choices": [option.get("id", "") for option in xml.children(entry, *family("value"))],
+            "choices": [option.get("id", "") for option in xml.children(entry, *activiti("value"))],
         }
 
 

@@ -2,10 +2,10 @@
 
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Context, Document
+from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.vocabulary import EVENT_OF_TAG, NAME_ATTRIBUTES, TIMER_TAGS
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element
-from workflow_engine.definition.keys import MESSAGE_TASKS, THROWING
-from workflow_engine.definition.model import EventDefinition, EventType, Kind, Timer
+from workflow_engine.definition.model import MESSAGE_TASKS, THROWING, EventDefinition, EventType, Kind, Timer
 from workflow_engine.definition.schedule import is_cron
 
 
@@ -71,7 +71,7 @@ def _timer(context: Context, definition: Element) -> Timer:
     cycle = fields["cycle"] or ""
     if is_cron(cycle) or (xml.flag(definition, f"{INTERLOCK}cron") and cycle[:1] != "R"):
         fields["cron"] = fields.pop("cycle")
-    return Timer(**fields, zone=xml.attribute(definition, f"{INTERLOCK}zone"))
+    return Timer(**fields, **read_attributes(context, Timer, definition))
 
 
 def _link_name(context: Context, kind: Kind, definition: Element) -> str | None:

@@ -3,27 +3,34 @@
 import re
 from typing import Any
 
+from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.bpmn import foreign, xml
 from workflow_engine.definition.bpmn.context import Context
-from workflow_engine.definition.bpmn.read_data import as_written, read_form, read_mapping, read_variables
+from workflow_engine.definition.bpmn.declared import read_attributes
+from workflow_engine.definition.bpmn.read_data import (
+    original_template,
+    read_form,
+    read_mapping,
+    read_variables,
+)
 from workflow_engine.definition.bpmn.read_events import definitions_of, read_events
 from workflow_engine.definition.bpmn.vocabulary import (
     KIND_OF_GLOBAL_TASK,
     KIND_OF_TAG,
-    TEXT_ATTRIBUTES,
-    camel,
+    VARIANTS,
     completed_at_least,
+    interrupting_name,
 )
-from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
-from workflow_engine.definition.keys import KINDS_WITH_KEY, misplaced_keys, spoken
-from workflow_engine.definition.model import Effect, ForEach, Kind, Loop, Node, Retry
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
+from workflow_engine.definition.keys import KINDS_WITH_KEY, misplaced_keys, with_article
+from workflow_engine.definition.model import ForEach, Kind, Loop, Node, Retry
 from workflow_engine.definition.reading import count_or_feel, group_names
 
 Fields = dict[str, Any]
 
 
 def read_node(context: Context, **structure: Any) -> Node:
-    """`structure` has the fields that depend on other elements: id, lane, nodes and so on."""
+    """Reads a node. `structure` has the fields that depend on other elements, such as id, lane and nodes."""
     element = context.element
     called = context.document.find(element.get("calledElement"))
     global_task = called if called is not None and called.tag in KIND_OF_GLOBAL_TASK else None
@@ -31,11 +38,9 @@ def read_node(context: Context, **structure: Any) -> Node:
     carriers = [element, *definitions_of(context.document, element)]
     fields = {
         "kind": kind,
-        "label": xml.attribute(element, "name"),
         "description": read_description(element),
-        **{key: xml.attribute(element, name) for key, name in TEXT_ATTRIBUTES.items()},
+        "unsupported": xml.attribute(element, f"{INTERLOCK}unsupported"),
         "events": read_events(context, kind),
-        "output": xml.read_value(element, f"{INTERLOCK}output"),
         "inputs": read_mapping(context, "input"),
         "outputs": read_mapping(context, "output"),
         "variables": read_variables(context),
@@ -43,9 +48,9 @@ def read_node(context: Context, **structure: Any) -> Node:
         "for_each": _for_each(context, xml.child(element, f"{BPMN}multiInstanceLoopCharacteristics")),
         "loop": _loop(context, xml.child(element, f"{BPMN}standardLoopCharacteristics")),
         "process": _called_process(context, called) if kind is Kind.CALL_ACTIVITY else None,
-        **_standard(context, kind),
+        "due": context.template(xml.attribute(element, *activiti("dueDate"))),
+        **_plain_attributes(context, kind),
         **_handler(context, carriers),
-        **_evidence(context),
         **_computation(context, element if global_task is None else global_task),
         **_assignment(context),
         **structure,
@@ -54,7 +59,7 @@ def read_node(context: Context, **structure: Any) -> Node:
     # Changing an element's type in a modeller leaves the settings of the old type behind.
     stale = misplaced_keys(node)
     for key in stale:
-        context.ignore(f"'{key}' is ignored: {spoken(kind)} does not take it.")
+        context.ignore(f"'{key}' is ignored: {with_article(kind)} does not take it.")
     changes = {key: Node.model_fields[key].default for key in stale}
     if not node.unsupported and (reason := foreign.why_unsupported(node, carriers)):
         changes["unsupported"] = reason
@@ -71,63 +76,47 @@ def read_description(element: Element) -> str | None:
 def _kind(context: Context) -> Kind:
     element = context.element
     kind = KIND_OF_TAG[element.tag]
-    if kind is Kind.SUBPROCESS and xml.flag(element, "triggeredByEvent"):
-        return Kind.EVENT_SUBPROCESS
-    if kind is Kind.SEND_TASK and xml.flag(element, f"{INTERLOCK}intent"):
-        return Kind.INTENT_TASK
+    for variant, (base, flag) in VARIANTS.items():
+        if kind is base and xml.flag(element, xml.qualified(flag)):
+            return variant
     if kind is Kind.SCRIPT_TASK and context.document.for_camunda_8:
         job = xml.extension(element, f"{ZEEBE}taskDefinition", f"{ZEEBE}script")
         return Kind.SERVICE_TASK if xml.attribute(job, "type") else kind
     return kind
 
 
-def _standard(context: Context, kind: Kind) -> Fields:
-    """Attributes of BPMN itself, which exporters also put on elements where they mean nothing."""
+def _plain_attributes(context: Context, kind: Kind) -> Fields:
     element = context.element
     fields = {
-        "parallel_multiple": xml.flag(element, "parallelMultiple"),
-        "attached_to": context.reference(xml.attribute(element, "attachedToRef")),
-        "interrupting": xml.flag(element, "isInterrupting" if kind is Kind.START else "cancelActivity", True),
-        "instantiate": xml.flag(element, "instantiate"),
+        "interrupting": xml.flag(element, interrupting_name(kind), True),
         "activation": context.expression(xml.child(element, f"{BPMN}activationCondition")),
-        **{key: context.whole(element, camel(key), 1) for key in ("start_quantity", "completion_quantity")},
+        **read_attributes(context, Node, element),
     }
-    return {key: value for key, value in fields.items() if kind in KINDS_WITH_KEY[key]}
+    # Exporters put BPMN's own attributes on elements where they mean nothing, which is worth no warning.
+    extensions = {key for key, found in attributes_of(Node).items() if ":" in found.xml}
+    return {key: value for key, value in fields.items() if key in extensions or kind in KINDS_WITH_KEY[key]}
 
 
 def _handler(context: Context, carriers: list[Element]) -> Fields:
     job = xml.extension(context.element, f"{ZEEBE}taskDefinition")
-    topics = (xml.attribute(carrier, *family("topic")) for carrier in carriers)
-    effect = context.own("effect")
-    if effect and effect not in list(Effect):
-        context.report("error", "bad_value", f"'effect' cannot be '{effect}'. Use {', '.join(Effect)}.")
-        effect = None
+    topics = (xml.attribute(carrier, *activiti("topic")) for carrier in carriers)
     return {
         "handler": xml.attribute(job, "type") or context.template(next(filter(None, topics), None)),
-        "effect": effect,
         "retry": _retry(context, job),
     }
 
 
 def _retry(context: Context, job: Element | None) -> Retry | None:
-    fields: Fields = {key: value for key in ("backoff", "max_backoff") if (value := context.own(camel(key)))}
+    fields = read_attributes(context, Retry, context.element)
     attempts = context.whole(job, "retries", 0)
-    if cycle := xml.text(xml.extension(context.element, *family("failedJobRetryTimeCycle"))):
+    if cycle := xml.text(xml.extension(context.element, *activiti("failedJobRetryTimeCycle"))):
         if match := re.fullmatch(r"R([0-9]{1,9})/(P\w+)", cycle):
-            attempts, fields = int(match[1]), {"backoff": match[2], "max_backoff": match[2]}
+            attempts, fields = int(match[1]), fields | {"backoff": match[2], "max_backoff": match[2]}
         else:
             context.ignore(f"The retry cycle '{cycle}' is ignored. Write it like R3/PT5M, or set 'retry'.")
     if attempts is not None:
         fields["max_retries"] = max(0, attempts - 1)
     return Retry(**fields) if fields else None
-
-
-def _evidence(context: Context) -> Fields:
-    return {
-        "accept": context.feel(context.own("accept")),
-        "requires": context.references(context.own("requires")),
-        "verifies": context.reference(context.own("verifies")),
-    }
 
 
 def _computation(context: Context, task: Element) -> Fields:
@@ -139,10 +128,10 @@ def _computation(context: Context, task: Element) -> Fields:
     return {
         "expression": context.feel(expression),
         "decision": xml.attribute(decision, "decisionId")
-        or context.template(xml.attribute(task, *family("decisionRef"))),
+        or context.template(xml.attribute(task, *activiti("decisionRef"))),
         "into": xml.attribute(script, "resultVariable")
         or xml.attribute(decision, "resultVariable")
-        or xml.attribute(task, f"{INTERLOCK}into", *family("resultVariable", "resultVariableName")),
+        or xml.attribute(task, f"{INTERLOCK}into", *activiti("resultVariable", "resultVariableName")),
     }
 
 
@@ -157,11 +146,6 @@ def _called_process(context: Context, called: Element | None) -> str | None:
 def _assignment(context: Context) -> Fields:
     element = context.element
     assignment = xml.extension(element, f"{ZEEBE}assignmentDefinition")
-    schedule = xml.extension(element, f"{ZEEBE}taskSchedule")
-
-    def either(holder: Element | None, name: str, role: str | None = None) -> str | None:
-        return xml.attribute(holder, name) or context.template(xml.attribute(element, *family(name)) or role)
-
     owners = _resource(element, "potentialOwner")
     if xml.attribute(assignment, "candidateUsers") or "user(" in (owners or ""):
         context.ignore(
@@ -169,21 +153,18 @@ def _assignment(context: Context) -> Fields:
         )
     owners = owners and re.sub(r"user\([^()]*\)|group\(([^()]*)\)", r"\1", owners)
     written = xml.attribute(assignment, "candidateGroups")
-    if exact := as_written(assignment, written):
+    if exact := original_template(assignment, written):
         groups = exact[0]
     elif written:
         groups = group_names(written)
     else:
-        listed = xml.attribute(element, *family("candidateGroups")) or owners or ""
+        listed = xml.attribute(element, *activiti("candidateGroups")) or owners or ""
         names = (
             [context.template(name) for name in group_names(listed) or ()] if listed[:1] != "=" else [listed]
         )
         groups = names[0] if len(names) == 1 and str(names[0]).startswith("=") else names or None
-    return {
-        "assignee": either(assignment, "assignee", _resource(element, "humanPerformer")),
-        "groups": groups,
-        "due": either(schedule, "dueDate"),
-    }
+    assignee = xml.attribute(element, *activiti("assignee")) or _resource(element, "humanPerformer")
+    return {"assignee": xml.attribute(assignment, "assignee") or context.template(assignee), "groups": groups}
 
 
 def _resource(element: Element, role: str) -> str | None:
@@ -200,7 +181,7 @@ def _for_each(context: Context, loop: Element | None) -> ForEach | None:
         context.ignore("Iterations throw no events. Put the activity and a throw event in a subprocess.")
     zeebe = xml.extension(loop, f"{ZEEBE}loopCharacteristics")
     count = context.expression(xml.child(loop, f"{BPMN}loopCardinality"))
-    items = xml.attribute(zeebe, "inputCollection") or xml.attribute(loop, *family("collection"))
+    items = xml.attribute(zeebe, "inputCollection") or xml.attribute(loop, *activiti("collection"))
     if not items and not count and (reference := xml.text(xml.child(loop, f"{BPMN}loopDataInputRef"))):
         items = xml.attribute(context.document.find(reference), "name") or reference
     until: int | str = context.expression(xml.child(loop, f"{BPMN}completionCondition")) or "all"
@@ -211,12 +192,12 @@ def _for_each(context: Context, loop: Element | None) -> ForEach | None:
             "items": context.feel(items),
             "count": count and count_or_feel(count),
             "as": xml.attribute(zeebe, "inputElement")
-            or xml.attribute(loop, *family("elementVariable"))
+            or xml.attribute(loop, *activiti("elementVariable"))
             or xml.attribute(xml.child(loop, f"{BPMN}inputDataItem"), "name"),
-            "sequential": xml.flag(loop, "isSequential"),
             "until": until,
             "collect": context.feel(xml.attribute(zeebe, "outputElement")),
             "into": xml.attribute(zeebe, "outputCollection"),
+            **read_attributes(context, ForEach, loop),
         }
     )
 
@@ -226,5 +207,4 @@ def _loop(context: Context, loop: Element | None) -> Loop | None:
         return None
     # In a loop's condition `loopCounter` counts the finished iterations, here as in the standard.
     condition = context.expression(xml.child(loop, f"{BPMN}loopCondition"), first_iteration=1)
-    most = context.whole(loop, "loopMaximum", 0)
-    return Loop.model_validate({"while": condition, "test_before": xml.flag(loop, "testBefore"), "max": most})
+    return Loop.model_validate({"while": condition} | read_attributes(context, Loop, loop))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from workflow_engine.definition import limits
 from workflow_engine.definition.bpmn import foreign, xml
 from workflow_engine.definition.bpmn.context import BpmnReading, Context, Document
+from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.diagram import read_layout
 from workflow_engine.definition.bpmn.read_data import read_variables
 from workflow_engine.definition.bpmn.read_events import definitions_of
@@ -16,13 +17,13 @@ from workflow_engine.definition.bpmn.vocabulary import (
     TAG_OF_EVENT,
     TAG_OF_KIND,
     compensation_key,
+    is_container,
     words,
 )
-from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, Element, activiti
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import (
     ACTIVITIES,
-    CONTAINERS,
     POOL,
     Edge,
     EventType,
@@ -49,10 +50,6 @@ def read_bpmn(document: Document) -> list[BpmnReading]:
     return [_Reader(document, process).read() for process in processes]
 
 
-def _is_container(element: Element) -> bool:
-    return KIND_OF_TAG.get(element.tag) in CONTAINERS
-
-
 class _Reader:
     def __init__(self, document: Document, process: Element) -> None:
         self.document = document
@@ -72,30 +69,22 @@ class _Reader:
         self._link_compensation(context)
         self._place_flows(context)
         lanes = self._lanes(context, element, 0)
-        name = xml.attribute(element, "name")
         if (pool := self.document.participants.get(element)) is not None:
             reading.elements[POOL] = pool
-        on_incident = context.own("onIncident") or "wait"
-        if on_incident not in ("wait", "fail"):
-            context.report(
-                "error", "bad_value", f"'on_incident' cannot be '{on_incident}'. Use wait or fail."
-            )
+        fields = {"version": xml.attribute(element, *activiti("versionTag"))} | read_attributes(
+            context, Process, element
+        )
         foreign.report_ignored(context, [element])
         reading.process = Process(
             id=xml.attribute(element, f"{INTERLOCK}id", "id") or "process",
-            name=name,
-            version=xml.attribute(xml.extension(element, f"{ZEEBE}versionTag"), "value")
-            or xml.attribute(element, *family("versionTag")),
             description=read_description(element),
             variables=read_variables(context),
             nodes=self._nodes(element),
             edges=self._edges(element),
-            completion=context.references(context.own("completion")),
-            on_incident="fail" if on_incident == "fail" else "wait",
-            executable=xml.flag(element, "isExecutable", True),
-            pool=label if (label := xml.attribute(pool, "name")) != name else None,
+            pool=label if (label := xml.attribute(pool, "name")) != fields.get("name") else None,
             lanes=lanes,
             layout=read_layout(self.document, reading),
+            **fields,
         )
         return reading
 
@@ -107,7 +96,7 @@ class _Reader:
             if element.tag in KIND_OF_TAG or element.tag == SEQUENCE_FLOW:
                 check_limit(depth, limits.MAX_NESTING, "subprocesses inside each other", xml.line(element))
                 yield element
-                if _is_container(element):
+                if is_container(element):
                     yield from self._flow_elements(element, depth + 1)
             elif xml.local(element.tag) not in _NOT_FLOW:
                 context = Context(self.document, self.reading, element, xml.attribute(element, "id"))
@@ -189,7 +178,7 @@ class _Reader:
                 id=id_,
                 lane=self.lane_of.get(id_),
                 compensated_by=self.handler_of.get(id_),
-                nodes=self._nodes(element) if _is_container(element) else None,
+                nodes=self._nodes(element) if is_container(element) else None,
                 edges=self._edges(element),
             )
             # With no start event, whatever has no incoming flow would run as soon as the scope begins.
@@ -210,8 +199,8 @@ class _Reader:
             id=id_,
             source=source or "",
             target=target or "",
-            label=xml.attribute(flow, "name"),
             condition=context.expression(xml.child(flow, f"{BPMN}conditionExpression")),
             default=context.reference(xml.attribute(self.reading.elements.get(source or id_), "default"))
             == id_,
+            **read_attributes(context, Edge, flow),
         )

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.editing import (
     Value,
     add,
@@ -28,16 +30,36 @@ from workflow_engine.definition.bpmn.vocabulary import (
     SEQUENCE_FLOW,
     TAG_OF_EVENT,
     TAG_OF_KIND,
-    TEXT_ATTRIBUTES,
     TIMER_TAGS,
+    VARIANTS,
     completed_at_least,
+    interrupting_name,
+    xml_attributes,
 )
-from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
-from workflow_engine.definition.keys import MESSAGE_TASKS
-from workflow_engine.definition.model import CONTAINERS, EventDefinition, Kind, Node, Process, Template
+from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
+from workflow_engine.definition.model import (
+    CONTAINERS,
+    MESSAGE_TASKS,
+    EventDefinition,
+    Kind,
+    Node,
+    Process,
+    Retry,
+)
 from workflow_engine.definition.reading import group_names
 from workflow_engine.definition.schedule import is_cron
 from workflow_engine.definition.templates import as_feel
+
+# A file's digest depends on the order of its attributes, so these keep theirs and any others follow.
+_WRITTEN_FIRST = """
+    attached_to parallel_multiple instantiate start_quantity completion_quantity effect accept requires
+    verifies output timeout rule
+"""
+_PLAIN_KEYS = [
+    key
+    for key in dict.fromkeys([*_WRITTEN_FIRST.split(), *xml_attributes(Node)])
+    if key not in ("label", "due")
+]
 
 
 @dataclass(frozen=True)
@@ -50,7 +72,7 @@ class References:
 
 
 def write_node(element: Element, node: Node, old: Node | None, references: References) -> None:
-    """`old` is what the element says now, or None for a new one."""
+    """Writes the keys that differ from `old`, which is what the element holds, or None for a new one."""
     anew = old is None or (old.kind, old.unsupported) != (node.kind, node.unsupported)
     if anew:
         _retag(element, node)
@@ -60,17 +82,11 @@ def write_node(element: Element, node: Node, old: Node | None, references: Refer
             write(element, node, references)
 
 
-def write_variables(element: Element, owner: Process | Node, _: References | None = None) -> None:
+def write_variables(element: Element, owner: Process | Node, references: References) -> None:
     remove(xml.extensions(element, f"{INTERLOCK}variable"))
     for variable in owner.variables:
-        attributes: dict[str, Value] = {
-            "name": variable.name,
-            "type": variable.type,
-            "defaultValue": xml.write_value(variable.default_value),
-            "required": variable.required,
-            "description": variable.description,
-        }
-        add_extension(element, f"{INTERLOCK}variable", attributes)
+        entry = add_extension(element, f"{INTERLOCK}variable", {"name": variable.name})
+        write_attributes(entry, variable, references.node)
 
 
 def _differ(before: object, after: object) -> bool:
@@ -78,7 +94,7 @@ def _differ(before: object, after: object) -> bool:
 
 
 def _retag(element: Element, node: Node) -> None:
-    """Keeps what every kind of node may have, and whatever belongs to other tools."""
+    """Changes an element's kind, keeping what every kind of node may have and what belongs to other tools."""
     element.tag = TAG_OF_KIND[node.kind]
     assign(element, {str(name): None for name in element.attrib if name != "id" and "}" not in str(name)})
     kept = {"documentation", "extensionElements", "incoming", "outgoing"}
@@ -86,19 +102,18 @@ def _retag(element: Element, node: Node) -> None:
         kept |= {"laneSet", "textAnnotation", "association", "group", "dataObject", "dataObjectReference"}
         kept |= {"dataStoreReference", *map(xml.local, (*KIND_OF_TAG, SEQUENCE_FLOW))}
     remove(entry for entry in xml.children(element) if xml.local(entry.tag) not in kept)
-    marks = {"triggeredByEvent": Kind.EVENT_SUBPROCESS, f"{INTERLOCK}intent": Kind.INTENT_TASK}
-    assign(element, {name: node.kind is kind for name, kind in marks.items()})
+    assign(element, {xml.qualified(flag): node.kind is kind for kind, (_, flag) in VARIANTS.items()})
 
 
-def _clear_family(element: Element, *names: str) -> None:
-    """Removes the Activiti family's way of saying something, which would otherwise be read as well."""
+def _clear_activiti(element: Element, *names: str) -> None:
+    """Removes settings in the Activiti family's vocabulary, which would be read along with the new ones."""
     for carrier in (element, *xml.children(element, *EVENT_OF_TAG)):
-        assign(carrier, dict.fromkeys(family(*names)))
-        remove(xml.extensions(carrier, *family(*names)))
+        assign(carrier, dict.fromkeys(activiti(*names)))
+        remove(xml.extensions(carrier, *activiti(*names)))
 
 
-def _label(element: Element, node: Node, _: References) -> None:
-    assign(element, {"name": node.label})
+def _label(element: Element, node: Node, references: References) -> None:
+    write_attributes(element, node, references.node, ["label"])
 
 
 def _description(element: Element, node: Node, _: References) -> None:
@@ -106,24 +121,10 @@ def _description(element: Element, node: Node, _: References) -> None:
 
 
 def _attributes(element: Element, node: Node, references: References) -> None:
-    interrupting = "isInterrupting" if node.kind is Kind.START else "cancelActivity"
-    assign(
-        element,
-        {
-            "attachedToRef": node.attached_to and references.node(node.attached_to),
-            interrupting: None if node.interrupting else "false",
-            "parallelMultiple": node.parallel_multiple,
-            "instantiate": node.instantiate,
-            "startQuantity": None if node.start_quantity == 1 else node.start_quantity,
-            "completionQuantity": None if node.completion_quantity == 1 else node.completion_quantity,
-            f"{INTERLOCK}effect": node.effect,
-            f"{INTERLOCK}accept": feel(node.accept),
-            f"{INTERLOCK}requires": " ".join(map(references.node, node.requires)) or None,
-            f"{INTERLOCK}verifies": node.verifies and references.node(node.verifies),
-            f"{INTERLOCK}output": xml.write_value(node.output),
-            **{name: getattr(node, key) for key, name in TEXT_ATTRIBUTES.items()},
-        },
-    )
+    write_attributes(element, node, references.node, _PLAIN_KEYS[:1])
+    assign(element, {interrupting_name(node.kind): None if node.interrupting else "false"})
+    write_attributes(element, node, references.node, _PLAIN_KEYS[1:])
+    assign(element, {f"{INTERLOCK}unsupported": node.unsupported})
 
 
 def _events(element: Element, node: Node, references: References) -> None:
@@ -147,17 +148,15 @@ def _events(element: Element, node: Node, references: References) -> None:
             texts = {"duration": timer.duration, "date": timer.date, "cycle": timer.cycle or timer.cron}
             for key, tag in TIMER_TAGS.items():
                 set_expression(holder, tag, texts[key])
-            marked = timer.cron and not is_cron(timer.cron)
-            assign(holder, {f"{INTERLOCK}zone": timer.zone, f"{INTERLOCK}cron": bool(marked)})
+            write_attributes(holder, timer, references.node)
+            assign(holder, {f"{INTERLOCK}cron": bool(timer.cron and not is_cron(timer.cron))})
 
 
-def _handler(element: Element, node: Node, _: References) -> None:
-    _clear_family(element, "topic", "connector", "failedJobRetryTimeCycle", *IMPLEMENTATIONS)
-    retry = node.retry
-    attempts = retry.max_retries + 1 if retry else None
+def _handler(element: Element, node: Node, references: References) -> None:
+    _clear_activiti(element, "topic", "connector", "failedJobRetryTimeCycle", *IMPLEMENTATIONS)
+    attempts = node.retry.max_retries + 1 if node.retry else None
     set_extension(element, f"{ZEEBE}taskDefinition", {"type": node.handler, "retries": attempts})
-    backoff, most = (retry.backoff, retry.max_backoff) if retry else (None, None)
-    assign(element, {f"{INTERLOCK}backoff": backoff, f"{INTERLOCK}maxBackoff": most})
+    write_attributes(element, node.retry or Retry(), references.node)
 
 
 def _as_feel(name: str, template: Template) -> dict[str, Value]:
@@ -165,7 +164,7 @@ def _as_feel(name: str, template: Template) -> dict[str, Value]:
 
 
 def _mappings(element: Element, node: Node, _: References) -> None:
-    _clear_family(element, "inputOutput", "in", "out", "errorCodeVariable", "errorMessageVariable")
+    _clear_activiti(element, "inputOutput", "in", "out", "errorCodeVariable", "errorMessageVariable")
     remove(xml.extensions(element, f"{ZEEBE}ioMapping"))
     if (called := xml.extension(element, f"{ZEEBE}calledElement")) is not None:
         assign(called, dict.fromkeys(("propagateAllParentVariables", "propagateAllChildVariables")))
@@ -179,16 +178,17 @@ def _mappings(element: Element, node: Node, _: References) -> None:
             add(holder, ZEEBE + side, source | {"target": name})
 
 
-def _repetition(element: Element, node: Node, _: References) -> None:
+def _repetition(element: Element, node: Node, references: References) -> None:
     remove(
         xml.children(element, f"{BPMN}standardLoopCharacteristics", f"{BPMN}multiInstanceLoopCharacteristics")
     )
     if loop := node.loop:
         holder = add(element, f"{BPMN}standardLoopCharacteristics")
-        assign(holder, {"testBefore": loop.test_before, "loopMaximum": loop.max})
+        write_attributes(holder, loop, references.node)
         set_expression(holder, f"{BPMN}loopCondition", feel(loop.while_))
     if each := node.for_each:
-        holder = add(element, f"{BPMN}multiInstanceLoopCharacteristics", {"isSequential": each.sequential})
+        holder = add(element, f"{BPMN}multiInstanceLoopCharacteristics")
+        write_attributes(holder, each, references.node)
         collection = {
             "inputCollection": feel(each.items),
             "inputElement": each.as_,
@@ -206,7 +206,7 @@ def _repetition(element: Element, node: Node, _: References) -> None:
 
 
 def _computation(element: Element, node: Node, _: References) -> None:
-    _clear_family(element, "decisionRef", "resultVariable", "resultVariableName")
+    _clear_activiti(element, "decisionRef", "resultVariable", "resultVariableName")
     remove(xml.children(element, f"{BPMN}script"))
     script, decided = node.kind is Kind.SCRIPT_TASK, bool(node.decision)
     assign(element, {"scriptFormat": None, f"{INTERLOCK}into": None if script or decided else node.into})
@@ -221,8 +221,8 @@ def _call(element: Element, node: Node, _: References) -> None:
     set_extension(element, f"{ZEEBE}calledElement", {"processId": node.process})
 
 
-def _assignment(element: Element, node: Node, _: References) -> None:
-    _clear_family(element, "assignee", "candidateGroups", "dueDate")
+def _assignment(element: Element, node: Node, references: References) -> None:
+    _clear_activiti(element, "assignee", "candidateGroups", "dueDate")
     remove(xml.children(element, f"{BPMN}humanPerformer", f"{BPMN}potentialOwner"))
     groups: Any = node.groups
     listed = ",".join(map(str, groups)) if isinstance(groups, list) else groups
@@ -230,20 +230,16 @@ def _assignment(element: Element, node: Node, _: References) -> None:
     if groups and group_names(listed) != groups:
         attributes |= _as_feel("candidateGroups", groups)
     set_extension(element, f"{ZEEBE}assignmentDefinition", attributes)
-    set_extension(element, f"{ZEEBE}taskSchedule", {"dueDate": node.due})
+    write_attributes(element, node, references.node, ["due"])
 
 
-def _form(element: Element, node: Node, _: References) -> None:
-    _clear_family(element, "formData", "formProperty")
+def _form(element: Element, node: Node, references: References) -> None:
+    _clear_activiti(element, "formData", "formProperty")
     remove(xml.extensions(element, f"{INTERLOCK}field", f"{ZEEBE}formDefinition"))
     for field in node.form:
-        attributes = {
-            key: getattr(field, key) for key in ("name", "type", "label", "description", "required")
-        }
-        attributes |= {key: xml.write_value(getattr(field, key)) for key in ("default", "min", "max")}
-        add_extension(
-            element, f"{INTERLOCK}field", attributes | {"choices": xml.write_value(field.choices or None)}
-        )
+        entry = add_extension(element, f"{INTERLOCK}field", {"name": field.name, "type": field.type})
+        write_attributes(entry, field, references.node)
+        assign(entry, {"choices": xml.write_value(field.choices or None)})
 
 
 def _activation(element: Element, node: Node, _: References) -> None:
@@ -253,11 +249,7 @@ def _activation(element: Element, node: Node, _: References) -> None:
 _GROUPS: tuple[tuple[str, Callable[[Element, Node, References], None]], ...] = (
     ("label", _label),
     ("description", _description),
-    (
-        "attached_to interrupting parallel_multiple instantiate start_quantity completion_quantity effect "
-        "accept requires verifies output timeout rule unsupported",
-        _attributes,
-    ),
+    (" ".join(["interrupting", "unsupported", *_PLAIN_KEYS]), _attributes),
     ("events", _events),
     # Camunda 7 keeps a handler and outputs on the event definition, so these two follow the events.
     ("handler retry events", _handler),

@@ -1,9 +1,10 @@
-"""Brings one process element in line with a process: its nodes, flows, compensation, lanes and layout."""
+"""Updates one process element to match a process: its nodes, flows, compensation, lanes and layout."""
 
 from collections.abc import Callable
 
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import BpmnReading
+from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.diagram import Diagram
 from workflow_engine.definition.bpmn.editing import (
     Ids,
@@ -14,7 +15,6 @@ from workflow_engine.definition.bpmn.editing import (
     place,
     remove,
     set_expression,
-    set_extension,
     set_text,
 )
 from workflow_engine.definition.bpmn.vocabulary import (
@@ -23,9 +23,10 @@ from workflow_engine.definition.bpmn.vocabulary import (
     TAG_OF_EVENT,
     TAG_OF_KIND,
     compensation_key,
+    xml_attributes,
 )
 from workflow_engine.definition.bpmn.write_nodes import References, write_node, write_variables
-from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, family
+from workflow_engine.definition.bpmn.xml import BPMN, Element, activiti
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import (
@@ -114,28 +115,29 @@ class ProcessWriter:
 
     def _properties(self, new: Process, old: Process) -> None:
         element = self.element
-        if new.name != old.name:
-            assign(element, {"name": new.name})
-        if new.executable != old.executable:
-            assign(element, {"isExecutable": new.executable or "false"})
         if new.description != old.description:
             set_text(element, f"{BPMN}documentation", new.description)
         if new.version != old.version:
-            assign(element, dict.fromkeys(family("versionTag")))
-            set_extension(element, f"{ZEEBE}versionTag", {"value": new.version})
+            assign(element, dict.fromkeys(activiti("versionTag")))
+            write_attributes(element, new, self._xml_id, ["version"])
         if repr(new.variables) != repr(old.variables):
-            write_variables(element, new)
-        if new.on_incident != old.on_incident:
-            assign(element, {f"{INTERLOCK}onIncident": new.on_incident})
-        assign(element, {f"{INTERLOCK}completion": " ".join(map(self._xml_id, new.completion)) or None})
+            write_variables(element, new, self.references)
+        # The order is part of a file's digest. References are always written, as an XML id may have changed.
+        declared = xml_attributes(Process)
+        keys = [
+            key
+            for key in dict.fromkeys(["name", "executable", "on_incident", *declared])
+            if getattr(new, key) != getattr(old, key) or declared[key].type in ("node_id", "node_ids")
+        ]
+        write_attributes(element, new, self._xml_id, keys, defaults=True)
 
     def _edge(self, edge: Edge, old: Edge | None) -> None:
         element = self.elements[edge.id]
         if old is None or (old.source, old.target) != (edge.source, edge.target):
             assign(element, {"sourceRef": self._xml_id(edge.source), "targetRef": self._xml_id(edge.target)})
             self.diagram.erase(element)
-        if edge.label != (old and old.label):
-            assign(element, {"name": edge.label})
+        changed = [key for key in xml_attributes(Edge) if getattr(edge, key) != (old and getattr(old, key))]
+        write_attributes(element, edge, self._xml_id, changed)
         if edge.condition != (old and old.condition):
             set_expression(element, f"{BPMN}conditionExpression", feel(edge.condition))
 
@@ -227,7 +229,7 @@ class ProcessWriter:
             self._lane_set(element, f"{BPMN}childLaneSet", lane.lanes, members)
 
     def _pool(self) -> Element:
-        """The collaboration or process that the drawing is of. Modellers show lanes only inside a pool."""
+        """Writes the pool, which lanes need. Returns the collaboration or process that the diagram shows."""
         old, new = self.old.process, self.new.process
         added = POOL not in self.elements and bool(
             new.pool or POOL in new.layout or (new.lanes and not old.lanes)
@@ -239,7 +241,7 @@ class ProcessWriter:
             id_ = self.element.get("id")
             attributes = {"id": self.ids.new(f"{id_}_pool"), "processRef": id_}
             self.elements[POOL] = add(collaboration, f"{BPMN}participant", attributes)
-            self.diagram.widen(self.element, collaboration)
+            self.diagram.show_collaboration(self.element, collaboration)
         if POOL not in self.elements:
             return self.element
         if added or (new.pool or new.name) != (old.pool or old.name):
@@ -249,8 +251,8 @@ class ProcessWriter:
     def _layout(self, top: Element) -> None:
         old, new = self.old, self.new
         for id_ in old.nodes.keys() & new.nodes.keys():
-            if _whereabouts(old, id_) != _whereabouts(new, id_):
-                self._unplace(id_)
+            if _shape_identity(old, id_) != _shape_identity(new, id_):
+                self._erase_shape(id_)
         # Pools, lanes and containers come first, since what is drawn later covers them.
         first = [POOL, *(lane_key(lane.id) for lane in all_lanes(new.process)), *new.nodes]
         for key in dict.fromkeys([*first, *new.process.layout]):
@@ -260,31 +262,31 @@ class ProcessWriter:
         for association in self.associations:
             self.diagram.connect(*association, top)
 
-    def _unplace(self, node_id: str) -> None:
-        """Forgets where a node and all that hangs on it was drawn, for the designer to place it anew."""
+    def _erase_shape(self, node_id: str) -> None:
+        """Removes the shapes of a node and all that is attached, so that the designer places them again."""
         graph = self.new
         self.diagram.erase(self.elements[node_id])
         for edge in (*graph.incoming[node_id], *graph.outgoing[node_id]):
             self.diagram.erase(self.elements[edge.id])
         for boundary in graph.boundaries[node_id] if graph.nodes[node_id].kind is not Kind.BOUNDARY else ():
-            self._unplace(boundary.id)
+            self._erase_shape(boundary.id)
         for inner in graph.children[node_id]:
-            self._unplace(inner.id)
+            self._erase_shape(inner.id)
 
 
 def _members(graph: Graph) -> dict[str, str]:
     return {node.id: node.lane for node in graph.nodes.values() if node.lane}
 
 
-def _whereabouts(graph: Graph, node_id: str) -> tuple[object, ...]:
-    """What must stay the same for a node's shape to stay right."""
+def _shape_identity(graph: Graph, node_id: str) -> tuple[object, ...]:
+    """Returns the facts about a node that must not change for its shape to be kept."""
     node = graph.nodes[node_id]
     shape = next((n for n, kinds in enumerate((EVENTS, GATEWAYS, CONTAINERS)) if node.kind in kinds), None)
     return graph.parent[node_id], node.lane, node.attached_to, shape
 
 
 def _compensation_of(graph: Graph, node_id: str) -> tuple[str | None, ...]:
-    """The handler, the container, and the boundary events that show the link; or nothing."""
+    """Returns an activity's compensation handler, container and compensation boundary events, if any."""
     node = graph.nodes.get(node_id)
     if node is None or not node.compensated_by:
         return ()

@@ -62,7 +62,7 @@ class _FileWriter:
             self.root.set("id", self.ids.new("definitions"))
 
     def _pair(self, processes: Sequence[Process]) -> list[BpmnReading]:
-        """What the file says now about each process: by id or, since that may have changed, by order."""
+        """Finds each process in the file: by id or, since the id may have changed, by order."""
         readings = read_bpmn(self.document)
         paired: list[BpmnReading | None] = []
         for process in processes:

@@ -1,4 +1,4 @@
-"""Namespaces, safe parsing, and access to elements by address rather than by prefix."""
+"""Namespaces, safe parsing, and access to elements by namespace rather than by prefix."""
 
 import json
 from collections.abc import Iterator
@@ -71,6 +71,12 @@ def local(name: str) -> str:
     return name.rpartition("}")[2]
 
 
+def qualified(name: str) -> str:
+    """A name such as `zeebe:script` with its namespace spelt out, as lxml takes it."""
+    prefix, _, rest = name.rpartition(":")
+    return f"{{{NAMESPACES[prefix]}}}{rest}" if prefix else name
+
+
 def children(element: Element, *tags: str) -> Iterator[Element]:
     """Child elements, without comments."""
     return element.iterchildren(*tags or ("*",))
@@ -89,8 +95,8 @@ def extension(element: Element | None, *tags: str) -> Element | None:
     return next(iter(extensions(element, *tags)), None)
 
 
-def family(*names: str) -> list[str]:
-    """Names in every namespace of the Activiti family."""
+def activiti(*names: str) -> list[str]:
+    """Returns some names in every namespace of the Activiti family."""
     return [namespace + name for name in names for namespace in ACTIVITI_FAMILY]
 
 

@@ -1,18 +1,15 @@
 """What tasks, calls, loops and compensation handlers need."""
 
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.keys import spoken
-from workflow_engine.definition.model import ACTIVITIES, ForEach, Kind, Node
+from workflow_engine.definition.keys import with_article
+from workflow_engine.definition.model import STEPS, ForEach, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
 from workflow_engine.definition.templates import is_expression
 
 _NEEDS = {
     Kind.SERVICE_TASK: (("handler",), "a handler: the name of the code that does its work"),
     Kind.SEND_TASK: (("handler", "events"), "a message to send, or a handler"),
-    Kind.BUSINESS_RULE_TASK: (
-        ("handler", "decision"),
-        "a decision to make, or a handler",
-    ),
+    Kind.BUSINESS_RULE_TASK: (("handler", "decision"), "a decision to make, or a handler"),
     Kind.SCRIPT_TASK: (("expression",), "an expression, in FEEL"),
     Kind.CALL_ACTIVITY: (("process",), "a process to call"),
 }
@@ -42,7 +39,7 @@ def check(graph: Graph) -> Findings:
 def _work(node: Node) -> Findings:
     keys, what = _NEEDS.get(node.kind, ((), ""))
     if keys and not node.unsupported and not any(getattr(node, key) for key in keys):
-        yield error("missing_key", node.id, None, f"{spoken(node.kind).capitalize()} needs {what}.")
+        yield error("missing_key", node.id, None, f"{with_article(node.kind).capitalize()} needs {what}.")
     if node.decision and node.handler:
         message = "A business rule task has a decision or a handler, not both. Remove one."
         yield error("bad_value", node.id, "decision", message)
@@ -73,7 +70,7 @@ def _compensation(graph: Graph, node: Node, name: str) -> Findings:
     handler = graph.nodes.get(name)
     if handler is None:
         yield dangling(node.id, "compensated_by", name, graph.nodes)
-    elif handler is node or handler.kind not in ACTIVITIES - {Kind.EVENT_SUBPROCESS}:
+    elif handler is node or handler.kind not in STEPS:
         message = f"'{handler.title}' cannot compensate this. Name another task, subprocess or call activity."
         yield error("compensation", node.id, "compensated_by", message)
     elif graph.parent[name] != graph.parent[node.id]:

@@ -3,15 +3,16 @@
 from collections import Counter
 
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import (
-    EVENTS_OF_KIND,
+from workflow_engine.definition.keys import EVENTS_OF_KIND, TRIGGERS, has_event, with_article
+from workflow_engine.definition.model import (
+    ACTIVITIES,
     MESSAGE_TASKS,
     THROWING,
-    TRIGGERS,
-    has_event,
-    spoken,
+    EventDefinition,
+    EventType,
+    Kind,
+    Node,
 )
-from workflow_engine.definition.model import ACTIVITIES, EventDefinition, EventType, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
 
 
@@ -26,7 +27,9 @@ def check(graph: Graph) -> Findings:
         for event in node.events if node.kind in EVENTS_OF_KIND else ():
             if event.type not in EVENTS_OF_KIND[node.kind]:
                 options = ", ".join(type_ for type_ in EventType if type_ in EVENTS_OF_KIND[node.kind])
-                message = f"{spoken(node.kind).capitalize()} cannot have '{event.type}'. It takes {options}."
+                message = (
+                    f"{with_article(node.kind).capitalize()} cannot have '{event.type}'. It takes {options}."
+                )
                 yield error("misplaced_event", node.id, event.type, message)
             elif event.type is EventType.LINK and event.name:
                 yield from _link(node, event.name, links[graph.parent[node.id], event.name])
@@ -126,7 +129,7 @@ def _boundary(graph: Graph, node: Node) -> Findings:
     elif host is None:
         yield dangling(node.id, "attached_to", node.attached_to, graph.nodes)
     elif host.kind not in ACTIVITIES - {Kind.EVENT_SUBPROCESS}:
-        message = f"'{host.title}' is {spoken(host.kind)}. Attach the event to a task or a subprocess."
+        message = f"'{host.title}' is {with_article(host.kind)}. Attach the event to a task or a subprocess."
         yield error("bad_attachment", node.id, "attached_to", message)
     elif graph.parent[host.id] != graph.parent[node.id]:
         message = f"'{host.title}' is on another level. List the boundary event beside it."

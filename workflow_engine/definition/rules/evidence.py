@@ -3,7 +3,7 @@
 from graphlib import CycleError, TopologicalSorter
 
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.keys import spoken
+from workflow_engine.definition.keys import with_article
 from workflow_engine.definition.model import TASKS, Effect, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
 
@@ -36,7 +36,7 @@ def _stage(graph: Graph, element: str | None, key: str, name: str) -> Findings:
     if name not in graph.nodes:
         yield dangling(element, key, name, graph.nodes)
     elif (node := graph.nodes[name]).kind not in TASKS:
-        message = f"'{node.title}' is {spoken(node.kind)}, and only a task gives evidence. Name a task."
+        message = f"'{node.title}' is {with_article(node.kind)}, and only a task gives evidence. Name a task."
         yield error("not_a_stage", element, key, message)
 
 

@@ -1,4 +1,4 @@
-"""What a rule yields: a problem that does not know its line yet."""
+"""The findings that rules yield. A finding becomes a problem once its line is known."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ from collections import Counter
 
 from workflow_engine.definition import limits
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import KINDS_WITH_KEY, keys_of, misplaced_keys, spoken
+from workflow_engine.definition.keys import KINDS_WITH_KEY, keys_of, misplaced_keys, with_article
 from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, Edge, Kind, Node, Process, all_lanes
 from workflow_engine.definition.reading import did_you_mean
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
@@ -28,7 +28,7 @@ def check(graph: Graph) -> Findings:
     yield from _container(graph, TOP, process)
     for node in graph.nodes.values():
         yield from _keys(node)
-        yield from _ways_out(graph, node)
+        yield from _outgoing_flows(graph, node)
         if node.lane and node.lane not in lanes:
             yield dangling(node.id, "lane", node.lane, lanes, "lane")
         if node.kind in CONTAINERS:
@@ -45,7 +45,7 @@ def _keys(node: Node) -> Findings:
         # `output` and `outputs` are both keys, of different kinds.
         plural = f"{written}s" if f"{written}s" in keys_of(node.kind) else None
         advice = did_you_mean(plural) or f" Remove it, or {remedy}."
-        message = f"{spoken(node.kind).capitalize()} does not take '{written}'.{advice}"
+        message = f"{with_article(node.kind).capitalize()} does not take '{written}'.{advice}"
         yield error("misplaced_key", node.id, written, message)
 
 
@@ -76,14 +76,14 @@ def _edge(graph: Graph, scope: str, edge: Edge) -> Findings:
             )
             yield error("crosses_scope", edge.id, key, message)
         elif node.kind in barred or name in graph.compensation_handlers:
-            what = spoken(node.kind) if node.kind in barred else "a compensation handler"
+            what = with_article(node.kind) if node.kind in barred else "a compensation handler"
             direction = "leave" if key == "source" else "lead to"
             yield error(
                 "bad_flow", edge.id, key, f"No flow may {direction} '{node.title}', {what}. Remove it."
             )
 
 
-def _ways_out(graph: Graph, node: Node) -> Findings:
+def _outgoing_flows(graph: Graph, node: Node) -> Findings:
     edges = graph.outgoing[node.id]
     defaults = [edge for edge in edges if edge.default]
     for edge in defaults[1:]:
@@ -92,14 +92,11 @@ def _ways_out(graph: Graph, node: Node) -> Findings:
         )
     for edge in edges:
         if edge.default and node.kind not in _WITH_DEFAULT:
-            message = (
-                f"{spoken(node.kind).capitalize()} has no default flow. Put an exclusive gateway after it."
-            )
-            yield error("bad_flow", edge.id, "default", message)
+            message = f"{with_article(node.kind).capitalize()} has no default flow."
+            yield error("bad_flow", edge.id, "default", f"{message} Put an exclusive gateway after it.")
         elif edge.condition and node.kind in _UNCONDITIONAL:
-            message = (
-                f"A condition after {spoken(node.kind)} is ignored. Remove it, or use an inclusive gateway."
-            )
+            remedy = "Remove it, or use an inclusive gateway."
+            message = f"A condition after {with_article(node.kind)} is ignored. {remedy}"
             yield warning("ignored", edge.id, "condition", message)
         elif edge.condition and edge.default:
             yield warning(

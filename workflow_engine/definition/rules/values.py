@@ -1,4 +1,4 @@
-"""Whether expressions, timers, durations and declarations can be read."""
+"""Checks that expressions, timers, durations and declarations are valid."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from workflow_engine import feel
+from workflow_engine.definition.attributes import values_of
 from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.forms import accept, bounds
 from workflow_engine.definition.graph import Graph
@@ -18,14 +19,18 @@ from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
 
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
-_STAND_INS = {"duration": "1h", "date": "2000-01-01", "cycle": "R/PT1H", "cron": "@daily", "zone": "UTC"}
-"""Take the place of a timer's expressions, so that its literal parts can be tried."""
+_PLACEHOLDERS = {"duration": "1h", "date": "2000-01-01", "cycle": "R/PT1H", "cron": "@daily", "zone": "UTC"}
+"""These replace a timer's expressions, so that its literal parts can be checked."""
 
 
 def check(graph: Graph) -> Findings:
     yield from _names(None, "variables", (variable.name for variable in graph.process.variables))
     yield from _lengths(None, (("variables", variable.name) for variable in graph.process.variables))
     yield from _storable(None, "variables", _defaults(graph.process.variables))
+    for key, _, text in values_of(graph.process, "duration"):
+        yield from _parses(None, key, parse_duration, text)
+    for key, _, source in values_of(graph.process, "expression"):
+        yield from _syntax(None, key, source)
     for element, key, source in all_expressions(graph):
         yield from _syntax(element, key, source)
     for node in graph.nodes.values():
@@ -59,7 +64,7 @@ def _field(element: str, field: FormField) -> Findings:
             yield warning("form", element, "form", f"{subject} starts empty, because its default {fault}.")
 
 
-def _syntax(element: str, key: str, source: str) -> Findings:
+def _syntax(element: str | None, key: str, source: str) -> Findings:
     try:
         feel.parse(source)
     except feel.FeelError as fault:
@@ -67,16 +72,12 @@ def _syntax(element: str, key: str, source: str) -> Findings:
 
 
 def _times(node: Node) -> Findings:
-    durations = [("timeout", node.timeout)]
-    if node.retry:
-        durations += [("retry", node.retry.backoff), ("retry", node.retry.max_backoff)]
-    for key, text in durations:
-        if text:
-            yield from _parses(node, key, parse_duration, text)
+    for key, _, text in values_of(node, "duration"):
+        yield from _parses(node.id, key, parse_duration, text)
     if node.due and not is_expression(node.due):
-        yield from _parses(node, "due", parse_moment, node.due, _ANY_TIME)
+        yield from _parses(node.id, "due", parse_moment, node.due, _ANY_TIME)
     for timer in (event.timer for event in node.events if event.timer):
-        literal = {key: _STAND_INS[key] if is_expression(text) else text for key, text in timer}
+        literal = {key: _PLACEHOLDERS[key] if is_expression(text) else text for key, text in timer}
         yield from _timer(node, Timer(**literal))
 
 
@@ -92,15 +93,15 @@ def _timer(node: Node, timer: Timer) -> Findings:
         yield warning("limit", node.id, "timer", str(fault))
 
 
-def _parses(node: Node, key: str, parse: Callable[..., object], *arguments: object) -> Findings:
+def _parses(element: str | None, key: str, parse: Callable[..., object], *arguments: object) -> Findings:
     try:
         parse(*arguments)
     except InvalidInput as fault:
-        yield error("bad_time", node.id, key, str(fault))
+        yield error("bad_time", element, key, str(fault))
 
 
 def _names_in(node: Node) -> Iterator[tuple[str, str | None]]:
-    """What a node names that a database will index, after the key that holds it."""
+    """Yields each name of a node that the database will index, after the key that holds it."""
     yield from (("handler", node.handler), ("into", node.into))
     yield from (("outputs", name) for name in node.outputs or ())
     yield from (("variables", variable.name) for variable in node.variables)
@@ -113,7 +114,7 @@ def _names_in(node: Node) -> Iterator[tuple[str, str | None]]:
 
 
 def _names_passed_on(graph: Graph, node: Node) -> Iterator[tuple[str, str | None]]:
-    """Likewise, but format 1 deployed these at any length."""
+    """Yields further indexed names. They only get a warning, because format 1 deployed them at any length."""
     if node.events or node.nodes:
         yield from (("inputs", name) for name in node.inputs or ())
     for event in node.events if node.kind is Kind.START else ():

@@ -1,38 +1,31 @@
 """Builds processes from YAML documents, expanding the short forms."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
-from typing import Any, get_args
+from typing import Any
 
 from workflow_engine.definition import limits
+from workflow_engine.definition.attributes import Template, attributes_of
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import (
     Edge,
-    Effect,
     EventDefinition,
     EventType,
-    ForEach,
     FormField,
-    Frozen,
     Kind,
     Lane,
-    Loop,
     Node,
     Placement,
     Process,
-    Retry,
-    Template,
     Timer,
-    Variable,
     all_nodes,
 )
 from workflow_engine.definition.reading import Reading, check_limit, group_names, refusal, unused
 from workflow_engine.definition.schedule import is_cron
 from workflow_engine.definition.yaml import values
 from workflow_engine.definition.yaml.tree import Item, parse_documents
-from workflow_engine.definition.yaml.values import BadValue, Convert, choice, feel, flag, text, whole
+from workflow_engine.definition.yaml.values import BadValue, Convert, choice, feel, flag, text
 from workflow_engine.errors import Problem
 
 ARROW = re.compile("->|→")
@@ -57,10 +50,6 @@ def default_edge_id(source: str, target: str) -> str:
     return f"{source}_to_{target}"[: limits.MAX_ID_LENGTH - 10].strip()
 
 
-def _keys(convert: Convert, names: str) -> dict[str, Convert]:
-    return dict.fromkeys(names.split(), convert)
-
-
 class _Reader:
     def __init__(self, document: Item) -> None:
         self.document = document
@@ -70,40 +59,18 @@ class _Reader:
         self.reserved: set[str] = set()
         """Ids that the document spells out, which a generated id must leave free, and those generated."""
         self.depth = 0
-        each, model = self.values.each, self._model
-        self.content: dict[str, Convert] = {
-            "variables": each(self._variable),
-            "nodes": each(self._node),
-            "edges": self._edges,
-        }
-        self.node_keys: dict[str, Convert] = {
-            "kind": _KIND,
-            **_keys(
-                text, "id label description lane attached_to compensated_by handler timeout rule verifies"
-            ),
-            **_keys(text, "into decision process due unsupported"),
-            **_keys(feel, "accept expression activation"),
-            **_keys(flag, "parallel_multiple interrupting instantiate"),
-            **_keys(whole(1), "start_quantity completion_quantity"),
-            **_keys(values.templates, "inputs outputs"),
-            **_keys(lambda _: None, " ".join(_EVENT_KEYS)),
-            "events": each(self._listed_event),
-            "output": Item.data,
-            "for_each": model(
-                ForEach,
-                _keys(feel, "items collect")
-                | _keys(text, "as into")
-                | {"count": values.feel_or_count, "until": values.feel_or_count, "sequential": flag},
-            ),
-            "loop": model(Loop, {"while": feel, "test_before": flag, "max": whole(0)}),
-            "effect": choice(list(Effect)),
-            "retry": model(Retry, {"max_retries": whole(0)} | _keys(text, "backoff max_backoff")),
-            "requires": self._names,
-            "assignee": text,
-            "groups": self._groups,
-            "form": each(self._form_field),
+        keys, each, model = self.values.keys, self.values.each, self.values.model
+        self.content: dict[str, Convert] = {"nodes": each(self._node), "edges": self._edges}
+        field_type = choice(attributes_of(FormField)["type"].choices, {"string": "text"})
+        self.node_keys = dict.fromkeys(_EVENT_KEYS, lambda _: None) | keys(
+            Node,
+            kind=_KIND,
+            events=each(self._listed_event),
+            groups=self._groups,
+            form=each(model(FormField, type=field_type, choices=each(Item.data))),
             **self.content,
-        }
+        )
+        self.edge_keys = keys(Edge)
 
     def read(self) -> Reading:
         document = self.document
@@ -112,18 +79,10 @@ class _Reader:
             raise refusal("not_a_definition", message, document.line, document.column)
         self._reserve(document)
         self._locate(TOP, document)
-        fields = self.values.fields(
-            document,
-            _keys(text, "id name version description pool")
-            | self.content
-            | {
-                "lanes": self.values.each(self._lane),
-                "completion": self._names,
-                "on_incident": choice(["wait", "fail"]),
-                "executable": flag,
-                "layout": self._layout,
-            },
+        keys = self.values.keys(
+            Process, lanes=self.values.each(self._lane), layout=self._layout, **self.content
         )
+        fields = self.values.fields(document, keys)
         if "id" not in fields:
             message = "The process needs an 'id', such as 'id: order'."
             self.values.report("missing_key", message, document.line, document.column)
@@ -136,11 +95,6 @@ class _Reader:
         self.reading.process = process
         return self.reading
 
-    def _model(
-        self, model: type[Frozen], keys: dict[str, Convert], required: str = ""
-    ) -> Callable[[Item], Any]:
-        return lambda item: model.model_validate(self.values.fields(item, keys, required))
-
     def _reserve(self, container: Item) -> None:
         for key in ("nodes", "edges"):
             entries = values.mapping(container).get(key)
@@ -150,7 +104,7 @@ class _Reader:
                     self._reserve(entry)
 
     def _claim(self, written: str | None, fallback: str, item: Item) -> str:
-        """An id that is unique in the process, so that even a faulty draft forms a graph."""
+        """Assigns an id that is unique in the process, so that even a faulty draft forms a graph."""
         check_limit(len(self.claimed) + 1, limits.MAX_ELEMENTS, "nodes and edges in a process", item.line)
         if written in self.claimed:
             line, _ = self.reading.place_of(written)
@@ -185,12 +139,12 @@ class _Reader:
             events = (*self._events(item), *fields.get("events", ()))
         if "kind" not in fields:
             # Whatever else it says would only be reported as not fitting the stand-in kind.
-            kept = {key: fields[key] for key in self.content if key in fields}
+            kept = {key: fields[key] for key in ("variables", *self.content) if key in fields}
             return Node(id=id_, kind=Kind.SUBPROCESS if kept else Kind.TASK, **kept)
         return Node.model_validate(fields | {"id": id_, "events": events})
 
     def _report_empty_restriction(self, id_: str, entries: dict[str, Item], fields: dict[str, Any]) -> None:
-        """The model keeps no trace of an empty key, and whoever wrote one may have meant nobody."""
+        """Warns of an empty `assignee` or `groups`: it means everyone, but may have meant nobody."""
         written = [key for key in ("assignee", "groups") if key in entries]
         if fields.get("kind") == Kind.USER_TASK and written and not any(map(fields.get, written)):
             message = (
@@ -231,7 +185,7 @@ class _Reader:
     def _timer(self, item: Item) -> Timer:
         if isinstance(item.value, str):
             return Timer(duration=text(item))
-        fields = self.values.fields(item, dict.fromkeys(Timer.model_fields, text))
+        fields = self.values.fields(item, self.values.keys(Timer))
         if "cron" not in fields and is_cron(fields.get("cycle", "")):
             fields["cron"] = fields.pop("cycle")
         return Timer(**fields)
@@ -242,8 +196,7 @@ class _Reader:
     def _chain(self, item: Item) -> list[Edge]:
         if isinstance(item.value, dict):
             with self.values.inside(_written_id(item)):
-                keys = _keys(text, "id source target label") | {"condition": feel, "default": flag}
-                fields = self.values.fields(item, keys)
+                fields = self.values.fields(item, self.edge_keys)
                 return [self._edge({"source": "", "target": ""} | fields, item)]
         names = [name.strip() for name in ARROW.split(text(item) or "")]
         if len(names) < 2 or not all(names):
@@ -254,23 +207,6 @@ class _Reader:
         id_ = self._claim(fields.get("id"), default_edge_id(fields["source"], fields["target"]), item)
         return Edge.model_validate(fields | {"id": id_})
 
-    def _variable(self, item: Item) -> Variable:
-        keys = _keys(text, "name type description") | _keys(Item.data, "default_value")
-        keys["required"] = flag
-        return Variable(**self.values.fields(item, keys, required="name"))
-
-    def _form_field(self, item: Item) -> FormField:
-        keys = _keys(text, "name label description") | _keys(Item.data, "default min max")
-        keys["type"] = choice(get_args(FormField.model_fields["type"].annotation), {"string": "text"})
-        keys["choices"] = self.values.each(Item.data)
-        keys["required"] = flag
-        return FormField(**self.values.fields(item, keys, required="name"))
-
-    def _names(self, item: Item) -> tuple[str | None, ...]:
-        if isinstance(item.value, str):
-            return tuple(filter(None, [text(item)]))
-        return self.values.each(text)(item)
-
     def _groups(self, item: Item) -> Template:
         if isinstance(item.value, str):
             return group_names(item.value.strip())
@@ -279,9 +215,8 @@ class _Reader:
     def _lane(self, item: Item) -> Lane | None:
         if isinstance(item.value, str):
             return Lane(id=name, label=name) if (name := text(item)) else None
-        fields = self.values.fields(
-            item, _keys(text, "id label name") | {"lanes": self.values.each(self._lane)}
-        )
+        keys = {"id": text, "label": text, "name": text, "lanes": self.values.each(self._lane)}
+        fields = self.values.fields(item, keys)
         label = fields.get("label", fields.get("name"))
         if not (id_ := fields.get("id", label)):
             raise BadValue("needs 'id'.")
@@ -297,13 +232,7 @@ class _Reader:
     def _placement(self, item: Item) -> Placement:
         points, box = self.values.each(values.numbers(2)), values.numbers(4)
         if isinstance(item.value, dict):
-            keys: dict[str, Convert] = {
-                "bounds": box,
-                "waypoints": points,
-                "label": box,
-                "collapsed": flag,
-                "vertical": flag,
-            }
+            keys = self.values.keys(Placement, bounds=box, waypoints=points, label=box)
             return Placement(**self.values.fields(item, keys))
         if isinstance(item.value, list) and item.value and isinstance(item.value[0].value, list):
             return Placement.model_validate({"waypoints": points(item)})
@@ -311,7 +240,7 @@ class _Reader:
 
 
 def _written_kind(item: Item) -> Kind:
-    """A plain task stands in for a kind that cannot be read, which is reported by itself."""
+    """Returns the node's kind, or a plain task if the kind cannot be read, which is reported separately."""
     try:
         return Kind(_KIND(values.mapping(item)["kind"]))
     except (KeyError, BadValue):

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from workflow_engine.definition import limits
-from workflow_engine.definition.keys import keys_of, meant_key, spoken
-from workflow_engine.definition.model import Kind
+from workflow_engine.definition.attributes import Attribute, attributes_of
+from workflow_engine.definition.keys import intended_key, keys_of, with_article
+from workflow_engine.definition.model import ForEach, FormField, Frozen, Kind, Process, Variable
 from workflow_engine.definition.reading import count_or_feel, did_you_mean, suggestion
 from workflow_engine.definition.templates import bare
 from workflow_engine.definition.yaml.tree import Item
@@ -17,10 +18,17 @@ T = TypeVar("T")
 Convert = Callable[[Item], Any]
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_LISTED_FIRST: dict[type[Frozen], str] = {
+    Process: "id name version description pool variables nodes edges lanes",
+    ForEach: "items collect as into count until",
+    Variable: "name type description",
+    FormField: "name label description default min max type choices",
+}
+"""The order in which the error for an unknown key lists the known ones."""
 
 
 class BadValue(Exception):
-    """The end of a sentence whose subject is the key: 'must be a list.'"""
+    """A value cannot be read. The message continues a sentence that begins with the key: 'must be a list.'"""
 
 
 class Values:
@@ -43,6 +51,34 @@ class Values:
             yield
         finally:
             self.element = outer
+
+    def keys(self, model: type[Frozen], **compound: Convert) -> dict[str, Convert]:
+        """How to read each key of a model: as `compound` says, or else by its declared type."""
+        declared = {found.key: found for found in attributes_of(model).values()}
+        keys = [*_LISTED_FIRST.get(model, "").split(), *declared]
+        return {key: compound.get(key) or self._converter(declared[key]) for key in keys}
+
+    def model(self, model: type[Frozen], **compound: Convert) -> Convert:
+        keys = self.keys(model, **compound)
+        required = " ".join(name for name, field in model.model_fields.items() if field.is_required())
+        return lambda item: model.model_validate(self.fields(item, keys, required))
+
+    def _converter(self, attribute: Attribute) -> Convert:
+        match attribute.type:
+            case "whole":
+                return whole(attribute.least)
+            case "choice":
+                return choice(attribute.choices)
+            case "names" | "node_ids":
+                return self._names
+            case "nested":
+                return self.model(attribute.model)
+            case "list":
+                return self.each(self.model(attribute.model))
+        return _CONVERTERS[attribute.type]
+
+    def _names(self, item: Item) -> tuple[str | None, ...]:
+        return tuple(filter(None, [text(item)])) if isinstance(item.value, str) else self.each(text)(item)
 
     def fields(
         self, item: Item, keys: Mapping[str, Convert], required: str = "", kind: Kind | None = None
@@ -83,11 +119,11 @@ class Values:
         return convert_all
 
     def _unknown_key(self, key: str, entry: Item, known: Collection[str], kind: Kind | None) -> None:
-        remedy = did_you_mean(meant_key(key, keys_of(kind) if kind else known))
+        remedy = did_you_mean(intended_key(key, keys_of(kind) if kind else known))
         if not remedy and entry.is_null:
             remedy = " Inside { }, put quotes around text that holds a comma, and a space after each colon."
         if not remedy and kind:
-            remedy = f" {spoken(kind).capitalize()} has no such setting. Remove it."
+            remedy = f" {with_article(kind).capitalize()} has no such setting. Remove it."
         remedy = remedy or f" The keys here are {', '.join(known)}."
         place = entry.key_place or (entry.line, entry.column)
         self.report("unknown_key", f"Unknown key '{key}'.{remedy}", *place)
@@ -100,7 +136,7 @@ def mapping(item: Item) -> dict[str, Item]:
 
 
 def text(item: Item) -> str | None:
-    """Text as it was typed: `1.10` keeps its zero."""
+    """Reads text as it was typed, so that `1.10` keeps its zero."""
     if not isinstance(item.value, str):
         raise BadValue("must be text. Put it in quotes if it starts with [ or {, or holds ': '.")
     return None if item.is_null else item.value.strip() or None
@@ -132,7 +168,7 @@ def whole(least: int) -> Callable[[Item], int]:
 
 
 def choice(options: Collection[str], aliases: Mapping[str, str] | None = None) -> Callable[[Item], str]:
-    """One of some words, in any letter case and with any separators."""
+    """Returns a reader for one of some words, in any letter case and with any separators."""
     spellings = {_letters(option): option for option in options} | dict(aliases or {})
 
     def convert(item: Item) -> str:
@@ -164,3 +200,13 @@ def numbers(length: int) -> Callable[[Item], tuple[float, ...]]:
         return tuple(data)
 
     return convert
+
+
+_CONVERTERS: dict[str, Convert] = {
+    **dict.fromkeys(("text", "template", "duration", "node_id"), text),
+    "flag": flag,
+    "expression": feel,
+    "count": feel_or_count,
+    "data": Item.data,
+    "mapping": templates,
+}

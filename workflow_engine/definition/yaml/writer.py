@@ -21,7 +21,7 @@ from workflow_engine.definition.yaml.reader import ARROW, default_edge_id
 from workflow_engine.definition.yaml.tree import NUMBER
 
 _WIDTH = 100
-"""What is shorter goes on one line."""
+"""A mapping or list that fits in this many characters is written on one line."""
 _BLOCK_KEYS = {"nodes", "edges", "variables", "form", "layout", "rules"}
 _LAST_KEYS = ("variables", "lanes", "nodes", "edges", "completion", "on_incident", "layout")
 

@@ -1,16 +1,17 @@
-"""Elements that can never run, paths that stop short of an end, and loops that can never be left."""
+"""Reports elements that can never run, paths that stop without an end event, and endless loops."""
 
 from collections.abc import Iterator
 
-from workflow_engine.analysis.routes import closure, has
+from workflow_engine.analysis.routes import reachable
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.errors import Problem
 
 
 def problems(runs: Runs) -> Iterator[Problem]:
-    """Only the head of each dead stretch is named, and nothing inside a container that is dead itself."""
+    """Reports only the first element of each dead path, and nothing inside a dead subprocess."""
     graph = runs.graph
     skipped: set[str] = set()
     for scope in runs.routes.scopes:
@@ -23,12 +24,12 @@ def problems(runs: Runs) -> Iterator[Problem]:
             ]
             skipped.update(node.id for node in dead)
             yield from _dead(runs, dead, live)
-            yield from _loose_ends(runs, scope, live)
+            yield from _missing_flows(runs, scope, live)
             yield from _endless(runs, scope, live)
 
 
 def _live(runs: Runs, scope: str) -> set[str]:
-    """The nodes that can run and the flows that can be taken."""
+    """Returns the nodes that can run and the flows that can be taken."""
     search, routes = runs.searches[scope], runs.routes
     if (moves := runs.possible_moves(scope)) is not None:
         live = {step for move in moves for step in move.path}
@@ -44,7 +45,7 @@ def _live(runs: Runs, scope: str) -> set[str]:
 
 
 def _is_meant_to_run(runs: Runs, node: Node) -> bool:
-    is_marker = node.kind is Kind.BOUNDARY and has(node, EventType.COMPENSATE)
+    is_marker = node.kind is Kind.BOUNDARY and has_event(node, EventType.COMPENSATE)
     return not is_marker and node.id not in runs.graph.compensation_handlers
 
 
@@ -85,18 +86,18 @@ def _why_not_taken(runs: Runs, source_id: str) -> str:
     source = runs.graph.nodes[source_id]
     if source.nodes and not runs.searches[runs.graph.parent[source_id]].net.rules.finishes(source):
         return f"{quoted(source)} never ends normally. Give it a path to a plain end event."
-    if source_id in runs.throws.abrupt:
+    if source_id in runs.throws.aborting:
         return f"what {quoted(source)} throws interrupts it first. Make the catching event non-interrupting."
     return f"the conditions at {quoted(source)} never lead this way. Correct them, or remove the branch."
 
 
-def _loose_ends(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
-    """BPMN lets a path simply stop, but where other paths have end events it is usually a forgotten flow."""
+def _missing_flows(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
+    """BPMN allows a path to just stop, but where other paths have end events a flow was usually forgotten."""
     nodes = runs.graph.children[scope]
     if not any(node.kind is Kind.END for node in nodes):
         return
     for node in nodes:
-        if node.id in live and not runs.routes.outgoing[node.id] and _goes_on(runs, scope, node):
+        if node.id in live and not runs.routes.outgoing[node.id] and _needs_outgoing_flow(runs, scope, node):
             yield Problem(
                 "warning",
                 "loose_end",
@@ -106,8 +107,8 @@ def _loose_ends(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
             )
 
 
-def _goes_on(runs: Runs, scope: str, node: Node) -> bool:
-    if node.kind in (Kind.END, Kind.EVENT_SUBPROCESS) or node.id in runs.throws.abrupt:
+def _needs_outgoing_flow(runs: Runs, scope: str, node: Node) -> bool:
+    if node.kind in (Kind.END, Kind.EVENT_SUBPROCESS) or node.id in runs.throws.aborting:
         return False
     if node.nodes:
         return runs.searches[scope].net.rules.finishes(node)
@@ -117,11 +118,13 @@ def _goes_on(runs: Runs, scope: str, node: Node) -> bool:
 def _endless(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
     search, routes, nodes = runs.searches[scope], runs.routes, runs.graph.nodes
     order = [node_id for node_id in search.net.rank if node_id in live]
-    leading_out = closure((node_id for node_id in order if not routes.after[node_id]), routes.before)
+    leading_out = reachable((node_id for node_id in order if not routes.after[node_id]), routes.before)
     loop = next((n for n in order if n not in leading_out and n in routes.reach(n)), None)
     if loop is None or any(map(runs.throws.ends_scope, order)):
         return
-    if search.stuck or any(event.interrupting for level in runs.throws.listeners(loop) for event in level):
+    if search.stuck or any(
+        event.interrupting for level in runs.throws.catchers_around(loop) for event in level
+    ):
         return
     run = search.run(lambda move, _: move.node == loop) or []
     yield Problem(

@@ -1,4 +1,4 @@
-// An appended step moves on until it covers no other step and no flow.
+// Shifts an appended shape until it overlaps no other shape and no flow.
 import { getNewShapePosition } from "bpmn-js/lib/features/auto-place/BpmnAutoPlaceUtil";
 import { is } from "bpmn-js/lib/util/ModelUtil";
 
@@ -20,7 +20,7 @@ function boxesOf(element) {
   return is(element, "bpmn:FlowNode") && !element.labelTarget ? [element] : [];
 }
 
-export class FreePlaces {
+export class AvoidOverlap {
   static $inject = ["eventBus", "elementRegistry", "gridSnapping"];
 
   constructor(eventBus, elementRegistry, gridSnapping) {

@@ -1,9 +1,12 @@
-// Keeps `requires`, `verifies` and `completion` true while steps are renamed, replaced and deleted.
+// Updates the attributes that name tasks, such as `requires`, when a task is renamed or deleted.
 import { getBusinessObject, is } from "bpmn-js/lib/util/ModelUtil";
 import CommandInterceptor from "diagram-js/lib/command/CommandInterceptor";
-import { idsIn, processOf, tasksOf } from "../model/elements.js";
+import { ATTRIBUTES } from "../model/attributes.js";
+import { contentsOf, idsIn, processOf } from "../model/elements.js";
 
-export class References extends CommandInterceptor {
+const REFERENCES = ATTRIBUTES.filter((it) => it.type.startsWith("node_id") && it.name.includes(":"));
+
+export class UpdateReferences extends CommandInterceptor {
   static $inject = ["eventBus", "modeling", "elementRegistry", "canvas"];
 
   constructor(eventBus, modeling, elementRegistry, canvas) {
@@ -16,11 +19,10 @@ export class References extends CommandInterceptor {
     const rewrite = (task, from, to) => {
       const process = processOf(task);
       if (replacing || !process || !is(task, "bpmn:Task")) return;
-      const holders = tasksOf(process).flatMap((other) => [
-        [other, "interlock:requires"],
-        [other, "interlock:verifies"],
-      ]);
-      for (const [holder, name] of [...holders, [process, "interlock:completion"]]) {
+      const holders = [...contentsOf(process), process].flatMap((holder) =>
+        REFERENCES.filter(({ owner }) => is(holder, owner)).map(({ name }) => [holder, name]),
+      );
+      for (const [holder, name] of holders) {
         const ids = idsIn(holder.get(name));
         if (!ids.includes(from)) continue;
         const value = ids.flatMap((id) => (id === from ? (to ?? []) : id)).join(" ") || undefined;

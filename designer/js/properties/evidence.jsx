@@ -1,14 +1,15 @@
 // Evidence and compensation: proving that a step worked, and undoing it.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { isCompensation, isIntent, processOf, takesHandler, tasksOf } from "../model/elements.js";
+import { takesHandler } from "../model/attributes.js";
+import { isCompensation, isIntent, processOf, tasksOf } from "../model/elements.js";
 import { useSelected } from "./context.js";
+import { AttributeGroup, choicesOf, idList } from "./declared.jsx";
 import { Expression } from "./expression.jsx";
-import { Choice, Group, Several, Text } from "./fields.jsx";
-import { choicesOf, idList } from "./general.jsx";
+import { Choice, Group, Several } from "./fields.jsx";
 
 export function Evidence() {
   const { element, place } = useSelected();
-  const [accept, rule, requires, verifies] = ["accept", "rule", "requires", "verifies"].map((name) =>
+  const [accept, requires, verifies] = ["accept", "requires", "verifies"].map((name) =>
     place.attribute(`interlock:${name}`),
   );
   const others = tasksOf(processOf(element)).filter((task) => task !== element.businessObject);
@@ -17,10 +18,11 @@ export function Evidence() {
     (task) => takesHandler(task) && task.$parent === element.businessObject.$parent,
   );
   return (
-    <Group
+    <AttributeGroup
+      group="evidence"
       title="Evidence"
       essential={isIntent(element)}
-      set={accept.value || rule.value || requires.value || verifies.value}
+      set={accept.value || requires.value || verifies.value}
     >
       <Several
         label="Requires"
@@ -45,13 +47,7 @@ export function Evidence() {
           bind={accept}
         />
       )}
-      <Text
-        label="Rule"
-        example="Policy 4.2"
-        help="The business rule behind it, recorded with each attempt."
-        bind={rule}
-      />
-    </Group>
+    </AttributeGroup>
   );
 }
 

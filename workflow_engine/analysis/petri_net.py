@@ -1,13 +1,14 @@
-"""One scope as a net of places and steps. A marking is the sorted tuple of the places that hold tokens."""
+"""One scope as a Petri net. A marking is the sorted tuple of the places that hold tokens."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from workflow_engine.analysis.cases import fewest_arrivals
-from workflow_engine.analysis.moves import Ending, Move, Rules
-from workflow_engine.analysis.routes import closure, has
+from workflow_engine.analysis.moves import Ending, Move, TokenRules
+from workflow_engine.analysis.routes import reachable
+from workflow_engine.analysis.truth_tables import fewest_arrivals
 from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventType, Kind, Node
 
 Marking = tuple[int, ...]
@@ -19,7 +20,7 @@ SPARE_TOKENS = 2
 
 @dataclass(eq=False)
 class Step:
-    """A node, with the places that it takes its tokens from."""
+    """A transition of the net: a node and the places from which it takes tokens."""
 
     node: Node
     net: "Net"
@@ -35,16 +36,16 @@ class Step:
 
     @cached_property
     def merges(self) -> bool:
-        """Whether it would visibly run once for each of several flows that it should have joined."""
+        """Whether several flows enter the node without a join, so that it visibly runs once for each."""
         node = self.node
-        if len(self.inputs) < 2 or self.joins or _is_quiet_end(node):
+        if len(self.inputs) < 2 or self.joins or _is_plain_end(node):
             return False
         routes = self.net.rules.routes
         following = (routes.graph.nodes[node_id] for node_id in (node.id, *routes.reach(node.id)))
         return all(other.start_quantity == 1 for other in following)
 
     def takes(self, place: int, marking: Marking) -> list[int]:
-        """The tokens that it consumes, one of them on `place`; none while it has to wait."""
+        """Returns the tokens that the step consumes, including one on `place`, or none if it must wait."""
         if not self.joins:
             if self.node.start_quantity <= 1:
                 return [place]
@@ -73,40 +74,40 @@ class Step:
         net, ahead = self.net, dict[int, set[int]]()
         routes = net.rules.routes
         for edge in routes.incoming[self.node.id]:
-            for node_id in closure([edge.source], routes.before, avoiding=self.node.id):
+            for node_id in reachable([edge.source], routes.before, avoiding={self.node.id}):
                 for place in net.steps[node_id].inputs if node_id in net.steps else ():
                     ahead.setdefault(place, set()).add(net.places[edge.id])
         return ahead
 
 
 class Net:
-    """Places are numbered in the order in which the search prefers to move their tokens.
+    """A net whose places are numbered in the order in which the search moves their tokens.
 
-    A token that is bound to end its scope does so at once, and one in a loop goes round at once. That keeps
-    markings few and loses no deadlock, but it can overtake other branches for good. In a patient net such
-    tokens let all others go first instead, which shows everything that can run.
+    A token that is certain to end its scope, or that is in a loop, moves first. That keeps the markings few
+    and hides no deadlock, but other branches may never get a turn. In a `fair` net such tokens move last,
+    which finds every node that can run.
     """
 
-    def __init__(self, rules: Rules, scope: str, *, patient: bool = False) -> None:
+    def __init__(self, rules: TokenRules, scope: str, *, fair: bool = False) -> None:
         self.rules = rules
-        self.patient = patient
+        self.fair = fair
         routes = rules.routes
         nodes = routes.graph.nodes
         self.rank = rank = routes.order(scope)
         entries = set(routes.entries(scope))
-        urgent = set() if patient else self._bound_to_end()
+        urgent = set() if fair else self._nodes_that_end_scope()
         waiting: list[tuple[float, str, str]] = []
         for node_id, position in rank.items():
             edges = routes.incoming[node_id]
             # An end concerns no other token, so it can be taken at once.
-            is_urgent = node_id in urgent or _is_quiet_end(nodes[node_id])
+            is_urgent = node_id in urgent or _is_plain_end(nodes[node_id])
             lead = len(rank) if is_urgent else 0
             # A token that goes round a loop again lets the rest of that round go first.
-            round_ends = len(rank) if patient else max((rank.get(e.source, 0) for e in edges), default=0)
+            round_ends = len(rank) if fair else max((rank.get(e.source, 0) for e in edges), default=0)
             for edge in edges:
                 when = round_ends + 0.5 if rank.get(edge.source, -1) >= position else position
                 waiting.append((when - lead, edge.id, node_id))
-            if not edges or node_id in entries or has(nodes[node_id], EventType.LINK):
+            if not edges or node_id in entries or has_event(nodes[node_id], EventType.LINK):
                 waiting.append((position - lead, node_id, node_id))
         waiting.sort()
         self.places = {name: place for place, (_, name, _) in enumerate(waiting)}
@@ -115,16 +116,16 @@ class Net:
         for place, step in enumerate(self.owners):
             step.inputs.append(place)
         self.multiplied = len(waiting)
-        """A mark in runs where tokens have multiplied, so that what merely follows goes unreported."""
+        """An extra place that is marked once tokens multiply, so that the effects are not reported too."""
         quantities = (max(nodes[n].start_quantity, nodes[n].completion_quantity) for n in rank)
         self.capacity = max(quantities, default=1) + SPARE_TOKENS
         self.beginnings = [Move(TOP, (), tuple(n.id for n in way)) for way in routes.beginnings(scope)]
 
-    def _bound_to_end(self) -> set[str]:
+    def _nodes_that_end_scope(self) -> set[str]:
         routes, ends_scope = self.rules.routes, self.rules.throws.ends_scope
         last = [node_id for node_id in self.rank if not routes.after[node_id]]
-        abrupt = closure(filter(ends_scope, last), routes.before)
-        return abrupt - closure((node_id for node_id in last if not ends_scope(node_id)), routes.before)
+        abrupt = reachable(filter(ends_scope, last), routes.before)
+        return abrupt - reachable((node_id for node_id in last if not ends_scope(node_id)), routes.before)
 
     def marking(self, move: Move) -> Marking:
         return tuple(sorted(self.places[name] for name in move.tokens))
@@ -140,7 +141,7 @@ class Net:
                     refused = step
 
     def collides(self, step: Step, marking: Marking) -> bool:
-        """Whether tokens have come to a step on several flows at once, and it does not join them."""
+        """Whether tokens have reached a step on several flows at once, and the step does not join them."""
         if not step.merges or marking[-1] == self.multiplied:
             return False
         return sum(place in marking for place in step.inputs) > 1
@@ -155,7 +156,7 @@ class Net:
             rest.append(self.multiplied)
         for move, produced in step.moves:
             following = tuple(sorted((*rest, *produced)))
-            if move.ending and not self.patient:
+            if move.ending and not self.fair:
                 yield move, move.ending
             elif not following or following[0] == self.multiplied:
                 yield move, Ending.FINISHED
@@ -168,5 +169,9 @@ class Net:
         return any(a == b for a, b in zip(marking, marking[self.capacity :], strict=False))
 
 
-def _is_quiet_end(node: Node) -> bool:
-    return node.kind is Kind.END and not node.handler and not has(node, EventType.MESSAGE, EventType.SIGNAL)
+def _is_plain_end(node: Node) -> bool:
+    return (
+        node.kind is Kind.END
+        and not node.handler
+        and not has_event(node, EventType.MESSAGE, EventType.SIGNAL)
+    )

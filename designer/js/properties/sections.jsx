@@ -1,26 +1,28 @@
-// Which settings each element has. A new feature is a component and a line here.
+// Which settings each element has. A hand-made group is a component and a line here.
 import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
-import { extensionsOf, hasForeignSettings, isIntent, isThrow, takesHandler } from "../model/elements.js";
+import { takes, takesHandler } from "../model/attributes.js";
+import { extensionsOf, hasForeignSettings, isIntent, isThrow } from "../model/elements.js";
+import { BoundaryEvents } from "./boundary-events.jsx";
 import { Call } from "./call.jsx";
 import { useSelected } from "./context.js";
 import { Mapping, Script } from "./data.jsx";
 import { Decision, decides } from "./decision.jsx";
+import { OtherSettings } from "./declared.jsx";
 import { Message, Outcome, Triggers } from "./events.jsx";
+import { Compensation, Evidence } from "./evidence.jsx";
 import { Group } from "./fields.jsx";
 import { Flow, Gateway, StartsProcess } from "./flows.jsx";
 import { About, Name, Process, Variables } from "./general.jsx";
 import { Handler, Retries } from "./handler.jsx";
 import { callsHttp, Http } from "./http.jsx";
-import { Assignment, Form } from "./people.jsx";
 import { Quantities, Repetition } from "./repetition.jsx";
-import { Compensation, Evidence } from "./safety.jsx";
-import { Watchers } from "./watchers.jsx";
+import { Assignment, Form } from "./user-task.jsx";
 
 const a =
   (...types) =>
   (element) =>
     isAny(element, types);
-const isStep = (element) => is(element, "bpmn:Activity") && !element.businessObject.triggeredByEvent;
+const isStep = takes("loop");
 const hasTrigger = (element) => element.businessObject.eventDefinitions?.length > 0;
 const hasHandler = (element) => extensionsOf(element.businessObject, "zeebe:TaskDefinition").length > 0;
 const sendsMessage = (element) =>
@@ -74,24 +76,25 @@ const SECTIONS = [
   [a("bpmn:SequenceFlow"), Flow],
   [a("bpmn:Gateway"), Gateway],
   [a("bpmn:Event"), Triggers],
-  [a("bpmn:EndEvent"), Outcome],
+  [takes("output"), Outcome],
   [(e) => a("bpmn:SendTask", "bpmn:ReceiveTask")(e) && !isIntent(e), TaskMessage],
-  [a("bpmn:BusinessRuleTask"), Decision],
+  [takes("decision"), Decision],
   [callsHandler, ({ element }) => <Handler essential={is(element, "bpmn:ServiceTask")} />],
   [callsHttp, Http],
-  [a("bpmn:UserTask"), Assignment],
-  [a("bpmn:UserTask"), Form],
-  [a("bpmn:ScriptTask"), Script],
-  [a("bpmn:CallActivity"), Call],
-  [a("bpmn:SubProcess"), Variables],
+  [takes("assignee"), Assignment],
+  [takes("form"), Form],
+  [takes("expression"), Script],
+  [takes("process"), Call],
+  [takes("variables"), Variables],
   [(e) => !callsHttp(e) && (isStep(e) || (isThrow(e) && hasTrigger(e))), () => <Mapping noun="input" />],
   [(e) => isStep(e) || (is(e, "bpmn:CatchEvent") && hasTrigger(e)), () => <Mapping noun="output" />],
-  [(e) => isStep(e) && e.parent && !e.businessObject.isForCompensation, Watchers],
+  [(e) => isStep(e) && e.parent && !e.businessObject.isForCompensation, BoundaryEvents],
   [callsHandler, Retries],
-  [a("bpmn:Task"), Evidence],
-  [isStep, Repetition],
+  [takes("requires"), Evidence],
+  [takes("for_each"), Repetition],
   [(e) => isStep(e) && e.parent, Compensation],
-  [isStep, Quantities],
+  [takes("start_quantity"), Quantities],
+  [() => true, OtherSettings],
   [(e) => e.parent && !e.businessObject.processRef, About],
 ];
 

@@ -3,8 +3,8 @@ const KEYS = ["color:background-color", "color:border-color", "bioc:fill", "bioc
 
 const isColoured = ({ di }) => KEYS.some((key) => di?.get(key)) || di?.label?.get("color:color");
 
-/** They were chosen for white paper, so such a diagram stays light on a dark page. */
-export class Paper {
+/** Such colours were chosen for a white background, so a coloured diagram stays light on a dark page. */
+export class LightBackground {
   static $inject = ["eventBus", "canvas", "elementRegistry"];
 
   constructor(eventBus, canvas, elementRegistry) {
@@ -14,7 +14,7 @@ export class Paper {
   }
 }
 
-/** For a canvas on which colour means state. */
+/** Removes the file's colours, for a canvas that uses colour to show state. */
 export class Uncoloured {
   static $inject = ["eventBus"];
 

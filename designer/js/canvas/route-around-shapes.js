@@ -1,12 +1,12 @@
-// A new flow that would run straight through other steps goes round them: over when it leads on, and
-// under when it leads back.
+// Routes a new flow around the shapes that it would cross: above them when it leads forward, and
+// below them when it leads back.
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import CommandInterceptor from "diagram-js/lib/command/CommandInterceptor";
 
 const CLEARANCE = 40;
 const LANE = 20;
 
-function detour(flow) {
+function routeAround(flow) {
   const { source, target, waypoints } = flow;
   const [from, to] = waypoints;
   if (waypoints.length > 2 || source.host || Math.abs(from.y - to.y) > 1) return null;
@@ -39,14 +39,14 @@ function detour(flow) {
   return [start, { x: start.x, y }, { x: end.x, y }, end];
 }
 
-export class Detours extends CommandInterceptor {
+export class RouteAroundShapes extends CommandInterceptor {
   static $inject = ["eventBus", "modeling"];
 
   constructor(eventBus, modeling) {
     super(eventBus);
     this.postExecuted("connection.create", ({ context: { connection, hints } }) => {
       const pasted = hints?.createElementsBehavior === false;
-      const waypoints = !pasted && is(connection, "bpmn:SequenceFlow") && detour(connection);
+      const waypoints = !pasted && is(connection, "bpmn:SequenceFlow") && routeAround(connection);
       if (waypoints) modeling.updateWaypoints(connection, waypoints);
     });
   }

@@ -1,7 +1,7 @@
 // Puts the tasks that the engine runs, intent tasks among them, in the palette and the menus.
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { isCompensation, isIntent } from "../model/elements.js";
-import { dropLeftovers } from "./leftovers.js";
+import { removeUnusedSettings } from "./remove-unused-settings.js";
 
 const AFTER_BUILT_IN = 500;
 const INTENT = {
@@ -69,7 +69,7 @@ export class TaskEntries {
     });
   }
 
-  /** A plain task does no work, so the two kinds that most steps are take its place. */
+  /** A plain task does no work, so user task and service task are offered instead. */
   contextPad(entries, source) {
     if (!entries["append.append-task"] || isCompensation(source)) return entries;
     const entry = (type, className, title) => ({
@@ -109,7 +109,7 @@ export class TaskEntries {
         const task = this.injector.get("bpmnReplace").replaceElement(element, { type: "bpmn:SendTask" });
         this.injector.get("modeling").updateProperties(task, { "interlock:intent": !wasIntent || undefined });
         if (!wasIntent) this.injector.get("modeling").updateProperties(task, { messageRef: undefined });
-        dropLeftovers(this.injector, task);
+        removeUnusedSettings(this.injector, task);
       });
     const group = Object.values(entries)[0]?.group;
     const added = wasIntent

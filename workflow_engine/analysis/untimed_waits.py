@@ -1,13 +1,13 @@
-"""Waits for a message, a signal or a condition that nothing ever cuts short.
+"""Reports waits for a message, a signal or a condition that have no time limit.
 
-User tasks are left out: they sit in someone's inbox, where they are seen.
+User tasks are not reported, because people see them in their inbox.
 """
 
 from collections.abc import Iterator
 
-from workflow_engine.analysis.routes import has
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.wording import quoted
+from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -38,12 +38,14 @@ def _awaited(runs: Runs, node: Node) -> str | None:
         return None
     if node.kind is Kind.EVENT_BASED_GATEWAY:
         events = [nodes[n] for n in routes.after[node.id]]
-        return "one of its events" if events and all(_open_ended(runs, event) for event in events) else None
-    return _open_ended(runs, node)
+        return (
+            "one of its events" if events and all(_untimed_event(runs, event) for event in events) else None
+        )
+    return _untimed_event(runs, node)
 
 
-def _open_ended(runs: Runs, node: Node) -> str | None:
-    if has(node, EventType.TIMER) and not node.parallel_multiple:
+def _untimed_event(runs: Runs, node: Node) -> str | None:
+    if has_event(node, EventType.TIMER) and not node.parallel_multiple:
         return None
     for event in node.events:
         if event.type is EventType.CONDITION:
@@ -56,10 +58,10 @@ def _open_ended(runs: Runs, node: Node) -> str | None:
 
 
 def _is_timed(runs: Runs, node: Node, endings: list[str]) -> bool:
-    """A timer that only reminds someone counts too, as does a parallel branch that ends the whole scope."""
+    """Whether a timer watches the node, even a non-interrupting one, or a parallel branch ends its scope."""
     graph = runs.graph
-    levels = (graph.boundaries[node.id], *runs.throws.listeners(node.id))
-    if any(has(event, EventType.TIMER) for level in levels for event in level):
+    levels = (graph.boundaries[node.id], *runs.throws.catchers_around(node.id))
+    if any(has_event(event, EventType.TIMER) for level in levels for event in level):
         return True
     scopes = set(graph.ancestors(node.id))
     return any(graph.parent[end] in scopes and runs.routes.concurrent(node.id, end) for end in endings)

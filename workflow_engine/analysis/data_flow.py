@@ -1,16 +1,17 @@
-"""Who reads and who writes each variable."""
+"""Which nodes write each variable, and in which scope it lives."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workflow_engine.analysis.routes import has
+from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.model import CONTAINERS, EventType, FormField, Kind, Node, Template
+from workflow_engine.definition.keys import has_event
+from workflow_engine.definition.model import CONTAINERS, EventType, FormField, Kind, Node
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.feel import FeelError, parse
 
-ANSWERED = frozenset({Kind.SERVICE_TASK, Kind.BUSINESS_RULE_TASK, Kind.CALL_ACTIVITY, Kind.RECEIVE_TASK})
+WITH_RESULT = frozenset({Kind.SERVICE_TASK, Kind.BUSINESS_RULE_TASK, Kind.CALL_ACTIVITY, Kind.RECEIVE_TASK})
 CATCHING = frozenset({Kind.START, Kind.CATCH, Kind.BOUNDARY})
 WITH_PAYLOAD = (EventType.MESSAGE, EventType.SIGNAL, EventType.ERROR, EventType.ESCALATION)
 
@@ -20,14 +21,14 @@ class Write:
     node: Node
     name: str
     value: Template = None
-    """What is written, where the model says so."""
+    """The value that is written, if the model states it."""
     field: FormField | None = None
     collected: bool = False
-    """The list that a multi-instance activity writes once, when its iterations are over."""
+    """Whether this is the list that a multi-instance activity writes once, after its iterations."""
 
     @property
     def accumulates(self) -> bool:
-        """`total + amount` into `total` is read and written in one step, so no update is lost."""
+        """Whether it reads the variable that it writes, like `total + amount`, and so loses no update."""
         return any(self.name in names_in(text) for text in expressions_in(self.value))
 
     @property
@@ -50,8 +51,8 @@ class Data:
         for node in nodes:
             for write in _writes(graph, node):
                 self.writes[write.name].append(write)
-        self.open_writers = [node for node in nodes if self._sets_anything(node)]
-        """Nodes whose result is merged into the variables, whatever names it has."""
+        self.merging_nodes = [node for node in nodes if self._sets_anything(node)]
+        """The nodes whose whole result is merged into the variables, so that they may set any name."""
         self.locals = {node.id: _locals(node) for node in nodes}
         self.locals[TOP] = {variable.name for variable in graph.process.variables}
         declared = (*graph.process.variables, *(variable for node in nodes for variable in node.variables))
@@ -64,16 +65,16 @@ class Data:
             return not node.form
         if node.kind is Kind.SCRIPT_TASK or node.decision:
             return True
-        is_caught = node.kind in CATCHING and has(node, *WITH_PAYLOAD)
-        return is_caught or bool(node.handler) or node.kind in ANSWERED
+        is_caught = node.kind in CATCHING and has_event(node, *WITH_PAYLOAD)
+        return is_caught or bool(node.handler) or node.kind in WITH_RESULT
 
     def known_at(self, node: Node) -> set[str]:
-        """The names to offer in place of a misspelt one."""
+        """Returns the names to suggest in place of a misspelt one."""
         scopes = self.graph.ancestors(node.id)
         return {*self.writes, *(node.inputs or ()), *(name for it in scopes for name in self.locals[it])}
 
-    def home(self, write: Write) -> str:
-        """The scope in which a write lands."""
+    def scope_of(self, write: Write) -> str:
+        """Returns the scope whose variable a write sets."""
         scopes = self.graph.ancestors(write.node.id)
         return next((scope for scope in scopes if write.name in self.locals[scope]), TOP)
 

@@ -1,9 +1,9 @@
-"""Writes to one variable from steps that run side by side, of which the last one wins."""
+"""Reports variables that concurrent steps write, where the last write wins."""
 
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from workflow_engine.analysis.data import Data, Write
+from workflow_engine.analysis.data_flow import Data, Write
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import TOP
@@ -14,7 +14,7 @@ MOST_PAIRS = 10_000
 
 
 def problems(routes: Routes, data: Data) -> Iterator[Problem]:
-    """At most one finding of each kind for a variable."""
+    """Yields at most one finding of each kind for a variable."""
     for name, writes in data.writes.items():
         for one, other in islice(combinations(writes, 2), MOST_PAIRS):
             if _conflict(data, one, other) and routes.concurrent(one.node.id, other.node.id):
@@ -40,7 +40,7 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
 
 
 def _conflict(data: Data, one: Write, other: Write) -> bool:
-    if data.home(one) != data.home(other) or (one.accumulates and other.accumulates):
+    if data.scope_of(one) != data.scope_of(other) or (one.accumulates and other.accumulates):
         return False
     return not (one.is_constant and one.value == other.value)
 

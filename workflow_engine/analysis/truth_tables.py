@@ -1,4 +1,4 @@
-"""Which conditions at one node can be true together, found by trying one value from each stretch."""
+"""Finds which conditions at one node can be true together, by trying one value from each range."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from workflow_engine.definition.model import Edge
 from workflow_engine.feel import FeelError, budget, parse, tree
 
 MOST_TRIALS = 20_000
-"""Evaluations for one group of conditions."""
+"""How many evaluations one group of conditions gets."""
 MOST_PATTERNS = 1024
 
 Values = dict[tree.Node, Any]
@@ -19,11 +19,11 @@ Values = dict[tree.Node, Any]
 
 @dataclass(frozen=True)
 class Table:
-    """Conditions that share subjects, by their positions in the question, tried on every case."""
+    """The truth table of the conditions, given by their positions, that share subjects."""
 
     positions: tuple[int, ...]
     rows: tuple[tuple[Values, tuple[bool, ...]], ...]
-    """None at all when there were too many to try."""
+    """Empty when there were too many cases to try."""
 
     def patterns(self) -> Iterator[tuple[bool, ...]]:
         if not self.rows:
@@ -53,7 +53,7 @@ class Cases:
         return self._tables[key]
 
     def patterns(self, texts: Sequence[str]) -> list[tuple[bool, ...]] | None:
-        """Every way in which the conditions can come out; None if there are too many."""
+        """Returns every possible combination of the conditions' results, or None if there are too many."""
         tables = self.tables(texts)
         if prod(table.count() for table in tables) > max(MOST_PATTERNS, len(texts) + 1):
             return None
@@ -81,7 +81,7 @@ class Cases:
 
 
 def fewest_arrivals(activation: str, flows: int) -> int:
-    """How many flows must bring a token before a complex gateway can fire, as far as can be told."""
+    """Returns how many flows must bring a token before a complex gateway can fire, or 1 if unknown."""
     try:
         expression = parse(activation)
         if expression.names <= {"activationCount"} and not expression.reads_clock:

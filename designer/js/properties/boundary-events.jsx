@@ -1,13 +1,14 @@
-// Boundary events, offered by what they are for: nobody guesses that they are dropped on a step's border.
+// Buttons that add boundary events, since few people guess that these are dropped on a step's border.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { takesHandler, titleOf } from "../model/elements.js";
+import { takesHandler } from "../model/attributes.js";
+import { titleOf } from "../model/elements.js";
 import { Button } from "../widgets.jsx";
 import { useSelected } from "./context.js";
 import { Group } from "./fields.jsx";
 
 const canFail = (step) => takesHandler(step) || !is(step, "bpmn:Task");
 
-const WATCHERS = [
+const OFFERED = [
   { label: "Deadline", icon: "clock", trigger: "Timer", title: "Stops the step when time is up" },
   { label: "Reminder", icon: "bell", trigger: "Timer", title: "Lets the step go on", cancelActivity: false },
   { label: "Error", icon: "zap", trigger: "Error", title: "Catches a business error", applies: canFail },
@@ -25,7 +26,7 @@ function freeSpot({ x, y, width, height, attachers }) {
   return spots.reduce((best, spot) => (room(spot) > room(best) ? spot : best));
 }
 
-export function Watchers() {
+export function BoundaryEvents() {
   const { editor, element } = useSelected();
   const attach = ({ trigger, cancelActivity = true }) => {
     const shape = { type: "bpmn:BoundaryEvent", eventDefinitionType: `bpmn:${trigger}EventDefinition` };
@@ -37,15 +38,15 @@ export function Watchers() {
   return (
     <Group title="If it is late or goes wrong" essential set={element.attachers.length}>
       <div class="row">
-        {WATCHERS.filter(({ applies }) => applies?.(element) ?? true).map((watcher) => (
+        {OFFERED.filter(({ applies }) => applies?.(element) ?? true).map((offer) => (
           <Button
-            key={watcher.label}
+            key={offer.label}
             kind="small"
-            icon={watcher.icon}
-            title={watcher.title}
-            onClick={() => attach(watcher)}
+            icon={offer.icon}
+            title={offer.title}
+            onClick={() => attach(offer)}
           >
-            {watcher.label}
+            {offer.label}
           </Button>
         ))}
       </div>

@@ -1,10 +1,10 @@
-// Keeps what bpmn-js would drop from another tool's file: references that it cannot follow, and the
-// places of what it cannot draw.
+// Keeps what bpmn-js would drop from another tool's file: references that it cannot resolve, and the
+// positions of elements that it cannot draw.
 import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 
 const AFTER_ORDERING = 1000;
 const XML_NAME = /^[A-Za-z_][\w.-]*$/;
-/** To the engine, such a reference to nothing is itself the name or the code. */
+/** When one of these references is unresolved, the engine reads its text as the name or the code. */
 const SELF_NAMED = {
   errorRef: ["bpmn:Error", "errorCode"],
   escalationRef: ["bpmn:Escalation", "escalationCode"],
@@ -20,14 +20,17 @@ const DRAWN = [
   "di:DiagramElement",
 ];
 
-export class Keepsakes {
+export class PreserveForeignXml {
   static $inject = ["eventBus", "moddle", "elementRegistry", "canvas"];
   /** Plane -> its shapes and edges that are not on the canvas. */
   undrawn = new Map();
 
   constructor(eventBus, moddle, elementRegistry, canvas) {
     this.moddle = moddle;
-    eventBus.on("import.parse.complete", (event) => void (event.definitions && this.mend(event)));
+    eventBus.on(
+      "import.parse.complete",
+      (event) => void (event.definitions && this.resolveReferences(event)),
+    );
     eventBus.on("import.render.complete", () => {
       const drawn = new Set(elementRegistry.getAll().map((element) => element.di));
       const planes = canvas.getRootElements().flatMap((root) => root.di ?? []);
@@ -45,7 +48,7 @@ export class Keepsakes {
     });
   }
 
-  mend({ definitions, elementsById, warnings }) {
+  resolveReferences({ definitions, elementsById, warnings }) {
     const made = new Map();
     for (const { element, property, value } of warnings.filter((it) => it.message.startsWith("unresolved"))) {
       const { name, isMany } = element.$descriptor.propertiesByName[property];
@@ -53,7 +56,7 @@ export class Keepsakes {
       const target =
         elementsById[value.trim().split(":").at(-1)] ??
         made.get(key) ??
-        this.standIn(definitions, element, name, value);
+        this.placeholder(definitions, element, name, value);
       if (!target) continue;
       made.set(key, target);
       if (isMany) element.get(name).push(target);
@@ -61,7 +64,7 @@ export class Keepsakes {
     }
   }
 
-  standIn(definitions, element, name, value) {
+  placeholder(definitions, element, name, value) {
     if (name in SELF_NAMED && isAny(element, ["bpmn:EventDefinition", "bpmn:Task"])) {
       const [type, attribute] = SELF_NAMED[name];
       const roots = definitions.get("rootElements");
@@ -74,7 +77,7 @@ export class Keepsakes {
       roots.push(root);
       return root;
     }
-    // The canvas follows the references of what it draws, and would trip over one that leads nowhere.
+    // The canvas follows the references of what it draws, and would fail on a placeholder.
     if (isAny(element, DRAWN) || is(element, "bpmn:Lane")) return null;
     return this.moddle.create("bpmn:Documentation", { id: value });
   }

@@ -1,11 +1,11 @@
 // Keeps the conditions and default flows that bpmn-js drops when a flow is reconnected.
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import CommandInterceptor from "diagram-js/lib/command/CommandInterceptor";
-import { chooses } from "../model/elements.js";
+import { takesConditions } from "../model/elements.js";
 
 const AFTER_BUILT_IN = 500;
 
-export class BranchConditions extends CommandInterceptor {
+export class PreserveConditions extends CommandInterceptor {
   static $inject = ["eventBus", "modeling"];
 
   constructor(eventBus, modeling) {
@@ -21,7 +21,7 @@ export class BranchConditions extends CommandInterceptor {
     });
     this.postExecuted("shape.replace", ({ context: { newShape, defaultFlow } }) => {
       const { businessObject: object } = newShape;
-      if (chooses(newShape) && !object.default && object.outgoing?.includes(defaultFlow))
+      if (takesConditions(newShape) && !object.default && object.outgoing?.includes(defaultFlow))
         modeling.updateModdleProperties(newShape, object, { default: defaultFlow });
     });
 

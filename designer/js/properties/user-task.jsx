@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
-import { slug, titleOf } from "../model/elements.js";
+import { entriesIn, slug, titleOf } from "../model/elements.js";
 import { Values } from "../values.jsx";
 import { Button } from "../widgets.jsx";
 import { useSelected } from "./context.js";
-import { asText } from "./defaults.jsx";
+import { RowFields } from "./declared.jsx";
+import { asText, parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
 import { Check, Choice, Group, Rows, Text } from "./fields.jsx";
 
@@ -62,22 +63,13 @@ function entryOf(line) {
 
 /** A JSON list, edited as one entry a line. Entries that stay keep their type. */
 function lines({ value, set }) {
-  let entries = [];
-  try {
-    entries = [JSON.parse(value ?? "[]")].flat();
-  } catch {
-    entries = [value];
-  }
+  const list = parsed(value ?? "[]");
+  const entries = [list === undefined ? value : list].flat();
   const write = (text) => {
-    const wanted = text
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
-    set(
-      wanted.length
-        ? JSON.stringify(wanted.map((line) => entries.find((it) => shown(it) === line) ?? entryOf(line)))
-        : "",
+    const wanted = entriesIn(text, "\n").map(
+      (line) => entries.find((it) => shown(it) === line) ?? entryOf(line),
     );
+    set(wanted.length ? JSON.stringify(wanted) : "");
   };
   return { entries, value: entries.map(shown).join("\n"), set: write };
 }
@@ -129,6 +121,7 @@ function FormField({ field }) {
         <Text label="Hint" bind={field.attribute("description")} />
       </div>
       <Check label="Required" bind={field.attribute("required")} />
+      <RowFields place={field} />
     </>
   );
 }

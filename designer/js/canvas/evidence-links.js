@@ -1,6 +1,7 @@
-// Draws `requires` and `verifies` as labelled arcs, under the steps that they join.
+// Draws `requires` and `verifies` as labelled arcs between the steps that they join.
 import { idsIn } from "../model/elements.js";
 import { svg } from "../svg.js";
+import { decorate } from "./decorations.js";
 
 const COLOURS = {
   requires: "var(--diagram-requires, #7a3bc9)",
@@ -32,31 +33,23 @@ function arc(from, to, kind) {
   return { group, word: svg("text", { ...label, "text-anchor": "middle", style }, kind) };
 }
 
+function drawArcs(elements) {
+  const shapes = new Map(elements.filter((it) => it.width).map((it) => [it.id, it]));
+  const tasks = elements.filter((it) => /Task$/.test(it.type));
+  const arcs = tasks.flatMap((task) =>
+    ["requires", "verifies"].flatMap((kind) =>
+      idsIn(task.businessObject.get(`interlock:${kind}`))
+        .filter((id) => id !== task.id && shapes.has(id))
+        .map((id) => arc(task, shapes.get(id), kind)),
+    ),
+  );
+  return [...arcs.map((it) => it.group), ...arcs.map((it) => it.word)];
+}
+
 export class EvidenceLinks {
-  static $inject = ["eventBus", "canvas", "elementRegistry"];
+  static $inject = ["injector"];
 
-  constructor(eventBus, canvas, elementRegistry) {
-    Object.assign(this, { canvas, elementRegistry });
-    eventBus.on(["import.done", "commandStack.changed", "root.set"], 500, () => this.draw());
-  }
-
-  draw() {
-    this.group?.remove();
-    const root = this.canvas.getRootElement();
-    const visible = (shape) => shape && !shape.hidden && this.canvas.findRoot(shape) === root;
-    const tasks = this.elementRegistry.filter((e) => /Task$/.test(e.type) && visible(e));
-    const arcs = tasks.flatMap((task) =>
-      ["requires", "verifies"].flatMap((kind) =>
-        idsIn(task.businessObject.get(`interlock:${kind}`))
-          .map((id) => this.elementRegistry.get(id))
-          .filter((other) => other !== task && other?.width && visible(other))
-          .map((other) => arc(task, other, kind)),
-      ),
-    );
-    if (!arcs.length) return;
-    // In the diagram's own layer, so that exported pictures have the arcs too.
-    this.group = svg("g", { "pointer-events": "none" });
-    this.group.append(...arcs.map((it) => it.group), ...arcs.map((it) => it.word));
-    this.canvas.getActiveLayer().append(this.group);
+  constructor(injector) {
+    decorate(injector, {}, drawArcs);
   }
 }

@@ -30,6 +30,7 @@ CHILD_SUFFIX = re.compile(r"(~\d+)+\Z")
 
 
 def value(given: Any) -> Any:
+    """Convert a value to its stored form, or raise `InvalidInput`."""
     if given is None:
         return None
     if (
@@ -47,7 +48,7 @@ def value(given: Any) -> Any:
 
 
 def _room_after(given: Any, room: int, depth: int = 0) -> int:
-    """A rough count that stops early. A value that repeats its parts may be too large to write out at all."""
+    """Subtract the value's rough size from `room`. It stops early, since the value may be huge."""
     if isinstance(given, str):
         return room - len(given)
     if isinstance(given, _CONTAINERS) and depth <= MAX_VALUE_DEPTH:
@@ -69,7 +70,7 @@ def variables(given: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def name(given: object, what: str) -> str:
-    """A name, a key or an id. Numbers and UUIDs count as their text."""
+    """Check a name, a key or an id. Numbers and UUIDs count as their text."""
     if given is None or isinstance(given, bool | Mapping | list | bytes):
         raise InvalidInput(f"{what} must be text, not {given!r:.80}.")
     is_number = isinstance(given, int | float | Decimal)
@@ -80,7 +81,7 @@ def name(given: object, what: str) -> str:
 
 
 def actor(given: object) -> str | None:
-    """A name, or anything that has one as its text, such as a Django user."""
+    """The actor's name. Anything whose text is a name will do, such as a Django user."""
     return None if given is None or given == "" else name(given, "An actor")
 
 
@@ -104,6 +105,7 @@ def is_storable(text: object) -> bool:
 
 
 def remark(given: object, what: str, *, required: bool = False) -> str | None:
+    """Check a reason or a note. An empty one becomes None."""
     text: str = "" if given is None else to_stored(str(given))
     if required and not text.strip():
         raise InvalidInput(f"{what} is needed: it tells those who read the history why.")
@@ -113,7 +115,7 @@ def remark(given: object, what: str, *, required: bool = False) -> str | None:
 
 
 def tidy(text: str) -> str:
-    """For text that cannot be refused, such as an exception's."""
+    """Make text storable by shortening and escaping it. It is for text that cannot be refused."""
     if len(text) > MAX_TEXT:
         text = f"{text[: MAX_TEXT // 2 - 1]}…{text[-MAX_TEXT // 2 :]}"
     return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()

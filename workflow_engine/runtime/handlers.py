@@ -36,7 +36,7 @@ class Task(View):
     effect: Effect = Effect.ONCE
     verified_attempt: AttemptView | None = None
     node: Node | None = field(default=None, repr=False, compare=False)
-    """The task as its definition has it, which tells what an author wrote from what was computed."""
+    """The task's definition. It shows which inputs are literals and which are expressions."""
     _stored_inputs: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
     _fenced: bool = field(default=False, repr=False, compare=False)
 
@@ -105,7 +105,7 @@ class Handler:
         return getdoc(self.function) or ""
 
     def effect_on(self, node: Node) -> Effect:
-        """A node can make the effect stricter, never weaker."""
+        """The effect of a call at this node, which can make the handler's own stricter but never weaker."""
         return max(self.effect, node.effect, key=list(Effect).index) if node.effect else self.effect
 
     def problems(self, node: Node) -> Iterable[Problem]:
@@ -113,7 +113,7 @@ class Handler:
         return ()
 
     def call(self, task: Task) -> Report:
-        """Raises what the function raises."""
+        """Call the function, and report what it returns. Its exceptions are not caught."""
         before = origins.calling.set((task.idempotency_key, task._fenced, {}))
         try:
             result = self.function(task)
@@ -153,7 +153,7 @@ def handler(
 
 
 def report_of(error: BaseException, task: Task) -> Report:
-    """What an exception from a handler says about its effect."""
+    """Turn a handler's exception into a report: a refusal, a business error, or else a crash."""
     try:
         if isinstance(error, TaskRefused):
             return Report(ReportKind.REFUSED, message=arguments.tidy(str(error.message)), retry=error.retry)

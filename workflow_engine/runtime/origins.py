@@ -1,4 +1,4 @@
-"""What a handler starts, through the engine, belongs to the instance that the handler works for."""
+"""Makes what a handler starts or sends inherit the idempotency key and the fence of the handler's call."""
 
 from contextvars import ContextVar
 
@@ -7,7 +7,7 @@ from workflow_engine.core.state.outbox import Origin
 from workflow_engine.store.codec import to_json
 
 calling: ContextVar[tuple[str, bool, dict[str, int]] | None] = ContextVar("calling", default=None)
-"""The running handler's key, whether its instance is fenced, and how often it has started what."""
+"""The running handler's key, whether its instance is fenced, and how often it has started each thing."""
 
 
 def of_handler(*what: object) -> Origin:

@@ -14,13 +14,14 @@ from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store import models
 from workflow_engine.store.base import AuditEntry, MessageState
 from workflow_engine.store.database import identity
+from workflow_engine.store.database.instances import ids_in_chunks
 
 STEP = 200
 """Instances in one commit."""
 
 
 def restored(engine: WorkflowEngine, actor: str | None, reason: str) -> int:
-    """Returns how many instances it has fenced. If it is interrupted, nothing works until it is run again."""
+    """Fence all live instances, and return how many. If interrupted, it must run again before any work."""
     context = engine.context
     identity.begin_restore()
     # What released instances after the backup was taken is forgotten, so what was about to must not go on.
@@ -40,7 +41,7 @@ def restored(engine: WorkflowEngine, actor: str | None, reason: str) -> int:
 
 
 def moved(engine: WorkflowEngine, actor: str | None, reason: str) -> None:
-    """The database is somewhere else, with every commit that it had."""
+    """Accept that the database is somewhere else and has lost no commit."""
     context = engine.context
     if models.Identity.objects.filter(pending=identity.UNFINISHED).exists():
         raise WorkflowError("A restore was being fenced, and that was interrupted. Run it again to its end.")
@@ -55,19 +56,18 @@ def moved(engine: WorkflowEngine, actor: str | None, reason: str) -> None:
 def _fence_all(context: EngineContext, actor: str | None) -> int:
     undelivered = models.Intent.objects.filter(instance=OuterRef("pk"), state=IntentState.RECORDED)
     live = Q(state__in=[state for state in ProcessState if not state.ended])
-    exposed = models.Instance.objects.filter(live | Exists(undelivered)).order_by("serial")
-    count = last = 0
-    while found := dict(exposed.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
+    count = 0
+    for chunk in ids_in_chunks(models.Instance.objects.filter(live | Exists(undelivered)), STEP):
         with UnitOfWork(context, actor, restoring=True) as work:
-            work.lock(list(found.values()))
+            work.lock(chunk)
             for run in work.runs.values():
                 fence.apply(run)
-        count, last = count + len(found), max(found)
+        count += len(chunk)
     return count
 
 
 def _close_epoch(context: EngineContext) -> None:
-    """Another cluster gives out the same transaction numbers again, and would bring old events round."""
+    """Forget transaction numbers. Another cluster reuses them, and the feed would repeat old events."""
     for reader in context.extensions.feed_readers:
         reader()
     models.History.objects.filter(xact__isnull=False).update(xact=None)

@@ -1,4 +1,4 @@
-"""What the runtime asks of a store."""
+"""The interfaces that a store implements, and the plain data that passes through them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -23,7 +23,7 @@ from workflow_engine.store.parts import Part
 # ruff: noqa: B027
 
 BULK_THRESHOLD = 100
-"""An instance with more jobs than this queues them apart, so that it cannot starve the others."""
+"""An instance with more jobs than this puts them in a bulk queue, so that it cannot starve the others."""
 
 ENGINE = ""
 """The handler name of the engine's own jobs: timers, timeouts, leases, continuations."""
@@ -36,7 +36,7 @@ def has_bulk_jobs(instance: Instance) -> bool:
 
 
 class TransactionLost(Exception):
-    """The database has ended the transaction under an inline handler: its disk is full, say."""
+    """The database has ended the transaction during an inline call, for example because its disk is full."""
 
 
 class HistoryEntry(NamedTuple):
@@ -49,12 +49,14 @@ class HistoryEntry(NamedTuple):
 
 
 class StoredInstance(Source, Protocol):
-    """One instance: a private copy of its row, and the way to its records."""
+    """A private copy of an instance's row, through which its records are read."""
 
     instance: Instance
 
 
 class Write(NamedTuple):
+    """What a transaction saves of one instance."""
+
     stored: StoredInstance
     changes: Sequence[Changes]
     history: Sequence[HistoryEntry]
@@ -80,18 +82,20 @@ class Subscriber(NamedTuple):
 
 class InstanceStore(Protocol):
     def new(self, instance: Instance) -> StoredInstance:
-        """It exists from the first `save` on, which raises `InstanceExists` if the id is taken."""
+        """Prepare a new instance. The first `save` creates it, or raises `InstanceExists`."""
 
     def read(self, instance_id: str) -> StoredInstance | None: ...
 
     def is_current(self, stored: StoredInstance) -> bool:
-        """Whether nothing was written since it was read."""
+        """Whether the instance is unchanged since it was read."""
 
     def lock(
         self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], *, wait: bool
     ) -> list[StoredInstance]:
-        """Those that exist and, unless `wait`, that nobody else has locked. One that was kept comes back
-        itself if nothing was written since."""
+        """Lock those that exist. Unless `wait`, leave out those that somebody else has locked.
+
+        A `cached` copy is returned as it is if the instance has not changed since.
+        """
 
     def save(self, writes: Sequence[Write]) -> None: ...
 
@@ -100,19 +104,19 @@ class InstanceStore(Protocol):
     def children(self, instance_id: str) -> list[str]: ...
 
     def family_size(self, root_id: str) -> int:
-        """How many live instances it has called, at any depth."""
+        """How many live instances the root has called, at any depth."""
 
     def live_descendants(self, root_id: str, instance_id: str, *, lock: bool) -> list[str]:
-        """With `lock` it waits until nobody else is working on any of them."""
+        """The live instances that it has called, at any depth. With `lock`, wait to lock them all."""
 
     def ids(self) -> list[str]:
-        """Of all instances, oldest first. For tests, which have few."""
+        """The ids of all instances, oldest first. It is meant for tests, which have few."""
 
     def history(self, instance_id: str, after: int, limit: int) -> Part[HistoryEntry]:
         """The transitions that hold an event numbered above `after`, in order, up to a page of bytes."""
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
-        """Oldest first, one for each instance and key. Without a key, those of any key."""
+        """Who waits for this event, oldest first, once per instance and key. No `key` means any key."""
 
     def due_jobs(
         self,
@@ -122,7 +126,7 @@ class InstanceStore(Protocol):
         skip_instances: Collection[str] = (),
         skip_definitions: Collection[str] = (),
     ) -> list[DueJob]:
-        """Up to `limit` from the head of each queue. A handler has two queues: ordinary and bulk."""
+        """Up to `limit` due jobs from each queue. A handler has two queues: ordinary and bulk."""
 
     def next_due(self, after: datetime) -> datetime | None: ...
 
@@ -166,14 +170,14 @@ class VersionStore(Protocol):
     def current(self, definition_id: str) -> Version | None: ...
 
     def versions(self, definition_id: str | None) -> list[Version]:
-        """By id, then newest first."""
+        """The versions of one definition or of all, ordered by id and then newest first."""
 
     def source(self, definition_id: str, number: int) -> str: ...
 
 
 class DefinitionStore(VersionStore, Protocol):
     def lock(self) -> None:
-        """Deployments take turns, until the transaction ends."""
+        """Keep other deployments out until the transaction ends."""
 
     def starts_of(self, definition_id: str) -> list[StartSubscription]: ...
 
@@ -184,7 +188,7 @@ class DefinitionStore(VersionStore, Protocol):
     def timer_starts(self, due_by: datetime | None) -> list[StartSubscription]: ...
 
     def move_start(self, start: StartSubscription, due: datetime | None) -> bool:
-        """False if someone else has moved it first."""
+        """Set when a timer start is next due. False if somebody else has moved it first."""
 
 
 class MessageState(StrEnum):
@@ -197,7 +201,7 @@ class MessageState(StrEnum):
 
 
 MISSED = (MessageState.WAITING, MessageState.EXPIRED, MessageState.AMBIGUOUS)
-"""Of a message that has reached nobody, and that nobody has dealt with."""
+"""The states of a message that has reached no instance, and that no operator has dealt with."""
 
 
 @dataclass
@@ -210,18 +214,18 @@ class Message:
     message_id: str | None = None
     actor: str | None = None
     sender: str | None = None
-    """The instance that threw it."""
+    """The id of the instance that threw it, if one did."""
     hops: int = 0
     state: MessageState = MessageState.WAITING
     receiver: str | None = None
     seed: str | None = None
     fenced: bool = False
-    """With `seed`, the `Origin` of an instance that it starts."""
+    """Together with `seed`, this is the `Origin` of an instance that the message starts."""
     id: int = field(default=0, compare=False)
 
 
 class MessageStore(Protocol):
-    """What is on its way to an instance."""
+    """Holds what is on its way to instances: notices from other instances, and messages."""
 
     def post(self, notices: Sequence[Notice]) -> None: ...
 
@@ -233,32 +237,32 @@ class MessageStore(Protocol):
         """The notices of these kinds that have not been taken yet."""
 
     def publish(self, message: Message) -> bool:
-        """False if one with that `message_id` was published before."""
+        """Store a message. False if one with that `message_id` was published before."""
 
     def matches(self, limit: int) -> list[Message]:
-        """Waiting messages, oldest first, with a start event or a subscription made within their life."""
+        """The waiting messages, oldest first, for which something has subscribed before they expired."""
 
     def waiting_for(self, instance_id: str) -> list[Message]:
-        """Those that it threw, and those with its id as their key."""
+        """The waiting messages that the instance threw, or that have its id as their key."""
 
     def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
-        """The newest with one of the keys, and the newest undelivered with one of the names."""
+        """The newest messages with one of the keys, and the newest missed ones with one of the names."""
 
     def missed(
         self, name: str | None, limit: int, keys: Collection[str] = (), parts: Collection[str] = ()
     ) -> list[Message]:
-        """The newest. With `keys` or `parts`, those with such a key or part of one, the shortest first."""
+        """The newest missed messages. `keys` and `parts` select by key, and put the shortest key first."""
 
     def get(self, number: int) -> Message | None: ...
 
     def retire(self, number: int, state: MessageState) -> bool:
-        """Of a missed message. False if it was delivered or retired first."""
+        """Mark a missed message as resent or discarded. False if it is not missed any more."""
 
     def close(self, message: Message, state: MessageState, receiver: str | None = None) -> bool:
-        """False if someone else has closed it first."""
+        """End a message's wait. False if somebody else has ended it first."""
 
     def expire(self, now: datetime) -> None:
-        """Close those that have outlived their time and match nothing."""
+        """Close the messages that have outlived their time to live and match nothing."""
 
 
 class Pause(NamedTuple):
@@ -279,10 +283,10 @@ class PauseStore(Protocol):
 
 
 class RestoreDetector:
-    """Whether the store has been put back to an earlier state. As it stands, for one that cannot be."""
+    """Tells whether the store was restored from a backup. This base class suits a store that cannot be."""
 
     def pending(self) -> str | None:
-        """While an operator's word is awaited: what has been noticed, and what to do."""
+        """If a restore awaits an operator, a message that says what was noticed and what to do."""
         return None
 
     def require_none_pending(self) -> None:
@@ -293,7 +297,7 @@ class RestoreDetector:
         """Forget what `pending` has found."""
 
     def record_commit(self) -> None:
-        """So that losing it would be noticed."""
+        """Remember how far the store has got, so that the loss of this commit would be noticed."""
 
     def last(self) -> datetime | None:
         """When the last restore was fenced."""
@@ -301,7 +305,7 @@ class RestoreDetector:
 
 
 class AuditEntry(NamedTuple):
-    """For the audit log: something that was done to no one instance."""
+    """An entry in the audit log, for something that concerns no single instance."""
 
     at: datetime
     actor: str | None
@@ -315,19 +319,19 @@ class SharedTransaction(Protocol):
     """One thread's open transaction, for another thread to work in while the first waits."""
 
     def joined(self) -> AbstractContextManager[None]:
-        """On the other thread."""
+        """Use the shared transaction on the calling thread until the block ends."""
 
     def keep_alive(self) -> None:
         """Show the database that this process has not frozen."""
 
     def as_in_this_thread(self, function: Callable[[], T]) -> Callable[[], T]:
-        """The function, with this thread's time zone, language and URLs wherever it runs."""
+        """Wrap the function so that it has this thread's time zone, language and URLs on any thread."""
 
     def take_back(self) -> None:
-        """The other thread has finished."""
+        """Take the transaction back after the other thread has finished."""
 
     def revoke(self) -> None:
-        """The other thread has not finished. Its statement is cancelled, and it can run no further one."""
+        """Take the transaction back by force: cancel the other thread's statement, and allow no more."""
 
 
 class WorkerStatus(NamedTuple):

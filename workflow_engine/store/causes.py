@@ -1,4 +1,4 @@
-"""Which incidents have one cause: those whose messages differ only in the values that they mention."""
+"""Groups incidents by cause. Two have the same if their messages differ only in the values they mention."""
 
 import re
 from hashlib import blake2b

@@ -1,4 +1,4 @@
-"""Records to JSON-ready documents and back. A field at its default is left out."""
+"""Converts records to JSON-ready documents and back. A field that has its default value is left out."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, fields
@@ -47,7 +47,7 @@ class Codec(Generic[T]):
         }
 
     def encode(self, record: T, without: Collection[str] = ()) -> dict[str, Any]:
-        """For `to_json`, which writes times and enums as text."""
+        """Times and enums are left as they are, for `to_json` to write as text."""
         defaults, stored_names = self.defaults, self.stored_names
         return {
             stored_names[name]: value

@@ -1,4 +1,4 @@
-"""What must hold before the database can be used: it answers, and it is recent enough."""
+"""Checks that the database answers and is recent enough, and waits for it if need be."""
 
 import logging
 import re
@@ -14,7 +14,7 @@ from workflow_engine.errors import WorkflowError
 logger = logging.getLogger("interlock.worker")
 
 OLDEST_SQLITE = (3, 35)
-"""The first with RETURNING. Django itself accepts older ones."""
+"""The first version with RETURNING. Django itself accepts older ones."""
 SQLITE_REMEDY = "Use a Python with SQLite {}.{} or newer, or PostgreSQL.".format(*OLDEST_SQLITE)
 LONGEST_PAUSE = 5.0
 
@@ -38,7 +38,7 @@ def outdated_sqlite() -> str | None:
 
 
 def connect_directly() -> Any:
-    """A PostgreSQL connection outside the pool. Unlike the pool, it says at once why it cannot connect."""
+    """Open a PostgreSQL connection outside the pool. Unlike the pool, this says at once why it fails."""
     with connection.wrap_database_errors:
         direct = connection.Database.connect(**connection.get_connection_params())  # type: ignore[attr-defined]
     direct.autocommit = True

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.run import RawEvent
+from workflow_engine.store.base import HistoryEntry
 from workflow_engine.store.codec import to_json
 
 _SHORT = {
@@ -21,6 +23,12 @@ _LONG = {short: name for name, short in _SHORT.items()}
 
 def pack(events: Sequence[RawEvent]) -> str:
     return to_json([(_SHORT.get(kind, kind), node, activity, data) for kind, node, activity, data in events])
+
+
+def entry(last: int, at: datetime, actor: str | None, text: str) -> HistoryEntry:
+    """The entry in a history row. The row has the number of its last event."""
+    events = unpack(text)
+    return HistoryEntry(last - len(events) + 1, at, actor, events)
 
 
 def unpack(text: str) -> list[RawEvent]:

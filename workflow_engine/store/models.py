@@ -16,7 +16,7 @@ from django.db.models import Q
 from workflow_engine.core.state import records
 from workflow_engine.store.base import HistoryEntry
 from workflow_engine.store.codec import check_format, codec_of
-from workflow_engine.store.history import unpack
+from workflow_engine.store.history import entry
 
 T = TypeVar("T")
 
@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 
 class Holds(Generic[T]):
+    """A row that holds one of the core's records. The first migration refers to this class by name."""
+
     kind: ClassVar[type[Any]]
     data: Any
 
@@ -98,13 +100,13 @@ class Instance(Holds[records.Instance], models.Model):
     ended_at = models.DateTimeField(null=True)
     parent_id = models.TextField(null=True)
     root_id = models.TextField(null=True)
-    """Of a called instance, the outermost caller."""
+    """For a called instance, the id of its outermost caller."""
     attention = models.BooleanField()
     """It has an incident, or an attempt that nobody has settled or waived."""
     fenced = models.BooleanField(db_default=False)
     format = models.SmallIntegerField()
     stamp = models.BigIntegerField()
-    """Random, and new with every write: a reader can tell that nothing has changed, even past a rollback."""
+    """A random number that every write renews. It tells a reader that nothing has changed."""
     data = models.TextField()
 
     class Meta:
@@ -136,11 +138,11 @@ def _instance(related_name: str) -> "models.ForeignKey[Instance, Instance]":
 
 
 class History(models.Model):
-    """One transition. Rows are only ever added."""
+    """The events that one transaction added to one instance. Rows are only ever added."""
 
     instance = _instance("history")
     number = models.IntegerField()
-    """Of its last event."""
+    """The number of the row's last event."""
     at = models.DateTimeField()
     actor = models.TextField(null=True)
     xact = models.BigIntegerField(null=True)
@@ -160,8 +162,7 @@ class History(models.Model):
 
     @property
     def transition(self) -> HistoryEntry:
-        events = unpack(self.events)
-        return HistoryEntry(self.number - len(events) + 1, self.at, self.actor, events)
+        return entry(self.number, self.at, self.actor, self.events)
 
 
 class Activity(Holds[records.Activity], models.Model):
@@ -191,7 +192,7 @@ class Variable(Holds[records.Variable], models.Model):
     instance = _instance("variables")
     id = models.TextField()
     text = models.TextField(null=True)
-    """A short scalar as `search_text` writes it."""
+    """The value for searching, as `search_text` writes it. Only a short scalar has one."""
     data = models.TextField()
 
     class Meta:
@@ -311,7 +312,7 @@ class Incident(models.Model):
     activity = models.IntegerField(null=True)
     attempt = models.IntegerField(null=True)
     cause = models.TextField(db_index=True)
-    """The same for incidents that are alike."""
+    """A key that is the same for incidents with the same cause; see `causes.py`."""
     data = models.TextField()
 
     class Meta:
@@ -334,7 +335,7 @@ class UserTask(Holds[records.UserTask], models.Model):
     assignee = models.TextField(null=True)
     due = models.DateTimeField(null=True)
     group_names = models.TextField()
-    """As `assignment.searchable` writes them. They may be too long for an index."""
+    """The groups as `assignment.searchable` writes them. They may be too long for an index."""
     for_everyone = models.BooleanField(null=True)
     has_account = models.BooleanField(db_default=False)
     obstacle = models.TextField(null=True)
@@ -453,13 +454,13 @@ class Pause(models.Model):
 
 
 class Identity(models.Model):
-    """One row, by which a restored backup is told from the database that it was made of."""
+    """The one row that says where the database was last seen. A restored backup contradicts it."""
 
     place = models.JSONField(default=dict)
     pending = models.TextField(default="")
-    """Why nothing may work, whatever `place` says."""
+    """If not empty, the reason why no work may be done, whatever `place` says."""
     epoch = models.TextField()
-    """Random, and new when history has been cut. A cursor of the feed names it."""
+    """A random name that is renewed when a restore cuts history. The feed's cursors include it."""
     first_epoch = models.BooleanField(default=True)
     restored_at = models.DateTimeField(null=True)
 
@@ -476,7 +477,7 @@ class Worker(models.Model):
     uptime = models.FloatField(null=True)
     """Seconds since its machine started, when it was last seen."""
     booted_at = models.FloatField(null=True)
-    """When that was by the worker's clock, as a Unix time. Other processes on SQLite set theirs by it."""
+    """The Unix time of that start by the worker's clock. On SQLite, other processes follow it."""
 
 
 class Batch(models.Model):
@@ -506,7 +507,7 @@ class BatchItem(models.Model):
 
 
 class Alerted(models.Model):
-    """An incident or an unknown attempt that an alert has told of."""
+    """An incident or an unknown attempt for which an alert has been sent."""
 
     instance_serial = models.BigIntegerField()
     kind = models.TextField()
@@ -522,7 +523,7 @@ class Alerted(models.Model):
 
 
 class AuditEntry(models.Model):
-    """An act that belongs to no one instance. Those that do are in its history."""
+    """An act that concerns no single instance. Acts on an instance are in its history."""
 
     at = models.DateTimeField(db_index=True)
     actor = models.TextField(null=True)

@@ -12,7 +12,7 @@ PAGE_BYTES = 4_000_000
 
 
 class Part(list[T]):
-    """The beginning of a list. Bytes bound it too, so its length does not tell whether there is more."""
+    """The beginning of a list. It may be cut short by size, so only `more` tells whether it goes on."""
 
     more = False
     bytes = 0
@@ -39,7 +39,7 @@ def within(items: Iterable[T], size: Callable[[T], int], limit: int | None = Non
 def merged(
     parts: Sequence[Part[T]], key: Callable[[T], Any], limit: int, *, reverse: bool = False
 ) -> Part[T]:
-    """It ends where a part with more ends, since the next item may be one that was not read."""
+    """Merge sorted parts. The result stops where a part with more stops, as later items may be unread."""
     found = Part[T]()
     for item in heapq.merge(*parts, key=key, reverse=reverse):
         found.append(item)

@@ -29,7 +29,7 @@ ROUTER = Router()
 
 
 def come_first(setting: str = "DATABASE_ROUTERS", **details: Any) -> None:
-    """Before the project's routers. As a receiver of `setting_changed`, also before those of a test."""
+    """Put this router before the project's, and again whenever a test overrides `DATABASE_ROUTERS`."""
     theirs: list[Any] = list(settings.DATABASE_ROUTERS) if setting == "DATABASE_ROUTERS" else []
     if theirs and ROUTER not in theirs:
         settings.DATABASE_ROUTERS = [ROUTER, *theirs]

@@ -1,4 +1,4 @@
-"""Brings the stand-alone site's database up to date, one process at a time."""
+"""Sets up Django, and brings the stand-alone site's database up to date one process at a time."""
 
 import time
 from collections.abc import Iterator

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from workflow_engine.core.state.expressions import as_key
@@ -15,26 +14,17 @@ from workflow_engine.definition.schedule import Schedule
 from workflow_engine.errors import DefinitionError, NotFound, Problem, WorkflowError
 from workflow_engine.feel import NOW, evaluate
 from workflow_engine.feel.values import to_plain, to_stored
-from workflow_engine.runtime.deployments.versions import VersionCatalog, digest_of
-from workflow_engine.store.base import StartSubscription, Store, Version
+from workflow_engine.runtime.deployments.versions import PublishedVersion, VersionCatalog
+from workflow_engine.store.base import StartSubscription, Store
 
 
-@dataclass(frozen=True)
-class Deployment(Version):
+class Deployment(PublishedVersion[ProcessDefinition]):
     """A published version of a process."""
 
-    catalog: "ProcessCatalog" = field(kw_only=True, repr=False, compare=False)
 
-    @property
-    def definition(self) -> ProcessDefinition:
-        return self.catalog.definition(self.definition_id, self.number, self.digest)
+class ProcessCatalog(VersionCatalog[ProcessDefinition, Deployment]):
+    _published = Deployment
 
-    @property
-    def source(self) -> str:
-        return self.definition.source
-
-
-class ProcessCatalog(VersionCatalog[ProcessDefinition]):
     def __init__(self, store: Store) -> None:
         super().__init__(store, store.definitions, "process", ProcessDefinition.from_source)
 
@@ -44,17 +34,11 @@ class ProcessCatalog(VersionCatalog[ProcessDefinition]):
         )
 
     def graph_of(self, instance: Instance, version: int | None = None) -> Graph:
-        """Of a version that it once ran on. One that a restore did not bring along gives the present one."""
+        """The graph of a version that the instance ran on, or its present one if that version is missing."""
         if version is not None:
             with suppress(NotFound):
                 return self.deployment(instance.definition_id, version).definition.graph
         return self.definition_of(instance).graph
-
-    def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
-        return Deployment(**vars(self.version(definition_id, number)), catalog=self)
-
-    def deployments(self, definition_id: str | None) -> list[Deployment]:
-        return [Deployment(**vars(found), catalog=self) for found in self.versions(definition_id)]
 
     def deploy(
         self, definition: ProcessDefinition, now: datetime, author: str | None, note: str
@@ -62,33 +46,21 @@ class ProcessCatalog(VersionCatalog[ProcessDefinition]):
         together = (definition, *definition.runnable_companions)
         if errors := [p for found in together for p in found.problems if p.severity == "error"]:
             raise DefinitionError(dict.fromkeys(errors))
-        digest = digest_of(definition.source)
-        with self._store.transaction():
-            self._store.definitions.lock()
-            for found in together:
-                if self._is_new(found, digest):
-                    self._add(found, digest, now, author=author, note=note)
-                    self._subscribe(found, now)
-            return self.deployment(definition.id)
+        return self._deploy(together, now, author, note)
 
     def _subscribe(self, definition: ProcessDefinition, now: datetime) -> None:
-        """A timer that a new version leaves as it was keeps its rhythm, and does not fire anew."""
-        old = {
-            (
-                start.node_id,
-                start.index,
-                start.type,
-                start.name,
-                str(sorted((start.timer or {}).items())),
-            ): start
-            for start in self._store.definitions.starts_of(definition.id)
-        }
+        """A timer start that the new version leaves unchanged keeps its schedule, and does not fire anew."""
+        old = {_identity(start): start for start in self._store.definitions.starts_of(definition.id)}
         starts = [
-            old.get((new.node_id, new.index, new.type, new.name, str(sorted((new.timer or {}).items()))), new)
+            old.get(_identity(new), new)
             for node in _starting_nodes(definition.graph)
             for new in _starts_of(definition, node, now)
         ]
         self._store.definitions.set_starts(definition.id, starts)
+
+
+def _identity(start: StartSubscription) -> tuple[object, ...]:
+    return start.node_id, start.index, start.type, start.name, frozenset((start.timer or {}).items())
 
 
 def _starting_nodes(graph: Graph) -> Iterator[Node]:
@@ -100,7 +72,7 @@ def _starting_nodes(graph: Graph) -> Iterator[Node]:
 
 
 def _starts_of(definition: ProcessDefinition, node: Node, now: datetime) -> Iterator[StartSubscription]:
-    """There is no instance yet, so expressions see the variables' defaults."""
+    """The subscriptions of a start node. With no instance yet, expressions see the variables' defaults."""
     names = {variable.name: variable.default_value for variable in definition.variables} | {NOW: now}
 
     def text(template: str) -> str:

@@ -1,6 +1,7 @@
-"""How processes and decisions alike are versioned. A version never changes, and keeps its source."""
+"""The versioning that processes and decisions share. A version never changes, and keeps its source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
 from typing import Any, Generic, TypeVar
@@ -12,12 +13,28 @@ from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.store.base import AuditEntry, Store, Version, VersionStore
 
 MAX_PARSED = 500
-"""Definitions that are kept in parsed form."""
+"""The most definitions that are cached in parsed form."""
 
 D = TypeVar("D", ProcessDefinition, DecisionDefinition)
+P = TypeVar("P", bound=Version)
 
 
-class VersionCatalog(Generic[D]):
+@dataclass(frozen=True)
+class PublishedVersion(Version, Generic[D]):
+    catalog: "VersionCatalog[D, Any]" = field(kw_only=True, repr=False, compare=False)
+
+    @property
+    def definition(self) -> D:
+        return self.catalog.definition(self.definition_id, self.number, self.digest)
+
+    @property
+    def source(self) -> str:
+        return self.definition.source
+
+
+class VersionCatalog(Generic[D, P]):
+    _published: Callable[..., P]
+
     def __init__(
         self, store: Store, versions: VersionStore, noun: str, read: Callable[[str, str], D]
     ) -> None:
@@ -26,7 +43,7 @@ class VersionCatalog(Generic[D]):
         self._noun = noun
         self._read: Callable[[str, str], D] = read
         self._parsed: dict[tuple[str, str], D] = {}
-        """By digest, because a number is used again when its deployment is rolled back."""
+        """The key has the digest, because a number is used again when its deployment is rolled back."""
 
     def definition(self, definition_id: str, number: int, digest: str) -> D:
         found = self._parsed.get((definition_id, digest))
@@ -60,8 +77,28 @@ class VersionCatalog(Generic[D]):
             f"The current one is {current.number}."
         )
 
+    def deployment(self, definition_id: str, number: int | None = None) -> P:
+        return self._published(**vars(self.version(definition_id, number)), catalog=self)
+
+    def deployments(self, definition_id: str | None) -> list[P]:
+        return [self._published(**vars(found), catalog=self) for found in self.versions(definition_id)]
+
+    def _deploy(self, together: Sequence[D], now: datetime, author: str | None, note: str) -> P:
+        """Add a version of each definition of one file that has changed. Returns that of the first."""
+        digest = digest_of(together[0].source)
+        with self._store.transaction():
+            self._store.definitions.lock()
+            for definition in together:
+                if self._is_new(definition, digest):
+                    self._add(definition, digest, now, author=author, note=note)
+                    self._subscribe(definition, now)
+            return self.deployment(together[0].id)
+
+    def _subscribe(self, definition: D, now: datetime) -> None:
+        """Listen for the events that start a new version."""
+
     def adopt(self, definition: D, now: datetime, author: str | None, **details: Any) -> Version:
-        """The version that an imported instance goes on with. It replaces none, and starts nothing."""
+        """Find or add the version that an imported instance runs on. It does not become the current one."""
         digest = digest_of(definition.source)
         self._store.definitions.lock()
         known = (found for found in self._versions.versions(definition.id) if found.digest == digest)

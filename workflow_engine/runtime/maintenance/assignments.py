@@ -13,9 +13,9 @@ from workflow_engine.store import models
 logger = logging.getLogger("interlock.worker")
 
 PERIOD = 5.0
-"""Least seconds between a worker's passes."""
-REST_PER_PASS = 50
-"""A worker rests this many times as long as it took to look, so that very many tasks cost little."""
+"""The least seconds between two passes of a worker."""
+PAUSE_FACTOR = 50
+"""A worker pauses this many times as long as its search took, so that very many tasks cost little."""
 STEP = 20
 """Instances that a worker reviews before it turns to other work."""
 
@@ -23,7 +23,7 @@ _ADDRESS = ("assignee", "has_account", "group_names", "for_everyone", "obstacle"
 
 
 def review(context: EngineContext, limit: int | None = None) -> None:
-    """Of up to `limit` instances. A worker sees to the rest."""
+    """Review the tasks of up to `limit` instances. A worker reviews the others later."""
     for instance_id in _outdated(context)[:limit]:
         _review_one(context, instance_id, wait=limit is None)
 
@@ -60,7 +60,7 @@ def _review_one(context: EngineContext, instance_id: str, *, wait: bool) -> None
 
 
 class Review:
-    """A worker's chore."""
+    """The background task that reviews user tasks."""
 
     def __init__(self, context: EngineContext) -> None:
         self._context = context
@@ -70,7 +70,7 @@ class Review:
     def __call__(self) -> bool:
         if not self._pending and (began := time.monotonic()) >= self._next_pass:
             self._pending = _outdated(self._context)
-            self._next_pass = began + max(PERIOD, REST_PER_PASS * (time.monotonic() - began))
+            self._next_pass = began + max(PERIOD, PAUSE_FACTOR * (time.monotonic() - began))
         for instance_id in self._pending[-STEP:]:
             _review_one(self._context, instance_id, wait=False)
         del self._pending[-STEP:]

@@ -13,6 +13,7 @@ from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import EngineContext, durable_context
 from workflow_engine.store import models
 from workflow_engine.store.base import AuditEntry, MessageState
+from workflow_engine.store.database.instances import ids_in_chunks
 
 STEP = 200
 """Instances in one commit."""
@@ -43,7 +44,7 @@ def remove(
     among: Container[int] | None = None,
     context: EngineContext | None = None,
 ) -> Iterator[int]:
-    """A commit at a time, yielding how many each removes. With `among`, only instances with those serials."""
+    """Remove a chunk per commit, yielding each count. With `among`, only instances with those serials."""
     context, total = context or durable_context(), 0
     for roots in _roots(cutoff):
         with transaction.atomic():
@@ -59,10 +60,7 @@ def remove(
 
 
 def _roots(cutoff: datetime) -> Iterator[list[str]]:
-    roots, last = _removable(cutoff).filter(parent_id=None).order_by("serial"), 0
-    while found := dict(roots.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
-        last = max(found)
-        yield list(found.values())
+    return ids_in_chunks(_removable(cutoff).filter(parent_id=None), STEP)
 
 
 def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
@@ -81,7 +79,7 @@ def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
 
 
 def _whole_families(roots: list[str], cutoff: datetime, among: Container[int] | None) -> list[int]:
-    """A caller and those it called go together or not at all, so that no link leads nowhere."""
+    """A caller and the instances that it called are removed together or not at all, so no link breaks."""
     root_of = {id_: id_ for id_ in roots}
     generation = roots
     while generation:
@@ -97,7 +95,7 @@ def _whole_families(roots: list[str], cutoff: datetime, among: Container[int] | 
 
 
 class Retention:
-    """A worker's chore, when `INTERLOCK_RETENTION` is set."""
+    """The background task that purges old instances, if `INTERLOCK_RETENTION` is set."""
 
     def __init__(self, context: EngineContext) -> None:
         self._context = context

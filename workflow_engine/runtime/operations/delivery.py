@@ -20,7 +20,7 @@ logger = logging.getLogger("interlock.worker")
 
 
 def only_key(store: Store, name: str) -> str | None:
-    """The key for a message that is sent without one."""
+    """The key for a message that is sent without one: that of its only subscriber, if it has one."""
     found = store.instances.subscribers(EventType.MESSAGE, name, None, 2)
     if len(found) > 1:
         raise WorkflowError(
@@ -31,10 +31,10 @@ def only_key(store: Store, name: str) -> str | None:
 
 
 def route(context: EngineContext, limit: int, *, may_start: bool) -> tuple[list[tuple[str, Message]], bool]:
-    """The instance that each message goes to, and whether others were dealt with here.
+    """Pair waiting messages with their instances. Also returns whether any other message was dealt with.
 
-    An instance that is about to start may be the one that the next message is for. So a message starts
-    none while notices are under way, and one name and key start only one at a time.
+    An instance that is about to start may be the one that the next message is for. So a message starts none
+    while notices are under way, and one name and key start only one at a time.
     """
     store = context.store
     routed: list[tuple[str, Message]] = []
@@ -50,7 +50,7 @@ def route(context: EngineContext, limit: int, *, may_start: bool) -> tuple[list[
             routed.append((found[0].instance_id, message))
         elif may_start and (message.name, message.key) not in taken:
             taken.add((message.name, message.key))
-            with _contained(context, f"The message '{message.name}'"):
+            with _logging_failure(context, f"The message '{message.name}'"):
                 progress |= _start(context, message)
     store.messages.expire(context.now())
     return routed, progress
@@ -74,13 +74,13 @@ def _start(context: EngineContext, message: Message) -> bool:
 
 
 def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
-    """Under the instance's lock. If the subscription has gone meanwhile, the message waits on."""
+    """Deliver a message to a locked instance. If its subscription has gone, the message goes on waiting."""
     field, value = ("name", message.name) if message.key is None else ("key", message.key)
     for subscription in run.subscriptions.find(field, value):
         if subscription.type is EventType.MESSAGE and subscription.name == message.name:
             if not work.store.messages.close(message, MessageState.DELIVERED, run.instance.id):
                 return False
-            letter = {
+            envelope = {
                 "name": message.name,
                 "key": subscription.key,
                 "variables": message.variables,
@@ -89,7 +89,7 @@ def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
                 "by": message.actor,
                 "expires_at": message.expires_at.isoformat(),
             }
-            run.receive(triggers.deliver_message, run.root, letter)
+            run.receive(triggers.deliver_message, run.root, envelope)
             return True
     return False
 
@@ -97,7 +97,7 @@ def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
 def fire_timer_starts(context: EngineContext, now: datetime) -> bool:
     fired = False
     for start in context.store.definitions.timer_starts(now):
-        with _contained(context, f"The timer of '{start.definition_id}'"):
+        with _logging_failure(context, f"The timer of '{start.definition_id}'"):
             with UnitOfWork(context) as work:
                 following = Schedule(Timer(**(start.timer or {}))).following(start.created_at, now)
                 if work.store.definitions.move_start(start, following):
@@ -114,8 +114,8 @@ def _origin_of_firing(context: EngineContext, start: StartSubscription) -> Origi
 
 
 @contextmanager
-def _contained(context: EngineContext, what: str) -> Iterator[None]:
-    """A process that cannot be started holds up no other."""
+def _logging_failure(context: EngineContext, what: str) -> Iterator[None]:
+    """Log an error instead of raising it, so that a process that cannot start holds up no other."""
     try:
         yield
     except Exception as error:

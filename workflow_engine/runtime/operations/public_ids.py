@@ -1,4 +1,4 @@
-"""From the ids that callers hold to the records that they stand for."""
+"""Looks up records by the ids that callers know them by."""
 
 from difflib import get_close_matches
 from typing import TypeVar
@@ -21,7 +21,7 @@ def _number(text: str) -> int | None:
 
 
 def owner(context: EngineContext, public_id: str, what: str = ANY_KIND) -> str:
-    """The instance that an attempt, a task, an intent or an incident belongs to."""
+    """The id of the instance that an attempt, a task, an intent or an incident belongs to."""
     found = None
     if is_storable(public_id):
         uid = public_id.rpartition("-")[0]
@@ -36,7 +36,7 @@ def no_owner(public_id: str, what: str = ANY_KIND) -> NotFound:
 
 
 def record(run: Run, table: Table[R], public_id: str | int, what: str) -> R:
-    """Within one instance the number will do."""
+    """Find a record of this instance by its public id, or by the number at its end alone."""
     uid, _, number = str(public_id).rpartition("-")
     found = table.get(_number(number)) if uid in ("", run.instance.uid) else None
     if found is None:
@@ -45,7 +45,7 @@ def record(run: Run, table: Table[R], public_id: str | int, what: str) -> R:
 
 
 def target(run: Run, name: str) -> str | int:
-    """A node's id as it is, or an activity instance's as its number. The empty id is the instance itself."""
+    """Return a node's id unchanged, or an activity instance's number. The empty id means the process."""
     if name in run.graph.nodes:
         return name
     if name == "":
@@ -59,7 +59,7 @@ def target(run: Run, name: str) -> str | int:
 
 
 def token(run: Run, name: str) -> Activity:
-    """A live activity instance; for a node, its oldest."""
+    """Find a live activity instance by its id, or the oldest at a node by the node's id."""
     found = target(run, name)
     tokens = run.activities.find("node_id", found) if isinstance(found, str) else [run.activities.get(found)]
     if not tokens or tokens[0] is None:
@@ -75,7 +75,7 @@ def node(run: Run, name: str) -> Node:
 
 
 def timer(run: Run, name: str) -> Subscription:
-    """By the subscription's id, or by its node's."""
+    """Find a timer by the id of its subscription or of its node."""
     found = run.subscriptions.find("node_id", name) if name in run.graph.nodes else []
     timers = [subscription for subscription in found if subscription.job]
     return timers[0] if timers else record(run, run.subscriptions, name, "timer")

@@ -1,4 +1,4 @@
-"""An instance's whole state as JSON-ready data, and the way back."""
+"""Exports an instance's whole state as JSON-ready data, and imports it again."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,7 @@ _History = list[tuple[Annotated[int, Field(gt=0, lt=2**30)], datetime, str | Non
 
 
 def export(context: EngineContext, instance_id: str) -> dict[str, Any]:
-    """With the instances that it has called, and the mail that is on its way to any of them."""
+    """Export an instance, those that it has called, and the notices and messages on their way to them."""
     store = context.store
     ids = _family(context, instance_id)
     with unit_of_work.UnitOfWork(context) as work:
@@ -152,7 +152,7 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None) 
 
 
 def _review_tasks(run: Run, history: Sequence[HistoryEntry]) -> None:
-    """The accounts here may be other than where it was exported."""
+    """Check the user tasks against the accounts here, which may differ from those where it was exported."""
     for task in run.user_tasks.all():
         if task.for_everyone is None:
             assignment.upgrade(task, run.graph, ((it.actor, event) for it in history for event in it.events))

@@ -17,12 +17,12 @@ from workflow_engine.store.base import Store, StoredInstance
 
 STOPS = ("terminate", "suspend")
 DOWNWARDS = (*STOPS, "inputs_changed")
-"""These reach the instances that their addressee has called, too."""
+"""The notices that also reach the instances that their target has called."""
 URGENT = (*DOWNWARDS, "doubt")
 
 
 def apply_urgent_notices(store: Store, runs: Iterable[Run]) -> bool:
-    """Under the runs' locks, and only in a transaction that saves them. True if any notice was applied."""
+    """Apply such notices to runs that are locked and will be saved. Returns whether there were any."""
     related = [run for run in runs if run.instance.parent_id or run.calls.size]
     if not related:
         return False
@@ -31,16 +31,16 @@ def apply_urgent_notices(store: Store, runs: Iterable[Run]) -> bool:
     pending: dict[str, list[Notice]] = defaultdict(list)
     for notice in store.messages.pending(targets, URGENT):
         pending[notice.target].append(notice)
-    heard = False
+    applied = False
     for run in related if pending else ():
         above = [notice for id_ in callers[run] for notice in pending[id_]]
         stops = [notice for notice in above if notice.command in STOPS]
         if stops or pending[run.instance.id]:
-            heard = True
+            applied = True
             for notice in (*store.messages.notices([run.instance.id], take=True), *stops):
                 notices.apply(run, notice)
         run.awaits_notice = any(_concerns(run, notice) for notice in above)
-    return heard
+    return applied
 
 
 def _concerns(run: Run, notice: Notice) -> bool:
@@ -64,7 +64,7 @@ def with_descendants(store: Store, instance_id: str, *, lock: bool) -> Iterator[
 
 
 def effects_under_way(run: Run) -> Iterator[str]:
-    """The attempts that ending this instance would leave in doubt."""
+    """The names of the attempts that ending this instance would leave in doubt."""
     attempts = [run.attempts[lease.target] for lease in run.jobs.find("kind", JobKind.LEASE)]
     for job in run.jobs.find("kind", JobKind.CALL):
         attempts += filter(None, [run.attempts.get(run.activities[job.target].attempt)])

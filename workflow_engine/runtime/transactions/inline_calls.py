@@ -1,7 +1,7 @@
-"""Gives `timeout` its effect on an inline handler.
+"""Enforces the `timeout` of an inline handler.
 
 Python cannot stop a thread. So the handler runs on another one, inside this thread's transaction, and when
-its time is up that thread loses the transaction and is left to itself.
+its time is up that thread loses the transaction and is abandoned.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _hung: dict[object, str] = {}
 
 
 class TimedOut(Exception):
-    """It leaves through the handler's savepoint, which undoes the handler's writes."""
+    """Raised inside the handler's savepoint, so that the handler's writes are undone."""
 
 
 def default_timeout(handler: str) -> str | None:
@@ -36,7 +36,8 @@ def default_timeout(handler: str) -> str | None:
 def call_within(
     timeout: str, handler: str, function: Callable[[], Report], shared: SharedTransaction | None
 ) -> Report:
-    """Without a transaction to share, the handler is waited for, and fails afterwards if it was late."""
+    """Call the function or raise `TimedOut`. Without a transaction to share, that is only known
+    afterwards."""
     deadline = monotonic() + parse_duration(timeout).total_seconds()
     if shared is None:
         report = function()

@@ -1,4 +1,4 @@
-"""How much one transaction may do. What is left goes on as a job, so others get their turn in between."""
+"""Limits how much one transaction may do. The rest goes on as a job, so that others get their turn."""
 
 import threading
 from collections.abc import Iterator
@@ -13,11 +13,11 @@ from workflow_engine.feel.run import MAX_STEPS
 COMMAND_SECONDS = 2.0
 WORKER_SECONDS = 0.5
 BULK_SECONDS = 10.0
-"""For all the commands of one bulk request."""
+"""The time for all the commands of one bulk request together."""
 INLINE_TIMEOUT = "20s"
-"""For a task without `timeout`. It is below the 30 seconds for which other writers wait for a lock."""
+"""The timeout of an inline task that has none. Other writers wait longer for a lock, 30 seconds."""
 INLINE_TIMEOUT_WHILE_HUNG = "2s"
-"""The same while an earlier call of that handler still hangs. Each call holds up a whole worker."""
+"""That timeout while an earlier call of the handler still hangs, since each holds up a whole worker."""
 FEEL_PER_STEP = 2 * MAX_STEPS
 FEEL_PER_TRANSACTION = MAX_STEPS
 OVERTIME_STEPS, OVERTIME_FEEL = 20, 10_000
@@ -26,9 +26,9 @@ OVERTIME_STEPS, OVERTIME_FEEL = 20, 10_000
 
 class _Thread(threading.local):
     seconds: float | None = None
-    """For each transaction. Without it, that depends on the engine."""
+    """The time limit of each transaction. None leaves it to the engine."""
     deadline = inf
-    """For all its transactions together, by `time.monotonic`."""
+    """When all of the thread's transactions must stop, by `time.monotonic`."""
     postpones_inline = False
     """Inline handlers wait for a transaction of their own; see `core/worker_deaths.py`."""
     inline_timeout: str | None = None
@@ -49,7 +49,7 @@ def applied(**limits: Any) -> Iterator[None]:
 
 
 class TransactionBudget(Budget):
-    """One transaction's time, and its budget for expressions. The time runs from the first step."""
+    """The time and the expression steps that one transaction may use. Time runs from its first step."""
 
     def __init__(self, *, is_timed: bool) -> None:
         super().__init__("one step", FEEL_PER_STEP)
@@ -59,7 +59,7 @@ class TransactionBudget(Budget):
         self.is_in_overtime = False
 
     def admits_step(self) -> bool:
-        """Whether another may begin. It gets a whole budget."""
+        """Whether another step may begin. If so, it gets a whole budget for its expressions."""
         if self._is_used:
             self.renew()
         if self._deadline is None:

@@ -1,4 +1,4 @@
-"""The path for questions about an instance, which change nothing."""
+"""The one path for questions about an instance. They change nothing, and normally take no lock."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -49,7 +49,7 @@ def read(
 
 
 def read_unchecked(context: EngineContext, instance_id: str, question: Callable[[Run], T]) -> T:
-    """For a page that asks again after each change: a change meanwhile may leave the answer uneven."""
+    """Like `read`, but a change meanwhile may leave the answer inconsistent. Live pages then ask again."""
     stored = context.store.instances.read(instance_id) if is_storable(instance_id) else None
     if stored:
         with suppress(LookupError), Budget("one request", FEEL_PER_STEP):

@@ -1,4 +1,4 @@
-"""Threads for handlers."""
+"""A pool of threads for handlers."""
 
 import os
 import threading
@@ -10,7 +10,7 @@ LINGER = 5.0
 
 
 class Threads:
-    """As many as are needed. They are daemons, so that a handler that hangs cannot keep a process alive."""
+    """It grows as needed. Its threads are daemons, so that a hung handler cannot keep a process alive."""
 
     def __init__(self, name: str) -> None:
         self._name = name

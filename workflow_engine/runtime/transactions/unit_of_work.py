@@ -1,4 +1,4 @@
-"""The one path for every change: lock, run the core, then write state, history and follow-up work."""
+"""The one path for every change: lock the instance, run the core, then save state, history and jobs."""
 
 import os
 import threading
@@ -25,6 +25,7 @@ from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.runtime.transactions import family, inline_calls
 from workflow_engine.runtime.transactions.host import EngineHost
 from workflow_engine.store.base import (
+    AuditEntry,
     HistoryEntry,
     Message,
     StartSubscription,
@@ -43,7 +44,7 @@ T = TypeVar("T")
 
 
 class Interference(BaseException):
-    """An inline handler wants another instance of its batch. The batch is then done one by one."""
+    """An inline handler wants another instance that its transaction has locked. Each is then done alone."""
 
 
 class _Stack(threading.local):
@@ -102,10 +103,12 @@ class UnitOfWork:
             self.store.restores.record_commit()
 
     def lock(self, instance_ids: Collection[str], *, wait: bool = True) -> None:
+        """Lock the instances and add them to `runs`. Unless `wait`, leave out those that others have
+        locked."""
         if not self._restoring:
             self.store.restores.require_none_pending()
         for outer in _stack.open[:-1]:
-            outer._guard(self, instance_ids)
+            outer._refuse_overlap(self, instance_ids)
         cached = {id_: found for id_ in instance_ids if (found := self.context.cached_runs.pop(id_, None))}
         locked = self.store.instances.lock(
             instance_ids, {id_: found[0] for id_, found in cached.items()}, wait=wait
@@ -116,7 +119,7 @@ class UnitOfWork:
             before, run = cached.get(stored.instance.id, (None, None))
             self.open(stored, vars(stored.instance).copy(), run if before is stored else None)
 
-    def _guard(self, inner: "UnitOfWork", instance_ids: Collection[str]) -> None:
+    def _refuse_overlap(self, inner: "UnitOfWork", instance_ids: Collection[str]) -> None:
         if self.store is not inner.store or self.runs.keys().isdisjoint(instance_ids):
             return
         if self._calling and self._calling.instance.id in instance_ids:
@@ -127,13 +130,14 @@ class UnitOfWork:
         raise Interference
 
     def one(self, instance_id: str) -> Run:
+        """Lock one instance, or raise `NotFound`."""
         self.lock([instance_id])
         if instance_id not in self.runs:
             raise not_found(instance_id)
         return self.runs[instance_id]
 
     def for_command(self, instance_id: str) -> Run:
-        """The instance, once it has heard from its relatives. History keeps that apart from the command."""
+        """Lock an instance for a command. Urgent notices come first, as a history entry of their own."""
         self.host.is_command = True
         run = self.one(instance_id)
         if family.apply_urgent_notices(self.store, [run]):
@@ -190,7 +194,7 @@ class UnitOfWork:
     def start_by_event(
         self, start: StartSubscription, values: Mapping[str, Any], hops: int, origin: outbox.Origin
     ) -> str:
-        """The instance is created now, and a notice starts it under a lock of its own."""
+        """Create an instance for a start event. A notice then starts it, under a lock of its own."""
         seed = origin.seed and idempotency_keys.derive(
             origin.seed, start.definition_id, start.node_id, start.index
         )
@@ -203,6 +207,7 @@ class UnitOfWork:
         return run.instance.id
 
     def advance(self, run: Run) -> None:
+        """Run the core until the instance must wait, and call its inline handlers on the way."""
         for attempt in interpreter.advance(run):
             if attempt.outcome is RUNNING:
                 self._call_inline(run, attempt)
@@ -245,6 +250,9 @@ class UnitOfWork:
 
         return inline_calls.call_within(timeout, handler.name, call, self.store.share_transaction())
 
+    def audit(self, action: str, subject: str, reason: str, details: Mapping[str, Any] | None = None) -> None:
+        self.store.audit(AuditEntry(self.now, self.actor, action, subject, reason, details))
+
     def publish(self, message: Message) -> bool:
         self._note_due_work()
         if not message.sender and not message.seed:
@@ -253,7 +261,7 @@ class UnitOfWork:
         return self.store.messages.publish(message)
 
     def broadcast(self, signal: outbox.Signal, thrower: str | None = None) -> int:
-        """Returns how many instances it reaches or starts."""
+        """Send a signal. Returns how many instances it reaches or starts."""
         arguments = {"name": signal.name, "variables": signal.variables, "hops": signal.hops}
         if self.actor and thrower is None:
             arguments["by"] = self.actor
@@ -310,6 +318,7 @@ class UnitOfWork:
             self.store.after_commit(self.context.wake_workers)
 
     def _send(self, run: Run) -> None:
+        """Carry out the run's outbox: its notices, messages, signals and calls of other processes."""
         sender = run.instance
         notices = []
         for item in run.outbox:
@@ -359,6 +368,7 @@ class UnitOfWork:
 
 
 def change(context: EngineContext, instance_id: str, actor: str | None, command: Callable[[Run], T]) -> T:
+    """Lock an instance, apply the command, run the core and commit."""
     with UnitOfWork(context, actor) as work:
         run = work.for_command(instance_id)
         result = command(run)
@@ -367,7 +377,7 @@ def change(context: EngineContext, instance_id: str, actor: str | None, command:
 
 
 def open_run(context: EngineContext, instance_id: str) -> Run | None:
-    """The instance as a transaction of this thread has it, if one does."""
+    """The instance's run in an open transaction of this thread, if there is one."""
     for work in _stack.open:
         if work.store is context.store and instance_id in work.runs:
             return work.runs[instance_id]
@@ -375,7 +385,7 @@ def open_run(context: EngineContext, instance_id: str) -> Run | None:
 
 
 def open_id(context: EngineContext, uid: str) -> str | None:
-    """Of an instance that a transaction of this thread has, and may not have saved yet."""
+    """The id for this uid in an open transaction of this thread, which may not have saved it yet."""
     runs = (run for work in _stack.open if work.store is context.store for run in work.runs.values())
     return next((run.instance.id for run in runs if run.instance.uid == uid), None)
 

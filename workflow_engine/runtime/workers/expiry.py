@@ -23,7 +23,7 @@ class Expiry:
         self._overdue: dict[DueJob, tuple[int, float]] = {}
 
     def has_expired(self, run: Run, job: DueJob) -> bool:
-        """After the time was corrected, the other workers get a lease's length to renew or to report."""
+        """After the clock was corrected, other workers first get a lease's length to renew or report."""
         if self._is_patient and self._context.store.seconds_since_jump() < self._lease:
             return False
         return job.kind is JobKind.TIMEOUT or self._is_lost(run, job)

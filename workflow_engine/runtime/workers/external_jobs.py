@@ -1,4 +1,4 @@
-"""Jobs for workers that are not Python handlers. The rules on unknown outcomes are the same."""
+"""Lets workers outside this process fetch jobs and report on them. The rules on outcomes are the same."""
 
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -29,7 +29,7 @@ WAIT_FOR_LOCKED = 1.0
 
 
 class Jobs:
-    """A report counts once, and only for its own attempt. Repeating it is harmless."""
+    """`engine.jobs`. A report counts once, and only for its own attempt, so repeating it is harmless."""
 
     def __init__(self, context: EngineContext, catch_up: Callable[[], None]) -> None:
         self._context = context
@@ -38,7 +38,7 @@ class Jobs:
     def fetch(
         self, handlers: Collection[str], worker: str, *, lease: Span = DEFAULT_LEASE, limit: int = 1
     ) -> list[Task]:
-        """Each is committed as started, so fetch only what can begin at once."""
+        """Claim due jobs. Each is committed as started, so fetch only what can begin at once."""
         if self._context.store.in_caller_transaction():
             raise WorkflowError(
                 "Jobs cannot be fetched inside a transaction: after a rollback they would be handed out "
@@ -84,18 +84,18 @@ class Jobs:
         self.report(attempt_id, Report(ReportKind.RETURNED, arguments.value(result)))
 
     def refuse(self, attempt_id: str, message: str = "", *, retry: bool = True) -> None:
-        """The worker's word that nothing happened."""
+        """Report that the call has had no effect."""
         self.report(attempt_id, Report(ReportKind.REFUSED, message=arguments.tidy(message), retry=retry))
 
     def throw(
         self, attempt_id: str, code: str, message: str = "", variables: Mapping[str, Any] | None = None
     ) -> None:
-        """A business error, for an error event to catch."""
+        """Report a business error, for an error event to catch."""
         values, code = arguments.variables(variables), arguments.name(code, "An error code")
         self.report(attempt_id, Report(ReportKind.BUSINESS_ERROR, values, arguments.tidy(message), code))
 
     def error(self, attempt_id: str, message: str = "", traceback: str | None = None) -> None:
-        """Something went wrong, and the effect may have happened."""
+        """Report that something went wrong, and that the effect may have happened."""
         trace = arguments.tidy(traceback) if traceback else None
         self.report(attempt_id, Report(ReportKind.CRASHED, message=arguments.tidy(message), traceback=trace))
 
@@ -118,7 +118,7 @@ class Jobs:
         self._catch_up()
 
     def _change_then_call_inline(self, instance_id: str, command: Callable[[Run], None]) -> None:
-        """In two commits, as a worker does, so that an inline handler that dies takes no answer with it."""
+        """Use two commits, as a worker does, so that the answer survives an inline handler that dies."""
         with limits.applied(postpones_inline=True), unit_of_work.UnitOfWork(self._context) as first:
             command(run := first.for_command(instance_id))
             first.advance(run)

@@ -11,12 +11,11 @@ from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
 from workflow_engine.store.base import AuditEntry, Pause, Store, TransactionLost, WorkerStatus
 from workflow_engine.store.database import connections, locks, presence, sql
-from workflow_engine.store.database.clock import MachineClock
+from workflow_engine.store.database.clock import MachineClock, ServerClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
 from workflow_engine.store.database.identity import DatabaseRestoreDetector
 from workflow_engine.store.database.instances import DatabaseInstances
 from workflow_engine.store.database.messages import DatabaseMessageStore
-from workflow_engine.store.database.postgres import ServerClock
 from workflow_engine.store.database.savepoint import Savepoint, named
 from workflow_engine.store.database.wake_ups import WakeUps
 

@@ -46,7 +46,7 @@ class Clock(ABC):
         return datetime.fromtimestamp(self.booted_at + uptime(), UTC)
 
     def reading(self) -> dict[str, float]:
-        """For a worker's row, by which other processes set their clocks."""
+        """What a worker puts in its row, so that other processes can set their clocks by it."""
         return {"uptime": uptime(), "booted_at": self.booted_at}
 
     def seconds_since_jump(self) -> float:
@@ -55,10 +55,10 @@ class Clock(ABC):
 
     @abstractmethod
     def _compare(self) -> bool:
-        """With the clock that this one follows. False if that is left for later."""
+        """Compare this clock with the one that it follows, and correct it. False if that was put off."""
 
     def _set(self, earliest: float, latest: float) -> None:
-        """It moves only by what the time for asking cannot explain."""
+        """Correct the clock, but only as far as is needed to bring `booted_at` between these bounds."""
         booted_at = min(max(self.booted_at, earliest), latest)
         if self._compared_at is not None and abs(booted_at - self.booted_at) > DRIFT:
             logger.warning("The engine's time is corrected by %+.0f s", booted_at - self.booted_at)
@@ -67,7 +67,7 @@ class Clock(ABC):
 
 
 class MachineClock(Clock):
-    """For SQLite. A jump of the machine's clock is ignored until it has lasted long enough to be meant."""
+    """The clock for SQLite. It follows the machine's, but ignores a jump until that has lasted."""
 
     _ignoring_since: float | None = None
 
@@ -96,8 +96,22 @@ class MachineClock(Clock):
         return True
 
 
+class ServerClock(Clock):
+    """The database's time, so that a machine whose own clock is wrong takes no healthy lease for lost."""
+
+    def _compare(self) -> bool:
+        database = sql.database()
+        if database.connection is None and self._compared_at is not None:
+            return False  # knowing the time better is not worth a connection from the pool
+        database.ensure_connection()
+        asked = uptime()
+        theirs: datetime = raw_query("SELECT clock_timestamp()")[0][0]
+        self._set(theirs.timestamp() - uptime(), theirs.timestamp() - asked)
+        return True
+
+
 def raw_query(text: str, *parameters: Sequence[float]) -> list[Any]:
-    """Past Django's cursor, so that a test's count of queries does not depend on the time."""
+    """Run a query without Django's cursor, so that a test's count of queries does not depend on time."""
     database = sql.database()
     database.ensure_connection()
     with database.wrap_database_errors:

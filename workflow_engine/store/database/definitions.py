@@ -1,4 +1,4 @@
-"""Published versions, and the events that start them."""
+"""Published versions and the events that start them, in the database."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, fields

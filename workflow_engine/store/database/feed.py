@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 from workflow_engine.errors import CursorExpired, InvalidInput
 from workflow_engine.store.base import HistoryEntry
 from workflow_engine.store.database import identity, sizes, sql
-from workflow_engine.store.history import unpack
+from workflow_engine.store.history import entry
 from workflow_engine.store.parts import Part
 
 START = "0"
@@ -44,7 +44,7 @@ class Entry(NamedTuple):
 class _Position(NamedTuple):
     last_id: int
     horizon: int = 0
-    """No transaction from this one on had committed."""
+    """No transaction with this id or a higher one had committed."""
     own: int = 0
     """The reader's transaction, whose rows it could see."""
     running: tuple[int, ...] = ()
@@ -89,13 +89,13 @@ def read(cursor: str = START, limit: int = PAGE) -> tuple[Part[Entry], str]:
 
 
 def changed(cursor: str, limit: int = 20 * PAGE) -> tuple[set[str], str]:
-    """As `read`, with only the instances' ids."""
+    """Like `read`, but it returns only the ids of the instances."""
     rows, cursor = _checked_after(cursor, "''", limit)
     return {row[1] for row in rows}, cursor
 
 
 def late(cursor: str) -> list[Entry]:
-    """What a cursor has passed over because it had not committed, also if it was made on another cluster."""
+    """The entries that a cursor passed over because they had not committed, even on another cluster."""
     was, *midway = _positions(cursor)
     if not (sql.is_postgres() and was.horizon):
         return []
@@ -109,7 +109,7 @@ def late(cursor: str) -> list[Entry]:
 
 
 def renewed(cursor: str) -> str:
-    """For a cursor that is kept in this database, and so was restored along with the history before it."""
+    """Bring into the present epoch a cursor that is kept in this database, and was restored with it."""
     epoch = identity.epoch()
     return _in_epoch(min(_positions(cursor)[0].last_id, epoch.last_id), epoch)
 
@@ -165,6 +165,4 @@ def _after(
 def _entry(
     instance_id: str, serial: int, definition: str, version: int, last: int, at: Any, actor: Any, text: str
 ) -> Entry:
-    events = unpack(text)
-    transition = HistoryEntry(last - len(events) + 1, sql.aware(at), actor, events)
-    return Entry(instance_id, serial, definition, version, transition)
+    return Entry(instance_id, serial, definition, version, entry(last, sql.aware(at), actor, text))

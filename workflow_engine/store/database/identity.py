@@ -26,7 +26,7 @@ from workflow_engine.store.models import Identity, Instance
 logger = logging.getLogger("interlock.worker")
 
 RECHECK = 0.5
-"""Seconds for which a process trusts its last look."""
+"""Seconds for which a process relies on its last check."""
 OLDER = "it is older than the marker file beside it, or that file is missing"
 UNFINISHED = "fencing it has begun, and has not come to its end"
 
@@ -45,9 +45,9 @@ _DIGITS = 20
 class Epoch(NamedTuple):
     name: str
     is_first: bool
-    """Cursors without a name, as format 1 gave them out, belong to it."""
+    """Cursors without an epoch's name, as format 1 gave them out, belong to the first epoch."""
     last_id: int
-    """The highest that a history row has ever had."""
+    """The highest id that a history row has ever had."""
 
 
 def epoch() -> Epoch:
@@ -61,12 +61,12 @@ def epoch() -> Epoch:
 
 class DatabaseRestoreDetector(RestoreDetector):
     def __init__(self) -> None:
-        self._looked = -math.inf
+        self._checked_at = -math.inf
         self._sign: str | None = None
 
     def pending(self) -> str | None:
-        if time.monotonic() - self._looked >= RECHECK:
-            self._sign, self._looked = sign_of_restore(), time.monotonic()
+        if time.monotonic() - self._checked_at >= RECHECK:
+            self._sign, self._checked_at = sign_of_restore(), time.monotonic()
         if not self._sign:
             return None
         command = command_line("restored")
@@ -77,7 +77,7 @@ class DatabaseRestoreDetector(RestoreDetector):
         )
 
     def clear_cache(self) -> None:
-        self._looked = -math.inf
+        self._checked_at = -math.inf
 
     def record_commit(self) -> None:
         if not sql.is_postgres() and not _is_exempt():
@@ -92,13 +92,13 @@ class DatabaseRestoreDetector(RestoreDetector):
 
 
 def _is_exempt() -> bool:
-    """Django's test runner, which gives `mail` its outbox, copies and empties databases as it likes."""
+    """Tests are exempt, since they copy and empty databases. Django's test runner sets `mail.outbox`."""
     database = sql.database()
     return hasattr(mail, "outbox") or (database.vendor == "sqlite" and database.is_in_memory_db())
 
 
 def sign_of_restore() -> str | None:
-    """The first look at a database records where it is."""
+    """What suggests a restore, if anything does. The first check records where the database is."""
     if _is_exempt():
         return None
     row = Identity.objects.first() or _adopt()
@@ -124,7 +124,7 @@ def _adopt() -> Identity:
 
 
 def adopt_if_used(using: str = DEFAULT_DB_ALIAS, **signal: Any) -> None:
-    """After an upgrade, so that a backup taken before the first worker starts is known for one."""
+    """Record the place after a migration, so that a backup from before the first worker is recognised."""
     if using != DEFAULT_DB_ALIAS or _is_exempt():
         return
     if Identity._meta.db_table in sql.database().introspection.table_names() and Instance.objects.exists():
@@ -132,7 +132,7 @@ def adopt_if_used(using: str = DEFAULT_DB_ALIAS, **signal: Any) -> None:
 
 
 def begin_restore() -> None:
-    """Until `accept`, no process works, whether or not it has noticed anything."""
+    """Stop all work until `accept`, whether or not a process has noticed the restore."""
     Identity.objects.update_or_create(pk=1, defaults={"pending": UNFINISHED})
 
 
@@ -142,7 +142,7 @@ def has_changed_cluster() -> bool:
 
 
 def accept(*, new_epoch: bool, restored_at: datetime | None = None) -> None:
-    """The database is the right one, where it is now."""
+    """Record that this database, where it is now, is the right one."""
     with transaction.atomic():
         row, _ = Identity.objects.get_or_create(pk=1, defaults={"epoch": _new_epoch()})
         row.pending, row.restored_at = "", restored_at or row.restored_at
@@ -152,7 +152,7 @@ def accept(*, new_epoch: bool, restored_at: datetime | None = None) -> None:
 
 
 def accept_copy() -> None:
-    """After the rows of another database were copied on purpose. What was pending there stays so."""
+    """Accept rows that were copied from another database on purpose. A pending restore stays pending."""
     if row := Identity.objects.first():
         with transaction.atomic():
             _record_place(row)
@@ -163,7 +163,7 @@ def _new_epoch() -> str:
 
 
 def _record_place(row: Identity) -> None:
-    """Inside one atomic block, so that both writes leave the same transaction number on the row."""
+    """Call it in an atomic block, so that both writes leave the same transaction number on the row."""
     row.save()
     row.place = _place()
     row.save()
@@ -208,7 +208,8 @@ def _query_if_allowed(text: str) -> tuple[str, ...]:
 
 
 class _Marker:
-    """The id of the last history row, and then the time of the database's first migration, as its name."""
+    """A file with the id of the last history row, and the time of the first migration to name the
+    database."""
 
     def __init__(self) -> None:
         self._path = Path(f"{sql.database().settings_dict['NAME']}.marker")
@@ -228,7 +229,7 @@ class _Marker:
         return False
 
     def advance(self) -> bool:
-        """False if the database is behind. The marker is then removed, so that catching up hides nothing."""
+        """Bring the marker up to date. If the database is behind it, remove it for good and return False."""
         try:
             with self._path.open("r+b", buffering=0) as file:
                 # In this order the marker is never ahead of a database that has lost nothing.
@@ -252,7 +253,7 @@ def _first_migrated_at() -> str:
 
 
 def _last_committed_id() -> int:
-    """On a connection of its own, because the caller's transaction may see an earlier moment."""
+    """It uses a connection of its own, because the caller's transaction may see an earlier moment."""
     with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as other, other.cursor() as cursor:
         cursor.execute(_LAST_ID)
         return int(cursor.fetchone()[0])

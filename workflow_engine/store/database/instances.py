@@ -1,12 +1,12 @@
 """Locks, reads and writes instances, many at a time."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from random import SystemRandom
 from typing import Any, cast
 
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 
 from workflow_engine.core.state.records import TABLE_NAMES, Instance, JobKind
 from workflow_engine.core.state.tables import R
@@ -18,7 +18,7 @@ from workflow_engine.store.codec import FORMAT, check_format
 from workflow_engine.store.database import locks, sizes, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
 from workflow_engine.store.database.writing import Rows, Writer
-from workflow_engine.store.history import pack, unpack
+from workflow_engine.store.history import entry, pack
 from workflow_engine.store.parts import Part
 
 _SELECT = f"SELECT serial,stamp,format,{HEADER.read_columns} FROM interlock_instance WHERE "
@@ -27,11 +27,11 @@ _INSERT = (
     f"VALUES ({sql.marks(HEADER.columns)},%s,%s) ON CONFLICT DO NOTHING RETURNING serial"
 )
 _FAMILY = "FROM interlock_instance WHERE root_id=%s AND ended_at IS NULL"
-_ALWAYS = ["serial", "updated_at", "data", "format", "stamp"]
-_SELDOM = ["state", "definition_version", "started_at", "ended_at", "attention", "fenced"]
+_ALWAYS_WRITTEN = ["serial", "updated_at", "data", "format", "stamp"]
+_INDEXED = ["state", "definition_version", "started_at", "ended_at", "attention", "fenced"]
 """SQLite rewrites the index of any column that it is given, so most writes leave these out."""
-_TOUCHES = Writer("interlock_instance", _ALWAYS, ["serial"])
-_HEADERS = Writer("interlock_instance", _ALWAYS + _SELDOM, ["serial"])
+_UPDATE = Writer("interlock_instance", _ALWAYS_WRITTEN, ["serial"])
+_UPDATE_WITH_INDEXED = Writer("interlock_instance", _ALWAYS_WRITTEN + _INDEXED, ["serial"])
 _HISTORY = Writer(
     "interlock_history",
     ["instance_id", "number", "at", "actor", "events"],
@@ -41,7 +41,7 @@ _HISTORY = Writer(
 _indexed = attrgetter("state", "definition_version", "started_at", "ended_at", "needs_attention", "fenced")
 
 READ_AHEAD = 64_000
-"""An instance with a record of more bytes reads that table when its own turn comes."""
+"""A table with a record of more bytes than this is not read ahead for the other instances of a batch."""
 
 _random = SystemRandom()
 
@@ -57,14 +57,14 @@ class _Stored:
         self.prefetched: dict[type[Any], list[Any]] = {}
         """Whole tables that were read for the batch."""
         self.batch: Sequence[_Stored] = ()
-        self._given: set[type[Any]] = set()
+        self._not_to_prefetch: set[type[Any]] = set()
 
     def select(self, kind: type[R], field: str | None, value: Any) -> Iterable[R]:
         layout = LAYOUTS[kind]
         if field is None:
             if kind not in self.prefetched:
                 self._read_for_batch(kind)
-            self._given.add(kind)
+            self._not_to_prefetch.add(kind)
             return self.prefetched.pop(kind)
         if isinstance(value, tuple) and sql.is_postgres():
             one = f"{layout.select}instance_id=%s AND id=wanted LIMIT 1"
@@ -82,7 +82,7 @@ class _Stored:
         return [layout.record(row[1:]) for row in rows]
 
     def _read_for_batch(self, kind: type[Any]) -> None:
-        """What one instance of a batch needs, the others are about to need."""
+        """Read a table for the whole batch, since the other instances are about to need it too."""
         layout = LAYOUTS[kind]
         tables = {
             other.serial: other.prefetched.setdefault(kind, [])
@@ -101,11 +101,13 @@ class _Stored:
         for other in self.batch if too_large else ():
             if other.serial in too_large:
                 del other.prefetched[kind]
-                other._given.add(kind)
+                other._not_to_prefetch.add(kind)
 
     def _may_need(self, kind: type[Any]) -> bool:
         size = self.instance.sizes.get(TABLE_NAMES[kind], 0)
-        return 0 < size <= self.small_table and kind not in self.prefetched and kind not in self._given
+        return (
+            0 < size <= self.small_table and kind not in self.prefetched and kind not in self._not_to_prefetch
+        )
 
 
 class DatabaseInstances:
@@ -190,10 +192,10 @@ class DatabaseInstances:
         else:
             row = stored.serial, sql.adapt(instance.updated_at), HEADER.data(instance), FORMAT, stamp
             if indexed == stored.indexed:
-                rows.changed[_TOUCHES].append(row)
+                rows.changed[_UPDATE].append(row)
             else:
                 state, version, started, ended, attention, fenced = indexed
-                rows.changed[_HEADERS].append(
+                rows.changed[_UPDATE_WITH_INDEXED].append(
                     (*row, str(state), version, sql.adapt(started), sql.adapt(ended), attention, fenced)
                 )
         stored.stamp, stored.indexed, stored.batch, stored.prefetched = stamp, indexed, (), {}
@@ -232,7 +234,7 @@ class DatabaseInstances:
             [min(after, 2**62), instance_id, limit],  # SQLite refuses a parameter of over 64 bits
         )
         rows.more |= len(rows) == limit
-        return rows.map(_transition)
+        return rows.map(lambda row: entry(row[0], sql.aware(row[1]), *row[2:]))
 
     def subscribers(self, kind: EventType, name: str, key: str | None, limit: int | None) -> list[Subscriber]:
         rows = sql.query(
@@ -287,10 +289,12 @@ class DatabaseInstances:
         return due
 
 
-def _transition(row: Sequence[Any]) -> HistoryEntry:
-    last, at, actor, text = row
-    events = unpack(text)
-    return HistoryEntry(last - len(events) + 1, sql.aware(at), actor, events)
+def ids_in_chunks(rows: QuerySet[models.Instance], size: int) -> Iterator[list[str]]:
+    """The ids of these instances, oldest first. Each chunk is read when it is needed."""
+    last = 0
+    while found := dict(rows.filter(serial__gt=last).order_by("serial").values_list("serial", "id")[:size]):
+        last = max(found)
+        yield list(found.values())
 
 
 def _decode(row: Sequence[Any]) -> _Stored:

@@ -18,10 +18,10 @@ MAX_WAITERS = 4
 LOCK_NOT_AVAILABLE = "55P03"
 
 BRIEF = 0.01
-"""A SQLite transaction of up to this many seconds leaves gaps enough for other writers."""
+"""A SQLite transaction of up to this many seconds leaves other writers enough chances."""
 LONGEST_HOLD = 1.0
 GAP = 0.12
-"""SQLite has no queue for its lock. Those who wait for it try again every 0.1 s."""
+"""Seconds to leave SQLite's lock free. It has no queue, and those who wait try again every 0.1 s."""
 
 _waiters = threading.BoundedSemaphore(MAX_WAITERS)
 
@@ -37,7 +37,7 @@ this_thread = _Thread()
 
 
 class SqliteTransaction:
-    """An outermost one. A thread that has had the lock for long lets other writers in first."""
+    """An outermost transaction on SQLite. A thread that has had the lock for long lets others in first."""
 
     def __enter__(self) -> None:
         idle = time.monotonic() - this_thread.released_at
@@ -92,7 +92,7 @@ def _try_lock(rows: str, values: Sequence[Any], usual_timeout: str) -> list[str]
 
 @contextmanager
 def silence_limit(seconds: float) -> Iterator[None]:
-    """PostgreSQL ends a transaction of this thread, and frees its locks, if it hears nothing for so long."""
+    """Have PostgreSQL end a transaction of this thread that is silent for so long, freeing its locks."""
     if not sql.is_postgres():
         yield
         return

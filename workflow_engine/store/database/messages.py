@@ -21,7 +21,8 @@ from workflow_engine.store.database import sql
 
 _FIELDS = [field.name for field in fields(Message)]
 _COLUMNS = [f'"{name}"' for name in _FIELDS]
-_WAITING = f"SELECT {','.join(_COLUMNS)} FROM interlock_message m WHERE state='waiting' AND "
+_SELECT = f"SELECT {','.join(_COLUMNS)} FROM interlock_message m WHERE "
+_WAITING = f"{_SELECT}state='waiting' AND "
 _MISSED = f"state IN ({','.join(repr(state.value) for state in MISSED)})"
 _SUBSCRIBED = (
     "EXISTS (SELECT 1 FROM {} s WHERE s.name=m.name AND s.type='message' AND s.created_at<=m.expires_at{})"
@@ -82,7 +83,7 @@ class DatabaseMessageStore:
         return [_message(row) for row in rows]
 
     def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
-        newest = f"SELECT {','.join(_COLUMNS)} FROM interlock_message WHERE {{}} ORDER BY id DESC LIMIT %s"
+        newest = f"{_SELECT}{{}} ORDER BY id DESC LIMIT %s"
         rows = list(sql.query(newest.format(f'"key" IN ({sql.marks(keys)})'), [*keys, limit]))
         if names:
             undelivered = f"{_MISSED} AND name IN ({sql.marks(names)})"
@@ -101,7 +102,7 @@ class DatabaseMessageStore:
         return [_message(row) for row in rows.values_list(*_FIELDS)[:limit]]
 
     def get(self, number: int) -> Message | None:
-        rows = sql.query(f"SELECT {','.join(_COLUMNS)} FROM interlock_message WHERE id=%s", [number])
+        rows = sql.query(f"{_SELECT}id=%s", [number])
         return _message(rows[0]) if rows else None
 
     def retire(self, number: int, state: MessageState) -> bool:

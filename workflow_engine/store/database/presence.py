@@ -1,4 +1,4 @@
-"""Which workers are there. Only people read this: leases, not signs of life, decide what is lost."""
+"""Records which workers are running. It is only for display: leases decide whether a call is lost."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta

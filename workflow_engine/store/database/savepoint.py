@@ -1,4 +1,8 @@
-"""The savepoint around an inline handler. Through `atomic()` it would cost more than the rest of the step."""
+"""The savepoint around an inline handler.
+
+`atomic()` would cost more than the rest of the step, so this does its work by hand. That includes editing
+Django's private list of commit hooks, `run_on_commit`, which `tests/runtime/test_savepoint.py` watches.
+"""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -11,7 +15,8 @@ from workflow_engine.store.database import sql
 
 
 def named(hook: Callable[[], object]) -> Callable[[], object]:
-    """Django logs a hook's failure under its name, and raises if, like a partial, it has none."""
+    """Give the hook a name. Django logs a hook's failure by name, and raises for a partial, which has
+    none."""
     return lambda: hook()
 
 
@@ -54,7 +59,7 @@ class Savepoint:
             )
 
     def _contain_hooks(self) -> None:
-        """A handler's `on_commit` hook that raised would make the commit look failed, and skip the others."""
+        """Make the handler's hooks robust. One that raised would make the commit look failed."""
         hooks = self._database.run_on_commit
         hooks[self._hooks :] = [(ids, named(hook), True) for ids, hook, _ in hooks[self._hooks :]]
 

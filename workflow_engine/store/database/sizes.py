@@ -28,29 +28,29 @@ def size_in_sql(column: str) -> str:
 
 
 def size(field: str | Cast) -> Func:
-    """In bytes, and 0 for null."""
+    """An expression for the field's size in bytes, which is 0 for null."""
     template = f"coalesce({size_in_sql('%(expressions)s')},0)"
     return Func(field, template=template, output_field=BigIntegerField())
 
 
 def total_size(rows: QuerySet[Any], field: str = "data") -> Coalesce:
-    """For the rows of one instance, which `rows` selects by an `OuterRef`."""
+    """A subquery for the total size of one instance's rows, which `rows` selects by an `OuterRef`."""
     total = rows.order_by().values("instance").annotate(total=Sum(size(field))).values("total")
     return Coalesce(Subquery(total), 0, output_field=BigIntegerField())
 
 
 def variables_size() -> Coalesce:
-    """For instances."""
+    """A subquery for the size of an instance's variables."""
     return total_size(models.Variable.objects.filter(instance=OuterRef("pk")))
 
 
 def attempt_size() -> Coalesce:
-    """For tasks and intents, whose inputs are their attempt's."""
+    """A subquery for the size of the attempt that holds a user task's or an intent's inputs."""
     return total_size(models.Attempt.objects.filter(instance=OuterRef("instance"), id=OuterRef("id")))
 
 
 def attempts_of(rows: Sequence[Any]) -> dict[Any, models.Attempt]:
-    """Those of some tasks or intents, by their key, and no other: any may be large."""
+    """Read the attempts of these tasks or intents, by primary key. It reads no other: any may be large."""
     if not rows:
         return {}
     pairs = ",".join(f"({row.instance_id:d},{row.id:d})" for row in rows)
@@ -84,7 +84,7 @@ def _own_size(rows: QuerySet[Any]) -> Any:
 
 
 def clipped(column: str, order: str) -> str:
-    """The last column for `query`. PostgreSQL sends a result whole, so it must leave out what is too much."""
+    """SQL for the last column of `query`. PostgreSQL sends a result whole, so it is null past a page."""
     if not sql.is_postgres():
         return column
     before = f"sum(octet_length({column})) OVER (ORDER BY {order})-octet_length({column})"

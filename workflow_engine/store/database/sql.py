@@ -1,4 +1,4 @@
-"""The cursor. The engine's own reads and writes pass here, because the ORM would double their cost."""
+"""Runs the engine's own SQL. It bypasses the ORM, which would double the cost of a step."""
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -35,7 +35,7 @@ def query(text: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
 
 
 def _raw_connection(connection: Any) -> "Connection | None":
-    """SQLite's own connection, unless someone watches queries. Django's cursor costs more than most do."""
+    """SQLite's own connection, unless queries are being watched. It is faster than Django's cursor."""
     if is_postgres() or connection.execute_wrappers or connection.queries_logged:
         return None
     connection.ensure_connection()
@@ -99,7 +99,7 @@ def adapt(moment: datetime | None) -> str | None:
 
 @lru_cache(1024)
 def aware(moment: datetime | str) -> datetime:
-    """SQLite hands times back without a zone, and as text where they are computed."""
+    """Convert a time from the database to UTC. SQLite gives times without a zone, or even as text."""
     if isinstance(moment, str):
         moment = datetime.fromisoformat(moment)
     return (moment if moment.tzinfo else moment.replace(tzinfo=database().timezone)).astimezone(UTC)

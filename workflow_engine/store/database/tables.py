@@ -1,4 +1,4 @@
-"""How each kind of record lies in its table."""
+"""Maps each kind of record to its table."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ MAX_SEARCH_TEXT = 200
 
 
 def search_text(value: Any) -> str | None:
-    """A variable's value as people would type it into a filter; None for a list, a record or a long text."""
+    """A variable's value as people would type it into a filter. None for a list, a record or long text."""
     if isinstance(value, float) or (isinstance(value, dict) and len(value) == 1):
         value = to_exact(value)
     if value is None or isinstance(value, dict | list):

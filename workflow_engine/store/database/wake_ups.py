@@ -15,11 +15,11 @@ logger = logging.getLogger("interlock.worker")
 
 CHANNEL = "interlock_work"
 MIN_INTERVAL = 0.05
-"""Seconds after a wake-up in which no other is sent. A worker that was woken stays alert for longer."""
+"""The least seconds between two wake-ups. A worker that was woken polls quickly for longer than that."""
 
 
 class WakeUps:
-    """It rings after the commit: inside it, NOTIFY would make all commits take turns."""
+    """A wake-up is sent after the commit, because a NOTIFY inside it would make all commits take turns."""
 
     def __init__(self) -> None:
         self._quiet_until = 0.0

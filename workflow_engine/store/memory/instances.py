@@ -20,7 +20,7 @@ from workflow_engine.store.parts import Part
 
 T = TypeVar("T")
 Row = dict[str, Any]
-"""A record's fields. It is never changed."""
+"""The fields of a record. A row is replaced, never changed."""
 
 
 def _record(kind: type[T], row: Row) -> T:
@@ -30,13 +30,13 @@ def _record(kind: type[T], row: Row) -> T:
 
 
 def _copy_header(instance: Instance) -> Instance:
-    twin = _record(Instance, instance.__dict__)
-    twin.tokens, twin.completed_bodies = twin.tokens.copy(), twin.completed_bodies.copy()
-    return twin
+    header = _record(Instance, instance.__dict__)
+    header.tokens, header.completed_bodies = header.tokens.copy(), header.completed_bodies.copy()
+    return header
 
 
 class _Entry:
-    """What is done with is kept pickled: as objects it would be most of what the garbage collector scans."""
+    """One instance. History and ended instances are pickled, to spare the garbage collector."""
 
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
@@ -44,7 +44,7 @@ class _Entry:
         self.history: list[tuple[int, datetime, str | None, bytes]] = []
         self._tables: dict[type[Any], dict[Any, Row]] | bytes = defaultdict(dict)
         self._indexes: dict[type[Any], dict[str, dict[Any, dict[Any, Row]]]] = {}
-        """A field gets one when it is first searched."""
+        """A field gets an index when it is first searched."""
 
     def table(self, kind: type[Any]) -> dict[Any, Row]:
         if isinstance(self._tables, bytes):
@@ -56,7 +56,7 @@ class _Entry:
             self._tables, self._indexes = pickle.dumps(self._tables), {}
 
     def put(self, kind: type[Any], rows: Mapping[Any, Row | None]) -> dict[Any, Row | None]:
-        """None removes a row. Returns what was there."""
+        """Store the rows, or remove those that are None. Returns the rows that they replace."""
         table, indexes = self.table(kind), self._indexes.get(kind)
         replaced: dict[Any, Row | None] = {}
         for key, row in rows.items():
@@ -110,7 +110,7 @@ class MemoryInstances:
         self._families: dict[str, dict[str, bool]] = defaultdict(dict)
         """For each outermost caller, the live instances that it has called at any depth."""
         self._queues: dict[tuple[str, bool], list[DueJob]] = defaultdict(list)
-        """Heaps. A job that has gone or changed stays until it comes to the top."""
+        """A heap for each queue. A job that has gone or changed stays in it until it comes to the top."""
         self._subscriptions: dict[tuple[EventType, str], dict[str, dict[tuple[str, int], Subscription]]] = {}
 
     def new(self, instance: Instance) -> StoredInstance:
@@ -141,7 +141,7 @@ class MemoryInstances:
             stored = cast(_Stored, given)
             entry = stored.entry
             if not entry.serial:
-                self._admit(entry)
+                self._insert(entry)
             replaced: list[tuple[type[Any], dict[Any, Row | None]]] = []
             self._journal.undo.append((self._rewind, entry, entry.instance, len(entry.history), replaced))
             entry.instance = stored.read_from = (
@@ -160,7 +160,7 @@ class MemoryInstances:
             if entry.instance.ended_at:
                 entry.pack()
 
-    def _admit(self, entry: _Entry) -> None:
+    def _insert(self, entry: _Entry) -> None:
         instance = entry.instance
         if instance.id in self._entries or instance.uid in self._ids:
             raise InstanceExists(instance.id)
@@ -180,7 +180,8 @@ class MemoryInstances:
             self._queue(entry, rows)
         elif kind is Subscription:
             for key, row in rows.items():
-                self._list(entry.instance.id, _record(Subscription, row or replaced[key] or {}), bool(row))
+                subscription = _record(Subscription, row or replaced[key] or {})
+                self._index_subscription(entry.instance.id, subscription, bool(row))
         return replaced
 
     def _queue(self, entry: _Entry, jobs: dict[Any, Row | None]) -> None:
@@ -192,7 +193,7 @@ class MemoryInstances:
                 )
                 heappush(self._queues[due.handler, bulk], due)
 
-    def _list(self, instance_id: str, subscription: Subscription, is_live: bool) -> None:
+    def _index_subscription(self, instance_id: str, subscription: Subscription, is_live: bool) -> None:
         if subscription.name:
             by_key = self._subscriptions.setdefault((subscription.type, subscription.name), {})
             found = by_key.setdefault(subscription.key, {})
@@ -287,8 +288,6 @@ class MemoryInstances:
     def _is_live(self, job: DueJob) -> bool:
         entry = self._entries.get(job.instance_id)
         row = entry.table(Job).get(job.id) if entry and "Job" in entry.instance.sizes else None
-        return row is not None and (row["due"], row["handler"], row["parked"]) == (
-            job.due,
-            job.handler,
-            False,
+        return (
+            row is not None and row["due"] == job.due and row["handler"] == job.handler and not row["parked"]
         )

@@ -12,7 +12,7 @@ class Journal:
     def __init__(self) -> None:
         self.lock = RLock()
         self.undo: list[tuple[Any, ...]] = []
-        """A function and its arguments each."""
+        """The calls that would undo the transaction, each as a function and its arguments."""
         self._marks: list[int] = []
         self._callbacks: list[Callable[[], object]] = []
         self._owner: int | None = None
@@ -44,7 +44,7 @@ class Journal:
         self.undo.append((self._callbacks.pop,))
 
     def set(self, mapping: dict[K, V], key: K, value: V | None) -> V | None:
-        """None removes the key. Returns the old value."""
+        """Set the key, or remove it for None, so that a rollback undoes it. Returns the old value."""
         old = _set(mapping, key, value)
         self.undo.append((_set, mapping, key, old))
         return old

@@ -1,4 +1,4 @@
-"""Notices and messages on their way."""
+"""The notices and messages that are on their way, in memory."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace

@@ -33,7 +33,7 @@ class Finding(View):
 
 
 def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -> list[Finding]:
-    """The instance is locked meanwhile, so workers may keep running."""
+    """Find an instance's faults. It is locked meanwhile, so workers may keep running."""
     try:
         with unit_of_work.UnitOfWork(context, ACTOR) as work:
             relatives = family.lock(work, instance_id)
@@ -41,7 +41,7 @@ def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -
             stored = work.store.instances.read(instance_id)
             if stored is None:
                 return []
-            run, stated = counters.open_whole(work, stored)
+            run, stated = counters.open_with_all_rows(work, stored)
             faults = list(_faults(run, stated, relatives))
             if repair and faults:
                 run.emit(event_types.INSTANCE_REPAIRED, findings=[fault.message for fault in faults])

@@ -1,4 +1,4 @@
-"""The counts that spare the engine a search, against the rows that they count."""
+"""Checks the counters that spare the engine a search against the rows that they count."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,8 +16,8 @@ from workflow_engine.store.base import StoredInstance
 CORRECT = "correct it"
 
 
-def open_whole(work: UnitOfWork, stored: StoredInstance) -> tuple[Run, dict[str, int]]:
-    """The engine does not read a table that it believes to be empty. Also returns what it believed."""
+def open_with_all_rows(work: UnitOfWork, stored: StoredInstance) -> tuple[Run, dict[str, int]]:
+    """Open a run that reads even the tables that are counted as empty. Also returns the stored counts."""
     instance = stored.instance
     before, stated = vars(instance).copy(), instance.sizes
     instance.sizes = dict.fromkeys((TABLE_NAMES[kind] for kind in get_args(Record)), 1)
@@ -93,7 +93,7 @@ def _check_tokens(run: Run, tokens: list[Activity], *, rows_lost: bool) -> Itera
 
 
 def check_attention(run: Run) -> Iterator[Fault]:
-    """After other repairs the engine sets the mark anyway."""
+    """Check the attention flag, unless there were other repairs, after which the engine sets it anyway."""
     if not run.events:
         needed = bool(run.incidents.size) or any(not attempt.waived for attempt in run.unsettled())
         yield from _correct(run.instance, "needs_attention", needed, "The mark for the attention queue")

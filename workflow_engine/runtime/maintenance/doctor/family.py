@@ -1,4 +1,4 @@
-"""Callers and called instances tell each other by notices. Where they disagree, one was lost."""
+"""Checks that callers and called instances agree. Where they do not, a notice between them was lost."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ MAX_LOCKED = 500
 @dataclass
 class Relatives:
     runs: dict[str, Run]
-    """They are only read."""
+    """The caller and the called instances. They are read, and never saved."""
     notices: list[Notice]
 
     def is_on_its_way(self, command: str, target: str, call: int | None = None) -> bool:
@@ -37,7 +37,7 @@ class Relatives:
 
 
 def lock(work: UnitOfWork, instance_id: str) -> Relatives:
-    """A notice is either applied or on its way only while both ends are locked."""
+    """Lock the instance and its relatives. Only then is each notice surely either applied or on its way."""
     instances = work.store.instances
     stored = instances.read(instance_id)
     parent = [stored.instance.parent_id] if stored and stored.instance.parent_id else []

@@ -27,12 +27,12 @@ OPENS_INCIDENT = "open an incident, since an operator must decide"
 
 
 def is_queued(run: Run, token: Activity) -> bool:
-    """A step for it waits for its turn, so its wait may be over already."""
+    """Whether a step for the token is still to run, in which case its wait may be over already."""
     return any(step[1] == token.id for queue in (run.agenda, run.reviews, run.inbox) for step in queue)
 
 
 def open_incident(run: Run, token: Activity, message: str, retry: StepFunction | None) -> None:
-    """Whatever `on_incident` says: a repair must not end an instance."""
+    """Open an incident whatever `on_incident` says, because a repair must not end an instance."""
     if token.id != ROOT:
         run.hold(token, Wait.INCIDENT)
     stuck = Stuck(IncidentKind.STUCK, message)

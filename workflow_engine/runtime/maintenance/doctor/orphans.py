@@ -1,4 +1,4 @@
-"""Rows that wait on behalf of a token that is not there, or that does not know of them."""
+"""Finds rows that belong to a token that is missing, or that does not refer to them."""
 
 from collections.abc import Iterator
 

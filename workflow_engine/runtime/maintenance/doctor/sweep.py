@@ -1,4 +1,4 @@
-"""The examination of a whole database."""
+"""Finds what to examine in a whole database."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from django.db.models import Exists, Model, OuterRef, Q
 from workflow_engine.runtime.maintenance.doctor import Finding
 from workflow_engine.runtime.maintenance.doctor.faults import Kind
 from workflow_engine.store import models
+from workflow_engine.store.database.instances import ids_in_chunks
 
 STEP = 500
 
@@ -14,7 +15,7 @@ _LIVE_ROWS = (models.Activity, models.Subscription, models.Job, models.UserTask,
 
 
 def instance_ids() -> Iterator[str]:
-    """The live ones, and those that have ended with something still open."""
+    """The ids of the live instances, and of those that have ended with something still open."""
     own = Q(instance=OuterRef("pk"))
     open_rows = [
         *(model.objects.filter(own) for model in _LIVE_ROWS),
@@ -23,14 +24,12 @@ def instance_ids() -> Iterator[str]:
         models.Instance.objects.filter(parent_id=OuterRef("id"), ended_at=None),
     ]
     matters = Q(*map(Exists, open_rows), ended_at=None, attention=True, _connector=Q.OR)
-    rows, last = models.Instance.objects.filter(matters).order_by("serial"), 0
-    while found := dict(rows.filter(serial__gt=last).values_list("serial", "id")[:STEP]):
-        last = max(found)
-        yield from found.values()
+    for chunk in ids_in_chunks(models.Instance.objects.filter(matters), STEP):
+        yield from chunk
 
 
 def strays(*, repair: bool) -> Iterator[Finding]:
-    """Rows whose instance is gone."""
+    """Find rows whose instance is gone."""
     tables: list[type[Model]] = [
         link.related_model
         for link in models.Instance._meta.related_objects

@@ -163,7 +163,7 @@ def _next_step(run: Run, token: Activity) -> StepFunction:
 
 
 def _replace_attempt(run: Run, token: Activity) -> Fault:
-    """Without its record nobody knows what it did, which is what unknown means."""
+    """Replace a lost attempt by an unknown one, since nobody can tell what it did."""
     node, number = run.node(token), token.attempt or 0
     message = f"The record of the last attempt of {node.title} is lost."
     run.jobs.discard(token.job)

@@ -9,7 +9,7 @@ from tests.runtime.test_worker import ONE, QUICK, done, working
 from tests.support.server import wait_until
 from workflow_engine import WorkflowEngine
 from workflow_engine.runtime.context import EngineContext
-from workflow_engine.store.database import DatabaseStore, clock, postgres, presence
+from workflow_engine.store.database import DatabaseStore, clock, presence
 
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL has a clock of its own")
 MINUTE = timedelta(minutes=1)
@@ -27,9 +27,8 @@ class Machine:
             def now(cls, zone):
                 return machine.true_time() + machine.jumped
 
-        for module in (clock, postgres):
-            monkeypatch.setattr(module, "datetime", Set)
-            monkeypatch.setattr(module, "uptime", lambda: uptime() + self.waited.total_seconds())
+        monkeypatch.setattr(clock, "datetime", Set)
+        monkeypatch.setattr(clock, "uptime", lambda: uptime() + self.waited.total_seconds())
         monkeypatch.setattr(clock, "COMPARE_EVERY", 0)
 
     def true_time(self):

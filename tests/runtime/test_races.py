@@ -10,7 +10,7 @@ from django.db import connection, transaction
 
 from tests.support.server import wait_until
 from workflow_engine import InstanceExists, WorkflowError
-from workflow_engine.store.database import DatabaseStore, postgres, sql
+from workflow_engine.store.database import DatabaseStore, clock, sql
 
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer")
 
@@ -161,7 +161,7 @@ def test_the_time_is_the_databases(committed, monkeypatch):
         def now(cls, zone):
             return datetime.now(zone) + timedelta(hours=1)
 
-    monkeypatch.setattr(postgres, "datetime", Fast)
+    monkeypatch.setattr(clock, "datetime", Fast)
     connection.ensure_connection()
     assert abs(DatabaseStore().now() - datetime.now(UTC)) < timedelta(minutes=1)
 

@@ -1,6 +1,6 @@
-"""The engine: definitions, instances, and what comes in from outside."""
+"""The public interface: `WorkflowEngine` checks its arguments and passes them on to the operations."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache, cached_property, partial
@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 from workflow_engine.core.operations import commands, migration, resolutions
 from workflow_engine.core.state import event_types, outbox
-from workflow_engine.core.state.records import UserTask
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.user_tasks import assignment, forms
 from workflow_engine.decisions import DecisionDefinition, read_definition
@@ -24,11 +23,12 @@ from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.extensions import Extensions
 from workflow_engine.runtime.inspection import checking
 from workflow_engine.runtime.instance import InstanceHandle, Values
-from workflow_engine.runtime.operations import delivery, missed_messages, public_ids, transfer
-from workflow_engine.runtime.transactions import limits, reading, unit_of_work
+from workflow_engine.runtime.operations import messages, pauses, public_ids, transfer, user_tasks
+from workflow_engine.runtime.transactions import limits, reading
+from workflow_engine.runtime.transactions.unit_of_work import DEFAULT_TTL, UnitOfWork
 from workflow_engine.runtime.workers.external_jobs import Jobs
 from workflow_engine.runtime.workers.sync_runner import SyncRunner
-from workflow_engine.store.base import AuditEntry, Message, Pause
+from workflow_engine.store.base import Pause
 from workflow_engine.store.memory import MemoryStore
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class ProcessInstance(InstanceHandle):
 
 
 class WorkflowEngine:
-    """Make one with `in_memory` or `durable`."""
+    """Deploys definitions, starts instances and takes messages. Make one with `in_memory` or `durable`."""
 
     def __init__(self, context: EngineContext, *, automatic: bool = False) -> None:
         self.context = context
@@ -76,7 +76,7 @@ class WorkflowEngine:
 
     @staticmethod
     def durable(clock: Clock | None = None, *, handlers: Handlers = None) -> "WorkflowEngine":
-        """On Django's default database. Without arguments it is always the same engine."""
+        """The engine on Django's default database. Without arguments it is always the same object."""
         shared = _durable()
         if clock is None and handlers is None:
             return shared
@@ -84,6 +84,7 @@ class WorkflowEngine:
         return WorkflowEngine(context)
 
     def _catch_up(self) -> None:
+        """An automatic engine has no worker, so it does all due work around each call."""
         if self._automatic:
             self._runner.run()
 
@@ -98,7 +99,7 @@ class WorkflowEngine:
     def deploy(
         self, definition: Definition, actor: object = None, note: str = ""
     ) -> Deployment | DecisionDeployment:
-        """Refuses only what cannot run. The same source again makes no new version."""
+        """Add a version, unless the source is unchanged. Only what cannot run is refused."""
         details = self.context.now(), arguments.actor(actor), arguments.remark(note, "A note") or ""
         if isinstance(definition, DecisionDefinition):
             return self.context.decisions.deploy(definition, *details)
@@ -109,7 +110,7 @@ class WorkflowEngine:
         return self.context.catalog.deploy(definition, *details)
 
     def check(self, definition: Definition) -> list[Problem]:
-        """All that publishing would find in a process or a decision, and in those that deploy with it."""
+        """The problems that `publish` would find in a definition and in the others of its file."""
         return checking.problems(self.context, definition)
 
     def publish(
@@ -129,7 +130,7 @@ class WorkflowEngine:
         return self.context.catalog.deployments(definition_id)
 
     def propose_mapping(self, definition_id: str, source: int, target: int) -> dict[str, str | None]:
-        """For a migration: each node of one version, and its counterpart in the other."""
+        """Map each node of one version to its counterpart in the other, for a migration."""
         return migration.propose(
             *(self.deployment(definition_id, n).definition.graph for n in (source, target))
         )
@@ -177,15 +178,15 @@ class WorkflowEngine:
     ) -> ProcessInstance:
         id, values = None if id is None else arguments.instance_id(id), arguments.variables(variables)
         why = arguments.remark(reason, "A reason")
-        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
-            if id and held.store.instances.read(id):
+        with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            if id and work.store.instances.read(id):
                 raise InstanceExists(id)
-            run = held.create(self.context.catalog.current(definition_id), id, values)
+            run = work.create(self.context.catalog.current(definition_id), id, values)
             if start:
                 commands.start(run, {})
             commands.give_reason(run, why, event_types.INSTANCE_CREATED, event_types.INSTANCE_STARTED)
             if start:
-                held.advance(run)
+                work.advance(run)
         self._catch_up()
         return ProcessInstance._on(self, run.instance.id)
 
@@ -198,11 +199,7 @@ class WorkflowEngine:
         self, data: Mapping[str, Any], actor: object = None, *, reason: str | None = None
     ) -> ProcessInstance:
         who, why = arguments.actor(actor), arguments.remark(reason, "A reason") or ""
-        with self.context.store.transaction():
-            instance_id = transfer.restore(self.context, data, who)
-            self.context.store.audit(
-                AuditEntry(self.context.now(), who, "restore_instance", instance_id, why)
-            )
+        instance_id = transfer.restore(self.context, data, who, why)
         self._catch_up()
         return ProcessInstance._on(self, instance_id)
 
@@ -219,31 +216,22 @@ class WorkflowEngine:
         *,
         reason: str | None = None,
     ) -> bool:
-        """False if a message with that `message_id` was sent before. Without `ttl` it waits for a day."""
+        """Returns False if that `message_id` was sent before. Without `ttl` the message waits for a day."""
         name, values = arguments.name(name, "A message's name"), arguments.variables(variables)
         known_key = None if key is None else arguments.name(key, "A message's key")
         message_id = None if message_id is None else arguments.name(message_id, "A message's id")
-        life = unit_of_work.DEFAULT_TTL if ttl is None else arguments.span(ttl, "A time to live")
+        life = DEFAULT_TTL if ttl is None else arguments.span(ttl, "A time to live")
         why = arguments.remark(reason, "A reason") or ""
         self._catch_up()
-        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
-            known_key = known_key or delivery.only_key(held.store, name)
-            sent = held.publish(
-                Message(name, known_key, values, held.now, held.now + life, message_id, held.actor)
-            )
-            if sent and (held.actor or why):
-                held.store.audit(AuditEntry(held.now, held.actor, "message", name, why, {"key": known_key}))
+        with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            sent = messages.send(work, name, known_key, values, life, message_id, why)
         self._catch_up()
         return sent
 
-    def missed_messages(
-        self, name: str | None = None, limit: int = 100
-    ) -> list[missed_messages.MissedMessage]:
-        """Those that wait, expired or were ambiguous, newest first."""
+    def missed_messages(self, name: str | None = None, limit: int = 100) -> list[messages.MissedMessage]:
+        """The messages that still wait, have expired or were ambiguous, newest first."""
         name = None if name is None else arguments.name(name, "A message's name")
-        return list(
-            map(missed_messages.MissedMessage.of, self.context.store.messages.missed(name, max(limit, 0)))
-        )
+        return list(map(messages.MissedMessage.of, self.context.store.messages.missed(name, max(limit, 0))))
 
     def resend_message(
         self,
@@ -255,69 +243,60 @@ class WorkflowEngine:
         actor: object = None,
         reason: str | None = None,
     ) -> None:
-        """Replace a missed message by one with another name or key. `variables` are laid over its own."""
+        """Replace a missed message by one with another name or key. `variables` override its own."""
         name = None if name is None else arguments.name(name, "A message's name")
         known_key = None if key is None else arguments.name(key, "A message's key")
         changes, why = arguments.variables(variables), arguments.remark(reason, "A reason") or ""
-        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
-            missed_messages.resend(held, number, name, known_key, changes, why)
+        with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            messages.resend(work, number, name, known_key, changes, why)
         self._catch_up()
 
     def discard_message(self, number: int, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason") or ""
-        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
-            missed_messages.discard(held, number, why)
+        with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            messages.discard(work, number, why)
 
     def send_signal(
         self, name: str, variables: Values = None, actor: object = None, *, reason: str | None = None
     ) -> int:
-        """Returns how many instances it reaches or starts."""
+        """Returns how many instances the signal reaches or starts."""
         signal = outbox.Signal(arguments.name(name, "A signal's name"), arguments.variables(variables))
         why = arguments.remark(reason, "A reason") or ""
         self._catch_up()
-        with unit_of_work.UnitOfWork(self.context, arguments.actor(actor)) as held:
-            reached = held.broadcast(signal)
-            held.store.audit(
-                AuditEntry(held.now, held.actor, "signal", signal.name, why, {"reached": reached})
-            )
+        with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            reached = work.broadcast(signal)
+            work.audit("signal", signal.name, why, {"reached": reached})
         self._catch_up()
         return reached
 
-    # What has an id of its own
+    # User tasks, intents and incidents, by their public ids
 
     def instance_of(self, public_id: str) -> ProcessInstance:
         """The instance that an attempt, a user task, an intent or an incident belongs to."""
-        return ProcessInstance._on(
-            self, public_ids.owner(self.context, public_id, "attempt, task, intent or incident")
-        )
+        return ProcessInstance._on(self, public_ids.owner(self.context, public_id))
 
     def task(self, task_id: str) -> snapshots.UserTaskView:
-        def question(run: Run) -> snapshots.UserTaskView:
-            task = _open_task(run, task_id)
-            return snapshots.UserTaskView.of(run.instance, task, run.attempts[task.id])
-
-        return self.instance_of(task_id)._read(question)
+        return self.instance_of(task_id)._read(lambda run: user_tasks.view(run, task_id))
 
     def task_form(self, task_id: str) -> list[FormField]:
-        """Its fields, each with the value that it starts with as `default`."""
-        return self.instance_of(task_id)._read(lambda run: forms.prefilled(run, _open_task(run, task_id)))
+        """The fields of the task's form, each with its initial value as `default`."""
+        return self.instance_of(task_id)._read(
+            lambda run: forms.prefilled(run, user_tasks.find(run, task_id))
+        )
 
     def claim_task(self, task_id: str, actor: object, *, reason: str | None = None) -> None:
-        """Assign it to the actor, unless someone else has it."""
+        """Assign the task to the actor, unless someone else has it."""
         user, why = arguments.name(actor, "An actor"), arguments.remark(reason, "A reason")
-
-        def command(run: Run, task: UserTask) -> None:
-            assignment.check_free_for(run, task, user)
-            assignment.assign(run, task, task.assignee or user, why)
-
-        self._on_task(task_id, actor, command)
+        self.instance_of(task_id)._change(actor, lambda run: user_tasks.claim(run, task_id, user, why))
 
     def assign_task(
         self, task_id: str, assignee: object, actor: object = None, *, reason: str | None = None
     ) -> None:
-        """None releases it, which is refused where that would leave it for nobody."""
+        """An `assignee` of None releases the task, unless nobody could then take it."""
         user, why = arguments.actor(assignee), arguments.remark(reason, "A reason")
-        self._on_task(task_id, actor, lambda run, task: assignment.assign(run, task, user, why))
+        self.instance_of(task_id)._change(
+            actor, lambda run: assignment.assign(run, user_tasks.find(run, task_id), user, why)
+        )
 
     def complete_task(
         self,
@@ -330,17 +309,9 @@ class WorkflowEngine:
     ) -> None:
         """With `claim`, it is refused if the task is assigned to someone other than the actor."""
         values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
-
-        def command(run: Run, task: UserTask) -> None:
-            token = commands.open_task(run, task.activity)
-            if claim:
-                assignment.check_free_for(run, task, run.actor)
-            commands.complete_task(run, token, values, why)
-
-        self._on_task(task_id, actor, command)
-
-    def _on_task(self, task_id: str, actor: object, command: Callable[[Run, UserTask], None]) -> None:
-        self.instance_of(task_id)._change(actor, lambda run: command(run, _open_task(run, task_id)))
+        self.instance_of(task_id)._change(
+            actor, lambda run: user_tasks.complete(run, task_id, values, why, claim=claim)
+        )
 
     def acknowledge(self, intent_id: str, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason")
@@ -374,12 +345,8 @@ class WorkflowEngine:
     ) -> None:
         """No call of that handler, or of any handler for that process, starts until `unpause`."""
         why = arguments.remark(reason, "A reason") or ""
-        with self.context.store.transaction():
-            pause = Pause(*_paused(process, handler), self.context.now(), arguments.actor(actor), why)
-            self.context.store.pauses.add(pause)
-            self.context.store.audit(
-                AuditEntry(pause.created_at, pause.actor, "pause", f"{pause.kind} {pause.name}", why)
-            )
+        with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            pauses.add(work, process, handler, why)
 
     def unpause(
         self,
@@ -390,12 +357,8 @@ class WorkflowEngine:
         actor: object = None,
     ) -> None:
         why = arguments.remark(reason, "A reason") or ""
-        with self.context.store.transaction():
-            kind, name = _paused(process, handler)
-            if self.context.store.pauses.remove(kind, name):
-                self.context.store.audit(
-                    AuditEntry(self.context.now(), arguments.actor(actor), "unpause", f"{kind} {name}", why)
-                )
+        with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            pauses.remove(work, process, handler, why)
         self._catch_up()
 
     def pauses(self) -> list[Pause]:
@@ -404,7 +367,7 @@ class WorkflowEngine:
     @cached_property
     def batches(self) -> "Batches":
         self._require_database("Batches")
-        from workflow_engine.runtime.maintenance.batches import Batches
+        from workflow_engine.runtime.maintenance.batches import Batches  # it needs Django's models
 
         return Batches(self.context, partial(ProcessInstance._on, self))
 
@@ -418,7 +381,7 @@ class WorkflowEngine:
     ) -> int:
         """Remove instances that ended longer ago, unless something in them is open. Returns how many."""
         self._require_database("Purges")
-        from workflow_engine.runtime.maintenance.retention import purge
+        from workflow_engine.runtime.maintenance.retention import purge  # it needs Django's models
 
         age, why = arguments.span(older_than, "An age"), arguments.remark(reason, "A reason") or ""
         return purge(self.context, age, arguments.actor(actor), why, dry_run=dry_run)
@@ -428,15 +391,16 @@ class WorkflowEngine:
             raise WorkflowError(f"{what} need the database. Use WorkflowEngine.durable().")
 
     def run_until_idle(self, *, timers: bool = True) -> None:
-        """Work off all that is due, here and now. Without `timers`, due timer events wait."""
+        """Do all due work on the calling thread. Without `timers`, due timer events wait."""
         self._runner.run(timers=timers)
-        with limits.applied(seconds=inf):
-            while self.context.store.durable and not self._runner.is_under_way() and self.batches.work():
-                self._runner.run(timers=timers)
-        if self.context.store.durable and not self._runner.is_under_way():
-            from workflow_engine.runtime.maintenance import assignments
+        if not self.context.store.durable or self._runner.is_under_way():
+            return
+        from workflow_engine.runtime.maintenance import assignments  # it needs Django's models
 
-            assignments.review(self.context)
+        with limits.applied(seconds=inf):
+            while self.batches.work():
+                self._runner.run(timers=timers)
+        assignments.review(self.context)
 
     def now(self) -> datetime:
         """Returns the time by the engine's clock."""
@@ -465,18 +429,3 @@ def _durable() -> WorkflowEngine:
     if schema.set_up():
         return _durable()  # the engine's app has made it meanwhile
     return WorkflowEngine(durable_context())
-
-
-def _open_task(run: Run, task_id: str) -> UserTask:
-    attempt = public_ids.record(run, run.attempts, task_id, "task")
-    if task := run.user_tasks.get(attempt.id):
-        return task
-    fate = f"{attempt.worker or 'someone'} has completed it" if attempt.reported else "it was withdrawn"
-    raise WorkflowError(f"{run.title(attempt.node_id)} is no longer open: {fate}.")
-
-
-def _paused(process: str | None, handler: str | None) -> tuple[str, str]:
-    if (process is None) == (handler is None):
-        raise InvalidInput("Name either a process or a handler.")
-    kind = "handler" if process is None else "process"
-    return kind, arguments.name(process or handler, f"A {kind}'s name")

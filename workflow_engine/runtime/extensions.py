@@ -23,11 +23,11 @@ class RemoteExecutor(Protocol):
 
 class Extensions:
     def __init__(self, parent: "Extensions | None" = None) -> None:
-        """An engine on the same store as another shares that one's observers and accounts."""
+        """An engine on the same store as another shares that one's observers, accounts and feed readers."""
         self.observers: list[Observer] = parent.observers if parent else []
         self.accounts: Callable[[], Accounts] | None = parent.accounts if parent else None
         self.background_tasks: list[BackgroundTask] = []
-        self.feed_readers: list[Callable[[], object]] = []
+        self.feed_readers: list[Callable[[], object]] = parent.feed_readers if parent else []
         self.remote_executor: RemoteExecutor | None = None
 
     def add_observer(self, observer: Observer) -> None:

@@ -231,7 +231,8 @@ class MessageStore(Protocol):
 
     def notified_instances(self, limit: int, skip: Collection[str] = ()) -> list[str]: ...
 
-    def notices(self, instance_ids: Collection[str], *, take: bool) -> list[Notice]: ...
+    def notices(self, instance_ids: Collection[str], *, take: bool) -> list[Notice]:
+        """The notices for these instances, in order. With `take` they are removed."""
 
     def pending(self, instance_ids: Collection[str], commands: Collection[str]) -> list[Notice]:
         """The notices of these kinds that have not been taken yet."""

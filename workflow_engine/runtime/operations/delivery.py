@@ -11,23 +11,11 @@ from workflow_engine.core.state.outbox import Origin
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import EventType, Timer
 from workflow_engine.definition.schedule import Schedule
-from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
-from workflow_engine.store.base import Message, MessageState, StartSubscription, Store
+from workflow_engine.store.base import Message, MessageState, StartSubscription
 
 logger = logging.getLogger("interlock.worker")
-
-
-def only_key(store: Store, name: str) -> str | None:
-    """The key for a message that is sent without one: that of its only subscriber, if it has one."""
-    found = store.instances.subscribers(EventType.MESSAGE, name, None, 2)
-    if len(found) > 1:
-        raise WorkflowError(
-            f"The message '{name}' is ambiguous: several subscriptions wait for it. "
-            f"Send it with a key, such as '{found[0].key}'."
-        )
-    return found[0].key if found else None
 
 
 def route(context: EngineContext, limit: int, *, may_start: bool) -> tuple[list[tuple[str, Message]], bool]:

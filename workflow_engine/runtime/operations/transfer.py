@@ -103,8 +103,8 @@ def _definitions(context: EngineContext, runs: list[Run]) -> dict[str, list[dict
     }
 
 
-def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None) -> str:
-    """Returns the id of the instance that was exported."""
+def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, reason: str) -> str:
+    """Import an export, and return the id of its outermost instance."""
     if not isinstance(data, Mapping) or "format" not in data:
         raise InvalidInput("This is not an exported instance. Pass what `export()` returned.")
     check_format(data["format"], "The export")
@@ -144,6 +144,7 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None) 
                 )
             for message in data["messages"]:
                 work.publish(codec_of(Message).decode(message))
+            work.audit("restore_instance", writes[0].stored.instance.id, reason)
             return writes[0].stored.instance.id
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise InvalidInput(

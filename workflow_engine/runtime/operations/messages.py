@@ -1,15 +1,16 @@
-"""Messages that have reached nobody. Each is sent again or discarded once, and is then gone."""
+"""Sends messages from outside, and sends again or discards those that have reached nobody."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Self
 
+from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.runtime.operations import delivery
 from workflow_engine.runtime.snapshots import View, plain_entries
 from workflow_engine.runtime.transactions.unit_of_work import DEFAULT_TTL, UnitOfWork
-from workflow_engine.store.base import AuditEntry, Message, MessageState
+from workflow_engine.store.base import Message, MessageState, Store
 
 MAX_NUMBER = 2**63 - 1
 
@@ -29,24 +30,50 @@ class MissedMessage(View):
         return cls(message.id, message.name, message.key, variables, message.state, message.created_at)
 
 
+def send(
+    work: UnitOfWork,
+    name: str,
+    key: str | None,
+    values: Mapping[str, Any],
+    ttl: timedelta,
+    message_id: str | None,
+    reason: str,
+) -> bool:
+    key = key or _only_key(work.store, name)
+    sent = work.publish(Message(name, key, values, work.now, work.now + ttl, message_id, work.actor))
+    if sent and (work.actor or reason):
+        work.audit("message", name, reason, {"key": key})
+    return sent
+
+
 def resend(
     work: UnitOfWork, number: int, name: str | None, key: str | None, changes: Mapping[str, Any], reason: str
 ) -> None:
     missed = _retire(work, number, MessageState.RESENT)
     name, variables = name or missed.name, {**missed.variables, **changes}
-    key = key or missed.key or delivery.only_key(work.store, name)
+    key = key or missed.key or _only_key(work.store, name)
     again = Message(name, key, variables, work.now, work.now + DEFAULT_TTL, actor=work.actor)
     # After a restore, what it starts may have run already.
     again.seed, again.fenced = delivery.origin_of(missed).seed, missed.fenced
     work.publish(again)
     details = {"number": number, "key": missed.key, "as_name": name, "as_key": key}
-    work.store.audit(AuditEntry(work.now, work.actor, "resend_message", missed.name, reason, details))
+    work.audit("resend_message", missed.name, reason, details)
 
 
 def discard(work: UnitOfWork, number: int, reason: str) -> None:
     missed = _retire(work, number, MessageState.DISCARDED)
-    details = {"number": number, "key": missed.key}
-    work.store.audit(AuditEntry(work.now, work.actor, "discard_message", missed.name, reason, details))
+    work.audit("discard_message", missed.name, reason, {"number": number, "key": missed.key})
+
+
+def _only_key(store: Store, name: str) -> str | None:
+    """The key for a message that is sent without one: that of its only subscriber, if it has one."""
+    found = store.instances.subscribers(EventType.MESSAGE, name, None, 2)
+    if len(found) > 1:
+        raise WorkflowError(
+            f"The message '{name}' is ambiguous: several subscriptions wait for it. "
+            f"Send it with a key, such as '{found[0].key}'."
+        )
+    return found[0].key if found else None
 
 
 def _retire(work: UnitOfWork, number: int, state: MessageState) -> Message:

@@ -1,0 +1,38 @@
+"""Reads, claims and completes an open user task by its public id."""
+
+from typing import Any
+
+from workflow_engine.core.operations import commands
+from workflow_engine.core.state.records import UserTask
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks import assignment
+from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime.operations import public_ids
+from workflow_engine.runtime.snapshots import UserTaskView
+
+
+def find(run: Run, task_id: str) -> UserTask:
+    attempt = public_ids.record(run, run.attempts, task_id, "task")
+    if task := run.user_tasks.get(attempt.id):
+        return task
+    fate = f"{attempt.worker or 'someone'} has completed it" if attempt.reported else "it was withdrawn"
+    raise WorkflowError(f"{run.title(attempt.node_id)} is no longer open: {fate}.")
+
+
+def view(run: Run, task_id: str) -> UserTaskView:
+    task = find(run, task_id)
+    return UserTaskView.of(run.instance, task, run.attempts[task.id])
+
+
+def claim(run: Run, task_id: str, user: str, reason: str | None) -> None:
+    task = find(run, task_id)
+    assignment.check_free_for(run, task, user)
+    assignment.assign(run, task, task.assignee or user, reason)
+
+
+def complete(run: Run, task_id: str, values: dict[str, Any], reason: str | None, *, claim: bool) -> None:
+    task = find(run, task_id)
+    token = commands.open_task(run, task.activity)
+    if claim:
+        assignment.check_free_for(run, task, run.actor)
+    commands.complete_task(run, token, values, reason)

@@ -10,6 +10,7 @@ from designer.simulation.options import Move, Option, fixed_option
 from designer.simulation.session import Step
 from workflow_engine import ProcessInstance
 from workflow_engine.runtime.acts import Act, kinds
+from workflow_engine.runtime.instance import choices, refusal
 from workflow_engine.testing.steps import act_steps, key_of
 
 _LABELS = {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "waive": "Waive"}
@@ -55,7 +56,7 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
 def other_acts(instance: ProcessInstance) -> Iterator[Move]:
     """Yields the acts of an instance's menu that are also scenario steps and are not refused now."""
     for name, act in act_steps().items():
-        if act.in_menu and not instance.refusal(act.name):
+        if act.in_menu and not refusal(instance, act.name):
             questions = [_question(instance, act, it) for it in act.arguments]
             option = Option(act.label, partial(_step, name), questions, hint=act.explanation)
             yield Move("tool", name, act.label, [option])
@@ -66,21 +67,19 @@ def _step(name: str, values: dict[str, Any]) -> Step:
 
 
 def _question(instance: ProcessInstance, act: Act, argument: kinds.Argument) -> Question:
-    choices: dict[str, str] = {}
+    titles: dict[str, str] = {}
     if isinstance(argument, kinds.Reference):
-        ids = instance.choices(act.name, argument.name)
+        ids = choices(instance, act.name, argument.name)
         elements = {_element(instance, argument, id_) for id_ in ids}
-        choices = {
-            id_: node.title for id_, node in instance.definition.graph.nodes.items() if id_ in elements
-        }
+        titles = {id_: node.title for id_, node in instance.definition.graph.nodes.items() if id_ in elements}
     return Question(
         key_of(act, argument),
         {str: "string", bool: "boolean", int: "integer"}.get(argument.type),
         argument.caption,
         argument.help,
         argument.required and argument is not act.reason,
-        choices=tuple(choices),
-        captions=tuple(choices.values()),
+        choices=tuple(titles),
+        captions=tuple(titles.values()),
     )
 
 

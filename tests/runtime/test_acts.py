@@ -5,9 +5,10 @@ from itertools import product
 import pytest
 
 from tests.evidence.models import MODELS, ONCE
-from workflow_engine import InvalidInput, ProcessDefinition, WorkflowError
+from workflow_engine import ProcessDefinition, WorkflowError
 from workflow_engine.runtime.acts import ACTS, kinds, offers
 from workflow_engine.runtime.inspection.stages import stages_of
+from workflow_engine.runtime.instance import choices, perform, refusal
 from workflow_engine.testing import Player
 
 OK = {"result": {"ok": True}}
@@ -72,7 +73,7 @@ def ways_to_ask(instance, act, chosen):
 
 def engines_answer(instance, name, given):
     try:
-        instance.perform(name, **given)
+        perform(instance, name, **given)
     except WorkflowError as error:
         return str(error)
     return None
@@ -83,7 +84,7 @@ def test_the_engine_accepts_what_is_not_refused_and_refuses_the_rest_with_the_sa
     instances, accepted = play(situation), set()
     for id_, act in product(list(instances), ACTS.values()):
         for given in ways_to_ask(instances[id_], act, {}):
-            foreseen = instances[id_].refusal(act.name, **given)
+            foreseen = refusal(instances[id_], act.name, **given)
             assert engines_answer(instances[id_], act.name, given) == foreseen, (id_, act.name, given)
             accepted.add(foreseen is None)
             instances = instances if foreseen else play(situation)
@@ -115,7 +116,7 @@ def test_whatever_a_page_offers_can_be_done(situation):
             chosen["attempt"] = chosen["attempt"].rpartition("-")[2]
         if offer.name == "move_token" and "target" not in chosen:
             # It is offered for a token that can leave. Its dialog then greys the targets, perhaps all.
-            assert instance.choices("move_token", "source")
+            assert choices(instance, "move_token", "source")
             continue
         ways = ways_to_ask(instance, ACTS[offer.name], chosen)
         assert any(engines_answer(instance, offer.name, given) is None for given in ways), offer
@@ -123,17 +124,6 @@ def test_whatever_a_page_offers_can_be_done(situation):
 
 def test_the_choices_leave_out_what_lies_behind_a_call_in_flight():
     [instance] = play("in flight").values()
-    [(token, caption)] = instance.choices("move_token", "source").items()
+    [(token, caption)] = choices(instance, "move_token", "source").items()
     assert caption == "write, with a call in flight"
-    assert list(instance.choices("move_token", "target", source=token)) == ["validate"]
-
-
-def test_an_unknown_act_or_argument_is_named():
-    [instance] = play("failed").values()
-    with pytest.raises(InvalidInput, match="There is no act 'undo'"):
-        instance.perform("undo")
-    for given in ({}, {"node": "write", "why": "Typo"}):
-        with pytest.raises(InvalidInput, match=r"'retry' takes node, reason \(optional\)"):
-            instance.perform("retry", **given)
-    with pytest.raises(InvalidInput, match="no argument 'reason' with choices"):
-        instance.choices("retry", "reason")
+    assert list(choices(instance, "move_token", "target", source=token)) == ["validate"]

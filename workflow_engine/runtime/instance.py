@@ -11,7 +11,8 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.feel.values import to_plain
-from workflow_engine.runtime import acts, arguments, snapshots
+from workflow_engine.runtime import arguments, snapshots
+from workflow_engine.runtime.acts import ACTS
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.inspection.activities import ActivityInstance, activities_of
 from workflow_engine.runtime.inspection.consequences import Consequences, consequences
@@ -152,41 +153,25 @@ class InstanceHandle:
         self._catch_up()
         return transfer.export(self._context, self.id)
 
-    # Any act of the registry, by its name
-
-    def perform(self, act: str, actor: object = None, /, **given: Any) -> Any:
-        """Do an act, with its arguments under the names that REST gives them."""
-        entry = acts.named(act)
-        cleaned = entry.clean(given)
-        return self._change(actor, lambda run: entry.perform(run, cleaned))
-
-    def refusal(self, act: str, /, **given: Any) -> str | None:
-        """Why an act would be refused now, or None. Arguments that are not chosen yet may be left out."""
-        return self._read(lambda run: acts.named(act).refusal(run, given))
-
-    def choices(self, act: str, argument: str, /, **given: Any) -> dict[str, str]:
-        """The nodes, tokens, attempts or timers that an act would take now as an argument, with captions."""
-        return self._read(lambda run: dict(acts.named(act).choices(run, argument, given)))
-
     # Lifecycle
 
     def start(self, variables: Values = None, actor: object = None, *, reason: str | None = None) -> None:
-        self.perform("start", actor, variables=variables, reason=reason)
+        perform(self, "start", actor, variables=variables, reason=reason)
 
     def suspend(self, reason: str | None = None, actor: object = None) -> None:
-        self.perform("suspend", actor, reason=reason)
+        perform(self, "suspend", actor, reason=reason)
 
     def resume(self, reason: str | None = None, actor: object = None) -> None:
-        self.perform("resume", actor, reason=reason)
+        perform(self, "resume", actor, reason=reason)
 
     def complete(self, reason: str | None = None, actor: object = None) -> None:
-        self.perform("complete", actor, reason=reason)
+        perform(self, "complete", actor, reason=reason)
 
     def terminate(self, reason: str | None = None, actor: object = None) -> None:
-        self.perform("terminate", actor, reason=reason)
+        perform(self, "terminate", actor, reason=reason)
 
     def fail(self, reason: str | None = None, actor: object = None) -> None:
-        self.perform("fail", actor, reason=reason)
+        perform(self, "fail", actor, reason=reason)
 
     # Variables and user tasks
 
@@ -218,7 +203,7 @@ class InstanceHandle:
     ) -> None:
         """All or none. From a `scope`, an activity instance, each goes to the nearest scope that has it."""
         given = {"variables": variables, "expected_versions": expected_versions, "scope": scope}
-        self.perform("set_variables", actor, **given, reason=reason)
+        perform(self, "set_variables", actor, **given, reason=reason)
 
     def complete_task(
         self, node_id: str, variables: Values = None, actor: object = None, *, reason: str | None = None
@@ -243,8 +228,15 @@ class InstanceHandle:
         *,
         force: bool = False,
     ) -> None:
-        self._holder_of(attempt_id).perform(
-            "settle", actor, attempt=attempt_id, outcome=outcome, note=note, result=result, force=force
+        perform(
+            self._holder_of(attempt_id),
+            "settle",
+            actor,
+            attempt=attempt_id,
+            outcome=outcome,
+            note=note,
+            result=result,
+            force=force,
         )
 
     def _holder_of(self, attempt_id: str) -> Self:
@@ -255,23 +247,23 @@ class InstanceHandle:
         return self._relative(doubt.called_id) if doubt else self
 
     def revoke(self, attempt_id: str, reason: str, actor: object = None) -> None:
-        self.perform("revoke", actor, attempt=attempt_id, reason=reason)
+        perform(self, "revoke", actor, attempt=attempt_id, reason=reason)
 
     def retry(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
-        self.perform("retry", actor, node=node_id, reason=reason)
+        perform(self, "retry", actor, node=node_id, reason=reason)
 
     def verify(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
-        self.perform("verify", actor, node=node_id, reason=reason)
+        perform(self, "verify", actor, node=node_id, reason=reason)
 
     def rerun(self, node_id: str, actor: object = None, *, reason: str | None = None) -> None:
-        self.perform("rerun", actor, node=node_id, reason=reason)
+        perform(self, "rerun", actor, node=node_id, reason=reason)
 
     def waive(self, node_id: str, reason: str, actor: object = None) -> None:
-        self.perform("waive", actor, node=node_id, reason=reason)
+        perform(self, "waive", actor, node=node_id, reason=reason)
 
     def release(self, reason: str, actor: object = None) -> None:
         """After a restore, let it and its called instances make the calls that they have withheld."""
-        self.perform("release", actor, reason=reason)
+        perform(self, "release", actor, reason=reason)
 
     # Repairs
 
@@ -279,25 +271,25 @@ class InstanceHandle:
         return self._read(lambda run: consequences(run, operation))
 
     def fire_timer(self, subscription_id: str, reason: str | None = None, actor: object = None) -> None:
-        self.perform("fire_timer", actor, timer=subscription_id, reason=reason)
+        perform(self, "fire_timer", actor, timer=subscription_id, reason=reason)
 
     def move_timer(
         self, subscription_id: str, due: datetime | str, reason: str | None = None, actor: object = None
     ) -> None:
         """`due` is a moment, or a duration from now."""
-        self.perform("move_timer", actor, timer=subscription_id, due=due, reason=reason)
+        perform(self, "move_timer", actor, timer=subscription_id, due=due, reason=reason)
 
     def add_token(
         self, node_id: str, reason: str | None = None, actor: object = None, *, scope: str | None = None
     ) -> None:
         """`scope` names the subprocess's activity instance, where it has several."""
-        self.perform("add_token", actor, node=node_id, scope=scope, reason=reason)
+        perform(self, "add_token", actor, node=node_id, scope=scope, reason=reason)
 
     def move_token(self, source: str, target: str, reason: str | None = None, actor: object = None) -> None:
-        self.perform("move_token", actor, source=source, target=target, reason=reason)
+        perform(self, "move_token", actor, source=source, target=target, reason=reason)
 
     def cancel_token(self, node_id: str, reason: str | None = None, actor: object = None) -> None:
-        self.perform("cancel_token", actor, node=node_id, reason=reason)
+        perform(self, "cancel_token", actor, node=node_id, reason=reason)
 
     def migrate(
         self,
@@ -310,7 +302,23 @@ class InstanceHandle:
         """`mapping` corrects the proposed one. A dry run lists the obstacles; a real one raises them."""
         if dry_run:
             return migrating.dry_run(self._context, self.id, version, mapping)
-        plan: migrating.MigrationPlan = self.perform(
-            "migrate", actor, version=version, mapping=mapping, reason=reason
+        plan: migrating.MigrationPlan = perform(
+            self, "migrate", actor, version=version, mapping=mapping, reason=reason
         )
         return plan
+
+
+# Any act by its name. These are not methods, so that they stay out of the public interface.
+
+
+def perform(instance: InstanceHandle, act: str, actor: object = None, /, **given: Any) -> Any:
+    cleaned = ACTS[act].clean(given)
+    return instance._change(actor, lambda run: ACTS[act].perform(run, cleaned))
+
+
+def refusal(instance: InstanceHandle, act: str, /, **given: Any) -> str | None:
+    return instance._read(lambda run: ACTS[act].refusal(run, given))
+
+
+def choices(instance: InstanceHandle, act: str, argument: str, /, **given: Any) -> dict[str, str]:
+    return instance._read(lambda run: dict(ACTS[act].choices(run, argument, given)))

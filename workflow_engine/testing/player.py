@@ -9,13 +9,13 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import read_file
-from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
+from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.arguments import Span
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task, registry
-from workflow_engine.runtime.instance import Values
+from workflow_engine.runtime.instance import Values, perform
 from workflow_engine.testing import steps
 from workflow_engine.testing.calls import LEASE, Answer, Calls, InertHandlers
 from workflow_engine.testing.clock import FakeClock
@@ -80,7 +80,7 @@ class Player:
             step = steps.from_data(step, StepReader.step, "A step")
         try:
             if step.name in steps.act_steps():
-                self.perform(step.name, **step.arguments)
+                self._act(step.name, **step.arguments)
             else:
                 getattr(self, step.name)(**step.arguments)
         except WorkflowError as error:
@@ -141,19 +141,19 @@ class Player:
         self._calls.run_until_idle(timers=resumes)
 
     def suspend(self, reason: str | None = None) -> None:
-        self.perform("suspend", reason=reason)
+        self._act("suspend", reason=reason)
 
     def resume(self, reason: str | None = None) -> None:
-        self.perform("resume", reason=reason)
+        self._act("resume", reason=reason)
 
     def terminate(self, reason: str | None = None) -> None:
-        self.perform("terminate", reason=reason)
+        self._act("terminate", reason=reason)
 
     def fail(self, reason: str | None = None) -> None:
-        self.perform("fail", reason=reason)
+        self._act("fail", reason=reason)
 
     def complete_instance(self, reason: str | None = None) -> None:
-        self.perform("complete_instance", reason=reason)
+        self._act("complete_instance", reason=reason)
 
     def set(self, variables: Mapping[str, Any]) -> None:
         self._do(self.instance.set_variables, variables)
@@ -219,32 +219,31 @@ class Player:
     # Operators' acts
 
     def settle(self, element: str, outcome: str, note: str = _NOTE, result: Any = None) -> None:
-        self.perform("settle", element, outcome=outcome, note=note, result=result)
+        self._act("settle", element, outcome=outcome, note=note, result=result)
 
     def revoke(self, element: str, reason: str = _NOTE) -> None:
-        self.perform("revoke", element, reason=reason)
+        self._act("revoke", element, reason=reason)
 
     def retry(self, element: str) -> None:
-        self.perform("retry", element)
+        self._act("retry", element)
 
     def verify(self, element: str) -> None:
-        self.perform("verify", element)
+        self._act("verify", element)
 
     def rerun(self, element: str) -> None:
-        self.perform("rerun", element)
+        self._act("rerun", element)
 
     def waive(self, element: str, reason: str = _NOTE) -> None:
-        self.perform("waive", element, reason=reason)
+        self._act("waive", element, reason=reason)
 
     def acknowledge(self, element: str) -> None:
         intents = [found for found in self._owner(element).intents() if found.node_id == element]
         intent = next((found for found in intents if found.state == "recorded"), None)
         self._do(self.engine.acknowledge, (intent or _last(intents, element)).id)
 
-    def perform(self, step: str, /, element: str | None = None, **given: Any) -> None:
+    def _act(self, step: str, /, element: str | None = None, **given: Any) -> None:
         """Takes a step that is an operator's act. `element` names what the act is applied to."""
-        if (act := steps.act_steps().get(step)) is None:
-            raise InvalidInput(f"No act is the step {step!r}. There are: {', '.join(steps.act_steps())}.")
+        act = steps.act_steps()[step]
         if act.reason and act.reason.required:
             given.setdefault(act.reason.name, _NOTE)
         if isinstance(act.subject, kinds.Attempt):
@@ -256,7 +255,7 @@ class Player:
             instance, given[act.subject.name] = self._owner(element or ""), element
         else:
             instance = self.instance
-        instance.perform(act.name, **given)
+        perform(instance, act.name, **given)
         self._calls.run_until_idle(timers=act.name == "resume")
 
     def _owner(self, element: str) -> ProcessInstance:

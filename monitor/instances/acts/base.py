@@ -12,6 +12,7 @@ from monitor.instances.acts import fields
 from workflow_engine import ProcessInstance, WorkflowError
 from workflow_engine.access.zones import zone_of
 from workflow_engine.runtime.acts import ACTS, Act, kinds
+from workflow_engine.runtime.instance import choices, perform
 
 
 def _digests(facts: Iterable[object]) -> set[str]:
@@ -114,8 +115,8 @@ class ActDialog(Dialog):
             case kinds.Reason():
                 return fields.reason(label, required=self.act.needs_reason)
             case kinds.Reference():
-                choices = self.instance.choices(self.action, argument.name, **self.chosen)
-                return fields.choice(label, choices.items(), required=required)
+                found = choices(self.instance, self.action, argument.name, **self.chosen)
+                return fields.choice(label, found.items(), required=required)
             case kinds.Moment():
                 return fields.MomentField(self.zone, label=label, required=required)
             case kinds.Value() | kinds.Variables():
@@ -128,7 +129,7 @@ class ActDialog(Dialog):
 
     def perform(self, values: dict[str, Any]) -> str | None:
         values = self.chosen | values
-        self.instance.perform(self.action, self.actor, **values)
+        perform(self.instance, self.action, self.actor, **values)
         ids = [
             values[it.name]
             for it in self.act.arguments

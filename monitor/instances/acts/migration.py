@@ -9,6 +9,7 @@ from monitor.instances.acts.base import ActDialog
 from workflow_engine import WorkflowError
 from workflow_engine.access.form_keys import FIELD
 from workflow_engine.runtime.acts.kinds import node_choice
+from workflow_engine.runtime.instance import refusal
 
 
 class MigrateDialog(ActDialog):
@@ -22,7 +23,7 @@ class MigrateDialog(ActDialog):
         now, engine = self.instance.snapshot(), self.instance.engine
         others = [it for it in engine.deployments(now.definition_id) if it.number != now.definition_version]
         if not others:
-            raise WorkflowError(self.instance.refusal(self.action))
+            raise WorkflowError(refusal(self.instance, self.action))
         target = next((it for it in others if str(it.number) == self.posted.get("version")), others[0])
         again = {"hx-post": self.url, "hx-vals": '{"rehearse": "yes"}', "hx-params": f"not {FIELD}"}
         again |= {"hx-sync": "this:queue last"}

@@ -9,6 +9,7 @@ from monitor.instances.acts.base import ActDialog
 from workflow_engine.queries import acts
 from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.inspection.repeated_effects import Repeat
+from workflow_engine.runtime.instance import choices
 
 MOST_TOKENS = 200
 
@@ -72,7 +73,7 @@ class TokenDialog(ActDialog):
         return super().field_for(argument)
 
     def _token_field(self, argument: kinds.Token) -> forms.ChoiceField:
-        here, tokens = self.given.get(argument.name), self.instance.choices(self.action, argument.name)
+        here, tokens = self.given.get(argument.name), choices(self.instance, self.action, argument.name)
         self.tokens = [it for it in tokens.items() if here in (None, it[0].rpartition("@")[0])][:MOST_TOKENS]
         return fields.choice(
             argument.caption, self.tokens, initial=self.tokens[0][0] if len(self.tokens) == 1 else None

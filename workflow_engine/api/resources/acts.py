@@ -13,6 +13,7 @@ from workflow_engine.queries import instances
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.acts import ACTS, Act, kinds
 from workflow_engine.runtime.acts.entries import REASON
+from workflow_engine.runtime.instance import perform
 from workflow_engine.runtime.snapshots import AttemptView, ProcessSnapshot, every_digit
 
 _SCHEMA_NAMES = {
@@ -42,12 +43,12 @@ def _route(act: Act, name: str, routes: Routes) -> Routes:
     attempt = act.subject if isinstance(act.subject, kinds.Attempt) else None
 
     def on_instance(call: ApiRequest, id: str, body: Any) -> ProcessSnapshot:
-        instances.get(call.user, id).perform(act.name, call.actor, **dict(body))
+        perform(instances.get(call.user, id), act.name, call.actor, **dict(body))
         return records.snapshot(call.user, id)
 
     def on_attempt(call: ApiRequest, id: str, body: Any) -> AttemptView:
         instance = instances.owner_of(call.user, id)
-        instance.perform(act.name, call.actor, **{act.arguments[0].name: id}, **dict(body))
+        perform(instance, act.name, call.actor, **{act.arguments[0].name: id}, **dict(body))
         with every_digit():
             return instance.attempt(id)
 

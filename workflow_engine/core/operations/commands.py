@@ -1,4 +1,4 @@
-"""What can be asked of an instance from outside. Each command checks first, and then changes things."""
+"""What can be asked of an instance from outside. A caller first makes sure that the state allows it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -56,7 +56,6 @@ def start(
     run: Run, values: Mapping[str, Any], trigger: Mapping[str, Any] | None = None, hops: int = 0
 ) -> None:
     instance = run.instance
-    lifecycle.guard("start", instance.state, instance.id)
     _write_changed(run, None, values, None)
     if instance.state is ProcessState.SUSPENDED:
         resume(run)
@@ -69,7 +68,6 @@ def start(
 
 def suspend(run: Run, reason: str | None = None, *, by_parent: bool = False) -> None:
     instance = run.instance
-    lifecycle.guard("suspend", instance.state, instance.id)
     instance.state, instance.suspended_by_parent = ProcessState.SUSPENDED, by_parent
     subscriptions.listen_while_suspended(run)
     _pass_on(run, "suspend", event_types.INSTANCE_SUSPENDED, reason)
@@ -85,7 +83,6 @@ def quarantine(run: Run, reason: str, finding: str) -> None:
 
 def resume(run: Run, reason: str | None = None) -> None:
     instance = run.instance
-    lifecycle.guard("resume", instance.state, instance.id)
     instance.state, instance.suspended_by_parent = ProcessState.RUNNING, False
     subscriptions.stop_listening(run)
     for incident in run.incidents.find("kind", IncidentKind.ENGINE):
@@ -120,7 +117,6 @@ def _completion_obstacles(run: Run) -> list[str]:
 
 
 def terminate(run: Run, reason: str | None) -> None:
-    lifecycle.guard("terminate", run.instance.state, run.instance.id)
     ending.end(run, ProcessState.TERMINATED, reason)
 
 

@@ -6,6 +6,6 @@ follow from the entry. Nothing here needs Django.
 
 from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.acts.act import Act
-from workflow_engine.runtime.acts.entries import ACTS, in_state, named
+from workflow_engine.runtime.acts.entries import ACTS, in_state
 
-__all__ = ["ACTS", "Act", "in_state", "kinds", "named"]
+__all__ = ["ACTS", "Act", "in_state", "kinds"]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
-from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
 from workflow_engine.core.state.run import Run
-from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.runtime.acts.kinds import Argument, Choice, Reason, Reference, check_names
+from workflow_engine.errors import WorkflowError
+from workflow_engine.runtime.acts.kinds import Argument, Choice, Reason, Reference
 
 Given = Mapping[str, Any]
 """Values by the names of an act's arguments."""
@@ -37,8 +37,6 @@ class Act:
     """What the operator is told afterwards. `{}` stands for its last node or token, or else the instance."""
     icon: str = "settings"
     destructive: bool = False
-    insists_on_reason: bool = False
-    """Whether dialogs and batches need the reason although a program may leave it out."""
     asks_first: bool = True
     """Otherwise a click on its button performs it."""
     in_menu: bool = True
@@ -63,11 +61,11 @@ class Act:
 
     @property
     def needs_reason(self) -> bool:
-        return self.insists_on_reason or bool(self.reason and self.reason.required)
+        """Whether dialogs and batches insist on one. A program may end an instance without."""
+        ends = self.name in TRANSITIONS and TRANSITIONS[self.name].needs_reason
+        return ends or bool(self.reason and self.reason.required)
 
     def clean(self, given: Given) -> dict[str, Any]:
-        """Validate a caller's arguments, of which only optional ones may be left out."""
-        check_names(f"The act '{self.name}'", self.arguments, given)
         return {it.name: it.clean(given.get(it.name)) for it in self.arguments}
 
     def perform(self, run: Run, cleaned: Given) -> Any:
@@ -81,28 +79,23 @@ class Act:
                     self._check_state(run)
                     return f"Cannot {self._verb} in instance '{run.instance.id}': it applies to nothing now."
             else:
-                self._guard(
-                    run, {it.name: it.clean(given[it.name]) for it in self.arguments if it.name in given}
-                )
+                chosen = (it for it in self.arguments if it.name in given)
+                self._guard(run, {it.name: it.clean(given[it.name]) for it in chosen})
         except WorkflowError as error:
             return str(error)
         return None
 
     def choices(self, run: Run, name: str, given: Given) -> Iterator[Choice]:
         """The values of an argument with which, beside those `given`, the act is not refused now."""
-        argument = next((it for it in self.arguments if it.name == name), None)
-        if not isinstance(argument, Reference):
-            raise InvalidInput(f"The act '{self.name}' has no argument '{name}' with choices.")
+        [argument] = (it for it in self.arguments if it.name == name and isinstance(it, Reference))
         return (it for it in argument.candidates(run) if not self.refusal(run, {**given, name: it[0]}))
 
     def _guard(self, run: Run, cleaned: Given) -> list[Any]:
         """Raise the refusal, or return the arguments as `apply` takes them."""
-        found = [_find(run, it, cleaned) for it in self.arguments]
+        found = {it: _find(run, it, cleaned) for it in self.arguments}
         self._check_state(run)
-        self.check(
-            run, *(value for it, value in zip(self.arguments, found, strict=True) if it is not self.reason)
-        )
-        return found
+        self.check(run, *(value for it, value in found.items() if not isinstance(it, Reason)))
+        return list(found.values())
 
     def _check_state(self, run: Run) -> None:
         instance = run.instance

@@ -6,7 +6,6 @@ from typing import Any
 
 from workflow_engine.core.operations import commands, releasing, repairs, resolutions
 from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
-from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.acts.act import Act
 from workflow_engine.runtime.operations import migrating
@@ -34,7 +33,6 @@ def _transition(name: str, apply: Callable[..., None], *arguments: kinds.Argumen
         apply,
         states=_ANY_STATE,
         destructive=transition.needs_reason,
-        insists_on_reason=transition.needs_reason,
         asks_first=transition.target.ended,
         in_menu=False,
         summary=f"{label} an instance\n\nAllowed when it is {' or '.join(transition.sources)}.",
@@ -279,12 +277,6 @@ _ENTRIES = [
 ACTS = {act.name: act for act in _ENTRIES}
 
 
-def named(name: str) -> Act:
-    if name not in ACTS:
-        raise InvalidInput(f"There is no act {name!r}. There are: {', '.join(ACTS)}.")
-    return ACTS[name]
-
-
 def in_state(act: Act, state: ProcessState) -> Act:
-    """The act that it amounts to. Starting a suspended instance resumes it, and needs the right to resume."""
+    """Returns `resume` for starting a suspended instance, which does the same and needs the same role."""
     return ACTS["resume"] if (act.name, state) == ("start", ProcessState.SUSPENDED) else act

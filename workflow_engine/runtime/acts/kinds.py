@@ -1,6 +1,6 @@
 """The kinds of argument that an act can take."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -167,10 +167,3 @@ class Timer(Reference):
 
 def node_choice(node: DefinedNode) -> Choice:
     return node.id, node.title if node.title == node.id else f"{node.title} ({node.id})"
-
-
-def check_names(what: str, declared: Sequence[Argument], given: Collection[str]) -> None:
-    """Refuse unknown arguments, and the absence of required ones."""
-    if not {it.name for it in declared if it.required} <= set(given) <= {it.name for it in declared}:
-        takes = ", ".join(it.name + " (optional)" * (not it.required) for it in declared)
-        raise InvalidInput(f"{what} takes {takes or 'no arguments'}.")

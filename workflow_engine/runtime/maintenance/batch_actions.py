@@ -12,7 +12,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.runtime import arguments as checked
 from workflow_engine.runtime.acts import ACTS, Act, kinds
-from workflow_engine.runtime.instance import InstanceHandle
+from workflow_engine.runtime.instance import InstanceHandle, perform
 from workflow_engine.runtime.transactions import unit_of_work
 from workflow_engine.store.codec import to_json
 from workflow_engine.store.database.tables import cause_of
@@ -57,7 +57,9 @@ def applicable(state: ProcessState, *, fenced: bool, has_incident: bool, verifia
 
 def checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str, Any]:
     declared, values = arguments_of(batch_act(action)), checked.variables(given)
-    kinds.check_names(f"The action '{action}'", declared, values)
+    if not {it.name for it in declared if it.required} <= values.keys() <= {it.name for it in declared}:
+        takes = ", ".join(it.name + " (optional)" * (not it.required) for it in declared)
+        raise InvalidInput(f"The action '{action}' takes {takes or 'no arguments'}.")
     for argument in (it for it in declared if values.get(it.name) is not None):
         value, expected = values[argument.name], get_origin(argument.type) or argument.type
         if expected in (str, int, bool, dict) and not isinstance(value, expected):
@@ -66,14 +68,14 @@ def checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str,
     return values
 
 
-def perform(instance: InstanceHandle, batch: Batch) -> None:
+def apply_to(instance: InstanceHandle, batch: Batch) -> None:
     _PERFORMERS.get(batch.action, _as_declared)(instance, batch)
 
 
 def _as_declared(instance: InstanceHandle, batch: Batch) -> None:
     act = batch_act(batch.action)
     reason = {act.reason.name: batch.reason} if act.reason else {}
-    instance.perform(act.name, batch.actor, **batch.arguments, **reason)
+    perform(instance, act.name, batch.actor, **batch.arguments, **reason)
 
 
 def _release(instance: InstanceHandle, batch: Batch) -> None:

@@ -181,7 +181,7 @@ class Batches:
     def _attempt(self, batch: Batch, instance_id: str) -> tuple[str, str]:
         try:
             with transaction.atomic():
-                batch_actions.perform(self._handle(instance_id), batch)
+                batch_actions.apply_to(self._handle(instance_id), batch)
         except Busy:
             return "pending", ""
         except Exception as error:

@@ -33,6 +33,12 @@ class View:
         """Returns the fields as values that JSON can hold."""
         return {name: _for_json(value) for name, value in vars(self).items()}
 
+    @classmethod
+    def _copied_from(cls, record: object, **computed: Any) -> Self:
+        """Takes each field that is not `computed` from the record's attribute of the same name."""
+        names = vars(cls)["__dataclass_fields__"].keys() - computed.keys()
+        return cls(**{name: getattr(record, name) for name in names}, **computed)
+
 
 def _for_json(value: Any) -> Any:
     if isinstance(value, View):
@@ -97,26 +103,17 @@ class ProcessSnapshot(View):
     @classmethod
     def of(cls, instance: Instance, variables: Mapping[str, Any], graph: Graph) -> Self:
         active = list(instance.tokens)
-        return cls(
-            instance.id,
-            instance.definition_id,
-            instance.state,
-            active[-1] if active else None,
-            active,
-            plain_entries(variables),
-            instance.started_at,
-            instance.updated_at,
-            instance.definition_version,
-            instance.created_at,
-            instance.ended_at,
-            instance.reason,
-            instance.parent_id,
-            dict(instance.tokens),
-            [v.name for v in graph.process.variables if v.required and variables.get(v.name) is None],
-            instance.needs_attention,
-            allowed_operations(instance.state),
-            instance.last_event,
-            bool(instance.fenced),
+        required = [variable.name for variable in graph.process.variables if variable.required]
+        return cls._copied_from(
+            instance,
+            process_id=instance.id,
+            current_node_id=active[-1] if active else None,
+            active_node_ids=active,
+            variables=plain_entries(variables),
+            tokens=dict(instance.tokens),
+            unfilled=[name for name in required if variables.get(name) is None],
+            operations=allowed_operations(instance.state),
+            fenced=bool(instance.fenced),
         )
 
     @classmethod
@@ -140,16 +137,8 @@ class Event(View):
         first, at, actor, events = transition
         for number, (kind, node_id, activity, data) in enumerate(events, first):
             if number > after:
-                yield cls(
-                    number,
-                    kind,
-                    instance_id,
-                    node_id,
-                    activity_id(node_id, activity),
-                    at,
-                    actor,
-                    plain_entries(data),
-                )
+                token = activity_id(node_id, activity)
+                yield cls(number, kind, instance_id, node_id, token, at, actor, plain_entries(data))
 
 
 @dataclass
@@ -193,32 +182,21 @@ class AttemptView(View):
     @classmethod
     def of(cls, instance: Instance, attempt: records.Attempt, graph: Graph) -> Self:
         node, waiver = graph.nodes.get(attempt.node_id), attempt.waiver
-        return cls(
-            public_id(instance.uid, attempt.id),
-            attempt.id,
-            instance.id,
-            attempt.node_id,
-            activity_id(attempt.node_id, attempt.activity),
-            attempt.outcome,
-            attempt.effect,
-            plain_entries(attempt.inputs),
-            {address.partition("/")[2]: version for address, version in (attempt.reads or {}).items()},
-            node.rule if node else None,
-            plain(attempt.result),
-            attempt.key or None,
-            attempt.started_at,
-            attempt.ended_at,
-            attempt.worker,
-            attempt.error,
-            attempt.traceback,
-            plain_entries(attempt.discrepancy) or None,
-            [public_id(instance.uid, number) for number in attempt.relied_on],
-            public_id(instance.uid, attempt.subject) if attempt.subject else None,
-            attempt.unsettled,
-            attempt.settled_by,
-            attempt.note,
-            attempt.revoked,
-            {"reason": waiver["reason"], "by": waiver["by"]} if waiver else None,
+        return cls._copied_from(
+            attempt,
+            id=public_id(instance.uid, attempt.id),
+            number=attempt.id,
+            instance_id=instance.id,
+            activity_id=activity_id(attempt.node_id, attempt.activity),
+            inputs=plain_entries(attempt.inputs),
+            input_versions={key.partition("/")[2]: version for key, version in (attempt.reads or {}).items()},
+            rule=node.rule if node else None,
+            result=plain(attempt.result),
+            idempotency_key=attempt.key or None,
+            discrepancy=plain_entries(attempt.discrepancy) or None,
+            requires=[public_id(instance.uid, number) for number in attempt.relied_on],
+            verifies=public_id(instance.uid, attempt.subject) if attempt.subject else None,
+            waiver={"reason": waiver["reason"], "by": waiver["by"]} if waiver else None,
         )
 
 
@@ -236,16 +214,14 @@ class IncidentView(View):
 
     @classmethod
     def of(cls, instance: Instance, incident: records.Incident) -> Self:
-        return cls(
-            public_id(instance.uid, incident.id),
-            instance.id,
-            incident.kind,
-            incident.node_id or None,
-            activity_id(incident.node_id, incident.activity),
-            public_id(instance.uid, incident.attempt) if incident.attempt else None,
-            incident.message,
-            incident.created_at,
-            incident.retry is not None,
+        return cls._copied_from(
+            incident,
+            id=public_id(instance.uid, incident.id),
+            instance_id=instance.id,
+            node_id=incident.node_id or None,
+            activity_id=activity_id(incident.node_id, incident.activity),
+            attempt_id=public_id(instance.uid, incident.attempt) if incident.attempt else None,
+            retryable=incident.retry is not None,
         )
 
 
@@ -268,19 +244,14 @@ class UserTaskView(View):
 
     @classmethod
     def of(cls, instance: Instance, task: records.UserTask, attempt: records.Attempt) -> Self:
-        return cls(
-            public_id(instance.uid, task.id),
-            instance.id,
-            task.node_id,
-            activity_id(task.node_id, task.activity),
-            task.label,
-            task.created_at,
-            task.assignee,
-            list(task.groups),
-            task.due,
-            plain_entries(attempt.inputs),
-            bool(task.for_everyone),
-            task.obstacle,
+        return cls._copied_from(
+            task,
+            id=public_id(instance.uid, task.id),
+            instance_id=instance.id,
+            activity_id=activity_id(task.node_id, task.activity),
+            groups=list(task.groups),
+            inputs=plain_entries(attempt.inputs),
+            for_everyone=bool(task.for_everyone),
         )
 
 
@@ -315,12 +286,4 @@ class SubscriptionView(View):
         job = run.jobs.get(found.job)
         key = found.key if found.type is EventType.MESSAGE else None
         id_ = public_id(run.instance.uid, found.id)
-        return cls(
-            id_,
-            found.type,
-            found.node_id,
-            found.name or None,
-            key,
-            job.due if job else None,
-            found.created_at,
-        )
+        return cls._copied_from(found, id=id_, name=found.name or None, key=key, due=job.due if job else None)

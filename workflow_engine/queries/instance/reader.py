@@ -54,17 +54,12 @@ class StageProgress(NamedTuple):
     is_multi_instance: bool
 
 
-class LocalVariable(NamedTuple):
-    scope: str
-    name: str
-    value: Any
-
-
 class NodeDetails(NamedTuple):
     stage: Stage | None
     attempts: Some[tuple[AttemptView, str]]
     """The newest attempts first, each with its label."""
-    locals: list[LocalVariable]
+    locals: list[tuple[str, str, Any]]
+    """The scope, the name and the value of each local variable."""
     stage_offers: list[offers.Offer]
     token_offers: list[offers.Offer]
 
@@ -136,21 +131,15 @@ class Reader:
         return Some([(it, offers.on_stage(self._run, it.actions)) for it in found[:FEW]], len(found) + unread)
 
     def stages(self) -> list[StageProgress]:
-        run, found = self._run, []
-        for node_id, stage in self._stages.items():
-            last = stage.attempts[-1] if stage.attempts else None
-            intent = run.intents.get(last.number) if last else None
-            found.append(
-                StageProgress(
-                    stage,
-                    last,
-                    len(stage.attempts) + self._omitted.attempts[node_id],
-                    intent.state if intent else None,
-                    node_id in run.graph.evidence_stages,
-                    bool(multi_instance_around(run.graph, node_id)),
-                )
-            )
-        return found
+        return [self._progress(stage) for stage in self._stages.values()]
+
+    def _progress(self, stage: Stage) -> StageProgress:
+        graph, last = self._run.graph, stage.attempts[-1] if stage.attempts else None
+        intent = self._run.intents.get(last.number) if last else None
+        count = len(stage.attempts) + self._omitted.attempts[stage.node_id]
+        is_evidence = stage.node_id in graph.evidence_stages
+        repeats = bool(multi_instance_around(graph, stage.node_id))
+        return StageProgress(stage, last, count, intent.state if intent else None, is_evidence, repeats)
 
     def subscriptions(self) -> Some[tuple[SubscriptionView, bool]]:
         """Returns each with whether its event has already happened during a suspension."""
@@ -180,7 +169,7 @@ class Reader:
             stage,
             Some(newest, len(attempts) + self._omitted.attempts[node_id]),
             [
-                LocalVariable(f"{node_id}@{token.id}", name, value)
+                (f"{node_id}@{token.id}", name, value)
                 for token in scopes[:FEW]
                 for name, (value, _) in (token.variables or {}).items()
             ],

@@ -4,9 +4,9 @@ Queries return only the first few of everything anyway. The rest is counted from
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import Count, Q, QuerySet
 
@@ -28,17 +28,12 @@ FEW = 10
 """How many items of one kind a query returns."""
 
 
-class Some(Generic[T]):
+class Some(list[T]):
     """The first items of a list, and how many it has in all."""
 
     def __init__(self, first: Sequence[T], total: int) -> None:
-        self.first, self.total, self.more = first, total, total - len(first)
-
-    def __iter__(self) -> Iterator[T]:
-        return iter(self.first)
-
-    def __bool__(self) -> bool:
-        return bool(self.total)
+        super().__init__(first)
+        self.total, self.more = total, total - len(first)
 
 
 class Token(NamedTuple):

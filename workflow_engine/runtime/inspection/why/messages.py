@@ -105,18 +105,9 @@ def _fate(message: Message, nearest: Miss | None, own_id: str) -> MessageFate:
         MessageState.AMBIGUOUS: "was dropped, because several subscriptions waited for that name",
     }[message.state]
     key = "without a key" if message.key is None else f"with the key '{message.key}'"
-    return MessageFate(
-        message.name,
-        message.key,
-        message.state,
-        message.created_at,
-        message.expires_at,
-        message.sender,
-        message.actor,
-        message.receiver,
-        f"The message '{message.name}' {key} {fate}",
-        nearest,
-        message.id,
+    sentence = f"The message '{message.name}' {key} {fate}"
+    return MessageFate._copied_from(
+        message, sent_at=message.created_at, sentence=sentence, nearest=nearest, number=message.id
     )
 
 

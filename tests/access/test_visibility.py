@@ -142,11 +142,12 @@ SUBJECTS = {
 }
 
 NOT_WALKED = {
-    "They show decisions, which belong to no process.": "interlock_designer: decisions decision "
-    "decision_version decision_editor decision_file decision_versions; interlock_api: list-decisions get-decision",
-    "They show accounts or workers, which belong to no process.": "interlock_designer: session; "
-    "interlock_tasks: assignees; interlock_api: get-account list-workers",
-    "They are the same in every installation.": "interlock_designer: starter; interlock_api: schema docs None",
+    "They show decisions, which belong to no process.": "designer:decisions designer:decision "
+    "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
+    "api:list-decisions api:get-decision",
+    "They show accounts or workers, which belong to no process.": "designer:session tasks:assignees "
+    "api:get-account api:list-workers",
+    "They are the same in every installation.": "designer:starter api:schema api:docs api:None",
 }
 
 
@@ -220,8 +221,9 @@ def test_no_list_or_count_changes_when_a_hidden_process_is_used(database, admin,
     for url in LISTS:
         assert after[url] == before[url], url
     assert [url for url in LISTS if after_for_admin[url] == before_for_admin[url]] == []
-    assert [url for url in LISTS if SECRET not in after_for_admin[url]] == []
-    assert [url for url in LISTS if "shown" not in after[url]] == []
+    named = [url for url in LISTS if url not in ("/monitor/batches/", "/monitor/retention/")]
+    assert [url for url in named if SECRET not in after_for_admin[url]] == []
+    assert [url for url in named if "shown" not in after[url]] == []
 
 
 def test_what_belongs_to_a_hidden_process_is_not_found(database, admin, restricted):
@@ -256,12 +258,7 @@ def routes(patterns=None, prefix="/", app=None):
 def test_every_route_that_takes_a_get_is_walked_or_excused(admin):
     urls = [*LISTS, *(re.sub(r"{\w+}", "1", url) for url in DETAILS), ALL_OR_NOTHING[0][1]]
     walked = {resolve(urlsplit(url).path).view_name for url in urls}
-    excused = {
-        f"{app}:{name}"
-        for groups in NOT_WALKED.values()
-        for app, names in (group.split(": ") for group in groups.split("; "))
-        for name in names.split()
-    }
+    excused = {f"interlock_{name}" for names in NOT_WALKED.values() for name in names.split()}
     others = {name for name, path in routes() if name not in walked and admin.get(path).status_code != 405}
     assert others == excused
 

@@ -4,6 +4,7 @@ import pytest
 
 from workflow_engine import BpmnError, CursorExpired, InvalidInput, NotFound, TaskRefused, WorkflowError
 from workflow_engine.connectors.email import intents
+from workflow_engine.runtime.workers.external_jobs import take_jobs
 from workflow_engine.store.database import feed
 
 PAY = "{id: pay, kind: service_task, handler: pay}"
@@ -219,7 +220,7 @@ edges: [ok -> quote, ok -> reserve]
 """)
     with lost():
         instance.complete_task("ok")
-        [stale] = database.engine.jobs.take(["quote"], "java", "1m", 1)
+        [stale] = take_jobs(database.engine.jobs, ["quote"], "java", "1m", 1)
     instance.complete_task("ok")
     [fresh] = jobs.fetch(["reserve"], "java")
     with pytest.raises(NotFound):

@@ -1,11 +1,9 @@
 """The public interface: `WorkflowEngine` checks its arguments and passes them on to the operations."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cache, cached_property, partial
 from math import inf
-from time import monotonic
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from workflow_engine.core.operations import commands, migration, resolutions
@@ -405,12 +403,6 @@ class WorkflowEngine:
     def now(self) -> datetime:
         """Returns the time by the engine's clock."""
         return self.context.now()
-
-    @contextmanager
-    def bulk_time_limit(self) -> Iterator[None]:
-        """Runs many commands under one time limit. Workers do what is left over."""
-        with limits.applied(deadline=monotonic() + limits.BULK_SECONDS):
-            yield
 
     def next_due(self) -> datetime | None:
         """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""

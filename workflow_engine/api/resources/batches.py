@@ -18,7 +18,7 @@ from workflow_engine.api.resources.messages import NewMessage, send_once
 from workflow_engine.errors import WorkflowError
 from workflow_engine.queries import batches, visibility
 from workflow_engine.runtime.maintenance.batch_actions import batch_act, batch_acts
-from workflow_engine.runtime.maintenance.batches import BatchResult, BatchView
+from workflow_engine.runtime.maintenance.batches import BatchResult, BatchView, bulk_time_limit
 
 routes = Routes("Batches", "Many instances or messages at once")
 
@@ -119,7 +119,7 @@ def cancel_batch(call: ApiRequest, id: int, body: Reasoned) -> BatchView:
 @routes.add("POST bulk/instances/", Capability.START)
 def create_instances(call: ApiRequest, body: NewInstances) -> BulkResults:
     """Start up to 1,000 instances in one commit"""
-    return _each(call, body.instances, lambda item: create_once(call, checked(NewInstance, item)))
+    return _each(body.instances, lambda item: create_once(call, checked(NewInstance, item)))
 
 
 @routes.add("POST bulk/messages/", Capability.SEND)
@@ -130,12 +130,12 @@ def send_messages(call: ApiRequest, body: NewMessages) -> BulkResults:
         message = checked(NewMessage, item)
         return message.id, send_once(call, message)
 
-    return _each(call, body.messages, send)
+    return _each(body.messages, send)
 
 
-def _each(call: ApiRequest, items: list[Any], do: Callable[[Any], tuple[Any, int]]) -> BulkResults:
+def _each(items: list[Any], do: Callable[[Any], tuple[Any, int]]) -> BulkResults:
     results = []
-    with transaction.atomic(), call.engine.bulk_time_limit():
+    with transaction.atomic(), bulk_time_limit():
         for item in items:
             try:
                 id_, status = do(item)

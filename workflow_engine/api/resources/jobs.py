@@ -118,7 +118,7 @@ def fetch_jobs(call: ApiRequest, body: Fetch) -> Jobs:
         raise InvalidInput(f"A fetch waits at most {MAX_WAIT.seconds} seconds. Ask again after that.")
     worker = body.worker or call.actor
     if call.key:
-        found = _jobs(call).take(body.handlers, worker, body.lease, body.limit)
+        found = external_jobs.take_jobs(_jobs(call), body.handlers, worker, body.lease, body.limit)
     else:
         found = _jobs(call).fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
     if not found:

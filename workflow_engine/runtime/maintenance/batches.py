@@ -4,6 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Container, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -27,6 +28,11 @@ logger = logging.getLogger("interlock.worker")
 MAX_INSTANCES = 1_000_000
 STEP = 50
 """Instances in one commit."""
+
+
+def bulk_time_limit() -> AbstractContextManager[None]:
+    """Makes the commands of one bulk request share a time limit. Workers do what is left over."""
+    return limits.applied(deadline=time.monotonic() + limits.BULK_SECONDS)
 
 
 @dataclass

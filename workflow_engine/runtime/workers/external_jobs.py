@@ -44,29 +44,7 @@ class Jobs:
                 "Jobs cannot be fetched inside a transaction: after a rollback they would be handed out "
                 "again. Fetch them outside it."
             )
-        return self.take(handlers, worker, lease, limit)
-
-    def take(self, handlers: Collection[str], worker: str, lease: Span, limit: int) -> list[Task]:
-        """Fetches even inside a transaction. The caller must commit before it hands the jobs to anyone."""
-        if not 1 <= limit <= BATCH:
-            raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
-        names = {arguments.name(name, "A handler's name") for name in handlers}
-        name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
-        self._context.store.restores.require_none_pending()
-        size_of = cache(_size)
-
-        def has_room(chosen: Sequence[ReadyJob], _: ReadyJob) -> bool:
-            return sum(size_of(call) for call in chosen if isinstance(call, HandlerCall)) < PAGE_BYTES
-
-        dispatcher = Dispatcher(self._context, name, span, has_room)
-        dispatcher.waits_for_locks, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
-        while not (result := dispatcher.claim_due(names, limit)).calls:
-            if result.progress:
-                continue  # the jobs that it found were parked, blocked, locked, or taken by another
-            if not dispatcher.clear_backoff() or time.monotonic() >= give_up_at:
-                break
-            time.sleep(0.02)
-        return [call.task for call in result.calls]
+        return take_jobs(self, handlers, worker, lease, limit)
 
     def heartbeat(self, attempt_id: str, lease: Span = DEFAULT_LEASE) -> None:
         span = arguments.span(lease, "A lease")
@@ -134,3 +112,26 @@ class Jobs:
 def _size(call: HandlerCall) -> int:
     verified = call.task.verified_attempt and vars(call.task.verified_attempt)
     return len(pydantic_core.to_json([call.task.inputs, verified], fallback=str))
+
+
+def take_jobs(source: Jobs, handlers: Collection[str], worker: str, lease: Span, limit: int) -> list[Task]:
+    """Fetches even inside a transaction. The caller must commit before it hands the jobs to anyone."""
+    if not 1 <= limit <= BATCH:
+        raise InvalidInput(f"Fetch 1 to {BATCH} jobs at a time.")
+    names = {arguments.name(name, "A handler's name") for name in handlers}
+    name, span = arguments.name(worker, "A worker's name"), arguments.span(lease, "A lease")
+    source._context.store.restores.require_none_pending()
+    size_of = cache(_size)
+
+    def has_room(chosen: Sequence[ReadyJob], _: ReadyJob) -> bool:
+        return sum(size_of(call) for call in chosen if isinstance(call, HandlerCall)) < PAGE_BYTES
+
+    dispatcher = Dispatcher(source._context, name, span, has_room)
+    dispatcher.waits_for_locks, give_up_at = False, time.monotonic() + WAIT_FOR_LOCKED
+    while not (result := dispatcher.claim_due(names, limit)).calls:
+        if result.progress:
+            continue  # the jobs that it found were parked, blocked, locked, or taken by another
+        if not dispatcher.clear_backoff() or time.monotonic() >= give_up_at:
+            break
+        time.sleep(0.02)
+    return [call.task for call in result.calls]

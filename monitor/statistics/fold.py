@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db import connection, transaction
+from django.db.models import F
 from pydantic_core import to_json
 
 from monitor.models import Contribution, FoldPosition, Metric
@@ -53,7 +54,8 @@ def step(limit: int = STEP) -> bool:
         cursor = unrestricted.START
         FoldPosition.objects.bulk_create([FoldPosition(1, cursor)], ignore_conflicts=True)
     purged = dict(Contribution.objects.filter(instance=None).values_list("serial", "counts")[:limit])
-    flagged = Contribution.objects.filter(outdated=True, instance__isnull=False)
+    # With `instance__isnull=False`, SQLite would walk the index of all instances.
+    flagged = Contribution.objects.filter(outdated=True, instance=F("serial"))
     outdated = set(flagged.values_list("serial", flat=True)[:limit])
     entries, reached = unrestricted.history_after(cursor, limit)
     if not (entries or entries.more or purged or outdated):

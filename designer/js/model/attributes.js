@@ -34,6 +34,8 @@ export function takes(key) {
 
 export const takesHandler = takes("handler");
 
+/** The order in which attributes are saved is part of a file's digest. */
+const rank = ({ type, key }) => (type === "flag" ? 2 : Number(key === "output"));
 const property = (name, type) => ({ name, type: type === "flag" ? "Boolean" : "String", isAttr: true });
 
 /** The type that holds an owner's attributes. Those of Interlock's own elements have no prefix. */
@@ -42,7 +44,7 @@ function moddleType(owner) {
   const isOwn = prefix === "interlock";
   const properties = ATTRIBUTES.filter((it) => it.owner === owner && !it.element)
     .filter((it) => isOwn || it.name.startsWith("interlock:"))
-    .sort((a, b) => (a.type === "flag") - (b.type === "flag"))
+    .sort((a, b) => rank(a) - rank(b))
     .map((it) => property(it.name.replace("interlock:", "") || it.key, it.type));
   return isOwn
     ? { name, superClass: ["Element"], properties }

@@ -71,9 +71,8 @@ class _Reader:
         lanes = self._lanes(context, element, 0)
         if (pool := self.document.participants.get(element)) is not None:
             reading.elements[POOL] = pool
-        fields = {"version": xml.attribute(element, *activiti("versionTag"))} | read_attributes(
-            context, Process, element
-        )
+        fields = read_attributes(context, Process, element)
+        fields.setdefault("version", xml.attribute(element, *activiti("versionTag")))
         foreign.report_ignored(context, [element])
         reading.process = Process(
             id=xml.attribute(element, f"{INTERLOCK}id", "id") or "process",

@@ -8,7 +8,7 @@ from designer.simulation import limits as simulation
 from workflow_engine.access import sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
-from workflow_engine.api.http import idempotency, inputs, pages
+from workflow_engine.api.http import inputs, pages
 from workflow_engine.api.live import consumer
 from workflow_engine.api.resources import batches as bulk
 from workflow_engine.api.resources import jobs
@@ -103,7 +103,7 @@ FIGURES = {
     "rows": [pages.MAX_LIMIT, bulk.MAX_BULK],
     "bytes after which": [parts.PAGE_BYTES],
     "stored bytes": [records.MAX_BYTES],
-    "characters in an `Idempotency": [idempotency.MAX_KEY, KEY_LIFETIME.total_seconds() / 3600],
+    "characters in an `Idempotency": [inputs.MAX_KEY, KEY_LIFETIME.total_seconds() / 3600],
     "jobs": [dispatcher.BATCH, jobs.MAX_HANDLERS, jobs.MAX_WAIT.total_seconds()],
     "failed sign-ins": [sign_in.MAX_FAILURES, sign_in.WINDOW_MINUTES],
     "redirects": [exchange.MAX_REDIRECTS],

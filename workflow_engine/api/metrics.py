@@ -4,14 +4,13 @@ Neither reads an instance that ended before the last scrape.
 """
 
 import threading
-from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
 from django.http import HttpResponse
 from prometheus_client import CollectorRegistry, Counter, Histogram
-from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import generate_latest
 from rest_framework.request import Request
 
@@ -28,38 +27,6 @@ SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 
 _STEPS = {kind: end for end, kind in event_types.ENDINGS.items()} | {event_types.INSTANCE_STARTED: "started"}
 _OUTCOMES = {event: outcome for outcome, event in event_types.OUTCOMES.items() if outcome != "cancelled"}
-_GAUGES = {
-    "instances": ("Instances that have not ended.", "state"),
-    "instances_needing_attention": ("With an incident or an unknown outcome.",),
-    "instances_fenced": ("Those that withhold calls after a restore.",),
-    "restore_pending": ("1 while nothing works because the database looks restored.",),
-    "jobs_due": (
-        "Jobs that wait for a worker. The empty handler has the engine's own jobs, such as timers.",
-        "handler",
-    ),
-    "oldest_job_seconds": ("How long the oldest has been due.", "handler"),
-    "incidents": ("Open incidents.",),
-    "unknown_attempts": ("Attempts in doubt.",),
-    "user_tasks": ("Open user tasks.",),
-    "intents": ("Intents to be delivered.",),
-    "messages": ("Messages that wait.",),
-    "pauses": ("Paused processes and handlers.",),
-    "workers": ("Python workers that are running.",),
-    "worker_threads": ("Their threads.",),
-    "worker_threads_busy": ("Those in a handler.",),
-}
-"""The help text of each gauge, and then its labels."""
-
-
-class _Gauges(NamedTuple):
-    samples: dict[str, Sequence[Sequence[Any]]]
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        for name, (meaning, *labels) in _GAUGES.items():
-            gauge = GaugeMetricFamily(f"interlock_{name}", meaning, labels=labels)
-            for *values, amount in self.samples[name]:
-                gauge.add_metric(values, amount)
-            yield gauge
 
 
 class Collector:
@@ -85,7 +52,7 @@ class Collector:
         self._lock = threading.Lock()
 
     def scrape(self, user: Any) -> bytes:
-        gauges = _Gauges(metrics.gauges(user))
+        gauges: Any = SimpleNamespace(collect=lambda: metrics.gauges(user))
         with self._lock:
             self._catch_up(user)
         return generate_latest(gauges) + generate_latest(self._counters)

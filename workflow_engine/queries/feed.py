@@ -9,11 +9,7 @@ from workflow_engine.runtime.snapshots import Event, every_digit
 from workflow_engine.store.database import feed
 
 START = feed.START
-
-
-def head() -> str:
-    """Returns the cursor from which only new events are read."""
-    return feed.head()
+head = feed.head
 
 
 @every_digit()

@@ -1,9 +1,10 @@
 """The figures behind the Prometheus metrics. They cover all processes, so the user must see all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Count, Min, Sum
+from prometheus_client.core import GaugeMetricFamily
 
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import IntentState
@@ -17,34 +18,48 @@ from workflow_engine.store.parts import Part
 Entry = feed.Entry
 
 
-def gauges(user: Any) -> dict[str, Sequence[Sequence[Any]]]:
-    """Returns the samples of each gauge. A sample is its labels and then its value."""
+def gauges(user: Any) -> Iterator[GaugeMetricFamily]:
     visibility.require_all_visible(user)
     context, live = durable_context(), [state for state in ProcessState if not state.ended]
-    now = context.now()
-    states = models.Instance.objects.filter(state__in=live).values_list("state").annotate(n=Count("*"))
+    now, instances = context.now(), models.Instance.objects
+    states = dict(instances.filter(state__in=live).values_list("state").annotate(n=Count("*")))
+    yield _gauge("instances", "Instances that have not ended.", dict.fromkeys(live, 0) | states, "state")
+    attention, fenced = instances.filter(attention=True).count(), instances.filter(fenced=True).count()
+    yield _gauge("instances_needing_attention", "With an incident or an unknown outcome.", attention)
+    yield _gauge("instances_fenced", "Those that withhold calls after a restore.", fenced)
+    pending = bool(context.store.restores.pending())
+    yield _gauge("restore_pending", "1 while nothing works because the database looks restored.", pending)
+
     due = models.Job.objects.filter(parked=False, due__lte=now).values_list("handler")
-    queues = {"": (0, now)} | {name: (n, at) for name, n, at in due.annotate(n=Count("*"), at=Min("due"))}
-    workers = presence.running(now).aggregate(
-        workers=Count("*"), worker_threads=Sum("threads"), worker_threads_busy=Sum("busy")
-    )
-    totals = workers | {
-        "instances_needing_attention": models.Instance.objects.filter(attention=True).count(),
-        "instances_fenced": models.Instance.objects.filter(fenced=True).count(),
-        "restore_pending": bool(context.store.restores.pending()),
-        "incidents": models.Incident.objects.count(),
-        "unknown_attempts": models.Attempt.objects.filter(unsettled=True, waived=False).count(),
-        "user_tasks": models.UserTask.objects.count(),
-        "intents": models.Intent.objects.filter(state=IntentState.RECORDED).count(),
-        "messages": models.Message.objects.filter(state=MessageState.WAITING).count(),
-        "pauses": models.Pause.objects.count(),
-    }
-    return {
-        "instances": list((dict.fromkeys(live, 0) | dict(states)).items()),
-        "jobs_due": [(name, n) for name, (n, _) in queues.items()],
-        "oldest_job_seconds": [(name, (now - at).total_seconds()) for name, (_, at) in queues.items()],
-        **{name: [[total or 0]] for name, total in totals.items()},
-    }
+    queues = [("", 0, now), *due.annotate(n=Count("*"), since=Min("due"))]
+    meaning = "Jobs that wait for a worker. The empty handler has the engine's own jobs, such as timers."
+    yield _gauge("jobs_due", meaning, {name: n for name, n, _ in queues}, "handler")
+    ages = {name: (now - since).total_seconds() for name, _, since in queues}
+    yield _gauge("oldest_job_seconds", "How long the oldest has been due.", ages, "handler")
+
+    in_doubt = models.Attempt.objects.filter(unsettled=True, waived=False)
+    for name, meaning, rows in (
+        ("incidents", "Open incidents.", models.Incident.objects.all()),
+        ("unknown_attempts", "Attempts in doubt.", in_doubt),
+        ("user_tasks", "Open user tasks.", models.UserTask.objects.all()),
+        ("intents", "Intents to be delivered.", models.Intent.objects.filter(state=IntentState.RECORDED)),
+        ("messages", "Messages that wait.", models.Message.objects.filter(state=MessageState.WAITING)),
+        ("pauses", "Paused processes and handlers.", models.Pause.objects.all()),
+    ):
+        yield _gauge(name, meaning, rows.count())
+
+    workers = presence.running(now).aggregate(n=Count("*"), all=Sum("threads"), used=Sum("busy"))
+    yield _gauge("workers", "Python workers that are running.", workers["n"])
+    yield _gauge("worker_threads", "Their threads.", workers["all"])
+    yield _gauge("worker_threads_busy", "Those in a handler.", workers["used"])
+
+
+def _gauge(name: str, meaning: str, value: Any, label: str = "") -> GaugeMetricFamily:
+    """With a label, `value` maps each of the label's values to a number."""
+    gauge = GaugeMetricFamily(f"interlock_{name}", meaning, labels=[label] if label else [])
+    for key, amount in value.items() if label else [("", value)]:
+        gauge.add_metric([key] if label else [], amount or 0)
+    return gauge
 
 
 def history_after(user: Any, cursor: str) -> tuple[Part[Entry], str]:

@@ -46,14 +46,14 @@ def icon(name: str) -> SafeString:
 @register.simple_tag
 @cache
 def icon_sprite() -> SafeString:
-    """Put into the page, because a browser refuses a sprite that comes from another origin."""
+    """Returns the icons to embed in the page, because browsers refuse a sprite from another origin."""
     assets = Path(apps.get_app_config("interlock_access").path)
     return mark_safe((assets / "static/bundles/interlock/icons.svg").read_text(encoding="utf-8"))
 
 
 @register.simple_tag
 def badge(state: str, label: str = "") -> SafeString:
-    """A state as colour, shape and word together."""
+    """Shows a state with its colour, icon and name."""
     return format_html(
         '<span class="badge state-{}">{}{}</span>',
         state,
@@ -64,7 +64,8 @@ def badge(state: str, label: str = "") -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def form_key(context: template.Context) -> str:
-    """Lets this showing of a form act once. A live region has many viewers, so its keys come from scripts."""
+    """Adds an idempotency key to a form. A live region is shared by viewers, so a script adds its keys
+    instead."""
     if not hasattr(context, "request"):
         return ""
     field = '<input type="hidden" name="{}" value="{}" autocomplete="off">'
@@ -93,7 +94,7 @@ def _time(moment: datetime | str | None, style: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def page_frame(context: template.Context) -> dict[str, Any]:
-    """What the layout needs, taken from the request, so a host project needs no context processor."""
+    """Returns the layout's context from the request, so that a host project needs no context processor."""
     request = getattr(context, "request", None)
     if not hasattr(request, "user"):
         return {}

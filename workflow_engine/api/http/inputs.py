@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, model_validator
 from rest_framework.exceptions import UnsupportedMediaType
 
+from workflow_engine.access.idempotency import HEADER
 from workflow_engine.api.http import documents
 from workflow_engine.api.http.problems import TooLarge, WrongFields
 from workflow_engine.definition.limits import MAX_FILE_SIZE, MAX_WHOLE_NUMBER
@@ -16,6 +17,7 @@ from workflow_engine.runtime.arguments import is_storable
 
 MAX_BODY = 2 * MAX_FILE_SIZE
 MAX_ERRORS = 10
+MAX_KEY = 255
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -57,6 +59,13 @@ def body_of(request: HttpRequest, shape: type[M]) -> M:
 def check_size(request: HttpRequest) -> None:
     if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BODY or len(request.body) > MAX_BODY:
         raise TooLarge(MAX_BODY)
+
+
+def idempotency_key_of(request: HttpRequest) -> str | None:
+    key = request.headers.get(HEADER)
+    if key is not None and not 0 < len(key := key.strip()) <= MAX_KEY:
+        raise InvalidInput(f"The header {HEADER} takes 1 to {MAX_KEY} characters, such as a UUID.")
+    return key
 
 
 def query_of(request: HttpRequest, shape: type[M]) -> M:

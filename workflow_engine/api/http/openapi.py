@@ -9,8 +9,10 @@ from typing import Any
 
 from pydantic import ConfigDict, create_model
 
+from workflow_engine.access.idempotency import HEADER, LIFETIME
 from workflow_engine.access.roles import CAPABILITIES
-from workflow_engine.api.http import idempotency, problems
+from workflow_engine.api.http import problems
+from workflow_engine.api.http.inputs import MAX_KEY
 from workflow_engine.api.http.routes import Route
 
 _DESCRIPTION = (
@@ -19,6 +21,15 @@ _DESCRIPTION = (
     "Errors are RFC 9457 problem documents; what the engine refuses is 409, and changes nothing. "
     "Percent-encode an id in a path. Events are also pushed over the websocket `/ws/events/`."
 )
+_IDEMPOTENCY_KEY = {
+    "name": HEADER,
+    "in": "header",
+    "required": False,
+    "description": "Any text for this one act, such as a UUID. The same request with the same key "
+    f"acts once and gets the first answer, for {LIFETIME.total_seconds() / 3600:g} hours. "
+    "Another request with that key is 422.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": MAX_KEY},
+}
 _TOKEN = {
     "type": "apiKey",
     "in": "header",
@@ -111,4 +122,4 @@ def _parameters(route: Route, schemas: dict[str, Any]) -> list[dict[str, Any]]:
                 "schema": {key: value for key, value in plain.items() if key != "description"},
             }
         )
-    return [*parameters, idempotency.PARAMETER] if route.changes else parameters
+    return [*parameters, _IDEMPOTENCY_KEY] if route.changes else parameters

@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from rest_framework.request import Request
 
-from workflow_engine.access.idempotency import REPLAYED
+from workflow_engine.access.idempotency import REPLAYED, act_once, fingerprint
 from workflow_engine.access.roles import Capability
-from workflow_engine.api.http import documents, idempotency, inputs
+from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.http.guarded import GuardedView, require
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.arguments import is_storable
@@ -82,15 +82,13 @@ class Route:
             given["query"] = inputs.query_of(request, self.shapes["query"])
         if "body" in self.shapes:
             given["body"] = inputs.body_of(request, self.shapes["body"])
-        call = ApiRequest(
-            request, user, self.statuses[0], key=idempotency.key_of(request) if self.changes else None
-        )
-        if call.key is None:
+        key = inputs.idempotency_key_of(request) if self.changes else None
+        call = ApiRequest(request, user, self.statuses[0], key=key)
+        if key is None:
             return self._call(call, given)
         inputs.check_size(request)
-        response = idempotency.answer_once(
-            request, user, call.key, lambda: self._call(call, given), lambda: call.acted
-        )
+        sent = fingerprint(request.method or "", request.get_full_path(), request.body)
+        response = act_once(user, key, sent, lambda: self._call(call, given), lambda _: call.acted)
         if self.on_replay and REPLAYED in response:
             self.on_replay(call, response)
         return response
@@ -152,10 +150,9 @@ class Endpoint(GuardedView):
         return self._answer("GET", request, parameters)
 
     def post(self, request: Request, **parameters: Any) -> Any:
-        return self._answer("POST", request, parameters)
+        return self._answer(str(request.method), request, parameters)
 
-    def patch(self, request: Request, **parameters: Any) -> Any:
-        return self._answer("PATCH", request, parameters)
+    patch = post
 
     def _answer(self, method: str, request: Request, parameters: Mapping[str, Any]) -> Any:
         if method not in self.routes:

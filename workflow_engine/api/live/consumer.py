@@ -3,10 +3,9 @@
 import asyncio
 import json
 import logging
-import math
 from collections.abc import Callable, Coroutine, Hashable
 from enum import IntEnum
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -46,7 +45,6 @@ class Close(IntEnum):
 class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     """Call `watch` in `opened` or `received`, and send in `refresh`. A WorkflowError closes the socket."""
 
-    capability: ClassVar[Capability] = Capability.VIEW
     channel_layer_alias = "interlock: none"  # not even a host project's
 
     user: Any
@@ -58,7 +56,7 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     def allows(self, user: Any) -> bool:
         """Whether the user has access. It runs in a thread, on connecting and every few seconds."""
-        return can(user, self.capability)
+        return can(user, Capability.VIEW)
 
     def prepare(self) -> None:
         """Runs in a thread before the connection is accepted."""
@@ -72,11 +70,9 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def refresh(self) -> None:
         """Runs after `watch` and after changes. Any number of changes during one call cause one more call."""
 
-    def watch(
-        self, instance_id: str | None = None, *, interval: float = 0.0, every: float = math.inf
-    ) -> None:
-        """Follows one instance or all, in place of what was watched before. See `Interest`."""
-        self._spawn("watch", self._follow(Interest(instance_id, interval, every)))
+    def watch(self, instance_id: str | None = None) -> None:
+        """Follows one instance or all, in place of what was watched before."""
+        self._spawn("watch", self._follow(Interest(instance_id)))
 
     async def shared(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
         """Calls a function in a thread, once for all viewers who watch the same and give the same key."""

@@ -28,7 +28,7 @@ MAX_WAIT = timedelta(minutes=2)
 MAX_HANDLERS = 100
 
 Words = Annotated[str, BeforeValidator(lambda text: arguments.tidy(text) if isinstance(text, str) else text)]
-"""A report is not refused for what its message holds."""
+"""Text that is cleaned rather than refused, so that no report fails because of its message."""
 
 
 class Lease(Body):
@@ -99,7 +99,7 @@ def _jobs(call: ApiRequest) -> external_jobs.Jobs:
 
 
 def _require_running(call: ApiRequest, answer: HttpResponse) -> None:
-    """A job that has been given up for lost may have been settled and run again since."""
+    """Refuses to repeat a fetch whose jobs are over, since they may have been run again meanwhile."""
     for job in documents.loads(answer.content)["results"]:
         if (outcome := _state(call, job["id"]).outcome) is not Outcome.RUNNING:
             raise WorkflowError(
@@ -133,7 +133,7 @@ def _job(call: ApiRequest, task: Task) -> Job:
 
 
 def _exact(call: ApiRequest, task: Task) -> Task:
-    """A Python handler gets a long decimal as a float. JSON has room for every digit."""
+    """Returns the task with every digit of its decimals, which are rounded to floats for Python handlers."""
     if not (task.verified_attempt or _has_float(task.inputs)):
         return task
     return evidence.exact_task(call.user, task)

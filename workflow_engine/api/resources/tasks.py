@@ -1,4 +1,4 @@
-"""User tasks. `access.tasks` says who may see and do which."""
+"""User tasks. `queries.tasks` decides who may see which, and `access.tasks` who may do which."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -2,20 +2,15 @@
 
 from collections.abc import Collection, Mapping
 
-from django.db.models import QuerySet
-from lxml import etree
-
-from designer.drafts.repository import Content, DraftRepository
+from designer.drafts.repository import Content, DraftRepository, replace_ids
 from designer.models import DecisionDraft
 from workflow_engine import DecisionDefinition, DefinitionError
 from workflow_engine.decisions.dmn import document
 from workflow_engine.decisions.dmn.document import DMN
 from workflow_engine.definition.bpmn import xml
-from workflow_engine.definition.reading import unused
 from workflow_engine.queries import definitions
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 
-_OWN_ID = f"{xml.INTERLOCK}id"
 _LOST_IN_DMN = ("unknown_key", "bad_value", "cell_count", "misplaced_key")
 """The codes of problems in a YAML file that would vanish unnoticed when it is converted to DMN."""
 
@@ -23,12 +18,6 @@ _LOST_IN_DMN = ("unknown_key", "bad_value", "cell_count", "misplaced_key")
 class DecisionDrafts(DraftRepository[DecisionDraft]):
     model = DecisionDraft
     noun, plural = "decision", "decisions"
-
-    def all(self) -> QuerySet[DecisionDraft]:
-        return DecisionDraft.objects.all()
-
-    def is_visible(self, definition_id: str) -> bool:
-        return True
 
     def version(self, definition_id: str, number: int | None = None) -> DecisionDeployment:
         return definitions.decision(self.user, definition_id, number)
@@ -50,15 +39,9 @@ class DecisionDrafts(DraftRepository[DecisionDraft]):
 
     def renamed(self, content: Content, name: str, id_: str, taken: Collection[str]) -> Content:
         main, root = self.describe(content.xml)[0], document.parse(content.xml)
-        used = {*taken, *(element.get("id", "") for element in root.iter(etree.Element))}
         new_ids = {}
-        for decision in xml.children(root, f"{DMN}decision"):
-            written = decision.get("id", "")
-            own_id = decision.get(_OWN_ID) or written
-            decision.attrib.pop(_OWN_ID, "")
-            new_ids[written] = unused(id_ if own_id == main else f"{written}-copy", used)
-            used.add(new_ids[written])
-            decision.set("id", new_ids[written])
+        for decision, own_id, xml_id in replace_ids(root, f"{DMN}decision", main, id_, taken):
+            new_ids[xml_id] = decision.get("id", "")
             variable = xml.child(decision, f"{DMN}variable")
             if own_id == main:
                 for named in (root, decision, *([] if variable is None else [variable])):
@@ -67,7 +50,7 @@ class DecisionDrafts(DraftRepository[DecisionDraft]):
                 _add_result_variable(decision, own_id)
             elif variable.get("name") == decision.get("name"):
                 variable.set("name", own_id)  # Expressions may refer to the result by its former id.
-        for element in root.iter(etree.Element):
+        for element in root.iter("*"):
             for attribute, sign in (("href", "#"), ("dmnElementRef", "")):
                 if target := new_ids.get(element.get(attribute, "?").removeprefix(sign)):
                     element.set(attribute, sign + target)

@@ -4,14 +4,12 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePath
 
 from django.db.models import QuerySet
-from lxml import etree
 
 from designer import yaml_view
-from designer.drafts.repository import Content, DraftRepository
+from designer.drafts.repository import Content, DraftRepository, replace_ids
 from designer.models import Draft
 from workflow_engine import DefinitionError, ProcessDefinition
 from workflow_engine.definition.bpmn import xml
-from workflow_engine.definition.reading import unused
 from workflow_engine.queries import definitions, visibility
 from workflow_engine.runtime.deployments.processes import Deployment
 
@@ -45,17 +43,12 @@ class ProcessDrafts(DraftRepository[Draft]):
 
     def renamed(self, content: Content, name: str, id_: str, taken: Collection[str]) -> Content:
         main, root = self.describe(content.xml)[0], xml.parse(content.xml)
-        used = {*taken, *(element.get("id", "") for element in root.iter(etree.Element))}
         new_ids = {}
-        for process in xml.children(root, f"{xml.BPMN}process"):
-            own_id = str(process.attrib.pop(f"{xml.INTERLOCK}id", "")) or process.get("id", "")
-            new_id = unused(id_ if own_id == main else f"{process.get('id')}-copy", used)
-            used.add(new_id)
-            new_ids[own_id] = new_ids[process.get("id", "")] = new_id
-            process.set("id", new_id)
+        for process, own_id, xml_id in replace_ids(root, f"{xml.BPMN}process", main, id_, taken):
+            new_ids[own_id] = new_ids[xml_id] = process.get("id", "")
             if own_id == main:
                 process.set("name", name)
-        for element in root.iter(etree.Element):
+        for element in root.iter("*"):
             for attribute in ("processRef", "bpmnElement", "calledElement", "processId"):
                 if target := new_ids.get(xml.unprefixed(element.get(attribute, ""))):
                     element.set(attribute, target)

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -16,6 +16,8 @@ from designer.call_graph import Definition, Published
 from designer.models import BaseDraft, new_token
 from workflow_engine import NotFound, ProcessDefinition
 from workflow_engine.decisions import read_definition
+from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.reading import unused
 from workflow_engine.runtime.deployments.versions import digest_of
 
 D = TypeVar("D", bound=BaseDraft)
@@ -31,8 +33,8 @@ class Content:
 
     @classmethod
     def of(cls, definition: Definition) -> "Content":
-        xml = definition.to_bpmn() if isinstance(definition, ProcessDefinition) else definition.to_dmn()
-        return cls(xml, definition.source if definition.format == "yaml" else "")
+        text = definition.to_bpmn() if isinstance(definition, ProcessDefinition) else definition.to_dmn()
+        return cls(text, definition.source if definition.format == "yaml" else "")
 
 
 class DraftRepository(ABC, Generic[D]):
@@ -45,12 +47,6 @@ class DraftRepository(ABC, Generic[D]):
     def __init__(self, user: Any) -> None:
         self.user = user
         self.author: str = user.get_username()
-
-    @abstractmethod
-    def all(self) -> QuerySet[D]: ...
-
-    @abstractmethod
-    def is_visible(self, definition_id: str) -> bool: ...
 
     @abstractmethod
     def version(self, definition_id: str, number: int | None = None) -> Published:
@@ -66,6 +62,12 @@ class DraftRepository(ABC, Generic[D]):
     @abstractmethod
     def renamed(self, content: Content, name: str, id_: str, taken: Collection[str]) -> Content:
         """Returns the file under a new name. Its definitions get ids that are not `taken`."""
+
+    def all(self) -> QuerySet[D]:
+        return self.model._default_manager.all()
+
+    def is_visible(self, definition_id: str) -> bool:
+        return True
 
     def get(self, pk: int) -> D:
         return self.all().get(pk=pk)
@@ -156,6 +158,19 @@ class DraftRepository(ABC, Generic[D]):
         draft.xml, draft.yaml, draft.typed = content.xml, content.yaml, content.typed
         draft.revision, draft.updated_by, draft.updated_at = new_token(), self.author, timezone.now()
         return draft
+
+
+def replace_ids(
+    root: xml.Element, tag: str, main: str, id_: str, taken: Collection[str]
+) -> Iterator[tuple[xml.Element, str, str]]:
+    """Gives each definition in a file a free id. Yields its element, its former id, and its former XML id."""
+    used = {*taken, *(element.get("id", "") for element in root.iter("*"))}
+    for element in xml.children(root, tag):
+        xml_id = element.get("id", "")
+        own_id = str(element.attrib.pop(f"{xml.INTERLOCK}id", "")) or xml_id
+        used.add(new_id := unused(id_ if own_id == main else f"{xml_id}-copy", used))
+        element.set("id", new_id)
+        yield element, own_id, xml_id
 
 
 Drafts = DraftRepository[Any]

@@ -360,7 +360,7 @@ def test_the_library_takes_dropped_files_and_finds_duplicates_and_archives(analy
     page.dispatch_event("main", "drop", {"dataTransfer": transfer})
     expect(page.locator("#refusals")).to_contain_text(re.compile("bad.yaml was not imported.*line"))
     page.get_by_role("searchbox").fill("żółta")
-    expect(page.locator(".process-card")).to_have_count(1)
+    expect(page.locator(".draft-card")).to_have_count(1)
     page.get_by_label("Actions for Żółta zebra").click()
     analyst.click("Duplicate")
     expect(page.get_by_role("heading", level=1)).to_have_text("Żółta zebra (copy)")
@@ -368,7 +368,7 @@ def test_the_library_takes_dropped_files_and_finds_duplicates_and_archives(analy
     page.get_by_label("Actions for Żółta zebra (copy)").click()
     analyst.click("Archive")
     page.get_by_role("link", name="Archived").click()
-    expect(page.locator(".process-card")).to_contain_text("Żółta zebra (copy)")
+    expect(page.locator(".draft-card")).to_contain_text("Żółta zebra (copy)")
 
 
 def test_work_survives_a_lost_server_a_reload_and_an_expired_sign_in(analyst, server, open_page):

@@ -21,7 +21,7 @@ _VERSION_FIELDS = [field.name for field in fields(Version)]
 
 
 def process(user: Any, process_id: str, number: int | None = None) -> Deployment:
-    """One version of a process, by default the current one. Raises NotFound."""
+    """Returns one version of a process, by default the current one. Raises NotFound."""
     require_visible(user, process_id)
     return WorkflowEngine.durable().deployment(process_id, number)
 
@@ -38,14 +38,14 @@ def graph(user: Any, process_id: str, number: int | None = None) -> Graph:
 
 
 def process_versions(user: Any, process_id: str | None = None) -> list[Deployment]:
-    """Every version of one process or of all, by process and then newest first."""
+    """Returns every version of one process or of all, by process and then newest first."""
     versions = WorkflowEngine.durable().deployments(process_id)
     allowed = visibility.visible_processes(user)
     return [version for version in versions if allowed is None or version.definition_id in allowed]
 
 
 def current_processes(user: Any) -> dict[str, Deployment]:
-    """The version that new instances use, by process id, in the order of the titles."""
+    """Maps each process id to the version that new instances use, in the order of the titles."""
     rows = _current(visibility.visible(user, models.Deployment.objects.all(), "definition_id"))
     catalog = WorkflowEngine.durable().context.catalog
     versions = (Deployment(**row, catalog=catalog) for row in rows.values(*_VERSION_FIELDS))
@@ -59,12 +59,12 @@ def process_page(user: Any, at: Position, process_id: str | None) -> Page[Versio
 
 
 def titles(user: Any) -> dict[str, str]:
-    """The title of each process's current version, by process id."""
+    """Maps each process id to the title of its current version."""
     return {process_id: version.title for process_id, version in current_processes(user).items()}
 
 
 def unfinished_instances(user: Any, process_id: str) -> dict[int, int]:
-    """How many instances of a process have not ended, by version number."""
+    """Counts the instances of a process that have not ended, by version number."""
     states = [state for state in ProcessState if not state.ended]
     rows = models.Instance.objects.filter(definition_id=process_id, state__in=states).order_by()
     rows = visibility.visible(user, rows, "definition_id")
@@ -78,17 +78,17 @@ def starts_itself(user: Any, process_id: str) -> bool:
 
 
 def decision(user: Any, decision_id: str, number: int | None = None) -> DecisionDeployment:
-    """One version of a decision, by default the current one. Raises NotFound."""
+    """Returns one version of a decision, by default the current one. Raises NotFound."""
     return WorkflowEngine.durable().decision(decision_id, number)
 
 
 def decision_versions(user: Any, decision_id: str | None = None) -> list[DecisionDeployment]:
-    """Every version of one decision or of all, by decision and then newest first."""
+    """Returns every version of one decision or of all, by decision and then newest first."""
     return WorkflowEngine.durable().decisions(decision_id)
 
 
 def current_decisions(user: Any) -> dict[str, DecisionDeployment]:
-    """The version that decision tasks evaluate, by decision id."""
+    """Maps each decision id to the version that business rule tasks evaluate."""
     rows = _current(models.DecisionDeployment.objects.all()).order_by("definition_id")
     catalog = WorkflowEngine.durable().context.decisions
     return {
@@ -103,7 +103,7 @@ def decision_page(user: Any, at: Position, decision_id: str | None) -> Page[Vers
 
 
 def next_number(user: Any, definition: ProcessDefinition | DecisionDefinition) -> int | None:
-    """The number that publishing the definition would give it, or None if that would make no version."""
+    """Returns the number that publishing the definition would give it, or None if it makes no version."""
     context = WorkflowEngine.durable().context
     if isinstance(definition, DecisionDefinition):
         return context.decisions.number_for(definition)
@@ -136,6 +136,7 @@ def _page(at: Position, versions: QuerySet[Any], definition_id: str | None) -> P
 
 
 def _current(versions: QuerySet[Any]) -> QuerySet[Any]:
-    """The newest version of each id. One that came with an imported instance counts only if all did."""
+    """Keeps the newest version of each id. A version that an import added counts only if there is no
+    other."""
     rank = Window(RowNumber(), partition_by="definition_id", order_by=("restored", "-number"))
     return versions.filter(pk__in=versions.annotate(rank=rank).filter(rank=1).values("pk"))

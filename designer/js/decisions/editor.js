@@ -1,7 +1,7 @@
 // The decision editor: its state, and what follows from each change. Components only show this.
 
 import { request } from "interlock/http.js";
-import { DraftEditor, unreadParts } from "../editor/draft-editor.js";
+import { DraftEditor } from "../editor/draft-editor.js";
 import { selectorOf } from "./marks.jsx";
 import { createModeler, decisionIn, idOf, show } from "./modeler.js";
 
@@ -22,20 +22,10 @@ export class DecisionEditor extends DraftEditor {
     this.linked = Object.fromEntries(new URLSearchParams(location.search));
   }
 
-  async open() {
-    try {
-      const { warnings } = await this.modeler.importXML(this.state.xml, { open: false });
-      await show(this.modeler, this.linked.decision ?? this.state.draft.definitionId);
-      this.update({
-        ready: true,
-        unread: unreadParts(warnings),
-        mode: this.linked.version ? "versions" : "design",
-      });
-    } catch (error) {
-      return this.update({ failure: error.message });
-    }
-    if (this.recovered) this.store();
-    this.check();
+  async importDraft() {
+    const { warnings } = await this.modeler.importXML(this.state.xml, { open: false });
+    await show(this.modeler, this.linked.decision ?? this.state.draft.definitionId);
+    return { warnings, mode: this.linked.version ? "versions" : "design" };
   }
 
   /** The decision that is open, or in the overview the file's main one. */
@@ -98,11 +88,6 @@ export class DecisionEditor extends DraftEditor {
   step(direction) {
     if (direction === "undo" && !this.commands?.canUndo()) return this.load(this.past.pop());
     this.commands[direction]();
-  }
-
-  setMode(mode) {
-    this.flush();
-    this.update({ mode });
   }
 
   titleOf({ id }) {

@@ -50,7 +50,7 @@ function Trial({ editor, id }) {
       </form>
       {shown.error && <Notice tone="danger">{shown.error}</Notice>}
       {shown.steps && (
-        <ol class="trial-steps">
+        <ol class="plain-list trial-steps">
           {shown.steps.map((step) => (
             <Step key={step.decision} {...{ editor, step }} last={step.decision === id} />
           ))}

@@ -10,7 +10,7 @@ export function ChangeList({ changes, ifNone, onPick }) {
   if (ifNone && !changes.length) return <p class="muted">{ifNone}</p>;
   const Row = onPick ? "button" : "div";
   return (
-    <ul class="change-list">
+    <ul class="plain-list change-list">
       {changes.map((change) => (
         <li key={change}>
           <Row class={`tone-${CHANGES[change.kind].tone}`} onClick={() => onPick?.(change)}>

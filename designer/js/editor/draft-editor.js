@@ -1,5 +1,5 @@
 // The state of an open draft, and how it is saved, checked and published. A subclass adds a `modeler` and:
-//   open()              draws the draft
+//   importDraft()       draws the draft, and resolves to the import's `warnings` and changes to the state
 //   mark(answer)        shows what a check has found
 //   restore(url)        replaces the draft with a published version
 //   can(direction), step(direction)    undo and redo
@@ -7,10 +7,6 @@ import { Autosave, unsavedWork } from "./autosave.js";
 import { Server } from "./server.js";
 
 const PAUSE_MS = 300;
-
-/** The parts of a file that the modeler's import has skipped. */
-export const unreadParts = (warnings) =>
-  warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
 
 export class DraftEditor {
   listeners = [];
@@ -28,6 +24,27 @@ export class DraftEditor {
       mode: "design",
       saving: "saved",
     };
+  }
+
+  async open() {
+    try {
+      const { warnings, ...changes } = await this.importDraft();
+      const unread = warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
+      this.update({ ...changes, ready: true, unread });
+    } catch (error) {
+      return this.update({ failure: error.message });
+    }
+    if (this.recovered) this.store();
+    this.opened();
+  }
+
+  opened() {
+    this.check();
+  }
+
+  setMode(mode) {
+    this.flush();
+    this.update({ mode });
   }
 
   /** Events: "update" (any state), "document" (the XML changed), "flush". Returns an unsubscriber. */

@@ -11,7 +11,7 @@ export function ProblemList({ editor, problems, onGo }) {
     if (trace.length) editor.get("trace").play(trace, element);
   };
   return (
-    <ul class="problem-list">
+    <ul class="plain-list problem-list">
       {problems.map((problem) => (
         <li key={problem}>
           <button

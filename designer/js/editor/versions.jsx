@@ -60,7 +60,7 @@ export function VersionsPanel({ editor, error, isEmpty, versions, button, childr
   return (
     <div class="panel-scroll versions">
       {children}
-      <ol class="version-list">
+      <ol class="plain-list version-list">
         {versions.map((version) => (
           <Version key={version.url} {...{ editor, version }}>
             {button(version)}

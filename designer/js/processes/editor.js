@@ -5,7 +5,7 @@ import { tidy, withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
 import { createModeler } from "../canvas/modeler.js";
-import { DraftEditor, unreadParts } from "../editor/draft-editor.js";
+import { DraftEditor } from "../editor/draft-editor.js";
 import { contentsOf, titleOf } from "../model/elements.js";
 import { Simulation } from "../simulation/simulation.js";
 
@@ -44,18 +44,15 @@ export class ProcessEditor extends DraftEditor {
     this.get("problemMarks").show(problems);
   }
 
-  async open() {
+  async importDraft() {
     this.setMode(this.config.instance ? "simulate" : "design");
-    try {
-      const xml = await withLayout(this.state.xml);
-      const { warnings } = await this.modeler.importXML(xml);
-      this.update({ xml, ready: true, unread: unreadParts(warnings) });
-    } catch (error) {
-      return this.update({ failure: error.message });
-    }
+    const xml = await withLayout(this.state.xml);
+    return { ...(await this.modeler.importXML(xml)), xml };
+  }
+
+  async opened() {
     this.fit();
     if (this.config.instance) return;
-    if (this.recovered) this.store();
     const view = this.get("canvas").viewbox();
     await this.check();
     // The list of problems takes its room from the canvas.

@@ -25,7 +25,7 @@ function Section({ title, children }) {
 
 function Log({ editor, lines }) {
   return (
-    <ol class="run-log">
+    <ol class="plain-list run-log">
       {lines.map((line, index) => (
         <li key={line} class={`tone-${line.tone} ${line.step !== lines[index - 1]?.step ? "step-end" : ""}`}>
           <button type="button" disabled={!line.element} onClick={() => editor.goTo(line.element)}>

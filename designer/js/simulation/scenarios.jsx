@@ -124,7 +124,7 @@ export function Scenarios({ editor }) {
         <Coverage {...value} />
         {value.uncovered.length > 0 && <p class="hint">No scenario reaches what is dashed on the diagram.</p>}
       </section>
-      <ul class="version-list">
+      <ul class="plain-list version-list">
         {value.scenarios.map((scenario) => (
           <Scenario
             key={scenario.id}

@@ -47,4 +47,4 @@ def _content(request: HttpRequest) -> Iterator[str | bytes]:
 def _has_acted(response: HttpResponse) -> bool:
     """A view that has acted redirects, or returns JSON or nothing. HTML is its form, shown again."""
     is_form = response.status_code == HTTPStatus.OK and response["Content-Type"].startswith("text/html")
-    return response.status_code < HTTPStatus.BAD_REQUEST and not is_form
+    return idempotency.succeeded(response) and not is_form

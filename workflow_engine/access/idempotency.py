@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from datetime import timedelta
+from http import HTTPStatus
 from typing import Any
 
 from django.db import transaction
@@ -31,12 +32,16 @@ def fingerprint(*parts: str | bytes) -> str:
     return salted_hmac(__name__, digests, algorithm="sha256").hexdigest()
 
 
+def succeeded(response: HttpResponse) -> bool:
+    return response.status_code < HTTPStatus.BAD_REQUEST
+
+
 def act_once(
     user: Any,
     key: str,
     fingerprint: str,
     act: Callable[[], HttpResponse],
-    acted: Callable[[HttpResponse], bool],
+    acted: Callable[[HttpResponse], bool] = succeeded,
 ) -> HttpResponse:
     """Calls `act` and records the key in one transaction, or returns the response stored for the key.
 

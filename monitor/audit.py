@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.http import QueryDict
 from django.urls import reverse
 
-from monitor.formatting import changed, counted, instance_url
+from monitor.formatting import changed, instance_url
 from monitor.instances.sentences import sentence
 from monitor.live import region
 from monitor.pages import live_page
@@ -15,6 +15,7 @@ from monitor.parameters import one_of, whole_number, words
 from workflow_engine.queries import audit
 from workflow_engine.queries.paging import SIZE
 from workflow_engine.runtime.snapshots import event_types
+from workflow_engine.text import counted
 
 SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engine", "accounts": "On accounts"}
 

@@ -1,4 +1,4 @@
-"""Numbers, durations and URLs as the pages write them. The template tag libraries register these."""
+"""Durations and URLs as the pages write them. The template tag libraries register these."""
 
 from datetime import timedelta
 from urllib.parse import urlencode
@@ -7,10 +7,6 @@ from django.http import QueryDict
 from django.urls import reverse
 
 SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
-
-
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 def duration(span: timedelta | float | None) -> str:

@@ -11,7 +11,6 @@ from django.urls import reverse
 from monitor import statistics
 from monitor.acts import act, go_to
 from monitor.batches import confirmation
-from monitor.formatting import counted
 from monitor.statistics import Metric
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -20,6 +19,7 @@ from workflow_engine.access.guards import requires
 from workflow_engine.queries import audit, instances, visibility
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.maintenance import retention
+from workflow_engine.text import counted
 
 
 @requires(Capability.VIEW)

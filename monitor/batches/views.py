@@ -14,7 +14,6 @@ from monitor import variables
 from monitor.acts import act, done, go_to
 from monitor.batches import confirmation
 from monitor.batches.selection import Selection
-from monitor.formatting import counted
 from monitor.live import region
 from monitor.pages import live_page
 from monitor.parameters import one_of, page_number, whole_number
@@ -31,6 +30,7 @@ from workflow_engine.runtime.arguments import tidy
 from workflow_engine.runtime.maintenance import batch_actions
 from workflow_engine.runtime.maintenance.batches import BatchView
 from workflow_engine.runtime.snapshots import TRANSITIONS
+from workflow_engine.text import counted
 
 EXAMPLES = 5
 _ORDER = ("retry", "verify", "release", "set_variables", "suspend", "resume", "start")

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from monitor.formatting import counted
 from monitor.instances.values import shown
 from workflow_engine.queries.history import LabelledEvent
 from workflow_engine.runtime.snapshots import Event, event_types
+from workflow_engine.text import counted
 
 
 def sentence(event: LabelledEvent) -> str:

@@ -7,7 +7,6 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor.acts import act, done
-from monitor.formatting import counted
 from monitor.live import region
 from monitor.pages import live_page
 from monitor.parameters import one_of, page_number, whole_number, words
@@ -20,6 +19,7 @@ from workflow_engine.forms import typed
 from workflow_engine.queries import messages, near_misses
 from workflow_engine.queries.messages import MessageState
 from workflow_engine.runtime.snapshots import every_digit
+from workflow_engine.text import counted
 
 BADGES = {
     "delivered": "succeeded",

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from monitor import statistics
 from monitor.diagrams import Marks
-from monitor.formatting import counted, duration, instances_url
+from monitor.formatting import duration, instances_url
 from monitor.models import Statistic
 from monitor.statistics import Counts, Metric, present
 from workflow_engine.definition.graph import TOP
 from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.maintenance.search import WHOLE_PROCESS
 from workflow_engine.runtime.snapshots import Wait
+from workflow_engine.text import counted
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from datetime import datetime
 from django import template
 from django.utils.text import Truncator
 
-from monitor.formatting import counted, instances_url
+from monitor.formatting import instances_url
 from workflow_engine.access.templatetags.interlock import exact
+from workflow_engine.text import counted
 
 register = template.Library()
 register.filter(counted)

@@ -6,7 +6,6 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor.acts import act, done
-from monitor.formatting import counted
 from monitor.live import region
 from monitor.pages import live_page
 from monitor.workers.health import Health
@@ -15,6 +14,7 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.queries import visibility, workers
 from workflow_engine.runtime.arguments import tidy
+from workflow_engine.text import counted
 
 TIMERS_LISTED = 10
 

@@ -13,7 +13,7 @@ from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput, Problem
-from workflow_engine.spelling import nearest
+from workflow_engine.text import nearest
 
 LONGEST_INLINE = timedelta(seconds=30)
 """How long other writers wait for the lock that an inline handler holds."""

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.limits import MAX_ID_LENGTH
 from workflow_engine.definition.model import EVENTS, EventType, Kind, Node
-from workflow_engine.spelling import nearest
+from workflow_engine.text import nearest
 
 KINDS_WITH_KEY = {key: set(Kind) if it.kinds is None else it.kinds for key, it in attributes_of(Node).items()}
 

@@ -15,7 +15,7 @@ from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Process
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import DefinitionError, Problem
-from workflow_engine.spelling import nearest
+from workflow_engine.text import nearest
 
 Severity = Literal["error", "warning"]
 Place = tuple[int | None, int | None]

@@ -12,7 +12,7 @@ from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.feel.run import MAX_PROBLEMS, Run
 from workflow_engine.feel.scope import Scope
 from workflow_engine.feel.tree import Node
-from workflow_engine.spelling import nearest
+from workflow_engine.text import nearest
 
 
 @lru_cache(maxsize=256)

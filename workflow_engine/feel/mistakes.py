@@ -9,7 +9,7 @@ from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.feel.run import Run
 from workflow_engine.feel.scope import Reference, Scope, scoped_children
 from workflow_engine.feel.temporal_text import read_temporal
-from workflow_engine.spelling import nearest
+from workflow_engine.text import nearest
 
 _CONSTANTS = {"true": "true", "false": "false", "null": "null", "none": "null"}
 _CONSTRUCTORS = ("date", "time", "date and time", "duration")

@@ -7,7 +7,7 @@ from workflow_engine.feel.errors import syntax_error
 from workflow_engine.feel.kinds import KIND_NAMES, kind_of, lift
 from workflow_engine.feel.run import MAX_VALUE_DEPTH, Run
 from workflow_engine.feel.tree import Type
-from workflow_engine.spelling import nearest
+from workflow_engine.text import nearest
 
 _NAMES = [*sorted(KIND_NAMES.values(), key=len, reverse=True), "function", "Any", "Null"]
 _NAME = re.compile(r"\s*(" + "|".join(name.replace(" ", r"\s+") for name in _NAMES) + r")\b")

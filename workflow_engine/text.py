@@ -1,4 +1,4 @@
-"""Finds the known name that a misspelt one stands for. A wrong guess misleads, so it has to be close."""
+"""Helps to word messages: counts with their nouns, and suggestions for misspelt names."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,7 +6,12 @@ from difflib import get_close_matches
 LEAST_SIMILARITY = 0.75
 
 
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that a misspelt one stands for. A wrong guess misleads, so it has to be close."""
     by_spelling = {option.casefold(): option for option in sorted(known)}
     name = name.casefold()
     close = get_close_matches(name, by_spelling, n=1, cutoff=LEAST_SIMILARITY)

@@ -5,6 +5,7 @@ from copy import deepcopy
 import pytest
 
 from tests.api.processes import REVIEW, WAITS
+from workflow_engine.store.base import WorkerStatus
 from workflow_engine.store.database import presence
 
 
@@ -130,6 +131,6 @@ def test_a_wrong_item_of_a_bulk_request_takes_no_other_with_it(api, engine):
 
 
 def test_workers(api, engine):
-    presence.report("w1", engine.context.now(), engine.context.now(), 8, 2, ["a"])
+    presence.report(WorkerStatus("w1", engine.context.now(), engine.context.now(), 8, 2, ["a"]))
     [worker] = api.list("workers/")
     assert (worker["name"], worker["busy"], worker["handlers"]) == ("w1", 2, ["a"])

@@ -2,6 +2,7 @@ import pytest
 
 from monitor.statistics import fold
 from tests.support.office import REVISED, Page, said, url
+from workflow_engine.store.base import WorkerStatus
 from workflow_engine.store.database import presence
 
 ALARM_CLOCK = "{id: alarm, nodes: [{id: s, kind: start}, {id: t, kind: catch, timer: 1m}], edges: [s -> t]}"
@@ -13,7 +14,7 @@ def operator(client_as):
 
 
 def beat(office, *handlers):
-    presence.report("host:1", office.clock(), office.clock(), 8, 2, list(handlers))
+    presence.report(WorkerStatus("host:1", office.clock(), office.clock(), 8, 2, list(handlers)))
 
 
 def listed(client, address):

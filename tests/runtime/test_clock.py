@@ -9,6 +9,7 @@ from tests.runtime.test_worker import ONE, QUICK, done, working
 from tests.support.server import wait_until
 from workflow_engine import WorkflowEngine
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.store.base import WorkerStatus
 from workflow_engine.store.database import DatabaseStore, clock, presence
 
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL has a clock of its own")
@@ -69,7 +70,7 @@ def test_processes_on_sqlite_keep_the_workers_time_until_a_jump_has_lasted(machi
     worker = DatabaseStore()
 
     def beat():
-        presence.report("w", worker.now(), worker.now(), 8, 0, [], **worker.clock.reading())
+        presence.report(WorkerStatus("w", worker.now(), worker.now(), 8, 0, []), **worker.clock.reading())
 
     beat()
     machine.jumped = 5 * MINUTE
@@ -86,7 +87,8 @@ def test_processes_on_sqlite_keep_the_workers_time_until_a_jump_has_lasted(machi
 @on_sqlite
 def test_with_no_worker_running_a_new_process_takes_the_machines_time(machine):
     presence.report(
-        "w", machine.true_time(), machine.true_time(), 8, 0, [], **DatabaseStore().clock.reading()
+        WorkerStatus("w", machine.true_time(), machine.true_time(), 8, 0, []),
+        **DatabaseStore().clock.reading(),
     )
     machine.jumped, machine.waited = 5 * MINUTE, MINUTE
     assert machine.error_of(DatabaseStore()) == 5

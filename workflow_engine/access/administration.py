@@ -12,7 +12,6 @@ from workflow_engine.access.roles import Role
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.maintenance import assignments
-from workflow_engine.store.base import AuditEntry
 
 REVIEWED_AT_ONCE = 50
 """After an account changes, the request reviews this many instances' tasks. A worker does the rest."""
@@ -71,9 +70,7 @@ class Administration:
     def record(self, action: str, user: Any, **details: Any) -> None:
         context = WorkflowEngine.durable().context
         subject = str(user.get_username())
-        context.store.audit(
-            AuditEntry(context.now(), self._actor, action, subject, self._reason, details or None)
-        )
+        context.store.audit(context.now(), self._actor, action, subject, self._reason, details or None)
         if action in _AFFECT_TASKS:
             context.store.after_commit(partial(assignments.review, context, REVIEWED_AT_ONCE))
 

@@ -12,7 +12,7 @@ from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store import models
-from workflow_engine.store.base import AuditEntry, MessageState
+from workflow_engine.store.base import MessageState
 from workflow_engine.store.database import identity
 from workflow_engine.store.database.instances import ids_in_chunks
 
@@ -33,9 +33,7 @@ def restored(engine: WorkflowEngine, actor: str | None, reason: str) -> int:
         models.Message.objects.filter(state=MessageState.WAITING).update(fenced=True)
         _close_epoch(context)
         identity.accept(new_epoch=True, restored_at=context.now())
-        context.store.audit(
-            AuditEntry(context.now(), actor, "fence", "database", reason, {"instances": fenced})
-        )
+        context.store.audit(context.now(), actor, "fence", "database", reason, {"instances": fenced})
     context.store.restores.clear_cache()
     return fenced
 
@@ -49,7 +47,7 @@ def moved(engine: WorkflowEngine, actor: str | None, reason: str) -> None:
         if elsewhere := identity.has_changed_cluster():
             _close_epoch(context)
         identity.accept(new_epoch=elsewhere)
-        context.store.audit(AuditEntry(context.now(), actor, "accept_move", "database", reason))
+        context.store.audit(context.now(), actor, "accept_move", "database", reason)
     context.store.restores.clear_cache()
 
 

@@ -29,6 +29,8 @@ ENGINE = ""
 """The handler name of the engine's own jobs: timers, timeouts, leases, continuations."""
 
 T = TypeVar("T")
+Names = Collection[str]
+Details = Mapping[str, Any] | None
 
 
 def has_bulk_jobs(instance: Instance) -> bool:
@@ -90,7 +92,7 @@ class InstanceStore(Protocol):
         """Whether the instance is unchanged since it was read."""
 
     def lock(
-        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], *, wait: bool
+        self, instance_ids: Names, cached: Mapping[str, StoredInstance], *, wait: bool
     ) -> list[StoredInstance]:
         """Lock those that exist. Unless `wait`, leave out those that somebody else has locked.
 
@@ -119,12 +121,7 @@ class InstanceStore(Protocol):
         """Who waits for this event, oldest first, once per instance and key. No `key` means any key."""
 
     def due_jobs(
-        self,
-        handlers: Collection[str],
-        now: datetime,
-        limit: int,
-        skip_instances: Collection[str] = (),
-        skip_definitions: Collection[str] = (),
+        self, handlers: Names, now: datetime, limit: int, skip_instances: Names, skip_processes: Names = ()
     ) -> list[DueJob]:
         """Up to `limit` due jobs from each queue. A handler has two queues: ordinary and bulk."""
 
@@ -229,12 +226,12 @@ class MessageStore(Protocol):
 
     def post(self, notices: Sequence[Notice]) -> None: ...
 
-    def notified_instances(self, limit: int, skip: Collection[str] = ()) -> list[str]: ...
+    def notified_instances(self, limit: int, skip: Names = ()) -> list[str]: ...
 
-    def notices(self, instance_ids: Collection[str], *, take: bool) -> list[Notice]:
+    def notices(self, instance_ids: Names, *, take: bool) -> list[Notice]:
         """The notices for these instances, in order. With `take` they are removed."""
 
-    def pending(self, instance_ids: Collection[str], commands: Collection[str]) -> list[Notice]:
+    def pending(self, instance_ids: Names, commands: Names) -> list[Notice]:
         """The notices of these kinds that have not been taken yet."""
 
     def publish(self, message: Message) -> bool:
@@ -246,12 +243,10 @@ class MessageStore(Protocol):
     def waiting_for(self, instance_id: str) -> list[Message]:
         """The waiting messages that the instance threw, or that have its id as their key."""
 
-    def about(self, keys: Collection[str], names: Collection[str], limit: int) -> list[Message]:
+    def about(self, keys: Names, names: Names, limit: int) -> list[Message]:
         """The newest messages with one of the keys, and the newest missed ones with one of the names."""
 
-    def missed(
-        self, name: str | None, limit: int, keys: Collection[str] = (), parts: Collection[str] = ()
-    ) -> list[Message]:
+    def missed(self, name: str | None, limit: int, keys: Names = (), parts: Names = ()) -> list[Message]:
         """The newest missed messages. `keys` and `parts` select by key, and put the shortest key first."""
 
     def get(self, number: int) -> Message | None: ...
@@ -303,17 +298,6 @@ class RestoreDetector:
     def last(self) -> datetime | None:
         """When the last restore was fenced."""
         return None
-
-
-class AuditEntry(NamedTuple):
-    """An entry in the audit log, for something that concerns no single instance."""
-
-    at: datetime
-    actor: str | None
-    action: str
-    subject: str
-    reason: str = ""
-    details: Mapping[str, Any] | None = None
 
 
 class SharedTransaction(Protocol):
@@ -425,8 +409,10 @@ class Store(ABC):
     def release(self) -> None:
         """Give back this thread's connection."""
 
-    def audit(self, entry: AuditEntry) -> None:
-        """Add to the audit log."""
+    def audit(
+        self, at: datetime, actor: str | None, action: str, subject: str, reason: str, details: Details = None
+    ) -> None:
+        """Add an entry to the audit log, which is for what concerns no single instance."""
 
     def report_worker(self, status: WorkerStatus) -> None:
         """Record that a worker is running."""

@@ -8,7 +8,7 @@ and would take any such index to look for one row among a hundred thousand.
 """
 
 import json
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.db import models
 from django.db.models import Q
@@ -25,23 +25,20 @@ T = TypeVar("T")
 
 
 class Holds(Generic[T]):
-    """A row that holds one of the core's records. The first migration refers to this class by name."""
+    """A row that holds a record of the core's type `T`. The first migration refers to this class by name."""
 
-    kind: ClassVar[type[Any]]
     data: Any
 
     @property
     def record(self) -> T:
-        record: T = _decode(self.kind, self)
-        return record
-
-
-def _decode(kind: type[T], row: Any) -> T:
-    if kind is records.Instance:
-        check_format(row.format, f"Instance '{row.id}'")
-    codec = codec_of(kind)
-    columns = {name: value for name, value in vars(row).items() if name in codec.field_names}
-    return codec.decode(json.loads(row.data) | columns)
+        # Python keeps `Holds[T]`, as the model's class statement has it, in `__orig_bases__`.
+        kind: type[T] = self.__orig_bases__[0].__args__[0]  # type: ignore[attr-defined]
+        row = vars(self)
+        if kind is records.Instance:
+            check_format(row["format"], f"Instance '{row['id']}'")
+        codec = codec_of(kind)
+        columns = {name: value for name, value in row.items() if name in codec.field_names}
+        return codec.decode(json.loads(self.data) | columns)
 
 
 class Published(models.Model):
@@ -86,8 +83,6 @@ class StartSubscription(models.Model):
 
 
 class Instance(Holds[records.Instance], models.Model):
-    kind = records.Instance
-
     serial = models.BigAutoField(primary_key=True)
     id = models.TextField(unique=True)
     uid = models.TextField()
@@ -165,10 +160,15 @@ class History(models.Model):
         return entry(self.number, self.at, self.actor, self.events)
 
 
-class Activity(Holds[records.Activity], models.Model):
-    kind = records.Activity
-
+class RecordRow(models.Model):
     pk = models.CompositePrimaryKey("instance_id", "id")
+    data = models.TextField()
+
+    class Meta:
+        abstract = True
+
+
+class Activity(Holds[records.Activity], RecordRow):
     instance = _instance("activities")
     id = models.IntegerField()
     node_id = models.TextField()
@@ -176,7 +176,6 @@ class Activity(Holds[records.Activity], models.Model):
     role = models.TextField()
     wait = models.TextField(null=True)
     entered_at = models.DateTimeField(null=True)
-    data = models.TextField()
 
     class Meta:
         indexes = [
@@ -185,15 +184,11 @@ class Activity(Holds[records.Activity], models.Model):
         ]
 
 
-class Variable(Holds[records.Variable], models.Model):
-    kind = records.Variable
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Variable(Holds[records.Variable], RecordRow):
     instance = _instance("variables")
     id = models.TextField()
     text = models.TextField(null=True)
     """The value for searching, as `search_text` writes it. Only a short scalar has one."""
-    data = models.TextField()
 
     class Meta:
         indexes = [
@@ -203,20 +198,13 @@ class Variable(Holds[records.Variable], models.Model):
         ]
 
 
-class Item(Holds[records.Item], models.Model):
-    kind = records.Item
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Item(Holds[records.Item], RecordRow):
     instance = _instance("items")
     id = models.TextField()
     owner = models.IntegerField()
-    data = models.TextField()
 
 
-class Subscription(Holds[records.Subscription], models.Model):
-    kind = records.Subscription
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Subscription(Holds[records.Subscription], RecordRow):
     instance = _instance("subscriptions")
     id = models.IntegerField()
     owner = models.IntegerField()
@@ -225,7 +213,6 @@ class Subscription(Holds[records.Subscription], models.Model):
     name = models.TextField()
     key = models.TextField()
     created_at = models.DateTimeField()
-    data = models.TextField()
 
     class Meta:
         indexes = [
@@ -234,8 +221,7 @@ class Subscription(Holds[records.Subscription], models.Model):
         ]
 
 
-class Job(models.Model):
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Job(RecordRow):
     instance = _instance("jobs")
     id = models.IntegerField()
     kind = models.TextField()
@@ -256,10 +242,7 @@ class Job(models.Model):
         ]
 
 
-class Attempt(Holds[records.Attempt], models.Model):
-    kind = records.Attempt
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Attempt(Holds[records.Attempt], RecordRow):
     instance = _instance("attempts")
     id = models.IntegerField()
     node_id = models.TextField()
@@ -271,7 +254,6 @@ class Attempt(Holds[records.Attempt], models.Model):
     abandoned = models.BooleanField()
     started_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
-    data = models.TextField()
 
     class Meta:
         constraints = [
@@ -291,18 +273,13 @@ class Attempt(Holds[records.Attempt], models.Model):
         ]
 
 
-class Latest(Holds[records.LatestAttempt], models.Model):
-    kind = records.LatestAttempt
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Latest(Holds[records.LatestAttempt], RecordRow):
     instance = _instance("latest_attempts")
     id = models.TextField()
     node_id = models.TextField()
-    data = models.TextField()
 
 
-class Incident(models.Model):
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Incident(Holds[records.Incident], RecordRow):
     instance = _instance("incidents")
     id = models.IntegerField()
     kind = models.TextField()
@@ -313,20 +290,12 @@ class Incident(models.Model):
     attempt = models.IntegerField(null=True)
     cause = models.TextField(db_index=True)
     """A key that is the same for incidents with the same cause; see `causes.py`."""
-    data = models.TextField()
 
     class Meta:
         indexes = [models.Index(fields=["activity", "instance"], name="interlock_incident_activity")]
 
-    @property
-    def record(self) -> records.Incident:
-        return _decode(records.Incident, self)
 
-
-class UserTask(Holds[records.UserTask], models.Model):
-    kind = records.UserTask
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class UserTask(Holds[records.UserTask], RecordRow):
     instance = _instance("user_tasks")
     id = models.IntegerField()
     node_id = models.TextField()
@@ -339,7 +308,6 @@ class UserTask(Holds[records.UserTask], models.Model):
     for_everyone = models.BooleanField(null=True)
     has_account = models.BooleanField(db_default=False)
     obstacle = models.TextField(null=True)
-    data = models.TextField()
 
     class Meta:
         indexes = [
@@ -348,17 +316,13 @@ class UserTask(Holds[records.UserTask], models.Model):
         ]
 
 
-class Intent(Holds[records.Intent], models.Model):
-    kind = records.Intent
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Intent(Holds[records.Intent], RecordRow):
     instance = _instance("intents")
     id = models.IntegerField()
     node_id = models.TextField()
     created_at = models.DateTimeField()
     state = models.TextField()
     via = models.TextField()
-    data = models.TextField()
 
     class Meta:
         indexes = [
@@ -367,29 +331,21 @@ class Intent(Holds[records.Intent], models.Model):
         ]
 
 
-class Compensation(Holds[records.Compensation], models.Model):
-    kind = records.Compensation
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Compensation(Holds[records.Compensation], RecordRow):
     instance = _instance("compensations")
     id = models.IntegerField()
     scope = models.IntegerField()
-    data = models.TextField()
 
     class Meta:
         indexes = [models.Index(fields=["scope", "instance"], name="interlock_compensation_scope")]
 
 
-class Call(Holds[records.ChildCall], models.Model):
-    kind = records.ChildCall
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Call(Holds[records.ChildCall], RecordRow):
     instance = _instance("calls")
     id = models.IntegerField()
     lane = models.TextField()
     open = models.BooleanField(default=True)
     watched = models.BooleanField(default=False)
-    data = models.TextField()
 
     class Meta:
         indexes = [
@@ -399,13 +355,9 @@ class Call(Holds[records.ChildCall], models.Model):
         ]
 
 
-class Doubt(Holds[records.Doubt], models.Model):
-    kind = records.Doubt
-
-    pk = models.CompositePrimaryKey("instance_id", "id")
+class Doubt(Holds[records.Doubt], RecordRow):
     instance = _instance("doubts")
     id = models.TextField()
-    data = models.TextField()
 
 
 class Notice(models.Model):

@@ -10,7 +10,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.arguments import is_storable
-from workflow_engine.store.base import AuditEntry, Store, Version, VersionStore
+from workflow_engine.store.base import Store, Version, VersionStore
 
 MAX_PARSED = 500
 """The most definitions that are cached in parsed form."""
@@ -123,9 +123,7 @@ class VersionCatalog(Generic[D, P]):
         version = Version(definition.id, number, digest, definition.name, now, **details)
         self._versions.add(version, definition.source)
         action = "restore" if version.restored else "publish"
-        self._store.audit(
-            AuditEntry(now, version.author, action, definition.id, version.note, {"version": number})
-        )
+        self._store.audit(now, version.author, action, definition.id, version.note, {"version": number})
         self._remember(definition, digest)
         return version
 

@@ -20,7 +20,7 @@ from workflow_engine.runtime.instance import InstanceHandle
 from workflow_engine.runtime.maintenance import batch_actions, search
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.runtime.transactions import limits
-from workflow_engine.store.base import AuditEntry, TransactionLost
+from workflow_engine.store.base import TransactionLost
 from workflow_engine.store.models import Batch, BatchItem
 
 logger = logging.getLogger("interlock.worker")
@@ -120,9 +120,7 @@ class Batches:
             details = {"action": action, "instances": batch.total}
             if action == "migrate":
                 details |= {"version": values["version"], "dry_run": bool(values.get("dry_run"))}
-            context.store.audit(
-                AuditEntry(batch.created_at, batch.actor, "batch", str(batch.pk), why, details)
-            )
+            context.store.audit(batch.created_at, batch.actor, "batch", str(batch.pk), why, details)
         return BatchView.of(batch)
 
     def get(self, batch_id: int) -> BatchView:
@@ -142,9 +140,7 @@ class Batches:
             ):
                 raise WorkflowError(f"Cannot cancel batch {batch.pk}: it is {_row(batch_id).state}.")
             batch.items.filter(state="pending").update(state="cancelled")
-            context.store.audit(
-                AuditEntry(context.now(), checked.actor(actor), "cancel_batch", str(batch.pk), why)
-            )
+            context.store.audit(context.now(), checked.actor(actor), "cancel_batch", str(batch.pk), why)
         return self.get(batch_id)
 
     def work(self) -> bool:

@@ -12,7 +12,7 @@ from workflow_engine.core.state.records import UNDELIVERED, Outcome
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import EngineContext, durable_context
 from workflow_engine.store import models
-from workflow_engine.store.base import AuditEntry, MessageState
+from workflow_engine.store.base import MessageState
 from workflow_engine.store.database.instances import ids_in_chunks
 
 STEP = 200
@@ -56,7 +56,7 @@ def remove(
     models.AuditEntry.objects.filter(action="message", at__lt=cutoff).delete()  # programs send many
     if total:
         details = {"instances": total, "ended_before": cutoff.isoformat()}
-        context.store.audit(AuditEntry(context.now(), actor, "purge", "", reason, details))
+        context.store.audit(context.now(), actor, "purge", "", reason, details)
 
 
 def _roots(cutoff: datetime) -> Iterator[list[str]]:

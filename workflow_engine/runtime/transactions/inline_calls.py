@@ -36,8 +36,7 @@ def default_timeout(handler: str) -> str | None:
 def call_within(
     timeout: str, handler: str, function: Callable[[], Report], shared: SharedTransaction | None
 ) -> Report:
-    """Call the function or raise `TimedOut`. Without a transaction to share, that is only known
-    afterwards."""
+    """Call the function, or raise `TimedOut`. With no transaction to share, it is first waited for."""
     deadline = monotonic() + parse_duration(timeout).total_seconds()
     if shared is None:
         report = function()

@@ -25,7 +25,7 @@ from workflow_engine.runtime.handlers import Handler, Task, report_of
 from workflow_engine.runtime.transactions import family, inline_calls
 from workflow_engine.runtime.transactions.host import EngineHost
 from workflow_engine.store.base import (
-    AuditEntry,
+    Details,
     HistoryEntry,
     Message,
     StartSubscription,
@@ -103,8 +103,7 @@ class UnitOfWork:
             self.store.restores.record_commit()
 
     def lock(self, instance_ids: Collection[str], *, wait: bool = True) -> None:
-        """Lock the instances and add them to `runs`. Unless `wait`, leave out those that others have
-        locked."""
+        """Lock the instances and add them to `runs`. Unless `wait`, skip those that are locked already."""
         if not self._restoring:
             self.store.restores.require_none_pending()
         for outer in _stack.open[:-1]:
@@ -155,9 +154,8 @@ class UnitOfWork:
         if run:
             run.begin(self.host, self.now)
         else:
-            run = Run(
-                instance, stored, self.context.catalog.definition_of(instance).graph, self.host, self.now
-            )
+            graph = self.context.catalog.definition_of(instance).graph
+            run = Run(instance, stored, graph, self.host, self.now)
         self.runs[instance.id] = run
         run.actor = self.actor
         self._stored[instance.id] = stored, before
@@ -250,8 +248,8 @@ class UnitOfWork:
 
         return inline_calls.call_within(timeout, handler.name, call, self.store.share_transaction())
 
-    def audit(self, action: str, subject: str, reason: str, details: Mapping[str, Any] | None = None) -> None:
-        self.store.audit(AuditEntry(self.now, self.actor, action, subject, reason, details))
+    def audit(self, action: str, subject: str, reason: str, details: Details = None) -> None:
+        self.store.audit(self.now, self.actor, action, subject, reason, details)
 
     def publish(self, message: Message) -> bool:
         self._note_due_work()

@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError, transaction
 
 from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
-from workflow_engine.store.base import AuditEntry, Pause, Store, TransactionLost, WorkerStatus
+from workflow_engine.store.base import Details, Pause, Store, TransactionLost, WorkerStatus
 from workflow_engine.store.database import connections, locks, presence, sql
 from workflow_engine.store.database.clock import MachineClock, ServerClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
@@ -55,8 +55,12 @@ class DatabaseStore(Store):
     def seconds_since_jump(self) -> float:
         return self.clock.seconds_since_jump()
 
-    def audit(self, entry: AuditEntry) -> None:
-        models.AuditEntry.objects.create(**entry._asdict())
+    def audit(
+        self, at: datetime, actor: str | None, action: str, subject: str, reason: str, details: Details = None
+    ) -> None:
+        models.AuditEntry.objects.create(
+            at=at, actor=actor, action=action, subject=subject, reason=reason, details=details
+        )
 
     def transaction(self) -> AbstractContextManager[object]:
         return (
@@ -103,7 +107,7 @@ class DatabaseStore(Store):
         return isinstance(error, TransactionLost) or sql.error_code(error) == SILENT_TOO_LONG
 
     def report_worker(self, status: WorkerStatus) -> None:
-        presence.report(*status, **self.clock.reading())
+        presence.report(status, **self.clock.reading())
 
     def withdraw_worker(self, name: str) -> None:
         presence.withdraw(name)

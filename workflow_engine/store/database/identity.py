@@ -208,8 +208,7 @@ def _query_if_allowed(text: str) -> tuple[str, ...]:
 
 
 class _Marker:
-    """A file with the id of the last history row, and the time of the first migration to name the
-    database."""
+    """A file with the id of the last history row, and the time of the database's first migration."""
 
     def __init__(self) -> None:
         self._path = Path(f"{sql.database().settings_dict['NAME']}.marker")

@@ -1,6 +1,6 @@
 """Locks, reads and writes instances, many at a time."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from random import SystemRandom
@@ -13,7 +13,7 @@ from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
-from workflow_engine.store.base import DueJob, HistoryEntry, StoredInstance, Subscriber, Write
+from workflow_engine.store.base import DueJob, HistoryEntry, Names, StoredInstance, Subscriber, Write
 from workflow_engine.store.codec import FORMAT, check_format
 from workflow_engine.store.database import locks, sizes, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
@@ -125,7 +125,7 @@ class DatabaseInstances:
         ]
 
     def lock(
-        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], *, wait: bool
+        self, instance_ids: Names, cached: Mapping[str, StoredInstance], *, wait: bool
     ) -> list[StoredInstance]:
         if not sql.is_postgres():
             return self._read_all(instance_ids, cached, "")  # the transaction itself is the lock
@@ -140,7 +140,7 @@ class DatabaseInstances:
         return found
 
     def _read_all(
-        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], locking: str
+        self, instance_ids: Names, cached: Mapping[str, StoredInstance], locking: str
     ) -> list[StoredInstance]:
         which = "id IN ({}) ORDER BY serial" + locking
         current: list[StoredInstance] = []
@@ -248,12 +248,7 @@ class DatabaseInstances:
         return [Subscriber(instance_id, found, sql.aware(at)) for instance_id, found, at in rows]
 
     def due_jobs(
-        self,
-        handlers: Collection[str],
-        now: datetime,
-        limit: int,
-        skip_instances: Collection[str] = (),
-        skip_definitions: Collection[str] = (),
+        self, handlers: Names, now: datetime, limit: int, skip_instances: Names, skip_processes: Names = ()
     ) -> list[DueJob]:
         if not handlers:
             return []
@@ -271,14 +266,14 @@ class DatabaseInstances:
             "JOIN interlock_instance i ON i.serial=j.instance_id "
             "WHERE j.handler=%s AND j.bulk=%s AND NOT j.parked AND j.due<=%s"
             + (f" AND i.id NOT IN ({sql.marks(skip_instances)})" if skip_instances else "")
-            + (f" AND i.definition_id NOT IN ({sql.marks(skip_definitions)})" if skip_definitions else "")
+            + (f" AND i.definition_id NOT IN ({sql.marks(skip_processes)})" if skip_processes else "")
             + " ORDER BY j.due,j.instance_id,j.id LIMIT %s"
         )
         return [
             DueJob(sql.aware(due), serial, number, instance_id, JobKind(kind), handler, bool(bulk))
             for handler, bulk in queues
             for due, serial, number, instance_id, kind in sql.query_queue(
-                text, [handler, bulk, moment, *skip_instances, *skip_definitions, limit]
+                text, [handler, bulk, moment, *skip_instances, *skip_processes, limit]
             )
         ]
 

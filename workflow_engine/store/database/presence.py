@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db import DatabaseError
 from django.db.models import QuerySet
 
+from workflow_engine.store.base import WorkerStatus
 from workflow_engine.store.models import Worker
 
 MAX_SILENCE = timedelta(seconds=20)
@@ -13,19 +14,9 @@ MAX_SILENCE = timedelta(seconds=20)
 FORGET_AFTER = timedelta(hours=1)
 
 
-def report(
-    name: str,
-    started_at: datetime,
-    now: datetime,
-    threads: int,
-    busy: int,
-    handlers: list[str],
-    /,
-    **clock: float,
-) -> None:
-    facts = {"started_at": started_at, "seen_at": now, "threads": threads, "busy": busy, "handlers": handlers}
-    if Worker.objects.update_or_create(name=name, defaults=facts | clock)[1]:
-        Worker.objects.filter(seen_at__lt=now - FORGET_AFTER).delete()
+def report(status: WorkerStatus, **clock: float) -> None:
+    if Worker.objects.update_or_create(name=status.name, defaults=status._asdict() | clock)[1]:
+        Worker.objects.filter(seen_at__lt=status.seen_at - FORGET_AFTER).delete()
 
 
 def withdraw(name: str) -> None:

@@ -15,8 +15,7 @@ from workflow_engine.store.database import sql
 
 
 def named(hook: Callable[[], object]) -> Callable[[], object]:
-    """Give the hook a name. Django logs a hook's failure by name, and raises for a partial, which has
-    none."""
+    """Give the hook a name, which Django needs to log its failure. A partial has none."""
     return lambda: hook()
 
 

@@ -3,7 +3,7 @@
 import pickle
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from heapq import heappop, heappush
 from operator import itemgetter
@@ -14,7 +14,8 @@ from workflow_engine.core.state.records import Instance, Job, Subscription
 from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
-from workflow_engine.store.base import DueJob, HistoryEntry, StoredInstance, Subscriber, Write, has_bulk_jobs
+from workflow_engine.store import base
+from workflow_engine.store.base import DueJob, HistoryEntry, Names, StoredInstance, Subscriber, Write
 from workflow_engine.store.memory.journal import Journal
 from workflow_engine.store.parts import Part
 
@@ -126,7 +127,7 @@ class MemoryInstances:
             return cast(_Stored, stored).read_from is cast(_Stored, stored).entry.instance
 
     def lock(
-        self, instance_ids: Collection[str], cached: Mapping[str, StoredInstance], *, wait: bool
+        self, instance_ids: Names, cached: Mapping[str, StoredInstance], *, wait: bool
     ) -> list[StoredInstance]:
         return [
             old
@@ -185,7 +186,7 @@ class MemoryInstances:
         return replaced
 
     def _queue(self, entry: _Entry, jobs: dict[Any, Row | None]) -> None:
-        bulk = has_bulk_jobs(entry.instance)
+        bulk = base.has_bulk_jobs(entry.instance)
         for key, job in jobs.items():
             if job and not job["parked"]:
                 due = DueJob(
@@ -249,12 +250,7 @@ class MemoryInstances:
         return list(oldest.values())[:limit]
 
     def due_jobs(
-        self,
-        handlers: Collection[str],
-        now: datetime,
-        limit: int,
-        skip_instances: Collection[str] = (),
-        skip_definitions: Collection[str] = (),
+        self, handlers: Names, now: datetime, limit: int, skip_instances: Names, skip_processes: Names = ()
     ) -> list[DueJob]:
         due: list[DueJob] = []
         with self._journal.lock:
@@ -267,10 +263,7 @@ class MemoryInstances:
                     if self._is_live(job := heappop(heap)) and job not in live:
                         live[job] = None
                         instance = self._entries[job.instance_id].instance
-                        if (
-                            instance.id not in skip_instances
-                            and instance.definition_id not in skip_definitions
-                        ):
+                        if instance.id not in skip_instances and instance.definition_id not in skip_processes:
                             due.append(job)
                 for job in live:
                     heappush(heap, job)

@@ -33,7 +33,7 @@ def end(
     instance.state, instance.reason, instance.ended_at = state, reason, run.now
     instance.completed_bodies = {}
     doubts.forget_all_but_own_calls(run)
-    run.emit(event_types.ENDINGS[state], **({"reason": reason} if reason else {}))
+    run.emit(event_types.ENDINGS[state], **event_types.with_reason(reason))
     notify_caller(run, error, hops)
 
 

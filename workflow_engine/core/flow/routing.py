@@ -29,9 +29,8 @@ def _choose(run: Run, activity: Activity, *, exclusive: bool) -> list[Edge]:
         if edge.condition:
             context = Context(run, activity)
             value = context.truth(edge.condition)
-            checks.append(
-                {"edge": edge.id, "condition": edge.condition, "value": value, "read": context.seen}
-            )
+            read = context.seen
+            checks.append({"edge": edge.id, "condition": edge.condition, "value": value, "read": read})
             if not value:
                 continue
         chosen.append(edge)

@@ -1,10 +1,12 @@
 """Subscriptions to messages, signals, timers and conditions. They end with the token that owns them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from workflow_engine.core.flow.element import element_of
+from workflow_engine.core.state.event_types import EventName
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.records import Activity, IncidentKind, JobKind, Role, Subscription, Wait
 from workflow_engine.core.state.run import Run, Stuck
@@ -87,6 +89,10 @@ def _prepare(
         raise Stuck(IncidentKind.EXPRESSION, f"The timer of {node.title} cannot be set: {error}") from error
 
 
+def emit(run: Run, event_type: EventName, subscription: Subscription, data: Mapping[str, Any]) -> None:
+    run.events.append((event_type, subscription.node_id, subscription.owner or None, data))
+
+
 def schedule_of(subscription: Subscription) -> Schedule:
     return Schedule(Timer(**(subscription.timer or {})))
 
@@ -122,9 +128,8 @@ def listen_while_suspended(run: Run) -> None:
                 with suppress(Stuck):  # its variables are not there yet
                     names.add(Context(run, root).text(event.name, "a signal name"))
     for name in sorted(names):
-        run.subscriptions.add(
-            Subscription(run.next_id(), root.id, root.node_id, EventType.SIGNAL, run.now, name=name)
-        )
+        listening = Subscription(run.next_id(), root.id, root.node_id, EventType.SIGNAL, run.now, name=name)
+        run.subscriptions.add(listening)
         root.subscribed = True
 
 

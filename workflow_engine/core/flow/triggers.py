@@ -66,9 +66,7 @@ def deliver_message(run: Run, root: Activity, message: Mapping[str, Any]) -> Non
     for subscription in run.subscriptions.find("key", key):
         if subscription.type is EventType.MESSAGE and subscription.name == name:
             data = {"name": name, "key": key, "message_id": message.get("id"), "by": message.get("by")}
-            run.events.append(
-                (event_types.MESSAGE_RECEIVED, subscription.node_id, subscription.owner or None, data)
-            )
+            subscriptions.emit(run, event_types.MESSAGE_RECEIVED, subscription, data)
             _fire(run, subscription, message["variables"], message["hops"])
             return
     requeue_message(run, message)
@@ -78,17 +76,8 @@ def requeue_message(run: Run, message: Mapping[str, Any]) -> None:
     """Put a message back in the queue, because its subscription ended before it could be delivered."""
     expires_at = datetime.fromisoformat(message["expires_at"])
     origin = outbox.Origin(fenced=run.instance.fenced)
-    run.outbox.append(
-        outbox.Message(
-            message["name"],
-            message["key"],
-            message["variables"],
-            message["hops"],
-            expires_at,
-            origin,
-            message.get("by"),
-        )
-    )
+    name, key, variables, hops = (message[field] for field in ("name", "key", "variables", "hops"))
+    run.outbox.append(outbox.Message(name, key, variables, hops, expires_at, origin, message.get("by")))
 
 
 @step("deliver_signal")
@@ -99,16 +88,14 @@ def deliver_signal(
     for subscription in run.subscriptions.find("name", name):
         # An earlier catch of the same signal may have cancelled this one's owner.
         if subscription.type is EventType.SIGNAL and run.subscriptions.get(subscription.id):
-            run.events.append(
-                (event_types.SIGNAL_RECEIVED, subscription.node_id, subscription.owner or None, data)
-            )
+            subscriptions.emit(run, event_types.SIGNAL_RECEIVED, subscription, data)
             _fire(run, subscription, variables, hops)
 
 
 @step("fire_timer")
 def fire_timer(run: Run, root: Activity, subscription_id: int, waited: bool) -> None:
     if subscription := run.subscriptions.get(subscription_id):
-        run.events.append((event_types.TIMER_FIRED, subscription.node_id, subscription.owner or None, {}))
+        subscriptions.emit(run, event_types.TIMER_FIRED, subscription, {})
         _fire(run, subscription, {}, 0 if waited else run.activities[subscription.owner].hops + 1)
 
 

@@ -82,13 +82,9 @@ def retryable(run: Run, token: Activity) -> list[Incident]:
 
 def would_repeat(run: Run, token: Activity | None) -> bool:
     """Whether the token waits for an operator to say if an effect that has happened is wanted again."""
-    is_blocked = token is not None and token.wait is Wait.BLOCKED
-    return bool(
-        token
-        and is_blocked
-        and repeats.repeated_effects(run, token)
-        and not preconditions.unsettled_blockers(run, token)
-    )
+    if token is None or token.wait is not Wait.BLOCKED:
+        return False
+    return bool(repeats.repeated_effects(run, token)) and not preconditions.unsettled_blockers(run, token)
 
 
 def offers(run: Run, position: Position) -> list[Offer]:
@@ -160,19 +156,13 @@ def _may_rerun(run: Run, position: Position) -> bool:
         return False  # there is no item to run it for
     if position.node_id in run.graph.compensation_handlers:
         return False  # it runs once per completion
-    if (
-        _is_verifier(run, position)
-        or attempt.outcome is Outcome.RUNNING
-        or preconditions.unsettled_blockers(run, attempt)
-    ):
+    is_running = attempt.outcome is Outcome.RUNNING
+    if _is_verifier(run, position) or is_running or preconditions.unsettled_blockers(run, attempt):
         return False
-    disputed = any(
-        incidents.held_by(run, verifier, IncidentKind.DISCREPANCY)
-        for verifier in continuation.verifiers_of(run, attempt)
-    )
-    return (disputed or freshness.invalid_reason(run, attempt) is not None) and not tokens_for_same_item(
-        run, attempt
-    )
+    verifiers = continuation.verifiers_of(run, attempt)
+    disputed = any(incidents.held_by(run, verifier, IncidentKind.DISCREPANCY) for verifier in verifiers)
+    is_invalid = disputed or freshness.invalid_reason(run, attempt) is not None
+    return is_invalid and not tokens_for_same_item(run, attempt)
 
 
 def _may_waive(run: Run, position: Position) -> bool:
@@ -255,12 +245,8 @@ def _helpful(run: Run, position: Position, asked: set[int | None]) -> list[Offer
     blocker = freshness.invalid_reason(run, attempt)
     if blocker is None and not attempt.unsettled:
         return []
-    if (
-        blocker
-        and blocker.kind is BlockerKind.STALE
-        and not attempt.unsettled
-        and not blocking.may_have_effect(run, attempt)
-    ):
+    is_stale = blocker is not None and blocker.kind is BlockerKind.STALE
+    if is_stale and not attempt.unsettled and not blocking.may_have_effect(run, attempt):
         # The engine runs it again when a token needs it, so there is nothing to waive.
         return [offer for offer in offers(run, position) if offer.name == "rerun"]
     return [offer for offer in offers(run, position) if offer.name != "verify"]

@@ -93,7 +93,7 @@ def resume(run: Run, reason: str | None = None) -> None:
 
 
 def _pass_on(run: Run, command: str, event_type: event_types.EventName, reason: str | None) -> None:
-    run.emit(event_type, **({"reason": reason} if reason else {}))
+    run.emit(event_type, **event_types.with_reason(reason))
     tell_called_instances(run, command)
 
 
@@ -148,10 +148,8 @@ def _noting_previous(run: Run, scope: Activity | None, names: Iterable[str]) -> 
     first = len(run.events)
     yield
     for at, (kind, node_id, activity, data) in enumerate(run.events[first:], first):
-        if (
-            kind == event_types.VARIABLE_SET
-            and before.get(data["name"], variables.UNSET) is not variables.UNSET
-        ):
+        is_write = kind == event_types.VARIABLE_SET
+        if is_write and before.get(data["name"], variables.UNSET) is not variables.UNSET:
             run.events[at] = kind, node_id, activity, {**data, "previous": before[data["name"]]}
 
 
@@ -173,9 +171,8 @@ def open_task(run: Run, target: str | int) -> Activity:
     instance = run.instance
     if instance.state is not ProcessState.RUNNING:
         raise WorkflowError(f"Cannot complete a task of instance '{instance.id}': it is {instance.state}.")
-    found = (
-        run.activities.find("node_id", target) if isinstance(target, str) else [run.activities.get(target)]
-    )
+    activities = run.activities
+    found = activities.find("node_id", target) if isinstance(target, str) else [activities.get(target)]
     for token in filter(None, found):
         if token.wait is Wait.PERSON or (
             token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK

@@ -62,11 +62,8 @@ def _obstacles(run: Run, new: Graph, mapping: NodeMap) -> Iterator[str]:
     for token in run.activities.all():
         title, target = run.title(token.node_id), new.nodes.get(mapping.get(token.node_id) or "")
         attempt = run.attempts.get(token.attempt)
-        halfway = [
-            *(token.fired_gateways or ()),
-            *(token.partial_triggers or ()),
-            (token.trigger or {}).get("node"),
-        ]
+        trigger = (token.trigger or {}).get("node")
+        halfway = [*(token.fired_gateways or ()), *(token.partial_triggers or ()), trigger]
         if any(name and mapping.get(name) != name for name in halfway):
             yield f"{title} has had some of the events or tokens that it waits for, so their ids must stay."
         if target and token.wait is Wait.JOIN and _flow(old, new, mapping, token.via) is None:
@@ -100,9 +97,8 @@ def _flow(old: Graph, new: Graph, mapping: NodeMap, edge_id: str | None) -> str 
     if edge is None:
         return None
     incoming = new.incoming[mapping.get(edge.target) or ""]
-    found = [e.id for e in incoming if e.id == edge.id] + [
-        e.id for e in incoming if e.source == mapping.get(edge.source)
-    ]
+    found = [e.id for e in incoming if e.id == edge.id]
+    found += [e.id for e in incoming if e.source == mapping.get(edge.source)]
     return found[0] if found else None
 
 
@@ -124,9 +120,8 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
         if doubt.process == run.instance.definition_id:
             doubt.stage = names.get(doubt.stage, doubt.stage)
     defaults = initial_values(new.process.variables)
-    variables.write(
-        run, None, {name: value for name, value in defaults.items() if not run.variables.get(name)}
-    )
+    missing = {name: value for name, value in defaults.items() if not run.variables.get(name)}
+    variables.write(run, None, missing)
     earlier = {target: old.nodes[name] for name, target in names.items() if name}
     _carry_evidence(run, earlier, version)
     for token in run.activities.all():
@@ -187,13 +182,10 @@ def _carry_evidence(run: Run, earlier: Mapping[str, Node], version: int) -> None
             attempt.revoked = attempt.revoked or f"its rule or inputs changed in version {version}"
             run.emit(event_types.ATTEMPT_REVOKED, attempt, reason=attempt.revoked)
     for token in run.activities.all():
-        if (
-            token.attempt
-            and token.node_id in run.graph.evidence_stages
-            and not run.latest.get(iteration_key_of(run, token))
-        ):
+        key, is_evidence = iteration_key_of(run, token), token.node_id in run.graph.evidence_stages
+        if token.attempt and is_evidence and not run.latest.get(key):
             run.attempts[token.attempt].scopes = place_of(run, token).scopes
-            run.latest.add(LatestAttempt(iteration_key_of(run, token), token.node_id, token.attempt))
+            run.latest.add(LatestAttempt(key, token.node_id, token.attempt))
 
 
 def _rule(node: Node) -> tuple[Any, ...]:

@@ -19,7 +19,7 @@ def check_release(run: Run) -> None:
 def release(run: Run, reason: str | None) -> None:
     """Record an operator's statement that the withheld calls were not made, and make them."""
     run.instance.fenced = False
-    run.emit(event_types.INSTANCE_RELEASED, **({"reason": reason} if reason else {}))
+    run.emit(event_types.INSTANCE_RELEASED, **event_types.with_reason(reason))
     for attempt in fence.withheld(run):
         resolutions.check_settle(run, attempt, Outcome.FAILED, None, False)
         resolutions.settle(run, attempt, Outcome.FAILED, "Released after a restore", None, False)

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import partial
 
 from workflow_engine.core.evidence import doubts, freshness, preconditions
-from workflow_engine.core.flow import joins, tokens, triggers
+from workflow_engine.core.flow import joins, subscriptions, tokens, triggers
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import (
     ROOT,
@@ -47,7 +47,7 @@ def move_timer(run: Run, timer: Subscription, due: datetime, reason: str | None)
 
 def _note_timer(run: Run, timer: Subscription, before: datetime, after: datetime, reason: str | None) -> None:
     data = {"before": before.isoformat(), "after": after.isoformat(), "reason": reason}
-    run.events.append((event_types.TIMER_MOVED, timer.node_id, timer.owner or None, data))
+    subscriptions.emit(run, event_types.TIMER_MOVED, timer, data)
 
 
 def check_cancel(run: Run, token: Activity) -> None:
@@ -85,13 +85,8 @@ def move_token(run: Run, token: Activity, node: Node, reason: str | None) -> Non
     left, scope = run.parent(token), _scope_for(run, node, run.parent(token))
     tokens.cancel(run, token)
     _check_evidence(run, node, scope)  # again, for a doubt that the cancellation has raised unforeseen
-    run.emit(
-        event_types.TOKEN_MOVED,
-        _put(run, node, scope, token.node_id),
-        before=token.node_id,
-        after=node.id,
-        reason=reason,
-    )
+    moved = _put(run, node, scope, token.node_id)
+    run.emit(event_types.TOKEN_MOVED, moved, before=token.node_id, after=node.id, reason=reason)
     around = {activity.id for activity in run.lineage(scope)}
     while left.id not in around and not left.live_children:
         token, left = left, run.parent(left)
@@ -123,11 +118,8 @@ def _scope_for(run: Run, node: Node, near: Activity | None) -> Activity:
     if container == TOP:
         return run.root
     for candidates in (run.lineage(near), run.activities.find("node_id", container)):
-        scopes = [
-            a
-            for a in candidates
-            if a.node_id == container and a.role not in (Role.BODY, Role.UNDO) and not a.done
-        ]
+        live = [scope for scope in candidates if scope.node_id == container and not scope.done]
+        scopes = [scope for scope in live if scope.role not in (Role.BODY, Role.UNDO)]
         if len(scopes) == 1:
             return scopes[0]
     if scopes:
@@ -166,9 +158,8 @@ def _check_evidence(run: Run, node: Node, scope: Activity) -> None:
 
     refuse = partial(_refuse_if_behind, run, node, scope)
     for attempt in (*run.unsettled(), *refused):
-        refuse(
-            attempt, freshness.doubt_about(run, attempt).text, bars=attempt.unsettled, waived=attempt.waived
-        )
+        text = freshness.doubt_about(run, attempt).text
+        refuse(attempt, text, forbids_rerun=attempt.unsettled, waived=attempt.waived)
     for call, doubt in doubts.of_calls(run):
         refuse(call, doubt.text, waived=doubt.waived)
     for call in run.open_calls():
@@ -183,9 +174,8 @@ def _check_calls_in_flight(run: Run, token: Activity, node: Node, scope: Activit
     leased = (run.attempts[job.target] for job in run.jobs.find("kind", JobKind.LEASE))
     for attempt in filter(None, (run.attempts.get(token.attempt), *leased)):
         if attempt.may_be_acting and token in run.lineage(run.activities.get(attempt.activity)):
-            _refuse_if_behind(
-                run, node, scope, attempt, f"the outcome of {freshness.name(run, attempt)} is unknown"
-            )
+            text = f"the outcome of {freshness.name(run, attempt)} is unknown"
+            _refuse_if_behind(run, node, scope, attempt, text)
     for call in run.open_calls():
         if token in run.lineage(run.activities.get(call.activity)):
             for name in run.host.effects_under_way(call.child_id):
@@ -199,11 +189,11 @@ def _refuse_if_behind(
     at: Attempt | ChildCall,
     text: str,
     *,
-    bars: bool = True,
+    forbids_rerun: bool = True,
     waived: bool = False,
 ) -> None:
     """Refuse a token at the node if the doubt `at` is about that node, or about one before it."""
-    again = at.node_id == node.id and bars
+    again = at.node_id == node.id and forbids_rerun
     if _is_same_item(at, scope) and (again or (not waived and _follows(run.graph, node.id, at.node_id))):
         remedy = "Settle it first." if again else "Settle, correct or waive that stage first."
         raise WorkflowError(f"Cannot put a token at {node.title}: {text}. {remedy}")

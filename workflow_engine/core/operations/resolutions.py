@@ -86,12 +86,8 @@ def _allowing(run: Run, operation: str, node_id: str, candidates: list[Position]
 
 
 def _refusal(run: Run, operation: str, node_id: str, candidates: list[Position]) -> WorkflowError:
-    doubts = [
-        blocker
-        for p in candidates
-        if (at := p.token or p.attempt)
-        for blocker in preconditions.unsettled_blockers(run, at)
-    ]
+    places = filter(None, (position.token or position.attempt for position in candidates))
+    doubts = [blocker for at in places for blocker in preconditions.unsettled_blockers(run, at)]
     node = run.graph.nodes.get(node_id)
     if run.instance.state.ended:
         cause = f"the instance is {run.instance.state}"
@@ -108,13 +104,8 @@ def _refusal(run: Run, operation: str, node_id: str, candidates: list[Position])
         for offer in actions.at_stage(run, node_id)
     }
     title = run.title(node_id) if node_id else "the instance"
-    return WorkflowError(
-        f"Cannot {operation} {title}: {cause}. Allowed now: {', '.join(allowed) or 'nothing'}."
-    )
-
-
-def _why(reason: str | None) -> dict[str, str]:
-    return {"reason": reason} if reason else {}
+    listed = ", ".join(allowed) or "nothing"
+    return WorkflowError(f"Cannot {operation} {title}: {cause}. Allowed now: {listed}.")
 
 
 def to_retry(run: Run, target: Target) -> list[Incident]:
@@ -128,7 +119,9 @@ def to_retry(run: Run, target: Target) -> list[Incident]:
 
 def retry(run: Run, target: Target, reason: str | None = None) -> None:
     for incident in to_retry(run, target):
-        run.emit(event_types.STAGE_RETRIED, run.activities[incident.activity], **_why(reason))
+        run.emit(
+            event_types.STAGE_RETRIED, run.activities[incident.activity], **event_types.with_reason(reason)
+        )
         attempt = run.attempts.get(incident.attempt)
         if attempt and attempt.discrepancy and attempt.effect is Effect.NONE:
             _replace_inputs(run, attempt)  # a check is retried for what has been corrected
@@ -167,7 +160,7 @@ def _verify_attempt(run: Run, attempt: Attempt, reason: str | None) -> None:
     if not waiting:
         token = blocking.token_in_place(run, attempt, run.graph.verifier[attempt.node_id].id)
         token.subject = attempt.id
-        run.emit(event_types.STAGE_RETRIED, token, **_why(reason))
+        run.emit(event_types.STAGE_RETRIED, token, **event_types.with_reason(reason))
         run.receive(tokens.arrive, token)
 
 
@@ -178,7 +171,7 @@ def to_rerun(run: Run, target: Target) -> list[Position]:
 def rerun(run: Run, target: Target, reason: str | None = None) -> None:
     for position in to_rerun(run, target):
         if token := position.token:
-            run.emit(event_types.STAGE_RERUN, token, **_why(reason))
+            run.emit(event_types.STAGE_RERUN, token, **event_types.with_reason(reason))
             doubt_notices.allow_repeat(run, token)
             blocking.unblock(run, token)
             run.receive(tokens.begin, token)
@@ -187,7 +180,7 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
         attempt = position.attempt
         _replace_inputs(run, attempt)
         outcomes.close_incidents(run, attempt)
-        run.emit(event_types.STAGE_RERUN, attempt, **_why(reason))
+        run.emit(event_types.STAGE_RERUN, attempt, **event_types.with_reason(reason))
         if token := continuation.return_from_verifier(run, attempt):
             token.attempt = None
             run.receive(continuation.restart, token)
@@ -229,4 +222,4 @@ def acknowledge(run: Run, number: int, reason: str | None = None) -> None:
         )
     if intent.state in UNDELIVERED:
         intent.state = IntentState.ACKNOWLEDGED
-        run.emit(event_types.INTENT_ACKNOWLEDGED, run.attempts[number], **_why(reason))
+        run.emit(event_types.INTENT_ACKNOWLEDGED, run.attempts[number], **event_types.with_reason(reason))

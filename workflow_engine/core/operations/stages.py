@@ -77,9 +77,8 @@ def status_of(run: Run, node_id: str, last: Attempt | None) -> StageStatus:
         result.state = StageState.READY  # it goes on when tokens next move
     if result.state is StageState.PENDING and not result.waived and not run.instance.state.ended:
         for stage in run.graph.nodes[node_id].requires:
-            result.blockers += [
-                blocker for blocker in lookup.evidence_from(run, stage, None)[1] if blocker.is_obstacle
-            ]
+            blockers = lookup.evidence_from(run, stage, None)[1]
+            result.blockers += [blocker for blocker in blockers if blocker.is_obstacle]
         result.blockers += doubts.by_follower(run).get(node_id, ())
         if result.blockers:
             result.state = StageState.BLOCKED

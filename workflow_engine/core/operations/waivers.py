@@ -38,11 +38,8 @@ def grant(run: Run, position: Position, reason: str) -> None:
 
 def _to_waive(run: Run, position: Position) -> list[Attempt]:
     token, attempt = position.token, position.attempt
-    if (
-        token
-        and token.wait in (Wait.WORKER, Wait.RESULT, Wait.PERSON)
-        and not (attempt and attempt.unsettled)
-    ):
+    is_unsettled = attempt is not None and attempt.unsettled
+    if token and token.wait in (Wait.WORKER, Wait.RESULT, Wait.PERSON) and not is_unsettled:
         withdraw(run, token, "It was waived")
         run.jobs.discard(token.job)
         token.job = attempt = None
@@ -61,14 +58,10 @@ def _blank(run: Run, node_id: str, blocked_token: Activity) -> Attempt:
     """Make an attempt that never ran, for a stage that has no attempt to store the waiver on."""
     node, place = run.graph.nodes[node_id], place_of(run, blocked_token)
     own = blocked_token.node_id == node_id
-    blank = Attempt(
-        0, node_id, blocked_token.id if own else 0, run.now, outcome=Outcome.CANCELLED, reported=True
-    )
-    blank.scopes, blank.path, blank.context = (
-        place.scopes,
-        place.path,
-        variables.local_values(run, blocked_token),
-    )
+    token_id = blocked_token.id if own else 0
+    blank = Attempt(0, node_id, token_id, run.now, outcome=Outcome.CANCELLED, reported=True)
+    blank.scopes, blank.path = place.scopes, place.path
+    blank.context = variables.local_values(run, blocked_token)
     blank.ended_at, blank.error = run.now, "It was waived without a run"
     newest = lookup.to_verify(run, blank, place)
     blank.subject = (blocked_token.subject if own else None) or (newest.id if newest else None)

@@ -142,3 +142,8 @@ OUTCOMES = {
     "cancelled": ATTEMPT_CANCELLED,
 }
 """The event for each outcome with which an attempt can end."""
+
+
+def with_reason(reason: str | None) -> dict[str, str]:
+    """Return the data for an event whose reason is optional."""
+    return {"reason": reason} if reason else {}

@@ -46,10 +46,8 @@ def held_by(run: Run, activity: Activity, kind: IncidentKind | None = None) -> l
 
 def resolve(run: Run, incident: Incident) -> None:
     run.incidents.remove(incident)
-    data = {"incident": incident.id}
-    run.events.append(
-        (event_types.INCIDENT_RESOLVED, incident.node_id or None, incident.activity or None, data)
-    )
+    node_id, activity = incident.node_id or None, incident.activity or None
+    run.events.append((event_types.INCIDENT_RESOLVED, node_id, activity, {"incident": incident.id}))
 
 
 def release(run: Run, activity: Activity) -> None:

@@ -95,14 +95,13 @@ def assign(run: Run, task: UserTask, name: str | None, reason: str | None) -> No
         task.assignee, task.has_account = name, False
         _match_account(run, task)
         if task.assignee != previous:
-            _note_change(run, task, previous, **({"reason": reason} if reason else {}))
+            _note_change(run, task, previous, **event_types.with_reason(reason))
     review(run, task)
 
 
 def _note_change(run: Run, task: UserTask, previous: str | None, **details: Any) -> None:
-    run.emit(
-        event_types.TASK_ASSIGNED, run.attempts[task.id], assignee=task.assignee, previous=previous, **details
-    )
+    attempt = run.attempts[task.id]
+    run.emit(event_types.TASK_ASSIGNED, attempt, assignee=task.assignee, previous=previous, **details)
 
 
 def obstacle(accounts: Accounts | None, task: UserTask) -> str | None:

@@ -24,9 +24,8 @@ def answers(run: Run, node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
         try:
             answer = accept(field, given)
         except InvalidInput as fault:
-            faults.append(
-                f"'{field.name}' {fault}" + ("" if given is None else f" (it is {describe(given)})")
-            )
+            shown = "" if given is None else f" (it is {describe(given)})"
+            faults.append(f"'{field.name}' {fault}{shown}")
         else:
             if field.name in values:
                 kept[field.name] = _whole(run, field, answer)
@@ -66,9 +65,8 @@ def prefilled(run: Run, task: UserTask) -> list[FormField]:
 
     def first_value(field: FormField) -> Any:
         try:
-            return accept(
-                field, inputs.get(field.name) if field.default is None else context.fill(field.default)
-            )
+            value = inputs.get(field.name) if field.default is None else context.fill(field.default)
+            return accept(field, value)
         except (Stuck, InvalidInput):
             return None  # a suggestion that fails must not keep anyone from answering
 

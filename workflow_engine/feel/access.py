@@ -1,23 +1,14 @@
-"""Reaching into values: `order.id`, `due.year`, `items[1]`, and what a loop runs over."""
+"""Reads the parts of values: `order.id`, `due.year`, `items[1]`, and what a loop runs over."""
 
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
+from workflow_engine.feel.clock import DAY, HOUR, MINUTE, SECOND
 from workflow_engine.feel.errors import FeelLimitError, Undefined, excerpt
 from workflow_engine.feel.kinds import DECIMAL, Range, describe, lift
 from workflow_engine.feel.run import MAX_STEPS, Run
-from workflow_engine.feel.temporal import (
-    DAY,
-    HOUR,
-    MINUTE,
-    SECOND,
-    Date,
-    DateTime,
-    DayTimeDuration,
-    Time,
-    YearMonthDuration,
-)
+from workflow_engine.feel.temporal import Date, DateTime, DayTimeDuration, Time, YearMonthDuration
 
 
 def member(value: Any, name: str, run: Run) -> Any:
@@ -106,13 +97,11 @@ def members(source: Any) -> Iterable[Any]:
         return map(lift, source)
     if type(source) is not Range:
         return (source,)
-    values = sequence(source.start, source.end)
-    if (
-        (source.start.ordinal > source.end.ordinal)
-        if type(source.start) is Date
-        else source.start > source.end
-    ):
+    first, last = source.start, source.end
+    values = sequence(first, last)
+    descends = first.ordinal > last.ordinal if type(first) is Date else first > last
+    if descends:
         raise Undefined("the range starts after its end; to count down, write it without brackets")
-    ends = ((source.start, source.start_included), (source.end, source.end_included))
+    ends = ((first, source.start_included), (last, source.end_included))
     excluded = [end for end, included in ends if not included]
     return (value for value in values if value not in excluded)

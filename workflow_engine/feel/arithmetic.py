@@ -4,10 +4,11 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from workflow_engine.feel.clock import DAY
 from workflow_engine.feel.errors import Undefined
 from workflow_engine.feel.kinds import DECIMAL, describe
 from workflow_engine.feel.run import Run
-from workflow_engine.feel.temporal import DAY, Date, DateTime, DayTimeDuration, Time, YearMonthDuration, span
+from workflow_engine.feel.temporal import Date, DateTime, DayTimeDuration, Time, YearMonthDuration, span
 
 DURATIONS = (DayTimeDuration, YearMonthDuration)
 POWER_STEPS = 400
@@ -30,18 +31,11 @@ def amount(duration: DayTimeDuration | YearMonthDuration) -> int:
     return duration.nanos if isinstance(duration, DayTimeDuration) else duration.months
 
 
-def _times(duration: Any, factor: Decimal) -> Any:
-    return type(duration)(int(_bounded(DECIMAL.multiply(amount(duration), factor))))
-
-
-def _divided(duration: Any, divisor: Decimal) -> Any:
-    return type(duration)(int(_bounded(DECIMAL.divide(amount(duration), divisor))))
-
-
-def _bounded(number: Decimal) -> Decimal:
-    if number and number.adjusted() > 34:
+def _scaled(duration: Any, operator: str, number: Decimal) -> Any:
+    length = ON_NUMBERS[operator](Decimal(amount(duration)), number)
+    if length and length.adjusted() > 34:
         raise Undefined("the duration is too long")
-    return number
+    return type(duration)(int(length))
 
 
 _RULES: dict[tuple[str, type, type], Callable[[Any, Any], Any]] = {
@@ -67,9 +61,9 @@ for _duration in DURATIONS:
     _RULES["+", _duration, _duration] = lambda a, b: type(a)(amount(a) + amount(b))
     _RULES["-", _duration, _duration] = lambda a, b: type(a)(amount(a) - amount(b))
     _RULES["/", _duration, _duration] = lambda a, b: DECIMAL.divide(amount(a), amount(b))
-    _RULES["*", _duration, Decimal] = _times
-    _RULES["*", Decimal, _duration] = lambda a, b: _times(b, a)
-    _RULES["/", _duration, Decimal] = _divided
+    _RULES["*", _duration, Decimal] = lambda a, b: _scaled(a, "*", b)
+    _RULES["*", Decimal, _duration] = lambda a, b: _scaled(b, "*", a)
+    _RULES["/", _duration, Decimal] = lambda a, b: _scaled(a, "/", b)
 
 
 def calculate(operator: str, left: Any, right: Any, run: Run) -> Any:
@@ -79,11 +73,8 @@ def calculate(operator: str, left: Any, right: Any, run: Run) -> Any:
         run.allocate(len(left) + len(right))
         return left + right
     if (rule := _RULES.get((operator, type(left), type(right)))) is None:
-        remedy = (
-            "; convert with string() or number()"
-            if operator == "+" and str in (type(left), type(right))
-            else ""
-        )
+        adds_text = operator == "+" and str in (type(left), type(right))
+        remedy = "; convert with string() or number()" if adds_text else ""
         return run.note(_FAILURES[operator].format(left=describe(left), right=describe(right)) + remedy)
     run.spend(POWER_STEPS if operator == "**" else 50)
     try:

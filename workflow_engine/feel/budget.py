@@ -20,7 +20,7 @@ class Budget:
         self._regex_limit = self._regex_seconds = regex_seconds
         self._is_used = False
         self.spent = 0
-        """Steps, over all renewals."""
+        """The steps used so far, over all renewals."""
 
     def __enter__(self) -> Self:
         self._token = current.set(self)
@@ -54,7 +54,7 @@ class Budget:
 
 
 def for_a_check(size: int) -> Budget:
-    """A check evaluates only what costs about as much as reading it, so no file makes it take long.
+    """A budget that lets a check spend about as much as reading cost, so that no file makes it slow.
 
     `size` counts the characters or the parts of the expression.
     """

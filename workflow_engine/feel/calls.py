@@ -1,4 +1,4 @@
-"""Finding the function that a call means."""
+"""Compiles calls, and finds the function that each one means."""
 
 from functools import lru_cache
 from typing import Any
@@ -17,7 +17,7 @@ from workflow_engine.text import nearest
 
 @lru_cache(maxsize=256)
 def unknown_function(name: str, own: tuple[str, ...] = ()) -> str:
-    """`own` are the functions that the expression defines."""
+    """The message for an unknown function. `own` are the functions that the expression defines."""
     meant = FOREIGN_FUNCTIONS.get(name.lower().replace("_", "")) or nearest(name[:40], (*own, *BUILT_INS))
     return f"there is no function {excerpt(name)}" + (f"; did you mean {meant}()?" if meant else "")
 

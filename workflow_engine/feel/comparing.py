@@ -5,18 +5,11 @@ from decimal import Decimal
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
+from workflow_engine.feel.clock import SECOND
 from workflow_engine.feel.errors import Undefined
 from workflow_engine.feel.kinds import TEMPORAL, Range, describe, kind_of, lift
 from workflow_engine.feel.run import Run
-from workflow_engine.feel.temporal import (
-    SECOND,
-    Date,
-    DateTime,
-    DayTimeDuration,
-    Time,
-    YearMonthDuration,
-    span,
-)
+from workflow_engine.feel.temporal import Date, DateTime, DayTimeDuration, Time, YearMonthDuration, span
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _MILLISECOND = 10**6
@@ -36,7 +29,7 @@ def compare(operator: str, left: Any, right: Any, run: Run) -> bool | None:
 
 
 def order(left: Any, right: Any, run: Run) -> int:
-    """Negative, zero or positive, as `left` is before, at or after `right`."""
+    """Returns a negative number, zero or a positive number, as `left` is before, at or after `right`."""
     kind = type(left)
     if kind is not type(right):
         if {kind, type(right)} != {Date, DateTime}:
@@ -55,7 +48,7 @@ def order(left: Any, right: Any, run: Run) -> int:
 
 
 def _remedy(left: Any, right: Any) -> str:
-    """Data from forms and JSON often holds numbers and dates as text."""
+    """Suggests a conversion, since data from forms and JSON often holds numbers and dates as text."""
     other = right if type(left) is str else left if type(right) is str else None
     if type(other) is not Decimal and type(other) not in TEMPORAL:
         return ""
@@ -70,9 +63,8 @@ def equal(left: Any, right: Any, run: Run) -> bool:
     if kind is not type(right) or kind in (Time, DateTime, str):
         return order(left, right, run) == 0
     if kind is list:
-        return len(left) == len(right) and all(
-            same(lift(a), lift(b), run) for a, b in zip(left, right, strict=True)
-        )
+        pairs = zip(left, right, strict=True)
+        return len(left) == len(right) and all(same(lift(a), lift(b), run) for a, b in pairs)
     if kind is dict:
         run.spend(len(left))
         return left.keys() == right.keys() and all(same(lift(left[k]), lift(right[k]), run) for k in left)
@@ -91,7 +83,7 @@ def same(left: Any, right: Any, run: Run) -> bool:
 
 
 def fingerprint(value: Any, run: Run) -> tuple[Any, ...]:
-    """Equal for values that are the `same`, so that duplicates are found in one pass."""
+    """A key that is equal for values that are the `same`, so that duplicates are found in one pass."""
     run.spend(6)
     kind = type(value)
     if kind is list:
@@ -123,7 +115,7 @@ def within(value: Any, interval: Range, run: Run) -> bool | None:
 
 
 def satisfies(value: Any, test: Any, run: Run) -> bool | None:
-    """`value in test`, where the test is a range, a list of values and ranges, or one value."""
+    """Evaluates `value in test`, where the test is a range, a list of values and ranges, or one value."""
     if type(test) is Range:
         return within(value, test, run)
     if type(test) is not list:

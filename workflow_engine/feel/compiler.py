@@ -1,4 +1,4 @@
-"""A syntax tree to closures, one for each node.
+"""Compiles a syntax tree to closures, one for each node.
 
 A closure takes the frame of local names (a dict and the frame around it, or None) and the run. Straight
 code costs no steps, since the size of the text bounds it; whatever repeats pays for each turn.
@@ -123,12 +123,10 @@ def _logic(node: tree.Logic, *operands: Code) -> Code:
                 # The answer holds whatever the failed operands would have been.
                 run.problems = earlier
                 return decisive
-            if value is not neutral:
-                result = (
-                    None
-                    if value is None
-                    else run.note(f"'{node.operator}' needs booleans, not {describe(value)}")
-                )
+            if value is None:
+                result = None
+            elif value is not neutral:
+                result = run.note(f"'{node.operator}' needs booleans, not {describe(value)}")
         return result
 
     return logic

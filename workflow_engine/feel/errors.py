@@ -1,4 +1,4 @@
-"""What can go wrong in an expression."""
+"""The errors of expressions."""
 
 from workflow_engine.errors import WorkflowError
 
@@ -26,11 +26,11 @@ class FeelLimitError(FeelError):
 
 
 class OversizedExpression(FeelSyntaxError, FeelLimitError):
-    """A limit that is found while reading, so whoever checks syntax reports it too."""
+    """The text passes a limit. It counts as a syntax error, so that checks of syntax report it."""
 
 
 class Undefined(Exception):
-    """Internal: an operation has no value. The evaluator keeps the reason and goes on with null."""
+    """An operation has no value. The evaluator keeps the reason and goes on with null."""
 
 
 def syntax_error(message: str, text: str, offset: int) -> FeelSyntaxError:
@@ -38,5 +38,5 @@ def syntax_error(message: str, text: str, offset: int) -> FeelSyntaxError:
 
 
 def excerpt(text: str) -> str:
-    """User's text, short enough and safe enough to quote in a message that is stored."""
+    """Shortens and quotes a user's text, so that it is safe in a message that is stored."""
     return repr(text if len(text) <= 40 else text[:39] + "…")

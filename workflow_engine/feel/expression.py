@@ -1,4 +1,4 @@
-"""Parsed expressions and unary tests: what the rest of the engine holds on to."""
+"""Parsed expressions and unary tests, as the rest of the engine uses them."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -62,7 +62,7 @@ class _Parsed:
 
     @cached_property
     def mistakes(self) -> tuple[str, ...]:
-        """What gives null whatever the variables: unknown functions, wrong arguments, impossible dates."""
+        """The faults that give null whatever the variables, such as an unknown function or a wrong date."""
         return tuple(dict.fromkeys(islice(mistakes_in(self.tree, self._references), MAX_PROBLEMS)))
 
 
@@ -80,7 +80,7 @@ def _execute(code: Code, frame: Frame, run: Run) -> Any:
 
 
 class Expression(_Parsed):
-    """Variables are read one by one, only when needed, and only as `variables[name]`."""
+    """A parsed expression. It reads variables only when it needs them, and only as `variables[name]`."""
 
     def evaluate(self, variables: Mapping[str, Any] = _NO_VARIABLES) -> Any:
         return _execute(self._code, None, Run(variables))

@@ -1,4 +1,4 @@
-"""Calling functions: matching arguments to parameters, with DMN's implicit conversions."""
+"""Calls functions, matching arguments to parameters with DMN's implicit conversions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from workflow_engine.feel.run import MAX_CALL_DEPTH, Run
 from workflow_engine.feel.tree import Type
 from workflow_engine.feel.types import conforms
 
-Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., Any])
 _CALL_STEPS = 15
 _ABSENT = object()
 
@@ -20,7 +20,7 @@ class _Mismatch(Undefined):
 
 
 class NullArgument(_Mismatch):
-    """Null in, null out: not a problem of its own."""
+    """An argument is null. The result is then null too, and no problem is noted."""
 
 
 @dataclass(frozen=True)
@@ -118,20 +118,21 @@ class BuiltIn(Function):
 BUILT_INS: dict[str, BuiltIn] = {}
 
 
-def built_in(
-    name: str, parameters: str = "", steps: int = _CALL_STEPS
-) -> Callable[[Implementation], Implementation]:
-    """Register one signature of a function.
+def define(name: str, parameters: str, implementation: Callable[..., Any], steps: int = _CALL_STEPS) -> None:
+    """Registers one signature of a function.
 
     Parameters read `name: kind|kind`. `name?` is optional, `*name` repeats, and a closing `...` lets the
     items of a list be written as separate arguments. A `list` arrives as a copy with its items lifted, an
     `unread list` as it is. An implementation whose first parameter is `run` is given the evaluation.
     """
+    BUILT_INS.setdefault(name, BuiltIn(name)).signatures.append(_Signature(parameters, implementation, steps))
 
-    def register(implementation: Implementation) -> Implementation:
-        BUILT_INS.setdefault(name, BuiltIn(name)).signatures.append(
-            _Signature(parameters, implementation, steps)
-        )
+
+def built_in(name: str, parameters: str = "", steps: int = _CALL_STEPS) -> Callable[[F], F]:
+    """`define` as a decorator."""
+
+    def register(implementation: F) -> F:
+        define(name, parameters, implementation, steps)
         return implementation
 
     return register
@@ -159,9 +160,9 @@ class Closure(Function):
         run.spend(self.steps + _CALL_STEPS + len(self.parameters))
         values = dict.fromkeys(self.parameters) | dict(zip(names or self.parameters, arguments, strict=True))
         for name, declared in zip(self.parameters, self.types, strict=True):
-            if declared and (converted := _converted(values[name], declared, run)) is _ABSENT:
-                return run.note(f"'{name}' must be a {declared.name}, not {describe(values[name])}")
             if declared:
+                if (converted := _converted(values[name], declared, run)) is _ABSENT:
+                    return run.note(f"'{name}' must be a {declared.name}, not {describe(values[name])}")
                 values[name] = converted
         if run.call_depth >= MAX_CALL_DEPTH:
             raise FeelLimitError(f"functions call each other more than {MAX_CALL_DEPTH} deep")

@@ -13,7 +13,7 @@ from workflow_engine.feel.kinds import DECIMAL
 from workflow_engine.feel.lexer import Lexeme
 from workflow_engine.feel.tree import Node
 
-__all__ = ["Misread", "Token", "UnexpectedToken", "parser"]
+__all__ = ["Invalid", "Token", "UnexpectedToken", "parser"]
 
 # `if`, the loops and `function` are operands that reach as far right as they can: LALR settles those
 # conflicts by shifting. Unary tests begin with a marker, as a second start symbol would double the tables.
@@ -71,7 +71,7 @@ _closing: RPAR | RSQB | OPEN_END
 """
 
 
-class Misread(Exception):
+class Invalid(Exception):
     """The tokens fit the grammar, yet cannot mean anything."""
 
     def __init__(self, message: str, lexeme: Lexeme) -> None:
@@ -98,7 +98,7 @@ class _Builder(Transformer[Token, Node]):
 
     def compare(self, left: Node, operator: Lexeme, right: Node) -> Node:
         if isinstance(left, tree.Comparison) and operator.value not in ("=", "!="):
-            raise Misread("comparisons do not chain; write a < x and x < b, or x between a and b", operator)
+            raise Invalid("comparisons do not chain; write a < x and x < b, or x between a and b", operator)
         return tree.Comparison(operator.value, left, right)
 
     def between(self, *parts: Any) -> Node:
@@ -137,7 +137,7 @@ class _Builder(Transformer[Token, Node]):
         try:
             return tree.Literal(DECIMAL.create_decimal(digits.value))
         except ArithmeticError:
-            raise Misread("this number is too large; numbers end at 1e6144", digits) from None
+            raise Invalid("this number is too large; numbers end at 1e6144", digits) from None
 
     def literal(self, constant: Lexeme) -> Node:
         return tree.Literal(constant.value)
@@ -159,9 +159,8 @@ class _Builder(Transformer[Token, Node]):
 
     def context(self, *parts: Any) -> Node:
         entries = parts[1:-1:2]
-        return tree.ContextLiteral(
-            tuple(key.value for key, _ in entries), tuple(value for _, value in entries)
-        )
+        keys = tuple(key.value for key, _ in entries)
+        return tree.ContextLiteral(keys, tuple(value for _, value in entries))
 
     def entry(self, key: Lexeme, _: Lexeme, value: Node) -> tuple[Lexeme, Node]:
         return key, value
@@ -188,12 +187,12 @@ def _distinct(names: tuple[Lexeme, ...]) -> tuple[str, ...]:
     seen: dict[str, None] = {}
     for name in names:
         if name.value in seen:
-            raise Misread(f"the parameter '{name.value}' is named twice", name)
+            raise Invalid(f"the parameter '{name.value}' is named twice", name)
         seen[name.value] = None
     return tuple(seen)
 
 
-class _Fed(LarkLexer):
+class _NoLexer(LarkLexer):
     """Tokens are fed to the parser one by one, so lark's own lexer is not built."""
 
     def __init__(self, _configuration: Any) -> None:
@@ -205,4 +204,4 @@ class _Fed(LarkLexer):
 
 @cache
 def parser() -> Lark:
-    return Lark(GRAMMAR, parser="lalr", lexer=_Fed, transformer=_Builder())
+    return Lark(GRAMMAR, parser="lalr", lexer=_NoLexer, transformer=_Builder())

@@ -39,16 +39,14 @@ _CHARACTERS = {
     "×": "write * to multiply",
     "÷": "write / to divide",
 }
+_KEYWORDS = ("and", "or", "in", "then", "else", "between")
 FOREIGN_WORDS = {
     "not": _NOT,
     "?": "write if condition then a else b, not condition ? a : b",
     "??": _SYMBOLS["??"],
-    **{
-        word: f"write '{word.lower()}' in lower case"
-        for word in ("AND", "OR", "IN", "THEN", "ELSE", "BETWEEN")
-    },
+    **{word.upper(): f"write '{word}' in lower case" for word in _KEYWORDS},
 }
-"""Words that would otherwise melt into a name with spaces, and quietly give null."""
+"""Words that would otherwise be read as part of a name with spaces, and quietly give null."""
 
 FOREIGN_FUNCTIONS = {
     foreign: own
@@ -84,6 +82,5 @@ def for_character(character: str) -> str:
     plain = unicodedata.normalize("NFKC", character)
     if plain != character and len(plain) == 1 and plain.isascii():
         return f"write a plain {plain} here, not {character}"
-    return _CHARACTERS.get(
-        character, f"{character!r} can stand only in a string, or in a name in `backticks`"
-    )
+    general = f"{character!r} can stand only in a string, or in a name in `backticks`"
+    return _CHARACTERS.get(character, general)

@@ -13,12 +13,12 @@ _MOST_ZEROS = 40
 
 
 def number_text(number: Decimal) -> str:
-    """As people type it: without an exponent, unless it is astronomically large or small."""
+    """Writes a number without an exponent, unless it is extremely large or small."""
     return f"{number:f}" if abs(number.adjusted()) <= _MOST_ZEROS else str(number)
 
 
 def dumps(content: Any, default: Callable[[Any], Any] | None = None, **options: Any) -> str:
-    """As `json.dumps`. A Decimal goes in as marked text, and then loses its quotes."""
+    """Works like `json.dumps`. A Decimal goes in as marked text, and then loses its quotes."""
 
     def encodable(value: Any) -> Any:
         if isinstance(value, Decimal):
@@ -31,5 +31,5 @@ def dumps(content: Any, default: Callable[[Any], Any] | None = None, **options: 
 
 
 def value_text(stored: Any, indent: int | None = None) -> str:
-    """A value for people to read. As JSON, so that the text "1" and the number 1 can be told apart."""
+    """Writes a value for people to read, as JSON, so that the text "1" differs from the number 1."""
     return dumps(to_exact(stored), indent=indent)

@@ -20,14 +20,9 @@ from workflow_engine.feel.run import Run
 from workflow_engine.feel.temporal import Date, DateTime, DayTimeDuration, Time, YearMonthDuration
 from workflow_engine.feel.temporal_text import read_date, read_duration, read_stored_date_time, read_time
 
+_TRAPS = (InvalidOperation, DivisionByZero, Overflow)
 # Decimal128, as DMN asks. Always named explicitly: the host program owns the thread's own context.
-DECIMAL = Context(
-    prec=34,
-    rounding=ROUND_HALF_EVEN,
-    Emin=-6143,
-    Emax=6144,
-    traps=[InvalidOperation, DivisionByZero, Overflow],
-)
+DECIMAL = Context(prec=34, rounding=ROUND_HALF_EVEN, Emin=-6143, Emax=6144, traps=[*_TRAPS])
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +133,7 @@ def lift(value: Any) -> Any:
 
 
 def simplify(value: Any) -> Any:
-    """A value of an exact built-in or temporal type, for a subclass or a relative of one."""
+    """Converts a subclass or a relative of a built-in or temporal type to exactly that type."""
     if isinstance(value, date | time | timedelta):
         return from_native(value)
     if isinstance(value, Enum):

@@ -1,4 +1,4 @@
-"""Text to tokens.
+"""Splits text into tokens.
 
 FEEL's names hold spaces, and its keywords are ordinary words, so a word's meaning depends on where it
 stands. The lexer therefore tracks whether an operand or an operator comes next, and which bracket is open.
@@ -44,23 +44,14 @@ _SYMBOLS = {
     "{": "LBRACE",
     "}": "RBRACE",
 }
-_ENDS_OPERAND = {
-    "NAME",
-    "NUMBER",
-    "STRING",
-    "TEMPORAL",
-    "CONSTANT",
-    "TYPE",
-    "RPAR",
-    "RSQB",
-    "RBRACE",
-    "OPEN_END",
-}
+_CLOSING = {"RPAR", "RSQB", "RBRACE", "OPEN_END"}
+_ENDS_OPERAND = {"NAME", "NUMBER", "STRING", "TEMPORAL", "CONSTANT", "TYPE", *_CLOSING}
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _INFIX = {"and", "or", "in", "between"}
 # These end a name only once their opener has been seen, so `tax return` is a name outside a `for`.
 _CLAUSES = {"if": ("then", "else"), "for": ("return",), "some": ("satisfies",), "every": ("satisfies",)}
 _CLAUSE_WORDS = {word for words in _CLAUSES.values() for word in words}
+_RESERVED = {*_INFIX, *_CLAUSE_WORDS, *_CONSTANTS, *hints.FOREIGN_WORDS}
 _INSTANCE_OF = re.compile(r"instance\s+of\b")
 _BUILT_IN = re.compile(r"(date\s+and\s+time|years\s+and\s+months\s+duration|get\s+or\s+else)(?=\s*\()")
 _NO_OPERAND = re.compile(r"$|[),\]}=!]|\.(?![0-9])|(?:and|or|in|then|else|return|satisfies|instance)\b")
@@ -76,10 +67,7 @@ class Lexeme(NamedTuple):
 def is_plain_name(name: str) -> bool:
     """Whether a name reads as one without being known beforehand."""
     words = name.split(" ")
-    reserved = (_INFIX, _CLAUSE_WORDS, _CONSTANTS, hints.FOREIGN_WORDS)
-    if len(words) > 1 and (
-        words[0] in _CLAUSES or any(word in group for word in words for group in reserved)
-    ):
+    if len(words) > 1 and (words[0] in _CLAUSES or not _RESERVED.isdisjoint(words)):
         return False
     return all(map(_WORD.fullmatch, words))
 
@@ -175,11 +163,8 @@ class Lexer:
         return self._lexeme("NAME", " ".join(words), start, end)
 
     def _known_name(self, start: int) -> str | None:
-        found = [
-            name
-            for name in self._known
-            if self.text.startswith(name, start) and not _WORD.match(self.text, start + len(name))
-        ]
+        prefixes = (name for name in self._known if self.text.startswith(name, start))
+        found = (name for name in prefixes if not _WORD.match(self.text, start + len(name)))
         return max(found, key=len, default=None)
 
     def _keyword(self, word: re.Match[str]) -> Lexeme | None:
@@ -193,9 +178,8 @@ class Lexer:
         names_follow = _WORD.match(self.text, following) or self.text.startswith("`", following)
         if first == "if" or (first in _CLAUSES and names_follow):
             self._stops.update(_CLAUSES[first])
-            return self._lexeme(
-                "QUANTIFIER" if first in ("some", "every") else first.upper(), first, *word.span()
-            )
+            kind = "QUANTIFIER" if first in ("some", "every") else first.upper()
+            return self._lexeme(kind, first, *word.span())
         if first == "not" and names_follow:
             raise syntax_error(hints.FOREIGN_WORDS["not"], self.text, word.start())
         return None
@@ -216,7 +200,7 @@ class Lexer:
         lexeme = self._lexeme(kind, match[0], *match.span())
         if kind in ("LPAR", "LSQB", "LBRACE", "OPEN_START", "PARAMETERS"):
             self.brackets.append(lexeme)
-        elif kind in ("RPAR", "RSQB", "RBRACE", "OPEN_END", "BODY") and self.brackets:
+        elif (kind in _CLOSING or kind == "BODY") and self.brackets:
             self.brackets.pop()
         return lexeme
 

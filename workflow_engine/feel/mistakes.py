@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from workflow_engine.feel import tree
 from workflow_engine.feel.calls import unknown_function
 from workflow_engine.feel.errors import Undefined, excerpt
-from workflow_engine.feel.library import BUILT_INS
+from workflow_engine.feel.library import BUILT_INS, dates
 from workflow_engine.feel.run import Run
 from workflow_engine.feel.scope import Reference, Scope, scoped_children
 from workflow_engine.feel.temporal_text import read_temporal
 from workflow_engine.text import nearest
 
 _CONSTANTS = {"true": "true", "false": "false", "null": "null", "none": "null"}
-_CONSTRUCTORS = ("date", "time", "date and time", "duration")
 _DATA = (tree.Literal, tree.TemporalLiteral, tree.ListLiteral, tree.ContextLiteral, tree.Arithmetic)
 
 Entries = Mapping[str, tree.Node | None]
@@ -69,7 +68,7 @@ def _in_call(call: tree.Call, own: Entries) -> Iterator[str]:
 
 
 def _is_data(node: tree.Node, own: Entries) -> bool:
-    """Variables hold only data, so no path into one leads to a function."""
+    """Whether a path starts at a literal or a variable, and so cannot lead to a function."""
     while isinstance(node, tree.Path | tree.Filter):
         node = node.base
     return isinstance(node, tree.Literal) or (isinstance(node, tree.Name) and node.name not in own)
@@ -81,7 +80,7 @@ def _in_built_in(name: str, call: tree.Call) -> Iterator[str]:
     if not function.takes(len(call.arguments), call.names):
         parameters = [parameter for signature in function.signatures for parameter in signature.names]
         yield _wrong_arguments(call, parameters, repr(function))
-    elif name in _CONSTRUCTORS and len(literals) == len(call.arguments):
+    elif name in dates.CONSTRUCTORS and len(literals) == len(call.arguments):
         run = Run({})
         function.call(run, literals, call.names)
         yield from run.problems

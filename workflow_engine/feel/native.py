@@ -1,24 +1,11 @@
-"""Between FEEL's temporal values and those of Python's `datetime` module."""
+"""Converts between FEEL's temporal values and those of Python's `datetime` module."""
 
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any
 
+from workflow_engine.feel.clock import DAY, HOUR, MAX_OFFSET_SECONDS, MINUTE, SECOND, find_zone, known_zone
 from workflow_engine.feel.errors import FeelError
-from workflow_engine.feel.temporal import (
-    DAY,
-    HOUR,
-    MINUTE,
-    SECOND,
-    Date,
-    DateTime,
-    DayTimeDuration,
-    Temporal,
-    Time,
-    YearMonthDuration,
-    find_zone,
-    known_zone,
-)
-from workflow_engine.feel.temporal_text import MAX_OFFSET
+from workflow_engine.feel.temporal import Date, DateTime, DayTimeDuration, Temporal, Time, YearMonthDuration
 
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -54,7 +41,7 @@ def from_native(value: date | time | timedelta) -> Temporal:
     nanos = value.hour * HOUR + value.minute * MINUTE + value.second * SECOND + value.microsecond * 1000
     shift = value.utcoffset()
     offset = None if shift is None else int(shift.total_seconds())
-    if abs(offset or 0) > MAX_OFFSET:
+    if abs(offset or 0) > MAX_OFFSET_SECONDS:
         raise FeelError(f"the time offset of {value} is more than 18 hours")
     key = getattr(value.tzinfo, "key", None)
     zone = key if key and known_zone(key) else None
@@ -65,11 +52,11 @@ def from_native(value: date | time | timedelta) -> Temporal:
 
 
 def to_native(value: Temporal) -> Any:
-    """The Python value; or, where Python has none (months, far years), the FEEL value itself."""
+    """Returns the Python value, or the FEEL value itself where Python has none (months, far years)."""
     if isinstance(value, YearMonthDuration):
         return value
     if isinstance(value, Date):
-        return date.fromordinal(value.ordinal) if _is_near(value) else value
+        return date.fromordinal(value.ordinal) if _fits_python(value) else value
     precise = bool(value.nanos % 1000)
     native: Any
     if isinstance(value, DayTimeDuration):
@@ -78,7 +65,7 @@ def to_native(value: Temporal) -> Any:
         native = (PreciseDuration if precise else timedelta)(microseconds=value.nanos // 1000)
     elif isinstance(value, Time):
         native = (PreciseTime if precise else time)(*_clock(value))
-    elif _is_near(value.date()):
+    elif _fits_python(value.date()):
         fields = (*value.date().parts(), *_clock(value.time()))
         native = (PreciseDateTime if precise else datetime)(*fields, fold=int(value.is_repeated()))
     else:
@@ -88,7 +75,7 @@ def to_native(value: Temporal) -> Any:
     return native
 
 
-def _is_near(day: Date) -> bool:
+def _fits_python(day: Date) -> bool:
     return 1 <= day.ordinal <= date.max.toordinal()
 
 

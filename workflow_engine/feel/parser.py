@@ -1,4 +1,4 @@
-"""Text to a syntax tree, or to an error that names the place and the remedy."""
+"""Parses text into a syntax tree, or raises an error that names the place and the remedy."""
 
 from collections.abc import Iterable
 
@@ -36,7 +36,7 @@ def read(text: str, known_names: Iterable[str] = (), *, tests: bool = False) -> 
             state.feed_token(grammar.Token(lexeme.kind, lexeme))
         lexeme = None
         root: Node = state.feed_token(grammar.Token("$END", ""))
-    except grammar.Misread as error:
+    except grammar.Invalid as error:
         raise syntax_error(error.message, text, error.lexeme.start) from None
     except grammar.UnexpectedToken:
         # The error's own list of expected tokens is too wide, because LALR merges states.
@@ -50,7 +50,7 @@ def _check_nesting(root: Node) -> None:
     for _ in range(MAX_NESTING):
         if not (level := [child for node in level for child in node.children()]):
             return
-    if not all(isinstance(node, Literal | TemporalLiteral | Name) for node in level):  # those are no level
+    if not all(isinstance(node, Literal | TemporalLiteral | Name) for node in level):  # leaves do not count
         raise OversizedExpression(f"the expression is nested more than {MAX_NESTING} deep; split it up")
 
 
@@ -67,11 +67,8 @@ def _remedy(previous: Lexeme, found: Lexeme | None) -> str | None:
         return "the expression is empty" if previous.kind == "START" else None
     if previous.kind == "START" and found.text == "=":
         return "the expression starts with a '=' too many; remove it"
-    if (
-        previous.kind == "NAME"
-        and previous.value.endswith(" is")
-        and found.text in ("null", "not", "true", "false")
-    ):
+    follows_is = previous.kind == "NAME" and previous.value.endswith(" is")
+    if follows_is and found.text in ("null", "not", "true", "false"):
         return "FEEL compares with = and !=, as in x = null or x != null"
     return hints.FOREIGN_WORDS.get(found.text)
 
@@ -88,6 +85,5 @@ def _expectation(previous: Lexeme, found: Lexeme | None, expected: set[str]) -> 
     else:
         wanted = " or ".join(words for kind, words in _AWAITED.items() if kind in expected) or "an operator"
     place = "" if previous.kind == "START" else f" after {excerpt(previous.text)}"
-    return f"expected {wanted}{place}, but " + (
-        f"found {excerpt(found.text)}" if found else "the expression ends"
-    )
+    instead = f"found {excerpt(found.text)}" if found else "the expression ends"
+    return f"expected {wanted}{place}, but {instead}"

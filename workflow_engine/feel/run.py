@@ -40,9 +40,8 @@ class Run:
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise FeelLimitError(
-                f"the expression needs more than {MAX_STEPS:,} steps; work on less data, or use a handler"
-            )
+            remedy = "work on less data, or use a handler"
+            raise FeelLimitError(f"the expression needs more than {MAX_STEPS:,} steps; {remedy}")
 
     def scan(self, text: str) -> None:
         self.spend(len(text) // CHARACTERS_PER_STEP)

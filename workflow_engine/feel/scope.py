@@ -20,7 +20,7 @@ class Scope:
 
 
 def scoped_children(node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
-    """Each child with the scope that it is evaluated in: FEEL's scoping rules, in one place."""
+    """Yields each child with the scope that it is evaluated in. These are FEEL's scoping rules."""
     match node:
         case tree.Filter():
             yield node.base, scope

@@ -4,21 +4,14 @@ Python's own classes stop at microseconds and at the years 1 to 9999; FEEL's do 
 every 400 years, so a far year borrows the calendar and the zone rules of a year that Python knows.
 """
 
-import re
 from calendar import monthrange
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
-from zoneinfo import ZoneInfo
 
-from workflow_engine.feel.errors import Undefined, excerpt
+from workflow_engine.feel.clock import DAY, HOUR, MINUTE, SECOND, find_zone
+from workflow_engine.feel.errors import Undefined
 
-SECOND = 10**9
-MINUTE = 60 * SECOND
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
 MAX_YEAR = 999_999_999
-_ZONE_NAME = re.compile(r"[A-Z][\w/+-]{1,63}", re.ASCII)
 _CYCLE_DAYS = 146_097
 _LAST_ORDINAL = date.max.toordinal()
 
@@ -26,7 +19,7 @@ _LAST_ORDINAL = date.max.toordinal()
 @dataclass(frozen=True, slots=True)
 class Date:
     ordinal: int
-    """Days, with 0001-01-01 as 1."""
+    """The number of the day, where 0001-01-01 is 1."""
 
     @staticmethod
     def of(year: int, month: int, day: int) -> "Date":
@@ -55,7 +48,7 @@ class Date:
         return moved
 
     def midnight(self) -> "DateTime":
-        """What a date stands for beside a date and time: the start of that day in UTC."""
+        """The start of the day in UTC, which is what a date means beside a date and time."""
         return DateTime(self.ordinal * DAY, 0)
 
     def __str__(self) -> str:
@@ -177,21 +170,6 @@ def span(start: Time | DateTime, end: Time | DateTime) -> int:
     if first_offset == last_offset and start.zone == end.zone:
         return last - first
     raise Undefined(f"cannot relate {start} to {end}: give both a time offset, or neither")
-
-
-@lru_cache(maxsize=256)
-def known_zone(name: str) -> ZoneInfo | None:
-    # The pattern keeps out paths, and `localtime`, which would make a result depend on the machine.
-    try:
-        return ZoneInfo(name) if _ZONE_NAME.fullmatch(name) else None
-    except (KeyError, ValueError, OSError):
-        return None
-
-
-def find_zone(name: str) -> ZoneInfo:
-    if (zone := known_zone(name)) is None:
-        raise Undefined(f"{excerpt(name)} is not a time zone; use a name such as Europe/Paris")
-    return zone
 
 
 def _check_year(year: int) -> None:

@@ -1,23 +1,10 @@
-"""Reading dates, times and durations in the forms of XML Schema, with FEEL's `@Zone/Name`."""
+"""Reads dates, times and durations in the forms of XML Schema, with FEEL's `@Zone/Name`."""
 
 import re
 
+from workflow_engine.feel.clock import DAY, HOUR, MAX_OFFSET_SECONDS, MINUTE, SECOND, find_zone
 from workflow_engine.feel.errors import Undefined, excerpt
-from workflow_engine.feel.temporal import (
-    DAY,
-    HOUR,
-    MINUTE,
-    SECOND,
-    Date,
-    DateTime,
-    DayTimeDuration,
-    Temporal,
-    Time,
-    YearMonthDuration,
-    find_zone,
-)
-
-MAX_OFFSET = 18 * 3600
+from workflow_engine.feel.temporal import Date, DateTime, DayTimeDuration, Temporal, Time, YearMonthDuration
 
 _DATE = re.compile(r"(-?(?:[1-9]\d{4,8}|\d{4}))-(\d\d)-(\d\d)", re.ASCII)
 _TIME = re.compile(
@@ -55,7 +42,7 @@ def read_date_time(text: str) -> DateTime:
 
 
 def read_stored_date_time(text: str) -> DateTime:
-    """Also takes an offset beside a zone, which tells apart the hour that occurs twice in autumn."""
+    """Accepts an offset beside a zone, which tells apart the hour that occurs twice in autumn."""
     local, _, zone = text.partition("@")
     if zone and (moment := read_date_time(local)).offset is not None:
         return DateTime.at(moment.instant, zone)
@@ -91,7 +78,7 @@ def _read_clock(text: str) -> Time | None:
     offset = _read_offset(offset_text) if offset_text else None
     if zone:
         find_zone(zone)
-    return Time(nanos, offset, zone) if nanos <= DAY and abs(offset or 0) <= MAX_OFFSET else None
+    return Time(nanos, offset, zone) if nanos <= DAY and abs(offset or 0) <= MAX_OFFSET_SECONDS else None
 
 
 def _read_offset(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Values on their way to and from storage.
+"""Converts values to and from their stored form.
 
 The stored form is JSON that reads back the same from SQLite and PostgreSQL. What JSON cannot hold is a
 one-key dict: `$number`, `$date`, `$time`, `$datetime` or `$duration`, with the value as text.
@@ -15,8 +15,6 @@ from workflow_engine.feel.kinds import TEMPORAL, Function, Range, describe, lift
 from workflow_engine.feel.native import to_native
 from workflow_engine.feel.run import MAX_VALUE_DEPTH, Run
 from workflow_engine.feel.temporal import Date, DateTime, Time
-
-__all__ = ["from_stored", "to_exact", "to_plain", "to_stored"]
 
 _MAX_DIGITS = 100
 _INT_BOUND = 10**_MAX_DIGITS
@@ -64,7 +62,7 @@ def to_plain(stored: Any) -> Any:
 
 
 def to_exact(stored: Any) -> Any:
-    """As `to_plain`, but with a Decimal wherever a float would lose digits or be written with an exponent."""
+    """A copy like `to_plain`'s, with a Decimal wherever a float would lose digits or need an exponent."""
     if isinstance(stored, float):
         return Decimal(repr(stored)) if 0 < abs(stored) < _SMALLEST_WRITTEN_OUT else stored
     if isinstance(stored, list | tuple):
@@ -88,7 +86,7 @@ def from_stored(stored: Any) -> Any:
 
 
 def export(value: Any, run: Run, depth: int = 0) -> Any:
-    """`from_stored` for a result, which may share its parts and so be far larger than it was to build."""
+    """Copies a result as `from_stored` does. It costs steps, since shared parts can make the copy huge."""
     kind = type(value)
     if kind is Decimal:
         return _tidy(value)
@@ -112,7 +110,7 @@ def export(value: Any, run: Run, depth: int = 0) -> Any:
 
 
 def _tidy(number: Decimal) -> Decimal:
-    """100 rather than 1E+2, and no negative zero."""
+    """Turns 1E+2 into 100, and negative zero into zero."""
     if not number:
         return Decimal(0)
     return Decimal(int(number)) if "E+" in str(number) and number.adjusted() < 34 else number
@@ -131,9 +129,8 @@ def _store(value: Any, depth: int) -> Any:
     if kind is dict or kind is list:
         return _store_members(value, depth + 1)
     if kind is float:
-        return (
-            value if -_FLOAT_BOUND < value < _FLOAT_BOUND else {"$number": _number_text(Decimal(repr(value)))}
-        )
+        fits = -_FLOAT_BOUND < value < _FLOAT_BOUND
+        return value if fits else {"$number": _number_text(Decimal(repr(value)))}
     if kind is Decimal:
         return _store_decimal(value)
     if kind in TEMPORAL:

@@ -4,9 +4,12 @@ from typing import Any
 
 from workflow_engine.feel.comparing import same
 from workflow_engine.feel.errors import Undefined, excerpt
-from workflow_engine.feel.functions import built_in
+from workflow_engine.feel.functions import built_in, define
 from workflow_engine.feel.kinds import TEMPORAL, describe, lift
 from workflow_engine.feel.run import Run
+
+define("is defined", "value: any", lambda value: value is not None)
+define("get or else", "value: any, default: any", lambda value, default: default if value is None else value)
 
 
 def _all_of(kind: type, items: list[Any], expected: str) -> list[Any]:
@@ -75,15 +78,5 @@ def merge(run: Run, contexts: list[Any]) -> dict[str, Any]:
 
 @built_in("is", "value1: any, value2: any")
 def identical(run: Run, first: Any, second: Any) -> bool:
-    """Unlike `=`, tells apart the same instant in two zones."""
+    """Compares more strictly than `=`: it tells apart the same instant in two zones."""
     return bool(first == second) if type(first) in TEMPORAL else same(first, second, run)
-
-
-@built_in("is defined", "value: any")
-def is_defined(value: Any) -> bool:
-    return value is not None
-
-
-@built_in("get or else", "value: any, default: any")
-def get_or_else(value: Any, default: Any) -> Any:
-    return default if value is None else value

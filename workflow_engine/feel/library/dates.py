@@ -4,22 +4,13 @@ from decimal import Decimal
 from typing import Any
 
 from workflow_engine.feel.access import whole
+from workflow_engine.feel.clock import DAY, HOUR, MAX_OFFSET_SECONDS, MINUTE, SECOND
 from workflow_engine.feel.errors import Undefined
-from workflow_engine.feel.functions import built_in
+from workflow_engine.feel.functions import built_in, define
 from workflow_engine.feel.kinds import DECIMAL, lift
 from workflow_engine.feel.run import NOW, Run
-from workflow_engine.feel.temporal import (
-    DAY,
-    HOUR,
-    MINUTE,
-    SECOND,
-    Date,
-    DateTime,
-    DayTimeDuration,
-    Time,
-    YearMonthDuration,
-)
-from workflow_engine.feel.temporal_text import MAX_OFFSET, read_date, read_date_time, read_duration, read_time
+from workflow_engine.feel.temporal import Date, DateTime, DayTimeDuration, Time, YearMonthDuration
+from workflow_engine.feel.temporal_text import read_date, read_date_time, read_duration, read_time
 
 # Not from `calendar`, whose names follow the host program's locale.
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -27,8 +18,15 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+CONSTRUCTORS = ("date", "time", "date and time", "duration")
 _ANY_DAY = "date: date|date and time"
+_OFFSET = "offset?: days and time duration|null"
 _STEPS = 60
+
+define("day of year", _ANY_DAY, lambda value: Decimal(_day(value).near().timetuple().tm_yday))
+define("day of week", _ANY_DAY, lambda value: _DAYS[_day(value).near().weekday()])
+define("month of year", _ANY_DAY, lambda value: _MONTHS[_day(value).near().month - 1])
+define("week of year", _ANY_DAY, lambda value: Decimal(_day(value).near().isocalendar().week))
 
 
 def _day(value: Date | DateTime) -> Date:
@@ -58,13 +56,11 @@ def to_time(value: str | Time | DateTime) -> Time:
     return value.time() if isinstance(value, DateTime) else value
 
 
-@built_in(
-    "time", "hour: number, minute: number, second: number, offset?: days and time duration|null", _STEPS
-)
+@built_in("time", f"hour: number, minute: number, second: number, {_OFFSET}", _STEPS)
 def time_of(hour: Decimal, minute: Decimal, second: Decimal, offset: DayTimeDuration | None = None) -> Time:
     if not (0 <= hour < 24 and 0 <= minute < 60 and 0 <= second < 60):
         raise Undefined("hours run from 0 to 23, minutes and seconds from 0 to 59")
-    if offset and abs(offset.nanos) > MAX_OFFSET * SECOND:
+    if offset and abs(offset.nanos) > MAX_OFFSET_SECONDS * SECOND:
         raise Undefined("an offset is at most 18 hours")
     nanos = _integer(hour) * HOUR + _integer(minute) * MINUTE + int(DECIMAL.multiply(second, SECOND))
     return Time(nanos % DAY, offset.nanos // SECOND if offset else None)
@@ -110,29 +106,7 @@ def now(run: Run) -> DateTime:
     return moment
 
 
-@built_in("today")
-def today(run: Run) -> Date:
-    return now(run).date()
-
-
-@built_in("day of year", _ANY_DAY)
-def day_of_year(value: Date | DateTime) -> Decimal:
-    return Decimal(_day(value).near().timetuple().tm_yday)
-
-
-@built_in("day of week", _ANY_DAY)
-def day_of_week(value: Date | DateTime) -> str:
-    return _DAYS[_day(value).near().weekday()]
-
-
-@built_in("month of year", _ANY_DAY)
-def month_of_year(value: Date | DateTime) -> str:
-    return _MONTHS[_day(value).near().month - 1]
-
-
-@built_in("week of year", _ANY_DAY)
-def week_of_year(value: Date | DateTime) -> Decimal:
-    return Decimal(_day(value).near().isocalendar().week)
+define("today", "", lambda run: now(run).date())
 
 
 @built_in("last day of month", _ANY_DAY, _STEPS)

@@ -8,9 +8,19 @@ from typing import Any
 from workflow_engine.feel.access import whole
 from workflow_engine.feel.comparing import fingerprint, order, same
 from workflow_engine.feel.errors import Undefined
-from workflow_engine.feel.functions import built_in
+from workflow_engine.feel.functions import built_in, define
 from workflow_engine.feel.kinds import Function, describe, lift
 from workflow_engine.feel.run import Run
+
+define("not", "negand: boolean", lambda negand: not negand)
+define("all", "list: list...", lambda items: _decide(items, decisive=False))
+define("any", "list: list...", lambda items: _decide(items, decisive=True))
+define("min", "list: list...", lambda run, items: _extreme(items, -1, run))
+define("max", "list: list...", lambda run, items: _extreme(items, 1, run))
+define("count", "list: unread list", lambda items: Decimal(len(items)))
+define("is empty", "list: unread list", lambda items: not items)
+define("append", "list: list, *item: any", lambda items, *more: [*items, *more])
+define("reverse", "list: list", lambda items: items[::-1])
 
 
 def _index(items: list[Any], position: Decimal) -> int:
@@ -20,11 +30,6 @@ def _index(items: list[Any], position: Decimal) -> int:
     return index - 1 if index > 0 else len(items) + index
 
 
-@built_in("not", "negand: boolean")
-def negate(negand: bool) -> bool:
-    return not negand
-
-
 def _decide(items: list[Any], decisive: bool) -> bool | None:
     if any(item is decisive for item in items):
         return decisive
@@ -32,26 +37,6 @@ def _decide(items: list[Any], decisive: bool) -> bool | None:
         if item is not None and type(item) is not bool:
             raise Undefined(f"needs booleans, not {describe(item)}")
     return None if None in items else not decisive
-
-
-@built_in("all", "list: list...")
-def all_true(items: list[Any]) -> bool | None:
-    return _decide(items, False)
-
-
-@built_in("any", "list: list...")
-def any_true(items: list[Any]) -> bool | None:
-    return _decide(items, True)
-
-
-@built_in("count", "list: unread list")
-def count(items: list[Any]) -> Decimal:
-    return Decimal(len(items))
-
-
-@built_in("is empty", "list: unread list")
-def is_empty(items: list[Any]) -> bool:
-    return not items
 
 
 @built_in("list contains", "list: unread list, element: any")
@@ -75,16 +60,6 @@ def _extreme(items: list[Any], sign: int, run: Run) -> Any:
     return best
 
 
-@built_in("min", "list: list...")
-def minimum(run: Run, items: list[Any]) -> Any:
-    return _extreme(items, -1, run)
-
-
-@built_in("max", "list: list...")
-def maximum(run: Run, items: list[Any]) -> Any:
-    return _extreme(items, 1, run)
-
-
 @built_in("sublist", "list: unread list, start position: number, length?: number")
 def sublist(run: Run, items: list[Any], start: Decimal, length: Decimal | None = None) -> list[Any]:
     first = _index(items, start)
@@ -93,11 +68,6 @@ def sublist(run: Run, items: list[Any], start: Decimal, length: Decimal | None =
     part = items[first:] if length is None else items[first : first + whole(length)]
     run.spend(len(part))
     return part
-
-
-@built_in("append", "list: list, *item: any")
-def append(items: list[Any], *more: Any) -> list[Any]:
-    return [*items, *more]
 
 
 @built_in("concatenate", "*list: list")
@@ -135,11 +105,6 @@ def _holds(function: Function, first: Any, second: Any, run: Run) -> bool:
     if type(verdict) is not bool:
         raise Undefined(f"the function must give a boolean, not {describe(verdict)}")
     return verdict
-
-
-@built_in("reverse", "list: list")
-def reverse(items: list[Any]) -> list[Any]:
-    return items[::-1]
 
 
 @built_in("distinct values", "list: list")

@@ -1,38 +1,30 @@
 """Functions of numbers, and statistics of lists of them."""
 
+import decimal
 from collections import Counter
-from decimal import (
-    ROUND_CEILING,
-    ROUND_DOWN,
-    ROUND_FLOOR,
-    ROUND_HALF_DOWN,
-    ROUND_HALF_EVEN,
-    ROUND_HALF_UP,
-    ROUND_UP,
-    Decimal,
-)
+from decimal import Decimal
 from functools import reduce
 from typing import Any
 
 from workflow_engine.feel.access import whole
 from workflow_engine.feel.arithmetic import POWER_STEPS, amount
 from workflow_engine.feel.errors import Undefined
-from workflow_engine.feel.functions import NullArgument, built_in
+from workflow_engine.feel.functions import NullArgument, built_in, define
 from workflow_engine.feel.kinds import DECIMAL, describe
 from workflow_engine.feel.run import Run
 
 _ROUNDINGS = {
-    "decimal": ROUND_HALF_EVEN,
-    "floor": ROUND_FLOOR,
-    "ceiling": ROUND_CEILING,
-    "round up": ROUND_UP,
-    "round down": ROUND_DOWN,
-    "round half up": ROUND_HALF_UP,
-    "round half down": ROUND_HALF_DOWN,
+    "decimal": decimal.ROUND_HALF_EVEN,
+    "floor": decimal.ROUND_FLOOR,
+    "ceiling": decimal.ROUND_CEILING,
+    "round up": decimal.ROUND_UP,
+    "round down": decimal.ROUND_DOWN,
+    "round half up": decimal.ROUND_HALF_UP,
+    "round half down": decimal.ROUND_HALF_DOWN,
 }
 
 
-def _register_rounding(name: str, rounding: str) -> None:
+def _define_rounding(name: str, rounding: str) -> None:
     @built_in(name, "n: number, scale?: number")
     def rounded(number: Decimal, scale: Decimal | None = None) -> Decimal:
         places = whole(scale or Decimal(0))
@@ -45,7 +37,12 @@ def _register_rounding(name: str, rounding: str) -> None:
 
 
 for _name, _rounding in _ROUNDINGS.items():
-    _register_rounding(_name, _rounding)
+    _define_rounding(_name, _rounding)
+
+define("exp", "number: number", lambda number: DECIMAL.exp(DECIMAL.plus(number)), POWER_STEPS)
+define("odd", "number: number", lambda number: DECIMAL.remainder(number, 2).copy_abs() == 1)
+define("even", "number: number", lambda number: not DECIMAL.remainder(number, 2))
+define("product", "list: list...", lambda items: reduce(DECIMAL.multiply, _numbers(items)))
 
 
 @built_in("abs", "n: number|days and time duration|years and months duration")
@@ -75,21 +72,6 @@ def logarithm(number: Decimal) -> Decimal:
     return DECIMAL.ln(DECIMAL.plus(number))
 
 
-@built_in("exp", "number: number", steps=POWER_STEPS)
-def exponential(number: Decimal) -> Decimal:
-    return DECIMAL.exp(DECIMAL.plus(number))
-
-
-@built_in("odd", "number: number")
-def odd(number: Decimal) -> bool:
-    return DECIMAL.remainder(number, 2).copy_abs() == 1
-
-
-@built_in("even", "number: number")
-def even(number: Decimal) -> bool:
-    return not DECIMAL.remainder(number, 2)
-
-
 def _numbers(items: list[Any], at_least: int = 1) -> list[Decimal]:
     for item in items:
         if item is None:
@@ -104,11 +86,6 @@ def _numbers(items: list[Any], at_least: int = 1) -> list[Decimal]:
 @built_in("sum", "list: list...")
 def total(items: list[Any]) -> Decimal:
     return reduce(DECIMAL.add, _numbers(items))
-
-
-@built_in("product", "list: list...")
-def product(items: list[Any]) -> Decimal:
-    return reduce(DECIMAL.multiply, _numbers(items))
 
 
 @built_in("mean", "list: list...")

@@ -1,4 +1,4 @@
-"""XPath's regular expressions in the syntax of the `regex` package.
+"""Translates XPath's regular expressions to the syntax of the `regex` package.
 
 That package's recursion and fuzzy matching are kept out of reach, and so is a pattern that would be huge:
 it writes out counted repeats while it compiles, where no timeout applies.
@@ -37,14 +37,13 @@ def translate(pattern: str, flags: str) -> str:
     for piece in pieces:
         if piece in ("?", "*") and output[-1:] == ["("]:
             raise Undefined("a group starts with (, (?:, (?=, (?!, (?<= or (?<!, and flags go first")
-        output.append(
-            _character_class(piece) if piece.startswith("[") else meanings.get(piece) or _escape(piece)
-        )
+        is_class = piece.startswith("[")
+        output.append(_character_class(piece) if is_class else meanings.get(piece) or _escape(piece))
     return "".join(output)
 
 
 def _pieces(pattern: str) -> Iterator[str]:
-    """Escapes, repeats, the openings of groups, whole character classes and single characters."""
+    """Splits a pattern into escapes, repeats, group openings, character classes and single characters."""
     start = end = depth = 0
     while match := (_INSIDE if depth else _OUTSIDE).match(pattern, end):
         end = match.end()

@@ -34,13 +34,12 @@ def _compile(pattern: str, flags: str) -> Any:
         # V1 has class subtraction; -f turns off its folding of ß to ss, which XPath lacks.
         return regex.compile(f"(?V1{options}-f){source}", cache_pattern=False)
     except (regex.error, ValueError, OverflowError) as error:
-        raise Undefined(
-            f"{excerpt(pattern)} is not a valid pattern: {getattr(error, 'msg', error)}"
-        ) from None
+        cause = getattr(error, "msg", error)
+        raise Undefined(f"{excerpt(pattern)} is not a valid pattern: {cause}") from None
 
 
 def _search(text: str, pattern: str, flags: str | None, run: Run) -> Iterator[Any]:
-    """Each match in turn. All the patterns of one evaluation share one allowance of processor time."""
+    """Yields each match. All the patterns of one evaluation share one allowance of processor time."""
     _engine()  # loading it is not the pattern's cost
     deadline = thread_time() + run.regex_seconds
     try:
@@ -50,9 +49,8 @@ def _search(text: str, pattern: str, flags: str | None, run: Run) -> Iterator[An
             yield match
         _charge(deadline, run)
     except (TimeoutError, MemoryError):
-        raise FeelLimitError(
-            f"matching patterns took more than {REGEX_SECONDS:g} s; simplify {excerpt(pattern)}"
-        ) from None
+        message = f"matching patterns took more than {REGEX_SECONDS:g} s; simplify {excerpt(pattern)}"
+        raise FeelLimitError(message) from None
 
 
 def _charge(deadline: float, run: Run) -> None:
@@ -86,11 +84,8 @@ def split(run: Run, text: str, delimiter: str) -> list[str]:
 @built_in("replace", "input: string, pattern: string, replacement: string, flags?: string|null")
 def replace(run: Run, text: str, pattern: str, replacement: str, flags: str | None = None) -> str:
     kept, found = _cut(text, pattern, flags, run)
-    template = (
-        [replacement]
-        if "q" in (flags or "")
-        else _template(replacement, found[0].re.groups if found else 0, run)
-    )
+    groups = found[0].re.groups if found else 0
+    template = [replacement] if "q" in (flags or "") else _template(replacement, groups, run)
     output, size = [kept[0]], sum(map(len, kept))
     for match, following in zip(found, kept[1:], strict=True):
         run.spend(len(template))

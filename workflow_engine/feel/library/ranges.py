@@ -1,4 +1,4 @@
-"""How points and ranges lie to each other, and ranges from text."""
+"""Functions that relate points and ranges to each other, and that read a range from text."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from typing import Any
 from workflow_engine.feel import tree
 from workflow_engine.feel.comparing import order
 from workflow_engine.feel.errors import FeelSyntaxError, Undefined, excerpt
-from workflow_engine.feel.functions import BUILT_INS, NullArgument, built_in
+from workflow_engine.feel.functions import BUILT_INS, NullArgument, built_in, define
 from workflow_engine.feel.kinds import Range
+from workflow_engine.feel.library.dates import CONSTRUCTORS
 from workflow_engine.feel.parser import read
 from workflow_engine.feel.run import Run
 from workflow_engine.feel.temporal_text import read_temporal
@@ -53,7 +54,7 @@ _End = tuple[Any, int]
 
 
 def _ends(value: Any) -> tuple[_End, _End]:
-    """Each end with a nudge: an excluded end lies just inside its value, a missing one infinitely far out."""
+    """Each end with a tie-breaker: an excluded end lies just inside, a missing one infinitely far out."""
     if type(value) is not Range:
         return (value, 0), (value, 0)
     if value.operator == "!=":
@@ -78,7 +79,7 @@ def _register(name: str, holds: Callable[[_Layout], bool], signatures: tuple[str
         return holds(_Layout(*(_order(a, b, run) for a, b in pairs)))
 
     for signature in signatures:
-        built_in(name, signature, steps=50)(relate)
+        define(name, signature, relate, steps=50)
 
 
 for _name, (_holds, _signatures) in _RELATIONS.items():
@@ -105,8 +106,6 @@ def _literal(node: tree.Node, run: Run) -> Any:
             return value
         case tree.TemporalLiteral(text):
             return read_temporal(text)
-        case tree.Call(
-            tree.Name("date" | "time" | "date and time" | "duration" as name), (tree.Literal(text),)
-        ):
+        case tree.Call(tree.Name(name), (tree.Literal(text),)) if name in CONSTRUCTORS:
             return BUILT_INS[name].call(run, [text], node.names)
     return None

@@ -7,9 +7,22 @@ from typing import Any
 
 from workflow_engine.feel.access import whole
 from workflow_engine.feel.errors import Undefined, excerpt
-from workflow_engine.feel.functions import built_in
+from workflow_engine.feel.functions import built_in, define
 from workflow_engine.feel.kinds import DECIMAL, TEMPORAL, Range, describe, lift, read_number
 from workflow_engine.feel.run import Run
+
+_STRING, _STRING_AND_MATCH = "string: string", "string: string, match: string"
+
+define("string length", _STRING, lambda text: Decimal(len(text)))
+define("upper case", _STRING, lambda text: text.upper())
+define("lower case", _STRING, lambda text: text.lower())
+define("trim", _STRING, lambda text: text.strip())
+define("is blank", _STRING, lambda text: not text.strip())
+define("substring before", _STRING_AND_MATCH, lambda text, match: text[: max(text.find(match), 0)])
+define("substring after", _STRING_AND_MATCH, lambda text, match: text.partition(match)[2] if match else text)
+define("contains", _STRING_AND_MATCH, lambda text, match: match in text)
+define("starts with", _STRING_AND_MATCH, lambda text, match: text.startswith(match))
+define("ends with", _STRING_AND_MATCH, lambda text, match: text.endswith(match))
 
 
 @built_in("substring", "string: string, start position: number, length?: number|null")
@@ -21,56 +34,6 @@ def substring(text: str, start: Decimal, length: Decimal | None = None) -> str:
         raise Undefined("the length is negative")
     rest = text[position - 1 if position > 0 else position :]
     return rest if length is None else rest[: whole(length)]
-
-
-@built_in("string length", "string: string")
-def string_length(text: str) -> Decimal:
-    return Decimal(len(text))
-
-
-@built_in("upper case", "string: string")
-def upper_case(text: str) -> str:
-    return text.upper()
-
-
-@built_in("lower case", "string: string")
-def lower_case(text: str) -> str:
-    return text.lower()
-
-
-@built_in("trim", "string: string")
-def trim(text: str) -> str:
-    return text.strip()
-
-
-@built_in("is blank", "string: string")
-def is_blank(text: str) -> bool:
-    return not text.strip()
-
-
-@built_in("substring before", "string: string, match: string")
-def substring_before(text: str, match: str) -> str:
-    return text[: max(text.find(match), 0)]
-
-
-@built_in("substring after", "string: string, match: string")
-def substring_after(text: str, match: str) -> str:
-    return text.partition(match)[2] if match else text
-
-
-@built_in("contains", "string: string, match: string")
-def contains(text: str, match: str) -> bool:
-    return match in text
-
-
-@built_in("starts with", "string: string, match: string")
-def starts_with(text: str, match: str) -> bool:
-    return text.startswith(match)
-
-
-@built_in("ends with", "string: string, match: string")
-def ends_with(text: str, match: str) -> bool:
-    return text.endswith(match)
 
 
 @built_in("string join", "list: list, delimiter?: string|null")
@@ -89,11 +52,8 @@ def _joined(parts: list[str], delimiter: str, run: Run) -> str:
 
 @built_in("number", "from: string|number, grouping separator?: string|null, decimal separator?: string|null")
 def to_number(text: str | Decimal, grouping: str | None = None, point: str | None = None) -> Decimal:
-    if (
-        grouping not in (None, " ", ",", ".")
-        or point not in (None, ",", ".")
-        or (point and point == grouping)
-    ):
+    are_known = grouping in (None, " ", ",", ".") and point in (None, ",", ".")
+    if not are_known or (point and point == grouping):
         raise Undefined(
             'digits are grouped by " ", "," or ".", and the decimal separator is the other of "," and "."'
         )

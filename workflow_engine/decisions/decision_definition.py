@@ -1,6 +1,7 @@
 """A decision as it was read from a file, with the file's other decisions and its problems."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
@@ -12,9 +13,9 @@ from workflow_engine.decisions import coverage, evaluation, rules
 from workflow_engine.decisions.dmn import document
 from workflow_engine.decisions.dmn.reader import read_dmn
 from workflow_engine.decisions.dmn.writer import rewrite_dmn, write_dmn
+from workflow_engine.decisions.graph import DecisionGraph
 from workflow_engine.decisions.model import Decision
-from workflow_engine.decisions.network import Network
-from workflow_engine.decisions.reading import WHOLE, Reading, check_size
+from workflow_engine.decisions.reading import Reading, check_size
 from workflow_engine.decisions.results import DecisionResult
 from workflow_engine.decisions.yaml.reader import read_yaml
 from workflow_engine.decisions.yaml.writer import write_yaml
@@ -30,21 +31,24 @@ class _File:
         self.source, self.format = source, format_
         readings = read_yaml(source) if format_ == "yaml" else read_dmn(document.parse(source))
         check_size(readings)
-        self.network = Network(reading.decision for reading in readings)
+        self.graph = DecisionGraph(reading.decision for reading in readings)
         self.definitions = tuple(DecisionDefinition(self, reading) for reading in readings)
 
     def select(self, decision: str | None) -> "DecisionDefinition":
         if decision is None:
             required = {id_ for found in self.definitions for id_ in found.decision.requires}
             return max(self.definitions, key=lambda found: found.id not in required)
-        known = {found.name: found for found in self.definitions} | {
-            found.id: found for found in self.definitions
-        }
+        known = {found.name: found for found in self.definitions}
+        known |= {found.id: found for found in self.definitions}
         if decision not in known:
-            ids = list(self.network.decisions)
+            ids = list(self.graph.decisions)
             remedy = suggestion(decision, ids) or f" It has {', '.join(ids)}."
             raise refusal("unknown_reference", f"The file has no decision '{decision}'.{remedy}")
         return known[decision]
+
+    def errors(self, ids: Container[str]) -> list[Problem]:
+        problems = (each for found in self.definitions if found.id in ids for each in found._own_problems)
+        return [problem for problem in problems if problem.severity == "error"]
 
 
 class DecisionDefinition:
@@ -82,22 +86,22 @@ class DecisionDefinition:
         return definition._without_errors() if definition.format == "yaml" else definition
 
     def to_yaml(self, *, layout: bool = True) -> str:
-        """Every decision of the file, a YAML document each."""
+        """Writes every decision of the file, as one YAML document each."""
         return write_yaml((found.decision for found in self._file.definitions), layout=layout)
 
     def to_dmn(self) -> str:
-        """DMN 1.3 with a diagram. One that was read from DMN keeps all that its file holds."""
+        """Writes DMN 1.3 with a diagram. A decision that was read from DMN keeps all that its file holds."""
         if self.format == "dmn":
             return rewrite_dmn(self.source)
         return write_dmn([found.decision for found in self._file.definitions])
 
     def evaluate(self, variables: Mapping[str, Any] | None = None) -> DecisionResult:
         """Raises `DecisionError` when a cell cannot be evaluated or the hit policy is violated."""
-        if self._obstacles:
-            raise DefinitionError(self._obstacles)
+        if self._blocking_errors:
+            raise DefinitionError(self._blocking_errors)
         if variables is None or feel.NOW not in variables:
             variables = {**(variables or {}), feel.NOW: datetime.now(UTC)}
-        return evaluation.evaluate(self._file.network, self.decision, variables)
+        return evaluation.evaluate(self._file.graph, self.decision, variables)
 
     @property
     def decision(self) -> Decision:
@@ -118,7 +122,7 @@ class DecisionDefinition:
     @property
     def variables(self) -> dict[str, str | None]:
         """The names that evaluating it reads, each with its type where the file gives one."""
-        return self._file.network.variables(self.decision)
+        return self._file.graph.variables(self.decision)
 
     @property
     def source(self) -> str:
@@ -136,44 +140,34 @@ class DecisionDefinition:
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        """What cannot be read or evaluated; for a table without errors, also its overlaps and gaps."""
-        covered = () if self._obstacles else coverage.check(self._file.network, self.decision)
-        problems = [*self._faults, *self._placed(covered)]
+        """What cannot be read or evaluated. If a table has no errors, its overlaps and gaps are added."""
+        covered = () if self._blocking_errors else coverage.check(self._file.graph, self.decision)
+        problems = [*self._own_problems, *map(self._placed, covered)]
         return tuple(sorted(problems, key=lambda problem: (problem.severity != "error", problem.line or 0)))
 
     def __repr__(self) -> str:
         return f"<DecisionDefinition {self.id!r}>"
 
     @cached_property
-    def _faults(self) -> list[Problem]:
-        findings = list(islice(rules.check(self._file.network, self.decision), limits.MAX_ERRORS))
+    def _own_problems(self) -> list[Problem]:
+        findings = list(islice(rules.check(self._file.graph, self.decision), limits.MAX_ERRORS))
         if any(other.id == self.id for other in self.companions):
             message = f"The file has two decisions called '{self.id}'. Give each its own id."
             findings.append(rules.error("duplicate_id", "id", message))
-        return [*self._reading.problems, *self._placed(findings)]
+        return [*self._reading.problems, *map(self._placed, findings)]
 
     @cached_property
-    def _obstacles(self) -> list[Problem]:
+    def _blocking_errors(self) -> list[Problem]:
         """The errors of this decision and of those that it requires."""
-        needed = {self.id, *(other.id for other in self._file.network.required_by(self.decision))}
-        faults = (fault for found in self._file.definitions if found.id in needed for fault in found._faults)
-        return [fault for fault in faults if fault.severity == "error"]
+        needed = {self.id, *(other.id for other in self._file.graph.required_by(self.decision))}
+        return self._file.errors(needed)
 
-    def _placed(self, findings: Iterable[rules.Finding]) -> list[Problem]:
-        return [
-            Problem(
-                found.severity,
-                found.code,
-                found.message,
-                self.id,
-                *self._reading.place_of(found.parts[0]),
-                trace=tuple(part for part in found.parts if part != WHOLE and part[-1].isdigit()),
-            )
-            for found in findings
-        ]
+    def _placed(self, found: Problem) -> Problem:
+        line, column = self._reading.place_of(found.trace[0])
+        numbered = tuple(part for part in found.trace if part[-1:].isdigit())
+        return replace(found, element=self.id, line=line, column=column, trace=numbered)
 
     def _without_errors(self) -> Self:
-        faults = (fault for found in self._file.definitions for fault in found._faults)
-        if errors := [fault for fault in faults if fault.severity == "error"]:
+        if errors := self._file.errors(self._file.graph.decisions):
             raise DefinitionError(errors)
         return self

@@ -1,4 +1,4 @@
-"""Evaluates a decision whose rules of structure hold, and those that it requires."""
+"""Evaluates a decision that has no errors, and those that it requires."""
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
@@ -8,8 +8,8 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.decisions import hit_policies, types
+from workflow_engine.decisions.graph import Cell, DecisionGraph
 from workflow_engine.decisions.model import Decision, HitPolicy, Input
-from workflow_engine.decisions.network import Network
 from workflow_engine.decisions.results import DecisionResult, MatchedRule
 from workflow_engine.definition.comparisons import shown
 from workflow_engine.definition.rules.findings import code_span, sentence
@@ -21,12 +21,12 @@ class FaultyCell(DecisionError):
     """The cell fails whatever the variables are."""
 
 
-def evaluate(network: Network, decision: Decision, variables: Mapping[str, Any]) -> DecisionResult:
-    """All its cells, and those of the decisions that it requires, share one budget."""
+def evaluate(graph: DecisionGraph, decision: Decision, variables: Mapping[str, Any]) -> DecisionResult:
+    """The cells of the decision and of those that it requires share one budget."""
     outer, own = budget.current.get(), budget.Budget("the decision")
     try:
         with own:
-            return _evaluate(network, decision, variables)
+            return _evaluate(graph, decision, variables)
     except feel.FeelLimitError as error:  # in its hit policy, and so in no one cell
         raise DecisionError(f"The decision '{decision.title}' cannot be evaluated: {error}.") from error
     finally:
@@ -34,18 +34,18 @@ def evaluate(network: Network, decision: Decision, variables: Mapping[str, Any])
             outer.spent += own.spent
 
 
-def _evaluate(network: Network, decision: Decision, variables: Mapping[str, Any]) -> DecisionResult:
+def _evaluate(graph: DecisionGraph, decision: Decision, variables: Mapping[str, Any]) -> DecisionResult:
     results: dict[str, DecisionResult] = {}
-    for each in (*network.required_by(decision), decision):
+    for each in (*graph.required_by(decision), decision):
         known = {
             name: _part(results[source.id].value, output)
-            for name, (source, output) in network.provided(each).items()
+            for name, (source, output) in graph.provided(each).items()
         }
         for variable in each.variables:
             if types.is_temporal(variable.type):
                 known[variable.name] = types.converted(variables.get(variable.name), variable.type)
         # The variables are only read, and one by one: the engine notes which a decision depends on.
-        results[each.id] = _Evaluation(network, each, ChainMap(known, variables)).result()  # type: ignore[arg-type]
+        results[each.id] = _Evaluation(graph, each, ChainMap(known, variables)).result()  # type: ignore[arg-type]
     return replace(results.pop(decision.id), required=tuple(results.values()))
 
 
@@ -56,8 +56,8 @@ def _part(value: Any, output: str | None) -> Any:
 
 
 class _Evaluation:
-    def __init__(self, network: Network, decision: Decision, variables: Mapping[str, Any]) -> None:
-        self.network = network
+    def __init__(self, graph: DecisionGraph, decision: Decision, variables: Mapping[str, Any]) -> None:
+        self.graph = graph
         self.decision = decision
         self.variables = variables
 
@@ -75,7 +75,7 @@ class _Evaluation:
         titled = tuple(zip((column.title for column in decision.inputs), inputs, strict=True))
         defaults = [output.default or "" for output in decision.outputs]
         if matched:
-            taken = hit_policies.choose(self.network, decision, matched, titled)
+            taken = hit_policies.choose(self.graph, decision, matched, titled)
             rows = [rule.output for rule in taken]
         else:
             taken, rows = [], [self._row("default", defaults)] if any(defaults) else []
@@ -88,7 +88,7 @@ class _Evaluation:
         with self._at(where, column.expression):
             if not types.fits(value, column.type):
                 raise InvalidInput(f"it must be of the type {column.type}, but is {shown(value)}")
-            allowed = self.network.tests(column.values or "")
+            allowed = self.graph.tests(column.values or "")
             if value is not None and not allowed.matches(value, self.variables):
                 raise InvalidInput(f"it is {shown(value)}, but may only be {code_span(allowed.text)}")
         return value
@@ -101,10 +101,10 @@ class _Evaluation:
             for cell, value, known in zip(rule.when, inputs, verdicts, strict=True):
                 if cell not in known:
                     with self._at(f"rule {number}", cell):
-                        known[cell] = self.network.tests(cell).explain(value, self.variables)
+                        known[cell] = self.graph.tests(cell).explain(value, self.variables)
                 verdict = known[cell]
                 if verdict.value is None and verdict.problems and value is not None:
-                    doubt = doubt or self._null(f"rule {number}", self.network.tests(cell), verdict)
+                    doubt = doubt or self._null(f"rule {number}", self.graph.tests(cell), verdict)
                 elif verdict.value is not True:
                     break
             else:
@@ -119,9 +119,9 @@ class _Evaluation:
 
     def _value(self, where: str, text: str) -> Any:
         with self._at(where, text):
-            evaluation = self.network.expression(text).explain(self.variables)
+            evaluation = self.graph.expression(text).explain(self.variables)
         if evaluation.value is None and evaluation.problems:
-            raise self._null(where, self.network.expression(text), evaluation)
+            raise self._null(where, self.graph.expression(text), evaluation)
         return evaluation.value
 
     @contextmanager
@@ -131,9 +131,7 @@ class _Evaluation:
         except (feel.FeelError, InvalidInput) as error:
             raise self._fault(where, text, str(error)) from error
 
-    def _null(
-        self, where: str, cell: feel.Expression | feel.UnaryTests, found: feel.Evaluation
-    ) -> DecisionError:
+    def _null(self, where: str, cell: Cell, found: feel.Evaluation) -> DecisionError:
         if cell.mistakes:
             return FaultyCell(str(self._fault(where, cell.text, cell.mistakes[0])))
         return self._fault(where, cell.text, found.problems[0])

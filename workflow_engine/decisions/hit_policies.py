@@ -1,22 +1,23 @@
-"""Which of the rules that match count, and what value they make."""
+"""Chooses among the rules that match, and combines their outputs into a value."""
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
 from workflow_engine import feel
+from workflow_engine.decisions.graph import DecisionGraph
 from workflow_engine.decisions.model import RANKED, SINGLE_HIT, Aggregation, Decision, HitPolicy
-from workflow_engine.decisions.network import Network
 from workflow_engine.decisions.results import MatchedRule
 from workflow_engine.definition.comparisons import shown
 from workflow_engine.errors import DecisionError
 from workflow_engine.feel import tree
 
 MOST_NAMED = 5
+Inputs = Iterable[tuple[str, Any]]
 
 
 def choose(
-    network: Network, decision: Decision, matched: list[MatchedRule], inputs: Iterable[tuple[str, Any]]
+    graph: DecisionGraph, decision: Decision, matched: list[MatchedRule], inputs: Inputs
 ) -> list[MatchedRule]:
     policy = decision.hit_policy
     if policy is HitPolicy.UNIQUE and len(matched) > 1:
@@ -24,7 +25,7 @@ def choose(
     if policy is HitPolicy.ANY and not all(same(rule.output, matched[0].output) for rule in matched[1:]):
         raise _violation(decision, matched, inputs, "needs them to agree. Narrow a rule, or give one result")
     if policy in RANKED:
-        scales = [_scale(network, output.values) for output in decision.outputs]
+        scales = [_scale(graph, output.values) for output in decision.outputs]
         matched = sorted(matched, key=lambda rule: _rank(scales, rule.output))
     return matched[:1] if policy is HitPolicy.PRIORITY else matched
 
@@ -48,18 +49,18 @@ def combine(decision: Decision, rows: Sequence[Any], *, is_default: bool) -> Any
 
 
 def same(one: Any, other: Any) -> bool:
-    """FEEL's equality: Python's would take true for 1."""
+    """Compares as FEEL does. Python would take true for 1."""
     return feel.parse("a = b").evaluate({"a": one, "b": other}) is True
 
 
-def when(inputs: Iterable[tuple[str, Any]]) -> str:
+def when(inputs: Inputs) -> str:
     case = " and ".join(f"{title} is {shown(value)}" for title, value in inputs)
     return f"when {case}" if case else "whatever the inputs are"
 
 
-def _scale(network: Network, values: str | None) -> list[feel.UnaryTests]:
+def _scale(graph: DecisionGraph, values: str | None) -> list[feel.UnaryTests]:
     """One test for each of an output's values, the highest priority first."""
-    listed = network.tests(values or "").tree
+    listed = graph.tests(values or "").tree
     return [feel.UnaryTests("", tree.Tests((test,))) for test in listed.children()]
 
 
@@ -71,9 +72,7 @@ def _rank(scales: Sequence[list[feel.UnaryTests]], row: Any) -> list[int]:
     ]
 
 
-def _violation(
-    decision: Decision, matched: Sequence[MatchedRule], inputs: Iterable[tuple[str, Any]], demand: str
-) -> DecisionError:
+def _violation(decision: Decision, matched: list[MatchedRule], inputs: Inputs, demand: str) -> DecisionError:
     *numbers, last = [str(rule.number) for rule in matched[:MOST_NAMED]]
     if len(matched) > MOST_NAMED:
         last = f"{len(matched) - len(numbers)} more"

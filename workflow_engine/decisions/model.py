@@ -58,7 +58,7 @@ class Output(Frozen):
     label: str | None = None
     type: str | None = None
     values: Tests | None = None
-    """In the order of their priority."""
+    """The allowed values, in the order of their priority."""
     default: Feel | None = None
 
 

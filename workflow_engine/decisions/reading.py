@@ -9,7 +9,7 @@ from workflow_engine.definition.reading import Place, check_limit
 from workflow_engine.errors import Problem
 
 WHOLE = ""
-"""The decision itself, among its parts: `input 1`, `output 1`, `rule 3`, `rule 3, input 1`, or a key."""
+"""Stands for the decision itself. Other parts are named `input 1`, `rule 3`, `rule 3, input 1` or by key."""
 
 
 @dataclass

@@ -9,14 +9,14 @@ from workflow_engine.feel.values import to_stored
 @dataclass(frozen=True)
 class MatchedRule:
     number: int
-    """Its row, from 1."""
+    """The rule's row, counted from 1."""
     output: Any
     description: str | None = None
 
 
 @dataclass(frozen=True)
 class DecisionResult:
-    """Values are as FEEL's `evaluate` returns them: Decimal, str, date and so on."""
+    """An evaluated decision. Its values are as FEEL returns them: Decimal, str, date and so on."""
 
     decision: str
     name: str

@@ -1,74 +1,65 @@
-"""What a decision must satisfy before it can be evaluated, and cells that cannot mean what they say."""
+"""Checks that a decision can be evaluated, and warns of cells that cannot mean what they say."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Set
 
 from workflow_engine import feel
 from workflow_engine.decisions import types
+from workflow_engine.decisions.graph import Cell, DecisionGraph
 from workflow_engine.decisions.model import RANKED, Decision, HitPolicy, Input, Output
-from workflow_engine.decisions.network import Network
 from workflow_engine.decisions.reading import WHOLE
 from workflow_engine.definition import limits
 from workflow_engine.definition.comparisons import UNKNOWN, constant_value, constants_in, shown
-from workflow_engine.definition.reading import Severity, suggestion
+from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.rules.findings import code_span, gives_null, not_feel, unevaluated
 from workflow_engine.definition.templates import looks_computed
+from workflow_engine.errors import Problem
 from workflow_engine.feel import budget
 
-
-@dataclass(frozen=True)
-class Finding:
-    severity: Severity
-    code: str
-    message: str
-    parts: tuple[str, ...] = ()
+Findings = Iterator[Problem]
+"""Problems that have no line yet. The `trace` of each names the parts of the decision that it is about."""
 
 
-Findings = Iterator[Finding]
+def error(code: str, part: str, message: str) -> Problem:
+    return Problem("error", code, message, trace=(part,))
 
 
-def error(code: str, part: str, message: str) -> Finding:
-    return Finding("error", code, message, (part,))
+def warning(code: str, part: str, message: str, *related: str) -> Problem:
+    return Problem("warning", code, message, trace=(part, *related))
 
 
-def warning(code: str, part: str, message: str) -> Finding:
-    return Finding("warning", code, message, (part,))
-
-
-def check(network: Network, decision: Decision) -> Findings:
+def check(graph: DecisionGraph, decision: Decision) -> Findings:
     if len(decision.id) > limits.MAX_ID_LENGTH:
         yield error("limit", "id", f"An id may have {limits.MAX_ID_LENGTH} characters. Shorten it.")
-    yield from _requirements(network, decision)
+    yield from _requirements(graph, decision)
     if decision.unsupported:
         yield error("unsupported", WHOLE, decision.unsupported)
     elif decision.expression:
-        yield from _syntax(network.expression, "expression", decision.expression)
+        yield from _syntax(graph.expression, "expression", decision.expression)
         if decision.inputs or decision.outputs or decision.rules:
             yield error("misplaced_key", "expression", "A decision is a table or an 'expression'. Keep one.")
     elif not decision.outputs:
         message = "There is nothing to decide. Give it a table with an output, or an expression."
         yield error("missing_key", WHOLE, message)
     else:
-        yield from _columns(network, decision)
+        yield from _columns(graph, decision)
         yield from _policy(decision)
-        yield from _rules(network, decision)
+        yield from _rules(graph, decision)
     yield from _types(decision)
-    yield from _ignored(network, decision)
+    yield from _ignored(graph, decision)
 
 
-def _requirements(network: Network, decision: Decision) -> Findings:
+def _requirements(graph: DecisionGraph, decision: Decision) -> Findings:
     for id_ in decision.requires:
-        if id_ not in network.decisions:
-            remedy = suggestion(id_, network.decisions) or " Add it to the file, or correct the id."
-            yield error(
-                "unknown_reference", "requires", f"The file has no decision '{id_}' to require.{remedy}"
-            )
-    if any(other.id == decision.id for other in network.required_by(decision)):
+        if id_ not in graph.decisions:
+            remedy = suggestion(id_, graph.decisions) or " Add it to the file, or correct the id."
+            message = f"The file has no decision '{id_}' to require.{remedy}"
+            yield error("unknown_reference", "requires", message)
+    if any(other.id == decision.id for other in graph.required_by(decision)):
         yield error("requires_cycle", "requires", "This decision depends on itself. Remove a requirement.")
-    known = {*network.provided(decision), *(variable.name for variable in decision.variables)}
-    others = {name: other for other in network.decisions.values() for name in other.result_names}
-    for name in network.reads(decision):
+    known = {*graph.provided(decision), *(variable.name for variable in decision.variables)}
+    others = {name: other for other in graph.decisions.values() for name in other.result_names}
+    for name in graph.reads(decision):
         if name not in known and (other := others.get(name)) and other.id != decision.id:
             message = (
                 f"'{name}' is read as a variable, since this decision does not require '{other.title}'. "
@@ -84,16 +75,15 @@ def _types(decision: Decision) -> Findings:
     for part, subject, type_ in declared:
         if type_ and not types.is_known(type_):
             remedy = suggestion(type_, types.USUAL) or f" Use one of {', '.join(types.USUAL)}."
-            yield warning(
-                "unknown_type", part, f"{subject} has the type '{type_}', which does not exist.{remedy}"
-            )
+            message = f"{subject} has the type '{type_}', which does not exist.{remedy}"
+            yield warning("unknown_type", part, message)
 
 
-def _ignored(network: Network, decision: Decision) -> Findings:
+def _ignored(graph: DecisionGraph, decision: Decision) -> Findings:
     if decision.expression and (decision.aggregation or decision.hit_policy is not HitPolicy.UNIQUE):
         key = "aggregation" if decision.aggregation else "hit_policy"
         yield warning("ignored", key, f"'{key}' is ignored, because an 'expression' has no rules. Remove it.")
-    if decision.as_ and not any(decision.id in other.requires for other in network.decisions.values()):
+    if decision.as_ and not any(decision.id in other.requires for other in graph.decisions.values()):
         message = (
             "'as' is ignored, because no decision requires this one. Remove it; a process names the result "
             "with 'into' on its task."
@@ -109,22 +99,22 @@ def _ignored(network: Network, decision: Decision) -> Findings:
             yield warning("ignored", part, f"{unevaluated(text, key)} Write the text out, without the =.")
 
 
-def _columns(network: Network, decision: Decision) -> Findings:
+def _columns(graph: DecisionGraph, decision: Decision) -> Findings:
     for number, column in enumerate(decision.inputs, 1):
         part = f"input {number}"
         if not column.expression:
             message = f"Input {number} has no expression. Say what it tests, such as the variable amount."
             yield error("missing_key", part, message)
-        yield from _syntax(network.expression, part, column.expression)
-        yield from _syntax(network.tests, part, column.values or "")
+        yield from _syntax(graph.expression, part, column.expression)
+        yield from _syntax(graph.tests, part, column.values or "")
     names = Counter(output.name for output in decision.outputs)
     for number, output in enumerate(decision.outputs, 1):
         part = f"output {number}"
         if len(decision.outputs) > 1 and (not output.name or names[output.name] > 1):
             message = f"Output {number} needs a name of its own, since the table has several."
             yield error("duplicate_name" if output.name else "missing_key", part, message)
-        yield from _syntax(network.tests, part, output.values or "")
-        yield from _output(network, output, part, output.default or "")
+        yield from _syntax(graph.tests, part, output.values or "")
+        yield from _output(graph, output, part, output.default or "")
 
 
 def _policy(decision: Decision) -> Findings:
@@ -142,14 +132,11 @@ def _policy(decision: Decision) -> Findings:
         yield error("hit_policy", "output 1", message)
 
 
-def _rules(network: Network, decision: Decision) -> Findings:
+def _rules(graph: DecisionGraph, decision: Decision) -> Findings:
     for number, rule in enumerate(decision.rules, 1):
         part = f"rule {number}"
-        sides = (
-            ("when", rule.when, "input", decision.inputs),
-            ("then", rule.then, "output", decision.outputs),
-        )
-        for key, cells, side, columns in sides:
+        for key, side, columns in (("when", "input", decision.inputs), ("then", "output", decision.outputs)):
+            cells = getattr(rule, key)
             if len(cells) != len(columns):
                 message = (
                     f"Rule {number} needs one cell in '{key}' for each {side}: {len(columns)}, "
@@ -157,16 +144,16 @@ def _rules(network: Network, decision: Decision) -> Findings:
                 )
                 yield error("cell_count", part, message)
         for place, (cell, column) in enumerate(zip(rule.when, decision.inputs, strict=False), 1):
-            yield from _test(network, column, f"{part}, input {place}", cell)
+            yield from _test(graph, column, f"{part}, input {place}", cell)
         for place, (cell, output) in enumerate(zip(rule.then, decision.outputs, strict=False), 1):
-            yield from _output(network, output, f"{part}, output {place}", cell)
+            yield from _output(graph, output, f"{part}, output {place}", cell)
 
 
-def _test(network: Network, column: Input, part: str, cell: str) -> Findings:
-    if faults := list(_syntax(network.tests, part, cell)):
+def _test(graph: DecisionGraph, column: Input, part: str, cell: str) -> Findings:
+    if faults := list(_syntax(graph.tests, part, cell)):
         yield from faults
         return
-    tests = network.tests(cell)
+    tests = graph.tests(cell)
     constants = constants_in(tuple(tests.tree.children()), ordered=False) if column.type else []
     if not all(types.fits(constant, column.type) for constant in constants):
         message = (
@@ -174,50 +161,45 @@ def _test(network: Network, column: Input, part: str, cell: str) -> Findings:
             f"Correct the cell, or the type of '{column.title}'."
         )
         yield error("wrong_type", part, message)
-    yield from _unquoted(network, column.type, part, cell, tests.certain_names)
+    yield from _unquoted(graph, column.type, part, cell, tests.certain_names)
 
 
-def _output(network: Network, output: Output, part: str, cell: str) -> Findings:
-    if faults := list(_syntax(network.expression, part, cell)):
+def _output(graph: DecisionGraph, output: Output, part: str, cell: str) -> Findings:
+    if faults := list(_syntax(graph.expression, part, cell)):
         yield from faults
         return
-    expression = network.expression(cell)
-    yield from _unquoted(network, output.type, part, cell, expression.certain_names)
+    expression = graph.expression(cell)
+    yield from _unquoted(graph, output.type, part, cell, expression.certain_names)
     value = constant_value(expression.tree)
     if value is UNKNOWN or value is None:
         return
     if not types.fits(value, output.type):
         message = f"In {part}, {code_span(cell)} is not of the type {output.type}. Correct one of the two."
         yield warning("wrong_type", part, message)
-    elif output.values and not _is_allowed(network, output.values, value):
+    elif output.values and not _is_allowed(graph, output.values, value):
         message = f"In {part}, {shown(value)} is not among {code_span(output.values)}. Correct it, or add it."
         yield warning("unlisted_value", part, message)
 
 
-def _is_allowed(network: Network, values: str, value: object) -> bool:
+def _is_allowed(graph: DecisionGraph, values: str, value: object) -> bool:
     try:
         with budget.for_a_check(len(values)):
-            return network.tests(values).matches(value)
+            return graph.tests(values).matches(value)
     except feel.FeelError:
         return True  # The column's own fault is reported once, at its head.
 
 
-def _unquoted(network: Network, type_: str | None, part: str, cell: str, names: frozenset[str]) -> Findings:
-    """The commonest slip in a table: `gold` for `"gold"` is valid FEEL, and quietly null."""
-    if cell in names and types.kinds_of(type_) == {"string"} and cell not in network.named:
+def _unquoted(graph: DecisionGraph, type_: str | None, part: str, cell: str, names: Set[str]) -> Findings:
+    """Warns of `gold` written for `"gold"`, which is valid FEEL and quietly gives null."""
+    if cell in names and types.kinds_of(type_) == {"string"} and cell not in graph.named:
         message = f'In {part}, {code_span(cell)} reads a variable. For text, write "{cell}" with the quotes.'
         yield warning("unquoted_text", part, message)
 
 
-def _syntax(parse: Callable[[str], feel.Expression | feel.UnaryTests], part: str, text: str) -> Findings:
+def _syntax(parse: Callable[[str], Cell], part: str, text: str) -> Findings:
+    where = "the expression" if part == "expression" else part
     try:
-        mistakes = parse(text).mistakes
+        for mistake in parse(text).mistakes:
+            yield warning("expression", part, f"In {where}, {gives_null(text, mistake)}")
     except feel.FeelError as fault:
-        yield error("expression", part, f"In {_spoken(part)}, {not_feel(text, fault)}")
-        return
-    for mistake in mistakes:
-        yield warning("expression", part, f"In {_spoken(part)}, {gives_null(text, mistake)}")
-
-
-def _spoken(part: str) -> str:
-    return "the expression" if part == "expression" else part
+        yield error("expression", part, f"In {where}, {not_feel(text, fault)}")

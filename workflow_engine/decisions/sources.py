@@ -9,7 +9,7 @@ from workflow_engine.definition.yaml.tree import parse_documents
 
 
 def read_definition(source: str | bytes) -> ProcessDefinition | DecisionDefinition:
-    """By what the text holds, whatever the file is called. Raises only for what cannot be read at all."""
+    """Tells a process from a decision by the text alone. Raises only for what cannot be read at all."""
     text = decode(source)
     decides = is_dmn(text) if is_xml(text) else any(map(is_decision, parse_documents(text)))
     return DecisionDefinition.from_source(text) if decides else ProcessDefinition.from_source(text)

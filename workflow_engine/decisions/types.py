@@ -9,35 +9,22 @@ from workflow_engine.feel.values import from_stored
 
 # Camunda 7's `date` holds times of day too, and FEEL compares the two.
 _DAYS = frozenset({"date", "date and time"})
-_SPANS = frozenset({"days and time duration", "years and months duration"})
+_DAY_SPAN, _MONTH_SPAN = frozenset({"days and time duration"}), frozenset({"years and months duration"})
+_SPANS = _DAY_SPAN | _MONTH_SPAN
 _TEMPORAL = _DAYS | _SPANS | {"time"}
 _WHOLE = ("integer", "int", "long")
 _KINDS = {
     **dict.fromkeys(("number", "double", "decimal", *_WHOLE), frozenset({"number"})),
     **dict.fromkeys(("string", "text"), frozenset({"string"})),
     **dict.fromkeys(("date", "datetime", "dateandtime"), _DAYS),
-    **dict.fromkeys(("daytimeduration", "daysandtimeduration"), frozenset({"days and time duration"})),
-    **dict.fromkeys(
-        ("yearmonthduration", "yearsandmonthsduration"), frozenset({"years and months duration"})
-    ),
+    **dict.fromkeys(("daytimeduration", "daysandtimeduration"), _DAY_SPAN),
+    **dict.fromkeys(("yearmonthduration", "yearsandmonthsduration"), _MONTH_SPAN),
     "duration": _SPANS,
     "boolean": frozenset({"boolean"}),
     "time": frozenset({"time"}),
 }
-
-
-USUAL = (
-    "string",
-    "number",
-    "integer",
-    "boolean",
-    "date",
-    "time",
-    "dateTime",
-    "dayTimeDuration",
-    "yearMonthDuration",
-    "Any",
-)
+_USUAL_TEMPORAL = ("date", "time", "dateTime", "dayTimeDuration", "yearMonthDuration")
+USUAL = ("string", "number", "integer", "boolean", *_USUAL_TEMPORAL, "Any")
 _UNCHECKED = ("any", "list", "context", "object", "range")
 
 
@@ -54,7 +41,7 @@ def is_whole(type_: str | None) -> bool:
 
 
 def kinds_of(type_: str | None) -> frozenset[str]:
-    """FEEL's names for the values of a type; none where it allows anything."""
+    """FEEL's names for the values of a type. The set is empty if the type allows anything."""
     return _KINDS.get(_letters(type_), frozenset())
 
 
@@ -68,7 +55,7 @@ def fits(value: Any, type_: str | None) -> bool:
 
 
 def converted(value: Any, type_: str | None) -> Any:
-    """JSON and forms carry dates, times and durations as ISO 8601 text."""
+    """Reads ISO 8601 text, which is how JSON and forms carry dates, times and durations."""
     if not isinstance(value, str) or not is_temporal(type_):
         return value
     try:

@@ -1,4 +1,4 @@
-"""The requirements diagram: where its shapes are, and drawing one for a file that has none."""
+"""Reads the positions in a requirements diagram, and draws a diagram for a file that has none."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ _FARTHEST = 1e9
 
 
 def positions(root: Element) -> dict[str, Bounds]:
-    """By the id in the file. Of several diagrams, the first that shows an element counts."""
+    """The bounds of each element by its id, from the first diagram that shows it."""
     boxes = [
         (shape.get("id", ""), xml.child(xml.child(shape, f"{DMN}extensionElements"), f"{_BIODI}bounds"))
         for shape in xml.children(root)
@@ -108,7 +108,7 @@ def _in_rows(
 
 
 def _port(box: Bounds, other: Bounds) -> tuple[float, float]:
-    """A point on the side that faces the other shape, drawn towards that so that arrows stay apart."""
+    """A point on the side that faces the other shape, shifted towards it so that arrows stay apart."""
     x, y, width, height = box
     if other[1] + other[3] <= y or other[1] >= y + height:
         pull = (other[0] + other[2] / 2 - x - width / 2) / 5

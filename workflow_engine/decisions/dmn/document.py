@@ -22,10 +22,8 @@ _ANY_VERSION = re.compile(
 def parse(source: str) -> Element:
     root = _parse(source)
     if root.tag != f"{DMN}definitions":
-        message = (
-            f"This is not DMN: expected a 'definitions' element in {NAMESPACES[None]}, or another version."
-        )
-        raise refusal("not_a_definition", message)
+        expected = f"a 'definitions' element in {NAMESPACES[None]}, or another version"
+        raise refusal("not_a_definition", f"This is not DMN: expected {expected}.")
     return root
 
 
@@ -34,9 +32,8 @@ def is_dmn(source: str) -> bool:
 
 
 def _parse(source: str) -> Element:
-    return xml.parse_any(
-        _ANY_VERSION.sub(lambda found: found[1] + NAMESPACES["dmndi" if "DI" in found[2] else None], source)
-    )
+    updated = _ANY_VERSION.sub(lambda old: old[1] + NAMESPACES["dmndi" if "DI" in old[2] else None], source)
+    return xml.parse_any(updated)
 
 
 def target(reference: Element | None) -> str:

@@ -5,19 +5,10 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, TypeVar
 
-from workflow_engine.decisions import types
+from workflow_engine.decisions import model, types
 from workflow_engine.decisions.dmn import diagram
 from workflow_engine.decisions.dmn.document import DMN, target
-from workflow_engine.decisions.model import (
-    ANYTHING,
-    Aggregation,
-    Decision,
-    HitPolicy,
-    Input,
-    InputData,
-    Output,
-    Rule,
-)
+from workflow_engine.decisions.model import Aggregation, Decision, HitPolicy, Input, InputData, Output, Rule
 from workflow_engine.decisions.reading import WHOLE, Reading
 from workflow_engine.definition import limits
 from workflow_engine.definition.bpmn import juel, xml
@@ -30,18 +21,8 @@ from workflow_engine.definition.templates import bare
 Choice = TypeVar("Choice", bound=StrEnum)
 
 _INPUT_VARIABLE = "{http://camunda.org/schema/1.0/dmn}inputVariable"
-_BOXED = [
-    "context",
-    "invocation",
-    "list",
-    "relation",
-    "functionDefinition",
-    "conditional",
-    "filter",
-    "for",
-    "every",
-    "some",
-]
+_BOXED = ["context", "invocation", "list", "relation", "functionDefinition"]
+_BOXED += ["conditional", "filter", "for", "every", "some"]  # since DMN 1.4
 
 
 def read_dmn(root: Element) -> list[Reading]:
@@ -69,7 +50,7 @@ class _Reader:
         self.types = types
         self.positions = positions
         self.reading = Reading()
-        self.obstacles: list[str] = []
+        self.unsupported: list[str] = []
 
     def read(self, element: Element) -> Reading:
         self._locate(WHOLE, element)
@@ -84,9 +65,8 @@ class _Reader:
         }
         if (known_as := xml.attribute(variable, "name")) not in (name, fields["id"]):
             fields["as"] = known_as
-        fields["unsupported"] = xml.attribute(element, f"{INTERLOCK}unsupported") or next(
-            iter(self.obstacles), None
-        )
+        first_reason = next(iter(self.unsupported), None)
+        fields["unsupported"] = xml.attribute(element, f"{INTERLOCK}unsupported") or first_reason
         self.reading.decision = Decision.model_validate(fields)
         return self.reading
 
@@ -105,10 +85,9 @@ class _Reader:
                     layout = self.positions.get(data.get("id", ""))
                     variables[name] = InputData(name=name, type=self._type(variable)[0], layout=layout)
         for link in xml.children(decision, f"{DMN}knowledgeRequirement"):
-            name = xml.attribute(
-                self.elements.get(target(xml.child(link, f"{DMN}requiredKnowledge"))), "name"
-            )
-            self.obstacles.append(
+            knowledge = self.elements.get(target(xml.child(link, f"{DMN}requiredKnowledge")))
+            name = xml.attribute(knowledge, "name")
+            self.unsupported.append(
                 f"The business knowledge model '{name or 'without a name'}' cannot be called. "
                 "Make it a decision that this one requires."
             )
@@ -120,7 +99,7 @@ class _Reader:
             return {"expression": self._feel(formula) or None}
         if (table := xml.child(decision, f"{DMN}decisionTable")) is None:
             if (boxed := xml.child(decision, *(DMN + name for name in _BOXED))) is not None:
-                self.obstacles.append(
+                self.unsupported.append(
                     f"A boxed '{xml.local(boxed.tag)}' cannot be evaluated. "
                     "Write it as a literal expression in FEEL, or as a table."
                 )
@@ -144,7 +123,7 @@ class _Reader:
             return options(written.lower().replace(" ", "_")) if written else None
         except ValueError:
             known = ", ".join(option.upper().replace("_", " ") for option in options)
-            self.obstacles.append(f"The table's {name} cannot be '{written}'. Use one of {known}.")
+            self.unsupported.append(f"The table's {name} cannot be '{written}'. Use one of {known}.")
             return None
 
     def _input(self, column: Element) -> Input:
@@ -168,12 +147,10 @@ class _Reader:
         )
 
     def _rule(self, rule: Element) -> Rule:
-        notes = [
-            xml.text(xml.child(rule, f"{DMN}description")),
-            *map(_text, xml.children(rule, f"{DMN}annotationEntry")),
-        ]
+        notes = [xml.text(xml.child(rule, f"{DMN}description"))]
+        notes += map(_text, xml.children(rule, f"{DMN}annotationEntry"))
         return Rule(
-            when=tuple(self._feel(cell) or ANYTHING for cell in xml.children(rule, f"{DMN}inputEntry")),
+            when=tuple(self._feel(cell) or model.ANYTHING for cell in xml.children(rule, f"{DMN}inputEntry")),
             then=tuple(self._feel(cell) for cell in xml.children(rule, f"{DMN}outputEntry")),
             description="; ".join(filter(None, notes)) or None,
         )
@@ -204,7 +181,7 @@ class _Reader:
             if translated:
                 return translated
         if "feel" not in language.lower():
-            self.obstacles.append(f"{code_span(text)} is written in {language}. Rewrite it in FEEL.")
+            self.unsupported.append(f"{code_span(text)} is written in {language}. Rewrite it in FEEL.")
         return bare(text)
 
     def _refuse_input_variables(self, table: Element, rules: tuple[Any, ...]) -> None:
@@ -213,10 +190,11 @@ class _Reader:
             name = xml.attribute(column, _INPUT_VARIABLE) or "cellInput"
             is_variable = name == _text(xml.child(column, f"{DMN}inputExpression"))
             mention = re.compile(rf'(?<![\w".]){re.escape(name)}(?![\w"])')
-            if not is_variable and any(
-                mention.search(cell) for rule in rules for cell in rule.when[position:][:1]
-            ):
-                self.obstacles.append(f"The cells of input {position + 1} call it '{name}'. Write ? instead.")
+            cells = (cell for rule in rules for cell in rule.when[position:][:1])
+            if not is_variable and any(map(mention.search, cells)):
+                self.unsupported.append(
+                    f"The cells of input {position + 1} call it '{name}'. Write ? instead."
+                )
 
 
 def _text(expression: Element | None) -> str | None:

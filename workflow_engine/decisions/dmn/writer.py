@@ -12,20 +12,12 @@ from workflow_engine.definition.bpmn.editing import Ids, assign
 from workflow_engine.definition.bpmn.xml import INTERLOCK, Element
 from workflow_engine.definition.model import Bounds
 
-_EDITED = [
-    "decisionTable",
-    "literalExpression",
-    "input",
-    "inputExpression",
-    "output",
-    "rule",
-    "inputEntry",
-    "outputEntry",
-]
+_EDITED = ["decisionTable", "literalExpression", "rule"]
+_EDITED += ["input", "inputExpression", "inputEntry", "output", "outputEntry"]
 
 
 def rewrite_dmn(source: str) -> str:
-    """A file with all that it holds, in the version that editors open, and with a diagram."""
+    """Converts a file to the version that editors open and adds a diagram, keeping all that it holds."""
     root = parse(source)
     if not diagram.is_drawn(root):
         diagram.draw(root, diagram.positions(root))
@@ -62,9 +54,8 @@ class _Writer:
     def decision(self, decision: Decision) -> Element:
         element = etree.SubElement(self.root, f"{DMN}decision")
         self.ids.identify(element, decision.id)
-        assign(
-            element, {"name": decision.name or decision.id, f"{INTERLOCK}unsupported": decision.unsupported}
-        )
+        name = decision.name or decision.id
+        assign(element, {"name": name, f"{INTERLOCK}unsupported": decision.unsupported})
         self.decisions[decision.id] = self._placed(element, decision.layout)
         return element
 

@@ -1,4 +1,4 @@
-"""A cell as YAML writes it, and as FEEL. YAML drops quotes, so a bare word has to mean text."""
+"""Converts cells between YAML and FEEL. YAML drops quotes, so a bare word has to mean text."""
 
 import re
 from decimal import Decimal
@@ -49,9 +49,8 @@ def read_value(item: Item) -> str:
 
 def write_test(cell: str) -> Any:
     parts = cell.split(", ")
-    if len(parts) > 1 and all(
-        _SIMPLE_TEXT.fullmatch(part) or _PLAIN_NUMBER.fullmatch(part) for part in parts
-    ):
+    are_literals = all(_SIMPLE_TEXT.fullmatch(part) or _PLAIN_NUMBER.fullmatch(part) for part in parts)
+    if len(parts) > 1 and are_literals:
         return [write_test(part) for part in parts]
     if _SIMPLE_TEXT.fullmatch(cell):
         text = cell[1:-1]

@@ -20,11 +20,11 @@ _WRITERS: dict[str, Callable[[Any], Any]] = {
 
 
 def write_yaml(decisions: Iterable[Decision], *, layout: bool = True) -> str:
-    # `outputs` is what tells a decision from a process, even while there are none.
     documents = [_fields(decision, layout) for decision in decisions]
-    return dump(
-        each if {"outputs", "expression"} & set(each) else each | {"outputs": []} for each in documents
-    )
+    for document in documents:
+        if "expression" not in document:
+            document.setdefault("outputs", [])  # which tells a decision from a process
+    return dump(documents)
 
 
 def _fields(model: Frozen, layout: bool) -> dict[str, Any]:

@@ -6,8 +6,10 @@ from functools import cached_property
 from workflow_engine import feel
 from workflow_engine.decisions.model import Decision
 
+Cell = feel.Expression | feel.UnaryTests
 
-class Network:
+
+class DecisionGraph:
     def __init__(self, decisions: Iterable[Decision]) -> None:
         self.decisions = {decision.id: decision for decision in decisions}
         # Kept here as well as in FEEL's own cache, which a large table would overflow.
@@ -36,11 +38,11 @@ class Network:
 
     @cached_property
     def _names(self) -> list[str]:
-        """Those that hold symbols or keywords, such as `Approved/Declined`, need no backticks."""
+        """The file's names with symbols or keywords, such as `Approved/Declined`. They need no backticks."""
         return [name for name in self.named if not name.isidentifier()]
 
     def required_by(self, decision: Decision) -> list[Decision]:
-        """All that a decision depends on, each after what it requires. In a cycle that includes itself."""
+        """The decisions that one depends on, each after what it requires. In a cycle, it is among them."""
         order: list[Decision] = []
         seen: set[str] = set()
 

@@ -81,7 +81,7 @@ class DecisionError(WorkflowError):
 
 
 class BpmnError(Exception):
-    """Raised by a handler: a business error, for an error event to catch by its code."""
+    """A handler raises this for a business error, which an error event catches by its code."""
 
     def __init__(self, code: str, message: str = "", variables: dict[str, Any] | None = None) -> None:
         super().__init__(message or code)
@@ -91,7 +91,7 @@ class BpmnError(Exception):
 
 
 class TaskRefused(Exception):
-    """Raised by a handler: its word that nothing happened. `retry=False` skips the retry policy."""
+    """A handler raises this to say that nothing happened. `retry=False` skips the retry policy."""
 
     def __init__(self, message: str = "", *, retry: bool = True) -> None:
         super().__init__(message)

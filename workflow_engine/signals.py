@@ -35,7 +35,6 @@ __all__ = [
     "task_withdrawn",
 ]
 
-
 logger = logging.getLogger("interlock.signals")
 
 
@@ -50,11 +49,11 @@ class _EventSignal(_Signal):
 
     def connect(self, *args: Any, **kwargs: Any) -> None:
         super().connect(*args, **kwargs)
-        observe_if_heard()
+        update_observer()
 
     def disconnect(self, *args: Any, **kwargs: Any) -> bool:
         was_connected = super().disconnect(*args, **kwargs)
-        observe_if_heard()
+        update_observer()
         return was_connected
 
 
@@ -98,7 +97,7 @@ _OF_USER_TASK: dict[str, _EventSignal] = {
 }
 
 
-def observe_if_heard() -> None:
+def update_observer() -> None:
     if not apps.models_ready:
         return  # the app asks again when it is ready
     extensions = WorkflowEngine.durable().extensions
@@ -117,18 +116,8 @@ def _send(instance: Instance, transition: HistoryEntry) -> None:
         elif event.type in _OF_RECORD:
             signal, name, key = _OF_RECORD[event.type]
             signal.send_robust(WorkflowEngine, **facts, **{name: public_id(instance.uid, event.data[key])})
-        elif (
-            (of_task := _OF_USER_TASK.get(event.type))
-            and of_task.receivers
-            and _is_user_task(instance, event)
-        ):
-            of_task.send_robust(
-                WorkflowEngine, **facts, task_id=public_id(instance.uid, event.data["attempt"])
-            )
-
-
-def _is_user_task(instance: Instance, event: Event) -> bool:
-    node = (
-        WorkflowEngine.durable().context.catalog.definition_of(instance).graph.nodes.get(event.node_id or "")
-    )
-    return node is not None and node.kind is Kind.USER_TASK
+        elif (task_signal := _OF_USER_TASK.get(event.type)) and task_signal.receivers:
+            graph = WorkflowEngine.durable().context.catalog.definition_of(instance).graph
+            if (node := graph.nodes.get(event.node_id or "")) and node.kind is Kind.USER_TASK:
+                task_id = public_id(instance.uid, event.data["attempt"])
+                task_signal.send_robust(WorkflowEngine, **facts, task_id=task_id)

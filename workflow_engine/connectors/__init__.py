@@ -1,1 +1,1 @@
-"""Ways out of the engine that need no Python from the user: HTTP, e-mail, alerts and Celery."""
+"""Built-in links to other systems, which need no Python from the user: HTTP, e-mail, alerts and Celery."""

@@ -1,4 +1,4 @@
-"""Tells of what has entered the attention queue: at once, and after that at most once in an interval."""
+"""Sends alerts about new entries in the attention queue: at once, and then at most once in an interval."""
 
 import secrets
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import IntegrityError
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import NoReverseMatch, reverse
 
 from workflow_engine.connectors import options
@@ -16,13 +16,15 @@ from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.signals import attention_needed
 from workflow_engine.store import models
+from workflow_engine.text import counted
 
 RECIPIENTS = "INTERLOCK_ALERT_TO"
 POLL = timedelta(seconds=5)
 MAX_EXAMPLES = 10
 EXCERPT = 300
 PREFIX = "interlock-alert-"
-"""Of the ids of alerts' own deliveries. One that fails must not set off the next."""
+"""Begins the ids of the instances that deliver alerts. One that fails must not cause another alert."""
+_UNKNOWN = Q(unsettled=True, waived=False, outcome=Outcome.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -47,28 +49,26 @@ def interval() -> timedelta:
 
 
 class Alerts:
-    """A worker's chore. The database knows what has been told, so any number of workers give one alert."""
+    """A background task. The database records what was reported, so many workers give one alert."""
 
     def __init__(self, engine: WorkflowEngine) -> None:
         self._engine = engine
-        self._next_look: datetime | None = None
+        self._next_poll: datetime | None = None
 
     def __call__(self) -> bool:
         recipients, now = options.items(RECIPIENTS), self._engine.context.now()
-        if (recipients or attention_needed.receivers) and now >= (self._next_look or now):
-            self._next_look = now + POLL
-            if alert := self._raise(recipients, now):
+        if (recipients or attention_needed.receivers) and now >= (self._next_poll or now):
+            self._next_poll = now + POLL
+            if alert := self._record_alert(recipients, now):
                 attention_needed.send_robust(WorkflowEngine, alert=alert)
         return False
 
-    def _raise(self, recipients: list[str], now: datetime) -> Alert | None:
+    def _record_alert(self, recipients: list[str], now: datetime) -> Alert | None:
         recent = models.Alerted.objects.filter(at__gt=now - interval())
         if recent.exists():
             return None
-        incidents, unknown = (
-            _untold(models.Incident.objects.all(), "incident"),
-            _untold(_unknown(), "unknown"),
-        )
+        incidents = _unreported(models.Incident.objects.all(), "incident")
+        unknown = _unreported(models.Attempt.objects.filter(_UNKNOWN), "unknown")
         marks = [
             models.Alerted(instance_serial=serial, kind=kind, number=number, at=now)
             for kind, rows in (("incident", incidents), ("unknown", unknown))
@@ -95,15 +95,10 @@ class Alerts:
         return alert
 
 
-def _unknown() -> QuerySet[models.Attempt]:
-    return models.Attempt.objects.filter(unsettled=True, waived=False, outcome=Outcome.UNKNOWN)
-
-
-def _untold(rows: QuerySet[Any], kind: str) -> QuerySet[Any]:
-    told = models.Alerted.objects.filter(
-        instance_serial=OuterRef("instance_id"), kind=kind, number=OuterRef("id")
-    )
-    return rows.filter(~Exists(told)).exclude(instance__id__startswith=PREFIX)
+def _unreported(rows: QuerySet[Any], kind: str) -> QuerySet[Any]:
+    of_kind = models.Alerted.objects.filter(kind=kind)
+    reported = of_kind.filter(instance_serial=OuterRef("instance_id"), number=OuterRef("id"))
+    return rows.filter(~Exists(reported)).exclude(instance__id__startswith=PREFIX)
 
 
 def _examples(incidents: QuerySet[models.Incident], unknown: QuerySet[models.Attempt]) -> list[Entry]:
@@ -118,9 +113,7 @@ def _examples(incidents: QuerySet[models.Incident], unknown: QuerySet[models.Att
 
 def _wording(alert: Alert) -> dict[str, str]:
     counts = {"unknown outcome": alert.unknown, "incident": alert.incidents}
-    summary = " and ".join(
-        f"{count:,} new {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count
-    )
+    summary = " and ".join(counted(count, f"new {noun}") for noun, count in counts.items() if count)
     parts = [f"The attention queue has {summary}."]
     for entry in alert.examples:
         message = " ".join(entry.message.split())

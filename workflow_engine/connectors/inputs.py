@@ -1,4 +1,4 @@
-"""What the built-in handlers share: inputs with fixed names, whose values go into text."""
+"""Checks the names of a built-in handler's inputs, and turns their values into text."""
 
 from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal

@@ -11,7 +11,7 @@ from workflow_engine.runtime import arguments
 
 
 def _django_settings() -> Any:
-    """An in-memory engine needs no Django, and must not load it."""
+    """The settings, if Django is loaded and configured. An in-memory engine must not load it."""
     conf = sys.modules.get("django.conf")
     return conf.settings if conf and conf.settings.configured else None
 
@@ -25,7 +25,7 @@ def names(prefix: str) -> set[str]:
 
 
 def items(name: str) -> list[str]:
-    """A list, or one text with commas between the items."""
+    """Reads an option that is a list, or one text with commas between the items."""
     given: str | Iterable[str] = option(name) or ()
     return given.replace(",", " ").split() if isinstance(given, str) else list(given)
 

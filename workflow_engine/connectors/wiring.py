@@ -16,14 +16,14 @@ from workflow_engine.runtime.engine import WorkflowEngine
 def connect() -> None:
     engine = WorkflowEngine.durable()
     register(checks.check_options, "interlock")
-    signals.observe_if_heard()
+    signals.update_observer()
     handlers.register(sending.EmailHandler())
     handlers.register(intents.ACKNOWLEDGE)
     engine.extensions.add_background_task(partial(intents.hand_over, engine))
     engine.extensions.add_background_task(alerts.Alerts(engine))
     if options.option("INTERLOCK_CELERY_APP"):
         if not find_spec("celery"):
-            raise ImproperlyConfigured("INTERLOCK_CELERY_APP needs Celery: pip install 'interlock[celery]'")
+            raise ImproperlyConfigured("INTERLOCK_CELERY_APP needs Interlock's `celery` extra. Install it.")
         from workflow_engine.connectors.celery.relay import Relay
 
         engine.extensions.use_remote_executor(Relay(engine.context))

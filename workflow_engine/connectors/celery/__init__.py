@@ -1,1 +1,1 @@
-"""Handlers on a Celery fleet. Jobs stay in our table; a message only tells of one."""
+"""Calls handlers on Celery workers. Jobs stay in Interlock's table, and a message only names one."""

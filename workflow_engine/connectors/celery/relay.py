@@ -1,4 +1,4 @@
-"""The worker's side: it sends a message for each due job, and again while nobody has claimed the job."""
+"""Sends Celery a message for each due job, and sends it again while nobody has claimed the job."""
 
 import logging
 import threading
@@ -20,22 +20,22 @@ logger = logging.getLogger("interlock.worker")
 
 APP, QUEUES = "INTERLOCK_CELERY_APP", "INTERLOCK_CELERY_QUEUES"
 LOCAL = "-"
-"""In place of a queue: the worker calls the handler itself."""
+"""This queue name means that Interlock's worker calls the handler itself."""
 WINDOW = 100
-"""Unclaimed jobs of one queue that have a message. A backlog waits in the table, not in the broker."""
+"""How many unclaimed jobs of one queue have a message. A backlog waits in the table, not in the broker."""
 POLL, IDLE_POLL = 0.05, 0.25
 MAX_PAUSE = 2.0
-MAX_PATIENCE = 16
+MAX_BACKOFF = 16
 """The wait before a message is sent again doubles up to this many times the first."""
 
 
 class _Sent(NamedTuple):
     again_at: float
-    patience: int
+    backoff: int
 
 
 def queues() -> dict[str, str]:
-    """Patterns of handlers' names, and their queues."""
+    """Maps patterns of handlers' names to their queues."""
     if isinstance(given := options.option(QUEUES), Mapping):
         return dict(given)
     pairs = [entry.partition("=") for entry in options.items(QUEUES)]
@@ -70,21 +70,18 @@ class Relay:
         self._context.store.release()
 
     def send_due(self, app: Any) -> None:
-        due = self._dispatcher.due_calls(
-            [name for name in self._context.handlers if self.takes(name)], WINDOW
-        )
-        jobs = {task.job_id(job): job for job in due}
+        handlers = [name for name in self._context.handlers if self.takes(name)]
+        jobs = {task.job_id(job): job for job in self._dispatcher.due_calls(handlers, WINDOW)}
         self._sent = {job_id: sent for job_id, sent in self._sent.items() if job_id in jobs}
         for job_id, job in jobs.items():
             sent = self._sent.get(job_id)
             if sent is None or time.monotonic() >= sent.again_at:
-                app.send_task(
-                    task.NAME, [job_id], queue=_queue_of(job.handler), ignore_result=True, retry=False
-                )
-                patience = min(sent.patience * 2, MAX_PATIENCE) if sent else 1
-                self._sent[job_id] = _Sent(time.monotonic() + patience * resend_after(), patience)
+                queue = _queue_of(job.handler)
+                app.send_task(task.NAME, [job_id], queue=queue, ignore_result=True, retry=False)
+                backoff = min(sent.backoff * 2, MAX_BACKOFF) if sent else 1
+                self._sent[job_id] = _Sent(time.monotonic() + backoff * resend_after(), backoff)
 
 
 def _queue_of(handler: str) -> str | None:
-    """None leaves it to Celery's own routing."""
+    """Returns None to leave the choice to Celery's own routing."""
     return next((queue for pattern, queue in queues().items() if fnmatchcase(handler, pattern)), None)

@@ -1,4 +1,4 @@
-"""The Celery worker's side: claim the job, call its handler under a lease, and record the answer."""
+"""The Celery task, which claims a job, calls its handler under a lease, and records the answer."""
 
 import logging
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def _find(job_id: str) -> DueJob | None:
 
 @shared_task(name=NAME, ignore_result=True)  # type: ignore[untyped-decorator]
 def call(job_id: str) -> None:
-    """Of several messages for one job, only the first finds it."""
+    """Runs one job. If several messages name the same job, only the first finds it."""
     context = WorkflowEngine.durable().context
     if (job := _find(job_id)) is None:
         return

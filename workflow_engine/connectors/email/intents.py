@@ -1,6 +1,6 @@
 """Delivers intents by e-mail. Each delivery is an instance of a built-in process.
 
-So it has what any step with an effect has: one attempt at a time, retries after a refusal, and after a
+It therefore behaves like any step with an effect: one attempt at a time, retries after a refusal, and after a
 crash an unknown outcome that an operator settles. It also outlives the instance that recorded the intent.
 """
 
@@ -33,7 +33,7 @@ def _delivery() -> ProcessDefinition:
 
 
 def deploy_delivery(engine: WorkflowEngine) -> Version:
-    """Each time, so that it is the process of this release that runs, whatever was published in its name."""
+    """Deploys before each use, so that this release's process runs, whatever was published in its name."""
     return engine.deploy(_delivery(), "interlock")
 
 
@@ -46,7 +46,7 @@ def start_delivery(
 
 
 def hand_over(engine: WorkflowEngine) -> bool:
-    """Start the deliveries of some intents that wait for one. True if there were any."""
+    """Starts the deliveries of a batch of waiting intents, and returns whether there were any."""
     if not options.option(SENDER):
         return False
     waiting = models.Intent.objects.filter(state=IntentState.RECORDED, via=VIA).order_by("created_at")
@@ -61,13 +61,8 @@ def hand_over(engine: WorkflowEngine) -> bool:
                 intent.via, started = "", True
                 intent_id, inputs = public_id(run.instance.uid, number), run.attempts[number].inputs or {}
                 values = {name: inputs[name] for name in INPUTS if name in inputs}
-                start_delivery(
-                    work,
-                    version,
-                    f"email-{intent_id}",
-                    values | {"intent": intent_id, "origin": instance_id},
-                    run.attempts[number].key,
-                )
+                values |= {"intent": intent_id, "origin": instance_id}
+                start_delivery(work, version, f"email-{intent_id}", values, run.attempts[number].key)
     return started
 
 
@@ -76,9 +71,8 @@ def _acknowledge(task: Task) -> None:
     try:
         WorkflowEngine.durable().acknowledge(str(task.inputs.get("intent")), actor=task.instance_id)
     except WorkflowError as error:
-        raise TaskRefused(
-            f"It has been delivered, but that cannot be recorded. {error}", retry=False
-        ) from None
+        message = f"It has been delivered, but that cannot be recorded. {error}"
+        raise TaskRefused(message, retry=False) from None
 
 
 ACKNOWLEDGE = Handler("interlock.acknowledge", _acknowledge, effect="idempotent")

@@ -6,13 +6,14 @@ from email.utils import formataddr, getaddresses, parseaddr
 from smtplib import SMTPRecipientsRefused, SMTPResponseException
 from typing import Any
 
+from django.conf import settings
+from django.core import mail
 from django.core.exceptions import ValidationError
-from django.core.mail import EmailMessage
+from django.core.mail.backends.base import BaseEmailBackend
 from django.core.validators import validate_email
 
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.connectors import options
-from workflow_engine.connectors.email.backend import default_backend
 from workflow_engine.connectors.inputs import as_text, wrong_names
 from workflow_engine.core.state.records import UNDELIVERED
 from workflow_engine.definition.model import Kind, Node
@@ -29,11 +30,13 @@ RECIPIENTS = ("to", "cc", "bcc", "reply_to")
 INPUTS = (*RECIPIENTS, "subject", "text")
 NEEDED = ("to", "subject")
 MAX_ADDRESSES = 50
+TIMEOUT = 30
+"""How many seconds a mail server may be silent, unless the project's settings say otherwise."""
 SWITCHED_OFF = f"No e-mail is sent until an administrator sets {SENDER}."
 
 
 def recipients(given: object, name: str) -> list[str]:
-    """One text is one address, so that a value with a comma cannot add a recipient."""
+    """Validates addresses. One text is one address, so that a comma in a value cannot add a recipient."""
     found = [as_text(item, f"'{name}'").strip() for item in (given if isinstance(given, list) else [given])]
     if len(found) > MAX_ADDRESSES:
         raise InvalidInput(f"'{name}' has more than {MAX_ADDRESSES} addresses. Repeat the task instead.")
@@ -52,7 +55,7 @@ def recipients(given: object, name: str) -> list[str]:
 
 
 def sender_address() -> str:
-    """Written out strictly, because Django 6 refuses a name such as Acme Inc. unless it is quoted."""
+    """The sender in strict form, because Django 6 refuses a name such as Acme Inc. unless it is quoted."""
     if not (given := options.option(SENDER)):
         return ""
     name, address = parseaddr(str(given))
@@ -63,7 +66,7 @@ def sender_address() -> str:
     raise InvalidInput(f'{SENDER} must be like flows@example.com or "Acme, Inc." <flows@example.com>.')
 
 
-def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
+def compose(inputs: Mapping[str, Any], key: str) -> mail.EmailMessage:
     if not (sender := sender_address()):
         raise InvalidInput(SWITCHED_OFF)
     for mistake in wrong_names(inputs, (*INPUTS, "intent"), NEEDED):
@@ -74,7 +77,7 @@ def compose(inputs: Mapping[str, Any], key: str) -> EmailMessage:
     # The key finds the message in a mail server's log, when its outcome is unknown.
     domain = parseaddr(sender)[1].rpartition("@")[2]
     headers = {"Message-ID": f"<{key}@{domain}>", "Auto-Submitted": "auto-generated"}
-    return EmailMessage(subject, text, sender, headers=headers, **lists)
+    return mail.EmailMessage(subject, text, sender, headers=headers, **lists)
 
 
 def send(task: Task) -> None:
@@ -85,7 +88,7 @@ def send(task: Task) -> None:
     except (InvalidInput, ValueError) as error:
         raise TaskRefused(str(error), retry=False) from None
     try:
-        backend = default_backend()
+        backend = _backend()
         backend.open()
     except Exception as error:
         raise TaskRefused(f"The mail backend cannot be reached: {error}") from None
@@ -101,12 +104,26 @@ def send(task: Task) -> None:
             raise _refusal(error.smtp_code, error.smtp_error) from None
         raise
     finally:
-        with suppress(Exception):  # a failed farewell changes nothing
+        with suppress(Exception):  # a failure to close does not change the outcome
             backend.close()
 
 
+def _backend() -> BaseEmailBackend:
+    backend: BaseEmailBackend
+    if mailers := getattr(mail, "mailers", None):  # from Django 6.1 on
+        backend = mailers.default
+    else:
+        backend = mail.get_connection(timeout=settings.EMAIL_TIMEOUT or TIMEOUT)
+    if getattr(backend, "timeout", TIMEOUT) is None:
+        backend.timeout = TIMEOUT  # type: ignore[attr-defined]
+    # Silence would make a lost answer look like a refusal, and the message would be sent again.
+    if vars(backend).get("fail_silently"):
+        backend.fail_silently = False
+    return backend
+
+
 def _require_recorded(intent_id: str) -> None:
-    """As late as can be: the connection is open, and the message ready."""
+    """Checks that the intent is still undelivered. It is called as late as possible, just before sending."""
     context = WorkflowEngine.durable().context
     try:
         owner = public_ids.owner(context, intent_id, "intent")
@@ -136,10 +153,8 @@ class EmailHandler(Handler):
         for name in inputs:
             if node.kind is Kind.INTENT_TASK and name not in (*INPUTS, "via"):
                 remedy = suggestion(name, INPUTS) or f" Remove it: an e-mail has only {', '.join(INPUTS)}."
-                message = (
-                    f"{quoted(node)} records the input '{name}', but the e-mail is sent without it.{remedy}"
-                )
-                yield Problem("warning", "ignored", message, node.id)
+                message = f"{quoted(node)} records the input '{name}', but the e-mail is sent without it."
+                yield Problem("warning", "ignored", message + remedy, node.id)
         for name in RECIPIENTS:
             try:
                 if inputs.get(name) and not any(expressions_in(inputs[name])):

@@ -1,8 +1,8 @@
-"""What can be said about an HTTP task before it runs. Computed values are judged when it does."""
+"""Checks an HTTP task before it runs. Computed values can only be checked when it does."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.analysis.wording import quoted
@@ -10,12 +10,12 @@ from workflow_engine.connectors.http import exchange, hosts, request
 from workflow_engine.connectors.http.secrets import REFERENCE, Secrets
 from workflow_engine.connectors.inputs import wrong_names
 from workflow_engine.definition.model import Node
+from workflow_engine.definition.reading import Severity
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.errors import InvalidInput, Problem, WorkflowError
 from workflow_engine.feel import tree
 
-Severity = Literal["error", "warning"]
 CREDENTIALS = ("authorization", "x-api-key", "api-key", "cookie")
 
 
@@ -33,10 +33,10 @@ def problems(node: Node) -> Iterator[Problem]:
             yield Problem(severity, code, message, node.id)
 
 
-def _objection(judge: Callable[..., object], *values: Any) -> Iterator[str]:
+def _error_from(validate: Callable[..., object], *values: Any) -> Iterator[str]:
     try:
         if not any(map(is_expression, values)):
-            judge(*values)
+            validate(*values)
     except InvalidInput as error:
         yield str(error)
 
@@ -48,17 +48,17 @@ def _written(inputs: Mapping[str, Any], name: str) -> Mapping[str, Any]:
 def _mistakes(inputs: Mapping[str, Any]) -> Iterator[str]:
     yield from wrong_names(inputs, request.INPUTS, ["url"])
     method, url = inputs.get("method", "GET"), inputs.get("url")
-    yield from _objection(request.method_of, method)
-    yield from _objection(request.require_one_body, inputs, str(method).strip().upper())
-    yield from _objection(request.error_codes, inputs.get("errors"))
-    yield from _objection(request.header_name, inputs.get("idempotency_header", "Idempotency-Key"))
+    yield from _error_from(request.method_of, method)
+    yield from _error_from(request.require_one_body, inputs, str(method).strip().upper())
+    yield from _error_from(request.error_codes, inputs.get("errors"))
+    yield from _error_from(request.header_name, inputs.get("idempotency_header", "Idempotency-Key"))
     for name in ("path", "query", "headers", "form"):
-        yield from _objection(request.entries, inputs.get(name), name)
+        yield from _error_from(request.entries, inputs.get(name), name)
     for name, value in _written(inputs, "headers").items():
-        yield from _objection(request.header_name, name)
-        yield from _objection(request.header_value, name, "" if value is None else value)
+        yield from _error_from(request.header_name, name)
+        yield from _error_from(request.header_value, name, "" if value is None else value)
     if url:
-        yield from _objection(request.origin_of, url)
+        yield from _error_from(request.origin_of, url)
     if isinstance(url, str) and not is_expression(url) and not is_expression(inputs.get("path")):
         for name in request.PLACEHOLDER.findall(REFERENCE.sub("", url)):
             if _written(inputs, "path").get(name.strip()) in (None, ""):
@@ -99,21 +99,18 @@ def _quotes_a_secret(expression: str) -> bool:
 
 def _unlisted_host(inputs: Mapping[str, Any]) -> Iterator[str]:
     with suppress(InvalidInput):
-        yield from _objection(hosts.require_allowed, request.origin_of(inputs.get("url")))
+        yield from _error_from(hosts.require_allowed, request.origin_of(inputs.get("url")))
 
 
 def _secrets(inputs: Mapping[str, Any]) -> Iterator[str]:
     for name, value in _written(inputs, "headers").items():
-        if (
-            name.lower() in CREDENTIALS
-            and value
-            and not (is_expression(value) or REFERENCE.search(str(value)))
-        ):
+        is_literal = value and not (is_expression(value) or REFERENCE.search(str(value)))
+        if name.lower() in CREDENTIALS and is_literal:
             yield f"Everyone who sees this process can read its {name} header. Use {{secret:NAME}} there."
     with suppress(InvalidInput):
         origin = request.origin_of(inputs.get("url"))
         for name in _references(inputs):
-            yield from _objection(Secrets().value, name, origin)
+            yield from _error_from(Secrets().value, name, origin)
 
 
 def _references(template: Any) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""One attempt's requests. It keeps track of whether the other system may have acted.
+"""Sends one attempt's requests, and keeps track of whether the other system may have acted.
 
 Each request has a connection of its own. On a reused one that the server had just closed, a request that
 nobody received could not be told from one that went unanswered.
@@ -9,7 +9,7 @@ import logging
 import ssl
 from contextvars import ContextVar
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import httpx
@@ -50,14 +50,14 @@ class Exchange:
     async def run(self) -> Report:
         _exchanging.set(True)
         try:
-            report = await self._converse()
+            report = await self._send_and_follow()
         except Exception as error:
             report = self._failure(error)  # with no traceback, whose text could hold a secret
         if self._processed and report.kind in (ReportKind.REFUSED, ReportKind.BUSINESS_ERROR):
             report = Report(ReportKind.CRASHED, message=report.message, retry=report.retry)
         return replace(report, message=arguments.tidy(self._secrets.hide(report.message)))
 
-    async def _converse(self) -> Report:
+    async def _send_and_follow(self) -> Report:
         outgoing = self._prepare()
         codes, limit = request.error_codes(self._task.inputs.get("errors")), response.size_limit()
         data = b""
@@ -76,7 +76,8 @@ class Exchange:
             if self._answer is None or not self._answer.is_error:  # an error's status says enough
                 raise
             answer = self._answer
-        return response.judge(answer, response.as_value(answer, data, self._secrets), codes, self._said())
+        value = response.as_value(answer, data, self._secrets)
+        return response.to_report(answer, value, codes, self._status_text())
 
     def _prepare(self) -> httpx.Request:
         task = self._task
@@ -87,12 +88,10 @@ class Exchange:
             raise InvalidInput(mistake)
         origin = request.origin_of(task.inputs["url"])
         hosts.require_allowed(origin)
-        built = request.build(
-            task.exact_inputs, written, task.idempotency_key, lambda name: self._secrets.value(name, origin)
-        )
-        self._call = (
-            f"{built.method} {hosts.origin(built.url)}{built.url.raw_path.decode().partition('?')[0]}"
-        )
+        secret = partial(self._secrets.value, url=origin)
+        built = request.build(task.exact_inputs, written, task.idempotency_key, secret)
+        path = built.url.raw_path.decode().partition("?")[0]
+        self._call = f"{built.method} {hosts.origin(built.url)}{path}"
         return built
 
     async def _send(self, transport: httpx.AsyncHTTPTransport, outgoing: httpx.Request) -> httpx.Response:
@@ -113,12 +112,11 @@ class Exchange:
             self._processed, method, content = True, "GET", b""
         else:
             # Browsers go on with GET, and its 200 would pass for the success of a write that never happened.
-            raise InvalidInput(
-                f"That redirect leaves open whether the {method} took effect. Use the new URL."
-            )
+            message = f"That redirect leaves open whether the {method} took effect. Use the new URL."
+            raise InvalidInput(message)
         url = request.parse(str(previous.url.join(answer.headers["Location"]).copy_with(userinfo=b"")))
         hosts.require_allowed(url)
-        self._secrets.require_none_strays(f"{url} {content.decode()}", url)
+        self._secrets.require_allowed_in(f"{url} {content.decode()}", url)
         headers = previous.headers.copy()
         if hosts.origin(url) != hosts.origin(previous.url):
             key = self._task.idempotency_key
@@ -128,7 +126,7 @@ class Exchange:
             headers.pop(name, None)
         return httpx.Request(method, url, headers=headers, content=content)
 
-    def _said(self) -> str:
+    def _status_text(self) -> str:
         status = self._answer.status_code if self._answer else 0
         return f"{self._call} was answered with {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
 
@@ -138,19 +136,18 @@ class Exchange:
         else:
             cause = str(error) or type(error).__name__
         if self._answer:
-            message = f"{self._said()}, but that answer cannot be used: {cause}"
+            message = f"{self._status_text()}, but that answer cannot be used: {cause}"
         elif self._in_flight or self._processed:
             message = f"{self._call} was sent, and not answered: {cause}"
         else:
             message = f"{self._call} was not sent: {cause}"
-        passing = isinstance(error, TimeoutError | httpx.TransportError | OSError)
-        return Report(
-            ReportKind.CRASHED if self._in_flight else ReportKind.REFUSED, message=message, retry=passing
-        )
+        is_transient = isinstance(error, TimeoutError | httpx.TransportError | OSError)
+        kind = ReportKind.CRASHED if self._in_flight else ReportKind.REFUSED
+        return Report(kind, message=message, retry=is_transient)
 
 
 def _transport(url: httpx.URL) -> httpx.AsyncHTTPTransport:
-    """Not a client, which would read the environment's proxies, keep cookies and log each URL."""
+    """A bare transport, since a client would read the environment's proxies, keep cookies and log URLs."""
     tls = _tls(options.option("INTERLOCK_HTTP_CA_FILE"))
     return httpx.AsyncHTTPTransport(verify=tls, proxy=proxies.for_url(url))
 

@@ -22,7 +22,7 @@ def origin(url: httpx.URL) -> str:
 class Entry(NamedTuple):
     url: httpx.URL
     below: bool
-    """It stands for the names under its host, and not for the host itself."""
+    """Whether the entry stands for the subdomains of its host, instead of the host itself."""
 
     def matches(self, url: httpx.URL) -> bool:
         if (url.scheme, url.port) != (self.url.scheme, self.url.port):
@@ -41,9 +41,8 @@ def is_listed(url: httpx.URL, option: str) -> bool:
 
 def require_allowed(url: httpx.URL) -> None:
     if not is_listed(url, ALLOWED):
-        raise InvalidInput(
-            f"Calls to {origin(url)} are not allowed. An administrator can add it to {ALLOWED}."
-        )
+        remedy = f"An administrator can add it to {ALLOWED}."
+        raise InvalidInput(f"Calls to {origin(url)} are not allowed. {remedy}")
 
 
 def _read(text: str, option: str) -> list[Entry]:

@@ -1,5 +1,6 @@
-"""Which proxy a request goes through."""
+"""Chooses the proxy that a request goes through."""
 
+from contextlib import suppress
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
@@ -29,11 +30,9 @@ def for_url(url: httpx.URL) -> httpx.Proxy | None:
 
 def _read(given: object, name: str) -> httpx.Proxy:
     text = str(given).strip()
-    try:
+    with suppress(ValueError, httpx.InvalidURL):
         proxy = httpx.Proxy(text if "://" in text else f"http://{text}")
         if proxy.url.host:
             return proxy
-    except (ValueError, httpx.InvalidURL):
-        pass
     # The value is not shown, because it may hold a password.
     raise InvalidInput(f"{name} must be like proxy.example.com:3128 or http://user:password@host:3128.")

@@ -1,4 +1,4 @@
-"""From a task's inputs to a request, with each value encoded for where it goes.
+"""Builds a request from a task's inputs, with each value encoded for where it goes.
 
 Secrets and placeholders are looked for only in what the definition's author wrote, never in what an
 expression gave. So no variable, whoever typed it, can name a secret.
@@ -25,7 +25,7 @@ _ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 _TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _STATUS = re.compile(r"4(\d\d|xx)", re.IGNORECASE)
-_OURS = frozenset(
+_RESERVED_HEADERS = frozenset(
     "accept-encoding connection content-length expect host proxy-authorization te trailer "  # noqa: SIM905
     "transfer-encoding upgrade".split()
 )
@@ -74,7 +74,7 @@ def entries(given: object, name: str) -> Mapping[str, Any]:
 def header_name(given: object) -> str:
     if not isinstance(given, str) or not _TOKEN.fullmatch(given):
         raise InvalidInput(f"{given!r:.60} cannot be a header's name. Use letters, digits and hyphens.")
-    if given.lower() in _OURS:
+    if given.lower() in _RESERVED_HEADERS:
         raise InvalidInput(f"The header {given} belongs to the connection, and cannot be set. Remove it.")
     return given
 
@@ -107,7 +107,7 @@ def require_one_body(inputs: Mapping[str, Any], method: str | None) -> None:
 
 
 def build(inputs: Mapping[str, Any], written: Mapping[str, Any], key: str, secret: Secret) -> httpx.Request:
-    """`written` are the inputs as the definition has them."""
+    """Builds the request. `written` are the inputs as the definition has them."""
 
     def filled(name: str) -> Any:
         return _with_secrets(inputs.get(name), written.get(name), secret)
@@ -129,9 +129,8 @@ def build(inputs: Mapping[str, Any], written: Mapping[str, Any], key: str, secre
         headers["Content-Type"] = "application/json"
     headers[header_name(inputs.get("idempotency_header", "Idempotency-Key"))] = key
     own = entries(filled("headers"), "headers").items()
-    headers.update(
-        [(header_name(name).encode(), header_value(name, it)) for name, it in own if it is not None]
-    )
+    encoded = [(header_name(name).encode(), header_value(name, it)) for name, it in own if it is not None]
+    headers.update(encoded)
     return httpx.Request(method, parse(address), headers=headers, content=content)
 
 

@@ -1,7 +1,6 @@
 """Reads a response within its size limit, and says what it means for the attempt."""
 
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -19,15 +18,15 @@ from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
 
 SIZE_OPTION, DEFAULT_SIZE = "INTERLOCK_HTTP_MAX_RESPONSE", 1_000_000
-USUAL_DELAY = 10.0
-"""Seconds after a 429 that names none."""
-PASSING = (408, 409, 423, 425, 429)
+DEFAULT_DELAY = 10.0
+"""The seconds to wait after a 429 that names no delay."""
+TRANSIENT = (408, 409, 423, 425, 429)
 """Refusals that may end differently for the same request."""
 EXCERPT = 300
 
 
 class Unreadable(Exception):
-    """The body will be no better the next time."""
+    """The body cannot be read, and a retry would not change that."""
 
 
 def size_limit() -> int:
@@ -55,7 +54,7 @@ async def read(response: httpx.Response, limit: int) -> bytes:
 
 
 def as_value(response: httpx.Response, data: bytes, secrets: Secrets) -> dict[str, Any]:
-    """What the process sees, in stored form."""
+    """The response as the process sees it, in stored form."""
     headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
     known = {"status": response.status_code, "headers": arguments.value(secrets.hide(headers))}
     if "json" in response.headers.get("Content-Type", "").lower():
@@ -66,22 +65,23 @@ def as_value(response: httpx.Response, data: bytes, secrets: Secrets) -> dict[st
     return known | {"body": arguments.value(secrets.hide(text) or None)}
 
 
-def judge(response: httpx.Response, value: Mapping[str, Any], codes: Mapping[str, str], said: str) -> Report:
+def to_report(response: httpx.Response, value: dict[str, Any], codes: dict[str, str], message: str) -> Report:
     status = response.status_code
     if response.is_success or status == 304:
         return Report(ReportKind.RETURNED, {"response": value})
     if body := value["body"]:
         text = " ".join((body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)).split())
-        said += f": {text[:EXCERPT]}{'…' * (len(text) > EXCERPT)}"
+        message += f": {text[:EXCERPT]}{'…' * (len(text) > EXCERPT)}"
     delay = _delay(response)
     if not response.is_client_error:
-        return Report(ReportKind.CRASHED, message=said, delay=delay)
+        return Report(ReportKind.CRASHED, message=message, delay=delay)
     # "Not now" is no business error, unless the model says so by its number.
     if code := codes.get(str(status)) or (status not in (408, 429) and codes.get("4xx")):
-        return Report(ReportKind.BUSINESS_ERROR, {"response": value}, said, code)
+        return Report(ReportKind.BUSINESS_ERROR, {"response": value}, message, code)
     if status == 429 and delay is None:
-        delay = USUAL_DELAY
-    return Report(ReportKind.REFUSED, message=said, retry=status in PASSING or delay is not None, delay=delay)
+        delay = DEFAULT_DELAY
+    retry = status in TRANSIENT or delay is not None
+    return Report(ReportKind.REFUSED, message=message, retry=retry, delay=delay)
 
 
 def _delay(response: httpx.Response) -> float | None:

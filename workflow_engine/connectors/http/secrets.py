@@ -40,13 +40,13 @@ class Secrets:
             )
         return self._values[name]
 
-    def require_none_strays(self, text: str, url: httpx.URL) -> None:
+    def require_allowed_in(self, text: str, url: httpx.URL) -> None:
         for name, value in self._values.items():
             if _spellings(value).search(text):
                 self.value(name, url)
 
     def hide(self, value: Any) -> Any:
-        """All of them, not only this call's: a server may repeat today what it was sent yesterday."""
+        """Hides all secrets, not only this call's, since a server may repeat what it was sent earlier."""
         if not self._values or value is None or isinstance(value, bool):
             return value
         if isinstance(value, dict):
@@ -61,7 +61,7 @@ class Secrets:
 
 @lru_cache(maxsize=256)
 def _spellings(secret: str) -> re.Pattern[str]:
-    """A secret as it is, and as URLs, JSON, HTML, `repr` and base64 write it."""
+    """A pattern for a secret as it is, and as URLs, JSON, HTML, `repr` and base64 write it."""
     data, forms = secret.encode(), [secret]
     if len(data) >= SHORTEST_IN_BASE64:
         # Within a longer text it may begin at any of three offsets, and its ends blend with what is beside.
@@ -69,9 +69,8 @@ def _spellings(secret: str) -> re.Pattern[str]:
             encoded = b64encode(bytes(offset) + data).decode()
             core = encoded[(0, 2, 3)[offset] : (offset + len(data)) * 4 // 3]
             forms += [core, core.replace("+", "-").replace("/", "_")]
-    return re.compile(
-        "|".join("".join(map(_character, form)) for form in dict.fromkeys(forms)), re.IGNORECASE
-    )
+    patterns = ("".join(map(_character, form)) for form in dict.fromkeys(forms))
+    return re.compile("|".join(patterns), re.IGNORECASE)
 
 
 def _character(character: str) -> str:

@@ -8,14 +8,18 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 ON_POSTGRES := tests/runtime tests/evidence/test_record_update.py tests/stored tests/faults tests/access tests/connectors/test_alerts.py
 THROUGH_PGBOUNCER := $(addprefix tests/runtime/test_,$(addsuffix .py,locks mishaps races store worker)) tests/api/test_feed.py
 ON_OLDEST := $(addprefix tests/,definition/test_schedule.py feel/test_language.py api/test_metrics.py connectors/test_http_transport.py)
+QUICK := $(addprefix tests/,core evidence definition/test_attributes.py runtime/test_acts.py stored/test_names.py)
 OLDEST := .venv/oldest
 
-.PHONY: run test test-sqlite test-postgres test-pgbouncer test-oldest bench kills lint format
+.PHONY: run test test-quick test-sqlite test-postgres test-pgbouncer test-oldest bench kills lint format
 
 run: .venv/.installed $(BUNDLES)
 	@$(BIN)/interlock serve --demo $(ARGS)
 
 test: test-sqlite test-postgres test-pgbouncer
+
+test-quick: .venv/.dev
+	env -u DATABASE_URL $(PYTEST) -q -k "not database" $(QUICK)
 
 test-sqlite: .venv/.dev $(BUNDLES)
 	env -u DATABASE_URL $(PYTEST)

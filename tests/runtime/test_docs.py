@@ -33,10 +33,18 @@ def test_every_link_between_pages_leads_somewhere():
         return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
     broken = []
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")):
         prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
         for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {file}#{anchor}")
     assert broken == []
+
+
+@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_every_file_that_the_guides_to_the_code_name_exists(page):
+    named = re.findall(r"`([\w/.]+/(?:\w+\.(?:py|js|yaml|md))?)`", (ROOT / page).read_text(encoding="utf-8"))
+    bases = [ROOT / base for base in ("", "workflow_engine", "workflow_engine/runtime", "monitor")]
+    assert named
+    assert [path for path in named if not any((base / path).exists() for base in bases)] == []

@@ -37,8 +37,7 @@ def deployed_together(definition: Definition) -> dict[Callee, Definition]:
 
 
 def callees(definition: Definition) -> Iterator[Callee]:
-    """Yields what the definition calls. If an expression chooses that, its string literals are taken as
-    ids."""
+    """Yields what the definition calls. The string literals of an expression are taken as ids."""
     if not isinstance(definition, ProcessDefinition):
         return
     for node in definition.graph.nodes.values():

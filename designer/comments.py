@@ -1,7 +1,7 @@
 """Copies YAML comments from one text of a definition to the next, since a diagram cannot hold them."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect, bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,11 +34,8 @@ def carry_comments(old: str, new: str) -> tuple[str, list[str]]:
     above: dict[int, list[str]] = defaultdict(list)
     dropped, closing = [], []
     for comment in comments:
-        index = (
-            bisect_left(starts, comment.line + 1) - 1
-            if comment.trailing
-            else bisect_left(starts, comment.line)
-        )
+        # A trailing comment belongs to the entry that it follows, and any other to the next entry.
+        index = bisect(starts, comment.line) - 1 if comment.trailing else bisect_left(starts, comment.line)
         if index == len(starts):
             closing.append(comment.text)
         elif (line := _line_of(subjects[starts[max(index, 0)]], new_lines)) is None:

@@ -61,9 +61,8 @@ class Draft(BaseDraft):
 
     def copy_scenarios_to(self, other: BaseDraft) -> None:
         rows = self.scenarios.values("name", "process", "now", "steps", "author")
-        Scenario.objects.bulk_create(
-            (Scenario(draft_id=other.pk, **row) for row in rows), ignore_conflicts=True
-        )
+        copies = [Scenario(draft_id=other.pk, **row) for row in rows]
+        Scenario.objects.bulk_create(copies, ignore_conflicts=True)
 
 
 class Scenario(models.Model):

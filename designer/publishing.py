@@ -61,17 +61,14 @@ class Publication:
         names = {callee.id: found.name or callee.id for callee, found in members.items()}
         callers, live = self._callers(), self.current.get(self.definition.id)
         former = deployed_together(read_definition(self.base.source)) if self.base else {}
+        left = [it for it in former if it not in members and self.drafts.is_visible(it.id)]
         return {
             "versions": [{"id": id_, "name": names[id_], "number": n} for id_, n in self.numbers.items()],
             "unchanged": self.unchanged,
             "live": live and live.number,
             "conflicts": [version_summary(found) for found in self.conflicts],
             "callers": _distinct([caller for callee in members for caller in callers[callee]]),
-            "left": [
-                self._left_behind(it, callers[it])
-                for it in former
-                if it not in members and self.drafts.is_visible(it.id)
-            ],
+            "left": [self._left_behind(it, callers[it]) for it in left],
         }
 
     def _left_behind(self, callee: Callee, callers: list[Data]) -> Data:
@@ -130,8 +127,7 @@ def revision_conflict(draft: BaseDraft, revision: str) -> str | None:
 def publish_draft(
     drafts: Drafts, pk: int, revision: str, note: str, numbers: Mapping[str, int] | None, *, replace: bool
 ) -> BaseDraft:
-    """`numbers` are the versions that the review announced. `replace` accepts the conflicts that it
-    showed."""
+    """`numbers` are the versions that the review announced, and `replace` accepts its conflicts."""
     definitions.lock()  # Nothing else is published, by any route, until this transaction ends.
     draft: BaseDraft = drafts.all().select_for_update().get(pk=pk)
     if reason := revision_conflict(draft, revision):

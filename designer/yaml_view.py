@@ -14,8 +14,7 @@ _UNDRAWABLE = {"duplicate-id", "crosses-scope", "bad-attachment", "empty"}
 
 
 def to_text(user: Any, xml: str, previous: str, *, layout: bool = False) -> Data:
-    """Returns `previous` if it still matches the diagram, or else new YAML with the comments of
-    `previous`."""
+    """Returns `previous` if it still matches the diagram, or else new YAML with the same comments."""
     text = ProcessDefinition.from_bpmn(xml).to_yaml(layout=layout)
     dropped: list[str] = []
     if previous and ProcessDefinition.from_yaml(previous, strict=False).to_yaml(layout=layout) == text:
@@ -45,10 +44,8 @@ def undrawable_errors(definition: ProcessDefinition) -> list[Problem]:
     """Returns the errors with which part of a YAML text would be lost when it is drawn."""
     found = [problem for reading in read_yaml(definition.source) for problem in reading.problems]
     for each in (definition, *definition.companions):
-        nodes = each.graph.nodes
-        loose = {
-            edge.id for edge in each.graph.edges.values() if not {edge.source, edge.target} <= nodes.keys()
-        }
+        nodes, edges = each.graph.nodes, each.graph.edges
+        loose = {edge.id for edge in edges.values() if not {edge.source, edge.target} <= nodes.keys()}
         loose |= {node.id for node in nodes.values() if node.attached_to and node.attached_to not in nodes}
         found += [p for p in each.problems if p.code in _UNDRAWABLE or p.element in loose]
     return [problem for problem in dict.fromkeys(found) if problem.severity == "error"]

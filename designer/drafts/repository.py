@@ -137,10 +137,8 @@ class DraftRepository(ABC, Generic[D]):
 
     def _copy_version(self, version: Published, into: D | None = None) -> None:
         fresh = self._fill(self.model(), Content.of(read_definition(version.source)))
-        fields: dict[str, Any] = {
-            name: getattr(fresh, name)
-            for name in ("xml", "yaml", "revision", "definition_id", "name", "description")
-        }
+        copied = ("xml", "yaml", "revision", "definition_id", "name", "description")
+        fields: dict[str, Any] = {name: getattr(fresh, name) for name in copied}
         fields |= {"published_as": version.definition_id, "base_version": version.number, "edited": False}
         fields |= {"updated_by": version.author or "", "updated_at": version.created_at}
         if into:

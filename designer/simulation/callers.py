@@ -14,31 +14,20 @@ from workflow_engine import DefinitionError, ProcessDefinition
 
 
 def results(user: Any, own: BaseDraft, proposed: Definition) -> list[Data]:
-    """A result has `failure` if the file breaks the scenario, and `earlier` if it fails without the file
-    too."""
+    """A result has `failure` if the file breaks the scenario, and `earlier` if it was broken already."""
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
     drafts, replaced = ProcessDrafts(user), deployed_together(proposed)
     for draft in drafts.all().filter(scenarios__isnull=False).distinct().order_by("name", "pk"):
         if draft == own or Callee(True, draft.definition_id) in replaced:
             continue
-        models = [
-            model for model in _definitions(drafts, draft) if proposed in dependencies(user, model, proposed)
-        ]
+        models = [it for it in _definitions(drafts, draft) if proposed in dependencies(user, it, proposed)]
         for scenario in draft.scenarios.order_by("name") if models else ():
-            in_time = time.thread_time() < deadline
-            failure, earlier = (
-                _failures(user, scenario, models, proposed) if in_time else (scenarios.OUT_OF_TIME, None)
-            )
-            outcomes.append(
-                {
-                    "id": scenario.pk,
-                    "name": scenario.name,
-                    "caller": draft.name,
-                    "url": draft.get_absolute_url(),
-                    "failure": failure,
-                    "earlier": earlier,
-                }
-            )
+            failure: str | None = scenarios.OUT_OF_TIME
+            earlier = None
+            if time.thread_time() < deadline:
+                failure, earlier = _failures(user, scenario, models, proposed)
+            caller = {"caller": draft.name, "url": draft.get_absolute_url(), "earlier": earlier}
+            outcomes.append({"id": scenario.pk, "name": scenario.name, "failure": failure, **caller})
     return outcomes
 
 

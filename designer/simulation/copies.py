@@ -27,9 +27,7 @@ def take(user: Any, instance_id: str) -> str:
 
 def unpack(copy: str) -> dict[str, Any]:
     try:
-        export: dict[str, Any] = signing.loads(copy, salt=__name__, max_age=LIFETIME)
+        return dict(signing.loads(copy, salt=__name__, max_age=LIFETIME))
     except signing.BadSignature:
-        raise InvalidInput(
-            "This copy of the instance is out of date. Reload the page for a new one."
-        ) from None
-    return export
+        message = "This copy of the instance is out of date. Reload the page for a new one."
+        raise InvalidInput(message) from None

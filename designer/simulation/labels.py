@@ -1,5 +1,6 @@
 """Formats nodes and values for the simulation's panel."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from workflow_engine.analysis.wording import quoted, without_made_up_ids
@@ -15,6 +16,10 @@ def title(graph: Graph, node_id: str | None) -> str:
     name = quoted(graph.nodes[node_id])
     described = without_made_up_ids(graph, name)
     return name[1:-1] if described == name else described
+
+
+def titles(graph: Graph, node_ids: Iterable[str]) -> str:
+    return ", ".join(title(graph, node_id) for node_id in node_ids)
 
 
 def value(stored: Any) -> str:

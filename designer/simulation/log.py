@@ -16,9 +16,7 @@ LINES = 200
 
 # The tone and the sentence for a type of event. None stands for the sentence that it is declared with.
 _SENTENCES: dict[str, tuple[str, str | None]] = {
-    event_types.INSTANCE_STARTED: ("neutral", None),
     event_types.INSTANCE_SUSPENDED: ("warning", None),
-    event_types.INSTANCE_RESUMED: ("neutral", None),
     event_types.INSTANCE_COMPLETED: ("success", None),
     event_types.INSTANCE_TERMINATED: ("danger", None),
     event_types.INSTANCE_FAILED: ("danger", "Failed. {reason}"),
@@ -35,10 +33,23 @@ _SENTENCES: dict[str, tuple[str, str | None]] = {
     event_types.INTENT_SUPERSEDED: ("warning", "Superseded. {reason}"),
     event_types.STAGE_WAIVED: ("warning", "Waived"),
 }
-_DONE = {
-    Kind.END: "Reached",
-    Kind.INTENT_TASK: "Recorded, for another system to deliver",
+# Any other event that records an act is listed with its declared sentence, except for these.
+_UNLISTED_ACTS = {
+    event_types.INSTANCE_MIGRATED,
+    event_types.INSTANCE_FENCED,
+    event_types.INSTANCE_RELEASED,
+    event_types.ATTEMPT_SUCCEEDED,
+    event_types.ATTEMPT_REVOKED,
+    event_types.STAGE_RETRIED,
+    event_types.STAGE_RERUN,
+    event_types.INTENT_ACKNOWLEDGED,
+    event_types.TIMER_FIRED,
+    event_types.TIMER_MOVED,
+    event_types.TOKEN_ADDED,
+    event_types.TOKEN_MOVED,
+    event_types.TOKEN_CANCELLED,
 }
+_DONE = {Kind.END: "Reached", Kind.INTENT_TASK: "Recorded, for another system to deliver"}
 
 
 @dataclass(frozen=True)
@@ -78,10 +89,12 @@ def condition_text(check: dict[str, Any]) -> str:
 
 def _sentences(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
     data, node = event.data, graph.nodes.get(event.node_id or "")
-    if event.type in _SENTENCES:
-        tone, sentence = _SENTENCES[event.type]
-        sentence = sentence or event_types.DECLARED[event.type].sentence
-        text = sentence.format_map(defaultdict(str, data)).strip().rstrip(".")
+    declared = event_types.DECLARED.get(event.type)  # A live instance may hold a later version's events.
+    if declared and (event.type in _SENTENCES or (declared.act and event.type not in _UNLISTED_ACTS)):
+        tone, sentence = _SENTENCES.get(event.type, ("neutral", None))
+        title = labels.title(graph, event.node_id)
+        words = defaultdict(str, data, node=title, attempt=f"at {title}")
+        text = (sentence or declared.sentence).format_map(words).strip().rstrip(".")
         yield tone, f"{text}. It will be tried again" if data.get("again") else text
     elif event.type == event_types.CONDITIONS_EVALUATED:
         yield "accent", _branching(graph, event)
@@ -112,14 +125,9 @@ def why_step_fails(simulation: Simulation, step: Step, error: WorkflowError) -> 
     arguments = next(iter(step.values()), None)
     element = arguments.get("element") if isinstance(arguments, dict) else None
     graph = simulation.definition.graph
-    if (
-        instance
-        and isinstance(element, str)
-        and element in graph.nodes
-        and element not in instance.snapshot().tokens
-    ):
-        places = ", ".join(labels.title(graph, node_id) for node_id in instance.snapshot().tokens)
-        instead = f"waits at {places}" if places else f"is {instance.state}"
+    tokens = instance.snapshot().tokens if instance else {}
+    if instance and isinstance(element, str) and element in graph.nodes and element not in tokens:
+        instead = f"waits at {labels.titles(graph, tokens)}" if tokens else f"is {instance.state}"
         return f"{lead} is for {labels.title(graph, element)}, but by then the run {instead}."
     return f"{lead} cannot be taken. {error}"
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from designer.questions import Question, Typed, answers
@@ -17,6 +18,8 @@ from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import EventType, Node
 from workflow_engine.runtime.snapshots import SubscriptionView
 from workflow_engine.testing.trace import duration_text
+
+_SENT_BY_NAME = (EventType.MESSAGE, EventType.SIGNAL)
 
 
 def step_for(simulation: Simulation, key: str, label: str, typed: Typed) -> Step:
@@ -43,9 +46,7 @@ def moves(simulation: Simulation) -> list[Move]:
         return list(_start_moves(simulation, fresh=instance is None))
     found = [*calls(simulation)]
     if instance.state is ProcessState.SUSPENDED:
-        found.insert(
-            0, Move("start", "resume", "The instance is suspended", [fixed_option("Resume", "resume", {})])
-        )
+        found.insert(0, _RESUME)
     found += [move for each in instances for move in _tasks(each)]
     waits = [(each, wait) for each in instances for wait in each.subscriptions()]
     found += _messages(waits)
@@ -53,7 +54,8 @@ def moves(simulation: Simulation) -> list[Move]:
     found += _timers(simulation, waits)
     found += late_answers(simulation)
     if not instance.state.ended:
-        found += _TOOLS
+        found.append(Move("tool", "set", "Change variables", [_SET]))
+        found.append(Move("tool", "clock", "Move the clock", [_ADVANCE]))
     found += other_acts(instance)
     # A step names an element and goes to its oldest token, so one move stands for all that wait there.
     return list(_one_per_key(found))
@@ -63,9 +65,8 @@ def _one_per_key(found: list[Move]) -> Iterator[Move]:
     counts = Counter(move.key for move in found)
     for move in found:
         if count := counts.pop(move.key, 0):
-            others = (
-                [f"{count - 1} more after this one."] if count > 1 and move.kind in ("call", "task") else []
-            )
+            is_queue = count > 1 and move.kind in ("call", "task")
+            others = [f"{count - 1} more after this one."] if is_queue else []
             yield replace(move, notes=[*move.notes, *others])
 
 
@@ -73,10 +74,7 @@ def _start_moves(simulation: Simulation, *, fresh: bool) -> Iterator[Move]:
     graph = simulation.definition.graph
     declared = needed_at_start(graph) if fresh else []
     starts = graph.start_events(TOP) if fresh else []
-    triggers = [(node, event) for node in starts for event in node.events if event.name]
-    triggers = [
-        (node, event) for node, event in triggers if event.type in (EventType.MESSAGE, EventType.SIGNAL)
-    ]
+    triggers = [(node, it) for node in starts for it in node.events if it.name and it.type in _SENT_BY_NAME]
     if not triggers or any(not node.events for node in starts):
         yield Move("start", "", "Start with these values", [with_variables("Start", "start", {}, declared)])
     for node, event in triggers:
@@ -93,9 +91,8 @@ def _tasks(instance: ProcessInstance) -> Iterator[Move]:
     graph = instance.definition.graph
     for task in instance.tasks() if instance.state is ProcessState.RUNNING else ():
         node = graph.nodes[task.node_id]
-        questions = list(map(Question.of, instance.engine.task_form(task.id))) or _unset_variables(
-            instance, node
-        )
+        form = instance.engine.task_form(task.id)
+        questions = list(map(Question.of, form)) or _unset_variables(instance, node)
         option = with_variables("Complete", "complete", {"element": node.id}, questions)
         people = task.assignee or ", ".join(task.groups)
         notes = [f"For {people}."] if people else []
@@ -106,20 +103,17 @@ Waits = list[tuple[ProcessInstance, SubscriptionView]]
 
 
 def _messages(waits: Waits) -> Iterator[Move]:
-    named = [(it, wait) for it, wait in waits if wait.type in (EventType.MESSAGE, EventType.SIGNAL)]
+    named = [(it, wait) for it, wait in waits if wait.type in _SENT_BY_NAME]
     uses = Counter((wait.type, wait.name) for _, wait in named)
     for instance, wait in named:
         graph, arguments = instance.definition.graph, {"name": wait.name}
         if wait.key and uses[wait.type, wait.name] > 1:
             arguments["key"] = wait.key
         node = graph.nodes[wait.node_id]
-        option = with_variables(
-            f"Send the {wait.type}", wait.type.value, arguments, _unset_variables(instance, node)
-        )
+        questions = _unset_variables(instance, node)
+        option = with_variables(f"Send the {wait.type}", wait.type.value, arguments, questions)
         # An event on a boundary or of an event subprocess is not on the happy path.
-        is_exception = node.attached_to or node.id in {
-            start.id for start in graph.start_events(graph.parent[node.id])
-        }
+        is_exception = node.attached_to or node in graph.start_events(graph.parent[node.id])
         notes = [f"Key {wait.key}."] if "key" in arguments else []
         name = f"{wait.type} {wait.name} {arguments.get('key')}"
         yield Move("aside" if is_exception else "message", name, wait.name or "", [option], node.id, notes)
@@ -129,37 +123,18 @@ def _timers(simulation: Simulation, waits: Waits) -> Iterator[Move]:
     now, next_due = simulation.player.clock.now, simulation.player.next_due()
     timers = sorted(((wait.due, it, wait) for it, wait in waits if wait.due), key=lambda timer: timer[0])
     if next_due and not (timers and timers[0][0] <= next_due):
-        length = duration_text(next_due - now)
-        yield Move(
-            "timer", "", "The next retry or time limit", [fixed_option(f"Wait {length}", "advance", length)]
-        )
+        yield Move("timer", "", "The next retry or time limit", [_wait(next_due - now)])
     for due, instance, wait in timers:
-        length, title = (
-            duration_text(due - now),
-            labels.title(instance.definition.graph, wait.node_id),
-        )
-        yield Move(
-            "timer", wait.node_id, title, [fixed_option(f"Wait {length}", "advance", length)], wait.node_id
-        )
+        title = labels.title(instance.definition.graph, wait.node_id)
+        yield Move("timer", wait.node_id, title, [_wait(due - now)], wait.node_id)
 
 
-_TOOLS = [
-    Move(
-        "tool",
-        "set",
-        "Change variables",
-        [Option("Set", lambda values: {"set": {"variables": values}}, more="variable")],
-    ),
-    Move(
-        "tool",
-        "clock",
-        "Move the clock",
-        [
-            Option(
-                "Move",
-                lambda values: {"advance": values.get("by", "")},
-                [Question("by", "string", "By", "Write 30s, 5m, 2h or 3d.", required=True, value="1d")],
-            )
-        ],
-    ),
-]
+def _wait(duration: timedelta) -> Option:
+    length = duration_text(duration)
+    return fixed_option(f"Wait {length}", "advance", length)
+
+
+_RESUME = Move("start", "resume", "The instance is suspended", [fixed_option("Resume", "resume", {})])
+_SET = Option("Set", lambda values: {"set": {"variables": values}}, more="variable")
+_DURATION = Question("by", "string", "By", "Write 30s, 5m, 2h or 3d.", required=True, value="1d")
+_ADVANCE = Option("Move", lambda values: {"advance": values.get("by", "")}, [_DURATION])

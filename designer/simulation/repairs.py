@@ -18,10 +18,9 @@ _LABELS = {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "wa
 
 def _repair(name: str, element: str) -> Iterator[Option]:
     if name == "settle":
-        for label, outcome in (("It did happen", "succeeded"), ("It did not happen", "failed")):
-            yield fixed_option(
-                label, name, {"element": element, "outcome": outcome}, "An operator has found out."
-            )
+        hint = "An operator has found out."
+        yield fixed_option("It did happen", name, {"element": element, "outcome": "succeeded"}, hint)
+        yield fixed_option("It did not happen", name, {"element": element, "outcome": "failed"}, hint)
     elif name in _LABELS:
         yield fixed_option(_LABELS[name], name, element)
 

@@ -38,16 +38,12 @@ def save(
     first, second = (_final_state(Simulation.of_draft(user, definition, now).play(steps)) for _ in range(2))
     # What differs between two runs, such as an idempotency key, cannot be expected.
     first["variables"] = {k: v for k, v in first["variables"].items() if second["variables"].get(k) == v}
-    expected = {
-        key: value
-        for key, value in first.items()
-        if value != {} and (key == "variables" or value == second[key])
-    }
+    stable = {key: value for key, value in first.items() if key == "variables" or value == second[key]}
+    expected = {key: value for key, value in stable.items() if value != {}}
     main = ProcessDefinition.from_bpmn(definition.source).id
     fields = {"steps": [*steps, {"expect": expected}], "now": now, "author": user.get_username()}
-    draft.scenarios.update_or_create(
-        name=name, defaults=fields | {"process": "" if definition.id == main else definition.id}
-    )
+    fields["process"] = "" if definition.id == main else definition.id
+    draft.scenarios.update_or_create(name=name, defaults=fields)
 
 
 def _final_state(simulation: Simulation) -> dict[str, Any]:
@@ -79,19 +75,12 @@ def results(user: Any, scenarios: Iterable[Scenario], xml: str) -> Data:
     reached: set[str] = set()
     outcomes, deadline = [], time.thread_time() + limits.MAX_SECONDS_FOR_ALL
     for scenario in sorted(scenarios, key=lambda it: it.name):
-        elements, failure = (
-            run(user, scenario, definition) if time.thread_time() < deadline else (set(), OUT_OF_TIME)
-        )
+        in_time = time.thread_time() < deadline
+        elements, failure = run(user, scenario, definition) if in_time else (set(), OUT_OF_TIME)
         reached |= elements
-        outcomes.append(
-            {
-                "id": scenario.pk,
-                "name": scenario.name,
-                "author": scenario.author,
-                "failure": failure,
-                "run": {"now": scenario.now, "process": scenario.process, "steps": scenario.steps[:-1]},
-            }
-        )
+        saved = {"now": scenario.now, "process": scenario.process, "steps": scenario.steps[:-1]}
+        about = {"id": scenario.pk, "name": scenario.name, "author": scenario.author}
+        outcomes.append(about | {"failure": failure, "run": saved})
     graphs = [each.graph for each in (definition, *definition.runnable_companions)]
     everything = [element for graph in graphs for element in (*graph.nodes, *graph.edges)]
     return {
@@ -125,9 +114,7 @@ def _difference(graph: Graph, subject: str, expected: Any, actual: Any) -> str:
     if kind == "state":
         return f"The instance is {actual}, and should be {expected}."
     if kind == "active":
-        found, wanted = (
-            ", ".join(labels.title(graph, it) for it in ids) or "nothing" for ids in (actual, expected)
-        )
+        found, wanted = (labels.titles(graph, ids) or "nothing" for ids in (actual, expected))
         return f"It waits at {found}, and should wait at {wanted}."
     if kind == "completed":
         return f"{labels.title(graph, name)} was passed {actual} × rather than {expected} ×."
@@ -145,13 +132,8 @@ def as_zip(user: Any, draft: Draft) -> bytes:
     called, stems = list(files)[1:], set[str]()
     for scenario in draft.scenarios.order_by("name"):
         stems.add(stem := unused(slugify(scenario.name)[:80] or "scenario", stems))
-        document = {
-            "name": scenario.name,
-            "model": "model.bpmn",
-            "process": scenario.process,
-            "deploy": called,
-        }
-        document |= {"now": scenario.now.isoformat(), "steps": scenario.steps}
+        document = {"name": scenario.name, "model": "model.bpmn", "process": scenario.process}
+        document |= {"deploy": called, "now": scenario.now.isoformat(), "steps": scenario.steps}
         files[f"{stem}.yaml"] = dump([{key: value for key, value in document.items() if value}])
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as folder:
         for name, text in files.items():

@@ -1,15 +1,18 @@
 """Offers the outcomes of a service task's call as moves of a simulation."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from designer.questions import Question
 from designer.simulation import labels
-from designer.simulation.options import Move, Option, fixed_option
+from designer.simulation.options import Move, Option
 from designer.simulation.results import as_result, expected_of
-from designer.simulation.session import Simulation
+from designer.simulation.session import Simulation, Step
 from workflow_engine import ProcessInstance, Task
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType, Node
+
+_LOST = "Nobody learns whether it did its work."
 
 
 def known_variables(instance: ProcessInstance) -> set[str]:
@@ -25,27 +28,21 @@ def calls(simulation: Simulation) -> Iterator[Move]:
 
 
 def _call(instance: ProcessInstance, task: Task) -> Move:
-    graph, element = instance.definition.graph, {"element": task.node_id}
+    graph = instance.definition.graph
     node = graph.nodes[task.node_id]
     codes = _error_codes(graph, node)
     code = Question("code", "string", "Error code", required=True, value=next(iter(codes), ""))
+    caught = f"Caught here: {', '.join(codes)}." if codes else "No error event here names a code."
+    expected = expected_of(graph, node, known_variables(instance))
+
+    def answer(**outcome: Any) -> Step:
+        return {"answer": {"element": node.id, **outcome}}
+
     options = [
-        Option(
-            "Succeeds",
-            lambda values: {"answer": element | {"result": as_result(values)}},
-            expected_of(graph, node, known_variables(instance)),
-            "value",
-        ),
-        fixed_option("Refuses", "answer", element | {"refuse": "Refused"}, "It says that it did nothing."),
-        Option(
-            "Business error",
-            lambda values: {"answer": element | {"error": values.get("code", "")}},
-            [code],
-            hint=f"Caught here: {', '.join(codes)}." if codes else "No error event here names a code.",
-        ),
-        fixed_option(
-            "Response is lost", "answer", element | {"lose": True}, "Nobody learns whether it did its work."
-        ),
+        Option("Succeeds", lambda values: answer(result=as_result(values)), expected, "value"),
+        Option("Refuses", lambda _: answer(refuse="Refused"), hint="It says that it did nothing."),
+        Option("Business error", lambda values: answer(error=values.get("code", "")), [code], hint=caught),
+        Option("Response is lost", lambda _: answer(lose=True), hint=_LOST),
     ]
     notes = [f"{task.handler} is given {labels.variables(task.inputs) or 'nothing'}."]
     return Move("call", node.id, labels.title(graph, node.id), options, node.id, notes)

@@ -9,13 +9,7 @@ from typing import Any, Self
 
 from designer.call_graph import Definition, dependencies
 from designer.simulation import limits
-from workflow_engine import (
-    InvalidInput,
-    NotFound,
-    ProcessDefinition,
-    ProcessInstance,
-    WorkflowError,
-)
+from workflow_engine import InvalidInput, NotFound, ProcessDefinition, ProcessInstance, WorkflowError
 from workflow_engine.runtime.snapshots import Event
 from workflow_engine.testing import Player
 
@@ -60,9 +54,8 @@ class Simulation:
         simulation = cls(now)
         simulation.player.inspector.process = definition.id
         # The proposed file is deployed last, since another file may hold an older version of it.
-        for found in sorted(
-            [*dependencies(user, definition, proposed), definition], key=lambda it: it is proposed
-        ):
+        files = [*dependencies(user, definition, proposed), definition]
+        for found in sorted(files, key=lambda it: it is proposed):
             simulation.player.deploy(found)
         return simulation
 
@@ -84,10 +77,7 @@ class Simulation:
 
     @property
     def definition(self) -> ProcessDefinition:
-        instance = self.instance
-        return (
-            instance.definition if instance else self.player.engine.deployment(self.player.process).definition
-        )
+        return (self.instance or self.player.engine.deployment(self.player.process)).definition
 
     def instances_on_canvas(self) -> list[ProcessInstance]:
         """Returns the instances of the processes in the file, without those of other files."""

@@ -73,15 +73,9 @@ def trial(request: HttpRequest) -> Data:
 
 
 def _step(result: DecisionResult) -> Data:
-    record = result.to_dict()
-    rules = [rule.number for rule in result.rules]
-    return {
-        "decision": result.decision,
-        "name": result.name,
-        "value": to_plain(record["value"]),
-        "text": value_text(record["value"]),
-        "rules": rules,
-    }
+    value, rules = result.to_dict()["value"], [rule.number for rule in result.rules]
+    shown = {"value": to_plain(value), "text": value_text(value)}
+    return {"decision": result.decision, "name": result.name, "rules": rules, **shown}
 
 
 @endpoint(Capability.VIEW)

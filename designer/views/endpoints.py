@@ -66,8 +66,7 @@ def endpoint(
             except WorkflowError as error:
                 return problem(400 if isinstance(error, InvalidInput | DefinitionError) else 409, str(error))
 
-        return never_cache(
-            requires(capability, once=False)(require_http_methods(list(methods or ["POST"]))(view))
-        )
+        allowed = require_http_methods(methods or ["POST"])
+        return never_cache(requires(capability, once=False)(allowed(view)))
 
     return decorate

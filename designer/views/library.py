@@ -47,9 +47,8 @@ def index(request: HttpRequest, repository: type[Drafts]) -> HttpResponse:
     listed = drafts.all().filter(archived=archived).defer("xml", "yaml", "typed").order_by("-updated_at")
     # The search is not done in SQL, because SQLite folds the case of ASCII letters only.
     words = query.casefold().split()
-    found = [
-        d for d in listed if all(w in f"{d.name} {d.definition_id} {d.description}".casefold() for w in words)
-    ]
+    texts = ((it, f"{it.name} {it.definition_id} {it.description}".casefold()) for it in listed)
+    found = [draft for draft, text in texts if all(word in text for word in words)]
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "noun": drafts.noun,
@@ -97,9 +96,8 @@ def starter(request: HttpRequest, key: str) -> HttpResponse:
 def create_process(request: HttpRequest) -> HttpResponse:
     form = NewProcessForm(request.POST)
     if not form.is_valid():
-        messages.error(
-            request, "Pick a template, and give a name of at most 200 characters.", fail_silently=True
-        )
+        reason = "Pick a template, and give a name of at most 200 characters."
+        messages.error(request, reason, fail_silently=True)
         return redirect(Draft.library_url)
     definition = STARTERS[form.cleaned_data["starter"]].definition()
     name = form.cleaned_data["name"] or definition.name or "Untitled process"

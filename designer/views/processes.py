@@ -84,13 +84,11 @@ def diff(request: HttpRequest) -> Data:
 def versions(request: HttpRequest, pk: int) -> Data:
     process_id = ProcessDrafts(request.user).get(pk).definition_id
     running = definitions.unfinished_instances(request.user, process_id)
-    return {
-        "versions": [
-            version_data(found, reverse("interlock_designer:version", args=[pk, found.number]))
-            | {"running": running.get(found.number, 0)}
-            for found in definitions.process_versions(request.user, process_id)
-        ]
-    }
+    listed = []
+    for found in definitions.process_versions(request.user, process_id):
+        url = reverse("interlock_designer:version", args=[pk, found.number])
+        listed.append(version_data(found, url) | {"running": running.get(found.number, 0)})
+    return {"versions": listed}
 
 
 @requires(Capability.VIEW)

@@ -44,9 +44,8 @@ class Run(Diagram):
         return next((other for other in main.runnable_companions if other.id == self.process), main)
 
     def model_post_init(self, context: Any) -> None:
-        if not 2000 <= self.now.year < 3000 or any(
-            "expect" in step or "refused" in step for step in self.steps
-        ):
+        has_checks = any("expect" in step or "refused" in step for step in self.steps)
+        if has_checks or not 2000 <= self.now.year < 3000:
             raise InvalidInput("This is not a run that the designer has made.")
 
 
@@ -82,9 +81,8 @@ def simulate(request: HttpRequest) -> Data:
         if body.move and not stopped:
             simulation.take(step_for(simulation, body.move.key, body.move.option, body.move.typed))
         shown = simulation.definition
-        others = (
-            [] if body.instance else [it for it in shown.companions if it.nodes and it.process.executable]
-        )
+        companions = () if body.instance else shown.companions
+        others = [it for it in companions if it.nodes and it.process.executable]
         return display_data(simulation, canvas_ids(body.xml)) | {
             "steps": simulation.steps,
             "stopped": stopped,
@@ -138,9 +136,9 @@ def instance_page(request: HttpRequest, instance_id: str) -> HttpResponse:
     try:
         copy = copies.take(request.user, instance.id)
     except WorkflowError as error:
-        return render(
-            request, "interlock_designer/too_large.html", {"reason": error, "back": back}, status=409
-        )
+        heading = "Too large to simulate" if isinstance(error, InvalidInput) else "Cannot be simulated"
+        context = {"heading": heading, "reason": error, "back": back}
+        return render(request, "interlock_designer/cannot_simulate.html", context, status=409)
     name = f"{definition.name or definition.id}: {instance.id}"
     config = {
         "draft": {"name": name, "definitionId": definition.id, "status": {"tone": "accent", "words": "Copy"}},

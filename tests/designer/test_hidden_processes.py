@@ -48,6 +48,13 @@ def test_a_simulation_does_not_run_a_hidden_process(desk, drafts):
     assert run["troubles"] == {"c": "failed"}
 
 
+def test_an_instance_that_called_a_hidden_one_is_not_said_to_be_too_large(desk, drafts):
+    WorkflowEngine.durable().start("open", "caller-1")
+    page = desk.get("instances/caller-1/", 409).text
+    assert "<h1>Cannot be simulated</h1>" in page and "you may not see" in page
+    assert "too large" not in page.lower()
+
+
 def test_a_file_that_also_holds_a_hidden_process_is_not_published(desk, drafts):
     draft = desk.upload(f"{CALLER}\n---\n{SECRET}")
     assert "may not publish" in desk.publish(draft, 409)["detail"]

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 from contextlib import ExitStack
 
@@ -9,6 +10,8 @@ from designer.simulation import limits
 from tests.designer.analyst import example
 from workflow_engine import Handler, WorkflowEngine
 from workflow_engine.runtime.handlers import registry
+from workflow_engine.runtime.snapshots import event_types
+from workflow_engine.store.models import History
 from workflow_engine.testing import Scenario
 
 NOW = "2030-01-01T09:00:00Z"
@@ -240,7 +243,21 @@ def test_a_live_instance_goes_on_in_a_copy(desk_of, live):
 @pytest.mark.parametrize("limit", ["MAX_COPY_EVENTS", "MAX_COPY_SIZE"])
 def test_an_instance_past_a_limit_is_refused(desk, live, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 5)
-    assert "too large to simulate" in desk.get("instances/a/1/", 409).text
+    page = desk.get("instances/a/1/", 409).text
+    assert "<h1>Too large to simulate</h1>" in page and "too large to simulate" in page
+
+
+@pytest.mark.parametrize("is_act", [True, False])
+def test_a_new_type_of_event_is_logged_by_its_declaration_if_it_records_an_act(
+    desk, live, monkeypatch, is_act
+):
+    declared = event_types.Declaration("{node} was put off by {days} days", {"days"}, set(), is_act, False)
+    monkeypatch.setitem(event_types.DECLARED, "task.put_off", declared)
+    later = [["task.put_off", "approve", 1, {"days": 3}], ["from_a.later_version", "approve", 1, {}]]
+    row = History.objects.latest("pk")
+    row.events = json.dumps([*json.loads(row.events)[:-2], *later])
+    row.save()
+    assert ("Approve order: Approve order was put off by 3 days" in copy_of(desk, live).story) is is_act
 
 
 def test_a_loop_that_never_ends_shows_the_engines_incident(run):

@@ -1,15 +1,12 @@
 // Asks for values: a process's variables, a task's form, a result. The server reads them as they are typed.
 import { useId, useState } from "preact/hooks";
-import { Icon } from "./widgets.jsx";
+import { Field, Icon } from "./widgets.jsx";
 
 const HOW = { list: "One entry on each line.", object: 'Write it like {"name": "Ada"}.' };
 
 function Control({ field: { type, choices, captions, min, max, value }, ...attributes }) {
   const options = {
-    boolean: [
-      ["true", "Yes"],
-      ["false", "No"],
-    ],
+    boolean: Object.entries({ true: "Yes", false: "No" }),
     choice: choices?.map((choice, index) => [choice, captions[index]]),
   }[type];
   if (options) {
@@ -38,20 +35,14 @@ function Control({ field: { type, choices, captions, min, max, value }, ...attri
 function Value({ field, strict }) {
   const { name, label, type, required, description, value } = field;
   const id = useId();
-  const hints = [
-    description,
-    HOW[type],
-    required && !strict && !value && "Steps that need it wait until it is set.",
-  ].filter(Boolean);
+  const waits = required && !strict && !value && "Steps that need it wait until it is set.";
+  const help = [description, HOW[type], waits].filter(Boolean).join(" ");
+  const marker = required && <span class="faint small">(required)</span>;
   return (
-    <div class="field">
-      <label for={id}>
-        {label || name} {required && <span class="faint small">(required)</span>}
-      </label>
+    <Field id={id} label={[label || name, " ", marker]} help={help}>
       <input type="hidden" name="name" value={name} />
       <Control id={id} name="value" field={field} required={strict && required} />
-      {hints.length > 0 && <p class="hint">{hints.join(" ")}</p>}
-    </div>
+    </Field>
   );
 }
 

@@ -1,4 +1,4 @@
-// The site's buttons, notices and dialogs as components, and hooks for requests.
+// The site's buttons, fields, notices and dialogs as components, and hooks for requests.
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 export function Icon({ name }) {
@@ -9,20 +9,61 @@ export function Icon({ name }) {
   );
 }
 
-/** `kind` is any of the button classes' endings, such as "primary" or "quiet small". */
-export function Button({ kind = "", icon, label, children, ...attributes }) {
-  const kinds = [...kind.split(" "), !children && "icon"].filter(Boolean).map((name) => `button-${name}`);
+/** `kind` holds endings of the button classes, such as "quiet small". With `href`, it is a link. */
+export function Button({ kind = "", icon, text, label, ...attributes }) {
+  const kinds = [...kind.split(" "), !text && "icon"].filter(Boolean).map((name) => `button-${name}`);
+  const Tag = attributes.href ? "a" : "button";
+  const type = attributes.href ? undefined : "button";
   return (
-    <button
-      type="button"
-      class={["button", ...kinds].join(" ")}
-      title={label}
-      aria-label={label}
-      {...attributes}
-    >
+    <Tag type={type} class={["button", ...kinds].join(" ")} title={label} aria-label={label} {...attributes}>
       {icon && <Icon name={icon} />}
+      {text}
+    </Tag>
+  );
+}
+
+export const Dismiss = (props) => <Button kind="quiet small" icon="x" label="Dismiss" {...props} />;
+
+export function Field({ id, label, help, error, children }) {
+  return (
+    <div class="field">
+      <label id={`${id}-label`} for={id}>
+        {label}
+      </label>
       {children}
-    </button>
+      {error && (
+        <p class="field-error" role="alert">
+          {error}
+        </p>
+      )}
+      {help && (
+        <p class="hint" id={`${id}-help`}>
+          {help}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** `options` are [value, text]. */
+export function Select({ options, onPick, ...attributes }) {
+  return (
+    <select {...attributes} onChange={({ target }) => onPick(target.value)}>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Checkbox({ label, checked, onPick }) {
+  return (
+    <label class="check">
+      <input type="checkbox" checked={Boolean(checked)} onChange={({ target }) => onPick(target.checked)} />
+      {label}
+    </label>
   );
 }
 
@@ -58,7 +99,7 @@ export function Dialog({ title, size = "", onClose, onSubmit, footer, children }
           {children}
         </div>
         <div class="dialog-footer">
-          <Button onClick={() => dialog.current.close()}>{onSubmit ? "Cancel" : "Close"}</Button>
+          <Button text={onSubmit ? "Cancel" : "Close"} onClick={() => dialog.current.close()} />
           {footer}
         </div>
       </form>
@@ -100,3 +141,5 @@ export function useAction(work) {
 }
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export const listed = (names) => new Intl.ListFormat("en-GB").format(names);

@@ -3,8 +3,8 @@ import Viewer from "bpmn-js/lib/NavigatedViewer";
 import { el, icon } from "interlock/dom.js";
 import { request } from "interlock/http.js";
 import { withLayout } from "interlock/layout.js";
-import { drawingOptions, fit, services } from "../../designer/js/canvas/drawing.js";
-import { Uncoloured } from "../../designer/js/canvas/imported-colours.js";
+import { behaviours, drawingOptions, fit } from "../../designer/js/canvas/drawing.js";
+import { uncoloured } from "../../designer/js/canvas/imported-colours.js";
 
 const ZOOM_STEP = 1.25;
 const MARGINS = 72;
@@ -45,7 +45,7 @@ class ProcessDiagram extends HTMLElement {
     const container = el("div", { class: "diagram" });
     this.append(container, this.controls());
     // The designer's font too: a label's box is only as wide as its text was there.
-    const options = drawingOptions(services({ uncoloured: Uncoloured }));
+    const options = drawingOptions(behaviours(uncoloured));
     this.viewer = new Viewer({ ...options, container });
     this.canvas = this.viewer.get("canvas");
     this.viewer.on("element.click", ({ element }) => {

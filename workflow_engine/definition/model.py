@@ -80,7 +80,7 @@ class Variable(Frozen):
     name: str
     type: str | None = attribute(xml="@type")
     default_value: Any = attribute(xml="@defaultValue")
-    required: bool = attribute(xml="@required", default=False)
+    required: bool = attribute(xml="@required", default=False, label="Required")
     description: str | None = attribute(xml="@description")
 
 
@@ -133,7 +133,7 @@ class FormField(Frozen):
     type: Literal["text", "long_text", "number", "boolean", "date", "choice"] = "text"
     label: str | None = attribute(xml="@label")
     description: str | None = attribute(xml="@description")
-    required: bool = attribute(xml="@required", default=False)
+    required: bool = attribute(xml="@required", default=False, label="Required")
     default: Template = attribute(xml="@default")
     min: Any = attribute(xml="@min")
     max: Any = attribute(xml="@max")

@@ -14,25 +14,16 @@ function badge({ waypoints }, index) {
   // Below the line or to its left, since the condition is written above it or to its right.
   const [left, down] = Math.abs(to.x - from.x) > Math.abs(to.y - from.y) ? [0, BESIDE] : [BESIDE, 0];
   const [x, y] = [to.x + (from.x - to.x) * share - left, to.y + (from.y - to.y) * share + down];
-  const disc = "fill:var(--diagram-stroke, #3d4354)";
-  return svg(
-    "g",
-    {},
-    svg("circle", { cx: x, cy: y, r: RADIUS, style: disc }),
-    svg("text", { x, y: y + 3.5, "text-anchor": "middle" }, String(index + 1)),
-  );
+  const disc = svg("circle", { cx: x, cy: y, r: RADIUS, style: "fill:var(--diagram-stroke, #3d4354)" });
+  return svg("g", {}, disc, svg("text", { x, y: y + 3.5, "text-anchor": "middle" }, String(index + 1)));
 }
 
-export class BranchNumbers {
-  static $inject = ["injector", "branchOrder"];
-
-  constructor(injector, branchOrder) {
-    const style = "fill:var(--diagram-fill, #fff);font:bold 10px Arial,sans-serif";
-    decorate(injector, { class: "branch-numbers", style }, (elements) =>
-      elements
-        .filter((element) => is(element, "bpmn:ExclusiveGateway"))
-        .map((gateway) => branchOrder.triedAt(gateway))
-        .flatMap((flows) => (flows.length > 1 ? flows.map(badge) : [])),
-    );
-  }
+export function branchNumbers({ injector, branchOrder }) {
+  const style = "fill:var(--diagram-fill, #fff);font:bold 10px Arial,sans-serif";
+  decorate(injector, { class: "branch-numbers", style }, (elements) =>
+    elements
+      .filter((element) => is(element, "bpmn:ExclusiveGateway"))
+      .map((gateway) => branchOrder.triedAt(gateway))
+      .flatMap((flows) => (flows.length > 1 ? flows.map(badge) : [])),
+  );
 }

@@ -56,11 +56,8 @@ export class BranchOrder extends CommandInterceptor {
 
   /** The flows that leave a shape, in the order in which they are tried. The default one comes last. */
   branchesOf(shape) {
-    const flows = shape.outgoing.filter(isFlow);
-    return [
-      ...this.triedAt(shape),
-      ...flows.filter((it) => it.businessObject === shape.businessObject.default),
-    ];
+    const isDefault = (flow) => isFlow(flow) && flow.businessObject === shape.businessObject.default;
+    return [...this.triedAt(shape), ...shape.outgoing.filter(isDefault)];
   }
 
   /** The flows that leave a shape, in order, without the default one. */
@@ -102,12 +99,8 @@ export class BranchOrder extends CommandInterceptor {
   }
 
   write(definitions) {
-    const sort = (list = []) =>
-      sortInPlace(
-        list,
-        (it) => isFlow(it) && it.sourceRef,
-        (flow) => this.rankOf(flow),
-      );
+    const sourceOf = (object) => isFlow(object) && object.sourceRef;
+    const sort = (list = []) => sortInPlace(list, sourceOf, (flow) => this.rankOf(flow));
     const roots = definitions.get("rootElements");
     for (const object of [...roots, ...roots.flatMap(contentsOf)]) {
       sort(object.flowElements);

@@ -1,6 +1,6 @@
 // Writes what a nameless element does beside it, so that a diagram can be read without a click.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { hasGeneratedId } from "../model/elements.js";
+import { hasGeneratedId, segmentsOf } from "../model/elements.js";
 import { svg } from "../svg.js";
 import { decorate } from "./decorations.js";
 
@@ -33,8 +33,8 @@ const caption = (place, text, room) => svg("text", place, clipped(text, room));
 
 const centred = (x, y) => ({ x, y, "text-anchor": "middle" });
 
-function condition({ waypoints }, text) {
-  const segments = waypoints.slice(1).map((to, index) => [waypoints[index], to]);
+function condition(flow, text) {
+  const segments = segmentsOf(flow);
   // A gateway's branches often share their first stretch, and never their last.
   const level = segments.findLast(([from, to]) => Math.abs(to.x - from.x) > 40);
   const [from, to] = level ?? segments.at(-1);
@@ -69,13 +69,9 @@ function captionOf(element) {
   return caption(centred(x + width / 2, top), id, Math.floor(width / LETTER_WIDTH));
 }
 
-export class Captions {
-  static $inject = ["injector"];
-
-  constructor(injector) {
-    const style = "fill:var(--diagram-stroke, #3d4354);font:italic 11px Arial,sans-serif";
-    decorate(injector, { class: "captions", style }, (elements) =>
-      elements.flatMap((element) => (!element.businessObject.name && captionOf(element)) || []),
-    );
-  }
+export function captions({ injector }) {
+  const style = "fill:var(--diagram-stroke, #3d4354);font:italic 11px Arial,sans-serif";
+  decorate(injector, { class: "captions", style }, (elements) =>
+    elements.flatMap((element) => (!element.businessObject.name && captionOf(element)) || []),
+  );
 }

@@ -4,10 +4,10 @@ import { diagramTheme } from "interlock/diagram.js";
 import { moddleExtensions } from "../model/attributes.js";
 import { isIntent } from "../model/elements.js";
 import { svg } from "../svg.js";
-import { Captions } from "./captions.js";
-import { EvidenceLinks } from "./evidence-links.js";
-import { LightBackground } from "./imported-colours.js";
-import { LongNames } from "./long-names.js";
+import { captions } from "./captions.js";
+import { evidenceLinks } from "./evidence-links.js";
+import { lightBackground } from "./imported-colours.js";
+import { longNames } from "./long-names.js";
 
 const FLAG = "M9 24V8m0 1c5-3 8 3 14 0v9c-6 3-9-3-14 0";
 
@@ -42,17 +42,21 @@ export function services(classes) {
   return { __init__: Object.keys(classes), ...Object.fromEntries(entries) };
 }
 
+/** A diagram-js module from functions that run once. Each takes an object that has every service by name. */
+export function behaviours(...functions) {
+  const lookUp = (injector) => new Proxy({}, { get: (_, name) => injector.get(name) });
+  return { __init__: functions.map((run) => ["injector", (injector) => run(lookUp(injector))]) };
+}
+
+const SHARED = [
+  services({ intentRenderer: IntentRenderer }),
+  behaviours(evidenceLinks, captions, longNames, lightBackground),
+];
+
 export function drawingOptions(...modules) {
-  const shared = services({
-    intentRenderer: IntentRenderer,
-    evidenceLinks: EvidenceLinks,
-    captions: Captions,
-    longNames: LongNames,
-    lightBackground: LightBackground,
-  });
   // Marks stay legible on a diagram that is zoomed out.
   const overlays = { defaults: { scale: { min: 0.75 } } };
-  return { ...diagramTheme, moddleExtensions, overlays, additionalModules: [shared, ...modules] };
+  return { ...diagramTheme, moddleExtensions, overlays, additionalModules: [...SHARED, ...modules] };
 }
 
 /** Fits the diagram at a scale from `smallest` to 1, leaving the first `left` pixels of the canvas free. */
@@ -64,10 +68,8 @@ export function fit(canvas, left = 0, smallest = 0) {
   if (width <= 0 || height <= 0) return;
   const scale = Math.max(smallest, Math.min(1, width / inner.width, height / inner.height));
   // A small diagram starts at the left, with room to grow.
-  const spare = Math.min(
-    Math.max(0, width - inner.width * scale) / 2,
-    left ? margin : Number.POSITIVE_INFINITY,
-  );
+  const centred = Math.max(0, width - inner.width * scale) / 2;
+  const spare = left ? Math.min(centred, margin) : centred;
   canvas.viewbox({
     x: inner.x - (left + margin + spare) / scale,
     y: inner.y + inner.height / 2 - outer.height / 2 / scale,

@@ -46,10 +46,4 @@ function drawArcs(elements) {
   return [...arcs.map((it) => it.group), ...arcs.map((it) => it.word)];
 }
 
-export class EvidenceLinks {
-  static $inject = ["injector"];
-
-  constructor(injector) {
-    decorate(injector, {}, drawArcs);
-  }
-}
+export const evidenceLinks = ({ injector }) => decorate(injector, {}, drawArcs);

@@ -22,13 +22,9 @@ function shorten({ element, gfx }) {
   gfx.append(svg("title", {}, element.businessObject.name));
 }
 
-export class LongNames {
-  static $inject = ["eventBus"];
-
-  constructor(eventBus) {
-    eventBus.on(["shape.added", "shape.changed"], AFTER_DRAWING, (event) => {
-      event.gfx.querySelector(":scope > title")?.remove();
-      shorten(event);
-    });
-  }
+export function longNames({ eventBus }) {
+  eventBus.on(["shape.added", "shape.changed"], AFTER_DRAWING, (event) => {
+    event.gfx.querySelector(":scope > title")?.remove();
+    shorten(event);
+  });
 }

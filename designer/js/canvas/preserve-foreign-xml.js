@@ -20,67 +20,56 @@ const DRAWN = [
   "di:DiagramElement",
 ];
 
-export class PreserveForeignXml {
-  static $inject = ["eventBus", "moddle", "elementRegistry", "canvas"];
-  /** Plane -> its shapes and edges that are not on the canvas. */
-  undrawn = new Map();
-
-  constructor(eventBus, moddle, elementRegistry, canvas) {
-    this.moddle = moddle;
-    eventBus.on(
-      "import.parse.complete",
-      (event) => void (event.definitions && this.resolveReferences(event)),
-    );
-    eventBus.on("import.render.complete", () => {
-      const drawn = new Set(elementRegistry.getAll().map((element) => element.di));
-      const planes = canvas.getRootElements().flatMap((root) => root.di ?? []);
-      this.undrawn = new Map(
-        planes.map((plane) => [plane, plane.get("planeElement").filter((di) => !drawn.has(di))]),
-      );
-    });
-    // Written as it is, a carriage return in a name would be read back as a space.
-    eventBus.on("saveXML.serialized", ({ xml }) => xml.replaceAll("\r", "&#13;"));
-    eventBus.on("saveXML.start", AFTER_ORDERING, () => {
-      for (const [plane, kept] of this.undrawn) {
-        const listed = plane.get("planeElement");
-        listed.push(...kept.filter((di) => !listed.includes(di) && isInFile(di.bpmnElement)));
-      }
-    });
-  }
-
-  resolveReferences({ definitions, elementsById, warnings }) {
-    const made = new Map();
-    for (const { element, property, value } of warnings.filter((it) => it.message.startsWith("unresolved"))) {
-      const { name, isMany } = element.$descriptor.propertiesByName[property];
-      const key = `${name} ${value}`;
-      const target =
-        elementsById[value.trim().split(":").at(-1)] ??
-        made.get(key) ??
-        this.placeholder(definitions, element, name, value);
-      if (!target) continue;
-      made.set(key, target);
-      if (isMany) element.get(name).push(target);
-      else element.set(name, target);
+export function preserveForeignXml({ eventBus, moddle, elementRegistry, canvas }) {
+  // Each plane, with its shapes and edges that are not on the canvas.
+  let undrawn = [];
+  eventBus.on("import.parse.complete", (event) => {
+    if (event.definitions) resolveReferences(moddle, event);
+  });
+  eventBus.on("import.render.complete", () => {
+    const drawn = new Set(elementRegistry.getAll().map((element) => element.di));
+    const planes = canvas.getRootElements().flatMap((root) => root.di ?? []);
+    undrawn = planes.map((plane) => [plane, plane.get("planeElement").filter((di) => !drawn.has(di))]);
+  });
+  // Written as it is, a carriage return in a name would be read back as a space.
+  eventBus.on("saveXML.serialized", ({ xml }) => xml.replaceAll("\r", "&#13;"));
+  eventBus.on("saveXML.start", AFTER_ORDERING, () => {
+    for (const [plane, kept] of undrawn) {
+      const listed = plane.get("planeElement");
+      listed.push(...kept.filter((di) => !listed.includes(di) && isInFile(di.bpmnElement)));
     }
-  }
+  });
+}
 
-  placeholder(definitions, element, name, value) {
-    if (name in SELF_NAMED && isAny(element, ["bpmn:EventDefinition", "bpmn:Task"])) {
-      const [type, attribute] = SELF_NAMED[name];
-      const roots = definitions.get("rootElements");
-      const free = XML_NAME.test(value) && !roots.some(({ id }) => id === value);
-      const root = this.moddle.create(type, {
-        id: free ? value : `${name}_${roots.length}`,
-        [attribute]: value,
-      });
-      root.$parent = definitions;
-      roots.push(root);
-      return root;
-    }
-    // The canvas follows the references of what it draws, and would fail on a placeholder.
-    if (isAny(element, DRAWN) || is(element, "bpmn:Lane")) return null;
-    return this.moddle.create("bpmn:Documentation", { id: value });
+function resolveReferences(moddle, { definitions, elementsById, warnings }) {
+  const made = new Map();
+  for (const { element, property, value } of warnings.filter((it) => it.message.startsWith("unresolved"))) {
+    const { name, isMany } = element.$descriptor.propertiesByName[property];
+    const key = `${name} ${value}`;
+    const target =
+      elementsById[value.trim().split(":").at(-1)] ??
+      made.get(key) ??
+      placeholder(moddle, definitions, element, name, value);
+    if (!target) continue;
+    made.set(key, target);
+    if (isMany) element.get(name).push(target);
+    else element.set(name, target);
   }
+}
+
+function placeholder(moddle, definitions, element, name, value) {
+  if (name in SELF_NAMED && isAny(element, ["bpmn:EventDefinition", "bpmn:Task"])) {
+    const [type, attribute] = SELF_NAMED[name];
+    const roots = definitions.get("rootElements");
+    const free = XML_NAME.test(value) && !roots.some(({ id }) => id === value);
+    const root = moddle.create(type, { id: free ? value : `${name}_${roots.length}`, [attribute]: value });
+    root.$parent = definitions;
+    roots.push(root);
+    return root;
+  }
+  // The canvas follows the references of what it draws, and would fail on a placeholder.
+  if (isAny(element, DRAWN) || is(element, "bpmn:Lane")) return null;
+  return moddle.create("bpmn:Documentation", { id: value });
 }
 
 /** Deleting a pool or a subprocess also takes away what could not be drawn inside it. */

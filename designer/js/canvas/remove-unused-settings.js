@@ -1,6 +1,5 @@
 // When an element changes its kind, this removes the settings that the new kind does not take.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import CommandInterceptor from "diagram-js/lib/command/CommandInterceptor";
 import { ATTRIBUTES, appliesTo } from "../model/attributes.js";
 import { placeOf } from "../model/places.js";
 
@@ -19,13 +18,8 @@ export function removeUnusedSettings(services, element) {
   }
 }
 
-export class RemoveUnusedSettings extends CommandInterceptor {
-  static $inject = ["eventBus", "injector"];
-
-  constructor(eventBus, injector) {
-    super(eventBus);
-    this.postExecute("shape.replace", ({ context: { newShape } }) => {
-      if (is(newShape, "bpmn:FlowNode")) removeUnusedSettings(injector, newShape);
-    });
-  }
+export function removeOnReplace({ eventBus, injector }) {
+  eventBus.on("commandStack.shape.replace.postExecute", ({ context: { newShape } }) => {
+    if (is(newShape, "bpmn:FlowNode")) removeUnusedSettings(injector, newShape);
+  });
 }

@@ -24,11 +24,8 @@ export class RunMarks {
     this.mark(passed, "trace-passed");
     this.mark(Object.keys(tokens), "run-active");
     for (const [id, count] of Object.entries(tokens)) {
-      this.badge(
-        id,
-        () => ({ top: -10, left: -10 }),
-        el("div", { class: "run-token", title: "Tokens here" }, count),
-      );
+      const html = el("div", { class: "run-token", title: "Tokens here" }, count);
+      this.badge(id, () => ({ top: -10, left: -10 }), html);
     }
     for (const [id, state] of Object.entries(troubles)) {
       this.mark([id], `run-${state}`);

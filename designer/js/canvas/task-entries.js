@@ -56,12 +56,8 @@ export class TaskEntries {
   }
 
   palette({ "create.data-object": _object, "create.data-store": _store, ...entries }) {
-    const entry = (type, className, title) => ({
-      group: "activity",
-      className,
-      title,
-      action: this.placing(type),
-    });
+    const group = "activity";
+    const entry = (type, className, title) => ({ group, className, title, action: this.placing(type) });
     return after(entries, "create.task", {
       "create.service-task": entry("bpmn:ServiceTask", "bpmn-icon-service-task", "Create service task"),
       "create.user-task": entry("bpmn:UserTask", "bpmn-icon-user-task", "Create user task"),
@@ -72,12 +68,8 @@ export class TaskEntries {
   /** A plain task does no work, so user task and service task are offered instead. */
   contextPad(entries, source) {
     if (!entries["append.append-task"] || isCompensation(source)) return entries;
-    const entry = (type, className, title) => ({
-      group: "model",
-      className,
-      title,
-      action: this.appending(type, source),
-    });
+    const action = (type) => this.appending(type, source);
+    const entry = (type, className, title) => ({ group: "model", className, title, action: action(type) });
     const { "append.append-task": _plain, ...others } = after(entries, "append.append-task", {
       "append.user-task": entry("bpmn:UserTask", "bpmn-icon-user-task", "Append user task"),
       "append.service-task": entry("bpmn:ServiceTask", "bpmn-icon-service-task", "Append service task"),

@@ -17,12 +17,8 @@ const fromModel = Annotation.define();
 const KEYWORDS = ["true", "false", "null", "and", "or", "if", "then", "else", "in", "between"];
 
 function completions(variables, functions) {
-  const fixed = [
-    ...functions.map((label) =>
-      snippetCompletion(`${label}(#{})`, { label, detail: "function", boost: -50 }),
-    ),
-    ...KEYWORDS.map((label) => ({ label, boost: -20 })),
-  ];
+  const call = (label) => snippetCompletion(`${label}(#{})`, { label, detail: "function", boost: -50 });
+  const fixed = [...functions.map(call), ...KEYWORDS.map((label) => ({ label, boost: -20 }))];
   return (context) => {
     const word = context.matchBefore(/[\p{L}_][\p{L}\p{N}_.]*/u);
     const inString = context.state.sliceDoc(0, context.pos).split('"').length % 2 === 0;
@@ -37,7 +33,7 @@ function completions(variables, functions) {
 
 function diagnose(check, report) {
   return async ({ state: { doc } }) => {
-    const error = doc.length ? await check(doc.toString()) : null;
+    const error = doc.length ? (await check(doc.toString()))?.error : null;
     report(error?.message);
     if (!error) return [];
     const line = doc.line(Math.min(error.line, doc.lines));
@@ -82,10 +78,8 @@ export class ExpressionInput {
       // As in a spreadsheet, a leading "=" starts an expression.
       EditorView.inputHandler.of((view, from, to, text) => {
         if (from > 0 || !text.startsWith("=")) return false;
-        view.dispatch({
-          changes: { from, to, insert: text.slice(1) },
-          selection: { anchor: text.length - 1 },
-        });
+        const insert = text.slice(1);
+        view.dispatch({ changes: { from, to, insert }, selection: { anchor: insert.length } });
         onEquals();
         return true;
       }),
@@ -104,18 +98,13 @@ export class ExpressionInput {
 
   set text(insert) {
     if (insert === this.text) return;
-    this.view.dispatch({
-      changes: { from: 0, to: this.text.length, insert },
-      annotations: fromModel.of(true),
-    });
+    const changes = { from: 0, to: this.text.length, insert };
+    this.view.dispatch({ changes, annotations: fromModel.of(true) });
   }
 
   configure({ isExpression, example, readOnly }) {
-    const extensions = [
-      isExpression ? this.feel : [],
-      placeholder(example ?? ""),
-      EditorView.editable.of(!readOnly),
-    ];
+    const language = isExpression ? this.feel : [];
+    const extensions = [language, placeholder(example ?? ""), EditorView.editable.of(!readOnly)];
     this.view.dispatch({ effects: this.mode.reconfigure(extensions) });
   }
 }

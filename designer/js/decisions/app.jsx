@@ -1,6 +1,6 @@
 // The decision editor's layout: the toolbar, the table and the side panel.
 import { ExportMenu, textFormats } from "../editor/export.jsx";
-import { isError, Problems } from "../editor/problems.jsx";
+import { Problems, toneOf } from "../editor/problems.jsx";
 import { DraftToolbar } from "../editor/toolbar.jsx";
 import { Marks, matched } from "./marks.jsx";
 import { Panel } from "./panel.jsx";
@@ -22,10 +22,7 @@ function Toolbar({ editor }) {
 }
 
 function marksOf({ problems = [], trial }) {
-  const found = problems.map((problem) => ({
-    ...problem.element,
-    tone: isError(problem) ? "danger" : "warning",
-  }));
+  const found = problems.map((problem) => ({ ...problem.element, tone: toneOf(problem) }));
   return [...found.reverse(), ...(trial?.steps ?? []).map((step) => matched(step.decision, step.rules))];
 }
 

@@ -3,7 +3,7 @@
 import { request } from "interlock/http.js";
 import { DraftEditor } from "../editor/draft-editor.js";
 import { selectorOf } from "./marks.jsx";
-import { createModeler, decisionIn, idOf, show } from "./modeler.js";
+import { createModeler, decisionIn, idOf, isDecision, show } from "./modeler.js";
 
 export class DecisionEditor extends DraftEditor {
   /** What the draft was before it was restored, for undoing that. */
@@ -31,9 +31,7 @@ export class DecisionEditor extends DraftEditor {
   /** The decision that is open, or in the overview the file's main one. */
   get decision() {
     const element = this.modeler.getActiveView()?.element;
-    return element?.$type === "dmn:Decision"
-      ? element
-      : decisionIn(this.modeler, this.state.draft.definitionId);
+    return isDecision(element) ? element : decisionIn(this.modeler, this.state.draft.definitionId);
   }
 
   get commands() {

@@ -24,8 +24,4 @@ export function Marks({ modeler, within, marks }) {
   return <style>{rules.join("\n")}</style>;
 }
 
-export const matched = (id, rules) => ({
-  id,
-  parts: rules.map((number) => `rule ${number}`),
-  tone: "success",
-});
+export const matched = (id, rules) => ({ id, parts: rules.map((it) => `rule ${it}`), tone: "success" });

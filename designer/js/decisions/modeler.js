@@ -12,42 +12,36 @@ const TRANSLATIONS = { "View DRD": "Overview", Annotations: "Notes" };
 const evaluated = (entries) =>
   Object.fromEntries(Object.entries(entries).filter(([id]) => !NOT_EVALUATED.test(id)));
 
-class SupportedElements {
-  static $inject = ["palette", "contextPad", "eventBus", "drdFactory"];
-
-  constructor(palette, contextPad, eventBus, drdFactory) {
-    palette.registerProvider(AFTER_BUILT_IN, { getPaletteEntries: () => evaluated });
-    contextPad.registerProvider(AFTER_BUILT_IN, { getContextPadEntries: () => evaluated });
-    // dmn-js draws an arrow's preview to this event's position, which it lacks until the pointer moves on.
-    eventBus.on("connect.hover", BEFORE_BUILT_IN, (event) => {
-      event.x ??= event.hover.x;
-      event.y ??= event.hover.y;
-    });
-    // A new decision starts as a table, so that nobody has to find the menu that converts it.
-    eventBus.on("commandStack.shape.create.preExecute", ({ context: { shape } }) => {
-      const decision = shape.businessObject;
-      if (shape.type !== "dmn:Decision" || decision.decisionLogic) return;
-      const make = (type, $parent) => Object.assign(drdFactory.create(type), { $parent });
-      const table = make("dmn:DecisionTable", decision);
-      table.input = [make("dmn:InputClause", table)];
-      table.input[0].inputExpression = make("dmn:LiteralExpression", table.input[0]);
-      table.output = [make("dmn:OutputClause", table)];
-      decision.decisionLogic = table;
-    });
-  }
+function supportedElements(palette, contextPad, eventBus, drdFactory) {
+  palette.registerProvider(AFTER_BUILT_IN, { getPaletteEntries: () => evaluated });
+  contextPad.registerProvider(AFTER_BUILT_IN, { getContextPadEntries: () => evaluated });
+  // dmn-js draws an arrow's preview to this event's position, which it lacks until the pointer moves on.
+  eventBus.on("connect.hover", BEFORE_BUILT_IN, (event) => {
+    event.x ??= event.hover.x;
+    event.y ??= event.hover.y;
+  });
+  // A new decision starts as a table, so that nobody has to find the menu that converts it.
+  eventBus.on("commandStack.shape.create.preExecute", ({ context: { shape } }) => {
+    const decision = shape.businessObject;
+    if (shape.type !== "dmn:Decision" || decision.decisionLogic) return;
+    const make = (type, $parent) => Object.assign(drdFactory.create(type), { $parent });
+    const table = make("dmn:DecisionTable", decision);
+    table.input = [make("dmn:InputClause", table)];
+    table.input[0].inputExpression = make("dmn:LiteralExpression", table.input[0]);
+    table.output = [make("dmn:OutputClause", table)];
+    decision.decisionLogic = table;
+  });
 }
+supportedElements.$inject = ["palette", "contextPad", "eventBus", "drdFactory"];
 
 export function createModeler(editable) {
   const translate = (text, values = {}) =>
     (TRANSLATIONS[text] ?? text).replace(/{(\w+)}/g, (whole, name) => values[name] ?? whole);
   const translation = { translate: ["value", translate] };
-  const supportedElements = {
-    __init__: ["supportedElements"],
-    supportedElements: ["type", SupportedElements],
-  };
+  const additionalModules = editable ? [{ __init__: [supportedElements] }] : [];
   return new (editable ? Modeler : Viewer)({
     common: { keyboard: { bind: true }, dataTypes: TYPES.split(" ") },
-    drd: { drdRenderer: diagramTheme.bpmnRenderer, additionalModules: editable ? [supportedElements] : [] },
+    drd: { drdRenderer: diagramTheme.bpmnRenderer, additionalModules },
     decisionTable: { additionalModules: [translation] },
     literalExpression: { additionalModules: [translation] },
   });
@@ -56,10 +50,10 @@ export function createModeler(editable) {
 /** The id by which the engine knows a decision. An id that is not a valid XML name is kept in an attribute. */
 export const idOf = (decision) => decision.$attrs["interlock:id"] ?? decision.id;
 
-export const decisionsOf = (modeler) =>
-  modeler.getDefinitions()?.drgElement?.filter(({ $type }) => $type === "dmn:Decision") ?? [];
+export const isDecision = (element) => element?.$type === "dmn:Decision";
 
-export const decisionIn = (modeler, id) => decisionsOf(modeler).find((decision) => idOf(decision) === id);
+export const decisionIn = (modeler, id) =>
+  modeler.getDefinitions()?.drgElement?.find((element) => isDecision(element) && idOf(element) === id);
 
 /** Shows a decision's table, or the overview if it has none. */
 export async function show(modeler, id) {

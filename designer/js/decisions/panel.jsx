@@ -1,15 +1,13 @@
 // Beside the table: trying it with sample inputs, and the settings that the table itself does not show.
 import { useEffect, useId, useState } from "preact/hooks";
 import { typedIn, Values } from "../values.jsx";
-import { Button, Notice } from "../widgets.jsx";
+import { Button, Field, listed, Notice } from "../widgets.jsx";
 import { decisionIn, idOf } from "./modeler.js";
-
-const LIST = new Intl.ListFormat("en-GB");
 
 function Step({ editor, step: { decision, name, text, rules }, last }) {
   const isTable = decisionIn(editor.modeler, decision)?.decisionLogic?.$type === "dmn:DecisionTable";
   const verdict = rules.length
-    ? `${rules.length > 1 ? "Rules" : "Rule"} ${LIST.format(rules.map(String))} matched`
+    ? `${rules.length > 1 ? "Rules" : "Rule"} ${listed(rules.map(String))} matched`
     : "No rule matched";
   return (
     <li class={last ? "trial-result" : ""}>
@@ -24,10 +22,7 @@ function Step({ editor, step: { decision, name, text, rules }, last }) {
 
 function Trial({ editor, id }) {
   const { questions, trial } = editor.state;
-  const fields = (questions?.[id] ?? []).map((field) => ({
-    ...field,
-    value: editor.samples.get(field.name),
-  }));
+  const fields = (questions?.[id] ?? []).map((it) => ({ ...it, value: editor.samples.get(it.name) }));
   useEffect(() => void editor.runTrial(), [id]);
   const run = (event) => {
     event.preventDefault();
@@ -41,9 +36,7 @@ function Trial({ editor, id }) {
         <Values fields={fields} />
         {!editor.tried && (
           <div class="row">
-            <Button type="submit" icon="play">
-              Try
-            </Button>
+            <Button type="submit" icon="play" text="Try" />
             {fields.length > 0 && <span class="hint">The result follows as you type.</span>}
           </div>
         )}
@@ -70,8 +63,7 @@ function Setting({ editor, label, value = "", help, example, validate, set }) {
     if (!reason && text !== value) set(text);
   };
   return (
-    <div class="field">
-      <label for={id}>{label}</label>
+    <Field {...{ id, label, help, error }}>
       <input
         id={id}
         key={value}
@@ -83,13 +75,7 @@ function Setting({ editor, label, value = "", help, example, validate, set }) {
         aria-invalid={Boolean(error)}
         onChange={take}
       />
-      {error && (
-        <p class="field-error" role="alert">
-          {error}
-        </p>
-      )}
-      {help && <p class="hint">{help}</p>}
-    </div>
+    </Field>
   );
 }
 
@@ -102,9 +88,8 @@ function Settings({ editor, decision }) {
   const rename = (id) => editor.change(decision, { id, "interlock:id": undefined });
   const outputs = decision.decisionLogic.output ?? [];
   const setDefault = (output) => (text) => {
-    const entry = Object.assign(decision.$model.create("dmn:LiteralExpression", { text }), {
-      $parent: output,
-    });
+    const entry = decision.$model.create("dmn:LiteralExpression", { text });
+    entry.$parent = output;
     editor.change(output, { defaultOutputEntry: text ? entry : undefined });
   };
   return (

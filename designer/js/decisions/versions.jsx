@@ -39,9 +39,7 @@ export function Versions({ editor }) {
   }, [loaded]);
 
   const button = (version) => (
-    <Button kind="quiet small" onClick={() => editor.update({ shown: version })}>
-      Show
-    </Button>
+    <Button kind="quiet small" text="Show" onClick={() => editor.update({ shown: version })} />
   );
   return (
     <VersionsPanel {...{ editor, error, button }} isEmpty={loaded && !all.length && !shown} versions={all}>
@@ -58,13 +56,10 @@ function Shown({ editor, version: { url, label, decision, rules } }) {
     await show(viewer, decision ?? (editor.decision && idOf(editor.decision)));
     return true;
   }, []);
+  const caption = rules ? `${label}, with the rules that matched` : label;
   return (
     <>
-      <Sheet
-        modeler={viewer}
-        name="shown-table"
-        caption={rules ? `${label}, with the rules that matched` : label}
-      />
+      <Sheet modeler={viewer} name="shown-table" caption={caption} />
       {loaded && rules && <Marks modeler={viewer} within=".shown-table" marks={[matched(decision, rules)]} />}
     </>
   );

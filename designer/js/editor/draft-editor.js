@@ -9,7 +9,7 @@ import { Server } from "./server.js";
 const PAUSE_MS = 300;
 
 export class DraftEditor {
-  listeners = [];
+  listeners = new Set();
 
   constructor(config) {
     this.config = config;
@@ -17,13 +17,8 @@ export class DraftEditor {
     const recovered = config.canEdit && unsavedWork(config);
     this.autosave = new Autosave(this, recovered || undefined);
     this.recovered = Boolean(recovered);
-    this.state = {
-      ...config.content,
-      ...recovered?.content,
-      draft: config.draft,
-      mode: "design",
-      saving: "saved",
-    };
+    const content = { ...config.content, ...recovered?.content };
+    this.state = { ...content, draft: config.draft, mode: "design", saving: "saved" };
   }
 
   async open() {
@@ -50,14 +45,12 @@ export class DraftEditor {
   /** Events: "update" (any state), "document" (the XML changed), "flush". Returns an unsubscriber. */
   on(type, listener) {
     const entry = { type, listener };
-    this.listeners.push(entry);
-    return () => {
-      this.listeners = this.listeners.filter((other) => other !== entry);
-    };
+    this.listeners.add(entry);
+    return () => this.listeners.delete(entry);
   }
 
   emit(type, detail) {
-    for (const entry of this.listeners) if (entry.type === type) entry.listener(detail);
+    for (const entry of [...this.listeners]) if (entry.type === type) entry.listener(detail);
   }
 
   update(changes) {
@@ -130,7 +123,7 @@ export class DraftEditor {
     if (this.checking) return;
     const { xml } = this.state;
     this.checking = true;
-    const answer = await this.server.call("check", { xml }).catch(() => null);
+    const answer = await this.server.tryCall("check", { xml });
     this.checking = false;
     if (xml !== this.state.xml) return this.check();
     clearTimeout(this.recheck);

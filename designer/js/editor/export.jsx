@@ -1,4 +1,5 @@
 // The Export menu. A format is {label, suffix, hint, write}, where `write(editor)` makes the file.
+import { el } from "interlock/dom.js";
 import { toast } from "interlock/toast.js";
 import { Icon } from "../widgets.jsx";
 
@@ -19,10 +20,7 @@ export const textFormats = (label) => [
 async function download(editor, { suffix, write }) {
   try {
     const href = URL.createObjectURL(new Blob([await write(editor)]));
-    Object.assign(document.createElement("a"), {
-      href,
-      download: `${editor.state.draft.definitionId}.${suffix}`,
-    }).click();
+    el("a", { href, download: `${editor.state.draft.definitionId}.${suffix}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   } catch (error) {
     toast(error.message, "danger");

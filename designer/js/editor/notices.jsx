@@ -1,13 +1,5 @@
 // What the analyst must know about the draft, above the canvas.
-import { Button, counted, Notice } from "../widgets.jsx";
-
-function Link({ children, ...attributes }) {
-  return (
-    <a class="button button-small" {...attributes}>
-      {children}
-    </a>
-  );
-}
+import { Button, counted, Dismiss, Notice } from "../widgets.jsx";
 
 export function Notices({ editor }) {
   const { saving, saveError, conflict, unread, failure, draft, mode } = editor.state;
@@ -15,15 +7,11 @@ export function Notices({ editor }) {
   const kept = editor.autosave.backedUp
     ? "Your changes are kept in this browser"
     : "Keep this tab open: your changes are only here";
-  const dismiss = (changes) => (
-    <Button kind="quiet small" icon="x" label="Dismiss" onClick={() => editor.update(changes)} />
-  );
-  const compare = (
-    <Button kind="small" onClick={() => editor.setMode("versions")}>
-      Compare
-    </Button>
-  );
-  const stored = <Link href={urls.file}>Download the file</Link>;
+  const dismiss = (changes) => <Dismiss onClick={() => editor.update(changes)} />;
+  const compare = <Button kind="small" text="Compare" onClick={() => editor.setMode("versions")} />;
+  const stored = <Button kind="small" text="Download the file" href={urls.file} />;
+  const signIn = <Button kind="small" text="Sign in" href={urls.library} target="_blank" />;
+  const theirs = <Button kind="small" text="Open their version" href={conflict?.page} />;
   return (
     <div class="editor-notices">
       {failure && (
@@ -35,14 +23,7 @@ export function Notices({ editor }) {
         <Notice tone="warning">The server does not answer. {kept}, and will be saved when it is back.</Notice>
       )}
       {saving === "signed-out" && (
-        <Notice
-          tone="warning"
-          actions={
-            <Link href={urls.library} target="_blank">
-              Sign in
-            </Link>
-          }
-        >
+        <Notice tone="warning" actions={signIn}>
           You are signed out. {kept}, and will be saved once you sign in again.
         </Notice>
       )}
@@ -52,16 +33,7 @@ export function Notices({ editor }) {
         </Notice>
       )}
       {conflict && (
-        <Notice
-          tone="warning"
-          actions={[
-            compare,
-            <Link key="open" href={conflict.page}>
-              Open their version
-            </Link>,
-            dismiss({ conflict: null }),
-          ]}
-        >
+        <Notice tone="warning" actions={[compare, theirs, dismiss({ conflict: null })]}>
           <strong>{conflict.by} changed this draft while you were editing.</strong> Both versions are kept:
           you are now working on a copy with your changes.
         </Notice>

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { Button, counted, Icon, Notice, withCode } from "../widgets.jsx";
 
 export const isError = (problem) => problem.severity === "error";
+export const toneOf = (problem) => (isError(problem) ? "danger" : "warning");
 
 export function ProblemList({ editor, problems, onGo }) {
   const go = async ({ element, trace }) => {
@@ -14,11 +15,7 @@ export function ProblemList({ editor, problems, onGo }) {
     <ul class="plain-list problem-list">
       {problems.map((problem) => (
         <li key={problem}>
-          <button
-            type="button"
-            class={isError(problem) ? "tone-danger" : "tone-warning"}
-            onClick={() => go(problem)}
-          >
+          <button type="button" class={`tone-${toneOf(problem)}`} onClick={() => go(problem)}>
             <Icon name={isError(problem) ? "circle-x" : "triangle-alert"} />
             <span class="visually-hidden">{problem.severity}</span>
             <strong class="truncate">{problem.element ? editor.titleOf(problem.element) : "Process"}</strong>
@@ -54,18 +51,17 @@ function ProblemCounts({ problems, unchecked }) {
   if (unchecked) return <span class="faint">The latest changes are not checked yet</span>;
   if (!problems) return <span class="faint">Checking…</span>;
   const errors = problems.filter(isError).length;
-  const counts = [
-    [errors, "danger", "circle-x", counted(errors, "error")],
-    [problems.length - errors, "warning", "triangle-alert", counted(problems.length - errors, "warning")],
-    [!problems.length, "success", "circle-check", "No problems"],
+  const warnings = problems.length - errors;
+  const badge = (tone, icon, text) => (
+    <span key={tone} class={`badge tone-${tone}`}>
+      <Icon name={icon} /> {text}
+    </span>
+  );
+  if (!problems.length) return badge("success", "circle-check", "No problems");
+  return [
+    errors > 0 && badge("danger", "circle-x", counted(errors, "error")),
+    warnings > 0 && badge("warning", "triangle-alert", counted(warnings, "warning")),
   ];
-  return counts
-    .filter(([shown]) => shown)
-    .map(([, tone, icon, text]) => (
-      <span key={tone} class={`badge tone-${tone}`}>
-        <Icon name={icon} /> {text}
-      </span>
-    ));
 }
 
 export function Problems({ editor }) {

@@ -2,41 +2,36 @@
 import { toast } from "interlock/toast.js";
 import { useState } from "preact/hooks";
 import { Coverage, ScenarioSummary } from "../simulation/scenarios.jsx";
-import { Button, counted, Dialog, Notice, useAction, useLoaded } from "../widgets.jsx";
+import {
+  Button,
+  Checkbox,
+  counted,
+  Dialog,
+  Field,
+  listed,
+  Notice,
+  useAction,
+  useLoaded,
+} from "../widgets.jsx";
 import { isError, ProblemReport } from "./problems.jsx";
 
-const LIST = new Intl.ListFormat("en-GB");
-
 export const namesOf = (callers) =>
-  LIST.format(callers.map(({ name, draft }) => `“${name}”${draft ? " (a draft)" : ""}`));
+  listed(callers.map(({ name, draft }) => `“${name}”${draft ? " (a draft)" : ""}`));
 
 const failing = (scenarios = []) => scenarios.filter((scenario) => scenario.failure);
 
-/** Labels the first new version, with a name unless it is of the file's main process or decision. */
-function versionLabel({ versions: [{ id, name, number }] }, draft) {
-  return id === draft.definitionId ? `version ${number}` : `version ${number} of “${name}”`;
-}
+const versionsIn = (versions) => listed(versions.map(({ number, name }) => `version ${number} of “${name}”`));
 
-function Consent({ name, given, setGiven, children }) {
-  const set = ({ target }) => setGiven({ ...given, [name]: target.checked });
-  return (
-    <label class="check">
-      <input type="checkbox" checked={Boolean(given[name])} onChange={set} />
-      {children}
-    </label>
-  );
-}
+/** Labels the first new version, with a name unless it is of the file's main process or decision. */
+const versionLabel = ({ versions: [first] }, draft) =>
+  first.id === draft.definitionId ? `version ${first.number}` : versionsIn([first]);
 
 function Conflicts({ editor, conflicts, onClose }) {
   const compare = () => {
     onClose();
     editor.setMode("versions");
   };
-  const actions = (
-    <Button kind="small" onClick={compare}>
-      Compare
-    </Button>
-  );
+  const actions = <Button kind="small" text="Compare" onClick={compare} />;
   return conflicts.map(({ id, name, number, author, note }) => (
     <Notice key={id} tone="danger" actions={id === editor.state.draft.definitionId && actions}>
       <strong>
@@ -103,8 +98,7 @@ function CallerScenarios({ scenarios }) {
 
 function Note({ note, setNote }) {
   return (
-    <div class="field">
-      <label for="publish-note">Note</label>
+    <Field id="publish-note" label="Note">
       <textarea
         id="publish-note"
         rows="2"
@@ -113,7 +107,7 @@ function Note({ note, setNote }) {
         value={note}
         onInput={({ target }) => setNote(target.value)}
       />
-    </div>
+    </Field>
   );
 }
 
@@ -145,15 +139,11 @@ export function PublishDialog({ editor, onClose, Consequences }) {
   const open = review && !review.overtaken && !review.unchanged;
   const possible = open && !review.problems.some(isError);
   const agreed = possible && (!review.conflicts.length || given.replace) && (!broken.length || given.despite);
-  const footer = (
-    <Button kind="primary" type="submit" aria-busy={busy} disabled={!agreed}>
-      Publish{open && review.versions && ` ${versionLabel(review, draft)}`}
-    </Button>
-  );
-  const reload = (
-    <Button kind="small" onClick={() => location.reload()}>
-      Reload
-    </Button>
+  const action = open && review.versions ? `Publish ${versionLabel(review, draft)}` : "Publish";
+  const footer = <Button kind="primary" type="submit" text={action} aria-busy={busy} disabled={!agreed} />;
+  const reload = <Button kind="small" text="Reload" onClick={() => location.reload()} />;
+  const consent = (name, label) => (
+    <Checkbox label={label} checked={given[name]} onPick={(on) => setGiven({ ...given, [name]: on })} />
   );
   const failure = !review?.overtaken && (unreviewed ?? error);
   return (
@@ -182,25 +172,12 @@ export function PublishDialog({ editor, onClose, Consequences }) {
       {possible && (
         <>
           <Consequences review={review} />
-          {review.versions.length > 1 && (
-            <p class="muted">
-              This file makes{" "}
-              {LIST.format(review.versions.map((it) => `version ${it.number} of “${it.name}”`))}.
-            </p>
-          )}
+          {review.versions.length > 1 && <p class="muted">This file makes {versionsIn(review.versions)}.</p>}
           <Scenarios review={review} />
           <CallerScenarios scenarios={review.callerScenarios} />
-          {broken.length > 0 && (
-            <Consent name="despite" {...{ given, setGiven }}>
-              The change is meant: publish all the same
-            </Consent>
-          )}
-          {review.conflicts.length > 0 && (
-            <Consent name="replace" {...{ given, setGiven }}>
-              Replace {LIST.format(review.conflicts.map((it) => `version ${it.number} of “${it.name}”`))} with
-              mine
-            </Consent>
-          )}
+          {broken.length > 0 && consent("despite", "The change is meant: publish all the same")}
+          {review.conflicts.length > 0 &&
+            consent("replace", `Replace ${versionsIn(review.conflicts)} with mine`)}
           <Note {...{ note, setNote }} />
         </>
       )}

@@ -7,26 +7,19 @@ export class Server {
   }
 
   /** Signing in again, in another tab, changes the CSRF token; this picks up the new one. */
-  async post(url, json) {
+  async call(name, json) {
+    const url = this.urls[name];
     try {
       return await request(url, { json });
     } catch (error) {
-      if (error.status !== 403) throw error;
+      if (!json || error.status !== 403) throw error;
       document.querySelector("meta[name=csrf-token]").content = (await request(this.urls.session)).csrf;
       return request(url, { json });
     }
   }
 
-  call(name, json) {
-    return json ? this.post(this.urls[name], json) : request(this.urls[name]);
-  }
-
-  /** These two only give hints, so they ignore a failed request. */
-  async expressionError(text) {
-    return (await this.call("expression", { text }).catch(() => null))?.error;
-  }
-
-  firings(timer) {
-    return this.call("timer", timer).catch(() => null);
+  /** Resolves to null if the request fails. It is for answers that the editor can do without. */
+  tryCall(name, json) {
+    return this.call(name, json).catch(() => null);
   }
 }

@@ -14,14 +14,7 @@ function Title({ editor, library }) {
   const [icon, text] = editor.config.canEdit ? SAVING[saving] : ["eye", "View only"];
   return (
     <div class="editor-title">
-      <a
-        class="button button-quiet button-icon"
-        href={editor.server.urls.library}
-        aria-label={library}
-        title={library}
-      >
-        <Icon name="arrow-left" />
-      </a>
+      <Button kind="quiet" icon="arrow-left" label={library} href={editor.server.urls.library} />
       <h1 class="truncate">{draft.name}</h1>
       <span class={`badge tone-${draft.status.tone}`}>{draft.status.words}</span>
       <span class="save-state faint small" role="status">
@@ -34,6 +27,7 @@ function Title({ editor, library }) {
 /** `library` names the link back, `modes` are {id, label, icon}, and `children` stand before Publish. */
 export function DraftToolbar({ editor, library, modes, children }) {
   const { canEdit } = editor.config;
+  const publish = () => editor.update({ dialog: "publish" });
   return (
     <header class="toolbar editor-toolbar">
       <Title {...{ editor, library }} />
@@ -62,11 +56,7 @@ export function DraftToolbar({ editor, library, modes, children }) {
             />
           ))}
         {children}
-        {canEdit && (
-          <Button kind="primary" icon="rocket" onClick={() => editor.update({ dialog: "publish" })}>
-            Publish
-          </Button>
-        )}
+        {canEdit && <Button kind="primary" icon="rocket" text="Publish" onClick={publish} />}
       </div>
     </header>
   );

@@ -27,11 +27,7 @@ function Version({ editor, version, children }) {
         {version.running > 0 && <span class="badge tone-info">{version.running} unfinished</span>}
         <span class="push" />
         {children}
-        {editor.config.canEdit && version.number && (
-          <Button kind="small" onClick={restore}>
-            Restore
-          </Button>
-        )}
+        {editor.config.canEdit && version.number && <Button kind="small" text="Restore" onClick={restore} />}
       </div>
       {version.created && (
         <p class="faint small">

@@ -11,13 +11,8 @@ export function bindImport(picker, refresh) {
     try {
       return (await request(picker.dataset.url, { body })).url;
     } catch (error) {
-      const words = el(
-        "div",
-        {},
-        el("strong", {}, `${file.name} was not imported.`),
-        el("p", {}, error.message),
-      );
-      refusals.append(el("div", { class: "notice tone-danger" }, icon("circle-x"), words));
+      const words = [el("strong", {}, `${file.name} was not imported.`), el("p", {}, error.message)];
+      refusals.append(el("div", { class: "notice tone-danger" }, icon("circle-x"), el("div", {}, words)));
     }
   }
 

@@ -1,14 +1,5 @@
 // A thumbnail of a process: its shapes and lines, without words.
-import {
-  all,
-  BPMN,
-  BPMNDI,
-  boundsOf,
-  idOf,
-  parse,
-  reference,
-  waypointsOf,
-} from "interlock/layout/document.js";
+import * as bpmn from "interlock/layout/document.js";
 import { withLayout } from "interlock/layout.js";
 import { svg } from "../svg.js";
 
@@ -16,40 +7,32 @@ const MARGIN = 50;
 const SMALLEST = { width: 700, height: 300 };
 
 function figure(shape, kind) {
-  const box = boundsOf(shape);
+  const box = bpmn.boundsOf(shape);
   const { x, y, width, height } = box;
   if (kind.endsWith("Event")) return svg("rect", { ...box, rx: width / 2, class: kind });
   if (kind.endsWith("Gateway")) {
     const [across, down] = [width / 2, height / 2];
-    return svg("path", {
-      d: `M${x + across} ${y}l${across} ${down} ${-across} ${down} ${-across} ${-down}z`,
-      class: "gateway",
-    });
+    const diamond = `M${x + across} ${y}l${across} ${down} ${-across} ${down} ${-across} ${-down}z`;
+    return svg("path", { d: diamond, class: "gateway" });
   }
   return svg("rect", { ...box, rx: 12, class: /task$|callActivity/i.test(kind) ? "task" : "frame" });
 }
 
+function line(edge) {
+  const points = bpmn.waypointsOf(edge).map(({ x, y }) => `${x},${y}`);
+  return svg("polyline", { points: points.join(" ") });
+}
+
 export async function drawThumbnail(picture, xml) {
-  const file = parse(await withLayout(xml));
-  const [plane] = all(file, BPMNDI, "BPMNPlane");
+  const file = bpmn.parse(await withLayout(xml));
+  const [plane] = bpmn.all(file, bpmn.BPMNDI, "BPMNPlane");
   if (!plane) return;
-  const kinds = new Map(all(file, BPMN, "*").map((element) => [idOf(element), element.localName]));
-  const line = (edge) =>
-    svg("polyline", {
-      points: waypointsOf(edge)
-        .map(({ x, y }) => `${x},${y}`)
-        .join(" "),
-    });
-  picture.append(
-    ...all(plane, BPMNDI, "BPMNEdge").map(line),
-    ...all(plane, BPMNDI, "BPMNShape").map((shape) =>
-      figure(shape, kinds.get(reference(shape, "bpmnElement")) ?? ""),
-    ),
-  );
+  const kinds = new Map(bpmn.all(file, bpmn.BPMN, "*").map((it) => [bpmn.idOf(it), it.localName]));
+  picture.append(...bpmn.all(plane, bpmn.BPMNDI, "BPMNEdge").map(line));
+  for (const shape of bpmn.all(plane, bpmn.BPMNDI, "BPMNShape"))
+    picture.append(figure(shape, kinds.get(bpmn.reference(shape, "bpmnElement")) ?? ""));
   const box = picture.getBBox();
   const [width, height] = ["width", "height"].map((side) => Math.max(box[side] + 2 * MARGIN, SMALLEST[side]));
-  picture.setAttribute(
-    "viewBox",
-    [box.x - (width - box.width) / 2, box.y - (height - box.height) / 2, width, height].join(" "),
-  );
+  const [x, y] = [box.x - (width - box.width) / 2, box.y - (height - box.height) / 2];
+  picture.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
 }

@@ -18,10 +18,8 @@ export const ATTRIBUTES = (declared.attributes ?? []).map((attribute) => ({
 function engineKind(element) {
   const object = getBusinessObject(element);
   const kind = declared.kinds[object.$type.replace(/^bpmn:(.)/, (_, first) => first.toLowerCase())];
-  const variant = Object.entries(declared.variants).find(
-    ([, [base, flag]]) => base === kind && object.get(flag),
-  );
-  return variant?.[0] ?? kind;
+  const isVariant = ([, [base, flag]]) => base === kind && object.get(flag);
+  return Object.entries(declared.variants).find(isVariant)?.[0] ?? kind;
 }
 
 export const appliesTo = (element, { kinds }) => !kinds || kinds.includes(engineKind(element));

@@ -67,9 +67,10 @@ export const isCompensation = (element) =>
 export const takesConditions = (element) =>
   isAny(element, ["bpmn:ExclusiveGateway", "bpmn:InclusiveGateway", "bpmn:ComplexGateway", "bpmn:Activity"]);
 
-export function ancestors(object) {
-  return object ? [object, ...ancestors(object.$parent)] : [];
-}
+/** The straight parts of a line, each as [from, to]. */
+export const segmentsOf = ({ waypoints }) => waypoints.slice(1).map((to, index) => [waypoints[index], to]);
+
+export const ancestors = (object) => (object ? [object, ...ancestors(object.$parent)] : []);
 
 export function processOf(element) {
   const object = getBusinessObject(element);
@@ -87,20 +88,16 @@ export const extensionsOf = (object, type) =>
 /** Whether it has another engine's settings, which the server reads but the panel has no fields for. */
 export function hasForeignSettings(element) {
   const object = getBusinessObject(element);
-  const names = [
-    ...Object.keys(object.$attrs),
-    ...(object.extensionElements?.values ?? []).map((it) => it.$type),
-  ];
+  const types = (object.extensionElements?.values ?? []).map((it) => it.$type);
+  const names = [...Object.keys(object.$attrs), ...types];
   return names.some((name) => /^(camunda|flowable|activiti|operaton):/.test(name));
 }
 
 /** A name as an id or a variable: "Approve order" is "approve_order". */
 export function slug(name) {
   const plain = name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  return (plain.match(/[a-z0-9]+/g) ?? [])
-    .slice(0, 5)
-    .join("_")
-    .replace(/^[0-9_]+/, "");
+  const words = (plain.match(/[a-z0-9]+/g) ?? []).slice(0, 5);
+  return words.join("_").replace(/^[0-9_]+/, "");
 }
 
 export const idsIn = (text) => text?.split(/\s+/).filter(Boolean) ?? [];

@@ -53,20 +53,14 @@ class Place {
 
   /** A binding is what a field edits: a value, and a way to set it. */
   attribute(name) {
-    return {
-      value: this.get(name),
-      set: (value) => this.update({ [name]: isBlank(value) ? undefined : value }),
-    };
+    const set = (value) => this.update({ [name]: isBlank(value) ? undefined : value });
+    return { value: this.get(name), set };
   }
 
   /** The text of an expression element, such as a flow's condition. */
   body(name) {
-    const set = (body) =>
-      this.batch(() =>
-        this.update({
-          [name]: body ? this.adopt(this.create("bpmn:FormalExpression", { body })) : undefined,
-        }),
-      );
+    const expression = (body) => this.adopt(this.create("bpmn:FormalExpression", { body }));
+    const set = (body) => this.batch(() => this.update({ [name]: body ? expression(body) : undefined }));
     return { value: this.get(name)?.body, set };
   }
 
@@ -104,13 +98,8 @@ class Place {
     };
   }
 
-  first(list, type) {
-    return new Place(this.context, {
-      type,
-      find: () => list.objects()[0],
-      attach: list.insert,
-      detach: list.remove,
-    });
+  first({ objects, insert, remove }, type) {
+    return new Place(this.context, { type, find: () => objects()[0], attach: insert, detach: remove });
   }
 
   extensions(type) {
@@ -122,9 +111,8 @@ class Place {
   }
 
   documentation() {
-    return this.first(this.list("documentation", "bpmn:Documentation"), "bpmn:Documentation").attribute(
-      "text",
-    );
+    const type = "bpmn:Documentation";
+    return this.first(this.list("documentation", type), type).attribute("text");
   }
 
   /** A message, signal, error or escalation. One that others use too is copied before it is changed. */

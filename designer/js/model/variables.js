@@ -48,9 +48,8 @@ export function variablesAt(element, provided = []) {
     writtenBy(other).map((name) => [name, `set by ${titleOf(other)}`]),
   );
   const own = Object.entries(PROVIDED).filter(([name]) => provided.some((start) => name.startsWith(start)));
-  const answers = provided.includes("result")
-    ? fieldsOf(object).map((name) => [`result.${name}`, "answer"])
-    : [];
+  const fields = provided.includes("result") ? fieldsOf(object) : [];
+  const answers = fields.map((name) => [`result.${name}`, "answer"]);
   const names = new Map([...written, ...ancestors(object).reverse().flatMap(localTo), ...own, ...answers]);
   return [...names].filter(([label]) => label).map(([label, detail]) => ({ label, detail }));
 }

@@ -67,11 +67,8 @@ export class ProcessEditor extends DraftEditor {
   /** Shows another document, and keeps the zoom, the scroll position and the selection. */
   async show(xml, origin) {
     const canvas = this.get("canvas");
-    const [root, viewbox, selected] = [
-      canvas.getRootElement().id,
-      canvas.viewbox(),
-      this.get("selection").get(),
-    ];
+    const [root, viewbox] = [canvas.getRootElement().id, canvas.viewbox()];
+    const selected = this.get("selection").get();
     const diagram = this.diagram()?.id;
     this.update({ ready: false });
     try {
@@ -86,9 +83,8 @@ export class ProcessEditor extends DraftEditor {
       await this.modeler.open(diagram);
     if (canvas.findRoot(root)) canvas.setRootElement(canvas.findRoot(root));
     canvas.viewbox(viewbox);
-    this.get("selection").select(
-      selected.map(({ id }) => this.get("elementRegistry").get(id)).filter(Boolean),
-    );
+    const reselected = selected.flatMap(({ id }) => this.get("elementRegistry").get(id) ?? []);
+    this.get("selection").select(reselected);
     this.changed(xml, origin);
   }
 
@@ -153,10 +149,8 @@ export class ProcessEditor extends DraftEditor {
   }
 
   diagram() {
-    const planes = this.get("canvas")
-      .getRootElements()
-      .map((root) => root.di);
-    return this.diagrams().find(({ plane }) => planes.includes(plane));
+    const roots = this.get("canvas").getRootElements();
+    return this.diagrams().find(({ plane }) => roots.some((root) => root.di === plane));
   }
 
   async openDiagram(id) {
@@ -177,14 +171,11 @@ export class ProcessEditor extends DraftEditor {
   /** Selects an element and brings it into view. A process's id, or none, selects the process. */
   async goTo(id) {
     const registry = this.get("elementRegistry");
-    const elsewhere = this.diagrams().find(({ plane }) =>
-      plane.planeElement?.some((di) => di.bpmnElement?.id === id),
-    );
+    const isDrawing = (di) => di.bpmnElement?.id === id;
+    const elsewhere = this.diagrams().find(({ plane }) => plane.planeElement?.some(isDrawing));
     if (!registry.get(id) && elsewhere) await this.openDiagram(elsewhere.id);
-    const pool = registry.find(
-      ({ businessObject: { processRef } }) => processRef && (!id || processRef.id === id),
-    );
-    const element = registry.get(id) ?? pool;
+    const isPool = ({ businessObject: { processRef } }) => processRef && (!id || processRef.id === id);
+    const element = registry.get(id) ?? registry.find(isPool);
     if (!element?.parent) return this.get("selection").select([]);
     this.get("canvas").scrollToElement(element, SCROLL_MARGIN);
     this.get("selection").select(element);

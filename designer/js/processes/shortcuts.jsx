@@ -26,9 +26,8 @@ const SHORTCUTS = [
 ];
 
 function selectNeighbour(editor, offset) {
-  const nodes = editor
-    .get("elementRegistry")
-    .filter((e) => e.parent && !e.labelTarget && !e.hidden && !e.waypoints);
+  const isNode = (it) => it.parent && !it.labelTarget && !it.hidden && !it.waypoints;
+  const nodes = editor.get("elementRegistry").filter(isNode);
   nodes.sort((a, b) => a.x - b.x || a.y - b.y);
   const index = nodes.indexOf(editor.get("selection").get()[0]);
   const next = nodes.at(index < 0 ? Math.min(offset, 0) : (index + offset) % nodes.length);

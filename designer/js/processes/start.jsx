@@ -1,11 +1,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Button, Dialog, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
+import { Button, Dialog, Notice, useAction, useLoaded } from "../widgets.jsx";
 
 function Started({ instance, onClose }) {
   const footer = instance.url && (
-    <a class="button button-primary" href={instance.url} autofocus>
-      <Icon name="activity" /> Watch it in the monitor
-    </a>
+    <Button kind="primary" icon="activity" text="Watch it in the monitor" href={instance.url} autofocus />
   );
   return (
     <Dialog title="Instance started" {...{ onClose, footer }}>
@@ -21,11 +19,8 @@ function Fields({ html }) {
   const fields = useRef();
   useLayoutEffect(() => {
     fields.current.innerHTML = html;
-    const first = ["[aria-invalid=true]", "input:not([type=hidden]), select, textarea"];
-    first
-      .map((selector) => fields.current.querySelector(selector))
-      .find(Boolean)
-      ?.focus();
+    const find = (selector) => fields.current.querySelector(selector);
+    (find("[aria-invalid=true]") ?? find("input:not([type=hidden]), select, textarea"))?.focus();
   }, [html]);
   return <div ref={fields} class="answers stack" />;
 }
@@ -39,17 +34,12 @@ export function Start({ editor, onClose }) {
   if (answer && !answer.fields) return <Started instance={answer} onClose={onClose} />;
   const published = answer ?? loaded;
   const footer = (
-    <Button kind="primary" type="submit" disabled={!published} aria-busy={busy}>
-      Start instance
-    </Button>
+    <Button kind="primary" type="submit" text="Start instance" disabled={!published} aria-busy={busy} />
   );
   const { draft } = editor.state;
+  const title = published ? `Start version ${published.number} of “${published.name}”` : "Start an instance";
   return (
-    <Dialog
-      title={published ? `Start version ${published.number} of “${published.name}”` : "Start an instance"}
-      onSubmit={start}
-      {...{ onClose, footer }}
-    >
+    <Dialog onSubmit={start} {...{ title, onClose, footer }}>
       {published && !published.own && (
         <Notice tone="warning">
           <strong>This does not start the diagram that you see.</strong> It starts what{" "}

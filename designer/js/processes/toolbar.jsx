@@ -1,15 +1,13 @@
 import { ExportMenu } from "../editor/export.jsx";
 import { DraftToolbar } from "../editor/toolbar.jsx";
-import { Button, Icon } from "../widgets.jsx";
+import { Button, Select } from "../widgets.jsx";
 import { FORMATS } from "./export.js";
 import { MODES } from "./modes.js";
 
 function InstanceToolbar({ editor }) {
   return (
     <header class="toolbar editor-title">
-      <a class="button button-quiet" href={editor.config.instance.back}>
-        <Icon name="arrow-left" /> Back to the instance
-      </a>
+      <Button kind="quiet" icon="arrow-left" text="Back to the instance" href={editor.config.instance.back} />
       <h1 class="truncate">{editor.state.draft.name}</h1>
       <span class="badge tone-accent">A copy: nothing here changes the real instance</span>
     </header>
@@ -35,57 +33,44 @@ export function Toolbar({ editor }) {
       <Button
         kind="quiet"
         icon="code"
+        text="YAML"
         aria-pressed={Boolean(yamlOpen)}
         disabled={!drawing}
         onClick={() => editor.update({ yamlOpen: !yamlOpen })}
-      >
-        YAML
-      </Button>
+      />
       <ExportMenu editor={editor} formats={FORMATS} />
       {canStart && (
         <Button
           icon="play"
+          text="Start"
           disabled={!draft.version}
           title={draft.version ? "Start an instance" : "Publish first"}
           onClick={() => editor.update({ dialog: "start" })}
-        >
-          Start
-        </Button>
+        />
       )}
     </DraftToolbar>
   );
 }
 
+const titleOf = ({ name, plane: { bpmnElement: root } }) => root.name || name || root.id;
+
 export function CanvasTools({ editor }) {
   const act = (action, options) => () => editor.get("editorActions").trigger(action, options);
   const diagrams = editor.state.ready ? editor.diagrams() : [];
+  const options = diagrams.map((it) => [it.id, titleOf(it)]);
+  const onPick = (id) => editor.openDiagram(id);
+  const showShortcuts = () => editor.update({ dialog: "shortcuts" });
   return (
     <div class="canvas-tools">
       {diagrams.length > 1 && (
-        <select
-          class="input"
-          aria-label="Diagram"
-          value={editor.diagram()?.id}
-          onChange={({ target }) => editor.openDiagram(target.value)}
-        >
-          {diagrams.map(({ id, name, plane }) => (
-            <option key={id} value={id}>
-              {plane.bpmnElement.name || name || plane.bpmnElement.id}
-            </option>
-          ))}
-        </select>
+        <Select class="input" aria-label="Diagram" value={editor.diagram()?.id} {...{ options, onPick }} />
       )}
       <Button kind="quiet" icon="search" label="Find an element" onClick={() => setTimeout(act("find"))} />
       <Button kind="quiet" icon="zoom-out" label="Zoom out" onClick={act("stepZoom", { value: -1 })} />
       <Button kind="quiet" icon="zoom-in" label="Zoom in" onClick={act("stepZoom", { value: 1 })} />
       <Button kind="quiet" icon="maximize" label="Show everything" onClick={() => editor.fit()} />
       <Button kind="quiet" icon="map" label="Minimap" onClick={() => editor.get("minimap").toggle()} />
-      <Button
-        kind="quiet"
-        icon="keyboard"
-        label="Keyboard shortcuts"
-        onClick={() => editor.update({ dialog: "shortcuts" })}
-      />
+      <Button kind="quiet" icon="keyboard" label="Keyboard shortcuts" onClick={showShortcuts} />
     </div>
   );
 }

@@ -8,7 +8,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { drawingOptions, fit } from "../canvas/drawing.js";
 import { CHANGES, ChangeList } from "../editor/changes.jsx";
 import { useVersions, VersionsPanel } from "../editor/versions.jsx";
-import { Button, counted, Notice } from "../widgets.jsx";
+import { Button, counted, Field, Notice, Select } from "../widgets.jsx";
 
 const DRAFT = { label: "Draft", url: "draft" };
 const xmlAt = async (editor, url) => (url === DRAFT.url ? editor.xml() : withLayout(await request(url)));
@@ -43,24 +43,17 @@ export function Versions({ editor }) {
     />
   );
   const choices = [DRAFT, ...all];
-  const side = (label, index) => (
-    <div class="field">
-      <label for={`side-${index}`}>{label}</label>
-      <select
-        id={`side-${index}`}
-        value={comparison?.sides[index].url}
-        onChange={({ target }) =>
-          compare(editor, comparison.sides.with(index, choices[target.selectedIndex]))
-        }
-      >
-        {choices.map((choice) => (
-          <option key={choice.url} value={choice.url}>
-            {choice.label}
-          </option>
-        ))}
-      </select>
-    </div>
-  );
+  const options = choices.map(({ url, label }) => [url, label]);
+  const side = (label, index) => {
+    const id = `side-${index}`;
+    const choiceAt = (url) => choices.find((choice) => choice.url === url);
+    const onPick = (url) => compare(editor, comparison.sides.with(index, choiceAt(url)));
+    return (
+      <Field {...{ id, label }}>
+        <Select {...{ id, options, onPick }} value={comparison?.sides[index].url} />
+      </Field>
+    );
+  };
   const changes = comparison?.changes;
   return (
     <VersionsPanel {...{ editor, error, button }} isEmpty={loaded && !all.length} versions={published}>
@@ -91,11 +84,8 @@ function Side({ editor, label, xml, changes }) {
       for (const { element, kind } of changes.filter((change) => find(change.element)?.parent)) {
         viewer.get("canvas").addMarker(element, `diff-${kind}`);
         if (find(element).waypoints) continue;
-        const html = el(
-          "div",
-          { class: `diff-mark tone-${CHANGES[kind].tone}`, title: kind },
-          CHANGES[kind].sign,
-        );
+        const { tone, sign } = CHANGES[kind];
+        const html = el("div", { class: `diff-mark tone-${tone}`, title: kind }, sign);
         viewer.get("overlays").add(element, { position: { top: -10, left: -10 }, html });
       }
     };

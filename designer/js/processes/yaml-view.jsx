@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Button, counted, Notice } from "../widgets.jsx";
+import { Button, counted, Dismiss, Notice } from "../widgets.jsx";
 import { YamlLink } from "./yaml-link.js";
 
 export function YamlView({ editor }) {
@@ -10,21 +10,14 @@ export function YamlView({ editor }) {
     link.current = new YamlLink(editor, box.current, report);
     return () => link.current.close();
   }, []);
-  const action = (text, onClick) => (
-    <Button kind="small" onClick={onClick}>
-      {text}
-    </Button>
-  );
-  const discard = action("Discard text", () => link.current.discard());
+  const apply = (text) => <Button kind="small" text={text} onClick={() => link.current.apply()} />;
+  const discard = <Button kind="small" text="Discard text" onClick={() => link.current.discard()} />;
   return (
     <section class="yaml-view" aria-label="YAML view">
       <div class="yaml-text" ref={box} />
       <div class="yaml-notices">
         {error && (
-          <Notice
-            tone="danger"
-            actions={editor.state.typed && action("Try again", () => link.current.apply())}
-          >
+          <Notice tone="danger" actions={editor.state.typed && apply("Try again")}>
             {error}
           </Notice>
         )}
@@ -40,20 +33,12 @@ export function YamlView({ editor }) {
           </Notice>
         )}
         {outdated && (
-          <Notice
-            tone="warning"
-            actions={!refused.length && [action("Apply", () => link.current.apply()), discard]}
-          >
+          <Notice tone="warning" actions={!refused.length && [apply("Apply"), discard]}>
             The diagram may have changed since this text was typed. Applying the text undoes such changes.
           </Notice>
         )}
         {dropped && (
-          <Notice
-            tone="warning"
-            actions={
-              <Button kind="quiet small" icon="x" label="Dismiss" onClick={() => report({ dropped: null })} />
-            }
-          >
+          <Notice tone="warning" actions={<Dismiss onClick={() => report({ dropped: null })} />}>
             {counted(dropped.length, "comment")} had to go, with what was removed from the diagram:
             <pre>{dropped.join("\n")}</pre>
           </Notice>

@@ -1,21 +1,14 @@
 // What a call activity calls, and what that process expects to be given.
 import { useEffect, useState } from "preact/hooks";
 import { variablesAt } from "../model/variables.js";
-import { Button, Notice } from "../widgets.jsx";
-import { useSelected } from "./context.js";
-import { Group, Text } from "./fields.jsx";
-
-const LIST = new Intl.ListFormat("en-GB");
+import { Button, listed, Notice } from "../widgets.jsx";
+import { Group, Text, useSelected } from "./fields.jsx";
 
 /** Reloads when this tab regains focus, since the called process is often published in another tab. */
 function usePublished(editor) {
   const [processes, setProcesses] = useState();
   useEffect(() => {
-    const load = () =>
-      editor.server.call("callable").then(
-        (answer) => setProcesses(answer.processes),
-        () => null, // The list is optional, and the editor reports a lost connection itself.
-      );
+    const load = () => editor.server.tryCall("callable").then((it) => it && setProcesses(it.processes));
     load();
     addEventListener("focus", load);
     return () => removeEventListener("focus", load);
@@ -43,10 +36,11 @@ function Expected({ variables }) {
   const { element, place } = useSelected();
   const inputs = place.extension("zeebe:IoMapping").list("inputParameters", "zeebe:Input");
   const none = place.attribute("interlock:noInputs");
-  const listed = inputs.objects().map(({ target }) => target);
-  const given = listed.length || none.value ? listed : variablesAt(element).map(({ label }) => label);
-  const lacking = variables.filter(({ name, required }) => required && !given.includes(name));
-  const unlisted = variables.filter(({ name }) => !listed.includes(name));
+  const targets = inputs.objects().map(({ target }) => target);
+  const given = targets.length || none.value ? targets : variablesAt(element).map(({ label }) => label);
+  const lacking = variables.filter((it) => it.required && !given.includes(it.name)).map((it) => it.name);
+  const unlisted = variables.filter(({ name }) => !targets.includes(name));
+  const taken = variables.map(({ name, required }) => (required ? `${name} (required)` : name));
   const add = () =>
     place.batch(() => {
       none.set(false);
@@ -55,32 +49,20 @@ function Expected({ variables }) {
   if (!variables.length) return null;
   return (
     <>
-      <p class="hint">
-        It takes{" "}
-        {LIST.format(variables.map(({ name, required }) => (required ? `${name} (required)` : name)))}.
-      </p>
-      {lacking.length > 0 && (
-        <Notice tone="warning">
-          This step does not give it {LIST.format(lacking.map(({ name }) => name))}.
-        </Notice>
-      )}
+      <p class="hint">It takes {listed(taken)}.</p>
+      {lacking.length > 0 && <Notice tone="warning">This step does not give it {listed(lacking)}.</Notice>}
       {unlisted.length > 0 && (
         <div class="row">
-          <Button kind="small" icon="plus" onClick={add}>
-            List them as inputs
-          </Button>
+          <Button kind="small" icon="plus" text="List them as inputs" onClick={add} />
         </div>
       )}
     </>
   );
 }
 
-export function Call() {
-  const { editor, place } = useSelected();
-  const [called, standard] = [
-    place.extension("zeebe:CalledElement").attribute("processId"),
-    place.attribute("calledElement"),
-  ];
+export function Call({ editor, place }) {
+  const called = place.extension("zeebe:CalledElement").attribute("processId");
+  const standard = place.attribute("calledElement");
   const typed = called.value ?? standard.value ?? "";
   const set = (id) =>
     place.batch(() => {

@@ -1,8 +1,7 @@
 // What a step reads, computes and writes.
 import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
-import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
-import { Check, Group, Rows, Text } from "./fields.jsx";
+import { Check, Group, Rows, Text, useSelected } from "./fields.jsx";
 
 const WITH_RESULT = ["bpmn:ServiceTask", "bpmn:SendTask", "bpmn:UserTask", "bpmn:ReceiveTask"];
 
@@ -47,14 +46,9 @@ export function Mapping({ noun }) {
   const side = SIDES[noun];
   const list = place.extension("zeebe:IoMapping").list(side.property, side.type);
   const none = place.attribute(side.none);
-  const catchesError = element.businessObject.eventDefinitions?.some((it) =>
-    is(it, "bpmn:ErrorEventDefinition"),
-  );
-  const names = [
-    noun === "output" && "result",
-    place.get("interlock:verifies") && "attempt",
-    catchesError && "error",
-  ].filter(Boolean);
+  const names = noun === "output" ? ["result"] : [];
+  if (place.get("interlock:verifies")) names.push("attempt");
+  if (place.get("eventDefinitions")?.some((it) => is(it, "bpmn:ErrorEventDefinition"))) names.push("error");
   const add = (properties) =>
     place.batch(() => {
       none.set(false);
@@ -80,8 +74,8 @@ export function Mapping({ noun }) {
   );
 }
 
-export function Script() {
-  const script = useSelected().place.extension("zeebe:Script");
+export function Script({ place }) {
+  const script = place.extension("zeebe:Script");
   return (
     <Group title="Calculation" essential>
       <Expression label="Expression" example="price * quantity" bind={script.attribute("expression")} />

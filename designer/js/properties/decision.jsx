@@ -1,12 +1,10 @@
 import { extensionsOf } from "../model/elements.js";
-import { useSelected } from "./context.js";
 import { Group, Text } from "./fields.jsx";
 
 export const decides = (element) =>
   Boolean(extensionsOf(element.businessObject, "zeebe:CalledDecision")[0]?.decisionId);
 
-export function Decision() {
-  const { editor, place } = useSelected();
+export function Decision({ editor, place }) {
   const called = place.extension("zeebe:CalledDecision");
   const [id, { decisions }] = [called.attribute("decisionId"), editor.config];
   return (

@@ -2,13 +2,14 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { ATTRIBUTES, appliesTo } from "../model/attributes.js";
 import { idsIn, processOf, tasksOf, titleOf } from "../model/elements.js";
-import { useSelected } from "./context.js";
 import { parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
-import { Check, Choice, Count, Group, Several, Text } from "./fields.jsx";
+import { Check, Choice, Count, Group, Several, Text, useSelected } from "./fields.jsx";
 
 export const idList = ({ value, set }) => ({ value: idsIn(value), set: (ids) => set(ids.join(" ")) });
-export const choicesOf = (objects) => objects.map((object) => [object.id, titleOf(object)]);
+export const choicesOf = (objects) => Object.fromEntries(objects.map((it) => [it.id, titleOf(it)]));
+
+const spaced = (name) => name.replaceAll("_", " ");
 
 function DeclaredField({ attribute, place }) {
   const { type, name, label, help, example, least, choices, default: usual } = attribute;
@@ -24,19 +25,18 @@ function DeclaredField({ attribute, place }) {
     case "whole":
       return <Count {...shared} min={least} example={example || usual} />;
     case "choice": {
-      const options = choices.map((it) => [it === usual ? "" : it, it.replaceAll("_", " ")]);
+      const options = Object.fromEntries(choices.map((it) => [it === usual ? "" : it, spaced(it)]));
       shared.bind = { ...bind, value: bind.value === usual ? "" : bind.value };
-      return <Choice {...shared} options={usual ? options : [["", "Not set"], ...options]} />;
+      return <Choice {...shared} options={usual ? options : { "": "Not set", ...options }} />;
     }
     case "node_id":
-      return <Choice {...shared} options={[["", "Nothing"], ...tasks()]} />;
+      return <Choice {...shared} options={{ "": "Nothing", ...tasks() }} />;
     case "node_ids":
       return <Several {...shared} options={tasks()} bind={idList(bind)} />;
     case "names": {
       const names = parsed(bind.value);
-      return (
-        <Text {...shared} bind={{ ...bind, value: Array.isArray(names) ? names.join(", ") : bind.value }} />
-      );
+      const value = Array.isArray(names) ? names.join(", ") : bind.value;
+      return <Text {...shared} bind={{ ...bind, value }} />;
     }
     case "expression":
     case "template":
@@ -51,10 +51,7 @@ function DeclaredField({ attribute, place }) {
 function fieldsAt(element, place, group) {
   return ATTRIBUTES.filter((it) => it.label && it.group === group)
     .filter((it) => is(place.find(), it.owner) && appliesTo(element, it))
-    .map((attribute) => ({
-      attribute,
-      place: attribute.element ? place.extension(attribute.element) : place,
-    }));
+    .map((it) => ({ attribute: it, place: it.element ? place.extension(it.element) : place }));
 }
 
 /** A group that ends with the declared fields of `group`. It is left out when it would be empty. */

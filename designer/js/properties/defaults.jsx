@@ -1,6 +1,7 @@
 // Default values. The file holds them as JSON where they read as JSON, and as text where they do not.
 import { Choice, Text } from "./fields.jsx";
 
+const BOOLEANS = { "": "None", true: "Yes", false: "No" };
 const SHAPES = {
   number: ["12.5", (value) => typeof value === "number"],
   integer: ["12", Number.isInteger],
@@ -26,23 +27,10 @@ export function asText({ value, set }) {
 }
 
 export function DefaultValue({ type, bind }) {
-  if (type === "boolean") {
-    const options = [
-      ["", "None"],
-      ["true", "Yes"],
-      ["false", "No"],
-    ];
-    return <Choice label="Default" {...{ options, bind }} />;
-  }
+  if (type === "boolean") return <Choice label="Default" options={BOOLEANS} bind={bind} />;
   if (type === "date") return <Text label="Default" type="date" bind={bind} />;
   const [example, fits] = SHAPES[type] ?? [];
   const refuse = (text) => (text && fits && !fits(parsed(text)) ? `Write it like ${example}.` : null);
-  return (
-    <Text
-      key={type}
-      label="Default"
-      {...{ example, refuse }}
-      bind={type === "string" ? asText(bind) : bind}
-    />
-  );
+  const typed = type === "string" ? asText(bind) : bind;
+  return <Text key={type} label="Default" {...{ example, refuse }} bind={typed} />;
 }

@@ -1,10 +1,9 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { contentsOf, entriesIn, isThrow, processOf } from "../model/elements.js";
-import { useSelected } from "./context.js";
 import { choicesOf } from "./declared.jsx";
 import { parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
-import { Check, Choice, Group, Text } from "./fields.jsx";
+import { Check, Choice, Group, Text, useSelected } from "./fields.jsx";
 import { Timer } from "./timer.jsx";
 
 export function Message({ place, sends }) {
@@ -34,52 +33,27 @@ export function Message({ place, sends }) {
 
 function Signal({ place }) {
   const name = place.referenced("signalRef", "bpmn:Signal")((it) => it.attribute("name"));
-  return (
-    <Expression
-      optional
-      label="Signal name"
-      help="A signal reaches every instance that waits for it."
-      bind={name}
-    />
-  );
+  const help = "A signal reaches every instance that waits for it.";
+  return <Expression optional label="Signal name" help={help} bind={name} />;
 }
 
 function Code({ place, sends, noun, type, builtIn = [] }) {
   const { editor } = useSelected();
   const code = place.referenced(`${noun}Ref`, type)((it) => it.attribute(`${noun}Code`));
-  const known = editor.modeler
-    .getDefinitions()
-    .rootElements.map((root) => root[`${noun}Code`])
-    .filter(Boolean);
+  const known = editor.modeler.getDefinitions().rootElements.flatMap((root) => root[`${noun}Code`] || []);
+  const suggestions = sends ? known : [...known, ...builtIn];
   const refusals = builtIn.length ? ` ${builtIn[0]} catches a task that was refused for good.` : "";
   const help = sends
     ? `The nearest ${noun} event with this code catches it.`
     : `Left empty, any ${noun} is caught.${refusals}`;
-  return (
-    <Text
-      label="Code"
-      class="mono"
-      help={help}
-      suggestions={[...known, ...(sends ? [] : builtIn)]}
-      bind={code}
-    />
-  );
+  return <Text label="Code" class="mono" help={help} suggestions={suggestions} bind={code} />;
 }
 
 function Link({ place }) {
   const definitions = contentsOf(processOf(place.find())).flatMap((object) => object.eventDefinitions ?? []);
-  const names = definitions
-    .filter((it) => is(it, "bpmn:LinkEventDefinition"))
-    .map((it) => it.name)
-    .filter(Boolean);
-  return (
-    <Text
-      label="Link name"
-      help="The flow jumps from the throwing link to the catching link of the same name."
-      suggestions={names}
-      bind={place.attribute("name")}
-    />
-  );
+  const names = definitions.flatMap((it) => (is(it, "bpmn:LinkEventDefinition") && it.name) || []);
+  const help = "The flow jumps from the throwing link to the catching link of the same name.";
+  return <Text label="Link name" help={help} suggestions={names} bind={place.attribute("name")} />;
 }
 
 function Compensate({ place, sends }) {
@@ -92,15 +66,14 @@ function Compensate({ place, sends }) {
     );
   const scope = element.businessObject.$parent;
   const siblings = [...scope.flowElements, ...(scope.triggeredByEvent ? scope.$parent.flowElements : [])];
-  const activities = siblings.filter(
-    (it) => is(it, "bpmn:Activity") && !it.isForCompensation && !it.triggeredByEvent,
-  );
+  const isStep = (it) => is(it, "bpmn:Activity") && !it.isForCompensation && !it.triggeredByEvent;
+  const activities = siblings.filter(isStep);
   const set = (id) => place.update({ activityRef: activities.find((activity) => activity.id === id) });
   return (
     <Choice
       label="Undo"
       help="Finished steps are undone one at a time, the latest first."
-      options={[["", "Every finished step here"], ...choicesOf(activities)]}
+      options={{ "": "Every finished step here", ...choicesOf(activities) }}
       bind={{ value: place.get("activityRef")?.id, set }}
     />
   );
@@ -136,7 +109,7 @@ function SeveralTriggers({ list }) {
     <Group title="Several triggers" set={several}>
       <Choice
         label="Add a trigger"
-        options={[["", "Choose…"], ...kinds.map((kind) => [kind, kind])]}
+        options={{ "": "Choose…", ...Object.fromEntries(kinds.map((kind) => [kind, kind])) }}
         bind={{ value: "", set: (kind) => list.add({}, `bpmn:${kind}EventDefinition`) }}
       />
       {several && !isThrow(element) && (
@@ -154,17 +127,11 @@ function Interrupting() {
   const { element, place } = useSelected();
   const name = is(element, "bpmn:BoundaryEvent") ? "cancelActivity" : "isInterrupting";
   const bind = { value: place.get(name), set: (on) => place.update({ [name]: on }) };
-  return (
-    <Check
-      label="Interrupts the work"
-      help="Otherwise the work goes on, and this starts a path beside it."
-      bind={bind}
-    />
-  );
+  const help = "Otherwise the work goes on, and this starts a path beside it.";
+  return <Check label="Interrupts the work" help={help} bind={bind} />;
 }
 
-export function Triggers() {
-  const { element, place } = useSelected();
+export function Triggers({ element, place }) {
   const list = place.list("eventDefinitions", "bpmn:EventDefinition");
   const watches =
     is(element, "bpmn:BoundaryEvent") ||
@@ -201,8 +168,8 @@ function namedValues(text) {
   return isRecord ? value : null;
 }
 
-export function Outcome() {
-  const output = useSelected().place.attribute("interlock:output");
+export function Outcome({ place }) {
+  const output = place.attribute("interlock:output");
   const record = namedValues(output.value);
   const names = Object.keys(record ?? {});
   const save = (entries) => output.set(entries.length ? JSON.stringify(Object.fromEntries(entries)) : "");

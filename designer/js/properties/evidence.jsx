@@ -2,28 +2,20 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { takesHandler } from "../model/attributes.js";
 import { isCompensation, isIntent, processOf, tasksOf } from "../model/elements.js";
-import { useSelected } from "./context.js";
 import { AttributeGroup, choicesOf, idList } from "./declared.jsx";
 import { Expression } from "./expression.jsx";
 import { Choice, Group, Several } from "./fields.jsx";
 
-export function Evidence() {
-  const { element, place } = useSelected();
+export function Evidence({ element, place }) {
   const [accept, requires, verifies] = ["accept", "requires", "verifies"].map((name) =>
     place.attribute(`interlock:${name}`),
   );
   const others = tasksOf(processOf(element)).filter((task) => task !== element.businessObject);
   const canVerify = takesHandler(element) || is(element, "bpmn:UserTask") || verifies.value;
-  const verifiable = others.filter(
-    (task) => takesHandler(task) && task.$parent === element.businessObject.$parent,
-  );
+  const verifiable = others.filter((it) => takesHandler(it) && it.$parent === element.businessObject.$parent);
+  const isSet = accept.value || requires.value || verifies.value;
   return (
-    <AttributeGroup
-      group="evidence"
-      title="Evidence"
-      essential={isIntent(element)}
-      set={accept.value || requires.value || verifies.value}
-    >
+    <AttributeGroup group="evidence" title="Evidence" essential={isIntent(element)} set={isSet}>
       <Several
         label="Requires"
         help="It starts only once these steps have succeeded, and while what they read is unchanged."
@@ -34,7 +26,7 @@ export function Evidence() {
         <Choice
           label="Verifies"
           help="It checks that the step before it really took effect, even when that step's answer was lost."
-          options={[["", "Nothing"], ...choicesOf(verifiable)]}
+          options={{ "": "Nothing", ...choicesOf(verifiable) }}
           bind={verifies}
         />
       )}
@@ -51,15 +43,13 @@ export function Evidence() {
   );
 }
 
-export function Compensation() {
-  const { editor, element, place } = useSelected();
+export function Compensation({ editor, element, place }) {
   const modeling = editor.get("modeling");
   if (place.get("isForCompensation"))
     return <p class="settings-note">This step runs only to undo another one.</p>;
   const boundary = element.attachers.find(isCompensation);
-  const current = boundary?.outgoing.find(
-    (line) => is(line, "bpmn:Association") && is(line.target, "bpmn:Activity"),
-  )?.target;
+  const leadsToHandler = (line) => is(line, "bpmn:Association") && is(line.target, "bpmn:Activity");
+  const current = boundary?.outgoing.find(leadsToHandler)?.target;
   const isLoose = (shape) =>
     ![...shape.incoming, ...shape.outgoing].some((line) => is(line, "bpmn:SequenceFlow"));
   const candidates = element.parent.children.filter(
@@ -71,9 +61,8 @@ export function Compensation() {
       if (boundary) modeling.removeElements([boundary]);
       if (!id) return;
       const trigger = { type: "bpmn:BoundaryEvent", eventDefinitionType: "bpmn:CompensateEventDefinition" };
-      const event = modeling.createShape(trigger, { x: element.x + element.width - 20, y: bottom }, element, {
-        attach: true,
-      });
+      const corner = { x: element.x + element.width - 20, y: bottom };
+      const event = modeling.createShape(trigger, corner, element, { attach: true });
       const spot = { x: element.x + element.width + 60, y: bottom + 100 };
       const handler =
         candidates.find((it) => it.id === id) ??
@@ -89,7 +78,7 @@ export function Compensation() {
       <Choice
         label="Undone by"
         help="Runs when a transaction is cancelled or compensation is thrown, if this step had finished."
-        options={[["", "Nothing"], ...choicesOf(candidates), ["+", "A new step…"]]}
+        options={{ "": "Nothing", ...choicesOf(candidates), "+": "A new step…" }}
         bind={{ value: current?.id, set }}
       />
     </Group>

@@ -1,8 +1,8 @@
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ExpressionInput } from "../code/expression.js";
 import { variablesAt } from "../model/variables.js";
-import { useSelected } from "./context.js";
-import { Field, useTyping } from "./fields.jsx";
+import { Field } from "../widgets.jsx";
+import { useSelected, useTyping } from "./fields.jsx";
 
 const FOREIGN = /^[$#]\{/;
 
@@ -37,7 +37,7 @@ export function Expression({ label, help, bind, example, optional, names }) {
       variables: () => variablesAt(element, names),
       functions: editor.config.functions,
       // Another tool's ${…} is translated when the file is read, and the diagram's checks judge that.
-      check: (text) => (FOREIGN.test(text) ? null : editor.server.expressionError(text)),
+      check: (text) => (FOREIGN.test(text) ? null : editor.server.tryCall("expression", { text })),
       onError: setError,
       onInput: () => {
         setWanted(mode.current);
@@ -52,11 +52,8 @@ export function Expression({ label, help, bind, example, optional, names }) {
     const text = value.replace(/^=/, "").trim();
     if (!typing.timer && input.current.text.trim() !== text) input.current.text = text;
   }, [value]);
-  const readOnly = !editor.config.canEdit;
-  useLayoutEffect(
-    () => input.current.configure({ isExpression, example, readOnly }),
-    [isExpression, example],
-  );
+  const settings = { isExpression, example, readOnly: !editor.config.canEdit };
+  useLayoutEffect(() => input.current.configure(settings), [isExpression, example]);
 
   const meaning = isExpression
     ? "An expression. Switch to plain text"

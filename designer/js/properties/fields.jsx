@@ -1,9 +1,13 @@
 // The controls of the properties panel. Each edits a binding: {value, set}.
-import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Icon } from "../widgets.jsx";
-import { useSelected } from "./context.js";
+import { createContext } from "preact";
+import { useContext, useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Checkbox, Field, Icon, Select } from "../widgets.jsx";
 
 const PAUSE_MS = 400;
+
+/** {editor, element, place}: what the properties panel is showing. */
+export const Selected = createContext();
+export const useSelected = () => useContext(Selected);
 
 /** Commits typing after a pause, so that a word is one step to undo. Pending text is never lost. */
 export function useTyping(commit) {
@@ -32,39 +36,8 @@ export function useTyping(commit) {
   return typing;
 }
 
-export function Field({ id, label, help, error, children }) {
-  return (
-    <div class="field">
-      <label id={`${id}-label`} for={id}>
-        {label}
-      </label>
-      {children}
-      {error && (
-        <p class="field-error" role="alert">
-          {error}
-        </p>
-      )}
-      {help && (
-        <p class="hint" id={`${id}-help`}>
-          {help}
-        </p>
-      )}
-    </div>
-  );
-}
-
 /** `refuse` gives the reason why a text cannot be taken, if there is one. */
-export function Text({
-  label,
-  help,
-  bind,
-  example,
-  suggestions,
-  refuse,
-  lines,
-  type = "text",
-  ...attributes
-}) {
+export function Text({ label, help, bind, example, suggestions, refuse, lines, ...attributes }) {
   const [id, input, [error, setError]] = [useId(), useRef(), useState()];
   const text = useRef("");
   const typing = useTyping(() => {
@@ -81,8 +54,8 @@ export function Text({
   return (
     <Field {...{ id, label, help, error }}>
       <Control
+        {...(lines ? { rows: lines } : { type: "text" })}
         {...attributes}
-        {...(lines ? { rows: lines } : { type })}
         id={id}
         ref={input}
         placeholder={example}
@@ -115,24 +88,13 @@ export function Count({ bind, min = 1, ...rest }) {
   return <Text {...rest} inputmode="numeric" refuse={refuse} bind={{ value: bind.value, set }} />;
 }
 
-/** `options` are [value, words]. A value that the file has and the list lacks is shown as it is. */
+/** `options` maps values to words. A value that the file has and `options` lacks is shown as it is. */
 export function Choice({ label, help, bind, options }) {
   const [id, value] = [useId(), bind.value ?? ""];
-  const shown = options.some(([known]) => known === value) ? options : [...options, [value, value]];
+  const shown = Object.entries(Object.hasOwn(options, value) ? options : { ...options, [value]: value });
   return (
     <Field {...{ id, label, help }}>
-      <select
-        id={id}
-        value={value}
-        aria-describedby={help && `${id}-help`}
-        onChange={({ target }) => bind.set(target.value)}
-      >
-        {shown.map(([option, words]) => (
-          <option key={option} value={option}>
-            {words}
-          </option>
-        ))}
-      </select>
+      <Select {...{ id, value }} options={shown} aria-describedby={help && `${id}-help`} onPick={bind.set} />
     </Field>
   );
 }
@@ -140,14 +102,7 @@ export function Choice({ label, help, bind, options }) {
 export function Check({ label, help, bind }) {
   return (
     <div class="field">
-      <label class="check">
-        <input
-          type="checkbox"
-          checked={Boolean(bind.value)}
-          onChange={({ target }) => bind.set(target.checked)}
-        />
-        {label}
-      </label>
+      <Checkbox label={label} checked={bind.value} onPick={bind.set} />
       {help && <p class="hint">{help}</p>}
     </div>
   );
@@ -161,42 +116,30 @@ export function Tool({ icon, label, ...attributes }) {
   );
 }
 
-/** Several ids out of `options`, which are [id, words]. */
+/** Several ids out of `options`, which maps ids to words. */
 export function Several({ label, help, bind, options }) {
-  const [id, words] = [useId(), new Map(options)];
-  const left = options.filter(([option]) => !bind.value.includes(option));
-  const add = ({ target }) => {
-    bind.set([...bind.value, target.value]);
-    target.value = "";
-  };
+  const [id, words] = [useId(), new Map(Object.entries(options))];
+  const left = [...words].filter(([option]) => !bind.value.includes(option));
+  const prompt = ["", left.length ? "Add a step…" : "No other step to add"];
+  const add = (option) => bind.set([...bind.value, option]);
+  const remove = (option) => bind.set(bind.value.filter((other) => other !== option));
   return (
     <Field {...{ id, label, help }}>
       <ul class="chosen">
         {bind.value.map((option) => (
           <li key={option}>
             {words.get(option) ?? option}
-            <Tool
-              icon="x"
-              label={`Remove ${words.get(option) ?? option}`}
-              onClick={() => bind.set(bind.value.filter((other) => other !== option))}
-            />
+            <Tool icon="x" label={`Remove ${words.get(option) ?? option}`} onClick={() => remove(option)} />
           </li>
         ))}
       </ul>
-      <select id={id} value="" disabled={!left.length} onChange={add}>
-        <option value="">{left.length ? "Add a step…" : "No other step to add"}</option>
-        {left.map(([option, text]) => (
-          <option key={option} value={option}>
-            {text}
-          </option>
-        ))}
-      </select>
+      <Select id={id} value="" disabled={!left.length} options={[prompt, ...left]} onPick={add} />
     </Field>
   );
 }
 
 /** A list of things that each have several settings. `children` renders one from its place. */
-export function Rows({ list, noun, help, ordered, fresh = {}, children }) {
+export function Rows({ list, noun, help, ordered, children }) {
   const [box, added] = [useRef(), useRef(false)];
   const objects = list.objects();
   useEffect(() => {
@@ -205,8 +148,9 @@ export function Rows({ list, noun, help, ordered, fresh = {}, children }) {
   });
   const add = () => {
     added.current = true;
-    list.add(fresh);
+    list.add();
   };
+  const moveUp = (index) => list.swap(objects[index], objects[index - 1]);
   return (
     <div class="rows" ref={box}>
       {help && <p class="hint">{help}</p>}
@@ -214,13 +158,7 @@ export function Rows({ list, noun, help, ordered, fresh = {}, children }) {
         <fieldset class="row-card" key={objects[index]} aria-label={`${noun} ${index + 1}`}>
           {children(place)}
           <div class="row-tools">
-            {ordered && index > 0 && (
-              <Tool
-                icon="arrow-up"
-                label="Move up"
-                onClick={() => list.swap(objects[index], objects[index - 1])}
-              />
-            )}
+            {ordered && index > 0 && <Tool icon="arrow-up" label="Move up" onClick={() => moveUp(index)} />}
             <Tool icon="trash-2" label={`Remove this ${noun}`} onClick={() => list.remove(objects[index])} />
           </div>
         </fieldset>

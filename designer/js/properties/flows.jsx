@@ -1,9 +1,8 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { takesConditions, titleOf } from "../model/elements.js";
 import { placeOf } from "../model/places.js";
-import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
-import { Check, Group, Tool } from "./fields.jsx";
+import { Check, Group, Tool, useSelected } from "./fields.jsx";
 
 function Condition({ flow, help }) {
   const { editor } = useSelected();
@@ -25,9 +24,8 @@ function Condition({ flow, help }) {
 
 /** The branches of this flow's gateway in the order tried, or none if their order makes no difference. */
 function orderedBranches(editor, flow) {
-  const tried = is(flow.source, "bpmn:ExclusiveGateway")
-    ? editor.get("branchOrder").triedAt(flow.source)
-    : [];
+  if (!is(flow.source, "bpmn:ExclusiveGateway")) return [];
+  const tried = editor.get("branchOrder").triedAt(flow.source);
   return tried.length > 1 && tried.includes(flow) ? tried : [];
 }
 
@@ -46,16 +44,13 @@ function Reorder({ flow }) {
   );
 }
 
-export function Flow() {
-  const { editor, element, place } = useSelected();
+export function Flow({ editor, element, place }) {
   if (!takesConditions(element.source) && !place.get("conditionExpression")) return null;
   const branches = orderedBranches(editor, element);
+  const help = 'True or false, such as approved, or status = "open" and amount > 0.';
   return (
     <Group title="When to take this flow" essential>
-      <Condition
-        flow={element}
-        help={'True or false, such as approved, or status = "open" and amount > 0.'}
-      />
+      <Condition flow={element} help={help} />
       {branches.length > 0 && (
         <div class="setting-card">
           Branch {branches.indexOf(element) + 1} of {branches.length}. The first that holds is taken.
@@ -66,22 +61,15 @@ export function Flow() {
   );
 }
 
-const RULES = {
-  "bpmn:ExclusiveGateway":
-    "The branches are tried in this order. Only the first whose condition holds is taken.",
-  "bpmn:InclusiveGateway": "Every branch whose condition holds is taken.",
-  "bpmn:ComplexGateway": "Every branch whose condition holds is taken.",
-};
-
-function Branches() {
-  const { editor, element } = useSelected();
+function Branches({ editor, element }) {
   const flows = editor.get("branchOrder").branchesOf(element);
+  const rule = is(element, "bpmn:ExclusiveGateway")
+    ? "The branches are tried in this order. Only the first whose condition holds is taken."
+    : "Every branch whose condition holds is taken.";
   return (
     <Group title="Branches" essential>
       <p class="hint">
-        {flows.length > 1
-          ? RULES[element.type]
-          : "Draw two or more flows out of this gateway to choose between them."}
+        {flows.length > 1 ? rule : "Draw two or more flows out of this gateway to choose between them."}
       </p>
       {flows.map((flow, index) => (
         <fieldset class="row-card" key={flow} aria-label={`To ${titleOf(flow.target)}`}>
@@ -96,19 +84,12 @@ function Branches() {
   );
 }
 
-export function StartsProcess() {
-  const { place } = useSelected();
-  return (
-    <Check
-      label="Starts a new instance"
-      help="Use this in place of a start event."
-      bind={place.attribute("instantiate")}
-    />
-  );
+export function StartsProcess({ place }) {
+  const bind = place.attribute("instantiate");
+  return <Check label="Starts a new instance" help="Use this in place of a start event." bind={bind} />;
 }
 
-export function Gateway() {
-  const { element, place } = useSelected();
+export function Gateway({ editor, element, place }) {
   if (is(element, "bpmn:ParallelGateway")) {
     return (
       <p class="settings-note">Waits for every incoming flow, then starts every outgoing one at once.</p>
@@ -118,7 +99,7 @@ export function Gateway() {
     return (
       <Group title="Race" essential>
         <p class="hint">Waits for the events that follow it. The first to happen wins.</p>
-        <StartsProcess />
+        <StartsProcess place={place} />
       </Group>
     );
   }
@@ -135,7 +116,7 @@ export function Gateway() {
           />
         </Group>
       )}
-      <Branches />
+      <Branches {...{ editor, element }} />
     </>
   );
 }

@@ -1,19 +1,18 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { tasksOf } from "../model/elements.js";
-import { useSelected } from "./context.js";
 import { AttributeGroup, choicesOf, idList, RowFields } from "./declared.jsx";
 import { DefaultValue } from "./defaults.jsx";
-import { Check, Choice, Group, Rows, Several, Text } from "./fields.jsx";
+import { Check, Choice, Group, Rows, Several, Text, useSelected } from "./fields.jsx";
 
-const TYPES = [
-  ["", "Anything"],
-  ["string", "Text"],
-  ["number", "Number"],
-  ["boolean", "Yes or no"],
-  ["date", "Date"],
-  ["list", "List"],
-  ["object", "Record"],
-];
+const TYPES = {
+  "": "Anything",
+  string: "Text",
+  number: "Number",
+  boolean: "Yes or no",
+  date: "Date",
+  list: "List",
+  object: "Record",
+};
 
 function Id({ place, help }) {
   const { editor, element } = useSelected();
@@ -37,9 +36,7 @@ function Id({ place, help }) {
   return <Text label="Id" class="mono" help={help} refuse={refuse} bind={{ value: current, set }} />;
 }
 
-export function Name() {
-  const { editor, element, place } = useSelected();
-  if (is(element, "bpmn:Group")) return null;
+export function Name({ editor, element, place }) {
   const isNote = is(element, "bpmn:TextAnnotation");
   const { value, set } = place.attribute(isNote ? "text" : "name");
   const relabel = (text) => editor.get("modeling").updateLabel(element, text);
@@ -50,20 +47,18 @@ export function Name() {
   };
   const finish = ({ target }) =>
     is(element, "bpmn:FlowNode") && editor.get("readableIds").offer(element, target.value.trim());
-  return <Text label={isNote ? "Text" : "Name"} lines={isNote && 3} bind={bind} onBlur={finish} />;
+  return (
+    <div class="settings-body">
+      <Text label={isNote ? "Text" : "Name"} lines={isNote && 3} bind={bind} onBlur={finish} />
+    </div>
+  );
 }
 
-export function About() {
-  const { place } = useSelected();
-  const description = place.documentation();
+export function About({ place }) {
+  const text = place.documentation();
   return (
-    <Group title="Description and id" set={description.value}>
-      <Text
-        label="Description"
-        lines={3}
-        bind={description}
-        help="For whoever reads or operates this process."
-      />
+    <Group title="Description and id" set={text.value}>
+      <Text label="Description" lines={3} bind={text} help="For whoever reads or operates this process." />
       <Id place={place} help="How history, YAML and the API refer to this element." />
     </Group>
   );
@@ -84,7 +79,6 @@ export function Variables({ place, essential }) {
               <DefaultValue type={variable.get("type")} bind={variable.attribute("defaultValue")} />
               <Text label="Description" bind={variable.attribute("description")} />
             </div>
-            <Check label="Required" bind={variable.attribute("required")} />
             <RowFields place={variable} />
           </>
         )}
@@ -94,10 +88,11 @@ export function Variables({ place, essential }) {
 }
 
 export function Process({ place, inPool }) {
-  const [completion, onIncident] = [
-    place.attribute("interlock:completion"),
-    place.attribute("interlock:onIncident"),
-  ];
+  const completion = place.attribute("interlock:completion");
+  const onIncident = place.attribute("interlock:onIncident");
+  const isSet = completion.value || onIncident.value;
+  const versionTag = place.extension("zeebe:VersionTag").attribute("value");
+  const isExecutable = place.get("isExecutable") !== false;
   return (
     <>
       <Group title="Process" essential>
@@ -105,31 +100,19 @@ export function Process({ place, inPool }) {
         <Text label="Description" lines={2} bind={place.documentation()} />
         <div class="pair">
           <Id place={place} />
-          <Text
-            label="Version label"
-            example="Optional"
-            bind={place.extension("zeebe:VersionTag").attribute("value")}
-          />
+          <Text label="Version label" example="Optional" bind={versionTag} />
         </div>
         <p class="hint">Programs start the process by its id. A new id publishes as a new process.</p>
-        {(inPool || place.get("isExecutable") === false) && (
+        {(inPool || !isExecutable) && (
           <Check
             label="Runs here"
             help="Clear this for another party's process, which is only drawn."
-            bind={{
-              value: place.get("isExecutable") !== false,
-              set: (on) => place.update({ isExecutable: on }),
-            }}
+            bind={{ value: isExecutable, set: (on) => place.update({ isExecutable: on }) }}
           />
         )}
       </Group>
       <Variables place={place} essential />
-      <AttributeGroup
-        group="finishing"
-        places={[place]}
-        title="Finishing and failing"
-        set={completion.value || onIncident.value}
-      >
+      <AttributeGroup group="finishing" places={[place]} title="Finishing and failing" set={isSet}>
         <Several
           label="Finish only with evidence from"
           help="An instance is not complete until these steps have succeeded and their results still hold."
@@ -139,10 +122,7 @@ export function Process({ place, inPool }) {
         <Choice
           label="When a step is stuck"
           help="For example, when it has no retries left or a gateway has no way out."
-          options={[
-            ["", "Wait for an operator to repair it"],
-            ["fail", "Fail the whole instance"],
-          ]}
+          options={{ "": "Wait for an operator to repair it", fail: "Fail the whole instance" }}
           bind={{ ...onIncident, value: onIncident.value === "wait" ? "" : onIncident.value }}
         />
       </AttributeGroup>

@@ -1,10 +1,10 @@
+import { is } from "bpmn-js/lib/util/ModelUtil";
 import { withCode } from "../widgets.jsx";
-import { useSelected } from "./context.js";
 import { AttributeGroup } from "./declared.jsx";
 import { Choice, Count, Group, Text } from "./fields.jsx";
 
 export const HTTP = "interlock.http";
-export const EFFECTS = {
+const EFFECTS = {
   none: ["Only reads", "It changes nothing, so it can always run again."],
   idempotent: [
     "Safe to repeat",
@@ -15,6 +15,15 @@ export const EFFECTS = {
     "If its answer is lost, a person or a check decides. It never runs twice by itself.",
   ],
 };
+
+/** `usual` applies when none is chosen, for the reason `why`. Effects before `weakest` are not offered. */
+export function Effect({ place, usual, why = "default", weakest = "none" }) {
+  const bind = place.attribute("interlock:effect");
+  const allowed = Object.keys(EFFECTS).slice(Object.keys(EFFECTS).indexOf(weakest));
+  const options = { "": `${EFFECTS[usual][0]} (${why})` };
+  for (const effect of allowed) options[effect] = EFFECTS[effect][0];
+  return <Choice label="Effect" help={EFFECTS[bind.value ?? usual]?.[1]} {...{ options, bind }} />;
+}
 
 function Registered({ handlers, typed, pick }) {
   const chosen = handlers.find((handler) => handler.name === typed);
@@ -39,20 +48,14 @@ function Registered({ handlers, typed, pick }) {
   );
 }
 
-export function Handler({ essential }) {
-  const { editor, place } = useSelected();
+export function Handler({ editor, element, place }) {
   const { handlers } = editor.config;
-  const [name, effect] = [
-    place.extension("zeebe:TaskDefinition").attribute("type"),
-    place.attribute("interlock:effect"),
-  ];
-  const declared = handlers.find((handler) => handler.name === name.value)?.effect;
-  const fallback = declared ?? "once";
+  const name = place.extension("zeebe:TaskDefinition").attribute("type");
   // A step may make its handler's effect stricter, never weaker.
-  const allowed = Object.keys(EFFECTS).slice(declared ? Object.keys(EFFECTS).indexOf(declared) : 0);
-  const usual = [["", `${EFFECTS[fallback][0]} (${declared ? "as the handler says" : "default"})`]];
+  const weakest = handlers.find((handler) => handler.name === name.value)?.effect;
+  const why = weakest && "as the handler says";
   return (
-    <Group title="What it runs" essential={essential} set={name.value}>
+    <Group title="What it runs" essential={is(element, "bpmn:ServiceTask")} set={name.value}>
       <Text
         label="Handler"
         class="mono"
@@ -61,20 +64,12 @@ export function Handler({ essential }) {
         bind={name}
       />
       <Registered handlers={handlers} typed={name.value ?? ""} pick={name.set} />
-      {name.value !== HTTP && (
-        <Choice
-          label="Effect"
-          help={EFFECTS[effect.value ?? fallback]?.[1]}
-          options={[...usual, ...allowed.map((key) => [key, EFFECTS[key][0]])]}
-          bind={effect}
-        />
-      )}
+      {name.value !== HTTP && <Effect {...{ place, why, weakest }} usual={weakest ?? "once"} />}
     </Group>
   );
 }
 
-export function Retries() {
-  const { place } = useSelected();
+export function Retries({ place }) {
   const attempts = place.extension("zeebe:TaskDefinition").attribute("retries");
   const [backoff, longest] = [place.attribute("interlock:backoff"), place.attribute("interlock:maxBackoff")];
   // The file counts the first attempt too.

@@ -1,12 +1,11 @@
 // The request of an HTTP task. Its settings are the task's inputs; docs/http-task.md lists them.
 import { useRef, useState } from "preact/hooks";
 import { extensionsOf } from "../model/elements.js";
-import { useSelected } from "./context.js";
 import { Mapping } from "./data.jsx";
 import { parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
-import { Choice, Group, Rows, Text } from "./fields.jsx";
-import { EFFECTS, HTTP } from "./handler.jsx";
+import { Choice, Group, Rows, Text, useSelected } from "./fields.jsx";
+import { Effect, HTTP } from "./handler.jsx";
 
 const METHODS = {
   GET: "none",
@@ -18,12 +17,12 @@ const METHODS = {
   OPTIONS: "none",
 };
 const INPUTS = ["method", "url", "path", "query", "headers", "body", "form", "errors", "idempotency_header"];
-const BODIES = [
-  ["", "None"],
-  ["fields", "JSON, field by field"],
-  ["whole", "JSON from one expression"],
-  ["form", "Form fields"],
-];
+const BODIES = {
+  "": "None",
+  fields: "JSON, field by field",
+  whole: "JSON from one expression",
+  form: "Form fields",
+};
 
 export const callsHttp = (element) =>
   extensionsOf(element.businessObject, "zeebe:TaskDefinition")[0]?.type === HTTP;
@@ -50,8 +49,7 @@ function templateOf(parameter) {
 }
 
 /** A binding for each input. Other tools write a mapping as several inputs, like `headers.Accept`. */
-function useInputs() {
-  const { place } = useSelected();
+function inputsAt(place) {
   const list = place.extension("zeebe:IoMapping").list("inputParameters", "zeebe:Input");
   const pathOf = (parameter) => (parameter.target ?? "").split(".");
   const partsOf = (name) => list.objects().filter((parameter) => pathOf(parameter)[0] === name);
@@ -127,8 +125,7 @@ const placeholdersIn = (url = "") =>
     ? []
     : [...new Set([...url.matchAll(/\{(?!secret:)([^{}]+)\}/g)].map((it) => it[1].trim()))];
 
-function Address({ url, path }) {
-  const { place } = useSelected();
+function Address({ place, url, path }) {
   const computed = path.value && !isMapping(path.value);
   const set = (text) =>
     place.batch(() => {
@@ -162,8 +159,7 @@ function Address({ url, path }) {
   );
 }
 
-function Body({ body, form }) {
-  const { place } = useSelected();
+function Body({ place, body, form }) {
   const [wanted, setWanted] = useState("");
   const given = form.value ? "form" : isMapping(body.value) ? "fields" : body.value !== undefined && "whole";
   const kind = given || wanted;
@@ -199,29 +195,19 @@ function Body({ body, form }) {
   );
 }
 
-export function Http() {
-  const { place } = useSelected();
-  const [input, hasOtherInputs] = useInputs();
+export function Http({ place }) {
+  const [input, hasOtherInputs] = inputsAt(place);
   const [query, headers, body, form, errors] = ["query", "headers", "body", "form", "errors"].map(input);
-  const [given, effect] = [input("method"), place.attribute("interlock:effect")];
+  const given = input("method");
   const method = isExpression(given.value) ? given.value : String(given.value ?? "GET").toUpperCase();
   const usual = place.get("interlock:verifies") ? "none" : (METHODS[method] ?? "once");
-  const effects = Object.entries(EFFECTS).map(([key, [words]]) => [key, words]);
+  const methods = Object.fromEntries(Object.keys(METHODS).map((it) => [it, it]));
   return (
     <>
       <Group title="HTTP request" essential>
-        <Choice
-          label="Method"
-          options={Object.keys(METHODS).map((it) => [it, it])}
-          bind={{ value: method, set: given.set }}
-        />
-        <Address url={input("url")} path={input("path")} />
-        <Choice
-          label="Effect"
-          help={EFFECTS[effect.value ?? usual]?.[1]}
-          options={[["", `${EFFECTS[usual][0]} (default)`], ...effects]}
-          bind={effect}
-        />
+        <Choice label="Method" options={methods} bind={{ value: method, set: given.set }} />
+        <Address place={place} url={input("url")} path={input("path")} />
+        <Effect {...{ place, usual }} />
         <p class="hint">
           The answer is <code>result.response</code>, with <code>status</code>, <code>headers</code> and{" "}
           <code>body</code>. Pick from it under Outputs.
@@ -244,7 +230,7 @@ export function Http() {
           bind={input("idempotency_header")}
         />
       </Group>
-      {(!["GET", "HEAD"].includes(method) || body.value || form.value) && <Body {...{ body, form }} />}
+      {(!["GET", "HEAD"].includes(method) || body.value || form.value) && <Body {...{ place, body, form }} />}
       <Group title="Error responses" set={errors.value}>
         <Pairs
           noun="status"

@@ -1,7 +1,8 @@
+import { toneOf } from "../editor/problems.jsx";
 import { kindOf, titleOf } from "../model/elements.js";
 import { placeOf } from "../model/places.js";
 import { Button, Notice } from "../widgets.jsx";
-import { Selected } from "./context.js";
+import { Selected } from "./fields.jsx";
 import { Settings } from "./sections.jsx";
 
 export function Properties({ editor }) {
@@ -19,35 +20,29 @@ export function Properties({ editor }) {
   if (!element.businessObject) return null;
   const { label, icon } = kindOf(element);
   const problems = editor.state.problems?.filter((problem) => problem.element === element.id) ?? [];
-  const canChange =
-    editor.config.canEdit &&
-    /(Task|Event|Gateway|Process|Activity|Transaction)$/.test(element.type) &&
-    element.parent;
+  const isNode = element.parent && /(Task|Event|Gateway|Process|Activity|Transaction)$/.test(element.type);
+  const changeType = (event) => editor.get("editorActions").trigger("replaceElement", event);
+  const selection = { editor, element, place: placeOf(editor.modeler, element) };
   return (
-    <Selected.Provider key={element} value={{ editor, element, place: placeOf(editor.modeler, element) }}>
+    <Selected.Provider key={element} value={selection}>
       <header class="panel-header">
         <span class={`kind-icon ${icon}`} aria-hidden="true" />
         <div class="truncate">
           {label !== titleOf(element) && <p class="faint small">{label}</p>}
           <h2 class="truncate">{titleOf(element)}</h2>
         </div>
-        {canChange && (
-          <Button
-            kind="quiet small"
-            onClick={(event) => editor.get("editorActions").trigger("replaceElement", event)}
-          >
-            Change type
-          </Button>
+        {editor.config.canEdit && isNode && (
+          <Button kind="quiet small" text="Change type" onClick={changeType} />
         )}
       </header>
       <fieldset class="panel-scroll" disabled={!editor.config.canEdit}>
-        <Settings />
+        <Settings {...selection} />
       </fieldset>
       {problems.length > 0 && (
         <div class="panel-problems">
-          {problems.map(({ severity, message }) => (
-            <Notice key={message} tone={severity === "error" ? "danger" : "warning"}>
-              {message}
+          {problems.map((problem) => (
+            <Notice key={problem.message} tone={toneOf(problem)}>
+              {problem.message}
             </Notice>
           ))}
         </div>

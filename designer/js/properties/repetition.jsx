@@ -1,6 +1,5 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { useState } from "preact/hooks";
-import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
 import { Check, Choice, Count, Group, Text } from "./fields.jsx";
 
@@ -25,11 +24,7 @@ function Until({ loop }) {
     setWanted(next);
     setCount(next === "count" ? 1 : undefined);
   };
-  const options = [
-    ["all", "All have finished"],
-    ["count", "Enough have finished"],
-    ["condition", "A condition holds"],
-  ];
+  const options = { all: "All have finished", count: "Enough have finished", condition: "A condition holds" };
   return (
     <>
       <Choice
@@ -53,6 +48,7 @@ function Until({ loop }) {
 function Each({ loop }) {
   const settings = loop.extension("zeebe:LoopCharacteristics");
   const [items, count] = [settings.attribute("inputCollection"), loop.body("loopCardinality")];
+  const sequential = loop.attribute("isSequential");
   return (
     <>
       {(items.value || !count.value) && (
@@ -71,11 +67,7 @@ function Each({ loop }) {
         />
       )}
       <Text label="Call each item" class="mono" example="item" bind={settings.attribute("inputElement")} />
-      <Check
-        label="One after another"
-        help="Otherwise all run at once."
-        bind={loop.attribute("isSequential")}
-      />
+      <Check label="One after another" help="Otherwise all run at once." bind={sequential} />
       <Until loop={loop} />
       <Expression
         label="Collect from each"
@@ -95,29 +87,21 @@ function Each({ loop }) {
 }
 
 function While({ loop }) {
+  const testBefore = loop.attribute("testBefore");
   return (
     <>
       <Expression label="Repeat while" example="not(done)" bind={loop.body("loopCondition")} />
-      <Check
-        label="Check before the first run"
-        help="Then it may not run at all."
-        bind={loop.attribute("testBefore")}
-      />
+      <Check label="Check before the first run" help="Then it may not run at all." bind={testBefore} />
       <Count label="At most" example="No limit" bind={loop.attribute("loopMaximum")} />
     </>
   );
 }
 
-export function Repetition() {
-  const { place } = useSelected();
+export function Repetition({ place }) {
   const loop = place.get("loopCharacteristics");
   const set = (type) =>
     place.update({ loopCharacteristics: type ? place.adopt(place.create(type)) : undefined });
-  const options = [
-    ["", "Once"],
-    [EACH, "Once for each item of a list"],
-    [WHILE, "While a condition holds"],
-  ];
+  const options = { "": "Once", [EACH]: "Once for each item of a list", [WHILE]: "While a condition holds" };
   return (
     <Group title="Repetition" set={loop}>
       <Choice label="Runs" options={options} bind={{ value: loop?.$type, set }} />
@@ -127,13 +111,9 @@ export function Repetition() {
   );
 }
 
-export function Quantities() {
-  const { place } = useSelected();
+export function Quantities({ place }) {
   const [start, completion] = [place.attribute("startQuantity"), place.attribute("completionQuantity")];
-  const orOne = ({ value, set }) => ({
-    value: value > 1 ? value : undefined,
-    set: (count) => set(count ?? 1),
-  });
+  const orOne = ({ value, set }) => ({ value: value > 1 ? value : "", set: (count) => set(count ?? 1) });
   return (
     <Group title="Tokens" set={start.value > 1 || completion.value > 1}>
       <div class="pair">

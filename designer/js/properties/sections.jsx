@@ -4,7 +4,6 @@ import { takes, takesHandler } from "../model/attributes.js";
 import { extensionsOf, hasForeignSettings, isIntent, isThrow } from "../model/elements.js";
 import { BoundaryEvents } from "./boundary-events.jsx";
 import { Call } from "./call.jsx";
-import { useSelected } from "./context.js";
 import { Mapping, Script } from "./data.jsx";
 import { Decision, decides } from "./decision.jsx";
 import { OtherSettings } from "./declared.jsx";
@@ -18,10 +17,14 @@ import { callsHttp, Http } from "./http.jsx";
 import { Quantities, Repetition } from "./repetition.jsx";
 import { Assignment, Form } from "./user-task.jsx";
 
-const a =
-  (...types) =>
-  (element) =>
-    isAny(element, types);
+const a = (type) => (element) => is(element, type);
+const NAMED = [
+  "bpmn:FlowElement",
+  "bpmn:Participant",
+  "bpmn:Lane",
+  "bpmn:TextAnnotation",
+  "bpmn:MessageFlow",
+];
 const isStep = takes("loop");
 const hasTrigger = (element) => element.businessObject.eventDefinitions?.length > 0;
 const hasHandler = (element) => extensionsOf(element.businessObject, "zeebe:TaskDefinition").length > 0;
@@ -32,30 +35,21 @@ const callsHandler = (element) =>
   (hasHandler(element) || !decides(element)) &&
   (!isThrow(element) || hasHandler(element) || sendsMessage(element));
 const note = (text) => () => <p class="settings-note">{text}</p>;
+const PoolProcess = ({ place }) => <Process inPool place={place.at(place.get("processRef"))} />;
 
 function TaskMessage({ element, place }) {
   return (
     <Group title="Message" essential>
       <Message place={place} sends={is(element, "bpmn:SendTask")} />
-      {is(element, "bpmn:ReceiveTask") && <StartsProcess />}
+      {is(element, "bpmn:ReceiveTask") && <StartsProcess place={place} />}
     </Group>
   );
 }
 
 const SECTIONS = [
-  [
-    a("bpmn:FlowElement", "bpmn:Participant", "bpmn:Lane", "bpmn:TextAnnotation", "bpmn:MessageFlow"),
-    () => (
-      <div class="settings-body">
-        <Name />
-      </div>
-    ),
-  ],
+  [(e) => isAny(e, NAMED), Name],
   [a("bpmn:Process"), Process],
-  [
-    (e) => e.businessObject.processRef,
-    ({ place }) => <Process inPool place={place.at(place.get("processRef"))} />,
-  ],
+  [(e) => e.businessObject.processRef, PoolProcess],
   [a("bpmn:Collaboration"), note("Select a pool to set its process's name and variables.")],
   [
     (e) => ["bpmn:Task", "bpmn:ManualTask"].includes(e.type),
@@ -77,9 +71,9 @@ const SECTIONS = [
   [a("bpmn:Gateway"), Gateway],
   [a("bpmn:Event"), Triggers],
   [takes("output"), Outcome],
-  [(e) => a("bpmn:SendTask", "bpmn:ReceiveTask")(e) && !isIntent(e), TaskMessage],
+  [(e) => isAny(e, ["bpmn:SendTask", "bpmn:ReceiveTask"]) && !isIntent(e), TaskMessage],
   [takes("decision"), Decision],
-  [callsHandler, ({ element }) => <Handler essential={is(element, "bpmn:ServiceTask")} />],
+  [callsHandler, Handler],
   [callsHttp, Http],
   [takes("assignee"), Assignment],
   [takes("form"), Form],
@@ -98,9 +92,6 @@ const SECTIONS = [
   [(e) => e.parent && !e.businessObject.processRef, About],
 ];
 
-export function Settings() {
-  const { element, place } = useSelected();
-  return SECTIONS.map(
-    ([applies, Section]) => Boolean(applies(element)) && <Section {...{ element, place }} />,
-  );
-}
+/** Each section gets the selection's {editor, element, place}. */
+export const Settings = (selected) =>
+  SECTIONS.map(([applies, Section]) => Boolean(applies(selected.element)) && <Section {...selected} />);

@@ -1,31 +1,24 @@
 import { useEffect, useState } from "preact/hooks";
-import { useSelected } from "./context.js";
 import { Expression } from "./expression.jsx";
-import { Choice, Text } from "./fields.jsx";
+import { Choice, Text, useSelected } from "./fields.jsx";
 
 const KINDS = {
-  duration: ["timeDuration", "After a delay", "Delay", "2d", "30s, 5m, 2h, 3d, or ISO 8601 such as P1M."],
-  date: [
-    "timeDate",
-    "At a date and time",
-    "Date and time",
-    "2030-01-31T09:00",
-    "Year-month-day, then T and the time.",
-  ],
+  duration: "After a delay",
+  date: "At a date and time",
+  cycle: "Again and again",
+  cron: "On a calendar schedule",
+};
+/** The BPMN property of each kind, and its field's label, example and help. */
+const FIELDS = {
+  duration: ["timeDuration", "Delay", "2d", "30s, 5m, 2h, 3d, or ISO 8601 such as P1M."],
+  date: ["timeDate", "Date and time", "2030-01-31T09:00", "Year-month-day, then T and the time."],
   cycle: [
     "timeCycle",
-    "Again and again",
     "Repeat",
     "R3/PT1H",
     "R3/PT1H is three times, an hour apart. R/P1D is daily, without end.",
   ],
-  cron: [
-    "timeCycle",
-    "On a calendar schedule",
-    "Schedule",
-    "0 9 * * MON-FRI",
-    "Minute, hour, day, month, weekday (cron).",
-  ],
+  cron: ["timeCycle", "Schedule", "0 9 * * MON-FRI", "Minute, hour, day, month, weekday (cron)."],
 };
 
 function kindIn(place) {
@@ -40,7 +33,7 @@ function Firings({ kind, text, zone }) {
   const [answer, setAnswer] = useState();
   useEffect(() => {
     let current = true;
-    editor.server.firings({ [kind]: text, zone }).then((found) => current && setAnswer(found));
+    editor.server.tryCall("timer", { [kind]: text, zone }).then((found) => current && setAnswer(found));
     return () => {
       current = false;
     };
@@ -68,7 +61,7 @@ function Firings({ kind, text, zone }) {
 export function Timer({ place }) {
   const [wanted, setWanted] = useState("duration");
   const kind = kindIn(place) ?? wanted;
-  const [property, , label, example, help] = KINDS[kind];
+  const [property, label, example, help] = FIELDS[kind];
   const [when, zone] = [place.body(property), place.attribute("interlock:zone")];
   const choose = (next) => {
     setWanted(next);
@@ -85,10 +78,9 @@ export function Timer({ place }) {
       when.set(text);
       place.attribute("interlock:cron").set(kind === "cron" && text.startsWith("="));
     });
-  const options = Object.entries(KINDS).map(([name, [, words]]) => [name, words]);
   return (
     <>
-      <Choice label="Fires" options={options} bind={{ value: kind, set: choose }} />
+      <Choice label="Fires" options={KINDS} bind={{ value: kind, set: choose }} />
       <Expression key={kind} optional {...{ label, example, help }} bind={{ value: when.value, set }} />
       {(kind !== "duration" || zone.value) && (
         <Text label="Time zone" example="UTC" suggestions={Intl.supportedValuesOf("timeZone")} bind={zone} />

@@ -2,24 +2,23 @@ import { useState } from "preact/hooks";
 import { entriesIn, slug, titleOf } from "../model/elements.js";
 import { Values } from "../values.jsx";
 import { Button } from "../widgets.jsx";
-import { useSelected } from "./context.js";
 import { RowFields } from "./declared.jsx";
 import { asText, parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
-import { Check, Choice, Group, Rows, Text } from "./fields.jsx";
+import { Choice, Group, Rows, Text } from "./fields.jsx";
 
-const TYPES = [
-  ["", "Text"],
-  ["long_text", "Long text"],
-  ["number", "Number"],
-  ["boolean", "Yes or no"],
-  ["date", "Date"],
-  ["choice", "Choice"],
-];
+const TYPES = {
+  "": "Text",
+  long_text: "Long text",
+  number: "Number",
+  boolean: "Yes or no",
+  date: "Date",
+  choice: "Choice",
+};
 
-export function Assignment() {
-  const { place } = useSelected();
+export function Assignment({ place }) {
   const assignment = place.extension("zeebe:AssignmentDefinition");
+  const assignee = assignment.attribute("assignee");
   return (
     <Group title="Who does it" essential>
       <Expression
@@ -29,12 +28,7 @@ export function Assignment() {
         help="Anyone in these groups can take the task."
         bind={assignment.attribute("candidateGroups")}
       />
-      <Expression
-        optional
-        label="Assignee"
-        help="Or one person, by user name."
-        bind={assignment.attribute("assignee")}
-      />
+      <Expression optional label="Assignee" help="Or one person, by user name." bind={assignee} />
       <Expression
         optional
         label="Due"
@@ -47,10 +41,7 @@ export function Assignment() {
 }
 
 const asWords = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-const isLabelled = (entry) =>
-  Object.keys(entry ?? {})
-    .sort()
-    .join() === "label,value";
+const isLabelled = (entry) => String(Object.keys(entry ?? {}).sort()) === "label,value";
 const shown = (entry) =>
   isLabelled(entry) ? `${asWords(entry.value)} | ${asWords(entry.label)}` : asWords(entry);
 
@@ -66,9 +57,8 @@ function lines({ value, set }) {
   const list = parsed(value ?? "[]");
   const entries = [list === undefined ? value : list].flat();
   const write = (text) => {
-    const wanted = entriesIn(text, "\n").map(
-      (line) => entries.find((it) => shown(it) === line) ?? entryOf(line),
-    );
+    const kept = (line) => entries.find((entry) => shown(entry) === line);
+    const wanted = entriesIn(text, "\n").map((line) => kept(line) ?? entryOf(line));
     set(wanted.length ? JSON.stringify(wanted) : "");
   };
   return { entries, value: entries.map(shown).join("\n"), set: write };
@@ -82,11 +72,9 @@ function FormField({ field }) {
     field.update({ type: next || undefined, min: undefined, max: undefined, choices: undefined });
   // Until a variable is typed, it follows the label.
   const { name, label = "" } = field.find();
-  const relabel = (text) =>
-    field.update({
-      label: text || undefined,
-      ...((!name || name === slug(label)) && fresh && { name: slug(text) }),
-    });
+  const follows = fresh && (!name || name === slug(label));
+  const relabel = (text) => field.update({ label: text || undefined, ...(follows && { name: slug(text) }) });
+  const initial = field.attribute("default");
   return (
     <>
       <Text label="Label" example="What the person sees" bind={{ value: label, set: relabel }} />
@@ -113,14 +101,9 @@ function FormField({ field }) {
         </div>
       )}
       <div class="pair">
-        <Expression
-          optional
-          label="Default"
-          bind={isText ? asText(field.attribute("default")) : field.attribute("default")}
-        />
+        <Expression optional label="Default" bind={isText ? asText(initial) : initial} />
         <Text label="Hint" bind={field.attribute("description")} />
       </div>
-      <Check label="Required" bind={field.attribute("required")} />
       <RowFields place={field} />
     </>
   );
@@ -130,10 +113,9 @@ const partsOf = (field, part) =>
   lines(field.attribute("choices")).entries.map((entry) => asWords(isLabelled(entry) ? entry[part] : entry));
 
 function Preview({ fields, title }) {
+  const copied = ["name", "type", "label", "description", "required", "min", "max"];
   const asked = fields.map((field) => ({
-    ...Object.fromEntries(
-      ["name", "type", "label", "description", "required", "min", "max"].map((key) => [key, field.get(key)]),
-    ),
+    ...Object.fromEntries(copied.map((key) => [key, field.get(key)])),
     value: field.get("default")?.startsWith("=") ? undefined : asText(field.attribute("default")).value,
     choices: partsOf(field, "value"),
     captions: partsOf(field, "label"),
@@ -143,20 +125,14 @@ function Preview({ fields, title }) {
     event.preventDefault();
     setAccepted(true);
   };
+  const reset = () => setAccepted(false);
   return (
-    <form
-      class="form-preview"
-      aria-label="Preview of the form"
-      onSubmit={submit}
-      onInput={() => setAccepted(false)}
-    >
+    <form class="form-preview" aria-label="Preview of the form" onSubmit={submit} onInput={reset}>
       <p class="faint small">Preview</p>
       <h4>{title}</h4>
       <Values key={JSON.stringify(asked)} fields={asked} strict />
       <div class="row">
-        <Button kind="small" type="submit">
-          Try these answers
-        </Button>
+        <Button kind="small" type="submit" text="Try these answers" />
         <span class="hint" role="status">
           {accepted && "They would be accepted."}
         </span>
@@ -165,8 +141,7 @@ function Preview({ fields, title }) {
   );
 }
 
-export function Form() {
-  const { element, place } = useSelected();
+export function Form({ element, place }) {
   const list = place.extensions("interlock:Field");
   const named = list.places().filter((field) => field.get("name"));
   return (

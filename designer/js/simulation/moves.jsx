@@ -1,7 +1,7 @@
 // What waits in a simulation: a card for each thing, with the ways in which it can go on.
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { typedIn, Values } from "../values.jsx";
-import { Button, Icon, Notice, withCode } from "../widgets.jsx";
+import { Button, Field, Icon, Notice, Select, withCode } from "../widgets.jsx";
 
 const ICONS = {
   start: "play",
@@ -29,6 +29,7 @@ function MoveForm({ simulation, move }) {
   const [earlier] = useState(simulation.snapshot.state ? [] : simulation.startedWith);
   const choosesOutcome = move.options.length > 1 && move.kind !== "repair";
   const option = move.options.find((it) => it.label === label) ?? move.options[0];
+  const labels = move.options.map((it) => [it.label, it.label]);
   const submit = (event) => {
     event.preventDefault();
     simulation.take(move.key, event.submitter?.value || option.label, typedIn(new FormData(form.current)));
@@ -37,15 +38,9 @@ function MoveForm({ simulation, move }) {
   return (
     <form ref={form} class="move-form" aria-label={move.title} onSubmit={submit}>
       {choosesOutcome && (
-        <div class="field">
-          <label for={id}>What happens</label>
-          <select id={id} value={option.label} onChange={({ target }) => choose(target.value)}>
-            {move.options.map((it) => (
-              <option key={it.label}>{it.label}</option>
-            ))}
-          </select>
-          {option.hint && <p class="hint">{option.hint}</p>}
-        </div>
+        <Field id={id} label="What happens" help={option.hint}>
+          <Select id={id} value={option.label} options={labels} onPick={choose} />
+        </Field>
       )}
       {option && (
         <Values
@@ -64,9 +59,8 @@ function MoveForm({ simulation, move }) {
             type="submit"
             value={it.label}
             title={it.hint}
-          >
-            {it.caption ?? it.label}
-          </Button>
+            text={it.caption ?? it.label}
+          />
         ))}
       </div>
     </form>

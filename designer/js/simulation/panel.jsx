@@ -1,7 +1,7 @@
 // The Simulate mode: the run in the side panel, and its controls under the canvas.
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { isError, ProblemList } from "../editor/problems.jsx";
-import { Button, counted, Icon, Notice, withCode } from "../widgets.jsx";
+import { Button, counted, Icon, Notice, Select, withCode } from "../widgets.jsx";
 import { Move } from "./moves.jsx";
 import { SaveScenario, Scenarios } from "./scenarios.jsx";
 
@@ -74,18 +74,13 @@ function Run({ editor }) {
         <div class="run-section">
           <p class="muted">Try the process on the real engine. No handler is called, and nothing is kept.</p>
           {snapshot.processes.length > 1 && (
-            <select
+            <Select
               class="input"
               aria-label="Process to try"
               value={snapshot.process}
-              onChange={({ target }) => simulation.open({ process: target.value, steps: [] })}
-            >
-              {snapshot.processes.map(([id, name]) => (
-                <option key={id} value={id}>
-                  {name}
-                </option>
-              ))}
-            </select>
+              options={snapshot.processes}
+              onPick={(process) => simulation.open({ process, steps: [] })}
+            />
           )}
         </div>
       )}
@@ -95,11 +90,7 @@ function Run({ editor }) {
         <Section title="Variables">
           <dl class="run-variables">
             {snapshot.variables.map(({ name, text, changed }) => (
-              <div
-                key={name}
-                class={changed ? "changed" : ""}
-                title={changed ? "Changed in the last step" : ""}
-              >
+              <div key={name} {...(changed && { class: "changed", title: "Changed in the last step" })}>
                 <dt>{name}</dt>
                 <dd>{text}</dd>
               </div>
@@ -154,34 +145,25 @@ export function RunControls({ editor }) {
   const { snapshot, defaultMove, playing } = simulation;
   if (editor.state.simulating === "scenarios") return null;
   const taken = (snapshot ?? simulation.run).steps.length;
+  const rewindTo = (count) => ({ disabled: !taken, onClick: () => simulation.rewind(count) });
   return (
     <section class="run-controls row" aria-label="Controls of the run">
-      <Button
-        kind="quiet"
-        icon="rotate-ccw"
-        label="Start again"
-        disabled={!taken}
-        onClick={() => simulation.rewind(0)}
-      />
-      <Button icon="undo-2" disabled={!taken} onClick={() => simulation.rewind(taken - 1)}>
-        Back
-      </Button>
+      <Button kind="quiet" icon="rotate-ccw" label="Start again" {...rewindTo(0)} />
+      <Button icon="undo-2" text="Back" {...rewindTo(taken - 1)} />
       <Button
         icon="skip-forward"
+        text="Step"
         disabled={!defaultMove || playing}
         title="Do the next thing"
         onClick={() => simulation.step()}
-      >
-        Step
-      </Button>
+      />
       <Button
         icon={playing ? "pause" : "play"}
+        text={playing ? "Pause" : "Play"}
         disabled={!defaultMove && !playing}
         title="Go on until an answer is needed"
         onClick={() => (playing ? simulation.pause() : simulation.play())}
-      >
-        {playing ? "Pause" : "Play"}
-      </Button>
+      />
       <span class="row" role="status">
         {snapshot?.state && (
           <span class={`badge state-${snapshot.state}`}>
@@ -195,9 +177,12 @@ export function RunControls({ editor }) {
         {snapshot?.elapsed && <span class="faint"> (+{snapshot.elapsed})</span>}
       </span>
       {editor.config.canEdit && (
-        <Button icon="save" disabled={!snapshot?.state} onClick={() => setSaving(true)}>
-          Save as scenario
-        </Button>
+        <Button
+          icon="save"
+          text="Save as scenario"
+          disabled={!snapshot?.state}
+          onClick={() => setSaving(true)}
+        />
       )}
       {saving && <SaveScenario editor={editor} onClose={() => setSaving(false)} />}
     </section>

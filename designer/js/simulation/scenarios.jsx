@@ -2,7 +2,7 @@
 import { confirmAction } from "interlock/dialog.js";
 import { toast } from "interlock/toast.js";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { Button, counted, Dialog, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
+import { Button, counted, Dialog, Field, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
 
 export function SaveScenario({ editor, onClose }) {
   const { simulation } = editor;
@@ -12,16 +12,11 @@ export function SaveScenario({ editor, onClose }) {
     toast("Saved. It runs again each time you publish.");
     onClose();
   });
-  const footer = (
-    <Button kind="primary" type="submit" aria-busy={busy}>
-      Save
-    </Button>
-  );
+  const footer = <Button kind="primary" type="submit" text="Save" aria-busy={busy} />;
   return (
     <Dialog title="Save as a scenario" onSubmit={save} {...{ onClose, footer }}>
       <p class="muted">It keeps your steps, and expects the run to stand then as it stands now.</p>
-      <div class="field">
-        <label for="scenario-name">Name</label>
+      <Field id="scenario-name" label="Name" help="A scenario that has this name already is replaced.">
         <input
           id="scenario-name"
           name="name"
@@ -31,8 +26,7 @@ export function SaveScenario({ editor, onClose }) {
           defaultValue={simulation.run.steps.length ? simulation.opened : ""}
           required
         />
-        <p class="hint">A scenario that has this name already is replaced.</p>
-      </div>
+      </Field>
       {error && <Notice tone="danger">{error.message}</Notice>}
     </Dialog>
   );
@@ -72,9 +66,7 @@ function Scenario({ editor, scenario: { id, name, author, failure, run }, onDele
           <Icon name={failure ? "circle-x" : "circle-check"} /> {failure ? "Failed" : "Passed"}
         </span>
         <strong>{name}</strong>
-        <Button kind="small" onClick={open}>
-          Open
-        </Button>
+        <Button kind="small" text="Open" onClick={open} />
         {editor.config.canEdit && (
           <Button kind="quiet small" icon="trash-2" label={`Delete ${name}`} onClick={remove} />
         )}
@@ -90,10 +82,9 @@ function Scenario({ editor, scenario: { id, name, author, failure, run }, onDele
 
 export function Scenarios({ editor }) {
   const [deletions, setDeletions] = useState(0);
-  const { value, error } = useLoaded(
-    async () => editor.server.call("scenarios", { xml: await editor.xml() }),
-    [deletions],
-  );
+  const runAll = async () => editor.server.call("scenarios", { xml: await editor.xml() });
+  const { value, error } = useLoaded(runAll, [deletions]);
+  const onDeleted = () => setDeletions(deletions + 1);
   useLayoutEffect(() => {
     editor.simulation.pause();
     const marks = editor.get("runMarks");
@@ -126,17 +117,11 @@ export function Scenarios({ editor }) {
       </section>
       <ul class="plain-list version-list">
         {value.scenarios.map((scenario) => (
-          <Scenario
-            key={scenario.id}
-            {...{ editor, scenario }}
-            onDeleted={() => setDeletions(deletions + 1)}
-          />
+          <Scenario key={scenario.id} {...{ editor, scenario, onDeleted }} />
         ))}
       </ul>
       <section class="run-section">
-        <a class="button" href={editor.server.urls.scenario_files}>
-          <Icon name="download" /> Download as test files
-        </a>
+        <Button icon="download" text="Download as test files" href={editor.server.urls.scenario_files} />
         <p class="hint">
           For developers, who run them with <code>interlock test</code>.
         </p>

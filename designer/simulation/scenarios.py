@@ -132,7 +132,7 @@ def as_zip(user: Any, draft: Draft) -> bytes:
     called, stems = list(files)[1:], set[str]()
     for scenario in draft.scenarios.order_by("name"):
         stems.add(stem := unused(slugify(scenario.name)[:80] or "scenario", stems))
-        document = {"name": scenario.name, "model": "model.bpmn", "process": scenario.process}
+        document: Data = {"name": scenario.name, "model": "model.bpmn", "process": scenario.process}
         document |= {"deploy": called, "now": scenario.now.isoformat(), "steps": scenario.steps}
         files[f"{stem}.yaml"] = dump([{key: value for key, value in document.items() if value}])
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as folder:

@@ -56,7 +56,7 @@ def demo(server):
     post("definitions/", source=DECISION)
     post("messages/", name="receipt", key="open")
     post("batches/", action="resume", ids=["open"])
-    server.exhibit = wait_until(lambda: api.get("attempts/?outcome=unknown").json()["results"])[0][
+    server.in_doubt = wait_until(lambda: api.get("attempts/?outcome=unknown").json()["results"])[0][
         "instance_id"
     ]
     return server
@@ -79,7 +79,7 @@ def test_the_overview_pages(tour):
 
 
 def test_the_pages_of_instances(tour, demo):
-    tour.visit("/monitor/instances/", "/monitor/attention/", f"/monitor/instances/{demo.exhibit}/")
+    tour.visit("/monitor/instances/", "/monitor/attention/", f"/monitor/instances/{demo.in_doubt}/")
     tour.dialog("Terminate")
     for tab in list(TABS)[1:]:
         tour.page.locator(f"#tab-{tab}").click()
@@ -102,7 +102,7 @@ def test_the_designer(tour, demo):
     expect(tour.page.locator(".form-preview")).to_be_attached()
     tour.check()
     tour.click("YAML", ".cm-content[aria-label=YAML]")
-    tour.visit(f"/designer/instances/{demo.exhibit}/", until=".djs-shape")
+    tour.visit(f"/designer/instances/{demo.in_doubt}/", until=".djs-shape")
     tour.visit("/designer/decisions/published/discount/", until=".tjs-table")
     tour.visit("/designer/decisions/")
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.designer.analyst import Analyst, example
-from workflow_engine.examples.records import Mishap, RecordService
+from workflow_engine.examples.records import Fault, RecordService
 
 
 @pytest.fixture(scope="module")
@@ -102,8 +102,8 @@ def test_a_process_is_drawn_run_watched_and_steered_across_a_crash(running, open
 def test_a_lost_response_is_found_understood_and_repaired_and_the_write_happens_once(running, open_page):
     records, api = RecordService(running.home / "demo-records.sqlite3"), running.api()
     try:
-        records.plan("R-77", "write", Mishap.LOSE_RESPONSE)
-        records.plan("R-77", "read", Mishap.UNAVAILABLE)
+        records.plan("R-77", "write", Fault.LOSE_RESPONSE)
+        records.plan("R-77", "read", Fault.UNAVAILABLE)
         page = open_page(running, "operator", "/monitor/attention/")
         api.post("definitions/", json={"source": example("record-update")}).raise_for_status()
         variables = {"record_id": "R-77", "status": "approved", "recipient": "billing@example.com"}

@@ -28,7 +28,7 @@ def live(world, kind=""):
     return [world.engine.instance(row.id) for row in rows]
 
 
-def test_the_exhibits_are_in_place_without_a_worker_and_a_restart_adds_nothing(database, demo):
+def test_the_waiting_instances_are_in_place_without_a_worker_and_a_restart_adds_nothing(database, demo):
     demo.Demo(database.engine).set_up()
     [lost] = live(database, "lost-response")
     assert states(lost, "write", "notify") == ["unknown", "blocked"]
@@ -45,7 +45,7 @@ def test_the_exhibits_are_in_place_without_a_worker_and_a_restart_adds_nothing(d
     assert (models.Instance.objects.count(), database.engine.deployment("order").number) == (count, 2)
 
 
-def test_each_exhibit_has_the_way_out_that_the_runbook_gives(database, demo):
+def test_each_waiting_instance_has_the_way_out_that_the_runbook_gives(database, demo):
     running = demo.Demo(database.engine)
     running.set_up()
     ways = {

@@ -8,7 +8,7 @@ import pytest
 
 from tests.evidence.reading import last
 from workflow_engine import WorkflowEngine
-from workflow_engine.examples.records import Mishap, RecordService
+from workflow_engine.examples.records import Fault, RecordService
 from workflow_engine.runtime import handlers
 from workflow_engine.testing import FakeClock
 
@@ -42,20 +42,20 @@ def test_the_guides_own_test(guide, service, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("mishap", "outcome"),
+    ("fault", "outcome"),
     [
-        (Mishap.LOSE_RESPONSE, "succeeded"),
-        (Mishap.LOSE_REQUEST, "unknown"),
-        (Mishap.UNAVAILABLE, "unknown"),
-        (Mishap.ERROR_AS_DATA, "unknown"),
-        (Mishap.REFUSE, "failed"),
+        (Fault.LOSE_RESPONSE, "succeeded"),
+        (Fault.LOSE_REQUEST, "unknown"),
+        (Fault.UNAVAILABLE, "unknown"),
+        (Fault.ERROR_AS_DATA, "unknown"),
+        (Fault.REFUSE, "failed"),
     ],
 )
-def test_the_handler_claims_no_more_than_it_knows(guide, service, mishap, outcome):
+def test_the_handler_claims_no_more_than_it_knows(guide, service, fault, outcome):
     _, engine = guide
-    service.plan(mishap, "write", mishap)
+    service.plan(fault, "write", fault)
     engine.publish(MODEL)
-    instance = engine.start("set-status", variables={"record_id": mishap.value, "status": "done"})
+    instance = engine.start("set-status", variables={"record_id": fault.value, "status": "done"})
     assert last(instance, "write").outcome == outcome
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.evidence.reading import incidents, intents, last, offered, outcomes, states
 from workflow_engine import WorkflowError
-from workflow_engine.examples.records import Mishap
+from workflow_engine.examples.records import Fault
 
 _records = count(1)
 
@@ -15,9 +15,9 @@ class Update:
     def __init__(self, world, service):
         self.world, self.service, self.record = world, service, f"A{next(_records)}"
 
-    def start(self, status="done", *, authorise=True, **mishaps):
-        for request, mishap in mishaps.items():
-            self.service.plan(self.record, request, mishap)
+    def start(self, status="done", *, authorise=True, **faults):
+        for request, fault in faults.items():
+            self.service.plan(self.record, request, fault)
         instance = self.world.start("record-update", record_id=self.record, status=status, recipient="ops")
         if authorise:
             instance.complete_task("authorise", {"authorised": True})
@@ -55,7 +55,7 @@ def test_invalid_input_blocks_the_write_until_it_is_corrected(world, update):
 
 
 def test_a_known_refusal_is_failed_and_not_unknown(world, update):
-    instance = update.start(write=Mishap.REFUSE)
+    instance = update.start(write=Fault.REFUSE)
     assert states(instance, "write", "verify", "notify") == ["failed", "pending", "blocked"]
     assert not last(instance, "write").unsettled
     assert instance.incidents()[0].message == f"Write record was refused: Record {update.record} is locked"
@@ -68,7 +68,7 @@ def test_a_known_refusal_is_failed_and_not_unknown(world, update):
 
 def test_a_lost_response_is_verified_and_the_write_happens_once(world, update):
     world.engine.pause(handler="records.read")
-    instance = update.start(write=Mishap.LOSE_RESPONSE)
+    instance = update.start(write=Fault.LOSE_RESPONSE)
     assert states(instance, "write", "verify", "notify") == ["unknown", "ready", "blocked"]
     assert instance.blocked()[0].reasons == [
         "Intend to notify waits for Verify result: the outcome of attempt 1 of Write record is unknown"
@@ -87,7 +87,7 @@ def test_a_lost_response_is_verified_and_the_write_happens_once(world, update):
 
 
 def test_a_lost_request_stays_unknown_until_an_operator_settles_it(world, update):
-    instance = update.start(write=Mishap.LOSE_REQUEST)
+    instance = update.start(write=Fault.LOSE_REQUEST)
     assert states(instance, "write", "verify", "notify") == ["unknown", "failed", "blocked"]
     assert offered(instance.blocked()[0]) == {"verify verify", "waive verify", "settle write"}
 
@@ -106,12 +106,12 @@ def test_a_lost_request_stays_unknown_until_an_operator_settles_it(world, update
 @pytest.mark.parametrize("interruption", ["the service is down", "the worker dies"])
 def test_interrupted_verification_resumes_without_repeating_anything(world, update, interruption):
     if interruption == "the service is down":
-        instance = update.start(write=Mishap.LOSE_RESPONSE, read=Mishap.UNAVAILABLE)
+        instance = update.start(write=Fault.LOSE_RESPONSE, read=Fault.UNAVAILABLE)
         assert states(instance, "write", "verify", "notify") == ["unknown", "failed", "blocked"]
         instance.verify("write")
     else:
         read = world.handlers.pop("records.read")
-        instance = update.start(write=Mishap.LOSE_RESPONSE)
+        instance = update.start(write=Fault.LOSE_RESPONSE)
         world.engine.jobs.fetch(["records.read"], "doomed", lease="30s")
         world.handlers["records.read"] = read
     world.advance("30s")
@@ -124,7 +124,7 @@ def test_interrupted_verification_resumes_without_repeating_anything(world, upda
 
 
 def test_a_read_that_shows_another_value_is_a_discrepancy_with_both(world, update):
-    instance = update.start(write=Mishap.OVERWRITE)
+    instance = update.start(write=Fault.OVERWRITE)
     discrepancy = last(instance, "verify").discrepancy
     assert [discrepancy["values"][name] for name in discrepancy["failing"][:2]] == ["archived", "done"]
     assert (
@@ -140,7 +140,7 @@ def test_a_read_that_shows_another_value_is_a_discrepancy_with_both(world, updat
 
 
 def test_input_that_changes_while_the_write_is_unknown_notifies_nobody(world, update):
-    instance = update.start(write=Mishap.LOSE_RESPONSE, read=Mishap.UNAVAILABLE)
+    instance = update.start(write=Fault.LOSE_RESPONSE, read=Fault.UNAVAILABLE)
     instance.set_variable("status", "closed")
     instance.verify("verify")
     world.work()
@@ -167,7 +167,7 @@ def test_input_that_changes_while_the_write_is_unknown_notifies_nobody(world, up
 
 
 def test_the_old_validation_does_not_authorise_a_new_value(world, update):
-    instance = update.start(write=Mishap.LOSE_REQUEST)
+    instance = update.start(write=Fault.LOSE_REQUEST)
     instance.set_variable("status", "nonsense")
     instance.settle(last(instance, "write").id, "failed", "Not in the service's log")
     instance.retry("write")
@@ -176,7 +176,7 @@ def test_the_old_validation_does_not_authorise_a_new_value(world, update):
 
 
 def test_a_new_recipient_needs_a_new_authorisation_and_no_new_write(world, update):
-    instance = update.start(read=Mishap.UNAVAILABLE)
+    instance = update.start(read=Fault.UNAVAILABLE)
     instance.set_variable("recipient", "billing")
     instance.verify("verify")
     world.work()
@@ -191,7 +191,7 @@ def test_a_new_recipient_needs_a_new_authorisation_and_no_new_write(world, updat
 
 
 def test_an_error_returned_as_data_is_not_success(world, update):
-    instance = update.start(write=Mishap.ERROR_AS_DATA)
+    instance = update.start(write=Fault.ERROR_AS_DATA)
     assert states(instance, "write", "verify", "notify") == ["unknown", "failed", "blocked"]
     assert last(instance, "write").error == (
         "`result.confirmed` is neither true nor false, as result.confirmed is null "
@@ -201,7 +201,7 @@ def test_an_error_returned_as_data_is_not_success(world, update):
 
 
 def test_the_resume_record_says_where_the_work_stands(update):
-    instance = update.start(write=Mishap.LOSE_RESPONSE, read=Mishap.UNAVAILABLE)
+    instance = update.start(write=Fault.LOSE_RESPONSE, read=Fault.UNAVAILABLE)
     record = instance.resume_record()
     stages, write = record["stages"], last(instance, "write")
     assert (record["instance_id"], record["rules"]) == (instance.id, {"validate": "C2"})

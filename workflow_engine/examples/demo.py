@@ -12,7 +12,7 @@ from django.db.models import Max, QuerySet
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.errors import WorkflowError
 from workflow_engine.examples import demo_instances, handlers
-from workflow_engine.examples.demo_instances import ACTOR, EXHIBITS, TRAFFIC, Play
+from workflow_engine.examples.demo_instances import ACTOR, MOVING, WAITING, Start
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import logger as handler_log
 from workflow_engine.runtime.handlers import report_of
@@ -24,44 +24,44 @@ PROCESSES = ("order", "trip", "record-update")
 PREFIX = "demo-"
 TICK = 1.0
 TICKS_PER_START = 6
-PATIENCE = timedelta(seconds=8)
+WAIT = timedelta(seconds=8)
 """How long an instance waits for its approval or its payment."""
 MAX_LIVE = 10
-"""Of one kind, in case they cannot move: no worker runs, or a visitor has changed the process."""
+"""The most live instances of one kind. They pile up if no worker runs, or a visitor changes the process."""
 MAX_ENDED = 200
 
 
 class Demo:
     def __init__(self, engine: WorkflowEngine) -> None:
         self._engine = engine
-        self._kinds = cycle(TRAFFIC)
+        self._kinds = cycle(MOVING)
         self._ticks = count(1)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="interlock-demo", daemon=True)
 
     def set_up(self) -> None:
-        """When this returns the exhibits are in place, whether or not a worker runs."""
+        """Publishes the processes and starts the demo instances, whether or not a worker runs."""
         for name in PROCESSES:
             source = files("workflow_engine.examples").joinpath(f"{name}.yaml").read_text("utf-8")
             # A version that a visitor has published since stays the current one.
             if not self._engine.deployments(name):
                 self._engine.publish(source, ACTOR, "An example that comes with Interlock")
         if not _instances().exists():
-            for kind in [*TRAFFIC] * 3:
-                self._start(kind, TRAFFIC[kind])
-        self._replace_exhibits(_live())
-        self._work_off()
+            for kind in [*MOVING] * 3:
+                self._start(kind, MOVING[kind])
+        self._replace_waiting(_live())
+        self._run_own_jobs()
 
     def tick(self) -> None:
         live = _live()
-        self._replace_exhibits(live)
+        self._replace_waiting(live)
         for kind, rows in live.items():
             for row in rows:
                 self._move_on(kind, row)
         if next(self._ticks) % TICKS_PER_START == 0:
             kind = next(self._kinds)
             if len(live[kind]) < MAX_LIVE:
-                self._start(kind, TRAFFIC[kind])
+                self._start(kind, MOVING[kind])
             _forget_the_oldest()
 
     def stop(self) -> None:
@@ -78,36 +78,36 @@ class Demo:
             finally:
                 self._engine.context.store.release()
 
-    def _start(self, kind: str, play: Play) -> None:
+    def _start(self, kind: str, start: Start) -> None:
         last = models.Instance.objects.aggregate(last=Max("serial"))["last"] or 0
         try:
-            play(self._engine, f"{PREFIX}{kind}-{last + 1}")
+            start(self._engine, f"{PREFIX}{kind}-{last + 1}")
         except WorkflowError as error:
             logger.info("The demo's %s does not fit the process any more: %s", kind, error)
 
-    def _replace_exhibits(self, live: dict[str, list[models.Instance]]) -> None:
-        for exhibit in EXHIBITS:
-            rows = live[exhibit.name]
-            intact = sum(exhibit.is_intact(self._engine.instance(row.id)) for row in rows)
-            if intact < exhibit.count and len(rows) >= MAX_LIVE:
+    def _replace_waiting(self, live: dict[str, list[models.Instance]]) -> None:
+        for waiting in WAITING:
+            rows = live[waiting.name]
+            intact = sum(waiting.is_intact(self._engine.instance(row.id)) for row in rows)
+            if intact < waiting.count and len(rows) >= MAX_LIVE:
                 self._engine.instance(rows[0].id).terminate("It made way for a new example", ACTOR)
-            for _ in range(exhibit.count - intact):
-                self._start(exhibit.name, exhibit.play)
+            for _ in range(waiting.count - intact):
+                self._start(waiting.name, waiting.start)
 
     def _move_on(self, kind: str, row: models.Instance) -> None:
-        if row.state != ProcessState.RUNNING or self._engine.context.now() - row.updated_at < PATIENCE:
+        if row.state != ProcessState.RUNNING or self._engine.context.now() - row.updated_at < WAIT:
             return
         at = row.record.tokens
         if "await" in at:
             demo_instances.pay(self._engine, row.id)
-        elif kind in TRAFFIC:
+        elif kind in MOVING:
             for task in self._engine.instance(row.id).tasks():
                 answer = {"approve": {"approved": row.serial % 5 != 0}, "authorise": {"authorised": True}}
                 if task.node_id in answer and task.assignee is None:
                     self._engine.complete_task(task.id, answer[task.node_id], ACTOR)
 
-    def _work_off(self) -> None:
-        """Only the examples' own calls, so that `--no-worker` holds for every other."""
+    def _run_own_jobs(self) -> None:
+        """Calls only the examples' own handlers, so that `--no-worker` holds for all others."""
         engine = self._engine
         own = {n: h for n, h in engine.context.handlers.items() if h.function.__module__ == handlers.__name__}
         while tasks := engine.jobs.fetch(own, ACTOR):
@@ -119,7 +119,7 @@ class Demo:
 
 
 def start(engine: WorkflowEngine) -> Demo:
-    """On a durable engine. The demo runs until its `stop` is called."""
+    """Starts the demo on a durable engine. It runs until its `stop` is called."""
     handler_log.addFilter(_is_unplanned)
     demo = Demo(engine)
     demo.set_up()
@@ -128,7 +128,7 @@ def start(engine: WorkflowEngine) -> Demo:
 
 
 def _is_unplanned(record: logging.LogRecord) -> bool:
-    """The demo's own mishaps show in the monitor. In the terminal they would look like faults."""
+    """Keeps the demo's planned faults out of the terminal, where they would look like real ones."""
     return not getattr(record, "instance_id", "").startswith(PREFIX)
 
 
@@ -137,7 +137,7 @@ def _instances() -> QuerySet[models.Instance]:
 
 
 def _live() -> dict[str, list[models.Instance]]:
-    """By kind, oldest first."""
+    """The live demo instances by kind, oldest first."""
     live = defaultdict(list)
     for row in _instances().filter(ended_at=None).order_by("serial"):
         live[row.id.removeprefix(PREFIX).rpartition("-")[0]].append(row)

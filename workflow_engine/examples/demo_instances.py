@@ -1,4 +1,4 @@
-"""The instances that the demo starts. Each function plays one up to the point where it is worth seeing."""
+"""The instances that the demo starts. Each function takes one to the point where it is worth seeing."""
 
 import random
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from workflow_engine.core.operations.stages import StageState
 from workflow_engine.examples import handlers
-from workflow_engine.examples.records import Mishap
+from workflow_engine.examples.records import Fault
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 
 ACTOR = "demo"
 ITEMS = ("desk", "chair", "lamp", "shelf", "monitor", "keyboard", "cable")
 RECIPIENTS = ("billing@example.com", "support@example.com", "compliance@example.com")
 
-Play = Callable[[WorkflowEngine, str], object]
+Start = Callable[[WorkflowEngine, str], object]
 
 
 def order(engine: WorkflowEngine, id: str, amount: int | None = None) -> ProcessInstance:
@@ -26,14 +26,14 @@ def pay(engine: WorkflowEngine, id: str) -> None:
 
 
 def trip(engine: WorkflowEngine, id: str) -> ProcessInstance:
-    wishes = {"rooms": random.choice((1, 1, 1, 2, 2, 6)), "price": random.randrange(300, 2600)}
-    return engine.start("trip", id, wishes, ACTOR)
+    variables = {"rooms": random.choice((1, 1, 1, 2, 2, 6)), "price": random.randrange(300, 2600)}
+    return engine.start("trip", id, variables, ACTOR)
 
 
 def update(engine: WorkflowEngine, id: str, status: str = "approved") -> ProcessInstance:
-    """Each has a record of its own, named after it."""
-    wishes = {"record_id": id, "status": status, "recipient": random.choice(RECIPIENTS)}
-    return engine.start("record-update", id, wishes, ACTOR)
+    """Starts an update of a record that is named after the instance."""
+    variables = {"record_id": id, "status": status, "recipient": random.choice(RECIPIENTS)}
+    return engine.start("record-update", id, variables, ACTOR)
 
 
 def _authorised_update(engine: WorkflowEngine, id: str, status: str = "approved") -> None:
@@ -41,32 +41,32 @@ def _authorised_update(engine: WorkflowEngine, id: str, status: str = "approved"
 
 
 def recovering_update(engine: WorkflowEngine, id: str) -> None:
-    """Every other one loses the write's response, and is put right by its verifier."""
+    """Half of these updates lose the write's response, and their verifier settles the attempt."""
     if random.random() < 0.5:
-        handlers.service().plan(id, "write", Mishap.LOSE_RESPONSE)
+        handlers.service().plan(id, "write", Fault.LOSE_RESPONSE)
     update(engine, id)
 
 
 def lost_response(engine: WorkflowEngine, id: str) -> None:
-    """The first read fails too. Verifying again shows that the write happened."""
-    handlers.service().plan(id, "write", Mishap.LOSE_RESPONSE)
-    handlers.service().plan(id, "read", Mishap.UNAVAILABLE)
+    """The write's response is lost, and the first read fails. Verifying again shows that it happened."""
+    handlers.service().plan(id, "write", Fault.LOSE_RESPONSE)
+    handlers.service().plan(id, "read", Fault.UNAVAILABLE)
     _authorised_update(engine, id)
 
 
 def mismatch(engine: WorkflowEngine, id: str) -> None:
-    handlers.service().plan(id, "write", Mishap.OVERWRITE)
+    handlers.service().plan(id, "write", Fault.OVERWRITE)
     _authorised_update(engine, id)
 
 
 def refused_pick(engine: WorkflowEngine, id: str) -> None:
-    handlers.service().plan(id, "write", Mishap.REFUSE)
+    handlers.service().plan(id, "write", Fault.REFUSE)
     order(engine, id, 480)
     pay(engine, id)
 
 
 def _is_in_doubt(instance: ProcessInstance) -> bool:
-    """Or on its way there."""
+    """Whether the write's outcome is unknown and blocks the instance, or the write is still to come."""
     stages = instance.stages()
     if "write" not in stages or stages["write"].waived:
         return False
@@ -76,24 +76,24 @@ def _is_in_doubt(instance: ProcessInstance) -> bool:
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    """It waits for a visitor. When the visitor has dealt with it, another takes its place."""
+class Waiting:
+    """A kind of demo instance that waits for a visitor. Once it is dealt with, another takes its place."""
 
     name: str
-    play: Play
+    start: Start
     count: int = 1
     is_intact: Callable[[ProcessInstance], bool] = lambda instance: True
 
 
-EXHIBITS = (
-    Exhibit("lost-response", lost_response, is_intact=_is_in_doubt),
-    Exhibit("mismatch", mismatch),
-    Exhibit("invalid-status", lambda engine, id: _authorised_update(engine, id, "aproved")),
-    Exhibit("refused-pick", refused_pick),
-    Exhibit("on-hold", lambda engine, id: order(engine, id, 760).suspend("Checking the address", ACTOR)),
-    Exhibit("approval", lambda engine, id: order(engine, id, random.randrange(1100, 9000)), 2),
-    Exhibit("authorisation", update),
+WAITING = (
+    Waiting("lost-response", lost_response, is_intact=_is_in_doubt),
+    Waiting("mismatch", mismatch),
+    Waiting("invalid-status", lambda engine, id: _authorised_update(engine, id, "aproved")),
+    Waiting("refused-pick", refused_pick),
+    Waiting("on-hold", lambda engine, id: order(engine, id, 760).suspend("Checking the address", ACTOR)),
+    Waiting("approval", lambda engine, id: order(engine, id, random.randrange(1100, 9000)), 2),
+    Waiting("authorisation", update),
 )
 
-TRAFFIC: dict[str, Play] = {"order": order, "trip": trip, "update": recovering_update}
-"""These the demo takes to their end by itself."""
+MOVING: dict[str, Start] = {"order": order, "trip": trip, "update": recovering_update}
+"""The kinds of demo instance that the demo takes to their end by itself."""

@@ -24,11 +24,11 @@ STATUSES = ("open", "active", "approved", "picked", "done", "closed", "archived"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS writes (record TEXT, status TEXT, operation TEXT);
 CREATE TABLE IF NOT EXISTS payments (record TEXT, amount TEXT, reference TEXT);
-CREATE TABLE IF NOT EXISTS mishaps (record TEXT, request TEXT, mishap TEXT);
+CREATE TABLE IF NOT EXISTS faults (record TEXT, request TEXT, fault TEXT);
 """
 
 
-class Mishap(StrEnum):
+class Fault(StrEnum):
     LOSE_RESPONSE = "lose_response"
     """The request is carried out, and the connection closes without an answer."""
     LOSE_REQUEST = "lose_request"
@@ -44,7 +44,7 @@ class Mishap(StrEnum):
 
 
 class RecordService:
-    """Several services, in several processes, can share one file."""
+    """Serves the records over HTTP. Several services, in several processes, can share one file."""
 
     def __init__(self, file: Path | str = ":memory:") -> None:
         self._database = sqlite3.connect(file, check_same_thread=False, isolation_level=None)
@@ -61,9 +61,9 @@ class RecordService:
         with self._lock:
             self._database.close()
 
-    def plan(self, record_id: str, request: str, mishap: Mishap) -> None:
-        """Spoil the next `write` or `read` of a record. Mishaps happen once each, in the order planned."""
-        self._run("INSERT INTO mishaps VALUES (?, ?, ?)", record_id, request, mishap)
+    def plan(self, record_id: str, request: str, fault: Fault) -> None:
+        """Makes the next `write` or `read` of a record fail. Each fault happens once, in order."""
+        self._run("INSERT INTO faults VALUES (?, ?, ?)", record_id, request, fault)
 
     def writes(self, record_id: str) -> list[tuple[str, str]]:
         """Every write that took effect, as status and operation."""
@@ -88,12 +88,12 @@ class RecordService:
     def forget(self, record_ids: Collection[str]) -> None:
         for record_id in record_ids:
             self._run("DELETE FROM writes WHERE record = ?", record_id)
-            self._run("DELETE FROM mishaps WHERE record = ?", record_id)
+            self._run("DELETE FROM faults WHERE record = ?", record_id)
 
-    def _take_mishap(self, record_id: str, request: str) -> Mishap | None:
-        first = "SELECT min(rowid) FROM mishaps WHERE record = ? AND request = ?"
-        taken = self._run(f"DELETE FROM mishaps WHERE rowid = ({first}) RETURNING mishap", record_id, request)
-        return Mishap(taken[0][0]) if taken else None
+    def _take_fault(self, record_id: str, request: str) -> Fault | None:
+        first = "SELECT min(rowid) FROM faults WHERE record = ? AND request = ?"
+        taken = self._run(f"DELETE FROM faults WHERE rowid = ({first}) RETURNING fault", record_id, request)
+        return Fault(taken[0][0]) if taken else None
 
     def _run(self, statement: str, *parameters: str) -> list[Any]:
         with self._lock:
@@ -116,7 +116,7 @@ class _Request(BaseHTTPRequestHandler):
             self._answer(HTTPStatus.OK, {"matches": matches, "allowed": status in STATUSES})
         elif address.path.startswith("/payments/"):
             self._answer(HTTPStatus.OK, service.statement(self._record_id()))
-        elif not self._goes_wrong(service._take_mishap(self._record_id(), "read")):
+        elif not self._goes_wrong(service._take_fault(self._record_id(), "read")):
             self._answer(HTTPStatus.OK, service.read(self._record_id()))
 
     def do_PUT(self) -> None:
@@ -127,25 +127,25 @@ class _Request(BaseHTTPRequestHandler):
             if not body.get("lose_response"):
                 self._answer(HTTPStatus.OK, {"receipt": self.headers["Idempotency-Key"]})
             return
-        mishap = service._take_mishap(record_id, "write")
-        if mishap in (None, Mishap.LOSE_RESPONSE, Mishap.OVERWRITE):
+        fault = service._take_fault(record_id, "write")
+        if fault in (None, Fault.LOSE_RESPONSE, Fault.OVERWRITE):
             service.write(record_id, body["status"], self.headers["Idempotency-Key"])
-        if mishap is Mishap.OVERWRITE:
+        if fault is Fault.OVERWRITE:
             service.write(record_id, "archived", "nightly-import")
-        if not self._goes_wrong(mishap):
+        if not self._goes_wrong(fault):
             self._answer(HTTPStatus.OK, {"confirmed": True})
 
     def _record_id(self) -> str:
         return unquote(urlsplit(self.path).path.rpartition("/")[2])
 
-    def _goes_wrong(self, mishap: Mishap | None) -> bool:
-        if mishap is Mishap.REFUSE:
+    def _goes_wrong(self, fault: Fault | None) -> bool:
+        if fault is Fault.REFUSE:
             self._answer(HTTPStatus.LOCKED, {"error": f"Record {self._record_id()} is locked"})
-        elif mishap is Mishap.UNAVAILABLE:
+        elif fault is Fault.UNAVAILABLE:
             self._answer(HTTPStatus.SERVICE_UNAVAILABLE, {"error": "The record service is unavailable"})
-        elif mishap is Mishap.ERROR_AS_DATA:
+        elif fault is Fault.ERROR_AS_DATA:
             self._answer(HTTPStatus.OK, {"error": "The storage quota is used up"})
-        return mishap not in (None, Mishap.OVERWRITE)
+        return fault not in (None, Fault.OVERWRITE)
 
     def _answer(self, status: HTTPStatus, body: dict[str, Any]) -> None:
         data = json.dumps(body).encode()

@@ -1,16 +1,18 @@
 """What the commands share. `interlock NAME` and `manage.py interlock_NAME` are the same module."""
 
+import getpass
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from workflow_engine.errors import WorkflowError
+from workflow_engine.errors import DefinitionError, Problem, WorkflowError
 from workflow_engine.store.connecting import once_reachable
 from workflow_engine.store.schema import prepare_database
 
@@ -19,10 +21,10 @@ class InterlockCommand(BaseCommand):
     """A refusal by the engine or the file system ends the command with a message and status 1."""
 
     needs_database = True
-    """Without it, `interlock` runs the command without setting Django up."""
+    """If this is false, `interlock` runs the command without setting Django up."""
 
     waits_for_database = False
-    """For a command that keeps running, and may be started before PostgreSQL is."""
+    """This is true for a command that keeps running, and so may be started before PostgreSQL is."""
 
     requires_system_checks: Any = []
     suppressed_base_arguments = BaseCommand.suppressed_base_arguments | {
@@ -46,12 +48,8 @@ class InterlockCommand(BaseCommand):
 
 
 def add_handlers_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--handlers",
-        action="append",
-        metavar="MODULE",
-        help="a module that registers handlers, such as shop.handlers or handlers.py; may be repeated",
-    )
+    meaning = "a module that registers handlers, such as shop.handlers or handlers.py; may be repeated"
+    parser.add_argument("--handlers", action="append", metavar="MODULE", help=meaning)
 
 
 def import_handlers(modules: Iterable[str]) -> None:
@@ -76,3 +74,33 @@ def between(low: float, high: float, kind: Callable[[str], float] = int) -> Call
         return value
 
     return number
+
+
+def add_reason_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--reason", default="", help="why, for the audit log")
+
+
+def shell_actor() -> str:
+    """The shell's user for the audit log, marked so that it is not taken for an Interlock account."""
+    try:
+        return f"{getpass.getuser()} (shell)"
+    except (KeyError, OSError):  # a container may run as a user without a name
+        return "(shell)"
+
+
+def describe(path: str, problems: Iterable[Problem]) -> str:
+    """Writes a line for each problem as a compiler does, so that editors and terminals link to it."""
+    lines = []
+    for problem in problems:
+        place = ":".join(str(part) for part in (path, problem.line, problem.column) if part)
+        element = f"{problem.element}: " if problem.element else ""
+        lines.append(f"{place}: {problem.severity}: {element}{problem.message} [{problem.code}]")
+    return "\n".join(lines)
+
+
+@contextmanager
+def problems_in(path: str) -> Iterator[None]:
+    try:
+        yield
+    except DefinitionError as error:
+        raise CommandError(describe(path, error.problems)) from error

@@ -22,9 +22,8 @@ class WebServer(Server):  # type: ignore[misc]
         self.ready_callable = lambda: listening(self.listening_addresses[0][1])
         self.run()
         if self.refusal:
-            raise CommandError(
-                f"Cannot listen on {self.address}: {self.refusal}. Try another --port or --host."
-            )
+            remedy = "Try another --port or --host."
+            raise CommandError(f"Cannot listen on {self.address}: {self.refusal}. {remedy}")
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         if message["type"] == "websocket.close" and protocol.state == protocol.STATE_OPEN:

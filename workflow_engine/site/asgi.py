@@ -11,9 +11,5 @@ from monitor import routing as monitor  # noqa: E402
 from workflow_engine.access.sockets import protect  # noqa: E402
 from workflow_engine.api import routing as api  # noqa: E402
 
-application = ProtocolTypeRouter(
-    {
-        "http": http,
-        "websocket": protect(URLRouter([*api.websocket_urlpatterns, *monitor.websocket_urlpatterns])),
-    }
-)
+websocket = protect(URLRouter([*api.websocket_urlpatterns, *monitor.websocket_urlpatterns]))
+application = ProtocolTypeRouter({"http": http, "websocket": websocket})

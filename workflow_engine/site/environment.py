@@ -1,4 +1,4 @@
-"""The settings that take some work to get from the environment."""
+"""Works out the settings that the environment does not give directly."""
 
 import os
 import secrets
@@ -66,10 +66,8 @@ def _mail_server() -> dict[str, Any]:
             "use_tls": url.scheme == "smtp+starttls",
         }
     except (KeyError, ValueError):
-        remedy = (
-            "like smtps://user:password@host, percent-encoded. The other schemes are smtp+starttls and smtp"
-        )
-        raise ImproperlyConfigured(f"INTERLOCK_SMTP_URL must be {remedy}.") from None
+        remedy = "INTERLOCK_SMTP_URL must be like smtps://user:password@host, percent-encoded."
+        raise ImproperlyConfigured(f"{remedy} The other schemes are smtp+starttls and smtp.") from None
 
 
 def database(home: Path) -> dict[str, Any]:
@@ -87,9 +85,8 @@ def database(home: Path) -> dict[str, Any]:
         options.setdefault("timeout", 30)
         # A commit changes a few bytes in each of many indexes, and logs their whole pages.
         small_commits = "PRAGMA page_size=2048; PRAGMA wal_autocheckpoint=4000"
-        options.setdefault(
-            "init_command", f"{small_commits}; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
-        )
+        durable_log = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+        options.setdefault("init_command", f"{small_commits}; {durable_log}")
     elif config["ENGINE"] != "django.db.backends.postgresql":
         raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL or SQLite database.")
     elif not find_spec("psycopg_pool"):

@@ -9,33 +9,31 @@ from workflow_engine.site.environment import PROBES
 from workflow_engine.store.database.locks import silence_limit
 
 LONGEST_SILENCE = 120.0
-"""Seconds. Publishing runs scenarios inside its transaction."""
+"""How many seconds a request's transaction may be idle. Publishing runs scenarios inside its transaction."""
 
-POLICY = "; ".join(
-    [
-        "default-src 'self'",
-        # The canvas and the code editors add style elements as they start.
-        "style-src 'self' 'unsafe-inline'",
-        "img-src 'self' data: blob:",
-        "font-src 'self' data:",
-        "object-src 'none'",
-        "base-uri 'none'",
-        "form-action 'self'",
-        "frame-ancestors 'none'",
-    ]
-)
+POLICY = [
+    "default-src 'self'",
+    # The canvas and the code editors add style elements as they start.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data: blob:",
+    "font-src 'self' data:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+]
 
 
 class ContentSecurityPolicy(MiddlewareMixin):
-    """No inline script, no eval, and nothing from another origin."""
+    """Forbids inline scripts, eval, and anything from another origin."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        response.setdefault("Content-Security-Policy", POLICY)
+        response.setdefault("Content-Security-Policy", "; ".join(POLICY))
         return response
 
 
 class ProbesOnAnyHost(MiddlewareMixin):
-    """A node cannot know every address that it is called by, and these answers do not depend on it."""
+    """Lets probes use any host name, since a node cannot know every address that it is called by."""
 
     def process_request(self, request: HttpRequest) -> None:
         if re.fullmatch(PROBES, request.path_info.removeprefix("/")):
@@ -43,7 +41,7 @@ class ProbesOnAnyHost(MiddlewareMixin):
 
 
 class RequestLimits(MiddlewareMixin):
-    """Neither an inline handler that hangs nor a server that freezes keeps a request's locks for ever."""
+    """Sets time limits, so that a hung inline handler or a frozen server does not keep its locks."""
 
     def process_request(self, request: HttpRequest) -> None:
         applied = vars(request)["interlock_limits"] = ExitStack()

@@ -3,48 +3,28 @@
 import os
 
 from workflow_engine.definition.limits import MAX_FILE_SIZE
-from workflow_engine.site.environment import (
-    PROBES,
-    database,
-    mail_settings,
-    open_home,
-    public_url,
-    secret_key,
-)
+from workflow_engine.hosting import APPS_FOR_PAGES
+from workflow_engine.site import environment
 
-INTERLOCK_HOME = open_home()
-SECRET_KEY = os.environ.get("INTERLOCK_SECRET_KEY") or secret_key(INTERLOCK_HOME)
+INTERLOCK_HOME = environment.open_home()
+SECRET_KEY = os.environ.get("INTERLOCK_SECRET_KEY") or environment.secret_key(INTERLOCK_HOME)
 DEBUG = os.environ.get("INTERLOCK_DEBUG") == "1"
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("INTERLOCK_ALLOWED_HOSTS", "").replace(",", " ").split()
 
-if _public := public_url():
+if _public := environment.public_url():
     ALLOWED_HOSTS.append(str(_public.hostname))
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 if _public and _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = [PROBES]
+    SECURE_REDIRECT_EXEMPT = [environment.PROBES]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-INSTALLED_APPS = [
-    "django.contrib.auth",
-    "django.contrib.contenttypes",
-    "django.contrib.humanize",
-    "django.contrib.messages",
-    "django.contrib.sessions",
-    "django.contrib.staticfiles",
-    "django_htmx",
-    "drf_spectacular_sidecar",
-    "rest_framework",
-    "servestatic",
-    "workflow_engine",
-    "workflow_engine.access",
-    "designer",
-    "monitor",
-]
+INSTALLED_APPS = [*APPS_FOR_PAGES, "servestatic"]
+INSTALLED_APPS += ["workflow_engine", "workflow_engine.access", "designer", "monitor"]
 
 MIDDLEWARE = [
     "workflow_engine.site.middleware.ProbesOnAnyHost",
@@ -82,7 +62,7 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {"default": database(INTERLOCK_HOME)}
+DATABASES = {"default": environment.database(INTERLOCK_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LOGIN_URL = "interlock_access:sign-in"
@@ -99,7 +79,7 @@ SERVESTATIC_ALLOW_ALL_ORIGINS = False
 SERVESTATIC_MAX_AGE = 0
 SERVESTATIC_IMMUTABLE_FILE_TEST = r"/bundles/interlock/(chunks|assets)/"
 
-globals().update(mail_settings())
+globals().update(environment.mail_settings())
 
 TIME_ZONE = os.environ.get("INTERLOCK_TIME_ZONE", "UTC")
 USE_I18N = False

@@ -1,4 +1,4 @@
-"""The front door, the health probe and the error pages."""
+"""The home page, the health probe and the error pages."""
 
 import logging
 
@@ -53,7 +53,5 @@ def _error(request: HttpRequest, status: int, title: str, detail: str) -> HttpRe
         return problem(status, detail)
     # Looking up the user could fail again for the reason that the request did.
     known = request if status < 500 else None
-    page = render_to_string(
-        "interlock/error.html", {"status": status, "title": title, "detail": detail}, known
-    )
-    return HttpResponse(page, status=status)
+    context = {"status": status, "title": title, "detail": detail}
+    return HttpResponse(render_to_string("interlock/error.html", context, known), status=status)

@@ -13,8 +13,7 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import all_edges, all_nodes
 from workflow_engine.definition.reading import read_file
 from workflow_engine.errors import DefinitionError, Problem
-from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.management.files import describe
+from workflow_engine.management.base import InterlockCommand, add_handlers_option, describe
 from workflow_engine.runtime.handlers import registry
 
 Read = ProcessDefinition | DecisionDefinition | DefinitionError

@@ -6,8 +6,7 @@ from django.core.management.base import CommandError
 
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition.reading import read_file
-from workflow_engine.management.base import InterlockCommand
-from workflow_engine.management.files import describe, problems_in
+from workflow_engine.management.base import InterlockCommand, describe, problems_in
 
 ENDINGS = (".yaml", ".yml", ".bpmn", ".dmn", ".xml")
 
@@ -33,16 +32,11 @@ class Command(InterlockCommand):
             else:
                 what, own, to_xml = "process", ".bpmn", definition.to_bpmn
             if ending not in (".yaml", ".yml", ".xml", own):
-                raise CommandError(
-                    f"{target}: {source} holds a {what}. End the name with {own}.", returncode=2
-                )
+                message = f"{target}: {source} holds a {what}. End the name with {own}."
+                raise CommandError(message, returncode=2)
             text = to_xml() if ending in (".xml", own) else definition.to_yaml()
         if path.exists() and path.samefile(source):
             raise CommandError(f"{target}: this is the file being converted. Name another.", returncode=2)
         path.write_bytes(text.encode())
-        problems = [
-            *definition.problems,
-            *(each for other in definition.companions for each in other.problems),
-        ]
-        if problems:
+        if problems := [found for each in (definition, *definition.companions) for found in each.problems]:
             self.stderr.write(describe(source, dict.fromkeys(problems)))

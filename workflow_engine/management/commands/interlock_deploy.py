@@ -4,8 +4,7 @@ from typing import Any
 from django.db import transaction
 
 from workflow_engine.definition.reading import read_file
-from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.management.files import problems_in
+from workflow_engine.management.base import InterlockCommand, add_handlers_option, problems_in
 from workflow_engine.runtime.engine import WorkflowEngine
 
 

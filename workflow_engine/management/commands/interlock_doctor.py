@@ -8,6 +8,7 @@ from django.core.management.base import CommandError
 from workflow_engine.management.base import InterlockCommand, add_handlers_option
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.maintenance import doctor
+from workflow_engine.text import counted
 
 
 class Command(InterlockCommand):
@@ -48,9 +49,9 @@ def _line(finding: doctor.Finding) -> str:
 
 
 def _summary(examined: int, findings: list[doctor.Finding]) -> str:
-    start = f"Examined {examined:,} instance{'s' * (examined != 1)}"
+    start = f"Examined {counted(examined, 'instance')}"
     if not findings:
         return f"{start}: nothing is wrong."
     repaired = sum(finding.repaired for finding in findings)
     advice = " `--repair` makes the repairs." if not repaired and any(f.remedy for f in findings) else ""
-    return f"{start}: {len(findings):,} finding{'s' * (len(findings) != 1)}, {repaired:,} repaired.{advice}"
+    return f"{start}: {counted(len(findings), 'finding')}, {repaired:,} repaired.{advice}"

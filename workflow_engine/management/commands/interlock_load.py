@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.contrib.auth import get_user_model
 from django.core.management.base import CommandError
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from workflow_engine.management.base import InterlockCommand
+from workflow_engine.text import counted
 
 SOURCE = "interlock_source"
 ROWS = 500
@@ -22,8 +24,6 @@ class Command(InterlockCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="such as interlock.sqlite3")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        from django.contrib.auth import get_user_model
-
         from workflow_engine.store.database import identity
         from workflow_engine.store.models import Deployment, Instance
 
@@ -42,19 +42,13 @@ class Command(InterlockCommand):
             connections[SOURCE].close()
             del connections[SOURCE], connections.settings[SOURCE]
         copied = Instance.objects.count()
-        whose = (
-            "instance, with all that belongs to it"
-            if copied == 1
-            else "instances, with all that belongs to them"
-        )
-        self.stdout.write(f"Copied {copied:,} {whose}.")
+        pronoun = "it" if copied == 1 else "them"
+        self.stdout.write(f"Copied {counted(copied, 'instance')}, with all that belongs to {pronoun}.")
 
 
 def _copy(file: Path) -> None:
-    theirs, ours = (
-        set(MigrationRecorder(each).applied_migrations()) for each in (connections[SOURCE], connection)
-    )
-    if theirs != ours:
+    theirs = MigrationRecorder(connections[SOURCE]).applied_migrations()
+    if theirs.keys() != MigrationRecorder(connection).applied_migrations().keys():
         raise CommandError(f"{file} is not of this version of Interlock. Start this version on it first.")
     models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     with connection.cursor() as cursor:
@@ -67,14 +61,10 @@ def _copy(file: Path) -> None:
             table = connection.ops.quote_name(model._meta.db_table)
             insert = f"INSERT INTO {table} ({columns}) VALUES ({','.join(['%s'] * len(fields))})"
             # Not through save() or bulk_create(), which would stamp today's date on some fields.
-            rows = (
-                model._base_manager.using(SOURCE).values_list(*(field.attname for field in fields)).iterator()
-            )
-            while part := list(islice(rows, ROWS)):
-                values = [
-                    [f.get_db_prep_save(v, connection) for f, v in zip(fields, row, strict=True)]
-                    for row in part
-                ]
-                cursor.executemany(insert, values)
+            rows = model._base_manager.using(SOURCE).values_list(*(field.attname for field in fields))
+            pairs = (zip(fields, row, strict=True) for row in rows.iterator())
+            values = ([field.get_db_prep_save(value, connection) for field, value in row] for row in pairs)
+            while part := list(islice(values, ROWS)):
+                cursor.executemany(insert, part)
         for statement in connection.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.contrib.auth import get_user_model
 from django.core.management.base import CommandError
 
-from workflow_engine.management.auditing import add_reason_option, shell_actor
-from workflow_engine.management.base import InterlockCommand
+from workflow_engine.management.base import InterlockCommand, add_reason_option, shell_actor
 
 
 class Command(InterlockCommand):
@@ -15,8 +15,6 @@ class Command(InterlockCommand):
         add_reason_option(parser)
 
     def handle(self, *, user: str, reason: str, **options: Any) -> None:
-        from django.contrib.auth import get_user_model
-
         from workflow_engine.access.administration import Administration
 
         model = get_user_model()

@@ -3,6 +3,7 @@ from typing import Any
 
 from workflow_engine.management.base import InterlockCommand
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.text import counted
 
 
 class Command(InterlockCommand):
@@ -15,6 +16,4 @@ class Command(InterlockCommand):
 
     def handle(self, *, older_than: str, dry_run: bool, reason: str | None, **options: Any) -> None:
         count = WorkflowEngine.durable().purge(older_than, dry_run=dry_run, reason=reason)
-        self.stdout.write(
-            f"{'Would remove' if dry_run else 'Removed'} {count:,} instance{'s' * (count != 1)}."
-        )
+        self.stdout.write(f"{'Would remove' if dry_run else 'Removed'} {counted(count, 'instance')}.")

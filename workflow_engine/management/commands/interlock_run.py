@@ -10,8 +10,7 @@ from workflow_engine.decisions import read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import read_file
 from workflow_engine.feel import json_text
-from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.management.files import problems_in
+from workflow_engine.management.base import InterlockCommand, add_handlers_option, problems_in
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.testing.inspector import Inspector
@@ -24,19 +23,10 @@ class Command(InterlockCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", help="a YAML or BPMN file")
-        parser.add_argument(
-            "--var",
-            action="append",
-            type=_assignment,
-            metavar="NAME=VALUE",
-            help="a variable to start with; the value is JSON or text; may be repeated",
-        )
-        parser.add_argument(
-            "--deploy",
-            action="append",
-            metavar="FILE",
-            help="a process or decision that it calls; may be repeated",
-        )
+        variable = "a variable to start with; the value is JSON or text; may be repeated"
+        parser.add_argument("--var", action="append", type=_assignment, metavar="NAME=VALUE", help=variable)
+        called = "a process or decision that it calls; may be repeated"
+        parser.add_argument("--deploy", action="append", metavar="FILE", help=called)
         parser.add_argument("--json", action="store_true", help="print the snapshot alone, as JSON")
         add_handlers_option(parser)
 
@@ -55,9 +45,8 @@ class Command(InterlockCommand):
             snapshot = instance.snapshot()
         if not options["json"]:
             self.stdout.write(f"{trace(instances, None)}\n\n")
-        self.stdout.write(
-            json_text.dumps(snapshot.to_dict(), ensure_ascii=True, indent=None if options["json"] else 2)
-        )
+        indent = None if options["json"] else 2
+        self.stdout.write(json_text.dumps(snapshot.to_dict(), ensure_ascii=True, indent=indent))
         for note in dict.fromkeys(note for each in instances for note in _waits(each)):
             self.stderr.write(note, style_func=str)
         faults = [f"The instance failed: {snapshot.reason}"] if snapshot.state is ProcessState.FAILED else []
@@ -66,7 +55,7 @@ class Command(InterlockCommand):
 
 
 def _waits(instance: ProcessInstance) -> list[str]:
-    """What holds an instance up that its trace does not show."""
+    """The reasons for an instance's waiting that its trace does not show."""
     nodes = instance.definition.graph.nodes
     missing = [
         f"'{found.node_id}' waits for the handler '{nodes[found.node_id].handler}'. Load it with --handlers."

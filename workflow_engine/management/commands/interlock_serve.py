@@ -9,12 +9,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
+from django.db import connection, transaction
 from django.utils.module_loading import import_string
 
 from workflow_engine.access.roles import Role
 from workflow_engine.hosting import stand_alone
-from workflow_engine.management.auditing import shell_actor
-from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
+from workflow_engine.management.base import InterlockCommand, add_handlers_option, between, shell_actor
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.worker import DEFAULT_THREADS, Worker
 from workflow_engine.runtime.workers.thread_executor import FOR_REQUESTS, check_pool
@@ -35,7 +35,6 @@ class Command(InterlockCommand):
 
     def handle(self, *, host: str, port: int, demo: bool, no_worker: bool, **options: Any) -> None:
         from django.contrib.staticfiles.handlers import ASGIStaticFilesHandler
-        from django.db import connection
 
         from workflow_engine.management.web import WebServer
 
@@ -82,7 +81,7 @@ class Command(InterlockCommand):
 
 
 def _stop(worker: Worker, thread: Thread) -> None:
-    """The web server has had its signal. A second one ends the worker's grace time."""
+    """Stops the worker after the web server. A second signal ends the worker's grace time."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: worker.stop())
     worker.stop()
@@ -91,8 +90,6 @@ def _stop(worker: Worker, thread: Thread) -> None:
 
 def _sign_in() -> dict[str, str]:
     """Creates the user `admin` on the first start, and says how to sign in."""
-    from django.db import transaction
-
     from workflow_engine.access.accounts import reset_password
     from workflow_engine.access.administration import Administration
 
@@ -113,7 +110,7 @@ def _sign_in() -> dict[str, str]:
 
 
 def _reset_command() -> str:
-    """Works as printed in another terminal, where the virtual environment may not be active."""
+    """The command that resets the password. It works even where the virtual environment is not active."""
     home = os.environ.get("INTERLOCK_HOME") and f"INTERLOCK_HOME={shlex.quote(str(settings.INTERLOCK_HOME))} "
     name = "interlock_password" if "interlock_serve" in sys.argv else "password"
     return f"{home or ''}{shlex.quote(sys.argv[0])} {name}"

@@ -9,8 +9,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from workflow_engine.errors import DefinitionError
-from workflow_engine.management.base import InterlockCommand, add_handlers_option
-from workflow_engine.management.files import describe
+from workflow_engine.management.base import InterlockCommand, add_handlers_option, describe
 from workflow_engine.runtime.handlers import registry
 from workflow_engine.testing.scenario import Scenario, ScenarioFailed, scenario_files
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
+from django.db import transaction
 
 from workflow_engine.access.roles import Role
-from workflow_engine.management.auditing import add_reason_option, shell_actor
-from workflow_engine.management.base import InterlockCommand
+from workflow_engine.management.base import InterlockCommand, add_reason_option, shell_actor
 
 
 class Command(InterlockCommand):
@@ -24,15 +24,11 @@ class Command(InterlockCommand):
         parser.add_argument("--name", default="", help="what the token is for, shown in the list of tokens")
         add_reason_option(parser)
 
-    def handle(
-        self, *, user: str, role: list[str] | str | None, name: str, reason: str, **options: Any
-    ) -> None:
-        from django.db import transaction
-
+    def handle(self, *, user: str, name: str, reason: str, **options: Any) -> None:
         from workflow_engine.access.administration import Administration
 
         administration = Administration(shell_actor(), reason)
-        roles = [role] if isinstance(role, str) else role or []
+        roles = [options["role"]] if isinstance(options["role"], str) else options["role"] or []
         try:
             with transaction.atomic():
                 account, created = administration.find_or_create_user(user)

@@ -1,6 +1,7 @@
 import os
 import signal
 from argparse import ArgumentParser
+from collections.abc import Callable
 from typing import Any
 
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between
@@ -14,24 +15,14 @@ class Command(InterlockCommand):
     waits_for_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        for name, kind, default, meaning in (
-            ("--threads", between(1, 1000), DEFAULT_THREADS, "handlers that run at once"),
-            (
-                "--lease",
-                between(0.1, 86400, float),
-                DEFAULT_LEASE.seconds,
-                "seconds until a dead worker is missed",
-            ),
-            (
-                "--grace",
-                between(0, 86400, float),
-                DEFAULT_GRACE,
-                "seconds that handlers get to finish on SIGTERM",
-            ),
-        ):
-            parser.add_argument(
-                name, type=kind, default=default, metavar="N", help=f"{meaning}; default: {default:g}"
-            )
+        def add(name: str, kind: Callable[[str], float], default: float, meaning: str) -> None:
+            text = f"{meaning}; default: {default:g}"
+            parser.add_argument(name, type=kind, default=default, metavar="N", help=text)
+
+        lease, grace = DEFAULT_LEASE.seconds, DEFAULT_GRACE
+        add("--threads", between(1, 1000), DEFAULT_THREADS, "handlers that run at once")
+        add("--lease", between(0.1, 86400, float), lease, "seconds until a dead worker is missed")
+        add("--grace", between(0, 86400, float), grace, "seconds that handlers get to finish on SIGTERM")
         add_handlers_option(parser)
 
     def handle(self, *, threads: int, lease: float, grace: float, **options: Any) -> None:

@@ -7,7 +7,7 @@ export const diagramTheme = {
   },
 };
 
-/** An exported SVG with plain colours, for programs that know no CSS variables. */
+/** Gives an exported SVG plain colours, for programs that know no CSS variables. */
 export function portableSvg(svg) {
   return svg.replace(/var\(--diagram-\w+, (#\w+)\)/g, "$1");
 }

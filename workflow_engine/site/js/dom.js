@@ -1,4 +1,4 @@
-/** An element. Strings among the children become text, never markup. */
+/** Creates an element. Strings among the children become text, never markup. */
 export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

@@ -11,7 +11,7 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.headers["X-CSRFToken"] = csrfToken();
 });
 
-/** The same post so soon after its answer is a slip of the finger. */
+/** The same post within this time of its answer is taken for an accidental repeat. */
 const REPEAT_MS = 500;
 // Kept apart from the buttons, which a live update may replace between two clicks.
 let last = {};
@@ -48,12 +48,8 @@ document.addEventListener("htmx:confirm", async (event) => {
   if (!question) return;
   event.preventDefault();
   const reason = el("input", { id: "confirm-reason", autocomplete: "off", maxlength: MAX_REASON });
-  const label = el(
-    "label",
-    { for: reason.id },
-    "Reason ",
-    el("span", { class: "hint" }, "for the audit log"),
-  );
+  const hint = el("span", { class: "hint" }, "for the audit log");
+  const label = el("label", { for: reason.id }, "Reason ", hint);
   const agreed = await confirmAction({
     title: question,
     message: button.dataset.confirmMessage,

@@ -1,16 +1,6 @@
 // Layout for BPMN files that have none, or only part of one. Only the diagram section ever changes.
-import {
-  addPlane,
-  all,
-  BPMN,
-  BPMNDI,
-  drawings,
-  idOf,
-  isNode,
-  parse,
-  reference,
-  serialise,
-} from "interlock/layout/document.js";
+import { all, BPMN, idOf, isNode, parse, reference, serialise } from "interlock/layout/document.js";
+import { addPlane, BPMNDI, drawings } from "interlock/layout/drawings.js";
 import { drawMissing } from "interlock/layout/missing.js";
 
 function replaceDiagrams(document, diagrams) {

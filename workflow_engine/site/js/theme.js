@@ -1,4 +1,4 @@
-// Light or dark. The choice is a cookie, so that the server sends the next page in it without a flash.
+// Switches between light and dark. The choice is a cookie, so that the next page arrives without a flash.
 import { on } from "interlock/dom.js";
 
 const YEAR = 365 * 24 * 3600;

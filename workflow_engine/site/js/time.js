@@ -4,7 +4,7 @@ const UNITS = { d: 86400, h: 3600, m: 60, s: 1 };
 // Below so many seconds, a length is rounded to this unit.
 const PRECISION = { s: 60, m: 10 * UNITS.h, h: 10 * UNITS.d, d: Infinity };
 
-/** "45s", "5m", "1h 30m", "1d 12h", "45d". */
+/** Writes seconds as "45s", "5m", "1h 30m", "1d 12h", "45d". */
 function length(seconds) {
   const [unit] = Object.entries(PRECISION).find(([, limit]) => seconds < limit);
   let rest = Math.round(seconds / UNITS[unit]) * UNITS[unit];

@@ -1,19 +1,8 @@
 // A fresh layout of a whole file, from bpmn-auto-layout.
 import { layoutProcess } from "bpmn-auto-layout";
 import { compact } from "interlock/layout/compact.js";
-import {
-  addPlane,
-  addShape,
-  all,
-  BPMN,
-  BPMNDI,
-  drawings,
-  idOf,
-  isContainer,
-  parse,
-  reference,
-  serialise,
-} from "interlock/layout/document.js";
+import { all, BPMN, idOf, isContainer, parse, reference, serialise } from "interlock/layout/document.js";
+import { addPlane, addShape, BPMNDI, drawings } from "interlock/layout/drawings.js";
 
 /** What gets a diagram of its own: the collaboration, and each process that no pool shows. */
 export function roots(document) {

@@ -1,5 +1,6 @@
 // Narrows the empty strips of a laid-out diagram, so that it can be read when all of it is on the screen.
-import { all, BPMNDI, coordinates } from "interlock/layout/document.js";
+import { all } from "interlock/layout/document.js";
+import { BPMNDI, coordinates } from "interlock/layout/drawings.js";
 
 /** `gap` leaves room for a condition over a flow, and for a caption under an event. */
 const AXES = [

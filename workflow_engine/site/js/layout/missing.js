@@ -1,28 +1,14 @@
 // Draws the elements that a diagram lacks, and moves none of those it has.
-import {
-  addEdge,
-  addShape,
-  all,
-  BPMN,
-  BPMNDI,
-  boundsOf,
-  drawings,
-  idOf,
-  isContainer,
-  isNode,
-  reference,
-  setBounds,
-} from "interlock/layout/document.js";
+import { all, BPMN, idOf, isContainer, isNode, reference } from "interlock/layout/document.js";
+import { addEdge, addShape, BPMNDI, boundsOf, drawings, setBounds } from "interlock/layout/drawings.js";
 
 const GAP = 50;
 const PADDING = 30;
 
 const middle = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
-const overlap = (a, b) =>
-  a.x < b.x + b.width + 20 &&
-  b.x < a.x + a.width + 20 &&
-  a.y < b.y + b.height + 20 &&
-  b.y < a.y + a.height + 20;
+const point = (x, y) => ({ x, y });
+const reaches = (a, b) => a.x + a.width + 20 > b.x && a.y + a.height + 20 > b.y;
+const overlap = (a, b) => reaches(a, b) && reaches(b, a);
 
 function sizeOf(node) {
   if (node.localName.endsWith("Event")) return { width: 36, height: 36 };
@@ -35,32 +21,13 @@ function route(from, to, downwards) {
   const [a, b] = [middle(from), middle(to)];
   const [bottom, right] = [from.y + from.height, from.x + from.width];
   if (to.x > right && !downwards) {
-    if (Math.abs(a.y - b.y) < 2)
-      return [
-        { x: right, y: a.y },
-        { x: to.x, y: a.y },
-      ];
+    if (Math.abs(a.y - b.y) < 2) return [point(right, a.y), point(to.x, a.y)];
     const x = (right + to.x) / 2;
-    return [
-      { x: right, y: a.y },
-      { x, y: a.y },
-      { x, y: b.y },
-      { x: to.x, y: b.y },
-    ];
+    return [point(right, a.y), point(x, a.y), point(x, b.y), point(to.x, b.y)];
   }
-  if (to.x > a.x && b.y > bottom)
-    return [
-      { x: a.x, y: bottom },
-      { x: a.x, y: b.y },
-      { x: to.x, y: b.y },
-    ];
+  if (to.x > a.x && b.y > bottom) return [point(a.x, bottom), point(a.x, b.y), point(to.x, b.y)];
   const y = Math.max(bottom, to.y + to.height) + PADDING;
-  return [
-    { x: a.x, y: bottom },
-    { x: a.x, y },
-    { x: b.x, y },
-    { x: b.x, y: to.y + to.height },
-  ];
+  return [point(a.x, bottom), point(a.x, y), point(b.x, y), point(b.x, to.y + to.height)];
 }
 
 class Placer {
@@ -73,12 +40,8 @@ class Placer {
       source: reference(line, "sourceRef"),
       target: reference(line, "targetRef"),
     }));
-    this.lanes = new Map(
-      all(document, BPMN, "flowNodeRef").map((member) => [
-        member.textContent.trim(),
-        idOf(member.parentElement),
-      ]),
-    );
+    const members = all(document, BPMN, "flowNodeRef");
+    this.lanes = new Map(members.map((member) => [member.textContent.trim(), idOf(member.parentElement)]));
     this.boundaries = new Set(all(document, BPMN, "boundaryEvent").map(idOf));
   }
 
@@ -90,17 +53,15 @@ class Placer {
   frameOf(scope) {
     const own = this.drawn.get(idOf(scope));
     if (own) return own.getAttribute("isExpanded") === "true" ? own : null;
-    const pool = all(this.document, BPMN, "participant").find(
-      (p) => reference(p, "processRef") === idOf(scope),
-    );
+    const pools = all(this.document, BPMN, "participant");
+    const pool = pools.find((each) => reference(each, "processRef") === idOf(scope));
     return pool && this.drawn.get(idOf(pool));
   }
 
   planeOf(scope) {
     const planes = all(this.document, BPMNDI, "BPMNPlane");
-    return (
-      this.frameOf(scope)?.parentElement ?? planes.find((p) => reference(p, "bpmnElement") === idOf(scope))
-    );
+    const own = planes.find((plane) => reference(plane, "bpmnElement") === idOf(scope));
+    return this.frameOf(scope)?.parentElement ?? own;
   }
 
   /** Where a node belongs, going by a neighbour that is drawn; null while it has none. */

@@ -49,6 +49,37 @@ def test_a_call_waits_for_its_answer(answer, expected, durable):
 
 
 @pytest.mark.parametrize(
+    ("act", "answers"),
+    [
+        ("retry", [{"refuse": "no", "retry": False}]),
+        ("rerun", [{}]),
+        ("verify", [{}, {"refuse": "no", "retry": False}]),
+    ],
+)
+def test_an_operators_reason_reaches_the_history(act, answers):
+    check = service("look", verifies="work", accept="result.found")
+    work = service("job", inputs={"n": "=n"})
+    player = player_of(process("start -> work -> check -> after", work=work, check=check))
+    player.start({"n": 1})
+    for element, answer in zip(["work", "check"], answers, strict=False):
+        player.answer(element, **answer)
+    if act == "rerun":
+        player.set({"n": 2})
+    getattr(player, act)("work", reason="It was mended")
+    assert any(event.data.get("reason") == "It was mended" for event in player.instance.events())
+
+
+def test_a_running_call_is_settled_as_failed_only_by_force():
+    player = player_of(working(timeout="1m"))
+    player.start()
+    player.advance("2m")
+    with pytest.raises(WorkflowError, match="force"):
+        player.settle("work", "failed")
+    player.settle("work", "failed", force=True)
+    player.expect(stages={"work": "failed"})
+
+
+@pytest.mark.parametrize(
     ("traits", "stage"), [({}, "unknown"), ({"effect": "none"}, "failed"), ({"inline": True}, "failed")]
 )
 def test_a_registered_handler_is_not_called_but_its_effect_counts(traits, stage):

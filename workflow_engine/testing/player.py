@@ -52,7 +52,7 @@ class Player:
         inert_handlers = InertHandlers(handlers)
         if durable:
             self.engine = WorkflowEngine.durable(self.clock, handlers=inert_handlers)
-            self.engine.context.allow_work_in_transactions()
+            self.engine.context.works_in_transactions = True
         else:
             self.engine = WorkflowEngine.in_memory(self.clock, handlers=inert_handlers, automatic=False)
         self.inspector = Inspector(self.engine)
@@ -116,9 +116,8 @@ class Player:
 
     def trace(self) -> str:
         waiting = ", ".join(dict.fromkeys(call.node_id for call in self.calls()))
-        return trace(self.instances()) + (
-            f"\ncalls that wait for an answer or a mock: {waiting}" * bool(waiting)
-        )
+        text = trace(self.instances())
+        return f"{text}\ncalls that wait for an answer or a mock: {waiting}" if waiting else text
 
     def expect(self, **expected: Any) -> None:
         __tracebackhide__ = True  # pytest then points at the test's own line
@@ -218,20 +217,22 @@ class Player:
 
     # Operators' acts
 
-    def settle(self, element: str, outcome: str, note: str = _NOTE, result: Any = None) -> None:
-        self._act("settle", element, outcome=outcome, note=note, result=result)
+    def settle(
+        self, element: str, outcome: str, note: str = _NOTE, result: Any = None, *, force: bool = False
+    ) -> None:
+        self._act("settle", element, outcome=outcome, note=note, result=result, force=force)
 
     def revoke(self, element: str, reason: str = _NOTE) -> None:
         self._act("revoke", element, reason=reason)
 
-    def retry(self, element: str) -> None:
-        self._act("retry", element)
+    def retry(self, element: str, *, reason: str | None = None) -> None:
+        self._act("retry", element, reason=reason)
 
-    def verify(self, element: str) -> None:
-        self._act("verify", element)
+    def verify(self, element: str, *, reason: str | None = None) -> None:
+        self._act("verify", element, reason=reason)
 
-    def rerun(self, element: str) -> None:
-        self._act("rerun", element)
+    def rerun(self, element: str, *, reason: str | None = None) -> None:
+        self._act("rerun", element, reason=reason)
 
     def waive(self, element: str, reason: str = _NOTE) -> None:
         self._act("waive", element, reason=reason)
@@ -259,8 +260,7 @@ class Player:
         self._calls.run_until_idle(timers=act.name == "resume")
 
     def _owner(self, element: str) -> ProcessInstance:
-        """Picks an instance with the element: the oldest that needs attention, or else the oldest live
-        one."""
+        """Picks the oldest instance with the element, preferring those that need attention or are live."""
         self.inspector.require_element(element)
         snapshots = [each.snapshot() for each in self.instances() if element in each.definition.graph.nodes]
         snapshots.sort(key=lambda found: (not found.needs_attention, found.state.ended))

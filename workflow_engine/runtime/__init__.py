@@ -1,1 +1,1 @@
-"""The engine as programs use it: handles, handlers, and the worker. All changes pass through `work`."""
+"""The engine as programs use it: instances, handlers and the worker. Each change is a `UnitOfWork`."""

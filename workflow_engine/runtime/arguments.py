@@ -33,10 +33,9 @@ def value(given: Any) -> Any:
     """Convert a value to its stored form, or raise `InvalidInput`."""
     if given is None:
         return None
-    if (
-        _room_after(given, MAX_VALUE_SIZE) < 0
-        or len(to_json(stored := to_stored(given, by_name=isinstance(given, Mapping)))) > MAX_VALUE_SIZE
-    ):
+    may_fit = _room_after(given, MAX_VALUE_SIZE) >= 0
+    stored = to_stored(given, by_name=isinstance(given, Mapping)) if may_fit else None
+    if not may_fit or len(to_json(stored)) > MAX_VALUE_SIZE:
         raise InvalidInput(
             f"cannot store more than {MAX_VALUE_SIZE:,} characters of JSON. "
             "Keep large data elsewhere, and pass a reference to it."
@@ -112,6 +111,11 @@ def remark(given: object, what: str, *, required: bool = False) -> str | None:
     if len(text) > MAX_TEXT:
         raise InvalidInput(f"{what} must have at most {MAX_TEXT:,} characters.")
     return text or None
+
+
+def reason(given: object) -> str:
+    """Check an optional reason for the audit log, which keeps a missing one as empty text."""
+    return remark(given, "A reason") or ""
 
 
 def tidy(text: str) -> str:

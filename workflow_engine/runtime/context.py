@@ -1,5 +1,6 @@
 """What the handles, transactions and workers of one engine share."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from workflow_engine.runtime.deployments.processes import ProcessCatalog
 from workflow_engine.runtime.extensions import Extensions
 from workflow_engine.runtime.handlers import Handler, registry
 from workflow_engine.store.base import Store, StoredInstance
+
+logger = logging.getLogger("interlock.worker")
 
 
 class ClockObject(Protocol):
@@ -42,6 +45,7 @@ class EngineContext:
         self.running_attempts: set[str] = set()
         """The ids of the attempts whose handlers run in this process, and whose worker is thus not lost."""
         self.works_in_transactions = False
+        """`run_until_idle()` may run inside a transaction, because it is a test's and never commits."""
 
     def now(self) -> datetime:
         return self.clock().astimezone(UTC)
@@ -53,16 +57,14 @@ class EngineContext:
         self.store.wake_workers()
 
     @contextmanager
-    def worker_running(self, wake_up: threading.Event) -> Iterator[None]:
-        self.workers.add(wake_up)
+    def logging_failure(self, what: str) -> Iterator[None]:
+        """Log an error, so that it holds up no other work. A transient one is raised, to be retried."""
         try:
             yield
-        finally:
-            self.workers.discard(wake_up)
-
-    def allow_work_in_transactions(self) -> None:
-        """Let `run_until_idle()` run inside the transaction of a test, which never commits."""
-        self.works_in_transactions = True
+        except Exception as error:
+            if self.store.is_transient(error):
+                raise
+            logger.error("%s: %s", what, error)
 
     @contextmanager
     def under_test(self, clock: Callable[[], datetime]) -> Iterator[None]:

@@ -15,6 +15,7 @@ from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime import arguments, snapshots
+from workflow_engine.runtime.arguments import Span
 from workflow_engine.runtime.context import Clock, EngineContext, Handlers, durable_context
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.runtime.deployments.processes import Deployment
@@ -26,7 +27,7 @@ from workflow_engine.runtime.transactions import limits, reading
 from workflow_engine.runtime.transactions.unit_of_work import DEFAULT_TTL, UnitOfWork
 from workflow_engine.runtime.workers.external_jobs import Jobs
 from workflow_engine.runtime.workers.sync_runner import SyncRunner
-from workflow_engine.store.base import Pause
+from workflow_engine.store.base import Message, Pause
 from workflow_engine.store.memory import MemoryStore
 
 if TYPE_CHECKING:
@@ -129,9 +130,8 @@ class WorkflowEngine:
 
     def propose_mapping(self, definition_id: str, source: int, target: int) -> dict[str, str | None]:
         """Map each node of one version to its counterpart in the other, for a migration."""
-        return migration.propose(
-            *(self.deployment(definition_id, n).definition.graph for n in (source, target))
-        )
+        old, new = (self.deployment(definition_id, number).definition.graph for number in (source, target))
+        return migration.propose(old, new)
 
     def decision(self, decision_id: str, number: int | None = None) -> DecisionDeployment:
         return self.context.decisions.deployment(decision_id, number)
@@ -165,21 +165,14 @@ class WorkflowEngine:
         return self._create(definition_id, id, variables, actor, reason, start=True)
 
     def _create(
-        self,
-        definition_id: str,
-        id: str | None,
-        variables: Values,
-        actor: object,
-        reason: str | None,
-        *,
-        start: bool,
+        self, process: str, id: str | None, variables: Values, actor: object, reason: object, *, start: bool
     ) -> ProcessInstance:
         id, values = None if id is None else arguments.instance_id(id), arguments.variables(variables)
         why = arguments.remark(reason, "A reason")
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
             if id and work.store.instances.read(id):
                 raise InstanceExists(id)
-            run = work.create(self.context.catalog.current(definition_id), id, values)
+            run = work.create(self.context.catalog.current(process), id, values)
             if start:
                 commands.start(run, {})
             commands.give_reason(run, why, event_types.INSTANCE_CREATED, event_types.INSTANCE_STARTED)
@@ -189,15 +182,13 @@ class WorkflowEngine:
         return ProcessInstance._on(self, run.instance.id)
 
     def instance(self, instance_id: str) -> ProcessInstance:
-        return ProcessInstance._on(
-            self, reading.read(self.context, str(instance_id), lambda run: run.instance.id)
-        )
+        found = reading.read(self.context, str(instance_id), lambda run: run.instance.id)
+        return ProcessInstance._on(self, found)
 
     def restore(
         self, data: Mapping[str, Any], actor: object = None, *, reason: str | None = None
     ) -> ProcessInstance:
-        who, why = arguments.actor(actor), arguments.remark(reason, "A reason") or ""
-        instance_id = transfer.restore(self.context, data, who, why)
+        instance_id = transfer.restore(self.context, data, arguments.actor(actor), arguments.reason(reason))
         self._catch_up()
         return ProcessInstance._on(self, instance_id)
 
@@ -208,7 +199,7 @@ class WorkflowEngine:
         name: str,
         key: object = None,
         variables: Values = None,
-        ttl: arguments.Span | None = None,
+        ttl: Span | None = None,
         message_id: str | None = None,
         actor: object = None,
         *,
@@ -219,10 +210,11 @@ class WorkflowEngine:
         known_key = None if key is None else arguments.name(key, "A message's key")
         message_id = None if message_id is None else arguments.name(message_id, "A message's id")
         life = DEFAULT_TTL if ttl is None else arguments.span(ttl, "A time to live")
-        why = arguments.remark(reason, "A reason") or ""
+        why = arguments.reason(reason)
         self._catch_up()
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
-            sent = messages.send(work, name, known_key, values, life, message_id, why)
+            message = Message(name, known_key, values, work.now, work.now + life, message_id, work.actor)
+            sent = messages.send(work, message, why)
         self._catch_up()
         return sent
 
@@ -244,22 +236,21 @@ class WorkflowEngine:
         """Replace a missed message by one with another name or key. `variables` override its own."""
         name = None if name is None else arguments.name(name, "A message's name")
         known_key = None if key is None else arguments.name(key, "A message's key")
-        changes, why = arguments.variables(variables), arguments.remark(reason, "A reason") or ""
+        changes, why = arguments.variables(variables), arguments.reason(reason)
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
             messages.resend(work, number, name, known_key, changes, why)
         self._catch_up()
 
     def discard_message(self, number: int, actor: object = None, *, reason: str | None = None) -> None:
-        why = arguments.remark(reason, "A reason") or ""
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
-            messages.discard(work, number, why)
+            messages.discard(work, number, arguments.reason(reason))
 
     def send_signal(
         self, name: str, variables: Values = None, actor: object = None, *, reason: str | None = None
     ) -> int:
         """Returns how many instances the signal reaches or starts."""
         signal = outbox.Signal(arguments.name(name, "A signal's name"), arguments.variables(variables))
-        why = arguments.remark(reason, "A reason") or ""
+        why = arguments.reason(reason)
         self._catch_up()
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
             reached = work.broadcast(signal)
@@ -274,13 +265,14 @@ class WorkflowEngine:
         return ProcessInstance._on(self, public_ids.owner(self.context, public_id))
 
     def task(self, task_id: str) -> snapshots.UserTaskView:
-        return self.instance_of(task_id)._read(lambda run: user_tasks.view(run, task_id))
+        return self.instance_of(task_id)._read(
+            lambda run: user_tasks.view(run, user_tasks.find(run, task_id))
+        )
 
     def task_form(self, task_id: str) -> list[FormField]:
         """The fields of the task's form, each with its initial value as `default`."""
-        return self.instance_of(task_id)._read(
-            lambda run: forms.prefilled(run, user_tasks.find(run, task_id))
-        )
+        instance = self.instance_of(task_id)
+        return instance._read(lambda run: forms.prefilled(run, user_tasks.find(run, task_id)))
 
     def claim_task(self, task_id: str, actor: object, *, reason: str | None = None) -> None:
         """Assign the task to the actor, unless someone else has it."""
@@ -292,9 +284,8 @@ class WorkflowEngine:
     ) -> None:
         """An `assignee` of None releases the task, unless nobody could then take it."""
         user, why = arguments.actor(assignee), arguments.remark(reason, "A reason")
-        self.instance_of(task_id)._change(
-            actor, lambda run: assignment.assign(run, user_tasks.find(run, task_id), user, why)
-        )
+        instance = self.instance_of(task_id)
+        instance._change(actor, lambda run: assignment.assign(run, user_tasks.find(run, task_id), user, why))
 
     def complete_task(
         self,
@@ -307,18 +298,16 @@ class WorkflowEngine:
     ) -> None:
         """With `claim`, it is refused if the task is assigned to someone other than the actor."""
         values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
-        self.instance_of(task_id)._change(
-            actor, lambda run: user_tasks.complete(run, task_id, values, why, claim=claim)
-        )
+        instance = self.instance_of(task_id)
+        instance._change(actor, lambda run: user_tasks.complete(run, task_id, values, why, claim=claim))
 
     def acknowledge(self, intent_id: str, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason")
-        self.instance_of(intent_id)._change(
-            actor,
-            lambda run: resolutions.acknowledge(
-                run, public_ids.record(run, run.intents, intent_id, "intent").id, why
-            ),
-        )
+
+        def command(run: Run) -> None:
+            resolutions.acknowledge(run, public_ids.record(run, run.intents, intent_id, "intent").id, why)
+
+        self.instance_of(intent_id)._change(actor, command)
 
     def retry_incident(self, incident_id: str, actor: object = None, *, reason: str | None = None) -> None:
         why = arguments.remark(reason, "A reason")
@@ -342,9 +331,8 @@ class WorkflowEngine:
         actor: object = None,
     ) -> None:
         """No call of that handler, or of any handler for that process, starts until `unpause`."""
-        why = arguments.remark(reason, "A reason") or ""
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
-            pauses.add(work, process, handler, why)
+            pauses.add(work, process, handler, arguments.reason(reason))
 
     def unpause(
         self,
@@ -354,9 +342,8 @@ class WorkflowEngine:
         reason: str | None = None,
         actor: object = None,
     ) -> None:
-        why = arguments.remark(reason, "A reason") or ""
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
-            pauses.remove(work, process, handler, why)
+            pauses.remove(work, process, handler, arguments.reason(reason))
         self._catch_up()
 
     def pauses(self) -> list[Pause]:
@@ -370,19 +357,17 @@ class WorkflowEngine:
         return Batches(self.context, partial(ProcessInstance._on, self))
 
     def purge(
-        self,
-        older_than: arguments.Span,
-        dry_run: bool = False,
-        actor: object = None,
-        *,
-        reason: str | None = None,
+        self, older_than: Span, dry_run: bool = False, actor: object = None, *, reason: str | None = None
     ) -> int:
         """Remove instances that ended longer ago, unless something in them is open. Returns how many."""
         self._require_database("Purges")
-        from workflow_engine.runtime.maintenance.retention import purge  # it needs Django's models
+        from workflow_engine.runtime.maintenance import retention  # it needs Django's models
 
-        age, why = arguments.span(older_than, "An age"), arguments.remark(reason, "A reason") or ""
-        return purge(self.context, age, arguments.actor(actor), why, dry_run=dry_run)
+        age, why = arguments.span(older_than, "An age"), arguments.reason(reason)
+        who, cutoff = arguments.actor(actor), self.context.now() - age
+        if dry_run:
+            return len(retention.removable(cutoff))
+        return sum(retention.remove(cutoff, who, why, context=self.context))
 
     def _require_database(self, what: str) -> None:
         if not self.context.store.durable:
@@ -407,10 +392,8 @@ class WorkflowEngine:
     def next_due(self) -> datetime | None:
         """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""
         store, now = self.context.store, self.context.now()
-        moments = [
-            store.instances.next_due(now),
-            *(start.due for start in store.definitions.timer_starts(None)),
-        ]
+        moments = [store.instances.next_due(now)]
+        moments += [start.due for start in store.definitions.timer_starts(None)]
         return min((moment for moment in moments if moment and moment > now), default=None)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import traceback
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from inspect import getdoc, iscoroutine, iscoroutinefunction
 from typing import Any, TypeVar
 
@@ -46,18 +46,13 @@ class Task(View):
         return {name: to_exact(value) for name, value in (self._stored_inputs or self.inputs).items()}
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in super().to_dict().items()
-            if name not in ("node", "_stored_inputs", "_fenced")
-        }
+        shown = {it.name for it in fields(self) if it.repr}
+        return {name: value for name, value in super().to_dict().items() if name in shown}
 
     @classmethod
     def of(cls, run: Run, attempt: Attempt) -> "Task":
-        instance, node = run.instance, run.node(attempt)
-        verified = (
-            AttemptView.of(instance, run.attempts[attempt.subject], run.graph) if attempt.subject else None
-        )
+        instance, node, subject = run.instance, run.node(attempt), attempt.subject
+        verified = AttemptView.of(instance, run.attempts[subject], run.graph) if subject else None
         return cls(
             plain_entries(attempt.inputs),
             attempt.key,
@@ -143,9 +138,8 @@ def handler(
 
     def decorate(function: F) -> F:
         if (old := registry.get(name)) and old.function.__module__ != function.__module__:
-            logger.warning(
-                "Handler '%s' of %s replaces that of %s", name, function.__module__, old.function.__module__
-            )
+            modules = function.__module__, old.function.__module__
+            logger.warning("Handler '%s' of %s replaces that of %s", name, *modules)
         register(Handler(name, function, effect=effect, inline=inline, concurrency=concurrency))
         return function
 
@@ -165,13 +159,7 @@ def report_of(error: BaseException, task: Task) -> Report:
         error = unreadable
     ids = {"instance_id": task.instance_id, "attempt_id": task.attempt_id}
     message = arguments.tidy(traceback.format_exception_only(error)[-1].strip())
-    logger.warning(
-        "Handler '%s' failed in attempt %s of instance '%s': %s",
-        *(task.handler, task.attempt_id, task.instance_id, message),
-        extra=ids,
-    )
-    return Report(
-        ReportKind.CRASHED,
-        message=message,
-        traceback=arguments.tidy("".join(traceback.format_exception(error))),
-    )
+    log_line = "Handler '%s' failed in attempt %s of instance '%s': %s"
+    logger.warning(log_line, task.handler, task.attempt_id, task.instance_id, message, extra=ids)
+    trace = arguments.tidy("".join(traceback.format_exception(error)))
+    return Report(ReportKind.CRASHED, message=message, traceback=trace)

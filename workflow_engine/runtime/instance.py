@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from datetime import datetime
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from workflow_engine.core.operations import commands
 from workflow_engine.core.state import event_types
@@ -19,7 +19,7 @@ from workflow_engine.runtime.inspection.consequences import Consequences, conseq
 from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in, resume_record, stages_of
 from workflow_engine.runtime.inspection.streams import Stream, history_of
 from workflow_engine.runtime.inspection.why import Why, explain
-from workflow_engine.runtime.operations import migrating, public_ids, transfer
+from workflow_engine.runtime.operations import migrating, public_ids, transfer, user_tasks
 from workflow_engine.runtime.transactions import reading, unit_of_work
 
 T = TypeVar("T")
@@ -98,37 +98,28 @@ class InstanceHandle:
         return self._read(resume_record)
 
     def attempt(self, attempt_id: str) -> snapshots.AttemptView:
-        return self._read(
-            lambda run: snapshots.AttemptView.of(
-                run.instance, public_ids.record(run, run.attempts, attempt_id, "attempt"), run.graph
-            )
-        )
+        def view(run: Run) -> snapshots.AttemptView:
+            attempt = public_ids.record(run, run.attempts, attempt_id, "attempt")
+            return snapshots.AttemptView.of(run.instance, attempt, run.graph)
+
+        return self._read(view)
 
     def incidents(self) -> list[snapshots.IncidentView]:
-        return self._read(
-            lambda run: [snapshots.IncidentView.of(run.instance, found) for found in run.incidents.all()]
-        )
+        view = snapshots.IncidentView.of
+        return self._read(lambda run: [view(run.instance, found) for found in run.incidents.all()])
 
     def tasks(self) -> list[snapshots.UserTaskView]:
         """The open user tasks, oldest first."""
-        return self._read(
-            lambda run: [
-                snapshots.UserTaskView.of(run.instance, t, run.attempts[t.id]) for t in run.user_tasks.all()
-            ]
-        )
+        return self._read(lambda run: [user_tasks.view(run, task) for task in run.user_tasks.all()])
 
     def intents(self) -> list[snapshots.IntentView]:
-        return self._read(
-            lambda run: [
-                snapshots.IntentView.of(run.instance, i, run.attempts[i.id]) for i in run.intents.all()
-            ]
-        )
+        view = snapshots.IntentView.of
+        return self._read(lambda run: [view(run.instance, i, run.attempts[i.id]) for i in run.intents.all()])
 
     def subscriptions(self) -> list[snapshots.SubscriptionView]:
         """The messages, signals, timers and conditions that it waits for."""
-        return self._read(
-            lambda run: [snapshots.SubscriptionView.of(run, s) for s in run.subscriptions.all() if s.node_id]
-        )
+        view = snapshots.SubscriptionView.of
+        return self._read(lambda run: [view(run, it) for it in run.subscriptions.all() if it.node_id])
 
     def children(self) -> list[Self]:
         """The instances that it has called, ended ones too."""
@@ -139,11 +130,8 @@ class InstanceHandle:
 
     def outputs(self, after: int = 0, follow: bool = False) -> Stream[Any]:
         """The values that end events have produced."""
-        return self._stream(
-            lambda event: [event.data["value"]] if event.type == event_types.OUTPUT_PRODUCED else (),
-            after,
-            follow,
-        )
+        produced = event_types.OUTPUT_PRODUCED
+        return self._stream(lambda it: [it.data["value"]] if it.type == produced else (), after, follow)
 
     def _stream(self, pick: Callable[[snapshots.Event], Any], after: int, follow: bool) -> Stream[Any]:
         self._catch_up()
@@ -184,13 +172,9 @@ class InstanceHandle:
         *,
         reason: str | None = None,
     ) -> None:
-        """Version 0 expects that the variable does not exist yet."""
-        self.set_variables(
-            {name: value},
-            None if expected_version is None else {name: expected_version},
-            actor,
-            reason=reason,
-        )
+        """An `expected_version` of 0 means that the variable must not exist yet."""
+        expected = None if expected_version is None else {name: expected_version}
+        self.set_variables({name: value}, expected, actor, reason=reason)
 
     def set_variables(
         self,
@@ -201,7 +185,7 @@ class InstanceHandle:
         scope: str | None = None,
         reason: str | None = None,
     ) -> None:
-        """All or none. From a `scope`, an activity instance, each goes to the nearest scope that has it."""
+        """Set all or none. With `scope`, an activity instance, each goes to the nearest scope having it."""
         given = {"variables": variables, "expected_versions": expected_versions, "scope": scope}
         perform(self, "set_variables", actor, **given, reason=reason)
 
@@ -209,12 +193,11 @@ class InstanceHandle:
         self, node_id: str, variables: Values = None, actor: object = None, *, reason: str | None = None
     ) -> None:
         values, why = arguments.variables(variables), arguments.remark(reason, "A reason")
-        self._change(
-            actor,
-            lambda run: commands.complete_task(
-                run, commands.open_task(run, public_ids.target(run, node_id)), values, why
-            ),
-        )
+
+        def command(run: Run) -> None:
+            commands.complete_task(run, commands.open_task(run, public_ids.target(run, node_id)), values, why)
+
+        self._change(actor, command)
 
     # Doubt and failure
 
@@ -228,22 +211,13 @@ class InstanceHandle:
         *,
         force: bool = False,
     ) -> None:
-        perform(
-            self._holder_of(attempt_id),
-            "settle",
-            actor,
-            attempt=attempt_id,
-            outcome=outcome,
-            note=note,
-            result=result,
-            force=force,
-        )
+        given = {"attempt": attempt_id, "outcome": outcome, "note": note, "result": result, "force": force}
+        perform(self._holder_of(attempt_id), "settle", actor, **given)
 
     def _holder_of(self, attempt_id: str) -> Self:
         """The instance that has the attempt, which is a called one if it has reported a doubt to this one."""
-        doubt = self._read(
-            lambda run: run.doubts.get(attempt_id) if arguments.is_storable(attempt_id) else None
-        )
+        could_exist = arguments.is_storable(attempt_id)
+        doubt = self._read(lambda run: run.doubts.get(attempt_id) if could_exist else None)
         return self._relative(doubt.called_id) if doubt else self
 
     def revoke(self, attempt_id: str, reason: str, actor: object = None) -> None:
@@ -302,13 +276,11 @@ class InstanceHandle:
         """`mapping` corrects the proposed one. A dry run lists the obstacles; a real one raises them."""
         if dry_run:
             return migrating.dry_run(self._context, self.id, version, mapping)
-        plan: migrating.MigrationPlan = perform(
-            self, "migrate", actor, version=version, mapping=mapping, reason=reason
-        )
-        return plan
+        plan = perform(self, "migrate", actor, version=version, mapping=mapping, reason=reason)
+        return cast(migrating.MigrationPlan, plan)
 
 
-# Any act by its name. These are not methods, so that they stay out of the public interface.
+# These take any act by its name. They are not methods, so that they stay out of the public interface.
 
 
 def perform(instance: InstanceHandle, act: str, actor: object = None, /, **given: Any) -> Any:

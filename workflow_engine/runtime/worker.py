@@ -59,11 +59,11 @@ class Worker:
         with (
             store.own_connection(longest_silence(self._leases.length)),
             self._leases.standing_by(),
-            self._context.worker_running(self._wake_up),
             limits.applied(
                 seconds=limits.WORKER_SECONDS, postpones_inline=True, inline_timeout=limits.INLINE_TIMEOUT
             ),
         ):
+            self._context.workers.add(self._wake_up)
             try:
                 if remote := self._context.extensions.remote_executor:
                     threading.Thread(target=remote.relay, args=(ended,), daemon=True).start()
@@ -74,6 +74,7 @@ class Worker:
                     )
                 store.withdraw_worker(self.name)
             finally:
+                self._context.workers.discard(self._wake_up)
                 ended.set()
                 store.release()
 
@@ -96,9 +97,8 @@ class Worker:
                     busy |= self._do_background_tasks()
                     self._send_heartbeat()
             except Exception as error:
-                logger.warning(
-                    "Trying again in %.1f s: %s", pause, error, exc_info=not store.is_transient(error)
-                )
+                is_unexpected = not store.is_transient(error)
+                logger.warning("Trying again in %.1f s: %s", pause, error, exc_info=is_unexpected)
                 store.release()
                 time.sleep(pause)
                 pause = min(pause * 2, 2.0)

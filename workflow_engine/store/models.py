@@ -41,6 +41,14 @@ class Holds(Generic[T]):
         return codec.decode(json.loads(self.data) | columns)
 
 
+def _index(name: str, *fields: str, **condition: Any) -> models.Index:
+    return models.Index(fields=fields, condition=Q(**condition) or None, name=name)
+
+
+def _unique(name: str, *fields: str, **condition: Any) -> models.UniqueConstraint:
+    return models.UniqueConstraint(fields=fields, condition=Q(**condition) or None, name=name)
+
+
 class Published(models.Model):
     """A published version. It never changes."""
 
@@ -61,14 +69,12 @@ class Published(models.Model):
 
 class Deployment(Published):
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["definition_id", "number"], name="interlock_version")]
+        constraints = [_unique("interlock_version", "definition_id", "number")]
 
 
 class DecisionDeployment(Published):
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["definition_id", "number"], name="interlock_decision_version")
-        ]
+        constraints = [_unique("interlock_decision_version", "definition_id", "number")]
 
 
 class StartSubscription(models.Model):
@@ -105,25 +111,17 @@ class Instance(Holds[records.Instance], models.Model):
     data = models.TextField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["uid"], name="interlock_instance_uid")]
-        # None is on `updated_at`, so that most writes touch no index.
+        constraints = [_unique("interlock_instance_uid", "uid")]
+        # There is no index on `updated_at`, so that most writes touch none.
         indexes = [
-            models.Index(fields=["state", "serial"], name="interlock_instance_state"),
-            models.Index(fields=["definition_id", "state", "serial"], name="interlock_instance_process"),
-            models.Index(fields=["created_at"], name="interlock_instance_created"),
-            models.Index(
-                fields=["ended_at"], condition=Q(ended_at__isnull=False), name="interlock_instance_ended"
-            ),
-            models.Index(
-                fields=["parent_id"], condition=Q(parent_id__isnull=False), name="interlock_instance_parent"
-            ),
-            models.Index(
-                fields=["root_id"],
-                condition=Q(root_id__isnull=False, ended_at__isnull=True),
-                name="interlock_instance_family",
-            ),
-            models.Index(fields=["serial"], condition=Q(attention=True), name="interlock_instance_attention"),
-            models.Index(fields=["serial"], condition=Q(fenced=True), name="interlock_instance_fenced"),
+            _index("interlock_instance_state", "state", "serial"),
+            _index("interlock_instance_process", "definition_id", "state", "serial"),
+            _index("interlock_instance_created", "created_at"),
+            _index("interlock_instance_ended", "ended_at", ended_at__isnull=False),
+            _index("interlock_instance_parent", "parent_id", parent_id__isnull=False),
+            _index("interlock_instance_family", "root_id", root_id__isnull=False, ended_at__isnull=True),
+            _index("interlock_instance_attention", "serial", attention=True),
+            _index("interlock_instance_fenced", "serial", fenced=True),
         ]
 
 
@@ -145,14 +143,10 @@ class History(models.Model):
     events = models.TextField()
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["instance", "number"], name="interlock_history_number")
-        ]
+        constraints = [_unique("interlock_history_number", "instance", "number")]
         indexes = [
-            models.Index(
-                fields=["xact", "id"], condition=Q(xact__isnull=False), name="interlock_history_feed"
-            ),
-            models.Index(fields=["id"], condition=Q(actor__isnull=False), name="interlock_history_audit"),
+            _index("interlock_history_feed", "xact", "id", xact__isnull=False),
+            _index("interlock_history_audit", "id", actor__isnull=False),
         ]
 
     @property
@@ -179,8 +173,8 @@ class Activity(Holds[records.Activity], RecordRow):
 
     class Meta:
         indexes = [
-            models.Index(fields=["parent", "instance"], name="interlock_activity_parent"),
-            models.Index(fields=["node_id", "instance"], name="interlock_activity_node"),
+            _index("interlock_activity_parent", "parent", "instance"),
+            _index("interlock_activity_node", "node_id", "instance"),
         ]
 
 
@@ -191,11 +185,7 @@ class Variable(Holds[records.Variable], RecordRow):
     """The value for searching, as `search_text` writes it. Only a short scalar has one."""
 
     class Meta:
-        indexes = [
-            models.Index(
-                fields=["text", "instance"], condition=Q(text__isnull=False), name="interlock_variable_text"
-            )
-        ]
+        indexes = [_index("interlock_variable_text", "text", "instance", text__isnull=False)]
 
 
 class Item(Holds[records.Item], RecordRow):
@@ -216,8 +206,8 @@ class Subscription(Holds[records.Subscription], RecordRow):
 
     class Meta:
         indexes = [
-            models.Index(fields=["owner", "instance"], name="interlock_subscription_owner"),
-            models.Index(fields=["name", "key", "instance"], name="interlock_subscription_match"),
+            _index("interlock_subscription_owner", "owner", "instance"),
+            _index("interlock_subscription_match", "name", "key", "instance"),
         ]
 
 
@@ -233,13 +223,7 @@ class Job(RecordRow):
     data = models.TextField(default="{}")
 
     class Meta:
-        indexes = [
-            models.Index(
-                fields=["handler", "bulk", "due", "instance", "id"],
-                condition=Q(parked=False),
-                name="interlock_job_queue",
-            )
-        ]
+        indexes = [_index("interlock_job_queue", "handler", "bulk", "due", "instance", "id", parked=False)]
 
 
 class Attempt(Holds[records.Attempt], RecordRow):
@@ -257,19 +241,11 @@ class Attempt(Holds[records.Attempt], RecordRow):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["instance", "activity"],
-                condition=Q(outcome="running", abandoned=False),
-                name="interlock_one_live_attempt",
-            )
+            _unique("interlock_one_live_attempt", "instance", "activity", outcome="running", abandoned=False)
         ]
         indexes = [
-            models.Index(
-                fields=["instance", "id"], condition=Q(unsettled=True), name="interlock_attempt_doubt"
-            ),
-            models.Index(
-                fields=["bars", "instance"], condition=Q(bars__isnull=False), name="interlock_attempt_bars"
-            ),
+            _index("interlock_attempt_doubt", "instance", "id", unsettled=True),
+            _index("interlock_attempt_bars", "bars", "instance", bars__isnull=False),
         ]
 
 
@@ -292,7 +268,7 @@ class Incident(Holds[records.Incident], RecordRow):
     """A key that is the same for incidents with the same cause; see `causes.py`."""
 
     class Meta:
-        indexes = [models.Index(fields=["activity", "instance"], name="interlock_incident_activity")]
+        indexes = [_index("interlock_incident_activity", "activity", "instance")]
 
 
 class UserTask(Holds[records.UserTask], RecordRow):
@@ -311,8 +287,8 @@ class UserTask(Holds[records.UserTask], RecordRow):
 
     class Meta:
         indexes = [
-            models.Index(fields=["due", "created_at"], name="interlock_task_urgency"),
-            models.Index(fields=["assignee", "has_account"], name="interlock_task_assignee"),
+            _index("interlock_task_urgency", "due", "created_at"),
+            _index("interlock_task_assignee", "assignee", "has_account"),
         ]
 
 
@@ -326,8 +302,8 @@ class Intent(Holds[records.Intent], RecordRow):
 
     class Meta:
         indexes = [
-            models.Index(fields=["state", "created_at"], name="interlock_intent_state"),
-            models.Index(fields=["state", "via", "created_at"], name="interlock_intent_via"),
+            _index("interlock_intent_state", "state", "created_at"),
+            _index("interlock_intent_via", "state", "via", "created_at"),
         ]
 
 
@@ -337,7 +313,7 @@ class Compensation(Holds[records.Compensation], RecordRow):
     scope = models.IntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["scope", "instance"], name="interlock_compensation_scope")]
+        indexes = [_index("interlock_compensation_scope", "scope", "instance")]
 
 
 class Call(Holds[records.ChildCall], RecordRow):
@@ -349,9 +325,9 @@ class Call(Holds[records.ChildCall], RecordRow):
 
     class Meta:
         indexes = [
-            models.Index(fields=["lane", "instance"], name="interlock_call_lane"),
-            models.Index(fields=["instance", "id"], condition=Q(open=True), name="interlock_call_open"),
-            models.Index(fields=["instance", "id"], condition=Q(watched=True), name="interlock_call_watched"),
+            _index("interlock_call_lane", "lane", "instance"),
+            _index("interlock_call_open", "instance", "id", open=True),
+            _index("interlock_call_watched", "instance", "id", watched=True),
         ]
 
 
@@ -382,15 +358,11 @@ class Message(models.Model):
     fenced = models.BooleanField(db_default=False)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["message_id"], condition=Q(message_id__isnull=False), name="interlock_message_once"
-            )
-        ]
+        constraints = [_unique("interlock_message_once", "message_id", message_id__isnull=False)]
         indexes = [
-            models.Index(fields=["state", "id"], name="interlock_message_state"),
-            models.Index(fields=["state", "expires_at"], name="interlock_message_expiry"),
-            models.Index(fields=["key", "name"], name="interlock_message_key"),
+            _index("interlock_message_state", "state", "id"),
+            _index("interlock_message_expiry", "state", "expires_at"),
+            _index("interlock_message_key", "key", "name"),
         ]
 
 
@@ -402,7 +374,7 @@ class Pause(models.Model):
     reason = models.TextField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="interlock_pause_once")]
+        constraints = [_unique("interlock_pause_once", "kind", "name")]
 
 
 class Identity(models.Model):
@@ -455,7 +427,7 @@ class BatchItem(models.Model):
     message = models.TextField(default="")
 
     class Meta:
-        indexes = [models.Index(fields=["batch", "state", "id"], name="interlock_batch_item")]
+        indexes = [_index("interlock_batch_item", "batch", "state", "id")]
 
 
 class Alerted(models.Model):
@@ -467,11 +439,7 @@ class Alerted(models.Model):
     at = models.DateTimeField(db_index=True)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["instance_serial", "kind", "number"], name="interlock_alerted_once"
-            )
-        ]
+        constraints = [_unique("interlock_alerted_once", "instance_serial", "kind", "number")]
 
 
 class AuditEntry(models.Model):

@@ -37,7 +37,7 @@ def migrate() -> None:
     if outdated := outdated_sqlite():
         raise Unusable(f"{outdated} {SQLITE_REMEDY}")
     try:
-        with _alone():
+        with _migration_lock():
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
@@ -46,7 +46,7 @@ def migrate() -> None:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def _migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         # Taken before connecting: switching a new file to WAL does not wait for other connections.
         with FileLock(f"{connection.settings_dict['NAME']}.lock"):

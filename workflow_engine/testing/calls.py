@@ -26,8 +26,7 @@ class InertHandlers(Mapping[str, Handler]):
         self._handlers = handlers
 
     def __getitem__(self, name: str) -> Handler:
-        real = self._handlers[name]
-        inert = copy(real)
+        inert = copy(self._handlers[name])
         inert.inline = False
         return inert
 

@@ -45,32 +45,23 @@ def show(value: Any) -> str:
 def differences(inspector: Inspector, expected: Mapping[str, Any]) -> Iterator[Difference]:
     for key, value in expected.items():
         wanted = to_plain(to_stored(value))
+        compared: list[Difference]
         if key in _LISTS:
             # An incident of the instance as a whole is named by the id of its process.
             wanted = sorted(inspector.require_element(element, [inspector.process]) for element in wanted)
-            actual: Any = sorted(_LISTS[key](inspector))
+            compared = [(key, wanted, sorted(_LISTS[key](inspector)))]
         elif key in _BY_NAME:
             actual = _BY_NAME[key](inspector, wanted)
+            compared = [(f"{key}: {name}", wanted[name], actual[name]) for name in wanted]
         else:
-            actual = inspector.instance.state.value if key == "state" else list(inspector.instance.outputs())
-        if key in _BY_NAME:
-            yield from (
-                (f"{key}: {name}", wanted[name], actual[name])
-                for name in wanted
-                if not same(wanted[name], actual[name])
-            )
-        elif not same(wanted, actual):
-            yield key, wanted, actual
-
-
-def _active(inspector: Inspector) -> list[str]:
-    return list(Counter(inspector.instance.snapshot().tokens).elements())
+            instance = inspector.instance
+            compared = [(key, wanted, instance.state.value if key == "state" else list(instance.outputs()))]
+        yield from (found for found in compared if not same(*found[1:]))
 
 
 def _incidents(inspector: Inspector) -> list[str]:
-    return [
-        found.node_id or inspector.process for each in inspector.instances() for found in each.incidents()
-    ]
+    incidents = (incident for instance in inspector.instances() for incident in instance.incidents())
+    return [incident.node_id or inspector.process for incident in incidents]
 
 
 def completions(events: Iterable[Event]) -> Counter[str | None]:
@@ -103,9 +94,8 @@ def _inputs(inspector: Inspector, wanted: Mapping[str, Mapping[str, Any]]) -> di
 
 def _stages(inspector: Inspector, wanted: Mapping[str, str]) -> dict[str, str]:
     # If several instances have a stage, the one under test counts, or else the newest.
-    stages = {
-        id_: s for each in (*inspector.instances(), inspector.instance) for id_, s in each.stages().items()
-    }
+    instances = (*inspector.instances(), inspector.instance)
+    stages = {id_: stage for instance in instances for id_, stage in instance.stages().items()}
     actual = {}
     for element in map(inspector.require_element, wanted):
         if element not in stages:
@@ -131,7 +121,7 @@ def _instances(inspector: Inspector, wanted: Mapping[str, int]) -> dict[str, int
 _LISTS: dict[str, Any] = {
     "waiting": lambda inspector: [element for _, element in inspector.waiting()],
     "calls": lambda inspector: [task.node_id for task in inspector.calls()],
-    "active": _active,
+    "active": lambda inspector: Counter(inspector.instance.snapshot().tokens).elements(),
     "incidents": _incidents,
 }
 _BY_NAME: dict[str, Any] = {

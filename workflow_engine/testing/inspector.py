@@ -1,6 +1,7 @@
 """Reads the state of all instances of an engine, by element id."""
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import TypeVar
 
 from workflow_engine.core.state.records import Wait
@@ -35,10 +36,12 @@ class Inspector:
                 return instance
         raise NotFound(f"No instance of '{self.process}' has been started. Begin with a 'start' step.")
 
-    def _gather(self, question: Callable[[Run], Iterable[T]]) -> list[T]:
+    def _oldest_first(self, question: Callable[[Run], Iterable[tuple[datetime, T]]]) -> list[T]:
+        """Gathers from every instance the items that the question yields, each with its time."""
         context = self.engine.context
         ids = context.store.instances.ids()
-        return [found for id_ in ids for found in reading.read(context, id_, lambda run: list(question(run)))]
+        found = [it for id_ in ids for it in reading.read(context, id_, lambda run: list(question(run)))]
+        return [item for _, item in sorted(found, key=lambda pair: pair[0])]
 
     def instances(self) -> list[ProcessInstance]:
         return [self.engine.instance(id_) for id_ in self.engine.context.store.instances.ids()]
@@ -56,19 +59,18 @@ class Inspector:
 
     def waiting(self) -> list[tuple[str, str]]:
         """Returns the instance id and the element id of each open user task or receive task."""
-        found = self._gather(
+        return self._oldest_first(
             lambda run: (
-                (run.attempts[token.attempt].started_at, run.instance.id, token.node_id)
+                (run.attempts[token.attempt].started_at, (run.instance.id, token.node_id))
                 for token in run.activities.all()
                 if token.wait is Wait.PERSON
                 or (token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK)
             )
         )
-        return [(instance_id, node_id) for _, instance_id, node_id in sorted(found, key=lambda row: row[0])]
 
     def calls(self, *, given_up: bool = False) -> list[Task]:
         """Returns the calls that wait for an answer or, with `given_up`, those that ended without one."""
-        found = self._gather(
+        return self._oldest_first(
             lambda run: (
                 (attempt.started_at, Task.of(run, attempt))
                 for attempt in run.attempts.all()
@@ -76,13 +78,11 @@ class Inspector:
                 if given_up == (attempt.lease is None or attempt.ended_at is not None)
             )
         )
-        return [task for _, task in sorted(found, key=lambda row: row[0])]
 
     def attempts(self, element: str) -> list[AttemptView]:
-        found = self._gather(
+        return self._oldest_first(
             lambda run: (
-                AttemptView.of(run.instance, attempt, run.graph)
+                (attempt.started_at, AttemptView.of(run.instance, attempt, run.graph))
                 for attempt in run.attempts.find("node_id", element)
             )
         )
-        return sorted(found, key=lambda attempt: attempt.started_at)

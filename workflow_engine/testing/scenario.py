@@ -15,7 +15,7 @@ from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.definition.yaml.tree import Item, parse_documents
 from workflow_engine.definition.yaml.values import BadValue, text
 from workflow_engine.errors import DefinitionError, InvalidInput, Problem, WorkflowError
-from workflow_engine.runtime.handlers import Handler, registry
+from workflow_engine.runtime.context import Handlers
 from workflow_engine.testing.clock import FakeClock
 from workflow_engine.testing.expectations import Mismatch
 from workflow_engine.testing.player import Player
@@ -40,8 +40,7 @@ class Scenario:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> list[Self]:
-        """Returns a scenario for each YAML document. Raises `DefinitionError` with every problem in the
-        file."""
+        """Returns a scenario for each YAML document, or raises `DefinitionError` with every problem."""
         source = decode(read_file(path))
         documents = [] if is_xml(source) else parse_documents(source)
         if not documents or all(map(_is_model, documents)):
@@ -57,17 +56,10 @@ class Scenario:
     def title(self) -> str:
         return f"{self.path}: {self.name}" if self.name else str(self.path)
 
-    def run(
-        self,
-        *,
-        handlers: Mapping[str, Handler] | None = None,
-        live: Collection[str] = (),
-        durable: bool = False,
-    ) -> Player:
+    def run(self, *, handlers: Handlers = None, live: Collection[str] = (), durable: bool = False) -> Player:
         """Raises `ScenarioFailed` at the first step that does not go as written."""
         __tracebackhide__ = True
-        known = registry if handlers is None else handlers
-        player = Player(now=self.now, handlers=known, live=live, durable=durable)
+        player = Player(now=self.now, handlers=handlers, live=live, durable=durable)
         where = f"{self.path}:{self.line}"
         try:
             for name in (self.model, *self.deploy):
@@ -111,9 +103,8 @@ def _fields(reader: StepReader, item: Item) -> dict[str, Any]:
     fields = reader.fields(item, keys, "model steps")
     if not fields["steps"] and not reader.problems:
         raise BadValue("needs at least one step, such as 'start'.")
-    return {key: value for key, value in fields.items() if key not in ("description", "source")} | {
-        "line": item.line
-    }
+    used = {key: value for key, value in fields.items() if key not in ("description", "source")}
+    return used | {"line": item.line}
 
 
 def _moment(item: Item) -> datetime:

@@ -148,8 +148,7 @@ class StepReader(Values):
 
 
 def act_steps() -> dict[str, Act]:
-    """Maps step names to acts. `start` is a step of its own, and the act `complete` is
-    `complete_instance`."""
+    """Maps step names to acts. The steps `start` and `complete` are not the acts of those names."""
     acts = (act for act in ACTS.values() if act.in_scenarios and act.name != "start")
     return {"complete_instance" if act.name == "complete" else act.name: act for act in acts}
 
@@ -162,9 +161,8 @@ def key_of(act: Act, argument: kinds.Argument) -> str:
 def _signature_of(act: Act) -> _Signature:
     keys = {key_of(act, it): _reader_of(it.type) for it in act.arguments}
     required = [key_of(act, it) for it in act.arguments if it.required and it is not act.reason]
-    return _Signature(
-        keys, " ".join(required), next(iter(required or keys), None) if len(required) < 2 else None
-    )
+    short = next(iter(required or keys), None) if len(required) < 2 else None
+    return _Signature(keys, " ".join(required), short)
 
 
 def _reader_of(kind: Any) -> Convert:

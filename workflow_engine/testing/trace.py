@@ -1,6 +1,5 @@
 """Prints an instance's history in a few lines: where its tokens went, and what decided that."""
 
-import json
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import groupby
@@ -9,6 +8,7 @@ from typing import Any
 
 from workflow_engine.runtime.engine import ProcessInstance
 from workflow_engine.runtime.snapshots import Event, event_types
+from workflow_engine.testing.expectations import show
 
 MAX_LINES = 60
 WIDTH = 100
@@ -74,7 +74,7 @@ def _line(event: Event) -> str:
 
 
 def _short(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    text = show(value)
     return text if len(text) <= WIDTH else f"{text[: WIDTH - 1]}…"
 
 

@@ -18,7 +18,7 @@ _ATTEMPT = kinds.Attempt("attempt")
 _TIMER = kinds.Timer("timer", "The id of a subscription, or of its node.")
 
 _ANY_STATE = tuple(ProcessState)
-"""For an act whose own check says which states it needs."""
+"""The states of an act whose own check decides which of them it allows."""
 _evidence = partial(Act, states=_ANY_STATE, in_menu=False, topic="Evidence")
 _repair = partial(Act, in_scenarios=False)
 

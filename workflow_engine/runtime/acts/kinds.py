@@ -44,11 +44,6 @@ class Argument:
         return value
 
 
-class Text(Argument):
-    def clean(self, given: Any) -> str | None:
-        return None if given is None and not self.required else arguments.name(given, f"'{self.name}'")
-
-
 @dataclass(frozen=True)
 class Reason(Argument):
     """Why the operator acts, for the history. It never decides whether an act is allowed."""

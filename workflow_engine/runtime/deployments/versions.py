@@ -43,7 +43,7 @@ class VersionCatalog(Generic[D, P]):
         self._noun = noun
         self._read: Callable[[str, str], D] = read
         self._parsed: dict[tuple[str, str], D] = {}
-        """The key has the digest, because a number is used again when its deployment is rolled back."""
+        """Parsed definitions by id and digest, because a deployment that is rolled back frees its number."""
 
     def definition(self, definition_id: str, number: int, digest: str) -> D:
         found = self._parsed.get((definition_id, digest))
@@ -90,7 +90,7 @@ class VersionCatalog(Generic[D, P]):
             self._store.definitions.lock()
             for definition in together:
                 if self._is_new(definition, digest):
-                    self._add(definition, digest, now, author=author, note=note)
+                    self._add(definition, digest, now, author, note=note)
                     self._subscribe(definition, now)
             return self.deployment(together[0].id)
 
@@ -102,9 +102,7 @@ class VersionCatalog(Generic[D, P]):
         digest = digest_of(definition.source)
         self._store.definitions.lock()
         known = (found for found in self._versions.versions(definition.id) if found.digest == digest)
-        return next(known, None) or self._add(
-            definition, digest, now, author=author, restored=True, **details
-        )
+        return next(known, None) or self._add(definition, digest, now, author, restored=True, **details)
 
     def number_for(self, definition: D) -> int | None:
         """The version that deploying it would make, if it would make one."""
@@ -118,9 +116,9 @@ class VersionCatalog(Generic[D, P]):
         current = self._versions.current(definition.id)
         return current is None or current.digest != digest or current.restored
 
-    def _add(self, definition: D, digest: str, now: datetime, **details: Any) -> Version:
+    def _add(self, definition: D, digest: str, now: datetime, author: str | None, **details: Any) -> Version:
         number = self._next_number(definition.id)
-        version = Version(definition.id, number, digest, definition.name, now, **details)
+        version = Version(definition.id, number, digest, definition.name, now, author, **details)
         self._versions.add(version, definition.source)
         action = "restore" if version.restored else "publish"
         self._store.audit(now, version.author, action, definition.id, version.note, {"version": number})

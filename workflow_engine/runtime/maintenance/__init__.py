@@ -1,1 +1,1 @@
-"""Work across the whole database: batches, retention, restores and the doctor."""
+"""Work across the whole database: searches, batches, retention and the doctor."""

@@ -1,6 +1,5 @@
 """Keeps the incidents of open user tasks in step with the accounts, which may change by any route."""
 
-import logging
 import time
 from datetime import datetime
 
@@ -9,8 +8,6 @@ from workflow_engine.core.user_tasks import assignment
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store import models
-
-logger = logging.getLogger("interlock.worker")
 
 PERIOD = 5.0
 """The least seconds between two passes of a worker."""
@@ -48,15 +45,11 @@ def _outdated(context: EngineContext) -> list[str]:
 
 
 def _review_one(context: EngineContext, instance_id: str, *, wait: bool) -> None:
-    try:
-        with UnitOfWork(context) as work:
-            work.lock([instance_id], wait=wait)
-            for run in work.runs.values():
-                assignment.review_all(run)
-    except Exception as error:
-        if context.store.is_transient(error):
-            raise
-        logger.error("The tasks of instance '%s' cannot be reviewed: %s", instance_id, error)
+    failure = f"The tasks of instance '{instance_id}' cannot be reviewed"
+    with context.logging_failure(failure), UnitOfWork(context) as work:
+        work.lock([instance_id], wait=wait)
+        for run in work.runs.values():
+            assignment.review_all(run)
 
 
 class Review:

@@ -1,6 +1,7 @@
 """What a batch does to one instance: an act of the registry, with the same arguments for all."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, get_origin
 
 from workflow_engine.core.evidence.freshness import doubt_about
@@ -24,7 +25,7 @@ _ARGUMENTS: dict[str, Sequence[kinds.Argument]] = {
     "set_variables": [kinds.Variables("variables")],
     "migrate": [*ACTS["migrate"].arguments[:2], kinds.Flag("dry_run", required=False)],
 }
-"""For the acts that take other arguments in a batch than by themselves."""
+"""The arguments of those acts that take different ones in a batch."""
 
 
 def batch_acts() -> dict[str, Act]:
@@ -38,7 +39,7 @@ def batch_act(action: str) -> Act:
 
 
 def arguments_of(act: Act) -> Sequence[kinds.Argument]:
-    """The reason is not among them, since a batch has its own."""
+    """The act's arguments in a batch. They include no reason, since the batch has its own."""
     return _ARGUMENTS.get(act.name, [it for it in act.arguments if it is not act.reason])
 
 
@@ -46,12 +47,8 @@ def applicable(state: ProcessState, *, fenced: bool, has_incident: bool, verifia
     """The actions that may apply to an instance, as far as its row tells. The act may still refuse."""
     live = not state.ended
     known = {name: state in transition.sources for name, transition in TRANSITIONS.items()}
-    known |= {
-        "release": fenced,
-        "set_variables": live,
-        "retry": live and has_incident,
-        "verify": live and verifiable,
-    }
+    known |= {"release": fenced, "set_variables": live}
+    known |= {"retry": live and has_incident, "verify": live and verifiable}
     return [name for name, act in batch_acts().items() if known.get(name, state in act.states)]
 
 
@@ -69,61 +66,47 @@ def checked_arguments(action: str, given: Mapping[str, Any] | None) -> dict[str,
 
 
 def apply_to(instance: InstanceHandle, batch: Batch) -> None:
-    _PERFORMERS.get(batch.action, _as_declared)(instance, batch)
+    change = partial(unit_of_work.change, instance._context, instance.id, batch.actor)
+    match batch.action:
+        case "release":
+            # An instance without a fence is no failure, since its caller may have come earlier in the batch.
+            change(lambda run: releasing.release_if_fenced(run, batch.reason))
+        case "retry":
+            change(lambda run: _retry(run, batch))
+        case "verify":
+            _verify(instance, batch)
+        case "migrate":
+            plan = instance.migrate(**batch.arguments, reason=batch.reason, actor=batch.actor)
+            if plan.obstacles:
+                raise WorkflowError(" ".join(plan.obstacles))
+        case _:
+            act = batch_act(batch.action)
+            reason = {act.reason.name: batch.reason} if act.reason else {}
+            perform(instance, act.name, batch.actor, **batch.arguments, **reason)
 
 
-def _as_declared(instance: InstanceHandle, batch: Batch) -> None:
-    act = batch_act(batch.action)
-    reason = {act.reason.name: batch.reason} if act.reason else {}
-    perform(instance, act.name, batch.actor, **batch.arguments, **reason)
-
-
-def _release(instance: InstanceHandle, batch: Batch) -> None:
-    """An instance without a fence is no failure, since its caller may have come earlier in the batch."""
-    unit_of_work.change(
-        instance._context,
-        instance.id,
-        batch.actor,
-        lambda run: releasing.release_if_fenced(run, batch.reason),
-    )
-
-
-def _retry(instance: InstanceHandle, batch: Batch) -> None:
+def _retry(run: Run, batch: Batch) -> None:
     node, cause = batch.arguments.get("node"), (batch.filters or {}).get("incident")
-
-    def command(run: Run) -> None:
-        found = [
-            i
-            for i in run.incidents.all()
-            if node in (None, i.node_id) and cause in (None, "", cause_of(i, run.instance))
-        ]
-        tokens = {
-            i.activity: None
-            for i in found
-            if i.activity is not None and retryable(run, run.activities[i.activity])
-        }
-        if not found and (doubt := next((it for it in run.unsettled() if not it.waived), None)):
-            raise WorkflowError(
-                f"A retry does not help here: {doubt_about(run, doubt).text}. Verify or settle it first."
-            )
-        if not tokens:
-            raise WorkflowError(
-                f"A retry does not help here. {found[0].message}" if found else "It has no such incident."
-            )
-        for token in tokens:
-            retry(run, token, batch.reason)
-
-    unit_of_work.change(instance._context, instance.id, batch.actor, command)
+    at_node = (it for it in run.incidents.all() if node in (None, it.node_id))
+    found = [it for it in at_node if cause in (None, "", cause_of(it, run.instance))]
+    held = dict.fromkeys(it.activity for it in found if it.activity is not None)
+    tokens = [token for token in held if retryable(run, run.activities[token])]
+    if not found and (doubt := next((it for it in run.unsettled() if not it.waived), None)):
+        problem = doubt_about(run, doubt).text
+        raise WorkflowError(f"A retry does not help here: {problem}. Verify or settle it first.")
+    if not found:
+        raise WorkflowError("It has no such incident.")
+    if not tokens:
+        raise WorkflowError(f"A retry does not help here. {found[0].message}")
+    for token in tokens:
+        retry(run, token, batch.reason)
 
 
 def _verify(instance: InstanceHandle, batch: Batch) -> None:
     # What has passed can be verified again too, but only when the batch names it.
     node, unknown_at = batch.arguments.get("node"), (batch.filters or {}).get("unknown")
-    doubtful = [
-        stage
-        for stage in instance.stages().values()
-        if stage.state in ("unknown", "failed") and unknown_at in (None, "", stage.node_id)
-    ]
+    stages = (stage for stage in instance.stages().values() if unknown_at in (None, "", stage.node_id))
+    doubtful = [stage for stage in stages if stage.state in ("unknown", "failed")]
     offered = {action.node_id or "": None for s in doubtful for action in s.actions if action == "verify"}
     graph = instance.definition.graph
     nodes = [node] if node else [n for n in offered if graph.nodes[n].verifies not in offered]
@@ -131,17 +114,3 @@ def _verify(instance: InstanceHandle, batch: Batch) -> None:
         raise WorkflowError("It has nothing to verify.")
     for name in nodes:
         instance.verify(name, batch.actor, reason=batch.reason)
-
-
-def _migrate(instance: InstanceHandle, batch: Batch) -> None:
-    plan = instance.migrate(**batch.arguments, reason=batch.reason, actor=batch.actor)
-    if plan.obstacles:
-        raise WorkflowError(" ".join(plan.obstacles))
-
-
-_PERFORMERS: dict[str, Callable[[InstanceHandle, Batch], None]] = {
-    "release": _release,
-    "retry": _retry,
-    "verify": _verify,
-    "migrate": _migrate,
-}

@@ -52,7 +52,7 @@ class BatchView(View):
 
     @classmethod
     def of(cls, row: Batch) -> Self:
-        return cls(**{name: getattr(row, name) for name in cls.__annotations__})
+        return cls._copied_from(row)
 
 
 @dataclass
@@ -78,24 +78,20 @@ class Batches:
         actor: object = None,
         among: Container[str] | None = None,
     ) -> BatchView:
-        """On the instances with those `ids`, or on those that match the `filters` now.
+        """Create a batch for the instances with those `ids`, or for those that match the `filters` now.
 
         `among` holds the ids that someone has confirmed. Any other instance is left out.
         """
         values = batch_actions.checked_arguments(action, arguments)
         if (ids is None) == (filters is None) or isinstance(ids, str):
             raise InvalidInput("A batch needs either a list of ids or filters.")
-        if filters is not None and not (
-            isinstance(filters, Mapping) and all(type(n) is str for n in filters)
-        ):
+        has_names = isinstance(filters, Mapping) and all(type(name) is str for name in filters)
+        if filters is not None and not has_names:
             raise InvalidInput("Filters must map names to values, as in {'state': 'running'}.")
         why = checked.remark(reason, "A reason", required=batch_actions.batch_act(action).needs_reason) or ""
         if ids is None:
-            ids = (
-                search.instances(**(filters or {}))
-                .reverse()
-                .values_list("id", flat=True)[: MAX_INSTANCES + 1 if among is None else None]
-            )
+            matching = search.instances(**(filters or {})).reverse().values_list("id", flat=True)
+            ids = matching[: MAX_INSTANCES + 1] if among is None else matching
         if among is not None:
             ids = (id_ for id_ in ids if id_ in among)
         chosen = dict.fromkeys(checked.name(id_, "An instance id") for id_ in islice(ids, MAX_INSTANCES + 1))
@@ -106,9 +102,7 @@ class Batches:
             batch = Batch.objects.create(
                 action=action,
                 arguments=values,
-                filters=None
-                if filters is None
-                else checked.value(json.loads(json.dumps(filters, default=str))),
+                filters=checked.value(json.loads(json.dumps(filters, default=str))),
                 total=len(chosen),
                 actor=checked.actor(actor),
                 reason=why,
@@ -131,24 +125,22 @@ class Batches:
         return [BatchResult(*item) for item in items.values_list("instance_id", "state", "message")]
 
     def cancel(self, batch_id: int, actor: object = None, *, reason: str | None = None) -> BatchView:
-        """What is done stays done."""
+        """Cancel the items that are still pending. Nothing that was done is undone."""
         batch, context = _row(batch_id), self._context
-        why = checked.remark(reason, "A reason") or ""
+        why, running = checked.reason(reason), Batch.objects.filter(pk=batch.pk, state="running")
         with transaction.atomic():
-            if not Batch.objects.filter(pk=batch.pk, state="running").update(
-                state="cancelled", ended_at=context.now()
-            ):
+            if not running.update(state="cancelled", ended_at=context.now()):
                 raise WorkflowError(f"Cannot cancel batch {batch.pk}: it is {_row(batch_id).state}.")
             batch.items.filter(state="pending").update(state="cancelled")
             context.store.audit(context.now(), checked.actor(actor), "cancel_batch", str(batch.pk), why)
         return self.get(batch_id)
 
     def work(self) -> bool:
-        """A step of the oldest batch. False if there is nothing to do."""
+        """Do the next items of the oldest batch. Returns False if there is nothing to do."""
         return Batch.objects.filter(state="running").exists() and self._step(STEP, {})
 
-    def _step(self, size: int, hopeless: Mapping[int, str]) -> bool:
-        """When the commit fails its items go one by one, and the one that fails alone is `hopeless`."""
+    def _step(self, size: int, failures: Mapping[int, str]) -> bool:
+        """If the commit fails, the items go one by one. One that fails alone comes back in `failures`."""
         running = Batch.objects.filter(state="running").order_by("pk")
         items: list[BatchItem] = []
         try:
@@ -159,8 +151,8 @@ class Batches:
                 items = list(batch.items.filter(state="pending").order_by("pk")[:size])
                 deadline = time.monotonic() + (limits.this_thread.seconds or inf)
                 for item in items:
-                    if item.pk in hopeless:
-                        item.state, item.message = "failed", hopeless[item.pk]
+                    if item.pk in failures:
+                        item.state, item.message = "failed", failures[item.pk]
                     else:
                         item.state, item.message = self._attempt(batch, item.instance_id)
                     batch.succeeded += item.state == "succeeded"
@@ -172,7 +164,7 @@ class Batches:
                     batch.state, batch.ended_at = "completed", self._context.now()
                 batch.save()
         except (IntegrityError, TransactionLost) as error:
-            if hopeless or not items:
+            if failures or not items:
                 raise
             if len(items) == 1:
                 return self._step(1, {items[0].pk: checked.tidy(f"The change could not be saved: {error}")})

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Container, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.db import transaction
@@ -19,13 +19,6 @@ STEP = 200
 """Instances in one commit."""
 PERIOD = 3600.0
 """Seconds between a worker's passes."""
-
-
-def purge(
-    context: EngineContext, age: timedelta, actor: str | None, reason: str = "", *, dry_run: bool
-) -> int:
-    cutoff = context.now() - age
-    return len(removable(cutoff)) if dry_run else sum(remove(cutoff, actor, reason, context=context))
 
 
 def removable(cutoff: datetime) -> list[int]:
@@ -65,12 +58,9 @@ def _roots(cutoff: datetime) -> Iterator[list[str]]:
 
 def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
     own = Q(instance=OuterRef("pk"))
+    in_doubt = Q(unsettled=True) | Q(outcome__in=(Outcome.UNKNOWN, Outcome.RUNNING))
     return models.Instance.objects.filter(
-        ~Exists(
-            models.Attempt.objects.filter(
-                own, Q(unsettled=True) | Q(outcome__in=(Outcome.UNKNOWN, Outcome.RUNNING))
-            )
-        ),
+        ~Exists(models.Attempt.objects.filter(own, in_doubt)),
         ~Exists(models.Intent.objects.filter(own, state__in=UNDELIVERED)),
         ~Exists(models.Job.objects.filter(own)),
         ended_at__lt=cutoff,
@@ -83,9 +73,8 @@ def _whole_families(roots: list[str], cutoff: datetime, among: Container[int] | 
     root_of = {id_: id_ for id_ in roots}
     generation = roots
     while generation:
-        children = dict(
-            models.Instance.objects.filter(parent_id__in=generation).values_list("id", "parent_id")
-        )
+        called = models.Instance.objects.filter(parent_id__in=generation)
+        children = dict(called.values_list("id", "parent_id"))
         root_of |= {child: root_of[parent or ""] for child, parent in children.items()}
         generation = list(children)
     locked = _removable(cutoff).filter(id__in=root_of).select_for_update(skip_locked=True)

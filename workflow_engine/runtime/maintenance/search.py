@@ -63,9 +63,7 @@ def _as_text(name: str, value: object) -> str:
     if value is None or isinstance(value, str):
         return arguments.tidy(value or "").strip()
     kinds, wanted = _ALSO_TAKES.get(name, ((), "text"))
-    if isinstance(value, _LISTS) and (
-        not value or (kinds == _LISTS and all(isinstance(n, str) for n in value))
-    ):
+    if isinstance(value, _LISTS) and all(kinds == _LISTS and isinstance(item, str) for item in value):
         return arguments.tidy(",".join(value))
     if kinds == _LISTS or not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds):
         raise InvalidInput(f"The filter '{name}' takes {wanted}, not this {type(value).__name__}.")
@@ -95,9 +93,9 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
                 tokens = tokens.filter(node_id=TOP if given["node"] == WHOLE_PROCESS else given["node"])
             if "label" in given:
                 tokens = tokens.filter(_labelled(given))
-            return Exists(
-                tokens.filter(wait__in=_choices(given["wait"], Wait, "wait")) if "wait" in given else tokens
-            ) & (Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED)))
+            if "wait" in given:
+                tokens = tokens.filter(wait__in=_choices(given["wait"], Wait, "wait"))
+            return Exists(tokens) & Q(state__in=(ProcessState.RUNNING, ProcessState.SUSPENDED))
         case "attention" | "fenced":
             return Q((name, value.lower() not in ("false", "0", "no")))
         case "created_after":
@@ -107,14 +105,14 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
         case "id":
             # Through the serials, which the index of ids holds, so that no row is read only to be sorted.
             by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
-            return _common_beginning(value) or Q(serial__in=by_id)
-        case "text" if common := _common_beginning(value):
-            return common | Q(Exists(_holding(value).filter(instance=OuterRef("pk"))))
+            return _scan_for_common_prefix(value) or Q(serial__in=by_id)
+        case "text" if common := _scan_for_common_prefix(value):
+            return common | Q(Exists(_variables_equal_to(value).filter(instance=OuterRef("pk"))))
         case "text":
             by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
-            return Q(serial__in=by_id.union(_holding(value).values("instance_id"), all=True))
+            return Q(serial__in=by_id.union(_variables_equal_to(value).values("instance_id"), all=True))
         case "variable":
-            return Q(serial__in=_holding(value, named=True).values("instance_id"))
+            return Q(serial__in=_variables_equal_to(value, named=True).values("instance_id"))
         case "parent":
             return Q(parent_id=value)
         case "unknown":
@@ -147,8 +145,8 @@ def _labelled(given: dict[str, str]) -> Q:
 
 def unknown_attempts() -> QuerySet[models.Attempt]:
     """Selects unsettled attempts, except those that have an incident and are counted as that."""
-    told = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
-    return models.Attempt.objects.filter(~Exists(told), unsettled=True, waived=False)
+    incidents = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
+    return models.Attempt.objects.filter(~Exists(incidents), unsettled=True, waived=False)
 
 
 def _choices(value: str, kind: type[ProcessState | Wait], what: str) -> list[str]:
@@ -163,9 +161,8 @@ def moment_of(name: str, text: str) -> datetime:
     try:
         moment = datetime.fromisoformat(text)
         moment = datetime.combine(moment, TIME_FILTERS[name]) if len(text) <= len("2030-01-31") else moment
-        return (moment if moment.tzinfo else timezone.make_aware(moment)).astimezone(
-            timezone.get_current_timezone()
-        )
+        aware = moment if moment.tzinfo else timezone.make_aware(moment)
+        return aware.astimezone(timezone.get_current_timezone())
     except (ValueError, OverflowError):
         raise InvalidInput(f"{text!r} is not a date. Write it like 2030-01-31 or 2030-01-31T09:00.") from None
 
@@ -175,13 +172,13 @@ def _id_begins(prefix: str) -> Q:
     return Q(id__startswith=prefix) if sql.is_postgres() else Q(id__gte=prefix, id__lt=prefix + "\U0010ffff")
 
 
-def _common_beginning(prefix: str) -> Q | None:
+def _scan_for_common_prefix(prefix: str) -> Q | None:
     """If many ids have the prefix, returns a condition that scans in order, which beats sorting them."""
     many = models.Instance.objects.filter(_id_begins(prefix))[MANY : MANY + 1].exists()
     return Q(Exact(Left("id", len(prefix)), prefix)) if many else None
 
 
-def _holding(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
+def _variables_equal_to(text: str, *, named: bool = False) -> QuerySet[models.Variable]:
     name, equals, value = text.partition("=") if named else ("", "", "")
     rows = models.Variable.objects.filter(id=name.strip()) if equals else models.Variable.objects.all()
     typed = value.strip() if equals else text

@@ -1,8 +1,5 @@
 """Brings messages to their subscribers, and fires the events that start instances."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 
 from workflow_engine.core.flow import triggers
@@ -14,8 +11,6 @@ from workflow_engine.definition.schedule import Schedule
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store.base import Message, MessageState, StartSubscription
-
-logger = logging.getLogger("interlock.worker")
 
 
 def route(context: EngineContext, limit: int, *, may_start: bool) -> tuple[list[tuple[str, Message]], bool]:
@@ -38,16 +33,15 @@ def route(context: EngineContext, limit: int, *, may_start: bool) -> tuple[list[
             routed.append((found[0].instance_id, message))
         elif may_start and (message.name, message.key) not in taken:
             taken.add((message.name, message.key))
-            with _logging_failure(context, f"The message '{message.name}'"):
+            with context.logging_failure(f"The message '{message.name}' cannot start an instance"):
                 progress |= _start(context, message)
     store.messages.expire(context.now())
     return routed, progress
 
 
 def origin_of(message: Message) -> Origin:
-    return Origin(
-        message.seed or idempotency_keys.derive(message.id, str(message.created_at)), bool(message.fenced)
-    )
+    seed = message.seed or idempotency_keys.derive(message.id, str(message.created_at))
+    return Origin(seed, bool(message.fenced))
 
 
 def _start(context: EngineContext, message: Message) -> bool:
@@ -85,7 +79,7 @@ def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
 def fire_timer_starts(context: EngineContext, now: datetime) -> bool:
     fired = False
     for start in context.store.definitions.timer_starts(now):
-        with _logging_failure(context, f"The timer of '{start.definition_id}'"):
+        with context.logging_failure(f"The timer of '{start.definition_id}' cannot start an instance"):
             with UnitOfWork(context) as work:
                 following = Schedule(Timer(**(start.timer or {}))).following(start.created_at, now)
                 if work.store.definitions.move_start(start, following):
@@ -99,14 +93,3 @@ def _origin_of_firing(context: EngineContext, start: StartSubscription) -> Origi
     restored_at = context.store.restores.last()
     fenced = bool(restored_at and start.due and start.due <= restored_at)
     return Origin(idempotency_keys.derive(str(start.created_at), str(start.due)), fenced)
-
-
-@contextmanager
-def _logging_failure(context: EngineContext, what: str) -> Iterator[None]:
-    """Log an error instead of raising it, so that a process that cannot start holds up no other."""
-    try:
-        yield
-    except Exception as error:
-        if context.store.is_transient(error):
-            raise
-        logger.error("%s cannot start an instance: %s", what, error)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Self
 
 from workflow_engine.definition.model import EventType
@@ -30,19 +30,11 @@ class MissedMessage(View):
         return cls(message.id, message.name, message.key, variables, message.state, message.created_at)
 
 
-def send(
-    work: UnitOfWork,
-    name: str,
-    key: str | None,
-    values: Mapping[str, Any],
-    ttl: timedelta,
-    message_id: str | None,
-    reason: str,
-) -> bool:
-    key = key or _only_key(work.store, name)
-    sent = work.publish(Message(name, key, values, work.now, work.now + ttl, message_id, work.actor))
+def send(work: UnitOfWork, message: Message, reason: str) -> bool:
+    message.key = message.key or _only_key(work.store, message.name)
+    sent = work.publish(message)
     if sent and (work.actor or reason):
-        work.audit("message", name, reason, {"key": key})
+        work.audit("message", message.name, reason, {"key": message.key})
     return sent
 
 

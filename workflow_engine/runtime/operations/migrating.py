@@ -76,13 +76,8 @@ def _carry_out(run: Run, version: int, overrides: Overrides, reason: str | None)
     instance, mapping = run.instance, plan.mapping
     if not plan.obstacles:
         renamed = {name: other for name, other in mapping.items() if name != other}
-        run.emit(
-            event_types.INSTANCE_MIGRATED,
-            before=plan.source,
-            after=plan.target,
-            mapping=renamed,
-            reason=reason,
-        )
+        versions = {"before": plan.source, "after": plan.target}
+        run.emit(event_types.INSTANCE_MIGRATED, **versions, mapping=renamed, reason=reason)
         try:
             migration.apply(run, target.definition.graph, mapping, target.number)
         except WorkflowError as error:
@@ -93,17 +88,15 @@ def _carry_out(run: Run, version: int, overrides: Overrides, reason: str | None)
 
 def full_mapping(old: Graph, new: Graph, overrides: Mapping[str, str | None]) -> dict[str, str | None]:
     for name, target in overrides.items():
-        if name not in old.nodes or (target and target not in new.nodes):
-            missing = (
-                f"the new version has no node {target!r}" if name in old.nodes else f"the old has no {name!r}"
-            )
-            raise InvalidInput(f"The mapping is wrong: {missing}.")
+        if name not in old.nodes:
+            raise InvalidInput(f"The mapping is wrong: the old has no {name!r}.")
+        if target and target not in new.nodes:
+            raise InvalidInput(f"The mapping is wrong: the new version has no node {target!r}.")
     chosen = [target for target in overrides.values() if target]
     if twice := [target for target in chosen if chosen.count(target) > 1]:
         raise InvalidInput(
             f"The mapping leads two nodes to '{twice[0]}'. Each needs a counterpart of its own."
         )
-    proposed = {
-        name: None if target in chosen else target for name, target in migration.propose(old, new).items()
-    }
-    return proposed | {name: target or None for name, target in overrides.items()}
+    proposed = migration.propose(old, new)
+    kept = {name: None if target in chosen else target for name, target in proposed.items()}
+    return kept | {name: target or None for name, target in overrides.items()}

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, get_args
@@ -63,13 +62,10 @@ def _family(context: EngineContext, instance_id: str) -> list[str]:
 
 def _instance(context: EngineContext, run: Run) -> dict[str, Any]:
     history = history_of(context, run.instance.id)
+    tables = {name: table for name, table in run.tables() if table.size}
     return {
         "instance": codec_of(Instance).encode(run.instance),
-        "records": {
-            name: list(map(codec_of(table.kind).encode, table.all()))
-            for name, table in run.tables()
-            if table.size
-        },
+        "records": {name: list(map(codec_of(it.kind).encode, it.all())) for name, it in tables.items()},
         "history": [[number, at.isoformat(), actor, events] for number, at, actor, events in history],
     }
 
@@ -77,10 +73,8 @@ def _instance(context: EngineContext, run: Run) -> dict[str, Any]:
 def _definitions(context: EngineContext, runs: list[Run]) -> dict[str, list[dict[str, Any]]]:
     """The processes that the instances run on or may yet call, and the decisions that those name."""
     catalog = context.catalog
-    found = {
-        (r.instance.definition_id, r.instance.definition_digest): catalog.definition_of(r.instance)
-        for r in runs
-    }
+    instances = [run.instance for run in runs]
+    found = {(it.definition_id, it.definition_digest): catalog.definition_of(it) for it in instances}
     pending = list(found.values())
     for definition in pending:
         for node in definition.graph.nodes.values():
@@ -112,15 +106,12 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, 
     try:
         data = json.loads(json.dumps(data))
         with unit_of_work.UnitOfWork(context, actor) as work:
-            versions = {
-                (found["id"], found["digest"]): context.catalog.adopt(
-                    ProcessDefinition.from_source(found["source"], found["id"]),
-                    work.now,
-                    actor,
-                    format=int(found.get("format", data["format"])),
-                )
-                for found in data["definitions"]
-            }
+            versions = {}
+            for found in data["definitions"]:
+                process = ProcessDefinition.from_source(found["source"], found["id"])
+                format_ = int(found.get("format", data["format"]))
+                version = context.catalog.adopt(process, work.now, actor, format=format_)
+                versions[found["id"], found["digest"]] = version
             for found in data["decisions"]:
                 decision = DecisionDefinition.from_source(found["source"], found["id"])
                 context.decisions.adopt(decision, work.now, actor)
@@ -128,9 +119,7 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, 
             for found in data["instances"]:
                 instance = codec_of(Instance).decode(found["instance"])
                 version = versions[instance.definition_id, instance.definition_digest]
-                instance = replace(
-                    instance, definition_version=version.number, definition_digest=version.digest
-                )
+                instance.definition_version, instance.definition_digest = version.number, version.digest
                 writes.append(_write(context, instance, found))
             store.instances.save(writes)
             for write in writes:
@@ -139,17 +128,14 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, 
             store.messages.post([Notice(**notice) for notice in data["notices"]])
             if data["format"] == 1:  # its callers knew nothing of the doubt in their calls
                 called = [write.stored.instance for write in writes if write.stored.instance.parent_id]
-                store.messages.post(
-                    [Notice(each.id, "announce_doubts", {}) for each in called if each.unsettled]
-                )
+                store.messages.post([Notice(it.id, "announce_doubts", {}) for it in called if it.unsettled])
             for message in data["messages"]:
                 work.publish(codec_of(Message).decode(message))
             work.audit("restore_instance", writes[0].stored.instance.id, reason)
             return writes[0].stored.instance.id
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise InvalidInput(
-            f"The export is damaged ({type(error).__name__}: {error!s:.300}). Export it again."
-        ) from error
+        cause = f"{type(error).__name__}: {error!s:.300}"
+        raise InvalidInput(f"The export is damaged ({cause}). Export it again.") from error
 
 
 def _review_tasks(run: Run, history: Sequence[HistoryEntry]) -> None:

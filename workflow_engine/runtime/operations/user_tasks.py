@@ -19,8 +19,7 @@ def find(run: Run, task_id: str) -> UserTask:
     raise WorkflowError(f"{run.title(attempt.node_id)} is no longer open: {fate}.")
 
 
-def view(run: Run, task_id: str) -> UserTaskView:
-    task = find(run, task_id)
+def view(run: Run, task: UserTask) -> UserTaskView:
     return UserTaskView.of(run.instance, task, run.attempts[task.id])
 
 

@@ -54,13 +54,12 @@ def _concerns(run: Run, notice: Notice) -> bool:
 
 def with_descendants(store: Store, instance_id: str, *, lock: bool) -> Iterator[StoredInstance]:
     """A called instance and the live ones below it. With `lock`, none of them moves until the commit."""
-    found = (
-        store.instances.lock([instance_id], {}, wait=True) if lock else [store.instances.read(instance_id)]
-    )
+    instances = store.instances
+    found = instances.lock([instance_id], {}, wait=True) if lock else [instances.read(instance_id)]
     for stored in filter(None, found):
         yield stored
-        below = store.instances.live_descendants(root_of(stored.instance), instance_id, lock=lock)
-        yield from filter(None, map(store.instances.read, below))
+        below = instances.live_descendants(root_of(stored.instance), instance_id, lock=lock)
+        yield from filter(None, map(instances.read, below))
 
 
 def effects_under_way(run: Run) -> Iterator[str]:

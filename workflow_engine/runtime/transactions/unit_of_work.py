@@ -109,9 +109,8 @@ class UnitOfWork:
         for outer in _stack.open[:-1]:
             outer._refuse_overlap(self, instance_ids)
         cached = {id_: found for id_ in instance_ids if (found := self.context.cached_runs.pop(id_, None))}
-        locked = self.store.instances.lock(
-            instance_ids, {id_: found[0] for id_, found in cached.items()}, wait=wait
-        )
+        copies = {id_: found[0] for id_, found in cached.items()}
+        locked = self.store.instances.lock(instance_ids, copies, wait=wait)
         if wait and self.store.durable:
             self.now = self.context.now()  # the wait may have been long
         for stored in locked:
@@ -172,19 +171,10 @@ class UnitOfWork:
         self.store.restores.pending()  # looked for before this database catches up with what it had
         origin = origin or origins.of_handler(version.definition_id, instance_id, values)
         uid = os.urandom(8).hex()
-        name = version.definition_id
-        instance = Instance(
-            instance_id or f"{name}-{uid}",
-            uid,
-            name,
-            version.number,
-            version.digest,
-            self.now,
-            self.now,
-            seed=origin.seed,
-            fenced=origin.fenced,
-            **fields,
-        )
+        instance_id = instance_id or f"{version.definition_id}-{uid}"
+        definition = version.definition_id, version.number, version.digest
+        fields |= {"seed": origin.seed, "fenced": origin.fenced}
+        instance = Instance(instance_id, uid, *definition, self.now, self.now, **fields)
         run = self.open(self.store.instances.new(instance))
         commands.create(run, values)
         return run
@@ -193,9 +183,8 @@ class UnitOfWork:
         self, start: StartSubscription, values: Mapping[str, Any], hops: int, origin: outbox.Origin
     ) -> str:
         """Create an instance for a start event. A notice then starts it, under a lock of its own."""
-        seed = origin.seed and idempotency_keys.derive(
-            origin.seed, start.definition_id, start.node_id, start.index
-        )
+        place = start.definition_id, start.node_id, start.index
+        seed = origin.seed and idempotency_keys.derive(origin.seed, *place)
         version = self.context.catalog.current(start.definition_id)
         run = self.create(version, None, {}, outbox.Origin(seed, origin.fenced))
         arguments: dict[str, Any] = {"hops": hops}
@@ -264,16 +253,14 @@ class UnitOfWork:
         if self.actor and thrower is None:
             arguments["by"] = self.actor
         found = self.store.instances.subscribers(EventType.SIGNAL, signal.name, None, None)
-        notices = [
-            outbox.Notice(s.instance_id, "signal", arguments) for s in found if s.instance_id != thrower
-        ]
-        self.store.messages.post(notices)
+        receivers = [it.instance_id for it in found if it.instance_id != thrower]
+        self.store.messages.post([outbox.Notice(id_, "signal", arguments) for id_ in receivers])
         starts = self.store.definitions.starts_on(EventType.SIGNAL, signal.name)
         origin = signal.origin if thrower else origins.of_handler(signal.name, signal.variables)
         for start in starts:
             self.start_by_event(start, signal.variables, signal.hops, origin)
         self._note_due_work()
-        return len(notices) + len(starts)
+        return len(receivers) + len(starts)
 
     def _note_due_work(self) -> None:
         if not self.has_due_work:
@@ -329,20 +316,10 @@ class UnitOfWork:
                 self.broadcast(item, sender.id)
             else:
                 expires_at = item.expires_at or self.now + DEFAULT_TTL
-                self.publish(
-                    Message(
-                        item.name,
-                        item.key,
-                        item.variables,
-                        self.now,
-                        expires_at,
-                        actor=item.actor,
-                        sender=sender.id,
-                        hops=item.hops,
-                        seed=item.origin.seed,
-                        fenced=item.origin.fenced,
-                    )
-                )
+                message = Message(item.name, item.key, item.variables, self.now, expires_at, actor=item.actor)
+                message.sender, message.hops = sender.id, item.hops
+                message.seed, message.fenced = item.origin.seed, item.origin.fenced
+                self.publish(message)
         if self.host.is_command and any(notice.command in family.DOWNWARDS for notice in notices):
             # A worker that has looked for notices already must be done before the command is acknowledged.
             self.store.instances.live_descendants(root_of(sender), sender.id, lock=True)

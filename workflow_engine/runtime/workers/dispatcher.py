@@ -158,9 +158,8 @@ class Dispatcher:
         if paused:
             handlers = set(handlers) - {pause.name for pause in paused if pause.kind == "handler"}
         processes = [pause.name for pause in paused if pause.kind == "process"]
-        return sorted(
-            store.instances.due_jobs(handlers, self.context.now(), limit, self._backoff.ids, processes)
-        )
+        due = store.instances.due_jobs(handlers, self.context.now(), limit, self._backoff.ids, processes)
+        return sorted(due)
 
     def _choose_calls(self, handlers: Collection[str], free: int) -> list[DueJob]:
         """Ask for room before locking, so that no instance is locked for a job that must wait anyway."""
@@ -271,9 +270,8 @@ class Dispatcher:
                 pending.is_long = run.instance.continuation is not None
         yield from (pair for pair in ours if not pair[1].is_long)
         work.budget.restart()
-        yield from sorted(
-            (pair for pair in ours if pair[1].is_long), key=lambda it: it[0].instance.updated_at
-        )
+        long_runs = (pair for pair in ours if pair[1].is_long)
+        yield from sorted(long_runs, key=lambda pair: pair[0].instance.updated_at)
 
     def _work_on(
         self, work: UnitOfWork, run: Run, pending: PendingWork, later: dict[str, PendingWork]
@@ -378,11 +376,8 @@ class Dispatcher:
             return
         if attempt := jobs.claim(run, job.id, self.name, work.now + self.lease):
             task, timeout = Task.of(run, attempt), run.node(attempt).timeout
-            calls.append(
-                HandlerCall(
-                    job.id, job.instance_id, task.handler, job.bulk, job.streak, task, attempt.id, timeout
-                )
-            )
+            claimed = job.id, job.instance_id, task.handler, job.bulk, job.streak
+            calls.append(HandlerCall(*claimed, task, attempt.id, timeout))
             work.to_cache[run.instance.id] = run
         work.advance(run)
 
@@ -390,9 +385,8 @@ class Dispatcher:
         self, instance_id: str, pending: PendingWork, error: BaseException, result: Dispatched
     ) -> None:
         """Save the answers of an instance that cannot go on, suspend it, and open an incident."""
-        logger.error(
-            "Instance '%s' cannot go on", instance_id, exc_info=error, extra={"instance_id": instance_id}
-        )
+        ids = {"instance_id": instance_id}
+        logger.error("Instance '%s' cannot go on", instance_id, exc_info=error, extra=ids)
         self._backoff.add(instance_id, BROKEN_PAUSE)
         del self._losses[instance_id]
         try:
@@ -412,9 +406,7 @@ class Dispatcher:
             if stops:
                 self._backoff.remove(instance_id)
         except Exception as second:
-            logger.exception(
-                "Instance '%s' cannot be suspended", instance_id, extra={"instance_id": instance_id}
-            )
+            logger.exception("Instance '%s' cannot be suspended", instance_id, extra=ids)
             if self.context.store.is_transient(second):
                 result.unsaved += pending.answers
         result.progress = True

@@ -96,9 +96,8 @@ class Leases:
                     if old:
                         self._renew(old)
                 except Exception as error:
-                    logger.log(
-                        logging.WARNING if old else logging.DEBUG, "Leases cannot be renewed: %s", error
-                    )
+                    level = logging.WARNING if old else logging.DEBUG
+                    logger.log(level, "Leases cannot be renewed: %s", error)
                     store.release()
             store.release()
 

@@ -84,9 +84,8 @@ class RoundExecutor(Executor):
         self._can_use_threads = context.store.is_shared_by_threads()
         self.is_parallel = self._can_use_threads and context.store.durable
         # This thread has one of the pool's connections, and each handler may want another.
-        self._width = (
-            max(min(WIDTH, (context.store.pool_size() or WIDTH + 1) - 1), 1) if self.is_parallel else 1
-        )
+        spare = (context.store.pool_size() or WIDTH + 1) - 1 if self.is_parallel else 1
+        self._width = max(min(WIDTH, spare), 1)
 
     def free(self) -> int:
         return self._width - len(self.calls)
@@ -132,10 +131,9 @@ class RoundExecutor(Executor):
         for call in calls:
             call_on_thread(self._context, call, arrived.put)
         while len(reports) < len(calls):
+            left = max(min(deadlines.values()) - time.monotonic(), 0) if deadlines else None
             try:
-                call, report = arrived.get(
-                    timeout=max(min(deadlines.values()) - time.monotonic(), 0) if deadlines else None
-                )
+                call, report = arrived.get(timeout=left)
                 call.outlives_answer = False
             except Empty:
                 call = min(deadlines, key=deadlines.__getitem__)

@@ -1,11 +1,11 @@
 """The store in Django's default database: SQLite or PostgreSQL."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from threading import Event
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, transaction
 
 from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
@@ -22,6 +22,8 @@ from workflow_engine.store.database.wake_ups import WakeUps
 PAST_A_LIMIT = "54"
 """The class of PostgreSQL's errors for what is too large or too complex."""
 SILENT_TOO_LONG = "25P03"
+DEFAULT_POOL_SIZE = 4
+"""The size that psycopg_pool gives a pool that is configured as `"pool": True`."""
 
 
 class DatabasePauses:
@@ -41,7 +43,7 @@ class DatabaseStore(Store):
 
     def __init__(self) -> None:
         self.instances = DatabaseInstances()
-        self.definitions = DatabaseDefinitions()
+        self.definitions = DatabaseDefinitions(models.Deployment)
         self.decisions = DatabaseVersions(models.DecisionDeployment)
         self.messages = DatabaseMessageStore()
         self.pauses = DatabasePauses()
@@ -63,9 +65,8 @@ class DatabaseStore(Store):
         )
 
     def transaction(self) -> AbstractContextManager[object]:
-        return (
-            transaction.atomic() if sql.is_postgres() or self.in_transaction() else locks.SqliteTransaction()
-        )
+        is_plain = sql.is_postgres() or self.in_transaction()
+        return transaction.atomic() if is_plain else locks.SqliteTransaction()
 
     def savepoint(self) -> Savepoint:
         return Savepoint()
@@ -81,7 +82,10 @@ class DatabaseStore(Store):
         sql.database().ensure_connection()
 
     def pool_size(self) -> int | None:
-        return connections.pool_size()
+        if not (pool := sql.database().settings_dict["OPTIONS"].get("pool")):
+            return None
+        options = {} if pool is True else pool
+        return int(options.get("max_size") or options.get("min_size", DEFAULT_POOL_SIZE))
 
     def in_transaction(self) -> bool:
         return bool(sql.database().in_atomic_block)
@@ -91,9 +95,8 @@ class DatabaseStore(Store):
 
     def is_shared_by_threads(self) -> bool:
         database = sql.database()
-        return not database.in_atomic_block and not (
-            database.vendor == "sqlite" and database.is_in_memory_db()
-        )
+        is_in_memory = database.vendor == "sqlite" and database.is_in_memory_db()
+        return not database.in_atomic_block and not is_in_memory
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         transaction.on_commit(named(callback), robust=True)
@@ -110,7 +113,8 @@ class DatabaseStore(Store):
         presence.report(status, **self.clock.reading())
 
     def withdraw_worker(self, name: str) -> None:
-        presence.withdraw(name)
+        with suppress(DatabaseError):  # its silence will say the same
+            models.Worker.objects.filter(name=name).delete()
 
     def wake_workers(self) -> None:
         self._wake_ups.notify()

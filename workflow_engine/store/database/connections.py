@@ -12,17 +12,7 @@ from django.utils import timezone, translation
 
 from workflow_engine.store.database import locks, sql
 
-DEFAULT_POOL_SIZE = 4
-"""That of psycopg_pool, which `"pool": True` asks for."""
-
 T = TypeVar("T")
-
-
-def pool_size() -> int | None:
-    if not (pool := sql.database().settings_dict["OPTIONS"].get("pool")):
-        return None
-    options = {} if pool is True else pool
-    return int(options.get("max_size") or options.get("min_size", DEFAULT_POOL_SIZE))
 
 
 @contextmanager

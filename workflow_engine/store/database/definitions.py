@@ -47,9 +47,6 @@ class DatabaseVersions:
 
 
 class DatabaseDefinitions(DatabaseVersions):
-    def __init__(self) -> None:
-        super().__init__(models.Deployment)
-
     def lock(self) -> None:
         if sql.is_postgres():
             sql.query("SELECT pg_advisory_xact_lock(%s)", [_DEPLOYING])
@@ -80,7 +77,5 @@ class DatabaseDefinitions(DatabaseVersions):
 
 
 def _starts(rows: QuerySet[models.StartSubscription]) -> list[StartSubscription]:
-    return [
-        codec_of(StartSubscription).decode(row)
-        for row in rows.order_by("definition_id", "id").values(*_START)
-    ]
+    ordered = rows.order_by("definition_id", "id").values(*_START)
+    return [codec_of(StartSubscription).decode(row) for row in ordered]

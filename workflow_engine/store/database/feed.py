@@ -85,7 +85,7 @@ def read(cursor: str = START, limit: int = PAGE) -> tuple[Part[Entry], str]:
     Those that committed late come on top of `limit`, but not on top of the bytes of a page.
     """
     rows, cursor = _checked_after(cursor, _COLUMNS + sizes.clipped("h.events", "h.id"), limit)
-    return rows.map(lambda row: _entry(*row[1:])), cursor
+    return rows.map(_entry), cursor
 
 
 def changed(cursor: str, limit: int = 20 * PAGE) -> tuple[set[str], str]:
@@ -102,10 +102,8 @@ def late(cursor: str) -> list[Entry]:
     text, values = f" AND h.id<=%s AND {_UNSEEN}", [was.last_id, *was.unseen]
     if midway:
         text, values = f"{text} AND (h.id>%s OR {_UNSEEN})", [*values, midway[0].last_id, *midway[0].unseen]
-    rows = sql.query(
-        _ROWS.format(f"{_COLUMNS}h.events", "interlock_history") + f"{text} ORDER BY h.id", values
-    )
-    return [_entry(*row[1:]) for row in rows]
+    select = _ROWS.format(f"{_COLUMNS}h.events", "interlock_history")
+    return list(map(_entry, sql.query(f"{select}{text} ORDER BY h.id", values)))
 
 
 def renewed(cursor: str) -> str:
@@ -162,7 +160,6 @@ def _after(
     return rows, str(now._replace(last_id=max(was.last_id, rows[-1][0] if rows else 0)))
 
 
-def _entry(
-    instance_id: str, serial: int, definition: str, version: int, last: int, at: Any, actor: Any, text: str
-) -> Entry:
+def _entry(row: tuple[Any, ...]) -> Entry:
+    _, instance_id, serial, definition, version, last, at, actor, text = row
     return Entry(instance_id, serial, definition, version, entry(last, sql.aware(at), actor, text))

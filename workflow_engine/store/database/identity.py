@@ -40,6 +40,8 @@ _SIGNS = {
 }
 _LAST_ID = "SELECT coalesce(max(seq),0) FROM sqlite_sequence WHERE name='interlock_history'"
 _DIGITS = 20
+_refused: set[str] = set()
+"""The queries that this PostgreSQL does not allow."""
 
 
 class Epoch(NamedTuple):
@@ -175,21 +177,15 @@ def _place() -> dict[str, str]:
     if not sql.is_postgres():
         return {} if _is_exempt() else {"file": str(Path(sql.database().settings_dict["NAME"]).stat().st_ino)}
     place: dict[str, str] = {}
+    oid = "(SELECT oid FROM pg_database WHERE datname=current_database())::text"
     for names, text in (
-        (
-            ("database", "table", "row"),
-            "SELECT (SELECT oid FROM pg_database WHERE datname=current_database())::text,"
-            "tableoid::text,xmin::text FROM interlock_identity",
-        ),
+        (("database", "table", "row"), f"SELECT {oid},tableoid::text,xmin::text FROM interlock_identity"),
         (("cluster",), "SELECT system_identifier::text FROM pg_control_system()"),
         (("timeline",), "SELECT left(pg_walfile_name(pg_current_wal_lsn()),8)"),
     ):
         if text not in _refused:
             place.update(zip(names, _query_if_allowed(text), strict=False))
     return place
-
-
-_refused: set[str] = set()
 
 
 def _query_if_allowed(text: str) -> tuple[str, ...]:
@@ -223,8 +219,8 @@ class _Marker:
 
     def is_ahead(self) -> bool:
         with suppress(FileNotFoundError, ValueError):
-            reached, birth = self._path.read_text().strip().split(" ", 1)
-            return birth == _first_migrated_at() and int(reached) > sql.query(_LAST_ID)[0][0]
+            reached, first_migrated_at = self._path.read_text().strip().split(" ", 1)
+            return first_migrated_at == _first_migrated_at() and int(reached) > sql.query(_LAST_ID)[0][0]
         return False
 
     def advance(self) -> bool:

@@ -32,12 +32,8 @@ _INDEXED = ["state", "definition_version", "started_at", "ended_at", "attention"
 """SQLite rewrites the index of any column that it is given, so most writes leave these out."""
 _UPDATE = Writer("interlock_instance", _ALWAYS_WRITTEN, ["serial"])
 _UPDATE_WITH_INDEXED = Writer("interlock_instance", _ALWAYS_WRITTEN + _INDEXED, ["serial"])
-_HISTORY = Writer(
-    "interlock_history",
-    ["instance_id", "number", "at", "actor", "events"],
-    (),
-    xact="pg_current_xact_id()::text::bigint",
-)
+_HISTORY_COLUMNS = ["instance_id", "number", "at", "actor", "events"]
+_HISTORY = Writer("interlock_history", _HISTORY_COLUMNS, (), xact="pg_current_xact_id()::text::bigint")
 _indexed = attrgetter("state", "definition_version", "started_at", "ended_at", "needs_attention", "fenced")
 
 READ_AHEAD = 64_000
@@ -105,9 +101,8 @@ class _Stored:
 
     def _may_need(self, kind: type[Any]) -> bool:
         size = self.instance.sizes.get(TABLE_NAMES[kind], 0)
-        return (
-            0 < size <= self.small_table and kind not in self.prefetched and kind not in self._not_to_prefetch
-        )
+        is_read = kind in self.prefetched or kind in self._not_to_prefetch
+        return 0 < size <= self.small_table and not is_read
 
 
 class DatabaseInstances:
@@ -120,9 +115,8 @@ class DatabaseInstances:
 
     def is_current(self, stored: StoredInstance) -> bool:
         row = cast(_Stored, stored)
-        return sql.query("SELECT stamp FROM interlock_instance WHERE serial=%s", [row.serial]) == [
-            (row.stamp,)
-        ]
+        stamps = sql.query("SELECT stamp FROM interlock_instance WHERE serial=%s", [row.serial])
+        return stamps == [(row.stamp,)]
 
     def lock(
         self, instance_ids: Names, cached: Mapping[str, StoredInstance], *, wait: bool
@@ -133,9 +127,8 @@ class DatabaseInstances:
             return self._read_all(instance_ids, cached, " FOR UPDATE")
         found = self._read_all(instance_ids, cached, " FOR UPDATE SKIP LOCKED")
         for instance_id in instance_ids if wait and not found else ():
-            if locks.wait_for(
-                f"Instance '{instance_id}'", "FROM interlock_instance WHERE id=%s", [instance_id]
-            ):
+            row = "FROM interlock_instance WHERE id=%s"
+            if locks.wait_for(f"Instance '{instance_id}'", row, [instance_id]):
                 return self._read_all(instance_ids, cached, "")
         return found
 
@@ -149,11 +142,9 @@ class DatabaseInstances:
             stamps: dict[str, int] = dict(sql.query(text, list(instance_ids)))
             current = [old for id_, old in cached.items() if cast(_Stored, old).stamp == stamps.get(id_)]
             instance_ids = stamps.keys() - {old.instance.id for old in current}
-        rows = (
-            sql.query(_SELECT + which.format(sql.marks(instance_ids)), list(instance_ids))
-            if instance_ids
-            else []
-        )
+        if not instance_ids:
+            return current
+        rows = sql.query(_SELECT + which.format(sql.marks(instance_ids)), list(instance_ids))
         batch = list(map(_decode, rows))
         for stored in batch:
             stored.batch = batch
@@ -176,9 +167,8 @@ class DatabaseInstances:
                 for record in change.added:
                     rows.added[writer].append(layout.row(serial, record, instance))
             for number, at, actor, events in write.history:
-                rows.added[_HISTORY].append(
-                    (serial, number + len(events) - 1, sql.adapt(at), actor, pack(events))
-                )
+                last = number + len(events) - 1
+                rows.added[_HISTORY].append((serial, last, sql.adapt(at), actor, pack(events)))
         rows.write()
 
     def _save_header(self, stored: _Stored, stamp: int, rows: Rows) -> None:
@@ -278,10 +268,8 @@ class DatabaseInstances:
         ]
 
     def next_due(self, after: datetime) -> datetime | None:
-        due: datetime | None = models.Job.objects.filter(parked=False, due__gt=after).aggregate(
-            at=Min("due")
-        )["at"]
-        return due
+        jobs = models.Job.objects.filter(parked=False, due__gt=after)
+        return cast(datetime | None, jobs.aggregate(at=Min("due"))["at"])
 
 
 def ids_in_chunks(rows: QuerySet[models.Instance], size: int) -> Iterator[list[str]]:

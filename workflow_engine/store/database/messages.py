@@ -22,6 +22,10 @@ from workflow_engine.store.database import sql
 _FIELDS = [field.name for field in fields(Message)]
 _COLUMNS = [f'"{name}"' for name in _FIELDS]
 _SELECT = f"SELECT {','.join(_COLUMNS)} FROM interlock_message m WHERE "
+_INSERT = (
+    f"INSERT INTO interlock_message ({','.join(_COLUMNS[:-1])}) VALUES ({sql.marks(_COLUMNS[:-1])}) "
+    "ON CONFLICT DO NOTHING RETURNING id"
+)
 _WAITING = f"{_SELECT}state='waiting' AND "
 _MISSED = f"state IN ({','.join(repr(state.value) for state in MISSED)})"
 _SUBSCRIBED = (
@@ -41,9 +45,8 @@ class DatabaseMessageStore:
 
     def notified_instances(self, limit: int, skip: Collection[str] = ()) -> list[str]:
         condition = f"WHERE target NOT IN ({sql.marks(skip)})" if skip else ""
-        rows = sql.query(
-            f"SELECT target FROM interlock_notice {condition} ORDER BY id LIMIT %s", [*skip, limit]
-        )
+        text = f"SELECT target FROM interlock_notice {condition} ORDER BY id LIMIT %s"
+        rows = sql.query(text, [*skip, limit])
         return list(dict.fromkeys(target for (target,) in rows))
 
     def notices(self, instance_ids: Collection[str], *, take: bool) -> list[Notice]:
@@ -68,12 +71,7 @@ class DatabaseMessageStore:
             "expires_at": sql.adapt(message.expires_at),
             "state": str(message.state),
         }
-        inserted = sql.query(
-            f"INSERT INTO interlock_message ({','.join(_COLUMNS[:-1])}) VALUES ({sql.marks(_COLUMNS[:-1])}) "
-            "ON CONFLICT DO NOTHING RETURNING id",
-            [values[name] for name in _FIELDS[:-1]],
-        )
-        return bool(inserted)
+        return bool(sql.query(_INSERT, [values[name] for name in _FIELDS[:-1]]))
 
     def matches(self, limit: int) -> list[Message]:
         return [_message(row) for row in sql.query(f"{_WAITING}{_MATCHED} ORDER BY id LIMIT %s", [limit])]
@@ -128,6 +126,5 @@ class DatabaseMessageStore:
 def _message(row: Sequence[Any]) -> Message:
     values = dict(zip(_FIELDS, row, strict=True))
     values["variables"] = json.loads(values["variables"])
-    return codec_of(Message).decode(
-        values | {name: sql.aware(values[name]) for name in ("created_at", "expires_at")}
-    )
+    values |= {name: sql.aware(values[name]) for name in ("created_at", "expires_at")}
+    return codec_of(Message).decode(values)

@@ -1,9 +1,7 @@
 """Records which workers are running. It is only for display: leases decide whether a call is lost."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db import DatabaseError
 from django.db.models import QuerySet
 
 from workflow_engine.store.base import WorkerStatus
@@ -17,11 +15,6 @@ FORGET_AFTER = timedelta(hours=1)
 def report(status: WorkerStatus, **clock: float) -> None:
     if Worker.objects.update_or_create(name=status.name, defaults=status._asdict() | clock)[1]:
         Worker.objects.filter(seen_at__lt=status.seen_at - FORGET_AFTER).delete()
-
-
-def withdraw(name: str) -> None:
-    with suppress(DatabaseError):  # its silence will say the same
-        Worker.objects.filter(name=name).delete()
 
 
 def running(now: datetime) -> QuerySet[Worker]:

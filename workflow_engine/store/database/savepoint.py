@@ -34,9 +34,7 @@ class Savepoint:
         except Error as error:
             raise TransactionLost(str(error)) from error
 
-    def __exit__(
-        self, kind: type[BaseException] | None, raised: BaseException | None, *details: object
-    ) -> None:
+    def __exit__(self, kind: object, raised: BaseException | None, *details: object) -> None:
         if kind is None and not self._database.needs_rollback:
             try:
                 self._run("RELEASE")

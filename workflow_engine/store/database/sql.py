@@ -27,7 +27,7 @@ def query(text: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
     connection = database()
     if bare := _raw_connection(connection):
         with connection.wrap_database_errors:
-            return bare.execute(_with_question_marks(text), parameters).fetchall()
+            return bare.execute(text.replace("%s", "?"), parameters).fetchall()
     with connection.cursor() as cursor:
         cursor.execute(text, parameters)
         rows: list[tuple[Any, ...]] = cursor.fetchall()
@@ -41,10 +41,6 @@ def _raw_connection(connection: Any) -> "Connection | None":
     connection.ensure_connection()
     connection.validate_no_broken_transaction()
     return cast("Connection", connection.connection)
-
-
-def _with_question_marks(text: str) -> str:
-    return text.replace("%s", "?")
 
 
 def query_queue(text: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
@@ -68,7 +64,7 @@ def write(statements: Sequence[Statement]) -> None:
     if bare := _raw_connection(connection):
         with connection.wrap_database_errors:
             for text, runs in statements:
-                bare.executemany(_with_question_marks(text), runs)
+                bare.executemany(text.replace("%s", "?"), runs)
         return
     with connection.cursor() as cursor:
         if is_postgres():

@@ -53,9 +53,8 @@ class MemoryDefinitions(MemoryVersions):
 
     def move_start(self, start: StartSubscription, due: datetime | None) -> bool:
         starts = self.starts_of(start.definition_id)
-        self.set_starts(
-            start.definition_id, [replace(old, due=due) if old == start else old for old in starts]
-        )
+        moved = [replace(old, due=due) if old == start else old for old in starts]
+        self.set_starts(start.definition_id, moved)
         return start in starts
 
     def _all_starts(self) -> list[StartSubscription]:

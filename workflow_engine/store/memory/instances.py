@@ -42,7 +42,8 @@ class _Entry:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.serial = 0
-        self.history: list[tuple[int, datetime, str | None, bytes]] = []
+        self.history: list[tuple[int, int, datetime, str | None, bytes]] = []
+        """The number of each entry's last event, to search by, and then the entry's fields."""
         self._tables: dict[type[Any], dict[Any, Row]] | bytes = defaultdict(dict)
         self._indexes: dict[type[Any], dict[str, dict[Any, dict[Any, Row]]]] = {}
         """A field gets an index when it is first searched."""
@@ -149,7 +150,7 @@ class MemoryInstances:
                 _copy_header(stored.instance) if stays_cached else stored.instance
             )
             for number, at, actor, events in history:
-                entry.history.append((number + len(events) - 1, at, actor, pickle.dumps(events)))
+                entry.history.append((number + len(events) - 1, number, at, actor, pickle.dumps(events)))
             for change in changes:
                 rows: dict[Any, Row | None] = dict.fromkeys(change.removed)
                 for record in change.changed + change.added:
@@ -226,13 +227,8 @@ class MemoryInstances:
             entry = self._entries.get(instance_id)  # an inline handler may ask before the first commit
             history = entry.history if entry else []
             first = bisect_right(history, after, key=itemgetter(0))
-            rows = [
-                (last, at, actor, pickle.loads(events))
-                for last, at, actor, events in history[first : first + limit]
-            ]
-        found = Part(
-            HistoryEntry(last - len(events) + 1, at, actor, events) for last, at, actor, events in rows
-        )
+            rows = history[first : first + limit]
+        found = Part(HistoryEntry(number, at, actor, pickle.loads(it)) for _, number, at, actor, it in rows)
         found.more = len(found) == limit
         return found
 

@@ -6,14 +6,12 @@ only on request. No repair calls a handler a second time.
 """
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workflow_engine.core.state import event_types
-from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.maintenance.doctor import counters, family, orphans, waits
-from workflow_engine.runtime.maintenance.doctor.faults import Fault, Kind
+from workflow_engine.runtime.maintenance.doctor.faults import Kind
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.runtime.transactions import unit_of_work
 
@@ -42,7 +40,8 @@ def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -
             if stored is None:
                 return []
             run, stated = counters.open_with_all_rows(work, stored)
-            faults = list(_faults(run, stated, relatives))
+            faults = [*counters.check(run, stated), *orphans.check(run), *family.check(run, relatives)]
+            faults += [*waits.check(run), *counters.check_attention(run)]
             if repair and faults:
                 run.emit(event_types.INSTANCE_REPAIRED, findings=[fault.message for fault in faults])
                 work.advance(run)
@@ -55,11 +54,3 @@ def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -
         message = f"It cannot be read ({type(error).__name__}: {error}). Restore its rows from a backup."
         return [Finding(instance_id, Kind.UNREADABLE, message, None)]
     return [Finding(instance_id, *fault, repair) for fault in faults]
-
-
-def _faults(run: Run, stated: dict[str, int], relatives: family.Relatives) -> Iterator[Fault]:
-    yield from counters.check(run, stated)
-    yield from orphans.check(run)
-    yield from family.check(run, relatives)
-    yield from waits.check(run)
-    yield from counters.check_attention(run)

@@ -9,7 +9,7 @@ from workflow_engine.core.flow import joins
 from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import ROOT, TABLE_NAMES, Activity, Record, Role, Wait
 from workflow_engine.core.state.run import Run
-from workflow_engine.runtime.maintenance.doctor.faults import OPENS_INCIDENT, Fault, Kind, open_incident
+from workflow_engine.runtime.maintenance.doctor.faults import Fault, Kind, open_incident
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store.base import StoredInstance
 
@@ -29,12 +29,8 @@ def open_with_all_rows(work: UnitOfWork, stored: StoredInstance) -> tuple[Run, d
 
 def check(run: Run, stated: dict[str, int]) -> Iterator[Fault]:
     instance, tokens, attempts = run.instance, run.activities.all(), run.attempts.all()
-    numbered = [
-        record.id
-        for name, table in run.tables()
-        for record in table.all()
-        if isinstance(record.id, int) and name not in ("Attempt", "UserTask", "Intent")
-    ]
+    tables = (table for name, table in run.tables() if name not in ("Attempt", "UserTask", "Intent"))
+    numbered = [record.id for table in tables for record in table.all() if isinstance(record.id, int)]
     yield from _correct(instance, "last_id", max([instance.last_id, *numbered]), "The last id")
     last = max([instance.last_attempt, *(attempt.id for attempt in attempts)])
     yield from _correct(instance, "last_attempt", last, "The last attempt's number")
@@ -47,12 +43,8 @@ def check(run: Run, stated: dict[str, int]) -> Iterator[Fault]:
     unsettled = sum(attempt.unsettled for attempt in attempts)
     yield from _correct(instance, "unsettled", unsettled, "The count of unsettled attempts")
     for attempt in run.unsettled():
-        yield from _correct(
-            attempt,
-            "unsettled_key",
-            iteration_key_of(run, attempt),
-            f"The lane that {freshness.name(run, attempt)} bars",
-        )
+        what = f"The lane that {freshness.name(run, attempt)} bars"
+        yield from _correct(attempt, "unsettled_key", iteration_key_of(run, attempt), what)
     yield from _check_scopes(run, tokens)
     yield from _check_tokens(run, tokens, rows_lost=stated.get("Activity", 0) > len(tokens))
 
@@ -64,28 +56,24 @@ def _check_scopes(run: Run, tokens: list[Activity]) -> Iterator[Fault]:
     for token in tokens:
         where = "the process" if token.id == ROOT else run.title(token.node_id)
         yield from _correct(token, "live_children", live[token.id], f"The count of tokens in {where}")
-        yield from _correct(
-            token, "tokens_at_joins", joining[token.id], f"The count of joining tokens in {where}"
-        )
+        what = f"The count of joining tokens in {where}"
+        yield from _correct(token, "tokens_at_joins", joining[token.id], what)
         if token.id in owners:
             yield from _correct(token, "subscribed", True, f"The mark for subscriptions of {where}")
 
 
 def _check_tokens(run: Run, tokens: list[Activity], *, rows_lost: bool) -> Iterator[Fault]:
     stated = run.instance.tokens
-    counted = Counter(
-        token.node_id
-        for token in tokens
-        if token.id != ROOT and token.entered_at and token.role not in (Role.BODY, Role.UNDO)
-    )
+    entered = (token for token in tokens if token.id != ROOT and token.entered_at)
+    counted = Counter(token.node_id for token in entered if token.role not in (Role.BODY, Role.UNDO))
     root = run.activities.get(ROOT)
     for node_id in dict.fromkeys([*stated, *counted]):
         expected, title = stated.get(node_id, 0), run.title(node_id)
         if rows_lost and root and expected > counted[node_id]:
             message = f"A token at {title} is lost."
             advice = "Find out whether its work was done, and add a token there or after it. Then retry."
-            open_incident(run, root, f"{message} {advice}", joins.review_joins)
-            yield Fault(Kind.WAIT_WITHOUT_TOKEN, message, OPENS_INCIDENT)
+            remedy = open_incident(run, root, f"{message} {advice}", joins.review_joins)
+            yield Fault(Kind.WAIT_WITHOUT_TOKEN, message, remedy)
         elif expected != counted[node_id]:
             message = f"The count of tokens at {title} is {expected}, but should be {counted[node_id]}."
             yield Fault(Kind.WRONG_COUNTER, message, CORRECT)

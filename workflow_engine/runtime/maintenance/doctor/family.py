@@ -9,13 +9,7 @@ from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.places import iteration_key_of
 from workflow_engine.core.state.records import ChildCall, Instance, Wait
 from workflow_engine.core.state.run import Run
-from workflow_engine.runtime.maintenance.doctor.faults import (
-    OPENS_INCIDENT,
-    Fault,
-    Kind,
-    is_queued,
-    open_incident,
-)
+from workflow_engine.runtime.maintenance.doctor.faults import Fault, Kind, is_queued, open_incident
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 
 MAX_LOCKED = 500
@@ -29,11 +23,8 @@ class Relatives:
     notices: list[Notice]
 
     def is_on_its_way(self, command: str, target: str, call: int | None = None) -> bool:
-        return any(
-            (notice.command, notice.target) == (command, target)
-            and call in (None, notice.arguments.get("call"))
-            for notice in self.notices
-        )
+        alike = (notice for notice in self.notices if (notice.command, notice.target) == (command, target))
+        return any(call in (None, notice.arguments.get("call")) for notice in alike)
 
 
 def lock(work: UnitOfWork, instance_id: str) -> Relatives:
@@ -42,12 +33,10 @@ def lock(work: UnitOfWork, instance_id: str) -> Relatives:
     stored = instances.read(instance_id)
     parent = [stored.instance.parent_id] if stored and stored.instance.parent_id else []
     ids = [*parent, instance_id, *instances.children(instance_id)]
-    notices: list[Notice] = []
     parts = [ids[start : start + MAX_LOCKED] for start in range(0, len(ids), MAX_LOCKED)]
     for part in parts:
         work.lock(part)
-    for part in parts:
-        notices += work.store.messages.notices(part, take=False)
+    notices = [notice for part in parts for notice in work.store.messages.notices(part, take=False)]
     # One that was called after the list was made is too new to have lost anything.
     unlocked = set(instances.children(instance_id)) - set(ids)
     return Relatives(dict(work.runs), notices + [Notice(id_, "start", {}) for id_ in unlocked])
@@ -74,9 +63,8 @@ def _check_child(run: Run, call: ChildCall, called: Run, relatives: Relatives) -
     child, caller = called.instance, run.activities.get(call.activity)
     awaited = caller is not None and caller.subject == call.id
     if child.state.ended:
-        told = any(
-            relatives.is_on_its_way(c, run.instance.id, call.id) for c in ("child_ended", "child_released")
-        )
+        endings = ("child_ended", "child_released")
+        told = any(relatives.is_on_its_way(command, run.instance.id, call.id) for command in endings)
         unheard = caller is not None and awaited and not is_queued(run, caller)
         if not told and (unheard or child.reported_settled or child.reported_waived != call.waived):
             ending.notify_caller(called)
@@ -99,13 +87,11 @@ def _stop(run: Run, child: Instance, relatives: Relatives) -> Iterator[Fault]:
 
 
 def _send(run: Run, notice: Notice, complaint: str, relatives: Relatives) -> Iterator[Fault]:
-    if not relatives.is_on_its_way(notice.command, notice.target) and not any(
-        isinstance(item, Notice) and item.target == notice.target for item in run.outbox
-    ):
+    is_being_told = any(isinstance(item, Notice) and item.target == notice.target for item in run.outbox)
+    if not is_being_told and not relatives.is_on_its_way(notice.command, notice.target):
         run.outbox.append(notice)
-        yield Fault(
-            Kind.FAMILY, f"The called instance '{notice.target}' {complaint}.", f"{notice.command} it"
-        )
+        message = f"The called instance '{notice.target}' {complaint}."
+        yield Fault(Kind.FAMILY, message, f"{notice.command} it")
 
 
 def _give_up(run: Run, call: ChildCall) -> Fault:
@@ -116,5 +102,5 @@ def _give_up(run: Run, call: ChildCall) -> Fault:
     if caller is None or caller.subject != call.id:
         return Fault(Kind.FAMILY, message, "stop waiting for it")
     caller.subject = None
-    open_incident(run, caller, f"{message} Find out what it did. A retry calls it anew.", tokens.begin)
-    return Fault(Kind.FAMILY, message, OPENS_INCIDENT)
+    advice = "Find out what it did. A retry calls it anew."
+    return Fault(Kind.FAMILY, message, open_incident(run, caller, f"{message} {advice}", tokens.begin))

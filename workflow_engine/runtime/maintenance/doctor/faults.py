@@ -23,17 +23,15 @@ class Fault(NamedTuple):
     remedy: str
 
 
-OPENS_INCIDENT = "open an incident, since an operator must decide"
-
-
 def is_queued(run: Run, token: Activity) -> bool:
     """Whether a step for the token is still to run, in which case its wait may be over already."""
     return any(step[1] == token.id for queue in (run.agenda, run.reviews, run.inbox) for step in queue)
 
 
-def open_incident(run: Run, token: Activity, message: str, retry: StepFunction | None) -> None:
-    """Open an incident whatever `on_incident` says, because a repair must not end an instance."""
+def open_incident(run: Run, token: Activity, message: str, retry: StepFunction) -> str:
+    """Returns the remedy's text. It ignores `on_incident`, because a repair must not end an instance."""
     if token.id != ROOT:
         run.hold(token, Wait.INCIDENT)
     stuck = Stuck(IncidentKind.STUCK, message)
-    incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[retry]] if retry else None)
+    incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[retry]])
+    return "open an incident, since an operator must decide"

@@ -61,9 +61,8 @@ def _check_tokens(run: Run) -> Iterator[Fault]:
         return
     if run.activities.get(ROOT) is None:
         inside = [token for token in live if token.parent == ROOT]
-        root = Activity(
-            ROOT, TOP, entered_at=run.instance.started_at, live_children=len(inside), subscribed=True
-        )
+        root = Activity(ROOT, TOP, entered_at=run.instance.started_at, subscribed=True)
+        root.live_children = len(inside)
         root.tokens_at_joins = sum(token.wait is Wait.JOIN for token in inside)
         run.activities.add(root)
         yield Fault(Kind.WAIT_WITHOUT_TOKEN, "The row of the process itself is lost.", "make it anew")
@@ -89,11 +88,8 @@ def _is_wanted(run: Run, job: Job) -> bool:
 
 def _check_attempts(run: Run) -> Iterator[Fault]:
     for attempt in run.attempts.all():
-        if (
-            attempt.outcome is Outcome.RUNNING
-            and not attempt.abandoned
-            and not attempts.token_of(run, attempt)
-        ):
+        is_awaited = attempt.outcome is Outcome.RUNNING and not attempt.abandoned
+        if is_awaited and not attempts.token_of(run, attempt):
             attempt.abandoned = True
             outcomes.give_up(run, attempt, "Its token was lost")
             message = f"There is no token for {freshness.name(run, attempt)}, which runs."

@@ -30,19 +30,13 @@ def instance_ids() -> Iterator[str]:
 
 def strays(*, repair: bool) -> Iterator[Finding]:
     """Find rows whose instance is gone."""
-    tables: list[type[Model]] = [
-        link.related_model
-        for link in models.Instance._meta.related_objects
-        if link.related_model._meta.app_label == models.Instance._meta.app_label
-    ]
-    for model in tables:
-        rows = model._default_manager.filter(
-            ~Exists(models.Instance.objects.filter(pk=OuterRef("instance_id")))
-        )
+    related: list[type[Model]] = [link.related_model for link in models.Instance._meta.related_objects]
+    has_instance = Exists(models.Instance.objects.filter(pk=OuterRef("instance_id")))
+    for model in (it for it in related if it._meta.app_label == models.Instance._meta.app_label):
+        rows = model._default_manager.filter(~has_instance)
         if count := rows.count():
             if repair:
                 rows.delete()
-            message = (
-                f"{count:,} {model.__name__} row{' belongs' if count == 1 else 's belong'} to no instance."
-            )
+            rows_belong = "row belongs" if count == 1 else "rows belong"
+            message = f"{count:,} {model.__name__} {rows_belong} to no instance."
             yield Finding(None, Kind.WAIT_WITHOUT_TOKEN, message, "remove them", repair)

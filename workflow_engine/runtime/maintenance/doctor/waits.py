@@ -13,13 +13,7 @@ from workflow_engine.core.state.records import ROOT, Activity, Attempt, JobKind,
 from workflow_engine.core.state.run import STEP_NAMES, STEPS, Run, StepFunction
 from workflow_engine.definition.model import CONTAINERS, EventType, Node
 from workflow_engine.definition.model import Kind as NodeKind
-from workflow_engine.runtime.maintenance.doctor.faults import (
-    OPENS_INCIDENT,
-    Fault,
-    Kind,
-    is_queued,
-    open_incident,
-)
+from workflow_engine.runtime.maintenance.doctor.faults import Fault, Kind, is_queued, open_incident
 from workflow_engine.runtime.workers.leases import DEFAULT_LEASE
 
 
@@ -83,15 +77,11 @@ def _surely_awaited(run: Run, token: Activity) -> list[Node]:
 
 def _is_undisturbed(run: Run, scope: Activity) -> bool:
     """No event subprocess, cancel end or terminate end has taken the scope over."""
-    cancelling = any(
-        event.type is EventType.CANCEL
-        for node_id in run.instance.tokens
-        for event in run.graph.nodes[node_id].events
-    )
-    return not cancelling and any(
-        child.role in (Role.PLAIN, Role.BODY) and not tokens.is_event_subprocess(run, child)
-        for child in run.children(scope)
-    )
+    live_events = (event for node_id in run.instance.tokens for event in run.graph.nodes[node_id].events)
+    if any(event.type is EventType.CANCEL for event in live_events):
+        return False
+    children = (child for child in run.children(scope) if child.role in (Role.PLAIN, Role.BODY))
+    return any(not tokens.is_event_subprocess(run, child) for child in children)
 
 
 def _check_wait(run: Run, token: Activity) -> Iterator[Fault]:
@@ -111,9 +101,8 @@ def _check_wait(run: Run, token: Activity) -> Iterator[Fault]:
         case Wait.BLOCKED if not run.reviews and not token.live_children and not _has_cause(run, token):
             run.hold(token, None)
             run.receive(_step_after_block(token), token)
-            yield Fault(
-                Kind.TOKEN_WITHOUT_WAIT, f"{title} is blocked, but nothing holds it back.", "let it go on"
-            )
+            message = f"{title} is blocked, but nothing holds it back."
+            yield Fault(Kind.TOKEN_WITHOUT_WAIT, message, "let it go on")
         case Wait.INCIDENT if not incidents.held_by(run, token):
             yield _revive(run, token, f"{title} waits for an incident that is not there.")
         case None if not token.live_children and not incidents.held_by(run, token):
@@ -131,9 +120,8 @@ def _has_cause(run: Run, token: Activity) -> bool:
 
 
 def _step_after_block(token: Activity) -> StepFunction:
-    return STEPS[
-        "complete_process" if token.id == ROOT else "compensate" if token.role is Role.UNDO else "begin"
-    ]
+    name = "complete_process" if token.id == ROOT else "compensate" if token.role is Role.UNDO else "begin"
+    return STEPS[name]
 
 
 def _revive(run: Run, token: Activity, message: str) -> Fault:
@@ -141,18 +129,15 @@ def _revive(run: Run, token: Activity, message: str) -> Fault:
         run.hold(token, None)
         run.receive(continuation.conclude, token, token.attempt)
         return Fault(Kind.TOKEN_WITHOUT_WAIT, message, "go on from its attempt's outcome")
+    retry: StepFunction
     if token.id == ROOT:
-        open_incident(
-            run, token, "The instance has no token. Add one, complete it or terminate it.", joins.review_joins
-        )
+        text, retry = "The instance has no token. Add one, complete it or terminate it.", joins.review_joins
     elif token.role in (Role.BODY, Role.UNDO) or (run.node(token).kind in CONTAINERS and not token.done):
         # Beginning it again would repeat what was done inside.
-        open_incident(
-            run, token, f"{message} Move its token on, or terminate the instance.", STEPS["recheck_join"]
-        )
+        text, retry = f"{message} Move its token on, or terminate the instance.", STEPS["recheck_join"]
     else:
-        open_incident(run, token, f"{message} A retry takes it up where it stands.", _next_step(run, token))
-    return Fault(Kind.TOKEN_WITHOUT_WAIT, message, OPENS_INCIDENT)
+        text, retry = f"{message} A retry takes it up where it stands.", _next_step(run, token)
+    return Fault(Kind.TOKEN_WITHOUT_WAIT, message, open_incident(run, token, text, retry))
 
 
 def _next_step(run: Run, token: Activity) -> StepFunction:

@@ -1,6 +1,5 @@
 """Views that a page posts to without leaving. A refusal becomes a toast, and what was typed stays."""
 
-import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.access.roles import Capability
@@ -22,11 +22,10 @@ def act(capability: Capability, *, once: bool = True) -> Callable[[View], View]:
         def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
             try:
                 return view(request, **arguments)
+            except NotFound as error:
+                return problem(404, str(error))
             except WorkflowError as error:
-                status = (
-                    404 if isinstance(error, NotFound) else 400 if isinstance(error, InvalidInput) else 409
-                )
-                return problem(status, str(error))
+                return problem(400 if isinstance(error, InvalidInput) else 409, str(error))
 
         return requires(capability, once=once)(require_POST(answer))
 
@@ -34,8 +33,7 @@ def act(capability: Capability, *, once: bool = True) -> Callable[[View], View]:
 
 
 def done(message: str, tone: str = "success") -> HttpResponse:
-    toast = json.dumps({"toast": {"message": message, "tone": tone}})
-    return HttpResponse(status=204, headers={"HX-Trigger": toast})
+    return trigger_client_event(HttpResponse(status=204), "toast", {"message": message, "tone": tone})
 
 
 def go_to(request: HttpRequest, url: str, message: str = "") -> HttpResponse:

@@ -9,8 +9,7 @@ from django.urls import reverse
 
 from monitor.formatting import changed, instance_url
 from monitor.instances.sentences import sentence
-from monitor.live import region
-from monitor.pages import live_page
+from monitor.live.regions import live_page
 from monitor.parameters import one_of, whole_number, words
 from workflow_engine.queries import audit
 from workflow_engine.queries.paging import SIZE
@@ -61,11 +60,8 @@ class _Blanks(dict[str, Any]):
         return "?"
 
 
-page = live_page("audit", "Audit log", "Who did what, when and why.")
-
-
-@region("audit", "interlock_monitor/audit/live.html", pause=1)
-def _live(user: Any, query: QueryDict) -> dict[str, Any]:
+@live_page("audit", "Audit log", "Who did what, when and why.", pause=1)
+def page(user: Any, query: QueryDict) -> dict[str, Any]:
     """Each source is paged by its own ids. The query holds the last one shown under the source's name."""
     scope = one_of(query, "scope", SCOPES)
     before = {source: whole_number(query, source) for source in _DESCRIBE if scope in ("", source)}
@@ -104,9 +100,8 @@ def _on_account(act: audit.Act) -> Line:
 
 def _on_engine(act: audit.Act) -> Line:
     details = _Blanks(act.details or {})
-    details |= {
-        name: counted(details[name], "instance") for name in ("instances", "reached") if name in details
-    }
+    for name in details.keys() & {"instances", "reached"}:
+        details[name] = counted(details[name], "instance")
     text = _ON_THE_ENGINE.get(act.action, act.action.replace("_", " ").capitalize()).format_map(details)
     if act.action == "batch" and "version" in details:
         begun = "Began a dry run of migrating" if details["dry_run"] else "Began migrating"

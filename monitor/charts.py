@@ -41,6 +41,7 @@ def charts(user: Any, process: str, query: QueryDict, now: datetime) -> dict[str
 def _throughput(series: Sequence[Column], moments: list[str]) -> dict[str, Any]:
     most = max(max(period.started, period.completed + period.stopped) for period in series)
     half = _round_up(most / 2)
+    texts = [f"{it.started:,} started, {it.completed:,} completed, {it.stopped:,} stopped" for it in series]
 
     def y(value: float) -> float:
         return 100 - 50 * value / half
@@ -48,16 +49,13 @@ def _throughput(series: Sequence[Column], moments: list[str]) -> dict[str, Any]:
     return {
         **{name: sum(getattr(row, name) for row in series) for name in ("started", "completed", "stopped")},
         "empty": not most,
-        "marks": _marks([(f"{value:,}", y(value)) for value in (0, half, 2 * half)]),
+        "marks": [(f"{value:,}", f"{y(value):.1f}") for value in (0, half, 2 * half)],
         "bars": {
             "completed": _bars([(y(0), y(row.completed)) for row in series]),
             "stopped": _bars([(y(row.completed), y(row.completed + row.stopped)) for row in series]),
         },
         "lines": {"started": _line([row.started for row in series], y)},
-        "columns": _columns(
-            moments,
-            [f"{r.started:,} started, {r.completed:,} completed, {r.stopped:,} stopped" for r in series],
-        ),
+        "columns": _columns(moments, texts),
     }
 
 
@@ -80,19 +78,15 @@ def _duration(series: Sequence[Column], moments: list[str]) -> dict[str, Any]:
         "median": _quantile(whole, 0.5),
         "slow": _quantile(whole, 0.95),
         "empty": not whole.durations,
-        "marks": _marks([(duration(mark), y(mark)) for mark in marks[:: math.ceil(len(marks) / 5)]]),
+        "marks": [(duration(mark), f"{y(mark):.1f}") for mark in marks[:: math.ceil(len(marks) / 5)]],
         "lines": {"slow": _line(slow, y), "median": _line(medians, y)},
         "dots": {"slow": _dots(slow, y), "median": _dots(medians, y)},
-        "columns": _columns(
-            moments,
-            [
-                f"median {_quantile(it, 0.5)}, 95% within {_quantile(it, 0.95)}"
-                if it.durations
-                else "none completed"
-                for it in series
-            ],
-        ),
+        "columns": _columns(moments, [_summary(it) if it.durations else "none completed" for it in series]),
     }
+
+
+def _summary(column: Column) -> str:
+    return f"median {_quantile(column, 0.5)}, 95% within {_quantile(column, 0.95)}"
 
 
 def _quantile(column: Column, share: float) -> str:
@@ -102,10 +96,6 @@ def _quantile(column: Column, share: float) -> str:
 def _round_up(value: float) -> int:
     power = 10 ** math.floor(math.log10(max(value, 1)))
     return int(next(power * factor for factor in (1, 2, 3, 5, 10) if power * factor >= value))
-
-
-def _marks(marks: list[tuple[str, float]]) -> list[dict[str, str]]:
-    return [{"label": label, "y": f"{y:.1f}"} for label, y in marks]
 
 
 def _columns(moments: list[str], texts: list[str]) -> list[dict[str, str]]:

@@ -1,10 +1,13 @@
-"""Durations and URLs as the pages write them. The template tag libraries register these."""
+"""Formats durations, values and URLs for the pages."""
 
 from datetime import timedelta
+from typing import Any
 from urllib.parse import urlencode
 
 from django.http import QueryDict
 from django.urls import reverse
+
+from workflow_engine.feel.json_text import value_text
 
 SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
 
@@ -28,6 +31,12 @@ def duration(span: timedelta | float | None) -> str:
         if amount < (60 if large == "min" else 24):
             break
     return f"{amount:,} {large}" + f" {rest} {small}" * bool(rest)
+
+
+def shown(stored: Any, room: int = 120, indent: int | None = None) -> str:
+    """Shortens a long value, but never a number, which would then read as a different number."""
+    text = value_text(stored, indent)
+    return text if len(text) <= room or text[0] in "-0123456789" else f"{text[: room - 1]}…"
 
 
 def changed(query: QueryDict | None = None, /, **changes: object) -> str:

@@ -39,12 +39,8 @@ def preview(request: HttpRequest) -> HttpResponse:
     age = _age(request)
     cutoff = WorkflowEngine.durable().now() - age
     serials = instances.purgeable(request.user, cutoff)
-    context = {
-        "age": age,
-        "cutoff": cutoff,
-        "total": len(serials),
-        "counted": confirmation.pack({cutoff.isoformat(): serials}),
-    }
+    packed = confirmation.pack({cutoff.isoformat(): serials})
+    context = {"age": age, "cutoff": cutoff, "total": len(serials), "counted": packed}
     return render(request, "interlock_monitor/retention/purge.html", context)
 
 
@@ -68,9 +64,8 @@ def purge(request: HttpRequest) -> HttpResponse:
 
     response = answer_once(request, begin)
     if first:
-        messages.success(
-            request, f"Removed {counted(sum([*first, *steps]), 'instance')}.", fail_silently=True
-        )
+        removed = counted(sum([*first, *steps]), "instance")
+        messages.success(request, f"Removed {removed}.", fail_silently=True)
     return response
 
 

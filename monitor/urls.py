@@ -1,8 +1,7 @@
 from django.urls import include, path
 
-from monitor import audit, diagrams, retention
+from monitor import audit, dashboard, diagrams, retention
 from monitor.batches import views as batch_views
-from monitor.dashboard import views as dashboard_views
 from monitor.messages import intents
 from monitor.messages import views as message_views
 from monitor.processes import migration
@@ -13,7 +12,7 @@ app_name = "interlock_monitor"
 urlpatterns = [
     path("diagram/", diagrams.source, name="diagram"),
     path("", include("monitor.instances.urls")),
-    path("", dashboard_views.page, name="index"),
+    path("", dashboard.page, name="index"),
     path("processes/", process_views.listing, name="processes"),
     path("processes/<path:process>/migrate/", migration.page, name="migrate"),
     path("processes/<path:process>/migrate/begin/", migration.begin, name="begin_migration"),

@@ -14,8 +14,7 @@ from monitor import variables
 from monitor.acts import act, done, go_to
 from monitor.batches import confirmation
 from monitor.batches.selection import Selection
-from monitor.live import region
-from monitor.pages import live_page
+from monitor.live.regions import live_page, region
 from monitor.parameters import one_of, page_number, whole_number
 from workflow_engine import ProcessState, WorkflowEngine
 from workflow_engine.access import Capability, can
@@ -74,11 +73,8 @@ def _by_actions(user: Any, candidates: list[Candidate]) -> dict[str, list[int]]:
     @cache
     def actions(state: str, process: str, number: int, attention: bool, fenced: bool, incident: bool) -> str:
         verifiable = attention and bool(graphs[process, number].verifier)
-        return " ".join(
-            batch_actions.applicable(
-                ProcessState(state), fenced=fenced, has_incident=incident, verifiable=verifiable
-            )
-        )
+        facts = {"fenced": fenced, "has_incident": incident, "verifiable": verifiable}
+        return " ".join(batch_actions.applicable(ProcessState(state), **facts))
 
     for candidate in candidates:
         groups[actions(*candidate[2:])].append(candidate.serial)
@@ -100,9 +96,8 @@ def new(request: HttpRequest) -> HttpResponse:
         return render(request, "interlock_monitor/batches/new.html", {"fault": fault}, status=400)
     states, groups = Counter(it.state for it in candidates), _by_actions(request.user, candidates)
     acts = _offered(request.user)
-    able = {
-        name: sum(len(its) for allowed, its in groups.items() if name in allowed.split()) for name in acts
-    }
+    able = {name: len(_able(groups, name)) for name in acts}
+    unfinished = [it for it in candidates if not ProcessState(it.state).ended]
     context = {
         "total": states.total(),
         "states": dict(states),
@@ -118,13 +113,7 @@ def new(request: HttpRequest) -> HttpResponse:
         "incident": attention.example(request.user, asked.filters.get("incident", "")),
         "examples": [it.id for it in candidates[:EXAMPLES]],
         "unnamed": max(states.total() - EXAMPLES, 0),
-        "versions": sorted(
-            {
-                (it.definition_id, it.definition_version)
-                for it in candidates
-                if not ProcessState(it.state).ended
-            }
-        ),
+        "versions": sorted({(it.definition_id, it.definition_version) for it in unfinished}),
     }
     return render(request, "interlock_monitor/batches/new.html", context)
 
@@ -178,11 +167,8 @@ def _variable(posted: QueryDict, selection: Selection, candidates: list[Candidat
         raise InvalidInput(f"The value {fault}.") from None
 
 
-listing = live_page("batches", "Batches", "One action on many instances. A batch goes on after a restart.")
-
-
-@region("batches", "interlock_monitor/batches/live.html", every=2)
-def _all_batches(user: Any, query: QueryDict) -> dict[str, Any]:
+@live_page("batches", "Batches", "One action on many instances. A batch goes on after a restart.", every=2)
+def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     page = batches.find(user, page_number(query), one_of(query, "state", ["", "running"]))
     return {"page": page, "batches": [(batch, title(batch)) for batch in page.rows]}
 
@@ -196,7 +182,7 @@ def page(request: HttpRequest, batch_id: int) -> HttpResponse:
     return render(request, "interlock_monitor/batch/page.html", {"batch": batch, "title": title(batch)})
 
 
-@region("batch", "interlock_monitor/batch/live.html", every=1)
+@region("batch", every=1)
 def _one_batch(user: Any, query: QueryDict) -> dict[str, Any]:
     try:
         batch = batches.get(user, whole_number(query, "batch") or 0)

@@ -9,9 +9,8 @@ from django.http import QueryDict
 
 from monitor import statistics
 from monitor.instances.cards import headline, without_headline
-from monitor.live import region
+from monitor.live.regions import live_page
 from monitor.models import Metric
-from monitor.pages import live_page
 from monitor.parameters import one_of
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput
@@ -69,11 +68,8 @@ class Group(Description):
         return "verify" if node and node.verifies else "retry"
 
 
-page = live_page("attention", "Attention", template="instances/page.html")
-
-
-@region("attention", "interlock_monitor/attention/live.html", every=30)
-def _live(user: Any, query: QueryDict) -> dict[str, Any]:
+@live_page("attention", "Attention", template="instances/page.html", every=30)
+def page(user: Any, query: QueryDict) -> dict[str, Any]:
     kind, counts = one_of(query, "kind", KINDS), attention.counts(user)
     context = {"kind": kind, "kinds": [(name, label, counts.get(name)) for name, label in KINDS.items()]}
     cursors = {source: query.get(source, "") for source in attention.ORDER}

@@ -25,9 +25,8 @@ class Button:
     @property
     def on_click(self) -> str:
         """The HTML attributes that make it act, or open its dialog."""
-        return format_html(
-            'hx-post="{}" hx-swap="none"' if self.how == "post" else 'data-dialog="{}"', self.url
-        )
+        attributes = 'hx-post="{}" hx-swap="none"' if self.how == "post" else 'data-dialog="{}"'
+        return format_html(attributes, self.url)
 
 
 def act_url(action: str, instance_id: str, /, **arguments: object) -> str:
@@ -61,11 +60,8 @@ def for_user(offers: Iterable[Offer], user: Any, most: int | None = MOST) -> lis
 def _button(offer: Offer, user: Any) -> Button | None:
     if offer.name == OPEN_TASK:
         url = route("interlock_tasks:task", offer.arguments["attempt"])
-        return (
-            Button(offer.name, offer.label, url, "inbox", "link")
-            if url and can(user, Capability.DO_TASKS)
-            else None
-        )
+        is_reachable = url and can(user, Capability.DO_TASKS)
+        return Button(offer.name, offer.label, url, "inbox", "link") if is_reachable else None
     act = ACTS[offer.name]
     if not can(user, act.capability):
         return None

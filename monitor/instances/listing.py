@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from monitor import statistics
 from monitor.instances.filters import NEWEST, filters_in, sort_in
-from monitor.live import region
+from monitor.live.regions import region
 from monitor.models import Contribution
 from workflow_engine import ProcessState
 from workflow_engine.access import Capability
@@ -52,7 +52,7 @@ def page(request: HttpRequest) -> HttpResponse:
     return redirect(f"{request.path}?{urlencode({'text': text})}")
 
 
-@region("instances", "interlock_monitor/instances/live.html", every=30)
+@region("instances", every=30)
 def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
     filters, sort = filters_in(query), sort_in(query)
     context = _choices(user, filters) | {

@@ -10,7 +10,7 @@ from monitor.instances import buttons, cards, history
 from monitor.instances.marks import marks_of
 from monitor.instances.statechart import statechart
 from monitor.instances.tree import TROUBLES, Tree
-from monitor.live import region
+from monitor.live.regions import region
 from monitor.parameters import one_of, whole_number
 from workflow_engine import NotFound, ProcessInstance
 from workflow_engine.access import Capability
@@ -54,7 +54,7 @@ def resume_record(request: HttpRequest) -> HttpResponse:
     return response
 
 
-@region("instance", "interlock_monitor/instance/live.html", pause=0.1, instance="id")
+@region("instance", pause=0.1, instance="id")
 def _instance(user: Any, query: QueryDict) -> Data:
     query = query.copy()
     instance_id, at = query.get("id", ""), whole_number(query, "at")

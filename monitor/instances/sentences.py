@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from monitor.instances.values import shown
+from monitor.formatting import shown
 from workflow_engine.queries.history import LabelledEvent
 from workflow_engine.runtime.snapshots import Event, event_types
 from workflow_engine.text import counted

@@ -6,8 +6,11 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from django.http import QueryDict
+from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from monitor.acts import View
+from workflow_engine.access.guards import requires
 from workflow_engine.access.roles import Capability, roles_of
 from workflow_engine.runtime.snapshots import every_digit
 
@@ -44,7 +47,6 @@ REGIONS: dict[str, Region] = {}
 
 def region(
     name: str,
-    template: str,
     capability: Capability | None = Capability.VIEW,
     *,
     personal: bool = False,
@@ -52,15 +54,31 @@ def region(
     pause: float = 0.5,
     instance: str | None = None,
 ) -> Callable[[Context], Context]:
-    """Registers `context(user, query)`. Without a `capability` it serves everyone who is signed in.
+    """Registers `context(user, query)` for the template `NAME/live.html`.
 
+    Without a `capability` it serves everyone who is signed in.
     The region is rendered again when any instance changes, and `every` so many seconds for what history
     does not record, but never twice within `pause`. If the query's parameter `instance` names one, only
     its changes count. Unless the region is `personal`, it may depend on the user's roles alone.
     """
 
     def register(context: Context) -> Context:
+        template = f"interlock_monitor/{name}/live.html"
         REGIONS[name] = Region(template, context, capability, personal, every, pause, instance)
         return context
+
+    return register
+
+
+def live_page(
+    name: str, title: str, summary: str = "", template: str = "overview.html", **timing: Any
+) -> Callable[[Context], View]:
+    """Turns a region's function into the view of a page around it. `NAME/page.html` overrides `template`."""
+    templates = [f"interlock_monitor/{name}/page.html", f"interlock_monitor/{template}"]
+    heading = {"region": name, "title": title, "summary": summary}
+
+    def register(context: Context) -> View:
+        region(name, **timing)(context)
+        return requires(Capability.VIEW)(lambda request: render(request, templates, heading))
 
     return register

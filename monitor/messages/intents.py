@@ -5,23 +5,21 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from monitor.acts import act, done
-from monitor.live import region
-from monitor.pages import live_page
+from monitor.live.regions import live_page
 from monitor.parameters import one_of, page_number
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.queries import evidence, instances
 from workflow_engine.runtime.snapshots import IntentState
 
-page = live_page(
+
+@live_page(
     "intents",
     "Intents",
     "What processes have decided that another system should do. That system acknowledges each.",
+    pause=1,
 )
-
-
-@region("intents", "interlock_monitor/intents/live.html", pause=1)
-def intents(user: Any, query: QueryDict) -> dict[str, Any]:
+def page(user: Any, query: QueryDict) -> dict[str, Any]:
     state = one_of(query, "state", IntentState)
     found = evidence.newest_intents(user, page_number(query), state)
     return {"states": list(IntentState), "state": state, "page": found, "intents": found.rows}

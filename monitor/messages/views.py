@@ -7,12 +7,12 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor.acts import act, done
-from monitor.live import region
-from monitor.pages import live_page
+from monitor.live.regions import live_page
 from monitor.parameters import one_of, page_number, whole_number, words
 from workflow_engine import WorkflowEngine
-from workflow_engine.access import Capability, can, idempotency
+from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
+from workflow_engine.access.idempotency import fingerprint
 from workflow_engine.access.roles import refusal
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.forms import typed
@@ -32,18 +32,11 @@ BADGES = {
 TABS = ("missed", *MessageState)
 
 
-page = live_page(
-    "messages", "Messages", "What was sent, and whom it reached or missed.", "messages/page.html"
-)
-
-
-@region("messages", "interlock_monitor/messages/live.html", pause=1, every=2)
-def _live(user: Any, query: QueryDict) -> dict[str, Any]:
+@live_page("messages", "Messages", "What was sent, and whom it reached or missed.", pause=1, every=2)
+def page(user: Any, query: QueryDict) -> dict[str, Any]:
     tab = one_of(query, "state", ["", *TABS])
-    state = None if tab == "missed" else tab
-    page = messages.find(
-        user, page_number(query), state=state, missed=tab == "missed", text=words(query, "q")
-    )
+    state, text = None if tab == "missed" else tab, words(query, "q")
+    page = messages.find(user, page_number(query), state=state, missed=tab == "missed", text=text)
     nearest = near_misses.nearest(user, [message for message in page.rows if message.is_missed])
     listed = [(it, BADGES[it.state], it.variables, nearest.get(it.number)) for it in page.rows]
     return {"states": TABS, "state": tab, "page": page, "listed": listed}
@@ -68,16 +61,12 @@ def compose(request: HttpRequest) -> HttpResponse:
 def _awaited(user: Any, name: str, key: str) -> str:
     """Returns a digest of the name and key, then one of their subscribers. It is empty if there are none."""
     waiting = messages.subscribers(user, name, key)
-    return f"{_address(name, key)}{idempotency.fingerprint(repr(waiting))}" if waiting else ""
-
-
-def _address(name: str, key: str) -> str:
-    return idempotency.fingerprint(name, key)
+    return fingerprint(name, key) + fingerprint(repr(waiting)) if waiting else ""
 
 
 def _require_still_awaited(user: Any, shown: str, name: str, key: str) -> None:
     """If the right message has come meanwhile, this one would be kept for whatever waits next."""
-    if shown.startswith(_address(name, key)) and shown != _awaited(user, name, key):
+    if shown.startswith(fingerprint(name, key)) and shown != _awaited(user, name, key):
         raise WorkflowError(
             f"What waits for “{name}” with the key “{key}” has changed since this was opened, "
             "so nothing was sent. Close this, and look again."
@@ -117,8 +106,7 @@ def send(request: HttpRequest) -> HttpResponse:
         return done("The message is sent again, with its variables.")
     if request.POST.get("kind") == "signal":
         reached = engine.send_signal(name, variables, actor, reason=reason)
-        return done(
-            f"The signal reached {counted(reached, 'instance')}.", "success" if reached else "warning"
-        )
+        tone = "success" if reached else "warning"
+        return done(f"The signal reached {counted(reached, 'instance')}.", tone)
     engine.send_message(name, key or None, variables, ttl or None, actor=actor, reason=reason)
     return done("The message is sent.")

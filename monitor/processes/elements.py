@@ -75,10 +75,8 @@ def element_statistics(
             url = instances_url(**place, node=node, wait=",".join(status.waits)) if instances else ""
             element.occupancies.append(Occupancy(status, instances, tokens, url))
     flows, finished = {}, {}
-    past = Statistic.objects.visible_to(user).filter(
-        definition_id=version.definition_id, version=version.number
-    )
-    for row in past.filter(kind__in=statistics.PAST):
+    past = Statistic.objects.visible_to(user).filter(kind__in=statistics.PAST)
+    for row in past.filter(definition_id=version.definition_id, version=version.number):
         if row.detail:
             flows[row.name] = row.count
         elif row.name in elements and row.kind == Metric.STAY:
@@ -99,10 +97,9 @@ def token_marks(elements: list[Element]) -> Marks:
                 title = f"{tokens:,} {status.name} at {element.title}"
                 if tokens != instances:
                     title += f", in {counted(instances, 'instance')}"
-                marks.look(element.id, "active" if status.state == "running" else status.state)
-                marks.badge(
-                    element.id, status.state, f"{instances:,}", title=title, icon=status.icon, href=url
-                )
+                state = status.state
+                marks.look(element.id, "active" if state == "running" else state)
+                marks.badge(element.id, state, f"{instances:,}", title=title, icon=status.icon, href=url)
     return marks
 
 

@@ -51,9 +51,8 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
         tried = batches.get(request.user, trial) if trial else None
     except WorkflowError as fault:
         return render(request, "interlock_monitor/batches/new.html", {"fault": fault}, status=400)
-    elements, _ = element_statistics(
-        request.user, move.source, statistics.current(request.user).of(process, move.source.number)
-    )
+    counts = statistics.current(request.user).of(process, move.source.number)
+    elements, _ = element_statistics(request.user, move.source, counts)
     proposed = WorkflowEngine.durable().propose_mapping(process, move.source.number, move.target.number)
     corrections = (tried and tried.arguments.get("mapping")) or {}
     rows = _rows(move.source, move.target, proposed | corrections, elements)
@@ -78,16 +77,9 @@ def _rows(
     old, new = source.definition.graph.nodes, target.definition.graph.nodes
     rows: list[dict[str, Any]] = []
     for element in elements:
-        if element.id in old and (element.tokens or mapping[element.id] != element.id):
-            alike = [node for node in new.values() if node.kind is old[element.id].kind]
-            rows.append(
-                {
-                    "node": old[element.id],
-                    "tokens": element.tokens,
-                    "to": mapping[element.id],
-                    "options": alike,
-                }
-            )
+        if (node := old.get(element.id)) and (element.tokens or mapping[node.id] != node.id):
+            alike = [other for other in new.values() if other.kind is node.kind]
+            rows.append({"node": node, "tokens": element.tokens, "to": mapping[node.id], "options": alike})
     return sorted(rows, key=lambda row: not row["tokens"])
 
 
@@ -96,18 +88,14 @@ def begin(request: HttpRequest, process: str) -> HttpResponse:
     move, trial = Migration(request.user, process, request.GET), "dry_run" in request.POST
     if move.source.number == move.target.number:
         raise InvalidInput("Choose another version to migrate to.")
-    chosen = {
-        name.removeprefix(_FIELD): request.POST.get(name) or None
-        for name in request.POST
-        if name.startswith(_FIELD)
-    }
+    fields = [name for name in request.POST if name.startswith(_FIELD)]
+    chosen = {name.removeprefix(_FIELD): request.POST.get(name) or None for name in fields}
     full_mapping(move.source.definition.graph, move.target.definition.graph, chosen)  # refuses a wrong one
     arguments = {"version": move.target.number, "mapping": chosen, "dry_run": trial}
     ids = move.selection.ids_by_serial()
     shown = set().union(*(confirmation.unpack(request.POST) or {"migrate": set(ids)}).values())
-    batch = move.selection.begin(
-        request, "migrate", arguments, [ids[n] for n in sorted(ids.keys() & shown)], len(shown)
-    )
+    among = [ids[serial] for serial in sorted(ids.keys() & shown)]
+    batch = move.selection.begin(request, "migrate", arguments, among, len(shown))
     if trial:
         here = reverse("interlock_monitor:migrate", args=[process])
         return go_to(request, f"{here}?{move.query}&to={move.target.number}&batch={batch.id}#trial")

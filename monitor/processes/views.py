@@ -7,11 +7,9 @@ from django.shortcuts import render
 
 from monitor.charts import charts
 from monitor.diagrams import version_or_404
-from monitor.live import region
-from monitor.pages import live_page
+from monitor.live.regions import live_page, region
 from monitor.parameters import one_of, words
 from monitor.processes.elements import STATUSES, element_statistics, heat_marks, token_marks
-from monitor.processes.summaries import summaries
 from monitor.statistics import Metric
 from monitor.workers.health import Health
 from workflow_engine.access import Capability
@@ -21,16 +19,24 @@ from workflow_engine.queries import definitions
 LAYERS = {"tokens": "Instances now", "frequency": "Frequency", "time": "Time spent"}
 
 
-listing = live_page(
-    "processes",
-    "Processes",
-    "Every published process, with its instances on all versions.",
-    "processes/page.html",
-)
+def summaries(user: Any, health: Health) -> list[dict[str, Any]]:
+    """Returns the rows of the table of processes."""
+    own = health.counts.split("definition_id")
+    return [
+        {
+            "id": process,
+            "title": version.title,
+            "version": version.number,
+            "states": own[process].states(),
+            "attention": own[process].total(Metric.ATTENTION),
+            "pause": health.pause_of("process", process),
+        }
+        for process, version in definitions.current_processes(user).items()
+    ]
 
 
-@region("processes", "interlock_monitor/processes/live.html", pause=1)
-def _all_processes(user: Any, query: QueryDict) -> dict[str, Any]:
+@live_page("processes", "Processes", "Every published process, with its instances on all versions.", pause=1)
+def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     health = Health(user)
     return {"processes": summaries(user, health), "health": health}
 
@@ -42,7 +48,7 @@ def page(request: HttpRequest, process: str) -> HttpResponse:
     return render(request, "interlock_monitor/process/page.html", context)
 
 
-@region("process", "interlock_monitor/process/live.html", pause=1)
+@region("process", pause=1)
 def _one_process(user: Any, query: QueryDict) -> dict[str, Any]:
     process = words(query, "process")
     try:
@@ -56,16 +62,13 @@ def _one_process(user: Any, query: QueryDict) -> dict[str, Any]:
     # Until a version is chosen, the counts are the whole process's, and survive a deploy.
     chosen = version.number if query.get("version") else None
     totals = health.counts.of(process, chosen)
-    versions = [
-        (it, by_version[it.number].unfinished()) for it in definitions.process_versions(user, process)
-    ]
+    published = definitions.process_versions(user, process)
+    versions = [(it, by_version[it.number].unfinished()) for it in published]
     return {
         "version": version,
         "title": version.title,
         "versions": versions,
-        "elsewhere": [
-            (it, unfinished) for it, unfinished in versions if unfinished and it.number != version.number
-        ],
+        "elsewhere": [(it, count) for it, count in versions if count and it.number != version.number],
         "health": health,
         "pause": health.pause_of("process", process),
         "chosen": chosen,

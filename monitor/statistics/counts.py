@@ -98,7 +98,5 @@ def catch_up() -> bool:
 
 def current(user: Any) -> Counts:
     behind = not catch_up()
-    rows = (
-        Statistic.objects.visible_to(user).filter(kind__in=_PRESENT).values_list(*Row._fields[:-1], "count")
-    )
-    return Counts([Row(*row) for row in rows], behind)
+    rows = Statistic.objects.visible_to(user).filter(kind__in=_PRESENT)
+    return Counts([Row(*row) for row in rows.values_list(*Row._fields[:-1], "count")], behind)

@@ -19,10 +19,8 @@ class AnswerForm(TaskForm):
         if data is None or data.get("shown", shown) == shown:
             return
         before = set(data["shown"].split())
-        self.data = {key: data.get(key, "") for key, digest in digests.items() if digest in before}
-        self.data |= {key: self.fields[key].initial for key in digests if key not in self.data} | {
-            "shown": shown
-        }
+        kept = {key: data.get(key, "") for key, digest in digests.items() if digest in before}
+        self.data = {key: field.initial for key, field in self.fields.items()} | kept
         self.add_error(
             None, "The task is not done yet: its form has changed. Check it, and complete it again."
         )

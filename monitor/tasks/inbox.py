@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor.live import region
+from monitor.live.regions import region
 from monitor.parameters import words
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -24,7 +24,7 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "interlock_monitor/tasks/inbox.html")
 
 
-@region("inbox", "interlock_monitor/tasks/list.html", Capability.DO_TASKS, personal=True, pause=1, every=30)
+@region("inbox", Capability.DO_TASKS, personal=True, pause=1, every=30)
 def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     limit = _limit(query.get("limit", ""))
     counts, shown, listed = tasks.inbox(user, query.get("show", ""), words(query, "q"), limit)

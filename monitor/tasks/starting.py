@@ -2,11 +2,11 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from monitor.acts import act, go_to
 from monitor.diagrams import version_or_404
+from monitor.formatting import instance_url
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.forms import starting
@@ -33,6 +33,4 @@ def submit(request: HttpRequest, process: str) -> HttpResponse:
     if isinstance(outcome, starting.InstanceForm):
         context = {"form": outcome, "version": outcome.version}
         return render(request, "interlock_monitor/tasks/start_again.html", context)
-    return go_to(
-        request, reverse("interlock_monitor:instance", args=[outcome.id]), "The instance has started."
-    )
+    return go_to(request, instance_url(outcome.id), "The instance has started.")

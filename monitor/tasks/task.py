@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from monitor.acts import act, done, go_to
-from monitor.live import region
+from monitor.live.regions import region
 from monitor.tasks.answers import AnswerForm
 from monitor.tasks.inbox import urgency
 from workflow_engine import WorkflowEngine, WorkflowError
@@ -60,7 +60,7 @@ def _input_text(value: Any) -> tuple[str, bool]:
     return text[:MAX_INPUT_LENGTH] + "…" * (len(text) > MAX_INPUT_LENGTH), is_json
 
 
-@region("task", "interlock_monitor/tasks/status.html", Capability.DO_TASKS, personal=True)
+@region("task", Capability.DO_TASKS, personal=True)
 def status(user: Any, query: QueryDict) -> dict[str, Any]:
     try:
         task = tasks.get(user, query.get("task", ""))
@@ -112,7 +112,4 @@ def complete(request: HttpRequest, task_id: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "interlock/questions.html", {"form": form})
     tasks.complete(request.user, task_id, form.variables())
-    kept = request.GET.urlencode()
-    return go_to(
-        request, reverse("interlock_tasks:index") + f"?{kept}" * bool(kept), f"{task.label} is done."
-    )
+    return go_to(request, reverse("interlock_tasks:index", query=request.GET), f"{task.label} is done.")

@@ -1,21 +1,45 @@
-"""`{% load interlock_monitor %}`"""
+"""The tags and filters of the monitor's templates."""
 
+import re
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 
-from monitor.formatting import changed, duration, instance_url
+from monitor.formatting import changed, duration, instance_url, instances_url, shown
+from monitor.instances.buttons import act_url, for_user
+from monitor.instances.tree import TROUBLES
 from monitor.live.regions import REGIONS
+from workflow_engine.access.templatetags.interlock import STATE_ICONS, exact
+from workflow_engine.queries import attention
+from workflow_engine.runtime.inspection.replay import Titles
+from workflow_engine.text import counted
 
 register = template.Library()
+register.filter("buttons_for", for_user)
+register.filter(counted)
 register.filter(duration)
 register.filter(instance_url)
+register.filter(shown)
+register.simple_tag(act_url)
 register.simple_tag(changed)
+register.simple_tag(instances_url)
 
+MOST_CHARACTERS = 20_000
+_WAIT_ICONS = {
+    "person": "user",
+    "event": "clock",
+    "join": "git-branch",
+    "worker": "settings",
+    "result": "zap",
+    "called_instance": "workflow",
+}
 PAGES = (
     ("Overview", "index"),
     ("Instances", "instances"),
@@ -57,3 +81,62 @@ def monitor_pages(context: template.Context) -> list[dict[str, Any]]:
 @register.simple_tag
 def diagram_url(process: str, version: int) -> str:
     return f"{reverse('interlock_monitor:diagram')}?{urlencode({'process': process, 'version': version})}"
+
+
+@register.inclusion_tag("interlock_monitor/restore.html")
+def restore_notice(user: Any) -> dict[str, Any]:
+    """Shows what a restore has left for operators to do."""
+    return {"user": user, **attention.after_restore(user)}
+
+
+@register.filter
+def number(amount: int) -> str:
+    return f"{amount:,}"
+
+
+@register.filter
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
+def filter_value(value: object, name: str) -> str:
+    """Formats the value of one of the list's filters for people."""
+    text = str(value)
+    if name.startswith("created_") and "T" in text:
+        with suppress(ValueError, OverflowError):
+            if (moment := datetime.fromisoformat(text)).tzinfo:
+                return exact(moment)
+    return Truncator(text.replace(",", ", ") if name in ("state", "wait") else text).chars(40)
+
+
+@register.filter
+def in_full(stored: Any) -> str:
+    return shown(stored, MOST_CHARACTERS, indent=2)
+
+
+@register.filter
+def prose(text: str) -> SafeString:
+    """Shows as code what the engine's messages put between backticks."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+@register.filter
+def entries(mapping: dict[str, Any] | None) -> list[tuple[str, Any]]:
+    """Replaces `.items`, which in a template would find a variable named `items` first."""
+    return list((mapping or {}).items())
+
+
+@register.simple_tag
+def node_title(titles: Titles, node_id: str | None, event: int | None = None) -> str:
+    return titles.of(node_id, event)
+
+
+@register.filter
+def wait_state(waits_for: str) -> str:
+    return TROUBLES[waits_for][0] if waits_for in TROUBLES else "running"
+
+
+@register.filter
+def wait_icon(waits_for: str) -> str:
+    return _WAIT_ICONS.get(waits_for) or STATE_ICONS[wait_state(waits_for)]

@@ -52,14 +52,10 @@ class Health:
     def _queues(self) -> list[Queue]:
         """Lists the handlers' queues, longest first."""
         calls = self.counts.by(Metric.QUEUE)
-        oldest = workers.first_due(
-            self._user, Statistic.objects.visible_to(self._user).filter(kind=Metric.QUEUE)
-        )
-        wanted = {
-            row.name
-            for row in self.counts.each(Metric.QUEUE)
-            if not self.pause_of("process", row.definition_id)
-        }
+        queued = Statistic.objects.visible_to(self._user).filter(kind=Metric.QUEUE)
+        oldest = workers.first_due(self._user, queued)
+        paused = {pause.name for pause in self.pauses if pause.kind == "process"}
+        wanted = {row.name for row in self.counts.each(Metric.QUEUE) if row.definition_id not in paused}
         names = {*calls, *(pause.name for pause in self.pauses if pause.kind == "handler")}
         names.update(*(worker.handlers for worker in self.running))
         queues = []

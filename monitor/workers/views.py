@@ -4,10 +4,10 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.urls import reverse
 
 from monitor.acts import act, done
-from monitor.live import region
-from monitor.pages import live_page
+from monitor.live.regions import live_page
 from monitor.workers.health import Health
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
@@ -19,20 +19,20 @@ from workflow_engine.text import counted
 TIMERS_LISTED = 10
 
 
-page = live_page("workers", "Workers", "Who does the work, what waits for them, and what is paused.")
-
-
-@region("workers", "interlock_monitor/workers/live.html", pause=1)
-def _live(user: Any, query: QueryDict) -> dict[str, Any]:
+@live_page("workers", "Workers", "Who does the work, what waits for them, and what is paused.", pause=1)
+def page(user: Any, query: QueryDict) -> dict[str, Any]:
     health = Health(user)
     return {"health": health, "timers": health.late_timers(TIMERS_LISTED)}
 
 
 @requires(Capability.STEER)
 def ask_to_pause(request: HttpRequest) -> HttpResponse:
-    context = {**_subject(request), "verb": "pause"}
-    if "lift" in request.GET:
-        context |= {"verb": "unpause", "outlook": _effect_of_unpausing(request.user, **_subject(request))[0]}
+    subject, verb = _subject(request), "unpause" if "lift" in request.GET else "pause"
+    kind = "process" if subject["process"] else "handler"
+    url = reverse(f"interlock_monitor:{verb}", query={kind: subject[kind]})
+    context = {**subject, "verb": verb, "url": url}
+    if verb == "unpause":
+        context["outlook"], _ = _effect_of_unpausing(request.user, **subject)
     return render(request, "interlock_monitor/workers/pause.html", context)
 
 

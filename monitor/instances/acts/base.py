@@ -92,10 +92,8 @@ class ActDialog(Dialog):
 
     @cached_property
     def chosen(self) -> dict[str, str]:
-        subject = self.act.subject
-        return (
-            {subject.name: self.given.get(subject.name, "")} if subject and subject.name in self.given else {}
-        )
+        name = self.act.subject.name if self.act.subject else None
+        return {name: self.given.get(name, "")} if name and name in self.given else {}
 
     def prepare(self) -> None:
         act, declared = self.act, self.fields
@@ -130,9 +128,6 @@ class ActDialog(Dialog):
     def perform(self, values: dict[str, Any]) -> str | None:
         values = self.chosen | values
         perform(self.instance, self.action, self.actor, **values)
-        ids = [
-            values[it.name]
-            for it in self.act.arguments
-            if isinstance(it, kinds.Reference) and it.name in values
-        ]
+        references = (it.name for it in self.act.arguments if isinstance(it, kinds.Reference))
+        ids = [values[name] for name in references if name in values]
         return self.act.done.format(self.title_of(ids[-1]) if ids else self.instance.id)

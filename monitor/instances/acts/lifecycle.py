@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.template.defaultfilters import pluralize
 
 from monitor.instances.acts.base import ActDialog
 from workflow_engine import ProcessState
 from workflow_engine.definition.model import Effect
 from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.snapshots import TRANSITIONS
+from workflow_engine.text import counted
 
 NAMED = 4
 
@@ -41,23 +41,15 @@ class TransitionDialog(ActDialog):
     def consequences(self) -> list[dict[str, str]]:
         hit, ends, wakes = self.hit, self.target.ended, self.target is ProcessState.RUNNING
         risky = [call for call in hit.calls if ends and call.effect is not Effect.NONE]
+        below = hit.effects_below if ends else []
+        tasks = "will be withdrawn" if ends else "cannot be completed meanwhile"
         timers = "fire at once" if wakes else "be removed" if ends else "wait"
         children = "terminated" if ends else self.act.done.format("").strip().lower()
         groups: list[tuple[str, str, Sequence[Any], str]] = [
             ("triangle-alert", "call", risky, "in flight will be unknown until a result comes"),
-            (
-                "triangle-alert",
-                "call",
-                hit.effects_below * ends,
-                "in flight in a called instance will be unknown",
-            ),
+            ("triangle-alert", "call", below, "in flight in a called instance will be unknown"),
             ("zap", "call", [c for c in hit.calls if c not in risky], "in flight will not be interrupted"),
-            (
-                "inbox",
-                "open task",
-                hit.tasks,
-                "will be withdrawn" if ends else "cannot be completed meanwhile",
-            ),
+            ("inbox", "open task", hit.tasks, tasks),
             ("clock", "timer", hit.timers, f"will {timers}"),
             ("workflow", "called instance", hit.children, f"will be {children} too"),
         ]
@@ -66,8 +58,4 @@ class TransitionDialog(ActDialog):
     def _line(self, icon: str, noun: str, things: Sequence[Any], fate: str) -> dict[str, str]:
         names = list(dict.fromkeys(it if isinstance(it, str) else self.title_of(it.node_id) for it in things))
         listed = ", ".join(names[:NAMED]) + " and more" * (len(names) > NAMED)
-        return {
-            "icon": icon,
-            "text": f"{len(things):,} {noun}{pluralize(len(things))} {fate}",
-            "names": listed,
-        }
+        return {"icon": icon, "text": f"{counted(len(things), noun)} {fate}", "names": listed}

@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 from django.template.defaultfilters import pluralize
 
+from monitor.formatting import shown
 from monitor.instances.acts import fields
 from monitor.instances.acts.base import Dialog
-from monitor.instances.values import shown
 from workflow_engine import WorkflowError
 from workflow_engine.access import Capability, can
 from workflow_engine.definition.model import EventType

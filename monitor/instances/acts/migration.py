@@ -28,13 +28,9 @@ class MigrateDialog(ActDialog):
         again = {"hx-post": self.url, "hx-vals": '{"rehearse": "yes"}', "hx-params": f"not {FIELD}"}
         again |= {"hx-sync": "this:queue last"}
         self.version = target.number
+        versions = [(it.number, f"Version {it.number}" + f": {it.note:.60}" * bool(it.note)) for it in others]
         self.fields["version"] = forms.TypedChoiceField(
-            label="To",
-            coerce=int,
-            choices=[
-                (it.number, f"Version {it.number}" + f": {it.note:.60}" * bool(it.note)) for it in others
-            ],
-            widget=forms.Select(again),
+            label="To", coerce=int, choices=versions, widget=forms.Select(again)
         )
         proposed = engine.propose_mapping(now.definition_id, now.definition_version, target.number)
         lost = [node_id for node_id, counterpart in proposed.items() if counterpart != node_id]

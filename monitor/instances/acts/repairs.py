@@ -75,9 +75,8 @@ class TokenDialog(ActDialog):
     def _token_field(self, argument: kinds.Token) -> forms.ChoiceField:
         here, tokens = self.given.get(argument.name), choices(self.instance, self.action, argument.name)
         self.tokens = [it for it in tokens.items() if here in (None, it[0].rpartition("@")[0])][:MOST_TOKENS]
-        return fields.choice(
-            argument.caption, self.tokens, initial=self.tokens[0][0] if len(self.tokens) == 1 else None
-        )
+        only = self.tokens[0][0] if len(self.tokens) == 1 else None
+        return fields.choice(argument.caption, self.tokens, initial=only)
 
     def _target_field(self, argument: kinds.Destination) -> forms.ChoiceField:
         targets = acts.token_targets(self.user, self.instance.id, [id_ for id_, _ in self.tokens])
@@ -88,10 +87,8 @@ class TokenDialog(ActDialog):
                 "A grey node cannot take a token now: an outcome at or before it is in doubt, "
                 "or its subprocess is not running exactly once."
             )
-        self.placed, self.repeat = (
-            targets.placed,
-            targets.repeats.get(self.posted.get("target") or field.initial),
-        )
+        self.placed = targets.placed
+        self.repeat = targets.repeats.get(self.posted.get("target") or field.initial)
         return field
 
     def facts(self) -> list[object]:

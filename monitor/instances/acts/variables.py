@@ -8,9 +8,9 @@ from typing import Any
 
 from django import forms
 
+from monitor.formatting import shown
 from monitor.instances.acts import fields
 from monitor.instances.acts.base import Dialog
-from monitor.instances.values import shown
 from monitor.variables import check_new_name, declarations
 from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.feel.json_text import dumps, number_text
@@ -116,29 +116,21 @@ class VariableDialog(Dialog):
 
     def clean_value(self) -> Any:
         text, kind = self.cleaned_data["value"].replace("\r\n", "\n"), self.cleaned_data.get("kind")
-        if self.initial.get("version") and (kind, text) == (
-            self.initial["kind"],
-            self.initial["value"].replace("\r\n", "\n"),
-        ):
+        before = self.initial.get("value", "").replace("\r\n", "\n")
+        if self.initial.get("version") and kind == self.initial["kind"] and text == before:
             # A value that was not edited takes the declared type only if that loses nothing.
             with suppress(forms.ValidationError, InvalidInput):
                 if text and _text_of(value := to_stored(_value_of(text, kind or ""))) == text:
                     return value
             return self.held
-        return _value_of(
-            text, kind or _DECLARED.get(self.declared.get(self.cleaned_data.get("name", "")), "")
-        )
+        declared = self.declared.get(self.cleaned_data.get("name", ""))
+        return _value_of(text, kind or _DECLARED.get(declared, ""))
 
     def perform(self, values: dict[str, Any]) -> str:
-        name = values["name"]
+        name, reason = values["name"], values["reason"]
+        changes, seen = {name: values["value"]}, {name: values["version"]}
         try:
-            self.instance.set_variables(
-                {name: values["value"]},
-                {name: values["version"]},
-                self.actor,
-                scope=self.scope,
-                reason=values["reason"],
-            )
+            self.instance.set_variables(changes, seen, self.actor, scope=self.scope, reason=reason)
         except WorkflowError as error:
             value, version = self._current(name)
             if version == values["version"]:

@@ -10,6 +10,7 @@ from django import template
 from django.apps import apps
 from django.contrib.messages import get_messages
 from django.middleware.csrf import get_token
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString, mark_safe
@@ -60,6 +61,20 @@ def badge(state: str, label: str = "") -> SafeString:
         icon(STATE_ICONS.get(state, "circle")),
         label or state.replace("_", " ").capitalize(),
     )
+
+
+@register.simple_block_tag
+def table(content: str, classes: str = "", focusable: bool = False) -> SafeString:
+    """Wraps rows in a table that scrolls sideways. A keyboard can scroll a `focusable` one."""
+    markup = '<div class="table-scroll"{}><table class="table {}">{}</table></div>'
+    return format_html(markup, mark_safe(' tabindex="0"' if focusable else ""), classes, content)
+
+
+@register.simple_block_tag(takes_context=True)
+def dialog(context: template.Context, content: str, **options: Any) -> str:
+    """Wraps a heading and fields in a dialog with a form. The heading's id is the dialog's, plus `-title`."""
+    request = getattr(context, "request", None)
+    return render_to_string("interlock/dialog.html", {"content": content, **options}, request)
 
 
 @register.simple_tag(takes_context=True)

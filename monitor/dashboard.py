@@ -6,9 +6,8 @@ from django.http import QueryDict
 
 from monitor import statistics
 from monitor.charts import charts
-from monitor.live import region
-from monitor.pages import live_page
-from monitor.processes.summaries import summaries
+from monitor.live.regions import live_page
+from monitor.processes.views import summaries
 from monitor.statistics import Metric, periods
 from monitor.workers.health import Health
 from workflow_engine.queries import batches, instances
@@ -18,16 +17,8 @@ LISTED = 8
 CAUSES_LISTED = 5
 
 
-page = live_page(
-    "dashboard",
-    "Overview",
-    "What is running, what is stuck, and whether work gets done.",
-    "dashboard/page.html",
-)
-
-
-@region("dashboard", "interlock_monitor/dashboard/live.html", pause=1)
-def _live(user: Any, query: QueryDict) -> dict[str, Any]:
+@live_page("dashboard", "Overview", "What is running, what is stuck, and whether work gets done.", pause=1)
+def page(user: Any, query: QueryDict) -> dict[str, Any]:
     health = Health(user)
     counts, waits = health.counts, health.counts.by(Metric.WAITING)
     processes = summaries(user, health)

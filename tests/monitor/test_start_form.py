@@ -64,7 +64,7 @@ def test_history_says_whom_a_task_was_for_and_who_sent_what(office, operator):
     office.engine.send_signal("go", actor="lee")
     office.work()
     first, second = (
-        " ".join(Page(operator.get(url("instance", id), {"tab": "history"})).texts("//ol[@class='events']"))
+        " ".join(Page(operator.get(url("instance", id), {"tab": "history"})).texts("//main//ol"))
         for id in ("a", listener.id)
     )
     assert "Check invoice was opened for clerks, due 2030-01-03" in first

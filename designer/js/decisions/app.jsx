@@ -30,13 +30,13 @@ function Body({ editor }) {
   const { mode, ready } = editor.state;
   const designing = mode === "design";
   return (
-    <div class="editor-body">
-      <div class="editor-stage">
+    <div class="fill editor-body">
+      <div class="pane fill editor-stage">
         <Sheet modeler={editor.modeler} name="draft-table" hidden={!designing && editor.state.shown} />
         <Marks modeler={editor.modeler} within=".draft-table" marks={marksOf(editor.state)} />
         {designing ? <Problems editor={editor} /> : <ShownVersion editor={editor} />}
       </div>
-      <aside class="editor-panel" aria-label={designing ? "Decision" : "Versions"}>
+      <aside class="pane editor-panel" aria-label={designing ? "Decision" : "Versions"}>
         {ready && (designing ? <Panel editor={editor} /> : <Versions editor={editor} />)}
       </aside>
     </div>

@@ -11,7 +11,7 @@ function Step({ editor, step: { decision, name, text, rules }, last }) {
     : "No rule matched";
   return (
     <li class={last ? "trial-result" : ""}>
-      <div class="row">
+      <div class="line">
         <strong class="truncate">{name}</strong>
         {isTable && <span class={`badge push tone-${rules.length ? "success" : "warning"}`}>{verdict}</span>}
       </div>
@@ -43,7 +43,7 @@ function Trial({ editor, id }) {
       </form>
       {shown.error && <Notice tone="danger">{shown.error}</Notice>}
       {shown.steps && (
-        <ol class="plain-list trial-steps">
+        <ol class="plain-list inset divided trial-steps">
           {shown.steps.map((step) => (
             <Step key={step.decision} {...{ editor, step }} last={step.decision === id} />
           ))}
@@ -159,7 +159,7 @@ export function Panel({ editor }) {
   const { decision } = editor;
   const view = editor.modeler.getActiveView();
   return (
-    <div class="panel-scroll decision-panel">
+    <div class="fill panel-scroll divided decision-panel">
       {decision && <Trial key={decision} editor={editor} id={idOf(decision)} />}
       {decision && view?.element === decision && <Settings key={decision.id} {...{ editor, decision }} />}
       {editor.config.canEdit && ["drd", "decisionTable"].includes(view?.type) && <Help view={view.type} />}

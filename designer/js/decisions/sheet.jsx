@@ -16,8 +16,8 @@ export function Sheet({ modeler, name, hidden, caption }) {
     return () => watcher.disconnect();
   }, [modeler]);
   return (
-    <div class={`decision-sheet ${name}`} hidden={Boolean(hidden)}>
-      <div class="decision-tabs">
+    <div class={`pane fill decision-sheet ${name}`} hidden={Boolean(hidden)}>
+      <div class="line decision-tabs">
         <nav class="segmented" aria-label="Decisions of this file">
           {modeler.getViews().map((view) => (
             <button
@@ -33,7 +33,7 @@ export function Sheet({ modeler, name, hidden, caption }) {
         </nav>
         {caption && <span class="badge tone-info push">{caption}</span>}
       </div>
-      <div class="decision-canvas" ref={box} />
+      <div class="fill decision-canvas" ref={box} />
     </div>
   );
 }

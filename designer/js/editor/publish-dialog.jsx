@@ -62,7 +62,7 @@ function LeftBehind({ left: { id, number, callers, startsItself } }) {
 function Scenarios({ review }) {
   if (!review.scenarios?.length) return null;
   return (
-    <section class="stack scenario-check">
+    <section class="stack tight">
       <ScenarioSummary scenarios={review.scenarios} />
       {failing(review.scenarios).map(({ id, name, failure }) => (
         <Notice key={id} tone="danger">
@@ -79,7 +79,7 @@ function CallerScenarios({ scenarios }) {
   const failed = scenarios.filter(({ failure, earlier }) => failure || earlier);
   const all = `${counted(scenarios.length, "scenario")} of its callers`;
   return (
-    <section class="stack scenario-check">
+    <section class="stack tight">
       <h3>{failed.length ? `${failed.length} of ${all} failed` : `${all} passed`}</h3>
       {failed.map(({ id, name, caller, url, failure, earlier }) => (
         <Notice key={id} tone={failure ? "danger" : "warning"}>

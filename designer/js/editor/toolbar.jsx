@@ -13,11 +13,11 @@ function Title({ editor, library }) {
   const { draft, saving } = editor.state;
   const [icon, text] = editor.config.canEdit ? SAVING[saving] : ["eye", "View only"];
   return (
-    <div class="editor-title">
+    <div class="line editor-title">
       <Button kind="quiet" icon="arrow-left" label={library} href={editor.server.urls.library} />
       <h1 class="truncate">{draft.name}</h1>
       <span class={`badge tone-${draft.status.tone}`}>{draft.status.words}</span>
-      <span class="save-state faint small" role="status">
+      <span class="save-state nowrap faint small" role="status">
         <Icon name={icon} /> {text}
       </span>
     </div>
@@ -43,7 +43,7 @@ export function DraftToolbar({ editor, library, modes, children }) {
           </button>
         ))}
       </nav>
-      <div class="editor-actions">
+      <div class="line editor-actions">
         {canEdit &&
           Object.entries({ undo: "Undo", redo: "Redo" }).map(([direction, label]) => (
             <Button

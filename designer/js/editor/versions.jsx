@@ -35,7 +35,7 @@ function Version({ editor, version, children }) {
           <time datetime={version.created} data-time="ago" />
         </p>
       )}
-      {version.note && <p class="version-note">{version.note}</p>}
+      {version.note && <p class="version-note multiline">{version.note}</p>}
       {error && <Notice tone="danger">{error.message}</Notice>}
     </li>
   );
@@ -54,7 +54,7 @@ export function VersionsPanel({ editor, error, isEmpty, versions, button, childr
     );
   }
   return (
-    <div class="panel-scroll versions">
+    <div class="fill panel-scroll versions">
       {children}
       <ol class="plain-list version-list">
         {versions.map((version) => (

@@ -41,17 +41,17 @@ function Body({ editor }) {
     if (selected) editor.goTo(selected.id);
   });
   return (
-    <div class="editor-body" data-mode={mode}>
+    <div class="fill editor-body" data-mode={mode}>
       {showsYaml && <YamlView editor={editor} />}
-      <div class="editor-stage">
-        <div class="editor-canvas">
+      <div class="pane fill editor-stage">
+        <div class="fill editor-canvas">
           <div class="diagram" ref={canvas} />
           <CanvasTools editor={editor} />
           <FirstSteps editor={editor} />
         </div>
         <Stage editor={editor} />
       </div>
-      <aside class="editor-panel" aria-label={mode === "design" ? "Properties" : label}>
+      <aside class="pane editor-panel" aria-label={mode === "design" ? "Properties" : label}>
         <Panel editor={editor} />
       </aside>
     </div>

@@ -13,8 +13,8 @@ export function YamlView({ editor }) {
   const apply = (text) => <Button kind="small" text={text} onClick={() => link.current.apply()} />;
   const discard = <Button kind="small" text="Discard text" onClick={() => link.current.discard()} />;
   return (
-    <section class="yaml-view" aria-label="YAML view">
-      <div class="yaml-text" ref={box} />
+    <section class="pane yaml-view" aria-label="YAML view">
+      <div class="fill yaml-text" ref={box} />
       <div class="yaml-notices">
         {error && (
           <Notice tone="danger" actions={editor.state.typed && apply("Try again")}>

@@ -18,7 +18,7 @@ function usePublished(editor) {
 
 function Choices({ processes, chosen, pick }) {
   return (
-    <ul class="handlers" aria-label="Published processes">
+    <ul class="plain-list divided handlers" aria-label="Published processes">
       {processes.map((process) => (
         <li key={process.id}>
           <button type="button" aria-pressed={process === chosen} onClick={() => pick(process.id)}>
@@ -85,7 +85,7 @@ export function Call({ editor, place }) {
         bind={{ value: typed, set }}
       />
       {offered.length > 0 && <Choices processes={offered} chosen={chosen} pick={set} />}
-      {unknown && <p class="setting-card">No process with this id is published yet.</p>}
+      {unknown && <p class="inset setting-card">No process with this id is published yet.</p>}
       {chosen && (
         <>
           <a href={chosen.url} target="_blank" rel="noopener">

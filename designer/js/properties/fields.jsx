@@ -125,7 +125,7 @@ export function Several({ label, help, bind, options }) {
   const remove = (option) => bind.set(bind.value.filter((other) => other !== option));
   return (
     <Field {...{ id, label, help }}>
-      <ul class="chosen">
+      <ul class="plain-list row chosen">
         {bind.value.map((option) => (
           <li key={option}>
             {words.get(option) ?? option}
@@ -152,10 +152,10 @@ export function Rows({ list, noun, help, ordered, children }) {
   };
   const moveUp = (index) => list.swap(objects[index], objects[index - 1]);
   return (
-    <div class="rows" ref={box}>
+    <div class="stack tight" ref={box}>
       {help && <p class="hint">{help}</p>}
       {list.places().map((place, index) => (
-        <fieldset class="row-card" key={objects[index]} aria-label={`${noun} ${index + 1}`}>
+        <fieldset class="inset stack tight row-card" key={objects[index]} aria-label={`${noun} ${index + 1}`}>
           {children(place)}
           <div class="row-tools">
             {ordered && index > 0 && <Tool icon="arrow-up" label="Move up" onClick={() => moveUp(index)} />}
@@ -176,11 +176,11 @@ export function Group({ title, essential, set, children }) {
   useLayoutEffect(() => void (set && setOpen(true)), [Boolean(set)]);
   return (
     <details class="settings" open={open} onToggle={({ target }) => setOpen(target.open)}>
-      <summary>
+      <summary class="line">
         {title}
         {Boolean(set) && <span class="settings-set" title="Has settings" />}
       </summary>
-      {open && <div class="settings-body">{children}</div>}
+      {open && <div class="stack settings-body">{children}</div>}
     </details>
   );
 }

@@ -52,7 +52,7 @@ export function Flow({ editor, element, place }) {
     <Group title="When to take this flow" essential>
       <Condition flow={element} help={help} />
       {branches.length > 0 && (
-        <div class="setting-card">
+        <div class="inset setting-card">
           Branch {branches.indexOf(element) + 1} of {branches.length}. The first that holds is taken.
           <Reorder flow={element} />
         </div>
@@ -72,7 +72,7 @@ function Branches({ editor, element }) {
         {flows.length > 1 ? rule : "Draw two or more flows out of this gateway to choose between them."}
       </p>
       {flows.map((flow, index) => (
-        <fieldset class="row-card" key={flow} aria-label={`To ${titleOf(flow.target)}`}>
+        <fieldset class="inset stack tight row-card" key={flow} aria-label={`To ${titleOf(flow.target)}`}>
           <h4>
             {orderedBranches(editor, flow).length > 0 && `${index + 1}. `}To {titleOf(flow.target)}
           </h4>

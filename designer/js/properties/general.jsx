@@ -48,7 +48,7 @@ export function Name({ editor, element, place }) {
   const finish = ({ target }) =>
     is(element, "bpmn:FlowNode") && editor.get("readableIds").offer(element, target.value.trim());
   return (
-    <div class="settings-body">
+    <div class="stack settings-body">
       <Text label={isNote ? "Text" : "Name"} lines={isNote && 3} bind={bind} onBlur={finish} />
     </div>
   );

@@ -30,11 +30,13 @@ function Registered({ handlers, typed, pick }) {
   const matching = chosen ? [chosen] : handlers.filter((handler) => handler.name.includes(typed));
   if (!matching.length) {
     return (
-      typed && <p class="setting-card">No Python handler has this name. An outside worker has to serve it.</p>
+      typed && (
+        <p class="inset setting-card">No Python handler has this name. An outside worker has to serve it.</p>
+      )
     );
   }
   return (
-    <ul class="handlers" aria-label="Registered handlers">
+    <ul class="plain-list divided handlers" aria-label="Registered handlers">
       {matching.map((handler) => (
         <li key={handler.name}>
           <button type="button" aria-pressed={handler === chosen} onClick={() => pick(handler.name)}>

@@ -25,9 +25,9 @@ export function Properties({ editor }) {
   const selection = { editor, element, place: placeOf(editor.modeler, element) };
   return (
     <Selected.Provider key={element} value={selection}>
-      <header class="panel-header">
+      <header class="line panel-header">
         <span class={`kind-icon ${icon}`} aria-hidden="true" />
-        <div class="truncate">
+        <div class="fill truncate">
           {label !== titleOf(element) && <p class="faint small">{label}</p>}
           <h2 class="truncate">{titleOf(element)}</h2>
         </div>
@@ -35,7 +35,7 @@ export function Properties({ editor }) {
           <Button kind="quiet small" text="Change type" onClick={changeType} />
         )}
       </header>
-      <fieldset class="panel-scroll" disabled={!editor.config.canEdit}>
+      <fieldset class="fill panel-scroll" disabled={!editor.config.canEdit}>
         <Settings {...selection} />
       </fieldset>
       {problems.length > 0 && (

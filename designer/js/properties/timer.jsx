@@ -45,11 +45,11 @@ function Firings({ kind, text, zone }) {
     ...{ hour: "2-digit", minute: "2-digit", timeZone: answer.zone ?? undefined, timeZoneName: "short" },
   });
   return (
-    <div class="setting-card" aria-live="polite">
+    <div class="inset setting-card" aria-live="polite">
       <strong>
         {answer.firings.length ? "If the wait began now, it would fire" : "It would never fire."}
       </strong>
-      <ol>
+      <ol class="plain-list">
         {answer.firings.map((moment) => (
           <li key={moment}>{format.format(new Date(moment))}</li>
         ))}

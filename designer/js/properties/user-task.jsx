@@ -127,7 +127,7 @@ function Preview({ fields, title }) {
   };
   const reset = () => setAccepted(false);
   return (
-    <form class="form-preview" aria-label="Preview of the form" onSubmit={submit} onInput={reset}>
+    <form class="stack tight form-preview" aria-label="Preview of the form" onSubmit={submit} onInput={reset}>
       <p class="faint small">Preview</p>
       <h4>{title}</h4>
       <Values key={JSON.stringify(asked)} fields={asked} strict />

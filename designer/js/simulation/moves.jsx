@@ -36,7 +36,7 @@ function MoveForm({ simulation, move }) {
   };
   const buttons = choosesOutcome ? [{ ...option, caption: "Answer" }] : move.options;
   return (
-    <form ref={form} class="move-form" aria-label={move.title} onSubmit={submit}>
+    <form ref={form} class="stack tight move-form" aria-label={move.title} onSubmit={submit}>
       {choosesOutcome && (
         <Field id={id} label="What happens" help={option.hint}>
           <Select id={id} value={option.label} options={labels} onPick={choose} />
@@ -72,14 +72,14 @@ export function Move({ editor, move }) {
   if (move.kind === "tool") {
     return (
       <details class="settings">
-        <summary>{move.title}</summary>
-        <div class="settings-body">{body}</div>
+        <summary class="line">{move.title}</summary>
+        <div class="stack settings-body">{body}</div>
       </details>
     );
   }
   return (
-    <section class={`move move-${move.kind}`} aria-label={move.title}>
-      <h4>
+    <section class={`inset stack tight move move-${move.kind}`} aria-label={move.title}>
+      <h4 class="line">
         <Icon name={ICONS[move.kind]} />
         {move.element ? (
           <button type="button" title="Show it on the diagram" onClick={() => editor.goTo(move.element)}>
@@ -90,7 +90,7 @@ export function Move({ editor, move }) {
         )}
       </h4>
       {move.notes.map((note) => (
-        <p key={note} class="move-note">
+        <p key={note} class="muted small wrap">
           {withCode(note)}
         </p>
       ))}

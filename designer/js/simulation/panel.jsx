@@ -25,7 +25,7 @@ function Section({ title, children }) {
 
 function Log({ editor, lines }) {
   return (
-    <ol class="plain-list run-log">
+    <ol class="plain-list run-log muted small wrap">
       {lines.map((line, index) => (
         <li key={line} class={`tone-${line.tone} ${line.step !== lines[index - 1]?.step ? "step-end" : ""}`}>
           <button type="button" disabled={!line.element} onClick={() => editor.goTo(line.element)}>
@@ -91,7 +91,7 @@ function Run({ editor }) {
           <dl class="run-variables">
             {snapshot.variables.map(({ name, text, changed }) => (
               <div key={name} {...(changed && { class: "changed", title: "Changed in the last step" })}>
-                <dt>{name}</dt>
+                <dt class="muted">{name}</dt>
                 <dd>{text}</dd>
               </div>
             ))}
@@ -127,12 +127,12 @@ export function SimulationPanel({ editor }) {
   return (
     <>
       {!editor.config.instance && (
-        <nav class="tabs run-tabs" aria-label="Simulation">
+        <nav class="tabs tabs-padded" aria-label="Simulation">
           {tab("run", "This run")}
           {tab("scenarios", "Scenarios")}
         </nav>
       )}
-      <div class="panel-scroll" aria-busy={editor.simulation.busy}>
+      <div class="fill panel-scroll" aria-busy={editor.simulation.busy}>
         {simulating === "run" ? <Run editor={editor} /> : <Scenarios editor={editor} />}
       </div>
     </>

@@ -41,7 +41,7 @@ export function ScenarioSummary({ scenarios }) {
 export function Coverage({ covered, uncovered }) {
   const total = covered.length + uncovered.length;
   return (
-    <p class="coverage muted">
+    <p class="line coverage muted">
       <progress value={covered.length} max={total} aria-label="Coverage" />
       {covered.length} of {total} {total === 1 ? "element" : "elements"} covered
     </p>
@@ -61,11 +61,11 @@ function Scenario({ editor, scenario: { id, name, author, failure, run }, onDele
   });
   return (
     <li aria-label={name}>
-      <div class="scenario-head">
+      <div class="line">
         <span class={`badge tone-${failure ? "danger" : "success"}`}>
           <Icon name={failure ? "circle-x" : "circle-check"} /> {failure ? "Failed" : "Passed"}
         </span>
-        <strong>{name}</strong>
+        <strong class="fill wrap">{name}</strong>
         <Button kind="small" text="Open" onClick={open} />
         {editor.config.canEdit && (
           <Button kind="quiet small" icon="trash-2" label={`Delete ${name}`} onClick={remove} />
@@ -74,7 +74,7 @@ function Scenario({ editor, scenario: { id, name, author, failure, run }, onDele
       <p class="faint small">
         {counted(run.steps.length, "step")}, by {author}
       </p>
-      {failure && <p class="version-note">{failure}</p>}
+      {failure && <p class="version-note multiline">{failure}</p>}
       {error && <Notice tone="danger">{error.message}</Notice>}
     </li>
   );

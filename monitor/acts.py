@@ -1,4 +1,4 @@
-"""Views that a page posts to without leaving. A refusal becomes a toast, and what was typed stays."""
+"""Helpers for the views that htmx posts to. A refusal becomes a toast, and what was typed stays."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -1,5 +1,6 @@
 """The audit log: who did what, when and why."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -55,11 +56,6 @@ class Line(NamedTuple):
     url: str = ""
 
 
-class _Blanks(dict[str, Any]):
-    def __missing__(self, name: str) -> str:
-        return "?"
-
-
 @live_page("audit", "Audit log", "Who did what, when and why.", pause=1)
 def page(user: Any, query: QueryDict) -> dict[str, Any]:
     """Each source is paged by its own ids. The query holds the last one shown under the source's name."""
@@ -99,7 +95,7 @@ def _on_account(act: audit.Act) -> Line:
 
 
 def _on_engine(act: audit.Act) -> Line:
-    details = _Blanks(act.details or {})
+    details: dict[str, Any] = defaultdict(lambda: "?", act.details or {})
     for name in details.keys() & {"instances", "reached"}:
         details[name] = counted(details[name], "instance")
     text = _ON_THE_ENGINE.get(act.action, act.action.replace("_", " ").capitalize()).format_map(details)

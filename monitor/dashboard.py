@@ -1,4 +1,4 @@
-"""The first page: is anything wrong, and where?"""
+"""The monitor's first page, which shows whether anything is wrong, and where."""
 
 from typing import Any
 

@@ -16,7 +16,7 @@ _NO_SUCH_VERSION = "No such version of a process is published."
 
 
 def version_or_404(user: Any, process: str, number: str | None = None) -> Deployment:
-    """The version that a URL names, or the current one if it gives no number."""
+    """Returns the version that a URL names, or the current one if it gives no number."""
     try:
         return definitions.process(user, process, int(number) if number else None)
     except (NotFound, ValueError) as error:

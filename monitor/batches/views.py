@@ -37,7 +37,7 @@ _ORDER = ("retry", "verify", "release", "set_variables", "suspend", "resume", "s
 
 
 def _offered(user: Any) -> dict[str, Act]:
-    """Migration is left out, since it has a page of its own."""
+    """Returns the acts that the user may run as a batch, except migration, which has its own page."""
     acts = {name: ACTS[name] for name in _ORDER} | batch_actions.batch_acts()
     return {name: act for name, act in acts.items() if name != "migrate" and can(user, act.capability)}
 
@@ -47,7 +47,7 @@ def _is_final(act: Act) -> bool:
 
 
 def _asked_for(act: Act) -> list[kinds.Argument]:
-    """The arguments that get a plain text field. A variable has fields of its own."""
+    """Returns the arguments that get a plain text field. A variable has fields of its own."""
     return [it for it in batch_actions.arguments_of(act) if it.required and act.name != "set_variables"]
 
 
@@ -67,7 +67,7 @@ def _graphs(user: Any, candidates: Iterable[Candidate]) -> dict[tuple[str, int],
 
 
 def _by_actions(user: Any, candidates: list[Candidate]) -> dict[str, list[int]]:
-    """Groups the candidates' serials by the actions that can apply to them, which spaces separate."""
+    """Groups the candidates' serials by the actions that can apply to them, joined with spaces."""
     graphs, groups = _graphs(user, candidates), defaultdict(list)
 
     @cache

@@ -24,7 +24,7 @@ class Button:
 
     @property
     def on_click(self) -> str:
-        """The HTML attributes that make it act, or open its dialog."""
+        """The HTML attributes that make the button act, or open its dialog."""
         attributes = 'hx-post="{}" hx-swap="none"' if self.how == "post" else 'data-dialog="{}"'
         return format_html(attributes, self.url)
 
@@ -35,7 +35,7 @@ def act_url(action: str, instance_id: str, /, **arguments: object) -> str:
 
 
 def route(name: str, *arguments: object) -> str:
-    """The URL, or nothing where a host project has not mounted that app."""
+    """Returns the URL, or an empty string if a host project has not mounted that app."""
     try:
         return reverse(name, args=arguments)
     except NoReverseMatch:
@@ -43,7 +43,7 @@ def route(name: str, *arguments: object) -> str:
 
 
 def of_instance(offers: InstanceOffers, user: Any) -> dict[str, Any]:
-    """The context for the page's header, and for the buttons that templates place themselves."""
+    """Returns the context for the page's header, and for the buttons that templates place themselves."""
     return {
         "buttons": for_user(offers.lifecycle, user),
         "reasoned": for_user(offers.with_reason, user, most=None) if can(user, Capability.STEER) else [],

@@ -11,7 +11,7 @@ from workflow_engine.runtime.inspection.replay import Replay
 def marks_of(
     replay: Replay, tokens: Mapping[str, int], troubles: Iterable[tuple[str, str]], picked: str
 ) -> Marks:
-    """Each of the `troubles` is a node's id and the state to show there."""
+    """Returns an instance's marks. Each of the `troubles` is a node's id and the state to show there."""
     marks = Marks()
     visited = Counter((visit.node_id, visit.state) for visit in replay.visits.values() if not visit.removed)
     for element_id in sorted({*replay.flows, *(node_id for node_id, _ in visited)}):

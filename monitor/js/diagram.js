@@ -28,12 +28,13 @@ function markOf({ businessObject: object, collapsed }, marks) {
 
 function badge({ state, text, title, icon: name, href }) {
   const attributes = { class: `mark state-${state}`, title: title || null, href: href || null };
-  return el(
-    href ? "a" : "span",
-    { ...attributes, "aria-label": href ? title : null },
-    name && icon(name),
-    text,
-  );
+  const label = href ? title : null;
+  return el(href ? "a" : "span", { ...attributes, "aria-label": label }, name && icon(name), text);
+}
+
+function button(label, name, onclick) {
+  const attributes = { type: "button", title: label, "aria-label": label, onclick };
+  return el("button", { class: "button button-small button-icon", ...attributes }, icon(name));
 }
 
 class ProcessDiagram extends HTMLElement {
@@ -44,7 +45,7 @@ class ProcessDiagram extends HTMLElement {
     if (this.viewer) return;
     const container = el("div", { class: "diagram" });
     this.append(container, this.controls());
-    // The designer's font too: a label's box is only as wide as its text was there.
+    // This includes the designer's font, because a label's box is only as wide as its text was there.
     const options = drawingOptions(behaviours(uncoloured));
     this.viewer = new Viewer({ ...options, container });
     this.canvas = this.viewer.get("canvas");
@@ -69,29 +70,15 @@ class ProcessDiagram extends HTMLElement {
   }
 
   controls() {
-    const button = (label, name, onclick) =>
-      el(
-        "button",
-        {
-          type: "button",
-          class: "button button-small button-icon",
-          title: label,
-          "aria-label": label,
-          onclick,
-        },
-        icon(name),
-      );
     const zoom = (factor) => () => this.canvas.zoom(this.canvas.zoom() * factor);
+    const toggle = () => (document.fullscreenElement ? document.exitFullscreen() : this.requestFullscreen());
     return el(
       "div",
       { class: "diagram-controls" },
       button("Zoom in", "plus", zoom(ZOOM_STEP)),
       button("Zoom out", "minus", zoom(1 / ZOOM_STEP)),
       button("Fit the diagram", "maximize", () => this.fit()),
-      document.fullscreenEnabled &&
-        button("Full screen", "expand", () =>
-          document.fullscreenElement ? document.exitFullscreen() : this.requestFullscreen(),
-        ),
+      document.fullscreenEnabled && button("Full screen", "expand", toggle),
     );
   }
 

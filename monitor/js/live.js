@@ -22,7 +22,7 @@ const regions = [...document.querySelectorAll("[data-live]")].map((element, slot
   slot,
   digest: element.dataset.digest,
 }));
-// On a slow line, people type before this script has loaded.
+// On a slow connection, people type before this script has loaded.
 const filledIn = new Set([...document.querySelectorAll(ENTRY_FORM)].filter(isEdited));
 let socket;
 let watchdog;
@@ -38,22 +38,22 @@ function queryOf({ element }) {
 
 const isOpen = () => socket?.readyState === WebSocket.OPEN;
 
-function ask(region) {
+function subscribe(region) {
   const { slot, digest, element } = region;
   if (!isOpen() || document.hidden) return;
   socket.send(JSON.stringify({ slot, region: element.dataset.live, query: queryOf(region), digest }));
 }
 
-function show(state) {
+function showConnection(state) {
   document.documentElement.dataset.connection = state;
   document.getElementById("offline").hidden = state !== "lost";
 }
 
-function hear({ data }) {
+function receive({ data }) {
   clearTimeout(watchdog);
-  watchdog = setTimeout(lose, SILENCE_MS);
+  watchdog = setTimeout(reconnect, SILENCE_MS);
   failures = 0;
-  show("live");
+  showConnection("live");
   const { slot, query, html, digest } = JSON.parse(data);
   const region = regions[slot];
   if (!region) return;
@@ -61,25 +61,25 @@ function hear({ data }) {
   morph(region.element, html, wanted && region.digest === "" && !typing);
   Object.assign(region, { html, digest: wanted ? digest : "" });
   region.element.ariaBusy = wanted ? null : "true";
-  ask(region);
+  subscribe(region);
 }
 
-/** Signed out, or with other roles. Loading again shows what is allowed, but would lose what is typed. */
+/** Reloads the page after a sign-out or a change of roles, unless that would needlessly lose typed text. */
 function followRoles() {
   if (![...filledIn].some((form) => form.isConnected)) return location.reload();
   request(location.href, { method: "HEAD" }).then(connect, ({ status }) =>
-    status >= 400 && status < 500 ? location.reload() : lose(),
+    status >= 400 && status < 500 ? location.reload() : reconnect(),
   );
 }
 
 on("input", ENTRY_FORM, (form) => filledIn.add(form));
 
-function lose({ code } = {}) {
+function reconnect({ code } = {}) {
   clearTimeout(watchdog);
   Object.assign(socket, { onclose: null, onmessage: null }).close();
   if (leaving) return;
   if (code === NOT_ALLOWED) return followRoles();
-  show("lost");
+  showConnection("lost");
   // A handshake that is refused for want of a sign-in looks just like a server that is down.
   if (failures > 1)
     request(location.href, { method: "HEAD" }).catch((e) => e.status === 401 && location.reload());
@@ -88,18 +88,18 @@ function lose({ code } = {}) {
 
 function connect() {
   socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws/monitor/`);
-  Object.assign(socket, { onopen: () => regions.forEach(ask), onmessage: hear, onclose: lose });
-  watchdog = setTimeout(lose, SILENCE_MS);
+  Object.assign(socket, { onopen: () => regions.forEach(subscribe), onmessage: receive, onclose: reconnect });
+  watchdog = setTimeout(reconnect, SILENCE_MS);
 }
 
-function follow() {
+function followAddress() {
   if (failures) return location.reload(); // Pages still work where websockets do not.
   for (const region of regions) {
-    // One question at a time: a dragged slider asks for its newest place when the answer has come.
+    // Only one request is open at a time. A dragged slider's newest place is sent after the answer.
     if (region.digest === "") continue;
     region.digest = "";
     region.element.ariaBusy = "true";
-    ask(region);
+    subscribe(region);
   }
 }
 
@@ -108,7 +108,7 @@ export function go(search, { replace = false } = {}) {
   const url = new URL(location);
   url.search = search;
   history[replace ? "replaceState" : "pushState"](null, "", url);
-  follow();
+  followAddress();
 }
 
 function stopTyping() {
@@ -139,7 +139,7 @@ on("input", "form[data-go]", (form, { target }) => {
   typing = setTimeout(() => submit(form, { replace: typed }), typed ? TYPING_MS : 0);
 });
 
-/** What a steady list has held back shows once the user lets go of it. */
+/** Applies the updates that `data-steady` lists have held back, once the user has left them. */
 function release() {
   for (const { element, html } of regions) {
     const lists = element.querySelectorAll("[data-steady]:is([data-behind], :has(.departed))");
@@ -160,11 +160,11 @@ if (regions.length) {
     // Updates spare a field that is being typed in, but here it has to follow the address.
     stopTyping();
     if (document.activeElement.closest("form[data-go]")) document.activeElement.blur();
-    follow();
+    followAddress();
   });
-  document.addEventListener("visibilitychange", () => regions.forEach(ask));
+  document.addEventListener("visibilitychange", () => regions.forEach(subscribe));
   // What the user has just done may be something that history does not record.
-  document.addEventListener("htmx:afterRequest", () => regions.forEach(ask));
+  document.addEventListener("htmx:afterRequest", () => regions.forEach(subscribe));
   addEventListener("pagehide", () => {
     leaving = true;
   });

@@ -46,7 +46,7 @@ class PageSocket(LiveConsumer):
         self._spawn("heartbeat", self._beat())
 
     async def _beat(self) -> None:
-        """Lets the page notice a line that has died in silence."""
+        """Lets the page notice a connection that has died without closing."""
         while True:
             await self.send_json({})
             await asyncio.sleep(HEARTBEAT_SECONDS)

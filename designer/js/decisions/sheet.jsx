@@ -17,7 +17,7 @@ export function Sheet({ modeler, name, hidden, caption }) {
   }, [modeler]);
   return (
     <div class={`pane fill decision-sheet ${name}`} hidden={Boolean(hidden)}>
-      <div class="line decision-tabs">
+      <div class="toolbar decision-tabs">
         <nav class="segmented" aria-label="Decisions of this file">
           {modeler.getViews().map((view) => (
             <button

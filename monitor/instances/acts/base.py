@@ -42,14 +42,14 @@ class Dialog(forms.Form):
         self.was_shown = set(self.posted.get("shown", "").split())
 
     def prepare(self) -> None:
-        """Read the instance, and set the words and the fields."""
+        """Reads the instance, and sets the dialog's texts and fields."""
 
     def facts(self) -> Iterable[object]:
-        """What the dialog says about the instance. Its form carries their digests, as `shown`."""
+        """Returns what the dialog says about the instance. Its form carries their digests, as `shown`."""
         return ()
 
     def relied_on(self) -> Iterable[object]:
-        """The facts that must have been shown for the posted act to go ahead."""
+        """Returns the facts that must have been shown for the posted act to go ahead."""
         return self.facts()
 
     def shown(self) -> str:
@@ -77,7 +77,7 @@ class Dialog(forms.Form):
             return None
 
     def title_of(self, target: str) -> str:
-        """The title of a node, or of an activity instance's node."""
+        """Returns the title of a node, or of an activity instance's node."""
         nodes = self.instance.definition.graph.nodes
         node = nodes.get(target) or nodes.get(target.rpartition("@")[0])
         return node.title if node else target or "the instance"

@@ -40,7 +40,7 @@ class JsonField(CodeField):
 
 
 def parse_json(text: str) -> Any:
-    """Numbers keep every digit."""
+    """Parses JSON, and keeps every digit of its numbers."""
     try:
         return json.loads(text, parse_float=Decimal)
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""Helps to word messages: counts with their nouns, and suggestions for misspelt names."""
+"""Helps to word messages: counts with their nouns, long texts cut short, and suggestions for misspelt names."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,6 +8,10 @@ LEAST_SIMILARITY = 0.75
 
 def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import islice
 
-from workflow_engine.analysis import changes, expressions, ignored, rules, types
+from workflow_engine.analysis import changes, ignored, rules, values
 from workflow_engine.analysis.changes import Change, FieldChange
 from workflow_engine.analysis.handlers import RegisteredHandler
 from workflow_engine.analysis.wording import without_made_up_ids
@@ -31,11 +31,8 @@ def check(
     never sets.
     """
     graph = definition.graph
-    found = [
-        definition.placed(finding)
-        for family in (expressions.findings(graph), types.findings(graph), ignored.findings(definition))
-        for finding in _most_severe(family)
-    ]
+    families = (values.of_expressions(graph), values.of_variables(graph), ignored.findings(definition))
+    found = [definition.placed(finding) for family in families for finding in _most_severe(family)]
     found += [
         replace(problem, line=definition.line_of(problem.element) if problem.element else None)
         for problem in rules.problems(graph, handlers, decisions, definition.problems)
@@ -62,10 +59,8 @@ def _for_publishing(problem: Problem) -> Problem:
 
 def diff(old: ProcessDefinition, new: ProcessDefinition) -> list[Change]:
     """Lists what was added, removed and changed: first the process's settings, then nodes, then flows."""
-    return [
-        replace(
-            change,
-            sentence=without_made_up_ids((old if change.kind == "removed" else new).graph, change.sentence),
-        )
-        for change in changes.between(old.graph, new.graph)
-    ]
+    found = []
+    for change in changes.between(old.graph, new.graph):
+        graph = old.graph if change.kind == "removed" else new.graph
+        found.append(replace(change, sentence=without_made_up_ids(graph, change.sentence)))
+    return found

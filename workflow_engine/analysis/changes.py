@@ -8,6 +8,7 @@ from typing import Any, Literal
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Kind, Node, Process
+from workflow_engine.text import shortened
 
 LONGEST_VALUE = 60
 
@@ -86,9 +87,8 @@ def _pair_edges(old: Graph, new: Graph) -> dict[str, Edge]:
 def _orders(old: Graph, new: Graph, gateway: Node, paired: dict[str, Edge]) -> tuple[list[str], list[str]]:
     """Returns the targets of the flows that both versions have, in the order that each tries them."""
     was = [edge.id for edge in old.outgoing[gateway.id]]
-    after = [
-        e for e in new.outgoing[gateway.id] if not e.default and e.id in paired and paired[e.id].id in was
-    ]
+    tried = (edge for edge in new.outgoing[gateway.id] if not edge.default)
+    after = [edge for edge in tried if edge.id in paired and paired[edge.id].id in was]
     before = sorted(after, key=lambda edge: was.index(paired[edge.id].id))
     return [edge.target for edge in before], [edge.target for edge in after]
 
@@ -133,7 +133,6 @@ def _phrase(field: FieldChange) -> str:
 
 
 def _shown(value: Any) -> str:
-    text = " ".join(value.split()) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    if len(text) > LONGEST_VALUE:
-        text = f"{text[: LONGEST_VALUE - 1]}…"
-    return f"'{text}'" if isinstance(value, str) else text
+    if isinstance(value, str):
+        return f"'{shortened(' '.join(value.split()), LONGEST_VALUE)}'"
+    return shortened(json.dumps(value, ensure_ascii=False), LONGEST_VALUE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 from workflow_engine.analysis.data_flow import Data
@@ -26,9 +26,8 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
         conditional = [edge for edge in edges if edge.condition and not edge.default]
         if not conditional or node.kind in (Kind.PARALLEL_GATEWAY, Kind.EVENT_BASED_GATEWAY):
             continue
-        tables = [
-            _rows(table, data) for table in routes.cases.tables([e.condition or "" for e in conditional])
-        ]
+        texts = [edge.condition or "" for edge in conditional]
+        tables = [_rows(table, data) for table in routes.cases.tables(texts)]
         if node.kind is Kind.EXCLUSIVE_GATEWAY:
             for rows in tables:
                 yield from _overlaps(routes, node, conditional, rows)
@@ -42,13 +41,11 @@ def _missing(routes: Routes, node: Node, edges: Sequence[Edge]) -> Iterator[Prob
     if bare := next((edge for edge in tried[:-1] if not edge.condition and not edge.default), None):
         nodes = routes.graph.nodes
         rest = listed((quoted(nodes[edge.target]) for edge in tried[tried.index(bare) + 1 :]), "or")
-        yield Problem(
-            "warning",
-            "missing_condition",
+        message = (
             f"At {quoted(node)}, the flow to {quoted(nodes[bare.target])} has no condition, so the process "
-            f"never goes to {rest}. Give every flow a condition, except for one default flow.",
-            bare.id,
+            f"never goes to {rest}. Give every flow a condition, except for one default flow."
         )
+        yield Problem("warning", "missing_condition", message, bare.id)
 
 
 def _rows(table: Table, data: Data) -> Rows:
@@ -57,16 +54,12 @@ def _rows(table: Table, data: Data) -> Rows:
     paths = [path_of(subject) or "" for subject in subjects]
     if not all(paths) or any(other.startswith(f"{path}.") for path in paths for other in paths):
         return []
-    named = {
-        path: {case[subject] for case, _ in table.rows} for path, subject in zip(paths, subjects, strict=True)
-    }
+    path_by_subject = dict(zip(subjects, paths, strict=True))
+    tried = {subject: {case[subject] for case, _ in table.rows} for subject in subjects}
     return [
-        (case, {position for position, true in zip(table.positions, pattern, strict=True) if true})
+        (case, set(compress(table.positions, pattern)))
         for case, pattern in table.rows
-        if all(
-            _can_hold(data, path, value, named[path])
-            for path, value in zip(paths, case.values(), strict=True)
-        )
+        if all(_can_hold(data, path_by_subject[subject], case[subject], tried[subject]) for subject in case)
     ]
 
 
@@ -102,24 +95,17 @@ def _overlaps(routes: Routes, node: Node, edges: Sequence[Edge], rows: Rows) -> 
                 continue
             reported.add(second)
             winner, loser = (quoted(routes.graph.nodes[edges[i].target]) for i in (first, second))
-            example = _example(
-                {s: v for s, v in case.items() if s in subjects[first] or s in subjects[second]}
-            )
-            is_shadowed = not any(min(others, default=None) == second for _, others in rows)
-            outcome = (
-                f"The first one wins, so the flow to {loser} is never taken. "
-                "Put it first, or narrow the other."
-                if is_shadowed
-                else f"The first one wins, and the process goes to {winner}. "
-                "Narrow one of them, unless that is intended."
-            )
-            yield Problem(
-                "warning",
-                "overlapping_conditions",
+            compared = subjects[first] | subjects[second]
+            example = _example({subject: value for subject, value in case.items() if subject in compared})
+            if any(min(others, default=None) == second for _, others in rows):
+                outcome = f"and the process goes to {winner}. Narrow one of them, unless that is intended."
+            else:
+                outcome = f"so the flow to {loser} is never taken. Put it first, or narrow the other."
+            message = (
                 f"At {quoted(node)}, '{edges[first].condition}' and '{edges[second].condition}' are both "
-                f"true when {example}. {outcome}",
-                node.id,
+                f"true when {example}. The first one wins, {outcome}"
             )
+            yield Problem("warning", "overlapping_conditions", message, node.id)
 
 
 def _gap(node: Node, tables: Sequence[Rows]) -> Iterator[Problem]:
@@ -130,13 +116,11 @@ def _gap(node: Node, tables: Sequence[Rows]) -> Iterator[Problem]:
             return
         example |= case
     when = f" when {_example(example)}" if example else ""
-    yield Problem(
-        "warning",
-        "condition_gap",
+    message = (
         f"At {quoted(node)}, no condition is true{when}, so the process would stop there with an incident. "
-        "Add a default flow, or widen a condition.",
-        node.id,
+        "Add a default flow, or widen a condition."
     )
+    yield Problem("warning", "condition_gap", message, node.id)
 
 
 def _example(case: Values) -> str:

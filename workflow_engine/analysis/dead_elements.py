@@ -19,9 +19,8 @@ def problems(runs: Runs) -> Iterator[Problem]:
             skipped.update(node.id for node in graph.children[scope])
         elif scope in runs.searches:
             live = _live(runs, scope)
-            dead = [
-                node for node in graph.children[scope] if node.id not in live and _is_meant_to_run(runs, node)
-            ]
+            unreached = (node for node in graph.children[scope] if node.id not in live)
+            dead = [node for node in unreached if _is_meant_to_run(runs, node)]
             skipped.update(node.id for node in dead)
             yield from _dead(runs, dead, live)
             yield from _missing_flows(runs, scope, live)
@@ -34,7 +33,7 @@ def _live(runs: Runs, scope: str) -> set[str]:
     if (moves := runs.possible_moves(scope)) is not None:
         live = {step for move in moves for step in move.path}
     else:
-        # What lies behind a deadlock is no second finding.
+        # Elements behind a deadlock count as live, so that the fault is reported once.
         live = set(search.net.rank)
         live.update([edge.id for node_id in live for edge in routes.outgoing[node_id]])
     for handler in runs.graph.event_subprocesses[scope]:
@@ -53,14 +52,13 @@ def _dead(runs: Runs, dead: list[Node], live: set[str]) -> Iterator[Problem]:
     routes = runs.routes
     ids = {node.id for node in dead}
     covered: set[str] = set()
-    # True heads first, so that a loop which nothing enters is named once, by whichever node comes first.
+    # Nodes without a dead predecessor come first. A loop that nothing enters is named by its first node.
     for node in sorted(dead, key=lambda node: not ids.isdisjoint(routes.before[node.id])):
         if node.id in covered:
             continue
         covered |= (following := routes.reach(node.id) & ids - {node.id})
-        rest = {0: "", 1: ", nor can the element after it"}.get(
-            len(following), f", nor can the {len(following)} elements after it"
-        )
+        later = "the element" if len(following) == 1 else f"the {len(following)} elements"
+        rest = f", nor can {later} after it" if following else ""
         message = f"{quoted(node)} can never run{rest}: {_reason(runs, node, live)}"
         yield Problem("warning", "dead_element", message, node.id)
     for edge in runs.graph.edges.values():
@@ -98,13 +96,11 @@ def _missing_flows(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
         return
     for node in nodes:
         if node.id in live and not runs.routes.outgoing[node.id] and _needs_outgoing_flow(runs, scope, node):
-            yield Problem(
-                "warning",
-                "loose_end",
+            message = (
                 f"No flow leaves the {node.noun} {quoted(node)}, so the path just stops there. "
-                "Connect it to the next step, or to an end event.",
-                node.id,
+                "Connect it to the next step, or to an end event."
             )
+            yield Problem("warning", "loose_end", message, node.id)
 
 
 def _needs_outgoing_flow(runs: Runs, scope: str, node: Node) -> bool:
@@ -122,16 +118,11 @@ def _endless(runs: Runs, scope: str, live: set[str]) -> Iterator[Problem]:
     loop = next((n for n in order if n not in leading_out and n in routes.reach(n)), None)
     if loop is None or any(map(runs.throws.ends_scope, order)):
         return
-    if search.stuck or any(
-        event.interrupting for level in runs.throws.catchers_around(loop) for event in level
-    ):
+    if search.stuck or any(event.interrupting for event in runs.throws.catchers_around(loop)):
         return
     run = search.run(lambda move, _: move.node == loop) or []
-    yield Problem(
-        "warning",
-        "endless_loop",
+    message = (
         f"The loop through {quoted(nodes[loop])} has no way out, so the process can never complete. "
-        "Add a decision that leaves the loop, unless it is meant to run until someone terminates it.",
-        loop,
-        trace=runs.trace(scope, run),
+        "Add a decision that leaves the loop, unless it is meant to run until someone terminates it."
     )
+    yield Problem("warning", "endless_loop", message, loop, trace=runs.trace(scope, run))

@@ -1,9 +1,9 @@
 """Reports deadlocks, steps that run twice because a join is missing, and searches that did not finish."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from workflow_engine.analysis.moves import Ending, Move
-from workflow_engine.analysis.petri_net import Marking, State
+from workflow_engine.analysis.moves import Move
+from workflow_engine.analysis.petri_net import State
 from workflow_engine.analysis.routes import CHOICES, Routes, reachable
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.search import ORIGIN, Run, Search
@@ -26,20 +26,18 @@ def problems(runs: Runs) -> Iterator[Problem]:
         # Tokens that pile up without end are the effect of a fault, if one was found.
         if search.exceeded_budget or not (search.complete or search.stuck or search.collisions):
             place = "This process" if scope == TOP else quoted(runs.graph.nodes[scope])
-            yield Problem(
-                "warning",
-                "search_incomplete",
+            message = (
                 f"{place} can run in too many ways to try them all, so a deadlock may have gone unnoticed. "
-                "Move some of its branches into subprocesses, which are checked one at a time.",
-                scope or None,
+                "Move some of its branches into subprocesses, which are checked one at a time."
             )
+            yield Problem("warning", "search_incomplete", message, scope or None)
 
 
 def _deadlock(runs: Runs, scope: str, node: Node) -> Problem:
     search, routes = runs.searches[scope], runs.routes
     run = search.run_to(search.stuck[node.id])
-    marking = _end_of(search, run)
-    watchers = (event for level in runs.throws.catchers_around(node.id) for event in level)
+    marking = search.marking_after(run)
+    watchers = runs.throws.catchers_around(node.id)
     rescuable = any(event.interrupting and has_event(event, EventType.CONDITION) for event in watchers)
     certain = not rescuable and _is_certain(search, node.id)
     missing = [edge for edge in routes.incoming[node.id] if search.net.places[edge.id] not in marking]
@@ -61,21 +59,9 @@ def _deadlock(runs: Runs, scope: str, node: Node) -> Problem:
             else "Rearrange the flows so that no two joins wait for each other."
         )
     opening = "The process can get stuck" if certain else "Depending on the data, the process may get stuck"
-    return Problem(
-        "error" if certain else "warning",
-        "deadlock",
-        f"{opening} at {quoted(node)}: {cause}. {remedy}",
-        node.id,
-        trace=runs.trace(scope, run, node.id),
-    )
-
-
-def _end_of(search: Search, run: Run) -> Marking:
-    state: State = ORIGIN
-    for move in run:
-        state = next(following for taken, following in search.next[state] if taken is move)
-    assert not isinstance(state, Ending)
-    return state
+    message = f"{opening} at {quoted(node)}: {cause}. {remedy}"
+    trace = runs.trace(scope, run, node.id)
+    return Problem("error" if certain else "warning", "deadlock", message, node.id, trace=trace)
 
 
 def _why_missing(routes: Routes, join: Node, sources: list[str], run: Run) -> str:
@@ -118,26 +104,20 @@ def _is_certain(search: Search, node_id: str) -> bool:
     return _decisions(affordable) != _decisions(search.moves)
 
 
-def _decisions(moves: Iterable[Move]) -> set[tuple[str, bool]]:
-    return {
-        (name, taken)
-        for move in moves
-        for taken in (True, False)
-        for name in (move.path if taken else move.declined)
-    }
+def _decisions(moves: set[Move]) -> set[tuple[str, bool]]:
+    taken = {(name, True) for move in moves for name in move.path}
+    return taken | {(name, False) for move in moves for name in move.declined}
 
 
 def _safe(search: Search, deadlocks: set[State]) -> set[State]:
     """Returns the states from which some data avoids these deadlocks, whatever events occur."""
-    chance = {
-        n for n, step in search.net.steps.items() if search.net.rules.is_decided_by_events(step.node)
-    } | {TOP}
+    net = search.net
+    chance = {TOP} | {id_ for id_, step in net.steps.items() if net.rules.is_decided_by_events(step.node)}
     ends = {state for state, moves in search.next.items() if not moves}
     # A run that never ends is no deadlock.
     ends |= search.next.keys() - reachable(ends, search.previous)
-    decided_by_data = {
-        s for s, moves in search.next.items() if len(moves) > 1 and moves[0][0].node not in chance
-    }
+    choices = {state: moves[0][0].node for state, moves in search.next.items() if len(moves) > 1}
+    decided_by_data = {state for state, node_id in choices.items() if node_id not in chance}
     lost = set(deadlocks)
     while True:
         safe = reachable(ends, search.previous, avoiding=lost)
@@ -166,14 +146,12 @@ def _unsynchronised(runs: Runs, search: Search, node: Node) -> Iterator[Problem]
     gateway = "a parallel gateway" if is_parallel else "an inclusive gateway"
     remedy = f"Make it {gateway}" if node.kind is Kind.EXCLUSIVE_GATEWAY else f"Put {gateway} before it"
     effect = "can be reached twice" if repeated.kind is Kind.END else "and whatever follows can run twice"
-    yield Problem(
-        "warning",
-        "unsynchronised",
+    message = (
         f"{origin} meet at {quoted(node)}, which does not wait for them all, so {quoted(repeated)} "
-        f"{effect}. {remedy}, unless that is intended.",
-        node.id,
-        trace=runs.trace(scope, run, node.id, node.id),
+        f"{effect}. {remedy}, unless that is intended."
     )
+    trace = runs.trace(scope, run, node.id, node.id)
+    yield Problem("warning", "unsynchronised", message, node.id, trace=trace)
 
 
 def _last_fork(routes: Routes, merge: Node, run: Run) -> Move | None:
@@ -187,5 +165,4 @@ def _last_fork(routes: Routes, merge: Node, run: Run) -> Move | None:
 
 
 def _main_path(routes: Routes, scope: str) -> set[str]:
-    nodes = routes.graph.nodes
-    return routes.enterable(scope, lambda _, target: nodes[target].interrupting)
+    return routes.enterable(scope, lambda _, target: routes.graph.nodes[target].interrupting)

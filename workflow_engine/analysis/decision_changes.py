@@ -39,14 +39,12 @@ def _within(old: Decision, new: Decision, owner: str) -> Iterator[Change]:
             yield Change(new.id, "changed", f"Changed the {_WORDS.get(key, key)}{owner} from {was} to {now}.")
     for noun in ("input", "output", "rule"):
         for removed, added in _differing(getattr(old, f"{noun}s"), getattr(new, f"{noun}s")):
-            before, after = (
-                _fields(side, found[1]) if found else {} for side, found in ((old, removed), (new, added))
-            )
+            before = _fields(old, removed[1]) if removed else {}
+            after = _fields(new, added[1]) if added else {}
             if removed and added:
                 keys = (key for key in after | before if before.get(key) != after.get(key))
-                if what := "; ".join(
-                    f"{key} from {before.get(key, 'none')} to {after.get(key, 'none')}" for key in keys
-                ):
+                cells = ((key, before.get(key, "none"), after.get(key, "none")) for key in keys)
+                if what := "; ".join(f"{key} from {was} to {now}" for key, was, now in cells):
                     yield Change(new.id, "changed", f"Changed {noun} {added[0]}{owner}: {what}.")
             elif added:
                 yield Change(new.id, "added", f"Added {noun} {added[0]}{owner}: {_listed(after)}.")
@@ -58,9 +56,8 @@ def _differing(old: Sequence[Part], new: Sequence[Part]) -> Iterator[tuple[Numbe
     """Pairs the rows as a text diff pairs lines, because rows have no ids."""
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if tag != "equal":
-            yield from zip_longest(
-                enumerate(old[start:end], start + 1), enumerate(new[new_start:new_end], new_start + 1)
-            )
+            removed = enumerate(old[start:end], start + 1)
+            yield from zip_longest(removed, enumerate(new[new_start:new_end], new_start + 1))
 
 
 def _setting(value: Any) -> str:

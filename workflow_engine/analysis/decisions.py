@@ -19,14 +19,12 @@ from workflow_engine.errors import Problem
 def problems(graph: Graph, deployed: Collection[str]) -> Iterator[Problem]:
     for node in graph.nodes.values():
         if node.decision and not is_expression(node.decision) and node.decision not in deployed:
-            yield Problem(
-                "warning",
-                "unknown_decision",
+            message = (
                 f"{quoted(node)} uses the decision '{node.decision}', which is not published, so it would "
                 f"stop with an incident.{suggestion(node.decision, deployed)} "
-                "Publish the decision, or pick another.",
-                node.id,
+                "Publish the decision, or pick another."
             )
+            yield Problem("warning", "unknown_decision", message, node.id)
 
 
 def problems_of_data(
@@ -36,14 +34,12 @@ def problems_of_data(
         if node.decision and node.decision in deployed:
             decision = deployed[node.decision]
             for name in _unset_names(routes, data, node, decision):
-                yield Problem(
-                    "warning",
-                    "unset_variable",
+                message = (
                     f"The decision '{decision.decision.title}' reads '{name}', but nothing sets it for "
                     f"{quoted(node)}, so it would be null.{suggestion(name, data.known_at(node))} Give it in "
-                    "the task's 'inputs', set it in an earlier step, or declare it as a process variable.",
-                    node.id,
+                    "the task's 'inputs', set it in an earlier step, or declare it as a process variable."
                 )
+                yield Problem("warning", "unset_variable", message, node.id)
             yield from _unread_inputs(routes.graph, node, decision)
 
 
@@ -62,9 +58,8 @@ def problems_of_callers(
                         f"for {quoted(node)}, so it would be null.{suggestion(name, data.known_at(node))} "
                         "Correct the name, or set it in that process."
                     )
-                    yield Problem(
-                        "warning", "unset_variable", without_made_up_ids(graph, message), decision.id
-                    )
+                    message = without_made_up_ids(graph, message)
+                    yield Problem("warning", "unset_variable", message, decision.id)
 
 
 def _unset_names(routes: Routes, data: Data, node: Node, decision: DecisionDefinition) -> list[str]:
@@ -74,16 +69,14 @@ def _unset_names(routes: Routes, data: Data, node: Node, decision: DecisionDefin
 
 def _unread_inputs(graph: Graph, node: Node, decision: DecisionDefinition) -> Iterator[Problem]:
     if node.id in graph.evidence_stages:
-        return  # its evidence depends on them
+        return  # its evidence depends on every input
     # A name in a filter may be a variable or a key of the item, so any mention counts as a reading.
     readers = [decision.source, *(source for key, source in expressions_of(node) if key != "inputs")]
     for name in node.inputs or ():
         if not any(name in text for text in readers):
             reads = listed(f"'{it}'" for it in decision.variables) or "no variable"
-            yield Problem(
-                "warning",
-                "ignored",
+            message = (
                 f"{quoted(node)} has '{name}' in its 'inputs', which the decision ignores: it reads {reads}."
-                f"{suggestion(name, decision.variables) or ' Remove the input.'}",
-                node.id,
+                f"{suggestion(name, decision.variables) or ' Remove the input.'}"
             )
+            yield Problem("warning", "ignored", message, node.id)

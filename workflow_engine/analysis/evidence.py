@@ -13,12 +13,10 @@ from workflow_engine.errors import Problem
 
 def problems(runs: Runs) -> Iterator[Problem]:
     nodes = runs.graph.nodes
-    needs = {
-        node.id: [name for name in node.requires if name in nodes] for node in nodes.values() if node.requires
-    }
+    needs = {node.id: [name for name in node.requires if name in nodes] for node in nodes.values()}
     for node_id, names in needs.items():
         for name in dict.fromkeys(names):
-            # Stages that require each other are a fault of the references, reported with those.
+            # Stages that require each other are reported when the definition is read.
             if node_id not in reachable([name], needs):
                 yield from _requirement(runs, nodes[node_id], nodes[name])
     for name in dict.fromkeys(runs.graph.process.completion):
@@ -31,14 +29,9 @@ def _requirement(runs: Runs, stage: Node, required: Node) -> Iterator[Problem]:
     source, holder = routes.in_common_scope(required.id, stage.id)
     scope = runs.graph.parent[holder]
     search = runs.searches.get(scope)
-    if (
-        not search
-        or source == holder
-        or routes.starts_outside_flow(source)
-        or routes.starts_outside_flow(holder)
-    ):
+    if not search or source == holder or any(map(routes.starts_outside_flow, (source, holder))):
         return
-    # A step that is not connected yet is reported as that.
+    # A step that is not connected yet has its own finding.
     if source not in search.net.rank or holder not in search.net.rank:
         return
     if source in routes.reach(holder) and source not in _reached_while_waiting(routes, stage, scope):
@@ -49,13 +42,11 @@ def _requirement(runs: Runs, stage: Node, required: Node) -> Iterator[Problem]:
         if holder == stage.id and not routes.concurrent(source, holder):
             yield from _bypassed(runs, stage, required, source)
         return
-    yield Problem(
-        "error",
-        "unmet_requirement",
+    message = (
         f"{quoted(stage)} can never start: it requires {quoted(required)}, {cause}, "
-        "or remove the requirement.",
-        stage.id,
+        "or remove the requirement."
     )
+    yield Problem("error", "unmet_requirement", message, stage.id)
 
 
 def _reached_while_waiting(routes: Routes, stage: Node, scope: str) -> set[str]:
@@ -69,14 +60,12 @@ def _bypassed(runs: Runs, stage: Node, required: Node, source: str) -> Iterator[
     # With several tokens on their way, a later one may still bring the evidence.
     run = None if search.collisions else search.run(lambda move, _: move.node == stage.id, without)
     if run:
-        yield Problem(
-            "warning",
-            "unmet_requirement",
+        message = (
             f"{quoted(stage)} requires {quoted(required)}, but can be reached on a path where that does not "
-            "succeed, and would then stay blocked. Lead that path elsewhere, or remove the requirement.",
-            stage.id,
-            trace=runs.trace(scope, run[:-1], stage.id),
+            "succeed, and would then stay blocked. Lead that path elsewhere, or remove the requirement."
         )
+        trace = runs.trace(scope, run[:-1], stage.id)
+        yield Problem("warning", "unmet_requirement", message, stage.id, trace=trace)
 
 
 def _without(stage: Node, holder: str) -> Callable[[Move], bool]:
@@ -104,13 +93,10 @@ def _completion(runs: Runs, stage: Node) -> Iterator[Problem]:
         if run:
             end = next((graph.nodes[m.node] for m in reversed(run) if m.node != TOP), stage)
             place = f" at {quoted(end)}" if end.kind is Kind.END else ""
-            yield Problem(
-                "warning",
-                "unmet_completion",
+            message = (
                 f"{opening}, but a run can end{place} without it, and would then stay open. "
-                "Lead that path through it, or take it off the completion list.",
-                stage.id,
-                trace=runs.trace(scope, run),
+                "Lead that path through it, or take it off the completion list."
             )
+            yield Problem("warning", "unmet_completion", message, stage.id, trace=runs.trace(scope, run))
             return
         node_id = scope

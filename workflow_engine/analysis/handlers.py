@@ -5,8 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Protocol
 
-from workflow_engine.analysis.ignored.wording import ignored
-from workflow_engine.analysis.wording import quoted
+from workflow_engine.analysis.wording import ignored, quoted
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, Kind, Node
 from workflow_engine.definition.reading import suggestion
@@ -41,26 +40,22 @@ def problems(graph: Graph, handlers: Mapping[str, RegisteredHandler]) -> Iterato
             if handlers[name].inline:
                 yield from _long_inline(node)
         elif node.handler:
-            yield Problem(
-                "warning",
-                "unknown_handler",
+            message = (
                 f"{quoted(node)} uses the handler '{node.handler}', which is not registered here, so it will "
                 f"wait until an external worker takes it.{suggestion(node.handler, handlers)} "
-                "Pick a registered handler, or ask a developer to provide this one.",
-                node.id,
+                "Pick a registered handler, or ask a developer to provide this one."
             )
+            yield Problem("warning", "unknown_handler", message, node.id)
 
 
 def _long_inline(node: Node) -> Iterator[Problem]:
     with suppress(InvalidInput):  # a duration that cannot be read has its own finding
         if node.timeout and parse_duration(node.timeout) >= LONGEST_INLINE:
-            yield Problem(
-                "warning",
-                "long_inline",
+            message = (
                 f"{quoted(node)} has a 'timeout' of {node.timeout}, but its handler is inline and holds a "
-                "lock for longer than others wait. Shorten it, or have a worker run the handler.",
-                node.id,
+                "lock for longer than others wait. Shorten it, or have a worker run the handler."
             )
+            yield Problem("warning", "long_inline", message, node.id)
 
 
 def _via(node: Node, via: str) -> Iterator[Problem]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import combinations, islice, product
+from itertools import combinations, compress, islice, product
 
 from workflow_engine.analysis.routes import CHOICES, Routes, reachable
 from workflow_engine.analysis.throws import Throws
@@ -152,10 +152,7 @@ class TokenRules:
         if defaults and not any(self.routes.cases.constant(edge.condition or "") for edge in conditional):
             # Even conditions that cover every value are not true for a variable that is unset.
             patterns = list(dict.fromkeys([*patterns, (False,) * len(conditional)]))
-        selections = (
-            always + ([edge for edge, true in zip(conditional, pattern, strict=True) if true] or defaults)
-            for pattern in patterns
-        )
+        selections = (always + (list(compress(conditional, pattern)) or defaults) for pattern in patterns)
         return [selection for selection in selections if selection]
 
     def _patterns(self, node: Node, edges: Sequence[Edge]) -> list[tuple[bool, ...]]:
@@ -198,12 +195,7 @@ class TokenRules:
 def _with_side_branches(move: Move, sides: Sequence[Move]) -> Move:
     if not sides:
         return move
-    return Move(
-        move.node,
-        (move.node, *(step for side in sides for step in side.path), *move.path[1:]),
-        (*(token for side in sides for token in side.tokens), *move.tokens),
-        (*(edge for side in sides for edge in side.declined), *move.declined),
-        move.ending,
-        move.completes,
-        branches_off=True,
-    )
+    path = (move.node, *(step for side in sides for step in side.path), *move.path[1:])
+    tokens = (*(token for side in sides for token in side.tokens), *move.tokens)
+    declined = (*(edge for side in sides for edge in side.declined), *move.declined)
+    return Move(move.node, path, tokens, declined, move.ending, move.completes, branches_off=True)

@@ -18,24 +18,20 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
     for name, writes in data.writes.items():
         for one, other in islice(combinations(writes, 2), MOST_PAIRS):
             if _conflict(data, one, other) and routes.concurrent(one.node.id, other.node.id):
-                yield Problem(
-                    "warning",
-                    "parallel_write",
+                message = (
                     f"{quoted(one.node)} and {quoted(other.node)} can run side by side and both set "
-                    f"'{name}', so whichever finishes last wins. Give each a variable of its own.",
-                    other.node.id,
+                    f"'{name}', so whichever finishes last wins. Give each a variable of its own."
                 )
+                yield Problem("warning", "parallel_write", message, other.node.id)
                 break
         for write in writes:
             if repeated := _repeated_in_parallel(data, write):
                 inside = "" if repeated is write.node else f" in {quoted(write.node)}"
-                yield Problem(
-                    "warning",
-                    "parallel_write",
+                message = (
                     f"Every parallel iteration of {quoted(repeated)} sets '{name}'{inside}, so only the last "
-                    "value is kept. Collect the values into a list, or run the iterations one at a time.",
-                    write.node.id,
+                    "value is kept. Collect the values into a list, or run the iterations one at a time."
                 )
+                yield Problem("warning", "parallel_write", message, write.node.id)
                 break
 
 

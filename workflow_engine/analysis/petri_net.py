@@ -14,7 +14,6 @@ from workflow_engine.definition.model import EventType, Kind, Node
 Marking = tuple[int, ...]
 State = Marking | Ending
 
-INCLUSIVE = frozenset({Kind.INCLUSIVE_GATEWAY, Kind.COMPLEX_GATEWAY})
 SPARE_TOKENS = 2
 
 
@@ -32,7 +31,7 @@ class Step:
 
     @cached_property
     def joins(self) -> bool:
-        return self.node.kind is Kind.PARALLEL_GATEWAY or self.node.kind in INCLUSIVE
+        return self.node.kind in (Kind.PARALLEL_GATEWAY, Kind.INCLUSIVE_GATEWAY, Kind.COMPLEX_GATEWAY)
 
     @cached_property
     def merges(self) -> bool:
@@ -150,9 +149,8 @@ class Net:
         rest = list(marking)
         for place in taken:
             rest.remove(place)
-        if marking[-1] != self.multiplied and (
-            step.node.completion_quantity > 1 or self.collides(step, marking)
-        ):
+        multiplies = step.node.completion_quantity > 1 or self.collides(step, marking)
+        if multiplies and marking[-1] != self.multiplied:
             rest.append(self.multiplied)
         for move, produced in step.moves:
             following = tuple(sorted((*rest, *produced)))
@@ -170,8 +168,5 @@ class Net:
 
 
 def _is_plain_end(node: Node) -> bool:
-    return (
-        node.kind is Kind.END
-        and not node.handler
-        and not has_event(node, EventType.MESSAGE, EventType.SIGNAL)
-    )
+    sends = node.handler or has_event(node, EventType.MESSAGE, EventType.SIGNAL)
+    return node.kind is Kind.END and not sends

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 from workflow_engine.analysis.truth_tables import Cases
@@ -142,13 +143,14 @@ class Routes:
                 stack.append((following, steps))
         return {node_id: rank for rank, node_id in enumerate(reversed(finished[:-1]))}
 
+    def holders(self, node_id: str) -> dict[str, str]:
+        """Maps each scope around a node to its direct child that is, or contains, the node."""
+        return {scope: child for child, scope in pairwise((node_id, *self.graph.ancestors(node_id)))}
+
     def in_common_scope(self, first: str, second: str) -> tuple[str, str]:
         """Returns the children of the innermost common scope that are, or contain, the two nodes."""
-        graph = self.graph
-        holders = {graph.parent[n]: n for n in (first, *graph.ancestors(first)) if n != TOP}
-        while graph.parent[second] not in holders:
-            second = graph.parent[second]
-        return holders[graph.parent[second]], second
+        one, other = self.holders(first), self.holders(second)
+        return next((one[scope], other[scope]) for scope in other if scope in one)
 
     def starts_outside_flow(self, node_id: str) -> bool:
         """Whether the node is a compensation handler or an event subprocess, which no flow starts."""

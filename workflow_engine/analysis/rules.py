@@ -38,21 +38,17 @@ def problems(
         yield from handlers.problems(graph, registered)
     if deployed is not None:
         yield from decisions.problems(graph, deployed)
-    ids = [
-        TOP,
-        *(node.id for node in all_nodes(graph.process)),
-        *(edge.id for edge in all_edges(graph.process)),
-    ]
+    ids = [TOP, *(node.id for node in all_nodes(graph.process))]
+    ids += [edge.id for edge in all_edges(graph.process)]
     if len(set(ids)) < len(ids):
-        # While an id stands for two elements, which is a known error, the flows mean nothing.
+        # A duplicate id has been reported already, and makes the flows ambiguous.
         return
     if len(graph.nodes) > MOST_NODES:
-        yield Problem(
-            "warning",
-            "search_incomplete",
+        message = (
             f"This process has more than {MOST_NODES:,} elements, so its runs and data were not checked. "
-            "Split it up with call activities.",
+            "Split it up with call activities."
         )
+        yield Problem("warning", "search_incomplete", message)
         return
     routes, data = Routes(graph), Data(graph)
     runs = Runs(routes)

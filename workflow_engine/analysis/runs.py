@@ -48,13 +48,13 @@ class Runs:
 
     def _summary(self, scope: str) -> ScopeSummary:
         search, moves = self.searches[scope], self.possible_moves(scope)
-        # A faulty inside is reported there; outside it counts as sound, so as not to be reported twice.
+        # To the enclosing scope a faulty subprocess counts as sound, so that its fault is reported once.
         if moves is None or self.graph.event_subprocesses[scope] or _may_be_skipped(self.graph.nodes[scope]):
             return ScopeSummary()
         normal = {Ending.FINISHED, Ending.TERMINATED, Ending.UNKNOWN}
 
         def is_always_fired(boundary: Node) -> bool:
-            throwers = {self._holder(scope, node.id) for node in self.throws.throwers[boundary.id]}
+            throwers = {self.routes.holders(node.id)[scope] for node in self.throws.throwers[boundary.id]}
             return bool(throwers) and not search.run(
                 lambda _, state: state in normal, lambda move: move.node not in throwers
             )
@@ -62,15 +62,7 @@ class Runs:
         endings = {move.ending for move in moves if move.ending}
         finishes = endings != {Ending.THROWN} or bool(search.previous[Ending.FINISHED])
         aside = (boundary for boundary in self.routes.boundaries[scope] if not boundary.interrupting)
-        return ScopeSummary(
-            finishes, frozenset(boundary.id for boundary in aside if is_always_fired(boundary))
-        )
-
-    def _holder(self, scope: str, node_id: str) -> str:
-        """Returns the direct child of a scope that is the node or contains it."""
-        while self.graph.parent[node_id] != scope:
-            node_id = self.graph.parent[node_id]
-        return node_id
+        return ScopeSummary(finishes, frozenset(event.id for event in aside if is_always_fired(event)))
 
     def trace(self, scope: str, run: Run, *last: str) -> tuple[str, ...]:
         """Returns the ids along a run in a scope, after those of a path from the start to that scope."""

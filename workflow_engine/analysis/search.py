@@ -89,6 +89,13 @@ class Search:
         goals = set(markings)
         return self.run(lambda _, state: state in goals) or []
 
+    def marking_after(self, run: Run) -> Marking:
+        state: State = ORIGIN
+        for move in run:
+            state = dict(self.next[state])[move]
+        assert not isinstance(state, Ending)
+        return state
+
     @cached_property
     def moves(self) -> set[Move]:
         return {move for moves in self.next.values() for move, _ in moves}

@@ -37,7 +37,7 @@ class Throws:
             return
         if event.type in (EventType.ERROR, EventType.CANCEL):
             self.aborting.add(node.id)
-        for level in self.catchers_around(node.id):
+        for level in self._catchers_by_scope(node.id):
             matches = _catching(level, event.type, event.name) or _catching(level, event.type, None)
             for catcher in matches:
                 self.throwers[catcher.id].append(node)
@@ -49,14 +49,16 @@ class Throws:
     def ends_scope(self, node_id: str) -> bool:
         return node_id in self.aborting or has_event(self.graph.nodes[node_id], EventType.TERMINATE)
 
-    def catchers_around(self, node_id: str) -> Iterator[list[Node]]:
+    def catchers_around(self, node_id: str) -> list[Node]:
+        return [event for level in self._catchers_by_scope(node_id) for event in level]
+
+    def _catchers_by_scope(self, node_id: str) -> Iterator[list[Node]]:
         """Yields the boundary and start events that can catch what a node throws, innermost scope first."""
         graph = self.graph
         for scope in graph.ancestors(node_id):
             # An event subprocess cannot catch what it, or another in its scope, throws.
             if graph.nodes[node_id].kind is not Kind.EVENT_SUBPROCESS:
-                handlers = graph.event_subprocesses[scope]
-                yield [start for handler in handlers for start in graph.start_events(handler.id)]
+                yield graph.event_subprocess_starts(scope)
             yield graph.boundaries[scope]
             node_id = scope
 

@@ -22,14 +22,12 @@ def problems(routes: Routes, handlers: Mapping[str, RegisteredHandler]) -> Itera
         exposed = list(_uncompensated_in(graph, node))
         for cancel in cancels:
             if graph.parent[cancel.id] in exposed and _can_follow(routes, node, cancel):
-                yield Problem(
-                    "warning",
-                    "no_compensation",
+                message = (
                     f"If {quoted(graph.nodes[graph.parent[cancel.id]])} is cancelled at {quoted(cancel)}, "
                     f"nothing undoes what {quoted(node)} did. Give it a compensation handler or, if it only "
-                    "reads, set its effect to 'none'.",
-                    node.id,
+                    "reads, set its effect to 'none'."
                 )
+                yield Problem("warning", "no_compensation", message, node.id)
                 break
 
 
@@ -52,9 +50,7 @@ def _uncompensated_in(graph: Graph, node: Node) -> Iterator[str]:
             return
         if holder.kind is Kind.TRANSACTION:
             yield scope
-        starts = (
-            start for inner in graph.event_subprocesses[scope] for start in graph.start_events(inner.id)
-        )
+        starts = graph.event_subprocess_starts(scope)
         if holder.compensated_by or any(has_event(start, EventType.COMPENSATE) for start in starts):
             return
 

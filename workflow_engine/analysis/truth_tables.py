@@ -1,8 +1,9 @@
 """Finds which conditions at one node can be true together, by trying one value from each range."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from math import prod
 from typing import Any
 
@@ -58,19 +59,16 @@ class Cases:
         if prod(table.count() for table in tables) > max(MOST_PATTERNS, len(texts) + 1):
             return None
         positions = [position for table in tables for position in table.positions]
-        return [
-            tuple(
-                true for _, true in sorted(zip(positions, (t for part in parts for t in part), strict=True))
-            )
-            for parts in product(*(table.patterns() for table in tables))
-        ]
+        order = sorted(range(len(positions)), key=positions.__getitem__)
+        combined = (list(chain(*parts)) for parts in product(*(table.patterns() for table in tables)))
+        return [tuple(results[index] for index in order) for results in combined]
 
     def constant(self, text: str) -> bool | None:
         """True for a condition that always holds, False for one that never does."""
         patterns = set(self.tables([text])[0].patterns())
         if (True,) not in patterns:
             return False
-        # One that reads a variable is not true while that is unset.
+        # A condition that reads a variable is not true while that is unset.
         return None if self.condition(text).constants else True
 
     def together(self, one: Edge, other: Edge) -> bool:
@@ -82,15 +80,13 @@ class Cases:
 
 def fewest_arrivals(activation: str, flows: int) -> int:
     """Returns how many flows must bring a token before a complex gateway can fire, or 1 if unknown."""
-    try:
+    with suppress(FeelError):
         expression = parse(activation)
         if expression.names <= {"activationCount"} and not expression.reads_clock:
             counts = range(1, flows + 1)
             with budget.for_a_check(len(activation) * flows):
                 firing = (n for n in counts if expression.evaluate({"activationCount": n}) is True)
                 return next(firing, flows + 1)
-    except FeelError:
-        pass
     return 1
 
 

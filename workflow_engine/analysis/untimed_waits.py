@@ -23,13 +23,11 @@ def problems(runs: Runs) -> Iterator[Problem]:
     endings = [node.id for node in nodes if runs.throws.ends_scope(node.id)]
     for node in nodes:
         if node.kind in REMEDIES and (awaited := _awaited(runs, node)) and not _is_timed(runs, node, endings):
-            yield Problem(
-                "warning",
-                "no_timeout",
+            message = (
                 f"{quoted(node)} waits for {awaited} with no time limit, so an instance may stay there for "
-                f"ever. {REMEDIES[node.kind]}.",
-                node.id,
+                f"ever. {REMEDIES[node.kind]}."
             )
+            yield Problem("warning", "no_timeout", message, node.id)
 
 
 def _awaited(runs: Runs, node: Node) -> str | None:
@@ -37,10 +35,8 @@ def _awaited(runs: Runs, node: Node) -> str | None:
     if node.instantiate or any(nodes[n].kind is Kind.EVENT_BASED_GATEWAY for n in routes.before[node.id]):
         return None
     if node.kind is Kind.EVENT_BASED_GATEWAY:
-        events = [nodes[n] for n in routes.after[node.id]]
-        return (
-            "one of its events" if events and all(_untimed_event(runs, event) for event in events) else None
-        )
+        awaited = [_untimed_event(runs, nodes[event]) for event in routes.after[node.id]]
+        return "one of its events" if awaited and all(awaited) else None
     return _untimed_event(runs, node)
 
 
@@ -50,7 +46,7 @@ def _untimed_event(runs: Runs, node: Node) -> str | None:
     for event in node.events:
         if event.type is EventType.CONDITION:
             return "a condition"
-        # A signal that the process throws itself is a matter between its branches.
+        # A signal that the process throws itself only synchronises its branches.
         is_outside = event.type is EventType.SIGNAL and event.name not in runs.throws.signals
         if is_outside or event.type is EventType.MESSAGE:
             return f"the {event.type} '{event.name}'" if event.name else f"a {event.type}"
@@ -60,8 +56,8 @@ def _untimed_event(runs: Runs, node: Node) -> str | None:
 def _is_timed(runs: Runs, node: Node, endings: list[str]) -> bool:
     """Whether a timer watches the node, even a non-interrupting one, or a parallel branch ends its scope."""
     graph = runs.graph
-    levels = (graph.boundaries[node.id], *runs.throws.catchers_around(node.id))
-    if any(has_event(event, EventType.TIMER) for level in levels for event in level):
+    watchers = (*graph.boundaries[node.id], *runs.throws.catchers_around(node.id))
+    if any(has_event(event, EventType.TIMER) for event in watchers):
         return True
     scopes = set(graph.ancestors(node.id))
     return any(graph.parent[end] in scopes and runs.routes.concurrent(node.id, end) for end in endings)

@@ -32,10 +32,9 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
         ]
         for element, reader, names, after in reads:
             for name in sorted(names - reported):
-                if is_set(routes, data, node, name, after=after):
-                    continue
-                reported.add(name)
-                yield Problem("warning", "unset_variable", _message(data, node, reader, name), element)
+                if not is_set(routes, data, node, name, after=after):
+                    reported.add(name)
+                    yield Problem("warning", "unset_variable", _message(data, node, reader, name), element)
 
 
 def is_set(routes: Routes, data: Data, node: Node, name: str, *, after: bool) -> bool:
@@ -85,12 +84,9 @@ def _is_provided(data: Data, node: Node, name: str) -> bool:
         return any(other.for_each or other.loop for other in around)
     if name in COUNTERS:
         return any(other.for_each for other in around)
-    provided = {
-        "attempt": node.verifies,
-        "activationCount": node.activation,
-        "result": node.kind in CONTAINERS,
-    }
-    return bool(provided.get(name))
+    if name == "result":
+        return node.kind in CONTAINERS
+    return bool({"attempt": node.verifies, "activationCount": node.activation}.get(name))
 
 
 def _may_be_merged(routes: Routes, data: Data, node: Node, *, after: bool) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Node
+from workflow_engine.definition.reading import Severity
+from workflow_engine.definition.rules.findings import Finding
 
 MOST_LISTED = 4
 NEIGHBOUR_DISTANCE = 3
@@ -22,6 +24,12 @@ def flow(graph: Graph, edge: Edge) -> str:
         quoted(graph.nodes[end]) if end in graph.nodes else f"'{end}'" for end in (edge.source, edge.target)
     )
     return f"flow from {source} to {target}"
+
+
+def ignored(node: Node, key: str, why: str, remedy: str, severity: Severity = "warning") -> Finding:
+    """Reports a key that has no effect. A nested `key` is written like `retry.backoff`."""
+    message = f"{quoted(node)} ignores '{key}', because {why}. {remedy}."
+    return Finding(severity, "ignored", node.id, key.partition(".")[0], message)
 
 
 def without_made_up_ids(graph: Graph, text: str) -> str:

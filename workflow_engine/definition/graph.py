@@ -72,6 +72,9 @@ class Graph:
     def start_events(self, scope: str) -> list[Node]:
         return self._starts[scope]
 
+    def event_subprocess_starts(self, scope: str) -> list[Node]:
+        return [start for inner in self.event_subprocesses[scope] for start in self._starts[inner.id]]
+
     def entry_nodes(self, scope: str) -> list[Node]:
         """Returns the nodes that get a token when a scope begins without a trigger."""
         if starts := self.start_events(scope):

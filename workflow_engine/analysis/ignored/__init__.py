@@ -14,7 +14,7 @@ def findings(definition: ProcessDefinition) -> Findings:
     faults = [problem.element for problem in definition.problems if problem.severity == "error"]
     if len(faults) >= limits.MAX_ERRORS:
         return  # the rest of the file has not been read for errors
-    # These rules take a node's values as readable, and what it lacks has been reported as that.
+    # These rules assume that a node's values can be read, so nodes with errors are left out.
     faulty = set(faults)
     sound = [node for node in graph.nodes.values() if node.id not in faulty]
     for rules in (events, activities, declarations, texts):

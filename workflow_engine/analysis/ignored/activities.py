@@ -1,10 +1,10 @@
-"""Reports keys of tasks, loops and handlers that have no effect because another key is set or missing."""
+"""Reports keys of activities that have no effect because another key is set or missing."""
 
 from collections.abc import Sequence
 
 from workflow_engine import feel
 from workflow_engine.analysis.data_flow import lacks_result
-from workflow_engine.analysis.ignored.wording import ignored
+from workflow_engine.analysis.wording import ignored
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import THROWING, EventType, ForEach, Loop, Node, Retry
 from workflow_engine.definition.rules.findings import Findings
@@ -43,16 +43,13 @@ def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
 
 
 def _retry(node: Node, retry: Retry) -> Findings:
-    if retry.backoff and not retry.max_retries:
+    first, longest = retry.backoff, retry.max_backoff
+    if first and not retry.max_retries:
         yield ignored(node, "retry.backoff", "'max_retries' is 0", "Allow a retry, or remove the delay")
-    elif retry.max_backoff and not retry.backoff:
+    elif longest and not first:
         why = "without 'backoff' a retry is due at once"
         yield ignored(node, "retry.max_backoff", why, "Give the first delay too")
-    elif (
-        retry.backoff
-        and retry.max_backoff
-        and parse_duration(retry.max_backoff) < parse_duration(retry.backoff)
-    ):
+    elif first and longest and parse_duration(longest) < parse_duration(first):
         yield ignored(node, "retry.backoff", "'max_backoff' is shorter", "Correct one of the two")
 
 

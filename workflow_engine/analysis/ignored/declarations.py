@@ -1,9 +1,9 @@
-"""Keys of form fields and of a subprocess's variables that have no effect."""
+"""Reports keys of form fields and of a subprocess's variables that have no effect."""
 
 from collections.abc import Sequence
 
 from workflow_engine.analysis.data_flow import names_in
-from workflow_engine.analysis.ignored.wording import ignored
+from workflow_engine.analysis.wording import ignored
 from workflow_engine.definition.forms import is_labelled
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import CONTAINERS, FormField, Node, all_nodes
@@ -41,6 +41,5 @@ def _locals(node: Node) -> Findings:
             yield ignored(node, "variables.default_value", why, "Keep one of them")
         if variable.required and variable.name not in taken:
             why = f"no task inside takes '{variable.name}' as an input, so none waits for it"
-            yield ignored(
-                node, "variables.required", why, "List it in the 'inputs' of the task that needs it"
-            )
+            remedy = "List it in the 'inputs' of the task that needs it"
+            yield ignored(node, "variables.required", why, remedy)

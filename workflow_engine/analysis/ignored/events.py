@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from workflow_engine.analysis.data_flow import WITH_PAYLOAD
-from workflow_engine.analysis.ignored.wording import ignored
-from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.analysis.wording import flow, ignored, quoted
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.keys import TRIGGERS, has_event
 from workflow_engine.definition.model import EVENTS, HANDLER_TASKS, TASKS, THROWING, EventType, Kind, Node
@@ -31,17 +30,20 @@ def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
             yield from _throw(node)
         elif node.kind in EVENTS:
             yield from _catch(graph, node)
-        if node.kind is Kind.START and graph.parent[node.id] == TOP and not _awaits_all(node):
+        is_top_level = graph.parent[node.id] == TOP
+        awaits_all = node.parallel_multiple and len(node.events) > 1
+        if node.kind is Kind.START and is_top_level and not awaits_all:
             yield from _process_start(graph, node, keys)
         if node.kind is Kind.START and has_event(node, _E.COMPENSATE):
             yield from _compensation_start(graph, node)
-        if node.kind is Kind.CATCH or (node.interrupting and _can_interrupt(graph, node)):
+        can_interrupt = node.kind is Kind.BOUNDARY or (node.kind is Kind.START and not is_top_level)
+        if node.kind is Kind.CATCH or (node.interrupting and can_interrupt):
             yield from _single_firing(node)
         if host := graph.nodes.get(node.attached_to or ""):
             yield from _never_thrown(node, host)
         if has_event(node, _E.LINK):
             yield from _link(graph, node)
-        if node.instantiate and graph.parent[node.id] != TOP:
+        if node.instantiate and not is_top_level:
             why = "only an element on the top level can start the process"
             yield ignored(node, "instantiate", why, "Move it there, or remove the key")
         if any(event.timer and ignores_zone(event.timer) for event in node.events):
@@ -71,10 +73,8 @@ def _throw(node: Node) -> Findings:
     counts = Counter(event.type for event in node.events)
     for type_, count in counts.items():
         if stronger := next((other for other in _OVERRIDDEN_BY.get(type_, ()) if other in counts), None):
-            message = (
-                f"{quoted(node)} has '{type_}' and '{stronger}', and only '{stronger}' decides how it ends. "
-            )
-            yield error("ignored", node.id, type_, f"{message}Keep one of them.")
+            fault = f"has '{type_}' and '{stronger}', and only '{stronger}' decides how it ends"
+            yield error("ignored", node.id, type_, f"{quoted(node)} {fault}. Keep one of them.")
         elif count > 1 and type_ not in (_E.MESSAGE, _E.SIGNAL):
             why = f"only the first '{type_}' is thrown"
             yield ignored(node, "events", why, "Give each an event of its own", "error")
@@ -82,9 +82,8 @@ def _throw(node: Node) -> Findings:
 
 def _catch(graph: Graph, node: Node) -> Findings:
     if node.inputs:
-        yield ignored(
-            node, "inputs", "an event that catches is given nothing", "Set variables with 'outputs'"
-        )
+        why = "an event that catches is given nothing"
+        yield ignored(node, "inputs", why, "Set variables with 'outputs'")
     only_marks = node.kind is Kind.BOUNDARY and {event.type for event in node.events} == {_E.COMPENSATE}
     if node.outputs and only_marks:
         why = "no token passes a compensation boundary event"
@@ -122,20 +121,12 @@ def _never_thrown(node: Node, host: Node) -> Findings:
 def _link(graph: Graph, node: Node) -> Findings:
     if node.kind is Kind.THROW and not node.handler:
         for edge in graph.outgoing[node.id]:
-            message = (
-                f"The {flow(graph, edge)} is never taken, because the token jumps by the 'link'. Remove it."
-            )
-            yield warning("ignored", edge.id, "source", message)
+            fault = f"The {flow(graph, edge)} is never taken, because the token jumps by the 'link'"
+            yield warning("ignored", edge.id, "source", f"{fault}. Remove it.")
     elif node.kind is Kind.CATCH:
         for edge in graph.incoming[node.id]:
-            message = (
-                f"A token on the {flow(graph, edge)} would never move, because only a 'link' leads there. "
-            )
-            yield error("bad_flow", edge.id, "target", f"{message}Lead the flow to the step after it.")
-
-
-def _can_interrupt(graph: Graph, node: Node) -> bool:
-    return node.kind is Kind.BOUNDARY or (node.kind is Kind.START and graph.parent[node.id] != TOP)
+            fault = f"A token on the {flow(graph, edge)} would never move, because only a 'link' leads there"
+            yield error("bad_flow", edge.id, "target", f"{fault}. Lead the flow to the step after it.")
 
 
 def _single_firing(node: Node) -> Findings:
@@ -146,10 +137,6 @@ def _single_firing(node: Node) -> Findings:
                 "duration, or a boundary event with 'interrupting: false'."
             )
             yield warning("ignored", node.id, "timer", message)
-
-
-def _awaits_all(node: Node) -> bool:
-    return node.parallel_multiple and len(node.events) > 1
 
 
 def _process_start(graph: Graph, node: Node, keys: Counter[tuple[str | None, str | None]]) -> Findings:

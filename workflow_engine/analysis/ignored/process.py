@@ -1,7 +1,6 @@
-"""Keys of the process as a whole, and of its flows, that have no effect."""
+"""Reports keys of the process as a whole, and of its flows, that have no effect."""
 
-from workflow_engine.analysis.ignored.wording import ignored
-from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.analysis.wording import flow, ignored, quoted
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.bpmn.vocabulary import compensation_key
 from workflow_engine.definition.graph import TOP, Graph
@@ -25,7 +24,7 @@ def _defaults(graph: Graph) -> Findings:
         siblings = graph.outgoing[edge.source]
         if edge.default and edge.source in graph.nodes and not any(other.condition for other in siblings):
             source = graph.nodes[edge.source]
-            # There it is the flow without a condition that is at fault, and that has a finding of its own.
+            # At an exclusive gateway the other flow lacks a condition, which has its own finding.
             if source.kind is not Kind.EXCLUSIVE_GATEWAY or len(siblings) == 1:
                 message = (
                     f"The {flow(graph, edge)} is always taken, although it is the 'default', because no flow "

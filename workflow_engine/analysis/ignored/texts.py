@@ -1,4 +1,4 @@
-"""Text that starts with `=` in a key that is never evaluated."""
+"""Reports text that starts with `=` in a key that is never evaluated."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Edge, EventType, Node, Variable, all_lanes
+from workflow_engine.definition.model import Edge, EventType, Frozen, Node, Variable, all_lanes
 from workflow_engine.definition.rules.findings import Findings, unevaluated, warning
 from workflow_engine.definition.templates import expressions_in, looks_computed
 
@@ -22,9 +22,7 @@ _REMEDIES = {
 
 def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
     process = graph.process
-    own: list[tuple[str, Template]] = [
-        (key, getattr(process, key)) for key in ("id", "name", "description", "version", "pool")
-    ]
+    own = list(_texts(process, "id", "name", "description", "version", "pool"))
     own += [("lanes", lane.label) for lane in all_lanes(process)]
     yield from _unevaluated(None, "the process", [*own, *_of_variables(process.variables)])
     for node in nodes:
@@ -39,20 +37,20 @@ def _names_its_case(edge: Edge) -> bool:
     return bool((edge.condition or edge.default) and _ONE_VALUE.fullmatch(edge.label or ""))
 
 
+def _texts(owner: Frozen, *keys: str, prefix: str = "") -> Texts:
+    return ((prefix + key, getattr(owner, key)) for key in keys)
+
+
 def _of_variables(variables: Iterable[Variable]) -> Texts:
     for variable in variables:
-        yield from (
-            (f"variables.{key}", getattr(variable, key)) for key in ("name", "default_value", "description")
-        )
+        yield from _texts(variable, "name", "default_value", "description", prefix="variables.")
 
 
 def _of_node(node: Node) -> Texts:
-    yield from ((key, getattr(node, key)) for key in ("label", "description", "rule", "into"))
+    yield from _texts(node, "label", "description", "rule", "into")
     yield from _of_variables(node.variables)
     for field in node.form:
-        yield from (
-            (f"form.{key}", getattr(field, key)) for key in ("name", "label", "description", "choices")
-        )
+        yield from _texts(field, "name", "label", "description", "choices", prefix="form.")
     if node.for_each:
         yield from (("for_each.as", node.for_each.as_), ("for_each.into", node.for_each.into))
     for event in node.events:

@@ -1,13 +1,16 @@
-"""Reports unknown types of variables, and defaults that do not fit their type."""
+"""Reports expressions that always give null, unknown types, and defaults that do not fit their type."""
 
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from workflow_engine import feel
+from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Variable
 from workflow_engine.definition.reading import suggestion
-from workflow_engine.definition.rules.findings import Findings, error, warning
+from workflow_engine.definition.rules.findings import Findings, error, gives_null, warning
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import from_stored
@@ -39,7 +42,19 @@ _OTHER_NAMES = {
 """What other languages call the types. Forms recognise only the names in `TYPES`."""
 
 
-def findings(graph: Graph) -> Findings:
+def of_expressions(graph: Graph) -> Findings:
+    for element, key, source in all_expressions(graph):
+        try:
+            mistakes = feel.parse(source).mistakes
+        except feel.FeelError:
+            continue  # reported when the definition is read
+        for mistake in mistakes:
+            node = graph.nodes.get(element)
+            owner = quoted(node) if node else f"the {flow(graph, graph.edges[element])}"
+            yield error("expression", element, key, f"In '{key}' of {owner}, {gives_null(source, mistake)}")
+
+
+def of_variables(graph: Graph) -> Findings:
     for variable in graph.process.variables:
         yield from _variable(None, variable)
     for node in graph.nodes.values():
@@ -58,21 +73,17 @@ def _variable(element: str | None, variable: Variable) -> Findings:
     elif own := _OTHER_NAMES.get("".join(filter(str.isalpha, variable.type.partition("<")[0].lower()))):
         yield warning("ignored", element, "variables", f"{subject}, which forms ignore. Write 'type: {own}'.")
     else:
-        remedy = (
-            suggestion(variable.type, TYPES) or " Use string, number, integer, boolean, date, list or object."
-        )
+        usual = " Use string, number, integer, boolean, date, list or object."
+        remedy = suggestion(variable.type, TYPES) or usual
         yield error("unknown_type", element, "variables", f"{subject}, which does not exist.{remedy}")
 
 
 def _fits(default: Any, type_: str) -> bool:
-    if default is None or is_expression(default):  # the second has a finding of its own
+    if default is None or is_expression(default):  # an expression here has its own finding
         return True
+    is_date = type_ == "date" and isinstance(default, str)
     try:
-        value = (
-            date.fromisoformat(default)
-            if type_ == "date" and isinstance(default, str)
-            else from_stored(default)
-        )
+        value = date.fromisoformat(default) if is_date else from_stored(default)
     except (ValueError, InvalidInput):
         return False
     if type_ == "integer" and isinstance(value, Decimal):

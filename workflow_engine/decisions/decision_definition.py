@@ -1,6 +1,6 @@
 """A decision as it was read from a file, with the file's other decisions and its problems."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -20,80 +20,67 @@ from workflow_engine.decisions.results import DecisionResult
 from workflow_engine.decisions.yaml.reader import read_yaml
 from workflow_engine.decisions.yaml.writer import write_yaml
 from workflow_engine.definition import limits
-from workflow_engine.definition.reading import decode, is_xml, read_file, refusal, suggestion
+from workflow_engine.definition.base import Definition
+from workflow_engine.definition.reading import decode, is_xml, not_in_file, read_file
 from workflow_engine.errors import DefinitionError, Problem
 
 Format = Literal["yaml", "dmn"]
 
 
-class _File:
-    def __init__(self, source: str, format_: Format) -> None:
-        self.source, self.format = source, format_
-        readings = read_yaml(source) if format_ == "yaml" else read_dmn(document.parse(source))
-        check_size(readings)
-        self.graph = DecisionGraph(reading.decision for reading in readings)
-        self.definitions = tuple(DecisionDefinition(self, reading) for reading in readings)
-
-    def select(self, decision: str | None) -> "DecisionDefinition":
-        if decision is None:
-            required = {id_ for found in self.definitions for id_ in found.decision.requires}
-            return max(self.definitions, key=lambda found: found.id not in required)
-        known = {found.name: found for found in self.definitions}
-        known |= {found.id: found for found in self.definitions}
-        if decision not in known:
-            ids = list(self.graph.decisions)
-            remedy = suggestion(decision, ids) or f" It has {', '.join(ids)}."
-            raise refusal("unknown_reference", f"The file has no decision '{decision}'.{remedy}")
-        return known[decision]
-
-    def errors(self, ids: Container[str]) -> list[Problem]:
-        problems = (each for found in self.definitions if found.id in ids for each in found._own_problems)
-        return [problem for problem in problems if problem.severity == "error"]
-
-
-class DecisionDefinition:
+class DecisionDefinition(Definition[Format]):
     """An immutable decision. Make one with `from_yaml`, `from_dmn`, `from_source` or `load`.
 
     Where a file has several, the default is the first that no other requires; `decision` picks one by its
     id or its name.
     """
 
-    def __init__(self, file: _File, reading: Reading) -> None:
-        self._file = file
-        self._reading = reading
+    def __init__(
+        self, reading: Reading, graph: DecisionGraph, source: str, format_: Format, in_file: Sequence[Self]
+    ) -> None:
+        super().__init__(reading.decision, source, format_, in_file)
+        self._reading, self._graph = reading, graph
 
     @classmethod
-    def from_yaml(cls, text: str | bytes, strict: bool = True) -> "DecisionDefinition":
-        """Raises `DefinitionError` for text that is not YAML and, if strict, for any error."""
-        definition = _File(decode(text), "yaml").select(None)
-        return definition._without_errors() if strict else definition
+    def _read(cls, source: str, wanted: str | None, *, as_xml: bool) -> Self:
+        readings = read_dmn(document.parse(source)) if as_xml else read_yaml(source)
+        check_size(readings)
+        graph = DecisionGraph(reading.decision for reading in readings)
+        in_file: list[Self] = []
+        in_file += [cls(reading, graph, source, "dmn" if as_xml else "yaml", in_file) for reading in readings]
+        if wanted is None:
+            required = {id_ for found in in_file for id_ in found.decision.requires}
+            return max(in_file, key=lambda found: found.id not in required)
+        known = {found.name: found for found in in_file} | {found.id: found for found in in_file}
+        if wanted not in known:
+            raise not_in_file("decision", wanted, graph.decisions)
+        return known[wanted]
 
     @classmethod
-    def from_dmn(cls, data: str | bytes, decision: str | None = None) -> "DecisionDefinition":
+    def from_dmn(cls, data: str | bytes, decision: str | None = None) -> Self:
         """Raises only for a file that is not DMN; what cannot be evaluated is in `problems`."""
-        return _File(decode(data), "dmn").select(decision)
+        return cls._read(decode(data), decision, as_xml=True)
 
     @classmethod
-    def from_source(cls, source: str | bytes, decision: str | None = None) -> "DecisionDefinition":
+    def from_source(cls, source: str | bytes, decision: str | None = None) -> Self:
         """Reads either format, and raises only for what cannot be read at all."""
         text = decode(source)
-        return _File(text, "dmn" if is_xml(text) else "yaml").select(decision)
+        return cls._read(text, decision, as_xml=is_xml(text))
 
     @classmethod
-    def load(cls, path: str | PathLike[str], decision: str | None = None) -> "DecisionDefinition":
+    def load(cls, path: str | PathLike[str], decision: str | None = None) -> Self:
         """Reads a file of either format, YAML strictly."""
         definition = cls.from_source(read_file(path), decision)
         return definition._without_errors() if definition.format == "yaml" else definition
 
     def to_yaml(self, *, layout: bool = True) -> str:
         """Writes every decision of the file, as one YAML document each."""
-        return write_yaml((found.decision for found in self._file.definitions), layout=layout)
+        return write_yaml((found.decision for found in self._in_file), layout=layout)
 
     def to_dmn(self) -> str:
         """Writes DMN 1.3 with a diagram. A decision that was read from DMN keeps all that its file holds."""
         if self.format == "dmn":
             return rewrite_dmn(self.source)
-        return write_dmn([found.decision for found in self._file.definitions])
+        return write_dmn([found.decision for found in self._in_file])
 
     def evaluate(self, variables: Mapping[str, Any] | None = None) -> DecisionResult:
         """Raises `DecisionError` when a cell cannot be evaluated or the hit policy is violated."""
@@ -101,56 +88,27 @@ class DecisionDefinition:
             raise DefinitionError(self._blocking_errors)
         if variables is None or feel.NOW not in variables:
             variables = {**(variables or {}), feel.NOW: datetime.now(UTC)}
-        return evaluation.evaluate(self._file.graph, self.decision, variables)
+        return evaluation.evaluate(self._graph, self.decision, variables)
 
     @property
     def decision(self) -> Decision:
         return self._reading.decision
 
     @property
-    def id(self) -> str:
-        return self.decision.id
-
-    @property
-    def name(self) -> str | None:
-        return self.decision.name
-
-    @property
-    def description(self) -> str | None:
-        return self.decision.description
-
-    @property
     def variables(self) -> dict[str, str | None]:
         """The names that evaluating it reads, each with its type where the file gives one."""
-        return self._file.graph.variables(self.decision)
-
-    @property
-    def source(self) -> str:
-        """The whole file as it was written."""
-        return self._file.source
-
-    @property
-    def format(self) -> Format:
-        return self._file.format
-
-    @property
-    def companions(self) -> tuple["DecisionDefinition", ...]:
-        """The file's other decisions, which deploy with this one."""
-        return tuple(other for other in self._file.definitions if other is not self)
+        return self._graph.variables(self.decision)
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """What cannot be read or evaluated. If a table has no errors, its overlaps and gaps are added."""
-        covered = () if self._blocking_errors else coverage.check(self._file.graph, self.decision)
+        covered = () if self._blocking_errors else coverage.check(self._graph, self.decision)
         problems = [*self._own_problems, *map(self._placed, covered)]
         return tuple(sorted(problems, key=lambda problem: (problem.severity != "error", problem.line or 0)))
 
-    def __repr__(self) -> str:
-        return f"<DecisionDefinition {self.id!r}>"
-
     @cached_property
     def _own_problems(self) -> list[Problem]:
-        findings = list(islice(rules.check(self._file.graph, self.decision), limits.MAX_ERRORS))
+        findings = list(islice(rules.check(self._graph, self.decision), limits.MAX_ERRORS))
         if any(other.id == self.id for other in self.companions):
             message = f"The file has two decisions called '{self.id}'. Give each its own id."
             findings.append(rules.error("duplicate_id", "id", message))
@@ -159,15 +117,17 @@ class DecisionDefinition:
     @cached_property
     def _blocking_errors(self) -> list[Problem]:
         """The errors of this decision and of those that it requires."""
-        needed = {self.id, *(other.id for other in self._file.graph.required_by(self.decision))}
-        return self._file.errors(needed)
+        needed = {self.id, *(other.id for other in self._graph.required_by(self.decision))}
+        return self._errors_of(needed)
 
     def _placed(self, found: Problem) -> Problem:
         line, column = self._reading.place_of(found.trace[0])
         numbered = tuple(part for part in found.trace if part[-1:].isdigit())
         return replace(found, element=self.id, line=line, column=column, trace=numbered)
 
-    def _without_errors(self) -> Self:
-        if errors := self._file.errors(self._file.graph.decisions):
-            raise DefinitionError(errors)
-        return self
+    def _errors(self) -> list[Problem]:
+        return self._errors_of(self._graph.decisions)
+
+    def _errors_of(self, ids: Container[str]) -> list[Problem]:
+        problems = (each for found in self._in_file if found.id in ids for each in found._own_problems)
+        return [problem for problem in problems if problem.severity == "error"]

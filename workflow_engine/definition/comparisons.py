@@ -11,6 +11,7 @@ from typing import Any
 from workflow_engine.definition.templates import quoted
 from workflow_engine.feel import Expression, FeelError, budget, parse, tree
 from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.text import shortened
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 LONGEST_SHOWN = 80
@@ -28,7 +29,7 @@ class Condition:
         try:
             root = self._abstract(parse(text).tree)
         except FeelError:
-            # Bad syntax is reported elsewhere. Until it is mended, the condition may be either.
+            # Bad syntax is reported elsewhere. Until it is fixed, the condition may be true or false.
             root = self._subject(tree.Literal(text), [True])
         self._expression = Expression(text, root)
 
@@ -156,8 +157,7 @@ def path_of(subject: tree.Node) -> str | None:
 
 def shown(value: Any) -> str:
     """Formats a value for a message."""
-    text = _written(value)
-    return text if len(text) <= LONGEST_SHOWN else f"{text[: LONGEST_SHOWN - 1]}…"
+    return shortened(_written(value), LONGEST_SHOWN)
 
 
 def _written(value: Any) -> str:

@@ -62,14 +62,11 @@ def bounds(field: FormField) -> tuple[Any, Any]:
 
 def _within(field: FormField, value: Any, unit: str = "") -> None:
     least, most = bounds(field)
+    is_date = field.type == "date"
     if least is not None and value < least:
-        raise InvalidInput(
-            f"must be {least} or later" if field.type == "date" else f"must be at least {least}{unit}"
-        )
+        raise InvalidInput(f"must be {least} or later" if is_date else f"must be at least {least}{unit}")
     if most is not None and value > most:
-        raise InvalidInput(
-            f"must be {most} or earlier" if field.type == "date" else f"must be at most {most}{unit}"
-        )
+        raise InvalidInput(f"must be {most} or earlier" if is_date else f"must be at most {most}{unit}")
 
 
 def _expected(value: Any, words: str) -> Any:

@@ -46,11 +46,15 @@ def refusal(code: str, message: str, line: int | None = None, column: int | None
     return DefinitionError([Problem("error", code, message, line=line, column=column)])
 
 
+def not_in_file(noun: str, wanted: str, ids: Collection[str]) -> DefinitionError:
+    remedy = suggestion(wanted, ids) or f" It has {', '.join(ids)}."
+    return refusal("unknown_reference", f"The file has no {noun} '{wanted}'.{remedy}")
+
+
 def check_limit(amount: int, limit: int, what: str, line: int | None = None) -> None:
     if amount > limit:
-        raise refusal(
-            "limit", f"The limit of {limit:,} {what} is exceeded. Split or simplify the file.", line
-        )
+        message = f"The limit of {limit:,} {what} is exceeded. Split or simplify the file."
+        raise refusal("limit", message, line)
 
 
 def read_file(path: str | PathLike[str]) -> bytes:

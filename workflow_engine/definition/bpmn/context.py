@@ -74,9 +74,6 @@ class Context:
         ids = self.reading.ids
         return ids.get(written) or ids.get(xml.unprefixed(written), written)
 
-    def references(self, written: str | None) -> tuple[str, ...]:
-        return tuple(filter(None, map(self.reference, (written or "").split())))
-
     def feel(self, written: str | None, *, first_iteration: int = 0) -> str | None:
         """Returns FEEL for FEEL or `${...}`. What cannot be translated is kept, and fails to parse."""
         if written and not is_expression(written) and juel.has_placeholder(written):

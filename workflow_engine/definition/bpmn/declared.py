@@ -35,7 +35,7 @@ def _read(context: Context, attribute: Attribute, holder: Element, name: str, wr
         case "node_id":
             return context.reference(written)
         case "node_ids":
-            return context.references(written)
+            return tuple(filter(None, map(context.reference, written.split())))
         case "names":
             names = found if isinstance(found := xml.read_value(holder, name), list) else written.split(",")
             return [text for entry in names if (text := str(entry).strip())]

@@ -94,9 +94,7 @@ class Diagram:
             self.draw(line, Placement(waypoints=(_facing(start, end), _facing(end, start))), top)
 
     def _plane(self, element: Element, top: Element) -> Element:
-        around = (
-            parent for parent in element.iterancestors() if is_container(parent) and parent in self.drawn
-        )
+        around = (parent for parent in filter(is_container, element.iterancestors()) if parent in self.drawn)
         owner = next((parent for parent in around if not xml.flag(self.drawn[parent], "isExpanded")), top)
         if owner not in self.planes:
             diagram = add(self.root, f"{BPMNDI}BPMNDiagram", {"id": self.ids.new("diagram")})

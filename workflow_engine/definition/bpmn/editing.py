@@ -13,7 +13,7 @@ from workflow_engine.definition.reading import unused
 
 Value = str | int | bool | None
 
-_PREFIXES = {f"{{{uri}}}": prefix for prefix, uri in NAMESPACES.items()}
+_PREFIXES = {uri: prefix for prefix, uri in NAMESPACES.items()}
 _ORDER = (
     "documentation",
     "extensionElements",
@@ -61,11 +61,9 @@ def place(parent: Element, element: Element) -> None:
 
 
 def add(parent: Element, tag: str, attributes: Mapping[str, Value] | None = None) -> Element:
-    namespace = tag[: tag.index("}") + 1]
-    declared = namespace[1:-1] in parent.nsmap.values()
-    element = etree.SubElement(
-        parent, tag, nsmap=None if declared else {_PREFIXES[namespace]: namespace[1:-1]}
-    )
+    namespace = tag[1 : tag.index("}")]
+    nsmap = None if namespace in parent.nsmap.values() else {_PREFIXES[namespace]: namespace}
+    element = etree.SubElement(parent, tag, nsmap=nsmap)
     place(parent, element)
     assign(element, attributes or {})
     return element

@@ -10,6 +10,7 @@ from workflow_engine.definition.bpmn.xml import ACTIVITI_FAMILY, BPMN, INTERLOCK
 from workflow_engine.definition.model import WITH_HANDLER, FormField, Kind, Node, Variable
 from workflow_engine.definition.reading import suggestion
 
+DATA_ASSOCIATIONS = (f"{BPMN}dataInputAssociation", f"{BPMN}dataOutputAssociation")
 READABLE_SCRIPTS = (None, "feel", "juel")
 IMPLEMENTATIONS = {
     "class": "The Java class",
@@ -21,7 +22,9 @@ IMPLEMENTATIONS = {
 _DECLARED = [(xml.unprefixed(tag), found.xml_element or found.xml_name) for tag, found in all_attributes()]
 _OWN_ON_TAG = {(tag, xml.unprefixed(name)) for tag, name in _DECLARED if name.startswith("interlock:")}
 _OWN_ON_TAG |= {("flowNode", "unsupported"), ("process", "variable")}
-_OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {"json"}  # which stands only inside an extension
+_OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {
+    "json"
+}  # `json` is only valid inside an extension element
 _ZEEBE_ELEMENTS = {xml.unprefixed(name) for _, name in _DECLARED if name.startswith("zeebe:")}
 _UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
     ioMapping loopCharacteristics formDefinition userTaskForm topic assignee candidateGroups dueDate
@@ -35,11 +38,11 @@ _WITHOUT_MEANING_HERE = words("""
 """)
 _ACCOUNTED_FOR = {*_UNDERSTOOD, *_WITHOUT_MEANING_HERE, *IMPLEMENTATIONS}
 _LISTENER = "Put the work in a service task with a handler."
-_FORM = "List the fields under 'form'."
+_NO_SUCH_SETTING = "There is no such setting here; check that the process does without it."
 _REMEDIES = {
     **dict.fromkeys(("executionListener", "executionListeners", "taskListener", "taskListeners"), _LISTENER),
     **dict.fromkeys(("taskHeaders", "field"), "Pass the values as 'inputs'."),
-    **dict.fromkeys(("formKey", "formRef"), _FORM),
+    **dict.fromkeys(("formKey", "formRef"), "List the fields under 'form'."),
     "candidateUsers": "Use 'assignee' or 'groups': a task with neither is open to everyone.",
     "elementIndexVariable": "Use loopCounter, which counts from 1.",
     "skipExpression": "Lead a flow around the task with an exclusive gateway.",
@@ -55,20 +58,14 @@ def why_unsupported(node: Node, carriers: list[Element]) -> str | None:
     """Returns why a node cannot run, if it cannot. `carriers` are its element and its event definitions."""
     element = carriers[0]
     if element.tag == AD_HOC:
-        return (
-            "An ad-hoc subprocess cannot run. Use a subprocess whose inclusive gateway picks the activities."
-        )
+        remedy = "Use a subprocess whose inclusive gateway picks the activities."
+        return f"An ad-hoc subprocess cannot run. {remedy}"
     if element.get("eventGatewayType") == "Parallel":
         return "A parallel event-based gateway cannot run. Use one start event with 'parallel_multiple'."
-    if (
-        node.kind is Kind.SCRIPT_TASK
-        and not node.expression
-        and xml.text(xml.child(element, f"{BPMN}script"))
-    ):
-        return (
-            f"A {script_language(element)} script cannot run. Write it as a FEEL 'expression', "
-            "or use a service task with a Python handler."
-        )
+    script = xml.text(xml.child(element, f"{BPMN}script"))
+    if node.kind is Kind.SCRIPT_TASK and script and not node.expression:
+        remedy = "Write it as a FEEL 'expression', or use a service task with a Python handler."
+        return f"A {script_language(element)} script cannot run. {remedy}"
     for mapping in xml.extensions(element, *activiti("inputOutput")):
         for language in map(script_language, mapping.iter(*activiti("script"))):
             if language not in READABLE_SCRIPTS:
@@ -91,22 +88,16 @@ def report_ignored(context: Context, carriers: Iterable[Element]) -> None:
         names |= {str(name): None for name, value in carrier.attrib.items() if value}
         names |= {entry.tag: None for entry in xml.extensions(carrier)}
         _report_own(context, carrier)
-        for association in xml.children(
-            carrier, f"{BPMN}dataInputAssociation", f"{BPMN}dataOutputAssociation"
-        ):
+        for association in xml.children(carrier, *DATA_ASSOCIATIONS):
             if xml.text(xml.child(association, f"{BPMN}transformation", f"{BPMN}assignment")):
                 context.ignore("A data association's expression is ignored. Use 'inputs' and 'outputs'.")
     for qualified in names:
         name = xml.local(qualified)
         if qualified.startswith(INTERLOCK) and name not in _OWN:
-            context.report(
-                "error", "unknown_key", f"Unknown setting 'interlock:{name}'.{suggestion(name, _OWN)}"
-            )
+            message = f"Unknown setting 'interlock:{name}'.{suggestion(name, _OWN)}"
+            context.report("error", "unknown_key", message)
         elif qualified.startswith((ZEEBE, *ACTIVITI_FAMILY)) and name not in _ACCOUNTED_FOR:
-            remedy = _REMEDIES.get(
-                name, "There is no such setting here; check that the process does without it."
-            )
-            context.ignore(f"'{name}' is ignored. {remedy}")
+            context.ignore(f"'{name}' is ignored. {_REMEDIES.get(name, _NO_SUCH_SETTING)}")
 
 
 def _report_own(context: Context, carrier: Element) -> None:

@@ -11,7 +11,7 @@ from workflow_engine.definition.bpmn.context import Context
 from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.foreign import READABLE_SCRIPTS, script_language
 from workflow_engine.definition.bpmn.read_events import definitions_of
-from workflow_engine.definition.bpmn.vocabulary import JSON
+from workflow_engine.definition.bpmn.vocabulary import JSON, PROPAGATE_ALL
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
 from workflow_engine.definition.model import FormField, Variable
 from workflow_engine.definition.reading import UNWRITABLE, check_limit, suggestion
@@ -44,30 +44,21 @@ def original_template(holder: Element | None, source: str | None) -> list[Templa
 
 
 def read_mapping(context: Context, side: str) -> dict[str, Template] | None:
-    """`side` is 'input' or 'output'."""
+    """Reads the inputs or the outputs of a node. `side` is 'input' or 'output'."""
     mapping = _zeebe_mapping(context, side) | dict(_activiti_mapping(context, side))
-    if xml.extension(context.element, f"{ZEEBE}calledElement") is not None:
-        return _called_mapping(context, side, mapping)
     passed = xml.extensions(context.element, *activiti(side.removesuffix("put")))
-    if any(entry.get("variables") == "all" for entry in passed):
+    is_empty = xml.flag(context.element, f"{INTERLOCK}no{side.title()}s")
+    if (called := xml.extension(context.element, f"{ZEEBE}calledElement")) is not None:
+        passes_all = xml.flag(called, PROPAGATE_ALL[side], True)
+        if mapping and passes_all and side == "input" and context.document.for_camunda_8:
+            context.ignore("The called process gets only the listed inputs. Add any others that it needs.")
+        is_empty = is_empty or not passes_all
+    elif any(entry.get("variables") == "all" for entry in passed):
         if mapping:
-            context.ignore(
-                f"All variables are passed, so single {side}s are ignored. List every one instead."
-            )
+            fault = f"All variables are passed, so single {side}s are ignored"
+            context.ignore(f"{fault}. List every one instead.")
         return None
-    return mapping or ({} if _declared_empty(context, side) else None)
-
-
-def _declared_empty(context: Context, side: str) -> bool:
-    return xml.flag(context.element, f"{INTERLOCK}no{side.title()}s")
-
-
-def _called_mapping(context: Context, side: str, mapping: dict[str, Template]) -> dict[str, Template] | None:
-    called = xml.extension(context.element, f"{ZEEBE}calledElement")
-    everything = xml.flag(called, f"propagateAll{'Parent' if side == 'input' else 'Child'}Variables", True)
-    if mapping and everything and side == "input" and context.document.for_camunda_8:
-        context.ignore("The called process gets only the listed inputs. Add any others that it needs.")
-    return mapping or (None if everything and not _declared_empty(context, side) else {})
+    return mapping or ({} if is_empty else None)
 
 
 def _zeebe_mapping(context: Context, side: str) -> dict[str, Template]:
@@ -82,9 +73,8 @@ def _zeebe_mapping(context: Context, side: str) -> dict[str, Template]:
             *path, name = [target] if written else target.split(".")
             check_limit(len(path), limits.MAX_VALUE_DEPTH, "levels in a value", xml.line(entry))
             if path and side == "output" and path[0] not in mapping:
-                context.ignore(
-                    f"The output '{target}' replaces all of '{path[0]}'. List its other entries too."
-                )
+                fault = f"The output '{target}' replaces all of '{path[0]}'"
+                context.ignore(f"{fault}. List its other entries too.")
             owner = mapping
             for step in path:
                 if not isinstance(owner.get(step), dict):
@@ -133,14 +123,12 @@ def read_form(context: Context) -> tuple[FormField, ...]:
     fields = []
     for field in own or [*_activiti_fields(context), *_embedded_fields(context)]:
         type_ = field["type"] or "text"
+        subject = f"The form field '{field['name']}' has the type '{type_}'"
         if type_ not in _FIELD_TYPES and own:
             remedy = suggestion(type_, _OWN_TYPES) or f" Use one of {', '.join(_OWN_TYPES)}."
-            message = (
-                f"The form field '{field['name']}' has the type '{type_}', which does not exist.{remedy}"
-            )
-            context.report("warning", "unknown_type", message)
+            context.report("warning", "unknown_type", f"{subject}, which does not exist.{remedy}")
         elif type_ not in _FIELD_TYPES:
-            context.ignore(f"The form field '{field['name']}' has the type '{type_}', which is read as text.")
+            context.ignore(f"{subject}, which is read as text.")
         fields.append(FormField.model_validate(field | {"type": _FIELD_TYPES.get(type_, "text")}))
     return tuple(fields)
 

@@ -61,9 +61,8 @@ def _named(context: Context, kind: Kind, holder: Element, type_: EventType) -> E
     elif kind in THROWING:  # without a code a catch takes any, but a throw must carry one
         name = name or xml.attribute(target, "name", "id")
     key = xml.attribute(xml.extension(target, f"{ZEEBE}subscription"), "correlationKey")
-    return EventDefinition(
-        type=type_, name=name, key=context.feel(key) if type_ is EventType.MESSAGE else None
-    )
+    key = context.feel(key) if type_ is EventType.MESSAGE else None
+    return EventDefinition(type=type_, name=name, key=key)
 
 
 def _timer(context: Context, definition: Element) -> Timer:

@@ -4,27 +4,16 @@ import re
 from typing import Any
 
 from workflow_engine.definition.attributes import attributes_of
-from workflow_engine.definition.bpmn import foreign, xml
+from workflow_engine.definition.bpmn import foreign, read_data, vocabulary, xml
 from workflow_engine.definition.bpmn.context import Context
 from workflow_engine.definition.bpmn.declared import read_attributes
-from workflow_engine.definition.bpmn.read_data import (
-    original_template,
-    read_form,
-    read_mapping,
-    read_variables,
-)
 from workflow_engine.definition.bpmn.read_events import definitions_of, read_events
-from workflow_engine.definition.bpmn.vocabulary import (
-    KIND_OF_GLOBAL_TASK,
-    KIND_OF_TAG,
-    VARIANTS,
-    completed_at_least,
-    interrupting_name,
-)
+from workflow_engine.definition.bpmn.vocabulary import KIND_OF_GLOBAL_TASK, KIND_OF_TAG, LOOP, MULTI_INSTANCE
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
 from workflow_engine.definition.keys import KINDS_WITH_KEY, misplaced_keys, with_article
 from workflow_engine.definition.model import ForEach, Kind, Loop, Node, Retry
 from workflow_engine.definition.reading import count_or_feel, group_names
+from workflow_engine.definition.templates import is_expression
 
 Fields = dict[str, Any]
 
@@ -41,12 +30,12 @@ def read_node(context: Context, **structure: Any) -> Node:
         "description": read_description(element),
         "unsupported": xml.attribute(element, f"{INTERLOCK}unsupported"),
         "events": read_events(context, kind),
-        "inputs": read_mapping(context, "input"),
-        "outputs": read_mapping(context, "output"),
-        "variables": read_variables(context),
-        "form": read_form(context),
-        "for_each": _for_each(context, xml.child(element, f"{BPMN}multiInstanceLoopCharacteristics")),
-        "loop": _loop(context, xml.child(element, f"{BPMN}standardLoopCharacteristics")),
+        "inputs": read_data.read_mapping(context, "input"),
+        "outputs": read_data.read_mapping(context, "output"),
+        "variables": read_data.read_variables(context),
+        "form": read_data.read_form(context),
+        "for_each": _for_each(context, xml.child(element, MULTI_INSTANCE)),
+        "loop": _loop(context, xml.child(element, LOOP)),
         "process": _called_process(context, called) if kind is Kind.CALL_ACTIVITY else None,
         "due": context.template(xml.attribute(element, *activiti("dueDate"))),
         **_plain_attributes(context, kind),
@@ -63,9 +52,7 @@ def read_node(context: Context, **structure: Any) -> Node:
     changes = {key: Node.model_fields[key].default for key in stale}
     if not node.unsupported and (reason := foreign.why_unsupported(node, carriers)):
         changes["unsupported"] = reason
-    foreign.report_ignored(
-        context, [*carriers, *xml.children(element, f"{BPMN}multiInstanceLoopCharacteristics")]
-    )
+    foreign.report_ignored(context, [*carriers, *xml.children(element, MULTI_INSTANCE)])
     return node.model_copy(update=changes) if changes else node
 
 
@@ -76,7 +63,7 @@ def read_description(element: Element) -> str | None:
 def _kind(context: Context) -> Kind:
     element = context.element
     kind = KIND_OF_TAG[element.tag]
-    for variant, (base, flag) in VARIANTS.items():
+    for variant, (base, flag) in vocabulary.VARIANTS.items():
         if kind is base and xml.flag(element, xml.qualified(flag)):
             return variant
     if kind is Kind.SCRIPT_TASK and context.document.for_camunda_8:
@@ -88,7 +75,7 @@ def _kind(context: Context) -> Kind:
 def _plain_attributes(context: Context, kind: Kind) -> Fields:
     element = context.element
     fields = {
-        "interrupting": xml.flag(element, interrupting_name(kind), True),
+        "interrupting": xml.flag(element, vocabulary.interrupting_name(kind), True),
         "activation": context.expression(xml.child(element, f"{BPMN}activationCondition")),
         **read_attributes(context, Node, element),
     }
@@ -148,21 +135,18 @@ def _assignment(context: Context) -> Fields:
     assignment = xml.extension(element, f"{ZEEBE}assignmentDefinition")
     owners = _resource(element, "potentialOwner")
     if xml.attribute(assignment, "candidateUsers") or "user(" in (owners or ""):
-        context.ignore(
-            "Candidate users are ignored. Without 'assignee' or 'groups' a task is open to everyone."
-        )
+        effect = "Without 'assignee' or 'groups' a task is open to everyone."
+        context.ignore(f"Candidate users are ignored. {effect}")
     owners = owners and re.sub(r"user\([^()]*\)|group\(([^()]*)\)", r"\1", owners)
     written = xml.attribute(assignment, "candidateGroups")
-    if exact := original_template(assignment, written):
+    if exact := read_data.original_template(assignment, written):
         groups = exact[0]
     elif written:
         groups = group_names(written)
     else:
         listed = xml.attribute(element, *activiti("candidateGroups")) or owners or ""
-        names = (
-            [context.template(name) for name in group_names(listed) or ()] if listed[:1] != "=" else [listed]
-        )
-        groups = names[0] if len(names) == 1 and str(names[0]).startswith("=") else names or None
+        names = [listed] if is_expression(listed) else list(map(context.template, group_names(listed) or ()))
+        groups = names[0] if len(names) == 1 and is_expression(names[0]) else names or None
     assignee = xml.attribute(element, *activiti("assignee")) or _resource(element, "humanPerformer")
     return {"assignee": xml.attribute(assignment, "assignee") or context.template(assignee), "groups": groups}
 
@@ -174,10 +158,8 @@ def _resource(element: Element, role: str) -> str | None:
 def _for_each(context: Context, loop: Element | None) -> ForEach | None:
     if loop is None:
         return None
-    if (
-        xml.attribute(loop, "oneBehaviorEventRef", "noneBehaviorEventRef")
-        or loop.get("behavior") == "Complex"
-    ):
+    event = xml.attribute(loop, "oneBehaviorEventRef", "noneBehaviorEventRef")
+    if event or loop.get("behavior") == "Complex":
         context.ignore("Iterations throw no events. Put the activity and a throw event in a subprocess.")
     zeebe = xml.extension(loop, f"{ZEEBE}loopCharacteristics")
     count = context.expression(xml.child(loop, f"{BPMN}loopCardinality"))
@@ -185,21 +167,18 @@ def _for_each(context: Context, loop: Element | None) -> ForEach | None:
     if not items and not count and (reference := xml.text(xml.child(loop, f"{BPMN}loopDataInputRef"))):
         items = xml.attribute(context.document.find(reference), "name") or reference
     until: int | str = context.expression(xml.child(loop, f"{BPMN}completionCondition")) or "all"
-    if (short := xml.attribute(loop, f"{INTERLOCK}until")) and until == completed_at_least(short):
+    if (short := xml.attribute(loop, f"{INTERLOCK}until")) and until == vocabulary.completed_at_least(short):
         until = count_or_feel(short)
-    return ForEach.model_validate(
-        {
-            "items": context.feel(items),
-            "count": count and count_or_feel(count),
-            "as": xml.attribute(zeebe, "inputElement")
-            or xml.attribute(loop, *activiti("elementVariable"))
-            or xml.attribute(xml.child(loop, f"{BPMN}inputDataItem"), "name"),
-            "until": until,
-            "collect": context.feel(xml.attribute(zeebe, "outputElement")),
-            "into": xml.attribute(zeebe, "outputCollection"),
-            **read_attributes(context, ForEach, loop),
-        }
-    )
+    item = xml.attribute(zeebe, "inputElement") or xml.attribute(loop, *activiti("elementVariable"))
+    fields = {
+        "items": context.feel(items),
+        "count": count and count_or_feel(count),
+        "as": item or xml.attribute(xml.child(loop, f"{BPMN}inputDataItem"), "name"),
+        "until": until,
+        "collect": context.feel(xml.attribute(zeebe, "outputElement")),
+        "into": xml.attribute(zeebe, "outputCollection"),
+    }
+    return ForEach.model_validate(fields | read_attributes(context, ForEach, loop))
 
 
 def _loop(context: Context, loop: Element | None) -> Loop | None:

@@ -2,40 +2,21 @@
 
 from collections.abc import Iterator
 
-from workflow_engine.definition import limits
-from workflow_engine.definition.bpmn import foreign, xml
+from workflow_engine.definition import limits, model
+from workflow_engine.definition.bpmn import foreign, vocabulary, xml
 from workflow_engine.definition.bpmn.context import BpmnReading, Context, Document
 from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.diagram import read_layout
 from workflow_engine.definition.bpmn.read_data import read_variables
 from workflow_engine.definition.bpmn.read_events import definitions_of
 from workflow_engine.definition.bpmn.read_nodes import read_description, read_node
-from workflow_engine.definition.bpmn.vocabulary import (
-    IMPLIED,
-    KIND_OF_TAG,
-    SEQUENCE_FLOW,
-    TAG_OF_EVENT,
-    TAG_OF_KIND,
-    compensation_key,
-    is_container,
-    words,
-)
+from workflow_engine.definition.bpmn.vocabulary import KIND_OF_TAG, SEQUENCE_FLOW, TAG_OF_KIND, is_container
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, Element, activiti
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.model import (
-    ACTIVITIES,
-    POOL,
-    Edge,
-    EventType,
-    Kind,
-    Lane,
-    Node,
-    Process,
-    lane_key,
-)
+from workflow_engine.definition.model import Edge, EventType, Kind, Lane, Node, Process, lane_key
 from workflow_engine.definition.reading import check_limit, unused
 
-_NOT_FLOW = words("""
+_NOT_FLOW = vocabulary.words("""
     documentation extensionElements auditing monitoring categoryValueRef incoming outgoing property
     laneSet ioSpecification ioBinding dataInputAssociation dataOutputAssociation dataObject
     dataObjectReference dataStoreReference association textAnnotation group resourceRole performer
@@ -56,7 +37,6 @@ class _Reader:
         self.element = process
         self.reading = BpmnReading(elements={TOP: process})
         self.ids: dict[Element, str] = {}
-        self.taken: set[str] = set()
         self.lane_of: dict[str | None, str] = {}
         self.handler_of: dict[str | None, str] = {}
         self.flows: dict[Element | None, list[Element]] = {}
@@ -70,7 +50,7 @@ class _Reader:
         self._place_flows(context)
         lanes = self._lanes(context, element, 0)
         if (pool := self.document.participants.get(element)) is not None:
-            reading.elements[POOL] = pool
+            reading.elements[model.POOL] = pool
         fields = read_attributes(context, Process, element)
         fields.setdefault("version", xml.attribute(element, *activiti("versionTag")))
         foreign.report_ignored(context, [element])
@@ -108,20 +88,17 @@ class _Reader:
         written = [xml.attribute(element, f"{INTERLOCK}id", "id") for element in elements]
         reserved = set(filter(None, written))
         for element, wish in zip(elements, written, strict=True):
-            id_ = (
-                wish if wish and wish not in self.taken else unused(wish or xml.local(element.tag), reserved)
-            )
+            is_free = wish not in self.reading.elements
+            id_ = wish if wish and is_free else unused(wish or xml.local(element.tag), reserved)
             reserved.add(id_)
-            self.taken.add(id_)
             self.ids[element] = id_
             self.reading.elements[id_] = element
             self.reading.ids.setdefault(xml.attribute(element, "id") or id_, id_)
             self.reading.places[id_, None] = xml.line(element), None
             if wish and wish != id_:
-                message = f"The id '{wish}' is already used on line {self.reading.place_of(wish)[0]}."
-                self._context(element).report(
-                    "error", "duplicate_id", f"{message} Give each element its own."
-                )
+                line, _ = self.reading.place_of(wish)
+                message = f"The id '{wish}' is already used on line {line}. Give each element its own."
+                self._context(element).report("error", "duplicate_id", message)
 
     def _link_compensation(self, context: Context) -> None:
         for boundary in [element for element in self.ids if element.tag == TAG_OF_KIND[Kind.BOUNDARY]]:
@@ -129,18 +106,21 @@ class _Reader:
             handlers = [
                 self.ids[other]
                 for other in self.document.associated.get(boundary, ())
-                if other is not None and other in self.ids and KIND_OF_TAG.get(other.tag) in ACTIVITIES
+                if other is not None and other in self.ids and KIND_OF_TAG.get(other.tag) in model.ACTIVITIES
             ]
             host = context.reference(xml.attribute(boundary, "attachedToRef"))
-            if TAG_OF_EVENT[EventType.COMPENSATE] not in tags or not handlers or not host:
+            if vocabulary.TAG_OF_EVENT[EventType.COMPENSATE] not in tags or not handlers or not host:
                 continue
             if len({*handlers, self.handler_of.setdefault(host, handlers[0])}) > 1:
                 message = "An activity has one compensation handler. Put the handlers in a subprocess."
                 self._context(boundary).report("error", "compensation", message)
-            if xml.flag(boundary, IMPLIED) and len(tags) == 1 and not xml.attribute(boundary, "name"):
-                self.reading.elements[compensation_key(host)] = self.reading.elements.pop(
-                    self.ids.pop(boundary)
-                )
+            if (
+                xml.flag(boundary, vocabulary.IMPLIED)
+                and len(tags) == 1
+                and not xml.attribute(boundary, "name")
+            ):
+                elements = self.reading.elements
+                elements[vocabulary.compensation_key(host)] = elements.pop(self.ids.pop(boundary))
 
     def _place_flows(self, context: Context) -> None:
         """Some exporters list a subprocess's flows outside it, so a flow goes where its source is."""
@@ -193,13 +173,13 @@ class _Reader:
     def _edge(self, context: Context) -> Edge:
         flow, id_ = context.element, self.ids[context.element]
         source, target = (context.reference(xml.attribute(flow, end)) for end in ("sourceRef", "targetRef"))
+        default = xml.attribute(self.reading.elements.get(source or id_), "default")
         foreign.report_ignored(context, [flow])
         return Edge(
             id=id_,
             source=source or "",
             target=target or "",
             condition=context.expression(xml.child(flow, f"{BPMN}conditionExpression")),
-            default=context.reference(xml.attribute(self.reading.elements.get(source or id_), "default"))
-            == id_,
+            default=context.reference(default) == id_,
             **read_attributes(context, Edge, flow),
         )

@@ -36,11 +36,8 @@ VARIANTS = {
 _OWN_TAGS = {kind: BPMN + _IRREGULAR.get(kind, _camel(kind)) for kind in Kind if kind not in VARIANTS}
 TAG_OF_KIND = _OWN_TAGS | {kind: _OWN_TAGS[base] for kind, (base, _) in VARIANTS.items()}
 AD_HOC = f"{BPMN}adHocSubProcess"
-KIND_OF_TAG = {
-    **{tag: kind for kind, tag in _OWN_TAGS.items()},
-    f"{BPMN}manualTask": Kind.TASK,
-    AD_HOC: Kind.SUBPROCESS,
-}
+KIND_OF_TAG = {tag: kind for kind, tag in _OWN_TAGS.items()}
+KIND_OF_TAG |= {f"{BPMN}manualTask": Kind.TASK, AD_HOC: Kind.SUBPROCESS}
 KIND_OF_GLOBAL_TASK = {
     f"{BPMN}globalTask": Kind.TASK,
     f"{BPMN}globalManualTask": Kind.TASK,
@@ -49,6 +46,9 @@ KIND_OF_GLOBAL_TASK = {
     f"{BPMN}globalBusinessRuleTask": Kind.BUSINESS_RULE_TASK,
 }
 SEQUENCE_FLOW = f"{BPMN}sequenceFlow"
+LOOP = f"{BPMN}standardLoopCharacteristics"
+MULTI_INSTANCE = f"{BPMN}multiInstanceLoopCharacteristics"
+PROPAGATE_ALL = {"input": "propagateAllParentVariables", "output": "propagateAllChildVariables"}
 
 TAG_OF_EVENT = {
     type_: f"{BPMN}{'conditional' if type_ is EventType.CONDITION else type_}EventDefinition"

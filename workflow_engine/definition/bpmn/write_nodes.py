@@ -5,47 +5,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from workflow_engine.definition import model
 from workflow_engine.definition.attributes import Template
-from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn import editing, vocabulary, xml
 from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.editing import (
     Value,
     add,
-    add_extension,
     assign,
-    ensure,
     feel,
-    is_xml_name,
     remove,
     set_expression,
     set_extension,
-    set_text,
 )
 from workflow_engine.definition.bpmn.foreign import IMPLEMENTATIONS
-from workflow_engine.definition.bpmn.vocabulary import (
-    EVENT_OF_TAG,
-    JSON,
-    KIND_OF_TAG,
-    NAME_ATTRIBUTES,
-    SEQUENCE_FLOW,
-    TAG_OF_EVENT,
-    TAG_OF_KIND,
-    TIMER_TAGS,
-    VARIANTS,
-    completed_at_least,
-    interrupting_name,
-    xml_attributes,
-)
+from workflow_engine.definition.bpmn.vocabulary import EVENT_OF_TAG, JSON, LOOP, MULTI_INSTANCE, VARIANTS
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
-from workflow_engine.definition.model import (
-    CONTAINERS,
-    MESSAGE_TASKS,
-    EventDefinition,
-    Kind,
-    Node,
-    Process,
-    Retry,
-)
+from workflow_engine.definition.model import EventDefinition, Kind, Node, Process, Retry
 from workflow_engine.definition.reading import group_names
 from workflow_engine.definition.schedule import is_cron
 from workflow_engine.definition.templates import as_feel
@@ -55,11 +31,8 @@ _WRITTEN_FIRST = """
     attached_to parallel_multiple instantiate start_quantity completion_quantity effect accept requires
     verifies output timeout rule
 """
-_PLAIN_KEYS = [
-    key
-    for key in dict.fromkeys([*_WRITTEN_FIRST.split(), *xml_attributes(Node)])
-    if key not in ("label", "due")
-]
+_DECLARED_KEYS = dict.fromkeys([*_WRITTEN_FIRST.split(), *vocabulary.xml_attributes(Node)])
+_PLAIN_KEYS = [key for key in _DECLARED_KEYS if key not in ("label", "due")]
 
 
 @dataclass(frozen=True)
@@ -77,30 +50,57 @@ def write_node(element: Element, node: Node, old: Node | None, references: Refer
     if anew:
         _retag(element, node)
     before = old or Node(id=node.id, kind=node.kind)
-    for keys, write in _GROUPS:
-        if (anew and old) or any(_differ(getattr(before, key), getattr(node, key)) for key in keys.split()):
-            write(element, node, references)
+
+    def changed(*keys: str) -> bool:
+        # Compared as text, because Python holds 1 and True to be equal.
+        differs = any(repr(getattr(before, key)) != repr(getattr(node, key)) for key in keys)
+        return differs or (anew and old is not None)
+
+    if changed("label"):
+        write_attributes(element, node, references.node, ["label"])
+    if changed("description"):
+        editing.set_text(element, f"{BPMN}documentation", node.description)
+    if changed("interrupting", "unsupported", *_PLAIN_KEYS):
+        _attributes(element, node, references)
+    if changed("events"):
+        _events(element, node, references)
+    # Camunda 7 keeps a handler and outputs on the event definition, so these two follow the events.
+    if changed("handler", "retry", "events"):
+        _handler(element, node, references)
+    if changed("inputs", "outputs", "events"):
+        _mappings(element, node)
+    if changed("for_each", "loop"):
+        _repetition(element, node, references)
+    if changed("expression", "decision", "into"):
+        _computation(element, node)
+    if changed("process"):
+        assign(element, {"calledElement": node.process if editing.is_xml_name(node.process or "") else None})
+        set_extension(element, f"{ZEEBE}calledElement", {"processId": node.process})
+    if changed("assignee", "groups", "due"):
+        _assignment(element, node, references)
+    if changed("form"):
+        _form(element, node, references)
+    if changed("variables"):
+        write_variables(element, node, references)
+    if changed("activation"):
+        set_expression(element, f"{BPMN}activationCondition", feel(node.activation))
 
 
 def write_variables(element: Element, owner: Process | Node, references: References) -> None:
     remove(xml.extensions(element, f"{INTERLOCK}variable"))
     for variable in owner.variables:
-        entry = add_extension(element, f"{INTERLOCK}variable", {"name": variable.name})
+        entry = editing.add_extension(element, f"{INTERLOCK}variable", {"name": variable.name})
         write_attributes(entry, variable, references.node)
-
-
-def _differ(before: object, after: object) -> bool:
-    return repr(before) != repr(after)  # to Python, 1 equals True
 
 
 def _retag(element: Element, node: Node) -> None:
     """Changes an element's kind, keeping what every kind of node may have and what belongs to other tools."""
-    element.tag = TAG_OF_KIND[node.kind]
+    element.tag = vocabulary.TAG_OF_KIND[node.kind]
     assign(element, {str(name): None for name in element.attrib if name != "id" and "}" not in str(name)})
     kept = {"documentation", "extensionElements", "incoming", "outgoing"}
-    if node.kind in CONTAINERS:
+    if node.kind in model.CONTAINERS:
         kept |= {"laneSet", "textAnnotation", "association", "group", "dataObject", "dataObjectReference"}
-        kept |= {"dataStoreReference", *map(xml.local, (*KIND_OF_TAG, SEQUENCE_FLOW))}
+        kept |= {"dataStoreReference", *map(xml.local, (*vocabulary.KIND_OF_TAG, vocabulary.SEQUENCE_FLOW))}
     remove(entry for entry in xml.children(element) if xml.local(entry.tag) not in kept)
     assign(element, {xml.qualified(flag): node.kind is kind for kind, (_, flag) in VARIANTS.items()})
 
@@ -112,17 +112,9 @@ def _clear_activiti(element: Element, *names: str) -> None:
         remove(xml.extensions(carrier, *activiti(*names)))
 
 
-def _label(element: Element, node: Node, references: References) -> None:
-    write_attributes(element, node, references.node, ["label"])
-
-
-def _description(element: Element, node: Node, _: References) -> None:
-    set_text(element, f"{BPMN}documentation", node.description)
-
-
 def _attributes(element: Element, node: Node, references: References) -> None:
     write_attributes(element, node, references.node, _PLAIN_KEYS[:1])
-    assign(element, {interrupting_name(node.kind): None if node.interrupting else "false"})
+    assign(element, {vocabulary.interrupting_name(node.kind): None if node.interrupting else "false"})
     write_attributes(element, node, references.node, _PLAIN_KEYS[1:])
     assign(element, {f"{INTERLOCK}unsupported": node.unsupported})
 
@@ -132,11 +124,11 @@ def _events(element: Element, node: Node, references: References) -> None:
     assign(element, {"messageRef": None})
     for event in node.events:
         holder = element
-        if node.kind not in MESSAGE_TASKS:
+        if node.kind not in model.MESSAGE_TASKS:
             id_ = references.new_id(f"{element.get('id')}_{event.type}")
-            holder = add(element, TAG_OF_EVENT[event.type], {"id": id_})
+            holder = add(element, vocabulary.TAG_OF_EVENT[event.type], {"id": id_})
         match event:
-            case EventDefinition(name=str()) if event.type in NAME_ATTRIBUTES:
+            case EventDefinition(name=str()) if event.type in vocabulary.NAME_ATTRIBUTES:
                 holder.set(f"{event.type}Ref", references.root(event))
             case EventDefinition(type="link"):
                 holder.set("name", event.name or "")
@@ -146,7 +138,7 @@ def _events(element: Element, node: Node, references: References) -> None:
                 set_expression(holder, f"{BPMN}condition", feel(event.condition) or "")
         if timer := event.timer:
             texts = {"duration": timer.duration, "date": timer.date, "cycle": timer.cycle or timer.cron}
-            for key, tag in TIMER_TAGS.items():
+            for key, tag in vocabulary.TIMER_TAGS.items():
                 set_expression(holder, tag, texts[key])
             write_attributes(holder, timer, references.node)
             assign(holder, {f"{INTERLOCK}cron": bool(timer.cron and not is_cron(timer.cron))})
@@ -163,31 +155,29 @@ def _as_feel(name: str, template: Template) -> dict[str, Value]:
     return {name: f"={as_feel(template)}", JSON: json.dumps(template, ensure_ascii=False)}
 
 
-def _mappings(element: Element, node: Node, _: References) -> None:
+def _mappings(element: Element, node: Node) -> None:
     _clear_activiti(element, "inputOutput", "in", "out", "errorCodeVariable", "errorMessageVariable")
     remove(xml.extensions(element, f"{ZEEBE}ioMapping"))
     if (called := xml.extension(element, f"{ZEEBE}calledElement")) is not None:
-        assign(called, dict.fromkeys(("propagateAllParentVariables", "propagateAllChildVariables")))
+        assign(called, dict.fromkeys(vocabulary.PROPAGATE_ALL.values()))
     for side, mapping in (("input", node.inputs), ("output", node.outputs)):
         assign(element, {f"{INTERLOCK}no{side.title()}s": mapping == {}})
         for name, template in (mapping or {}).items():
             # To Camunda 8 a dot in the name makes a nested value; the JSON tells the reader that it does not.
             as_it_is = isinstance(template, str) and "." not in name
             source: dict[str, Value] = {"source": template} if as_it_is else _as_feel("source", template)
-            holder = ensure(ensure(element, f"{BPMN}extensionElements"), f"{ZEEBE}ioMapping")
+            holder = editing.ensure(editing.ensure(element, f"{BPMN}extensionElements"), f"{ZEEBE}ioMapping")
             add(holder, ZEEBE + side, source | {"target": name})
 
 
 def _repetition(element: Element, node: Node, references: References) -> None:
-    remove(
-        xml.children(element, f"{BPMN}standardLoopCharacteristics", f"{BPMN}multiInstanceLoopCharacteristics")
-    )
+    remove(xml.children(element, LOOP, MULTI_INSTANCE))
     if loop := node.loop:
-        holder = add(element, f"{BPMN}standardLoopCharacteristics")
+        holder = add(element, LOOP)
         write_attributes(holder, loop, references.node)
         set_expression(holder, f"{BPMN}loopCondition", feel(loop.while_))
     if each := node.for_each:
-        holder = add(element, f"{BPMN}multiInstanceLoopCharacteristics")
+        holder = add(element, MULTI_INSTANCE)
         write_attributes(holder, each, references.node)
         collection = {
             "inputCollection": feel(each.items),
@@ -201,11 +191,11 @@ def _repetition(element: Element, node: Node, references: References) -> None:
         if each.until != "all":
             short = each.until == "any" or isinstance(each.until, int)
             assign(holder, {f"{INTERLOCK}until": each.until if short else None})
-            until = completed_at_least(each.until) if short else each.until
+            until = vocabulary.completed_at_least(each.until) if short else each.until
             set_expression(holder, f"{BPMN}completionCondition", feel(until))
 
 
-def _computation(element: Element, node: Node, _: References) -> None:
+def _computation(element: Element, node: Node) -> None:
     _clear_activiti(element, "decisionRef", "resultVariable", "resultVariableName")
     remove(xml.children(element, f"{BPMN}script"))
     script, decided = node.kind is Kind.SCRIPT_TASK, bool(node.decision)
@@ -214,11 +204,6 @@ def _computation(element: Element, node: Node, _: References) -> None:
     set_extension(element, f"{ZEEBE}script", expression)
     decision = {"decisionId": node.decision, "resultVariable": node.into if decided else None}
     set_extension(element, f"{ZEEBE}calledDecision", decision)
-
-
-def _call(element: Element, node: Node, _: References) -> None:
-    assign(element, {"calledElement": node.process if is_xml_name(node.process or "") else None})
-    set_extension(element, f"{ZEEBE}calledElement", {"processId": node.process})
 
 
 def _assignment(element: Element, node: Node, references: References) -> None:
@@ -237,28 +222,6 @@ def _form(element: Element, node: Node, references: References) -> None:
     _clear_activiti(element, "formData", "formProperty")
     remove(xml.extensions(element, f"{INTERLOCK}field", f"{ZEEBE}formDefinition"))
     for field in node.form:
-        entry = add_extension(element, f"{INTERLOCK}field", {"name": field.name, "type": field.type})
+        entry = editing.add_extension(element, f"{INTERLOCK}field", {"name": field.name, "type": field.type})
         write_attributes(entry, field, references.node)
         assign(entry, {"choices": xml.write_value(field.choices or None)})
-
-
-def _activation(element: Element, node: Node, _: References) -> None:
-    set_expression(element, f"{BPMN}activationCondition", feel(node.activation))
-
-
-_GROUPS: tuple[tuple[str, Callable[[Element, Node, References], None]], ...] = (
-    ("label", _label),
-    ("description", _description),
-    (" ".join(["interrupting", "unsupported", *_PLAIN_KEYS]), _attributes),
-    ("events", _events),
-    # Camunda 7 keeps a handler and outputs on the event definition, so these two follow the events.
-    ("handler retry events", _handler),
-    ("inputs outputs events", _mappings),
-    ("for_each loop", _repetition),
-    ("expression decision into", _computation),
-    ("process", _call),
-    ("assignee groups due", _assignment),
-    ("form", _form),
-    ("variables", write_variables),
-    ("activation", _activation),
-)

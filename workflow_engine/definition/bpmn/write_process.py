@@ -2,48 +2,18 @@
 
 from collections.abc import Callable
 
-from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition import model
+from workflow_engine.definition.bpmn import editing, vocabulary, xml
 from workflow_engine.definition.bpmn.context import BpmnReading
 from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.diagram import Diagram
-from workflow_engine.definition.bpmn.editing import (
-    Ids,
-    add,
-    assign,
-    ensure,
-    feel,
-    place,
-    remove,
-    set_expression,
-    set_text,
-)
-from workflow_engine.definition.bpmn.vocabulary import (
-    IMPLIED,
-    SEQUENCE_FLOW,
-    TAG_OF_EVENT,
-    TAG_OF_KIND,
-    compensation_key,
-    xml_attributes,
-)
+from workflow_engine.definition.bpmn.editing import Ids, add, assign, ensure, place, remove
+from workflow_engine.definition.bpmn.vocabulary import IMPLIED, TAG_OF_EVENT, TAG_OF_KIND, compensation_key
 from workflow_engine.definition.bpmn.write_nodes import References, write_node, write_variables
 from workflow_engine.definition.bpmn.xml import BPMN, Element, activiti
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.keys import has_event
-from workflow_engine.definition.model import (
-    CONTAINERS,
-    EVENTS,
-    GATEWAYS,
-    POOL,
-    Edge,
-    EventDefinition,
-    EventType,
-    Kind,
-    Lane,
-    Node,
-    Process,
-    all_lanes,
-    lane_key,
-)
+from workflow_engine.definition.model import POOL, Edge, EventType, Kind, Node, Process, all_lanes, lane_key
 
 
 class ProcessWriter:
@@ -53,7 +23,7 @@ class ProcessWriter:
         present: BpmnReading,
         ids: Ids,
         diagram: Diagram,
-        root_element: Callable[[EventDefinition], str],
+        root_element: Callable[[model.EventDefinition], str],
     ) -> None:
         self.new, self.old = Graph(process), Graph(present.process)
         self.elements = present.elements
@@ -90,9 +60,8 @@ class ProcessWriter:
     def _rename(self) -> None:
         former = self.element.get("id")
         self.ids.identify(self.element, self.new.process.id)
-        for holder in (
-            self.diagram.root.iter(f"{BPMN}participant", f"{xml.BPMNDI}BPMNPlane") if former else ()
-        ):
+        holders = self.diagram.root.iter(f"{BPMN}participant", f"{xml.BPMNDI}BPMNPlane")
+        for holder in holders if former else ():
             for name in ("processRef", "bpmnElement"):
                 if xml.unprefixed(holder.get(name, "")) == former:
                     holder.set(name, self.element.get("id", ""))
@@ -100,7 +69,7 @@ class ProcessWriter:
     def _arrange(self, scope: str, container: Process | Node) -> None:
         parent = self.elements[scope]
         tags = {node.id: TAG_OF_KIND[node.kind] for node in container.nodes}
-        for members in (tags, {edge.id: SEQUENCE_FLOW for edge in container.edges}):
+        for members in (tags, {edge.id: vocabulary.SEQUENCE_FLOW for edge in container.edges}):
             for id_, tag in members.items():
                 if id_ not in self.elements:
                     self.elements[id_] = add(parent, tag)
@@ -116,14 +85,14 @@ class ProcessWriter:
     def _properties(self, new: Process, old: Process) -> None:
         element = self.element
         if new.description != old.description:
-            set_text(element, f"{BPMN}documentation", new.description)
+            editing.set_text(element, f"{BPMN}documentation", new.description)
         if new.version != old.version:
             assign(element, dict.fromkeys(activiti("versionTag")))
             write_attributes(element, new, self._xml_id, ["version"])
         if repr(new.variables) != repr(old.variables):
             write_variables(element, new, self.references)
         # The order is part of a file's digest. References are always written, as an XML id may have changed.
-        declared = xml_attributes(Process)
+        declared = vocabulary.xml_attributes(Process)
         keys = [
             key
             for key in dict.fromkeys(["name", "executable", "on_incident", *declared])
@@ -136,10 +105,14 @@ class ProcessWriter:
         if old is None or (old.source, old.target) != (edge.source, edge.target):
             assign(element, {"sourceRef": self._xml_id(edge.source), "targetRef": self._xml_id(edge.target)})
             self.diagram.erase(element)
-        changed = [key for key in xml_attributes(Edge) if getattr(edge, key) != (old and getattr(old, key))]
+        changed = [
+            key
+            for key in vocabulary.xml_attributes(Edge)
+            if getattr(edge, key) != (old and getattr(old, key))
+        ]
         write_attributes(element, edge, self._xml_id, changed)
         if edge.condition != (old and old.condition):
-            set_expression(element, f"{BPMN}conditionExpression", feel(edge.condition))
+            editing.set_expression(element, f"{BPMN}conditionExpression", editing.feel(edge.condition))
 
     def _flows_of(self, node: Node) -> None:
         element = self.elements[node.id]
@@ -182,16 +155,13 @@ class ProcessWriter:
             boundary = drawn[0]
         else:
             attributes = {"id": self.ids.new(f"{host}_compensation"), "attachedToRef": host, IMPLIED: "true"}
-            boundary = self.elements[compensation_key(node.id)] = add(
-                parent, TAG_OF_KIND[Kind.BOUNDARY], attributes
-            )
+            boundary = add(parent, TAG_OF_KIND[Kind.BOUNDARY], attributes)
+            self.elements[compensation_key(node.id)] = boundary
             add(boundary, TAG_OF_EVENT[EventType.COMPENSATE], {"id": self.ids.new(f"{host}_compensate")})
         handler = self.elements[node.compensated_by]
-        line = add(parent, f"{BPMN}association", {"id": self.ids.new(f"{host}_association")})
-        assign(
-            line,
-            {"associationDirection": "One", "sourceRef": boundary.get("id"), "targetRef": handler.get("id")},
-        )
+        attributes = {"id": self.ids.new(f"{host}_association"), "associationDirection": "One"}
+        line = add(parent, f"{BPMN}association", attributes)
+        assign(line, {"sourceRef": boundary.get("id"), "targetRef": handler.get("id")})
         self.associations.append((line, boundary, handler))
 
     def _remove(self, key: str) -> None:
@@ -202,15 +172,16 @@ class ProcessWriter:
         old, new = self.old, self.new
         if old.process.lanes == new.process.lanes and _members(old) == _members(new):
             return
-        for id_ in {lane.id for lane in all_lanes(old.process)} - {
-            lane.id for lane in all_lanes(new.process)
-        }:
+        kept = {lane.id for lane in all_lanes(new.process)}
+        for id_ in {lane.id for lane in all_lanes(old.process)} - kept:
             self._remove(lane_key(id_))
         self._lane_set(self.element, f"{BPMN}laneSet", new.process.lanes, _members(new))
         lane_sets = self.element.iter(f"{BPMN}laneSet", f"{BPMN}childLaneSet")
         remove(lane_set for lane_set in lane_sets if xml.child(lane_set, f"{BPMN}lane") is None)
 
-    def _lane_set(self, owner: Element, tag: str, lanes: tuple[Lane, ...], members: dict[str, str]) -> None:
+    def _lane_set(
+        self, owner: Element, tag: str, lanes: tuple[model.Lane, ...], members: dict[str, str]
+    ) -> None:
         for lane in lanes:
             lane_set, key = ensure(owner, tag), lane_key(lane.id)
             if not lane_set.get("id"):
@@ -231,10 +202,8 @@ class ProcessWriter:
     def _pool(self) -> Element:
         """Writes the pool, which lanes need. Returns the collaboration or process that the diagram shows."""
         old, new = self.old.process, self.new.process
-        added = POOL not in self.elements and bool(
-            new.pool or POOL in new.layout or (new.lanes and not old.lanes)
-        )
-        if added:
+        is_needed = new.pool or POOL in new.layout or (new.lanes and not old.lanes)
+        if added := is_needed and POOL not in self.elements:
             collaboration = ensure(self.diagram.root, f"{BPMN}collaboration")
             if not collaboration.get("id"):
                 collaboration.set("id", self.ids.new("collaboration"))
@@ -281,7 +250,7 @@ def _members(graph: Graph) -> dict[str, str]:
 def _shape_identity(graph: Graph, node_id: str) -> tuple[object, ...]:
     """Returns the facts about a node that must not change for its shape to be kept."""
     node = graph.nodes[node_id]
-    shape = next((n for n, kinds in enumerate((EVENTS, GATEWAYS, CONTAINERS)) if node.kind in kinds), None)
+    shape = [node.kind in kinds for kinds in (model.EVENTS, model.GATEWAYS, model.CONTAINERS)]
     return graph.parent[node_id], node.lane, node.attached_to, shape
 
 
@@ -290,7 +259,5 @@ def _compensation_of(graph: Graph, node_id: str) -> tuple[str | None, ...]:
     node = graph.nodes.get(node_id)
     if node is None or not node.compensated_by:
         return ()
-    shown = (
-        boundary.id for boundary in graph.boundaries[node_id] if has_event(boundary, EventType.COMPENSATE)
-    )
+    shown = (event.id for event in graph.boundaries[node_id] if has_event(event, EventType.COMPENSATE))
     return node.compensated_by, graph.parent[node_id], *shown

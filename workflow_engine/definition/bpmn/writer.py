@@ -8,6 +8,7 @@ from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import BpmnReading, Document
 from workflow_engine.definition.bpmn.diagram import Diagram
 from workflow_engine.definition.bpmn.editing import Ids, add, add_extension, remove, repair_types
+from workflow_engine.definition.bpmn.foreign import DATA_ASSOCIATIONS
 from workflow_engine.definition.bpmn.reader import read_bpmn
 from workflow_engine.definition.bpmn.vocabulary import NAME_ATTRIBUTES
 from workflow_engine.definition.bpmn.write_process import ProcessWriter
@@ -18,9 +19,7 @@ from workflow_engine.definition.templates import bare
 
 _DECLARATIONS = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())
 _EMPTY = f'<bpmn:definitions {_DECLARATIONS} targetNamespace="urn:interlock:processes" exporter="Interlock"/>'
-_LINES = tuple(
-    BPMN + name for name in ("messageFlow", "association", "dataInputAssociation", "dataOutputAssociation")
-)
+_LINES = (f"{BPMN}messageFlow", f"{BPMN}association", *DATA_ASSOCIATIONS)
 
 
 def write_bpmn(processes: Sequence[Process], into: str | None = None) -> str:
@@ -66,9 +65,8 @@ class _FileWriter:
         readings = read_bpmn(self.document)
         paired: list[BpmnReading | None] = []
         for process in processes:
-            position = next(
-                (n for n, reading in enumerate(readings) if reading.process.id == process.id), None
-            )
+            matches = (index for index, reading in enumerate(readings) if reading.process.id == process.id)
+            position = next(matches, None)
             paired.append(None if position is None else readings.pop(position))
         complete = [reading or (readings.pop(0) if readings else self._new_process()) for reading in paired]
         for dropped in readings:
@@ -91,7 +89,7 @@ class _FileWriter:
 
     def _remove_dangling(self) -> None:
         """Takes out the lines, lane entries and shapes of elements that this change has removed."""
-        while gone := self._gone():
+        while gone := self.document.by_id.keys() - {e.get("id", "").strip() for e in self.root.iter("*")}:
             stale = [
                 element
                 for element in self.root.iter(*_LINES, f"{BPMN}flowNodeRef", f"{BPMNDI}*")
@@ -102,9 +100,6 @@ class _FileWriter:
             for element in stale:
                 whole = element.getparent() if element.tag == f"{BPMNDI}BPMNPlane" else element
                 remove([] if whole is None else [whole])
-
-    def _gone(self) -> set[str]:
-        return self.document.by_id.keys() - {element.get("id", "").strip() for element in self.root.iter("*")}
 
 
 def _references(element: Element) -> list[str | None]:

@@ -133,8 +133,7 @@ def read_value(element: Element, name: str) -> Any:
         json.dumps(value, allow_nan=False)  # NaN and Infinity are not JSON
     except (ValueError, RecursionError):
         return written
-    check_limit(_depth(value, 0), limits.MAX_VALUE_DEPTH, "levels in a value", line(element))
-    return written if _has_control_characters(value) else value
+    return written if UNWRITABLE.search("".join(_texts(value, 0, line(element)))) else value
 
 
 def write_value(value: Any) -> str | None:
@@ -148,18 +147,11 @@ def write_value(value: Any) -> str | None:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _parts(value: Any) -> list[Any]:
-    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-
-
-def _depth(value: Any, depth: int) -> int:
-    if depth > limits.MAX_VALUE_DEPTH:
-        return depth
-    return max((_depth(part, depth + 1) for part in _parts(value)), default=depth)
-
-
-def _has_control_characters(value: Any) -> bool:
+def _texts(value: Any, depth: int, line: int | None) -> Iterator[str]:
+    """Yields the keys and strings in JSON data, and refuses data that is nested too deeply."""
+    check_limit(depth, limits.MAX_VALUE_DEPTH, "levels in a value", line)
     if isinstance(value, str):
-        return bool(UNWRITABLE.search(value))
-    keys = list(value) if isinstance(value, dict) else []
-    return any(map(_has_control_characters, keys + _parts(value)))
+        yield value
+    elif isinstance(value, dict | list):
+        for part in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from _texts(part, depth + 1, line)

@@ -21,17 +21,11 @@ def check(graph: Graph) -> Findings:
         if node.for_each:
             yield from _for_each(node, node.for_each)
         if node.loop and node.for_each:
-            message = (
-                "An activity has 'loop' or 'for_each', not both. Put one of them on a subprocess around it."
-            )
-            yield error("loop", node.id, "loop", message)
+            remedy = "Put one of them on a subprocess around it."
+            yield error("loop", node.id, "loop", f"An activity has 'loop' or 'for_each', not both. {remedy}")
         elif node.loop and not node.loop.while_ and node.loop.max is None:
-            yield error(
-                "loop",
-                node.id,
-                "loop",
-                "Nothing ends the loop. Give it a condition (while) or a limit (max).",
-            )
+            message = "Nothing ends the loop. Give it a condition (while) or a limit (max)."
+            yield error("loop", node.id, "loop", message)
         if node.compensated_by:
             yield from _compensation(graph, node, node.compensated_by)
 
@@ -50,20 +44,14 @@ def _work(node: Node) -> Findings:
 
 def _for_each(node: Node, each: ForEach) -> Findings:
     if (each.items is None) == (each.count is None):
-        yield error(
-            "loop",
-            node.id,
-            "for_each",
-            "Say what to repeat for: either a list (items) or a number of runs (count).",
-        )
+        message = "Say what to repeat for: either a list (items) or a number of runs (count)."
+        yield error("loop", node.id, "for_each", message)
     if each.until == 0:
-        yield error(
-            "loop", node.id, "for_each", "The number of runs that are enough (until) must be 1 or more."
-        )
+        message = "The number of runs that are enough (until) must be 1 or more."
+        yield error("loop", node.id, "for_each", message)
     if each.collect and not each.into:
-        yield warning(
-            "ignored", node.id, "for_each", "What is collected goes nowhere. Name a list to put it into."
-        )
+        message = "What is collected goes nowhere. Name a list to put it into."
+        yield warning("ignored", node.id, "for_each", message)
 
 
 def _compensation(graph: Graph, node: Node, name: str) -> Findings:

@@ -2,18 +2,13 @@
 
 from collections import Counter
 
+from workflow_engine.definition import model
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.keys import EVENTS_OF_KIND, TRIGGERS, has_event, with_article
-from workflow_engine.definition.model import (
-    ACTIVITIES,
-    MESSAGE_TASKS,
-    THROWING,
-    EventDefinition,
-    EventType,
-    Kind,
-    Node,
-)
+from workflow_engine.definition.model import THROWING, EventDefinition, EventType, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
+
+_WAITING = (Kind.CATCH, Kind.RECEIVE_TASK)
 
 
 def check(graph: Graph) -> Findings:
@@ -27,33 +22,27 @@ def check(graph: Graph) -> Findings:
         for event in node.events if node.kind in EVENTS_OF_KIND else ():
             if event.type not in EVENTS_OF_KIND[node.kind]:
                 options = ", ".join(type_ for type_ in EventType if type_ in EVENTS_OF_KIND[node.kind])
-                message = (
-                    f"{with_article(node.kind).capitalize()} cannot have '{event.type}'. It takes {options}."
-                )
-                yield error("misplaced_event", node.id, event.type, message)
+                fault = f"{with_article(node.kind).capitalize()} cannot have '{event.type}'"
+                yield error("misplaced_event", node.id, event.type, f"{fault}. It takes {options}.")
             elif event.type is EventType.LINK and event.name:
                 yield from _link(node, event.name, links[graph.parent[node.id], event.name])
             else:
                 yield from _complete(node, event)
                 yield from _placed(graph, node, event)
-        if rule := _RULES.get(node.kind):
-            yield from rule(graph, node)
-        if node.kind in MESSAGE_TASKS and len(node.events) > 1:
-            yield error(
-                "misplaced_event", node.id, "events", "A task has one message. Use an event for several."
-            )
+        yield from _by_kind(graph, node)
+        if node.kind in model.MESSAGE_TASKS and len(node.events) > 1:
+            message = "A task has one message. Use an event for several."
+            yield error("misplaced_event", node.id, "events", message)
 
 
 def _link(node: Node, name: str, catchers: int) -> Findings:
     if catchers != 1:
         fault = "There are several catch events" if catchers else "There is no catch event"
-        yield error(
-            "link", node.id, "link", f"{fault} for the link '{name}' on this level. There must be one."
-        )
+        message = f"{fault} for the link '{name}' on this level. There must be one."
+        yield error("link", node.id, "link", message)
     if len(node.events) > 1:
-        yield error(
-            "link", node.id, "events", "A link cannot be combined with other events. Split the event."
-        )
+        message = "A link cannot be combined with other events. Split the event."
+        yield error("link", node.id, "events", message)
 
 
 def _complete(node: Node, event: EventDefinition) -> Findings:
@@ -64,9 +53,8 @@ def _complete(node: Node, event: EventDefinition) -> Findings:
     elif event.type in (EventType.MESSAGE, EventType.SIGNAL, EventType.LINK):
         yield error("missing_key", node.id, event.type, f"The {event.type} has no name. Give it one.")
     elif event.type in (EventType.ERROR, EventType.ESCALATION) and node.kind in THROWING:
-        yield warning(
-            "missing_key", node.id, event.type, f"The {event.type} has no code to catch it by. Give it one."
-        )
+        message = f"The {event.type} has no code to catch it by. Give it one."
+        yield warning("missing_key", node.id, event.type, message)
 
 
 def _placed(graph: Graph, node: Node, event: EventDefinition) -> Findings:
@@ -76,16 +64,34 @@ def _placed(graph: Graph, node: Node, event: EventDefinition) -> Findings:
     if event.type is EventType.CANCEL:
         around = [node.attached_to] if node.kind is Kind.BOUNDARY else graph.ancestors(node.id)
         if not any(id_ in graph.nodes and graph.nodes[id_].kind is Kind.TRANSACTION for id_ in around):
-            message = (
-                "Only a transaction can be cancelled. Make the subprocess a transaction, or use an error."
-            )
+            remedy = "Make the subprocess a transaction, or use an error."
+            message = f"Only a transaction can be cancelled. {remedy}"
             yield error("misplaced_event", node.id, event.type, message)
     if event.type is EventType.COMPENSATE and event.name:
         if event.name not in graph.nodes:
             yield dangling(node.id, event.type, event.name, graph.nodes)
-        elif graph.nodes[event.name].kind not in ACTIVITIES or node.kind not in THROWING:
+        elif graph.nodes[event.name].kind not in model.ACTIVITIES or node.kind not in THROWING:
             message = "Only a throw or end event names what to compensate, and that must be an activity."
             yield error("compensation", node.id, event.type, message)
+
+
+def _by_kind(graph: Graph, node: Node) -> Findings:
+    if node.kind in (Kind.CATCH, Kind.BOUNDARY) and not node.events:
+        message = "There is nothing to wait for. Give it a message, signal or timer."
+        yield error("missing_key", node.id, None, message)
+    match node.kind:
+        case Kind.START:
+            yield from _start(graph, node)
+        case Kind.BOUNDARY:
+            yield from _boundary(graph, node)
+        case Kind.EVENT_BASED_GATEWAY:
+            yield from _event_gateway(graph, node)
+        case Kind.RECEIVE_TASK if not node.events:
+            message = "The task names no message to wait for. Give it a message name."
+            yield warning("missing_key", node.id, None, message)
+        case Kind.EVENT_SUBPROCESS if not graph.start_events(node.id):
+            message = "An event subprocess needs a start event with a trigger. Add one."
+            yield error("no_start", node.id, None, message)
 
 
 def _start(graph: Graph, node: Node) -> Findings:
@@ -96,75 +102,34 @@ def _start(graph: Graph, node: Node) -> Findings:
             yield error("missing_key", node.id, None, message)
     elif scope != TOP and node.events:
         trigger = node.events[0].type
-        message = (
-            f"A subprocess starts when a token arrives, so '{trigger}' is ignored. Use an event subprocess."
-        )
-        yield warning("ignored", node.id, trigger, message)
+        fault = f"A subprocess starts when a token arrives, so '{trigger}' is ignored"
+        yield warning("ignored", node.id, trigger, f"{fault}. Use an event subprocess.")
     elif caught := [event.type for event in node.events if event.type not in TRIGGERS]:
         message = f"'{caught[0]}' cannot start a process. Put this start event in an event subprocess."
         yield error("misplaced_event", node.id, caught[0], message)
 
 
-def _catch(graph: Graph, node: Node) -> Findings:
-    if not node.events:
-        yield error(
-            "missing_key", node.id, None, "There is nothing to wait for. Give it a message, signal or timer."
-        )
-
-
-def _receive_task(graph: Graph, node: Node) -> Findings:
-    if not node.events:
-        yield warning(
-            "missing_key", node.id, None, "The task names no message to wait for. Give it a message name."
-        )
-
-
 def _boundary(graph: Graph, node: Node) -> Findings:
-    yield from _catch(graph, node)
     host = graph.nodes.get(node.attached_to or "")
     if not node.attached_to:
-        yield error(
-            "missing_key", node.id, None, "A boundary event needs 'attached_to', the id of an activity."
-        )
+        message = "A boundary event needs 'attached_to', the id of an activity."
+        yield error("missing_key", node.id, None, message)
     elif host is None:
         yield dangling(node.id, "attached_to", node.attached_to, graph.nodes)
-    elif host.kind not in ACTIVITIES - {Kind.EVENT_SUBPROCESS}:
+    elif host.kind not in model.STEPS:
         message = f"'{host.title}' is {with_article(host.kind)}. Attach the event to a task or a subprocess."
         yield error("bad_attachment", node.id, "attached_to", message)
     elif graph.parent[host.id] != graph.parent[node.id]:
         message = f"'{host.title}' is on another level. List the boundary event beside it."
         yield error("crosses_scope", node.id, "attached_to", message)
     elif has_event(node, EventType.COMPENSATE) and not host.compensated_by:
-        message = (
-            f"No handler compensates '{host.title}'. Associate one with this event, or set 'compensated_by'."
-        )
-        yield warning("compensation", node.id, None, message)
-
-
-def _event_subprocess(graph: Graph, node: Node) -> Findings:
-    if not graph.start_events(node.id):
-        yield error(
-            "no_start", node.id, None, "An event subprocess needs a start event with a trigger. Add one."
-        )
+        remedy = "Associate one with this event, or set 'compensated_by'."
+        yield warning("compensation", node.id, None, f"No handler compensates '{host.title}'. {remedy}")
 
 
 def _event_gateway(graph: Graph, node: Node) -> Findings:
     for edge in graph.outgoing[node.id]:
         target = graph.nodes.get(edge.target)
-        if target and (
-            target.kind not in (Kind.CATCH, Kind.RECEIVE_TASK) or has_event(target, EventType.LINK)
-        ):
-            message = (
-                f"'{target.title}' waits for no event. Lead the gateway to catch events or receive tasks."
-            )
-            yield error("bad_flow", edge.id, "target", message)
-
-
-_RULES = {
-    Kind.START: _start,
-    Kind.CATCH: _catch,
-    Kind.RECEIVE_TASK: _receive_task,
-    Kind.BOUNDARY: _boundary,
-    Kind.EVENT_SUBPROCESS: _event_subprocess,
-    Kind.EVENT_BASED_GATEWAY: _event_gateway,
-}
+        if target and (target.kind not in _WAITING or has_event(target, EventType.LINK)):
+            remedy = "Lead the gateway to catch events or receive tasks."
+            yield error("bad_flow", edge.id, "target", f"'{target.title}' waits for no event. {remedy}")

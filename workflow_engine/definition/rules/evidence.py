@@ -25,10 +25,8 @@ def check(graph: Graph) -> Findings:
             )
             yield error("needs_accept", node.id, None, message)
         if node.id in graph.evidence_stages and node.kind in TASKS and node.inputs is None:
-            message = (
-                "Declare the inputs of this stage, so that its evidence depends on just those variables."
-            )
-            yield warning("undeclared_inputs", node.id, None, message)
+            why = "so that its evidence depends on just those variables"
+            yield warning("undeclared_inputs", node.id, None, f"Declare the inputs of this stage, {why}.")
     yield from _cycles(graph)
 
 
@@ -50,10 +48,8 @@ def _verifier(graph: Graph, node: Node) -> Findings:
     if stage is None or stage.kind not in TASKS:
         return
     if any(task.for_each or task.loop for task in (node, stage)):
-        message = (
-            "A repeating task can neither verify nor be verified. Put both in a subprocess that repeats."
-        )
-        yield error("verifier", node.id, "verifies", message)
+        fault = "A repeating task can neither verify nor be verified"
+        yield error("verifier", node.id, "verifies", f"{fault}. Put both in a subprocess that repeats.")
     if stage is node or [edge.target for edge in graph.outgoing[stage.id]] != [node.id]:
         message = f"A verifier must be the only successor of '{stage.title}'. Lead its one flow here."
         yield error("verifier", node.id, "verifies", message)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from workflow_engine.definition.reading import Severity, suggestion
+from workflow_engine.text import shortened
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,8 @@ def warning(code: str, element: str | None, key: str | None, message: str) -> Fi
 
 def dangling(element: str | None, key: str, name: str, known: Collection[str], what: str = "node") -> Finding:
     remedy = suggestion(name, known) or f" Add the {what}, or correct the name."
-    return error(
-        "unknown_reference", element, key, f"'{key}' names '{name}', but there is no such {what}.{remedy}"
-    )
+    message = f"'{key}' names '{name}', but there is no such {what}.{remedy}"
+    return error("unknown_reference", element, key, message)
 
 
 def not_feel(source: str, fault: Exception) -> str:
@@ -53,5 +53,4 @@ def sentence(words: str) -> str:
 
 
 def code_span(source: str) -> str:
-    shown = " ".join(source.split())
-    return f"`{shown}`" if len(shown) <= 80 else f"`{shown[:79]}…`"
+    return f"`{shortened(' '.join(source.split()), 80)}`"

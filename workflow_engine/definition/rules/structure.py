@@ -19,9 +19,8 @@ def check(graph: Graph) -> Findings:
     process = graph.process
     for element, id_ in [(None, process.id), *((id_, id_) for id_ in (*graph.nodes, *graph.edges))]:
         if len(id_) > limits.MAX_ID_LENGTH:
-            yield error(
-                "limit", element, "id", f"An id may have {limits.MAX_ID_LENGTH} characters. Shorten it."
-            )
+            message = f"An id may have {limits.MAX_ID_LENGTH} characters. Shorten it."
+            yield error("limit", element, "id", message)
     lanes = Counter(lane.id for lane in all_lanes(process))
     for id_ in (id_ for id_, uses in lanes.items() if uses > 1):
         yield error("duplicate_id", None, "lanes", f"Two lanes are called '{id_}'. Give each its own id.")
@@ -56,10 +55,8 @@ def _container(graph: Graph, scope: str, container: Process | Node) -> Findings:
         yield error("no_start", scope or None, None, "There is nowhere to begin. Add a start event.")
     plain = [start for start in graph.start_events(scope) if not start.events]
     for start in plain[1:]:
-        message = (
-            f"Only the first plain start event, '{plain[0].title}', is used. Fork after that one instead."
-        )
-        yield warning("several_starts", start.id, None, message)
+        fault = f"Only the first plain start event, '{plain[0].title}', is used"
+        yield warning("several_starts", start.id, None, f"{fault}. Fork after that one instead.")
 
 
 def _edge(graph: Graph, scope: str, edge: Edge) -> Findings:
@@ -78,18 +75,16 @@ def _edge(graph: Graph, scope: str, edge: Edge) -> Findings:
         elif node.kind in barred or name in graph.compensation_handlers:
             what = with_article(node.kind) if node.kind in barred else "a compensation handler"
             direction = "leave" if key == "source" else "lead to"
-            yield error(
-                "bad_flow", edge.id, key, f"No flow may {direction} '{node.title}', {what}. Remove it."
-            )
+            message = f"No flow may {direction} '{node.title}', {what}. Remove it."
+            yield error("bad_flow", edge.id, key, message)
 
 
 def _outgoing_flows(graph: Graph, node: Node) -> Findings:
     edges = graph.outgoing[node.id]
     defaults = [edge for edge in edges if edge.default]
     for edge in defaults[1:]:
-        yield error(
-            "several_defaults", edge.id, "default", f"'{node.title}' already has a default flow. Keep one."
-        )
+        message = f"'{node.title}' already has a default flow. Keep one."
+        yield error("several_defaults", edge.id, "default", message)
     for edge in edges:
         if edge.default and node.kind not in _WITH_DEFAULT:
             message = f"{with_article(node.kind).capitalize()} has no default flow."
@@ -99,6 +94,5 @@ def _outgoing_flows(graph: Graph, node: Node) -> Findings:
             message = f"A condition after {with_article(node.kind)} is ignored. {remedy}"
             yield warning("ignored", edge.id, "condition", message)
         elif edge.condition and edge.default:
-            yield warning(
-                "ignored", edge.id, "condition", "The condition of a default flow is ignored. Remove it."
-            )
+            message = "The condition of a default flow is ignored. Remove it."
+            yield warning("ignored", edge.id, "condition", message)

@@ -145,8 +145,7 @@ def _storable(element: str | None, key: str, value: object) -> Findings:
 def _names(element: str | None, key: str, names: Iterable[str]) -> Findings:
     for name, uses in Counter(names).items():
         if not name:
-            yield error(
-                "missing_key", element, key, f"An entry of '{key}' has no name. Name it or remove it."
-            )
+            message = f"An entry of '{key}' has no name. Name it or remove it."
+            yield error("missing_key", element, key, message)
         elif uses > 1:
             yield error("duplicate_name", element, key, f"'{name}' appears twice in '{key}'. Keep one.")

@@ -5,22 +5,10 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from workflow_engine.definition import limits
+from workflow_engine.definition import limits, model
 from workflow_engine.definition.attributes import Template, attributes_of
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.model import (
-    Edge,
-    EventDefinition,
-    EventType,
-    FormField,
-    Kind,
-    Lane,
-    Node,
-    Placement,
-    Process,
-    Timer,
-    all_nodes,
-)
+from workflow_engine.definition.model import Edge, EventDefinition, EventType, Kind, Lane, Node, Timer
 from workflow_engine.definition.reading import Reading, check_limit, group_names, refusal, unused
 from workflow_engine.definition.schedule import is_cron
 from workflow_engine.definition.yaml import values
@@ -59,15 +47,15 @@ class _Reader:
         self.reserved: set[str] = set()
         """Ids that the document spells out, which a generated id must leave free, and those generated."""
         self.depth = 0
-        keys, each, model = self.values.keys, self.values.each, self.values.model
+        keys, each = self.values.keys, self.values.each
         self.content: dict[str, Convert] = {"nodes": each(self._node), "edges": self._edges}
-        field_type = choice(attributes_of(FormField)["type"].choices, {"string": "text"})
+        field_type = choice(attributes_of(model.FormField)["type"].choices, {"string": "text"})
         self.node_keys = dict.fromkeys(_EVENT_KEYS, lambda _: None) | keys(
             Node,
             kind=_KIND,
             events=each(self._listed_event),
             groups=self._groups,
-            form=each(model(FormField, type=field_type, choices=each(Item.data))),
+            form=each(self.values.model(model.FormField, type=field_type, choices=each(Item.data))),
             **self.content,
         )
         self.edge_keys = keys(Edge)
@@ -79,18 +67,17 @@ class _Reader:
             raise refusal("not_a_definition", message, document.line, document.column)
         self._reserve(document)
         self._locate(TOP, document)
-        keys = self.values.keys(
-            Process, lanes=self.values.each(self._lane), layout=self._layout, **self.content
-        )
+        lanes = self.values.each(self._lane)
+        keys = self.values.keys(model.Process, lanes=lanes, layout=self._layout, **self.content)
         fields = self.values.fields(document, keys)
         if "id" not in fields:
             message = "The process needs an 'id', such as 'id: order'."
             self.values.report("missing_key", message, document.line, document.column)
         if fields.get("pool") == fields.get("name"):
             fields.pop("pool", None)
-        process = Process.model_validate({"id": "process"} | fields)
+        process = model.Process.model_validate({"id": "process"} | fields)
         if not process.lanes:
-            named = dict.fromkeys(node.lane for node in all_nodes(process) if node.lane)
+            named = dict.fromkeys(node.lane for node in model.all_nodes(process) if node.lane)
             process = process.model_copy(update={"lanes": tuple(Lane(id=n, label=n) for n in named)})
         self.reading.process = process
         return self.reading
@@ -110,9 +97,8 @@ class _Reader:
             line, _ = self.reading.place_of(written)
             message = f"The id '{written}' is already used on line {line}. Give each element its own."
             self.values.report("duplicate_id", message, item.line, item.column)
-        id_ = (
-            written if written and written not in self.claimed else unused(written or fallback, self.reserved)
-        )
+        is_free = written not in self.claimed
+        id_ = written if written and is_free else unused(written or fallback, self.reserved)
         self.claimed.add(id_)
         self.reserved.add(id_)
         self._locate(id_, item)
@@ -222,21 +208,21 @@ class _Reader:
             raise BadValue("needs 'id'.")
         return Lane(id=id_, label=label, lanes=fields.get("lanes", ()))
 
-    def _layout(self, item: Item) -> dict[str, Placement]:
+    def _layout(self, item: Item) -> dict[str, model.Placement]:
         placements = {
             key: self.values.attempt(self._placement, entry, f"The layout of '{key}'")
             for key, entry in values.mapping(item).items()
         }
         return {key: placement for key, placement in placements.items() if placement}
 
-    def _placement(self, item: Item) -> Placement:
+    def _placement(self, item: Item) -> model.Placement:
         points, box = self.values.each(values.numbers(2)), values.numbers(4)
         if isinstance(item.value, dict):
-            keys = self.values.keys(Placement, bounds=box, waypoints=points, label=box)
-            return Placement(**self.values.fields(item, keys))
+            keys = self.values.keys(model.Placement, bounds=box, waypoints=points, label=box)
+            return model.Placement(**self.values.fields(item, keys))
         if isinstance(item.value, list) and item.value and isinstance(item.value[0].value, list):
-            return Placement.model_validate({"waypoints": points(item)})
-        return Placement.model_validate({"bounds": box(item)})
+            return model.Placement.model_validate({"waypoints": points(item)})
+        return model.Placement.model_validate({"bounds": box(item)})
 
 
 def _written_kind(item: Item) -> Kind:

@@ -75,10 +75,8 @@ class _Builder:
         line, column = event.start_mark.line + 1, event.start_mark.column + 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                message = (
-                    f"No anchor '&{event.anchor}' ends before this alias. Quote text that starts with *."
-                )
-                raise refusal("syntax", message, line, column)
+                fault = f"No anchor '&{event.anchor}' ends before this alias"
+                raise refusal("syntax", f"{fault}. Quote text that starts with *.", line, column)
             item, values, characters, height = self.anchors[event.anchor]
             self._spend(values, characters, depth + height, line)
             return Item(item.value, line, column, item.plain)
@@ -96,9 +94,8 @@ class _Builder:
             item = Item(event.value, line, column, plain)
         else:
             items = list(self._children(depth + 1))
-            item = Item(
-                items if isinstance(event, yaml.SequenceStartEvent) else _mapping(items), line, column
-            )
+            is_list = isinstance(event, yaml.SequenceStartEvent)
+            item = Item(items if is_list else _mapping(items), line, column)
         if event.anchor:
             cost = self.values - values, self.characters - characters, self.deepest - depth
             self.anchors[event.anchor] = (item, *cost)
@@ -131,10 +128,8 @@ def _mapping(items: list[Item]) -> dict[str, Item]:
                     raise refusal("syntax", "'<<' takes the alias of a mapping.", key.line, key.column)
                 inherited = base.value | inherited
         elif key.value in own:
-            message = (
-                f"The key '{key.value}' is already given on line {own[key.value].line}. Keep one of them."
-            )
-            raise refusal("duplicate_key", message, key.line, key.column)
+            fault = f"The key '{key.value}' is already given on line {own[key.value].line}"
+            raise refusal("duplicate_key", f"{fault}. Keep one of them.", key.line, key.column)
         else:
             item.key_place = key.line, key.column
             own[key.value] = item

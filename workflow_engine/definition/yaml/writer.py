@@ -1,22 +1,13 @@
 """Writes processes as a person would: short forms where they say the same, defaults left out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
 import yaml
 
-from workflow_engine.definition.model import (
-    Edge,
-    EventDefinition,
-    EventType,
-    Frozen,
-    Lane,
-    Node,
-    Placement,
-    Process,
-)
+from workflow_engine.definition.model import Edge, EventDefinition, EventType, Frozen, Lane, Placement
 from workflow_engine.definition.yaml.reader import ARROW, default_edge_id
 from workflow_engine.definition.yaml.tree import NUMBER
 
@@ -26,13 +17,8 @@ _BLOCK_KEYS = {"nodes", "edges", "variables", "form", "layout", "rules"}
 _LAST_KEYS = ("variables", "lanes", "nodes", "edges", "completion", "on_incident", "layout")
 
 
-def write_yaml(processes: Iterable[Process], *, layout: bool = True) -> str:
-    documents = [_fields(process) for process in processes]
-    for document in documents:
-        if not layout:
-            document.pop("layout", None)
-        document.update({key: document.pop(key) for key in _LAST_KEYS if key in document})
-    return dump(documents)
+def write_yaml(processes: Iterable[Frozen], *, layout: bool = True) -> str:
+    return dump(_fields(process, without=() if layout else ("layout",)) for process in processes)
 
 
 def dump(documents: Iterable[dict[str, Any]]) -> str:
@@ -41,8 +27,6 @@ def dump(documents: Iterable[dict[str, Any]]) -> str:
 
 def _plain(value: Any) -> Any:
     match value:
-        case Node():
-            return _node(value)
         case Lane(id=id_, label=label, lanes=()) if id_ == label:
             return id_
         case Placement():
@@ -65,22 +49,17 @@ def _coordinates(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _fields(model: Frozen) -> dict[str, Any]:
+def _fields(model: Frozen, without: Container[str] = ()) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, field in type(model).model_fields.items():
-        value = getattr(model, name)
-        if value == field.get_default(call_default_factory=True) and name != "max_retries":
+        value, default = getattr(model, name), field.get_default(call_default_factory=True)
+        if name in without or (value == default and name != "max_retries"):
             continue
         if name == "events":
             events = [_event(event) for event in value]
             fields |= events[0] if len(events) == 1 else {"events": events}
         else:
             fields[field.alias or name] = _edges(value) if name == "edges" else _plain(value)
-    return fields
-
-
-def _node(node: Node) -> dict[str, Any]:
-    fields = _fields(node)
     fields.update({key: fields.pop(key) for key in _LAST_KEYS if key in fields})
     return fields
 

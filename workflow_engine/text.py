@@ -1,4 +1,4 @@
-"""Helps to word messages: counts with their nouns, long texts cut short, and suggestions for misspelt names."""
+"""Helps to word messages: counts with their nouns, shortened texts, and suggestions for misspelt names."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

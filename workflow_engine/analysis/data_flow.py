@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import CONTAINERS, EventType, FormField, Kind, Node
 from workflow_engine.definition.templates import expressions_in, is_expression
 from workflow_engine.feel import FeelError, parse
@@ -65,7 +64,7 @@ class Data:
             return not node.form
         if node.kind is Kind.SCRIPT_TASK or node.decision:
             return True
-        is_caught = node.kind in CATCHING and has_event(node, *WITH_PAYLOAD)
+        is_caught = node.kind in CATCHING and node.has_event(*WITH_PAYLOAD)
         return is_caught or bool(node.handler) or node.kind in WITH_RESULT
 
     def known_at(self, node: Node) -> set[str]:

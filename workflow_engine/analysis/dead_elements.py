@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from workflow_engine.analysis.routes import reachable
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.wording import flow, quoted
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -44,7 +43,7 @@ def _live(runs: Runs, scope: str) -> set[str]:
 
 
 def _is_meant_to_run(runs: Runs, node: Node) -> bool:
-    is_marker = node.kind is Kind.BOUNDARY and has_event(node, EventType.COMPENSATE)
+    is_marker = node.kind is Kind.BOUNDARY and node.has_event(EventType.COMPENSATE)
     return not is_marker and node.id not in runs.graph.compensation_handlers
 
 

@@ -9,7 +9,6 @@ from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.search import ORIGIN, Run, Search
 from workflow_engine.analysis.wording import listed, quoted
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import GATEWAYS, EventType, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -38,7 +37,7 @@ def _deadlock(runs: Runs, scope: str, node: Node) -> Problem:
     run = search.run_to(search.stuck[node.id])
     marking = search.marking_after(run)
     watchers = runs.throws.catchers_around(node.id)
-    rescuable = any(event.interrupting and has_event(event, EventType.CONDITION) for event in watchers)
+    rescuable = any(event.interrupting and event.has_event(EventType.CONDITION) for event in watchers)
     certain = not rescuable and _is_certain(search, node.id)
     missing = [edge for edge in routes.incoming[node.id] if search.net.places[edge.id] not in marking]
     sources = [edge.source for edge in missing]

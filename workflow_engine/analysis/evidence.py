@@ -42,11 +42,8 @@ def _requirement(runs: Runs, stage: Node, required: Node) -> Iterator[Problem]:
         if holder == stage.id and not routes.concurrent(source, holder):
             yield from _bypassed(runs, stage, required, source)
         return
-    message = (
-        f"{quoted(stage)} can never start: it requires {quoted(required)}, {cause}, "
-        "or remove the requirement."
-    )
-    yield Problem("error", "unmet_requirement", message, stage.id)
+    fault = f"{quoted(stage)} can never start: it requires {quoted(required)}"
+    yield Problem("error", "unmet_requirement", f"{fault}, {cause}, or remove the requirement.", stage.id)
 
 
 def _reached_while_waiting(routes: Routes, stage: Node, scope: str) -> set[str]:

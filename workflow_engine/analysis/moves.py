@@ -7,7 +7,6 @@ from itertools import combinations, compress, islice, product
 
 from workflow_engine.analysis.routes import CHOICES, Routes, reachable
 from workflow_engine.analysis.throws import Throws
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import Edge, EventType, Kind, Node
 
 FEW = 3
@@ -110,7 +109,7 @@ class TokenRules:
 
     def _exits(self, node: Node) -> list[Move]:
         here = (node.id,)
-        if node.kind is Kind.END and has_event(node, EventType.TERMINATE):
+        if node.kind is Kind.END and node.has_event(EventType.TERMINATE):
             return [Move(node.id, here, ending=Ending.TERMINATED)]
         if node.id in self.throws.aborting:
             return [Move(node.id, here, ending=Ending.THROWN)]

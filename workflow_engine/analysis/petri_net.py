@@ -8,7 +8,6 @@ from workflow_engine.analysis.moves import Ending, Move, TokenRules
 from workflow_engine.analysis.routes import reachable
 from workflow_engine.analysis.truth_tables import fewest_arrivals
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventType, Kind, Node
 
 Marking = tuple[int, ...]
@@ -106,7 +105,7 @@ class Net:
             for edge in edges:
                 when = round_ends + 0.5 if rank.get(edge.source, -1) >= position else position
                 waiting.append((when - lead, edge.id, node_id))
-            if not edges or node_id in entries or has_event(nodes[node_id], EventType.LINK):
+            if not edges or node_id in entries or nodes[node_id].has_event(EventType.LINK):
                 waiting.append((position - lead, node_id, node_id))
         waiting.sort()
         self.places = {name: place for place, (_, name, _) in enumerate(waiting)}
@@ -168,5 +167,4 @@ class Net:
 
 
 def _is_plain_end(node: Node) -> bool:
-    sends = node.handler or has_event(node, EventType.MESSAGE, EventType.SIGNAL)
-    return node.kind is Kind.END and not sends
+    return node.kind is Kind.END and not (node.handler or node.has_event(EventType.MESSAGE, EventType.SIGNAL))

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from workflow_engine.analysis.truth_tables import Cases
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import Edge, EventType, Kind, Node
 
 T = TypeVar("T")
@@ -62,12 +61,12 @@ class Routes:
             if node.kind is Kind.BOUNDARY:
                 if node.attached_to is None or graph.parent.get(node.attached_to) != scope:
                     self.broken.add(scope)
-                elif not has_event(node, EventType.COMPENSATE):
+                elif not node.has_event(EventType.COMPENSATE):
                     self.boundaries[node.attached_to].append(node)
                     steps.append((node.attached_to, node.id))
             elif target := graph.link_target(node):
                 steps.append((node.id, target.id))
-            elif node.kind is Kind.THROW and has_event(node, EventType.LINK):
+            elif node.kind is Kind.THROW and node.has_event(EventType.LINK):
                 self.broken.add(scope)
         for source, following in steps:
             self.after[source].append(following)

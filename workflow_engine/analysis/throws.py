@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventDefinition, EventType, Kind, Node
 
 CALLS_OUT = frozenset({Kind.SERVICE_TASK, Kind.BUSINESS_RULE_TASK, Kind.CALL_ACTIVITY})
@@ -47,7 +46,7 @@ class Throws:
                 return
 
     def ends_scope(self, node_id: str) -> bool:
-        return node_id in self.aborting or has_event(self.graph.nodes[node_id], EventType.TERMINATE)
+        return node_id in self.aborting or self.graph.nodes[node_id].has_event(EventType.TERMINATE)
 
     def catchers_around(self, node_id: str) -> list[Node]:
         return [event for level in self._catchers_by_scope(node_id) for event in level]

@@ -6,17 +6,15 @@ from workflow_engine.analysis.handlers import RegisteredHandler
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import quoted
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import HANDLER_TASKS, Effect, EventType, Kind, Node
 from workflow_engine.errors import Problem
 
 
 def problems(routes: Routes, handlers: Mapping[str, RegisteredHandler]) -> Iterator[Problem]:
     graph = routes.graph
-    cancels = [
-        node for node in graph.nodes.values() if node.kind is Kind.END and has_event(node, EventType.CANCEL)
-    ]
-    for node in graph.nodes.values():
+    nodes = graph.nodes.values()
+    cancels = [node for node in nodes if node.kind is Kind.END and node.has_event(EventType.CANCEL)]
+    for node in nodes:
         if not cancels or not _has_effect(node, handlers):
             continue
         exposed = list(_uncompensated_in(graph, node))
@@ -46,12 +44,12 @@ def _uncompensated_in(graph: Graph, node: Node) -> Iterator[str]:
         if scope == TOP or scope in graph.compensation_handlers:
             return
         holder = graph.nodes[scope]
-        if any(has_event(start, EventType.COMPENSATE) for start in graph.start_events(scope)):
+        if any(start.has_event(EventType.COMPENSATE) for start in graph.start_events(scope)):
             return
         if holder.kind is Kind.TRANSACTION:
             yield scope
         starts = graph.event_subprocess_starts(scope)
-        if holder.compensated_by or any(has_event(start, EventType.COMPENSATE) for start in starts):
+        if holder.compensated_by or any(start.has_event(EventType.COMPENSATE) for start in starts):
             return
 
 

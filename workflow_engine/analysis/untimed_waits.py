@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from workflow_engine.analysis.runs import Runs
 from workflow_engine.analysis.wording import quoted
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -41,7 +40,7 @@ def _awaited(runs: Runs, node: Node) -> str | None:
 
 
 def _untimed_event(runs: Runs, node: Node) -> str | None:
-    if has_event(node, EventType.TIMER) and not node.parallel_multiple:
+    if node.has_event(EventType.TIMER) and not node.parallel_multiple:
         return None
     for event in node.events:
         if event.type is EventType.CONDITION:
@@ -57,7 +56,7 @@ def _is_timed(runs: Runs, node: Node, endings: list[str]) -> bool:
     """Whether a timer watches the node, even a non-interrupting one, or a parallel branch ends its scope."""
     graph = runs.graph
     watchers = (*graph.boundaries[node.id], *runs.throws.catchers_around(node.id))
-    if any(has_event(event, EventType.TIMER) for event in watchers):
+    if any(event.has_event(EventType.TIMER) for event in watchers):
         return True
     scopes = set(graph.ancestors(node.id))
     return any(graph.parent[end] in scopes and runs.routes.concurrent(node.id, end) for end in endings)

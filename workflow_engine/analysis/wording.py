@@ -20,9 +20,8 @@ def quoted(node: Node) -> str:
 
 
 def flow(graph: Graph, edge: Edge) -> str:
-    source, target = (
-        quoted(graph.nodes[end]) if end in graph.nodes else f"'{end}'" for end in (edge.source, edge.target)
-    )
+    ends = (edge.source, edge.target)
+    source, target = (quoted(graph.nodes[end]) if end in graph.nodes else f"'{end}'" for end in ends)
     return f"flow from {source} to {target}"
 
 

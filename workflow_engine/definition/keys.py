@@ -59,10 +59,6 @@ def intended_key(written: str, keys: Collection[str]) -> str | None:
     return nearest(written[:MAX_ID_LENGTH], keys)
 
 
-def has_event(node: Node, *types: EventType) -> bool:
-    return any(event.type in types for event in node.events)
-
-
 def with_article(kind: Kind) -> str:
     """Names a kind for use in a sentence: 'a service task', 'an end event'."""
     words = kind.replace("_", " ") + (" event" if kind in EVENTS else "")

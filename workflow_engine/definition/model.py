@@ -215,6 +215,9 @@ class Node(Frozen):
     unsupported: str | None = None
     """Why an imported element cannot run. Kept in the model so that no conversion loses the warning."""
 
+    def has_event(self, *types: EventType) -> bool:
+        return any(event.type in types for event in self.events)
+
     @property
     def title(self) -> str:
         return self.noun.capitalize() if self.is_nameless else self.label or self.id

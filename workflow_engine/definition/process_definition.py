@@ -12,13 +12,7 @@ from workflow_engine.definition.bpmn.reader import read_bpmn
 from workflow_engine.definition.bpmn.writer import write_bpmn
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Node, Process, Variable
-from workflow_engine.definition.reading import (
-    Reading,
-    decode,
-    is_xml,
-    not_in_file,
-    read_file,
-)
+from workflow_engine.definition.reading import Reading, decode, is_xml, not_in_file, read_file
 from workflow_engine.definition.rules import check_rules
 from workflow_engine.definition.rules.findings import Finding, Findings, error
 from workflow_engine.definition.yaml.reader import read_yaml

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from workflow_engine.analysis.data_flow import WITH_PAYLOAD
 from workflow_engine.analysis.wording import flow, ignored, quoted
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import TRIGGERS, has_event
+from workflow_engine.definition.keys import TRIGGERS
 from workflow_engine.definition.model import EVENTS, HANDLER_TASKS, TASKS, THROWING, EventType, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, error, warning
 from workflow_engine.definition.schedule import ignores_zone
@@ -34,14 +34,14 @@ def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
         awaits_all = node.parallel_multiple and len(node.events) > 1
         if node.kind is Kind.START and is_top_level and not awaits_all:
             yield from _process_start(graph, node, keys)
-        if node.kind is Kind.START and has_event(node, _E.COMPENSATE):
+        if node.kind is Kind.START and node.has_event(_E.COMPENSATE):
             yield from _compensation_start(graph, node)
         can_interrupt = node.kind is Kind.BOUNDARY or (node.kind is Kind.START and not is_top_level)
         if node.kind is Kind.CATCH or (node.interrupting and can_interrupt):
             yield from _single_firing(node)
         if host := graph.nodes.get(node.attached_to or ""):
             yield from _never_thrown(node, host)
-        if has_event(node, _E.LINK):
+        if node.has_event(_E.LINK):
             yield from _link(graph, node)
         if node.instantiate and not is_top_level:
             why = "only an element on the top level can start the process"
@@ -67,7 +67,7 @@ def _throw(node: Node) -> Findings:
         if node.kind is Kind.END:
             remedy += ", or report the process's result with 'output'"
         yield ignored(node, "outputs", "an event that throws sets no variables", remedy)
-    if node.inputs and not has_event(node, *WITH_PAYLOAD):
+    if node.inputs and not node.has_event(*WITH_PAYLOAD):
         why = "only a message, signal, error or escalation carries data"
         yield ignored(node, "inputs", why, "Remove them, or set variables in a script task")
     counts = Counter(event.type for event in node.events)
@@ -108,12 +108,12 @@ def _compensation_start(graph: Graph, node: Node) -> Findings:
 def _never_thrown(node: Node, host: Node) -> Findings:
     if host.kind not in TASKS or host.unsupported:
         return
-    if has_event(node, _E.ESCALATION):
+    if node.has_event(_E.ESCALATION):
         why = f"a task such as {quoted(host)} cannot escalate"
         yield ignored(node, "escalation", why, "Attach it to a subprocess that throws the escalation")
     # One that has been given no work yet may still get a handler.
     may_call = host.handler or (host.kind in HANDLER_TASKS and not (host.decision or host.events))
-    if has_event(node, _E.ERROR) and not may_call:
+    if node.has_event(_E.ERROR) and not may_call:
         why = f"only a handler throws errors, and {quoted(host)} has none"
         yield ignored(node, "error", why, "Test the task's result at an exclusive gateway after it")
 
@@ -145,6 +145,6 @@ def _process_start(graph: Graph, node: Node, keys: Counter[tuple[str | None, str
         why = "every message of that name starts an instance"
         yield ignored(node, "message.key", why, "Remove the key")
     starts = graph.start_events(TOP)
-    if has_event(node, _E.CONDITION) and (len(starts) == 1 or not all(start.events for start in starts)):
+    if node.has_event(_E.CONDITION) and (len(starts) == 1 or not all(start.events for start in starts)):
         why = "a condition starts no instance, and only chooses among start events that all have a trigger"
         yield ignored(node, "condition", why, "Wait for the condition in a catch event after a plain start")

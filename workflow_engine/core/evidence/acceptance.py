@@ -14,6 +14,7 @@ from workflow_engine.feel import tree
 from workflow_engine.feel.expression import Expression
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import to_stored
+from workflow_engine.text import shortened
 
 MAX_SHOWN = 120
 """The most characters of one value that a sentence shows. The discrepancy keeps the whole value."""
@@ -85,5 +86,4 @@ def _is_path(node: tree.Node) -> bool:
 
 
 def show(value: Any) -> str:
-    text = value_text(value)
-    return text if len(text) <= MAX_SHOWN else f"{text[: MAX_SHOWN - 1]}…"
+    return shortened(value_text(value), MAX_SHOWN)

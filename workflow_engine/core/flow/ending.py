@@ -9,7 +9,6 @@ from workflow_engine.core.state import event_types, outbox, variables
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, SUCCEEDED, Activity
 from workflow_engine.core.state.run import STEP_NAMES, Run, step
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import Effect, EventType
 
 NAMED_EFFECTS = 5
@@ -79,7 +78,7 @@ def _is_compensation(run: Run, node_id: str) -> bool:
     line = [node_id, *graph.ancestors(node_id)] if node_id in graph.nodes else []
     starts = (start for name in line if name for start in graph.start_events(name))
     return not graph.compensation_handlers.isdisjoint(line) or any(
-        has_event(start, EventType.COMPENSATE) for start in starts
+        start.has_event(EventType.COMPENSATE) for start in starts
     )
 
 

@@ -14,6 +14,7 @@ from workflow_engine.definition.rules.findings import sentence
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.values import to_exact, to_plain, to_stored
+from workflow_engine.text import shortened
 
 CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the instance to it, then retry."
 
@@ -108,7 +109,7 @@ def describe(value: Any) -> str:
     text = "null" if value is None else repr(to_plain(value))
     if isinstance(number := to_exact(value), Decimal):
         text = number_text(number)
-    return text if len(text) <= 80 else text[:79] + "…"
+    return shortened(text, 80)
 
 
 def cannot_evaluate(text: str, cause: str) -> Stuck:

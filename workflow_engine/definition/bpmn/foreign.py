@@ -22,9 +22,7 @@ IMPLEMENTATIONS = {
 _DECLARED = [(xml.unprefixed(tag), found.xml_element or found.xml_name) for tag, found in all_attributes()]
 _OWN_ON_TAG = {(tag, xml.unprefixed(name)) for tag, name in _DECLARED if name.startswith("interlock:")}
 _OWN_ON_TAG |= {("flowNode", "unsupported"), ("process", "variable")}
-_OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {
-    "json"
-}  # `json` is only valid inside an extension element
+_OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {"json"}  # `json` belongs inside an extension
 _ZEEBE_ELEMENTS = {xml.unprefixed(name) for _, name in _DECLARED if name.startswith("zeebe:")}
 _UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
     ioMapping loopCharacteristics formDefinition userTaskForm topic assignee candidateGroups dueDate

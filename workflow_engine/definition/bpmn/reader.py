@@ -114,11 +114,8 @@ class _Reader:
             if len({*handlers, self.handler_of.setdefault(host, handlers[0])}) > 1:
                 message = "An activity has one compensation handler. Put the handlers in a subprocess."
                 self._context(boundary).report("error", "compensation", message)
-            if (
-                xml.flag(boundary, vocabulary.IMPLIED)
-                and len(tags) == 1
-                and not xml.attribute(boundary, "name")
-            ):
+            is_plain = len(tags) == 1 and not xml.attribute(boundary, "name")
+            if is_plain and xml.flag(boundary, vocabulary.IMPLIED):
                 elements = self.reading.elements
                 elements[vocabulary.compensation_key(host)] = elements.pop(self.ids.pop(boundary))
 

@@ -9,15 +9,7 @@ from workflow_engine.definition import model
 from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.bpmn import editing, vocabulary, xml
 from workflow_engine.definition.bpmn.declared import write_attributes
-from workflow_engine.definition.bpmn.editing import (
-    Value,
-    add,
-    assign,
-    feel,
-    remove,
-    set_expression,
-    set_extension,
-)
+from workflow_engine.definition.bpmn.editing import add, assign, feel, remove, set_expression, set_extension
 from workflow_engine.definition.bpmn.foreign import IMPLEMENTATIONS
 from workflow_engine.definition.bpmn.vocabulary import EVENT_OF_TAG, JSON, LOOP, MULTI_INSTANCE, VARIANTS
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
@@ -151,7 +143,7 @@ def _handler(element: Element, node: Node, references: References) -> None:
     write_attributes(element, node.retry or Retry(), references.node)
 
 
-def _as_feel(name: str, template: Template) -> dict[str, Value]:
+def _as_feel(name: str, template: Template) -> dict[str, editing.Value]:
     return {name: f"={as_feel(template)}", JSON: json.dumps(template, ensure_ascii=False)}
 
 
@@ -165,7 +157,9 @@ def _mappings(element: Element, node: Node) -> None:
         for name, template in (mapping or {}).items():
             # To Camunda 8 a dot in the name makes a nested value; the JSON tells the reader that it does not.
             as_it_is = isinstance(template, str) and "." not in name
-            source: dict[str, Value] = {"source": template} if as_it_is else _as_feel("source", template)
+            source: dict[str, editing.Value] = (
+                {"source": template} if as_it_is else _as_feel("source", template)
+            )
             holder = editing.ensure(editing.ensure(element, f"{BPMN}extensionElements"), f"{ZEEBE}ioMapping")
             add(holder, ZEEBE + side, source | {"target": name})
 
@@ -211,7 +205,7 @@ def _assignment(element: Element, node: Node, references: References) -> None:
     remove(xml.children(element, f"{BPMN}humanPerformer", f"{BPMN}potentialOwner"))
     groups: Any = node.groups
     listed = ",".join(map(str, groups)) if isinstance(groups, list) else groups
-    attributes: dict[str, Value] = {"assignee": node.assignee, "candidateGroups": listed, JSON: None}
+    attributes: dict[str, editing.Value] = {"assignee": node.assignee, "candidateGroups": listed, JSON: None}
     if groups and group_names(listed) != groups:
         attributes |= _as_feel("candidateGroups", groups)
     set_extension(element, f"{ZEEBE}assignmentDefinition", attributes)

@@ -12,7 +12,6 @@ from workflow_engine.definition.bpmn.vocabulary import IMPLIED, TAG_OF_EVENT, TA
 from workflow_engine.definition.bpmn.write_nodes import References, write_node, write_variables
 from workflow_engine.definition.bpmn.xml import BPMN, Element, activiti
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import has_event
 from workflow_engine.definition.model import POOL, Edge, EventType, Kind, Node, Process, all_lanes, lane_key
 
 
@@ -105,11 +104,8 @@ class ProcessWriter:
         if old is None or (old.source, old.target) != (edge.source, edge.target):
             assign(element, {"sourceRef": self._xml_id(edge.source), "targetRef": self._xml_id(edge.target)})
             self.diagram.erase(element)
-        changed = [
-            key
-            for key in vocabulary.xml_attributes(Edge)
-            if getattr(edge, key) != (old and getattr(old, key))
-        ]
+        declared = vocabulary.xml_attributes(Edge)
+        changed = [key for key in declared if getattr(edge, key) != (old and getattr(old, key))]
         write_attributes(element, edge, self._xml_id, changed)
         if edge.condition != (old and old.condition):
             editing.set_expression(element, f"{BPMN}conditionExpression", editing.feel(edge.condition))
@@ -259,5 +255,5 @@ def _compensation_of(graph: Graph, node_id: str) -> tuple[str | None, ...]:
     node = graph.nodes.get(node_id)
     if node is None or not node.compensated_by:
         return ()
-    shown = (event.id for event in graph.boundaries[node_id] if has_event(event, EventType.COMPENSATE))
+    shown = (event.id for event in graph.boundaries[node_id] if event.has_event(EventType.COMPENSATE))
     return node.compensated_by, graph.parent[node_id], *shown

@@ -4,7 +4,7 @@ from collections import Counter
 
 from workflow_engine.definition import model
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import EVENTS_OF_KIND, TRIGGERS, has_event, with_article
+from workflow_engine.definition.keys import EVENTS_OF_KIND, TRIGGERS, with_article
 from workflow_engine.definition.model import THROWING, EventDefinition, EventType, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
 
@@ -122,7 +122,7 @@ def _boundary(graph: Graph, node: Node) -> Findings:
     elif graph.parent[host.id] != graph.parent[node.id]:
         message = f"'{host.title}' is on another level. List the boundary event beside it."
         yield error("crosses_scope", node.id, "attached_to", message)
-    elif has_event(node, EventType.COMPENSATE) and not host.compensated_by:
+    elif node.has_event(EventType.COMPENSATE) and not host.compensated_by:
         remedy = "Associate one with this event, or set 'compensated_by'."
         yield warning("compensation", node.id, None, f"No handler compensates '{host.title}'. {remedy}")
 
@@ -130,6 +130,6 @@ def _boundary(graph: Graph, node: Node) -> Findings:
 def _event_gateway(graph: Graph, node: Node) -> Findings:
     for edge in graph.outgoing[node.id]:
         target = graph.nodes.get(edge.target)
-        if target and (target.kind not in _WAITING or has_event(target, EventType.LINK)):
+        if target and (target.kind not in _WAITING or target.has_event(EventType.LINK)):
             remedy = "Lead the gateway to catch events or receive tasks."
             yield error("bad_flow", edge.id, "target", f"'{target.title}' waits for no event. {remedy}")

@@ -276,6 +276,17 @@ def test_no_repair_is_offered_that_would_be_refused(database, operator):
     }
 
 
+def test_no_move_is_offered_if_no_node_can_take_the_token(database, operator):
+    database.handle("ship", lose)
+    instance = database.start("id: one\nnodes: [{id: ship, kind: service_task, handler: ship}]")
+    offered = page_of(operator, instance, node="ship").buttons()
+    assert {"Cancel a token…", "Cancel its token…"} <= set(offered)
+    assert not {"Move a token…", "Move its token…"} & set(offered)
+
+    instance.settle(instance.stages()["ship"].attempts[0].id, "failed", "Nothing was shipped")
+    assert {"Move a token…", "Move its token…"} <= set(page_of(operator, instance, node="ship").buttons())
+
+
 def test_the_cards_of_two_items_name_them(database, operator):
     database.handle("ship", lose)
     page = page_of(operator, database.start(ITEMS, parcels=["A-1", "B-2"]))

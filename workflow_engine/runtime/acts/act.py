@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import islice
 from typing import Any, Literal
 
 from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
@@ -11,6 +12,8 @@ from workflow_engine.runtime.acts.kinds import Argument, Choice, Reason, Referen
 
 Given = Mapping[str, Any]
 """Values by the names of an act's arguments."""
+MOST_TRIED = 10
+"""How many tokens are tried for an offer, which bounds the cost of a crowded instance's page."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,14 @@ class Act:
         except WorkflowError as error:
             return str(error)
         return None
+
+    def is_possible(self, run: Run, given: Given) -> bool:
+        """Whether the act is allowed with some choice of the required references that are not `given`."""
+        for it in self.arguments:
+            if isinstance(it, Reference) and it.required and it.name not in given:
+                values = islice(self.choices(run, it.name, given), MOST_TRIED)
+                return any(self.is_possible(run, {**given, it.name: value}) for value, _ in values)
+        return not self.refusal(run, given)
 
     def choices(self, run: Run, name: str, given: Given) -> Iterator[Choice]:
         """The values of an argument with which, beside those `given`, the act is not refused now."""

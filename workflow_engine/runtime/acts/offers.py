@@ -9,13 +9,13 @@ from workflow_engine.core.evidence import numbering
 from workflow_engine.core.state.lifecycle import TRANSITIONS
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.acts import kinds
+from workflow_engine.runtime.acts.act import MOST_TRIED
 from workflow_engine.runtime.acts.entries import ACTS, in_state
 from workflow_engine.runtime.inspection.stages import Action, Stage
 from workflow_engine.runtime.operations import public_ids
 
 MOST = 8
 """How many buttons one place shows. Those for a multi-instance stage's other items come as these go."""
-TOKENS_TRIED = 10
 LONGEST_TITLE = 30
 OPEN_TASK = "task"
 """The name of an offer that is no act, but a link to a user task."""
@@ -47,7 +47,7 @@ def on_instance(run: Run, stages: Mapping[str, Stage]) -> InstanceOffers:
     acts = [
         it for it in ACTS.values() if it.in_menu or not isinstance(it.subject, kinds.Stage | kinds.Attempt)
     ]
-    allowed = [act for act in acts if in_state(act, instance.state) is act and not act.refusal(run, {})]
+    allowed = [act for act in acts if in_state(act, instance.state) is act and act.is_possible(run, {})]
     lifecycle = [act for act in allowed if act.name in TRANSITIONS]
     at_once = [act for act in lifecycle if not act.asks_first]
     return InstanceOffers(
@@ -79,10 +79,12 @@ def on_node(run: Run, node_id: str) -> list[Offer]:
     """The acts of the menu that can be applied to one node, or to a token there."""
     instance_id, move = run.instance.id, ACTS["move_token"]
     tokens = [f"{node_id}@{token.id}" for token in run.activities.find("node_id", node_id)]
-    sources = islice(move.choices(run, "source", {}), TOKENS_TRIED)
+    sources = islice(move.choices(run, "source", {}), MOST_TRIED)
+    movable = list(islice((it for it in tokens if not move.refusal(run, {"source": it})), MOST_TRIED))
     found = []
-    if any(not move.refusal(run, {"source": token}) for token in tokens):
+    if any(move.is_possible(run, {"source": token}) for token in movable):
         found.append(Offer("move_token", "Move its token…", instance_id, {"source": node_id}))
+    if movable:
         found.append(Offer("cancel_token", "Cancel its token…", instance_id, {"node": node_id}))
     elif not tokens and any(not move.refusal(run, {"source": it, "target": node_id}) for it, _ in sources):
         found.append(Offer("move_token", "Move a token here…", instance_id, {"target": node_id}))

@@ -42,6 +42,7 @@ class Choice(View):
 
 @dataclass
 class _Evaluation:
+    node_id: str
     event: int
     at: datetime
     activity: int | None
@@ -63,7 +64,7 @@ class ChoiceLog:
     def apply(self, number: int, at: datetime, event: RawEvent) -> None:
         kind, node_id, activity, data = event
         if kind == event_types.CONDITIONS_EVALUATED and node_id:
-            self._open = _Evaluation(number, at, activity, data["conditions"])
+            self._open = _Evaluation(node_id, number, at, activity, data["conditions"])
             self._by_node[node_id].append(self._open)
         elif self._open and kind == event_types.FLOW_TAKEN:
             self._open.taken.append(data["edge"])
@@ -77,36 +78,25 @@ class ChoiceLog:
 
     def choices(self, graph_of: Callable[[int | None], Graph]) -> list[Choice]:
         """Returns the choices, oldest first, with the titles of the version that made each."""
-        found = [
-            _choice(graph_of(each.version), node_id, each)
-            for node_id, kept in self._by_node.items()
-            for each in kept
-        ]
-        return sorted(found, key=lambda choice: choice.event)
+        evaluations = sorted(chain(*self._by_node.values()), key=lambda evaluation: evaluation.event)
+        return [_choice(graph_of(evaluation.version), evaluation) for evaluation in evaluations]
 
 
-def _choice(graph: Graph, node_id: str, evaluation: _Evaluation) -> Choice:
+def _choice(graph: Graph, evaluation: _Evaluation) -> Choice:
+    node_id, taken = evaluation.node_id, evaluation.taken
     checks = {check["edge"]: check for check in evaluation.checks}
-    outgoing = [edge.id for edge in graph.outgoing.get(node_id, ())]
-    branches = []
-    # A restored instance may lack the version that had an edge.
-    for edge_id in dict.fromkeys([*outgoing, *checks, *evaluation.taken]):
-        edge, check = graph.edges.get(edge_id), checks.get(edge_id, {})
-        branches.append(
-            Branch(
-                edge_id,
-                edge.target if edge else None,
-                graph.nodes[edge.target].title if edge else edge_id,
-                check.get("condition", edge.condition if edge else None),
-                bool(edge and edge.default),
-                bool(check),
-                check.get("value"),
-                plain_entries(check.get("read")),
-                edge_id in evaluation.taken,
-            )
-        )
+    edge_ids = dict.fromkeys([*(edge.id for edge in graph.outgoing.get(node_id, ())), *checks, *taken])
+    branches = [_branch(graph, edge_id, checks.get(edge_id, {}), edge_id in taken) for edge_id in edge_ids]
     title = graph.nodes[node_id].title if node_id in graph.nodes else node_id
     return Choice(node_id, title, evaluation.event, evaluation.at, _sentence(title, branches), branches)
+
+
+def _branch(graph: Graph, edge_id: str, check: Mapping[str, Any], taken: bool) -> Branch:
+    result = bool(check), check.get("value"), plain_entries(check.get("read")), taken
+    if not (edge := graph.edges.get(edge_id)):  # a restored instance may lack the version that had it
+        return Branch(edge_id, None, edge_id, check.get("condition"), False, *result)
+    condition = check.get("condition", edge.condition)
+    return Branch(edge_id, edge.target, graph.nodes[edge.target].title, condition, edge.default, *result)
 
 
 def _sentence(title: str, branches: list[Branch]) -> str:
@@ -115,7 +105,6 @@ def _sentence(title: str, branches: list[Branch]) -> str:
         return f"{title} found no way out: no condition was true"
     ways = " and ".join(branch.label for branch in taken)
     if true := [f"`{branch.condition}`" for branch in taken if branch.value]:
-        return (
-            f"{title} chose {ways}, because {' and '.join(true)} {'was' if len(true) == 1 else 'were'} true"
-        )
+        verb = "was" if len(true) == 1 else "were"
+        return f"{title} chose {ways}, because {' and '.join(true)} {verb} true"
     return f"{title} chose {ways}, because no condition was true"

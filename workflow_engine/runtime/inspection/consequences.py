@@ -25,24 +25,16 @@ class Consequences(View):
 
 def consequences(run: Run, operation: str) -> Consequences:
     if operation not in lifecycle.TRANSITIONS:
-        raise InvalidInput(
-            f"The operation must be one of {', '.join(lifecycle.TRANSITIONS)}, not {operation!r}."
-        )
+        known = ", ".join(lifecycle.TRANSITIONS)
+        raise InvalidInput(f"The operation must be one of {known}, not {operation!r}.")
     instance = run.instance
     lifecycle.guard(operation, instance.state, instance.id)
     timers = [SubscriptionView.of(run, found) for found in run.subscriptions.find("type", EventType.TIMER)]
     children = [call.child_id for call in run.open_calls() if run.activities.get(call.activity)]
     if lifecycle.TRANSITIONS[operation].target is ProcessState.RUNNING:
-        return Consequences(
-            [timer for timer in timers if timer.due and timer.due <= run.now], children=children
-        )
-    return Consequences(
-        timers,
-        [
-            AttemptView.of(instance, run.attempts[job.target], run.graph)
-            for job in run.jobs.find("kind", JobKind.LEASE)
-        ],
-        [UserTaskView.of(instance, task, run.attempts[task.id]) for task in run.user_tasks.all()],
-        children,
-        [name for child_id in children for name in run.host.effects_under_way(child_id)],
-    )
+        return Consequences([it for it in timers if it.due and it.due <= run.now], children=children)
+    running = [run.attempts[job.target] for job in run.jobs.find("kind", JobKind.LEASE)]
+    calls = [AttemptView.of(instance, attempt, run.graph) for attempt in running]
+    tasks = [UserTaskView.of(instance, task, run.attempts[task.id]) for task in run.user_tasks.all()]
+    effects_below = [name for child_id in children for name in run.host.effects_under_way(child_id)]
+    return Consequences(timers, calls, tasks, children, effects_below)

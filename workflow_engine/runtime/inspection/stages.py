@@ -53,9 +53,8 @@ class Action(View, str):
         action = cls(offer.name)
         attempt = run.attempts.get(offer.attempt)
         action.name, action.node_id, action.variable = offer.name, offer.node_id or None, offer.variable
-        action.activity_id = activity_id(
-            offer.node_id, offer.activity or (attempt.activity if attempt else None)
-        )
+        number = offer.activity or (attempt.activity if attempt else None)
+        action.activity_id = activity_id(offer.node_id, number)
         action.attempt_id = public_id(run.instance.uid, attempt.id) if attempt else offer.doubt
         return action
 
@@ -113,38 +112,30 @@ def stages_of(run: Run, listed: Iterable[Attempt] | None = None) -> dict[str, St
     attempts: dict[str, list[Attempt]] = defaultdict(list)
     for attempt in run.attempts.all() if listed is None else listed:
         attempts[attempt.node_id].append(attempt)
-    return {
-        node.id: _stage(run, node.id, attempts[node.id])
-        for node in run.graph.nodes.values()
-        if node.kind in TASKS
-    }
+    tasks = [node.id for node in run.graph.nodes.values() if node.kind in TASKS]
+    return {node_id: _stage(run, node_id, attempts[node_id]) for node_id in tasks}
 
 
 def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
-    last = attempts[-1] if attempts else None
-    standing = stages.status_of(run, node_id, last)
-    reasons = _reasons(run, standing.blockers, run.title(node_id)) + _reasons(run, standing.stale, None)
-    if last and last.error and standing.state in (StageState.FAILED, StageState.UNKNOWN):
-        reasons.append(
-            Reason.of(last.error, standing.state.value, attempt_id=public_id(run.instance.uid, last.id))
-        )
-    elif standing.state is StageState.FAILED:
-        reasons += [
-            Reason.of(found.message, "incident") for found in run.incidents.all() if found.node_id == node_id
-        ]
-    is_current = standing.state is StageState.SUCCEEDED and not standing.stale
+    last, title = attempts[-1] if attempts else None, run.title(node_id)
+    last_id = public_id(run.instance.uid, last.id) if last else None
+    status = stages.status_of(run, node_id, last)
+    reasons = _reasons(run, status.blockers, title) + _reasons(run, status.stale, None)
+    if last and last.error and status.state in (StageState.FAILED, StageState.UNKNOWN):
+        reasons.append(Reason.of(last.error, status.state.value, attempt_id=last_id))
+    elif status.state is StageState.FAILED:
+        reasons += [Reason.of(it.message, "incident") for it in run.incidents.all() if it.node_id == node_id]
+    is_current = status.state is StageState.SUCCEEDED and not status.stale
     return Stage(
         node_id,
-        run.title(node_id),
-        standing.state,
-        bool(standing.stale),
-        standing.waived,
+        title,
+        status.state,
+        bool(status.stale),
+        status.waived,
         run.graph.nodes[node_id].rule,
         reasons,
-        [Action.of(run, offer) for offer in standing.offers],
-        public_id(run.instance.uid, last.id)
-        if is_current and last and last.outcome is Outcome.SUCCEEDED
-        else None,
+        [Action.of(run, offer) for offer in status.offers],
+        last_id if is_current and last and last.outcome is Outcome.SUCCEEDED else None,
         [AttemptView.of(run.instance, attempt, run.graph) for attempt in attempts],
     )
 
@@ -152,27 +143,26 @@ def _stage(run: Run, node_id: str, attempts: list[Attempt]) -> Stage:
 def blocked_in(run: Run, by_node: dict[str, Stage]) -> list[Blocked]:
     tokens = run.activities.find("wait", Wait.BLOCKED) if run.instance.blocked else []
     held = {token.node_id for token in tokens if token.role is not Role.UNDO}
-    found = []
+    found: list[Blocked] = []
+
+    def add(node_id: str, label: str, blockers: Iterable[Blocker], remedies: Iterable[Offer]) -> None:
+        if reasons := _reasons(run, blockers, label):
+            found.append(Blocked(node_id or None, label, reasons, [Action.of(run, it) for it in remedies]))
+
     for stage in by_node.values():
         # A stage with a blocked token may count as unknown or failed, because of another of its items.
         if stage.state is StageState.BLOCKED or stage.node_id in held:
-            standing = stages.status_of(run, stage.node_id, None)
-            offers = [Action.of(run, offer) for offer in standing.remedies]
-            found.append(
-                Blocked(stage.node_id, stage.label, _reasons(run, standing.blockers, stage.label), offers)
-            )
+            status = stages.status_of(run, stage.node_id, None)
+            add(stage.node_id, stage.label, status.blockers, status.remedies)
     for token in tokens:
         if token.node_id not in by_node or token.role is Role.UNDO:
-            blockers, label = stages.blockers_of(run, token), blocking.title(run, token)
-            offers = [Action.of(run, offer) for offer in actions.remedies(run, blockers)]
-            found.append(Blocked(token.node_id or None, label, _reasons(run, blockers, label), offers))
-    listed = {blocked.node_id or TOP for blocked in found if blocked.reasons}
+            blockers = stages.blockers_of(run, token)
+            add(token.node_id, blocking.title(run, token), blockers, actions.remedies(run, blockers))
+    listed = {blocked.node_id or TOP for blocked in found}
     for node_id, blockers in doubts.by_follower(run).items():
         if node_id not in listed:
-            label = run.title(node_id)
-            offers = [Action.of(run, offer) for offer in actions.remedies(run, blockers)]
-            found.append(Blocked(node_id or None, label, _reasons(run, blockers, label), offers))
-    return [blocked for blocked in found if blocked.reasons]
+            add(node_id, run.title(node_id), blockers, actions.remedies(run, blockers))
+    return found
 
 
 def resume_record(run: Run) -> dict[str, Any]:
@@ -194,9 +184,7 @@ def resume_record(run: Run) -> dict[str, Any]:
         "stages": {node_id: stage.to_dict() for node_id, stage in by_node.items()},
         "blocked": [found.to_dict() for found in blocked],
         "incidents": [IncidentView.of(instance, found).to_dict() for found in run.incidents.all()],
-        "intents": [
-            IntentView.of(instance, found, run.attempts[found.id]).to_dict() for found in run.intents.all()
-        ],
+        "intents": [IntentView.of(instance, it, run.attempts[it.id]).to_dict() for it in run.intents.all()],
         "operations": allowed_operations(instance.state),
         "actions": list({str(action.to_dict()): action.to_dict() for action in offered}.values()),
     }

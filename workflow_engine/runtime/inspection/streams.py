@@ -42,8 +42,7 @@ def check_event_number(context: EngineContext, instance_id: str, after: int) -> 
 
 
 class Stream(Sequence[T]):
-    """A list of what has happened so far. With `follow`, iterating it goes on until the instance has
-    ended."""
+    """A list of what has happened so far. With `follow`, iteration goes on until the instance has ended."""
 
     def __init__(
         self,
@@ -63,16 +62,10 @@ class Stream(Sequence[T]):
     def _read(self, after: int) -> tuple[list[T], int, bool]:
         check_event_number(self._context, self._instance_id, after)
         ended = self._has_ended() if self._follow else True  # asked first, so that no last event is missed
-        events = [
-            event
-            for transition in history_of(self._context, self._instance_id, after)
-            for event in Event.each_of(self._instance_id, transition, after)
-        ]
-        return (
-            [item for event in events for item in self._pick(event)],
-            events[-1].number if events else after,
-            ended,
-        )
+        history = history_of(self._context, self._instance_id, after)
+        events = [event for entry in history for event in Event.each_of(self._instance_id, entry, after)]
+        items = [item for event in events for item in self._pick(event)]
+        return items, events[-1].number if events else after, ended
 
     def _so_far(self) -> list[T]:
         return self._read(self._after)[0] if self._items is None else self._items

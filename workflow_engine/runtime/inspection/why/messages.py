@@ -9,15 +9,8 @@ from workflow_engine.core.state.records import Subscription
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import EventType, Kind
 from workflow_engine.runtime.context import EngineContext
-from workflow_engine.runtime.inspection.why.similarity import (
-    SIMILAR,
-    TYPO,
-    key_similarity,
-    normalised,
-    number_in,
-    similarity,
-    typos,
-)
+from workflow_engine.runtime.inspection.why import similarity
+from workflow_engine.runtime.inspection.why.similarity import SIMILAR, TYPO, key_similarity, typos
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.store.base import MISSED, Message, MessageState
 
@@ -86,7 +79,7 @@ def explain_messages(context: EngineContext, run: Run, past_keys: Iterable[str])
 
 
 def _similar_to(context: EngineContext, found: Subscription) -> list[Message]:
-    part = number_in(found.key) or normalised(found.key)
+    part = similarity.number_in(found.key) or similarity.normalised(found.key)
     return context.store.messages.missed(found.name, MAX_EXAMINED, typos(found.key), [part] if part else [])
 
 
@@ -134,7 +127,7 @@ def _nearest(run: Run, awaited: list[Subscription], message: Message) -> Miss | 
         return not_waiting
     if not awaited:
         return None
-    found = max(awaited, key=lambda found: similarity(found.name, message.name))
+    found = max(awaited, key=lambda found: similarity.similarity(found.name, message.name))
     return miss(found, "name", f"waits for '{found.name}', not '{message.name}'")
 
 

@@ -132,11 +132,10 @@ class _Explainer:
         return f"is stopped by an incident: {first}"
 
     def _blocked(self, token: Activity, waiting: Waiting) -> str:
-        blockers = stages.blockers_of(self.run, token)
-        first, *waiting.details = [
-            *dict.fromkeys(blocker.sentence(self.run, self.run.title(token.node_id)) for blocker in blockers)
-        ] or ["is about to go on"]
-        return first.removeprefix(f"{self.run.title(token.node_id)} ")
+        blockers, title = stages.blockers_of(self.run, token), self.run.title(token.node_id)
+        sentences = dict.fromkeys(blocker.sentence(self.run, title) for blocker in blockers)
+        first, *waiting.details = sentences or ["is about to go on"]
+        return first.removeprefix(f"{title} ")
 
     def _worker(self, token: Activity, waiting: Waiting) -> str:
         run, handler = self.run, self.run.node(token).handler or ""
@@ -166,9 +165,8 @@ class _Explainer:
         waiting.due = timeout.due if timeout else None
         if attempt.ended_at:
             return self._turn(token, waiting)
-        return (
-            f"waits for worker '{attempt.worker}' to report on attempt {numbering.ordinal(self.run, attempt)}"
-        )
+        ordinal = numbering.ordinal(self.run, attempt)
+        return f"waits for worker '{attempt.worker}' to report on attempt {ordinal}"
 
     def _person(self, token: Activity, waiting: Waiting) -> str:
         task = self.run.user_tasks.get(token.attempt)
@@ -188,11 +186,8 @@ class _Explainer:
 
     def _event(self, token: Activity, waiting: Waiting) -> str:
         run = self.run
-        awaited = [
-            found
-            for found in subscriptions.owned_by(run, token)
-            if found.node_id and run.graph.nodes[found.node_id].kind is not Kind.BOUNDARY
-        ]
+        owned = (found for found in subscriptions.owned_by(run, token) if found.node_id)
+        awaited = [found for found in owned if run.graph.nodes[found.node_id].kind is not Kind.BOUNDARY]
         if not awaited:
             return self._turn(token, waiting)
         waiting.due = min((job.due for found in awaited if (job := run.jobs.get(found.job))), default=None)

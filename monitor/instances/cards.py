@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 from monitor.instances.buttons import route
 from workflow_engine import StageState
 from workflow_engine.queries.instance.problems import UNKNOWN, Problem
-from workflow_engine.queries.instance.reader import Reader, Summary
+from workflow_engine.queries.instance.reader import Reader
 from workflow_engine.queries.instance.sampling import Some
+from workflow_engine.queries.instances import Summary
 from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Stage
 from workflow_engine.runtime.snapshots import IncidentKind

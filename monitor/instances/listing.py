@@ -75,7 +75,7 @@ def _instances(user: Any, query: QueryDict) -> dict[str, Any]:
     return context | {"rows": list(map(_row, page.rows)), "total": total, "next": page.next}
 
 
-def _row(instance: instances.Row) -> dict[str, Any]:
+def _row(instance: instances.Summary) -> dict[str, Any]:
     nodes = [instance.graph.nodes[node_id] for node_id in instance.tokens]
     shown = [node for node in nodes if node.kind not in WAIT_FOR_OTHERS] or nodes
     places = [(node.title, instance.tokens[node.id]) for node in shown]

@@ -17,8 +17,8 @@ from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.feel import json_text
 from workflow_engine.queries import history as history_queries
-from workflow_engine.queries import instances
-from workflow_engine.queries.instance import reader, records
+from workflow_engine.queries import instances, visibility
+from workflow_engine.queries.instance import reader
 from workflow_engine.runtime.snapshots import every_digit
 
 Data = dict[str, Any]
@@ -64,12 +64,12 @@ def _instance(user: Any, query: QueryDict) -> Data:
             return {"query": query} | _past(reader.summary(user, instance_id), at, past)
         return {"query": query} | reader.read(user, instance_id, lambda it: _present(it, user, query))
     except NotFound:
-        if records.existing(user, [instance_id]):
+        if visibility.existing(user, [instance_id]):
             raise
         return {"gone": instance_id}
 
 
-def _header(instance: reader.Summary) -> Data:
+def _header(instance: instances.Summary) -> Data:
     started, ended = instance.started_at, instance.ended_at
     return {
         "instance": instance,
@@ -80,7 +80,7 @@ def _header(instance: reader.Summary) -> Data:
     }
 
 
-def _past(instance: reader.Summary, at: int, past: history_queries.Past) -> Data:
+def _past(instance: instances.Summary, at: int, past: history_queries.Past) -> Data:
     replay, lines = past.replay, history.lines(past.events)
     troubles = [(node_id, state) for (state, _), node_id in replay.troubles.items()]
     return _header(instance) | {
@@ -121,7 +121,7 @@ def _tab(source: reader.Reader, tab: str, user: Any, query: QueryDict) -> Data:
             return {"why": source.why(), "decisions": cards.decisions(replay)}
         case "activities":
             tree = Tree(source).page(whole_number(query, "scope"), whole_number(query, "page"))
-            hidden = records.hidden(user, (row.visit.child_id for row in tree["rows"]))
+            hidden = visibility.hidden(user, (row.visit.child_id for row in tree["rows"]))
             return {"tree": tree, "hidden": hidden}
         case "variables":
             return {"variables": cards.variables(instance, replay)}

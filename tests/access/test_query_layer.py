@@ -11,7 +11,8 @@ OTHERS_PRIVATE = {"_asdict", "_default_manager", "_fields", "_make", "_meta", "_
 """Python, Django and DRF document these, despite the underscore."""
 UNFILTERED = {"deployment", "deployments", "instance_of", "missed_messages", "pauses", "instance"}
 """The engine's reading methods, which take no user."""
-QUERYSETS = {"search.instances", "visibility.instances", "tasks.queryset", "evidence.matching", "runs.ask"}
+QUERYSETS = {"search.instances", "visibility.instances", "tasks.queryset", "evidence.matching"}
+QUERYSETS |= {"instances.matching", "instances.read_run", "instances.summaries"}
 
 
 def offences(source):

@@ -62,7 +62,7 @@ class Collector:
         nodes = lru_cache(lambda id_, number: definitions.graph(user, id_, number).nodes)
         for _ in range(MAX_PAGES):
             try:
-                entries, self._cursor = metrics.history_after(user, self._cursor)
+                entries, self._cursor = feed.transactions_after(user, self._cursor)
             except CursorExpired:
                 self._cursor, self._began = feed.head(), {}
                 return
@@ -71,7 +71,7 @@ class Collector:
             if not entries.more:
                 return
 
-    def _count(self, entry: metrics.Entry, nodes: Any) -> None:
+    def _count(self, entry: feed.Entry, nodes: Any) -> None:
         at = entry.transition.at
         for kind, node_id, _, data in entry.transition.events:
             if kind in _STEPS:

@@ -56,7 +56,7 @@ def queue(user: Any, category: str, cursors: Mapping[str, str], size: int) -> Pa
     parts = []
     for name, rows in _sources(user, category).items():
         key = paging.key_in(cursors[name], rows.model, ORDER[name])
-        part = paging.part_after(rows.select_related("instance"), ORDER[name], key, size)
+        part = paging.part_after(rows.select_related("instance"), ORDER[name], key, size, descending=False)
         parts.append(part.map(partial(_entry, name)))
     return merged(parts, lambda entry: entry.key, size)
 
@@ -99,11 +99,10 @@ def _incidents(user: Any) -> QuerySet[models.Incident]:
 
 
 def _entry(source: str, row: models.Attempt | models.Incident) -> Entry:
-    kind, message = (
-        ("unknown", row.record.error) if isinstance(row, models.Attempt) else (row.kind, row.message)
-    )
-    graph = durable_context().catalog.definition_of(row.instance.record).graph
-    problem = Problem(kind, row.node_id, message or "")
-    return Entry(
-        problem, graph, row.instance.id, row.instance.state, source, paging.key_of(row, ORDER[source])
-    )
+    if isinstance(row, models.Attempt):
+        problem = Problem("unknown", row.node_id, row.record.error or "")
+    else:
+        problem = Problem(row.kind, row.node_id, row.message)
+    instance, key = row.instance, paging.key_of(row, ORDER[source])
+    graph = durable_context().catalog.graph_of(instance.record)
+    return Entry(problem, graph, instance.id, instance.state, source, key)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from workflow_engine.queries import paging, visibility
-from workflow_engine.queries.history import LabelledEvent, labeller
+from workflow_engine.queries.history import LabelledEvent, event_labeller
 from workflow_engine.runtime.snapshots import Event, event_types, every_digit
 from workflow_engine.store import models
 from workflow_engine.store.database import sizes
@@ -78,7 +78,7 @@ def log(
     def read(source: str) -> Part[tuple[str, int, Act | Command]]:
         rows = sources[source] if before[source] is None else sources[source].filter(pk__lt=before[source])
         found = sizes.first(rows.order_by("-pk"), size)
-        convert = partial(_command, labeller(found)) if source == "instances" else _act
+        convert = partial(_command, event_labeller(found)) if source == "instances" else _act
         return found.map(lambda row: (source, row.pk, convert(row)))
 
     return merged(list(map(read, before)), lambda entry: entry[2].at, size, reverse=True)
@@ -90,10 +90,8 @@ def last_purge(user: Any) -> Act | None:
 
 
 def _history(user: Any, actor: str | None) -> QuerySet[models.History]:
-    rows = visibility.visible(
-        user, models.History.objects.filter(actor__isnull=False).select_related("instance")
-    )
-    return rows.filter(actor=actor) if actor else rows
+    rows = visibility.visible(user, models.History.objects.filter(actor__isnull=False))
+    return (rows.filter(actor=actor) if actor else rows).select_related("instance")
 
 
 def _entries(user: Any, actor: str | None = None) -> QuerySet[models.AuditEntry]:

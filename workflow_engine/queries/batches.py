@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from workflow_engine.errors import InvalidInput, NotFound
-from workflow_engine.queries import paging, visibility
-from workflow_engine.runtime.maintenance import search
+from workflow_engine.queries import instances, paging, visibility
 from workflow_engine.runtime.maintenance.batches import MAX_INSTANCES, BatchResult, BatchView
 from workflow_engine.store import models
 
@@ -72,7 +71,7 @@ def any_has_variable(user: Any, ids: Collection[str], filters: Filters, name: st
 
 def _selected(user: Any, ids: Collection[str], filters: Filters) -> QuerySet[models.Instance]:
     """Without `ids`, every visible instance that matches the filters is selected."""
-    rows = visibility.visible(user, search.instances(**filters), "definition_id")
+    rows = instances.matching(user, filters)
     return rows.filter(id__in=ids) if ids else rows
 
 

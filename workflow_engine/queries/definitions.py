@@ -53,14 +53,13 @@ def current_processes(user: Any) -> dict[str, Deployment]:
     return {version.definition_id: version for version in ordered}
 
 
+def titles(user: Any) -> dict[str, str]:
+    return {process_id: version.title for process_id, version in current_processes(user).items()}
+
+
 def process_page(user: Any, at: Position, process_id: str | None) -> Page[Version]:
     """Every version of one process, or else the current version of each, newest first."""
     return _page(at, visibility.visible(user, models.Deployment.objects.all(), "definition_id"), process_id)
-
-
-def titles(user: Any) -> dict[str, str]:
-    """Maps each process id to the title of its current version."""
-    return {process_id: version.title for process_id, version in current_processes(user).items()}
 
 
 def unfinished_instances(user: Any, process_id: str) -> dict[int, int]:
@@ -91,10 +90,8 @@ def current_decisions(user: Any) -> dict[str, DecisionDeployment]:
     """Maps each decision id to the version that business rule tasks evaluate."""
     rows = _current(models.DecisionDeployment.objects.all()).order_by("definition_id")
     catalog = WorkflowEngine.durable().context.decisions
-    return {
-        row["definition_id"]: DecisionDeployment(**row, catalog=catalog)
-        for row in rows.values(*_VERSION_FIELDS)
-    }
+    versions = (DecisionDeployment(**row, catalog=catalog) for row in rows.values(*_VERSION_FIELDS))
+    return {version.definition_id: version for version in versions}
 
 
 def decision_page(user: Any, at: Position, decision_id: str | None) -> Page[Version]:
@@ -136,7 +133,6 @@ def _page(at: Position, versions: QuerySet[Any], definition_id: str | None) -> P
 
 
 def _current(versions: QuerySet[Any]) -> QuerySet[Any]:
-    """Keeps the newest version of each id. A version that an import added counts only if there is no
-    other."""
+    """Keeps the newest version of each id. One that an import added counts only if there is no other."""
     rank = Window(RowNumber(), partition_by="definition_id", order_by=("restored", "-number"))
     return versions.filter(pk__in=versions.annotate(rank=rank).filter(rank=1).values("pk"))

@@ -10,7 +10,7 @@ from django.db.models import Count, Min, Model, QuerySet
 from workflow_engine.core.state.records import Attempt, Instance, Outcome
 from workflow_engine.core.state.run import Run
 from workflow_engine.queries import instances, visibility
-from workflow_engine.queries.instance import runs
+from workflow_engine.queries.instances import read_run
 from workflow_engine.queries.paging import Page, Position
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.handlers import Task
@@ -45,7 +45,7 @@ class Cause:
 def attempts(user: Any, at: Position, **filters: Any) -> Page[AttemptView]:
     def view(row: models.Attempt) -> AttemptView:
         instance = row.instance.record
-        return AttemptView.of(instance, row.record, durable_context().catalog.definition_of(instance).graph)
+        return AttemptView.of(instance, row.record, durable_context().catalog.graph_of(instance))
 
     rows = matching(user, models.Attempt.objects.all(), filters)
     if filters.get("outcome") is Outcome.UNKNOWN:
@@ -80,7 +80,7 @@ def newest_intents(user: Any, at: Position, state: str) -> Page[tuple[IntentView
     """Lists intents for people, each with the title of its node."""
 
     def titled(instance: Instance, intent: Any, attempt: Attempt) -> tuple[IntentView, str]:
-        node = durable_context().catalog.definition_of(instance).graph.nodes.get(intent.node_id)
+        node = durable_context().catalog.graph_of(instance).nodes.get(intent.node_id)
         return IntentView.of(instance, intent, attempt), node.title if node else intent.node_id
 
     rows = matching(user, models.Intent.objects.all(), {"state": state})
@@ -93,17 +93,17 @@ def intent(user: Any, intent_id: str) -> IntentView:
         found = public_ids.record(run, run.intents, intent_id, "intent")
         return IntentView.of(run.instance, found, run.attempts[found.id])
 
-    return runs.ask(user, instances.owner_of(user, intent_id).id, view)
+    return read_run(user, instances.owner_of(user, intent_id).id, view)
 
 
 @every_digit()
 def exact_task(user: Any, task: Task) -> Task:
     """Reads a handler's task again, since its long decimals were rounded to floats for Python."""
-    return runs.ask(
-        user,
-        task.instance_id,
-        lambda run: Task.of(run, public_ids.record(run, run.attempts, task.attempt_id, "attempt")),
-    )
+
+    def reread(run: Run) -> Task:
+        return Task.of(run, public_ids.record(run, run.attempts, task.attempt_id, "attempt"))
+
+    return read_run(user, task.instance_id, reread)
 
 
 def matching(user: Any, rows: QuerySet[M], filters: dict[str, Any]) -> QuerySet[M]:

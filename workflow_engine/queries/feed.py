@@ -7,8 +7,10 @@ from workflow_engine.queries import visibility
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.snapshots import Event, every_digit
 from workflow_engine.store.database import feed
+from workflow_engine.store.parts import Part
 
 START = feed.START
+Entry = feed.Entry
 head = feed.head
 
 
@@ -24,6 +26,12 @@ def events(user: Any, cursor: str, transactions: int) -> tuple[list[Event], str,
     shown = [entry for entry in entries if processes is None or entry.definition_id in processes]
     found = [event for entry in shown for event in Event.each_of(entry.instance_id, entry.transition)]
     return found, cursor, entries.more
+
+
+def transactions_after(user: Any, cursor: str) -> tuple[Part[Entry], str]:
+    """Returns the next page for the metrics and its cursor, even while a restore is pending."""
+    visibility.require_all_visible(user)
+    return feed.read(cursor)
 
 
 def changed_instances(cursor: str | None) -> tuple[set[str] | None, str]:

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
 from django.db.models import F
 
-from workflow_engine.core.evidence import numbering
+from workflow_engine.core.evidence.numbering import item, ordinal
 from workflow_engine.core.state import event_numbers, event_types
 from workflow_engine.core.state.records import Attempt
 from workflow_engine.core.state.run import Run
-from workflow_engine.queries.instance import records, runs
+from workflow_engine.queries import visibility
+from workflow_engine.queries.instances import read_run
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Migration, Replay, Titles
 from workflow_engine.runtime.inspection.streams import check_event_number, history_of
@@ -70,7 +71,7 @@ def page(user: Any, instance_id: str, titles: Titles, until: int | None) -> Hist
         events = _between(run, titles, first, last)
         return HistoryPage(events, first, last, older, last < newest, newer if newer < newest else None)
 
-    return runs.ask(user, instance_id, read, exact=False)
+    return read_run(user, instance_id, read, exact=False)
 
 
 def past(user: Any, instance_id: str, number: int) -> Past | None:
@@ -86,13 +87,13 @@ def past(user: Any, instance_id: str, number: int) -> Past | None:
         replay = Replay().advance(history_of(context, instance_id), number)
         return Past(replay, titles, events, event_numbers.position_of(instance, number))
 
-    return runs.ask(user, instance_id, read, exact=False)
+    return read_run(user, instance_id, read, exact=False)
 
 
 def following(user: Any, instance_id: str, after: int, only: str | None = None) -> Iterator[Event]:
     """Yields the events after that number, or `only` those of one type. History is read as it is needed."""
     context = durable_context()
-    check_event_number(context, runs.ask(user, instance_id, lambda run: run.instance.id), after)
+    check_event_number(context, read_run(user, instance_id, lambda run: run.instance.id), after)
     return (
         event
         for entry in history_of(context, instance_id, after)
@@ -104,7 +105,7 @@ def following(user: Any, instance_id: str, after: int, only: str | None = None) 
 
 def poll(user: Any, instance_id: str, after: int, transactions: int) -> tuple[list[Event], bool]:
     """Returns the events of the next few transactions, and whether there are more, usually in one query."""
-    if records.hidden(user, [instance_id]):
+    if visibility.hidden(user, [instance_id]):
         raise not_found(instance_id)
     context = durable_context()
     found = context.store.instances.history(instance_id, after, transactions)
@@ -115,12 +116,11 @@ def poll(user: Any, instance_id: str, after: int, transactions: int) -> tuple[li
 
 def number_before(user: Any, instance_id: str, number: int, distance: int) -> int:
     """Returns the number of the event that lies so many events earlier, or 0."""
-    return runs.ask(
-        user, instance_id, lambda run: event_numbers.moved(run.instance, number, -distance), exact=False
-    )
+    instance = read_run(user, instance_id, lambda run: run.instance, exact=False)
+    return event_numbers.moved(instance, number, -distance)
 
 
-def labeller(rows: Sequence[models.History]) -> Callable[[Event], LabelledEvent]:
+def event_labeller(rows: Sequence[models.History]) -> Callable[[Event], LabelledEvent]:
     """Lets another query label the events of rows that it has selected with their instances.
 
     The number of queries does not depend on the number of rows.
@@ -137,9 +137,7 @@ def labeller(rows: Sequence[models.History]) -> Callable[[Event], LabelledEvent]
             return _label(event, titles[owner], None, None)
         attempt = row.record
         # Format 1 did not store the ordinal.
-        count = attempt.ordinal or reading.read_unchecked(
-            context, owner, lambda run: numbering.ordinal(run, attempt)
-        )
+        count = attempt.ordinal or reading.read_unchecked(context, owner, lambda run: ordinal(run, attempt))
         return _label(event, titles[owner], attempt, count)
 
     return label
@@ -153,26 +151,23 @@ def _exact_events(instance_id: str, entry: HistoryEntry, after: int) -> list[Eve
 def _between(run: Run, titles: Titles, first: int, last: int) -> list[LabelledEvent]:
     owner, after = run.instance.id, max(first - 1, 0)
     entries = takewhile(lambda entry: entry.number <= last, history_of(durable_context(), owner, after))
-    events = [
-        event
-        for entry in entries
-        for event in takewhile(lambda event: event.number <= last, Event.each_of(owner, entry, after))
-    ]
+    later = chain.from_iterable(Event.each_of(owner, entry, after) for entry in entries)
+    events = list(takewhile(lambda event: event.number <= last, later))
     run.attempts.prefetch({event.data["attempt"] for event in events if event.data.get("attempt")})
     attempts = (run.attempts.get(event.data.get("attempt")) for event in events)
     return [
-        _label(event, titles, attempt, numbering.ordinal(run, attempt) if attempt else None)
+        _label(event, titles, attempt, ordinal(run, attempt) if attempt else None)
         for event, attempt in zip(events, attempts, strict=True)
     ]
 
 
-def _label(event: Event, titles: Titles, attempt: Attempt | None, ordinal: int | None) -> LabelledEvent:
+def _label(event: Event, titles: Titles, attempt: Attempt | None, count: int | None) -> LabelledEvent:
     is_move = event.type == event_types.TOKEN_MOVED
     return LabelledEvent(
         **vars(event),
         title=titles.of(event.node_id, event.number),
-        ordinal=ordinal or event.data.get("attempt"),
-        item=numbering.item(attempt) if attempt else "",
+        ordinal=count or event.data.get("attempt"),
+        item=item(attempt) if attempt else "",
         moved_from=titles.of(event.data["before"], event.number) if is_move else "",
     )
 

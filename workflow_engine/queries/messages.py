@@ -10,10 +10,17 @@ from django.db.models import Q, QuerySet
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import NotFound
 from workflow_engine.queries import paging, visibility
+from workflow_engine.queries.instances import read_run
+from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.runtime.context import durable_context
+from workflow_engine.runtime.inspection.why.messages import explain_messages
+from workflow_engine.runtime.inspection.why.similarity import TYPO, key_similarity
 from workflow_engine.runtime.snapshots import every_digit, plain_entries
 from workflow_engine.store import models
 from workflow_engine.store.base import MISSED
 from workflow_engine.store.base import MessageState as MessageState
+
+MOST_TO_RESEND = 5
 
 
 @dataclass
@@ -66,6 +73,37 @@ def subscribers(user: Any, name: str, key: str) -> list[tuple[int, int]]:
     """Lists the subscriptions that wait for a message, as their instance's serial and their own number."""
     rows = models.Subscription.objects.filter(type=EventType.MESSAGE, name=name, key=key)
     return sorted(visibility.visible(user, rows).values_list("instance_id", "id"))
+
+
+def first_subscriber(user: Any, name: str, key: str) -> str | None:
+    """Returns the id of the instance that would get a message, or empty text if that one is hidden."""
+    for first in durable_context().store.instances.subscribers(EventType.MESSAGE, name, key, 1):
+        return "" if visibility.hidden(user, [first.instance_id]) else first.instance_id
+    return None
+
+
+def to_resend(
+    user: Any, instance_id: str, name: str, key: str, picked: int | None
+) -> tuple[list[Message], int | None]:
+    """Returns the missed messages that may be meant for the instance, and the number of the likeliest.
+
+    They are the one that was `picked`, or else the near misses and then the newest.
+    """
+    if picked and (row := _visible(user).filter(pk=picked).first()):
+        return [Message.of(row)], picked
+    near = {
+        fate.number: 1 if fate.key == instance_id else key_similarity(fate.key, key)
+        for fate in read_run(user, instance_id, lambda run: explain_messages(durable_context(), run, ()))
+        if (miss := fate.nearest) and miss.differs and (miss.name, miss.key) == (name, key)
+    }
+    best = sorted(near, key=near.__getitem__, reverse=True)[:MOST_TO_RESEND]
+    rows = _visible(user).in_bulk(best)
+    found = {number: Message.of(rows[number]) for number in best if number in rows}
+    likeliest = next((number for number in found if near[number] >= TYPO), None)
+    if name and is_storable(name):
+        newest = find(user, paging.Cursor(None, MOST_TO_RESEND), missed=True, name=name)
+        found |= {message.number: message for message in newest.rows}
+    return list(found.values())[:MOST_TO_RESEND], likeliest
 
 
 def _visible(user: Any) -> QuerySet[models.Message]:

@@ -12,10 +12,7 @@ from workflow_engine.queries import visibility
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
-from workflow_engine.store.database import feed, presence
-from workflow_engine.store.parts import Part
-
-Entry = feed.Entry
+from workflow_engine.store.database import presence
 
 
 def gauges(user: Any) -> Iterator[GaugeMetricFamily]:
@@ -60,9 +57,3 @@ def _gauge(name: str, meaning: str, value: Any, label: str = "") -> GaugeMetricF
     for key, amount in value.items() if label else [("", value)]:
         gauge.add_metric([key] if label else [], amount or 0)
     return gauge
-
-
-def history_after(user: Any, cursor: str) -> tuple[Part[Entry], str]:
-    """Returns the next page of the feed and its cursor, even while a restore is pending."""
-    visibility.require_all_visible(user)
-    return feed.read(cursor)

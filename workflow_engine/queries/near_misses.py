@@ -11,14 +11,8 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.definition.model import EventType
 from workflow_engine.queries import visibility
 from workflow_engine.queries.messages import Message
-from workflow_engine.runtime.inspection.why.similarity import (
-    SIMILAR,
-    TYPO,
-    key_similarity,
-    number_in,
-    similarity,
-    typos,
-)
+from workflow_engine.runtime.inspection.why import similarity
+from workflow_engine.runtime.inspection.why.similarity import SIMILAR, TYPO, key_similarity, number_in
 from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
 
@@ -49,9 +43,7 @@ def nearest(user: Any, messages: Sequence[Message]) -> dict[int, NearMiss]:
     candidates = _candidates(user, messages)
     named = visibility.instances(user).filter(id__in={message.key for message in messages})
     states = dict(named.values_list("id", "state"))
-    found = {
-        message.number: _miss(message, candidates, states.get(message.key or "")) for message in messages
-    }
+    found = {it.number: _miss(it, candidates, states.get(it.key or "")) for it in messages}
     return {number: miss for number, miss in found.items() if miss}
 
 
@@ -64,9 +56,8 @@ def _miss(message: Message, candidates: list[Awaited], state: str | None) -> Nea
             sentence = f"has this key as its id, but waits for the key “{own[0].key}”."
             return NearMiss(own[0].instance_id, sentence, own[0].name, own[0].key)
         if not (ProcessState(state).ended and score >= TYPO):
-            return NearMiss(
-                message.key or "", f"has this key as its id. It is {state}, and waits for no such message."
-            )
+            sentence = f"has this key as its id. It is {state}, and waits for no such message."
+            return NearMiss(message.key or "", sentence)
     if awaited is None or not score:
         return None
     # Of several with one name and key, the one that has waited longest would get it.
@@ -89,7 +80,7 @@ def _score(message: Message, awaited: Awaited) -> float:
     if message.key in (None, awaited.key):
         if message.name == awaited.name:
             return 3
-        return 0 if message.key is None else 1 + similarity(message.name, awaited.name)
+        return 0 if message.key is None else 1 + similarity.similarity(message.name, awaited.name)
     if message.name == awaited.name and (alike := key_similarity(message.key, awaited.key)) >= SIMILAR:
         return 2.5 if alike == 1 else alike
     return 0
@@ -110,12 +101,9 @@ def _candidates(user: Any, messages: Sequence[Message]) -> list[Awaited]:
     # The keys of one name share a pattern, so one that was sent without its prefix can be completed.
     patterns = islice({it.name: it.key for it in named}.values(), MOST_PATTERNS)
     completed = {_with_number(pattern, number_in(key)) for pattern in patterns for key in sent}
-    keys |= completed | {slip for key in sent for slip in typos(key)}
-    found = [
-        *rows.filter(key__in=keys)[:MOST_BY_KEY],
-        *rows.filter(instance__id__in=sent, name__in=names)[:MOST_BY_KEY],
-    ]
-    return [*named, *(Awaited(*row) for row in found)]
+    keys |= completed | {slip for key in sent for slip in similarity.typos(key)}
+    by_key, by_id = rows.filter(key__in=keys), rows.filter(instance__id__in=sent, name__in=names)
+    return named + [Awaited(*row) for row in (*by_key[:MOST_BY_KEY], *by_id[:MOST_BY_KEY])]
 
 
 def _with_number(key: str, number: str) -> str:

@@ -19,6 +19,8 @@ from workflow_engine.store.parts import within as within
 T = TypeVar("T")
 U = TypeVar("U")
 M = TypeVar("M", bound=Model)
+Key = Sequence[Any] | None
+"""A row's values in the columns of an order, or None for the place before the first row."""
 
 SIZE = 50
 COUNTED = 1_000
@@ -73,7 +75,7 @@ class Cursor:
             raise InvalidInput("That cursor belongs to another list.")
         backwards = bool(self.text and self.text[0] == "p")
         descending = backwards != order[0].startswith("-")
-        found = part_after(rows, fields, key, self.limit, descending=descending, beside=beside)
+        found = part_after(rows, fields, key, self.limit, beside, descending=descending)
         if not found:
             return Page([])
         if backwards:
@@ -91,14 +93,7 @@ def whole_number(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 16 else None
 
 
-def after(
-    rows: QuerySet[M],
-    fields: Sequence[str],
-    key: Sequence[Any] | None,
-    size: int,
-    *,
-    descending: bool = False,
-) -> list[M]:
+def after(rows: QuerySet[M], fields: Sequence[str], key: Key, size: int, *, descending: bool) -> list[M]:
     """Returns the rows that follow `key` in the order of `fields`, which must be unique together."""
     found: list[M] = []
     for following in _ranges(rows, fields, key, descending):
@@ -108,13 +103,7 @@ def after(
 
 
 def part_after(
-    rows: QuerySet[M],
-    fields: Sequence[str],
-    key: Sequence[Any] | None,
-    size: int,
-    *,
-    descending: bool = False,
-    beside: Any = 0,
+    rows: QuerySet[M], fields: Sequence[str], key: Key, size: int, beside: Any = 0, *, descending: bool
 ) -> Part[M]:
     """Does what `after` does, but stops early when the rows are large."""
     found = Part[M]()
@@ -128,9 +117,7 @@ def part_after(
     return found
 
 
-def _ranges(
-    rows: QuerySet[M], fields: Sequence[str], key: Sequence[Any] | None, descending: bool
-) -> Iterator[QuerySet[M]]:
+def _ranges(rows: QuerySet[M], fields: Sequence[str], key: Key, descending: bool) -> Iterator[QuerySet[M]]:
     """Yields a query for each field of the key. Joined by OR, they would make SQLite scan the index."""
     rows = rows.order_by(*(f"-{field}" if descending else field for field in fields))
     if key is None:
@@ -146,7 +133,7 @@ def key_of(row: Model, fields: Sequence[str]) -> list[Any]:
     return [getattr(row, field) for field in fields]
 
 
-def cursor(key: Sequence[Any] | None) -> str:
+def cursor(key: Key) -> str:
     return json.dumps(key, default=str, ensure_ascii=False, separators=(",", ":")) if key else ""
 
 

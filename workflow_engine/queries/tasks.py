@@ -51,9 +51,8 @@ def inbox(user: Any, tab: str, text: str, limit: int) -> Inbox:
         tabs["all"] = Q()
     rows = _open(user)
     if text:
-        rows = rows.filter(
-            Q(label__icontains=text) | Q(instance__id__icontains=text) | _assigned_to_name(text)
-        )
+        mentions_text = Q(label__icontains=text) | Q(instance__id__icontains=text)
+        rows = rows.filter(mentions_text | _assigned_to_name(text))
     counts = {name: paging.capped(rows.filter(where)) for name, where in tabs.items()}
     counts = {"": counts["mine"] + counts["offered"]} | counts
     tab = tab if tab in tabs else ""

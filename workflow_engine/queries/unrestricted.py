@@ -62,11 +62,9 @@ def summaries(serials: Collection[int]) -> dict[int, Summary]:
     found = {row[0]: Summary(*row[1:]) for row in rows}
     live = [serial for serial, instance in found.items() if not instance.ended]
     troubled = [serial for serial, instance in found.items() if instance.attention]
+    waiting = models.Activity.objects.filter(instance__in=live, wait__isnull=False)
     groups: dict[str, tuple[QuerySet[Any], list[str]]] = {
-        "tokens": (
-            models.Activity.objects.filter(instance__in=live, wait__isnull=False),
-            ["node_id", "wait"],
-        ),
+        "tokens": (waiting, ["node_id", "wait"]),
         "calls": (models.Job.objects.filter(instance__in=live, kind=JobKind.CALL), ["handler"]),
         "incidents": (models.Incident.objects.filter(instance__in=troubled), ["cause"]),
         "unknown": (unknown_attempts().filter(instance__in=troubled), ["node_id"]),

@@ -1,10 +1,12 @@
 """The one place that decides which processes, and so which instances, a user may see."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 
+from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.store import models
 
 M = TypeVar("M", bound=Model)
@@ -38,3 +40,17 @@ def visible(user: Any, rows: QuerySet[M], process_field: str = "instance__defini
 def instances(user: Any) -> QuerySet[models.Instance]:
     """The instances that the user may see, for other queries to narrow further."""
     return visible(user, models.Instance.objects.all(), "definition_id")
+
+
+def existing(user: Any, instance_ids: Iterable[str]) -> set[str]:
+    """Returns those of the ids that name an instance which the user may see."""
+    ids = list(filter(is_storable, instance_ids))
+    return set(instances(user).filter(id__in=ids).values_list("id", flat=True))
+
+
+def hidden(user: Any, instance_ids: Iterable[str | None]) -> set[str]:
+    """Returns those of the ids that the user may not see. It costs no query if nothing is hidden."""
+    if visible_processes(user) is None:
+        return set()
+    named = set(filter(None, instance_ids))
+    return named - existing(user, named)

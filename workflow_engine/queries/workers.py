@@ -29,9 +29,8 @@ class Worker:
 
 def known(user: Any) -> list[Worker]:
     """Lists the workers by name, silent ones too. They belong to no process, so every user sees them."""
-    return [
-        Worker(*row) for row in models.Worker.objects.order_by("name").values_list(*Worker.__annotations__)
-    ]
+    rows = models.Worker.objects.order_by("name").values_list(*Worker.__annotations__)
+    return [Worker(*row) for row in rows]
 
 
 def pauses(user: Any) -> list[Pause]:
@@ -51,9 +50,8 @@ def first_due(user: Any, handlers: QuerySet[Any]) -> dict[str, datetime]:
     """Says when each handler's oldest job is due. The caller's own rows give each `name`, in one query."""
     jobs = _jobs(user).filter(handler=OuterRef("name"), parked=False).order_by("due").values("due")
     queues = [Subquery(jobs.filter(bulk__in=[bulk])[:1]) for bulk in (False, True)]
-    return {
-        name: min(filter(None, dues)) for name, *dues in handlers.values_list("name", *queues) if any(dues)
-    }
+    rows = handlers.values_list("name", *queues)
+    return {name: min(filter(None, dues)) for name, *dues in rows if any(dues)}
 
 
 def timers_due(user: Any, before: datetime, limit: int) -> list[tuple[str, datetime]]:
@@ -67,9 +65,8 @@ def count_timers_due(user: Any, before: datetime, limit: int) -> int:
 
 def _timers(user: Any, before: datetime) -> QuerySet[models.Job]:
     # Naming both values of `bulk` lets the index serve the time as well.
-    return _jobs(user).filter(
-        handler="", bulk__in=(False, True), parked=False, due__lt=before, kind=JobKind.TIMER
-    )
+    queued = _jobs(user).filter(handler="", bulk__in=(False, True), parked=False)
+    return queued.filter(due__lt=before, kind=JobKind.TIMER)
 
 
 def _jobs(user: Any) -> QuerySet[models.Job]:

@@ -11,7 +11,7 @@ from monitor.instances.acts.base import Dialog
 from workflow_engine import WorkflowError
 from workflow_engine.access import Capability, can
 from workflow_engine.definition.model import EventType
-from workflow_engine.queries import acts
+from workflow_engine.queries import messages
 from workflow_engine.queries.messages import Message
 
 
@@ -64,7 +64,7 @@ class MessageDialog(SendDialog):
     def _missed(self) -> tuple[list[Message], int | None]:
         text = self.posted.get("missed") or self.given.get("missed") or ""
         picked = int(text) if text.isdecimal() and len(text) < 16 else None
-        return acts.messages_to_resend(
+        return messages.to_resend(
             self.user, self.instance.id, self.initial["name"], self.initial["key"], picked
         )
 
@@ -78,7 +78,7 @@ class MessageDialog(SendDialog):
         awaited = (EventType.MESSAGE, name, key)
         if not any((it.type, it.name, it.key) == awaited for it in self.instance.subscriptions()):
             return
-        if (first := acts.first_in_line(self.user, name, key)) not in (None, self.instance.id):
+        if (first := messages.first_subscriber(self.user, name, key)) not in (None, self.instance.id):
             raise WorkflowError(
                 f"Nothing was sent: {first or 'another instance'} waits for the same name and key, and would "
                 "get the message. Deal with that instance first, or move this one’s token on."

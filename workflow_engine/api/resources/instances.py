@@ -15,7 +15,7 @@ from workflow_engine.api.http.pages import Offset, Page, Paged, linked, offset_p
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
 from workflow_engine.errors import InstanceExists
 from workflow_engine.feel.values import to_exact
-from workflow_engine.queries import definitions, instances
+from workflow_engine.queries import definitions, instances, visibility
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import acts, arguments
 from workflow_engine.runtime.inspection.activities import ActivityInstance
@@ -144,7 +144,7 @@ def longer_id(
     short, long = parameters["id"], f"{parameters['id']}/{ending}"
     if not arguments.is_storable(long):
         return None
-    known = records.existing(request.user, [short, long])
+    known = visibility.existing(request.user, [short, long])
     if _as_sent(request).lower().endswith(f"%2f{ending}/") or known == {long}:
         return next(found for found in routes if found.function is get_instance), {"id": long}
     return None

@@ -48,9 +48,8 @@ def find_problems(user: Any, run: Run, omitted: Omitted, node_id: str | None) ->
     """Returns the unknown outcomes and then the incidents, at one node or at all."""
     incidents = [found for found in run.incidents.all() if node_id in (None, found.node_id)]
     reported = {incident.attempt for incident in incidents}
-    unknown = [
-        a for a in run.unsettled() if not a.waived and a.id not in reported and node_id in (None, a.node_id)
-    ]
+    in_doubt = (attempt for attempt in run.unsettled() if not attempt.waived and attempt.id not in reported)
+    unknown = [attempt for attempt in in_doubt if node_id in (None, attempt.node_id)]
     problems = [_of_unknown_outcome(run, attempt) for attempt in unknown[:FEW]]
     problems += [_of_incident(run, incident) for incident in incidents[: FEW - len(problems)]]
     others = visibility.visible(user, models.Incident.objects.exclude(instance__id=run.instance.id))

@@ -1,48 +1,26 @@
 """Answers many questions about one instance from one read, and stays quick for a huge one."""
 
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from workflow_engine.core.evidence import doubts, numbering
-from workflow_engine.core.state import event_numbers
-from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.places import multi_instance_around
 from workflow_engine.core.state.records import IncidentKind, Wait
 from workflow_engine.core.state.run import Run
-from workflow_engine.definition.graph import Graph
 from workflow_engine.queries import visibility
-from workflow_engine.queries.instance import cache, records, runs
+from workflow_engine.queries.instance import cache
 from workflow_engine.queries.instance.problems import Problem, find_problems
-from workflow_engine.queries.instance.sampling import FEW, Some, Token
+from workflow_engine.queries.instance.sampling import FEW, Sample, Some, Token
+from workflow_engine.queries.instances import Summary, read_run, summaries
 from workflow_engine.runtime.acts import offers
 from workflow_engine.runtime.context import durable_context
-from workflow_engine.runtime.inspection.replay import Titles
+from workflow_engine.runtime.inspection.replay import Replay, Titles
 from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in
 from workflow_engine.runtime.inspection.why import Why, explain
 from workflow_engine.runtime.inspection.why.waits import is_deferred
 from workflow_engine.runtime.snapshots import AttemptView, IntentView, SubscriptionView
 
 T = TypeVar("T")
-
-
-class Summary(NamedTuple):
-    id: str
-    graph: Graph
-    definition_id: str
-    definition_version: int
-    state: ProcessState
-    created_at: datetime
-    started_at: datetime | None
-    updated_at: datetime
-    ended_at: datetime | None
-    parent_id: str | None
-    """The id of the instance that called it, unless that one is hidden."""
-    fenced: bool
-    tokens: dict[str, int]
-    event_count: int
-    skipped_numbers: Sequence[Sequence[int]]
-    """For each restore, the number of the last event before it and how many numbers it skipped."""
 
 
 class StageProgress(NamedTuple):
@@ -65,25 +43,16 @@ class NodeDetails(NamedTuple):
 
 
 def summary(user: Any, instance_id: str) -> Summary:
-    return runs.ask(user, instance_id, lambda run: _summary(user, run), exact=False)
-
-
-def _summary(user: Any, run: Run) -> Summary:
-    instance = run.instance
-    copied = {name: getattr(instance, name) for name in Summary._fields if hasattr(instance, name)}
-    if records.hidden(user, [instance.parent_id]):
-        copied["parent_id"] = None
-    event_count = event_numbers.position_of(instance, instance.last_event)
-    return Summary(**copied, graph=run.graph, event_count=event_count)
+    return read_run(user, instance_id, lambda run: summaries(user, [run.instance])[0], exact=False)
 
 
 class Reader:
     """Use it and its `replay` only inside `read`, because other requests share and update what it holds."""
 
-    def __init__(self, user: Any, loaded: cache.Loaded) -> None:
-        self._user = user
-        self._run, self.replay, self._stages, self._omitted = loaded
-        self.summary = _summary(user, self._run)
+    def __init__(self, user: Any, sample: Sample, replay: Replay) -> None:
+        self._user, self.replay = user, replay
+        self._run, self._stages, self._omitted = sample
+        [self.summary] = summaries(user, [self._run.instance])
         self.titles = Titles(durable_context(), self._run.instance, self.replay.migrations)
 
     def instance_offers(self) -> offers.InstanceOffers:
@@ -111,7 +80,7 @@ class Reader:
             if last := last_listed.get((node_id, wait or "turn")):
                 last.others += number
         named = [*(waiting.child_id for waiting in why.waits), *(it.receiver for it in why.messages)]
-        hidden = records.hidden(self._user, named)
+        hidden = visibility.hidden(self._user, named)
         for waiting in why.waits:
             waiting.child_id = None if waiting.child_id in hidden else waiting.child_id
         for message in why.messages:
@@ -123,11 +92,8 @@ class Reader:
 
     def blocked(self) -> Some[tuple[Blocked, list[offers.Offer]]]:
         found = blocked_in(self._run, self._stages)
-        unread = sum(
-            number
-            for (node_id, wait), number in self._omitted.waiting.items()
-            if wait == Wait.BLOCKED and node_id not in self._stages
-        )
+        omitted = self._omitted.waiting.items()
+        unread = sum(n for (at, wait), n in omitted if wait == Wait.BLOCKED and at not in self._stages)
         return Some([(it, offers.on_stage(self._run, it.actions)) for it in found[:FEW]], len(found) + unread)
 
     def stages(self) -> list[StageProgress]:
@@ -165,24 +131,21 @@ class Reader:
         attempts = stage.attempts if stage else []
         newest = [(view, numbering.label(run, run.attempts[view.number])) for view in attempts[::-1][:FEW]]
         scopes = [token for token in run.activities.find("node_id", node_id) if token.variables]
-        return NodeDetails(
-            stage,
-            Some(newest, len(attempts) + self._omitted.attempts[node_id]),
-            [
-                (f"{node_id}@{token.id}", name, value)
-                for token in scopes[:FEW]
-                for name, (value, _) in (token.variables or {}).items()
-            ],
-            offers.on_stage(run, stage.actions, node_id) if stage else [],
-            offers.on_node(run, node_id),
-        )
+        local_variables = [
+            (f"{node_id}@{token.id}", name, value)
+            for token in scopes[:FEW]
+            for name, (value, _) in (token.variables or {}).items()
+        ]
+        listed = Some(newest, len(attempts) + self._omitted.attempts[node_id])
+        stage_offers = offers.on_stage(run, stage.actions, node_id) if stage else []
+        return NodeDetails(stage, listed, local_variables, stage_offers, offers.on_node(run, node_id))
 
 
 def read(user: Any, instance_id: str, ask: Callable[[Reader], T]) -> T:
     """Calls `ask` with a reader. A page asks again after each change, so a change meanwhile is ignored."""
 
     def question(run: Run) -> T:
-        with cache.load(run) as loaded:
-            return ask(Reader(user, loaded))
+        with cache.load(run) as (sample, replay):
+            return ask(Reader(user, sample, replay))
 
-    return runs.ask(user, instance_id, question, exact=False)
+    return read_run(user, instance_id, question, exact=False)

@@ -1,6 +1,5 @@
 """One instance's state as whole documents. Long decimals keep every digit."""
 
-from collections.abc import Iterable
 from itertools import takewhile
 from typing import Any
 
@@ -9,7 +8,7 @@ from django.db.models import Sum
 from workflow_engine.core.state import event_types, variables
 from workflow_engine.errors import WorkflowError
 from workflow_engine.queries import instances, visibility
-from workflow_engine.queries.instance import runs
+from workflow_engine.queries.instances import read_run
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.activities import ActivityInstance
@@ -22,23 +21,9 @@ MAX_BYTES = 50_000_000
 IDS_PER_QUERY = 500
 
 
-def existing(user: Any, instance_ids: Iterable[str]) -> set[str]:
-    """Returns those of the ids that name an instance which the user may see."""
-    ids = [id_ for id_ in instance_ids if arguments.is_storable(id_)]
-    return set(visibility.instances(user).filter(id__in=ids).values_list("id", flat=True))
-
-
-def hidden(user: Any, instance_ids: Iterable[str | None]) -> set[str]:
-    """Returns those of the ids that the user may not follow. It costs no query if nothing is hidden."""
-    if visibility.visible_processes(user) is None:
-        return set()
-    named = set(filter(None, instance_ids))
-    return named - existing(user, named)
-
-
 @every_digit()
 def snapshot(user: Any, instance_id: str) -> ProcessSnapshot:
-    return runs.ask(user, instance_id, ProcessSnapshot.of_run)
+    return read_run(user, instance_id, ProcessSnapshot.of_run)
 
 
 @every_digit()
@@ -61,7 +46,7 @@ def export(user: Any, instance_id: str) -> dict[str, Any]:
     for member in family:
         family += member.children()
     ids = [member.id for member in family]
-    if hidden(user, ids):
+    if visibility.hidden(user, ids):
         raise WorkflowError(f"Instance '{instance_id}' has called an instance that you may not see.")
     _check_size(ids, "export()")
     return family[0].export()
@@ -69,7 +54,7 @@ def export(user: Any, instance_id: str) -> dict[str, Any]:
 
 def was_created_with(user: Any, instance_id: str, process_id: str, values: Values) -> bool:
     """Whether the instance was created from this process and with these variables."""
-    if hidden(user, [instance_id]):
+    if visibility.hidden(user, [instance_id]):
         return False
     [first] = durable_context().store.instances.history(instance_id, 0, 1)
     created, *rest = first.events

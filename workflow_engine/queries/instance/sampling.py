@@ -46,6 +46,8 @@ class Token(NamedTuple):
 
 @dataclass
 class Omitted:
+    """What a sample leaves out."""
+
     tokens: list[Token] = field(default_factory=list)
     waiting: Counter[tuple[str, str | None]] = field(default_factory=Counter)
     """Counts the tokens that contain no others, by node and by what they wait for."""
@@ -55,7 +57,10 @@ class Omitted:
     subscriptions: int = 0
 
 
-Sample = tuple[Run, dict[str, Stage], Omitted]
+class Sample(NamedTuple):
+    run: Run
+    stages: dict[str, Stage]
+    omitted: Omitted
 
 
 class _SampledSource:
@@ -77,7 +82,7 @@ def sample_of(context: EngineContext, run: Run) -> Sample:
     """An instance with many items that give evidence is read whole, since evidence depends on all of them."""
     is_large = max(run.activities.size, run.attempts.size) > SAMPLE_ABOVE >= run.latest.size
     stored = context.store.instances.read(run.instance.id) if is_large else None
-    return (stored and _sample(run, stored)) or (run, stages_of(run), Omitted())
+    return (stored and _sample(run, stored)) or Sample(run, stages_of(run), Omitted())
 
 
 def _sample(whole: Run, source: Source) -> Sample | None:
@@ -92,20 +97,16 @@ def _sample(whole: Run, source: Source) -> Sample | None:
         return None
 
     attempts = models.Attempt.objects.filter(own)
-    incidents = list(
-        models.Incident.objects.filter(own).order_by("id").values_list("id", "activity", "node_id", "attempt")
-    )
-    unsettled = list(
-        attempts.filter(unsettled=True).order_by("id").values_list("id", "activity", "node_id", "waived")
-    )
+    columns = "id", "activity", "node_id"
+    incidents = models.Incident.objects.filter(own).order_by("id").values_list(*columns, "attempt")
+    unsettled = attempts.filter(unsettled=True).order_by("id").values_list(*columns, "waived")
     reported = {attempt for *_, attempt in incidents}
     newest, older = _newest(attempts)
     chosen += newest.values()
     chosen += _first_few((token.id, (token.node_id, token.wait, token.role)) for token in tokens)
     chosen += _first_few((activity, node_id) for _, activity, node_id, _ in incidents if activity)
-    chosen += _first_few(
-        (activity, (node_id, waived, id_ in reported)) for id_, activity, node_id, waived in unsettled
-    )
+    doubts = [(activity, (node_id, waived, id_ in reported)) for id_, activity, node_id, waived in unsettled]
+    chosen += _first_few(doubts)
     kept = _with_relatives(tokens, chosen)
 
     omitted = Omitted([token for token in tokens if token.id not in kept], attempts=older)
@@ -118,11 +119,8 @@ def _sample(whole: Run, source: Source) -> Sample | None:
     }
     omitted.waiting.update((node_id, wait) for node_id, wait, _ in waiting)
     omitted.problems.update(node_id for _, activity, node_id, _ in incidents if activity in left_out)
-    omitted.problems.update(
-        node_id
-        for id_, activity, node_id, waived in unsettled
-        if activity in left_out and not (waived or id_ in reported)
-    )
+    unknown = [(activity, node_id) for activity, (node_id, *handled) in doubts if not any(handled)]
+    omitted.problems.update(node_id for activity, node_id in unknown if activity in left_out)
     subscriptions = _subscriptions(own, kept) if whole.subscriptions.size else set()
     omitted.subscriptions = whole.subscriptions.size - len(subscriptions)
 
@@ -138,7 +136,7 @@ def _sample(whole: Run, source: Source) -> Sample | None:
         table.all()
         table.freeze()
     run.attempts.prefetch({*newest, *(token.attempt for token in run.activities.all() if token.attempt)})
-    return run, stages_of(run, [run.attempts[id_] for id_ in sorted(newest)]), omitted
+    return Sample(run, stages_of(run, [run.attempts[id_] for id_ in sorted(newest)]), omitted)
 
 
 def _newest(attempts: QuerySet[models.Attempt]) -> tuple[dict[int, int], Counter[str]]:
@@ -176,8 +174,5 @@ def _with_relatives(tokens: Sequence[Token], chosen: Iterable[int]) -> set[int]:
 
 def _subscriptions(own: Q, owners: set[int]) -> set[int]:
     rows = models.Subscription.objects.filter(own).order_by("id").values_list("id", flat=True)
-    return {
-        *rows.filter(owner__in=owners),
-        *rows.exclude(node_id="")[: 2 * FEW],
-        *rows.filter(type=EventType.MESSAGE)[:MAX_EXAMINED],
-    }
+    listed, examined = rows.exclude(node_id="")[: 2 * FEW], rows.filter(type=EventType.MESSAGE)[:MAX_EXAMINED]
+    return {*rows.filter(owner__in=owners), *listed, *examined}

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from django.contrib.auth import get_user_model
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from workflow_engine.access import accounts, roles, tokens
@@ -26,7 +28,10 @@ class Administration:
 
     @transaction.atomic
     def find_or_create_user(self, name: str) -> tuple[Any, bool]:
-        user, created = accounts.find_or_create_user(name)
+        """Returns the user and whether it was created. A new user has no password."""
+        model: Any = get_user_model()
+        named = {model.USERNAME_FIELD: accounts.clean_username(name)}
+        user, created = model._default_manager.get_or_create({"password": make_password(None)}, **named)
         if created:
             self.record("user.created", user)
         return user, created

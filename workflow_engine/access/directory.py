@@ -9,7 +9,7 @@ from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from workflow_engine.access.accounts import can_deactivate
-from workflow_engine.access.roles import CAPABILITIES, Capability, Role
+from workflow_engine.access.roles import Capability, Role, roles_with
 from workflow_engine.connectors.options import option
 from workflow_engine.core.state.records import UserTask
 from workflow_engine.core.user_tasks.names import fold
@@ -20,7 +20,7 @@ NAMES_PER_QUERY = 500
 def assignees() -> QuerySet[Any]:
     """Returns the users who can do tasks."""
     model: Any = get_user_model()
-    roles = [role for role, held in CAPABILITIES.items() if Capability.DO_TASKS in held]
+    roles = roles_with(Capability.DO_TASKS)
     able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True))
     if can_deactivate():
         able = able.filter(is_active=True)
@@ -69,21 +69,19 @@ class Directory:
         if not (task.has_account or task.obstacle or self._is_in_use()):
             return None
         if (key := (task.assignee, task.has_account, *task.groups)) not in self._remedies:
-            self._remedies[key] = (
-                self._remedy_for(task.assignee, was_matched=task.has_account)
-                if task.assignee
-                else self._remedy_for_groups(task.groups)
-            )
+            self._remedies[key] = self._remedy_for(task)
         return (remedy := self._remedies[key]) and f"{remedy}, or reassign the task."
 
-    def _remedy_for(self, name: str, *, was_matched: bool) -> str | None:
+    def _remedy_for(self, task: UserTask) -> str | None:
+        if not (name := task.assignee):
+            return self._remedy_for_groups(task.groups)
         if self.can_do_tasks(name):
             return None
         if self.can_do_tasks(name) is not None:
             if can_deactivate() and self._users.filter(**{self._field: name}, is_active=False).exists():
                 return "That account is deactivated. Activate it"
             return "That account has no role that does tasks. Give it the role participant"
-        if was_matched:
+        if task.has_account:
             return "That account was renamed or deleted. Create it again"
         if self.similar_names(name):
             return "Several accounts have that name in another case. Rename one"
@@ -92,9 +90,8 @@ class Directory:
     def _remedy_for_groups(self, groups: Collection[str]) -> str | None:
         if self._staffed_groups is None:
             members = self._users.filter(pk__in=assignees().values("pk"))
-            self._staffed_groups = set(
-                map(fold, filter(None, members.values_list("groups__name", flat=True).distinct()))
-            )
+            names = members.values_list("groups__name", flat=True).distinct()
+            self._staffed_groups = {fold(name) for name in names if name}
         if self._staffed_groups.isdisjoint(map(fold, groups)) and not self._is_left_to_operators(groups):
             return "No active member has a role that does tasks. Add one under “Users and roles”"
         return None

@@ -1,7 +1,7 @@
 """The sections of the site. Each shows when its app is mounted and the user may open it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
@@ -17,8 +17,7 @@ SECTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     label: str
     icon: str
     url: str
@@ -29,10 +28,8 @@ def links(request: HttpRequest) -> list[Link]:
     found = {}
     for label, icon, route, capability in SECTIONS:
         if can(request.user, capability) if capability else roles_of(request.user):
-            try:
+            with suppress(NoReverseMatch):
                 found[reverse(route)] = (label, icon)
-            except NoReverseMatch:
-                continue
     current = max((url for url in found if request.path.startswith(url)), key=len, default=None)
     return [Link(label, icon, url, url == current) for url, (label, icon) in found.items()]
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
+
 from workflow_engine.core.user_tasks.names import fold
 
 
@@ -53,6 +55,16 @@ def can(user: Any, capability: Capability | str) -> bool:
     return any(wanted in CAPABILITIES[role] for role in roles_of(user))
 
 
+def require(user: Any, *capabilities: Capability) -> None:
+    """Refuses a user who has none of the capabilities. If none is named, every user passes."""
+    if capabilities and not any(can(user, capability) for capability in capabilities):
+        raise PermissionDenied(refusal(capabilities[0]))
+
+
+def roles_with(*capabilities: Capability | str) -> list[Role]:
+    return [role for role, held in CAPABILITIES.items() if held.intersection(capabilities)]
+
+
 def roles_of(user: Any) -> tuple[Role, ...]:
     """Returns the user's roles. Like Django's permissions, they are cached on the user object."""
     if user is None or not user.is_active:
@@ -91,6 +103,6 @@ def set_groups(user: Any, names: Iterable[str]) -> None:
 
 def refusal(capability: Capability | str) -> str:
     """Returns the message for a user who lacks a capability."""
-    roles = [role for role in Role if capability in CAPABILITIES[role]]
-    listed = " or ".join(filter(None, [", ".join(roles[:-1]), roles[-1]]))
+    *others, last = roles_with(capability)
+    listed = f"{', '.join(others)} or {last}" if others else last
     return f"This needs the role {listed}. An admin can give it to you."

@@ -44,10 +44,6 @@ def record_deactivation(
     """Runs before a user is saved. Activation counts too, as a bulk update deactivates without a signal."""
     if raw or instance._state.adding or (update_fields is not None and "is_active" not in update_fields):
         return
-    if (
-        sender._base_manager.using(using)
-        .filter(pk=instance.pk)
-        .exclude(is_active=instance.is_active)
-        .exists()
-    ):
+    stored = sender._base_manager.using(using).filter(pk=instance.pk)
+    if stored.exclude(is_active=instance.is_active).exists():
         Deactivation.objects.create(user=instance)

@@ -15,13 +15,11 @@ from workflow_engine.access.navigation import first_section, landing_page
 
 MAX_FAILURES = 10
 WINDOW_MINUTES = 5
+_WRONG_PASSWORD = "Wrong %(username)s or password. Both are case-sensitive."
 
 
 class SignInForm(AuthenticationForm):
-    error_messages = {
-        **AuthenticationForm.error_messages,
-        "invalid_login": "Wrong %(username)s or password. Both are case-sensitive.",
-    }
+    error_messages = AuthenticationForm.error_messages | {"invalid_login": _WRONG_PASSWORD}
 
     def clean(self) -> dict[str, Any]:
         if self.errors:
@@ -46,10 +44,9 @@ class SignIn(LoginView):
     def get_default_redirect_url(self) -> str:
         """Goes to one of Interlock's pages by default, since few projects have Django's default page."""
         is_unset = settings.LOGIN_REDIRECT_URL == global_settings.LOGIN_REDIRECT_URL
-        if not is_unset:
-            return super().get_default_redirect_url()
         # Any of the sections tells a user without a role what to ask for.
-        return landing_page(self.request) or first_section() or super().get_default_redirect_url()
+        own_page = is_unset and (landing_page(self.request) or first_section())
+        return own_page or super().get_default_redirect_url()
 
 
 def clear_failures(username: str) -> None:

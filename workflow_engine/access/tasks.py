@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from workflow_engine.access.directory import Directory
-from workflow_engine.access.roles import Capability, can, refusal
+from workflow_engine.access.roles import Capability, can, require
 from workflow_engine.errors import InvalidInput
 from workflow_engine.queries import instances, tasks
 from workflow_engine.runtime.engine import WorkflowEngine
@@ -51,8 +51,7 @@ def complete(user: Any, task_id: str, variables: Mapping[str, Any] | None, reaso
 
 
 def _engine_for(user: Any, task_id: str) -> WorkflowEngine:
-    if not can(user, Capability.DO_TASKS):
-        raise PermissionDenied(refusal(Capability.DO_TASKS))
+    require(user, Capability.DO_TASKS)
     if not may_work_on(user, task_id):
         get(user, task_id)
         raise PermissionDenied("This task is someone else's, or for a group that you are not in.")

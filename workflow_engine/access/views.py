@@ -17,7 +17,7 @@ from workflow_engine.access.accounts import can_deactivate, reset_password
 from workflow_engine.access.administration import Administration
 from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
 from workflow_engine.access.guards import acts_once, requires, requires_sign_in
-from workflow_engine.access.roles import Capability, Role, can, refusal
+from workflow_engine.access.roles import Capability, Role, require
 from workflow_engine.errors import InvalidInput
 from workflow_engine.hosting import stand_alone
 
@@ -39,7 +39,7 @@ def account(request: HttpRequest) -> HttpResponse:
         update_session_auth_hash(request, me)
         messages.success(request, "Your password is changed.")
         return redirect(request.path)
-    return _render_user(request, "interlock/access/account.html", me, form=form)
+    return _render_user(request, "interlock/access/account.html", me, {"form": form})
 
 
 @admins_only
@@ -87,14 +87,8 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
             messages.success(request, "The roles are saved.")
         return redirect(request.path)
     owns_account = _manages_accounts(request) and subject != request.user
-    return _render_user(
-        request,
-        "interlock/access/user.html",
-        subject,
-        form=form,
-        groups_form=groups_form,
-        owns_account=owns_account,
-    )
+    context = {"form": form, "groups_form": groups_form, "owns_account": owns_account}
+    return _render_user(request, "interlock/access/user.html", subject, context)
 
 
 @require_POST
@@ -123,9 +117,8 @@ def new_token(request: HttpRequest, pk: str) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
         raise BadRequest(form.errors.as_text())
-    return _show_secret(
-        request, owner, "token", _administration(request).issue_token(owner, form.cleaned_data["name"])
-    )
+    secret = _administration(request).issue_token(owner, form.cleaned_data["name"])
+    return _show_secret(request, owner, "token", secret)
 
 
 @require_POST
@@ -153,8 +146,8 @@ def _user(pk: str) -> Any:
 
 
 def _token_owner(request: HttpRequest, pk: str) -> Any:
-    if pk != str(request.user.pk) and not can(request.user, Capability.ADMINISTER):
-        raise PermissionDenied(refusal(Capability.ADMINISTER))
+    if pk != str(request.user.pk):
+        require(request.user, Capability.ADMINISTER)
     return _user(pk)
 
 
@@ -184,19 +177,12 @@ def _back_to(request: HttpRequest, subject: Any) -> HttpResponse:
 def _show_secret(request: HttpRequest, subject: Any, kind: str, secret: str) -> HttpResponse:
     """Shows a secret once, on the next page. It travels in a cookie so that the database never holds it."""
     response = _back_to(request, subject)
-    response.set_signed_cookie(
-        SECRET_COOKIE,
-        f"{kind}:{secret}",
-        salt=str(subject.pk),
-        max_age=60,
-        httponly=True,
-        samesite="Strict",
-        secure=request.is_secure(),
-    )
+    options: dict[str, Any] = {"httponly": True, "samesite": "Strict", "secure": request.is_secure()}
+    response.set_signed_cookie(SECRET_COOKIE, f"{kind}:{secret}", str(subject.pk), max_age=60, **options)
     return response
 
 
-def _render_user(request: HttpRequest, template: str, subject: Any, **context: Any) -> HttpResponse:
+def _render_user(request: HttpRequest, template: str, subject: Any, context: dict[str, Any]) -> HttpResponse:
     revealed = request.get_signed_cookie(SECRET_COOKIE, "", salt=str(subject.pk), max_age=60) or ""
     kind, _, secret = revealed.partition(":")
     tokens = subject.interlock_tokens.order_by("-pk")

@@ -40,8 +40,5 @@ class EventConsumer(LiveConsumer):
     def _of_all(self, after: str) -> tuple[list[str], str, bool]:
         events, cursor, more = feed.events(self.user, after, STEP)
         # Whoever resumes from the middle of a step gets its beginning again, and so misses nothing.
-        messages = [
-            documents.dumps(vars(event) | {"cursor": cursor if event is events[-1] else after})
-            for event in events
-        ]
-        return messages, cursor, more
+        resumable = [vars(it) | {"cursor": cursor if it is events[-1] else after} for it in events]
+        return list(map(documents.dumps, resumable)), cursor, more

@@ -14,8 +14,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from prometheus_client.exposition import generate_latest
 from rest_framework.request import Request
 
-from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.guarded import GuardedView, require
+from workflow_engine.access.roles import Capability, require
+from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.errors import CursorExpired
 from workflow_engine.queries import definitions, feed, metrics
 from workflow_engine.runtime.snapshots import event_types
@@ -33,20 +33,13 @@ class Collector:
     """Produces the metrics. Its counters start at its first scrape, and count the work of all workers."""
 
     def __init__(self) -> None:
-        self._counters = registry = CollectorRegistry()
-        self._steps = Counter(
-            "interlock_instance_events", "Starts and endings.", ["process", "event"], registry=registry
-        )
-        self._attempts = Counter(
-            "interlock_attempts", "Handlers' attempts that ended.", ["handler", "outcome"], registry=registry
-        )
-        self._seconds = Histogram(
-            "interlock_attempt_seconds",
-            "From an attempt's start to its outcome. Inline handlers are not timed.",
-            ["handler"],
-            registry=registry,
-            buckets=SECONDS,
-        )
+        self._counters = CollectorRegistry()
+        options: dict[str, Any] = {"namespace": "interlock", "registry": self._counters}
+        self._steps = Counter("instance_events", "Starts and endings.", ["process", "event"], **options)
+        ended = "Handlers' attempts that ended."
+        self._attempts = Counter("attempts", ended, ["handler", "outcome"], **options)
+        timed = "From an attempt's start to its outcome. Inline handlers are not timed."
+        self._seconds = Histogram("attempt_seconds", timed, ["handler"], buckets=SECONDS, **options)
         self._cursor: str | None = None
         self._began: dict[tuple[int, int], datetime] = {}
         self._lock = threading.Lock()

@@ -1,7 +1,6 @@
 """The API's description, its docs page, and the answer for paths that are no route."""
 
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -16,10 +15,7 @@ from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.api.http.problems import problem
 from workflow_engine.api.resources import ROUTES
 
-
-@cache
-def _document() -> dict[str, Any]:
-    return openapi.document(ROUTES)
+_document = cache(partial(openapi.document, ROUTES))
 
 
 class Schema(GuardedView):
@@ -39,9 +35,8 @@ def not_found(request: HttpRequest) -> HttpResponseBase:
     if not request.path_info.endswith("/") and _is_route(f"{request.path_info}/"):
         # Unlike Django's own redirect, 308 keeps the method and the body.
         return HttpResponse(status=308, headers={"Location": request.get_full_path(force_append_slash=True)})
-    return problem(
-        404, "not_found", "There is no such route. The API's docs/ and schema/ list them."
-    ).response()
+    detail = "There is no such route. The API's docs/ and schema/ list them."
+    return problem(404, "not_found", detail).response()
 
 
 def _is_route(path: str) -> bool:

@@ -60,9 +60,8 @@ class TaskQuestion(Question):
         )
         least, most = bounds(field)
         if field.type == "choice":
-            self.widget = _choice_widget(
-                [(self.write(it), _choice_label(caption_of(it))) for it in field.choices], field.required
-            )
+            options = [(self.write(it), _choice_label(caption_of(it))) for it in field.choices]
+            self.widget = _choice_widget(options, field.required)
             self.widget.is_required = field.required
         elif field.type == "date":
             self.widget.attrs |= {key: str(day) for key, day in [("min", least), ("max", most)] if day}

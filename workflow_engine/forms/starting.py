@@ -1,6 +1,7 @@
 """The one form that starts an instance, in the inbox and in the designer."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -29,32 +30,24 @@ class InstanceForm(StartForm):
         super().__init__(version.definition, data)
         self.version = version
         for wanted in read_at_start(version.definition.graph):
-            self.ask(
-                Question(wanted.name, wanted.type, None, help_text=wanted.description or "", required=False)
-            )
+            hint = wanted.description or ""
+            self.ask(Question(wanted.name, wanted.type, None, help_text=hint, required=False))
         for question in self.questions().values():
             question.label = question.name
-        self.fields["others"] = forms.CharField(
+        optional = partial(forms.CharField, required=False, widget=forms.TextInput({"autocomplete": "off"}))
+        self.fields["others"] = optional(
             label="Other variables",
-            required=False,
             help_text='JSON, such as {"channel": "phone"}.',
             widget=forms.Textarea({"rows": 1, "class": "mono", "spellcheck": "false"}),
         )
-        self.fields["id"] = forms.CharField(
+        self.fields["id"] = optional(
             label="Instance id",
-            required=False,
             help_text="A name to find it by, such as an order’s number. Left empty, one is made up.",
-            widget=forms.TextInput({"autocomplete": "off"}),
         )
-        self.fields["reason"] = forms.CharField(
-            required=False,
-            max_length=arguments.MAX_TEXT,
-            help_text="It is kept in the history, with your name.",
-            widget=forms.TextInput({"autocomplete": "off"}),
+        self.fields["reason"] = optional(
+            max_length=arguments.MAX_TEXT, help_text="It is kept in the history, with your name."
         )
-        self.fields["version"] = forms.CharField(
-            initial=_version_key(version), required=False, widget=forms.HiddenInput
-        )
+        self.fields["version"] = optional(initial=_version_key(version), widget=forms.HiddenInput)
 
     def clean_id(self) -> str | None:
         try:
@@ -110,14 +103,12 @@ def _refilled(user: Any, version: Deployment, data: Mapping[str, Any]) -> Instan
     values = {key: changed.pop(it.name, it.initial) for key, it in InstanceForm(version).questions().items()}
     kept = {name: data.get(name, "") for name in ("others", "id", "reason")}
     form = InstanceForm(version, values | kept | {"version": _version_key(version)})
-    without_field = "; ".join(
-        f"{name}: {Truncator(text).chars(MAX_QUOTE_LENGTH)}" for name, text in changed.items() if text
-    )
-    form.add_error(
-        None,
+    lost = [f"{name}: {Truncator(text).chars(MAX_QUOTE_LENGTH)}" for name, text in changed.items() if text]
+    error = (
         f"Nothing was started: version {version.number} of {version.title} has been "
         "published since this form was opened. This is its form. Check it, and start again."
-        + f" It has no field for what you typed as {without_field}"
-        * bool(without_field),
     )
+    if lost:
+        error += f" It has no field for what you typed as {'; '.join(lost)}"
+    form.add_error(None, error)
     return form

@@ -44,7 +44,7 @@ class Affected:
     names: list[str]
     """The names of the first few attempts."""
     effect: str | None
-    """The name of an effect that has happened, if one of the tokens waits for leave to repeat it."""
+    """The name of an effect that has happened, if a token waits for permission to repeat it."""
 
     @property
     def unnamed(self) -> int:
@@ -91,7 +91,7 @@ class TokenTargets:
 
 
 def token_targets(user: Any, instance_id: str, sources: Sequence[str]) -> TokenTargets:
-    """Where any of the tokens `sources` can move to or, without any, where a new one can be put."""
+    """Says where any of the tokens `sources` can move to or, without any, where one can be added."""
 
     def question(run: Run) -> TokenTargets:
         nodes = list(kinds.Destination("target").candidates(run))
@@ -112,12 +112,12 @@ def token_targets(user: Any, instance_id: str, sources: Sequence[str]) -> TokenT
 
 
 def scope_node(user: Any, instance_id: str, scope: str) -> str:
-    """The id of the node of a live activity instance."""
+    """Returns the id of the node of a live activity instance."""
     return read_run(user, instance_id, lambda run: public_ids.token(run, scope).node_id)
 
 
 def variable(user: Any, instance_id: str, name: str, scope: str | None) -> tuple[Any, int]:
-    """Its stored value and its version, which is 0 if it does not exist."""
+    """Returns a variable's stored value and its version, which is 0 if it does not exist."""
 
     def question(run: Run) -> tuple[Any, int]:
         token = public_ids.token(run, scope) if scope else None

@@ -42,9 +42,7 @@ def count_running(user: Any) -> int:
     return _visible(user).filter(state="running").count()
 
 
-def results(
-    user: Any, at: paging.Position, batch_id: int, state: str | None = None
-) -> paging.Page[BatchResult]:
+def results(user: Any, at: paging.Position, batch_id: int, state: str | None) -> paging.Page[BatchResult]:
     rows = models.BatchItem.objects.filter(Exists(_visible(user).filter(pk=batch_id)), batch=batch_id)
     page = at.read(rows.filter(state=state) if state else rows, ["pk"])
     return page.map(lambda row: BatchResult(row.instance_id, row.state, row.message))

@@ -58,7 +58,7 @@ def titles(user: Any) -> dict[str, str]:
 
 
 def process_page(user: Any, at: Position, process_id: str | None) -> Page[Version]:
-    """Every version of one process, or else the current version of each, newest first."""
+    """Lists every version of one process, or else the current version of each, newest first."""
     return _page(at, visibility.visible(user, models.Deployment.objects.all(), "definition_id"), process_id)
 
 
@@ -95,7 +95,7 @@ def current_decisions(user: Any) -> dict[str, DecisionDeployment]:
 
 
 def decision_page(user: Any, at: Position, decision_id: str | None) -> Page[Version]:
-    """Every version of one decision, or else the current version of each, newest first."""
+    """Lists every version of one decision, or else the current version of each, newest first."""
     return _page(at, models.DecisionDeployment.objects.all(), decision_id)
 
 
@@ -109,7 +109,7 @@ def next_number(user: Any, definition: ProcessDefinition | DecisionDefinition) -
 
 
 def problems(user: Any, definition: ProcessDefinition | DecisionDefinition) -> list[Problem]:
-    """What `engine.check` finds, without the findings about hidden processes that use a decision."""
+    """Returns what `engine.check` finds, except about hidden processes that use a decision."""
     return checking.problems(WorkflowEngine.durable().context, definition, visibility.visible_processes(user))
 
 

@@ -107,7 +107,7 @@ def exact_task(user: Any, task: Task) -> Task:
 
 
 def matching(user: Any, rows: QuerySet[M], filters: dict[str, Any]) -> QuerySet[M]:
-    """For other queries: filters by `instance`, `definition`, `node` or a column. None does not filter."""
+    """Filters another query's rows by `instance`, `definition`, `node` or a column, unless None."""
     lookups = {_LOOKUPS.get(name, name): value for name, value in filters.items() if value is not None}
     return visibility.visible(user, rows).select_related("instance").filter(**lookups)
 
@@ -119,7 +119,7 @@ def with_attempts(
     view: Callable[[Instance, Any, Attempt], T],
     order: Sequence[str] = BY_INSTANCE,
 ) -> Page[T]:
-    """For other queries: reads a page of tasks or intents, whose inputs are stored in their attempts."""
+    """Reads a page of another query's tasks or intents, whose inputs are in their attempts."""
     page = at.read(rows, order, sizes.attempt_size())
     found = sizes.attempts_of(page.rows)  # The attempt is missing if a purge has just removed it.
     return page.with_rows(

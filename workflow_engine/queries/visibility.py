@@ -13,7 +13,7 @@ M = TypeVar("M", bound=Model)
 
 
 def visible_processes(user: Any) -> frozenset[str] | None:
-    """The ids of the processes that exist for this user, or None for all. An empty set means none.
+    """Returns the ids of the processes that exist for this user, or None for all. An empty set means none.
 
     Roles apply to all processes, and each view checks them with `access.guards`, so this hides nothing.
     """
@@ -32,13 +32,13 @@ def require_all_visible(user: Any) -> None:
 
 
 def visible(user: Any, rows: QuerySet[M], process_field: str = "instance__definition_id") -> QuerySet[M]:
-    """The rows that belong to a process which the user may see."""
+    """Keeps the rows that belong to a process which the user may see."""
     processes = visible_processes(user)
     return rows if processes is None else rows.filter(**{f"{process_field}__in": processes})
 
 
 def instances(user: Any) -> QuerySet[models.Instance]:
-    """The instances that the user may see, for other queries to narrow further."""
+    """Selects the instances that the user may see, for other queries to narrow further."""
     return visible(user, models.Instance.objects.all(), "definition_id")
 
 

@@ -3,7 +3,6 @@
 import logging
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.core.signals import got_request_exception
 from django.db import connection, transaction
 from django.http import HttpResponseBase
@@ -12,7 +11,6 @@ from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from workflow_engine.access.roles import Capability, can, refusal
 from workflow_engine.access.sessions import is_signed_in
 from workflow_engine.access.tokens import secret_in, user_for_token
 from workflow_engine.api.http.problems import problem_of
@@ -35,12 +33,6 @@ class TokenOrSession(authentication.SessionAuthentication):
         return user, None
 
 
-def require(user: Any, *capabilities: Capability) -> None:
-    """Refuses a user who has none of the capabilities. If none is named, every user passes."""
-    if capabilities and not any(can(user, capability) for capability in capabilities):
-        raise PermissionDenied(refusal(capabilities[0]))
-
-
 class GuardedView(APIView):
     schema = None  # stays out of the host project's own OpenAPI document
     authentication_classes = (TokenOrSession,)
@@ -58,9 +50,8 @@ class GuardedView(APIView):
 
     def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         allowed = " and ".join(self.allowed_methods)
-        raise exceptions.MethodNotAllowed(
-            request.method, f"This route takes {allowed}, not {request.method}."
-        )
+        detail = f"This route takes {allowed}, not {request.method}."
+        raise exceptions.MethodNotAllowed(request.method, detail)
 
     options = http_method_not_allowed
 

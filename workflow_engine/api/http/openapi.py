@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ConfigDict, create_model
 
 from workflow_engine.access.idempotency import HEADER, LIFETIME
-from workflow_engine.access.roles import CAPABILITIES
+from workflow_engine.access.roles import roles_with
 from workflow_engine.api.http import problems
 from workflow_engine.api.http.inputs import MAX_KEY
 from workflow_engine.api.http.routes import Route
@@ -43,7 +43,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
         f"{route.name}_{part}": shape
         for route in routes
         for part, shape in route.shapes.items()
-        if part in ("body", "query", "return") and shape is not None
+        if part in ("body", "query", "return")
     }
     uses, schemas = _describe(shapes | {"problem": problems.ProblemDocument})
     paths: dict[str, dict[str, Any]] = {}
@@ -79,15 +79,13 @@ def _describe(shapes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def _operation(route: Route, uses: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]:
     summary, _, rest = cleandoc(route.description).partition("\n\n")
-    roles = [role for role, held in CAPABILITIES.items() if held.intersection(route.needs)]
-    result = uses.get(f"{route.name}_return")
-    content = {"content": {"application/json": {"schema": result}}} if result else {}
+    content = {"content": {"application/json": {"schema": uses[f"{route.name}_return"]}}}
     failure = {"content": {problems.MEDIA_TYPE: {"schema": uses["problem"]}}}
     operation = {
         "operationId": route.name,
         "tags": [route.tag.name],
         "summary": summary,
-        "description": f"{rest}\n\nRoles: {', '.join(roles) or 'any'}.".strip(),
+        "description": f"{rest}\n\nRoles: {', '.join(roles_with(*route.needs)) or 'any'}.".strip(),
         "parameters": _parameters(route, schemas),
         "responses": {
             **{str(code): {"description": HTTPStatus(code).phrase, **content} for code in route.statuses},
@@ -113,13 +111,7 @@ def _parameters(route: Route, schemas: dict[str, Any]) -> list[dict[str, Any]]:
     for name, schema in query.get("properties", {}).items():
         # A query has no null: a parameter is there or it is not.
         plain = schema["anyOf"][0] if "anyOf" in schema else schema
-        parameters.append(
-            {
-                "name": name,
-                "in": "query",
-                "required": name in query.get("required", ()),
-                "description": schema.get("description", ""),
-                "schema": {key: value for key, value in plain.items() if key != "description"},
-            }
-        )
+        shape = {key: value for key, value in plain.items() if key != "description"}
+        parameter = {"name": name, "in": "query", "required": name in query.get("required", ())}
+        parameters.append(parameter | {"description": schema.get("description", ""), "schema": shape})
     return [*parameters, _IDEMPOTENCY_KEY] if route.changes else parameters

@@ -12,9 +12,9 @@ from django.urls import URLPattern, path
 from rest_framework.request import Request
 
 from workflow_engine.access.idempotency import REPLAYED, act_once, fingerprint
-from workflow_engine.access.roles import Capability
+from workflow_engine.access.roles import Capability, require
 from workflow_engine.api.http import documents, inputs
-from workflow_engine.api.http.guarded import GuardedView, require
+from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
@@ -56,12 +56,12 @@ class Route:
     """It takes an `ApiRequest`, the path's parameters, and `body` or `query`."""
     name: str
     description: str
-    statuses: tuple[int, ...]
-    """The HTTP statuses of success. The first is the default."""
     tag: Tag
-    wrap: Callable[[View], View] | None
-    changes: bool
-    on_replay: Callable[[ApiRequest, HttpResponse], None] | None
+    statuses: tuple[int, ...] = (200,)
+    """The HTTP statuses of success. The first is the default."""
+    wrap: Callable[[View], View] | None = None
+    changes: bool = True
+    on_replay: Callable[[ApiRequest, HttpResponse], None] | None = None
     """It is called before a stored response is sent again, and raises if that is out of date."""
 
     @cached_property
@@ -95,8 +95,6 @@ class Route:
 
     def _call(self, call: ApiRequest, given: Mapping[str, Any]) -> HttpResponse:
         result = self.function(call, **given)
-        if result is None:
-            return HttpResponse(status=call.status, headers=call.headers)
         return HttpResponse(documents.dumps(result), "application/json", call.status, headers=call.headers)
 
 
@@ -106,27 +104,14 @@ class Routes(list[Route]):
     def __init__(self, name: str, description: str) -> None:
         self.tag = Tag(name, description)
 
-    def add(
-        self,
-        line: str,
-        *needs: Capability,
-        statuses: tuple[int, ...] = (200,),
-        name: str = "",
-        description: str = "",
-        wrap: Callable[[View], View] | None = None,
-        changes: bool = True,
-        on_replay: Callable[[ApiRequest, HttpResponse], None] | None = None,
-    ) -> Callable[[F], F]:
-        """`line` is a method and a pattern. By default the function gives the name and the description."""
+    def add(self, line: str, *needs: Capability, **options: Any) -> Callable[[F], F]:
+        """`line` is a method and a pattern. `options` are fields of `Route`."""
         method, _, pattern = line.partition(" ")
 
         def declare(function: F) -> F:
-            texts = name or function.__name__.replace("_", "-"), description or function.__doc__ or ""
-            codes = (204,) if function.__annotations__["return"] is None else statuses
-            acts = changes and method != "GET"
-            self.append(
-                Route(method, pattern, needs, function, *texts, codes, self.tag, wrap, acts, on_replay)
-            )
+            name, description = function.__name__.replace("_", "-"), function.__doc__ or ""
+            fields = {"name": name, "description": description, "changes": method != "GET", **options}
+            self.append(Route(method, pattern, needs, function, tag=self.tag, **fields))
             return function
 
         return declare
@@ -147,17 +132,15 @@ class Endpoint(GuardedView):
         here = next(iter(self.routes.values()))
         if self.reroute and (other := self.reroute(request._request, here, parameters)):
             return other[0].answer(request._request, request.user, other[1])
-        return self._answer("GET", request, parameters)
+        return self._answer(request, **parameters)
 
-    def post(self, request: Request, **parameters: Any) -> Any:
-        return self._answer(str(request.method), request, parameters)
-
-    patch = post
-
-    def _answer(self, method: str, request: Request, parameters: Mapping[str, Any]) -> Any:
+    def _answer(self, request: Request, **parameters: Any) -> Any:
+        method = "GET" if request.method == "HEAD" else str(request.method)
         if method not in self.routes:
             return self.http_method_not_allowed(request)
         return self.routes[method].answer(request._request, request.user, parameters)
+
+    post = patch = _answer
 
 
 def url_patterns(routes: Iterable[Route], reroute: Reroute) -> list[URLPattern]:

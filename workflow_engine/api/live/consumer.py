@@ -180,9 +180,8 @@ class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         except RestorePending:
             await self.close(Close.UNAVAILABLE, "The database seems to have been restored. Connect again.")
         except WorkflowError as error:
-            await self.close(
-                Close.NOT_FOUND if isinstance(error, NotFound) else Close.BAD_REQUEST, str(error)
-            )
+            code = Close.NOT_FOUND if isinstance(error, NotFound) else Close.BAD_REQUEST
+            await self.close(code, str(error))
         except (InterfaceError, OperationalError):
             await self.close(Close.UNAVAILABLE, "The database does not answer. Connect again.")
         except Exception:

@@ -51,8 +51,7 @@ class Topic:
         self._results: dict[Hashable, tuple[float, asyncio.Future[Any]]] = {}
 
     async def after(self, seen: int) -> int:
-        """Waits until the count of changes exceeds `seen`. It becomes 1 as soon as the feed is being
-        followed."""
+        """Waits until the count of changes exceeds `seen`. It becomes 1 once the feed is followed."""
         while self.changes <= seen:
             await self._notified.wait()
         return self.changes

@@ -14,19 +14,5 @@ from workflow_engine.api.resources import (
     tasks,
 )
 
-ROUTES = [
-    route
-    for module in (
-        definitions,
-        instances,
-        streams,
-        tasks,
-        messages,
-        evidence,
-        jobs,
-        repairs,
-        batches,
-        operations,
-    )
-    for route in (*module.routes, *acts.routes_beside(module.routes))
-]
+_MODULES = definitions, instances, streams, tasks, messages, evidence, jobs, repairs, batches, operations
+ROUTES = [route for module in _MODULES for route in (*module.routes, *acts.routes_beside(module.routes))]

@@ -31,7 +31,7 @@ _SCHEMA_NAMES = {
 
 
 def routes_beside(written: Routes) -> Iterator[Route]:
-    """The routes that are still missing under one heading."""
+    """Yields the routes that are still missing under one heading."""
     names = {route.name for route in written}
     for act in ACTS.values():
         if act.topic == written.tag.name and (name := act.name.replace("_", "-")) not in names:
@@ -67,8 +67,6 @@ def _body(name: str, *arguments: kinds.Argument) -> type[Body]:
     for it in arguments:
         default = ... if it.required else False if it.type is bool else None
         is_nullable = default is None and it.type is not Any
-        fields[it.name] = (
-            it.type | None if is_nullable else it.type,
-            Field(default, description=it.help or None),
-        )
+        type_ = it.type | None if is_nullable else it.type
+        fields[it.name] = type_, Field(default, description=it.help or None)
     return create_model(name, __base__=Body, **fields)

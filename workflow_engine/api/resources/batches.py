@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal
 from django.db import transaction
 from pydantic import ConfigDict, Field, SkipValidation
 
-from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.guarded import require
+from workflow_engine.access.roles import Capability, require
 from workflow_engine.api.http.inputs import Body, Name, Reasoned, Values, checked
 from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.problems import problem_of
@@ -69,7 +68,7 @@ class BulkResult:
 @dataclass
 class BulkResults:
     results: list[BulkResult]
-    """In the order of the request."""
+    """They have the order of the request."""
 
 
 @routes.add("GET batches/", Capability.VIEW)

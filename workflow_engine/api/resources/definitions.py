@@ -61,11 +61,9 @@ class Published:
 
     @classmethod
     def of(cls, found: Any, is_decision: bool = False, **more: Any) -> Self:
-        is_decision |= isinstance(found, DecisionDeployment)
+        kind: Any = "decision" if is_decision or isinstance(found, DecisionDeployment) else "process"
         facts = found.name, found.created_at, found.author, found.note
-        return cls(
-            found.definition_id, found.number, "decision" if is_decision else "process", *facts, **more
-        )
+        return cls(found.definition_id, found.number, kind, *facts, **more)
 
 
 @dataclass

@@ -10,16 +10,8 @@ from workflow_engine.api.http.pages import OfInstances, Page, linked, single_pag
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import evidence, instances
 from workflow_engine.queries.instance import records
-from workflow_engine.runtime.snapshots import (
-    AttemptView,
-    IncidentKind,
-    IncidentView,
-    IntentState,
-    IntentView,
-    Outcome,
-    ProcessSnapshot,
-    every_digit,
-)
+from workflow_engine.runtime import snapshots
+from workflow_engine.runtime.snapshots import AttemptView, IncidentView, IntentView, ProcessSnapshot
 
 routes = Routes("Evidence", "Stages, attempts, unknown outcomes, incidents and intents")
 
@@ -34,19 +26,19 @@ ResumeRecord = Annotated[
 
 
 class WhichAttempts(OfInstances):
-    outcome: Outcome | None = None
+    outcome: snapshots.Outcome | None = None
     unsettled: bool | None = None
     """Nobody knows yet what it did: it is unknown, or its effect is disputed."""
 
 
 class WhichIncidents(OfInstances):
-    kind: IncidentKind | None = None
+    kind: snapshots.IncidentKind | None = None
     cause: str | None = None
     """The key of an incident cause."""
 
 
 class WhichIntents(OfInstances):
-    state: IntentState | None = None
+    state: snapshots.IntentState | None = None
 
 
 @routes.add("GET instances/<path:id>/stages/", Capability.VIEW)
@@ -62,7 +54,7 @@ def list_attempts(call: ApiRequest, query: WhichAttempts) -> Page[AttemptView]:
 
 
 @routes.add("GET attempts/<str:id>/", Capability.VIEW)
-@every_digit()
+@snapshots.every_digit()
 def get_attempt(call: ApiRequest, id: str) -> AttemptView:
     """Read an attempt"""
     return instances.owner_of(call.user, id).attempt(id)

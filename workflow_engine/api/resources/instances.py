@@ -8,8 +8,7 @@ from urllib.parse import quote
 from django.http import HttpRequest
 from pydantic import model_validator
 
-from workflow_engine.access.roles import Capability
-from workflow_engine.api.http.guarded import require
+from workflow_engine.access.roles import Capability, require
 from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
 from workflow_engine.api.http.pages import Offset, Page, Paged, linked, offset_page
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes

@@ -78,7 +78,7 @@ class Job:
     instance_id: str
     node_id: str
     verified_attempt: AttemptView | None
-    """For a verifier: the attempt to look into."""
+    """The attempt that a verifier is to look into."""
 
 
 @dataclass
@@ -128,15 +128,10 @@ def fetch_jobs(call: ApiRequest, body: Fetch) -> Jobs:
 
 
 def _job(call: ApiRequest, task: Task) -> Job:
-    known: dict[str, Any] = vars(_exact(call, task)) | {"id": task.attempt_id}
+    if task.verified_attempt or _has_float(task.inputs):
+        task = evidence.exact_task(call.user, task)  # decimals are rounded to floats for Python handlers
+    known: dict[str, Any] = vars(task) | {"id": task.attempt_id}
     return Job(**{name: known[name] for name in Job.__annotations__})
-
-
-def _exact(call: ApiRequest, task: Task) -> Task:
-    """Returns the task with every digit of its decimals, which are rounded to floats for Python handlers."""
-    if not (task.verified_attempt or _has_float(task.inputs)):
-        return task
-    return evidence.exact_task(call.user, task)
 
 
 def _has_float(value: Any) -> bool:

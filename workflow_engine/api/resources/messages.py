@@ -85,9 +85,7 @@ def resend_message(call: ApiRequest, number: int, body: Resending) -> Message:
     The answer is the missed one, which nothing can take from then on. Of two who try, the second is refused.
     """
     messages.get(call.user, number)
-    call.engine.resend_message(
-        number, name=body.name, key=body.key, variables=body.variables, actor=call.actor, reason=body.reason
-    )
+    call.engine.resend_message(number, actor=call.actor, **dict(body))
     return messages.get(call.user, number)
 
 

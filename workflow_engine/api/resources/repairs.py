@@ -16,6 +16,8 @@ from workflow_engine.runtime.snapshots import ProcessSnapshot
 
 routes = Routes("Repairs", "Timers, tokens, migration, export and restore")
 
+Exported = Annotated[dict[str, Any], Field(description="What `restore` takes.")]
+
 
 class WhichOperation(Query):
     operation: str
@@ -70,15 +72,12 @@ def migrate(call: ApiRequest, id: str, body: Migration) -> MigrationPlan:
 
     A dry run lists the obstacles. Otherwise any obstacle is 409, and nothing changes.
     """
-    return instances.get(call.user, id).migrate(
-        body.version, body.mapping, body.dry_run, body.reason, call.actor
-    )
+    instance = instances.get(call.user, id)
+    return instance.migrate(body.version, body.mapping, body.dry_run, body.reason, call.actor)
 
 
 @routes.add("GET instances/<path:id>/export/", Capability.VIEW)
-def export(
-    call: ApiRequest, id: str
-) -> Annotated[dict[str, Any], Field(description="What `restore` takes.")]:
+def export(call: ApiRequest, id: str) -> Exported:
     """Export an instance's whole state, with the instances that it has called"""
     return records.export(call.user, id)
 

@@ -25,7 +25,7 @@ class SinceCursor(Query):
     after: str = feed.START
     """The `after` of an earlier answer, or `now`."""
     limit: Limit = 100
-    """Of commands. Each has several events."""
+    """How many commands to read. Each has several events."""
 
 
 @dataclass
@@ -40,10 +40,8 @@ class Feed(Page[Event]):
     """Send this next time, to get only what is new."""
 
 
-def _read(
-    call: ApiRequest, instance_id: str, query: Since, only: str | None
-) -> tuple[list[Event], str | None]:
-    found = fit_on_page(history.following(call.user, instance_id, query.after, only), query.limit)
+def _read(call: ApiRequest, id: str, query: Since, only: str | None) -> tuple[list[Event], str | None]:
+    found = fit_on_page(history.following(call.user, id, query.after, only), query.limit)
     return found, link(call, "after", found[-1].number) if found.more else None
 
 

@@ -47,7 +47,7 @@ def summary(user: Any, instance_id: str) -> Summary:
 
 
 class Reader:
-    """Use it and its `replay` only inside `read`, because other requests share and update what it holds."""
+    """One read of an instance. It is shared between requests, so use it only inside `read`."""
 
     def __init__(self, user: Any, sample: Sample, replay: Replay) -> None:
         self._user, self.replay = user, replay

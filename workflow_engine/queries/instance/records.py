@@ -1,4 +1,4 @@
-"""One instance's state as whole documents. Long decimals keep every digit."""
+"""Reads an instance's state as whole documents, in which long decimals keep every digit."""
 
 from itertools import takewhile
 from typing import Any

@@ -28,7 +28,7 @@ class ActivityInstance(View):
     id: str
     node_id: str
     kind: Kind | None
-    """None where the instance has since moved to a version without this node."""
+    """It is None if the instance has since moved to a version without this node."""
     state: ActivityState
     started_at: datetime
     ended_at: datetime | None = None

@@ -1,4 +1,4 @@
-"""Which effects a token would repeat, if it were put at a node by hand."""
+"""Finds the effects that a token would repeat if it were put at a node by hand."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -37,7 +37,7 @@ def by_node(run: Run, replay: Replay) -> dict[str, Repeat]:
 
 
 def _acted(run: Run, replay: Replay) -> list[str]:
-    """The stages that have had an effect or are having it, and the call activities that have called."""
+    """Lists the stages that have had an effect or are having it, and the call activities that have called."""
     ids = {
         attempt.node_id
         for attempt in run.attempts.all()

@@ -58,7 +58,8 @@ class Visit:
     started_at: datetime
     ended_at: datetime | None = None
     state: str = "active"
-    """Also `completed`, `left` (without a result), `cancelled`, `merged`, `compensating` or `compensated`."""
+    """It ends as `completed`, `left` (without a result), `cancelled` or `merged`, and may then be
+    `compensating` or `compensated`."""
     before_compensation: str = "active"
     total: int | None = None
     child_id: str | None = None

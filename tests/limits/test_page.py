@@ -14,7 +14,7 @@ from workflow_engine.api.resources import batches as bulk
 from workflow_engine.api.resources import jobs
 from workflow_engine.connectors.email import sending
 from workflow_engine.connectors.http import exchange
-from workflow_engine.core import interpreter, worker_deaths
+from workflow_engine.core import inline_deaths, interpreter
 from workflow_engine.core.elements import call_activity, repetition
 from workflow_engine.core.flow import tokens
 from workflow_engine.core.state import variables
@@ -69,7 +69,7 @@ FIGURES = {
         schedule.parse_duration(timeout).total_seconds()
         for timeout in (limits.INLINE_TIMEOUT, limits.INLINE_TIMEOUT_WHILE_HUNG)
     ],
-    "deaths": [worker_deaths.MAX_DEATHS],
+    "deaths": [inline_deaths.MAX_DEATHS],
     "leases": [leases.HUNG_AFTER],
     "hung calls": [thread_executor.MAX_HUNG],
     "seconds for which a command": [locks.LONGEST_WAIT],

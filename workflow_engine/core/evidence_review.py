@@ -3,7 +3,7 @@
 from workflow_engine.core.elements.tasks import withdraw
 from workflow_engine.core.evidence import copies, freshness
 from workflow_engine.core.flow import blocking, continuation
-from workflow_engine.core.state import event_types, incidents
+from workflow_engine.core.state import event_types, incidents, steps
 from workflow_engine.core.state.records import UNDELIVERED, Activity, IncidentKind, IntentState, Wait
 from workflow_engine.core.state.run import STEPS, Run, step
 from workflow_engine.definition.model import Effect
@@ -30,7 +30,7 @@ def review_evidence(run: Run, root: Activity) -> None:
         if blocking.is_calling(run, blocked_token.blocked_behind):
             continue
         if blocked_token.resume and blocked_token.wait is Wait.BLOCKED and run.is_live(blocked_token):
-            incidents.perform(run, STEPS[blocked_token.resume[0]], blocked_token)
+            steps.run_now(run, STEPS[blocked_token.resume[0]], blocked_token)
 
 
 def _reopen_user_tasks(run: Run) -> None:
@@ -43,7 +43,7 @@ def _reopen_user_tasks(run: Run) -> None:
             if (blocker := check(run, attempt)) and not attempt.subject:
                 token = run.activities[task.activity]
                 withdraw(run, token, f"Opened again because {blocker.text}")
-                run.later(continuation.restart, token)
+                run.queue_last(continuation.restart, token)
 
 
 def _retry_corrected(run: Run) -> None:

@@ -16,7 +16,7 @@ from workflow_engine.core.elements import (
 from workflow_engine.core.evidence import call_inputs, doubt_notices
 from workflow_engine.core.flow import ending, fence, triggers
 from workflow_engine.core.flow.element import ELEMENTS
-from workflow_engine.core.state import incidents
+from workflow_engine.core.state import steps
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, Attempt, JobKind, Role
 from workflow_engine.core.state.run import STEPS, Run
@@ -35,7 +35,7 @@ ELEMENTS.update(
         Kind.BOUNDARY: events.CatchEvent(),
         Kind.THROW: events.ThrowEvent(),
         Kind.END: events.ThrowEvent(),
-        Kind.TASK: tasks.Task(),
+        Kind.TASK: tasks.TaskElement(),
         Kind.SERVICE_TASK: tasks.ServiceTask(),
         Kind.BUSINESS_RULE_TASK: decision_task.DecisionTask(),
         Kind.SEND_TASK: tasks.SendTask(),
@@ -73,7 +73,7 @@ def advance(run: Run) -> Iterator[Attempt]:
         run.steps += 1
         name, activity_id, *arguments = queue.popleft()
         if activity := run.activities.get(activity_id):
-            incidents.perform(run, STEPS[name], activity, arguments)
+            steps.run_now(run, STEPS[name], activity, arguments)
 
 
 def _notice_changes(run: Run) -> None:
@@ -82,7 +82,7 @@ def _notice_changes(run: Run) -> None:
     if run.facts_changed and evidence_review.is_needed(run) and (root := run.activities.get(ROOT)):
         run.review_later(evidence_review.review_evidence, root)
     if run.variables_changed and run.graph.has_conditional_events and (root := run.activities.get(ROOT)):
-        run.next(triggers.check_conditions, root)
+        run.queue_first(triggers.check_conditions, root)
     run.facts_changed = run.variables_changed = run.outcome_changed = False
 
 
@@ -98,9 +98,9 @@ def close(run: Run) -> None:
         doubt_notices.notify_callers(run)
     instance.agenda, instance.reviews, instance.inbox = map(tuple, (run.agenda, run.reviews, run.inbox))
     unfinished = (run.agenda or run.reviews or run.inbox) and instance.state is ProcessState.RUNNING
-    if instance.continuation is not None:
-        run.jobs.discard(instance.continuation)
-    instance.continuation = run.schedule(JobKind.CONTINUE, ROOT, run.now) if unfinished else None
+    if instance.continue_job is not None:
+        run.jobs.discard(instance.continue_job)
+    instance.continue_job = run.schedule(JobKind.CONTINUE, ROOT, run.now) if unfinished else None
     if run.events:
         instance.updated_at = run.now
         instance.unsettled_attempt = _open_doubt(run) if instance.unsettled else None

@@ -34,11 +34,11 @@ def fire(run: Run, job_id: int) -> None:
     if job is None:
         return
     if job.kind is JobKind.CONTINUE:
-        run.instance.continuation = None
+        run.instance.continue_job = None
     elif job.kind is JobKind.TIMER:
         subscription = run.subscriptions[job.target]
         subscription.job = None
-        run.receive(triggers.fire_timer, run.root, subscription.id, job.due > subscription.created_at)
+        run.queue_input(triggers.fire_timer, run.root, subscription.id, job.due > subscription.created_at)
     elif job.kind is JobKind.TIMEOUT:
         attempt = run.attempts[job.target]
         message = f"No answer within the timeout of {run.node(attempt).timeout}"
@@ -51,7 +51,7 @@ def fire(run: Run, job_id: int) -> None:
 
 def renew(run: Run, attempt: int, until: datetime) -> bool:
     """Extend an attempt's lease. Return False if the attempt has its report or was declared lost."""
-    lease = run.jobs.get(run.attempts[attempt].lease)
+    lease = run.jobs.get(run.attempts[attempt].lease_job)
     if lease:
         lease.due = until
     return lease is not None

@@ -48,7 +48,7 @@ def _release(run: Run, arguments: Arguments) -> None:
 def _signal(run: Run, arguments: Arguments) -> None:
     if not run.instance.state.ended:
         signal = (arguments.get(name) for name in ("name", "variables", "hops", "by"))
-        run.receive(triggers.deliver_signal, run.root, *signal)
+        run.queue_input(triggers.deliver_signal, run.root, *signal)
 
 
 def _caller(run: Run, arguments: Arguments) -> Activity | None:
@@ -61,7 +61,7 @@ def _child_ended(run: Run, arguments: Arguments) -> None:
     if call := run.calls.get(arguments["call"]):
         call_activity.record_end(call, arguments)
     if caller := _caller(run, arguments):
-        run.receive(call_activity.return_from_call, caller, run.calls[caller.subject].child_id, arguments)
+        run.queue_input(call_activity.return_from_call, caller, run.calls[caller.subject].child_id, arguments)
     _child_released(run, arguments)
 
 
@@ -80,12 +80,12 @@ def _announce_doubts(run: Run, arguments: Arguments) -> None:
 
 def _child_escalated(run: Run, arguments: Arguments) -> None:
     if caller := _caller(run, arguments):
-        run.receive(call_activity.escalate_from_call, caller, arguments)
+        run.queue_input(call_activity.escalate_from_call, caller, arguments)
 
 
 def _escalation_heard(run: Run, arguments: Arguments) -> None:
     if thrower := run.activities.get(arguments["thrower"]):
-        run.receive(events.end_throw, thrower)
+        run.queue_input(events.end_throw, thrower)
 
 
 _COMMANDS: dict[str, Callable[[Run, Arguments], None]] = {

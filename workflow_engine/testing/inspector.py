@@ -74,8 +74,8 @@ class Inspector:
             lambda run: (
                 (attempt.started_at, Task.of(run, attempt))
                 for attempt in run.attempts.all()
-                if attempt.worker and not attempt.reported
-                if given_up == (attempt.lease is None or attempt.ended_at is not None)
+                if attempt.worker and not attempt.handler_answered
+                if given_up == (attempt.lease_job is None or attempt.ended_at is not None)
             )
         )
 

@@ -49,7 +49,7 @@ class CallActivity(Element):
         hops = activity.hops + 1
         run.outbox.append(outbox.Spawn(process, call.child_id, call.id, inputs, hops, catches, keys, origin))
         run.emit(event_types.ACTIVITY_MAPPED, activity, inputs=inputs, child_id=call.child_id)
-        run.hold(activity, Wait.CALLED_INSTANCE)
+        run.set_wait(activity, Wait.CALLED_INSTANCE)
         doubt_notices.notify_new_call(run, activity, call)
         call_inputs.watch(run, activity, call, inputs)
 

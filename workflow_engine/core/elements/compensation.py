@@ -53,7 +53,7 @@ def start_next(run: Run, holder: Activity, *, parallel: bool = False) -> bool:
         if entry:
             undo = tokens.create(run, holder, entry.node_id, holder.hops, role=Role.UNDO, subject=entry.id)
             undo.entered_at, undo.path, undo.origin = run.now, entry.path, entry.scopes
-            run.later(compensate, undo)
+            run.queue_last(compensate, undo)
     return not holder.live_children
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from workflow_engine.core.elements.tasks import Task, finish_at_once
+from workflow_engine.core.elements.tasks import TaskElement, finish_at_once
 from workflow_engine.core.evidence import attempts
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.expressions import as_mapping, check_names
@@ -16,10 +16,10 @@ from workflow_engine.definition.rules.findings import sentence
 from workflow_engine.errors import WorkflowError
 
 
-class DecisionTask(Task):
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+class DecisionTask(TaskElement):
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
         node = run.node(activity)
-        attempt = attempts.prepare(run, activity, relied)
+        attempt = attempts.prepare(run, activity, relied_on)
         context = attempts.context_of(run, activity, attempt)
         decision_id = context.text(node.decision or "", "a decision id")
         if (deployed := run.host.decision(decision_id)) is None:

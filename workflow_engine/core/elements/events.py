@@ -7,7 +7,7 @@ from typing import Any
 from workflow_engine.core.elements import compensation
 from workflow_engine.core.flow import propagation, subscriptions, tokens, triggers
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import event_types, idempotency_keys, incidents, outbox
+from workflow_engine.core.state import event_types, idempotency_keys, outbox, steps
 from workflow_engine.core.state.expressions import Context, check_names
 from workflow_engine.core.state.records import Activity, Role, Wait
 from workflow_engine.core.state.run import Run, step
@@ -34,8 +34,8 @@ class CatchEvent(Element):
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         subscriptions.unsubscribe_all(run, activity)
         activity.trigger = trigger
-        run.hold(activity, None)
-        run.later(tokens.begin, activity)
+        run.set_wait(activity, None)
+        run.queue_last(tokens.begin, activity)
 
 
 def outgoing(
@@ -54,7 +54,7 @@ def send(run: Run, sender: Activity, item: outbox.Message | outbox.Signal) -> No
         run.emit(event_types.MESSAGE_SENT, sender, name=item.name, key=item.key)
     else:
         run.emit(event_types.SIGNAL_SENT, sender, name=item.name)
-        run.later(triggers.deliver_signal, run.root, item.name, item.variables, item.hops)
+        run.queue_last(triggers.deliver_signal, run.root, item.name, item.variables, item.hops)
 
 
 class ThrowEvent(Element):
@@ -73,13 +73,13 @@ class ThrowEvent(Element):
             send(run, activity, item)
         activity.trigger = {"variables": payload}
         if broadcasts:
-            run.later(let_catchers_enter, activity)
+            run.queue_last(let_catchers_enter, activity)
         else:
             throw_compensation(run, activity)
 
     def child_left(self, run: Run, scope: Activity, child: Activity) -> None:
         if compensation.start_next(run, scope):
-            run.later(finish_throw, scope)
+            run.queue_last(finish_throw, scope)
 
     def cancel(self, run: Run, activity: Activity) -> None:
         compensation.release_queue(run, activity)
@@ -91,7 +91,7 @@ def _event(run: Run, thrower: Activity, kind: EventType) -> EventDefinition | No
 
 @step("let_catchers_enter")
 def let_catchers_enter(run: Run, thrower: Activity) -> None:
-    run.later(throw_compensation, thrower)
+    run.queue_last(throw_compensation, thrower)
 
 
 @step("throw_compensation")
@@ -101,7 +101,7 @@ def throw_compensation(run: Run, thrower: Activity) -> None:
     elif event := _event(run, thrower, EventType.COMPENSATE):
         compensation.queue_entries(run, thrower, compensation.scopes_for(run, thrower), event.name)
     if compensation.start_next(run, thrower):
-        incidents.perform(run, finish_throw, thrower)
+        steps.run_now(run, finish_throw, thrower)
 
 
 def _halt_transaction(run: Run, thrower: Activity) -> list[int]:
@@ -134,15 +134,15 @@ def finish_throw(run: Run, thrower: Activity) -> None:
     event = _event(run, thrower, EventType.ESCALATION)
     if event and propagation.escalate(run, thrower, event.name, payload, [run.instance.id, thrower.id]):
         # A caller may interrupt this instance, so the token waits for its answer.
-        run.hold(thrower, Wait.EVENT)
+        run.set_wait(thrower, Wait.EVENT)
     elif run.is_live(thrower):
-        incidents.perform(run, end_throw, thrower)
+        steps.run_now(run, end_throw, thrower)
 
 
 @step("end_throw")
 def end_throw(run: Run, thrower: Activity) -> None:
     payload = (thrower.trigger or {}).get("variables", {})
-    run.hold(thrower, None)
+    run.set_wait(thrower, None)
     if event := _event(run, thrower, EventType.ERROR):
         error = {"code": event.name, "message": "", "variables": payload}
         propagation.throw_error(run, thrower, error, end_throw)
@@ -157,7 +157,7 @@ def end_throw(run: Run, thrower: Activity) -> None:
         tokens.place(run, run.parent(thrower), target.id, thrower.hops + 1, trigger={"node": target.id})
         tokens.take_flows(run, thrower, ())
     else:
-        incidents.perform(run, tokens.leave, thrower)
+        steps.run_now(run, tokens.leave, thrower)
 
 
 def _leave_by_cancel_boundary(run: Run, thrower: Activity) -> None:

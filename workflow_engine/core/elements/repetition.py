@@ -13,7 +13,7 @@ from workflow_engine.core.evidence import copies, items, scope_ends
 from workflow_engine.core.evidence.items import MAX_ITERATIONS
 from workflow_engine.core.flow import tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import event_types, incidents, variables
+from workflow_engine.core.state import event_types, steps, variables
 from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, describe
 from workflow_engine.core.state.places import iteration_key_of, record_completed_body
 from workflow_engine.core.state.records import Activity, Item, Role
@@ -32,7 +32,7 @@ class Body(Element):
                 activity.sources = {copies.ITEMS: [context.reads, {}]}
             run.instance.completed_bodies.pop(iteration_key_of(run, activity), None)
             run.emit(event_types.ACTIVITY_REPEATED, activity, total=activity.total)
-        run.later(iterate, activity)
+        run.queue_last(iterate, activity)
 
     def collect(self, run: Run, iteration: Activity, outputs: Mapping[str, Any], result: Any) -> None:
         spec = run.node(iteration).for_each
@@ -50,7 +50,7 @@ class Body(Element):
         unbounded = loop is not None and (loop.max is None or loop.max > MAX_ITERATIONS)
         scope.hops = child.hops + 1 if unbounded else min(scope.hops, child.hops)
         local = {name: value for name, (value, _) in (child.variables or {}).items()}
-        run.next(after_iteration, scope, local)
+        run.queue_first(after_iteration, scope, local)
 
     def cancel(self, run: Run, activity: Activity) -> None:
         _drop_items(run, activity)
@@ -90,7 +90,7 @@ def iterate(run: Run, body: Activity) -> None:
         for _ in range(1 if node.for_each.sequential else min(SLICE, body.total - body.spawned)):
             _spawn_item(run, body, node.for_each)
         if not node.for_each.sequential and body.spawned < body.total:
-            run.later(iterate, body)
+            run.queue_last(iterate, body)
     elif not body.live_children:
         _complete(run, body)
 
@@ -138,7 +138,7 @@ def after_iteration(run: Run, body: Activity, local: Mapping[str, Any]) -> None:
         tokens.cancel_children(run, body)
         _complete(run, body)
     elif not body.live_children and (spec is None or spec.sequential or body.spawned == body.total):
-        run.later(iterate, body)
+        run.queue_last(iterate, body)
 
 
 def _is_enough(run: Run, body: Activity, spec: ForEach, local: Mapping[str, Any]) -> bool:
@@ -161,7 +161,7 @@ def _complete(run: Run, body: Activity) -> None:
     with scope_ends.collecting(run, body):
         _drop_items(run, body)
         tokens.finish(run, body, outputs)
-    incidents.perform(run, tokens.leave, body)
+    steps.run_now(run, tokens.leave, body)
 
 
 def _drop_items(run: Run, body: Activity) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from workflow_engine.core.evidence import copies, preconditions, scope_ends
 from workflow_engine.core.flow import blocking, ending, joins, subscriptions, tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import event_types, idempotency_keys, incidents, variables
+from workflow_engine.core.state import event_types, idempotency_keys, steps, variables
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Activity, Role
@@ -70,7 +70,7 @@ class Subprocess(Scope):
             run.emit(event_types.ACTIVITY_MAPPED, activity, inputs=inputs)
 
     def emptied(self, run: Run, scope: Activity) -> None:
-        run.later(complete_subprocess, scope)
+        run.queue_last(complete_subprocess, scope)
 
 
 @step("complete_subprocess")
@@ -79,7 +79,7 @@ def complete_subprocess(run: Run, scope: Activity) -> None:
         outputs = tokens.outputs_of(run, scope, {})
         with scope_ends.passing_results_out(run, scope):
             tokens.finish(run, scope, outputs)
-        incidents.perform(run, tokens.leave, scope)
+        steps.run_now(run, tokens.leave, scope)
 
 
 class Process(Scope):
@@ -95,7 +95,7 @@ class Process(Scope):
         return entries
 
     def emptied(self, run: Run, scope: Activity) -> None:
-        run.later(complete_process, scope)
+        run.queue_last(complete_process, scope)
 
 
 @step("complete_process")

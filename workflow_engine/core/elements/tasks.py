@@ -9,7 +9,7 @@ from workflow_engine.core.evidence import attempts, freshness, outcomes, precond
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import blocking, continuation, fence, subscriptions, tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import compensation_log, event_types, incidents
+from workflow_engine.core.state import compensation_log, event_types, incidents, steps
 from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, check_lengths
 from workflow_engine.core.state.records import (
     FOR_RESULT,
@@ -31,16 +31,18 @@ from workflow_engine.definition.schedule import parse_duration, parse_moment
 from workflow_engine.errors import InvalidInput
 
 
-class Task(Element):
+class TaskElement(Element):
     """The plain task, which passes straight through."""
 
     def begin(self, run: Run, activity: Activity) -> None:
-        relied = _check_start(run, activity)
-        if relied is not None:
-            self.perform(run, activity, relied)
+        relied_on = _check_start(run, activity)
+        if relied_on is not None:
+            self.perform(run, activity, relied_on)
 
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        finish_at_once(run, activity, attempts.start(run, activity, attempts.prepare(run, activity, relied)))
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
+        finish_at_once(
+            run, activity, attempts.start(run, activity, attempts.prepare(run, activity, relied_on))
+        )
 
     def cancel(self, run: Run, activity: Activity) -> None:
         attempt = withdraw(run, activity, "Its token was cancelled before there was a result")
@@ -50,7 +52,7 @@ class Task(Element):
 
 
 def _check_start(run: Run, activity: Activity) -> Sequence[int] | None:
-    relied, blockers = preconditions.check_start(run, activity)
+    relied_on, blockers = preconditions.check_start(run, activity)
     if blockers:
         blocking.block(run, activity, blockers, tokens.begin)
         return None
@@ -59,14 +61,14 @@ def _check_start(run: Run, activity: Activity) -> Sequence[int] | None:
     if activity.path and (why := preconditions.lost_item(run, activity)):
         remedy = "Cancel its token, or put the item back and retry."
         stuck = Stuck(IncidentKind.STALE, f"{run.title(activity.node_id)} does not start, as {why}. {remedy}")
-        incidents.hold(run, activity, stuck, [STEP_NAMES[tokens.begin]])
+        incidents.stop_token(run, activity, stuck, [STEP_NAMES[tokens.begin]])
         return None
-    return relied
+    return relied_on
 
 
 def finish_at_once(run: Run, activity: Activity, attempt: Attempt, result: Any = None) -> None:
     outcomes.record(run, attempt, Report(ReportKind.RETURNED, result))
-    incidents.perform(run, continuation.conclude, activity, [attempt.id])
+    steps.run_now(run, continuation.conclude, activity, [attempt.id])
 
 
 def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
@@ -79,9 +81,9 @@ def withdraw(run: Run, activity: Activity, why: str) -> Attempt | None:
     return attempt
 
 
-class ScriptTask(Task):
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        attempt = attempts.prepare(run, activity, relied)
+class ScriptTask(TaskElement):
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
+        attempt = attempts.prepare(run, activity, relied_on)
         context = attempts.context_of(run, activity, attempt)
         node = run.node(activity)
         result = context.value(node.expression or "null")
@@ -92,9 +94,9 @@ class ScriptTask(Task):
         finish_at_once(run, activity, attempts.start(run, activity, attempt), result)
 
 
-class SendTask(Task):
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        attempt = attempts.prepare(run, activity, relied)
+class SendTask(TaskElement):
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
+        attempt = attempts.prepare(run, activity, relied_on)
         context = Context(run, activity)
         messages = [event for event in run.node(activity).events if event.name]
         for item in [
@@ -105,9 +107,9 @@ class SendTask(Task):
         finish_at_once(run, activity, attempts.start(run, activity, attempt))
 
 
-class IntentTask(Task):
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        attempt = attempts.start(run, activity, attempts.prepare(run, activity, relied))
+class IntentTask(TaskElement):
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
+        attempt = attempts.start(run, activity, attempts.prepare(run, activity, relied_on))
         via = (run.node(activity).inputs or {}).get("via")  # as written, so that no variable decides it
         run.intents.add(Intent(attempt.id, activity.node_id, run.now, via=str(via or "").lower()[:MAX_NAME]))
         if run.instance.fenced:
@@ -117,19 +119,19 @@ class IntentTask(Task):
         finish_at_once(run, activity, attempt)
 
 
-class ReceiveTask(Task):
+class ReceiveTask(TaskElement):
     def awaited(self, run: Run, activity: Activity) -> list[Node]:
         return [run.node(activity)]
 
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
-        attempt = attempts.prepare(run, activity, relied)
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
+        attempt = attempts.prepare(run, activity, relied_on)
         if activity.trigger:
             attempts.start(run, activity, attempt)
             finish_at_once(run, activity, attempt, activity.trigger["variables"])
             return
         subscriptions.subscribe(run, activity, self.awaited(run, activity))
         attempts.start(run, activity, attempt)
-        run.hold(activity, Wait.EVENT)
+        run.set_wait(activity, Wait.EVENT)
 
     def triggered(self, run: Run, activity: Activity, trigger: Mapping[str, Any]) -> None:
         stop_receiving(run, activity)
@@ -141,20 +143,20 @@ class ReceiveTask(Task):
 def stop_receiving(run: Run, activity: Activity) -> None:
     owned = subscriptions.owned_by(run, activity)
     subscriptions.unsubscribe(run, [found for found in owned if found.node_id == activity.node_id])
-    run.hold(activity, None)
+    run.set_wait(activity, None)
 
 
-class UserTaskElement(Task):
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+class UserTaskElement(TaskElement):
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
         node = run.node(activity)
-        attempt = attempts.prepare(run, activity, relied)
+        attempt = attempts.prepare(run, activity, relied_on)
         context = assignment.context_of(run, activity, attempt.inputs)
         task = UserTask(0, activity.id, node.id, node.title, run.now, due=_due(run, context, node))
         assignment.offer(run, task, context)
         facts = {"assignee": task.assignee, "groups": task.groups, "due": task.due and task.due.isoformat()}
         task.id = attempts.start(run, activity, attempt, facts).id
         run.user_tasks.add(task)
-        run.hold(activity, Wait.PERSON)
+        run.set_wait(activity, Wait.PERSON)
         assignment.review(run, task)
 
 
@@ -163,7 +165,7 @@ def reopen_task(run: Run, token: Activity) -> None:
     """Open a user task again. This is the retry for a task that nobody can do."""
     if run.user_tasks.get(token.attempt):
         withdraw(run, token, "Opened again because nobody could do it")
-        run.next(continuation.restart, token)
+        run.queue_first(continuation.restart, token)
 
 
 def _due(run: Run, context: Context, node: Node) -> datetime | None:
@@ -173,22 +175,22 @@ def _due(run: Run, context: Context, node: Node) -> datetime | None:
         raise cannot_evaluate(node.due or "", str(error)) from error
 
 
-class ServiceTask(Task):
+class ServiceTask(TaskElement):
     """Any node with a handler. An inline handler is called in this transaction; any other gets a job."""
 
-    def perform(self, run: Run, activity: Activity, relied: Sequence[int]) -> None:
+    def perform(self, run: Run, activity: Activity, relied_on: Sequence[int]) -> None:
         node = run.node(activity)
         name = node.handler or ""
         handler = run.host.handler(name)
         if handler and handler.inline and not run.host.is_paused(run.instance.definition_id, name):
             if run.host.may_call_inline(run.instance):
-                _start_call(run, activity, node, relied, handler)
+                _start_call(run, activity, node, relied_on, handler)
             else:
                 run.postponed = activity
-                run.next(tokens.begin, activity)
+                run.queue_first(tokens.begin, activity)
         else:
             activity.job = run.schedule(JobKind.CALL, activity.id, run.now, name)
-            run.hold(activity, FOR_WORKER)
+            run.set_wait(activity, FOR_WORKER)
 
 
 def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
@@ -198,14 +200,14 @@ def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
 
 
 def _start_call(
-    run: Run, activity: Activity, node: Node, relied: Sequence[int], handler: HandlerTraits | None
+    run: Run, activity: Activity, node: Node, relied_on: Sequence[int], handler: HandlerTraits | None
 ) -> Attempt:
     effect = effect_of(node, handler)
-    attempt = attempts.prepare(run, activity, relied, may_act=effect is not Effect.NONE)
+    attempt = attempts.prepare(run, activity, relied_on, may_act=effect is not Effect.NONE)
     attempt.effect = effect
     attempt.inline = bool(handler and handler.inline)
     attempts.start(run, activity, attempt)
-    run.hold(activity, FOR_RESULT)
+    run.set_wait(activity, FOR_RESULT)
     if attempt.inline:
         run.inline_calls.append(attempt)
     return attempt
@@ -215,25 +217,27 @@ def claim(run: Run, activity: Activity, worker: str, lease_until: datetime) -> A
     """Start the attempt that a job stands for, if the task's preconditions still hold."""
     activity.job = None
     previous = run.attempts.get(activity.attempt)
-    reuses_key = previous and previous.will_retry and previous.may_have_acted
+    reuses_key = previous and previous.will_retry and previous.effect_in_doubt
     if previous and reuses_key and (blocker := freshness.invalid_dependency(run, previous)):
         outcomes.give_up(run, previous, f"It cannot be repeated under its key, because {blocker.text}")
         continuation.continue_after(run, previous)
         return None
-    relied = _check_start(run, activity)
-    if relied is None:
+    relied_on = _check_start(run, activity)
+    if relied_on is None:
         return None
     node = run.node(activity)
     try:
-        attempt = _start_call(run, activity, node, relied, run.host.handler(node.handler or ""))
+        attempt = _start_call(run, activity, node, relied_on, run.host.handler(node.handler or ""))
     except Stuck as stuck:
-        incidents.hold(run, activity, stuck, [STEP_NAMES[tokens.begin]])
+        incidents.stop_token(run, activity, stuck, [STEP_NAMES[tokens.begin]])
         return None
     if attempt.inline or fence.withhold(run, activity, attempt):
         return None
     fence.assume_key_used(run, activity, attempt)
     attempt.worker = worker
-    attempt.lease = run.schedule(JobKind.LEASE, attempt.id, lease_until)
+    attempt.lease_job = run.schedule(JobKind.LEASE, attempt.id, lease_until)
     if node.timeout:
-        attempt.timeout = run.schedule(JobKind.TIMEOUT, attempt.id, run.now + parse_duration(node.timeout))
+        attempt.timeout_job = run.schedule(
+            JobKind.TIMEOUT, attempt.id, run.now + parse_duration(node.timeout)
+        )
     return attempt

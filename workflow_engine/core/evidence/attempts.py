@@ -19,12 +19,12 @@ def public_id(uid: str, number: int) -> str:
     return f"{uid}-{number}"
 
 
-def prepare(run: Run, activity: Activity, relied: Sequence[int], *, may_act: bool = True) -> Attempt:
+def prepare(run: Run, activity: Activity, relied_on: Sequence[int], *, may_act: bool = True) -> Attempt:
     """Evaluate what an attempt needs. Nothing is recorded until `start`."""
     node = run.node(activity)
     attempt = Attempt(0, node.id, activity.id, run.now)
-    if relied or activity.path:
-        attempt.relied_on, attempt.path = relied, activity.path
+    if relied_on or activity.path:
+        attempt.relied_on, attempt.path = relied_on, activity.path
     is_evidence = node.id in run.graph.evidence_stages
     if node.verifies:
         attempt.subject = activity.subject or _latest_to_verify(run, activity, node.verifies)
@@ -37,11 +37,11 @@ def prepare(run: Run, activity: Activity, relied: Sequence[int], *, may_act: boo
     if previous and previous.will_retry:
         attempt.retries, attempt.lost_workers = previous.retries, previous.lost_workers
         # After a refusal nothing has happened, so outdated inputs can make way, under a new key.
-        moved_on = variables.changed_since(run, previous.reads) or list(previous.relied_on) != list(relied)
-        if previous.may_have_acted or not (is_evidence and moved_on):
+        moved_on = variables.changed_since(run, previous.reads) or list(previous.relied_on) != list(relied_on)
+        if previous.effect_in_doubt or not (is_evidence and moved_on):
             attempt.inputs, attempt.reads = previous.inputs, previous.reads
             attempt.accept_values = previous.accept_values
-            attempt.key, attempt.may_have_acted = previous.key, previous.may_have_acted
+            attempt.key, attempt.effect_in_doubt = previous.key, previous.effect_in_doubt
             return attempt
     _bind(run, activity, node, attempt)
     if node.handler or node.kind is Kind.INTENT_TASK:

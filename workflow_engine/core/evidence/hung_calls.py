@@ -8,7 +8,7 @@ from workflow_engine.core.state.run import Run, Stuck
 def report(run: Run, attempt: Attempt, *, blocks_others: bool) -> None:
     """Open the incident. A call that no token waits for gets one only if it keeps others from starting."""
     is_awaited = attempt.outcome is RUNNING and not attempt.abandoned
-    if attempt.lease is None or not (is_awaited or blocks_others):
+    if attempt.lease_job is None or not (is_awaited or blocks_others):
         return
     if any(found.kind is IncidentKind.HUNG for found in run.incidents.find("attempt", attempt.id)):
         return

@@ -13,7 +13,7 @@ from workflow_engine.core.state.records import RUNNING, Attempt, IncidentKind, O
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.model import Effect, Retry
 
-MAX_LOSSES = 3
+MAX_LOST_WORKERS = 3
 """How often a lost worker's attempt is repeated without a retry policy."""
 
 
@@ -46,21 +46,21 @@ class Report:
 
 def record(run: Run, attempt: Attempt, report: Report) -> list[Attempt]:
     """Record a report, and return the attempts whose outcome or result it has changed."""
-    if attempt.reported:
+    if attempt.handler_answered:
         return []
-    if attempt.timeout:
-        run.jobs.discard(attempt.timeout)
-        attempt.timeout = None
+    if attempt.timeout_job:
+        run.jobs.discard(attempt.timeout_job)
+        attempt.timeout_job = None
     if report.kind is not TIMED_OUT:
-        if attempt.lease:
-            run.jobs.discard(attempt.lease)
-            attempt.lease = None
+        if attempt.lease_job:
+            run.jobs.discard(attempt.lease_job)
+            attempt.lease_job = None
             if run.incidents.size:
                 hung_calls.resolve(run, attempt)
-        attempt.reported = report.kind is not LOST
+        attempt.handler_answered = report.kind is not LOST
     if attempt.outcome is RUNNING:
         return _apply_report(run, attempt, report)
-    return _apply_late_report(run, attempt, report) if attempt.reported else []
+    return _apply_late_report(run, attempt, report) if attempt.handler_answered else []
 
 
 def _apply_report(run: Run, attempt: Attempt, report: Report, **data: Any) -> list[Attempt]:
@@ -69,11 +69,11 @@ def _apply_report(run: Run, attempt: Attempt, report: Report, **data: Any) -> li
         attempt.error, attempt.traceback = report.message or None, report.traceback
     if report.kind is RETURNED:
         attempt.result = report.result
-        state = _judge(run, attempt)
+        state = _state_of_result(run, attempt)
     elif report.kind is ReportKind.BUSINESS_ERROR:
         state = _business_error(run, attempt, report)
     else:
-        state = _fail(run, attempt, report)
+        state = _state_without_result(run, attempt, report)
     _move(run, attempt, "report", state)
     if attempt.error or attempt.will_retry:
         details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.will_retry}
@@ -100,36 +100,36 @@ def _apply_verification(run: Run, subject: Attempt, verification: Attempt) -> li
 
 def _business_error(run: Run, attempt: Attempt, report: Report) -> AttemptState:
     attempt.error = f"Error {report.code}" + (f": {report.message}" if report.message else "")
-    if attempt.may_have_acted:
+    if attempt.effect_in_doubt:
         # The answer may be about this call alone: "a request with this key is in progress", say.
-        return _fail(run, attempt, Report(ReportKind.REFUSED, delay=report.delay))
+        return _state_without_result(run, attempt, Report(ReportKind.REFUSED, delay=report.delay))
     variables = report.result or {}
     attempt.business_error = {"code": report.code, "message": report.message, "variables": variables}
     return AttemptState.FAILED
 
 
-def _fail(run: Run, attempt: Attempt, report: Report) -> AttemptState:
+def _state_without_result(run: Run, attempt: Attempt, report: Report) -> AttemptState:
     attempt.refused = report.kind is ReportKind.REFUSED
-    if attempt.refused and attempt.may_have_acted:
+    if attempt.refused and attempt.effect_in_doubt:
         attempt.error = f"{attempt.error or 'Refused'} (an earlier call under this key may have taken effect)"
     if not attempt.refused and not attempt.inline and attempt.effect is not Effect.NONE:
-        attempt.may_have_acted = True
+        attempt.effect_in_doubt = True
     attempt.delay = report.delay or 0
     policy = run.node(attempt).retry or (None if report.delay is None else Retry())
-    could_repeat_effect = attempt.may_have_acted and attempt.effect is Effect.ONCE
+    could_repeat_effect = attempt.effect_in_doubt and attempt.effect is Effect.ONCE
     if report.retry and not attempt.abandoned and not could_repeat_effect:
         if policy and attempt.retries < policy.max_retries:
             attempt.retries += 1
             return AttemptState.RETRIED
-        if report.kind is LOST and attempt.lost_workers < MAX_LOSSES:
+        if report.kind is LOST and attempt.lost_workers < MAX_LOST_WORKERS:
             attempt.lost_workers += 1
             return AttemptState.RETRIED
-    return AttemptState.UNKNOWN if attempt.may_have_acted else AttemptState.FAILED
+    return AttemptState.UNKNOWN if attempt.effect_in_doubt else AttemptState.FAILED
 
 
-def _judge(run: Run, attempt: Attempt) -> AttemptState:
+def _state_of_result(run: Run, attempt: Attempt) -> AttemptState:
     if not run.node(attempt).accept or (verdict := acceptance.judge(run, attempt, attempt.result)).accepted:
-        attempt.may_have_acted = False
+        attempt.effect_in_doubt = False
         return attempt_states.SUCCEEDED
     attempt.error = verdict.explanation
     if verdict.accepted is None and attempt.effect is not Effect.NONE and not attempt.inline:
@@ -142,7 +142,7 @@ def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attem
     """The handler has answered after its attempt timed out, was given up for lost, or was settled."""
     proven = _proven_outcome(run, attempt, report)
     if attempt.outcome is Outcome.UNKNOWN and (proven or report.kind is ReportKind.RETURNED):
-        attempt.may_have_acted = False
+        attempt.effect_in_doubt = False
         changed = _apply_report(run, attempt, report, late=True)
         attempt.settled_by = None if attempt.unsettled else "late report"
         if proven is Outcome.FAILED:
@@ -154,7 +154,7 @@ def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attem
     if brings_result:
         attempt.result = report.result
     if attempt.settled_by is None:
-        ends_doubt = attempt.may_have_acted and proven is Outcome.SUCCEEDED
+        ends_doubt = attempt.effect_in_doubt and proven is Outcome.SUCCEEDED
         return _apply_to_last_retry(run, attempt, report) if ends_doubt else []
     # A result that is not accepted does not show that nothing happened.
     unaccepted = report.kind is ReportKind.RETURNED and proven is Outcome.FAILED
@@ -209,7 +209,7 @@ def _contradict(run: Run, attempt: Attempt, finding: str) -> None:
 def settle(run: Run, attempt: Attempt, outcome: Outcome, by: str, note: str | None, **data: Any) -> None:
     attempt.settled_by, attempt.note = by, note
     attempt.ended_at = attempt.ended_at or run.now
-    attempt.may_have_acted = False
+    attempt.effect_in_doubt = False
     if outcome is Outcome.FAILED:
         attempt.waived, attempt.waiver = False, None
     _move(run, attempt, "settle", AttemptState(outcome))
@@ -224,10 +224,10 @@ def close_incidents(run: Run, attempt: Attempt) -> None:
 
 def give_up(run: Run, attempt: Attempt, why: str) -> None:
     """Stop waiting for a report. An attempt that may have had an effect becomes unknown."""
-    in_flight = attempt.outcome is Outcome.RUNNING and (attempt.lease is not None or attempt.inline)
+    in_flight = attempt.outcome is Outcome.RUNNING and (attempt.lease_job is not None or attempt.inline)
     may_have_acted = in_flight and attempt.effect is not Effect.NONE and not attempt.inline
-    if may_have_acted or (attempt.will_retry and attempt.may_have_acted):
-        state, attempt.may_have_acted = AttemptState.UNKNOWN, True
+    if may_have_acted or (attempt.will_retry and attempt.effect_in_doubt):
+        state, attempt.effect_in_doubt = AttemptState.UNKNOWN, True
     elif attempt.outcome is Outcome.RUNNING and not in_flight:
         state = AttemptState.CANCELLED
     else:

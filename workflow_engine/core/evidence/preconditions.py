@@ -21,13 +21,13 @@ def check_start(run: Run, activity: Activity) -> tuple[Sequence[int], list[Block
         return (), []
     blockers = unsettled_blockers(run, activity) or repeats.blockers(run, activity)
     blockers += unset_inputs(run, activity)
-    relied: list[int] = []
+    relied_on: list[int] = []
     for stage in node.requires:
         if stage != node.verifies:  # a verifier may always investigate
             attempts, missing = evidence_from(run, stage, place_of(run, activity))
-            relied += [attempt.id for attempt in attempts]
+            relied_on += [attempt.id for attempt in attempts]
             blockers += missing
-    return relied or (), blockers
+    return relied_on or (), blockers
 
 
 def unsettled_blockers(run: Run, at: Activity | Attempt) -> list[Blocker]:

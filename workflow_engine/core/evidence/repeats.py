@@ -56,7 +56,7 @@ def block_call(run: Run, token: Activity, call: ChildCall) -> None:
         known.call, known.inputs, known.succeeded = call.id, None, True
         known.items = known.items or items_of(run, token.path)
     incidents.release(run, token)
-    run.hold(token, None)
+    run.set_wait(token, None)
     run.inbox.append([BEGIN, token.id])
 
 
@@ -89,7 +89,7 @@ def _is_yet_to_act(run: Run, token: Activity) -> bool:
     if token.done or token.role not in (PLAIN, ITERATION) or token.node_id in run.graph.compensation_handlers:
         return False
     last = run.attempts.get(token.attempt)
-    may_have_acted = last and (last.may_have_acted or last.unsettled or last.waived)
+    may_have_acted = last and (last.effect_in_doubt or last.unsettled or last.waived)
     return last is None or (last.outcome is FAILED and not may_have_acted)
 
 

@@ -42,7 +42,7 @@ def block(run: Run, blocked_token: Activity, blockers: Sequence[Blocker], resume
     reasons = list(dict.fromkeys(sentences))
     if blocked_token.wait is not Wait.BLOCKED or reasons != list(blocked_token.reasons):
         run.emit(event_types.ACTIVITY_BLOCKED, blocked_token, reasons=reasons)
-    run.hold(blocked_token, Wait.BLOCKED)
+    run.set_wait(blocked_token, Wait.BLOCKED)
     blocked_token.reasons, blocked_token.resume = reasons, [STEP_NAMES[resume]]
     blocked_token.blocked_behind = None
     if run.agenda:
@@ -76,7 +76,7 @@ def is_calling(run: Run, number: int | None) -> bool:
 
 def unblock(run: Run, blocked_token: Activity) -> None:
     if blocked_token.wait is Wait.BLOCKED:
-        run.hold(blocked_token, None)
+        run.set_wait(blocked_token, None)
         blocked_token.reasons, blocked_token.resume, blocked_token.blocked_behind = (), None, None
         _ask_operator(run, blocked_token, {})
         run.emit(event_types.ACTIVITY_UNBLOCKED, blocked_token)
@@ -104,7 +104,7 @@ def _request_evidence(run: Run, blocked_token: Activity, blockers: Sequence[Bloc
         new_items = [item for blocker in own for item in blocker.new_items]
         if new_items and all(_may_run_in_place(run, item) for item in new_items):
             for item in new_items:
-                run.later(tokens.arrive, _token_for_item(run, item, blocked_token.hops))
+                run.queue_last(tokens.arrive, _token_for_item(run, item, blocked_token.hops))
             continue
         for blocker in [blocker for blocker in own if blocker.attempt] or own[:1]:
             remedy = "waive it, or terminate the instance"
@@ -162,7 +162,7 @@ def _refresh(run: Run, blocked_token: Activity, attempt: Attempt) -> Attempt | N
     blocked_token.hops += 1  # stages that keep making each other stale are a loop like any other
     token = token_in_place(run, subject or attempt, attempt.node_id, blocked_token.hops)
     token.subject = subject.id if subject else None
-    run.later(tokens.arrive, token)
+    run.queue_last(tokens.arrive, token)
     return None
 
 

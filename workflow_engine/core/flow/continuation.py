@@ -6,7 +6,7 @@ from typing import Any
 
 from workflow_engine.core.evidence import attempts, lookup, outcomes
 from workflow_engine.core.flow import blocking, propagation, subscriptions, tokens
-from workflow_engine.core.state import attempt_states, incidents, variables
+from workflow_engine.core.state import attempt_states, incidents, steps, variables
 from workflow_engine.core.state.expressions import Context, as_mapping
 from workflow_engine.core.state.places import nearest_live_scope
 from workflow_engine.core.state.records import (
@@ -42,9 +42,9 @@ def continue_after(run: Run, attempt: Attempt) -> None:
     elif attempt.settled_by_hand and attempt.outcome is Outcome.FAILED:
         conclude(run, token, attempt.id)  # nothing moves, so a suspended instance can be repaired in one go
     elif attempt.inline:
-        run.next(conclude, token, attempt.id)
+        run.queue_first(conclude, token, attempt.id)
     else:
-        run.receive(conclude, token, attempt.id)
+        run.queue_input(conclude, token, attempt.id)
 
 
 def _without_token(run: Run, attempt: Attempt) -> None:
@@ -53,7 +53,7 @@ def _without_token(run: Run, attempt: Attempt) -> None:
         incidents.record(run, _discrepancy(run, attempt), attempt.node_id, None)
     has_outputs = attempt.outputs_pending and attempt.outcome is SUCCEEDED and attempt.result is not None
     if has_outputs and not run.instance.state.ended:
-        run.receive(apply_late_outputs, run.root, attempt.id)
+        run.queue_input(apply_late_outputs, run.root, attempt.id)
 
 
 def _withdraw_retry(run: Run, attempt: Attempt) -> Activity | None:
@@ -62,7 +62,7 @@ def _withdraw_retry(run: Run, attempt: Attempt) -> Activity | None:
     if token is None or token.done or token.node_id != attempt.node_id:
         return None
     if newer := run.attempts.get(token.attempt):
-        if newer.outcome is not Outcome.FAILED or newer.unsettled or newer.may_have_acted or newer.waived:
+        if newer.outcome is not Outcome.FAILED or newer.unsettled or newer.effect_in_doubt or newer.waived:
             return None
         attempt_states.cancel_retry(newer)
     blocking.unblock(run, token)
@@ -92,7 +92,7 @@ def return_from_verifier(run: Run, attempt: Attempt) -> Activity | None:
         token.attempt, attempt.activity, attempt.outputs_pending = attempt.id, token.id, False
         tokens.enter(run, token)
         if token.role is Role.PLAIN:
-            run.later(subscribe_boundary_events, token)
+            run.queue_last(subscribe_boundary_events, token)
     return token
 
 
@@ -117,7 +117,7 @@ def restart(run: Run, token: Activity) -> None:
     if attempt and attempt.withheld:
         token.cleared_attempt, token.kept_key = attempt.id, attempt.key
     token.attempt = token.job = token.trigger = None
-    incidents.perform(run, tokens.begin, token)
+    steps.run_now(run, tokens.begin, token)
 
 
 @step("skip")
@@ -131,7 +131,7 @@ def skip(run: Run, token: Activity) -> None:
     outputs, result = (_outputs(run, token, done), done.result) if done and done.abandoned else (None, None)
     token.attempt = None
     tokens.finish(run, token, outputs, result, outcome="waived")
-    incidents.perform(run, tokens.leave, token)
+    steps.run_now(run, tokens.leave, token)
 
 
 @step("conclude")
@@ -152,12 +152,12 @@ def conclude(run: Run, token: Activity, attempt_id: int) -> None:
         attempt.outputs_pending = True
         _finish_task(run, token, attempt)
     elif state in (attempt_states.UNKNOWN, attempt_states.CONTRADICTED):
-        run.hold(token, Wait.SETTLEMENT)
+        run.set_wait(token, Wait.SETTLEMENT)
     elif state is attempt_states.RETRIED:
         node = run.node(token)
         due = run.now + _delay(node.retry, attempt)
         token.job = run.schedule(JobKind.CALL, token.id, due, node.handler or "")
-        run.hold(token, Wait.WORKER)
+        run.set_wait(token, Wait.WORKER)
     else:
         _failed(run, token, attempt)
 
@@ -177,7 +177,7 @@ def _failed(run: Run, token: Activity, attempt: Attempt) -> None:
     if attempt.settled_by_hand:
         message = f"{title} was settled as failed, and waits for a retry."
         stuck = Stuck(IncidentKind.TASK_FAILED, message, None, attempt.id)
-        run.hold(token, Wait.INCIDENT)
+        run.set_wait(token, Wait.INCIDENT)
         incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[restart]])
     elif attempt.discrepancy:
         outcomes.close_incidents(run, attempt)
@@ -210,8 +210,8 @@ def _finish_task(run: Run, token: Activity, attempt: Attempt) -> None:
     if token.role is IN_PLACE and (verifier := run.graph.verifier.get(token.node_id)):
         successor = _sibling(run, token, verifier.id)
         successor.subject = attempt.id
-        run.later(tokens.arrive, successor)
-    incidents.perform(run, tokens.leave, token)
+        run.queue_last(tokens.arrive, successor)
+    steps.run_now(run, tokens.leave, token)
 
 
 def _outputs(run: Run, at: Activity, attempt: Attempt) -> Mapping[str, Any]:

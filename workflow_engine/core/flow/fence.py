@@ -45,10 +45,10 @@ def withhold(run: Run, token: Activity, attempt: Attempt) -> bool:
 def assume_key_used(run: Run, token: Activity, attempt: Attempt) -> None:
     """After a restore an idempotent call may have been made already, whatever a refusal now says."""
     instance = run.instance
-    if instance.fenced and attempt.effect is Effect.IDEMPOTENT and not attempt.may_have_acted:
+    if instance.fenced and attempt.effect is Effect.IDEMPOTENT and not attempt.effect_in_doubt:
         earlier = run.attempts.find("activity", token.id)
         is_settled = any(found.settled_by_hand and found.id > instance.fenced_after for found in earlier)
-        attempt.may_have_acted = not is_settled
+        attempt.effect_in_doubt = not is_settled
 
 
 def withheld(run: Run) -> list[Attempt]:

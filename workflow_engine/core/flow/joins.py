@@ -60,9 +60,9 @@ def _fire(run: Run, scope: Activity, node: Node, here: list[Activity], others: l
         *merged, survivor = sorted(consumed, key=lambda token: token.id)
         survivor.hops = max(token.hops for token in consumed)
         _merge(run, merged)
-        run.hold(survivor, None)
+        run.set_wait(survivor, None)
         incidents.release(run, survivor)
-        run.later(tokens.activate, survivor)
+        run.queue_last(tokens.activate, survivor)
         tokens.review_scope(run, scope)
     return ready
 

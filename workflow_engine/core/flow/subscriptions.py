@@ -63,7 +63,7 @@ def wait_for(run: Run, owner: Activity, skip: int | None = None) -> None:
             f"The token at {run.title(owner.node_id)} can never move: no firing of its timer lies ahead. "
             "Correct the timer, or move the token.",
         )
-    run.hold(owner, Wait.EVENT)
+    run.set_wait(owner, Wait.EVENT)
 
 
 def _prepare(

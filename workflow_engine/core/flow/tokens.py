@@ -6,7 +6,14 @@ from typing import Any
 from workflow_engine.core.evidence import scope_ends
 from workflow_engine.core.flow import routing, subscriptions
 from workflow_engine.core.flow.element import element_of
-from workflow_engine.core.state import compensation_log, event_types, idempotency_keys, incidents, variables
+from workflow_engine.core.state import (
+    compensation_log,
+    event_types,
+    idempotency_keys,
+    incidents,
+    steps,
+    variables,
+)
 from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.records import (
     BODY,
@@ -43,7 +50,7 @@ def create(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -
 def place(run: Run, parent: Activity, node_id: str, hops: int, **fields: Any) -> Activity:
     """Create a token at a node, and queue its arrival."""
     token = create(run, parent, node_id, hops, **fields)
-    run.later(arrive, token)
+    run.queue_last(arrive, token)
     return token
 
 
@@ -81,10 +88,10 @@ def arrive(run: Run, token: Activity) -> None:
     if token.hops > 10:
         check_runaway(run, token)
     if token.via and token.node_id in run.graph.joins:
-        run.hold(token, Wait.JOIN)
+        run.set_wait(token, Wait.JOIN)
         review_scope(run, run.parent(token))
     else:
-        incidents.perform(run, activate if run.graph.boundaries[token.node_id] else begin, token)
+        steps.run_now(run, activate if run.graph.boundaries[token.node_id] else begin, token)
 
 
 def enter(run: Run, token: Activity) -> None:
@@ -108,9 +115,11 @@ def activate(run: Run, activity: Activity) -> None:
     if activity.role in subscriptions.WITH_BOUNDARIES:
         subscriptions.subscribe(run, activity, run.graph.boundaries[activity.node_id])
     if activity.subscribed and run.variables_changed:
-        run.next(begin, activity)  # a boundary condition that is true already fires before any work is done
+        run.queue_first(
+            begin, activity
+        )  # a boundary condition that is true already fires before any work is done
     else:
-        incidents.perform(run, begin, activity)
+        steps.run_now(run, begin, activity)
 
 
 @step("begin")
@@ -135,7 +144,7 @@ def complete(
     run: Run, activity: Activity, outputs: Mapping[str, Any] | None = None, result: Any = None
 ) -> None:
     finish(run, activity, outputs, result)
-    incidents.perform(run, leave, activity)
+    steps.run_now(run, leave, activity)
 
 
 def finish(
@@ -179,7 +188,7 @@ def _stop_waiting(run: Run, activity: Activity) -> None:
     if activity.subscribed:
         subscriptions.unsubscribe_all(run, activity)
     if activity.wait:
-        run.hold(activity, None)
+        run.set_wait(activity, None)
 
 
 @step("leave")
@@ -204,7 +213,7 @@ def take_flows(
     scope, verifier = run.activities[activity.parent], run.graph.verifier.get(activity.node_id)
     for edge in edges:
         token = create(run, scope, edge.target, activity.hops + 1)
-        run.later(arrive, token)
+        run.queue_last(arrive, token)
         token.via, token.trigger = edge.id, trigger
         if activity.branches or activity.trigger or len(edges) > 1:
             token.branches = idempotency_keys.branches_after(run.graph, activity, edge)

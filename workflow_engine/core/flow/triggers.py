@@ -45,7 +45,7 @@ def _fire(run: Run, subscription: Subscription, variables: Mapping[str, Any], ho
         if pending:
             return
         if repeats:
-            run.later(subscribe_again, owner, node.id)
+            run.queue_last(subscribe_again, owner, node.id)
     elif subscription.type is EventType.TIMER:
         due = subscriptions.schedule_of(subscription).following(subscription.created_at, run.now)
         if repeats and due:

@@ -63,7 +63,7 @@ def start(
     instance.state, instance.started_at = ProcessState.RUNNING, run.now
     run.emit(event_types.INSTANCE_STARTED)
     root = run.activities.add(Activity(ROOT, TOP, hops=hops, entered_at=run.now, trigger=trigger))
-    run.later(tokens.begin, root)
+    run.queue_last(tokens.begin, root)
 
 
 def suspend(run: Run, reason: str | None = None, *, by_parent: bool = False) -> None:

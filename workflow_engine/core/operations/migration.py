@@ -73,7 +73,9 @@ def _obstacles(run: Run, new: Graph, mapping: NodeMap) -> Iterator[str]:
 
 
 def _is_open(attempt: Attempt) -> bool:
-    return attempt.unsettled or attempt.lease is not None or (attempt.will_retry and attempt.may_have_acted)
+    return (
+        attempt.unsettled or attempt.lease_job is not None or (attempt.will_retry and attempt.effect_in_doubt)
+    )
 
 
 def _difference(old: Graph, node: Node, new: Graph, target: Node, mapping: NodeMap) -> str | None:

@@ -35,7 +35,7 @@ def fire_timer(run: Run, timer: Subscription, reason: str | None) -> None:
     _note_timer(run, timer, job.due, run.now, reason)
     run.jobs.remove(job)
     timer.job = None
-    run.receive(triggers.fire_timer, run.root, timer.id, True)
+    run.queue_input(triggers.fire_timer, run.root, timer.id, True)
 
 
 def move_timer(run: Run, timer: Subscription, due: datetime, reason: str | None) -> None:

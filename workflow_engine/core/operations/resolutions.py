@@ -25,7 +25,7 @@ _NOT_CALLED_FOR = {
 
 def check_settle(run: Run, attempt: Attempt, outcome: Outcome | None, result: Any, force: bool) -> None:
     name = freshness.name(run, attempt)
-    lease = run.jobs.get(attempt.lease)
+    lease = run.jobs.get(attempt.lease_job)
     if not attempt.unsettled and not (lease and attempt.outcome is Outcome.RUNNING):
         raise WorkflowError(f"Cannot settle {name}: {_fate(attempt)}, and nothing about it is in doubt.")
     if _is_running(run, attempt) and not force and (outcome is Outcome.FAILED or not attempt.unsettled):
@@ -39,7 +39,7 @@ def check_settle(run: Run, attempt: Attempt, outcome: Outcome | None, result: An
 
 
 def _is_running(run: Run, attempt: Attempt) -> bool:
-    lease = run.jobs.get(attempt.lease)
+    lease = run.jobs.get(attempt.lease_job)
     return lease is not None and lease.due > run.now
 
 
@@ -161,7 +161,7 @@ def _verify_attempt(run: Run, attempt: Attempt, reason: str | None) -> None:
         token = blocking.token_in_place(run, attempt, run.graph.verifier[attempt.node_id].id)
         token.subject = attempt.id
         run.emit(event_types.STAGE_RETRIED, token, **event_types.with_reason(reason))
-        run.receive(tokens.arrive, token)
+        run.queue_input(tokens.arrive, token)
 
 
 def to_rerun(run: Run, target: Target) -> list[Position]:
@@ -174,7 +174,7 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
             run.emit(event_types.STAGE_RERUN, token, **event_types.with_reason(reason))
             doubt_notices.allow_repeat(run, token)
             blocking.unblock(run, token)
-            run.receive(tokens.begin, token)
+            run.queue_input(tokens.begin, token)
             continue
         assert position.attempt
         attempt = position.attempt
@@ -183,9 +183,9 @@ def rerun(run: Run, target: Target, reason: str | None = None) -> None:
         run.emit(event_types.STAGE_RERUN, attempt, **event_types.with_reason(reason))
         if token := continuation.return_from_verifier(run, attempt):
             token.attempt = None
-            run.receive(continuation.restart, token)
+            run.queue_input(continuation.restart, token)
         else:
-            run.receive(tokens.arrive, blocking.token_in_place(run, attempt, attempt.node_id))
+            run.queue_input(tokens.arrive, blocking.token_in_place(run, attempt, attempt.node_id))
 
 
 def to_waive(run: Run, target: Target) -> list[Position]:

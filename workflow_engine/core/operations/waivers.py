@@ -23,7 +23,7 @@ def grant(run: Run, position: Position, reason: str) -> None:
         run.emit(event_types.STAGE_WAIVED, position.token, reason=reason)
         doubt_notices.allow_repeat(run, position.token)
         blocking.unblock(run, position.token)
-        run.receive(continuation.skip, position.token)
+        run.queue_input(continuation.skip, position.token)
         return
     for attempt in _to_waive(run, position):
         subject = run.attempts.get(attempt.subject)
@@ -32,8 +32,8 @@ def grant(run: Run, position: Position, reason: str) -> None:
             _waive(run, each, reason)
             if token := attempts.token_of(run, each):
                 incidents.release(run, token)
-                run.hold(token, None)
-                run.receive(continuation.conclude, token, each.id)
+                run.set_wait(token, None)
+                run.queue_input(continuation.conclude, token, each.id)
 
 
 def _to_waive(run: Run, position: Position) -> list[Attempt]:
@@ -59,7 +59,7 @@ def _blank(run: Run, node_id: str, blocked_token: Activity) -> Attempt:
     node, place = run.graph.nodes[node_id], place_of(run, blocked_token)
     own = blocked_token.node_id == node_id
     token_id = blocked_token.id if own else 0
-    blank = Attempt(0, node_id, token_id, run.now, outcome=Outcome.CANCELLED, reported=True)
+    blank = Attempt(0, node_id, token_id, run.now, outcome=Outcome.CANCELLED, handler_answered=True)
     blank.scopes, blank.path = place.scopes, place.path
     blank.context = variables.local_values(run, blocked_token)
     blank.ended_at, blank.error = run.now, "It was waived without a run"

@@ -1,24 +1,12 @@
 """Incidents. An incident makes one token wait for an operator, while the other tokens go on."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import ROOT, Activity, Incident, IncidentKind, Step, Wait
-from workflow_engine.core.state.run import STEP_NAMES, Run, StepFunction, Stuck
+from workflow_engine.core.state.run import Run, Stuck
 
 
-def perform(run: Run, function: StepFunction, activity: Activity, arguments: Sequence[Any] = ()) -> None:
-    """Run a step at once. If it is stuck, the token waits, and a retry runs the step afresh."""
-    try:
-        function(run, activity, *arguments) if arguments else function(run, activity)  # unpacking is slow
-    except Stuck as stuck:
-        retry = [STEP_NAMES[stuck.retry]] if stuck.retry else [STEP_NAMES[function], *arguments]
-        hold(run, activity, stuck, retry)
-
-
-def hold(run: Run, activity: Activity, stuck: Stuck, retry: Step) -> None:
-    run.hold(activity, Wait.INCIDENT)
+def stop_token(run: Run, activity: Activity, stuck: Stuck, retry: Step) -> None:
+    run.set_wait(activity, Wait.INCIDENT)
     open_incident(run, activity, stuck, retry)
 
 
@@ -65,7 +53,7 @@ def retry(run: Run, incident: Incident) -> None:
     resolve(run, incident)
     activity.hops = 0
     if activity.wait is Wait.INCIDENT and not held_by(run, activity):
-        run.hold(activity, None)
+        run.set_wait(activity, None)
     if incident.retry:
         name, *arguments = incident.retry
         run.inbox.append([name, activity.id, *arguments])

@@ -51,6 +51,7 @@ def stored_as(table: str, /, **fields: str) -> Callable[[type[T]], type[T]]:
     skipped_numbers="gaps",
     completed_bodies="rounds",
     unsettled_attempt="doubted",
+    continue_job="continuation",
 )
 @dataclass
 class Instance:
@@ -119,7 +120,7 @@ class Instance:
     agenda: Sequence[Step] = ()
     reviews: Sequence[Step] = ()
     inbox: Sequence[Step] = ()
-    continuation: int | None = None
+    continue_job: int | None = None
     inline_worker: str | None = None
     """The worker that is about to call its inline handlers, or that died in them."""
     inline_since: datetime | None = None
@@ -322,13 +323,16 @@ RUNNING, SUCCEEDED, FAILED, UNKNOWN, CANCELLED = Outcome
     "Attempt",
     accept_values="bound",
     relied_on="relied",
-    may_have_acted="doubt",
+    effect_in_doubt="doubt",
     will_retry="again",
     unsettled_key="bars",
     outputs_pending="outputs_owed",
     callers_notified="announced",
     lost_workers="losses",
     settled_by_hand="by_hand",
+    handler_answered="reported",
+    lease_job="lease",
+    timeout_job="timeout",
 )
 @dataclass(init=False)
 class Attempt:
@@ -371,7 +375,7 @@ class Attempt:
     business_error: Mapping[str, Any] | None = None
     refused: bool = False
     discrepancy: Mapping[str, Any] | None = None
-    may_have_acted: bool = False
+    effect_in_doubt: bool = False
     """This call, or an earlier one under the same key, may have taken effect."""
     will_retry: bool = False
     delay: float = 0
@@ -379,9 +383,9 @@ class Attempt:
     retries: int = 0
     lost_workers: int = 0
 
-    lease: int | None = None
-    timeout: int | None = None
-    reported: bool = False
+    lease_job: int | None = None
+    timeout_job: int | None = None
+    handler_answered: bool = False
     withheld: bool = False
     """Its call was not made, because the instance is fenced."""
     abandoned: bool = False
@@ -415,7 +419,7 @@ class Attempt:
     @property
     def may_be_acting(self) -> bool:
         """Whether cancelling it now would leave its outcome unknown."""
-        is_under_way = self.outcome is RUNNING or (self.will_retry and self.may_have_acted)
+        is_under_way = self.outcome is RUNNING or (self.will_retry and self.effect_in_doubt)
         return is_under_way and self.effect is not Effect.NONE and not self.inline
 
 

@@ -205,7 +205,7 @@ class Run(InstanceState):
         else:
             self.events.append((event_type, at.node_id, at.id, data))
 
-    def hold(self, activity: Activity, wait: Wait | None) -> None:
+    def set_wait(self, activity: Activity, wait: Wait | None) -> None:
         """Set what an activity waits for, and update the counts of blocked and joining tokens."""
         if wait is activity.wait:
             return
@@ -218,10 +218,10 @@ class Run(InstanceState):
     def schedule(self, kind: JobKind, target: int, due: datetime, handler: str = "") -> int:
         return self.jobs.add(Job(self.next_id(), kind, due, target, handler)).id
 
-    def later(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+    def queue_last(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
         self.agenda.append([STEP_NAMES[function], activity.id, *arguments])
 
-    def next(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+    def queue_first(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
         self.agenda.appendleft([STEP_NAMES[function], activity.id, *arguments])
 
     def review_later(self, function: StepFunction, activity: Activity) -> None:
@@ -229,5 +229,5 @@ class Run(InstanceState):
         if review not in self.reviews:
             self.reviews.append(review)
 
-    def receive(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+    def queue_input(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
         self.inbox.append([STEP_NAMES[function], activity.id, *arguments])

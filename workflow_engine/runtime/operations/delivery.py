@@ -71,7 +71,7 @@ def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
                 "by": message.actor,
                 "expires_at": message.expires_at.isoformat(),
             }
-            run.receive(triggers.deliver_message, run.root, envelope)
+            run.queue_input(triggers.deliver_message, run.root, envelope)
             return True
     return False
 

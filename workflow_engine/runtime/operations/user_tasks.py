@@ -15,7 +15,9 @@ def find(run: Run, task_id: str) -> UserTask:
     attempt = public_ids.record(run, run.attempts, task_id, "task")
     if task := run.user_tasks.get(attempt.id):
         return task
-    fate = f"{attempt.worker or 'someone'} has completed it" if attempt.reported else "it was withdrawn"
+    fate = (
+        f"{attempt.worker or 'someone'} has completed it" if attempt.handler_answered else "it was withdrawn"
+    )
     raise WorkflowError(f"{run.title(attempt.node_id)} is no longer open: {fate}.")
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from workflow_engine.core import worker_deaths
+from workflow_engine.core import inline_deaths
 from workflow_engine.core.state.places import root_of
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Accounts, Run
@@ -86,7 +86,7 @@ class EngineHost:
     def may_call_inline(self, instance: Instance) -> bool:
         if self.budget.is_in_overtime:
             return False
-        is_postponed = limits.this_thread.postpones_inline or worker_deaths.needs_worker(instance)
+        is_postponed = limits.this_thread.postpones_inline or inline_deaths.needs_worker(instance)
         return not is_postponed or instance.id in self.calls_inline_of
 
     def new_key(self) -> str:

@@ -30,7 +30,7 @@ class _Thread(threading.local):
     deadline = inf
     """When all of the thread's transactions must stop, by `time.monotonic`."""
     postpones_inline = False
-    """Inline handlers wait for a transaction of their own; see `core/worker_deaths.py`."""
+    """Inline handlers wait for a transaction of their own; see `core/inline_deaths.py`."""
     inline_timeout: str | None = None
 
 

@@ -1,7 +1,7 @@
 """Finds due work and commits it. It starts attempts and saves their answers, but others make the calls.
 
-Every request gathers a `PendingWork` for each instance that it concerns, and `_commit` does them all in one
-transaction:
+Every request gathers a `PendingWork` for each instance that it concerns, and `_run_batch` does them all in
+one transaction:
 
 1. It locks the instances. Those that somebody else has locked are passed over for a while.
 2. For each it applies the answers, notices, messages and timers, and runs the core as far as that goes.
@@ -19,7 +19,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from workflow_engine.core import jobs, notices, worker_deaths
+from workflow_engine.core import inline_deaths, jobs, notices
 from workflow_engine.core.flow import continuation
 from workflow_engine.core.operations import commands
 from workflow_engine.core.state.lifecycle import ProcessState
@@ -50,7 +50,7 @@ MAX_STREAK = 50
 """Calls of one instance that may follow each other before the next one queues like any other."""
 SUSPECT_PAUSE, BROKEN_PAUSE = 0.5, 30.0
 """Seconds for which an instance is passed over if a worker has died in it, or if it cannot be saved."""
-MAX_LOSSES = 3
+MAX_LOST_TRANSACTIONS = 3
 """Transactions lost in a row during an inline call, after which the handler is blamed, not the database."""
 MAX_SAVE_PAUSE = 2.0
 
@@ -186,7 +186,7 @@ class Dispatcher:
         if not batch:
             return result
         try:
-            self._commit(batch, result)
+            self._run_batch(batch, result)
         except (Exception, Interference) as error:
             is_transient = self._is_transient(error, batch)
             if is_transient and not result.calls:
@@ -209,9 +209,9 @@ class Dispatcher:
         if not self.context.store.is_lost(error):
             return self.context.store.is_transient(error)
         self._losses.update(list(instance_ids))
-        return all(self._losses[id_] < MAX_LOSSES for id_ in instance_ids)
+        return all(self._losses[id_] < MAX_LOST_TRANSACTIONS for id_ in instance_ids)
 
-    def _commit(self, batch: dict[str, PendingWork], result: Dispatched) -> None:
+    def _run_batch(self, batch: dict[str, PendingWork], result: Dispatched) -> None:
         """One transaction. `result` is changed only after it has committed."""
         calls, unsaved = list(result.calls), []
         with UnitOfWork(self.context) as work:
@@ -220,11 +220,11 @@ class Dispatcher:
                 batch.keys() if self.always_calls_inline else {id_ for id_ in batch if batch[id_].is_marked}
             )
             progress = family.apply_urgent_notices(work.store, work.runs.values())
-            ours: list[tuple[Run, PendingWork]] = []
+            locked: list[tuple[Run, PendingWork]] = []
             notified = []
             for instance_id, pending in batch.items():
                 if instance_id in work.runs:
-                    ours.append((work.runs[instance_id], pending))
+                    locked.append((work.runs[instance_id], pending))
                 elif work.store.instances.read(instance_id):  # somebody else has it locked
                     self._backoff.add_locked(instance_id)
                     progress |= not self.for_worker  # the next request gets past it
@@ -236,18 +236,18 @@ class Dispatcher:
             for notice in work.store.messages.notices(notified, take=True) if notified else ():
                 received[notice.target].append(notice)
                 progress = True
-            later: dict[str, PendingWork] = defaultdict(PendingWork)
-            for run, pending in self._long_runs_last(work, ours) if self.for_worker else ours:
+            postponed: dict[str, PendingWork] = defaultdict(PendingWork)
+            for run, pending in self._long_runs_last(work, locked) if self.for_worker else locked:
                 self._backoff.note_unlocked(run.instance.id)
                 for call, report in pending.answers:
                     work.budget.renew()
                     continuation.apply_report(run, run.attempts[call.attempt], report)
                 for notice in received.get(run.instance.id, ()):
                     notices.apply(run, notice)
-                progress |= self._work_on(work, run, pending, later)
+                progress |= self._advance(work, run, pending, postponed)
             postpones = self.for_worker and not work.host.calls_inline_of
-            marked, suspects = self._mark(work, ours, later) if postpones else ({}, {})
-            for run, pending in ours:
+            marked, suspects = self._mark(work, locked, postponed) if postpones else ({}, {})
+            for run, pending in locked:
                 for job in self._ready_jobs(run, pending):
                     progress = True
                     if marked:  # a death in an inline handler would leave a started call unknown
@@ -262,32 +262,32 @@ class Dispatcher:
         result.suspects |= suspects
 
     def _long_runs_last(
-        self, work: UnitOfWork, ours: list[tuple[Run, PendingWork]]
+        self, work: UnitOfWork, locked: list[tuple[Run, PendingWork]]
     ) -> Iterator[tuple[Run, PendingWork]]:
         """Long runs take turns after the others, with a time limit of their own so that none starves."""
-        for run, pending in ours:
+        for run, pending in locked:
             if not pending.is_marked:
-                pending.is_long = run.instance.continuation is not None
-        yield from (pair for pair in ours if not pair[1].is_long)
+                pending.is_long = run.instance.continue_job is not None
+        yield from (pair for pair in locked if not pair[1].is_long)
         work.budget.restart()
-        long_runs = (pair for pair in ours if pair[1].is_long)
+        long_runs = (pair for pair in locked if pair[1].is_long)
         yield from sorted(long_runs, key=lambda pair: pair[0].instance.updated_at)
 
-    def _work_on(
-        self, work: UnitOfWork, run: Run, pending: PendingWork, later: dict[str, PendingWork]
+    def _advance(
+        self, work: UnitOfWork, run: Run, pending: PendingWork, postponed: dict[str, PendingWork]
     ) -> bool:
         """Run the core, then apply messages and jobs. When time is up, those wait for another commit."""
         instance, progress = run.instance, bool(pending.answers or pending.is_marked)
         has_time = work.budget.admits_step()
         if instance.id in work.host.calls_inline_of:
             goes_on = has_time and instance.state is ProcessState.RUNNING
-            worker_deaths.reset(run) if goes_on else worker_deaths.unmark(run)
+            inline_deaths.reset(run) if goes_on else inline_deaths.unmark(run)
         work.advance(run)
         for message in pending.messages:
             if not has_time:
                 progress = True
             elif run.postponed:
-                later[instance.id].messages.append(message)
+                postponed[instance.id].messages.append(message)
             else:
                 progress |= delivery.hand_over(work, run, message)
                 work.advance(run)
@@ -304,9 +304,9 @@ class Dispatcher:
                     continue
                 jobs.fire(run, job.id)
             elif has_time and run.postponed:
-                later[instance.id].jobs.append(job)
+                postponed[instance.id].jobs.append(job)
             elif has_time and job.kind is JobKind.CALL:
-                self._call_inline(work, run, job, later)
+                self._call_inline(work, run, job, postponed)
             elif has_time:
                 jobs.fire(run, job.id)
             work.advance(run)
@@ -316,38 +316,40 @@ class Dispatcher:
     def _is_inline(self, name: str) -> bool:
         return self.for_worker and (handler := self.context.handlers.get(name)) is not None and handler.inline
 
-    def _call_inline(self, work: UnitOfWork, run: Run, job: DueJob, later: dict[str, PendingWork]) -> None:
+    def _call_inline(
+        self, work: UnitOfWork, run: Run, job: DueJob, postponed: dict[str, PendingWork]
+    ) -> None:
         """An inline task has a job after a failure, a pause, or a command that lacked its handler."""
         found = run.jobs.get(job.id)
         if found is None or work.host.is_paused(run.instance.definition_id, job.handler):
             return
         if run.instance.state is ProcessState.RUNNING and not work.host.may_call_inline(run.instance):
             run.postponed = run.activities[found.target]
-            later[job.instance_id].jobs.append(job)
+            postponed[job.instance_id].jobs.append(job)
         elif work.budget.admits_step():
             jobs.claim(run, job.id, self.name, work.now + self.lease)
 
     def _mark(
-        self, work: UnitOfWork, ours: list[tuple[Run, PendingWork]], later: dict[str, PendingWork]
+        self, work: UnitOfWork, locked: list[tuple[Run, PendingWork]], postponed: dict[str, PendingWork]
     ) -> tuple[dict[str, PendingWork], dict[str, tuple[int, PendingWork]]]:
         """Mark the instances that have stopped before an inline handler. Returns those and the suspects."""
         marked: dict[str, PendingWork] = {}
         suspects: dict[str, tuple[int, PendingWork]] = {}
-        for run, pending in (pair for pair in ours if pair[0].postponed):
+        for run, pending in (pair for pair in locked if pair[0].postponed):
             instance = run.instance
-            if worker_deaths.is_marked_by_another(run, self.name):
+            if inline_deaths.is_marked_by_another(run, self.name):
                 self._backoff.add(instance.id)
                 continue
-            worker_deaths.count_death(run, self.name)
+            inline_deaths.count_death(run, self.name)
             if instance.state is not ProcessState.RUNNING:
                 continue
             if instance.deaths and not pending.is_isolated:
                 self._backoff.add(instance.id, SUSPECT_PAUSE)
-                suspects[instance.id] = instance.deaths, later[instance.id]
+                suspects[instance.id] = instance.deaths, postponed[instance.id]
             else:
-                worker_deaths.mark(run, self.name)
+                inline_deaths.mark(run, self.name)
                 marked[instance.id] = replace(
-                    later[instance.id], is_marked=True, streak=pending.streak, is_long=pending.is_long
+                    postponed[instance.id], is_marked=True, streak=pending.streak, is_long=pending.is_long
                 )
                 work.to_cache[instance.id] = run
         return marked, suspects
@@ -400,7 +402,7 @@ class Dispatcher:
                 cause = arguments.tidy(f"{type(error).__name__}: {error}").rstrip(".")
                 finding = f"The next step could not be saved: {cause}."
                 commands.quarantine(run, "Its next step could not be saved", finding)
-                worker_deaths.unmark(run)
+                inline_deaths.unmark(run)
                 for call, report in pending.answers:
                     continuation.apply_report(run, run.attempts[call.attempt], report)
             if stops:

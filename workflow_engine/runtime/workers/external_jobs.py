@@ -7,7 +7,7 @@ from typing import Any
 
 import pydantic_core
 
-from workflow_engine.core import jobs, worker_deaths
+from workflow_engine.core import inline_deaths, jobs
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import continuation
 from workflow_engine.core.state.records import Attempt
@@ -100,12 +100,12 @@ class Jobs:
         with limits.applied(postpones_inline=True), unit_of_work.UnitOfWork(self._context) as first:
             command(run := first.for_command(instance_id))
             first.advance(run)
-            if not run.postponed or worker_deaths.needs_worker(run.instance):
+            if not run.postponed or inline_deaths.needs_worker(run.instance):
                 return
-            worker_deaths.mark(run, process_name())
+            inline_deaths.mark(run, process_name())
         with unit_of_work.UnitOfWork(self._context) as second:
             second.host.calls_inline_of = [instance_id]
-            worker_deaths.unmark(run := second.for_command(instance_id))
+            inline_deaths.unmark(run := second.for_command(instance_id))
             second.advance(run)
 
 

@@ -1,4 +1,4 @@
-"""Inline calls that a worker postpones to a transaction of their own; see `core/worker_deaths.py`.
+"""Inline calls that a worker postpones to a transaction of their own; see `core/inline_deaths.py`.
 
 An instance that reaches an inline handler is first *marked* with the worker's name. A *suspect* is one whose
 mark was left behind by a worker that died. It is tried alone, by a worker that has no `once` call to lose.

@@ -161,7 +161,7 @@ class _Explainer:
 
     def _result(self, token: Activity, waiting: Waiting) -> str:
         attempt = self.run.attempts[token.attempt]
-        timeout = self.run.jobs.get(attempt.timeout)
+        timeout = self.run.jobs.get(attempt.timeout_job)
         waiting.due = timeout.due if timeout else None
         if attempt.ended_at:
             return self._turn(token, waiting)

@@ -31,7 +31,7 @@ def is_queued(run: Run, token: Activity) -> bool:
 def open_incident(run: Run, token: Activity, message: str, retry: StepFunction) -> str:
     """Returns the remedy's text. It ignores `on_incident`, because a repair must not end an instance."""
     if token.id != ROOT:
-        run.hold(token, Wait.INCIDENT)
+        run.set_wait(token, Wait.INCIDENT)
     stuck = Stuck(IncidentKind.STUCK, message)
     incidents.record(run, stuck, token.node_id, token.id, [STEP_NAMES[retry]])
     return "open an incident, since an operator must decide"

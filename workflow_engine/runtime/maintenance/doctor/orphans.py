@@ -78,10 +78,10 @@ def _check_tokens(run: Run) -> Iterator[Fault]:
 
 def _is_wanted(run: Run, job: Job) -> bool:
     if job.kind is JobKind.CONTINUE:
-        return job.id == run.instance.continuation
+        return job.id == run.instance.continue_job
     if job.kind in (JobKind.LEASE, JobKind.TIMEOUT):
         attempt = run.attempts.get(job.target)
-        return attempt is not None and job.id in (attempt.lease, attempt.timeout)
+        return attempt is not None and job.id in (attempt.lease_job, attempt.timeout_job)
     owner = (run.activities if job.kind is JobKind.CALL else run.subscriptions).get(job.target)
     return owner is not None and owner.job == job.id
 

@@ -30,9 +30,9 @@ def check(run: Run) -> Iterator[Fault]:
 def _check_jobs(run: Run) -> Iterator[Fault]:
     instance = run.instance
     for attempt in run.attempts.all():
-        awaited = attempt.lease or (attempt.outcome is Outcome.RUNNING and attempt.worker)
-        if awaited and run.jobs.get(attempt.lease) is None:
-            attempt.lease = run.schedule(JobKind.LEASE, attempt.id, run.now + DEFAULT_LEASE)
+        awaited = attempt.lease_job or (attempt.outcome is Outcome.RUNNING and attempt.worker)
+        if awaited and run.jobs.get(attempt.lease_job) is None:
+            attempt.lease_job = run.schedule(JobKind.LEASE, attempt.id, run.now + DEFAULT_LEASE)
             message = f"The lease of {freshness.name(run, attempt)} is lost."
             yield Fault(Kind.LOST_JOB, message, "give it a new one; its call is not made again")
     firing = {step[2] for step in run.inbox if step[0] == STEP_NAMES[triggers.fire_timer]}
@@ -51,7 +51,7 @@ def _check_jobs(run: Run) -> Iterator[Fault]:
     for job in run.jobs.find("parked", True):
         job.parked = False
         yield Fault(Kind.LOST_JOB, f"The {job.kind} job {job.id} is parked, as if suspended.", "release it")
-    if (instance.agenda or instance.reviews or instance.inbox) and not run.jobs.get(instance.continuation):
+    if (instance.agenda or instance.reviews or instance.inbox) and not run.jobs.get(instance.continue_job):
         yield Fault(Kind.LOST_JOB, "It has steps to take, and no job to take them.", "take them")
 
 
@@ -92,15 +92,15 @@ def _check_wait(run: Run, token: Activity) -> Iterator[Fault]:
             yield Fault(Kind.LOST_JOB, f"{title} waits for a worker, but has no job.", "queue it again")
         case Wait.PERSON if run.user_tasks.get(token.attempt) is None:
             tasks.withdraw(run, token, "Its user task was lost")
-            run.receive(continuation.restart, token)
+            run.queue_input(continuation.restart, token)
             yield Fault(Kind.TOKEN_WITHOUT_WAIT, f"{title} waits for a person, but has no task.", "open it")
         case Wait.RESULT | Wait.SETTLEMENT if attempt and _is_decided(token, attempt):
-            run.receive(continuation.conclude, token, attempt.id)
+            run.queue_input(continuation.conclude, token, attempt.id)
             message = f"{title} waits for {numbering.label(run, attempt)}, which has {attempt.outcome}."
             yield Fault(Kind.TOKEN_WITHOUT_WAIT, message, "go on from its outcome")
         case Wait.BLOCKED if not run.reviews and not token.live_children and not _has_cause(run, token):
-            run.hold(token, None)
-            run.receive(_step_after_block(token), token)
+            run.set_wait(token, None)
+            run.queue_input(_step_after_block(token), token)
             message = f"{title} is blocked, but nothing holds it back."
             yield Fault(Kind.TOKEN_WITHOUT_WAIT, message, "let it go on")
         case Wait.INCIDENT if not incidents.held_by(run, token):
@@ -126,8 +126,8 @@ def _step_after_block(token: Activity) -> StepFunction:
 
 def _revive(run: Run, token: Activity, message: str) -> Fault:
     if token.attempt and not token.done:
-        run.hold(token, None)
-        run.receive(continuation.conclude, token, token.attempt)
+        run.set_wait(token, None)
+        run.queue_input(continuation.conclude, token, token.attempt)
         return Fault(Kind.TOKEN_WITHOUT_WAIT, message, "go on from its attempt's outcome")
     retry: StepFunction
     if token.id == ROOT:
@@ -155,7 +155,7 @@ def _replace_attempt(run: Run, token: Activity) -> Fault:
     incidents.release(run, token)
     if not node.handler:
         token.attempt = None
-        run.receive(continuation.restart, token)
+        run.queue_input(continuation.restart, token)
         return Fault(Kind.TOKEN_WITHOUT_WAIT, message, "start the task again")
     attempt = Attempt(number, node.id, token.id, run.now, outcome=Outcome.UNKNOWN, unsettled=True)
     attempt.effect, attempt.path = tasks.effect_of(node, run.host.handler(node.handler)), token.path
@@ -163,6 +163,6 @@ def _replace_attempt(run: Run, token: Activity) -> Fault:
     attempt.unsettled_key = iteration_key_of(run, attempt)
     attempts.make_latest(run, run.attempts.add(attempt))
     run.instance.unsettled += 1
-    run.hold(token, Wait.SETTLEMENT)
+    run.set_wait(token, Wait.SETTLEMENT)
     run.emit(event_types.ATTEMPT_UNKNOWN, attempt, error=message)
     return Fault(Kind.TOKEN_WITHOUT_WAIT, message, "record it as unknown")

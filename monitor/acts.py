@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from workflow_engine.access.guards import problem, requires
-from workflow_engine.access.roles import Capability
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
+from workflow_engine.users.roles import Capability
 
 View = Callable[..., HttpResponse]
 

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from monitor.instances.buttons import route
 from workflow_engine import StageState
 from workflow_engine.queries.instance.problems import UNKNOWN, Problem
-from workflow_engine.queries.instance.reader import Reader
-from workflow_engine.queries.instance.sampling import Some
+from workflow_engine.queries.instance.reader import InstanceReader
+from workflow_engine.queries.instance.sampling import Truncated
 from workflow_engine.queries.instances import Summary
 from workflow_engine.runtime.inspection.replay import Replay
 from workflow_engine.runtime.inspection.stages import Stage
@@ -46,8 +46,8 @@ def without_headline(headline: str, message: str) -> str:
     return message.removeprefix(f"{headline}: ").removeprefix(f"{headline}. ")
 
 
-def problems(found: Some[Problem]) -> Some[Data]:
-    return Some([vars(problem) | _heading(problem) for problem in found], found.total)
+def problems(found: Truncated[Problem]) -> Truncated[Data]:
+    return Truncated([vars(problem) | _heading(problem) for problem in found], found.total)
 
 
 def _heading(problem: Problem) -> Data:
@@ -61,7 +61,7 @@ def _heading(problem: Problem) -> Data:
     }
 
 
-def stage_badges(source: Reader) -> Callable[[Stage], tuple[str, str] | None]:
+def stage_badges(source: InstanceReader) -> Callable[[Stage], tuple[str, str] | None]:
     """Returns a function that gives a stage's badge, as a state and a text."""
     last_visits = {it.node_id: it.state for it in source.replay.visits.values() if not it.removed}
 
@@ -80,7 +80,7 @@ def stage_badges(source: Reader) -> Callable[[Stage], tuple[str, str] | None]:
     return badge
 
 
-def variables(instance: Summary, replay: Replay) -> Some[Data]:
+def variables(instance: Summary, replay: Replay) -> Truncated[Data]:
     required = {variable.name for variable in instance.graph.process.variables if variable.required}
     rows = [
         {
@@ -91,7 +91,7 @@ def variables(instance: Summary, replay: Replay) -> Some[Data]:
         }
         for name, changes in islice(sorted(replay.variables.items()), MOST_VARIABLES)
     ]
-    return Some(rows, len(replay.variables))
+    return Truncated(rows, len(replay.variables))
 
 
 def decisions(replay: Replay) -> list[Data]:

@@ -96,7 +96,7 @@ def _past(instance: instances.Summary, at: int, past: history_queries.Past) -> D
     }
 
 
-def _present(source: reader.Reader, user: Any, query: QueryDict) -> Data:
+def _present(source: reader.InstanceReader, user: Any, query: QueryDict) -> Data:
     instance, replay = source.summary, source.replay
     picked = one_of(query, "node", ["", *instance.graph.nodes])
     tab = "node" if picked else one_of(query, "tab", TABS)
@@ -114,7 +114,7 @@ def _present(source: reader.Reader, user: Any, query: QueryDict) -> Data:
     }
 
 
-def _tab(source: reader.Reader, tab: str, user: Any, query: QueryDict) -> Data:
+def _tab(source: reader.InstanceReader, tab: str, user: Any, query: QueryDict) -> Data:
     instance, replay = source.summary, source.replay
     match tab:
         case "why":
@@ -145,7 +145,7 @@ def _tab(source: reader.Reader, tab: str, user: Any, query: QueryDict) -> Data:
     }
 
 
-def _node_tab(source: reader.Reader, node_id: str) -> Data:
+def _node_tab(source: reader.InstanceReader, node_id: str) -> Data:
     node, element, why = source.summary.graph.nodes[node_id], source.node(node_id), source.why()
     return {
         "node": node,

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 
-from workflow_engine.queries.instance.reader import Reader
+from workflow_engine.queries.instance.reader import InstanceReader
 from workflow_engine.runtime.inspection.replay import Visit
 from workflow_engine.runtime.snapshots import Wait
 
@@ -48,7 +48,7 @@ class Row:
 
 
 class Tree:
-    def __init__(self, source: Reader) -> None:
+    def __init__(self, source: InstanceReader) -> None:
         self._instance, self._replay, self._titles = source.summary, source.replay, source.titles
         tokens = source.tokens()
         self._waits = {token.id: token.wait for token in tokens}

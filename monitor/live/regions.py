@@ -11,8 +11,8 @@ from django.template.loader import render_to_string
 
 from monitor.acts import View
 from workflow_engine.access.guards import requires
-from workflow_engine.access.roles import Capability, roles_of
 from workflow_engine.runtime.snapshots import every_digit
+from workflow_engine.users.roles import Capability, roles_of
 
 Context = Callable[[Any, QueryDict], dict[str, Any]]
 

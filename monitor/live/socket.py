@@ -14,12 +14,12 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from monitor.live.regions import REGIONS, Fragment
-from workflow_engine.access.roles import can, roles_of
 from workflow_engine.access.zones import zone_of
 from workflow_engine.api.live import LiveConsumer, in_thread
 from workflow_engine.api.live.consumer import Close
 from workflow_engine.api.live.tailer import Interest, tailer
 from workflow_engine.errors import InvalidInput
+from workflow_engine.users.roles import can, roles_of
 
 MOST_SLOTS = 8
 HEARTBEAT_SECONDS = 5

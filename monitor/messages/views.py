@@ -13,13 +13,13 @@ from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
 from workflow_engine.access.idempotency import fingerprint
-from workflow_engine.access.roles import refusal
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.forms import typed
 from workflow_engine.queries import messages, near_misses
 from workflow_engine.queries.messages import MessageState
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.text import counted
+from workflow_engine.users.roles import refusal
 
 BADGES = {
     "delivered": "succeeded",

@@ -12,13 +12,14 @@ from monitor.live.regions import region
 from monitor.tasks.answers import AnswerForm
 from monitor.tasks.inbox import urgency
 from workflow_engine import WorkflowEngine, WorkflowError
-from workflow_engine.access import Capability, can, directory, tasks
+from workflow_engine.access import Capability, can, tasks
 from workflow_engine.access.guards import requires
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.forms.questions import label_of
 from workflow_engine.queries import instances
 from workflow_engine.queries import tasks as task_queries
 from workflow_engine.runtime.snapshots import every_digit
+from workflow_engine.users import directory
 
 MAX_SUGGESTIONS = 500
 MAX_INPUT_LENGTH = 5_000

@@ -13,9 +13,9 @@ from django.db import connection
 from tests.support.office import url
 from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import tasks
-from workflow_engine.access.roles import set_groups, set_roles
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.store.models import UserTask
+from workflow_engine.users.roles import set_groups, set_roles
 
 NOBODY = [None, "", "  ", [], [None], [" ", ""]]
 

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
-from workflow_engine.access.roles import set_roles
+from workflow_engine.users.roles import set_roles
 
 
 def capabilities(user):

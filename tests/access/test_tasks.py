@@ -3,8 +3,8 @@ from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
 from workflow_engine.access import tasks
-from workflow_engine.access.roles import set_groups
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
+from workflow_engine.users.roles import set_groups
 
 ERRAND = """
 id: errand

@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from workflow_engine.access.accounts import reset_password
-from workflow_engine.access.roles import roles_of
 from workflow_engine.access.tokens import issue_token, user_for_token
+from workflow_engine.users.roles import roles_of
 
 
 @pytest.fixture

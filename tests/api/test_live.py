@@ -8,10 +8,10 @@ from django.db import transaction
 from tests.api.processes import REVIEW
 from tests.api.sockets import on_a_loop, open_socket
 from workflow_engine.access.models import Token
-from workflow_engine.access.roles import set_roles
 from workflow_engine.access.sockets import protect
 from workflow_engine.access.tokens import issue_token
 from workflow_engine.api.live import LiveConsumer, consumer, in_thread
+from workflow_engine.users.roles import set_roles
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -9,9 +9,9 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.api.processes import CHARGE, REVIEW
 from workflow_engine.access.models import Token
-from workflow_engine.access.roles import Role
 from workflow_engine.api.resources import ROUTES
 from workflow_engine.runtime.maintenance import search
+from workflow_engine.users.roles import Role
 
 READERS = "viewer analyst operator admin"
 ROLES_OF_PATHS = [

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.api.processes import APPROVAL, REVIEW
-from workflow_engine.access.roles import set_groups
+from workflow_engine.users.roles import set_groups
 
 
 @pytest.fixture

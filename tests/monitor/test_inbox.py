@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 
 from tests.support.office import INVOICE, Page, said, url
-from workflow_engine.access.roles import set_groups
 from workflow_engine.queries import paging
 from workflow_engine.store.models import Instance
+from workflow_engine.users.roles import set_groups
 
 INBOX = "/tasks/"
 

@@ -10,7 +10,7 @@ from monitor.statistics import fold
 from monitor.tasks import urls as task_urls
 from tests.support.office import INVOICE, REVISED, url
 from workflow_engine.access import Role
-from workflow_engine.access.roles import set_groups
+from workflow_engine.users.roles import set_groups
 
 SEE = "viewer analyst operator admin"
 STEER = "operator admin"

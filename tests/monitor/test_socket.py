@@ -6,9 +6,9 @@ from monitor.live.regions import REGIONS, Region
 from monitor.routing import PageSocket
 from tests.api.sockets import on_a_loop, open_socket
 from tests.monitor.pages import ORDER
-from workflow_engine.access.roles import set_roles
 from workflow_engine.access.tokens import issue_token
 from workflow_engine.api.live import consumer, in_thread
+from workflow_engine.users.roles import set_roles
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -3,8 +3,8 @@
 import pytest
 from django.contrib.auth import authenticate
 
-from workflow_engine.access.roles import roles_of
 from workflow_engine.access.tokens import user_for_token
+from workflow_engine.users.roles import roles_of
 
 pytestmark = pytest.mark.django_db
 

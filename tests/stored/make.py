@@ -71,7 +71,7 @@ def make_site():
 
     from designer.drafts.processes import ProcessDrafts
     from designer.drafts.repository import Content
-    from workflow_engine.access.roles import Role, grant
+    from workflow_engine.users.roles import Role, grant
 
     clerk = User.objects.create_user("clerk", password=PASSWORD)
     grant(clerk, Role.ANALYST)

@@ -13,9 +13,9 @@ def main():
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from workflow_engine.access.roles import Role, grant
     from workflow_engine.access.tokens import issue_token
     from workflow_engine.store.schema import migrate
+    from workflow_engine.users.roles import Role, grant
 
     migrate()
     hashed = make_password(PASSWORD)

@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from workflow_engine.access.roles import grant
+from workflow_engine.users.roles import grant
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
-"""Who may do what: roles, API tokens, sign-in, and the layout that every page shares."""
+"""Who may do what: guards, API tokens, sign-in, and the layout that every page shares."""
 
-from workflow_engine.access.roles import Capability, Role, can
+from workflow_engine.users.roles import Capability, Role, can
 
 __all__ = ["Capability", "Role", "can"]

@@ -17,11 +17,6 @@ def clean_username(name: str) -> str:
     return str(field.clean(model.normalize_username(name.strip()), None))
 
 
-def can_deactivate() -> bool:
-    """Whether the user model has an `is_active` field. Without one, every user is active."""
-    return any(field.name == "is_active" for field in get_user_model()._meta.concrete_fields)
-
-
 def reset_password(user: Any, password: str | None = None) -> str:
     """Sets a password, a random one unless given, and so ends the user's sessions."""
     password = password or "-".join(get_random_string(5, _UNMISTAKABLE) for _ in range(4))

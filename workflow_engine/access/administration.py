@@ -9,11 +9,12 @@ from django.contrib.auth import get_user_model
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
-from workflow_engine.access import accounts, roles, tokens
-from workflow_engine.access.roles import Role
+from workflow_engine.access import accounts, tokens
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.maintenance import assignments
+from workflow_engine.users import roles
+from workflow_engine.users.roles import Role
 
 REVIEWED_AT_ONCE = 50
 """After an account changes, the request reviews this many instances' tasks. A worker does the rest."""

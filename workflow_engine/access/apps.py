@@ -6,7 +6,7 @@ from django.contrib.auth import get_user_model, user_logged_in
 from django.db import connections
 from django.db.models.signals import post_migrate, pre_save
 
-from workflow_engine.access.roles import Role
+from workflow_engine.users.roles import Role
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _BUNDLED_ASSETS = _PACKAGE / "_assets"
@@ -21,14 +21,14 @@ class AccessConfig(AppConfig):
     path = str(_BUNDLED_ASSETS if _BUNDLED_ASSETS.is_dir() else _PACKAGE.parent)
 
     def ready(self) -> None:
-        from workflow_engine.access import accounts, sessions
-        from workflow_engine.access.directory import Directory
+        from workflow_engine.access import sessions
         from workflow_engine.runtime.engine import WorkflowEngine
+        from workflow_engine.users.directory import Directory, can_deactivate
 
         WorkflowEngine.durable().extensions.use_accounts(Directory)
         post_migrate.connect(_create_groups, sender=self)
         user_logged_in.connect(sessions.record_sign_in)
-        if accounts.can_deactivate():
+        if can_deactivate():
             for model in apps.get_models():
                 if issubclass(model, get_user_model()):  # an admin site may save a proxy
                     pre_save.connect(sessions.record_deactivation, sender=model)

@@ -6,8 +6,8 @@ from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.password_validation import password_validators_help_texts
 
 from workflow_engine.access.accounts import clean_username
-from workflow_engine.access.roles import Role
 from workflow_engine.core.user_tasks.names import fold
+from workflow_engine.users.roles import Role
 
 MAX_GROUP_NAME = 150
 DESCRIPTIONS = {

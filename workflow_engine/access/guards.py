@@ -13,9 +13,9 @@ from django.utils import timezone
 
 from workflow_engine.access.form_keys import answer_once
 from workflow_engine.access.idempotency import KeyReused
-from workflow_engine.access.roles import Capability, can, refusal, roles_of
 from workflow_engine.access.sessions import is_signed_in
 from workflow_engine.access.zones import zone_of
+from workflow_engine.users.roles import Capability, can, refusal, roles_of
 
 V = TypeVar("V", bound=Callable[..., HttpResponseBase])
 

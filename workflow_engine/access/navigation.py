@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 
-from workflow_engine.access.roles import Capability, can, roles_of
+from workflow_engine.users.roles import Capability, can, roles_of
 
 SECTIONS = (
     ("Designer", "workflow", "interlock_designer:index", Capability.VIEW),

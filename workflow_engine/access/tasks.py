@@ -6,11 +6,11 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from workflow_engine.access.directory import Directory
-from workflow_engine.access.roles import Capability, can, require
 from workflow_engine.errors import InvalidInput
 from workflow_engine.queries import instances, tasks
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.users.directory import Directory
+from workflow_engine.users.roles import Capability, can, require
 
 visible = tasks.queryset
 get = tasks.get

@@ -13,13 +13,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from workflow_engine.access.accounts import can_deactivate, reset_password
+from workflow_engine.access.accounts import reset_password
 from workflow_engine.access.administration import Administration
 from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
 from workflow_engine.access.guards import acts_once, requires, requires_sign_in
-from workflow_engine.access.roles import Capability, Role, require
 from workflow_engine.errors import InvalidInput
 from workflow_engine.hosting import stand_alone
+from workflow_engine.users.directory import can_deactivate
+from workflow_engine.users.roles import Capability, Role, require
 
 PAGE_SIZE = 50
 SECRET_COOKIE = "interlock_secret"

@@ -14,11 +14,11 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from prometheus_client.exposition import generate_latest
 from rest_framework.request import Request
 
-from workflow_engine.access.roles import Capability, require
 from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.errors import CursorExpired
 from workflow_engine.queries import definitions, feed, metrics
 from workflow_engine.runtime.snapshots import event_types
+from workflow_engine.users.roles import Capability, require
 
 MAX_PAGES = 100
 """The most pages of the feed that one scrape reads. The next scrape continues from there."""

@@ -4,8 +4,6 @@ from typing import Any, NamedTuple
 
 from django.db.models import Case, F, Q, QuerySet, When
 
-from workflow_engine.access.directory import Directory
-from workflow_engine.access.roles import Capability, can
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.user_tasks.assignment import searchable
 from workflow_engine.core.user_tasks.names import fold
@@ -15,6 +13,8 @@ from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.snapshots import UserTaskView
 from workflow_engine.store.models import UserTask
+from workflow_engine.users.directory import Directory
+from workflow_engine.users.roles import Capability, can
 
 
 class Inbox(NamedTuple):

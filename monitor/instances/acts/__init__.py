@@ -14,10 +14,10 @@ from monitor.instances.page import instance_or_404
 from workflow_engine import ProcessInstance, WorkflowError
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import problem, requires
-from workflow_engine.access.roles import refusal
 from workflow_engine.queries.acts import locked
 from workflow_engine.runtime.acts import ACTS, in_state
 from workflow_engine.runtime.snapshots import TRANSITIONS
+from workflow_engine.users.roles import refusal
 
 DIALOGS: dict[str, type[Dialog]] = {
     **dict.fromkeys(TRANSITIONS, lifecycle.TransitionDialog),

@@ -16,8 +16,8 @@ from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString, mark_safe
 
 from workflow_engine.access import form_keys, navigation
-from workflow_engine.access.roles import can, roles_of
 from workflow_engine.definition.bpmn.vocabulary import designer_vocabulary
+from workflow_engine.users.roles import can, roles_of
 
 register = template.Library()
 register.filter("can", can)

@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import ConfigDict, create_model
 
 from workflow_engine.access.idempotency import HEADER, LIFETIME
-from workflow_engine.access.roles import roles_with
 from workflow_engine.api.http import problems
 from workflow_engine.api.http.inputs import MAX_KEY
 from workflow_engine.api.http.routes import Route
+from workflow_engine.users.roles import roles_with
 
 _DESCRIPTION = (
     "Send `Authorization: Token ...`, or use a signed-in session. Lists are `{next, previous, results}`; "

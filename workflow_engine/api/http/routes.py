@@ -12,12 +12,12 @@ from django.urls import URLPattern, path
 from rest_framework.request import Request
 
 from workflow_engine.access.idempotency import REPLAYED, act_once, fingerprint
-from workflow_engine.access.roles import Capability, require
 from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.users.roles import Capability, require
 
 F = TypeVar("F", bound=Callable[..., Any])
 View = Callable[..., Any]

@@ -12,7 +12,6 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import InterfaceError, OperationalError
 from django.http import QueryDict
 
-from workflow_engine.access.roles import Capability, can, roles_of
 from workflow_engine.access.sessions import latest_deactivation
 from workflow_engine.access.sockets import from_this_site, session_user
 from workflow_engine.access.tokens import secret_in, user_for_token
@@ -20,6 +19,7 @@ from workflow_engine.api.live.tailer import Interest, Topic, tailer
 from workflow_engine.api.live.threads import in_thread
 from workflow_engine.errors import CursorExpired, NotFound, RestorePending, WorkflowError
 from workflow_engine.queries import visibility
+from workflow_engine.users.roles import Capability, can, roles_of
 
 T = TypeVar("T")
 

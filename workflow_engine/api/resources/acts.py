@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import Field, create_model
 
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Reasoned
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
 from workflow_engine.queries import instances
@@ -15,6 +14,7 @@ from workflow_engine.runtime.acts import ACTS, Act, kinds
 from workflow_engine.runtime.acts.entries import REASON
 from workflow_engine.runtime.instance import perform
 from workflow_engine.runtime.snapshots import AttemptView, ProcessSnapshot, every_digit
+from workflow_engine.users.roles import Capability
 
 _SCHEMA_NAMES = {
     **dict.fromkeys(("retry", "verify", "rerun"), "Repeat"),

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 from django.db import transaction
 from pydantic import ConfigDict, Field, SkipValidation
 
-from workflow_engine.access.roles import Capability, require
 from workflow_engine.api.http.inputs import Body, Name, Reasoned, Values, checked
 from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.problems import problem_of
@@ -18,6 +17,7 @@ from workflow_engine.errors import WorkflowError
 from workflow_engine.queries import batches, visibility
 from workflow_engine.runtime.maintenance.batch_actions import batch_act, batch_acts
 from workflow_engine.runtime.maintenance.batches import BatchResult, BatchView, bulk_time_limit
+from workflow_engine.users.roles import Capability, require
 
 routes = Routes("Batches", "Many instances or messages at once")
 

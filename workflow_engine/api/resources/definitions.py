@@ -5,7 +5,6 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Literal, Self
 
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Values, Version
 from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
@@ -15,6 +14,7 @@ from workflow_engine.feel.values import to_exact
 from workflow_engine.queries import definitions
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
+from workflow_engine.users.roles import Capability
 
 routes = Routes("Definitions", "Publish, check and read processes and decisions")
 

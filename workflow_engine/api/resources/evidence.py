@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Reasoned
 from workflow_engine.api.http.pages import OfInstances, Page, linked, single_page
 from workflow_engine.api.http.routes import ApiRequest, Routes
@@ -12,6 +11,7 @@ from workflow_engine.queries import evidence, instances
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import snapshots
 from workflow_engine.runtime.snapshots import AttemptView, IncidentView, IntentView, ProcessSnapshot
+from workflow_engine.users.roles import Capability
 
 routes = Routes("Evidence", "Stages, attempts, unknown outcomes, incidents and intents")
 

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from django.http import HttpRequest
 from pydantic import model_validator
 
-from workflow_engine.access.roles import Capability, require
 from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
 from workflow_engine.api.http.pages import Offset, Page, Paged, linked, offset_page
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
@@ -20,6 +19,7 @@ from workflow_engine.runtime import acts, arguments
 from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.inspection.why import Why
 from workflow_engine.runtime.snapshots import ProcessSnapshot, SubscriptionView, every_digit
+from workflow_engine.users.roles import Capability, require
 
 routes = Routes("Instances", "Start and find them; their lifecycle and variables")
 

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from django.http import HttpResponse
 from pydantic import BeforeValidator, Field
 
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Body, Name, Span, Values
 from workflow_engine.api.http.polling import ask_again, long_polled
@@ -21,6 +20,7 @@ from workflow_engine.runtime.snapshots import AttemptView, Outcome
 from workflow_engine.runtime.workers import external_jobs
 from workflow_engine.runtime.workers.dispatcher import BATCH
 from workflow_engine.runtime.workers.leases import DEFAULT_LEASE
+from workflow_engine.users.roles import Capability
 
 routes = Routes("Jobs", "For workers in any language")
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Name, Reasoned, Span, Values
 from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import messages
 from workflow_engine.queries.messages import Message, MessageState
+from workflow_engine.users.roles import Capability
 
 routes = Routes("Messages", "Send messages and signals, and see what became of them")
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from workflow_engine.access.roles import Capability, Role, roles_of
 from workflow_engine.api.http.inputs import Reasoned, Span
 from workflow_engine.api.http.pages import Page, Paged, linked, single_page
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import audit, definitions, visibility, workers
+from workflow_engine.users.roles import Capability, Role, roles_of
 
 routes = Routes("Operations", "Pauses, workers, the audit log and retention")
 

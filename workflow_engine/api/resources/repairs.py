@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Body, Query, Reasoned, Version
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import definitions, instances, visibility
@@ -13,6 +12,7 @@ from workflow_engine.queries.instance import records
 from workflow_engine.runtime.inspection.consequences import Consequences
 from workflow_engine.runtime.operations.migrating import MigrationPlan
 from workflow_engine.runtime.snapshots import ProcessSnapshot
+from workflow_engine.users.roles import Capability
 
 routes = Routes("Repairs", "Timers, tokens, migration, export and restore")
 

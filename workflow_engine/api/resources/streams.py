@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Query
 from workflow_engine.api.http.pages import MAX_LIMIT, Limit, Page, fit_on_page, link
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.queries import feed, history
 from workflow_engine.runtime.snapshots import Event, event_types
+from workflow_engine.users.roles import Capability
 
 routes = Routes("Events", "History and outputs, from where you left off")
 

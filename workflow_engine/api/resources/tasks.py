@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import ConfigDict
 
 from workflow_engine.access import tasks
-from workflow_engine.access.roles import Capability
 from workflow_engine.api.http.inputs import Reasoned, Values
 from workflow_engine.api.http.pages import OfInstances, Page, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
@@ -15,6 +14,7 @@ from workflow_engine.queries import instances
 from workflow_engine.queries import tasks as task_queries
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.snapshots import ProcessSnapshot, UserTaskView, every_digit
+from workflow_engine.users.roles import Capability
 
 routes = Routes("Tasks", "Claim, assign and complete user tasks")
 

@@ -12,12 +12,12 @@ from django.core.management.base import CommandError
 from django.db import connection, transaction
 from django.utils.module_loading import import_string
 
-from workflow_engine.access.roles import Role
 from workflow_engine.hosting import stand_alone
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, between, shell_actor
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.worker import DEFAULT_THREADS, Worker
 from workflow_engine.runtime.workers.thread_executor import FOR_REQUESTS, check_pool
+from workflow_engine.users.roles import Role
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 

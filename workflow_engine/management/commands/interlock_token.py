@@ -5,8 +5,8 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 from django.db import transaction
 
-from workflow_engine.access.roles import Role
 from workflow_engine.management.base import InterlockCommand, add_reason_option, shell_actor
+from workflow_engine.users.roles import Role
 
 
 class Command(InterlockCommand):

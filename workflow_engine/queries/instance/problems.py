@@ -13,7 +13,7 @@ from workflow_engine.core.state.records import Attempt, Incident, IncidentKind
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.variables import local_values
 from workflow_engine.queries import visibility
-from workflow_engine.queries.instance.sampling import FEW, Omitted, Some
+from workflow_engine.queries.instance.sampling import FEW, Omitted, Truncated
 from workflow_engine.runtime.acts import offers
 from workflow_engine.runtime.inspection.stages import Action
 from workflow_engine.runtime.snapshots import AttemptView
@@ -44,7 +44,7 @@ class Problem:
     """How many other instances have an incident with the same `cause`."""
 
 
-def find_problems(user: Any, run: Run, omitted: Omitted, node_id: str | None) -> Some[Problem]:
+def find_problems(user: Any, run: Run, omitted: Omitted, node_id: str | None) -> Truncated[Problem]:
     """Returns the unknown outcomes and then the incidents, at one node or at all."""
     incidents = [found for found in run.incidents.all() if node_id in (None, found.node_id)]
     reported = {incident.attempt for incident in incidents}
@@ -58,7 +58,7 @@ def find_problems(user: Any, run: Run, omitted: Omitted, node_id: str | None) ->
     for problem in problems:
         problem.alike = alike.get(problem.cause, 0)
     unread = omitted.problems.total() if node_id is None else omitted.problems[node_id]
-    return Some(problems, len(unknown) + len(incidents) + unread)
+    return Truncated(problems, len(unknown) + len(incidents) + unread)
 
 
 def _of_unknown_outcome(run: Run, attempt: Attempt) -> Problem:

@@ -10,7 +10,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.queries import visibility
 from workflow_engine.queries.instance import cache
 from workflow_engine.queries.instance.problems import Problem, find_problems
-from workflow_engine.queries.instance.sampling import FEW, Sample, Some, Token
+from workflow_engine.queries.instance.sampling import FEW, Sample, Token, Truncated
 from workflow_engine.queries.instances import Summary, read_run, summaries
 from workflow_engine.runtime.acts import offers
 from workflow_engine.runtime.context import durable_context
@@ -34,7 +34,7 @@ class StageProgress(NamedTuple):
 
 class NodeDetails(NamedTuple):
     stage: Stage | None
-    attempts: Some[tuple[AttemptView, str]]
+    attempts: Truncated[tuple[AttemptView, str]]
     """The newest attempts first, each with its label."""
     locals: list[tuple[str, str, Any]]
     """The scope, the name and the value of each local variable."""
@@ -46,7 +46,7 @@ def summary(user: Any, instance_id: str) -> Summary:
     return read_run(user, instance_id, lambda run: summaries(user, [run.instance])[0], exact=False)
 
 
-class Reader:
+class InstanceReader:
     """One read of an instance. It is shared between requests, so use it only inside `read`."""
 
     def __init__(self, user: Any, sample: Sample, replay: Replay) -> None:
@@ -87,14 +87,16 @@ class Reader:
             message.receiver = None if message.receiver in hidden else message.receiver
         return why
 
-    def problems(self, node_id: str | None = None) -> Some[Problem]:
+    def problems(self, node_id: str | None = None) -> Truncated[Problem]:
         return find_problems(self._user, self._run, self._omitted, node_id)
 
-    def blocked(self) -> Some[tuple[Blocked, list[offers.Offer]]]:
+    def blocked(self) -> Truncated[tuple[Blocked, list[offers.Offer]]]:
         found = blocked_in(self._run, self._stages)
         omitted = self._omitted.waiting.items()
         unread = sum(n for (at, wait), n in omitted if wait == Wait.BLOCKED and at not in self._stages)
-        return Some([(it, offers.on_stage(self._run, it.actions)) for it in found[:FEW]], len(found) + unread)
+        return Truncated(
+            [(it, offers.on_stage(self._run, it.actions)) for it in found[:FEW]], len(found) + unread
+        )
 
     def stages(self) -> list[StageProgress]:
         return [self._progress(stage) for stage in self._stages.values()]
@@ -107,24 +109,24 @@ class Reader:
         repeats = bool(multi_instance_around(graph, stage.node_id))
         return StageProgress(stage, last, count, intent.state if intent else None, is_evidence, repeats)
 
-    def subscriptions(self) -> Some[tuple[SubscriptionView, bool]]:
+    def subscriptions(self) -> Truncated[tuple[SubscriptionView, bool]]:
         """Returns each with whether its event has already happened during a suspension."""
         run = self._run
         found = [subscription for subscription in run.subscriptions.all() if subscription.node_id]
         first = [(SubscriptionView.of(run, it), is_deferred(run, it)) for it in found[: 2 * FEW]]
-        return Some(first, len(found) + self._omitted.subscriptions)
+        return Truncated(first, len(found) + self._omitted.subscriptions)
 
     def newest_intents(self) -> list[IntentView]:
         run = self._run
         return [IntentView.of(run.instance, it, run.attempts[it.id]) for it in run.intents.all()[-FEW:]]
 
-    def called_instances(self) -> Some[Any]:
+    def called_instances(self) -> Truncated[Any]:
         """Returns rows of a few columns, beginning with the instances that need attention."""
         total = sum(visit.child_id is not None for visit in self.replay.visits.values())
         rows = visibility.instances(self._user).filter(parent_id=self.summary.id)
         columns = rows.values_list("serial", "id", "definition_id", "state", "attention", named=True)
         first = list(columns.order_by("-attention", "-serial")[:FEW]) if total else []
-        return Some(first, max(total, FEW) if len(first) == FEW else len(first))
+        return Truncated(first, max(total, FEW) if len(first) == FEW else len(first))
 
     def node(self, node_id: str) -> NodeDetails:
         run, stage = self._run, self._stages.get(node_id)
@@ -136,16 +138,16 @@ class Reader:
             for token in scopes[:FEW]
             for name, (value, _) in (token.variables or {}).items()
         ]
-        listed = Some(newest, len(attempts) + self._omitted.attempts[node_id])
+        listed = Truncated(newest, len(attempts) + self._omitted.attempts[node_id])
         stage_offers = offers.on_stage(run, stage.actions, node_id) if stage else []
         return NodeDetails(stage, listed, local_variables, stage_offers, offers.on_node(run, node_id))
 
 
-def read(user: Any, instance_id: str, ask: Callable[[Reader], T]) -> T:
+def read(user: Any, instance_id: str, ask: Callable[[InstanceReader], T]) -> T:
     """Calls `ask` with a reader. A page asks again after each change, so a change meanwhile is ignored."""
 
     def question(run: Run) -> T:
         with cache.load(run) as (sample, replay):
-            return ask(Reader(user, sample, replay))
+            return ask(InstanceReader(user, sample, replay))
 
     return read_run(user, instance_id, question, exact=False)

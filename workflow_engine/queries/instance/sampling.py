@@ -28,7 +28,7 @@ FEW = 10
 """How many items of one kind a query returns."""
 
 
-class Some(list[T]):
+class Truncated(list[T]):
     """The first items of a list, and how many it has in all."""
 
     def __init__(self, first: Sequence[T], total: int) -> None:

@@ -8,13 +8,17 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from workflow_engine.access.accounts import can_deactivate
-from workflow_engine.access.roles import Capability, Role, roles_with
 from workflow_engine.connectors.options import option
 from workflow_engine.core.state.records import UserTask
 from workflow_engine.core.user_tasks.names import fold
+from workflow_engine.users.roles import Capability, Role, roles_with
 
 NAMES_PER_QUERY = 500
+
+
+def can_deactivate() -> bool:
+    """Whether the user model has an `is_active` field. Without one, every user is active."""
+    return any(field.name == "is_active" for field in get_user_model()._meta.concrete_fields)
 
 
 def assignees() -> QuerySet[Any]:

@@ -42,9 +42,8 @@ MORE_FILTERS = ("version", "node", "wait", "created_after", "created_before", "i
 @requires(Capability.VIEW)
 def page(request: HttpRequest) -> HttpResponse:
     if request.GET.get("open") != "only":
-        return render(
-            request, "interlock_monitor/instances/page.html", {"region": "instances", "title": "Instances"}
-        )
+        context = {"region": "instances", "title": "Instances"}
+        return render(request, "interlock_monitor/instances/page.html", context)
     # The finder goes straight to the instance with that id, or to the only one that matches.
     text = request.GET.get("text", "").strip()
     if instance_id := instances.only_match(request.user, text):
@@ -106,11 +105,8 @@ def _choices(user: Any, filters: dict[str, str]) -> dict[str, Any]:
         version = filters.get("version", "")
         number = int(version) if version.isdecimal() and len(version) < 10 else None
         with suppress(NotFound):
-            graph = definitions.graph(user, chosen, number)
-            nodes = {
-                id_: f"{node.title} ({id_})" if node.is_nameless else node.title
-                for id_, node in graph.nodes.items()
-            }
+            for id_, node in definitions.graph(user, chosen, number).nodes.items():
+                nodes[id_] = f"{node.title} ({id_})" if node.is_nameless else node.title
     elif chosen:
         processes[chosen] = chosen
     if state:
@@ -118,9 +114,4 @@ def _choices(user: Any, filters: dict[str, str]) -> dict[str, Any]:
     waits = {str(wait): label for wait, label in WAITS.items()}
     if wait := filters.get("wait"):
         waits.setdefault(wait, wait)
-    return {
-        "processes": list(processes.items()),
-        "states": list(states.items()),
-        "nodes": list(nodes.items()),
-        "waits": list(waits.items()),
-    }
+    return {"processes": processes, "states": states, "nodes": nodes, "waits": waits}

@@ -64,9 +64,8 @@ class Tree:
 
     def page(self, scope: int | None, number: int | None) -> dict[str, Any]:
         within = self._replay.visits.get(scope or 0)
-        page = Paginator(self._ordered(within.children if within else self._replay.top), PAGE).get_page(
-            number
-        )
+        visits = self._ordered(within.children if within else self._replay.top)
+        page = Paginator(visits, PAGE).get_page(number)
         path = []
         while within:
             path.append({"id": within.id, "label": self._label(within)})

@@ -118,9 +118,8 @@ class _OpenVisits:
 
     def migrate(self, version: int, renamed: Mapping[str, str | None]) -> None:
         self.version = version
-        self.nodes = {
-            id_: renamed.get(node) or node for id_, node in self.nodes.items() if id_ in self.entered
-        }
+        still_open = {id_: node for id_, node in self.nodes.items() if id_ in self.entered}
+        self.nodes = {id_: renamed.get(node) or node for id_, node in still_open.items()}
 
     def text(self) -> str:
         nodes = {id_: self.nodes[id_] for id_ in self.entered if id_ in self.nodes}
@@ -181,9 +180,8 @@ class _Fold:
                 merged[node] = min(visits.entered.pop(str(activity)), merged.get(node, clock))
             elif kind == event_types.INSTANCE_MIGRATED:
                 visits.migrate(data["after"], data["mapping"])
-                self._counts.update(
-                    (Metric.MIGRATED, process, visits.version, here, "") for here in visits.nodes.values()
-                )
+                for here in visits.nodes.values():
+                    self._counts[Metric.MIGRATED, process, visits.version, here, ""] += 1
             elif kind in _COLUMNS:
                 self._periods.count(process, at, _COLUMNS[kind])
                 if kind == event_types.INSTANCE_COMPLETED and instance.started_at:

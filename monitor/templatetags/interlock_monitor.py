@@ -80,7 +80,7 @@ def monitor_pages(context: template.Context) -> list[dict[str, Any]]:
 
 @register.simple_tag
 def diagram_url(process: str, version: int) -> str:
-    return f"{reverse('interlock_monitor:diagram')}?{urlencode({'process': process, 'version': version})}"
+    return reverse("interlock_monitor:diagram", query={"process": process, "version": version})
 
 
 @register.inclusion_tag("interlock_monitor/restore.html")

@@ -60,9 +60,10 @@ def values_of(instance, argument):
         return [it.node_id for it in instance.subscriptions()]
     if isinstance(argument, kinds.Token):
         return [it.id for it in instance.activities() if it.ended_at is None]
-    return (
-        list(instance.definition.graph.nodes) if isinstance(argument, kinds.Node) else SAMPLES[argument.name]
-    )
+    if isinstance(argument, kinds.Node):
+        return list(instance.definition.graph.nodes)
+    assert argument.name in SAMPLES, f"Add values for the argument '{argument.name}' to SAMPLES"
+    return SAMPLES[argument.name]
 
 
 def ways_to_ask(instance, act, chosen):

@@ -9,6 +9,7 @@ from tests.runtime.test_worker import ONE, QUICK, done, working
 from tests.support.server import wait_until
 from workflow_engine import WorkflowEngine
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.workers.dispatcher import Dispatcher
 from workflow_engine.store.base import WorkerStatus
 from workflow_engine.store.database import DatabaseStore, clock, presence
 
@@ -107,3 +108,13 @@ def test_no_lease_is_lost_just_after_the_time_was_corrected(committed, monkeypat
         assert instance.stages()["call"].state == "running"
         seconds_since_jump[0] = 60
         wait_until(lambda: instance.stages()["call"].state == "unknown")
+
+
+def test_a_worker_does_not_spin_on_a_lease_that_it_cannot_give_up_yet(committed, monkeypatch):
+    monkeypatch.setattr("workflow_engine.runtime.workers.dispatcher.SIGHTING_GAP", 3600)
+    instance = committed.start(ONE)
+    committed.engine.jobs.fetch(["call"], "far")
+    committed.clock.advance("5m")
+    dispatcher = Dispatcher(committed.engine.context, "near", MINUTE, for_worker=True)
+    looks = [dispatcher.do_due_work([], 0).has_due_work for _ in range(3)]
+    assert (looks, instance.stages()["call"].state) == ([True, False, False], "running")

@@ -1,4 +1,4 @@
-"""Finds the instance whose inline handler kills its worker's process.
+"""Finds the instance whose inline handler kills its process. For other handlers, a lease shows a death.
 
 Such a death rolls back its transaction, and so leaves no trace. A worker therefore first commits a *mark*,
 its name, on the instance. It calls the handlers in the next transaction, which removes the mark. If another

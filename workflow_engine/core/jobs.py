@@ -43,7 +43,7 @@ def fire(run: Run, job_id: int) -> None:
         attempt = run.attempts[job.target]
         message = f"No answer within the timeout of {run.node(attempt).timeout}"
         continuation.apply_report(run, attempt, Report(ReportKind.TIMED_OUT, message=message))
-    else:
+    elif job.kind is JobKind.LEASE:
         attempt = run.attempts[job.target]
         message = f"Worker '{attempt.worker}' was lost during the call"
         continuation.apply_report(run, attempt, Report(ReportKind.LOST, message=message))

@@ -176,7 +176,7 @@ class WorkflowEngine:
             if start:
                 commands.start(run, {})
             commands.give_reason(run, why, event_types.INSTANCE_CREATED, event_types.INSTANCE_STARTED)
-            if start:
+            if start:  # after the reason, which belongs to the start and not to the steps
                 work.advance(run)
         self._catch_up()
         return ProcessInstance._on(self, run.instance.id)

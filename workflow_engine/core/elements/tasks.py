@@ -52,6 +52,7 @@ class TaskElement(Element):
 
 
 def _check_start(run: Run, activity: Activity) -> Sequence[int] | None:
+    """Return the ids of the attempts that the task relies on. If it must wait, hold it and return None."""
     relied_on, blockers = preconditions.check_start(run, activity)
     if blockers:
         blocking.block(run, activity, blockers, tokens.begin)

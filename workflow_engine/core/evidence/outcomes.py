@@ -109,6 +109,7 @@ def _business_error(run: Run, attempt: Attempt, report: Report) -> AttemptState:
 
 
 def _state_without_result(run: Run, attempt: Attempt, report: Report) -> AttemptState:
+    """Choose between a retry, failed and unknown. A `once` call that may have acted is never retried."""
     attempt.refused = report.kind is ReportKind.REFUSED
     if attempt.refused and attempt.effect_in_doubt:
         attempt.error = f"{attempt.error or 'Refused'} (an earlier call under this key may have taken effect)"

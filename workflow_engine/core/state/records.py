@@ -376,7 +376,7 @@ class Attempt:
     refused: bool = False
     discrepancy: Mapping[str, Any] | None = None
     effect_in_doubt: bool = False
-    """This call, or an earlier one under the same key, may have taken effect."""
+    """This call, or an earlier one under its key, may have acted, and no success has confirmed it."""
     will_retry: bool = False
     delay: float = 0
     """The least number of seconds before its retry."""
@@ -384,8 +384,10 @@ class Attempt:
     lost_workers: int = 0
 
     lease_job: int | None = None
+    """The id of the job that reports the call as lost, unless its worker keeps renewing it."""
     timeout_job: int | None = None
     handler_answered: bool = False
+    """The handler itself has answered. A timeout or a lost worker leaves this false."""
     withheld: bool = False
     """Its call was not made, because the instance is fenced."""
     abandoned: bool = False

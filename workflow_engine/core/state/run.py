@@ -219,9 +219,11 @@ class Run(InstanceState):
         return self.jobs.add(Job(self.next_id(), kind, due, target, handler)).id
 
     def queue_last(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        """Put a step at the end of the agenda."""
         self.agenda.append([STEP_NAMES[function], activity.id, *arguments])
 
     def queue_first(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        """Put a step at the front of the agenda."""
         self.agenda.appendleft([STEP_NAMES[function], activity.id, *arguments])
 
     def review_later(self, function: StepFunction, activity: Activity) -> None:
@@ -230,4 +232,5 @@ class Run(InstanceState):
             self.reviews.append(review)
 
     def queue_input(self, function: StepFunction, activity: Activity, *arguments: Any) -> None:
+        """Put a step into the inbox, which is taken only when no token can move."""
         self.inbox.append([STEP_NAMES[function], activity.id, *arguments])

@@ -1,7 +1,7 @@
 """What an operator can do to one instance. Each act is declared once, in `entries.py`.
 
-The instance's methods, its page's buttons and dialogs, REST, batches, scenarios and the simulation all
-follow from the entry. Nothing here needs Django.
+An instance's buttons and dialogs, REST, batches, scenarios and the simulation all follow from the entry, and
+the act's method in `runtime/instance.py` only calls it. Nothing here needs Django.
 """
 
 from workflow_engine.runtime.acts import kinds

@@ -32,7 +32,7 @@ from workflow_engine.runtime.operations import delivery
 from workflow_engine.runtime.transactions import family
 from workflow_engine.runtime.transactions.unit_of_work import Interference, UnitOfWork
 from workflow_engine.runtime.workers.backoff import Backoff
-from workflow_engine.runtime.workers.expiry import Expiry
+from workflow_engine.runtime.workers.expiry import SIGHTING_GAP, Expiry
 from workflow_engine.runtime.workers.pending_work import (
     Answer,
     Dispatched,
@@ -212,7 +212,7 @@ class Dispatcher:
         return all(self._losses[id_] < MAX_LOST_TRANSACTIONS for id_ in instance_ids)
 
     def _run_batch(self, batch: dict[str, PendingWork], result: Dispatched) -> None:
-        """One transaction. `result` is changed only after it has committed."""
+        """Do the three parts that the module's docstring lists. `result` changes only after the commit."""
         calls, unsaved = list(result.calls), []
         with UnitOfWork(self.context) as work:
             work.lock(batch, wait=self.waits_for_locks)
@@ -245,6 +245,7 @@ class Dispatcher:
                 for notice in received.get(run.instance.id, ()):
                     notices.apply(run, notice)
                 progress |= self._advance(work, run, pending, postponed)
+            # Only inline handlers lead to marks and suspects; see `core/inline_deaths.py`.
             postpones = self.for_worker and not work.host.calls_inline_of
             marked, suspects = self._mark(work, locked, postponed) if postpones else ({}, {})
             for run, pending in locked:
@@ -298,9 +299,11 @@ class Dispatcher:
             return progress
         for job in pending.jobs:
             if job.kind is JobKind.CALL and not self._is_inline(job.handler):
-                continue
+                continue  # `_claim` takes it, once all instances of the batch have moved
             if job.kind in (JobKind.LEASE, JobKind.TIMEOUT):
                 if not self._expiry.has_expired(run, job):
+                    if self.for_worker:  # the job stays due, and would be found again at once
+                        self._backoff.add(instance.id, SIGHTING_GAP)
                     continue
                 jobs.fire(run, job.id)
             elif has_time and run.postponed:

@@ -6,6 +6,7 @@ from typing import Any
 from workflow_engine.analysis.wording import quoted, without_made_up_ids
 from workflow_engine.definition.graph import Graph
 from workflow_engine.feel.json_text import value_text
+from workflow_engine.text import shortened
 
 LONGEST_VALUE = 300
 
@@ -24,7 +25,7 @@ def titles(graph: Graph, node_ids: Iterable[str]) -> str:
 
 def value(stored: Any) -> str:
     text = value_text(stored)
-    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…"
+    return shortened(text, LONGEST_VALUE)
 
 
 def variables(values: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """The errors of expressions."""
 
 from workflow_engine.errors import WorkflowError
+from workflow_engine.text import shortened
 
 
 class FeelError(WorkflowError):
@@ -39,4 +40,4 @@ def syntax_error(message: str, text: str, offset: int) -> FeelSyntaxError:
 
 def excerpt(text: str) -> str:
     """Shortens and quotes a user's text, so that it is safe in a message that is stored."""
-    return repr(text if len(text) <= 40 else text[:39] + "…")
+    return repr(shortened(text, 40))

@@ -9,6 +9,7 @@ from typing import Any
 from workflow_engine.runtime.engine import ProcessInstance
 from workflow_engine.runtime.snapshots import Event, event_types
 from workflow_engine.testing.expectations import show
+from workflow_engine.text import shortened
 
 MAX_LINES = 60
 WIDTH = 100
@@ -75,7 +76,7 @@ def _line(event: Event) -> str:
 
 def _short(value: Any) -> str:
     text = show(value)
-    return text if len(text) <= WIDTH else f"{text[: WIDTH - 1]}…"
+    return shortened(text, WIDTH)
 
 
 def duration_text(length: timedelta) -> str:

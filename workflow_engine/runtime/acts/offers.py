@@ -13,6 +13,7 @@ from workflow_engine.runtime.acts.act import MOST_TRIED
 from workflow_engine.runtime.acts.entries import ACTS, in_state
 from workflow_engine.runtime.inspection.stages import Action, Stage
 from workflow_engine.runtime.operations import public_ids
+from workflow_engine.text import shortened
 
 MOST = 8
 """How many buttons one place shows. Those for a multi-instance stage's other items come as these go."""
@@ -69,8 +70,7 @@ def _stages_with_reason(run: Run, stages: Mapping[str, Stage]) -> Iterator[Offer
         if offered.get(verified) == "verify":  # either does the same
             offered.pop(verifier.id, None)
     for node_id, name in offered.items():
-        title = run.title(node_id or "")
-        title = title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…"
+        title = shortened(run.title(node_id or ""), LONGEST_TITLE)
         label = f"{ACTS[name].label} “{title}” with a reason…"
         yield Offer(name, label, run.instance.id, {"node": node_id or ""})
 

@@ -211,7 +211,7 @@ def test_a_migration_is_rehearsed_until_its_mapping_fits(database, order, operat
     dialog = page_of(operator, order).dialog("Migrate to another version…")
     assert not dialog.submit(**{"2:approve": ""})
     assert dialog.form.xpath(".//button[@disabled]")
-    assert not dialog.submit(**{"2:approve": "sign", "rehearse": "yes"})
+    assert not dialog.submit(**{"2:approve": "sign", "dry_run": "yes"})
     assert "nothing in the way" in dialog.text
     assert order.snapshot().definition_version == 1
     assert dialog.submit()

@@ -59,9 +59,10 @@ def test_a_post_without_the_csrf_token_is_refused():
 def test_every_icon_that_a_page_names_is_in_the_sprite():
     sources = [
         *(ROOT / "templates").rglob("*.html"),
-        *ROOT.glob("[dm]*/js/**/*.js"),
+        *ROOT.glob("[dm]*/js/**/*.js*"),
+        ROOT / "workflow_engine/runtime/acts/entries.py",
         *ROOT.glob("w*/*/js/*.js"),
     ]
     text = "".join(Path(source).read_text(encoding="utf-8") for source in sources)
-    named = {*re.findall(r"""\bicon[ (]["']([a-z0-9-]+)["']""", text), *STATE_ICONS.values()}
+    named = {*re.findall(r"""\bicon(?:[ (=]|: )["']([a-z0-9-]+)["']""", text), *STATE_ICONS.values()}
     assert {name for name in named if f'id="icon-{name}"' not in icon_sprite()} == set()

@@ -1,6 +1,11 @@
 // The toolbar of both editors.
 import { Button, Icon } from "../widgets.jsx";
 
+const HISTORY_BUTTONS = [
+  { direction: "undo", label: "Undo", icon: "undo-2" },
+  { direction: "redo", label: "Redo", icon: "redo-2" },
+];
+
 const SAVING = {
   saved: ["check", "Saved"],
   saving: ["refresh-cw", "Saving…"],
@@ -45,11 +50,11 @@ export function DraftToolbar({ editor, library, modes, children }) {
       </nav>
       <div class="line editor-actions">
         {canEdit &&
-          Object.entries({ undo: "Undo", redo: "Redo" }).map(([direction, label]) => (
+          HISTORY_BUTTONS.map(({ direction, label, icon }) => (
             <Button
               key={direction}
               kind="quiet"
-              icon={`${direction}-2`}
+              icon={icon}
               label={label}
               disabled={!editor.can(direction)}
               onClick={() => editor.step(direction)}

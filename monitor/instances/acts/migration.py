@@ -25,7 +25,7 @@ class MigrateDialog(ActDialog):
         if not others:
             raise WorkflowError(refusal(self.instance, self.action))
         target = next((it for it in others if str(it.number) == self.posted.get("version")), others[0])
-        again = {"hx-post": self.url, "hx-vals": '{"rehearse": "yes"}', "hx-params": f"not {FIELD}"}
+        again = {"hx-post": self.url, "hx-vals": '{"dry_run": "yes"}', "hx-params": f"not {FIELD}"}
         again |= {"hx-sync": "this:queue last"}
         self.version = target.number
         versions = [(it.number, f"Version {it.number}" + f": {it.note:.60}" * bool(it.note)) for it in others]
@@ -57,10 +57,10 @@ class MigrateDialog(ActDialog):
     def relied_on(self) -> list[object]:
         """A node that keeps its id needs no second look."""
         changing = [node_id for node_id, counterpart in self.mapping.items() if counterpart != node_id]
-        return [] if "rehearse" in self.posted else [(self.version, node_id) for node_id in changing]
+        return [] if "dry_run" in self.posted else [(self.version, node_id) for node_id in changing]
 
     def perform(self, values: dict[str, Any]) -> str | None:
-        if "rehearse" in self.posted or self.obstacles:
+        if "dry_run" in self.posted or self.obstacles:
             return None
         self.instance.migrate(values["version"], self.mapping, reason=values["reason"], actor=self.actor)
         return f"Migrated to version {values['version']}"

@@ -52,7 +52,7 @@ class Simulation:
     ) -> Self:
         """If `proposed` is given, the process calls that file instead of its published version."""
         simulation = cls(now)
-        simulation.player.inspector.process = definition.id
+        simulation.player.process = definition.id
         # The proposed file is deployed last, since another file may hold an older version of it.
         files = [*dependencies(user, definition, proposed), definition]
         for found in sorted(files, key=lambda it: it is proposed):

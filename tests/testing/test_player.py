@@ -194,6 +194,14 @@ def test_steps_and_expectations_reach_called_and_started_instances():
     player.expect(state="completed", completed={"start": 4, "work": 1})
 
 
+def test_another_process_can_be_chosen():
+    player = player_of(working(), "{id: other, nodes: [{id: ask, kind: user_task}]}")
+    player.process = "other"
+    player.start()
+    assert (player.process, player.instance.id) == ("other", "other-1")
+    player.expect(waiting=["ask"])
+
+
 def test_it_goes_on_from_an_export_with_its_call_in_flight(memory):
     instance = memory.start(working())
     memory.engine.jobs.fetch(["job"], "worker")

@@ -98,6 +98,10 @@ class Player:
     def process(self) -> str:
         return self.inspector.process
 
+    @process.setter
+    def process(self, definition_id: str) -> None:
+        self.inspector.process = definition_id
+
     @property
     def instance(self) -> ProcessInstance:
         return self.inspector.instance

@@ -176,6 +176,19 @@ def test_a_token_that_would_repeat_an_effect_gets_the_warning(database, operator
     assert len(database.calls) == 2
 
 
+def test_a_move_into_a_subprocess_that_runs_twice_says_which_tokens_can_go(database, operator):
+    steps = "[{id: check, kind: user_task}, {id: sign, kind: user_task}], edges: [check -> sign]"
+    each = f"{{id: each, kind: subprocess, for_each: {{count: 2}}, nodes: {steps}}}"
+    instance = database.start(f"id: twice\nnodes: [{each}]")
+    dialog = page_of(operator, instance).dialog("Move a token…")
+    tokens = {it.text: it.get("value") for it in dialog.form.xpath(".//select[@name='source']/option")}
+
+    assert not dialog.submit(source=tokens["each, all items"], target="sign")
+    assert "Move a token that is inside one of them" in dialog.text
+    assert dialog.submit(source=tokens["check, item 2"], target="sign")
+    assert sorted(task.node_id for task in instance.tasks()) == ["check", "sign"]
+
+
 def test_two_who_each_mean_to_repeat_an_effect_once_do_not_repeat_it_twice(database, operator):
     database.handle("pay")
     instance = database.start(PAYOUT % "kind: service_task, handler: pay")

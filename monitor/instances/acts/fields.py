@@ -54,7 +54,7 @@ class MomentField(forms.CharField):
     """A duration from now, or a moment. Without an offset, it is in the zone of the page's times."""
 
     def __init__(self, zone: tzinfo, **options: Any) -> None:
-        moment = f"2030-01-31T09:00 ({zone}) or …T09:00+01:00"
+        moment = f"2030-01-31T09:00 ({zone}) or 2030-01-31T09:00+01:00"
         super().__init__(
             max_length=100, help_text=f"From now, like 2h or 3d, or a moment, like {moment}.", **options
         )

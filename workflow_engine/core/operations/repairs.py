@@ -124,7 +124,8 @@ def _scope_for(run: Run, node: Node, near: Activity | None) -> Activity:
             return scopes[0]
     if scopes:
         raise WorkflowError(
-            f"{run.title(container)} runs {len(scopes)} times. Name one of them as the scope."
+            f"{run.title(container)} runs {len(scopes)} times. Move a token that is inside one of them, "
+            "or name one as the scope of a new token."
         )
     raise WorkflowError(
         f"{node.title} lies in {run.title(container)}, which is not running. Put the token there."

@@ -65,4 +65,5 @@ def test_every_icon_that_a_page_names_is_in_the_sprite():
     ]
     text = "".join(Path(source).read_text(encoding="utf-8") for source in sources)
     named = {*re.findall(r"""\bicon(?:[ (=]|: )["']([a-z0-9-]+)["']""", text), *STATE_ICONS.values()}
+    named.remove("intent-icon")  # a class for bpmn-js's palette
     assert {name for name in named if f'id="icon-{name}"' not in icon_sprite()} == set()

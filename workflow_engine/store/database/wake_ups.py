@@ -16,6 +16,8 @@ logger = logging.getLogger("interlock.worker")
 CHANNEL = "interlock_work"
 MIN_INTERVAL = 0.05
 """The least seconds between two wake-ups. A worker that was woken polls quickly for longer than that."""
+PROBES = 50
+"""How often to ask for signs of a pooler. On a busy pool, a few answers can miss them by chance."""
 
 
 class WakeUps:
@@ -69,4 +71,6 @@ def _shares_sessions(connection: Any, connect: Callable[[], Any]) -> bool:
         return False  # a pooler makes that number up
     # A pooler in session mode gives each client one server process, which no other client gets.
     with connect() as other:
-        return any(server_process(connection) != first or server_process(other) == first for _ in range(3))
+        return any(
+            server_process(connection) != first or server_process(other) == first for _ in range(PROBES)
+        )

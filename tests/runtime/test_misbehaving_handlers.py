@@ -66,10 +66,10 @@ def test_an_item_that_cannot_commit_fails_alone(committed):
     assert (batch.state, batch.succeeded, batch.failed) == ("completed", 2, 1)
 
 
-@pytest.mark.parametrize("mishap", [lambda: connection.close(), sys.exit], ids=["closes", "exits"])
-def test_an_inline_handler_cannot_stop_the_worker(live, mishap):  # noqa: F811
+@pytest.mark.parametrize("fault", [lambda: connection.close(), sys.exit], ids=["closes", "exits"])
+def test_an_inline_handler_cannot_stop_the_worker(live, fault):  # noqa: F811
     live.handle("call")
-    live.handle("inline", lambda task: mishap() if task.inputs["bad"] else None, inline=True)
+    live.handle("inline", lambda task: fault() if task.inputs["bad"] else None, inline=True)
     bad, good = (live.engine.start(live.deploy(THEN), None, {"bad": bad}) for bad in (True, False))
     with working(live.engine, grace=1):
         done(good)

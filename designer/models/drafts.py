@@ -1,5 +1,5 @@
 import secrets
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.db import models
 from django.urls import reverse
@@ -19,8 +19,11 @@ class BaseDraft(models.Model):
     typed = models.TextField(blank=True)
     """YAML that was typed and could not be applied."""
     revision = models.CharField(max_length=64, default=new_token)
+    """Changes whenever `xml` or `yaml` does, and never returns to an earlier value."""
     key = models.CharField(max_length=24, default=new_token)
     """The key under which a browser keeps unsaved work. Unlike the id, it is unique across databases."""
+    activity = models.PositiveBigIntegerField(default=0, db_default=0)
+    """Counts the changes to the draft's comments and approvals, so that open tabs know when to load them."""
 
     definition_id = models.TextField()
     """The id of the file's main process or decision."""
@@ -46,6 +49,11 @@ class BaseDraft(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse(f"{self.url_prefix}editor", args=[self.pk])
+
+    def announce(self) -> None:
+        """Tells the open tabs that the draft's comments or approvals have changed."""
+        type(self)._default_manager.filter(pk=self.pk).update(activity=models.F("activity") + 1)
+        self.refresh_from_db(fields=["activity"])
 
     def copy_scenarios_to(self, other: "BaseDraft") -> None:
         """Does nothing here, because only drafts of processes have scenarios."""
@@ -87,3 +95,18 @@ class DecisionDraft(BaseDraft):
     @property
     def file_name(self) -> str:
         return f"{self.definition_id}.dmn"
+
+
+class DraftPart(models.Model):
+    """A row that belongs to a draft of either kind. The rows of a model `Tab` are `draft.tabs`."""
+
+    process_draft = models.ForeignKey(Draft, models.CASCADE, null=True, related_name="%(class)ss")
+    decision_draft = models.ForeignKey(DecisionDraft, models.CASCADE, null=True, related_name="%(class)ss")
+
+    class Meta:
+        abstract = True
+
+    @staticmethod
+    def of(draft: BaseDraft) -> dict[str, Any]:
+        """Returns the arguments with which to create or to filter the rows of a draft."""
+        return {"process_draft" if isinstance(draft, Draft) else "decision_draft": draft}

@@ -1,0 +1,60 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("interlock_designer", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="decisiondraft",
+            name="activity",
+            field=models.PositiveBigIntegerField(db_default=0, default=0),
+        ),
+        migrations.AddField(
+            model_name="draft",
+            name="activity",
+            field=models.PositiveBigIntegerField(db_default=0, default=0),
+        ),
+        migrations.CreateModel(
+            name="Tab",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("token", models.CharField(max_length=64, unique=True)),
+                ("user", models.TextField()),
+                ("selection", models.JSONField(default=list)),
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now, null=True)),
+                ("last_save", models.CharField(blank=True, max_length=64)),
+                ("saved_at", models.DateTimeField(null=True)),
+                (
+                    "decision_draft",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="interlock_designer.decisiondraft",
+                    ),
+                ),
+                (
+                    "process_draft",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="interlock_designer.draft",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+    ]

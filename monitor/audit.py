@@ -21,6 +21,7 @@ SCOPES = {"": "Everything", "instances": "On instances", "engine": "On the engin
 
 _ON_THE_ENGINE = {
     "publish": "Published version {version}",
+    "review_rule": "Changed the rule for reviews: {change}",
     "restore": "Added version {version} for a restored instance",
     "restore_instance": "Restored an exported instance",
     "fence": "Fenced {instances} after a restore",
@@ -102,6 +103,8 @@ def _on_engine(act: audit.Act) -> Line:
     if act.action == "batch" and "version" in details:
         begun = "Began a dry run of migrating" if details["dry_run"] else "Began migrating"
         text = f"{begun} {details['instances']} to version {details['version']}"
+    if act.action == "publish" and "approved_by" in details:
+        text += f", approved by {', '.join(details['approved_by'])}"
     if act.action == "purge" and "ended_before" in details:
         text += f" that ended before {datetime.fromisoformat(details['ended_before']):%Y-%m-%d %H:%M} UTC"
     if act.action in ("message", "discard_message") and details.get("key"):

@@ -1,4 +1,7 @@
+import pytest
+
 from tests.api.processes import REVIEW
+from workflow_engine import InvalidInput, WorkflowEngine
 
 DISCOUNT = """
 id: discount
@@ -48,3 +51,25 @@ def test_decisions(api):
     assert f'"value": 0.{"3" * 34},' in answer.text
     assert answer.json()["rules"][0]["number"] == 1
     api.post("decisions/discount/evaluate/", {"variables": {"amount": 600}}, 422)
+
+
+@pytest.mark.parametrize("source", [REVIEW, DISCOUNT], ids=["process", "decision"])
+def test_a_version_keeps_who_approved_it_in_either_store(world, source):
+    engine = world.engine
+    first = engine.publish(source, "ann", approved_by=["bo", "cy", "bo"])
+    second = engine.publish(f"{source}name: Other\n")
+    listed = engine.deployments("review") or engine.decisions("discount")
+    assert [it.approved_by for it in (first, second, *listed)] == [("bo", "cy"), (), (), ("bo", "cy")]
+    for wrong in ("bo", [""], None):
+        with pytest.raises(InvalidInput):
+            engine.publish(source, approved_by=wrong)
+
+
+def test_neither_a_request_nor_an_export_can_claim_an_approval(api):
+    api.post("definitions/", {"source": REVIEW, "approved_by": ["bo"]}, 400)
+    elsewhere = WorkflowEngine.in_memory()
+    elsewhere.publish(REVIEW, approved_by=["bo"])
+    export = elsewhere.start("review").export()
+    export["definitions"][0]["approved_by"] = ["bo"]
+    assert WorkflowEngine.durable().restore(export).definition.id == "review"
+    assert api.get("definitions/review/")["approved_by"] == []

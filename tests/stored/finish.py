@@ -92,6 +92,10 @@ def main():
     assert client.login(username="clerk", password=PASSWORD)
     assert "A sketch" in client.get("/designer/").text
     assert client.get("/api/v1/instances/blocked/").json()["variables"]["row"] == 2
+    for kind in ("definitions", "decisions"):
+        assert {len(it["approved_by"]) for it in client.get(f"/api/v1/{kind}/").json()["results"]} == {0}
+    WorkflowEngine.durable().publish("{id: approved, nodes: [{id: a, kind: task}]}", approved_by=["clerk"])
+    assert client.get("/api/v1/definitions/approved/").json()["approved_by"] == ["clerk"]
     clock, handlers = FakeClock(), {}
     finish(WorkflowEngine.durable(clock, handlers=handlers), clock, handlers, int(sys.argv[1]))
 

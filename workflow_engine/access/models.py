@@ -13,6 +13,27 @@ class Token(models.Model):
     last_used_at = models.DateTimeField(null=True)
 
 
+class ReviewRule(models.Model):
+    """What needs approval before it is published. Each change adds a row, and the last one holds."""
+
+    everything = models.BooleanField(default=False)
+    processes = models.JSONField(default=list)
+    decisions = models.JSONField(default=list)
+    tokens = models.ManyToManyField(Token, related_name="+")
+    """The tokens that may deploy over REST what the rule covers."""
+    changed_by = models.TextField()
+    changed_at = models.DateTimeField()
+    change = models.TextField()
+    """How it differs from the rule before it, in words."""
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.everything or self.processes or self.decisions)
+
+    def covers(self, definition_id: str, *, is_process: bool) -> bool:
+        return self.everything or definition_id in (self.processes if is_process else self.decisions)
+
+
 class FailedSignIn(models.Model):
     """A wrong password. It is stored so that the limit holds across processes and restarts."""
 

@@ -27,9 +27,13 @@ def secret_in(authorization: str) -> str | None:
     return secret.strip() if scheme.lower() in ("token", "bearer") else None
 
 
+def find_token(secret: str) -> Token | None:
+    return Token.objects.select_related("user").filter(digest=_digest(secret)).first()
+
+
 def user_for_token(secret: str) -> Any:
     """Returns the token's user, or None if the token is unknown or the user is deactivated."""
-    token = Token.objects.select_related("user").filter(digest=_digest(secret)).first()
+    token = find_token(secret)
     if token is None or not token.user.is_active:
         return None
     now = timezone.now()

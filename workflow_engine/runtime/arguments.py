@@ -1,7 +1,7 @@
 """Checks what callers and handlers pass in, so that both databases can store it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from decimal import Decimal
 from itertools import chain
@@ -82,6 +82,13 @@ def name(given: object, what: str) -> str:
 def actor(given: object) -> str | None:
     """The actor's name. Anything whose text is a name will do, such as a Django user."""
     return None if given is None or given == "" else name(given, "An actor")
+
+
+def approvers(given: object) -> tuple[str, ...]:
+    """Check a list of names. Like an actor, each can be anything whose text is a name."""
+    if not isinstance(given, Iterable) or isinstance(given, str | bytes | Mapping):
+        raise InvalidInput(f"approved_by must be a list of names, not {given!r:.80}.")
+    return tuple(dict.fromkeys(name(each, "An approver") for each in given))
 
 
 def instance_id(given: object) -> str:

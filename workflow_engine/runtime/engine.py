@@ -1,6 +1,6 @@
 """The public interface: `WorkflowEngine` checks its arguments and passes them on to the operations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache, cached_property, partial
 from math import inf
@@ -90,36 +90,59 @@ class WorkflowEngine:
     # Definitions
 
     @overload
-    def deploy(self, definition: ProcessDefinition, actor: object = None, note: str = "") -> Deployment: ...
+    def deploy(
+        self,
+        definition: ProcessDefinition,
+        actor: object = None,
+        note: str = "",
+        *,
+        approved_by: Iterable[object] = (),
+    ) -> Deployment: ...
     @overload
     def deploy(
-        self, definition: DecisionDefinition, actor: object = None, note: str = ""
+        self,
+        definition: DecisionDefinition,
+        actor: object = None,
+        note: str = "",
+        *,
+        approved_by: Iterable[object] = (),
     ) -> DecisionDeployment: ...
     def deploy(
-        self, definition: Definition, actor: object = None, note: str = ""
+        self,
+        definition: Definition,
+        actor: object = None,
+        note: str = "",
+        *,
+        approved_by: Iterable[object] = (),
     ) -> Deployment | DecisionDeployment:
         """Add a version, unless the source is unchanged. Only what cannot run is refused."""
-        details = self.context.now(), arguments.actor(actor), arguments.remark(note, "A note") or ""
+        now, author = self.context.now(), arguments.actor(actor)
+        note, approvers = arguments.remark(note, "A note") or "", arguments.approvers(approved_by)
         if isinstance(definition, DecisionDefinition):
-            return self.context.decisions.deploy(definition, *details)
+            return self.context.decisions.deploy(definition, now, author, note=note, approved_by=approvers)
         if not isinstance(definition, ProcessDefinition):
             raise InvalidInput(
                 "deploy() takes a ProcessDefinition or a DecisionDefinition. For text, use publish()."
             )
-        return self.context.catalog.deploy(definition, *details)
+        return self.context.catalog.deploy(definition, now, author, note=note, approved_by=approvers)
 
     def check(self, definition: Definition) -> list[Problem]:
         """The problems that `publish` would find in a definition and in the others of its file."""
         return checking.problems(self.context, definition)
 
     def publish(
-        self, source: str | bytes | Definition, actor: object = None, note: str = ""
+        self,
+        source: str | bytes | Definition,
+        actor: object = None,
+        note: str = "",
+        *,
+        approved_by: Iterable[object] = (),
     ) -> Deployment | DecisionDeployment:
         """Deploy YAML, BPMN or DMN if no check finds an error."""
         definition = source if isinstance(source, Definition) else read_definition(source)
         if errors := [problem for problem in self.check(definition) if problem.severity == "error"]:
             raise DefinitionError(errors)
-        return self.deploy(definition, actor, note)
+        return self.deploy(definition, actor, note, approved_by=approved_by)
 
     def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
         return self.context.catalog.deployment(definition_id, number)

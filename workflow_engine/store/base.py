@@ -141,6 +141,11 @@ class Version:
     """It came with an exported instance, and does not replace the version that new instances get."""
     format: int = FORMAT
     """The storage format of the release that published it."""
+    approved_by: tuple[str, ...] = ()
+    """The names of those who approved it before it was published."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "approved_by", tuple(self.approved_by or ()))  # A row has a list, or null.
 
     @property
     def title(self) -> str:

@@ -61,6 +61,7 @@ class Published(models.Model):
     note = models.TextField(default="")
     restored = models.BooleanField(default=False)
     format = models.SmallIntegerField(db_default=1)
+    approved_by = models.JSONField(null=True)
     source = models.TextField()
 
     class Meta:

@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Literal, Self
 
+from workflow_engine.access import review_rules
+from workflow_engine.access.tokens import secret_in
 from workflow_engine.api.http.inputs import Body, Query, Values, Version
 from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
@@ -58,11 +60,13 @@ class Published:
     created_at: datetime
     author: str | None
     note: str
+    approved_by: list[str]
+    """Those who approved it. It is empty if the version was published without approval."""
 
     @classmethod
     def of(cls, found: Any, is_decision: bool = False, **more: Any) -> Self:
         kind: Any = "decision" if is_decision or isinstance(found, DecisionDeployment) else "process"
-        facts = found.name, found.created_at, found.author, found.note
+        facts = found.name, found.created_at, found.author, found.note, list(found.approved_by)
         return cls(found.definition_id, found.number, kind, *facts, **more)
 
 
@@ -98,10 +102,12 @@ def list_definitions(call: ApiRequest, query: Versions) -> Page[Published]:
 def publish(call: ApiRequest, body: Publication) -> Published:
     """Publish a process or a decision
 
-    The same text again makes no new version, and the answer is 200.
+    The same text again makes no new version, and the answer is 200. If an admin requires a review of it,
+    the answer is 403, unless the request has a token that the admin has allowed to deploy.
     """
     began, definition = call.engine.now(), read_definition(body.source)
     definitions.require_publishable(call.user, definition)
+    review_rules.require_deployable(definition, secret_in(call.request.headers.get("Authorization", "")))
     found = call.engine.publish(definition, call.actor, body.note)
     call.status = 201 if found.created_at >= began else 200
     return Published.of(found)

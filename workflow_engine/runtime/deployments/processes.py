@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from workflow_engine.core.state.expressions import as_key
 from workflow_engine.core.state.records import Instance
@@ -41,12 +42,12 @@ class ProcessCatalog(VersionCatalog[ProcessDefinition, Deployment]):
         return self.definition_of(instance).graph
 
     def deploy(
-        self, definition: ProcessDefinition, now: datetime, author: str | None, note: str
+        self, definition: ProcessDefinition, now: datetime, author: str | None, **details: Any
     ) -> Deployment:
         together = (definition, *definition.runnable_companions)
         if errors := [p for found in together for p in found.problems if p.severity == "error"]:
             raise DefinitionError(dict.fromkeys(errors))
-        return self._deploy(together, now, author, note)
+        return self._deploy(together, now, author, **details)
 
     def _subscribe(self, definition: ProcessDefinition, now: datetime) -> None:
         """A timer start that the new version leaves unchanged keeps its schedule, and does not fire anew."""

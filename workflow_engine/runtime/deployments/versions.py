@@ -83,14 +83,14 @@ class VersionCatalog(Generic[D, P]):
     def deployments(self, definition_id: str | None) -> list[P]:
         return [self._published(**vars(found), catalog=self) for found in self.versions(definition_id)]
 
-    def _deploy(self, together: Sequence[D], now: datetime, author: str | None, note: str) -> P:
+    def _deploy(self, together: Sequence[D], now: datetime, author: str | None, **details: Any) -> P:
         """Add a version of each definition of one file that has changed. Returns that of the first."""
         digest = digest_of(together[0].source)
         with self._store.transaction():
             self._store.definitions.lock()
             for definition in together:
                 if self._is_new(definition, digest):
-                    self._add(definition, digest, now, author, note=note)
+                    self._add(definition, digest, now, author, **details)
                     self._subscribe(definition, now)
             return self.deployment(together[0].id)
 
@@ -121,7 +121,8 @@ class VersionCatalog(Generic[D, P]):
         version = Version(definition.id, number, digest, definition.name, now, author, **details)
         self._versions.add(version, definition.source)
         action = "restore" if version.restored else "publish"
-        self._store.audit(now, version.author, action, definition.id, version.note, {"version": number})
+        approval = {"approved_by": list(version.approved_by)} if version.approved_by else {}
+        self._store.audit(now, author, action, definition.id, version.note, {"version": number, **approval})
         self._remember(definition, digest)
         return version
 

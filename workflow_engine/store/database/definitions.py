@@ -1,5 +1,6 @@
 """Published versions and the events that start them, in the database."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
@@ -22,18 +23,20 @@ class DatabaseVersions:
         self._model = model
 
     def add(self, version: Version, source: str) -> None:
-        self._model.objects.create(**asdict(version), source=source)
+        row = asdict(version) | {"approved_by": list(version.approved_by) or None}
+        self._model.objects.create(**row, source=source)
 
     def current(self, definition_id: str) -> Version | None:
         rows = sql.query(
-            "SELECT number,digest,name,created_at,author,note,restored,format "
+            "SELECT number,digest,name,created_at,author,note,restored,format,approved_by "
             f"FROM {self._model._meta.db_table} WHERE definition_id=%s "
             "ORDER BY restored,number DESC LIMIT 1",
             [definition_id],
         )
         if not rows:
             return None
-        number, digest, name, created_at, *rest = rows[0]
+        number, digest, name, created_at, *rest, approved_by = rows[0]
+        rest.append(approved_by and json.loads(approved_by))
         return Version(definition_id, number, digest, name, sql.aware(created_at), *rest)
 
     def versions(self, definition_id: str | None) -> list[Version]:

@@ -1,0 +1,78 @@
+"""The admins' rule for what needs approval before it is published. The designer and REST both obey it."""
+
+from collections.abc import Collection, Iterator
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from workflow_engine import DecisionDefinition, ProcessDefinition, WorkflowEngine
+from workflow_engine.access.models import ReviewRule, Token
+from workflow_engine.access.tokens import find_token
+from workflow_engine.queries import definitions
+
+
+def current_rule() -> ReviewRule:
+    """Until an admin has set a rule, this is an unsaved one that covers nothing."""
+    return ReviewRule.objects.order_by("pk").last() or ReviewRule()
+
+
+def allowed_tokens(rule: ReviewRule) -> list[Token]:
+    return list(rule.tokens.select_related("user").order_by("pk")) if rule.pk else []
+
+
+def token_label(token: Token) -> str:
+    return f"{token.name or 'Unnamed'} ({token.prefix}…, of {token.user.get_username()})"
+
+
+@transaction.atomic
+def change_rule(
+    actor: str,
+    *,
+    everything: bool,
+    processes: Collection[str],
+    decisions: Collection[str],
+    tokens: Collection[Token],
+    reason: str = "",
+) -> None:
+    """Sets the rule, and records it in the audit log. A call that changes nothing is not recorded."""
+    definitions.lock()  # A draft that is being published meets either rule, and not a part of each.
+    old, context = current_rule(), WorkflowEngine.durable().context
+    new = ReviewRule(everything=everything, processes=sorted({*processes}), decisions=sorted({*decisions}))
+    if changes := list(_changes(old, new, tokens)):
+        new.changed_by, new.changed_at = actor, context.now()
+        new.change = "; ".join(changes) + (f", {reason}" if reason else "")
+        new.save()
+        new.tokens.set(tokens)
+        context.store.audit(new.changed_at, actor, "review_rule", "", "", {"change": new.change})
+
+
+def _changes(old: ReviewRule, new: ReviewRule, tokens: Collection[Token]) -> Iterator[str]:
+    if old.everything != new.everything:
+        yield f"{'required' if new.everything else 'no longer required'} for everything"
+    before, after = ({token_label(it) for it in some} for some in (allowed_tokens(old), tokens))
+    for words, ids in (
+        ("required for the process {}", {*new.processes} - {*old.processes}),
+        ("no longer required for the process {}", {*old.processes} - {*new.processes}),
+        ("required for the decision {}", {*new.decisions} - {*old.decisions}),
+        ("no longer required for the decision {}", {*old.decisions} - {*new.decisions}),
+        ("the token {} may deploy without it", after - before),
+        ("the token {} may no longer deploy without it", before - after),
+    ):
+        yield from map(words.format, sorted(ids))
+
+
+def require_deployable(definition: ProcessDefinition | DecisionDefinition, secret: str | None) -> None:
+    """Refuses to deploy over REST what the rule covers, except with a token that an admin has chosen.
+
+    A role could not tell a pipeline from a person, since everyone can make tokens with their own roles.
+    """
+    rule, is_process = current_rule(), isinstance(definition, ProcessDefinition)
+    others = (
+        definition.runnable_companions if isinstance(definition, ProcessDefinition) else definition.companions
+    )
+    covered = [it.id for it in (definition, *others) if rule.covers(it.id, is_process=is_process)]
+    if covered and not (secret and find_token(secret) in allowed_tokens(rule)):
+        raise PermissionDenied(
+            f"'{covered[0]}' needs a second person's approval. Publish it from the designer, "
+            "or ask an admin to allow your pipeline's token under “Review rule”."
+        )

@@ -3,7 +3,7 @@ from django.urls import URLPattern, path
 from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Drafts
-from designer.views import decisions, editor, fields, library, processes, publishing, simulation
+from designer.views import decisions, editor, fields, library, processes, publishing, simulation, threads
 
 
 def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern]:
@@ -16,6 +16,11 @@ def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern
         path(f"{base}duplicate/", library.duplicate, kind, name=f"{prefix}duplicate"),
         path(f"{base}archive/", library.archive, {**kind, "archived": True}, name=f"{prefix}archive"),
         path(f"{base}unarchive/", library.archive, {**kind, "archived": False}, name=f"{prefix}unarchive"),
+        path(f"{base}comments/", threads.index, kind, name=f"{prefix}comments"),
+        *(
+            path(f"{base}comments/{name}/", view, kind, name=f"{prefix}comments_{name}")
+            for name, view in threads.ACTIONS.items()
+        ),
     ]
 
 

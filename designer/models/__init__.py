@@ -1,4 +1,16 @@
 from designer.models.drafts import BaseDraft, DecisionDraft, Draft, DraftPart, Scenario, new_token
 from designer.models.tabs import Tab
+from designer.models.threads import Comment, Mention, Thread
 
-__all__ = ["BaseDraft", "DecisionDraft", "Draft", "DraftPart", "Scenario", "Tab", "new_token"]
+__all__ = [
+    "BaseDraft",
+    "Comment",
+    "DecisionDraft",
+    "Draft",
+    "DraftPart",
+    "Mention",
+    "Scenario",
+    "Tab",
+    "Thread",
+    "new_token",
+]

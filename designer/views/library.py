@@ -16,6 +16,7 @@ from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Content, Drafts
 from designer.models import DecisionDraft, Draft
 from designer.starters import DECISION_STARTER, STARTERS
+from designer.threads import notices
 from designer.views.editor import status, xml_file
 from designer.views.endpoints import endpoint, too_large
 from workflow_engine.access import Capability
@@ -50,7 +51,9 @@ def index(request: HttpRequest, repository: type[Drafts]) -> HttpResponse:
     texts = ((it, f"{it.name} {it.definition_id} {it.description}".casefold()) for it in listed)
     found = [draft for draft, text in texts if all(word in text for word in words)]
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    notices.add_counts(request.user, list(page))
     context = {
+        "mentions": notices.unread(request.user),
         "noun": drafts.noun,
         "plural": drafts.plural,
         "library_url": drafts.model.library_url,
@@ -67,15 +70,19 @@ def index(request: HttpRequest, repository: type[Drafts]) -> HttpResponse:
 @requires(Capability.VIEW)
 def open_process(request: HttpRequest, process_id: str) -> HttpResponse:
     """Opens a published process in the editor. Other pages link here."""
-    return redirect(_editor_url(ProcessDrafts(request.user), process_id))
+    query = urlencode(_kept(request, "element"))
+    return redirect(_editor_url(ProcessDrafts(request.user), process_id) + (query and f"?{query}"))
 
 
 @requires(Capability.VIEW)
 def open_decision(request: HttpRequest, decision_id: str) -> HttpResponse:
     """Opens a published decision in the editor. With `version` and `rules`, it shows an evaluation."""
-    evaluation = {key: request.GET[key] for key in ("version", "rules") if key in request.GET}
-    query = urlencode({"decision": decision_id, **evaluation})
+    query = urlencode({"decision": decision_id, **_kept(request, "version", "rules", "element")})
     return redirect(f"{_editor_url(DecisionDrafts(request.user), decision_id)}?{query}")
+
+
+def _kept(request: HttpRequest, *keys: str) -> Data:
+    return {key: request.GET[key] for key in keys if key in request.GET}
 
 
 def _editor_url(drafts: Drafts, definition_id: str) -> str:

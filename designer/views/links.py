@@ -3,11 +3,13 @@
 from django.urls import NoReverseMatch, reverse
 
 from designer.models import BaseDraft, DecisionDraft, Draft
+from designer.views.threads import ACTIONS
 
 _SHARED = ("save", "file", "versions", "review", "publish")
+_COMMENTS = ("comments", *(f"comments_{name}" for name in ACTIONS))
 _ABOUT_A_DRAFT = {
-    Draft: (*_SHARED, "start", "scenarios", "save_scenario", "delete_scenario", "scenario_files"),
-    DecisionDraft: _SHARED,
+    Draft: (*_SHARED, *_COMMENTS, "start", "scenarios", "save_scenario", "delete_scenario", "scenario_files"),
+    DecisionDraft: (*_SHARED, *_COMMENTS),
 }
 _GENERAL = {
     Draft: ("callable", "check", "yaml", "merge", "diff", "expression", "timer", "simulate"),

@@ -23,8 +23,13 @@ def can_deactivate() -> bool:
 
 def assignees() -> QuerySet[Any]:
     """Returns the users who can do tasks."""
+    return users_who_can(Capability.DO_TASKS)
+
+
+def users_who_can(capability: Capability) -> QuerySet[Any]:
+    """Returns the active users who have a capability, by name."""
     model: Any = get_user_model()
-    roles = roles_with(Capability.DO_TASKS)
+    roles = roles_with(capability)
     able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True))
     if can_deactivate():
         able = able.filter(is_active=True)

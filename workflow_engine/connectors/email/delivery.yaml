@@ -1,6 +1,6 @@
 id: interlock-email
 name: E-mail delivery
-description: Built in. Each instance delivers one intent or one alert.
+description: Built in. Each instance delivers one intent, alert or notice of a mention.
 variables:
   - {name: to}
   - {name: subject}

@@ -4,13 +4,14 @@ It therefore behaves like any step with an effect: one attempt at a time, retrie
 crash an unknown outcome that an operator settles. It also outlives the instance that recorded the intent.
 """
 
+import secrets
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from workflow_engine.connectors import options
-from workflow_engine.connectors.email.sending import INPUTS, SENDER
+from workflow_engine.connectors.email.sending import INPUTS, SENDER, recipients
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.operations import commands
 from workflow_engine.core.state.outbox import Origin
@@ -43,6 +44,18 @@ def start_delivery(
     run = work.create(version, instance_id, values, Origin(seed))
     commands.start(run, {})
     work.advance(run)
+
+
+def send_later(to: str, subject: str, text: str) -> None:
+    """Has a worker send a mail of the product's own, unless e-mail is switched off."""
+    if options.option(SENDER):
+        engine, message = (
+            WorkflowEngine.durable(),
+            {"to": recipients(to, "to"), "subject": subject, "text": text},
+        )
+        version = deploy_delivery(engine)
+        with UnitOfWork(engine.context) as work:
+            start_delivery(work, version, f"interlock-notice-{secrets.token_hex(6)}", message)
 
 
 def hand_over(engine: WorkflowEngine) -> bool:

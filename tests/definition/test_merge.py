@@ -126,3 +126,42 @@ def test_layout_in_the_yaml_moves_a_shape():
 @pytest.mark.parametrize("new", ["  - start -> work\n", "  - {id: f0, source: ask, target: ask}\n"])
 def test_a_file_that_redeclares_namespaces_stays_valid_when_its_flows_move(new, assert_valid):
     assert_valid(edited("edges:\n", f"edges:\n{new}"))
+
+
+def test_a_changed_id_keeps_the_shape_the_comment_and_what_is_linked_to_the_element():
+    merged = edited(YAML, YAML.replace("work", "toil").replace(" ask", " query").replace("id: f1", "id: in"))
+    assert placed(merged) == EVERYTHING - {"work", "ask", "f1"} | {"toil", "query", "in"}
+    assert select(merged, "//bpmn:association/@sourceRef | //bpmn:messageFlow/@sourceRef") == ["toil", "toil"]
+    assert select(merged, "//comment()/following-sibling::*[1]/@*") == ["query", "Ask", "${boss}", "3"]
+
+
+def test_a_node_in_another_place_is_not_taken_for_the_one_that_was_removed():
+    start = YAML[: YAML.index("  - id: work")]
+    merged = edited(YAML, f"{start}  - {{id: toil, kind: service_task}}\nedges: [toil -> start -> ask]")
+    assert not select(merged, "//@camunda:class | //bpmn:association")
+
+
+def test_a_comment_moves_with_its_element():
+    rows = YAML.splitlines(keepends=True)
+    [start], [ask] = ([row for row in rows if f"id: {id_}," in row] for id_ in ("start", "ask"))
+    merged = edited(start + ask, ask + start)
+    assert select(merged, "//comment()/following-sibling::*[1]/@id") == ["ask"]
+
+
+def test_the_comments_of_a_removed_element_stay_at_the_end_of_what_held_it():
+    drawing = DRAWING.replace("<acme:note>", "<?acme inside?><acme:note>")
+    drawing = drawing.replace('Work"/>', 'Work"/> <!-- slow -->')
+    text = "id: p\nnodes: [{id: work, kind: service_task}, {id: start, kind: start}]"
+    merged = merge_into_bpmn(ProcessDefinition.from_yaml(text, strict=False), drawing)
+    last = select(merged, "//bpmn:process/*[last()]/following-sibling::node()[normalize-space()]")
+    assert [comment.text.strip() for comment in last] == ["agreed with sales", "inside"]
+    assert select(merged, "//comment()[. = ' slow ']/following-sibling::*[1]/@id") == ["work"]
+
+
+def test_a_task_of_another_kind_keeps_its_links_to_data():
+    link = "<dataOutputAssociation id='writes'><targetRef>file</targetRef></dataOutputAssociation>"
+    drawing = bpmn(f"<task id='t'>{link}</task><dataStoreReference id='file'/>")
+    merged = merge_into_bpmn(
+        ProcessDefinition.from_source("id: p\nnodes: [{id: t, kind: user_task}]"), drawing
+    )
+    assert select(merged, "//bpmn:userTask/bpmn:dataOutputAssociation/@id") == ["writes"]

@@ -1,6 +1,7 @@
 import Modeler from "bpmn-js/lib/Modeler";
 import { CreateAppendAnythingModule } from "bpmn-js-create-append-anything";
 import minimap from "diagram-js-minimap";
+import { keepXmlComments } from "../editor/xml-comments.js";
 import { Batch } from "../model/places.js";
 import { avoidOverlap } from "./avoid-overlap.js";
 import { branchNumbers } from "./branch-numbers.js";
@@ -36,4 +37,4 @@ function skipRootDropMarkers({ canvas }) {
   };
 }
 
-export const createModeler = () => new Modeler(drawingOptions(...MODULES));
+export const createModeler = () => keepXmlComments(new Modeler(drawingOptions(...MODULES)));

@@ -2,6 +2,7 @@
 import Modeler from "dmn-js/lib/Modeler";
 import Viewer from "dmn-js/lib/NavigatedViewer";
 import { diagramTheme } from "interlock/diagram.js";
+import { keepXmlComments } from "../editor/xml-comments.js";
 
 const BEFORE_BUILT_IN = 2000;
 const AFTER_BUILT_IN = 500;
@@ -39,12 +40,13 @@ export function createModeler(editable) {
     (TRANSLATIONS[text] ?? text).replace(/{(\w+)}/g, (whole, name) => values[name] ?? whole);
   const translation = { translate: ["value", translate] };
   const additionalModules = editable ? [{ __init__: [supportedElements] }] : [];
-  return new (editable ? Modeler : Viewer)({
+  const modeler = new (editable ? Modeler : Viewer)({
     common: { keyboard: { bind: true }, dataTypes: TYPES.split(" ") },
     drd: { drdRenderer: diagramTheme.bpmnRenderer, additionalModules },
     decisionTable: { additionalModules: [translation] },
     literalExpression: { additionalModules: [translation] },
   });
+  return keepXmlComments(modeler);
 }
 
 /** The id by which the engine knows a decision. An id that is not a valid XML name is kept in an attribute. */

@@ -28,7 +28,11 @@ _NOT_FLOW = vocabulary.words("""
 def read_bpmn(document: Document) -> list[BpmnReading]:
     processes = list(xml.children(document.root, f"{BPMN}process"))
     check_limit(len(processes), limits.MAX_PROCESSES, "processes in a file")
-    return [_Reader(document, process).read() for process in processes]
+    return [read_process(document, process) for process in processes]
+
+
+def read_process(document: Document, process: Element) -> BpmnReading:
+    return _Reader(document, process).read()
 
 
 class _Reader:

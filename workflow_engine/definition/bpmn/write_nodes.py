@@ -10,7 +10,7 @@ from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.bpmn import editing, vocabulary, xml
 from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.editing import add, assign, feel, remove, set_expression, set_extension
-from workflow_engine.definition.bpmn.foreign import IMPLEMENTATIONS
+from workflow_engine.definition.bpmn.foreign import DATA_ASSOCIATIONS, IMPLEMENTATIONS
 from workflow_engine.definition.bpmn.vocabulary import EVENT_OF_TAG, JSON, LOOP, MULTI_INSTANCE, VARIANTS
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
 from workflow_engine.definition.model import EventDefinition, Kind, Node, Process, Retry
@@ -87,9 +87,12 @@ def write_variables(element: Element, owner: Process | Node, references: Referen
 
 def _retag(element: Element, node: Node) -> None:
     """Changes an element's kind, keeping what every kind of node may have and what belongs to other tools."""
+    is_activity = vocabulary.KIND_OF_TAG[element.tag] in model.ACTIVITIES
     element.tag = vocabulary.TAG_OF_KIND[node.kind]
     assign(element, {str(name): None for name in element.attrib if name != "id" and "}" not in str(name)})
     kept = {"documentation", "extensionElements", "incoming", "outgoing"}
+    if is_activity and node.kind in model.ACTIVITIES:
+        kept |= {"ioSpecification", "property", *map(xml.local, DATA_ASSOCIATIONS)}
     if node.kind in model.CONTAINERS:
         kept |= {"laneSet", "textAnnotation", "association", "group", "dataObject", "dataObjectReference"}
         kept |= {"dataStoreReference", *map(xml.local, (*vocabulary.KIND_OF_TAG, vocabulary.SEQUENCE_FLOW))}

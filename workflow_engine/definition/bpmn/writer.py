@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from lxml import etree
 
 from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.comments import KeptComments
 from workflow_engine.definition.bpmn.context import BpmnReading, Document
 from workflow_engine.definition.bpmn.diagram import Diagram
 from workflow_engine.definition.bpmn.editing import Ids, add, add_extension, remove, repair_types
 from workflow_engine.definition.bpmn.foreign import DATA_ASSOCIATIONS
-from workflow_engine.definition.bpmn.reader import read_bpmn
+from workflow_engine.definition.bpmn.reader import read_bpmn, read_process
+from workflow_engine.definition.bpmn.renaming import rename_elements
 from workflow_engine.definition.bpmn.vocabulary import NAME_ATTRIBUTES
 from workflow_engine.definition.bpmn.write_process import ProcessWriter
 from workflow_engine.definition.bpmn.xml import BPMN, BPMNDI, NAMESPACES, ZEEBE, Element
@@ -24,10 +26,11 @@ _LINES = (f"{BPMN}messageFlow", f"{BPMN}association", *DATA_ASSOCIATIONS)
 
 def write_bpmn(processes: Sequence[Process], into: str | None = None) -> str:
     root = xml.parse(into or _EMPTY)
-    before = xml.serialise(root)
+    before, comments = xml.serialise(root), KeptComments(root)
     _FileWriter(Document(root)).write(processes)
     if into and xml.serialise(root) == before:
         return into.lstrip()
+    comments.restore()
     repair_types(root)
     etree.indent(root)
     return xml.serialise(root)
@@ -71,7 +74,12 @@ class _FileWriter:
         complete = [reading or (readings.pop(0) if readings else self._new_process()) for reading in paired]
         for dropped in readings:
             remove(dropped.elements[key] for key in (TOP, POOL) if key in dropped.elements)
-        return complete
+        return list(map(self._renamed, complete, processes))
+
+    def _renamed(self, reading: BpmnReading, process: Process) -> BpmnReading:
+        if not rename_elements(self.root, reading, process, self.ids):
+            return reading
+        return read_process(Document(self.root), reading.elements[TOP])
 
     def _new_process(self) -> BpmnReading:
         element = add(self.root, f"{BPMN}process", {"isExecutable": True})

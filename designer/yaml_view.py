@@ -3,24 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from designer.comments import carry_comments
 from designer.diagrams import Data, canvas_ids, sorted_problems
 from workflow_engine.definition import ProcessDefinition, merge_into_bpmn
 from workflow_engine.definition.yaml.reader import read_yaml
 from workflow_engine.definition.yaml.tree import Item, parse_documents
 from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.yaml_text import rewrite
 
 _UNDRAWABLE = {"duplicate-id", "crosses-scope", "bad-attachment", "empty"}
 
 
 def to_text(user: Any, xml: str, previous: str, *, layout: bool = False) -> Data:
-    """Returns `previous` if it still matches the diagram, or else new YAML with the same comments."""
-    text = ProcessDefinition.from_bpmn(xml).to_yaml(layout=layout)
-    dropped: list[str] = []
-    if previous and ProcessDefinition.from_yaml(previous, strict=False).to_yaml(layout=layout) == text:
-        text = previous
-    else:
-        text, dropped = carry_comments(previous, text)
+    """Returns `previous`, changed only where it no longer matches the diagram."""
+    text, dropped = rewrite(previous, ProcessDefinition.from_bpmn(xml), layout=layout)
     definition = ProcessDefinition.from_yaml(text, strict=False)
     return {"yaml": text, "dropped": dropped} | _annotations(user, definition, xml)
 

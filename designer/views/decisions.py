@@ -8,7 +8,6 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from designer.comments import carry_comments
 from designer.diagrams import Data, sorted_problems
 from designer.drafts.decisions import DecisionDrafts
 from designer.publishing import Publication
@@ -25,6 +24,7 @@ from workflow_engine.errors import Problem
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import to_plain
 from workflow_engine.queries import definitions
+from workflow_engine.yaml_text import rewrite
 
 
 class Trial(Diagram):
@@ -81,7 +81,7 @@ def _step(result: DecisionResult) -> Data:
 @endpoint(Capability.VIEW)
 def yaml(request: HttpRequest) -> Data:
     body = read_body(request, ToYaml)
-    text, dropped = carry_comments(body.previous, DecisionDefinition.from_dmn(body.xml).to_yaml())
+    text, dropped = rewrite(body.previous, DecisionDefinition.from_dmn(body.xml), layout=True)
     return {"yaml": text, "dropped": dropped}
 
 

@@ -1,6 +1,5 @@
 import pytest
 
-from designer.comments import carry_comments
 from tests.designer.analyst import example
 from workflow_engine import ProcessDefinition
 
@@ -41,14 +40,9 @@ def test_comments_follow_their_subjects_through_a_change_of_the_diagram(desk, dr
     assert ProcessDefinition.from_yaml(answer["yaml"]).graph.nodes["a"].label == "No # comment"
 
 
-def test_a_comment_never_becomes_part_of_a_value():
-    text, dropped = carry_comments("id: p\nname: a  # mine\n", "id: p\nname: 'a\n\n  b'\n")
-    assert (text, dropped) == ("# mine\nid: p\nname: 'a\n\n  b'\n", [])
-
-
 def test_a_comment_whose_node_is_gone_is_reported(desk, drawn):
     xml = drawn("id: notes\nnodes: [{id: a, kind: start}]")
-    assert desk.post("yaml", xml=xml, previous=COMMENTED)["dropped"] == ["# by hand"]
+    assert desk.post("yaml", xml=xml, previous=COMMENTED)["dropped"] == ["# by hand", "# the only way"]
 
 
 def test_applied_text_keeps_another_tools_attributes(desk, drawn):

@@ -74,13 +74,13 @@ class DecisionDefinition(Definition[Format]):
 
     def to_yaml(self, *, layout: bool = True) -> str:
         """Writes every decision of the file, as one YAML document each."""
-        return write_yaml((found.decision for found in self._in_file), layout=layout)
+        return write_yaml(self.decisions, layout=layout)
 
     def to_dmn(self) -> str:
         """Writes DMN 1.3 with a diagram. A decision that was read from DMN keeps all that its file holds."""
         if self.format == "dmn":
             return rewrite_dmn(self.source)
-        return write_dmn([found.decision for found in self._in_file])
+        return write_dmn(self.decisions)
 
     def evaluate(self, variables: Mapping[str, Any] | None = None) -> DecisionResult:
         """Raises `DecisionError` when a cell cannot be evaluated or the hit policy is violated."""
@@ -93,6 +93,11 @@ class DecisionDefinition(Definition[Format]):
     @property
     def decision(self) -> Decision:
         return self._reading.decision
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        """All the decisions of the file, in its order."""
+        return tuple(found.decision for found in self._in_file)
 
     @property
     def variables(self) -> dict[str, str | None]:

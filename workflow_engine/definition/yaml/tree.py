@@ -20,7 +20,7 @@ _CONSTANTS = {
 }
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 _TAGS = _PLAIN_TAGS | {None, "!"} | {f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map")}
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 @dataclass(slots=True)
@@ -52,9 +52,14 @@ class Item:
         return int(value) if INTEGER.match(value) else float(value)
 
 
+def is_text(unquoted: str) -> bool:
+    """Whether a scalar means the same with quotes as without."""
+    return unquoted not in _CONSTANTS and not NUMBER.match(unquoted)
+
+
 def parse_documents(text: str) -> list[Item]:
     """Every document that is not empty. Raises `DefinitionError` for text that is not YAML."""
-    events = yaml.parse(text, Loader=_LOADER)
+    events = yaml.parse(text, Loader=LOADER)
     builder = _Builder(events)
     try:
         documents = [builder.item(event, 0) for event in events if isinstance(event, yaml.NodeEvent)]
@@ -144,7 +149,9 @@ def _syntax_error(error: yaml.YAMLError, text: str) -> DefinitionError:
     written = "".join(lines[mark.line : mark.line + 1])
     # A no-break space after a key's colon is noticed only on the next line.
     odd = [n for n in range(max(mark.line - 1, 0), mark.line + 1) if "\xa0" in "".join(lines[n : n + 1])]
-    if "\t" in written:
+    if any(line.startswith("<<<<<<< ") for line in lines):
+        remedy = "Finish the merge: keep one side of each clash, and remove the <<<<<<< markers."
+    elif "\t" in written:
         remedy = "Indent with spaces, not tabs."
     elif written.startswith("```"):
         remedy = "Remove the ``` lines that were copied with it."

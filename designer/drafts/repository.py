@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from designer.call_graph import Definition, Published
+from designer.drafts import anchors
 from designer.models import BaseDraft, new_token
 from workflow_engine import NotFound, ProcessDefinition
 from workflow_engine.decisions import read_definition
@@ -101,11 +102,13 @@ class DraftRepository(ABC, Generic[D]):
             # If the response to an earlier save was lost, the copy that it made is used again.
             earlier_copy = self.all().filter(revision__in=parents).first()
             draft = earlier_copy or self.model(base_version=draft.base_version)
+        before = draft.xml
         self._fill(draft, content).revision = revision
         # After a restore or an undo, the draft may equal its published version again.
         if draft.edited and (base := self.base_version(draft)) and base.digest == digest_of(draft.xml):
             draft.edited = False
         draft.save()
+        anchors.follow(draft, before)
         return draft
 
     def sync_with_published(self) -> Mapping[str, Published]:
@@ -142,7 +145,11 @@ class DraftRepository(ABC, Generic[D]):
         fields |= {"published_as": version.definition_id, "base_version": version.number, "edited": False}
         fields |= {"updated_by": version.author or "", "updated_at": version.created_at}
         if into:
-            self.all().filter(pk=into.pk, revision=into.revision).update(**fields)
+            with transaction.atomic():
+                unchanged = self.all().filter(pk=into.pk, revision=into.revision)
+                if before := unchanged.select_for_update().values_list("xml", flat=True).first():
+                    unchanged.update(**fields)
+                    anchors.follow(self.model._default_manager.get(pk=into.pk), before)
         else:
             # Another request may have just created it.
             with suppress(IntegrityError), transaction.atomic():

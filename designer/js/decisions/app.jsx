@@ -1,4 +1,6 @@
 // The decision editor's layout: the toolbar, the table and the side panel.
+import { CommentsButton, CommentsPanel } from "../comments/panel.jsx";
+import { TableSurface } from "../comments/table.js";
 import { ExportMenu, textFormats } from "../editor/export.jsx";
 import { Problems, toneOf } from "../editor/problems.jsx";
 import { DraftToolbar } from "../editor/toolbar.jsx";
@@ -16,6 +18,7 @@ const MODES = [
 function Toolbar({ editor }) {
   return (
     <DraftToolbar editor={editor} library="All decisions" modes={MODES}>
+      <CommentsButton editor={editor} />
       <ExportMenu editor={editor} formats={textFormats("DMN")} />
     </DraftToolbar>
   );
@@ -30,12 +33,13 @@ function Body({ editor }) {
   const { mode, ready } = editor.state;
   const designing = mode === "design";
   return (
-    <div class="fill editor-body">
+    <div class="fill editor-body" data-mode={mode}>
       <div class="pane fill editor-stage">
         <Sheet modeler={editor.modeler} name="draft-table" hidden={!designing && editor.state.shown} />
         <Marks modeler={editor.modeler} within=".draft-table" marks={marksOf(editor.state)} />
         {designing ? <Problems editor={editor} /> : <ShownVersion editor={editor} />}
       </div>
+      <CommentsPanel editor={editor} Surface={TableSurface} />
       <aside class="pane editor-panel" aria-label={designing ? "Decision" : "Versions"}>
         {ready && (designing ? <Panel editor={editor} /> : <Versions editor={editor} />)}
       </aside>

@@ -1,5 +1,7 @@
 // The process editor's layout: the YAML view, the canvas and the side panel.
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { CanvasSurface } from "../comments/canvas.js";
+import { CommentsPanel } from "../comments/panel.jsx";
 import { MODES } from "./modes.js";
 import { Publish } from "./publish.jsx";
 import { bindShortcuts, Shortcuts } from "./shortcuts.jsx";
@@ -51,6 +53,7 @@ function Body({ editor }) {
         </div>
         <Stage editor={editor} />
       </div>
+      <CommentsPanel editor={editor} Surface={CanvasSurface} />
       <aside class="pane editor-panel" aria-label={mode === "design" ? "Properties" : label}>
         <Panel editor={editor} />
       </aside>

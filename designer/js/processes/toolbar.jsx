@@ -1,3 +1,4 @@
+import { CommentsButton } from "../comments/panel.jsx";
 import { ExportMenu } from "../editor/export.jsx";
 import { DraftToolbar } from "../editor/toolbar.jsx";
 import { Button, Select } from "../widgets.jsx";
@@ -30,6 +31,7 @@ export function Toolbar({ editor }) {
           onClick={() => editor.tidy()}
         />
       )}
+      <CommentsButton editor={editor} />
       <Button
         kind="quiet"
         icon="code"

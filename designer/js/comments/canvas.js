@@ -1,0 +1,126 @@
+// Comments on a process's canvas. comments.js says what a surface is.
+import { icon } from "interlock/dom.js";
+import { ancestors, titleOf } from "../model/elements.js";
+import { beforeNextFrame, mark } from "./mark.js";
+import { placer } from "./placement.js";
+
+const TYPE = "comments";
+
+const described = ({ id, bpmnElement: object }) => ({ id: object.id, drawing: id, title: titleOf(object) });
+
+export class CanvasSurface {
+  whole = "The whole process";
+  threads = [];
+
+  constructor(editor, comments) {
+    Object.assign(this, { editor, comments });
+    this.redraw = beforeNextFrame(() => this.drawMarks());
+    editor.modeler.on(["import.done", "commandStack.changed", "root.set"], () => {
+      this.index = null;
+      this.redraw();
+    });
+    const entry = {
+      group: "edit",
+      title: "Comment",
+      html: `<div class="entry comment-entry">${icon("message-square").outerHTML}</div>`,
+      action: { click: () => comments.compose() },
+    };
+    editor.get("contextPad").registerProvider({ getContextPadEntries: () => ({ comment: entry }) });
+    editor.get("keyboard").addListener(({ keyEvent: { key, ctrlKey, metaKey } }) => {
+      if (key !== "k" || ctrlKey || metaKey) return;
+      comments.compose();
+      return true;
+    });
+  }
+
+  /** Returns an element's shape or line in the file, whichever diagram that is on. */
+  drawingOf({ id, drawing }) {
+    if (!this.index) {
+      const diagrams = this.editor.modeler.getDefinitions()?.diagrams ?? [];
+      const all = diagrams.flatMap(({ plane }) => plane?.planeElement ?? []).filter((it) => it.bpmnElement);
+      const by = (key) => new Map(all.map((it) => [key(it), it]));
+      this.index = {
+        id: by((it) => it.bpmnElement.id),
+        engineId: by((it) => it.bpmnElement.get("interlock:id")),
+        drawing: by((it) => it.id),
+      };
+    }
+    // An id may have changed here, and not yet on the server.
+    return (
+      this.index.id.get(id) ?? this.index.engineId.get(id) ?? (drawing && this.index.drawing.get(drawing))
+    );
+  }
+
+  find(element) {
+    const drawing = this.drawingOf(element);
+    return drawing ? described(drawing) : undefined;
+  }
+
+  get selection() {
+    const selected = this.editor.get("selection").get();
+    return [...new Set(selected.map((it) => it.labelTarget ?? it))];
+  }
+
+  selected() {
+    return this.selection.flatMap((it) => this.find(it) ?? []);
+  }
+
+  isVisible(element) {
+    const canvas = this.editor.get("canvas");
+    return (
+      Boolean(element?.parent) && !element.hidden && canvas.findRoot(element) === canvas.getRootElement()
+    );
+  }
+
+  /** Returns what stands for an element in this view: itself, or the collapsed subprocess that it is in. */
+  shownAs(element) {
+    const around = ancestors(this.drawingOf(element)?.bpmnElement);
+    return around
+      .map(({ id }) => this.editor.get("elementRegistry").get(id))
+      .find((it) => this.isVisible(it));
+  }
+
+  holds(element) {
+    return this.selection.includes(this.shownAs(element));
+  }
+
+  async reveal(element) {
+    const { editor } = this;
+    const around = ancestors(this.drawingOf(element)?.bpmnElement).filter((it) => this.drawingOf(it));
+    if (!around.length) return;
+    // The diagram of a collapsed subprocess is loaded with the one that shows the subprocess.
+    if (!editor.get("elementRegistry").get(around[0].id)) await editor.goTo(around.at(-1).id);
+    // The panel may be about to open, and takes its room from the canvas.
+    await new Promise(requestAnimationFrame);
+    await editor.goTo(around[0].id);
+  }
+
+  narrowed() {
+    const canvas = this.editor.get("canvas");
+    canvas.resized();
+    if (this.selection.length) canvas.scrollToElement(this.selection[0]);
+  }
+
+  draw(threads) {
+    this.threads = threads;
+    this.redraw();
+  }
+
+  drawMarks() {
+    const { editor, comments } = this;
+    const overlays = editor.get("overlays");
+    overlays.remove({ type: TYPE });
+    const byElement = Map.groupBy(this.threads, (thread) => this.shownAs(thread.element));
+    byElement.delete(undefined);
+    if (!byElement.size) return;
+    const visible = editor.get("elementRegistry").filter((it) => this.isVisible(it) && !it.labelTarget);
+    const place = placer(editor.get("canvas"), visible);
+    for (const [element, threads] of byElement) {
+      const open = () => {
+        comments.activateNext(threads);
+        this.reveal(element);
+      };
+      overlays.add(element, TYPE, { position: place(element), html: mark(threads, titleOf(element), open) });
+    }
+  }
+}

@@ -57,7 +57,7 @@ def _in_bpmn(root: xml.Element) -> Iterator[Element]:
             sources[id_].append(host)
     for id_, node in nodes.items():
         name, title = _name(node), _title(node)
-        if not name and node.get("sourceRef") and sources[id_]:
+        if not name and node.get("sourceRef") and sources[id_] and targets[id_]:
             title = f"{_title(nodes[sources[id_][0]])} → {_title(nodes[targets[id_][0]])}"
         ends = tuple(sources[id_]), tuple(targets[id_])
         yield Element(id_, xml.local(node.tag), title, name, drawings.get(id_, ""), *ends, _settings(node))
@@ -126,7 +126,7 @@ def counterparts(
     # From the surest sign to the weakest. An id alone comes late, as another element may have taken it.
     pair(lambda it: (it.id, it.kind, it.name))
     pair(lambda it: it.drawing and it.name and (it.drawing, it.name))
-    pair(lambda it: _is_positional(it) and (it.kind, it.name), in_place=True)
+    pair(lambda it: (_is_positional(it) or it.kind not in _TABLE_PARTS) and (it.kind, it.name), in_place=True)
     pair(lambda it: not (deleted and _is_positional(it)) and it.id)
     pair(lambda it: it.drawing)
     pair(lambda it: it.name and it.kind not in _TABLE_PARTS and (it.kind, it.name))

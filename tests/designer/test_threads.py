@@ -9,7 +9,6 @@ from designer.models import Comment, DecisionDraft, Draft, Thread, new_token
 from designer.threads import discussion
 from tests.connectors.conftest import at_once, mailing
 from tests.decisions.tables import DISCOUNT
-from tests.designer.conftest import Desk
 from workflow_engine import WorkflowEngine
 from workflow_engine.queries import visibility
 
@@ -265,9 +264,7 @@ def test_a_thread_follows_an_edit_in_yaml_and_its_undo(talk, changes, expected):
     for old, new in changes.items():
         text = text.replace(old, new)
     talk.save(talk.desk.post("merge", xml=original, yaml=text)["xml"])
-    assert [it if "→" not in it else "flow" for it in talk.places()] == [
-        it if "→" not in it else "flow" for it in expected
-    ]
+    assert talk.places() == expected
     talk.save(original)
     assert talk.places() == ids
 
@@ -307,7 +304,7 @@ def test_a_thread_stays_with_its_rule_when_a_deployment_numbers_the_rules_anew(d
     assert talk.places() == ["discount", "discount_rule2", "input_2"]
 
 
-def test_threads_move_to_the_draft_that_replaces_theirs_and_their_links_follow(talk, desk: Desk):
+def test_threads_move_to_the_draft_that_replaces_theirs_and_their_links_follow(talk, desk):
     desk.publish(talk.draft)
     thread = talk.say("Marker", element="check")["thread"]
     talk.say(element="ship")

@@ -44,6 +44,7 @@ _ON_ACCOUNTS = {
     "user.password_changed": "Changed the password",
     "user.roles_changed": "Changed roles: {changes}",
     "user.groups_changed": "Changed groups: {changes}",
+    "user.email_changed": "Changed the e-mail address",
     "user.token_issued": "Issued {token}",
     "user.token_revoked": "Revoked {token}",
 }

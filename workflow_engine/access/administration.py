@@ -45,6 +45,13 @@ class Administration:
             self.record("user.activated" if active else "user.deactivated", user)
 
     @transaction.atomic
+    def set_email(self, user: Any, address: str) -> None:
+        if user.email != address:
+            user.email = address
+            user.save(update_fields=["email"])
+            self.record("user.email_changed", user)
+
+    @transaction.atomic
     def reset_password(self, user: Any, password: str | None = None) -> str:
         self.record("user.password_reset", user)
         return accounts.reset_password(user, password)

@@ -53,6 +53,15 @@ class GroupsForm(forms.Form):
         return names
 
 
+class EmailForm(forms.Form):
+    email = forms.EmailField(
+        label="E-mail address",
+        required=False,
+        max_length=254,
+        help_text="They get a mail there when a comment in the designer mentions them.",
+    )
+
+
 class TokenForm(forms.Form):
     name = forms.CharField(max_length=100, required=False)
 

@@ -15,7 +15,14 @@ from django.views.decorators.http import require_POST
 
 from workflow_engine.access.accounts import reset_password
 from workflow_engine.access.administration import Administration
-from workflow_engine.access.forms import GroupsForm, NewUserForm, OwnPasswordForm, RolesForm, TokenForm
+from workflow_engine.access.forms import (
+    EmailForm,
+    GroupsForm,
+    NewUserForm,
+    OwnPasswordForm,
+    RolesForm,
+    TokenForm,
+)
 from workflow_engine.access.guards import acts_once, requires, requires_sign_in
 from workflow_engine.errors import InvalidInput
 from workflow_engine.hosting import stand_alone
@@ -72,7 +79,16 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
     held = list(subject.groups.values_list("name", flat=True))
     posted = request.POST if request.method == "POST" else None
     about_groups = "groups" in request.POST
-    form = RolesForm(None if about_groups else posted, initial={"roles": held})
+    about_email = "email" in request.POST
+    form = RolesForm(None if about_groups or about_email else posted, initial={"roles": held})
+    # A host project keeps its users' addresses itself, and may reset passwords through them.
+    email_form = stand_alone() and EmailForm(
+        posted if about_email else None, initial={"email": subject.email}
+    )
+    if email_form and email_form.is_valid():
+        _administration(request).set_email(subject, email_form.cleaned_data["email"])
+        messages.success(request, "The address is saved.")
+        return redirect(request.path)
     others = ", ".join(sorted(set(held) - set(Role)))
     groups_form = GroupsForm(posted if about_groups else None, initial={"groups": others})
     if groups_form.is_valid():
@@ -88,7 +104,12 @@ def user(request: HttpRequest, pk: str) -> HttpResponse:
             messages.success(request, "The roles are saved.")
         return redirect(request.path)
     owns_account = _manages_accounts(request) and subject != request.user
-    context = {"form": form, "groups_form": groups_form, "owns_account": owns_account}
+    context = {
+        "form": form,
+        "groups_form": groups_form,
+        "email_form": email_form,
+        "owns_account": owns_account,
+    }
     return _render_user(request, "interlock/access/user.html", subject, context)
 
 

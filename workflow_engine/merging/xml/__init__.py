@@ -1,0 +1,1 @@
+"""The merge of BPMN and DMN files. `merge.py` lists its steps."""

@@ -1,0 +1,259 @@
+"""Merges the diagram of the merged elements: shapes first, then the lines and labels that follow them."""
+
+from workflow_engine.merging.choices import OTHER
+from workflow_engine.merging.outcome import Side
+from workflow_engine.merging.xml import geometry, routes, schema, wording
+from workflow_engine.merging.xml.geometry import (
+    Box,
+    Point,
+    box_in,
+    box_of,
+    label_of,
+    minus,
+    near,
+    plus,
+    points_of,
+)
+from workflow_engine.merging.xml.meaning import same
+from workflow_engine.merging.xml.references import target
+from workflow_engine.merging.xml.shapes import Decide, Shapes
+from workflow_engine.merging.xml.spacing import Spacing
+from workflow_engine.merging.xml.tree import Node
+from workflow_engine.merging.xml.versions import Version, Versions, drawing_of, is_drawn, shown_by
+from workflow_engine.text import counted
+
+_MOST_ASKED_SINGLY = 3
+_LABEL_TOLERANCE = 2
+"""A label's middle shifts by rounding when its text changes."""
+_SIDES: tuple[Side, Side] = ("ours", "theirs")
+
+Disputes = dict[tuple[str, str], tuple[object, object]]
+
+
+def kept_drawings(versions: Versions) -> set[str]:
+    """The drawings that stay although one side has erased them, for the designer to place anew."""
+    base, kept = versions.base, set()
+    for _, eraser, other in versions.each_way():
+        erased = {
+            key for key in base.nodes.keys() - eraser.nodes.keys() if is_drawn(key) and key in other.nodes
+        }
+        if "/diagram/" in erased:
+            drawn = (key for key in other.nodes if is_drawn(key))
+            kept |= erased if any(_differs(base.nodes.get(key), other.nodes[key]) for key in drawn) else set()
+            continue
+        for key in erased:
+            element = shown_by(base.nodes[key])
+            is_in_place = element in eraser.nodes and eraser.parents[element] == base.parents.get(element)
+            if (
+                is_in_place
+                and other.tag(key) in schema.DRAWINGS
+                and _differs(base.nodes[key], other.nodes[key])
+            ):
+                kept.add(key)
+    return kept
+
+
+def _differs(one: Node | None, other: Node | None) -> bool:
+    read = (box_of, points_of, label_of)
+    return one is not other and (not same(one, other) or any(get(one) != get(other) for get in read))
+
+
+def merge(versions: Versions, merged: Version) -> None:
+    disputes: Disputes = {}
+
+    def note(key: str, setting: str, ours: object, theirs: object) -> Side:
+        disputes[key, setting] = ours, theirs
+        return "ours"
+
+    lanes = dict(merged.lanes)
+    drawings = _Layout(versions, merged, note).drawings()
+    if disputes:
+        answers = _ask(versions, disputes)
+        merged.lanes = lanes
+        drawings = _Layout(
+            versions, merged, lambda key, setting, *_: answers.get((key, setting), "ours")
+        ).drawings()
+    merged.nodes |= {key: node for key, node in drawings.items() if node}
+    merged.take(Version(), [key for key, node in drawings.items() if not node])
+
+
+def _ask(versions: Versions, disputes: Disputes) -> dict[tuple[str, str], Side]:
+    if len(disputes) <= _MOST_ASKED_SINGLY:
+        return {place: _ask_singly(versions, *place, values) for place, values in disputes.items()}
+    keys = sorted({key for key, _ in disputes})
+    names = wording.listed(wording.title(versions, key) for key in keys)
+    our, their = ([disputes[place][index] for place in sorted(disputes)] for index in (0, 1))
+    shown = [_rearranged(versions, version, keys) for _, version, _ in versions.each_way()]
+    side = versions.choices.ask(
+        (keys, "layout"), None, f"The layout of {names}", (shown[0], shown[1]), (our, their)
+    )
+    shapes = [shown_by(versions[side].nodes[key]) for key in versions[side].tagged(*schema.SHAPES)]
+    if len(keys) * 2 > len(shapes):  # both have tidied the diagram, and a mixture would not be tidy
+        for key in shapes:
+            versions.winners.setdefault((key, "position"), side)
+            versions.winners[key, "size"] = side
+    return dict.fromkeys(disputes, side)
+
+
+def _rearranged(versions: Versions, version: Version, keys: list[str]) -> str:
+    boxes = [box for key in keys if (box := box_in(version, key))]
+    if not boxes:
+        return f"{counted(len(keys), 'line')} rerouted"
+    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
+    width, height = max(box.right for box in boxes) - left, max(box.bottom for box in boxes) - top
+    return (
+        f"{counted(len(keys), 'element')} arranged in {width:.0f} × {height:.0f}, from {left:.0f}, {top:.0f}"
+    )
+
+
+def _ask_singly(versions: Versions, key: str, setting: str, values: tuple[object, object]) -> Side:
+    before = box_in(versions.base, key)
+
+    def shown(value: object) -> str:
+        match value:
+            case (float(width), float(height)) if setting == "size":
+                return f"{width:.0f} × {height:.0f}"
+            case (float(x), float(y)) if setting == "position" and before:
+                across, down = minus((x, y), before[:2])
+                steps = [(across, "right", "left"), (down, "down", "up")]
+                moves = [f"{abs(step):.0f} {way if step > 0 else back}" for step, way, back in steps if step]
+                return f"moved {' and '.join(moves)}" if moves else "not moved"
+            case (float(x), float(y)):
+                return f"at {x:.0f}, {y:.0f}"
+            case list(points):
+                return "through " + "; ".join(f"{x:.0f}, {y:.0f}" for x, y in points[1:-1] or points)
+        return ""
+
+    subject = f"The {setting} of {wording.title(versions, key)}"
+    return versions.choices.ask((key, setting), key, subject, (shown(values[0]), shown(values[1])), values)
+
+
+class _Layout:
+    def __init__(self, versions: Versions, merged: Version, decide: Decide) -> None:
+        self.versions, self.merged, self.decide = versions, merged, decide
+        self.boxes: dict[str, Box] = {}
+
+    def drawings(self) -> dict[str, Node | None]:
+        """The drawings that may change, with None for those that go."""
+        base, ours, theirs = (version.nodes for version in self.versions)
+        merged, shapes = self.merged, Shapes(self.versions, self.decide)
+        touched = dict.fromkeys(
+            key.removeprefix("/drawing/")
+            for key in merged.nodes
+            if not base.get(key) is ours.get(key) is theirs.get(key)
+        )
+        for key in touched:
+            if merged.tag(drawing_of(key)) in schema.SHAPES and (box := shapes.box(key)):
+                self.boxes[key] = box
+        spacing = Spacing(self.versions, merged, self.boxes)
+        for key, box in self.boxes.items():
+            if host := spacing.box(target(merged.nodes.get(key), "attachedToRef")):
+                self.boxes[key] = shapes.on_border(key, box, host)
+        spacing.arrange()
+        found: dict[str, Node | None] = {
+            drawing_of(key): self._shape(key, box) for key, box in self.boxes.items()
+        }
+        for drawing in merged.tagged(*schema.EDGES):
+            key = drawing.removeprefix("/drawing/")
+            if key in touched or any(end in self.boxes for end in merged.ends(key)):
+                found[drawing] = self._line(key, (*map(spacing.box, merged.ends(key)),))
+        return found
+
+    def _drawn(self, key: str) -> dict[Side, Node]:
+        return {s: node for s in _SIDES if (node := self.versions[s].nodes.get(drawing_of(key)))}
+
+    def _shape(self, key: str, box: Box) -> Node:
+        node = geometry.with_box(self.merged.nodes[drawing_of(key)], box)
+        anchors = [found.middle if (found := box_in(version, key)) else None for version in self.versions]
+        return self._with_label(key, node, anchors, box.middle, "ours", _SIDES)
+
+    def _line(self, key: str, boxes: tuple[Box | None, ...]) -> Node | None:
+        versions, node = self.versions, self.merged.nodes[drawing_of(key)]
+        now, ends = (boxes[0], boxes[1]), self.merged.ends(key)
+        points = {
+            side: found for side, drawn in self._drawn(key).items() if len(found := points_of(drawn)) > 1
+        }
+        if not points:
+            return node
+        before = points_of(versions.base.nodes.get(drawing_of(key)))
+        seen = {side: _end_boxes(versions, versions[side], key) for side in points}
+        changed = [side for side in points if not _same_route(points[side], before)]
+        former = _end_boxes(versions, versions.base, key) if versions.base.nodes else now
+        by_hand = [side for side in changed if seen[side] == former]
+        side = max(
+            points,
+            key=lambda s: (
+                seen[s] == now and s in changed,
+                s in by_hand,
+                _drawn_ends(versions, versions[s], key) == ends,
+                s in changed,
+            ),
+        )
+        if len(by_hand) == 2 and not _same_route(*points.values()):
+            side = self.decide(key, "route", points["ours"], points["theirs"])
+        if any(old and not new for old, new in zip(seen[side], now, strict=True)):
+            return None  # a side has erased a shape, and the designer will draw both
+        is_straight = self.merged.tag(key) not in (schema.FLOW, "bpmn:messageFlow")
+        if now[0] and now[1] and _drawn_ends(versions, versions[side], key) != ends:
+            route = routes.routed(now[0], now[1], is_straight=is_straight)
+        else:
+            route = routes.docked(points[side], seen[side], now, is_straight=is_straight)
+        node = geometry.with_points(node, route, self._drawn(key)[side])
+        anchors = [routes.halfway(found) if found else None for found in (before, *map(points.get, _SIDES))]
+        steady = tuple(each for each in _SIDES if each not in changed)
+        return self._with_label(key, node, anchors, routes.halfway(route), side, steady)
+
+    def _with_label(
+        self,
+        key: str,
+        node: Node,
+        anchors: list[Point | None],
+        anchor: Point,
+        side: Side,
+        steady: tuple[Side, ...],
+    ) -> Node:
+        """A label keeps its distance from an anchor. Only on the `steady` sides is a change of that meant."""
+        drawn = self._drawn(key)
+        labels = [label_of(version.nodes.get(drawing_of(key))) for version in self.versions]
+        before, *found = (
+            minus((label.middle[0], label.y), point) if label and point else None
+            for label, point in zip(labels, anchors, strict=True)
+        )
+        offsets = {each: offset for each, offset in zip(_SIDES, found, strict=True) if offset}
+        if not offsets:
+            return node
+        if before and len(drawn) == 2 and len(offsets) == 1 and near(min(offsets.values()), before):
+            return geometry.with_label(node, None, node)
+        moved = [
+            s for s in offsets if s in steady and not (before and near(offsets[s], before, _LABEL_TOLERANCE))
+        ]
+        boxes = {
+            each: label for each, label in zip(_SIDES, labels[1:], strict=True) if label and each in offsets
+        }
+        if len(moved) == 2 and before and not near(offsets["ours"], offsets["theirs"], _LABEL_TOLERANCE):
+            side = self.decide(key, "label's position", boxes["ours"][:2], boxes["theirs"][:2])
+        elif moved or side not in offsets:
+            side = moved[0] if moved else OTHER[side]
+        resized = [each for each in boxes if not (labels[0] and near(boxes[each][2:], labels[0][2:]))]
+        sizer = self.versions.winners.get((key, "name"), side)
+        sizer = sizer if sizer in resized else next(iter(resized), side)
+        if not moved and len(steady) == 2:
+            side = sizer
+        width, height = boxes[sizer][2:]
+        middle, top = plus(anchor, offsets[side])
+        return geometry.with_label(node, Box(middle - width / 2, top, width, height), drawn[side])
+
+
+def _drawn_ends(versions: Versions, version: Version, key: str) -> tuple[str, str]:
+    """The ends that a line had when it was drawn. The merge may have reconnected or restored it since."""
+    return (version if drawing_of(key) not in version.taken else versions.base).written_ends(key)
+
+
+def _end_boxes(versions: Versions, version: Version, key: str) -> routes.Ends:
+    source, end = _drawn_ends(versions, version, key)
+    version = version if drawing_of(key) not in version.taken else versions.base
+    return box_in(version, source), box_in(version, end)
+
+
+def _same_route(one: list[Point], other: list[Point]) -> bool:
+    return len(one) == len(other) and all(map(near, one, other))

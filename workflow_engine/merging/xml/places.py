@@ -1,0 +1,189 @@
+"""Settles which pool, subprocess and lane each element is in."""
+
+from collections import defaultdict
+
+from workflow_engine.merging.choices import OTHER
+from workflow_engine.merging.outcome import Side
+from workflow_engine.merging.xml import deletions, geometry, schema, wording
+from workflow_engine.merging.xml.references import target
+from workflow_engine.merging.xml.versions import Version, Versions, drawing_of, is_drawn
+
+_FOLLOWERS = schema.LINES | {"bpmn:boundaryEvent"}
+
+
+def settle(versions: Versions) -> None:
+    _, ours, theirs = versions
+    apart = [
+        key
+        for key, parent in ours.parents.items()
+        if key in theirs.nodes
+        and (parent != theirs.parents[key] or ours.lanes.get(key) != theirs.lanes.get(key))
+    ]
+    for key in apart:
+        if not is_drawn(key) and ours.tag(key) not in _FOLLOWERS and _is_disputed(versions, key):
+            _choose(versions, [key])
+    if any(ours.parents[key] != theirs.parents[key] for key in apart):
+        for key in apart:
+            if len(circle := _circle(versions, key)) > 1:
+                _choose(versions, circle)
+        _follow_hosts(versions)
+        _keep_flows_inside(versions)
+        _follow_planes(versions)
+
+
+def lanes(versions: Versions) -> dict[str, str]:
+    base, ours, theirs = (version.lanes for version in versions)
+    merged = {
+        key: theirs.get(key) if ours.get(key) == base.get(key) else ours.get(key) for key in ours | theirs
+    }
+    return {key: lane for key, lane in merged.items() if lane}
+
+
+def _place(version: Version, key: str) -> tuple[str | None, str | None]:
+    return version.parents.get(key), version.lanes.get(key)
+
+
+def _is_disputed(versions: Versions, key: str) -> bool:
+    before, ours, theirs = (_place(version, key) for version in versions)
+    if before not in (ours, theirs):
+        return ours[0] != theirs[0] or None not in (ours[1], theirs[1])
+    # One side's place must not end up with the other's position.
+    return all(
+        geometry.has_moved(versions.base, version, key) for version in (versions.ours, versions.theirs)
+    )
+
+
+def _described(versions: Versions, version: Version, key: str) -> str:
+    return f"in {wording.title(versions, version.lanes.get(key) or version.parents[key])}"
+
+
+def _choose(versions: Versions, keys: list[str]) -> None:
+    sides = versions.ours, versions.theirs
+    titles = [wording.title(versions, key) for key in keys]
+    our, their = (
+        wording.listed(
+            f"{title} " * (len(keys) > 1) + _described(versions, version, key)
+            for key, title in zip(keys, titles, strict=True)
+        )
+        for version in sides
+    )
+    values = [[(_place(version, key), geometry.box_in(version, key)) for key in keys] for version in sides]
+    subject = f"The place of {wording.listed(titles)}"
+    side = versions.choices.ask((keys, "place"), keys[0], subject, (our, their), (values[0], values[1]))
+    for key in keys:
+        _impose(versions, key, side)
+
+
+def _impose(versions: Versions, key: str, side: Side) -> None:
+    winner, loser = versions[side], versions[OTHER[side]]
+    for each in (key, drawing_of(key)):
+        if each in winner.nodes and each in loser.nodes:
+            loser.parents[each] = winner.parents[each]
+    loser.lanes.pop(key, None)
+    if key in winner.lanes:
+        loser.lanes[key] = winner.lanes[key]
+    versions.winners[key, "position"] = side
+
+
+def _circle(versions: Versions, key: str) -> list[str]:
+    """The subprocesses that would be inside each other."""
+    chain = [key]
+    while (parent := versions.parent(chain[-1])) and parent not in chain:
+        chain.append(parent)
+    in_both = [each for each in chain if each in versions.ours.nodes and each in versions.theirs.nodes]
+    return sorted(in_both) if parent == key else []
+
+
+def _set_parent(versions: Versions, key: str, parent: str) -> None:
+    for _, version, _ in versions.each_way():
+        if key in version.nodes:
+            version.parents[key] = parent
+
+
+def _follow_hosts(versions: Versions) -> None:
+    for _, version, _ in versions.each_way():
+        for key in version.tagged("bpmn:boundaryEvent"):
+            host = target(version.nodes[key], "attachedToRef")
+            is_current = host != target(versions.base.nodes.get(key), "attachedToRef") or all(
+                target(each.nodes.get(key), "attachedToRef") == host for each in versions
+            )
+            if is_current and versions.parent(host) and version.parents.get(host) == version.parents[key]:
+                _set_parent(versions, key, versions.parent(host))
+
+
+def _crossing(versions: Versions) -> dict[Side, list[str]]:
+    """The flows that a side has made or reconnected, and whose ends the other has put in different places."""
+    found: dict[Side, list[str]] = {"ours": [], "theirs": []}
+    for side, version, other in versions.each_way():
+        for key in version.tagged(schema.FLOW):
+            ends, before = version.ends(key), versions.base.ends(key)
+            if ends == before or not versions.survives(key):
+                continue
+            if key in other.nodes:
+                source, end = other.ends(key)
+                ends = (source if ends[0] == before[0] else ends[0], end if ends[1] == before[1] else ends[1])
+            parents = set(map(versions.parent, ends))
+            if len(parents) == 1 and "" not in parents:
+                _set_parent(versions, key, parents.pop())
+            elif "" not in parents and len(set(map(version.parents.get, version.ends(key)))) == 1:
+                found[side].append(key)
+    return found
+
+
+def _keep_flows_inside(versions: Versions) -> None:
+    """A sequence flow cannot leave its subprocess or pool, so either the flow or the move has to go."""
+    base = versions.base
+    for side, flows in _crossing(versions).items():
+        connector, mover = versions[side], versions[OTHER[side]]
+        by_move = defaultdict(list)
+        for flow in flows:
+            moved = [end for end in connector.ends(flow) if versions.parent(end) != connector.parents[end]]
+            for end in moved[:1]:
+                by_move[connector.parents[end], versions.parent(end)].append((flow, end))
+        for (former, parent), found in by_move.items():
+            ends = sorted({end for _, end in found})
+            subject = f"The place of {wording.listed(wording.title(versions, end) for end in ends)}"
+            links = wording.listed(wording.title(versions, flow) for flow, _ in found)
+            shown = (
+                f"in {wording.title(versions, former)}, with {links}",
+                f"in {wording.title(versions, parent)}",
+            )
+            if versions.choices.ask((ends, "place"), ends[0], subject, shown, first=side) == side:
+                keys = {
+                    k
+                    for k in connector.nodes
+                    if (connector.parents[k], mover.parents.get(k)) == (former, parent)
+                }
+                for key in keys:
+                    _impose(versions, key, side)
+                cut = (
+                    k for k in base.tagged(schema.FLOW) if k not in mover.nodes and keys & set(base.ends(k))
+                )
+                deletions.restore(versions, mover, set(cut))
+            else:
+                versions.remove(side, [flow for flow, _ in found])
+    for side, flows in _crossing(versions).items():  # those that came with a move which has lost
+        versions.remove(side, flows)
+
+
+def _follow_planes(versions: Versions) -> None:
+    """What is new in a subprocess goes along if the other side has collapsed or expanded it."""
+    base = versions.base
+    for _, version, other in versions.each_way():
+        moves = {}
+        for key, parent in base.parents.items():
+            before, after = geometry.box_in(base, key), geometry.box_in(other, key)
+            plane = other.parents.get(drawing_of(key))
+            if (
+                before
+                and after
+                and plane != base.parents[drawing_of(key)]
+                and other.parents.get(key) == parent
+            ):
+                moves[parent] = plane or "", (after.x - before.x, after.y - before.y)
+        for key, parent in list(version.parents.items()):
+            if parent in moves and key not in other.nodes and (drawing := drawing_of(key)) in version.nodes:
+                plane, step = moves[parent]
+                if version.parents[drawing] != plane:
+                    version.parents[drawing] = plane
+                    version.nodes[drawing] = geometry.translated(version.nodes[drawing], step)

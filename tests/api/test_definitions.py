@@ -1,6 +1,7 @@
 import pytest
 
 from tests.api.processes import REVIEW
+from tests.conversion.samples import ANNOTATED
 from workflow_engine import InvalidInput, WorkflowEngine
 
 DISCOUNT = """
@@ -41,6 +42,14 @@ def test_a_wrong_definition_is_told_by_line(api):
     assert (found["line"], found["severity"]) == (5, "error")
     assert api.post("checks/", broken)["problems"] == [found]
     assert api.post("checks/", {"source": REVIEW})["problems"] == api.list("definitions/") == []
+
+
+def test_a_converted_source_has_the_comments_and_says_what_it_lacks(api):
+    api.post("definitions/", {"source": ANNOTATED}, 201)
+    answer = api.get("definitions/p/?format=yaml")
+    assert "# Annotation: Mind the deadline" in answer["source"]
+    assert "1 group: 'Back office'" in answer["left_out"]
+    assert api.get("definitions/p/")["left_out"] == api.get("definitions/p/?format=bpmn")["left_out"] == []
 
 
 def test_decisions(api):

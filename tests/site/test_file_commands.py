@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
+from tests.conversion.samples import ANNOTATED
 from tests.decisions.tables import PRICE
 from tests.support.server import ROOT
 from workflow_engine.definition import ProcessDefinition
@@ -108,6 +109,17 @@ def test_check_and_convert_take_decisions(interlock):
     assert "price.yaml:15:5: warning: discount: Rules 1 and 2 both match when Order total is 1000" in done.out
     assert done.out.endswith("0 errors and 6 warnings in 3 files\n")
     assert interlock("check", write("bad.yaml", PRICE.replace("amount *", "*"))).status == 1
+
+
+def test_convert_keeps_comments_and_says_what_it_leaves_out(interlock):
+    done = interlock("convert", write("drawn.bpmn", ANNOTATED), "drawn.yaml")
+    assert (
+        done.status == 0
+        and "drawn.yaml leaves out:\n" in done.err
+        and "  1 group: 'Back office'\n" in done.err
+    )
+    assert interlock("convert", "drawn.yaml", "back.bpmn").err == ""
+    assert "Mind the deadline" in Path("back.bpmn").read_text()
 
 
 def test_convert_there_and_back(interlock):

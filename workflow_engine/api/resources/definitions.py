@@ -10,6 +10,7 @@ from workflow_engine.access.tokens import secret_in
 from workflow_engine.api.http.inputs import Body, Query, Values, Version
 from workflow_engine.api.http.pages import Page, Paged, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
+from workflow_engine.conversion import convert
 from workflow_engine.decisions import read_definition
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.feel.values import to_exact
@@ -73,6 +74,8 @@ class Published:
 @dataclass
 class PublishedSource(Published):
     source: str
+    left_out: list[str]
+    """What the published file holds and `source` does not, because of its `format`."""
 
 
 @dataclass
@@ -120,8 +123,10 @@ def get_definition(call: ApiRequest, id: str, query: WhichProcess) -> PublishedS
 
 
 def _with_source(found: Any, format_: str | None) -> PublishedSource:
-    source = getattr(found.definition, f"to_{format_}")() if format_ else found.source
-    return PublishedSource.of(found, source=source)
+    if format_ is None:
+        return PublishedSource.of(found, source=found.source, left_out=[])
+    conversion = convert(found.definition, "yaml" if format_ == "yaml" else "xml")
+    return PublishedSource.of(found, source=conversion.text, left_out=list(conversion.left_out))
 
 
 @routes.add("POST checks/", Capability.PUBLISH, changes=False)

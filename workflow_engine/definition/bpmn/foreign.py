@@ -24,7 +24,7 @@ _OWN_ON_TAG = {(tag, xml.unprefixed(name)) for tag, name in _DECLARED if name.st
 _OWN_ON_TAG |= {("flowNode", "unsupported"), ("process", "variable")}
 _OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {"json"}  # `json` belongs inside an extension
 _ZEEBE_ELEMENTS = {xml.unprefixed(name) for _, name in _DECLARED if name.startswith("zeebe:")}
-_UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
+UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
     ioMapping loopCharacteristics formDefinition userTaskForm topic assignee candidateGroups dueDate
     collection elementVariable inputOutput in out failedJobRetryTimeCycle decisionRef resultVariable
     resultVariableName errorCodeVariable errorMessageVariable formData formProperty connector
@@ -34,7 +34,7 @@ _WITHOUT_MEANING_HERE = words("""
     isStartableInTasklist modelerTemplate modelerTemplateVersion modelerTemplateIcon properties
     formFieldValidation autoStoreVariables
 """)
-_ACCOUNTED_FOR = {*_UNDERSTOOD, *_WITHOUT_MEANING_HERE, *IMPLEMENTATIONS}
+_ACCOUNTED_FOR = {*UNDERSTOOD, *_WITHOUT_MEANING_HERE, *IMPLEMENTATIONS}
 _LISTENER = "Put the work in a service task with a handler."
 _NO_SUCH_SETTING = "There is no such setting here; check that the process does without it."
 _REMEDIES = {

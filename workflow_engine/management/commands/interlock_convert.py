@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from workflow_engine.conversion import convert
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition.reading import read_file
 from workflow_engine.management.base import InterlockCommand, describe, problems_in
@@ -27,16 +28,16 @@ class Command(InterlockCommand):
             definition = read_definition(read_file(source))
             if definition.format == "yaml":
                 type(definition).from_yaml(definition.source)  # A mistyped key would be lost on the way.
-            if isinstance(definition, DecisionDefinition):
-                what, own, to_xml = "decision", ".dmn", definition.to_dmn
-            else:
-                what, own, to_xml = "process", ".bpmn", definition.to_bpmn
+            is_decision = isinstance(definition, DecisionDefinition)
+            what, own = ("decision", ".dmn") if is_decision else ("process", ".bpmn")
             if ending not in (".yaml", ".yml", ".xml", own):
                 message = f"{target}: {source} holds a {what}. End the name with {own}."
                 raise CommandError(message, returncode=2)
-            text = to_xml() if ending in (".xml", own) else definition.to_yaml()
+            conversion = convert(definition, "xml" if ending in (".xml", own) else "yaml")
         if path.exists() and path.samefile(source):
             raise CommandError(f"{target}: this is the file being converted. Name another.", returncode=2)
-        path.write_bytes(text.encode())
+        path.write_bytes(conversion.text.encode())
+        if conversion.left_out:
+            self.stderr.write("\n  ".join([f"{target} leaves out:", *conversion.left_out]))
         if problems := [found for each in (definition, *definition.companions) for found in each.problems]:
             self.stderr.write(describe(source, dict.fromkeys(problems)))

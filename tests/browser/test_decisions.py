@@ -6,38 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.decisions.tables import DISCOUNT, PRICE
-from tests.designer.analyst import Analyst
+from tests.designer.table_analyst import TableAnalyst
 from tests.support.corpus import corpus_files
 from workflow_engine import DecisionDefinition
-
-
-class TableAnalyst(Analyst):
-    def ready(self):
-        expect(self.page.locator(".decision-panel, .panel-header")).to_be_visible()
-        return self
-
-    def cell(self, rule, column, sheet="draft-table"):
-        return self.page.locator(f'.{sheet} td[data-coords="{rule - 1}:{column - 1}"]')
-
-    def write(self, rule, column, text):
-        self.cell(rule, column).click()
-        expect(self.cell(rule, column).locator(".cm-content")).to_be_focused()
-        self.page.keyboard.press("ControlOrMeta+a")
-        self.page.keyboard.insert_text(text)
-
-    def is_marked(self, cell):
-        expect(cell).not_to_have_css("background-image", "none")
-
-    def export(self, label):
-        self.page.locator(".editor-actions summary").click()
-        with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=label).click()
-        return DecisionDefinition.load(download.value.path())
-
-    def publish(self, number):
-        self.click("Publish")
-        self.click(f"Publish version {number}", self.dialog)
-        expect(self.page.get_by_text(f"Published v{number}", exact=True)).to_be_visible()
 
 
 @pytest.fixture

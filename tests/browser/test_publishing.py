@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_decisions import TableAnalyst
 from tests.designer.analyst import Analyst
+from tests.designer.table_analyst import TableAnalyst
 from tests.designer.test_publishing import FEE, QUOTE, RATE
 
 

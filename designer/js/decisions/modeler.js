@@ -37,7 +37,7 @@ supportedElements.$inject = ["palette", "contextPad", "eventBus", "drdFactory"];
 
 export function createModeler(editable) {
   const translate = (text, values = {}) =>
-    (TRANSLATIONS[text] ?? text).replace(/{(\w+)}/g, (whole, name) => values[name] ?? whole);
+    (TRANSLATIONS[text] ?? text).replace(/{ ?(\w+) ?}/g, (whole, name) => values[name] ?? whole);
   const translation = { translate: ["value", translate] };
   const additionalModules = editable ? [{ __init__: [supportedElements] }] : [];
   const modeler = new (editable ? Modeler : Viewer)({

@@ -83,10 +83,10 @@ def _placed_remarks(file: XmlFile, yaml: str) -> Iterator[tuple[Element | None, 
     if not (remarks := list(_remarks(file))):
         return
     places = dict(file.places(yaml))
-    elements = _by_line(places)
+    elements, first = _by_line(places), min(places.values(), default=(1, 1))
     for remark in remarks:
         entry = next((it for it in _around(remark.subject, file) if it in places), None)
-        number = 1 if entry is None else places[entry][0] or 1
+        number = (first if entry is None else places[entry])[0] or 1
         yield elements.get(number), number, remark.lines(entry)
 
 

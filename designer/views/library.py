@@ -14,7 +14,7 @@ from designer.diagrams import Data
 from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Content, Drafts
-from designer.models import DecisionDraft, Draft
+from designer.models import BaseDraft, DecisionDraft, Draft
 from designer.starters import DECISION_STARTER, STARTERS
 from designer.threads import notices
 from designer.views.editor import status, xml_file
@@ -131,9 +131,13 @@ def upload(request: HttpRequest) -> Data:
     if (limit := settings.DATA_UPLOAD_MAX_MEMORY_SIZE) and (file.size or 0) > limit:
         raise InvalidInput(too_large())
     definition = read_definition(file.read())
+    draft: BaseDraft
     if isinstance(definition, DecisionDefinition):
-        return {"url": DecisionDrafts(request.user).import_file(definition).get_absolute_url()}
-    return {"url": ProcessDrafts(request.user).import_file(definition, file.name or "").get_absolute_url()}
+        draft, plural = DecisionDrafts(request.user).import_file(definition), DecisionDrafts.plural
+    else:
+        draft = ProcessDrafts(request.user).import_file(definition, file.name or "")
+        plural = ProcessDrafts.plural
+    return {"url": draft.get_absolute_url(), "name": draft.name, "plural": plural}
 
 
 @requires(Capability.PUBLISH)

@@ -3,7 +3,17 @@ from django.urls import URLPattern, path
 from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Drafts
-from designer.views import decisions, editor, fields, library, processes, publishing, simulation, threads
+from designer.views import (
+    decisions,
+    editor,
+    fields,
+    library,
+    processes,
+    publishing,
+    simulation,
+    sync,
+    threads,
+)
 
 
 def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern]:
@@ -12,6 +22,9 @@ def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern
     return [
         path(f"{base}file/", editor.file, kind, name=f"{prefix}file"),
         path(f"{base}save/", editor.save, kind, name=f"{prefix}save"),
+        path(f"{base}edit/", sync.edit, kind, name=f"{prefix}edit"),
+        path(f"{base}typed/", sync.typed, kind, name=f"{prefix}typed"),
+        path(f"{base}poll/", sync.poll, kind, name=f"{prefix}poll"),
         path(f"{base}publish/", publishing.publish, kind, name=f"{prefix}publish"),
         path(f"{base}duplicate/", library.duplicate, kind, name=f"{prefix}duplicate"),
         path(f"{base}archive/", library.archive, {**kind, "archived": True}, name=f"{prefix}archive"),
@@ -32,6 +45,7 @@ urlpatterns = [
     path("starters/<slug:key>/", library.starter, name="starter"),
     path("processes/<path:process_id>/", library.open_process, name="process"),
     path("session/", editor.session, name="session"),
+    path("merge-drafts/", sync.merge, name="merge_drafts"),
     path("callable/", fields.callable_processes, name="callable"),
     path("expression/", fields.expression, name="expression"),
     path("timer/", fields.timer, name="timer"),

@@ -1,13 +1,16 @@
 """Converts a diagram to YAML, and merges edited YAML back into the diagram."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from designer.diagrams import Data, canvas_ids, sorted_problems
+from workflow_engine import merging
 from workflow_engine.definition import ProcessDefinition, merge_into_bpmn
 from workflow_engine.definition.yaml.reader import read_yaml
 from workflow_engine.definition.yaml.tree import Item, parse_documents
 from workflow_engine.errors import DefinitionError, Problem
+from workflow_engine.merging import Side
 from workflow_engine.yaml_text import rewrite
 
 _UNDRAWABLE = {"duplicate-id", "crosses-scope", "bad-attachment", "empty"}
@@ -23,16 +26,43 @@ def to_text(user: Any, xml: str, previous: str, *, layout: bool = False) -> Data
 def apply_text(user: Any, xml: str, text: str) -> Data:
     """Returns the diagram changed to match the text. If problems prevent that, `xml` is None."""
     try:
-        definition = ProcessDefinition.from_yaml(text, strict=False)
+        definition = _drawable(text, xml)
+        merged = merge_into_bpmn(definition, xml)
+    except DefinitionError as error:
+        return _refusal(error)
+    return {"xml": merged, "yaml": text} | _annotations(user, definition, merged)
+
+
+def apply_changes(
+    user: Any, xml: str, previous: str, base: str, text: str, choices: Mapping[str, Side]
+) -> Data:
+    """Applies what was changed between `base` and `text`, and keeps the draft's changes since `base`."""
+    current = to_text(user, xml, previous)["yaml"]
+    if current == base:
+        return apply_text(user, xml, text)
+    try:
+        _drawable(text, xml)  # Its problems must be given with the lines that the user sees.
+        merge = merging.merge_yaml(base or None, text, current, choices)
+    except DefinitionError as error:
+        return _refusal(error)
+    if merge.clashes:
+        return {"xml": None, "problems": [], "clashes": list(map(asdict, merge.clashes))}
+    return apply_text(user, xml, merge.text)
+
+
+def _drawable(text: str, xml: str) -> ProcessDefinition:
+    definition = ProcessDefinition.from_yaml(text, strict=False)
+    if errors := undrawable_errors(definition):
         # Errors that the diagram already has must not prevent editing its text.
         current = ProcessDefinition.from_yaml(ProcessDefinition.from_bpmn(xml).to_yaml(), strict=False)
         known = {(problem.code, problem.element) for problem in undrawable_errors(current)}
-        if refused := [p for p in undrawable_errors(definition) if (p.code, p.element) not in known]:
+        if refused := [problem for problem in errors if (problem.code, problem.element) not in known]:
             raise DefinitionError(refused)
-        merged = merge_into_bpmn(definition, xml)
-    except DefinitionError as error:
-        return {"xml": None, "spans": [], "problems": [problem.to_dict() for problem in error.problems]}
-    return {"xml": merged} | _annotations(user, definition, merged)
+    return definition
+
+
+def _refusal(error: DefinitionError) -> Data:
+    return {"xml": None, "spans": [], "problems": [problem.to_dict() for problem in error.problems]}
 
 
 def undrawable_errors(definition: ProcessDefinition) -> list[Problem]:

@@ -95,15 +95,23 @@ class DraftRepository(ABC, Generic[D]):
         return self.create(self.renamed(content, name, id_, {*self.current_versions(), *drafted}), name)
 
     @transaction.atomic
-    def save(self, pk: int, content: Content, revision: str, parents: Collection[str]) -> D:
-        """Saves over one of the `parents` revisions. If someone else has saved since, it returns a copy."""
+    def save_or_copy(self, pk: int, content: Content, revision: str, parents: Collection[str]) -> D:
+        """Saves over one of the `parents` revisions. If someone else has saved since, it returns a copy.
+
+        It serves tabs of earlier releases, which do not send the base that a merge needs.
+        """
         draft = self.all().select_for_update().get(pk=pk)
         if draft.revision not in parents and content != Content(draft.xml, draft.yaml, draft.typed):
             # If the response to an earlier save was lost, the copy that it made is used again.
             earlier_copy = self.all().filter(revision__in=parents).first()
             draft = earlier_copy or self.model(base_version=draft.base_version)
+        return self.overwrite(draft, content, revision)
+
+    def overwrite(self, draft: D, content: Content, revision: str | None = None) -> D:
+        """Every edit of a draft is stored here. The caller has locked its row."""
         before = draft.xml
-        self._fill(draft, content).revision = revision
+        self._fill(draft, content)
+        draft.revision = revision or draft.revision
         # After a restore or an undo, the draft may equal its published version again.
         if draft.edited and (base := self.base_version(draft)) and base.digest == digest_of(draft.xml):
             draft.edited = False

@@ -8,6 +8,7 @@ import "dmn-js/dist/assets/dmn-js-boxed-expression.css";
 import "dmn-js/dist/assets/dmn-js-boxed-expression-controls.css";
 import "dmn-js/dist/assets/dmn-font/css/dmn.css";
 import "../../static/interlock_designer/editor.css";
+import "../../static/interlock_designer/teamwork.css";
 import "../../static/interlock_designer/code.css";
 import "../../static/interlock_designer/decisions.css";
 import { parts } from "./decisions/app.jsx";

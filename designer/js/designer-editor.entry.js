@@ -3,6 +3,7 @@ import "bpmn-js/dist/assets/bpmn-js.css";
 import "bpmn-js/dist/assets/bpmn-font/css/bpmn.css";
 import "diagram-js-minimap/assets/diagram-js-minimap.css";
 import "../../static/interlock_designer/editor.css";
+import "../../static/interlock_designer/teamwork.css";
 import "../../static/interlock_designer/canvas.css";
 import "../../static/interlock_designer/properties.css";
 import "../../static/interlock_designer/code.css";

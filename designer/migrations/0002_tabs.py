@@ -1,5 +1,4 @@
 import django.db.models.deletion
-import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -31,9 +30,44 @@ class Migration(migrations.Migration):
                 ("token", models.CharField(max_length=64, unique=True)),
                 ("user", models.TextField()),
                 ("selection", models.JSONField(default=list)),
-                ("seen_at", models.DateTimeField(default=django.utils.timezone.now, null=True)),
-                ("last_save", models.CharField(blank=True, max_length=64)),
-                ("saved_at", models.DateTimeField(null=True)),
+                ("is_open", models.BooleanField(default=False)),
+                ("seen_at", models.DateTimeField()),
+                ("saves", models.PositiveIntegerField(default=0)),
+                (
+                    "decision_draft",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="interlock_designer.decisiondraft",
+                    ),
+                ),
+                (
+                    "process_draft",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="interlock_designer.draft",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="TypedText",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("user", models.TextField()),
+                ("text", models.TextField()),
+                ("base", models.TextField(blank=True)),
                 (
                     "decision_draft",
                     models.ForeignKey(

@@ -1,5 +1,5 @@
 from designer.models.drafts import BaseDraft, DecisionDraft, Draft, DraftPart, Scenario, new_token
-from designer.models.tabs import Tab
+from designer.models.tabs import Tab, TypedText
 from designer.models.threads import Comment, Mention, Thread
 
 __all__ = [
@@ -12,5 +12,6 @@ __all__ = [
     "Scenario",
     "Tab",
     "Thread",
+    "TypedText",
     "new_token",
 ]

@@ -15,11 +15,11 @@ class BaseDraft(models.Model):
 
     xml = models.TextField()
     yaml = models.TextField(blank=True)
-    """The last text of the YAML view that matched the diagram. It is kept for its comments."""
+    """The text that was last applied from the YAML view, or imported. It is kept for its comments."""
     typed = models.TextField(blank=True)
-    """YAML that was typed and could not be applied."""
+    """YAML that could not be applied, and whose author is not known. `TypedText` has that of each user."""
     revision = models.CharField(max_length=64, default=new_token)
-    """Changes whenever `xml` or `yaml` does, and never returns to an earlier value."""
+    """Changes whenever `xml` or `yaml` does."""
     key = models.CharField(max_length=24, default=new_token)
     """The key under which a browser keeps unsaved work. Unlike the id, it is unique across databases."""
     activity = models.PositiveBigIntegerField(default=0, db_default=0)

@@ -1,5 +1,4 @@
 from django.db import models
-from django.utils import timezone
 
 from designer.models.drafts import DraftPart
 
@@ -11,8 +10,16 @@ class Tab(DraftPart):
     user = models.TextField()
     selection = models.JSONField(default=list)
     """The ids of the selected elements."""
-    seen_at = models.DateTimeField(default=timezone.now, null=True)
-    """When the tab last said that it is open. None once it has been closed."""
-    last_save = models.CharField(max_length=64, blank=True)
-    """The token of its last save. A save is sent again if its response is lost, and must not count twice."""
-    saved_at = models.DateTimeField(null=True)
+    is_open = models.BooleanField(default=False)
+    seen_at = models.DateTimeField()
+    saves = models.PositiveIntegerField(default=0)
+    """The number of its last save. A save is sent again if its response is lost, and must not count twice."""
+
+
+class TypedText(DraftPart):
+    """YAML that a user has typed, and that could not be applied yet. Only that user sees it."""
+
+    user = models.TextField()
+    text = models.TextField()
+    base = models.TextField(blank=True)
+    """The text that they started from."""

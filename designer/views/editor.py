@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from designer.call_graph import Published
 from designer.diagrams import Data
+from designer.drafts.edits import typed_text
 from designer.drafts.repository import Content, Drafts
 from designer.models import BaseDraft
 from designer.views.endpoints import Text, Token, endpoint, read_body
@@ -58,6 +59,7 @@ def draft_data(drafts: Drafts, draft: BaseDraft) -> Data:
         "name": draft.name,
         "definitionId": draft.definition_id,
         "revision": draft.revision,
+        "activity": draft.activity,
         "edited": draft.edited,
         "version": current and current.number,
         "behind": bool(current and is_own and current.number != draft.base_version),
@@ -81,7 +83,7 @@ def page_config(drafts: Drafts, pk: int) -> Data:
     draft = get_object_or_404(drafts.all(), pk=pk)
     return {
         "draft": draft_data(drafts, draft),
-        "content": {"xml": draft.xml, "yaml": draft.yaml, "typed": draft.typed},
+        "content": {"xml": draft.xml, "yaml": draft.yaml, "typed": typed_text(draft, drafts.author)},
         "urls": urls_of(draft),
         "user": drafts.author,
         "canEdit": can(drafts.user, Capability.PUBLISH),
@@ -108,7 +110,7 @@ def file(request: HttpRequest, repository: type[Drafts], pk: int) -> HttpRespons
 @endpoint(Capability.PUBLISH, once=False)  # The revision makes a repeated save harmless.
 def save(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
     body, drafts = read_body(request, Save), repository(request.user)
-    draft = drafts.save(pk, Content(body.xml, body.yaml, body.typed), body.revision, body.parents)
+    draft = drafts.save_or_copy(pk, Content(body.xml, body.yaml, body.typed), body.revision, body.parents)
     if draft.pk == pk:
         return {"draft": draft_data(drafts, draft)}
     theirs = drafts.get(pk)

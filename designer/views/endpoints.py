@@ -9,7 +9,7 @@ from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from workflow_engine.access import Capability
 from workflow_engine.access.form_keys import answer_once
@@ -24,9 +24,24 @@ Body = TypeVar("Body", bound=BaseModel)
 View = Callable[..., HttpResponse]
 
 
-def read_body(request: HttpRequest, shape: type[Body]) -> Body:
+def _within_limit(text: str) -> str:
+    if (limit := settings.DATA_UPLOAD_MAX_MEMORY_SIZE) and len(text.encode()) > limit:
+        raise RequestDataTooBig
+    return text
+
+
+Document = Annotated[Text, AfterValidator(_within_limit)]
+"""The text of a whole file."""
+
+
+def read_body(request: HttpRequest, shape: type[Body], documents: int = 1) -> Body:
+    """A body with several `documents`, such as the sides of a merge, may be that many times as large."""
+    if documents == 1 or not (limit := settings.DATA_UPLOAD_MAX_MEMORY_SIZE):
+        body = request.body
+    elif len(body := request.read(limit * documents + 1)) > limit * documents:
+        raise RequestDataTooBig
     try:
-        return shape.model_validate_json(request.body)
+        return shape.model_validate_json(body)
     except ValidationError as error:
         fault = error.errors()[0]
         raise InvalidInput(f"{'.'.join(map(str, fault['loc'])) or 'The body'}: {fault['msg']}.") from None

@@ -5,7 +5,7 @@ from django.urls import NoReverseMatch, reverse
 from designer.models import BaseDraft, DecisionDraft, Draft
 from designer.views.threads import ACTIONS
 
-_SHARED = ("save", "file", "versions", "review", "publish")
+_SHARED = ("save", "edit", "typed", "poll", "file", "versions", "review", "publish")
 _COMMENTS = ("comments", *(f"comments_{name}" for name in ACTIONS))
 _ABOUT_A_DRAFT = {
     Draft: (*_SHARED, *_COMMENTS, "start", "scenarios", "save_scenario", "delete_scenario", "scenario_files"),
@@ -19,7 +19,8 @@ _GENERAL = {
 
 def general_urls(model: type[BaseDraft]) -> dict[str, str]:
     urls = {name: reverse(model.url_prefix + name) for name in _GENERAL[model]}
-    return urls | {"session": reverse("interlock_designer:session"), "library": reverse(model.library_url)}
+    urls |= {name: reverse(f"interlock_designer:{name}") for name in ("session", "merge_drafts")}
+    return urls | {"library": reverse(model.library_url)}
 
 
 def urls_of(draft: BaseDraft) -> dict[str, str]:

@@ -23,12 +23,17 @@ from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
 from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.forms.starting import InstanceForm, submit
+from workflow_engine.merging import Side
 from workflow_engine.queries import definitions
 from workflow_engine.runtime.handlers import registry
 
 
 class FromYaml(Diagram):
     yaml: str
+    base: str | None = None
+    """The text that the user started from, if the draft may have changed since. Empty if it is not known."""
+    previous: str = ""
+    choices: dict[str, Side] = {}
 
 
 class Start(BaseModel):
@@ -53,7 +58,6 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
         },
         "functions": sorted(BUILT_INS),
     }
-    config["content"]["yamlOpen"] = bool(config["content"]["typed"])
     return render(request, "interlock_designer/editor.html", {"config": config, "bundle": "designer-editor"})
 
 
@@ -70,13 +74,15 @@ def yaml(request: HttpRequest) -> Data:
 
 @endpoint(Capability.VIEW)
 def merge(request: HttpRequest) -> Data:
-    body = read_body(request, FromYaml)
-    return yaml_view.apply_text(request.user, body.xml, body.yaml)
+    body = read_body(request, FromYaml, documents=2)
+    if body.base is None:
+        return yaml_view.apply_text(request.user, body.xml, body.yaml)
+    return yaml_view.apply_changes(request.user, body.xml, body.previous, body.base, body.yaml, body.choices)
 
 
 @endpoint(Capability.VIEW)
 def diff(request: HttpRequest) -> Data:
-    body = read_body(request, Diff)
+    body = read_body(request, Diff, documents=2)
     return {"changes": diagrams.changes_between(*map(ProcessDefinition.from_bpmn, (body.before, body.after)))}
 
 

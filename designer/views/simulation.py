@@ -142,7 +142,7 @@ def instance_page(request: HttpRequest, instance_id: str) -> HttpResponse:
     name = f"{definition.name or definition.id}: {instance.id}"
     config = {
         "draft": {"name": name, "definitionId": definition.id, "status": {"tone": "accent", "words": "Copy"}},
-        "content": {"xml": definition.to_bpmn(), "yaml": "", "typed": ""},
+        "content": {"xml": definition.to_bpmn(), "yaml": "", "typed": None},
         "instance": {"copy": copy, "now": timezone.now(), "back": back},
         "urls": urls,
     }

@@ -374,7 +374,7 @@ def test_the_library_takes_dropped_files_and_finds_duplicates_and_archives(analy
 def test_work_survives_a_lost_server_a_reload_and_an_expired_sign_in(analyst, server, open_page):
     open_page.allow("Failed to load resource")
     page = analyst.create("Sturdy", "Approval").page
-    page.route("**/save/", lambda route: route.abort())
+    page.route("**/edit/", lambda route: route.abort())
     analyst.select("review")
     analyst.name("Kept offline")
     expect(page.locator(".editor-notices")).to_contain_text("The server does not answer")
@@ -383,7 +383,7 @@ def test_work_survives_a_lost_server_a_reload_and_an_expired_sign_in(analyst, se
 
     session = page.context.cookies()
     page.context.clear_cookies(name="sessionid")
-    page.unroute("**/save/")
+    page.unroute("**/edit/")
     expect(page.locator(".editor-notices")).to_contain_text("You are signed out")
     page.context.add_cookies(session)
     expect(page.locator(".save-state")).to_have_text("Saved")
@@ -395,19 +395,6 @@ def test_work_survives_a_lost_server_a_reload_and_an_expired_sign_in(analyst, se
     other.press("Delete")
     expect(other.panel.get_by_label("Name").first).to_be_disabled()
     expect(other.shape("review")).to_be_visible()
-
-
-def test_the_second_of_two_editors_is_told_and_both_versions_are_kept(analyst, server, open_page):
-    analyst.create("Shared", "Approval")
-    second = Analyst(open_page(server, "admin", analyst.page.url)).ready()
-    for editor, name in ((analyst, "First idea"), (second, "Second idea")):
-        editor.select("review")
-        editor.name(name)
-        editor.saved()
-    expect(second.page.locator(".editor-notices")).to_contain_text("analyst changed this draft")
-    for editor, name in ((analyst, "First idea"), (second, "Second idea")):
-        editor.page.reload()
-        expect(editor.shape("review")).to_contain_text(name)
 
 
 # Undrawable shapes, carriage returns in names, several diagrams, references to nothing.

@@ -1,12 +1,28 @@
 """An analyst at the designer, who has only the mouse, the keyboard and the words on the page."""
 
+import json
 import re
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.server import wait_until
 from workflow_engine.definition import ProcessDefinition
+
+# CodeMirror draws only the lines near the view.
+WHOLE_TEXT = "box => box.cmTile.root.view.state.doc.toString()"
+PICTURE = """() => [...document.querySelectorAll(".editor-canvas .djs-container > svg .djs-element")]
+  .filter((it) => it.firstChild)
+  .map((it) => [
+    it.dataset.elementId,
+    it.closest(".djs-children")?.previousSibling.dataset.elementId ?? "",
+    it.dataset.elementId.endsWith("_label") ? "" : it.getAttribute("transform") ?? "",
+    [...it.querySelectorAll(".djs-visual > *")].map((e) => e.getAttribute("d") ?? e.getAttribute("width")),
+    it.textContent.replace(/\\s/g, ""),
+  ].join(" | "))
+  .sort()"""
 
 
 class Analyst:
@@ -15,6 +31,8 @@ class Analyst:
         self.panel = page.locator(".editor-panel")
         self.problems = page.get_by_role("region", name="Problems")
         self.dialog = page.get_by_role("dialog")
+        self.canvas = page.locator(".editor-canvas .djs-container > svg")
+        self.yaml = page.get_by_role("textbox", name="YAML")
 
     def create(self, name, template="Blank"):
         self.page.goto("/designer/")
@@ -64,7 +82,7 @@ class Analyst:
 
     def press(self, *keys):
         """Keys for the diagram."""
-        self.page.locator(".editor-canvas .djs-container > svg").focus()
+        self.canvas.focus()
         for key in keys:
             self.page.keyboard.press(key)
 
@@ -129,6 +147,33 @@ class Analyst:
         self.page.keyboard.press("Control+s")
         expect(self.page.locator(".save-state")).to_have_text("Saved")
 
+    def stored(self):
+        """The draft's `xml`, `yaml` and `typed`, as a new visit would get them."""
+        html = self.page.request.get(self.page.url).text()
+        return json.loads(re.search(r'id="editor-config".*?>(.*?)</script>', html)[1])["content"]
+
+    def as_yaml(self, content):
+        headers = {"X-CSRFToken": self.page.locator("meta[name=csrf-token]").get_attribute("content")}
+        body = {"xml": content["xml"], "previous": content["yaml"]}
+        return self.page.request.post("/designer/yaml/", data=body, headers=headers).json()["yaml"]
+
+    def yaml_text(self):
+        return self.yaml.evaluate(WHOLE_TEXT)
+
+    def expect_yaml(self, text):
+        _expect_equal(self.yaml_text, text)
+
+    def type_yaml(self, text):
+        self.yaml.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(text)
+
+    def picture(self):
+        """Each element that is drawn, with its container, position, outline and words."""
+        return self.page.evaluate(PICTURE)
+
+    def expect_picture(self, picture):
+        _expect_equal(self.picture, picture)
+
     def download(self, format_):
         self.page.get_by_text("Export", exact=True).click()
         with self.page.expect_download() as download:
@@ -143,6 +188,12 @@ class Analyst:
         self.dialog.get_by_label("Note").fill(note)
         self.dialog.get_by_role("button", name="Publish version").click()
         expect(self.dialog).to_have_count(0)
+
+
+def _expect_equal(read, expected):
+    with suppress(AssertionError):
+        wait_until(lambda: read() == expected, 20)
+    assert read() == expected
 
 
 def example(name):

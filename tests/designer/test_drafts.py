@@ -66,7 +66,7 @@ def test_a_draft_with_errors_is_saved_but_not_published(desk):
     assert WorkflowEngine.durable().deployments() == []
 
 
-def test_a_save_over_somebody_elses_makes_one_copy_even_if_it_is_sent_twice(desk, desk_of):
+def test_a_save_without_a_base_over_somebody_elses_makes_one_copy_even_if_it_is_sent_twice(desk, desk_of):
     draft = desk.upload(ORDER)
     desk.save(draft, draft.xml.replace("Pick item", "First"))
     second, theirs = desk_of("analyst", name="second"), draft.xml.replace("Pick item", "Second")
@@ -168,7 +168,7 @@ def test_the_library_costs_the_same_queries_however_long_it_is(desk, django_asse
 
 
 CHANGING = {"create", "import", "save", "duplicate", "archive", "unarchive", "review", "publish", "start"}
-CHANGING |= {"save_scenario", "delete_scenario"}
+CHANGING |= {"edit", "typed", "save_scenario", "delete_scenario"}
 
 
 @pytest.mark.parametrize("route", urls.urlpatterns, ids=lambda route: route.name)

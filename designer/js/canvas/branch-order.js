@@ -30,20 +30,16 @@ export class BranchOrder extends CommandInterceptor {
   constructor(eventBus, commandStack, elementRegistry) {
     super(eventBus);
     this.commandStack = commandStack;
-    const exchange = (context) => this.exchange(context);
-    commandStack.register("branches.swap", { execute: exchange, revert: exchange });
+    commandStack.register("branches.swap", { execute: (context) => this.exchange(context) });
 
     eventBus.on("import.render.start", ({ definitions }) => {
+      this.orders = new WeakMap();
       const flows = definitions.get("rootElements").flatMap(contentsOf).filter(isFlow);
       for (const flow of flows) if (flow.sourceRef) this.insert(flow, flow.sourceRef);
     });
     this.executed(ATTACHING, ({ context }) => {
       const [flow, source] = [context.connection, context.connection.source].map(getBusinessObject);
-      const inserted = isFlow(flow) && this.insert(flow, source, getBusinessObject(context.oldSource));
-      context.insertedInto = inserted && this.orderAt(source);
-    });
-    this.reverted(ATTACHING, ({ context: { insertedInto, connection } }) => {
-      if (insertedInto) insertedInto.splice(insertedInto.indexOf(connection.businessObject), 1);
+      if (isFlow(flow)) this.insert(flow, source, getBusinessObject(context.oldSource));
     });
     // Flows are pasted in the order of the clipboard.
     eventBus.on("copyPaste.elementsCopied", BEFORE_CLIPBOARD, ({ tree }) => {
@@ -83,12 +79,11 @@ export class BranchOrder extends CommandInterceptor {
   /** A new flow goes last, but stays ahead of those that it was ahead of at its `former` source. */
   insert(flow, source, former) {
     const order = this.orderAt(source);
-    if (order.includes(flow)) return false;
+    if (order.includes(flow)) return;
     const before = former ? this.orderAt(former) : [];
     const followers = before.slice(before.indexOf(flow) + 1);
     const index = order.findIndex((other) => followers.includes(other));
     order.splice(index < 0 ? order.length : index, 0, flow);
-    return true;
   }
 
   exchange({ first, second }) {

@@ -15,6 +15,7 @@ import { ReadableIds } from "./readable-ids.js";
 import { removeOnReplace } from "./remove-unused-settings.js";
 import { routeAroundShapes } from "./route-around-shapes.js";
 import { RunMarks } from "./run-marks.js";
+import { OthersSelections } from "./selections.js";
 import { TaskEntries } from "./task-entries.js";
 import { Trace } from "./trace.js";
 import { updateReferences } from "./update-references.js";
@@ -24,6 +25,7 @@ const MODULES = [
   minimap,
   services({ batch: Batch, branchOrder: BranchOrder, lock: Lock, readableIds: ReadableIds }),
   services({ problemMarks: ProblemMarks, runMarks: RunMarks, trace: Trace, taskEntries: TaskEntries }),
+  services({ othersSelections: OthersSelections }),
   behaviours(preserveConditions, preserveForeignXml, removeOnReplace, updateReferences),
   behaviours(branchNumbers, routeAroundShapes, avoidOverlap, skipRootDropMarkers),
 ];

@@ -7,7 +7,7 @@ import {
   closeBracketsKeymap,
   snippetCompletion,
 } from "@codemirror/autocomplete";
-import { history, historyKeymap, selectAll, standardKeymap } from "@codemirror/commands";
+import { selectAll, standardKeymap } from "@codemirror/commands";
 import { linter } from "@codemirror/lint";
 import { Annotation, Compartment } from "@codemirror/state";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
@@ -59,12 +59,11 @@ export class ExpressionInput {
     };
     const extensions = [
       this.mode.of([]),
-      history(),
       keymap.of([
         { key: "Tab", run: acceptCompletion },
         { key: "Enter", run: finish },
       ]),
-      keymap.of([...closeBracketsKeymap, ...standardKeymap, ...historyKeymap]),
+      keymap.of([...closeBracketsKeymap, ...standardKeymap]),
       tooltips({ position: "fixed" }),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of(attributes),

@@ -1,25 +1,30 @@
 // The text editor of the YAML view.
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState, Transaction } from "@codemirror/state";
+import { diff } from "@codemirror/merge";
+import { Annotation, Compartment, EditorState } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { highlighting } from "./theme.js";
 
 const fromOutside = Annotation.define();
-const outside = [fromOutside.of(true), Transaction.addToHistory.of(false)];
+const outside = fromOutside.of(true);
+
+const DIFF_LIMITS = { timeout: 50 };
 
 export class YamlInput {
+  loading = new Compartment();
+
   constructor(parent, { readOnly, onInput, onLine }) {
     const extensions = [
       yaml(),
       highlighting,
-      history(),
       lineNumbers(),
       lintGutter(),
       highlightActiveLine(),
-      keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
-      EditorState.readOnly.of(readOnly),
+      keymap.of([...defaultKeymap, indentWithTab]),
+      readOnly ? EditorState.readOnly.of(true) : [],
+      this.loading.of([]),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "YAML", tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, transactions, state }) => {
@@ -35,15 +40,22 @@ export class YamlInput {
     return this.view.state.doc.toString();
   }
 
-  /** Replaces only the part that differs, so that the cursor and the scroll position stay. */
+  /** Replaces only the parts that differ, so that the cursor and the scroll position stay. */
   set text(next) {
-    const old = this.text;
-    let [from, tail] = [0, 0];
-    const shortest = Math.min(old.length, next.length);
-    while (from < shortest && old[from] === next[from]) from++;
-    while (from + tail < shortest && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
-    const changes = { from, to: old.length - tail, insert: next.slice(from, next.length - tail) };
+    const differences = diff(this.text, next, DIFF_LIMITS);
+    const changes = differences.map(({ fromA, toA, fromB, toB }) => ({
+      from: fromA,
+      to: toA,
+      insert: next.slice(fromB, toB),
+    }));
     this.view.dispatch({ changes, annotations: outside });
+  }
+
+  /** Nothing can be typed until the first text has arrived, since it would replace the whole process. */
+  lock(locked) {
+    if (locked === Boolean(this.locked)) return;
+    this.locked = locked;
+    this.view.dispatch({ effects: this.loading.reconfigure(locked ? EditorState.readOnly.of(true) : []) });
   }
 
   line(number) {

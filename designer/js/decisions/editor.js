@@ -6,17 +6,13 @@ import { selectorOf } from "./marks.jsx";
 import { createModeler, decisionIn, idOf, isDecision, show } from "./modeler.js";
 
 export class DecisionEditor extends DraftEditor {
-  /** What the draft was before it was restored, for undoing that. */
-  past = [];
   /** The sample inputs as typed, by name. Decisions of one file tend to share them. */
   samples = new Map();
 
   constructor(config) {
     super(config);
     this.modeler = createModeler(config.canEdit);
-    this.modeler.on("viewer.created", ({ viewer }) => {
-      viewer.on("commandStack.changed", ({ trigger }) => trigger !== "clear" && this.edited());
-    });
+    this.modeler.on("viewer.created", ({ viewer }) => void (config.canEdit && this.follow(viewer)));
     this.modeler.on("views.changed", () => this.update());
     // A link from the monitor names a decision, and perhaps a version and the rules that matched.
     this.linked = Object.fromEntries(new URLSearchParams(location.search));
@@ -64,28 +60,25 @@ export class DecisionEditor extends DraftEditor {
     return this.runTrial();
   }
 
-  async load(xml) {
-    const open = this.decision && idOf(this.decision);
+  async redraw(xml) {
+    const open = this.modeler.getActiveView()?.element;
     await this.modeler.importXML(xml, { open: false });
-    await show(this.modeler, open);
-    this.changed(xml);
+    await show(this.modeler, isDecision(open) ? idOf(open) : null);
+    return true;
+  }
+
+  selection() {
+    return [];
+  }
+
+  reveal(id) {
+    return this.goTo({ id });
   }
 
   async restore(url) {
     const xml = await request(url);
     this.setMode("design");
-    this.past.push(await this.xml());
-    await this.load(xml);
-  }
-
-  can(direction) {
-    if (this.state.mode !== "design") return false;
-    return direction === "undo" ? this.commands?.canUndo() || this.past.length > 0 : this.commands?.canRedo();
-  }
-
-  step(direction) {
-    if (direction === "undo" && !this.commands?.canUndo()) return this.load(this.past.pop());
-    this.commands[direction]();
+    await this.replace({ xml });
   }
 
   titleOf({ id }) {

@@ -1,12 +1,15 @@
 // The frame of both editors. It draws itself again whenever the editor's state changes.
 import { render } from "preact";
 import { useLayoutEffect, useReducer } from "preact/hooks";
+import { Clashes } from "./clashes.jsx";
 import { Notices } from "./notices.jsx";
+import { bindUndoKeys } from "./undo-keys.js";
 
 function App({ editor, Toolbar, Body, dialogs }) {
   const [, redraw] = useReducer((count) => count + 1, 0);
   useLayoutEffect(() => {
     editor.on("update", redraw);
+    bindUndoKeys(editor);
     editor.open();
   }, []);
   const Dialog = dialogs[editor.state.dialog];
@@ -15,6 +18,7 @@ function App({ editor, Toolbar, Body, dialogs }) {
       <Toolbar editor={editor} />
       <Notices editor={editor} />
       <Body editor={editor} />
+      <Clashes editor={editor} />
       {Dialog && <Dialog editor={editor} onClose={() => editor.update({ dialog: null })} />}
     </>
   );

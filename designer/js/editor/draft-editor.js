@@ -1,35 +1,51 @@
-// The state of an open draft, and how it is saved, checked and published. A subclass adds a `modeler` and:
-//   importDraft()       draws the draft, and resolves to the import's `warnings` and changes to the state
-//   mark(answer)        shows what a check has found
-//   restore(url)        replaces the draft with a published version
-//   can(direction), step(direction)    undo and redo
-import { Autosave, unsavedWork } from "./autosave.js";
+// The state of an open draft, and how it is edited, saved, checked and published. A subclass adds a
+// `modeler`, lets this class `follow` its commands, and has:
+//   importDraft()        draws the draft, and resolves to the import's `warnings` and changes to the state
+//   redraw(xml, options) shows another text of the file. With `unlessBusy`, it resolves to false instead if
+//                        that would overwrite what the user is typing or dragging
+//   selection()          the ids of the selected elements
+//   reveal(id)           goes to an element that someone else has selected
+//   mark(answer)         shows what a check has found
+//   restore(url)         replaces the draft with a published version
+import { toast } from "interlock/toast.js";
+import { Autosave } from "../sync/autosave.js";
+import { Poller } from "../sync/poller.js";
+import { History, sameContent } from "./history.js";
 import { Server } from "./server.js";
 
-const PAUSE_MS = 300;
+/** Writing the file takes a while in a large model, so it waits until the edit has been painted. */
+const CAPTURE_MS = 50;
+const CHECK_MS = { own: 250, others: 1500, failed: 3000 };
 
 export class DraftEditor {
   listeners = new Set();
+  history = new History(this);
+  /** The fields that hold typing which has not reached the model yet. */
+  typists = new Set();
+  /** How many edits have begun, and are not in `content` yet. */
+  changing = 0;
+  turn = Promise.resolve();
 
   constructor(config) {
     this.config = config;
     this.server = new Server(config.urls);
-    const recovered = config.canEdit && unsavedWork(config);
-    this.autosave = new Autosave(this, recovered || undefined);
-    this.recovered = Boolean(recovered);
-    const content = { ...config.content, ...recovered?.content };
-    this.state = { ...content, draft: config.draft, mode: "design", saving: "saved" };
+    this.autosave = new Autosave(this);
+    this.state = { ...config.content, draft: config.draft, mode: "design", saving: "saved", people: [] };
+    for (const type of ["keydown", "keyup"])
+      addEventListener(type, ({ repeat }) => (this.keyIsHeld = repeat), true);
   }
 
   async open() {
     try {
+      this.update(await this.autosave.recover());
       const { warnings, ...changes } = await this.importDraft();
       const unread = warnings.map(({ message }) => message).filter((text) => text.startsWith("unparsable"));
       this.update({ ...changes, ready: true, unread });
     } catch (error) {
       return this.update({ failure: error.message });
     }
-    if (this.recovered) this.store();
+    this.autosave.save();
+    if (this.server.urls.poll) new Poller(this).run();
     this.opened();
   }
 
@@ -37,12 +53,20 @@ export class DraftEditor {
     this.check();
   }
 
+  /** Resolves to the file with whatever the modeler needs to draw it. */
+  async drawable(xml) {
+    return xml;
+  }
+
   setMode(mode) {
     this.flush();
     this.update({ mode });
   }
 
-  /** Events: "update" (any state), "document" (the XML changed), "flush". Returns an unsubscriber. */
+  /**
+   * Events: "update" (any state), "document" (the content changed), "people" (who is here, or what they have
+   * selected), "activity" (comments or approvals), "connected" (the server is back). Returns an unsubscriber.
+   */
   on(type, listener) {
     const entry = { type, listener };
     this.listeners.add(entry);
@@ -58,77 +82,187 @@ export class DraftEditor {
     this.emit("update");
   }
 
-  /** Takes over the draft as the server has saved it. After a conflict it is a new draft, with new URLs. */
-  acceptSaved({ draft, urls, conflict }) {
-    this.config.draft = draft;
-    if (conflict) {
-      Object.assign(this.server.urls, urls);
-      history.replaceState(null, "", urls.page);
-    }
+  get content() {
+    const { xml, yaml, typed } = this.state;
+    return { xml, yaml, typed };
+  }
+
+  /** Takes over the draft's name and status from the server. */
+  acceptSaved({ draft }) {
+    if (JSON.stringify(draft) === JSON.stringify(this.state.draft)) return;
     document.title = `${draft.name} · Interlock`;
-    this.update({ draft, ...(conflict && { conflict }) });
+    this.update({ draft });
   }
 
-  edited() {
+  /** Makes each command of a modeler one step to undo. The commands of a key that is held down are one. */
+  follow(modeler) {
+    const stack = modeler.get("commandStack");
+    const execute = stack.execute.bind(stack);
+    stack.execute = (...command) => {
+      if (!this.keyIsHeld) this.capture();
+      execute(...command);
+    };
+    modeler.on("commandStack.changed", ({ trigger }) => void (trigger === "execute" && this.afterCommand()));
+  }
+
+  afterCommand() {
+    if (!this.pause) this.beginEdit();
     clearTimeout(this.pause);
-    this.pause = setTimeout(() => this.flush(), PAUSE_MS);
-    this.update(this.state.saving === "saved" ? { saving: "saving" } : {});
+    this.pause = setTimeout(() => this.capture(), CAPTURE_MS);
+    this.update();
   }
 
-  /** Resolves to the current XML, including what is still being typed. */
+  /** Writes the modeler's latest command to `content`. */
+  capture() {
+    if (this.pause) {
+      clearTimeout(this.pause);
+      this.pause = null;
+      this.writing = this.modeler.saveXML({ format: true }).then(({ xml }) => {
+        this.commit({ xml });
+        this.endEdit();
+      });
+    }
+    return this.writing;
+  }
+
+  /** Resolves when `content` has everything that the user has entered. */
+  async flush() {
+    for (const typist of [...this.typists]) typist.finish();
+    await this.capture();
+    await this.turn;
+  }
+
+  get isTyping() {
+    return this.typists.size > 0;
+  }
+
   async xml() {
     await this.flush();
     return this.state.xml;
   }
 
-  async flush() {
-    this.emit("flush");
-    if (this.pause) {
-      clearTimeout(this.pause);
-      this.pause = null;
-      this.writing = this.modeler.saveXML({ format: true }).then(({ xml }) => this.changed(xml));
+  /** Runs one replacement of the content at a time. */
+  exclusively(work) {
+    const done = this.turn.then(work);
+    this.turn = done.catch(() => {});
+    return done;
+  }
+
+  /** Runs an edit that takes a while. Until it is done, the draft does not count as saved. */
+  async edit(work) {
+    this.beginEdit();
+    try {
+      return await this.exclusively(work);
+    } finally {
+      this.endEdit();
     }
-    await this.writing;
   }
 
-  changed(xml, origin) {
-    this.store({ xml });
+  beginEdit() {
+    this.changing++;
+    this.update(this.state.saving === "saved" ? { saving: "saving" } : {});
+  }
+
+  endEdit() {
+    this.changing--;
+    this.autosave.save();
+  }
+
+  /** Changes any part of the content, as one step to undo. */
+  replace(changes, options) {
+    return this.edit(async () => {
+      await this.capture();
+      await this.draw(changes.xml ?? this.state.xml);
+      this.commit(changes, options);
+    });
+  }
+
+  /** Replaces the file with what `write` makes of it. It starts again if the file changes meanwhile. */
+  rewrite(write) {
+    return this.edit(async () => {
+      let [source, xml] = [];
+      while (source !== this.state.xml) {
+        source = this.state.xml;
+        xml = await write(source);
+        await this.capture();
+      }
+      await this.draw(xml);
+      this.commit({ xml });
+    });
+  }
+
+  async draw(xml, options = {}) {
+    return xml === this.state.xml || this.redraw(xml, options);
+  }
+
+  /** Records changes that the modeler shows already. `origin` is passed on with the event "document". */
+  commit(changes, { origin, amend } = {}) {
+    const [before, after] = [this.content, { ...this.content, ...changes }];
+    if (sameContent(before, after)) return;
+    this.history.record(before, after, { amend });
+    this.shown(after, origin);
+  }
+
+  shown(content, origin) {
+    const isRedrawn = content.xml !== this.state.xml;
+    this.update(content);
     this.emit("document", origin);
-    this.check();
+    if (isRedrawn) this.checkSoon(origin === "others" ? CHECK_MS.others : CHECK_MS.own);
+    this.autosave.save();
   }
 
-  /** Changes and saves any of `xml`, `yaml` (the text that last matched it) and `typed` (unapplied YAML). */
-  store(changes) {
-    this.update(changes);
-    const { xml, yaml, typed } = this.state;
-    return this.config.canEdit && this.autosave.save({ xml, yaml, typed });
+  get isEditable() {
+    return Boolean(this.state.ready && this.state.mode === "design" && this.config.canEdit);
   }
 
-  /** Asks what publishing would do. Edits are saved first, because saving may reveal a conflict. */
+  can(direction) {
+    const isPending = Boolean(this.pause) || this.isTyping;
+    return this.isEditable && (isPending ? direction === "undo" : this.history.has(direction));
+  }
+
+  /** Undoes or redoes. */
+  async step(direction) {
+    await this.flush();
+    try {
+      if (this.isEditable) await this.edit(() => this.history.step(direction));
+    } catch (error) {
+      toast(`This cannot be taken back now, because others have edited since. ${error.message}`, "warning");
+    }
+  }
+
+  /** Asks what publishing would do. Edits are saved first, because saving may bring in those of others. */
   async review() {
-    const xml = await this.xml();
+    await this.flush();
     await this.autosave.send();
-    return this.server.call("review", { xml, revision: this.autosave.revision });
+    if (this.state.saving !== "saved") throw new Error(this.state.saveError ?? "Settle the clash first.");
+    await this.autosave.catchUp();
+    return this.server.call("review", { xml: this.state.xml, revision: this.autosave.base.revision });
   }
 
   async publish(options) {
-    // Saving what has not changed would put an old tab's draft over a newer one.
-    const stored = this.autosave.sent ?? this.config.content;
-    await (stored.xml === this.state.xml ? this.autosave.send() : this.store());
-    if (this.state.saving !== "saved") throw new Error(this.state.saveError);
-    this.acceptSaved(await this.server.call("publish", { revision: this.autosave.revision, ...options }));
+    this.acceptSaved(
+      await this.server.call("publish", { revision: this.autosave.base.revision, ...options }),
+    );
+  }
+
+  /** Others' edits are checked less often, so that a busy draft does not keep the server busy. */
+  checkSoon(delay) {
+    const due = performance.now() + delay;
+    if (this.nextCheck && this.nextCheck.due <= due) return;
+    clearTimeout(this.nextCheck?.timer);
+    this.nextCheck = { due, timer: setTimeout(() => this.check(), delay) };
   }
 
   async check() {
-    if (this.checking) return;
+    clearTimeout(this.nextCheck?.timer);
+    this.nextCheck = null;
+    if (this.checking) return this.checkSoon(CHECK_MS.own);
     const { xml } = this.state;
     this.checking = true;
     const answer = await this.server.tryCall("check", { xml });
     this.checking = false;
-    if (xml !== this.state.xml) return this.check();
-    clearTimeout(this.recheck);
     if (answer) this.mark(answer);
-    else this.recheck = setTimeout(() => this.check(), 3000);
+    else this.checkSoon(CHECK_MS.failed);
     this.update({ problems: answer?.problems ?? this.state.problems, unchecked: !answer });
   }
 }

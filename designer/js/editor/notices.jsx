@@ -2,16 +2,15 @@
 import { Button, counted, Dismiss, Notice } from "../widgets.jsx";
 
 export function Notices({ editor }) {
-  const { saving, saveError, conflict, unread, failure, draft, mode } = editor.state;
+  const { saving, saveError, disconnected, unread, failure, draft, mode } = editor.state;
   const { urls } = editor.server;
-  const kept = editor.autosave.backedUp
+  const kept = editor.autosave.backup.kept
     ? "Your changes are kept in this browser"
     : "Keep this tab open: your changes are only here";
   const dismiss = (changes) => <Dismiss onClick={() => editor.update(changes)} />;
   const compare = <Button kind="small" text="Compare" onClick={() => editor.setMode("versions")} />;
   const stored = <Button kind="small" text="Download the file" href={urls.file} />;
   const signIn = <Button kind="small" text="Sign in" href={urls.library} target="_blank" />;
-  const theirs = <Button kind="small" text="Open their version" href={conflict?.page} />;
   return (
     <div class="editor-notices">
       {failure && (
@@ -32,10 +31,9 @@ export function Notices({ editor }) {
           The draft could not be saved. {saveError} {kept}.
         </Notice>
       )}
-      {conflict && (
-        <Notice tone="warning" actions={[compare, theirs, dismiss({ conflict: null })]}>
-          <strong>{conflict.by} changed this draft while you were editing.</strong> Both versions are kept:
-          you are now working on a copy with your changes.
+      {disconnected && saving === "saved" && (
+        <Notice tone="warning" actions={disconnected.status === 401 && signIn}>
+          {disconnected.message} Until then, you do not see what others change.
         </Notice>
       )}
       {draft.behind && mode !== "versions" && (

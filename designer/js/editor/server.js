@@ -7,14 +7,14 @@ export class Server {
   }
 
   /** Signing in again, in another tab, changes the CSRF token; this picks up the new one. */
-  async call(name, json) {
+  async call(name, json, options) {
     const url = this.urls[name];
     try {
-      return await request(url, { json });
+      return await request(url, { json, ...options });
     } catch (error) {
       if (!json || error.status !== 403) throw error;
       document.querySelector("meta[name=csrf-token]").content = (await request(this.urls.session)).csrf;
-      return request(url, { json });
+      return request(url, { json, ...options });
     }
   }
 

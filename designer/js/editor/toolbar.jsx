@@ -1,5 +1,6 @@
 // The toolbar of both editors.
 import { Button, Icon } from "../widgets.jsx";
+import { People } from "./people.jsx";
 
 const HISTORY_BUTTONS = [
   { direction: "undo", label: "Undo", icon: "undo-2" },
@@ -11,6 +12,7 @@ const SAVING = {
   saving: ["refresh-cw", "Saving…"],
   offline: ["wifi-off", "Not saved yet"],
   "signed-out": ["lock", "Not saved yet"],
+  clash: ["triangle-alert", "Not saved yet"],
   failed: ["triangle-alert", "Not saved yet"],
 };
 
@@ -49,6 +51,7 @@ export function DraftToolbar({ editor, library, modes, children }) {
         ))}
       </nav>
       <div class="line editor-actions">
+        <People editor={editor} />
         {canEdit &&
           HISTORY_BUTTONS.map(({ direction, label, icon }) => (
             <Button

@@ -3,13 +3,12 @@ import { confirmAction } from "interlock/dialog.js";
 import { toast } from "interlock/toast.js";
 import { Button, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
 
-/** Loads the `published` versions. After a conflict, `all` has the other person's draft before them. */
+/** Loads the `published` versions. `all` is what the draft can be compared with. */
 export function useVersions(editor) {
-  const { conflict, draft } = editor.state;
+  const { draft } = editor.state;
   const { value: loaded, error } = useLoaded(() => editor.server.call("versions"), [draft.version]);
   const published = loaded?.versions.map((it) => ({ ...it, label: `Version ${it.number}` })) ?? [];
-  const theirs = conflict ? [{ label: `Draft of ${conflict.by}`, url: conflict.file }] : [];
-  return { loaded, error, published, all: [...theirs, ...published] };
+  return { loaded, error, published, all: published };
 }
 
 function Version({ editor, version, children }) {

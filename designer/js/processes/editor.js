@@ -5,35 +5,32 @@ import { tidy, withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
 import { createModeler } from "../canvas/modeler.js";
+import { InPlaceUpdate } from "../canvas/update-in-place.js";
 import { DraftEditor } from "../editor/draft-editor.js";
 import { contentsOf, titleOf } from "../model/elements.js";
 import { Simulation } from "../simulation/simulation.js";
+import { YamlLink } from "./yaml-link.js";
 
 const PALETTE_WIDTH = 110;
-const KEPT_DOCUMENTS = 30;
 /** Room around an element that is brought into view, for the palette and for its own icons. */
 const SCROLL_MARGIN = { top: 80, bottom: 100, right: 160, left: PALETTE_WIDTH + 40 };
 
 export class ProcessEditor extends DraftEditor {
   modeler = createModeler();
-  /** Whole documents, for undoing what replaces the diagram: a tidy, a restore, an edit in YAML. */
-  past = [];
-  future = [];
 
   constructor(config) {
     super(config);
     this.simulation = new Simulation(this);
     this.modeler.on(["selection.changed", "root.set"], () => this.update());
-    this.modeler.on("commandStack.changed", ({ trigger }) => {
-      if (trigger === "execute") this.future = [];
-      this.edited();
+    this.yamlLink = new YamlLink(this);
+    this.follow(this.modeler);
+    this.modeler.on(["directEditing.activate", "directEditing.deactivate"], ({ type, active }) => {
+      this.labelled = type.endsWith(".activate") ? active.element : null;
     });
+    this.on("people", () => this.get("othersSelections").show(this.state.people));
     this.modeler.on("autoPlace.end", 2000, ({ shape }) =>
       this.get("canvas").scrollToElement(shape, SCROLL_MARGIN),
     );
-    this.get("editorActions").unregister("undo");
-    this.get("editorActions").unregister("redo");
-    this.get("editorActions").register({ undo: () => this.step("undo"), redo: () => this.step("redo") });
   }
 
   get(service) {
@@ -44,10 +41,13 @@ export class ProcessEditor extends DraftEditor {
     this.get("problemMarks").show(problems);
   }
 
+  drawable(xml) {
+    return withLayout(xml);
+  }
+
   async importDraft() {
     this.setMode(this.config.instance ? "simulate" : "design");
-    const xml = await withLayout(this.state.xml);
-    return { ...(await this.modeler.importXML(xml)), xml };
+    return { ...(await this.modeler.importXML(this.state.xml)), yamlOpen: Boolean(this.state.typed) };
   }
 
   async opened() {
@@ -64,64 +64,64 @@ export class ProcessEditor extends DraftEditor {
     });
   }
 
-  /** Shows another document, and keeps the zoom, the scroll position and the selection. */
-  async show(xml, origin) {
-    const canvas = this.get("canvas");
-    const [root, viewbox] = [canvas.getRootElement().id, canvas.viewbox()];
-    const selected = this.get("selection").get();
-    const diagram = this.diagram()?.id;
-    this.update({ ready: false });
+  async redraw(xml, { unlessBusy }) {
+    const busy = unlessBusy && this.busyWith();
+    if (busy && this.postponed === xml) return false;
+    const update = await InPlaceUpdate.prepare(this.modeler, xml);
+    this.postponed = busy && update.touches(busy.elements, busy) ? xml : null;
+    if (this.postponed) return false;
     try {
-      await this.modeler.importXML(xml);
+      await update.apply(this.diagram());
     } catch (error) {
       await this.modeler.importXML(this.state.xml);
       throw error;
-    } finally {
-      this.update({ ready: true });
     }
-    if (diagram !== this.diagram()?.id && this.diagrams().some(({ id }) => id === diagram))
-      await this.modeler.open(diagram);
-    if (canvas.findRoot(root)) canvas.setRootElement(canvas.findRoot(root));
-    canvas.viewbox(viewbox);
-    const reselected = selected.flatMap(({ id }) => this.get("elementRegistry").get(id) ?? []);
-    this.get("selection").select(reselected);
-    this.changed(xml, origin);
+    this.get("problemMarks").show(this.state.problems ?? []);
+    return true;
   }
 
-  async replace(xml, { origin, undoable = true } = {}) {
-    const before = await this.xml();
-    await this.show(xml, origin);
-    if (undoable) this.past = [...this.past, before].slice(-KEPT_DOCUMENTS);
-    this.future = [];
-    this.update();
+  /** The elements that the user is typing about or dragging, and whether that depends on how they are `drawn`. */
+  busyWith() {
+    const selected = this.get("selection").get();
+    const { shapes, shape, connection, start } = this.get("dragging").context()?.data.context ?? {};
+    const dragged = [shapes, shape, connection, start].flat().filter((it) => it?.businessObject);
+    if (dragged.length) return { elements: dragged, drawn: true };
+    if (this.labelled) return { elements: [this.labelled], drawn: true };
+    const elements = selected.length ? selected : [this.get("canvas").getRootElement()];
+    return this.typists.size ? { elements, drawn: false } : null;
   }
 
-  can(direction) {
-    const stack = this.get("commandStack");
-    const possible =
-      direction === "undo" ? stack.canUndo() || this.past.length : stack.canRedo() || this.future.length;
-    return Boolean(possible) && this.state.ready && !this.get("lock").locked;
+  selection() {
+    return [
+      ...new Set(
+        this.get("selection")
+          .get()
+          .map((element) => (element.labelTarget ?? element).id),
+      ),
+    ];
   }
 
-  async step(direction) {
-    this.emit("flush");
-    if (!this.can(direction)) return;
-    const stack = this.get("commandStack");
-    if (direction === "undo" ? stack.canUndo() : stack.canRedo()) return stack[direction]();
-    const [from, to] = direction === "undo" ? [this.past, this.future] : [this.future, this.past];
-    to.push(await this.xml());
-    await this.show(from.pop());
+  async flush() {
+    if (this.labelled) this.get("directEditing").complete();
+    this.yamlLink.finish();
+    await super.flush();
+    if (this.state.typed) await this.yamlLink.queue;
+  }
+
+  get isTyping() {
+    return super.isTyping || Boolean(this.yamlLink.pause);
   }
 
   async restore(url) {
-    await this.replace(await withLayout(await request(url)));
+    await this.replace({ xml: await withLayout(await request(url)) });
     this.setMode("design");
     this.fit();
   }
 
   async tidy() {
     try {
-      await this.replace(await tidy(await this.xml()));
+      await this.flush();
+      await this.rewrite(tidy);
       this.fit();
     } catch (error) {
       toast(`The diagram could not be tidied, and is as it was. ${error.message}`, "warning");
@@ -166,6 +166,10 @@ export class ProcessEditor extends DraftEditor {
     const everywhere = () => this.modeler.getDefinitions().rootElements.flatMap(contentsOf);
     const found = this.get("elementRegistry").get(id) ?? everywhere().find((object) => object.id === id);
     return found ? titleOf(found) : id;
+  }
+
+  reveal(id) {
+    return this.goTo(id);
   }
 
   /** Selects an element and brings it into view. A process's id, or none, selects the process. */

@@ -26,10 +26,10 @@ async function compare(editor, sides) {
 }
 
 export function Versions({ editor }) {
-  const { comparison, conflict, draft } = editor.state;
+  const { comparison, draft } = editor.state;
   const { loaded, error, published, all } = useVersions(editor);
   useEffect(() => {
-    const unchanged = !conflict && !draft.edited && !draft.behind && published.length > 1;
+    const unchanged = !draft.edited && !draft.behind && published.length > 1;
     if (all.length) compare(editor, unchanged ? [published[1], published[0]] : [all[0], DRAFT]);
     return () => editor.update({ comparison: null });
   }, [loaded]);

@@ -1,27 +1,22 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { ClashList } from "../editor/clashes.jsx";
 import { Button, counted, Dismiss, Notice } from "../widgets.jsx";
-import { YamlLink } from "./yaml-link.js";
 
 export function YamlView({ editor }) {
-  const [box, link] = [useRef(), useRef()];
-  const [{ refused = [], dropped, outdated, error }, setStatus] = useState({});
-  const report = (changes) => setStatus((status) => ({ ...status, ...changes }));
+  const [box, link] = [useRef(), editor.yamlLink];
+  const { refused, clashes, waiting, dropped, error } = link.status;
   useLayoutEffect(() => {
-    link.current = new YamlLink(editor, box.current, report);
-    return () => link.current.close();
+    link.open(box.current);
+    return () => link.close();
   }, []);
-  const apply = (text) => <Button kind="small" text={text} onClick={() => link.current.apply()} />;
-  const discard = <Button kind="small" text="Discard text" onClick={() => link.current.discard()} />;
+  const apply = <Button kind="small" text="Apply" onClick={() => link.apply()} />;
+  const discard = <Button kind="small" text="Discard text" onClick={() => link.discard()} />;
   return (
     <section class="pane yaml-view" aria-label="YAML view">
-      <div class="fill yaml-text" ref={box} />
+      <div class="fill yaml-text" ref={box} data-edits-draft />
       <div class="yaml-notices">
-        {error && (
-          <Notice tone="danger" actions={editor.state.typed && apply("Try again")}>
-            {error}
-          </Notice>
-        )}
-        {refused.length > 0 && (
+        {error && <Notice tone="danger">{error}</Notice>}
+        {refused?.length > 0 && (
           <Notice tone="danger" actions={discard}>
             <strong>Not applied to the diagram yet.</strong>
             {refused.slice(0, 3).map(({ line, message }) => (
@@ -32,13 +27,25 @@ export function YamlView({ editor }) {
             ))}
           </Notice>
         )}
-        {outdated && (
-          <Notice tone="warning" actions={!refused.length && [apply("Apply"), discard]}>
-            The diagram may have changed since this text was typed. Applying the text undoes such changes.
+        {clashes?.length > 0 && (
+          <Notice tone="warning">
+            <div class="stack tight">
+              <strong>The diagram was changed in the same place while you typed.</strong>
+              <ClashList
+                {...{ clashes }}
+                labels={{ ours: "The text", theirs: "The diagram" }}
+                onChoose={(choices) => link.apply(choices)}
+              />
+            </div>
           </Notice>
         )}
-        {dropped && (
-          <Notice tone="warning" actions={<Dismiss onClick={() => report({ dropped: null })} />}>
+        {waiting && (
+          <Notice tone="warning" actions={[apply, discard]}>
+            This text is not applied to the diagram.
+          </Notice>
+        )}
+        {dropped?.length > 0 && (
+          <Notice tone="warning" actions={<Dismiss onClick={() => link.report({ dropped: null })} />}>
             {counted(dropped.length, "comment")} had to go, with what was removed from the diagram:
             <pre>{dropped.join("\n")}</pre>
           </Notice>

@@ -17,22 +17,18 @@ export function useTyping(commit) {
     start() {
       clearTimeout(typing.timer);
       typing.timer = setTimeout(typing.finish, PAUSE_MS);
+      editor.typists.add(typing);
     },
     finish() {
       if (!typing.timer) return;
       clearTimeout(typing.timer);
       typing.timer = null;
+      editor.typists.delete(typing);
       typing.commit();
     },
   }).current;
   typing.commit = commit;
-  useLayoutEffect(() => {
-    const stop = editor.on("flush", typing.finish);
-    return () => {
-      stop();
-      typing.finish();
-    };
-  }, []);
+  useLayoutEffect(() => typing.finish, []);
   return typing;
 }
 

@@ -24,7 +24,7 @@ export function Properties({ editor }) {
   const changeType = (event) => editor.get("editorActions").trigger("replaceElement", event);
   const selection = { editor, element, place: placeOf(editor.modeler, element) };
   return (
-    <Selected.Provider key={element} value={selection}>
+    <Selected.Provider key={element.businessObject} value={selection}>
       <header class="line panel-header">
         <span class={`kind-icon ${icon}`} aria-hidden="true" />
         <div class="fill truncate">
@@ -35,7 +35,7 @@ export function Properties({ editor }) {
           <Button kind="quiet small" text="Change type" onClick={changeType} />
         )}
       </header>
-      <fieldset class="fill panel-scroll" disabled={!editor.config.canEdit}>
+      <fieldset class="fill panel-scroll" disabled={!editor.config.canEdit} data-edits-draft>
         <Settings {...selection} />
       </fieldset>
       {problems.length > 0 && (

@@ -1,0 +1,116 @@
+"""Keeps the tabs that have one draft open in step. They send their edits, and poll for those of others."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from django.http import HttpRequest
+from pydantic import BaseModel, Field
+
+from designer import presence
+from designer.diagrams import Data
+from designer.drafts import edits
+from designer.drafts.merging import merge_contents
+from designer.drafts.repository import Content, Drafts
+from designer.models import BaseDraft
+from designer.views.editor import draft_data
+from designer.views.endpoints import Document, Text, Token, endpoint, read_body
+from workflow_engine.access import Capability
+from workflow_engine.merging import Side
+
+MAX_SELECTION = 100
+
+
+class Texts(BaseModel):
+    xml: Document
+    yaml: Document = ""
+
+    @property
+    def content(self) -> Content:
+        return Content(self.xml, self.yaml)
+
+
+class Edit(BaseModel):
+    tab: Token
+    number: Annotated[int, Field(gt=0, lt=2**31)]
+    content: Texts
+    base: Texts
+    revision: Token | None = None
+    choices: dict[str, Side] = {}
+
+
+class Typed(BaseModel):
+    text: Document
+    base: Document
+
+
+class KeepTyped(BaseModel):
+    typed: Typed | None
+
+
+class Poll(BaseModel):
+    tab: Token
+    revision: Token | None = None
+    """The latest revision that the tab has received."""
+    stamp: str | None = None
+    """From the previous response. Without it, the response describes the draft in any case."""
+    selection: (
+        Annotated[list[Annotated[Text, Field(max_length=500)]], Field(max_length=MAX_SELECTION)] | None
+    ) = None
+    """Sent when it has changed, and every few seconds as a sign of life."""
+    closing: bool = False
+
+
+class Merge(BaseModel):
+    base: Texts | None
+    ours: Texts
+    theirs: Texts
+    choices: dict[str, Side] = {}
+
+
+def _texts(content: Content | BaseDraft) -> Data:
+    return {"xml": content.xml, "yaml": content.yaml}
+
+
+@endpoint(Capability.PUBLISH, once=False)  # The number makes a repeated save harmless.
+def edit(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
+    """Returns the `clashes` that prevent the save, or the draft, with its `content` if that was merged."""
+    body, drafts = read_body(request, Edit, documents=4), repository(request.user)
+    content, base = body.content.content, body.base.content
+    edit = edits.Edit(body.tab, body.number, content, base, body.revision, body.choices)
+    draft, clashes = edits.save(drafts, pk, edit)
+    if clashes:
+        return {"clashes": list(map(asdict, clashes))}
+    is_merged = _texts(draft) != _texts(content)
+    return {"draft": draft_data(drafts, draft), "content": _texts(draft) if is_merged else None}
+
+
+@endpoint(Capability.PUBLISH, once=False)
+def typed(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
+    body = read_body(request, KeepTyped, documents=2)
+    edits.keep_typed_text(repository(request.user), pk, body.typed and body.typed.model_dump())
+    return {}
+
+
+@endpoint(Capability.VIEW)
+def poll(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
+    body, drafts = read_body(request, Poll), repository(request.user)
+    draft = drafts.all().defer("xml", "yaml", "typed").get(pk=pk)
+    data: Data = {}
+    if draft.revision != body.revision and not body.closing:
+        draft = drafts.get(pk)
+        data["content"] = _texts(draft)
+    if body.selection is not None or body.closing:
+        presence.report(draft, body.tab, drafts.author, body.selection or [], is_open=not body.closing)
+    stamp = f"{draft.revision} {draft.activity} {draft.base_version} {draft.edited}"
+    if stamp != body.stamp or "content" in data:
+        data["draft"] = draft_data(drafts, draft)
+    return data | {"stamp": stamp, "activity": draft.activity, "people": presence.others(draft, body.tab)}
+
+
+@endpoint(Capability.VIEW)
+def merge(request: HttpRequest) -> Data:
+    """Merges three contents without saving. Undo uses it to take back one edit from among later ones."""
+    body = read_body(request, Merge, documents=6)
+    base = body.base.content if body.base else None
+    content, clashes = merge_contents(base, body.ours.content, body.theirs.content, body.choices)
+    return {"content": _texts(content), "clashes": list(map(asdict, clashes))}

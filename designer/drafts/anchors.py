@@ -1,7 +1,6 @@
 """Keeps each comment thread with its element while the draft changes."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
 from typing import Any
 
 from designer.drafts.elements import Element, counterparts, elements_of
@@ -29,30 +28,26 @@ def move_threads(source: BaseDraft, target: BaseDraft) -> None:
 
 def stored(element: Element) -> dict[str, Any]:
     """Leaves out the settings, so that a thread does not keep what was deleted from the draft."""
-    return asdict(element) | {"settings": ""}
-
-
-def _restored(fields: dict[str, Any]) -> Element:
-    return replace(Element(**fields), sources=tuple(fields["sources"]), targets=tuple(fields["targets"]))
+    return vars(element) | {"sources": [*element.sources], "targets": [*element.targets], "settings": ""}
 
 
 def _reattach(threads: Iterable[Thread], draft: BaseDraft, before: str) -> bool:
     """Updates the threads of `before` for the draft's XML. Returns whether a reader would notice."""
-    if not (anchored := {thread: _restored(thread.element) for thread in threads if thread.element}):
+    if not (anchored := {thread: Element(**thread.element) for thread in threads if thread.element}):
         return False
     old, new = elements_of(draft, before), elements_of(draft, draft.xml)
     kept = counterparts(old.values(), new.values())
     # Undo and paste bring an element back. Only what has just appeared can be such an element.
-    deleted = {element.id: element for thread, element in anchored.items() if thread.detached}
+    deleted = {(it.id, it.name): it for thread, it in anchored.items() if thread.detached}
     returned = counterparts(deleted.values(), set(new.values()) - set(kept.values()), deleted=True)
     noticeable = False
     for thread, was in anchored.items():
         if thread.detached:
-            now = returned.get(deleted[was.id])
+            now = returned.get(deleted[was.id, was.name])
         else:
             now = kept.get(old[was.id]) if was.id in old else new.get(was.id)
-        detached, now = now is None, _restored(stored(now or was))
-        if (detached, now) != (thread.detached, was):
+        detached, now = now is None, now or was
+        if (detached, stored(now)) != (thread.detached, thread.element):
             noticeable |= (detached, now.id, now.title) != (thread.detached, was.id, was.title)
             Thread.objects.filter(pk=thread.pk).update(element=stored(now), detached=detached)
     return noticeable

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from designer.models import BaseDraft, Draft
 from workflow_engine.decisions.dmn import document
@@ -14,13 +15,14 @@ from workflow_engine.text import shortened
 
 LONGEST_TITLE = 120
 _NOT_SETTINGS = ("id", "name", "default", "sourceRef", "targetRef")
+_EXTENSIONS = f"{BPMN}extensionElements"
 _TABLE_PARTS = ("rule", "input", "output")
 _GENERATED_ID = re.compile(r"^[A-Z][A-Za-z]*_[0-9a-z]+$|[0-9a-fA-F]{8}|^_")
 _POSITIONAL_ID = re.compile(r"(.+_rule\d+|input|output)(_\d+)?")
 """YAML gives rules and columns no ids, so they are numbered anew whenever it is converted."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Element:
     id: str
     kind: str
@@ -30,15 +32,20 @@ class Element:
     """Its name or text. For a rule, its cells."""
     drawing: str = ""
     """The id of its shape or line in the diagram, which stays when the canvas changes the element's id."""
-    sources: tuple[str, ...] = ()
-    targets: tuple[str, ...] = ()
+    sources: Sequence[str] = ()
+    targets: Sequence[str] = ()
     """The ids of the elements before and after it. A flow has its ends, and a rule has its decision."""
     settings: str = ""
 
 
-def elements_of(draft: BaseDraft, source: str) -> dict[str, Element]:
+def elements_of(draft: BaseDraft, source: str) -> Mapping[str, Element]:
     """Reads `source`, which is the draft's XML or was."""
-    found = _in_bpmn(xml.parse(source)) if isinstance(draft, Draft) else _in_dmn(document.parse(source))
+    return _read(source, isinstance(draft, Draft))
+
+
+@lru_cache(maxsize=4)  # Each save begins with the text that the one before has left.
+def _read(source: str, is_process: bool) -> Mapping[str, Element]:
+    found = _in_bpmn(xml.parse(source)) if is_process else _in_dmn(document.parse(source))
     return {element.id: element for element in found if element.id}
 
 
@@ -46,6 +53,7 @@ def _in_bpmn(root: xml.Element) -> Iterator[Element]:
     drawn = root.iter(f"{BPMNDI}BPMNShape", f"{BPMNDI}BPMNEdge")
     drawings = {xml.unprefixed(it.get("bpmnElement", "")): it.get("id", "") for it in drawn}
     nodes = {it.get("id", ""): it for it in root.iterdescendants(f"{BPMN}*") if it.get("id")}
+    titles = {id_: _title(node) for id_, node in nodes.items()}
     sources, targets = defaultdict(list), defaultdict(list)
     for id_, node in nodes.items():
         source, target = (xml.unprefixed(node.get(end, "")) for end in ("sourceRef", "targetRef"))
@@ -56,10 +64,10 @@ def _in_bpmn(root: xml.Element) -> Iterator[Element]:
         elif host := node.get("attachedToRef"):
             sources[id_].append(host)
     for id_, node in nodes.items():
-        name, title = _name(node), _title(node)
+        name, title = _name(node), titles[id_]
         if not name and node.get("sourceRef") and sources[id_] and targets[id_]:
-            title = f"{_title(nodes[sources[id_][0]])} → {_title(nodes[targets[id_][0]])}"
-        ends = tuple(sources[id_]), tuple(targets[id_])
+            title = f"{titles[sources[id_][0]]} → {titles[targets[id_][0]]}"
+        ends = sources[id_], targets[id_]
         yield Element(id_, xml.local(node.tag), title, name, drawings.get(id_, ""), *ends, _settings(node))
 
 
@@ -83,7 +91,12 @@ def _short(text: str) -> str:
 
 
 def _name(node: xml.Element) -> str:
-    return xml.attribute(node, "name") or xml.text(xml.child(node, f"{BPMN}text", f"{DMN}text")) or ""
+    is_note = node.tag.endswith("}textAnnotation")
+    return (
+        (xml.text(xml.child(node, f"{BPMN}text", f"{DMN}text")) or "")
+        if is_note
+        else node.get("name", "").strip()
+    )
 
 
 def _title(node: xml.Element) -> str:
@@ -94,7 +107,7 @@ def _title(node: xml.Element) -> str:
 
 
 def _settings(node: xml.Element) -> str:
-    parts = (node, *(part for it in xml.extensions(node) for part in it.iter("*")))
+    parts = (node, *(part for it in node if it.tag == _EXTENSIONS for part in it.iterdescendants("*")))
     values = (f"{key!s}={value!s}" for it in parts for key, value in it.items() if key not in _NOT_SETTINGS)
     return " ".join(sorted(values))
 

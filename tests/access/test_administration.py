@@ -24,6 +24,8 @@ def test_every_change_to_an_account_is_audited(client_as):
     for _ in range(2):
         admin.post(page, {"roles": ["operator"], "reason": "On call"})
     admin.post(page, {"groups": "hr"})
+    assert "valid email" in admin.post(page, {"email": "pat"}).text
+    assert "pat@shop.invalid" in admin.post(page, {"email": "pat@shop.invalid"}, follow=True).text
     admin.post(f"{page}tokens/", {"name": "cron", "reason": "Reports"})
     admin.post(f"{page}tokens/{pat.interlock_tokens.get().pk}/revoke/", {"reason": "Leaked"})
     for action in ("password", "deactivate", "activate"):
@@ -35,6 +37,7 @@ def test_every_change_to_an_account_is_audited(client_as):
             ("Changed roles: added viewer", "Joined"),
             ("Changed roles: added operator; removed viewer", "On call"),
             ("Changed groups: added hr", ""),
+            ("Changed the e-mail address", ""),
             ("Issued the token cron", "Reports"),
             ("Revoked the token cron", "Leaked"),
             ("Reset the password", "password"),

@@ -6,6 +6,7 @@ const SHORTCUTS = [
   ["Change the type", "R"],
   ["Rename", "E"],
   ["Connect", "C"],
+  ["Comment", "K"],
   ["Select an area", "L"],
   ["Make room", "S"],
   ["Move the view", "H"],

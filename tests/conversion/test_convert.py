@@ -130,7 +130,7 @@ def test_a_comment_that_both_texts_have_is_written_once():
     assert converted(ANNOTATED, "yaml", yaml=yaml).text == yaml
     both = converted(ANNOTATED, "xml", yaml=yaml).text
     assert xml_comments(both) == xml_comments(converted(ANNOTATED, "xml").text) | {"Only here": "start"}
-    assert both.count("<!--") == ANNOTATED.count("<!--") + 1
+    assert both.count("Agreed with sales") == 1
 
 
 @pytest.mark.parametrize("format_", ["yaml", "xml"])

@@ -71,8 +71,9 @@ def reworded(
     that go wrong, so the result is read again, and what still differs is replaced in larger pieces. An entry
     that the files in `samples` have too is spelt as they do.
     """
-    kind, spellings = type(wanted[0]), {(p.name, repr(p.data)): p for f in samples for p in f.walk()}
-    for whole_elements in (False, False, True, None):
+    kind = type(wanted[0])
+    spellings: dict[object, Part] = {}
+    for attempt, whole_elements in enumerate((False, False, True, None)):
         if models.meaning(present) == models.meaning(wanted):
             return bare
         before, after = (models.write(side) for side in models.differing(present, wanted))
@@ -80,22 +81,32 @@ def reworded(
             return bare
         if whole_elements is None:
             break
+        if attempt == 0:
+            spellings = {_sample_key(part): part for file in samples for part in file.walk()}
         old, new, own = outline(before).file, parse(after), parse(bare)
         for file in (new, own):
             match(old, file)
         changed = _Rewording(spellings, whole_elements).file(old, own, new)
+        spellings = {}
         try:
             present, bare = models.read(changed, kind)[0], changed
         except DefinitionError:
             # An anchor may have been removed, or a sample's alias brought in.
-            bare, spellings = without_aliases(own), {}
+            bare = without_aliases(own)
     return models.write(wanted)
+
+
+def _sample_key(part: Part) -> object:
+    """A node is taken in whatever words it has. If they say something else, the next attempt mends that."""
+    if part.is_element and part.word("kind"):
+        return part.word("id")
+    return part.name, repr(part.data)
 
 
 class _Rewording(EntryMerge):
     """The base and theirs are the writer's texts, and ours is the author's."""
 
-    def __init__(self, spellings: dict[tuple[str | None, str], Part], whole_elements: bool) -> None:
+    def __init__(self, spellings: dict[object, Part], whole_elements: bool) -> None:
         super().__init__(lambda _: False)
         self.spellings = spellings
         self.whole_elements = whole_elements
@@ -111,7 +122,7 @@ class _Rewording(EntryMerge):
                 return merged
         if ours and ours.kind == theirs.kind == "arrow":
             return replace(ours, data=theirs.data), ""
-        sample = self.spellings.get((theirs.name, repr(theirs.data)))
+        sample = self.spellings.get(_sample_key(theirs))
         if sample and "arrow" not in (sample.kind, theirs.kind) and into.kind != "file":
             return theirs, self.taken(sample, into)[1]
         return (theirs, with_value(ours, theirs, into)) if ours else self.taken(theirs, into)

@@ -1,12 +1,11 @@
 """Finds the problems of a diagram, and its differences from another."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
 
 from designer.call_graph import Definition
-from workflow_engine.analysis import Change, diff
+from workflow_engine.analysis import diff_files
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.errors import DefinitionError, Problem
@@ -41,18 +40,5 @@ def changes_between(old: ProcessDefinition, new: ProcessDefinition) -> list[Data
     ids = canvas_ids(old.to_bpmn()) | canvas_ids(new.to_bpmn())
     return [
         {"element": ids.get(change.element, change.element), "kind": change.kind, "sentence": change.sentence}
-        for change in _changes(old, new)
+        for change in diff_files(old, new)
     ]
-
-
-def _changes(old: ProcessDefinition, new: ProcessDefinition) -> Iterator[Change]:
-    before, after = ({d.id: d for d in (side, *side.companions)} for side in (old, new))
-    if old.id not in after and new.id not in before:
-        yield from diff(before.pop(old.id), after.pop(new.id))
-    for id_, definition in after.items():
-        if id_ in before:
-            yield from diff(before.pop(id_), definition)
-        else:
-            yield Change(None, "added", f"Added the process '{definition.name or id_}'.")
-    for id_, definition in before.items():
-        yield Change(None, "removed", f"Removed the process '{definition.name or id_}'.")

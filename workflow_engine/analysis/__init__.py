@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import islice
 
-from workflow_engine.analysis import changes, ignored, rules, values
-from workflow_engine.analysis.changes import Change, FieldChange
+from workflow_engine.analysis import ignored, rules, values
+from workflow_engine.analysis.changes import Change, FieldChange, diff, diff_files
 from workflow_engine.analysis.handlers import RegisteredHandler
 from workflow_engine.analysis.wording import without_made_up_ids
 from workflow_engine.decisions import DecisionDefinition
@@ -13,7 +13,7 @@ from workflow_engine.definition import ProcessDefinition, limits
 from workflow_engine.definition.rules.findings import Finding, Findings
 from workflow_engine.errors import Problem
 
-__all__ = ["Change", "FieldChange", "check", "diff"]
+__all__ = ["Change", "FieldChange", "check", "diff", "diff_files"]
 
 _BLOCK_PUBLISHING = ("expression", "limit", "unknown_type")
 """Warnings with these codes let a file deploy, but count as errors when it is published."""
@@ -55,12 +55,3 @@ def _most_severe(family: Findings) -> list[Finding]:
 
 def _for_publishing(problem: Problem) -> Problem:
     return replace(problem, severity="error") if problem.code in _BLOCK_PUBLISHING else problem
-
-
-def diff(old: ProcessDefinition, new: ProcessDefinition) -> list[Change]:
-    """Lists what was added, removed and changed: first the process's settings, then nodes, then flows."""
-    found = []
-    for change in changes.between(old.graph, new.graph):
-        graph = old.graph if change.kind == "removed" else new.graph
-        found.append(replace(change, sentence=without_made_up_ids(graph, change.sentence)))
-    return found

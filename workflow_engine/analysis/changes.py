@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from workflow_engine.analysis.wording import flow, quoted
+from workflow_engine.analysis.wording import flow, quoted, without_made_up_ids
+from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Edge, Kind, Node, Process
 from workflow_engine.text import shortened
@@ -35,6 +36,29 @@ class Change:
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "fields": [asdict(field) for field in self.fields]}
+
+
+def diff(old: ProcessDefinition, new: ProcessDefinition) -> list[Change]:
+    """Lists what was added, removed and changed: first the process's settings, then nodes, then flows."""
+    found = []
+    for change in between(old.graph, new.graph):
+        graph = old.graph if change.kind == "removed" else new.graph
+        found.append(replace(change, sentence=without_made_up_ids(graph, change.sentence)))
+    return found
+
+
+def diff_files(old: ProcessDefinition, new: ProcessDefinition) -> Iterator[Change]:
+    """Yields the changes to all the processes of a file."""
+    before, after = ({d.id: d for d in (side, *side.companions)} for side in (old, new))
+    if old.id not in after and new.id not in before:
+        yield from diff(before.pop(old.id), after.pop(new.id))
+    for id_, definition in after.items():
+        if id_ in before:
+            yield from diff(before.pop(id_), definition)
+        else:
+            yield Change(None, "added", f"Added the process '{definition.name or id_}'.")
+    for id_, definition in before.items():
+        yield Change(None, "removed", f"Removed the process '{definition.name or id_}'.")
 
 
 def between(old: Graph, new: Graph) -> Iterator[Change]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from workflow_engine.analysis.changes import Change
 from workflow_engine.decisions import DecisionDefinition
-from workflow_engine.decisions.model import ANYTHING, Decision, Input, Output, Rule
+from workflow_engine.decisions.model import ANYTHING, Decision, Input, InputData, Output, Rule
 from workflow_engine.definition.reading import unused
 
 _SETTINGS = ("name", "description", "as_", "requires", "variables", "expression", "hit_policy", "aggregation")
@@ -62,8 +62,12 @@ def _differing(old: Sequence[Part], new: Sequence[Part]) -> Iterator[tuple[Numbe
 
 def _setting(value: Any) -> str:
     if isinstance(value, tuple):
-        value = ", ".join(item if isinstance(item, str) else item.name for item in value)
+        value = ", ".join(item if isinstance(item, str) else _declared(item) for item in value)
     return f"'{value}'" if value else "none"
+
+
+def _declared(variable: InputData) -> str:
+    return f"{variable.name} ({variable.type})" if variable.type else variable.name
 
 
 def _fields(decision: Decision, part: Part) -> dict[str, str]:

@@ -46,6 +46,14 @@ def refusal(code: str, message: str, line: int | None = None, column: int | None
     return DefinitionError([Problem("error", code, message, line=line, column=column)])
 
 
+def unfinished_merge(text: str) -> DefinitionError | None:
+    """The error for a text that does not parse, if conflict markers are the cause."""
+    if found := re.search("^<{7} ", text, re.MULTILINE):
+        message = "Finish the merge: keep one side between each <<<<<<< and >>>>>>>, and remove the markers."
+        return refusal("syntax", message, text.count("\n", 0, found.start()) + 1)
+    return None
+
+
 def not_in_file(noun: str, wanted: str, ids: Collection[str]) -> DefinitionError:
     remedy = suggestion(wanted, ids) or f" It has {', '.join(ids)}."
     return refusal("unknown_reference", f"The file has no {noun} '{wanted}'.{remedy}")

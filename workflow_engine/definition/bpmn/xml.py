@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from workflow_engine.definition import limits
-from workflow_engine.definition.reading import UNWRITABLE, check_limit, refusal
+from workflow_engine.definition.reading import UNWRITABLE, check_limit, refusal, unfinished_merge
 
 Element: TypeAlias = etree._Element
 
@@ -56,7 +56,7 @@ def parse_any(source: str) -> Element:
     for fault in parser.error_log.filter_from_errors():
         if fault.type_name != "WAR_NS_URI":
             message = f"This is not well-formed XML: {fault.message.strip()}. Repair it or export it again."
-            raise refusal("syntax", message, fault.line, fault.column)
+            raise unfinished_merge(source) or refusal("syntax", message, fault.line, fault.column)
     if root is None:
         raise refusal("syntax", "This is not XML: it has no element. Export it again.")
     return root

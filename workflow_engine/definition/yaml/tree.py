@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from workflow_engine.definition import limits
-from workflow_engine.definition.reading import UNWRITABLE, check_limit, refusal
+from workflow_engine.definition.reading import UNWRITABLE, check_limit, refusal, unfinished_merge
 from workflow_engine.errors import DefinitionError
 
 INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)\Z")
@@ -64,7 +64,7 @@ def parse_documents(text: str) -> list[Item]:
     try:
         documents = [builder.item(event, 0) for event in events if isinstance(event, yaml.NodeEvent)]
     except yaml.YAMLError as error:
-        raise _syntax_error(error, text) from None
+        raise unfinished_merge(text) or _syntax_error(error, text) from None
     return [document for document in documents if not document.is_null]
 
 
@@ -149,9 +149,7 @@ def _syntax_error(error: yaml.YAMLError, text: str) -> DefinitionError:
     written = "".join(lines[mark.line : mark.line + 1])
     # A no-break space after a key's colon is noticed only on the next line.
     odd = [n for n in range(max(mark.line - 1, 0), mark.line + 1) if "\xa0" in "".join(lines[n : n + 1])]
-    if any(line.startswith("<<<<<<< ") for line in lines):
-        remedy = "Finish the merge: keep one side of each clash, and remove the <<<<<<< markers."
-    elif "\t" in written:
+    if "\t" in written:
         remedy = "Indent with spaces, not tabs."
     elif written.startswith("```"):
         remedy = "Remove the ``` lines that were copied with it."

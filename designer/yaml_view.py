@@ -5,12 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 from designer.diagrams import Data, canvas_ids, sorted_problems
-from workflow_engine import merging
 from workflow_engine.definition import ProcessDefinition, merge_into_bpmn
 from workflow_engine.definition.yaml.reader import read_yaml
 from workflow_engine.definition.yaml.tree import Item, parse_documents
 from workflow_engine.errors import DefinitionError, Problem
-from workflow_engine.merging import Side
+from workflow_engine.merging import Side, merge_yaml
 from workflow_engine.yaml_text import rewrite
 
 _UNDRAWABLE = {"duplicate-id", "crosses-scope", "bad-attachment", "empty"}
@@ -42,7 +41,7 @@ def apply_changes(
         return apply_text(user, xml, text)
     try:
         _drawable(text, xml)  # Its problems must be given with the lines that the user sees.
-        merge = merging.merge_yaml(base or None, text, current, choices)
+        merge = merge_yaml(base or None, text, current, choices)
     except DefinitionError as error:
         return _refusal(error)
     if merge.clashes:

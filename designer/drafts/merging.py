@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from designer.drafts.repository import Content
-from workflow_engine import merging
-from workflow_engine.merging import Clash, Side, merge_xml
+from workflow_engine.merging import Clash, Side, merge_comments, merge_xml
 
 
 def merge_contents(
@@ -16,7 +15,5 @@ def merge_contents(
     if ours.yaml in (earlier, theirs.yaml):
         yaml = theirs.yaml
     else:
-        yaml = (
-            ours.yaml if theirs.yaml == earlier else merging.merge_comments(earlier, ours.yaml, theirs.yaml)
-        )
+        yaml = ours.yaml if theirs.yaml == earlier else merge_comments(earlier, ours.yaml, theirs.yaml)
     return Content(merge.text, yaml), merge.clashes

@@ -1,10 +1,15 @@
-"""How the designer answers in a large model, beside a small one: `python -m tests.benchmarks.editing`."""
+"""How the designer answers in a large model, alone and in a team: `python -m tests.benchmarks.editing`.
 
+Under `python -m tests.support.postgres`, the team is spread over two web processes on PostgreSQL.
+"""
+
+import os
 import shutil
 import statistics
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -13,6 +18,7 @@ from tests.support.browser import NAMES, PATIENCE_MS, QUIET, Pages
 from tests.support.server import Site
 
 ROUNDS = 9
+TEAM = [f"analyst{number}" for number in range(1, 6)]
 
 # From each input event until the frame after it is painted.
 STOPWATCH = """() => {
@@ -20,6 +26,21 @@ STOPWATCH = """() => {
   const start = ({ timeStamp }) =>
     requestAnimationFrame(() => setTimeout(() => delays.push(performance.now() - timeStamp)));
   for (const type of ["keydown", "mouseup", "mousemove"]) addEventListener(type, start, true);
+}"""
+
+# When Enter was pressed in this page, and when each marked name was first painted in it.
+SIGHTINGS = """() => {
+  const now = () => performance.timeOrigin + performance.now();
+  window.sightings = { entered: [] };
+  const enter = ({ key, timeStamp }) => key === "Enter" && sightings.entered.push(performance.timeOrigin + timeStamp);
+  addEventListener("keydown", enter, true);
+  const look = (records) => {
+    const texts = records.flatMap(({ addedNodes }) => [...addedNodes].map((node) => node.textContent));
+    for (const name of texts.join(" ").match(/Edit\\d+\\./g) ?? [])
+      requestAnimationFrame(() => setTimeout(() => (sightings[name] ??= now())));
+  };
+  const canvas = document.querySelector(".editor-canvas .djs-container > svg");
+  new MutationObserver(look).observe(canvas, { childList: true, subtree: true });
 }"""
 
 
@@ -77,22 +98,78 @@ def measure(analyst, size):
     return figures
 
 
-def report(browser, site):
+def together(browser, sites, url):
+    """Each of four people makes an edit every four seconds, while a fifth types without a pause."""
+    team = [Analyst(Pages(browser)(sites[n % len(sites)], name, url)).ready() for n, name in enumerate(TEAM)]
+    typist, *others = team
+    for number, person in enumerate(team):
+        person.find(f"t{number}_2")
+        person.page.evaluate(SIGHTINGS)
+    typist.page.evaluate(STOPWATCH)
+    name = typist.panel.get_by_label("Name").first
+
+    def type_for_a_second():
+        for _ in range(6):
+            typist.page.keyboard.press("x")
+            typist.page.wait_for_timeout(150)
+
+    def typing_while(edit):
+        name.fill("")
+        typist.page.wait_for_timeout(3000)
+        typist.page.evaluate("delays = []")
+        for round_ in range(3 * len(others)):
+            edit(others[round_ % len(others)], round_)
+            type_for_a_second()
+        typist.page.wait_for_timeout(3000)
+        return typist.page.evaluate("delays")
+
+    def rename(person, round_):
+        person.press("e")
+        person.page.keyboard.insert_text(f"Edit{round_}.")
+        person.page.keyboard.press("Enter")
+
+    quiet, busy = typing_while(lambda *_: None), typing_while(rename)
+    sightings = [person.page.evaluate("sightings") for person in team]
+    delays = []
+    for round_ in range(3 * len(others)):
+        author = sightings[1 + round_ % len(others)]
+        made = author["entered"][round_ // len(others)]
+        delays += [seen[f"Edit{round_}."] - made for seen in sightings if seen is not author]
+    return {
+        "type a letter, others idle": quiet,
+        "type a letter, others editing": busy,
+        "see another's edit": delays,
+    }
+
+
+def report(browser, sites):
     expect.set_options(timeout=3 * PATIENCE_MS)
-    analyst = Analyst(Pages(browser)(site, "analyst"))
+    analyst = Analyst(Pages(browser)(sites[0], "analyst"))
     measure(analyst, 20)  # warms the server and the browser's cache
     small, large = measure(analyst, 20), measure(analyst, 300)
     print(f"{'':32}{'24 nodes':>10}{'304 nodes':>11}")
     for name in small:
         print(f"{name:32}{small[name]:7.0f} ms{large[name]:8.0f} ms{large[name] / small[name]:6.1f} x")
 
+    path = urlsplit(analyst.upload("model.yaml", model(300)).page.url).path
+    analyst.page.close()
+    print(f"\n{'five people, 304 nodes':32}{'median':>10}{'90%':>11}{'worst':>11}")
+    for name, times in together(browser, sites, path).items():
+        deciles = statistics.quantiles(times, n=10)
+        print(f"{name:32}{deciles[4]:7.0f} ms{deciles[8]:8.0f} ms{max(times):8.0f} ms")
+
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        site = Site(Path(folder) / "home")
-        site.seed()
+        shared = {"DATABASE_URL": os.environ["DATABASE_URL"]} if "DATABASE_URL" in os.environ else {}
+        sites = [Site(Path(folder) / "home", **shared) for _ in range(2 if shared else 1)]
+        sites[0].seed(*TEAM)
         try:
+            for site in sites:
+                site.accounts = sites[0].accounts
+                site.serve()
             program = next(filter(None, map(shutil.which, NAMES)))
-            report(playwright.chromium.launch(executable_path=program, args=QUIET), site.serve())
+            report(playwright.chromium.launch(executable_path=program, args=QUIET), sites)
         finally:
-            site.close()
+            for site in sites:
+                site.close()

@@ -1,6 +1,7 @@
 """Run as a script: migrates a site, makes a user for each role, and prints their sessions and tokens."""
 
 import json
+import sys
 
 import django
 
@@ -20,12 +21,12 @@ def main():
     migrate()
     hashed = make_password(PASSWORD)
     accounts = {}
-    for role in Role:
-        user = User.objects.create(username=role, password=hashed)
+    for name, role in [*zip(Role, Role, strict=True), *((name, Role.ANALYST) for name in sys.argv[1:])]:
+        user = User.objects.create(username=name, password=hashed)
         grant(user, role)
         client = Client()
         client.force_login(user)
-        accounts[role] = {"session": client.session.session_key, "token": issue_token(user, "tests")}
+        accounts[name] = {"session": client.session.session_key, "token": issue_token(user, "tests")}
     print(json.dumps(accounts))
 
 

@@ -53,10 +53,10 @@ class Site:
         """All that the spawned commands have printed."""
         return self.home.with_name(f"{self.home.name}.log")
 
-    def seed(self):
-        """Makes a user for each role, named after it."""
+    def seed(self, *analysts):
+        """Makes a user for each role, named after it, and further analysts."""
         environment = {**self.environment, "DJANGO_SETTINGS_MODULE": "workflow_engine.site.settings"}
-        script = [sys.executable, "-m", "tests.support.seed"]
+        script = [sys.executable, "-m", "tests.support.seed", *analysts]
         self.accounts = json.loads(subprocess.check_output(script, env=environment, cwd=ROOT))
 
     def run(self, *arguments):

@@ -56,15 +56,19 @@ export class InPlaceUpdate {
     return new Reconciliation(open, this.parsed.rootElement, formerIds(open, this.parsed));
   }
 
-  /** Whether it would change one of these elements. With `drawn`, moving or removing any element counts too. */
-  touches(elements, { drawn }) {
+  /** Whether it would change what a "drag", a "label" or the "panel" is about to change in these elements. */
+  disturbs({ activity, elements }) {
     const reconciliation = this.reconcile();
     const affected = new Set([...changedUnits(reconciliation), ...reconciliation.removed]);
-    const isShared = (unit) => is(unit, "bpmn:RootElement") && !is(unit, "bpmn:Process");
     const isAffected = ({ businessObject, di }) =>
-      [businessObject, businessObject.processRef, drawn && di].some((it) => affected.has(it));
-    const removesShapes = [...reconciliation.removed].some((it) => is(it, "bpmn:FlowElement"));
-    return elements.some(isAffected) || [...affected].some(isShared) || (drawn && removesShapes);
+      [businessObject, activity === "panel" ? businessObject.processRef : di].some((it) => affected.has(it));
+    // The panel also edits the messages and errors that an element refers to. A drag may end on any shape.
+    const isShared = (unit) => is(unit, "bpmn:RootElement") && !is(unit, "bpmn:Process");
+    return (
+      elements.some(isAffected) ||
+      (activity === "panel" && [...affected].some(isShared)) ||
+      (activity === "drag" && [...reconciliation.removed].some((it) => is(it, "bpmn:FlowElement")))
+    );
   }
 
   /** `diagram` is the one that is open. */

@@ -68,7 +68,7 @@ export class ProcessEditor extends DraftEditor {
     const busy = unlessBusy && this.busyWith();
     if (busy && this.postponed === xml) return false;
     const update = await InPlaceUpdate.prepare(this.modeler, xml);
-    this.postponed = busy && update.touches(busy.elements, busy) ? xml : null;
+    this.postponed = busy && update.disturbs(busy) ? xml : null;
     if (this.postponed) return false;
     try {
       await update.apply(this.diagram());
@@ -80,15 +80,15 @@ export class ProcessEditor extends DraftEditor {
     return true;
   }
 
-  /** The elements that the user is typing about or dragging, and whether that depends on how they are `drawn`. */
+  /** The edit that the user is in the middle of, if any. */
   busyWith() {
     const selected = this.get("selection").get();
     const { shapes, shape, connection, start } = this.get("dragging").context()?.data.context ?? {};
     const dragged = [shapes, shape, connection, start].flat().filter((it) => it?.businessObject);
-    if (dragged.length) return { elements: dragged, drawn: true };
-    if (this.labelled) return { elements: [this.labelled], drawn: true };
+    if (dragged.length) return { activity: "drag", elements: dragged };
+    if (this.labelled) return { activity: "label", elements: [this.labelled] };
     const elements = selected.length ? selected : [this.get("canvas").getRootElement()];
-    return this.typists.size ? { elements, drawn: false } : null;
+    return this.typists.size ? { activity: "panel", elements } : null;
   }
 
   selection() {

@@ -1,4 +1,5 @@
 // Ctrl Z and Ctrl Y work on the draft's one history, wherever in the editor the focus is.
+// Ctrl S saves what is being typed at once.
 const TEXT_FIELDS = "input:not([type=checkbox], [type=radio]), textarea, [contenteditable]";
 
 /** Text that is not part of the draft, such as a comment, keeps the browser's own undo. */
@@ -19,4 +20,9 @@ export function bindUndoKeys(editor) {
     editor.step(letter === "y" || event.shiftKey ? "redo" : "undo");
   };
   addEventListener("keydown", listener, true);
+  addEventListener("keydown", (event) => {
+    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    editor.flush();
+  });
 }

@@ -15,7 +15,7 @@ const childrenAt = (object, name) => [object[name]].flat().filter(isObject);
 const childrenOf = (object) => Object.keys(object).flatMap((name) => childrenAt(object, name));
 const idOf = (object) => (object.$descriptor.isGeneric ? undefined : object.id);
 
-function descendants(object, found = []) {
+export function descendants(object, found = []) {
   found.push(object);
   for (const child of childrenOf(object)) descendants(child, found);
   return found;

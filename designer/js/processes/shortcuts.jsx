@@ -52,11 +52,6 @@ export function bindShortcuts(editor) {
     actions[key]();
     return true;
   });
-  addEventListener("keydown", (event) => {
-    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    editor.flush();
-  });
 }
 
 export function Shortcuts({ onClose }) {

@@ -1,32 +1,17 @@
 // The controls of the properties panel. Each edits a binding: {value, set}.
 import { createContext } from "preact";
 import { useContext, useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Typist } from "../editor/typist.js";
 import { Checkbox, Field, Icon, Select } from "../widgets.jsx";
-
-const PAUSE_MS = 400;
 
 /** {editor, element, place}: what the properties panel is showing. */
 export const Selected = createContext();
 export const useSelected = () => useContext(Selected);
 
-/** Commits typing after a pause, so that a word is one step to undo. Pending text is never lost. */
+/** Returns a typist that lasts as long as the component, and finishes with it. */
 export function useTyping(commit) {
   const { editor } = useSelected();
-  const typing = useRef({
-    timer: null,
-    start() {
-      clearTimeout(typing.timer);
-      typing.timer = setTimeout(typing.finish, PAUSE_MS);
-      editor.typists.add(typing);
-    },
-    finish() {
-      if (!typing.timer) return;
-      clearTimeout(typing.timer);
-      typing.timer = null;
-      editor.typists.delete(typing);
-      typing.commit();
-    },
-  }).current;
+  const [typing] = useState(() => new Typist(editor));
   typing.commit = commit;
   useLayoutEffect(() => typing.finish, []);
   return typing;

@@ -32,7 +32,8 @@ STOPWATCH = """() => {
 SIGHTINGS = """() => {
   const now = () => performance.timeOrigin + performance.now();
   window.sightings = { entered: [] };
-  const enter = ({ key, timeStamp }) => key === "Enter" && sightings.entered.push(performance.timeOrigin + timeStamp);
+  const enter = ({ key, timeStamp }) =>
+    key === "Enter" && sightings.entered.push(performance.timeOrigin + timeStamp);
   addEventListener("keydown", enter, true);
   const look = (records) => {
     const texts = records.flatMap(({ addedNodes }) => [...addedNodes].map((node) => node.textContent));

@@ -1,5 +1,7 @@
 """Decision tables as an analyst edits them. A page that breaks the content security policy fails the test."""
 
+import re
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -73,19 +75,66 @@ def test_a_table_is_made_checked_tried_published_and_restored(analyst):
     expect(analyst.cell(1, 2)).to_have_text('"tiny"')
 
 
-def test_the_hit_policy_and_a_columns_type_are_chosen_with_the_mouse(analyst):
+def test_a_table_is_worked_with_the_mouse_and_every_step_is_undone_and_redone(analyst):
     page = analyst.upload("discount.yaml", DISCOUNT).page
+    original = analyst.rows()
     page.locator(".hit-policy .dms-input-select").click()
     expect(page.locator(".options").get_by_text("Unique")).to_have_css("border-top-width", "0px")
-    page.locator(".options").get_by_text("Unique").click(delay=50)
-    for head, type_ in ((".input-cell", "integer"), (".output-cell", "Any")):
-        page.locator(f".draft-table th{head}").first.dblclick()
-        page.locator(".context-menu .dms-input-select-icon").click()
-        page.locator(f'.options [data-value="{type_}"]').click(delay=50)
-        analyst.panel.get_by_role("heading", name="Try it").click()
-    table = analyst.export("DMN").decision
-    assert (table.hit_policy, table.inputs[0].type) == ("unique", "integer")
-    assert table.outputs[0].type != "number"
+    page.locator(".options").get_by_text("Rule order").click(delay=50)
+
+    popup = analyst.open_cell(2, 1)
+    analyst.pick(popup.get_by_label("Comparison operator"), "Less")
+    popup.get_by_label("Value", exact=True).click()
+    popup.get_by_label("Value", exact=True).fill("500")
+    analyst.close_popup()
+    analyst.open_cell(1, 2).get_by_title("Remove item").last.click()
+    analyst.close_popup()
+
+    page.get_by_title("Add input").click()
+    analyst.set_column(3, {"Input expression": "placed"}, "date")
+    day = analyst.open_cell(1, 3).get_by_label("Date")
+    expect(day).to_have_attribute("placeholder", re.compile(r"e\.g\. \d{4}-"))
+    day.fill("2031-02-03")
+    analyst.close_popup()
+    analyst.set_column(1, {}, "integer")
+    analyst.choose(analyst.head(4), "Add output column right")
+    analyst.set_column(5, {"Output name": "free"}, "boolean")
+    page.get_by_title("Add rule").click()
+    analyst.write(4, 5, "true")
+
+    analyst.choose(analyst.cell(3, 1), "Remove rule")
+    analyst.choose(analyst.cell(2, 1), "Copy rule")
+    analyst.choose(analyst.cell(1, 1), "Paste rule above")
+    analyst.move_rule(4, 2)
+    analyst.move_column(3, 1)
+    analyst.move_column(5, 4)
+    table = analyst.table()
+    assert table.hit_policy == "rule_order"
+    assert [(it.expression, it.type) for it in table.inputs] == [
+        ("placed", "date"),
+        ("amount", "integer"),
+        ("tier", "string"),
+    ]
+    assert [(it.name, it.type) for it in table.outputs] == [("free", "boolean"), ("rate", "number")]
+    assert [(*rule.when, *rule.then) for rule in table.rules] == [
+        ("-", "< 500", "-", "", "0.10"),
+        ("-", "-", "-", "true", ""),
+        ('date("2031-02-03")', ">= 1000", '"gold"', "", "0.15"),
+        ("-", "< 500", "-", "", "0.10"),
+    ]
+    analyst.choose(analyst.head(3), "Remove input column")
+    analyst.choose(analyst.head(3), "Remove output column")
+    analyst.set_hit_policy("Collect (Sum)")
+    worked, last = analyst.rows(), analyst.export("DMN")
+    assert last.evaluate({"amount": 100, "placed": None}).value == Decimal("0.20")
+
+    for direction, rows in (("Undo", original), ("Redo", worked)):
+        button = page.get_by_role("button", name=direction, exact=True)
+        while button.is_enabled():
+            button.click()
+            analyst.saved()
+        assert analyst.rows() == rows
+    assert analyst.export("DMN").source == last.source
 
 
 def test_a_decision_is_drawn_and_required_in_the_overview(analyst):

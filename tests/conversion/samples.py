@@ -1,5 +1,7 @@
 """Files with everything that YAML has no key for."""
 
+from lxml import etree
+
 from tests.decisions.tables import dmn
 from tests.definition.samples import bpmn
 
@@ -99,3 +101,9 @@ edges:
   - start -> inner  # always
 # The end
 """
+
+
+def xml_comments(text):
+    """Each comment, and the id of the element after it."""
+    comments = etree.fromstring(text.encode()).xpath("//comment()")
+    return {" ".join(it.text.split()): it.xpath("string(following-sibling::*[1]/@id)") for it in comments}

@@ -5,7 +5,7 @@ import os
 import pytest
 from lxml import etree
 
-from tests.conversion.samples import ANNOTATED, ANNOTATED_TABLE, COMMENTED
+from tests.conversion.samples import ANNOTATED, ANNOTATED_TABLE, COMMENTED, xml_comments
 from tests.decisions.tables import DISCOUNT
 from tests.decisions.test_files import EVERY_KEY
 from tests.definition.every_key import every_key
@@ -27,12 +27,6 @@ def above(text, start):
     while first and lines[first - 1].startswith("#"):
         first -= 1
     return [line.removeprefix("# ") for line in lines[first:end]]
-
-
-def xml_comments(text):
-    """Each comment, and the id of the element after it."""
-    comments = etree.fromstring(text.encode()).xpath("//comment()")
-    return {" ".join(it.text.split()): it.xpath("string(following-sibling::*[1]/@id)") for it in comments}
 
 
 def test_annotations_and_xml_comments_stand_above_their_elements_in_yaml():

@@ -80,3 +80,20 @@ class TableAnalyst(Analyst):
 
     def move_column(self, column, to):
         self._drag(self.head(column), self.head(to), 0.2 if to < column else 0.8, 0.5)
+
+    def set_column(self, column, values, type_=None):
+        """Fills the popup of a column's head, whose fields are such as "Input expression" and "Output name"."""
+        self.head(column).dblclick()
+        popup = self.page.locator(".context-menu")
+        for label, text in values.items():
+            popup.get_by_label(label).click()
+            self.page.keyboard.press("ControlOrMeta+a")
+            self.page.keyboard.insert_text(text)
+        if type_:
+            self.pick(popup.locator(".dms-input-select-icon"), type_)
+        self.close_popup()
+
+    def rows(self):
+        """The text of each cell, rule by rule."""
+        cells = "row => [...row.querySelectorAll('td[data-coords]')].map(cell => cell.textContent.trim())"
+        return self.page.locator(".draft-table tbody tr").evaluate_all(f"rows => rows.map({cells})")

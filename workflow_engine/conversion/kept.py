@@ -107,7 +107,7 @@ class KeptOfProcesses(Kept):
                 return self.file.find(element.get("bpmnElement")) not in self.file.read_elements
             case "property":  # bpmn-js makes this one up, as the end of a data association.
                 return element.get("name") == "__targetRef_placeholder"
-        return element.tag == f"{BPMN}category"
+        return element.tag in (f"{BPMN}category", f"{BPMN}categoryValueRef")
 
     def is_understood(self, name: str, value: str | None) -> bool:
         short = xml.local(name)

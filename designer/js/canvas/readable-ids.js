@@ -1,9 +1,9 @@
-// A new step takes its id from its first name and a new flow from its ends, so that YAML and history
+// A new step or lane takes its id from its first name and a new flow from its ends, so that YAML and history
 // read "approve_order" and "a -> b".
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { slug } from "../model/elements.js";
 
-const GENERATED = /^(Activity|Event|Gateway)_[0-9a-z]{7}$/;
+const GENERATED = /^(Activity|Event|Gateway|Lane)_[0-9a-z]{7}$/;
 const LAST = 100;
 
 export class ReadableIds {
@@ -35,7 +35,7 @@ export class ReadableIds {
 
   offer(element, name) {
     const base = slug(name ?? "");
-    if (base && is(element, "bpmn:FlowNode") && this.fresh.has(element.id) && GENERATED.test(element.id)) {
+    if (base && this.fresh.has(element.id) && GENERATED.test(element.id)) {
       this.rename(element, base);
     }
   }

@@ -1,19 +1,24 @@
 """Works out what publishing a draft would do, and publishes it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 
 from designer.call_graph import Callee, Definition, Published, callees, deployed_together
-from designer.diagrams import Data
+from designer.diagrams import Data, changes_between
+from designer.drafts import anchors
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Drafts
 from designer.models import BaseDraft
+from designer.reviews.coverage import Coverage
+from designer.reviews.steps import finish_review, require_approval
 from workflow_engine import DefinitionError, ProcessDefinition, WorkflowEngine, WorkflowError
+from workflow_engine.analysis import decision_changes
 from workflow_engine.decisions import read_definition
 from workflow_engine.queries import definitions
 from workflow_engine.runtime.deployments.versions import digest_of
@@ -56,6 +61,17 @@ class Publication:
         untouched = self.base and not self.draft.edited and not self.conflicts
         return bool(untouched or not self.numbers)
 
+    def _other_changes(self) -> list[Data]:
+        """Compares with the live versions that a comparison with the main id's would leave out."""
+        main = self.current.get(self.definition.id)
+        members = {it.id: it for it in deployed_together(self.definition).values()}
+        others = [it for it in self.current.values() if not main or it.digest != main.digest]
+        pairs = [(it, members[it.definition_id]) for it in others]
+        if not main and self.base and isinstance(self.definition, ProcessDefinition):
+            pairs.append((self.base, self.definition))
+        files = {old.digest: (old, new) for old, new in pairs}.values()
+        return [version_summary(old) | {"changes": _changes(old.definition, new)} for old, new in files]
+
     def review(self) -> Data:
         members = deployed_together(self.definition)
         names = {callee.id: found.name or callee.id for callee, found in members.items()}
@@ -67,6 +83,7 @@ class Publication:
             "unchanged": self.unchanged,
             "live": live and live.number,
             "conflicts": [version_summary(found) for found in self.conflicts],
+            "otherChanges": self._other_changes(),
             "callers": _distinct([caller for callee in members for caller in callers[callee]]),
             "left": [self._left_behind(it, callers[it]) for it in left],
         }
@@ -95,6 +112,12 @@ class Publication:
         return callers
 
 
+def _changes(old: Any, new: Definition) -> list[Data]:
+    if isinstance(new, ProcessDefinition):
+        return changes_between(old, new)
+    return [change.to_dict() for change in decision_changes.between(old, new)]
+
+
 def _distinct(callers: list[Data]) -> list[Data]:
     """Lists each caller once. A process that is published hides its draft."""
     by_id: dict[str, Data] = {}
@@ -117,17 +140,24 @@ def revision_conflict(draft: BaseDraft, revision: str) -> str | None:
     """Returns the reason why a tab that shows this revision may not publish, or None if it may."""
     if draft.revision == revision:
         return None
-    return (
-        f"{draft.updated_by or 'Someone'} has just changed this draft, and this tab shows it as it was. "
-        "Reload it to see the changes."
-    )
+    return f"{draft.updated_by or 'Someone'} has just changed this draft. Look at the changes first."
 
 
 @transaction.atomic
 def publish_draft(
-    drafts: Drafts, pk: int, revision: str, note: str, numbers: Mapping[str, int] | None, *, replace: bool
+    drafts: Drafts,
+    pk: int,
+    revision: str,
+    note: str,
+    numbers: Mapping[str, int] | None,
+    *,
+    replace: bool,
+    despite: bool | Collection[int],
 ) -> BaseDraft:
-    """`numbers` are the versions that the review announced, and `replace` accepts its conflicts."""
+    """`numbers` are the versions that the review announced, and `replace` accepts its conflicts.
+
+    `despite` are the failing scenarios that the user accepts, or True for all.
+    """
     definitions.lock()  # Nothing else is published, by any route, until this transaction ends.
     draft: BaseDraft = drafts.all().select_for_update().get(pk=pk)
     if reason := revision_conflict(draft, revision):
@@ -140,14 +170,21 @@ def publish_draft(
         )
     if publication.conflicts and not (replace and numbers):
         raise WorkflowError(" ".join(map(_conflict_message, publication.conflicts)))
-    deployment = WorkflowEngine.durable().publish(publication.definition, actor=drafts.author, note=note)
+    coverage = Coverage(drafts, draft)
+    approvers = require_approval(coverage, despite)
+    engine = WorkflowEngine.durable()
+    deployment = engine.publish(publication.definition, drafts.author, note, approved_by=approvers)
+    finish_review(coverage)
     former = drafts.model.objects.filter(published_as=deployment.definition_id).exclude(pk=pk)
-    for other in former:
+    for other in former.select_for_update():
         other.copy_scenarios_to(draft)
+        if other.definition_id == deployment.definition_id:
+            anchors.move_threads(other, draft)
     former.update(published_as=None, edited=True)
     draft.published_as, draft.base_version = deployment.definition_id, deployment.number
     draft.edited = draft.archived = False
     draft.save()
+    draft.announce()
     return draft
 
 

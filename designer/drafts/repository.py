@@ -152,6 +152,7 @@ class DraftRepository(ABC, Generic[D]):
         fields: dict[str, Any] = {name: getattr(fresh, name) for name in copied}
         fields |= {"published_as": version.definition_id, "base_version": version.number, "edited": False}
         fields |= {"updated_by": version.author or "", "updated_at": version.created_at}
+        fields |= {"authors": [], "former_ids": []}
         if into:
             with transaction.atomic():
                 unchanged = self.all().filter(pk=into.pk, revision=into.revision)
@@ -164,6 +165,7 @@ class DraftRepository(ABC, Generic[D]):
                 self.all().create(**fields)
 
     def _fill(self, draft: D, content: Content) -> D:
+        draft.record_save(self.user, content.xml)
         if content.xml != draft.xml:
             draft.definition_id, name, description = self.describe(content.xml)
             draft.name = name or draft.name or draft.definition_id

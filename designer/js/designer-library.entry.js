@@ -1,11 +1,13 @@
 import "../../static/interlock_designer/library.css";
+import "../../static/interlock_designer/reviews.css";
 import { request } from "interlock/http.js";
 import { toast } from "interlock/toast.js";
 import { bindImport } from "./library/import.js";
+import { followReviews } from "./library/reviews.js";
 import { drawThumbnail } from "./library/thumbnail.js";
 
 const PAUSE_MS = 200;
-const [search, picker] = ["search", "import"].map((id) => document.getElementById(id));
+const [search, picker, waiting] = ["search", "import", "waiting"].map((id) => document.getElementById(id));
 
 const observer = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
@@ -39,3 +41,4 @@ search.addEventListener("input", () => {
 });
 drawWhenVisible(document);
 if (picker) bindImport(picker, refresh);
+if (waiting) followReviews(waiting);

@@ -84,7 +84,7 @@ export function Notice({ tone = "info", actions, children }) {
 }
 
 /** A modal form, open for as long as it is rendered. */
-export function Dialog({ title, size = "", onClose, onSubmit, footer, children }) {
+export function Dialog({ title, size = "", closeText, onClose, onSubmit, footer, children }) {
   const [dialog, id] = [useRef(), useId()];
   useLayoutEffect(() => dialog.current.showModal(), []);
   const submit = (event) => {
@@ -99,7 +99,10 @@ export function Dialog({ title, size = "", onClose, onSubmit, footer, children }
           {children}
         </div>
         <div class="dialog-footer">
-          <Button text={onSubmit ? "Cancel" : "Close"} onClick={() => dialog.current.close()} />
+          <Button
+            text={closeText ?? (onSubmit ? "Cancel" : "Close")}
+            onClick={() => dialog.current.close()}
+          />
           {footer}
         </div>
       </form>

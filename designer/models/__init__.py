@@ -1,4 +1,5 @@
 from designer.models.drafts import BaseDraft, DecisionDraft, Draft, DraftPart, Scenario, new_token
+from designer.models.reviews import ReviewStep
 from designer.models.tabs import Tab, TypedText
 from designer.models.threads import Comment, Mention, Thread
 
@@ -9,6 +10,7 @@ __all__ = [
     "Draft",
     "DraftPart",
     "Mention",
+    "ReviewStep",
     "Scenario",
     "Tab",
     "Thread",

@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from django.db import models
@@ -36,6 +37,13 @@ class BaseDraft(models.Model):
     edited = models.BooleanField(default=True)
     """Whether the diagram has changed since `base_version`."""
 
+    edits = models.PositiveBigIntegerField(default=0, db_default=0)
+    """Counts the changes to `xml`."""
+    authors = models.JSONField(null=True)
+    """The name and primary key of each user who has changed `xml` since it was last published."""
+    former_ids = models.JSONField(null=True)
+    """The ids that it has had since it was last published, and those of the drafts it was copied from."""
+
     archived = models.BooleanField(default=False)
     updated_by = models.TextField(blank=True)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -54,6 +62,30 @@ class BaseDraft(models.Model):
         """Tells the open tabs that the draft's comments or approvals have changed."""
         type(self)._default_manager.filter(pk=self.pk).update(activity=models.F("activity") + 1)
         self.refresh_from_db(fields=["activity"])
+
+    def known_authors(self) -> list[list[Any]]:
+        """A draft that an earlier release has stored knows only the name of its last author."""
+        if self.authors is None:
+            return [[self.updated_by, None]] if self.edited and self.updated_by else []
+        return list(self.authors)
+
+    def record_save(self, user: Any, xml: str) -> None:
+        """Notes who is about to save this XML. It comes before any other field is changed."""
+        self.authors = self.known_authors()
+        if xml != self.xml:
+            self.edits += 1
+            self._add_origins([[user.get_username(), str(user.pk)]], [self.definition_id])
+
+    def inherit_from(self, original: "BaseDraft", ids: Iterable[str] = ()) -> None:
+        """Takes over the authors and the ids of a draft whose work it holds. `ids` are further ones."""
+        former = [original.definition_id, original.published_as, *(original.former_ids or ()), *ids]
+        self._add_origins(original.known_authors(), former)
+        self.save(update_fields=["authors", "former_ids"])
+
+    def _add_origins(self, authors: list[list[Any]], ids: Iterable[str | None]) -> None:
+        known = self.known_authors()
+        self.authors = known + [author for author in authors if author not in known]
+        self.former_ids = sorted({*(self.former_ids or ()), *filter(None, ids)})
 
     def copy_scenarios_to(self, other: "BaseDraft") -> None:
         """Does nothing here, because only drafts of processes have scenarios."""

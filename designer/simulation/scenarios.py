@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
+from django.db import transaction
 from django.utils.text import slugify
 
 from designer.call_graph import Definition, dependencies
@@ -43,7 +44,11 @@ def save(
     main = ProcessDefinition.from_bpmn(definition.source).id
     fields = {"steps": [*steps, {"expect": expected}], "now": now, "author": user.get_username()}
     fields["process"] = "" if definition.id == main else definition.id
-    draft.scenarios.update_or_create(name=name, defaults=fields)
+    with transaction.atomic():
+        draft.announce()  # This also locks the draft, against another save under the same name.
+        # It gets a new id, so that what was approved or accepted of the old one does not hold for it.
+        draft.scenarios.filter(name=name).delete()
+        draft.scenarios.create(name=name, **fields)
 
 
 def _final_state(simulation: Simulation) -> dict[str, Any]:
@@ -62,10 +67,10 @@ def _final_state(simulation: Simulation) -> dict[str, Any]:
     }
 
 
-def to_pass(user: Any, draft: BaseDraft, definition: ProcessDefinition) -> list[Scenario]:
+def to_pass(user: Any, draft: BaseDraft, process_id: str) -> list[Scenario]:
     """Returns the draft's scenarios, and those of the published process that it would replace."""
     own = list(Scenario.objects.filter(draft_id=draft.pk))
-    replaced = Scenario.objects.filter(draft__in=ProcessDrafts(user).all().filter(published_as=definition.id))
+    replaced = Scenario.objects.filter(draft__in=ProcessDrafts(user).all().filter(published_as=process_id))
     return [*own, *replaced.exclude(name__in=[it.name for it in own])]
 
 

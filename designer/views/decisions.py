@@ -116,9 +116,10 @@ def version(request: HttpRequest) -> HttpResponse:
 
 @endpoint(Capability.PUBLISH, once=False)
 def review(request: HttpRequest, pk: int) -> Data:
-    """Says what publishing this file would do."""
+    """Says what publishing the draft would do."""
     body, drafts = read_body(request, Review), DecisionDrafts(request.user)
-    draft, main = drafts.get(pk), DecisionDefinition.from_dmn(body.xml)
+    draft = drafts.get(pk)
+    main = DecisionDefinition.from_dmn(draft.xml)
     current = drafts.find_version(draft.definition_id) or drafts.find_version(draft.published_as)
     return review_data(Publication(drafts, draft, main), body.revision) | {
         "problems": list(map(_problem_data, sorted_problems(request.user, main))),

@@ -1,5 +1,6 @@
 """What the process editor and the decision editor share: the page, saving, and the list of versions."""
 
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404
@@ -11,6 +12,8 @@ from designer.diagrams import Data
 from designer.drafts.edits import typed_text
 from designer.drafts.repository import Content, Drafts
 from designer.models import BaseDraft
+from designer.reviews.coverage import Coverage
+from designer.reviews.state import ReviewState
 from designer.views.endpoints import Text, Token, endpoint, read_body
 from designer.views.links import urls_of
 from workflow_engine.access import Capability, can
@@ -64,6 +67,7 @@ def draft_data(drafts: Drafts, draft: BaseDraft) -> Data:
         "version": current and current.number,
         "behind": bool(current and is_own and current.number != draft.base_version),
         "status": status(draft, current),
+        "review": ReviewState(drafts, draft).badge(),
     }
 
 
@@ -72,6 +76,7 @@ def version_data(version: Published, url: str) -> Data:
         "number": version.number,
         "author": version.author,
         "note": version.note,
+        "approvedBy": version.approved_by,
         "created": version.created_at,
         "url": url,
     }
@@ -108,6 +113,7 @@ def file(request: HttpRequest, repository: type[Drafts], pk: int) -> HttpRespons
 
 
 @endpoint(Capability.PUBLISH, once=False)  # The revision makes a repeated save harmless.
+@transaction.atomic
 def save(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
     body, drafts = read_body(request, Save), repository(request.user)
     draft = drafts.save_or_copy(pk, Content(body.xml, body.yaml, body.typed), body.revision, body.parents)
@@ -115,6 +121,7 @@ def save(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
         return {"draft": draft_data(drafts, draft)}
     theirs = drafts.get(pk)
     theirs.copy_scenarios_to(draft)
+    draft.inherit_from(theirs, Coverage(drafts, theirs).ids)
     urls = urls_of(theirs)
     conflict = {"by": theirs.updated_by or "Someone", "page": urls["page"], "file": urls["file"]}
     return {"draft": draft_data(drafts, draft), "urls": urls_of(draft), "conflict": conflict}

@@ -4,6 +4,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlencode
@@ -15,10 +16,12 @@ from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Content, Drafts
 from designer.models import BaseDraft, DecisionDraft, Draft
+from designer.reviews.coverage import Coverage
 from designer.starters import DECISION_STARTER, STARTERS
 from designer.threads import notices
 from designer.views.editor import status, xml_file
 from designer.views.endpoints import endpoint, too_large
+from designer.views.reviews import library_reviews
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.decisions import DecisionDefinition, read_definition
@@ -51,6 +54,9 @@ def index(request: HttpRequest, repository: type[Drafts]) -> HttpResponse:
     texts = ((it, f"{it.name} {it.definition_id} {it.description}".casefold()) for it in listed)
     found = [draft for draft, text in texts if all(word in text for word in words)]
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    reviews = library_reviews(request)
+    for draft in page:
+        draft.review = reviews["badges"].get(draft.get_absolute_url())
     notices.add_counts(request.user, list(page))
     context = {
         "mentions": notices.unread(request.user),
@@ -63,6 +69,8 @@ def index(request: HttpRequest, repository: type[Drafts]) -> HttpResponse:
         "query": query,
         "archived": archived,
         "starters": STARTERS,
+        "has_rule": reviews["has_rule"],
+        "waiting": reviews["waiting"],
     }
     return render(request, f"interlock_designer/library/{drafts.plural}.html", context)
 
@@ -145,8 +153,10 @@ def upload(request: HttpRequest) -> Data:
 def duplicate(request: HttpRequest, repository: type[Drafts], pk: int) -> HttpResponse:
     drafts = repository(request.user)
     draft = get_object_or_404(drafts.all(), pk=pk)
-    copy = drafts.create_copy(Content(draft.xml, draft.yaml), f"{draft.name} (copy)")
-    draft.copy_scenarios_to(copy)
+    with transaction.atomic():
+        copy = drafts.create_copy(Content(draft.xml, draft.yaml), f"{draft.name} (copy)")
+        draft.copy_scenarios_to(copy)
+        copy.inherit_from(draft, Coverage(drafts, draft).ids)
     return redirect(copy)
 
 

@@ -109,12 +109,12 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 
 @endpoint(Capability.PUBLISH, once=False)
 def review(request: HttpRequest, pk: int) -> Data:
-    """Says what publishing this diagram would do."""
+    """Says what publishing the draft would do."""
     body, drafts = read_body(request, Review), ProcessDrafts(request.user)
     draft = drafts.get(pk)
-    data: Data = {"problems": diagrams.problems_in(request.user, body.xml), "latest": None}
+    data: Data = {"problems": diagrams.problems_in(request.user, draft.xml), "latest": None}
     try:
-        definition = ProcessDefinition.from_bpmn(body.xml)
+        definition = ProcessDefinition.from_bpmn(draft.xml)
     except DefinitionError:
         return data
     publication = Publication(drafts, draft, definition)

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -112,7 +113,10 @@ class ScenarioId(BaseModel):
 
 @endpoint(Capability.PUBLISH)
 def delete_scenario(request: HttpRequest, pk: int) -> Data:
-    ProcessDrafts(request.user).get(pk).scenarios.filter(pk=read_body(request, ScenarioId).id).delete()
+    draft = ProcessDrafts(request.user).get(pk)
+    with transaction.atomic():
+        draft.announce()  # It may withdraw an approval.
+        draft.scenarios.filter(pk=read_body(request, ScenarioId).id).delete()
     return {}
 
 

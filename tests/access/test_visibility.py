@@ -147,6 +147,7 @@ NOT_WALKED = {
     "api:list-decisions api:get-decision",
     "They show accounts or workers, which belong to no process.": "designer:session tasks:assignees "
     "api:get-account api:list-workers",
+    "The designer's tests of reviews try them.": "designer:reviews designer:review_rule",
     "They are the same in every installation.": "designer:starter api:schema api:docs api:None",
 }
 

@@ -14,19 +14,19 @@ def analyst(server, open_page):
     return Analyst(open_page(server, "analyst", reduced_motion="reduce"))
 
 
-def test_an_old_tab_meets_a_conflict_and_replaces_only_what_it_was_shown(analyst, server, open_page):
+def test_the_dialog_follows_the_draft_and_replaces_only_what_it_has_shown(analyst, server, open_page):
     analyst.upload("fee.yaml", FEE).publish()
     old = Analyst(open_page(server, "admin", analyst.page.url)).ready()
-    analyst.fill({"Name": "Fees"})
-    analyst.publish("Plural")
-
     old.click("Publish")
-    expect(old.dialog).to_contain_text("Conflict: analyst has just changed this draft")
-    expect(old.dialog.get_by_role("button", name="Publish")).to_be_disabled()
+    expect(old.dialog).to_contain_text("Nothing has changed since version 1")
+    analyst.fill({"Name": "Charge"})
+    expect(old.dialog).to_contain_text("This has changed since you began to look at it")
+    expect(old.dialog.get_by_role("button", name="Publish version 2")).to_be_enabled()
     old.click("Cancel")
-    old.fill({"Name": "Charge"})
+
+    server.api().post("definitions/", json={"source": FEE.replace("Fee", "Fees")}).raise_for_status()
     old.click("Publish")
-    expect(old.dialog).to_contain_text("analyst published version 2 of “Fees”")
+    expect(old.dialog).to_contain_text("admin published version 2 of “Fees”")
     expect(old.dialog.get_by_role("button", name="Publish version 3")).to_be_disabled()
     old.dialog.get_by_label("Replace version 2").check()
     old.dialog.get_by_label("Note").fill("Mine")

@@ -163,12 +163,12 @@ def test_the_library_costs_the_same_queries_however_long_it_is(desk, django_asse
     for number in range(12):
         WorkflowEngine.durable().publish(f"id: p{number}\nnodes: [{{id: s, kind: start}}]")
     assert len(desk.library()) == 12
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(11):
         desk.library()
 
 
 CHANGING = {"create", "import", "save", "duplicate", "archive", "unarchive", "review", "publish", "start"}
-CHANGING |= {"edit", "typed", "save_scenario", "delete_scenario"}
+CHANGING |= {"edit", "typed", "save_scenario", "delete_scenario", "review_step", "review_rule"}
 
 
 @pytest.mark.parametrize("route", urls.urlpatterns, ids=lambda route: route.name)

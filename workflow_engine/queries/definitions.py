@@ -108,6 +108,13 @@ def next_number(user: Any, definition: ProcessDefinition | DecisionDefinition) -
     return context.catalog.number_for(definition) if is_visible else None
 
 
+def current_number(definition_id: str, *, is_process: bool) -> int | None:
+    """Returns the number of the current version, for telling later whether it is still the same."""
+    store = WorkflowEngine.durable().context.store
+    found = (store.definitions if is_process else store.decisions).current(definition_id)
+    return found.number if found else None
+
+
 def problems(user: Any, definition: ProcessDefinition | DecisionDefinition) -> list[Problem]:
     """Returns what `engine.check` finds, except about hidden processes that use a decision."""
     return checking.problems(WorkflowEngine.durable().context, definition, visibility.visible_processes(user))

@@ -1,109 +1,50 @@
-// The dialog that publishes a process or a decision: what it makes, replaces and breaks.
+// The dialog that publishes a process or a decision. If it needs approval, this is also where that is given.
 import { toast } from "interlock/toast.js";
 import { useState } from "preact/hooks";
-import { Coverage, ScenarioSummary } from "../simulation/scenarios.jsx";
-import {
-  Button,
-  Checkbox,
-  counted,
-  Dialog,
-  Field,
-  listed,
-  Notice,
-  useAction,
-  useLoaded,
-} from "../widgets.jsx";
+import { Button, Checkbox, Dialog, Field, Notice, useAction } from "../widgets.jsx";
+import { Approval } from "./approval.jsx";
 import { isError, ProblemReport } from "./problems.jsx";
+import {
+  CallerScenarios,
+  Conflicts,
+  failing,
+  LeftBehind,
+  OtherChanges,
+  Scenarios,
+  versionsIn,
+} from "./publish-report.jsx";
+import { useReview } from "./use-review.js";
 
-export const namesOf = (callers) =>
-  listed(callers.map(({ name, draft }) => `“${name}”${draft ? " (a draft)" : ""}`));
+const NOTES = {
+  publish: ["Note", "What changed, and why"],
+  request: ["Note", "What changed, and what the reviewer should look at"],
+  approve: ["Remark", "Needed if you ask for changes"],
+};
 
-const failing = (scenarios = []) => scenarios.filter((scenario) => scenario.failure);
-
-const versionsIn = (versions) => listed(versions.map(({ number, name }) => `version ${number} of “${name}”`));
+/** What each editor's user has last looked at. It outlasts the dialog, which closes for a comparison. */
+const lookedAt = new WeakMap();
 
 /** Labels the first new version, with a name unless it is of the file's main process or decision. */
 const versionLabel = ({ versions: [first] }, draft) =>
   first.id === draft.definitionId ? `version ${first.number}` : versionsIn([first]);
 
-function Conflicts({ editor, conflicts, onClose }) {
-  const compare = () => {
-    onClose();
-    editor.setMode("versions");
-  };
-  const actions = <Button kind="small" text="Compare" onClick={compare} />;
-  return conflicts.map(({ id, name, number, author, note }) => (
-    <Notice key={id} tone="danger" actions={id === editor.state.draft.definitionId && actions}>
-      <strong>
-        Conflict: {author ?? "someone"} published version {number} of “{name}”, and this draft was not made
-        from it.
-      </strong>{" "}
-      {note && `Its note says “${note}”. `}
-      Publishing takes back whatever that version has and yours lacks.
-    </Notice>
-  ));
+/** Says what the user can do next: "publish", "request", "approve" or "wait". */
+function taskIn(review) {
+  const approval = review?.approval;
+  if (!approval || approval.state === "approved") return "publish";
+  if (!approval.requested) return "request";
+  return approval.awaitsMe ? "approve" : "wait";
 }
 
-/** Warns of an id that was published from this draft and is no longer in the file. */
-function LeftBehind({ left: { id, number, callers, startsItself } }) {
+function Note({ task, note, setNote }) {
+  const [label, placeholder] = NOTES[task];
   return (
-    <Notice tone="warning">
-      <strong>
-        The id <code>{id}</code> is no longer in this draft, and its version {number} stays live.
-      </strong>{" "}
-      {callers.length
-        ? `${namesOf(callers)} will go on calling that, without your changes, until you change the id there too.`
-        : "No process calls it by that id, but programs may."}
-      {startsItself && " Its start events go on starting instances."}
-    </Notice>
-  );
-}
-
-function Scenarios({ review }) {
-  if (!review.scenarios?.length) return null;
-  return (
-    <section class="stack tight">
-      <ScenarioSummary scenarios={review.scenarios} />
-      {failing(review.scenarios).map(({ id, name, failure }) => (
-        <Notice key={id} tone="danger">
-          <strong>{name}.</strong> {failure}
-        </Notice>
-      ))}
-      <Coverage {...review} />
-    </section>
-  );
-}
-
-function CallerScenarios({ scenarios }) {
-  if (!scenarios.length) return null;
-  const failed = scenarios.filter(({ failure, earlier }) => failure || earlier);
-  const all = `${counted(scenarios.length, "scenario")} of its callers`;
-  return (
-    <section class="stack tight">
-      <h3>{failed.length ? `${failed.length} of ${all} failed` : `${all} passed`}</h3>
-      {failed.map(({ id, name, caller, url, failure, earlier }) => (
-        <Notice key={id} tone={failure ? "danger" : "warning"}>
-          <strong>
-            <a href={url} target="_blank" rel="noopener">
-              {caller}
-            </a>
-            : {name}.
-          </strong>{" "}
-          {failure ?? `It fails without your change too. ${earlier}`}
-        </Notice>
-      ))}
-    </section>
-  );
-}
-
-function Note({ note, setNote }) {
-  return (
-    <Field id="publish-note" label="Note">
+    <Field id="publish-note" label={label}>
       <textarea
         id="publish-note"
         rows="2"
         maxlength="2000"
-        placeholder="What changed, and why"
+        placeholder={placeholder}
         value={note}
         onInput={({ target }) => setNote(target.value)}
       />
@@ -111,48 +52,94 @@ function Note({ note, setNote }) {
   );
 }
 
+/** Returns [given, give]. What the user agrees to holds only for the `subject` that was shown. */
+function useConsent(subject) {
+  const [state, setState] = useState({});
+  const given = state.subject === subject ? state : { subject };
+  return [given, (name, on) => setState({ ...given, [name]: on })];
+}
+
 /** `Consequences` shows the part of the review that differs between processes and decisions. */
 export function PublishDialog({ editor, onClose, Consequences }) {
-  const [[round, setRound], [given, setGiven], [note, setNote]] = [useState(0), useState({}), useState("")];
-  const { value: review, error: unreviewed } = useLoaded(() => editor.review(), [round]);
+  const { review, error: unreviewed, isCurrent, reload } = useReview(editor);
   const { draft, typed } = editor.state;
-  const broken = [...failing(review?.scenarios), ...failing(review?.callerScenarios)];
-  const [publish, { busy, error }] = useAction(async () => {
-    try {
-      await editor.publish({
-        note,
-        numbers: Object.fromEntries(review.versions.map(({ id, number }) => [id, number])),
-        replace: Boolean(given.replace),
-        despite_scenarios: given.despite ? broken.map(({ id }) => id) : [],
-      });
-    } catch (refusal) {
-      // The review is out of date, so the user must see a new one and agree again.
-      if (refusal.status === 409) {
-        setGiven({});
-        setRound(round + 1);
-      }
-      throw refusal;
-    }
+  const [task, approval, [notes, setNotes]] = [taskIn(review), review?.approval, useState({})];
+  const request = approval?.steps.findLast(({ action }) => action === "request");
+  const note = notes[task] ?? ((task === "publish" && request?.remark) || "");
+  const broken = [...failing(review?.scenarios), ...failing(review?.callerScenarios)].map(({ id }) => id);
+  const [given, give] = useConsent(
+    JSON.stringify([review?.edits, review?.versions, approval?.basis, broken]),
+  );
+  const [firstEdits, setFirstEdits] = useState();
+  if (review && firstEdits === undefined) setFirstEdits(review.edits);
+  if (task === "approve" && (given.again || !lookedAt.has(editor))) lookedAt.set(editor, approval.basis);
+  const mustLookAgain = task === "approve" && lookedAt.get(editor) !== approval.basis;
+  const despite_scenarios = given.despite ? broken : [];
+
+  const publish = async () => {
+    const numbers = Object.fromEntries(review.versions.map(({ id, number }) => [id, number]));
+    const { revision } = review;
+    await editor.publish({ revision, note, numbers, replace: Boolean(given.replace), despite_scenarios });
     toast(`Published ${versionLabel(review, draft)}.`);
     onClose();
-  });
-  const open = review && !review.overtaken && !review.unchanged;
-  const possible = open && !review.problems.some(isError);
-  const agreed = possible && (!review.conflicts.length || given.replace) && (!broken.length || given.despite);
-  const action = open && review.versions ? `Publish ${versionLabel(review, draft)}` : "Publish";
-  const footer = <Button kind="primary" type="submit" text={action} aria-busy={busy} disabled={!agreed} />;
-  const reload = <Button kind="small" text="Reload" onClick={() => location.reload()} />;
-  const consent = (name, label) => (
-    <Checkbox label={label} checked={given[name]} onPick={(on) => setGiven({ ...given, [name]: on })} />
+  };
+  const takeStep = async (action) => {
+    const body = {
+      action,
+      remark: action === "cancel" ? "" : note,
+      basis: approval.basis,
+      despite_scenarios,
+    };
+    editor.acceptSaved(await editor.server.call("review_step", body));
+    await reload();
+    lookedAt.delete(editor);
+    setNotes({});
+  };
+  const [act, { busy, error }] = useAction((action) =>
+    (action === "publish" ? publish() : takeStep(action)).catch(async (refusal) => {
+      if (refusal.status === 409) await reload(); // The review is out of date.
+      throw refusal;
+    }),
   );
-  const failure = !review?.overtaken && (unreviewed ?? error);
+
+  const open = review && !review.unchanged;
+  const possible = open && !review.problems.some(isError);
+  const ready = possible && isCurrent;
+  const mustAccept = possible && broken.length > 0 && (task === "publish" || task === "approve");
+  const mustReplace = possible && review.conflicts.length > 0 && task === "publish";
+  const agreed = (!mustAccept || given.despite) && (!mustReplace || given.replace) && !mustLookAgain;
+  const label = open && review.versions ? `Publish ${versionLabel(review, draft)}` : "Publish";
+  const footer = (
+    <>
+      {open && task === "approve" && (
+        <Button text="Ask for changes" disabled={!note.trim()} onClick={() => act("reject")} />
+      )}
+      <Button
+        kind="primary"
+        type="submit"
+        text={(open && { request: "Ask for a review", approve: "Approve" }[task]) || label}
+        aria-busy={busy}
+        disabled={!ready || !agreed || task === "wait"}
+      />
+    </>
+  );
+  const consent = (name, text) => (
+    <Checkbox label={text} checked={given[name]} onPick={(on) => give(name, on)} />
+  );
+  const compare = () => {
+    onClose();
+    editor.setMode("versions");
+  };
+  const failure = unreviewed ?? error;
+  const title = `${task === "approve" ? "Review" : "Publish"} “${draft.name}”`;
+  const closeText = approval?.steps.length ? "Close" : undefined;
   return (
-    <Dialog title={`Publish “${draft.name}”`} size="publish" onSubmit={publish} {...{ onClose, footer }}>
+    <Dialog size="publish" onSubmit={() => act(task)} {...{ title, closeText, onClose, footer }}>
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       {!review && !unreviewed && <p class="faint">Checking…</p>}
-      {review?.overtaken && (
-        <Notice tone="danger" actions={reload}>
-          <strong>Conflict:</strong> {review.overtaken}
+      {(mustLookAgain || (review && review.edits !== firstEdits)) && (
+        <Notice tone="warning">
+          This has changed since you began to look at it. It is shown as it is now.
         </Notice>
       )}
       {typed && (
@@ -160,25 +147,41 @@ export function PublishDialog({ editor, onClose, Consequences }) {
           The YAML view holds text that has not been applied. The diagram is what gets published.
         </Notice>
       )}
-      {review?.unchanged && !review.overtaken && (
+      {review?.unchanged && (
         <>
           <Notice>Nothing has changed since version {review.live}.</Notice>
           {failing(review.scenarios).length > 0 && <Scenarios review={review} />}
         </>
       )}
-      {possible && <Conflicts {...{ editor, onClose }} conflicts={review.conflicts} />}
+      {approval && (open || approval.requested) && (
+        <Approval {...{ editor, approval }} onCancel={() => act("cancel")} />
+      )}
+      {possible && <Conflicts editor={editor} conflicts={review.conflicts} onCompare={compare} />}
       {possible && review.left.map((left) => <LeftBehind key={left.id} left={left} />)}
       {open && <ProblemReport {...{ editor, onClose }} problems={review.problems} />}
       {possible && (
         <>
           <Consequences review={review} />
+          <OtherChanges review={review} />
+          {approval && review.live && (
+            <div class="row">
+              <Button
+                kind="small"
+                icon="git-compare"
+                text="Compare with the live version"
+                onClick={compare}
+              />
+            </div>
+          )}
           {review.versions.length > 1 && <p class="muted">This file makes {versionsIn(review.versions)}.</p>}
           <Scenarios review={review} />
           <CallerScenarios scenarios={review.callerScenarios} />
-          {broken.length > 0 && consent("despite", "The change is meant: publish all the same")}
-          {review.conflicts.length > 0 &&
-            consent("replace", `Replace ${versionsIn(review.conflicts)} with mine`)}
-          <Note {...{ note, setNote }} />
+          {mustAccept && consent("despite", `The change is meant: ${task} all the same`)}
+          {mustReplace && consent("replace", `Replace ${versionsIn(review.conflicts)} with mine`)}
+          {(mustLookAgain || given.again) && consent("again", "I have looked at it as it is now")}
+          {task !== "wait" && (
+            <Note {...{ task, note }} setNote={(text) => setNotes({ ...notes, [task]: text })} />
+          )}
         </>
       )}
     </Dialog>

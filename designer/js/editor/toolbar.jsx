@@ -1,5 +1,6 @@
 // The toolbar of both editors.
 import { Button, Icon } from "../widgets.jsx";
+import { PublishButton, StatusBadge } from "./approval.jsx";
 import { People } from "./people.jsx";
 
 const HISTORY_BUTTONS = [
@@ -23,7 +24,7 @@ function Title({ editor, library }) {
     <div class="line editor-title">
       <Button kind="quiet" icon="arrow-left" label={library} href={editor.server.urls.library} />
       <h1 class="truncate">{draft.name}</h1>
-      <span class={`badge tone-${draft.status.tone}`}>{draft.status.words}</span>
+      <StatusBadge draft={draft} />
       <span class="save-state nowrap faint small" role="status">
         <Icon name={icon} /> {text}
       </span>
@@ -34,7 +35,6 @@ function Title({ editor, library }) {
 /** `library` names the link back, `modes` are {id, label, icon}, and `children` stand before Publish. */
 export function DraftToolbar({ editor, library, modes, children }) {
   const { canEdit } = editor.config;
-  const publish = () => editor.update({ dialog: "publish" });
   return (
     <header class="toolbar editor-toolbar">
       <Title {...{ editor, library }} />
@@ -64,7 +64,7 @@ export function DraftToolbar({ editor, library, modes, children }) {
             />
           ))}
         {children}
-        {canEdit && <Button kind="primary" icon="rocket" text="Publish" onClick={publish} />}
+        {canEdit && <PublishButton editor={editor} />}
       </div>
     </header>
   );

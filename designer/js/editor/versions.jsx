@@ -2,6 +2,7 @@
 import { confirmAction } from "interlock/dialog.js";
 import { toast } from "interlock/toast.js";
 import { Button, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
+import { Approvers } from "./approval.jsx";
 
 /** Loads the `published` versions. `all` is what the draft can be compared with. */
 export function useVersions(editor) {
@@ -32,6 +33,8 @@ function Version({ editor, version, children }) {
         <p class="faint small">
           {version.author && `${version.author}, `}
           <time datetime={version.created} data-time="ago" />
+          {", "}
+          <Approvers names={version.approvedBy} />
         </p>
       )}
       {version.note && <p class="version-note multiline">{version.note}</p>}

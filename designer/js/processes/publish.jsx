@@ -1,5 +1,6 @@
 import { ChangeList } from "../editor/changes.jsx";
-import { namesOf, PublishDialog } from "../editor/publish-dialog.jsx";
+import { PublishDialog } from "../editor/publish-dialog.jsx";
+import { namesOf } from "../editor/publish-report.jsx";
 import { counted } from "../widgets.jsx";
 
 function Consequences({ review: { latest, changes, staying, callers } }) {

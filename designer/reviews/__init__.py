@@ -1,0 +1,1 @@
+"""A second person's approval, for the drafts that the admins' rule covers."""

@@ -8,6 +8,7 @@ import { captions } from "./captions.js";
 import { evidenceLinks } from "./evidence-links.js";
 import { lightBackground } from "./imported-colours.js";
 import { longNames } from "./long-names.js";
+import { CanvasScene } from "./scene.js";
 
 const FLAG = "M9 24V8m0 1c5-3 8 3 14 0v9c-6 3-9-3-14 0";
 
@@ -49,7 +50,7 @@ export function behaviours(...functions) {
 }
 
 const SHARED = [
-  services({ intentRenderer: IntentRenderer }),
+  services({ intentRenderer: IntentRenderer, canvasScene: CanvasScene }),
   behaviours(evidenceLinks, captions, longNames, lightBackground),
 ];
 

@@ -1,49 +1,85 @@
-// Draws `requires` and `verifies` as labelled arcs between the steps that they join.
+// Draws `requires` and `verifies` as labelled arcs between the steps that they join, around all else.
+import { along, distance, mid, segments, X } from "interlock/layout/geometry.js";
+import { place } from "interlock/layout/labels.js";
+import { route } from "interlock/layout/router.js";
+import { captionBox } from "interlock/layout/text.js";
 import { idsIn } from "../model/elements.js";
 import { svg } from "../svg.js";
 import { decorate } from "./decorations.js";
 
-const COLOURS = {
-  requires: "var(--diagram-requires, #7a3bc9)",
-  verifies: "var(--diagram-verifies, #0b6f7d)",
+/** `side` is -1 for arcs that go over the steps by preference, and 1 for those that go under them. */
+const KINDS = {
+  requires: { colour: "var(--diagram-requires, #7a3bc9)", side: -1 },
+  verifies: { colour: "var(--diagram-verifies, #0b6f7d)", side: 1 },
 };
-/** Keeps a word legible where another arc passes behind it. */
-const HALO = "paint-order:stroke;stroke:var(--diagram-bg, #ffffff);stroke-width:5;stroke-linejoin:round";
+const RADIUS = 16;
+const ARROW = 9;
+/** Keeps a word legible in a diagram so crowded that a line passes behind it. */
+const HALO = "paint-order:stroke;stroke:var(--diagram-bg, #ffffff);stroke-width:3;stroke-linejoin:round";
 
-/** `requires` arches over the steps and `verifies` under them, so that the two never cross. */
-function arc(from, to, kind) {
-  const side = kind === "requires" ? -1 : 1;
-  const lean = Math.sign(to.x - from.x) * 14;
-  const anchor = (shape, shift) => ({
-    x: shape.x + shape.width / 2 + shift,
-    y: shape.y + (side > 0 ? shape.height : 0),
+const pair = ({ x, y }) => `${x} ${y}`;
+
+function rounded(points) {
+  const bends = points.slice(1, -1).map((corner, index) => {
+    const [before, after] = [points[index], points[index + 2]];
+    const reach = (to) =>
+      Math.min(RADIUS, distance(corner, to) / (to === points[0] || to === points.at(-1) ? 1 : 2));
+    const towards = (to) => along({ from: corner, to }, reach(to));
+    return `L${pair(towards(before))}Q${pair(corner)} ${pair(towards(after))}`;
   });
-  const [a, b] = [anchor(from, lean), anchor(to, -lean)];
-  const rise = Math.min(70, 26 + Math.abs(b.x - a.x) / 10);
-  const y = (side > 0 ? Math.max(a.y, b.y) : Math.min(a.y, b.y)) + side * rise;
-  const group = svg("g", { class: `evidence-link ${kind}`, "data-from": from.id, "data-to": to.id });
-  const colour = COLOURS[kind];
-  const line = `M${a.x} ${a.y}C${a.x} ${y} ${b.x} ${y} ${b.x} ${b.y + side * 7}`;
-  const label = { x: (a.x + b.x) / 2, y: (a.y + b.y + 6 * y) / 8 + (side > 0 ? 14 : -4) };
-  group.append(
-    svg("path", { d: line, style: `fill:none;stroke:${colour};stroke-width:1.5;stroke-dasharray:5 4` }),
-    svg("path", { d: `M${b.x} ${b.y}l-4.5 ${side * 9}h9z`, style: `fill:${colour}` }),
-  );
-  const style = `fill:${colour};font:11px sans-serif;${HALO}`;
-  return { group, word: svg("text", { ...label, "text-anchor": "middle", style }, kind) };
+  return `M${pair(points[0])}${bends.join("")}L${pair(points.at(-1))}`;
 }
 
-function drawArcs(elements) {
-  const shapes = new Map(elements.filter((it) => it.width).map((it) => [it.id, it]));
-  const tasks = elements.filter((it) => /Task$/.test(it.type));
-  const arcs = tasks.flatMap((task) =>
-    ["requires", "verifies"].flatMap((kind) =>
-      idsIn(task.businessObject.get(`interlock:${kind}`))
-        .filter((id) => id !== task.id && shapes.has(id))
-        .map((id) => arc(task, shapes.get(id), kind)),
+function arc({ source, target, points, word }) {
+  const { colour } = KINDS[word];
+  const { from, to: tip } = segments(points).at(-1);
+  const base = along({ from: tip, to: from }, Math.min(ARROW, distance(from, tip)));
+  const wing = (side) => ({
+    x: base.x + (side * (tip.y - base.y)) / 2,
+    y: base.y - (side * (tip.x - base.x)) / 2,
+  });
+  const stroke = `fill:none;stroke:${colour};stroke-width:1.5;stroke-dasharray:5 4`;
+  return svg(
+    "g",
+    { class: `evidence-link ${word}`, "data-from": source.object.id, "data-to": target.object.id },
+    svg("path", { d: rounded([...points.slice(0, -1), base]), style: stroke }),
+    svg("path", { d: `M${pair(tip)}L${pair(wing(1))}L${pair(wing(-1))}z`, style: `fill:${colour}` }),
+  );
+}
+
+function written(label) {
+  const { word } = label.owner;
+  const style = `fill:${KINDS[word].colour};font:11px Arial,sans-serif;${HALO}`;
+  return svg("text", { x: mid(label, X), y: label.y + 10, "text-anchor": "middle", style }, word);
+}
+
+/** The short ones come first, so that longer arcs go around them. */
+function linksIn({ shapes }) {
+  const byId = new Map(shapes.map((shape) => [shape.object.id, shape]));
+  const tasks = shapes.filter(({ object }) => /Task$/.test(object.$type));
+  const links = tasks.flatMap((source) =>
+    Object.entries(KINDS).flatMap(([word, { side }]) =>
+      idsIn(source.object.get(`interlock:${word}`))
+        .map((id) => ({ kind: "evidence", word, side, source, target: byId.get(id) }))
+        .filter(({ target }) => target && target !== source),
     ),
   );
-  return [...arcs.map((it) => it.group), ...arcs.map((it) => it.word)];
+  return links.sort((a, b) => distance(a.source, a.target) - distance(b.source, b.target));
 }
 
-export const evidenceLinks = ({ injector }) => decorate(injector, {}, drawArcs);
+export function evidenceLinks({ injector, canvasScene }) {
+  decorate(injector, {}, () => {
+    const scene = canvasScene.get();
+    const links = linksIn(scene);
+    const words = links.map((link) => {
+      link.points = route(scene, link, () => true);
+      scene.lines.push(link);
+      const { width, height } = captionBox(link.word, Infinity, Infinity);
+      const label = { owner: link, mark: "word", width, height };
+      place(scene, label);
+      scene.labels.push(label);
+      return label;
+    });
+    return [...links.map(arc), ...words.map(written)];
+  });
+}

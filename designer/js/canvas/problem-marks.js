@@ -1,20 +1,12 @@
 // A badge on each element that has a problem.
-import { getMid } from "diagram-js/lib/layout/LayoutUtil";
 
 const TYPE = "problem";
 
-export function corner(element) {
-  if (!element.waypoints) return { top: -10, left: element.width - 10 };
-  const { x, y } = getMid(element);
-  const [xs, ys] = [element.waypoints.map((p) => p.x), element.waypoints.map((p) => p.y)];
-  return { top: y - Math.min(...ys) - 9, left: x - Math.min(...xs) - 9 };
-}
-
 export class ProblemMarks {
-  static $inject = ["overlays", "elementRegistry", "selection"];
+  static $inject = ["overlays", "elementRegistry", "selection", "canvasScene"];
 
-  constructor(overlays, elementRegistry, selection) {
-    Object.assign(this, { overlays, elementRegistry, selection });
+  constructor(overlays, elementRegistry, selection, canvasScene) {
+    Object.assign(this, { overlays, elementRegistry, selection, canvasScene });
   }
 
   show(problems) {
@@ -29,7 +21,7 @@ export class ProblemMarks {
         title: found.map((problem) => problem.message).join("\n"),
         onclick: () => this.selection.select(element),
       });
-      this.overlays.add(element, TYPE, { position: corner(element), html });
+      this.overlays.add(element, TYPE, { position: this.canvasScene.badgePosition(element), html });
     }
   }
 }

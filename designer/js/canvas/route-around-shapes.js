@@ -1,36 +1,54 @@
-// Routes a new flow around the shapes that it would cross: above them when it leads forward, and
-// below them when it leads back.
+// Keeps a new line off the shapes in its way, and names off lines and shapes. Undo takes it back with the edit.
+import { obstaclesUnder, place } from "interlock/layout/labels.js";
+import { obstaclesOn, route } from "interlock/layout/router.js";
 
-import { is } from "bpmn-js/lib/util/ModelUtil";
-import { segmentsOf } from "../model/elements.js";
+const AFTER_BUILT_IN = 250;
+const NAMING = ["element.updateLabel", "element.updateProperties", "element.updateModdleProperties"];
 
-const CLEARANCE = 40;
-const LANE = 20;
+export function routeAroundShapes({ eventBus, modeling, canvas, canvasScene, elementRegistry }) {
+  /** Moves a label only to a spot that is free. */
+  function moveAside(scene, label) {
+    const shape = elementRegistry.get(label.owner.object.id)?.label;
+    if (!shape || !place(scene, label)) return;
+    const { x, y, width, height, margin } = label;
+    modeling.resizeShape(
+      shape,
+      { x: Math.round(x - margin), y, width: Math.round(width + 2 * margin), height },
+      { width: 0, height: 0 },
+    );
+  }
 
-function routeAround(flow) {
-  const { source, target, waypoints } = flow;
-  const [from, to] = waypoints;
-  if (waypoints.length > 2 || source.host || Math.abs(from.y - to.y) > 1) return null;
-  const [left, right] = [Math.min(from.x, to.x), Math.max(from.x, to.x)];
-  const isInTheWay = ({ x, y, height }) => x > left && x < right && y < from.y && y + height > from.y;
-  const isNode = (it) => is(it, "bpmn:FlowNode") && !it.labelTarget;
-  const crossed = flow.parent.children.filter(isNode).filter(isInTheWay);
-  if (!crossed.length) return null;
-  const side = to.x > from.x ? -1 : 1;
-  const border = (shape) => shape.y + (side > 0 ? shape.height : 0);
-  let y = side * (Math.max(...[source, target, ...crossed].map((shape) => side * border(shape))) + CLEARANCE);
-  const others = flow.parent.children.filter((it) => it !== flow && it.waypoints).flatMap(segmentsOf);
-  const isTaken = ([a, b]) =>
-    a.y === y && b.y === y && Math.max(a.x, b.x) > left && Math.min(a.x, b.x) < right;
-  while (others.some(isTaken)) y += side * LANE;
-  const [start, end] = [source, target].map((shape) => ({ x: shape.x + shape.width / 2, y: border(shape) }));
-  return [start, { x: start.x, y }, { x: end.x, y }, end];
-}
+  eventBus.on(
+    "commandStack.connection.create.postExecuted",
+    AFTER_BUILT_IN,
+    ({ context: { connection, hints } }) => {
+      const isPasted = hints?.createElementsBehavior === false;
+      if (isPasted || !connection.parent) return;
+      const scene = canvasScene.read(canvas.findRoot(connection));
+      const line = scene.get(connection.businessObject);
+      if (!line) return;
+      const crosses = (label) => obstaclesUnder(scene, label).includes(line);
+      const isOwn = ({ owner }) => [line, line.source, line.target].includes(owner);
+      if (obstaclesOn(scene, line).length || scene.labels.some((it) => !isOwn(it) && crosses(it))) {
+        line.points = route(scene, line, (label) => !isOwn(label));
+        modeling.updateWaypoints(
+          connection,
+          line.points.map((point) => ({ ...point })),
+        );
+      }
+      for (const label of scene.labels.filter(crosses)) moveAside(scene, label);
+    },
+  );
 
-export function routeAroundShapes({ eventBus, modeling }) {
-  eventBus.on("commandStack.connection.create.postExecuted", ({ context: { connection, hints } }) => {
-    const pasted = hints?.createElementsBehavior === false;
-    const waypoints = !pasted && is(connection, "bpmn:SequenceFlow") && routeAround(connection);
-    if (waypoints) modeling.updateWaypoints(connection, waypoints);
-  });
+  eventBus.on(
+    NAMING.map((name) => `commandStack.${name}.postExecuted`),
+    AFTER_BUILT_IN,
+    ({ context }) => {
+      const element = context.element.labelTarget ?? context.element;
+      if (!element.label || (context.properties && !("name" in context.properties))) return;
+      const scene = canvasScene.read(canvas.findRoot(element));
+      const label = scene.labels.find(({ owner }) => owner.object === element.businessObject);
+      if (label && obstaclesUnder(scene, label).length) moveAside(scene, label);
+    },
+  );
 }

@@ -1,16 +1,15 @@
 // Shows a simulated run on the diagram, or what the saved scenarios cover.
 import { el, icon } from "interlock/dom.js";
-import { corner } from "./problem-marks.js";
 
 const TYPE = "run";
 const STATE_ICONS = { blocked: "ban", failed: "circle-x", unknown: "circle-question-mark", stale: "history" };
 
 export class RunMarks {
-  static $inject = ["canvas", "overlays", "elementRegistry"];
+  static $inject = ["canvas", "overlays", "elementRegistry", "canvasScene"];
   markers = [];
 
-  constructor(canvas, overlays, elementRegistry) {
-    Object.assign(this, { canvas, overlays, elementRegistry });
+  constructor(canvas, overlays, elementRegistry, canvasScene) {
+    Object.assign(this, { canvas, overlays, elementRegistry, canvasScene });
   }
 
   clear() {
@@ -34,7 +33,11 @@ export class RunMarks {
     }
     for (const [id, { holds, why }] of Object.entries(verdicts)) {
       const attributes = { class: `run-verdict tone-${holds ? "success" : "neutral"}`, title: why };
-      this.badge(id, corner, el("div", attributes, icon(holds ? "check" : "x")));
+      this.badge(
+        id,
+        (flow) => this.canvasScene.badgePosition(flow),
+        el("div", attributes, icon(holds ? "check" : "x")),
+      );
     }
   }
 

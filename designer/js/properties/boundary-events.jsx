@@ -1,5 +1,6 @@
 // Buttons that add boundary events, since few people guess that these are dropped on a step's border.
 import { is } from "bpmn-js/lib/util/ModelUtil";
+import { spotOnBorder } from "interlock/layout/placing.js";
 import { takesHandler } from "../model/attributes.js";
 import { titleOf } from "../model/elements.js";
 import { Button } from "../widgets.jsx";
@@ -14,19 +15,24 @@ const OFFERED = [
   { text: "Message", icon: "mail", trigger: "Message", title: "Stops the step when a message comes" },
 ];
 
-/** The spot on the lower or upper border that is furthest from the events already there. */
-function freeSpot({ x, y, width, height, attachers }) {
-  const spots = [y + height, y].flatMap((top) => [0.5, 1, 0].map((at) => ({ x: x + at * width, y: top })));
-  const centres = attachers.map((it) => ({ x: it.x + it.width / 2, y: it.y + it.height / 2 }));
-  const room = (spot) => Math.min(40, ...centres.map((it) => Math.hypot(it.x - spot.x, it.y - spot.y)));
-  return spots.reduce((best, spot) => (room(spot) > room(best) ? spot : best));
+/** Where a new boundary event goes. A step whose borders are full gets it on its right side. */
+export function freeSpot(editor, step) {
+  const scene = editor.get("canvasScene").read(editor.get("canvas").findRoot(step));
+  return (
+    spotOnBorder(scene, scene.get(step.businessObject)) ?? {
+      x: step.x + step.width,
+      y: step.y + step.height / 2,
+    }
+  );
 }
 
 export function BoundaryEvents({ editor, element }) {
   const attach = ({ trigger, cancelActivity = true }) => {
     const eventDefinitionType = `bpmn:${trigger}EventDefinition`;
     const shape = { type: "bpmn:BoundaryEvent", eventDefinitionType, cancelActivity };
-    const event = editor.get("modeling").createShape(shape, freeSpot(element), element, { attach: true });
+    const event = editor
+      .get("modeling")
+      .createShape(shape, freeSpot(editor, element), element, { attach: true });
     editor.get("selection").select(event);
   };
   const offered = OFFERED.filter(({ applies }) => applies?.(element) ?? true);

@@ -1,41 +1,44 @@
 // Layout for BPMN files that have none, or only part of one. Only the diagram section ever changes.
-import { all, BPMN, idOf, isNode, parse, reference, serialise } from "interlock/layout/document.js";
-import { addPlane, BPMNDI, drawings } from "interlock/layout/drawings.js";
-import { drawMissing } from "interlock/layout/missing.js";
+import { all, BPMN, commentsIn, idOf, isNode, parse, serialise } from "interlock/layout/document.js";
+import { addPlane, BPMNDI, drawings, keepColours } from "interlock/layout/drawings.js";
 
-function replaceDiagrams(document, diagrams) {
-  for (const old of all(document, BPMNDI, "BPMNDiagram")) old.remove();
-  document.documentElement.append(...diagrams);
+/** Most files lack nothing, and their pages need not load the code that would draw it. */
+const arranging = () => import("interlock/layout/arrange.js");
+
+function withDiagrams(document, diagrams) {
+  const copy = document.cloneNode(true);
+  for (const old of all(copy, BPMNDI, "BPMNDiagram")) old.replaceWith(...commentsIn(old));
+  copy.documentElement.append(...diagrams);
+  return copy;
 }
 
-async function freshDiagrams(document) {
+async function laidOutAnew(former) {
   const { diagramsFor, roots } = await import("interlock/layout/automatic.js");
-  const diagrams = await Promise.all(roots(document).map((root) => diagramsFor(document, root)));
-  return diagrams.flat();
+  const diagrams = await Promise.all(roots(former).map((root) => diagramsFor(former, root)));
+  const document = withDiagrams(former, diagrams.flat());
+  await (await arranging()).finish(document, former);
+  keepColours(document, former);
+  return document;
 }
 
 /** The file laid out anew. Rejects, with the reason, when that cannot be done. */
-export async function tidy(xml) {
-  const document = parse(xml);
-  replaceDiagrams(document, await freshDiagrams(document));
-  return serialise(document);
-}
+export const tidy = async (xml) => serialise(await laidOutAnew(parse(xml)));
 
-/** The file with each node and flow drawn. What was drawn already stays where it is. */
+/** The file with each node and flow drawn. What was drawn already moves only to make room for the rest. */
 export async function withLayout(xml) {
-  const document = parse(xml);
+  let document = parse(xml);
   const drawn = drawings(document);
   const visible = all(document, BPMN, "*").filter((e) => isNode(e) || e.localName === "sequenceFlow");
   const missing = visible.filter((element) => !drawn.has(idOf(element)));
   if (drawn.size && !missing.length) return xml;
 
-  if (missing.length === visible.length) {
-    // A model too broken for the library is still drawn, plainly, so that it can be repaired.
-    replaceDiagrams(document, await freshDiagrams(document).catch(() => []));
-    const planes = all(document, BPMNDI, "BPMNPlane").map((plane) => reference(plane, "bpmnElement"));
-    if (!planes.length)
+  const isBlank = missing.length === visible.length;
+  if (isBlank) {
+    // A model too broken for the library is still drawn, node by node, so that it can be repaired.
+    document = await laidOutAnew(document).catch(() => withDiagrams(document, []));
+    if (!all(document, BPMNDI, "BPMNPlane").length)
       for (const process of all(document, BPMN, "process")) addPlane(document, idOf(process));
   }
-  drawMissing(document);
-  return serialise(document);
+  const changed = await (await arranging()).drawMissing(document);
+  return changed || isBlank ? serialise(document) : xml;
 }

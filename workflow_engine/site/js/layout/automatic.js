@@ -44,6 +44,19 @@ function skeleton(document, root) {
   ];
   for (const element of surplus) element.remove();
   compensationsAsFlows(copy);
+  const processes = all(copy, BPMN, "process").map(idOf);
+  for (const pool of all(copy, BPMN, "participant"))
+    if (!processes.includes(reference(pool, "processRef"))) pool.removeAttribute("processRef");
+  const ids = new Set(all(copy, BPMN, "*").map(idOf));
+  for (const flow of all(copy, BPMN, "messageFlow")) {
+    for (const name of ["sourceRef", "targetRef"]) if (!ids.has(flow.getAttribute(name))) flow.remove();
+  }
+  for (const gateway of all(copy, BPMN, "complexGateway")) {
+    const plain = copy.createElementNS(BPMN, "inclusiveGateway");
+    plain.setAttribute("id", idOf(gateway));
+    plain.append(...all(gateway, BPMN, "incoming"), ...all(gateway, BPMN, "outgoing"));
+    gateway.replaceWith(plain);
+  }
 
   // The library collapses each subprocess that it is not told is expanded.
   const drawn = drawings(document);
@@ -59,10 +72,5 @@ function skeleton(document, root) {
 export async function diagramsFor(document, root) {
   const laidOut = parse((await layoutProcess(skeleton(document, root))).xml);
   compact(laidOut);
-  const before = drawings(document);
-  for (const [id, drawing] of drawings(laidOut)) {
-    const colours = [...(before.get(id)?.attributes ?? [])].filter((attribute) => attribute.prefix);
-    for (const { namespaceURI, name, value } of colours) drawing.setAttributeNS(namespaceURI, name, value);
-  }
   return all(laidOut, BPMNDI, "BPMNDiagram").map((diagram) => document.importNode(diagram, true));
 }

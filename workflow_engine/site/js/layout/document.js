@@ -17,3 +17,5 @@ export const idOf = (element) => element.getAttribute("id");
 export const reference = (element, name) => element.getAttribute(name)?.replace(/^.*:/, "");
 export const isContainer = (element) => CONTAINER.test(element.localName);
 export const isNode = (element) => isContainer(element) || NODE.test(element.localName);
+export const commentsIn = (node) =>
+  node.nodeType === Node.COMMENT_NODE ? [node] : [...node.childNodes].flatMap(commentsIn);

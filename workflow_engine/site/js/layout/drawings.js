@@ -44,8 +44,31 @@ export function addShape(plane, id, bounds, attributes = {}) {
   return shape;
 }
 
-export function addEdge(plane, id, points) {
-  const edge = add(plane, BPMNDI, "bpmndi:BPMNEdge", { id: `${id}_di`, bpmnElement: id });
-  for (const point of points) add(edge, DI, "di:waypoint", point);
-  return edge;
+export const addEdge = (plane, id) =>
+  add(plane, BPMNDI, "bpmndi:BPMNEdge", { id: `${id}_di`, bpmnElement: id });
+
+export function setWaypoints(edge, points) {
+  for (const old of all(edge, DI, "waypoint")) old.remove();
+  const [label] = all(edge, BPMNDI, "BPMNLabel");
+  for (const { x, y } of points) edge.insertBefore(add(edge, DI, "di:waypoint", { x, y }), label ?? null);
+}
+
+export function setLabel(drawing, bounds) {
+  const label = all(drawing, BPMNDI, "BPMNLabel")[0] ?? add(drawing, BPMNDI, "bpmndi:BPMNLabel");
+  if (all(label, DC, "Bounds").length) setBounds(label, bounds);
+  else add(label, DC, "dc:Bounds", bounds);
+}
+
+/** Gives each drawing the colours and other tools' attributes that it has in `former`. */
+export function keepColours(document, former) {
+  const before = drawings(former);
+  const labelOf = (drawing) => drawing && all(drawing, BPMNDI, "BPMNLabel")[0];
+  const copy = (from, to) => {
+    for (const { prefix, namespaceURI, name, value } of (to && from?.attributes) ?? [])
+      if (prefix) to.setAttributeNS(namespaceURI, name, value);
+  };
+  for (const [id, drawing] of drawings(document)) {
+    copy(before.get(id), drawing);
+    copy(labelOf(before.get(id)), labelOf(drawing));
+  }
 }

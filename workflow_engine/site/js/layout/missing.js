@@ -1,147 +1,160 @@
-// Draws the elements that a diagram lacks, and moves none of those it has.
-import { all, BPMN, idOf, isContainer, isNode, reference } from "interlock/layout/document.js";
-import { addEdge, addShape, BPMNDI, boundsOf, drawings, setBounds } from "interlock/layout/drawings.js";
+// Adds to a scene the elements that it lacks.
+import { is } from "bpmn-js/lib/util/ModelUtil";
+import { across, around, boxOf, end, grown, X, Y } from "interlock/layout/geometry.js";
+import { sizesOf } from "interlock/layout/labels.js";
+import { findPlace, findPlaceOnBorder } from "interlock/layout/placing.js";
+import { makeRoom } from "interlock/layout/room.js";
+import { route } from "interlock/layout/router.js";
+import { ancestorsOf, endsOf, HEADER, isBand } from "interlock/layout/scene.js";
+import { captionOf } from "interlock/layout/text.js";
 
-const GAP = 50;
-const PADDING = 30;
+const LANE = 140;
+const GROUP_PADDING = 16;
+const SIZES = [
+  ["bpmn:Event", 36, 36],
+  ["bpmn:Gateway", 50, 50],
+  ["bpmn:SubProcess", 200, 140],
+  ["bpmn:Activity", 100, 80],
+  ["bpmn:TextAnnotation", 140, 40],
+  ["bpmn:DataStoreReference", 50, 50],
+  ["bpmn:Participant", 600, 60],
+  ["bpmn:BaseElement", 36, 50],
+];
 
-const middle = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
-const point = (x, y) => ({ x, y });
-const reaches = (a, b) => a.x + a.width + 20 > b.x && a.y + a.height + 20 > b.y;
-const overlap = (a, b) => reaches(a, b) && reaches(b, a);
-
-function sizeOf(node) {
-  if (node.localName.endsWith("Event")) return { width: 36, height: 36 };
-  if (node.localName.endsWith("Gateway")) return { width: 50, height: 50 };
-  return isContainer(node) ? { width: 200, height: 140 } : { width: 100, height: 80 };
+/** The length of flow that a name or a condition needs. */
+function leadOf(flow) {
+  const [text, mark] = flow?.name ? [flow.name] : [flow && captionOf(flow), "caption"];
+  return text?.trim() ? sizesOf({ owner: {}, text, mark })[0].width + 24 : 0;
 }
 
-/** A right-angled line from one box to another. */
-function route(from, to, downwards) {
-  const [a, b] = [middle(from), middle(to)];
-  const [bottom, right] = [from.y + from.height, from.x + from.width];
-  if (to.x > right && !downwards) {
-    if (Math.abs(a.y - b.y) < 2) return [point(right, a.y), point(to.x, a.y)];
-    const x = (right + to.x) / 2;
-    return [point(right, a.y), point(x, a.y), point(x, b.y), point(to.x, b.y)];
-  }
-  if (to.x > a.x && b.y > bottom) return [point(a.x, bottom), point(a.x, b.y), point(to.x, b.y)];
-  const y = Math.max(bottom, to.y + to.height) + PADDING;
-  return [point(a.x, bottom), point(a.x, y), point(b.x, y), point(b.x, to.y + to.height)];
-}
-
-class Placer {
-  constructor(document) {
-    this.document = document;
-    this.drawn = drawings(document);
-    const lines = [...all(document, BPMN, "sequenceFlow"), ...all(document, BPMN, "association")];
-    this.links = lines.map((line) => ({
-      line,
-      source: reference(line, "sourceRef"),
-      target: reference(line, "targetRef"),
-    }));
-    const members = all(document, BPMN, "flowNodeRef");
-    this.lanes = new Map(members.map((member) => [member.textContent.trim(), idOf(member.parentElement)]));
-    this.boundaries = new Set(all(document, BPMN, "boundaryEvent").map(idOf));
+export class Completion {
+  /** `links` are the flows and associations to draw once both of their ends are. */
+  constructor(scene, links) {
+    this.scene = scene;
+    this.links = links;
+    this.from = Map.groupBy(links, (link) => endsOf(link)[0]);
+    this.to = Map.groupBy(links, (link) => endsOf(link)[1]);
   }
 
-  box(id) {
-    return this.drawn.has(id) ? boundsOf(this.drawn.get(id)) : null;
-  }
-
-  /** The shape that surrounds a scope's nodes: its pool, or the subprocess when that is expanded. */
-  frameOf(scope) {
-    const own = this.drawn.get(idOf(scope));
-    if (own) return own.getAttribute("isExpanded") === "true" ? own : null;
-    const pools = all(this.document, BPMN, "participant");
-    const pool = pools.find((each) => reference(each, "processRef") === idOf(scope));
-    return pool && this.drawn.get(idOf(pool));
-  }
-
-  planeOf(scope) {
-    const planes = all(this.document, BPMNDI, "BPMNPlane");
-    const own = planes.find((plane) => reference(plane, "bpmnElement") === idOf(scope));
-    return this.frameOf(scope)?.parentElement ?? own;
-  }
-
-  /** Where a node belongs, going by a neighbour that is drawn; null while it has none. */
-  beside(node) {
-    const [id, size] = [idOf(node), sizeOf(node)];
-    if (this.boundaries.has(id)) {
-      const host = this.box(reference(node, "attachedToRef"));
-      return host && { ...size, x: host.x + host.width - 48, y: host.y + host.height - 18 };
-    }
-    const before = this.links.find((link) => link.target === id && this.drawn.has(link.source));
-    const after = this.links.find((link) => link.source === id && this.drawn.has(link.target));
-    const near = this.box(before?.source ?? after?.target);
-    if (!near) return null;
-    const x = before ? near.x + near.width + GAP : near.x - GAP - size.width;
-    const drop = this.boundaries.has(before?.source) ? 80 : 0;
-    return { ...size, x, y: middle(near).y - size.height / 2 + drop };
-  }
-
-  /** The first place at or past `box` that nothing covers. */
-  free(node, box, siblings) {
-    const taken = siblings.map((other) => this.box(idOf(other))).filter(Boolean);
-    const spot = { ...box };
-    if (this.boundaries.has(idOf(node))) {
-      while (taken.some((other) => other.y === spot.y && Math.abs(other.x - spot.x) < 36)) spot.x -= 40;
-      return spot;
-    }
-    const lane = this.box(this.lanes.get(idOf(node)));
-    if (lane && (spot.y < lane.y || spot.y > lane.y + lane.height)) spot.y = middle(lane).y - spot.height / 2;
-    // A lane can grow to the right without pushing the next one.
-    while (taken.some((other) => overlap(other, spot))) spot[lane ? "x" : "y"] += GAP;
-    return spot;
-  }
-
-  enclose(scope, box) {
-    const frame = this.frameOf(scope);
-    if (!frame) return;
-    const lanes = all(scope, BPMN, "lane").map((lane) => this.drawn.get(idOf(lane)));
-    for (const shape of [frame, ...lanes.filter(Boolean)]) {
-      const { x, y, width, height } = boundsOf(shape);
-      setBounds(shape, {
-        width: Math.max(width, box.x + box.width + PADDING - x),
-        height: shape === frame ? Math.max(height, box.y + box.height + PADDING - y) : height,
-      });
-    }
-    if (isContainer(scope)) this.enclose(scope.parentElement, boundsOf(frame));
-  }
-
-  fill(scope) {
-    const plane = this.planeOf(scope);
-    if (!plane) return;
-    const nodes = [...scope.children].filter(isNode);
-    const frame = this.frameOf(scope);
-    const corner = frame ? boundsOf(frame) : { x: 100, y: 60 };
-    for (const node of nodes) if (isContainer(node) && this.drawn.has(idOf(node))) this.fill(node);
-
-    const waiting = nodes.filter((node) => !this.drawn.has(idOf(node)));
+  /** Each node is placed after one that leads to it, so that a chain of new nodes runs straight. */
+  addNodes(objects, sizeOf = () => undefined) {
+    const waiting = [...objects];
+    const isReady = (object) => {
+      const needed = [object.attachedToRef, ...ancestorsOf(object)];
+      return !needed.some((it) => it && waiting.includes(it));
+    };
+    const follows = (object) => this.scene.get(object.attachedToRef) || this.linkFromDrawn(object);
+    const leads = (object) => this.from.get(object)?.some((link) => this.scene.get(endsOf(link)[1]));
+    const starts = (object) => !this.to.has(object);
     while (waiting.length) {
-      const index = waiting.findIndex((candidate) => this.beside(candidate));
-      const [node] = waiting.splice(Math.max(index, 0), 1);
-      const wanted = this.beside(node) ?? { ...sizeOf(node), x: corner.x + GAP, y: corner.y + GAP };
-      const box = this.free(node, wanted, nodes);
-      const expanded = isContainer(node) ? { isExpanded: "true" } : {};
-      this.drawn.set(idOf(node), addShape(plane, idOf(node), box, expanded));
-      if (!this.boundaries.has(idOf(node))) this.enclose(scope, box);
-      if (isContainer(node)) this.fill(node);
+      let next;
+      for (const test of [follows, leads, starts, () => true])
+        next ??= waiting.find((it) => test(it) && isReady(it));
+      next ??= waiting[0];
+      waiting.splice(waiting.indexOf(next), 1);
+      this.addNode(next, sizeOf(next));
     }
   }
 
-  connect() {
-    const isShape = (id) => this.drawn.get(id)?.localName === "BPMNShape";
-    for (const { line, source, target } of this.links) {
-      if (this.drawn.has(idOf(line)) || !isShape(source) || !isShape(target)) continue;
-      const points = route(this.box(source), this.box(target), this.boundaries.has(source));
-      addEdge(this.drawn.get(source).parentElement, idOf(line), points);
+  linkFromDrawn(object) {
+    return this.to.get(object)?.find((link) => this.scene.get(endsOf(link)[0]));
+  }
+
+  /** The first drawn element that a node leads to, through other new ones. */
+  successorOf(object) {
+    const reached = new Set([object]);
+    for (const each of reached) {
+      if (this.scene.get(each)) return this.scene.get(each);
+      for (const link of this.from.get(each) ?? []) reached.add(endsOf(link)[1]);
+    }
+    return undefined;
+  }
+
+  addNode(object, size) {
+    const { scene } = this;
+    for (const lane of this.lanesOf(object)) if (!scene.get(lane)) this.addLane(lane);
+    const [, width, height] = SIZES.find(([type]) => is(object, type));
+    const shape = { object, width, height, ...size };
+    scene.relate([shape]);
+    const link = this.linkFromDrawn(object);
+    const neighbours = {
+      before: link && scene.get(endsOf(link)[0]),
+      after: this.successorOf(object),
+      lead: leadOf(link),
+    };
+    const box = (shape.host ? findPlaceOnBorder : findPlace)(scene, shape, neighbours);
+    this.added(scene.addShape(object, box, { isExpanded: true }));
+    this.connect([...(this.to.get(object) ?? []), ...(this.from.get(object) ?? [])]);
+  }
+
+  added(item) {
+    if (!item.points) this.scene.relate([item]);
+    const label = this.scene.labels.at(-1);
+    if (label?.owner === item) label.isLoose = true;
+  }
+
+  /** The lanes that hold a node, from the outside in. */
+  lanesOf(object) {
+    const within = (set) =>
+      (set?.lanes ?? []).flatMap((lane) => {
+        const inner = within(lane.childLaneSet);
+        return inner.length || lane.flowNodeRef?.includes(object) ? [lane, ...inner] : [];
+      });
+    return within(object.$parent.laneSets?.[0]);
+  }
+
+  /** A new lane goes under the others of its pool. The first one takes all of it. */
+  addLane(object) {
+    const { scene } = this;
+    const lane = { object };
+    scene.relate([lane]);
+    const siblings = scene.shapes.filter((it) => it.kind === "lane" && it.object.$parent === object.$parent);
+    const { parent } = lane;
+    if (!siblings.length && !(parent && isBand(parent))) return;
+    const axis = (siblings[0] ?? parent).along;
+    const side = across(axis);
+    let box;
+    if (siblings.length) {
+      const last = siblings.reduce((a, b) => (end(b, side) > end(a, side) ? b : a));
+      const [before, border] = [boxOf(last), end(last, side)];
+      const inner = scene.shapes.filter(
+        (it) =>
+          isBand(it) &&
+          end(it, side) === border &&
+          (it === last || ancestorsOf(it.object).includes(last.object)),
+      );
+      makeRoom(scene, side, border - 1, LANE);
+      for (const it of inner) it[side.size] -= LANE;
+      box = { ...before, [side.start]: border, [side.size]: LANE };
+    } else
+      box = {
+        ...boxOf(parent),
+        [axis.start]: parent[axis.start] + HEADER,
+        [axis.size]: parent[axis.size] - HEADER,
+      };
+    this.added(scene.addShape(object, box, { isHorizontal: axis !== Y }));
+  }
+
+  /** A group is drawn around the shapes that it held. */
+  addGroup(object, members, size) {
+    const shapes = members.flatMap((it) => this.scene.get(it) ?? []);
+    if (!shapes.length) return this.addNode(object, size);
+    const labels = this.scene.labels.filter((it) => shapes.includes(it.owner));
+    this.added(this.scene.addShape(object, grown(around([...shapes, ...labels]), GROUP_PADDING)));
+  }
+
+  /** Routes are only drafts at first, which keep later nodes out of the way. */
+  connect(links = this.links) {
+    const { scene } = this;
+    for (const link of links) {
+      const [source, target] = endsOf(link).map((it) => scene.get(it));
+      if (scene.get(link) || !source || !target) continue;
+      const line = scene.addLine(
+        link,
+        [source, target].map((it) => it.points?.[0] ?? { [X.start]: it.x, y: it.y }),
+      );
+      Object.assign(line, { points: route(scene, line), isLoose: true });
+      this.added(line);
     }
   }
-}
-
-export function drawMissing(document) {
-  const placer = new Placer(document);
-  for (const process of all(document, BPMN, "process")) placer.fill(process);
-  placer.connect();
 }

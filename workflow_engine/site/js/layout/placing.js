@@ -1,0 +1,241 @@
+// Finds a place for a new shape among those that are drawn, and makes room for it there.
+import { is } from "bpmn-js/lib/util/ModelUtil";
+import {
+  across,
+  around,
+  centre,
+  contains,
+  cuts,
+  distance,
+  end,
+  grown,
+  least,
+  mid,
+  overlap,
+  segments,
+  straddles,
+  X,
+  Y,
+} from "interlock/layout/geometry.js";
+import { makeRoom } from "interlock/layout/room.js";
+import { frameOf, HEADER, isBand, isFrame, isInside, isSolid, titleBox } from "interlock/layout/scene.js";
+import { firstThatWorks } from "interlock/layout/untangle.js";
+
+const GAP = 50;
+/** The free space around a new shape, and what it opens up when it has to make room. */
+const CLEARANCE = 18;
+const ROOM = 40;
+const EVENT = 36;
+const ORIGIN = { x: 150, y: 110 };
+
+const isLoose = ({ object }) => !is(object, "bpmn:FlowNode");
+const centredOn = (shape, other, axis) => Math.round(mid(other, axis) - shape[axis.size] / 2);
+
+/** The part of a frame that its contents may take. */
+function interior(frame) {
+  const box = grown(frame, -CLEARANCE);
+  const axis = isBand(frame) ? frame.along : Y;
+  const header = isBand(frame) ? HEADER : (titleBox(frame)?.height ?? 0);
+  return { ...box, [axis.start]: box[axis.start] + header, [axis.size]: box[axis.size] - header };
+}
+
+/** The shapes, labels and parts of lines that are too near to a box, were the shape there. */
+export function inTheWay(scene, shape, box, clearance = CLEARANCE) {
+  const [space, frame] = [grown(box, clearance), frameOf(shape)];
+  const isAround = (other) => other === frame || isInside(shape, other) || isInside(frame, other);
+  const blocks = (other) => {
+    if (other === shape || isAround(other) || other.kind === "group") return false;
+    if (isBand(other))
+      return other.kind === "lane" || isLoose(shape) ? straddles(space, other) : overlap(space, other);
+    return overlap(space, other);
+  };
+  return scene.shapes.filter(blocks);
+}
+
+function crowding(scene, shape, box) {
+  const space = grown(box, CLEARANCE);
+  const parts = scene.lines.flatMap((line) => segments(line.points)).filter((part) => cuts(part, space));
+  return [...inTheWay(scene, shape, box), ...scene.labels.filter((it) => overlap(it, box, 6)), ...parts];
+}
+
+/** Pushes away, along an axis, what is in the way of a box, and the far border of its frame. */
+function push(scene, shape, box, axis, from = box[axis.start] - CLEARANCE) {
+  const frame = frameOf(shape);
+  const at = Math.min(from, frame ? end(frame, axis) - 1 : Infinity);
+  const movers = crowding(scene, shape, box).filter(
+    (it) => it.axis !== axis && mid(it.owner?.width ? it.owner : it, axis) > at,
+  );
+  const nearest = Math.min(...movers.map((it) => it[axis.start]), frame ? end(frame, axis) + 10 : Infinity);
+  const amount = end(box, axis) + (axis === X ? GAP : ROOM) - nearest;
+  if (amount > 0 && (movers.length || end(box, axis) > end(interior(frame), axis)))
+    makeRoom(scene, axis, at, amount);
+}
+
+/**
+ * Spots for a node that follows `before` and leads to `after`, the best first. Each is {x, y, pushes}, with
+ * the axes along which room may be made. `lead` is the length that the label of the flow into it needs.
+ */
+function* spotsInFlow(scene, shape, { before, after, lead }) {
+  const frame = frameOf(shape);
+  const [near, gap] = [before ?? after, Math.max(GAP, lead)];
+  const isOver = (axis) =>
+    before && after && mid(after, axis) > before[axis.start] && mid(after, axis) < end(before, axis);
+  const isLinked = before && after && scene.lines.some((it) => it.source === before && it.target === after);
+  const isDown = isOver(X) ? after.y > before.y && !isLinked : frame?.along === Y && !before?.host;
+  const [axis, side] = isDown && before ? [Y, X] : [X, Y];
+  const isBack = !before || (after && end(after, axis) < before[axis.start] - (before.host ? GAP : 0));
+
+  const from = before?.host ? mid(before, axis) : end(near, axis);
+  const column = isBack ? near[axis.start] - gap - shape[axis.size] : Math.round(from + gap);
+  // What follows moves on, so that the flow keeps its direction.
+  if (!isBack && after && mid(after, axis) > from) {
+    const lacking = column + shape[axis.size] + GAP - after[axis.start];
+    if (lacking > 0) makeRoom(scene, axis, Math.min(from + 1, after[axis.start]), lacking);
+  }
+  if (!before && frame && column < interior(frame)[axis.start]) {
+    makeRoom(scene, axis, near[axis.start] - 1, interior(frame)[axis.start] + CLEARANCE - column);
+    return yield* spotsInFlow(scene, shape, { after, lead });
+  }
+
+  const spot = (row, ...pushes) => ({ [axis.start]: column, [side.start]: Math.round(row), pushes });
+  const forks = before?.host || scene.lines.some((it) => it.source === before && it.kind === "sequence");
+  const inLine = (forks ? [after, before] : [before, after]).filter((it) => it && !it.host);
+  const fitsFrame = (row) =>
+    !frame ||
+    (row + shape[side.size] / 2 > frame[side.start] && row + shape[side.size] / 2 < end(frame, side));
+  for (const row of inLine.map((it) => centredOn(shape, it, side)).filter(fitsFrame)) {
+    yield spot(row);
+    if (!isBack) yield spot(row, axis);
+    else yield { ...spot(row, side), isLast: true };
+  }
+
+  const inner = frame && interior(frame);
+  let below = Math.max(
+    end(near, side) + ROOM,
+    mid(near, side) + (before?.host ? 90 : 120) - shape[side.size] / 2,
+  );
+  const above = 2 * mid(near, side) - below - shape[side.size];
+  if (frame && !fitsFrame(centredOn(shape, near, side))) {
+    // The node is in another lane than its neighbour. It lines up with a node there if it can.
+    const rows = scene.shapes
+      .filter((it) => it.lane === frame && !it.host)
+      .map((it) => centredOn(shape, it, side));
+    const sorted = [...new Set([...rows, centredOn(shape, frame, side)])].sort(
+      (a, b) => Math.abs(a - below) - Math.abs(b - below),
+    );
+    for (const pushes of [[], [axis]]) for (const row of sorted) yield spot(row, ...pushes);
+    below = Math.max(inner[side.start], end(frame, side) - CLEARANCE);
+  }
+  const isOnTop = before?.host && mid(before, side) < mid(before.host, side);
+  if (isOnTop) yield spot(above);
+  for (const extra of [0, 20, 40]) yield spot(below + extra);
+  if (!before?.host) yield spot(above);
+  for (const pushes of [[side], [axis], [side, axis]])
+    for (let extra = 0; extra <= 120; extra += 20) yield spot(below + extra, ...pushes);
+}
+
+/** Spots for a note or data, around the element that it belongs to. */
+function* spotsAround(shape, partner) {
+  const x = centredOn(shape, partner, X);
+  for (const reach of [ROOM, 2 * ROOM, 4 * ROOM])
+    for (const offset of [0, 1, -1, 2, -2].map((it) => it * (shape.width + ROOM)))
+      for (const y of [partner.y - reach - shape.height, end(partner, Y) + reach])
+        yield { x: x + offset, y, pushes: [] };
+  for (const pushes of [[Y], [Y, X]]) yield { x, y: end(partner, Y) + ROOM, pushes };
+}
+
+/** The spot under everything else in the shape's frame. */
+function lastSpot(scene, shape, x) {
+  const frame = frameOf(shape);
+  const others = scene.shapes.filter((it) => !frame || (!isBand(it) && it !== frame && contains(frame, it)));
+  const labels = scene.labels.filter((it) => others.includes(it.owner));
+  const corner = frame ? grown(interior(frame), -CLEARANCE) : others.length ? around(others) : ORIGIN;
+  const y = others.length ? end(around([...others, ...labels]), Y) + ROOM : corner.y;
+  return { x: Math.max(x ?? corner.x, frame ? corner.x : -Infinity), y, pushes: [Y, X] };
+}
+
+/** Returns the box for a shape that is not yet in the scene, having made room for it. */
+export function findPlace(scene, shape, neighbours) {
+  const { before, after } = neighbours;
+  const near = before ?? after;
+  const spots = !near
+    ? []
+    : isLoose(shape)
+      ? [...spotsAround(shape, near.points ? around(near.points) : near)]
+      : [...spotsInFlow(scene, shape, neighbours)];
+  let box;
+  const take = ({ x, y, pushes }) => {
+    box = { x, y, width: shape.width, height: shape.height };
+    for (const axis of pushes) push(scene, shape, box, axis);
+  };
+  const frame = frameOf(shape);
+  const isInFrame = () => !frame || contains(interior(frame), box);
+  const tries = spots.filter((it) => !it.isLast).map((spot) => () => take(spot));
+  const found =
+    firstThatWorks(scene, tries, () => isInFrame() && !crowding(scene, shape, box).length) ||
+    // Lines and labels can give way afterwards.
+    firstThatWorks(scene, tries, () => isInFrame() && !inTheWay(scene, shape, box).length);
+  if (!found) take(lastSpot(scene, shape, spots[0]?.x));
+  return box;
+}
+
+/** The middle of a spot on a step's lower or upper border that is free for a boundary event, if there is one. */
+export function spotOnBorder(scene, host, isAbove = false) {
+  const count = Math.max(1, Math.floor(host.width / 10));
+  const xs = Array.from({ length: count + 1 }, (_, index) =>
+    Math.round(host.x + (index * host.width) / count),
+  );
+  const events = scene.shapes.filter((it) => it.host === host);
+  // The first event leaves room for a second, and keeps clear of the marker in the middle.
+  const best = end(host, X) - Math.min(host.width / 2, 20);
+  xs.sort((a, b) => Math.abs(a - best) - Math.abs(b - best));
+  const spots = [end(host, Y), host.y].flatMap((y) => xs.map((x) => ({ x, y })));
+  const boxAt = (spot) => grown({ ...spot, width: 0, height: 0 }, EVENT / 2 + 3);
+  const isFree = (spot) => events.every((it) => distance(centre(it), spot) >= EVENT + 4);
+  const harm = (spot) => {
+    const box = boxAt(spot);
+    const shapes = scene.shapes.filter(
+      (it) => it !== host && it.host !== host && isSolid(it) && overlap(it, box),
+    );
+    const lines = scene.lines.filter((line) => segments(line.points).some((part) => cuts(part, box)));
+    const title = isFrame(host) && titleBox(host);
+    return (
+      (title && overlap(title, box) ? 9 : 0) +
+      3 * shapes.length +
+      2 * lines.length +
+      ((spot.y === host.y) === isAbove ? 0 : 1)
+    );
+  };
+  return least(spots.filter(isFree), harm);
+}
+
+/** Returns the box for a new boundary event. A step whose borders are full grows, and its neighbours give way. */
+export function findPlaceOnBorder(scene, shape, { after }) {
+  const { host } = shape;
+  while (!spotOnBorder(scene, host)) makeRoom(scene, X, mid(host, X), EVENT + 8, host);
+  const spot = spotOnBorder(scene, host, Boolean(after) && end(after, Y) < host.y);
+  const offset = { x: spot.x - host.x, y: spot.y - host.y };
+  const box = () => grown({ x: host.x + offset.x, y: host.y + offset.y, width: 0, height: 0 }, EVENT / 2);
+  const frames = [frameOf(shape), frameOf(host)].filter(Boolean);
+  const isClear = () => {
+    const space = grown(box(), 8);
+    const isNear = (it) =>
+      it !== host &&
+      it.host !== host &&
+      !isInside(host, it) &&
+      !isBand(it) &&
+      it.kind !== "group" &&
+      overlap(it, space);
+    return !scene.shapes.some(isNear) && frames.every((frame) => !straddles(space, frame));
+  };
+  const opening = (axis) => () =>
+    makeRoom(
+      scene,
+      axis,
+      offset[axis.start] > host[axis.size] / 2 ? end(host, axis) + 0.5 : host[axis.start] - 1,
+      ROOM,
+    );
+  if (!isClear())
+    firstThatWorks(scene, [opening(Y), opening(X), () => [opening(Y)(), opening(across(Y))()]], isClear);
+  return box();
+}

@@ -23,8 +23,8 @@ edges: [{id: in, source: start, target: first}, first -> second, {id: out, sourc
 EDIT = """(edit) => {
   const [modeling, registry] = [modeler.get("modeling"), modeler.get("elementRegistry")];
   const create = (type) => modeler.get("elementFactory").createShape({ type });
-  new Function("modeling", "get", "append", edit)(
-    modeling, (id) => registry.get(id), (source, type) => modeler.get("autoPlace").append(source, create(type)));
+  const append = (source, type) => modeler.get("autoPlace").append(source, create(type));
+  new Function("modeling", "get", "append", edit)(modeling, (id) => registry.get(id), append);
   return modeler.saveXML().then(({ xml }) => xml);
 }"""
 
@@ -107,6 +107,16 @@ def test_a_step_moves_to_a_new_lane_and_a_new_subprocess_grows_around_its_steps(
     assert not canvas.overlaps(changed)
 
 
+def test_the_first_lanes_get_a_pool_around_what_is_drawn(canvas):
+    text = (
+        ROW.replace("label: Second", "label: Second, lane: back")
+        + "lanes: [{id: front}, {id: back}, {id: idle}]"
+    )
+    changed = retyped(canvas, drawn(canvas, ROW), text)
+    assert {"(pool)", "lane:front", "lane:back", "lane:idle", "second"} < places(changed).keys()
+    assert not canvas.overlaps(changed)
+
+
 INNER = (
     "nodes: [{id: a, kind: start}, {id: b, kind: user_task}, {id: c, kind: user_task}, {id: d, kind: end}], "
     "edges: [a -> b -> d, a -> c -> d]"
@@ -114,7 +124,7 @@ INNER = (
 
 
 def test_a_model_that_the_library_refuses_is_drawn_node_by_node(canvas):
-    xml = ProcessDefinition.from_yaml((DIAGRAMS / "crowded.yaml").read_text()).to_bpmn()
+    xml = ProcessDefinition.from_source((DIAGRAMS / "crowded.yaml").read_text()).to_bpmn()
     broken = xml.replace('sourceRef="check"', 'sourceRef="nothing"')
     with pytest.raises(Exception, match="sequence flow"):
         canvas.tidy(broken)
@@ -143,10 +153,10 @@ def test_a_reminder_and_its_flow_keep_clear_of_each_other_on_the_canvas(canvas, 
 def test_a_tick_of_the_simulation_covers_no_condition(canvas):
     canvas.measure(drawn(canvas, (DIAGRAMS / "crowded.yaml").read_text()))
     covered = canvas.page.evaluate("""() => {
-      const flows = modeler.get("elementRegistry").filter((it) => it.source?.type === "bpmn:ExclusiveGateway");
+      const flows = modeler.get("elementRegistry").filter((it) => /Gateway/.test(it.source?.type));
       const verdicts = Object.fromEntries(flows.map(({ id }) => [id, { holds: true, why: "" }]));
       modeler.get("runMarks").showRun({ passed: [], tokens: {}, troubles: {}, verdicts });
-      const boxes = (selector) => [...document.querySelectorAll(selector)].map((it) => it.getBoundingClientRect());
+      const boxes = (css) => [...document.querySelectorAll(css)].map((it) => it.getBoundingClientRect());
       const words = boxes(".viewport :is(.captions text, .branch-numbers circle, .djs-label tspan)");
       return boxes(".run-verdict").map(({ x, y }) =>
         words.some((it) => it.left < x + 18 && x < it.right && it.top < y + 18 && y < it.bottom));

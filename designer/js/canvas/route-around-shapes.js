@@ -36,7 +36,8 @@ export function routeAroundShapes({ eventBus, modeling, canvas, canvasScene, ele
           line.points.map((point) => ({ ...point })),
         );
       }
-      for (const label of scene.labels.filter(crosses)) moveAside(scene, label);
+      const isCovered = (label) => isOwn(label) && obstaclesUnder(scene, label).includes(line.target);
+      for (const label of scene.labels.filter((it) => crosses(it) || isCovered(it))) moveAside(scene, label);
     },
   );
 

@@ -17,7 +17,7 @@ nodes:
   - {id: clerk, kind: user_task, label: Ask a clerk}
   - {id: agreed, kind: exclusive_gateway, label: 是否同意客户的赔偿要求}
   - {id: pay, kind: service_task, label: Pay, handler: pay, requires: [assess, board, clerk]}
-  - {id: check, kind: service_task, label: Check, handler: check, verifies: pay}
+  - {id: check, kind: service_task, label: Check, handler: check, verifies: pay, accept: result.paid}
   - {id: end, kind: end}
 edges:
   - start -> assess -> size

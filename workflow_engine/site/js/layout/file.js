@@ -32,6 +32,16 @@ class Page {
     this.read = new Map([...shapes, ...lines, ...labels].map((it) => [it, geometryOf(it)]));
   }
 
+  /** Whether a scope's contents show here: it is the root, is in a pool, or is an expanded subprocess. */
+  shows(scope) {
+    const { root, scene } = this;
+    if (scope === root) return true;
+    if (is(scope, "bpmn:SubProcess")) return scene.get(scope)?.kind === "subprocess";
+    const isOf = ({ object }) =>
+      object.processRef === scope || (object.$parent === scope && is(object, "bpmn:FlowNode"));
+    return Boolean(scope) && scene.shapes.some(isOf);
+  }
+
   /** Writes what is new or has moved, and returns whether there was any. */
   write() {
     const { plane, scene } = this;

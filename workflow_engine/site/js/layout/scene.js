@@ -25,6 +25,11 @@ export const isInside = (shape, frame) =>
   Boolean(shape?.parent) && (shape.parent === frame || isInside(shape.parent, frame));
 export const ancestorsOf = ({ $parent }) => ($parent ? [$parent, ...ancestorsOf($parent)] : []);
 
+export const scopeOf = (object) =>
+  ancestorsOf(object).find((it) => isAny(it, ["bpmn:FlowElementsContainer", "bpmn:Collaboration"]));
+export const isLink = (object) =>
+  isAny(object, ["bpmn:SequenceFlow", "bpmn:MessageFlow", "bpmn:Association", "bpmn:DataAssociation"]);
+
 /** The two elements that a flow or an association joins. */
 export function endsOf(object) {
   if (is(object, "bpmn:DataInputAssociation")) return [object.sourceRef?.[0], object.$parent];

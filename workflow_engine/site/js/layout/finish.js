@@ -1,0 +1,83 @@
+// Finishes an automatic layout: it draws what the library left out, and takes out the overlaps.
+import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
+import { Completion } from "interlock/layout/completion.js";
+import { drawings } from "interlock/layout/drawings.js";
+import { readFile } from "interlock/layout/file.js";
+import { contains, distance, overlap } from "interlock/layout/geometry.js";
+import { inTheWay } from "interlock/layout/placing.js";
+import { frameOf, isLink, isSolid, scopeOf, titleBox } from "interlock/layout/scene.js";
+import { renderer } from "interlock/layout/text.js";
+import { straighten, untangle } from "interlock/layout/untangle.js";
+
+/** The size that a shape had, or for a note the size that its text needs. */
+function sizeOf({ object, width, height }) {
+  if (!is(object, "bpmn:TextAnnotation")) return { width, height };
+  const needed = renderer.getTextAnnotationBounds({ width, height }, object.text ?? "");
+  return { width, height: Math.max(height, needed.height) };
+}
+
+function isMisplaced(scene, shape) {
+  const { host, object } = shape;
+  if (host) {
+    const title = host.kind === "subprocess" && titleBox(host);
+    const isTooNear = (it) => it !== shape && it.host === host && distance(it, shape) < shape.width;
+    return (title && overlap(title, shape)) || scene.shapes.some(isTooNear);
+  }
+  if (is(object, "bpmn:FlowNode")) {
+    const isOutside = frameOf(shape) && !contains(frameOf(shape), shape);
+    return isOutside && !scene.shapes.some((it) => it.host === shape);
+  }
+  const isUnder = (it) => it !== shape && !(it.kind === "subprocess" && contains(it, shape));
+  return inTheWay(scene, { object }, shape, 2).some(isUnder);
+}
+
+/** `lost` has the shapes that the library left out, as they were; a group has its `members`. */
+function finishScene(scene, lost, links) {
+  const wanted = new Map(lost.filter((it) => !it.members?.length).map((it) => [it.object, sizeOf(it)]));
+  for (const shape of scene.shapes.filter(isSolid)) {
+    Object.assign(shape, sizeOf(shape));
+    if (!isMisplaced(scene, shape)) continue;
+    wanted.set(shape.object, sizeOf(shape));
+    scene.remove(shape);
+  }
+  const labels = scene.labels.splice(0);
+  straighten(scene);
+  scene.labels = labels.map((label) => Object.assign(label, { isLoose: true }));
+  const completion = new Completion(scene, links);
+  completion.addNodes([...wanted.keys()], wanted);
+  completion.connect();
+  untangle(scene);
+
+  const groups = lost.filter((it) => it.members?.length);
+  if (!groups.length) return;
+  for (const group of groups) completion.addGroup(group.object, group.members, sizeOf(group));
+  completion.connect();
+  untangle(scene);
+}
+
+/** `document` has the library's layout, and `former` the one before it. */
+export async function finish(document, former) {
+  const [{ pages, objects }, old] = [await readFile(document), await readFile(former)];
+  const [drawn, drawnBefore] = [drawings(document), drawings(former)];
+  const current = ({ object }) => objects.get(object.id);
+  const lost = new Map();
+  for (const { shapes } of old.pages.map((page) => page.scene))
+    for (const shape of shapes) {
+      if (drawn.has(shape.object.id) || isAny(shape.object, ["bpmn:FlowNode", "bpmn:Lane"])) continue;
+      const held = shape.kind === "group" ? shapes.filter((it) => it !== shape && contains(shape, it)) : [];
+      if (current(shape))
+        lost.set(current(shape), { ...shape, object: current(shape), members: held.map(current) });
+    }
+  const links = [...objects.values()].filter(
+    (it) => isLink(it) && (drawn.has(it.id) || drawnBefore.has(it.id)),
+  );
+
+  for (const page of pages) {
+    // A collaboration without pools has no diagram of its own any more.
+    const belongs = (scope) => page.shows(scope) || !pages.some((other) => other.shows(scope));
+    const here = [...lost.values()].filter(({ object }) => belongs(scopeOf(object)));
+    for (const { object } of here) lost.delete(object);
+    finishScene(page.scene, here, links);
+    page.write();
+  }
+}

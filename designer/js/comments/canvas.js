@@ -114,7 +114,7 @@ export class CanvasSurface {
     byElement.delete(undefined);
     if (!byElement.size) return;
     const visible = editor.get("elementRegistry").filter((it) => this.isVisible(it) && !it.labelTarget);
-    const place = placer(editor.get("canvas"), visible);
+    const place = placer(editor.get("canvas"), editor.get("canvasScene"), visible);
     for (const [element, threads] of byElement) {
       const open = () => {
         comments.activateNext(threads);

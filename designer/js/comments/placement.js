@@ -1,5 +1,4 @@
 // Finds a place for a mark beside its element, where it covers no text and no other mark.
-import { corner } from "../canvas/problem-marks.js";
 import { segmentsOf } from "../model/elements.js";
 import { MARK } from "./mark.js";
 
@@ -48,13 +47,13 @@ function overlap([x, y], box) {
 }
 
 /** A problem can appear at any time, so its place is kept free. */
-function problemBox(element) {
-  const [origin, { left, top }] = [originOf(element), corner(element)];
+function problemBox(element, canvasScene) {
+  const [origin, { left, top }] = [originOf(element), canvasScene.badgePosition(element)];
   return { x: origin.x + left - 2, y: origin.y + top - 2, width: PROBLEM_SIZE, height: PROBLEM_SIZE };
 }
 
 /** Returns a function that gives each of the `visible` elements its overlay's position, one after another. */
-export function placer(canvas, visible) {
+export function placer(canvas, canvasScene, visible) {
   const [container, view] = [canvas.getContainer(), canvas.viewbox()];
   const frame = container.getBoundingClientRect();
   const drawn = [...container.querySelectorAll(TAKEN)].map((node) => {
@@ -67,7 +66,7 @@ export function placer(canvas, visible) {
     const { x, y, width, height } = element;
     return { x, y, width, height, weight: SHAPE_WEIGHT, element };
   };
-  const taken = [...drawn, ...visible.map(problemBox), ...shapes.map(boxOf)];
+  const taken = [...drawn, ...visible.map((it) => problemBox(it, canvasScene)), ...shapes.map(boxOf)];
   return (element) => {
     let [best, least] = [null, Number.POSITIVE_INFINITY];
     for (const place of element.waypoints ? alongLine(element) : aroundShape(element)) {

@@ -160,7 +160,7 @@ def test_stored_comments_merge_whatever_the_texts_are(base, theirs, kept):
 @pytest.mark.parametrize("seed", authors.SEEDS)
 def test_random_edits_merge_as_they_do_in_xml_and_lose_no_comment(seed):
     random = Random(seed)
-    data = authors.table(random) if seed % 4 == 0 else authors.process(seed)
+    data = authors.table(random) if seed % 4 == 0 else authors.process(seed, 20)
     base = authors.commented(random.choice(authors.STYLES[: 4 if "rules" in data else 5])(data), random)
     sides = []
     for who in ("ours", "theirs"):

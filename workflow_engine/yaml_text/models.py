@@ -78,13 +78,15 @@ def _containers(old: Container, new: Container) -> tuple[Container, Container]:
 
 
 def _differing(old: Sequence[T], new: Sequence[T]) -> tuple[list[T], list[T]]:
-    def runs(items: Sequence[T]) -> list[tuple[str, ...]]:
-        texts = ["", *(it.model_dump_json() if isinstance(it, Frozen) else repr(it) for it in items), ""]
-        return list(zip(texts, texts[1:], texts[2:], strict=False))
-
     was, now = runs(old), runs(new)
     same = set(was) & set(now)
     return (
         [item for item, run in zip(old, was, strict=True) if run not in same],
         [item for item, run in zip(new, now, strict=True) if run not in same],
     )
+
+
+def runs(items: Sequence[object]) -> list[tuple[str, ...]]:
+    """Returns something to compare for each item, together with its two neighbours."""
+    texts = ["", *(it.model_dump_json() if isinstance(it, Frozen) else repr(it) for it in items), ""]
+    return list(zip(texts, texts[1:], texts[2:], strict=False))

@@ -97,9 +97,11 @@ def reworded(
 
 
 def _sample_key(part: Part) -> object:
-    """A node is taken in whatever words it has. If they say something else, the next attempt mends that."""
+    """A node or a document is taken whatever it says. The next attempt mends what differs."""
     if part.is_element and part.word("kind"):
-        return part.word("id")
+        return part.path[0], part.word("id"), "node"
+    if part.parent and part.parent.kind == "file":
+        return (part.word("id"),)
     return part.name, repr(part.data)
 
 
@@ -123,7 +125,7 @@ class _Rewording(EntryMerge):
         if ours and ours.kind == theirs.kind == "arrow":
             return replace(ours, data=theirs.data), ""
         sample = self.spellings.get(_sample_key(theirs))
-        if sample and "arrow" not in (sample.kind, theirs.kind) and into.kind != "file":
+        if sample and "arrow" not in (sample.kind, theirs.kind):
             return theirs, self.taken(sample, into)[1]
         return (theirs, with_value(ours, theirs, into)) if ours else self.taken(theirs, into)
 

@@ -14,7 +14,6 @@ _NOUNS = {"rules": "rule", "inputs": "input", "outputs": "output", "when": "cond
 class EntryClashes(Choices):
     def __init__(self, choices: Mapping[str, Side], default: Side) -> None:
         super().__init__(choices, default)
-        self.disagreed = False
         self.failed = False
 
     def ours_wins(self, found: Disagreement) -> bool:
@@ -30,7 +29,6 @@ class EntryClashes(Choices):
         while owner and not owner.is_element:
             owner = owner.parent
         element = (owner and owner.word("id")) or None
-        self.disagreed = True
         return self.ask(part.path, element, subject[0].upper() + subject[1:], (ours, theirs)) == "ours"
 
     def about_file(self, ours: str, theirs: str) -> bool:

@@ -5,15 +5,15 @@ from contextlib import suppress
 from types import MappingProxyType
 
 from workflow_engine.decisions.model import Decision
-from workflow_engine.decisions.yaml.reader import is_decision
-from workflow_engine.definition.model import Process
-from workflow_engine.definition.reading import decode, refusal
-from workflow_engine.definition.yaml.tree import parse_documents
+from workflow_engine.definition.reading import decode
 from workflow_engine.errors import DefinitionError
+from workflow_engine.merging.choices import Choices
 from workflow_engine.merging.outcome import Merge, Side
 from workflow_engine.merging.yaml.clashes import EntryClashes
 from workflow_engine.merging.yaml.comments import with_merged_comments
-from workflow_engine.merging.yaml.elements import ElementMerge, Version
+from workflow_engine.merging.yaml.decisions import merge_decisions
+from workflow_engine.merging.yaml.processes import merge_processes
+from workflow_engine.merging.yaml.versions import Unconvertible, Version, read_versions
 from workflow_engine.yaml_text import models
 from workflow_engine.yaml_text.entries import EntryMerge
 from workflow_engine.yaml_text.hash_comments import Outline
@@ -39,34 +39,29 @@ def merge_yaml(
     by_entries = EntryClashes(choices, default)
     if ours in (base, theirs) or theirs == base:
         return Merge(theirs if ours == base else ours)
-    texts = [normalised(decode(text)) for text in (base or "", ours, theirs)]
-    kind = _kind(texts)
-    versions = [Version.read(text, kind, may_be_empty=number == 0) for number, text in enumerate(texts)]
-    outlines = [version.outline for version in versions]
-    files = [each.file for each in outlines]
+    versions = read_versions(*(normalised(decode(text)) for text in (base or "", ours, theirs)))
+    files = [version.outline.file for version in versions]
     match_three(*files)
-    bare, present = _merge_entries(files, kind, by_entries)
-    elements = ElementMerge(*versions)
-    outcome = elements.merge(choices, default)
-    wanted = outcome and _with_positions(outcome[0], present)
-    agreed = wanted and not by_entries.disagreed and models.meaning(wanted) == models.meaning(present)
-    if outcome and wanted and (agreed or elements.loses_nothing()):
-        bare, clashes = reworded(bare, present, wanted, files[1:]), outcome[1]
+    bare, present = _merge_entries(files, type(versions[1].models[0]), by_entries)
+    asked = Choices(choices, default)
+    if wanted := _merge_elements(versions, asked):
+        bare = reworded(bare, present, _with_positions(wanted, present), files[1:])
     elif not by_entries.is_unsafe(*files):
-        clashes = tuple(by_entries.open.values())
+        asked = by_entries
     else:
         whole = EntryClashes(choices, default)
         return Merge(ours if whole.about_file(ours, theirs) else theirs, tuple(whole.open.values()))
-    text = with_merged_comments(Outline(bare), *outlines)
-    return Merge(LineEnds.merged(base or "", ours, theirs).restore(text), clashes)
+    text = with_merged_comments(Outline(bare), *(version.outline for version in versions))
+    return Merge(LineEnds.merged(base or "", ours, theirs).restore(text), tuple(asked.open.values()))
 
 
-def _kind(texts: Sequence[str]) -> type[Model]:
-    documents = [parse_documents(text) for text in texts]
-    decides = {any(map(is_decision, side)) for side in documents if side}
-    if len(decides) > 1 and any("nodes" in each.value for side in documents for each in side):
-        raise refusal("not_a_definition", "A process cannot be merged with a decision. Keep one of them.")
-    return Decision if True in decides else Process
+def _merge_elements(versions: Sequence[Version], asked: Choices) -> list[Model]:
+    """Returns the merged models without positions, or none if they would lack something that a text has."""
+    with suppress(Unconvertible, DefinitionError):
+        if all(version.is_complete for version in versions):
+            merge = merge_decisions if isinstance(versions[1].models[0], Decision) else merge_processes
+            return merge(versions, asked)
+    return []
 
 
 def _merge_entries(files: Sequence[Part], kind: type[Model], by: EntryClashes) -> tuple[str, list[Model]]:
@@ -80,7 +75,7 @@ def _merge_entries(files: Sequence[Part], kind: type[Model], by: EntryClashes) -
         bare = EntryMerge(by.ours_wins).file(*files)
         with suppress(DefinitionError):
             return bare, models.read(bare, kind)[0]
-    by.failed = by.disagreed = True
+    by.failed = True
     return files[1].source, models.read(files[1].source, kind)[0]
 
 

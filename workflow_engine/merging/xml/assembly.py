@@ -25,8 +25,8 @@ def remove_dependants(versions: Versions, merged: Version) -> None:
                 lost.add(key)
             elif mentions(node) and (named := references(node) & gone):
                 for _, side, _ in versions.each_way():
-                    if key in side.nodes and not is_drawn(key):
-                        named -= references(side.nodes[key]) - side.nodes.keys()
+                    if key in side.written and not is_drawn(key):
+                        named -= references(side.written[key]) - side.written.keys()
                 if named & owners(node, ""):
                     lost.add(key)
                 else:
@@ -49,22 +49,27 @@ def order_branches(versions: Versions, merged: Version) -> dict[str, list[str]]:
         names: dict[Hashable, str] = {flow: _branch(versions, merged, flow) for flow in flows}
         place = Place.of(versions, source, merged.nodes[source])
         outgoing[source] = list(map(str, ordered(place, "order of the branches", names, *orders)))
-    for key, node in merged.nodes.items():
-        if node.tag not in schema.KINDS:
-            continue
-        if not sides[1][key] == sides[2][key] == outgoing[key]:
-            _list_flows(versions, merged, key, "bpmn:outgoing", outgoing[key])
-    ours, theirs, incoming = (
-        versions.ours.written_flows[1],
-        versions.theirs.written_flows[1],
-        merged.incoming(),
-    )
-    for key in (ours.keys() | theirs.keys() | incoming.keys()) & merged.nodes.keys():
-        if not ours[key] == theirs[key] == incoming[key]:
-            listed = [bare(entry.text) for entry in merged.nodes[key].parts("bpmn:incoming")]
-            kept = dict.fromkeys([*(flow for flow in listed if flow in incoming[key]), *incoming[key]])
-            _list_flows(versions, merged, key, "bpmn:incoming", list(kept))
     return outgoing
+
+
+def list_flows(versions: Versions, merged: Version, outgoing: dict[str, list[str]]) -> None:
+    """A file need not list each node's flows, and a node that does not stays so."""
+    _, ours, theirs = versions
+    restored = ours.taken | theirs.taken
+    for end, (tag, flows) in enumerate(
+        {"bpmn:outgoing": outgoing, "bpmn:incoming": merged.incoming()}.items()
+    ):
+        our, their = ours.written_flows[end], theirs.written_flows[end]
+        for key in (our.keys() | their.keys() | flows.keys() | restored) & merged.nodes.keys():
+            if our.get(key) == their.get(key) == flows.get(key) and key not in restored:
+                continue
+            node, wanted = merged.nodes[key], flows.get(key, [])
+            if any(
+                each.parts("bpmn:incoming", "bpmn:outgoing") for each in (node, theirs.nodes.get(key, node))
+            ):
+                listed = [bare(entry.text) for entry in node.parts(tag)] if end else []
+                wanted = list(dict.fromkeys([*(flow for flow in listed if flow in wanted), *wanted]))
+                merged.nodes[key] = _with_entries(node, tag, wanted)
 
 
 def _branch(versions: Versions, merged: Version, flow: str) -> str:
@@ -72,26 +77,24 @@ def _branch(versions: Versions, merged: Version, flow: str) -> str:
     return f"'{name}'" if name else f"to {wording.title(versions, merged.ends(flow)[1])}"
 
 
-def _list_flows(versions: Versions, merged: Version, key: str, tag: str, flows: list[str]) -> None:
-    """A file need not list a node's flows, and one that does not stays so."""
-    nodes = (version.nodes[key] for version in (merged, versions.theirs) if key in version.nodes)
-    if any(node.parts("bpmn:incoming", "bpmn:outgoing") for node in nodes):
-        merged.nodes[key] = _with_entries(merged.nodes[key], tag, flows)
-
-
 def list_lane_members(versions: Versions, merged: Version) -> None:
-    """A lane that holds others lists their nodes too, if a side's file does."""
-    members = defaultdict(list)
+    """A lane may also list the nodes of the lanes inside it, and those that another set of lanes has."""
+    members: dict[str, list[str]] = defaultdict(list)
     for key, lane in merged.lanes.items():
-        if key in merged.nodes and lane in merged.nodes:
-            for holder in (lane, *merged.ancestors(lane)):
-                members[holder].append(key)
+        members[lane] += [key] if key in merged.nodes else []
+
+    def stays(key: str, lane: str, lists: list[list[str]]) -> bool:
+        if key not in merged.nodes:
+            return not any(key in version.written for version in versions)
+        own = merged.lanes.get(key, "")
+        is_unmoved = own == versions.ours.lanes.get(key) == versions.theirs.lanes.get(key)
+        return lane in (own, *merged.ancestors(own)) or (is_unmoved and all(key in keys for keys in lists))
+
     for lane in merged.tagged("bpmn:lane"):
-        sides = [side for _, side, _ in versions.each_way() if lane in side.nodes]
-        listed = [bare(ref.text) for side in sides for ref in side.nodes[lane].parts("bpmn:flowNodeRef")]
-        wanted = {key for key in members[lane] if listed or merged.lanes[key] == lane}
-        wanted |= {key for key in listed if not versions.node(key)}
-        keys = [key for key in dict.fromkeys([*listed, *members[lane]]) if key in wanted]
+        nodes = [side.nodes[lane] for _, side, _ in versions.each_way() if lane in side.nodes]
+        lists = [[bare(entry.text) for entry in node.parts("bpmn:flowNodeRef")] for node in nodes]
+        kept = [key for keys in lists for key in keys if stays(key, lane, lists)]
+        keys = list(dict.fromkeys(kept + members[lane]))
         merged.nodes[lane] = _with_entries(merged.nodes[lane], "bpmn:flowNodeRef", keys)
 
 

@@ -98,7 +98,7 @@ class _Deletions:
         return self.versions.choices.ask(place, roots[0], subject, (None, shown), (None, values), self.side)
 
     def _describe(self, key: str, roots: list[str]) -> list[str]:
-        node, title = self.other.nodes[key], wording.title(self.versions, key)
+        node, title = self.other.nodes[key], wording.title(self.versions, key, self.other)
         if key in self.deleted:
             edits = wording.edits(self.versions, self.base.nodes[key], node)
             edits += [f"id: {self.other.ids[key]}"] if key in self.other.ids and not edits else []

@@ -159,13 +159,14 @@ def _unless_just_drawn(
 
 
 def _match_by_drawing(matching: _Matching, side: str) -> None:
-    """A shape keeps its id when its element gets another. Numbered shapes prove nothing."""
+    """A shape keeps its id when its element gets another. A mere number proves nothing."""
     old, new = matching.old.version, matching.new.version
     shown = {old.nodes[key].get("id"): shown_by(old.nodes[key]) for key in old.tagged(*schema.DRAWINGS)}
     for key in list(matching.new.unmatched):
         id_ = drawing.get("id") if (drawing := new.nodes.get(drawing_of(key))) else ""
         former = shown.pop(id_, "")
-        if former in old.nodes and (id_.endswith("_di") or GENERATED_ID.fullmatch(id_)):
+        is_in_place = (box := box_in(new, key)) and box == box_in(old, former)
+        if former in old.nodes and (id_.endswith("_di") or GENERATED_ID.fullmatch(id_) or is_in_place):
             if former in new.nodes and former not in matching.keys:  # its old id has gone to another element
                 matching.keys[former] = f"{former}~{side}"
                 matching.new.unmatched[former] = None

@@ -21,7 +21,17 @@ _TAKEN_BY: dict[str, Collection[str]] = {
     **dict.fromkeys(schema.EVENT_DEFINITIONS, model.EVENTS),
     **dict.fromkeys(schema.LOOPS, model.STEPS),
     "default": model.ACTIVITIES | {Kind.EXCLUSIVE_GATEWAY, Kind.INCLUSIVE_GATEWAY, Kind.COMPLEX_GATEWAY},
-    "messageRef": model.MESSAGE_TASKS,
+    "implementation": model.TASKS - {Kind.TASK, Kind.SCRIPT_TASK},
+    "operationRef": model.MESSAGE_TASKS | {Kind.SERVICE_TASK},
+    **dict.fromkeys(["scriptFormat", "bpmn:script"], frozenset({Kind.SCRIPT_TASK})),
+    "calledElement": {Kind.CALL_ACTIVITY},
+    "gatewayDirection": model.GATEWAYS,
+    "eventGatewayType": {Kind.EVENT_BASED_GATEWAY},
+    "bpmn:activationCondition": {Kind.COMPLEX_GATEWAY},
+    "isForCompensation": model.ACTIVITIES,
+    "isInterrupting": {Kind.START},
+    "cancelActivity": {Kind.BOUNDARY},
+    "messageRef": model.MESSAGE_TASKS | {Kind.INTENT_TASK},
     "zeebe:ioMapping": model.EVENTS | model.ACTIVITIES,
 }
 """The kinds that take an attribute or a part."""

@@ -137,25 +137,32 @@ class _Layout:
         """The drawings that may change, with None for those that go."""
         base, ours, theirs = (version.nodes for version in self.versions)
         merged, shapes = self.merged, Shapes(self.versions, self.decide)
+        restored = self.versions.ours.taken | self.versions.theirs.taken
         touched = dict.fromkeys(
             key.removeprefix("/drawing/")
             for key in merged.nodes
-            if not base.get(key) is ours.get(key) is theirs.get(key)
+            if not base.get(key) is ours.get(key) is theirs.get(key) or key in restored
         )
-        for key in touched:
-            if merged.tag(drawing_of(key)) in schema.SHAPES and (box := shapes.box(key)):
-                self.boxes[key] = box
+        boxes = {
+            key: box
+            for key in touched
+            if merged.tag(drawing_of(key)) in schema.SHAPES and (box := shapes.box(key))
+        }
+        self.boxes = {k: box for k, box in boxes.items() if any(box != box_in(v, k) for v in self.versions)}
         spacing = Spacing(self.versions, merged, self.boxes)
         for key, box in self.boxes.items():
             if host := spacing.box(target(merged.nodes.get(key), "attachedToRef")):
                 self.boxes[key] = shapes.on_border(key, box, host)
         spacing.arrange()
         found: dict[str, Node | None] = {
-            drawing_of(key): self._shape(key, box) for key, box in self.boxes.items()
+            drawing_of(key): self._shape(key, box) for key, box in (boxes | self.boxes).items()
+        }
+        moved = self.boxes.keys() | {
+            key.removeprefix("/drawing/") for key in base.keys() - merged.nodes.keys()
         }
         for drawing in merged.tagged(*schema.EDGES):
             key = drawing.removeprefix("/drawing/")
-            if key in touched or any(end in self.boxes for end in merged.ends(key)):
+            if key in touched or (moved and not moved.isdisjoint(merged.ends(key))):
                 found[drawing] = self._line(key, (*map(spacing.box, merged.ends(key)),))
         return found
 
@@ -183,9 +190,9 @@ class _Layout:
         side = max(
             points,
             key=lambda s: (
-                seen[s] == now and s in changed,
-                s in by_hand,
                 _drawn_ends(versions, versions[s], key) == ends,
+                s in by_hand,
+                seen[s] == now,
                 s in changed,
             ),
         )

@@ -1,5 +1,6 @@
 """What a node says, apart from how a tool happened to write it."""
 
+import re
 from typing import Any
 
 from workflow_engine.merging.xml import schema
@@ -13,6 +14,7 @@ _OF_THE_TOOL = frozenset(
 )
 _UNSAID = schema.DERIVED | schema.GEOMETRY
 _VOID_IF_EMPTY = schema.HOLDERS | {"bpmn:documentation", "dmn:description"}
+_WHOLE_NUMBER = re.compile(r"-?[0-9]+\.0*")
 _FLAGS = {"1": "true", "0": "false"}
 
 
@@ -34,6 +36,7 @@ def settings(node: Node) -> dict[str, str]:
 
 
 def _value(tag: str, name: str, value: str) -> str | None:
+    value = value.replace("\r\n", "\n")
     if name == "xsi:type":
         return None if value.endswith("Expression") else local(value)
     if not tag.startswith((*schema.STANDARD, "zeebe:", "interlock:")):
@@ -44,6 +47,8 @@ def _value(tag: str, name: str, value: str) -> str | None:
         return None
     if is_reference(tag, name) and name != "href":
         value = " ".join(map(bare, value.split()))
+    if _WHOLE_NUMBER.fullmatch(value) and tag.startswith(("dc:", "bpmndi:", "dmndi:")):
+        value = value.partition(".")[0]
     default = default_of(tag, name)
     if default in _FLAGS.values() or name.startswith("is"):
         value = _FLAGS.get(value, value)

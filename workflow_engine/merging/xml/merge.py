@@ -60,6 +60,7 @@ def merge_xml(
     layout.merge(versions, merged)
     assembly.list_lane_members(versions, merged)
     outgoing = assembly.order_branches(versions, merged)
+    assembly.list_flows(versions, merged, outgoing)
     ids = naming.final_ids(versions, merged)
     document = rewritten(assembly.assemble(merged, outgoing), ids)
     text = write(document, versions.theirs.nodes[ROOT])

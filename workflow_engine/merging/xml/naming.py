@@ -24,7 +24,8 @@ def final_ids(versions: Versions, merged: Version) -> dict[str, str]:
     # Flows come last, since they may be named after their ends.
     keys = [key for key in renamed if merged.tag(key) != schema.FLOW] + flows
     taken = (merged.nodes.keys() - keys) | {merged.nodes[ROOT].get("id")}
-    ids = {key: id_ for key, id_ in (theirs.ids | ours.ids).items() if key not in merged.nodes}
+    known = {key: id_ for key, id_ in theirs.ids.items() if key not in base.nodes} | ours.ids
+    ids = {key: id_ for key, id_ in known.items() if key not in merged.nodes}
     for key in sorted(keys, key=lambda key: (merged.tag(key) == schema.FLOW, key not in ours.nodes)):
         wanted = _flow_id(versions, merged, key, ids) or _wanted(versions, key)
         taken.add(id_ := unused(wanted, taken))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from workflow_engine.merging.pairing import pair
 from workflow_engine.merging.xml import schema
-from workflow_engine.merging.xml.meaning import is_void, likeness, meaning
+from workflow_engine.merging.xml.meaning import likeness, meaning
 from workflow_engine.merging.xml.tree import COMMENT, Node
 from workflow_engine.merging.xml.wording import name_of
 
@@ -26,7 +26,7 @@ def keyed(
         for index, child in enumerate(children):
             if isinstance(child, str):
                 continue
-            if child.tag in _OURS_ALONE or (child.tag not in schema.HOLDERS and is_void(child)):
+            if child.tag in _OURS_ALONE:
                 keys[number][index] = (child.tag, index, "ours") if number == 1 else None
             else:
                 groups[schema.ALTERNATIVES.get(child.tag, child.tag)][number].append(index)

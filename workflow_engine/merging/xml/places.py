@@ -19,10 +19,11 @@ def settle(versions: Versions) -> None:
         if key in theirs.nodes
         and (parent != theirs.parents[key] or ours.lanes.get(key) != theirs.lanes.get(key))
     ]
+    is_any_moved = any(ours.parents[key] != theirs.parents[key] for key in apart)
     for key in apart:
         if not is_drawn(key) and ours.tag(key) not in _FOLLOWERS and _is_disputed(versions, key):
             _choose(versions, [key])
-    if any(ours.parents[key] != theirs.parents[key] for key in apart):
+    if is_any_moved:
         for key in apart:
             if len(circle := _circle(versions, key)) > 1:
                 _choose(versions, circle)
@@ -112,58 +113,62 @@ def _follow_hosts(versions: Versions) -> None:
 
 
 def _crossing(versions: Versions) -> dict[Side, list[str]]:
-    """The flows that a side has made or reconnected, and whose ends the other has put in different places."""
+    """Each side's flows whose ends the other has put in different places. The rest go with their ends."""
     found: dict[Side, list[str]] = {"ours": [], "theirs": []}
     for side, version, other in versions.each_way():
         for key in version.tagged(schema.FLOW):
-            ends, before = version.ends(key), versions.base.ends(key)
-            if ends == before or not versions.survives(key):
-                continue
-            if key in other.nodes:
-                source, end = other.ends(key)
-                ends = (source if ends[0] == before[0] else ends[0], end if ends[1] == before[1] else ends[1])
+            own, before = version.ends(key), versions.base.ends(key)
+            source, end = other.ends(key) if key in other.nodes else own
+            ends = (source if own[0] == before[0] else own[0], end if own[1] == before[1] else own[1])
             parents = set(map(versions.parent, ends))
-            if len(parents) == 1 and "" not in parents:
+            if "" in parents or not versions.survives(key) or (own == before != ends):
+                continue
+            if any(_crosses_as_written(each, key) for each in (version, other)):
+                continue
+            if len(parents) == 1:
                 _set_parent(versions, key, parents.pop())
-            elif "" not in parents and len(set(map(version.parents.get, version.ends(key)))) == 1:
+            else:
                 found[side].append(key)
     return found
 
 
+def _crosses_as_written(version: Version, flow: str) -> bool:
+    return len({version.written_parents.get(key) for key in (flow, *version.written_ends(flow))} - {None}) > 1
+
+
 def _keep_flows_inside(versions: Versions) -> None:
     """A sequence flow cannot leave its subprocess or pool, so either the flow or the move has to go."""
-    base = versions.base
     for side, flows in _crossing(versions).items():
-        connector, mover = versions[side], versions[OTHER[side]]
+        connector = versions[side]
         by_move = defaultdict(list)
         for flow in flows:
-            moved = [end for end in connector.ends(flow) if versions.parent(end) != connector.parents[end]]
-            for end in moved[:1]:
-                by_move[connector.parents[end], versions.parent(end)].append((flow, end))
+            for end in connector.ends(flow):
+                move = connector.written_parents.get(end), versions.parent(end)
+                if move[0] and move[0] != move[1] and (end, "position") not in versions.winners:
+                    by_move[move[0], move[1]].append((flow, end))
+                    break
         for (former, parent), found in by_move.items():
             ends = sorted({end for _, end in found})
             subject = f"The place of {wording.listed(wording.title(versions, end) for end in ends)}"
-            links = wording.listed(wording.title(versions, flow) for flow, _ in found)
-            shown = (
-                f"in {wording.title(versions, former)}, with {links}",
-                f"in {wording.title(versions, parent)}",
-            )
+            links = wording.listed(wording.title(versions, flow, connector) for flow, _ in found)
+            here, there = (f"in {wording.title(versions, key)}" for key in (former, parent))
+            shown = f"{here}, with {links}", there
             if versions.choices.ask((ends, "place"), ends[0], subject, shown, first=side) == side:
-                keys = {
-                    k
-                    for k in connector.nodes
-                    if (connector.parents[k], mover.parents.get(k)) == (former, parent)
-                }
-                for key in keys:
-                    _impose(versions, key, side)
-                cut = (
-                    k for k in base.tagged(schema.FLOW) if k not in mover.nodes and keys & set(base.ends(k))
-                )
-                deletions.restore(versions, mover, set(cut))
-            else:
-                versions.remove(side, [flow for flow, _ in found])
-    for side, flows in _crossing(versions).items():  # those that came with a move which has lost
+                _take_back_move(versions, side, former, parent)
+    # A flow that was there before first goes back to its former ends, and goes only if these are apart too.
+    for side, flows in _crossing(versions).items():
         versions.remove(side, flows)
+    for side, flows in _crossing(versions).items():
+        versions[side].take(Version(), flows)
+
+
+def _take_back_move(versions: Versions, winner: Side, former: str, parent: str) -> None:
+    base, stayer, mover = versions.base, versions[winner], versions[OTHER[winner]]
+    keys = {key for key in stayer.nodes if (stayer.parents[key], mover.parents.get(key)) == (former, parent)}
+    for key in keys:
+        _impose(versions, key, winner)
+    cut = (key for key in base.tagged(schema.FLOW) if key not in mover.nodes and keys & set(base.ends(key)))
+    deletions.restore(versions, mover, set(cut))
 
 
 def _follow_planes(versions: Versions) -> None:

@@ -29,7 +29,9 @@ def _holds_reference(tag: str) -> bool:
 
 def bare(reference: str) -> str:
     """The id in a QName or an `href`."""
-    return reference.strip().rpartition("#")[2].rpartition(":")[2]
+    if ":" in reference or "#" in reference:
+        reference = reference.rpartition("#")[2].rpartition(":")[2]
+    return reference.strip()
 
 
 def target(node: Node | None, name: str) -> str:
@@ -50,6 +52,9 @@ def references(node: Node) -> set[str]:
 
 def ends(node: Node, parent: str = "") -> tuple[str, str]:
     """The source and the target of a line. Some lines are written inside one of their ends."""
+    found: tuple[str, str] | None = node.memo.get("ends")
+    if found:
+        return found
     if node.tag in schema.REQUIREMENTS:
         return next((bare(p.get("href")) for p in node.parts() if p.get("href")), ""), parent
     if node.tag == "dmn:association":
@@ -59,7 +64,8 @@ def ends(node: Node, parent: str = "") -> tuple[str, str]:
         end = node.part("bpmn:sourceRef" if is_input else "bpmn:targetRef")
         data = bare(end.text) if end else ""
         return (data, parent) if is_input else (parent, data)
-    return target(node, "sourceRef"), target(node, "targetRef")
+    found = node.memo["ends"] = target(node, "sourceRef"), target(node, "targetRef")
+    return found
 
 
 def owners(node: Node, parent: str) -> set[str]:
@@ -91,6 +97,8 @@ def rewritten(node: Node, ids: Mapping[str, str | None]) -> Node:
 
     def visit(node: Node) -> Node | None:
         if not node.name or not mentions(node):
+            return node
+        if node.tag in schema.GEOMETRY:
             return node
         if _holds_reference(node.tag) and node.text:
             return node.with_text(text) if (text := respelt(node.text)) else None

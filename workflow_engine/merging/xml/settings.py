@@ -11,7 +11,7 @@ from workflow_engine.merging.xml.meaning import default_of, is_void, meaning, sa
 from workflow_engine.merging.xml.tree import COMMENT, Node
 from workflow_engine.merging.xml.versions import Versions, shown_by
 
-_ORDERED = frozenset({"interlock:field", "zeebe:input", "zeebe:output"})
+_ORDERED = ("interlock:field", "zeebe:input", "zeebe:output")
 """Parts whose order a user sees, or a run depends on."""
 
 
@@ -114,6 +114,8 @@ class Settings:
         self, place: Place, tag: str, name: str, ours: tuple[str | None, ...], theirs: tuple[str | None, ...]
     ) -> Side:
         our, their = (wording.value(place.versions, tag, name, side[0]) for side in (ours, theirs))
+        if our == their:  # two elements of one name
+            our, their = f"{our} ({ours[0]})", f"{their} ({theirs[0]})"
         side = place.ask(wording.label(place.trail, name), (our, their), ((name, ours), (name, theirs)))
         if not place.path:
             place.versions.winners[place.key, name] = side
@@ -145,6 +147,7 @@ class Settings:
         if not (present := ours or theirs) or ours is theirs:
             return ours
         place = place.inside(key, base or present)
+        base = None if base and is_void(base) else base
         if ours and theirs:
             merged = self.merge(place, base, ours, theirs)
             return None if is_void(merged) and not is_void(ours) and not merged.children else merged
@@ -152,7 +155,7 @@ class Settings:
             empty = present.changed(attributes={}, content=((), ""))
             merged = self.merge(place, base, ours or empty, theirs or empty)
             return None if is_void(merged) else merged
-        return ours if theirs and is_void(theirs) else self.whole(place, base, ours, theirs)
+        return ours if is_void(present) and not base else self.whole(place, base, ours, theirs)
 
 
 def ordered(place: Place, label: str, names: dict[Hashable, str], *sides: list[Hashable]) -> list[Hashable]:

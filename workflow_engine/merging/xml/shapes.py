@@ -31,7 +31,10 @@ class Shapes:
             return None
         before, ours, theirs = (self._edges(version, key) for version in self.versions)
         edges = self._merged_edges(key, before, ours, theirs) if ours and theirs else ours or theirs
-        return Box.between(*edges).moved(origin) if edges else None
+        box = Box.between(*edges).moved(origin)
+        # A side's own numbers have no rounding errors.
+        written = (box_in(version, key) for _, version, _ in self.versions.each_way())
+        return next((own for own in written if own and near(own, box, 0.001)), box)
 
     def on_border(self, key: str, box: Box, host: Box) -> Box:
         """Keeps a boundary event on the edge of a host that the other side has resized."""
@@ -92,10 +95,10 @@ class Shapes:
     def _origin(self, key: str) -> Point | None:
         if key not in self.origins:
             self.origins[key] = None  # in case the sides have two shapes inside each other
-            own = [self._own_origin(version, key) for version in self.versions]
+            views = [self.versions.base if drawing_of(key) in v.taken else v for v in self.versions]
+            own = [self._own_origin(version, key) for version in views]
             shifted = [
-                point and plus(point, self._shift(v, key))
-                for v, point in zip(self.versions, own, strict=True)
+                point and plus(point, self._shift(v, key)) for v, point in zip(views, own, strict=True)
             ]
             self.origins[key] = self._merged_origin(key, *shifted)
         return self.origins[key]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from workflow_engine.merging.xml.geometry import Box, Point, box_in, holder
 from workflow_engine.merging.xml.references import target
+from workflow_engine.merging.xml.schema import KINDS
 from workflow_engine.merging.xml.shapes import CONTAINERS
 from workflow_engine.merging.xml.versions import Version, Versions, drawing_of
 
@@ -90,7 +91,7 @@ class Spacing:
         self._move(key, (0, step))
 
     def _enclose(self, key: str) -> None:
-        """Widens the holders of a shape that was inside its holder on a side, and no longer is."""
+        """Widens the holders of a shape that was inside its holder on each side, and no longer is."""
         seen = {key}
         while (
             (outer := holder(self.merged, key)) and outer not in seen and self.merged.tag(outer) in CONTAINERS
@@ -99,7 +100,7 @@ class Spacing:
             if not (box and around) or around.holds(box) or self.merged.tag(key) == "bpmn:boundaryEvent":
                 return
             views = ((box_in(side, key), box_in(side, outer)) for _, side, _ in self.versions.each_way())
-            if not any(inner and former and former.holds(inner) for inner, former in views):
+            if {former.holds(inner) for inner, former in views if inner and former} != {True}:
                 return
             margin = 0 if self.merged.tag(key) == "bpmn:lane" else _GAP
             self.boxes[outer] = Box.between(
@@ -115,8 +116,8 @@ class Spacing:
         merged = self.merged
         lanes = [(key, box) for key in merged.tagged("bpmn:lane") if (box := self.box(key))]
         for key, box in self.boxes.items() if lanes else ():
-            is_node = merged.tag(key).endswith(("Task", ":task", "Event", "Gateway", "Activity", "Process"))
-            if is_node and merged.lanes.get(key) not in merged.nodes:
+            may_need_one = key in merged.lanes or key not in self.versions.base.nodes
+            if merged.tag(key) in KINDS and may_need_one and merged.lanes.get(key) not in merged.nodes:
                 around = [k for k, lane in lanes if lane.holds(Box(*box.middle, 0, 0))]
                 for lane in around:
                     if merged.parents[key] in merged.ancestors(lane):
@@ -125,8 +126,9 @@ class Spacing:
 
     def _stack_lanes(self) -> None:
         """Lanes fill their pool, also when both sides have added one or have made room."""
-        for pool in self.merged.pools.values():
-            if pool in self.boxes:
+        is_changed = any(self.merged.tag(key) in ("bpmn:participant", "bpmn:lane") for key in self.boxes)
+        for pool in self.merged.pools.values() if is_changed else ():
+            if self.box(pool):
                 self._stack(pool)
 
     def _stack(self, outer: str) -> None:

@@ -22,6 +22,9 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 ATTRIBUTE = re.compile(r"""(\s+)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')""")
+_USUAL_ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
+_UNUSUAL = re.compile(r"""[-.:&'\n\t]| =|= |xmlns""")
+"""A start tag without any of this is read much faster."""
 _ESCAPE = re.compile(r"<!\[CDATA\[(.*?)]]>|&(#?\w+);", re.DOTALL)
 _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 _DECLARATION = re.compile(r"\ufeff?\s*(<\?xml\s.*?\?>)?", re.DOTALL)
@@ -75,14 +78,23 @@ class Node:
         self.scope = outer.declaring(self.declared) if name and "xmlns" in opening else outer
         self.tag = self.scope.resolve(name) if name else COMMENT
         self.memo: dict[str, Any] = {}
+        """What other modules have worked out about it."""
+        self._attributes: Mapping[str, str] | None = None
 
     @property
     def declared(self) -> dict[str, str]:
         found = ATTRIBUTE.findall(self.opening)
         return {name[6:]: unquoted(value) for _, name, _, value in found if is_declaration(name)}
 
-    @cached_property
+    @property
     def attributes(self) -> Mapping[str, str]:
+        if self._attributes is None:
+            self._attributes = self._read_attributes()
+        return self._attributes
+
+    def _read_attributes(self) -> dict[str, str]:
+        if not _UNUSUAL.search(self.opening, len(self.name) + 1):
+            return dict(_USUAL_ATTRIBUTE.findall(self.opening)) if self.name else {}
         return {
             self.scope.resolve(name) if ":" in name else name: unquoted(value)
             for _, name, _, value in (ATTRIBUTE.findall(self.opening) if self.name else ())
@@ -106,7 +118,7 @@ class Node:
 
     @property
     def text(self) -> str:
-        return _unescaped(self.content[1]).strip() if self.name else self.opening
+        return _unescaped(self.content[1]).replace("\r\n", "\n").strip() if self.name else self.opening
 
     def get(self, name: str) -> str:
         return self.attributes.get(name, "")
@@ -122,9 +134,9 @@ class Node:
         for part in self.parts():
             yield from part.walk()
 
-    def changed(self, **fields: Any) -> "Node":
+    def changed(self, attributes: Mapping[str, str] | None = None, **fields: Any) -> "Node":
         node = Node.__new__(Node)
-        read = {"attributes": self.attributes, "content": self.content}
+        read = {"_attributes": self.attributes if attributes is None else attributes, "content": self.content}
         vars(node).update(vars(self) | read | {"source": None, "memo": {}} | fields)
         return node
 

@@ -16,6 +16,7 @@ DOCUMENT, ROOT = "/document", "/root"
 """An element's key is its id. Keys of other things have a slash, which no id has."""
 
 _MAY_HOLD_ELEMENTS = re.compile(r"\sid\s*=|[lL]aneSet")
+_NEED_NO_ID = schema.LANE_SETS | schema.tags("bpmn", "process collaboration")
 _BY_PLACE = schema.DRAWINGS | schema.DIAGRAMS
 
 
@@ -46,7 +47,8 @@ class Version:
         self._counts: Counter[str] = Counter()
         if document:
             self._add(DOCUMENT, document, "")
-        self._written = dict(self.nodes)
+        self.written, self.written_parents = dict(self.nodes), dict(self.parents)
+        """As the file has them, whatever the merge has edited since."""
 
     def rekeyed(self, keys: Mapping[str, str]) -> "Version":
         if not keys or not self.document:
@@ -69,16 +71,23 @@ class Version:
             source is None or node.tag in _BY_PLACE or _MAY_HOLD_ELEMENTS.search(source, len(node.opening))
         ):
             return key
-        inner = ((self._key(child, key), child) for child in node.parts())
-        self.nodes[key] = node.with_children([self._add(k, child, key) if k else child for k, child in inner])
+        children: list[Node | str] = []
+        for child in node.parts():
+            inner = child.memo.get("key") or self._key(child, key)
+            children.append(self._add(inner, child, key) if inner else child)
+        self.nodes[key] = node.with_children(children)
         return key
 
     def _key(self, node: Node, parent: str) -> str | None:
         tag = node.tag
         if tag in schema.DRAWINGS:
-            return drawing_of(shown_by(node) or node.get("id"))
-        if tag in schema.ELEMENTS or (parent == ROOT and tag.startswith(("bpmn:", "dmn:"))):
-            return node.get("id").strip() or (f"{parent}/lanes" if tag in schema.LANE_SETS else None)
+            key = node.memo["key"] = drawing_of(shown_by(node) or node.get("id"))
+            return key
+        if tag in schema.ELEMENTS and (key := node.get("id").strip()):
+            node.memo["key"] = key
+            return key
+        if tag in _NEED_NO_ID or (parent == ROOT and tag.startswith(("bpmn:", "dmn:"))):
+            return node.get("id").strip() or (f"{parent}/{tag}" if tag in _NEED_NO_ID else None)
         if tag == "bpmndi:BPMNDiagram":
             shown = target(node.part(schema.PLANE), "bpmnElement")
             is_inner = shown in self.nodes and self.nodes[shown].tag in schema.SUBPROCESSES
@@ -97,7 +106,7 @@ class Version:
         return ends(self.nodes[key], self.parents[key]) if key in self.nodes else ("", "")
 
     def written_ends(self, key: str) -> tuple[str, str]:
-        return ends(self._written[key], self.parents.get(key, "")) if key in self._written else ("", "")
+        return ends(self.written[key], self.written_parents[key]) if key in self.written else ("", "")
 
     def ancestors(self, key: str) -> Iterator[str]:
         seen = set()
@@ -106,15 +115,15 @@ class Version:
             yield key
 
     def outgoing(self) -> dict[str, list[str]]:
-        return _flows(self.nodes, "sourceRef")
+        return _flows(self.nodes, 0)
 
     def incoming(self) -> dict[str, list[str]]:
-        return _flows(self.nodes, "targetRef")
+        return _flows(self.nodes, 1)
 
     @cached_property
     def written_flows(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        """The flows by source and by target as the file has them, whatever the merge has edited since."""
-        return _flows(self._written, "sourceRef"), _flows(self._written, "targetRef")
+        """By source, and by target."""
+        return _flows(self.written, 0), _flows(self.written, 1)
 
     @cached_property
     def lanes(self) -> dict[str, str]:
@@ -144,11 +153,11 @@ class Version:
                 del self.nodes[key], self.parents[key]
 
 
-def _flows(nodes: Mapping[str, Node], end: str) -> dict[str, list[str]]:
+def _flows(nodes: Mapping[str, Node], end: int) -> dict[str, list[str]]:
     found = defaultdict(list)
     for key, node in nodes.items():
         if node.tag == schema.FLOW:
-            found[target(node, end)].append(key)
+            found[ends(node)[end]].append(key)
     return found
 
 

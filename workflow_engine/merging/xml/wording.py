@@ -8,7 +8,7 @@ from workflow_engine.merging.xml import schema
 from workflow_engine.merging.xml.meaning import default_of, meaning, said, settings
 from workflow_engine.merging.xml.references import is_reference
 from workflow_engine.merging.xml.tree import COMMENT, Node, local
-from workflow_engine.merging.xml.versions import DOCUMENT, ROOT, Versions, shown_by
+from workflow_engine.merging.xml.versions import DOCUMENT, ROOT, Version, Versions, shown_by
 from workflow_engine.text import shortened
 
 GENERATED_ID = re.compile(r"[A-Z][A-Za-z]+_[01][0-9a-z]{6}(_di)?")
@@ -85,7 +85,7 @@ def name_of(part: Node) -> str | None:
     return next(filter(None, map(part.get, _NAMING)), None)
 
 
-def title(versions: Versions, key: str, *, with_ends: bool = True) -> str:
+def title(versions: Versions, key: str, seen_in: Version | None = None, *, with_ends: bool = True) -> str:
     """An element as both sides know it: by the name that it had before, if it had one."""
     nodes = [version.nodes[key] for version in versions if key in version.nodes]
     if key in (DOCUMENT, ROOT) or not nodes:
@@ -101,7 +101,7 @@ def title(versions: Versions, key: str, *, with_ends: bool = True) -> str:
         name = names.pop()
     name = shortened(" ".join(name.split()), 60)
     if node.tag in schema.LINES and not name and with_ends:
-        ends = next(version for version in versions if key in version.nodes).ends(key)
+        ends = (seen_in or next(version for version in versions if key in version.nodes)).ends(key)
         source, target = (title(versions, end, with_ends=False) for end in ends)
         return f"the {'flow' if node.tag == schema.FLOW else words(node.tag)} from {source} to {target}"
     if name:

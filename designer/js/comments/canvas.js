@@ -1,23 +1,24 @@
 // Comments on a process's canvas. comments.js says what a surface is.
 import { icon } from "interlock/dom.js";
 import { ancestors, titleOf } from "../model/elements.js";
-import { beforeNextFrame, mark } from "./mark.js";
+import { Marks, overlay } from "./marks.js";
 import { placer } from "./placement.js";
 
-const TYPE = "comments";
+const FIRST = 2000;
 
 const described = ({ id, bpmnElement: object }) => ({ id: object.id, drawing: id, title: titleOf(object) });
 
 export class CanvasSurface {
   whole = "The whole process";
-  threads = [];
 
   constructor(editor, comments) {
-    Object.assign(this, { editor, comments });
-    this.redraw = beforeNextFrame(() => this.drawMarks());
-    editor.modeler.on(["import.done", "commandStack.changed", "root.set"], () => {
+    this.editor = editor;
+    this.marks = new Marks(comments, (threads) => this.marksFor(threads));
+    editor.modeler.on("root.set", () => this.marks.drawSoon());
+    // Before the editor hears of the change, and draws the panel again.
+    editor.modeler.on(["import.done", "commandStack.changed"], FIRST, () => {
       this.index = null;
-      this.redraw();
+      this.marks.drawAfterEdit();
     });
     const entry = {
       group: "edit",
@@ -101,26 +102,16 @@ export class CanvasSurface {
     if (this.selection.length) canvas.scrollToElement(this.selection[0]);
   }
 
-  draw(threads) {
-    this.threads = threads;
-    this.redraw();
-  }
-
-  drawMarks() {
-    const { editor, comments } = this;
-    const overlays = editor.get("overlays");
-    overlays.remove({ type: TYPE });
-    const byElement = Map.groupBy(this.threads, (thread) => this.shownAs(thread.element));
+  marksFor(open) {
+    const { editor } = this;
+    const byElement = Map.groupBy(open, (thread) => this.shownAs(thread.element));
     byElement.delete(undefined);
-    if (!byElement.size) return;
     const visible = editor.get("elementRegistry").filter((it) => this.isVisible(it) && !it.labelTarget);
-    const place = placer(editor.get("canvas"), editor.get("canvasScene"), visible);
-    for (const [element, threads] of byElement) {
-      const open = () => {
-        comments.activateNext(threads);
-        this.reveal(element);
-      };
-      overlays.add(element, TYPE, { position: place(element), html: mark(threads, titleOf(element), open) });
-    }
+    const placeOf = placer(editor.get("canvas"), editor.get("canvasScene"), visible);
+    return [...byElement].map(([element, threads]) => {
+      const place = placeOf(element);
+      const put = (html) => overlay(editor.get("overlays"), element, place, html);
+      return { id: element.id, title: titleOf(element), threads, place, put };
+    });
   }
 }

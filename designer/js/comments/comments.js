@@ -1,11 +1,12 @@
 // The comments of an open draft: their state, and what can be done with them. Components only show this.
-// A `Surface` is the canvas or the table that they are about. It draws the marks, and has:
+// A `Surface` is the canvas or the table that they are about. It has:
 //   selected()      what can be commented on now, as {id, drawing, title}, the narrowest first
 //   find(element)   the same for an element that is given by its id or drawing, or nothing if it is not there
 //   holds(element)  whether the element is selected, or lies in something selected that hides it
 //   reveal(element) selects the element and brings it into view
 //   narrowed()      is called, if it exists, when the panel has taken some of its room
-//   draw(threads)   marks the elements of these threads
+//   marks           its `Marks`
+//   whole           the words for the whole draft
 import { toast } from "interlock/toast.js";
 import { listed } from "../widgets.jsx";
 import { Unsent } from "./unsent.js";
@@ -62,11 +63,7 @@ export class Comments {
       toast("What you were answering or editing is gone. Your text is kept as a new comment.", "warning");
     }
     this.update({ error: null, ...answer });
-    this.drawMarks();
-  }
-
-  drawMarks() {
-    this.surface.draw(this.unresolved.filter((thread) => thread.element && !thread.detached));
+    this.surface.marks.drawSoon();
   }
 
   show(changes) {

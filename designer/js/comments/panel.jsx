@@ -82,7 +82,7 @@ function Threads({ comments }) {
   const stays = (thread) => thread.id === active || comments.unsent.isIn(thread);
   const shown = threads?.filter((thread) => Boolean(thread.resolved) === showsResolved || stays(thread));
   return (
-    <div class="fill panel-scroll stack threads" ref={list}>
+    <div class="fill stack threads" ref={list}>
       {shown?.map((thread) => (
         <Thread key={thread.id} {...{ comments, thread }} />
       ))}

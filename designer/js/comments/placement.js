@@ -1,11 +1,11 @@
 // Finds a place for a mark beside its element, where it covers no text and no other mark.
 import { segmentsOf } from "../model/elements.js";
-import { MARK } from "./mark.js";
+import { MARK } from "./marks.js";
 
 const { width: WIDTH, height: HEIGHT } = MARK;
 const GAP = 4;
 const PROBLEM_SIZE = 22;
-const TAKEN = ".djs-visual text, .captions text, .branch-numbers circle, .djs-overlay > *";
+const TAKEN = ".djs-visual text, .captions text, .branch-numbers circle, .bjs-drilldown";
 /** Covering a shape is untidy, but covering a text hides something. */
 const SHAPE_WEIGHT = 0.1;
 
@@ -15,9 +15,9 @@ function originOf({ waypoints, x, y }) {
 }
 
 function aroundShape({ x, y, width, height }) {
-  // A task has its icon in the corner, and an event is too small to lend any room.
-  const [left, right] = width > 2 * WIDTH ? [x - 6, x + width - WIDTH + 6] : [x - WIDTH + 6, x + width - 6];
-  const [above, below] = [y - HEIGHT + 3, y + height - 3];
+  // Off the corners, which leaves the top edge to the names of those who have selected the shape.
+  const [left, right] = [x - WIDTH + 2, x + width - 2];
+  const [above, below] = [y - HEIGHT + 6, y + height - 6];
   const near = [above, below].flatMap((top) => [left, right].map((side) => [side, top]));
   const middle = x + (width - WIDTH) / 2;
   const far = [above - HEIGHT, below + HEIGHT].flatMap((top) =>

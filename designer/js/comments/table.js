@@ -1,8 +1,8 @@
 // Comments on a decision's table, and on the overview. comments.js says what a surface is.
 import { isDecision } from "../decisions/modeler.js";
-import { beforeNextFrame, mark } from "./mark.js";
+import { Marks, overlay } from "./marks.js";
 
-const TYPE = "comments";
+const ON_A_SHAPE = { top: -18, left: -6 };
 const SHEET = ".draft-table";
 const TITLE = ".decision-table-name, .decision-name, .element-name";
 
@@ -25,17 +25,15 @@ function* partsOf(definitions) {
 
 export class TableSurface {
   whole = "The whole file";
-  threads = [];
   /** The ids of the rule and the column of the cell that was last chosen. A viewer has no cursor there. */
   chosen = [];
-  marks = [];
 
   constructor(editor, comments) {
     Object.assign(this, { editor, comments, sheet: document.querySelector(SHEET) });
-    this.redraw = beforeNextFrame(() => this.drawMarks());
+    this.marks = new Marks(comments, (threads) => this.marksFor(threads));
     const changed = () => {
       this.index = null;
-      this.redraw();
+      this.marks.drawSoon();
     };
     editor.modeler.on(["import.done", "views.changed"], changed);
     editor.modeler.on("viewer.created", ({ type, viewer }) => {
@@ -43,8 +41,8 @@ export class TableSurface {
       if (type === "drd") viewer.on("selection.changed", () => comments.update({}));
     });
     // dmn-js replaces cells as it likes, and a mark goes with its cell.
-    this.watcher = new MutationObserver(() => this.marks.every((it) => it.isConnected) || this.redraw());
-    this.watcher.observe(this.sheet, { childList: true, subtree: true });
+    const watcher = new MutationObserver(() => this.marks.areInPlace || this.marks.drawSoon());
+    watcher.observe(this.sheet, { childList: true, subtree: true });
     for (const type of ["click", "focusin"])
       this.sheet.addEventListener(type, ({ target }) => this.choose(target), { capture: true });
   }
@@ -120,42 +118,24 @@ export class TableSurface {
       it?.animate({ backgroundColor: ["var(--bio-primary-surface-strong)", "transparent"] }, 2000);
   }
 
-  draw(threads) {
-    this.threads = threads;
-    this.redraw();
-  }
-
-  drawMarks() {
-    for (const old of this.marks.splice(0)) old.remove();
-    if (!this.view) return;
-    const inOverview = this.view.type === "drd";
-    if (inOverview) this.service("overlays").remove({ type: TYPE });
+  marksFor(open) {
+    const inOverview = this.view?.type === "drd";
     const shownAs = ({ element }) => {
       const part = this.parts.get(this.find(element)?.id);
-      if (inOverview) return this.parts.get(part?.owner.id);
-      return part?.owner === this.view.element ? part : undefined;
+      if (inOverview)
+        return this.service("elementRegistry").get(part?.owner.id) && this.parts.get(part.owner.id);
+      return part?.owner === this.view?.element ? part : undefined;
     };
-    for (const [part, threads] of Map.groupBy(this.threads, shownAs)) {
-      if (!part) continue;
-      const html = mark(threads, part.title, () => {
-        this.comments.activateNext(threads);
-        this.reveal(part);
-      });
-      if (inOverview) this.putOnShape(part, html);
-      else this.putInTable(part, html);
-    }
-  }
-
-  putOnShape({ id }, html) {
-    if (this.service("elementRegistry").get(id))
-      this.service("overlays").add(id, TYPE, { position: { top: -18, left: -6 }, html });
-  }
-
-  putInTable({ cell }, html) {
-    const place = this.sheet.querySelector(cell ?? TITLE);
-    if (!place) return;
-    if (cell) place.append(html);
-    else place.after(html);
-    this.marks.push(html);
+    const byPart = Map.groupBy(open, shownAs);
+    byPart.delete(undefined);
+    return [...byPart].map(([{ id, title, cell }, threads]) => {
+      const put = (html) => {
+        if (inOverview) return overlay(this.service("overlays"), id, ON_A_SHAPE, html);
+        return cell
+          ? this.sheet.querySelector(cell)?.append(html)
+          : this.sheet.querySelector(TITLE)?.after(html);
+      };
+      return { id, title, threads, place: this.view.type, put };
+    });
   }
 }

@@ -2,7 +2,7 @@
 import { confirmAction } from "interlock/dialog.js";
 import { el } from "interlock/dom.js";
 import { toast } from "interlock/toast.js";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button, Icon } from "../widgets.jsx";
 import { isUnread } from "./comments.js";
 import { Composer } from "./composer.jsx";
@@ -84,12 +84,10 @@ function Comment({ comments, comment }) {
   );
 }
 
-export function Thread({ comments, thread }) {
-  const { id, element, detached, resolved } = thread;
-  const { surface, state, unsent } = comments;
+function Card({ comments, thread, title, elementId, related }) {
+  const { id, detached, resolved } = thread;
+  const { state, unsent } = comments;
   const [card, isActive, field] = [useRef(), state.active === id, `reply:${id}`];
-  const present = element && !detached && surface.find(element);
-  const title = element ? (present || element).title : surface.whole;
   useLayoutEffect(() => {
     if (isActive) card.current.scrollIntoView({ block: "nearest" });
   }, [isActive]);
@@ -99,7 +97,6 @@ export function Thread({ comments, thread }) {
     const isPlain = !target.closest("a, button, form") && getSelection().isCollapsed;
     if (isPlain && (!isActive || isUnread(thread))) comments.goTo(thread);
   };
-  const related = present && surface.holds(present);
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the button in its heading does the same
     <article
@@ -121,7 +118,7 @@ export function Thread({ comments, thread }) {
             </span>
           )}
         </h3>
-        <CopyLink label="Copy link" link={comments.linkTo({ element: present?.id, thread: id })} />
+        <CopyLink label="Copy link" link={comments.linkTo({ element: elementId, thread: id })} />
         {resolved ? (
           <Button kind="quiet small" icon="rotate-ccw" label="Reopen" onClick={toggle} />
         ) : (
@@ -154,4 +151,13 @@ export function Thread({ comments, thread }) {
       )}
     </article>
   );
+}
+
+/** The editor draws itself again at every edit, and that seldom changes a thread. */
+export function Thread({ comments, thread }) {
+  const { surface, state } = comments;
+  const present = thread.element && !thread.detached ? surface.find(thread.element) : undefined;
+  const title = (present ?? thread.element)?.title ?? surface.whole;
+  const facts = { thread, title, elementId: present?.id, related: present && surface.holds(present) };
+  return useMemo(() => <Card comments={comments} {...facts} />, [state, ...Object.values(facts)]);
 }

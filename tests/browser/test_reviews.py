@@ -46,7 +46,7 @@ def test_a_process_is_sent_back_changed_under_the_reviewer_approved_and_publishe
     ask(author, "<b>Plural</b>")
 
     expect(reviewer.page.locator(".draft-card", has_text="Fee")).to_contain_text("In review")
-    reviewer.page.get_by_role("link", name="analyst asks about the process Fees").click()
+    reviewer.page.get_by_role("region", name="Waiting for your review").get_by_role("link").click()
     expect(reviewer.dialog).to_contain_text("<b>Plural</b>")
     expect(reviewer.dialog).to_contain_text("Changes since version 1")
     assert not findings(reviewer.page)
@@ -55,6 +55,7 @@ def test_a_process_is_sent_back_changed_under_the_reviewer_approved_and_publishe
     shows(author, "Changes requested")
     ask(author, "Is it not fine?")
 
+    reviewer.click("Review")
     expect(reviewer.dialog.get_by_role("button", name="Approve")).to_be_enabled()
     author.fill({"Name": "Charge"})
     expect(reviewer.dialog).to_contain_text("This has changed since you began to look at it")
@@ -87,6 +88,7 @@ def test_a_decision_loses_its_approval_by_an_edit_that_is_undone(pages):
 
     author.write(1, 2, "333")
     shows(author, "Approval withdrawn")
+    reviewer.click("Review")
     expect(reviewer.dialog).to_contain_text("333")
     author.click("Undo")
     expect(reviewer.dialog).to_contain_text("222")

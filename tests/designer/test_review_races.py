@@ -41,13 +41,13 @@ def test_nothing_that_was_not_approved_goes_live(desk_of):
 
     def save():
         tab = ann.tab(draft)
-        body = {"xml": tab.xml.replace("111", "1111"), "revision": new_token(), "parents": [tab.revision]}
-        return ann, f"{url}save/", body
+        texts = {"base": {"xml": tab.xml}, "content": {"xml": tab.xml.replace("111", "1110")}}
+        return ann, f"{url}edit/", {"tab": new_token(), "number": 1, "revision": tab.revision, **texts}
 
     def publish(person):
         return person, f"{url}publish/", {"revision": person.tab(draft).revision}
 
-    for _ in range(4):
+    for _ in range(3):
         ask = (f"{url}review/step/", {"action": "request"})
         assert sorted(at_once((ann, *ask), (admin, *ask))) == [200, 409]
         approval = {"action": "approve", "basis": bo.sees(draft)["basis"]}
@@ -59,4 +59,12 @@ def test_nothing_that_was_not_approved_goes_live(desk_of):
         assert sorted(at_once(publish(ann), publish(admin))) == [200, 409]
         version = engine.deployment("fee")
         assert (version.number, version.approved_by, version.source) == (before + 1, ("bo",), draft.xml)
-        ann.edit(draft, "111", "1111")
+
+        ann.edit(draft, "111", "1110")
+        ann.step(draft, "request")
+        bo.approve(draft)
+        approved = draft.xml
+        at_once(publish(admin), save())
+        assert engine.deployment("fee").source in (version.source, approved)
+        if ann.sees(draft)["requested"]:
+            ann.step(draft, "cancel")

@@ -124,10 +124,5 @@ export function PublishButton({ editor }) {
 }
 
 export function Approvers({ names }) {
-  if (!names.length) return "without approval";
-  return (
-    <span class="badge tone-success">
-      <Icon name="shield-check" /> approved by {listed(names)}
-    </span>
-  );
+  return names.length ? <strong>approved by {listed(names)}</strong> : "without approval";
 }

@@ -21,6 +21,8 @@ const NOTES = {
   approve: ["Remark", "Needed if you ask for changes"],
 };
 
+const ANSWERED = { approve: "You have approved it.", reject: "You have asked for changes." };
+
 /** What each editor's user has last looked at. It outlasts the dialog, which closes for a comparison. */
 const lookedAt = new WeakMap();
 
@@ -91,8 +93,13 @@ export function PublishDialog({ editor, onClose, Consequences }) {
       despite_scenarios,
     };
     editor.acceptSaved(await editor.server.call("review_step", body));
+    if (action in ANSWERED) {
+      // If the dialog stayed open, a double click on Approve would publish.
+      onClose();
+      lookedAt.delete(editor);
+      return toast(ANSWERED[action]);
+    }
     await reload();
-    lookedAt.delete(editor);
     setNotes({});
   };
   const [act, { busy, error }] = useAction((action) =>

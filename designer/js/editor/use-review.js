@@ -40,6 +40,6 @@ export function useReview(editor) {
     // The pause lets a colleague finish typing, and this tab catch up with a review that is ahead of it.
     const pause = isOutdated && setTimeout(reload, PAUSE_MS);
     return () => clearTimeout(pause);
-  }, [isOutdated, revision, review]);
+  }, [isOutdated, revision, badge?.state]);
   return { review, error, isCurrent: !error && !isEdited, reload };
 }

@@ -234,7 +234,10 @@ export class DraftEditor {
   async review() {
     await this.flush();
     await this.autosave.send();
-    if (this.state.saving !== "saved") throw new Error(this.state.saveError ?? "Settle the clash first.");
+    if (this.autosave.edited)
+      throw new Error(
+        this.state.saveError ?? "Your edits clash with someone else’s. Choose what to keep first.",
+      );
     await this.autosave.catchUp();
     return this.server.call("review", { xml: this.state.xml, revision: this.autosave.base.revision });
   }

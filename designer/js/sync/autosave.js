@@ -76,22 +76,21 @@ export class Autosave {
 
   save() {
     if (this.unsaved && this.editor.state.saving === "saved") this.editor.update({ saving: "saving" });
-    if (this.unsaved && this.sending) this.backUp();
+    if (this.unsaved && this.isSending) this.backUp();
     return this.send();
   }
 
   /** Resolves when nothing waits any more, or the attempt has failed. */
   send() {
     clearTimeout(this.retry);
-    this.sending ??= this.drain().finally(() => {
-      this.sending = null;
-    });
+    const { config, state } = this.editor;
+    if (config.canEdit && state.ready && !this.isSending) this.sending = this.drain();
     return this.sending;
   }
 
   async drain() {
     const { editor } = this;
-    if (!editor.config.canEdit || !editor.state.ready) return;
+    this.isSending = true;
     try {
       while (this.unsaved) {
         const clashes = await (editor.state.typed === this.typed ? this.sendEdit() : this.sendTyped());
@@ -103,6 +102,8 @@ export class Autosave {
       const saving = { 0: "offline", 401: "signed-out" }[error.status] ?? "failed";
       editor.update({ saving, saveError: error.message });
       this.retry = setTimeout(() => this.send(), RETRY_MS);
+    } finally {
+      this.isSending = false;
     }
   }
 
@@ -157,13 +158,23 @@ export class Autosave {
   /** Shows what others have saved, unless that would overwrite an edit. Saving the edit merges the two. */
   async catchUp() {
     const { editor, incoming } = this;
-    if (!incoming || this.edited) return;
+    if (!incoming || incoming === this.undrawable || this.edited) return;
+    try {
+      await this.show(incoming);
+    } catch (error) {
+      this.undrawable = incoming;
+      editor.update({ failure: `You see it without the latest changes of others. ${error.message}` });
+    }
+  }
+
+  async show(incoming) {
+    const { editor } = this;
     const content = { ...incoming.content, xml: await editor.drawable(incoming.content.xml) };
     await editor.exclusively(async () => {
       if (incoming !== this.incoming || this.edited || editor.pause) return;
       if (!(await editor.draw(content.xml, { unlessBusy: true }))) return;
       [this.base, this.incoming] = [{ content, revision: incoming.revision }, null];
-      editor.shown(content, "others");
+      editor.shown({ ...content, failure: null }, "others");
     });
   }
 }

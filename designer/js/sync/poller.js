@@ -24,7 +24,7 @@ export class Poller {
         (error) => error,
       );
       if (Boolean(failure) !== Boolean(editor.state.disconnected)) this.connectionChanged(failure);
-      await editor.autosave.catchUp().catch((error) => editor.update({ failure: error.message }));
+      await editor.autosave.catchUp();
       await new Promise((resolve) => {
         this.wake = resolve;
         setTimeout(resolve, this.pause());

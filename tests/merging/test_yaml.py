@@ -26,7 +26,8 @@ edges:
   - {source: g, target: a, condition: x > 100}  # large
   - {source: g, target: a, condition: x < 0}  # negative
 """
-SEVERAL = f"{TEXT}---\n# The other\nid: other\nnodes: [{{id: a, kind: start}}]\n"
+ONE = TEXT.removesuffix("# The end\n")
+SEVERAL = f"{ONE}---\n# The other\nid: other\nnodes: [{{id: a, kind: start}}]\n"
 
 
 @pytest.mark.parametrize(
@@ -105,6 +106,21 @@ def test_two_steps_put_into_one_flow_are_not_run_side_by_side_unasked():
     other = [(old, new.replace("id: n", "id: m").replace(">n-", ">m-")) for old, new in NEW_STEP]
     merge = merge_yaml(TEXT, changed(TEXT, *NEW_STEP), changed(TEXT, *other))
     assert len(read_definition(merge.text).graph.outgoing["wait"]) == 1
+
+
+def test_two_new_steps_with_one_id_keep_their_own_comments():
+    base = "id: p\nnodes:\n  - {id: a, kind: start}\n"
+    ours, theirs = (f"{base}  - {{id: b, kind: task, label: {it}}}  # {it}\n" for it in "XY")
+    assert merge_yaml(base, ours, theirs).text == ours + "  - {id: b_2, kind: task, label: Y}  # Y\n"
+
+
+def test_processes_of_one_file_may_use_the_same_ids():
+    ours = changed(SEVERAL, ("id: a, label", "id: first, label"), ("- a->", "- first->"))
+    theirs = changed(SEVERAL, label := ("a, kind: start", "a, kind: start, label: Go"))
+    assert merge_yaml(SEVERAL, ours, theirs).text == changed(ours, label)
+    (clash,) = merge_yaml(SEVERAL, ONE, theirs).clashes
+    assert (clash.subject, clash.ours) == ("The process 'other'", None)
+    assert merge_yaml(SEVERAL, ONE, theirs, {clash.id: "theirs"}).text == theirs
 
 
 def test_a_comment_that_both_changed_is_kept_twice():

@@ -132,7 +132,12 @@ class Outline:
                 above = _after_block(above, block)
             beside = placed.get((number, True), [])
             written += [*above, line + "".join(beside)]
-        return "\n".join(written)
+        text = "\n".join(written)
+        if self._within_values and Outline(text).file.data != self.file.data:
+            # A comment has ended up inside a value. Moving all to the top is always safe.
+            lines = (line.strip() for slot in sorted(placed) for line in placed[slot])
+            return "".join(f"{line}\n" for line in lines if line) + self.bare
+        return text
 
 
 def outline(text: str) -> Outline:
@@ -150,12 +155,13 @@ def _scalars(text: str) -> Iterator[tuple[int, int]]:
     for token in yaml.scan(text, Loader=LOADER):
         if isinstance(token, yaml.ScalarToken):
             start, end = token.start_mark.index, token.end_mark.index
+            keeps = False
             if token.style in ("|", ">"):
                 # A block's first line can hold a comment, and the blank lines after it are no part of it.
                 keeps = "+" in text[start : start + 3]
                 start = text.index("\n", start) + 1
                 end = end - 1 if keeps else start + len(re.sub(r"(\n *)*\Z", "", text[start:end]))
-            if start < end and (token.style or "\n" in text[start:end]):
+            if start < end + keeps and (token.style or "\n" in text[start:end]):
                 yield start, end
 
 

@@ -53,7 +53,7 @@ def elements(container: Part, name: str) -> list[Part]:
 
 def _process(old: Part, new: Part) -> None:
     nodes, edges = ([elements(side, name) for side in (old, new)] for name in ("nodes", "edges"))
-    pairs = _by_equality(nodes[0], nodes[1], _own_name)
+    pairs = _by_equality(nodes[0], nodes[1], _own_name, pairs=_numbered(nodes[0], nodes[1]))
     _renamed(nodes, edges, pairs)
     _assign(nodes[0], nodes[1], pairs, _own_name)
     former = {node.word("id"): before.word("id") for node, before in pairs.items()}
@@ -77,6 +77,19 @@ def _process(old: Part, new: Part) -> None:
     _assign(edges[0], edges[1], flows, _edge_id)
     for part in (*nodes[1], *edges[1]):
         _inside(pairs.get(part) or flows.get(part), part, ("nodes", "edges"))
+
+
+def _numbered(old: Sequence[Part], new: Sequence[Part]) -> Pairs:
+    """Pairs `check` with `check_2`, if a merge has numbered it because another new node had its id."""
+    before, after = ({node.word("id"): node for node in side} for side in (old, new))
+    pairs: Pairs = {}
+    for id_ in sorted(before.keys() ^ after.keys()):
+        stem, _, number = id_.rpartition("_")
+        if number.isdigit() and stem in before and stem in after and before[stem].data != after[stem].data:
+            was, now = (before[id_], after[stem]) if id_ in before else (before[stem], after[id_])
+            if _without(was, "id") == _without(now, "id") and was not in pairs.values():
+                pairs[now] = was
+    return pairs
 
 
 def _renamed(nodes: Sequence[list[Part]], edges: Sequence[list[Part]], pairs: Pairs) -> None:

@@ -92,6 +92,7 @@ def test_files_merge_as_editors_save_them(run):
         (BPMN, BPMN.replace('id="b"', 'id="b" xmlns:x="urn:x" x:cost="7"'), 1, "settings of other tools"),
         (TEXT, changed(TEXT, ("end}", "end, lable: X}")), 1, "Added the faulty line"),
         (TABLE + "variables: [a]", TABLE + "variables: [{name: a, type: date}]", 1, "to 'a (date)'"),
+        (TEXT + f"description: {'word ' * 20}one", TEXT + f"description: {'word ' * 20}two", 1, "word two'"),
         ("", TABLE, 1, "Added the decision 'price'."),
         (TEXT, "id: [p", 2, "B:2:1: error: This is not valid YAML"),
     ],

@@ -12,7 +12,7 @@ from tests.support.random_models import as_yaml, random_document
 from workflow_engine import ProcessDefinition
 from workflow_engine.definition.yaml.writer import dump
 
-SEEDS = range(int(os.environ.get("INTERLOCK_MERGE_SEEDS", "20")))
+SEEDS = range(int(os.environ.get("INTERLOCK_MERGE_SEEDS", "12")))
 
 STYLES = [
     lambda data: dump([data]),

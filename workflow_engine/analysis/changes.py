@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import asdict, dataclass, replace
+from os.path import commonprefix
 from typing import Any, Literal
 
 from workflow_engine.analysis.wording import flow, quoted, without_made_up_ids
@@ -153,7 +154,12 @@ def _phrase(field: FieldChange) -> str:
         return f"{name} removed"
     if field.before is None:
         return f"{name} added" if isinstance(field.after, dict) else f"{name} set to {_shown(field.after)}"
-    return f"{name} from {_shown(field.before)} to {_shown(field.after)}"
+    before, after = field.before, field.after
+    if isinstance(before, str) and isinstance(after, str) and _shown(before) == _shown(after):
+        # Long texts are shown from shortly before their first difference.
+        start = max(len(commonprefix([before, after])) - LONGEST_VALUE // 3, 0)  # noqa: RUF071
+        before, after = (f"…{text[start:]}" if start else text for text in (before, after))
+    return f"{name} from {_shown(before)} to {_shown(after)}"
 
 
 def _shown(value: Any) -> str:

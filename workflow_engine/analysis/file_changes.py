@@ -94,7 +94,9 @@ class _Contents:
         else:
             found = list(definition.decisions)
         self.meaning = models.meaning([models.with_layout_of(model, None) for model in found])
-        self.layout = [model.layout for model in found if model.layout]
+        self.layout: list[object] = [model.layout for model in found if model.layout]
+        if isinstance(definition, DecisionDefinition):
+            self.layout += [it.layout for each in definition.decisions for it in each.variables if it.layout]
         self.remarks: Counter[tuple[str, str]] = Counter()
         self.unread: Counter[tuple[str, str]] = Counter()
         self.foreign: Counter[object] = Counter()

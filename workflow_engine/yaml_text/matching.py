@@ -166,9 +166,10 @@ def _inside(old: Part | None, new: Part, done: Sequence[str] = ()) -> None:
         pairs = _by_equality(olds, new.children, _own_name)
         _by_likeness(olds, new.children, pairs, _leaves, in_place=True)
         _assign(olds, new.children, pairs, _own_name)
-    for child in new.children:
-        if child.children and child.name not in done:
-            _inside(next((part for part in olds if part.key == child.key), None), child)
+    if holders := [child for child in new.children if child.children and child.name not in done]:
+        by_key = {part.key: part for part in olds}
+        for child in holders:
+            _inside(by_key.get(child.key), child)
 
 
 def _by_equality(

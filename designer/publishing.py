@@ -10,8 +10,9 @@ from typing import Any
 from django.db import transaction
 
 from designer.call_graph import Callee, Definition, Published, callees, deployed_together
+from designer.copies.bases import common_base
 from designer.diagrams import Data, changes_between
-from designer.drafts import anchors
+from designer.drafts import anchors, merge_records
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Drafts
 from designer.models import BaseDraft
@@ -180,7 +181,11 @@ def publish_draft(
         other.copy_scenarios_to(draft)
         if other.definition_id == deployment.definition_id:
             anchors.move_threads(other, draft)
-    former.update(published_as=None, edited=True)
+        # It is a copy from now on. Merging it later needs the version that both were made from.
+        base = common_base(drafts, other, draft)
+        former.filter(pk=other.pk).update(published_as=None, edited=True, base_version=base and base.number)
+        merge_records.forget_versions(other)
+    merge_records.forget_versions(draft)
     draft.published_as, draft.base_version = deployment.definition_id, deployment.number
     draft.edited = draft.archived = False
     draft.save()

@@ -4,6 +4,7 @@ from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Drafts
 from designer.views import (
+    copies,
     decisions,
     editor,
     fields,
@@ -29,6 +30,8 @@ def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern
         path(f"{base}poll/", sync.poll, kind, name=f"{prefix}poll"),
         path(f"{base}publish/", publishing.publish, kind, name=f"{prefix}publish"),
         path(f"{base}review/step/", reviews.step, kind, name=f"{prefix}review_step"),
+        path(f"{base}merge/preview/", copies.preview, kind, name=f"{prefix}merge_preview"),
+        path(f"{base}merge/", copies.merge, kind, name=f"{prefix}merge_into"),
         path(f"{base}duplicate/", library.duplicate, kind, name=f"{prefix}duplicate"),
         path(f"{base}archive/", library.archive, {**kind, "archived": True}, name=f"{prefix}archive"),
         path(f"{base}unarchive/", library.archive, {**kind, "archived": False}, name=f"{prefix}unarchive"),

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from designer.call_graph import Definition, Published
-from designer.drafts import anchors
+from designer.drafts import anchors, merge_records
 from designer.models import BaseDraft, new_token
 from workflow_engine import NotFound, ProcessDefinition
 from workflow_engine.decisions import read_definition
@@ -112,6 +112,8 @@ class DraftRepository(ABC, Generic[D]):
         before = draft.xml
         self._fill(draft, content)
         draft.revision = revision or draft.revision
+        if draft.pk:
+            merge_records.follow(draft)
         # After a restore or an undo, the draft may equal its published version again.
         if draft.edited and (base := self.base_version(draft)) and base.digest == digest_of(draft.xml):
             draft.edited = False
@@ -158,6 +160,7 @@ class DraftRepository(ABC, Generic[D]):
                 unchanged = self.all().filter(pk=into.pk, revision=into.revision)
                 if before := unchanged.select_for_update().values_list("xml", flat=True).first():
                     unchanged.update(**fields)
+                    merge_records.forget_versions(into)
                     anchors.follow(self.model._default_manager.get(pk=into.pk), before)
         else:
             # Another request may have just created it.

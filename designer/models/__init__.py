@@ -1,4 +1,5 @@
 from designer.models.drafts import BaseDraft, DecisionDraft, Draft, DraftPart, Scenario, new_token
+from designer.models.merges import CopyMerge, VersionMerge
 from designer.models.reviews import ReviewStep
 from designer.models.tabs import Tab, TypedText
 from designer.models.threads import Comment, Mention, Thread
@@ -6,6 +7,7 @@ from designer.models.threads import Comment, Mention, Thread
 __all__ = [
     "BaseDraft",
     "Comment",
+    "CopyMerge",
     "DecisionDraft",
     "Draft",
     "DraftPart",
@@ -15,5 +17,6 @@ __all__ = [
     "Tab",
     "Thread",
     "TypedText",
+    "VersionMerge",
     "new_token",
 ]

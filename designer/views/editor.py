@@ -8,6 +8,7 @@ from django.utils.http import content_disposition_header
 from pydantic import BaseModel
 
 from designer.call_graph import Published
+from designer.copies.summaries import copies_data
 from designer.diagrams import Data
 from designer.drafts.edits import typed_text
 from designer.drafts.repository import Content, Drafts
@@ -68,6 +69,7 @@ def draft_data(drafts: Drafts, draft: BaseDraft) -> Data:
         "behind": bool(current and is_own and current.number != draft.base_version),
         "status": status(draft, current),
         "review": ReviewState(drafts, draft).badge(),
+        **copies_data(drafts, draft),
     }
 
 

@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from designer.copies.relatives import relatives_of_each
 from designer.diagrams import Data
 from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
@@ -55,7 +56,9 @@ def index(request: HttpRequest, repository: type[Drafts]) -> HttpResponse:
     found = [draft for draft, text in texts if all(word in text for word in words)]
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     reviews = library_reviews(request)
+    relatives = relatives_of_each(drafts, list(page))
     for draft in page:
+        draft.relatives = relatives[draft]
         draft.review = reviews["badges"].get(draft.get_absolute_url())
     notices.add_counts(request.user, list(page))
     context = {

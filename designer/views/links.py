@@ -5,7 +5,19 @@ from django.urls import NoReverseMatch, reverse
 from designer.models import BaseDraft, DecisionDraft, Draft
 from designer.views.threads import ACTIONS
 
-_SHARED = ("save", "edit", "typed", "poll", "file", "versions", "review", "review_step", "publish")
+_SHARED = (
+    "save",
+    "edit",
+    "typed",
+    "poll",
+    "file",
+    "versions",
+    "review",
+    "review_step",
+    "publish",
+    "merge_preview",
+    "merge_into",
+)
 _COMMENTS = ("comments", *(f"comments_{name}" for name in ACTIONS))
 _ABOUT_A_DRAFT = {
     Draft: (*_SHARED, *_COMMENTS, "start", "scenarios", "save_scenario", "delete_scenario", "scenario_files"),

@@ -1,9 +1,10 @@
 // The Versions mode: what was published, one version as it was, and how the draft differs from it.
 import { request } from "interlock/http.js";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { ChangeList } from "../editor/changes.jsx";
+import { DRAFT, useComparison } from "../editor/comparison.js";
 import { useVersions, VersionsPanel } from "../editor/versions.jsx";
-import { Button, Notice, useLoaded } from "../widgets.jsx";
+import { Button, Field, Notice, Select, useLoaded } from "../widgets.jsx";
 import { Marks, matched } from "./marks.jsx";
 import { createModeler, idOf, show } from "./modeler.js";
 import { Sheet } from "./sheet.jsx";
@@ -14,14 +15,22 @@ function linkedVersion({ linked: { decision, version, rules }, server }) {
   return { label: `Version ${version}`, url, decision, rules: rules?.match(/\d+/g) };
 }
 
-function Changes({ editor, shown }) {
-  const { value, error } = useLoaded(
-    async () => editor.server.call("diff", { before: await request(shown.url), after: await editor.xml() }),
-    [shown.url],
-  );
+function Changes({ editor, shown, all }) {
+  const [url, setUrl] = useState(DRAFT.url);
+  const choices = [DRAFT, ...all.filter((it) => it.url !== shown.url)];
+  const other = choices.find((it) => it.url === url) ?? DRAFT;
+  const { value, error } = useComparison(editor, [shown, other]);
+  const options = choices.map((it) => [it.url, it.label]);
   return (
     <section class="stack" aria-label="Changes">
-      <h3>{shown.label} → your draft</h3>
+      {choices.length > 1 && (
+        <Field id="compared-with" label="Compare with">
+          <Select id="compared-with" options={options} value={other.url} onPick={setUrl} />
+        </Field>
+      )}
+      <h3>
+        {shown.label} → {other === DRAFT ? "your draft" : other.label}
+      </h3>
       {error && <Notice tone="danger">{error.message}</Notice>}
       {value && <ChangeList changes={value.changes} ifNone="Nothing differs that affects the result." />}
     </section>
@@ -30,20 +39,29 @@ function Changes({ editor, shown }) {
 
 export function Versions({ editor }) {
   const { shown } = editor.state;
-  const { loaded, error, all } = useVersions(editor);
+  const { loaded, error, published, all, first } = useVersions(editor);
   useEffect(() => {
     if (!loaded) return;
-    editor.update({ shown: linkedVersion(editor) ?? all[0] });
+    editor.update({ shown: linkedVersion(editor) ?? first });
     editor.linked = {};
     return () => editor.update({ shown: null });
-  }, [loaded]);
+  }, [loaded, first?.url]);
+  // A copy that is shown may be edited, merged or archived meanwhile.
+  const latest = shown?.revision && (all.find(({ url }) => url === shown.url) ?? first);
+  useEffect(() => {
+    if (shown?.revision && shown.revision !== latest?.revision) editor.update({ shown: latest });
+  }, [shown, latest?.revision]);
 
   const button = (version) => (
     <Button kind="quiet small" text="Show" onClick={() => editor.update({ shown: version })} />
   );
   return (
-    <VersionsPanel {...{ editor, error, button }} isEmpty={loaded && !all.length && !shown} versions={all}>
-      {shown && <Changes {...{ editor, shown }} />}
+    <VersionsPanel
+      {...{ editor, error, button }}
+      isEmpty={loaded && !all.length && !shown}
+      versions={published}
+    >
+      {shown && <Changes {...{ editor, shown, all }} />}
     </VersionsPanel>
   );
 }

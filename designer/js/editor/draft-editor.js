@@ -230,8 +230,8 @@ export class DraftEditor {
     }
   }
 
-  /** Asks what publishing would do. Edits are saved first, because saving may bring in those of others. */
-  async review() {
+  /** Resolves when the server has all of this tab's edits, and this tab shows those that saving brought in. */
+  async settle() {
     await this.flush();
     await this.autosave.send();
     if (this.autosave.edited)
@@ -239,6 +239,11 @@ export class DraftEditor {
         this.state.saveError ?? "Your edits clash with someone else’s. Choose what to keep first.",
       );
     await this.autosave.catchUp();
+  }
+
+  /** Asks what publishing would do. */
+  async review() {
+    await this.settle();
     return this.server.call("review", { xml: this.state.xml, revision: this.autosave.base.revision });
   }
 

@@ -2,6 +2,7 @@
 import { Coverage, ScenarioSummary } from "../simulation/scenarios.jsx";
 import { Button, counted, listed, Notice } from "../widgets.jsx";
 import { ChangeList } from "./changes.jsx";
+import { MergeButton } from "./copies.jsx";
 
 export const namesOf = (callers) =>
   listed(callers.map(({ name, draft }) => `“${name}”${draft ? " (a draft)" : ""}`));
@@ -12,7 +13,12 @@ export const versionsIn = (versions) =>
   listed(versions.map(({ number, name }) => `version ${number} of “${name}”`));
 
 export function Conflicts({ editor, conflicts, onCompare }) {
-  const actions = <Button kind="small" text="Compare" onClick={onCompare} />;
+  const actions = (
+    <div class="stack tight">
+      <Button kind="small" text="Compare" onClick={onCompare} />
+      {editor.state.draft.behind && <MergeButton editor={editor} text="Merge" />}
+    </div>
+  );
   return conflicts.map(({ id, name, number, author, note }) => (
     <Notice key={id} tone="danger" actions={id === editor.state.draft.definitionId && actions}>
       <strong>

@@ -1,15 +1,19 @@
-// The panel of published versions. Each editor adds its own way to compare them.
+// The panel of published versions and of copies. Each editor adds its own way to compare them.
 import { confirmAction } from "interlock/dialog.js";
 import { toast } from "interlock/toast.js";
+import { useEffect } from "preact/hooks";
 import { Button, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
 import { Approvers } from "./approval.jsx";
+import { CopyList, copiesOf } from "./copies.jsx";
 
-/** Loads the `published` versions. `all` is what the draft can be compared with. */
+/** Loads the `published` versions. `all` is what the draft can be compared with, and `first` is shown first. */
 export function useVersions(editor) {
-  const { draft } = editor.state;
+  const { draft, comparedCopy } = editor.state;
   const { value: loaded, error } = useLoaded(() => editor.server.call("versions"), [draft.version]);
   const published = loaded?.versions.map((it) => ({ ...it, label: `Version ${it.number}` })) ?? [];
-  return { loaded, error, published, all: published };
+  const all = loaded ? [...published, ...copiesOf(editor)] : [];
+  useEffect(() => () => editor.update({ comparedCopy: null }), []);
+  return { loaded, error, published, all, first: all.find(({ url }) => url === comparedCopy) ?? all[0] };
 }
 
 function Version({ editor, version, children }) {
@@ -58,6 +62,7 @@ export function VersionsPanel({ editor, error, isEmpty, versions, button, childr
   return (
     <div class="fill panel-scroll versions">
       {children}
+      <CopyList {...{ editor, button }} />
       <ol class="plain-list version-list">
         {versions.map((version) => (
           <Version key={version.url} {...{ editor, version }}>

@@ -1,56 +1,43 @@
 // The Versions mode: what was published, and any two states of the process side by side.
 import Viewer from "bpmn-js/lib/NavigatedViewer";
 import { el } from "interlock/dom.js";
-import { request } from "interlock/http.js";
-import { withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { drawingOptions, fit } from "../canvas/drawing.js";
 import { CHANGES, ChangeList } from "../editor/changes.jsx";
+import { DRAFT, useComparison } from "../editor/comparison.js";
 import { useVersions, VersionsPanel } from "../editor/versions.jsx";
 import { Button, counted, Field, Notice, Select } from "../widgets.jsx";
 
-const DRAFT = { label: "Draft", url: "draft" };
-const xmlAt = async (editor, url) => (url === DRAFT.url ? editor.xml() : withLayout(await request(url)));
-
-async function compare(editor, sides) {
-  editor.update({ comparison: { sides } });
-  let outcome;
-  try {
-    const [before, after] = await Promise.all(sides.map(({ url }) => xmlAt(editor, url)));
-    outcome = { before, after, ...(await editor.server.call("diff", { before, after })) };
-  } catch (error) {
-    outcome = { error };
-  }
-  if (editor.state.comparison?.sides === sides) editor.update({ comparison: { sides, ...outcome } });
-}
-
 export function Versions({ editor }) {
-  const { comparison, draft } = editor.state;
-  const { loaded, error, published, all } = useVersions(editor);
+  const { draft } = editor.state;
+  const { loaded, error, published, all, first } = useVersions(editor);
+  const [urls, setUrls] = useState([]);
   useEffect(() => {
-    const unchanged = !draft.edited && !draft.behind && published.length > 1;
-    if (all.length) compare(editor, unchanged ? [published[1], published[0]] : [all[0], DRAFT]);
-    return () => editor.update({ comparison: null });
-  }, [loaded]);
+    const unchanged = !draft.edited && !draft.behind && published.length > 1 && first === published[0];
+    if (first) setUrls((unchanged ? [published[1], published[0]] : [first, DRAFT]).map(({ url }) => url));
+  }, [loaded, first?.url]);
+  const choices = [DRAFT, ...all];
+  const sides = urls.map((url) => choices.find((choice) => choice.url === url) ?? DRAFT);
+  const { value: comparison, error: failure } = useComparison(editor, all.length ? sides : []);
+  useEffect(() => editor.update({ comparison }), [comparison]);
+  useEffect(() => () => editor.update({ comparison: null }), []);
 
   const button = (version) => (
     <Button
       kind="quiet small"
       icon="git-compare"
       label="Compare with the draft"
-      onClick={() => compare(editor, [version, DRAFT])}
+      onClick={() => setUrls([version.url, DRAFT.url])}
     />
   );
-  const choices = [DRAFT, ...all];
   const options = choices.map(({ url, label }) => [url, label]);
   const side = (label, index) => {
     const id = `side-${index}`;
-    const choiceAt = (url) => choices.find((choice) => choice.url === url);
-    const onPick = (url) => compare(editor, comparison.sides.with(index, choiceAt(url)));
+    const onPick = (url) => setUrls(urls.with(index, url));
     return (
       <Field {...{ id, label }}>
-        <Select {...{ id, options, onPick }} value={comparison?.sides[index].url} />
+        <Select {...{ id, options, onPick }} value={sides[index]?.url} />
       </Field>
     );
   };
@@ -62,7 +49,7 @@ export function Versions({ editor }) {
           {side("From", 0)}
           {side("To", 1)}
         </div>
-        {comparison?.error && <Notice tone="danger">{comparison.error.message}</Notice>}
+        {failure && <Notice tone="danger">{failure.message}</Notice>}
         {changes && (
           <h3>{changes.length ? counted(changes.length, "change") : "No change in how it runs"}</h3>
         )}
@@ -74,31 +61,45 @@ export function Versions({ editor }) {
   );
 }
 
+function mark(viewer, changes) {
+  for (const { element, kind } of changes) {
+    const found = viewer.get("elementRegistry").get(element);
+    if (!found?.parent) continue;
+    viewer.get("canvas").addMarker(element, `diff-${kind}`);
+    if (found.waypoints) continue;
+    const { tone, sign } = CHANGES[kind];
+    const html = el("div", { class: `diff-mark tone-${tone}`, title: kind }, sign);
+    viewer.get("overlays").add(element, { position: { top: -10, left: -10 }, html });
+  }
+}
+
 function Side({ editor, label, xml, changes }) {
-  const box = useRef();
+  const [box, view] = [useRef(), useRef()];
   useLayoutEffect(() => {
     const viewer = new Viewer({ container: box.current, ...drawingOptions() });
+    const canvas = viewer.get("canvas");
     const find = (id) => viewer.get("elementRegistry").get(id);
-    const mark = () => {
-      fit(viewer.get("canvas"));
-      for (const { element, kind } of changes.filter((change) => find(change.element)?.parent)) {
-        viewer.get("canvas").addMarker(element, `diff-${kind}`);
-        if (find(element).waypoints) continue;
-        const { tone, sign } = CHANGES[kind];
-        const html = el("div", { class: `diff-mark tone-${tone}`, title: kind }, sign);
-        viewer.get("overlays").add(element, { position: { top: -10, left: -10 }, html });
-      }
+    let isDrawn = false;
+    // When someone's edit is drawn, the reader goes on looking at the same place.
+    const show = () => {
+      const root = find(view.current?.root);
+      if (root) canvas.setRootElement(root);
+      if (root) canvas.viewbox(view.current.viewbox);
+      else fit(canvas);
+      mark(viewer, changes);
+      isDrawn = true;
     };
-    viewer.importXML(xml).then(mark, (error) => toast(error.message, "danger"));
+    viewer.importXML(xml).then(show, (error) => toast(error.message, "danger"));
     const stop = editor.on("compared", (id) => {
       viewer.get("selection").select(find(id) ?? []);
-      if (find(id)?.parent) viewer.get("canvas").scrollToElement(id);
+      if (find(id)?.parent) canvas.scrollToElement(id);
     });
     return () => {
+      if (isDrawn) view.current = { root: canvas.getRootElement().id, viewbox: canvas.viewbox() };
       stop();
       viewer.destroy();
     };
-  }, [xml]);
+  }, [xml, JSON.stringify(changes)]);
   return (
     <figure aria-label={label}>
       <figcaption class="badge">{label}</figcaption>
@@ -110,12 +111,19 @@ function Side({ editor, label, xml, changes }) {
 export function Comparison({ editor }) {
   const { comparison } = editor.state;
   if (!comparison) return null;
-  const { sides, before, after, changes } = comparison;
+  const { before, after, changes } = comparison;
+  const [from, to] = comparison.sides;
   const without = (kind) => changes.filter((change) => change.kind !== kind);
   return (
     <div class="comparison">
-      {changes && <Side editor={editor} label={sides[0].label} xml={before} changes={without("added")} />}
-      {changes && <Side editor={editor} label={sides[1].label} xml={after} changes={without("removed")} />}
+      <Side
+        key={`from ${from.url}`}
+        editor={editor}
+        label={from.label}
+        xml={before}
+        changes={without("added")}
+      />
+      <Side key={`to ${to.url}`} editor={editor} label={to.label} xml={after} changes={without("removed")} />
     </div>
   );
 }

@@ -73,7 +73,7 @@ def _in_bpmn(root: xml.Element) -> Iterator[Element]:
 
 def _in_dmn(root: xml.Element) -> Iterator[Element]:
     drawings = {it.get("dmnElementRef"): it.get("id", "") for it in root.iter(f"{document.DMNDI}*")}
-    for node in (*xml.children(root, f"{DMN}*"), *root.iter(f"{DMN}informationRequirement")):
+    for node in xml.children(root, f"{DMN}*"):
         id_, title = node.get("id", ""), _title(node)
         yield Element(id_, xml.local(node.tag), title, _name(node), drawings.get(id_, ""))
         for table in xml.children(node, f"{DMN}decisionTable"):

@@ -1,17 +1,21 @@
 // Finds a place for a mark beside its element, where it covers no text and no other mark.
+import { getBBox } from "diagram-js/lib/util/Elements";
 import { segmentsOf } from "../model/elements.js";
 import { MARK } from "./marks.js";
 
 const { width: WIDTH, height: HEIGHT } = MARK;
 const GAP = 4;
+const REACH = 80;
 const PROBLEM_SIZE = 22;
 const TAKEN = ".djs-visual text, .captions text, .branch-numbers circle, .bjs-drilldown";
 /** Covering a shape is untidy, but covering a text hides something. */
 const SHAPE_WEIGHT = 0.1;
 
-function originOf({ waypoints, x, y }) {
-  if (!waypoints) return { x, y };
-  return { x: Math.min(...waypoints.map((it) => it.x)), y: Math.min(...waypoints.map((it) => it.y)) };
+/** Whether a mark of one element could reach a problem's badge of the other. */
+function areNear(one, other) {
+  const isWithin = (axis, size) =>
+    one[axis] - REACH < other[axis] + other[size] && other[axis] - REACH < one[axis] + one[size];
+  return isWithin("x", "width") && isWithin("y", "height");
 }
 
 function aroundShape({ x, y, width, height }) {
@@ -48,7 +52,7 @@ function overlap([x, y], box) {
 
 /** A problem can appear at any time, so its place is kept free. */
 function problemBox(element, canvasScene) {
-  const [origin, { left, top }] = [originOf(element), canvasScene.badgePosition(element)];
+  const [origin, { left, top }] = [getBBox(element), canvasScene.badgePosition(element)];
   return { x: origin.x + left - 2, y: origin.y + top - 2, width: PROBLEM_SIZE, height: PROBLEM_SIZE };
 }
 
@@ -66,8 +70,13 @@ export function placer(canvas, canvasScene, visible) {
     const { x, y, width, height } = element;
     return { x, y, width, height, weight: SHAPE_WEIGHT, element };
   };
-  const taken = [...drawn, ...visible.map((it) => problemBox(it, canvasScene)), ...shapes.map(boxOf)];
+  const taken = [...drawn, ...shapes.map(boxOf)];
+  // Finding a badge's place on a flow is slow, so it is done only for the neighbours of a mark.
+  const unreserved = new Map(visible.map((it) => [it, getBBox(it)]));
   return (element) => {
+    const origin = getBBox(element);
+    for (const [other, box] of unreserved)
+      if (areNear(origin, box) && unreserved.delete(other)) taken.push(problemBox(other, canvasScene));
     let [best, least] = [null, Number.POSITIVE_INFINITY];
     for (const place of element.waypoints ? alongLine(element) : aroundShape(element)) {
       const covered = taken.reduce(
@@ -78,7 +87,6 @@ export function placer(canvas, canvasScene, visible) {
       if (!least) break;
     }
     taken.push({ x: best[0], y: best[1], ...MARK });
-    const origin = originOf(element);
     return { left: best[0] - origin.x, top: best[1] - origin.y };
   };
 }

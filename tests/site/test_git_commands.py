@@ -131,7 +131,7 @@ def test_git_merges_and_compares_through_the_drivers(tmp_path):
     commit({".gitattributes": attributes, "my claims.yaml": TEXT, "other.yaml": other})
     git("switch", "-c", "theirs")
     theirs = changed(TEXT, ("Check", "Examine"), ("2d}", "3d}"))
-    commit({"my claims.yaml": theirs, "other.yaml": other.replace("b: 1", "b: 2"), "new.yaml": TABLE})
+    commit({"my claims.yaml": theirs, "other.yaml": other.replace("b: 1", "b: 2"), "-new.yaml": TABLE})
     git("switch", "main")
     ours = changed(TEXT, ("Check", "Look"), ("catch,", "catch, label: Wait,"))
     commit({"my claims.yaml": ours, "other.yaml": other.replace("a: 1", "a: 2")})
@@ -144,5 +144,5 @@ def test_git_merges_and_compares_through_the_drivers(tmp_path):
     assert (tmp_path / "my claims.yaml").read_text() == changed(theirs, ("catch,", "catch, label: Wait,"))
     commit({})
     shown = git("diff", "HEAD~")
-    assert "new.yaml\n  Added the decision 'price'." in shown and "'Look' to 'Examine'" in shown
+    assert "-new.yaml\n  Added the decision 'price'." in shown and "'Look' to 'Examine'" in shown
     assert "+b: 2" in shown

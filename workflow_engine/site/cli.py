@@ -32,6 +32,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.add_argument("command", nargs="?", choices=_names(), metavar="COMMAND", help="see below")
     parser.add_argument("arguments", nargs=REMAINDER, metavar="...", help="its arguments")
+    argv = sys.argv[1:] if argv is None else argv
     call = parser.parse_args(argv)
     if call.version:
         print("interlock", import_module("importlib.metadata").version("interlock"))
@@ -45,7 +46,8 @@ def main(argv: list[str] | None = None) -> int:
     os.environ["DJANGO_SETTINGS_MODULE"] = "workflow_engine.site.settings"
     command = _load(call.command)
     command._called_from_command_line = True  # type: ignore[attr-defined]  # A wrong call exits with 2.
-    options = vars(command.create_parser("interlock", call.command).parse_args(call.arguments))
+    arguments = argv[argv.index(call.command) + 1 :]  # `call.arguments` has lost a leading "--".
+    options = vars(command.create_parser("interlock", call.command).parse_args(arguments))
     try:
         if command.needs_database:
             _set_up_django()

@@ -424,16 +424,18 @@ def test_the_reference_models_are_opened_edited_saved_and_reopened_with_nothing_
     assert len(paths) >= len(HARDEST)
     for path in paths:
         analyst.upload(path.name, path.read_bytes()).press("]")
-        analyst.panel.locator("input, textarea").first.fill("Edited")
-        with analyst.page.expect_response("**/save/"):
-            analyst.page.keyboard.press("Control+s")
+        before, name = analyst.download("BPMN"), analyst.panel.locator("input, textarea").first
+        name.fill("Undone")
         analyst.click("Undo")
+        assert analyst.download("BPMN") == before, path.name
+        name.fill("Edited")
         analyst.saved()
         analyst.page.reload()
         reopened, original = analyst.ready().definition(), ProcessDefinition.load(path)
-        assert diff(original, reopened) == [], path.name
-        lost = {fact[1:] for fact in facts(original.to_bpmn()) - facts(reopened.source)}
-        assert lost <= defaults, path.name
+        assert ["Edited" in change.sentence for change in diff(original, reopened)] in ([], [True]), path.name
+        old, new = facts(original.to_bpmn()), facts(reopened.source)
+        [edited] = [fact[:2] for fact in new if fact[2] == "Edited"]
+        assert {fact[1:] for fact in old - new if fact[:2] != edited} <= defaults, path.name
 
 
 def test_a_misspelt_function_shows_as_it_is_typed_and_a_choice_takes_a_label(analyst):

@@ -1,13 +1,16 @@
 """Several people in one draft."""
 
+import os
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.designer.analyst import Analyst, example
+from workflow_engine.definition import ProcessDefinition
 
 ORDER = example("order")
+RICHEST = ("A.4.0", "B.1.0", "B.2.0")
 
 
 @pytest.fixture
@@ -47,7 +50,7 @@ def test_people_see_each_other_and_their_edits_without_being_disturbed(pair):
     second.page.keyboard.type("do ")
     expect(name).to_have_value("Now do Pick item")
 
-    second.press("e")
+    second.press("e", "ControlOrMeta+a")
     second.page.keyboard.type("Half")
     first.select("approve")
     first.press("Delete")
@@ -132,6 +135,19 @@ def test_a_save_whose_response_is_lost_counts_once(pair):
     second.page.unroute_all(behavior="ignoreErrors")
     expect_names(pair, remind="Nudge")
     second.saved()
+
+
+def test_a_diagram_that_is_changed_in_place_looks_as_if_it_were_opened_anew(pair, corpus):
+    """These files have pools, lanes, data, groups and collapsed subprocesses, and share some ids."""
+    first, second = pair
+    paths = sorted((corpus / "interchange" / "reference").glob("*.bpmn"))
+    paths = [path for path in paths if os.environ.get("INTERLOCK_ALL_MODELS") or path.stem in RICHEST]
+    assert len(paths) >= len(RICHEST)
+    for number, path in enumerate(paths, 1):
+        content = {"xml": ProcessDefinition.load(path).source}
+        first.post("edit/", tab="other", number=number, content=content, base=first.stored())
+        first.page.reload()
+        second.expect_picture(first.ready().picture())
 
 
 def test_work_that_an_earlier_release_kept_in_the_browser_is_saved_as_a_copy(pair):

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
@@ -152,10 +153,14 @@ class Analyst:
         html = self.page.request.get(self.page.url).text()
         return json.loads(re.search(r'id="editor-config".*?>(.*?)</script>', html)[1])["content"]
 
-    def as_yaml(self, content):
+    def post(self, path, **body):
         headers = {"X-CSRFToken": self.page.locator("meta[name=csrf-token]").get_attribute("content")}
-        body = {"xml": content["xml"], "previous": content["yaml"]}
-        return self.page.request.post("/designer/yaml/", data=body, headers=headers).json()["yaml"]
+        response = self.page.request.post(urljoin(self.page.url, path), data=body, headers=headers)
+        assert response.ok, response.text()
+        return response.json()
+
+    def as_yaml(self, content):
+        return self.post("/designer/yaml/", xml=content["xml"], previous=content["yaml"])["yaml"]
 
     def yaml_text(self):
         return self.yaml.evaluate(WHOLE_TEXT)

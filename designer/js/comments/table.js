@@ -36,9 +36,9 @@ export class TableSurface {
       this.marks.drawSoon();
     };
     editor.modeler.on(["import.done", "views.changed"], changed);
-    editor.modeler.on("viewer.created", ({ type, viewer }) => {
+    editor.modeler.on("viewer.created", ({ viewer }) => {
       viewer.on(["import.done", "elements.changed"], changed);
-      if (type === "drd") viewer.on("selection.changed", () => comments.update({}));
+      if (viewer.get("canvas", false)) viewer.on("selection.changed", () => comments.update({}));
     });
     // dmn-js replaces cells as it likes, and a mark goes with its cell.
     const watcher = new MutationObserver(() => this.marks.areInPlace || this.marks.drawSoon());

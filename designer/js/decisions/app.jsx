@@ -1,4 +1,5 @@
 // The decision editor's layout: the toolbar, the table and the side panel.
+import { useMemo } from "preact/hooks";
 import { CommentsButton, CommentsPanel } from "../comments/panel.jsx";
 import { TableSurface } from "../comments/table.js";
 import { ExportMenu, textFormats } from "../editor/export.jsx";
@@ -30,13 +31,19 @@ function marksOf({ problems = [], trial }) {
 }
 
 function Body({ editor }) {
-  const { mode, ready } = editor.state;
+  const { mode, ready, problems, trial } = editor.state;
+  const marks = useMemo(() => marksOf({ problems, trial }), [problems, trial]);
   const designing = mode === "design";
   return (
     <div class="fill editor-body" data-mode={mode}>
       <div class="pane fill editor-stage">
-        <Sheet modeler={editor.modeler} name="draft-table" hidden={!designing && editor.state.shown} />
-        <Marks modeler={editor.modeler} within=".draft-table" marks={marksOf(editor.state)} />
+        <Sheet
+          modeler={editor.modeler}
+          name="draft-table"
+          people={editor.state.people}
+          hidden={!designing && editor.state.shown}
+        />
+        <Marks modeler={editor.modeler} within=".draft-table" marks={marks} />
         {designing ? <Problems editor={editor} /> : <ShownVersion editor={editor} />}
       </div>
       <CommentsPanel editor={editor} Surface={TableSurface} />

@@ -1,9 +1,14 @@
 // The decision editor: its state, and what follows from each change. Components only show this.
 
 import { request } from "interlock/http.js";
+import { toast } from "interlock/toast.js";
+import { OthersSelections } from "../canvas/selections.js";
 import { DraftEditor } from "../editor/draft-editor.js";
 import { selectorOf } from "./marks.jsx";
 import { createModeler, decisionIn, idOf, isDecision, show } from "./modeler.js";
+import { cellOf, Presence } from "./presence.js";
+import { finishTyping, typingModules } from "./typing.js";
+import { InPlaceUpdates } from "./update-in-place.js";
 
 export class DecisionEditor extends DraftEditor {
   /** The sample inputs as typed, by name. Decisions of one file tend to share them. */
@@ -11,7 +16,17 @@ export class DecisionEditor extends DraftEditor {
 
   constructor(config) {
     super(config);
-    this.modeler = createModeler(config.canEdit);
+    const drd = [{ othersSelections: ["type", OthersSelections] }];
+    this.modeler = createModeler(config.canEdit, { drd, ...(config.canEdit && typingModules(this)) });
+    this.updates = new InPlaceUpdates(this.modeler);
+    this.presence = new Presence(this);
+    this.on("document", (origin) => origin === "history" && this.showStep());
+    addEventListener("focusout", () => finishTyping(this), true);
+    const open = this.modeler.open;
+    this.modeler.open = (view) => {
+      this.finishTyping();
+      return open(view);
+    };
     this.modeler.on("viewer.created", ({ viewer }) => void (config.canEdit && this.follow(viewer)));
     this.modeler.on("views.changed", () => this.update());
     // A link from the monitor names a decision, and perhaps a version and the rules that matched.
@@ -60,19 +75,70 @@ export class DecisionEditor extends DraftEditor {
     return this.runTrial();
   }
 
-  async redraw(xml) {
-    const open = this.modeler.getActiveView()?.element;
-    await this.modeler.importXML(xml, { open: false });
-    await show(this.modeler, isDecision(open) ? idOf(open) : null);
+  /** Typing comes before the command that follows it. Nothing that dmn-js does while it is redrawn is an edit. */
+  follow(viewer) {
+    super.follow(viewer);
+    const stack = viewer.get("commandStack");
+    const { execute } = stack;
+    stack.execute = (...command) => {
+      if (this.isRedrawing) return;
+      finishTyping(this);
+      execute(...command);
+    };
+  }
+
+  finishTyping() {
+    if (this.isRedrawing) return;
+    this.updates.view?.finishTyping?.();
+    for (const typist of [...this.typists]) typist.finish();
+  }
+
+  flush() {
+    this.finishTyping();
+    return super.flush();
+  }
+
+  async redraw(xml, { unlessBusy }) {
+    const update = await this.updates.read(xml);
+    if (unlessBusy && (this.pause || this.updates.isBusy(update, this.isTyping))) return false;
+    const { element } = this.modeler.getActiveView();
+    this.isRedrawing = true;
+    try {
+      await this.updates.apply(update);
+    } catch (error) {
+      await this.modeler.importXML(this.state.xml);
+      throw error;
+    } finally {
+      this.isRedrawing = false;
+    }
+    this.changes = update.changes;
+    if (unlessBusy && update.changes.removes(element))
+      toast(`Someone else has removed '${element.name || element.id}'.`, "warning");
     return true;
   }
 
+  /** Shows where an undo or a redo has changed the file. */
+  async showStep() {
+    const { modeler, changes } = this;
+    this.changes = null;
+    if (!changes) return;
+    const { type, element } = modeler.getActiveView();
+    const isInOverview = (decision) => changes.sets(decision, "name", "decisionLogic");
+    const decisions = [...changes.decisions];
+    const isShown =
+      type === "drd" ? changes.isDrawn || decisions.some(isInOverview) : decisions.includes(element);
+    const view = (!changes.isDrawn && modeler.getView(decisions[0])) || modeler.getViews()[0];
+    if (!isShown && view.element !== element) await modeler.open(view);
+    const cell = changes.places.map(({ id }) => cellOf(id)).find(Boolean);
+    cell?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
   selection() {
-    return [];
+    return this.presence.selection();
   }
 
   reveal(id) {
-    return this.goTo({ id });
+    return this.presence.reveal(id);
   }
 
   async restore(url) {

@@ -1,4 +1,5 @@
 // Colours rules, columns, cells and shapes. It uses a style sheet, because dmn-js replaces its elements.
+import { useMemo } from "preact/hooks";
 import { decisionIn } from "./modeler.js";
 
 const having = (attribute, element) => element && `[data-${attribute}-id="${CSS.escape(element.id)}"]`;
@@ -12,15 +13,19 @@ export function selectorOf(decision, part) {
   return element && (noun === "rule" ? `td${having("row", element)}` : `th${having("col", element)}`);
 }
 
-/** `marks` are {id, parts, tone}; a later one covers an earlier. */
-export function Marks({ modeler, within, marks }) {
-  const rules = marks.flatMap(({ id, parts, tone }) => {
+function rulesOf(modeler, within, marks) {
+  return marks.flatMap(({ id, parts, tone }) => {
     const decision = decisionIn(modeler, id);
     if (!decision) return [];
     const selectors = parts.map((part) => selectorOf(decision, part));
     if (tone !== "success") selectors.push(`g${having("element", decision)}`);
     return `${within} :where(${selectors.filter(Boolean)}) { --mark: var(--${tone}); }`;
   });
+}
+
+/** `marks` are {id, parts, tone}; a later one covers an earlier. Each stays on its rule when the numbers change. */
+export function Marks({ modeler, within, marks }) {
+  const rules = useMemo(() => rulesOf(modeler, within, marks), [marks]);
   return <style>{rules.join("\n")}</style>;
 }
 

@@ -35,16 +35,19 @@ function supportedElements(palette, contextPad, eventBus, drdFactory) {
 }
 supportedElements.$inject = ["palette", "contextPad", "eventBus", "drdFactory"];
 
-export function createModeler(editable) {
+/** `modules` are further modules for each kind of view. */
+export function createModeler(editable, modules = {}) {
   const translate = (text, values = {}) =>
     (TRANSLATIONS[text] ?? text).replace(/{ ?(\w+) ?}/g, (whole, name) => values[name] ?? whole);
   const translation = { translate: ["value", translate] };
-  const additionalModules = editable ? [{ __init__: [supportedElements] }] : [];
+  const drd = editable ? [{ __init__: [supportedElements] }] : [];
+  const adding = (kind, own) => ({ additionalModules: [...own, ...(modules[kind] ?? [])] });
   const modeler = new (editable ? Modeler : Viewer)({
     common: { keyboard: { bind: true }, dataTypes: TYPES.split(" ") },
-    drd: { drdRenderer: diagramTheme.bpmnRenderer, additionalModules },
-    decisionTable: { additionalModules: [translation] },
-    literalExpression: { additionalModules: [translation] },
+    drd: { drdRenderer: diagramTheme.bpmnRenderer, ...adding("drd", drd) },
+    decisionTable: adding("decisionTable", [translation]),
+    literalExpression: adding("literalExpression", [translation]),
+    boxedExpression: adding("boxedExpression", []),
   });
   return keepXmlComments(modeler);
 }

@@ -1,7 +1,8 @@
 // Beside the table: trying it with sample inputs, and the settings that the table itself does not show.
-import { useEffect, useId, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
+import { Selected, Text } from "../properties/fields.jsx";
 import { typedIn, Values } from "../values.jsx";
-import { Button, Field, listed, Notice } from "../widgets.jsx";
+import { Button, listed, Notice } from "../widgets.jsx";
 import { decisionIn, idOf } from "./modeler.js";
 
 function Step({ editor, step: { decision, name, text, rules }, last }) {
@@ -53,50 +54,34 @@ function Trial({ editor, id }) {
   );
 }
 
-/** Calls `set` when the field is left, unless `validate` returns an error message. */
-function Setting({ editor, label, value = "", help, example, validate, set }) {
-  const [id, [error, setError]] = [useId(), useState()];
-  const take = ({ target }) => {
-    const text = target.value.trim();
-    const reason = text !== value && validate?.(text);
-    setError(reason);
-    if (!reason && text !== value) set(text);
-  };
+function Setting({ editor, value = "", set, ...rest }) {
+  const bind = { value, set: (text) => text !== value && set(text) };
   return (
-    <Field {...{ id, label, help, error }}>
-      <input
-        id={id}
-        key={value}
-        class="mono"
-        autocomplete="off"
-        placeholder={example}
-        defaultValue={value}
-        readOnly={!editor.config.canEdit}
-        aria-invalid={Boolean(error)}
-        onChange={take}
-      />
-    </Field>
+    <Selected.Provider value={{ editor }}>
+      <Text {...rest} bind={bind} class="mono" readOnly={!editor.config.canEdit} />
+    </Selected.Provider>
   );
 }
 
 function Settings({ editor, decision }) {
-  const validate = (id) => {
+  const refuse = (id) => {
+    if (id === idOf(decision)) return null;
     if (!/^[A-Za-z_][\w.-]*$/.test(id)) return "Use Latin letters, digits, - and _, and begin with a letter.";
     const owner = decision.$model.ids.assigned(id);
     return owner && owner !== decision && "Something else in this file has that id.";
   };
   const rename = (id) => editor.change(decision, { id, "interlock:id": undefined });
-  const outputs = decision.decisionLogic.output ?? [];
+  const outputs = decision.decisionLogic?.output ?? [];
   const setDefault = (output) => (text) => {
     const entry = decision.$model.create("dmn:LiteralExpression", { text });
     entry.$parent = output;
     editor.change(output, { defaultOutputEntry: text ? entry : undefined });
   };
   return (
-    <section class="stack" aria-label="Settings">
+    <section class="stack" aria-label="Settings" data-edits-draft>
       <h2>Settings</h2>
       <Setting
-        {...{ editor, validate }}
+        {...{ editor, refuse }}
         label="Id"
         value={idOf(decision)}
         help="What a business rule task calls this decision."
@@ -161,7 +146,9 @@ export function Panel({ editor }) {
   return (
     <div class="fill panel-scroll divided decision-panel">
       {decision && <Trial key={decision} editor={editor} id={idOf(decision)} />}
-      {decision && view?.element === decision && <Settings key={decision.id} {...{ editor, decision }} />}
+      {decision && view?.element === decision && (
+        <Settings key={decision.decisionLogic} {...{ editor, decision }} />
+      )}
       {editor.config.canEdit && ["drd", "decisionTable"].includes(view?.type) && <Help view={view.type} />}
     </div>
   );

@@ -1,10 +1,25 @@
 // A modeler or viewer, under a tab for the overview and one for each decision.
 import { useLayoutEffect, useReducer, useRef } from "preact/hooks";
+import { hueOf } from "../editor/people.jsx";
 import { Icon } from "../widgets.jsx";
+import { idOfView } from "./presence.js";
 
 const ICONS = { drd: "workflow", decisionTable: "table" };
 
-export function Sheet({ modeler, name, hidden, caption }) {
+/** The others who have a view open. The toolbar names them for a screen reader. */
+function Visitors({ view, people }) {
+  const here = people.filter(({ selection }) => selection.at(-1) === idOfView(view));
+  return (
+    <span class="visitors" aria-hidden="true">
+      {here.map(({ user }) => (
+        <span key={user} class="person" style={{ "--hue": hueOf(user) }} title={user} data-name={user} />
+      ))}
+    </span>
+  );
+}
+
+/** The draft's own sheet has `people`. */
+export function Sheet({ modeler, name, hidden, caption, people }) {
   const [box, [, redraw]] = [useRef(), useReducer((count) => count + 1, 0)];
   useLayoutEffect(() => {
     const canvas = () => modeler.getActiveViewer()?.get("canvas", false);
@@ -28,12 +43,13 @@ export function Sheet({ modeler, name, hidden, caption }) {
             >
               <Icon name={ICONS[view.type] ?? "braces"} />{" "}
               {view.type === "drd" ? "Overview" : view.name || view.id}
+              {people && <Visitors {...{ view, people }} />}
             </button>
           ))}
         </nav>
         {caption && <span class="badge tone-info push">{caption}</span>}
       </div>
-      <div class="fill decision-canvas" ref={box} />
+      <div class="fill decision-canvas" ref={box} data-edits-draft />
     </div>
   );
 }

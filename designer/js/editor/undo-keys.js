@@ -19,10 +19,10 @@ export function bindUndoKeys(editor) {
     event.stopPropagation();
     editor.step(letter === "y" || event.shiftKey ? "redo" : "undo");
   };
-  addEventListener("keydown", listener, true);
-  addEventListener("keydown", (event) => {
+  const save = (event) => {
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     editor.flush();
-  });
+  };
+  for (const each of [listener, save]) addEventListener("keydown", each, true);
 }

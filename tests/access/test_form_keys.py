@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.urls import URLResolver, get_resolver
 
 from designer.models import Draft
-from designer.views import publishing
+from designer.views import publishing, threads
 from tests.monitor.pages import ORDER, page_of
 from tests.support.office import Page, said, url
 from workflow_engine.access import idempotency
@@ -23,8 +23,13 @@ KEYLESS = {
     "interlock_monitor": "preview_purge",
     # These only answer questions, and a save has its revision.
     "interlock_designer": "check yaml merge diff expression timer simulate scenarios review save "
-    "decision_check decision_trial decision_yaml decision_diff decision_review decision_save",
+    "decision_check decision_trial decision_yaml decision_diff decision_review decision_save "
+    "merge_drafts merge_preview decision_merge_preview "
+    # An edit is numbered, and the other two only report a tab's present state.
+    "edit typed poll decision_edit decision_typed decision_poll",
 }
+# A comment has its own token, and doing anything else to one twice is harmless.
+KEYLESS["interlock_designer"] += "".join(f" comments_{it} decision_comments_{it}" for it in threads.ACTIONS)
 
 
 def routes(patterns=None, prefix="/", app=None):

@@ -213,8 +213,12 @@ function* labelOverlaps({ shapes, labels }) {
       yield ["label on label", a.id, b.id];
 }
 
-/** A flow that is not joined to its ends would avoid everything. */
+/** A flow that is not joined to its ends, or an event that has left its step, would avoid everything. */
 function* looseEnds({ shapes, lines }) {
+  for (const event of shapes.filter((it) => it.element.host)) {
+    const host = shapes.find((it) => it.element === event.element.host);
+    if (common(event, host) < 6 || within(event, host, 0)) yield ["loose end", event.id, host.id];
+  }
   for (const { id, source, target, points } of lines)
     for (const [end, point] of [
       [source, points[0]],

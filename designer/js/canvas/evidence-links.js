@@ -1,5 +1,5 @@
 // Draws `requires` and `verifies` as labelled arcs between the steps that they join, around all else.
-import { along, distance, mid, segments, X } from "interlock/layout/geometry.js";
+import { along, around, distance, grown, mid, overlap, segments, X } from "interlock/layout/geometry.js";
 import { place } from "interlock/layout/labels.js";
 import { route } from "interlock/layout/router.js";
 import { captionBox } from "interlock/layout/text.js";
@@ -14,6 +14,7 @@ const KINDS = {
 };
 const RADIUS = 16;
 const ARROW = 9;
+const SURROUNDINGS = 80;
 /** Keeps a word legible in a diagram so crowded that a line passes behind it. */
 const HALO = "paint-order:stroke;stroke:var(--diagram-bg, #ffffff);stroke-width:3;stroke-linejoin:round";
 
@@ -59,7 +60,7 @@ function linksIn({ shapes }) {
   const tasks = shapes.filter(({ object }) => /Task$/.test(object.$type));
   const links = tasks.flatMap((source) =>
     Object.entries(KINDS).flatMap(([word, { side }]) =>
-      idsIn(source.object.get(`interlock:${word}`))
+      [...new Set(idsIn(source.object.get(`interlock:${word}`)))]
         .map((id) => ({ kind: "evidence", word, side, source, target: byId.get(id) }))
         .filter(({ target }) => target && target !== source),
     ),
@@ -67,19 +68,39 @@ function linksIn({ shapes }) {
   return links.sort((a, b) => distance(a.source, a.target) - distance(b.source, b.target));
 }
 
+/** What lies around an arc, as text. While that stays the same, so does the arc. */
+function surroundings({ shapes, labels, lines }, { source, target, points }) {
+  const area = grown(around([source, target, ...points]), SURROUNDINGS);
+  const near = [];
+  for (const boxes of [shapes, labels, ...lines.map((line) => segments(line.points))])
+    for (const box of boxes) if (overlap(box, area)) near.push(box.x, box.y, box.width, box.height);
+  return [source.x, source.y, target.x, target.y, ...near].join();
+}
+
+/** Adds a link and its word to the scene. `former` is what this returned for it after the edit before. */
+function laidOut(scene, link, former) {
+  const isSame = former && former.near === surroundings(scene, { ...link, points: former.points });
+  link.points = isSame ? former.points : route(scene, link, () => true);
+  const near = isSame ? former.near : surroundings(scene, link);
+  scene.lines.push(link);
+  const { width, height } = captionBox(link.word, Infinity, Infinity);
+  const label = { ...former?.label, owner: link, mark: "word", width, height };
+  if (!isSame) place(scene, label);
+  scene.labels.push(label);
+  return isSame ? former : { near, points: link.points, label, arc: arc(link), word: written(label) };
+}
+
 export function evidenceLinks({ injector, canvasScene }) {
+  let [scene, drawn] = [null, new Map()];
   decorate(injector, {}, () => {
-    const scene = canvasScene.get();
-    const links = linksIn(scene);
-    const words = links.map((link) => {
-      link.points = route(scene, link, () => true);
-      scene.lines.push(link);
-      const { width, height } = captionBox(link.word, Infinity, Infinity);
-      const label = { owner: link, mark: "word", width, height };
-      place(scene, label);
-      scene.labels.push(label);
-      return label;
-    });
-    return [...links.map(arc), ...words.map(written)];
+    if (scene !== canvasScene.get()) {
+      scene = canvasScene.get();
+      const keyOf = ({ source, word, target }) => `${source.object.id} ${word} ${target.object.id}`;
+      drawn = new Map(
+        linksIn(scene).map((link) => [keyOf(link), laidOut(scene, link, drawn.get(keyOf(link)))]),
+      );
+    }
+    const links = [...drawn.values()];
+    return [...links.map((it) => it.arc), ...links.map((it) => it.word)];
   });
 }

@@ -4,12 +4,40 @@ import { compact } from "interlock/layout/compact.js";
 import { all, BPMN, idOf, isContainer, parse, reference, serialise } from "interlock/layout/document.js";
 import { addPlane, addShape, BPMNDI, drawings } from "interlock/layout/drawings.js";
 
-/** What gets a diagram of its own: the collaboration, and each process that no pool shows. */
+const STAND_IN = "_stand_in_pool";
+
+function withoutPool(document) {
+  const pooled = all(document, BPMN, "participant").map((pool) => reference(pool, "processRef"));
+  return all(document, BPMN, "process").filter((process) => !pooled.includes(idOf(process)));
+}
+
+/** The processes that have no pool, but exchange messages in a collaboration. They show in its diagram. */
+function correspondents(collaboration) {
+  const flows = all(collaboration, BPMN, "messageFlow");
+  const ends = new Set(flows.flatMap((flow) => [reference(flow, "sourceRef"), reference(flow, "targetRef")]));
+  const isReached = (process) => all(process, BPMN, "*").some((it) => ends.has(idOf(it)));
+  return withoutPool(collaboration.ownerDocument).filter(isReached);
+}
+
+/** What gets a diagram of its own: the collaboration, and each process that it does not show. */
 export function roots(document) {
-  const pools = all(document, BPMN, "participant").filter((pool) => pool.hasAttribute("processRef"));
-  const pooled = new Set(pools.map((pool) => reference(pool, "processRef")));
-  const alone = all(document, BPMN, "process").filter((process) => !pooled.has(idOf(process)));
-  return [...new Set(pools.map((pool) => pool.parentElement)), ...alone];
+  const showsProcess = (collaboration) =>
+    correspondents(collaboration).length ||
+    all(collaboration, BPMN, "participant").some((pool) => pool.hasAttribute("processRef"));
+  const collaborations = all(document, BPMN, "collaboration").filter(showsProcess);
+  const shown = collaborations.flatMap(correspondents);
+  return [...collaborations, ...withoutPool(document).filter((process) => !shown.includes(process))];
+}
+
+/** The library lays out only what is in a pool. These pools are not drawn. */
+function addStandInPools(copy, root) {
+  const collaboration = all(copy, BPMN, "collaboration").find((it) => idOf(it) === idOf(root));
+  for (const process of collaboration ? correspondents(collaboration) : []) {
+    const pool = copy.createElementNS(BPMN, "participant");
+    pool.setAttribute("id", `${idOf(process)}${STAND_IN}`);
+    pool.setAttribute("processRef", idOf(process));
+    collaboration.prepend(pool);
+  }
 }
 
 /** The library puts a compensating task under its boundary event only if a flow leads there. */
@@ -30,20 +58,8 @@ function compensationsAsFlows(document) {
   }
 }
 
-/** A copy of the file with one root, and without what the library refuses but layout does not need. */
-function skeleton(document, root) {
-  const copy = document.cloneNode(true);
-  const pools = all(root, BPMN, "participant").map((pool) => reference(pool, "processRef"));
-  const wanted = new Set([idOf(root), ...pools]);
-  const others = [...all(copy, BPMN, "collaboration"), ...all(copy, BPMN, "process")];
-  const surplus = [
-    ...others.filter((element) => !wanted.has(idOf(element))),
-    ...all(copy, BPMN, "extensionElements"),
-    ...all(copy, BPMN, "linkEventDefinition"),
-    ...all(copy, BPMNDI, "BPMNDiagram"),
-  ];
-  for (const element of surplus) element.remove();
-  compensationsAsFlows(copy);
+/** The library refuses references that lead nowhere, and complex gateways. */
+function makeAcceptable(copy) {
   const processes = all(copy, BPMN, "process").map(idOf);
   for (const pool of all(copy, BPMN, "participant"))
     if (!processes.includes(reference(pool, "processRef"))) pool.removeAttribute("processRef");
@@ -57,6 +73,27 @@ function skeleton(document, root) {
     plain.append(...all(gateway, BPMN, "incoming"), ...all(gateway, BPMN, "outgoing"));
     gateway.replaceWith(plain);
   }
+}
+
+/** A copy of the file with one root, and without what the library refuses but layout does not need. */
+function skeleton(document, root) {
+  const copy = document.cloneNode(true);
+  addStandInPools(copy, root);
+  const isOfRoot = (pool) => idOf(pool.parentElement) === idOf(root);
+  const pools = all(copy, BPMN, "participant")
+    .filter(isOfRoot)
+    .map((pool) => reference(pool, "processRef"));
+  const wanted = new Set([idOf(root), ...pools]);
+  const others = [...all(copy, BPMN, "collaboration"), ...all(copy, BPMN, "process")];
+  const surplus = [
+    ...others.filter((element) => !wanted.has(idOf(element))),
+    ...all(copy, BPMN, "extensionElements"),
+    ...all(copy, BPMN, "linkEventDefinition"),
+    ...all(copy, BPMNDI, "BPMNDiagram"),
+  ];
+  for (const element of surplus) element.remove();
+  compensationsAsFlows(copy);
+  makeAcceptable(copy);
 
   // The library collapses each subprocess that it is not told is expanded.
   const drawn = drawings(document);
@@ -72,5 +109,6 @@ function skeleton(document, root) {
 export async function diagramsFor(document, root) {
   const laidOut = parse((await layoutProcess(skeleton(document, root))).xml);
   compact(laidOut);
+  for (const [id, drawing] of drawings(laidOut)) if (id.endsWith(STAND_IN)) drawing.remove();
   return all(laidOut, BPMNDI, "BPMNDiagram").map((diagram) => document.importNode(diagram, true));
 }

@@ -1,5 +1,5 @@
 // A BPMN file as scenes. They are read through bpmn-moddle, and what changes in them is written to the DOM.
-import { is } from "bpmn-js/lib/util/ModelUtil";
+import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 import { BpmnModdle } from "bpmn-moddle";
 import { all, serialise } from "interlock/layout/document.js";
 import {
@@ -71,6 +71,10 @@ export async function readFile(document) {
   const elements = all(document, BPMNDI, "BPMNPlane");
   const planes = (rootElement.diagrams ?? []).flatMap((diagram) => diagram.plane ?? []);
   const pages = planes.flatMap((plane, index) => {
+    // Like bpmn-js, this takes a plane that names nothing to show the first process or collaboration.
+    plane.bpmnElement ??= rootElement.rootElements?.find((it) =>
+      isAny(it, ["bpmn:Process", "bpmn:Collaboration"]),
+    );
     if (!plane.bpmnElement) return [];
     const parts = (plane.planeElement ?? []).filter((di) => di.bpmnElement);
     // Some tools keep the contents of a collapsed subprocess in its parent's plane. They show on their own.

@@ -3,17 +3,42 @@ import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 import { Completion } from "interlock/layout/completion.js";
 import { drawings } from "interlock/layout/drawings.js";
 import { readFile } from "interlock/layout/file.js";
-import { contains, distance, overlap } from "interlock/layout/geometry.js";
+import { contains, distance, end, mid, overlap, X, Y } from "interlock/layout/geometry.js";
 import { inTheWay } from "interlock/layout/placing.js";
-import { frameOf, isLink, isSolid, scopeOf, titleBox } from "interlock/layout/scene.js";
+import { makeRoom } from "interlock/layout/room.js";
+import { frameOf, HEADER, isBand, isLink, isSolid, scopeOf, titleBox } from "interlock/layout/scene.js";
 import { renderer } from "interlock/layout/text.js";
 import { straighten, untangle } from "interlock/layout/untangle.js";
+
+const EVENT_SPACING = 46;
 
 /** The size that a shape had, or for a note the size that its text needs. */
 function sizeOf({ object, width, height }) {
   if (!is(object, "bpmn:TextAnnotation")) return { width, height };
   const needed = renderer.getTextAnnotationBounds({ width, height }, object.text ?? "");
   return { width, height: Math.max(height, needed.height) };
+}
+
+/** The library lets a row of boundary events hang over the ends of its step, so the step grows to hold them. */
+function fitBoundaryEvents(scene) {
+  const attached = scene.shapes.filter((shape) => shape.host);
+  for (const row of Map.groupBy(attached, ({ host, y }) => `${host.object.id} ${y}`).values()) {
+    const [{ host }] = row.sort((a, b) => a.x - b.x);
+    if (mid(row[0], X) >= host.x && mid(row.at(-1), X) <= end(host, X)) continue;
+    makeRoom(scene, X, mid(host, X), Math.max(0, row.length * EVENT_SPACING - host.width), host);
+    for (const [index, event] of row.entries())
+      event.x = Math.round(host.x + ((index + 0.5) * host.width) / row.length - event.width / 2);
+    for (const line of scene.lines)
+      if (row.includes(line.source) || row.includes(line.target)) line.isLoose = true;
+  }
+}
+
+/** A pool or a lane grows until its name fits into its header. */
+function fitTitles(scene) {
+  for (const band of scene.shapes.filter(isBand)) {
+    const overflows = () => titleBox(band)?.width > HEADER;
+    for (let step = 0; step < 5 && overflows(); step++) makeRoom(scene, Y, end(band, Y) - 1, 40);
+  }
 }
 
 function isMisplaced(scene, shape) {
@@ -34,11 +59,19 @@ function isMisplaced(scene, shape) {
 /** `lost` has the shapes that the library left out, as they were; a group has its `members`. */
 function finishScene(scene, lost, links) {
   const wanted = new Map(lost.filter((it) => !it.members?.length).map((it) => [it.object, sizeOf(it)]));
+  fitBoundaryEvents(scene);
+  fitTitles(scene);
   for (const shape of scene.shapes.filter(isSolid)) {
     Object.assign(shape, sizeOf(shape));
     if (!isMisplaced(scene, shape)) continue;
     wanted.set(shape.object, sizeOf(shape));
     scene.remove(shape);
+  }
+  // The mark of a default flow should not seem to belong to another branch too.
+  for (const branches of Map.groupBy(scene.lines, (line) => line.source).values()) {
+    const fallback = branches.find((line) => line.object === line.source.object.default);
+    const sharing = branches.filter((line) => fallback && !distance(line.points[0], fallback.points[0]));
+    if (sharing.length > 1) for (const line of sharing) line.isLoose = true;
   }
   const labels = scene.labels.splice(0);
   straighten(scene);

@@ -4,6 +4,7 @@ import {
   along,
   alongside,
   around,
+  boxOf,
   centre,
   cuts,
   distance,
@@ -154,15 +155,25 @@ export function spotsFor(scene, label) {
   return [...({ number: nearArrowhead, badge: onLine }[mark] ?? besideLine)(scene, owner, sizes)];
 }
 
+/** bpmn-js draws an envelope halfway along a flow that names its message. */
+function envelopeOn({ object, points }) {
+  if (!object.messageRef) return null;
+  const lengths = segments(points).map(({ from, to }) => distance(from, to));
+  let [index, left] = [0, lengths.reduce((sum, length) => sum + length) / 2];
+  while (left > lengths[index]) left -= lengths[index++];
+  return grown(boxOf(along(segments(points)[index], left)), 12, 9);
+}
+
 /** Returns a function that lists the shapes, labels and lines under a box within `area`, were the label there. */
 export function obstaclesNear(scene, label, area) {
-  const reach = grown(area, GAP);
+  const reach = grown(area, 2 * GAP);
   const near = scene.shapes.filter((it) => overlap(it, reach));
   const solids = near.filter(isSolid);
   const frames = near.filter(isFrame).map((frame) => [frame, titleBox(frame)]);
   const labels = scene.labels.filter((it) => it !== label && overlap(it, reach));
   const isNear = (line) => segments(line.points).some((part) => overlap(part, reach));
   const lines = scene.lines.filter((it) => isNear(it) && !(label.mark === "badge" && it === label.owner));
+  const envelopes = lines.map((line) => [line, envelopeOn(line)]).filter(([, envelope]) => envelope);
   // The corners of a diamond's box are empty.
   const bodyOf = (shape) =>
     shape === label.owner ? grown(shape, shape.kind === "gateway" ? -12 : 1) : grown(shape, 3);
@@ -175,6 +186,7 @@ export function obstaclesNear(scene, label, area) {
         .map(([it]) => it),
       ...labels.filter((it) => overlap(grown(box, 5, 2), it)),
       ...lines.filter((it) => segments(it.points).some((part) => cuts(part, padded))),
+      ...envelopes.filter(([, envelope]) => overlap(envelope, padded)).map(([line]) => line),
     ];
   };
 }
@@ -188,7 +200,14 @@ export function place(scene, label) {
   const under = obstaclesNear(scene, label, around(spots));
   // A line through words is easier to read past than a shape or other words.
   const harm = (spot) => under(spot).reduce((sum, it) => sum + (it.points || isFrame(it) ? 1 : 3), 0);
-  Object.assign(label, least(spots, harm));
+  // Words that stand close to another flow, or to its words, could be taken for that flow's.
+  const isOfOtherLine = (it) => (it.owner ?? it).points && (it.owner ?? it) !== label.owner;
+  const doubt = (spot) =>
+    label.owner.points && label.text && under(grown(spot, GAP)).some(isOfOtherLine) ? 0.5 : 0;
+  Object.assign(
+    label,
+    least(spots, (spot) => harm(spot) || doubt(spot)),
+  );
   return !harm(label);
 }
 

@@ -46,13 +46,12 @@ function placesOn(shape, axis, facing, kind) {
   const opposite = fitted(facing[axis.start]);
   const steps = [0, 1, -1, 2, -2, 3, -3].map((step) => step * SPACING);
   if (shape.kind === "pool") return steps.map((step) => [fitted(opposite + step), 0]);
-  const base = kind === "sequence" ? 50 : 10;
-  const costOf = (place) =>
-    kind === "evidence"
-      ? 1.2 * Math.abs(Math.abs(place - middle) - SPACING)
-      : place === middle
-        ? 0
-        : base + Math.abs(place - middle) * (shape.kind === "box" ? 1.2 : 0.1);
+  const costOf = (place) => {
+    const offset = Math.abs(place - middle);
+    if (kind === "evidence") return 1.2 * Math.abs(offset - SPACING);
+    if (kind === "sequence") return offset && 50 + 1.2 * offset;
+    return offset && 10 + offset * (shape.kind === "box" ? 1.2 : 0.1);
+  };
   return [...steps.map((step) => fitted(middle + step)), opposite].map((place) => [place, costOf(place)]);
 }
 

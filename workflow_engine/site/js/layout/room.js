@@ -2,6 +2,9 @@
 import { centre, end, mid, nearest, segments } from "interlock/layout/geometry.js";
 import { HEADER, isBand, isInside, isSolid } from "interlock/layout/scene.js";
 
+/** Lanes that are drawn by hand often overlap, or miss each other, by a pixel or two. */
+const SLACK = 3;
+
 /**
  * Moves what lies beyond `at` on an axis by `amount`. Frames across the strip grow, and so does the shape
  * `stretched`. A straight line whose two ends part company is marked `isLoose`, to be routed anew.
@@ -13,7 +16,8 @@ export function makeRoom(scene, axis, at, amount, stretched) {
 
   /** The headers of a pool and its lanes stay side by side. */
   function leadingEdge(shape) {
-    if (!isBand(shape) || shape.along !== axis) return shape[start];
+    if (!isBand(shape)) return shape[start];
+    if (shape.along !== axis) return shape[start] + SLACK;
     const outermost = (band) => (band.parent && isBand(band.parent) ? outermost(band.parent) : band);
     const pool = outermost(shape);
     const lanes = scene.shapes.filter((it) => isBand(it) && isInside(it, pool));
@@ -53,7 +57,8 @@ export function makeRoom(scene, axis, at, amount, stretched) {
       line.points = points.map((point, index) => ({ ...point, [start]: point[start] + moves[index] }));
   }
   for (const [shape, shift] of shifts) {
-    if (stretches(shape)) shape[size] += Math.max(0, shiftAt(end(shape, axis)) - shift);
+    if (stretches(shape))
+      shape[size] += Math.max(0, shiftAt(end(shape, axis) + (isBand(shape) ? SLACK : 0)) - shift);
     shape[start] += shift;
   }
 }

@@ -16,7 +16,16 @@ import {
 } from "interlock/layout/geometry.js";
 import { BEND, Grid } from "interlock/layout/grid.js";
 import { portsOf } from "interlock/layout/ports.js";
-import { areRelated, isFrame, isInside, isRound, isSolid, titleBox } from "interlock/layout/scene.js";
+import {
+  areRelated,
+  HEADER,
+  isBand,
+  isFrame,
+  isInside,
+  isRound,
+  isSolid,
+  titleBox,
+} from "interlock/layout/scene.js";
 
 /** How far from its ends a route is looked for. The wider search is made only if the first is blocked. */
 const REACHES = [140, 700];
@@ -103,6 +112,7 @@ function survey(scene, line, area, labelRate) {
     for (const top of [y, y + height]) keepOff({ x, y: top, width, height: 0, axis: X }, 2 * NEAR);
     for (const left of [x, x + width]) keepOff({ x: left, y, width: 0, height, axis: Y }, 2 * NEAR);
     if (shape.kind === "pool" && !holdsAnEnd(shape, line)) avoid(shape, IN_OTHER_POOL);
+    if (isBand(shape) && !shape.isEmpty) avoid({ ...boxOf(shape), [shape.along.size]: HEADER }, NEAR);
     const title = isFrame(shape) && titleBox(shape);
     if (title) avoid(grown(title, 2), FORBIDDEN, 8);
   }

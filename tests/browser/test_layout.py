@@ -99,7 +99,7 @@ def test_an_inserted_step_moves_only_what_follows_it(canvas):
 def test_a_step_moves_to_a_new_lane_and_a_new_subprocess_grows_around_its_steps(canvas):
     text = (DIAGRAMS / "lanes.yaml").read_text()
     xml = drawn(canvas, text)
-    text = text.replace("lanes: [", "lanes: [{id: board, label: Board}, ")
+    text = text.replace("lanes:\n", "lanes:\n  - {id: board, label: Board}\n")
     text = text.replace("Hired, lane: team", "Hired, lane: board")
     text = text.replace("id: interview, kind: user_task", f"id: interview, kind: subprocess, {INNER}")
     changed = retyped(canvas, xml, text)

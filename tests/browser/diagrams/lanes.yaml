@@ -1,10 +1,12 @@
-# Flows that change lanes in both directions, and a subprocess within a subprocess.
+# Flows that change lanes in both directions, lanes and subprocesses within others, and a step without a lane.
 id: lanes
 name: Hiring
-lanes: [{id: team, label: Team}, {id: people, label: Personnel}, {id: finance, label: Finance}]
+lanes:
+  - {id: team, label: Team}
+  - {id: office, label: Head office, lanes: [{id: people, label: Personnel}, {id: finance, label: Finance}]}
 nodes:
   - {id: start, kind: start, label: A post is vacant, lane: team}
-  - {id: describe, kind: user_task, label: Describe the post, lane: team}
+  - {id: describe, kind: user_task, label: Describe the post}
   - {id: fund, kind: user_task, label: Find the money, lane: finance}
   - {id: funded, kind: exclusive_gateway, label: "Funded?", lane: finance}
   - id: search

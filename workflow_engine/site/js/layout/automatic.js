@@ -1,8 +1,18 @@
 // A fresh layout of a whole file, from bpmn-auto-layout.
 import { layoutProcess } from "bpmn-auto-layout";
 import { compact } from "interlock/layout/compact.js";
-import { all, BPMN, idOf, isContainer, parse, reference, serialise } from "interlock/layout/document.js";
-import { addPlane, addShape, BPMNDI, drawings } from "interlock/layout/drawings.js";
+import {
+  all,
+  BPMN,
+  idOf,
+  isContainer,
+  isNode,
+  parse,
+  reference,
+  serialise,
+} from "interlock/layout/document.js";
+import { addPlane, addShape, BPMNDI, boundsOf, drawings } from "interlock/layout/drawings.js";
+import { contains } from "interlock/layout/geometry.js";
 
 const STAND_IN = "_stand_in_pool";
 
@@ -58,6 +68,28 @@ function compensationsAsFlows(document) {
   }
 }
 
+/** The library draws a node that no lane lists on top of the lanes. It goes where it was, or with a neighbour. */
+function assignLanes(process, drawn) {
+  const innermost = all(process, BPMN, "lane").filter((lane) => !all(lane, BPMN, "lane").length);
+  const lanes = innermost.filter((lane) => !lane.closest("subProcess, transaction, adHocSubProcess"));
+  const membersOf = (lane) => all(lane, BPMN, "flowNodeRef").map((it) => [it.textContent.trim(), lane]);
+  const laneOf = new Map(lanes.flatMap(membersOf));
+  const flows = all(process, BPMN, "sequenceFlow");
+  const boxOf = (element) => drawn.has(idOf(element)) && boundsOf(drawn.get(idOf(element)));
+  for (const node of lanes.length ? [...process.children].filter(isNode) : []) {
+    if (laneOf.has(idOf(node))) continue;
+    const flow = flows.find((it) => reference(it, "targetRef") === idOf(node));
+    const lane =
+      laneOf.get(reference(node, "attachedToRef")) ??
+      lanes.find((it) => boxOf(it) && boxOf(node) && contains(boxOf(it), boxOf(node))) ??
+      laneOf.get(flow && reference(flow, "sourceRef")) ??
+      lanes[0];
+    laneOf.set(idOf(node), lane);
+    const member = process.ownerDocument.createElementNS(BPMN, "flowNodeRef");
+    lane.appendChild(member).textContent = idOf(node);
+  }
+}
+
 /** The library refuses references that lead nowhere, and complex gateways. */
 function makeAcceptable(copy) {
   const processes = all(copy, BPMN, "process").map(idOf);
@@ -95,8 +127,10 @@ function skeleton(document, root) {
   compensationsAsFlows(copy);
   makeAcceptable(copy);
 
-  // The library collapses each subprocess that it is not told is expanded.
   const drawn = drawings(document);
+  for (const process of all(copy, BPMN, "process")) assignLanes(process, drawn);
+
+  // The library collapses each subprocess that it is not told is expanded.
   const plane = addPlane(copy, idOf(root));
   for (const id of all(copy, BPMN, "*").filter(isContainer).map(idOf)) {
     if (drawn.has(id) && drawn.get(id).getAttribute("isExpanded") !== "true") continue;

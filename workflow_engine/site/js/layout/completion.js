@@ -11,7 +11,7 @@ const GROUP_PADDING = 16;
 const SIZES = [
   ["bpmn:Event", 36, 36],
   ["bpmn:Gateway", 50, 50],
-  ["bpmn:SubProcess", 200, 140],
+  ["bpmn:SubProcess", 200, 160],
   ["bpmn:Activity", 100, 80],
   ["bpmn:TextAnnotation", 140, 40],
   ["bpmn:DataStoreReference", 50, 50],

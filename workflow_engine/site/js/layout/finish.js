@@ -6,7 +6,16 @@ import { readFile } from "interlock/layout/file.js";
 import { contains, distance, end, mid, overlap, X, Y } from "interlock/layout/geometry.js";
 import { inTheWay } from "interlock/layout/placing.js";
 import { makeRoom } from "interlock/layout/room.js";
-import { frameOf, HEADER, isBand, isLink, isSolid, scopeOf, titleBox } from "interlock/layout/scene.js";
+import {
+  ancestorsOf,
+  frameOf,
+  HEADER,
+  isBand,
+  isLink,
+  isSolid,
+  scopeOf,
+  titleBox,
+} from "interlock/layout/scene.js";
 import { renderer } from "interlock/layout/text.js";
 import { straighten, untangle } from "interlock/layout/untangle.js";
 
@@ -33,9 +42,16 @@ function fitBoundaryEvents(scene) {
   }
 }
 
-/** A pool or a lane grows until its name fits into its header. */
-function fitTitles(scene) {
-  for (const band of scene.shapes.filter(isBand)) {
+/** Gives each lane a header beside that of the lane it is in, and each header the length that its name needs. */
+function fitHeaders(scene) {
+  const bands = scene.shapes.filter((it) => isBand(it) && !it.isEmpty);
+  for (const band of bands.sort((a, b) => ancestorsOf(a.object).length - ancestorsOf(b.object).length)) {
+    const { parent } = band;
+    if (parent?.kind === "lane" && band.x < parent.x + HEADER) {
+      const isFirst = !bands.some((it) => it.kind === "lane" && it.x === parent.x + HEADER);
+      if (isFirst) makeRoom(scene, X, parent.x + HEADER, HEADER);
+      Object.assign(band, { x: parent.x + HEADER, width: parent.width - HEADER });
+    }
     const overflows = () => titleBox(band)?.width > HEADER;
     for (let step = 0; step < 5 && overflows(); step++) makeRoom(scene, Y, end(band, Y) - 1, 40);
   }
@@ -60,7 +76,7 @@ function isMisplaced(scene, shape) {
 function finishScene(scene, lost, links) {
   const wanted = new Map(lost.filter((it) => !it.members?.length).map((it) => [it.object, sizeOf(it)]));
   fitBoundaryEvents(scene);
-  fitTitles(scene);
+  fitHeaders(scene);
   for (const shape of scene.shapes.filter(isSolid)) {
     Object.assign(shape, sizeOf(shape));
     if (!isMisplaced(scene, shape)) continue;

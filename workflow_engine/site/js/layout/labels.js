@@ -157,7 +157,7 @@ export function spotsFor(scene, label) {
 
 /** bpmn-js draws an envelope halfway along a flow that names its message. */
 function envelopeOn({ object, points }) {
-  if (!object.messageRef) return null;
+  if (!object?.messageRef) return null;
   const lengths = segments(points).map(({ from, to }) => distance(from, to));
   let [index, left] = [0, lengths.reduce((sum, length) => sum + length) / 2];
   while (left > lengths[index]) left -= lengths[index++];

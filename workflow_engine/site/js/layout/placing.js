@@ -71,9 +71,21 @@ function push(scene, shape, box, axis, from = box[axis.start] - CLEARANCE) {
     makeRoom(scene, axis, at, amount);
 }
 
+/** Moves a frame's two borders on an axis away from a box, which keeps its place among the frame's contents. */
+function widen(scene, frame, box, axis) {
+  const before = interior(frame)[axis.start] - box[axis.start];
+  if (before > 0) {
+    makeRoom(scene, axis, frame[axis.start] + 5, before + 8);
+    box[axis.start] += Math.ceil(before + 8);
+  }
+  const after = end(box, axis) - end(interior(frame), axis);
+  if (after > 0) makeRoom(scene, axis, end(frame, axis) - 1, after + 8);
+}
+
 /**
- * Spots for a node that follows `before` and leads to `after`, the best first. Each is {x, y, pushes}, with
- * the axes along which room may be made. `lead` is the length that the label of the flow into it needs.
+ * Spots for a node that follows `before` and leads to `after`, the best first. Each has the axes along
+ * which it `pushes` what is in the way, and perhaps one on which it `widens` its frame.
+ * `lead` is the length that the label of the flow into it needs.
  */
 function* spotsInFlow(scene, shape, { before, after, lead }) {
   const frame = frameOf(shape);
@@ -104,9 +116,8 @@ function* spotsInFlow(scene, shape, { before, after, lead }) {
     !frame ||
     (row + shape[side.size] / 2 > frame[side.start] && row + shape[side.size] / 2 < end(frame, side));
   for (const row of inLine.map((it) => centredOn(shape, it, side)).filter(fitsFrame)) {
-    yield spot(row);
-    if (!isBack) yield spot(row, axis);
-    else yield { ...spot(row, side), isLast: true };
+    yield { ...spot(row), widens: side };
+    if (!isBack) yield { ...spot(row, axis), widens: side };
   }
 
   const inner = frame && interior(frame);
@@ -150,7 +161,11 @@ function lastSpot(scene, shape, x) {
   const others = scene.shapes.filter((it) => !frame || (!isBand(it) && it !== frame && contains(frame, it)));
   const labels = scene.labels.filter((it) => others.includes(it.owner));
   const corner = frame ? grown(interior(frame), -CLEARANCE) : others.length ? around(others) : ORIGIN;
-  const y = others.length ? end(around([...others, ...labels]), Y) + ROOM : corner.y;
+  const y = others.length
+    ? end(around([...others, ...labels]), Y) + ROOM
+    : frame
+      ? Math.max(interior(frame).y, centredOn(shape, frame, Y))
+      : corner.y;
   return { x: Math.max(x ?? corner.x, frame ? corner.x : -Infinity), y, pushes: [Y, X] };
 }
 
@@ -164,13 +179,14 @@ export function findPlace(scene, shape, neighbours) {
       ? [...spotsAround(shape, near.points ? around(near.points) : near)]
       : [...spotsInFlow(scene, shape, neighbours)];
   let box;
-  const take = ({ x, y, pushes }) => {
+  const take = ({ x, y, pushes, widens }) => {
     box = { x, y, width: shape.width, height: shape.height };
+    if (widens && frameOf(shape)) widen(scene, frameOf(shape), box, widens);
     for (const axis of pushes) push(scene, shape, box, axis);
   };
   const frame = frameOf(shape);
   const isInFrame = () => !frame || contains(interior(frame), box);
-  const tries = spots.filter((it) => !it.isLast).map((spot) => () => take(spot));
+  const tries = spots.map((spot) => () => take(spot));
   const found =
     firstThatWorks(scene, tries, () => isInFrame() && !crowding(scene, shape, box).length) ||
     // Lines and labels can give way afterwards.

@@ -2,7 +2,7 @@
 // the canvas have, and changing it changes neither.
 import { getExternalLabelBounds, getLabel, isLabelExternal } from "bpmn-js/lib/util/LabelUtil";
 import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
-import { boxOf, mid, X, Y } from "interlock/layout/geometry.js";
+import { across, boxOf, centre, grown, mid, X, Y } from "interlock/layout/geometry.js";
 import { captionBox, captionOf, nameSize } from "interlock/layout/text.js";
 
 /** The width of the strip that holds the name of a pool or a lane. */
@@ -41,20 +41,21 @@ export function endsOf(object) {
 export const areRelated = (a, b) =>
   a.kind === b.kind && a.kind !== "evidence" && (a.source === b.source) !== (a.target === b.target);
 
+/** The name of a pool or a lane runs across it: in its header, or in the middle of a pool that is empty. */
+function bandTitle(band) {
+  const [axis, side] = [band.along, across(band.along)];
+  if (!band.object.name?.trim()) return null;
+  const { width, height } = nameSize(band.object.name, band[band.isEmpty ? axis.size : side.size], true);
+  const middle = { ...centre(band), ...(!band.isEmpty && { [axis.start]: band[axis.start] + HEADER / 2 }) };
+  const isLevel = (axis === X) === band.isEmpty;
+  const depth = Math.max(HEADER, height);
+  return isLevel ? grown(boxOf(middle), width / 2, depth / 2) : grown(boxOf(middle), depth / 2, width / 2);
+}
+
 /** The room that the name of a frame takes inside it. */
 export function titleBox(frame) {
-  const { object, x, y, width, height } = frame;
-  if (isBand(frame)) {
-    if (!object.name && frame.kind === "lane") return null;
-    const length = frame.along === X ? height : width;
-    const size = frame.isEmpty ? { width: 0 } : nameSize(object.name ?? "", length, true);
-    const [start, span] = [(length - size.width) / 2, size.width];
-    if (!span) return null;
-    const depth = Math.max(HEADER, size.height);
-    const inset = (HEADER - depth) / 2;
-    if (frame.along === X) return { x: x + inset, y: y + start, width: depth, height: span };
-    return { x: x + start, y: y + inset, width: span, height: depth };
-  }
+  if (isBand(frame)) return bandTitle(frame);
+  const { object, y, width } = frame;
   const caption = captionOf(object);
   if (!object.name && !caption) return null;
   const size = caption ? captionBox(caption, width, width, 1) : nameSize(object.name, width - 14, true);

@@ -104,6 +104,8 @@ def test_generated_requests_get_the_answers_that_it_describes(ids, schema, api):
             for part in (case.body, case.query):
                 if isinstance(part, dict):
                     part.update({name: value for name, value in {**known, "wait": 0}.items() if name in part})
+            if case.headers:
+                case.headers.pop("Host", None)  # Django refuses a made-up one before the API is reached.
             with transaction.atomic():
                 case.call_and_validate(headers=headers, checks=CHECKS)
                 transaction.set_rollback(True)

@@ -87,7 +87,7 @@ def edit(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
 @endpoint(Capability.PUBLISH, once=False)
 def typed(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
     body = read_body(request, KeepTyped, documents=2)
-    edits.keep_typed_text(repository(request.user), pk, body.typed and body.typed.model_dump())
+    edits.keep_typed_text(repository(request.user), pk, body.typed.model_dump() if body.typed else None)
     return {}
 
 

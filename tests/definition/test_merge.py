@@ -135,6 +135,11 @@ def test_a_changed_id_keeps_the_shape_the_comment_and_what_is_linked_to_the_elem
     assert select(merged, "//comment()/following-sibling::*[1]/@*") == ["query", "Ask", "${boss}", "3"]
 
 
+def test_a_renamed_lane_keeps_its_steps_where_they_are():
+    merged = edited(YAML, YAML.replace("back", "Back office"))
+    assert placed(merged) == EVERYTHING
+
+
 def test_a_node_in_another_place_is_not_taken_for_the_one_that_was_removed():
     start = YAML[: YAML.index("  - id: work")]
     merged = edited(YAML, f"{start}  - {{id: toil, kind: service_task}}\nedges: [toil -> start -> ask]")

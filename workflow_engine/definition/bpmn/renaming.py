@@ -8,7 +8,7 @@ from workflow_engine.definition.bpmn.context import BpmnReading
 from workflow_engine.definition.bpmn.editing import Ids
 from workflow_engine.definition.bpmn.xml import BPMN, Element
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Process
+from workflow_engine.definition.model import Process, all_lanes, lane_key
 
 _REFERRING_ATTRIBUTES = ("sourceRef", "targetRef", "attachedToRef", "activityRef", "default", "bpmnElement")
 _REFERRING_TAGS = {BPMN + name for name in ("incoming", "outgoing", "flowNodeRef", "sourceRef", "targetRef")}
@@ -17,7 +17,7 @@ Describe = Callable[[Graph, str], Hashable]
 
 
 def rename_elements(root: Element, present: BpmnReading, process: Process, ids: Ids) -> bool:
-    """Gives the nodes and flows of a file the ids that they have in `process`. Says if any changed."""
+    """Gives the nodes, flows and lanes of a file the ids that they have in `process`. Says if any changed."""
     renames = _renames(Graph(present.process), Graph(process))
     if not renames:
         return False
@@ -38,7 +38,10 @@ def rename_elements(root: Element, present: BpmnReading, process: Process, ids: 
 
 
 def _renames(old: Graph, new: Graph) -> dict[str, str]:
-    """A node has been renamed if exactly one new node of its kind stands between the same neighbours."""
+    """Returns the new id of each renamed element, by its key in `BpmnReading.elements`.
+
+    A node has been renamed if exactly one new node of its kind stands between the same neighbours.
+    """
     kept = old.nodes.keys() & new.nodes.keys()
 
     def place(graph: Graph, id_: str) -> Hashable:
@@ -57,7 +60,14 @@ def _renames(old: Graph, new: Graph) -> dict[str, str]:
 
     nodes = _pairs(old, new, old.nodes, new.nodes, place_and_label)
     nodes |= _pairs(old, new, old.nodes, new.nodes, place)
-    return nodes | _pairs(old, new, old.edges, new.edges, ends)
+    before, after = ({it.id: n for n, it in enumerate(all_lanes(side.process))} for side in (old, new))
+
+    def place_and_members(graph: Graph, id_: str) -> Hashable:
+        members = frozenset(it for it in kept if graph.nodes[it].lane == id_)
+        return (before if graph is old else after)[id_], members
+
+    lanes = {lane_key(was): now for was, now in _pairs(old, new, before, after, place_and_members).items()}
+    return nodes | lanes | _pairs(old, new, old.edges, new.edges, ends)
 
 
 def _pairs(

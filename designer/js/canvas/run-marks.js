@@ -1,5 +1,6 @@
 // Shows a simulated run on the diagram, or what the saved scenarios cover.
 import { el, icon } from "interlock/dom.js";
+import { shapesFor } from "../model/elements.js";
 
 const TYPE = "run";
 const STATE_ICONS = { blocked: "ban", failed: "circle-x", unknown: "circle-question-mark", stale: "history" };
@@ -26,7 +27,11 @@ export class RunMarks {
       const html = el("div", { class: "run-token", title: "Tokens here" }, count);
       this.badge(id, () => ({ top: -10, left: -10 }), html);
     }
-    for (const [id, state] of Object.entries(troubles)) {
+    const hidden = Object.entries(troubles).flatMap(([id, state]) =>
+      shapesFor(id, this.elementRegistry).map((shape) => [shape.id, state]),
+    );
+    // A collapsed subprocess shows a trouble inside it, unless it has one of its own.
+    for (const [id, state] of Object.entries({ ...Object.fromEntries(hidden), ...troubles })) {
       this.mark([id], `run-${state}`);
       const html = el("div", { class: `badge run-trouble state-${state}` }, icon(STATE_ICONS[state]), state);
       this.badge(id, () => ({ top: -24, left: 14 }), html);

@@ -78,6 +78,18 @@ export function processOf(element) {
 /** Every node and flow of a process or subprocess, at any depth. */
 export const contentsOf = (scope) => (scope?.flowElements ?? []).flatMap((e) => [e, ...contentsOf(e)]);
 
+/** An element's shape, and those of the collapsed subprocesses that hide it. */
+export function shapesFor(id, elementRegistry) {
+  const element = id && elementRegistry.get(id);
+  if (!element?.parent) return [];
+  const shapes = [element];
+  for (let outer = element.businessObject.$parent; outer; outer = outer.$parent) {
+    const shape = is(outer, "bpmn:SubProcess") && elementRegistry.get(outer.id);
+    if (shape?.collapsed) shapes.push(shape);
+  }
+  return shapes;
+}
+
 export const tasksOf = (scope) => contentsOf(scope).filter((object) => is(object, "bpmn:Task"));
 
 export const extensionsOf = (object, type) =>

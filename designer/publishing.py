@@ -15,6 +15,7 @@ from designer.diagrams import Data, changes_between
 from designer.drafts import anchors, merge_records
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Drafts
+from designer.exporting import keep_yaml
 from designer.models import BaseDraft
 from designer.reviews.coverage import Coverage
 from designer.reviews.steps import finish_review, require_approval
@@ -176,6 +177,7 @@ def publish_draft(
     engine = WorkflowEngine.durable()
     deployment = engine.publish(publication.definition, drafts.author, note, approved_by=approvers)
     finish_review(coverage)
+    keep_yaml(draft, deployment)
     former = drafts.model.objects.filter(published_as=deployment.definition_id).exclude(pk=pk)
     for other in former.select_for_update():
         other.copy_scenarios_to(draft)

@@ -7,6 +7,7 @@ from designer.views import (
     copies,
     decisions,
     editor,
+    exporting,
     fields,
     library,
     processes,
@@ -24,6 +25,8 @@ def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern
     kind = {"repository": repository}
     return [
         path(f"{base}file/", editor.file, kind, name=f"{prefix}file"),
+        path(f"{base}download/", exporting.download, kind, name=f"{prefix}download"),
+        path(f"{base}restore/", exporting.version_content, kind, name=f"{prefix}version_content"),
         path(f"{base}save/", editor.save, kind, name=f"{prefix}save"),
         path(f"{base}edit/", sync.edit, kind, name=f"{prefix}edit"),
         path(f"{base}typed/", sync.typed, kind, name=f"{prefix}typed"),
@@ -51,6 +54,7 @@ urlpatterns = [
     path("starters/<slug:key>/", library.starter, name="starter"),
     path("processes/<path:process_id>/", library.open_process, name="process"),
     path("session/", editor.session, name="session"),
+    path("export/", exporting.export, name="export"),
     path("merge-drafts/", sync.merge, name="merge_drafts"),
     path("reviews/", reviews.overview, name="reviews"),
     path("review-rule/", review_rule.page, name="review_rule"),
@@ -79,7 +83,6 @@ urlpatterns = [
     path("decisions/version/", decisions.version, name="decision_version"),
     path("decisions/check/", decisions.check, name="decision_check"),
     path("decisions/trial/", decisions.trial, name="decision_trial"),
-    path("decisions/yaml/", decisions.yaml, name="decision_yaml"),
     path("decisions/diff/", decisions.diff, name="decision_diff"),
     path("decisions/<int:pk>/", decisions.page, name="decision_editor"),
     *_shared("decisions/<int:pk>/", "decision_", DecisionDrafts),

@@ -54,7 +54,7 @@ class DecisionDrafts(DraftRepository[DecisionDraft]):
             for attribute, sign in (("href", "#"), ("dmnElementRef", "")):
                 if target := new_ids.get(element.get(attribute, "?").removeprefix(sign)):
                     element.set(attribute, sign + target)
-        return Content(xml.serialise(root))
+        return Content(xml.serialise(root), content.yaml)
 
 
 def _add_result_variable(decision: xml.Element, name: str) -> None:

@@ -14,6 +14,7 @@ from django.utils.text import slugify
 
 from designer.call_graph import Definition, Published
 from designer.drafts import anchors, merge_records
+from designer.exporting import yaml_following
 from designer.models import BaseDraft, new_token
 from workflow_engine import NotFound, ProcessDefinition
 from workflow_engine.decisions import read_definition
@@ -156,6 +157,7 @@ class DraftRepository(ABC, Generic[D]):
         fields |= {"updated_by": version.author or "", "updated_at": version.created_at}
         fields |= {"authors": [], "former_ids": []}
         if into:
+            fields["yaml"] = yaml_following(into, self.base_version(into), version)
             with transaction.atomic():
                 unchanged = self.all().filter(pk=into.pk, revision=into.revision)
                 if before := unchanged.select_for_update().values_list("xml", flat=True).first():

@@ -14,6 +14,7 @@ from django.utils.text import slugify
 from designer.call_graph import Definition, dependencies
 from designer.diagrams import Data, canvas_ids
 from designer.drafts.processes import ProcessDrafts
+from designer.exporting import commented_xml
 from designer.models import BaseDraft, Draft, Scenario
 from designer.simulation import labels, limits
 from designer.simulation.display import covered
@@ -129,7 +130,7 @@ def _difference(graph: Graph, subject: str, expected: Any, actual: Any) -> str:
 
 def as_zip(user: Any, draft: Draft) -> bytes:
     """Returns a folder for `interlock test` with the scenarios, the model, and what the model calls."""
-    files = {"model.bpmn": draft.xml}
+    files = {"model.bpmn": commented_xml(draft)}
     for needed in dependencies(user, ProcessDefinition.from_bpmn(draft.xml)):
         xml_suffix = "bpmn" if isinstance(needed, ProcessDefinition) else "dmn"
         suffix = xml_suffix if is_xml(needed.source) else "yaml"

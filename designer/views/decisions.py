@@ -12,7 +12,7 @@ from designer.diagrams import Data, sorted_problems
 from designer.drafts.decisions import DecisionDrafts
 from designer.publishing import Publication
 from designer.questions import Typed, answers, read_by
-from designer.views.editor import Diagram, Diff, ToYaml, page_config, version_data, xml_file
+from designer.views.editor import Diagram, Diff, page_config, version_data, xml_file
 from designer.views.endpoints import endpoint, read_body
 from designer.views.publishing import Review, review_data
 from workflow_engine import DecisionDefinition, DecisionError, DefinitionError, InvalidInput, NotFound
@@ -24,7 +24,6 @@ from workflow_engine.errors import Problem
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import to_plain
 from workflow_engine.queries import definitions
-from workflow_engine.yaml_text import rewrite
 
 
 class Trial(Diagram):
@@ -76,13 +75,6 @@ def _step(result: DecisionResult) -> Data:
     value, rules = result.to_dict()["value"], [rule.number for rule in result.rules]
     shown = {"value": to_plain(value), "text": value_text(value)}
     return {"decision": result.decision, "name": result.name, "rules": rules, **shown}
-
-
-@endpoint(Capability.VIEW)
-def yaml(request: HttpRequest) -> Data:
-    body = read_body(request, ToYaml)
-    text, dropped = rewrite(body.previous, DecisionDefinition.from_dmn(body.xml), layout=True)
-    return {"yaml": text, "dropped": dropped}
 
 
 @endpoint(Capability.VIEW)

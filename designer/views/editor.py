@@ -75,6 +75,7 @@ def draft_data(drafts: Drafts, draft: BaseDraft) -> Data:
 
 def version_data(version: Published, url: str) -> Data:
     return {
+        "id": version.definition_id,
         "number": version.number,
         "author": version.author,
         "note": version.note,

@@ -12,6 +12,7 @@ _SHARED = (
     "poll",
     "file",
     "versions",
+    "version_content",
     "review",
     "review_step",
     "publish",
@@ -25,13 +26,13 @@ _ABOUT_A_DRAFT = {
 }
 _GENERAL = {
     Draft: ("callable", "check", "yaml", "merge", "diff", "expression", "timer", "simulate"),
-    DecisionDraft: ("check", "trial", "yaml", "diff", "version"),
+    DecisionDraft: ("check", "trial", "diff", "version"),
 }
 
 
 def general_urls(model: type[BaseDraft]) -> dict[str, str]:
     urls = {name: reverse(model.url_prefix + name) for name in _GENERAL[model]}
-    urls |= {name: reverse(f"interlock_designer:{name}") for name in ("session", "merge_drafts")}
+    urls |= {name: reverse(f"interlock_designer:{name}") for name in ("session", "export", "merge_drafts")}
     return urls | {"library": reverse(model.library_url)}
 
 

@@ -82,7 +82,7 @@ class TableAnalyst(Analyst):
         self._drag(self.head(column), self.head(to), 0.2 if to < column else 0.8, 0.5)
 
     def set_column(self, column, values, type_=None):
-        """Fills the popup of a column's head, whose fields are such as "Input expression" and "Output name"."""
+        """Fills the popup of a column's head, which has fields such as "Input expression"."""
         self.head(column).dblclick()
         popup = self.page.locator(".context-menu")
         for label, text in values.items():

@@ -141,8 +141,8 @@ def test_trying_reads_what_is_typed_by_its_type(desk):
 
 def test_exported_yaml_keeps_its_comments(desk):
     draft = upload(desk, f"# Agreed with sales\n{DISCOUNT}")
-    answer = desk.post("decisions/yaml", xml=draft.xml, previous=draft.yaml)
-    assert answer["yaml"].startswith("# Agreed with sales\nid: discount")
+    answer = desk.post("export", xml=draft.xml, yaml=draft.yaml, format="yaml")
+    assert answer["text"].startswith("# Agreed with sales\nid: discount")
 
 
 def test_a_viewer_looks_and_tries(desk, desk_of):

@@ -26,10 +26,11 @@ def test_a_hidden_process_is_not_listed_and_its_draft_is_not_found(desk, drafts)
     assert desk.library() == [("Open", "Published v1")]
     assert [it["id"] for it in desk.get("callable/").json()["processes"]] == ["open"]
     secret = drafts["secret"]
-    for path in ("", "file/", "versions/", "versions/1/", "start/", "scenarios/files/"):
+    for path in ("", "file/", "download/", "versions/", "versions/1/", "start/", "scenarios/files/"):
         desk.get(f"{drafts['open'].pk}/{path}")
         desk.get(f"{secret.pk}/{path}", 404)
     desk.get("processes/secret/", 404)
+    desk.post(f"{drafts['open'].pk}/restore", 404, id="secret", number=1)
     desk.get("instances/hidden-1/", 404)
     body = {"xml": secret.xml, "revision": new_token(), "parents": [secret.revision]}
     for action in ("save", "review", "publish", "scenarios"):

@@ -1,6 +1,5 @@
 // The decision editor: its state, and what follows from each change. Components only show this.
 
-import { request } from "interlock/http.js";
 import { toast } from "interlock/toast.js";
 import { OthersSelections } from "../canvas/selections.js";
 import { DraftEditor } from "../editor/draft-editor.js";
@@ -141,10 +140,9 @@ export class DecisionEditor extends DraftEditor {
     return this.presence.reveal(id);
   }
 
-  async restore(url) {
-    const xml = await request(url);
+  async restore(content) {
     this.setMode("design");
-    await this.replace({ xml });
+    await this.replace(content);
   }
 
   titleOf({ id }) {

@@ -2,6 +2,7 @@
 import { render } from "preact";
 import { useLayoutEffect, useReducer } from "preact/hooks";
 import { Clashes } from "./clashes.jsx";
+import { ExportNotice } from "./export.jsx";
 import { Notices } from "./notices.jsx";
 import { bindUndoKeys } from "./undo-keys.js";
 
@@ -17,6 +18,7 @@ function App({ editor, Toolbar, Body, dialogs }) {
     <>
       <Toolbar editor={editor} />
       <Notices editor={editor} />
+      <ExportNotice editor={editor} />
       <Body editor={editor} />
       <Clashes editor={editor} />
       {Dialog && <Dialog editor={editor} onClose={() => editor.update({ dialog: null })} />}

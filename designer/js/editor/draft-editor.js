@@ -6,7 +6,7 @@
 //   selection()          the ids of the selected elements
 //   reveal(id)           goes to an element that someone else has selected
 //   mark(answer)         shows what a check has found
-//   restore(url)         replaces the draft with a published version
+//   restore(content)     replaces the draft with the texts of a published version
 import { toast } from "interlock/toast.js";
 import { Autosave } from "../sync/autosave.js";
 import { Poller } from "../sync/poller.js";

@@ -21,7 +21,9 @@ function Version({ editor, version, children }) {
     const title = `Restore version ${version.number}?`;
     const message = "The draft becomes a copy of it. Nothing is published, and Undo brings your draft back.";
     if (!(await confirmAction({ title, message, action: "Restore" }))) return;
-    await editor.restore(version.url);
+    await editor.restore(
+      await editor.server.call("version_content", { id: version.id, number: version.number }),
+    );
     toast(`The draft is now a copy of version ${version.number}.`);
   });
   return (

@@ -1,6 +1,5 @@
 // The process editor: its canvas, its state, and what follows from each change. Components only show this.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { request } from "interlock/http.js";
 import { tidy, withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
@@ -112,8 +111,8 @@ export class ProcessEditor extends DraftEditor {
     return super.isTyping || Boolean(this.yamlLink.pause);
   }
 
-  async restore(url) {
-    await this.replace({ xml: await withLayout(await request(url)) });
+  async restore(content) {
+    await this.replace({ ...content, xml: await withLayout(content.xml) });
     this.setMode("design");
     this.fit();
   }

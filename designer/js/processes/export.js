@@ -1,4 +1,5 @@
 // The formats in which a process is exported.
+import { is } from "bpmn-js/lib/util/ModelUtil";
 import { portableSvg } from "interlock/diagram.js";
 import { textFormats } from "../editor/export.jsx";
 
@@ -8,14 +9,14 @@ const MARGIN = 20;
 async function svg(editor) {
   // A line may have been broken in the middle of an emoji.
   const text = portableSvg((await editor.modeler.saveSVG()).svg).toWellFormed();
-  const picture = new DOMParser().parseFromString(text, "image/svg+xml");
-  const root = picture.documentElement;
+  const drawing = new DOMParser().parseFromString(text, "image/svg+xml");
+  const root = drawing.documentElement;
   const { x, y, width, height } = root.viewBox.baseVal;
   const box = [x - MARGIN, y - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN].map(Math.round);
   root.setAttribute("viewBox", box.join(" "));
   root.setAttribute("width", box[2]);
   root.setAttribute("height", box[3]);
-  return new XMLSerializer().serializeToString(picture);
+  return new XMLSerializer().serializeToString(drawing);
 }
 
 async function png(editor) {
@@ -31,8 +32,21 @@ async function png(editor) {
   return canvas.convertToBlob();
 }
 
+/** A picture shows one plane, where a file has one for each diagram and each collapsed subprocess. */
+function otherPlanes(editor) {
+  const open = editor.get("canvas").getRootElement().di;
+  const planes = editor.modeler.getDefinitions().diagrams.map(({ plane }) => plane);
+  const others = planes.filter((plane) => plane !== open && plane?.bpmnElement && plane.planeElement?.length);
+  return others.map(({ bpmnElement }) => {
+    const what = is(bpmnElement, "bpmn:SubProcess") ? "The inside of" : "The diagram of";
+    return `${what} '${editor.titleOf(bpmnElement.id)}'. Open it to export its picture`;
+  });
+}
+
+const picture = (draw) => async (editor) => ({ content: await draw(editor), leftOut: otherPlanes(editor) });
+
 export const FORMATS = [
   ...textFormats("BPMN"),
-  { label: "SVG", suffix: "svg", hint: "a picture that scales", write: svg },
-  { label: "PNG", suffix: "png", hint: "a picture for slides", write: png },
+  { label: "SVG", suffix: "svg", hint: "a picture that scales", write: picture(svg) },
+  { label: "PNG", suffix: "png", hint: "a picture for slides", write: picture(png) },
 ];

@@ -17,7 +17,8 @@ from workflow_engine import DecisionDefinition
 COMMENT = "<!-- Agreed with sales. -->"
 SOURCE = DecisionDefinition.from_yaml(PRICE).to_dmn().replace("<rule ", f"{COMMENT}<rule ", 1)
 PICTURE = """(sheet) => [...sheet.querySelectorAll(`.decision-table-name, .hit-policy .dms-input,
-    .decision-name, .tjs-table :is(th, td), .textarea, .variables-table input, .djs-element[data-element-id]`)]
+    .decision-name, .tjs-table :is(th, td), .textarea, .variables-table input,
+    .djs-element[data-element-id]`)]
   .map((it) => [
     it.dataset.elementId ?? "",
     it.getAttribute("transform") ?? "",

@@ -175,6 +175,12 @@ def test_a_step_that_is_kept_goes_along_with_its_container():
     assert kept.box("e")[:2] == (940, 640)
 
 
+def test_a_boundary_event_stays_on_its_new_host():
+    ours = base().set("late", attachedToRef="d").move("late", 400, 0)
+    for file in both_ways(BASE, ours, base().move("late", 40, 0).move("d", 0, 200)):
+        assert file.box("late")[:2] == (705, 362)
+
+
 def test_two_new_lanes_are_stacked():
     def with_lane(id_):
         file = File(LANES).resize("order_pool", height=800)
@@ -198,5 +204,6 @@ def test_two_pools_around_one_process_are_one():
     file = merged(BASE, pooled("m"), pooled("n"))
     assert file.all("//bpmn:collaboration/@id | //bpmn:participant/@id") == ["all_m", "m"]
     pool = pooled("m")
+    assert touches((200, 680), merged(BASE, pool, base().add("n")).box("m"))
     emptied = File(pool.text).delete("order").set("plane", bpmnElement=None).delete("m")
     assert asked(pool, emptied, pooled("m").set("b", name="B"))[0][0] == "m"

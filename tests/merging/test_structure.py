@@ -159,6 +159,15 @@ def test_two_continuations_of_one_step_do_not_become_a_split():
     assert same.flows().count("x>y") == 1
 
 
+def test_a_new_default_flow_against_a_new_condition():
+    ours = new_default(base()).set_text("which_to_x", "conditionExpression", None)
+    theirs = base().set_text("which_to_x", "conditionExpression", "=n > 9")
+    clash, default, conditional = asked(BASE, ours, theirs)
+    assert clash[2:] == ("default flow of 'Which'", "condition: =n > 9")
+    assert (process(default), process(conditional)) == (process(ours), process(theirs))
+    assert asked(BASE, ours, base().reconnect("which_to_x", "y", "x"))[0][3] == "leaves 'y'"
+
+
 def test_different_elements_under_one_id_are_both_kept():
     ours = base().add("n", name="Mine").connect("x", "n")
     theirs = base().add("n", "userTask", at=(400, 600), name="Yours").connect("y", "n")

@@ -4,12 +4,18 @@ from workflow_engine.definition.model import GATEWAYS
 from workflow_engine.merging.choices import OTHER
 from workflow_engine.merging.outcome import Side
 from workflow_engine.merging.xml import schema, wording
+from workflow_engine.merging.xml.meaning import same
+from workflow_engine.merging.xml.references import target
 from workflow_engine.merging.xml.versions import Version, Versions, drawing_of
+
+_CONDITION = "bpmn:conditionExpression"
 
 
 def settle(versions: Versions) -> None:
     base, ours, theirs = versions
     touched = [[key for key in versions.touched(v) if v.tag(key) == schema.FLOW] for v in (ours, theirs)]
+    if base.nodes and any(touched):
+        _settle_defaults(versions)
     if not (base.nodes and all(touched)):
         return
     outgoing: dict[Side, dict[str, list[str]]] = {"ours": ours.outgoing(), "theirs": theirs.outgoing()}
@@ -18,6 +24,36 @@ def settle(versions: Versions) -> None:
             _order_insertions(versions, flow, outgoing)
     for source in dict.fromkeys(ours.ends(flow)[0] for flow in touched[0]):
         _choose_continuation(versions, source, outgoing["ours"][source], outgoing["theirs"][source])
+
+
+def _settle_defaults(versions: Versions) -> None:
+    """One side has made a flow the default, and the other has given it a condition or another source."""
+    base = versions.base
+    for side, version, other in versions.each_way():
+        for key in versions.touched(version):
+            flow, before = (target(each.nodes.get(key), "default") for each in (version, base))
+            if flow == before or not all(flow in each.nodes for each in versions):
+                continue
+            old, new = (each.nodes[flow].part(_CONDITION) for each in (base, other))
+            if other.ends(flow)[0] not in (key, base.ends(flow)[0]):
+                shown = f"leaves {wording.title(versions, other.ends(flow)[0])}"
+            elif new and new.text and not same(old, new):
+                shown = f"condition: {new.text}"
+            else:
+                continue
+            subject = wording.sentence(wording.title(versions, flow))
+            values = f"default flow of {wording.title(versions, key)}", shown
+            if versions.choices.ask((flow, "default"), flow, subject, values, first=side) == side:
+                _revert_branch(base, other, flow)
+            else:
+                version.assign(key, {"default": before or None})
+                _revert_branch(base, version, flow)
+
+
+def _revert_branch(base: Version, version: Version, flow: str) -> None:
+    node, before = version.nodes[flow], base.nodes[flow]
+    parts = [part for part in node.parts() if part.tag != _CONDITION] + before.parts(_CONDITION)
+    version.nodes[flow] = node.with_children(parts).with_attributes({"sourceRef": before.get("sourceRef")})
 
 
 def _order_insertions(versions: Versions, flow: str, outgoing: dict[Side, dict[str, list[str]]]) -> None:

@@ -145,6 +145,7 @@ def _pair_columns(old: Grid, new: Grid, tag: str, has_ancestor: bool) -> dict[in
 
 def _pair_rules(old: Grid, new: Grid, tag: str, has_ancestor: bool) -> dict[int, int]:
     shared = [key for key in old.columns if key in new.columns]
+    has_same_columns = list(old.columns) == list(new.columns)
     inputs = sum(old.columns[key].tag == "dmn:input" for key in shared)
     rows: dict[tuple[int, Node], tuple[str, ...]] = {}
 
@@ -160,6 +161,7 @@ def _pair_rules(old: Grid, new: Grid, tag: str, has_ancestor: bool) -> dict[int,
         return sum(cells) / len(cells) if cells else 0
 
     marks: list[Callable[[tuple[int, Node]], Hashable]] = [
+        lambda entry: entry[1] if has_same_columns else None,
         lambda entry: row(entry) if any(row(entry)) or not entry[1].get("id") else None,
         lambda entry: row(entry)[:inputs] if any(row(entry)[:inputs]) else None,
     ]

@@ -221,7 +221,8 @@ def _additions(base: Version, ours: Version, theirs: Version) -> dict[str, str]:
     matching.match_lines()
     for key in shared:  # parallel lines, which their ends do not tell apart
         if (
-            key in matching.left(new, lines=True)
+            theirs.tag(key) in schema.LINES
+            and key in new.unmatched
             and key in old.unmatched
             and old.by_ends(key) == new.by_ends(key)
         ):

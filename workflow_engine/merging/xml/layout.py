@@ -65,6 +65,10 @@ def merge(versions: Versions, merged: Version) -> None:
         disputes[key, setting] = ours, theirs
         return "ours"
 
+    for key in merged.tagged("bpmn:boundaryEvent"):  # where it was on another host no longer matters
+        hosts = {target(side.nodes.get(key), "attachedToRef"): name for name, side, _ in versions.each_way()}
+        if len(hosts) > 1 and (winner := hosts.get(target(merged.nodes[key], "attachedToRef"))):
+            versions.winners[key, "position"] = winner
     lanes = dict(merged.lanes)
     drawings = _Layout(versions, merged, note).drawings()
     if disputes:

@@ -42,6 +42,13 @@ def merge_xml(
         return Merge(ours)
     if ours == base:
         return Merge(theirs)
+    try:
+        return _merge(base, ours, theirs, asked)
+    except RecursionError:
+        raise refusal("limit", "The XML is nested too deeply to be merged. Simplify the file.") from None
+
+
+def _merge(base: str | None, ours: str, theirs: str, asked: Choices) -> Merge:
     scope = tree.Scope()
     declaration, document = tree.parse(ours, scope)
     before = Version(tree.parse(base, scope)[1] if base else None)

@@ -13,6 +13,8 @@ from workflow_engine.merging.xml.versions import Versions, shown_by
 
 _ORDERED = ("interlock:field", "zeebe:input", "zeebe:output")
 """Parts whose order a user sees, or a run depends on."""
+_LARGE = ("dmn:decision", "dmn:decisionTable")
+"""Quicker to go through than to compare, since most of their parts are untouched."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,12 @@ class Settings:
     def merge(self, place: Place, base: Node | None, ours: Node, theirs: Node) -> Node:
         if theirs is ours or theirs is base:
             return ours
-        if same(theirs, base) and not any(isinstance(child, str) for child in theirs.children):
+        is_large = ours.tag in _LARGE or any(isinstance(child, str) for child in theirs.children)
+        if not is_large and same(theirs, base):
             return ours
         is_mixed = (ours.text or theirs.text) and (ours.children or theirs.children)
-        if place.path and (is_mixed or ours.tag == COMMENT or ours.tag != theirs.tag):
+        has_markup = ours.has_markup_in_text or theirs.has_markup_in_text
+        if place.path and (is_mixed or has_markup or ours.tag == COMMENT or ours.tag != theirs.tag):
             return self.whole(place, base, ours, theirs) or ours
         if place.path and base and base.tag != ours.tag:
             base = None
@@ -145,6 +149,8 @@ class Settings:
         self, place: Place, key: Hashable, base: Node | None, ours: Node | None, theirs: Node | None
     ) -> Node | None:
         if not (present := ours or theirs) or ours is theirs:
+            return ours
+        if theirs is base:
             return ours
         place = place.inside(key, base or present)
         base = None if base and is_void(base) else base

@@ -91,7 +91,7 @@ class Spacing:
         self._move(key, (0, step))
 
     def _enclose(self, key: str) -> None:
-        """Widens the holders of a shape that was inside its holder on each side, and no longer is."""
+        """Widens the holders of a shape that sticks out of them, unless a side drew it so."""
         seen = {key}
         while (
             (outer := holder(self.merged, key)) and outer not in seen and self.merged.tag(outer) in CONTAINERS
@@ -100,7 +100,7 @@ class Spacing:
             if not (box and around) or around.holds(box) or self.merged.tag(key) == "bpmn:boundaryEvent":
                 return
             views = ((box_in(side, key), box_in(side, outer)) for _, side, _ in self.versions.each_way())
-            if {former.holds(inner) for inner, former in views if inner and former} != {True}:
+            if any(inner and former and not former.holds(inner) for inner, former in views):
                 return
             margin = 0 if self.merged.tag(key) == "bpmn:lane" else _GAP
             self.boxes[outer] = Box.between(

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.reading import decode
 
 COMMENT = "#comment"
 """The tag of a comment, and of a processing instruction."""
@@ -120,6 +121,10 @@ class Node:
     def text(self) -> str:
         return _unescaped(self.content[1]).replace("\r\n", "\n").strip() if self.name else self.opening
 
+    @property
+    def has_markup_in_text(self) -> bool:
+        return "<" in self.content[1] and "<" in _ESCAPE.sub("", self.content[1])
+
     def get(self, name: str) -> str:
         return self.attributes.get(name, "")
 
@@ -164,7 +169,7 @@ class Node:
 
 def parse(text: str, scope: Scope) -> tuple[str, Node]:
     """The XML declaration, and a node that holds the root and the comments around it."""
-    xml.parse_any(text.removeprefix("\ufeff"))  # what follows relies on well-formed text
+    xml.parse_any(decode(text))  # what follows relies on well-formed text
     text = text.replace("\r\n", "\n")
     start = found.end() if (found := _DECLARATION.match(text)) else 0
     document = Node("document", "", "", None, scope)

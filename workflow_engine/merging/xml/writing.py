@@ -71,7 +71,7 @@ class _Names:
         self.node = node
         self.scope = outer.declaring(node.declared)
         self.added: dict[str, str] = {}
-        if "<" in node.content[1].replace("<![CDATA[", ""):  # markup in text keeps its prefixes
+        if node.has_markup_in_text:  # which keeps its prefixes
             for prefix, uri in node.scope.uris.items():
                 if self.scope.uris.get(prefix) != uri:
                     self._declare(prefix, uri)

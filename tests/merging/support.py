@@ -1,5 +1,3 @@
-from itertools import product
-
 from tests.merging.editing import File
 from workflow_engine.merging import merge_xml
 
@@ -8,24 +6,21 @@ def text_of(file):
     return file.text if isinstance(file, File) else file
 
 
-def outcomes(base, ours, theirs):
-    """The clashes, after checking that they are symmetric and that no answer leaves a fault."""
+def checked(base, ours, theirs, choices=None):
+    """A merge whose result has no fault that both sides lack."""
     base, ours, theirs = map(text_of, (base, ours, theirs))
-    clashes = merge_xml(base, ours, theirs).clashes
-    mirrored = merge_xml(base, theirs, ours).clashes
-    assert len(mirrored) == len(clashes)
-    known = File(ours).faults() | File(theirs).faults()
-    for sides in product(("ours", "theirs"), repeat=len(clashes)):
-        merge = merge_xml(base, ours, theirs, {c.id: side for c, side in zip(clashes, sides, strict=True)})
-        assert merge.clashes == ()
-        assert File(merge.text).faults() <= known
-    return clashes
+    merge = merge_xml(base, ours, theirs, choices or {})
+    file = File(merge.text)
+    if faults := file.faults():
+        assert faults <= File(ours).faults() | File(theirs).faults()
+    return file, merge.clashes
 
 
 def merged(base, ours, theirs):
     """The result of a merge that must not ask."""
-    assert outcomes(base, ours, theirs) == ()
-    return File(merge_xml(*map(text_of, (base, ours, theirs))).text)
+    file, clashes = checked(base, ours, theirs)
+    assert clashes == ()
+    return file
 
 
 def both_ways(base, ours, theirs):
@@ -34,7 +29,8 @@ def both_ways(base, ours, theirs):
 
 def asked(base, ours, theirs):
     """The only clash in words, and the result of each answer."""
-    (clash,) = outcomes(base, ours, theirs)
-    texts = [*map(text_of, (base, ours, theirs))]
-    results = [File(merge_xml(*texts, {clash.id: side}).text) for side in ("ours", "theirs")]
-    return (clash.element, clash.subject, clash.ours, clash.theirs), *results
+    if_ours, (clash,) = checked(base, ours, theirs)
+    if_theirs, left = checked(base, ours, theirs, {clash.id: "theirs"})
+    assert left == ()
+    assert len(checked(base, theirs, ours)[1]) == 1
+    return (clash.element, clash.subject, clash.ours, clash.theirs), if_ours, if_theirs

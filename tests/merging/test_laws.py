@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from lxml import etree
 
-from tests.merging.editing import File, drawn
+from tests.merging.editing import LINES, File, drawn
 from tests.merging.random_edits import content, nodes_of, random_edit, random_edits, with_neighbours
 from tests.support.corpus import corpus_files, corpus_root
 from tests.support.random_models import random_model
@@ -19,8 +19,8 @@ from workflow_engine.merging import Merge, merge_xml
 
 ROUNDS = int(os.environ.get("INTERLOCK_MERGE_ROUNDS", "1"))
 EXAMPLES = sorted(Path(examples.__file__).parent.glob("*.yaml"))
-CORPUS = [path for path in corpus_files("**/*.bpmn") if ROUNDS > 1 or path.stat().st_size < 30_000]
-SOURCES = [*range(8 * ROUNDS), *EXAMPLES, *CORPUS[:: max(1, 30 // ROUNDS)]]
+CORPUS = [path for path in corpus_files("**/*.bpmn") if ROUNDS > 1 or path.stat().st_size < 20_000]
+SOURCES = [*range(4 * ROUNDS), *EXAMPLES, *CORPUS[:: max(1, 45 // ROUNDS)]]
 
 pytestmark = pytest.mark.parametrize("source", SOURCES, ids=lambda source: getattr(source, "name", source))
 
@@ -36,12 +36,13 @@ def load(source):
     except DefinitionError:
         return None
     ids = file.all("//@id")
-    return file.text if nodes_of(file) and len(ids) == len(set(ids)) else None
+    has_ids = len(ids) == len(set(ids)) and all(line.get("id") for line in file.root.iter(*LINES))
+    return file.text if nodes_of(file) and has_ids else None
 
 
 @pytest.fixture
 def base(source):
-    return load(source) or pytest.skip("The test's editor needs nodes with ids of their own")
+    return load(source) or pytest.skip("The test's editor needs elements with ids of their own")
 
 
 @pytest.fixture

@@ -125,7 +125,7 @@ def test_new_shapes_do_not_hide_each_other():
     assert overlap(file.box("d"), file.box("n"))
 
 
-def test_a_new_step_in_a_subprocess_that_the_other_collapsed():
+def test_edits_in_a_subprocess_that_the_other_collapsed():
     ours = base().resize("sub", width=100, height=80)
     ours.drawing("sub").set("isExpanded", "false")
     diagram = editing.add(ours.root, f"{BPMNDI}BPMNDiagram", {"id": "inside"})
@@ -133,6 +133,9 @@ def test_a_new_step_in_a_subprocess_that_the_other_collapsed():
     plane.extend(map(ours.move("e", -800, 0, "f").drawing, ("e", "f", "e_to_f")))
     for file in both_ways(BASE, ours, base().add("n", at=(1000, 260), parent="sub").connect("e", "n")):
         assert (file.drawing("n").getparent().get("id"), file.box("n")[:2]) == ("sub_plane", (200, 260))
+    for file in both_ways(BASE, ours, base().move("sub", 0, 300).move("f", 0, 20).connect("f", "e")):
+        assert [file.box(id_)[:2] for id_ in ("sub", "e", "f")] == [(900, 400), (140, 140), (340, 160)]
+        assert file.drawing("f_to_e").getparent().get("id") == "sub_plane"
 
 
 def test_lanes_merge_by_node():
@@ -179,6 +182,12 @@ def test_a_boundary_event_stays_on_its_new_host():
     ours = base().set("late", attachedToRef="d").move("late", 400, 0)
     for file in both_ways(BASE, ours, base().move("late", 40, 0).move("d", 0, 200)):
         assert file.box("late")[:2] == (705, 362)
+
+
+def test_the_lanes_that_are_left_fill_their_pool():
+    ours = File(LANES).delete("post").resize("stock", height=400)
+    file = merged(LANES, ours, File(LANES).delete("stock").resize("sales", height=400))
+    assert file.box("sales") == (30, 50, 770, 600)
 
 
 def test_two_new_lanes_are_stacked():

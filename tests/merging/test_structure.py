@@ -224,6 +224,12 @@ def test_two_new_ids_clash_and_a_replacement_is_no_rename():
     assert asked(BASE, replaced, base().set("a", interlock__timeout="1s"))[0][1:3] == ("'Check'", None)
 
 
+def test_a_new_id_and_a_new_type_at_once():
+    ours = base().rename("y", "why").retype("why", "userTask")
+    ours.drawing("why").set("id", "Activity_0abc123_di")
+    assert merged(BASE, ours, base().set("y", name="Y"))["why"].get("name") == "Y"
+
+
 def test_a_new_process_id_merges_with_new_steps():
     for file in both_ways(BASE, base().rename("order", "purchase"), base().add("n")):
         assert file["n"].getparent().get("id") == "purchase"

@@ -95,10 +95,14 @@ class _Deletions:
         shown = wording.listed(phrase for key in claims for phrase in self._describe(key, roots))
         values = [(key, meaning(self.other.nodes[key]), self.other.parents[key]) for key in claims]
         place = (roots, "deleted")
-        return self.versions.choices.ask(place, roots[0], subject, (None, shown), (None, values), self.side)
+        return self.versions.choices.ask(
+            place, roots[0], subject, (None, shown or "changed"), (None, values), self.side
+        )
 
     def _describe(self, key: str, roots: list[str]) -> list[str]:
         node, title = self.other.nodes[key], wording.title(self.versions, key, self.other)
+        if node.tag == "bpmn:property" and node.get("name").startswith("__"):  # bpmn-js adds it for a link
+            return []
         if key in self.deleted:
             edits = wording.edits(self.versions, self.base.nodes[key], node)
             edits += [f"id: {self.other.ids[key]}"] if key in self.other.ids and not edits else []

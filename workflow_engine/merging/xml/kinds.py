@@ -114,6 +114,8 @@ def _impose(versions: Versions, key: str, side: Side) -> None:
     """Leaves the settings that belong to either type alone to the side that has won."""
     winner, loser = versions[side], versions[OTHER[side]]
     kinds = _kind(winner.nodes[key]), _kind(loser.nodes[key])
+    if (kinds[0] in model.CONTAINERS) != (kinds[1] in model.CONTAINERS):
+        versions.winners[key, "size"] = side
     inside = [k for k in loser.nodes if key in loser.ancestors(k)] if kinds[1] in model.CONTAINERS else []
     if kinds[0] not in model.CONTAINERS and inside:
         inside = [k for k in inside if loser.tag(k) not in schema.DATA_LINES]

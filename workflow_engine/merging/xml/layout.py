@@ -2,7 +2,7 @@
 
 from workflow_engine.merging.choices import OTHER
 from workflow_engine.merging.outcome import Side
-from workflow_engine.merging.xml import geometry, routes, schema, wording
+from workflow_engine.merging.xml import geometry, layout_clashes, routes, schema
 from workflow_engine.merging.xml.geometry import (
     Box,
     Point,
@@ -20,14 +20,10 @@ from workflow_engine.merging.xml.shapes import Decide, Shapes
 from workflow_engine.merging.xml.spacing import Spacing
 from workflow_engine.merging.xml.tree import Node
 from workflow_engine.merging.xml.versions import Version, Versions, drawing_of, is_drawn, shown_by
-from workflow_engine.text import counted
 
-_MOST_ASKED_SINGLY = 3
 _LABEL_TOLERANCE = 2
 """A label's middle shifts by rounding when its text changes."""
 _SIDES: tuple[Side, Side] = ("ours", "theirs")
-
-Disputes = dict[tuple[str, str], tuple[object, object]]
 
 
 def kept_drawings(versions: Versions) -> set[str]:
@@ -59,7 +55,10 @@ def _differs(one: Node | None, other: Node | None) -> bool:
 
 
 def merge(versions: Versions, merged: Version) -> None:
-    disputes: Disputes = {}
+    for _, version, other in versions.each_way():
+        if _drawings(version) == _drawings(versions.base) and _is_as_drawn(other, merged):
+            return
+    disputes: layout_clashes.Disputes = {}
 
     def note(key: str, setting: str, ours: object, theirs: object) -> Side:
         disputes[key, setting] = ours, theirs
@@ -72,7 +71,7 @@ def merge(versions: Versions, merged: Version) -> None:
     lanes = dict(merged.lanes)
     drawings = _Layout(versions, merged, note).drawings()
     if disputes:
-        answers = _ask(versions, disputes)
+        answers = layout_clashes.ask(versions, disputes)
         merged.lanes = lanes
         drawings = _Layout(
             versions, merged, lambda key, setting, *_: answers.get((key, setting), "ours")
@@ -81,55 +80,15 @@ def merge(versions: Versions, merged: Version) -> None:
     merged.take(Version(), [key for key, node in drawings.items() if not node])
 
 
-def _ask(versions: Versions, disputes: Disputes) -> dict[tuple[str, str], Side]:
-    if len(disputes) <= _MOST_ASKED_SINGLY:
-        return {place: _ask_singly(versions, *place, values) for place, values in disputes.items()}
-    keys = sorted({key for key, _ in disputes})
-    names = wording.listed(wording.title(versions, key) for key in keys)
-    our, their = ([disputes[place][index] for place in sorted(disputes)] for index in (0, 1))
-    shown = [_rearranged(versions, version, keys) for _, version, _ in versions.each_way()]
-    side = versions.choices.ask(
-        (keys, "layout"), None, f"The layout of {names}", (shown[0], shown[1]), (our, their)
-    )
-    shapes = [shown_by(versions[side].nodes[key]) for key in versions[side].tagged(*schema.SHAPES)]
-    if len(keys) * 2 > len(shapes):  # both have tidied the diagram, and a mixture would not be tidy
-        for key in shapes:
-            versions.winners.setdefault((key, "position"), side)
-            versions.winners[key, "size"] = side
-    return dict.fromkeys(disputes, side)
+def _drawings(version: Version) -> dict[str, Node]:
+    return {key: node for key, node in version.nodes.items() if node.tag in schema.DRAWINGS}
 
 
-def _rearranged(versions: Versions, version: Version, keys: list[str]) -> str:
-    boxes = [box for key in keys if (box := box_in(version, key))]
-    if not boxes:
-        return f"{counted(len(keys), 'line')} rerouted"
-    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
-    width, height = max(box.right for box in boxes) - left, max(box.bottom for box in boxes) - top
-    return (
-        f"{counted(len(keys), 'element')} arranged in {width:.0f} × {height:.0f}, from {left:.0f}, {top:.0f}"
-    )
-
-
-def _ask_singly(versions: Versions, key: str, setting: str, values: tuple[object, object]) -> Side:
-    before = box_in(versions.base, key)
-
-    def shown(value: object) -> str:
-        match value:
-            case (float(width), float(height)) if setting == "size":
-                return f"{width:.0f} × {height:.0f}"
-            case (float(x), float(y)) if setting == "position" and before:
-                across, down = minus((x, y), before[:2])
-                steps = [(across, "right", "left"), (down, "down", "up")]
-                moves = [f"{abs(step):.0f} {way if step > 0 else back}" for step, way, back in steps if step]
-                return f"moved {' and '.join(moves)}" if moves else "not moved"
-            case (float(x), float(y)):
-                return f"at {x:.0f}, {y:.0f}"
-            case list(points):
-                return "through " + "; ".join(f"{x:.0f}, {y:.0f}" for x, y in points[1:-1] or points)
-        return ""
-
-    subject = f"The {setting} of {wording.title(versions, key)}"
-    return versions.choices.ask((key, setting), key, subject, (shown(values[0]), shown(values[1])), values)
+def _is_as_drawn(version: Version, merged: Version) -> bool:
+    """Whether the merge has taken a side's drawings as they are, and its lines' ends too."""
+    lines = merged.tagged(*schema.LINES)
+    is_rewired = any(merged.ends(key) != version.written_ends(key) for key in lines)
+    return not (version.taken or is_rewired) and _drawings(version) == _drawings(merged)
 
 
 class _Layout:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from workflow_engine.merging.choices import OTHER
 from workflow_engine.merging.outcome import Side
-from workflow_engine.merging.xml import deletions, geometry, schema, wording
+from workflow_engine.merging.xml import deletions, geometry, planes, schema, wording
 from workflow_engine.merging.xml.references import target
 from workflow_engine.merging.xml.versions import Version, Versions, drawing_of, is_drawn
 
@@ -29,7 +29,7 @@ def settle(versions: Versions) -> None:
                 _choose(versions, circle)
         _follow_hosts(versions)
         _keep_flows_inside(versions)
-        _follow_planes(versions)
+        planes.follow(versions)
 
 
 def lanes(versions: Versions) -> dict[str, str]:
@@ -37,6 +37,11 @@ def lanes(versions: Versions) -> dict[str, str]:
     merged = {
         key: theirs.get(key) if ours.get(key) == base.get(key) else ours.get(key) for key in ours | theirs
     }
+    for _, version, _ in versions.each_way():
+        for key in version.tagged("bpmn:boundaryEvent") if merged else ():
+            host = target(version.nodes[key], "attachedToRef")
+            if key not in base and key in version.lanes and version.lanes[key] == version.lanes.get(host):
+                merged[key] = merged[host]
     return {key: lane for key, lane in merged.items() if lane}
 
 
@@ -169,26 +174,3 @@ def _take_back_move(versions: Versions, winner: Side, former: str, parent: str) 
         _impose(versions, key, winner)
     cut = (key for key in base.tagged(schema.FLOW) if key not in mover.nodes and keys & set(base.ends(key)))
     deletions.restore(versions, mover, set(cut))
-
-
-def _follow_planes(versions: Versions) -> None:
-    """What is new in a subprocess goes along if the other side has collapsed or expanded it."""
-    base = versions.base
-    for _, version, other in versions.each_way():
-        moves = {}
-        for key, parent in base.parents.items():
-            before, after = geometry.box_in(base, key), geometry.box_in(other, key)
-            plane = other.parents.get(drawing_of(key))
-            if (
-                before
-                and after
-                and plane != base.parents[drawing_of(key)]
-                and other.parents.get(key) == parent
-            ):
-                moves[parent] = plane or "", (after.x - before.x, after.y - before.y)
-        for key, parent in list(version.parents.items()):
-            if parent in moves and key not in other.nodes and (drawing := drawing_of(key)) in version.nodes:
-                plane, step = moves[parent]
-                if version.parents[drawing] != plane:
-                    version.parents[drawing] = plane
-                    version.nodes[drawing] = geometry.translated(version.nodes[drawing], step)

@@ -75,7 +75,8 @@ class Shapes:
             return (
                 common if (common == step and count * 2 > len(inside)) or count == len(inside) > 1 else _STILL
             )
-        return step
+        across, down = minus((after.right, after.bottom), (before.right, before.bottom))
+        return (step[0] if across else 0), (step[1] if down else 0)
 
     def _own_origin(self, version: Version, key: str) -> Point | None:
         if (box := box_in(version, key)) is None:
@@ -114,8 +115,10 @@ class Shapes:
                 return ours
             if before and near(ours, before):
                 return theirs
-            our, their = (box_in(version, key) for _, version, _ in self.versions.each_way())
-            side = self.decide(key, "position", our and our[:2], their and their[:2])
+            former, our, their = (box and box[:2] for box in (box_in(v, key) for v in self.versions))
+            if former in (our, their):  # only its holder has moved
+                return theirs if our == former else ours
+            side = self.decide(key, "position", our, their)
         return ours if side == "ours" else theirs
 
     def _merged_edges(

@@ -33,10 +33,10 @@ class Spacing:
 
     def arrange(self) -> None:
         _, ours, theirs = self.versions
-        if any(all(box == box_in(side, key) for key, box in self.boxes.items()) for side in (ours, theirs)):
-            return
         self._stack_lanes()
         self._assign_lanes()
+        if any(all(box == box_in(side, key) for key, box in self.boxes.items()) for side in (ours, theirs)):
+            return
         for own, other in ((theirs, ours), (ours, theirs)):
             for key in [key for key in self.boxes if key not in other.nodes]:
                 self._uncover(key, own)
@@ -116,7 +116,10 @@ class Spacing:
         merged = self.merged
         lanes = [(key, box) for key in merged.tagged("bpmn:lane") if (box := self.box(key))]
         for key, box in self.boxes.items() if lanes else ():
-            may_need_one = key in merged.lanes or key not in self.versions.base.nodes
+            had_none = any(
+                key in version.nodes and not version.tagged("bpmn:lane") for version in self.versions
+            )
+            may_need_one = key in merged.lanes or (key not in self.versions.base.nodes and had_none)
             if merged.tag(key) in KINDS and may_need_one and merged.lanes.get(key) not in merged.nodes:
                 around = [k for k, lane in lanes if lane.holds(Box(*box.middle, 0, 0))]
                 for lane in around:
@@ -135,10 +138,10 @@ class Spacing:
         merged = self.merged
         lanes = [key for key in self.members[outer] if merged.tag(key) == "bpmn:lane"]
         keys = [outer, *lanes]
-        if not lanes or any(
-            all(self.box(k) == box_in(v, k) for k in keys) for _, v, _ in self.versions.each_way()
-        ):
-            return
+        for _, side, _ in self.versions.each_way():
+            lost = [k for k in side.tagged("bpmn:lane") if k not in merged.nodes and holder(side, k) == outer]
+            if not lanes or (not lost and all(self.box(key) == box_in(side, key) for key in keys)):
+                return
         is_vertical = merged.nodes[drawing_of(outer)].get("isHorizontal") == "false"
 
         def turned(box: Box | None) -> Box:

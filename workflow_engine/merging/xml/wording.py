@@ -97,17 +97,27 @@ def title(versions: Versions, key: str, seen_in: Version | None = None, *, with_
         return _COLLECTIONS[node.tag]
     texts = [text.text for text in node.parts("bpmn:text", "dmn:text")]
     name = next(filter(None, [node.get("name").strip(), *texts]), "")
-    if not name and len(names := {found.get("name").strip() for found in nodes} - {""}) == 1:
+    is_technical = "/" in key or GENERATED_ID.fullmatch(key)
+    if not name and is_technical and len(names := {found.get("name").strip() for found in nodes} - {""}) == 1:
         name = names.pop()
     name = shortened(" ".join(name.split()), 60)
     if node.tag in schema.LINES and not name and with_ends:
         ends = (seen_in or next(version for version in versions if key in version.nodes)).ends(key)
         source, target = (title(versions, end, with_ends=False) for end in ends)
-        return f"the {'flow' if node.tag == schema.FLOW else words(node.tag)} from {source} to {target}"
+        noun = (
+            "flow"
+            if node.tag == schema.FLOW
+            else "link"
+            if node.tag in schema.DATA_LINES
+            else words(node.tag)
+        )
+        return f"the {noun} from {source} to {target}"
     if name:
         return f"the flow '{name}'" if node.tag == schema.FLOW else f"'{name}'"
-    is_technical = "/" in key or GENERATED_ID.fullmatch(key)
-    return f"the unnamed {words(node.tag)}" if is_technical else f"'{key.partition('~')[0]}'"
+    if not is_technical:
+        return f"'{key.partition('~')[0]}'"
+    is_new = versions.base.nodes and key not in versions.base.nodes
+    return f"{'a new' if is_new else 'the unnamed'} {words(node.tag)}"
 
 
 def label(trail: Sequence[Node], attribute: str = "") -> str:

@@ -6,19 +6,16 @@ from functools import cached_property
 from hashlib import sha256
 
 from designer.call_graph import Published
+from designer.copies import layouts
 from designer.copies.bases import content_of
 from designer.diagrams import Data, changes_between
 from designer.drafts.merging import merge_contents
 from designer.drafts.repository import Content
-from designer.models import BaseDraft, Draft
+from designer.models import BaseDraft
 from workflow_engine import DecisionDefinition, DefinitionError, ProcessDefinition
 from workflow_engine.analysis import decision_changes, file_changes
 from workflow_engine.decisions import read_definition
-from workflow_engine.decisions.dmn import document
-from workflow_engine.definition.bpmn import xml
 from workflow_engine.merging import Clash, Side
-
-_DIAGRAMS = ("BPMNDiagram", "DMNDI")
 
 
 @dataclass
@@ -36,15 +33,13 @@ class Proposal:
     @cached_property
     def _merge(self) -> tuple[Content, tuple[Clash, ...]]:
         ours, theirs = Content(self.draft.xml, self.draft.yaml), self.theirs
-        base = content_of(self.base) if self.base else None
-        if base:
-            # A file that has no layout or no YAML at all says nothing about them. It has not removed them.
-            parse = xml.parse if isinstance(self.draft, Draft) else document.parse
-            if not all(_diagrams(parse(side.xml)) for side in (ours, theirs)):
-                base = replace(base, xml=_without_layout(parse(base.xml)))
-            if not (ours.yaml and theirs.yaml):
-                base = replace(base, yaml="")
-        return merge_contents(base, ours, theirs, self.choices)
+        if self.base is None:
+            return merge_contents(None, ours, theirs, self.choices)
+        base = content_of(self.base)
+        base_xml, their_xml = layouts.comparable(base.xml, ours.xml, theirs.xml)
+        # A file that was never written in YAML has not removed the comments.
+        base = Content(base_xml, base.yaml if ours.yaml and theirs.yaml else "")
+        return merge_contents(base, ours, replace(theirs, xml=their_xml), self.choices)
 
     @property
     def content(self) -> Content:
@@ -70,16 +65,6 @@ class Proposal:
         source = self.source.revision if isinstance(self.source, BaseDraft) else self.source.digest
         sentences = [change["sentence"] for change in self.changes]
         return sha256(repr((source, self.base and self.base.number, sentences)).encode()).hexdigest()
-
-
-def _diagrams(root: xml.Element) -> list[xml.Element]:
-    return [child for child in root.iterchildren("*") if xml.local(child.tag) in _DIAGRAMS]
-
-
-def _without_layout(root: xml.Element) -> str:
-    for diagram in _diagrams(root):
-        root.remove(diagram)
-    return xml.serialise(root)
 
 
 def _differences(before: str, after: str) -> list[Data]:

@@ -258,6 +258,22 @@ def test_two_layouts_of_a_version_that_has_none_do_not_clash(tabs):
     assert "Beta2" in draft.xml and positions(draft.xml) == positions(laid_out(PROCESS, 150)) != []
 
 
+def test_a_new_step_of_the_copy_is_left_for_the_designer_to_place_and_a_new_annotation_is_not(tabs):
+    draft, copy = tabs(SHORTER)
+    draft.write(re.sub(r'<d:BPMNShape id="c_di".*?</d:BPMNShape>', "", laid_out(SHORTER, 150)))
+    copy.write(laid_out(PROCESS, 200))
+    draft.merge(copy)
+    assert "Gamma" in draft.xml and 'bpmnElement="c"' not in draft.xml
+    copy.edit(
+        "</bpmn:process>",
+        '<bpmn:textAnnotation id="n"><bpmn:text>Why</bpmn:text></bpmn:textAnnotation></bpmn:process>',
+    )
+    copy.edit('id="c_di" bpmnElement="c"', 'id="n_di" bpmnElement="n"')
+    assert "Added the annotation 'Why'" in sentences(draft.preview(copy)["changes"])
+    draft.merge(copy)
+    assert 'bpmnElement="n"' in draft.xml
+
+
 def test_a_live_version_without_a_layout_leaves_the_layout_alone(tabs, engine):
     draft, _ = tabs()
     draft.write(laid_out(PROCESS, 150)).publish()

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from designer.copies import bases
 from designer.simulation import copies
 from designer.simulation import limits as simulation
 from workflow_engine.access import sign_in
@@ -35,6 +36,7 @@ from workflow_engine.testing import player
 PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
 
 FIGURES = {
+    "versions that are searched": [bases.MAX_VERSIONS_BACK],
     "bytes in a file": [files.MAX_FILE_SIZE],
     "YAML values": [files.MAX_YAML_VALUES, files.MAX_YAML_DEPTH],
     "processes": [files.MAX_PROCESSES],

@@ -2,7 +2,7 @@
 import { request } from "interlock/http.js";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { ChangeList } from "../editor/changes.jsx";
-import { DRAFT, useComparison } from "../editor/comparison.js";
+import { DRAFT, inOrder, useComparison } from "../editor/comparison.js";
 import { useVersions, VersionsPanel } from "../editor/versions.jsx";
 import { Button, Field, Notice, Select, useLoaded } from "../widgets.jsx";
 import { Marks, matched } from "./marks.jsx";
@@ -19,7 +19,8 @@ function Changes({ editor, shown, all }) {
   const [url, setUrl] = useState(DRAFT.url);
   const choices = [DRAFT, ...all.filter((it) => it.url !== shown.url)];
   const other = choices.find((it) => it.url === url) ?? DRAFT;
-  const { value, error } = useComparison(editor, [shown, other]);
+  const sides = inOrder(shown, other);
+  const { value, error } = useComparison(editor, sides);
   const options = choices.map((it) => [it.url, it.label]);
   return (
     <section class="stack" aria-label="Changes">
@@ -28,9 +29,7 @@ function Changes({ editor, shown, all }) {
           <Select id="compared-with" options={options} value={other.url} onPick={setUrl} />
         </Field>
       )}
-      <h3>
-        {shown.label} → {other === DRAFT ? "your draft" : other.label}
-      </h3>
+      <h3>{sides.map(({ label }) => label).join(" → ")}</h3>
       {error && <Notice tone="danger">{error.message}</Notice>}
       {value && <ChangeList changes={value.changes} ifNone="Nothing differs that affects the result." />}
     </section>

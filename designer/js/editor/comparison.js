@@ -5,6 +5,9 @@ import { useLatest } from "./use-latest.js";
 
 export const DRAFT = { label: "Draft", url: "draft" };
 
+/** Puts two sides in the order that is natural to read: a copy comes after what it is compared with. */
+export const inOrder = (side, other) => (side.revision && !side.isOriginal ? [other, side] : [side, other]);
+
 /**
  * Returns the {error}, or the {value} with the `sides`, their files `before` and `after`, and the `changes`.
  * It follows the edits that anyone makes to the draft, or to a copy.

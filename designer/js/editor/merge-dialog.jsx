@@ -1,6 +1,6 @@
 // The dialog that merges a copy, or the live version, into the draft. The server makes and saves the merge.
 import { toast } from "interlock/toast.js";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Button, counted, Dialog, Field, listed, Notice, Select, useAction } from "../widgets.jsx";
 import { ChangeList } from "./changes.jsx";
 import { ClashList } from "./clashes.jsx";
@@ -19,6 +19,7 @@ async function adopt(editor, answer) {
   editor.history.record(await drawn(answer.before), await drawn(answer.after));
   editor.setMode("design");
   await autosave.catchUp();
+  editor.fit?.();
 }
 
 function baseHelp({ base, recordedBase }, isChosen) {
@@ -63,7 +64,7 @@ function WhatComesAlong({ proposal: { scenarios, threads, hasTyped } }) {
       )}
       <p class="muted">
         {parts.length > 0 && `This draft also gets ${listed(parts)}. `}
-        The copy is archived, and can be put back in use from the library.
+        The copy will be archived, and can be put back in use from the library.
       </p>
     </>
   );
@@ -82,6 +83,7 @@ function Changes({ proposal: { changes, notTaken, clashes }, source }) {
             {counted(notTaken.length, "difference")} in {source} {notTaken.length > 1 ? "are" : "is"} not
             taken over
           </summary>
+          <p class="hint">To equal {source}, this draft would also have needed these changes.</p>
           <ChangeList changes={notTaken} />
         </details>
       )}
@@ -94,22 +96,26 @@ export function MergeDialog({ editor, onClose }) {
   const [[asked, setAsked], [round, setRound]] = [useState({ choices: {} }), useState(0)];
   const body = { source: copy?.id ?? "live", ...asked };
   const theirs = copy ? draft.copies.find(({ id }) => id === copy.id)?.revision : draft.version;
+  /** The proposal that is being merged. The merge changes both drafts, which is no reason to ask again. */
+  const accepted = useRef();
   const loaded = useLatest(async () => {
+    if (accepted.current) return accepted.current;
     await editor.settle();
     return { ...(await editor.server.call("merge_preview", body)), asked };
   }, [asked, round, theirs, draft.revision]);
   const proposal = loaded.value;
   const source = copy ? "the copy" : `version ${proposal?.version ?? draft.version}`;
   const [merge, { busy, error }] = useAction(async () => {
-    await editor.settle();
-    const answer = await editor.server
-      .call("merge_into", { ...body, token: proposal.token })
-      .catch((refusal) => {
-        if (refusal.status === 409) setRound(round + 1);
-        throw refusal;
-      });
+    accepted.current = proposal;
+    try {
+      await editor.settle();
+      await adopt(editor, await editor.server.call("merge_into", { ...body, token: proposal.token }));
+    } catch (refusal) {
+      accepted.current = null;
+      if (refusal.status === 409) setRound(round + 1);
+      throw refusal;
+    }
     onClose();
-    await adopt(editor, answer);
     toast(copy ? "The copy is merged, and archived." : `This draft now has the changes of ${source}.`);
   });
   const clashes = proposal?.clashes ?? [];
@@ -118,12 +124,7 @@ export function MergeDialog({ editor, onClose }) {
   const footer = <Button kind="primary" type="submit" text="Merge" aria-busy={busy} disabled={!isReady} />;
   const failure = !busy && (loaded.error ?? error);
   return (
-    <Dialog
-      title={`Merge ${source} into this draft`}
-      size="publish merge"
-      onSubmit={merge}
-      {...{ onClose, footer }}
-    >
+    <Dialog title={`Merge ${source} into this draft`} size="merge" onSubmit={merge} {...{ onClose, footer }}>
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       {!proposal && !failure && <p class="faint">Comparing…</p>}
       {proposal && copy && (
@@ -132,18 +133,22 @@ export function MergeDialog({ editor, onClose }) {
       {clashes.length > 0 && (
         <section class="stack tight" aria-label="Clashes">
           <Notice tone="warning">
-            The two differ in {counted(clashes.length, "place")}. Choose what to keep.
+            The two clash in {counted(clashes.length, "place")}. Choose what to keep.
           </Notice>
           <ClashList
             {...{ clashes, onChoose }}
-            labels={{ ours: "This draft", theirs: copy ? "The copy" : `Version ${proposal.version}` }}
+            labels={{ ours: "This draft’s", theirs: copy ? "The copy’s" : `Version ${proposal.version}’s` }}
           />
         </section>
       )}
       {proposal && <Changes {...{ proposal, source }} />}
       {proposal && Object.keys(asked.choices).length > 0 && (
         <div>
-          <Button kind="small" text="Choose again" onClick={() => setAsked({ ...asked, choices: {} })} />
+          <Button
+            kind="small"
+            text="Settle the clashes again"
+            onClick={() => setAsked({ ...asked, choices: {} })}
+          />
         </div>
       )}
       {proposal && copy && <WhatComesAlong proposal={proposal} />}

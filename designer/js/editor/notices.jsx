@@ -11,7 +11,7 @@ export function Notices({ editor }) {
     : "Keep this tab open: your changes are only here";
   const dismiss = (changes) => <Dismiss onClick={() => editor.update(changes)} />;
   const compare = <Button kind="small" text="Compare" onClick={() => compareWith(editor)} />;
-  const merge = <MergeButton editor={editor} />;
+  const merge = <MergeButton editor={editor} text={`Merge version ${draft.version}`} />;
   const stored = <Button kind="small" text="Download the file" href={urls.file} />;
   const signIn = <Button kind="small" text="Sign in" href={urls.library} target="_blank" />;
   return (

@@ -14,10 +14,10 @@ export const versionsIn = (versions) =>
 
 export function Conflicts({ editor, conflicts, onCompare }) {
   const actions = (
-    <div class="stack tight">
+    <>
       <Button kind="small" text="Compare" onClick={onCompare} />
       {editor.state.draft.behind && <MergeButton editor={editor} text="Merge" />}
-    </div>
+    </>
   );
   return conflicts.map(({ id, name, number, author, note }) => (
     <Notice key={id} tone="danger" actions={id === editor.state.draft.definitionId && actions}>

@@ -5,7 +5,7 @@ import { toast } from "interlock/toast.js";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { drawingOptions, fit } from "../canvas/drawing.js";
 import { CHANGES, ChangeList } from "../editor/changes.jsx";
-import { DRAFT, useComparison } from "../editor/comparison.js";
+import { DRAFT, inOrder, useComparison } from "../editor/comparison.js";
 import { useVersions, VersionsPanel } from "../editor/versions.jsx";
 import { Button, counted, Field, Notice, Select } from "../widgets.jsx";
 
@@ -13,9 +13,10 @@ export function Versions({ editor }) {
   const { draft } = editor.state;
   const { loaded, error, published, all, first } = useVersions(editor);
   const [urls, setUrls] = useState([]);
+  const compare = (sides) => setUrls(sides.map(({ url }) => url));
   useEffect(() => {
     const unchanged = !draft.edited && !draft.behind && published.length > 1 && first === published[0];
-    if (first) setUrls((unchanged ? [published[1], published[0]] : [first, DRAFT]).map(({ url }) => url));
+    if (first) compare(unchanged ? [published[1], published[0]] : inOrder(first, DRAFT));
   }, [loaded, first?.url]);
   const choices = [DRAFT, ...all];
   const sides = urls.map((url) => choices.find((choice) => choice.url === url) ?? DRAFT);
@@ -28,7 +29,7 @@ export function Versions({ editor }) {
       kind="quiet small"
       icon="git-compare"
       label="Compare with the draft"
-      onClick={() => setUrls([version.url, DRAFT.url])}
+      onClick={() => compare(inOrder(version, DRAFT))}
     />
   );
   const options = choices.map(({ url, label }) => [url, label]);

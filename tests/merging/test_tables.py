@@ -175,3 +175,44 @@ def test_a_renamed_decision_and_its_requirements():
     found = DecisionDefinition.from_dmn(merge.text).decision
     assert (merge.clashes, found.id) == ((), "cost")
     assert {variable.name for variable in found.variables} == {"age", "size", "area"}
+
+
+def test_a_comment_stays_before_its_rule():
+    def commented(table):
+        return with_ids(table).replace(
+            '<rule id="DecisionRule_0aaaaa2"', '<!-- why --><rule id="DecisionRule_0aaaaa2"'
+        )
+
+    ours = with_ids("a b >x | 21 22 23 | 11 12 13 | 31 32 33")
+    assert merge_xml(with_ids(BASE), ours, commented(BASE)).text == commented(
+        "a b >x | 21 22 23 | 11 12 13 | 31 32 33"
+    )
+
+
+def test_the_diagram_of_requirements():
+    yaml = "id: price\nname: Price\nvariables: [{name: age, type: number}]\nexpression: age"
+    base = DecisionDefinition.from_yaml(yaml).to_dmn()
+
+    def moved(id_, across):
+        file = File(base)
+        (bounds,) = file.all("//*[@dmnElementRef=$id]/*", id=id_)
+        bounds.set("x", str(float(bounds.get("x")) + across))
+        edge = file.all("//*[local-name()='waypoint']")[id_ == "price"]
+        edge.set("x", str(float(edge.get("x")) + across))
+        return file.text
+
+    merge = merge_xml(base, moved("price", 40), moved("inputData", -30))
+    before, after = (
+        map(float, File(text).all("//*[local-name()='waypoint']/@x")) for text in (base, merge.text)
+    )
+    assert (merge.clashes, [new - old for old, new in zip(before, after, strict=True)]) == ((), [-30, 40])
+
+    without = DecisionDefinition.from_yaml("id: price\nname: Price\nexpression: age").to_dmn()
+    retyped = base.replace('typeRef="number"', 'typeRef="string"')
+    (clash,) = merge_xml(base, without, retyped).clashes
+    assert (clash.subject, clash.ours, clash.theirs) == ("'age'", None, "type of the variable: string")
+    for side, wanted in (("ours", without), ("theirs", retyped)):
+        file = File(merge_xml(base, without, retyped, default=side).text)
+        assert sorted(file.all("//@dmnElementRef | //@href")) == sorted(
+            File(wanted).all("//@dmnElementRef | //@href")
+        )

@@ -50,8 +50,11 @@ def kept_drawings(versions: Versions) -> set[str]:
 
 
 def _differs(one: Node | None, other: Node | None) -> bool:
-    read = (box_of, points_of, label_of)
-    return one is not other and (not same(one, other) or any(get(one) != get(other) for get in read))
+    return one is not other and (not same(one, other) or _geometry(one) != _geometry(other))
+
+
+def _geometry(node: Node | None) -> tuple[Box | None, list[Point], Box | None]:
+    return box_of(node), points_of(node), label_of(node)
 
 
 def merge(versions: Versions, merged: Version) -> None:
@@ -104,7 +107,7 @@ class _Layout:
         touched = dict.fromkeys(
             key.removeprefix("/drawing/")
             for key in merged.nodes
-            if not base.get(key) is ours.get(key) is theirs.get(key) or key in restored
+            if key in restored or self._is_touched(key, base.get(key), ours.get(key), theirs.get(key))
         )
         boxes = {
             key: box
@@ -128,6 +131,13 @@ class _Layout:
             if key in touched or (moved and not moved.isdisjoint(merged.ends(key))):
                 found[drawing] = self._line(key, (*map(spacing.box, merged.ends(key)),))
         return found
+
+    def _is_touched(self, key: str, before: Node | None, *sides: Node | None) -> bool:
+        if before is sides[0] is sides[1]:
+            return False
+        if self.merged.tag(key) not in schema.DRAWINGS:
+            return self.merged.ends(key) != self.versions.base.ends(key)
+        return any(node is not before and _geometry(node) != _geometry(before) for node in sides)
 
     def _drawn(self, key: str) -> dict[Side, Node]:
         return {s: node for s in _SIDES if (node := self.versions[s].nodes.get(drawing_of(key)))}

@@ -1,6 +1,6 @@
 // Buttons that add boundary events, since few people guess that these are dropped on a step's border.
 import { is } from "bpmn-js/lib/util/ModelUtil";
-import { spotOnBorder } from "interlock/layout/placing.js";
+import { spotOnBorder } from "interlock/layout/border.js";
 import { takesHandler } from "../model/attributes.js";
 import { titleOf } from "../model/elements.js";
 import { Button } from "../widgets.jsx";
@@ -15,15 +15,10 @@ const OFFERED = [
   { text: "Message", icon: "mail", trigger: "Message", title: "Stops the step when a message comes" },
 ];
 
-/** Where a new boundary event goes. A step whose borders are full gets it on its right side. */
+/** The point on a step's border for a new boundary event. */
 export function freeSpot(editor, step) {
   const scene = editor.get("canvasScene").read(editor.get("canvas").findRoot(step));
-  return (
-    spotOnBorder(scene, scene.get(step.businessObject)) ?? {
-      x: step.x + step.width,
-      y: step.y + step.height / 2,
-    }
-  );
+  return spotOnBorder(scene, scene.get(step.businessObject));
 }
 
 export function BoundaryEvents({ editor, element }) {

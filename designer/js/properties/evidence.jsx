@@ -1,7 +1,9 @@
 // Evidence and compensation: proving that a step worked, and undoing it.
+
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { takesHandler } from "../model/attributes.js";
 import { isCompensation, isIntent, processOf, tasksOf } from "../model/elements.js";
+import { freeSpot } from "./boundary-events.jsx";
 import { AttributeGroup, choicesOf, idList } from "./declared.jsx";
 import { Expression } from "./expression.jsx";
 import { Choice, Group, Several } from "./fields.jsx";
@@ -61,8 +63,7 @@ export function Compensation({ editor, element, place }) {
       if (boundary) modeling.removeElements([boundary]);
       if (!id) return;
       const trigger = { type: "bpmn:BoundaryEvent", eventDefinitionType: "bpmn:CompensateEventDefinition" };
-      const corner = { x: element.x + element.width - 20, y: bottom };
-      const event = modeling.createShape(trigger, corner, element, { attach: true });
+      const event = modeling.createShape(trigger, freeSpot(editor, element), element, { attach: true });
       const spot = { x: element.x + element.width + 60, y: bottom + 100 };
       const handler =
         candidates.find((it) => it.id === id) ??

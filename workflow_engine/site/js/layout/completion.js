@@ -1,8 +1,9 @@
 // Adds to a scene the elements that it lacks.
 import { is } from "bpmn-js/lib/util/ModelUtil";
+import { findPlaceOnBorder } from "interlock/layout/border.js";
 import { around, centre, grown } from "interlock/layout/geometry.js";
 import { sizesOf } from "interlock/layout/labels.js";
-import { findPlace, findPlaceOnBorder } from "interlock/layout/placing.js";
+import { findPlace } from "interlock/layout/placing.js";
 import { route } from "interlock/layout/router.js";
 import { ancestorsOf, endsOf } from "interlock/layout/scene.js";
 import { captionOf } from "interlock/layout/text.js";

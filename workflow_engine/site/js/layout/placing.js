@@ -3,13 +3,10 @@ import { is } from "bpmn-js/lib/util/ModelUtil";
 import {
   across,
   around,
-  centre,
   contains,
   cuts,
-  distance,
   end,
   grown,
-  least,
   mid,
   overlap,
   segments,
@@ -18,17 +15,16 @@ import {
   Y,
 } from "interlock/layout/geometry.js";
 import { makeRoom } from "interlock/layout/room.js";
-import { frameOf, HEADER, isBand, isFrame, isInside, isSolid, titleBox } from "interlock/layout/scene.js";
+import { frameOf, HEADER, isBand, isInside, titleBox } from "interlock/layout/scene.js";
 import { firstThatWorks } from "interlock/layout/untangle.js";
 
 const GAP = 50;
 /** The free space around a new shape, and what it opens up when it has to make room. */
 const CLEARANCE = 18;
 const ROOM = 40;
-const EVENT = 36;
 const ORIGIN = { x: 150, y: 110 };
 
-const isLoose = ({ object }) => !is(object, "bpmn:FlowNode");
+const isArtifact = ({ object }) => !is(object, "bpmn:FlowNode");
 const centredOn = (shape, other, axis) => Math.round(mid(other, axis) - shape[axis.size] / 2);
 
 /** The part of a frame that its contents may take. */
@@ -39,19 +35,20 @@ function interior(frame) {
   return { ...box, [axis.start]: box[axis.start] + header, [axis.size]: box[axis.size] - header };
 }
 
-/** The shapes, labels and parts of lines that are too near to a box, were the shape there. */
+/** The shapes that are too near to a box, were the shape there. */
 export function inTheWay(scene, shape, box, clearance = CLEARANCE) {
   const [space, frame] = [grown(box, clearance), frameOf(shape)];
   const isAround = (other) => other === frame || isInside(shape, other) || isInside(frame, other);
   const blocks = (other) => {
     if (other === shape || isAround(other) || other.kind === "group") return false;
     if (isBand(other))
-      return other.kind === "lane" || isLoose(shape) ? straddles(space, other) : overlap(space, other);
+      return other.kind === "lane" || isArtifact(shape) ? straddles(space, other) : overlap(space, other);
     return overlap(space, other);
   };
   return scene.shapes.filter(blocks);
 }
 
+/** The same, with the labels and the parts of lines. */
 function crowding(scene, shape, box) {
   const space = grown(box, CLEARANCE);
   const parts = scene.lines.flatMap((line) => segments(line.points)).filter((part) => cuts(part, space));
@@ -59,9 +56,9 @@ function crowding(scene, shape, box) {
 }
 
 /** Pushes away, along an axis, what is in the way of a box, and the far border of its frame. */
-function push(scene, shape, box, axis, from = box[axis.start] - CLEARANCE) {
+function push(scene, shape, box, axis) {
   const frame = frameOf(shape);
-  const at = Math.min(from, frame ? end(frame, axis) - 1 : Infinity);
+  const at = Math.min(box[axis.start] - CLEARANCE, frame ? end(frame, axis) - 1 : Infinity);
   const movers = crowding(scene, shape, box).filter(
     (it) => it.axis !== axis && mid(it.owner?.width ? it.owner : it, axis) > at,
   );
@@ -83,32 +80,36 @@ function widen(scene, frame, box, axis) {
 }
 
 /**
+ * The axis along which the flow runs here, and the `column` on it at which the node starts. What follows
+ * moves on, so that the flow keeps its direction. `lead` is the length that the flow's label needs.
+ */
+function openColumn(scene, shape, { before, after, lead }) {
+  const [frame, near, gap] = [frameOf(shape), before ?? after, Math.max(GAP, lead)];
+  const isInColumn = before && after && mid(after, X) > before.x && mid(after, X) < end(before, X);
+  const isLinked = scene.lines.some((it) => it.source === before && it.target === after);
+  const isDown = isInColumn ? after.y > before.y && !isLinked : frame?.along === Y && !before?.host;
+  const axis = isDown && before ? Y : X;
+  const { start, size } = axis;
+
+  if (!before || (after && end(after, axis) < before[start] - (before.host ? GAP : 0))) {
+    const column = () => near[start] - gap - shape[size];
+    const lacking = !before && frame ? interior(frame)[start] - column() : 0;
+    if (lacking > 0) makeRoom(scene, axis, near[start] - 1, lacking + CLEARANCE);
+    return { axis, column: column(), isBack: true };
+  }
+  const from = before.host ? mid(before, axis) : end(before, axis);
+  const column = Math.round(from + gap);
+  const lacking = after && mid(after, axis) > from ? column + shape[size] + GAP - after[start] : 0;
+  if (lacking > 0) makeRoom(scene, axis, Math.min(from + 1, after[start]), lacking);
+  return { axis, column, isBack: false };
+}
+
+/**
  * Spots for a node that follows `before` and leads to `after`, the best first. Each has the axes along
  * which it `pushes` what is in the way, and perhaps one on which it `widens` its frame.
- * `lead` is the length that the label of the flow into it needs.
  */
-function* spotsInFlow(scene, shape, { before, after, lead }) {
-  const frame = frameOf(shape);
-  const [near, gap] = [before ?? after, Math.max(GAP, lead)];
-  const isOver = (axis) =>
-    before && after && mid(after, axis) > before[axis.start] && mid(after, axis) < end(before, axis);
-  const isLinked = before && after && scene.lines.some((it) => it.source === before && it.target === after);
-  const isDown = isOver(X) ? after.y > before.y && !isLinked : frame?.along === Y && !before?.host;
-  const [axis, side] = isDown && before ? [Y, X] : [X, Y];
-  const isBack = !before || (after && end(after, axis) < before[axis.start] - (before.host ? GAP : 0));
-
-  const from = before?.host ? mid(before, axis) : end(near, axis);
-  const column = isBack ? near[axis.start] - gap - shape[axis.size] : Math.round(from + gap);
-  // What follows moves on, so that the flow keeps its direction.
-  if (!isBack && after && mid(after, axis) > from) {
-    const lacking = column + shape[axis.size] + GAP - after[axis.start];
-    if (lacking > 0) makeRoom(scene, axis, Math.min(from + 1, after[axis.start]), lacking);
-  }
-  if (!before && frame && column < interior(frame)[axis.start]) {
-    makeRoom(scene, axis, near[axis.start] - 1, interior(frame)[axis.start] + CLEARANCE - column);
-    return yield* spotsInFlow(scene, shape, { after, lead });
-  }
-
+function* spotsInFlow(scene, shape, { before, after }, { axis, column, isBack }) {
+  const [frame, near, side] = [frameOf(shape), before ?? after, across(axis)];
   const spot = (row, ...pushes) => ({ [axis.start]: column, [side.start]: Math.round(row), pushes });
   const forks = before?.host || scene.lines.some((it) => it.source === before && it.kind === "sequence");
   const inLine = (forks ? [after, before] : [before, after]).filter((it) => it && !it.host);
@@ -120,7 +121,6 @@ function* spotsInFlow(scene, shape, { before, after, lead }) {
     if (!isBack) yield { ...spot(row, axis), widens: side };
   }
 
-  const inner = frame && interior(frame);
   let below = Math.max(
     end(near, side) + ROOM,
     mid(near, side) + (before?.host ? 90 : 120) - shape[side.size] / 2,
@@ -135,7 +135,7 @@ function* spotsInFlow(scene, shape, { before, after, lead }) {
       (a, b) => Math.abs(a - below) - Math.abs(b - below),
     );
     for (const pushes of [[], [axis]]) for (const row of sorted) yield spot(row, ...pushes);
-    below = Math.max(inner[side.start], end(frame, side) - CLEARANCE);
+    below = Math.max(interior(frame)[side.start], end(frame, side) - CLEARANCE);
   }
   const isOnTop = before?.host && mid(before, side) < mid(before.host, side);
   if (isOnTop) yield spot(above);
@@ -161,23 +161,17 @@ function lastSpot(scene, shape, x) {
   const others = scene.shapes.filter((it) => !frame || (!isBand(it) && it !== frame && contains(frame, it)));
   const labels = scene.labels.filter((it) => others.includes(it.owner));
   const corner = frame ? grown(interior(frame), -CLEARANCE) : others.length ? around(others) : ORIGIN;
-  const y = others.length
-    ? end(around([...others, ...labels]), Y) + ROOM
-    : frame
-      ? Math.max(interior(frame).y, centredOn(shape, frame, Y))
-      : corner.y;
+  const top = frame ? Math.max(interior(frame).y, centredOn(shape, frame, Y)) : corner.y;
+  const y = others.length ? end(around([...others, ...labels]), Y) + ROOM : top;
   return { x: Math.max(x ?? corner.x, frame ? corner.x : -Infinity), y, pushes: [Y, X] };
 }
 
 /** Returns the box for a shape that is not yet in the scene, having made room for it. */
 export function findPlace(scene, shape, neighbours) {
-  const { before, after } = neighbours;
-  const near = before ?? after;
-  const spots = !near
-    ? []
-    : isLoose(shape)
-      ? [...spotsAround(shape, near.points ? around(near.points) : near)]
-      : [...spotsInFlow(scene, shape, neighbours)];
+  const near = neighbours.before ?? neighbours.after;
+  const spots = [];
+  if (near && isArtifact(shape)) spots.push(...spotsAround(shape, around(near.points ?? [near])));
+  else if (near) spots.push(...spotsInFlow(scene, shape, neighbours, openColumn(scene, shape, neighbours)));
   let box;
   const take = ({ x, y, pushes, widens }) => {
     box = { x, y, width: shape.width, height: shape.height };
@@ -193,65 +187,4 @@ export function findPlace(scene, shape, neighbours) {
     firstThatWorks(scene, tries, () => isInFrame() && !inTheWay(scene, shape, box).length);
   if (!found) take(lastSpot(scene, shape, spots[0]?.x));
   return box;
-}
-
-/** The middle of a spot on a step's lower or upper border that is free for a boundary event, if there is one. */
-export function spotOnBorder(scene, host, isAbove = false) {
-  const count = Math.max(1, Math.floor(host.width / 10));
-  const xs = Array.from({ length: count + 1 }, (_, index) =>
-    Math.round(host.x + (index * host.width) / count),
-  );
-  const events = scene.shapes.filter((it) => it.host === host);
-  // The first event leaves room for a second, and keeps clear of the marker in the middle.
-  const best = end(host, X) - Math.min(host.width / 2, 20);
-  xs.sort((a, b) => Math.abs(a - best) - Math.abs(b - best));
-  const spots = [end(host, Y), host.y].flatMap((y) => xs.map((x) => ({ x, y })));
-  const boxAt = (spot) => grown({ ...spot, width: 0, height: 0 }, EVENT / 2 + 3);
-  const isFree = (spot) => events.every((it) => distance(centre(it), spot) >= EVENT + 4);
-  const harm = (spot) => {
-    const box = boxAt(spot);
-    const shapes = scene.shapes.filter(
-      (it) => it !== host && it.host !== host && isSolid(it) && overlap(it, box),
-    );
-    const lines = scene.lines.filter((line) => segments(line.points).some((part) => cuts(part, box)));
-    const title = isFrame(host) && titleBox(host);
-    return (
-      (title && overlap(title, box) ? 9 : 0) +
-      3 * shapes.length +
-      2 * lines.length +
-      ((spot.y === host.y) === isAbove ? 0 : 1)
-    );
-  };
-  return least(spots.filter(isFree), harm);
-}
-
-/** Returns the box for a new boundary event. A step whose borders are full grows, and its neighbours give way. */
-export function findPlaceOnBorder(scene, shape, { after }) {
-  const { host } = shape;
-  while (!spotOnBorder(scene, host)) makeRoom(scene, X, mid(host, X), EVENT + 8, host);
-  const spot = spotOnBorder(scene, host, Boolean(after) && end(after, Y) < host.y);
-  const offset = { x: spot.x - host.x, y: spot.y - host.y };
-  const box = () => grown({ x: host.x + offset.x, y: host.y + offset.y, width: 0, height: 0 }, EVENT / 2);
-  const frames = [frameOf(shape), frameOf(host)].filter(Boolean);
-  const isClear = () => {
-    const space = grown(box(), 8);
-    const isNear = (it) =>
-      it !== host &&
-      it.host !== host &&
-      !isInside(host, it) &&
-      !isBand(it) &&
-      it.kind !== "group" &&
-      overlap(it, space);
-    return !scene.shapes.some(isNear) && frames.every((frame) => !straddles(space, frame));
-  };
-  const opening = (axis) => () =>
-    makeRoom(
-      scene,
-      axis,
-      offset[axis.start] > host[axis.size] / 2 ? end(host, axis) + 0.5 : host[axis.start] - 1,
-      ROOM,
-    );
-  if (!isClear())
-    firstThatWorks(scene, [opening(Y), opening(X), () => [opening(Y)(), opening(across(Y))()]], isClear);
-  return box();
 }

@@ -70,6 +70,8 @@ export function portsOf(line, role) {
   const sides = (isFlow && shape.kind === "gateway" ? GATEWAY_SIDES : SIDES[line.kind])[role];
   const isUpright = isFlow && shape.parent?.along === Y;
   return DIRECTIONS.flatMap((way, direction) => {
+    // A line back to its own shape goes around a corner.
+    if (line.source === line.target && Boolean(way.x) !== (role === "source")) return [];
     const [axis, outwards] = way.x ? [X, way.x] : [Y, way.y];
     const border = outwards > 0 ? end(shape, axis) : shape[axis.start];
     const side = across(axis);

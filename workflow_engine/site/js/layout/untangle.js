@@ -11,29 +11,29 @@ import {
 } from "interlock/layout/labels.js";
 import { makeRoom } from "interlock/layout/room.js";
 import { effortOf, obstaclesOn, route } from "interlock/layout/router.js";
-import { isFrame, isSolid } from "interlock/layout/scene.js";
+import { isSolid } from "interlock/layout/scene.js";
 
 const ROUNDS = 6;
 const ROOM_FOR_A_LINE = 30;
 const MOST_DETOURS = 6;
 
+/** New lines give way to old ones, and associations and messages to sequence flows. */
+const rankOf = (line) => (line.isLoose ? 0 : 3) + ["association", "message", "sequence"].indexOf(line.kind);
+/** The labels with the fewest spots choose first. */
+const labelRank = ({ owner }) => (owner.host ? 0 : isSolid(owner) && !owner.points ? 1 : 2);
+
 /** Notes the overlaps that a scene has. Returns whether a line or a label already had one with an obstacle. */
 export function existingOverlaps(scene) {
+  // Captions and numbers are made anew each time that they are placed.
+  const keyOf = (item) => (item.mark ? `${item.mark} ${item.owner.object.id}` : item);
   const known = new Map(scene.lines.map((line) => [line, obstaclesOn(scene, line)]));
   for (const label of scene.labels) known.set(label, obstaclesUnder(scene, label));
-  const crowded = new Set(placeMarks(scene).map((mark) => `${mark.mark} ${mark.owner.object.id}`));
-  const marks = new Map(
-    scene.labels.filter((it) => it.mark).map((it) => [`${it.mark} ${it.owner.object.id}`, it]),
-  );
-  for (const key of crowded) known.set(key, obstaclesUnder(scene, marks.get(key)));
-  return (item, obstacle) => {
-    const before = known.get(item.mark ? `${item.mark} ${item.owner.object.id}` : item);
-    return Boolean(before?.some((it) => it === obstacle || (it.mark && it.owner === obstacle.owner)));
-  };
+  for (const mark of placeMarks(scene)) known.set(keyOf(mark), obstaclesUnder(scene, mark));
+  return (item, obstacle) => Boolean(known.get(keyOf(item))?.some((it) => keyOf(it) === keyOf(obstacle)));
 }
 
 /** Routes a line anew. Its label, and any association that points at it, follow later. */
-export function reroute(scene, line, isFixed) {
+function reroute(scene, line, isFixed) {
   Object.assign(line, { points: route(scene, line, isFixed), isLoose: false });
   for (const label of scene.labels) if (label.owner === line) label.isLoose = true;
   for (const other of scene.lines) if (other.source === line || other.target === line) other.isLoose = true;
@@ -51,7 +51,7 @@ export function firstThatWorks(scene, changes, succeeds) {
   return false;
 }
 
-/** Opens a strip on one side of a shape. For a boundary event, the side is that of its centre. */
+/** Opens a strip on one side of a shape. */
 function* roomAround(scene, shape, sizeOn) {
   for (const axis of [Y, X])
     for (const at of [end(shape, axis), shape[axis.start] - 1])
@@ -129,9 +129,8 @@ function clearLabel(scene, label) {
 
 /** Takes a simpler route for each line that has one. */
 export function straighten(scene) {
-  for (const line of scene.lines.filter(
-    (it) => it.points.length > 3 || (it.kind !== "sequence" && it.points.length > 2),
-  )) {
+  const isBent = ({ kind, points }) => points.length > (kind === "sequence" ? 3 : 2);
+  for (const line of scene.lines.filter(isBent)) {
     const simpler = { ...line, points: route(scene, line) };
     const others = { ...scene, lines: scene.lines.filter((it) => it !== line) };
     if (effortOf(others, simpler) < effortOf(others, line) - 20 && !obstaclesOn(others, simpler).length)
@@ -142,6 +141,7 @@ export function straighten(scene) {
 /** Leaves alone the overlaps for which `existed` holds. What is marked `isLoose` is placed anew in any case. */
 export function untangle(scene, existed = () => false) {
   const hopeless = new Set();
+  // Captions and numbers give way to names by themselves.
   const isTangled = (item, obstacles) =>
     obstacles.some((it) => !existed(item, it) && !(it.mark && !item.mark));
   for (let round = 0; round < ROUNDS; round++) {
@@ -156,8 +156,9 @@ export function untangle(scene, existed = () => false) {
     const names = scene.labels.filter((it) => !it.mark);
     scene.labels = names.filter((it) => !it.isLoose);
     for (const label of names.toSorted((a, b) => labelRank(a) - labelRank(b))) {
-      if (label.isLoose) scene.labels.includes(label) || scene.labels.push(label);
-      else if (hopeless.has(label) || !isTangled(label, obstaclesUnder(scene, label))) continue;
+      if (!label.isLoose && (hopeless.has(label) || !isTangled(label, obstaclesUnder(scene, label))))
+        continue;
+      if (!scene.labels.includes(label)) scene.labels.push(label);
       if (!clearLabel(scene, label) && round > 1) hopeless.add(label);
       changed = true;
     }
@@ -166,9 +167,3 @@ export function untangle(scene, existed = () => false) {
     if (!changed) return;
   }
 }
-
-/** New lines give way to old ones, and associations and messages to sequence flows. */
-const rankOf = (line) => (line.isLoose ? 0 : 3) + ["association", "message", "sequence"].indexOf(line.kind);
-/** Those with the fewest spots choose first. */
-const labelRank = ({ owner }) =>
-  owner.host ? 0 : isSolid(owner) && !owner.points ? 1 : isFrame(owner) ? 3 : 2;

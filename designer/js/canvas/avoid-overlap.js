@@ -13,6 +13,9 @@ function boxesOf(element) {
   return is(element, "bpmn:FlowNode") || element.labelTarget ? [element] : [];
 }
 
+/** Where a boundary event's name goes: under it, and to the right of its flow. */
+const besideFlow = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height, width: 90, height: 20 });
+
 export function avoidOverlap({ eventBus, elementRegistry, gridSnapping }) {
   eventBus.on("autoPlace", BEFORE_BUILT_IN, ({ source, shape }) => {
     const centre = getNewShapePosition(source, shape, elementRegistry);
@@ -20,6 +23,7 @@ export function avoidOverlap({ eventBus, elementRegistry, gridSnapping }) {
     const taken = source.parent.children
       .filter((it) => it !== source && it !== source.label)
       .flatMap(boxesOf);
+    if (source.host) taken.push(besideFlow(source));
     const covers = ({ x, y, width, height }) =>
       Math.abs(x + width / 2 - centre.x) < (width + shape.width) / 2 + CLEARANCE &&
       Math.abs(y + height / 2 - centre.y) < (height + shape.height) / 2 + CLEARANCE;

@@ -28,7 +28,9 @@ export function routeAroundShapes({ eventBus, modeling, canvas, canvasScene, ele
       const line = scene.get(connection.businessObject);
       if (!line) return;
       const crosses = (label) => obstaclesUnder(scene, label).includes(line);
-      const isOwn = ({ owner }) => [line, line.source, line.target].includes(owner);
+      // The names at its ends, and those of the other events on the same step, make way for it.
+      const isOwn = ({ owner }) =>
+        [line, line.source, line.target].includes(owner) || (owner.host && owner.host === line.source.host);
       if (obstaclesOn(scene, line).length || scene.labels.some((it) => !isOwn(it) && crosses(it))) {
         line.points = route(scene, line, (label) => !isOwn(label));
         modeling.updateWaypoints(

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.additions import additions
-from tests.support.overlaps import Canvas, examples
+from tests.support.overlaps import ROOT, Canvas, examples
 from workflow_engine.definition import ProcessDefinition, merge_into_bpmn
 
 DIAGRAMS = Path(__file__).with_name("diagrams")
@@ -19,6 +19,10 @@ nodes:
   - {id: end, kind: end}
 edges: [{id: in, source: start, target: first}, first -> second, {id: out, source: second, target: end}]
 """
+INNER = (
+    "nodes: [{id: a, kind: start}, {id: b, kind: user_task}, {id: c, kind: user_task}, {id: d, kind: end}], "
+    "edges: [a -> b -> d, a -> c -> d]"
+)
 # What a user does through the panel and the context pad, as the calls that those make.
 EDIT = """(edit) => {
   const [modeling, registry] = [modeler.get("modeling"), modeler.get("elementRegistry")];
@@ -47,7 +51,7 @@ def places(xml):
 
 
 def retyped(canvas, xml, text):
-    return canvas.with_layout(merge_into_bpmn(ProcessDefinition.from_yaml(text), xml))
+    return canvas.with_layout(merge_into_bpmn(ProcessDefinition.from_yaml(text), xml), xml)
 
 
 def test_the_counter_sees_each_kind_of_overlap(canvas):
@@ -117,10 +121,16 @@ def test_the_first_lanes_get_a_pool_around_what_is_drawn(canvas):
     assert not canvas.overlaps(changed)
 
 
-INNER = (
-    "nodes: [{id: a, kind: start}, {id: b, kind: user_task}, {id: c, kind: user_task}, {id: d, kind: end}], "
-    "edges: [a -> b -> d, a -> c -> d]"
-)
+def test_a_name_or_a_condition_that_grows_gets_room(canvas):
+    text = (ROOT / "designer/starters/approval.yaml").read_text()
+    xml = drawn(canvas, text)
+    text = text.replace("Approved?", "Have both the manager and the head of finance approved it?")
+    text = text.replace('label: "No"', "label: Only if nobody has answered by the end of the month")
+    text = text.replace('label: "Yes", condition: approved', "condition: approved and amount < limit * 2")
+    assert canvas.overlaps(merge_into_bpmn(ProcessDefinition.from_yaml(text), xml))
+    changed = retyped(canvas, xml, text)
+    assert not canvas.overlaps(changed)
+    assert places(changed)["review"] == places(xml)["review"]
 
 
 def test_a_model_that_the_library_refuses_is_drawn_node_by_node(canvas):

@@ -32,8 +32,8 @@ class Canvas:
     def tidy(self, xml):
         return self.page.evaluate("xml => tidy(xml)", xml)
 
-    def with_layout(self, xml):
-        return self.page.evaluate("xml => withLayout(xml)", xml)
+    def with_layout(self, xml, former=None):
+        return self.page.evaluate("files => withLayout(...files)", [xml, former])
 
     def measure(self, xml):
         """Counts each (kind, id, id), and returns whether each element is collapsed and its colours."""

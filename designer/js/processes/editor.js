@@ -40,8 +40,8 @@ export class ProcessEditor extends DraftEditor {
     this.get("problemMarks").show(problems);
   }
 
-  drawable(xml) {
-    return withLayout(xml);
+  drawable(xml, former) {
+    return withLayout(xml, former);
   }
 
   async importDraft() {

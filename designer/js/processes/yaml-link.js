@@ -125,7 +125,7 @@ export class YamlLink {
     const xml = this.startXml ?? content.xml;
     const since = isCurrent ? {} : { base: typed.base, previous: content.yaml, choices: this.choices };
     const answer = await editor.server.call("merge", { xml, yaml: typed.text, ...since });
-    const drawable = apply && answer.xml && (await editor.drawable(answer.xml));
+    const drawable = apply && answer.xml && (await editor.drawable(answer.xml, xml));
     const outcome = await editor.exclusively(async () => {
       await editor.capture();
       if (this.pause || typed !== editor.state.typed) return "superseded";

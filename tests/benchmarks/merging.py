@@ -5,7 +5,8 @@ import time
 
 from tests.benchmarks.editing import model
 from tests.merging.editing import File, drawn
-from workflow_engine.merging import merge_xml
+from workflow_engine import ProcessDefinition
+from workflow_engine.merging import merge_xml, merge_yaml
 
 ROUNDS = 15
 
@@ -23,12 +24,19 @@ def main():
     texts["two names, one file written anew"] = ours, theirs.replace('"/>', '" />').replace("  ", "\t")
     print(f"{len(base) / 1000:.0f} kB, median processor time of {ROUNDS} merges")
     for name, sides in texts.items():
-        times = []
-        for _ in range(ROUNDS):
-            began = time.process_time()
-            merge_xml(base, *sides)
-            times.append(time.process_time() - began)
-        print(f"{name}: {statistics.median(times) * 1000:.0f} ms")
+        measure(name, merge_xml, base, *sides)
+    text = "# A comment\n" + ProcessDefinition.from_yaml(model(300)).to_yaml()
+    sides = text.replace("Step t0_0", "A"), text.replace("Step t5_5", "B")
+    measure("two names, as YAML", merge_yaml, text, *sides)
+
+
+def measure(name, merge, *texts):
+    times = []
+    for _ in range(ROUNDS):
+        began = time.process_time()
+        merge(*texts)
+        times.append(time.process_time() - began)
+    print(f"{name}: {statistics.median(times) * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -75,9 +75,8 @@ def test_a_table_is_made_checked_tried_published_and_restored(analyst):
     expect(analyst.cell(1, 2)).to_have_text('"tiny"')
 
 
-def test_a_table_is_worked_with_the_mouse_and_every_step_is_undone_and_redone(analyst):
+def test_a_table_is_worked_with_the_mouse_and_each_gesture_is_one_step_to_undo(analyst):
     page = analyst.upload("discount.yaml", DISCOUNT).page
-    original = analyst.rows()
     page.locator(".hit-policy .dms-input-select").click()
     expect(page.locator(".options").get_by_text("Unique")).to_have_css("border-top-width", "0px")
     page.locator(".options").get_by_text("Rule order").click(delay=50)
@@ -105,6 +104,7 @@ def test_a_table_is_worked_with_the_mouse_and_every_step_is_undone_and_redone(an
     analyst.choose(analyst.cell(3, 1), "Remove rule")
     analyst.choose(analyst.cell(2, 1), "Copy rule")
     analyst.choose(analyst.cell(1, 1), "Paste rule above")
+    pasted = analyst.table()
     analyst.move_rule(4, 2)
     analyst.move_column(3, 1)
     analyst.move_column(5, 4)
@@ -128,12 +128,11 @@ def test_a_table_is_worked_with_the_mouse_and_every_step_is_undone_and_redone(an
     worked, last = analyst.rows(), analyst.export("DMN")
     assert last.evaluate({"amount": 100, "placed": None}).value == Decimal("0.20")
 
-    for direction, rows in (("Undo", original), ("Redo", worked)):
-        button = page.get_by_role("button", name=direction, exact=True)
-        while button.is_enabled():
-            button.click()
-            analyst.saved()
-        assert analyst.rows() == rows
+    for direction, expected in (("Undo", pasted), ("Redo", last.decision)):
+        for _ in range(6):  # Three moves, two removals and the hit policy.
+            analyst.click(direction)
+        assert analyst.table() == expected
+    assert analyst.rows() == worked
     assert analyst.export("DMN").source == last.source
 
 

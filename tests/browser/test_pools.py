@@ -21,6 +21,7 @@ edges: [start -> check -> pay -> end]
 """
 HIRE = """
 id: hire
+variables: [{name: referees, type: number, default_value: 0}]
 nodes:
   - {id: start, kind: start}
   - id: vet
@@ -126,7 +127,7 @@ def test_a_collapsed_subprocess_is_edited_checked_simulated_exported_and_run(ana
     expect(mark).to_have_attribute("title", re.compile("uper"))
     mark.click()
     expect(analyst.shape("score")).to_be_visible()
-    analyst.fill({"Expression": "40 + 2"})
+    analyst.fill({"Expression": "10 / referees"})
     expect(analyst.problems).to_contain_text("No problems")
 
     analyst.come_back()
@@ -137,10 +138,11 @@ def test_a_collapsed_subprocess_is_edited_checked_simulated_exported_and_run(ana
     analyst.drill_down("Vetting")
     expect(analyst.shape("call")).to_have_class(re.compile("run-active"))
     analyst.click("Complete")
-    expect(analyst.panel).to_contain_text("points = 42")
+    expect(analyst.shape("score")).to_have_class(re.compile("run-failed"))
+    analyst.come_back()
+    expect(page.locator(".run-trouble:visible")).to_have_text("failed")
     analyst.click("Design")
 
-    analyst.come_back()
     assert b"referee" not in analyst.download("SVG")
     expect(page.get_by_label("Left out")).to_contain_text("The inside of 'Vetting'")
     drawn, as_yaml = analyst.definition(), analyst.download("YAML")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from tests.merging.editing import ENTRIES, LINES, LISTS, SINGLE, File
+from tests.merging.editing import ENTRIES, LINES, LISTS, SIDES, SINGLE, File
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.vocabulary import KIND_OF_TAG, is_container
 from workflow_engine.definition.bpmn.xml import BPMN, BPMNDI, XSI
@@ -107,11 +107,16 @@ def content(text, layout=True):
 
     def said(element):
         parts = [part for part in xml.children(element) if not is_listed(part) and part.tag not in ENTRIES]
-        values = {name: value for name, value in element.attrib.items() if name != f"{XSI}type"}
+        values = {
+            name: value
+            for name, value in element.attrib.items()
+            if name not in ("id", "textFormat", f"{XSI}type")
+        }
         return element.tag, values, (element.text or "").strip(), sorted(map(said, parts), key=lambda p: p[0])
 
     def is_listed(element):
-        return (element.get("id") and element.tag.startswith(BPMN)) or element.tag.startswith(BPMNDI)
+        has_identity = element.get("id") and not element.tag.endswith(("documentation", "Expression"))
+        return (has_identity and element.tag.startswith(BPMN)) or element.tag.startswith(BPMNDI)
 
     for element in filter(is_listed, file.root.iter(f"{BPMN}*")):
         parent = element.getparent()
@@ -123,10 +128,9 @@ def content(text, layout=True):
             found["lane", entry.text] = entry.getparent().get("id")
     for drawing in file.root.iter(f"{BPMNDI}BPMNShape", f"{BPMNDI}BPMNEdge"):
         numbers = [
-            round(float(value))
+            round(float(part.get(side, 0)))
             for part in drawing.iter("{*}Bounds", "{*}waypoint")
-            for _, value in sorted(part.items())
-            if _ in "xywidthheight"
+            for side in SIDES
         ]
         found["drawn", drawing.get("bpmnElement")] = numbers if layout else None
     return found

@@ -177,6 +177,16 @@ def test_different_elements_under_one_id_are_both_kept():
     assert file["c"].get(f"{INTERLOCK}requires") == "b n_2"
 
 
+def test_an_edit_follows_its_element_to_the_free_id_that_a_merge_gave_it():
+    def yours():
+        return base().add("n", at=(400, 600), name="Yours").connect("y", "n")
+
+    stored = merged(BASE, base().add("n", name="Mine").connect("x", "n"), yours())
+    file = merged(yours(), yours().set("n", name="Still yours"), stored)
+    assert (file["n"].get("name"), file["n_2"].get("name")) == ("Mine", "Still yours")
+    assert (path(file, "x"), path(file, "y")) == ("x n", "y n_2")
+
+
 def test_equal_steps_in_different_branches_stay_two():
     file = merged(BASE, base().insert("n", "which_to_x"), base().insert("n", "which_to_y", at=(400, 600)))
     assert (path(file, "n"), path(file, "n_2")) == ("n x", "n_2 y")

@@ -34,6 +34,7 @@ def _renames(old: Version, new: Version, side: str) -> dict[str, str]:
     if not matching.new.unmatched:
         return {}
     _match_by_drawing(matching, side)
+    _match_displaced(matching, side)
     _match_by_contents(matching)
     for _ in range(_ROUNDS):
         matching.match(Marks.by_role)
@@ -65,6 +66,19 @@ def _match_by_drawing(matching: Matching, side: str) -> None:
                 matching.keys[former] = f"{former}~{side}"
                 matching.new.unmatched[former] = None
             matching.add(key, former)
+
+
+def _match_displaced(matching: Matching, side: str) -> None:
+    """An earlier merge may have given an element's id to another, and a number to the element."""
+    old, new = matching.old, matching.new
+    for key in matching.left(new):
+        former, _, number = key.rpartition("_")
+        if number.isdigit() and former in old.version.nodes and former in new.version.nodes:
+            before = old.meaning(former), old.neighbours(former)
+            numbered, holder = ((new.meaning(each), new.neighbours(each)) for each in (key, former))
+            if former not in matching.keys and numbered == before != holder:
+                matching.keys[former] = f"{former}~{side}"
+                matching.add(key, former)
 
 
 def _match_by_contents(matching: Matching) -> None:

@@ -7,6 +7,7 @@ had by then, although its tab may have been opened long before. And a version th
 
 from designer.call_graph import Published
 from designer.drafts.repository import Content, Drafts
+from designer.exporting import yaml_of
 from designer.models import BaseDraft
 from workflow_engine.decisions import read_definition
 from workflow_engine.merging import reversal
@@ -14,8 +15,13 @@ from workflow_engine.merging import reversal
 MAX_VERSIONS_BACK = 10
 
 
-def content_of(version: Published) -> Content:
-    return Content.of(read_definition(version.source))
+def _xml_of(version: Published) -> str:
+    return Content.of(read_definition(version.source)).xml
+
+
+def content_of(draft: BaseDraft, version: Published) -> Content:
+    """Returns a version as a draft of this kind would hold it."""
+    return Content(_xml_of(version), yaml_of(type(draft), version) or "")
 
 
 def published_id(draft: BaseDraft, copy: BaseDraft) -> str:
@@ -46,7 +52,7 @@ def common_base(drafts: Drafts, draft: BaseDraft, copy: BaseDraft) -> Published 
 def _is_made_from(draft: BaseDraft, version: Published, previous: Published) -> bool:
     if draft.published_as and draft.base_version == version.number:
         return True
-    found = reversal(content_of(previous).xml, content_of(version).xml, draft.xml)
+    found = reversal(_xml_of(previous), _xml_of(version), draft.xml)
     if draft.published_as:  # Its later versions may have taken back a part on purpose.
         return found.reverted != found.changed
     return bool(found.changed) and not found.reverted

@@ -28,14 +28,16 @@ class Proposal:
     @cached_property
     def theirs(self) -> Content:
         source = self.source
-        return Content(source.xml, source.yaml) if isinstance(source, BaseDraft) else content_of(source)
+        if isinstance(source, BaseDraft):
+            return Content(source.xml, source.yaml)
+        return content_of(self.draft, source)
 
     @cached_property
     def _merge(self) -> tuple[Content, tuple[Clash, ...]]:
         ours, theirs = Content(self.draft.xml, self.draft.yaml), self.theirs
         if self.base is None:
             return merge_contents(None, ours, theirs, self.choices)
-        base = content_of(self.base)
+        base = content_of(self.draft, self.base)
         base_xml, their_xml = layouts.comparable(base.xml, ours.xml, theirs.xml)
         # A file that was never written in YAML has not removed the comments.
         base = Content(base_xml, base.yaml if ours.yaml and theirs.yaml else "")

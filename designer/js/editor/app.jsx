@@ -3,6 +3,7 @@ import { render } from "preact";
 import { useLayoutEffect, useReducer } from "preact/hooks";
 import { Clashes } from "./clashes.jsx";
 import { ExportNotice } from "./export.jsx";
+import { MergeDialog } from "./merge-dialog.jsx";
 import { Notices } from "./notices.jsx";
 import { bindUndoKeys } from "./undo-keys.js";
 
@@ -13,7 +14,7 @@ function App({ editor, Toolbar, Body, dialogs }) {
     bindUndoKeys(editor);
     editor.open();
   }, []);
-  const Dialog = dialogs[editor.state.dialog];
+  const Dialog = { ...dialogs, merge: MergeDialog }[editor.state.dialog];
   return (
     <>
       <Toolbar editor={editor} />

@@ -12,7 +12,7 @@ from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.merging import Side, merge_yaml
 from workflow_engine.yaml_text import rewrite
 
-_UNDRAWABLE = {"duplicate-id", "crosses-scope", "bad-attachment", "empty"}
+_UNDRAWABLE = {"duplicate_id", "crosses_scope", "bad_attachment", "empty"}
 
 
 def to_text(user: Any, xml: str, previous: str, *, layout: bool = False) -> Data:

@@ -11,6 +11,7 @@ from workflow_engine import ProcessDefinition, WorkflowEngine
 from workflow_engine.analysis import diff
 
 ORDER = example("order")
+BOX = "  - {id: box, kind: subprocess, nodes: [{id: a, kind: task}]}\nedges:"
 
 
 @pytest.mark.parametrize("starter", STARTERS)
@@ -46,8 +47,10 @@ def test_a_file_is_imported_however_it_was_saved(desk, saved_as):
         ("<html></html>", "BPMN"),
         (ORDER.replace("groups:", "gruops:"), "'groups'"),
         (ORDER.replace("-> shipped", "-> shiped"), "'shipped'"),
+        (ORDER.replace("edges:", BOX.replace("id: a,", "id: pick,")), "pick"),
+        (ORDER.replace("edges:", f"{BOX}\n  - pick -> a"), "'a'"),
     ],
-    ids=["not yaml", "not bpmn", "unknown key", "loose flow"],
+    ids=["not yaml", "not bpmn", "unknown key", "loose flow", "id used twice", "flow into a subprocess"],
 )
 def test_a_file_that_cannot_be_drawn_whole_is_refused_with_the_cause(desk, data, cause):
     response = desk.send_file(data)

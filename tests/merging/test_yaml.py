@@ -192,3 +192,11 @@ def test_random_edits_merge_as_they_do_in_xml_and_lose_no_comment(seed):
         as_xml = merge_xml(*(read_definition(text).to_bpmn() for text in (base, *sides)), default=default)
         assert len(merge.clashes) == len(as_xml.clashes)
         assert read_definition(merge.text).to_yaml() == read_definition(as_xml.text).to_yaml()
+
+
+def test_two_positions_for_one_shape_clash():
+    base = "id: p\nnodes: [{id: a, kind: user_task}]\nlayout:\n  a: [10, 10, 100, 80]\n"
+    ours, theirs = (base.replace("[10,", f"[{x},") for x in (20, 30))
+    [clash] = merge_yaml(base, ours, theirs).clashes
+    settled = merge_yaml(base, ours, theirs, {clash.id: "theirs"})
+    assert (settled.text, settled.clashes) == (theirs, ())

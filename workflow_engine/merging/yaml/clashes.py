@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from workflow_engine.merging.choices import Choices
-from workflow_engine.merging.outcome import Side
+from workflow_engine.merging.outcome import Clash, Side
 from workflow_engine.yaml_text.entries import Disagreement, is_position
 from workflow_engine.yaml_text.parts import Part
 from workflow_engine.yaml_text.spelling import inline_data
@@ -15,12 +15,14 @@ class EntryClashes(Choices):
     def __init__(self, choices: Mapping[str, Side], default: Side) -> None:
         super().__init__(choices, default)
         self.failed = False
+        self.about_positions: dict[str, Clash] = {}
+        """These are open even if the element merge settles the rest, since it does not see positions."""
 
     def ours_wins(self, found: Disagreement) -> bool:
         part = found.ours or found.theirs
         assert part
-        if is_position(part):
-            return self.default == "ours"
+        if is_position(part) and not (found.ours and found.theirs):
+            return self.default == "ours"  # The position stays or goes with its element.
         subject = title(part)
         if found.about == "order":
             subject = f"the order of {subject}"
@@ -29,7 +31,11 @@ class EntryClashes(Choices):
         while owner and not owner.is_element:
             owner = owner.parent
         element = (owner and owner.word("id")) or None
-        return self.ask(part.path, element, subject[0].upper() + subject[1:], (ours, theirs)) == "ours"
+        known = set(self.open)
+        side = self.ask(part.path, element, subject[0].upper() + subject[1:], (ours, theirs))
+        if is_position(part):
+            self.about_positions |= {id_: self.open[id_] for id_ in self.open.keys() - known}
+        return side == "ours"
 
     def about_file(self, ours: str, theirs: str) -> bool:
         subject = "The whole file, which has errors that keep it from being merged in parts"

@@ -46,6 +46,7 @@ def merge_yaml(
     asked = Choices(choices, default)
     if wanted := _merge_elements(versions, asked):
         bare = reworded(bare, present, _with_positions(wanted, present), files[1:])
+        asked.open |= by_entries.about_positions
     elif not by_entries.is_unsafe(*files):
         asked = by_entries
     else:

@@ -6,6 +6,8 @@ from pathlib import Path
 from designer.copies import bases
 from designer.simulation import copies
 from designer.simulation import limits as simulation
+from designer.threads import discussion
+from designer.views import sync
 from workflow_engine.access import sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
@@ -34,6 +36,12 @@ from workflow_engine.store.database import locks
 from workflow_engine.testing import player
 
 PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
+HISTORY = (Path(__file__).parents[2] / "designer/js/editor/history.js").read_text(encoding="utf-8")
+
+
+def in_history(constant):
+    return float(re.search(rf"const {constant} = (\w+);", HISTORY)[1])
+
 
 FIGURES = {
     "versions that are searched": [bases.MAX_VERSIONS_BACK],
@@ -100,6 +108,10 @@ FIGURES = {
     "hours": [copies.LIFETIME.total_seconds() / 3600],
     "scenarios": [simulation.MAX_SCENARIOS, simulation.MAX_SECONDS_FOR_ALL],
     "moments": [player.MAX_STOPS],
+    "steps that a tab": [in_history("MAX_STEPS"), in_history("MAX_CHARACTERS")],
+    "selected elements": [sync.MAX_SELECTION],
+    "characters in a [comment": [discussion.MAX_LENGTH, discussion.MAX_MENTIONS],
+    "comments on a draft": [discussion.MAX_COMMENTS],
     "bytes in a request": [inputs.MAX_BODY],
     "bytes in a websocket": [consumer.MAX_MESSAGE],
     "rows": [pages.MAX_LIMIT, bulk.MAX_BULK],

@@ -10,6 +10,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_comments import Commenter
 from tests.decisions.tables import PRICE, dmn
 from tests.designer.table_analyst import TableAnalyst
 from workflow_engine import DecisionDefinition
@@ -240,6 +241,11 @@ def test_people_see_each_other_and_their_edits_without_being_disturbed(server, o
     first.choose(first.head(2), "Remove input column")
     expect(second.page.locator(".context-menu")).to_have_count(0)
 
+    popup = second.open_cell(2, 1)
+    first.write(2, 1, "< 3")
+    expect(popup).to_have_count(0)
+    second.expect_cell(2, 1, "< 3")
+
     # Typing in the very cell that another changes is a clash.
     second.write(3, 3, "0.03")
     with second.page.expect_response(lambda it: "/poll/" in it.url and "0.04" in it.text()):
@@ -299,6 +305,12 @@ def test_rules_and_columns_that_are_added_at_once_merge_in_a_file_without_ids(se
     head = '<input><inputExpression><text>x</text></inputExpression></input><output name="y"/>'
     source = dmn(f'<decision id="d" name="D"><decisionTable>{head}{rules}</decisionTable></decision>')
     first, second = together(server, open_page, "d.dmn", source)
+    comments = Commenter(second.page)
+    comments.toggle()
+    second.cell(2, 1).click()
+    comments.say("Why?")
+    expect(comments.mark("Rule 2 of D")).to_be_visible()
+    comments.toggle()
     second.page.context.route(re.compile("/(edit|poll)/"), lambda route: route.abort())
     second.choose(second.cell(1, 1), "Add rule below")
     second.write(2, 2, "22")
@@ -313,6 +325,7 @@ def test_rules_and_columns_that_are_added_at_once_merge_in_a_file_without_ids(se
     for editor in (first, second):
         editor.expect_rules(42)
     assert second.top_of(31) == pytest.approx(top, abs=1)
+    expect(comments.mark("Rule 4 of D")).to_have_count(1)
 
     def cells():
         found = DecisionDefinition.from_dmn(second.stored()["xml"]).decision.rules

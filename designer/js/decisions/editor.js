@@ -82,6 +82,7 @@ export class DecisionEditor extends DraftEditor {
     stack.execute = (...command) => {
       if (this.isRedrawing) return;
       finishTyping(this);
+      this.postponed = null;
       execute(...command);
     };
   }
@@ -98,8 +99,11 @@ export class DecisionEditor extends DraftEditor {
   }
 
   async redraw(xml, { unlessBusy }) {
-    const update = await this.updates.read(xml);
-    if (unlessBusy && (this.pause || this.updates.isBusy(update, this.isTyping))) return false;
+    // An update that has to wait is offered again after each poll, and a large file is slow to read.
+    const update = this.postponed?.xml === xml ? this.postponed : await this.updates.read(xml);
+    const isBusy = unlessBusy && (this.pause || this.updates.isBusy(update, this.isTyping));
+    this.postponed = isBusy ? update : null;
+    if (isBusy) return false;
     const { element } = this.modeler.getActiveView();
     this.isRedrawing = true;
     try {

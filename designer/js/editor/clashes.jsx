@@ -5,8 +5,8 @@ import { Button, counted, Icon } from "../widgets.jsx";
 function Option({ label, value, onPick }) {
   return (
     <div class="inset stack tight clash-option">
-      <p class="faint small">{label}</p>
-      <p class={`fill multiline ${value ? "" : "faint"}`}>
+      <p class="muted small">{label}</p>
+      <p class={`fill multiline ${value ? "" : "muted"}`}>
         {value ?? "Removed"}
         {value === "" && "Empty"}
       </p>

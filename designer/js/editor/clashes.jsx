@@ -1,6 +1,6 @@
 // Asks which value to keep where two edits have changed the same thing. It takes no focus, so that a key
 // meant for something else cannot answer it.
-import { Button, counted, Icon } from "../widgets.jsx";
+import { Button, Icon } from "../widgets.jsx";
 
 function Option({ label, value, onPick }) {
   return (
@@ -58,8 +58,9 @@ export function Clashes({ editor }) {
     <section class="card stack clashes" aria-label="Clashes">
       <div role="alert">
         <h2 class="line tone-warning">
-          <Icon name="git-compare" /> {counted(clashes.length, "edit")} of yours{" "}
-          {clashes.length > 1 ? "clash" : "clashes"} with someone else’s
+          <Icon name="git-compare" />
+          {clashes.length > 1 ? `${clashes.length} of your edits clash` : "Your edit clashes"} with someone
+          else’s
         </h2>
         <p class="muted">
           Choose what to keep. Everything else is merged, and saved as soon as you have chosen.

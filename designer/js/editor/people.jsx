@@ -1,12 +1,13 @@
 // Who else has the draft open.
-const HUES = [255, 25, 150, 310, 70, 200, 350, 115];
+/** Red and green come last, because on the canvas they mean an error and a path that was taken. */
+const HUES = [330, 200, 55, 295, 110, 240, 10, 160];
 const SHOWN = 4;
 
 /** People have their colours in the order in which this tab met them, so that the first eight all differ. */
 const met = [];
 export function hueOf(user) {
   if (!met.includes(user)) met.push(user);
-  return HUES[(met.indexOf(user) + 1) % HUES.length];
+  return HUES[met.indexOf(user) % HUES.length];
 }
 
 export function People({ editor }) {

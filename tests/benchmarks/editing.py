@@ -92,6 +92,7 @@ def measure(analyst, size):
     expect(page.locator(".run-controls")).to_contain_text("Step 2")
     figures["a step of the simulation"] = (time.perf_counter() - began) * 1000
     analyst.click("Design")
+    analyst.find("t0_0")
     began = time.perf_counter()
     analyst.panel.get_by_role("button", name="Deadline").click()
     expect(analyst.problems).to_contain_text("error")

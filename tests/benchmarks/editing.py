@@ -131,6 +131,8 @@ def together(browser, sites, url):
         person.page.keyboard.press("Enter")
 
     quiet, busy = typing_while(lambda *_: None), typing_while(rename)
+    for person in team:
+        person.page.wait_for_function(f"() => 'Edit{3 * len(others) - 1}.' in sightings")
     sightings = [person.page.evaluate("sightings") for person in team]
     delays = []
     for round_ in range(3 * len(others)):

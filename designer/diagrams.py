@@ -1,5 +1,6 @@
 """Finds the problems of a diagram, and its differences from another."""
 
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
@@ -12,6 +13,12 @@ from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.queries import definitions
 
 Data = dict[str, Any]
+
+
+@lru_cache(maxsize=4)
+def read(source: str) -> ProcessDefinition:
+    """Each edit is read when it is saved, and again when each tab has it checked."""
+    return ProcessDefinition.from_bpmn(source)
 
 
 def canvas_ids(source: str) -> dict[str | None, str]:
@@ -27,7 +34,7 @@ def sorted_problems(user: Any, definition: Definition) -> list[Problem]:
 
 def problems_in(user: Any, source: str) -> list[Data]:
     try:
-        problems, ids = sorted_problems(user, ProcessDefinition.from_bpmn(source)), canvas_ids(source)
+        problems, ids = sorted_problems(user, read(source)), canvas_ids(source)
     except DefinitionError as error:
         problems, ids = list(error.problems), {}
     return [

@@ -1,5 +1,6 @@
 """Who has a draft open, and what they have selected."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db.models import Q
@@ -33,10 +34,14 @@ def report(draft: BaseDraft, token: str, user: str, selection: list[str], *, is_
         Tab.objects.filter(pk=tab_of(draft, token, user).pk).update(**fields)
 
 
-def others(draft: BaseDraft, token: str) -> list[Data]:
-    """Returns the users who have the draft open in other tabs, in the order in which they came."""
+def open_tabs(draft: BaseDraft) -> list[Tab]:
+    """Returns the tabs in the order in which they came."""
     tabs = Tab.objects.filter(is_open=True, seen_at__gt=timezone.now() - SILENCE, **Tab.of(draft))
+    return list(tabs.order_by("pk"))
+
+
+def people_in(tabs: Iterable[Tab]) -> list[Data]:
     selections: dict[str, list[str]] = {}
-    for user, selection in tabs.exclude(token=token).order_by("pk").values_list("user", "selection"):
-        selections[user] = list(dict.fromkeys([*selections.get(user, []), *selection]))
+    for tab in tabs:
+        selections[tab.user] = list(dict.fromkeys([*selections.get(tab.user, []), *tab.selection]))
     return [{"user": user, "selection": selection} for user, selection in selections.items()]

@@ -30,6 +30,7 @@ def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern
         path(f"{base}save/", editor.save, kind, name=f"{prefix}save"),
         path(f"{base}edit/", sync.edit, kind, name=f"{prefix}edit"),
         path(f"{base}typed/", sync.typed, kind, name=f"{prefix}typed"),
+        path(f"{base}presence/", sync.report, kind, name=f"{prefix}presence"),
         path(f"{base}poll/", sync.poll, kind, name=f"{prefix}poll"),
         path(f"{base}publish/", publishing.publish, kind, name=f"{prefix}publish"),
         path(f"{base}review/step/", reviews.step, kind, name=f"{prefix}review_step"),

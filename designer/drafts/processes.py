@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from django.db.models import QuerySet
 
-from designer import yaml_view
+from designer import diagrams, yaml_view
 from designer.drafts.repository import Content, DraftRepository, replace_ids
 from designer.models import Draft
 from workflow_engine import DefinitionError, ProcessDefinition
@@ -33,7 +33,7 @@ class ProcessDrafts(DraftRepository[Draft]):
         return definitions.current_processes(self.user)
 
     def describe(self, source: str) -> tuple[str, str | None, str | None]:
-        definition = ProcessDefinition.from_bpmn(source)
+        definition = diagrams.read(source)
         return definition.id, definition.name or definition.process.pool, definition.description
 
     def import_file(self, definition: ProcessDefinition, file_name: str) -> Draft:

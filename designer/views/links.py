@@ -10,6 +10,7 @@ _SHARED = (
     "edit",
     "typed",
     "poll",
+    "presence",
     "file",
     "versions",
     "version_content",

@@ -3,7 +3,9 @@
 from dataclasses import asdict
 from typing import Annotated
 
+from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest
+from django.views.decorators.csrf import csrf_protect
 from pydantic import BaseModel, Field
 
 from designer import presence
@@ -15,9 +17,15 @@ from designer.models import BaseDraft
 from designer.views.editor import draft_data
 from designer.views.endpoints import Document, Text, Token, endpoint, read_body
 from workflow_engine.access import Capability
+from workflow_engine.api.http.polling import ask_again, long_polled
+from workflow_engine.api.live.tailer import Interest
 from workflow_engine.merging import Side
+from workflow_engine.runtime.deployments.versions import digest_of
 
 MAX_SELECTION = 100
+WAIT_SECONDS = 5
+IN_COMPANY, ALONE = (Interest(instance_id="", every=seconds) for seconds in (0.06, 0.4))
+"""How often a waiting poll looks at the draft. The history of no instance concerns it."""
 
 
 class Texts(BaseModel):
@@ -53,10 +61,13 @@ class Poll(BaseModel):
     """The latest revision that the tab has received."""
     stamp: str | None = None
     """From the previous response. Without it, the response describes the draft in any case."""
-    selection: (
-        Annotated[list[Annotated[Text, Field(max_length=500)]], Field(max_length=MAX_SELECTION)] | None
-    ) = None
-    """Sent when it has changed, and every few seconds as a sign of life."""
+    wait: bool = False
+    """Whether the response may wait for news."""
+
+
+class Presence(BaseModel):
+    tab: Token
+    selection: Annotated[list[Annotated[Text, Field(max_length=500)]], Field(max_length=MAX_SELECTION)] = []
     closing: bool = False
 
 
@@ -92,19 +103,35 @@ def typed(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
 
 
 @endpoint(Capability.VIEW)
-def poll(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
+def report(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
+    """A tab reports when its selection has changed, and every few seconds as a sign of life."""
+    body, drafts = read_body(request, Presence), repository(request.user)
+    draft = drafts.all().only("pk").get(pk=pk)
+    presence.report(draft, body.tab, drafts.author, body.selection, is_open=not body.closing)
+    return {}
+
+
+def _poll(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
+    """Returns what is new. Under WSGI it never waits, since that would keep a thread from other requests."""
     body, drafts = read_body(request, Poll), repository(request.user)
     draft = drafts.all().defer("xml", "yaml", "typed").get(pk=pk)
-    data: Data = {}
-    if draft.revision != body.revision and not body.closing:
+    tabs = presence.open_tabs(draft)
+    others = [tab for tab in tabs if tab.token != body.tab]
+    data: Data = {"people": presence.people_in(others), "waits": isinstance(request, ASGIRequest)}
+    if draft.revision != body.revision:
         draft = drafts.get(pk)
         data["content"] = _texts(draft)
-    if body.selection is not None or body.closing:
-        presence.report(draft, body.tab, drafts.author, body.selection or [], is_open=not body.closing)
-    stamp = f"{draft.revision} {draft.activity} {draft.base_version} {draft.edited}"
+    state = (draft.key, draft.revision, draft.activity, draft.base_version, draft.edited)
+    stamp = digest_of(repr((state, [(tab.token, tab.selection) for tab in tabs])))
     if stamp != body.stamp or "content" in data:
         data["draft"] = draft_data(drafts, draft)
-    return data | {"stamp": stamp, "activity": draft.activity, "people": presence.others(draft, body.tab)}
+    elif body.wait and data["waits"]:
+        ask_again(request, WAIT_SECONDS, stamp, IN_COMPANY if others else ALONE)
+    return data | {"stamp": stamp, "activity": draft.activity}
+
+
+# `long_polled` leaves the CSRF check to the view.
+poll = long_polled(csrf_protect(endpoint(Capability.VIEW)(_poll)))
 
 
 @endpoint(Capability.VIEW)

@@ -23,10 +23,10 @@ KEYLESS = {
     "interlock_monitor": "preview_purge",
     # These only answer questions, and a save has its revision.
     "interlock_designer": "check yaml merge diff expression timer simulate scenarios review save "
-    "decision_check decision_trial decision_yaml decision_diff decision_review decision_save "
-    "merge_drafts merge_preview decision_merge_preview "
-    # An edit is numbered, and the other two only report a tab's present state.
-    "edit typed poll decision_edit decision_typed decision_poll",
+    "decision_check decision_trial decision_diff decision_review decision_save "
+    "export version_content decision_version_content merge_drafts merge_preview decision_merge_preview "
+    # An edit is numbered, and the others only report a tab's present state.
+    "edit typed poll presence decision_edit decision_typed decision_poll decision_presence",
 }
 # A comment has its own token, and doing anything else to one twice is harmless.
 KEYLESS["interlock_designer"] += "".join(f" comments_{it} decision_comments_{it}" for it in threads.ACTIONS)

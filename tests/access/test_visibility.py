@@ -105,6 +105,7 @@ DETAILS = [
     "/designer/{draft}/",
     "/designer/{draft}/comments/",
     "/designer/{draft}/file/",
+    "/designer/{draft}/download/",
     "/designer/{draft}/versions/",
     "/designer/{draft}/versions/1/",
     "/designer/{draft}/start/",
@@ -145,7 +146,7 @@ SUBJECTS = {
 NOT_WALKED = {
     "They show decisions, which belong to no process.": "designer:decisions designer:decision "
     "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
-    "designer:decision_comments api:list-decisions api:get-decision",
+    "designer:decision_comments designer:decision_download api:list-decisions api:get-decision",
     "They show accounts or workers, which belong to no process.": "designer:session tasks:assignees "
     "api:get-account api:list-workers",
     "The designer's tests of reviews try them.": "designer:reviews designer:review_rule",

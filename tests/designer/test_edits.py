@@ -32,6 +32,9 @@ class Tab:
     def poll(self, status=200, **body):
         return self.desk.post(f"{self.pk}/poll", status, tab=self.token, revision=self.revision, **body)
 
+    def report(self, status=200, **body):
+        self.desk.post(f"{self.pk}/presence", status, tab=self.token, **body)
+
 
 def stored(draft):
     draft.refresh_from_db()
@@ -126,13 +129,14 @@ def test_unapplied_yaml_of_an_earlier_release_opens_and_is_merged_without_a_base
 def test_people_are_here_until_they_leave_or_fall_silent(tabs, desk_of, draft, monkeypatch):
     first, second = tabs
     viewer = Tab(desk_of("viewer"), draft)
-    second.poll(selection=["pick"])
-    viewer.poll(selection=[])
-    assert first.poll(selection=["approve"])["people"] == [
+    first.report(selection=["approve"])
+    second.report(selection=["pick"])
+    viewer.report()
+    assert first.poll()["people"] == [
         {"user": "second", "selection": ["pick"]},
         {"user": "viewer", "selection": []},
     ]
-    viewer.poll(closing=True)
+    viewer.report(closing=True)
     assert [person["user"] for person in first.poll()["people"]] == ["second"]
     later = timezone.now() + timedelta(seconds=30)
     monkeypatch.setattr(timezone, "now", lambda: later)
@@ -141,17 +145,17 @@ def test_people_are_here_until_they_leave_or_fall_silent(tabs, desk_of, draft, m
 
 def test_a_tab_cannot_be_taken_over_by_another_user(tabs, draft):
     first, second = tabs
-    first.poll(selection=[])
+    first.report()
     second.token = first.token
-    second.poll(400, selection=["pick"])
+    second.report(400, selection=["pick"])
     second.edit("Pick item", "Fetch", status=400)
 
 
 def test_a_poll_that_has_no_news_is_small_and_writes_nothing(tabs, django_assert_max_num_queries):
     first, _ = tabs
-    stamp = first.poll(selection=[])["stamp"]
+    stamp = first.poll()["stamp"]
     with django_assert_max_num_queries(6) as queries:
-        assert first.poll(stamp=stamp).keys() == {"stamp", "activity", "people"}
+        assert first.poll(stamp=stamp, wait=True).keys() == {"stamp", "activity", "people", "waits"}
     assert all(query["sql"].startswith("SELECT") for query in queries)
 
 

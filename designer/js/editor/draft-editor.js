@@ -10,12 +10,13 @@
 import { toast } from "interlock/toast.js";
 import { Autosave } from "../sync/autosave.js";
 import { Poller } from "../sync/poller.js";
+import { Presence } from "../sync/presence.js";
 import { History, sameContent } from "./history.js";
 import { Server } from "./server.js";
 
 /** Writing the file takes a while in a large model, so it waits until the edit has been painted. */
 const CAPTURE_MS = 50;
-const CHECK_MS = { own: 250, others: 1500, failed: 3000 };
+const CHECK_MS = { own: 250, others: 3000, failed: 3000 };
 
 export class DraftEditor {
   listeners = new Set();
@@ -45,7 +46,7 @@ export class DraftEditor {
       return this.update({ failure: error.message });
     }
     this.autosave.save();
-    if (this.server.urls.poll) new Poller(this).run();
+    if (this.server.urls.poll) for (const Task of [Poller, Presence]) new Task(this).run();
     this.opened();
   }
 

@@ -56,6 +56,11 @@ export class Autosave {
     return (this.incoming ?? this.base).revision;
   }
 
+  /** Whether others' edits have arrived that cannot be shown yet. */
+  get isBehind() {
+    return Boolean(this.incoming);
+  }
+
   get edited() {
     return Boolean(this.sent) || !sameTexts(this.editor.content, this.base.content);
   }

@@ -1,13 +1,11 @@
-// Asks the server what others have changed and who is here, and tells it what this tab has selected.
-import { request } from "interlock/http.js";
-
-const PAUSE_MS = { together: 150, alone: 600, failed: 2000, hidden: 5000 };
-const REPORT_MS = 5000;
-const TIMEOUT_MS = 15000;
-const MAX_SELECTION = 100;
+// Asks the server what others have changed, and who is here. Under ASGI, the response waits for news.
+const PAUSE_MS = { waited: 20, together: 200, alone: 600, failed: 2000, hidden: 5000 };
+/** A draft's status also depends on other drafts and on versions, which the server's stamp does not cover. */
+const REFRESH_MS = 5000;
+const TIMEOUT_MS = 20000;
 
 export class Poller {
-  reportedAt = 0;
+  refreshedAt = 0;
 
   constructor(editor) {
     this.editor = editor;
@@ -17,7 +15,6 @@ export class Poller {
   async run() {
     const { editor } = this;
     for (const type of ["online", "visibilitychange"]) addEventListener(type, () => this.wake?.());
-    addEventListener("pagehide", () => this.leave());
     for (;;) {
       const failure = await this.poll().then(
         () => null,
@@ -35,20 +32,21 @@ export class Poller {
   pause() {
     if (document.hidden) return PAUSE_MS.hidden;
     if (this.editor.state.disconnected) return PAUSE_MS.failed;
+    if (this.waits && !this.editor.autosave.isBehind) return PAUSE_MS.waited;
     return this.people?.length ? PAUSE_MS.together : PAUSE_MS.alone;
   }
 
   async poll() {
     const { editor } = this;
     const { autosave } = editor;
-    const selection = editor.selection().slice(0, MAX_SELECTION);
-    const isDue = Date.now() - this.reportedAt > REPORT_MS;
-    const reports = isDue || String(selection) !== String(this.selection);
+    const isDue = Date.now() - this.refreshedAt > REFRESH_MS;
     const { base, revision, tab } = autosave;
-    const body = { tab, revision, stamp: isDue ? null : this.stamp, selection: reports ? selection : null };
+    // Tabs in the background must not hold the few connections that a browser has to a server.
+    const wait = !document.hidden && !autosave.isBehind;
+    const body = { tab, revision, stamp: isDue ? null : this.stamp, wait };
     const answer = await editor.server.call("poll", body, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (reports) this.selection = selection;
-    if (isDue) this.reportedAt = Date.now();
+    if (answer.draft) this.refreshedAt = Date.now();
+    this.waits = answer.waits;
     this.showPeople(answer.people);
     // A save that has been answered meanwhile knows better.
     if (base !== autosave.base) return;
@@ -71,11 +69,5 @@ export class Poller {
     if (failure) return this.showPeople([]);
     this.editor.autosave.send();
     this.editor.emit("connected");
-  }
-
-  leave() {
-    const json = { tab: this.editor.autosave.tab, closing: true };
-    this.reportedAt = 0; // The browser may bring the page back from its cache.
-    request(this.editor.server.urls.poll, { json, keepalive: true }).catch(() => {});
   }
 }

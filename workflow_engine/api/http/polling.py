@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -13,7 +14,7 @@ from django.db import connection, transaction
 from django.http import HttpRequest
 from django.views.decorators.csrf import csrf_exempt
 
-from workflow_engine.api.http.routes import ApiRequest, View
+from workflow_engine.api.http.routes import View
 from workflow_engine.api.live import in_thread
 from workflow_engine.api.live.tailer import Interest, tailer
 
@@ -34,20 +35,20 @@ class _Waiters:
 _waiters: WeakValueDictionary[Hashable, _Waiters] = WeakValueDictionary()
 
 
-def ask_again(call: ApiRequest, seconds: float, subject: Hashable) -> None:
-    """Lets a route that has found nothing wait. It is called again after changes, for up to `seconds`."""
-    call.request.META[_WAIT] = seconds, subject
+def ask_again(request: HttpRequest, seconds: float, subject: Hashable, interest: Interest = ANYTHING) -> None:
+    """Lets a view that has found nothing wait. It is called again after changes, for up to `seconds`."""
+    request.META[_WAIT] = seconds, subject, interest
 
 
 def long_polled(view: View) -> View:
-    async def polling(request: HttpRequest) -> Any:
-        began = time.monotonic()
-        response = await sync_to_async(view)(request)
-        seconds, subject = request.META.pop(_WAIT, (0, None))
+    async def polling(request: HttpRequest, **arguments: Any) -> Any:
+        began, ask = time.monotonic(), partial(view, request, **arguments)
+        response = await sync_to_async(ask)()
+        seconds, subject, interest = request.META.pop(_WAIT, (0, None, None))
         if not seconds:
             return response
         await _release_thread()
-        with tailer().watch(ANYTHING) as topic:
+        with tailer().watch(interest) as topic:
             waiters, seen = _waiters.setdefault((topic, subject), _Waiters()), 0
             while (left := began + seconds - time.monotonic()) > 0:
                 try:
@@ -56,7 +57,7 @@ def long_polled(view: View) -> View:
                     break
                 async with waiters.turn:
                     if waiters.empty_at < (seen := topic.changes):
-                        response = await in_thread(view, request)
+                        response = await in_thread(ask)
                         if request.META.pop(_WAIT, None) is None:
                             break
                         waiters.empty_at = seen

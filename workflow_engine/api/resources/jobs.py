@@ -123,7 +123,7 @@ def fetch_jobs(call: ApiRequest, body: Fetch) -> Jobs:
         found = _jobs(call).fetch(body.handlers, worker, lease=body.lease, limit=body.limit)
     if not found:
         call.acted = False
-        ask_again(call, wait.total_seconds(), frozenset(body.handlers))
+        ask_again(call.request, wait.total_seconds(), frozenset(body.handlers))
     return Jobs([_job(call, task) for task in found])
 
 

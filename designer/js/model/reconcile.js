@@ -4,6 +4,8 @@
 /** Moddle's own properties. */
 const IGNORED = new Set(["$type", "$parent", "$model", "$descriptor", "$instanceOf", "$attrs", "get", "set"]);
 
+const NONE = [];
+
 const isObject = (value) => Boolean(value?.$type);
 const isBlank = (value) => value === undefined || value === null || (Array.isArray(value) && !value.length);
 /** A virtual property is derived from others, and is not in the file. */
@@ -11,13 +13,17 @@ const isStored = ({ $descriptor }, name) =>
   !IGNORED.has(name) && !$descriptor.propertiesByName?.[name]?.isVirtual;
 const namesOf = (object) => Object.getOwnPropertyNames(object).filter((name) => isStored(object, name));
 /** Moddle makes references non-enumerable, so the enumerable properties hold what an object contains. */
-const childrenAt = (object, name) => [object[name]].flat().filter(isObject);
-const childrenOf = (object) => Object.keys(object).flatMap((name) => childrenAt(object, name));
+function childrenAt(object, name) {
+  const value = object[name];
+  if (Array.isArray(value)) return value.filter(isObject);
+  return isObject(value) ? [value] : NONE;
+}
 const idOf = (object) => (object.$descriptor.isGeneric ? undefined : object.id);
 
 export function descendants(object, found = []) {
   found.push(object);
-  for (const child of childrenOf(object)) descendants(child, found);
+  for (const name of Object.keys(object))
+    for (const child of childrenAt(object, name)) descendants(child, found);
   return found;
 }
 
@@ -49,6 +55,7 @@ export class Reconciliation {
   /** Children without ids are paired with their equals first, and otherwise in order. */
   pairUnnamedChildren(object) {
     for (const name of Object.keys(object)) {
+      if (typeof object[name] !== "object") continue;
       const unnamed = (parent) => childrenAt(parent, name).filter((child) => !idOf(child));
       const fresh = unnamed(object);
       const open = fresh.length ? unnamed(this.partners.get(object)) : [];
@@ -75,7 +82,8 @@ export class Reconciliation {
       if (!Array.isArray(wanted)) return wanted !== actual;
       return wanted.length !== actual.length || wanted.some((it, index) => it !== actual[index]);
     };
-    const names = [...new Set([...namesOf(object), ...namesOf(partner)])].filter(differs);
+    const names = namesOf(object).filter(differs);
+    for (const name of namesOf(partner)) if (!Object.hasOwn(object, name) && differs(name)) names.push(name);
     if (JSON.stringify(object.$attrs) !== JSON.stringify(partner.$attrs)) names.push("$attrs");
     if (names.length) this.changes.set(partner, names);
   }

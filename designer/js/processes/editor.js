@@ -1,5 +1,5 @@
 // The process editor: its canvas, its state, and what follows from each change. Components only show this.
-import { is } from "bpmn-js/lib/util/ModelUtil";
+import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 import { tidy, withLayout } from "interlock/layout.js";
 import { toast } from "interlock/toast.js";
 import { fit } from "../canvas/drawing.js";
@@ -13,6 +13,15 @@ import { YamlLink } from "./yaml-link.js";
 const PALETTE_WIDTH = 110;
 /** Room around an element that is brought into view, for the palette and for its own icons. */
 const SCROLL_MARGIN = { top: 80, bottom: 100, right: 160, left: PALETTE_WIDTH + 40 };
+
+function isLaidOut({ rootElement: { diagrams = [] }, elementsById }) {
+  const drawn = new Set(
+    diagrams.flatMap(({ plane }) => plane?.planeElement ?? []).map((di) => di.bpmnElement),
+  );
+  const lacksLayout = (it) =>
+    !drawn.has(it) && isAny(it, ["bpmn:FlowNode", "bpmn:SequenceFlow", "bpmn:Lane"]);
+  return drawn.size > 0 && !Object.values(elementsById).some(lacksLayout);
+}
 
 export class ProcessEditor extends DraftEditor {
   modeler = createModeler();
@@ -40,7 +49,12 @@ export class ProcessEditor extends DraftEditor {
     this.get("problemMarks").show(problems);
   }
 
-  drawable(xml, former) {
+  async drawable(xml, former) {
+    // The text will have to be read to be shown, and that also tells whether anything lacks a layout.
+    if (this.state.ready && !former && xml !== this.state.xml) {
+      if (this.prepared?.xml !== xml) this.prepared = await InPlaceUpdate.prepare(this.modeler, xml);
+      if (isLaidOut(this.prepared.parsed)) return xml;
+    }
     return withLayout(xml, former);
   }
 
@@ -66,9 +80,11 @@ export class ProcessEditor extends DraftEditor {
   async redraw(xml, { unlessBusy }) {
     const busy = unlessBusy && this.busyWith();
     if (busy && this.postponed === xml) return false;
-    const update = await InPlaceUpdate.prepare(this.modeler, xml);
+    const update =
+      this.prepared?.xml === xml ? this.prepared : await InPlaceUpdate.prepare(this.modeler, xml);
     this.postponed = busy && update.disturbs(busy) ? xml : null;
     if (this.postponed) return false;
+    this.prepared = null;
     try {
       await update.apply(this.diagram());
     } catch (error) {

@@ -102,6 +102,28 @@ def test_lanes_and_a_message_flow_are_drawn_changed_in_yaml_undone_and_published
     analyst.expect_picture(pictures[0])
 
 
+def test_a_pool_that_someone_else_draws_or_takes_back_interrupts_no_typing(analyst, server, open_page):
+    analyst.upload("claim.yaml", CLAIM.replace("id: claim", "id: shared"))
+    other = DiagramAnalyst(open_page(server, "admin", analyst.page.url, reduced_motion="reduce")).ready()
+    other.select("pay")
+    other.press("e", "ControlOrMeta+a")
+    other.page.keyboard.type("Pay ")
+    pool = analyst.draw_pool("Insurer", analyst.point("check", 1, 1.25))
+    analyst.saved()
+    for _ in range(2):  # The first response may be older than the pool.
+        other.page.wait_for_event("response", lambda response: response.url.endswith("/poll/"))
+    other.page.keyboard.type("out\n")
+    expect(other.shape(pool)).to_be_visible()
+    expect(analyst.shape("pay")).to_have_text("Pay out")
+
+    other.panel.get_by_label("Name").first.press("End")
+    analyst.click("Undo")
+    analyst.click("Undo")
+    expect(other.shape(pool)).to_have_count(0)
+    other.page.keyboard.type(" now")
+    expect(analyst.shape("pay")).to_have_text("Pay out now")
+
+
 def test_a_collapsed_subprocess_is_edited_checked_simulated_exported_and_run(analyst):
     page = analyst.upload("hire.yaml", HIRE).page
     expanded = analyst.picture()

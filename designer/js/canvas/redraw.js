@@ -21,7 +21,8 @@ export class Redraw {
     this.registry = modeler.get("elementRegistry");
   }
 
-  async run(definitions, diagram, removed) {
+  /** The canvas is drawn when this returns. The promise only tells whether that has worked. */
+  run(definitions, diagram, removed) {
     const { canvas, eventBus, registry } = this;
     const elements = () => registry.filter((element) => !element.labelTarget);
     for (const element of elements()) if (removed.has(element.businessObject)) this.remove(element);
@@ -29,9 +30,10 @@ export class Redraw {
     // The view stays on its plane, so the import's choice of a root is only noted.
     const view = { findRoot: (id) => canvas.findRoot(id), setRootElement: (root) => (this.mainRoot = root) };
     const services = { bpmnImporter: this, eventBus, canvas: view };
-    await importBpmnDiagram({ get: (name) => services[name] }, definitions, diagram);
+    const imported = importBpmnDiagram({ get: (name) => services[name] }, definitions, diagram);
     for (const element of elements()) if (!this.visited.has(element)) this.remove(element);
     eventBus.fire("elements.changed", { elements: this.updated.filter((element) => element.parent) });
+    return imported;
   }
 
   prepare(element) {

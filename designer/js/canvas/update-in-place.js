@@ -1,4 +1,5 @@
 // Shows another text of the open file. The view, the selection and the focus stay as they are.
+import { isLabelExternal } from "bpmn-js/lib/util/LabelUtil";
 import { is, isAny } from "bpmn-js/lib/util/ModelUtil";
 import { Reconciliation } from "../model/reconcile.js";
 import { Redraw } from "./redraw.js";
@@ -59,13 +60,24 @@ export class InPlaceUpdate {
   /** Whether it would change what a "drag", a "label" or the "panel" is about to change in these elements. */
   disturbs({ activity, elements }) {
     const reconciliation = this.reconcile();
-    const affected = new Set([...changedUnits(reconciliation), ...reconciliation.removed]);
+    // Naming a task gives its shape an empty label, which is not drawn, and which a merge may leave out.
+    const changes = [...reconciliation.changes].filter(
+      ([object, names]) =>
+        String(names) !== "label" || !object.bpmnElement || isLabelExternal(object.bpmnElement),
+    );
+    const affected = new Set([...changedUnits({ changes }), ...reconciliation.removed]);
     const isAffected = ({ businessObject, di }) =>
       [businessObject, activity === "panel" ? businessObject.processRef : di].some((it) => affected.has(it));
+    // An element that gets another container is drawn anew, which ends a drag or the typing of a label.
+    const isReplaced = ({ businessObject, di }) =>
+      [businessObject, di].some((it) => reconciliation.removed.has(it)) ||
+      reconciliation.changes.get(di)?.some((name) => ["bpmnElement", "isExpanded"].includes(name));
+    const isRehoused = ({ parent }) => Boolean(parent) && (isReplaced(parent) || isRehoused(parent));
     // The panel also edits the messages and errors that an element refers to. A drag may end on any shape.
     const isShared = (unit) => is(unit, "bpmn:RootElement") && !is(unit, "bpmn:Process");
     return (
       elements.some(isAffected) ||
+      (activity !== "panel" && elements.some(isRehoused)) ||
       (activity === "panel" && [...affected].some(isShared)) ||
       (activity === "drag" && [...reconciliation.removed].some((it) => is(it, "bpmn:FlowElement")))
     );
@@ -74,10 +86,9 @@ export class InPlaceUpdate {
   /** `diagram` is the one that is open. */
   async apply(diagram) {
     const { modeler, xml, parsed } = this;
-    const [canvas, eventBus, selection] = ["canvas", "eventBus", "selection"].map((name) =>
-      modeler.get(name),
-    );
-    const [root, viewbox, selected] = [canvas.getRootElement(), canvas.viewbox(), [...selection.get()]];
+    const [canvas, eventBus] = [modeler.get("canvas"), modeler.get("eventBus")];
+    const selected = [...modeler.get("selection").get()];
+    const view = { root: canvas.getRootElement(), viewbox: canvas.viewbox(), selected };
     const { elementsById, references, warnings, rootElement } = parsed;
     eventBus.fire("import.parse.start", { xml });
     eventBus.fire("import.parse.complete", { definitions: rootElement, elementsById, references, warnings });
@@ -91,12 +102,23 @@ export class InPlaceUpdate {
     const next =
       diagrams.find(({ plane }) => plane?.bpmnElement === drawnRoot) ?? diagrams.find((it) => it === diagram);
     const redraw = new Redraw(modeler, changedUnits(reconciliation));
-    await redraw.run(definitions, next, reconciliation.removed);
+    // Nothing is awaited until the selection is back. Else the panel would be drawn without, and lose the focus.
+    const drawn = redraw.run(definitions, next, reconciliation.removed);
+    try {
+      this.restore(view, redraw.mainRoot);
+    } finally {
+      await drawn;
+    }
+    eventBus.fire("import.done", { error: null, warnings: [] });
+  }
 
-    const registry = modeler.get("elementRegistry");
+  restore({ root, viewbox, selected }, mainRoot) {
+    const [canvas, registry, selection] = ["canvas", "elementRegistry", "selection"].map((name) =>
+      this.modeler.get(name),
+    );
     if (registry.get(root.id) !== root) {
       const same = canvas.getRootElements().find((it) => it.businessObject === root.businessObject);
-      canvas.setRootElement(same ?? redraw.mainRoot);
+      canvas.setRootElement(same ?? mainRoot);
       canvas.viewbox(viewbox);
     }
     const successorOf = ({ businessObject: { id }, type }) =>
@@ -107,6 +129,5 @@ export class InPlaceUpdate {
     const current = selection.get();
     if (visible.length !== current.length || visible.some((it) => !current.includes(it)))
       selection.select(visible);
-    eventBus.fire("import.done", { error: null, warnings: [] });
   }
 }

@@ -1,4 +1,5 @@
 // Sends this tab's edits to the server, which merges them with those of others, and shows the result.
+import { toast } from "interlock/toast.js";
 import { sameTexts, textsOf } from "../editor/history.js";
 import { Backup, newToken } from "./backup.js";
 
@@ -37,6 +38,11 @@ export class Autosave {
       this.base.content.xml = await editor.drawable(this.base.content.xml);
       return { ...this.base.content, typed: this.typed };
     }
+    if (backup.hasMore)
+      toast(
+        "This browser also has unsaved work from another tab. Reload once this tab says “Saved”.",
+        "danger",
+      );
     this.base = work.base;
     this.sent = work.sent && { content: textsOf(work.content), ...work.sent };
     return work.content;

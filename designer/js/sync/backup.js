@@ -8,10 +8,12 @@ export class Backup {
 
   constructor({ user, draft }) {
     const prefix = `interlock:${user}:${draft.key}:`;
-    const found = Object.keys(localStorage).find((name) => name.startsWith(prefix));
+    const [found, another] = Object.keys(localStorage).filter((name) => name.startsWith(prefix));
     this.key = prefix + newToken();
     /** What an earlier visit could not save. Its tab may still be open, so this one has a key of its own. */
     this.found = found && { key: found, text: localStorage.getItem(found) };
+    /** A visit takes over the work of one tab only. */
+    this.hasMore = Boolean(another);
   }
 
   get recovered() {

@@ -16,8 +16,8 @@ Data = dict[str, Any]
 
 
 @lru_cache(maxsize=4)
-def read(source: str) -> ProcessDefinition:
-    """Each edit is read when it is saved, and again when each tab has it checked."""
+def _read(source: str) -> ProcessDefinition:
+    """Each tab that shows a draft has the same text checked."""
     return ProcessDefinition.from_bpmn(source)
 
 
@@ -34,7 +34,7 @@ def sorted_problems(user: Any, definition: Definition) -> list[Problem]:
 
 def problems_in(user: Any, source: str) -> list[Data]:
     try:
-        problems, ids = sorted_problems(user, read(source)), canvas_ids(source)
+        problems, ids = sorted_problems(user, _read(source)), canvas_ids(source)
     except DefinitionError as error:
         problems, ids = list(error.problems), {}
     return [

@@ -4,12 +4,14 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePath
 
 from django.db.models import QuerySet
+from lxml import etree
 
-from designer import diagrams, yaml_view
+from designer import yaml_view
 from designer.drafts.repository import Content, DraftRepository, replace_ids
 from designer.models import Draft
 from workflow_engine import DefinitionError, ProcessDefinition
 from workflow_engine.definition.bpmn import xml
+from workflow_engine.definition.bpmn.vocabulary import KIND_OF_TAG, SEQUENCE_FLOW
 from workflow_engine.queries import definitions, visibility
 from workflow_engine.runtime.deployments.processes import Deployment
 
@@ -33,7 +35,15 @@ class ProcessDrafts(DraftRepository[Draft]):
         return definitions.current_processes(self.user)
 
     def describe(self, source: str) -> tuple[str, str | None, str | None]:
-        definition = diagrams.read(source)
+        # Others wait for each save, and reading a large model's nodes would take most of its time.
+        root = xml.parse(source)
+        for process in xml.children(root, f"{xml.BPMN}process"):
+            for element in [*xml.children(process, *KIND_OF_TAG)][1:] + [
+                *xml.children(process, SEQUENCE_FLOW)
+            ]:
+                process.remove(element)
+        etree.strip_elements(root, f"{xml.BPMNDI}BPMNDiagram")
+        definition = ProcessDefinition.from_bpmn(xml.serialise(root))
         return definition.id, definition.name or definition.process.pool, definition.description
 
     def import_file(self, definition: ProcessDefinition, file_name: str) -> Draft:

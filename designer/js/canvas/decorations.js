@@ -12,7 +12,12 @@ export function decorate(injector, attributes, draw) {
   injector.get("eventBus").on(["import.done", "commandStack.changed", "root.set"], AFTER_RENDERING, () => {
     const root = canvas.getRootElement();
     const isVisible = (element) => element.parent && !element.hidden && canvas.findRoot(element) === root;
-    group.replaceChildren(...draw(injector.get("elementRegistry").filter(isVisible)));
-    canvas.getActiveLayer().append(group);
+    const parts = draw(injector.get("elementRegistry").filter(isVisible));
+    // Any change here makes the browser lay out and paint the whole diagram.
+    const shown = group.children;
+    if (parts.length !== shown.length || parts.some((part, index) => !part.isEqualNode(shown[index])))
+      group.replaceChildren(...parts);
+    const layer = canvas.getActiveLayer();
+    if (group.parentNode !== layer || group.matches(":has(~ .djs-group)")) layer.append(group);
   });
 }

@@ -17,8 +17,15 @@ export class OthersSelections {
 
   show(people) {
     this.people = people;
-    this.overlays.remove({ type: TYPE });
     const selected = people.flatMap(({ user, selection }) => selection.map((id) => ({ user, id })));
+    // Adding an overlay makes the browser lay out the whole page.
+    const places = selected.map(({ user, id }) => {
+      const { width, height, waypoints } = this.elementRegistry.get(id) ?? {};
+      return [user, id, width, height, waypoints?.map(({ x, y }) => [x, y])];
+    });
+    const shown = JSON.stringify(places);
+    if (shown === this.shown && this.overlays.get({ type: TYPE }).length === this.count) return;
+    this.overlays.remove({ type: TYPE });
     for (const [id, found] of Map.groupBy(selected, ({ id }) => id)) {
       const element = this.elementRegistry.get(id);
       if (element?.parent)
@@ -27,6 +34,7 @@ export class OthersSelections {
           found.map(({ user }) => user),
         );
     }
+    Object.assign(this, { shown, count: this.overlays.get({ type: TYPE }).length });
   }
 
   outline(element, users) {

@@ -58,8 +58,7 @@ export class InPlaceUpdate {
   }
 
   /** Whether it would change what a "drag", a "label" or the "panel" is about to change in these elements. */
-  disturbs({ activity, elements }) {
-    const reconciliation = this.reconcile();
+  disturbs({ activity, elements }, reconciliation) {
     // Naming a task gives its shape an empty label, which is not drawn, and which a merge may leave out.
     const changes = [...reconciliation.changes].filter(
       ([object, names]) =>
@@ -83,8 +82,8 @@ export class InPlaceUpdate {
     );
   }
 
-  /** `diagram` is the one that is open. */
-  async apply(diagram) {
+  /** `diagram` is the one that is open, and `compared` a reconciliation that has just been made. */
+  async apply(diagram, compared) {
     const { modeler, xml, parsed } = this;
     const [canvas, eventBus] = [modeler.get("canvas"), modeler.get("eventBus")];
     const selected = [...modeler.get("selection").get()];
@@ -92,7 +91,8 @@ export class InPlaceUpdate {
     const { elementsById, references, warnings, rootElement } = parsed;
     eventBus.fire("import.parse.start", { xml });
     eventBus.fire("import.parse.complete", { definitions: rootElement, elementsById, references, warnings });
-    const reconciliation = this.reconcile();
+    // The listeners above mend references that were not resolved.
+    const reconciliation = compared && !warnings.length ? compared : this.reconcile();
     const drawnRoot = diagram?.plane.bpmnElement;
     reconciliation.apply();
     modeler.get("commandStack").clear(false);

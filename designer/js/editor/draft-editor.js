@@ -15,8 +15,9 @@ import { History, sameContent } from "./history.js";
 import { Server } from "./server.js";
 
 /** Writing the file takes a while in a large model, so it waits until the edit has been painted. */
-const CAPTURE_MS = 50;
-const CHECK_MS = { own: 250, others: 3000, failed: 3000 };
+const CAPTURE_MS = 30;
+/** In company, a check lets the edit reach the others first, and those of others wait for a lull. */
+const CHECK_MS = { alone: 250, company: 700, lull: 2000, longest: 8000, failed: 3000 };
 
 export class DraftEditor {
   listeners = new Set();
@@ -208,7 +209,7 @@ export class DraftEditor {
     const isRedrawn = content.xml !== this.state.xml;
     this.update(content);
     this.emit("document", origin);
-    if (isRedrawn) this.checkSoon(origin === "others" ? CHECK_MS.others : CHECK_MS.own);
+    if (isRedrawn) this.checkAfter(origin);
     this.autosave.save();
   }
 
@@ -254,7 +255,13 @@ export class DraftEditor {
     );
   }
 
-  /** Others' edits are checked less often, so that a busy draft does not keep the server busy. */
+  checkAfter(origin) {
+    if (origin !== "others") return this.checkSoon(CHECK_MS[this.state.people.length ? "company" : "alone"]);
+    clearTimeout(this.lull);
+    this.lull = setTimeout(() => this.check(), CHECK_MS.lull);
+    this.checkSoon(CHECK_MS.longest);
+  }
+
   checkSoon(delay) {
     const due = performance.now() + delay;
     if (this.nextCheck && this.nextCheck.due <= due) return;
@@ -264,14 +271,16 @@ export class DraftEditor {
 
   async check() {
     clearTimeout(this.nextCheck?.timer);
+    clearTimeout(this.lull);
     this.nextCheck = null;
-    if (this.checking) return this.checkSoon(CHECK_MS.own);
+    if (this.checking) return this.checkSoon(CHECK_MS.alone);
     const { xml } = this.state;
     this.checking = true;
     const answer = await this.server.tryCall("check", { xml });
     this.checking = false;
     if (answer) this.mark(answer);
     else this.checkSoon(CHECK_MS.failed);
-    this.update({ problems: answer?.problems ?? this.state.problems, unchecked: !answer });
+    const isNews = answer && JSON.stringify(answer.problems) !== JSON.stringify(this.state.problems);
+    this.update({ ...(isNews && { problems: answer.problems }), unchecked: !answer });
   }
 }

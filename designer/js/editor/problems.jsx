@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { Button, counted, Icon, Notice, withCode } from "../widgets.jsx";
 
 export const isError = (problem) => problem.severity === "error";
@@ -11,14 +11,15 @@ export function ProblemList({ editor, problems, onGo }) {
     await editor.goTo(element);
     if (trace.length) editor.get("trace").play(trace, element);
   };
-  return (
+  const titles = problems.map(({ element }) => (element ? editor.titleOf(element) : "Process"));
+  const list = () => (
     <ul class="plain-list problem-list">
-      {problems.map((problem) => (
-        <li key={problem}>
+      {problems.map((problem, index) => (
+        <li key={index}>
           <button type="button" class={`tone-${toneOf(problem)}`} onClick={() => go(problem)}>
             <Icon name={isError(problem) ? "circle-x" : "triangle-alert"} />
             <span class="visually-hidden">{problem.severity}</span>
-            <strong class="truncate">{problem.element ? editor.titleOf(problem.element) : "Process"}</strong>
+            <strong class="truncate">{titles[index]}</strong>
             <span>{withCode(problem.message)}</span>
             {problem.trace.length > 0 && (
               <span class="badge tone-accent">
@@ -30,6 +31,8 @@ export function ProblemList({ editor, problems, onGo }) {
       ))}
     </ul>
   );
+  // The editor is drawn at every change of its state, and a large model may have hundreds of problems.
+  return useMemo(list, [problems, titles.join("\n")]);
 }
 
 export function ProblemReport({ editor, problems, onClose }) {

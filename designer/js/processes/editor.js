@@ -82,11 +82,12 @@ export class ProcessEditor extends DraftEditor {
     if (busy && this.postponed === xml) return false;
     const update =
       this.prepared?.xml === xml ? this.prepared : await InPlaceUpdate.prepare(this.modeler, xml);
-    this.postponed = busy && update.disturbs(busy) ? xml : null;
+    const compared = busy && update.reconcile();
+    this.postponed = busy && update.disturbs(busy, compared) ? xml : null;
     if (this.postponed) return false;
     this.prepared = null;
     try {
-      await update.apply(this.diagram());
+      await update.apply(this.diagram(), compared);
     } catch (error) {
       await this.modeler.importXML(this.state.xml);
       throw error;

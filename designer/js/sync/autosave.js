@@ -135,9 +135,10 @@ export class Autosave {
       choices: this.choices,
     };
     const { sent } = this;
-    this.backUp();
     const body = { ...sent, base: base.content, revision: base.revision };
-    const answer = await editor.server.call("edit", body).catch((error) => {
+    const response = editor.server.call("edit", body);
+    this.backUp();
+    const answer = await response.catch((error) => {
       if (error.status === 400 || error.status === 413) this.sent = null;
       throw error;
     });

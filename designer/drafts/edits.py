@@ -1,6 +1,6 @@
 """Saves what a tab has changed, merged with what others have saved meanwhile."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -46,18 +46,24 @@ def save(drafts: Drafts, pk: int, edit: Edit) -> tuple[BaseDraft, tuple[Clash, .
     return draft, ()
 
 
+_UNATTRIBUTED = "draft"
+"""The token of the text in the draft's own `typed`."""
+
+
 def typed_text(draft: BaseDraft, user: str) -> dict[str, str] | None:
-    own = TypedText.objects.filter(user=user, **TypedText.of(draft)).values("text", "base").first()
-    if own:
-        return {"text": own["text"], "base": own["base"]}
-    return {"text": draft.typed, "base": ""} if draft.typed else None
+    if own := TypedText.objects.filter(user=user, **TypedText.of(draft)).order_by("pk").last():
+        return {"token": own.token, "text": own.text, "base": own.base}
+    return {"token": _UNATTRIBUTED, "text": draft.typed, "base": ""} if draft.typed else None
 
 
 @transaction.atomic
-def keep_typed_text(drafts: Drafts, pk: int, typed: Mapping[str, str] | None) -> None:
+def keep_typed_text(
+    drafts: Drafts, pk: int, typed: Mapping[str, str] | None, replaces: Collection[str]
+) -> None:
     draft: BaseDraft = drafts.all().select_for_update().get(pk=pk)
     owner = {"user": drafts.author, **TypedText.of(draft)}
-    if not TypedText.objects.filter(**owner).delete()[0]:
-        drafts.all().filter(pk=pk).update(typed="")  # This is the text that the user has changed.
+    TypedText.objects.filter(token__in=replaces, **owner).delete()
+    if _UNATTRIBUTED in replaces:
+        drafts.all().filter(pk=pk).update(typed="")
     if typed is not None:
         TypedText.objects.create(**typed, **owner)

@@ -38,9 +38,10 @@ class ProcessDrafts(DraftRepository[Draft]):
         # Others wait for each save, and reading a large model's nodes would take most of its time.
         root = xml.parse(source)
         for process in xml.children(root, f"{xml.BPMN}process"):
-            for element in [*xml.children(process, *KIND_OF_TAG)][1:] + [
-                *xml.children(process, SEQUENCE_FLOW)
-            ]:
+            nodes = list(
+                xml.children(process, *KIND_OF_TAG)
+            )  # One stays, since it tells which process is main.
+            for element in [*nodes[1:], *xml.children(process, SEQUENCE_FLOW)]:
                 process.remove(element)
         etree.strip_elements(root, f"{xml.BPMNDI}BPMNDiagram")
         definition = ProcessDefinition.from_bpmn(xml.serialise(root))

@@ -66,6 +66,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("user", models.TextField()),
+                ("token", models.CharField(max_length=64)),
                 ("text", models.TextField()),
                 ("base", models.TextField(blank=True)),
                 (

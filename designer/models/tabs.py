@@ -17,9 +17,13 @@ class Tab(DraftPart):
 
 
 class TypedText(DraftPart):
-    """YAML that a user has typed, and that could not be applied yet. Only that user sees it."""
+    """YAML that a user has typed, and that could not be applied yet. Only that user sees it.
+
+    Each of their tabs may leave one. A visit opens the latest.
+    """
 
     user = models.TextField()
+    token = models.CharField(max_length=64)
     text = models.TextField()
     base = models.TextField(blank=True)
     """The text that they started from."""

@@ -33,7 +33,7 @@ _GENERAL = {
 
 def general_urls(model: type[BaseDraft]) -> dict[str, str]:
     urls = {name: reverse(model.url_prefix + name) for name in _GENERAL[model]}
-    urls |= {name: reverse(f"interlock_designer:{name}") for name in ("session", "export", "merge_drafts")}
+    urls |= {name: reverse(f"interlock_designer:{name}") for name in ("session", "export", "undo")}
     return urls | {"library": reverse(model.library_url)}
 
 

@@ -47,12 +47,15 @@ class Edit(BaseModel):
 
 
 class Typed(BaseModel):
+    token: Token
     text: Document
     base: Document
 
 
 class KeepTyped(BaseModel):
     typed: Typed | None
+    replaces: Annotated[list[Token], Field(max_length=1000)]
+    """The tokens of the texts that this tab has had since its last answer. Other tabs keep theirs."""
 
 
 class Poll(BaseModel):
@@ -71,11 +74,10 @@ class Presence(BaseModel):
     closing: bool = False
 
 
-class Merge(BaseModel):
-    base: Texts | None
-    ours: Texts
-    theirs: Texts
-    choices: dict[str, Side] = {}
+class Undo(BaseModel):
+    before: Texts
+    after: Texts
+    current: Texts
 
 
 def _texts(content: Content | BaseDraft) -> Data:
@@ -98,7 +100,9 @@ def edit(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
 @endpoint(Capability.PUBLISH, once=False)
 def typed(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
     body = read_body(request, KeepTyped, documents=2)
-    edits.keep_typed_text(repository(request.user), pk, body.typed.model_dump() if body.typed else None)
+    edits.keep_typed_text(
+        repository(request.user), pk, body.typed.model_dump() if body.typed else None, body.replaces
+    )
     return {}
 
 
@@ -135,9 +139,9 @@ poll = long_polled(csrf_protect(endpoint(Capability.VIEW)(_poll)))
 
 
 @endpoint(Capability.VIEW)
-def merge(request: HttpRequest) -> Data:
-    """Merges three contents without saving. Undo uses it to take back one edit from among later ones."""
-    body = read_body(request, Merge, documents=6)
-    base = body.base.content if body.base else None
-    content, clashes = merge_contents(base, body.ours.content, body.theirs.content, body.choices)
+def undo(request: HttpRequest) -> Data:
+    """Returns the current texts without one earlier edit, and what later edits prevent. Saves nothing."""
+    body = read_body(request, Undo, documents=6)
+    after, current, before = body.after.content, body.current.content, body.before.content
+    content, clashes = merge_contents(after, current, before, {}, same_ids=True)
     return {"content": _texts(content), "clashes": list(map(asdict, clashes))}

@@ -8,6 +8,7 @@ import shutil
 import statistics
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -28,12 +29,13 @@ STOPWATCH = """() => {
   for (const type of ["keydown", "mouseup", "mousemove"]) addEventListener(type, start, true);
 }"""
 
-# When Enter was pressed in this page, and when each marked name was first painted in it.
+# When Enter was last pressed in this page, and when each marked name was first painted in it.
 SIGHTINGS = """() => {
   const now = () => performance.timeOrigin + performance.now();
-  window.sightings = { entered: [] };
-  const enter = ({ key, timeStamp }) =>
-    key === "Enter" && sightings.entered.push(performance.timeOrigin + timeStamp);
+  window.sightings = {};
+  const enter = ({ key, timeStamp }) => {
+    if (key === "Enter") sightings.entered = performance.timeOrigin + timeStamp;
+  };
   addEventListener("keydown", enter, true);
   const look = (records) => {
     const texts = records.flatMap(({ addedNodes }) => [...addedNodes].map((node) => node.textContent));
@@ -101,49 +103,45 @@ def measure(analyst, size):
 
 
 def together(browser, sites, url):
-    """Each of four people makes an edit every four seconds, while a fifth types without a pause."""
+    """One person types without a pause, while four others take turns to rename a step."""
     team = [Analyst(Pages(browser)(sites[n % len(sites)], name, url)).ready() for n, name in enumerate(TEAM)]
     typist, *others = team
     for number, person in enumerate(team):
         person.find(f"t{number}_2")
         person.page.evaluate(SIGHTINGS)
     typist.page.evaluate(STOPWATCH)
-    name = typist.panel.get_by_label("Name").first
+    names = (f"Edit{number}." for number in count())
 
-    def type_for_a_second():
-        for _ in range(6):
-            typist.page.keyboard.press("x")
-            typist.page.wait_for_timeout(150)
-
-    def typing_while(edit):
-        name.fill("")
+    def play(authors, seconds):
+        """Returns the delays of the letters, and of each edit in each other page."""
+        typist.panel.get_by_label("Name").first.fill("")
         typist.page.wait_for_timeout(3000)
         typist.page.evaluate("delays = []")
-        for round_ in range(3 * len(others)):
-            edit(others[round_ % len(others)], round_)
-            type_for_a_second()
-        typist.page.wait_for_timeout(3000)
-        return typist.page.evaluate("delays")
+        edits = []
+        for author in authors:
+            if author:
+                author.press("e", "ControlOrMeta+a")
+                author.page.keyboard.insert_text(name := next(names))
+                author.page.keyboard.press("Enter")
+                edits.append((author, name, author.page.evaluate("sightings.entered")))
+            until = time.perf_counter() + seconds
+            while time.perf_counter() < until:
+                typist.page.keyboard.press("x")
+                typist.page.wait_for_timeout(150)
+        seen = [
+            person.page.wait_for_function(f"() => sightings['{name}']").json_value() - made
+            for author, name, made in edits
+            for person in team
+            if person is not author
+        ]
+        return typist.page.evaluate("delays"), seen
 
-    def rename(person, round_):
-        person.press("e")
-        person.page.keyboard.insert_text(f"Edit{round_}.")
-        person.page.keyboard.press("Enter")
-
-    quiet, busy = typing_while(lambda *_: None), typing_while(rename)
-    for person in team:
-        person.page.wait_for_function(f"() => 'Edit{3 * len(others) - 1}.' in sightings")
-    sightings = [person.page.evaluate("sightings") for person in team]
-    delays = []
-    for round_ in range(3 * len(others)):
-        author = sightings[1 + round_ % len(others)]
-        made = author["entered"][round_ // len(others)]
-        delays += [seen[f"Edit{round_}."] - made for seen in sightings if seen is not author]
-    return {
-        "type a letter, others idle": quiet,
-        "type a letter, others editing": busy,
-        "see another's edit": delays,
-    }
+    play(others, 2)  # warms each page's scripts
+    figures = {"type a letter, others idle": play([None], 8)[0]}
+    for seconds in (3, 1):
+        typed, seen = play(others * 3, seconds)
+        figures |= {f"type a letter, an edit in {seconds} s": typed, f"see an edit, one in {seconds} s": seen}
+    return figures
 
 
 def report(browser, sites):

@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from designer.models import Draft, new_token
 from tests.designer.analyst import example
+from workflow_engine import ProcessDefinition
+from workflow_engine.analysis import diff
 
 ORDER = example("order")
 
@@ -107,13 +109,35 @@ def test_a_file_that_is_not_bpmn_is_refused_and_the_draft_stays(tabs, draft):
     assert stored(draft).xml == before
 
 
-def test_unapplied_yaml_is_kept_for_its_author_alone(tabs, draft):
+def test_unapplied_yaml_is_kept_for_its_author_alone_and_for_each_tab(tabs, draft):
     first, second = tabs
-    typed = {"text": "id: [", "base": ORDER}
-    first.desk.post(f"{draft.pk}/typed", typed=typed)
-    second.desk.post(f"{draft.pk}/typed", typed=None)
-    opened = [tab.desk.client.get(draft.get_absolute_url()).context["config"]["content"] for tab in tabs]
-    assert [content["typed"] for content in opened] == [typed, None]
+    typed, later = ({"token": it, "text": f"{it}: [", "base": ORDER} for it in "ab")
+
+    def opened():
+        return [
+            tab.desk.client.get(draft.get_absolute_url()).context["config"]["content"]["typed"]
+            for tab in tabs
+        ]
+
+    first.desk.post(f"{draft.pk}/typed", typed=typed, replaces=[])
+    first.desk.post(f"{draft.pk}/typed", typed=later, replaces=[])
+    assert opened() == [later, None]
+    second.desk.post(f"{draft.pk}/typed", typed=None, replaces=["a"])
+    first.desk.post(f"{draft.pk}/typed", typed=None, replaces=["b"])
+    assert opened() == [typed, None]
+
+
+def test_undoing_a_deletion_that_somebody_has_taken_back_leaves_one_step(desk, drawn):
+    before = drawn(ORDER)
+    after = drawn(
+        ORDER.replace("  - {id: remind, kind: intent_task, label: Remind manager}\n", "").replace(
+            "remind -> ", ""
+        )
+    )
+    current = before.replace("Remind manager", "Nudge")
+    answer = desk.post("undo", before={"xml": before}, after={"xml": after}, current={"xml": current})
+    assert not diff(*map(ProcessDefinition.from_bpmn, (current, answer["content"]["xml"])))
+    assert [clash["element"] for clash in answer["clashes"]] == ["remind"]
 
 
 def test_unapplied_yaml_of_an_earlier_release_opens_and_is_merged_without_a_base(desk, draft):
@@ -122,7 +146,7 @@ def test_unapplied_yaml_of_an_earlier_release_opens_and_is_merged_without_a_base
     typed = desk.client.get(draft.get_absolute_url()).context["config"]["content"]["typed"]
     [clash] = desk.post("merge", xml=draft.xml, yaml=typed["text"], base=typed["base"])["clashes"]
     assert (clash["ours"], clash["theirs"]) == ("Fetch", "Pick item")
-    desk.post(f"{draft.pk}/typed", typed=None)
+    desk.post(f"{draft.pk}/typed", typed=None, replaces=[typed["token"]])
     assert stored(draft).typed == ""
 
 

@@ -37,7 +37,16 @@ def test_a_hidden_process_is_not_listed_and_its_draft_is_not_found(desk, drafts)
         desk.post(f"{secret.pk}/{action}", 404, **body)
     content = {"xml": secret.xml}
     for action in ("edit", "typed", "poll", "presence"):
-        desk.post(f"{secret.pk}/{action}", 404, tab="t", number=1, content=content, base=content, typed=None)
+        desk.post(
+            f"{secret.pk}/{action}",
+            404,
+            tab="t",
+            number=1,
+            content=content,
+            base=content,
+            typed=None,
+            replaces=[],
+        )
     for action in ("duplicate", "archive"):
         assert desk.client.post(f"/designer/{secret.pk}/{action}/").status_code == 404
 

@@ -16,8 +16,8 @@ import { Server } from "./server.js";
 
 /** Writing the file takes a while in a large model, so it waits until the edit has been painted. */
 const CAPTURE_MS = 30;
-/** In company, a check lets the edit reach the others first, and those of others wait for a lull. */
-const CHECK_MS = { alone: 250, company: 700, lull: 2000, longest: 8000, failed: 3000 };
+/** A check waits for a lull. In company, it also lets the edit reach the others first. */
+const CHECK_MS = { alone: 250, company: 700, others: 2000, longest: 8000, failed: 3000 };
 
 export class DraftEditor {
   listeners = new Set();
@@ -27,6 +27,7 @@ export class DraftEditor {
   /** How many edits have begun, and are not in `content` yet. */
   changing = 0;
   turn = Promise.resolve();
+  lulls = {};
 
   constructor(config) {
     this.config = config;
@@ -256,9 +257,9 @@ export class DraftEditor {
   }
 
   checkAfter(origin) {
-    if (origin !== "others") return this.checkSoon(CHECK_MS[this.state.people.length ? "company" : "alone"]);
-    clearTimeout(this.lull);
-    this.lull = setTimeout(() => this.check(), CHECK_MS.lull);
+    const whose = origin === "others" ? origin : this.state.people.length ? "company" : "alone";
+    clearTimeout(this.lulls[whose]);
+    this.lulls[whose] = setTimeout(() => this.check(), CHECK_MS[whose]);
     this.checkSoon(CHECK_MS.longest);
   }
 
@@ -271,7 +272,7 @@ export class DraftEditor {
 
   async check() {
     clearTimeout(this.nextCheck?.timer);
-    clearTimeout(this.lull);
+    for (const timer of Object.values(this.lulls)) clearTimeout(timer);
     this.nextCheck = null;
     if (this.checking) return this.checkSoon(CHECK_MS.alone);
     const { xml } = this.state;

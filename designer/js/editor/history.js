@@ -56,11 +56,7 @@ export class History {
     const [before, after, ours] = [step.before, step.after, current].map(textsOf);
     if (sameTexts(after, ours)) return { content: before, clashes: [] };
     if (sameTexts(after, before)) return { content: ours, clashes: [] };
-    const { content, clashes } = await this.editor.server.call("merge_drafts", {
-      base: after,
-      ours,
-      theirs: before,
-    });
+    const { content, clashes } = await this.editor.server.call("undo", { before, after, current: ours });
     return { content: { ...content, xml: await this.editor.drawable(content.xml) }, clashes };
   }
 }

@@ -2,6 +2,7 @@
 // that was typed offline is applied when the server is back, whether or not the view is still open.
 import { YamlInput } from "../code/yaml.js";
 import { sameContent, sameTexts } from "../editor/history.js";
+import { newToken } from "../sync/backup.js";
 
 const PAUSE_MS = 400;
 const RETRY_MS = 2000;
@@ -69,7 +70,11 @@ export class YamlLink {
     clearTimeout(this.pause);
     this.pause = null;
     const { editor } = this;
-    const typed = { text: this.input.text, base: editor.state.typed?.base ?? this.matched.text };
+    const typed = {
+      token: newToken(),
+      text: this.input.text,
+      base: editor.state.typed?.base ?? this.matched.text,
+    };
     editor.commit({ typed }, { origin: this });
     this.apply();
     editor.endEdit();

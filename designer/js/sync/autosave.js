@@ -4,6 +4,7 @@ import { sameTexts, textsOf } from "../editor/history.js";
 import { Backup, newToken } from "./backup.js";
 
 const RETRY_MS = 2000;
+const MAX_TOKENS = 1000;
 
 export class Autosave {
   tab = newToken();
@@ -22,6 +23,7 @@ export class Autosave {
     /** The last content that this tab and the server had in common, and its revision if it had one. */
     this.base = { content: textsOf(config.content), revision: config.draft.revision };
     this.typed = config.content.typed;
+    this.typedTokens = new Set(this.typed ? [this.typed.token] : []);
     addEventListener("online", () => this.send());
     addEventListener("beforeunload", (event) => {
       editor.flush();
@@ -45,7 +47,7 @@ export class Autosave {
       );
     this.base = work.base;
     this.sent = work.sent && { content: textsOf(work.content), ...work.sent };
-    return work.content;
+    return { ...work.content, typed: work.content.typed ?? this.typed };
   }
 
   /** Work from an earlier release has no base to merge from. The server keeps it, in a copy if it must. */
@@ -120,9 +122,12 @@ export class Autosave {
 
   async sendTyped() {
     const { typed } = this.editor.state;
+    // A request whose response was lost may have stored its text all the same.
+    if (typed) this.typedTokens.add(typed.token);
     this.backUp();
-    await this.editor.server.call("typed", { typed });
+    await this.editor.server.call("typed", { typed, replaces: [...this.typedTokens].slice(-MAX_TOKENS) });
     this.typed = typed;
+    this.typedTokens = new Set(typed ? [typed.token] : []);
   }
 
   /** Resolves to the clashes that the user has to settle first, if there are any. */

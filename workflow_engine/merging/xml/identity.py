@@ -15,12 +15,12 @@ _ROUNDS = 3
 """Each element that is recognised helps to recognise its neighbours."""
 
 
-def align(versions: Versions) -> None:
+def align(versions: Versions, *, same_ids: bool = False) -> None:
     base, ours, theirs = versions
     if base.nodes:
         versions.ours = ours = ours.rekeyed(_renames(base, ours, "ours"))
         theirs = theirs.rekeyed(_renames(base, theirs, "theirs"))
-        versions.theirs = theirs.rekeyed(_additions(base, ours, theirs))
+        versions.theirs = theirs if same_ids else theirs.rekeyed(_additions(base, ours, theirs))
     else:
         versions.theirs = theirs.rekeyed(_renames(ours, theirs, "theirs"))
 

@@ -31,11 +31,14 @@ def merge_xml(
     theirs: str,
     choices: Mapping[str, Side] = MappingProxyType({}),
     default: Side = "ours",
+    *,
+    same_ids: bool = False,
 ) -> Merge:
     """Merges two edits of `base`, which is None if they have no common ancestor.
 
     `choices` answers clashes by their id, and the others take `default`. A text that is not well-formed, or
-    not of the same kind as the others, raises `DefinitionError`.
+    not of the same kind as the others, raises `DefinitionError`. With `same_ids`, what both sides have added
+    under one id is one element, as when both have brought back what was deleted.
     """
     asked = Choices(choices, default)
     if theirs in (base, ours):
@@ -43,12 +46,12 @@ def merge_xml(
     if ours == base:
         return Merge(theirs)
     try:
-        return _merge(base, ours, theirs, asked)
+        return _merge(base, ours, theirs, asked, same_ids)
     except RecursionError:
         raise refusal("limit", "The XML is nested too deeply to be merged. Simplify the file.") from None
 
 
-def _merge(base: str | None, ours: str, theirs: str, asked: Choices) -> Merge:
+def _merge(base: str | None, ours: str, theirs: str, asked: Choices, same_ids: bool) -> Merge:
     scope = tree.Scope()
     declaration, document = tree.parse(ours, scope)
     before = Version(tree.parse(base, scope)[1] if base else None)
@@ -56,7 +59,7 @@ def _merge(base: str | None, ours: str, theirs: str, asked: Choices) -> Merge:
     _check_kinds(versions)
 
     # These steps edit the versions, until what is left of their differences can be merged one by one.
-    identity.align(versions)
+    identity.align(versions, same_ids=same_ids)
     kinds.settle(versions)
     deletions.settle(versions)
     connections.settle(versions)

@@ -14,10 +14,10 @@ import { Presence } from "../sync/presence.js";
 import { History, sameContent } from "./history.js";
 import { Server } from "./server.js";
 
-/** Writing the file takes a while in a large model, so it waits until the edit has been painted. */
-const CAPTURE_MS = 30;
+/** Writing a large file takes a while, so it waits until the edit is painted. A hidden tab paints nothing. */
+const CAPTURE_MS = { painted: 10, hidden: 300 };
 /** A check waits for a lull. In company, it also lets the edit reach the others first. */
-const CHECK_MS = { alone: 250, company: 700, others: 2000, longest: 8000, failed: 3000 };
+const CHECK_MS = { alone: 250, company: 700, others: 2500, longest: 8000, failed: 3000 };
 
 export class DraftEditor {
   listeners = new Set();
@@ -110,8 +110,12 @@ export class DraftEditor {
 
   afterCommand() {
     if (!this.pause) this.beginEdit();
-    clearTimeout(this.pause);
-    this.pause = setTimeout(() => this.capture(), CAPTURE_MS);
+    const captureAfter = (delay) => {
+      clearTimeout(this.pause);
+      this.pause = setTimeout(() => this.capture(), delay);
+    };
+    captureAfter(CAPTURE_MS.hidden);
+    requestAnimationFrame(() => setTimeout(() => this.pause && captureAfter(CAPTURE_MS.painted)));
     this.update();
   }
 
@@ -259,8 +263,10 @@ export class DraftEditor {
   checkAfter(origin) {
     const whose = origin === "others" ? origin : this.state.people.length ? "company" : "alone";
     clearTimeout(this.lulls[whose]);
-    this.lulls[whose] = setTimeout(() => this.check(), CHECK_MS[whose]);
-    this.checkSoon(CHECK_MS.longest);
+    // All the other tabs have received the same edit, and should not ask at the same moment.
+    const spread = whose === "others" ? 1 + Math.random() : 1;
+    this.lulls[whose] = setTimeout(() => this.check(), CHECK_MS[whose] * spread);
+    this.checkSoon(CHECK_MS.longest * spread);
   }
 
   checkSoon(delay) {

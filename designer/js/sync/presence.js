@@ -17,7 +17,8 @@ export class Presence {
     addEventListener("pagehide", () => this.leave());
     for (;;) {
       const selection = this.editor.selection().slice(0, MAX_SELECTION);
-      if (String(selection) !== this.reported || Date.now() - this.reportedAt > SIGN_OF_LIFE_MS) {
+      const isNews = this.editor.state.people.length > 0 && String(selection) !== this.reported;
+      if (isNews || Date.now() - this.reportedAt > SIGN_OF_LIFE_MS) {
         [this.reported, this.reportedAt] = [String(selection), Date.now()];
         await this.editor.server.tryCall("presence", { tab: this.tab, selection });
       }

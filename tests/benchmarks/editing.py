@@ -120,7 +120,7 @@ def together(browser, sites, url):
         edits = []
         for author in authors:
             if author:
-                author.press("e", "ControlOrMeta+a")
+                author.press("e")  # The name only grows, so a page that skips an edit still shows it.
                 author.page.keyboard.insert_text(name := next(names))
                 author.page.keyboard.press("Enter")
                 edits.append((author, name, author.page.evaluate("sightings.entered")))

@@ -120,7 +120,7 @@ def together(browser, sites, url):
         edits = []
         for author in authors:
             if author:
-                author.press("e")  # The name only grows, so a page that skips an edit still shows it.
+                author.press("e", "ControlOrMeta+a")
                 author.page.keyboard.insert_text(name := next(names))
                 author.page.keyboard.press("Enter")
                 edits.append((author, name, author.page.evaluate("sightings.entered")))
@@ -128,12 +128,12 @@ def together(browser, sites, url):
             while time.perf_counter() < until:
                 typist.page.keyboard.press("x")
                 typist.page.wait_for_timeout(150)
-        seen = [
-            person.page.wait_for_function(f"() => sightings['{name}']").json_value() - made
-            for author, name, made in edits
-            for person in team
-            if person is not author
-        ]
+        seen = []
+        for number, (author, _, made) in enumerate(edits):
+            # A page that lags may go straight to the author's next name.
+            shows = " ?? ".join(f"sightings['{name}']" for who, name, _ in edits[number:] if who is author)
+            pages = [person.page for person in team if person is not author]
+            seen += [page.wait_for_function(f"() => {shows}").json_value() - made for page in pages]
         return typist.page.evaluate("delays"), seen
 
     play(others, 2)  # warms each page's scripts

@@ -1,0 +1,45 @@
+"""A *reference* stands for a stored file in a variable: `{file: id, name, size, type}`."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+Reference = dict[str, Any]
+
+KEYS = ("file", "name", "size", "type")
+ID_PREFIX = "file_"
+ID = re.compile(rf"{ID_PREFIX}[0-9a-f]{{32}}")
+MAX_FILES = 20
+"""Files in one field of a form."""
+UNKNOWN_TYPE = "application/octet-stream"
+
+
+def is_id(value: Any) -> bool:
+    return isinstance(value, str) and bool(ID.fullmatch(value))
+
+
+def is_reference(value: Any) -> bool:
+    """Whether the value has the shape of a reference. Only the database knows whether there is such a file."""
+    return isinstance(value, dict) and is_id(value.get("file")) and all(key in value for key in KEYS)
+
+
+def references(value: Any) -> Iterator[Reference]:
+    """Yields the references in a value, at any depth."""
+    if isinstance(value, dict):
+        if is_reference(value):
+            yield value
+        value = list(value.values())
+    for part in value if isinstance(value, list | tuple) else ():
+        if isinstance(part, dict | list | tuple):
+            yield from references(part)
+
+
+def ids_in(value: Any) -> set[str]:
+    return {reference["file"] for reference in references(value)}
+
+
+def stand_in(name: str) -> Reference:
+    """A reference without content, for an engine in memory. An engine on a database refuses it."""
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()
+    return {"file": ID_PREFIX + digest[:32], "name": name, "size": 0, "type": UNKNOWN_TYPE}

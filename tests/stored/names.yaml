@@ -53,15 +53,16 @@ format 1:
     IntentState: [recorded, acknowledged, superseded]
 format 2:
   events: [instance.fenced, instance.released, call.doubted, call.waived, call.settled, inputs.changed,
-    intent.fenced]
+    intent.fenced,
+    task.restricted, task.completed]
   steps: {reopen_task: 0, skip: 0}
   records:
     Instance: [caller_processes, items, newer_inputs, lost_input, copied, seed, fenced, fenced_after, gaps,
-      attempt_counts, inline_worker, inline_since, deaths]
+      attempt_counts, inline_worker, inline_since, deaths, initiator]
     Activity: [sources, lost, copies, attempts, call, despite, seed, keys_used, visits, branches, cleared,
       kept_key]
-    Attempt: [ordinal, positions, copies, withheld, announced, compensated]
-    UserTask: [for_everyone, has_account, obstacle]
+    Attempt: [ordinal, positions, copies, withheld, announced, compensated, on_behalf_of]
+    UserTask: [for_everyone, has_account, obstacle, users, excluded, reassign, claimed]
     Compensation: [calls, attempts]
     Call: [open, former_lane, path, process, completed, effects, doubted, confirmed, result, watched, sources,
       lost_input]

@@ -100,6 +100,7 @@ class Instance(Holds[records.Instance], models.Model):
     updated_at = models.DateTimeField()
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
+    initiator = models.TextField(null=True)
     parent_id = models.TextField(null=True)
     root_id = models.TextField(null=True)
     """For a called instance, the id of its outermost caller."""
@@ -123,6 +124,7 @@ class Instance(Holds[records.Instance], models.Model):
             _index("interlock_instance_family", "root_id", root_id__isnull=False, ended_at__isnull=True),
             _index("interlock_instance_attention", "serial", attention=True),
             _index("interlock_instance_fenced", "serial", fenced=True),
+            _index("interlock_instance_initiator", "initiator", "serial", initiator__isnull=False),
         ]
 
 
@@ -285,6 +287,7 @@ class UserTask(Holds[records.UserTask], RecordRow):
     for_everyone = models.BooleanField(null=True)
     has_account = models.BooleanField(db_default=False)
     obstacle = models.TextField(null=True)
+    reassign = models.TextField(db_default="anyone")
 
     class Meta:
         indexes = [
@@ -441,6 +444,29 @@ class Alerted(models.Model):
 
     class Meta:
         constraints = [_unique("interlock_alerted_once", "instance_serial", "kind", "number")]
+
+
+class Absence(models.Model):
+    """A period in which one account stands in for another.
+
+    Accounts are their primary keys as text, since the engine also runs without Django's users.
+    """
+
+    account = models.TextField(db_index=True)
+    substitute = models.TextField(db_index=True)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+
+
+class KnownName(models.Model):
+    """A name under which an account has acted or was excluded, so that renaming it lifts no exclusion."""
+
+    account = models.TextField()
+    name = models.TextField(db_index=True)
+    """As `names.fold` writes it."""
+
+    class Meta:
+        constraints = [_unique("interlock_known_name_once", "account", "name")]
 
 
 class AuditEntry(models.Model):

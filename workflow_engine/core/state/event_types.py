@@ -75,7 +75,10 @@ OUTPUT_PRODUCED = _type("output.produced", "{node} gave the output {value}", "va
 
 _ENDED = "attempt error? discrepancy? again? late? reason?"
 ATTEMPT_STARTED = _type(
-    "attempt.started", "Attempt {attempt} started", "attempt assignee? groups? due?", minor=True
+    "attempt.started",
+    "Attempt {attempt} started",
+    "attempt assignee? groups? users? excluded? due?",
+    minor=True,
 )
 ATTEMPT_SUCCEEDED = _type("attempt.succeeded", "Attempt {attempt} succeeded", _ENDED, act=True, minor=True)
 ATTEMPT_FAILED = _type("attempt.failed", "Attempt {attempt} failed", _ENDED, act=True)
@@ -108,7 +111,15 @@ INPUTS_CHANGED = _type(
 INCIDENT_OPENED = _type("incident.opened", "An incident opened at {node}", "incident kind message attempt?")
 INCIDENT_RESOLVED = _type("incident.resolved", "The incident at {node} was resolved", "incident")
 TASK_ASSIGNED = _type(
-    "task.assigned", "{node} was assigned to {assignee}", "attempt assignee previous groups? reason?"
+    "task.assigned",
+    "{node} was assigned to {assignee}",
+    "attempt assignee previous groups? users? on_behalf_of? reason?",
+)
+TASK_RESTRICTED = _type("task.restricted", "{node} now also excludes {names}", "attempt names")
+TASK_COMPLETED = _type(
+    "task.completed",
+    "{node} was completed by {by}",
+    "attempt by on_behalf_of assignee users groups excluded due",
 )
 INTENT_RECORDED = _type("intent.recorded", "{node} recorded its intent", "attempt")
 INTENT_FENCED = _type("intent.fenced", "The intent of {node} is withheld", "attempt")

@@ -69,6 +69,8 @@ class Instance:
     started_at: datetime | None = None
     ended_at: datetime | None = None
     reason: str | None = None
+    initiator: str | None = None
+    """Who created it, or else who started it. A called instance has its caller's."""
 
     parent_id: str | None = None
     parent_call: int = 0
@@ -347,6 +349,9 @@ class Attempt:
     inline: bool = False
     key: str = ""
     worker: str | None = None
+    """The worker that called its handler, or the person who completed the task."""
+    on_behalf_of: str | None = None
+    """The absent person whose substitute completed the task."""
     ended_at: datetime | None = None
     ordinal: int = 0
     """Its number within its stage, and for its item. See `evidence.numbering`."""
@@ -479,11 +484,18 @@ class UserTask:
     groups: Sequence[str] = ()
     due: datetime | None = None
     for_everyone: bool | None = None
-    """Whether its node names neither an assignee nor groups. None in an export of format 1."""
+    """Whether its node names no assignee, users or groups. None in an export of format 1."""
     has_account: bool = False
     """An account had exactly the assignee's name, so no other spelling counts."""
     obstacle: str | None = None
     """Why nobody can do it."""
+    users: Sequence[str] = ()
+    """The people whom it is offered to besides its groups, each as their account spells the name."""
+    excluded: Sequence[str] = ()
+    """The people who must not see or do it, in any spelling. It only ever grows."""
+    reassign: str = "anyone"
+    claimed: bool = False
+    """The assignee took it from among the candidates, and was not given it."""
 
 
 class IntentState(StrEnum):

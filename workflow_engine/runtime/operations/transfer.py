@@ -12,7 +12,7 @@ from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.records import TABLE_NAMES, Instance, Record, UserTask
 from workflow_engine.core.state.run import RawEvent, Run
 from workflow_engine.core.state.tables import Changes
-from workflow_engine.core.user_tasks import assignment
+from workflow_engine.core.user_tasks import assignment, initiators
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import InvalidInput
@@ -121,6 +121,8 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, 
                 version = versions[instance.definition_id, instance.definition_digest]
                 instance.definition_version, instance.definition_digest = version.number, version.digest
                 writes.append(_write(context, instance, found))
+            if data["format"] == 1:
+                _find_initiator(writes)
             store.instances.save(writes)
             for write in writes:
                 if write.stored.instance.sizes.get(TABLE_NAMES[UserTask]):
@@ -136,6 +138,14 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, 
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         cause = f"{type(error).__name__}: {error!s:.300}"
         raise InvalidInput(f"The export is damaged ({cause}). Export it again.") from error
+
+
+def _find_initiator(family: Sequence[Write]) -> None:
+    if not family[0].history:
+        raise ValueError("it has no history")
+    initiator = initiators.from_history((entry.actor, entry.events) for entry in family[0].history)
+    for write in family:
+        write.stored.instance.initiator = initiator
 
 
 def _review_tasks(run: Run, history: Sequence[HistoryEntry]) -> None:

@@ -173,7 +173,7 @@ class UnitOfWork:
         uid = os.urandom(8).hex()
         instance_id = instance_id or f"{version.definition_id}-{uid}"
         definition = version.definition_id, version.number, version.digest
-        fields |= {"seed": origin.seed, "fenced": origin.fenced}
+        fields = {"initiator": self.actor, **fields, "seed": origin.seed, "fenced": origin.fenced}
         instance = Instance(instance_id, uid, *definition, self.now, self.now, **fields)
         run = self.open(self.store.instances.new(instance))
         commands.create(run, values)
@@ -332,6 +332,7 @@ class UnitOfWork:
             spawn.child_id,
             spawn.variables,
             spawn.origin,
+            initiator=parent.initiator,
             parent_id=parent.id,
             parent_call=spawn.call,
             depth=parent.depth + 1,

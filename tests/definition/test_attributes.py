@@ -16,6 +16,7 @@ SAMPLES = {
     "expression": "amount > 1",
     "count": 7,
     "template": "=amount",
+    "flag_or_expression": "=amount > 1",
     "duration": "5m",
     "node_id": "other",
     "node_ids": ["other"],
@@ -37,7 +38,9 @@ def document(kind="task", node=None, edge=None, **process):
 def settings(model):
     """For each plain attribute: its path, its declaration, and YAML without and with a value for it."""
     for found in attributes_of(model).values():
-        if found.type == "nested":
+        if found.key == "check":
+            yield "check", found, {}, {"check": {"rule": "amount > 1", "message": "Too little."}}
+        elif found.type == "nested":
             for path, _, without, given in settings(found.model):
                 yield f"{found.key}.{path}", found, {found.key: without}, {found.key: given}
         elif found.type == "list" and found.key in ("variables", "form"):

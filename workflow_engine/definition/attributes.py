@@ -19,6 +19,8 @@ Feel = Annotated[str, "expression"]
 """FEEL source, without a leading `=`."""
 TextOrFeel = Annotated[str, "template"]
 """Text, or a FEEL expression when it starts with `=`."""
+FlagOrFeel = bool | TextOrFeel
+"""True, false, or a FEEL expression that starts with `=`."""
 Duration = Annotated[str, "duration"]
 NodeId = Annotated[str, "node_id"]
 Template = Any
@@ -31,6 +33,7 @@ _VALUE_TYPES: dict[object, str] = {
     Feel: "expression",
     int | Feel: "count",
     TextOrFeel: "template",
+    FlagOrFeel: "flag_or_expression",
     Duration: "duration",
     NodeId: "node_id",
     tuple[NodeId, ...]: "node_ids",

@@ -7,7 +7,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from workflow_engine.definition.attributes import Duration, Feel, NodeId, Template, TextOrFeel, attribute
+from workflow_engine.definition.attributes import (
+    Duration,
+    Feel,
+    FlagOrFeel,
+    NodeId,
+    Template,
+    TextOrFeel,
+    attribute,
+)
 
 # What modelling tools make up: `Gateway_1dxbgpo`, or anything that holds the start of a UUID.
 _GENERATED_ID = re.compile(r"[A-Z][A-Za-z]+_[01][0-9a-z]{6}|.*[0-9A-Fa-f]{8}-[0-9A-Fa-f]{4}-.*")
@@ -128,16 +136,43 @@ class Retry(Frozen):
     max_backoff: Duration | None = attribute(xml="@interlock:maxBackoff")
 
 
+FieldType = Literal[
+    "text", "long_text", "number", "boolean", "date", "choice", "money", "datetime", "email", "url", "user",
+    "checkbox", "file", "table", "note", "outcome",
+]  # fmt: skip
+
+
+class Check(Frozen):
+    """A rule that an answer must meet, and what to tell the person if it does not."""
+
+    rule: Feel = attribute(xml="@check", default=...)
+    message: str | None = attribute(xml="@checkMessage")
+
+
 class FormField(Frozen):
-    name: str
-    type: Literal["text", "long_text", "number", "boolean", "date", "choice"] = "text"
+    name: str = ""
+    """Only a note may have none."""
+    type: FieldType = "text"
     label: str | None = attribute(xml="@label")
     description: str | None = attribute(xml="@description")
-    required: bool = attribute(xml="@required", default=False, label="Required")
+    required: FlagOrFeel = attribute(xml="@required", default=False)
     default: Template = attribute(xml="@default")
     min: Any = attribute(xml="@min")
     max: Any = attribute(xml="@max")
-    choices: tuple[Any, ...] = ()
+    choices: tuple[Any, ...] | str = ()
+    """Values, or mappings of a `value` and a `label`; or an `=` expression that gives such a list."""
+    multiple: bool = attribute(xml="@multiple", default=False)
+    currency: Template = attribute(xml="@currency")
+    """A code, a list of codes to pick from, or an `=` expression that gives either."""
+    groups: tuple[str, ...] = attribute(xml="@groups", default=())
+    """The groups from which a user may be picked."""
+    text: TextOrFeel | None = attribute(xml="@text")
+    show_if: Feel | None = attribute(xml="@showIf")
+    read_only: bool = attribute(xml="@readOnly", default=False)
+    group: str | None = attribute(xml="@group")
+    """A heading. Neighbours that have the same one are shown together."""
+    check: Check | None = None
+    columns: tuple["FormField", ...] = ()
 
 
 class Edge(Frozen):
@@ -267,6 +302,8 @@ class Process(Frozen):
     version: str | None = attribute(xml="zeebe:versionTag/@value")
     description: str | None = None
     variables: tuple[Variable, ...] = ()
+    form: tuple[FormField, ...] = attribute(xml="interlock:field", default=())
+    """The start form."""
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
     completion: tuple[NodeId, ...] = attribute(xml="@interlock:completion", default=())

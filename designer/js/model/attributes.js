@@ -33,15 +33,20 @@ export function takes(key) {
 export const takesHandler = takes("handler");
 
 /** The order in which attributes are saved is part of a file's digest. */
-const rank = ({ type, key }) => (type === "flag" ? 2 : Number(key === "output"));
-const property = (name, type) => ({ name, type: type === "flag" ? "Boolean" : "String", isAttr: true });
+const rank = ({ type, key }) => (type.startsWith("flag") ? 2 : Number(key === "output"));
+
+/** The only list inside an element of Interlock's is a table's columns. */
+const property = (name, type) =>
+  type === "list"
+    ? { name, type: "Field", isMany: true }
+    : { name, type: type === "flag" ? "Boolean" : "String", isAttr: true };
 
 /** The type that holds an owner's attributes. Those of Interlock's own elements have no prefix. */
 function moddleType(owner) {
   const [prefix, name] = owner.split(":");
   const isOwn = prefix === "interlock";
   const properties = ATTRIBUTES.filter((it) => it.owner === owner && !it.element)
-    .filter((it) => isOwn || it.name.startsWith("interlock:"))
+    .filter((it) => (isOwn ? it.type !== "nested" : it.name.startsWith("interlock:")))
     .sort((a, b) => rank(a) - rank(b))
     .map((it) => property(it.name.replace("interlock:", "") || it.key, it.type));
   return isOwn

@@ -11,6 +11,7 @@ from workflow_engine.definition.bpmn.editing import Value, assign, feel, set_ext
 from workflow_engine.definition.bpmn.vocabulary import xml_attributes
 from workflow_engine.definition.bpmn.xml import Element
 from workflow_engine.definition.model import Frozen
+from workflow_engine.definition.templates import is_expression
 
 
 def read_attributes(context: Context, model: type[Frozen], element: Element) -> dict[str, Any]:
@@ -28,6 +29,8 @@ def _read(context: Context, attribute: Attribute, holder: Element, name: str, wr
     match attribute.type:
         case "flag":
             return xml.flag(holder, name)
+        case "flag_or_expression":
+            return written if is_expression(written) else xml.flag(holder, name)
         case "whole":
             return context.whole(holder, name, attribute.least)
         case "expression":
@@ -77,6 +80,6 @@ def _written(attribute: Attribute, value: Any, xml_id: Callable[[str], str]) -> 
             return xml_id(value)
         case "node_ids":
             return " ".join(map(xml_id, value)) or None
-        case "flag" | "names" | "data":
+        case "flag" | "flag_or_expression" | "names" | "data":
             return xml.write_value(value)
     return str(value)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Context
 from workflow_engine.definition.bpmn.vocabulary import AD_HOC, KIND_OF_TAG, all_attributes, words
 from workflow_engine.definition.bpmn.xml import ACTIVITI_FAMILY, BPMN, INTERLOCK, ZEEBE, Element, activiti
-from workflow_engine.definition.model import WITH_HANDLER, FormField, Kind, Node, Variable
+from workflow_engine.definition.model import WITH_HANDLER, Kind, Node
 from workflow_engine.definition.reading import suggestion
 
 DATA_ASSOCIATIONS = (f"{BPMN}dataInputAssociation", f"{BPMN}dataOutputAssociation")
@@ -106,9 +105,13 @@ def _report_own(context: Context, carrier: Element) -> None:
         is_misplaced = name in _OWN and name != "id" and (owner, name) not in _OWN_ON_TAG
         if is_misplaced and str(qualified).startswith(INTERLOCK):
             context.ignore(f"'interlock:{name}' is ignored on a {xml.local(carrier.tag)}. Move or remove it.")
-    for tag, model in (("variable", Variable), ("field", FormField)):
-        known = [found.xml_name or found.key for found in attributes_of(model).values()]
-        for entry in xml.extensions(carrier, INTERLOCK + tag):
+    for tag in ("variable", "field"):
+        declared = (found for owner, found in all_attributes() if owner == f"interlock:{tag}")
+        entries = [it for entry in xml.extensions(carrier, INTERLOCK + tag) for it in entry.iter(entry.tag)]
+        known = (
+            [it.xml_name or it.key for it in declared if it.type not in ("list", "nested")] if entries else []
+        )
+        for entry in entries:
             for name in (str(name) for name in entry.attrib if name not in known):
                 remedy = suggestion(name, known) or " Remove it."
                 context.ignore(f"'{name}' on the {tag} '{entry.get('name', '')}' is ignored.{remedy}")

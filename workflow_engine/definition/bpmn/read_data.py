@@ -1,31 +1,19 @@
-"""Reads what carries data: variables, input and output mappings, and forms."""
+"""Reads what carries data: variables, and input and output mappings."""
 
-import json
 from collections.abc import Iterator
-from typing import Any
 
 from workflow_engine.definition import limits
-from workflow_engine.definition.attributes import Template, attributes_of
+from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.bpmn import xml
 from workflow_engine.definition.bpmn.context import Context
 from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.foreign import READABLE_SCRIPTS, script_language
 from workflow_engine.definition.bpmn.read_events import definitions_of
 from workflow_engine.definition.bpmn.vocabulary import JSON, PROPAGATE_ALL
-from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
-from workflow_engine.definition.model import FormField, Variable
-from workflow_engine.definition.reading import UNWRITABLE, check_limit, suggestion
+from workflow_engine.definition.bpmn.xml import INTERLOCK, ZEEBE, Element, activiti
+from workflow_engine.definition.model import Variable
+from workflow_engine.definition.reading import check_limit
 from workflow_engine.definition.templates import as_feel
-
-_OWN_TYPES = attributes_of(FormField)["type"].choices
-_FIELD_TYPES = {name: name for name in _OWN_TYPES} | {
-    **dict.fromkeys(("string", "textfield"), "text"),
-    **dict.fromkeys(("long", "double"), "number"),
-    **dict.fromkeys(("enum", "select", "radio"), "choice"),
-    "textarea": "long_text",
-    "checkbox": "boolean",
-    "datetime": "date",
-}
 
 
 def read_variables(context: Context) -> tuple[Variable, ...]:
@@ -116,84 +104,3 @@ def _parameter(context: Context, entry: Element, depth: int) -> Template:
             return context.template(xml.text(entry))
         case _, inner:
             return _parameter(context, inner, depth + 1)
-
-
-def read_form(context: Context) -> tuple[FormField, ...]:
-    own = [_own_field(context, entry) for entry in xml.extensions(context.element, f"{INTERLOCK}field")]
-    fields = []
-    for field in own or [*_activiti_fields(context), *_embedded_fields(context)]:
-        type_ = field["type"] or "text"
-        subject = f"The form field '{field['name']}' has the type '{type_}'"
-        if type_ not in _FIELD_TYPES and own:
-            remedy = suggestion(type_, _OWN_TYPES) or f" Use one of {', '.join(_OWN_TYPES)}."
-            context.report("warning", "unknown_type", f"{subject}, which does not exist.{remedy}")
-        elif type_ not in _FIELD_TYPES:
-            context.ignore(f"{subject}, which is read as text.")
-        fields.append(FormField.model_validate(field | {"type": _FIELD_TYPES.get(type_, "text")}))
-    return tuple(fields)
-
-
-def _own_field(context: Context, entry: Element) -> dict[str, Any]:
-    choices = xml.read_value(entry, "choices")
-    if isinstance(choices, str):
-        choices = [choice.strip() for choice in choices.split(",")]
-    return {
-        "name": entry.get("name", ""),
-        "type": xml.attribute(entry, "type"),
-        "choices": choices if isinstance(choices, list) else (),
-        **read_attributes(context, FormField, entry),
-    }
-
-
-def _activiti_fields(context: Context) -> Iterator[dict[str, Any]]:
-    entries = xml.extensions(context.element, *activiti("formProperty"))
-    for form in xml.extensions(context.element, *activiti("formData")):
-        entries += xml.children(form, *activiti("formField"))
-    for entry in entries:
-        rules = {rule.get("name"): rule for rule in entry.iter(*activiti("constraint"))}
-        default_name = "default" if "default" in entry.attrib else "defaultValue"
-        default = xml.attribute(entry, default_name)
-        if entry.get("type") in ("long", "double", "boolean"):
-            default = xml.read_value(entry, default_name)
-        yield {
-            **{key: xml.read_value(rules[key], "config") for key in ("min", "max") if key in rules},
-            "name": xml.attribute(entry, "variable", "id") or "",
-            "type": xml.attribute(entry, "type"),
-            "label": xml.attribute(entry, "label", "name"),
-            "required": "required" in rules or xml.flag(entry, "required"),
-            "default": context.template(default) if isinstance(default, str) else default,
-            "choices": [option.get("id", "") for option in xml.children(entry, *activiti("value"))],
-        }
-
-
-def _embedded_fields(context: Context) -> list[dict[str, Any]]:
-    """The input fields of a Camunda 8 form that is stored in the file."""
-    if (definition := xml.extension(context.element, f"{ZEEBE}formDefinition")) is None:
-        return []
-    key = xml.attribute(definition, "formKey", "formId", "externalReference") or ""
-    process = next(context.element.iterancestors(f"{BPMN}process"))
-    forms = {form.get("id"): form for form in xml.extensions(process, f"{ZEEBE}userTaskForm")}
-    stored = xml.text(forms.get(xml.unprefixed(key))) or ""
-    context.document.reuse(stored)
-    try:
-        return list(_components(json.loads(stored)))
-    except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
-        context.ignore(f"The form '{key}' cannot be read from this file. List its fields under 'form'.")
-        return []
-
-
-def _components(form: Any) -> Iterator[dict[str, Any]]:
-    def words(value: Any) -> str:
-        return UNWRITABLE.sub("", str(value or "")).strip()
-
-    for component in form.get("components", ()):
-        yield from _components(component)
-        shown_only = component.get("disabled") or component.get("readonly") or component["type"] == "button"
-        if "key" in component and not shown_only:
-            yield {
-                "name": words(component["key"]),
-                "type": words(component["type"]),
-                "label": words(component.get("label")) or None,
-                "required": bool(component.get("validate", {}).get("required")),
-                "choices": [words(option["value"]) for option in component.get("values", ())],
-            }

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from workflow_engine.definition.attributes import attributes_of
-from workflow_engine.definition.bpmn import foreign, read_data, vocabulary, xml
+from workflow_engine.definition.bpmn import foreign, read_data, read_forms, vocabulary, xml
 from workflow_engine.definition.bpmn.context import Context
 from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.read_events import definitions_of, read_events
@@ -33,7 +33,7 @@ def read_node(context: Context, **structure: Any) -> Node:
         "inputs": read_data.read_mapping(context, "input"),
         "outputs": read_data.read_mapping(context, "output"),
         "variables": read_data.read_variables(context),
-        "form": read_data.read_form(context),
+        "form": read_forms.read_form(context),
         "for_each": _for_each(context, xml.child(element, MULTI_INSTANCE)),
         "loop": _loop(context, xml.child(element, LOOP)),
         "process": _called_process(context, called) if kind is Kind.CALL_ACTIVITY else None,

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from pydantic_core import PydanticUndefined
+
 from workflow_engine.definition import model
 from workflow_engine.definition.attributes import Attribute, attributes_of
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, Element, local
@@ -120,7 +122,7 @@ def designer_vocabulary() -> dict[str, Any]:
             "kinds": found.kinds and sorted(found.kinds),
             "element": found.xml_element,
             "name": found.xml_name,
-            "default": found.default if found.xml_name else None,
+            "default": found.default if found.xml_name and found.default is not PydanticUndefined else None,
             "model": None,
         }
         for tag, found in all_attributes()

@@ -71,7 +71,7 @@ def write_node(element: Element, node: Node, old: Node | None, references: Refer
     if changed("assignee", "groups", "due"):
         _assignment(element, node, references)
     if changed("form"):
-        _form(element, node, references)
+        write_form(element, node, references)
     if changed("variables"):
         write_variables(element, node, references)
     if changed("activation"):
@@ -215,10 +215,20 @@ def _assignment(element: Element, node: Node, references: References) -> None:
     write_attributes(element, node, references.node, ["due"])
 
 
-def _form(element: Element, node: Node, references: References) -> None:
+def write_form(element: Element, owner: Process | Node, references: References) -> None:
     _clear_activiti(element, "formData", "formProperty")
     remove(xml.extensions(element, f"{INTERLOCK}field", f"{ZEEBE}formDefinition"))
-    for field in node.form:
-        entry = editing.add_extension(element, f"{INTERLOCK}field", {"name": field.name, "type": field.type})
-        write_attributes(entry, field, references.node)
-        assign(entry, {"choices": xml.write_value(field.choices or None)})
+    for field in owner.form:
+        _field(editing.add_extension(element, f"{INTERLOCK}field"), field, references)
+
+
+def _field(entry: Element, field: model.FormField, references: References) -> None:
+    assign(
+        entry, {"name": None if field.type == "note" and not field.name else field.name, "type": field.type}
+    )
+    write_attributes(entry, field, references.node)
+    assign(entry, {"choices": xml.write_value(field.choices or None)})
+    if field.check:
+        write_attributes(entry, field.check, references.node)
+    for column in field.columns:
+        _field(add(entry, f"{INTERLOCK}field"), column, references)

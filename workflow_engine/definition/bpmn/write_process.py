@@ -9,7 +9,7 @@ from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.diagram import Diagram
 from workflow_engine.definition.bpmn.editing import Ids, add, assign, ensure, place, remove
 from workflow_engine.definition.bpmn.vocabulary import IMPLIED, TAG_OF_EVENT, TAG_OF_KIND, compensation_key
-from workflow_engine.definition.bpmn.write_nodes import References, write_node, write_variables
+from workflow_engine.definition.bpmn.write_nodes import References, write_form, write_node, write_variables
 from workflow_engine.definition.bpmn.xml import BPMN, Element, activiti
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import POOL, Edge, EventType, Kind, Node, Process, all_lanes, lane_key
@@ -90,6 +90,8 @@ class ProcessWriter:
             write_attributes(element, new, self._xml_id, ["version"])
         if repr(new.variables) != repr(old.variables):
             write_variables(element, new, self.references)
+        if repr(new.form) != repr(old.form):
+            write_form(element, new, self.references)
         # The order is part of a file's digest. References are always written, as an XML id may have changed.
         declared = vocabulary.xml_attributes(Process)
         keys = [

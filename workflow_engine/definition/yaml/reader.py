@@ -11,6 +11,7 @@ from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Edge, EventDefinition, EventType, Kind, Lane, Node, Timer
 from workflow_engine.definition.reading import Reading, check_limit, group_names, refusal, unused
 from workflow_engine.definition.schedule import is_cron
+from workflow_engine.definition.templates import is_expression
 from workflow_engine.definition.yaml import values
 from workflow_engine.definition.yaml.tree import Item, parse_documents
 from workflow_engine.definition.yaml.values import BadValue, Convert, choice, feel, flag, text
@@ -50,12 +51,14 @@ class _Reader:
         keys, each = self.values.keys, self.values.each
         self.content: dict[str, Convert] = {"nodes": each(self._node), "edges": self._edges}
         field_type = choice(attributes_of(model.FormField)["type"].choices, {"string": "text"})
+        form = each(self._field)
+        self.field_keys = keys(model.FormField, type=field_type, choices=self._choices, columns=form)
         self.node_keys = dict.fromkeys(_EVENT_KEYS, lambda _: None) | keys(
             Node,
             kind=_KIND,
             events=each(self._listed_event),
             groups=self._groups,
-            form=each(self.values.model(model.FormField, type=field_type, choices=each(Item.data))),
+            form=form,
             **self.content,
         )
         self.edge_keys = keys(Edge)
@@ -68,7 +71,13 @@ class _Reader:
         self._reserve(document)
         self._locate(TOP, document)
         lanes = self.values.each(self._lane)
-        keys = self.values.keys(model.Process, lanes=lanes, layout=self._layout, **self.content)
+        keys = self.values.keys(
+            model.Process,
+            form=self.values.each(self._field),
+            lanes=lanes,
+            layout=self._layout,
+            **self.content,
+        )
         fields = self.values.fields(document, keys)
         if "id" not in fields:
             message = "The process needs an 'id', such as 'id: order'."
@@ -192,6 +201,17 @@ class _Reader:
     def _edge(self, fields: dict[str, Any], item: Item) -> Edge:
         id_ = self._claim(fields.get("id"), default_edge_id(fields["source"], fields["target"]), item)
         return Edge.model_validate(fields | {"id": id_})
+
+    def _field(self, item: Item) -> model.FormField:
+        fields = self.values.fields(item, self.field_keys)
+        if "name" not in fields and fields.get("type") != "note":
+            raise BadValue("needs 'name'.")
+        return model.FormField.model_validate(fields)
+
+    def _choices(self, item: Item) -> tuple[Any, ...] | str:
+        if isinstance(item.value, str) and is_expression(source := item.value.strip()):
+            return source
+        return self.values.each(Item.data)(item)
 
     def _groups(self, item: Item) -> Template:
         if isinstance(item.value, str):

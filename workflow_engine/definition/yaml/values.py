@@ -10,7 +10,7 @@ from workflow_engine.definition.attributes import Attribute, attributes_of
 from workflow_engine.definition.keys import intended_key, keys_of, with_article
 from workflow_engine.definition.model import ForEach, FormField, Frozen, Kind, Process, Variable
 from workflow_engine.definition.reading import count_or_feel, did_you_mean, suggestion
-from workflow_engine.definition.templates import bare
+from workflow_engine.definition.templates import bare, is_expression
 from workflow_engine.definition.yaml.tree import Item
 from workflow_engine.errors import DefinitionError, Problem
 
@@ -157,6 +157,15 @@ def flag(item: Item) -> bool:
     return _FLAGS[item.value.lower()]
 
 
+def flag_or_feel(item: Item) -> bool | str:
+    if isinstance(item.value, str) and is_expression(source := item.value.strip()):
+        return source
+    try:
+        return flag(item)
+    except BadValue:
+        raise BadValue("must be true, false, or an expression that starts with '='.") from None
+
+
 def whole(least: int) -> Callable[[Item], int]:
     def convert(item: Item) -> int:
         number = count_or_feel(item.value) if isinstance(item.value, str) else None
@@ -205,6 +214,7 @@ def numbers(length: int) -> Callable[[Item], tuple[float, ...]]:
 _CONVERTERS: dict[str, Convert] = {
     **dict.fromkeys(("text", "template", "duration", "node_id"), text),
     "flag": flag,
+    "flag_or_expression": flag_or_feel,
     "expression": feel,
     "count": feel_or_count,
     "data": Item.data,

@@ -54,7 +54,7 @@ format 1:
 format 2:
   events: [instance.fenced, instance.released, call.doubted, call.waived, call.settled, inputs.changed,
     intent.fenced,
-    task.restricted, task.completed]
+    task.reminded, task.escalated, task.restricted, task.completed]
   steps: {reopen_task: 0, skip: 0}
   records:
     Instance: [caller_processes, items, newer_inputs, lost_input, copied, seed, fenced, fenced_after, gaps,
@@ -62,7 +62,8 @@ format 2:
     Activity: [sources, lost, copies, attempts, call, despite, seed, keys_used, visits, branches, cleared,
       kept_key]
     Attempt: [ordinal, positions, copies, withheld, announced, compensated, on_behalf_of]
-    UserTask: [for_everyone, has_account, obstacle, users, excluded, reassign, claimed]
+    UserTask: [for_everyone, has_account, obstacle, reminders, escalates_at, escalated, job,
+      users, excluded, reassign, claimed]
     Compensation: [calls, attempts]
     Call: [open, former_lane, path, process, completed, effects, doubted, confirmed, result, watched, sources,
       lost_input]
@@ -70,5 +71,6 @@ format 2:
       succeeded]
     Message: [seed, fenced]
   values:
-    IncidentKind: [repeat, hung, assignment]
+    IncidentKind: [repeat, hung, assignment, escalation]
+    JobKind: [deadline]
     IntentState: [fenced]

@@ -14,6 +14,7 @@ from workflow_engine.feel.errors import FeelError, FeelLimitError
 from workflow_engine.feel.iteration import Code, Frame
 from workflow_engine.feel.kinds import lift
 from workflow_engine.feel.lexer import is_plain_name
+from workflow_engine.feel.library import working_time
 from workflow_engine.feel.mistakes import mistakes_in
 from workflow_engine.feel.parser import read
 from workflow_engine.feel.run import MAX_PROBLEMS, Run
@@ -57,8 +58,14 @@ class _Parsed:
 
     @cached_property
     def reads_clock(self) -> bool:
-        """Whether `now()` or `today()` may be called, so that the value depends on `NOW`."""
-        return any(node in (tree.Name("now"), tree.Name("today")) for node in self.tree.walk())
+        """Whether the value may depend on `NOW`, or on a calendar as it is at the time."""
+        names = [tree.Name(name) for name in ("now", "today", *working_time.NAMES)]
+        return any(node in names for node in self.tree.walk())
+
+    @cached_property
+    def calendars(self) -> tuple[str, ...]:
+        """The calendars that it names as literal text."""
+        return tuple(dict.fromkeys(working_time.calendars_in(self.tree)))
 
     @cached_property
     def mistakes(self) -> tuple[str, ...]:

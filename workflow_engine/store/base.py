@@ -10,6 +10,7 @@ from math import inf
 from threading import Event
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from workflow_engine.calendars import Calendar
 from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.records import Instance, JobKind
 from workflow_engine.core.state.run import RawEvent
@@ -283,6 +284,15 @@ class PauseStore(Protocol):
     def remove(self, kind: str, name: str) -> bool: ...
 
 
+class CalendarStore(Protocol):
+    def all(self) -> dict[str, Calendar]:
+        """The defined calendars, by name and in its order."""
+
+    def save(self, calendar: Calendar) -> None: ...
+
+    def remove(self, name: str) -> None: ...
+
+
 class RestoreDetector:
     """Tells whether the store was restored from a backup. This base class suits a store that cannot be."""
 
@@ -342,6 +352,7 @@ class Store(ABC):
     decisions: VersionStore
     messages: MessageStore
     pauses: PauseStore
+    calendars: CalendarStore
     restores: RestoreDetector
 
     @abstractmethod

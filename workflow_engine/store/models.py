@@ -381,6 +381,13 @@ class Pause(models.Model):
         constraints = [_unique("interlock_pause_once", "kind", "name")]
 
 
+class Calendar(models.Model):
+    """A calendar that an admin has defined."""
+
+    name = models.TextField(primary_key=True)
+    settings = models.JSONField()
+
+
 class Identity(models.Model):
     """The one row that says where the database was last seen. A restored backup contradicts it."""
 

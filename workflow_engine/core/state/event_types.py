@@ -121,6 +121,10 @@ TASK_COMPLETED = _type(
     "{node} was completed by {by}",
     "attempt by on_behalf_of assignee users groups excluded due",
 )
+TASK_REMINDED = _type("task.reminded", "A reminder of {node} went out", "attempt due")
+TASK_ESCALATED = _type(
+    "task.escalated", "{node} was escalated", "attempt due assignee previous groups users priority?"
+)
 INTENT_RECORDED = _type("intent.recorded", "{node} recorded its intent", "attempt")
 INTENT_FENCED = _type("intent.fenced", "The intent of {node} is withheld", "attempt")
 INTENT_ACKNOWLEDGED = _type(

@@ -294,6 +294,8 @@ class JobKind(StrEnum):
     TIMEOUT = "timeout"
     LEASE = "lease"
     CONTINUE = "continue"
+    DEADLINE = "deadline"
+    """The next reminder of a user task, or its escalation."""
 
 
 @stored_as("Job")
@@ -303,7 +305,7 @@ class Job:
     kind: JobKind
     due: datetime
     target: int = 0
-    """The id of the activity, subscription or attempt that it is for."""
+    """The id of the activity, subscription, attempt or user task that it is for."""
     handler: str = ""
     parked: bool = False
     """It fell due while the instance was suspended, and waits for a resume."""
@@ -455,6 +457,7 @@ class IncidentKind(StrEnum):
     CALL = "call"
     DECISION = "decision"
     ASSIGNMENT = "assignment"
+    ESCALATION = "escalation"
 
 
 @stored_as("Incident")
@@ -489,6 +492,12 @@ class UserTask:
     """An account had exactly the assignee's name, so no other spelling counts."""
     obstacle: str | None = None
     """Why nobody can do it."""
+    reminders: Sequence[str] = ()
+    """The times of the reminders that are still to come, in ISO 8601 and in order."""
+    escalates_at: datetime | None = None
+    escalated: bool = False
+    job: int | None = None
+    """The job for its next reminder or its escalation."""
     users: Sequence[str] = ()
     """The people whom it is offered to besides its groups, each as their account spells the name."""
     excluded: Sequence[str] = ()

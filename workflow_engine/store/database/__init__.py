@@ -7,6 +7,7 @@ from threading import Event
 
 from django.db import DatabaseError, InterfaceError, OperationalError, transaction
 
+from workflow_engine.calendars import Calendar
 from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
 from workflow_engine.store.base import Details, Pause, Store, TransactionLost, WorkerStatus
@@ -38,6 +39,18 @@ class DatabasePauses:
         return bool(models.Pause.objects.filter(kind=kind, name=name).delete()[0])
 
 
+class DatabaseCalendars:
+    def all(self) -> dict[str, Calendar]:
+        rows = sorted(models.Calendar.objects.values_list("name", "settings"))
+        return {name: Calendar(name, **settings) for name, settings in rows}
+
+    def save(self, calendar: Calendar) -> None:
+        models.Calendar.objects.update_or_create(name=calendar.name, defaults={"settings": calendar.settings})
+
+    def remove(self, name: str) -> None:
+        models.Calendar.objects.filter(name=name).delete()
+
+
 class DatabaseStore(Store):
     durable = True
 
@@ -47,6 +60,7 @@ class DatabaseStore(Store):
         self.decisions = DatabaseVersions(models.DecisionDeployment)
         self.messages = DatabaseMessageStore()
         self.pauses = DatabasePauses()
+        self.calendars = DatabaseCalendars()
         self.restores = DatabaseRestoreDetector()
         self.clock = ServerClock() if sql.is_postgres() else MachineClock()
         self._wake_ups = WakeUps()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 
+from workflow_engine.calendars import Calendar
 from workflow_engine.store.base import Pause, RestoreDetector, Store
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
@@ -25,6 +26,21 @@ class MemoryPauses:
         return self._journal.set(self._pauses, (kind, name), None) is not None
 
 
+class MemoryCalendars:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._calendars: dict[str, Calendar] = {}
+
+    def all(self) -> dict[str, Calendar]:
+        return dict(sorted(self._calendars.items()))
+
+    def save(self, calendar: Calendar) -> None:
+        self._journal.set(self._calendars, calendar.name, calendar)
+
+    def remove(self, name: str) -> None:
+        self._journal.set(self._calendars, name, None)
+
+
 class MemoryStore(Store):
     durable = False
     instances: MemoryInstances
@@ -37,6 +53,7 @@ class MemoryStore(Store):
         self.decisions = MemoryVersions(self._journal)
         self.messages = MemoryMessageStore(self._journal, self.instances, self.definitions)
         self.pauses = MemoryPauses(self._journal)
+        self.calendars = MemoryCalendars(self._journal)
         self.restores = RestoreDetector()
 
     def transaction(self) -> Journal:

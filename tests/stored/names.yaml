@@ -58,7 +58,8 @@ format 2:
   steps: {reopen_task: 0, skip: 0}
   records:
     Instance: [caller_processes, items, newer_inputs, lost_input, copied, seed, fenced, fenced_after, gaps,
-      attempt_counts, inline_worker, inline_since, deaths, initiator]
+      attempt_counts, inline_worker, inline_since, deaths, initiator, title, requester, end_event, first_effect,
+      withdrawn]
     Activity: [sources, lost, copies, attempts, call, despite, seed, keys_used, visits, branches, cleared,
       kept_key]
     Attempt: [ordinal, positions, copies, withheld, announced, compensated, on_behalf_of]

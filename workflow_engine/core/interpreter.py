@@ -16,7 +16,8 @@ from workflow_engine.core.elements import (
 from workflow_engine.core.evidence import call_inputs, doubt_notices
 from workflow_engine.core.flow import ending, fence, triggers
 from workflow_engine.core.flow.element import ELEMENTS
-from workflow_engine.core.state import steps
+from workflow_engine.core.operations import requests
+from workflow_engine.core.state import steps, titles
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, Attempt, JobKind, Role
 from workflow_engine.core.state.run import STEPS, Run
@@ -89,6 +90,10 @@ def _notice_changes(run: Run) -> None:
 def close(run: Run) -> None:
     """Put what is left of the queues into the instance's record, with a job to go on if it is running."""
     instance = run.instance
+    if instance.title or run.graph.process.title:
+        titles.refresh(run)
+    if instance.requester:
+        requests.note_progress(run)
     if run.copies_outdated:
         call_inputs.notify_called_instances(run)
     if instance.fenced:

@@ -296,11 +296,22 @@ class Placement(Frozen):
     vertical: bool = False
 
 
+class Access(Frozen):
+    """What people may do with a process whatever else their role allows."""
+
+    start: tuple[str, ...] = attribute(xml="@interlock:starters", default=())
+    """The groups whose members may start it with only the role participant."""
+    withdraw: FlagOrFeel = attribute(xml="@interlock:withdraw", default=False)
+
+
 class Process(Frozen):
     id: str
     name: str | None = attribute(xml="@name")
     version: str | None = attribute(xml="zeebe:versionTag/@value")
     description: str | None = None
+    title: TextOrFeel | None = attribute(xml="@interlock:title")
+    """What lists call an instance."""
+    access: Access = Access()
     variables: tuple[Variable, ...] = ()
     form: tuple[FormField, ...] = attribute(xml="interlock:field", default=())
     """The start form."""

@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from math import inf
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from workflow_engine.core.operations import commands, migration, resolutions
+from workflow_engine.core.operations import commands, migration, requests, resolutions
 from workflow_engine.core.state import event_types, outbox
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.user_tasks import assignment, forms
@@ -196,6 +196,7 @@ class WorkflowEngine:
             if id and work.store.instances.read(id):
                 raise InstanceExists(id)
             run = work.create(self.context.catalog.current(process), id, values)
+            requests.file(run, values)
             if start:
                 commands.start(run, {})
             commands.give_reason(run, why, event_types.INSTANCE_CREATED, event_types.INSTANCE_STARTED)

@@ -19,7 +19,7 @@ from workflow_engine.runtime.inspection.consequences import Consequences, conseq
 from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in, resume_record, stages_of
 from workflow_engine.runtime.inspection.streams import Stream, history_of
 from workflow_engine.runtime.inspection.why import Why, explain
-from workflow_engine.runtime.operations import migrating, public_ids, transfer, user_tasks
+from workflow_engine.runtime.operations import migrating, public_ids, transfer, user_tasks, withdrawing
 from workflow_engine.runtime.transactions import reading, unit_of_work
 
 T = TypeVar("T")
@@ -160,6 +160,11 @@ class InstanceHandle:
 
     def fail(self, reason: str | None = None, actor: object = None) -> None:
         perform(self, "fail", actor, reason=reason)
+
+    def withdraw(self, reason: str | None = None, actor: object = None) -> None:
+        """End a request for the `actor` who made it, if its definition allows that and nothing has acted."""
+        why = arguments.remark(reason, "A reason") or None
+        self._change(actor, lambda run: withdrawing.withdraw(self._context.store, run, why))
 
     # Variables and user tasks
 

@@ -101,6 +101,10 @@ class Instance(Holds[records.Instance], models.Model):
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
     initiator = models.TextField(null=True)
+    requester = models.TextField(null=True)
+    title = models.TextField(null=True)
+    title_text = models.TextField(null=True)
+    """The title for searching, as `title_text` writes it."""
     parent_id = models.TextField(null=True)
     root_id = models.TextField(null=True)
     """For a called instance, the id of its outermost caller."""
@@ -125,6 +129,8 @@ class Instance(Holds[records.Instance], models.Model):
             _index("interlock_instance_attention", "serial", attention=True),
             _index("interlock_instance_fenced", "serial", fenced=True),
             _index("interlock_instance_initiator", "initiator", "serial", initiator__isnull=False),
+            _index("interlock_instance_requester", "requester", "serial", requester__isnull=False),
+            _index("interlock_instance_title", "title_text", "serial", title_text__isnull=False),
         ]
 
 

@@ -37,6 +37,12 @@ def users_who_can(capability: Capability) -> QuerySet[Any]:
     return found
 
 
+def identity_of(user: Any) -> str:
+    """Tells an account from a later one of its name, and from one with its key in another database."""
+    joined = getattr(user, "date_joined", None)
+    return f"{user.pk}/{int(joined.timestamp()) if joined else user.get_username()}"
+
+
 class Directory:
     """Looks up accounts. It caches its answers, so each transaction makes its own."""
 
@@ -71,6 +77,10 @@ class Directory:
             return name
         found = self.similar_names(name)
         return found[0] if len(found) == 1 else None
+
+    def identity(self, name: str) -> str | None:
+        named = self._users.filter(**{self._field: name})
+        return next((identity_of(user) for user in named if user.get_username() == name), None)
 
     def obstacle(self, task: UserTask) -> str | None:
         if str(option("INTERLOCK_CHECK_ASSIGNEES")).lower() in ("0", "false"):

@@ -32,7 +32,8 @@ def end(
     instance.state, instance.reason, instance.ended_at = state, reason, run.now
     instance.completed_bodies = {}
     doubts.forget_all_but_own_calls(run)
-    run.emit(event_types.ENDINGS[state], **event_types.with_reason(reason))
+    marks = {"withdrawn": True} if instance.withdrawn else {}
+    run.emit(event_types.ENDINGS[state], **event_types.with_reason(reason), **marks)
     notify_caller(run, error, hops)
 
 

@@ -102,6 +102,7 @@ def tell_called_instances(run: Run, command: str) -> None:
 
 
 def complete(run: Run, reason: str | None) -> None:
+    run.instance.end_event = None  # the end of one branch does not say how this went
     ending.end(run, ProcessState.COMPLETED, reason)
 
 

@@ -38,7 +38,7 @@ INSTANCE_STARTED = _type("instance.started", "Started", "reason?", act=True)
 INSTANCE_SUSPENDED = _type("instance.suspended", "Suspended", "reason?", act=True)
 INSTANCE_RESUMED = _type("instance.resumed", "Resumed", "reason?", act=True)
 INSTANCE_COMPLETED = _type("instance.completed", "Completed", "reason?", act=True)
-INSTANCE_TERMINATED = _type("instance.terminated", "Terminated", "reason?", act=True)
+INSTANCE_TERMINATED = _type("instance.terminated", "Terminated", "reason? withdrawn?", act=True)
 INSTANCE_FAILED = _type("instance.failed", "Failed", "reason?", act=True)
 INSTANCE_MIGRATED = _type(
     "instance.migrated",

@@ -71,12 +71,21 @@ class Instance:
     reason: str | None = None
     initiator: str | None = None
     """Who created it, or else who started it. A called instance has its caller's."""
+    title: str | None = None
+
+    requester: str | None = None
+    """In a request and its called instances: the initiator's account, as `Accounts.identity` gives it."""
+    end_event: str | None = None
+    """In a request: the id of the end event whose label is its outcome."""
+    first_effect: str | None = None
+    """In a request or its called instance: the name of the first step that may have acted outside."""
+    withdrawn: bool = False
 
     parent_id: str | None = None
     parent_call: int = 0
     depth: int = 0
     input_names: Sequence[str] = ()
-    """Names of the variables that the caller passed in."""
+    """Names of the variables that the caller passed in, or that the requester submitted."""
     caller_catches_refusal: bool = False
     suspended_by_parent: bool = False
     reported_settled: bool = False

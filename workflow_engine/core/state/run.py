@@ -84,6 +84,9 @@ class Accounts(Protocol):
     def spelling(self, name: str) -> str | None:
         """Return the exact name of the account that `name` means, unless there is none or several."""
 
+    def identity(self, name: str) -> str | None:
+        """Return what tells the account of exactly that name from every other, even a later namesake."""
+
     def obstacle(self, task: UserTask) -> str | None:
         """Return why none of the people whom a task names can do it, and the remedy."""
 

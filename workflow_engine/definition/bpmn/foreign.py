@@ -27,6 +27,7 @@ UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
     ioMapping loopCharacteristics formDefinition userTaskForm topic assignee candidateGroups dueDate
     collection elementVariable inputOutput in out failedJobRetryTimeCycle decisionRef resultVariable
     resultVariableName errorCodeVariable errorMessageVariable formData formProperty connector
+    candidateStarterGroups
 """)
 _WITHOUT_MEANING_HERE = words("""
     async asyncBefore asyncAfter exclusive jobPriority taskPriority historyTimeToLive
@@ -41,6 +42,7 @@ _REMEDIES = {
     **dict.fromkeys(("taskHeaders", "field"), "Pass the values as 'inputs'."),
     **dict.fromkeys(("formKey", "formRef"), "List the fields under 'form'."),
     "candidateUsers": "Use 'assignee' or 'groups': a task with neither is open to everyone.",
+    "candidateStarterUsers": "Put them in a group, and name that under 'access'.",
     "elementIndexVariable": "Use loopCounter, which counts from 1.",
     "skipExpression": "Lead a flow around the task with an exclusive gateway.",
 }

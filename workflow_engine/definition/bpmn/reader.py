@@ -36,6 +36,16 @@ def read_process(document: Document, process: Element) -> BpmnReading:
     return _Reader(document, process).read()
 
 
+def _access(context: Context) -> model.Access:
+    groups = xml.attribute(context.element, *activiti("candidateStarterGroups")) or ""
+    if "${" in groups or "#{" in groups:
+        context.ignore("'candidateStarterGroups' is ignored, as it is an expression. Name the groups.")
+        groups = ""
+    start = [name.strip() for name in groups.split(",") if name.strip()]
+    fields = read_attributes(context, model.Access, context.element)
+    return model.Access.model_validate({"start": start} | fields)
+
+
 class _Reader:
     def __init__(self, document: Document, process: Element) -> None:
         self.document = document
@@ -62,6 +72,7 @@ class _Reader:
         reading.process = Process(
             id=xml.attribute(element, f"{INTERLOCK}id", "id") or "process",
             description=read_description(element),
+            access=_access(context),
             variables=read_variables(context),
             form=read_own_form(context),
             nodes=self._nodes(element),

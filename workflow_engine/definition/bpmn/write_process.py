@@ -88,6 +88,9 @@ class ProcessWriter:
         if new.version != old.version:
             assign(element, dict.fromkeys(activiti("versionTag")))
             write_attributes(element, new, self._xml_id, ["version"])
+        if new.access != old.access:
+            assign(element, dict.fromkeys(activiti("candidateStarterGroups")))
+            write_attributes(element, new.access, self._xml_id)
         if repr(new.variables) != repr(old.variables):
             write_variables(element, new, self.references)
         if repr(new.form) != repr(old.form):

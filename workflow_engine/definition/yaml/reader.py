@@ -73,6 +73,7 @@ class _Reader:
         lanes = self.values.each(self._lane)
         keys = self.values.keys(
             model.Process,
+            access=self.values.model(model.Access, start=self._starters),
             form=self.values.each(self._field),
             lanes=lanes,
             layout=self._layout,
@@ -217,6 +218,9 @@ class _Reader:
         if isinstance(item.value, str):
             return group_names(item.value.strip())
         return list(self.values.each(text)(item)) or None
+
+    def _starters(self, item: Item) -> list[str] | None:
+        return [names] if isinstance(names := self._groups(item), str) else names
 
     def _lane(self, item: Item) -> Lane | None:
         if isinstance(item.value, str):

@@ -333,6 +333,7 @@ class UnitOfWork:
             spawn.variables,
             spawn.origin,
             initiator=parent.initiator,
+            requester=parent.requester,
             parent_id=parent.id,
             parent_call=spawn.call,
             depth=parent.depth + 1,

@@ -16,7 +16,7 @@ from workflow_engine.store import models
 from workflow_engine.store.base import DueJob, HistoryEntry, Names, StoredInstance, Subscriber, Write
 from workflow_engine.store.codec import FORMAT, check_format
 from workflow_engine.store.database import locks, sizes, sql
-from workflow_engine.store.database.tables import HEADER, LAYOUTS
+from workflow_engine.store.database.tables import HEADER, LAYOUTS, title_text
 from workflow_engine.store.database.writing import Rows, Writer
 from workflow_engine.store.history import entry, pack
 from workflow_engine.store.parts import Part
@@ -32,6 +32,7 @@ _INDEXED = ["state", "definition_version", "started_at", "ended_at", "attention"
 """SQLite rewrites the index of any column that it is given, so most writes leave these out."""
 _UPDATE = Writer("interlock_instance", _ALWAYS_WRITTEN, ["serial"])
 _UPDATE_WITH_INDEXED = Writer("interlock_instance", _ALWAYS_WRITTEN + _INDEXED, ["serial"])
+_UPDATE_TITLE = Writer("interlock_instance", ["serial", "title", "title_text"], ["serial"])
 _HISTORY_COLUMNS = ["instance_id", "number", "at", "actor", "events"]
 _HISTORY = Writer("interlock_history", _HISTORY_COLUMNS, (), xact="pg_current_xact_id()::text::bigint")
 _indexed = attrgetter("state", "definition_version", "started_at", "ended_at", "needs_attention", "fenced")
@@ -50,6 +51,7 @@ class _Stored:
         self.serial = serial
         self.stamp = stamp
         self.indexed = _indexed(instance)
+        self.title = instance.title
         self.prefetched: dict[type[Any], list[Any]] = {}
         """Whole tables that were read for the batch."""
         self.batch: Sequence[_Stored] = ()
@@ -188,6 +190,11 @@ class DatabaseInstances:
                 rows.changed[_UPDATE_WITH_INDEXED].append(
                     (*row, str(state), version, sql.adapt(started), sql.adapt(ended), attention, fenced)
                 )
+            if instance.title != stored.title:
+                rows.changed[_UPDATE_TITLE].append(
+                    (stored.serial, instance.title, title_text(instance.title))
+                )
+        stored.title = instance.title
         stored.stamp, stored.indexed, stored.batch, stored.prefetched = stamp, indexed, (), {}
 
     def id_of(self, uid: str) -> str | None:

@@ -13,6 +13,7 @@ from workflow_engine.core.state.expressions import as_key
 from workflow_engine.core.state.places import root_of
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.user_tasks.assignment import searchable
+from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
@@ -37,6 +38,11 @@ def search_text(value: Any) -> str | None:
     else:
         text = to_json(value) if isinstance(value, bool) else as_key(value)
     return text if len(text) <= MAX_SEARCH_TEXT else None
+
+
+def title_text(title: str | None) -> str | None:
+    """A title, or a part that is looked for, without case. Folding can lengthen it past an index's limit."""
+    return title and fold(title)[: 2 * MAX_SEARCH_TEXT]
 
 
 class Layout:
@@ -97,6 +103,7 @@ HEADER = Layout(
     models.Instance,
     attention=lambda instance, _: instance.needs_attention,
     root_id=lambda instance, _: root_of(instance) if instance.parent_id else None,
+    title_text=lambda instance, _: title_text(instance.title),
 )
 
 LAYOUTS: dict[type[Any], Layout] = {

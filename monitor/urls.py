@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from monitor import audit, dashboard, diagrams, retention
+from monitor import audit, dashboard, diagrams, files, retention
 from monitor.batches import views as batch_views
 from monitor.messages import intents
 from monitor.messages import views as message_views
@@ -32,6 +32,7 @@ urlpatterns = [
     path("workers/pause/new/", worker_views.ask_to_pause, name="ask_to_pause"),
     path("workers/pause/", worker_views.pause, name="pause"),
     path("workers/unpause/", worker_views.unpause, name="unpause"),
+    path("files/<file_id>/", files.download, name="file"),
     path("audit/", audit.page, name="audit"),
     path("retention/", retention.page, name="retention"),
     path("retention/preview/", retention.preview, name="preview_purge"),

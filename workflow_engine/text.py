@@ -1,6 +1,7 @@
 """Helps to word messages: counts with their nouns, shortened texts, and suggestions for misspelt names."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from difflib import get_close_matches
 
 LEAST_SIMILARITY = 0.75
@@ -8,6 +9,15 @@ LEAST_SIMILARITY = 0.75
 
 def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def byte_size(size: int) -> str:
+    """Writes `512 bytes`, `48 kB` or `1.2 MB`."""
+    amount = Decimal(size)
+    for unit in ("kB", "MB", "GB") if size >= 1000 else ():
+        if (amount := amount / 1000) < Decimal("999.5") or unit == "GB":
+            return f"{amount:.{int(amount < 10)}f}".removesuffix(".0") + f" {unit}"
+    return counted(size, "byte")
 
 
 def shortened(text: str, longest: int) -> str:

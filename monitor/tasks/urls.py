@@ -1,5 +1,6 @@
 from django.urls import path
 
+from monitor import files
 from monitor.tasks import inbox, starting, task
 
 app_name = "interlock_tasks"
@@ -8,6 +9,8 @@ urlpatterns = [
     path("start/", starting.choose, name="processes"),
     path("start/<path:process>/submit/", starting.submit, name="submit"),
     path("start/<path:process>/", starting.page, name="start"),
+    path("files/", files.upload, name="upload"),
+    path("files/<file_id>/", files.download, name="file"),
     path("<task_id>/", task.page, name="task"),
     path("<task_id>/claim/", task.claim, name="claim"),
     path("<task_id>/release/", task.release, name="release"),

@@ -20,7 +20,7 @@ def is_id(value: Any) -> bool:
 
 
 def is_reference(value: Any) -> bool:
-    """Whether the value has the shape of a reference. Only the database knows whether there is such a file."""
+    """Whether the value has a reference's shape. Only the database knows whether there is such a file."""
     return isinstance(value, dict) and is_id(value.get("file")) and all(key in value for key in KEYS)
 
 

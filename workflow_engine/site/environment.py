@@ -34,6 +34,17 @@ def secret_key(home: Path) -> str:
         return path.read_text().strip()
 
 
+def files_folder(home: Path) -> Path:
+    return Path(os.environ.get("INTERLOCK_FILES_DIR", "").strip() or home / "files").expanduser().absolute()
+
+
+def max_file_megabytes() -> int | None:
+    text = os.environ.get("INTERLOCK_MAX_FILE_MB", "").strip()
+    if text and not (text.isdecimal() and int(text)):
+        raise ImproperlyConfigured("INTERLOCK_MAX_FILE_MB must be a whole number of megabytes, such as 25.")
+    return int(text) if text else None
+
+
 def public_url() -> SplitResult | None:
     """The address at which users reach the site through a proxy."""
     if not (text := os.environ.get("INTERLOCK_URL", "").strip()):

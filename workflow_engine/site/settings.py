@@ -85,6 +85,8 @@ TIME_ZONE = os.environ.get("INTERLOCK_TIME_ZONE", "UTC")
 USE_I18N = False
 
 INTERLOCK_RETENTION = os.environ.get("INTERLOCK_RETENTION", "").strip() or None
+INTERLOCK_FILES_DIR = environment.files_folder(INTERLOCK_HOME)
+INTERLOCK_MAX_FILE_MB = environment.max_file_megabytes()
 
 LOGGING = {
     "version": 1,

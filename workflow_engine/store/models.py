@@ -8,7 +8,7 @@ and would take any such index to look for one row among a hundred thousand.
 """
 
 import json
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db import models
 from django.db.models import Q
@@ -346,13 +346,67 @@ class Doubt(Holds[records.Doubt], RecordRow):
     id = models.TextField()
 
 
+class InstanceRow(models.Model):
+    """A row that belongs to an instance but is not part of its state. A purge removes both."""
+
+    exported: ClassVar[str | None] = None
+    """The key under which an export carries these rows, with all columns but `id` and `instance`."""
+
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="%(class)ss")
+
+    class Meta:
+        abstract = True
+
+
+class StoredFile(models.Model):
+    """A file, whose content is in Django's storage under `key`.
+
+    It stays while an `Attachment` names it, or its id is in one of the `file_columns` of any model.
+    """
+
+    id = models.TextField(primary_key=True)
+    name = models.TextField()
+    size = models.BigIntegerField()
+    type = models.TextField()
+    key = models.TextField()
+    uploader = models.TextField(null=True)
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True)
+    """While no instance refers to it: when it is removed, unless something else still wants it."""
+    removed = models.BooleanField(default=False)
+    """Only its content remains to be deleted."""
+
+    class Meta:
+        indexes = [
+            _index("interlock_file_unsent", "uploader", "expires_at", expires_at__isnull=False),
+            _index("interlock_file_removed", "id", removed=True),
+        ]
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        return {"file": self.id, "name": self.name, "size": self.size, "type": self.type}
+
+
+class Attachment(InstanceRow):
+    """An instance's state or history refers to the file."""
+
+    file = models.ForeignKey(StoredFile, models.DO_NOTHING, related_name="attachments")
+
+    class Meta:
+        constraints = [_unique("interlock_attachment_once", "instance", "file")]
+
+
 class Notice(models.Model):
+    file_columns = ("arguments",)
+
     target = models.TextField(db_index=True)
     command = models.TextField()
     arguments = models.TextField()
 
 
 class Message(models.Model):
+    file_columns = ("variables",)
+
     name = models.TextField()
     key = models.TextField(null=True)
     variables = models.TextField()

@@ -1,8 +1,8 @@
-"""Removes instances that ended long ago, unless something about them is still open."""
+"""Removes instances that ended long ago, unless something about them is still open, and unused files."""
 
 import time
-from collections.abc import Container, Iterator
-from datetime import datetime
+from collections.abc import Container, Iterable, Iterator
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -13,12 +13,36 @@ from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import EngineContext, durable_context
 from workflow_engine.store import models
 from workflow_engine.store.base import MessageState
+from workflow_engine.store.database import files
 from workflow_engine.store.database.instances import ids_in_chunks
+from workflow_engine.text import counted
 
 STEP = 200
 """Instances in one commit."""
 PERIOD = 3600.0
 """Seconds between a worker's passes."""
+UNSENT_AGE = timedelta(days=2)
+"""How long a file is kept that nothing refers to."""
+
+
+class Purged(int):
+    """A number of instances, which also knows how many files go with them."""
+
+    files: int
+
+    def __new__(cls, instances: int = 0, files: int = 0) -> "Purged":
+        purged = super().__new__(cls, instances)
+        purged.files = files
+        return purged
+
+    @classmethod
+    def total(cls, parts: Iterable["Purged"]) -> "Purged":
+        found = list(parts)
+        return cls(sum(found), sum(part.files for part in found))
+
+    @property
+    def in_words(self) -> str:
+        return counted(self, "instance") + f" and {counted(self.files, 'file')}" * bool(self.files)
 
 
 def removable(cutoff: datetime) -> list[int]:
@@ -30,26 +54,51 @@ def removable(cutoff: datetime) -> list[int]:
     return serials
 
 
+def count(serials: list[int]) -> Purged:
+    """What a purge of these instances would remove."""
+    going, attachments = set(serials), models.Attachment.objects.values_list("file_id", "instance_id")
+    theirs: set[str] = set()
+    staying: set[str] = set()
+    for file_id, serial in attachments.iterator():
+        (theirs if serial in going else staying).add(file_id)
+    return Purged(len(serials), len(theirs - staying - files.wanted_elsewhere()) if theirs else 0)
+
+
 def remove(
     cutoff: datetime,
     actor: str | None,
     reason: str = "",
     among: Container[int] | None = None,
     context: EngineContext | None = None,
-) -> Iterator[int]:
+) -> Iterator[Purged]:
     """Remove a chunk per commit, yielding each count. With `among`, only instances with those serials."""
-    context, total = context or durable_context(), 0
+    context, total = context or durable_context(), Purged()
     for roots in _roots(cutoff):
         with transaction.atomic():
             serials = _whole_families(roots, cutoff, among)
-            models.Instance.objects.filter(serial__in=serials).delete()
-        total += len(serials)
-        yield len(serials)
+            going = models.Instance.objects.filter(serial__in=serials)
+            theirs = list(files.attached_to(going).values_list("id", flat=True))
+            going.delete()
+            purged = Purged(len(serials), files.release(theirs, context.now() + UNSENT_AGE))
+        total = Purged.total([total, purged])
+        yield purged
     models.Message.objects.exclude(state=MessageState.WAITING).filter(expires_at__lt=cutoff).delete()
     models.AuditEntry.objects.filter(action="message", at__lt=cutoff).delete()  # programs send many
     if total:
-        details = {"instances": total, "ended_before": cutoff.isoformat()}
+        details = {"instances": int(total), "ended_before": cutoff.isoformat()}
+        details |= {"files": total.files} if total.files else {}
         context.store.audit(context.now(), actor, "purge", "", reason, details)
+
+
+def sweep(context: EngineContext) -> bool:
+    """Remove some files that nothing has referred to for too long. Returns whether there may be more."""
+    now, rows = context.now(), models.StoredFile.objects
+    files.erase(list(rows.filter(removed=True).values_list("id", flat=True)[:STEP]))
+    expired = list(files.present().filter(expires_at__lte=now).values_list("id", flat=True)[:STEP])
+    if expired:
+        with transaction.atomic():
+            files.release(expired, now + UNSENT_AGE)
+    return len(expired) == STEP
 
 
 def _roots(cutoff: datetime) -> Iterator[list[str]]:
@@ -98,3 +147,19 @@ class Retention:
             cutoff = self._context.now() - arguments.span(age, "INTERLOCK_RETENTION")
             self._pass = remove(cutoff, None, context=self._context)
         return next(self._pass, None) is not None
+
+
+class Sweep:
+    """The background task that removes unused files."""
+
+    def __init__(self, context: EngineContext) -> None:
+        self._context = context
+        self._next_pass = 0.0
+
+    def __call__(self) -> bool:
+        if time.monotonic() < self._next_pass:
+            return False
+        self._next_pass = time.monotonic() + PERIOD  # also if the storage fails
+        if has_more := sweep(self._context):
+            self._next_pass = 0.0
+        return has_more

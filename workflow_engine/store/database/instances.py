@@ -15,7 +15,7 @@ from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob, HistoryEntry, Names, StoredInstance, Subscriber, Write
 from workflow_engine.store.codec import FORMAT, check_format
-from workflow_engine.store.database import locks, sizes, sql
+from workflow_engine.store.database import files, locks, sizes, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS, title_text
 from workflow_engine.store.database.writing import Rows, Writer
 from workflow_engine.store.history import entry, pack
@@ -158,19 +158,22 @@ class DatabaseInstances:
             stored = cast(_Stored, write.stored)
             instance = stored.instance
             self._save_header(stored, stamp, rows)
-            serial = stored.serial
+            serial, documents = stored.serial, []
             for change in write.changes:
                 layout = LAYOUTS[change.kind]
                 writer = layout.writer
                 for key in change.removed:
                     rows.removed[writer].append((serial, key))
-                for record in change.changed:
-                    rows.changed[writer].append(layout.row(serial, record, instance))
-                for record in change.added:
-                    rows.added[writer].append(layout.row(serial, record, instance))
+                for records, into in ((change.changed, rows.changed), (change.added, rows.added)):
+                    for record in records:
+                        into[writer].append(row := layout.row(serial, record, instance))
+                        documents.append(row[len(layout.fields) + 1])
             for number, at, actor, events in write.history:
-                last = number + len(events) - 1
-                rows.added[_HISTORY].append((serial, last, sql.adapt(at), actor, pack(events)))
+                last, text = number + len(events) - 1, pack(events)
+                rows.added[_HISTORY].append((serial, last, sql.adapt(at), actor, text))
+                documents.append(text)
+            if referring := [text for text in documents if files.MARK in text]:
+                files.attach(serial, referring)
         rows.write()
 
     def _save_header(self, stored: _Stored, stamp: int, rows: Rows) -> None:

@@ -16,7 +16,7 @@ from workflow_engine.users.roles import Capability
 View = Callable[..., HttpResponse]
 
 
-def act(capability: Capability, *, once: bool = True) -> Callable[[View], View]:
+def act(capability: Capability, *others: Capability, once: bool = True) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -27,7 +27,7 @@ def act(capability: Capability, *, once: bool = True) -> Callable[[View], View]:
             except WorkflowError as error:
                 return problem(400 if isinstance(error, InvalidInput) else 409, str(error))
 
-        return requires(capability, once=once)(require_POST(answer))
+        return requires(capability, *others, once=once)(require_POST(answer))
 
     return decorate
 

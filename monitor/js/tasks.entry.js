@@ -1,5 +1,6 @@
 // The task inbox and the start form.
 import "../../static/interlock_monitor/tasks.css";
+import "../../static/interlock_monitor/requests.css";
 
 /** The form stands outside the live region that knows whether it can still be sent. */
 function followStatus() {

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from monitor import files
-from monitor.tasks import inbox, starting, task
+from monitor.tasks import inbox, requests, starting, task
 
 app_name = "interlock_tasks"
 urlpatterns = [
@@ -11,6 +11,10 @@ urlpatterns = [
     path("start/<path:process>/", starting.page, name="start"),
     path("files/", files.upload, name="upload"),
     path("files/<file_id>/", files.download, name="file"),
+    path("requests/", requests.index, name="requests"),
+    path("requests/<uid>/", requests.page, name="request"),
+    path("requests/<uid>/withdrawal/", requests.withdrawal, name="withdrawal"),
+    path("requests/<uid>/withdraw/", requests.withdraw, name="withdraw"),
     path("<task_id>/", task.page, name="task"),
     path("<task_id>/claim/", task.claim, name="claim"),
     path("<task_id>/release/", task.release, name="release"),

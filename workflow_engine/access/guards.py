@@ -20,10 +20,11 @@ from workflow_engine.users.roles import Capability, can, refusal, roles_of
 V = TypeVar("V", bound=Callable[..., HttpResponseBase])
 
 
-def requires(capability: Capability | str, *, once: bool = True) -> Callable[[V], V]:
+def requires(capability: Capability | str, *others: Capability, once: bool = True) -> Callable[[V], V]:
     """Decorates a view: strangers are sent to sign in, and users without the capability get a 403.
 
-    A post with a key runs in one transaction. A view that must not do so turns `once` off.
+    Any of the `others` does instead. A post with a key runs in one transaction. A view that must not do so
+    turns `once` off.
     """
     needed = Capability(capability)
 
@@ -34,7 +35,7 @@ def requires(capability: Capability | str, *, once: bool = True) -> Callable[[V]
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             if not is_signed_in(request):
                 return _ask_to_sign_in(request)
-            if not can(request.user, needed):
+            if not any(can(request.user, it) for it in (needed, *others)):
                 if not roles_of(request.user) and not from_script(request):
                     return without_role(request)
                 raise PermissionDenied(refusal(needed))

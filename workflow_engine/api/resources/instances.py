@@ -11,15 +11,17 @@ from pydantic import model_validator
 from workflow_engine.api.http.inputs import Name, Query, Reasoned, Values, Version
 from workflow_engine.api.http.pages import Offset, Page, Paged, linked, offset_page
 from workflow_engine.api.http.routes import ApiRequest, Route, Routes
-from workflow_engine.errors import InstanceExists
+from workflow_engine.api.resources import requests
+from workflow_engine.errors import InstanceExists, InvalidInput
 from workflow_engine.feel.values import to_exact
 from workflow_engine.queries import definitions, instances, visibility
 from workflow_engine.queries.instance import records
+from workflow_engine.queries.requests import RequestDetails, version_to_start
 from workflow_engine.runtime import acts, arguments
 from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.inspection.why import Why
 from workflow_engine.runtime.snapshots import ProcessSnapshot, SubscriptionView, every_digit
-from workflow_engine.users.roles import Capability, require
+from workflow_engine.users.roles import Capability, can, require
 
 routes = Routes("Instances", "Start and find them; their lifecycle and variables")
 
@@ -103,13 +105,18 @@ def list_instances(call: ApiRequest, query: PagedFilters) -> Page[ProcessSnapsho
     return linked(call, instances.find(call.user, query.position, **query.filters))
 
 
-@routes.add("POST instances/", Capability.START, statuses=(201, 200))
-def create_instance(call: ApiRequest, body: NewInstance) -> ProcessSnapshot:
+@routes.add("POST instances/", Capability.START, Capability.DO_TASKS, statuses=(201, 200))
+def create_instance(call: ApiRequest, body: NewInstance) -> ProcessSnapshot | RequestDetails:
     """Start an instance
 
     The same request again answers 200 with the instance that it made. The same `id` with another process or
-    other variables is 409.
+    other variables is 409. For a participant this is `POST requests/`, which takes no `id`.
     """
+    if not can(call.user, Capability.START):
+        version_to_start(call.user, body.definition)
+        if body.id is not None or not body.start:
+            raise InvalidInput("A request starts at once, and gets its own id. Leave out 'id' and 'start'.")
+        return requests.create(call, body.definition, body.variables, body.reason)
     instance_id, call.status = create_once(call, body)
     call.headers["Location"] = f"{quote(call.request.path)}{quote(instance_id, safe='')}/"
     return records.snapshot(call.user, instance_id)

@@ -23,10 +23,14 @@ _LEAVE_THE_ENGINE = {
 }
 
 
+def takes_requests(graph: Graph) -> bool:
+    return graph.process.access != Access()
+
+
 def file(run: Run, submitted: Iterable[str]) -> None:
     """Make a request of an instance that has just been created, if its process has `access`."""
     instance = run.instance
-    if instance.initiator and run.graph.process.access != Access():
+    if instance.initiator and takes_requests(run.graph):
         accounts = run.host.accounts
         instance.requester = (accounts and accounts.identity(instance.initiator)) or NO_ACCOUNT
         instance.input_names = list(submitted)

@@ -20,7 +20,9 @@ _CAUSES = {
 
 
 def refresh(run: Run) -> None:
-    if any(event[0] in _CAUSES for event in run.events):
+    """A called instance whose process has no title keeps the one that its caller had at the call."""
+    is_inherited = run.instance.parent_id and not run.graph.process.title
+    if not is_inherited and any(event[0] in _CAUSES for event in run.events):
         run.instance.title = _evaluate(run)
 
 

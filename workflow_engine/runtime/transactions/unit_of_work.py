@@ -334,6 +334,7 @@ class UnitOfWork:
             spawn.origin,
             initiator=parent.initiator,
             requester=parent.requester,
+            title=parent.title,
             parent_id=parent.id,
             parent_call=spawn.call,
             depth=parent.depth + 1,

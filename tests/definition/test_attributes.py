@@ -24,7 +24,7 @@ SAMPLES = {
     "data": {"total": "=amount"},
     "mapping": {"total": "=amount"},
 }
-STRUCTURE = {"id", "kind", "source", "target", "lane", "groups", "duration", "date", "cycle", "cron"}
+STRUCTURE = {"id", "kind", "source", "target", "lane", "users", "groups", "duration", "date", "cycle", "cron"}
 """Keys that say what an element is, or whose values have a form of their own."""
 
 

@@ -208,7 +208,6 @@ def test_what_cannot_run_is_an_error_that_survives_conversion(xml, words):
             extended("task", '<camunda:executionListener event="end" class="A"/>'),
             "service task with a handler",
         ),
-        ('<userTask id="n" camunda:candidateUsers="ada"/>', "Use 'assignee' or 'groups'"),
         (extended("userTask", '<zeebe:taskDefinition type="left over"/>'), "a user task does not take it"),
         ('<task id="t"/><choreographyTask id="n"/>', "does not run in a process"),
     ],

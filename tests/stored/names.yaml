@@ -58,13 +58,13 @@ format 2:
   steps: {reopen_task: 0, skip: 0}
   records:
     Instance: [caller_processes, items, newer_inputs, lost_input, copied, seed, fenced, fenced_after, gaps,
-      attempt_counts, inline_worker, inline_since, deaths, initiator, title, requester, end_event, first_effect,
+      attempt_counts, inline_worker, inline_since, deaths, initiator, excluded, title, requester, end_event, first_effect,
       withdrawn]
     Activity: [sources, lost, copies, attempts, call, despite, seed, keys_used, visits, branches, cleared,
       kept_key]
     Attempt: [ordinal, positions, copies, withheld, announced, compensated, on_behalf_of]
     UserTask: [for_everyone, has_account, obstacle, reminders, escalates_at, escalated, job,
-      users, excluded, reassign, claimed]
+      users, excluded, exclusions_unknown, reassign, claimed]
     Compensation: [calls, attempts]
     Call: [open, former_lane, path, process, completed, effects, doubted, confirmed, result, watched, sources,
       lost_input]

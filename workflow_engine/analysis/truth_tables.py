@@ -82,7 +82,7 @@ def fewest_arrivals(activation: str, flows: int) -> int:
     """Returns how many flows must bring a token before a complex gateway can fire, or 1 if unknown."""
     with suppress(FeelError):
         expression = parse(activation)
-        if expression.names <= {"activationCount"} and not expression.reads_clock:
+        if expression.names <= {"activationCount"} and not expression.reads_surroundings:
             counts = range(1, flows + 1)
             with budget.for_a_check(len(activation) * flows):
                 firing = (n for n in counts if expression.evaluate({"activationCount": n}) is True)

@@ -11,6 +11,7 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.records import Activity
 from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks import exclusions
 
 Arguments = Mapping[str, Any]
 
@@ -47,6 +48,7 @@ def _release(run: Run, arguments: Arguments) -> None:
 
 def _signal(run: Run, arguments: Arguments) -> None:
     if not run.instance.state.ended:
+        exclusions.keep(run, arguments.get("by"), arguments["variables"])
         signal = (arguments.get(name) for name in ("name", "variables", "hops", "by"))
         run.queue_input(triggers.deliver_signal, run.root, *signal)
 

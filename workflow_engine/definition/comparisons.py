@@ -100,7 +100,7 @@ def constant_value(node: tree.Node) -> Any:
         expression = Expression("", node)
         if isinstance(node, tree.Literal):
             return expression.evaluate()
-        if not (expression.names or expression.reads_clock or expression.mistakes):
+        if not (expression.names or expression.reads_surroundings or expression.mistakes):
             with budget.for_a_check(sum(1 for _ in node.walk())):
                 return expression.evaluate()
     return UNKNOWN

@@ -35,6 +35,8 @@ class Graph:
         }
         """Stages that use evidence keys or are named by them."""
         self.calls = {node.id: node for node in nodes if node.kind is Kind.CALL_ACTIVITY}
+        self.excluding = {node.id: node for node in nodes if node.exclude is not None}
+        """The user tasks that some people may be excluded from."""
         self.repeated = {node.id for node in nodes if node.for_each or node.loop}
         self.joins = {node.id for node in nodes if self._is_join(node)}
         """Nodes at which an arriving token waits for others."""

@@ -33,6 +33,7 @@ _SYNONYMS = {
     "defaultvalue": "default",
     "options": "choices",
     "candidategroups": "groups",
+    "candidateusers": "users",
     "duedate": "due",
 }
 

@@ -239,7 +239,12 @@ class Node(Frozen):
     decision: TextOrFeel | None = attribute({Kind.BUSINESS_RULE_TASK}, "zeebe:calledDecision")
     process: TextOrFeel | None = attribute({Kind.CALL_ACTIVITY}, "zeebe:calledElement")
     assignee: TextOrFeel | None = attribute({Kind.USER_TASK}, "zeebe:assignmentDefinition")
+    users: Template = attribute({Kind.USER_TASK})
     groups: Template = attribute({Kind.USER_TASK})
+    exclude: Template = attribute({Kind.USER_TASK}, "@interlock:exclude")
+    reassign: Literal["anyone", "candidates", "never"] = attribute(
+        {Kind.USER_TASK}, "@interlock:reassign", default="anyone"
+    )
     due: TextOrFeel | None = attribute({Kind.USER_TASK}, "zeebe:taskSchedule/@dueDate")
     form: tuple[FormField, ...] = attribute({Kind.USER_TASK}, "interlock:field", default=())
     instantiate: bool = attribute(

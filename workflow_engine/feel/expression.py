@@ -14,7 +14,7 @@ from workflow_engine.feel.errors import FeelError, FeelLimitError
 from workflow_engine.feel.iteration import Code, Frame
 from workflow_engine.feel.kinds import lift
 from workflow_engine.feel.lexer import is_plain_name
-from workflow_engine.feel.library import working_time
+from workflow_engine.feel.library import people, working_time
 from workflow_engine.feel.mistakes import mistakes_in
 from workflow_engine.feel.parser import read
 from workflow_engine.feel.run import MAX_PROBLEMS, Run
@@ -61,6 +61,16 @@ class _Parsed:
         """Whether the value may depend on `NOW`, or on a calendar as it is at the time."""
         names = [tree.Name(name) for name in ("now", "today", *working_time.NAMES)]
         return any(node in names for node in self.tree.walk())
+
+    @cached_property
+    def completed_tasks(self) -> tuple[str | None, ...]:
+        """The ids that it passes to `completed by()`. None stands for one that is computed."""
+        return tuple(dict.fromkeys(people.tasks_in(self.tree)))
+
+    @cached_property
+    def reads_surroundings(self) -> bool:
+        """Whether its value may change although no variable does."""
+        return self.reads_clock or bool(self.completed_tasks)
 
     @cached_property
     def calendars(self) -> tuple[str, ...]:

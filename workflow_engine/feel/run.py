@@ -7,6 +7,8 @@ from workflow_engine.feel.errors import FeelLimitError
 
 NOW = "$now"
 """The reserved variable that `now()` and `today()` read."""
+COMPLETED_BY = "$completed by "
+"""With a node's id after it, the reserved variable that `completed by()` reads."""
 
 MAX_SOURCE = 20_000
 MAX_NESTING = 100

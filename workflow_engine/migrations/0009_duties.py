@@ -54,8 +54,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("account", models.TextField()),
-                ("name", models.TextField(db_index=True)),
+                ("account", models.TextField(db_index=True)),
+                ("name", models.TextField()),
             ],
         ),
         migrations.AddField(
@@ -76,9 +76,6 @@ class Migration(migrations.Migration):
                 name="interlock_instance_initiator",
             ),
         ),
-        migrations.AddConstraint(
-            model_name="knownname",
-            constraint=models.UniqueConstraint(fields=("account", "name"), name="interlock_known_name_once"),
-        ),
+        migrations.AddField(model_name="usertask", name="people", field=models.TextField(db_default="")),
         migrations.RunPython(find_initiators, migrations.RunPython.noop),
     ]

@@ -99,6 +99,8 @@ class ProcessSnapshot(View):
     last_event: int
     fenced: bool = False
     """Whether it holds back its `once` calls and its intents because the database was restored."""
+    initiator: str | None = None
+    """Who created or started it, or its outermost caller."""
 
     @classmethod
     def of(cls, instance: Instance, variables: Mapping[str, Any], graph: Graph) -> Self:
@@ -178,6 +180,8 @@ class AttemptView(View):
     note: str | None
     revoked: str | None
     waiver: dict[str, Any] | None
+    on_behalf_of: str | None = None
+    """The absent person for whom the `worker` completed a user task."""
 
     @classmethod
     def of(cls, instance: Instance, attempt: records.Attempt, graph: Graph) -> Self:
@@ -238,9 +242,15 @@ class UserTaskView(View):
     due: datetime | None
     inputs: dict[str, Any] = field(default_factory=dict)
     for_everyone: bool = False
-    """Whether its node names no assignee or groups. If it does and the task has none, nobody may do it."""
+    """Whether its node names no assignee, users or groups. Otherwise a task with none is for nobody."""
     obstacle: str | None = None
     """If nobody can do the task, this says why and what to do about it."""
+    users: list[str] = field(default_factory=list)
+    """The people whom it is offered to besides its groups."""
+    excluded: list[str] = field(default_factory=list)
+    """The people who may neither see nor do it."""
+    reassign: str = "anyone"
+    """To whom it may be passed on: `anyone`, `candidates` or `never`."""
 
     @classmethod
     def of(cls, instance: Instance, task: records.UserTask, attempt: records.Attempt) -> Self:
@@ -250,6 +260,8 @@ class UserTaskView(View):
             instance_id=instance.id,
             activity_id=activity_id(task.node_id, task.activity),
             groups=list(task.groups),
+            users=list(task.users),
+            excluded=list(task.excluded),
             inputs=plain_entries(attempt.inputs),
             for_everyone=bool(task.for_everyone),
         )

@@ -294,6 +294,8 @@ class UserTask(Holds[records.UserTask], RecordRow):
     has_account = models.BooleanField(db_default=False)
     obstacle = models.TextField(null=True)
     reassign = models.TextField(db_default="anyone")
+    people = models.TextField(db_default="")
+    """Its users and exclusions as JSON, if it has any, so that like tasks are reviewed together."""
 
     class Meta:
         indexes = [
@@ -528,12 +530,9 @@ class Absence(models.Model):
 class KnownName(models.Model):
     """A name under which an account has acted or was excluded, so that renaming it lifts no exclusion."""
 
-    account = models.TextField()
-    name = models.TextField(db_index=True)
-    """As `names.fold` writes it."""
-
-    class Meta:
-        constraints = [_unique("interlock_known_name_once", "account", "name")]
+    account = models.TextField(db_index=True)
+    name = models.TextField()
+    """As `names.fold` writes it. A row may repeat: a unique index would make transactions wait."""
 
 
 class AuditEntry(models.Model):

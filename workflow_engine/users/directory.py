@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -11,9 +12,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from workflow_engine.connectors.options import option
 from workflow_engine.core.state.records import UserTask
 from workflow_engine.core.user_tasks.names import fold
+from workflow_engine.users import known_names, substitutes
 from workflow_engine.users.roles import Capability, Role, roles_with
 
 NAMES_PER_QUERY = 500
+SAMPLE = 20
+"""The members of a task's groups that are read first. All are read only if these are all excluded."""
 
 
 def can_deactivate() -> bool:
@@ -43,6 +47,10 @@ def identity_of(user: Any) -> str:
     return f"{user.pk}/{int(joined.timestamp()) if joined else user.get_username()}"
 
 
+def _are_checked() -> bool:
+    return str(option("INTERLOCK_CHECK_ASSIGNEES")).lower() not in ("0", "false")
+
+
 class Directory:
     """Looks up accounts. It caches its answers, so each transaction makes its own."""
 
@@ -51,7 +59,10 @@ class Directory:
         self._users, self._field = model._default_manager, model.USERNAME_FIELD
         self._can_do_tasks: dict[str, bool | None] = {}
         self._spellings: dict[str, list[str]] | None = None
-        self._staffed_groups: set[str] | None = None
+        self._accounts: dict[str, Any] = {}
+        self._names: dict[str, set[str]] = {}
+        self._groups: list[str] | None = None
+        self._members: dict[tuple[object, ...], list[set[str]]] = {}
         self._remedies: dict[tuple[object, ...], str | None] = {}
         self._in_use: bool | None = None
 
@@ -82,18 +93,46 @@ class Directory:
         named = self._users.filter(**{self._field: name})
         return next((identity_of(user) for user in named if user.get_username() == name), None)
 
-    def obstacle(self, task: UserTask) -> str | None:
-        if str(option("INTERLOCK_CHECK_ASSIGNEES")).lower() in ("0", "false"):
-            return None
-        if not (task.has_account or task.obstacle or self._is_in_use()):
-            return None
-        if (key := (task.assignee, task.has_account, *task.groups)) not in self._remedies:
-            self._remedies[key] = self._remedy_for(task)
-        return (remedy := self._remedies[key]) and f"{remedy}, or reassign the task."
+    def _account(self, name: str) -> Any:
+        if name not in self._accounts:
+            exact = name if self.can_do_tasks(name) is not None else self.spelling(name)
+            self._accounts[name] = self._users.filter(**{self._field: exact}).first() if exact else None
+        return self._accounts[name]
 
-    def _remedy_for(self, task: UserTask) -> str | None:
-        if not (name := task.assignee):
-            return self._remedy_for_groups(task.groups)
+    def remember(self, names: Collection[str]) -> None:
+        found = dict(self._users.filter(**{f"{self._field}__in": names}).values_list(self._field, "pk"))
+        unmatched = [name for name in names if name not in found]
+        if others := [it for name in unmatched if self._is_in_use() for it in self.similar_names(name)]:
+            found |= self._users.filter(**{f"{self._field}__in": others}).values_list(self._field, "pk")
+        known_names.remember(found)
+
+    def names_of(self, name: str) -> set[str]:
+        if name not in self._names:
+            account = self._account(name)
+            self._names[name] = known_names.names_of(account) if account else {fold(name)}
+        return self._names[name]
+
+    def stands_in_for(self, name: str, now: datetime) -> list[str]:
+        account = self._account(name)
+        return [it.get_username() for it in substitutes.stands_in_for(account, now)] if account else []
+
+    def is_candidate(self, task: UserTask, name: str) -> bool:
+        if (account := self._account(name)) is None:
+            is_named = bool(task.groups) or fold(name) in map(fold, task.users)
+            return is_named and not (_are_checked() and self._is_in_use())
+        groups = map(fold, account.groups.values_list("name", flat=True))
+        return account.get_username() in task.users or not set(groups).isdisjoint(map(fold, task.groups))
+
+    def obstacle(self, task: UserTask) -> str | None:
+        if not _are_checked() or not (task.has_account or task.obstacle or self._is_in_use()):
+            return None
+        if not task.assignee:
+            remedy = self._remedy_for_candidates(task)
+        elif (remedy := self._remedies.get((task.assignee, task.has_account), "")) == "":
+            remedy = self._remedies[task.assignee, task.has_account] = self._remedy_for(task.assignee, task)
+        return remedy and f"{remedy}, or reassign the task."
+
+    def _remedy_for(self, name: str, task: UserTask) -> str | None:
         if self.can_do_tasks(name):
             return None
         if self.can_do_tasks(name) is not None:
@@ -106,21 +145,44 @@ class Directory:
             return "Several accounts have that name in another case. Rename one"
         return "No account has that name. Create one"
 
-    def _remedy_for_groups(self, groups: Collection[str]) -> str | None:
-        if self._staffed_groups is None:
-            members = self._users.filter(pk__in=assignees().values("pk"))
-            names = members.values_list("groups__name", flat=True).distinct()
-            self._staffed_groups = {fold(name) for name in names if name}
-        if self._staffed_groups.isdisjoint(map(fold, groups)) and not self._is_left_to_operators(groups):
+    def _remedy_for_candidates(self, task: UserTask) -> str | None:
+        excluded = set(map(fold, task.excluded))
+        users = [name for name in task.users if self.can_do_tasks(name)]
+        if any(not excluded or excluded.isdisjoint(self.names_of(name)) for name in users):
+            return None
+        if task.for_everyone and not excluded:
+            return None
+        key = tuple(task.groups), bool(task.for_everyone), task.reassign == "anyone" and not task.users
+        if key not in self._members:
+            self._members[key] = known_names.names_of_each(self._able_members(*key)[:SAMPLE])
+        members = self._members[key]
+        if len(members) == SAMPLE and not any(map(excluded.isdisjoint, members)):
+            members = known_names.names_of_each(self._able_members(*key))
+        if any(map(excluded.isdisjoint, members)):
+            return None
+        if users or members:
+            return "Everyone who could do it is excluded. Add someone else under “Users and roles”"
+        if task.groups:
             return "No active member has a role that does tasks. Add one under “Users and roles”"
-        return None
+        return "None of them has an active account with a role that does tasks. Correct an account"
+
+    def _able_members(self, groups: Collection[str], everyone: bool, may_pass_on: bool) -> QuerySet[Any]:
+        if everyone or (groups and may_pass_on and self._is_left_to_operators(groups)):
+            return assignees()
+        wanted = set(map(fold, groups))
+        names = [name for name in self._group_names() if fold(name) in wanted]
+        return assignees().filter(pk__in=self._users.filter(groups__name__in=names).values("pk"))
+
+    def _group_names(self) -> list[str]:
+        if self._groups is None:
+            model = self._users.model.groups.field.related_model
+            self._groups = list(model.objects.values_list("name", flat=True))
+        return self._groups
 
     def _is_left_to_operators(self, groups: Collection[str]) -> bool:
         """If none of the groups exists and nobody is a participant, operators do the task."""
-        if self._users.filter(groups__name=Role.PARTICIPANT).exists():
-            return False
-        existing = self._users.model.groups.field.related_model.objects.values_list("name", flat=True)
-        return set(map(fold, existing)).isdisjoint(map(fold, groups)) and assignees().exists()
+        is_unknown = set(map(fold, self._group_names())).isdisjoint(map(fold, groups))
+        return is_unknown and not self._users.filter(groups__name=Role.PARTICIPANT).exists()
 
     def can_do_tasks(self, name: str) -> bool | None:
         """Whether the account with exactly this name can do tasks, or None if there is no account."""

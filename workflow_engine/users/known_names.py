@@ -1,12 +1,37 @@
 """The names that an account has had. Exclusions go by name, and must outlast a renaming."""
 
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.store.models import KnownName
 
+ACCOUNTS_PER_QUERY = 500
+
 
 def names_of(user: Any) -> set[str]:
     """Returns the folded names under which the user is excluded from a task."""
-    earlier = KnownName.objects.filter(account=str(user.pk)).values_list("name", flat=True)
-    return {fold(user.get_username()), *earlier}
+    return names_of_each([user])[0]
+
+
+def names_of_each(users: Iterable[Any]) -> list[set[str]]:
+    names = {str(user.pk): {fold(user.get_username())} for user in users}
+    for account, name in _known(names):
+        names[account].add(name)
+    return list(names.values())
+
+
+def remember(keys: Mapping[Any, Any]) -> None:
+    """`keys` has the primary key of each name's account."""
+    pairs = {(str(key), fold(str(name))) for name, key in keys.items()}
+    if new := pairs - _known(account for account, _ in pairs):
+        KnownName.objects.bulk_create(KnownName(account=account, name=name) for account, name in sorted(new))
+
+
+def _known(accounts: Iterable[str]) -> set[tuple[str, str]]:
+    found: set[tuple[str, str]] = set()
+    remaining = iter(accounts)
+    while some := list(islice(remaining, ACCOUNTS_PER_QUERY)):
+        found.update(KnownName.objects.filter(account__in=some).values_list("account", "name"))
+    return found

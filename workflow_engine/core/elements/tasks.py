@@ -153,9 +153,8 @@ class UserTaskElement(TaskElement):
         attempt = attempts.prepare(run, activity, relied_on)
         context = assignment.context_of(run, activity, attempt.inputs)
         task = UserTask(0, activity.id, node.id, node.title, run.now, due=_due(run, context, node))
-        assignment.offer(run, task, context)
-        facts = {"assignee": task.assignee, "groups": task.groups, "due": task.due and task.due.isoformat()}
-        task.id = attempts.start(run, activity, attempt, facts).id
+        assignment.offer(run, task, attempt.inputs)
+        task.id = attempts.start(run, activity, attempt, assignment.facts(task)).id
         run.user_tasks.add(task)
         run.set_wait(activity, Wait.PERSON)
         assignment.review(run, task)

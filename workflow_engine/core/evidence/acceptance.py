@@ -6,6 +6,7 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core.evidence.attempts import names_of
+from workflow_engine.core.state import completers
 from workflow_engine.core.state.records import Attempt
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.rules.findings import gives_null
@@ -36,6 +37,8 @@ def judge(run: Run, attempt: Attempt, result: Any) -> Verdict:
     names = {**(attempt.accept_values or {}), **(attempt.inputs or {}), **names_of(run, attempt)}
     names |= {"result": result, feel.NOW: run.now}
     expression = feel.parse(condition)
+    for node_id in filter(None, expression.completed_tasks):
+        names[feel.COMPLETED_BY + node_id] = completers.of(run, node_id, attempt.path or {})
     accepted = _truth(expression, names)
     if accepted:
         return Verdict(True)

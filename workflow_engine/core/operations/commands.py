@@ -13,7 +13,7 @@ from workflow_engine.core.state import event_numbers, event_types, incidents, li
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, Activity, IncidentKind, Wait
 from workflow_engine.core.state.run import Run, Stuck
-from workflow_engine.core.user_tasks import assignment, forms
+from workflow_engine.core.user_tasks import assignment, exclusions, forms
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Kind
 from workflow_engine.errors import WorkflowError
@@ -27,6 +27,8 @@ def create(run: Run, values: Mapping[str, Any]) -> None:
     run.emit(
         event_types.INSTANCE_CREATED, definition=instance.definition_id, version=instance.definition_version
     )
+    if not instance.parent_id:
+        exclusions.remember(run, instance.initiator)
     variables.write(run, None, initial_values(run.graph.process.variables) | dict(values))
 
 
@@ -47,6 +49,13 @@ def check_transition(run: Run, operation: str) -> None:
 
 
 def start_by_hand(run: Run, values: Mapping[str, Any], reason: str | None) -> None:
+    instance = run.instance
+    if instance.state is ProcessState.SUSPENDED and values:
+        exclusions.check_steering(run, "set variables")
+    elif instance.state is ProcessState.CREATED and not (instance.initiator or instance.parent_id):
+        instance.initiator = run.actor
+        exclusions.remember(run, run.actor)
+    exclusions.keep(run, run.actor, values)
     with _noting_previous(run, None, values):
         start(run, values)
     give_reason(run, reason, event_types.INSTANCE_STARTED, event_types.INSTANCE_RESUMED)
@@ -185,10 +194,20 @@ def open_task(run: Run, target: str | int) -> Activity:
     raise WorkflowError(f"Instance '{instance.id}' has no open task at '{target}'. {cause}")
 
 
-def complete_task(run: Run, token: Activity, values: Mapping[str, Any], reason: str | None = None) -> None:
+def complete_task(
+    run: Run, token: Activity, values: Mapping[str, Any], reason: str | None = None, *, claim: bool = False
+) -> None:
+    """With `claim`, the actor does it as a person would in the inbox, and not as a program on their word."""
+    attempt, task = run.attempts[token.attempt], run.user_tasks.get(token.attempt)
+    absent = assignment.check_doing(run, task, run.actor, claim=claim) if task else None
+    if unasked := values.keys() - {field.name for field in run.node(token).form}:
+        if claim and run.node(token).form:
+            exclusions.check_steering(run, "set variables that the form does not ask for")
+        exclusions.keep(run, run.actor, unasked)
     answers = forms.answers(run, run.node(token), values)
-    attempt = run.attempts[token.attempt]
     attempt.worker, token.hops = run.actor, 0
+    if task:
+        assignment.note_completion(run, task, absent)
     assignment.close(run, attempt.id)
     stop_receiving(run, token)
     continuation.apply_report(run, attempt, Report(ReportKind.RETURNED, answers))

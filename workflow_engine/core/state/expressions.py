@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from workflow_engine import feel
-from workflow_engine.core.state import variables
+from workflow_engine.core.state import completers, variables
 from workflow_engine.core.state.records import Activity, IncidentKind
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.limits import MAX_NAME
@@ -16,6 +16,7 @@ from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.values import to_exact, to_plain, to_stored
 from workflow_engine.text import shortened
 
+INITIATOR = "initiator"
 CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the instance to it, then retry."
 
 
@@ -34,9 +35,14 @@ class Context(Mapping[str, Any]):
             return self._extra[name]
         if name == feel.NOW:
             return self._run.now
+        if name.startswith(feel.COMPLETED_BY):
+            path = self._activity and self._activity.path
+            return completers.of(self._run, name.removeprefix(feel.COMPLETED_BY), path or {})
         value, address, version = variables.read(self._run, self._activity, name)
         if address:
             self.reads[address] = version
+        if value is variables.UNSET and name == INITIATOR:
+            value = self._run.instance.initiator
         if value is variables.UNSET:
             self.seen[name] = None
             raise KeyError(name)
@@ -129,7 +135,7 @@ def _is_at_fault(source: str, cause: str) -> bool:
         expression = feel.parse(source.removeprefix("="))
     except feel.FeelError:
         return False
-    return cause in expression.mistakes or not (expression.names or expression.reads_clock)
+    return cause in expression.mistakes or not (expression.names or expression.reads_surroundings)
 
 
 def as_mapping(value: Any) -> Mapping[str, Any]:

@@ -71,6 +71,8 @@ class Instance:
     reason: str | None = None
     initiator: str | None = None
     """Who created it, or else who started it. A called instance has its caller's."""
+    excluded: Mapping[str, Sequence[str]] | None = None
+    """For a user task's node: people who stay excluded from it, though they changed what `exclude` reads."""
     title: str | None = None
 
     requester: str | None = None
@@ -510,7 +512,9 @@ class UserTask:
     users: Sequence[str] = ()
     """The people whom it is offered to besides its groups, each as their account spells the name."""
     excluded: Sequence[str] = ()
-    """The people who must not see or do it, in any spelling. It only ever grows."""
+    """The people who must not see or do it, in any spelling. Only a migration takes anyone off."""
+    exclusions_unknown: bool = False
+    """Evaluating `exclude` again has failed, so nobody may do it until it is retried."""
     reassign: str = "anyone"
     claimed: bool = False
     """The assignee took it from among the candidates, and was not given it."""

@@ -90,6 +90,18 @@ class Accounts(Protocol):
     def obstacle(self, task: UserTask) -> str | None:
         """Return why none of the people whom a task names can do it, and the remedy."""
 
+    def is_candidate(self, task: UserTask, name: str) -> bool:
+        """Return whether someone is among a task's users, or in one of its groups."""
+
+    def stands_in_for(self, name: str, now: datetime) -> list[str]:
+        """Return the absent people whose substitute someone is."""
+
+    def remember(self, names: Collection[str]) -> None:
+        """Keep these names with their accounts, for `names_of`."""
+
+    def names_of(self, name: str) -> set[str]:
+        """Return the folded names, earlier ones too, of the account that `name` means."""
+
 
 class Host(Protocol):
     """What the core needs from the runtime."""
@@ -113,6 +125,9 @@ class Host(Protocol):
 
     def effects_under_way(self, child_id: str) -> list[str]:
         """Names the attempts that terminating a called instance would leave in doubt, at any depth."""
+
+    def called_task_excluding(self, child_id: str, name: str) -> str | None:
+        """Return the title of a task that excludes someone, in a called instance or below it."""
 
     def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
         """Return the decision's newest version and its number."""

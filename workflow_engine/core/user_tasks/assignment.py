@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from workflow_engine.core.state import event_types, incidents
-from workflow_engine.core.state.expressions import Context, as_key, cannot_evaluate, check_lengths, describe
+from workflow_engine.core.state.expressions import Context, describe
 from workflow_engine.core.state.records import Activity, Incident, IncidentKind, UserTask
 from workflow_engine.core.state.run import Accounts, RawEvent, Run, Stuck
-from workflow_engine.core.user_tasks.names import fold
+from workflow_engine.core.user_tasks import exclusions, rights
+from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
-from workflow_engine.errors import WorkflowError
-from workflow_engine.feel.values import to_plain
 
-MAX_GROUPS_NAMED = 3
-"""The most groups that an incident's message lists."""
+MAX_NAMED = 3
+"""The most groups or people that an incident's message lists."""
+ALL_EXCLUDED = "Everyone whom it is for is excluded from it. Reassign it to someone else."
+EXCLUSIONS_UNKNOWN = "Its `exclude` can no longer be evaluated. Correct the variables, then retry."
 NAMES_NOBODY = (
     "Its assignee or groups came out empty, or it was released without groups. "
     "Reassign the task, or correct the variables and retry."
@@ -28,7 +30,11 @@ def searchable(groups: Sequence[str]) -> str:
 
 
 def is_restricted(node: Node) -> bool:
-    return node.assignee is not None or node.groups is not None
+    return any(people is not None for people in _people(node))
+
+
+def _people(node: Node) -> tuple[Any, ...]:
+    return node.assignee, node.users, node.groups
 
 
 def context_of(run: Run, token: Activity, inputs: Mapping[str, Any] | None) -> Context:
@@ -36,67 +42,160 @@ def context_of(run: Run, token: Activity, inputs: Mapping[str, Any] | None) -> C
     return Context(run, token, inputs if run.node(token).inputs else None)
 
 
-def offer(run: Run, task: UserTask, context: Context) -> None:
-    """Set a task's assignee and groups from its node. If they are empty, raise `Stuck` instead."""
-    node = run.graph.nodes[task.node_id]
-    assignee, groups = context.fill(node.assignee), context.fill(node.groups)
-    listed = groups.split(",") if isinstance(groups, str) else groups
-    people = _names(node.assignee, "an assignee", [None if assignee == [] else assignee])
-    names = _names(node.groups, "a group's name", listed if isinstance(listed, list) else [listed])
-    if is_restricted(node) and not (people or names):
-        gave = [("assignee", node.assignee, assignee), ("groups", node.groups, groups)]
+def facts(task: UserTask) -> dict[str, Any]:
+    """Return whom the task is for and when it is due, as history keeps it."""
+    people = {"users": list(task.users), "groups": list(task.groups), "excluded": list(task.excluded)}
+    return {"assignee": task.assignee, **people, "due": task.due and task.due.isoformat()}
+
+
+def offer(run: Run, task: UserTask, inputs: Mapping[str, Any] | None) -> None:
+    """Set whom a task is for, and whom not, from its node. If it names nobody, raise `Stuck` instead."""
+    token = run.activities[task.activity]
+    node, context = run.node(token), context_of(run, token, inputs)
+    assignee, users, groups = values = [context.fill(template) for template in _people(node)]
+    people = names_in(node.assignee, "an assignee", [None if assignee == [] else assignee])
+    candidates = names_in(node.users, "a user's name", listed(users))
+    names = names_in(node.groups, "a group's name", listed(groups))
+    if is_restricted(node) and not (people or candidates or names):
         causes = " and its ".join(
             f"{key} `{str(written).removeprefix('=')}` gave {describe(value)}"
-            for key, written, value in gave
+            for key, written, value in zip(
+                ("assignee", "users", "groups"), _people(node), values, strict=True
+            )
             if written is not None
         )
         message = f"Nobody can do {node.title}. Its {causes}. Correct the variables, then retry."
         raise Stuck(IncidentKind.ASSIGNMENT, message)
-    task.assignee, task.groups = people[0] if people else None, names
-    task.for_everyone, task.has_account = not is_restricted(node), False
-    _match_account(run, task)
+    exclusions.add(run, task, exclusions.evaluate(run, token, inputs))
+    task.assignee, task.users, task.groups = people[0] if people else None, candidates, names
+    task.for_everyone, task.has_account, task.claimed = not is_restricted(node), False, False
+    task.reassign = node.reassign
+    _match_accounts(run, task)
+    _drop_excluded(run, task)
 
 
-def _names(template: object, what: str, values: Iterable[Any]) -> list[str]:
-    names = []
-    for value in values:
-        plain = to_plain(value)
-        if isinstance(plain, bool | list | dict):
-            source = str(template).removeprefix("=")
-            raise cannot_evaluate(source, f"{what} must be text, not {describe(value)}")
-        if plain is not None and (name := as_key(plain).strip()):
-            names.append(name)
-    check_lengths(template, what, names)
-    return names
+def listed(value: Any) -> list[Any]:
+    """Return the entries of `users` or `groups`, which may also be one text with commas."""
+    return list(value.split(",")) if isinstance(value, str) else value if isinstance(value, list) else [value]
 
 
-def _match_account(run: Run, task: UserTask) -> None:
-    """Tie the task to an account only once, so that it never passes to a later account of the same name."""
-    accounts = None if task.has_account else run.host.accounts
-    if task.assignee and accounts and (name := accounts.spelling(task.assignee)):
-        task.assignee, task.has_account = name, True
-
-
-def check_free_for(run: Run, task: UserTask, name: str | None) -> None:
-    _match_account(run, task)
-    if task.assignee in (None, name):
+def _match_accounts(run: Run, task: UserTask) -> None:
+    """Tie the task to an assignee only once, so that it never passes to a later account of the same name."""
+    if not (accounts := run.host.accounts):
         return
-    if not (name and run.host.accounts and run.host.accounts.spelling(name) == task.assignee):
-        raise WorkflowError(f"{task.label} is assigned to {task.assignee}. It has to be reassigned first.")
+    if task.assignee and not task.has_account and (name := accounts.spelling(task.assignee)):
+        task.assignee, task.has_account = name, True
+    if task.users:
+        accounts.prefetch(task.users)
+        task.users = list(dict.fromkeys(accounts.spelling(name) or name for name in task.users))
+
+
+def _drop_excluded(run: Run, task: UserTask) -> None:
+    """Take the task from an excluded assignee. Without candidates, the name stays to say whom it was for."""
+    if task.assignee and exclusions.excludes(run, task, task.assignee):
+        if not rights.has_candidates(task):
+            task.users = [task.assignee]
+        task.assignee, task.has_account, task.claimed = None, False, False
+
+
+def check_doing(run: Run, task: UserTask, name: str | None, *, claim: bool) -> str | None:
+    """Refuse someone who may not do the task, or return the absent person for whom they do it."""
+    _match_accounts(run, task)
+    return rights.check_doing(run, task, name, claim=claim)
+
+
+def claim(run: Run, task: UserTask, name: str, reason: str | None) -> None:
+    """A substitute claims for the absent person, so that the task is theirs when they are back."""
+    absent = check_doing(run, task, name, claim=True)
+    if task.assignee is None:
+        _hand_over(run, task, absent or name, reason, absent)
+        task.claimed = True
+    review(run, task)
+
+
+def note_completion(run: Run, task: UserTask, absent: str | None) -> None:
+    attempt = run.attempts[task.id]
+    attempt.on_behalf_of = absent
+    exclusions.remember(run, run.actor, absent)
+    run.emit(event_types.TASK_COMPLETED, attempt, by=run.actor, on_behalf_of=absent, **facts(task))
 
 
 def assign(run: Run, task: UserTask, name: str | None, reason: str | None) -> None:
     """Assign a task to `name`, or release it if that is None."""
-    if name is None and task.assignee is not None and not (task.groups or task.for_everyone):
-        raise WorkflowError(f"{task.label} has no groups to go back to. Reassign it to someone instead.")
-    _match_account(run, task)
-    previous = task.assignee
-    if name != previous:
-        task.assignee, task.has_account = name, False
-        _match_account(run, task)
-        if task.assignee != previous:
-            _note_change(run, task, previous, **event_types.with_reason(reason))
+    _match_accounts(run, task)
+    rights.check_not_excluded(run, task, run.actor)
+    if name is not None:
+        rights.check_giving(run, task, name)
+    elif task.assignee is not None:
+        rights.check_releasing(run, task)
+    if name != task.assignee:
+        _hand_over(run, task, name, reason, rights.on_behalf_of(run, task, run.actor))
     review(run, task)
+
+
+def _hand_over(run: Run, task: UserTask, name: str | None, reason: str | None, absent: str | None) -> None:
+    previous, task.assignee, task.has_account = task.assignee, name, False
+    _match_accounts(run, task)
+    if task.assignee != previous:
+        task.claimed = False
+        details = event_types.with_reason(reason) | ({"on_behalf_of": absent} if absent else {})
+        _note_change(run, task, previous, **details)
+
+
+def widen(
+    run: Run, task: UserTask, assignee: str | None, groups: Sequence[str], users: Sequence[str]
+) -> bool:
+    """Give the task to `assignee`, or else offer it to more candidates. The caller records the event.
+
+    The definition asks for this, so `reassign` does not apply. If none of the new people can do the task, it
+    stays as it is and the result is False.
+    """
+    new = replace(task, assignee=assignee, users=users, groups=groups, for_everyone=False, has_account=False)
+    _match_accounts(run, new)
+    if exclusions.excludes(run, new, new.assignee) or rights.is_nobody_left(run, new):
+        new.assignee, new.has_account = None, False
+    if task.exclusions_unknown or rights.is_nobody_left(run, new):
+        return False
+    kept = [task.assignee] if task.assignee and not new.assignee else []
+    task.users = list(dict.fromkeys([*task.users, *kept, *new.users]))
+    task.groups = list(dict.fromkeys([*task.groups, *groups]))
+    task.assignee, task.has_account, task.claimed = new.assignee, new.has_account, False
+    review(run, task)
+    return True
+
+
+def restrict_further(run: Run) -> None:
+    """Exclude from the open tasks whomever this command's completions and variables add."""
+    changed = {data["name"] for kind, _, _, data in run.events if kind == event_types.VARIABLE_SET}
+    has_completion = any(event[0] == event_types.TASK_COMPLETED for event in run.events)
+    for node in run.graph.excluding.values():
+        if has_completion or changed & exclusions.names_read(node):
+            for task in run.user_tasks.find("node_id", node.id):
+                if _restrict(run, task):
+                    review(run, task)
+
+
+def _restrict(run: Run, task: UserTask) -> bool:
+    """Evaluate `exclude` again, and return whether that has changed the task."""
+    attempt, previous = run.attempts[task.id], task.assignee
+    try:
+        new = exclusions.add(
+            run, task, exclusions.evaluate(run, run.activities[task.activity], attempt.inputs)
+        )
+    except Stuck:
+        _offer_to_nobody(task)
+        task.exclusions_unknown = True
+        return True
+    if new:
+        run.emit(event_types.TASK_RESTRICTED, attempt, names=new)
+        _drop_excluded(run, task)
+        if task.assignee != previous:
+            _note_change(run, task, previous, reason=f"{previous} is now excluded")
+    return bool(new)
+
+
+def _offer_to_nobody(task: UserTask) -> None:
+    task.assignee, task.users, task.groups, task.for_everyone, task.has_account = None, (), (), False, False
 
 
 def _note_change(run: Run, task: UserTask, previous: str | None, **details: Any) -> None:
@@ -106,8 +205,11 @@ def _note_change(run: Run, task: UserTask, previous: str | None, **details: Any)
 
 def obstacle(accounts: Accounts | None, task: UserTask) -> str | None:
     """Return why nobody can do the task, and the remedy."""
-    if not (task.assignee or task.groups):
-        return None if task.for_everyone else NAMES_NOBODY
+    if task.exclusions_unknown:
+        return EXCLUSIONS_UNKNOWN
+    names_only_users = not (task.assignee or task.groups or task.for_everyone)
+    if names_only_users and set(map(fold, task.users)) <= set(map(fold, task.excluded)):
+        return ALL_EXCLUDED if task.users else NAMES_NOBODY
     return accounts.obstacle(task) if accounts else None
 
 
@@ -126,7 +228,7 @@ def review_all(run: Run) -> None:
 
 
 def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
-    _match_account(run, task)
+    _match_accounts(run, task)
     task.obstacle = obstacle(run.host.accounts, task)
     message = task.obstacle and f"Nobody can do {task.label}. {_subject(task)}. {task.obstacle}"
     if any(incident.message == message for incident in known):
@@ -141,9 +243,14 @@ def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
 def _subject(task: UserTask) -> str:
     if task.assignee:
         return f"It is assigned to '{task.assignee}'"
-    named = [f"'{name}'" for name in task.groups[:MAX_GROUPS_NAMED]]
-    names = ", ".join(named) + ", …" * (len(task.groups) > len(named))
-    return f"It is for the group{'s' * (len(task.groups) > 1)} {names}" if names else "It names nobody"
+    groups = f"the group{'s' * (len(task.groups) > 1)} {_some(task.groups)}" if task.groups else ""
+    people = " and ".join(filter(None, [_some(task.users), groups])) or "everyone" * bool(task.for_everyone)
+    others = f", and excludes {_some(task.excluded)}" if task.excluded else ""
+    return f"It is for {people}{others}" if people else "It names nobody"
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(f"'{name}'" for name in names[:MAX_NAMED]) + ", …" * (len(names) > MAX_NAMED)
 
 
 def _incidents_of(run: Run, task: UserTask) -> list[Incident]:
@@ -166,15 +273,19 @@ def migrate(run: Run, task: UserTask, before: Node) -> None:
     """
     node = run.graph.nodes[task.node_id]
     task.label = node.title
+    task.reassign = node.reassign
+    if node.exclude != before.exclude:
+        task.excluded, task.exclusions_unknown = (), False
     if not is_restricted(node):
-        task.groups, task.for_everyone = (), True
-    elif (node.assignee, node.groups) != (before.assignee, before.groups):
-        previous, token = task.assignee, run.activities[task.activity]
+        task.users, task.groups, task.for_everyone = (), (), True
+    elif _people(node) != _people(before) or (node.exclude != before.exclude and task.obstacle):
+        previous = task.assignee
         try:
-            offer(run, task, context_of(run, token, run.attempts[task.id].inputs))
+            offer(run, task, run.attempts[task.id].inputs)
         except Stuck:
-            task.assignee, task.groups, task.for_everyone, task.has_account = None, (), False, False
-        _note_change(run, task, previous, groups=list(task.groups))
+            _offer_to_nobody(task)
+        _note_change(run, task, previous, groups=list(task.groups), users=list(task.users))
+    _restrict(run, task)
 
 
 def upgrade(task: UserTask, graph: Graph, history: Iterable[tuple[str | None, RawEvent]]) -> None:

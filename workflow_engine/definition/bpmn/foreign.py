@@ -25,6 +25,7 @@ _OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {"json"}  # `json` belongs i
 _ZEEBE_ELEMENTS = {xml.unprefixed(name) for _, name in _DECLARED if name.startswith("zeebe:")}
 UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
     ioMapping loopCharacteristics formDefinition userTaskForm topic assignee candidateGroups dueDate
+    candidateUsers
     collection elementVariable inputOutput in out failedJobRetryTimeCycle decisionRef resultVariable
     resultVariableName errorCodeVariable errorMessageVariable formData formProperty connector
     candidateStarterGroups
@@ -41,7 +42,6 @@ _REMEDIES = {
     **dict.fromkeys(("executionListener", "executionListeners", "taskListener", "taskListeners"), _LISTENER),
     **dict.fromkeys(("taskHeaders", "field"), "Pass the values as 'inputs'."),
     **dict.fromkeys(("formKey", "formRef"), "List the fields under 'form'."),
-    "candidateUsers": "Use 'assignee' or 'groups': a task with neither is open to everyone.",
     "candidateStarterUsers": "Put them in a group, and name that under 'access'.",
     "elementIndexVariable": "Use loopCounter, which counts from 1.",
     "skipExpression": "Lead a flow around the task with an exclusive gateway.",

@@ -23,11 +23,11 @@ def read_variables(context: Context) -> tuple[Variable, ...]:
     )
 
 
-def original_template(holder: Element | None, source: str | None) -> list[Template]:
+def original_template(holder: Element | None, source: str | None, name: str = JSON) -> list[Template]:
     """Returns a list of the template that some FEEL was made from, or an empty one if it was edited."""
-    if holder is None or xml.attribute(holder, JSON) is None:
+    if holder is None or xml.attribute(holder, name) is None:
         return []
-    template = xml.read_value(holder, JSON)
+    template = xml.read_value(holder, name)
     return [template] if source == f"={as_feel(template)}" else []
 
 

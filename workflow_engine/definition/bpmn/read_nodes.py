@@ -133,22 +133,26 @@ def _called_process(context: Context, called: Element | None) -> str | None:
 def _assignment(context: Context) -> Fields:
     element = context.element
     assignment = xml.extension(element, f"{ZEEBE}assignmentDefinition")
-    owners = _resource(element, "potentialOwner")
-    if xml.attribute(assignment, "candidateUsers") or "user(" in (owners or ""):
-        effect = "Without 'assignee' or 'groups' a task is open to everyone."
-        context.ignore(f"Candidate users are ignored. {effect}")
-    owners = owners and re.sub(r"user\([^()]*\)|group\(([^()]*)\)", r"\1", owners)
-    written = xml.attribute(assignment, "candidateGroups")
-    if exact := read_data.original_template(assignment, written):
-        groups = exact[0]
-    elif written:
-        groups = group_names(written)
-    else:
-        listed = xml.attribute(element, *activiti("candidateGroups")) or owners or ""
-        names = [listed] if is_expression(listed) else list(map(context.template, group_names(listed) or ()))
-        groups = names[0] if len(names) == 1 and is_expression(names[0]) else names or None
+    owners = _resource(element, "potentialOwner") or ""
+    users = ",".join(re.findall(r"user\(([^()]*)\)", owners))
+    groups = re.sub(r"user\([^()]*\)|group\(([^()]*)\)", r"\1", owners)
     assignee = xml.attribute(element, *activiti("assignee")) or _resource(element, "humanPerformer")
-    return {"assignee": xml.attribute(assignment, "assignee") or context.template(assignee), "groups": groups}
+    return {
+        "assignee": xml.attribute(assignment, "assignee") or context.template(assignee),
+        "users": _candidates(context, assignment, "candidateUsers", users),
+        "groups": _candidates(context, assignment, "candidateGroups", groups),
+    }
+
+
+def _candidates(context: Context, assignment: Element | None, name: str, owners: str) -> Any:
+    written = xml.attribute(assignment, name)
+    if exact := read_data.original_template(assignment, written, vocabulary.CANDIDATES[name]):
+        return exact[0]
+    if written:
+        return group_names(written)
+    listed = xml.attribute(context.element, *activiti(name)) or owners
+    names = [listed] if is_expression(listed) else list(map(context.template, group_names(listed) or ()))
+    return names[0] if len(names) == 1 and is_expression(names[0]) else names or None
 
 
 def _resource(element: Element, role: str) -> str | None:

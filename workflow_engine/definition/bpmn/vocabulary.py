@@ -69,6 +69,8 @@ TIMER_TAGS = {"duration": f"{BPMN}timeDuration", "date": f"{BPMN}timeDate", "cyc
 IMPLIED = f"{INTERLOCK}implied"
 """Marks a boundary event that only spells out `compensated_by`."""
 JSON = f"{INTERLOCK}json"
+CANDIDATES = {"candidateGroups": JSON, "candidateUsers": f"{INTERLOCK}usersJson"}
+"""Zeebe's lists of names, and the attribute that keeps each as it was written if commas cannot."""
 
 _MODEL_OF_TAG: dict[str, type[Frozen]] = {
     "bpmn:process": model.Process,

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from workflow_engine.definition import model
 from workflow_engine.definition.attributes import Template
@@ -68,7 +67,7 @@ def write_node(element: Element, node: Node, old: Node | None, references: Refer
     if changed("process"):
         assign(element, {"calledElement": node.process if editing.is_xml_name(node.process or "") else None})
         set_extension(element, f"{ZEEBE}calledElement", {"processId": node.process})
-    if changed("assignee", "groups", "due"):
+    if changed("assignee", "users", "groups", "due"):
         _assignment(element, node, references)
     if changed("form"):
         write_form(element, node, references)
@@ -146,8 +145,8 @@ def _handler(element: Element, node: Node, references: References) -> None:
     write_attributes(element, node.retry or Retry(), references.node)
 
 
-def _as_feel(name: str, template: Template) -> dict[str, editing.Value]:
-    return {name: f"={as_feel(template)}", JSON: json.dumps(template, ensure_ascii=False)}
+def _as_feel(name: str, template: Template, exact: str = JSON) -> dict[str, editing.Value]:
+    return {name: f"={as_feel(template)}", exact: json.dumps(template, ensure_ascii=False)}
 
 
 def _mappings(element: Element, node: Node) -> None:
@@ -204,13 +203,14 @@ def _computation(element: Element, node: Node) -> None:
 
 
 def _assignment(element: Element, node: Node, references: References) -> None:
-    _clear_activiti(element, "assignee", "candidateGroups", "dueDate")
+    _clear_activiti(element, "assignee", "candidateGroups", "candidateUsers", "dueDate")
     remove(xml.children(element, f"{BPMN}humanPerformer", f"{BPMN}potentialOwner"))
-    groups: Any = node.groups
-    listed = ",".join(map(str, groups)) if isinstance(groups, list) else groups
-    attributes: dict[str, editing.Value] = {"assignee": node.assignee, "candidateGroups": listed, JSON: None}
-    if groups and group_names(listed) != groups:
-        attributes |= _as_feel("candidateGroups", groups)
+    attributes: dict[str, editing.Value] = {"assignee": node.assignee}
+    for (name, exact), people in zip(vocabulary.CANDIDATES.items(), (node.groups, node.users), strict=True):
+        listed = ",".join(map(str, people)) if isinstance(people, list) else people
+        attributes |= {name: listed, exact: None}
+        if people is not None and group_names(listed) != people:
+            attributes |= _as_feel(name, people, exact)
     set_extension(element, f"{ZEEBE}assignmentDefinition", attributes)
     write_attributes(element, node, references.node, ["due"])
 

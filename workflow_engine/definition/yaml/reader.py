@@ -58,6 +58,7 @@ class _Reader:
             kind=_KIND,
             events=each(self._listed_event),
             groups=self._groups,
+            users=lambda item: self._groups(item) or [],
             form=form,
             **self.content,
         )
@@ -141,7 +142,9 @@ class _Reader:
 
     def _report_empty_restriction(self, id_: str, entries: dict[str, Item], fields: dict[str, Any]) -> None:
         """Warns of an empty `assignee` or `groups`: it means everyone, but may have meant nobody."""
-        written = [key for key in ("assignee", "groups") if key in entries]
+        written = [key for key in ("assignee", "users", "groups") if key in entries]
+        if "users" in fields:  # even if it is empty, the task is not for everyone
+            return
         if fields.get("kind") == Kind.USER_TASK and written and not any(map(fields.get, written)):
             message = (
                 f"'{written[0]}' names nobody, so everyone who does tasks sees this task and can do it. "

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
 from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks import exclusions
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.acts.kinds import Argument, Choice, Reason, Reference
 
@@ -34,6 +35,8 @@ class Act:
     """In any other state it is refused before `check` is asked."""
     capability: str = "steer"
     """The value of the `Capability` that a user needs."""
+    for_the_excluded: bool = False
+    """Someone who is excluded from one of the instance's tasks may do it, as it cannot get past a task."""
     explanation: str = ""
     """What its dialog says will happen."""
     done: str = "Done"
@@ -105,6 +108,8 @@ class Act:
         """Raise the refusal, or return the arguments as `apply` takes them."""
         found = {it: _find(run, it, cleaned) for it in self.arguments}
         self._check_state(run)
+        if not self.for_the_excluded:
+            exclusions.check_steering(run, self._verb)
         self.check(run, *(value for it, value in found.items() if not isinstance(it, Reason)))
         return list(found.values())
 

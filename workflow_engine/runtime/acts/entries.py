@@ -32,6 +32,7 @@ def _transition(name: str, apply: Callable[..., None], *arguments: kinds.Argumen
         lambda run, *_: commands.check_transition(run, name),
         apply,
         states=_ANY_STATE,
+        for_the_excluded=name != "complete",
         destructive=transition.needs_reason,
         asks_first=transition.target.ended,
         in_menu=False,
@@ -98,6 +99,7 @@ _ENTRIES = [
         [REQUIRED_REASON],
         releasing.check_release,
         releasing.release,
+        for_the_excluded=True,
         explanation="It makes the calls and delivers the intents that it has withheld, and withholds no "
         "more. So do the instances that it has called. First settle or acknowledge whatever was done after "
         "the backup.",
@@ -131,6 +133,7 @@ _ENTRIES = [
         [_STAGE, REASON],
         resolutions.to_retry,
         resolutions.retry,
+        for_the_excluded=True,
         done="Retrying {}",
         icon="rotate-ccw",
         asks_first=False,
@@ -143,6 +146,7 @@ _ENTRIES = [
         [_STAGE, REASON],
         resolutions.to_verify,
         resolutions.verify,
+        for_the_excluded=True,
         done="Verifying again",
         icon="shield-check",
         asks_first=False,

@@ -1,9 +1,12 @@
 """Keeps the incidents of open user tasks in step with the accounts, which may change by any route."""
 
+import json
 import time
 from datetime import datetime
+from typing import Any
 
 from workflow_engine.core.state import records
+from workflow_engine.core.state.run import Accounts
 from workflow_engine.core.user_tasks import assignment
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
@@ -16,7 +19,7 @@ PAUSE_FACTOR = 50
 STEP = 20
 """Instances that a worker reviews before it turns to other work."""
 
-_ADDRESS = ("assignee", "has_account", "group_names", "for_everyone", "obstacle")
+_ADDRESS = ("assignee", "has_account", "group_names", "for_everyone", "obstacle", "people", "reassign")
 
 
 def review(context: EngineContext, limit: int | None = None) -> None:
@@ -28,20 +31,31 @@ def review(context: EngineContext, limit: int | None = None) -> None:
 def _outdated(context: EngineContext) -> list[str]:
     """Instances whose tasks need a review. Tasks for the same people are judged together."""
     accounts = context.extensions.accounts and context.extensions.accounts()
-    rows = models.UserTask.objects.exclude(assignee=None, for_everyone=True, obstacle=None)
-    addresses = list(rows.values(*_ADDRESS).distinct())
-    if accounts and addresses:
-        accounts.prefetch({address["assignee"] for address in addresses} - {None})
-    found: dict[str, None] = {}
-    for address in addresses:
-        task = records.UserTask(0, 0, "", "", datetime.min)
-        vars(task).update(address, groups=address["group_names"].split("\n")[1:-1])
-        is_unmatched = (
-            accounts and task.assignee and not task.has_account and accounts.spelling(task.assignee)
-        )
-        if is_unmatched or assignment.obstacle(accounts, task) != task.obstacle:
-            found |= dict.fromkeys(rows.filter(**address).values_list("instance__id", flat=True))
-    return list(found)
+    rows = models.UserTask.objects.exclude(assignee=None, for_everyone=True, obstacle=None, people="")
+    addresses = list(rows.values_list(*_ADDRESS).distinct())
+    tasks = {address: _task_for(dict(zip(_ADDRESS, address, strict=True))) for address in addresses}
+    if accounts and tasks:
+        accounts.prefetch({name for task in tasks.values() for name in (task.assignee, *task.users) if name})
+    outdated = {
+        address
+        for address, task in tasks.items()
+        if (accounts and _is_unmatched(accounts, task))
+        or assignment.obstacle(accounts, task) != task.obstacle
+    }
+    owners = rows.values_list("instance__id", *_ADDRESS).iterator() if outdated else ()
+    return list(dict.fromkeys(row[0] for row in owners if row[1:] in outdated))
+
+
+def _task_for(address: dict[str, Any]) -> records.UserTask:
+    task = records.UserTask(0, 0, "", "", datetime.min, groups=address["group_names"].split("\n")[1:-1])
+    vars(task).update(address, **json.loads(address["people"] or "{}"))
+    return task
+
+
+def _is_unmatched(accounts: Accounts, task: records.UserTask) -> bool:
+    if task.assignee and not task.has_account and accounts.spelling(task.assignee):
+        return True
+    return any(accounts.spelling(name) not in (None, name) for name in task.users)
 
 
 def _review_one(context: EngineContext, instance_id: str, *, wait: bool) -> None:

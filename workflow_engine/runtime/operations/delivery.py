@@ -6,6 +6,7 @@ from workflow_engine.core.flow import triggers
 from workflow_engine.core.state import idempotency_keys
 from workflow_engine.core.state.outbox import Origin
 from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks import exclusions
 from workflow_engine.definition.model import EventType, Timer
 from workflow_engine.definition.schedule import Schedule
 from workflow_engine.runtime.context import EngineContext
@@ -71,6 +72,7 @@ def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
                 "by": message.actor,
                 "expires_at": message.expires_at.isoformat(),
             }
+            exclusions.keep(run, message.actor, message.variables)
             run.queue_input(triggers.deliver_message, run.root, envelope)
             return True
     return False

@@ -26,14 +26,9 @@ def view(run: Run, task: UserTask) -> UserTaskView:
 
 
 def claim(run: Run, task_id: str, user: str, reason: str | None) -> None:
-    task = find(run, task_id)
-    assignment.check_free_for(run, task, user)
-    assignment.assign(run, task, task.assignee or user, reason)
+    assignment.claim(run, find(run, task_id), user, reason)
 
 
 def complete(run: Run, task_id: str, values: dict[str, Any], reason: str | None, *, claim: bool) -> None:
-    task = find(run, task_id)
-    token = commands.open_task(run, task.activity)
-    if claim:
-        assignment.check_free_for(run, task, run.actor)
-    commands.complete_task(run, token, values, reason)
+    token = commands.open_task(run, find(run, task_id).activity)
+    commands.complete_task(run, token, values, reason, claim=claim)

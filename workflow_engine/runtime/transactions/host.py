@@ -7,6 +7,7 @@ from workflow_engine.core import inline_deaths
 from workflow_engine.core.state.places import root_of
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Accounts, Run
+from workflow_engine.core.user_tasks import exclusions
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import Graph
 from workflow_engine.runtime.context import EngineContext
@@ -72,6 +73,12 @@ class EngineHost:
             if stored.instance.sizes.get("Job")
             for name in family.effects_under_way(self.read_only_run(stored))
         ]
+
+    def called_task_excluding(self, child_id: str, name: str) -> str | None:
+        called = family.with_descendants(self.store, child_id, lock=False)
+        return next(
+            filter(None, (exclusions.task_excluding(self.read_only_run(it), name) for it in called)), None
+        )
 
     def read_only_run(self, stored: StoredInstance) -> Run:
         """A run that no transaction saves."""

@@ -98,6 +98,13 @@ def cause_of(incident: records.Incident, instance: Instance) -> str:
     return cause_key(instance.definition_id, instance.id, incident.node_id, incident.kind, incident.message)
 
 
+def _people(task: records.UserTask, _: Instance) -> str:
+    fields = {
+        name: value for name in ("users", "excluded", "exclusions_unknown") if (value := getattr(task, name))
+    }
+    return to_json(fields) if fields else ""
+
+
 HEADER = Layout(
     Instance,
     models.Instance,
@@ -117,7 +124,12 @@ LAYOUTS: dict[type[Any], Layout] = {
         Layout(records.Attempt, models.Attempt),
         Layout(records.LatestAttempt, models.Latest),
         Layout(records.Incident, models.Incident, cause=cause_of),
-        Layout(records.UserTask, models.UserTask, group_names=lambda task, _: searchable(task.groups)),
+        Layout(
+            records.UserTask,
+            models.UserTask,
+            group_names=lambda task, _: searchable(task.groups),
+            people=_people,
+        ),
         Layout(records.Intent, models.Intent),
         Layout(records.Compensation, models.Compensation),
         Layout(records.ChildCall, models.Call),

@@ -19,7 +19,6 @@ from workflow_engine.access.guards import requires
 from workflow_engine.queries import audit, instances, visibility
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.maintenance import retention
-from workflow_engine.text import counted
 
 
 @requires(Capability.VIEW)
@@ -40,7 +39,7 @@ def preview(request: HttpRequest) -> HttpResponse:
     cutoff = WorkflowEngine.durable().now() - age
     serials = instances.purgeable(request.user, cutoff)
     packed = confirmation.pack({cutoff.isoformat(): serials})
-    context = {"age": age, "cutoff": cutoff, "total": len(serials), "counted": packed}
+    context = {"age": age, "cutoff": cutoff, "total": retention.count(serials), "counted": packed}
     return render(request, "interlock_monitor/retention/purge.html", context)
 
 
@@ -56,15 +55,15 @@ def purge(request: HttpRequest) -> HttpResponse:
         cutoff = WorkflowEngine.durable().now() - _age(request)
     reason = arguments.remark(request.POST.get("reason"), "A reason") or ""
     steps = retention.remove(cutoff, request.user.get_username(), reason, among)
-    first: list[int] = []
+    first: list[retention.Purged] = []
 
     def begin() -> HttpResponse:
-        first.append(next(steps, 0))
+        first.append(next(steps, retention.Purged()))
         return go_to(request, reverse("interlock_monitor:retention"))
 
     response = answer_once(request, begin)
     if first:
-        removed = counted(sum([*first, *steps]), "instance")
+        removed = retention.Purged.total([*first, *steps]).in_words
         messages.success(request, f"Removed {removed}.", fail_silently=True)
     return response
 

@@ -11,11 +11,10 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 
-from workflow_engine.definition.files import ID_PREFIX, UNKNOWN_TYPE, Reference, is_id
+from workflow_engine.definition.files import ID_PREFIX, UNKNOWN_TYPE, UNSENT_AGE, Reference, is_id
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import durable_context
-from workflow_engine.runtime.maintenance.retention import UNSENT_AGE
 from workflow_engine.store import models
 from workflow_engine.store.database import files as stored
 from workflow_engine.text import byte_size

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 Reference = dict[str, Any]
@@ -12,6 +13,8 @@ ID_PREFIX = "file_"
 ID = re.compile(rf"{ID_PREFIX}[0-9a-f]{{32}}")
 MAX_FILES = 20
 """Files in one field of a form."""
+UNSENT_AGE = timedelta(days=2)
+"""How long a file is kept that nothing refers to."""
 UNKNOWN_TYPE = "application/octet-stream"
 
 

@@ -11,7 +11,9 @@ from workflow_engine.core.state.records import UNDELIVERED, Outcome
 from workflow_engine.definition.files import Reference, ids_in, is_id
 from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.queries import requests, tasks, visibility
+from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.engine import WorkflowEngine
+from workflow_engine.runtime.transactions import files as entering
 from workflow_engine.store import models
 from workflow_engine.store.database import files as stored
 from workflow_engine.users.roles import Capability, can, roles_of
@@ -26,13 +28,20 @@ def content(user: Any, file_id: str) -> tuple[Reference, IO[bytes]]:
     return row.reference, stored.content_of(row)
 
 
-def may_pass_on(actor: str, file_id: str) -> bool:
+def may_pass_on(actor: str, file_id: str, instance_id: str | None) -> bool:
     """Whether the engine takes the file from this actor. One without an account is the project's own code."""
     row, model = stored.present().get(id=file_id), get_user_model()
     if row.uploader == actor or (row.uploader is None and row.expires_at):
         return True
     user = model._default_manager.filter(**{model.USERNAME_FIELD: actor}).first()
-    return _may_download(user, row) if user else row.uploader is None
+    if user:
+        return _may_download(user, row)
+    return row.uploader is None or row.attachments.filter(instance__id=instance_id).exists()
+
+
+def check(user: Any, values: Any) -> None:
+    """Checks references that reach the engine without an actor."""
+    entering.check(durable_context(), values, user.get_username())
 
 
 def _get(user: Any, file_id: str) -> models.StoredFile:

@@ -9,6 +9,8 @@ from workflow_engine.core.state.run import Accounts
 from workflow_engine.store.base import HistoryEntry
 
 Observer = Callable[[Instance, HistoryEntry], object]
+FileRule = Callable[[str, str, str | None], bool]
+"""Takes an actor, a file's id, and the id of the instance that is to get the file."""
 BackgroundTask = Callable[[], bool]
 
 
@@ -26,6 +28,7 @@ class Extensions:
         """An engine on the same store as another shares that one's observers, accounts and feed readers."""
         self.observers: list[Observer] = parent.observers if parent else []
         self.accounts: Callable[[], Accounts] | None = parent.accounts if parent else None
+        self.may_pass_on_file: FileRule | None = parent.may_pass_on_file if parent else None
         self.background_tasks: list[BackgroundTask] = []
         self.feed_readers: list[Callable[[], object]] = parent.feed_readers if parent else []
         self.remote_executor: RemoteExecutor | None = None
@@ -50,6 +53,10 @@ class Extensions:
     def use_accounts(self, accounts: Callable[[], Accounts]) -> None:
         """Check the assignees of user tasks against these accounts. Each transaction makes its own."""
         self.accounts = accounts
+
+    def use_file_rule(self, may_pass_on: FileRule) -> None:
+        """Ask it whether an actor may put a file into a variable."""
+        self.may_pass_on_file = may_pass_on
 
     def use_remote_executor(self, executor: RemoteExecutor) -> None:
         self.remote_executor = executor

@@ -137,4 +137,9 @@ def _maintenance_tasks(engine: WorkflowEngine) -> list[BackgroundTask]:
         return []
     from workflow_engine.runtime.maintenance import assignments, retention  # they need Django's models
 
-    return [engine.batches.work, retention.Retention(engine.context), assignments.Review(engine.context)]
+    return [
+        engine.batches.work,
+        retention.Retention(engine.context),
+        retention.Sweep(engine.context),
+        assignments.Review(engine.context),
+    ]

@@ -7,12 +7,15 @@ from importlib.metadata import version
 from inspect import cleandoc
 from typing import Any
 
+from django.http import FileResponse
 from pydantic import ConfigDict, create_model
 
 from workflow_engine.access.idempotency import HEADER, LIFETIME
 from workflow_engine.api.http import problems
 from workflow_engine.api.http.inputs import MAX_KEY
 from workflow_engine.api.http.routes import Route
+from workflow_engine.definition.files import UNKNOWN_TYPE
+from workflow_engine.forms import uploads
 from workflow_engine.users.roles import roles_with
 
 _DESCRIPTION = (
@@ -30,6 +33,7 @@ _IDEMPOTENCY_KEY = {
     "Another request with that key is 422.",
     "schema": {"type": "string", "minLength": 1, "maxLength": MAX_KEY},
 }
+_BYTES = {"type": "string", "format": "binary"}
 _TOKEN = {
     "type": "apiKey",
     "in": "header",
@@ -43,7 +47,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
         f"{route.name}_{part}": shape
         for route in routes
         for part, shape in route.shapes.items()
-        if part in ("body", "query", "return")
+        if part in ("body", "query", "return") and shape is not FileResponse
     }
     uses, schemas = _describe(shapes | {"problem": problems.ProblemDocument})
     paths: dict[str, dict[str, Any]] = {}
@@ -79,7 +83,10 @@ def _describe(shapes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def _operation(route: Route, uses: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]:
     summary, _, rest = cleandoc(route.description).partition("\n\n")
-    content = {"content": {"application/json": {"schema": uses[f"{route.name}_return"]}}}
+    answer = uses.get(f"{route.name}_return")
+    content = {
+        "content": {"application/json": {"schema": answer}} if answer else {UNKNOWN_TYPE: {"schema": _BYTES}}
+    }
     failure = {"content": {problems.MEDIA_TYPE: {"schema": uses["problem"]}}}
     operation = {
         "operationId": route.name,
@@ -98,6 +105,9 @@ def _operation(route: Route, uses: dict[str, Any], schemas: dict[str, Any]) -> d
             "required": any(field.is_required() for field in body.model_fields.values()),
             "content": {"application/json": {"schema": uses[f"{route.name}_body"]}},
         }
+    if "upload" in route.shapes:
+        form = {"type": "object", "properties": {uploads.FIELD: _BYTES}, "required": [uploads.FIELD]}
+        operation["requestBody"] = {"required": True, "content": {"multipart/form-data": {"schema": form}}}
     return operation
 
 

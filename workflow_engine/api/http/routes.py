@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
-from django.http import HttpRequest, HttpResponse
+from django.core.files.uploadedfile import UploadedFile
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from rest_framework.request import Request
 
@@ -15,6 +16,7 @@ from workflow_engine.access.idempotency import REPLAYED, act_once, fingerprint
 from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.errors import NotFound
+from workflow_engine.forms import uploads
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.users.roles import Capability, require
@@ -53,7 +55,7 @@ class Route:
     needs: tuple[Capability, ...]
     """The user needs any one of these capabilities."""
     function: Callable[..., Any]
-    """It takes an `ApiRequest`, the path's parameters, and `body` or `query`."""
+    """It takes an `ApiRequest`, the path's parameters, and `body`, `upload` or `query`."""
     name: str
     description: str
     tag: Tag
@@ -82,12 +84,15 @@ class Route:
             given["query"] = inputs.query_of(request, self.shapes["query"])
         if "body" in self.shapes:
             given["body"] = inputs.body_of(request, self.shapes["body"])
+        if "upload" in self.shapes:
+            given["upload"] = uploads.sent_in(request)
         key = inputs.idempotency_key_of(request) if self.changes else None
         call = ApiRequest(request, user, self.statuses[0], key=key)
         if key is None:
             return self._call(call, given)
-        inputs.check_size(request)
-        sent = fingerprint(request.method or "", request.get_full_path(), request.body)
+        sent = fingerprint(
+            request.method or "", request.get_full_path(), *_content(request, given.get("upload"))
+        )
         response = act_once(user, key, sent, lambda: self._call(call, given), lambda _: call.acted)
         if self.on_replay and REPLAYED in response:
             self.on_replay(call, response)
@@ -95,7 +100,17 @@ class Route:
 
     def _call(self, call: ApiRequest, given: Mapping[str, Any]) -> HttpResponse:
         result = self.function(call, **given)
+        if isinstance(result, FileResponse):
+            return cast(HttpResponse, result)  # it answers a GET, so it is never stored
         return HttpResponse(documents.dumps(result), "application/json", call.status, headers=call.headers)
+
+
+def _content(request: HttpRequest, upload: UploadedFile | None) -> list[str | bytes]:
+    """A repeated upload has the same file, but another boundary around it."""
+    if upload is not None:
+        return [upload.name or "", *upload.chunks()]
+    inputs.check_size(request)
+    return [request.body]
 
 
 class Routes(list[Route]):

@@ -5,6 +5,7 @@ from workflow_engine.api.resources import (
     batches,
     definitions,
     evidence,
+    files,
     instances,
     jobs,
     messages,
@@ -14,5 +15,17 @@ from workflow_engine.api.resources import (
     tasks,
 )
 
-_MODULES = definitions, instances, streams, tasks, messages, evidence, jobs, repairs, batches, operations
+_MODULES = (
+    definitions,
+    instances,
+    streams,
+    tasks,
+    files,
+    messages,
+    evidence,
+    jobs,
+    repairs,
+    batches,
+    operations,
+)
 ROUTES = [route for module in _MODULES for route in (*module.routes, *acts.routes_beside(module.routes))]

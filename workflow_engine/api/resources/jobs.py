@@ -11,9 +11,10 @@ from workflow_engine.api.http import documents
 from workflow_engine.api.http.inputs import Body, Name, Span, Values
 from workflow_engine.api.http.polling import ask_again, long_polled
 from workflow_engine.api.http.routes import ApiRequest, Routes
+from workflow_engine.definition.files import references
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import InvalidInput, WorkflowError
-from workflow_engine.queries import evidence, instances, visibility
+from workflow_engine.queries import evidence, files, instances, visibility
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.snapshots import AttemptView, Outcome
@@ -144,6 +145,13 @@ def _state(call: ApiRequest, job_id: str) -> JobState:
     return JobState(job_id, instances.owner_of(call.user, job_id).attempt(job_id).outcome)
 
 
+def _check_files(call: ApiRequest, job_id: str, values: Any) -> None:
+    """A report has no actor. It may repeat the job's own files, even after the lease has ended."""
+    if reported := list(references(values)):
+        given = list(references(instances.owner_of(call.user, job_id).attempt(job_id).inputs))
+        files.check(call.user, [it for it in reported if it not in given])
+
+
 @routes.add("POST jobs/<str:id>/heartbeat/", Capability.WORK)
 def heartbeat(call: ApiRequest, id: str, body: Lease) -> JobState:
     """Renew a job's lease
@@ -157,6 +165,7 @@ def heartbeat(call: ApiRequest, id: str, body: Lease) -> JobState:
 @routes.add("POST jobs/<str:id>/complete/", Capability.WORK)
 def complete_job(call: ApiRequest, id: str, body: Result) -> JobState:
     """Report a job's result"""
+    _check_files(call, id, body.result)
     _jobs(call).complete(id, body.result)
     return _state(call, id)
 
@@ -171,6 +180,7 @@ def refuse_job(call: ApiRequest, id: str, body: Refusal) -> JobState:
 @routes.add("POST jobs/<str:id>/throw/", Capability.WORK)
 def throw_error(call: ApiRequest, id: str, body: BusinessError) -> JobState:
     """Report a business error, for an error event to catch"""
+    _check_files(call, id, body.variables)
     _jobs(call).throw(id, body.code, body.message, body.variables)
     return _state(call, id)
 

@@ -47,6 +47,7 @@ class Pause:
 @dataclass
 class Purged:
     instances: int
+    files: int
 
 
 @routes.add("GET account/")
@@ -105,4 +106,5 @@ def purge(call: ApiRequest, body: Purge) -> Purged:
     One with an unknown attempt or an unacknowledged intent stays.
     """
     visibility.require_all_visible(call.user)
-    return Purged(call.engine.purge(body.older_than, body.dry_run, call.actor, reason=body.reason))
+    purged = call.engine.purge(body.older_than, body.dry_run, call.actor, reason=body.reason)
+    return Purged(int(purged), purged.files)

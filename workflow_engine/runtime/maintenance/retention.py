@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Container, Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from workflow_engine.core.state.records import UNDELIVERED, Outcome
+from workflow_engine.definition.files import UNSENT_AGE
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import EngineContext, durable_context
 from workflow_engine.store import models
@@ -21,8 +22,6 @@ STEP = 200
 """Instances in one commit."""
 PERIOD = 3600.0
 """Seconds between a worker's passes."""
-UNSENT_AGE = timedelta(days=2)
-"""How long a file is kept that nothing refers to."""
 
 
 class Purged(int):

@@ -31,6 +31,7 @@ class MissedMessage(View):
 
 
 def send(work: UnitOfWork, message: Message, reason: str) -> bool:
+    work.host.check_files(message.variables, work.actor)
     message.key = message.key or _only_key(work.store, message.name)
     sent = work.publish(message)
     if sent and (work.actor or reason):
@@ -41,6 +42,7 @@ def send(work: UnitOfWork, message: Message, reason: str) -> bool:
 def resend(
     work: UnitOfWork, number: int, name: str | None, key: str | None, changes: Mapping[str, Any], reason: str
 ) -> None:
+    work.host.check_files(changes, work.actor)
     missed = _retire(work, number, MessageState.RESENT)
     name, variables = name or missed.name, {**missed.variables, **changes}
     key = key or missed.key or _only_key(work.store, name)

@@ -15,6 +15,7 @@ from workflow_engine.core.state.tables import Changes
 from workflow_engine.core.user_tasks import assignment, initiators
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.files import UNSENT_AGE, ids_in
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import EngineContext
@@ -29,7 +30,7 @@ _History = list[tuple[Annotated[int, Field(gt=0, lt=2**30)], datetime, str | Non
 
 
 def export(context: EngineContext, instance_id: str) -> dict[str, Any]:
-    """Export an instance, those that it has called, and the notices and messages on their way to them."""
+    """Export an instance, those that it has called, what is on its way to them, and their files."""
     store = context.store
     ids = _family(context, instance_id)
     with unit_of_work.UnitOfWork(context) as work:
@@ -50,7 +51,15 @@ def export(context: EngineContext, instance_id: str) -> dict[str, Any]:
             "messages": [codec_of(Message).encode(messages[key], {"id"}) for key in sorted(messages)],
         }
         copy: dict[str, Any] = json.loads(to_json(data))
-        return copy
+    if store.durable:  # after the locks are released, since a storage can be slow
+        from workflow_engine.store.database import belongings  # it needs Django's models
+
+        for found in copy["instances"]:
+            if rows := belongings.rows_of(found["instance"]["id"]):
+                found["rows"] = json.loads(to_json(rows))
+        if files := belongings.files_of(ids, ids_in([copy["notices"], copy["messages"]])):
+            copy["files"] = list(map(belongings.with_content, files))
+    return copy
 
 
 def _family(context: EngineContext, instance_id: str) -> list[str]:
@@ -105,6 +114,7 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, 
     store = context.store
     try:
         data = json.loads(json.dumps(data))
+        _add_files(context, data.get("files", ()))
         with unit_of_work.UnitOfWork(context, actor) as work:
             versions = {}
             for found in data["definitions"]:
@@ -124,6 +134,7 @@ def restore(context: EngineContext, data: Mapping[str, Any], actor: str | None, 
             if data["format"] == 1:
                 _find_initiator(writes)
             store.instances.save(writes)
+            _add_rows(context, data["instances"])
             for write in writes:
                 if write.stored.instance.sizes.get(TABLE_NAMES[UserTask]):
                     _review_tasks(work.one(write.stored.instance.id), write.history)
@@ -146,6 +157,23 @@ def _find_initiator(family: Sequence[Write]) -> None:
     initiator = initiators.from_history((entry.actor, entry.events) for entry in family[0].history)
     for write in family:
         write.stored.instance.initiator = initiator
+
+
+def _add_files(context: EngineContext, files: Sequence[dict[str, Any]]) -> None:
+    """They come before the transaction, whose rollback would leave their content behind."""
+    if context.store.durable:
+        from workflow_engine.store.database import belongings  # it needs Django's models
+
+        for file in files:
+            belongings.add_file(file, context.now() + UNSENT_AGE)
+
+
+def _add_rows(context: EngineContext, instances: Sequence[Mapping[str, Any]]) -> None:
+    if context.store.durable:
+        from workflow_engine.store.database import belongings  # it needs Django's models
+
+        for found in (it for it in instances if "rows" in it):
+            belongings.add_rows(found["instance"]["id"], found["rows"])
 
 
 def _review_tasks(run: Run, history: Sequence[HistoryEntry]) -> None:

@@ -290,7 +290,12 @@ class InstanceHandle:
 
 def perform(instance: InstanceHandle, act: str, actor: object = None, /, **given: Any) -> Any:
     cleaned = ACTS[act].clean(given)
-    return instance._change(actor, lambda run: ACTS[act].perform(run, cleaned))
+
+    def command(run: Run) -> Any:
+        run.host.check_files(cleaned, run.actor, run.instance.id)
+        return ACTS[act].perform(run, cleaned)
+
+    return instance._change(actor, command)
 
 
 def refusal(instance: InstanceHandle, act: str, /, **given: Any) -> str | None:

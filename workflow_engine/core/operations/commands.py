@@ -24,6 +24,8 @@ def create(run: Run, values: Mapping[str, Any]) -> None:
     instance = run.instance
     if instance.fenced and instance.parent_id:  # its caller may have called one of this id after the backup
         event_numbers.skip(run)
+    if not instance.parent_id:
+        run.host.check_files(values, run.actor)
     run.emit(
         event_types.INSTANCE_CREATED, definition=instance.definition_id, version=instance.definition_version
     )
@@ -205,6 +207,7 @@ def complete_task(
             exclusions.check_steering(run, "set variables that the form does not ask for")
         exclusions.keep(run, run.actor, unasked)
     answers = forms.answers(run, run.node(token), values)
+    run.host.check_files(answers, run.actor, run.instance.id)
     attempt.worker, token.hops = run.actor, 0
     if task:
         assignment.note_completion(run, task, absent)

@@ -132,6 +132,9 @@ class Host(Protocol):
     def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
         """Return the decision's newest version and its number."""
 
+    def check_files(self, values: Any, actor: str | None, instance_id: str | None = None) -> None:
+        """Refuse a file's reference that is not true, or that the actor may not use."""
+
     def new_key(self) -> str: ...
 
     def admits_step(self) -> bool:

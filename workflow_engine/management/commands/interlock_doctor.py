@@ -31,6 +31,7 @@ class Command(InterlockCommand):
         for instance_id in ids or sweep.instance_ids():
             examined += 1
             findings += self._show(doctor.examine(context, instance_id, repair=repair), as_json)
+        findings += self._show(sweep.missing_files(ids), as_json)
         if not as_json:
             self.stdout.write(_summary(examined, findings))
         if not all(finding.repaired for finding in findings):

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.apps import apps
 from django.contrib.auth import get_user_model
+from django.core.files.storage import FileSystemStorage
 from django.core.management.base import CommandError
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, connections, transaction
@@ -17,13 +18,21 @@ SOURCE = "interlock_source"
 ROWS = 500
 
 
+class _Uploads(NamedTuple):
+    present: int
+    missing: int
+
+
 class Command(InterlockCommand):
     help = "Copy a SQLite database into this one, which must be new."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="such as interlock.sqlite3")
+        parser.add_argument(
+            "--files", type=Path, metavar="DIR", help="where its uploads are; default: `files` beside FILE"
+        )
 
-    def handle(self, *, file: Path, **options: Any) -> None:
+    def handle(self, *, file: Path, files: Path | None, **options: Any) -> None:
         from workflow_engine.store.database import identity
         from workflow_engine.store.models import Deployment, Instance
 
@@ -35,6 +44,7 @@ class Command(InterlockCommand):
         try:
             with transaction.atomic(SOURCE), transaction.atomic():
                 _copy(file)
+                uploads = _copy_files(files or file.parent / "files", may_lack=files is not None)
                 identity.accept_copy()
         except DatabaseError as error:
             raise CommandError(f"{file}: {error}. Nothing was copied.") from error
@@ -44,6 +54,32 @@ class Command(InterlockCommand):
         copied = Instance.objects.count()
         pronoun = "it" if copied == 1 else "them"
         self.stdout.write(f"Copied {counted(copied, 'instance')}, with all that belongs to {pronoun}.")
+        if uploads.present:
+            self.stdout.write(f"The storage has the content of {counted(uploads.present, 'file')}.")
+        if uploads.missing:
+            self.stdout.write(
+                f"It lacks that of {counted(uploads.missing, 'file')}, which the folder lacks too."
+            )
+
+
+def _copy_files(folder: Path, *, may_lack: bool) -> _Uploads:
+    """What the storage has already is left alone, so it may be the folder itself."""
+    from workflow_engine.store.database import files
+
+    source, rows = FileSystemStorage(folder), list(files.present())
+    wanted = [row for row in rows if not files.storage().exists(row.key)]
+    available = [row for row in wanted if source.exists(row.key)]
+    missing = len(wanted) - len(available)
+    if missing and not may_lack:
+        raise CommandError(
+            f"{folder} lacks the content of {counted(missing, 'file')}. Nothing was copied. "
+            "Name the right folder with --files; what that one lacks is left out."
+        )
+    for row in available:
+        with source.open(row.key) as content:
+            row.key = files.storage().save(row.key, content)
+        row.save(update_fields=["key"])
+    return _Uploads(len(rows) - missing, missing)
 
 
 def _copy(file: Path) -> None:

@@ -15,7 +15,7 @@ from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.instance import Values
 from workflow_engine.runtime.snapshots import ProcessSnapshot, every_digit
 from workflow_engine.store import models
-from workflow_engine.store.database import sizes
+from workflow_engine.store.database import belongings, sizes
 
 MAX_BYTES = 50_000_000
 IDS_PER_QUERY = 500
@@ -75,6 +75,8 @@ def _check_size(instance_ids: list[str], method: str, *, history: bool = True) -
         for model, field in tables:
             rows = model.objects.filter(instance__id__in=instance_ids[at : at + IDS_PER_QUERY])
             total += rows.aggregate(total=Sum(sizes.size(field), default=0))["total"]
+    if history:  # an export, which has the files too
+        total += sum(file.size for file in belongings.files_of(instance_ids, set()))
     if total > MAX_BYTES:
         raise WorkflowError(
             f"This answer would be made of {total:,} stored bytes, and the most is {MAX_BYTES:,}. "

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from typing import Any
 
 from workflow_engine.core import inline_deaths
 from workflow_engine.core.state.places import root_of
@@ -12,7 +13,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import Graph
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.handlers import Handler
-from workflow_engine.runtime.transactions import family, limits
+from workflow_engine.runtime.transactions import family, files, limits
 from workflow_engine.store.base import StoredInstance
 
 
@@ -95,6 +96,9 @@ class EngineHost:
             return False
         is_postponed = limits.this_thread.postpones_inline or inline_deaths.needs_worker(instance)
         return not is_postponed or instance.id in self.calls_inline_of
+
+    def check_files(self, values: Any, actor: str | None, instance_id: str | None = None) -> None:
+        files.check(self.context, values, actor, instance_id)
 
     def new_key(self) -> str:
         return os.urandom(16).hex()

@@ -40,8 +40,10 @@ def add_rows(instance_id: str, rows: Mapping[str, Sequence[Document]]) -> None:
 
 
 def files_of(instance_ids: Sequence[str], other_ids: set[str]) -> list[models.StoredFile]:
-    attached = files.attached_to(models.Instance.objects.filter(id__in=instance_ids))
-    return list((attached | files.present().filter(id__in=other_ids)).order_by("id"))
+    found = files.present().in_bulk(other_ids)
+    for some in files.in_chunks(instance_ids):
+        found |= {row.id: row for row in files.attached_to(models.Instance.objects.filter(id__in=some))}
+    return [found[id_] for id_ in sorted(found)]
 
 
 def with_content(row: models.StoredFile) -> Document:

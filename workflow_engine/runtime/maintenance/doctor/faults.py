@@ -14,6 +14,7 @@ class Kind(StrEnum):
     LOST_JOB = "lost_job"
     WRONG_COUNTER = "wrong_counter"
     FAMILY = "family"
+    MISSING_FILE = "missing_file"
     UNREADABLE = "unreadable"
 
 

@@ -7,6 +7,7 @@ from django.db.models import Exists, Model, OuterRef, Q
 from workflow_engine.runtime.maintenance.doctor import Finding
 from workflow_engine.runtime.maintenance.doctor.faults import Kind
 from workflow_engine.store import models
+from workflow_engine.store.database import files
 from workflow_engine.store.database.instances import ids_in_chunks
 
 STEP = 500
@@ -40,3 +41,15 @@ def strays(*, repair: bool) -> Iterator[Finding]:
             rows_belong = "row belongs" if count == 1 else "rows belong"
             message = f"{count:,} {model.__name__} {rows_belong} to no instance."
             yield Finding(None, Kind.WAIT_WITHOUT_TOKEN, message, "remove them", repair)
+
+
+def missing_files(ids: list[str]) -> Iterator[Finding]:
+    """Find the files whose content is lost, of these instances or else of all live ones."""
+    which = Q(instance__id__in=ids) if ids else Q(instance__ended_at=None)
+    rows = models.Attachment.objects.filter(which).order_by("pk")
+    for instance_id, name, key in rows.values_list("instance__id", "file__name", "file__key"):
+        if not files.storage().exists(key):
+            message = (
+                f"The content of '{name}' is missing from the storage. Put it back from a backup, as {key}."
+            )
+            yield Finding(instance_id, Kind.MISSING_FILE, message, None)

@@ -1,6 +1,6 @@
 """Every exception that crosses the public interface."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -40,6 +40,14 @@ class NotFound(WorkflowError):
 
 class InvalidInput(WorkflowError):
     """An argument is wrong whatever state the instance is in."""
+
+
+class InvalidAnswers(InvalidInput):
+    """Answers do not fit a form. `errors` has a sentence by `("amount",)` or `("items", 0, "price")`."""
+
+    def __init__(self, message: str, errors: Mapping[tuple[str | int, ...], str] | None = None) -> None:
+        super().__init__(message)
+        self.errors = dict(errors or {})
 
 
 class Busy(WorkflowError):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import count
 from os.path import commonprefix
 from typing import Any, Literal
 
@@ -121,14 +122,23 @@ def _orders(old: Graph, new: Graph, gateway: Node, paired: dict[str, Edge]) -> t
 def _settings(element: Process | Node | Edge) -> dict[str, Any]:
     skipped = {"nodes", "edges", "layout"} if isinstance(element, Process) else {"id", "nodes", "edges"}
     data = element.model_dump(mode="json", by_alias=True, exclude=skipped)
-    for key in ("variables", "form"):
-        if key in data:
-            data[key] = {item["name"]: item for item in data[key]}
-    if data.get("form"):
-        data["order_of_fields"] = list(data["form"])
+    if "variables" in data:
+        data["variables"] = {item["name"]: item for item in data["variables"]}
+    if "form" in data:
+        _by_name(data, "form")
     if len(data.get("events", ())) == 1:
         data["event"] = data["events"].pop()
     return data
+
+
+def _by_name(owner: dict[str, Any], key: str) -> None:
+    """Turns a list of fields into a mapping and an order. A note without a name goes by its number."""
+    notes = (f"note {number}" for number in count(1))
+    owner[key] = {field["name"] or next(notes): field for field in owner[key]}
+    if owner[key]:
+        owner["order_of_fields"] = list(owner[key])
+    for field in owner[key].values():
+        _by_name(field, "columns")
 
 
 def _fields(before: Any, after: Any, path: str = "") -> Iterator[FieldChange]:

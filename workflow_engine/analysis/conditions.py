@@ -10,7 +10,7 @@ from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.truth_tables import Table, Values
 from workflow_engine.analysis.wording import listed, quoted
 from workflow_engine.definition.comparisons import OTHER, path_of, shown
-from workflow_engine.definition.forms import value_of
+from workflow_engine.definition.forms import listed_choices, value_of
 from workflow_engine.definition.model import Edge, FormField, Kind, Node
 from workflow_engine.errors import Problem
 
@@ -32,7 +32,7 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
             for rows in tables:
                 yield from _overlaps(routes, node, conditional, rows)
         if len(conditional) == len(routes.graph.outgoing[node.id]):
-            yield from _gap(node, tables)
+            yield from _gap(node, tables, data)
 
 
 def _missing(routes: Routes, node: Node, edges: Sequence[Edge]) -> Iterator[Problem]:
@@ -71,10 +71,18 @@ def _can_hold(data: Data, name: str, value: Any, tried: set[Any]) -> bool:
     return not fields or any(_allows(field, value, tried) for field in fields)
 
 
+def _answers(field: FormField) -> list[Any]:
+    is_single_choice = field.type in ("choice", "outcome") and not field.multiple
+    return [value_of(choice) for choice in listed_choices(field) if is_single_choice]
+
+
 def _allows(field: FormField, value: Any, tried: set[Any]) -> bool:
     if value is None:
-        return not field.required
-    answers = [value_of(choice) for choice in field.choices if field.type == "choice"]
+        is_always_set = field.required is True or field.type in ("outcome", "checkbox")
+        return not is_always_set or bool(field.show_if)
+    if field.multiple:
+        return True
+    answers = _answers(field)
     if answers and all(isinstance(answer, str) for answer in answers):
         return not tried.issuperset(answers) if value == OTHER else value in answers
     if answers and isinstance(value, Decimal) and all(type(answer) is int for answer in answers):
@@ -108,19 +116,31 @@ def _overlaps(routes: Routes, node: Node, edges: Sequence[Edge], rows: Rows) -> 
             yield Problem("warning", "overlapping_conditions", message, node.id)
 
 
-def _gap(node: Node, tables: Sequence[Rows]) -> Iterator[Problem]:
+def _gap(node: Node, tables: Sequence[Rows], data: Data) -> Iterator[Problem]:
     example: Values = {}
     for rows in tables:
         case = next((case for case, true in rows if not true), None)
         if case is None:
             return
-        example |= case
+        example |= {
+            subject: _unhandled(data, subject, rows) if value == OTHER else value
+            for subject, value in case.items()
+        }
     when = f" when {_example(example)}" if example else ""
     message = (
         f"At {quoted(node)}, no condition is true{when}, so the process would stop there with an incident. "
         "Add a default flow, or widen a condition."
     )
     yield Problem("warning", "condition_gap", message, node.id)
+
+
+def _unhandled(data: Data, subject: Any, rows: Rows) -> Any:
+    """The outcome that no condition names, if a form has one."""
+    tried = [case[subject] for case, _ in rows]
+    outcomes = (field for field in data.only_fields(path_of(subject) or "") if field.type == "outcome")
+    return next(
+        (it for field in outcomes for it in _answers(field) if isinstance(it, str) and it not in tried), OTHER
+    )
 
 
 def _example(case: Values) -> str:

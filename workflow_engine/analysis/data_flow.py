@@ -1,10 +1,11 @@
 """Which nodes write each variable, and in which scope it lives."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from workflow_engine.definition.attributes import Template
+from workflow_engine.definition.forms import is_given
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import CONTAINERS, EventType, FormField, Kind, Node
 from workflow_engine.definition.templates import expressions_in, is_expression
@@ -53,7 +54,7 @@ class Data:
         self.merging_nodes = [node for node in nodes if self._sets_anything(node)]
         """The nodes whose whole result is merged into the variables, so that they may set any name."""
         self.locals = {node.id: _locals(node) for node in nodes}
-        self.locals[TOP] = {variable.name for variable in graph.process.variables}
+        self.locals[TOP] = {it.name for it in (*graph.process.variables, *_setting(graph.process.form))}
         declared = (*graph.process.variables, *(variable for node in nodes for variable in node.variables))
         self.integers = {v.name for v in declared if (v.type or "").lower() in ("integer", "int", "long")}
 
@@ -81,7 +82,8 @@ class Data:
         """The form fields that set a variable, if the model names no other source for it."""
         writes = self.writes.get(name, [])
         fields = [write.field for write in writes if write.field]
-        return fields if len(fields) == len(writes) else []
+        at_start = [field for field in _setting(self.graph.process.form) if field.name == name]
+        return fields + at_start if len(fields) == len(writes) else []
 
 
 def lacks_result(node: Node) -> bool:
@@ -92,9 +94,13 @@ def _merges_result(graph: Graph, node: Node) -> bool:
     return node.outputs is None and not node.into and node.id not in graph.evidence_stages
 
 
+def _setting(form: Sequence[FormField]) -> list[FormField]:
+    return [field for field in form if field.type != "note" and not is_given(field)]
+
+
 def _writes(graph: Graph, node: Node) -> Iterator[Write]:
     if _merges_result(graph, node):
-        yield from (Write(node, field.name, field=field) for field in node.form)
+        yield from (Write(node, field.name, field=field) for field in _setting(node.form))
     elif node.outputs and (node.handler or node.kind not in (Kind.THROW, Kind.END)):
         yield from (Write(node, name, value) for name, value in node.outputs.items())
     if node.into:

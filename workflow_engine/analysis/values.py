@@ -1,5 +1,6 @@
 """Reports expressions that always give null, unknown types, and defaults that do not fit their type."""
 
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 from workflow_engine import feel
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.expressions import all_expressions
+from workflow_engine.definition.forms import is_given
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Variable
+from workflow_engine.definition.model import FormField, Variable
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.rules.findings import Findings, error, gives_null, warning
 from workflow_engine.definition.templates import is_expression
@@ -40,6 +42,14 @@ _OTHER_NAMES = {
     for other in others.split()
 } | {name.replace("_", ""): name for name in TYPES}
 """What other languages call the types. Forms recognise only the names in `TYPES`."""
+_GIVEN_BY = {
+    **dict.fromkeys(("text", "long_text", "email", "url", "user"), "string"),
+    **dict.fromkeys(("boolean", "checkbox"), "boolean"),
+    **dict.fromkeys(("money", "file"), "object"),
+    "number": "number",
+    "table": "list",
+}
+"""The type of the value that a form's field gives."""
 
 
 def of_expressions(graph: Graph) -> Findings:
@@ -49,9 +59,16 @@ def of_expressions(graph: Graph) -> Findings:
         except feel.FeelError:
             continue  # reported when the definition is read
         for mistake in mistakes:
-            node = graph.nodes.get(element)
-            owner = quoted(node) if node else f"the {flow(graph, graph.edges[element])}"
+            owner = _owner(graph, element)
             yield error("expression", element, key, f"In '{key}' of {owner}, {gives_null(source, mistake)}")
+
+
+def _owner(graph: Graph, element: str | None) -> str:
+    if element is None:
+        return "the process"
+    return (
+        quoted(graph.nodes[element]) if element in graph.nodes else f"the {flow(graph, graph.edges[element])}"
+    )
 
 
 def of_variables(graph: Graph) -> Findings:
@@ -60,6 +77,19 @@ def of_variables(graph: Graph) -> Findings:
     for node in graph.nodes.values():
         for variable in node.variables:
             yield from _variable(node.id, variable)
+    yield from _fields(None, graph.process.form, graph.process.variables)
+    for node in (it for it in graph.nodes.values() if it.form and it.outputs is None and not it.into):
+        scopes = [graph.nodes.get(scope) or graph.process for scope in reversed(graph.ancestors(node.id))]
+        yield from _fields(node.id, node.form, [variable for it in scopes for variable in it.variables])
+
+
+def _fields(element: str | None, form: Sequence[FormField], declared: Sequence[Variable]) -> Findings:
+    types = {variable.name: variable.type for variable in declared}
+    for field in (it for it in form if not is_given(it)):
+        gives, type_ = "list" if field.multiple else _GIVEN_BY.get(field.type), types.get(field.name)
+        if gives and type_ in TYPES and not issubclass(TYPES[gives], TYPES[type_]):
+            message = f"The field '{field.name}' sets a variable of the type '{type_}' to a value of the type"
+            yield warning("wrong_type", element, "form", f"{message} '{gives}'. Correct one of the two.")
 
 
 def _variable(element: str | None, variable: Variable) -> Findings:

@@ -6,6 +6,7 @@ from workflow_engine.analysis.data_flow import Data, lacks_result, names_in
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.expressions import expressions_of
+from workflow_engine.definition.forms.expressions import variables_read
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import CONTAINERS, Node
 from workflow_engine.definition.reading import suggestion
@@ -16,13 +17,20 @@ COUNTERS = {
     for prefix in ("number", "nr")
     for which in ("", "Active", "Completed", "Terminated")
 }
-_SEE_INPUTS = ("expression", "decision", "assignee", "groups", "due", "form")
+_SEE_INPUTS = ("expression", "decision", "assignee", "groups", "due")
 
 
 def problems(routes: Routes, data: Data) -> Iterator[Problem]:
     """Yields one finding for each name, at the first place that reads it."""
     graph = routes.graph
     reported: set[str] = set()
+    for name in dict.fromkeys(variables_read(graph.process.form)):
+        if name not in {"initiator", *(variable.name for variable in graph.process.variables)}:
+            reported.add(name)
+            message = (
+                f"The start form reads '{name}', which is neither a field of it nor a declared variable."
+            )
+            yield Problem("warning", "unset_variable", message + suggestion(name, data.locals[TOP] - {name}))
     for node in graph.nodes.values():
         reads = [(node.id, quoted(node), names, after) for names, after in _reads(node)]
         reads += [
@@ -60,7 +68,10 @@ def _reads(node: Node) -> Iterator[tuple[frozenset[str], bool]]:
 
     Outputs, `accept` and `collect` also see the keys of a result, which the model does not list.
     """
+    yield frozenset(variables_read(node.form)).difference(node.inputs or ()), False
     for key, text in expressions_of(node):
+        if key == "form":
+            continue
         if key == "for_each" and (each := node.for_each) and text not in (each.items, each.count):
             if text != each.collect:
                 yield names_in(text).difference(node.inputs or ()), True

@@ -25,10 +25,10 @@ def flow(graph: Graph, edge: Edge) -> str:
     return f"flow from {source} to {target}"
 
 
-def ignored(node: Node, key: str, why: str, remedy: str, severity: Severity = "warning") -> Finding:
+def ignored(node: Node | None, key: str, why: str, remedy: str, severity: Severity = "warning") -> Finding:
     """Reports a key that has no effect. A nested `key` is written like `retry.backoff`."""
-    message = f"{quoted(node)} ignores '{key}', because {why}. {remedy}."
-    return Finding(severity, "ignored", node.id, key.partition(".")[0], message)
+    message = f"{quoted(node) if node else 'The process'} ignores '{key}', because {why}. {remedy}."
+    return Finding(severity, "ignored", node.id if node else None, key.partition(".")[0], message)
 
 
 def without_made_up_ids(graph: Graph, text: str) -> str:

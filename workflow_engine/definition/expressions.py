@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from workflow_engine.definition.attributes import values_of
+from workflow_engine.definition.forms.expressions import expressions_of_form
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.definition.templates import expressions_in
 
 
-def all_expressions(graph: Graph) -> Iterator[tuple[str, str, str]]:
-    """Yields the element id, the key and the FEEL source of every expression."""
+def all_expressions(graph: Graph) -> Iterator[tuple[str | None, str, str]]:
+    """Yields the element id, the key and the FEEL source of every expression. The process has no id."""
+    yield from ((None, "form", source) for source in expressions_of_form(graph.process.form))
     yield from ((edge.id, "condition", edge.condition) for edge in graph.edges.values() if edge.condition)
     for node in graph.nodes.values():
         yield from ((node.id, key, source) for key, source in expressions_of(node))
@@ -21,7 +23,7 @@ def expressions_of(node: Node) -> Iterator[tuple[str, str]]:
     if node.for_each and node.for_each.until not in ("all", "any"):
         sources.append(("for_each", node.for_each.until))
     templates = [(key, value) for key, _, value in values_of(node, "mapping", "data", "template")]
-    templates.append(("form", [field.default for field in node.form]))
+    templates.append(("form", [f"={source}" for source in expressions_of_form(node.form)]))
     for event in node.events:
         sources += [(event.type, event.key), (event.type, event.condition)]
         templates.append((event.type, [event.name, event.timer and event.timer.model_dump()]))

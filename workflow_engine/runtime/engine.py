@@ -12,7 +12,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.core.user_tasks import assignment, forms
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.definition.model import FormField
+from workflow_engine.definition.forms import Form, FormState
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime import arguments, snapshots
 from workflow_engine.runtime.arguments import Span
@@ -22,7 +22,7 @@ from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.extensions import Extensions
 from workflow_engine.runtime.inspection import checking
 from workflow_engine.runtime.instance import InstanceHandle, Values
-from workflow_engine.runtime.operations import messages, pauses, public_ids, transfer, user_tasks
+from workflow_engine.runtime.operations import messages, pauses, public_ids, start_forms, transfer, user_tasks
 from workflow_engine.runtime.transactions import limits, reading
 from workflow_engine.runtime.transactions.unit_of_work import DEFAULT_TTL, UnitOfWork
 from workflow_engine.runtime.workers.external_jobs import Jobs
@@ -195,7 +195,9 @@ class WorkflowEngine:
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
             if id and work.store.instances.read(id):
                 raise InstanceExists(id)
-            run = work.create(self.context.catalog.current(process), id, values)
+            version = self.context.catalog.current(process)
+            values = start_forms.checked(work, version, values, is_complete=start)
+            run = work.create(version, id, values)
             requests.file(run, values)
             if start:
                 commands.start(run, {})
@@ -204,6 +206,19 @@ class WorkflowEngine:
                 work.advance(run)
         self._catch_up()
         return ProcessInstance._on(self, run.instance.id)
+
+    def start_form(self, definition_id: str, version: int | None = None, actor: object = None) -> Form:
+        """The fields of the start form, as `task_form` gives a task's. The actor would be the initiator."""
+        number = self.deployment(definition_id, version).number
+        return start_forms.form(
+            self.context, self.context.catalog.version(definition_id, number), arguments.actor(actor)
+        )
+
+    def start_form_state(
+        self, definition_id: str, answers: Values = None, *, version: int | None = None, actor: object = None
+    ) -> FormState:
+        given = None if answers is None else arguments.variables(answers)
+        return self.start_form(definition_id, version, actor).state(given)
 
     def instance(self, instance_id: str) -> ProcessInstance:
         found = reading.read(self.context, str(instance_id), lambda run: run.instance.id)
@@ -293,10 +308,16 @@ class WorkflowEngine:
             lambda run: user_tasks.view(run, user_tasks.find(run, task_id))
         )
 
-    def task_form(self, task_id: str) -> list[FormField]:
+    def task_form(self, task_id: str) -> Form:
         """The fields of the task's form, each with its initial value as `default`."""
         instance = self.instance_of(task_id)
-        return instance._read(lambda run: forms.prefilled(run, user_tasks.find(run, task_id)))
+        return instance._read(lambda run: forms.of_task(run, user_tasks.find(run, task_id)))
+
+    def task_form_state(self, task_id: str, answers: Values = None) -> FormState:
+        """Which fields are shown and required with these answers, and what is wrong with them."""
+        given = None if answers is None else arguments.variables(answers)
+        instance = self.instance_of(task_id)
+        return instance._read(lambda run: forms.of_task(run, user_tasks.find(run, task_id)).state(given))
 
     def claim_task(self, task_id: str, actor: object, *, reason: str | None = None) -> None:
         """Assign the task to the actor, unless someone else has it."""

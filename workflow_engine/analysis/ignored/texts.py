@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from workflow_engine.analysis.wording import flow, quoted
 from workflow_engine.definition.attributes import Template
+from workflow_engine.definition.forms import listed_choices
+from workflow_engine.definition.forms.expressions import all_fields
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Edge, EventType, Frozen, Node, Variable, all_lanes
+from workflow_engine.definition.model import Edge, EventType, FormField, Frozen, Node, Variable, all_lanes
 from workflow_engine.definition.rules.findings import Findings, unevaluated, warning
 from workflow_engine.definition.templates import expressions_in, looks_computed
 
@@ -16,7 +18,7 @@ _ONE_VALUE = re.compile(r'=[\w\s.,%€$£-]*|=\s*"[^"]*"')
 _WRITE_OUT = "Write the text out, without the ="
 _REMEDIES = {
     "variables.default_value": "Compute the value in a script task",
-    "form.choices": "List the choices themselves",
+    "form.choices": "List the choices themselves, or write one expression that gives the whole list",
 }
 
 
@@ -24,7 +26,9 @@ def check(graph: Graph, nodes: Sequence[Node]) -> Findings:
     process = graph.process
     own = list(_texts(process, "id", "name", "description", "version", "pool"))
     own += [("lanes", lane.label) for lane in all_lanes(process)]
-    yield from _unevaluated(None, "the process", [*own, *_of_variables(process.variables)])
+    yield from _unevaluated(
+        None, "the process", [*own, *_of_variables(process.variables), *_of_form(process.form)]
+    )
     for node in nodes:
         yield from _unevaluated(node.id, quoted(node), _of_node(node))
     for edge in graph.edges.values():
@@ -46,11 +50,19 @@ def _of_variables(variables: Iterable[Variable]) -> Texts:
         yield from _texts(variable, "name", "default_value", "description", prefix="variables.")
 
 
+def _of_form(form: Sequence[FormField]) -> Texts:
+    for field in all_fields(form):
+        yield from _texts(field, "name", "label", "description", "group", "groups", prefix="form.")
+        yield from (
+            ("form.choices", listed_choices(field)),
+            ("form.check.message", field.check and field.check.message),
+        )
+
+
 def _of_node(node: Node) -> Texts:
     yield from _texts(node, "label", "description", "rule", "into")
     yield from _of_variables(node.variables)
-    for field in node.form:
-        yield from _texts(field, "name", "label", "description", "choices", prefix="form.")
+    yield from _of_form(node.form)
     if node.for_each:
         yield from (("for_each.as", node.for_each.as_), ("for_each.into", node.for_each.into))
     for event in node.events:

@@ -1,5 +1,6 @@
 """Turns every error into an RFC 9457 problem document."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
@@ -76,6 +77,10 @@ def problem(status: int, code: str, detail: str) -> ProblemDocument:
     return ProblemDocument(HTTPStatus(status).phrase, status, detail, code)
 
 
+def answer_errors(by_path: Mapping[tuple[str | int, ...], str]) -> list[dict[str, str]]:
+    return [{"field": ".".join(map(str, ("variables", *path))), "detail": it} for path, it in by_path.items()]
+
+
 def problem_of(error: Exception) -> ProblemDocument:
     if isinstance(error, RequestDataTooBig):
         error = TooLarge(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
@@ -88,6 +93,8 @@ def problem_of(error: Exception) -> ProblemDocument:
             found = problem(status, code, str(error))
             if isinstance(error, WrongFields):
                 found.errors = error.field_errors
+            elif isinstance(error, errors.InvalidAnswers):
+                found.errors = answer_errors(error.errors)
             elif isinstance(error, errors.DefinitionError):
                 found.problems = [each.to_dict() for each in error.problems]
             return found

@@ -9,7 +9,7 @@ from workflow_engine.access import tasks
 from workflow_engine.api.http.inputs import Reasoned, Values
 from workflow_engine.api.http.pages import OfInstances, Page, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
-from workflow_engine.feel.values import to_exact, to_stored
+from workflow_engine.api.resources import forms
 from workflow_engine.queries import instances
 from workflow_engine.queries import tasks as task_queries
 from workflow_engine.queries.instance import records
@@ -49,7 +49,7 @@ class Assignment(Reasoned):
 @dataclass
 class TaskWithForm(UserTaskView):
     form: tuple[dict[str, Any], ...] = ()
-    """Its fields as the definition has them, each with the value that it starts with as `default`."""
+    """Its fields as the form opens, with their expressions evaluated, and their first values as `default`."""
 
 
 @dataclass
@@ -72,8 +72,19 @@ def list_tasks(call: ApiRequest, query: WhichTasks) -> Page[UserTaskView]:
 def get_task(call: ApiRequest, id: str) -> TaskWithForm:
     """Read a task with its form"""
     task = tasks.get(call.user, id)
-    form = tuple(to_exact(to_stored(field.model_dump())) for field in call.engine.task_form(id))
-    return TaskWithForm(**vars(task), form=form)
+    return TaskWithForm(
+        **vars(task), form=tuple(map(forms.described, call.engine.task_form_state(id).fields))
+    )
+
+
+@routes.add("POST tasks/<str:id>/form/", Capability.VIEW, Capability.DO_TASKS, changes=False)
+def try_answers(call: ApiRequest, id: str, body: forms.AnswersSoFar) -> forms.FormProgress:
+    """Try answers to a task's form
+
+    It changes nothing, and tells which fields are shown and required with them, and what is wrong.
+    """
+    tasks.get(call.user, id)
+    return forms.FormProgress.of(call.engine.task_form_state(id, body.variables))
 
 
 @every_digit()

@@ -1,49 +1,140 @@
-"""A user task's form: its initial values, and the validation of its answers."""
+"""The forms of user tasks and the start form: what their expressions see, and what their answers set."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 from workflow_engine import feel
+from workflow_engine.core.state import variables
 from workflow_engine.core.state.expressions import Context, describe
-from workflow_engine.core.state.records import UserTask
-from workflow_engine.core.state.run import Run, Stuck
+from workflow_engine.core.state.records import Activity, UserTask
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks import assignment
 from workflow_engine.definition.expressions import all_expressions
-from workflow_engine.definition.forms import accept, is_choice, is_labelled
+from workflow_engine.definition.forms import FieldState, Form, FormState, form_state
+from workflow_engine.definition.forms.state import Path
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import FormField, Node
-from workflow_engine.errors import InvalidInput
+from workflow_engine.definition.model import FormField, Process
+from workflow_engine.errors import InvalidAnswers
 from workflow_engine.feel import tree
-from workflow_engine.feel.values import to_plain, to_stored
+from workflow_engine.feel.values import to_stored
+
+_LISTED_FAULTS = 20
 
 
-def answers(run: Run, node: Node, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Validate and convert the answers. Names that the form lacks pass through."""
-    kept, faults = dict(values), []
-    for field in node.form:
-        given = values.get(field.name)
-        try:
-            answer = accept(field, given)
-        except InvalidInput as fault:
-            shown = "" if given is None else f" (it is {describe(given)})"
-            faults.append(f"'{field.name}' {fault}{shown}")
-        else:
-            if field.name in values:
-                kept[field.name] = _whole(run, field, answer)
-    if faults:
-        raise InvalidInput(f"Cannot complete {node.title}: {'; '.join(faults)}.")
-    return kept
+def of_task(run: Run, task: UserTask) -> Form:
+    token = run.activities[task.activity]
+    inputs = run.attempts[task.id].inputs or {}
+    context = assignment.context_of(run, token, inputs)
+    return Form(run.node(token).form, context, inputs=inputs, **_options(run))
 
 
-def _whole(run: Run, field: FormField, answer: Any) -> Any:
-    """Return the whole choice, not its bare value, if the process reads `name.value` or `name.label`.
+def of_start(run: Run) -> Form:
+    return Form(run.graph.process.form, _start_context(run, {}), **_options(run))
+
+
+def answers(run: Run, token: Activity, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Validate and convert the answers to a task. Names that the form lacks pass through."""
+    if not isinstance(token, Activity):
+        token = next(it for it in run.activities.find("node_id", token.id) if it.attempt)
+    node = run.node(token)
+    if not node.form:
+        return dict(values)
+    inputs = run.attempts[token.attempt].inputs or {}
+    context = assignment.context_of(run, token, inputs)
+    state = form_state(node.form, context, values, inputs=inputs, **_options(run))
+    _refuse_faults(f"Cannot complete {node.title}", state, values)
+    outdated = [
+        it.field.name for it in state.fields if not it.shown and _is_outdated(run, token, it.declared)
+    ]
+    return _others(node.form, values) | dict.fromkeys(outdated) | dict(state.values)
+
+
+def start_answers(run: Run, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Validate and convert the answers to the start form. Names that the form lacks pass through."""
+    process = run.graph.process
+    others = _others(process.form, values)
+    state = form_state(process.form, _start_context(run, others), values, **_options(run))
+    _refuse_faults(f"Cannot start {process.name or process.id}", state, values)
+    return others | dict(state.values)
+
+
+def answers_since_creation(run: Run, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Like `start_answers`, for an instance that was created earlier and holds some of them already."""
+    process = run.graph.process
+    if not process.form:
+        return dict(values)
+    held, declared = variables.visible(run, None), declared_values(process)
+    kept = start_answers(run, held | dict(values))
+    dropped = {name: declared.get(name) for name in held if name not in kept}
+    return dropped | {
+        name: value for name, value in kept.items() if name in values or value != held.get(name)
+    }
+
+
+def declared_values(process: Process) -> dict[str, Any]:
+    return {variable.name: to_stored(variable.default_value) for variable in process.variables}
+
+
+def _start_context(run: Run, others: Mapping[str, Any]) -> Context:
+    process = run.graph.process
+    unanswered = dict.fromkeys(field.name for field in process.form)
+    return Context(run, None, unanswered | declared_values(process) | dict(others))
+
+
+def _others(form: Sequence[FormField], values: Mapping[str, Any]) -> dict[str, Any]:
+    asked = {field.name for field in form}
+    return {name: value for name, value in values.items() if name not in asked}
+
+
+def _options(run: Run) -> dict[str, Any]:
+    accounts = run.host.accounts
+    return {"find_user": getattr(accounts, "member", None), "is_whole": cache(partial(_is_whole, run))}
+
+
+def _refuse_faults(refusal: str, state: FormState, values: Mapping[str, Any]) -> None:
+    if state.is_valid:
+        return
+    faults = [_fault(path, it, values) for path, it in state.walk() if it.fault]
+    if len(faults) > _LISTED_FAULTS:
+        faults[_LISTED_FAULTS:] = [f"and {len(faults) - _LISTED_FAULTS} more"]
+    sentences = [f"{'; '.join(faults)}."] if faults else []
+    if state.problems:
+        sentences += [*state.problems, "An operator must correct the variables, or the form."]
+    raise InvalidAnswers(f"{refusal}: {' '.join(sentences)}", state.errors)
+
+
+def _fault(path: Path, state: FieldState, values: Mapping[str, Any]) -> str:
+    given, subject = values.get(str(path[0])), f"'{path[-1]}'"
+    if len(path) > 1:
+        row = int(path[1])
+        given = given and given[row].get(path[-1])
+        subject = f"in row {row + 1} of '{path[0]}', {subject}"
+    if state.message:
+        return (f"{subject}: " if state.field.name else "") + state.message.rstrip(".")
+    is_quoted = given is not None and state.field.type != "table" and not state.field.read_only
+    return f"{subject} {state.fault}" + (f" (it is {describe(given)})" if is_quoted else "")
+
+
+def _is_outdated(run: Run, token: Activity, field: FormField) -> bool:
+    """Whether a hidden field's variable holds an earlier answer to the same question."""
+    if variables.read(run, token, field.name)[0] in (None, variables.UNSET):
+        return False
+    node = run.node(token)
+    others = [run.graph.process, *(other for other in run.graph.nodes.values() if other is not node)]
+    question = field.name, field.show_if
+    if any((it.name, it.show_if) == question for owner in others for it in owner.form):
+        return True
+    earlier = run.attempts.find("node_id", node.id)
+    return any(isinstance(attempt.result, dict) and field.name in attempt.result for attempt in earlier)
+
+
+def _is_whole(run: Run, name: str) -> bool:
+    """Whether to keep the whole choice, not its bare value: the process reads `name.value` or `name.label`.
 
     A version published in format 1 always gets it, because its handlers and callers were written for that.
     """
-    chosen = next((it for it in field.choices if is_labelled(it) and is_choice(it, to_plain(answer))), None)
-    if chosen is None or field.type != "choice":
-        return answer
-    is_whole = _reads_parts(run.graph, field.name) or run.host.format_of(run.instance) == 1
-    return to_stored(chosen) if is_whole else answer
+    return _reads_parts(run.graph, name) or run.host.format_of(run.instance) == 1
 
 
 def _reads_parts(graph: Graph, name: str) -> bool:
@@ -55,19 +146,3 @@ def _reads_parts(graph: Graph, name: str) -> bool:
         for _, _, source in all_expressions(graph)
         for part in feel.parse(source).tree.walk()
     )
-
-
-def prefilled(run: Run, task: UserTask) -> list[FormField]:
-    """Return the fields with their defaults evaluated. Without one, the input of the same name serves."""
-    token, inputs = run.activities[task.activity], run.attempts[task.id].inputs or {}
-    node = run.node(token)
-    context = Context(run, token, inputs if node.inputs else None)
-
-    def first_value(field: FormField) -> Any:
-        try:
-            value = inputs.get(field.name) if field.default is None else context.fill(field.default)
-            return accept(field, value)
-        except (Stuck, InvalidInput):
-            return None  # a suggestion that fails must not keep anyone from answering
-
-    return [field.model_copy(update={"default": first_value(field)}) for field in node.form]

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from workflow_engine import feel
 from workflow_engine.definition.attributes import values_of
 from workflow_engine.definition.expressions import all_expressions
-from workflow_engine.definition.forms import accept, bounds
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.limits import MAX_NAME
-from workflow_engine.definition.model import FormField, Kind, Node, Timer, Variable
+from workflow_engine.definition.model import Kind, Node, Timer, Variable
+from workflow_engine.definition.rules import forms
 from workflow_engine.definition.rules.findings import Finding, Findings, error, not_feel, warning
 from workflow_engine.definition.schedule import Schedule, parse_duration, parse_moment
-from workflow_engine.definition.templates import expressions_in, is_expression
+from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
 
@@ -27,6 +27,7 @@ def check(graph: Graph) -> Findings:
     yield from _names(None, "variables", (variable.name for variable in graph.process.variables))
     yield from _lengths(None, (("variables", variable.name) for variable in graph.process.variables))
     yield from _storable(None, "variables", _defaults(graph.process.variables))
+    yield from forms.check(None, graph.process.form)
     for key, _, text in values_of(graph.process, "duration"):
         yield from _parses(None, key, parse_duration, text)
     for key, _, source in values_of(graph.process, "expression"):
@@ -41,27 +42,7 @@ def check(graph: Graph) -> Findings:
             yield from _storable(node.id, key, getattr(node, key))
         yield from _storable(node.id, "variables", _defaults(node.variables))
         yield from _names(node.id, "variables", (variable.name for variable in node.variables))
-        yield from _names(node.id, "form", (field.name for field in node.form))
-        for field in node.form:
-            yield from _field(node.id, field)
-
-
-def _field(element: str, field: FormField) -> Findings:
-    subject = f"The field '{field.name}'"
-    if field.type == "choice" and not field.choices:
-        yield error("missing_key", element, "form", f"{subject} needs choices.")
-    least, most = read = bounds(field)
-    for key, bound in zip(("min", "max"), read, strict=True):
-        if bound is None and getattr(field, key) is not None:
-            remedy = "Write a number, or for a date field a date such as 2030-01-31; other types have none."
-            yield warning("form", element, "form", f"{subject} has a '{key}' that is ignored. {remedy}")
-    if least is not None and most is not None and least > most:
-        yield error("form", element, "form", f"{subject} allows no answer: its minimum is above its maximum.")
-    elif field.default is not None and not any(expressions_in(field.default)):
-        try:
-            accept(field, field.default)
-        except InvalidInput as fault:
-            yield warning("form", element, "form", f"{subject} starts empty, because its default {fault}.")
+        yield from forms.check(node.id, node.form)
 
 
 def _syntax(element: str | None, key: str, source: str) -> Findings:
@@ -105,7 +86,6 @@ def _names_in(node: Node) -> Iterator[tuple[str, str | None]]:
     yield from (("handler", node.handler), ("into", node.into))
     yield from (("outputs", name) for name in node.outputs or ())
     yield from (("variables", variable.name) for variable in node.variables)
-    yield from (("form", field.name) for field in node.form)
     yield from ((event.type, event.name) for event in node.events if not is_expression(event.name))
     if node.for_each:
         yield "for_each", node.for_each.into

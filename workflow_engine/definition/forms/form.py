@@ -1,0 +1,45 @@
+"""A form together with what its expressions can read."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from workflow_engine.definition.forms.answers import FindUser
+from workflow_engine.definition.forms.evaluation import Level, Rules
+from workflow_engine.definition.forms.state import FormState
+from workflow_engine.definition.model import FormField
+from workflow_engine.feel.budget import Budget
+from workflow_engine.feel.values import to_stored
+
+
+def form_state(
+    fields: Sequence[FormField],
+    context: Mapping[str, Any],
+    answers: Mapping[str, Any] | None = None,
+    *,
+    inputs: Mapping[str, Any] | None = None,
+    find_user: FindUser | None = None,
+    is_whole: Callable[[str], bool] | None = None,
+) -> FormState:
+    """Works out a form for some answers. Without any, it is the form as it opens, which has no errors.
+
+    Expressions read `context`. A field without a default starts with its entry in `inputs`, or in `context`.
+    """
+    rules = Rules(find_user, is_whole, reports=answers is not None)
+    given = None if answers is None else to_stored(dict(answers), by_name=True)
+    with Budget("one form"):
+        level = Level(fields, rules, context, given, context if inputs is None else inputs)
+        return FormState(level.states(), level.stored())
+
+
+class Form(list[FormField]):
+    """The fields as the form opens, each with its first value as `default`. `state` follows the answers."""
+
+    def __init__(self, fields: Sequence[FormField], context: Mapping[str, Any], **options: Any) -> None:
+        self._fields, self._context, self._options = fields, context, options
+        self._opening = form_state(fields, context, **options)
+        super().__init__(state.field for state in self._opening.fields)
+
+    def state(self, answers: Mapping[str, Any] | None = None) -> FormState:
+        if answers is None:
+            return self._opening
+        return form_state(self._fields, self._context, answers, **self._options)

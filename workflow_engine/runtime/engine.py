@@ -32,6 +32,7 @@ from workflow_engine.store.memory import MemoryStore
 
 if TYPE_CHECKING:
     from workflow_engine.runtime.maintenance.batches import Batches
+    from workflow_engine.runtime.maintenance.retention import Purged
 
 Definition = ProcessDefinition | DecisionDefinition
 
@@ -292,6 +293,7 @@ class WorkflowEngine:
         why = arguments.reason(reason)
         self._catch_up()
         with UnitOfWork(self.context, arguments.actor(actor)) as work:
+            work.host.check_files(signal.variables, work.actor)
             reached = work.broadcast(signal)
             work.audit("signal", signal.name, why, {"reached": reached})
         self._catch_up()
@@ -403,7 +405,7 @@ class WorkflowEngine:
 
     def purge(
         self, older_than: Span, dry_run: bool = False, actor: object = None, *, reason: str | None = None
-    ) -> int:
+    ) -> "Purged":
         """Remove instances that ended longer ago, unless something in them is open. Returns how many."""
         self._require_database("Purges")
         from workflow_engine.runtime.maintenance import retention  # it needs Django's models
@@ -411,8 +413,8 @@ class WorkflowEngine:
         age, why = arguments.span(older_than, "An age"), arguments.reason(reason)
         who, cutoff = arguments.actor(actor), self.context.now() - age
         if dry_run:
-            return len(retention.removable(cutoff))
-        return sum(retention.remove(cutoff, who, why, context=self.context))
+            return retention.count(retention.removable(cutoff))
+        return retention.Purged.total(retention.remove(cutoff, who, why, context=self.context))
 
     def _require_database(self, what: str) -> None:
         if not self.context.store.durable:

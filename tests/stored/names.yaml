@@ -55,7 +55,7 @@ format 2:
   events: [instance.fenced, instance.released, call.doubted, call.waived, call.settled, inputs.changed,
     intent.fenced,
     task.reminded, task.escalated, task.restricted, task.completed]
-  steps: {reopen_task: 0, skip: 0}
+  steps: {reopen_task: 0, meet_deadline: 0, escalate_task: 0, skip: 0}
   records:
     Instance: [caller_processes, items, newer_inputs, lost_input, copied, seed, fenced, fenced_after, gaps,
       attempt_counts, inline_worker, inline_since, deaths, initiator, excluded, title, requester, end_event, first_effect,

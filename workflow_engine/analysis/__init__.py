@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import islice
 
-from workflow_engine.analysis import ignored, rules, values
+from workflow_engine.analysis import calendars, ignored, rules, values
 from workflow_engine.analysis.changes import Change, FieldChange, diff, diff_files
 from workflow_engine.analysis.handlers import RegisteredHandler
 from workflow_engine.analysis.wording import without_made_up_ids
@@ -33,6 +33,7 @@ def check(
     graph = definition.graph
     families = (values.of_expressions(graph), values.of_variables(graph), ignored.findings(definition))
     found = [definition.placed(finding) for family in families for finding in _most_severe(family)]
+    found += map(definition.placed, _most_severe(calendars.findings(definition)))
     found += [
         replace(problem, line=definition.line_of(problem.element) if problem.element else None)
         for problem in rules.problems(graph, handlers, decisions, definition.problems)
@@ -45,7 +46,9 @@ def check(
 def check_decisions(definition: DecisionDefinition) -> list[Problem]:
     """Every finding about the decisions of one file."""
     everything = (definition, *definition.companions)
-    return [_for_publishing(problem) for decision in everything for problem in decision.problems]
+    found = [_for_publishing(problem) for decision in everything for problem in decision.problems]
+    unknown = (it for decision in everything for it in _most_severe(calendars.findings(decision)))
+    return found + [Problem(it.severity, it.code, it.message, it.element) for it in unknown]
 
 
 def _most_severe(family: Findings) -> list[Finding]:

@@ -17,7 +17,7 @@ COUNTERS = {
     for prefix in ("number", "nr")
     for which in ("", "Active", "Completed", "Terminated")
 }
-_SEE_INPUTS = ("expression", "decision", "assignee", "groups", "due")
+_SEE_INPUTS = ("expression", "decision", "assignee", "groups", "due", "remind", "escalate")
 
 
 def problems(routes: Routes, data: Data) -> Iterator[Problem]:

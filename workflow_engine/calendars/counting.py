@@ -9,14 +9,14 @@ from workflow_engine.calendars.calendar import Calendar
 from workflow_engine.errors import InvalidInput
 
 MAX_YEARS = 10
-_MAX_DAYS = 366 * MAX_YEARS
+MAX_DAYS = 366 * MAX_YEARS
 _YEARS = range(2, 9999)
 """Those in which any day can be given in any zone."""
 
 
 def day_after(calendar: Calendar, start: date, days: Decimal) -> date:
     """The working day that is `days` after `start`. Zero gives the first one from `start` on."""
-    if abs(days) > _MAX_DAYS:
+    if abs(days) > MAX_DAYS:
         raise _too_far()
     if days != days.to_integral_value():
         raise InvalidInput(f"{days} is not a whole number of working days. Give working hours instead.")
@@ -48,7 +48,7 @@ def days_after(calendar: Calendar, start: datetime, days: Decimal) -> datetime:
 
 def hours_after(calendar: Calendar, start: datetime, hours: Decimal) -> datetime:
     """The moment by which that much working time has passed. Zero gives the first working moment."""
-    if abs(hours) > 24 * _MAX_DAYS:
+    if abs(hours) > 24 * MAX_DAYS:
         raise _too_far()
     left, forwards = timedelta(seconds=round(abs(hours) * 3600)), hours >= 0
     direction = 1 if forwards else -1
@@ -67,7 +67,7 @@ def hours_after(calendar: Calendar, start: datetime, hours: Decimal) -> datetime
 
 def _days_from(start: date, direction: int) -> Iterator[date]:
     """It ends by raising, so that no count can go on for ever."""
-    for distance in range(_MAX_DAYS + 1):
+    for distance in range(MAX_DAYS + 1):
         day = start + timedelta(distance * direction)
         _check_year(day)
         yield day

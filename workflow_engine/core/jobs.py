@@ -8,6 +8,9 @@ from workflow_engine.core.flow import continuation, triggers
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Attempt, Job, JobKind
 from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks import deadlines
+
+_PARKED = (JobKind.CALL, JobKind.TIMER, JobKind.DEADLINE)
 
 
 def _take(run: Run, job_id: int) -> Job | None:
@@ -15,7 +18,7 @@ def _take(run: Run, job_id: int) -> Job | None:
     job = run.jobs.get(job_id)
     if job is None or job.parked or job.due > run.now:
         return None
-    if run.instance.state is ProcessState.SUSPENDED and job.kind in (JobKind.CALL, JobKind.TIMER):
+    if run.instance.state is ProcessState.SUSPENDED and job.kind in _PARKED:
         job.parked = True
         return None
     run.jobs.remove(job)
@@ -29,7 +32,7 @@ def claim(run: Run, job_id: int, worker: str, lease_until: datetime) -> Attempt 
 
 
 def fire(run: Run, job_id: int) -> None:
-    """Carry out a job that calls no handler: a timer, a timeout, an expired lease or a continuation."""
+    """Carry out a job that calls no handler: a timer, a deadline, a timeout, a lease or a continuation."""
     job = _take(run, job_id)
     if job is None:
         return
@@ -39,6 +42,10 @@ def fire(run: Run, job_id: int) -> None:
         subscription = run.subscriptions[job.target]
         subscription.job = None
         run.queue_input(triggers.fire_timer, run.root, subscription.id, job.due > subscription.created_at)
+    elif job.kind is JobKind.DEADLINE:
+        task = run.user_tasks[job.target]
+        task.job = None
+        run.queue_input(deadlines.meet, run.activities[task.activity])
     elif job.kind is JobKind.TIMEOUT:
         attempt = run.attempts[job.target]
         message = f"No answer within the timeout of {run.node(attempt).timeout}"

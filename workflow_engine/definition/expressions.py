@@ -7,6 +7,7 @@ from workflow_engine.definition.forms.expressions import expressions_of_form
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.definition.templates import expressions_in
+from workflow_engine.definition.working_time import times_of
 
 
 def all_expressions(graph: Graph) -> Iterator[tuple[str | None, str, str]]:
@@ -24,6 +25,7 @@ def expressions_of(node: Node) -> Iterator[tuple[str, str]]:
         sources.append(("for_each", node.for_each.until))
     templates = [(key, value) for key, _, value in values_of(node, "mapping", "data", "template")]
     templates.append(("form", [f"={source}" for source in expressions_of_form(node.form)]))
+    templates += [(key, it if isinstance(it, str) else it.model_dump()) for key, it in times_of(node)]
     for event in node.events:
         sources += [(event.type, event.key), (event.type, event.condition)]
         templates.append((event.type, [event.name, event.timer and event.timer.model_dump()]))

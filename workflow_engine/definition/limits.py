@@ -13,6 +13,7 @@ MAX_NESTING = 30
 """Subprocesses, or lanes, inside each other."""
 MAX_VALUE_DEPTH = 30
 MAX_ID_LENGTH = 200
+MAX_REMINDERS = 20
 MAX_NAME = 255
 """Characters in a name or a key. Two of them fit in an entry of a PostgreSQL index."""
 MAX_WHOLE_NUMBER = 1_000_000_000

@@ -92,13 +92,39 @@ class Variable(Frozen):
     description: str | None = attribute(xml="@description")
 
 
+class WorkingTime(Frozen):
+    """Working days or working hours in a calendar; each key may be an `=` expression."""
+
+    working_days: Template = attribute(xml="@workingDays")
+    working_hours: Template = attribute(xml="@workingHours")
+    calendar: TextOrFeel | None = attribute(xml="@calendar")
+    zone: TextOrFeel | None = attribute(xml="@zone")
+
+
+class Escalate(Frozen):
+    """What becomes of a user task that is still open some time after its due date."""
+
+    after: str | WorkingTime | None = None
+    groups: Template = attribute(xml="@groups")
+    users: Template = attribute(xml="@users")
+    assignee: TextOrFeel | None = attribute(xml="@assignee")
+    priority: int | None = attribute(xml="@priority")
+
+    @property
+    def names_people(self) -> bool:
+        return any(value is not None for value in (self.groups, self.users, self.assignee))
+
+
 class Timer(Frozen):
-    """Exactly one of duration, date, cycle and cron; each may be an `=` expression."""
+    """Exactly one of duration, date, cycle, cron and working time; each may be an `=` expression."""
 
     duration: str | None = None
     date: str | None = None
     cycle: str | None = None
     cron: str | None = None
+    working_days: Template = attribute(xml="@interlock:workingDays")
+    working_hours: Template = attribute(xml="@interlock:workingHours")
+    calendar: str | None = attribute(xml="@interlock:calendar")
     zone: str | None = attribute(xml="@interlock:zone")
 
 
@@ -245,7 +271,10 @@ class Node(Frozen):
     reassign: Literal["anyone", "candidates", "never"] = attribute(
         {Kind.USER_TASK}, "@interlock:reassign", default="anyone"
     )
-    due: TextOrFeel | None = attribute({Kind.USER_TASK}, "zeebe:taskSchedule/@dueDate")
+    due: TextOrFeel | WorkingTime | None = attribute({Kind.USER_TASK}, "zeebe:taskSchedule/@dueDate")
+    remind: tuple[str | WorkingTime, ...] = attribute({Kind.USER_TASK}, "interlock:remind", default=())
+    """Times before the due date."""
+    escalate: Escalate | None = attribute({Kind.USER_TASK}, "interlock:escalate")
     form: tuple[FormField, ...] = attribute({Kind.USER_TASK}, "interlock:field", default=())
     instantiate: bool = attribute(
         {Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY}, "@instantiate", default=False

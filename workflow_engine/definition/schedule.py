@@ -12,6 +12,7 @@ import isodate
 from cronsim import CronSim, CronSimError
 
 from workflow_engine.definition.model import Timer
+from workflow_engine.definition.working_time import WorkingSpan, is_working_time
 from workflow_engine.errors import InvalidInput
 
 SHORTEST_CYCLE = timedelta(seconds=1)
@@ -80,13 +81,19 @@ class Schedule:
     """Computes when a timer with literal fields fires. `anchor` is when the wait began."""
 
     def __init__(self, timer: Timer) -> None:
-        if sum(map(bool, (timer.duration, timer.date, timer.cycle, timer.cron))) != 1:
+        is_working = is_working_time(timer)
+        if sum(map(bool, (timer.duration, timer.date, timer.cycle, timer.cron, is_working))) != 1:
             raise InvalidInput(
-                "Say when the timer fires, in exactly one way: a duration, date, cycle or cron schedule."
+                "Say when the timer fires, in exactly one way: a duration, date, cycle or cron schedule, "
+                "or working time."
             )
+        if timer.calendar and not is_working:
+            raise InvalidInput("A 'calendar' goes only with 'working_days' or 'working_hours'.")
         zone = _zone(timer.zone) if timer.zone else UTC
-        self._rule: _Once | _Cycle | _Cron
-        if timer.duration:
+        self._rule: _Once | _Cycle | _Cron | _Working
+        if is_working:
+            self._rule = _Working(WorkingSpan.of(timer.model_dump()))
+        elif timer.duration:
             self._rule = _Once(_span(timer.duration), zone)
         elif timer.date:
             self._rule = _Once(_date(timer.date, zone), zone)
@@ -151,6 +158,17 @@ class _Once:
 
     def following(self, anchor: datetime, now: datetime) -> datetime | None:
         return moment if (moment := self.first(anchor)) > now else None
+
+
+@dataclass(frozen=True)
+class _Working:
+    span: WorkingSpan
+
+    def first(self, anchor: datetime) -> datetime:
+        return self.span.after(anchor)
+
+    def following(self, anchor: datetime, now: datetime) -> None:
+        """It is not counted again: a calendar that has changed since must not give a second firing."""
 
 
 class _Cycle:

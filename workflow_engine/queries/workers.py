@@ -66,7 +66,7 @@ def count_timers_due(user: Any, before: datetime, limit: int) -> int:
 def _timers(user: Any, before: datetime) -> QuerySet[models.Job]:
     # Naming both values of `bulk` lets the index serve the time as well.
     queued = _jobs(user).filter(handler="", bulk__in=(False, True), parked=False)
-    return queued.filter(due__lt=before, kind=JobKind.TIMER)
+    return queued.filter(due__lt=before, kind__in=(JobKind.TIMER, JobKind.DEADLINE))
 
 
 def _jobs(user: Any) -> QuerySet[models.Job]:

@@ -3,11 +3,12 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from typing import Protocol
 
+from workflow_engine.calendars import Calendar, lookup
 from workflow_engine.core.state.run import Run
 from workflow_engine.runtime.deployments.decisions import DecisionCatalog
 from workflow_engine.runtime.deployments.processes import ProcessCatalog
@@ -49,6 +50,17 @@ class EngineContext:
 
     def now(self) -> datetime:
         return self.clock().astimezone(UTC)
+
+    def knowing_calendars(self) -> AbstractContextManager[None]:
+        """Lets all that is evaluated in the block find the store's calendars, which are read at most once."""
+        known: list[Mapping[str, Calendar]] = []
+
+        def source() -> Mapping[str, Calendar]:
+            if not known:
+                known.append(self.store.calendars.all())
+            return known[0]
+
+        return lookup.using(source)
 
     def wake_workers(self) -> None:
         """Tell the workers of all processes that there is work. This only shortens their poll."""

@@ -23,6 +23,7 @@ from workflow_engine.runtime.extensions import Extensions
 from workflow_engine.runtime.inspection import checking
 from workflow_engine.runtime.instance import InstanceHandle, Values
 from workflow_engine.runtime.operations import messages, pauses, public_ids, start_forms, transfer, user_tasks
+from workflow_engine.runtime.operations.calendars import Calendars
 from workflow_engine.runtime.transactions import limits, reading
 from workflow_engine.runtime.transactions.unit_of_work import DEFAULT_TTL, UnitOfWork
 from workflow_engine.runtime.workers.external_jobs import Jobs
@@ -64,6 +65,7 @@ class WorkflowEngine:
         self.context = context
         self.extensions = context.extensions
         self.jobs = Jobs(self.context, self._catch_up)
+        self.calendars = Calendars(self.context)
         self._runner = SyncRunner(self.context)
         self._automatic = automatic
 
@@ -125,7 +127,8 @@ class WorkflowEngine:
             raise InvalidInput(
                 "deploy() takes a ProcessDefinition or a DecisionDefinition. For text, use publish()."
             )
-        return self.context.catalog.deploy(definition, now, author, note=note, approved_by=approvers)
+        with self.calendars.known():  # a start event's date may be computed with one
+            return self.context.catalog.deploy(definition, now, author, note=note, approved_by=approvers)
 
     def check(self, definition: Definition) -> list[Problem]:
         """The problems that `publish` would find in a definition and in the others of its file."""
@@ -437,7 +440,7 @@ class WorkflowEngine:
         return self.context.now()
 
     def next_due(self) -> datetime | None:
-        """The next moment after now at which a timer, a retry, a timeout or a lease falls due."""
+        """The next moment after now at which a timer, a reminder, a retry, a timeout or a lease falls due."""
         store, now = self.context.store, self.context.now()
         moments = [store.instances.next_due(now)]
         moments += [start.due for start in store.definitions.timer_starts(None)]

@@ -106,6 +106,9 @@ class InstanceStore(Protocol):
 
     def children(self, instance_id: str) -> list[str]: ...
 
+    def live_versions(self) -> set[tuple[str, int]]:
+        """The id and the number of each version that has an instance that has not ended."""
+
     def family_size(self, root_id: str) -> int:
         """How many live instances the root has called, at any depth."""
 

@@ -10,7 +10,7 @@ from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import blocking, continuation, fence, subscriptions, tokens
 from workflow_engine.core.flow.element import Element
 from workflow_engine.core.state import compensation_log, event_types, incidents, steps
-from workflow_engine.core.state.expressions import Context, as_mapping, cannot_evaluate, check_lengths
+from workflow_engine.core.state.expressions import Context, as_mapping, check_lengths
 from workflow_engine.core.state.records import (
     FOR_RESULT,
     FOR_WORKER,
@@ -24,11 +24,10 @@ from workflow_engine.core.state.records import (
     Wait,
 )
 from workflow_engine.core.state.run import STEP_NAMES, HandlerTraits, Run, Stuck, step
-from workflow_engine.core.user_tasks import assignment
+from workflow_engine.core.user_tasks import assignment, deadlines
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Effect, Node
-from workflow_engine.definition.schedule import parse_duration, parse_moment
-from workflow_engine.errors import InvalidInput
+from workflow_engine.definition.schedule import parse_duration
 
 
 class TaskElement(Element):
@@ -152,10 +151,12 @@ class UserTaskElement(TaskElement):
         node = run.node(activity)
         attempt = attempts.prepare(run, activity, relied_on)
         context = assignment.context_of(run, activity, attempt.inputs)
-        task = UserTask(0, activity.id, node.id, node.title, run.now, due=_due(run, context, node))
+        task = UserTask(0, activity.id, node.id, node.title, run.now)
+        deadlines.plan(run, task, context)
         assignment.offer(run, task, attempt.inputs)
         task.id = attempts.start(run, activity, attempt, assignment.facts(task)).id
         run.user_tasks.add(task)
+        deadlines.schedule(run, task)
         run.set_wait(activity, Wait.PERSON)
         assignment.review(run, task)
 
@@ -166,13 +167,6 @@ def reopen_task(run: Run, token: Activity) -> None:
     if run.user_tasks.get(token.attempt):
         withdraw(run, token, "Opened again because nobody could do it")
         run.queue_first(continuation.restart, token)
-
-
-def _due(run: Run, context: Context, node: Node) -> datetime | None:
-    try:
-        return parse_moment(context.text(node.due, "a due date"), run.now) if node.due else None
-    except InvalidInput as error:
-        raise cannot_evaluate(node.due or "", str(error)) from error
 
 
 class ServiceTask(TaskElement):

@@ -130,6 +130,8 @@ def assign(run: Run, task: UserTask, name: str | None, reason: str | None) -> No
         rights.check_releasing(run, task)
     if name != task.assignee:
         _hand_over(run, task, name, reason, rights.on_behalf_of(run, task, run.actor))
+        if name is not None:
+            end_failed_escalation(run, task)
     review(run, task)
 
 
@@ -263,7 +265,16 @@ def close(run: Run, number: int) -> None:
     if task := run.user_tasks.get(number):
         for incident in _incidents_of(run, task):
             incidents.resolve(run, incident)
+        end_failed_escalation(run, task)
+        run.jobs.discard(task.job)
         run.user_tasks.remove(task)
+
+
+def end_failed_escalation(run: Run, task: UserTask) -> None:
+    """Its incident asks for someone to look at the task, so it also ends when the task is reassigned."""
+    if task.due and task.escalates_at is None and not task.escalated:
+        for incident in incidents.held_by(run, run.activities[task.activity], IncidentKind.ESCALATION):
+            incidents.resolve(run, incident)
 
 
 def migrate(run: Run, task: UserTask, before: Node) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.bpmn import foreign, read_data, read_forms, vocabulary, xml
 from workflow_engine.definition.bpmn.context import Context
+from workflow_engine.definition.bpmn.deadlines import read_deadlines
 from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.read_events import definitions_of, read_events
 from workflow_engine.definition.bpmn.vocabulary import KIND_OF_GLOBAL_TASK, KIND_OF_TAG, LOOP, MULTI_INSTANCE
@@ -39,6 +40,7 @@ def read_node(context: Context, **structure: Any) -> Node:
         "process": _called_process(context, called) if kind is Kind.CALL_ACTIVITY else None,
         "due": context.template(xml.attribute(element, *activiti("dueDate"))),
         **_plain_attributes(context, kind),
+        **read_deadlines(context),
         **_handler(context, carriers),
         **_computation(context, element if global_task is None else global_task),
         **_assignment(context),

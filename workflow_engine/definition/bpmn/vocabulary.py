@@ -81,6 +81,9 @@ _MODEL_OF_TAG: dict[str, type[Frozen]] = {
     "bpmn:standardLoopCharacteristics": model.Loop,
     "interlock:variable": model.Variable,
     "interlock:field": model.FormField,
+    "interlock:due": model.WorkingTime,
+    "interlock:remind": model.WorkingTime,
+    "interlock:escalate": model.Escalate,
 }
 _AUXILIARY = {
     "bpmn:flowNode": [
@@ -88,9 +91,12 @@ _AUXILIARY = {
         *(Attribute({kind}, f"@{flag}", type="flag") for kind, (_, flag) in VARIANTS.items()),
         *(Attribute(xml=f"@interlock:{name}", type="flag") for name in ("implied", "noInputs", "noOutputs")),
         Attribute({Kind.USER_TASK}, "zeebe:userTask"),
+        Attribute({Kind.USER_TASK}, "interlock:due"),
     ],
     "bpmn:timerEventDefinition": [Attribute(xml="@interlock:cron", type="flag")],
     "bpmn:multiInstanceLoopCharacteristics": [Attribute(xml="@interlock:until")],
+    "interlock:remind": [Attribute(xml="@before")],
+    "interlock:escalate": [*attributes_of(model.WorkingTime).values()],
     "zeebe:inputOutputParameter": [Attribute(xml="@interlock:json")],
 }
 """What the code for compound attributes reads and writes, by the element that carries it."""

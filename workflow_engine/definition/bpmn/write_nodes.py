@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from workflow_engine.definition import model
 from workflow_engine.definition.attributes import Template
 from workflow_engine.definition.bpmn import editing, vocabulary, xml
+from workflow_engine.definition.bpmn.deadlines import write_deadlines
 from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.editing import add, assign, feel, remove, set_expression, set_extension
 from workflow_engine.definition.bpmn.foreign import DATA_ASSOCIATIONS, IMPLEMENTATIONS
@@ -67,8 +68,10 @@ def write_node(element: Element, node: Node, old: Node | None, references: Refer
     if changed("process"):
         assign(element, {"calledElement": node.process if editing.is_xml_name(node.process or "") else None})
         set_extension(element, f"{ZEEBE}calledElement", {"processId": node.process})
-    if changed("assignee", "users", "groups", "due"):
-        _assignment(element, node, references)
+    if changed("assignee", "users", "groups"):
+        _assignment(element, node)
+    if changed("due", "remind", "escalate"):
+        write_deadlines(element, node)
     if changed("form"):
         write_form(element, node, references)
     if changed("variables"):
@@ -202,8 +205,8 @@ def _computation(element: Element, node: Node) -> None:
     set_extension(element, f"{ZEEBE}calledDecision", decision)
 
 
-def _assignment(element: Element, node: Node, references: References) -> None:
-    _clear_activiti(element, "assignee", "candidateGroups", "candidateUsers", "dueDate")
+def _assignment(element: Element, node: Node) -> None:
+    _clear_activiti(element, "assignee", "candidateGroups", "candidateUsers")
     remove(xml.children(element, f"{BPMN}humanPerformer", f"{BPMN}potentialOwner"))
     attributes: dict[str, editing.Value] = {"assignee": node.assignee}
     for (name, exact), people in zip(vocabulary.CANDIDATES.items(), (node.groups, node.users), strict=True):
@@ -212,7 +215,6 @@ def _assignment(element: Element, node: Node, references: References) -> None:
         if people is not None and group_names(listed) != people:
             attributes |= _as_feel(name, people, exact)
     set_extension(element, f"{ZEEBE}assignmentDefinition", attributes)
-    write_attributes(element, node, references.node, ["due"])
 
 
 def write_form(element: Element, owner: Process | Node, references: References) -> None:

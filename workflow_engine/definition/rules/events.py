@@ -7,6 +7,7 @@ from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.keys import EVENTS_OF_KIND, TRIGGERS, with_article
 from workflow_engine.definition.model import THROWING, EventDefinition, EventType, Kind, Node
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
+from workflow_engine.definition.working_time import is_working_time
 
 _WAITING = (Kind.CATCH, Kind.RECEIVE_TASK)
 
@@ -61,6 +62,12 @@ def _placed(graph: Graph, node: Node, event: EventDefinition) -> Findings:
     if not node.interrupting and event.type in (EventType.ERROR, EventType.CANCEL):
         message = f"'{event.type}' always interrupts. Remove 'interrupting: false', or use an escalation."
         yield error("misplaced_event", node.id, "interrupting", message)
+    if event.timer and is_working_time(event.timer) and _starts_instances(graph, node):
+        message = (
+            "Working time counts from when a wait begins, and so cannot start a process. "
+            "Use a date or a cron schedule, with a catch event for the working time after it."
+        )
+        yield error("misplaced_event", node.id, event.type, message)
     if event.type is EventType.CANCEL:
         around = [node.attached_to] if node.kind is Kind.BOUNDARY else graph.ancestors(node.id)
         if not any(id_ in graph.nodes and graph.nodes[id_].kind is Kind.TRANSACTION for id_ in around):
@@ -73,6 +80,13 @@ def _placed(graph: Graph, node: Node, event: EventDefinition) -> Findings:
         elif graph.nodes[event.name].kind not in model.ACTIVITIES or node.kind not in THROWING:
             message = "Only a throw or end event names what to compensate, and that must be an activity."
             yield error("compensation", node.id, event.type, message)
+
+
+def _starts_instances(graph: Graph, node: Node) -> bool:
+    if node.kind is Kind.START:
+        return graph.parent[node.id] == TOP
+    before = (graph.nodes.get(edge.source) for edge in graph.incoming[node.id])
+    return any(it and it.kind is Kind.EVENT_BASED_GATEWAY and it.instantiate for it in before)
 
 
 def _by_kind(graph: Graph, node: Node) -> Findings:

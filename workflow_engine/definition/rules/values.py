@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from workflow_engine import feel
 from workflow_engine.definition.attributes import values_of
@@ -11,16 +10,12 @@ from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Kind, Node, Timer, Variable
-from workflow_engine.definition.rules import forms
+from workflow_engine.definition.rules import deadlines, forms
 from workflow_engine.definition.rules.findings import Finding, Findings, error, not_feel, warning
-from workflow_engine.definition.schedule import Schedule, parse_duration, parse_moment
+from workflow_engine.definition.schedule import Schedule, parse_duration
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
-
-_ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
-_PLACEHOLDERS = {"duration": "1h", "date": "2000-01-01", "cycle": "R/PT1H", "cron": "@daily", "zone": "UTC"}
-"""These replace a timer's expressions, so that its literal parts can be checked."""
 
 
 def check(graph: Graph) -> Findings:
@@ -55,11 +50,9 @@ def _syntax(element: str | None, key: str, source: str) -> Findings:
 def _times(node: Node) -> Findings:
     for key, _, text in values_of(node, "duration"):
         yield from _parses(node.id, key, parse_duration, text)
-    if node.due and not is_expression(node.due):
-        yield from _parses(node.id, "due", parse_moment, node.due, _ANY_TIME)
+    yield from deadlines.of_node(node)
     for timer in (event.timer for event in node.events if event.timer):
-        literal = {key: _PLACEHOLDERS[key] if is_expression(text) else text for key, text in timer}
-        yield from _timer(node, Timer(**literal))
+        yield from _timer(node, Timer(**deadlines.without_expressions(dict(timer))))
 
 
 def _timer(node: Node, timer: Timer) -> Findings:

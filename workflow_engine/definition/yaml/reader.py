@@ -58,6 +58,9 @@ class _Reader:
             kind=_KIND,
             events=each(self._listed_event),
             groups=self._groups,
+            due=self._time,
+            remind=self._reminders,
+            escalate=self.values.model(model.Escalate, after=self._time, groups=self._groups),
             users=lambda item: self._groups(item) or [],
             form=form,
             **self.content,
@@ -188,6 +191,14 @@ class _Reader:
         if "cron" not in fields and is_cron(fields.get("cycle", "")):
             fields["cron"] = fields.pop("cycle")
         return Timer(**fields)
+
+    def _time(self, item: Item) -> str | model.WorkingTime | None:
+        return self.values.model(model.WorkingTime)(item) if isinstance(item.value, dict) else text(item)
+
+    def _reminders(self, item: Item) -> tuple[str | model.WorkingTime | None, ...]:
+        if isinstance(item.value, list):
+            return self.values.each(self._time)(item)
+        return tuple(filter(None, [self._time(item)]))
 
     def _edges(self, item: Item) -> tuple[Edge, ...]:
         return tuple(edge for chain in self.values.each(self._chain)(item) for edge in chain)

@@ -37,11 +37,14 @@ def problems(
 ) -> list[Problem]:
     """A decision is checked against the processes in `callers`, or else against all."""
     if isinstance(definition, DecisionDefinition):
-        return [*check_decisions(definition), *_of_callers(context, definition, callers)]
+        with context.knowing_calendars():
+            return [*check_decisions(definition), *_of_callers(context, definition, callers)]
     together = (definition, *definition.runnable_companions)
     decides = any(node.decision for found in together for node in found.graph.nodes.values())
     decisions = _Deployed(context.decisions) if decides else None
-    return list(dict.fromkeys(it for found in together for it in check(found, context.handlers, decisions)))
+    with context.knowing_calendars():
+        found = [problem for each in together for problem in check(each, context.handlers, decisions)]
+    return list(dict.fromkeys(found))
 
 
 def _of_callers(

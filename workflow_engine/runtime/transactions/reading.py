@@ -34,7 +34,7 @@ def read(
         if stored is None:
             raise not_found(instance_id)
         try:
-            with Budget("one request", FEEL_PER_STEP):
+            with Budget("one request", FEEL_PER_STEP), context.knowing_calendars():
                 answer = question(_reading(context, stored, scratch=scratch))
         except (LookupError, WorkflowError):
             if instances.is_current(stored):
@@ -52,7 +52,7 @@ def read_unchecked(context: EngineContext, instance_id: str, question: Callable[
     """Like `read`, but a change meanwhile may leave the answer inconsistent. Live pages then ask again."""
     stored = context.store.instances.read(instance_id) if is_storable(instance_id) else None
     if stored:
-        with suppress(LookupError), Budget("one request", FEEL_PER_STEP):
+        with suppress(LookupError), Budget("one request", FEEL_PER_STEP), context.knowing_calendars():
             return question(_reading(context, stored))
     return read(context, instance_id, question)
 

@@ -80,6 +80,8 @@ class UnitOfWork:
         self._transaction.__enter__()
         _stack.open.append(self)
         self.budget.__enter__()
+        self._calendars = self.context.knowing_calendars()
+        self._calendars.__enter__()
         self.now = self.context.now()
         return self
 
@@ -92,6 +94,7 @@ class UnitOfWork:
             raise
         finally:
             _stack.open.pop()
+            self._calendars.__exit__(None, None, None)
             self.budget.__exit__()
             self._transaction.__exit__(*raised)
         if raised[0] is None:

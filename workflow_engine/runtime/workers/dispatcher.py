@@ -124,7 +124,7 @@ class Dispatcher:
         # In a backlog of messages, time has only come as far as they have.
         due_by = now if len(routed) < BATCH else routed[-1][1].created_at
         for job in sorted(store.instances.due_jobs((ENGINE,), due_by, BATCH, self._backoff.ids)):
-            if self.fires_timers or job.kind is not JobKind.TIMER:
+            if self.fires_timers or job.kind not in (JobKind.TIMER, JobKind.DEADLINE):
                 batch[job.instance_id].jobs.append(job)
         if free and (self.for_worker or not batch):
             for job in self._choose_calls(handlers, free):

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from django.db.models import Min, QuerySet
 
+from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import TABLE_NAMES, Instance, JobKind
 from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
@@ -210,6 +211,10 @@ class DatabaseInstances:
     def children(self, instance_id: str) -> list[str]:
         children = models.Instance.objects.filter(parent_id=instance_id)
         return list(children.order_by("serial").values_list("id", flat=True))
+
+    def live_versions(self) -> set[tuple[str, int]]:
+        live = models.Instance.objects.filter(state__in=[state for state in ProcessState if not state.ended])
+        return set(live.values_list("definition_id", "definition_version").distinct())
 
     def family_size(self, root_id: str) -> int:
         return int(sql.query(f"SELECT count(*) {_FAMILY}", [root_id])[0][0])

@@ -215,6 +215,11 @@ class MemoryInstances:
         with self._journal.lock:
             return [id_ for id_, entry in self._entries.items() if entry.instance.parent_id == instance_id]
 
+    def live_versions(self) -> set[tuple[str, int]]:
+        with self._journal.lock:
+            live = (entry.instance for entry in self._entries.values() if not entry.instance.state.ended)
+            return {(instance.definition_id, instance.definition_version) for instance in live}
+
     def family_size(self, root_id: str) -> int:
         return len(self._families.get(root_id, ()))
 

@@ -82,6 +82,9 @@ def _is_wanted(run: Run, job: Job) -> bool:
     if job.kind in (JobKind.LEASE, JobKind.TIMEOUT):
         attempt = run.attempts.get(job.target)
         return attempt is not None and job.id in (attempt.lease_job, attempt.timeout_job)
+    if job.kind is JobKind.DEADLINE:
+        task = run.user_tasks.get(job.target)
+        return task is not None and task.job == job.id
     owner = (run.activities if job.kind is JobKind.CALL else run.subscriptions).get(job.target)
     return owner is not None and owner.job == job.id
 

@@ -11,6 +11,7 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.places import iteration_key_of, place_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, JobKind, Outcome, Role, Wait
 from workflow_engine.core.state.run import STEP_NAMES, STEPS, Run, StepFunction
+from workflow_engine.core.user_tasks import deadlines
 from workflow_engine.definition.model import CONTAINERS, EventType, Node
 from workflow_engine.definition.model import Kind as NodeKind
 from workflow_engine.runtime.maintenance.doctor.faults import Fault, Kind, is_queued, open_incident
@@ -46,6 +47,12 @@ def _check_jobs(run: Run) -> Iterator[Fault]:
         if due:
             timer.job = run.schedule(JobKind.TIMER, timer.id, due)
             yield Fault(Kind.LOST_JOB, f"The timer of {run.title(timer.node_id)} has no job.", "set it again")
+    meeting = {step[1] for step in run.inbox if step[0] == STEP_NAMES[deadlines.meet]}
+    for task in run.user_tasks.all():
+        if deadlines.next_time(task) and not run.jobs.get(task.job) and task.activity not in meeting:
+            deadlines.schedule(run, task)
+            message = f"The next reminder or escalation of {task.label} has no job."
+            yield Fault(Kind.LOST_JOB, message, "set it again")
     if instance.state is not ProcessState.RUNNING:
         return
     for job in run.jobs.find("parked", True):

@@ -45,6 +45,8 @@ _ON_ACCOUNTS = {
     "user.roles_changed": "Changed roles: {changes}",
     "user.groups_changed": "Changed groups: {changes}",
     "user.email_changed": "Changed the e-mail address",
+    "user.substitute_named": "Named {substitute} as the substitute from {starts_at} to {ends_at}",
+    "user.substitute_removed": "Removed {substitute} as the substitute from {starts_at} to {ends_at}",
     "user.token_issued": "Issued {token}",
     "user.token_revoked": "Revoked {token}",
 }
@@ -92,7 +94,11 @@ def _on_account(act: audit.Act) -> Line:
     details = act.details or {}
     changes = [f"{way} {', '.join(details[way])}" for way in ("added", "removed") if details.get(way)]
     token = f"the token `{details['token']}`" if details.get("token") else "a token"
-    text = _ON_ACCOUNTS[act.action].format(changes="; ".join(changes), token=token)
+    moments = details.keys() & {"starts_at", "ends_at"}
+    period = {key: f"{datetime.fromisoformat(details[key]):%Y-%m-%d %H:%M} UTC" for key in moments}
+    text = _ON_ACCOUNTS[act.action].format_map(
+        details | period | {"changes": "; ".join(changes), "token": token}
+    )
     return Line(text, act.subject)
 
 

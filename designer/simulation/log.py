@@ -102,6 +102,10 @@ def _sentences(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
         rules = ", ".join(str(rule["number"]) for rule in data["rules"])
         by_rules = f", by rule {rules}" if rules else ""
         yield "accent", f"Decided {labels.value(data['value'])}{by_rules}"
+    elif event.type == event_types.TASK_COMPLETED and data["by"]:
+        yield "neutral", f"Completed by {data['by']}"
+    elif event.type == event_types.TASK_RESTRICTED:
+        yield "neutral", f"Now also excludes {', '.join(data['names'])}"
     elif event.type == event_types.OUTPUT_PRODUCED:
         yield "success", f"Reported {labels.value(data['value'])}"
     elif event.type == event_types.VARIABLE_SET and data["version"] > 1 and not node:

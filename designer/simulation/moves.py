@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from designer.questions import Question, Typed, answers
-from designer.simulation import labels
+from designer.simulation import labels, people
 from designer.simulation.options import Move, Option, fixed_option, with_variables
 from designer.simulation.repairs import other_acts, repairs
 from designer.simulation.results import WHOLE_RESULT, expected_of, needed_at_start
@@ -43,11 +43,15 @@ def moves(simulation: Simulation) -> list[Move]:
     """Returns the possible moves, with those of the happy path first."""
     instance, instances = simulation.instance, simulation.player.instances()
     if instance is None or instance.state is ProcessState.CREATED:
-        return list(_start_moves(simulation, fresh=instance is None))
+        starts = list(_start_moves(simulation, fresh=instance is None))
+        if instance is None and people.matter(simulation):
+            return [replace(it, options=list(map(people.started_by, it.options))) for it in starts]
+        return starts
     found = [*calls(simulation)]
     if instance.state is ProcessState.SUSPENDED:
         found.insert(0, _RESUME)
-    found += [move for each in instances for move in _tasks(each)]
+    asks_who = people.matter(simulation)
+    found += [move for each in instances for move in _tasks(each, asks_who=asks_who)]
     waits = [(each, wait) for each in instances for wait in each.subscriptions()]
     found += _messages(waits)
     found += [move for each in instances for move in repairs(each)]
@@ -87,15 +91,16 @@ def _unset_variables(instance: ProcessInstance, node: Node) -> list[Question]:
     return [question for question in expected_of(graph, node, known) if question.name != WHOLE_RESULT]
 
 
-def _tasks(instance: ProcessInstance) -> Iterator[Move]:
+def _tasks(instance: ProcessInstance, *, asks_who: bool) -> Iterator[Move]:
     graph = instance.definition.graph
     for task in instance.tasks() if instance.state is ProcessState.RUNNING else ():
         node = graph.nodes[task.node_id]
         form = instance.engine.task_form(task.id)
         questions = list(map(Question.of, form)) or _unset_variables(instance, node)
         option = with_variables("Complete", "complete", {"element": node.id}, questions)
-        people = task.assignee or ", ".join(task.groups)
-        notes = [f"For {people}."] if people else []
+        if asks_who:
+            option = people.completed_by(option, task)
+        notes = people.notes(task)
         yield Move("task", node.id, labels.title(graph, node.id), [option], node.id, notes)
 
 

@@ -37,6 +37,7 @@ _TYPES_BY_LOOK = {
         types.SIGNAL_SENT,
         types.SIGNAL_RECEIVED,
     ),
+    ("created", "user"): (types.TASK_ASSIGNED, types.TASK_RESTRICTED, types.TASK_COMPLETED),
     ("created", "clock"): (types.TIMER_FIRED, types.TIMER_MOVED),
     ("created", "rotate-ccw"): (types.STAGE_RETRIED, types.STAGE_RERUN),
     ("created", "flag"): (types.OUTPUT_PRODUCED, types.INTENT_RECORDED, types.INTENT_ACKNOWLEDGED),
@@ -56,12 +57,16 @@ def _line(event: LabelledEvent) -> dict[str, Any]:
     return {
         "event": event,
         "sentence": sentence,
-        "actor": None if sentence.endswith(f" by {event.actor}") else event.actor,
+        "actor": None if _names_actor(event, sentence) else event.actor,
         "details": sentences.details(event),
         "state": state,
         "icon": "arrow-right" if sentences.left_without_result(event) else icon,
         "minor": _is_minor(event),
     }
+
+
+def _names_actor(event: LabelledEvent, sentence: str) -> bool:
+    return event.type == types.TASK_COMPLETED or sentence.endswith(f" by {event.actor}")
 
 
 def _is_minor(event: LabelledEvent) -> bool:

@@ -167,6 +167,7 @@ class _Maker:
                 max_retries=lambda: number() - 1, backoff=self.word, max_backoff=self.word
             ),
             "groups": lambda: self.pick([self.text(), self.several(self.text)]),
+            "users": lambda: self.pick([self.text(), self.several(self.text), []]),
             "events": lambda: self.several(
                 lambda: self.event(kind, sibling), 1 if kind in MESSAGE_TASKS else 2
             ),

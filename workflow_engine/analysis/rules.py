@@ -8,6 +8,7 @@ from workflow_engine.analysis import (
     dead_elements,
     deadlocks,
     decisions,
+    duties,
     evidence,
     handlers,
     parallel_writes,
@@ -60,6 +61,7 @@ def problems(
     yield from islice(variables.problems(routes, data), MOST_WARNINGS)
     if isinstance(deployed, Mapping):
         yield from islice(decisions.problems_of_data(routes, data, deployed), MOST_WARNINGS)
+    yield from islice(duties.problems(routes), MOST_WARNINGS)
     yield from parallel_writes.problems(routes, data)
     yield from transactions.problems(routes, registered or {})
     yield from untimed_waits.problems(runs)

@@ -79,7 +79,9 @@ def of_variables(graph: Graph) -> Findings:
             yield from _variable(node.id, variable)
     yield from _fields(None, graph.process.form, graph.process.variables)
     for node in (it for it in graph.nodes.values() if it.form and it.outputs is None and not it.into):
-        scopes = [graph.nodes.get(scope) or graph.process for scope in reversed(list(graph.ancestors(node.id)))]
+        scopes = [
+            graph.nodes.get(scope) or graph.process for scope in reversed(list(graph.ancestors(node.id)))
+        ]
         yield from _fields(node.id, node.form, [variable for it in scopes for variable in it.variables])
 
 

@@ -118,6 +118,19 @@ def _instances(inspector: Inspector, wanted: Mapping[str, int]) -> dict[str, int
     return {process: counts[inspector.engine.deployment(process).definition_id] for process in wanted}
 
 
+def _people(inspector: Inspector, wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Whom the oldest open task at each element is for. The order of names does not matter."""
+    tasks = [task for instance in inspector.instances() for task in instance.tasks()]
+    actual: dict[str, Any] = {}
+    for element in map(inspector.require_element, wanted):
+        task = next((it for it in tasks if it.node_id == element), None)
+        actual[element] = task and {key: getattr(task, key) for key in wanted[element]}
+        for key, names in wanted[element].items() if task else ():
+            if isinstance(names, list) and Counter(names) == Counter(actual[element][key]):
+                actual[element][key] = names
+    return actual
+
+
 _LISTS: dict[str, Any] = {
     "waiting": lambda inspector: [element for _, element in inspector.waiting()],
     "calls": lambda inspector: [task.node_id for task in inspector.calls()],
@@ -132,4 +145,5 @@ _BY_NAME: dict[str, Any] = {
     "stages": _stages,
     "intents": _intents,
     "instances": _instances,
+    "people": _people,
 }

@@ -131,16 +131,16 @@ class Player:
 
     # The instance
 
-    def create(self, variables: Values = None, id: str | None = None) -> None:
+    def create(self, variables: Values = None, id: str | None = None, actor: str | None = None) -> None:
         name = id or f"{self.inspector.process}-{len(self.instances()) + 1}"
-        self.inspector.instance_id = self.engine.create(self.inspector.process, name, variables).id
+        self.inspector.instance_id = self.engine.create(self.inspector.process, name, variables, actor).id
 
-    def start(self, variables: Values = None, id: str | None = None) -> None:
+    def start(self, variables: Values = None, id: str | None = None, actor: str | None = None) -> None:
         if id or not self.inspector.instance_id:
-            self.create(variables, id)
+            self.create(variables, id, actor)
             variables = None
         resumes = self.instance.state is ProcessState.SUSPENDED
-        self.instance.start(variables)
+        self.instance.start(variables, actor)
         self._calls.run_until_idle(timers=resumes)
 
     def suspend(self, reason: str | None = None) -> None:
@@ -175,11 +175,12 @@ class Player:
         variables: Values = None,
         ttl: Span | None = None,
         id: str | None = None,
+        actor: str | None = None,
     ) -> None:
-        self._do(self.engine.send_message, name, key, variables, ttl, id)
+        self._do(self.engine.send_message, name, key, variables, ttl, id, actor)
 
-    def signal(self, name: str, variables: Values = None) -> None:
-        self._do(self.engine.send_signal, name, variables)
+    def signal(self, name: str, variables: Values = None, actor: str | None = None) -> None:
+        self._do(self.engine.send_signal, name, variables, actor)
 
     def advance(self, duration: Span) -> None:
         """Moves the clock and fires each timer at its own time. Otherwise timers fire only on resume."""

@@ -107,6 +107,12 @@ class StepReader(Values):
             name: self.attempt(convert, entry, f"'{name}'") for name, entry in mapping(item).items()
         }
 
+    def _people(self, item: Item) -> dict[str, Any]:
+        """A key without a value expects nobody."""
+        names = self.one_or_each(text)
+        found = self.fields(item, {"assignee": text, "users": names, "groups": names, "excluded": names})
+        return {key: None if key == "assignee" else [] for key in mapping(item)} | found
+
     @cached_property
     def _answer_keys(self) -> dict[str, Convert]:
         keys: dict[str, Convert] = {"result": _result, "refuse": text, "error": text, "crash": text}
@@ -131,12 +137,13 @@ class StepReader(Values):
             "stages": self.by_name(choice([*StageState, STALE])),
             "intents": self.by_name(self.one_or_each(choice(list(IntentState)))),
             "instances": self.by_name(whole(0)),
+            "people": self.by_name(self._people),
         }
         return {
-            **dict.fromkeys(["create", "start"], _Signature({**variables, "id": text})),
+            **dict.fromkeys(["create", "start"], _Signature({**variables, "id": text, "actor": text})),
             "complete": _Signature({**element, **variables, "actor": text}, "element", "element"),
-            "message": _Signature({**message, **variables}, "name", "name"),
-            "signal": _Signature({"name": text, **variables}, "name", "name"),
+            "message": _Signature({**message, **variables, "actor": text}, "name", "name"),
+            "signal": _Signature({"name": text, **variables, "actor": text}, "name", "name"),
             "advance": _Signature({"duration": _duration}, "duration", "duration"),
             "set": _Signature(variables, "variables"),
             "answer": _Signature({**element, **self._answer_keys}, "element", "element"),

@@ -17,6 +17,8 @@ const PROVIDED = {
   activationCount: "incoming flows with a token",
 };
 
+const INITIATOR = ["initiator", "who started the instance"];
+
 const loopOf = (object) => extensionsOf(object.loopCharacteristics, "zeebe:LoopCharacteristics")[0];
 const mappingOf = (object) => extensionsOf(object, "zeebe:IoMapping")[0];
 const fieldsOf = (object) => extensionsOf(object, "interlock:Field").map((field) => field.name);
@@ -50,6 +52,12 @@ export function variablesAt(element, provided = []) {
   const own = Object.entries(PROVIDED).filter(([name]) => provided.some((start) => name.startsWith(start)));
   const fields = provided.includes("result") ? fieldsOf(object) : [];
   const answers = fields.map((name) => [`result.${name}`, "answer"]);
-  const names = new Map([...written, ...ancestors(object).reverse().flatMap(localTo), ...own, ...answers]);
+  const names = new Map([
+    INITIATOR,
+    ...written,
+    ...ancestors(object).reverse().flatMap(localTo),
+    ...own,
+    ...answers,
+  ]);
   return [...names].filter(([label]) => label).map(([label, detail]) => ({ label, detail }));
 }

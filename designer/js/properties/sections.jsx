@@ -76,6 +76,7 @@ const SECTIONS = [
   [callsHandler, Handler],
   [callsHttp, Http],
   [takes("assignee"), Assignment],
+  [takes("exclude"), Duties],
   [takes("form"), Form],
   [takes("expression"), Script],
   [takes("process"), Call],

@@ -28,6 +28,13 @@ export function Assignment({ place }) {
         help="Anyone in these groups can take the task."
         bind={assignment.attribute("candidateGroups")}
       />
+      <Expression
+        optional
+        label="Users"
+        example="ada, bob"
+        help="So can these people, by user name."
+        bind={assignment.attribute("candidateUsers")}
+      />
       <Expression optional label="Assignee" help="Or one person, by user name." bind={assignee} />
       <Expression
         optional

@@ -10,13 +10,13 @@ from workflow_engine.core.state.records import Activity, IncidentKind
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Node
+from workflow_engine.definition.people import INITIATOR
 from workflow_engine.definition.rules.findings import sentence
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.values import to_exact, to_plain, to_stored
 from workflow_engine.text import shortened
 
-INITIATOR = "initiator"
 CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the instance to it, then retry."
 
 

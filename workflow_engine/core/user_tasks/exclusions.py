@@ -6,12 +6,13 @@ from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core.state import completers
-from workflow_engine.core.state.expressions import INITIATOR, Context, cannot_evaluate, mistake_in
+from workflow_engine.core.state.expressions import Context, cannot_evaluate, mistake_in
 from workflow_engine.core.state.records import Activity, UserTask
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
+from workflow_engine.definition.people import INITIATOR
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import WorkflowError
 

@@ -43,6 +43,7 @@ _LABELS = {
     "interlock:verifies": "verified step",
     "isInterrupting": "interrupting setting",
     "zeebe:assignmentDefinition/candidateGroups": "groups",
+    "zeebe:assignmentDefinition/candidateUsers": "users",
     "zeebe:calledDecision/decisionId": "decision",
     "zeebe:calledElement/processId": "called process",
     "zeebe:header/value": "",

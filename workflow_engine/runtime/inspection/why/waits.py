@@ -174,8 +174,11 @@ class _Explainer:
             return self._turn(token, waiting)
         waiting.task_id, waiting.due = public_id(self.run.instance.uid, task.id), task.due
         waiting.details += [f"Nobody can do it. {task.obstacle}"] if task.obstacle else []
-        member = f"someone in {' or '.join(task.groups)}" if task.groups else "someone"
-        return f"waits for {task.assignee or member} to complete it"
+        waiting.details += [f"It excludes {', '.join(task.excluded)}."] if task.excluded else []
+        members = [f"someone in {' or '.join(task.groups)}"] if task.groups else []
+        return (
+            f"waits for {task.assignee or ' or '.join([*task.users, *members]) or 'someone'} to complete it"
+        )
 
     def _called_instance(self, token: Activity, waiting: Waiting) -> str:
         call = self.run.calls.get(token.subject)

@@ -7,6 +7,7 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.engines",
     "tests.support.events",
+    "tests.support.mail",
     "tests.support.office",
     "tests.support.postgres",
     "tests.support.server",

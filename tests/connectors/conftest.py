@@ -7,6 +7,7 @@ import pytest
 from django.db import connection
 
 from tests.connectors.servers import MailServer, WebServer
+from tests.support.mail import use_server
 from workflow_engine.runtime.handlers import registry
 
 
@@ -63,12 +64,7 @@ def last(instance):
 @pytest.fixture
 def smtp(settings):
     server = MailServer()
-    if hasattr(settings, "MAILERS"):
-        settings.MAILERS = {"default": {"OPTIONS": {"host": "127.0.0.1", "port": server.port}}}
-    else:
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
-    settings.INTERLOCK_EMAIL_FROM = "Flows <flows@shop.invalid>"
+    use_server(settings, server.port)
     yield server
     server.close()
 
@@ -80,7 +76,8 @@ def _no_name_lookups(monkeypatch):
 
 
 def mailing(world):
-    world.handlers.update({name: registry[name] for name in ("interlock.email", "interlock.acknowledge")})
+    names = ("interlock.email", "interlock.acknowledge")
+    world.handlers.update({name: registry[name] for name in names})
     return world
 
 

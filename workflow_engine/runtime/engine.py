@@ -433,7 +433,9 @@ class WorkflowEngine:
         with limits.applied(seconds=inf):
             while self.batches.work():
                 self._runner.run(timers=timers)
-        assignments.review(self.context)
+            assignments.review(self.context)
+            while any(task(self) for task in self.extensions.idle_tasks):
+                self._runner.run(timers=timers)
 
     def now(self) -> datetime:
         """Returns the time by the engine's clock."""

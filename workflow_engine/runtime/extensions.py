@@ -1,16 +1,17 @@
 """How Django apps and connectors add to an engine: they register with its `extensions`."""
 
 import threading
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 from workflow_engine.core.state.records import Instance
-from workflow_engine.core.state.run import Accounts
-from workflow_engine.store.base import HistoryEntry
+from workflow_engine.core.state.run import Accounts, Run
+from workflow_engine.store.base import HistoryEntry, Write
 
 Observer = Callable[[Instance, HistoryEntry], object]
 FileRule = Callable[[str, str, str | None], bool]
 """Takes an actor, a file's id, and the id of the instance that is to get the file."""
+Recorder = Callable[[Sequence[tuple[Run, Write]]], object]
 BackgroundTask = Callable[[], bool]
 
 
@@ -25,13 +26,23 @@ class RemoteExecutor(Protocol):
 
 class Extensions:
     def __init__(self, parent: "Extensions | None" = None) -> None:
-        """An engine on the same store as another shares that one's observers, accounts and feed readers."""
+        """An engine on the same store as another shares all of these but its workers' tasks and executor."""
+        self.recorders: list[Recorder] = parent.recorders if parent else []
+        self.idle_tasks: list[Callable[[Any], bool]] = parent.idle_tasks if parent else []
         self.observers: list[Observer] = parent.observers if parent else []
         self.accounts: Callable[[], Accounts] | None = parent.accounts if parent else None
         self.may_pass_on_file: FileRule | None = parent.may_pass_on_file if parent else None
         self.background_tasks: list[BackgroundTask] = []
         self.feed_readers: list[Callable[[], object]] = parent.feed_readers if parent else []
         self.remote_executor: RemoteExecutor | None = None
+
+    def add_recorder(self, recorder: Recorder) -> None:
+        """Call it with the instances that a transaction has saved, before it commits."""
+        self.recorders.append(recorder)
+
+    def add_idle_task(self, task: Callable[[Any], bool]) -> None:
+        """Have `run_until_idle()` call it with its engine, until it returns that it had nothing to do."""
+        self.idle_tasks.append(task)
 
     def add_observer(self, observer: Observer) -> None:
         """Call it after each commit that adds history. Nothing essential may depend on that call."""

@@ -273,8 +273,10 @@ class UnitOfWork:
     def _save(self) -> None:
         while self.runs:
             runs, self.runs = list(self.runs.values()), {}
-            if writes := [write for run in runs if (write := self._write(run))]:
-                self.store.instances.save(writes)
+            if saved := [(run, write) for run in runs if (write := self._write(run))]:
+                self.store.instances.save([write for _, write in saved])
+                for recorder in self.context.extensions.recorders:
+                    recorder(saved)
             for run in runs:
                 if run.outbox:
                     self._send(run)

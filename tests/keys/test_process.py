@@ -36,6 +36,7 @@ RUN = {
     "completion": (MODEL, ["right"]),
     "on_incident": (TO_THE_RIGHT, "fail"),
     "executable": (MODEL, False),
+    "form": (MODEL, [{"name": "x", "type": "number", "read_only": True, "default": 2}]),
     "edges.1.id": (MODEL, "other"),
     "edges.1.source": (MODEL, "start"),
     "edges.1.target": (MODEL, "right"),
@@ -86,7 +87,25 @@ FIELD_REFUSES = {
     "min": (6, 5),
     "max": (4, 5),
     "choices": ([1, 2], 5),
+    "multiple": (True, 5),
+    "currency": ("JPY", 0.5),
+    "columns": ([{"name": "other"}], [{"what": "Desk"}]),
+    "check": ({"rule": "answer > 5"}, 5),
 }
+FIELD_TAKES = {
+    "choices": {"type": "choice", "choices": [5]},
+    "multiple": {"type": "choice", "choices": [5]},
+    "currency": {"type": "money", "currency": "EUR"},
+    "columns": {"type": "table", "columns": [{"name": "what"}]},
+}
+FIELD_STATE = {
+    "show_if": ({}, "x = 2", lambda state: not state.shown),
+    "read_only": ({}, True, lambda state: state.value is None),
+    "text": ({"type": "note", "text": "Words"}, "=x + 41", lambda state: state.field.text == "42"),
+    "group": ({}, "Words", lambda state: state.field.group == "Words"),
+    "groups": ({"type": "user"}, ["finance"], lambda state: state.field.groups == ("finance",)),
+}
+"""tests/api/test_forms.py shows that `groups` limits who can be picked."""
 
 
 def _below(prefix, *tables):
@@ -99,7 +118,7 @@ def test_every_key_has_a_case():
     assert _below("variables.", RUN) | set(ASKED) == keys_in(Variable)
     assert _below("lanes.", DRAWN) == keys_in(Lane)
     assert _below("layout.", DRAWN) == keys_in(Placement)
-    assert {*FIELD_SHOWN, *FIELD_REFUSES} == keys_in(FormField)
+    assert {*FIELD_SHOWN, *FIELD_REFUSES, *FIELD_STATE} == keys_in(FormField)
 
 
 @pytest.mark.parametrize("key", RUN)
@@ -145,10 +164,19 @@ def test_a_field_shows_its_key(memory, key):
 @pytest.mark.parametrize("key", FIELD_REFUSES)
 def test_a_field_holds_answers_to_its_key(memory, key):
     value, answer = FIELD_REFUSES[key]
-    field = {"type": "choice", "choices": [5]} if key == "choices" else {"type": "number"}
+    field = FIELD_TAKES.get(key, {"type": "number"})
     asking(memory, field)[0].complete_task("wait", {"answer": answer})
     with pytest.raises(InvalidInput, match="'answer'"):
         asking(memory, field | {key: value})[0].complete_task("wait", {"answer": answer})
+
+
+@pytest.mark.parametrize("key", FIELD_STATE)
+def test_a_field_has_its_key_in_its_state(memory, key):
+    field, value, holds = FIELD_STATE[key]
+    states = (
+        asking(memory, it)[1].state({"answer": "ada"}).fields[0] for it in (field, field | {key: value})
+    )
+    assert list(map(holds, states)) == [False, True]
 
 
 DEPARTMENTS = {"type": "choice", "choices": [{"value": 1, "label": "IT"}, {"value": 2, "label": "Sales"}]}

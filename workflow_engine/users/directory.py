@@ -93,6 +93,17 @@ class Directory:
         named = self._users.filter(**{self._field: name})
         return next((identity_of(user) for user in named if user.get_username() == name), None)
 
+    def member(self, name: str, groups: Collection[str]) -> str | None:
+        if not _are_checked():
+            return name
+        user = self._account(name)
+        if user is None or not getattr(user, "is_active", True):
+            return None
+        is_member = not groups or not set(map(fold, groups)).isdisjoint(
+            fold(it.name) for it in user.groups.all()
+        )
+        return str(user.get_username()) if is_member else None
+
     def _account(self, name: str) -> Any:
         if name not in self._accounts:
             exact = name if self.can_do_tasks(name) is not None else self.spelling(name)

@@ -8,6 +8,7 @@ from workflow_engine.access import requests
 from workflow_engine.api.http.inputs import Reasoned, Values
 from workflow_engine.api.http.pages import Page, Paged, linked, single_page
 from workflow_engine.api.http.routes import ApiRequest, Routes
+from workflow_engine.api.resources import forms
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_exact, to_stored
 from workflow_engine.queries import requests as request_queries
@@ -64,6 +65,18 @@ def _form(version: Deployment) -> RequestForm:
         for entries in (process.form, () if process.form else process.variables)
     )
     return RequestForm(process.id, version.title, process.description, version.number, form, variables)
+
+
+@routes.add("POST request-forms/<path:id>/", *_NEEDS, changes=False)
+def try_start_answers(call: ApiRequest, id: str, body: forms.AnswersSoFar) -> forms.FormProgress:
+    """Try answers to the start form of a process that you can start
+
+    It changes nothing, and tells which fields are shown and required with them, and what is wrong.
+    """
+    number = request_queries.version_to_start(call.user, id).number
+    return forms.FormProgress.of(
+        call.engine.start_form_state(id, body.variables, version=number, actor=call.actor)
+    )
 
 
 @routes.add("GET requests/", *_NEEDS)

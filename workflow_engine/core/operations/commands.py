@@ -58,6 +58,8 @@ def start_by_hand(run: Run, values: Mapping[str, Any], reason: str | None) -> No
         instance.initiator = run.actor
         exclusions.remember(run, run.actor)
     exclusions.keep(run, run.actor, values)
+    if instance.state is ProcessState.CREATED and not instance.parent_id:
+        values = forms.answers_since_creation(run, values)
     with _noting_previous(run, None, values):
         start(run, values)
     give_reason(run, reason, event_types.INSTANCE_STARTED, event_types.INSTANCE_RESUMED)
@@ -206,7 +208,7 @@ def complete_task(
         if claim and run.node(token).form:
             exclusions.check_steering(run, "set variables that the form does not ask for")
         exclusions.keep(run, run.actor, unasked)
-    answers = forms.answers(run, run.node(token), values)
+    answers = forms.answers(run, token, values)
     run.host.check_files(answers, run.actor, run.instance.id)
     attempt.worker, token.hops = run.actor, 0
     if task:

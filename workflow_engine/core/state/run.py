@@ -87,6 +87,9 @@ class Accounts(Protocol):
     def identity(self, name: str) -> str | None:
         """Return what tells the account of exactly that name from every other, even a later namesake."""
 
+    def member(self, name: str, groups: Collection[str]) -> str | None:
+        """Return the exact name of the active account that `name` means. With groups, it must be in one."""
+
     def obstacle(self, task: UserTask) -> str | None:
         """Return why none of the people whom a task names can do it, and the remedy."""
 

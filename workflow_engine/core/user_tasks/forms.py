@@ -11,7 +11,14 @@ from workflow_engine.core.state.records import Activity, UserTask
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.user_tasks import assignment
 from workflow_engine.definition.expressions import all_expressions
-from workflow_engine.definition.forms import FieldState, Form, FormState, form_state
+from workflow_engine.definition.forms import (
+    FieldState,
+    Form,
+    FormState,
+    form_state,
+    is_labelled,
+    listed_choices,
+)
 from workflow_engine.definition.forms.state import Path
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import FormField, Process
@@ -35,8 +42,6 @@ def of_start(run: Run) -> Form:
 
 def answers(run: Run, token: Activity, values: Mapping[str, Any]) -> dict[str, Any]:
     """Validate and convert the answers to a task. Names that the form lacks pass through."""
-    if not isinstance(token, Activity):
-        token = next(it for it in run.activities.find("node_id", token.id) if it.attempt)
     node = run.node(token)
     if not node.form:
         return dict(values)
@@ -47,7 +52,8 @@ def answers(run: Run, token: Activity, values: Mapping[str, Any]) -> dict[str, A
     outdated = [
         it.field.name for it in state.fields if not it.shown and _is_outdated(run, token, it.declared)
     ]
-    return _others(node.form, values) | dict.fromkeys(outdated) | dict(state.values)
+    whole = {it.field.name: values[it.field.name] for it in state.fields if _is_sent_whole(it, values)}
+    return _others(node.form, values) | dict.fromkeys(outdated) | dict(state.values) | whole
 
 
 def start_answers(run: Run, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,7 +95,7 @@ def _others(form: Sequence[FormField], values: Mapping[str, Any]) -> dict[str, A
 
 def _options(run: Run) -> dict[str, Any]:
     accounts = run.host.accounts
-    return {"find_user": getattr(accounts, "member", None), "is_whole": cache(partial(_is_whole, run))}
+    return {"find_user": accounts and accounts.member, "is_whole": cache(partial(_is_whole, run))}
 
 
 def _refuse_faults(refusal: str, state: FormState, values: Mapping[str, Any]) -> None:
@@ -127,6 +133,13 @@ def _is_outdated(run: Run, token: Activity, field: FormField) -> bool:
         return True
     earlier = run.attempts.find("node_id", node.id)
     return any(isinstance(attempt.result, dict) and field.name in attempt.result for attempt in earlier)
+
+
+def _is_sent_whole(state: FieldState, values: Mapping[str, Any]) -> bool:
+    """A caller may answer with a listed choice as a whole, and then it is kept like that."""
+    field = state.declared
+    is_asked = field.type == "choice" and state.shown and not field.read_only
+    return is_asked and is_labelled(given := values.get(field.name)) and given in listed_choices(field)
 
 
 def _is_whole(run: Run, name: str) -> bool:

@@ -11,11 +11,12 @@ import { Message, Outcome, Triggers } from "./events.jsx";
 import { Compensation, Evidence } from "./evidence.jsx";
 import { Group } from "./fields.jsx";
 import { Flow, Gateway, StartsProcess } from "./flows.jsx";
+import { Form } from "./form.jsx";
 import { About, Name, Process, Variables } from "./general.jsx";
 import { Handler, Retries } from "./handler.jsx";
 import { callsHttp, Http } from "./http.jsx";
 import { Quantities, Repetition } from "./repetition.jsx";
-import { Assignment, Form } from "./user-task.jsx";
+import { Assignment } from "./user-task.jsx";
 
 const a = (type) => (element) => is(element, type);
 const NAMED = [

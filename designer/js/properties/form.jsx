@@ -16,7 +16,6 @@ const TYPES = {
   choice: "Choice",
 };
 
-
 const asWords = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 const isLabelled = (entry) => String(Object.keys(entry ?? {}).sort()) === "label,value";
 const shown = (entry) =>

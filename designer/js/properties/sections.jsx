@@ -7,6 +7,7 @@ import { Call } from "./call.jsx";
 import { Mapping, Script } from "./data.jsx";
 import { Decision, decides } from "./decision.jsx";
 import { OtherSettings } from "./declared.jsx";
+import { Duties } from "./duties.jsx";
 import { Message, Outcome, Triggers } from "./events.jsx";
 import { Compensation, Evidence } from "./evidence.jsx";
 import { Group } from "./fields.jsx";

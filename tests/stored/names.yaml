@@ -64,7 +64,7 @@ format 2:
       kept_key]
     Attempt: [ordinal, positions, copies, withheld, announced, compensated, on_behalf_of]
     UserTask: [for_everyone, has_account, obstacle, reminders, escalates_at, escalated, job,
-      users, excluded, exclusions_unknown, reassign, claimed]
+      users, excluded, exclusions_unknown, reassign, claimed, priority]
     Compensation: [calls, attempts]
     Call: [open, former_lane, path, process, completed, effects, doubted, confirmed, result, watched, sources,
       lost_input]

@@ -251,6 +251,8 @@ class UserTaskView(View):
     """The people who may neither see nor do it."""
     reassign: str = "anyone"
     """To whom it may be passed on: `anyone`, `candidates` or `never`."""
+    priority: int = 50
+    """From 0 to 100. A higher one is more urgent."""
 
     @classmethod
     def of(cls, instance: Instance, task: records.UserTask, attempt: records.Attempt) -> Self:

@@ -296,12 +296,64 @@ class UserTask(Holds[records.UserTask], RecordRow):
     reassign = models.TextField(db_default="anyone")
     people = models.TextField(db_default="")
     """Its users and exclusions as JSON, if it has any, so that like tasks are reviewed together."""
+    priority = models.SmallIntegerField(db_default=50)
 
     class Meta:
         indexes = [
             _index("interlock_task_urgency", "due", "created_at"),
             _index("interlock_task_assignee", "assignee", "has_account"),
         ]
+
+
+class OrderedText(models.TextField):  # type: ignore[type-arg]
+    """Text that sorts by code point on both databases, so that an index finds what begins with some text."""
+
+    def db_type(self, connection: Any) -> str:
+        return 'text COLLATE "C"' if connection.vendor == "postgresql" else "text"
+
+
+class TaskEntry(models.Model):
+    """An open task in one queue. `task_index.py` makes the rows."""
+
+    pk = models.CompositePrimaryKey("instance_id", "id", "queue")
+    instance = _instance("task_entries")
+    id = models.IntegerField()
+    queue = OrderedText()
+    definition_id = models.TextField()
+    node_id = models.TextField()
+    assignee = models.TextField(null=True)
+    has_account = models.BooleanField()
+    reassign = models.TextField()
+    candidates = models.TextField()
+    """The audiences that it is offered to whenever it has no assignee, as `lines` writes them."""
+    excluded = models.TextField()
+    place = models.SmallIntegerField()
+    """The priority, negated, so that every order ascends."""
+    due = models.BigIntegerField()
+    created = models.BigIntegerField()
+    title = OrderedText()
+    text = models.TextField()
+    """All that a search looks in."""
+
+    class Meta:
+        indexes = [
+            _index("interlock_entry_due", "queue", "due", "place", "created", "instance", "id"),
+            _index("interlock_entry_priority", "queue", "place", "due", "created", "instance", "id"),
+            _index("interlock_entry_title", "queue", "title", "due", "instance", "id"),
+        ]
+
+
+class TaskWord(models.Model):
+    """A word of an entry's text."""
+
+    pk = models.CompositePrimaryKey("instance_id", "id", "queue", "word")
+    instance = _instance("task_words")
+    id = models.IntegerField()
+    queue = OrderedText()
+    word = OrderedText()
+
+    class Meta:
+        indexes = [_index("interlock_word", "queue", "word", "instance", "id")]
 
 
 class Intent(Holds[records.Intent], RecordRow):

@@ -518,6 +518,7 @@ class UserTask:
     reassign: str = "anyone"
     claimed: bool = False
     """The assignee took it from among the candidates, and was not given it."""
+    priority: int = 50
 
 
 class IntentState(StrEnum):

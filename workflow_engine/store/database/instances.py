@@ -16,7 +16,7 @@ from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
 from workflow_engine.store.base import DueJob, HistoryEntry, Names, StoredInstance, Subscriber, Write
 from workflow_engine.store.codec import FORMAT, check_format
-from workflow_engine.store.database import files, locks, sizes, sql
+from workflow_engine.store.database import files, locks, sizes, sql, task_index
 from workflow_engine.store.database.tables import HEADER, LAYOUTS, title_text
 from workflow_engine.store.database.writing import Rows, Writer
 from workflow_engine.store.history import entry, pack
@@ -158,7 +158,9 @@ class DatabaseInstances:
         for write in writes:
             stored = cast(_Stored, write.stored)
             instance = stored.instance
+            retitled = instance.title != stored.title
             self._save_header(stored, stamp, rows)
+            task_index.follow(rows, stored.serial, write, retitled=retitled)
             serial, documents = stored.serial, []
             for change in write.changes:
                 layout = LAYOUTS[change.kind]

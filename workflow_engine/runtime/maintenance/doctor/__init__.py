@@ -6,12 +6,14 @@ only on request. No repair calls a handler a second time.
 """
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workflow_engine.core.state import event_types
+from workflow_engine.core.state.records import Instance
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.maintenance.doctor import counters, family, orphans, waits
-from workflow_engine.runtime.maintenance.doctor.faults import Kind
+from workflow_engine.runtime.maintenance.doctor.faults import Fault, Kind
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.runtime.transactions import unit_of_work
 
@@ -42,6 +44,10 @@ def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -
             run, stated = counters.open_with_all_rows(work, stored)
             faults = [*counters.check(run, stated), *orphans.check(run), *family.check(run, relatives)]
             faults += [*waits.check(run), *counters.check_attention(run)]
+            if work.store.durable:
+                # Where a task was lost or added by hand, that is the fault to report.
+                listing = list(_check_listing(stored.instance, repair=repair))
+                faults = faults or listing
             if repair and faults:
                 run.emit(event_types.INSTANCE_REPAIRED, findings=[fault.message for fault in faults])
                 work.advance(run)
@@ -54,3 +60,12 @@ def examine(context: EngineContext, instance_id: str, *, repair: bool = False) -
         message = f"It cannot be read ({type(error).__name__}: {error}). Restore its rows from a backup."
         return [Finding(instance_id, Kind.UNREADABLE, message, None)]
     return [Finding(instance_id, *fault, repair) for fault in faults]
+
+
+def _check_listing(instance: Instance, *, repair: bool) -> Iterator[Fault]:
+    from workflow_engine.store.database import task_index  # it needs Django's settings
+
+    if not task_index.is_right(instance, repair=repair):
+        yield Fault(
+            Kind.WRONG_COUNTER, "The inbox does not list its user tasks as they are.", "list them anew"
+        )

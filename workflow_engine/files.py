@@ -4,6 +4,7 @@ import mimetypes
 import re
 import secrets
 import unicodedata
+from io import TextIOBase
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -32,7 +33,7 @@ _REORDERING = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 def store(name: str, content: bytes | IO[bytes], *, uploader: object = None) -> Reference:
     """Stores a file and returns its reference. Unless a variable gets that soon, the file is removed."""
-    if not isinstance(content, bytes) and not hasattr(content, "seek"):
+    if not isinstance(content, bytes) and (isinstance(content, TextIOBase) or not hasattr(content, "seek")):
         raise InvalidInput("A file's content must be bytes, or a file that was opened with 'rb'.")
     file: File[bytes] = ContentFile(content) if isinstance(content, bytes) else File(content)
     name, who, now = clean_name(name), arguments.actor(uploader), durable_context().now()

@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from workflow_engine.access.templatetags.interlock import exact, icon
-from workflow_engine.definition.files import KEYS, Reference, is_reference
+from workflow_engine.definition.files import KEYS, Reference, is_reference, stand_in
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.kinds import untag
 from workflow_engine.feel.temporal import YearMonthDuration
@@ -58,12 +58,24 @@ def shown(value: Any) -> SafeString:
 
 def file(reference: Reference) -> SafeString:
     name, size, address = str(reference["name"])[:MAX_TEXT], reference["size"], uploads.url(reference)
+    if reference == stand_in(name):  # as in a simulation, where it has no content
+        size = address = None
     return format_html(
         '<span class="value-file">{}<span>{} <span class="faint">{}</span></span></span>',
         icon("paperclip"),
         format_html('<a href="{}">{}</a>', address, name) if address else name,
         byte_size(size) if isinstance(size, int) else "",
     )
+
+
+def more(count: int, noun: str) -> SafeString:
+    if not count:
+        return mark_safe("")
+    return left_out(f"{counted(count, f'more {noun}')} {'is' if count == 1 else 'are'} not shown.")
+
+
+def left_out(sentence: str) -> SafeString:
+    return format_html('<p class="value-more">{}</p>', sentence)
 
 
 def _is_tagged(value: Any) -> bool:
@@ -99,8 +111,8 @@ def _money(value: Mapping[str, Any]) -> str:
 
 def _text(text: str) -> SafeString:
     if len(text) > MAX_TEXT:
-        rest = f"{counted(len(text) - MAX_TEXT, 'more character')} not shown."
-        return format_html('{}…<p class="value-more">{}</p>', linebreaksbr(text[:MAX_TEXT]), rest)
+        rest = more(len(text) - MAX_TEXT, "character")
+        return format_html("{}…{}", linebreaksbr(text[:MAX_TEXT]), rest)
     with suppress(ValueError):  # JSON has no dates, so they often arrive as text
         if _DATE.fullmatch(text):
             return _other(date.fromisoformat(text))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from workflow_engine.definition.forms import caption_of, is_choice, is_labelled
 from workflow_engine.definition.graph import Graph
@@ -13,7 +13,6 @@ from workflow_engine.definition.model import FormField
 from workflow_engine.feel.values import to_plain
 from workflow_engine.forms import scalars
 from workflow_engine.forms.questions import label_of
-from workflow_engine.text import counted
 
 MAX_ENTRIES = 1_000
 """Rows of a table, items of a list, or facts of a mapping."""
@@ -66,7 +65,7 @@ class _Writer:
             self._characters -= min(len(value), scalars.MAX_TEXT) if isinstance(value, str) else 0
             return scalars.shown(value)
         if depth >= MAX_DEPTH:
-            return _left_out("What is nested deeper is not shown.")
+            return scalars.left_out("What is nested deeper is not shown.")
         columns = {it.name: it for it in getattr(field, "columns", ())}
         if isinstance(value, Mapping):
             entries = [
@@ -86,7 +85,7 @@ class _Writer:
 
     def _list(self, items: Sequence[Any], field: FormField | None, depth: int) -> SafeString:
         shown = [(self.value(item, field, depth + 1),) for item in self._within_bounds(items)]
-        rest = _more(len(items) - len(shown), "item")
+        rest = scalars.more(len(items) - len(shown), "item")
         if all(_is_short(item) for item in items[: len(shown)]):
             return format_html("{}{}", format_html_join(", ", "{}", shown), rest)
         return format_html(
@@ -113,8 +112,8 @@ class _Writer:
             "</table></div>{}{}",
             format_html_join("", '<th scope="col" class="{}">{}</th>', head),
             format_html_join("", "<tr>{}</tr>", body),
-            _more(len(rows) - len(body), "row"),
-            _more(len(names) - len(labels), "column"),
+            scalars.more(len(rows) - len(body), "row"),
+            scalars.more(len(names) - len(labels), "column"),
         )
 
 
@@ -123,7 +122,7 @@ def _facts(entries: Sequence[tuple[str, Any, SafeString]], fields: Fields, total
     return format_html(
         '<dl class="facts value-facts">{}</dl>{}',
         format_html_join("", '<dt class="{0}">{1}</dt><dd class="{0}">{2}</dd>', rows),
-        _more(total - len(entries), "value"),
+        scalars.more(total - len(entries), "value"),
     )
 
 
@@ -154,13 +153,3 @@ def _is_short(value: Any) -> bool:
 
 def _side(cells: Sequence[Any]) -> str:
     return "end" if all(cell is None or scalars.is_amount(cell) for cell in cells) else ""
-
-
-def _more(count: int, noun: str) -> SafeString:
-    if not count:
-        return mark_safe("")
-    return _left_out(f"{counted(count, f'more {noun}')} {'is' if count == 1 else 'are'} not shown.")
-
-
-def _left_out(sentence: str) -> SafeString:
-    return format_html('<p class="value-more">{}</p>', sentence)

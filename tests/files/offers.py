@@ -30,9 +30,11 @@ def post(client, path, **body):
 
 def fetch(client, reference):
     """The content, or None if it is not found. All three routes must agree."""
-    answers = [client.get(f"/{it}/files/{reference['file']}/") for it in ("api/v1", "tasks", "monitor")]
-    assert {it.status_code for it in answers} in ({200}, {404})
-    [content] = {it.getvalue() if it.status_code == 200 else None for it in answers}
+    answers = (client.get(f"/{it}/files/{reference['file']}/") for it in ("api/v1", "tasks", "monitor"))
+    [(status, content)] = {
+        (it.status_code, it.getvalue() if it.status_code == 200 else None) for it in answers
+    }
+    assert status in (200, 404)
     return content
 
 

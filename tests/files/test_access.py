@@ -101,7 +101,7 @@ edges: [read -> tell]
 """)
     office.deploy("""
 id: outer
-nodes: [{id: each, kind: call, process: review, for_each: {in: =papers, as: paper}, inputs: {paper: =paper}}]
+nodes: [{id: each, kind: call_activity, process: review, for_each: {items: =papers, as: paper}}]
 """)
     paper = upload(ada).json()
     office.engine.start("outer", variables={"papers": [paper]}, actor="ada")

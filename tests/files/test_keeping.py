@@ -39,14 +39,18 @@ def test_a_purge_removes_the_files_that_no_other_instance_has(world, folder, cli
     own, replaced, shared = (files.store("a", it) for it in (b"own", b"replaced", b"shared"))
     first, second = world.start(WAITS, a=replaced, b=[shared]), world.start(WAITS, a=shared)
     first.complete_task("ask", {"a": own})
+    world.start("id: hears\nnodes: [{id: hear, kind: catch, message: m}]").engine.send_message(
+        "m", None, {"a": own}, "99d"
+    )
+    world.work()
     sweep(world, "9d")
     assert kept(folder) == [b"own", b"replaced", b"shared"]
 
     admin, output = client_as("admin"), io.StringIO()
-    assert post(admin, "purge/", older_than="1h", dry_run=True).json() == {"instances": 1, "files": 2}
+    assert post(admin, "purge/", older_than="1h", dry_run=True).json() == {"instances": 2, "files": 2}
     assert "2 files" in admin.post("/monitor/retention/preview/", {"age": "1h"}).text
     call_command("interlock_purge", "1h", stdout=output)
-    assert (output.getvalue(), kept(folder)) == ("Removed 1 instance and 2 files.\n", [b"shared"])
+    assert (output.getvalue(), kept(folder)) == ("Removed 2 instances and 2 files.\n", [b"shared"])
     assert fetch(admin, own) is None
     second.complete_task("ask")
     world.advance("2h")

@@ -415,7 +415,8 @@ class InstanceRow(models.Model):
 class StoredFile(models.Model):
     """A file, whose content is in Django's storage under `key`.
 
-    It stays while an `Attachment` names it, or its id is in one of the `file_columns` of any model.
+    It stays while an `Attachment` names it, or its id is in one of the `file_columns` of any model. If that
+    model has `holding_files`, only the rows that meet this condition count.
     """
 
     id = models.TextField(primary_key=True)
@@ -460,6 +461,7 @@ class Notice(models.Model):
 
 class Message(models.Model):
     file_columns = ("variables",)
+    holding_files = Q(state__in=("waiting", "expired", "ambiguous"))
 
     name = models.TextField()
     key = models.TextField(null=True)

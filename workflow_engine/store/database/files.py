@@ -15,7 +15,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage, storages
 from django.db import transaction
-from django.db.models import QuerySet, TextField
+from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from workflow_engine.definition.files import ID, ID_PREFIX, Reference, ids_in
@@ -103,9 +103,11 @@ def attached_to(instances: QuerySet[models.Instance]) -> QuerySet[models.StoredF
 def wanted_elsewhere() -> set[str]:
     """The ids in rows that are not an instance's records, such as messages and drafts."""
     found: set[str] = set()
-    for model in apps.get_models():
+    # A message can turn into a notice meanwhile, so messages are read first.
+    for model in sorted(apps.get_models(), key=lambda it: it is not models.Message):
         for column in getattr(model, "file_columns", ()):
-            rows: Any = model._base_manager.annotate(as_text=Cast(column, TextField()))
+            rows: Any = model._base_manager.filter(getattr(model, "holding_files", Q()))
+            rows = rows.annotate(as_text=Cast(column, TextField()))
             for text in rows.filter(as_text__contains=ID_PREFIX).values_list("as_text", flat=True).iterator():
                 found.update(ID.findall(text))
     return found

@@ -24,6 +24,8 @@ from workflow_engine.core.state import variables
 from workflow_engine.decisions import columns
 from workflow_engine.definition import limits as files
 from workflow_engine.definition import schedule
+from workflow_engine.definition.forms import MAX_ROWS, money
+from workflow_engine.definition.rules.forms import MAX_FIELDS
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
 from workflow_engine.queries.instance import records
@@ -60,6 +62,9 @@ FIGURES = {
     "levels in a variable": [feel.MAX_VALUE_DEPTH],
     "digits": [values._MAX_DIGITS],
     "characters in an instance's id": [files.MAX_NAME],
+    "fields and columns": [MAX_FIELDS],
+    "entries in an answer": [MAX_ROWS],
+    "significant digits": [money.MAX_DIGITS],
     "characters in a reason": [arguments.MAX_TEXT],
     "years in a lease": [arguments.MAX_SPAN.days // 365],
     "characters in an expression": [feel.MAX_SOURCE],

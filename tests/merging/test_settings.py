@@ -19,6 +19,8 @@ nodes:
   - {id: approve, kind: user_task, label: Approve order, assignee: ann, requires: [check],
      form: [{name: fine, type: boolean, label: Fine},
             {name: size, type: choice, choices: [s, m]}, {name: why}]}
+  - {id: list, kind: user_task, form: [{type: note, text: Top}, {type: note, text: Middle},
+     {name: rows, type: table, columns: [{name: left_cell}, {name: right_cell}]}]}
   - {id: sign, kind: user_task, groups: [sales, legal]}
   - {id: wait, kind: catch, label: Wait, timer: {duration: 1h}}
   - {id: done, kind: end, output: {a: 1, b: 2}}
@@ -59,6 +61,9 @@ def process(text):
         (("assignee: ann, ", ""), ("requires:", "groups: [sales], requires:"), None),
         (("[sales, legal]", "[sales]"), ("[sales, legal]", "[sales, legal, it]"), [("legal", "it")]),
         (("[check]", "[]"), ("[check]", "[check, audit]"), [("[check]", "[audit]")]),
+        (("left_cell", "left_cell, max: 5"), ("right_cell}", "right_cell}, {name: third}"), None),
+        (("text: Top", "text: First"), ("text: Middle", "text: Second"), None),
+        (("{type: note, text: Top}, ", ""), ("text: Middle", "text: Second"), None),
         (("label: Fine", "label: Good"), ("type: boolean", "required: true, type: boolean"), None),
         (("name: fine", "name: good"), ("label: Fine", "label: Good"), None),
         (("[s, m]", "[xs, s, m]"), ("[s, m]", "[s, m, l]"), [("[s, m]", "[xs, s, m, l]")]),

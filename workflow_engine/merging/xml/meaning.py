@@ -20,7 +20,7 @@ _FLAGS = {"1": "true", "0": "false"}
 
 def default_of(tag: str, name: str) -> str | None:
     if tag == "interlock:field" or tag == "interlock:variable":
-        return "false" if name == "required" else None
+        return "false" if name in ("required", "multiple", "readOnly") else None
     if tag.startswith("zeebe:"):
         return schema.ZEEBE_DEFAULTS.get(name)
     return schema.DEFAULTS.get(name) if tag.startswith(schema.STANDARD) else None

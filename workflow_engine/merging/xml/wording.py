@@ -37,6 +37,8 @@ _LABELS = {
     "interlock:accept": "acceptance condition",
     "interlock:completion": "completion steps",
     "interlock:field": "form field",
+    "interlock:field/checkMessage": "message of the check",
+    "interlock:field/showIf": "condition",
     "interlock:field/default": "default",
     "interlock:into": "result variable",
     "interlock:requires": "required steps",

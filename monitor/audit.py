@@ -35,6 +35,9 @@ _ON_THE_ENGINE = {
     "batch": "Began a batch: {action}, on {instances}",
     "cancel_batch": "Cancelled a batch",
     "purge": "Purged {instances}",
+    "calendar.created": "Defined the calendar",
+    "calendar.changed": "Changed the calendar: {changed}",
+    "calendar.deleted": "Deleted the calendar",
 }
 _ON_ACCOUNTS = {
     "user.created": "Created the user",
@@ -106,6 +109,9 @@ def _on_engine(act: audit.Act) -> Line:
     details: dict[str, Any] = defaultdict(lambda: "?", act.details or {})
     for name in details.keys() & {"instances", "reached"}:
         details[name] = counted(details[name], "instance")
+    if act.action == "calendar.changed":
+        changed_keys = (key for key, value in details["after"].items() if value != details["before"].get(key))
+        details["changed"] = ", ".join(sorted(changed_keys)).replace("_", " ")
     text = _ON_THE_ENGINE.get(act.action, act.action.replace("_", " ").capitalize()).format_map(details)
     if act.action == "batch" and "version" in details:
         begun = "Began a dry run of migrating" if details["dry_run"] else "Began migrating"

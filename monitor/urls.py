@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from monitor import audit, dashboard, diagrams, files, retention
 from monitor.batches import views as batch_views
+from monitor.calendars import views as calendar_views
 from monitor.messages import intents
 from monitor.messages import views as message_views
 from monitor.processes import migration
@@ -33,6 +34,10 @@ urlpatterns = [
     path("workers/pause/", worker_views.pause, name="pause"),
     path("workers/unpause/", worker_views.unpause, name="unpause"),
     path("files/<file_id>/", files.download, name="file"),
+    path("calendars/", calendar_views.listing, name="calendars"),
+    path("calendars/new/", calendar_views.new, name="new_calendar"),
+    path("calendars/<name>/settings/", calendar_views.page, name="calendar"),
+    path("calendars/<name>/delete/", calendar_views.delete, name="delete_calendar"),
     path("audit/", audit.page, name="audit"),
     path("retention/", retention.page, name="retention"),
     path("retention/preview/", retention.preview, name="preview_purge"),

@@ -25,6 +25,7 @@ from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import GATEWAYS, Kind
 from workflow_engine.definition.reading import is_xml, unused
 from workflow_engine.definition.yaml.writer import dump
+from workflow_engine.queries import calendars
 from workflow_engine.testing import Mismatch
 from workflow_engine.testing.expectations import completions
 
@@ -136,10 +137,19 @@ def as_zip(user: Any, draft: Draft) -> bytes:
         suffix = xml_suffix if is_xml(needed.source) else "yaml"
         files[f"called/{len(files)}-{slugify(needed.id)}.{suffix}"] = needed.source
     called, stems = list(files)[1:], set[str]()
+    defined = {
+        calendar.name: {key: value for key, value in calendar.settings.items() if value}
+        for calendar in calendars.defined(user)
+    }
     for scenario in draft.scenarios.order_by("name"):
         stems.add(stem := unused(slugify(scenario.name)[:80] or "scenario", stems))
         document: Data = {"name": scenario.name, "model": "model.bpmn", "process": scenario.process}
-        document |= {"deploy": called, "now": scenario.now.isoformat(), "steps": scenario.steps}
+        document |= {
+            "deploy": called,
+            "calendars": defined,
+            "now": scenario.now.isoformat(),
+            "steps": scenario.steps,
+        }
         files[f"{stem}.yaml"] = dump([{key: value for key, value in document.items() if value}])
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as folder:
         for name, text in files.items():

@@ -9,7 +9,14 @@ from typing import Any, Self
 
 from designer.call_graph import Definition, dependencies
 from designer.simulation import limits
-from workflow_engine import InvalidInput, NotFound, ProcessDefinition, ProcessInstance, WorkflowError
+from workflow_engine import (
+    InvalidInput,
+    NotFound,
+    ProcessDefinition,
+    ProcessInstance,
+    WorkflowEngine,
+    WorkflowError,
+)
 from workflow_engine.runtime.snapshots import Event
 from workflow_engine.testing import Player
 
@@ -38,6 +45,8 @@ class _Halt(BaseException):
 class Simulation:
     def __init__(self, now: datetime) -> None:
         self.player = Player(now=now)
+        for calendar in WorkflowEngine.durable().calendars.all():
+            self.player.engine.calendars.define(calendar.name, **calendar.settings)
         self.began = now
         self.steps: list[Step] = []
         self.events: list[StepEvent] = []

@@ -15,7 +15,14 @@ from designer.questions import Typed, answers, read_by
 from designer.views.editor import Diagram, Diff, page_config, version_data, xml_file
 from designer.views.endpoints import endpoint, read_body
 from designer.views.publishing import Review, review_data
-from workflow_engine import DecisionDefinition, DecisionError, DefinitionError, InvalidInput, NotFound
+from workflow_engine import (
+    DecisionDefinition,
+    DecisionError,
+    DefinitionError,
+    InvalidInput,
+    NotFound,
+    WorkflowEngine,
+)
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.analysis import decision_changes
@@ -63,7 +70,8 @@ def trial(request: HttpRequest) -> Data:
     body = read_body(request, Trial)
     try:
         definition = DecisionDefinition.from_dmn(body.xml, body.decision)
-        result = definition.evaluate(answers(body.variables, read_by(definition)))
+        with WorkflowEngine.durable().calendars.known():
+            result = definition.evaluate(answers(body.variables, read_by(definition)))
         return {"steps": [_step(step) for step in (*result.required, result)]}
     except DefinitionError:
         return {"error": "Fix the errors listed under Problems first."}

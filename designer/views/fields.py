@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from designer.diagrams import Data
 from designer.views.endpoints import endpoint, read_body
-from workflow_engine import feel
+from workflow_engine import WorkflowEngine, feel
 from workflow_engine.access import Capability
+from workflow_engine.calendars import lookup
 from workflow_engine.definition.model import Timer
 from workflow_engine.definition.schedule import Schedule
 from workflow_engine.errors import InvalidInput
@@ -59,10 +60,12 @@ def timer(request: HttpRequest) -> Data:
     firings: list[datetime] = []
     try:
         schedule = Schedule(timer)
-        moment = schedule.first(now)
+        with WorkflowEngine.durable().calendars.known():
+            moment = schedule.first(now)
+            zone = lookup.find(timer.calendar, timer.zone).zone if timer.calendar else timer.zone
         while moment and len(firings) < FIRINGS_SHOWN:
             firings.append(max(moment, now))
             moment = schedule.following(now, firings[-1])
     except InvalidInput as error:
         return {"error": str(error)}
-    return {"firings": firings, "zone": timer.zone}
+    return {"firings": firings, "zone": zone}

@@ -32,6 +32,7 @@ HEADLINES: dict[str, str] = {
     IncidentKind.RUNAWAY: "A loop through {} has run away",
     IncidentKind.CALL: "The call of {} failed",
     IncidentKind.ASSIGNMENT: "Nobody can do {}",
+    IncidentKind.ESCALATION: "{} is overdue, and cannot be escalated",
     IncidentKind.ENGINE: "The instance cannot go on",
     IncidentKind.HUNG: "{} is taking too long",
 }

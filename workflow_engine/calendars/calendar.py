@@ -37,24 +37,17 @@ class Calendar:
 
     @classmethod
     def of(cls, name: object, settings: object) -> Self:
-        if not isinstance(name, str) or not _NAME.fullmatch(name):
-            raise InvalidInput("A calendar's name has 1 to 60 letters, digits, spaces, points and hyphens.")
-        if regions.looks_like_code(name):
-            raise InvalidInput(f"'{name}' looks like the code of a country or region. Choose another name.")
+        name = read_name(name)
         keys = [declared.name for declared in fields(cls)][1:]
         if not isinstance(settings, Mapping) or set(settings) - set(keys):
             raise InvalidInput(f"The calendar '{name}' is a mapping with the keys {', '.join(keys)}.")
         based_on, zone, hours = settings.get("based_on"), settings.get("zone"), settings.get("hours")
-        if based_on and not regions.is_code(str(based_on)):
-            raise InvalidInput(
-                f"'{shortened(str(based_on), 40)}' is not the code of a country or region."
-                + hint(str(based_on), [])
-            )
+        based_on = read_code(based_on) if based_on else None
         if not (zone := zone or (based_on and zone_of(based_on))):
             raise InvalidInput(f"The calendar '{name}' needs a zone, such as Europe/Berlin.")
         week = None if hours is None else read_week(hours)
         days = (_listed(key, settings.get(key) or ()) for key in ("days_off", "extra_days"))
-        return cls(name, based_on or None, read_zone(zone).key, week, *days)
+        return cls(name, based_on, read_zone(zone).key, week, *days)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -77,12 +70,20 @@ class Calendar:
             return usual
         if any(days.includes(day) for days in self._days_off):
             return ()
-        if self.based_on is None:
-            return () if self.hours is None and day.weekday() > WEEKDAYS.index("friday") else own
-        year = regions.year_of(self.based_on, day.year)
-        if day in year.worked_weekends:
-            return usual
-        return () if day in year.holidays or (self.hours is None and day in year.weekends) else own
+        if self.based_on:
+            year = regions.year_of(self.based_on, day.year)
+            if day in year.worked_weekends:
+                return usual
+            if day in year.holidays:
+                return ()
+        return () if self.is_weekend(day) else own
+
+    def is_weekend(self, day: date) -> bool:
+        if self.hours:
+            return not self._week[day.weekday()]
+        if self.based_on:
+            return day in regions.year_of(self.based_on, day.year).weekends
+        return WEEKDAYS[day.weekday()] in ("saturday", "sunday")
 
     @cached_property
     def _week(self) -> list[Hours]:
@@ -104,6 +105,20 @@ def _listed(key: str, entries: object) -> list[str]:
     for text in texts:
         read_days(text)
     return texts
+
+
+def read_name(name: object) -> str:
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        raise InvalidInput("A calendar's name has 1 to 60 letters, digits, spaces, points and hyphens.")
+    if regions.looks_like_code(name):
+        raise InvalidInput(f"'{name}' looks like the code of a country or region. Choose another name.")
+    return name
+
+
+def read_code(code: object) -> str:
+    if not regions.is_code(text := str(code)):
+        raise InvalidInput(f"'{shortened(text, 40)}' is not the code of a country or region.{hint(text, [])}")
+    return text
 
 
 def read_zone(name: object) -> ZoneInfo:

@@ -73,7 +73,8 @@ class Calls:
             self.answer(task, self._handlers[task.handler].function)
 
     def answer(self, task: Task, answer: Answer) -> None:
-        report = _call(answer, task) if callable(answer) else _reported(answer, task, self._engine.now())
+        with self._engine.calendars.known():
+            report = _call(answer, task) if callable(answer) else _reported(answer, task, self._engine.now())
         handler = self._handlers.get(task.handler)
         if handler and handler.inline and report.kind in (ReportKind.CRASHED, ReportKind.LOST):
             # An inline handler's writes roll back with it, so its outcome is never unknown.

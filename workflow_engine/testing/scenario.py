@@ -8,12 +8,13 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any, Self
 
+from workflow_engine.calendars import Calendar
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import decode, is_xml, read_file, refusal
 from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.definition.yaml.tree import Item, parse_documents
-from workflow_engine.definition.yaml.values import BadValue, text
+from workflow_engine.definition.yaml.values import BadValue, mapping, text
 from workflow_engine.errors import DefinitionError, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime.context import Handlers
 from workflow_engine.testing.clock import FakeClock
@@ -37,6 +38,7 @@ class Scenario:
     deploy: tuple[str, ...] = ()
     now: datetime | None = None
     mocks: Mapping[str, Any] = field(default_factory=dict)
+    calendars: tuple[Calendar, ...] = ()
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> list[Self]:
@@ -62,6 +64,8 @@ class Scenario:
         player = Player(now=self.now, handlers=handlers, live=live, durable=durable)
         where = f"{self.path}:{self.line}"
         try:
+            for calendar in self.calendars:
+                player.engine.calendars.define(calendar.name, **calendar.settings)
             for name in (self.model, *self.deploy):
                 self._deploy(player, name)
             answered = {step.arguments["element"] for step in self.steps if step.name == "answer"}
@@ -97,6 +101,7 @@ def _fields(reader: StepReader, item: Item) -> dict[str, Any]:
         **dict.fromkeys(["name", "description", "source", "model", "process"], text),
         "deploy": reader.one_or_each(text),
         "now": _moment,
+        "calendars": _calendars,
         "mocks": reader.by_name(reader.answers),
         "steps": reader.each(reader.step),
     }
@@ -112,6 +117,13 @@ def _moment(item: Item) -> datetime:
         return parse_moment(text(item) or "", FakeClock().now)
     except InvalidInput as error:
         raise BadValue(f"must be a date and time. {error}") from None
+
+
+def _calendars(item: Item) -> tuple[Calendar, ...]:
+    try:
+        return tuple(Calendar.of(name, entry.data()) for name, entry in mapping(item).items())
+    except InvalidInput as error:
+        raise BadValue(f"has a fault. {error}") from None
 
 
 def _is_model(document: Item) -> bool:

@@ -5,6 +5,7 @@ import { extensionsOf, hasForeignSettings, isIntent, isThrow } from "../model/el
 import { BoundaryEvents } from "./boundary-events.jsx";
 import { Call } from "./call.jsx";
 import { Mapping, Script } from "./data.jsx";
+import { Due, Escalation } from "./deadlines.jsx";
 import { Decision, decides } from "./decision.jsx";
 import { OtherSettings } from "./declared.jsx";
 import { Duties } from "./duties.jsx";
@@ -78,6 +79,8 @@ const SECTIONS = [
   [callsHandler, Handler],
   [callsHttp, Http],
   [takes("assignee"), Assignment],
+  [takes("due"), Due],
+  [takes("escalate"), Escalation],
   [takes("exclude"), Duties],
   [takes("form"), Form],
   [takes("expression"), Script],

@@ -1,9 +1,12 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Expression } from "./expression.jsx";
-import { Choice, Text, useSelected } from "./fields.jsx";
+import { Choice, Text } from "./fields.jsx";
+import { Firings, UNITS, unitIn, WorkingTime, withoutWorkingTime } from "./working-time.jsx";
 
 const KINDS = {
   duration: "After a delay",
+  workingDays: "After working days",
+  workingHours: "After working hours",
   date: "At a date and time",
   cycle: "Again and again",
   cron: "On a calendar schedule",
@@ -21,72 +24,60 @@ const FIELDS = {
   cron: ["timeCycle", "Schedule", "0 9 * * MON-FRI", "Minute, hour, day, month, weekday (cron)."],
 };
 
+const OWN = "interlock:";
+
 function kindIn(place) {
+  if (unitIn(place, OWN)) return unitIn(place, OWN);
   const cycle = place.get("timeCycle");
   if (cycle) return place.get("interlock:cron") || /^[^R=]/.test(cycle.body ?? "") ? "cron" : "cycle";
   if (place.get("timeDate")) return "date";
   return place.get("timeDuration") ? "duration" : null;
 }
 
-function Firings({ kind, text, zone }) {
-  const { editor } = useSelected();
-  const [answer, setAnswer] = useState();
-  useEffect(() => {
-    let current = true;
-    editor.server.tryCall("timer", { [kind]: text, zone }).then((found) => current && setAnswer(found));
-    return () => {
-      current = false;
-    };
-  }, [kind, text, zone]);
-  if (!answer) return null;
-  if (answer.error) return <p class="field-error">{answer.error}</p>;
-  const format = new Intl.DateTimeFormat(undefined, {
-    ...{ weekday: "short", day: "numeric", month: "short", year: "numeric" },
-    ...{ hour: "2-digit", minute: "2-digit", timeZone: answer.zone ?? undefined, timeZoneName: "short" },
-  });
-  return (
-    <div class="inset setting-card" aria-live="polite">
-      <strong>
-        {answer.firings.length ? "If the wait began now, it would fire" : "It would never fire."}
-      </strong>
-      <ol class="plain-list">
-        {answer.firings.map((moment) => (
-          <li key={moment}>{format.format(new Date(moment))}</li>
-        ))}
-      </ol>
-    </div>
-  );
-}
-
 export function Timer({ place }) {
-  const [wanted, setWanted] = useState("duration");
+  const [wanted, setWanted] = useState(kindIn(place) ?? "duration");
   const kind = kindIn(place) ?? wanted;
-  const [property, label, example, help] = FIELDS[kind];
-  const [when, zone] = [place.body(property), place.attribute("interlock:zone")];
   const choose = (next) => {
     setWanted(next);
+    const [own, other] = [kind, next].map((unit) => OWN + unit);
+    if (kind in UNITS && next in UNITS) return place.update({ [own]: undefined, [other]: place.get(own) });
     place.update({
       timeDuration: undefined,
       timeDate: undefined,
       timeCycle: undefined,
       "interlock:cron": undefined,
+      ...(kind in UNITS && withoutWorkingTime(OWN)),
     });
   };
+  return (
+    <>
+      <Choice label="Fires" options={KINDS} bind={{ value: kind, set: choose }} />
+      {kind in UNITS ? (
+        <WorkingTime place={place} unit={kind} prefix={OWN} preview="If the wait began now, it would fire" />
+      ) : (
+        <ClockTime {...{ place, kind }} onSet={() => setWanted(kind)} />
+      )}
+    </>
+  );
+}
+
+function ClockTime({ place, kind, onSet }) {
+  const [property, label, example, help] = FIELDS[kind];
+  const [when, zone] = [place.body(property), place.attribute("interlock:zone")];
   const set = (text) =>
     place.batch(() => {
-      setWanted(kind);
+      onSet();
       when.set(text);
       place.attribute("interlock:cron").set(kind === "cron" && text.startsWith("="));
     });
   return (
     <>
-      <Choice label="Fires" options={KINDS} bind={{ value: kind, set: choose }} />
       <Expression key={kind} optional {...{ label, example, help }} bind={{ value: when.value, set }} />
       {(kind !== "duration" || zone.value) && (
         <Text label="Time zone" example="UTC" suggestions={Intl.supportedValuesOf("timeZone")} bind={zone} />
       )}
       {when.value && !when.value.startsWith("=") && (
-        <Firings kind={kind} text={when.value} zone={zone.value} />
+        <Firings timer={{ [kind]: when.value, zone: zone.value }} />
       )}
     </>
   );

@@ -21,13 +21,6 @@ export function Assignment({ place }) {
         bind={assignment.attribute("candidateUsers")}
       />
       <Expression optional label="Assignee" help="Or one person, by user name." bind={assignee} />
-      <Expression
-        optional
-        label="Due"
-        example="2d"
-        help="A delay or a date. To act on lateness, attach a timer event."
-        bind={place.extension("zeebe:TaskSchedule").attribute("dueDate")}
-      />
     </Group>
   );
 }

@@ -158,4 +158,5 @@ def evaluate(call: ApiRequest, id: str, body: Facts) -> Evaluation:
     Nothing is recorded. The answer is 422 if a cell fails or the hit policy is violated.
     """
     decision = definitions.decision(call.user, id, body.version).definition
-    return Evaluation(**to_exact(decision.evaluate(arguments.variables(body.variables)).to_dict()))
+    with call.engine.calendars.known():
+        return Evaluation(**to_exact(decision.evaluate(arguments.variables(body.variables)).to_dict()))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 
 from workflow_engine.core.evidence import freshness, numbering
@@ -12,9 +12,10 @@ from workflow_engine.core.flow import joins, subscriptions, triggers
 from workflow_engine.core.operations import stages
 from workflow_engine.core.state import incidents
 from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.core.state.records import ROOT, Activity, Role, Subscription, Wait
+from workflow_engine.core.state.records import ROOT, Activity, Role, Subscription, UserTask, Wait
 from workflow_engine.core.state.run import STEP_NAMES, Run
 from workflow_engine.definition.model import GATEWAYS, EventType, Kind
+from workflow_engine.definition.working_time import WorkingSpan
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.snapshots import View, activity_id
 
@@ -87,6 +88,16 @@ def is_deferred(run: Run, subscription: Subscription) -> bool:
 
 def _urgency(wait: Wait | None) -> int:
     return _URGENCY.index(wait) if wait in _URGENCY else len(_URGENCY) + (wait is Wait.JOIN)
+
+
+def _deadlines(task: UserTask) -> list[str]:
+    def when(time: datetime) -> str:
+        return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+    found = [f"Its next reminder is at {when(datetime.fromisoformat(it))}." for it in task.reminders[:1]]
+    if task.escalates_at:
+        found.append(f"It is escalated at {when(task.escalates_at)}, unless it is done by then.")
+    return [*found, "It has been escalated."] if task.escalated else found
 
 
 class _Explainer:
@@ -174,6 +185,7 @@ class _Explainer:
             return self._turn(token, waiting)
         waiting.task_id, waiting.due = public_id(self.run.instance.uid, task.id), task.due
         waiting.details += [f"Nobody can do it. {task.obstacle}"] if task.obstacle else []
+        waiting.details += _deadlines(task)
         waiting.details += [f"It excludes {', '.join(task.excluded)}."] if task.excluded else []
         members = [f"someone in {' or '.join(task.groups)}"] if task.groups else []
         return (
@@ -212,6 +224,8 @@ class _Explainer:
         if found.type is EventType.SIGNAL:
             return f"the signal '{found.name}'"
         if found.type is EventType.TIMER:
+            if "calendar" in (found.timer or {}):
+                return f"the timer of {WorkingSpan.of(found.timer or {})}"
             return f"the timer {' '.join((found.timer or {}).values())}"
         return f"`{self.run.graph.nodes[found.node_id].events[found.index].condition}` to become true"
 

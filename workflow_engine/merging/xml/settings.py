@@ -140,8 +140,8 @@ class Settings:
         for tag in _ORDERED:
             keys = [key for key, part in merged.items() if isinstance(part, Node) and part.tag == tag]
             if len(keys) > 1:
-                parts = {key: part for key in keys if (part := _node(merged[key]))}
-                names = {key: f"'{wording.name_of(it) or it.get('type')}'" for key, it in parts.items()}
+                listed = {key: part for key in keys if (part := _node(merged[key]))}
+                names = {key: f"'{wording.name_of(it) or it.get('type')}'" for key, it in listed.items()}
                 order = ordered(place, f"order of the {wording.words(tag)}s", names, before, ours, theirs)
                 merged |= zip(keys, [merged[key] for key in order], strict=True)
         return list(merged.values())

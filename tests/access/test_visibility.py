@@ -144,6 +144,7 @@ SUBJECTS = {
 }
 
 NOT_WALKED = {
+    "The tests of files try them.": "tasks:file monitor:file api:download-file",
     "They show decisions, which belong to no process.": "designer:decisions designer:decision "
     "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
     "designer:decision_comments designer:decision_download api:list-decisions api:get-decision",

@@ -8,6 +8,7 @@ from designer.simulation import copies
 from designer.simulation import limits as simulation
 from designer.threads import discussion
 from designer.views import sync
+from workflow_engine import files as uploads
 from workflow_engine.access import sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
@@ -22,12 +23,14 @@ from workflow_engine.core.elements import call_activity, repetition
 from workflow_engine.core.flow import tokens
 from workflow_engine.core.state import variables
 from workflow_engine.decisions import columns
+from workflow_engine.definition import files as references
 from workflow_engine.definition import limits as files
 from workflow_engine.definition import schedule
 from workflow_engine.definition.forms import MAX_ROWS, money
 from workflow_engine.definition.rules.forms import MAX_FIELDS
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
+from workflow_engine.forms import scalars, showing
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.maintenance import batches
@@ -67,6 +70,12 @@ FIGURES = {
     "significant digits": [money.MAX_DIGITS],
     "characters in a reason": [arguments.MAX_TEXT],
     "years in a lease": [arguments.MAX_SPAN.days // 365],
+    "megabytes in an": [uploads.DEFAULT_MAX_MEGABYTES],
+    "files in one field": [references.MAX_FILES],
+    "unsent uploads": [uploads.MAX_UNSENT, references.UNSENT_AGE.days],
+    "characters in an uploaded": [uploads.MAX_NAME],
+    "shown rows": [showing.MAX_ENTRIES, showing.MAX_COLUMNS, showing.MAX_DEPTH],
+    "shown characters": [scalars.MAX_TEXT, showing.MAX_CHARACTERS, showing.MAX_VALUES],
     "characters in an expression": [feel.MAX_SOURCE],
     "levels in an expression": [feel.MAX_NESTING],
     "steps in one evaluation": [feel.MAX_STEPS],

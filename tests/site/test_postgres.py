@@ -22,17 +22,18 @@ edges: [a -> b -> c]
 def test_moving_from_sqlite_keeps_everything(site, postgres_url):
     assert "order is published as version 1" in site.run("deploy", EXAMPLES / "order.yaml").stdout
     api = site.serve("--no-worker").api()
-    api.post(
-        "instances/", json={"definition": "order", "id": "订单 1", "variables": {"amount": 2000}}
-    ).raise_for_status()
+    offer = api.post("files/", files={"file": ("offer.pdf", b"%PDF")}).json()
+    order = {"definition": "order", "id": "订单 1", "variables": {"amount": 2000, "offer": offer}}
+    api.post("instances/", json=order).raise_for_status()
     before = [api.get(path).json() for path in ("instances/订单 1/events/", "tasks/")]
     site.stop()
 
-    site.environment["DATABASE_URL"] = postgres_url
+    site.environment |= {"DATABASE_URL": postgres_url, "INTERLOCK_FILES_DIR": str(site.home / "shared")}
     assert site.run("load", site.home / "interlock.sqlite3").returncode == 0
     assert "Name an empty one" in site.run("load", site.home / "interlock.sqlite3").stderr
     site.serve()
     assert [api.get(path).json() for path in ("instances/订单 1/events/", "tasks/")] == before
+    assert api.get(f"files/{offer['file']}/").content == b"%PDF"
     api.post(f"tasks/{before[1]['results'][0]['id']}/complete/", json={"variables": {"approved": False}})
     assert api.get("instances/订单 1/").json()["state"] == "completed"
     assert api.post("instances/", json={"definition": "order"}).status_code == 201

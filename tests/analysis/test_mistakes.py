@@ -209,8 +209,8 @@ def test_a_type_that_a_dmn_file_defines_is_known_in_yaml_too():
             "Unknown key 'version'. A script task has no such setting. Remove it.",
         ),
         (
-            "kind: user_task, priority: 1",
-            "Unknown key 'priority'. A user task has no such setting. Remove it.",
+            "kind: user_task, urgency: 1",
+            "Unknown key 'urgency'. A user task has no such setting. Remove it.",
         ),
         ("kind: task, asignee: ada", "Unknown key 'asignee'. A task has no such setting. Remove it."),
         ("asignee: ada, kind: user_task", "Unknown key 'asignee'. Did you mean 'assignee'?"),

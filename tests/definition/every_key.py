@@ -151,7 +151,8 @@ class _Maker:
                 ("label", "description", "handler", "timeout", "rule", "into", "decision"), self.word
             ),
             **dict.fromkeys(("accept", "expression", "activation"), self.feel),
-            **dict.fromkeys(("process", "assignee", "due"), self.text),
+            **dict.fromkeys(("process", "assignee", "due", "title"), self.text),
+            "priority": lambda: self.pick([0, 80, "amount / 100"]),
             **dict.fromkeys(("inputs", "outputs"), self.mapping),
             **dict.fromkeys(("parallel_multiple", "instantiate"), self.yes),
             **dict.fromkeys(("start_quantity", "completion_quantity"), number),

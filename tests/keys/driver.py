@@ -113,7 +113,7 @@ def _work(player, seen, fate):
         moves.append(lambda call=call, answer=answer: player.answer(call.node_id, **answer))
     for instance, task in sorted(tasks, key=lambda pair: pair[1].node_id == "idle"):
         seen.append((task.label, task.assignee, task.groups, task.due, player.engine.task_form(task.id)))
-        seen.append(task.reassign)
+        seen.append((task.reassign, task.priority))
         moves.append(lambda task=task: player.engine.complete_task(task.id, ANSWER, task.assignee or "ada"))
     return moves
 

@@ -57,6 +57,8 @@ CASES = {
     "variables": Case([{"name": "x", "default_value": 7}], {"outputs": {"kept": "=x"}}),
     "nodes": Case([{"id": "inner", "kind": "start", "timer": "2h"}, {"id": "step", "kind": "user_task"}]),
     "edges": Case([]),
+    "title": Case("=string(x)"),
+    "priority": Case(80),
     "handler": Case("other"),
     "effect": Case("none"),
     "timeout": Case("1m"),

@@ -38,8 +38,13 @@ _SYNONYMS = {
 }
 
 
+def written_key(name: str) -> str:
+    """The key of a node's field. It is the field's name, unless `Node` needs that for something else."""
+    return attributes_of(Node)[name].key
+
+
 def misplaced_keys(node: Node) -> list[str]:
-    """The keys that a node sets although its kind does not take them."""
+    """The fields that a node sets although its kind does not take them."""
     return sorted(
         key
         for key in node.model_fields_set
@@ -49,7 +54,7 @@ def misplaced_keys(node: Node) -> list[str]:
 
 def keys_of(kind: Kind) -> list[str]:
     """Lists the keys that a node of this kind takes, including the short forms of its events."""
-    own = [key for key, kinds in KINDS_WITH_KEY.items() if kind in kinds]
+    own = [written_key(name) for name, kinds in KINDS_WITH_KEY.items() if kind in kinds]
     return own + [type_.value for type_ in EventType if type_ in EVENTS_OF_KIND.get(kind, ())]
 
 

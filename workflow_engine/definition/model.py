@@ -80,6 +80,9 @@ class Effect(StrEnum):
     ONCE = "once"
 
 
+DEFAULT_PRIORITY, MAX_PRIORITY = 50, 100
+
+
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True, str_strip_whitespace=True)
 
@@ -264,6 +267,11 @@ class Node(Frozen):
     into: str | None = attribute(TASKS)
     decision: TextOrFeel | None = attribute({Kind.BUSINESS_RULE_TASK}, "zeebe:calledDecision")
     process: TextOrFeel | None = attribute({Kind.CALL_ACTIVITY}, "zeebe:calledElement")
+    title_: TextOrFeel | None = attribute({Kind.USER_TASK}, "@interlock:title", key="title")
+    """What the inbox calls one of its tasks."""
+    priority: int | Feel = attribute(
+        {Kind.USER_TASK}, "zeebe:priorityDefinition/@priority", default=DEFAULT_PRIORITY
+    )
     assignee: TextOrFeel | None = attribute({Kind.USER_TASK}, "zeebe:assignmentDefinition")
     users: Template = attribute({Kind.USER_TASK})
     groups: Template = attribute({Kind.USER_TASK})

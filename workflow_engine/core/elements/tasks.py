@@ -24,7 +24,7 @@ from workflow_engine.core.state.records import (
     Wait,
 )
 from workflow_engine.core.state.run import STEP_NAMES, HandlerTraits, Run, Stuck, step
-from workflow_engine.core.user_tasks import assignment, deadlines
+from workflow_engine.core.user_tasks import assignment, deadlines, listing
 from workflow_engine.definition.limits import MAX_NAME
 from workflow_engine.definition.model import Effect, Node
 from workflow_engine.definition.schedule import parse_duration
@@ -152,9 +152,10 @@ class UserTaskElement(TaskElement):
         attempt = attempts.prepare(run, activity, relied_on)
         context = assignment.context_of(run, activity, attempt.inputs)
         task = UserTask(0, activity.id, node.id, node.title, run.now)
+        listed = listing.evaluate(task, node, context)
         deadlines.plan(run, task, context)
         assignment.offer(run, task, attempt.inputs)
-        task.id = attempts.start(run, activity, attempt, assignment.facts(task)).id
+        task.id = attempts.start(run, activity, attempt, assignment.facts(task) | listed).id
         run.user_tasks.add(task)
         deadlines.schedule(run, task)
         run.set_wait(activity, Wait.PERSON)

@@ -77,7 +77,7 @@ _ENDED = "attempt error? discrepancy? again? late? reason?"
 ATTEMPT_STARTED = _type(
     "attempt.started",
     "Attempt {attempt} started",
-    "attempt assignee? groups? users? excluded? due?",
+    "attempt assignee? groups? users? excluded? due? title? priority? unusable?",
     minor=True,
 )
 ATTEMPT_SUCCEEDED = _type("attempt.succeeded", "Attempt {attempt} succeeded", _ENDED, act=True, minor=True)

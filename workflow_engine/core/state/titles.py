@@ -23,13 +23,13 @@ def refresh(run: Run) -> None:
     """A called instance whose process has no title keeps the one that its caller had at the call."""
     is_inherited = run.instance.parent_id and not run.graph.process.title
     if not is_inherited and any(event[0] in _CAUSES for event in run.events):
-        run.instance.title = _evaluate(run)
+        run.instance.title = text_of(Context(run, None), run.graph.process.title)
 
 
-def _evaluate(run: Run) -> str | None:
-    """A title is not worth an incident, so whatever gives no text leaves the instance without one."""
+def text_of(context: Context, title: str | None) -> str | None:
+    """A title is not worth an incident, so whatever gives no text is None."""
     try:
-        value = to_exact(Context(run, None).fill(run.graph.process.title))
+        value = to_exact(context.fill(title))
     except Stuck:
         return None
     if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):

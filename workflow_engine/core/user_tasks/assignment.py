@@ -9,7 +9,7 @@ from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.expressions import Context, describe
 from workflow_engine.core.state.records import Activity, Incident, IncidentKind, UserTask
 from workflow_engine.core.state.run import Accounts, RawEvent, Run, Stuck
-from workflow_engine.core.user_tasks import exclusions, rights
+from workflow_engine.core.user_tasks import exclusions, listing, rights
 from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
@@ -283,7 +283,8 @@ def migrate(run: Run, task: UserTask, before: Node) -> None:
     The caller reviews the tasks afterwards.
     """
     node = run.graph.nodes[task.node_id]
-    task.label = node.title
+    context = context_of(run, run.activities[task.activity], run.attempts[task.id].inputs)
+    listing.migrate(task, node, before, context)
     task.reassign = node.reassign
     if node.exclude != before.exclude:
         task.excluded, task.exclusions_unknown = (), False

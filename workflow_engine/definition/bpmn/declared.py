@@ -11,6 +11,7 @@ from workflow_engine.definition.bpmn.editing import Value, assign, feel, set_ext
 from workflow_engine.definition.bpmn.vocabulary import xml_attributes
 from workflow_engine.definition.bpmn.xml import Element
 from workflow_engine.definition.model import Frozen
+from workflow_engine.definition.reading import count_or_feel
 from workflow_engine.definition.templates import is_expression
 
 
@@ -25,6 +26,12 @@ def read_attributes(context: Context, model: type[Frozen], element: Element) -> 
     return {key: value for key, value in fields.items() if value is not None}
 
 
+def read_count(context: Context, written: str | None) -> int | str | None:
+    """Reads a whole number, or else the FEEL that gives one."""
+    source = context.feel(written)
+    return source and count_or_feel(source)
+
+
 def _read(context: Context, attribute: Attribute, holder: Element, name: str, written: str) -> Any:
     match attribute.type:
         case "flag":
@@ -35,6 +42,8 @@ def _read(context: Context, attribute: Attribute, holder: Element, name: str, wr
             return context.whole(holder, name, attribute.least)
         case "expression":
             return context.feel(written)
+        case "count":
+            return read_count(context, written)
         case "node_id":
             return context.reference(written)
         case "node_ids":
@@ -75,6 +84,8 @@ def write_attributes(
 def _written(attribute: Attribute, value: Any, xml_id: Callable[[str], str]) -> str | None:
     match attribute.type:
         case "expression":
+            return feel(value)
+        case "count" if isinstance(value, str):
             return feel(value)
         case "node_id":
             return xml_id(value)

@@ -25,7 +25,7 @@ _OWN = {"id", *(name for _, name in _OWN_ON_TAG)} - {"json"}  # `json` belongs i
 _ZEEBE_ELEMENTS = {xml.unprefixed(name) for _, name in _DECLARED if name.startswith("zeebe:")}
 UNDERSTOOD = _ZEEBE_ELEMENTS | words("""
     ioMapping loopCharacteristics formDefinition userTaskForm topic assignee candidateGroups dueDate
-    candidateUsers
+    candidateUsers priority
     collection elementVariable inputOutput in out failedJobRetryTimeCycle decisionRef resultVariable
     resultVariableName errorCodeVariable errorMessageVariable formData formProperty connector
     candidateStarterGroups

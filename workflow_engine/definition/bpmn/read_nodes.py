@@ -7,11 +7,11 @@ from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.bpmn import foreign, read_data, read_forms, vocabulary, xml
 from workflow_engine.definition.bpmn.context import Context
 from workflow_engine.definition.bpmn.deadlines import read_deadlines
-from workflow_engine.definition.bpmn.declared import read_attributes
+from workflow_engine.definition.bpmn.declared import read_attributes, read_count
 from workflow_engine.definition.bpmn.read_events import definitions_of, read_events
 from workflow_engine.definition.bpmn.vocabulary import KIND_OF_GLOBAL_TASK, KIND_OF_TAG, LOOP, MULTI_INSTANCE
 from workflow_engine.definition.bpmn.xml import BPMN, INTERLOCK, ZEEBE, Element, activiti
-from workflow_engine.definition.keys import KINDS_WITH_KEY, misplaced_keys, with_article
+from workflow_engine.definition.keys import KINDS_WITH_KEY, misplaced_keys, with_article, written_key
 from workflow_engine.definition.model import ForEach, Kind, Loop, Node, Retry
 from workflow_engine.definition.reading import count_or_feel, group_names
 from workflow_engine.definition.templates import is_expression
@@ -39,6 +39,7 @@ def read_node(context: Context, **structure: Any) -> Node:
         "loop": _loop(context, xml.child(element, LOOP)),
         "process": _called_process(context, called) if kind is Kind.CALL_ACTIVITY else None,
         "due": context.template(xml.attribute(element, *activiti("dueDate"))),
+        "priority": read_count(context, xml.attribute(element, *activiti("priority"))),
         **_plain_attributes(context, kind),
         **read_deadlines(context),
         **_handler(context, carriers),
@@ -50,7 +51,7 @@ def read_node(context: Context, **structure: Any) -> Node:
     # Changing an element's type in a modeller leaves the settings of the old type behind.
     stale = misplaced_keys(node)
     for key in stale:
-        context.ignore(f"'{key}' is ignored: {with_article(kind)} does not take it.")
+        context.ignore(f"'{written_key(key)}' is ignored: {with_article(kind)} does not take it.")
     changes = {key: Node.model_fields[key].default for key in stale}
     if not node.unsupported and (reason := foreign.why_unsupported(node, carriers)):
         changes["unsupported"] = reason

@@ -24,7 +24,7 @@ _WRITTEN_FIRST = """
     verifies output timeout rule
 """
 _DECLARED_KEYS = dict.fromkeys([*_WRITTEN_FIRST.split(), *vocabulary.xml_attributes(Node)])
-_PLAIN_KEYS = [key for key in _DECLARED_KEYS if key not in ("label", "due")]
+_PLAIN_KEYS = [key for key in _DECLARED_KEYS if key not in ("label", "due", "priority")]
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,9 @@ def write_node(element: Element, node: Node, old: Node | None, references: Refer
     if changed("process"):
         assign(element, {"calledElement": node.process if editing.is_xml_name(node.process or "") else None})
         set_extension(element, f"{ZEEBE}calledElement", {"processId": node.process})
+    if changed("priority"):
+        _clear_activiti(element, "priority")
+        write_attributes(element, node, references.node, ["priority"])
     if changed("assignee", "users", "groups"):
         _assignment(element, node)
     if changed("due", "remind", "escalate"):

@@ -4,7 +4,7 @@ from collections import Counter
 
 from workflow_engine.definition import limits
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.keys import KINDS_WITH_KEY, keys_of, misplaced_keys, with_article
+from workflow_engine.definition.keys import KINDS_WITH_KEY, keys_of, misplaced_keys, with_article, written_key
 from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, Edge, Kind, Node, Process, all_lanes
 from workflow_engine.definition.reading import did_you_mean
 from workflow_engine.definition.rules.findings import Findings, dangling, error, warning
@@ -38,12 +38,12 @@ def _keys(node: Node) -> Findings:
     if node.unsupported:
         yield error("unsupported", node.id, "unsupported", node.unsupported)
     for key in misplaced_keys(node):
-        written = node.events[0].type.value if key == "events" else key
+        written = node.events[0].type.value if key == "events" else written_key(key)
         takers = [kind for kind in Kind if kind in KINDS_WITH_KEY[key]]
         remedy = f"use the kind {' or '.join(takers)}" if len(takers) <= 5 else "change the kind"
         # `output` and `outputs` are both keys, of different kinds.
         plural = f"{written}s" if f"{written}s" in keys_of(node.kind) else None
-        advice = did_you_mean(plural) or f" Remove it, or {remedy}."
+        advice = did_you_mean("label" if written == "title" else plural) or f" Remove it, or {remedy}."
         message = f"{with_article(node.kind).capitalize()} does not take '{written}'.{advice}"
         yield error("misplaced_key", node.id, written, message)
 

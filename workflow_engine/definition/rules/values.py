@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 
 from workflow_engine import feel
 from workflow_engine.definition.attributes import values_of
 from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.limits import MAX_NAME
-from workflow_engine.definition.model import Kind, Node, Timer, Variable
+from workflow_engine.definition.model import MAX_PRIORITY, Kind, Node, Timer, Variable
 from workflow_engine.definition.rules import deadlines, forms
 from workflow_engine.definition.rules.findings import Finding, Findings, error, not_feel, warning
 from workflow_engine.definition.schedule import Schedule, parse_duration
@@ -31,6 +32,7 @@ def check(graph: Graph) -> Findings:
         yield from _syntax(element, key, source)
     for node in graph.nodes.values():
         yield from _times(node)
+        yield from _priority(node)
         yield from _lengths(node.id, _names_in(node))
         yield from _lengths(node.id, _names_passed_on(graph, node), warning)
         for key in ("inputs", "outputs", "output"):
@@ -45,6 +47,15 @@ def _syntax(element: str | None, key: str, source: str) -> Findings:
         feel.parse(source)
     except feel.FeelError as fault:
         yield error("expression", element, key, f"In '{key}', {not_feel(source, fault)}")
+
+
+def _priority(node: Node) -> Findings:
+    """Other engines have larger priorities, so a file with one still runs."""
+    written = str(node.priority)
+    if written.removeprefix("-").isdecimal() and not 0 <= Decimal(written) <= MAX_PRIORITY:
+        counted = 0 if written.startswith("-") else MAX_PRIORITY
+        message = f"The priority {written} counts as {counted}. Give a number from 0 to {MAX_PRIORITY}."
+        yield warning("limit", node.id, "priority", message)
 
 
 def _times(node: Node) -> Findings:

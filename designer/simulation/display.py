@@ -32,6 +32,7 @@ def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> D
     values = instance.snapshot().variables if instance else {}
     return {
         "state": instance and instance.state,
+        "title": instance and instance.snapshot().title,
         "now": now,
         "elapsed": duration_text(now - simulation.began) if now > simulation.began else None,
         "tokens": {canvas_id(node): count for node, count in tokens.items()},

@@ -90,7 +90,9 @@ def condition_text(check: dict[str, Any]) -> str:
 def _sentences(graph: Graph, event: Event) -> Iterator[tuple[str, str]]:
     data, node = event.data, graph.nodes.get(event.node_id or "")
     declared = event_types.DECLARED.get(event.type)  # A live instance may hold a later version's events.
-    if declared and (event.type in _SENTENCES or (declared.act and event.type not in _UNLISTED_ACTS)):
+    if data.get("withdrawn"):
+        yield "warning", "Withdrawn by the requester"
+    elif declared and (event.type in _SENTENCES or (declared.act and event.type not in _UNLISTED_ACTS)):
         tone, sentence = _SENTENCES.get(event.type, ("neutral", None))
         title = labels.title(graph, event.node_id)
         words = defaultdict(str, data, node=title, attempt=f"at {title}")

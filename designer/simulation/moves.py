@@ -58,6 +58,8 @@ def moves(simulation: Simulation) -> list[Move]:
     found += _timers(simulation, waits)
     found += late_answers(simulation)
     if not instance.state.ended:
+        if simulation.definition.graph.process.access.withdraw and instance.snapshot().initiator:
+            found.append(Move("tool", "withdraw", "Withdraw the request", [_WITHDRAW]))
         found.append(Move("tool", "set", "Change variables", [_SET]))
         found.append(Move("tool", "clock", "Move the clock", [_ADVANCE]))
     found += other_acts(instance)
@@ -141,5 +143,6 @@ def _wait(duration: timedelta) -> Option:
 
 _RESUME = Move("start", "resume", "The instance is suspended", [fixed_option("Resume", "resume", {})])
 _SET = Option("Set", lambda values: {"set": {"variables": values}}, more="variable")
+_WITHDRAW = fixed_option("Withdraw", "withdraw", {}, "As the person who started it.")
 _DURATION = Question("by", "string", "By", "Write 30s, 5m, 2h or 3d.", required=True, value="1d")
 _ADVANCE = Option("Move", lambda values: {"advance": values.get("by", "")}, [_DURATION])

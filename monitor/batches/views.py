@@ -22,7 +22,7 @@ from workflow_engine.access.guards import requires
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.forms import typed
-from workflow_engine.queries import attention, batches, definitions, workers
+from workflow_engine.queries import attention, batches, definitions, instances, workers
 from workflow_engine.queries.batches import Candidate
 from workflow_engine.runtime.acts import ACTS, Act, kinds
 from workflow_engine.runtime.arguments import tidy
@@ -112,6 +112,7 @@ def new(request: HttpRequest) -> HttpResponse:
         "selection": selection,
         "incident": attention.example(request.user, asked.filters.get("incident", "")),
         "examples": [it.id for it in candidates[:EXAMPLES]],
+        "titles": instances.titles(request.user, (it.id for it in candidates[:EXAMPLES])),
         "unnamed": max(states.total() - EXAMPLES, 0),
         "versions": sorted({(it.definition_id, it.definition_version) for it in unfinished}),
     }
@@ -198,12 +199,14 @@ def _one_batch(user: Any, query: QueryDict) -> dict[str, Any]:
     }
     tabs = {state: tab for state, tab in tabs.items() if tab[1]} or {"succeeded": tabs["succeeded"]}
     shown = one_of(query, "results", tabs)
+    results = batches.results(user, page_number(query), batch.id, shown)
     return {
         "batch": batch,
         "took": batch.ended_at and batch.ended_at - batch.created_at,
         "tabs": tabs,
         "shown": shown,
-        "page": batches.results(user, page_number(query), batch.id, shown),
+        "page": results,
+        "titles": instances.titles(user, (item.instance_id for item in results.rows)),
         "stalled": running and not any(worker.is_running(now) for worker in workers.known(user)),
     }
 

@@ -32,6 +32,7 @@ COLUMNS = {
     "reason": "reason",
     "parent": "parent_id",
     "variables": "variables",
+    "title": "title",
 }
 BYTE_ORDER_MARK = "\ufeff"
 """Without it, Excel does not read UTF-8."""

@@ -41,7 +41,8 @@ def instance_or_404(user: Any, instance_id: str) -> ProcessInstance:
 @requires(Capability.VIEW)
 def page(request: HttpRequest, instance_id: str) -> HttpResponse:
     instance = instance_or_404(request.user, instance_id)
-    return render(request, "interlock_monitor/instance/page.html", {"id": instance.id})
+    title = instances.titles(request.user, [instance.id]).get(instance.id)
+    return render(request, "interlock_monitor/instance/page.html", {"id": instance.id, "title": title})
 
 
 @requires(Capability.VIEW)

@@ -38,6 +38,8 @@ def sentence(event: LabelledEvent) -> str:
         return f"{title} was offered to {', '.join(groups)}" if groups else f"{title} was released"
     elif kind in (event_types.MESSAGE_RECEIVED, event_types.SIGNAL_RECEIVED) and data.get("by"):
         template += ", sent by {by}"
+    elif data.get("withdrawn"):
+        template = "Withdrawn by the requester"
     elif left_without_result(event):
         template = "The token left {node} without a result"
     elif kind == event_types.ACTIVITY_MAPPED and data.get("child_id"):

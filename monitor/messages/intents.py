@@ -22,7 +22,14 @@ from workflow_engine.runtime.snapshots import IntentState
 def page(user: Any, query: QueryDict) -> dict[str, Any]:
     state = one_of(query, "state", IntentState)
     found = evidence.newest_intents(user, page_number(query), state)
-    return {"states": list(IntentState), "state": state, "page": found, "intents": found.rows}
+    titles = instances.titles(user, (intent.instance_id for intent, _ in found.rows))
+    return {
+        "states": list(IntentState),
+        "state": state,
+        "page": found,
+        "intents": found.rows,
+        "titles": titles,
+    }
 
 
 @act(Capability.STEER)

@@ -90,6 +90,12 @@ def restore_notice(user: Any) -> dict[str, Any]:
 
 
 @register.filter
+def titled(instance_id: str, titles: dict[str, str]) -> str:
+    """Returns what a list calls an instance: its title, or else its id."""
+    return titles.get(instance_id, instance_id)
+
+
+@register.filter
 def number(amount: int) -> str:
     return f"{amount:,}"
 

@@ -12,7 +12,7 @@ from monitor.workers.health import Health
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.queries import visibility, workers
+from workflow_engine.queries import instances, visibility, workers
 from workflow_engine.runtime.arguments import tidy
 from workflow_engine.text import counted
 
@@ -22,7 +22,8 @@ TIMERS_LISTED = 10
 @live_page("workers", "Workers", "Who does the work, what waits for them, and what is paused.", pause=1)
 def page(user: Any, query: QueryDict) -> dict[str, Any]:
     health = Health(user)
-    return {"health": health, "timers": health.late_timers(TIMERS_LISTED)}
+    timers = health.late_timers(TIMERS_LISTED)
+    return {"health": health, "timers": timers, "titles": instances.titles(user, (id_ for id_, _ in timers))}
 
 
 @requires(Capability.STEER)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from workflow_engine.definition.attributes import values_of
 from workflow_engine.definition.forms.expressions import expressions_of_form
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Node
+from workflow_engine.definition.model import Node, Process
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.definition.working_time import times_of
 
@@ -13,9 +13,16 @@ from workflow_engine.definition.working_time import times_of
 def all_expressions(graph: Graph) -> Iterator[tuple[str | None, str, str]]:
     """Yields the element id, the key and the FEEL source of every expression. The process has no id."""
     yield from ((None, "form", source) for source in expressions_of_form(graph.process.form))
+    yield from ((None, key, source) for key, source in expressions_of_process(graph.process))
     yield from ((edge.id, "condition", edge.condition) for edge in graph.edges.values() if edge.condition)
     for node in graph.nodes.values():
         yield from ((node.id, key, source) for key, source in expressions_of(node))
+
+
+def expressions_of_process(process: Process) -> Iterator[tuple[str, str]]:
+    """Yields the key and the FEEL source of the expressions that read a running instance as a whole."""
+    for key, template in (("title", process.title), ("access", process.access.withdraw)):
+        yield from ((key, source) for source in expressions_in(template))
 
 
 def expressions_of(node: Node) -> Iterator[tuple[str, str]]:

@@ -39,6 +39,7 @@ class Entry:
     problem: Problem
     graph: Graph
     instance_id: str
+    title: str | None
     state: str
     source: str
     key: list[Any]
@@ -105,4 +106,4 @@ def _entry(source: str, row: models.Attempt | models.Incident) -> Entry:
         problem = Problem(row.kind, row.node_id, row.message)
     instance, key = row.instance, paging.key_of(row, ORDER[source])
     graph = durable_context().catalog.graph_of(instance.record)
-    return Entry(problem, graph, instance.id, instance.state, source, key)
+    return Entry(problem, graph, instance.id, instance.title, instance.state, source, key)

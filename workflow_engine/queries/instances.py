@@ -1,7 +1,7 @@
 """Finds instances. The filters are those of `runtime.maintenance.search`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
@@ -44,6 +44,7 @@ class Summary(View):
 
     id: str
     uid: str
+    title: str | None
     definition_id: str
     definition_version: int
     graph: Graph
@@ -152,6 +153,12 @@ def export(user: Any, filters: Mapping[str, str], sort: str, size: int) -> Itera
             yield _snapshots(found)
 
     return parts()
+
+
+def titles(user: Any, instance_ids: Iterable[str]) -> dict[str, str]:
+    """Maps the ids on a page of some other list to their titles, for those that have one."""
+    rows = visibility.instances(user).filter(id__in=set(instance_ids)).values_list("id", "title")
+    return {id_: title for id_, title in rows if title}
 
 
 def newest(user: Any, limit: int) -> list[Summary]:

@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Any, Self
 
 from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.operations import requests
 from workflow_engine.core.state import event_types as event_types  # pages import it from here
 from workflow_engine.core.state import records
 from workflow_engine.core.state.lifecycle import TRANSITIONS as TRANSITIONS
@@ -101,6 +102,12 @@ class ProcessSnapshot(View):
     """Whether it holds back its `once` calls and its intents because the database was restored."""
     initiator: str | None = None
     """Who created or started it, or its outermost caller."""
+    title: str | None = None
+    """What lists call it, if its process has a `title` and that gives text."""
+    withdrawn: bool = False
+    """It is terminated because its requester withdrew it."""
+    outcome: str | None = None
+    """For a request that has ended: how, in the words that its requester reads."""
 
     @classmethod
     def of(cls, instance: Instance, variables: Mapping[str, Any], graph: Graph) -> Self:
@@ -116,6 +123,9 @@ class ProcessSnapshot(View):
             unfilled=[name for name in required if variables.get(name) is None],
             operations=allowed_operations(instance.state),
             fenced=bool(instance.fenced),
+            outcome=requests.outcome(instance, graph)
+            if instance.requester and not instance.parent_id
+            else None,
         )
 
     @classmethod

@@ -155,6 +155,10 @@ class Player:
     def fail(self, reason: str | None = None) -> None:
         self._act("fail", reason=reason)
 
+    def withdraw(self, reason: str | None = None, actor: str | None = None) -> None:
+        """The `actor` is by default whoever started the instance."""
+        self._do(self.instance.withdraw, reason, actor or self.instance.snapshot().initiator)
+
     def complete_instance(self, reason: str | None = None) -> None:
         self._act("complete_instance", reason=reason)
 

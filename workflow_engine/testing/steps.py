@@ -125,6 +125,8 @@ class StepReader(Values):
         message = {"name": text, "key": text, "ttl": _duration, "id": text}
         expectations = {
             "state": choice(list(ProcessState)),
+            "title": text,
+            "outcome": text,
             "waiting": elements,
             "active": elements,
             "calls": elements,
@@ -149,6 +151,7 @@ class StepReader(Values):
             "answer": _Signature({**element, **self._answer_keys}, "element", "element"),
             "mock": _Signature({**element, "answers": self.answers}, "element answers"),
             **{name: _signature_of(act) for name, act in act_steps().items()},
+            "withdraw": _Signature({"reason": text, "actor": text}, short="reason"),
             "acknowledge": _Signature(element, "element", "element"),
             "expect": _Signature(expectations),
         }

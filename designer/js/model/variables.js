@@ -54,6 +54,7 @@ export function variablesAt(element, provided = []) {
   const answers = fields.map((name) => [`result.${name}`, "answer"]);
   const names = new Map([
     INITIATOR,
+    ...fieldsOf(processOf(object)).map((name) => [name, "from the start form"]),
     ...written,
     ...ancestors(object).reverse().flatMap(localTo),
     ...own,

@@ -84,6 +84,11 @@ function Run({ editor }) {
           )}
         </div>
       )}
+      {snapshot.title && (
+        <Section title="Title">
+          <p class="wrap">{snapshot.title}</p>
+        </Section>
+      )}
       {repairs.length > 0 && <Section title="Held up">{repairs}</Section>}
       {waiting.length > 0 && <Section title={snapshot.state ? "Waiting" : "Begin"}>{waiting}</Section>}
       {snapshot.variables.length > 0 && (

@@ -11,6 +11,7 @@ from workflow_engine.api.resources import (
     messages,
     operations,
     repairs,
+    requests,
     streams,
     tasks,
 )
@@ -20,6 +21,7 @@ _MODULES = (
     instances,
     streams,
     tasks,
+    requests,
     files,
     messages,
     evidence,

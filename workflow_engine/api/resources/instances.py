@@ -54,7 +54,7 @@ class Filters(Query):
     id: str | None = None
     """The beginning of its id."""
     text: str | None = None
-    """The beginning of its id, or a variable's value."""
+    """The beginning of its id, a part of its title, or a variable's value."""
     variable: str | None = None
     """`name=value`, or a value."""
     parent: str | None = None

@@ -10,11 +10,16 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.model import Access, Effect, Kind, Node
+from workflow_engine.definition.model import Access, Effect, EventType, Kind, Node
 from workflow_engine.errors import WorkflowError
 
 NO_ACCOUNT = "-"
 """The `requester` of a request whose initiator has no account, as in a scenario."""
+_ENDINGS = {
+    ProcessState.COMPLETED: "Completed",
+    ProcessState.TERMINATED: "Stopped",
+    ProcessState.FAILED: "Could not be completed",
+}
 _LEAVE_THE_ENGINE = {
     event_types.INTENT_RECORDED,
     event_types.INTENT_FENCED,
@@ -53,6 +58,17 @@ def note_progress(run: Run) -> None:
             )
         ):
             instance.first_effect = step_name(node)
+
+
+def outcome(instance: Instance, graph: Graph) -> str | None:
+    """Say how a request has ended, such as "Approved" or "Withdrawn". An operator's reason is left out."""
+    if instance.withdrawn:
+        return "Withdrawn"
+    end = graph.nodes.get(instance.end_event or "")
+    explains_failure = instance.state is ProcessState.FAILED and end and end.has_event(EventType.ERROR)
+    if end and (instance.state is ProcessState.COMPLETED or explains_failure):
+        return step_name(end)
+    return _ENDINGS.get(instance.state)
 
 
 def step_name(node: Node) -> str:
@@ -111,8 +127,8 @@ def withdraw(run: Run, called: Iterable[Instance], reason: str | None) -> None:
     instance = run.instance
     if instance.parent_id or not instance.requester:
         raise WorkflowError(
-            f"Instance '{instance.id}' is not a request, which a person starts of a process with 'access'. "
-            "Terminate it instead."
+            f"Instance '{instance.id}' is not a request. That takes a process with 'access', and an actor "
+            "who starts it."
         )
     if run.actor != instance.initiator:
         raise WorkflowError(f"Only {instance.initiator}, who made the request, can withdraw it.")

@@ -124,7 +124,7 @@ class InstanceReader:
         """Returns rows of a few columns, beginning with the instances that need attention."""
         total = sum(visit.child_id is not None for visit in self.replay.visits.values())
         rows = visibility.instances(self._user).filter(parent_id=self.summary.id)
-        columns = rows.values_list("serial", "id", "definition_id", "state", "attention", named=True)
+        columns = rows.values_list("serial", "id", "title", "definition_id", "state", "attention", named=True)
         first = list(columns.order_by("-attention", "-serial")[:FEW]) if total else []
         return Truncated(first, max(total, FEW) if len(first) == FEW else len(first))
 

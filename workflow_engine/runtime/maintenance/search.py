@@ -22,7 +22,7 @@ from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.store import models
 from workflow_engine.store.database import sql
-from workflow_engine.store.database.tables import search_text
+from workflow_engine.store.database.tables import search_text, title_text
 
 MANY = 20_000
 FILTERS = (
@@ -107,10 +107,14 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
             by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
             return _scan_for_common_prefix(value) or Q(serial__in=by_id)
         case "text" if common := _scan_for_common_prefix(value):
-            return common | Q(Exists(_variables_equal_to(value).filter(instance=OuterRef("pk"))))
+            by_value = Exists(_variables_equal_to(value).filter(instance=OuterRef("pk")))
+            return common | _title_has(value) | Q(by_value)
         case "text":
             by_id = models.Instance.objects.filter(_id_begins(value)).values("serial")
-            return Q(serial__in=by_id.union(_variables_equal_to(value).values("instance_id"), all=True))
+            by_title = models.Instance.objects.filter(_title_has(value)).values("serial")
+            return Q(
+                serial__in=by_id.union(by_title, _variables_equal_to(value).values("instance_id"), all=True)
+            )
         case "variable":
             return Q(serial__in=_variables_equal_to(value, named=True).values("instance_id"))
         case "parent":
@@ -170,6 +174,11 @@ def moment_of(name: str, text: str) -> datetime:
 def _id_begins(prefix: str) -> Q:
     # SQLite's LIKE ignores case, and so cannot use the index; PostgreSQL's order depends on its locale.
     return Q(id__startswith=prefix) if sql.is_postgres() else Q(id__gte=prefix, id__lt=prefix + "\U0010ffff")
+
+
+def _title_has(text: str) -> Q:
+    """It reads the index of titles, in which an instance without one has no entry."""
+    return Q(title_text__isnull=False, title_text__contains=title_text(text))
 
 
 def _scan_for_common_prefix(prefix: str) -> Q | None:

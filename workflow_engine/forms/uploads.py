@@ -34,14 +34,14 @@ max_size = files.max_size
 reference = file_queries.reference
 
 
-def store(user: Any, upload: UploadedFile) -> Reference:
+def store(user: Any, upload: "UploadedFile[bytes]") -> Reference:
     require(user, *UPLOADERS)
     if not upload.size:
         raise InvalidInput(f"'{files.clean_name(upload.name or '')}' is empty. Choose another file.")
     return files.store(upload.name or "", upload, uploader=user.get_username())
 
 
-def sent_in(request: HttpRequest) -> UploadedFile:
+def sent_in(request: HttpRequest) -> "UploadedFile[bytes]":
     """Returns the request's one file. A request that is too long is refused before it is parsed."""
     files.check_size(int(request.META.get("CONTENT_LENGTH") or 0) - ENVELOPE, "The file")
     if len(sent := request.FILES.getlist(FIELD)) != 1:

@@ -23,7 +23,7 @@ from workflow_engine.core.state.run import Run
 from workflow_engine.core.state.variables import visible
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, EventType
-from workflow_engine.feel.values import to_exact, to_plain
+from workflow_engine.feel.values import to_exact, to_plain, to_stored
 from workflow_engine.store.base import HistoryEntry
 
 _converter: ContextVar[Callable[[Any], Any]] = ContextVar("plain", default=to_plain)
@@ -58,9 +58,12 @@ def activity_id(node_id: str | None, number: int | None) -> str | None:
 
 
 @contextmanager
-def every_digit() -> Iterator[None]:
-    """Makes views keep long decimals exact. Use it only for reads: a handler's inputs are a view too."""
-    token = _converter.set(to_exact)
+def every_digit(*, stored: bool = False) -> Iterator[None]:
+    """Makes views keep long decimals exact. Use it only for reads: a handler's inputs are a view too.
+
+    With `stored` they have the stored form, in which a duration or a time differs from text.
+    """
+    token = _converter.set(to_stored if stored else to_exact)
     try:
         yield
     finally:

@@ -105,7 +105,7 @@ class Route:
         return HttpResponse(documents.dumps(result), "application/json", call.status, headers=call.headers)
 
 
-def _content(request: HttpRequest, upload: UploadedFile | None) -> list[str | bytes]:
+def _content(request: HttpRequest, upload: "UploadedFile[bytes] | None") -> list[str | bytes]:
     """A repeated upload has the same file, but another boundary around it."""
     if upload is not None:
         return [upload.name or "", *upload.chunks()]

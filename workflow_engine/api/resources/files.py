@@ -23,7 +23,7 @@ class FileReference:
 
 
 @routes.add("POST files/", *uploads.UPLOADERS, statuses=(201,))
-def upload_file(call: ApiRequest, upload: UploadedFile) -> FileReference:
+def upload_file(call: ApiRequest, upload: "UploadedFile[bytes]") -> FileReference:
     """Upload a file
 
     Pass the answer on unchanged, as the value of a variable. An upload that is not used is removed.

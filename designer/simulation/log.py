@@ -28,6 +28,8 @@ _SENTENCES: dict[str, tuple[str, str | None]] = {
     event_types.INCIDENT_OPENED: ("danger", "{message}"),
     event_types.ERROR_THROWN: ("danger", "Error {code}"),
     event_types.ESCALATION_THROWN: ("warning", "Escalation {code}"),
+    event_types.TASK_REMINDED: ("neutral", "A reminder went out"),
+    event_types.TASK_ESCALATED: ("warning", "Overdue, and escalated"),
     event_types.MESSAGE_SENT: ("neutral", "Sent the message {name}"),
     event_types.SIGNAL_SENT: ("neutral", "Sent the signal {name}"),
     event_types.INTENT_SUPERSEDED: ("warning", "Superseded. {reason}"),

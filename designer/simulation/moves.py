@@ -128,12 +128,25 @@ def _messages(waits: Waits) -> Iterator[Move]:
 
 def _timers(simulation: Simulation, waits: Waits) -> Iterator[Move]:
     now, next_due = simulation.player.clock.now, simulation.player.next_due()
-    timers = sorted(((wait.due, it, wait) for it, wait in waits if wait.due), key=lambda timer: timer[0])
+    timers = [
+        (wait.due, wait.node_id, labels.title(it.definition.graph, wait.node_id), wait.node_id)
+        for it, wait in waits
+        if wait.due
+    ]
+    for instance in simulation.player.instances():
+        for task in instance.tasks():
+            title = labels.title(instance.definition.graph, task.node_id)
+            times = {"Reminder": task.reminds_at, "Escalation": task.escalates_at}
+            timers += [
+                (time, f"{what} {task.node_id}", f"{what} of {title}", task.node_id)
+                for what, time in times.items()
+                if time and time > now
+            ]
+    timers.sort(key=lambda timer: timer[0])
     if next_due and not (timers and timers[0][0] <= next_due):
         yield Move("timer", "", "The next retry or time limit", [_wait(next_due - now)])
-    for due, instance, wait in timers:
-        title = labels.title(instance.definition.graph, wait.node_id)
-        yield Move("timer", wait.node_id, title, [_wait(due - now)], wait.node_id)
+    for due, key, title, node_id in timers:
+        yield Move("timer", key, title, [_wait(due - now)], node_id)
 
 
 def _wait(duration: timedelta) -> Option:

@@ -1,6 +1,8 @@
 """Puts events into words. Most sentences come straight from the declarations of their types."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django.utils import timezone
 
@@ -36,6 +38,10 @@ def sentence(event: LabelledEvent) -> str:
     elif kind == event_types.TASK_ASSIGNED and data["assignee"] is None:
         groups = data.get("groups")
         return f"{title} was offered to {', '.join(groups)}" if groups else f"{title} was released"
+    elif kind == event_types.TASK_REMINDED:
+        return f"A reminder went out that {title}{event.item} is due {_moment(data['due'])}"
+    elif kind == event_types.TASK_ESCALATED:
+        return f"{title}{event.item} was {escalation(data)}"
     elif kind in (event_types.MESSAGE_RECEIVED, event_types.SIGNAL_RECEIVED) and data.get("by"):
         template += ", sent by {by}"
     elif data.get("withdrawn"):
@@ -45,6 +51,13 @@ def sentence(event: LabelledEvent) -> str:
     elif kind == event_types.ACTIVITY_MAPPED and data.get("child_id"):
         template = "{node} called the instance `{child_id}`"
     return template.format_map(words)
+
+
+def escalation(data: Mapping[str, Any]) -> str:
+    is_handed = data["assignee"] not in (None, data["previous"])
+    people = [data["assignee"]] if is_handed else [*data["users"], *data["groups"]]
+    priority = f", with the priority {data['priority']}" if "priority" in data else ""
+    return "escalated" + f" to {', '.join(people)}" * bool(people) + priority
 
 
 def opens_task(event: Event) -> bool:

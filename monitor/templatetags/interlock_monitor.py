@@ -51,6 +51,7 @@ PAGES = (
     ("Workers", "workers"),
     ("Audit", "audit"),
     ("Retention", "retention"),
+    ("Calendars", "calendars"),
 )
 
 

@@ -180,8 +180,21 @@ class _Maker:
                 until=lambda: self.pick(["all", "any", number(), self.feel()]),
                 sequential=self.yes,
             ),
+            "due": self.time,
+            "remind": lambda: self.several(self.time),
+            "escalate": lambda: self.some(
+                after=self.time,
+                groups=lambda: self.pick(["=line", ["clerks", "managers"]]),
+                users=self.data,
+                assignee=self.text,
+                priority=number,
+            ),
             "form": lambda: self.several(self.field),
         }
+
+    def time(self):
+        amount = {self.pick(["working_days", "working_hours"]): self.pick([0, 3, 1.5, "=days"])}
+        return self.pick([self.text(), amount | self.some(calendar=self.text, zone=self.text)])
 
     def field(self):
         return {"name": self.word()} | self.some(
@@ -195,6 +208,7 @@ class _Maker:
     def event(self, kind, sibling):
         type_ = self.pick(sorted(EVENTS_OF_KIND[kind]))
         timer = self.pick([{"duration": "5m"}, {"date": "=due"}, {"cycle": "R3/PT1H"}, {"cycle": "=every"}])
+        timer = self.pick([timer, {"working_days": 2, "calendar": "DE"}])
         timer = self.pick([timer, {"cron": self.pick(["0 9 * * MON", "=line", "@daily"])}])
         values = {
             "message": self.pick([self.text(), {"name": self.text(), "key": self.feel()}]),

@@ -17,6 +17,7 @@ from workflow_engine.analysis import check
 from workflow_engine.definition.keys import keys_of
 from workflow_engine.definition.model import (
     TASKS,
+    Escalate,
     EventDefinition,
     EventType,
     ForEach,
@@ -38,6 +39,7 @@ class Case:
     """Other words by which a finding may speak of the key."""
 
 
+LATE = {"due": "2d", "escalate": {"priority": 90}}
 EACH = {"for_each": {"items": "items"}}
 COLLECTING = {"for_each": {"items": "items", "into": "all"}}
 CASES = {
@@ -77,6 +79,8 @@ CASES = {
     "exclude": Case(["eve"]),
     "reassign": Case("never"),
     "due": Case("2d"),
+    "remind": Case(["1d"], {"due": "2d"}),
+    "escalate": Case({"groups": ["managers"]}, {"due": "2d"}),
     "form": Case([{"name": "answer", "type": "number"}]),
     "instantiate": Case(True),
     "activation": Case("activationCount >= 1"),
@@ -105,6 +109,16 @@ NESTED = {
             "into": Case("all", EACH),
         },
     ),
+    "escalate": (
+        Escalate,
+        {
+            "after": Case("1d", LATE),
+            "groups": Case(["managers"], LATE),
+            "users": Case(["ada"], LATE),
+            "assignee": Case("ada", LATE),
+            "priority": Case(95, LATE),
+        },
+    ),
     "loop": (
         Loop,
         {
@@ -122,6 +136,9 @@ OF_EVENTS = {
         "cycle": Case("R2/PT2H", {"timer": {"cycle": "R2/PT1H"}}),
         "cron": Case("0 9 * * *", {"timer": {"cron": "0 8 * * *"}}),
         "zone": Case("Asia/Tokyo", {"timer": {"cron": "0 8 * * *"}}),
+        "working_days": Case(2, named_as=("working time",)),
+        "working_hours": Case(2, named_as=("working time",)),
+        "calendar": Case("DE"),
     },
     "condition": {"": Case("x = 1")},
 }

@@ -16,6 +16,8 @@ from workflow_engine.api.http import inputs, pages
 from workflow_engine.api.live import consumer
 from workflow_engine.api.resources import batches as bulk
 from workflow_engine.api.resources import jobs
+from workflow_engine.calendars import counting
+from workflow_engine.calendars.calendar import MAX_LISTED_DAYS
 from workflow_engine.connectors.email import sending
 from workflow_engine.connectors.http import exchange
 from workflow_engine.core import inline_deaths, interpreter
@@ -106,6 +108,9 @@ FIGURES = {
     "such instances": [call_activity.MAX_RECURSIVE_FAMILY],
     "iterations": [repetition.MAX_ITERATIONS],
     "firings": [1 / schedule.SHORTEST_CYCLE.total_seconds()],
+    "years of working time": [counting.MAX_YEARS],
+    "entries in a calendar": [MAX_LISTED_DAYS],
+    "reminders": [files.MAX_REMINDERS],
     "years in a timer": [schedule.MAX_YEARS],
     "instances": [batches.MAX_INSTANCES],
     "nodes in a process": [rules.MOST_NODES],

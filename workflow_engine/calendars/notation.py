@@ -16,7 +16,8 @@ Hours = tuple[tuple[timedelta, timedelta], ...]
 _TIME = r"\s*([0-9]{1,2})(?::([0-5][0-9]))?\s*"
 _PERIOD = re.compile(f"{_TIME}[-–]{_TIME}")
 _DAY = r"((?:[0-9]{4}-)?[0-9]{2}-[0-9]{2})"
-_DAYS = re.compile(rf"{_DAY}(?:(?: ?\.\. ?| to ){_DAY})?(?: (?![0-9.–-]|to\b)[^\0]{{1,100}})?")
+_DAYS = re.compile(rf"{_DAY}(?:(?: ?\.\. ?| to ){_DAY})?(?: (?!.*[0-9]-[0-9])[^\0]{{1,100}})?")
+"""A note holds no date, so that a range that is written in another way does not pass for its first day."""
 _LEAP_YEAR = "2000-"
 
 

@@ -115,7 +115,7 @@ class Escalate(Frozen):
 
     @property
     def names_people(self) -> bool:
-        return any(value is not None for value in (self.groups, self.users, self.assignee))
+        return bool(self.groups or self.users or self.assignee)
 
 
 class Timer(Frozen):

@@ -264,6 +264,10 @@ class UserTaskView(View):
     """The people who may neither see nor do it."""
     reassign: str = "anyone"
     """To whom it may be passed on: `anyone`, `candidates` or `never`."""
+    reminds_at: datetime | None = None
+    """When its next reminder is due."""
+    escalates_at: datetime | None = None
+    escalated: bool = False
     priority: int = 50
     """From 0 to 100. A higher one is more urgent."""
 
@@ -277,6 +281,7 @@ class UserTaskView(View):
             groups=list(task.groups),
             users=list(task.users),
             excluded=list(task.excluded),
+            reminds_at=datetime.fromisoformat(task.reminders[0]) if task.reminders else None,
             inputs=plain_entries(attempt.inputs),
             for_everyone=bool(task.for_everyone),
         )

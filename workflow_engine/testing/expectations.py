@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC
+from functools import partial
 from typing import Any
 from unicodedata import normalize
 
@@ -133,6 +135,21 @@ def _people(inspector: Inspector, wanted: Mapping[str, Mapping[str, Any]]) -> di
     return actual
 
 
+def _due(inspector: Inspector, wanted: Mapping[str, str]) -> dict[str, str | None]:
+    """When the oldest open task at each element is due, or else its timer."""
+    instances = inspector.instances()
+    waits = [(task.node_id, task.due) for instance in instances for task in instance.tasks()]
+    waits += [(wait.node_id, wait.due) for instance in instances for wait in instance.subscriptions()]
+    due = {element: time.astimezone(UTC).isoformat() for element, time in reversed(waits) if time}
+    return {element: due.get(inspector.require_element(element)) for element in wanted}
+
+
+def _events(kind: str, inspector: Inspector, wanted: Mapping[str, int]) -> dict[str, int]:
+    events = (event for instance in inspector.instances() for event in instance.events())
+    counts = Counter(event.node_id for event in events if event.type == kind)
+    return {element: counts[inspector.require_element(element)] for element in wanted}
+
+
 _LISTS: dict[str, Any] = {
     "waiting": lambda inspector: [element for _, element in inspector.waiting()],
     "calls": lambda inspector: [task.node_id for task in inspector.calls()],
@@ -148,4 +165,7 @@ _BY_NAME: dict[str, Any] = {
     "intents": _intents,
     "instances": _instances,
     "people": _people,
+    "due": _due,
+    "reminded": partial(_events, event_types.TASK_REMINDED),
+    "escalated": partial(_events, event_types.TASK_ESCALATED),
 }

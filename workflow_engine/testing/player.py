@@ -114,7 +114,7 @@ class Player:
         return self.inspector.calls()
 
     def next_due(self) -> datetime | None:
-        """Returns when the next timer, retry or timeout is due."""
+        """Returns when the next timer, reminder, escalation, retry or timeout is due."""
         due = self.engine.next_due()
         return due if due and due - self.clock.now < LEASE / 2 else None
 

@@ -12,15 +12,13 @@ from workflow_engine.calendars import Calendar
 from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.reading import decode, is_xml, read_file, refusal
-from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.definition.yaml.tree import Item, parse_documents
 from workflow_engine.definition.yaml.values import BadValue, mapping, text
 from workflow_engine.errors import DefinitionError, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime.context import Handlers
-from workflow_engine.testing.clock import FakeClock
 from workflow_engine.testing.expectations import Mismatch
 from workflow_engine.testing.player import Player
-from workflow_engine.testing.steps import Step, StepReader
+from workflow_engine.testing.steps import Step, StepReader, moment
 
 
 class ScenarioFailed(AssertionError):
@@ -100,7 +98,7 @@ def _fields(reader: StepReader, item: Item) -> dict[str, Any]:
     keys = {
         **dict.fromkeys(["name", "description", "source", "model", "process"], text),
         "deploy": reader.one_or_each(text),
-        "now": _moment,
+        "now": moment,
         "calendars": _calendars,
         "mocks": reader.by_name(reader.answers),
         "steps": reader.each(reader.step),
@@ -110,13 +108,6 @@ def _fields(reader: StepReader, item: Item) -> dict[str, Any]:
         raise BadValue("needs at least one step, such as 'start'.")
     used = {key: value for key, value in fields.items() if key not in ("description", "source")}
     return used | {"line": item.line}
-
-
-def _moment(item: Item) -> datetime:
-    try:
-        return parse_moment(text(item) or "", FakeClock().now)
-    except InvalidInput as error:
-        raise BadValue(f"must be a date and time. {error}") from None
 
 
 def _calendars(item: Item) -> tuple[Calendar, ...]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -10,6 +11,7 @@ from workflow_engine.core.operations.stages import StageState
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import IntentState
 from workflow_engine.definition.reading import suggestion
+from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.definition.yaml.tree import Item
 from workflow_engine.definition.yaml.values import (
@@ -27,6 +29,7 @@ from workflow_engine.feel import parse
 from workflow_engine.feel.values import to_stored
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.acts import ACTS, Act, kinds
+from workflow_engine.testing.clock import FakeClock
 
 T = TypeVar("T")
 
@@ -140,6 +143,9 @@ class StepReader(Values):
             "intents": self.by_name(self.one_or_each(choice(list(IntentState)))),
             "instances": self.by_name(whole(0)),
             "people": self.by_name(self._people),
+            "due": self.by_name(lambda item: moment(item).isoformat()),
+            "reminded": self.by_name(whole(0)),
+            "escalated": self.by_name(whole(0)),
         }
         return {
             **dict.fromkeys(["create", "start"], _Signature({**variables, "id": text, "actor": text})),
@@ -173,6 +179,13 @@ def _signature_of(act: Act) -> _Signature:
     required = [key_of(act, it) for it in act.arguments if it.required and it is not act.reason]
     short = next(iter(required or keys), None) if len(required) < 2 else None
     return _Signature(keys, " ".join(required), short)
+
+
+def moment(item: Item) -> datetime:
+    try:
+        return parse_moment(text(item) or "", FakeClock().now)
+    except InvalidInput as error:
+        raise BadValue(f"must be a date and time. {error}") from None
 
 
 def _reader_of(kind: Any) -> Convert:

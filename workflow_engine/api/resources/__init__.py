@@ -3,6 +3,7 @@
 from workflow_engine.api.resources import (
     acts,
     batches,
+    calendars,
     definitions,
     evidence,
     files,

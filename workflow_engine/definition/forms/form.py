@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from workflow_engine.calendars import lookup
 from workflow_engine.definition.forms.answers import FindUser
 from workflow_engine.definition.forms.evaluation import Level, Rules
 from workflow_engine.definition.forms.state import FormState
@@ -36,10 +37,12 @@ class Form(list[FormField]):
 
     def __init__(self, fields: Sequence[FormField], context: Mapping[str, Any], **options: Any) -> None:
         self._fields, self._context, self._options = fields, context, options
+        self._calendars = lookup.current.get()  # `state` is asked after the engine has returned
         self._opening = form_state(fields, context, **options)
         super().__init__(state.field for state in self._opening.fields)
 
     def state(self, answers: Mapping[str, Any] | None = None) -> FormState:
         if answers is None:
             return self._opening
-        return form_state(self._fields, self._context, answers, **self._options)
+        with lookup.using(self._calendars):
+            return form_state(self._fields, self._context, answers, **self._options)

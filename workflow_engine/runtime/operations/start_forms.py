@@ -14,7 +14,8 @@ from workflow_engine.store.base import Version
 
 
 def form(context: EngineContext, version: Version, actor: str | None) -> Form:
-    return forms.of_start(_unsaved_run(EngineHost(context), version, actor))
+    with context.knowing_calendars():
+        return forms.of_start(_unsaved_run(EngineHost(context), version, actor))
 
 
 def checked(

@@ -10,7 +10,9 @@ class MonitorConfig(AppConfig):
     def ready(self) -> None:
         from monitor.statistics.fold import BackgroundFold, fold_late_rows
         from workflow_engine import WorkflowEngine
+        from workflow_engine.access.drafts import Sweeper
 
         extensions = WorkflowEngine.durable().extensions
         extensions.add_background_task(BackgroundFold())
+        extensions.add_background_task(Sweeper())
         extensions.add_feed_reader(fold_late_rows)

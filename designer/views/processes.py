@@ -1,6 +1,6 @@
 """The process editor's page, and the endpoints that only it has."""
 
-from typing import Any, cast
+from typing import cast
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -18,13 +18,16 @@ from designer.views.editor import Diagram, Diff, ToYaml, page_config, version_da
 from designer.views.endpoints import endpoint, read_body
 from designer.views.links import instance_url
 from designer.views.publishing import Review, review_data
-from workflow_engine import DefinitionError, NotFound, ProcessDefinition, ProcessInstance, WorkflowEngine
+from workflow_engine import DefinitionError, NotFound, ProcessDefinition, WorkflowEngine
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
+from workflow_engine.access.zones import zone_of
 from workflow_engine.feel.library import BUILT_INS
-from workflow_engine.forms.starting import InstanceForm, submit
+from workflow_engine.forms.entries import entries_of
+from workflow_engine.forms.questions import Options
+from workflow_engine.forms.starting import InstanceForm, shown_version, submit
 from workflow_engine.merging import Side
-from workflow_engine.queries import definitions
+from workflow_engine.queries import definitions, instances
 from workflow_engine.runtime.handlers import registry
 
 
@@ -37,7 +40,9 @@ class FromYaml(Diagram):
 
 
 class Start(BaseModel):
-    values: dict[str, str] | None = None
+    following: bool = False
+    """Whether the values are only being typed."""
+    values: dict[str, str | list[str]] | None = None
     """The start form's fields. A tab that an earlier release served sends `id` and `variables` instead."""
     id: str = ""
     variables: Typed = []
@@ -131,19 +136,29 @@ def start(request: HttpRequest, pk: int) -> Data:
     """Returns the start form, or the instance that the submitted form has started."""
     drafts = ProcessDrafts(request.user)
     draft = drafts.get(pk)
+    options = Options(user=request.user, zone=zone_of(request.COOKIES))
     if request.method == "GET":
-        outcome: ProcessInstance | InstanceForm = InstanceForm(drafts.version(draft.definition_id))
+        outcome: str | InstanceForm = InstanceForm(drafts.version(draft.definition_id), **options)
     else:
-        outcome = _submit(request.user, draft.definition_id, read_body(request, Start))
-    if isinstance(outcome, ProcessInstance):
-        return {"id": outcome.id, "state": outcome.state, "url": instance_url(outcome.id)}
+        outcome = _submit(draft.definition_id, read_body(request, Start), options)
+    if isinstance(outcome, str):
+        state = instances.get(request.user, outcome).state
+        return {"id": outcome, "state": state, "url": instance_url(outcome)}
     base = drafts.base_version(draft)
     is_own = bool(base and base.digest == outcome.version.digest)
-    return version_summary(outcome.version) | {"own": is_own, "fields": outcome.as_fields()}
+    return version_summary(outcome.version) | {
+        "own": is_own,
+        "fields": outcome.render(),
+        "outcomes": bool(outcome.outcome),
+    }
 
 
-def _submit(user: Any, process: str, body: Start) -> ProcessInstance | InstanceForm:
+def _submit(process: str, body: Start, options: Options) -> str | InstanceForm:
+    user = options["user"]
+    if body.following:
+        posted = entries_of(body.values or {})
+        return InstanceForm(shown_version(user, process, posted), posted, **options | {"following": True})
     if body.values is not None:
-        return submit(user, process, body.values)
+        return submit(process, body.values, **options)
     variables = answers(body.variables, needed_at_start(definitions.graph(user, process)))
-    return WorkflowEngine.durable().start(process, body.id.strip() or None, variables, user.get_username())
+    return WorkflowEngine.durable().start(process, body.id.strip() or None, variables, user.get_username()).id

@@ -1,17 +1,16 @@
 // The task inbox and the start form.
+import "interlock/answers.js";
 import "../../static/interlock_monitor/tasks.css";
 import "../../static/interlock_monitor/requests.css";
 
 /** The form stands outside the live region that knows whether it can still be sent. */
 function followStatus() {
-  const complete = document.getElementById("complete");
-  if (complete) complete.disabled = document.querySelector("#task-status[data-closed]") !== null;
+  const isClosed = document.querySelector("#task-status[data-closed]") !== null;
+  for (const button of document.querySelectorAll("#complete, .task .outcomes button"))
+    button.disabled = isClosed;
 }
+document.addEventListener("answers:shown", followStatus);
 document.addEventListener("live:updated", followStatus);
 followStatus();
-
-document.addEventListener("htmx:afterSettle", ({ target }) => {
-  target.querySelector("[aria-invalid=true]")?.focus();
-});
 
 document.querySelector(".task-row[aria-current]")?.scrollIntoView({ block: "nearest" });

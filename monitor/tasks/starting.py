@@ -1,16 +1,26 @@
-"""Starts a process from a form made of its declared variables."""
+"""Starts a process from its form."""
 
-from django.http import HttpRequest, HttpResponse
+from functools import partial
+
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from monitor.acts import act, go_to
-from monitor.diagrams import version_or_404
 from monitor.formatting import instance_url
-from workflow_engine.access import Capability
+from workflow_engine.access import Capability, can, requests
+from workflow_engine.access.drafts import Drafts
 from workflow_engine.access.guards import requires
-from workflow_engine.forms import starting
+from workflow_engine.access.zones import zone_of
+from workflow_engine.errors import NotFound
+from workflow_engine.forms import drafting, starting
+from workflow_engine.forms.entries import entries_of
+from workflow_engine.forms.questions import Options
 from workflow_engine.queries import definitions
+from workflow_engine.queries.requests import version_to_start
+
+STARTERS = (Capability.START, Capability.DO_TASKS)
 
 
 @requires(Capability.START)
@@ -20,17 +30,40 @@ def choose(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-@requires(Capability.START)
+@requires(*STARTERS)
 def page(request: HttpRequest, process: str) -> HttpResponse:
-    version = version_or_404(request.user, process)
-    context = {"version": version, "title": version.title, "form": starting.InstanceForm(version)}
+    try:
+        version = version_to_start(request.user, process)
+    except NotFound as error:
+        raise Http404(str(error)) from None
+    make = partial(starting.InstanceForm, version, **_options(request, following=True))
+    form = drafting.resume(Drafts.of_start(request.user, process), make)
+    context = {"version": version, "title": version.title, "form": form}
     return render(request, "interlock_monitor/tasks/start.html", context)
 
 
-@act(Capability.START)
+@act(*STARTERS, once=False)
+def follow(request: HttpRequest, process: str) -> HttpResponse:
+    posted = entries_of(request.POST)
+    version = starting.shown_version(request.user, process, posted)
+    make = partial(starting.InstanceForm, version, **_options(request, following=True))
+    return HttpResponse(drafting.follow(Drafts.of_start(request.user, process), make, posted).render())
+
+
+@act(*STARTERS)
 def submit(request: HttpRequest, process: str) -> HttpResponse:
-    outcome = starting.submit(request.user, process, request.POST)
+    posted, drafts = entries_of(request.POST), Drafts.of_start(request.user, process)
+    outcome = starting.submit(process, posted, **_options(request, following=False))
     if isinstance(outcome, starting.InstanceForm):
-        context = {"form": outcome, "version": outcome.version}
+        context = {"form": drafting.keep(drafts, outcome, posted), "version": outcome.version}
         return render(request, "interlock_monitor/tasks/start_again.html", context)
-    return go_to(request, instance_url(outcome.id), "The instance has started.")
+    drafting.sent(drafts, posted)
+    if can(request.user, Capability.START):
+        return go_to(request, instance_url(outcome), "The instance has started.")
+    uid = requests.get(request.user, outcome).uid
+    return go_to(request, reverse("interlock_tasks:request", args=[uid]), "Your request is sent.")
+
+
+def _options(request: HttpRequest, *, following: bool) -> Options:
+    label = "Start instance" if can(request.user, Capability.START) else "Send request"
+    return Options(user=request.user, zone=zone_of(request.COOKIES), following=following, submit=label)

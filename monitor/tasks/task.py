@@ -1,5 +1,6 @@
 """The page of one task. Its form is outside the live regions, so that no update overwrites what is typed."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -9,20 +10,21 @@ from django.views.decorators.cache import never_cache
 
 from monitor.acts import act, done, go_to
 from monitor.live.regions import region
-from monitor.tasks.answers import AnswerForm
 from monitor.tasks.inbox import urgency
 from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability, can, tasks
+from workflow_engine.access.drafts import Drafts
 from workflow_engine.access.guards import requires
-from workflow_engine.feel.json_text import value_text
-from workflow_engine.forms.questions import label_of
+from workflow_engine.access.zones import zone_of
+from workflow_engine.forms import TaskForm, drafting
+from workflow_engine.forms.entries import Entries, entries_of
+from workflow_engine.forms.questions import Options, PageForm
 from workflow_engine.queries import instances
 from workflow_engine.queries import tasks as task_queries
 from workflow_engine.runtime.snapshots import every_digit
 from workflow_engine.users import directory
 
 MAX_SUGGESTIONS = 500
-MAX_INPUT_LENGTH = 5_000
 
 
 @never_cache
@@ -31,7 +33,7 @@ def page(request: HttpRequest, task_id: str) -> HttpResponse:
     try:
         with every_digit():
             task = tasks.get(request.user, task_id)
-        form = AnswerForm(WorkflowEngine.durable().task_form(task.id))
+        form = drafting.resume(Drafts.of_task(request.user, task.id), partial(_form, request, task.id))
         definition = instances.get(request.user, task.instance_id).definition
     except WorkflowError as error:
         return render(request, "interlock_monitor/tasks/inbox.html", {"gone": str(error)}, status=404)
@@ -39,26 +41,10 @@ def page(request: HttpRequest, task_id: str) -> HttpResponse:
         "task": task,
         "process": definition.name or definition.id,
         "description": definition.graph.nodes[task.node_id].description,
-        "inputs": [(label_of(name), *_input_text(value)) for name, value in task.inputs.items()],
+        "graph": definition.graph,
         "form": form,
     }
     return render(request, "interlock_monitor/tasks/task.html", context)
-
-
-def _scalar_text(value: Any) -> str:
-    if isinstance(value, bool):
-        return "Yes" if value else "No"
-    return value if isinstance(value, str) else value_text(value)
-
-
-def _input_text(value: Any) -> tuple[str, bool]:
-    """Returns a value as text, and whether that text is JSON."""
-    parts = value if isinstance(value, list) else [value]
-    if any(isinstance(part, list | dict) for part in parts):
-        text, is_json = value_text(value, indent=2), True
-    else:
-        text, is_json = "" if value is None else ", ".join(map(_scalar_text, parts)), False
-    return text[:MAX_INPUT_LENGTH] + "…" * (len(text) > MAX_INPUT_LENGTH), is_json
 
 
 @region("task", Capability.DO_TASKS, personal=True)
@@ -106,11 +92,29 @@ def reassign(request: HttpRequest, task_id: str) -> HttpResponse:
     return go_to(request, reverse("interlock_tasks:index"), f"The task is now with {name}.")
 
 
+def _form(request: HttpRequest, task_id: str, posted: Entries | None, *, following: bool = True) -> PageForm:
+    options = Options(
+        user=request.user, zone=zone_of(request.COOKIES), following=following, submit="Complete task"
+    )
+    return TaskForm(WorkflowEngine.durable().task_form(task_id), posted, **options)
+
+
+@act(Capability.DO_TASKS, once=False)
+def follow(request: HttpRequest, task_id: str) -> HttpResponse:
+    task = tasks.get(request.user, task_id)
+    drafts, make = Drafts.of_task(request.user, task.id), partial(_form, request, task.id)
+    return HttpResponse(drafting.follow(drafts, make, entries_of(request.POST)).render())
+
+
 @act(Capability.DO_TASKS)
 def complete(request: HttpRequest, task_id: str) -> HttpResponse:
-    task = tasks.get(request.user, task_id)
-    form = AnswerForm(WorkflowEngine.durable().task_form(task_id), request.POST)
+    task, posted = tasks.get(request.user, task_id), entries_of(request.POST)
+    drafts, form = Drafts.of_task(request.user, task.id), _form(request, task.id, posted, following=False)
     if not form.is_valid():
-        return render(request, "interlock/questions.html", {"form": form})
-    tasks.complete(request.user, task_id, form.variables())
-    return go_to(request, reverse("interlock_tasks:index", query=request.GET), f"{task.label} is done.")
+        return HttpResponse(drafting.keep(drafts, form, posted).render())
+    tasks.complete(request.user, task.id, form.variables())
+    drafting.sent(drafts, posted)
+    message = (
+        f"{task.label} is done. You chose “{form.pressed}”." if form.pressed else f"{task.label} is done."
+    )
+    return go_to(request, reverse("interlock_tasks:index", query=request.GET), message)

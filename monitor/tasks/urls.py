@@ -8,6 +8,7 @@ urlpatterns = [
     path("", inbox.page, name="index"),
     path("start/", starting.choose, name="processes"),
     path("start/<path:process>/submit/", starting.submit, name="submit"),
+    path("start/<path:process>/follow/", starting.follow, name="follow_start"),
     path("start/<path:process>/", starting.page, name="start"),
     path("files/", files.upload, name="upload"),
     path("files/<file_id>/", files.download, name="file"),
@@ -20,5 +21,6 @@ urlpatterns = [
     path("<task_id>/release/", task.release, name="release"),
     path("<task_id>/assignees/", task.assignees, name="assignees"),
     path("<task_id>/reassign/", task.reassign, name="reassign"),
+    path("<task_id>/follow/", task.follow, name="follow"),
     path("<task_id>/complete/", task.complete, name="complete"),
 ]

@@ -61,3 +61,25 @@ class IdempotencyKey(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("user", "key"), name="interlock_idempotency_key"),)
+
+
+class AnswerDraft(models.Model):
+    """What a user has entered in a form and not sent. Once it is sent or discarded, `entries` is empty.
+
+    The row stays for a while then, so that a save which arrives late finds it closed.
+    """
+
+    file_columns = ("entries",)
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    token = models.CharField(max_length=32)
+    """The pages that show this draft carry it."""
+    process = models.TextField(blank=True)
+    """The process whose start form it is. A task's draft has `instance` and `task` instead."""
+    instance = models.ForeignKey("interlock.Instance", models.CASCADE, null=True, related_name="+")
+    task = models.IntegerField(null=True)
+    entries = models.TextField(blank=True)
+    saved_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("user", "token"), name="interlock_answer_draft"),)

@@ -1,157 +1,170 @@
-"""Forms whose fields come from a definition. They parse the input, and the definition validates it."""
+"""Django forms whose fields come from a definition. They parse the input, and the engine validates it."""
 
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from datetime import tzinfo
+from functools import partial
+from itertools import groupby
+from typing import Any, TypedDict, Unpack
 
 from django import forms
+from django.utils import timezone
 
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.definition.forms import accept, bounds, caption_of, is_choice, value_of
-from workflow_engine.definition.model import FormField, Variable
-from workflow_engine.errors import InvalidInput
+from workflow_engine.definition.forms import Form, FormState
+from workflow_engine.definition.model import FormField
 from workflow_engine.feel.values import to_stored
-from workflow_engine.forms import typed
+from workflow_engine.forms import variables
+from workflow_engine.forms.choices import Outcome
+from workflow_engine.forms.controls import Control, Filling
+from workflow_engine.forms.controls import label_of as label_of
+from workflow_engine.forms.entries import Entries, digest, entries_of, last
+from workflow_engine.forms.tables import controls_for
 
-MAX_RADIOS = 5
-_HINTS = {"list": "One entry on each line, or JSON.", "object": 'JSON, such as {"name": "Ada"}.'}
-_YES_OR_NO = [("true", "Yes"), ("false", "No")]
+Evaluate = Callable[[Mapping[str, Any] | None], FormState]
+"""Gives a form's state for some answers, or for None as it opens."""
 
-
-def label_of(name: str) -> str:
-    words = name.replace("_", " ").strip()
-    return words[:1].upper() + words[1:]
-
-
-class Question(forms.Field):
-    """A field for one variable. Its cleaned value is in the stored form."""
-
-    def __init__(self, name: str, type_: str | None, first: Any, **options: Any) -> None:
-        self.name, self.type = name, type_
-        options.setdefault("widget", _widget(type_, options["required"]))
-        super().__init__(initial=self.write(first), **options)
-
-    def write(self, stored: Any) -> str:
-        return typed.write(stored, self.type)
-
-    def read(self, text: str) -> Any:
-        value = typed.read(text, self.type)
-        if value is None and self.required:
-            raise InvalidInput("needs a value")
-        return value
-
-    def clean(self, value: Any) -> Any:
-        try:
-            return self.read(value or "")
-        except InvalidInput as error:
-            raise forms.ValidationError(f"This {error}.") from None
+PREFIX = "field"
+MAX_ROUNDS = 10
+"""A field that appears takes its default, which may make another appear."""
 
 
-class TaskQuestion(Question):
-    def __init__(self, field: FormField) -> None:
-        self.field = field
-        super().__init__(
-            field.name,
-            field.type,
-            field.default,
-            label=field.label or label_of(field.name),
-            help_text=" ".join(filter(None, [field.description, _range_hint(field)])),
-            required=field.required,
-        )
-        least, most = bounds(field)
-        if field.type == "choice":
-            options = [(self.write(it), _choice_label(caption_of(it))) for it in field.choices]
-            self.widget = _choice_widget(options, field.required)
-            self.widget.is_required = field.required
-        elif field.type == "date":
-            self.widget.attrs |= {key: str(day) for key, day in [("min", least), ("max", most)] if day}
-        elif field.type == "number" and isinstance(least, Decimal) and least >= 0:
-            self.widget.attrs["inputmode"] = "decimal"  # that keypad has no minus
-
-    def write(self, stored: Any) -> str:
-        if self.type != "choice":
-            return super().write(stored)
-        return next((str(n) for n, it in enumerate(self.field.choices) if is_choice(it, stored)), "")
-
-    def read(self, text: str) -> Any:
-        if self.type != "choice":
-            return accept(self.field, super().read(text))
-        choices = {str(number): value_of(choice) for number, choice in enumerate(self.field.choices)}
-        return accept(self.field, to_stored(choices.get(text, text or None)))
+class Options(TypedDict, total=False):
+    user: Any
+    """Who fills it in. Without one, a field for a user suggests nobody."""
+    zone: tzinfo
+    following: bool
+    """The data are not sent yet, but as they stand while a person types."""
+    submit: str
+    """The label of the button that a form without outcomes gets. Without a label it gets none."""
 
 
-class _QuestionForm(forms.Form):
-    def __init__(self, questions: Sequence[Question], data: Mapping[str, Any] | None) -> None:
-        super().__init__(data, label_suffix="")
-        for question in questions:
-            self.ask(question)
+class PageForm(forms.Form):
+    """What the pages need of a form. `{{ form }}` shows its fields and its buttons."""
 
-    def ask(self, question: Question) -> None:
-        # A variable may have any name, and a control's may not.
-        self.fields[f"field-{question.name if question.name.isidentifier() else len(self.fields)}"] = question
+    template_name = "interlock/form.html"
+    marks_required = False
+    if_empty = "There is nothing to fill in. Complete the task when the work is done."
+    draft: Any = None
+    submit = ""
+    outcome: forms.BoundField | None = None
+    pressed: str | None = None
+    """The label of the outcome that was chosen."""
 
-    def questions(self) -> dict[str, Question]:
-        """Returns the questions by field name."""
-        return {key: field for key, field in self.fields.items() if isinstance(field, Question)}
+    def sections(self) -> list[tuple[str | None, list[forms.BoundField]]]:
+        """Returns the fields to show, under their headings."""
+        return [(None, self.visible_fields())]
+
+    def options(self) -> list[forms.BoundField]:
+        """Returns the fields that few need, which are folded away."""
+        return []
 
     def variables(self) -> dict[str, Any]:
-        """Returns the values of a valid form by variable name."""
-        return {question.name: self.cleaned_data[key] for key, question in self.questions().items()}
+        """Returns the answers of a valid form by variable name."""
+        raise NotImplementedError
+
+    def kept(self, posted: Entries) -> Entries:
+        """Returns the entries that a draft keeps."""
+        return posted
 
 
-class TaskForm(_QuestionForm):
+class QuestionForm(PageForm):
+    if_changed = "Nothing was sent, as the form has changed. Check it, and send it again."
+
+    def __init__(
+        self, evaluate: Evaluate, data: Mapping[str, Any] | None, **options: Unpack[Options]
+    ) -> None:
+        posted = entries_of(data or {})
+        plain = {name: last(posted, name) for name in posted}
+        super().__init__(None if data is None else plain, label_suffix="", use_required_attribute=False)
+        self.submit, is_sent = options.get("submit", ""), self.is_bound and not options.get("following")
+        zone = options.get("zone") or timezone.get_current_timezone()
+        self.filling = Filling(options.get("user"), zone, is_sent, last(posted, "focus"))
+        opening = evaluate(None).fields
+        self.controls = controls_for((it.declared for it in opening), PREFIX, self.filling)
+        digests = [digest(it.declared.model_copy(update={"default": None})) for it in opening]
+        seen = set(last(posted, "shown").split()) if "shown" in posted else set(digests)
+        self.digests, self.has_changed_since = " ".join(digests), seen != set(digests)
+        for control, first, mark in zip(self.controls, opening, digests, strict=True):
+            if self.is_bound and mark in seen:
+                control.load(posted)
+            else:
+                control.reset(first.field.default)
+            self.fields[control.key] = control
+        self.state = self._settled(evaluate)
+        for control, state in zip(self.controls, self.state.fields, strict=True):
+            control.present(state)
+            if isinstance(control, Outcome) and control.shown:
+                self.outcome, self.pressed = self[control.key], control.pressed()
+
+    def _settled(self, evaluate: Evaluate) -> FormState:
+        for round_ in range(1, MAX_ROUNDS + 1):
+            state = evaluate({it.name: it.answer() for it in self.controls if it.takes_answer})
+            pairs = zip(self.controls, state.fields, strict=True)
+            if round_ == MAX_ROUNDS or not any([control.follow(it) for control, it in pairs]):  # noqa: C419
+                break
+        return state
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.has_changed_since:
+            unsent = "The form has changed since you began. Check your answers."
+            raise forms.ValidationError(self.if_changed if self.filling.is_sent else unsent)
+        if self.state.problems:
+            raise forms.ValidationError(self.problems())
+        if self.filling.is_sent and not self.errors and any(it.is_new() for it in self.controls):
+            raise forms.ValidationError(
+                "Nothing was sent yet, as there is more to fill in. Have a look first."
+            )
+        return super().clean()
+
+    def problems(self) -> list[str]:
+        remedy = "This form cannot be sent until an operator corrects it or its variables."
+        return [" ".join([remedy, *self.state.problems])] if self.state.problems else []
+
+    def sections(self) -> list[tuple[str | None, list[forms.BoundField]]]:
+        shown = [it for it in self.controls if it.shown and not isinstance(it, Outcome)]
+        headed = groupby(shown, lambda it: it.declared.group)
+        found = [(heading, [self[it.key] for it in some]) for heading, some in headed]
+        others = [it for it in self.visible_fields() if not isinstance(it.field, Control)]
+        return found + [(None, [it]) for it in others if it not in self.options()]
+
+    def variables(self) -> dict[str, Any]:
+        return {it.name: self.cleaned_data[it.key] for it in self.controls if it.takes_answer and it.shown}
+
+
+class TaskForm(QuestionForm):
     """The form of a user task, made from `engine.task_form`. A field that is left empty sets null."""
 
-    def __init__(self, fields: Sequence[FormField], data: Mapping[str, Any] | None = None) -> None:
-        super().__init__([TaskQuestion(field) for field in fields], data)
+    if_changed = "The task is not done yet: its form has changed. Check it, and complete it again."
+
+    def __init__(
+        self,
+        fields: Sequence[FormField] | Evaluate,
+        data: Mapping[str, Any] | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        if not callable(fields):
+            fields = (fields if isinstance(fields, Form) else Form(fields, {})).state
+        super().__init__(fields, data, **options)
 
 
-class StartForm(_QuestionForm):
-    """A form for a process's declared variables. One that is left empty keeps its default."""
+class StartForm(QuestionForm):
+    """A process's start form, or else its variables, of which one that is left empty keeps its default."""
 
-    def __init__(self, definition: ProcessDefinition, data: Mapping[str, Any] | None = None) -> None:
-        super().__init__([question_for(variable) for variable in definition.variables], data)
+    def __init__(
+        self, definition: ProcessDefinition, data: Mapping[str, Any] | None = None, **options: Unpack[Options]
+    ) -> None:
+        self.is_designed = bool(definition.graph.process.form)
+        super().__init__(self.evaluation(definition, options.get("user")), data, **options)
+
+    def evaluation(self, definition: ProcessDefinition, user: Any) -> Evaluate:
+        if not self.is_designed:
+            return partial(variables.state, list(map(variables.field_for, definition.variables)))
+        process = definition.graph.process
+        known = {"initiator": user and user.get_username()} | dict.fromkeys(it.name for it in process.form)
+        return Form(
+            process.form, known | {it.name: to_stored(it.default_value) for it in process.variables}
+        ).state
 
     def variables(self) -> dict[str, Any]:
-        return {name: value for name, value in super().variables().items() if value is not None}
-
-
-def question_for(variable: Variable) -> Question:
-    return Question(
-        variable.name,
-        variable.type,
-        None if variable.default_value in ([], {}) else to_stored(variable.default_value),
-        label=label_of(variable.name),
-        help_text=" ".join(filter(None, [variable.description, _HINTS.get(variable.type or "")])),
-        required=variable.required and variable.default_value is None,
-    )
-
-
-def _widget(type_: str | None, required: bool) -> forms.Widget:
-    if type_ == "boolean":
-        return _choice_widget(_YES_OR_NO, required)
-    if type_ in ("long_text", "list", "object"):
-        return forms.Textarea({"rows": 3})
-    return forms.TextInput({"type": "date" if type_ == "date" else "text", "autocomplete": "off"})
-
-
-def _choice_widget(options: list[tuple[str, str]], required: bool) -> forms.Widget:
-    if len(options) > MAX_RADIOS:
-        return forms.Select(choices=[("", "Choose…"), *options])
-    return forms.RadioSelect(choices=options if required else [*options, ("", "No answer")])
-
-
-def _choice_label(choice: Any) -> str:
-    return choice if isinstance(choice, str) else typed.write(to_stored(choice), None)
-
-
-def _range_hint(field: FormField) -> str:
-    least, most = bounds(field)
-    unit = " characters" if field.type in typed.TEXT_TYPES else ""
-    if least is not None and most is not None:
-        return f"From {least} to {most}{unit}."
-    if least is not None:
-        return f"{least} or later." if field.type == "date" else f"At least {least}{unit}."
-    if most is not None:
-        return f"{most} or earlier." if field.type == "date" else f"At most {most}{unit}."
-    return ""
+        answers = super().variables()
+        return answers if self.is_designed else {name: it for name, it in answers.items() if it is not None}

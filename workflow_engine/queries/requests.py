@@ -64,6 +64,11 @@ def version_to_start(user: Any, process_id: str) -> Deployment:
     raise PermissionDenied("You may start no process of that id. Ask an admin which groups you need.")
 
 
+def is_open_to(user: Any, version: Deployment) -> bool:
+    """Whether this version's `access` names one of the user's groups."""
+    return _admits(version, _groups(user))
+
+
 def _groups(user: Any) -> set[str]:
     names = user.groups.values_list("name", flat=True) if can(user, Capability.DO_TASKS) else ()
     return set(map(fold, names))

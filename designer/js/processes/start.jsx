@@ -1,3 +1,4 @@
+import { attach, focusFault, sentFrom, show } from "interlock/answers.js";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Dialog, Notice, useAction, useLoaded } from "../widgets.jsx";
 
@@ -15,25 +16,26 @@ function Started({ instance, onClose }) {
 }
 
 /** The server makes the start form, so that it is the same as in the inbox. */
-function Fields({ html }) {
-  const fields = useRef();
+function Fields({ html, ask, container }) {
+  useLayoutEffect(() => attach(container.current, ask), []);
   useLayoutEffect(() => {
-    fields.current.innerHTML = html;
-    const find = (selector) => fields.current.querySelector(selector);
-    (find("[aria-invalid=true]") ?? find("input:not([type=hidden]), select, textarea"))?.focus();
+    const fields = container.current;
+    show(fields, html);
+    if (!focusFault(fields)) fields.querySelector("input:not([type=hidden]), select, textarea")?.focus();
   }, [html]);
-  return <div ref={fields} class="answers stack" />;
+  return <div ref={container} class="answers" />;
 }
 
 export function Start({ editor, onClose }) {
-  const [answer, setAnswer] = useState();
+  const [[answer, setAnswer], container] = [useState(), useRef()];
   const { value: loaded, error: unloaded } = useLoaded(() => editor.server.call("start"), []);
-  const [start, { busy, error }] = useAction(async (form) => {
-    setAnswer(await editor.server.call("start", { values: Object.fromEntries(form) }));
+  const ask = async (values) => (await editor.server.call("start", { values, following: true })).fields;
+  const [start, { busy, error }] = useAction(async () => {
+    setAnswer(await editor.server.call("start", { values: sentFrom(container.current) }));
   });
   if (answer && !answer.fields) return <Started instance={answer} onClose={onClose} />;
   const published = answer ?? loaded;
-  const footer = (
+  const footer = !published?.outcomes && (
     <Button kind="primary" type="submit" text="Start instance" disabled={!published} aria-busy={busy} />
   );
   const { draft } = editor.state;
@@ -51,7 +53,7 @@ export function Start({ editor, onClose }) {
         This is a real instance: its handlers run.
         {published?.own && draft.edited && " Your unpublished changes are not part of it."}
       </p>
-      {published && <Fields html={published.fields} />}
+      {published && <Fields html={published.fields} {...{ ask, container }} />}
       {(error ?? unloaded) && <Notice tone="danger">{(error ?? unloaded).message}</Notice>}
     </Dialog>
   );

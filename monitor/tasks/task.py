@@ -31,7 +31,7 @@ MAX_SUGGESTIONS = 500
 @requires(Capability.DO_TASKS)
 def page(request: HttpRequest, task_id: str) -> HttpResponse:
     try:
-        with every_digit():
+        with every_digit(stored=True):
             task = tasks.get(request.user, task_id)
         form = drafting.resume(Drafts.of_task(request.user, task.id), partial(_form, request, task.id))
         definition = instances.get(request.user, task.instance_id).definition

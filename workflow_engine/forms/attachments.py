@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
-from django.template.defaultfilters import filesizeformat
 from django.urls import NoReverseMatch, reverse
 
 from workflow_engine.definition.files import Reference, is_reference
@@ -15,6 +14,7 @@ from workflow_engine.feel.values import to_stored
 from workflow_engine.forms import uploads
 from workflow_engine.forms.controls import Control, Drawn
 from workflow_engine.forms.entries import Entries, filled
+from workflow_engine.text import byte_size
 from workflow_engine.users import search
 
 MAX_MATCHES = 8
@@ -22,6 +22,10 @@ MAX_MATCHES = 8
 
 def _listed(stored: Any) -> list[Any]:
     return [] if stored is None else stored if isinstance(stored, list) else [stored]
+
+
+def _size(reference: Reference) -> str:
+    return byte_size(size) if isinstance(size := reference["size"], int) else ""
 
 
 class Files(Control):
@@ -52,10 +56,13 @@ class Files(Control):
             raise InvalidInput(f"has a file that is gone, {reference['name']}. Choose it again") from None
 
     def files(self) -> list[dict[str, Any]]:
-        return [it | {"entry": json.dumps(it), "url": uploads.url(it)} for it in self.references()]
+        return [
+            it | {"entry": json.dumps(it), "url": uploads.url(it), "size": _size(it)}
+            for it in self.references()
+        ]
 
     def hint(self, field: FormField) -> str:
-        size = f"Up to {filesizeformat(uploads.max_size())}{' each' * field.multiple}."
+        size = f"Up to {byte_size(uploads.max_size())}{' each' * field.multiple}."
         return f"{super().hint(field)} {size}".strip()
 
     def draw(self, field: FormField) -> forms.Widget:

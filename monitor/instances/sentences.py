@@ -1,6 +1,6 @@
 """Puts events into words. Most sentences come straight from the declarations of their types."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -32,12 +32,16 @@ def sentence(event: LabelledEvent) -> str:
         if datetime.fromisoformat(data["after"]) == event.at:
             template = "The timer of {node} was fired by hand. It was due at {before}"
     elif opens_task(event):
-        people = data["assignee"] or ", ".join(data["groups"]) or "everyone"
         due = f", due {_moment(data['due'])}" if data["due"] else ""
-        return f"{title}{event.item} was opened for {people}{due}"
+        return f"{title}{event.item} was opened for {_people(data)}{due}"
     elif kind == event_types.TASK_ASSIGNED and data["assignee"] is None:
-        groups = data.get("groups")
-        return f"{title} was offered to {', '.join(groups)}" if groups else f"{title} was released"
+        is_offered = data.get("groups") or data.get("users")
+        return f"{title} was offered to {_people(data)}" if is_offered else f"{title} was released"
+    elif kind == event_types.TASK_RESTRICTED:
+        words["names"] = ", ".join(data["names"])
+    elif kind == event_types.TASK_COMPLETED:
+        absent = f", for {data['on_behalf_of']}" if data["on_behalf_of"] else ""
+        return f"{title}{event.item} was completed by {data['by'] or 'a program'}{absent}"
     elif kind == event_types.TASK_REMINDED:
         return f"A reminder went out that {title}{event.item} is due {_moment(data['due'])}"
     elif kind == event_types.TASK_ESCALATED:
@@ -51,6 +55,23 @@ def sentence(event: LabelledEvent) -> str:
     elif kind == event_types.ACTIVITY_MAPPED and data.get("child_id"):
         template = "{node} called the instance `{child_id}`"
     return template.format_map(words)
+
+
+def _people(data: Mapping[str, Any]) -> str:
+    """Says whom a task is for. Format 1 kept no `users`."""
+    return data["assignee"] or ", ".join([*data.get("users", ()), *data["groups"]]) or "everyone"
+
+
+def _about_task(event: Event) -> Iterator[str]:
+    data = event.data
+    if event.type == event_types.TASK_COMPLETED:
+        is_late = data["due"] and datetime.fromisoformat(data["due"]) < event.at
+        due = f", and {'overdue since' if is_late else 'due'} {_moment(data['due'])}" if data["due"] else ""
+        yield f"It was for {_people(data)}{due}"
+    elif data.get("on_behalf_of"):
+        yield f"As the substitute for {data['on_behalf_of']}"
+    if data.get("excluded"):
+        yield f"Not for {', '.join(data['excluded'])}"
 
 
 def escalation(data: Mapping[str, Any]) -> str:
@@ -75,7 +96,7 @@ def _moment(text: str) -> str:
 def details(event: Event) -> list[str]:
     data = event.data
     lines = [data[name] for name in ("reason", "note", "error", "message") if data.get(name)]
-    lines += [*data.get("reasons", ()), *data.get("findings", ())]
+    lines += [*data.get("reasons", ()), *data.get("findings", ()), *_about_task(event)]
     for check in data.get("conditions", ()):
         seen = ", ".join(f"{name} = {shown(value, 60)}" for name, value in check["read"].items())
         lines.append(f"`{check['condition']}` was {shown(check['value'])}" + f" for {seen}" * bool(seen))

@@ -14,15 +14,14 @@ from monitor.tasks.inbox import urgency
 from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability, can, tasks
 from workflow_engine.access.drafts import Drafts
-from workflow_engine.access.guards import requires
+from workflow_engine.access.guards import problem, requires
 from workflow_engine.access.zones import zone_of
 from workflow_engine.forms import TaskForm, drafting
 from workflow_engine.forms.entries import Entries, entries_of
 from workflow_engine.forms.questions import Options, PageForm
-from workflow_engine.queries import instances
+from workflow_engine.queries import instances, task_rights
 from workflow_engine.queries import tasks as task_queries
 from workflow_engine.runtime.snapshots import every_digit
-from workflow_engine.users import directory
 
 MAX_SUGGESTIONS = 500
 
@@ -51,6 +50,7 @@ def page(request: HttpRequest, task_id: str) -> HttpResponse:
 def status(user: Any, query: QueryDict) -> dict[str, Any]:
     try:
         task = tasks.get(user, query.get("task", ""))
+        allowed = task_rights.allowed(user, task)
     except WorkflowError as error:
         return {"gone": str(error)}
     mine, permitted = task_queries.is_assigned_to(user, task.id), tasks.may_work_on(user, task.id)
@@ -58,9 +58,10 @@ def status(user: Any, query: QueryDict) -> dict[str, Any]:
         "task": task,
         "mine": mine,
         "permitted": permitted,
-        "may_release": task.groups or task.for_everyone,
+        "allowed": allowed,
+        "candidates": [*task.users, *task.groups],
         "on_hold": task_queries.is_suspended(user, task.id),
-        "closed": not permitted or not (mine or task.assignee is None),
+        "closed": not (permitted and allowed.doing),
         "urgency": urgency(task.due, WorkflowEngine.durable().now()),
     }
 
@@ -79,7 +80,10 @@ def release(request: HttpRequest, task_id: str) -> HttpResponse:
 
 @requires(Capability.DO_TASKS)
 def assignees(request: HttpRequest, task_id: str) -> HttpResponse:
-    names = [user.get_username() for user in directory.assignees()[:MAX_SUGGESTIONS]]
+    try:
+        names = task_rights.assignable(request.user, tasks.get(request.user, task_id), MAX_SUGGESTIONS)
+    except WorkflowError as error:
+        return problem(404, str(error))
     return render(request, "interlock_monitor/tasks/reassign.html", {"task_id": task_id, "names": names})
 
 

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from monitor import files
-from monitor.tasks import inbox, requests, starting, task
+from monitor.tasks import absence, inbox, requests, starting, task
 
 app_name = "interlock_tasks"
 urlpatterns = [
@@ -12,6 +12,9 @@ urlpatterns = [
     path("start/<path:process>/", starting.page, name="start"),
     path("files/", files.upload, name="upload"),
     path("files/<file_id>/", files.download, name="file"),
+    path("absence/", absence.page, name="absence"),
+    path("absence/add/", absence.add, name="add_absence"),
+    path("absence/<int:absence_id>/remove/", absence.remove, name="remove_absence"),
     path("requests/", requests.index, name="requests"),
     path("requests/<uid>/", requests.page, name="request"),
     path("requests/<uid>/withdrawal/", requests.withdrawal, name="withdrawal"),

@@ -111,7 +111,7 @@ def _work(player, seen, fate):
     for call in calls:
         answer = {"refuse": "No"} if fate == "refuses" and call.node_id == "it" else {"result": ANSWER}
         moves.append(lambda call=call, answer=answer: player.answer(call.node_id, **answer))
-    for instance, task in sorted(tasks, key=lambda pair: pair[1].node_id == "idle"):
+    for _, task in sorted(tasks, key=lambda pair: pair[1].node_id == "idle"):
         seen.append((task.label, task.assignee, task.groups, task.due, player.engine.task_form(task.id)))
         seen.append((task.reassign, task.priority))
         moves.append(lambda task=task: player.engine.complete_task(task.id, ANSWER, task.assignee or "ada"))

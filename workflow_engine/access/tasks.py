@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from workflow_engine.errors import InvalidInput
+from workflow_engine.errors import InvalidInput, WorkflowError
 from workflow_engine.queries import instances, tasks
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.users.directory import Directory
@@ -17,10 +17,16 @@ get = tasks.get
 
 
 def may_work_on(user: Any, task_id: str) -> bool:
-    """Whether the user may claim, reassign or complete the task. A user who can steer may do so for any."""
+    """Whether the task is the user's to work on. For a user who can steer, any that they see is."""
     if not can(user, Capability.DO_TASKS):
         return False
-    return can(user, Capability.STEER) or tasks.is_assigned_or_offered_to(user, task_id)
+    if not can(user, Capability.STEER):
+        return tasks.is_assigned_or_offered_to(user, task_id)
+    try:
+        get(user, task_id)
+    except WorkflowError:
+        return False
+    return True
 
 
 def claim(user: Any, task_id: str, reason: str | None = None) -> None:
@@ -33,7 +39,7 @@ def release(user: Any, task_id: str, reason: str | None = None) -> None:
 
 def reassign(user: Any, task_id: str, name: str | None, reason: str | None = None) -> None:
     engine = _engine_for(user, task_id)
-    assignee = None if name is None else _account_name(name)
+    assignee = None if name is None else account_name(name)
     with transaction.atomic():
         if not can(user, Capability.STEER):
             engine.claim_task(task_id, user.get_username())  # under the lock, it must still be theirs
@@ -59,7 +65,7 @@ def _engine_for(user: Any, task_id: str) -> WorkflowEngine:
     return WorkflowEngine.durable()
 
 
-def _account_name(name: str) -> str:
+def account_name(name: str) -> str:
     """Returns the name as its account spells it. Without an account, a task reaches no inbox."""
     name, directory = name.strip(), Directory()
     spellings = directory.similar_names(name)

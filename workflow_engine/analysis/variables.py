@@ -9,6 +9,7 @@ from workflow_engine.definition.expressions import expressions_of
 from workflow_engine.definition.forms.expressions import variables_read
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import CONTAINERS, Node
+from workflow_engine.definition.people import INITIATOR
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.errors import Problem
 
@@ -17,7 +18,17 @@ COUNTERS = {
     for prefix in ("number", "nr")
     for which in ("", "Active", "Completed", "Terminated")
 }
-_SEE_INPUTS = ("expression", "decision", "assignee", "groups", "due", "remind", "escalate")
+_SEE_INPUTS = (
+    "expression",
+    "decision",
+    "assignee",
+    "users",
+    "exclude",
+    "groups",
+    "due",
+    "remind",
+    "escalate",
+)
 
 
 def problems(routes: Routes, data: Data) -> Iterator[Problem]:
@@ -95,6 +106,8 @@ def _is_provided(data: Data, node: Node, name: str) -> bool:
         return any(other.for_each or other.loop for other in around)
     if name in COUNTERS:
         return any(other.for_each for other in around)
+    if name == INITIATOR:
+        return True
     if name == "result":
         return node.kind in CONTAINERS
     return bool({"attempt": node.verifies, "activationCount": node.activation}.get(name))

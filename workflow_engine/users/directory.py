@@ -61,6 +61,7 @@ class Directory:
         self._spellings: dict[str, list[str]] | None = None
         self._accounts: dict[str, Any] = {}
         self._names: dict[str, set[str]] = {}
+        self._groups_of: dict[str, set[str]] = {}
         self._groups: list[str] | None = None
         self._members: dict[tuple[object, ...], list[set[str]]] = {}
         self._remedies: dict[tuple[object, ...], str | None] = {}
@@ -131,8 +132,22 @@ class Directory:
         if (account := self._account(name)) is None:
             is_named = bool(task.groups) or fold(name) in map(fold, task.users)
             return is_named and not (_are_checked() and self._is_in_use())
-        groups = map(fold, account.groups.values_list("name", flat=True))
-        return account.get_username() in task.users or not set(groups).isdisjoint(map(fold, task.groups))
+        if name not in self._groups_of:
+            self._groups_of[name] = set(map(fold, account.groups.values_list("name", flat=True)))
+        is_member = not self._groups_of[name].isdisjoint(map(fold, task.groups))
+        return is_member or account.get_username() in task.users
+
+    def candidates(self, task: UserTask | None, limit: int | None = None) -> list[Any]:
+        """Returns a task's candidates who can do tasks, excluded or not. Without a task, everyone is one."""
+        able = assignees()
+        if task and not task.for_everyone:
+            members = self._able_members(task.groups, everyone=False, may_pass_on=False).values("pk")
+            able = able.filter(Q(pk__in=members) | Q(**{f"{self._field}__in": task.users}))
+        people = list(able[:limit])
+        self._names |= zip(
+            (it.get_username() for it in people), known_names.names_of_each(people), strict=True
+        )
+        return people
 
     def obstacle(self, task: UserTask) -> str | None:
         if not _are_checked() or not (task.has_account or task.obstacle or self._is_in_use()):

@@ -10,6 +10,7 @@ from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.records import UNDELIVERED, Attempt, Incident, IntentState, Outcome, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks import exclusions
+from workflow_engine.core.user_tasks.rights import Rights
 from workflow_engine.definition.model import Effect
 from workflow_engine.errors import WorkflowError
 
@@ -115,7 +116,7 @@ def to_retry(run: Run, target: Target) -> list[Incident]:
     found = [incident for p in candidates if p.token for incident in actions.retryable(run, p.token)]
     if not found:
         raise _refusal(run, "retry", node_id, candidates)
-    if any(exclusions.excludes(run, task, run.actor) for task in run.user_tasks.find("node_id", node_id)):
+    if any(Rights.of(run, task).excludes(run.actor) for task in run.user_tasks.find("node_id", node_id)):
         exclusions.check_steering(run, "retry")
     return found
 

@@ -9,8 +9,9 @@ from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.expressions import Context, describe
 from workflow_engine.core.state.records import Activity, Incident, IncidentKind, UserTask
 from workflow_engine.core.state.run import Accounts, RawEvent, Run, Stuck
-from workflow_engine.core.user_tasks import exclusions, listing, rights
+from workflow_engine.core.user_tasks import exclusions, listing
 from workflow_engine.core.user_tasks.names import fold, names_in
+from workflow_engine.core.user_tasks.rights import Rights
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
 
@@ -92,8 +93,8 @@ def _match_accounts(run: Run, task: UserTask) -> None:
 
 def _drop_excluded(run: Run, task: UserTask) -> None:
     """Take the task from an excluded assignee. Without candidates, the name stays to say whom it was for."""
-    if task.assignee and exclusions.excludes(run, task, task.assignee):
-        if not rights.has_candidates(task):
+    if task.assignee and Rights.of(run, task).excludes(task.assignee):
+        if not Rights.of(run, task).has_candidates:
             task.users = [task.assignee]
         task.assignee, task.has_account, task.claimed = None, False, False
 
@@ -101,7 +102,7 @@ def _drop_excluded(run: Run, task: UserTask) -> None:
 def check_doing(run: Run, task: UserTask, name: str | None, *, claim: bool) -> str | None:
     """Refuse someone who may not do the task, or return the absent person for whom they do it."""
     _match_accounts(run, task)
-    return rights.check_doing(run, task, name, claim=claim)
+    return Rights.of(run, task).check_doing(name, claim=claim)
 
 
 def claim(run: Run, task: UserTask, name: str, reason: str | None) -> None:
@@ -123,13 +124,13 @@ def note_completion(run: Run, task: UserTask, absent: str | None) -> None:
 def assign(run: Run, task: UserTask, name: str | None, reason: str | None) -> None:
     """Assign a task to `name`, or release it if that is None."""
     _match_accounts(run, task)
-    rights.check_not_excluded(run, task, run.actor)
+    Rights.of(run, task).check_not_excluded(run.actor)
     if name is not None:
-        rights.check_giving(run, task, name)
+        Rights.of(run, task).check_giving(name)
     elif task.assignee is not None:
-        rights.check_releasing(run, task)
+        Rights.of(run, task).check_releasing()
     if name != task.assignee:
-        _hand_over(run, task, name, reason, rights.on_behalf_of(run, task, run.actor))
+        _hand_over(run, task, name, reason, Rights.of(run, task).on_behalf_of(run.actor))
         if name is not None:
             end_failed_escalation(run, task)
     review(run, task)
@@ -152,11 +153,19 @@ def widen(
     The definition asks for this, so `reassign` does not apply. If none of the new people can do the task, it
     stays as it is and the result is False.
     """
-    new = replace(task, assignee=assignee, users=users, groups=groups, for_everyone=False, has_account=False)
+    new = replace(
+        task,
+        assignee=assignee,
+        users=users,
+        groups=groups,
+        for_everyone=False,
+        has_account=False,
+        obstacle=None,
+    )
     _match_accounts(run, new)
-    if exclusions.excludes(run, new, new.assignee) or rights.is_nobody_left(run, new):
+    if Rights.of(run, new).excludes(new.assignee) or Rights.of(run, new).is_nobody_left:
         new.assignee, new.has_account = None, False
-    if task.exclusions_unknown or rights.is_nobody_left(run, new):
+    if task.exclusions_unknown or Rights.of(run, new).is_nobody_left:
         return False
     kept = [task.assignee] if task.assignee and not new.assignee else []
     task.users = list(dict.fromkeys([*task.users, *kept, *new.users]))
@@ -231,6 +240,8 @@ def review_all(run: Run) -> None:
 
 def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
     _match_accounts(run, task)
+    if task.obstacle in (ALL_EXCLUDED, EXCLUSIONS_UNKNOWN):
+        task.obstacle = None  # any other obstacle says that names are checked against accounts
     task.obstacle = obstacle(run.host.accounts, task)
     message = task.obstacle and f"Nobody can do {task.label}. {_subject(task)}. {task.obstacle}"
     if any(incident.message == message for incident in known):

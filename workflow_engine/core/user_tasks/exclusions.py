@@ -10,6 +10,7 @@ from workflow_engine.core.state.expressions import Context, cannot_evaluate, mis
 from workflow_engine.core.state.records import Activity, UserTask
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks.names import fold, names_in
+from workflow_engine.core.user_tasks.rights import Rights, is_among
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.definition.people import INITIATOR
@@ -104,24 +105,15 @@ def remember(run: Run, *names: str | None) -> None:
         run.host.accounts.remember([name for name in names if name])
 
 
-def excludes(run: Run, task: UserTask, name: str | None) -> bool:
-    return bool(name) and _is_among(run, name or "", task.excluded)
-
-
-def _is_among(run: Run, name: str, excluded: Iterable[str]) -> bool:
-    if not (folded := set(map(fold, excluded))):
-        return False
-    accounts = run.host.accounts
-    return fold(name) in folded or bool(accounts and folded & accounts.names_of(name))
-
-
 def _tasks_excluding(run: Run, name: str) -> Iterator[Node]:
     """Yield the user tasks that exclude someone, or that would if they opened now."""
-    yield from (run.graph.nodes[it.node_id] for it in run.user_tasks.all() if excludes(run, it, name))
+    yield from (
+        run.graph.nodes[it.node_id] for it in run.user_tasks.all() if Rights.of(run, it).excludes(name)
+    )
     for node in run.graph.excluding.values():
         scopes = run.activities.find("node_id", run.graph.parent[node.id])
         foreseen = [found for scope in scopes or [None] for found in _foresee(run, node, scope)]
-        if _is_among(run, name, [*foreseen, *(run.instance.excluded or {}).get(node.id, ())]):
+        if is_among(run.host.accounts, name, [*foreseen, *(run.instance.excluded or {}).get(node.id, ())]):
             yield node
 
 
@@ -157,7 +149,7 @@ def task_excluding(run: Run, name: str) -> str | None:
     """Return the title of a task that excludes someone, here or in a process that may be called."""
     if node := next(_tasks_excluding(run, name), None):
         return node.title
-    if run.graph.calls and _is_among(run, name, filter(None, [run.instance.initiator])):
+    if run.graph.calls and is_among(run.host.accounts, name, filter(None, [run.instance.initiator])):
         return next((it.title for it in _called_tasks(run) if INITIATOR in names_read(it)), None)
     return None
 

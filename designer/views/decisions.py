@@ -21,7 +21,6 @@ from workflow_engine import (
     DefinitionError,
     InvalidInput,
     NotFound,
-    WorkflowEngine,
 )
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
@@ -70,8 +69,7 @@ def trial(request: HttpRequest) -> Data:
     body = read_body(request, Trial)
     try:
         definition = DecisionDefinition.from_dmn(body.xml, body.decision)
-        with WorkflowEngine.durable().calendars.known():
-            result = definition.evaluate(answers(body.variables, read_by(definition)))
+        result = definition.evaluate(answers(body.variables, read_by(definition)))
         return {"steps": [_step(step) for step in (*result.required, result)]}
     except DefinitionError:
         return {"error": "Fix the errors listed under Problems first."}

@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.form_keys import answer_once
 from workflow_engine.access.guards import problem, requires
@@ -66,7 +67,8 @@ def endpoint(
         @wraps(answer)
         def view(request: HttpRequest, **arguments: Any) -> HttpResponse:
             def respond() -> HttpResponse:
-                return JsonResponse(answer(request, **arguments))
+                with WorkflowEngine.durable().calendars.known():  # for the expressions that it tries
+                    return JsonResponse(answer(request, **arguments))
 
             try:
                 if precheck:

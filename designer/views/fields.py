@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from designer.diagrams import Data
 from designer.views.endpoints import endpoint, read_body
-from workflow_engine import WorkflowEngine, feel
+from workflow_engine import feel
 from workflow_engine.access import Capability
 from workflow_engine.calendars import lookup
 from workflow_engine.definition.model import Timer
@@ -60,9 +60,8 @@ def timer(request: HttpRequest) -> Data:
     firings: list[datetime] = []
     try:
         schedule = Schedule(timer)
-        with WorkflowEngine.durable().calendars.known():
-            moment = schedule.first(now)
-            zone = lookup.find(timer.calendar, timer.zone).zone if timer.calendar else timer.zone
+        moment = schedule.first(now)
+        zone = lookup.find(timer.calendar, timer.zone).zone if timer.calendar else timer.zone
         while moment and len(firings) < FIRINGS_SHOWN:
             firings.append(max(moment, now))
             moment = schedule.following(now, firings[-1])

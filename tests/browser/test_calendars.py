@@ -40,6 +40,7 @@ def test_from_the_calendars_page_to_the_designers_panel(site, open_page):
         "When it is due", "reminder", {"Remind in": "Working hours", "Working hours before it is due": "4"}
     )
     analyst.fill({"Raise its priority to": "90", "After it is due": "1d"}, overdue)
+    analyst.deselect()
     analyst.select("wait")
     analyst.fill({"Fires": "After working days", "Working days": "2", "Calendar": "FR"})
     analyst.fill({"Fires": "After working hours"})

@@ -141,7 +141,7 @@ def test_a_code_has_a_zone_only_where_there_is_no_doubt():
         ("a/b", {"zone": "UTC"}, "name has 1 to 60"),
         ("it", {}, "needs a zone"),
         ("it", {"based_on": "US"}, "needs a zone"),
-        ("it", {"based_on": "DE-BX"}, "Did you mean"),
+        ("it", {"based_on": "DE-BX"}, "The regions of DE"),
         ("it", {"zone": "UTC", "hour": {}}, "with the keys"),
         ("it", {"zone": "UTC", "hours": {"mon": ""}}, "no working hours"),
         ("it", {"zone": "UTC", "hours": {"mon": "22:00-06:00"}}, "Divide a night"),

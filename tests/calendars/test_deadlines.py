@@ -51,7 +51,7 @@ def test_working_time_is_inherited_from_the_due_date(world):
     instance = world.start(task(keys), n=1, place="DE", boss="ada")
     [open_] = instance.tasks()
     assert (open_.due, open_.reminds_at, open_.escalates_at) == (at(7, 10), at(4, 14), at(8, 10))
-    assert "It is escalated at 2030-01-08 10:00 UTC" in " ".join(instance.why().waiting[0].details)
+    assert "It is escalated at 2030-01-08 10:00 UTC" in str(instance.why())
     world.advance("5d")
     assert instance.tasks()[0].assignee == "ada"
 
@@ -157,7 +157,7 @@ def test_forms_and_decisions_know_the_defined_calendars(world):
     world.engine.publish(f"id: d\nexpression: '{day}'")
     form = f"form: [{{name: day, type: date, check: {{rule: 'day >= {day}'}}}}]"
     instance = world.start(task(form, ", {id: r, kind: business_rule_task, decision: d, into: soonest}"))
-    assert str(instance.variables["soonest"]) == "2030-01-08"
+    assert str(instance.variables()["soonest"]) == "2030-01-08"
     world.deploy(f"id: q\n{form}\nnodes: [{{id: a, kind: task}}]")
     for form in (world.engine.task_form(instance.tasks()[0].id), world.engine.start_form("q")):
         assert [form.state({"day": f"2030-01-0{n}"}).is_valid for n in (7, 8)] == [False, True]
@@ -179,7 +179,7 @@ def test_a_calendar_stays_while_an_old_version_runs(world):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (task("due: {working_days: 1, calendar: DE-BX}"), "Did you mean 'DE-B"),
+        (task("due: {working_days: 1, calendar: DE-BX}"), "The regions of DE are .*BY"),
         (task("due: {working_days: 1, calendar: office}"), "no calendar 'office'"),
         (task("""due: '=working days(now(), 1, "office")'"""), "no calendar 'office'"),
         (task("due: {working_days: 1, calendar: US}"), "no single time zone"),

@@ -133,10 +133,14 @@ def read_zone(name: object) -> ZoneInfo:
 
 
 def hint(written: str, names: Sequence[str]) -> str:
-    """A sentence that offers the nearest of the names and the codes, if one is near."""
-    written = written[:60]
-    as_code = written.upper().replace("_", "-")
-    as_code = re.sub("^UK", "GB", as_code)
-    same_country = [code for code in regions.codes() if code[:3] == as_code[:3]]
-    near = as_code if as_code in same_country else nearest(written, names) or nearest(as_code, same_country)
-    return f" Did you mean '{near}'?" if near else ""
+    """A sentence that offers what may have been meant. Regions are spelt too much alike to guess at one."""
+    code = re.sub("^UK", "GB", written[:60].upper().replace("_", "-"))
+    if near := code if regions.is_code(code) else nearest(written[:60], names):
+        return f" Did you mean '{near}'?"
+    country = code.partition("-")[0]
+    if not regions.is_code(country):
+        return ""
+    known = [found.partition("-")[2] for found in regions.codes() if found.startswith(f"{country}-")]
+    if not known:
+        return f" Did you mean '{country}'?"
+    return f" The regions of {country} are {shortened(', '.join(known), 240)}."

@@ -29,6 +29,7 @@ _MODULES = (
     jobs,
     repairs,
     batches,
+    calendars,
     operations,
 )
 ROUTES = [route for module in _MODULES for route in (*module.routes, *acts.routes_beside(module.routes))]

@@ -1,4 +1,4 @@
-"""The list of open tasks, the most urgent first."""
+"""The list of open tasks, with its tabs, search and filters."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -7,11 +7,12 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from monitor.live.regions import region
-from monitor.parameters import words
+from monitor.tasks import filters
 from workflow_engine import WorkflowEngine
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
-from workflow_engine.queries import definitions, paging, tasks
+from workflow_engine.access.several import MAX_TASKS
+from workflow_engine.queries.inbox import lists
 
 TABS = {"": "To do", "mine": "Mine", "offered": "My groups’", "all": "All"}
 PAGE = 50
@@ -27,21 +28,24 @@ def page(request: HttpRequest) -> HttpResponse:
 @region("inbox", Capability.DO_TASKS, personal=True, pause=1, every=30)
 def listing(user: Any, query: QueryDict) -> dict[str, Any]:
     limit = _limit(query.get("limit", ""))
-    counts, shown, listed = tasks.inbox(user, query.get("show", ""), words(query, "q"), limit)
-    titles, now = definitions.titles(user), WorkflowEngine.durable().now()
-    kept = QueryDict(mutable=True)
-    kept.update({name: query.get(name, "") for name in ("show", "q", "limit") if query.get(name)})
+    now = WorkflowEngine.durable().now()
+    selection = filters.selection(query, now)
+    found = lists.inbox(user, query.get("show", ""), selection, limit)
+    counts = {
+        key: f"{found.counted:,}+" if n > found.counted else f"{n:,}" for key, n in found.counts.items()
+    }
+    total = found.counts[found.tab]
     return {
-        "tabs": [{"key": key, "label": TABS[key], "count": paging.in_words(n)} for key, n in counts.items()],
-        "shown": shown,
-        "kept": kept,
-        "tasks": [
-            row | {"process": titles.get(row["definition_id"]), "urgency": urgency(row["due"], now)}
-            for row in listed
-        ],
-        "unlisted": max(counts[shown] - limit, 0),
-        "many": counts[shown] > paging.COUNTED,
+        "tabs": [{"key": key, "label": TABS[key], "count": count} for key, count in counts.items()],
+        "shown": found.tab,
+        "kept": filters.kept(query),
+        "filters": filters.controls(query, selection, found.processes),
+        "tasks": [row | {"urgency": urgency(row["due"], now)} for row in found.tasks],
+        "by_words": found.by_words,
+        "has_more": found.has_more,
+        "unlisted": total - limit if limit < total <= found.counted else None,
         "more": limit + PAGE if limit < MAX_LIMIT else None,
+        "most_at_once": MAX_TASKS,
     }
 
 

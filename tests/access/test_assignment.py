@@ -14,7 +14,7 @@ from tests.support.office import url
 from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import tasks
 from workflow_engine.errors import InvalidInput, NotFound
-from workflow_engine.store.models import UserTask
+from workflow_engine.store.models import TaskEntry, TaskWord, UserTask
 from workflow_engine.users.roles import set_groups, set_roles
 
 NOBODY = [None, "", "  ", [], [None], [" ", ""]]
@@ -231,6 +231,9 @@ def test_tasks_that_format_1_offered_to_everyone_close(database, person):
 
     migration = import_module("workflow_engine.migrations.0006_task_assignment")
     migration.address_open_tasks(apps, SimpleNamespace(connection=connection))
+    TaskEntry.objects.all().delete(), TaskWord.objects.all().delete()
+    migration = import_module("workflow_engine.migrations.0013_task_index")
+    migration.list_open_tasks(apps, SimpleNamespace(connection=connection))
     assert (inbox(outsider), inbox(doctor)) == ({"anyone's"}, {"anyone's", "group"})
     database.work()
     assert [id for id, instance in found.items() if trouble(instance)] == ["empty", "taken"]

@@ -3,7 +3,7 @@
 import json
 import random
 
-from workflow_engine.definition.keys import EVENTS_OF_KIND, KINDS_WITH_KEY
+from workflow_engine.definition.keys import EVENTS_OF_KIND, keys_of
 from workflow_engine.definition.model import ACTIVITIES, CONTAINERS, MESSAGE_TASKS, THROWING, Kind
 
 WORDS = [
@@ -123,9 +123,7 @@ class _Maker:
         kind = self.pick(
             [kind for kind in (*Kind, Kind.END, Kind.BOUNDARY) if depth < 2 or kind not in CONTAINERS]
         )
-        options = {
-            key: make for key, make in self.options(kind, siblings).items() if kind in KINDS_WITH_KEY[key]
-        }
+        options = {key: make for key, make in self.options(kind, siblings).items() if key in keys_of(kind)}
         node = {"id": id_, "kind": kind.value, **self.some(**options)}
         self.layout[id_] = {
             "bounds": self.box(),

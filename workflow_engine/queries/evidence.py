@@ -11,7 +11,7 @@ from workflow_engine.core.state.records import Attempt, Instance, Outcome
 from workflow_engine.core.state.run import Run
 from workflow_engine.queries import instances, visibility
 from workflow_engine.queries.instances import read_run
-from workflow_engine.queries.paging import Page, Position
+from workflow_engine.queries.paging import Page, Position, Reads
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.handlers import Task
 from workflow_engine.runtime.operations import public_ids
@@ -114,7 +114,7 @@ def matching(user: Any, rows: QuerySet[M], filters: dict[str, Any]) -> QuerySet[
 
 @every_digit()
 def with_attempts(
-    at: Position,
+    at: Reads,
     rows: QuerySet[Any],
     view: Callable[[Instance, Any, Attempt], T],
     order: Sequence[str] = BY_INSTANCE,

@@ -6,7 +6,7 @@ A query takes a `Position` and calls its `read`, so the same query serves the mo
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
@@ -83,6 +83,10 @@ class Cursor:
         first, last = (".".join(map(str, key_of(row, fields))) for row in (found[0], found[-1]))
         has_previous, has_next = (found.more, True) if backwards else (bool(key), found.more)
         return Page(found, f"p{first}" if has_previous else None, f"n{last}" if has_next else None)
+
+
+class Reads(Protocol):
+    def read(self, rows: QuerySet[M], order: Sequence[str], beside: Any = 0) -> Page[M]: ...
 
 
 Position = PageNumber | Cursor

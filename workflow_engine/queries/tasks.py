@@ -1,142 +1,135 @@
-"""Open user tasks. A user who may only do tasks finds those that are assigned or offered to them."""
+"""Open user tasks. A user who may only do tasks finds those that are assigned or offered to them.
 
-from typing import Any, NamedTuple
+`inbox/shares.py` has the filters, and `inbox/lists.py` the sorted lists.
+"""
 
-from django.db.models import Case, F, Q, QuerySet, When
+from collections.abc import Sequence
+from typing import Any
 
-from workflow_engine.core.evidence.attempts import public_id
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
 from workflow_engine.core.user_tasks.assignment import searchable
-from workflow_engine.core.user_tasks.names import fold
-from workflow_engine.errors import NotFound
+from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.queries import evidence, instances, paging, visibility
+from workflow_engine.queries.inbox.lists import Sorted
+from workflow_engine.queries.inbox.selection import Selection
+from workflow_engine.queries.inbox.shares import NOTHING, Share, Shares, any_of, spellings_of
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.snapshots import UserTaskView
-from workflow_engine.store.models import UserTask
-from workflow_engine.users.directory import Directory
+from workflow_engine.store import task_index
+from workflow_engine.store.models import TaskEntry, UserTask
 from workflow_engine.users.roles import Capability, can
-
-
-class Inbox(NamedTuple):
-    counts: dict[str, int]
-    """The number of tasks in each tab, counted no further than `paging.capped` counts."""
-    tab: str
-    tasks: list[dict[str, Any]]
 
 
 def get(user: Any, task_id: str) -> UserTaskView:
     """Returns an open task. If it has ended, the error tells a user who may view instances how."""
-    if not can(user, Capability.VIEW) and not _includes(queryset(user), task_id):
+    if not _share_with(user, _seen_by(user), task_id) and (
+        not can(user, Capability.VIEW) or _open(user).filter(_named(task_id)).exists()
+    ):
         raise NotFound("This task is not among yours. It may be done, or someone else may have taken it.")
     instances.owner_of(user, task_id)
     return WorkflowEngine.durable().task(task_id)
 
 
 def find(
-    user: Any, at: paging.Position, *, assignee: str | None, group: str | None, mine: bool, **filters: Any
+    user: Any,
+    at: paging.Cursor,
+    *,
+    assignee: str | None = None,
+    group: str | None = None,
+    mine: bool = False,
+    instance: str | None = None,
+    definition: str | None = None,
+    node: str | None = None,
+    **selected: Any,
 ) -> paging.Page[UserTaskView]:
-    """`filters` are those of `evidence.matching`."""
-    rows = evidence.matching(user, queryset(user), filters).filter(
-        _assigned_to(user) | _offered_to(user) if mine else Q(),
-        _assigned_to_name(assignee) if assignee else Q(),
-        _for_group(group) if group else Q(),
-    )
+    """`selected` are fields of a `Selection`. Without any, the tasks come in the order of their instances."""
+    shares = Shares(user).to_do if mine else _seen_by(user)
+    assigned = Q(assignee__in=spellings_of(assignee)) if assignee else Q()
+    if selected := {name: value for name, value in selected.items() if value is not None}:
+        also = assigned & (
+            Q(candidates__contains=task_index.lines([task_index.group(group)])) if group else Q()
+        )
+        serials = visibility.instances(user).filter(id=instance).values_list("serial", flat=True)
+        serial = None if instance is None else serials.first() or 0
+        selection = Selection(definition=definition, node=node, instance=serial, also=also, **selected)
+        rows = evidence.matching(user, UserTask.objects.all(), {})
+        return evidence.with_attempts(Sorted(user, shares, selection, at), rows, UserTaskView.of)
+    if at.text and at.text.startswith(Sorted.MARK):
+        raise InvalidInput("That cursor belongs to another list.")
+    filters = {"instance": instance, "definition": definition, "node": node}
+    rows = evidence.matching(user, _tasks_in(user, shares), filters)
+    rows = rows.filter(assigned, Q(group_names__contains=searchable([group])) if group else Q())
     return evidence.with_attempts(at, rows, UserTaskView.of)
 
 
-def inbox(user: Any, tab: str, text: str, limit: int) -> Inbox:
-    """The tabs are `mine`, `offered` and, for viewers, `all`. Any other name means the first two together."""
-    tabs = {"mine": _assigned_to(user), "offered": _offered_to(user)}
-    if can(user, Capability.VIEW):
-        tabs["all"] = Q()
-    rows = _open(user)
-    if text:
-        mentions_text = Q(label__icontains=text) | Q(instance__id__icontains=text)
-        rows = rows.filter(mentions_text | _assigned_to_name(text))
-    counts = {name: paging.capped(rows.filter(where)) for name, where in tabs.items()}
-    counts = {"": counts["mine"] + counts["offered"]} | counts
-    tab = tab if tab in tabs else ""
-    where = tabs.get(tab, tabs["mine"] | tabs["offered"])
-    found = _most_urgent(rows, where, limit, many=counts[tab] > paging.COUNTED)
-    return Inbox(counts, tab, [row | {"id": public_id(row["uid"], row["id"])} for row in found])
-
-
 def is_assigned_to(user: Any, task_id: str) -> bool:
-    return _includes(_open(user).filter(_assigned_to(user)), task_id)
+    """Whether the task is the user's, or that of someone for whom they stand in."""
+    return bool(_share_with(user, Shares(user).mine, task_id))
 
 
 def is_assigned_or_offered_to(user: Any, task_id: str) -> bool:
-    return _includes(_own(user), task_id)
+    return bool(_share_with(user, Shares(user).to_do, task_id))
+
+
+def on_behalf_of(user: Any, task_id: str) -> str | None:
+    """Returns the absent person through whom the user has the task, or None if it is not that way."""
+    share = _share_with(user, Shares(user).to_do, task_id)
+    return share.absent if share else None
 
 
 def is_suspended(user: Any, task_id: str) -> bool:
-    return _includes(_open(user).filter(instance__state="suspended"), task_id)
+    return _open(user).filter(_named(task_id), instance__state="suspended").exists()
+
+
+def origins(user: Any, tasks: Sequence[UserTaskView]) -> dict[str, str]:
+    """Returns by each task's id what lists call its instance."""
+    rows = visibility.instances(user).filter(id__in={task.instance_id for task in tasks})
+    titles = dict(rows.values_list("id", "title"))
+    return {task.id: titles.get(task.instance_id) or task.instance_id for task in tasks}
 
 
 def queryset(user: Any) -> QuerySet[UserTask]:
     """Returns the open tasks that the user may see. A host project gets this as `access.tasks.visible`."""
+    return _tasks_in(user, _seen_by(user))
+
+
+def own(user: Any) -> QuerySet[UserTask]:
+    """Returns the open tasks that are in the user's inbox, whatever else their role lets them see."""
+    return _tasks_in(user, Shares(user).to_do if can(user, Capability.DO_TASKS) else [])
+
+
+def held_by(user: Any) -> QuerySet[UserTask]:
+    """Returns the user's `own` tasks without those that they have as a substitute."""
+    shares = Shares(user)
+    return _tasks_in(user, [*shares.assigned, *shares.offered] if can(user, Capability.DO_TASKS) else [])
+
+
+def _seen_by(user: Any) -> list[Share]:
     if can(user, Capability.VIEW):
-        return _open(user)
-    return _own(user) if can(user, Capability.DO_TASKS) else UserTask.objects.none()
+        return Shares(user).everything
+    return Shares(user).to_do if can(user, Capability.DO_TASKS) else []
 
 
 def _open(user: Any) -> QuerySet[UserTask]:
     return visibility.visible(user, UserTask.objects.all())
 
 
-def _own(user: Any) -> QuerySet[UserTask]:
-    return _open(user).filter(_assigned_to(user) | _offered_to(user))
+def _tasks_in(user: Any, shares: Sequence[Share]) -> QuerySet[UserTask]:
+    entries = TaskEntry.objects.filter(any_of([share.where for share in shares]))
+    rows = _open(user).filter(Exists(entries.filter(instance=OuterRef("instance"), id=OuterRef("id"))))
+    is_everything = any(task_index.ALL in share.audiences for share in shares)
+    # It says nothing more, but lets the database start from a user's few tasks.
+    return rows if is_everything else rows.filter(instance__in=entries.values("instance"))
 
 
-def _includes(tasks: QuerySet[UserTask], task_id: str) -> bool:
+def _share_with(user: Any, shares: Sequence[Share], task_id: str) -> Share | None:
+    entries = visibility.visible(user, TaskEntry.objects.filter(_named(task_id)))
+    return next((share for share in shares if entries.filter(share.where).exists()), None)
+
+
+def _named(task_id: str) -> Q:
     uid, _, number = task_id.rpartition("-")
-    if not (is_storable(uid) and number.isdecimal() and len(number) < 10):
-        return False
-    return tasks.filter(instance__uid=uid, id=int(number)).exists()
-
-
-def _most_urgent(tasks: QuerySet[UserTask], where: Q, limit: int, *, many: bool) -> list[Any]:
-    """A few tasks are filtered and then sorted. For `many`, it is faster to walk all tasks in order."""
-    owner = {name: F(f"instance__{name}") for name in ("uid", "definition_id", "state")}
-    # A condition in a CASE cannot use an index, so the database uses the index of the order.
-    rows = tasks.filter(Case(When(where, then=True), default=False) if many and where else where).values(
-        "id", "label", "assignee", "obstacle", "due", "created_at", **owner, owner=F("instance__id")
-    )
-    order = ("created_at", "instance_id", "id")
-    if not many:
-        return list(rows.order_by(F("due").asc(nulls_last=True), *order)[:limit])
-    dated = list(rows.filter(due__isnull=False).order_by("due", *order)[:limit])
-    return dated + list(rows.filter(due=None).order_by(*order)[: limit - len(dated)])
-
-
-def _assigned_to(user: Any) -> Q:
-    """A task may spell the name differently until the engine has matched it with the account."""
-    name, directory = user.get_username(), Directory()
-    unmatched = _other_spellings(UserTask.objects.filter(has_account=False), name)
-    meant = [spelling for spelling in unmatched if directory.spelling(spelling) == name]
-    return Q(assignee=name) | Q(assignee__in=meant, has_account=False) if meant else Q(assignee=name)
-
-
-def _assigned_to_name(name: str) -> Q:
-    """Matches every spelling of the name that does not belong to another account."""
-    directory = Directory()
-    others = _other_spellings(UserTask.objects.all(), name)
-    own = directory.spelling(name) if others else None
-    return Q(assignee__in=[name, *(it for it in others if own is None or directory.spelling(it) == own)])
-
-
-def _other_spellings(rows: QuerySet[UserTask], name: str) -> list[str]:
-    found = rows.filter(assignee__isnull=False).values_list("assignee", flat=True).distinct()
-    return [other for other in found if other and other != name and fold(other) == fold(name)]
-
-
-def _for_group(name: str) -> Q:
-    return Q(group_names__contains=searchable([name]))
-
-
-def _offered_to(user: Any) -> Q:
-    """Matches unassigned tasks that are for everyone or for one of the user's groups."""
-    groups = Q(for_everyone=True)
-    for name in user.groups.values_list("name", flat=True):
-        groups |= _for_group(name)
-    return Q(assignee=None) & groups
+    is_id = is_storable(uid) and number.isdecimal() and len(number) < 10
+    return Q(instance__uid=uid, id=int(number)) if is_id else NOTHING

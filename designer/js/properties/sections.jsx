@@ -17,6 +17,7 @@ import { Form } from "./form.jsx";
 import { About, Name, Process, Variables } from "./general.jsx";
 import { Handler, Retries } from "./handler.jsx";
 import { callsHttp, Http } from "./http.jsx";
+import { Listing } from "./listing.jsx";
 import { Quantities, Repetition } from "./repetition.jsx";
 import { Assignment } from "./user-task.jsx";
 
@@ -82,6 +83,7 @@ const SECTIONS = [
   [takes("due"), Due],
   [takes("escalate"), Escalation],
   [takes("exclude"), Duties],
+  [takes("priority"), Listing],
   [takes("form"), Form],
   [takes("expression"), Script],
   [takes("process"), Call],

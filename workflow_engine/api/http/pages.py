@@ -14,12 +14,13 @@ from workflow_engine.queries import paging
 
 T = TypeVar("T")
 
+CURSOR = r"^[np][0-9]{1,18}(\.[0-9]{1,18})?$"
 MAX_LIMIT = 1_000
 Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
 
 
 class Paged(Query):
-    cursor: Annotated[str, Field(pattern=r"^[np][0-9]{1,18}(\.[0-9]{1,18})?$")] | None = None
+    cursor: Annotated[str, Field(pattern=CURSOR)] | None = None
     """Follow a page's `next` or `previous` rather than set this."""
     limit: Limit = 100
 

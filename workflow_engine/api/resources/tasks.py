@@ -1,17 +1,18 @@
 """User tasks. `queries.tasks` decides who may see which, and `access.tasks` who may do which."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict
+from pydantic import AwareDatetime, ConfigDict, Field
 
-from workflow_engine.access import tasks
+from workflow_engine.access import several, tasks
 from workflow_engine.api.http.inputs import Reasoned, Values
-from workflow_engine.api.http.pages import OfInstances, Page, linked
+from workflow_engine.api.http.pages import CURSOR, OfInstances, Page, linked
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources import forms
 from workflow_engine.queries import instances
 from workflow_engine.queries import tasks as task_queries
+from workflow_engine.queries.inbox.selection import MAX_TEXT, Sort
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.snapshots import ProcessSnapshot, UserTaskView, every_digit
 from workflow_engine.users.roles import Capability
@@ -19,11 +20,30 @@ from workflow_engine.users.roles import Capability
 routes = Routes("Tasks", "Claim, assign and complete user tasks")
 
 
+Priority = Annotated[int, Field(ge=0, le=100)]
+
+
 class WhichTasks(OfInstances):
+    cursor: Annotated[str, Field(pattern=f"{CURSOR}|^s[A-Za-z0-9_-]+$", max_length=4000)] | None = None
+    """Follow a page's `next` or `previous` rather than set this. A sorted list has no `previous`."""
     assignee: str | None = None
     group: str | None = None
     mine: bool = False
     """Only those that are assigned or offered to you."""
+    sort: Sort | None = None
+    """By default `due` if a parameter below is given, and otherwise the age of the instance."""
+    q: Annotated[str, Field(max_length=MAX_TEXT)] | None = None
+    """Words of the task's title or assignee, or of its instance's title or id."""
+    inside_words: bool | None = None
+    """Find `q` inside words in a long list too, which is slower."""
+    title: Annotated[str, Field(max_length=MAX_TEXT)] | None = None
+    """How the title begins."""
+    min_priority: Priority | None = None
+    max_priority: Priority | None = None
+    due_after: AwareDatetime | None = None
+    """The earliest due date."""
+    due_before: AwareDatetime | None = None
+    has_due: bool | None = None
 
 
 class Answers(Reasoned):
@@ -33,6 +53,11 @@ class Answers(Reasoned):
 class NodeAnswers(Answers):
     node: str
     """The id of a node, for its oldest open task, or of an activity instance."""
+
+
+class SharedAnswers(Answers):
+    tasks: list[str]
+    """The ids of up to 100 tasks of one process, node and form."""
 
 
 class Handover(Reasoned):
@@ -58,6 +83,11 @@ class CompletedTask:
     instance_id: str
 
 
+@dataclass
+class TaskResults:
+    results: list[several.Result]
+
+
 @routes.add("GET tasks/", Capability.VIEW, Capability.DO_TASKS)
 def list_tasks(call: ApiRequest, query: WhichTasks) -> Page[UserTaskView]:
     """List open tasks
@@ -65,6 +95,16 @@ def list_tasks(call: ApiRequest, query: WhichTasks) -> Page[UserTaskView]:
     Someone who only does tasks sees only theirs.
     """
     return linked(call, task_queries.find(call.user, query.position, **query.filters))
+
+
+@routes.add("POST tasks/complete/", Capability.DO_TASKS)
+def complete_tasks(call: ApiRequest, body: SharedAnswers) -> TaskResults:
+    """Complete several like tasks
+
+    Each is checked by itself, and has a result of its own. A field that is left out takes each
+    task's own default.
+    """
+    return TaskResults(several.complete(call.user, body.tasks, body.variables, body.reason))
 
 
 @routes.add("GET tasks/<str:id>/", Capability.VIEW, Capability.DO_TASKS)

@@ -160,5 +160,6 @@ def test_a_faulty_calendar_is_refused(name, settings, message):
 
 
 def test_the_holidays_are_not_loaded_until_they_are_needed():
-    script = "import sys, workflow_engine as it; it.WorkflowEngine.in_memory(); assert 'holidays' not in sys.modules"
+    script = "import sys, workflow_engine; workflow_engine.WorkflowEngine.in_memory()\n"
+    script += "assert 'holidays' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -161,7 +161,7 @@ def test_forms_and_decisions_know_the_defined_calendars(world):
     world.deploy(f"id: q\n{form}\nnodes: [{{id: a, kind: task}}]")
     for form in (world.engine.task_form(instance.tasks()[0].id), world.engine.start_form("q")):
         assert [form.state({"day": f"2030-01-0{n}"}).is_valid for n in (7, 8)] == [False, True]
-    with pytest.raises(WorkflowError, match="version 1 of the process 'p'.* the decision 'd'"):
+    with pytest.raises(WorkflowError, match=r"version 1 of the process 'p'.* the decision 'd'"):
         world.engine.calendars.delete("office")
 
 

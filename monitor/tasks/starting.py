@@ -17,15 +17,14 @@ from workflow_engine.errors import NotFound
 from workflow_engine.forms import drafting, starting
 from workflow_engine.forms.entries import entries_of
 from workflow_engine.forms.questions import Options
-from workflow_engine.queries import definitions
 from workflow_engine.queries.requests import version_to_start
 
 STARTERS = (Capability.START, Capability.DO_TASKS)
 
 
-@requires(Capability.START)
+@requires(*STARTERS)
 def choose(request: HttpRequest) -> HttpResponse:
-    versions = definitions.current_processes(request.user).values()
+    versions = requests.startable(request.user)
     return render(request, "interlock_monitor/tasks/processes.html", {"versions": versions})
 
 

@@ -29,6 +29,7 @@ SECRET = "qzhidden"
 PROCESS = """
 id: NAME
 name: NAME process
+access: {withdraw: true}
 nodes:
   - {id: start, kind: start}
   - {id: fork, kind: parallel_gateway}
@@ -85,6 +86,7 @@ LISTS = [
     "/api/v1/definitions/",
     "/api/v1/batches/",
     "/api/v1/tasks/",
+    "/api/v1/request-forms/",
 ]
 
 # These are about one thing of a process, and are not found if the process is hidden.
@@ -141,9 +143,12 @@ SUBJECTS = {
     "process": "process={process}",
     "batch": "batch={batch}",
     "task": "task={task}",
+    "request": "uid={request_uid}",
 }
 
 NOT_WALKED = {
+    "They show one user's own requests, and their tests try them.": "tasks:requests tasks:request "
+    "tasks:withdrawal api:list-requests api:get-request",
     "The tests of files try them.": "tasks:file monitor:file api:download-file",
     "They show decisions, which belong to no process.": "designer:decisions designer:decision "
     "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
@@ -162,7 +167,7 @@ def use(world, name, admin):
     world.handle(f"{name}-lose", lose)
     instance = world.start(source, f"{name}-1", note=name)
     instance.set_variable("edited", name, actor="ada")
-    engine.start(name, f"{name}-2", actor="ada").terminate(name, "ada")
+    engine.start(name, f"{name}-2", actor=admin.user.username).terminate(name, "ada")
     engine.publish(source.replace("question", "new question"), "ada")
     batch = engine.batches.create(
         "set_variables", [instance.id], arguments={"variables": {name: 1}}, actor="ada"
@@ -175,6 +180,9 @@ def use(world, name, admin):
     return {
         "process": name,
         "instance": instance.id,
+        "request": f"{name}-2",
+        "request-form": name,
+        "request_uid": models.Instance.objects.get(id=f"{name}-2").uid,
         "batch": batch.id,
         "draft": Draft.objects.get(definition_id=name).pk,
         "message": models.Message.objects.get(sender=instance.id).pk,

@@ -16,11 +16,13 @@ from workflow_engine.users.roles import Role
 READERS = "viewer analyst operator admin"
 ROLES_OF_PATHS = [
     ("GET account/", " ".join(Role)),
+    ("(GET|POST) requests/.*|GET request-forms/|POST instances/", "analyst operator participant admin"),
+    ("POST request-forms/.*", "analyst operator admin"),  # and a participant whom that process lets in
     ("GET tasks/.*", f"{READERS} participant"),
     ("GET intents/", f"{READERS} worker"),
     ("GET .*|POST decisions/.*/evaluate/", READERS),
     ("POST (definitions|checks)/", "analyst admin"),
-    ("POST ((bulk/)?instances|instances/.*/start)/", "analyst operator admin"),
+    ("POST (bulk/instances|instances/.*/start)/", "analyst operator admin"),
     ("POST tasks/.*", "operator participant admin"),
     ("POST ((bulk/)?messages|signals|intents/.*)/", "operator worker admin"),
     ("POST jobs/.*", "worker admin"),

@@ -15,6 +15,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from tests.api.processes import APPROVAL, CHARGE, WAITS
+from tests.requests.conftest import PURCHASE
 from workflow_engine.api.resources import ROUTES
 
 EXAMPLES = int(os.environ.get("INTERLOCK_API_EXAMPLES", "3"))
@@ -64,6 +65,8 @@ def ids(api):
     listed = ("tasks", "attempts", "incidents", "intents", "batches", "definitions", "decisions")
     return {kind: api.list(f"{kind}/")[0]["id"] for kind in listed} | {
         "instances": "a/1",
+        "requests": api.start(PURCHASE, supplier="Acme")["process_id"],
+        "request-forms": "purchase",
         "jobs": running["id"],
         "messages": api.list("messages/")[0]["number"],
     }

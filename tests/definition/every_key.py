@@ -85,7 +85,10 @@ class _Maker:
             process["lanes"] = ["sales", {"id": "二线", "lanes": [{"id": "inner", "label": self.word()}]}]
             self.layout |= {"lane:sales": self.box(), "(pool)": {"bounds": self.box(), "vertical": True}}
         return process | self.some(
-            **dict.fromkeys(("name", "version", "description", "pool"), self.word),
+            **dict.fromkeys(("name", "version", "description", "pool", "title"), self.word),
+            access=lambda: self.some(
+                start=lambda: self.several(self.word), withdraw=lambda: self.pick([True, f"={self.feel()}"])
+            ),
             variables=self.variables,
             completion=lambda: self.several(lambda: self.pick(self.ids)),
             on_incident=lambda: "fail",

@@ -6,8 +6,9 @@ from lxml import etree
 from tests.keys.driver import keys_in, read, verdict, with_key
 from tests.keys.situations import START, VARIABLES, WAIT, task
 from workflow_engine import InvalidInput, ProcessDefinition
-from workflow_engine.definition.model import Edge, FormField, Lane, Placement, Process, Variable
+from workflow_engine.definition.model import Access, Edge, FormField, Lane, Placement, Process, Variable
 from workflow_engine.forms import StartForm, TaskForm
+from workflow_engine.testing import Mismatch, Player
 
 MODEL = {
     "id": "p",
@@ -75,6 +76,13 @@ DRAWING = MODEL | {
 ASKED = {"type": ("date", 'type="date"'), "description": ("Some words", "Some words")}
 """A variable's keys that guide the form with which people start the process."""
 
+REQUESTED = {
+    "title": ("=x + 41", {"expect": {"title": "42"}}),
+    "access.start": (["staff"], {"expect": {"outcome": "Completed"}}),
+    "access.withdraw": (True, {"withdraw": {}, "refused": "already ended"}),
+}
+"""A step that passes only with the key. tests/requests shows whom `access.start` lets in."""
+
 FIELD_SHOWN = {
     "name": ("other", 'name="field-other"'),
     "label": ("Some words", "Some words"),
@@ -113,7 +121,8 @@ def _below(prefix, *tables):
 
 
 def test_every_key_has_a_case():
-    assert {key for key in (*RUN, *DRAWN) if "." not in key} == keys_in(Process)
+    assert {key.partition(".")[0] for key in (*RUN, *DRAWN, *REQUESTED)} == keys_in(Process)
+    assert _below("access.", REQUESTED) == keys_in(Access)
     assert _below("edges.", RUN, DRAWN) == keys_in(Edge)
     assert _below("variables.", RUN) | set(ASKED) == keys_in(Variable)
     assert _below("lanes.", DRAWN) == keys_in(Lane)
@@ -136,6 +145,18 @@ def test_a_descriptive_key_is_drawn(key):
     )
     assert after.xpath(path)
     assert not before.xpath(path)
+
+
+@pytest.mark.parametrize("key", REQUESTED)
+def test_a_key_makes_a_request(key):
+    value, step = REQUESTED[key]
+    model = MODEL | {"access": {}}
+    before, after = (Player(read(it)) for it in (model, with_key(model, key, value)))
+    for player in (before, after):
+        player.start(actor="ann")
+    after.apply(step)
+    with pytest.raises(Mismatch):
+        before.apply(step)
 
 
 @pytest.mark.parametrize("key", ASKED)

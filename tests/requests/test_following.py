@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.requests.conftest import PURCHASE
 from tests.support.office import Page, url
 from workflow_engine import TaskRefused
-from workflow_engine.queries import requests
+from workflow_engine.queries import requests, visibility
 
 
 def seen(firm, instance):
@@ -165,3 +165,14 @@ def test_the_list_is_paged_and_costs_the_same_queries_for_many(firm):
     first.withdraw(actor="ann")
     assert [it["id"] for it in firm.ann.api.list("requests/?ended=true")] == [first.id]
     assert len(Page(firm.ann.get(url("interlock_tasks:requests"), {"show": "open"})).rows("requests")) == 5
+
+
+def test_a_hidden_process_is_missing_from_ones_requests(firm, monkeypatch):
+    order = firm.ask()
+    firm.do(order, "approve", "fay", verdict="yes")
+    firm.do(order.children()[0], "sign", "tom")
+    monkeypatch.setattr(visibility, "visible_processes", lambda user: frozenset({"purchase"}))
+    assert [it for it in ("Sign the transfer", "File the receipt") if it in seen(firm, order)[1]] == []
+    monkeypatch.setattr(visibility, "visible_processes", lambda user: frozenset())
+    assert (firm.ann.api.list("requests/"), firm.ann.api.list("request-forms/")) == ([], [])
+    firm.ann.api.get(f"requests/{order.id}/", 404)

@@ -33,7 +33,7 @@ def sentence(event: LabelledEvent) -> str:
             template = "The timer of {node} was fired by hand. It was due at {before}"
     elif opens_task(event):
         due = f", due {_moment(data['due'])}" if data["due"] else ""
-        return f"{title}{event.item} was opened for {_people(data)}{due}"
+        return f"{title}{event.item} was opened for {_people(data)}{due}{_listing(data)}"
     elif kind == event_types.TASK_ASSIGNED and data["assignee"] is None:
         is_offered = data.get("groups") or data.get("users")
         return f"{title} was offered to {_people(data)}" if is_offered else f"{title} was released"
@@ -55,6 +55,15 @@ def sentence(event: LabelledEvent) -> str:
     elif kind == event_types.ACTIVITY_MAPPED and data.get("child_id"):
         template = "{node} called the instance `{child_id}`"
     return template.format_map(words)
+
+
+def _listing(data: Mapping[str, Any]) -> str:
+    unusable = data.get("unusable", ())
+    phrases = {"title": ", as “{}”", "priority": ", with priority {}"}
+    given = "".join(
+        text.format(data[key]) for key, text in phrases.items() if key in data and key not in unusable
+    )
+    return f"{given}. Its {' and its '.join(unusable)} gave no usable value" if unusable else given
 
 
 def _people(data: Mapping[str, Any]) -> str:

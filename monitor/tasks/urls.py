@@ -1,7 +1,7 @@
 from django.urls import path
 
 from monitor import files
-from monitor.tasks import absence, inbox, requests, starting, task
+from monitor.tasks import absence, inbox, requests, several, starting, task
 
 app_name = "interlock_tasks"
 urlpatterns = [
@@ -19,6 +19,9 @@ urlpatterns = [
     path("requests/<uid>/", requests.page, name="request"),
     path("requests/<uid>/withdrawal/", requests.withdrawal, name="withdrawal"),
     path("requests/<uid>/withdraw/", requests.withdraw, name="withdraw"),
+    path("several/", several.page, name="several"),
+    path("several/follow/", several.follow, name="follow_several"),
+    path("several/complete/", several.complete, name="complete_several"),
     path("<task_id>/", task.page, name="task"),
     path("<task_id>/claim/", task.claim, name="claim"),
     path("<task_id>/release/", task.release, name="release"),

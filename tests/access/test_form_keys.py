@@ -21,7 +21,7 @@ TEMPLATES = Path(__file__).parents[2] / "templates"
 KEYLESS = {
     "interlock_access": "sign-in sign-out",  # there is no user to keep a key for
     "interlock_monitor": "preview_purge",
-    "interlock_tasks": "follow follow_start",  # saving a draft twice is harmless
+    "interlock_tasks": "follow follow_start follow_several",  # saving a draft twice is harmless
     # These only answer questions, and a save has its revision.
     "interlock_designer": "check yaml merge diff expression timer simulate scenarios review save "
     "decision_check decision_trial decision_diff decision_review decision_save "

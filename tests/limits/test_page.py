@@ -8,8 +8,9 @@ from designer.simulation import copies
 from designer.simulation import limits as simulation
 from designer.threads import discussion
 from designer.views import sync
+from monitor.tasks import inbox
 from workflow_engine import files as uploads
-from workflow_engine.access import sign_in
+from workflow_engine.access import several, sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
 from workflow_engine.api.http import inputs, pages
@@ -33,6 +34,7 @@ from workflow_engine.definition.rules.forms import MAX_FIELDS
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
 from workflow_engine.forms import scalars, showing
+from workflow_engine.queries.inbox import reader, selection
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.maintenance import batches
@@ -130,6 +132,10 @@ FIGURES = {
     "steps that a tab": [in_history("MAX_STEPS"), in_history("MAX_CHARACTERS")],
     "selected elements": [sync.MAX_SELECTION],
     "characters in a [comment": [discussion.MAX_LENGTH, discussion.MAX_MENTIONS],
+    "tasks that the list": [inbox.MAX_LIMIT],
+    "tasks that are completed": [several.MAX_TASKS],
+    "characters in a search": [selection.MAX_TEXT],
+    "tasks among which": [reader.READ_WHOLE],
     "comments on a draft": [discussion.MAX_COMMENTS],
     "bytes in a request": [inputs.MAX_BODY],
     "bytes in a websocket": [consumer.MAX_MESSAGE],

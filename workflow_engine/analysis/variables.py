@@ -21,6 +21,8 @@ COUNTERS = {
 _SEE_INPUTS = (
     "expression",
     "decision",
+    "title",
+    "priority",
     "assignee",
     "users",
     "exclude",

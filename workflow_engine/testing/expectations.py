@@ -135,6 +135,16 @@ def _people(inspector: Inspector, wanted: Mapping[str, Mapping[str, Any]]) -> di
     return actual
 
 
+def _listed(inspector: Inspector, wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """The title and the priority of the oldest open task at each element."""
+    tasks = [task for instance in inspector.instances() for task in instance.tasks()]
+    oldest = {task.node_id: {"title": task.label, "priority": task.priority} for task in reversed(tasks)}
+    return {
+        element: {key: oldest[element][key] for key in wanted[element]} if element in oldest else None
+        for element in map(inspector.require_element, wanted)
+    }
+
+
 def _due(inspector: Inspector, wanted: Mapping[str, str]) -> dict[str, str | None]:
     """When the oldest open task at each element is due, or else its timer."""
     instances = inspector.instances()
@@ -165,6 +175,7 @@ _BY_NAME: dict[str, Any] = {
     "intents": _intents,
     "instances": _instances,
     "people": _people,
+    "listed": _listed,
     "due": _due,
     "reminded": partial(_events, event_types.TASK_REMINDED),
     "escalated": partial(_events, event_types.TASK_ESCALATED),

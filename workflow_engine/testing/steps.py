@@ -143,6 +143,7 @@ class StepReader(Values):
             "intents": self.by_name(self.one_or_each(choice(list(IntentState)))),
             "instances": self.by_name(whole(0)),
             "people": self.by_name(self._people),
+            "listed": self.by_name(lambda item: self.fields(item, {"title": text, "priority": whole(0)})),
             "due": self.by_name(lambda item: moment(item).isoformat()),
             "reminded": self.by_name(whole(0)),
             "escalated": self.by_name(whole(0)),

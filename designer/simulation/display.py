@@ -74,7 +74,13 @@ def _problems(instance: ProcessInstance) -> dict[str | None, str]:
 
 def _move(move: Move) -> dict[str, Any]:
     options = [
-        {"label": it.label, "more": it.more, "hint": it.hint, "questions": list(map(vars, it.questions))}
+        {
+            "label": it.label,
+            "more": it.more,
+            "hint": it.hint,
+            "form": bool(it.form),
+            "questions": list(map(vars, it.questions)),
+        }
         for it in move.options
     ]
     return {"key": move.key, "kind": move.kind, "title": move.title, "notes": move.notes, "options": options}

@@ -6,28 +6,37 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from designer.questions import Question, Typed, answers
-from designer.simulation import labels, people
+from designer.questions import Question, Typed
+from designer.simulation import forms, labels, people
 from designer.simulation.options import Move, Option, fixed_option, with_variables
 from designer.simulation.repairs import other_acts, repairs
 from designer.simulation.results import WHOLE_RESULT, expected_of, needed_at_start
 from designer.simulation.service_tasks import calls, known_variables, late_answers
 from designer.simulation.session import Simulation, Step
 from workflow_engine import InvalidInput, ProcessInstance, ProcessState
+from workflow_engine.definition.forms import Form
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import EventType, Node
+from workflow_engine.forms.entries import Entries
 from workflow_engine.runtime.snapshots import SubscriptionView
 from workflow_engine.testing.trace import duration_text
 
 _SENT_BY_NAME = (EventType.MESSAGE, EventType.SIGNAL)
 
 
-def step_for(simulation: Simulation, key: str, label: str, typed: Typed) -> Step:
+def option_for(simulation: Simulation, key: str, label: str) -> Option:
     for move in moves(simulation):
         for option in move.options:
             if (move.key, option.label) == (key, label):
-                return option.step(_with_exact_integers(answers(typed, option.questions)))
+                return option
     raise InvalidInput("That cannot be done at this point of the run.")
+
+
+def step_for(
+    simulation: Simulation, key: str, label: str, typed: Typed, entries: Entries | None = None
+) -> Step:
+    option = option_for(simulation, key, label)
+    return option.step(_with_exact_integers(forms.values(option, typed, entries)))
 
 
 def _with_exact_integers(stored: Any) -> Any:
@@ -82,10 +91,26 @@ def _start_moves(simulation: Simulation, *, fresh: bool) -> Iterator[Move]:
     starts = graph.start_events(TOP) if fresh else []
     triggers = [(node, it) for node in starts for it in node.events if it.name and it.type in _SENT_BY_NAME]
     if not triggers or any(not node.events for node in starts):
-        yield Move("start", "", "Start with these values", [with_variables("Start", "start", {}, declared)])
+        yield Move("start", "", "Start with these values", [_start(simulation, declared)])
     for node, event in triggers:
         option = with_variables(f"Send the {event.type}", event.type.value, {"name": event.name}, declared)
         yield Move("message", f"{event.type} {event.name}", event.name or "", [option], node.id)
+
+
+def _start(simulation: Simulation, declared: list[Question]) -> Option:
+    process = simulation.definition.graph.process
+    option = with_variables("Start", "start", {}, forms.without(declared, process.form))
+    if not process.form:
+        return option
+    engine = simulation.player.engine
+    return replace(option, form=lambda values: engine.start_form(process.id, actor=values.get(people.ACTOR)))
+
+
+def _complete(instance: ProcessInstance, node: Node, form: Form) -> Option:
+    if not forms.is_plain(node.form):
+        return replace(with_variables("Complete", "complete", {"element": node.id}, []), form=lambda _: form)
+    questions = list(map(Question.of, form)) or _unset_variables(instance, node)
+    return with_variables("Complete", "complete", {"element": node.id}, questions)
 
 
 def _unset_variables(instance: ProcessInstance, node: Node) -> list[Question]:
@@ -97,9 +122,7 @@ def _tasks(instance: ProcessInstance, *, asks_who: bool) -> Iterator[Move]:
     graph = instance.definition.graph
     for task in instance.tasks() if instance.state is ProcessState.RUNNING else ():
         node = graph.nodes[task.node_id]
-        form = instance.engine.task_form(task.id)
-        questions = list(map(Question.of, form)) or _unset_variables(instance, node)
-        option = with_variables("Complete", "complete", {"element": node.id}, questions)
+        option = _complete(instance, node, instance.engine.task_form(task.id))
         if asks_who:
             option = people.completed_by(option, task)
         notes = people.notes(task)

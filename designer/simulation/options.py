@@ -6,6 +6,7 @@ from typing import Any
 
 from designer.questions import Question
 from designer.simulation.session import Step
+from workflow_engine.definition.forms import Form
 
 Values = dict[str, Any]
 
@@ -18,6 +19,8 @@ class Option:
     more: str | None = None
     """If the user may add values by name, this is the noun for them, such as "variable"."""
     hint: str = ""
+    form: Callable[[Values], Form] | None = None
+    """Gives the form that is filled in after the questions, from the answers to those."""
 
 
 @dataclass(frozen=True)

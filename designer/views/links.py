@@ -26,7 +26,7 @@ _ABOUT_A_DRAFT = {
     DecisionDraft: (*_SHARED, *_COMMENTS),
 }
 _GENERAL = {
-    Draft: ("callable", "check", "yaml", "merge", "diff", "expression", "timer", "simulate"),
+    Draft: ("callable", "check", "yaml", "merge", "diff", "expression", "timer", "form_preview", "simulate"),
     DecisionDraft: ("check", "trial", "diff", "version"),
 }
 

@@ -22,6 +22,7 @@ from workflow_engine import DefinitionError, NotFound, ProcessDefinition, Workfl
 from workflow_engine.access import Capability, can
 from workflow_engine.access.guards import requires
 from workflow_engine.access.zones import zone_of
+from workflow_engine.definition.rules.forms import TYPES_WITH_KEY
 from workflow_engine.feel.library import BUILT_INS
 from workflow_engine.forms.entries import entries_of
 from workflow_engine.forms.questions import Options
@@ -62,6 +63,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
             for id_ in definitions.current_decisions(request.user)
         },
         "functions": sorted(BUILT_INS),
+        "fieldKeys": {key: sorted(types) for key, types in TYPES_WITH_KEY.items()},
     }
     return render(request, "interlock_designer/editor.html", {"config": config, "bundle": "designer-editor"})
 

@@ -1,6 +1,6 @@
 """The endpoints for simulations and scenarios, and the page that simulates a live instance."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,10 +14,10 @@ from designer.diagrams import Data, canvas_ids
 from designer.drafts.processes import ProcessDrafts
 from designer.models import Draft
 from designer.questions import Typed
-from designer.simulation import copies, limits, scenarios
+from designer.simulation import copies, forms, limits, scenarios
 from designer.simulation.display import display_data
 from designer.simulation.log import why_step_fails
-from designer.simulation.moves import step_for
+from designer.simulation.moves import option_for, step_for
 from designer.simulation.session import Simulation, Step, TooLarge
 from designer.views.editor import Diagram
 from designer.views.endpoints import Text, endpoint, read_body
@@ -25,6 +25,7 @@ from designer.views.links import general_urls, instance_url
 from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowError
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
+from workflow_engine.forms.entries import Entries
 from workflow_engine.queries import instances
 from workflow_engine.runtime.snapshots import every_digit
 
@@ -33,6 +34,8 @@ class Choice(BaseModel):
     key: str
     option: str
     typed: Typed = []
+    entries: Entries | None = None
+    """What the option's form holds."""
 
 
 class Run(Diagram):
@@ -54,6 +57,8 @@ class Simulate(Run):
     instance: str = ""
     """The signed copy of a live instance, from which the simulation continues."""
     move: Choice | None = None
+    form: Literal["typing", "sent"] | None = None
+    """Asks for the move's form as it stands, instead of taking the move."""
 
 
 class SaveScenario(Run):
@@ -79,8 +84,12 @@ def simulate(request: HttpRequest) -> Data:
             # The diagram has changed, so the run is shown up to the step that fails.
             stopped = why_step_fails(simulation, body.steps[len(simulation.steps)], error)
             simulation = begin().play(simulation.steps)
-        if body.move and not stopped:
-            simulation.take(step_for(simulation, body.move.key, body.move.option, body.move.typed))
+        if (move := body.move) and body.form:
+            option, is_sent = option_for(simulation, move.key, move.option), body.form == "sent"
+            page = forms.page(option, move.typed, move.entries, sent=is_sent)
+            return {"html": page.render(), "accepted": is_sent and page.is_valid()}
+        if move and not stopped:
+            simulation.take(step_for(simulation, move.key, move.option, move.typed, move.entries))
         shown = simulation.definition
         companions = () if body.instance else shown.companions
         others = [it for it in companions if it.nodes and it.process.executable]

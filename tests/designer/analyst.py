@@ -144,6 +144,15 @@ class Analyst:
         self.click(f"Add {noun}", section)
         self.fill(values, section.locator(".row-card").last)
 
+    def build_form(self, section="Form"):
+        self.section(section).get_by_role("link", name="the form").click()
+        return self.dialog.get_by_role("group", name="Settings")
+
+    def add_field(self, type_, values):
+        """In the open form builder."""
+        self.click(type_, self.dialog.get_by_role("group", name="Types of field"))
+        self.fill(values, self.dialog.get_by_role("group", name="Settings"))
+
     def saved(self):
         self.page.keyboard.press("Control+s")
         expect(self.page.locator(".save-state")).to_have_text("Saved")

@@ -4,7 +4,7 @@ const TEXT_FIELDS = "input:not([type=checkbox], [type=radio]), textarea, [conten
 
 /** Text that is not part of the draft, such as a comment, keeps the browser's own undo. */
 function hasOwnUndo(target) {
-  if (target.closest("dialog, .form-preview")) return true;
+  if (target.closest("dialog:not([data-edits-draft]), .form-preview")) return true;
   return Boolean(target.closest(TEXT_FIELDS)) && !target.closest("[data-edits-draft]");
 }
 

@@ -35,9 +35,9 @@ export const takesHandler = takes("handler");
 /** The order in which attributes are saved is part of a file's digest. */
 const rank = ({ type, key }) => (type.startsWith("flag") ? 2 : Number(key === "output"));
 
-/** The only list inside an element of Interlock's is a table's columns. */
+/** Everything is an XML attribute, except a table's columns. */
 const property = (name, type) =>
-  type === "list"
+  name === "columns"
     ? { name, type: "Field", isMany: true }
     : { name, type: type === "flag" ? "Boolean" : "String", isAttr: true };
 

@@ -40,12 +40,15 @@ function localTo(scope) {
   const repeats = is(scope.loopCharacteristics, "bpmn:MultiInstanceLoopCharacteristics");
   const item = repeats ? [[loopOf(scope)?.inputElement || "item", "the current item"]] : [];
   const counter = scope.loopCharacteristics ? [["loopCounter", PROVIDED.loopCounter]] : [];
-  return [...inputs, ...declared, ...item, ...counter];
+  const answers = is(scope, "bpmn:Process")
+    ? fieldsOf(scope).map((name) => [name, "from the start form"])
+    : [];
+  return [...inputs, ...declared, ...answers, ...item, ...counter];
 }
 
 /** [{label, detail}]. `provided` lists the beginnings of the engine's own names that apply here. */
 export function variablesAt(element, provided = []) {
-  const object = getBusinessObject(element);
+  const object = getBusinessObject(element).processRef ?? getBusinessObject(element);
   const written = contentsOf(processOf(object)).flatMap((other) =>
     writtenBy(other).map((name) => [name, `set by ${titleOf(other)}`]),
   );

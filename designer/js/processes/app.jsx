@@ -2,6 +2,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { CanvasSurface } from "../comments/canvas.js";
 import { CommentsPanel } from "../comments/panel.jsx";
+import { FormBuilder } from "../forms/builder.jsx";
 import { MODES } from "./modes.js";
 import { Publish } from "./publish.jsx";
 import { bindShortcuts, Shortcuts } from "./shortcuts.jsx";
@@ -61,4 +62,8 @@ function Body({ editor }) {
   );
 }
 
-export const parts = { Toolbar, Body, dialogs: { publish: Publish, start: Start, shortcuts: Shortcuts } };
+export const parts = {
+  Toolbar,
+  Body,
+  dialogs: { publish: Publish, start: Start, shortcuts: Shortcuts, form: FormBuilder },
+};

@@ -8,9 +8,9 @@ const FOREIGN = /^[$#]\{/;
 
 /**
  * A FEEL field. With `optional` it holds plain text too, and starts as that unless `optional` is
- * "preferred". `names` are the beginnings of the engine's own names that apply here.
+ * "preferred". `names` are the beginnings of the engine's own names that apply here, and `more` gives others.
  */
-export function Expression({ label, help, bind, example, optional, names }) {
+export function Expression({ label, help, bind, example, optional, names, more }) {
   const { editor, element } = useSelected();
   const [id, box, input, [error, setError]] = [useId(), useRef(), useRef(), useState()];
   const value = bind.value ?? "";
@@ -34,7 +34,7 @@ export function Expression({ label, help, bind, example, optional, names }) {
   useLayoutEffect(() => {
     input.current = new ExpressionInput(box.current, {
       attributes: { id, "aria-labelledby": `${id}-label`, "aria-describedby": `${id}-help` },
-      variables: () => variablesAt(element, names),
+      variables: () => [...(more?.() ?? []), ...variablesAt(element, names)],
       functions: editor.config.functions,
       // Another tool's ${…} is translated when the file is read, and the diagram's checks judge that.
       check: (text) => (FOREIGN.test(text) ? null : editor.server.tryCall("expression", { text })),

@@ -3,6 +3,7 @@ import { tasksOf } from "../model/elements.js";
 import { AttributeGroup, choicesOf, idList, RowFields } from "./declared.jsx";
 import { DefaultValue } from "./defaults.jsx";
 import { Check, Choice, Group, Rows, Several, Text, useSelected } from "./fields.jsx";
+import { StartForm } from "./form.jsx";
 import { Requests } from "./requests.jsx";
 
 const TYPES = {
@@ -113,6 +114,7 @@ export function Process({ place, inPool }) {
         )}
       </Group>
       <Variables place={place} essential />
+      <StartForm place={place} />
       <Requests place={place} />
       <AttributeGroup group="finishing" places={[place]} title="Finishing and failing" set={isSet}>
         <Several

@@ -2,6 +2,7 @@
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { typedIn, Values } from "../values.jsx";
 import { Button, Field, Icon, Notice, Select, withCode } from "../widgets.jsx";
+import { FormDialog } from "./form-dialog.jsx";
 
 const ICONS = {
   start: "play",
@@ -20,7 +21,7 @@ function withEarlier(questions, typed) {
   return [...asked, ...added.map(([name, value]) => ({ name, value }))];
 }
 
-function MoveForm({ simulation, move }) {
+function MoveForm({ simulation, move, onForm }) {
   const [form, id, [label, choose]] = [useRef(), useId(), useState()];
   useLayoutEffect(() => {
     simulation.forms.set(move.key, form.current);
@@ -32,7 +33,10 @@ function MoveForm({ simulation, move }) {
   const labels = move.options.map((it) => [it.label, it.label]);
   const submit = (event) => {
     event.preventDefault();
-    simulation.take(move.key, event.submitter?.value || option.label, typedIn(new FormData(form.current)));
+    const typed = typedIn(new FormData(form.current));
+    if (!option.form) return simulation.take(move.key, event.submitter?.value || option.label, typed);
+    simulation.pause();
+    onForm({ key: move.key, option: option.label, typed });
   };
   const buttons = choosesOutcome ? [{ ...option, caption: "Answer" }] : move.options;
   return (
@@ -59,7 +63,7 @@ function MoveForm({ simulation, move }) {
             type="submit"
             value={it.label}
             title={it.hint}
-            text={it.caption ?? it.label}
+            text={it.form ? "Fill in the form…" : (it.caption ?? it.label)}
           />
         ))}
       </div>
@@ -68,7 +72,8 @@ function MoveForm({ simulation, move }) {
 }
 
 export function Move({ editor, move }) {
-  const body = <MoveForm simulation={editor.simulation} move={move} />;
+  const [{ simulation }, [choice, setChoice]] = [editor, useState()];
+  const body = <MoveForm {...{ simulation, move }} onForm={setChoice} />;
   if (move.kind === "tool") {
     return (
       <details class="settings">
@@ -95,6 +100,7 @@ export function Move({ editor, move }) {
         </p>
       ))}
       {body}
+      {choice && <FormDialog {...{ simulation, choice }} title={move.title} onClose={() => setChoice()} />}
     </section>
   );
 }

@@ -29,14 +29,27 @@ export class Simulation {
     return this.snapshot?.moves.find((move) => DEFAULT_KINDS.includes(move.kind));
   }
 
+  async ask(question) {
+    const { editor } = this;
+    return editor.server.call("simulate", {
+      ...question,
+      xml: await editor.xml(),
+      instance: editor.config.instance?.copy,
+    });
+  }
+
+  /** The form of a move, as it stands with some entries. */
+  form(choice, { entries, sent }) {
+    const move = { ...choice, entries };
+    return this.ask({ ...this.run, steps: this.snapshot.steps, move, form: sent ? "sent" : "typing" });
+  }
+
   /** Plays the run with `changes`, and then a `move`. Resolves to whether that succeeded. */
   async load(changes = {}, move = undefined) {
-    const { editor } = this;
     const [run, request] = [{ ...this.run, ...changes }, ++this.requests];
     this.set({ busy: true });
     try {
-      const body = { ...run, move, xml: await editor.xml(), instance: editor.config.instance?.copy };
-      const snapshot = await editor.server.call("simulate", body);
+      const snapshot = await this.ask({ ...run, move });
       if (request !== this.requests) return false;
       // Steps that no longer fit are kept until the next move, in case the diagram is corrected.
       this.run = { ...run, steps: snapshot.stopped && !move ? run.steps : snapshot.steps };
@@ -50,11 +63,11 @@ export class Simulation {
     }
   }
 
-  async take(key, option, typed) {
+  async take(key, option, typed, entries) {
     if (this.busy) return;
     clearTimeout(this.next);
     if (!this.snapshot.state) this.startedWith = typed;
-    if (!(await this.load({ steps: this.snapshot.steps }, { key, option, typed }))) return;
+    if (!(await this.load({ steps: this.snapshot.steps }, { key, option, typed, entries }))) return;
     if (this.editor.state.mode !== "simulate") return;
     const duration = this.editor.get("trace").travel(this.snapshot.flows);
     const next = this.editor.get("elementRegistry").get(this.defaultMove?.element);

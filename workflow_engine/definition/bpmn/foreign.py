@@ -111,7 +111,9 @@ def _report_own(context: Context, carrier: Element) -> None:
         declared = (found for owner, found in all_attributes() if owner == f"interlock:{tag}")
         entries = [it for entry in xml.extensions(carrier, INTERLOCK + tag) for it in entry.iter(entry.tag)]
         known = (
-            [it.xml_name or it.key for it in declared if it.type not in ("list", "nested")] if entries else []
+            [it.xml_name or it.key for it in declared if it.key not in ("columns", "check")]
+            if entries
+            else []
         )
         for entry in entries:
             for name in (str(name) for name in entry.attrib if name not in known):

@@ -1,6 +1,7 @@
 """The routes. Each reads its request, calls the runtime, and holds no rule of its own."""
 
 from workflow_engine.api.resources import (
+    absences,
     acts,
     batches,
     calendars,
@@ -22,6 +23,7 @@ _MODULES = (
     instances,
     streams,
     tasks,
+    absences,
     requests,
     files,
     messages,

@@ -16,6 +16,7 @@ from schemathesis.specs.openapi import checks
 
 from tests.api.processes import APPROVAL, CHARGE, WAITS
 from tests.requests.conftest import PURCHASE
+from workflow_engine import files
 from workflow_engine.api.resources import ROUTES
 
 EXAMPLES = int(os.environ.get("INTERLOCK_API_EXAMPLES", "3"))
@@ -65,6 +66,7 @@ def ids(api):
     listed = ("tasks", "attempts", "incidents", "intents", "batches", "definitions", "decisions")
     return {kind: api.list(f"{kind}/")[0]["id"] for kind in listed} | {
         "instances": "a/1",
+        "files": files.store("offer.pdf", b"%PDF", uploader="admin")["file"],
         "requests": api.start(PURCHASE, supplier="Acme")["process_id"],
         "request-forms": "purchase",
         "jobs": running["id"],

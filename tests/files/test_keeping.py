@@ -11,6 +11,7 @@ from django.core.management import CommandError, call_command
 
 from tests.files.offers import fetch, kept, post
 from workflow_engine import InvalidInput, NotFound, WorkflowEngine, files
+from workflow_engine.access.models import AnswerDraft
 from workflow_engine.runtime.maintenance import retention
 from workflow_engine.store.models import StoredFile
 
@@ -70,13 +71,18 @@ def test_content_that_a_purge_could_not_delete_goes_with_the_next_sweep(world, f
     assert kept(folder) == []
 
 
-def test_an_upload_goes_after_two_days_unless_something_holds_it(world, folder):
+def test_an_upload_goes_after_two_days_unless_something_holds_it(world, folder, user_with):
+    entries = json.dumps({"a": files.store("a", b"drafted", uploader="ada")["file"]})
+    draft = AnswerDraft.objects.create(user=user_with(), entries=entries, saved_at=world.clock.now())
     _, sent, waiting = (files.store("a", it, uploader="ada") for it in (b"unsent", b"sent", b"waiting"))
     world.start(WAITS, a=sent)
     world.engine.send_message("late", "k", {"a": waiting}, ttl="30d")
     sweep(world, "47h")
-    assert len(kept(folder)) == 3
+    assert len(kept(folder)) == 4
     sweep(world, "1h")
+    assert kept(folder) == [b"drafted", b"sent", b"waiting"]
+    draft.delete()
+    sweep(world, "2d")
     assert kept(folder) == [b"sent", b"waiting"]
 
 

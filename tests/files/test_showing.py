@@ -39,7 +39,7 @@ def texts(markup, path):
         (date(2030, 1, 31), "Jan 31, 2030"),
         ("2030-01-31", "Jan 31, 2030"),
         ("2030-13-31", "2030-13-31"),
-        (datetime(2030, 1, 31, 23, 30, tzinfo=UTC), "2030-02-01 08:30:00 JST"),
+        (datetime(2030, 1, 31, 23, 30, tzinfo=UTC), "Feb 1, 2030, 08:30 JST"),
         (datetime(2030, 1, 31, 23, 30), "Jan 31, 2030, 23:30"),
         (time(9, 5), "09:05"),
         (timedelta(days=1, hours=2, seconds=10), "1 day 2 hours 10 seconds"),
@@ -86,9 +86,14 @@ def test_a_list_of_mappings_is_a_table_in_the_authors_order():
 def test_facts_take_the_labels_of_the_forms_unless_those_disagree():
     source = PURCHASE.replace("name: notes, type: file", "name: memo, label: Second memo, type: file")
     shown = facts(
-        {"offer": FILE, "memo": None, "ship_to": {"city": "Ulm"}}, ProcessDefinition.from_yaml(source).graph
+        {"ship_to": {"city": "Ulm"}, "memo": None, "offer": FILE}, ProcessDefinition.from_yaml(source).graph
     )
     assert texts(shown, "//dt") == ["The offer", "Memo", "Ship to", "City"]
+
+
+def test_facts_keep_the_order_of_a_tasks_inputs():
+    graph = ProcessDefinition.from_yaml(PURCHASE.replace("{offer: =offer}", "{z: 1, offer: =offer}")).graph
+    assert texts(facts({"z": 1, "offer": FILE}, graph), "//dt") == ["Z", "The offer"]
 
 
 def test_a_huge_value_is_cut_and_says_what_is_left_out():

@@ -10,10 +10,11 @@ from urllib.parse import quote
 
 from babel.numbers import get_currency_precision
 from django.template.defaultfilters import linebreaksbr
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from workflow_engine.access.templatetags.interlock import exact, icon
+from workflow_engine.access.templatetags.interlock import icon
 from workflow_engine.definition.files import KEYS, Reference, is_reference, stand_in
 from workflow_engine.feel.json_text import number_text
 from workflow_engine.feel.kinds import untag
@@ -128,11 +129,9 @@ def _text(text: str) -> SafeString:
 def _other(value: Any) -> SafeString:
     if isinstance(value, datetime) and value.tzinfo:
         with suppress(OverflowError):
-            return mark_safe(exact(value))
+            return _time(value.astimezone(timezone.get_current_timezone()), "moment")
     if isinstance(value, date):
-        day = f"{value:%b} {value.day}, {value.year}"
-        text = f"{day}, {_clock(value.timetz())}" if isinstance(value, datetime) else day
-        return format_html('<time datetime="{}">{}</time>', value.isoformat(), text)
+        return _time(value, "local" if isinstance(value, datetime) else "day")
     if isinstance(value, bool):
         value = "Yes" if value else "No"
     elif isinstance(value, time):
@@ -140,6 +139,14 @@ def _other(value: Any) -> SafeString:
     elif isinstance(value, timedelta | YearMonthDuration):
         value = _duration(value)
     return format_html("{}", value)
+
+
+def _time(value: date, style: str) -> SafeString:
+    """The page's script rewrites it in the reader's language, and a `moment` in their time zone."""
+    text = f"{value:%b} {value.day}, {value.year}"
+    if isinstance(value, datetime):
+        text += f", {_clock(value.time())} {value:%Z}".rstrip()
+    return format_html('<time datetime="{}" data-time="{}">{}</time>', value.isoformat(), style, text)
 
 
 def _clock(moment: time) -> str:

@@ -20,6 +20,8 @@ MAX_COLUMNS = 20
 MAX_VALUES = 10_000
 MAX_CHARACTERS = 200_000
 """Of all the texts in one value together."""
+LARGE_VALUES = 10
+"""More lists and mappings than this on a page share the bounds of this many."""
 MAX_DEPTH = 8
 MAX_LABEL = 200
 MAX_IN_LINE = 30
@@ -33,17 +35,27 @@ def for_people(value: Any, field: FormField | None = None) -> SafeString:
 
 
 def facts(values: Mapping[str, Any], fields: Iterable[FormField] | Graph | None = None) -> SafeString:
-    """Shows named values, with the labels of the fields that set them. Each value has its own bounds."""
+    """Shows named values, with the labels of the fields that set them.
+
+    Each has bounds of its own, so that a huge one hides no other.
+    """
     known = _fields_of(fields) if isinstance(fields, Graph) else {it.name: it for it in fields or ()}
-    shown = list(values.items())[:MAX_ENTRIES]
-    entries = [(name, value, for_people(value, known.get(name))) for name, value in shown]
+    names = list(values)
+    if isinstance(fields, Graph) and not any(list(node.inputs) == names for node in fields.nodes.values()):
+        names = list(
+            dict.fromkeys([*(it for it in known if it in values), *names])
+        )  # no author chose an order
+    shown = {name: values[name] for name in names[:MAX_ENTRIES]}
+    large = sum(not scalars.is_scalar(value) for value in shown.values())
+    share = LARGE_VALUES / max(large, LARGE_VALUES)
+    entries = [(name, it, _Writer(share).value(it, known.get(name), 0)) for name, it in shown.items()]
     return _facts(entries, known, len(values))
 
 
 def _fields_of(graph: Graph) -> Fields:
     """Where two forms word one variable differently, nothing tells which of them has set it."""
     found: dict[str, FormField] = {}
-    forms = [getattr(graph.process, "form", ()), *(node.form for node in graph.nodes.values())]
+    forms = [graph.process.form, *(node.form for node in graph.nodes.values())]
     for field in (field for form in forms for field in form):
         first = found.setdefault(field.name, field)
         differing = [key for key in ("label", "choices") if getattr(first, key) != getattr(field, key)]
@@ -55,8 +67,8 @@ def _fields_of(graph: Graph) -> Fields:
 class _Writer:
     """Writes one value, and stops when it has written enough."""
 
-    def __init__(self) -> None:
-        self._values, self._characters = MAX_VALUES, MAX_CHARACTERS
+    def __init__(self, share: float = 1) -> None:
+        self._values, self._characters = MAX_VALUES * share, MAX_CHARACTERS * share
 
     def value(self, value: Any, field: FormField | None, depth: int) -> SafeString:
         self._values -= 1
@@ -66,7 +78,7 @@ class _Writer:
             return scalars.shown(value)
         if depth >= MAX_DEPTH:
             return scalars.left_out("What is nested deeper is not shown.")
-        columns = {it.name: it for it in getattr(field, "columns", ())}
+        columns = {it.name: it for it in (field.columns if field else ())}
         if isinstance(value, Mapping):
             entries = [
                 (name, part, self.value(part, columns.get(name), depth + 1))

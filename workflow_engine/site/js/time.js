@@ -1,4 +1,5 @@
-// Keeps <time data-time="ago|exact"> in the reader's own time zone, and "ago" current.
+// Keeps <time data-time="ago|exact|moment"> in the reader's own time zone, and "ago" current.
+// A "day" and a "local" time have no zone, so only their wording changes.
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const UNITS = { d: 86400, h: 3600, m: 60, s: 1 };
 // Below so many seconds, a length is rounded to this unit.
@@ -22,8 +23,25 @@ function ago(date) {
   return seconds > 0 ? `in ${length(seconds)}` : `${length(-seconds)} ago`;
 }
 
+const formats = new Map();
+
+/** Words a value of a process, with seconds only if it has any. */
+function worded(iso, style) {
+  const date = new Date(style === "local" ? `${iso}Z` : iso);
+  const clock = style === "day" ? undefined : date.getUTCSeconds() ? "medium" : "short";
+  const options = { dateStyle: "medium", timeStyle: clock, timeZone: style === "moment" ? undefined : "UTC" };
+  const key = `${style} ${clock}`;
+  if (!formats.has(key)) formats.set(key, new Intl.DateTimeFormat(undefined, options));
+  return Number.isNaN(date.getTime()) ? undefined : formats.get(key).format(date);
+}
+
 function refresh() {
   for (const time of document.querySelectorAll("time[data-time]")) {
+    if (["day", "local", "moment"].includes(time.dataset.time)) {
+      const text = worded(time.dateTime, time.dataset.time);
+      if (text && time.textContent !== text) time.textContent = text;
+      continue;
+    }
     const date = new Date(time.dateTime);
     const text = time.dataset.time === "ago" ? ago(date) : exact.format(date);
     if (time.textContent === text) continue;

@@ -28,7 +28,7 @@ from workflow_engine.forms.entries import entries_of
 from workflow_engine.forms.questions import Options
 from workflow_engine.forms.starting import InstanceForm, shown_version, submit
 from workflow_engine.merging import Side
-from workflow_engine.queries import definitions, instances
+from workflow_engine.queries import calendars, definitions, instances
 from workflow_engine.runtime.handlers import registry
 
 
@@ -63,6 +63,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
             for id_ in definitions.current_decisions(request.user)
         },
         "functions": sorted(BUILT_INS),
+        "calendars": [calendar.name for calendar in calendars.defined(request.user)],
         "fieldKeys": {key: sorted(types) for key, types in TYPES_WITH_KEY.items()},
     }
     return render(request, "interlock_designer/editor.html", {"config": config, "bundle": "designer-editor"})

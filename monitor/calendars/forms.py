@@ -9,6 +9,7 @@ from workflow_engine import InvalidInput
 from workflow_engine.calendars import Calendar
 from workflow_engine.calendars.calendar import read_code, read_name, read_zone
 from workflow_engine.calendars.notation import WEEKDAYS, read_days, read_hours
+from workflow_engine.calendars.zones import zone_of
 
 
 def _text(label: str, rule: Callable[[str], object], help_text: str = "", **attributes: Any) -> forms.Field:
@@ -63,6 +64,8 @@ class CalendarForm(forms.Form):
         if calendar:
             initial = {"name": calendar.name, **calendar.settings, **(calendar.hours or {})}
             initial |= {key: "\n".join(initial[key]) for key in ("days_off", "extra_days")}
+            if calendar.based_on and calendar.zone == zone_of(calendar.based_on):
+                del initial["zone"]  # so that it follows if another country is entered
         super().__init__(data, initial=initial, auto_id="calendar-%s")
         self.fields |= {day: _text(day.title(), read_hours) for day in WEEKDAYS}
         self.fields["name"].required, self.fields["name"].disabled = True, calendar is not None

@@ -155,6 +155,8 @@ NOT_WALKED = {
     "designer:decision_comments designer:decision_download api:list-decisions api:get-decision",
     "They show accounts or workers, which belong to no process.": "designer:session tasks:assignees "
     "api:get-account api:list-workers",
+    "They show calendars, which belong to no process.": "monitor:calendars monitor:calendar "
+    "monitor:new_calendar api:list-calendars api:get-calendar",
     "The designer's tests of reviews try them.": "designer:reviews designer:review_rule",
     "They are the same in every installation.": "designer:starter api:schema api:docs api:None",
 }

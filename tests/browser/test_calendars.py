@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.designer.analyst import Analyst
+from tests.support.accessibility import findings
 from workflow_engine.definition.model import Escalate, Timer, WorkingTime
 
 PROCESS = """
@@ -24,7 +25,8 @@ def test_from_the_calendars_page_to_the_designers_panel(site, open_page):
     expect(page.get_by_text("It must end after it begins")).to_be_visible()
     page.get_by_label("Monday").fill("8-12, 13-17")
     page.get_by_role("button", name="Save calendar").click()
-    expect(page.get_by_label("Time zone")).to_have_value("Europe/Berlin")
+    expect(page.get_by_text("Its times are those of Europe/Berlin.")).to_be_visible()
+    assert findings(page) == []
 
     page.get_by_role("link", name="Designer").click()
     analyst = Analyst(page).upload("p.yaml", PROCESS)
@@ -37,7 +39,9 @@ def test_from_the_calendars_page_to_the_designers_panel(site, open_page):
     expect(due).to_contain_text("it would be dueMon")
     analyst.add("When it is due", "reminder", {"Before it is due": "0s"})
     analyst.add(
-        "When it is due", "reminder", {"Remind in": "Working hours", "Working hours before it is due": "4"}
+        "When it is due",
+        "reminder",
+        {"Reminder given as": "Working hours", "Working hours before it is due": "4"},
     )
     analyst.fill({"Raise its priority to": "90", "After it is due": "1d"}, overdue)
     analyst.deselect()

@@ -157,7 +157,7 @@ def test_forms_and_decisions_know_the_defined_calendars(world):
     world.engine.publish(f"id: d\nexpression: '{day}'")
     form = f"form: [{{name: day, type: date, check: {{rule: 'day >= {day}'}}}}]"
     instance = world.start(task(form, ", {id: r, kind: business_rule_task, decision: d, into: soonest}"))
-    assert str(instance.variables()["soonest"]) == "2030-01-08"
+    assert instance.variables()["soonest"].value == "2030-01-08"
     world.deploy(f"id: q\n{form}\nnodes: [{{id: a, kind: task}}]")
     for form in (world.engine.task_form(instance.tasks()[0].id), world.engine.start_form("q")):
         assert [form.state({"day": f"2030-01-0{n}"}).is_valid for n in (7, 8)] == [False, True]

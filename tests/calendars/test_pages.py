@@ -1,6 +1,7 @@
 """Calendars on their pages, over REST and in the designer."""
 
 import pytest
+from django.contrib.auth.models import Group
 
 from tests.api.conftest import Api
 from tests.calendars.test_deadlines import CHASED, task
@@ -72,3 +73,17 @@ def test_the_doctor_restores_a_lost_reminder_and_history_tells_of_it(database, c
     assert instance.tasks()[0].escalated
     page = client_as("viewer").get("/monitor/instances/late/?tab=history").text
     assert "t was escalated to heads, with the priority 90" in page and "A reminder went out that t" in page
+
+
+def test_an_escalated_task_reaches_the_inbox_of_all_but_the_excluded(database, user_with):
+    people = {name: user_with("participant", name=name) for name in ("idle", "head", "requester")}
+    heads = Group.objects.create(name="heads")
+    heads.user_set.add(people["head"], people["requester"])
+    database.start(task("assignee: idle, exclude: [requester], due: 1d, escalate: {groups: [heads]}"))
+
+    def holders():
+        return [name for name, user in people.items() if Api(user).list("tasks/")]
+
+    assert holders() == ["idle"]
+    database.advance("1d")
+    assert holders() == ["idle", "head"]

@@ -152,7 +152,7 @@ class _Maker:
                 ("label", "description", "handler", "timeout", "rule", "into", "decision"), self.word
             ),
             **dict.fromkeys(("accept", "expression", "activation"), self.feel),
-            **dict.fromkeys(("process", "assignee", "due", "title"), self.text),
+            **dict.fromkeys(("process", "assignee", "title"), self.text),
             "priority": lambda: self.pick([0, 80, "amount / 100"]),
             **dict.fromkeys(("inputs", "outputs"), self.mapping),
             **dict.fromkeys(("parallel_multiple", "instantiate"), self.yes),

@@ -50,7 +50,7 @@ export function Due({ place }) {
           <Time
             place={reminder}
             plain={reminder.attribute("before")}
-            label="Remind in"
+            label="Reminder given as"
             plainName="Clock time"
             words={{
               label: "Before it is due",
@@ -81,7 +81,7 @@ export function Escalation({ place }) {
         optional
         label="Also offer it to groups"
         example="managers"
-        help="Whoever had claimed it has to share it again."
+        help="They can take it even if someone else had claimed it."
         bind={names(escalate.attribute("groups"))}
       />
       <Expression optional label="Also offer it to users" bind={names(escalate.attribute("users"))} />
@@ -95,7 +95,7 @@ export function Escalation({ place }) {
       <Time
         place={escalate}
         plain={escalate.attribute("after")}
-        label="Escalate in"
+        label="Delay given as"
         plainName="Clock time"
         words={{
           label: "After it is due",

@@ -73,7 +73,7 @@ def test_content_that_a_purge_could_not_delete_goes_with_the_next_sweep(world, f
 
 def test_an_upload_goes_after_two_days_unless_something_holds_it(world, folder, user_with):
     entries = json.dumps({"a": files.store("a", b"drafted", uploader="ada")["file"]})
-    draft = AnswerDraft.objects.create(user=user_with(), entries=entries, saved_at=world.clock.now())
+    draft = AnswerDraft.objects.create(user=user_with(), entries=entries, saved_at=world.engine.now())
     _, sent, waiting = (files.store("a", it, uploader="ada") for it in (b"unsent", b"sent", b"waiting"))
     world.start(WAITS, a=sent)
     world.engine.send_message("late", "k", {"a": waiting}, ttl="30d")

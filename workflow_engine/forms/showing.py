@@ -41,10 +41,8 @@ def facts(values: Mapping[str, Any], fields: Iterable[FormField] | Graph | None 
     """
     known = _fields_of(fields) if isinstance(fields, Graph) else {it.name: it for it in fields or ()}
     names = list(values)
-    if isinstance(fields, Graph) and not any(list(node.inputs) == names for node in fields.nodes.values()):
-        names = list(
-            dict.fromkeys([*(it for it in known if it in values), *names])
-        )  # no author chose an order
+    if isinstance(fields, Graph) and names not in (list(it.inputs or ()) for it in fields.nodes.values()):
+        names = list(dict.fromkeys([*(it for it in known if it in values), *names]))
     shown = {name: values[name] for name in names[:MAX_ENTRIES]}
     large = sum(not scalars.is_scalar(value) for value in shown.values())
     share = LARGE_VALUES / max(large, LARGE_VALUES)

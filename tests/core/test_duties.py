@@ -1,8 +1,15 @@
 """Separation of duties in the engine, on both stores."""
 
-import pytest
+from importlib import import_module
+from types import SimpleNamespace
 
-from workflow_engine import ProcessDefinition, WorkflowError
+import pytest
+from django.apps import apps
+from django.db import connection
+
+from workflow_engine import ProcessDefinition, WorkflowEngine, WorkflowError
+from workflow_engine.store import models
+from workflow_engine.testing import Player
 
 FOUR_EYES = """
 id: order
@@ -303,6 +310,37 @@ def test_reassign_limits_where_a_task_goes(memory):
         engine.assign_task(task.id, None, "olga")
 
 
+def test_instances_of_format_1_get_their_initiator_from_history(database):
+    database.deploy(WHO)
+    database.deploy("{id: outer, nodes: [{id: call, kind: call_activity, process: who}]}")
+    started = [database.engine.create("outer", actor=creator) for creator in ("rita", None, None)]
+    for instance, starter in zip(started, ("olga", "olga", None), strict=True):
+        instance.start(actor=starter)
+    database.work()
+    models.Instance.objects.update(initiator=None)
+
+    def initiators(instances):
+        return [it.snapshot().initiator for caller in instances for it in (caller, *caller.children())]
+
+    expected = ["rita", "rita", "olga", "olga", None, None]
+    loaded = [WorkflowEngine.in_memory(handlers={}).restore(it.export() | {"format": 1}) for it in started]
+    assert initiators(loaded) == expected
+    upgrade = import_module("workflow_engine.migrations.0009_duties").find_initiators
+    upgrade(apps, SimpleNamespace(connection=connection))
+    assert initiators(started) == expected
+
+
+def test_a_scenario_says_who_acts_and_expects_whom_a_task_is_for():
+    player = Player(ProcessDefinition.from_yaml(FOUR_EYES), handlers={})
+    player.apply({"start": {"actor": "rita"}})
+    player.apply({"complete": {"element": "first", "actor": "ann"}})
+    player.apply({"complete": {"element": "second", "actor": "ann"}, "refused": "is excluded"})
+    player.expect(people={"second": {"assignee": None, "excluded": ["ann", "rita"]}})
+    for wrong in ({"second": {"excluded": None}}, {"second": {"assignee": "bob"}}, {"first": {"users": []}}):
+        with pytest.raises(AssertionError, match="people: "):
+            player.expect(people=wrong)
+
+
 def findings(memory, source):
     return [
         (it.severity, it.message)
@@ -351,3 +389,12 @@ def test_the_keys_survive_bpmn(users):
     before = ProcessDefinition.from_yaml(one_task(keys))
     after = ProcessDefinition.from_yaml(ProcessDefinition.from_source(before.to_bpmn()).to_yaml())
     assert after.graph.nodes["sign"] == before.graph.nodes["sign"]
+
+
+def test_candidate_users_of_camunda_7_are_read():
+    xml = ProcessDefinition.from_yaml(one_task("due: 1d")).to_bpmn()
+    users = 'xmlns:c="http://camunda.org/schema/1.0/bpmn" c:candidateUsers="ann, ${boss}" id="sign"'
+    assert ProcessDefinition.from_bpmn(xml.replace('id="sign"', users)).graph.nodes["sign"].users == [
+        "ann",
+        "=boss",
+    ]

@@ -133,6 +133,7 @@ FIGURES = {
     "selected elements": [sync.MAX_SELECTION],
     "characters in a [comment": [discussion.MAX_LENGTH, discussion.MAX_MENTIONS],
     "tasks that the list": [inbox.MAX_LIMIT],
+    "absences": [absences.MAX_ABSENCES],
     "tasks that are completed": [several.MAX_TASKS],
     "characters in a search": [selection.MAX_TEXT],
     "tasks among which": [reader.READ_WHOLE],

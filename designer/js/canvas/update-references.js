@@ -60,6 +60,7 @@ export function updateReferences({ eventBus, modeling, elementRegistry, canvas }
   eventBus.on("commandStack.element.updateProperties.postExecute", ({ context }) => {
     if (!context.properties.id) return;
     rewrite(context.element, context.oldProperties.id, context.properties.id);
-    rewriteExpressions(context.element, context.oldProperties.id, context.properties.id);
+    const written = getBusinessObject(context.element).get("interlock:id") ?? context.oldProperties.id;
+    rewriteExpressions(context.element, written, context.properties.id);
   });
 }

@@ -30,9 +30,10 @@ function Id({ place, help }) {
     return id !== object.id && ids.assigned(id) ? "Something else in this diagram has that id." : null;
   };
   const rename = (id) => {
-    if (own.value) own.set(undefined);
     if (object === element.businessObject) editor.get("modeling").updateProperties(element, { id });
     else place.update({ id });
+    // Last, because expressions that name the element are updated from it.
+    if (own.value) own.set(undefined);
   };
   const set = (id) => id !== current && place.batch(() => rename(id));
   return <Text label="Id" class="mono" help={help} refuse={refuse} bind={{ value: current, set }} />;

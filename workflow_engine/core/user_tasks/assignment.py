@@ -8,21 +8,12 @@ from typing import Any
 from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.expressions import Context, describe
 from workflow_engine.core.state.records import Activity, Incident, IncidentKind, UserTask
-from workflow_engine.core.state.run import Accounts, RawEvent, Run, Stuck
-from workflow_engine.core.user_tasks import exclusions, listing
+from workflow_engine.core.state.run import RawEvent, Run, Stuck
+from workflow_engine.core.user_tasks import exclusions, listing, obstacles
 from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.core.user_tasks.rights import Rights
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
-
-MAX_NAMED = 3
-"""The most groups or people that an incident's message lists."""
-ALL_EXCLUDED = "Everyone whom it is for is excluded from it. Reassign it to someone else."
-EXCLUSIONS_UNKNOWN = "Its `exclude` can no longer be evaluated. Correct the variables, then retry."
-NAMES_NOBODY = (
-    "Its assignee or groups came out empty, or it was released without groups. "
-    "Reassign the task, or correct the variables and retry."
-)
 
 
 def searchable(groups: Sequence[str]) -> str:
@@ -214,16 +205,6 @@ def _note_change(run: Run, task: UserTask, previous: str | None, **details: Any)
     run.emit(event_types.TASK_ASSIGNED, attempt, assignee=task.assignee, previous=previous, **details)
 
 
-def obstacle(accounts: Accounts | None, task: UserTask) -> str | None:
-    """Return why nobody can do the task, and the remedy."""
-    if task.exclusions_unknown:
-        return EXCLUSIONS_UNKNOWN
-    names_only_users = not (task.assignee or task.groups or task.for_everyone)
-    if names_only_users and set(map(fold, task.users)) <= set(map(fold, task.excluded)):
-        return ALL_EXCLUDED if task.users else NAMES_NOBODY
-    return accounts.obstacle(task) if accounts else None
-
-
 def review(run: Run, task: UserTask) -> None:
     """Open the task's incident if nobody can do it, and resolve it once somebody can."""
     _review(run, task, _incidents_of(run, task))
@@ -240,10 +221,10 @@ def review_all(run: Run) -> None:
 
 def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
     _match_accounts(run, task)
-    if task.obstacle in (ALL_EXCLUDED, EXCLUSIONS_UNKNOWN):
+    if task.obstacle in (obstacles.ALL_EXCLUDED, obstacles.EXCLUSIONS_UNKNOWN):
         task.obstacle = None  # any other obstacle says that names are checked against accounts
-    task.obstacle = obstacle(run.host.accounts, task)
-    message = task.obstacle and f"Nobody can do {task.label}. {_subject(task)}. {task.obstacle}"
+    task.obstacle = obstacles.find(run.host.accounts, task)
+    message = obstacles.message(task)
     if any(incident.message == message for incident in known):
         return
     for incident in known:
@@ -251,19 +232,6 @@ def _review(run: Run, task: UserTask, known: Sequence[Incident]) -> None:
     if message:
         stuck = Stuck(IncidentKind.ASSIGNMENT, message, attempt=task.id)
         incidents.record(run, stuck, task.node_id, task.activity, ["reopen_task"])
-
-
-def _subject(task: UserTask) -> str:
-    if task.assignee:
-        return f"It is assigned to '{task.assignee}'"
-    groups = f"the group{'s' * (len(task.groups) > 1)} {_some(task.groups)}" if task.groups else ""
-    people = " and ".join(filter(None, [_some(task.users), groups])) or "everyone" * bool(task.for_everyone)
-    others = f", and excludes {_some(task.excluded)}" if task.excluded else ""
-    return f"It is for {people}{others}" if people else "It names nobody"
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(f"'{name}'" for name in names[:MAX_NAMED]) + ", …" * (len(names) > MAX_NAMED)
 
 
 def _incidents_of(run: Run, task: UserTask) -> list[Incident]:

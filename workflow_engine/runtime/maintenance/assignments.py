@@ -7,7 +7,7 @@ from typing import Any
 
 from workflow_engine.core.state import records
 from workflow_engine.core.state.run import Accounts
-from workflow_engine.core.user_tasks import assignment
+from workflow_engine.core.user_tasks import assignment, obstacles
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store import models
@@ -39,8 +39,7 @@ def _outdated(context: EngineContext) -> list[str]:
     outdated = {
         address
         for address, task in tasks.items()
-        if (accounts and _is_unmatched(accounts, task))
-        or assignment.obstacle(accounts, task) != task.obstacle
+        if (accounts and _is_unmatched(accounts, task)) or obstacles.find(accounts, task) != task.obstacle
     }
     owners = rows.values_list("instance__id", *_ADDRESS).iterator() if outdated else ()
     return list(dict.fromkeys(row[0] for row in owners if row[1:] in outdated))

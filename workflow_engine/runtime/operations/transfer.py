@@ -12,7 +12,7 @@ from workflow_engine.core.state.outbox import Notice
 from workflow_engine.core.state.records import TABLE_NAMES, Instance, Record, UserTask
 from workflow_engine.core.state.run import RawEvent, Run
 from workflow_engine.core.state.tables import Changes
-from workflow_engine.core.user_tasks import assignment, initiators
+from workflow_engine.core.user_tasks import assignment, exclusions, initiators
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.files import UNSENT_AGE, ids_in
@@ -179,6 +179,7 @@ def _add_rows(context: EngineContext, instances: Sequence[Mapping[str, Any]]) ->
 def _review_tasks(run: Run, history: Sequence[HistoryEntry]) -> None:
     """Check the user tasks against the accounts here, which may differ from those where it was exported."""
     for task in run.user_tasks.all():
+        exclusions.remember(run, run.instance.initiator, *task.excluded)
         if task.for_everyone is None:
             assignment.upgrade(task, run.graph, ((it.actor, event) for it in history for event in it.events))
     assignment.review_all(run)

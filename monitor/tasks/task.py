@@ -19,6 +19,7 @@ from workflow_engine.access.zones import zone_of
 from workflow_engine.forms import TaskForm, drafting
 from workflow_engine.forms.entries import Entries, entries_of
 from workflow_engine.forms.questions import Options, PageForm
+from workflow_engine.forms.registered_page import RegisteredForm
 from workflow_engine.queries import instances, task_rights
 from workflow_engine.queries import tasks as task_queries
 from workflow_engine.runtime.snapshots import every_digit
@@ -100,7 +101,12 @@ def _form(request: HttpRequest, task_id: str, posted: Entries | None, *, followi
     options = Options(
         user=request.user, zone=zone_of(request.COOKIES), following=following, submit="Complete task"
     )
-    return TaskForm(WorkflowEngine.durable().task_form(task_id), posted, **options)
+    fields = WorkflowEngine.durable().task_form(task_id)
+    if not fields.django_form:
+        return TaskForm(fields, posted, **options)
+    with every_digit():
+        task = tasks.get(request.user, task_id)
+    return RegisteredForm(fields.django_form, task, posted, **options)
 
 
 @act(Capability.DO_TASKS, once=False)
@@ -116,7 +122,8 @@ def complete(request: HttpRequest, task_id: str) -> HttpResponse:
     drafts, form = Drafts.of_task(request.user, task.id), _form(request, task.id, posted, following=False)
     if not form.is_valid():
         return HttpResponse(drafting.keep(drafts, form, posted).render())
-    tasks.complete(request.user, task.id, form.variables())
+    with form.completing():
+        tasks.complete(request.user, task.id, form.variables())
     drafting.sent(drafts, posted)
     message = (
         f"{task.label} is done. You chose “{form.pressed}”." if form.pressed else f"{task.label} is done."

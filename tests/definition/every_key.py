@@ -149,7 +149,8 @@ class _Maker:
 
         return {
             **dict.fromkeys(
-                ("label", "description", "handler", "timeout", "rule", "into", "decision"), self.word
+                ("label", "description", "handler", "timeout", "rule", "into", "decision", "django_form"),
+                self.word,
             ),
             **dict.fromkeys(("accept", "expression", "activation"), self.feel),
             **dict.fromkeys(("process", "assignee", "title"), self.text),

@@ -82,6 +82,7 @@ CASES = {
     "remind": Case(["1d"], {"due": "2d"}),
     "escalate": Case({"groups": ["managers"]}, {"due": "2d"}),
     "form": Case([{"name": "answer", "type": "number"}]),
+    "django_form": Case("supplier_check"),
     "instantiate": Case(True),
     "activation": Case("activationCount >= 1"),
     **{event: Case(value) for event, value in EVENT.items()},

@@ -284,6 +284,13 @@ class Node(Frozen):
     """Times before the due date."""
     escalate: Escalate | None = attribute({Kind.USER_TASK}, "interlock:escalate")
     form: tuple[FormField, ...] = attribute({Kind.USER_TASK}, "interlock:field", default=())
+    django_form: str | None = attribute(
+        {Kind.USER_TASK},
+        "@interlock:djangoForm",
+        label="Django form",
+        help="The name of a form that a developer has registered. It takes the place of the fields.",
+        example="supplier_check",
+    )
     instantiate: bool = attribute(
         {Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY}, "@instantiate", default=False
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from workflow_engine.definition.forms import caption_of, is_choice, value_of
+from workflow_engine.definition.forms import FieldState, caption_of, is_choice, value_of
 from workflow_engine.definition.model import FormField
 from workflow_engine.feel.values import to_stored
 from workflow_engine.forms import typed
@@ -82,6 +82,13 @@ class Choice(Control):
 
     def value(self) -> Any:
         return self.entries.get(self.key, []) if self.declared.multiple else super().value()
+
+    def present(self, state: FieldState) -> None:
+        super().present(state)
+        if self.error and isinstance(self.declared.choices, str):
+            offered = {"", *dict(self.options())}
+            if not offered.issuperset(self.entries.get(self.key, ())):
+                self.error = "What you chose is no longer a choice. Choose again."
 
     def options(self) -> Options:
         return [(self.token(value_of(it)), _caption(it)) for it in self.state.field.choices]

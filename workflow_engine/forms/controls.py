@@ -63,6 +63,9 @@ class Drawn(forms.Widget):
         self.control, self.use_fieldset = control, is_group
         self.template_name = f"interlock/controls/{template}.html"
 
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+        return self.control.upload
+
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         return super().get_context(name, value, attrs) | {"control": self.control}
 
@@ -75,6 +78,8 @@ class Control(forms.Field):
     has_parts: ClassVar[bool] = False
     form: forms.BaseForm
     state: FieldState
+    upload: Any = None
+    """What a registered form's `FileField` gets from this control's widget."""
 
     def __init__(self, key: str, declared: FormField, filling: Filling) -> None:
         super().__init__(label=declared.label or label_of(declared.name), required=False)
@@ -178,6 +183,8 @@ class Control(forms.Field):
         self.help_text = " ".join(filter(None, [field.description, self.takes_answer and self.hint(field)]))
         self.widget = self.draw(field)
         self.widget.is_required = self.required
+        if self.required and not self.widget.use_fieldset and self.type != "file":
+            self.widget.attrs["aria-required"] = "true"
 
     def _tells_errors(self) -> bool:
         if self.filling.is_sent or self.was_faulty:

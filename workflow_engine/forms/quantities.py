@@ -1,5 +1,6 @@
 """The controls whose value has a unit: money has a currency, and a moment a time zone."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
@@ -75,7 +76,8 @@ class Moment(Control):
 
     def readings(self) -> list[datetime]:
         try:
-            return _readings(datetime.fromisoformat(self.value().strip()), self.zone)
+            day, time_of_day = re.split("[T ]", self.value().strip(), maxsplit=1)
+            return _readings(datetime.fromisoformat(f"{day}T{time_of_day}"), self.zone)
         except (ValueError, OverflowError):
             raise InvalidInput("must be a date and a time, such as 2030-01-31 09:00") from None
 

@@ -1,6 +1,7 @@
 """Django forms whose fields come from a definition. They parse the input, and the engine validates it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import tzinfo
 from functools import partial
 from itertools import groupby
@@ -9,6 +10,7 @@ from typing import Any, TypedDict, Unpack
 from django import forms
 from django.utils import timezone
 
+from workflow_engine import feel
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.forms import Form, FormState
 from workflow_engine.definition.model import FormField
@@ -16,7 +18,6 @@ from workflow_engine.feel.values import to_stored
 from workflow_engine.forms import variables
 from workflow_engine.forms.choices import Outcome
 from workflow_engine.forms.controls import Control, Filling
-from workflow_engine.forms.controls import label_of as label_of
 from workflow_engine.forms.entries import Entries, digest, entries_of, last
 from workflow_engine.forms.tables import controls_for
 
@@ -61,6 +62,10 @@ class PageForm(forms.Form):
     def variables(self) -> dict[str, Any]:
         """Returns the answers of a valid form by variable name."""
         raise NotImplementedError
+
+    def completing(self) -> AbstractContextManager[None]:
+        """Surrounds the call that gives the engine the variables."""
+        return nullcontext()
 
     def kept(self, posted: Entries) -> Entries:
         """Returns the entries that a draft keeps."""
@@ -160,7 +165,9 @@ class StartForm(QuestionForm):
         if not self.is_designed:
             return partial(variables.state, list(map(variables.field_for, definition.variables)))
         process = definition.graph.process
-        known = {"initiator": user and user.get_username()} | dict.fromkeys(it.name for it in process.form)
+        known = {"initiator": user and user.get_username(), feel.NOW: timezone.now()} | dict.fromkeys(
+            it.name for it in process.form
+        )
         return Form(
             process.form, known | {it.name: to_stored(it.default_value) for it in process.variables}
         ).state

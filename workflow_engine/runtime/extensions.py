@@ -1,11 +1,12 @@
 """How Django apps and connectors add to an engine: they register with its `extensions`."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Accounts, Run
+from workflow_engine.runtime.snapshots import UserTaskView
 from workflow_engine.store.base import HistoryEntry, Write
 
 Observer = Callable[[Instance, HistoryEntry], object]
@@ -13,6 +14,16 @@ FileRule = Callable[[str, str, str | None], bool]
 """Takes an actor, a file's id, and the id of the instance that is to get the file."""
 Recorder = Callable[[Sequence[tuple[Run, Write]]], object]
 BackgroundTask = Callable[[], bool]
+
+django_forms: dict[str, Callable[[UserTaskView, str | None, Mapping[str, Any]], dict[str, Any]]] = {}
+"""The project's registered forms. Each takes a task, an actor and answers, and gives the variables."""
+
+
+def missing_form(name: str) -> str:
+    return (
+        f"The task's form '{name}' is not registered here, so it cannot be completed. "
+        "A developer must register it, or the instance must migrate to a version without it."
+    )
 
 
 class RemoteExecutor(Protocol):

@@ -6,7 +6,6 @@ from operator import or_
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.contrib.auth.models import Group
 from django.db.models import Case, Q, When
 
 from workflow_engine.core.user_tasks.names import fold
@@ -26,7 +25,8 @@ def matching(text: str, groups: Collection[str], limit: int) -> list[tuple[str, 
     users = model._default_manager.filter(**({"is_active": True} if can_deactivate() else {}))
     if groups:
         wanted = set(map(fold, groups))
-        keys = [key for key, group in Group.objects.values_list("pk", "name") if fold(group) in wanted]
+        known = model.groups.field.related_model.objects.values_list("pk", "name")
+        keys = [key for key, group in known if fold(group) in wanted]
         users = users.filter(pk__in=model._default_manager.filter(groups__in=keys).values("pk"))
     for word in text.split()[:MAX_WORDS]:
         users = users.filter(reduce(or_, (Q(**{f"{it}__icontains": word[:150]}) for it in [name, *parts])))

@@ -75,6 +75,8 @@ class Assignment(Reasoned):
 class TaskWithForm(UserTaskView):
     form: tuple[dict[str, Any], ...] = ()
     """Its fields as the form opens, with their expressions evaluated, and their first values as `default`."""
+    django_form: str | None = None
+    """The name of the project's own form, if the task has one instead of fields."""
 
 
 @dataclass
@@ -112,9 +114,9 @@ def complete_tasks(call: ApiRequest, body: SharedAnswers) -> TaskResults:
 def get_task(call: ApiRequest, id: str) -> TaskWithForm:
     """Read a task with its form"""
     task = tasks.get(call.user, id)
-    return TaskWithForm(
-        **vars(task), form=tuple(map(forms.described, call.engine.task_form_state(id).fields))
-    )
+    form = call.engine.task_form(id)
+    fields = tuple(map(forms.described, form.state().fields))
+    return TaskWithForm(**vars(task), form=fields, django_form=form.django_form)
 
 
 @routes.add("POST tasks/<str:id>/form/", Capability.VIEW, Capability.DO_TASKS, changes=False)

@@ -204,6 +204,8 @@ def complete_task(
     """With `claim`, the actor does it as a person would in the inbox, and not as a program on their word."""
     attempt, task = run.attempts[token.attempt], run.user_tasks.get(token.attempt)
     absent = assignment.check_doing(run, task, run.actor, claim=claim) if task else None
+    if task and run.node(token).django_form:
+        values = run.host.through_django_form(run, task, values)
     if unasked := values.keys() - {field.name for field in run.node(token).form}:
         if claim and run.node(token).form:
             exclusions.check_steering(run, "set variables that the form does not ask for")

@@ -138,6 +138,9 @@ class Host(Protocol):
     def check_files(self, values: Any, actor: str | None, instance_id: str | None = None) -> None:
         """Refuse a file's reference that is not true, or that the actor may not use."""
 
+    def through_django_form(self, run: "Run", task: UserTask, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Return what the task's registered form makes of the answers, or refuse them."""
+
     def new_key(self) -> str: ...
 
     def admits_step(self) -> bool:

@@ -33,7 +33,9 @@ def of_task(run: Run, task: UserTask) -> Form:
     token = run.activities[task.activity]
     inputs = run.attempts[task.id].inputs or {}
     context = assignment.context_of(run, token, inputs)
-    return Form(run.node(token).form, context, inputs=inputs, **_options(run))
+    form = Form(run.node(token).form, context, inputs=inputs, **_options(run))
+    form.django_form = run.node(token).django_form
+    return form
 
 
 def of_start(run: Run) -> Form:

@@ -35,6 +35,9 @@ def form_state(
 class Form(list[FormField]):
     """The fields as the form opens, each with its first value as `default`. `state` follows the answers."""
 
+    django_form: str | None = None
+    """The name of the registered form that the task has instead of fields."""
+
     def __init__(self, fields: Sequence[FormField], context: Mapping[str, Any], **options: Any) -> None:
         self._fields, self._context, self._options = fields, context, options
         self._calendars = lookup.current.get()  # `state` is asked after the engine has returned

@@ -40,6 +40,8 @@ def check(graph: Graph) -> Findings:
         yield from _storable(node.id, "variables", _defaults(node.variables))
         yield from _names(node.id, "variables", (variable.name for variable in node.variables))
         yield from forms.check(node.id, node.form)
+        if node.form and node.django_form:
+            yield error("form", node.id, "django_form", "It has both 'form' and 'django_form'. Keep one.")
 
 
 def _syntax(element: str | None, key: str, source: str) -> Findings:

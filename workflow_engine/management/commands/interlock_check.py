@@ -33,7 +33,7 @@ class Command(InterlockCommand):
         loaded = options["handlers"] or apps.ready
         totals: Counter[str] = Counter()
         # Nor is there a database to say which decisions are published: only those in the files are known.
-        noise = ["unknown_decision"] if loaded else ["unknown_decision", "unknown_handler"]
+        noise = ["unknown_decision"] if loaded else ["unknown_decision", "unknown_handler", "unknown_form"]
         read = [(path, _read(path)) for path in files]
         mains = [found for _, found in read if isinstance(found, DecisionDefinition)]
         decisions = {each.id: each for main in mains for each in (main, *main.companions)}

@@ -4,11 +4,14 @@ from collections.abc import Container, Iterator, Mapping
 
 from workflow_engine.analysis import check, check_decisions
 from workflow_engine.analysis.decisions import problems_of_callers
+from workflow_engine.analysis.wording import quoted
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
+from workflow_engine.definition.reading import suggestion
 from workflow_engine.errors import Problem
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.deployments.decisions import DecisionCatalog
+from workflow_engine.runtime.extensions import django_forms
 
 
 class _Deployed(Mapping[str, DecisionDefinition]):
@@ -44,7 +47,17 @@ def problems(
     decisions = _Deployed(context.decisions) if decides else None
     with context.knowing_calendars():
         found = [problem for each in together for problem in check(each, context.handlers, decisions)]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *(problem for each in together for problem in _unknown_forms(each))]))
+
+
+def _unknown_forms(definition: ProcessDefinition) -> Iterator[Problem]:
+    for node in definition.graph.nodes.values():
+        if (name := node.django_form) and name not in django_forms:
+            message = (
+                f"{quoted(node)} has the 'django_form' '{name}', which is not registered here, so nobody can "
+                f"complete it.{suggestion(name, django_forms)} Correct the name, or ask a developer for it."
+            )
+            yield Problem("warning", "unknown_form", message, node.id)
 
 
 def _of_callers(

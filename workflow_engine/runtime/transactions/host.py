@@ -1,18 +1,21 @@
 """Answers the core's questions about the world, for one transaction or read. See `Host` in the core."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from workflow_engine.core import inline_deaths
 from workflow_engine.core.state.places import root_of
-from workflow_engine.core.state.records import Instance
+from workflow_engine.core.state.records import Instance, UserTask
 from workflow_engine.core.state.run import Accounts, Run
 from workflow_engine.core.user_tasks import exclusions
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import Graph
+from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.extensions import django_forms, missing_form
 from workflow_engine.runtime.handlers import Handler
+from workflow_engine.runtime.snapshots import UserTaskView, every_digit
 from workflow_engine.runtime.transactions import family, files, limits
 from workflow_engine.store.base import StoredInstance
 
@@ -99,6 +102,17 @@ class EngineHost:
 
     def check_files(self, values: Any, actor: str | None, instance_id: str | None = None) -> None:
         files.check(self.context, values, actor, instance_id)
+
+    def through_django_form(self, run: Run, task: UserTask, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """An engine in memory runs none of the project's code unasked, and takes the answers as they are."""
+        attempt = run.attempts[task.id]
+        if not (name := run.node(attempt).django_form) or not self.store.durable:
+            return values
+        if name not in django_forms:
+            raise WorkflowError(missing_form(name))
+        with every_digit():
+            view = UserTaskView.of(run.instance, task, attempt)
+        return django_forms[name](view, run.actor, values)
 
     def new_key(self) -> str:
         return os.urandom(16).hex()

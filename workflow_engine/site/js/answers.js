@@ -45,8 +45,8 @@ export function show(container, html, keep = false) {
     morphStyle: "innerHTML",
     ignoreActiveValue: document.activeElement?.matches("input:not([type=radio], [type=checkbox]), textarea"),
     callbacks: {
-      // A date that is half typed has no value, and would be wiped.
-      beforeNodeMorphed: (old) => !old.validity?.badInput,
+      // A date that is half typed has no value, and would be wiped. A project's own widgets are left to it.
+      beforeNodeMorphed: (old, fresh) => !old.validity?.badInput && !fresh.hasAttribute?.("data-unchanged"),
       beforeNodeRemoved: (old) => !old.hasAttribute?.("data-local"),
       beforeAttributeUpdated(name, element, change) {
         if (name === "open") return change !== "remove";

@@ -3,6 +3,10 @@ import { changed } from "interlock/answers/rows.js";
 import { el, icon, on } from "interlock/dom.js";
 import { request } from "interlock/http.js";
 
+let made = 0;
+/** Marks what the server knows nothing of. With an id of its own, no update takes it for something else. */
+const local = () => ({ id: `upload-${++made}`, "data-local": true });
+
 async function upload(file, { upload: url, maxSize }) {
   // The designer's preview and its simulation store nothing.
   if (!url) return { file: `file_${"0".repeat(32)}`, name: file.name, size: file.size, type: file.type };
@@ -23,7 +27,7 @@ on("change", "[data-files] input[type=file]", async (input) => {
     list.appendChild(
       el(
         "li",
-        { "data-local": true, "data-uploading": true },
+        { ...local(), "data-uploading": true },
         icon("upload"),
         el("span", {}, name),
         el("small", {}, "Uploading…"),
@@ -43,7 +47,7 @@ on("change", "[data-files] input[type=file]", async (input) => {
     } catch ({ message }) {
       waiting[place].remove();
       field.append(
-        el("p", { class: "field-error", role: "alert", "data-local": true, "data-failed": true }, message),
+        el("p", { class: "field-error", role: "alert", ...local(), "data-failed": true }, message),
       );
     }
   }

@@ -149,6 +149,7 @@ SUBJECTS = {
 NOT_WALKED = {
     "They show one user's own requests, and their tests try them.": "tasks:requests tasks:request "
     "tasks:withdrawal api:list-requests api:get-request",
+    "They show one user's own absences, and the tests of duties try them.": "tasks:absence api:list-absences",
     "The tests of files try them.": "tasks:file monitor:file api:download-file",
     "They show decisions, which belong to no process.": "designer:decisions designer:decision "
     "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
@@ -296,7 +297,7 @@ def test_nothing_of_a_hidden_process_can_be_changed(database, admin, restricted)
     ]
     for route in ROUTES:
         noun = route.template.partition("/")[0].removesuffix("es" if "batches" in route.template else "s")
-        if route.changes and "{" in route.template and noun != "job":
+        if route.changes and "{" in route.template and noun not in ("job", "absence"):
             path = re.sub(r"{\w+}", str(hidden[noun]), route.template)
             calls.append((route.method.lower(), path, body_for(route)))
     statuses = {

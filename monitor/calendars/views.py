@@ -67,7 +67,7 @@ def _form_page(request: HttpRequest, calendar: Calendar | None) -> HttpResponse:
                 request, "The calendar is saved. Dates that were computed before stay as they are."
             )
             return redirect("interlock_monitor:calendar", saved.name)
-    context = {"form": form, "calendar": calendar}
+    context: dict[str, object] = {"form": form, "calendar": calendar}
     if can(request.user, Capability.ADMINISTER):
         context |= {"codes": regions.codes(), "zones": sorted(available_timezones() - {"localtime"})}
     if calendar:

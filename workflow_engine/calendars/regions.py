@@ -52,7 +52,7 @@ def is_code(name: str) -> bool:
 @lru_cache(maxsize=1024)
 def year_of(code: str, year: int) -> Year:
     import holidays
-    from holidays.groups import HinduCalendarHolidays
+    from holidays.groups.hindu import HinduCalendarHolidays
 
     country, _, region = code.partition("-")
     found = holidays.country_holidays(country, subdiv=region or None)

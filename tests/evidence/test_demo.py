@@ -16,9 +16,10 @@ def demo(database, monkeypatch, settings, tmp_path):
     settings.INTERLOCK_HOME = tmp_path
     monkeypatch.setattr(handlers, "registry", database.handlers)
     module = importlib.import_module("workflow_engine.examples.demo")
+    importlib.import_module("workflow_engine.examples.demo_accounts").create()
     yield module
     module.handlers.service().stop()
-    for name in ("demo", "demo_instances", "handlers"):
+    for name in ("demo", "demo_accounts", "demo_instances", "handlers"):
         del sys.modules[f"{examples.__name__}.{name}"]
         delattr(examples, name)
 
@@ -38,6 +39,7 @@ def test_the_waiting_instances_are_in_place_without_a_worker_and_a_restart_adds_
     }
     assert [instance.state for instance in live(database, "on-hold")] == ["suspended"]
     assert all(instance.tasks() for instance in live(database, "approval"))
+    assert [task.assignee for it in live(database, "purchase") for task in it.tasks()] == ["demo-manager"] * 2
 
     database.engine.publish(database.engine.deployment("order").source + "version: mine\n")
     count = models.Instance.objects.count()
@@ -86,5 +88,5 @@ def test_instances_keep_ending_and_their_number_stays_bounded(database, demo, mo
         database.advance("9s")
         running.tick()
     assert models.Instance.objects.exclude(ended_at=None).count() == 5 + 1
-    assert (own.state, len(live(database)) <= 8 + 3) == ("completed", True)
+    assert (own.state, len(live(database)) <= 10 + 3) == ("completed", True)
     assert [found for i in live(database) for found in doctor.examine(database.engine.context, i.id)] == []

@@ -20,7 +20,7 @@ from workflow_engine.store import models
 
 logger = logging.getLogger("interlock.demo")
 
-PROCESSES = ("order", "trip", "record-update")
+PROCESSES = ("order", "trip", "record-update", "purchase")
 PREFIX = "demo-"
 TICK = 1.0
 TICKS_PER_START = 6

@@ -10,7 +10,9 @@ from workflow_engine.examples.records import Fault
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 
 ACTOR = "demo"
+EMPLOYEE, MANAGER = "demo-employee", "demo-manager"
 ITEMS = ("desk", "chair", "lamp", "shelf", "monitor", "keyboard", "cable")
+SUPPLIERS = ("Example Office Supplies", "Example Furniture", "Example Electronics")
 RECIPIENTS = ("billing@example.com", "support@example.com", "compliance@example.com")
 
 Start = Callable[[WorkflowEngine, str], object]
@@ -23,6 +25,16 @@ def order(engine: WorkflowEngine, id: str, amount: int | None = None) -> Process
 
 def pay(engine: WorkflowEngine, id: str) -> None:
     engine.send_message("payment-received", id, ttl="1m", actor=ACTOR)
+
+
+def purchase(engine: WorkflowEngine, id: str) -> ProcessInstance:
+    """Files an order that is small enough to need no quote."""
+    items = [
+        {"item": item.capitalize(), "quantity": random.randint(1, 3), "price": random.randrange(9, 110)}
+        for item in random.sample(ITEMS, 3)
+    ]
+    answers = {"supplier": random.choice(SUPPLIERS), "items": items, "cost_centre": "4100", "urgent": False}
+    return engine.start("purchase", id, answers | {"approver": MANAGER, "policy": True}, EMPLOYEE)
 
 
 def trip(engine: WorkflowEngine, id: str) -> ProcessInstance:
@@ -93,6 +105,7 @@ WAITING = (
     Waiting("on-hold", lambda engine, id: order(engine, id, 760).suspend("Checking the address", ACTOR)),
     Waiting("approval", lambda engine, id: order(engine, id, random.randrange(1100, 9000)), 2),
     Waiting("authorisation", update),
+    Waiting("purchase", purchase, 2),
 )
 
 MOVING: dict[str, Start] = {"order": order, "trip": trip, "update": recovering_update}

@@ -55,6 +55,8 @@ class Command(InterlockCommand):
             def listening(port: int) -> None:
                 # Not sooner: a new password must not be lost to a port that is taken.
                 sign_in = _sign_in() if stand_alone() else {}
+                if demo and stand_alone():
+                    sign_in |= _demo_sign_in()
                 self._start_engine(running, demo=demo, work=not no_worker)
                 connection.close()
                 shown = "127.0.0.1" if host in EVERY_ADDRESS else _in_url(host)
@@ -107,6 +109,14 @@ def _sign_in() -> dict[str, str]:
             if chosen:
                 password = "the value of INTERLOCK_ADMIN_PASSWORD"
     return {"User": "admin", "Password": password, "Data": str(settings.INTERLOCK_HOME)}
+
+
+def _demo_sign_in() -> dict[str, str]:
+    from workflow_engine.examples import demo_accounts
+
+    password = demo_accounts.create()
+    hint = f"their password is {password}" if password else "their passwords are as before"
+    return {"Demo": f"{', '.join(demo_accounts.GROUPS)}; {hint}"}
 
 
 def _reset_command() -> str:

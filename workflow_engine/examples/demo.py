@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from importlib.resources import files
 from itertools import count, cycle
 
+from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from workflow_engine.core.state.lifecycle import ProcessState
@@ -16,6 +17,7 @@ from workflow_engine.examples.demo_instances import ACTOR, MOVING, WAITING, Star
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import logger as handler_log
 from workflow_engine.runtime.handlers import report_of
+from workflow_engine.runtime.maintenance import retention
 from workflow_engine.store import models
 
 logger = logging.getLogger("interlock.demo")
@@ -62,7 +64,7 @@ class Demo:
             kind = next(self._kinds)
             if len(live[kind]) < MAX_LIVE:
                 self._start(kind, MOVING[kind])
-            _forget_the_oldest()
+            _forget_the_oldest(self._engine.now())
 
     def stop(self) -> None:
         self._stopping.set()
@@ -144,9 +146,11 @@ def _live() -> dict[str, list[models.Instance]]:
     return live
 
 
-def _forget_the_oldest() -> None:
+def _forget_the_oldest(now: datetime) -> None:
     ended = _instances().exclude(ended_at=None).order_by("-ended_at")
-    if ids := list(ended.values_list("id", flat=True)[MAX_ENDED:]):
-        models.Instance.objects.filter(id__in=ids).delete()
+    if serials := dict(ended.values_list("id", "serial")[MAX_ENDED:]):
+        ids = list(serials)
+        with transaction.atomic():
+            retention.delete(list(serials.values()), now)
         models.Message.objects.filter(key__in=ids).delete()
         handlers.service().forget(ids)

@@ -75,10 +75,7 @@ def remove(
     for roots in _roots(cutoff):
         with transaction.atomic():
             serials = _whole_families(roots, cutoff, among)
-            going = models.Instance.objects.filter(serial__in=serials)
-            theirs = list(files.attached_to(going).values_list("id", flat=True))
-            going.delete()
-            purged = Purged(len(serials), files.release(theirs, context.now() + UNSENT_AGE))
+            purged = delete(serials, context.now())
         total = Purged.total([total, purged])
         yield purged
     models.Message.objects.exclude(state=MessageState.WAITING).filter(expires_at__lt=cutoff).delete()
@@ -87,6 +84,14 @@ def remove(
         details = {"instances": int(total), "ended_before": cutoff.isoformat()}
         details |= {"files": total.files} if total.files else {}
         context.store.audit(context.now(), actor, "purge", "", reason, details)
+
+
+def delete(serials: list[int], now: datetime) -> Purged:
+    """Delete instances, and the files that only they refer to. Call it in a transaction."""
+    going = models.Instance.objects.filter(serial__in=serials)
+    theirs = list(files.attached_to(going).values_list("id", flat=True))
+    going.delete()
+    return Purged(len(serials), files.release(theirs, now + UNSENT_AGE))
 
 
 def sweep(context: EngineContext) -> bool:

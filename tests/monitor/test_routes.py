@@ -36,7 +36,11 @@ ROUTES = {
     "send": ("post", SEND),
     **dict.fromkeys(["preview_purge", "purge"], ("post", "admin")),
     "interlock_tasks:index": ("get", DO),
-    "interlock_tasks:processes": ("get", START),
+    "interlock_tasks:processes": ("get", f"{START} participant"),
+    "interlock_tasks:requests": ("get", DO),
+    "interlock_tasks:request": ("get", DO, "REQUEST"),
+    "interlock_tasks:withdrawal": ("get", DO, "REQUEST"),
+    "interlock_tasks:withdraw": ("post", DO, "REQUEST"),
     "interlock_tasks:start": ("get", START, "invoice"),
     "interlock_tasks:submit": ("post", START, "invoice"),
     **{f"interlock_tasks:{name}": ("get", DO, "TASK") for name in ("task", "assignees")},
@@ -47,9 +51,11 @@ ROUTES = {
 }
 
 
-def addresses(office):
-    """With a task and a batch where a route needs one."""
+def addresses(office, name):
+    """With a task, a batch and a request of that user where a route needs one."""
+    office.deploy("{id: wish, access: {withdraw: true}, nodes: [{id: wait, kind: catch, message: go}]}")
     ids = {
+        "REQUEST": office.engine.start("wish", actor=name).export()["instances"][0]["instance"]["uid"],
         "TASK": office.invoice("first").tasks()[0].id,
         "BATCH": office.engine.batches.create("suspend", filters={"state": "failed"}).id,
     }
@@ -66,7 +72,7 @@ def test_who_may_use_each_route(office, client_as, role):
     client = Client() if role == "stranger" else client_as(*[role] * (role != "none"))
     if role != "stranger":
         set_groups(client.user, ["clerks"])
-    for name, address in addresses(office).items():
+    for name, address in addresses(office, role).items():
         method, roles, *_ = ROUTES[name]
         status = getattr(client, method)(address).status_code
         if role not in roles.split():
@@ -80,7 +86,9 @@ def test_who_may_use_each_route(office, client_as, role):
 
 def test_queries_do_not_grow_with_the_rows(office, client_as):
     admin, engine = client_as("admin"), office.engine
-    pages = {name: address for name, address in addresses(office).items() if ROUTES[name][0] == "get"}
+    pages = {
+        name: address for name, address in addresses(office, "admin").items() if ROUTES[name][0] == "get"
+    }
     pages["interlock_tasks:index"] += "?show=all"
     pages["migrate"] += "?from=1"
 
@@ -117,7 +125,7 @@ def test_queries_do_not_grow_with_the_rows(office, client_as):
 def test_an_odd_address_is_never_a_server_error(office, client_as, odd):
     admin = client_as("admin")
     names = "version from to batch page span state q show limit actor instances like process instance"
-    for name, address in addresses(office).items():
+    for name, address in addresses(office, "admin").items():
         ask = getattr(admin, ROUTES[name][0])
         for query in (dict.fromkeys(names.split(), odd), {"batch": odd, "page": odd, "created_after": odd}):
             assert ask(address, query_params=query).status_code < 500, (name, query)

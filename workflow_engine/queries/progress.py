@@ -14,12 +14,13 @@ from django.db.models import Count, F, Max, Min, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from workflow_engine.core.evidence.attempts import public_id
+from workflow_engine.core.operations import requests
 from workflow_engine.core.operations.requests import step_name
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Instance, Outcome, UserTask, Wait
 from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import EventType, Kind, Node
+from workflow_engine.definition.model import Kind, Node
 from workflow_engine.queries import tasks, visibility
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.snapshots import View
@@ -32,10 +33,10 @@ Status = Literal[
     "in_progress", "waiting_for_you", "on_hold", "problem", "completed", "withdrawn", "stopped", "failed"
 ]
 
-_ENDINGS: dict[ProcessState, tuple[Status, str]] = {
-    ProcessState.COMPLETED: ("completed", "Completed"),
-    ProcessState.TERMINATED: ("stopped", "Stopped"),
-    ProcessState.FAILED: ("failed", "Could not be completed"),
+_ENDINGS: dict[ProcessState, Status] = {
+    ProcessState.COMPLETED: "completed",
+    ProcessState.TERMINATED: "stopped",
+    ProcessState.FAILED: "failed",
 }
 _SENTENCES = {
     "on_hold": "It is on hold. Nothing happens until it is resumed.",
@@ -89,16 +90,7 @@ class RequestView(View):
 
 
 def outcome(instance: Instance) -> str | None:
-    """Says how a request has ended, such as "Approved" or "Withdrawn". An operator's reason is left out."""
-    if not instance.state.ended:
-        return None
-    if instance.withdrawn:
-        return "Withdrawn"
-    end = _graph(instance).nodes.get(instance.end_event or "")
-    explains_failure = instance.state is ProcessState.FAILED and end and end.has_event(EventType.ERROR)
-    if end and (instance.state is ProcessState.COMPLETED or explains_failure):
-        return step_name(end)
-    return _ENDINGS[instance.state][1]
+    return requests.outcome(instance, _graph(instance))
 
 
 def views(user: Any, rows: Sequence[models.Instance]) -> list[RequestView]:
@@ -118,7 +110,7 @@ def _view(instance: Instance, states: set[tuple[str, bool]], waiting: list[OpenS
     attention = any(needs for _, needs in states)
     status: Status = "in_progress"
     if ended:
-        status, waiting = "withdrawn" if instance.withdrawn else _ENDINGS[instance.state][0], []
+        status, waiting = "withdrawn" if instance.withdrawn else _ENDINGS[instance.state], []
     elif instance.state is ProcessState.CREATED or any(it == ProcessState.SUSPENDED for it, _ in states):
         status = "on_hold"
     elif any(step.task_id for step in waiting):

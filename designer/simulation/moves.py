@@ -16,9 +16,9 @@ from designer.simulation.session import Simulation, Step
 from workflow_engine import InvalidInput, ProcessInstance, ProcessState
 from workflow_engine.definition.forms import Form
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.model import EventType, Node
+from workflow_engine.definition.model import DEFAULT_PRIORITY, EventType, Node
 from workflow_engine.forms.entries import Entries
-from workflow_engine.runtime.snapshots import SubscriptionView
+from workflow_engine.runtime.snapshots import SubscriptionView, UserTaskView
 from workflow_engine.testing.trace import duration_text
 
 _SENT_BY_NAME = (EventType.MESSAGE, EventType.SIGNAL)
@@ -118,6 +118,13 @@ def _unset_variables(instance: ProcessInstance, node: Node) -> list[Question]:
     return [question for question in expected_of(graph, node, known) if question.name != WHOLE_RESULT]
 
 
+def _listing(task: UserTaskView, node: Node) -> Iterator[str]:
+    if task.label != node.title:
+        yield f"Listed as “{task.label}”."
+    if node.priority != DEFAULT_PRIORITY:
+        yield f"Priority {task.priority}."
+
+
 def _tasks(instance: ProcessInstance, *, asks_who: bool) -> Iterator[Move]:
     graph = instance.definition.graph
     for task in instance.tasks() if instance.state is ProcessState.RUNNING else ():
@@ -125,7 +132,7 @@ def _tasks(instance: ProcessInstance, *, asks_who: bool) -> Iterator[Move]:
         option = _complete(instance, node, instance.engine.task_form(task.id))
         if asks_who:
             option = people.completed_by(option, task)
-        notes = people.notes(task)
+        notes = [*_listing(task, node), *people.notes(task)]
         yield Move("task", node.id, labels.title(graph, node.id), [option], node.id, notes)
 
 

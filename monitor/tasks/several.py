@@ -10,11 +10,11 @@ from django_htmx.http import retarget
 
 from monitor.acts import act
 from monitor.tasks import filters
-from workflow_engine import WorkflowError
+from workflow_engine import WorkflowEngine, WorkflowError
 from workflow_engine.access import Capability, several
 from workflow_engine.access.guards import requires
 from workflow_engine.access.zones import zone_of
-from workflow_engine.errors import NotFound
+from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.forms import TaskForm
 from workflow_engine.forms.entries import Entries, entries_of
 from workflow_engine.forms.shared import SharedForm
@@ -31,6 +31,8 @@ class _Picked:
         self.tasks = [it for it in self.found.values() if isinstance(it, UserTaskView)]
         if not self.tasks:
             raise NotFound("None of these tasks is among yours. They may be done, or taken by someone else.")
+        if WorkflowEngine.durable().task_form(self.tasks[0].id).django_form:
+            raise InvalidInput("Each of these tasks has a form of its own. Open them one by one.")
         self.shared = SharedForm([task.id for task in self.tasks])
 
     def form(self, posted: Entries | None, *, following: bool = True) -> TaskForm:

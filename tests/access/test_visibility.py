@@ -70,6 +70,7 @@ LISTS = [
     "/monitor/retention/",
     "/tasks/",
     "/tasks/?show=all",
+    "/tasks/?q=question&sort=process",
     "/tasks/start/",
     "/designer/",
     "/designer/callable/",
@@ -86,6 +87,7 @@ LISTS = [
     "/api/v1/definitions/",
     "/api/v1/batches/",
     "/api/v1/tasks/",
+    "/api/v1/tasks/?sort=title",
     "/api/v1/request-forms/",
 ]
 
@@ -101,6 +103,7 @@ DETAILS = [
     "/monitor/messages/new/?like={message}",
     "/monitor/workers/pause/new/?process={process}",
     "/tasks/{task}/",
+    "/tasks/several/?pick={task}",
     "/tasks/start/{process}/",
     "/designer/processes/{process}/",
     "/designer/instances/{instance}/",

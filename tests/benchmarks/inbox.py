@@ -1,7 +1,8 @@
 """The inbox with many open tasks against few: `python -m tests.benchmarks.inbox [MANY]`.
 
 It uses SQLite, or two new databases on the PostgreSQL server of `DATABASE_URL`. Each page is loaded whole,
-from both databases by turns, and its shortest time counts.
+from both databases by turns, and its shortest time counts. That is processor time, with PostgreSQL's own,
+so the server must run on the same machine, under Linux.
 """
 
 import os
@@ -10,9 +11,9 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import process_time
 
-FEW, STEP, ROUNDS = 1_000, 2_000, 3
+FEW, STEP, ROUNDS = 1_000, 2_000, 2
 USERS = {"few": "participant", "most": "participant", "operator": "operator"}
 TABS = {"few": [""], "most": ["", "mine", "offered"], "operator": ["all"]}
 SORTS = ["due", "priority", "process", "title"]
@@ -62,6 +63,17 @@ def fill(size):
         connection.cursor().execute("ANALYZE")  # as autovacuum does within a minute
 
 
+def clock():
+    """Returns a function that gives the seconds of processor time, of this process and of its connection."""
+    from django.db import connection
+
+    if connection.vendor != "postgresql":
+        return process_time
+    connection.ensure_connection()
+    statistics = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat")
+    return lambda: process_time() + int(statistics.read_text().split()[0]) / 1e9
+
+
 def measure(databases):
     """Returns the two times of each page, by its narrowing, user, tab and order."""
     from django.contrib.auth.models import User
@@ -73,10 +85,11 @@ def measure(databases):
             use(databases[side])
             client = Client(headers={"host": "localhost"})
             client.force_login(User.objects.get(username=user))
+            now = clock()
             for tab, sort in ((tab, sort) for tab in TABS[user] for sort in SORTS):
-                began = perf_counter()
+                began = now()
                 response = client.get(f"/tasks/?show={tab}&sort={sort}&{NARROWINGS[narrowing]}")
-                spent = (perf_counter() - began) * 1000
+                spent = (now() - began) * 1000
                 assert response.status_code == 200
                 times = taken.setdefault((narrowing, user, tab, sort), [float("inf")] * 2)
                 times[side] = min(times[side], spent)

@@ -21,7 +21,7 @@ nodes:
     due: 2d
     inputs: {amount: =level * 10}
     form:
-      - {name: to_pay, type: number, max: 800, default: =amount}
+      - {name: to_pay, type: number, default: =amount, check: {rule: to_pay <= 800, message: Too much.}}
       - {name: why, required: true, show_if: verdict = "Reject"}
       - {name: verdict, type: outcome, choices: [Approve, Reject]}
   - {id: file, kind: user_task, label: File receipts, groups: [participant], inputs: {}, priority: 10}
@@ -93,5 +93,5 @@ def test_several_on_a_phone(server, start, open_page):
     page.get_by_label("Why").fill("No receipts")
     page.get_by_role("button", name="Reject").dblclick()
     expect(page.get_by_role("heading", name="1 of 2 tasks is done")).to_be_visible()
-    expect(page.get_by_role("list", name="Results")).to_contain_text("at most 800")
+    expect(page.get_by_role("list", name="Results")).to_contain_text("Too much.")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]

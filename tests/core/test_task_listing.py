@@ -76,7 +76,7 @@ def test_camundas_priority_is_read():
 
 def test_a_scenario_expects_them(tmp_path):
     (tmp_path / "p.yaml").write_text(process("title: Sign, priority: 80"))
-    scenario = "process: p.yaml\nsteps: [start, expect: {listed: {do: {title: Sign, priority: 80}}}]"
+    scenario = "model: p.yaml\nsteps: [start, expect: {listed: {do: {title: Sign, priority: 80}}}]"
     (path := tmp_path / "s.yaml").write_text(scenario)
     Scenario.load(path)[0].run()
     path.write_text(scenario.replace("80", "70"))

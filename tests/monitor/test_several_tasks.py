@@ -19,12 +19,18 @@ nodes:
     inputs: {amount: =amount}
     form:
       - {name: claimed, type: number, read_only: true, default: =amount}
-      - {name: to_pay, type: number, required: true, default: =amount, check: {rule: to_pay <= amount, message: Too much.}}
+      - name: to_pay
+        type: number
+        required: true
+        default: =amount
+        check: {rule: to_pay <= amount, message: Too much.}
       - {name: account, default: Travel}
       - {name: auditor, required: true, show_if: amount > 1000}
       - {name: why, required: true, show_if: verdict = "reject"}
       - {name: lines, type: table, columns: [{name: part, type: number, default: =amount / 2}]}
-      - {name: verdict, type: outcome, choices: [{value: approve, label: Approve}, {value: reject, label: Reject}]}
+      - name: verdict
+        type: outcome
+        choices: [{value: approve, label: Approve}, {value: reject, label: Reject}]
 """
 
 

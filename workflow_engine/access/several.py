@@ -43,7 +43,7 @@ def find(user: Any, task_ids: Iterable[str]) -> dict[str, UserTaskView | str]:
             found[task_id] = str(error)
             continue
         node = definition.graph.nodes[task.node_id]
-        kind = definition.id, node.id, node.form
+        kind = definition.id, node.id, node.form, node.django_form
         first = first or (task, kind)
         if kind != first[1]:
             raise InvalidInput(

@@ -37,10 +37,15 @@ def page(request: HttpRequest, task_id: str) -> HttpResponse:
         definition = instances.get(request.user, task.instance_id).definition
     except WorkflowError as error:
         return render(request, "interlock_monitor/tasks/inbox.html", {"gone": str(error)}, status=404)
+    node = definition.graph.nodes[task.node_id]
+    title, initiator = instances.title_and_initiator(request.user, task.instance_id)
     context = {
         "task": task,
+        "owner": title or task.instance_id,
+        # Who asked may be among what a task's `inputs` are meant to keep back.
+        "initiator": (node.inputs is None or can(request.user, Capability.VIEW)) and initiator,
         "process": definition.name or definition.id,
-        "description": definition.graph.nodes[task.node_id].description,
+        "description": node.description,
         "graph": definition.graph,
         "form": form,
     }

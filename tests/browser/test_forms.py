@@ -4,6 +4,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.accessibility import findings
+
 ORDER = (Path(__file__).parents[1] / "forms" / "order.yaml").read_text()
 QUOTE = {"name": "quote.txt", "mimeType": "text/plain", "buffer": b"12.50 each"}
 
@@ -48,6 +50,7 @@ def test_a_request_is_filled_in_resumed_on_a_phone_and_decided(site, open_page):
     expect(page.get_by_role("button", name="Remove admin")).to_be_visible()
     page.get_by_role("button", name="Start instance").click()
     expect(page.get_by_label("I have read the policy")).to_be_focused()
+    assert findings(page) == []
 
     phone = open_page(site, "operator", "/tasks/start/order/", viewport={"width": 390, "height": 800})
     expect(phone.get_by_text("Draft restored")).to_be_visible()

@@ -7,7 +7,7 @@ import pytest
 from lxml import html
 
 from tests.forms.browsing import ANSWERS, ORDER, Tab, entries_in, member
-from tests.support.office import url
+from tests.support.office import Page, url
 from workflow_engine import ProcessDefinition
 from workflow_engine.definition.model import FormField
 from workflow_engine.feel.values import to_plain
@@ -216,3 +216,14 @@ def test_a_newer_version_keeps_the_meaning_of_a_choice_and_the_rows(office, ada)
     assert tab.send()
     assert started(office).get_variable("total") == {"amount": 5, "currency": "USD"}
     assert tab.response["HX-Redirect"].startswith(url("interlock_tasks:requests"))
+
+
+def test_a_task_says_who_asked_unless_its_inputs_keep_that_back(office, ada):
+    def heading(source):
+        office.deploy(source)
+        [task] = office.engine.start("order", None, ANSWERS, "bob").tasks()
+        return Page(ada.get(url("interlock_tasks:task", task.id))).texts("//article/header/p")
+
+    titled = ORDER + "title: '=\"Order for \" + supplier'\n"
+    assert heading(titled) == ["Purchase order · Order for Acme"]
+    assert heading(titled.replace("    inputs:", "    # inputs:"))[0].endswith("started by bob")

@@ -10,7 +10,7 @@ from designer.threads import discussion
 from designer.views import sync
 from monitor.tasks import inbox
 from workflow_engine import files as uploads
-from workflow_engine.access import absences, several, sign_in
+from workflow_engine.access import absences, drafts, several, sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
 from workflow_engine.api.http import inputs, pages
@@ -70,6 +70,7 @@ FIGURES = {
     "digits": [values._MAX_DIGITS],
     "characters in an instance's id": [files.MAX_NAME],
     "fields and columns": [MAX_FIELDS],
+    "days for which unsent answers": [drafts.MAX_AGE.days, drafts.MAX_SIZE],
     "entries in an answer": [MAX_ROWS],
     "significant digits": [money.MAX_DIGITS],
     "characters in a reason": [arguments.MAX_TEXT],

@@ -71,6 +71,11 @@ def matching(user: Any, filters: Mapping[str, Any]) -> QuerySet[models.Instance]
     return visibility.visible(user, search.instances(**filters), "definition_id")
 
 
+def title_and_initiator(user: Any, instance_id: str) -> tuple[str | None, str | None]:
+    found = visibility.instances(user).filter(id=instance_id).values_list("title", "initiator").first()
+    return found or (None, None)
+
+
 def summaries(user: Any, found: Sequence[Instance]) -> list[Summary]:
     """Describes instances that another query has found for the user."""
     hidden = visibility.hidden(user, (instance.parent_id for instance in found))

@@ -35,6 +35,8 @@ PLAUSIBLE = {
     "version": [1],
     "operation": ["terminate"],
     "assignee": ["admin"],
+    "substitute": ["participant"],
+    "until": ["2999-01-02"],
     "handlers": [["payments.charge"]],
 }
 """Made-up names would mostly be refused at the first look-up."""
@@ -51,7 +53,7 @@ def schema(api):
 
 
 @pytest.fixture
-def ids(api):
+def ids(api, user_with):
     """One that exists for each kind of path, so that requests get past the look-up."""
     api.start(WAITS, "a/1")
     api.start(APPROVAL)
@@ -63,12 +65,14 @@ def ids(api):
     api.post("messages/", {"name": "other", "key": 1}, 201)
     api.publish("id: sum\nexpression: a + 1")
     api.post("batches/", {"action": "suspend", "ids": ["none"]}, 201)
+    colleague = user_with("participant").username
     listed = ("tasks", "attempts", "incidents", "intents", "batches", "definitions", "decisions")
     return {kind: api.list(f"{kind}/")[0]["id"] for kind in listed} | {
         "instances": "a/1",
         "files": files.store("offer.pdf", b"%PDF", uploader="admin")["file"],
         "requests": api.start(PURCHASE, supplier="Acme")["process_id"],
         "request-forms": "purchase",
+        "absences": api.post("absences/", {"substitute": colleague, "until": "2999-01-01"}, 201)["id"],
         "jobs": running["id"],
         "messages": api.list("messages/")[0]["number"],
     }

@@ -258,6 +258,21 @@ edges: [wait -> call -> pay]
         outer.move_token("call", "pay", actor="ann")
 
 
+def test_nor_through_a_called_instance_or_the_answers_to_another_task(memory):
+    memory.deploy("{id: inner, nodes: [{id: ask, kind: user_task, form: [{name: note}]}]}")
+    calling = FOUR_EYES.replace("user_task, label: First", "call_activity, process: inner")
+    [child] = start(memory, calling.replace(""", '=completed by("first")'""", "")).children()
+    with pytest.raises(WorkflowError, match="rita is excluded from Second"):
+        child.set_variable("amount", 1, actor="rita")
+    with pytest.raises(WorkflowError, match="that the form does not ask for"):
+        child.complete_task("ask", {"amount": 1}, "rita")
+    child.complete_task("ask", {"note": "Urgent"}, "rita")
+    with pytest.raises(WorkflowError, match="rita is excluded from Second"):
+        start(memory, FOUR_EYES.replace("label: First", "assignee: ann")).complete_task(
+            "first", {"n": 1}, "rita"
+        )
+
+
 @pytest.mark.parametrize("route", ["message", "signal", "task"])
 def test_variables_that_nobody_asked_for_do_not_lift_their_senders_exclusion(memory, route):
     first = "kind: user_task" if route == "task" else f"kind: catch, {route}: go"

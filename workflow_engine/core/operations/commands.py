@@ -14,6 +14,7 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, Activity, IncidentKind, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks import assignment, exclusions, forms
+from workflow_engine.core.user_tasks.rights import Rights
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Kind
 from workflow_engine.errors import WorkflowError
@@ -204,10 +205,12 @@ def complete_task(
     """With `claim`, the actor does it as a person would in the inbox, and not as a program on their word."""
     attempt, task = run.attempts[token.attempt], run.user_tasks.get(token.attempt)
     absent = assignment.check_doing(run, task, run.actor, claim=claim) if task else None
-    if task and run.node(token).django_form:
+    node = run.node(token)
+    if task and node.django_form:
         values = run.host.through_django_form(run, task, values)
-    if unasked := values.keys() - {field.name for field in run.node(token).form}:
-        if claim and run.node(token).form:
+    if unasked := values.keys() - {field.name for field in node.form}:
+        # A task without a form takes any variables, but only from those whom it is for.
+        if task and run.actor and (node.form or not (absent or Rights.of(run, task).is_for(run.actor))):
             exclusions.check_steering(run, "set variables that the form does not ask for")
         exclusions.keep(run, run.actor, unasked)
     answers = forms.answers(run, token, values)

@@ -129,8 +129,8 @@ class Host(Protocol):
     def effects_under_way(self, child_id: str) -> list[str]:
         """Names the attempts that terminating a called instance would leave in doubt, at any depth."""
 
-    def called_task_excluding(self, child_id: str, name: str) -> str | None:
-        """Return the title of a task that excludes someone, in a called instance or below it."""
+    def related_task_excluding(self, run: "Run", name: str) -> str | None:
+        """Return the title of a task that excludes someone, in a caller or in a live called instance."""
 
     def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
         """Return the decision's newest version and its number."""

@@ -168,10 +168,7 @@ def check_steering(run: Run, what: str) -> None:
     """Refuse an act by which an excluded person could get past the task, or change what it decides on."""
     if not run.actor:
         return
-    title = task_excluding(run, run.actor)
-    for call in () if title else run.open_calls():
-        title = title or run.host.called_task_excluding(call.child_id, run.actor)
-    if title:
+    if title := task_excluding(run, run.actor) or run.host.related_task_excluding(run, run.actor):
         raise WorkflowError(
             f"Cannot {what} in instance '{run.instance.id}': {run.actor} is excluded from {title}. "
             "Ask another operator."

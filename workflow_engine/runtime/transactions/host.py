@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from workflow_engine.core import inline_deaths
-from workflow_engine.core.state.places import root_of
+from workflow_engine.core.state.places import callers_of, root_of
 from workflow_engine.core.state.records import Instance, UserTask
 from workflow_engine.core.state.run import Accounts, Run
 from workflow_engine.core.user_tasks import exclusions
@@ -78,11 +78,12 @@ class EngineHost:
             for name in family.effects_under_way(self.read_only_run(stored))
         ]
 
-    def called_task_excluding(self, child_id: str, name: str) -> str | None:
-        called = family.with_descendants(self.store, child_id, lock=False)
-        return next(
-            filter(None, (exclusions.task_excluding(self.read_only_run(it), name) for it in called)), None
-        )
+    def related_task_excluding(self, run: Run, name: str) -> str | None:
+        related = [self.store.instances.read(id_) for id_, _ in callers_of(run.instance)]
+        for call in run.open_calls():
+            related += family.with_descendants(self.store, call.child_id, lock=False)
+        titles = (exclusions.task_excluding(self.read_only_run(it), name) for it in related if it)
+        return next(filter(None, titles), None)
 
     def read_only_run(self, stored: StoredInstance) -> Run:
         """A run that no transaction saves."""

@@ -1,10 +1,8 @@
 """What one user can read and do in the threads of one draft. Doing anything twice is harmless."""
 
-from functools import partial
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -13,12 +11,13 @@ from designer.drafts import anchors
 from designer.drafts.elements import elements_of
 from designer.drafts.repository import Drafts
 from designer.models import BaseDraft, Comment, Mention, Thread
-from designer.threads import mentions, notices
+from designer.threads import mentions
 from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
+from workflow_engine.notifications.kinds import Kind
+from workflow_engine.notifications.recording import record_mentions
+from workflow_engine.users.mentions import checked, split
 
-MAX_LENGTH = 5_000
 MAX_COMMENTS = 2_000
-MAX_MENTIONS = 20
 
 
 class Discussion:
@@ -27,7 +26,7 @@ class Discussion:
     def __init__(self, drafts: Drafts, pk: int, *, lock: bool = False, site: str = "") -> None:
         rows = drafts.all().select_for_update() if lock else drafts.all()
         self.draft: BaseDraft = rows.defer("xml", "yaml", "typed").get(pk=pk)
-        self.readers = mentions.Readers(type(drafts), self.draft)
+        self.readers = mentions.readers(type(drafts), pk)
         self._user, self._author, self._site = drafts.user, drafts.author, site
 
     @property
@@ -44,7 +43,7 @@ class Discussion:
 
     def post(self, token: str, text: str, *, thread: int | None, element: str | None) -> Data:
         """Replies in a thread, which reopens it, or starts one about an element or the whole draft."""
-        text = _checked(text)
+        text = checked(text)
         if earlier := Comment.objects.filter(user=self._user, token=token).first():
             if earlier.text != text and not earlier.edited_at:
                 raise WorkflowError("Another comment was sent with this token. Give each a token of its own.")
@@ -65,7 +64,7 @@ class Discussion:
     def edit(self, number: int, text: str) -> Data:
         if (comment := self._own(number)) is None:
             raise NotFound("This comment has been deleted.")
-        if comment.text != (text := _checked(text)):
+        if comment.text != (text := checked(text)):
             comment.text, comment.edited_at = text, timezone.now()
             comment.save()
         return self._written(comment)
@@ -120,27 +119,15 @@ class Discussion:
     def _written(self, comment: Comment) -> Data:
         """Records whom the comment mentions now, and tells those who are new to it."""
         users, unknown = self.readers.mentioned_in(comment.text)
-        if len(users) > MAX_MENTIONS:
-            raise InvalidInput(f"A comment mentions at most {MAX_MENTIONS} people.")
         comment.mentions.exclude(user__in=users).delete()
         told = set(comment.mentions.values_list("user", flat=True))
         new = [user for user in users if user.pk not in told]
         for user in new:
             comment.mentions.create(user=user, name=user.get_username(), seen=user == self._user)
-        if others := [user for user in new if user != self._user]:
-            # Whoever can open the monitor can read a mail there, and some may not see this draft.
-            quote = self.readers.are_all_viewers()
-            transaction.on_commit(partial(notices.mail, comment, others, self._site, quote=quote))
+        others = [user for user in new if user != self._user]
+        record_mentions(Kind.DRAFT_MENTION, comment.pk, others, site=self._site)
         self.draft.announce()
         return {"thread": comment.thread_id, "unknown": unknown}
-
-
-def _checked(text: str) -> str:
-    if not (text := text.strip()):
-        raise InvalidInput("Write something first.")
-    if len(text) > MAX_LENGTH:
-        raise InvalidInput(f"A comment has at most {MAX_LENGTH:,} characters, and this has {len(text):,}.")
-    return text
 
 
 def _thread_data(thread: Thread, user: Any) -> Data:
@@ -162,8 +149,6 @@ def _comment_data(comment: Comment, user: Any) -> Data:
         "own": comment.user_id == user.pk,
         "created": comment.created_at,
         "edited": comment.edited_at,
-        "parts": [
-            {"text": text, "user": name} for text, name in mentions.split(comment.text, mentioned) if text
-        ],
+        "parts": [{"text": text, "user": name} for text, name in split(comment.text, mentioned) if text],
         "unread": any(it.user_id == user.pk and not it.seen for it in mentioned.values()),
     }

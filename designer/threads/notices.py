@@ -1,8 +1,7 @@
 """Tells people that they were mentioned: in the library, and by e-mail."""
 
-import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -10,9 +9,8 @@ from django.db.models import Q, QuerySet
 from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.models import BaseDraft, Comment, Mention, Thread
-from workflow_engine.connectors.email import intents
-
-logger = logging.getLogger("interlock.designer")
+from designer.threads.mentions import may_see
+from workflow_engine.notifications.wording import Item, quoted
 
 
 def unread(user: Any) -> QuerySet[Mention]:
@@ -38,16 +36,14 @@ def add_counts(user: Any, drafts: Sequence[BaseDraft]) -> None:
         vars(draft).update(open_threads=open_[draft.pk], unread_mentions=mentions[draft.pk])
 
 
-def mail(comment: Comment, users: Iterable[Any], site: str, *, quote: bool) -> None:
-    """Hands a mail for each user to the workers. Without `quote` it says nothing about the draft."""
+def mail_item(user: Any, number: int) -> Item | None:
+    """Words a mention for a mail, unless it was taken back or the user may no longer see the draft."""
+    if (comment := Comment.objects.filter(pk=number, mentions__user=user).first()) is None:
+        return None
     thread = comment.thread
-    subject = f"{comment.author} mentioned you in " + (f"“{thread.draft.name}”" if quote else "a comment")
+    if not may_see(ProcessDrafts if thread.process_draft_id else DecisionDrafts, thread.draft.pk, user):
+        return None
     about = f" on “{thread.element['title']}”" if thread.element else ""
-    said = f"{comment.author} wrote{about}:\n\n{comment.text}" if quote else f"{subject}."
-    text = f"{said}\n\nReply in the designer:\n{site}{thread.get_absolute_url()}"
-    for user in users:
-        if address := getattr(user, user.get_email_field_name(), None):
-            try:
-                intents.send_later(address, subject, text)
-            except Exception:  # The comment is stored, and the library shows the mention.
-                logger.exception("No e-mail was sent to %s about a mention.", user.get_username())
+    headline = f"{comment.author} mentioned you in “{thread.draft.name}”"
+    said = f"{comment.author} wrote{about}:\n{quoted(comment.text)}"
+    return Item("mention", headline, said, thread.get_absolute_url())

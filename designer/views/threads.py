@@ -15,11 +15,11 @@ from pydantic import BaseModel, Field
 from designer.diagrams import Data
 from designer.drafts.repository import Drafts
 from designer.models import Thread
-from designer.threads.discussion import MAX_COMMENTS, MAX_LENGTH, Discussion
-from designer.threads.mentions import full_name
+from designer.threads.discussion import MAX_COMMENTS, Discussion
 from designer.views.endpoints import Text, Token, endpoint, read_body
 from workflow_engine.access import Capability
 from workflow_engine.connectors.options import option
+from workflow_engine.users.mentions import MAX_LENGTH
 
 Number = Annotated[int, Field(gt=0, lt=2**63)]
 
@@ -106,8 +106,8 @@ def seen(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
 @endpoint(Capability.VIEW)
 def people(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
     """Completes a mention."""
-    users = Discussion(repository(request.user), pk).readers.matching(read_body(request, Typed).text)
-    return {"people": [{"name": user.get_username(), "fullName": full_name(user)} for user in users]}
+    readers = Discussion(repository(request.user), pk).readers
+    return {"people": readers.offered(read_body(request, Typed).text)}
 
 
 @endpoint(Capability.VIEW)

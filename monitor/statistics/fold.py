@@ -15,6 +15,7 @@ from monitor.models import Contribution, FoldPosition, Metric
 from monitor.statistics import periods, present
 from monitor.statistics.present import Key
 from workflow_engine import WorkflowEngine
+from workflow_engine.connectors.email.intents import NOTIFICATION_PREFIX
 from workflow_engine.queries import unrestricted
 from workflow_engine.runtime.snapshots import event_types
 
@@ -182,7 +183,7 @@ class _Fold:
                 visits.migrate(data["after"], data["mapping"])
                 for here in visits.nodes.values():
                     self._counts[Metric.MIGRATED, process, visits.version, here, ""] += 1
-            elif kind in _COLUMNS:
+            elif kind in _COLUMNS and not entry.instance_id.startswith(NOTIFICATION_PREFIX):
                 self._periods.count(process, at, _COLUMNS[kind])
                 if kind == event_types.INSTANCE_COMPLETED and instance.started_at:
                     self._periods.time(process, at, at - instance.started_at)

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from monitor import files
-from monitor.tasks import absence, inbox, requests, several, starting, task
+from monitor.tasks import absence, comments, inbox, notifications, requests, several, starting, task
 
 app_name = "interlock_tasks"
 urlpatterns = [
@@ -15,6 +15,9 @@ urlpatterns = [
     path("absence/", absence.page, name="absence"),
     path("absence/add/", absence.add, name="add_absence"),
     path("absence/<int:absence_id>/remove/", absence.remove, name="remove_absence"),
+    path("comments/", comments.post, name="comment"),
+    path("comments/people/", comments.people, name="mentions"),
+    path("notifications/", notifications.page, name="notifications"),
     path("requests/", requests.index, name="requests"),
     path("requests/<uid>/", requests.page, name="request"),
     path("requests/<uid>/withdrawal/", requests.withdrawal, name="withdrawal"),

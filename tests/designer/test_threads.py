@@ -7,10 +7,12 @@ from django.db import transaction
 from designer.drafts import anchors
 from designer.models import Comment, DecisionDraft, Draft, Thread, new_token
 from designer.threads import discussion
-from tests.connectors.conftest import at_once, mailing
+from tests.connectors.conftest import at_once
 from tests.decisions.tables import DISCOUNT
 from workflow_engine import WorkflowEngine
+from workflow_engine.notifications import preferences
 from workflow_engine.queries import visibility
+from workflow_engine.users import mentions
 
 ORDER = """
 id: order
@@ -141,7 +143,7 @@ def test_bad_input_is_refused_by_name_and_stores_nothing(talk, talk_of, desk, mo
         talk.say(status=400, **body)
     talk.say(status=409, element="")
     talk_of("viewer")
-    monkeypatch.setattr(discussion, "MAX_MENTIONS", 1)
+    monkeypatch.setattr(mentions, "MAX_MENTIONS", 1)
     assert "mentions at most 1" in talk.say("@viewer @analyst", 400)["detail"]
     assert not Thread.objects.exists()
 
@@ -207,14 +209,16 @@ def test_a_mention_shows_in_the_library_until_it_is_read_or_taken_back(talk, tal
 
 
 def test_a_mention_is_mailed_once_and_a_failure_loses_nothing(
-    talk, talk_of, database, settings, monkeypatch, django_user_model, django_capture_on_commit_callbacks
+    talk, talk_of, durable_engine, settings, monkeypatch, django_user_model
 ):
     def mailed(action, **body):
-        with django_capture_on_commit_callbacks(execute=True):
-            talk.do(action, **body)
-        mailing(database).work()
-        sent, mail.outbox = mail.outbox, []
-        return sent
+        talk.do(action, **body)
+        return sent()
+
+    def sent():
+        durable_engine.run_until_idle()
+        found, mail.outbox = mail.outbox, []
+        return found
 
     for name, address in {"ann": "ann@shop.invalid", "bo": "", "cy": "no address"}.items():
         talk_of("viewer", name=name)
@@ -225,17 +229,21 @@ def test_a_mention_is_mailed_once_and_a_failure_loses_nothing(
     body = {"token": "b", "text": "=1 @cy @bo @ann", "element": "ship"}
     [message] = mailed("post", **body)
     assert (message.to, message.subject) == (["ann@shop.invalid"], "analyst mentioned you in “Order”")
-    assert "on “Ship order”:\n\n=1 @cy @bo @ann" in message.body
-    assert message.body.endswith(f"https://flows.invalid{Thread.objects.last().get_absolute_url()}")
+    assert "on “Ship order”:\n> =1 @cy @bo @ann" in message.body
+    assert f"https://flows.invalid{Thread.objects.last().get_absolute_url()}\n" in message.body
     assert mailed("post", **body) == mailed("edit", comment=Comment.objects.last().pk, text="@ann!") == []
 
-    # The monitor shows a mail to users from whom this process is hidden.
-    monkeypatch.setattr(visibility, "visible_processes", lambda user: () if user.username == "bo" else None)
-    [message] = mailed("post", token="c", text="Secret, @ann", element="ship")
-    assert not {"Secret", "Order", "Ship"} & set(
-        f"{message.subject} {message.body}".replace("“", " ").split()
-    )
-    assert "Secret" not in message.body
+    talk.do("post", token="c", text="Secret, @ann", element="ship")
+    with monkeypatch.context() as patch:
+        patch.setattr(visibility, "visible_processes", lambda user: () if user.username == "ann" else None)
+        assert sent() == []
+
+    ann, settings.INTERLOCK_URL = django_user_model.objects.get(username="ann"), ""
+    preferences.choose(ann, preferences.Preference("digest"))
+    assert mailed("post", token="e", text="Tomorrow, @ann") == []
+    preferences.choose(ann, preferences.Preference("at_once"))
+    [message] = sent()
+    assert "> Tomorrow, @ann\nhttp://testserver/designer/" in message.body
 
     settings.INTERLOCK_EMAIL_FROM = "a, b"
     assert mailed("post", token="d", text="Still here, @ann") == []

@@ -43,6 +43,7 @@ from workflow_engine.runtime.workers import dispatcher, leases, thread_executor
 from workflow_engine.store import parts
 from workflow_engine.store.database import locks
 from workflow_engine.testing import player
+from workflow_engine.users import mentions
 
 PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
 HISTORY = (Path(__file__).parents[2] / "designer/js/editor/history.js").read_text(encoding="utf-8")
@@ -132,7 +133,8 @@ FIGURES = {
     "moments": [player.MAX_STOPS],
     "steps that a tab": [in_history("MAX_STEPS"), in_history("MAX_CHARACTERS")],
     "selected elements": [sync.MAX_SELECTION],
-    "characters in a [comment": [discussion.MAX_LENGTH, discussion.MAX_MENTIONS],
+    "characters in a [comment": [mentions.MAX_LENGTH, mentions.MAX_MENTIONS],
+    "comments on an instance": [comments.MAX_COMMENTS],
     "tasks that the list": [inbox.MAX_LIMIT],
     "absences": [absences.MAX_ABSENCES],
     "tasks that are completed": [several.MAX_TASKS],

@@ -22,12 +22,14 @@ class AccessConfig(AppConfig):
 
     def ready(self) -> None:
         from workflow_engine.access import sessions
+        from workflow_engine.notifications import wiring
         from workflow_engine.queries import files
         from workflow_engine.runtime.engine import WorkflowEngine
         from workflow_engine.users.directory import Directory, can_deactivate
 
         WorkflowEngine.durable().extensions.use_accounts(Directory)
         WorkflowEngine.durable().extensions.use_file_rule(files.may_pass_on)
+        wiring.connect()
         post_migrate.connect(_create_groups, sender=self)
         user_logged_in.connect(sessions.record_sign_in)
         if can_deactivate():

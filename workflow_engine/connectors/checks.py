@@ -21,6 +21,10 @@ def check_options(**kwargs: Any) -> list[checks.CheckMessage]:
     if options.items(alerts.RECIPIENTS) and not options.option(sending.SENDER):
         message = f"{alerts.RECIPIENTS} is set, but alerts have no sender."
         found.append(checks.Error(message, hint=f"Set {sending.SENDER}.", id="interlock.E007"))
+    if options.option(sending.SENDER) and not options.option("INTERLOCK_URL"):
+        message = "INTERLOCK_URL is not set, so mail about tasks has no links."
+        hint = "Set it to the site's address, such as https://flows.example.com."
+        found.append(checks.Warning(message, hint=hint, id="interlock.W005"))
     return found
 
 

@@ -1,14 +1,16 @@
 // The field for a new comment, a reply or an edit. Its text lives in `comments.unsent` until it is posted.
+
+import { useMentions } from "interlock/mentions.jsx";
 import { useLayoutEffect, useReducer, useRef } from "preact/hooks";
 import { Button, useAction } from "../widgets.jsx";
-import { useMentions } from "./mentions.jsx";
 
 /** `send` gets what is stored for the `field`. `start` gives what to store with the first letter. */
 export function Composer({ comments, field, label, placeholder, action, send, start }) {
   const { unsent } = comments;
   const [area, [, redraw]] = [useRef(), useReducer((count) => count + 1, 0)];
   const attempt = useRef();
-  const mentions = useMentions(comments, area);
+  const find = (text) => comments.call("people", { text });
+  const mentions = useMentions(find, area, "Nobody who can see this draft has such a name.");
   const stored = unsent.get(field);
   const text = stored?.text ?? "";
   const excess = [...text.trim()].length - comments.state.maxLength;

@@ -1,12 +1,12 @@
 // One thread in the panel, with its comments.
 import { confirmAction } from "interlock/dialog.js";
 import { el } from "interlock/dom.js";
+import { Avatar } from "interlock/mentions.jsx";
 import { toast } from "interlock/toast.js";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button, Icon } from "../widgets.jsx";
 import { isUnread } from "./comments.js";
 import { Composer } from "./composer.jsx";
-import { Avatar } from "./mentions.jsx";
 
 const ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)'])/;
 

@@ -1,6 +1,6 @@
 id: interlock-email
 name: E-mail delivery
-description: Built in. Each instance delivers one intent, alert or notice of a mention.
+description: Built in. Each instance delivers one intent, one alert, or one person's notifications.
 variables:
   - {name: to}
   - {name: subject}
@@ -10,8 +10,17 @@ variables:
   - {name: reply_to}
   - {name: intent, description: The id of the intent that it delivers}
   - {name: origin, description: The instance that recorded the intent}
+  - {name: user, description: The account whose notifications it delivers}
 nodes:
   - {id: start, kind: start}
+  - {id: is_notification, kind: exclusive_gateway, label: "Notifications?"}
+  - id: notify
+    kind: service_task
+    label: Send notifications
+    handler: interlock.notify
+    retry: {max_retries: 12, backoff: 30s, max_backoff: 1h}
+    inputs: {user: =user}
+  - {id: nothing_to_tell, kind: boundary, attached_to: notify, error: not-needed}
   - id: send
     kind: service_task
     label: Send e-mail
@@ -29,7 +38,12 @@ nodes:
     inputs: {intent: =intent}
   - {id: sent, kind: end, label: Sent}
 edges:
-  - start -> send -> is_intent
+  - start -> is_notification
+  - {source: is_notification, target: notify, condition: user != null}
+  - {source: is_notification, target: send, default: true}
+  - notify -> sent
+  - nothing_to_tell -> not_sent
+  - send -> is_intent
   - {source: is_intent, target: acknowledge, condition: intent != null}
   - {source: is_intent, target: sent, default: true}
   - acknowledge -> sent

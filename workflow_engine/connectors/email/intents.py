@@ -4,14 +4,13 @@ It therefore behaves like any step with an effect: one attempt at a time, retrie
 crash an unknown outcome that an operator settles. It also outlives the instance that recorded the intent.
 """
 
-import secrets
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from workflow_engine.connectors import options
-from workflow_engine.connectors.email.sending import INPUTS, SENDER, recipients
+from workflow_engine.connectors.email.sending import INPUTS, SENDER
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.operations import commands
 from workflow_engine.core.state.outbox import Origin
@@ -26,6 +25,9 @@ from workflow_engine.store import models
 from workflow_engine.store.base import Version
 
 VIA = "email"
+PROCESS = "interlock-email"
+NOTIFICATION_PREFIX = "interlock-notification-"
+"""Begins the ids of the instances that deliver notifications."""
 
 
 @cache
@@ -39,23 +41,15 @@ def deploy_delivery(engine: WorkflowEngine) -> Version:
 
 
 def start_delivery(
-    work: UnitOfWork, version: Version, instance_id: str, values: Mapping[str, Any], seed: str | None = None
+    work: UnitOfWork,
+    version: Version,
+    instance_id: str,
+    values: Mapping[str, Any],
+    origin: Origin | None = None,
 ) -> None:
-    run = work.create(version, instance_id, values, Origin(seed))
+    run = work.create(version, instance_id, values, origin or Origin())
     commands.start(run, {})
     work.advance(run)
-
-
-def send_later(to: str, subject: str, text: str) -> None:
-    """Has a worker send a mail of the product's own, unless e-mail is switched off."""
-    if options.option(SENDER):
-        engine, message = (
-            WorkflowEngine.durable(),
-            {"to": recipients(to, "to"), "subject": subject, "text": text},
-        )
-        version = deploy_delivery(engine)
-        with UnitOfWork(engine.context) as work:
-            start_delivery(work, version, f"interlock-notice-{secrets.token_hex(6)}", message)
 
 
 def hand_over(engine: WorkflowEngine) -> bool:
@@ -75,7 +69,7 @@ def hand_over(engine: WorkflowEngine) -> bool:
                 intent_id, inputs = public_id(run.instance.uid, number), run.attempts[number].inputs or {}
                 values = {name: inputs[name] for name in INPUTS if name in inputs}
                 values |= {"intent": intent_id, "origin": instance_id}
-                start_delivery(work, version, f"email-{intent_id}", values, run.attempts[number].key)
+                start_delivery(work, version, f"email-{intent_id}", values, Origin(run.attempts[number].key))
     return started
 
 

@@ -1,6 +1,6 @@
 """The handler that sends one e-mail. It refuses only when the backend certainly has not accepted it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from email.utils import formataddr, getaddresses, parseaddr
 from smtplib import SMTPRecipientsRefused, SMTPResponseException
@@ -82,8 +82,14 @@ def compose(inputs: Mapping[str, Any], key: str) -> mail.EmailMessage:
 
 def send(task: Task) -> None:
     """Sends an e-mail. Give it the inputs to, subject and text."""
+    intent = task.inputs.get("intent")
+    transmit(task.exact_inputs, task.idempotency_key, lambda: _require_recorded(intent) if intent else None)
+
+
+def transmit(inputs: Mapping[str, Any], key: str, last_check: Callable[[], None]) -> None:
+    """Sends a message. `last_check` is called once the connection is open, and raises to send nothing."""
     try:
-        message = compose(task.exact_inputs, task.idempotency_key)
+        message = compose(inputs, key)
         message.message()  # what cannot be encoded fails here, and not on the way
     except (InvalidInput, ValueError) as error:
         raise TaskRefused(str(error), retry=False) from None
@@ -93,8 +99,7 @@ def send(task: Task) -> None:
     except Exception as error:
         raise TaskRefused(f"The mail backend cannot be reached: {error}") from None
     try:
-        if intent := task.inputs.get("intent"):
-            _require_recorded(intent)
+        last_check()
         if not backend.send_messages([message]):
             raise TaskRefused("The mail backend did not accept the message")
     except SMTPRecipientsRefused as error:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Container, Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -22,6 +22,8 @@ STEP = 200
 """Instances in one commit."""
 PERIOD = 3600.0
 """Seconds between a worker's passes."""
+MAIL_GRACE = timedelta(days=7)
+"""How much longer an instance stays for mail that is unsent, as it may be for ever once e-mail is off."""
 
 
 class Purged(int):
@@ -116,6 +118,7 @@ def _removable(cutoff: datetime) -> QuerySet[models.Instance]:
         ~Exists(models.Attempt.objects.filter(own, in_doubt)),
         ~Exists(models.Intent.objects.filter(own, state__in=UNDELIVERED)),
         ~Exists(models.Job.objects.filter(own)),
+        ~Exists(models.Notification.objects.filter(own, send_at__gt=cutoff - MAIL_GRACE)),
         ended_at__lt=cutoff,
         attention=False,
     )

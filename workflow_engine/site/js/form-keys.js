@@ -7,6 +7,11 @@ const SUBMITTING_MS = 5000;
 // crypto.randomUUID is missing on plain HTTP.
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
+/** Lets a form that stays on its page act again. */
+export function renewKey(form) {
+  form.elements[KEY_FIELD].value = newKey();
+}
+
 /** One post. It shares its key with the one `before` it, if that may have acted unseen. */
 export class Post {
   answeredAt = Number.POSITIVE_INFINITY;

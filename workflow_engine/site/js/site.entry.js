@@ -7,6 +7,7 @@ import "../../../static/interlock/css/controls.css";
 import "../../../static/interlock/css/questions.css";
 import "../../../static/interlock/css/content.css";
 import "../../../static/interlock/css/values.css";
+import "../../../static/interlock/css/comments.css";
 import "../../../static/interlock/css/overlays.css";
 import "../../../static/interlock/css/diagram.css";
 import "interlock/behaviours.js";

@@ -9,8 +9,11 @@ export const Avatar = ({ name }) => (
   </span>
 );
 
-/** Returns the `attributes` for the text area, the `list` to show under it, and its two handlers. */
-export function useMentions(comments, area) {
+/**
+ * Returns the `attributes` for the text area, the `list` to show under it, and its two handlers.
+ * `find(text)` asks the server for `{ people }`, and `nobody` is shown if there are none.
+ */
+export function useMentions(find, area, nobody) {
   const id = useId();
   const [typed, setTyped] = useState(null);
   const [offer, setOffer] = useState(null);
@@ -18,7 +21,7 @@ export function useMentions(comments, area) {
   useEffect(() => {
     if (typed === null) return setOffer(null);
     let current = true;
-    comments.call("people", { text: typed }).then(
+    find(typed).then(
       ({ people }) => {
         if (!current) return;
         setOffer({ people, typed });
@@ -96,7 +99,7 @@ export function useMentions(comments, area) {
     typed &&
     offer?.typed === typed && (
       <p class="hint" role="status">
-        Nobody who can see this draft has such a name.
+        {nobody}
       </p>
     )
   );

@@ -10,7 +10,7 @@ from designer.threads import discussion
 from designer.views import sync
 from monitor.tasks import inbox
 from workflow_engine import files as uploads
-from workflow_engine.access import absences, drafts, several, sign_in
+from workflow_engine.access import absences, comments, drafts, several, sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
 from workflow_engine.api.http import inputs, pages

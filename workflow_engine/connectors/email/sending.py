@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from email.utils import formataddr, getaddresses, parseaddr
-from smtplib import SMTPRecipientsRefused, SMTPResponseException
+from smtplib import SMTP, SMTPRecipientsRefused, SMTPResponseException
 from typing import Any
 
 from django.conf import settings
@@ -99,6 +99,7 @@ def transmit(inputs: Mapping[str, Any], key: str, last_check: Callable[[], None]
     except Exception as error:
         raise TaskRefused(f"The mail backend cannot be reached: {error}") from None
     try:
+        _greet(backend)
         last_check()
         if not backend.send_messages([message]):
             raise TaskRefused("The mail backend did not accept the message")
@@ -111,6 +112,17 @@ def transmit(inputs: Mapping[str, Any], key: str, last_check: Callable[[], None]
     finally:
         with suppress(Exception):  # a failure to close does not change the outcome
             backend.close()
+
+
+def _greet(backend: BaseEmailBackend) -> None:
+    """smtplib would greet as part of sending, where silence leaves the outcome unknown."""
+    if isinstance(connection := getattr(backend, "connection", None), SMTP):
+        try:
+            connection.ehlo_or_helo_if_needed()
+        except SMTPResponseException:
+            raise
+        except OSError as error:
+            raise TaskRefused(f"The mail backend cannot be reached: {error}") from None
 
 
 def _backend() -> BaseEmailBackend:

@@ -172,7 +172,7 @@ def narrowings(now):
 
 def test_every_way_to_read_a_list_gives_what_sorting_it_whole_would(office, member, monkeypatch):
     monkeypatch.setattr(reader, "READ_WHOLE", 0)
-    monkeypatch.setattr(reader, "FIRST_TRY", 2)
+    monkeypatch.setattr(reader, "FIRST_TRY", 1)
     monkeypatch.setattr(lists, "COUNTED_MATCHES", 5)
     now, user = office.engine.now(), member("most", "most", "few").user
     store_tasks(office.engine, stored := list(office_tasks(range(300), now)))
@@ -208,7 +208,7 @@ def test_a_longer_list_costs_no_more_work(office, member, monkeypatch):
         pytest.skip("Only SQLite counts its steps")
     for module, name, value in [
         (reader, "READ_WHOLE", 30),
-        (reader, "FIRST_TRY", 8),
+        (reader, "FIRST_TRY", 2),
         (lists, "COUNTED_MATCHES", 3),
         (paging, "COUNTED", 10),
     ]:

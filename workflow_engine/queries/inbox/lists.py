@@ -22,7 +22,7 @@ from workflow_engine.users.roles import Capability, can
 
 M = TypeVar("M", bound=Model)
 
-COUNTED_MATCHES = 100
+COUNTED_MATCHES = 50
 """How far the tasks that match a search or a filter are counted."""
 
 
@@ -50,7 +50,7 @@ def inbox(user: Any, tab: str, selection: Selection, limit: int) -> Inbox:
     shown = tabs.get(tab, shares.to_do)
     counted = COUNTED_MATCHES if selection.condition else paging.COUNTED
     with along_indexes():
-        reader = Reader(user, [*shares.to_do, *tabs.get("all", ())], selection, max(limit, counted) + 1)
+        reader = Reader(user, [*shares.to_do, *tabs.get("all", ())], selection)
         counts = {name: reader.count(its, counted + 1) for name, its in tabs.items()}
         found = reader.first(shown, limit + 1, names)
         processes = {it: names.get(it, it) for it in reader.processes(tabs.get("all", shares.to_do))}
@@ -94,7 +94,7 @@ class Sorted:
     def read(self, rows: QuerySet[M], order: Sequence[str], beside: Any = 0) -> paging.Page[M]:
         limit, names = self.at.limit, definitions.titles(self.user)
         with along_indexes():
-            reader = Reader(self.user, self.shares, self.selection, limit + 1, self._position())
+            reader = Reader(self.user, self.shares, self.selection, self._position())
             found = reader.first(self.shares, limit + 1, names)
         weighed = _among(rows, found).annotate(
             weight=sizes.size("data") + sizes.size("instance__data") + beside

@@ -10,12 +10,12 @@ from workflow_engine.queries import visibility
 from workflow_engine.queries.inbox import statements
 from workflow_engine.queries.inbox.selection import ORDERS, Selection
 from workflow_engine.queries.inbox.shares import Share
-from workflow_engine.queries.inbox.statements import Range, Scan, Sql, compiled
+from workflow_engine.queries.inbox.statements import Range, Scan, compiled
 from workflow_engine.store.words import plain
 
 READ_WHOLE = 2_000
 """A search reads a share of up to this many entries whole, and so also finds text inside words."""
-FIRST_TRY = 256
+FIRST_TRY = 64
 GROWTH = 4
 
 Position = Sequence[Any]
@@ -37,50 +37,50 @@ class Found(NamedTuple):
         return self.instance_id, self.id
 
 
+class _Plan(NamedTuple):
+    """How to read a share."""
+
+    quick: list[Scan]
+    undecided: list[Scan]
+    """The queues of which each filter keeps much. They are looked into only as far as they are needed."""
+    ranges: list[Range]
+
+
 class Reader:
-    """Finds up to `wanted` tasks that follow `after`. Use it within `statements.along_indexes`."""
+    """Finds the selected tasks that follow `after`. Use it within `statements.along_indexes`."""
 
     def __init__(
-        self,
-        user: Any,
-        shares: Sequence[Share],
-        selection: Selection,
-        wanted: int,
-        after: Position | None = None,
+        self, user: Any, shares: Sequence[Share], selection: Selection, after: Position | None = None
     ) -> None:
-        self._selection, self._wanted, self._after = selection, wanted, after
+        self._selection, self._after = selection, after
         self._order = ORDERS[selection.sort]
-        self._scans: dict[Share, list[Scan]] = {}
-        self._by_words: set[Share] = set()
+        self._plans: dict[Share, _Plan] = {}
         found = statements.queues(sorted({audience for share in shares for audience in share.audiences}))
         self._queues = {it.name: it for it in found if visibility.is_visible(user, it.definition_id)}
 
     def processes(self, shares: Sequence[Share]) -> set[str]:
         """Returns the processes in which the shares have a task, whatever the selection."""
-        found = set()
+        found: set[str] = set()
         for share in shares:
-            names = [
-                it.name for it in self._queues.values() if share.has(it) and it.definition_id not in found
-            ]
-            scan = Scan(names, ORDERS["due"], compiled(share.condition), compiled(Q()))
-            found |= {id_ for (id_, *_) in scan.heads(["definition_id"])} if names else set()
+            queues = [it for it in self._queues.values() if share.has(it) and it.definition_id not in found]
+            scan = Scan([it.name for it in queues], ORDERS["due"], compiled(share.condition), compiled(Q()))
+            found.update(self._queues[name].definition_id for name in scan.heads())
         return found
 
     def count(self, shares: Sequence[Share], most: int) -> int:
         """Counts the tasks, but stops at `most`."""
         keys: set[tuple[Any, ...]] = set()
-        for scan in (scan for share in shares for scan in self._planned(share)):
+        for scan in (scan for share in shares for scan in _every_scan(self._plan(share), most)):
             limit = most
-            while len(keys) < most:
-                keys.update(rows := scan.some(limit))
-                if len(rows) < limit:
-                    break
+            while len(keys := keys.union(rows := scan.some(limit))) < most and len(rows) == limit:
                 limit *= 2
-        return min(len(keys), most)
+            if len(keys) >= most:
+                return most
+        return len(keys)
 
     def by_words(self, shares: Sequence[Share]) -> bool:
         """Whether the search may have missed a task that has the text only inside a word."""
-        return any(self._planned(share) and share in self._by_words for share in shares)
+        return any(it.column == "word" for share in shares for it in self._plan(share).ranges)
 
     def first(self, shares: Sequence[Share], limit: int, names: Mapping[str, str]) -> list[Found]:
         """`names` has what each process is called, for sorting by it."""
@@ -97,67 +97,98 @@ class Reader:
         return found
 
     def position_of(self, found: Found) -> Position:
-        return attrgetter("definition_id", *self._order)(found)  # type: ignore[no-any-return]
+        return [getattr(found, name) for name in ("definition_id", *self._order)]
 
     def _first(self, shares: Sequence[Share], limit: int, process: str | None) -> list[Found]:
-        found: dict[tuple[int, int], Found] = {}
+        found: list[Found] = []
+        rank = attrgetter(*self._order)
+
+        def of_process(scan: Scan) -> Scan:
+            return scan.of([it for it in scan.queues if process in (None, self._queues[it].definition_id)])
+
+        def read(scan: Scan, absent: str | None) -> None:
+            rows = [Found._make((*row, absent)) for row in scan.first(limit, Found._fields[:-1])]
+            found[:] = sorted({it.key: it for it in (*rows, *found)}.values(), key=rank)[:limit]
+
         for share in shares:
-            for scan in self._planned(share):
-                names = [it for it in scan.queues if process in (None, self._queues[it].definition_id)]
-                for row in scan._replace(queues=names).first(limit, Found._fields[:-1]) if names else ():
-                    found.setdefault(row[1:3], Found(*row, share.absent))  # type: ignore[call-arg]
-        return sorted(found.values(), key=attrgetter(*self._order))[:limit]
+            plan = self._plan(share)
+            for scan in plan.quick:
+                read(of_process(scan), share.absent)
+            for scan in map(of_process, plan.undecided):
+                heads = scan._replace(condition=compiled(Q())).heads()
+                for names in _ever_more(sorted(heads, key=heads.__getitem__)):
+                    part = scan.of(names)
+                    if len(found) == limit:  # Only what comes before the last task so far can get in.
+                        last = rank(found[-1])
+                        part = scan.of([it for it in names if heads[it] < last]).bounded("<", last)
+                    for cheapest in _cheapest(part, plan.ranges, limit):
+                        read(cheapest, share.absent)
+        return found
 
-    def _planned(self, share: Share) -> list[Scan]:
-        if share not in self._scans:
-            self._scans[share] = list(self._plan(share))
-        return self._scans[share]
+    def _plan(self, share: Share) -> _Plan:
+        if share not in self._plans:
+            self._plans[share] = self._make_plan(share)
+        return self._plans[share]
 
-    def _plan(self, share: Share) -> Iterator[Scan]:
+    def _make_plan(self, share: Share) -> _Plan:
         selection = self._selection
-        queues = [
-            it
-            for it in self._queues.values()
-            if share.has(it)
-            and selection.definition in (None, it.definition_id)
-            and selection.node in (None, it.node_id)
-        ]
+        queues = [it for it in self._queues.values() if share.has(it) and selection.has(it)]
         if not queues:
-            return
-        ranges = [it for it in selection.ranges if it.column != self._order[0]]
+            return _Plan([], [], [])
         words = [] if selection.inside_words else selection.word_ranges
-        if words and not statements.have_at_most(READ_WHOLE, [it.name for it in queues]):
-            ranges += words
-            self._by_words.add(share)
-        condition = compiled(share.condition & selection.condition)
-        for resumed in (True, False):
-            if names := [it.name for it in queues if self._resumes(it.definition_id) is resumed]:
-                yield from self._cheapest(Scan(names, self._order, condition, self._bounds(resumed)), ranges)
+        if words and statements.have_at_most(READ_WHOLE, [it.name for it in queues]):
+            words = []
+        plan = _Plan([], [], words + [it for it in selection.ranges if it.column != self._order[0]])
+        bounds = compiled(Q(*(it.condition for it in selection.ranges if it.column == self._order[0])))
+        whole = Scan([], self._order, compiled(share.condition & selection.condition), bounds)
+        scans = [whole.of([it.name for it in queues if not self._resumes(it.definition_id)])]
+        if self._after:
+            resumed = whole.of([it.name for it in queues if self._resumes(it.definition_id)])
+            scans.append(resumed.bounded(">", self._after[1:]))
+        for scan in scans:
+            short, rest = _by_ranges(scan, plan.ranges, FIRST_TRY)
+            plan.quick.extend(short)
+            (plan.undecided if plan.ranges else plan.quick).append(rest)
+        return plan
 
     def _resumes(self, process: str) -> bool:
         """In the order by process, a page goes on in one process, and starts the later ones from the top."""
         return self._after is not None and (self._selection.sort != "process" or process == self._after[0])
 
-    def _bounds(self, resumed: bool) -> Sql:
-        bounds = compiled(Q(*(it.condition for it in self._selection.ranges if it.column == self._order[0])))
-        if not (resumed and self._after):
-            return bounds
-        columns = ",".join(f"{statements.ENTRIES}.{column}" for column in self._order)
-        marks = ",".join(["%s"] * len(self._order))
-        return Sql(f"({columns})>({marks}) AND {bounds.text}", [*self._after[1:], *bounds.values])
 
-    def _cheapest(self, scan: Scan, ranges: Sequence[Range]) -> Iterator[Scan]:
-        """A filter that keeps little is read by its own index, and one that keeps much by the order's.
+def _every_scan(plan: _Plan, wanted: int) -> Iterator[Scan]:
+    yield from plan.quick
+    for scan in plan.undecided:
+        for names in _ever_more(scan.queues):
+            yield from _cheapest(scan.of(names), plan.ranges, wanted)
 
-        Nobody knows beforehand which it is, so both are tried, with ever more rows until one is enough.
-        """
-        left, in_order, size = list(scan.queues), [], FIRST_TRY
-        while ranges and left:
-            for within in ranges:
-                if left and (short := statements.shorter_than(size, left, within)):
-                    yield scan._replace(queues=short, within=within)
-                    left = [name for name in left if name not in short]
-            in_order += scan._replace(queues=left).ends_within(size, self._wanted) if left else []
-            left, size = [name for name in left if name not in in_order], size * GROWTH
-        if in_order or left:
-            yield scan._replace(queues=in_order + left)
+
+def _ever_more(names: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The first queue is often enough, and yet many queues take only a few statements."""
+    start = 0
+    while start < len(names):
+        yield names[start : (start := start * GROWTH + 1)]
+
+
+def _by_ranges(scan: Scan, ranges: Sequence[Range], size: int) -> tuple[list[Scan], Scan]:
+    """Returns scans for the queues in which some range is shorter than `size`, and one for the others."""
+    found = []
+    for within in ranges:
+        if short := scan.shorter_than(size, within):
+            found.append(scan.of(short)._replace(within=within))
+            scan = scan.without(short)
+    return found, scan
+
+
+def _cheapest(scan: Scan, ranges: Sequence[Range], wanted: int) -> Iterator[Scan]:
+    """A filter that keeps little is read by its own index, and one that keeps much by the order's.
+
+    Nobody knows beforehand which it is, so both are tried, with ever more rows until one is enough.
+    """
+    size = FIRST_TRY
+    while scan.queues:
+        size *= GROWTH
+        short, scan = _by_ranges(scan, ranges, size)
+        in_order = scan.ends_within(size, wanted)
+        yield from [*short, scan.of(in_order)]
+        scan = scan.without(in_order)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from django.db.models import Q
 
-from workflow_engine.queries.inbox.statements import Range, beginning_with
+from workflow_engine.queries.inbox.statements import Queue, Range, beginning_with
 from workflow_engine.store.models import TaskEntry, TaskWord
 from workflow_engine.store.task_index import NO_DUE, SORTED_LENGTH, instant
 from workflow_engine.store.words import plain, words_in
@@ -48,6 +48,9 @@ class Selection:
     """An instance's serial."""
     also: Q = field(default_factory=Q)
     """A further condition, for which there is no index."""
+
+    def has(self, queue: Queue) -> bool:
+        return self.definition in (None, queue.definition_id) and self.node in (None, queue.node_id)
 
     @property
     def ranges(self) -> list[Range]:

@@ -5,7 +5,7 @@ The ORM cannot take the first rows of each of several queues, so it only compile
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.db import transaction
 from django.db.models import Model, Q
@@ -97,7 +97,7 @@ def _each(rows: str) -> str:
 
 
 def _for_queues(names: Sequence[str], text: str, values: Sequence[Any]) -> list[tuple[Any, ...]]:
-    return sql.query(f"WITH q(name) AS ({_values(names)}) {text}", [*names, *values])
+    return sql.query(f"WITH q(name) AS ({_values(names)}) {text}", [*names, *values]) if names else []
 
 
 def _is_shorter(rows: str, size: int) -> str:
@@ -108,13 +108,6 @@ def _in_range(within: Range) -> Sql:
     where = compiled(within.condition, within.model)
     rows = f"{within.model._meta.db_table} WHERE queue=q.name AND {where.text} ORDER BY {within.column}"
     return Sql(rows, where.values)
-
-
-def shorter_than(size: int, names: Sequence[str], within: Range) -> list[str]:
-    """Returns the queues that have fewer than `size` rows in the range."""
-    rows = _in_range(within)
-    found = _for_queues(names, f"SELECT name FROM q WHERE {_is_shorter(rows.text, size)}", rows.values)
-    return [name for (name,) in found]
 
 
 def have_at_most(size: int, names: Sequence[str]) -> bool:
@@ -134,6 +127,22 @@ class Scan(NamedTuple):
     within: Range | None = None
     """A short range that has all those entries. Without one, the order's index is read until it suffices."""
 
+    def of(self, names: Sequence[str]) -> "Scan":
+        return self._replace(queues=names)
+
+    def without(self, names: Sequence[str]) -> "Scan":
+        return self.of([name for name in self.queues if name not in names])
+
+    def bounded(self, side: Literal["<", ">"], position: Sequence[Any]) -> "Scan":
+        text = f"({self._sorting()}){side}({sql.marks(position)}) AND {self.bounds.text}"
+        return self._replace(bounds=Sql(text, [*position, *self.bounds.values]))
+
+    def shorter_than(self, size: int, within: Range) -> list[str]:
+        """Returns the queues that have fewer than `size` rows in the range."""
+        rows = _in_range(within)
+        text = f"SELECT name FROM q WHERE {_is_shorter(rows.text, size)}"
+        return [name for (name,) in _for_queues(self.queues, text, rows.values)]
+
     def ends_within(self, size: int, wanted: int) -> list[str]:
         """Returns the queues in which reading at most `size` entries in order is enough to find `wanted`."""
         rows = f"{ENTRIES} WHERE queue=q.name AND {self.bounds.text} ORDER BY {self._sorting()}"
@@ -148,10 +157,11 @@ class Scan(NamedTuple):
         text = f"SELECT DISTINCT {names} FROM {_each(rows.text)} ORDER BY {self._sorting('e')} LIMIT {limit}"
         return _for_queues(self.queues, text, rows.values)
 
-    def heads(self, columns: Sequence[str]) -> list[tuple[Any, ...]]:
-        """Returns the first entry of each queue."""
-        rows, names = self._rows(1), ",".join(f"e.{column}" for column in columns)
-        return _for_queues(self.queues, f"SELECT {names} FROM {_each(rows.text)}", rows.values)
+    def heads(self) -> dict[str, tuple[Any, ...]]:
+        """Returns by queue where its first entry stands in the order."""
+        rows = self._rows(1)
+        text = f"SELECT name,{self._sorting('e')} FROM {_each(rows.text)}"
+        return {row[0]: row[1:] for row in _for_queues(self.queues, text, rows.values)}
 
     def some(self, limit: int) -> list[tuple[Any, ...]]:
         """Returns the keys of any `limit` entries. A task that is in two of the queues comes twice."""

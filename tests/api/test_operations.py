@@ -65,8 +65,8 @@ def test_export_purge_and_restore(api):
     export = api.get("instances/a/export/")
     api.post("restore/", export, 409)
     api.post("instances/a/terminate/")
-    assert api.post("purge/", {"older_than": "1d"}) == {"instances": 0}
-    assert api.post("purge/", {"older_than": 0}) == {"instances": 1}
+    assert api.post("purge/", {"older_than": "1d"}) == {"instances": 0, "files": 0}
+    assert api.post("purge/", {"older_than": 0}) == {"instances": 1, "files": 0}
     api.get("instances/a/", 404)
     api.post("restore/", {"format": export["format"]}, 400)
     assert api.post("restore/", export, 201)["current_node_id"] == "check"

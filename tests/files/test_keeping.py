@@ -13,7 +13,7 @@ from tests.files.offers import fetch, kept, post
 from workflow_engine import InvalidInput, NotFound, WorkflowEngine, files
 from workflow_engine.access.models import AnswerDraft
 from workflow_engine.runtime.maintenance import retention
-from workflow_engine.store.models import StoredFile
+from workflow_engine.store.models import Comment, Instance, StoredFile
 
 WAITS = "id: waits\nnodes: [{id: ask, kind: user_task}]"
 
@@ -123,6 +123,18 @@ def test_an_export_carries_the_content(world, folder, client_as):
     assert fetch(admin, reference) == bytes(range(256))
     assert restored.export()["files"] == export["files"]
     assert WorkflowEngine.in_memory().restore(export).snapshot().variables == {"a": reference}
+
+
+def test_rows_that_belong_to_an_instance_are_purged_and_exported_with_it(world):
+    instance = ended(world)
+    said = {"thread": instance.id, "author": "ada", "text": "Why?", "mentioned": ["bob"]}
+    said["created_at"] = world.engine.now()
+    Comment.objects.create(instance=Instance.objects.get(), **said)
+    export = instance.export()
+    world.engine.purge("1h")
+    assert not Comment.objects.exists()
+    world.engine.restore(export)
+    assert list(Comment.objects.values(*said)) == [said]
 
 
 def test_lost_content_is_named_and_holds_nothing_up(world, folder, client_as):

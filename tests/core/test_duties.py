@@ -146,9 +146,14 @@ def test_exclude_takes_nested_lists_and_nulls_but_no_errors(memory):
     ],
 )
 def test_only_a_variable_of_the_definition_replaces_the_initiator(memory, declared, given, expected):
-    assert excluded(start(memory, one_task("exclude: =initiator", declared), initiator=given), "sign") == [
-        expected
-    ]
+    assert excluded(
+        start(
+            memory,
+            one_task("exclude: =initiator, inputs: {initiator: =initiator}", declared),
+            initiator=given,
+        ),
+        "sign",
+    ) == [expected]
 
 
 def test_an_excluded_assignee_leaves_the_task_to_its_candidates_or_to_attention(world):

@@ -12,7 +12,7 @@ from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.core.user_tasks.rights import Rights, is_among
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Node
+from workflow_engine.definition.model import Node, Process
 from workflow_engine.definition.people import INITIATOR
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import WorkflowError
@@ -57,10 +57,11 @@ class _Everyone(Context):
 
 def _sets_initiator(graph: Graph) -> bool:
     """Whether the definition has a variable of that name. One that is only passed in lifts nothing."""
-    process, nodes = graph.process, graph.nodes.values()
-    declared = [it.name for owner in (process, *nodes) for it in (*owner.variables, *owner.form)]
-    written = [name for node in nodes for name in (node.into, *(node.outputs or ()), *(node.inputs or ()))]
-    return INITIATOR in (*declared, *written)
+    owners: list[Process | Node] = [graph.process, *graph.nodes.values()]
+    declared = [it.name for owner in owners for it in owner.variables]
+    asked = [it.name for owner in owners for it in owner.form]
+    written = [name for node in graph.nodes.values() for name in (node.into, *(node.outputs or ()))]
+    return INITIATOR in (*declared, *asked, *written)
 
 
 def evaluate(run: Run, token: Activity, inputs: Mapping[str, Any] | None) -> list[str]:
@@ -111,7 +112,7 @@ def _tasks_excluding(run: Run, name: str) -> Iterator[Node]:
         run.graph.nodes[it.node_id] for it in run.user_tasks.all() if Rights.of(run, it).excludes(name)
     )
     for node in run.graph.excluding.values():
-        scopes = run.activities.find("node_id", run.graph.parent[node.id])
+        scopes: list[Activity | None] = [*run.activities.find("node_id", run.graph.parent[node.id])]
         foreseen = [found for scope in scopes or [None] for found in _foresee(run, node, scope)]
         if is_among(run.host.accounts, name, [*foreseen, *(run.instance.excluded or {}).get(node.id, ())]):
             yield node

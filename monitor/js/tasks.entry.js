@@ -1,5 +1,4 @@
 // The task inbox and the start form.
-import "interlock/answers.js";
 import "../../static/interlock_monitor/tasks.css";
 import "../../static/interlock_monitor/requests.css";
 

@@ -1,6 +1,8 @@
 """A project's own Django form checks every completion of the task that names it."""
 
 import json
+import os
+import subprocess
 from decimal import Decimal
 
 import pytest
@@ -10,9 +12,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.forms.browsing import Tab, member
 from tests.support.office import url
+from tests.support.server import INTERLOCK
 from workflow_engine import DefinitionError, InvalidInput, ProcessDefinition, WorkflowError
 from workflow_engine.access.models import AnswerDraft
-from workflow_engine.forms import register, registered, uploads
+from workflow_engine.forms import register, registry, uploads
 from workflow_engine.runtime.extensions import django_forms
 
 VET = """
@@ -56,7 +59,7 @@ class Vetting(forms.Form):
 @pytest.fixture
 def vetting():
     yield register("vetting")(Vetting)
-    del registered.classes["vetting"], django_forms["vetting"]
+    del registry.classes["vetting"], django_forms["vetting"]
 
 
 @pytest.fixture
@@ -148,3 +151,14 @@ def test_a_task_has_one_form_and_a_name_one_class(vetting):
         ProcessDefinition.from_yaml(VET.replace("django_form:", "form: [{name: a}], django_form:"))
     with pytest.raises(InvalidInput, match="is taken by"):
         register("vetting")(forms.Form)
+
+
+def test_the_command_checks_the_name_against_the_forms_that_it_loads(tmp_path):
+    (tmp_path / "vet.yaml").write_text(VET)
+    (tmp_path / "ours.py").write_text(
+        "from django.forms import Form\nfrom workflow_engine.forms import register\nregister('veting')(Form)"
+    )
+    command = [INTERLOCK, "check", "--handlers", "ours.py", "vet.yaml"]
+    outside = {name: it for name, it in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+    said = subprocess.run(command, cwd=tmp_path, env=outside, capture_output=True, text=True)
+    assert "Did you mean 'veting'?" in said.stdout, said.stderr

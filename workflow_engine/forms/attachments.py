@@ -2,6 +2,8 @@
 
 import json
 from contextlib import suppress
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from django import forms
@@ -11,13 +13,16 @@ from workflow_engine.definition.files import Reference, is_reference
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.feel.values import to_stored
-from workflow_engine.forms import uploads
 from workflow_engine.forms.controls import Control, Drawn
 from workflow_engine.forms.entries import Entries, filled
 from workflow_engine.text import byte_size
-from workflow_engine.users import search
 
 MAX_MATCHES = 8
+
+
+def _uploads() -> ModuleType:
+    """`interlock check` imports a project's forms without Django's models, which this module needs."""
+    return import_module("workflow_engine.forms.uploads")
 
 
 def _listed(stored: Any) -> list[Any]:
@@ -51,23 +56,23 @@ class Files(Control):
 
     def _checked(self, reference: Reference) -> Reference:
         try:
-            return uploads.reference(self.filling.user, reference["file"])
+            return dict(_uploads().reference(self.filling.user, reference["file"]))
         except NotFound:
             raise InvalidInput(f"has a file that is gone, {reference['name']}. Choose it again") from None
 
     def files(self) -> list[dict[str, Any]]:
         return [
-            it | {"entry": json.dumps(it), "url": uploads.url(it), "size": _size(it)}
+            it | {"entry": json.dumps(it), "url": _uploads().url(it), "size": _size(it)}
             for it in self.references()
         ]
 
     def hint(self, field: FormField) -> str:
-        size = f"Up to {byte_size(uploads.max_size())}{' each' * field.multiple}."
+        size = f"Up to {byte_size(_uploads().max_size())}{' each' * field.multiple}."
         return f"{super().hint(field)} {size}".strip()
 
     def draw(self, field: FormField) -> forms.Widget:
         widget = Drawn(self, "files")
-        widget.attrs |= {"data-max-size": uploads.max_size(), "multiple": field.multiple}
+        widget.attrs |= {"data-max-size": _uploads().max_size(), "multiple": field.multiple}
         with suppress(NoReverseMatch):
             widget.attrs["data-upload"] = reverse("interlock_tasks:upload")
         return widget
@@ -94,6 +99,8 @@ class Users(Control):
 
     def matches(self) -> list[tuple[str, str]] | None:
         """Returns account names and full names, while the person is typing here."""
+        from workflow_engine.users import search  # it needs Django's models
+
         text = self.value().strip()
         if not (self.filling.user and self.filling.focus == self.key and text) or self.filling.is_sent:
             return None

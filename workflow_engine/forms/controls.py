@@ -178,9 +178,11 @@ class Control(forms.Field):
         self.error = (self.fault or state.error) if self.shown and self._tells_errors() else None
         if not self.shown:
             self.widget = Drawn(self, "kept")
-            self.widget.input_type = "hidden"  # type: ignore[attr-defined]
+            self.widget.input_type = "hidden"
             return
-        self.help_text = " ".join(filter(None, [field.description, self.takes_answer and self.hint(field)]))
+        self.help_text = " ".join(
+            filter(None, [field.description, self.hint(field) if self.takes_answer else ""])
+        )
         self.widget = self.draw(field)
         self.widget.is_required = self.required
         if self.required and not self.widget.use_fieldset and self.type != "file":
@@ -212,23 +214,3 @@ class Control(forms.Field):
         if self.error:
             raise forms.ValidationError(self.error)
         return self.state.value
-
-
-class Reading(Control):
-    """A note, or a read-only field."""
-
-    takes_answer = False
-
-    def write(self, stored: Any) -> Entries:
-        return {}
-
-    def read(self) -> None:
-        return None
-
-    def load(self, posted: Entries) -> None:
-        self.has_default = False
-
-    def draw(self, field: FormField) -> forms.Widget:
-        if self.type == "note":
-            self.label = field.label or ""
-        return Drawn(self, "note" if self.type == "note" else "read_only")

@@ -40,7 +40,7 @@ class Money(Control):
 
     def follow(self, state: FieldState) -> bool:
         """The only currency is a label, and changes with the answers. A sent amount keeps the one it had."""
-        changed, codes = super().follow(state), state.field.currency or ()
+        changed, codes = super().follow(state), state.field.currency or []
         if state.shown and len(codes) == 1 and self.currency != codes[0] and not self.filling.is_sent:
             self.entries[f"{self.key}-currency"] = [codes[0]]
             return changed or not self.is_blank()

@@ -1,12 +1,11 @@
-"""A host project's own Django forms, which a task names under `django_form`."""
+"""Runs a registered Django form on a task's answers, and turns its cleaned data into variables."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import partial
 from inspect import signature
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -17,45 +16,25 @@ from django.db.models import Model, QuerySet
 
 from workflow_engine import files
 from workflow_engine.definition.files import Reference, is_reference
+from workflow_engine.definition.forms.state import Path
 from workflow_engine.errors import InvalidAnswers, InvalidInput, NotFound, WorkflowError
 from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import from_stored, to_exact, to_stored
 from workflow_engine.forms import uploads
-from workflow_engine.runtime.extensions import django_forms
 from workflow_engine.runtime.snapshots import UserTaskView
 from workflow_engine.text import shortened
 
-F = TypeVar("F", bound=type[forms.BaseForm])
-
-classes: dict[str, type[forms.BaseForm]] = {}
 _validated: ContextVar[tuple[str, dict[str, Any]] | None] = ContextVar("validated_form", default=None)
 _TAKE_LISTS = (forms.MultipleChoiceField, forms.ModelMultipleChoiceField, forms.MultiValueField)
 
 
-def register(name: str) -> Callable[[F], F]:
-    """Decorates a form class. If its `__init__` has a parameter `task` or `user`, it is given that."""
-    if not isinstance(name, str) or not name.strip():
-        raise InvalidInput('A form is registered under a name: write @register("name").')
-
-    def decorate(form_class: F) -> F:
-        if not (isinstance(form_class, type) and issubclass(form_class, forms.BaseForm)):
-            raise InvalidInput(f"'{name}' must be a subclass of Django's Form.")
-        known = classes.get(name, form_class)
-        if (known.__module__, known.__qualname__) != (form_class.__module__, form_class.__qualname__):
-            raise InvalidInput(f"The name '{name}' is taken by {known.__module__}.{known.__qualname__}.")
-        classes[name], django_forms[name] = form_class, partial(_check, name)
-        return form_class
-
-    return decorate
-
-
-def build(name: str, task: UserTaskView, user: Any, **arguments: Any) -> forms.BaseForm:
+def build(
+    form_class: type[forms.BaseForm], task: UserTaskView, user: Any, **arguments: Any
+) -> forms.BaseForm:
     """A field starts with the task's input of the same name. A file does not, or it could not be removed."""
-    form_class = classes[name]
     wanted = signature(form_class).parameters
-    form = form_class(
-        **arguments, **{key: it for key, it in [("task", task), ("user", user)] if key in wanted}
-    )
+    arguments |= {key: it for key, it in [("task", task), ("user", user)] if key in wanted}
+    form = form_class(**arguments)
     for key, field in form.fields.items():
         if task.inputs.get(key) is not None and not isinstance(field, forms.FileField):
             form.initial.setdefault(key, _initial(field, to_stored(task.inputs[key])))
@@ -76,7 +55,7 @@ def validated(task_id: str, variables: dict[str, Any]) -> Iterator[None]:
         _validated.reset(token)
 
 
-class StoredUpload(UploadedFile):
+class StoredUpload(UploadedFile):  # type: ignore[type-arg]  # it is generic only in the stubs
     """An earlier upload, as a `FileField` expects it."""
 
     def __init__(self, reference: Reference) -> None:
@@ -145,12 +124,21 @@ class _Given(forms.Widget):
         return self.value
 
 
-def _check(name: str, task: UserTaskView, actor: str | None, values: Mapping[str, Any]) -> dict[str, Any]:
+def check(
+    name: str,
+    form_class: type[forms.BaseForm],
+    task: UserTaskView,
+    actor: str | None,
+    values: Mapping[str, Any],
+) -> dict[str, Any]:
     if (done := _validated.get()) and done[0] == task.id:
         return done[1]
     model: Any = get_user_model()
     user = model._default_manager.filter(**{model.USERNAME_FIELD: actor}).first() if actor else None
-    form, refusal = build(name, task, user, data=to_exact(dict(values))), f"Cannot complete {task.label}"
+    form, refusal = (
+        build(form_class, task, user, data=to_exact(dict(values))),
+        f"Cannot complete {task.label}",
+    )
     if others := [key for key in values if key not in form.fields]:
         raise InvalidInput(f"{refusal}: its form does not ask for {shortened(', '.join(others), 200)}.")
     faults = {}
@@ -164,7 +152,7 @@ def _check(name: str, task: UserTaskView, actor: str | None, values: Mapping[str
         if not faults:
             return variables_of(form, name, actor)
     listed = " ".join(text if key not in form.fields else f"'{key}': {text}" for key, text in faults.items())
-    errors = {(key,) if key in form.fields else (): text for key, text in faults.items()}
+    errors: dict[Path, str] = {(key,) if key in form.fields else (): text for key, text in faults.items()}
     raise InvalidAnswers(f"{refusal}: {listed}", errors)
 
 

@@ -13,7 +13,7 @@ from workflow_engine.definition.forms import FieldState
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
-from workflow_engine.forms import registered
+from workflow_engine.forms import registered, registry
 from workflow_engine.forms.attachments import Files
 from workflow_engine.forms.controls import Filling
 from workflow_engine.forms.entries import Entries
@@ -36,12 +36,12 @@ class RegisteredForm(PageForm):
         self.uploads: dict[str, Files] = {}
         self.inner: forms.BaseForm = forms.Form()
         self._variables: dict[str, Any] = {}
-        if name not in registered.classes:
+        if name not in registry.classes:
             return
         self.submit, data = options.get("submit", ""), MultiValueDict(posted or {})
         with self._zone():
             arguments = {"data": data if is_sent else None, "prefix": PREFIX}
-            self.inner = registered.build(name, task, self.user, **arguments)
+            self.inner = registered.build(registry.classes[name], task, self.user, **arguments)
         for bound in self.inner:
             field = bound.field
             if isinstance(field, forms.FileField):
@@ -90,7 +90,7 @@ class RegisteredForm(PageForm):
         return {name: texts for name, texts in posted.items() if name not in secret}
 
     def problems(self) -> list[str]:
-        return [] if self.name in registered.classes else [missing_form(self.name)]
+        return [] if self.name in registry.classes else [missing_form(self.name)]
 
     def sections(self) -> list[tuple[str | None, list[forms.BoundField]]]:
         return [(None, fields)] if (fields := self.inner.visible_fields()) else []

@@ -13,9 +13,10 @@ from workflow_engine.definition.model import FormField
 from workflow_engine.errors import InvalidInput
 from workflow_engine.forms.attachments import Files, Users
 from workflow_engine.forms.choices import Checkbox, Choice, Outcome, YesOrNo
-from workflow_engine.forms.controls import MEMO, BoundControl, Control, Drawn, Filling, Reading
+from workflow_engine.forms.controls import MEMO, BoundControl, Control, Drawn, Filling
 from workflow_engine.forms.entries import Entries
 from workflow_engine.forms.quantities import Moment, Money
+from workflow_engine.forms.reading import Reading
 
 NEW_ROW = "__row__"
 """The key of the row that the script copies."""

@@ -15,6 +15,7 @@ from workflow_engine.definition.reading import read_file
 from workflow_engine.errors import DefinitionError, Problem
 from workflow_engine.management.base import InterlockCommand, add_handlers_option, describe
 from workflow_engine.runtime.handlers import registry
+from workflow_engine.runtime.inspection.checking import unknown_forms
 
 Read = ProcessDefinition | DecisionDefinition | DefinitionError
 
@@ -74,7 +75,7 @@ def _examine(main: Read, decisions: dict[str, DecisionDefinition]) -> tuple[dict
     }
     problems = []
     for definition in definitions:
-        found = check(definition, registry, decisions)
+        found = [*check(definition, registry, decisions), *unknown_forms(definition)]
         if main.process.executable and definition not in (main, *main.runnable_companions):
             # Another party's pool is never deployed, so it cannot hold the file back.
             found = [replace(problem, severity="warning") for problem in found]

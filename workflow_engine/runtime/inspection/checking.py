@@ -47,10 +47,10 @@ def problems(
     decisions = _Deployed(context.decisions) if decides else None
     with context.knowing_calendars():
         found = [problem for each in together for problem in check(each, context.handlers, decisions)]
-    return list(dict.fromkeys([*found, *(problem for each in together for problem in _unknown_forms(each))]))
+    return list(dict.fromkeys([*found, *(problem for each in together for problem in unknown_forms(each))]))
 
 
-def _unknown_forms(definition: ProcessDefinition) -> Iterator[Problem]:
+def unknown_forms(definition: ProcessDefinition) -> Iterator[Problem]:
     for node in definition.graph.nodes.values():
         if (name := node.django_form) and name not in django_forms:
             message = (

@@ -10,6 +10,7 @@ import "../../../static/interlock/css/values.css";
 import "../../../static/interlock/css/comments.css";
 import "../../../static/interlock/css/overlays.css";
 import "../../../static/interlock/css/diagram.css";
+import "interlock/answers.js";
 import "interlock/behaviours.js";
 import "interlock/htmx.js";
 import "interlock/tabs.js";

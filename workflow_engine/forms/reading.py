@@ -1,0 +1,35 @@
+"""The control of what is only read."""
+
+from typing import Any
+
+from django import forms
+from django.utils.safestring import SafeString
+
+from workflow_engine.definition.model import FormField
+from workflow_engine.forms.controls import Control, Drawn
+from workflow_engine.forms.entries import Entries
+
+
+class Reading(Control):
+    """A note, or a read-only field."""
+
+    takes_answer = False
+
+    def write(self, stored: Any) -> Entries:
+        return {}
+
+    def read(self) -> None:
+        return None
+
+    def load(self, posted: Entries) -> None:
+        self.has_default = False
+
+    def draw(self, field: FormField) -> forms.Widget:
+        if self.type == "note":
+            self.label = field.label or ""
+        return Drawn(self, "note" if self.type == "note" else "read_only")
+
+    def markup(self) -> SafeString:
+        from workflow_engine.forms.showing import for_people  # it needs Django's models
+
+        return for_people(self.state.value, self.state.field)

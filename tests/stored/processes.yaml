@@ -8,7 +8,13 @@ edges: [rate -> end]
 ---
 id: user-task
 nodes:
-  - {id: ask, kind: user_task, groups: [clerks], due: 2d, form: [{name: answer, required: true}]}
+  - id: ask
+    kind: user_task
+    groups: [clerks]
+    due: 2d
+    remind: [1d]
+    escalate: {groups: [heads]}
+    form: [{name: answer, required: true}]
   - {id: late, kind: boundary, attached_to: ask, timer: 30d}
   - {id: end, kind: end, output: =answer}
 edges: [ask -> end, late -> end]

@@ -308,8 +308,9 @@ class UserTask(Holds[records.UserTask], RecordRow):
 class OrderedText(models.TextField):  # type: ignore[type-arg]
     """Text that sorts by code point on both databases, so that an index finds what begins with some text."""
 
-    def db_type(self, connection: Any) -> str:
-        return 'text COLLATE "C"' if connection.vendor == "postgresql" else "text"
+    def db_parameters(self, connection: Any) -> Any:
+        collation = "C" if connection.vendor == "postgresql" else None
+        return {**super().db_parameters(connection), "collation": collation}
 
 
 class TaskEntry(models.Model):

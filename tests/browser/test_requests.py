@@ -38,12 +38,12 @@ def test_a_request_is_allowed_in_the_designer_and_made_on_a_phone(server, open_p
     page.get_by_label("Model").fill("Air 13")
     page.get_by_role("button", name="Send request").tap()
     expect(page.get_by_role("heading", level=1)).to_have_text("Laptop Air 13")
-    expect(page.locator("#progress")).to_contain_text("Check the stock waiting for operator")
+    expect(page.locator("#progress")).to_contain_text("Check the stock Waiting for operator")
 
     operator = server.api("operator")
     [task] = operator.get("tasks/").json()["results"]
     operator.post(f"tasks/{task['id']}/complete/").raise_for_status()
-    expect(page.locator("#progress")).to_contain_text("Approve the purchase waiting for admin")
+    expect(page.locator("#progress")).to_contain_text("Approve the purchase Waiting for admin")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
     assert_accessible(page)
 

@@ -69,6 +69,17 @@ def results(desk, draft):
     return desk.post(f"{draft.pk}/scenarios", xml=draft.xml)
 
 
+def test_a_request_shows_its_title_and_can_be_withdrawn(run):
+    nodes = "nodes: [{id: wait, kind: user_task}]"
+    played = run(
+        f"{{id: wish, title: '=initiator + \" asks\"', access: {{withdraw: true}}, {nodes}}}"
+    ).start()
+    assert played.scene["title"] == "requester asks"
+    played.do("Withdraw the request")
+    assert played.scene["state"] == "terminated"
+    assert played.story[-1].endswith("Withdrawn by the requester")
+
+
 def test_no_handler_is_called_nothing_is_stored_and_the_effect_still_counts(run, monkeypatch):
     called = []
     monkeypatch.setitem(registry, "look", Handler("look", called.append, effect="none", inline=False))

@@ -25,7 +25,7 @@ def test_progress_goes_through_subprocesses_and_called_processes(firm):
     found, text = seen(firm, order)
     assert (found["title"], found["status"]) == ("Order for Acme", "in_progress")
     assert found["summary"] == "Now at “Approve the order”, with finance."
-    assert "Approve the order waiting for finance" in text
+    assert "Approve the order Waiting for finance" in text
     firm.do(order, "approve", "fay", verdict="yes", remark="SECRET", amount=4242.5)
     assert seen(firm, order)[0]["summary"] == "Now at “Sign the transfer”, with tom."
     [payment] = order.children()
@@ -95,6 +95,24 @@ def test_only_the_very_account_follows_a_request(firm, person):
         assert other.post(url("interlock_tasks:withdraw", uid)).status_code == 404
     assert firm.ann.post(url("interlock_tasks:withdraw", uid), {"reason": "Too dear"}).status_code == 204
     assert "Withdrawn Too dear" in seen(firm, order)[1]
+
+
+def test_the_monitor_tells_a_withdrawal_from_a_termination(firm, person):
+    order, operator = firm.ask(), person("olga", role="operator")
+    order.withdraw("Too dear", "ann")
+    assert "Withdrawn" in Page(operator.get(url("instances"))).text("rows")
+    for page in (url("instance", order.id), url("audit")):
+        assert "Withdrawn by the requester" in operator.get(page).text
+
+
+def test_many_items_are_one_step_with_their_people(firm):
+    each = 'for_each: {items: \'["fay", "tom"]\'}, assignee: =item, title: \'="SECRET " + item\''
+    source = f"{{id: all, access: {{start: [staff]}}, nodes: [{{id: sign_off, kind: user_task, {each}}}]}}"
+    found, text = seen(firm, firm.engine.start(firm.deploy(source), actor="ann"))
+    assert [(it["step"], it["count"], sorted(it["people"])) for it in found["waiting"]] == [
+        ("Sign off", 2, ["fay", "tom"])
+    ]
+    assert "SECRET" not in text
 
 
 def test_an_account_with_the_same_key_in_another_database_follows_nothing(firm):

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from tests.requests.conftest import PAYMENT, PURCHASE
-from workflow_engine import WorkflowError
+from workflow_engine import WorkflowEngine, WorkflowError
 
 AROUND = """
 id: around
@@ -96,6 +96,13 @@ def test_a_step_with_an_outside_effect_ends_the_chance(world, step, called):
     finish(world, instance, "first")
     with pytest.raises(WorkflowError, match="“The step” has already begun"):
         instance.withdraw(actor="ann")
+
+
+def test_a_restored_request_may_have_been_paid_after_the_backup(memory):
+    export = ask(memory, AROUND % ("true", "kind: service_task, handler: pay")).export()
+    export["instances"][0]["instance"]["fenced"] = True
+    with pytest.raises(WorkflowError, match="not certain what has been done"):
+        WorkflowEngine.in_memory().restore(export).withdraw(actor="ann")
 
 
 def test_a_call_without_an_effect_is_no_obstacle(memory):

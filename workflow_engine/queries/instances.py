@@ -50,6 +50,7 @@ class Summary(View):
     graph: Graph
     state: ProcessState
     reason: str | None
+    withdrawn: bool
     created_at: datetime
     started_at: datetime | None
     updated_at: datetime

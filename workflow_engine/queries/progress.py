@@ -205,7 +205,8 @@ def done_steps(user: Any, row: models.Instance) -> list[DoneStep]:
             by_people |= Q(**dict(zip(place, (process, version, node_id), strict=True)))
         elif node and _is_told(node):
             steps.append(DoneStep(step_name(node), at, count=count))
-    newest = attempts.filter(by_people).select_related("instance").order_by("-ended_at", "-id")[:MAX_STEPS]
+    by_time = attempts.order_by("-ended_at", "-instance_id", "-id")
+    newest = by_time.filter(by_people).select_related("instance")[:MAX_STEPS]
     people = [
         DoneStep(step_name(_graph(it.instance.record).nodes[it.node_id]), it.ended_at, it.record.worker)
         for it in newest

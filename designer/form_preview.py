@@ -30,7 +30,7 @@ def preview(
     page = TaskForm(
         form, entries, following=not sent, submit="Start" if owner is process else "Complete task"
     )
-    page.if_changed = page.if_empty = "The form has no fields yet."
+    page.has_changed_since = False  # the analyst has changed it, and need not be told
     faults = [(it.severity, it.message) for it in rules.check(None, owner.form)]
     faults += [("error", f"{it.problem} The cause: {it.cause}.") for _, it in page.state.walk() if it.problem]
     return {

@@ -36,7 +36,7 @@ def test_a_start_form_follows_the_answers_and_is_enforced(ada, api, api_as, user
     assert tried["errors"] == [{"field": "variables.why", "detail": "This needs a value."}]
     assert ada.post("request-forms/order/")["form"][1]["shown"] is False
     user_with("participant", name="eve")
-    api_as(name="eve").post("request-forms/order/", status=404)
+    api_as(name="eve").post("request-forms/order/", status=403)
 
     order = {"definition": "order", "variables": {"price": 101}}
     assert ada.post("requests/", order, 400)["errors"] == tried["errors"]

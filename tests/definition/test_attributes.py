@@ -26,6 +26,8 @@ SAMPLES = {
 }
 STRUCTURE = {"id", "kind", "source", "target", "lane", "users", "groups", "duration", "date", "cycle", "cron"}
 """Keys that say what an element is, or whose values have a form of their own."""
+FIELD_TYPES = {"multiple": "user", "groups": "user", "currency": "money", "text": "note"}
+"""For the keys that a field of the default type does not take."""
 
 
 def document(kind="task", node=None, edge=None, **process):
@@ -46,7 +48,7 @@ def settings(model):
         elif found.type == "list" and found.key in ("variables", "form"):
             for path, _, _, given in settings(found.model):
                 if path != "name":
-                    entry = {"name": "entry"}
+                    entry = {"name": "entry"} | ({"type": FIELD_TYPES[path]} if path in FIELD_TYPES else {})
                     yield (
                         f"{found.key}.entry.{path}",
                         found,

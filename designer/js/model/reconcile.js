@@ -52,7 +52,7 @@ export class Reconciliation {
     this.removed = new Set(opened.filter((object) => !kept.has(object)));
   }
 
-  /** Children without ids are paired with their equals first, and otherwise in order. */
+  /** Children without ids are paired with their namesakes first, then their equals, and otherwise in order. */
   pairUnnamedChildren(object) {
     for (const name of Object.keys(object)) {
       if (typeof object[name] !== "object") continue;
@@ -61,7 +61,10 @@ export class Reconciliation {
       const open = fresh.length ? unnamed(this.partners.get(object)) : [];
       const sameType = (a, b) => a.$type === b.$type;
       const equal = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-      for (const matches of open.length === fresh.length ? [sameType] : [equal, sameType]) {
+      const namesake = (a, b) => sameType(a, b) && a.name !== undefined && a.name === b.name;
+      for (const matches of open.length === fresh.length
+        ? [namesake, sameType]
+        : [equal, namesake, sameType]) {
         for (const child of fresh.filter((it) => !this.partners.has(it))) {
           const index = open.findIndex((other) => matches(child, other));
           if (index >= 0) this.partners.set(child, open.splice(index, 1)[0]);

@@ -15,6 +15,13 @@ export function Form({
     event.preventDefault();
     editor.update({ dialog: "form", building: { id: element.id } });
   };
+  if (place.get("interlock:djangoForm") && !fields.length) {
+    return (
+      <Group title={title} essential>
+        <p class="hint">This task shows a Django form. To build one here, clear that under Other settings.</p>
+      </Group>
+    );
+  }
   const verb = editor.config.canEdit ? (fields.length ? "Edit" : "Build") : "Show";
   return (
     <Group title={title} essential={title === "Form"} set={fields.length}>

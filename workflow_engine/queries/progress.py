@@ -159,7 +159,7 @@ def _open_steps(user: Any, live: QuerySet[models.Instance]) -> dict[str, dict[st
         it = row.instance
         if step := step_at(it.id, it.root_id, it.definition_id, it.definition_version, row.node_id):
             _add_people(step, row.record)
-    own = tasks.own(user).filter(instance__in=live).order_by("-instance_id", "-id")
+    own = tasks.own(user, among=live).order_by("-instance_id", "-id")
     for *at, uid, number in own.values_list(*place, "node_id", "instance__uid", "id"):
         if step := step_at(*at):
             step.task_id = public_id(uid, number)

@@ -95,9 +95,12 @@ def queryset(user: Any) -> QuerySet[UserTask]:
     return _tasks_in(user, _seen_by(user))
 
 
-def own(user: Any) -> QuerySet[UserTask]:
-    """Returns the open tasks that are in the user's inbox, whatever else their role lets them see."""
-    return _tasks_in(user, Shares(user).to_do if can(user, Capability.DO_TASKS) else [])
+def own(user: Any, among: QuerySet[Any] | None = None) -> QuerySet[UserTask]:
+    """Returns the open tasks that are in the user's inbox, whatever else their role lets them see.
+
+    Given a few instances to look `among`, its cost does not grow with the inbox.
+    """
+    return _tasks_in(user, Shares(user).to_do if can(user, Capability.DO_TASKS) else [], among)
 
 
 def held_by(user: Any) -> QuerySet[UserTask]:
@@ -116,9 +119,11 @@ def _open(user: Any) -> QuerySet[UserTask]:
     return visibility.visible(user, UserTask.objects.all())
 
 
-def _tasks_in(user: Any, shares: Sequence[Share]) -> QuerySet[UserTask]:
+def _tasks_in(user: Any, shares: Sequence[Share], among: QuerySet[Any] | None = None) -> QuerySet[UserTask]:
     entries = TaskEntry.objects.filter(any_of([share.where for share in shares]))
     rows = _open(user).filter(Exists(entries.filter(instance=OuterRef("instance"), id=OuterRef("id"))))
+    if among is not None:
+        return rows.filter(instance__in=among)
     is_everything = any(task_index.ALL in share.audiences for share in shares)
     # It says nothing more, but lets the database start from a user's few tasks.
     return rows if is_everything else rows.filter(instance__in=entries.values("instance"))

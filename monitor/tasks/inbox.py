@@ -41,6 +41,7 @@ def listing(user: Any, query: QueryDict) -> dict[str, Any]:
         "kept": filters.kept(query),
         "filters": filters.controls(query, selection, found.processes),
         "tasks": [row | {"urgency": urgency(row["due"], now)} for row in found.tasks],
+        "picked": query.getlist("pick"),
         "by_words": found.by_words,
         "has_more": found.has_more,
         "unlisted": total - limit if limit < total <= found.counted else None,

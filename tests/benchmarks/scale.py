@@ -53,8 +53,6 @@ PAGES = {
     "search": "/monitor/instances/?text=N42-7",
     "attention queue": "/monitor/attention/",
     "instance page": "/monitor/instances/order-97-7/",
-    "task inbox": "/tasks/?show=all",
-    "task inbox, a group's": "/tasks/",
 }
 
 

@@ -117,6 +117,8 @@ DETAILS = [
     "/designer/{draft}/scenarios/files/",
     "/api/v1/instances/{instance}/",
     "/api/v1/instances/{instance}/events/",
+    "/api/v1/instances/{instance}/comments/",
+    "/tasks/comments/people/?instance={instance}",
     "/api/v1/instances/{instance}/outputs/",
     "/api/v1/instances/{instance}/variables/",
     "/api/v1/instances/{instance}/why/",
@@ -146,6 +148,7 @@ SUBJECTS = {
     "process": "process={process}",
     "batch": "batch={batch}",
     "task": "task={task}",
+    "comments": "thread={instance}",
     "request": "uid={request_uid}",
 }
 
@@ -153,6 +156,7 @@ NOT_WALKED = {
     "They show one user's own requests, and their tests try them.": "tasks:requests tasks:request "
     "tasks:withdrawal api:list-requests api:get-request",
     "They show one user's own absences, and the tests of duties try them.": "tasks:absence api:list-absences",
+    "They show one user's own choice of mail.": "tasks:notifications api:get-notifications",
     "The tests of files try them.": "tasks:file monitor:file api:download-file",
     "They show decisions, which belong to no process.": "designer:decisions designer:decision "
     "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
@@ -312,6 +316,7 @@ def test_nothing_of_a_hidden_process_can_be_changed(database, admin, restricted)
         *(f"/tasks/{{task}}/{name}/" for name in ("claim", "release", "reassign", "complete")),
         *(f"/designer/{{draft}}/{name}/" for name in ("duplicate", "archive")),
         "/tasks/start/{process}/submit/",
+        "/tasks/comments/?instance={instance}",
         "/monitor/batches/{batch}/cancel/",
         "/monitor/messages/{message}/discard/",
         "/monitor/intents/{intent}/acknowledge/",

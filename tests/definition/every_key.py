@@ -199,6 +199,13 @@ class _Maker:
         return self.pick([self.text(), amount | self.some(calendar=self.text, zone=self.text)])
 
     def field(self):
+        if self.pick([True, False, False]):
+            column = {"name": self.word(), "type": "money", "currency": ["EUR", "JPY"], "required": "=a"}
+            check = {"rule": self.feel(), "message": self.word()}
+            table = {"name": self.word(), "type": "table", "columns": [column]}
+            return table | self.some(
+                show_if=self.feel, group=self.word, read_only=self.yes, check=lambda: check
+            )
         return {"name": self.word()} | self.some(
             **dict.fromkeys(("label", "description"), self.word),
             **dict.fromkeys(("default", "min", "max"), self.data),

@@ -1,8 +1,6 @@
-"""Works out the fields of a form, or the cells of one row.
+"""Finds whether each field of a form, or each cell of a row, is shown and what it holds.
 
-It takes two passes. The first finds whether a field is shown and what it holds, when an expression first
-asks for it, so the order of the fields does not matter. The second applies `required` and `check`, which
-therefore can read every field.
+A field is worked out when an expression first asks for it, so the order of the fields does not matter.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,16 +14,12 @@ from workflow_engine.definition.forms.answers import (
     FindUser,
     accept,
     is_blank,
-    is_missing,
-    missing_words,
 )
 from workflow_engine.definition.forms.expressions import Broken, Circular, Gap, Reader
-from workflow_engine.definition.forms.state import FieldState
 from workflow_engine.definition.model import FormField
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput
-from workflow_engine.feel.json_text import number_text
-from workflow_engine.feel.values import from_stored, to_plain
+from workflow_engine.feel.values import to_plain
 
 
 @dataclass(frozen=True)
@@ -33,14 +27,10 @@ class Rules:
     find_user: FindUser | None
     is_whole: Callable[[str], bool] | None
     """Whether the variable of that name holds a labelled choice as a whole, and not its value."""
-    reports: bool
-    """Whether faults are reported. A form that has just opened has none."""
 
 
 @dataclass
-class _Entry:
-    """What the first pass finds out about a field."""
-
+class Entry:
     field: FormField
     shown: bool = False
     value: Any = None
@@ -64,11 +54,10 @@ class Level:
         self.fields, self.rules, self.outer, self.answers, self.inputs = fields, rules, outer, answers, inputs
         self.is_row = isinstance(outer, Level)
         self._positions = {it.name: at for at, it in enumerate(fields) if it.name and it.type != "note"}
-        self._entries: dict[int, _Entry | None] = {}
+        self._entries: dict[int, Entry | None] = {}
 
-    def states(self) -> tuple[FieldState, ...]:
-        entries = [self._entry(at) for at in range(len(self.fields))]
-        return tuple(map(self._state, self.fields, entries))
+    def entries(self) -> list[Entry]:
+        return [self._entry(at) for at in range(len(self.fields))]
 
     def stored(self) -> dict[str, Any]:
         entries = {name: self._entry(at) for name, at in self._positions.items()}
@@ -79,7 +68,7 @@ class Level:
         asked = {field.name for field in self.fields if not is_given(field)}
         return {name: value for name, value in self.inputs.items() if name not in asked} | values
 
-    def _stored(self, entry: _Entry) -> Any:
+    def _stored(self, entry: Entry) -> Any:
         return [row.stored() for row in entry.rows] if entry.rows else entry.value
 
     # What expressions see
@@ -100,19 +89,19 @@ class Level:
         return self.inputs.get(name) if isinstance(self.outer, Level) else self.outer.get(name)
 
     def _reader(self, key: str, own: str) -> Reader:
-        """In the first pass, a field's own name means what it held before."""
+        """While a field is worked out, its own name means what it held before."""
         return Reader(key, lambda name: (self._before(name), Gap.NONE) if name == own else self.look_up(name))
 
-    # The first pass
+    # Working out a field
 
-    def _entry(self, at: int) -> _Entry:
+    def _entry(self, at: int) -> Entry:
         field = self.fields[at]
         if at not in self._entries:
             self._entries[at] = None
             try:
                 self._entries[at] = self._work_out(field)
             except Broken as broken:
-                self._entries[at] = _Entry(field, broken=broken)
+                self._entries[at] = Entry(field, broken=broken)
             finally:
                 if self._entries[at] is None:
                     del self._entries[at]
@@ -120,10 +109,10 @@ class Level:
             raise Circular(f"it needs '{field.name}', which depends on it in turn")
         return entry
 
-    def _work_out(self, field: FormField) -> _Entry:
+    def _work_out(self, field: FormField) -> Entry:
         if field.show_if and not self._reader("show_if", field.name).truth(field.show_if):
-            return _Entry(field)
-        entry = _Entry(self._resolved(field), shown=True)
+            return Entry(field)
+        entry = Entry(self._resolved(field), shown=True)
         if field.type == "note":
             return entry
         if field.read_only:
@@ -164,7 +153,7 @@ class Level:
         is_decision = field.type == "outcome" or (field.type == "checkbox" and field.required)
         return None if is_decision else self.inputs.get(field.name)
 
-    def _show(self, entry: _Entry) -> None:
+    def _show(self, entry: Entry) -> None:
         field = entry.field
         if is_given(field):
             value = self._before(field.name)
@@ -175,7 +164,7 @@ class Level:
         else:
             self._take(entry, self._reader("default", field.name).fill(field.default), rounds=True)
 
-    def _take(self, entry: _Entry, answer: Any, *, rounds: bool = False) -> None:
+    def _take(self, entry: Entry, answer: Any, *, rounds: bool = False) -> None:
         field = entry.field
         entry.is_stored = True
         try:
@@ -190,7 +179,7 @@ class Level:
             if choices.is_labelled(choice) and self.rules.is_whole and self.rules.is_whole(field.name):
                 entry.value = choice
 
-    def _take_rows(self, entry: _Entry, answer: Any) -> None:
+    def _take_rows(self, entry: Entry, answer: Any) -> None:
         field = entry.field
         is_own = field.read_only or self.answers is None  # the rows come from the process, not from a person
         given = _rows_in(answer if is_own else self._first(field)) if is_own or has_fixed_rows(field) else []
@@ -222,84 +211,14 @@ class Level:
         entries = {name: self._entry(at) for name, at in self._positions.items()}
         return {name: entry.value for name, entry in entries.items() if entry.shown}
 
-    # The second pass
-
-    def _state(self, declared: FormField, entry: _Entry) -> FieldState:
-        try:
-            if entry.broken:
-                raise entry.broken
-            return (
-                self._judged(declared, entry)
-                if entry.shown
-                else FieldState(declared, _hidden(declared), False)
-            )
-        except Broken as broken:
-            subject = f"'{declared.name}'" if declared.name else "a note"
-            problem = f"The '{broken.key}' of {subject} cannot be evaluated: `{broken.source}`."
-            return FieldState(declared, _hidden(declared), False, problem=problem, cause=broken.cause)
-
-    def _judged(self, declared: FormField, entry: _Entry) -> FieldState:
-        field, fault, message = entry.field, entry.fault, None
-        required = self._is_required(declared)
-        is_answered = entry.is_stored or field.read_only
-        if required and (not is_answered or (not fault and is_missing(field, entry.value))):
-            fault = missing_words(field)
-        elif required and self.answers is not None and is_blank(self.answers.get(field.name)):
-            fault = fault if field.read_only or entry.rows else missing_words(field)
-        rows = tuple(row.states() for row in entry.rows)
-        has_faults = fault or any(cell.fault for row in rows for cell in row)
-        is_due = field.type == "note" or (is_answered and not is_blank(entry.value))
-        if field.check and is_due and not has_faults and not self._passes(field.check.rule):
-            fault, message = f"must meet the rule `{field.check.rule}`", field.check.message
-        changes = {"required": required, "default": self._default(declared, entry), "text": self._text(field)}
-        new_row: tuple[FieldState, ...] = ()
-        if field.type == "table" and not has_fixed_rows(field):
-            new_row = Level(field.columns, Rules(self.rules.find_user, None, False), self, None, {}).states()
-        return FieldState(
-            declared,
-            field.model_copy(update=changes),
-            shown=True,
-            value=entry.value if is_answered else None,
-            fault=fault if self.rules.reports else None,
-            message=message if self.rules.reports else None,
-            rows=rows,
-            new_row=new_row,
-            fixed_rows=has_fixed_rows(field),
-        )
-
-    def _is_required(self, field: FormField) -> bool:
-        if not isinstance(field.required, str):
-            return field.required or field.type == "outcome"
-        reader = Reader("required", self.look_up)
-        truth = reader.truth(field.required[1:])
-        return reader.gap is Gap.CELL if truth is None else truth  # an empty cell must not hide a large sum
-
-    def _passes(self, rule: str) -> bool:
-        reader = Reader("check", self.look_up)
-        truth = reader.truth(rule)
-        return reader.gap is Gap.FIELD if truth is None else truth
-
-    def _default(self, declared: FormField, entry: _Entry) -> Any:
+    def first_value(self, declared: FormField, entry: Entry) -> Any:
+        """What a field would start with, given which fields are shown now."""
         if declared.read_only or declared.type == "note":
             return entry.value
-        first = _Entry(entry.field)
-        opening = self._as_it_opens()
+        first, opening = Entry(entry.field), Level(self.fields, self.rules, self.outer, None, self.inputs)
+        opening._entries = self._entries
         opening._take(first, opening._first(declared), rounds=True)
         return choices.value_of(first.value) if declared.type == "choice" else first.value
-
-    def _as_it_opens(self) -> "Level":
-        level = Level(self.fields, self.rules, self.outer, None, self.inputs)
-        level._entries = self._entries
-        return level
-
-    def _text(self, field: FormField) -> str | None:
-        if not field.text or not is_expression(field.text):
-            return field.text
-        value = Reader("text", self.look_up).value(field.text[1:])
-        if isinstance(value, bool) or isinstance(to_plain(value), dict | list):
-            raise Broken("text", field.text[1:], "it must give text, a number or a date")
-        is_number = isinstance(to_plain(value), int | float)
-        return number_text(from_stored(value)) if is_number else to_plain(value) or ""
 
 
 def is_given(field: FormField) -> bool:
@@ -319,16 +238,3 @@ def _rows_in(value: Any) -> list[dict[str, Any]]:
 def _locked(column: FormField) -> FormField:
     locked = {"read_only": True, "default": None, "required": False}
     return column if column.read_only or column.type == "note" else column.model_copy(update=locked)
-
-
-def _hidden(field: FormField) -> FormField:
-    currency = None if is_expression(field.currency) else field.currency
-    return field.model_copy(
-        update={
-            "required": False,
-            "default": None,
-            "text": None,
-            "choices": choices.listed_choices(field),
-            "currency": [currency] if isinstance(currency, str) else currency,
-        }
-    )

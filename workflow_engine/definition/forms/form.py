@@ -6,6 +6,7 @@ from typing import Any
 from workflow_engine.calendars import lookup
 from workflow_engine.definition.forms.answers import FindUser
 from workflow_engine.definition.forms.evaluation import Level, Rules
+from workflow_engine.definition.forms.judging import states
 from workflow_engine.definition.forms.state import FormState
 from workflow_engine.definition.model import FormField
 from workflow_engine.feel.budget import Budget
@@ -25,11 +26,11 @@ def form_state(
 
     Expressions read `context`. A field without a default starts with its entry in `inputs`, or in `context`.
     """
-    rules = Rules(find_user, is_whole, reports=answers is not None)
+    rules = Rules(find_user, is_whole)
     given = None if answers is None else to_stored(dict(answers), by_name=True)
     with Budget("one form"):
         level = Level(fields, rules, context, given, context if inputs is None else inputs)
-        return FormState(level.states(), level.stored())
+        return FormState(states(level, reports=answers is not None), level.stored())
 
 
 class Form(list[FormField]):

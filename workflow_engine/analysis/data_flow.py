@@ -54,7 +54,8 @@ class Data:
         self.merging_nodes = [node for node in nodes if self._sets_anything(node)]
         """The nodes whose whole result is merged into the variables, so that they may set any name."""
         self.locals = {node.id: _locals(node) for node in nodes}
-        self.locals[TOP] = {it.name for it in (*graph.process.variables, *_setting(graph.process.form))}
+        self.locals[TOP] = {variable.name for variable in graph.process.variables}
+        self.locals[TOP] |= {field.name for field in _setting(graph.process.form)}
         declared = (*graph.process.variables, *(variable for node in nodes for variable in node.variables))
         self.integers = {v.name for v in declared if (v.type or "").lower() in ("integer", "int", "long")}
 

@@ -129,9 +129,9 @@ def _is_outdated(run: Run, token: Activity, field: FormField) -> bool:
     if variables.read(run, token, field.name)[0] in (None, variables.UNSET):
         return False
     node = run.node(token)
-    others = [run.graph.process, *(other for other in run.graph.nodes.values() if other is not node)]
+    others = [run.graph.process.form, *(it.form for it in run.graph.nodes.values() if it is not node)]
     question = field.name, field.show_if
-    if any((it.name, it.show_if) == question for owner in others for it in owner.form):
+    if any((it.name, it.show_if) == question for form in others for it in form):
         return True
     earlier = run.attempts.find("node_id", node.id)
     return any(isinstance(attempt.result, dict) and field.name in attempt.result for attempt in earlier)

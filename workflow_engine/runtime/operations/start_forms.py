@@ -20,11 +20,11 @@ def form(context: EngineContext, version: Version, actor: str | None) -> Form:
 
 def checked(
     work: UnitOfWork, version: Version, values: Mapping[str, Any], *, is_complete: bool
-) -> Mapping[str, Any]:
+) -> dict[str, Any]:
     """The variables for a new instance. One that is only created has its answers checked when it starts."""
     definition = work.context.catalog.definition(version.definition_id, version.number, version.digest)
     if not (fields := definition.process.form):
-        return values
+        return dict(values)
     if is_complete:
         return forms.start_answers(_unsaved_run(work.host, version, work.actor), values)
     unanswerable = {field.name for field in fields if field.read_only or field.type == "note"}

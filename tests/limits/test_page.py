@@ -24,7 +24,7 @@ from workflow_engine.connectors.http import exchange
 from workflow_engine.core import inline_deaths, interpreter
 from workflow_engine.core.elements import call_activity, repetition
 from workflow_engine.core.flow import tokens
-from workflow_engine.core.state import variables
+from workflow_engine.core.state import titles, variables
 from workflow_engine.decisions import columns
 from workflow_engine.definition import files as references
 from workflow_engine.definition import limits as files
@@ -34,6 +34,7 @@ from workflow_engine.definition.rules.forms import MAX_FIELDS
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
 from workflow_engine.forms import scalars, showing
+from workflow_engine.queries import progress
 from workflow_engine.queries.inbox import reader, selection
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import arguments
@@ -74,6 +75,8 @@ FIGURES = {
     "days for which unsent answers": [drafts.MAX_AGE.days, drafts.MAX_SIZE],
     "entries in an answer": [MAX_ROWS],
     "significant digits": [money.MAX_DIGITS],
+    "characters in the [title": [titles.MAX_LENGTH],
+    "finished steps": [progress.MAX_STEPS, progress.MAX_TASKS],
     "characters in a reason": [arguments.MAX_TEXT],
     "years in a lease": [arguments.MAX_SPAN.days // 365],
     "megabytes in an": [uploads.DEFAULT_MAX_MEGABYTES],

@@ -27,7 +27,7 @@ form:
   - name: cost_centre
     type: choice
     required: true
-    choices: [{value: "4100", label: Office}, {value: "4200", label: IT}, {value: "4300", label: Workshop}]
+    choices: &centres [{value: "4100", label: Office}, {value: "4200", label: IT}, {value: "4300", label: Workshop}]
     group: Order
   - {name: urgent, type: boolean, required: true, default: false, group: Approval}
   - name: needed_by
@@ -52,6 +52,7 @@ nodes:
     assignee: =approver
     groups: [managers]
     exclude: [=initiator]
+    reassign: candidates
     priority: =if urgent then 80 else 50
     due: {working_days: 2, calendar: DE-BY}
     remind: [1d]
@@ -86,12 +87,11 @@ nodes:
     title: ="Approve " + supplier
     groups: [finance]
     exclude: [=initiator, '=completed by("first")']
-    reassign: candidates
     priority: 80
     due: {working_days: 3, calendar: DE-BY}
     inputs: *order
     form:
-      - {name: cost_centre, read_only: true, default: =cost_centre}
+      - {name: cost_centre, type: choice, choices: *centres, read_only: true, default: =cost_centre}
       - {name: checked, type: choice, multiple: true, choices: [Budget, Supplier, Tax]}
       - {name: terms, type: choice, label: Payment terms, choices: '=if total.amount > 5000 then ["30 days", "60 days"] else ["14 days", "30 days"]'}
       - {name: remark, type: long_text, required: =decision != "approve"}

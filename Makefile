@@ -74,7 +74,7 @@ $(OLDEST)/.installed: pyproject.toml | .venv/.dev
 	@echo "Installing the oldest packages that pyproject.toml allows..."
 	@uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
 	@uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable '.[celery,postgres]'
-	@uv pip install --quiet --python $(OLDEST) hypothesis playwright pytest-django pytest-xdist redis websockets
+	@uv pip install --quiet --python $(OLDEST) aiosmtpd hypothesis playwright pytest-django pytest-xdist redis websockets
 	@touch $@
 
 # Node.js comes from PyPI where the machine lacks a recent one.

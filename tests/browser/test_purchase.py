@@ -115,7 +115,7 @@ def test_an_order_is_sent_back_approved_by_two_others_and_paid_once(site, people
     open_task(manager, "Approve Acme <b>")
     press(manager, "Approve")
 
-    # The manager is in the group finance too, but has already approved. Finance is away, and names a substitute.
+    # The manager is in the group finance too, but has already approved. Finance names a substitute.
     open_task(finance, "Approve Acme <b>")
     assert [it.request.get(finance.url).status for it in (manager, employee, deputy)] == [404] * 3
     finance.get_by_role("link", name="Absence").click()

@@ -227,3 +227,13 @@ def test_a_task_says_who_asked_unless_its_inputs_keep_that_back(office, ada):
     titled = ORDER + "title: '=\"Order for \" + supplier'\n"
     assert heading(titled) == ["Purchase order · Order for Acme"]
     assert heading(titled.replace("    inputs:", "    # inputs:"))[0].endswith("started by bob")
+
+
+def test_a_task_that_has_gained_a_form_is_not_completed_unseen(office, ada):
+    instance = office.start("{id: p, nodes: [{id: do, kind: user_task}]}")
+    tab = Tab.on(ada, instance)
+    office.deploy("{id: p, nodes: [{id: do, kind: user_task, form: [{name: remark, default: Fine}]}]}")
+    instance.migrate(2)
+    assert not tab.send()
+    assert tab.send()
+    assert instance.get_variable("remark") == "Fine"

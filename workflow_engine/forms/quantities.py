@@ -24,7 +24,7 @@ class Money(Control):
         return last(self.entries, f"{self.key}-currency")
 
     def write(self, stored: Any) -> Entries:
-        if not isinstance(stored, dict):
+        if not isinstance(stored, dict) or stored.keys() != {"amount", "currency"}:
             return {}
         amount, code = from_stored(stored["amount"]), stored["currency"]
         return {self.key: [f"{amount:.{money.decimals(code)}f}"], f"{self.key}-currency": [code]}

@@ -72,6 +72,11 @@ class PageForm(forms.Form):
         return posted
 
 
+def _digest_of(field: FormField) -> str:
+    """Leaves out the keys that are not set, so that a draft outlasts a release that adds one."""
+    return digest(field.model_dump(exclude={"default"}, exclude_defaults=True, warnings=False))
+
+
 class QuestionForm(PageForm):
     if_changed = "Nothing was sent, as the form has changed. Check it, and send it again."
 
@@ -86,7 +91,7 @@ class QuestionForm(PageForm):
         self.filling = Filling(options.get("user"), zone, is_sent, last(posted, "focus"))
         opening = evaluate(None).fields
         self.controls = controls_for((it.declared for it in opening), PREFIX, self.filling)
-        digests = [digest(it.declared.model_copy(update={"default": None})) for it in opening]
+        digests = [_digest_of(it.declared) for it in opening]
         seen = set(last(posted, "shown").split()) if "shown" in posted else set(digests)
         self.digests, self.has_changed_since = " ".join(digests), seen != set(digests)
         for control, first, mark in zip(self.controls, opening, digests, strict=True):

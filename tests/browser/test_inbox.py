@@ -29,7 +29,7 @@ def test_on_a_phone_a_task_arrives_and_is_claimed_and_completed(server, api, ope
     start(api, "on-the-train")
     page.get_by_role("link", name="on-the-train").tap()
     expect(page.get_by_label("To pay")).to_have_value("196")
-    page.get_by_label("Comment").fill("Paid less, as agreed")
+    page.locator("#fields").get_by_label("Comment").fill("Paid less, as agreed")
     page.get_by_role("button", name="Claim").tap()
     expect(page.locator("#task-status")).to_contain_text("Assigned to you")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
@@ -66,7 +66,7 @@ def test_when_someone_else_takes_the_task_what_was_typed_stays(server, api, open
     start(api, "contested")
     clerk = open_page(server, "participant", "/tasks/")
     clerk.get_by_role("link", name="contested").click()
-    clerk.get_by_label("Comment").fill("Half written")
+    clerk.locator("#fields").get_by_label("Comment").fill("Half written")
     operator = open_page(server, "operator", clerk.url)
     operator.get_by_role("button", name="Claim").click()
     expect(clerk.locator("#task-status")).to_contain_text("not among yours")
@@ -76,7 +76,7 @@ def test_when_someone_else_takes_the_task_what_was_typed_stays(server, api, open
     operator.get_by_label("To whom").fill("Participant")
     operator.keyboard.press("Enter")
     expect(clerk.get_by_role("button", name="Complete task")).to_be_enabled()
-    expect(clerk.get_by_label("Comment")).to_have_value("Half written")
+    expect(clerk.locator("#fields").get_by_label("Comment")).to_have_value("Half written")
     clerk.get_by_role("button", name="Release").click()
     expect(operator.locator("#task-status")).to_contain_text("Open to participant")
 
@@ -96,16 +96,16 @@ def test_a_half_filled_form_stays_when_the_user_gains_a_role(server, api, open_p
     start(api, "promoted")
     clerk = open_page(server, "participant", "/tasks/")
     clerk.get_by_role("link", name="promoted").click()
-    expect(clerk.get_by_label("Comment")).to_be_visible()
+    expect(clerk.locator("#fields").get_by_label("Comment")).to_be_visible()
     expect(clerk.locator("html")).to_have_attribute("data-connection", "live")
-    clerk.get_by_label("Comment").fill("Half written")
+    clerk.locator("#fields").get_by_label("Comment").fill("Half written")
 
     # On a slow line a person types before the scripts have come.
     early, held = open_page(server, "participant"), []
     early.route("**/monitor.js", lambda route: held.append(route), times=1)
     with early.expect_request("**/monitor.js"):
         early.goto(clerk.url, wait_until="commit")
-    early.get_by_label("Comment").fill("Half written")
+    early.locator("#fields").get_by_label("Comment").fill("Half written")
     held[0].continue_()
     expect(early.locator("html")).to_have_attribute("data-connection", "live")
 
@@ -115,4 +115,4 @@ def test_a_half_filled_form_stays_when_the_user_gains_a_role(server, api, open_p
     admin.get_by_role("button", name="Save roles").click()
     for page in (clerk, early):
         expect(page.get_by_role("navigation", name="Whose tasks")).to_contain_text("All")
-        expect(page.get_by_label("Comment")).to_have_value("Half written")
+        expect(page.locator("#fields").get_by_label("Comment")).to_have_value("Half written")

@@ -12,7 +12,7 @@ edges: [{source: fork, target: wait, condition: urgent}]
 
 
 def form_at(client, address):
-    [form] = Page(client.get(address)).all("//main//form[@hx-post]")
+    [form] = Page(client.get(address)).all("//main//form[.//*[@data-answers]]")
     return form.get("hx-post"), dict(form.form_values())
 
 

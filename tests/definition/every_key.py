@@ -171,6 +171,8 @@ class _Maker:
             ),
             "groups": lambda: self.pick([self.text(), self.several(self.text)]),
             "users": lambda: self.pick([self.text(), self.several(self.text), []]),
+            "exclude": lambda: self.pick([self.text(), [self.text(), self.several(self.text)]]),
+            "reassign": lambda: self.pick(["candidates", "never"]),
             "events": lambda: self.several(
                 lambda: self.event(kind, sibling), 1 if kind in MESSAGE_TASKS else 2
             ),

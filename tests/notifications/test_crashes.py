@@ -76,7 +76,8 @@ def test_workers_at_once_send_each_mail_once(transactional_db, people, mailed):
 def test_a_worker_that_is_killed_before_and_after_the_server_has_the_mail(empty_site, mail_server, request):
     def python(script):
         environment = site.environment | {"DJANGO_SETTINGS_MODULE": "workflow_engine.site.settings"}
-        return subprocess.check_output([sys.executable, "-c", script], env=environment, cwd=ROOT, text=True)
+        command = [sys.executable, "-c", script]
+        return subprocess.check_output(command, env=environment, cwd=ROOT, text=True, timeout=120)
 
     site = empty_site
     site.environment |= mail_server.environment | {"INTERLOCK_URL": "https://flows.invalid"}
@@ -95,7 +96,8 @@ def test_a_worker_that_is_killed_before_and_after_the_server_has_the_mail(empty_
         "import django, time; django.setup()\n"
         "from workflow_engine import WorkflowEngine\n"
         "from workflow_engine.store.models import Attempt\n"
-        "attempts = Attempt.objects.order_by('id').values_list('outcome', flat=True)\n"
+        "attempts = Attempt.objects.filter(node_id='notify').order_by('id')\n"
+        "attempts = attempts.values_list('outcome', flat=True)\n"
         "while 'running' in attempts.all(): WorkflowEngine.durable().run_until_idle(); time.sleep(0.1)\n"
         "print(*attempts.all())"
     )

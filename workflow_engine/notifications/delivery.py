@@ -30,6 +30,7 @@ logger = logging.getLogger("interlock.notifications")
 
 STEP = 50
 """Deliveries that are started, resumed or removed at a time."""
+ACTOR = "interlock"
 LONGEST_WAIT = timedelta(minutes=1)
 MAX_ATTEMPTS = 20
 """After this many attempts, a delivery that has lost its worker is left to an operator."""
@@ -128,8 +129,10 @@ def resume_unsent(engine: WorkflowEngine) -> bool:
             if _take(models.Notification.objects.filter(delivery=attempt.instance), attempt.id):
                 instance = engine.instance(attempt.instance.id)
                 note = "Its worker was lost before it began to send"
-                instance.settle(public_id(attempt.instance.uid, attempt.id), "failed", note, force=True)
-                instance.retry(attempt.node_id)
+                instance.settle(
+                    public_id(attempt.instance.uid, attempt.id), "failed", note, actor=ACTOR, force=True
+                )
+                instance.retry(attempt.node_id, ACTOR)
                 resumed = True
     return resumed
 

@@ -23,6 +23,18 @@ function Field({ form, people, maxLength }) {
       renewKey(form);
     });
     form.addEventListener("htmx:responseError", ({ detail }) => detail.xhr.status === 409 && renewKey(form));
+    // The list of people closes when the field loses the focus, which would move the button under the click.
+    form.querySelector("button").addEventListener("mousedown", (event) => event.preventDefault());
+
+    // Completing a task leaves the page, and may close the thread to its author.
+    const postFirst = (event) => {
+      if (event.target === form || !area.current.value.trim()) return;
+      event.preventDefault();
+      event.stopPropagation();
+      setNote("This comment is not posted yet. Post it or clear it, and then complete the task.");
+      area.current.focus();
+    };
+    form.closest("article")?.addEventListener("submit", postFirst, { capture: true });
   }, []);
 
   const type = ({ target }) => {

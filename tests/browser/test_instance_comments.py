@@ -23,11 +23,12 @@ def test_comments_arrive_live_and_spare_what_is_typed(server, open_page):
     answering.fill("Half a thought")
     asking.press_sequentially("<b>Why</b>, @part")
     viewer.get_by_role("option", name="participant").click()
-    asking.press_sequentially("and @worker?")
+    asking.press_sequentially("and @worker")
+    expect(viewer.locator("#comments")).to_contain_text("has such a name")
     viewer.get_by_role("button", name="Comment", exact=True).dblclick()
     expect(viewer.locator("#comments").get_by_role("alert")).to_contain_text("Not told: @worker.")
     expect(asking).to_have_value("")
-    expect(doer.locator(".comment-text")).to_have_text(["<b>Why</b>, @participant and @worker?"])
+    expect(doer.locator(".comment-text")).to_have_text(["<b>Why</b>, @participant and @worker"])
     expect(doer.locator(".mention.own")).to_have_text("@participant")
     expect(answering).to_have_value("Half a thought")
 
@@ -38,6 +39,8 @@ def test_comments_arrive_live_and_spare_what_is_typed(server, open_page):
     expect(viewer.locator(".comment-text")).to_have_count(3)
 
     answering.fill("Too late")
+    doer.get_by_role("button", name="Complete task").click()
+    expect(doer.locator("#comments").get_by_role("alert")).to_contain_text("not posted yet")
     api.post(f"tasks/{task['id']}/assign/", json={"assignee": "operator"}).raise_for_status()
     expect(doer.locator("#comments")).to_contain_text("closed to you")
     expect(doer.locator(".comment-text")).to_have_count(0)

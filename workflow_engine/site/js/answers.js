@@ -9,6 +9,7 @@ import { request } from "interlock/http.js";
 import { toast } from "interlock/toast.js";
 
 const TYPING_MS = 300;
+const LONGEST_PRESS_MS = 600;
 const RETRY_MS = 5000;
 const MAX_PLAIN_ENTRIES = 500;
 const MAX_KEEPALIVE = 60000;
@@ -64,6 +65,15 @@ export function focusFault(container) {
   return fault;
 }
 
+// Nothing may move between a press and its click.
+let pressing;
+addEventListener("pointerdown", () => {
+  pressing = new Promise((resolve) => {
+    setTimeout(resolve, LONGEST_PRESS_MS);
+    addEventListener("click", () => setTimeout(resolve), { once: true, capture: true });
+  });
+});
+
 /** One question is under way at a time, and an answer is shown only if nothing has changed since. */
 class Follower {
   edits = 0;
@@ -91,6 +101,7 @@ class Follower {
     try {
       this.asking = this.ask({ ...entriesOf(container), focus: [focus], ...more });
       const html = await this.asking;
+      await pressing;
       this.answered = Math.max(this.answered, edits);
       this.typedIn = focus;
       if (edits === this.edits && !this.isSending) show(container, html);
@@ -112,6 +123,7 @@ class Follower {
       return;
     clearTimeout(this.timer);
     await this.asking?.catch(() => {});
+    await pressing;
     await this.follow({ discard: ["yes"] });
     this.container.querySelector("input:not([type=hidden]), select, textarea")?.focus();
   }

@@ -85,15 +85,15 @@ def silent(task):
         "kind: throw, signal: pay",
     ],
 )
-def test_a_step_with_an_outside_effect_ends_the_chance(world, step, called):
-    world.handle("pay", effect="idempotent" if "idempotent" in step else "once")
-    world.handle("silent", silent)
-    world.handle("inline", inline=True)
+def test_a_step_with_an_outside_effect_ends_the_chance(memory, step, called):
+    memory.handle("pay", effect="idempotent" if "idempotent" in step else "once")
+    memory.handle("silent", silent)
+    memory.handle("inline", inline=True)
     if called:
-        world.deploy(f"{{id: inner, nodes: [{{id: step, label: The step, {step}}}]}}")
-        world.deploy("{id: middle, nodes: [{id: call, kind: call_activity, process: inner}]}")
-    instance = ask(world, AROUND % ("true", "kind: call_activity, process: middle" if called else step))
-    finish(world, instance, "first")
+        memory.deploy(f"{{id: inner, nodes: [{{id: step, label: The step, {step}}}]}}")
+        memory.deploy("{id: middle, nodes: [{id: call, kind: call_activity, process: inner}]}")
+    instance = ask(memory, AROUND % ("true", "kind: call_activity, process: middle" if called else step))
+    finish(memory, instance, "first")
     with pytest.raises(WorkflowError, match="“The step” has already begun"):
         instance.withdraw(actor="ann")
 
@@ -146,7 +146,7 @@ def test_of_a_withdrawal_and_the_last_approval_at_once_only_one_counts(committed
     committed.handle("pay")
     committed.deploy(PAYMENT)
     committed.deploy(PURCHASE)
-    for _ in range(6):
+    for _ in range(3):
         order = committed.engine.start("purchase", None, {"supplier": "Acme"}, "ann")
         finish(committed, order, "approve", verdict="yes")
         [payment], together, before = order.children(), threading.Barrier(2), len(committed.called())

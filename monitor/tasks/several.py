@@ -3,10 +3,11 @@
 from http import HTTPStatus
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
-from django_htmx.http import retarget
+from django_htmx.http import HttpResponseClientRefresh, retarget
 
 from monitor.acts import act
 from monitor.tasks import filters
@@ -81,6 +82,10 @@ def follow(request: HttpRequest) -> HttpResponse:
 def complete(request: HttpRequest) -> HttpResponse:
     picked = _Picked(request)
     form = picked.form(entries_of(request.POST), following=False)
+    if form.has_new_values:  # they may be listed with the tasks, outside the form
+        changed = "Nothing was completed, as a value in one of these tasks has changed. Check them again."
+        messages.warning(request, changed, fail_silently=True)
+        return HttpResponseClientRefresh()
     if not form.is_valid():
         return HttpResponse(form.render())
     rows = {row["task"].id: row for row in picked.rows()}

@@ -54,19 +54,27 @@ def find(user: Any, task_ids: Iterable[str]) -> dict[str, UserTaskView | str]:
 
 
 def with_defaults(task_id: str, answers: Mapping[str, Any]) -> tuple[dict[str, Any], FormState]:
-    """Adds the task's own default for each field that it shows and the answers lack."""
+    """Adds the task's own default for each field that it shows and the answers lack.
+
+    A field without one is left empty, as on the task's page, so an earlier round's answer does not stay.
+    """
     engine = WorkflowEngine.durable()
-    filled = _defaults(engine.task_form_state(task_id)) | dict(answers)
+    filled = known = _defaults(engine.task_form_state(task_id)) | dict(answers)
     while True:  # An answer may show a further field, and its default yet another.
         state = engine.task_form_state(task_id, filled)
-        if _defaults(state).keys() <= filled.keys():
+        known = _defaults(state) | known
+        if (wanted := dict.fromkeys([*filled, *_asked(state)]) | known) == filled:
             return filled, state
-        filled = _defaults(state) | filled
+        filled = wanted
+
+
+def _asked(state: FormState) -> dict[str, Any]:
+    fields = (it.field for it in state.fields if it.shown and not it.field.read_only)
+    return {field.name: field.default for field in fields if field.type != "note"}
 
 
 def _defaults(state: FormState) -> dict[str, Any]:
-    fields = (it.field for it in state.fields if it.shown and not it.field.read_only)
-    return {field.name: field.default for field in fields if field.default is not None}
+    return {name: default for name, default in _asked(state).items() if default is not None}
 
 
 def complete(

@@ -1,5 +1,6 @@
 """Django forms whose fields come from a definition. They parse the input, and the engine validates it."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import tzinfo
@@ -9,6 +10,7 @@ from typing import Any, TypedDict, Unpack
 
 from django import forms
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from workflow_engine import feel
 from workflow_engine.definition import ProcessDefinition
@@ -25,6 +27,7 @@ Evaluate = Callable[[Mapping[str, Any] | None], FormState]
 """Gives a form's state for some answers, or for None as it opens."""
 
 PREFIX = "field"
+_OF_VALUES = "values-"
 MAX_ROUNDS = 10
 """A field that appears takes its default, which may make another appear."""
 
@@ -72,6 +75,11 @@ class PageForm(forms.Form):
         return posted
 
 
+def _mark_of(values: Any) -> str:
+    """Salted, so that nobody can guess from it a variable that the form reads but does not show."""
+    return _OF_VALUES + salted_hmac(__name__, json.dumps(values, sort_keys=True)).hexdigest()[:12]
+
+
 def _digest_of(field: FormField) -> str:
     """Leaves out the keys that are not set, so that a draft outlasts a release that adds one."""
     return digest(field.model_dump(exclude={"default"}, exclude_defaults=True, warnings=False))
@@ -89,11 +97,15 @@ class QuestionForm(PageForm):
         self.submit, is_sent = options.get("submit", ""), self.is_bound and not options.get("following")
         zone = options.get("zone") or timezone.get_current_timezone()
         self.filling = Filling(options.get("user"), zone, is_sent, last(posted, "focus"))
-        opening = evaluate(None).fields
+        first_state = evaluate(None)
+        opening = first_state.fields
         self.controls = controls_for((it.declared for it in opening), PREFIX, self.filling)
         digests = [_digest_of(it.declared) for it in opening]
-        seen = set(last(posted, "shown").split()) if "shown" in posted else set(digests)
-        self.digests, self.has_changed_since = " ".join(digests), seen != set(digests)
+        marks = list(map(_mark_of, first_state.basis))
+        seen = set(last(posted, "shown").split()) if "shown" in posted else {*digests, *marks}
+        self.digests, self.has_new_values = " ".join([*digests, *marks]), not seen.issuperset(marks)
+        seen_fields = {it for it in seen if not it.startswith(_OF_VALUES)}
+        self.has_changed_since = self.has_new_values or seen_fields != set(digests)
         for control, first, mark in zip(self.controls, opening, digests, strict=True):
             if self.is_bound and mark in seen:
                 control.load(posted)

@@ -20,9 +20,18 @@ class SharedForm:
 
     def evaluate(self, answers: Mapping[str, Any] | None) -> FormState:
         if answers is None:
-            return _merged(self._opening)
+            basis = tuple(
+                (id_, it.basis) for id_, it in zip(self._ids, self._opening, strict=True) if it.basis
+            )
+            return replace(_merged(self._opening), basis=basis)
         self.answers = {name: it for name, it in answers.items() if not _is_empty(it)}
         states = self._states()
+        # A table that the form does not ask for still posts its blank rows.
+        unasked = {it.field.name for it in _merged(states).fields if not it.shown} & self.answers.keys()
+        if unasked:
+            answers = {name: it for name, it in answers.items() if name not in unasked}
+            self.answers = {name: it for name, it in self.answers.items() if name not in unasked}
+            states = self._states()
         # A default that all tasks share was in the form, so the person has taken it out.
         emptied = {
             name: answers[name]

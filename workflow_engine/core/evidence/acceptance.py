@@ -7,8 +7,9 @@ from typing import Any
 from workflow_engine import feel
 from workflow_engine.core.evidence.attempts import names_of
 from workflow_engine.core.state import completers
-from workflow_engine.core.state.records import Attempt
+from workflow_engine.core.state.records import IN_PLACE, Attempt, Outcome
 from workflow_engine.core.state.run import Run
+from workflow_engine.core.state.variables import same
 from workflow_engine.definition.rules.findings import gives_null
 from workflow_engine.errors import WorkflowError
 from workflow_engine.feel import tree
@@ -33,7 +34,7 @@ def judge(run: Run, attempt: Attempt, result: Any) -> Verdict:
     """Evaluate `accept` with the attempt's own inputs, even if the variables have changed since."""
     condition = run.node(attempt).accept
     if not condition:
-        return Verdict(True)
+        return _judge_outcome(run, attempt, result)
     names = {**(attempt.accept_values or {}), **(attempt.inputs or {}), **names_of(run, attempt)}
     names |= {"result": result, feel.NOW: run.now}
     expression = feel.parse(condition)
@@ -59,6 +60,25 @@ def judge(run: Run, attempt: Attempt, result: Any) -> Verdict:
     if "result" not in culprits and any(values.get(text) is None for text in culprits):
         explanation += f" (the result was {show(result)})"
     return Verdict(accepted, explanation, {"condition": condition, "values": values, "failing": culprits})
+
+
+def _judge_outcome(run: Run, attempt: Attempt, result: Any) -> Verdict:
+    """No gateway follows a run in place, so a Reject pressed there would let the approval's flow go on."""
+    name = next((field.name for field in run.node(attempt).form if field.type == "outcome"), None)
+    token = run.activities.get(attempt.activity)
+    if not (name and token and token.role is IN_PLACE and isinstance(result, dict)):
+        return Verdict(True)
+    earlier = [
+        it.result[name]
+        for it in run.attempts.find("node_id", attempt.node_id)
+        if it.outcome is Outcome.SUCCEEDED and (it.path or {}) == (attempt.path or {})
+        if isinstance(it.result, dict) and name in it.result
+    ]
+    if not earlier or same(pressed := result.get(name), taken := earlier[-1]):
+        return Verdict(True)
+    explanation = f"{name} is {show(pressed)}, but the process has gone on with {show(taken)}"
+    discrepancy = {"condition": f"{name} = {show(taken)}", "values": {name: pressed}, "failing": [name]}
+    return Verdict(False, explanation, discrepancy)
 
 
 def _truth(expression: Expression, names: Mapping[str, Any]) -> bool | None:

@@ -10,6 +10,7 @@ from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.places import iteration_key_of, place_of
 from workflow_engine.core.state.records import UNDO, Activity, Attempt, LatestAttempt
 from workflow_engine.core.state.run import Run
+from workflow_engine.definition.forms import variables_relied_on
 from workflow_engine.definition.model import Kind, Node
 
 _TAKE_ALL_VARIABLES = (Kind.USER_TASK, Kind.INTENT_TASK)
@@ -74,6 +75,9 @@ def _bind(run: Run, activity: Activity, node: Node, attempt: Attempt) -> None:
     if node.accept:
         names = feel.parse(node.accept).names - {"result", "attempt", *(node.inputs or ())}
         attempt.accept_values = {name: context.get(name) for name in sorted(names)} or None
+    if node.form and node.id in run.graph.evidence_stages:
+        for name in sorted(variables_relied_on(node.form) - set(node.inputs or ())):
+            context.get(name)  # a person approves what the form shows, whether or not it is an input
     attempt.reads = context.reads or None
     if node.kind is Kind.INTENT_TASK and attempt.reads:
         # A copy that is outdated already would supersede it at once, and nothing would ever be delivered.

@@ -129,7 +129,8 @@ def _state_without_result(run: Run, attempt: Attempt, report: Report) -> Attempt
 
 
 def _state_of_result(run: Run, attempt: Attempt) -> AttemptState:
-    if not run.node(attempt).accept or (verdict := acceptance.judge(run, attempt, attempt.result)).accepted:
+    node = run.node(attempt)
+    if not (node.accept or node.form) or (verdict := acceptance.judge(run, attempt, attempt.result)).accepted:
         attempt.effect_in_doubt = False
         return attempt_states.SUCCEEDED
     attempt.error = verdict.explanation

@@ -13,6 +13,7 @@ from workflow_engine.core.state import attempt_states, event_types, incidents, v
 from workflow_engine.core.state.places import multi_instance_around, place_of
 from workflow_engine.core.state.records import Activity, Attempt, Outcome, Wait
 from workflow_engine.core.state.run import Run
+from workflow_engine.definition.forms import variables_relied_on
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Node
 from workflow_engine.definition.templates import expressions_in
@@ -77,7 +78,8 @@ def _would_read(run: Run, node: Node, blocked_token: Activity) -> dict[str, int]
     for name in multi_instance_around(run.graph, node.id):
         texts += [spec.items] if (spec := run.graph.nodes[name].for_each) and spec.items else []
     context = copies.TracingContext(run, blocked_token)
-    for name in sorted({name for text in texts for name in feel.parse(text).names} - {"attempt"}):
+    names = {name for text in texts for name in feel.parse(text).names} - {"attempt"}
+    for name in sorted(names | (variables_relied_on(node.form) - set(node.inputs or ()))):
         context.get(name)
     return variables.versions_now(run, context.reads)
 

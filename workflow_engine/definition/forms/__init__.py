@@ -11,7 +11,7 @@ from workflow_engine.definition.forms.choices import (
     listed_choices,
     value_of,
 )
-from workflow_engine.definition.forms.evaluation import is_given
+from workflow_engine.definition.forms.evaluation import is_given, variables_relied_on
 from workflow_engine.definition.forms.form import Form, form_state
 from workflow_engine.definition.forms.state import FieldState, FormState
 
@@ -29,4 +29,5 @@ __all__ = [
     "is_labelled",
     "listed_choices",
     "value_of",
+    "variables_relied_on",
 ]

@@ -3,11 +3,12 @@
 A field is worked out when an expression first asks for it, so the order of the fields does not matter.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from workflow_engine import feel
 from workflow_engine.definition.forms import choices, money
 from workflow_engine.definition.forms.answers import (
     MAX_ROWS,
@@ -15,7 +16,7 @@ from workflow_engine.definition.forms.answers import (
     accept,
     is_blank,
 )
-from workflow_engine.definition.forms.expressions import Broken, Circular, Gap, Reader
+from workflow_engine.definition.forms.expressions import Broken, Circular, Gap, Reader, expressions_of_field
 from workflow_engine.definition.model import FormField
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.errors import InvalidInput
@@ -182,7 +183,10 @@ class Level:
     def _take_rows(self, entry: Entry, answer: Any) -> None:
         field = entry.field
         is_own = field.read_only or self.answers is None  # the rows come from the process, not from a person
-        given = _rows_in(answer if is_own else self._first(field)) if is_own or has_fixed_rows(field) else []
+        if has_fixed_rows(field) and not field.read_only:
+            given = self._kept_rows(field)
+        else:
+            given = _rows_in(answer) if is_own else []
         rows = given if is_own or (answer is None and given) else answer
         if not isinstance(rows, list | None) or len(rows or ()) > MAX_ROWS:
             if rows is given:
@@ -207,6 +211,16 @@ class Level:
         entry.has_empty_cell = any(cells.get(name) is None for cells in entry.value for name in names if name)
         accept(field, rows)
 
+    def _kept_rows(self, field: FormField) -> list[dict[str, Any]]:
+        """The answer replaces the variable, so a row that is left out here would be lost."""
+        if field.default is None:
+            source, rows = field.name, self._before(field.name)
+        else:
+            source, rows = str(field.default), Reader("default", self._outside).fill(field.default)
+        if rows is not None and rows != _rows_in(rows):
+            raise Broken("default", source.removeprefix("="), "it must give a list of mappings")
+        return rows or []
+
     def _cells(self) -> dict[str, Any]:
         entries = {name: self._entry(at) for name, at in self._positions.items()}
         return {name: entry.value for name, entry in entries.items() if entry.shown}
@@ -229,6 +243,24 @@ def is_given(field: FormField) -> bool:
 def has_fixed_rows(field: FormField) -> bool:
     """Rows are matched with the given ones by position, so none can be added or removed."""
     return field.type == "table" and (field.read_only or any(map(is_given, field.columns)))
+
+
+def variables_relied_on(form: Sequence[FormField], answered: Set[str] = frozenset()) -> set[str]:
+    """The variables that a form shows or judges by, which those of a mere suggestion are not."""
+    inner, names = answered | {field.name for field in form}, set()
+    for field in form:
+        is_fixed = field.read_only or has_fixed_rows(field)
+        if is_fixed and field.default is None and not answered:
+            names.add(field.name)
+        for key, source in expressions_of_field(field):
+            with suppress(feel.FeelError):
+                if key != "default":
+                    names |= feel.parse(source).names - inner
+                elif is_fixed:
+                    others = inner - {field.name} if field.read_only else set()
+                    names |= feel.parse(source).names - answered - others
+        names |= variables_relied_on(field.columns, inner)
+    return names
 
 
 def _rows_in(value: Any) -> list[dict[str, Any]]:

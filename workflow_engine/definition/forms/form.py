@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.calendars import lookup
 from workflow_engine.definition.forms.answers import FindUser
-from workflow_engine.definition.forms.evaluation import Level, Rules
+from workflow_engine.definition.forms.evaluation import Level, Rules, variables_relied_on
 from workflow_engine.definition.forms.judging import states
 from workflow_engine.definition.forms.state import FormState
 from workflow_engine.definition.model import FormField
@@ -30,7 +30,9 @@ def form_state(
     given = None if answers is None else to_stored(dict(answers), by_name=True)
     with Budget("one form"):
         level = Level(fields, rules, context, given, context if inputs is None else inputs)
-        return FormState(states(level, reports=answers is not None), level.stored())
+        names = sorted(variables_relied_on(fields)) if answers is None else []
+        basis = ({name: context.get(name) for name in names},) if names else ()
+        return FormState(states(level, reports=answers is not None), level.stored(), basis)
 
 
 class Form(list[FormField]):

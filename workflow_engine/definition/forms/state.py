@@ -1,7 +1,7 @@
 """A form and its fields, as they stand with some answers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from workflow_engine.definition.model import FormField
@@ -42,6 +42,8 @@ class FormState:
     fields: tuple[FieldState, ...]
     values: Mapping[str, Any]
     """What sending the form would store, by variable."""
+    basis: tuple[Any, ...] = field(default=(), repr=False)
+    """As the form opens: what the variables that it relies on hold. Not for showing to anyone."""
 
     def walk(self) -> Iterator[tuple[Path, FieldState]]:
         """Yields every field, and after a table its cells."""

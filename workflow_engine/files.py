@@ -39,7 +39,7 @@ def store(name: str, content: bytes | IO[bytes], *, uploader: object = None) -> 
     name, who, now = clean_name(name), arguments.actor(uploader), durable_context().now()
     check_size(file.size, f"'{name}'")
     if who:
-        check_room(who)
+        check_room(who := _owner(who))
     row = models.StoredFile(
         id=ID_PREFIX + secrets.token_hex(16),
         name=name,
@@ -51,6 +51,12 @@ def store(name: str, content: bytes | IO[bytes], *, uploader: object = None) -> 
     )
     stored.add(row, file)
     return row.reference
+
+
+def _owner(name: str) -> str:
+    """A file stays with its account through a rename, and a later account of that name does not get it."""
+    accounts = durable_context().extensions.accounts
+    return (accounts and accounts().identity(name)) or name
 
 
 def open(reference: Reference) -> IO[bytes]:

@@ -16,6 +16,7 @@ from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.transactions import files as entering
 from workflow_engine.store import models
 from workflow_engine.store.database import files as stored
+from workflow_engine.users.directory import identity_of
 from workflow_engine.users.roles import Capability, can, roles_of
 
 
@@ -31,9 +32,9 @@ def content(user: Any, file_id: str) -> tuple[Reference, IO[bytes]]:
 def may_pass_on(actor: str, file_id: str, instance_id: str | None) -> bool:
     """Whether the engine takes the file from this actor. One without an account is the project's own code."""
     row, model = stored.present().get(id=file_id), get_user_model()
-    if row.uploader == actor or (row.uploader is None and row.expires_at):
-        return True
     user = model._default_manager.filter(**{model.USERNAME_FIELD: actor}).first()
+    if row.uploader == (identity_of(user) if user else actor) or (row.uploader is None and row.expires_at):
+        return True
     if user:
         return _may_download(user, row)
     return row.uploader is None or row.attachments.filter(instance__id=instance_id).exists()
@@ -54,7 +55,7 @@ def _get(user: Any, file_id: str) -> models.StoredFile:
 def _may_download(user: Any, row: models.StoredFile) -> bool:
     if not roles_of(user):
         return False
-    is_own = row.uploader == user.get_username()
+    is_own = row.uploader == identity_of(user)
     if is_own and row.expires_at:
         return True
     holders = visibility.instances(user).filter(attachments__file=row)

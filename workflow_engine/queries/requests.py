@@ -1,18 +1,17 @@
 """A user's own requests, and the processes of which they may make one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
-from workflow_engine.core.operations.requests import NO_ACCOUNT
 from workflow_engine.core.operations.requests import takes_requests as takes_requests
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import Instance, Outcome
+from workflow_engine.core.user_tasks.initiators import NO_ACCOUNT
 from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import NotFound
@@ -25,7 +24,9 @@ from workflow_engine.runtime.deployments.processes import Deployment
 from workflow_engine.runtime.operations import withdrawing
 from workflow_engine.runtime.snapshots import every_digit, plain_entries
 from workflow_engine.store import models
-from workflow_engine.users.directory import identity_of
+from workflow_engine.store.base import HistoryEntry
+from workflow_engine.users import known_names
+from workflow_engine.users.directory import account_with, identity_of
 from workflow_engine.users.roles import Capability, can, roles_of
 
 MAX_CORRECTIONS = 100
@@ -90,7 +91,7 @@ def requester_of(instance_id: str) -> Any:
     rows = models.Instance.objects.filter(id=instance_id, parent_id=None).exclude(requester=NO_ACCOUNT)
     if not (identity := rows.values_list("requester", flat=True).first()):
         return None
-    user = get_user_model()._default_manager.filter(pk=identity.partition("/")[0]).first()
+    user = account_with(identity)
     return user if user and may_follow(user, instance_id) else None
 
 
@@ -126,7 +127,7 @@ def get(user: Any, instance_id: str) -> RequestDetails:
     return RequestDetails(
         **vars(view),
         done=progress.done_steps(user, row),
-        submitted=plain_entries(_submitted(row, instance, graph)),
+        submitted=plain_entries(_submitted(user, row, graph)),
         withdrawal_reason=instance.reason if instance.withdrawn else None,
         can_withdraw=offered and not obstacle,
         why_not_withdraw=obstacle,
@@ -138,17 +139,31 @@ def asked_names(graph: Graph) -> Sequence[str]:
     return [it.name for it in graph.process.form or graph.process.variables if it.name]
 
 
-def _submitted(row: models.Instance, instance: Instance, graph: Graph) -> dict[str, Any]:
+def _submitted(user: Any, row: models.Instance, graph: Graph) -> dict[str, Any]:
     """Others may have changed the variables since, so this reads the start and the requester's own tasks."""
-    [first] = durable_context().store.instances.history(instance.id, 0, 1)
-    settings = takewhile(lambda event: event[0] == event_types.VARIABLE_SET, first.events[1:])
-    given = {data["name"]: data["value"] for *_, data in settings if data["name"] in instance.input_names}
+    given, names = dict(_given_at_start(row.record)), known_names.names_of(user)
     plain_forms = [node.id for node in graph.nodes.values() if node.form and node.outputs is None]
     answered = models.Attempt.objects.filter(instance=row, node_id__in=plain_forms, outcome=Outcome.SUCCEEDED)
     for attempt in reversed([it.record for it in answered.order_by("-id")[:MAX_CORRECTIONS]]):
-        if attempt.worker == instance.initiator and isinstance(attempt.result, dict):
+        if fold(attempt.worker or "") in names and isinstance(attempt.result, dict):
             given |= attempt.result
     return {name: given[name] for name in asked_names(graph) if given.get(name) is not None}
+
+
+def _given_at_start(instance: Instance) -> Iterator[tuple[str, Any]]:
+    """An instance may be created with some answers, and started later with the others."""
+    history = durable_context().store.instances.history
+    entries = list(history(instance.id, 0, 1))
+    if not _is_start(entries[0]):
+        entries += filter(_is_start, history(instance.id, 0, MAX_CORRECTIONS))
+    for entry in entries:
+        for kind, *_, data in takewhile(lambda it: it[0] != event_types.INSTANCE_STARTED, entry.events):
+            if kind == event_types.VARIABLE_SET and data["name"] in instance.input_names:
+                yield data["name"], data["value"]
+
+
+def _is_start(entry: HistoryEntry) -> bool:
+    return any(event[0] == event_types.INSTANCE_STARTED for event in entry.events)
 
 
 def _one(user: Any, **which: str) -> models.Instance:

@@ -426,6 +426,7 @@ class StoredFile(models.Model):
     type = models.TextField()
     key = models.TextField()
     uploader = models.TextField(null=True)
+    """The identity of the account that it came from, or the name of an actor who has none."""
     created_at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)
     """While no instance refers to it: when it is removed, unless something else still wants it."""

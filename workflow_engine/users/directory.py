@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from django.contrib.auth import get_user_model
+from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from workflow_engine.connectors.options import option
@@ -45,6 +47,14 @@ def identity_of(user: Any) -> str:
     """Tells an account from a later one of its name, and from one with its key in another database."""
     joined = getattr(user, "date_joined", None)
     return f"{user.pk}/{int(joined.timestamp()) if joined else user.get_username()}"
+
+
+def account_with(identity: str) -> Any:
+    """Returns the account that `identity_of` has described, or None if it is gone."""
+    with suppress(ValueError, ValidationError):  # another database may have another kind of key
+        user = get_user_model()._default_manager.filter(pk=identity.partition("/")[0]).first()
+        return user if user and identity_of(user) == identity else None
+    return None
 
 
 def _are_checked() -> bool:
@@ -93,6 +103,10 @@ class Directory:
     def identity(self, name: str) -> str | None:
         named = self._users.filter(**{self._field: name})
         return next((identity_of(user) for user in named if user.get_username() == name), None)
+
+    def current_name(self, identity: str) -> str | None:
+        user = account_with(identity)
+        return str(user.get_username()) if user else None
 
     def member(self, name: str, groups: Collection[str]) -> str | None:
         if not _are_checked():

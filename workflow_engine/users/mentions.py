@@ -68,7 +68,7 @@ def checked(text: str) -> str:
 
 
 def _full_name(user: Any) -> str:
-    return str(user.get__full_name()) if hasattr(user, "get__full_name") else ""
+    return str(user.get_full_name()) if hasattr(user, "get_full_name") else ""
 
 
 def split(text: str, names: Iterable[str]) -> Iterator[tuple[str, str | None]]:

@@ -9,12 +9,12 @@ from workflow_engine.core.elements.tasks import stop_receiving
 from workflow_engine.core.evidence import freshness, preconditions
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.core.flow import continuation, ending, subscriptions, tokens
+from workflow_engine.core.operations import requests
 from workflow_engine.core.state import event_numbers, event_types, incidents, lifecycle, outbox, variables
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, Activity, IncidentKind, Wait
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks import assignment, exclusions, forms
-from workflow_engine.core.user_tasks.rights import Rights
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import Kind
 from workflow_engine.errors import WorkflowError
@@ -61,6 +61,7 @@ def start_by_hand(run: Run, values: Mapping[str, Any], reason: str | None) -> No
     exclusions.keep(run, run.actor, values)
     if instance.state is ProcessState.CREATED and not instance.parent_id:
         values = forms.answers_since_creation(run, values)
+        requests.file(run, values)
     with _noting_previous(run, None, values):
         start(run, values)
     give_reason(run, reason, event_types.INSTANCE_STARTED, event_types.INSTANCE_RESUMED)
@@ -209,8 +210,8 @@ def complete_task(
     if task and node.django_form:
         values = run.host.through_django_form(run, task, values)
     if unasked := values.keys() - {field.name for field in node.form}:
-        # A task without a form takes any variables, but only from those whom it is for.
-        if task and run.actor and (node.form or not (absent or Rights.of(run, task).is_for(run.actor))):
+        # A task without a form takes any variables, but only from those whom its definition names.
+        if task and run.actor and (node.form or not assignment.is_named(run, task, run.actor)):
             exclusions.check_steering(run, "set variables that the form does not ask for")
         exclusions.keep(run, run.actor, unasked)
     answers = forms.answers(run, token, values)

@@ -10,7 +10,7 @@ from workflow_engine.core.state import event_types, variables
 from workflow_engine.core.state.places import body_key, iteration_key_of, place_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, LatestAttempt, Outcome, Wait
 from workflow_engine.core.state.run import Run, Stuck
-from workflow_engine.core.user_tasks import assignment, deadlines
+from workflow_engine.core.user_tasks import assignment, deadlines, exclusions
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.errors import WorkflowError
@@ -113,6 +113,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
     awaited = {token.id: subscriptions.awaited(run, token) for token in run.activities.all()}
     for token in run.activities.all():
         token.via = _flow(old, new, names, token.via)
+    exclusions.migrate(run, new, mapping)
     _rename(run, names)
     run.graph = new
     for attempt in run.unsettled():
@@ -168,6 +169,7 @@ def _rename(run: Run, names: Mapping[str, str]) -> None:
         run.latest.add(LatestAttempt(renamed_key(latest.id), latest.node_id, latest.attempt))
     instance = run.instance
     instance.tokens = {names[name]: count for name, count in instance.tokens.items()}
+    instance.end_event = instance.end_event and names.get(instance.end_event)
     instance.attempt_counts = {}
     instance.completed_bodies = {
         renamed_key(name): [body, owed, *map(renamed, scopes)]

@@ -9,12 +9,11 @@ from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Run, Stuck
+from workflow_engine.core.user_tasks.initiators import NO_ACCOUNT
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import Access, Effect, EventType, Kind, Node
 from workflow_engine.errors import WorkflowError
 
-NO_ACCOUNT = "-"
-"""The `requester` of a request whose initiator has no account, as in a scenario."""
 _ENDINGS = {
     ProcessState.COMPLETED: "Completed",
     ProcessState.TERMINATED: "Stopped",
@@ -33,12 +32,12 @@ def takes_requests(graph: Graph) -> bool:
 
 
 def file(run: Run, submitted: Iterable[str]) -> None:
-    """Make a request of an instance that has just been created, if its process has `access`."""
-    instance = run.instance
-    if instance.initiator and takes_requests(run.graph):
-        accounts = run.host.accounts
-        instance.requester = (accounts and accounts.identity(instance.initiator)) or NO_ACCOUNT
-        instance.input_names = list(submitted)
+    """Make a request of an instance that is being created or started, if its process has `access`."""
+    instance, accounts = run.instance, run.host.accounts
+    if takes_requests(run.graph):
+        instance.input_names = list(dict.fromkeys([*instance.input_names, *submitted]))
+        if instance.initiator and not instance.requester:
+            instance.requester = (accounts and accounts.identity(instance.initiator)) or NO_ACCOUNT
 
 
 def note_progress(run: Run) -> None:

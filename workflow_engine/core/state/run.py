@@ -87,6 +87,9 @@ class Accounts(Protocol):
     def identity(self, name: str) -> str | None:
         """Return what tells the account of exactly that name from every other, even a later namesake."""
 
+    def current_name(self, identity: str) -> str | None:
+        """Return the name that the account with that `identity` has now, or None if it is gone."""
+
     def member(self, name: str, groups: Collection[str]) -> str | None:
         """Return the exact name of the active account that `name` means. With groups, it must be in one."""
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from workflow_engine.core.state.expressions import Context, describe
 from workflow_engine.core.state.records import Activity, Incident, IncidentKind, UserTask
 from workflow_engine.core.state.run import RawEvent, Run, Stuck
 from workflow_engine.core.user_tasks import exclusions, listing, obstacles
+from workflow_engine.core.user_tasks.initiators import PeopleContext
 from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.core.user_tasks.rights import Rights
 from workflow_engine.definition.graph import Graph
@@ -29,9 +31,11 @@ def _people(node: Node) -> tuple[Any, ...]:
     return node.assignee, node.users, node.groups
 
 
-def context_of(run: Run, token: Activity, inputs: Mapping[str, Any] | None) -> Context:
+def context_of(
+    run: Run, token: Activity, inputs: Mapping[str, Any] | None, kind: type[Context] = Context
+) -> Context:
     """Return the context for a task's assignee, groups and due date. It includes the task's inputs."""
-    return Context(run, token, inputs if run.node(token).inputs else None)
+    return kind(run, token, inputs if run.node(token).inputs else None)
 
 
 def facts(task: UserTask) -> dict[str, Any]:
@@ -43,7 +47,7 @@ def facts(task: UserTask) -> dict[str, Any]:
 def offer(run: Run, task: UserTask, inputs: Mapping[str, Any] | None) -> None:
     """Set whom a task is for, and whom not, from its node. If it names nobody, raise `Stuck` instead."""
     token = run.activities[task.activity]
-    node, context = run.node(token), context_of(run, token, inputs)
+    node, context = run.node(token), context_of(run, token, inputs, PeopleContext)
     assignee, users, groups = values = [context.fill(template) for template in _people(node)]
     people = names_in(node.assignee, "an assignee", [None if assignee == [] else assignee])
     candidates = names_in(node.users, "a user's name", listed(users))
@@ -94,6 +98,15 @@ def check_doing(run: Run, task: UserTask, name: str | None, *, claim: bool) -> s
     """Refuse someone who may not do the task, or return the absent person for whom they do it."""
     _match_accounts(run, task)
     return Rights.of(run, task).check_doing(name, claim=claim)
+
+
+def is_named(run: Run, task: UserTask, name: str) -> bool:
+    """Whether the definition means the task for someone. It does not if they have only taken it over."""
+    rights, token = Rights.of(run, task), run.activities[task.activity]
+    context, assignee = context_of(run, token, run.attempts[task.id].inputs, PeopleContext), ""
+    with suppress(Stuck):
+        assignee = str(context.fill(run.node(token).assignee) or "").strip()
+    return rights.is_for(name) and (rights.is_candidate(name) or fold(assignee) == fold(name))
 
 
 def claim(run: Run, task: UserTask, name: str, reason: str | None) -> None:

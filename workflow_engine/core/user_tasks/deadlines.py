@@ -11,6 +11,7 @@ from workflow_engine.core.state.expressions import Context, cannot_evaluate
 from workflow_engine.core.state.records import Activity, IncidentKind, JobKind, UserTask
 from workflow_engine.core.state.run import STEP_NAMES, Run, Stuck, step
 from workflow_engine.core.user_tasks import assignment
+from workflow_engine.core.user_tasks.initiators import PeopleContext
 from workflow_engine.core.user_tasks.names import names_in
 from workflow_engine.definition.model import Escalate, Node, WorkingTime
 from workflow_engine.definition.schedule import parse_duration, parse_moment
@@ -95,7 +96,7 @@ def escalate(run: Run, token: Activity) -> None:
         return
     attempt, previous = run.attempts[task.id], task.assignee
     try:
-        facts = _widen(run, task, target, assignment.context_of(run, token, attempt.inputs))
+        facts = _widen(run, task, target, assignment.context_of(run, token, attempt.inputs, PeopleContext))
     except Stuck as stuck:
         message = f"{task.label} is overdue, and cannot be escalated. {stuck.message}"
         failure = Stuck(IncidentKind.ESCALATION, message, attempt=task.id)

@@ -1,19 +1,20 @@
 """Whom a task's `exclude` keeps from it, and what those people may not do to its instance."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from workflow_engine import feel
 from workflow_engine.core.state import completers
 from workflow_engine.core.state.expressions import Context, cannot_evaluate, mistake_in
-from workflow_engine.core.state.records import Activity, UserTask
+from workflow_engine.core.state.records import Activity, Attempt, UserTask
 from workflow_engine.core.state.run import Run, Stuck
 from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.core.user_tasks.rights import Rights, is_among
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Node, Process
-from workflow_engine.definition.people import INITIATOR
+from workflow_engine.definition.model import Kind, Node, Process
+from workflow_engine.definition.people import INITIATOR, completed_tasks
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import WorkflowError
 
@@ -34,7 +35,7 @@ class _Everyone(Context):
         if name.startswith(feel.COMPLETED_BY):
             node_id = name.removeprefix(feel.COMPLETED_BY)
             done = completers.attempts(self._run, node_id, self._path)
-            people = list(dict.fromkeys(who for it in done for who in (it.worker, it.on_behalf_of) if who))
+            people = _people_of(done)
             is_list = people and completers.are_many(self._run, node_id, self._path)
             return people if is_list else self._in_turn(people or [None])
         value, actual = super().__getitem__(name), self._run.instance.initiator
@@ -53,6 +54,10 @@ class _Everyone(Context):
         if problems := feel.parse(text).explain(self).problems:
             raise cannot_evaluate(text, mistake_in(text) or problems[0])
         return value
+
+
+def _people_of(attempts: Iterable[Attempt]) -> list[str]:
+    return list(dict.fromkeys(who for it in attempts for who in (it.worker, it.on_behalf_of) if who))
 
 
 def _sets_initiator(graph: Graph) -> bool:
@@ -112,10 +117,13 @@ def _tasks_excluding(run: Run, name: str) -> Iterator[Node]:
         run.graph.nodes[it.node_id] for it in run.user_tasks.all() if Rights.of(run, it).excludes(name)
     )
     for node in run.graph.excluding.values():
-        scopes: list[Activity | None] = [*run.activities.find("node_id", run.graph.parent[node.id])]
-        foreseen = [found for scope in scopes or [None] for found in _foresee(run, node, scope)]
+        foreseen = [found for scope in _scopes_of(run, node) for found in _foresee(run, node, scope)]
         if is_among(run.host.accounts, name, [*foreseen, *(run.instance.excluded or {}).get(node.id, ())]):
             yield node
+
+
+def _scopes_of(run: Run, node: Node) -> Sequence[Activity | None]:
+    return [*run.activities.find("node_id", run.graph.parent[node.id])] or [None]
 
 
 def _foresee(run: Run, node: Node, scope: Activity | None) -> Iterator[str]:
@@ -131,8 +139,11 @@ def _foresee(run: Run, node: Node, scope: Activity | None) -> Iterator[str]:
 
 def names_read(node: Node) -> set[str]:
     """Return the variables on which a task's exclusions depend."""
-    texts = [*expressions_in(node.exclude), *expressions_in(node.inputs)]
-    return {name for text in texts for name in feel.parse(text).names}
+    return {name for text in _expressions(node) for name in feel.parse(text).names}
+
+
+def _expressions(node: Node) -> list[str]:
+    return [*expressions_in(node.exclude), *expressions_in(node.inputs)]
 
 
 def keep(run: Run, name: str | None, variables: Iterable[str]) -> None:
@@ -146,23 +157,52 @@ def keep(run: Run, name: str | None, variables: Iterable[str]) -> None:
         run.instance.excluded = kept or None
 
 
+def migrate(run: Run, new: Graph, mapping: Mapping[str, str | None]) -> None:
+    """Carry the exclusions over, before the nodes are renamed.
+
+    A task that is gone may live on under an id that nobody has mapped. So whoever completed it stays out of
+    each task that excludes the completers of a new one.
+    """
+    kept = {target: it for name, it in (run.instance.excluded or {}).items() if (target := mapping.get(name))}
+    gone = [it.id for it in run.graph.nodes.values() if it.kind is Kind.USER_TASK and not mapping.get(it.id)]
+    people = _people_of(attempt for name in gone for attempt in completers.attempts(run, name, {}))
+    for node in new.excluding.values() if people else ():
+        if {name for text in _expressions(node) for name in completed_tasks(text)} - set(mapping.values()):
+            kept[node.id] = list(dict.fromkeys([*kept.get(node.id, ()), *people]))
+    run.instance.excluded = kept or None
+
+
 def task_excluding(run: Run, name: str) -> str | None:
     """Return the title of a task that excludes someone, here or in a process that may be called."""
     if node := next(_tasks_excluding(run, name), None):
         return node.title
-    if run.graph.calls and is_among(run.host.accounts, name, filter(None, [run.instance.initiator])):
-        return next((it.title for it in _called_tasks(run) if INITIATOR in names_read(it)), None)
+    for call in run.graph.calls.values():
+        for task in called_tasks(run, call.process or ""):
+            if is_among(run.host.accounts, name, _passed_to(run, call, task)):
+                return task.title
     return None
 
 
-def _called_tasks(run: Run) -> Iterator[Node]:
-    graphs, seen = [run.graph], {run.instance.definition_id}
-    for graph in graphs:
-        for process in sorted({node.process or "" for node in graph.calls.values()} - seen):
-            seen.add(process)
-            if called := run.host.graph_of(process):
-                graphs.append(called)
-                yield from called.excluding.values()
+def called_tasks(run: Run, process: str) -> Iterator[Node]:
+    """Yield the tasks with an `exclude` in a process, and in those that it may call."""
+    processes = [process]
+    for graph in map(run.host.graph_of, processes):
+        if graph:
+            yield from graph.excluding.values()
+            processes += sorted({node.process or "" for node in graph.calls.values()}.difference(processes))
+
+
+def _passed_to(run: Run, call: Node, task: Node) -> Iterator[str]:
+    """Yield the names that a called task's `exclude` would get from this instance."""
+    if INITIATOR in names_read(task) and run.instance.initiator:
+        yield run.instance.initiator
+    own = {name for text in expressions_in(task.exclude) for name in feel.parse(text).names}
+    through = [(task.inputs or {}).get(name, f"={name}") for name in own]
+    read = {name for text in expressions_in(through) for name in feel.parse(text).names}
+    templates = [f"={name}" if call.inputs is None else call.inputs.get(name) for name in sorted(read)]
+    for scope, template in product(_scopes_of(run, call), templates):
+        with suppress(Stuck):
+            yield from _evaluate(_Everyone(run, call, scope, None), template)
 
 
 def check_steering(run: Run, what: str) -> None:

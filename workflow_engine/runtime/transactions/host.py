@@ -1,7 +1,8 @@
 """Answers the core's questions about the world, for one transaction or read. See `Host` in the core."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from workflow_engine.core import inline_deaths
@@ -79,11 +80,17 @@ class EngineHost:
         ]
 
     def related_task_excluding(self, run: Run, name: str) -> str | None:
-        related = [self.store.instances.read(id_) for id_, _ in callers_of(run.instance)]
-        for call in run.open_calls():
-            related += family.with_descendants(self.store, call.child_id, lock=False)
-        titles = (exclusions.task_excluding(self.read_only_run(it), name) for it in related if it)
-        return next(filter(None, titles), None)
+        callers = filter(None, (self.store.instances.read(id_) for id_, _ in callers_of(run.instance)))
+        related = chain(map(self.read_only_run, callers), self._called_by(run))
+        return next(filter(None, (exclusions.task_excluding(it, name) for it in related)), None)
+
+    def _called_by(self, run: Run) -> Iterator[Run]:
+        """Those that have ended are read only if their process can exclude anyone."""
+        for call in run.calls.all():
+            matters = call.open or any(exclusions.called_tasks(run, call.process))
+            if matters and (stored := self.store.instances.read(call.child_id)):
+                yield (called := self.read_only_run(stored))
+                yield from self._called_by(called)
 
     def read_only_run(self, stored: StoredInstance) -> Run:
         """A run that no transaction saves."""

@@ -29,7 +29,8 @@ _INSERT = (
 )
 _FAMILY = "FROM interlock_instance WHERE root_id=%s AND ended_at IS NULL"
 _ALWAYS_WRITTEN = ["serial", "updated_at", "data", "format", "stamp"]
-_INDEXED = ["state", "definition_version", "started_at", "ended_at", "attention", "fenced", "initiator"]
+_PEOPLE = ["initiator", "requester"]
+_INDEXED = ["state", "definition_version", "started_at", "ended_at", "attention", "fenced", *_PEOPLE]
 """SQLite rewrites the index of any column that it is given, so most writes leave these out."""
 _UPDATE = Writer("interlock_instance", _ALWAYS_WRITTEN, ["serial"])
 _UPDATE_WITH_INDEXED = Writer("interlock_instance", _ALWAYS_WRITTEN + _INDEXED, ["serial"])
@@ -37,7 +38,7 @@ _UPDATE_TITLE = Writer("interlock_instance", ["serial", "title", "title_text"], 
 _HISTORY_COLUMNS = ["instance_id", "number", "at", "actor", "events"]
 _HISTORY = Writer("interlock_history", _HISTORY_COLUMNS, (), xact="pg_current_xact_id()::text::bigint")
 _indexed = attrgetter(
-    "state", "definition_version", "started_at", "ended_at", "needs_attention", "fenced", "initiator"
+    "state", "definition_version", "started_at", "ended_at", "needs_attention", "fenced", *_PEOPLE
 )
 
 READ_AHEAD = 64_000

@@ -32,7 +32,7 @@ def record_overdue(scan: models.OverdueScan, now: datetime) -> None:
     """The notifications commit with the moment that the scan has reached, so each task is found once."""
     found = overdue(scan.until, now).values_list("instance_id", "id", "due")
     rows = [
-        models.Notification(kind=Kind.OVERDUE, instance_id=serial, number=number, send_at=due)
+        models.Notification(kind=Kind.OVERDUE, instance_id=serial, number=number, send_at=due or now)
         for serial, number, due in found
     ]
     if rows:
@@ -73,7 +73,7 @@ def _people(cause: models.Notification) -> list[Any]:
     if cause.kind == Kind.ABSENCE:
         keys = models.Absence.objects.filter(pk=cause.number).values_list("substitute", flat=True)
         return list(get_user_model()._default_manager.filter(pk__in=list(keys)))
-    if cause.kind == Kind.REQUEST:
+    if cause.kind == Kind.REQUEST and cause.instance_id:
         ids = models.Instance.objects.filter(serial=cause.instance_id).values_list("id", flat=True)
         return [user for id_ in ids if (user := requests.requester_of(id_))]
     return []

@@ -44,7 +44,7 @@ def due_accounts(now: datetime, lull: timedelta) -> list[str]:
     """Returns people whose mail is due. While more keeps coming for someone, it waits for a `lull`."""
     people = _waiting(now).values("account").annotate(first=Min("send_at"), last=Max("send_at"))
     due = people.filter(Q(last__lte=now - lull) | Q(first__lte=now - LONGEST_WAIT))
-    return [row["account"] for row in due.order_by("first")[:STEP]]
+    return [str(row["account"]) for row in due.order_by("first")[:STEP]]
 
 
 def start(engine: WorkflowEngine, accounts: list[str], now: datetime) -> None:
@@ -73,7 +73,7 @@ def notify(task: Task) -> None:
     rows = models.Notification.objects.filter(delivery__id=task.instance_id)
     try:
         found = list(rows.order_by("pk"))
-        user = get_user_model()._default_manager.filter(pk=found[0].account).first() if found else None
+        user = get_user_model()._default_manager.filter(pk=str(found[0].account)).first() if found else None
         address = preferences.address_of(user) if user and user.is_active else ""
         mail = address and wording.mail(user, found)
     except Exception as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from functools import cache
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.db import transaction
@@ -51,7 +51,7 @@ def of_all(users: Iterable[Any]) -> dict[str, Preference]:
     """Returns the preferences by the users' keys."""
     found = {str(user.pk): Preference() for user in users}
     rows = models.NotificationPreference.objects.filter(pk__in=found)
-    return found | {key: Preference(*rest) for key, *rest in rows.values_list("pk", "mode", "hour", "zone")}
+    return found | {row.pk: Preference(cast(Mode, row.mode), row.hour, row.zone) for row in rows}
 
 
 def choose(user: Any, preference: Preference) -> None:

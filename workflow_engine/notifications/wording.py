@@ -128,7 +128,7 @@ def _item(user: Any, row: models.Notification) -> Item | None:
 def _ended(user: Any, instance: models.Instance) -> Item | None:
     if not requests.may_follow(user, instance.id):
         return None
-    headline = f"{_title(instance)}: {_short(requests.outcome(instance.record))}"
+    headline = f"{_title(instance)}: {_short(requests.outcome(instance.record) or '')}"
     return Item("ended request", headline, "Your request has ended.", _path("request", instance.uid))
 
 

@@ -90,6 +90,7 @@ class _Maker:
                 start=lambda: self.several(self.word), withdraw=lambda: self.pick([True, f"={self.feel()}"])
             ),
             variables=self.variables,
+            form=lambda: self.several(self.field),
             completion=lambda: self.several(lambda: self.pick(self.ids)),
             on_incident=lambda: "fail",
             executable=lambda: number == 0,

@@ -80,6 +80,33 @@ def test_the_namesake_of_a_deleted_requester_does_not_get_their_task(firm, perso
     assert inbox(firm.tom) == ["confirm"]
 
 
+BUYER = """
+id: order
+access: {start: [staff]}
+form: [{name: supplier}, {name: buyer, type: user}]
+nodes:
+  - {id: wait, kind: catch, timer: 1h}
+  - {id: sign, kind: user_task, users: [faye, tom], exclude: =buyer, inputs: {}}
+edges: [wait -> sign]
+"""
+
+
+def test_someone_who_is_renamed_before_the_task_opens_is_excluded_all_the_same(firm):
+    ask(firm, firm.ann, BUYER, buyer="fay")
+    rename(firm.fay, "faye")
+    firm.advance("1h")
+    assert (inbox(firm.fay), inbox(firm.tom)) == ([], ["sign"])
+
+
+def test_a_participant_does_not_learn_from_the_exclusions_what_the_inputs_keep_back(firm, person):
+    ask(firm, firm.ann, BUYER, buyer="ann")
+    firm.advance("1h")
+    [task] = firm.tom.api.list("tasks/")
+    answers = task, firm.tom.api.get(f"tasks/{task['id']}/"), firm.tom.api.post(f"tasks/{task['id']}/claim/")
+    assert [it["excluded"] for it in answers] == [[], [], []]
+    assert person("vic", role="viewer").api.list("tasks/")[0]["excluded"] == ["ann"]
+
+
 @pytest.mark.parametrize("is_open", [True, False])
 def test_a_migration_does_not_forget_who_completed_a_renamed_task(firm, person, is_open):
     source = APPROVAL.replace(

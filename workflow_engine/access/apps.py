@@ -25,6 +25,7 @@ class AccessConfig(AppConfig):
         from workflow_engine.notifications import wiring
         from workflow_engine.queries import files
         from workflow_engine.runtime.engine import WorkflowEngine
+        from workflow_engine.users import known_names
         from workflow_engine.users.directory import Directory, can_deactivate
 
         WorkflowEngine.durable().extensions.use_accounts(Directory)
@@ -32,9 +33,10 @@ class AccessConfig(AppConfig):
         wiring.connect()
         post_migrate.connect(_create_groups, sender=self)
         user_logged_in.connect(sessions.record_sign_in)
-        if can_deactivate():
-            for model in apps.get_models():
-                if issubclass(model, get_user_model()):  # an admin site may save a proxy
+        for model in apps.get_models():
+            if issubclass(model, get_user_model()):  # an admin site may save a proxy
+                pre_save.connect(known_names.record_renaming, sender=model)
+                if can_deactivate():
                     pre_save.connect(sessions.record_deactivation, sender=model)
 
 

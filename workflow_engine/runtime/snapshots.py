@@ -261,7 +261,7 @@ class UserTaskView(View):
     users: list[str] = field(default_factory=list)
     """The people whom it is offered to besides its groups."""
     excluded: list[str] = field(default_factory=list)
-    """The people who may neither see nor do it."""
+    """The people who may neither see nor do it. REST names them only to those who may view instances."""
     reassign: str = "anyone"
     """To whom it may be passed on: `anyone`, `candidates` or `never`."""
     reminds_at: datetime | None = None

@@ -584,7 +584,7 @@ class Absence(models.Model):
 
 
 class KnownName(models.Model):
-    """A name under which an account has acted or was excluded, so that renaming it lifts no exclusion."""
+    """A name that an account has had, so that renaming it lifts no exclusion."""
 
     account = models.TextField(db_index=True)
     name = models.TextField()

@@ -1,6 +1,6 @@
 """The names that an account has had. Exclusions go by name, and must outlast a renaming."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -27,6 +27,17 @@ def remember(keys: Mapping[Any, Any]) -> None:
     pairs = {(str(key), fold(str(name))) for name, key in keys.items()}
     if new := pairs - _known(account for account, _ in pairs):
         KnownName.objects.bulk_create(KnownName(account=account, name=name) for account, name in sorted(new))
+
+
+def record_renaming(
+    sender: Any, instance: Any, raw: bool, using: str, update_fields: Collection[str] | None, **kwargs: Any
+) -> None:
+    """Runs before a user is saved. The old name may be in a variable that an `exclude` has yet to read."""
+    field = sender.USERNAME_FIELD
+    if raw or instance._state.adding or (update_fields is not None and field not in update_fields):
+        return
+    stored = sender._base_manager.using(using).filter(pk=instance.pk).values_list(field, flat=True)
+    remember({name: instance.pk for name in stored if name != instance.get_username()})
 
 
 def _known(accounts: Iterable[str]) -> set[tuple[str, str]]:

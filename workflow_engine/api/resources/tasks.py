@@ -1,6 +1,7 @@
 """User tasks. `queries.tasks` decides who may see which, and `access.tasks` who may do which."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, ConfigDict, Field
@@ -15,7 +16,7 @@ from workflow_engine.queries import tasks as task_queries
 from workflow_engine.queries.inbox.selection import MAX_TEXT, Sort
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime.snapshots import ProcessSnapshot, UserTaskView, every_digit
-from workflow_engine.users.roles import Capability
+from workflow_engine.users.roles import Capability, can
 
 routes = Routes("Tasks", "Claim, assign and complete user tasks")
 
@@ -96,7 +97,8 @@ def list_tasks(call: ApiRequest, query: WhichTasks) -> Page[UserTaskView]:
 
     Someone who only does tasks sees only theirs.
     """
-    return linked(call, task_queries.find(call.user, query.position, **query.filters))
+    found = task_queries.find(call.user, query.position, **query.filters)
+    return linked(call, found.map(partial(_shown, call)))
 
 
 @routes.add("POST tasks/complete/", Capability.DO_TASKS)
@@ -116,7 +118,7 @@ def get_task(call: ApiRequest, id: str) -> TaskWithForm:
     task = tasks.get(call.user, id)
     form = call.engine.task_form(id)
     fields = tuple(map(forms.described, form.state().fields))
-    return TaskWithForm(**vars(task), form=fields, django_form=form.django_form)
+    return TaskWithForm(**vars(_shown(call, task)), form=fields, django_form=form.django_form)
 
 
 @routes.add("POST tasks/<str:id>/form/", Capability.VIEW, Capability.DO_TASKS, changes=False)
@@ -131,7 +133,12 @@ def try_answers(call: ApiRequest, id: str, body: forms.AnswersSoFar) -> forms.Fo
 
 @every_digit()
 def _task(call: ApiRequest, id: str) -> UserTaskView:
-    return call.engine.task(id)
+    return _shown(call, call.engine.task(id))
+
+
+def _shown(call: ApiRequest, task: UserTaskView) -> UserTaskView:
+    """Whom it excludes may come from the very variables that its `inputs` keep back."""
+    return task if can(call.user, Capability.VIEW) else replace(task, excluded=[])
 
 
 @routes.add("POST tasks/<str:id>/claim/", Capability.DO_TASKS)

@@ -17,7 +17,7 @@ nodes:
 @pytest.fixture(autouse=True)
 def errands(api):
     for name, what, level in [("b", "Paint", 10), ("a", "Sweep", 90), ("b", "Mend", 50), ("a", "Paint", 40)]:
-        source = ERRAND.replace("NAME", name) + ("    due: 2d\n" if name == "b" else "")
+        source = ERRAND.replace("NAME", name) + (f"    due: {level}d\n" if name == "b" else "")
         api.start(source, f"{name}{level}", what=what, level=level)
 
 

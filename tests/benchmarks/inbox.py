@@ -41,6 +41,9 @@ def use(name):
 
     connection.close()
     connection.settings_dict["NAME"] = name
+    if connection.vendor == "postgresql":
+        connection.ensure_connection()
+        assert connection.connection.info.dbname == name
 
 
 def fill(size):
@@ -114,6 +117,7 @@ def main(many="100000"):
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(INTERLOCK_HOME=folder, DJANGO_SETTINGS_MODULE="workflow_engine.site.settings")
         django.setup()
+        connection.settings_dict["OPTIONS"].pop("pool", None)  # it would stay with the first database
         server, sizes = connection.settings_dict["NAME"], (FEW, int(many))
         is_postgres = connection.vendor == "postgresql"
         names = [f"inbox_{n}_{os.getpid()}" if is_postgres else str(Path(folder) / f"{n}.db") for n in sizes]

@@ -69,7 +69,9 @@ class Sheet:
     def press(self, label, **typed):
         [button] = self.page.all(f"//*[@id='several']//button[normalize-space()='{label}']")
         self.typed |= {f"field-{name}": text for name, text in typed.items()}
-        return self.client.post(self.address, self.typed | {button.get("name"): button.get("value")})
+        return self.client.post(
+            self.address, self.typed | {button.get("name", "none"): button.get("value", "")}
+        )
 
 
 def test_each_task_keeps_its_own_defaults_and_a_second_click_does_nothing(claims, clerk):
@@ -119,3 +121,34 @@ def test_only_like_tasks_go_together_and_none_from_which_one_is_excluded(office,
     results = several.complete(clerk.user, ids([own, fine, fine]), {"verdict": "approve"})
     assert [result.completed for result in results] == [False, True]
     assert own.tasks()
+
+
+KINDS = """
+id: kinds
+nodes:
+  - id: check
+    kind: user_task
+    groups: [clerks]
+    inputs: {amount: =amount}
+    form:
+      - {name: urgent, type: boolean, default: =amount > 10}
+      - {name: filed, type: checkbox, default: =amount > 10}
+      - {name: hours, type: number, default: =amount}
+      - {name: remark}
+      - {name: total, type: money, currency: EUR, default: '={amount: amount, currency: "EUR"}'}
+      - {name: to, type: choice, choices: '=["Desk", string(amount)]'}
+      - {type: note, text: ="First " + string(amount)}
+      - {type: note, text: ="Second " + string(amount)}
+"""
+
+
+def test_no_and_zero_are_answers_and_an_empty_field_is_as_on_the_tasks_own_page(office, clerk):
+    chosen = [office.start(KINDS, amount=amount, remark="Of the last round") for amount in (10, 20)]
+    sheet = Sheet(clerk, chosen)
+    assert all(text in sheet.page.text("several") for text in ("First 10", "Second 10", "Second 20"))
+    assert "Desk" in sheet.page.text("fields")
+    assert "10" not in sheet.page.text("fields")
+    assert "2 tasks are done" in sheet.press("Complete 2 tasks", urgent="false", hours="0", to="").text
+    found = {name: values(chosen, name) for name in ("urgent", "filed", "hours", "remark")}
+    assert found == {"urgent": [False] * 2, "filed": [False, True], "hours": [0, 0], "remark": [None] * 2}
+    assert [total["amount"] for total in values(chosen, "total")] == [10, 20]

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from workflow_engine.access.several import with_defaults
 from workflow_engine.definition.forms import FieldState, FormState
+from workflow_engine.definition.model import FormField
 from workflow_engine.runtime.engine import WorkflowEngine
 
 KEEPS_OWN = "Left empty, each task keeps its own value."
@@ -24,7 +26,8 @@ class SharedForm:
                 (id_, it.basis) for id_, it in zip(self._ids, self._opening, strict=True) if it.basis
             )
             return replace(_merged(self._opening), basis=basis)
-        self.answers = {name: it for name, it in answers.items() if not _is_empty(it)}
+        fields = {it.declared.name: it.declared for it in self._opening[0].fields}
+        self.answers = {name: it for name, it in answers.items() if not _is_empty(fields[name], it)}
         states = self._states()
         # A table that the form does not ask for still posts its blank rows.
         unasked = {it.field.name for it in _merged(states).fields if not it.shown} & self.answers.keys()
@@ -37,7 +40,7 @@ class SharedForm:
             name: answers[name]
             for shown in _by_field(states)
             if shown and (name := shown[0].field.name) in answers.keys() - self.answers.keys()
-            if _agree(shown) and not _is_empty(shown[0].field.default)
+            if _agree(shown) and not _is_empty(shown[0].field, shown[0].field.default)
         }
         self.answers |= emptied
         return _merged(self._states() if emptied else states)
@@ -45,10 +48,12 @@ class SharedForm:
     def own_values(self) -> list[dict[str, Any]]:
         """Returns for each task what the form cannot show, because the tasks differ in it."""
         differs = [not _agree(shown) for shown in _by_field(self._opening)]
+        notes = (f"note {number}" if number > 1 else "note" for number in count(1))
+        names = [it.declared.name or next(notes) for it in self._opening[0].fields]
         return [
             {
-                it.field.name or "note": _first_value(it)
-                for it, is_own in zip(state.fields, differs, strict=True)
+                name: _first_value(it)
+                for name, it, is_own in zip(names, state.fields, differs, strict=True)
                 if is_own and it.shown
             }
             for state in self._opening
@@ -58,8 +63,9 @@ class SharedForm:
         return [with_defaults(task_id, self.answers)[1] for task_id in self._ids]
 
 
-def _is_empty(answer: Any) -> bool:
-    return answer is None or answer is False or answer in ("", [])
+def _is_empty(field: FormField, answer: Any) -> bool:
+    """A box that is not ticked says nothing, but "No" is an answer."""
+    return answer in (None, "", []) or (field.type == "checkbox" and not answer)
 
 
 def _by_field(states: Sequence[FormState]) -> list[list[FieldState]]:

@@ -305,7 +305,7 @@ class UserTask(Holds[records.UserTask], RecordRow):
         ]
 
 
-class OrderedText(models.TextField):  # type: ignore[type-arg]
+class OrderedText(models.TextField):
     """Text that sorts by code point on both databases, so that an index finds what begins with some text."""
 
     def db_parameters(self, connection: Any) -> Any:

@@ -117,7 +117,7 @@ class Sorted:
             sort, *key = json.loads(urlsafe_b64decode(self.at.text[1:] + "=="))
             columns = zip(("definition_id", *ORDERS[self.selection.sort]), key, strict=True)
             if sort == self.selection.sort and all(_fits(column, value) for column, value in columns):
-                return key
+                return tuple(key)
         except (ValueError, TypeError):
             pass
         raise InvalidInput("That cursor belongs to another list.")

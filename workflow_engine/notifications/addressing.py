@@ -15,6 +15,8 @@ STEP = 50
 MAX_COPIES = 2_000
 """A commit addresses `STEP` notifications, or fewer once they have this many copies."""
 
+_Recipients = dict[tuple[object, ...], list[Any]]
+
 
 def overdue(since: datetime, now: datetime) -> QuerySet[models.UserTask]:
     return models.UserTask.objects.filter(due__gt=since, due__lte=now)
@@ -47,6 +49,7 @@ def unaddressed(now: datetime) -> QuerySet[models.Notification]:
 def address(now: datetime) -> None:
     """Replaces the next few notifications with a copy for each person."""
     done = []
+    known: _Recipients = {}
     addressed: list[tuple[models.Notification, list[Any]]] = []
     for cause in unaddressed(now).order_by("send_at", "pk")[:STEP]:
         done.append(cause.pk)
@@ -55,20 +58,26 @@ def address(now: datetime) -> None:
             models.Notification.objects.filter(**news, account__isnull=False, delivery=None).delete()
             addressed = [it for it in addressed if not news.items() <= vars(it[0]).items()]
         else:
-            addressed.append((cause, _people(cause)))
+            addressed.append((cause, _people(cause, known)))
             if sum(len(people) for _, people in addressed) >= MAX_COPIES:
                 break
     models.Notification.objects.bulk_create(recording.copies(addressed), batch_size=1_000)
     models.Notification.objects.filter(pk__in=done).delete()
 
 
-def _people(cause: models.Notification) -> list[Any]:
+def _recipients(task: models.UserTask, known: _Recipients) -> list[Any]:
+    """Tasks for the same people are looked up once in a step."""
+    key = task.assignee, task.has_account, task.group_names, task.for_everyone, task.people, task.reassign
+    if key not in known:
+        known[key] = task_rights.recipients(task)
+    return known[key]
+
+
+def _people(cause: models.Notification, known: _Recipients) -> list[Any]:
     if cause.kind in ABOUT_TASKS:
         task = models.UserTask.objects.filter(instance=cause.instance_id, id=cause.number).first()
         return (
-            [user for user in task_rights.recipients(task) if user.get_username() != cause.actor]
-            if task
-            else []
+            [user for user in _recipients(task, known) if user.get_username() != cause.actor] if task else []
         )
     if cause.kind == Kind.ABSENCE:
         keys = models.Absence.objects.filter(pk=cause.number).values_list("substitute", flat=True)

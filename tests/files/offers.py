@@ -44,4 +44,8 @@ def complete(client, **variables):
 
 
 def kept(folder):
-    return sorted(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    return sorted(
+        path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.parent.name != "uncommitted"
+    )

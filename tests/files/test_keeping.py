@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.files.storage import FileSystemStorage
 from django.core.management import CommandError, call_command
+from django.db import transaction
 
 from tests.files.offers import fetch, kept, post
 from workflow_engine import InvalidInput, NotFound, WorkflowEngine, files
@@ -84,6 +85,23 @@ def test_an_upload_goes_after_two_days_unless_something_holds_it(world, folder, 
     draft.delete()
     sweep(world, "2d")
     assert kept(folder) == [b"sent", b"waiting"]
+
+
+def test_content_whose_transaction_was_rolled_back_goes_after_two_days(world, folder, monkeypatch):
+    with transaction.atomic():
+        committed = files.store("a", b"committed")
+    with monkeypatch.context() as dying, transaction.atomic():
+        dying.setattr(FileSystemStorage, "delete", lambda *given: None)
+        reference = files.store("a", b"died after the commit")
+    world.start(WAITS, a=reference, b=committed)
+    with transaction.atomic():
+        files.store("a", b"rolled back")
+        transaction.set_rollback(True)
+    sweep(world, "47h")
+    assert len(kept(folder)) == 3
+    sweep(world, "1h")
+    assert kept(folder) == [b"committed", b"died after the commit"]
+    assert not list((folder / "uncommitted").iterdir())
 
 
 def test_a_file_is_either_sent_or_swept_when_both_happen_at_once(world):

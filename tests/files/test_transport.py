@@ -30,7 +30,7 @@ def test_a_page_is_never_served_as_one(ada, folder):
         assert answer["Content-Security-Policy"] == "sandbox; default-src 'none'"
         assert (answer["X-Content-Type-Options"], answer["Content-Length"]) == ("nosniff", "2500")
         assert {"no-store", "private"} <= set(answer["Cache-Control"].split(", "))
-    [path] = (it for it in folder.rglob("*") if it.is_file())
+    [path] = folder.glob("??/*")
     assert "page" not in path.name and path.name not in sent["file"]
 
 

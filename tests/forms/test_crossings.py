@@ -4,7 +4,9 @@ import pytest
 
 from tests.forms.browsing import Tab, member
 from tests.monitor.test_several_tasks import Sheet, values
-from workflow_engine import InvalidAnswers
+from tests.support.engines import EXAMPLES
+from workflow_engine import InvalidAnswers, ProcessDefinition
+from workflow_engine.testing import Scenario
 
 TOTAL = "{name: total, type: money, currency: EUR, read_only: true}"
 APPROVAL = f"""
@@ -121,3 +123,67 @@ def test_several_at_once_store_what_each_page_would(office, client_as):
     assert Sheet(member(client_as, "ada"), instances).press("Done").status_code == 207
     assert values(instances, "lines") == [[DESK], [LAMP]]
     assert (values(instances, "remark"), values(instances, "waived")) == ([None] * 2, [False] * 2)
+
+
+ITEMS = "{name: items, type: table, columns: [{name: price, type: number}]}"
+SUM = "{name: total, type: number, read_only: true, default: =sum(items.price)"
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ("{name: quote, required: true, show_if: sum(items.price) > 100}", "quote"),
+        (SUM + "}, {name: quote, required: true, show_if: total > 100}", "quote"),
+        (SUM + "}, {name: quote, required: =total > 100}", "quote"),
+        (SUM + ", check: {rule: total <= 100}}", "total"),
+    ],
+)
+def test_an_empty_cell_escapes_no_rule_about_the_sum(memory, fields, fault):
+    rows = {"items": [{"price": 9000}, {}]}
+    instance = memory.start(asking(f"{ITEMS}, {fields}"))
+    with pytest.raises(InvalidAnswers) as refusal:
+        instance.complete_task("ask", rows)
+    assert list(refusal.value.errors) == [(fault,)]
+    instance.complete_task("ask", {"items": []})
+    unfinished = memory.start(asking(f"{ITEMS.replace('number', 'number, required: true')}, {fields}"))
+    assert list(memory.engine.task_form_state(unfinished.tasks()[0].id, rows).errors) == [
+        ("items", 1, "price")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("currency", "rule", "words"),
+    [
+        ("EUR", "amount > 1000", "Write amount.amount."),
+        ("EUR", "amount = 0", "Write amount.amount."),
+        ("[EUR, JPY]", "amount.amount > 1000", "1 EUR counts as much as 1 JPY"),
+        ("[EUR, JPY]", 'amount.amount > 1000 or amount.currency != "EUR"', None),
+        ("EUR", "amount != null and amount.amount > 1000", None),
+    ],
+)
+def test_the_checks_notice_money_that_is_taken_for_a_number(memory, currency, rule, words):
+    source = asking(f"{{name: amount, type: money, currency: {currency}}}, {{name: why, show_if: '{rule}'}}")
+    found = [it.message for it in memory.engine.check(ProcessDefinition.from_yaml(source))]
+    assert [words in message for message in found if "amount" in message] == [True] * bool(words)
+
+
+def test_a_scenario_takes_the_purchase_to_its_payment_in_whole_cents(tmp_path):
+    order = "supplier: Acme, cost_centre: '4100', urgent: false, approver: max, policy: true"
+    items = "items: [{item: Cable, quantity: 1.5, price: 777.77}]"
+    (path := tmp_path / "purchase.test.yaml").write_text(f"""
+model: {EXAMPLES / "purchase.yaml"}
+mocks: {{pay: {{result: {{}}}}}}
+steps:
+  - {{start: {{actor: rita, variables: {{{order}, {items}, contact: a@b.example}}}}, refused: quote}}
+  - start: {{actor: rita, variables: {{{order}, {items}, quote: quote.pdf}}}}
+  - expect: {{variables: {{contact: null, total: {{amount: 1166.66, currency: EUR}}}}}}
+  - complete: {{element: first, actor: max, variables: {{decision: approve}}}}
+  - complete: {{element: second, actor: fay, variables: {{decision: approve}}}}
+  - complete:
+      element: receive
+      actor: rita
+      variables: {{delivered_at: "2030-01-05T10:00+01:00", invoice: invoice.pdf, invoiced: 1166.66}}
+  - expect: {{outcome: Paid, inputs: {{pay: {{amount: 1166.66}}}}}}
+""")
+    [scenario] = Scenario.load(path)
+    scenario.run()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import islice
 
-from workflow_engine.analysis import calendars, ignored, requests, rules, values
+from workflow_engine.analysis import calendars, ignored, money, requests, rules, values
 from workflow_engine.analysis.changes import Change, FieldChange, diff, diff_files
 from workflow_engine.analysis.handlers import RegisteredHandler
 from workflow_engine.analysis.wording import without_made_up_ids
@@ -31,7 +31,12 @@ def check(
     never sets.
     """
     graph = definition.graph
-    families = (values.of_expressions(graph), values.of_variables(graph), ignored.findings(definition))
+    families = (
+        values.of_expressions(graph),
+        values.of_variables(graph),
+        money.findings(graph),
+        ignored.findings(definition),
+    )
     found = [definition.placed(finding) for family in families for finding in _most_severe(family)]
     found += map(definition.placed, _most_severe(calendars.findings(definition)))
     found += map(definition.placed, _most_severe(requests.findings(graph)))

@@ -43,7 +43,7 @@ nodes:
   - id: add_up
     kind: script_task
     label: Add up the order
-    expression: '{amount: sum(for row in items return row.quantity * row.price.amount), currency: "EUR"}'
+    expression: '{amount: round half up(sum(for row in items return row.quantity * row.price.amount), 2), currency: "EUR"}'
     into: total
   - id: first
     kind: user_task

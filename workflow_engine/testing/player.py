@@ -132,11 +132,21 @@ class Player:
     # The instance
 
     def create(self, variables: Values = None, id: str | None = None, actor: str | None = None) -> None:
-        name = id or f"{self.inspector.process}-{len(self.instances()) + 1}"
-        self.inspector.instance_id = self.engine.create(self.inspector.process, name, variables, actor).id
+        created = self.engine.create(self.inspector.process, self._new_id(id), variables, actor)
+        self.inspector.instance_id = created.id
+
+    def _new_id(self, id: str | None) -> str:
+        return id or f"{self.inspector.process}-{len(self.instances()) + 1}"
 
     def start(self, variables: Values = None, id: str | None = None, actor: str | None = None) -> None:
         if id or not self.inspector.instance_id:
+            process = self.inspector.process
+            if self.engine.deployment(
+                process
+            ).definition.graph.process.form:  # a refusal leaves nothing behind
+                self.inspector.instance_id = self.engine.start(process, self._new_id(id), variables, actor).id
+                self._calls.run_until_idle(timers=False)
+                return
             self.create(variables, id, actor)
             variables = None
         resumes = self.instance.state is ProcessState.SUSPENDED

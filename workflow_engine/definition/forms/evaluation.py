@@ -39,7 +39,8 @@ class Entry:
     fault: str | None = None
     broken: Broken | None = None
     rows: Sequence["Level"] = ()
-    has_empty_cell: bool = False
+    gap: Gap = Gap.NONE
+    """What a table lacks, or what was lacking for a computed value that is null."""
 
 
 class Level:
@@ -78,9 +79,9 @@ class Level:
         if name not in self._positions:
             return self._outside(name)
         entry = self._entry(self._positions[name])
-        if is_blank(entry.value):
+        if is_blank(entry.value) and not entry.gap:
             return entry.value, Gap.NONE if entry.shown and is_given(entry.field) else Gap.FIELD
-        return entry.value, Gap.CELL if entry.has_empty_cell else Gap.NONE
+        return entry.value, entry.gap
 
     def _outside(self, name: str) -> tuple[Any, Gap]:
         return self.outer.look_up(name) if isinstance(self.outer, Level) else (self.outer[name], Gap.NONE)
@@ -111,7 +112,7 @@ class Level:
         return entry
 
     def _work_out(self, field: FormField) -> Entry:
-        if field.show_if and not self._reader("show_if", field.name).truth(field.show_if):
+        if field.show_if and not self._reader("show_if", field.name).may_hold(field.show_if):
             return Entry(field)
         entry = Entry(self._resolved(field), shown=True)
         if field.type == "note":
@@ -163,7 +164,10 @@ class Level:
                 entry.value = value
             entry.fault, entry.is_stored = None, False
         else:
-            self._take(entry, self._reader("default", field.name).fill(field.default), rounds=True)
+            reader = self._reader("default", field.name)
+            self._take(entry, reader.fill(field.default), rounds=True)
+            if entry.value is None:
+                entry.gap = reader.gap
 
     def _take(self, entry: Entry, answer: Any, *, rounds: bool = False) -> None:
         field = entry.field
@@ -208,7 +212,10 @@ class Level:
             Level(columns, self.rules, self, old | row, old) for old, row in zip(given, rows, strict=True)
         ]
         entry.value = [row._cells() for row in entry.rows]
-        entry.has_empty_cell = any(cells.get(name) is None for cells in entry.value for name in names if name)
+        if any(row._is_unfinished() for row in entry.rows):
+            entry.gap = Gap.FIELD  # the form cannot be sent like this, so no rule is escaped
+        elif any(cells.get(name) is None for cells in entry.value for name in names if name):
+            entry.gap = Gap.CELL
         accept(field, rows)
 
     def _kept_rows(self, field: FormField) -> list[dict[str, Any]]:
@@ -220,6 +227,14 @@ class Level:
         if rows is not None and rows != _rows_in(rows):
             raise Broken("default", source.removeprefix("="), "it must give a list of mappings")
         return rows or []
+
+    def _is_unfinished(self) -> bool:
+        return any(
+            entry.shown
+            and not field.read_only
+            and (entry.fault or (field.required is True and entry.value is None))
+            for field, entry in zip(self.fields, self.entries(), strict=True)
+        )
 
     def _cells(self) -> dict[str, Any]:
         entries = {name: self._entry(at) for name, at in self._positions.items()}

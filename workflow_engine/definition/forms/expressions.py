@@ -100,6 +100,11 @@ class Reader(Mapping[str, Any]):
             return [self.fill(value) for value in template]
         return self.value(template[1:]) if is_expression(template) else to_stored(template)
 
+    def may_hold(self, source: str) -> bool:
+        """An empty cell must not hide a large sum, so a null that comes from one counts as true."""
+        truth = self.truth(source)
+        return self.gap is Gap.CELL if truth is None else truth
+
     def truth(self, source: str) -> bool | None:
         """True or false, or None if that depends on something that is not answered."""
         value = self.value(source)

@@ -37,7 +37,7 @@ def _shown(level: Level, declared: FormField, entry: Entry, reports: bool) -> Fi
     rows = tuple(states(row, reports=reports) for row in entry.rows)
     fault, message = missing_words(field) if required and _lacks(level, entry, value) else entry.fault, None
     has_faults = fault or any(cell.fault for row in rows for cell in row)
-    is_due = not has_faults and (field.type == "note" or not is_blank(value))
+    is_due = not has_faults and (field.type == "note" or not is_blank(value) or entry.gap is Gap.CELL)
     if field.check and is_due and not _passes(level, field.check.rule):
         fault, message = f"must meet the rule `{field.check.rule}`", field.check.message
     new_row: tuple[FieldState, ...] = ()
@@ -71,9 +71,7 @@ def _lacks(level: Level, entry: Entry, value: Any) -> bool:
 def _is_required(level: Level, field: FormField) -> bool:
     if not isinstance(field.required, str):
         return field.required or field.type == "outcome"
-    reader = Reader("required", level.look_up)
-    truth = reader.truth(field.required[1:])
-    return reader.gap is Gap.CELL if truth is None else truth  # an empty cell must not hide a large sum
+    return Reader("required", level.look_up).may_hold(field.required[1:])
 
 
 def _passes(level: Level, rule: str) -> bool:

@@ -100,6 +100,7 @@ def sweep(context: EngineContext) -> bool:
     """Remove some files that nothing has referred to for too long. Returns whether there may be more."""
     now, rows = context.now(), models.StoredFile.objects
     files.erase(list(rows.filter(removed=True).values_list("id", flat=True)[:STEP]))
+    files.erase_rolled_back(now)
     expired = list(files.present().filter(expires_at__lte=now).values_list("id", flat=True)[:STEP])
     if expired:
         with transaction.atomic():

@@ -5,6 +5,7 @@ A row is written before its content and removed after it, so a crash leaves no c
 
 import json
 import logging
+import re
 import secrets
 from collections.abc import Collection
 from datetime import datetime
@@ -13,6 +14,7 @@ from typing import IO, Any
 from django.apps import apps
 from django.conf import settings
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, Storage, storages
 from django.db import transaction
 from django.db.models import Q, QuerySet, TextField
@@ -27,6 +29,9 @@ ALIAS = "interlock"
 MARK = f'"file":"{ID_PREFIX}'
 """JSON without this text holds no reference, so most writes need not look for one."""
 IDS_PER_QUERY = 500
+UNCOMMITTED = "uncommitted"
+"""A rollback takes a row but not its content, so until the commit a note here stands for the row."""
+_NOTE = re.compile(r"(?P<expires>[0-9]+)-(?P<random>[0-9a-f]{32})")
 
 logger = logging.getLogger("interlock.files")
 
@@ -45,9 +50,12 @@ def storage() -> Storage:
 def add(row: models.StoredFile, content: "File[bytes] | None") -> None:
     """The content's name is random, so the file's id does not lead to it."""
     place, random = storage(), secrets.token_hex(16)
-    row.key = f"{random[:2]}/{random}"
+    row.key = _key(random)
     row.save(force_insert=True)
     try:
+        if content is not None and row.expires_at and transaction.get_connection().in_atomic_block:
+            note = place.save(f"{UNCOMMITTED}/{int(row.expires_at.timestamp())}-{random}", ContentFile(b""))
+            transaction.on_commit(lambda: place.delete(note), robust=True)
         if content is not None and (key := place.save(row.key, content)) != row.key:
             row.key = key
             row.save(update_fields=["key"])
@@ -55,6 +63,23 @@ def add(row: models.StoredFile, content: "File[bytes] | None") -> None:
         logger.exception("Cannot store the file %s", row.id)
         models.StoredFile.objects.filter(id=row.id).update(removed=True)
         raise WorkflowError(f"'{row.name}' could not be stored. The server's log has the cause.") from error
+
+
+def _key(random: str) -> str:
+    return f"{random[:2]}/{random}"
+
+
+def erase_rolled_back(now: datetime) -> None:
+    """Deletes content whose transaction never committed. Content without a note is never touched."""
+    try:
+        notes = storage().listdir(UNCOMMITTED)[1]
+    except (FileNotFoundError, NotImplementedError, WorkflowError):
+        return  # there are none, or there is no storage
+    for note in filter(None, map(_NOTE.fullmatch, notes)):
+        if int(note["expires"]) <= now.timestamp():
+            if not models.StoredFile.objects.filter(key=(key := _key(note["random"]))).exists():
+                storage().delete(key)
+            storage().delete(f"{UNCOMMITTED}/{note[0]}")
 
 
 def present() -> QuerySet[models.StoredFile]:

@@ -187,3 +187,15 @@ steps:
 """)
     [scenario] = Scenario.load(path)
     scenario.run()
+
+
+def test_a_file_whose_priority_calls_java_still_runs(memory):
+    definition = ProcessDefinition.from_bpmn("""
+<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:c="http://camunda.org/schema/1.0/bpmn">
+  <process id="p" isExecutable="true"><userTask id="ask" c:priority="${rules.rank()}"/></process>
+</definitions>""")
+    assert any(
+        "priority `${rules.rank()}` is ignored" in it.message for it in memory.engine.check(definition)
+    )
+    memory.engine.deploy(definition)
+    assert memory.engine.start("p").tasks()[0].priority == 50

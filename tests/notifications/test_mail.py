@@ -12,7 +12,7 @@ from monitor import statistics
 from monitor.models import Period
 from tests.notifications.conftest import ORDER, order, subjects
 from tests.support.mail import text_of
-from workflow_engine import WorkflowEngine
+from workflow_engine import ProcessDefinition, WorkflowEngine
 from workflow_engine.access import comments, tasks
 from workflow_engine.notifications import preferences, work
 from workflow_engine.notifications.preferences import Preference
@@ -86,6 +86,25 @@ def test_reminders_and_escalations(engine, sent, fake_clock):
     sent()
     for expected, names in (("Reminder", "fay finn"), ("Overdue", "fay finn"), ("Escalated", "fay finn sam")):
         fake_clock.advance("1d")
+        assert subjects(sent()) == [(name, f"{expected}: Approve order") for name in names.split()]
+
+
+def test_the_deadlines_of_a_called_task_are_mailed_until_the_request_is_withdrawn(engine, sent, fake_clock):
+    deadlines = "due: {working_days: 2, calendar: DE}, remind: [1h, 0s], escalate: {after: 1d, assignee: sam}"
+    engine.deploy(
+        ProcessDefinition.from_yaml(ORDER.replace("id: order", "id: called").replace("due: 2d", deadlines))
+    )
+    caller = ORDER.partition("nodes:")[0] + "nodes: [{id: call, kind: call_activity, process: called}]"
+    order(engine, caller)
+    order(engine, caller).withdraw(actor="rita")
+    assert subjects(sent()) == [("fay", NEW), ("finn", NEW), ("rita", "Order for Acme: Withdrawn")]
+    for wait, expected, names in (
+        ("63h", "Reminder", "fay finn"),
+        ("1h", "Overdue", "fay finn"),
+        ("1d", "Escalated", "sam"),
+        ("9d", "", ""),
+    ):
+        fake_clock.advance(wait)
         assert subjects(sent()) == [(name, f"{expected}: Approve order") for name in names.split()]
 
 

@@ -30,7 +30,9 @@ class Money(Control):
         return {self.key: [f"{amount:.{money.decimals(code)}f}"], f"{self.key}-currency": [code]}
 
     def read(self) -> Any:
-        amount = typed.read(last(self.entries, self.key), "number")
+        # Where a currency has no thousandths, `1.000` is far more likely a thousand than one.
+        has_thousandths = bool(self.currency) and money.decimals(self.currency) >= 3
+        amount = typed.read(last(self.entries, self.key), "number" if has_thousandths else typed.AMOUNT)
         return (
             {"amount": amount, "currency": self.currency} if amount is not None and self.currency else amount
         )

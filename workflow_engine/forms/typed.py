@@ -13,6 +13,7 @@ from workflow_engine.feel.json_text import value_text
 from workflow_engine.feel.values import from_stored, to_plain, to_stored
 
 TEXT_TYPES = ("string", "text", "long_text")
+AMOUNT = "amount of money"
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NUMBERS = [
@@ -59,6 +60,13 @@ def _number(text: str) -> Decimal:
             sign, whole, fraction = found.groups("")
             return Decimal(f"{sign}{''.join(filter(str.isdigit, whole))}.{fraction}")
     raise InvalidInput("must be a number without a unit, such as 1250.50")
+
+
+def _amount(text: str) -> Decimal:
+    number = _number(text)
+    if re.fullmatch(r"\D?[1-9]\d{0,2}\.\d{3}", unicodedata.normalize("NFKC", text)):
+        raise InvalidInput(f"could mean {number.scaleb(3):f} or {number.normalize():f}. Type one of those")
+    return number
 
 
 def _integer(text: str) -> Decimal:
@@ -119,6 +127,7 @@ def _json(text: str) -> Any:
 
 _READERS: dict[str | None, Any] = {
     "number": _number,
+    AMOUNT: _amount,
     "integer": _integer,
     "boolean": _boolean,
     "date": _date,

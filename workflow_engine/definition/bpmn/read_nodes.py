@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from workflow_engine import feel
 from workflow_engine.definition.attributes import attributes_of
 from workflow_engine.definition.bpmn import foreign, read_data, read_forms, vocabulary, xml
 from workflow_engine.definition.bpmn.context import Context
@@ -39,7 +40,7 @@ def read_node(context: Context, **structure: Any) -> Node:
         "loop": _loop(context, xml.child(element, LOOP)),
         "process": _called_process(context, called) if kind is Kind.CALL_ACTIVITY else None,
         "due": context.template(xml.attribute(element, *activiti("dueDate"))),
-        "priority": read_count(context, xml.attribute(element, *activiti("priority"))),
+        "priority": _foreign_priority(context),
         **_plain_attributes(context, kind),
         **read_deadlines(context),
         **_handler(context, carriers),
@@ -131,6 +132,18 @@ def _called_process(context: Context, called: Element | None) -> str | None:
     if called is not None and called.tag == f"{BPMN}process":
         return xml.attribute(called, f"{INTERLOCK}id", "id")
     return context.template(xml.attribute(context.element, "calledElement"))
+
+
+def _foreign_priority(context: Context) -> int | str | None:
+    """A priority only sorts a list, so one that cannot be translated does not keep the file from running."""
+    written = xml.attribute(context.element, *activiti("priority"))
+    if isinstance(priority := read_count(context, written), str):
+        try:
+            feel.parse(priority.removeprefix("="))
+        except feel.FeelError:
+            context.ignore(f"The priority `{written}` is ignored, as it is not FEEL. Rewrite or remove it.")
+            return None
+    return priority
 
 
 def _assignment(context: Context) -> Fields:

@@ -304,7 +304,7 @@ def test_nothing_of_a_hidden_process_can_be_changed(database, admin, restricted)
     ]
     for route in ROUTES:
         noun = route.template.partition("/")[0].removesuffix("es" if "batches" in route.template else "s")
-        if route.changes and "{" in route.template and noun not in ("job", "absence"):
+        if route.changes and "{" in route.template and noun not in ("job", "absence", "calendar"):
             path = re.sub(r"{\w+}", str(hidden[noun]), route.template)
             calls.append((route.method.lower(), path, body_for(route)))
     statuses = {

@@ -99,4 +99,7 @@ def test_the_document_offers_the_header_wherever_something_changes(api):
         for method, operation in operations.items()
         if method != "get" and "Idempotency-Key" not in [found["name"] for found in operation["parameters"]]
     }
-    assert without == {"post /checks/", "post /decisions/{id}/evaluate/"}
+    assert without == {
+        f"post /{path}/"
+        for path in ("checks", "decisions/{id}/evaluate", "request-forms/{id}", "tasks/{id}/form")
+    }

@@ -18,7 +18,9 @@ ROLES_OF_PATHS = [
     ("GET account/", " ".join(Role)),
     ("(GET|POST) requests/.*|GET request-forms/|POST instances/", "analyst operator participant admin"),
     ("POST request-forms/.*", "analyst operator admin"),  # and a participant whom that process lets in
-    ("GET tasks/.*", f"{READERS} participant"),
+    ("GET tasks/.*|POST tasks/.*/form/|.* (notifications|instances/.*/comments)/", f"{READERS} participant"),
+    ("(GET|POST) absences/.*", "operator participant admin"),
+    ("POST files/", "analyst operator participant worker admin"),
     ("GET intents/", f"{READERS} worker"),
     ("GET .*|POST decisions/.*/evaluate/", READERS),
     ("POST (definitions|checks)/", "analyst admin"),
@@ -26,7 +28,7 @@ ROLES_OF_PATHS = [
     ("POST tasks/.*", "operator participant admin"),
     ("POST ((bulk/)?messages|signals|intents/.*)/", "operator worker admin"),
     ("POST jobs/.*", "worker admin"),
-    ("POST (purge|restore)/", "admin"),
+    ("POST (purge|restore|calendars.*)/", "admin"),
     ("(POST|PATCH) (instances|attempts|incidents|batches|pauses|messages)/.*", "operator admin"),
 ]
 
@@ -41,7 +43,8 @@ def test_every_route_against_every_role(api_as, role):
         )
         status = api.send(route.method, path).status_code
         assert status < 500
-        assert (status != 403) == (role in allowed.split() or path == "account/"), (route.name, status)
+        needs_no_role = path in ("account/", "files/1/")  # a file is "not found" for those who may not see it
+        assert (status != 403) == (role in allowed.split() or needs_no_role), (route.name, status)
 
 
 def test_every_route_refuses_strangers(client, db):

@@ -1,6 +1,7 @@
 """The OpenAPI document, and requests that are generated from it."""
 
 import os
+import re
 from urllib.parse import quote
 
 import jsonschema_rs
@@ -73,6 +74,7 @@ def ids(api, user_with):
         "requests": api.start(PURCHASE, supplier="Acme")["process_id"],
         "request-forms": "purchase",
         "absences": api.post("absences/", {"substitute": colleague, "until": "2999-01-01"}, 201)["id"],
+        "calendars": api.post("calendars/", {"name": "plant", "based_on": "DE-BY"})["name"],
         "jobs": running["id"],
         "messages": api.list("messages/")[0]["number"],
     }
@@ -108,7 +110,7 @@ def test_generated_requests_get_the_answers_that_it_describes(ids, schema, api):
         @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         def ask(case, known, lost):
             if case.path_parameters and lost < 4:
-                name = "number" if "{number}" in case.path else "id"
+                [name] = re.findall(r"{(\w+)}", case.path)
                 case.path_parameters[name] = quote(str(ids[case.path.split("/")[1]]), safe="")
             for part in (case.body, case.query):
                 if isinstance(part, dict):

@@ -19,7 +19,17 @@ SEND = "operator worker admin"
 DO = "operator participant admin"
 ROUTES = {
     **dict.fromkeys(
-        ["index", "processes", "batches", "messages", "intents", "workers", "audit", "retention"],
+        [
+            "index",
+            "processes",
+            "batches",
+            "messages",
+            "intents",
+            "workers",
+            "audit",
+            "retention",
+            "calendars",
+        ],
         ("get", SEE),
     ),
     "process": ("get", SEE, "invoice"),
@@ -35,6 +45,19 @@ ROUTES = {
     "compose": ("get", SEND),
     "send": ("post", SEND),
     **dict.fromkeys(["preview_purge", "purge"], ("post", "admin")),
+    "calendar": ("get", SEE, "plant"),
+    "new_calendar": ("get", "admin"),
+    "delete_calendar": ("post", "admin", "other"),
+    "interlock_tasks:absence": ("get", DO),
+    "interlock_tasks:add_absence": ("post", DO),
+    "interlock_tasks:remove_absence": ("post", DO, 0),
+    "interlock_tasks:notifications": ("get", f"{SEE} participant"),
+    "interlock_tasks:comment": ("post", f"{SEE} participant"),
+    "interlock_tasks:mentions": ("get", f"{SEE} participant"),
+    "interlock_tasks:several": ("get", DO),
+    "interlock_tasks:follow_several": ("post", DO),
+    "interlock_tasks:complete_several": ("post", DO),
+    "interlock_tasks:follow_start": ("post", START, "invoice"),
     "interlock_tasks:index": ("get", DO),
     "interlock_tasks:processes": ("get", f"{START} participant"),
     "interlock_tasks:requests": ("get", DO),
@@ -46,7 +69,7 @@ ROUTES = {
     **{f"interlock_tasks:{name}": ("get", DO, "TASK") for name in ("task", "assignees")},
     **{
         f"interlock_tasks:{name}": ("post", DO, "TASK")
-        for name in ("claim", "release", "reassign", "complete")
+        for name in ("follow", "claim", "release", "reassign", "complete")
     },
 }
 
@@ -59,12 +82,17 @@ def addresses(office, name):
         "TASK": office.invoice("first").tasks()[0].id,
         "BATCH": office.engine.batches.create("suspend", filters={"state": "failed"}).id,
     }
-    return {name: url(name, *(ids.get(it, it) for it in route[2:])) for name, route in ROUTES.items()}
+    office.engine.calendars.define("plant", based_on="DE-BY")
+    found = {name: url(name, *(ids.get(it, it) for it in route[2:])) for name, route in ROUTES.items()}
+    found["interlock_tasks:mentions"] += "?instance=second"
+    found["interlock_tasks:several"] += f"?pick={office.invoice('second').tasks()[0].id}"
+    return found
 
 
 def test_no_route_is_left_out():
     names = [it.name for it in urls.urlpatterns[2:]]
-    assert set(ROUTES) == {*names, *(f"interlock_tasks:{it.name}" for it in task_urls.urlpatterns)}
+    by_owner = {"file", "interlock_tasks:file", "interlock_tasks:upload"}  # tests/files has them
+    assert set(ROUTES) | by_owner == {*names, *(f"interlock_tasks:{it.name}" for it in task_urls.urlpatterns)}
 
 
 @pytest.mark.parametrize("role", [*Role, "none", "stranger"])

@@ -42,8 +42,8 @@ def findings(graph: Graph) -> Findings:
 
 def _money_fields(graph: Graph) -> dict[str, FormField]:
     """A name that something else sets too may mean that instead."""
-    owners = (graph.process, *graph.nodes.values())
-    fields = [field for owner in owners for field in all_fields(owner.form)]
+    forms = (graph.process.form, *(node.form for node in graph.nodes.values()))
+    fields = [field for form in forms for field in all_fields(form)]
     others = {field.name for field in fields if field.type != "money"}
     for node in graph.nodes.values():
         others |= {node.into or "", *(node.outputs or ())}

@@ -1,6 +1,7 @@
 """Processes for the tests of the pages about many instances, and ways to read those pages."""
 
 import json
+from importlib import import_module
 
 import pytest
 from django.urls import reverse
@@ -46,6 +47,7 @@ def pay(task):
 @pytest.fixture
 def office(database, monkeypatch):
     """The pages' engine is the test's, with its clock."""
+    import_module("workflow_engine.api.http.routes")  # loaded later, it would keep this engine for good
     monkeypatch.setattr(WorkflowEngine, "durable", lambda: database.engine)
     database.handle("bank.pay", pay)
     database.deploy(INVOICE)

@@ -6,7 +6,7 @@ from typing import Any
 from designer.drafts.repository import Drafts
 from workflow_engine.access import Capability, can
 from workflow_engine.queries import visibility
-from workflow_engine.users.directory import users_who_can
+from workflow_engine.users.lookup import users_who_can
 from workflow_engine.users.mentions import Readers
 
 

@@ -16,7 +16,7 @@ from workflow_engine.access.guards import requires
 from workflow_engine.access.zones import zone_of
 from workflow_engine.queries import absences as absence_queries
 from workflow_engine.queries.absences import AbsenceView
-from workflow_engine.users import directory
+from workflow_engine.users import lookup
 
 MAX_SUGGESTIONS = 500
 MAX_LISTED = 20
@@ -41,7 +41,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "today": timezone.localdate(now).isoformat(),
         "absences": [_period(it) | gaps.get(it.substitute, {}) for it in own],
         "covering": list(map(_period, absence_queries.covered_by(user, name))),
-        "names": [it.get_username() for it in directory.assignees()[:MAX_SUGGESTIONS]],
+        "names": [it.get_username() for it in lookup.assignees()[:MAX_SUGGESTIONS]],
     }
     return render(request, "interlock_monitor/tasks/absence.html", context)
 

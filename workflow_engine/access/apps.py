@@ -26,7 +26,8 @@ class AccessConfig(AppConfig):
         from workflow_engine.queries import files
         from workflow_engine.runtime.engine import WorkflowEngine
         from workflow_engine.users import known_names
-        from workflow_engine.users.directory import Directory, can_deactivate
+        from workflow_engine.users.directory import Directory
+        from workflow_engine.users.lookup import can_deactivate
 
         WorkflowEngine.durable().extensions.use_accounts(Directory)
         WorkflowEngine.durable().extensions.use_file_rule(files.may_pass_on)

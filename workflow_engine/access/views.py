@@ -26,7 +26,7 @@ from workflow_engine.access.forms import (
 from workflow_engine.access.guards import acts_once, requires, requires_sign_in
 from workflow_engine.errors import InvalidInput
 from workflow_engine.hosting import stand_alone
-from workflow_engine.users.directory import can_deactivate
+from workflow_engine.users.lookup import can_deactivate
 from workflow_engine.users.roles import Capability, Role, require
 
 PAGE_SIZE = 50

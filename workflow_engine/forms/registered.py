@@ -9,7 +9,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib.auth import get_user_model
 from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Model, QuerySet
@@ -23,6 +22,7 @@ from workflow_engine.feel.values import from_stored, to_exact, to_stored
 from workflow_engine.forms import uploads
 from workflow_engine.runtime.snapshots import UserTaskView
 from workflow_engine.text import shortened
+from workflow_engine.users.lookup import account_named
 
 _validated: ContextVar[tuple[str, dict[str, Any]] | None] = ContextVar("validated_form", default=None)
 _TAKE_LISTS = (forms.MultipleChoiceField, forms.ModelMultipleChoiceField, forms.MultiValueField)
@@ -133,8 +133,7 @@ def check(
 ) -> dict[str, Any]:
     if (done := _validated.get()) and done[0] == task.id:
         return done[1]
-    model: Any = get_user_model()
-    user = model._default_manager.filter(**{model.USERNAME_FIELD: actor}).first() if actor else None
+    user = account_named(actor) if actor else None
     form, refusal = (
         build(form_class, task, user, data=to_exact(dict(values))),
         f"Cannot complete {task.label}",

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, tzinfo
-from itertools import islice
 from textwrap import indent
 from typing import Any, NamedTuple
 
@@ -18,13 +17,13 @@ from workflow_engine.notifications.kinds import ABOUT_TASKS, Kind
 from workflow_engine.queries import comments, requests, tasks
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.store import models
+from workflow_engine.store.chunks import in_chunks
 from workflow_engine.text import counted
 from workflow_engine.users import substitutes
 
 MAX_LISTED = 20
 """Tasks that a mail lists. It counts the others."""
 MAX_TITLE = 150
-_INSTANCES_PER_QUERY = 500
 _OPENINGS = {
     Kind.TASK: "New task",
     Kind.REMINDER: "Reminder",
@@ -114,8 +113,7 @@ def _tasks(user: Any, rows: Sequence[models.Notification], zone: tzinfo) -> list
 
 
 def _in_inbox(user: Any, serials: set[int | None]) -> Iterator[models.UserTask]:
-    left = iter(serials)
-    while some := list(islice(left, _INSTANCES_PER_QUERY)):
+    for some in in_chunks(serials):
         yield from tasks.own(user).filter(instance__in=some).select_related("instance")
 
 

@@ -17,6 +17,7 @@ from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.snapshots import View
 from workflow_engine.store.models import Absence
 from workflow_engine.users.directory import Directory
+from workflow_engine.users.lookup import account_named
 from workflow_engine.users.roles import Capability, can, refusal, require
 
 MOST_EXAMINED = 500
@@ -45,10 +46,7 @@ class Uncovered(NamedTuple):
 
 
 def account(name: str) -> Any:
-    model: Any = get_user_model()
-    found = (
-        model._default_manager.filter(**{model.USERNAME_FIELD: name}).first() if is_storable(name) else None
-    )
+    found = account_named(name) if is_storable(name) else None
     if found is None:
         raise NotFound(f"Nobody is named '{name[:200]}'.")
     return found

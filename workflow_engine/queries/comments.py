@@ -13,7 +13,7 @@ from workflow_engine.queries import paging, requests, task_rights, tasks, visibi
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.store import models
 from workflow_engine.users import mentions
-from workflow_engine.users.directory import users_who_can
+from workflow_engine.users.lookup import users_who_can
 from workflow_engine.users.roles import Capability, can
 
 TASKS_ASKED = 20

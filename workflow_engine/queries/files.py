@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import IO, Any
 
-from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from workflow_engine.core.evidence.attempts import public_id
@@ -16,7 +15,7 @@ from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.transactions import files as entering
 from workflow_engine.store import models
 from workflow_engine.store.database import files as stored
-from workflow_engine.users.directory import identity_of
+from workflow_engine.users.lookup import account_named, identity_of
 from workflow_engine.users.roles import Capability, can, roles_of
 
 
@@ -31,8 +30,7 @@ def content(user: Any, file_id: str) -> tuple[Reference, IO[bytes]]:
 
 def may_pass_on(actor: str, file_id: str, instance_id: str | None) -> bool:
     """Whether the engine takes the file from this actor. One without an account is the project's own code."""
-    row, model = stored.present().get(id=file_id), get_user_model()
-    user = model._default_manager.filter(**{model.USERNAME_FIELD: actor}).first()
+    row, user = stored.present().get(id=file_id), account_named(actor)
     if row.uploader == (identity_of(user) if user else actor) or (row.uploader is None and row.expires_at):
         return True
     if user:

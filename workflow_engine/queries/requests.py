@@ -26,7 +26,7 @@ from workflow_engine.runtime.snapshots import every_digit, plain_entries
 from workflow_engine.store import models
 from workflow_engine.store.base import HistoryEntry
 from workflow_engine.users import known_names
-from workflow_engine.users.directory import account_with, identity_of
+from workflow_engine.users.lookup import account_with, identity_of
 from workflow_engine.users.roles import Capability, can, roles_of
 
 MAX_CORRECTIONS = 100

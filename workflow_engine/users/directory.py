@@ -2,59 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from contextlib import suppress
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from workflow_engine.connectors.options import option
 from workflow_engine.core.state.records import UserTask
 from workflow_engine.core.user_tasks.names import fold
+from workflow_engine.store.chunks import in_chunks
 from workflow_engine.users import known_names, substitutes
-from workflow_engine.users.roles import Capability, Role, roles_with
+from workflow_engine.users.lookup import account_named, account_with, assignees, can_deactivate, identity_of
+from workflow_engine.users.roles import Role
 
-NAMES_PER_QUERY = 500
 SAMPLE = 20
 """The members of a task's groups that are read first. All are read only if these are all excluded."""
-
-
-def can_deactivate() -> bool:
-    """Whether the user model has an `is_active` field. Without one, every user is active."""
-    return any(field.name == "is_active" for field in get_user_model()._meta.concrete_fields)
-
-
-def assignees() -> QuerySet[Any]:
-    """Returns the users who can do tasks."""
-    return users_who_can(Capability.DO_TASKS)
-
-
-def users_who_can(capability: Capability) -> QuerySet[Any]:
-    """Returns the active users who have a capability, by name."""
-    model: Any = get_user_model()
-    roles = roles_with(capability)
-    able = model._default_manager.filter(Q(groups__name__in=roles) | Q(is_superuser=True))
-    if can_deactivate():
-        able = able.filter(is_active=True)
-    found: QuerySet[Any] = able.distinct().order_by(model.USERNAME_FIELD)
-    return found
-
-
-def identity_of(user: Any) -> str:
-    """Tells an account from a later one of its name, and from one with its key in another database."""
-    joined = getattr(user, "date_joined", None)
-    return f"{user.pk}/{int(joined.timestamp()) if joined else user.get_username()}"
-
-
-def account_with(identity: str) -> Any:
-    """Returns the account that `identity_of` has described, or None if it is gone."""
-    with suppress(ValueError, ValidationError):  # another database may have another kind of key
-        user = get_user_model()._default_manager.filter(pk=identity.partition("/")[0]).first()
-        return user if user and identity_of(user) == identity else None
-    return None
 
 
 def _are_checked() -> bool:
@@ -78,8 +41,7 @@ class Directory:
         self._in_use: bool | None = None
 
     def prefetch(self, names: Collection[str]) -> None:
-        unknown = iter([name for name in names if name not in self._can_do_tasks])
-        while some := list(islice(unknown, NAMES_PER_QUERY)):
+        for some in in_chunks([name for name in names if name not in self._can_do_tasks]):
             named = self._users.filter(**{f"{self._field}__in": some})
             rows = named.values_list(self._field, Exists(assignees().filter(pk=OuterRef("pk"))))
             self._can_do_tasks |= dict.fromkeys(some) | {str(name): able for name, able in rows}
@@ -122,7 +84,7 @@ class Directory:
     def _account(self, name: str) -> Any:
         if name not in self._accounts:
             exact = name if self.can_do_tasks(name) is not None else self.spelling(name)
-            self._accounts[name] = self._users.filter(**{self._field: exact}).first() if exact else None
+            self._accounts[name] = account_named(exact) if exact else None
         return self._accounts[name]
 
     def remember(self, names: Collection[str]) -> None:

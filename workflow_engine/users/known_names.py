@@ -1,13 +1,11 @@
 """The names that an account has had. Exclusions go by name, and must outlast a renaming."""
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import islice
 from typing import Any
 
 from workflow_engine.core.user_tasks.names import fold
+from workflow_engine.store.chunks import in_chunks
 from workflow_engine.store.models import KnownName
-
-ACCOUNTS_PER_QUERY = 500
 
 
 def names_of(user: Any) -> set[str]:
@@ -42,7 +40,6 @@ def record_renaming(
 
 def _known(accounts: Iterable[str]) -> set[tuple[str, str]]:
     found: set[tuple[str, str]] = set()
-    remaining = iter(accounts)
-    while some := list(islice(remaining, ACCOUNTS_PER_QUERY)):
+    for some in in_chunks(accounts):
         found.update(KnownName.objects.filter(account__in=some).values_list("account", "name"))
     return found

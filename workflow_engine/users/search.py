@@ -10,7 +10,7 @@ from django.db.models import Case, Q, When
 
 from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.runtime.arguments import is_storable
-from workflow_engine.users.directory import can_deactivate
+from workflow_engine.users.lookup import can_deactivate
 
 MAX_WORDS = 4
 

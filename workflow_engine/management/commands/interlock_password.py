@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.core.management.base import CommandError
 
 from workflow_engine.management.base import InterlockCommand, add_reason_option, shell_actor
@@ -16,9 +15,9 @@ class Command(InterlockCommand):
 
     def handle(self, *, user: str, reason: str, **options: Any) -> None:
         from workflow_engine.access.administration import Administration
+        from workflow_engine.users.lookup import account_named
 
-        model = get_user_model()
-        account = model._default_manager.filter(**{model.USERNAME_FIELD: user}).first()
+        account = account_named(user)
         if account is None:
             raise CommandError(f"There is no user '{user}'. `interlock token {user} --role ROLE` makes one.")
         self.stdout.write(Administration(shell_actor(), reason).reset_password(account))

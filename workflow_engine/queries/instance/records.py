@@ -15,10 +15,10 @@ from workflow_engine.runtime.inspection.activities import ActivityInstance
 from workflow_engine.runtime.instance import Values
 from workflow_engine.runtime.snapshots import ProcessSnapshot, every_digit
 from workflow_engine.store import models
+from workflow_engine.store.chunks import in_chunks
 from workflow_engine.store.database import belongings, sizes
 
 MAX_BYTES = 50_000_000
-IDS_PER_QUERY = 500
 
 
 @every_digit()
@@ -71,9 +71,9 @@ def _check_size(instance_ids: list[str], method: str, *, history: bool = True) -
     tables: list[tuple[Any, str]] = [(models.Variable, "data"), (models.Attempt, "data")]
     tables += [(models.History, "events")] * history
     total = 0
-    for at in range(0, len(instance_ids), IDS_PER_QUERY):
+    for some in in_chunks(instance_ids):
         for model, field in tables:
-            rows = model.objects.filter(instance__id__in=instance_ids[at : at + IDS_PER_QUERY])
+            rows = model.objects.filter(instance__id__in=some)
             total += rows.aggregate(total=Sum(sizes.size(field), default=0))["total"]
     if history:  # an export, which has the files too
         total += sum(file.size for file in belongings.files_of(instance_ids, set()))

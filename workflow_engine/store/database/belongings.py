@@ -13,6 +13,7 @@ from django.core.files.base import ContentFile
 from workflow_engine.definition.files import is_id
 from workflow_engine.errors import NotFound
 from workflow_engine.store import models
+from workflow_engine.store.chunks import in_chunks
 from workflow_engine.store.database import files
 
 Document = dict[str, Any]
@@ -41,7 +42,7 @@ def add_rows(instance_id: str, rows: Mapping[str, Sequence[Document]]) -> None:
 
 def files_of(instance_ids: Sequence[str], other_ids: set[str]) -> list[models.StoredFile]:
     found = files.present().in_bulk(other_ids)
-    for some in files.in_chunks(instance_ids):
+    for some in in_chunks(sorted(instance_ids)):
         found |= {row.id: row for row in files.attached_to(models.Instance.objects.filter(id__in=some))}
     return [found[id_] for id_ in sorted(found)]
 

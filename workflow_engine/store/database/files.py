@@ -23,12 +23,12 @@ from django.db.models.functions import Cast
 from workflow_engine.definition.files import ID, ID_PREFIX, Reference, ids_in
 from workflow_engine.errors import NotFound, WorkflowError
 from workflow_engine.store import models
+from workflow_engine.store.chunks import IDS_PER_QUERY, in_chunks
 from workflow_engine.store.database import sql
 
 ALIAS = "interlock"
 MARK = f'"file":"{ID_PREFIX}'
 """JSON without this text holds no reference, so most writes need not look for one."""
-IDS_PER_QUERY = 500
 UNCOMMITTED = "uncommitted"
 """A rollback takes a row but not its content, so until the commit a note here stands for the row."""
 _NOTE = re.compile(r"(?P<expires>[0-9]+)-(?P<random>[0-9a-f]{32})")
@@ -100,7 +100,7 @@ def hold(ids: Collection[str]) -> dict[str, Reference]:
     """Returns the references of those that exist. None of them is removed until the transaction ends."""
     locking = " FOR KEY SHARE" if sql.is_postgres() else ""
     found = {}
-    for some in in_chunks(ids):
+    for some in in_chunks(sorted(ids)):
         where = f"NOT removed AND id IN ({sql.marks(some)}) ORDER BY id{locking}"
         for id_, name, size, type_ in sql.query(
             f"SELECT id,name,size,type FROM interlock_storedfile WHERE {where}", some
@@ -116,7 +116,7 @@ def attach(serial: int, documents: list[str]) -> None:
     new = hold(ids - set(known))
     rows = [models.Attachment(instance_id=serial, file_id=id_) for id_ in new]
     models.Attachment.objects.bulk_create(rows, IDS_PER_QUERY)
-    for some in in_chunks(new):
+    for some in in_chunks(sorted(new)):
         models.StoredFile.objects.filter(id__in=some, expires_at__isnull=False).update(expires_at=None)
 
 
@@ -144,7 +144,7 @@ def release(ids: Collection[str], look_again_at: datetime) -> int:
     Their content goes after the commit. If the process dies first, `erase` finds them later.
     """
     removed: list[str] = []
-    for some in in_chunks(ids):
+    for some in in_chunks(sorted(ids)):
         locked = set(
             present().filter(id__in=some).order_by("id").select_for_update().values_list("id", flat=True)
         )
@@ -161,13 +161,8 @@ def release(ids: Collection[str], look_again_at: datetime) -> int:
 
 def erase(ids: Collection[str]) -> None:
     """Deletes the content and then the rows of removed files."""
-    for some in in_chunks(ids):
+    for some in in_chunks(sorted(ids)):
         rows = models.StoredFile.objects.filter(id__in=some, removed=True)
         for key in rows.values_list("key", flat=True):
             storage().delete(key)
         rows.delete()
-
-
-def in_chunks(ids: Collection[str]) -> list[list[str]]:
-    ordered = sorted(ids)
-    return [ordered[at : at + IDS_PER_QUERY] for at in range(0, len(ordered), IDS_PER_QUERY)]

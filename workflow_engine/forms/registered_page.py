@@ -14,10 +14,10 @@ from workflow_engine.definition.model import FormField
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.values import to_stored
 from workflow_engine.forms import registered, registry
-from workflow_engine.forms.attachments import Files
 from workflow_engine.forms.controls import Filling
 from workflow_engine.forms.entries import Entries
 from workflow_engine.forms.questions import PREFIX, Options, PageForm
+from workflow_engine.forms.references import Files
 from workflow_engine.runtime.extensions import missing_form
 from workflow_engine.runtime.snapshots import UserTaskView
 

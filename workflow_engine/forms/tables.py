@@ -11,12 +11,12 @@ from workflow_engine.definition.forms import MAX_ROWS, FieldState, bounds
 from workflow_engine.definition.forms.evaluation import has_fixed_rows
 from workflow_engine.definition.model import FormField
 from workflow_engine.errors import InvalidInput
-from workflow_engine.forms.attachments import Files, Users
 from workflow_engine.forms.choices import Checkbox, Choice, Outcome, YesOrNo
 from workflow_engine.forms.controls import MEMO, BoundControl, Control, Drawn, Filling
 from workflow_engine.forms.entries import Entries
 from workflow_engine.forms.quantities import Moment, Money
-from workflow_engine.forms.reading import Reading
+from workflow_engine.forms.read_only import ReadOnly
+from workflow_engine.forms.references import Files, Users
 
 NEW_ROW = "__row__"
 """The key of the row that the script copies."""
@@ -34,7 +34,7 @@ def controls_for(fields: Iterable[FormField], prefix: str, filling: Filling) -> 
 
 
 def _class_for(field: FormField) -> type[Control]:
-    return Reading if field.read_only else _CLASSES.get(field.type, Control)
+    return ReadOnly if field.read_only else _CLASSES.get(field.type, Control)
 
 
 class Row(NamedTuple):
@@ -180,5 +180,5 @@ _CLASSES: dict[str, type[Control]] = {
     "file": Files,
     "user": Users,
     "table": Table,
-    "note": Reading,
+    "note": ReadOnly,
 }

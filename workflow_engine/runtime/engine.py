@@ -202,7 +202,7 @@ class WorkflowEngine:
             version = self.context.catalog.current(process)
             values = start_forms.checked(work, version, values, is_complete=start)
             run = work.create(version, id, values)
-            requests.file(run, values)
+            requests.note_submission(run, values)
             if start:
                 commands.start(run, {})
             commands.give_reason(run, why, event_types.INSTANCE_CREATED, event_types.INSTANCE_STARTED)

@@ -61,7 +61,7 @@ def start_by_hand(run: Run, values: Mapping[str, Any], reason: str | None) -> No
     exclusions.keep(run, run.actor, values)
     if instance.state is ProcessState.CREATED and not instance.parent_id:
         values = forms.answers_since_creation(run, values)
-        requests.file(run, values)
+        requests.note_submission(run, values)
     with _noting_previous(run, None, values):
         start(run, values)
     give_reason(run, reason, event_types.INSTANCE_STARTED, event_types.INSTANCE_RESUMED)

@@ -31,7 +31,7 @@ def takes_requests(graph: Graph) -> bool:
     return graph.process.access != Access()
 
 
-def file(run: Run, submitted: Iterable[str]) -> None:
+def note_submission(run: Run, submitted: Iterable[str]) -> None:
     """Make a request of an instance that is being created or started, if its process has `access`."""
     instance, accounts = run.instance, run.host.accounts
     if takes_requests(run.graph):

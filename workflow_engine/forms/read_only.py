@@ -10,7 +10,7 @@ from workflow_engine.forms.controls import Control, Drawn
 from workflow_engine.forms.entries import Entries
 
 
-class Reading(Control):
+class ReadOnly(Control):
     """A note, or a read-only field."""
 
     takes_answer = False

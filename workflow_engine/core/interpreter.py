@@ -21,7 +21,7 @@ from workflow_engine.core.state import steps, titles
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import ROOT, Attempt, JobKind, Role
 from workflow_engine.core.state.run import STEPS, Run
-from workflow_engine.core.user_tasks import assignment
+from workflow_engine.core.user_tasks import reevaluation
 from workflow_engine.definition.model import Kind
 
 STEP_BUDGET = 1_000
@@ -92,7 +92,7 @@ def close(run: Run) -> None:
     """Put what is left of the queues into the instance's record, with a job to go on if it is running."""
     instance = run.instance
     if run.graph.excluding and run.user_tasks.size:
-        assignment.restrict_further(run)
+        reevaluation.restrict_further(run)
     if instance.title or run.graph.process.title:
         titles.refresh(run)
     if instance.requester:

@@ -10,7 +10,7 @@ from workflow_engine.core.state import event_types, variables
 from workflow_engine.core.state.places import body_key, iteration_key_of, place_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, LatestAttempt, Outcome, Wait
 from workflow_engine.core.state.run import Run, Stuck
-from workflow_engine.core.user_tasks import assignment, deadlines, exclusions
+from workflow_engine.core.user_tasks import assignment, deadlines, exclusions, reevaluation
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import Node
 from workflow_engine.errors import WorkflowError
@@ -134,7 +134,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
             job.handler = run.node(token).handler or ""
         tokens.review_scope(run, token)
     for task in run.user_tasks.all():
-        assignment.migrate(run, task, earlier[task.node_id])
+        reevaluation.migrate(run, task, earlier[task.node_id])
         deadlines.migrate(run, task, earlier[task.node_id])
     assignment.review_all(run)
     run.facts_changed = run.variables_changed = True

@@ -10,7 +10,7 @@ from workflow_engine.core.state import event_types, incidents
 from workflow_engine.core.state.expressions import Context, describe
 from workflow_engine.core.state.records import Activity, Incident, IncidentKind, UserTask
 from workflow_engine.core.state.run import RawEvent, Run, Stuck
-from workflow_engine.core.user_tasks import exclusions, listing, obstacles
+from workflow_engine.core.user_tasks import exclusions, obstacles
 from workflow_engine.core.user_tasks.initiators import PeopleContext
 from workflow_engine.core.user_tasks.names import fold, names_in
 from workflow_engine.core.user_tasks.rights import Rights
@@ -24,10 +24,10 @@ def searchable(groups: Sequence[str]) -> str:
 
 
 def is_restricted(node: Node) -> bool:
-    return any(people is not None for people in _people(node))
+    return any(people is not None for people in people_of(node))
 
 
-def _people(node: Node) -> tuple[Any, ...]:
+def people_of(node: Node) -> tuple[Any, ...]:
     return node.assignee, node.users, node.groups
 
 
@@ -48,7 +48,7 @@ def offer(run: Run, task: UserTask, inputs: Mapping[str, Any] | None) -> None:
     """Set whom a task is for, and whom not, from its node. If it names nobody, raise `Stuck` instead."""
     token = run.activities[task.activity]
     node, context = run.node(token), context_of(run, token, inputs, PeopleContext)
-    assignee, users, groups = values = [context.fill(template) for template in _people(node)]
+    assignee, users, groups = values = [context.fill(template) for template in people_of(node)]
     people = names_in(node.assignee, "an assignee", [None if assignee == [] else assignee])
     candidates = names_in(node.users, "a user's name", listed(users))
     names = names_in(node.groups, "a group's name", listed(groups))
@@ -56,7 +56,7 @@ def offer(run: Run, task: UserTask, inputs: Mapping[str, Any] | None) -> None:
         causes = " and its ".join(
             f"{key} `{str(written).removeprefix('=')}` gave {describe(value)}"
             for key, written, value in zip(
-                ("assignee", "users", "groups"), _people(node), values, strict=True
+                ("assignee", "users", "groups"), people_of(node), values, strict=True
             )
             if written is not None
         )
@@ -67,7 +67,7 @@ def offer(run: Run, task: UserTask, inputs: Mapping[str, Any] | None) -> None:
     task.for_everyone, task.has_account, task.claimed = not is_restricted(node), False, False
     task.reassign = node.reassign
     _match_accounts(run, task)
-    _drop_excluded(run, task)
+    drop_excluded(run, task)
 
 
 def listed(value: Any) -> list[Any]:
@@ -86,7 +86,7 @@ def _match_accounts(run: Run, task: UserTask) -> None:
         task.users = list(dict.fromkeys(accounts.spelling(name) or name for name in task.users))
 
 
-def _drop_excluded(run: Run, task: UserTask) -> None:
+def drop_excluded(run: Run, task: UserTask) -> None:
     """Take the task from an excluded assignee. Without candidates, the name stays to say whom it was for."""
     if task.assignee and Rights.of(run, task).excludes(task.assignee):
         if not Rights.of(run, task).has_candidates:
@@ -146,7 +146,7 @@ def _hand_over(run: Run, task: UserTask, name: str | None, reason: str | None, a
     if task.assignee != previous:
         task.claimed = False
         details = event_types.with_reason(reason) | ({"on_behalf_of": absent} if absent else {})
-        _note_change(run, task, previous, **details)
+        note_change(run, task, previous, **details)
 
 
 def widen(
@@ -179,41 +179,7 @@ def widen(
     return True
 
 
-def restrict_further(run: Run) -> None:
-    """Exclude from the open tasks whomever this command's completions and variables add."""
-    changed = {data["name"] for kind, _, _, data in run.events if kind == event_types.VARIABLE_SET}
-    has_completion = any(event[0] == event_types.TASK_COMPLETED for event in run.events)
-    for node in run.graph.excluding.values():
-        if has_completion or changed & exclusions.names_read(node):
-            for task in run.user_tasks.find("node_id", node.id):
-                if _restrict(run, task):
-                    review(run, task)
-
-
-def _restrict(run: Run, task: UserTask) -> bool:
-    """Evaluate `exclude` again, and return whether that has changed the task."""
-    attempt, previous = run.attempts[task.id], task.assignee
-    try:
-        new = exclusions.add(
-            run, task, exclusions.evaluate(run, run.activities[task.activity], attempt.inputs)
-        )
-    except Stuck:
-        _offer_to_nobody(task)
-        task.exclusions_unknown = True
-        return True
-    if new:
-        run.emit(event_types.TASK_RESTRICTED, attempt, names=new)
-        _drop_excluded(run, task)
-        if task.assignee != previous:
-            _note_change(run, task, previous, reason=f"{previous} is now excluded")
-    return bool(new)
-
-
-def _offer_to_nobody(task: UserTask) -> None:
-    task.assignee, task.users, task.groups, task.for_everyone, task.has_account = None, (), (), False, False
-
-
-def _note_change(run: Run, task: UserTask, previous: str | None, **details: Any) -> None:
+def note_change(run: Run, task: UserTask, previous: str | None, **details: Any) -> None:
     attempt = run.attempts[task.id]
     run.emit(event_types.TASK_ASSIGNED, attempt, assignee=task.assignee, previous=previous, **details)
 
@@ -267,29 +233,6 @@ def end_failed_escalation(run: Run, task: UserTask) -> None:
     if task.due and task.escalates_at is None and not task.escalated:
         for incident in incidents.held_by(run, run.activities[task.activity], IncidentKind.ESCALATION):
             incidents.resolve(run, incident)
-
-
-def migrate(run: Run, task: UserTask, before: Node) -> None:
-    """Where the new version names other people, the task goes to them, whoever had claimed it.
-
-    The caller reviews the tasks afterwards.
-    """
-    node = run.graph.nodes[task.node_id]
-    context = context_of(run, run.activities[task.activity], run.attempts[task.id].inputs)
-    listing.migrate(task, node, before, context)
-    task.reassign = node.reassign
-    if node.exclude != before.exclude:
-        task.excluded, task.exclusions_unknown = (), False
-    if not is_restricted(node):
-        task.users, task.groups, task.for_everyone = (), (), True
-    elif _people(node) != _people(before) or (node.exclude != before.exclude and task.obstacle):
-        previous = task.assignee
-        try:
-            offer(run, task, run.attempts[task.id].inputs)
-        except Stuck:
-            _offer_to_nobody(task)
-        _note_change(run, task, previous, groups=list(task.groups), users=list(task.users))
-    _restrict(run, task)
 
 
 def upgrade(task: UserTask, graph: Graph, history: Iterable[tuple[str | None, RawEvent]]) -> None:

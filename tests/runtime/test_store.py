@@ -45,9 +45,8 @@ class Replica:
 def test_reads_do_not_follow_a_router_to_a_replica(database, user_with, settings):
     user = user_with("admin")
     settings.DATABASE_ROUTERS = [Replica()]
-    database.deploy(
-        "{id: p, nodes: [{id: a, kind: start, signal: go}, {id: b, kind: user_task}], edges: [a -> b]}"
-    )
+    task = "{id: b, kind: user_task, groups: [admin], exclude: [someone]}"
+    database.deploy(f"{{id: p, nodes: [{{id: a, kind: start, signal: go}}, {task}], edges: [a -> b]}}")
     assert database.engine.send_signal("go") == 1
     database.work()
     assert models.UserTask.objects.get().instance.state == "running"

@@ -3,13 +3,13 @@
 from datetime import datetime
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.db.models import Min, QuerySet
 
 from workflow_engine.notifications import recording
 from workflow_engine.notifications.kinds import ABOUT_TASKS, Kind
 from workflow_engine.queries import requests, task_rights
 from workflow_engine.store import models
+from workflow_engine.users import lookup
 
 STEP = 50
 MAX_COPIES = 2_000
@@ -81,7 +81,7 @@ def _people(cause: models.Notification, known: _Recipients) -> list[Any]:
         )
     if cause.kind == Kind.ABSENCE:
         keys = models.Absence.objects.filter(pk=cause.number).values_list("substitute", flat=True)
-        return list(get_user_model()._default_manager.filter(pk__in=list(keys)))
+        return list(lookup.users().filter(pk__in=list(keys)))
     if cause.kind == Kind.REQUEST and cause.instance_id:
         ids = models.Instance.objects.filter(serial=cause.instance_id).values_list("id", flat=True)
         return [user for id_ in ids if (user := requests.requester_of(id_))]

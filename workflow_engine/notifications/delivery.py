@@ -9,7 +9,6 @@ import re
 from datetime import datetime, timedelta
 from functools import partial
 
-from django.contrib.auth import get_user_model
 from django.db import DatabaseError, transaction
 from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 
@@ -25,6 +24,7 @@ from workflow_engine.runtime.handlers import Handler, Task
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store import models
+from workflow_engine.users import lookup
 
 logger = logging.getLogger("interlock.notifications")
 
@@ -50,7 +50,7 @@ def due_accounts(now: datetime, lull: timedelta) -> list[str]:
 def start(engine: WorkflowEngine, accounts: list[str], now: datetime) -> None:
     """Call it in a transaction, so that the rows are handed over in the commit that starts the instance."""
     version, restored_at = intents.deploy_delivery(engine), engine.context.store.restores.last()
-    users = {str(user.pk): user for user in get_user_model()._default_manager.filter(pk__in=accounts)}
+    users = {str(user.pk): user for user in lookup.users().filter(pk__in=accounts)}
     for account in accounts:
         rows = _waiting(now).filter(account=account)
         # What was due before a restore may have been sent after the backup, so it waits for a release.
@@ -73,7 +73,7 @@ def notify(task: Task) -> None:
     rows = models.Notification.objects.filter(delivery__id=task.instance_id)
     try:
         found = list(rows.order_by("pk"))
-        user = get_user_model()._default_manager.filter(pk=str(found[0].account)).first() if found else None
+        user = lookup.users().filter(pk=str(found[0].account)).first() if found else None
         address = preferences.address_of(user) if user and user.is_active else ""
         mail = address and wording.mail(user, found)
     except Exception as error:

@@ -12,7 +12,7 @@ from workflow_engine.connectors.options import option
 from workflow_engine.core.state.records import UserTask
 from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.store.chunks import in_chunks
-from workflow_engine.users import known_names, substitutes
+from workflow_engine.users import known_names, lookup, substitutes
 from workflow_engine.users.lookup import account_named, account_with, assignees, can_deactivate, identity_of
 from workflow_engine.users.roles import Role
 
@@ -29,7 +29,7 @@ class Directory:
 
     def __init__(self) -> None:
         model: Any = get_user_model()
-        self._users, self._field = model._default_manager, model.USERNAME_FIELD
+        self._users, self._field = lookup.users(), model.USERNAME_FIELD
         self._can_do_tasks: dict[str, bool | None] = {}
         self._spellings: dict[str, list[str]] | None = None
         self._accounts: dict[str, Any] = {}
@@ -77,7 +77,7 @@ class Directory:
         if user is None or not getattr(user, "is_active", True):
             return None
         is_member = not groups or not set(map(fold, groups)).isdisjoint(
-            fold(it.name) for it in user.groups.all()
+            fold(it.name) for it in user.groups.using(self._users.db)
         )
         return str(user.get_username()) if is_member else None
 
@@ -109,7 +109,9 @@ class Directory:
             is_named = bool(task.groups) or fold(name) in map(fold, task.users)
             return is_named and not (_are_checked() and self._is_in_use())
         if name not in self._groups_of:
-            self._groups_of[name] = set(map(fold, account.groups.values_list("name", flat=True)))
+            self._groups_of[name] = set(
+                map(fold, account.groups.using(self._users.db).values_list("name", flat=True))
+            )
         is_member = not self._groups_of[name].isdisjoint(map(fold, task.groups))
         return is_member or account.get_username() in task.users
 
@@ -177,8 +179,7 @@ class Directory:
 
     def _group_names(self) -> list[str]:
         if self._groups is None:
-            model = self._users.model.groups.field.related_model
-            self._groups = list(model.objects.values_list("name", flat=True))
+            self._groups = list(lookup.group_names())
         return self._groups
 
     def _is_left_to_operators(self, groups: Collection[str]) -> bool:

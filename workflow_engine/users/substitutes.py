@@ -8,6 +8,7 @@ from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
 
 from workflow_engine.store.models import Absence
+from workflow_engine.users import lookup
 from workflow_engine.users.roles import Capability, can
 
 
@@ -31,5 +32,5 @@ def _current(now: datetime) -> QuerySet[Absence]:
 
 def _able(keys: Collection[str]) -> list[Any]:
     model: Any = get_user_model()
-    found = model._default_manager.filter(pk__in=keys).order_by(model.USERNAME_FIELD)
+    found = lookup.users().filter(pk__in=keys).order_by(model.USERNAME_FIELD)
     return [user for user in found if can(user, Capability.DO_TASKS)]

@@ -1,23 +1,26 @@
-"""Stores and reads files from Python, as a handler does. It checks nobody's rights."""
+"""Stores and reads files from Python, as a handler does. It checks nobody's rights.
 
+A module of handlers imports this one before Django is set up, or without it, so the models are imported late.
+"""
+
+import hashlib
 import mimetypes
 import re
 import secrets
 import unicodedata
-from io import TextIOBase
+from io import BytesIO, TextIOBase
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 
-from workflow_engine.definition.files import ID_PREFIX, UNKNOWN_TYPE, UNSENT_AGE, Reference, is_id
+from workflow_engine.definition.files import ID_PREFIX, UNKNOWN_TYPE, UNSENT_AGE, Reference, is_id, stand_in
 from workflow_engine.errors import InvalidInput, NotFound
-from workflow_engine.runtime import arguments
+from workflow_engine.runtime import arguments, origins
 from workflow_engine.runtime.context import durable_context
-from workflow_engine.store import models
-from workflow_engine.store.database import files as stored
 from workflow_engine.text import byte_size
 
 __all__ = ["open", "store"]
@@ -29,6 +32,10 @@ MAX_NAME = 200
 _INVISIBLE = ("Cc", "Cs", "Zl", "Zp")
 _REORDERING = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 """With these, `fdp.exe` can be made to read as `exe.pdf`."""
+_SIMULATED = ID_PREFIX + "0" * 32
+"""The id of each file that is chosen in the designer's simulation, which uploads nothing."""
+_contents: dict[str, bytes] = {}
+"""What was stored in memory, by id. An id follows from the content, so repeated runs add nothing."""
 
 
 def store(name: str, content: bytes | IO[bytes], *, uploader: object = None) -> Reference:
@@ -36,8 +43,27 @@ def store(name: str, content: bytes | IO[bytes], *, uploader: object = None) -> 
     if not isinstance(content, bytes) and (isinstance(content, TextIOBase) or not hasattr(content, "seek")):
         raise InvalidInput("A file's content must be bytes, or a file that was opened with 'rb'.")
     file: File[bytes] = ContentFile(content) if isinstance(content, bytes) else File(content)
-    name, who, now = clean_name(name), arguments.actor(uploader), durable_context().now()
+    name, who = clean_name(name), arguments.actor(uploader)
     check_size(file.size, f"'{name}'")
+    return _store_in_memory(name, file) if _is_in_memory() else _store_durably(name, file, who)
+
+
+def _is_in_memory() -> bool:
+    return origins.in_memory.get() or not apps.ready
+
+
+def _store_in_memory(name: str, file: "File[bytes]") -> Reference:
+    content = b"".join(file.chunks())
+    file_id = ID_PREFIX + hashlib.sha256(content).hexdigest()[:32]
+    _contents[file_id] = content
+    return {"file": file_id, "name": name, "size": len(content), "type": _type_of(name)}
+
+
+def _store_durably(name: str, file: "File[bytes]", who: str | None) -> Reference:
+    from workflow_engine.store import models
+    from workflow_engine.store.database import files as stored
+
+    now = durable_context().now()
     if who:
         check_room(who := _owner(who))
     row = models.StoredFile(
@@ -64,14 +90,22 @@ def open(reference: Reference) -> IO[bytes]:
     file_id: Any = reference.get("file") if isinstance(reference, dict) else None
     if not is_id(file_id):
         raise InvalidInput(f"This is not the reference of a file: {reference!r:.80}.")
-    if row := stored.present().filter(id=file_id).first():
-        return stored.content_of(row)
+    if file_id in _contents:
+        return BytesIO(_contents[file_id])
+    if _is_in_memory() and file_id in (_SIMULATED, stand_in(str(reference.get("name")))["file"]):
+        return BytesIO()
+    if apps.ready:
+        from workflow_engine.store.database import files as stored
+
+        if row := stored.present().filter(id=file_id).first():
+            return stored.content_of(row)
     raise NotFound(f"No file has the id {file_id}. It was purged, or stored in another installation.")
 
 
 def max_size() -> int:
     """The most bytes in a file."""
-    return int((getattr(settings, "INTERLOCK_MAX_FILE_MB", None) or DEFAULT_MAX_MEGABYTES) * 1_000_000)
+    megabytes = getattr(settings, "INTERLOCK_MAX_FILE_MB", None) if settings.configured else None
+    return int((megabytes or DEFAULT_MAX_MEGABYTES) * 1_000_000)
 
 
 def check_size(size: int, what: str) -> None:
@@ -80,6 +114,8 @@ def check_size(size: int, what: str) -> None:
 
 
 def check_room(uploader: str) -> None:
+    from workflow_engine.store.database import files as stored
+
     if stored.present().filter(uploader=uploader, expires_at__isnull=False).count() >= MAX_UNSENT:
         raise InvalidInput(
             f"You have {MAX_UNSENT} uploads that were never sent. Send the forms that hold them, or wait: "

@@ -39,6 +39,7 @@ class Task(View):
     """The task's definition. It shows which inputs are literals and which are expressions."""
     _stored_inputs: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
     _fenced: bool = field(default=False, repr=False, compare=False)
+    _in_memory: bool = field(default=False, repr=False, compare=False)
 
     @property
     def exact_inputs(self) -> dict[str, Any]:
@@ -65,6 +66,7 @@ class Task(View):
             node,
             attempt.inputs,
             instance.fenced,
+            not run.host.is_durable,
         )
 
 
@@ -110,11 +112,13 @@ class Handler:
     def call(self, task: Task) -> Report:
         """Call the function, and report what it returns. Its exceptions are not caught."""
         before = origins.calling.set((task.idempotency_key, task._fenced, {}))
+        was_in_memory = origins.in_memory.set(task._in_memory)
         try:
             result = self.function(task)
             if result is not None and iscoroutine(result):
                 result = asyncio.run(result)
         finally:
+            origins.in_memory.reset(was_in_memory)
             origins.calling.reset(before)
         try:
             return Report(RETURNED, arguments.value(result))

@@ -8,6 +8,8 @@ from workflow_engine.store.codec import to_json
 
 calling: ContextVar[tuple[str, bool, dict[str, int]] | None] = ContextVar("calling", default=None)
 """The running handler's key, whether its instance is fenced, and how often it has started each thing."""
+in_memory: ContextVar[bool] = ContextVar("in_memory", default=False)
+"""Whether an engine in memory has called the running handler."""
 
 
 def of_handler(*what: object) -> Origin:

@@ -116,6 +116,9 @@ class Host(Protocol):
     def accounts(self) -> Accounts | None:
         """The accounts to check assignees against, or None if any name will do."""
 
+    @property
+    def is_durable(self) -> bool: ...
+
     def handler(self, name: str) -> HandlerTraits | None: ...
 
     def is_paused(self, process: str, handler: str) -> bool: ...

@@ -44,6 +44,10 @@ class EngineHost:
             self._accounts = self.context.extensions.accounts()
         return self._accounts
 
+    @property
+    def is_durable(self) -> bool:
+        return self.store.durable
+
     def handler(self, name: str) -> Handler | None:
         return self.context.handlers.get(name)
 

@@ -108,6 +108,7 @@ def _present(source: reader.InstanceReader, user: Any, query: QueryDict) -> Data
         "chart": statechart(instance.state, replay.states),
         "entered": replay.states.get(instance.state),
         **buttons.of_instance(source.instance_offers(), user),
+        "excluded_from": source.excluded_from,
         "tabs": TABS,
         "tab": tab,
         "panel": f"interlock_monitor/instance/tabs/{tab}.html",

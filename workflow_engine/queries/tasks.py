@@ -24,7 +24,7 @@ from workflow_engine.users.roles import Capability, can
 
 def get(user: Any, task_id: str) -> UserTaskView:
     """Returns an open task. If it has ended, the error tells a user who may view instances how."""
-    if not _share_with(user, _seen_by(user), task_id) and (
+    if not is_seen_by(user, task_id) and (
         not can(user, Capability.VIEW) or _open(user).filter(_named(task_id)).exists()
     ):
         raise NotFound("This task is not among yours. It may be done, or someone else may have taken it.")
@@ -62,6 +62,10 @@ def find(
     rows = evidence.matching(user, _tasks_in(user, shares), filters)
     rows = rows.filter(assigned, Q(group_names__contains=searchable([group])) if group else Q())
     return evidence.with_attempts(at, rows, UserTaskView.of)
+
+
+def is_seen_by(user: Any, task_id: str) -> bool:
+    return bool(_share_with(user, _seen_by(user), task_id))
 
 
 def is_assigned_to(user: Any, task_id: str) -> bool:

@@ -1,18 +1,22 @@
 """Answers many questions about one instance from one read, and stays quick for a huge one."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from workflow_engine.core.evidence import doubts, numbering
 from workflow_engine.core.state.places import multi_instance_around
 from workflow_engine.core.state.records import IncidentKind, Wait
 from workflow_engine.core.state.run import Run
-from workflow_engine.queries import visibility
+from workflow_engine.core.user_tasks import exclusions
+from workflow_engine.core.user_tasks.rights import Rights
+from workflow_engine.queries import tasks, visibility
 from workflow_engine.queries.instance import cache
 from workflow_engine.queries.instance.problems import Problem, find_problems
 from workflow_engine.queries.instance.sampling import FEW, Sample, Token, Truncated
 from workflow_engine.queries.instances import Summary, read_run, summaries
-from workflow_engine.runtime.acts import offers
+from workflow_engine.runtime.acts import ACTS, offers
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.inspection.replay import Replay, Titles
 from workflow_engine.runtime.inspection.stages import Blocked, Stage, blocked_in
@@ -55,8 +59,38 @@ class InstanceReader:
         [self.summary] = summaries(user, [self._run.instance])
         self.titles = Titles(durable_context(), self._run.instance, self.replay.migrations)
 
+    @cached_property
+    def excluded_from(self) -> str | None:
+        """The title of a task that keeps the user from steering. Only an act searches a huge instance."""
+        run, name = self._run, self._user.get_username()
+        if self._omitted.tokens:
+            return None
+        own = exclusions.task_excluding(run, name)
+        return own or (run.host.related_task_excluding(run, name) if run.calls.size <= FEW else None)
+
+    def _is_allowed(self, offer: offers.Offer) -> bool:
+        if not self.excluded_from:
+            return True
+        if offer.name == offers.OPEN_TASK:
+            return tasks.is_seen_by(self._user, offer.arguments["attempt"])
+        if offer.name == "retry":
+            waiting = self._run.user_tasks.find("node_id", offer.arguments["node"].partition("@")[0])
+            return not any(Rights.of(self._run, it).excludes(self._user.get_username()) for it in waiting)
+        return ACTS[offer.name].for_the_excluded
+
+    def _allowed(self, found: list[offers.Offer]) -> list[offers.Offer]:
+        """Leaves out what an exclusion keeps from the user."""
+        return list(filter(self._is_allowed, found))
+
     def instance_offers(self) -> offers.InstanceOffers:
-        return offers.on_instance(self._run, self._stages)
+        found = offers.on_instance(self._run, self._stages)
+        return replace(
+            found,
+            lifecycle=self._allowed(found.lifecycle),
+            with_reason=self._allowed(found.with_reason),
+            menu=self._allowed(found.menu),
+            others=[name for name in found.others if ACTS[name].for_the_excluded or not self.excluded_from],
+        )
 
     def tokens(self) -> list[Token]:
         read = [Token(it.id, it.parent, it.node_id, it.wait, it.role) for it in self._run.activities.all()]
@@ -73,7 +107,9 @@ class InstanceReader:
         return found + [(i.node_id, "failed") for i in run.incidents.all() if i.kind not in no_failures]
 
     def why(self) -> Why:
-        """Leaves out the ids of the called instances and of the messages' receivers that are hidden."""
+        """Leaves out the ids of the called instances and of the messages' receivers that are hidden,
+        and of the tasks that exclude the user.
+        """
         why = explain(durable_context(), self._run, self.replay.choice_log)
         last_listed = {(waiting.node_id, waiting.waits_for): waiting for waiting in why.waits}
         for (node_id, wait), number in self._omitted.waiting.items():
@@ -83,20 +119,24 @@ class InstanceReader:
         hidden = visibility.hidden(self._user, named)
         for waiting in why.waits:
             waiting.child_id = None if waiting.child_id in hidden else waiting.child_id
+            if waiting.task_id and self.excluded_from and not tasks.is_seen_by(self._user, waiting.task_id):
+                waiting.task_id = None
         for message in why.messages:
             message.receiver = None if message.receiver in hidden else message.receiver
         return why
 
     def problems(self, node_id: str | None = None) -> Truncated[Problem]:
-        return find_problems(self._user, self._run, self._omitted, node_id)
+        found = find_problems(self._user, self._run, self._omitted, node_id)
+        for problem in found:
+            problem.offers = self._allowed(problem.offers)
+        return found
 
     def blocked(self) -> Truncated[tuple[Blocked, list[offers.Offer]]]:
         found = blocked_in(self._run, self._stages)
         omitted = self._omitted.waiting.items()
         unread = sum(n for (at, wait), n in omitted if wait == Wait.BLOCKED and at not in self._stages)
-        return Truncated(
-            [(it, offers.on_stage(self._run, it.actions)) for it in found[:FEW]], len(found) + unread
-        )
+        first = [(it, self._allowed(offers.on_stage(self._run, it.actions))) for it in found[:FEW]]
+        return Truncated(first, len(found) + unread)
 
     def stages(self) -> list[StageProgress]:
         return [self._progress(stage) for stage in self._stages.values()]
@@ -140,7 +180,8 @@ class InstanceReader:
         ]
         listed = Truncated(newest, len(attempts) + self._omitted.attempts[node_id])
         stage_offers = offers.on_stage(run, stage.actions, node_id) if stage else []
-        return NodeDetails(stage, listed, local_variables, stage_offers, offers.on_node(run, node_id))
+        token_offers = self._allowed(offers.on_node(run, node_id))
+        return NodeDetails(stage, listed, local_variables, self._allowed(stage_offers), token_offers)
 
 
 def read(user: Any, instance_id: str, ask: Callable[[InstanceReader], T]) -> T:

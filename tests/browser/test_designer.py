@@ -151,7 +151,13 @@ def test_an_analyst_draws_the_order_is_told_of_each_mistake_tries_it_and_publish
 
     analyst.publish("First")
     analyst.click("Start")
-    analyst.fill({"amount": "1500", "Instance id": "drawn/1"}, analyst.dialog)
+    # The start is sent while the form's last question is still unanswered.
+    page.route(
+        "**/start/", lambda it: None if "following" in (it.request.post_data or "") else it.continue_()
+    )
+    with page.expect_request(lambda it: "following" in (it.post_data or "")) as question:
+        analyst.fill({"amount": "1500", "Instance id": "drawn/1"}, analyst.dialog)
+    assert "idempotency-key" not in question.value.headers
     analyst.click("Start instance")
     link = page.get_by_role("link", name="Watch it in the monitor")
     expect(link).to_have_attribute("href", "/monitor/instances/drawn/1/")

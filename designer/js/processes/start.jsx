@@ -29,7 +29,8 @@ function Fields({ html, ask, container }) {
 export function Start({ editor, onClose }) {
   const [[answer, setAnswer], container] = [useState(), useRef()];
   const { value: loaded, error: unloaded } = useLoaded(() => editor.server.call("start"), []);
-  const ask = async (values) => (await editor.server.call("start", { values, following: true })).fields;
+  const ask = async (values) =>
+    (await editor.server.call("start", { values, following: true }, { once: false })).fields;
   const [start, { busy, error }] = useAction(async () => {
     setAnswer(await editor.server.call("start", { values: sentFrom(container.current) }));
   });

@@ -21,8 +21,11 @@ export function parseBody(contentType, text) {
 
 const lastPosts = new Map();
 
-/** fetch, with the CSRF token and a key. Sends `json` or `body`, returns JSON or text, and throws RequestError. */
-export async function request(url, { json, headers, ...options } = {}) {
+/**
+ * fetch, with the CSRF token and a key. Sends `json` or `body`, returns JSON or text, and throws RequestError.
+ * A post that only asks has `once: false`, so that it shares no key with an act at the same URL.
+ */
+export async function request(url, { json, headers, once = true, ...options } = {}) {
   const init = {
     ...options,
     headers: { Accept: "application/json", "X-CSRFToken": csrfToken(), ...headers },
@@ -33,7 +36,7 @@ export async function request(url, { json, headers, ...options } = {}) {
   }
   init.method ??= init.body === undefined ? "GET" : "POST";
   const post = new Post(lastPosts.get(url));
-  if (init.method === "POST") {
+  if (once && init.method === "POST") {
     lastPosts.set(url, post);
     init.headers[KEY_HEADER] = post.key;
   }

@@ -13,7 +13,8 @@ async function upload(file, { upload: url, maxSize }) {
   if (file.size > Number(maxSize)) throw new Error(`${file.name} is too large.`);
   const body = new FormData();
   body.append("file", file);
-  const { url: _, ...reference } = await request(url, { body });
+  // Two fields may upload at once, and a repeat only leaves a file that is never sent.
+  const { url: _, ...reference } = await request(url, { body, once: false });
   return reference;
 }
 

@@ -126,6 +126,7 @@ def test_an_order_is_sent_back_approved_by_two_others_and_paid_once(site, people
     assert not findings(finance)
     open_task(deputy, "Approve Acme <b>")
     assert deputy.evaluate("document.documentElement.scrollWidth") <= 390
+    expect(deputy.get_by_role("link", name="Notifications")).to_be_in_viewport(ratio=0.99)
     deputy.get_by_role("checkbox", name="Budget").check()
     deputy.get_by_role("radio", name="14 days").check()
     press(deputy, "Approve")

@@ -65,7 +65,10 @@ nodes:
       total: =total
       quote: =quote
     form:
-      - {name: remark, type: long_text, required: =decision != "approve"}
+      - name: remark
+        type: long_text
+        description: The requester sees it only if you send the order back. To tell them why you reject it, write a comment.
+        required: =decision != "approve"
       - name: decision
         type: outcome
         choices:
@@ -94,7 +97,10 @@ nodes:
       - {name: cost_centre, type: choice, choices: *centres, read_only: true, default: =cost_centre}
       - {name: checked, type: choice, multiple: true, choices: [Budget, Supplier, Tax]}
       - {name: terms, type: choice, label: Payment terms, choices: '=if total.amount > 5000 then ["30 days", "60 days"] else ["14 days", "30 days"]'}
-      - {name: remark, type: long_text, required: =decision != "approve"}
+      - name: remark
+        type: long_text
+        description: The requester does not see it. To tell them, write a comment.
+        required: =decision != "approve"
       - {name: decision, type: outcome, choices: [{value: approve, label: Approve}, {value: reject, label: Reject}]}
   - {id: confirmed, kind: exclusive_gateway, label: "Approved?"}
   - {id: rejected, kind: end, label: Rejected}
@@ -127,9 +133,9 @@ edges:
   - {source: decided, target: second, label: "Over €1,000", condition: decision = "approve" and total.amount > 1000}
   - {source: decided, target: receive, label: "Up to €1,000", condition: decision = "approve" and total.amount <= 1000}
   - {source: decided, target: revise, label: Sent back, condition: decision = "send_back"}
-  - {source: decided, target: rejected, default: true}
+  - {source: decided, target: rejected, label: Rejected, default: true}
   - revise -> add_up
   - second -> confirmed
-  - {source: confirmed, target: receive, condition: decision = "approve"}
-  - {source: confirmed, target: rejected, default: true}
+  - {source: confirmed, target: receive, label: "Yes", condition: decision = "approve"}
+  - {source: confirmed, target: rejected, label: "No", default: true}
   - receive -> pay -> paid

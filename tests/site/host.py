@@ -60,7 +60,8 @@ class Host(Site):
     health = "/"
 
     def __init__(self, programs, folder):
-        super().__init__(folder, programs / "python", cwd=folder, **MAIL, PYTHONWARNINGS="default")
+        mail = {**MAIL, "INTERLOCK_URL": "https://shop.invalid"}
+        super().__init__(folder, programs / "python", cwd=folder, **mail, PYTHONWARNINGS="default")
         del self.environment["INTERLOCK_HOME"]
         folder.mkdir()
         self.python("-m", "django", "startproject", "mysite", ".")

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -23,12 +21,6 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 SLOW_FOLDERS = ("tests/browser/", "tests/site/", "tests/restore/")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, because many tests wait for a server or a browser."""
-    return (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_modifyitems(items):

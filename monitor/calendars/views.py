@@ -3,7 +3,6 @@
 from contextlib import suppress
 from datetime import date, timedelta
 from itertools import groupby
-from zoneinfo import available_timezones
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -18,6 +17,7 @@ from workflow_engine.access.guards import requires
 from workflow_engine.calendars import Calendar, regions
 from workflow_engine.calendars.calendar import USUAL_HOURS
 from workflow_engine.calendars.notation import WEEKDAYS
+from workflow_engine.calendars.zones import zone_names
 from workflow_engine.queries import calendars
 from workflow_engine.users.roles import can, require
 
@@ -69,7 +69,7 @@ def _form_page(request: HttpRequest, calendar: Calendar | None) -> HttpResponse:
             return redirect("interlock_monitor:calendar", saved.name)
     context: dict[str, object] = {"form": form, "calendar": calendar}
     if can(request.user, Capability.ADMINISTER):
-        context |= {"codes": regions.codes(), "zones": sorted(available_timezones() - {"localtime"})}
+        context |= {"codes": regions.codes(), "zones": zone_names()}
     if calendar:
         context["closed"] = _closed_days(calendar, engine.now().astimezone(calendar.time_zone()).date())
     return render(request, "interlock_monitor/calendars/calendar.html", context)

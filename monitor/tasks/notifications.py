@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
+from workflow_engine.calendars.zones import zone_names
 from workflow_engine.notifications import preferences, recording
 
 
@@ -22,7 +23,7 @@ class PreferenceForm(forms.Form):
     )
     zone = forms.ChoiceField(
         label="Time zone",
-        choices=lambda: [(name, name.replace("_", " ")) for name in preferences.zones()],
+        choices=lambda: [(name, name.replace("_", " ")) for name in zone_names()],
         help_text="For the digest, and for the due dates in mails.",
     )
 

@@ -17,6 +17,6 @@ def comment_thread(context: template.Context, instance_id: str) -> dict[str, Any
         "request": request,
         "instance_id": instance_id,
         "shown": comments.may_read(request.user, instance_id),
-        "has_requester": comments.has_requester(request.user, instance_id),
+        "requester_reads": comments.is_read_by_requester(request.user, instance_id),
         "max_length": MAX_LENGTH,
     }

@@ -88,7 +88,7 @@ def test_the_pages_of_instances(tour, demo):
 
 
 def test_the_inbox(tour):
-    tour.visit("/tasks/start/", "/tasks/start/order/", "/tasks/?show=all", "/tasks/notifications/")
+    tour.visit("/tasks/start/", "/tasks/start/order/", "/tasks/notifications/", "/tasks/?show=all")
     tour.click("Check invoice", ".task", role="link")
     tour.click("Complete task", ".errorlist")
     tour.dialog("Reassign…")

@@ -33,7 +33,7 @@ DRAFTS = [  # A conflicting save made a copy that has its original's `base_versi
 def upgraded(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("upgraded") / "home")
     site.home.mkdir()
-    write_database(path := site.home / "interlock.sqlite3", 2)
+    write_database(path := site.home / "interlock.sqlite3", 1)
     with closing(sqlite3.connect(path)) as database, database:
         for table, pk, source, published_as, author in DRAFTS:
             found = read_definition(source)

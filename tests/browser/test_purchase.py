@@ -49,6 +49,7 @@ def open_task(page, title):
     page.goto("/tasks/")
     page.locator("#tasks").get_by_role("link", name=title).click()
     expect(page.get_by_role("heading", name=title)).to_be_visible()
+    page.wait_for_load_state()  # Playwright can fill a field before the page is drawn and its script has run.
 
 
 def test_an_order_is_sent_back_approved_by_two_others_and_paid_once(site, people, open_page, mail_server):
@@ -66,6 +67,7 @@ def test_an_order_is_sent_back_approved_by_two_others_and_paid_once(site, people
     employee.get_by_role("link", name="New request").click()
     expect(employee.locator("#kinds li")).to_have_count(1)
     employee.get_by_role("link", name="Purchase to pay").click()
+    employee.wait_for_url("**/start/purchase/")
     employee.get_by_role("textbox", name="Supplier").fill("Acme <b>")
     employee.get_by_label("Link to their offer").fill("https://example.com/offer")
     employee.get_by_role("textbox", name="Item").fill("Desk")
@@ -110,6 +112,7 @@ def test_an_order_is_sent_back_approved_by_two_others_and_paid_once(site, people
 
     employee.get_by_role("link", name="Open your task").click()
     expect(employee.get_by_role("region", name="Details")).to_contain_text("Two will do")
+    employee.wait_for_load_state()
     employee.get_by_role("group", name="Row 1").get_by_role("textbox", name="Quantity").fill("2")
     press(employee, "Complete task")
     open_task(manager, "Approve Acme <b>")

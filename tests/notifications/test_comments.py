@@ -106,6 +106,8 @@ def test_text_stays_text_within_limits_and_is_posted_once(engine, people, signed
     page = fay.get(f"/tasks/{instance.tasks()[0].id}/").text
     assert '&lt;img src=x&gt; {{ 1 }}\n<span class="mention">@rita</span> @&lt;b&gt;' in page
     assert "The requester reads this" in page
+    own = signed_in("rita").get(f"/tasks/requests/{instance.tasks()[0].id.partition('-')[0]}/").text
+    assert "Whoever has an open task here" in own
 
     for text in (" \n", "x" * 5001, "a\0b", "\ud800", None):
         with pytest.raises(InvalidInput):

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from importlib.resources import files
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 _REGIONS = {
     "AU": {
@@ -75,6 +75,12 @@ _LEGAL_TIME = {"CN": "Asia/Shanghai", "UA": "Europe/Kyiv", "XK": "Europe/Belgrad
 
 
 @lru_cache(maxsize=256)
+@cache
+def zone_names() -> list[str]:
+    """The zones that people may choose from. `localtime` would differ from one machine to the next."""
+    return sorted(available_timezones() - {"localtime"})
+
+
 def zone_of(code: str) -> str | None:
     country, _, region = code.partition("-")
     if region and country in _REGIONS:

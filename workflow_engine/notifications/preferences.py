@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
-from functools import cache
 from typing import Any, Literal, cast, get_args
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
 
+from workflow_engine.calendars.zones import zone_names
 from workflow_engine.errors import InvalidInput
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.store import models
@@ -38,11 +38,6 @@ class Preference:
         return next(moment for moment in moments if moment > now)
 
 
-@cache
-def zones() -> list[str]:
-    return sorted(available_timezones())
-
-
 def get(user: Any) -> Preference:
     return of_all([user])[str(user.pk)]
 
@@ -60,7 +55,7 @@ def choose(user: Any, preference: Preference) -> None:
         raise InvalidInput(f"The mode is one of {', '.join(get_args(Mode))}.")
     if preference.hour not in range(24):
         raise InvalidInput("The hour of the digest is a whole number from 0 to 23.")
-    if preference.zone is not None and preference.zone not in zones():
+    if preference.zone is not None and preference.zone not in zone_names():
         raise InvalidInput(f"There is no time zone {preference.zone!r:.60}. Write it like Europe/Berlin.")
     with transaction.atomic():
         if preference == get(user):

@@ -13,7 +13,7 @@ from workflow_engine.queries import paging, requests, task_rights, tasks, visibi
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.store import models
 from workflow_engine.users import mentions
-from workflow_engine.users.lookup import users_who_can
+from workflow_engine.users.lookup import identity_of, users_who_can
 from workflow_engine.users.roles import Capability, can
 
 TASKS_ASKED = 20
@@ -62,8 +62,10 @@ def thread_id(user: Any, instance_id: str) -> str:
     return found
 
 
-def has_requester(user: Any, instance_id: str) -> bool:
-    return visibility.instances(user).filter(id=instance_id, requester__isnull=False).exists()
+def is_read_by_requester(user: Any, instance_id: str) -> bool:
+    """Whether someone other than the user has made the request that this instance belongs to."""
+    rows = visibility.instances(user).filter(id=instance_id, requester__isnull=False)
+    return rows.exclude(requester=identity_of(user)).exists()
 
 
 def readers(instance_id: str) -> mentions.Readers:

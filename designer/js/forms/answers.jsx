@@ -1,5 +1,5 @@
 // A form as the inbox shows it. The server makes it, and makes it again as the answers change.
-import { attach, entriesOf, focusFault, sentFrom, show } from "interlock/answers.js";
+import { attach, focusFault, refresh, sentFrom, show } from "interlock/answers.js";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Notice } from "../widgets.jsx";
 
@@ -30,13 +30,18 @@ export function Answers({ ask, version, label, onAnswer, focused, children }) {
   };
   useLayoutEffect(() => {
     attach(container.current, async (entries) => {
-      const answer = await latest.current.ask({ entries });
+      const answer = await latest.current.ask({ entries }).catch((failure) => {
+        setError(failure);
+        throw failure;
+      });
+      setError();
       latest.current.onAnswer(answer);
       return answer.html;
     });
   }, []);
   useLayoutEffect(() => {
-    load({ entries: container.current.hasChildNodes() ? entriesOf(container.current) : null });
+    if (container.current.hasChildNodes()) refresh(container.current);
+    else load({ entries: null });
   }, [version]);
 
   const send = (event) => {

@@ -135,6 +135,9 @@ export function attach(container, ask) {
   followers.set(container, new Follower(container, ask));
 }
 
+/** Asks again because the form itself has changed. What is typed meanwhile stays. */
+export const refresh = (container) => followers.get(container).edited(0);
+
 function followerOf(element) {
   const container = element?.closest?.("[data-answers]");
   if (container?.dataset.answers && !followers.has(container)) {

@@ -305,7 +305,10 @@ def test_long_names_with_markup_stay_text_and_inside_their_places(analyst):
     name = "<b>x</b> 请经理审批 a" + "😀" * 16 + " " + "W" * 80
     page = analyst.create("Wordy", "Approval").page
     analyst.select("review")
-    analyst.fill({"Name": name, "Label": name})
+    analyst.fill({"Name": name})
+    analyst.build_form()
+    analyst.add_field("Text", {"Label": name})
+    analyst.click("Done")
     shape = analyst.shape("review")
     expect(shape.locator("title")).to_have_text(name)
     label, outline = (

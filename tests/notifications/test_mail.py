@@ -307,3 +307,11 @@ def test_each_person_chooses_on_the_page_or_over_rest(client_as):
         assert client.post("/tasks/notifications/", chosen | wrong).status_code == 200
     assert client.get(url).json() == chosen | {"hour": 0}
     assert client_as("participant").get(url).json()["mode"] == "at_once"
+
+
+def test_a_project_whose_tests_load_the_apps_again_records_each_thing_once(
+    durable_engine, people, mailed, settings
+):
+    settings.INSTALLED_APPS = [*settings.INSTALLED_APPS, "django.contrib.humanize"]
+    order(durable_engine)
+    assert models.Notification.objects.count() == 1

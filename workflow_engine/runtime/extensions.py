@@ -49,11 +49,13 @@ class Extensions:
 
     def add_recorder(self, recorder: Recorder) -> None:
         """Call it with the instances that a transaction has saved, before it commits."""
-        self.recorders.append(recorder)
+        if recorder not in self.recorders:  # a test that changes INSTALLED_APPS runs `ready()` again
+            self.recorders.append(recorder)
 
     def add_idle_task(self, task: Callable[[Any], bool]) -> None:
         """Have `run_until_idle()` call it with its engine, until it returns that it had nothing to do."""
-        self.idle_tasks.append(task)
+        if task not in self.idle_tasks:
+            self.idle_tasks.append(task)
 
     def add_observer(self, observer: Observer) -> None:
         """Call it after each commit that adds history. Nothing essential may depend on that call."""

@@ -312,6 +312,6 @@ def test_each_person_chooses_on_the_page_or_over_rest(client_as):
 def test_a_project_whose_tests_load_the_apps_again_records_each_thing_once(
     durable_engine, people, mailed, settings
 ):
-    settings.INSTALLED_APPS = [*settings.INSTALLED_APPS, "django.contrib.humanize"]
+    settings.INSTALLED_APPS = list(settings.INSTALLED_APPS)
     order(durable_engine)
     assert models.Notification.objects.count() == 1

@@ -1,0 +1,1 @@
+"""Replays past instances against a draft, and says what would have gone differently."""

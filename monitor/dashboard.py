@@ -5,10 +5,10 @@ from typing import Any
 from django.http import QueryDict
 
 from monitor import statistics
-from monitor.charts import charts
 from monitor.live.regions import live_page
 from monitor.processes.views import summaries
 from monitor.statistics import Metric, periods
+from monitor.throughput import charts
 from monitor.workers.health import Health
 from workflow_engine.queries import batches, instances
 from workflow_engine.runtime.snapshots import Wait

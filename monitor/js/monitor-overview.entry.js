@@ -2,6 +2,8 @@
 import "../../static/interlock_monitor/overview.css";
 import "../../static/interlock_monitor/charts.css";
 
+if (document.querySelector(".charts")) import("./chart.js");
+
 const batch = document.getElementById("new-batch");
 
 /** The button says what will happen to how many, and the form asks only what that needs. */

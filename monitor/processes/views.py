@@ -5,12 +5,12 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from monitor.charts import charts
 from monitor.diagrams import version_or_404
 from monitor.live.regions import live_page, region
 from monitor.parameters import one_of, words
 from monitor.processes.elements import STATUSES, element_statistics, heat_marks, token_marks
 from monitor.statistics import Metric
+from monitor.throughput import charts
 from monitor.workers.health import Health
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires

@@ -86,10 +86,10 @@ def test_the_charts_show_what_started_and_how_long_it_took(office, operator):
     office.work()
     page = Page(operator.get(url("index")))
     assert "2 started 1 completed 1 stopped" in page.text("throughput")
-    columns = page.texts("//*[@id='throughput']//rect")
-    assert columns[-11] == "10 min ago: 2 started, 0 completed, 0 stopped"
-    assert columns[-1] == "This minute: 0 started, 1 completed, 1 stopped"
-    assert "10 min" in page.texts("//*[@id='durations']//strong")[0]
+    columns = page.texts("//*[@id='throughput']//li")
+    assert columns[-11] == "10 min ago 2 started 0 completed 0 stopped"
+    assert columns[-1] == "This minute 0 started 1 completed 1 stopped"
+    assert "10 min" in page.texts("//*[@id='durations']/figcaption//strong")[0]
     office.clock.advance("3h")
     assert "Nothing started" in Page(operator.get(url("index"))).text("throughput")
     assert "2 started" in Page(operator.get(url("index"), {"span": "day"})).text("throughput")

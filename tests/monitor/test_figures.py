@@ -52,7 +52,7 @@ def run_for(office, *seconds):
 
 
 def quantiles(client, span="hour"):
-    return Page(client.get(url("index"), {"span": span})).texts("//*[@id='durations']//strong")
+    return Page(client.get(url("index"), {"span": span})).texts("//*[@id='durations']/figcaption//strong")
 
 
 @pytest.mark.parametrize(
@@ -116,11 +116,11 @@ def test_a_day_is_the_viewers(office, operator, zone, midnight):
     assert [row["id"] for row in csv.DictReader(io.StringIO(exported))] == ["before"]
 
     def columns(span):
-        titles = Page(operator.get(url("index"), {"span": span})).texts("//*[@id='throughput']//rect")
+        titles = Page(operator.get(url("index"), {"span": span})).texts("//*[@id='throughput']//li")
         return [title.partition(" started")[0] for title in titles[-2:]]
 
-    assert columns("month") == ["Sun 10 Mar: 1", "Mon 11 Mar: 2"]
-    assert columns("day") == ["1 h ago: 1", "This hour: 2"]
+    assert columns("month") == ["Sun 10 Mar 1", "Mon 11 Mar 2"]
+    assert columns("day") == ["1 h ago 1", "This hour 2"]
 
     form = Page(operator.get(url("new_batch") + tenth)).all("//main//form[@hx-post]")[0]
     operator.post(form.get("hx-post"), dict(form.form_values()) | {"action": "suspend"})

@@ -78,6 +78,12 @@ class Instance:
     """What the business calls its case. Several instances may have the same one."""
     start_key: str | None = None
     """The key of the message that started it by `one_per_key`. In a process, one live instance has it."""
+    target_at: datetime | None = None
+    """When it should have ended, by its process's `target`."""
+    at_risk_at: datetime | None = None
+    """When only a fifth of the time until its target is left."""
+    target_error: str | None = None
+    """Why its target could not be worked out. It is then neither on time nor late."""
 
     requester: str | None = None
     """In a request and its called instances: the initiator's account, as `Accounts.identity` gives it."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -28,16 +28,22 @@ MANY = 20_000
 FILTERS = (
     *("state", "definition", "version", "node", "wait", "attention", "created_after", "created_before"),
     *("id", "text", "variable", "parent", "incident", "unknown", "label", "fenced", "business_key"),
+    "target",
 )
 TIME_FILTERS = {"created_after": time.min, "created_before": time.max.replace(fold=1)}
 """The filters that take a time, each with the time of day that a bare date stands for."""
 WHOLE_PROCESS = "(process)"
 """As the filter `node`, it means the token of the process itself, as when its completion is blocked."""
-_NARROW = {"attention", "fenced", "id", "text", "variable", "parent", "incident", "unknown", "business_key"}
+TARGETS = ("late", "at_risk", "unknown")
+"""The values of the filter `target`, which finds only instances that have not ended."""
+_NARROW = {
+    *("attention", "fenced", "id", "text", "variable", "parent", "incident", "unknown", "business_key"),
+    "target",
+}
 _WITH_EXPONENT = re.compile(r"-?\d+(\.\d+)?[eE][+-]?\d{1,3}")
 _LISTS = (list, tuple, set, frozenset)
 _ALSO_TAKES: dict[str, tuple[tuple[type, ...], str]] = {
-    **dict.fromkeys(("state", "wait"), (_LISTS, "a name or a list of names")),
+    **dict.fromkeys(("state", "wait", "target"), (_LISTS, "a name or a list of names")),
     **dict.fromkeys(("created_after", "created_before"), ((date,), "a date")),
     **dict.fromkeys(("id", "parent", "business_key"), ((int, UUID), "an id")),
     **dict.fromkeys(("text", "variable"), ((bool, int, float, Decimal, UUID), "text or a number")),
@@ -115,6 +121,12 @@ def _condition(name: str, value: str, given: dict[str, str]) -> Q | Exists:
             by_key = models.Instance.objects.filter(business_key=value).values("serial")
             by_variable = _variables_equal_to(value).values("instance_id")
             return Q(serial__in=by_id.union(by_title, by_key, by_variable, all=True))
+        case "target":
+            first, *others = (
+                by_target(status, durable_context().now(), given.get("definition")).values("serial")
+                for status in _choices(value, TARGETS, name)
+            )
+            return Q(serial__in=first.union(*others, all=True) if others else first)
         case "business_key":
             return Q(business_key=value)
         case "variable":
@@ -149,13 +161,24 @@ def _labelled(given: dict[str, str]) -> Q:
     return found
 
 
+def by_target(status: str, now: datetime, process: str | None) -> QuerySet[models.Instance]:
+    """Selects the live instances that stand so against their targets. A partial index serves each status."""
+    rows = models.Instance.objects.filter(ended_at__isnull=True)
+    if process:
+        rows = rows.filter(definition_id=process)
+    if status == "unknown":
+        return rows.filter(target_error__isnull=False)
+    near = rows.filter(at_risk_at__isnull=False, at_risk_at__lt=now)
+    return near.filter(target_at__lt=now) if status == "late" else near.filter(target_at__gte=now)
+
+
 def unknown_attempts() -> QuerySet[models.Attempt]:
     """Selects unsettled attempts, except those that have an incident and are counted as that."""
     incidents = models.Incident.objects.filter(instance=OuterRef("instance"), attempt=OuterRef("id"))
     return models.Attempt.objects.filter(~Exists(incidents), unsettled=True, waived=False)
 
 
-def _choices(value: str, kind: type[ProcessState | Wait], what: str) -> list[str]:
+def _choices(value: str, kind: Collection[str] | type[ProcessState | Wait], what: str) -> list[str]:
     names = [name.strip().lower() for name in value.split(",")]
     if wrong := [name for name in names if name not in list(kind)]:
         raise InvalidInput(f"There is no {what} {wrong[0]!r}. There are: {', '.join(kind)}.")

@@ -29,17 +29,16 @@ _INSERT = (
 )
 _FAMILY = "FROM interlock_instance WHERE root_id=%s AND ended_at IS NULL"
 _ALWAYS_WRITTEN = ["serial", "updated_at", "data", "format", "stamp"]
-_NAMES = ["initiator", "requester", "business_key"]
-_INDEXED = ["state", "definition_version", "started_at", "ended_at", "attention", "fenced", *_NAMES]
+_NAMES = ["initiator", "requester", "business_key", "target_error"]
+_MOMENTS = ["started_at", "ended_at", "target_at", "at_risk_at"]
+_INDEXED = ["state", "definition_version", *_MOMENTS, "attention", "fenced", *_NAMES]
 """SQLite rewrites the index of any column that it is given, so most writes leave these out."""
 _UPDATE = Writer("interlock_instance", _ALWAYS_WRITTEN, ["serial"])
 _UPDATE_WITH_INDEXED = Writer("interlock_instance", _ALWAYS_WRITTEN + _INDEXED, ["serial"])
 _UPDATE_TITLE = Writer("interlock_instance", ["serial", "title", "title_text"], ["serial"])
 _HISTORY_COLUMNS = ["instance_id", "number", "at", "actor", "events"]
 _HISTORY = Writer("interlock_history", _HISTORY_COLUMNS, (), xact="pg_current_xact_id()::text::bigint")
-_indexed = attrgetter(
-    "state", "definition_version", "started_at", "ended_at", "needs_attention", "fenced", *_NAMES
-)
+_indexed = attrgetter("state", "definition_version", *_MOMENTS, "needs_attention", "fenced", *_NAMES)
 
 READ_AHEAD = 64_000
 """A table with a record of more bytes than this is not read ahead for the other instances of a batch."""
@@ -195,10 +194,9 @@ class DatabaseInstances:
             if indexed == stored.indexed:
                 rows.changed[_UPDATE].append(row)
             else:
-                state, version, started, ended, *others = indexed
-                rows.changed[_UPDATE_WITH_INDEXED].append(
-                    (*row, str(state), version, sql.adapt(started), sql.adapt(ended), *others)
-                )
+                state, version, *rest = indexed
+                moments, others = map(sql.adapt, rest[: len(_MOMENTS)]), rest[len(_MOMENTS) :]
+                rows.changed[_UPDATE_WITH_INDEXED].append((*row, str(state), version, *moments, *others))
             if instance.title != stored.title:
                 rows.changed[_UPDATE_TITLE].append(
                     (stored.serial, instance.title, title_text(instance.title))

@@ -28,6 +28,9 @@ class Instance(Holds[records.Instance], models.Model):
     """The title for searching, as `title_text` writes it."""
     business_key = models.TextField(null=True)
     start_key = models.TextField(null=True)
+    target_at = models.DateTimeField(null=True)
+    at_risk_at = models.DateTimeField(null=True)
+    target_error = models.TextField(null=True)
     parent_id = models.TextField(null=True)
     root_id = models.TextField(null=True)
     """For a called instance, the id of its outermost caller."""
@@ -65,6 +68,18 @@ class Instance(Holds[records.Instance], models.Model):
             index("interlock_instance_title", "title_text", "serial", title_text__isnull=False),
             index("interlock_instance_business", "business_key", "serial", business_key__isnull=False),
             index("interlock_instance_start_key", "start_key", "ended_at", start_key__isnull=False),
+            index(
+                "interlock_instance_target",
+                *("definition_id", "at_risk_at", "target_at"),
+                at_risk_at__isnull=False,
+                ended_at__isnull=True,
+            ),
+            index(
+                "interlock_instance_no_target",
+                "definition_id",
+                target_error__isnull=False,
+                ended_at__isnull=True,
+            ),
         ]
 
 

@@ -83,3 +83,18 @@ class AnswerDraft(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("user", "token"), name="interlock_answer_draft"),)
+
+
+class SavedReport(models.Model):
+    """A name for a report's address. It holds no figures."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    process = models.TextField()
+    name = models.CharField(max_length=100)
+    parameters = models.JSONField()
+    shared = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("user", "process", "name"), name="interlock_saved_report"),
+        )

@@ -84,6 +84,11 @@ class Subscriber(NamedTuple):
     process: str
 
 
+class Listed(NamedTuple):
+    serial: int
+    id: str
+
+
 class InstanceStore(Protocol):
     def new(self, instance: Instance) -> StoredInstance:
         """Prepare a new instance. The first `save` creates it, or raises `InstanceExists`."""
@@ -118,6 +123,12 @@ class InstanceStore(Protocol):
 
     def ids(self) -> list[str]:
         """The ids of all instances, oldest first. It is meant for tests, which have few."""
+
+    def first_serial(self, since: datetime) -> int | None:
+        """The lowest serial number among the instances that were created since then."""
+
+    def newest(self, process: str, serials: range, since: datetime | None, limit: int) -> list[Listed]:
+        """The process's instances with these serial numbers that were created since then, newest first."""
 
     def history(self, instance_id: str, after: int, limit: int) -> Part[HistoryEntry]:
         """The transitions that hold an event numbered above `after`, in order, up to a page of bytes."""

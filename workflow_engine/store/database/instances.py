@@ -14,7 +14,7 @@ from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
-from workflow_engine.store.base import DueJob, HistoryEntry, Names, StoredInstance, Subscriber, Write
+from workflow_engine.store.base import DueJob, HistoryEntry, Listed, Names, StoredInstance, Subscriber, Write
 from workflow_engine.store.codec import FORMAT, check_format
 from workflow_engine.store.database import files, locks, sizes, sql, task_index
 from workflow_engine.store.database.tables import HEADER, LAYOUTS, title_text
@@ -210,6 +210,24 @@ class DatabaseInstances:
 
     def ids(self) -> list[str]:
         return list(models.Instance.objects.order_by("serial").values_list("id", flat=True))
+
+    def first_serial(self, since: datetime) -> int | None:
+        # Without `+0` the database would walk up from the oldest instance, and not use the index of times.
+        text = "SELECT min(serial+0) FROM interlock_instance WHERE created_at>=%s"
+        return cast("int | None", sql.query(text, [sql.adapt(since)])[0][0])
+
+    def newest(self, process: str, serials: range, since: datetime | None, limit: int) -> list[Listed]:
+        # The index has each state in order, so only the first of each need be sorted.
+        in_state = (
+            "SELECT * FROM (SELECT serial,id FROM interlock_instance WHERE definition_id=%s AND state=%s AND "
+            f"serial>=%s AND serial<%s{' AND created_at>=%s' * bool(since)} ORDER BY serial DESC LIMIT %s) s"
+        )
+        rest = [serials.start, serials.stop, *([sql.adapt(since)] if since else []), limit]
+        rows = sql.query(
+            " UNION ALL ".join([in_state] * len(ProcessState)) + " ORDER BY serial DESC LIMIT %s",
+            [*(value for state in ProcessState for value in (process, str(state), *rest)), limit],
+        )
+        return [Listed(*row) for row in rows]
 
     def children(self, instance_id: str) -> list[str]:
         children = models.Instance.objects.filter(parent_id=instance_id)

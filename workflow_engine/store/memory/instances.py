@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from heapq import heappop, heappush
+from itertools import islice
 from operator import itemgetter
 from typing import Any, TypeVar, cast
 
@@ -15,7 +16,7 @@ from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import base
-from workflow_engine.store.base import DueJob, HistoryEntry, Names, StoredInstance, Subscriber, Write
+from workflow_engine.store.base import DueJob, HistoryEntry, Listed, Names, StoredInstance, Subscriber, Write
 from workflow_engine.store.memory.journal import Journal
 from workflow_engine.store.parts import Part
 
@@ -214,6 +215,21 @@ class MemoryInstances:
 
     def ids(self) -> list[str]:
         return list(self._entries)
+
+    def first_serial(self, since: datetime) -> int | None:
+        with self._journal.lock:
+            return next((it.serial for it in self._entries.values() if it.instance.created_at >= since), None)
+
+    def newest(self, process: str, serials: range, since: datetime | None, limit: int) -> list[Listed]:
+        with self._journal.lock:
+            found = (
+                Listed(entry.serial, id_)
+                for id_, entry in reversed(self._entries.items())
+                if entry.serial in serials
+                and entry.instance.definition_id == process
+                and (since is None or entry.instance.created_at >= since)
+            )
+            return list(islice(found, limit))
 
     def children(self, instance_id: str) -> list[str]:
         with self._journal.lock:

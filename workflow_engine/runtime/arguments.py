@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain
 from typing import Any
 
 from workflow_engine.core.state.expressions import as_key
 from workflow_engine.definition.limits import MAX_NAME
-from workflow_engine.definition.schedule import parse_duration
+from workflow_engine.definition.schedule import parse_duration, parse_moment
 from workflow_engine.errors import InvalidInput
 from workflow_engine.feel.run import MAX_VALUE_DEPTH
 from workflow_engine.feel.values import to_plain, to_stored
@@ -25,6 +25,7 @@ Span = timedelta | str | float
 """A duration: a timedelta, text such as `5m` or `PT5M`, or seconds."""
 
 _CONTAINERS = (dict, list, tuple)
+_DATE = re.compile(r"\s*\d{4}-")
 
 CHILD_SUFFIX = re.compile(r"(~\d+)+\Z")
 
@@ -145,3 +146,14 @@ def span(given: Span, what: str) -> timedelta:
     if not isinstance(seconds, int | float) or not 0 <= seconds <= MAX_SPAN.total_seconds():
         raise InvalidInput(f"{what} must be a duration from nothing to 100 years, such as 5m.")
     return timedelta(seconds=seconds)
+
+
+def since(given: Span | date | None, now: datetime) -> datetime | None:
+    """The start of a period: a duration before now, or a date or a time, in UTC unless it says otherwise."""
+    if given is None:
+        return None
+    if isinstance(given, datetime) and given.tzinfo:
+        return given.astimezone(UTC)
+    if isinstance(given, date) or (isinstance(given, str) and _DATE.match(given)):
+        return parse_moment(given.isoformat() if isinstance(given, date) else given.strip(), now)
+    return now - span(given, "The period")

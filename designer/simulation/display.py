@@ -1,57 +1,90 @@
 """Builds the data from which the editor shows a simulation."""
 
+import json
 from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 from designer.diagrams import Data
 from designer.simulation import labels
-from designer.simulation.log import condition_text, log_lines
+from designer.simulation.log import Line, condition_text, log_lines
 from designer.simulation.moves import moves
 from designer.simulation.options import Move
 from designer.simulation.session import Simulation, StepEvent
 from workflow_engine import ProcessInstance
-from workflow_engine.runtime.snapshots import event_types
+from workflow_engine.definition.graph import Graph
+from workflow_engine.runtime.snapshots import Event, event_types
 from workflow_engine.testing.trace import duration_text
 
 FLOWS_ANIMATED = 40
 _PROBLEM_STATES = ("blocked", "failed", "unknown")
 
 
-def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> Data:
-    def canvas_id(element: str | None) -> str | None:
-        if element and simulation.instance:  # a listener is shown on its owner
-            element = simulation.instance.definition.graph.shown_at(element) or None
-        return canvas_ids.get(element, element)
+@dataclass(frozen=True)
+class Canvas:
+    """A diagram on which a run is shown."""
 
+    graph: Graph
+    ids: Mapping[str | None, str]
+    """The elements whose ids on the canvas are not their own."""
+
+    def id_of(self, element: str | None) -> str | None:
+        shown = self.graph.shown_at(element) if element else None  # a listener is shown on its owner
+        return self.ids.get(shown or None, shown or None)
+
+    def marks(self, events: Sequence[Event], tokens: Mapping[str, int], troubles: Mapping[Any, str]) -> Data:
+        checks = [check for event in events for check in event.data.get("conditions", ())]
+        listeners = self.graph.listeners
+        return {
+            "tokens": {self.id_of(node): count for node, count in tokens.items() if node not in listeners},
+            "passed": [self.id_of(element) for element in _reached(events)],
+            "verdicts": {
+                self.id_of(it["edge"]): {"holds": bool(it["value"]), "why": condition_text(it)}
+                for it in checks
+            },
+            "troubles": {self.id_of(node): state for node, state in troubles.items()},
+        }
+
+    def story(self, lines: Iterable[Line]) -> list[Data]:
+        return [vars(line) | {"element": self.id_of(line.element)} for line in lines]
+
+
+def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> Data:
+    canvas = Canvas(simulation.definition.graph, canvas_ids)
     instance, instances = simulation.instance, simulation.instances_on_canvas()
     now = simulation.player.clock.now
     seen = _events_on_canvas(simulation)
     latest = [it.event for it in seen if it.step == len(simulation.steps) > 0]
     flows = [event.data["edge"] for event in latest if event.type == event_types.FLOW_TAKEN]
-    checks = [check for it in seen for check in it.event.data.get("conditions", ())]
     changed = {event.data["name"] for event in latest if event.type == event_types.VARIABLE_SET}
     tokens = sum((Counter(each.snapshot().tokens) for each in instances), Counter[str]())
-    listeners = instance.definition.graph.listeners if instance else {}
-    values = instance.snapshot().variables if instance else {}
-    return {
+    troubles = {node: state for it in instances for node, state in _problems(it).items()}
+    values = {name: it.exact for name, it in instance.variables().items()} if instance else {}
+    return canvas.marks([it.event for it in seen], tokens, troubles) | {
         "state": instance and instance.state,
         "title": instance and instance.snapshot().title,
         "now": now,
         "elapsed": duration_text(now - simulation.began) if now > simulation.began else None,
-        "tokens": {canvas_id(node): count for node, count in tokens.items() if node not in listeners},
-        "passed": [canvas_id(element) for element in covered(simulation)],
-        "flows": [canvas_id(edge) for edge in flows[:FLOWS_ANIMATED]],
-        "verdicts": {
-            canvas_id(it["edge"]): {"holds": bool(it["value"]), "why": condition_text(it)} for it in checks
-        },
-        "troubles": {canvas_id(node): state for it in instances for node, state in _problems(it).items()},
-        "variables": [
-            {"name": name, "text": labels.value(value), "changed": name in changed}
-            for name, value in values.items()
-        ],
-        "moves": [_move(move) | {"element": canvas_id(move.element)} for move in moves(simulation)],
-        "story": [vars(line) | {"element": canvas_id(line.element)} for line in log_lines(simulation)],
+        "flows": [canvas.id_of(edge) for edge in flows[:FLOWS_ANIMATED]],
+        "variables": variable_rows(values, changed),
+        "moves": [_move(move) | {"element": canvas.id_of(move.element)} for move in moves(simulation)],
+        "story": canvas.story(log_lines(simulation)),
     }
+
+
+def variable_rows(stored: Mapping[str, Any], changed: Collection[str] = ()) -> list[Data]:
+    return [
+        {"name": name, "text": labels.value(value), "changed": name in changed, "digest": digest(value)}
+        for name, value in stored.items()
+    ]
+
+
+def digest(stored: Any) -> str:
+    """Tells values apart whose texts are alike, because they are shortened or because one is a date."""
+    alike = json.loads(json.dumps(stored), parse_float=lambda it: int(x) if (x := float(it)) % 1 == 0 else x)
+    return sha256(json.dumps(alike, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _events_on_canvas(simulation: Simulation) -> list[StepEvent]:
@@ -61,7 +94,10 @@ def _events_on_canvas(simulation: Simulation) -> list[StepEvent]:
 
 def covered(simulation: Simulation) -> set[str]:
     """Returns the ids of the nodes and flows that a token has been on."""
-    events = [recorded.event for recorded in _events_on_canvas(simulation)]
+    return _reached([recorded.event for recorded in _events_on_canvas(simulation)])
+
+
+def _reached(events: Sequence[Event]) -> set[str]:
     reaching = (event_types.ACTIVITY_ENTERED, event_types.ATTEMPT_STARTED)
     nodes = {event.node_id for event in events if event.type in reaching and event.node_id}
     return nodes | {event.data["edge"] for event in events if event.type == event_types.FLOW_TAKEN}

@@ -1,12 +1,12 @@
 """Describes what happened in a simulation, in sentences for an analyst."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from designer.simulation import labels
-from designer.simulation.session import Simulation, Step
+from designer.simulation.session import Simulation, Step, StepEvent
 from workflow_engine import WorkflowError
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import GATEWAYS, Kind, Node
@@ -61,25 +61,36 @@ class Line:
     title: str
     tone: str
     text: str
+    is_clock: bool = False
 
 
-def log_lines(simulation: Simulation) -> list[Line]:
-    """Returns the latest lines, newest first."""
-    graphs = {instance.id: instance.definition.graph for instance in simulation.player.instances()}
+def lines_of(events: Sequence[StepEvent], graphs: Mapping[str, Graph]) -> list[Line]:
+    """Returns the latest lines, newest first. `graphs` are by the id of the instance."""
     lines: list[Line] = []
-    for recorded in reversed(simulation.events):
+    for recorded in reversed(events):
         event, graph = recorded.event, graphs[recorded.event.instance_id]
         for tone, text in _sentences(graph, event):
             lines.append(Line(recorded.step, event.node_id, labels.title(graph, event.node_id), tone, text))
         if len(lines) >= LINES:
             break
+    return lines
+
+
+def log_lines(simulation: Simulation) -> list[Line]:
+    """Returns the lines of its events, and a line for each move of the clock."""
+    graphs = {instance.id: instance.definition.graph for instance in simulation.player.instances()}
+    lines = lines_of(simulation.events, graphs)
     earliest = lines[-1].step if len(lines) >= LINES else 0
     lines += [
-        Line(number, None, "The clock", "neutral", f"Moved on by {step['advance']}")
+        Line(number, None, "The clock", "neutral", f"Moved on by {_duration(step['advance'])}", is_clock=True)
         for number, step in enumerate(simulation.steps, 1)
         if "advance" in step and number > earliest
     ]
     return sorted(lines, key=lambda line: -line.step)
+
+
+def _duration(advance: Any) -> Any:
+    return advance["duration"] if isinstance(advance, dict) else advance
 
 
 def condition_text(check: dict[str, Any]) -> str:

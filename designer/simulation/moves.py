@@ -39,15 +39,15 @@ def step_for(
     simulation: Simulation, key: str, label: str, typed: Typed, entries: Entries | None = None
 ) -> Step:
     option = option_for(simulation, key, label)
-    return option.step(_with_exact_integers(forms.values(option, typed, entries)))
+    return option.step(with_exact_integers(forms.values(option, typed, entries)))
 
 
-def _with_exact_integers(stored: Any) -> Any:
+def with_exact_integers(stored: Any) -> Any:
     """Writes integers of over 53 bits as text, because the browser would round them."""
     if isinstance(stored, dict):
-        return {name: _with_exact_integers(item) for name, item in stored.items()}
+        return {name: with_exact_integers(item) for name, item in stored.items()}
     if isinstance(stored, list):
-        return [_with_exact_integers(item) for item in stored]
+        return [with_exact_integers(item) for item in stored]
     return {"$number": str(stored)} if isinstance(stored, int) and stored.bit_length() > 53 else stored
 
 

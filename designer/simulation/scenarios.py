@@ -33,17 +33,35 @@ from workflow_engine.testing.expectations import completions
 OUT_OF_TIME = "It was not run, because the scenarios before it took too long. Delete or shorten some."
 
 
-def save(
-    user: Any, draft: Draft, name: str, definition: ProcessDefinition, now: datetime, steps: list[Step]
-) -> None:
-    """Saves the steps, and expects the run to end as it does now. It replaces a scenario of that name."""
-    if draft.scenarios.exclude(name=name).count() >= limits.MAX_SCENARIOS:
-        raise InvalidInput(f"A process has at most {limits.MAX_SCENARIOS} scenarios. Delete one first.")
-    first, second = (_final_state(Simulation.of_draft(user, definition, now).play(steps)) for _ in range(2))
+def expectations(
+    user: Any,
+    definition: ProcessDefinition,
+    now: datetime,
+    steps: list[Step],
+    proposed: Definition | None = None,
+) -> Data:
+    """Returns an `expect` step's keys for how the run stands after the steps."""
+    first, second = (
+        _final_state(Simulation.of_draft(user, definition, now, proposed).play(steps)) for _ in range(2)
+    )
     # What differs between two runs, such as an idempotency key, cannot be expected.
     first["variables"] = {k: v for k, v in first["variables"].items() if second["variables"].get(k) == v}
     stable = {key: value for key, value in first.items() if key == "variables" or value == second[key]}
-    expected = {key: value for key, value in stable.items() if value != {}}
+    return {key: value for key, value in stable.items() if value != {}}
+
+
+def save(
+    user: Any,
+    draft: Draft,
+    name: str,
+    definition: ProcessDefinition,
+    now: datetime,
+    steps: list[Step],
+    expected: Data,
+) -> None:
+    """It replaces a scenario of that name."""
+    if draft.scenarios.exclude(name=name).count() >= limits.MAX_SCENARIOS:
+        raise InvalidInput(f"A process has at most {limits.MAX_SCENARIOS} scenarios. Delete one first.")
     main = ProcessDefinition.from_bpmn(definition.source).id
     fields = {"steps": [*steps, {"expect": expected}], "now": now, "author": user.get_username()}
     fields["process"] = "" if definition.id == main else definition.id

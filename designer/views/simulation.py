@@ -1,5 +1,6 @@
 """The endpoints for simulations and scenarios, and the page that simulates a live instance."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from django.db import transaction
@@ -11,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
 
 from designer.diagrams import Data, canvas_ids
+from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.models import Draft
 from designer.questions import Typed
@@ -22,12 +24,17 @@ from designer.simulation.session import Simulation, Step, TooLarge
 from designer.views.editor import Diagram
 from designer.views.endpoints import Text, endpoint, read_body
 from designer.views.links import general_urls, instance_url
-from workflow_engine import InvalidInput, NotFound, ProcessDefinition, WorkflowError
+from workflow_engine import DecisionDefinition, InvalidInput, NotFound, ProcessDefinition, WorkflowError
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
 from workflow_engine.forms.entries import Entries
 from workflow_engine.queries import instances
 from workflow_engine.runtime.snapshots import every_digit
+
+
+def _process_in(xml: str, process_id: str) -> ProcessDefinition:
+    main = ProcessDefinition.from_bpmn(xml)
+    return next((other for other in main.runnable_companions if other.id == process_id), main)
 
 
 class Choice(BaseModel):
@@ -43,9 +50,17 @@ class Run(Diagram):
     now: AwareDatetime
     steps: Annotated[list[Step], Field(max_length=limits.MAX_STEPS)] = []
 
+    decision: str = ""
+    """The draft of a decision, which the process uses instead of the published one."""
+
     def definition(self) -> ProcessDefinition:
-        main = ProcessDefinition.from_bpmn(self.xml)
-        return next((other for other in main.runnable_companions if other.id == self.process), main)
+        return _process_in(self.xml, self.process)
+
+    def proposed(self) -> DecisionDefinition | None:
+        return DecisionDefinition.from_dmn(self.decision) if self.decision else None
+
+    def expectations(self, user: Any, definition: ProcessDefinition) -> Data:
+        return scenarios.expectations(user, definition, self.now, self.steps, self.proposed())
 
     def model_post_init(self, context: Any) -> None:
         has_checks = any("expect" in step or "refused" in step for step in self.steps)
@@ -72,7 +87,7 @@ def simulate(request: HttpRequest) -> Data:
     def begin() -> Simulation:
         if body.instance:
             return Simulation.of_export(copies.unpack(body.instance), body.now)
-        return Simulation.of_draft(request.user, body.definition(), body.now)
+        return Simulation.of_draft(request.user, body.definition(), body.now, body.proposed())
 
     with limits.concurrency_limit(request.user.get_username()), every_digit():
         simulation, stopped = begin(), None
@@ -112,8 +127,32 @@ def run_scenarios(request: HttpRequest, pk: int) -> Data:
 def save_scenario(request: HttpRequest, pk: int) -> Data:
     body, draft = read_body(request, SaveScenario), ProcessDrafts(request.user).get(pk)
     with limits.concurrency_limit(request.user.get_username()):
-        scenarios.save(request.user, draft, body.name, body.definition(), body.now, body.steps)
-    return {}
+        definition = body.definition()
+        expected = body.expectations(request.user, definition)
+        scenarios.save(request.user, draft, body.name, definition, body.now, body.steps, expected)
+    return {"draft": draft.name}
+
+
+@endpoint(Capability.PUBLISH)
+def save_scenario_of_decision(request: HttpRequest, pk: int) -> Data:
+    """A decision has no scenarios of its own. Those of its callers are run when it is published."""
+    body, user = read_body(request, SaveScenario), request.user
+    DecisionDrafts(user).get(pk)
+    shown = body.definition()
+    if (draft := ProcessDrafts(user).holding(shown.id)) is None:
+        raise NotFound(f"No process has the id '{shown.id}'.")
+    with limits.concurrency_limit(user.get_username()):
+        expected, is_alike = body.expectations(user, shown), False
+        with suppress(WorkflowError):
+            definition = _process_in(draft.xml, shown.id)
+            is_alike = body.expectations(user, definition) == expected
+        if not is_alike:
+            raise WorkflowError(
+                f"“{draft.name}” has changed since the version that this instance ran on, and its draft "
+                "would run it differently. Save a newer instance."
+            )
+        scenarios.save(user, draft, body.name, definition, body.now, body.steps, expected)
+    return {"draft": draft.name}
 
 
 class ScenarioId(BaseModel):

@@ -99,17 +99,21 @@ def _reported(answer: Mapping[str, Any], task: Task, now: object) -> Report:
     own = {"id": task.attempt_id, "idempotency_key": task.idempotency_key, "inputs": task.inputs}
     attempt = task.verified_attempt.to_dict() if task.verified_attempt else own
     names = {**task.inputs, "attempt": attempt, feel.NOW: now}
+
+    def filled(key: str) -> Any:
+        return answer.get(key) if answer.get("literal") else _fill(answer.get(key), names)
+
     if "refuse" in answer:
         return Report(ReportKind.REFUSED, message=answer["refuse"], retry=answer.get("retry", True))
     if "error" in answer:
-        variables = arguments.variables(_fill(answer.get("variables"), names))
+        variables = arguments.variables(filled("variables"))
         code = arguments.name(answer["error"], "An error code")
         return Report(ReportKind.BUSINESS_ERROR, variables, answer.get("message", ""), code)
     if "crash" in answer:
         return Report(ReportKind.CRASHED, message=answer["crash"])
     if answer.get("lose"):
         return Report(ReportKind.LOST, message="The response was lost")
-    return Report(ReportKind.RETURNED, arguments.value(_fill(answer.get("result"), names)))
+    return Report(ReportKind.RETURNED, arguments.value(filled("result")))
 
 
 def _fill(template: Any, names: Mapping[str, Any]) -> Any:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from workflow_engine.core.state.records import Wait
+from workflow_engine.core.state.records import ITERATION, Activity, Attempt, Instance, Wait
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.model import Kind, Node
 from workflow_engine.definition.reading import suggestion
@@ -15,6 +15,14 @@ from workflow_engine.runtime.snapshots import AttemptView
 from workflow_engine.runtime.transactions import reading
 
 T = TypeVar("T")
+
+
+class Work(NamedTuple):
+    """An attempt that a step could be for."""
+
+    attempt: AttemptView
+    item: tuple[int, ...]
+    """Its position, from 1, in each multi-instance activity around it or its callers, outermost first."""
 
 
 class Inspector:
@@ -69,8 +77,7 @@ class Inspector:
             lambda run: (
                 (run.attempts[token.attempt].started_at, (run.instance.id, token.node_id))
                 for token in run.activities.all()
-                if (token.wait is Wait.PERSON and not token.live_children)  # or else its listeners run
-                or (token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK)
+                if _is_open(run, token)
             )
         )
 
@@ -80,8 +87,7 @@ class Inspector:
             lambda run: (
                 (attempt.started_at, Task.of(run, attempt))
                 for attempt in run.attempts.all()
-                if attempt.worker and not attempt.handler_answered
-                if given_up == (attempt.lease_job is None or attempt.ended_at is not None)
+                if _is_unanswered(attempt, given_up=given_up)
             )
         )
 
@@ -92,3 +98,59 @@ class Inspector:
                 for attempt in run.attempts.find("node_id", element)
             )
         )
+
+    def open_tasks(self, element: str) -> list[Work]:
+        def attempts(run: Run) -> Iterable[Attempt]:
+            tokens = run.activities.find("node_id", element)
+            return (run.attempts[token.attempt] for token in tokens if _is_open(run, token))
+
+        return self._work(attempts)
+
+    def open_calls(self, element: str) -> list[Work]:
+        """Returns the calls that wait for an answer, and then those that have ended without one."""
+
+        def found(*, given_up: bool) -> list[Work]:
+            return self._work(
+                lambda run: (
+                    it
+                    for it in run.attempts.find("node_id", element)
+                    if _is_unanswered(it, given_up=given_up)
+                )
+            )
+
+        return [*found(given_up=False), *found(given_up=True)]
+
+    def all_work(self, element: str) -> list[Work]:
+        return self._work(lambda run: run.attempts.find("node_id", element))
+
+    def _work(self, attempts: Callable[[Run], Iterable[Attempt]]) -> list[Work]:
+        found = self._oldest_first(
+            lambda run: (
+                (it.started_at, (AttemptView.of(run.instance, it, run.graph), it.positions, run.instance))
+                for it in attempts(run)
+            )
+        )
+        return [Work(view, (*self._callers_item(instance), *own)) for view, own, instance in found]
+
+    def _callers_item(self, called: Instance) -> tuple[int, ...]:
+        def item(run: Run) -> tuple[tuple[int, ...], Instance]:
+            token = run.activities.get(run.calls[called.parent_call].activity)
+            around = reversed(run.lineage(token)) if token else ()
+            own = (it.index + 1 for it in around if it.role is ITERATION and it.node_id in (it.path or ()))
+            return tuple(own), run.instance
+
+        if not called.parent_id:
+            return ()
+        own, caller = reading.read(self.engine.context, called.parent_id, item)
+        return (*self._callers_item(caller), *own)
+
+
+def _is_open(run: Run, token: Activity) -> bool:
+    if token.wait is Wait.PERSON:
+        return not token.live_children  # or else its listeners run
+    return token.wait is Wait.EVENT and run.node(token).kind is Kind.RECEIVE_TASK
+
+
+def _is_unanswered(attempt: Attempt, *, given_up: bool) -> bool:
+    has_ended = attempt.lease_job is None or attempt.ended_at is not None
+    return bool(attempt.worker) and not attempt.handler_answered and given_up == has_ended

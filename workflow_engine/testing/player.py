@@ -22,6 +22,7 @@ from workflow_engine.testing.calls import LEASE, Answer, Calls, InertHandlers
 from workflow_engine.testing.clock import FakeClock
 from workflow_engine.testing.expectations import Mismatch, differences
 from workflow_engine.testing.inspector import Inspector
+from workflow_engine.testing.picking import Item, narrowed
 from workflow_engine.testing.steps import Step, StepReader
 from workflow_engine.testing.trace import trace
 
@@ -194,7 +195,20 @@ class Player:
 
     # People, events and time
 
-    def complete(self, element: str, variables: Values = None, actor: str | None = None) -> None:
+    def complete(
+        self,
+        element: str,
+        variables: Values = None,
+        actor: str | None = None,
+        *,
+        item: Item = None,
+        nth: int | None = None,
+    ) -> None:
+        if item or nth:
+            found = self.inspector.open_tasks(self.inspector.require_element(element))
+            task = narrowed(found, f"open task at '{element}'", item, nth)[0].attempt
+            self._do(self.engine.instance(task.instance_id).complete_task, task.activity_id, variables, actor)
+            return
         owner = next((id_ for id_, found in self.inspector.waiting() if found == element), None)
         instance = self.engine.instance(owner) if owner else self._owner(element)
         self._do(instance.complete_task, element, variables, actor)
@@ -219,9 +233,12 @@ class Player:
     def signal(self, name: str, variables: Values = None, actor: str | None = None) -> None:
         self._do(self.engine.send_signal, name, variables, actor)
 
-    def advance(self, duration: Span) -> None:
+    def advance(self, duration: Span, *, timers: bool = True) -> None:
         """Moves the clock and fires each timer at its own time. Otherwise timers fire only on resume."""
         end = self.clock.now + arguments.span(duration, "A step of the clock")
+        if not timers:
+            self.clock.now = end
+            return
         for _ in range(MAX_STOPS):
             self._calls.run_until_idle(timers=True)
             due = self.engine.next_due()
@@ -233,11 +250,16 @@ class Player:
 
     # Calls
 
-    def answer(self, element: str, **answer: Any) -> None:
+    def answer(self, element: str, *, item: Item = None, nth: int | None = None, **answer: Any) -> None:
         """Answers the element's oldest waiting call. If none waits, this is a late answer to a lost call."""
         checked = steps.from_data(answer, StepReader.answer, "An answer")
         unanswered = (task for late in (False, True) for task in self.inspector.calls(given_up=late))
-        task = next((task for task in unanswered if task.node_id == element), None)
+        tasks = (task for task in unanswered if task.node_id == element)
+        if item or nth:
+            found = self.inspector.open_calls(self.inspector.require_element(element))
+            meant = narrowed(found, f"unanswered call of '{element}'", item, nth)[0].attempt.id
+            tasks = (task for task in tasks if task.attempt_id == meant)
+        task = next(tasks, None)
         if task is None:
             waiting = ", ".join(dict.fromkeys(call.node_id for call in self.calls())) or "none"
             self.inspector.require_element(element)
@@ -292,16 +314,27 @@ class Player:
         intent = next((found for found in intents if found.state == "recorded"), None)
         self._do(self.engine.acknowledge, (intent or _last(intents, element)).id)
 
-    def _act(self, step: str, /, element: str | None = None, **given: Any) -> None:
+    def _act(
+        self,
+        step: str,
+        /,
+        element: str | None = None,
+        item: Item = None,
+        nth: int | None = None,
+        **given: Any,
+    ) -> None:
         """Takes a step that is an operator's act. `element` names what the act is applied to."""
         act = steps.act_steps()[step]
         if act.reason and act.reason.required:
             given.setdefault(act.reason.name, _NOTE)
-        if isinstance(act.subject, kinds.Attempt):
-            attempts = self.inspector.attempts(self.inspector.require_element(element or ""))
+        of_attempt = isinstance(act.subject, kinds.Attempt)
+        if act.subject and (of_attempt or item or nth):
+            found = self.inspector.all_work(self.inspector.require_element(element or ""))
+            attempts = [it.attempt for it in narrowed(found, f"attempt of '{element}'", item, nth)]
             in_doubt = (it for it in attempts if it.unsettled and act.name == "settle")
             attempt = next(in_doubt, None) or _last(attempts, element or "")
-            instance, given[act.subject.name] = self.engine.instance(attempt.instance_id), attempt.id
+            instance = self.engine.instance(attempt.instance_id)
+            given[act.subject.name] = attempt.id if of_attempt else attempt.activity_id
         elif act.subject:
             instance, given[act.subject.name] = self._owner(element or ""), element
         else:

@@ -118,8 +118,13 @@ class StepReader(Values):
 
     @cached_property
     def _answer_keys(self) -> dict[str, Convert]:
-        keys: dict[str, Convert] = {"result": _result, "refuse": text, "error": text, "crash": text}
-        return keys | {"lose": flag, "retry": flag, "message": text, "variables": _variables}
+        keys: dict[str, Convert] = {"result": Item.data, "refuse": text, "error": text, "crash": text}
+        return keys | {"lose": flag, "retry": flag, "message": text, "variables": _variables, "literal": flag}
+
+    @cached_property
+    def _which(self) -> dict[str, Convert]:
+        """The keys that pick one of an element's tasks, calls or attempts."""
+        return {"item": self.one_or_each(whole(1)), "nth": whole(1)}
 
     @cached_property
     def _signatures(self) -> dict[str, _Signature]:
@@ -159,14 +164,16 @@ class StepReader(Values):
         }
         return {
             **dict.fromkeys(["create", "start"], _Signature(starting)),
-            "complete": _Signature({**element, **variables, "actor": text}, "element", "element"),
+            "complete": _Signature(
+                {**element, **variables, "actor": text, **self._which}, "element", "element"
+            ),
             "message": _Signature({**message, **variables, "actor": text}, "name", "name"),
             "signal": _Signature({"name": text, **variables, "actor": text}, "name", "name"),
-            "advance": _Signature({"duration": _duration}, "duration", "duration"),
+            "advance": _Signature({"duration": _duration, "timers": flag}, "duration", "duration"),
             "set": _Signature(variables, "variables"),
-            "answer": _Signature({**element, **self._answer_keys}, "element", "element"),
+            "answer": _Signature({**element, **self._answer_keys, **self._which}, "element", "element"),
             "mock": _Signature({**element, "answers": self.answers}, "element answers"),
-            **{name: _signature_of(act) for name, act in act_steps().items()},
+            **{name: _signature_of(act, self._which) for name, act in act_steps().items()},
             "withdraw": _Signature({"reason": text, "actor": text}, short="reason"),
             "acknowledge": _Signature(element, "element", "element"),
             "expect": _Signature(expectations),
@@ -184,10 +191,12 @@ def key_of(act: Act, argument: kinds.Argument) -> str:
     return "element" if argument is act.subject else argument.name
 
 
-def _signature_of(act: Act) -> _Signature:
+def _signature_of(act: Act, which: Mapping[str, Convert]) -> _Signature:
     keys = {key_of(act, it): _reader_of(it.type) for it in act.arguments}
     required = [key_of(act, it) for it in act.arguments if it.required and it is not act.reason]
     short = next(iter(required or keys), None) if len(required) < 2 else None
+    if isinstance(act.subject, kinds.Attempt | kinds.Stage):
+        keys |= which
     return _Signature(keys, " ".join(required), short)
 
 
@@ -218,16 +227,12 @@ def _checked_answer(answer: dict[str, Any]) -> dict[str, Any]:
             raise BadValue(
                 f"has '{key}', which goes with '{owner}' only. What a call returns is its 'result'."
             )
-    return answer
-
-
-def _result(item: Item) -> Any:
     try:
-        for source in expressions_in(result := item.data()):
+        for source in () if answer.get("literal") else expressions_in(answer.get("result")):
             parse(source)
     except WorkflowError as error:
-        raise BadValue(f"holds an expression that cannot be read: {error}") from None
-    return result
+        raise BadValue(f"has a 'result' that holds an expression that cannot be read: {error}") from None
+    return answer
 
 
 def _variables(item: Item) -> dict[str, Any]:

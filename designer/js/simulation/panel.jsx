@@ -14,7 +14,7 @@ const STATE_ICONS = {
 };
 const CLOCK = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-function Section({ title, children }) {
+export function Section({ title, children }) {
   return (
     <section class="run-section" aria-label={title}>
       <h3>{title}</h3>
@@ -23,11 +23,16 @@ function Section({ title, children }) {
   );
 }
 
-function Log({ editor, lines }) {
+/** A line that `differs` stands out. */
+export function Log({ editor, lines }) {
   return (
     <ol class="plain-list run-log muted small wrap">
       {lines.map((line, index) => (
-        <li key={line} class={`tone-${line.tone} ${line.step !== lines[index - 1]?.step ? "step-end" : ""}`}>
+        <li
+          key={line}
+          class={`tone-${line.tone} ${line.step !== lines[index - 1]?.step ? "step-end" : ""}`}
+          data-differs={line.differs || undefined}
+        >
           <button type="button" disabled={!line.element} onClick={() => editor.goTo(line.element)}>
             <strong>{line.title}</strong> {withCode(line.text)}
           </button>
@@ -48,7 +53,42 @@ function Unrunnable({ editor, message }) {
   );
 }
 
-function Run({ editor }) {
+export function StateBadge({ state }) {
+  return (
+    <span class={`badge run-state state-${state}`}>
+      <Icon name={STATE_ICONS[state] ?? "circle-dashed"} /> {state}
+    </span>
+  );
+}
+
+function Facts({ editor, tools }) {
+  const { variables, story } = editor.simulation.snapshot;
+  return (
+    <>
+      {variables.length > 0 && (
+        <Section title="Variables">
+          <dl class="run-variables">
+            {variables.map(({ name, text, changed }) => (
+              <div key={name} {...(changed && { class: "changed", title: "Changed in the last step" })}>
+                <dt class="muted">{name}</dt>
+                <dd>{text}</dd>
+              </div>
+            ))}
+          </dl>
+        </Section>
+      )}
+      {tools}
+      {story.length > 0 && (
+        <Section title="What happened, latest first">
+          <Log editor={editor} lines={story} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+/** `Details` shows the variables, the `tools` and the log. */
+export function Run({ editor, Details = Facts }) {
   const { simulation } = editor;
   const { snapshot, error } = simulation;
   useLayoutEffect(() => {
@@ -94,24 +134,7 @@ function Run({ editor }) {
       )}
       {repairs.length > 0 && <Section title="Held up">{repairs}</Section>}
       {waiting.length > 0 && <Section title={snapshot.state ? "Waiting" : "Begin"}>{waiting}</Section>}
-      {snapshot.variables.length > 0 && (
-        <Section title="Variables">
-          <dl class="run-variables">
-            {snapshot.variables.map(({ name, text, changed }) => (
-              <div key={name} {...(changed && { class: "changed", title: "Changed in the last step" })}>
-                <dt class="muted">{name}</dt>
-                <dd>{text}</dd>
-              </div>
-            ))}
-          </dl>
-        </Section>
-      )}
-      {cards("tool")}
-      {snapshot.story.length > 0 && (
-        <Section title="What happened, latest first">
-          <Log editor={editor} lines={snapshot.story} />
-        </Section>
-      )}
+      <Details editor={editor} tools={cards("tool")} />
     </>
   );
 }
@@ -147,10 +170,11 @@ export function SimulationPanel({ editor }) {
   );
 }
 
-export function RunControls({ editor }) {
+/** `saveNotice` is for the dialog that saves the run. */
+export function RunControls({ editor, saveNotice }) {
   const [saving, setSaving] = useState(false);
   const { simulation } = editor;
-  const { snapshot, defaultMove, playing } = simulation;
+  const { snapshot, canStep, playing } = simulation;
   if (editor.state.simulating === "scenarios") return null;
   const taken = (snapshot ?? simulation.run).steps.length;
   const rewindTo = (count) => ({ disabled: !taken, onClick: () => simulation.rewind(count) });
@@ -161,23 +185,19 @@ export function RunControls({ editor }) {
       <Button
         icon="skip-forward"
         text="Step"
-        disabled={!defaultMove || playing}
+        disabled={!canStep || playing}
         title="Do the next thing"
         onClick={() => simulation.step()}
       />
       <Button
         icon={playing ? "pause" : "play"}
         text={playing ? "Pause" : "Play"}
-        disabled={!defaultMove && !playing}
+        disabled={!canStep && !playing}
         title="Go on until an answer is needed"
         onClick={() => (playing ? simulation.pause() : simulation.play())}
       />
       <span class="row" role="status">
-        {snapshot?.state && (
-          <span class={`badge state-${snapshot.state}`}>
-            <Icon name={STATE_ICONS[snapshot.state] ?? "circle-dashed"} /> {snapshot.state}
-          </span>
-        )}
+        {snapshot?.state && <StateBadge state={snapshot.state} />}
         {taken > 0 && <span class="faint">Step {taken}</span>}
       </span>
       <span class="muted push">
@@ -192,7 +212,11 @@ export function RunControls({ editor }) {
           onClick={() => setSaving(true)}
         />
       )}
-      {saving && <SaveScenario editor={editor} onClose={() => setSaving(false)} />}
+      {saving && (
+        <SaveScenario editor={editor} onClose={() => setSaving(false)}>
+          {saveNotice}
+        </SaveScenario>
+      )}
     </section>
   );
 }

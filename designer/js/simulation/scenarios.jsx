@@ -1,21 +1,19 @@
 // Saved runs: whether they still hold, and what they cover.
 import { confirmAction } from "interlock/dialog.js";
-import { toast } from "interlock/toast.js";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Button, counted, Dialog, Field, Icon, Notice, useAction, useLoaded } from "../widgets.jsx";
 
-export function SaveScenario({ editor, onClose }) {
+export function SaveScenario({ editor, onClose, children }) {
   const { simulation } = editor;
   const [save, { busy, error }] = useAction(async (form) => {
-    const run = { ...simulation.run, steps: simulation.snapshot.steps, xml: await editor.xml() };
-    await editor.server.call("save_scenario", { ...run, name: form.get("name") });
-    toast("Saved. It runs again each time you publish.");
+    await simulation.save(form.get("name"));
     onClose();
   });
   const footer = <Button kind="primary" type="submit" text="Save" aria-busy={busy} />;
   return (
     <Dialog title="Save as a scenario" onSubmit={save} {...{ onClose, footer }}>
       <p class="muted">It keeps your steps, and expects the run to stand then as it stands now.</p>
+      {children}
       <Field id="scenario-name" label="Name" help="A scenario that has this name already is replaced.">
         <input
           id="scenario-name"

@@ -1,4 +1,6 @@
 // A simulated run. It is a list of steps, which the server plays on the real engine and describes.
+import { toast } from "interlock/toast.js";
+
 const STEP_PAUSE_MS = 450;
 const MARGIN = 60;
 const DEFAULT_KINDS = ["start", "call", "task", "message", "timer"];
@@ -29,6 +31,10 @@ export class Simulation {
     return this.snapshot?.moves.find((move) => DEFAULT_KINDS.includes(move.kind));
   }
 
+  get canStep() {
+    return Boolean(this.defaultMove);
+  }
+
   async ask(question) {
     const { editor } = this;
     return editor.server.call("simulate", {
@@ -36,6 +42,17 @@ export class Simulation {
       xml: await editor.xml(),
       instance: editor.config.instance?.copy,
     });
+  }
+
+  async save(name) {
+    const { editor, run, snapshot } = this;
+    await editor.server.call("save_scenario", {
+      ...run,
+      steps: snapshot.steps,
+      xml: await editor.xml(),
+      name,
+    });
+    toast("Saved. It runs again each time you publish.");
   }
 
   /** The form of a move, as it stands with some entries. */
@@ -67,7 +84,11 @@ export class Simulation {
     if (this.busy) return;
     clearTimeout(this.next);
     if (!this.snapshot.state) this.startedWith = typed;
-    if (!(await this.load({ steps: this.snapshot.steps }, { key, option, typed, entries }))) return;
+    if (await this.load({ steps: this.snapshot.steps }, { key, option, typed, entries })) this.showStep();
+  }
+
+  /** Moves the tokens as the last step did, and goes on if the run is playing. */
+  showStep() {
     if (this.editor.state.mode !== "simulate") return;
     const duration = this.editor.get("trace").travel(this.snapshot.flows);
     const next = this.editor.get("elementRegistry").get(this.defaultMove?.element);

@@ -1,1 +1,168 @@
-export function show() {}
+// One instance of a backtest, in a window of its own: what happened, beside what the draft would have done.
+import "bpmn-js/dist/assets/bpmn-js.css";
+import "../../../../static/interlock_designer/sides.css";
+import { render } from "preact";
+import { useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
+import { Run, RunControls, StateBadge } from "../../simulation/panel.jsx";
+import { Button, Dismiss, Notice, useLoaded, withCode } from "../../widgets.jsx";
+import { Decisions, Facts } from "./facts.jsx";
+import { Sides } from "./sides.js";
+
+function Side({ diagram, label, about, sentence, children }) {
+  const box = useRef();
+  useLayoutEffect(() => diagram.attachTo(box.current), []);
+  return (
+    <section class="pane side" aria-label={label}>
+      <header>
+        <div class="line">
+          <h3>{label}</h3>
+          <span class="muted truncate">{about}</span>
+          {children}
+        </div>
+        {sentence && <p class="wrap">{withCode(sentence)}</p>}
+      </header>
+      <div class="fill editor-canvas">
+        <div class="diagram" ref={box} />
+        <div class="canvas-tools">
+          <Button kind="quiet small" icon="zoom-out" label="Zoom out" onClick={() => diagram.zoom(-1)} />
+          <Button kind="quiet small" icon="zoom-in" label="Zoom in" onClick={() => diagram.zoom(1)} />
+          <Button kind="quiet small" icon="maximize" label="Show everything" onClick={() => diagram.fit()} />
+        </div>
+      </div>
+    </section>
+  );
+}
+
+function SaveNotice({ data: { ofDecision, process } }) {
+  return (
+    <>
+      <Notice tone="warning">
+        <strong>This copies a real case into the draft:</strong> its values, its answers and the names of its
+        people. Everyone who can open the draft can read them. They are downloaded with its scenarios, and
+        stay after the instance is purged.
+      </Notice>
+      {ofDecision && (
+        <p class="muted">
+          It becomes a scenario of “{process}”, and is run with this draft when you publish the decision.
+          Until then, it fails in “{process}” if the live decision gives another result.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Notices({ sides }) {
+  const { data, simulation, state } = sides;
+  const again = () => simulation.open({ steps: simulation.recorded });
+  const notices = [
+    state.saved && (
+      <Notice key="saved" tone="success" actions={<Dismiss onClick={() => sides.update({ saved: null })} />}>
+        Saved “{state.saved.name}” as a scenario of “{state.saved.draft}”.
+      </Notice>
+    ),
+    data.caveat && (
+      <Notice key="caveat" tone="warning">
+        <strong>The simulation is not the run that the backtest found.</strong> {withCode(data.caveat)}
+      </Notice>
+    ),
+    simulation.isAtEnd ? (
+      data.stop && (
+        <Notice key="stop">
+          <strong>History ends here.</strong> {withCode(data.stop)} You can go on by hand.
+        </Notice>
+      )
+    ) : (
+      <Notice key="moved" actions={<Button kind="small" text="Reset" onClick={again} />}>
+        {simulation.follows
+          ? `At step ${simulation.snapshot.steps.length} of the ${simulation.recorded.length} from history.`
+          : "This run has steps of your own."}
+      </Notice>
+    ),
+  ].filter(Boolean);
+  return notices.length > 0 && <div class="run-section">{notices}</div>;
+}
+
+function Body({ sides }) {
+  const [, redraw] = useReducer((count) => count + 1, 0);
+  const { past, draft, decisions } = sides.data;
+  useLayoutEffect(() => {
+    sides.onUpdate = redraw;
+    sides.past.get("runMarks").showRun(past);
+    return () => sides.destroy();
+  }, []);
+  return (
+    <div class="fill editor-body">
+      <div class="pane fill editor-stage">
+        <Side diagram={sides.past} label="What happened" about={past.about} sentence={past.sentence}>
+          <StateBadge state={past.state} />
+        </Side>
+        <Side diagram={sides.draft} label="With the draft" about={draft.about} sentence={draft.sentence} />
+        <RunControls editor={sides} saveNotice={<SaveNotice data={sides.data} />} />
+      </div>
+      <aside class="pane editor-panel" aria-label="The two runs">
+        <div class="fill panel-scroll" aria-busy={sides.simulation.busy}>
+          <Notices sides={sides} />
+          <Decisions decisions={decisions} />
+          <Run editor={sides} Details={Facts} />
+        </div>
+      </aside>
+    </div>
+  );
+}
+
+function Window({ editor, first, siblings, onClose }) {
+  const [dialog, [id, setId]] = [useRef(), useState(first)];
+  useLayoutEffect(() => dialog.current.showModal(), []);
+  const { value, error } = useLoaded(() => Sides.open(editor, id), [id]);
+  const sides = value?.data.id === id ? value : null;
+  const index = siblings.indexOf(id);
+  const neighbour = (offset, icon, label) => {
+    const other = siblings[index + offset];
+    return <Button kind="quiet" {...{ icon, label }} disabled={!other} onClick={() => setId(other)} />;
+  };
+  return (
+    <dialog ref={dialog} class="sides" aria-label={`Instance ${id}`} onClose={onClose}>
+      <header class="toolbar editor-title">
+        <Button
+          kind="quiet"
+          icon="arrow-left"
+          text="Back to the backtest"
+          onClick={() => dialog.current.close()}
+        />
+        <h2 class="truncate">{sides?.data.title ?? id}</h2>
+        {sides?.data.url && (
+          <a href={sides.data.url} target="_blank" rel="noopener">
+            Open the real instance
+          </a>
+        )}
+        {index >= 0 && siblings.length > 1 && (
+          <nav class="line push" aria-label="Instances in the list">
+            <span class="muted">
+              {index + 1} of {siblings.length}
+            </span>
+            {neighbour(-1, "chevron-left", "Previous instance")}
+            {neighbour(1, "chevron-right", "Next instance")}
+          </nav>
+        )}
+      </header>
+      {sides ? (
+        <Body key={id} sides={sides} />
+      ) : (
+        <div class="fill empty">
+          {error ? <Notice tone="danger">{error.message}</Notice> : <p class="faint">Replaying…</p>}
+        </div>
+      )}
+    </dialog>
+  );
+}
+
+/** It has a root of its own, so that its forms are not inside the form of the dialog under it. */
+export function show(editor, id, siblings) {
+  if (document.querySelector("dialog.sides")) return;
+  const root = document.body.appendChild(document.createElement("div"));
+  const onClose = () => {
+    render(null, root);
+    root.remove();
+  };
+  render(<Window first={id} {...{ editor, siblings, onClose }} />, root);
+}

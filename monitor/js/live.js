@@ -122,7 +122,7 @@ function submit(form, options) {
 }
 
 on("click", "a[data-go]", (link, event) => {
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!regions.length || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const list = link.closest('nav[aria-label="Pages"]')?.closest(".card");
   if (list) scrollBy(0, Math.min(list.getBoundingClientRect().top - BELOW_TOP_BAR, 0));

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
@@ -15,7 +16,7 @@ from designer.simulation.options import Move
 from designer.simulation.session import Simulation, StepEvent
 from workflow_engine import ProcessInstance
 from workflow_engine.definition.graph import Graph
-from workflow_engine.runtime.snapshots import Event, event_types
+from workflow_engine.runtime.snapshots import Event, ProcessSnapshot, event_types
 from workflow_engine.testing.trace import duration_text
 
 FLOWS_ANIMATED = 40
@@ -66,6 +67,7 @@ def display_data(simulation: Simulation, canvas_ids: dict[str | None, str]) -> D
         "state": instance and instance.state,
         "title": instance and instance.snapshot().title,
         "now": now,
+        "target": instance and _target(instance.snapshot(), now),
         "elapsed": duration_text(now - simulation.began) if now > simulation.began else None,
         "flows": [canvas.id_of(edge) for edge in flows[:FLOWS_ANIMATED]],
         "variables": variable_rows(values, changed),
@@ -101,6 +103,11 @@ def _reached(events: Sequence[Event]) -> set[str]:
     reaching = (event_types.ACTIVITY_ENTERED, event_types.ATTEMPT_STARTED)
     nodes = {event.node_id for event in events if event.type in reaching and event.node_id}
     return nodes | {event.data["edge"] for event in events if event.type == event_types.FLOW_TAKEN}
+
+
+def _target(snapshot: ProcessSnapshot, now: datetime) -> Data | None:
+    standing = snapshot.standing(now)
+    return {"standing": standing, "at": snapshot.target_at} if standing else None
 
 
 def _problems(instance: ProcessInstance) -> dict[str | None, str]:

@@ -20,6 +20,7 @@ _SENTENCES: dict[str, tuple[str, str | None]] = {
     event_types.INSTANCE_COMPLETED: ("success", None),
     event_types.INSTANCE_TERMINATED: ("danger", None),
     event_types.INSTANCE_FAILED: ("danger", "Failed. {reason}"),
+    event_types.TARGET_UNKNOWN: ("warning", "Its target could not be worked out. {error}"),
     event_types.ACTIVITY_CANCELLED: ("warning", "Cancelled"),
     event_types.ACTIVITY_COMPENSATED: ("warning", "Undone"),
     event_types.ATTEMPT_FAILED: ("danger", "Failed. {error}"),

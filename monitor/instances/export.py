@@ -26,6 +26,8 @@ COLUMNS = {
     "variables": "variables",
     "title": "title",
     "business_key": "business_key",
+    "target_at": "target_at",
+    "target_error": "target_error",
 }
 
 

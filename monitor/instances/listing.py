@@ -37,6 +37,12 @@ WAITS = {
     Wait.SETTLEMENT: "A settlement",
     Wait.INCIDENT: "An incident’s repair",
 }
+TARGETS = {
+    "late": "Late",
+    "at_risk": "At risk",
+    "late,at_risk": "Late or at risk",
+    "unknown": "Could not be worked out",
+}
 MORE_FILTERS = (
     "version",
     "node",
@@ -47,6 +53,7 @@ MORE_FILTERS = (
     "variable",
     "parent",
     "business_key",
+    "target",
 )
 
 
@@ -125,4 +132,7 @@ def _choices(user: Any, filters: dict[str, str]) -> dict[str, Any]:
     waits = {str(wait): label for wait, label in WAITS.items()}
     if wait := filters.get("wait"):
         waits.setdefault(wait, wait)
-    return {"processes": processes, "states": states, "nodes": nodes, "waits": waits}
+    targets = dict(TARGETS)
+    if target := filters.get("target"):
+        targets.setdefault(target, target)
+    return {"processes": processes, "states": states, "nodes": nodes, "waits": waits, "targets": targets}

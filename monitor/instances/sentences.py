@@ -31,6 +31,8 @@ def sentence(event: LabelledEvent) -> str:
         words |= {"before": _moment(data["before"]), "after": _moment(data["after"])}
         if datetime.fromisoformat(data["after"]) == event.at:
             template = "The timer of {node} was fired by hand. It was due at {before}"
+    elif kind == event_types.TARGET_SET:
+        return template.format(at=_moment(data["at"])) if data["at"] else "It no longer has a target"
     elif opens_task(event):
         due = f", due {_moment(data['due'])}" if data["due"] else ""
         return f"{title}{event.item} was opened for {_people(data)}{due}{_listing(data)}"

@@ -114,7 +114,8 @@ def filter_value(value: object, name: str) -> str:
         with suppress(ValueError, OverflowError):
             if (moment := datetime.fromisoformat(text)).tzinfo:
                 return exact(moment)
-    return Truncator(text.replace(",", ", ") if name in ("state", "wait") else text).chars(40)
+    text = spaced(text) if name == "target" else text
+    return Truncator(text.replace(",", ", ") if name in ("state", "wait", "target") else text).chars(40)
 
 
 @register.filter

@@ -98,6 +98,7 @@ class _Maker:
             incident_if_uncaught=lambda: True,
             json_variables=lambda: True,
             business_key=self.text,
+            target=self.time,
             initiator_into=self.word,
             shares_messages=self.yes,
             executable=lambda: number == 0,

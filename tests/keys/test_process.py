@@ -45,6 +45,7 @@ RUN = {
     "json_variables": (with_key(WITH_A_DATE, "nodes.4.expression", "y instance of string"), True),
     "executable": (MODEL, False),
     "business_key": (MODEL, "=x"),
+    "target": (MODEL, "2d"),
     "initiator_into": (MODEL, "starter"),
     "form": (MODEL, [{"name": "x", "type": "number", "read_only": True, "default": 2}]),
     "listeners": (MODEL, [{"event": "start", "outputs": {"x": 2}}]),

@@ -34,16 +34,22 @@ def uses(definition: ProcessDefinition | DecisionDefinition) -> Iterator[Use]:
         names = (*_named_in(formulas, feel.parse), *_named_in(tests, feel.parse_unary_tests))
         yield from (Use(name, decision.id, "") for name in dict.fromkeys(names))
         return
+    if isinstance(target := definition.process.target, WorkingTime):
+        yield from _written_out(None, "target", settings_of(target))
     for node in definition.graph.nodes.values():
         found = [
             (key, settings_of(it, node.due)) for key, it in times_of(node) if isinstance(it, WorkingTime)
         ]
         found += [("timer", event.timer.model_dump()) for event in node.events if event.timer]
         for key, settings in found:
-            if (name := settings.get("calendar")) and not is_expression(name):
-                yield Use(name, node.id, key, not settings.get("zone"))
+            yield from _written_out(node.id, key, settings)
     for element, key, source in all_expressions(definition.graph):
         yield from (Use(name, element, key) for name in _named_in([source], feel.parse))
+
+
+def _written_out(element: str | None, key: str, settings: dict[str, Any]) -> Iterator[Use]:
+    if (name := settings.get("calendar")) and not is_expression(name):
+        yield Use(name, element, key, not settings.get("zone"))
 
 
 def _named_in(sources: Iterable[str | None], parse: Any) -> Iterator[str]:

@@ -24,7 +24,7 @@ def findings(graph: Graph) -> Findings:
             )
             yield warning("requester_sets", None, "access", message)
     for key, source in expressions_of_process(process):
-        for name in sorted(names_in(source) - {INITIATOR}):
+        for name in sorted(names_in(source) - {INITIATOR}) if key != "target" else ():
             yield from _read(data, key, name)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from workflow_engine.analysis.data_flow import Data, names_in
 from workflow_engine.analysis.routes import Routes
 from workflow_engine.analysis.wording import flow, quoted
-from workflow_engine.definition.expressions import expressions_of
+from workflow_engine.definition.expressions import expressions_of, expressions_of_process
 from workflow_engine.definition.forms.expressions import variables_read
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.listeners import USER_TASK, Attached
@@ -49,6 +49,7 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
                 f"The start form reads '{name}', which is neither a field of it nor a declared variable."
             )
             yield Problem("warning", "unset_variable", message + suggestion(name, data.locals[TOP] - {name}))
+    yield from _unset_in_target(data)
     listeners = defaultdict(list)
     for attached in graph.listeners.values():
         # The process's end listeners come after every node, so nothing can be said of what they read.
@@ -67,6 +68,28 @@ def problems(routes: Routes, data: Data) -> Iterator[Problem]:
                 if not is_set(routes, data, node, name, after=after):
                     reported.add(name)
                     yield Problem("warning", "unset_variable", _message(data, node, reader, name), element)
+
+
+def _unset_in_target(data: Data) -> Iterator[Problem]:
+    """A target is worked out before the first step, so it sees only what the instance starts with."""
+    process = data.graph.process
+    starting = [listener for listener in process.listeners if listener.event == "start"]
+    takes_any = any(node in data.merging_nodes and node.events for node in data.graph.start_events(TOP))
+    if takes_any or any(listener.handler and listener.outputs is None for listener in starting):
+        return
+    known = {
+        INITIATOR,
+        BUSINESS_KEY,
+        *data.locals[TOP],
+        *(name for it in starting for name in it.outputs or ()),
+    }
+    sources = (source for key, source in expressions_of_process(process) if key == "target")
+    for name in sorted({name for source in sources for name in names_in(source)} - known):
+        message = (
+            f"'target' reads '{name}', which has no value when an instance starts.{suggestion(name, known)} "
+            "If it is given at the start, declare it as a process variable."
+        )
+        yield Problem("warning", "unset_variable", message)
 
 
 def _read_by(attached: Attached) -> frozenset[str]:

@@ -65,6 +65,17 @@ def hours_after(calendar: Calendar, start: datetime, hours: Decimal) -> datetime
                 left -= end - begin
 
 
+def hours_between(calendar: Calendar, start: datetime, end: datetime) -> Decimal:
+    """The working hours from one moment to a later one."""
+    first, last = _local(calendar, start).date(), _local(calendar, end).date()
+    total = timedelta(0)
+    for day in (first + timedelta(distance) for distance in range((last - first).days + 1)):
+        for period in calendar.hours_on(day):
+            opens, closes = (_moment(calendar, day, clock) for clock in period)
+            total += max(min(closes, end) - max(opens, start), timedelta(0))
+    return Decimal(total // timedelta(seconds=1)) / 3600
+
+
 def _days_from(start: date, direction: int) -> Iterator[date]:
     """It ends by raising, so that no count can go on for ever."""
     for distance in range(MAX_DAYS + 1):

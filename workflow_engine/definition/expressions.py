@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from workflow_engine.definition.attributes import values_of
 from workflow_engine.definition.forms.expressions import expressions_of_form
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Node, Process
+from workflow_engine.definition.model import Node, Process, WorkingTime
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.definition.working_time import times_of
 
@@ -29,9 +29,14 @@ def expressions_of_process(process: Process) -> Iterator[tuple[str, str]]:
         "title": process.title,
         "access": process.access.withdraw,
         "business_key": process.business_key,
+        "target": _template(process.target),
     }
     for key, template in templates.items():
         yield from ((key, source) for source in expressions_in(template))
+
+
+def _template(time: str | WorkingTime | None) -> object:
+    return time.model_dump() if isinstance(time, WorkingTime) else time
 
 
 def expressions_of(node: Node) -> Iterator[tuple[str, str]]:
@@ -48,7 +53,7 @@ def expressions_of(node: Node) -> Iterator[tuple[str, str]]:
         sources.append(("throw_if", rule.when))
         templates.append(("throw_if", [rule.code, rule.message]))
     templates.append(("form", [f"={source}" for source in expressions_of_form(node.form)]))
-    templates += [(key, it if isinstance(it, str) else it.model_dump()) for key, it in times_of(node)]
+    templates += [(key, _template(it)) for key, it in times_of(node)]
     for event in node.events:
         sources += [(event.type, event.key), (event.type, event.condition)]
         templates.append((event.type, [event.name, event.timer and event.timer.model_dump()]))

@@ -496,6 +496,8 @@ class Process(Frozen):
     description: str | None = None
     title: TextOrFeel | None = attribute(xml="@interlock:title")
     """What lists call an instance."""
+    target: TextOrFeel | WorkingTime | None = attribute(xml="interlock:target")
+    """By when an instance should end, counted from its start."""
     access: Access = Access()
     variables: tuple[Variable, ...] = ()
     form: tuple[FormField, ...] = attribute(xml="interlock:field", default=())

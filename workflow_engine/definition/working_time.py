@@ -50,6 +50,12 @@ class WorkingSpan:
         count = counting.days_after if self.unit == "day" else counting.hours_after
         return count(lookup.find(self.calendar, self.zone), start, sign * self.amount)
 
+    def last_part(self, start: datetime, end: datetime, parts: int) -> datetime:
+        """When the last of some equal parts of the working time between two moments begins."""
+        calendar = lookup.find(self.calendar, self.zone)
+        hours = counting.hours_between(calendar, start, end)
+        return min(end, counting.hours_after(calendar, start, hours - hours / parts))
+
     def __str__(self) -> str:
         return f"{self.amount} working {self.unit}{'s' * (self.amount != 1)} in {self.calendar}"
 

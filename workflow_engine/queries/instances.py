@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
-from workflow_engine.core.state import event_numbers
+from workflow_engine.core.state import event_numbers, targets
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import Run
@@ -66,6 +66,14 @@ class Summary(View):
     """For each restore, the number of the last event before it and how many numbers it skipped."""
     initiator: str | None = None
     business_key: str | None = None
+    target_at: datetime | None = None
+    at_risk_at: datetime | None = None
+    target_error: str | None = None
+
+    @property
+    def standing(self) -> targets.Standing | None:
+        """How it stands against its target, if it has one."""
+        return targets.standing(self, durable_context().now())
 
 
 def matching(user: Any, filters: Mapping[str, Any]) -> QuerySet[models.Instance]:

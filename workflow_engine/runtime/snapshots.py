@@ -11,7 +11,7 @@ from typing import Any, Self
 from workflow_engine.core.evidence.attempts import public_id
 from workflow_engine.core.operations import requests
 from workflow_engine.core.state import event_types as event_types  # pages import it from here
-from workflow_engine.core.state import records
+from workflow_engine.core.state import records, targets
 from workflow_engine.core.state.lifecycle import TRANSITIONS as TRANSITIONS
 from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
 from workflow_engine.core.state.records import IncidentKind as IncidentKind
@@ -112,6 +112,12 @@ class ProcessSnapshot(View):
     outcome: str | None = None
     """For a request that has ended: how, in the words that its requester reads."""
     business_key: str | None = None
+    target_at: datetime | None = None
+    """When it should have ended, by its process's `target`."""
+    at_risk_at: datetime | None = None
+    """When only a fifth of the time until its target is left."""
+    target_error: str | None = None
+    """Why its target could not be worked out."""
 
     @classmethod
     def of(cls, instance: Instance, variables: Mapping[str, Any], graph: Graph) -> Self:
@@ -135,6 +141,10 @@ class ProcessSnapshot(View):
     @classmethod
     def of_run(cls, run: Run) -> Self:
         return cls.of(run.instance, visible(run, None), run.graph)
+
+    def standing(self, now: datetime) -> targets.Standing | None:
+        """How it stands against its target, if it has one."""
+        return targets.standing(self, now)
 
 
 @dataclass

@@ -57,6 +57,10 @@ def differences(inspector: Inspector, expected: Mapping[str, Any]) -> Iterator[D
             compared = [(f"{key}: {name}", wanted[name], actual[name]) for name in wanted]
         elif key in ("title", "outcome", "business_key"):
             compared = [(key, wanted, getattr(inspector.instance.snapshot(), key))]
+        elif key == "target":
+            compared = [
+                (key, wanted, inspector.instance.snapshot().standing(inspector.instance.engine.now()))
+            ]
         else:
             instance = inspector.instance
             compared = [(key, wanted, instance.state.value if key == "state" else list(instance.outputs()))]

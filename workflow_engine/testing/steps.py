@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from workflow_engine.core.operations.stages import StageState
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import IntentState
+from workflow_engine.core.state.targets import Standing
 from workflow_engine.definition.reading import suggestion
 from workflow_engine.definition.schedule import parse_moment
 from workflow_engine.definition.templates import expressions_in
@@ -143,6 +144,7 @@ class StepReader(Values):
             "state": choice(list(ProcessState)),
             "title": text,
             "outcome": text,
+            "target": choice(get_args(Standing)),
             "business_key": text,
             "waiting": elements,
             "active": elements,

@@ -1,4 +1,4 @@
-// When a user task is due, and the reminders and the escalation that count from then.
+// When a user task is due, and the reminders and the escalation that count from then; a process's target.
 import { useState } from "preact/hooks";
 import { parsed } from "./defaults.jsx";
 import { Expression } from "./expression.jsx";
@@ -62,6 +62,25 @@ export function Due({ place }) {
           />
         )}
       </Rows>
+    </Group>
+  );
+}
+
+export function Target({ place }) {
+  const target = place.extension("interlock:Target");
+  return (
+    <Group title="Target" set={target.find()}>
+      <p class="hint">
+        How long an instance should take. Reports show which are on time; nothing is stopped.
+      </p>
+      <Time
+        place={target}
+        plain={target.attribute("within")}
+        label="Target given as"
+        plainName="A duration or a date"
+        words={{ label: "Should end within", example: "5d", help: "Counted from when the instance starts." }}
+        preview="If it started now, it should end by"
+      />
     </Group>
   );
 }

@@ -1,5 +1,6 @@
 import { is } from "bpmn-js/lib/util/ModelUtil";
 import { tasksOf } from "../model/elements.js";
+import { Target } from "./deadlines.jsx";
 import { AttributeGroup, choicesOf, idList, RowFields } from "./declared.jsx";
 import { DefaultValue } from "./defaults.jsx";
 import { Check, Choice, Group, Rows, Several, Text, useSelected } from "./fields.jsx";
@@ -117,6 +118,7 @@ export function Process({ place, inPool }) {
       <Variables place={place} essential />
       <StartForm place={place} />
       <Requests place={place} />
+      <Target place={place} />
       <AttributeGroup group="finishing" places={[place]} title="Finishing and failing" set={isSet}>
         <Several
           label="Finish only with evidence from"

@@ -13,6 +13,22 @@ const STATE_ICONS = {
   failed: "circle-x",
 };
 const CLOCK = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const STANDINGS = {
+  on_track: ["neutral", "On track"],
+  at_risk: ["warning", "At risk"],
+  late: ["danger", "Late"],
+  on_time: ["success", "On time"],
+  unknown: ["warning", "Target unknown"],
+};
+
+function Standing({ standing, at }) {
+  const [tone, text] = STANDINGS[standing];
+  return (
+    <span class={`badge tone-${tone}`} title={at && `Target: ${CLOCK.format(new Date(at))}`}>
+      <Icon name="clock" /> {text}
+    </span>
+  );
+}
 
 export function Section({ title, children }) {
   return (
@@ -204,6 +220,7 @@ export function RunControls({ editor, saveNotice }) {
         {snapshot && CLOCK.format(new Date(snapshot.now))}
         {snapshot?.elapsed && <span class="faint"> (+{snapshot.elapsed})</span>}
       </span>
+      {snapshot?.target && <Standing {...snapshot.target} />}
       {editor.config.canEdit && (
         <Button
           icon="save"

@@ -66,6 +66,8 @@ class Filters(Query):
     """The key of an incident cause."""
     unknown: str | None = None
     """It has an unknown outcome at this node."""
+    target: str | None = None
+    """It has not ended, and is late or at_risk, or its target is unknown; several with commas."""
 
 
 class PagedFilters(Filters, Paged):

@@ -7,7 +7,14 @@ from typing import Any
 from workflow_engine.core.evidence import copies, preconditions, scope_ends
 from workflow_engine.core.flow import blocking, ending, joins, subscriptions, tokens
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import event_types, idempotency_keys, listener_chains, steps, variables
+from workflow_engine.core.state import (
+    event_types,
+    idempotency_keys,
+    listener_chains,
+    steps,
+    targets,
+    variables,
+)
 from workflow_engine.core.state.expressions import Context, business_key_from
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import Activity, Role
@@ -92,6 +99,7 @@ def identify_early(run: Run, root: Activity) -> None:
         _set_initiator(run)
         with suppress(Stuck):  # a listener may yet set what it reads
             _set_business_key(run, root)
+        targets.work_out(run)  # so that an instance that is held up in a listener can be late
 
 
 def _set_initiator(run: Run) -> None:
@@ -109,7 +117,11 @@ class Process(Scope):
     def begin(self, run: Run, activity: Activity) -> None:
         if not (run.graph.listeners and listener_chains.of_token(run, activity, "start")):
             _set_initiator(run)
-        _set_business_key(run, activity)
+        try:
+            _set_business_key(run, activity)
+        finally:  # the target may read the key, but does not wait for an incident's repair
+            if run.graph.process.target:
+                targets.fix(run)
         super().begin(run, activity)
 
     def entry_nodes(self, run: Run, activity: Activity) -> list[Node]:

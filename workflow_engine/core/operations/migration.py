@@ -7,7 +7,7 @@ from workflow_engine.core.elements import tasks
 from workflow_engine.core.elements.scopes import initial_values
 from workflow_engine.core.evidence import doubts, freshness, preconditions
 from workflow_engine.core.flow import subscriptions, tokens
-from workflow_engine.core.state import event_types, variables
+from workflow_engine.core.state import event_types, targets, variables
 from workflow_engine.core.state.places import body_key, iteration_key_of, place_of
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, LatestAttempt, Outcome, Wait
 from workflow_engine.core.state.run import Run, Stuck
@@ -172,6 +172,7 @@ def apply(run: Run, new: Graph, mapping: NodeMap, version: int) -> None:
     defaults = initial_values(new.process.variables)
     missing = {name: value for name, value in defaults.items() if not run.variables.get(name)}
     variables.write(run, None, missing)
+    targets.migrate(run, old.process.target)
     earlier = {target: old.nodes[name] for name, target in names.items() if name}
     _carry_evidence(run, earlier, version)
     for token in run.activities.all():

@@ -51,6 +51,8 @@ INSTANCE_FENCED = _type(
 )
 INSTANCE_RELEASED = _type("instance.released", "Released from its fence", "reason?", act=True)
 INSTANCE_REPAIRED = _type("instance.repaired", "Its stored state was repaired", "findings")
+TARGET_SET = _type("instance.target_set", "It should end by {at}", "at")
+TARGET_UNKNOWN = _type("instance.target_unknown", "Its target could not be worked out", "error")
 
 ACTIVITY_ENTERED = _type("activity.entered", "A token reached {node}", "parent? role? index?", minor=True)
 ACTIVITY_COMPLETED = _type("activity.completed", "{node} completed", "outputs? role? outcome?")

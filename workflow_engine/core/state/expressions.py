@@ -21,6 +21,7 @@ from workflow_engine.feel.values import only_data, to_exact, to_plain, to_stored
 from workflow_engine.text import shortened
 
 CORRECT_THE_MODEL = "Correct the expression, publish the process, migrate the instance to it, then retry."
+_CORRECT_THE_VARIABLES = "Correct the variables, then retry."
 
 
 class Context(Mapping[str, Any]):
@@ -157,8 +158,13 @@ def describe(value: Any) -> str:
 
 def cannot_evaluate(text: str, cause: str) -> Stuck:
     source = text.strip()
-    remedy = CORRECT_THE_MODEL if _is_at_fault(source, cause) else "Correct the variables, then retry."
+    remedy = CORRECT_THE_MODEL if _is_at_fault(source, cause) else _CORRECT_THE_VARIABLES
     return Stuck(IncidentKind.EXPRESSION, f"Cannot evaluate `{source}`: {sentence(cause)} {remedy}")
+
+
+def without_remedy(message: str) -> str:
+    """The message of `cannot_evaluate`, for a failure that stops nothing and so cannot be retried."""
+    return message.removesuffix(CORRECT_THE_MODEL).removesuffix(_CORRECT_THE_VARIABLES).rstrip()
 
 
 def mistake_in(text: str) -> str | None:

@@ -7,16 +7,15 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from workflow_engine.core.state import event_types, incidents
-from workflow_engine.core.state.expressions import Context, cannot_evaluate
+from workflow_engine.core.state import event_types, incidents, times
+from workflow_engine.core.state.expressions import Context
 from workflow_engine.core.state.records import Activity, IncidentKind, JobKind, UserTask
 from workflow_engine.core.state.run import STEP_NAMES, Run, Stuck, step
 from workflow_engine.core.user_tasks import assignment
 from workflow_engine.core.user_tasks.initiators import PeopleContext
 from workflow_engine.core.user_tasks.names import names_in
 from workflow_engine.definition.model import Escalate, Node, WorkingTime
-from workflow_engine.definition.schedule import parse_duration, parse_moment
-from workflow_engine.definition.working_time import WorkingSpan, settings_of
+from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.errors import InvalidInput, WorkflowError
 
 
@@ -45,16 +44,13 @@ def move(run: Run, task: UserTask, due: datetime | None) -> None:
 def _due(task: UserTask, node: Node, context: Context) -> datetime | None:
     if isinstance(node.due, WorkingTime):
         return _moved(node, "due date", context, task.created_at, node.due, 1)
-    try:
-        return parse_moment(context.text(node.due, "a due date"), task.created_at) if node.due else None
-    except InvalidInput as error:
-        raise cannot_evaluate(node.due or "", str(error)) from error
+    return times.moment(context, node.due, "a due date", task.created_at) if node.due else None
 
 
 def _reminders(run: Run, task: UserTask, node: Node, context: Context) -> list[str]:
     """Those whose time has passed are left out: people have only just been told of the task."""
-    times = {_moved(node, "reminder", context, task.due, time, -1) for time in node.remind if task.due}
-    return [time.isoformat() for time in sorted(times) if time > run.now]
+    moments = {_moved(node, "reminder", context, task.due, time, -1) for time in node.remind if task.due}
+    return [time.isoformat() for time in sorted(moments) if time > run.now]
 
 
 def _escalation(task: UserTask, node: Node, context: Context) -> datetime | None:
@@ -69,16 +65,15 @@ def _moved(
     try:
         if isinstance(time, str):
             return start + sign * parse_duration(context.text(time, f"the time of the {what}"))
-        settings = settings_of(time, node.due).items()
-        return WorkingSpan.of({key: context.text(it, f"'{key}'") for key, it in settings}).after(start, sign)
+        return times.working_span(context, time, node.due).after(start, sign)
     except (InvalidInput, OverflowError) as error:
         cause = error if isinstance(error, InvalidInput) else "It lies outside the years 1 to 9999."
         raise Stuck(IncidentKind.EXPRESSION, f"The {what} of {node.title} cannot be set: {cause}") from error
 
 
 def next_time(task: UserTask) -> datetime | None:
-    times = [*map(datetime.fromisoformat, task.reminders[:1]), task.escalates_at]
-    return min(filter(None, times), default=None)
+    moments = [*map(datetime.fromisoformat, task.reminders[:1]), task.escalates_at]
+    return min(filter(None, moments), default=None)
 
 
 def schedule(run: Run, task: UserTask) -> None:

@@ -1,4 +1,4 @@
-"""Reads and writes a user task's due date, reminders and escalation."""
+"""Reads and writes a user task's due date, reminders and escalation, and a process's target."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from workflow_engine.definition.bpmn.editing import add_extension, assign, remov
 from workflow_engine.definition.bpmn.xml import INTERLOCK, ZEEBE, Element
 from workflow_engine.definition.model import Escalate, Node, WorkingTime
 
-_DUE, _REMIND, _ESCALATE = (INTERLOCK + name for name in ("due", "remind", "escalate"))
+_DUE, _REMIND, _ESCALATE, _TARGET = (INTERLOCK + name for name in ("due", "remind", "escalate", "target"))
 _SCHEDULE = f"{ZEEBE}taskSchedule"
 
 
@@ -25,6 +25,11 @@ def read_deadlines(context: Context) -> dict[str, Any]:
         people = read_attributes(context, Escalate, escalate)
         fields["escalate"] = Escalate(after=_time(context, escalate, "after"), **people)
     return fields
+
+
+def read_target(context: Context) -> str | WorkingTime | None:
+    entry = xml.extension(context.element, _TARGET)
+    return None if entry is None else _time(context, entry, "within")
 
 
 def _time(context: Context, entry: Element, name: str) -> str | WorkingTime | None:
@@ -46,6 +51,12 @@ def write_deadlines(element: Element, node: Node) -> None:
         entry = add_extension(element, _ESCALATE)
         _write_time(entry, "after", node.escalate.after)
         write_attributes(entry, node.escalate, str)
+
+
+def write_target(element: Element, target: str | WorkingTime | None) -> None:
+    remove(xml.extensions(element, _TARGET))
+    if target:
+        _write_time(add_extension(element, _TARGET), "within", target)
 
 
 def _write_time(entry: Element, name: str, time: str | WorkingTime | None) -> None:

@@ -14,6 +14,7 @@ from workflow_engine.definition.bpmn import (
     zeebe_findings,
 )
 from workflow_engine.definition.bpmn.context import BpmnReading, Context, Document
+from workflow_engine.definition.bpmn.deadlines import read_target
 from workflow_engine.definition.bpmn.declared import read_attributes
 from workflow_engine.definition.bpmn.diagram import read_layout
 from workflow_engine.definition.bpmn.dialects import Dialect
@@ -89,6 +90,7 @@ class _Reader:
         reading.process = Process(
             id=xml.attribute(element, f"{INTERLOCK}id", "id") or "process",
             description=read_description(element),
+            target=read_target(context),
             access=_access(context),
             variables=read_variables(context),
             listeners=read_listeners(context),

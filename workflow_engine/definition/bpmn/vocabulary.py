@@ -84,6 +84,7 @@ _MODEL_OF_TAG: dict[str, type[Frozen]] = {
     "interlock:field": model.FormField,
     "interlock:due": model.WorkingTime,
     "interlock:remind": model.WorkingTime,
+    "interlock:target": model.WorkingTime,
     "interlock:escalate": model.Escalate,
     "interlock:throwIf": model.ErrorRule,
     "interlock:listener": model.Listener,
@@ -99,6 +100,7 @@ _AUXILIARY = {
     "bpmn:timerEventDefinition": [Attribute(xml="@interlock:cron", type="flag")],
     "bpmn:multiInstanceLoopCharacteristics": [Attribute(xml="@interlock:until")],
     "interlock:remind": [Attribute(xml="@before")],
+    "interlock:target": [Attribute(xml="@within")],
     "interlock:escalate": [*attributes_of(model.WorkingTime).values()],
     "zeebe:inputOutputParameter": [Attribute(xml="@interlock:json")],
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from workflow_engine.definition import model
 from workflow_engine.definition.bpmn import correlation, editing, vocabulary, xml
 from workflow_engine.definition.bpmn.context import BpmnReading
+from workflow_engine.definition.bpmn.deadlines import write_target
 from workflow_engine.definition.bpmn.declared import write_attributes
 from workflow_engine.definition.bpmn.diagram import Diagram
 from workflow_engine.definition.bpmn.editing import Ids, add, assign, ensure, place, remove
@@ -91,6 +92,8 @@ class ProcessWriter:
             write_attributes(element, new, self._xml_id, ["version"])
         if (new.initiator_into, new.business_key) != (old.initiator_into, old.business_key):
             correlation.clear_starts(element)
+        if repr(new.target) != repr(old.target):
+            write_target(element, new.target)
         if new.access != old.access:
             assign(element, dict.fromkeys(activiti("candidateStarterGroups")))
             write_attributes(element, new.access, self._xml_id)

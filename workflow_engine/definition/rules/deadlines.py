@@ -1,10 +1,10 @@
-"""Checks a user task's due date, reminders and escalation."""
+"""Checks a user task's due date, reminders and escalation, and a process's target."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from workflow_engine.definition.limits import MAX_REMINDERS
-from workflow_engine.definition.model import Node, WorkingTime
+from workflow_engine.definition.model import Node, Process, WorkingTime
 from workflow_engine.definition.rules.findings import Findings, error
 from workflow_engine.definition.schedule import parse_duration, parse_moment
 from workflow_engine.definition.templates import is_expression
@@ -21,15 +21,24 @@ def without_expressions(settings: dict[str, Any]) -> dict[str, Any]:
     return {key: _PLACEHOLDERS[key] if is_expression(value) else value for key, value in settings.items()}
 
 
+def of_process(process: Process) -> Findings:
+    if process.target:
+        yield from _time(None, "target", process.target)
+
+
+def _time(element: str | None, key: str, time: str | WorkingTime, due: object = None) -> Findings:
+    try:
+        if isinstance(time, WorkingTime):
+            WorkingSpan.of(without_expressions(settings_of(time, due)))
+        elif not is_expression(time):
+            parse_moment(time, _ANY_TIME) if key in ("due", "target") else parse_duration(time)
+    except InvalidInput as fault:
+        yield error("bad_time", element, key, str(fault))
+
+
 def of_node(node: Node) -> Findings:
     for key, time in times_of(node):
-        try:
-            if isinstance(time, WorkingTime):
-                WorkingSpan.of(without_expressions(settings_of(time, node.due)))
-            elif not is_expression(time):
-                parse_moment(time, _ANY_TIME) if key == "due" else parse_duration(time)
-        except InvalidInput as fault:
-            yield error("bad_time", node.id, key, str(fault))
+        yield from _time(node.id, key, time, node.due)
     for key in ("remind", "escalate"):
         if getattr(node, key) and not node.due:
             message = f"'{key}' counts from the due date, and {node.title} has none. Give it 'due'."

@@ -28,6 +28,7 @@ def check(graph: Graph) -> Findings:
     yield from _lengths(None, [("initiator_into", graph.process.initiator_into)])
     yield from _storable(None, "variables", _defaults(graph.process.variables))
     yield from forms.check(None, graph.process.form)
+    yield from deadlines.of_process(graph.process)
     for key, _, text in values_of(graph.process, "duration"):
         yield from _parses(None, key, parse_duration, text)
     for key, _, source in values_of(graph.process, "expression"):

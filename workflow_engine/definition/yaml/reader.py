@@ -77,6 +77,7 @@ class _Reader:
         lanes = self.values.each(self._lane)
         keys = self.values.keys(
             model.Process,
+            target=self._time,
             access=self.values.model(model.Access, start=self._starters),
             form=self.values.each(self._field),
             lanes=lanes,

@@ -74,7 +74,7 @@ def title(part: Part) -> str:
         return "the file"
     if part.name is not None:
         return f"'{part.name}' of {title(parent)}"
-    if part.word("source") or part.word("target"):
+    if parent.name == "edges" and (part.word("source") or part.word("target")):
         return f"the flow from '{part.word('source')}' to '{part.word('target')}'"
     if name := part.word("label") or part.word("name") or part.word("id"):
         return f"'{name}'"

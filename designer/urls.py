@@ -4,6 +4,7 @@ from designer.drafts.decisions import DecisionDrafts
 from designer.drafts.processes import ProcessDrafts
 from designer.drafts.repository import Drafts
 from designer.views import (
+    backtests,
     copies,
     decisions,
     editor,
@@ -35,6 +36,7 @@ def _shared(base: str, prefix: str, repository: type[Drafts]) -> list[URLPattern
         path(f"{base}presence/", sync.report, kind, name=f"{prefix}presence"),
         path(f"{base}poll/", sync.poll, kind, name=f"{prefix}poll"),
         path(f"{base}publish/", publishing.publish, kind, name=f"{prefix}publish"),
+        path(f"{base}backtest/", backtests.step, kind, name=f"{prefix}backtest"),
         path(f"{base}review/step/", reviews.step, kind, name=f"{prefix}review_step"),
         path(f"{base}merge/preview/", copies.preview, kind, name=f"{prefix}merge_preview"),
         path(f"{base}merge/", copies.merge, kind, name=f"{prefix}merge_into"),

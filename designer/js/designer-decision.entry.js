@@ -11,6 +11,7 @@ import "../../static/interlock_designer/editor.css";
 import "../../static/interlock_designer/teamwork.css";
 import "../../static/interlock_designer/code.css";
 import "../../static/interlock_designer/decisions.css";
+import "../../static/interlock_designer/backtests.css";
 import { parts } from "./decisions/app.jsx";
 import { DecisionEditor } from "./decisions/editor.js";
 import { mount } from "./editor/app.jsx";

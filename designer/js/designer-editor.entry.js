@@ -9,6 +9,8 @@ import "../../static/interlock_designer/properties.css";
 import "../../static/interlock_designer/code.css";
 import "../../static/interlock_designer/simulation.css";
 import "../../static/interlock_designer/forms.css";
+import "../../static/interlock_monitor/diagram.css";
+import "../../static/interlock_designer/backtests.css";
 import { mount } from "./editor/app.jsx";
 import { parts } from "./processes/app.jsx";
 import { ProcessEditor } from "./processes/editor.js";

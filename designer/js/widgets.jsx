@@ -83,8 +83,8 @@ export function Notice({ tone = "info", actions, children }) {
   );
 }
 
-/** A modal form, open for as long as it is rendered. */
-export function Dialog({ title, size = "", closeText, onClose, onSubmit, footer, children }) {
+/** A modal form, open for as long as it is rendered. `aside` follows its body. */
+export function Dialog({ title, size = "", closeText, onClose, onSubmit, footer, aside, children }) {
   const [dialog, id] = [useRef(), useId()];
   useLayoutEffect(() => dialog.current.showModal(), []);
   const submit = (event) => {
@@ -98,6 +98,7 @@ export function Dialog({ title, size = "", closeText, onClose, onSubmit, footer,
           <h2 id={id}>{title}</h2>
           {children}
         </div>
+        {aside}
         <div class="dialog-footer">
           <Button
             text={closeText ?? (onSubmit ? "Cancel" : "Close")}

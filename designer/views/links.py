@@ -17,6 +17,7 @@ _SHARED = (
     "review",
     "review_step",
     "publish",
+    "backtest",
     "merge_preview",
     "merge_into",
 )

@@ -1,5 +1,7 @@
 // <process-diagram src marks data-keep>: a version's diagram, with the marks of monitor/diagrams.py.
 import Viewer from "bpmn-js/lib/NavigatedViewer";
+import { getMid } from "diagram-js/lib/layout/LayoutUtil";
+import { getBBox } from "diagram-js/lib/util/Elements";
 import { el, icon } from "interlock/dom.js";
 import { request } from "interlock/http.js";
 import { withLayout } from "interlock/layout.js";
@@ -15,9 +17,10 @@ const ownId = (element) => idOf(element.businessObject);
 
 const inside = (object) => (object.flowElements ?? []).flatMap((child) => [child, ...inside(child)]);
 
-/** A collapsed subprocess also shows the trouble that it hides. */
+/** A collapsed subprocess also shows the trouble that it hides, or else what its mark has for `inside`. */
 function markOf({ businessObject: object, collapsed }, marks) {
   const mark = marks.get(idOf(object)) ?? {};
+  if (collapsed && mark.inside) return { ...mark, badges: [...mark.badges, ...mark.inside] };
   const hidden = collapsed ? inside(object).flatMap((child) => marks.get(idOf(child))?.badges ?? []) : [];
   if (!hidden.length) return mark;
   const kinds = new Map(
@@ -30,6 +33,13 @@ function badge({ state, text, title, icon: name, href }) {
   const attributes = { class: `mark state-${state}`, title: title || null, href: href || null };
   const label = href ? title : null;
   return el(href ? "a" : "span", { ...attributes, "aria-label": label }, name && icon(name), text);
+}
+
+/** Badges sit on a shape's top edge, and halfway along a flow. */
+function badgePosition(element) {
+  if (!element.waypoints) return { top: 0, left: element.width / 2 };
+  const [middle, box] = [getMid(element), getBBox(element)];
+  return { top: middle.y - box.y, left: middle.x - box.x };
 }
 
 function button(label, name, onclick) {
@@ -107,6 +117,15 @@ class ProcessDiagram extends HTMLElement {
     this.setAttribute("data-ready", "");
     this.fit();
     this.paint();
+    this.reveal(this.revealed);
+  }
+
+  /** Goes to the plane that has an element, which may be that of a collapsed subprocess. */
+  reveal(id) {
+    this.revealed = id;
+    const found =
+      id && this.ready && this.viewer.get("elementRegistry").find((it) => it.parent && ownId(it) === id);
+    if (found) this.canvas.setRootElement(this.canvas.findRoot(found));
   }
 
   /** A file may hold several processes, each with a diagram of its own. */
@@ -138,7 +157,7 @@ class ProcessDiagram extends HTMLElement {
       overlays.remove({ element, type: "marks" });
       if (!badges.length) continue;
       const html = el("div", { class: "marks", "data-node": ownId(element) }, badges.map(badge));
-      const position = { top: 0, left: (element.width ?? 0) / 2 };
+      const position = badgePosition(element);
       overlays.add(element, "marks", { html, position, scale: { min: 0.85, max: 1.2 } });
     }
   }

@@ -102,4 +102,4 @@ def test_the_document_offers_the_header_wherever_something_changes(api):
     assert without == {
         f"post /{path}/"
         for path in ("checks", "decisions/{id}/evaluate", "request-forms/{id}", "tasks/{id}/form")
-    }
+    } | {"post /backtests/", "post /backtests/steps/"}

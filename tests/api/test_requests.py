@@ -23,7 +23,7 @@ ROLES_OF_PATHS = [
     ("POST files/", "analyst operator participant worker admin"),
     ("GET intents/", f"{READERS} worker"),
     ("GET .*|POST decisions/.*/evaluate/", READERS),
-    ("POST (definitions|checks)/", "analyst admin"),
+    ("POST (definitions|checks|backtests|backtests/steps)/", "analyst admin"),
     ("POST (bulk/instances|instances/.*/start)/", "analyst operator admin"),
     ("POST tasks/.*", "operator participant admin"),
     ("POST ((bulk/)?messages|signals|intents/.*)/", "operator worker admin"),

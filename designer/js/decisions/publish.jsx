@@ -1,3 +1,4 @@
+import { Rules } from "../backtests/rules.jsx";
 import { ChangeList } from "../editor/changes.jsx";
 import { PublishDialog } from "../editor/publish-dialog.jsx";
 import { namesOf } from "../editor/publish-report.jsx";
@@ -20,4 +21,4 @@ function Consequences({ review: { changes, callers } }) {
   );
 }
 
-export const Publish = (props) => <PublishDialog {...props} Consequences={Consequences} />;
+export const Publish = (props) => <PublishDialog {...props} Consequences={Consequences} Effects={Rules} />;

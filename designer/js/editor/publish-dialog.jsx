@@ -1,6 +1,7 @@
 // The dialog that publishes a process or a decision. If it needs approval, this is also where that is given.
 import { toast } from "interlock/toast.js";
 import { useState } from "preact/hooks";
+import { Backtest } from "../backtests/panel.jsx";
 import { Button, Checkbox, Dialog, Field, Notice, useAction } from "../widgets.jsx";
 import { Approval } from "./approval.jsx";
 import { isError, ProblemReport } from "./problems.jsx";
@@ -61,8 +62,8 @@ function useConsent(subject) {
   return [given, (name, on) => setState({ ...given, [name]: on })];
 }
 
-/** `Consequences` shows the part of the review that differs between processes and decisions. */
-export function PublishDialog({ editor, onClose, Consequences }) {
+/** `Consequences` and `Effects` are the parts of the review and the backtest that differ for decisions. */
+export function PublishDialog({ editor, onClose, Consequences, Effects }) {
   const { review, error: unreviewed, isCurrent, reload } = useReview(editor);
   const { draft, typed } = editor.state;
   const [task, approval, [notes, setNotes]] = [taskIn(review), review?.approval, useState({})];
@@ -140,8 +141,9 @@ export function PublishDialog({ editor, onClose, Consequences }) {
   const failure = unreviewed ?? error;
   const title = `${task === "approve" ? "Review" : "Publish"} “${draft.name}”`;
   const closeText = approval?.steps.length ? "Close" : undefined;
+  const aside = possible && review.hasHistory && <Backtest {...{ editor, review, isCurrent, Effects }} />;
   return (
-    <Dialog size="publish" onSubmit={() => act(task)} {...{ title, closeText, onClose, footer }}>
+    <Dialog size="publish" onSubmit={() => act(task)} {...{ title, closeText, onClose, footer, aside }}>
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       {!review && !unreviewed && <p class="faint">Checking…</p>}
       {(mustLookAgain || (review && review.edits !== firstEdits)) && (
@@ -183,6 +185,9 @@ export function PublishDialog({ editor, onClose, Consequences }) {
           {review.versions.length > 1 && <p class="muted">This file makes {versionsIn(review.versions)}.</p>}
           <Scenarios review={review} />
           <CallerScenarios scenarios={review.callerScenarios} />
+          {review.live && review.hasHistory === false && (
+            <p class="muted">There is no past instance to backtest it on.</p>
+          )}
           {mustAccept && consent("despite", `The change is meant: ${task} all the same`)}
           {mustReplace && consent("replace", `Replace ${versionsIn(review.conflicts)} with mine`)}
           {(mustLookAgain || given.again) && consent("again", "I have looked at it as it is now")}

@@ -1,3 +1,4 @@
+import { Counts } from "../backtests/counts.jsx";
 import { ChangeList } from "../editor/changes.jsx";
 import { PublishDialog } from "../editor/publish-dialog.jsx";
 import { namesOf } from "../editor/publish-report.jsx";
@@ -25,4 +26,4 @@ function Consequences({ review: { latest, changes, staying, callers } }) {
   );
 }
 
-export const Publish = (props) => <PublishDialog {...props} Consequences={Consequences} />;
+export const Publish = (props) => <PublishDialog {...props} Consequences={Consequences} Effects={Counts} />;

@@ -3,6 +3,7 @@
 from workflow_engine.api.resources import (
     absences,
     acts,
+    backtests,
     batches,
     calendars,
     comments,
@@ -21,6 +22,7 @@ from workflow_engine.api.resources import (
 
 _MODULES = (
     definitions,
+    backtests,
     instances,
     streams,
     tasks,

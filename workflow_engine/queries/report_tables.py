@@ -15,7 +15,7 @@ Record = dict[str, Any]
 
 
 def table(user: Any, selected: Selection, name: str) -> Download:
-    """One of `TABLES`. Each row ends with what the report is of and how exact it is, so it can stand alone."""
+    """One of `TABLES`. Each row ends with what the report is of and how exact it is."""
     if name not in TABLES:
         raise InvalidInput(f"A report has no table {name!r}. It has: {', '.join(TABLES)}.")
     report, (columns, records) = reports.report(user, selected), TABLES[name]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache, cached_property, partial
 from math import inf
 from typing import TYPE_CHECKING, Any, Self, overload
@@ -17,6 +17,7 @@ from workflow_engine.definition.forms import Form, FormState
 from workflow_engine.errors import DefinitionError, InstanceExists, InvalidInput, Problem, WorkflowError
 from workflow_engine.runtime import arguments, snapshots
 from workflow_engine.runtime.arguments import Span
+from workflow_engine.runtime.backtests.running import DEFAULT_LIMIT, Backtest, BacktestRun, Progress
 from workflow_engine.runtime.context import Clock, EngineContext, Handlers, durable_context
 from workflow_engine.runtime.deployments.decisions import DecisionDeployment
 from workflow_engine.runtime.deployments.processes import Deployment
@@ -148,6 +149,28 @@ class WorkflowEngine:
         if errors := [problem for problem in self.check(definition) if problem.severity == "error"]:
             raise DefinitionError(errors)
         return self.deploy(definition, actor, note, approved_by=approved_by)
+
+    def backtest(
+        self,
+        definition: str | bytes | Definition,
+        *,
+        since: Span | date | None = None,
+        limit: int = DEFAULT_LIMIT,
+        progress: Progress | None = None,
+    ) -> Backtest:
+        """Replay the newest instances against a draft. No handler is called, and nothing is stored."""
+        draft = read_definition(definition) if isinstance(definition, str | bytes) else definition
+        if not isinstance(draft, Definition):
+            raise InvalidInput(
+                "backtest() takes a ProcessDefinition, a DecisionDefinition or the text of one."
+            )
+        run, result = (
+            BacktestRun(self.context, draft, since=arguments.since(since, self.now()), limit=limit),
+            Backtest(),
+        )
+        for outcome in run.reporting(progress):
+            result.add(outcome)
+        return result
 
     def deployment(self, definition_id: str, number: int | None = None) -> Deployment:
         return self.context.catalog.deployment(definition_id, number)

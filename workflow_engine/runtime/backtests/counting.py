@@ -11,14 +11,6 @@ from workflow_engine.runtime.backtests.outcomes import Element, Side
 from workflow_engine.runtime.backtests.records import Course
 
 
-def below(instance_id: str, instances: Mapping[str, Course]) -> list[Course]:
-    """The instance, and then those that it has called at any depth."""
-    if len(instances) == 1 or instance_id not in instances:
-        return [instances[instance_id]] if instance_id in instances else []
-    prefix = f"{instance_id}~"
-    return [instances[instance_id], *(it for id_, it in instances.items() if id_.startswith(prefix))]
-
-
 def side_of(
     courses: list[Course], drafts: Mapping[str, Graph], keys: rules.RuleKeys | None, *, is_replay: bool
 ) -> Side:
@@ -33,7 +25,7 @@ def side_of(
                 if kind == event_types.ACTIVITY_ENTERED and node:
                     nodes.add((process, node))
                 elif kind == event_types.FLOW_TAKEN:
-                    flows.add((process, ids.get(data["edge"], data["edge"])))
+                    flows.add((process, ids.get(data["edge"]) or data["edge"]))
     fired = list(_fired(courses, keys, is_replay)) if keys else []
     numbers = values.numbers_in(courses[0].variables) if courses else {}
     return Side(frozenset(nodes), frozenset(flows), numbers, fired)

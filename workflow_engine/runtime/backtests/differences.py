@@ -1,7 +1,7 @@
 """Finds the first place where an instance and its replay part."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
@@ -23,29 +23,41 @@ def first_difference(context: EngineContext, recording: Recording, replayed: Rep
     return Differences(context, recording, replayed).of(recording.id)
 
 
+def with_called(instance_id: str, instances: Mapping[str, Course]) -> list[Course]:
+    """The instance, and then those that it has called at any depth."""
+    found = [instances[instance_id]] if instance_id in instances else []
+    for course in found if len(instances) > 1 else ():
+        ids = (
+            data.get("child_id", "")
+            for kind, _, _, data in course.events
+            if kind == event_types.ACTIVITY_MAPPED
+        )
+        found += [instances[id_] for id_ in ids if id_ in instances]
+    return found
+
+
 class Differences:
     """Compares the instances of one family. `drafted` are the ids of the processes in the draft."""
 
     def __init__(
-        self, context: EngineContext, recording: Recording, replayed: Replayed, drafted: Sequence[str] = ()
+        self, context: EngineContext, recording: Recording, replayed: Replayed, drafted: Container[str] = ()
     ) -> None:
         self._catalog, self._drafted = context.catalog, drafted
         self._before, self._after = recording.instances, replayed.instances
-        self._stops: dict[str, list[Stop]] = defaultdict(list)
+        self.stops: dict[str, list[Stop]] = defaultdict(list)
         for stop in replayed.stops:
-            self._stops[stop.instance_id].append(stop)
+            self.stops[stop.instance_id].append(stop)
 
     def of(self, instance_id: str) -> Difference | None:
         """The instance must be on both sides, unless the replay stopped before its start."""
         found = self._between(instance_id, instance_id)
-        for id_, stops in self._stops.items() if found else ():
-            if found and (id_ == instance_id or id_.startswith(f"{instance_id}~")) and stops:
-                return with_stop(found, stops[0])
-        return found
+        called = with_called(instance_id, self._after) if found and self.stops else []
+        stops = [stop for it in called for stop in self.stops.get(it.instance.id, ())]
+        return with_stop(found, stops[0]) if found and stops else found
 
     def _between(self, recorded_id: str, replayed_id: str) -> Difference | None:
         recorded, replayed = self._before[recorded_id], self._after.get(replayed_id)
-        stops = self._stops.get(replayed_id, [])
+        stops = self.stops.get(replayed_id, [])
         if replayed is None or (stops and stops[0].kind is StopKind.START):
             unstarted = Facts(replayed or recorded)
             return Wording(Facts(recorded), unstarted, stops).of_start()
@@ -71,7 +83,7 @@ class Differences:
         recorded, replayed = self._before.get(was.detail), self._after.get(now.detail)
         if recorded is None and replayed is None:  # it was called too lately to have begun
             return None
-        processes = [it and it.instance.definition_id for it in (recorded, replayed)]
+        processes = [it.instance.definition_id if it else None for it in (recorded, replayed)]
         if processes[0] != processes[1]:
             return wording.of_callees(now, *processes)
         if (found := self._between(was.detail, now.detail)) is None or found.process in self._drafted:
@@ -121,7 +133,9 @@ def _pairs(before: Facts, after: Facts) -> Iterator[Pair]:
     for was, now in groups.values():
         if len(was) > 1 or len(now) > 1:
             one = (was or now)[0]
-            if one.about not in (About.VARIABLE, About.CALL) and not _is_in_loop(after.course.graph, one.node):
+            if one.about not in (About.VARIABLE, About.CALL) and not _is_in_loop(
+                after.course.graph, one.node
+            ):
                 was, now = _without(was, now), _without(now, was)
         yield from zip_longest(was, now)
 
@@ -140,5 +154,8 @@ def _is_in_loop(graph: Graph, node: str) -> bool:
     """Whether flows lead back to the node, or to a subprocess around it."""
     around = [node, *graph.ancestors(node)] if node in graph.parent else []
     return any(
-        edge.id in graph.downstream(id_) for id_ in around if id_ != TOP for edge in graph.incoming.get(id_, ())
+        edge.id in graph.downstream(id_)
+        for id_ in around
+        if id_ != TOP
+        for edge in graph.incoming.get(id_, ())
     )

@@ -104,7 +104,10 @@ def facts_of(
             if token not in came_from:
                 add(About.BEGINNING, data.get("role"))
             if node not in passed_over:
-                live[token], latest = Fact(About.END, node, place, [Ending.WAITING], len(facts), index, token), node
+                live[token], latest = (
+                    Fact(About.END, node, place, [Ending.WAITING], len(facts), index, token),
+                    node,
+                )
         elif kind == event_types.ACTIVITY_COMPLETED and node:
             live.pop(token, None)
             if node not in passed_over:

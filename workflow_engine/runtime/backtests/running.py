@@ -1,19 +1,34 @@
 """A backtest as a run over many instances, newest first, that can stop and go on."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
+from math import inf
 from typing import Any, NamedTuple
 
-from workflow_engine.decisions import DecisionDefinition
-from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import InvalidInput, NotFound
+from workflow_engine.runtime.arguments import CHILD_SUFFIX, is_storable
+from workflow_engine.runtime.backtests.judging import Family, Judge
 from workflow_engine.runtime.backtests.outcomes import Outcome
+from workflow_engine.runtime.backtests.pacing import Pace
+from workflow_engine.runtime.backtests.recording import read_families
+from workflow_engine.runtime.backtests.records import Recording, Replayed
+from workflow_engine.runtime.backtests.selection import Draft as Draft
+from workflow_engine.runtime.backtests.selection import Selection
 from workflow_engine.runtime.backtests.summary import Summary
 from workflow_engine.runtime.context import EngineContext
-
-Draft = ProcessDefinition | DecisionDefinition
+from workflow_engine.store.base import Listed
 
 DEFAULT_LIMIT = 1000
+MAX_LIMIT = 1_000_000_000
+
+_FIRST_CHUNK, _LARGEST_CHUNK = 4, 64
+"""How many families are read at once. A short step should not read many that it has no time for."""
+
+Progress = Callable[[int, int], object]
+"""It is told how many instances are done, and how many there are at most."""
 
 
 class Position(NamedTuple):
@@ -59,8 +74,9 @@ class Comparison:
     """One instance in full: its family's recording, the replay of that, and what differs."""
 
     outcome: Outcome
-    recording: Any
-    replayed: Any
+    recording: Recording | None
+    replayed: Replayed | None
+    """Both are missing if it was skipped."""
 
 
 class BacktestRun:
@@ -79,20 +95,80 @@ class BacktestRun:
         position: Position | None = None,
         may_see: Callable[[str], bool] = lambda process: True,
     ) -> None:
+        if type(limit) is not int or not 1 <= limit <= MAX_LIMIT:
+            raise InvalidInput(
+                f"The limit must be a whole number from 1 to {MAX_LIMIT:,}, not {limit!r:.40}."
+            )
+        self._pace = Pace()
+        self._context, self._limit = context, limit
+        self._judge = Judge(context, draft, may_see)
+        self._selection = Selection(context, draft, since, may_see)
+        self._waiting: dict[str, Outcome | None] = {}
         self.position = position or Position()
         self.is_done = False
 
     def total(self) -> int:
-        """How many instances the whole run has. For a decision it may turn out to be fewer."""
-        raise NotImplementedError
+        """How many instances the whole run has at most. Only reading one tells whether it counts."""
+        return self._selection.count(self._limit)
 
     def __iter__(self) -> Iterator[Outcome]:
         return self.outcomes()
 
-    def outcomes(self, seconds: float = float("inf")) -> Iterator[Outcome]:
+    def outcomes(self, seconds: float = inf) -> Iterator[Outcome]:
         """Goes on from `position`. Once `seconds` are over it stops, having made some progress."""
-        raise NotImplementedError
+        end, size = time.monotonic() + seconds, _FIRST_CHUNK
+        remaining = self._selection.older_than(self.position.serial)
+        while chunk := list(islice(remaining, max(min(size, self._limit - self.position.done), 0))):
+            for listed, outcome in self._judged(chunk):
+                self.position = Position(listed.serial, self.position.done + (outcome is not None))
+                self.is_done = self.position.done >= self._limit
+                if outcome:
+                    yield outcome
+                self._pace.rest()
+                if time.monotonic() >= end:
+                    return
+            size = min(size * 2, _LARGEST_CHUNK)
+        self.is_done = True
+
+    def reporting(self, progress: Progress | None) -> Iterator[Outcome]:
+        """All the outcomes. What `progress` raises ends the run."""
+        total = self.total() if progress else 0
+        if progress:
+            progress(0, total)
+        for outcome in self:
+            yield outcome
+            if progress:
+                progress(self.position.done, total := max(total, self.position.done))
+        if progress and total != self.position.done:
+            progress(self.position.done, self.position.done)
 
     def one(self, instance_id: str) -> Comparison:
         """Raises `NotFound` unless it is an instance that may be seen."""
-        raise NotImplementedError
+        roots = [_root_of(instance_id)] if is_storable(instance_id) else []
+        recording = next(read_families(self._context, roots), None) if roots else None
+        course = recording.instances.get(instance_id) if recording else None
+        if not (recording and course and self._judge.may_see(course.instance.definition_id)):
+            raise NotFound(f"There is no instance {instance_id!r:.200}.")
+        family = Family(self._judge, recording)
+        outcome = family.outcome(instance_id)
+        return (
+            Comparison(outcome, None, None)
+            if outcome.skipped
+            else Comparison(outcome, recording, family.replayed)
+        )
+
+    def _judged(self, chunk: list[Listed]) -> Iterator[tuple[Listed, Outcome | None]]:
+        """A family is replayed once. The outcomes of its other instances wait for their turn."""
+        roots = dict.fromkeys(_root_of(listed.id) for listed in chunk if listed.id not in self._waiting)
+        recordings, read = read_families(self._context, list(roots)), set[str]()
+        for listed in chunk:
+            root = _root_of(listed.id)
+            while root in roots and root not in read and (recording := next(recordings, None)):
+                self._pace.rest()
+                read.add(recording.id)
+                self._waiting |= Family(self._judge, recording).outcomes(self._selection.processes)
+            yield listed, self._waiting.pop(listed.id, None)
+
+
+def _root_of(instance_id: str) -> str:
+    return CHILD_SUFFIX.sub("", instance_id)

@@ -31,10 +31,20 @@ _ASPECTS = {
 }
 _SENTENCES = {
     About.BEGINNING: ("Came to {}.", "Would come to {}.", "Did not come to {}.", "Would not come to {}."),
-    About.INPUTS: ("Was called with {}.", "Would be called with {}.", "Was not called.", "Would not be called."),
+    About.INPUTS: (
+        "Was called with {}.",
+        "Would be called with {}.",
+        "Was not called.",
+        "Would not be called.",
+    ),
     About.MESSAGE: ("Sent {}.", "Would send {}.", "Sent nothing.", "Would send nothing."),
     About.DECISION: ("Decided {}.", "Would decide {}.", "Decided nothing.", "Would decide nothing."),
-    About.OUTPUT: ("Gave the output {}.", "Would give the output {}.", "Gave no output.", "Would give no output."),
+    About.OUTPUT: (
+        "Gave the output {}.",
+        "Would give the output {}.",
+        "Gave no output.",
+        "Would give no output.",
+    ),
     About.ITEMS: ("Ran for {}.", "Would run for {}.", "Ran once.", "Would run once."),
 }
 """For each side if it has the fact, and then for each side if it has not."""
@@ -115,7 +125,9 @@ class Wording:
             return self._of_hold_up(fact, f"{name} was {values.shown(fact.value)}.", held_up)
         path, before, after = values.contrast(name, *held)
         headline = f"Gives {shortened(name, values.LONGEST)} another value"
-        return self.at(fact.node, Aspect.VARIABLES, headline, f"{path} was {before}.", f"{path} would be {after}.")
+        return self.at(
+            fact.node, Aspect.VARIABLES, headline, f"{path} was {before}.", f"{path} would be {after}."
+        )
 
     def _of_beginning(self, fact: Fact, *, is_new: bool) -> Difference:
         name, texts = self._name(fact.node), _SENTENCES[About.BEGINNING]
@@ -138,7 +150,9 @@ class Wording:
         before = texts[WAS].format(shown[WAS]) if was else self._held_up(WAS, fact) or texts[2]
         if not now and (held_up := self._held_up(NOW, fact)):
             return self._of_hold_up(fact, before, held_up)
-        return self.at(fact.node, aspect, headline, before, texts[NOW].format(shown[NOW]) if now else texts[3])
+        return self.at(
+            fact.node, aspect, headline, before, texts[NOW].format(shown[NOW]) if now else texts[3]
+        )
 
     def _of_ends(self, fact: Fact, was: Fact | None, now: Fact | None) -> Difference:
         if was and now and was.value[0] == now.value[0]:
@@ -146,7 +160,7 @@ class Wording:
         before = self._ending(WAS, fact.node, was)
         if now and (stop := self._stop_at(now)):
             return self.of_stop(stop, before)
-        headline = _ENDINGS[now and now.value[0]][2] + (self._cause(NOW, now) if now else "")
+        headline = _ENDINGS[_how(now)][2] + (self._cause(NOW, now) if now else "")
         return self.at(fact.node, Aspect.PATH, headline, before, self._ending(NOW, fact.node, now))
 
     def _of_ways(self, was: Fact, now: Fact) -> Difference:
@@ -168,7 +182,7 @@ class Wording:
         if end and (stop := self._stop_at(end)):
             return self.of_stop(stop, was)
         aspect = Aspect.DECISION if fact.about is About.DECISION else Aspect.PATH
-        return self.at(fact.node, aspect, _ENDINGS[end and end.value[0]][2], was, now)
+        return self.at(fact.node, aspect, _ENDINGS[_how(end)][2], was, now)
 
     def _open_end(self, side: int, fact: Fact) -> Fact | None:
         """How that side's token at the fact's node ended, if it did not complete."""
@@ -178,10 +192,10 @@ class Wording:
 
     def _held_up(self, side: int, fact: Fact) -> str | None:
         end = self._open_end(side, fact)
-        return end and self._ending(side, fact.node, end)
+        return self._ending(side, fact.node, end) if end else None
 
     def _ending(self, side: int, node: str, end: Fact | None) -> str:
-        how = end and end.value[0]
+        how = _how(end)
         text = _ENDINGS[how][side].format(self._name(node) + (self._cause(side, end) if end else ""))
         incidents = self._sides[side].incidents.values()
         message = next((message for _, token, message in incidents if end and token == end.activity), "")
@@ -201,11 +215,17 @@ class Wording:
         later = islice(course.events, end.event, None) if end.value[0] == Ending.CANCELLED else ()
         id_ = next((node for kind, node, _, _ in later if kind == event_types.ACTIVITY_ENTERED), None)
         node = course.graph.nodes.get(id_ or "")
-        return f" by {self._name(node.id)}" if node and node.kind in (Kind.BOUNDARY, Kind.EVENT_SUBPROCESS) else ""
+        return (
+            f" by {self._name(node.id)}"
+            if node and node.kind in (Kind.BOUNDARY, Kind.EVENT_SUBPROCESS)
+            else ""
+        )
 
     def _stop_at(self, end: Fact) -> Stop | None:
         stops = self._stops if end.value[0] != Ending.COMPLETED else ()
-        return next((it for it in stops if it.node_id == end.node and it.activity in (None, end.activity)), None)
+        return next(
+            (it for it in stops if it.node_id == end.node and it.activity in (None, end.activity)), None
+        )
 
     def _named(self, nodes: Sequence[str]) -> list[str]:
         return [self._name(it) + f" {nodes.count(it)} times" * (nodes.count(it) > 1) for it in nodes]
@@ -216,7 +236,9 @@ class Wording:
             return f"'{node}'"
         name = without_made_up_ids(graph, f" {quoted(graph.nodes[node])}").lstrip()
         other = self._graphs[1] if graph is self._graphs[0] else self._graphs[0]
-        has_twin = node not in other.nodes and any(it.label == graph.nodes[node].label for it in other.nodes.values())
+        has_twin = node not in other.nodes and any(
+            it.label == graph.nodes[node].label for it in other.nodes.values()
+        )
         return f"{name} ({node})" if has_twin and graph.nodes[node].label else name
 
     def _iteration(self, node: str, index: int) -> str:
@@ -224,9 +246,19 @@ class Wording:
         return f"{'round' if is_loop else 'item'} {index + 1}"
 
     def _first_node(self) -> str:
-        entered = (node for kind, node, _, _ in self._sides[WAS].course.events if kind == event_types.ACTIVITY_ENTERED)
-        known = (node for node in entered if node in self._graphs[0].nodes and self._graphs[0].shown_at(node or ""))
+        entered = (
+            node
+            for kind, node, _, _ in self._sides[WAS].course.events
+            if kind == event_types.ACTIVITY_ENTERED
+        )
+        known = (
+            node for node in entered if node in self._graphs[0].nodes and self._graphs[0].shown_at(node or "")
+        )
         return next(known, None) or next((it.id for it in self._graphs[0].entry_nodes(TOP)), TOP)
+
+
+def _how(end: Fact | None) -> str | None:
+    return end.value[0] if end else None
 
 
 def _shown(about: About, value: Any) -> str:

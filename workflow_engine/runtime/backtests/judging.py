@@ -1,0 +1,138 @@
+"""Replays a family against a draft, and gives each of its instances an outcome."""
+
+from collections.abc import Callable, Container
+from functools import cached_property
+
+from workflow_engine.core.state import event_types
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition import ProcessDefinition
+from workflow_engine.errors import DefinitionError
+from workflow_engine.runtime.backtests import counting
+from workflow_engine.runtime.backtests.differences import Differences, first_difference, with_called
+from workflow_engine.runtime.backtests.outcomes import Outcome
+from workflow_engine.runtime.backtests.records import Course, Recording, Replayed
+from workflow_engine.runtime.backtests.replaying import Replayer
+from workflow_engine.runtime.backtests.rules import RuleKeys
+from workflow_engine.runtime.backtests.selection import Draft, published_with
+from workflow_engine.runtime.context import EngineContext
+
+HIDDEN = "It calls, or was called by, a process that you may not see."
+NOT_REPRODUCED = "Its own version does not reproduce its history, so a difference would prove nothing."
+CALLER_STOPPED = "The replay of its caller stops before it is called."
+
+
+class Judge:
+    """What all families of one backtest share."""
+
+    def __init__(self, context: EngineContext, draft: Draft, may_see: Callable[[str], bool]) -> None:
+        together = published_with(draft)
+        if errors := [problem for it in together for problem in it.problems if problem.severity == "error"]:
+            raise DefinitionError(dict.fromkeys(errors))
+        self.context, self.may_see = context, may_see
+        self.replayer, self.own_replayer = Replayer(context, together), Replayer(context)
+        self.graphs = {it.id: it.graph for it in together if isinstance(it, ProcessDefinition)}
+        self.decisions = {it.id for it in together if isinstance(it, DecisionDefinition)}
+        self.rule_keys = RuleKeys(context.decisions, draft) if isinstance(draft, DecisionDefinition) else None
+        catalog = context.decisions if self.decisions else context.catalog
+        self._live = {it.id: catalog.current(it.id).number for it in together if catalog.versions(it.id)}
+
+    def concerns(self, course: Course) -> bool:
+        """Whether it is an instance of a process in the draft, or has come to a decision in it."""
+        if self.graphs:
+            return course.instance.definition_id in self.graphs
+        return any(
+            (kind == event_types.DECISION_EVALUATED and data["decision"] in self.decisions)
+            or (
+                kind == event_types.INCIDENT_OPENED
+                and counting.failed_decision(course, node, data) in self.decisions
+            )
+            for kind, node, _, data in course.events
+        )
+
+    def is_on_live_version(self, course: Course) -> bool:
+        if self.graphs:
+            return self._live.get(course.instance.definition_id) == course.instance.definition_version
+        evaluations = (data for kind, _, _, data in course.events if kind == event_types.DECISION_EVALUATED)
+        return all(self._live.get(it["decision"], it["version"]) == it["version"] for it in evaluations)
+
+
+class Family:
+    """One family under one draft. It is replayed at most once, when an outcome first needs that."""
+
+    def __init__(self, judge: Judge, recording: Recording) -> None:
+        self._judge, self.recording = judge, recording
+        self._callers: dict[str, bool] = {}
+
+    def outcomes(self, processes: Container[str]) -> dict[str, Outcome | None]:
+        """For each instance of these processes its outcome, if it counts."""
+        ids = (id_ for id_, it in self.recording.instances.items() if it.instance.definition_id in processes)
+        return {id_: self.outcome(id_) if self._counts(id_) else None for id_ in ids}
+
+    def _counts(self, instance_id: str) -> bool:
+        """An instance that the draft concerns counts by itself, unless it is part of a caller that does."""
+        courses, judge = self.recording.instances, self._judge
+        course = courses[instance_id]
+        if not (judge.concerns(course) or (self.recording.unreadable and judge.decisions)):
+            return False
+        caller = course.instance.parent_id
+        while caller in courses and not self._takes_in(caller):
+            caller = courses[caller].instance.parent_id
+        return caller not in courses
+
+    def _takes_in(self, caller: str) -> bool:
+        if caller not in self._callers:
+            course = self.recording.instances[caller]
+            self._callers[caller] = self._judge.may_see(
+                course.instance.definition_id
+            ) and self._judge.concerns(course)
+        return self._callers[caller]
+
+    @cached_property
+    def replayed(self) -> Replayed:
+        return self._judge.replayer.replay(self.recording)
+
+    @cached_property
+    def is_hidden(self) -> bool:
+        def hides(courses: dict[str, Course]) -> bool:
+            return not all(self._judge.may_see(it.instance.definition_id) for it in courses.values())
+
+        return hides(self.recording.instances) or (
+            not self.recording.unreadable and hides(self.replayed.instances)
+        )
+
+    def outcome(self, instance_id: str) -> Outcome:
+        judge, course = self._judge, self.recording.instances[instance_id]
+        identity = instance_id, course.instance.definition_id, course.instance.definition_version
+        if reason := HIDDEN if self.is_hidden else self.recording.unreadable or self.replayed.skipped:
+            return Outcome(*identity, skipped=reason)
+        replayed = self.replayed
+        if instance_id not in replayed.instances and replayed.stops and instance_id != self.recording.id:
+            return Outcome(*identity, skipped=CALLER_STOPPED)
+        difference = self._differences.of(instance_id)
+        if difference and self._doubt:
+            return Outcome(*identity, skipped=self._doubt)
+        before, after = (with_called(instance_id, it.instances) for it in (self.recording, replayed))
+        return Outcome(
+            *identity,
+            is_on_live_version=judge.is_on_live_version(course),
+            difference=difference,
+            before=counting.side_of(before, judge.graphs, judge.rule_keys, is_replay=False),
+            after=counting.side_of(after, judge.graphs, judge.rule_keys, is_replay=True),
+            stopped_at=frozenset(
+                (it.instance.definition_id, stop.node_id)
+                for it in (after or before if difference else ())
+                for stop in self._differences.stops.get(it.instance.id, ())
+            ),
+        )
+
+    @cached_property
+    def _differences(self) -> Differences:
+        return Differences(self._judge.context, self.recording, self.replayed, self._judge.graphs)
+
+    @cached_property
+    def _doubt(self) -> str | None:
+        """Why a difference cannot be put down to the draft."""
+        own = self._judge.own_replayer.replay(self.recording)
+        if own.skipped or own.stops or first_difference(self._judge.context, self.recording, own):
+            return own.skipped or next(iter(self.recording.gaps), NOT_REPRODUCED)
+        return None

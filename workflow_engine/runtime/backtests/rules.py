@@ -65,7 +65,7 @@ def _table_change(table: Decision, counts: Mapping[str, Count]) -> TableChange:
         count = counts.get(key, Count())
         return count.before, count.after
 
-    rules = [RuleChange(n, _text(table, rule), *of(str(n))) for n, rule in enumerate(table.rules, 1)]
+    rules = [RuleChange(n, rule_text(table, rule), *of(str(n))) for n, rule in enumerate(table.rules, 1)]
     gone = sorted(key for key in counts if key.startswith(GONE))
     rules += [RuleChange(None, key.removeprefix(GONE), *of(key)) for key in gone]
     return TableChange(table.id, table.title, rules, of(EVALUATED), of(UNMATCHED), of(FAILED))
@@ -108,7 +108,7 @@ class RuleKeys:
         old = next((it for it in in_file if it.id == new.id), None)
         pairs = counterparts(old, new) if old else {}
         return [
-            str(pairs[row] + 1) if row in pairs else GONE + _text(old or new, rule)
+            str(pairs[row] + 1) if row in pairs else GONE + rule_text(old or new, rule)
             for row, rule in enumerate(old.rules if old else ())
         ]
 
@@ -161,7 +161,7 @@ def _bare(cell: str) -> str:
     return "" if cell.strip() == ANYTHING else "".join(cell.split())
 
 
-def _text(table: Decision, rule: Rule) -> str:
+def rule_text(table: Decision, rule: Rule) -> str:
     tests = [f"{it.title} {cell}" for it, cell in zip(table.inputs, rule.when, strict=True) if _bare(cell)]
     results = ", ".join(cell or "null" for cell in rule.then)
     return shortened(" ".join(f"{', '.join(tests) or 'Always'} → {results}".split()), 200)

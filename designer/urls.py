@@ -73,6 +73,7 @@ urlpatterns = [
     path("merge/", processes.merge, name="merge"),
     path("diff/", processes.diff, name="diff"),
     path("simulate/", simulation.simulate, name="simulate"),
+    path("backtest/instance/", simulation.backtest_instance, name="backtest_instance"),
     path("instances/<path:instance_id>/", simulation.instance_page, name="simulate_instance"),
     path("<int:pk>/", processes.page, name="editor"),
     *_shared("<int:pk>/", "", ProcessDrafts),
@@ -94,5 +95,10 @@ urlpatterns = [
     path("decisions/<int:pk>/", decisions.page, name="decision_editor"),
     *_shared("decisions/<int:pk>/", "decision_", DecisionDrafts),
     path("decisions/<int:pk>/versions/", decisions.versions, name="decision_versions"),
+    path(
+        "decisions/<int:pk>/scenarios/save/",
+        simulation.save_scenario_of_decision,
+        name="decision_save_scenario",
+    ),
     path("decisions/<int:pk>/review/", decisions.review, name="decision_review"),
 ]

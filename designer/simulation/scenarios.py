@@ -104,7 +104,7 @@ def results(user: Any, scenarios: Iterable[Scenario], xml: str) -> Data:
         in_time = time.thread_time() < deadline
         elements, failure = run(user, scenario, definition) if in_time else (set(), OUT_OF_TIME)
         reached |= elements
-        saved = {"now": scenario.now, "process": scenario.process, "steps": scenario.steps[:-1]}
+        saved = {"now": scenario.now.isoformat(), "process": scenario.process, "steps": scenario.steps[:-1]}
         about = {"id": scenario.pk, "name": scenario.name, "author": scenario.author}
         outcomes.append(about | {"failure": failure, "run": saved})
     graphs = [each.graph for each in (definition, *definition.runnable_companions)]

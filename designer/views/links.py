@@ -20,21 +20,23 @@ _SHARED = (
     "backtest",
     "merge_preview",
     "merge_into",
+    "save_scenario",
 )
 _COMMENTS = ("comments", *(f"comments_{name}" for name in ACTIONS))
 _ABOUT_A_DRAFT = {
-    Draft: (*_SHARED, *_COMMENTS, "start", "scenarios", "save_scenario", "delete_scenario", "scenario_files"),
+    Draft: (*_SHARED, *_COMMENTS, "start", "scenarios", "delete_scenario", "scenario_files"),
     DecisionDraft: (*_SHARED, *_COMMENTS),
 }
 _GENERAL = {
-    Draft: ("callable", "check", "yaml", "merge", "diff", "expression", "timer", "form_preview", "simulate"),
+    Draft: ("callable", "check", "yaml", "merge", "diff", "expression", "timer", "form_preview"),
     DecisionDraft: ("check", "trial", "diff", "version"),
 }
+_FOR_BOTH = ("session", "export", "undo", "simulate", "backtest_instance")
 
 
 def general_urls(model: type[BaseDraft]) -> dict[str, str]:
     urls = {name: reverse(model.url_prefix + name) for name in _GENERAL[model]}
-    urls |= {name: reverse(f"interlock_designer:{name}") for name in ("session", "export", "undo")}
+    urls |= {name: reverse(f"interlock_designer:{name}") for name in _FOR_BOTH}
     return urls | {"library": reverse(model.library_url)}
 
 

@@ -20,6 +20,7 @@ from designer.simulation import copies, forms, limits, scenarios
 from designer.simulation.display import display_data
 from designer.simulation.log import why_step_fails
 from designer.simulation.moves import option_for, step_for
+from designer.simulation.past.comparison import comparison_data
 from designer.simulation.session import Simulation, Step, TooLarge
 from designer.views.editor import Diagram
 from designer.views.endpoints import Text, endpoint, read_body
@@ -27,6 +28,7 @@ from designer.views.links import general_urls, instance_url
 from workflow_engine import DecisionDefinition, InvalidInput, NotFound, ProcessDefinition, WorkflowError
 from workflow_engine.access import Capability
 from workflow_engine.access.guards import requires
+from workflow_engine.decisions import read_definition
 from workflow_engine.forms.entries import Entries
 from workflow_engine.queries import instances
 from workflow_engine.runtime.snapshots import every_digit
@@ -113,6 +115,20 @@ def simulate(request: HttpRequest) -> Data:
             "stopped": stopped,
             "process": shown.id,
             "processes": sorted([it.id, it.name or it.process.pool or it.id] for it in (shown, *others)),
+        }
+
+
+class PastInstance(Diagram):
+    instance: Text
+
+
+@endpoint(Capability.PUBLISH, once=False)
+def backtest_instance(request: HttpRequest) -> Data:
+    """`xml` is the draft of a process or of a decision."""
+    body = read_body(request, PastInstance)
+    with limits.concurrency_limit(request.user.get_username()):
+        return comparison_data(request.user, read_definition(body.xml), body.instance) | {
+            "url": instance_url(body.instance)
         }
 
 

@@ -172,7 +172,7 @@ def test_the_library_costs_the_same_queries_however_long_it_is(desk, django_asse
 
 CHANGING = {"create", "import", "save", "duplicate", "archive", "unarchive", "review", "publish", "start"}
 CHANGING |= {"edit", "typed", "save_scenario", "delete_scenario", "review_step", "review_rule"}
-CHANGING |= {"merge_preview", "merge_into", "backtest"}
+CHANGING |= {"merge_preview", "merge_into", "backtest_instance", "backtest"}
 
 
 @pytest.mark.parametrize("route", urls.urlpatterns, ids=lambda route: route.name)

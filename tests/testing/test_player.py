@@ -275,3 +275,35 @@ def test_an_endless_advance_is_refused(monkeypatch):
     with pytest.raises(WorkflowError, match="Advance the clock by less"):
         player.advance("365d")
     assert "earlier lines" in player.trace()
+
+
+def test_a_step_says_which_item_it_is_for():
+    child = process("start -> ask -> work", id="child", work=service("job", into="got"))
+    each = {"for_each": {"items": "letters", "collect": "got", "into": "all"}, "outputs": {"got": "=got"}}
+    player = player_of(process("start -> each -> after", each=call("child", **each)), child)
+    player.start({"letters": ["a", "b", "c"]})
+    with pytest.raises(WorkflowError, match="no open task at 'ask' for item 4. Items that have one: 1, 2, 3"):
+        player.complete("ask", item=4)
+    with pytest.raises(WorkflowError, match="with 'nth' 2. The number of them is 1"):
+        player.complete("ask", item=1, nth=2)
+    for step in (
+        {"complete": {"element": "ask", "item": 3}},
+        {"complete": {"element": "ask", "nth": 2}},
+        {"complete": "ask"},
+        {"answer": {"element": "work", "item": [2], "result": "=1 +", "literal": True}},
+        {"answer": {"element": "work", "item": 3, "lose": True}},
+        {"answer": {"element": "work", "lose": True}},
+        {"settle": {"element": "work", "item": 3, "outcome": "succeeded", "result": "last"}},
+        {"settle": {"element": "work", "outcome": "succeeded", "result": "first"}},
+    ):
+        player.apply(step)
+    player.expect(variables={"all": ["first", "=1 +", "last"]})
+
+
+def test_time_can_pass_without_timers():
+    player = player_of(process("start -> ask", "late -> after", late=boundary("ask", timer="1h")))
+    player.start()
+    player.apply({"advance": {"duration": "2h", "timers": False}})
+    player.expect(waiting=["ask"])
+    player.advance("0s")
+    player.expect(waiting=["after"])

@@ -21,8 +21,13 @@ class Work(NamedTuple):
     """An attempt that a step could be for."""
 
     attempt: AttemptView
-    item: tuple[int, ...]
-    """Its position, from 1, in each multi-instance activity around it or its callers, outermost first."""
+    callers_item: tuple[int, ...]
+    own_item: tuple[int, ...]
+
+    @property
+    def item(self) -> tuple[int, ...]:
+        """Its position, from 1, in each multi-instance activity around it or its callers, outermost first."""
+        return (*self.callers_item, *self.own_item)
 
 
 class Inspector:
@@ -130,7 +135,7 @@ class Inspector:
                 for it in attempts(run)
             )
         )
-        return [Work(view, (*self._callers_item(instance), *own)) for view, own, instance in found]
+        return [Work(view, self._callers_item(instance), tuple(own)) for view, own, instance in found]
 
     def _callers_item(self, called: Instance) -> tuple[int, ...]:
         def item(run: Run) -> tuple[tuple[int, ...], Instance]:

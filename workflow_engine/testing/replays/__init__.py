@@ -1,0 +1,1 @@
+"""Turns the replay of a past instance into the steps of a scenario."""

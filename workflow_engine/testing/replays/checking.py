@@ -1,0 +1,47 @@
+"""Checks that a player has done what a replay did."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from workflow_engine.core.state import event_types
+from workflow_engine.runtime.backtests import values
+from workflow_engine.runtime.backtests.records import Course
+from workflow_engine.runtime.engine import ProcessInstance
+from workflow_engine.testing.player import Player
+from workflow_engine.testing.replays.members import Members
+
+_COUNTED = {event_types.ACTIVITY_ENTERED: "reached", event_types.ACTIVITY_COMPLETED: "completed"}
+
+
+def first_difference(members: Members, player: Player) -> str | None:
+    """A sentence, unless each instance has the replay's path, state and variables."""
+    for id_, course in members.courses.items():
+        if (played := members.played(id_)) is None:
+            return f"{course.graph.process.name or course.graph.process.id} does not start here."
+        if sentence := next(_differences(course, player.engine.instance(played)), None):
+            return sentence
+    return None
+
+
+def _differences(course: Course, instance: ProcessInstance) -> Iterator[str]:
+    replayed = _path((kind, node_id) for kind, node_id, _, _ in course.events)
+    played = _path((event.type, event.node_id) for event in instance.events())
+    nodes = {**instance.definition.graph.nodes, **course.graph.nodes}
+    for key in {**replayed, **played}:
+        if replayed[key] != played[key]:
+            verb, node_id = key
+            title = nodes[node_id].title if node_id in nodes else node_id
+            yield f"{title} is {verb} {played[key]} × here, and {replayed[key]} × in the backtest."
+    if instance.state != course.instance.state:
+        yield f"It is {instance.state} here, and {course.instance.state} in the backtest."
+    exact: Mapping[str, Any] = {name: it.exact for name, it in instance.variables().items()}
+    for name in {**course.variables, **exact}:
+        there, here = (side.get(name, values.MISSING) for side in (course.variables, exact))
+        if not values.same(there, here):
+            path, was, now = values.contrast(name, there, here)
+            yield f"`{path}` is {now} here, and {was} in the backtest."
+
+
+def _path(events: Iterable[tuple[str, str | None]]) -> Counter[tuple[str, str]]:
+    return Counter((_COUNTED[kind], node_id or "") for kind, node_id in events if kind in _COUNTED)

@@ -1,3 +1,4 @@
+import "bpmn-js/dist/assets/bpmn-js.css";
 import "dmn-js/dist/assets/diagram-js.css";
 import "dmn-js/dist/assets/dmn-js-shared.css";
 import "dmn-js/dist/assets/dmn-js-drd.css";
@@ -9,9 +10,13 @@ import "dmn-js/dist/assets/dmn-js-boxed-expression-controls.css";
 import "dmn-js/dist/assets/dmn-font/css/dmn.css";
 import "../../static/interlock_designer/editor.css";
 import "../../static/interlock_designer/teamwork.css";
+import "../../static/interlock_designer/canvas.css";
+import "../../static/interlock_designer/properties.css";
+import "../../static/interlock_designer/simulation.css";
 import "../../static/interlock_designer/code.css";
 import "../../static/interlock_designer/decisions.css";
 import "../../static/interlock_designer/backtests.css";
+import "../../static/interlock_designer/sides.css";
 import { parts } from "./decisions/app.jsx";
 import { DecisionEditor } from "./decisions/editor.js";
 import { mount } from "./editor/app.jsx";

@@ -11,6 +11,7 @@ import "../../static/interlock_designer/simulation.css";
 import "../../static/interlock_designer/forms.css";
 import "../../static/interlock_monitor/diagram.css";
 import "../../static/interlock_designer/backtests.css";
+import "../../static/interlock_designer/sides.css";
 import { mount } from "./editor/app.jsx";
 import { parts } from "./processes/app.jsx";
 import { ProcessEditor } from "./processes/editor.js";

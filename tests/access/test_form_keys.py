@@ -24,7 +24,8 @@ KEYLESS = {
     "interlock_tasks": "follow follow_start follow_several",  # saving a draft twice is harmless
     # These only answer questions, and a save has its revision.
     "interlock_designer": "check yaml merge diff expression timer simulate scenarios review save "
-    "backtest_instance decision_check decision_trial decision_diff decision_review decision_save backtest decision_backtest "
+    "decision_check decision_trial decision_diff decision_review decision_save "
+    "backtest decision_backtest backtest_instance "
     "form_preview export version_content decision_version_content undo merge_preview decision_merge_preview "
     # An edit is numbered, and the others only report a tab's present state.
     "edit typed poll presence decision_edit decision_typed decision_poll decision_presence",

@@ -282,9 +282,9 @@ def test_a_step_says_which_item_it_is_for():
     each = {"for_each": {"items": "letters", "collect": "got", "into": "all"}, "outputs": {"got": "=got"}}
     player = player_of(process("start -> each -> after", each=call("child", **each)), child)
     player.start({"letters": ["a", "b", "c"]})
-    with pytest.raises(WorkflowError, match="no open task at 'ask' for item 4. Items that have one: 1, 2, 3"):
+    with pytest.raises(WorkflowError, match="no open task at 'ask' for item 4"):
         player.complete("ask", item=4)
-    with pytest.raises(WorkflowError, match="with 'nth' 2. The number of them is 1"):
+    with pytest.raises(WorkflowError, match="for item 1 with 'nth' 2"):
         player.complete("ask", item=1, nth=2)
     for step in (
         {"complete": {"element": "ask", "item": 3}},

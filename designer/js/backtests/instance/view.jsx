@@ -1,6 +1,4 @@
 // One instance of a backtest, in a window of its own: what happened, beside what the draft would have done.
-import "bpmn-js/dist/assets/bpmn-js.css";
-import "../../../../static/interlock_designer/sides.css";
 import { render } from "preact";
 import { useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
 import { Run, RunControls, StateBadge } from "../../simulation/panel.jsx";

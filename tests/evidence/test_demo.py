@@ -19,7 +19,7 @@ def demo(database, monkeypatch, settings, tmp_path):
     importlib.import_module("workflow_engine.examples.demo_accounts").create()
     yield module
     module.handlers.service().stop()
-    for name in ("demo", "demo_accounts", "demo_instances", "handlers"):
+    for name in ("demo", "demo_accounts", "demo_instances", "handlers", "made_up_claims", "made_up_history"):
         del sys.modules[f"{examples.__name__}.{name}"]
         delattr(examples, name)
 

@@ -37,7 +37,8 @@ class Site:
             for name, value in os.environ.items()
             if not name.startswith(("INTERLOCK_", "DJANGO_", "DATABASE_URL", "PYTHONDONTWRITEBYTECODE"))
         }
-        self.environment = {**inherited, "INTERLOCK_HOME": str(home), **environment}
+        self.environment = {**inherited, "INTERLOCK_HOME": str(home), "INTERLOCK_DEMO_HISTORY": "0"}
+        self.environment |= environment
         self.accounts = {}
         self.port = 0
         self._serving = ()

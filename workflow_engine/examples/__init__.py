@@ -1,1 +1,1 @@
-"""Three processes, their handlers, and the demo that keeps them running."""
+"""A few processes, their handlers, and the demo that keeps them running."""

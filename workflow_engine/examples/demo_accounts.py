@@ -3,14 +3,14 @@
 from django.db import transaction
 
 from workflow_engine.access.administration import Administration
-from workflow_engine.examples.demo_instances import ACTOR, EMPLOYEE, MANAGER
+from workflow_engine.examples.demo_instances import ACTOR, DEPUTY, EMPLOYEE, FINANCE, MANAGER
 from workflow_engine.users.roles import Role
 
 GROUPS = {
     EMPLOYEE: ["staff"],
     MANAGER: ["staff", "managers", "finance"],  # in both groups, and still cannot approve an order twice
-    "demo-finance": ["staff", "finance"],
-    "demo-deputy": ["staff"],
+    FINANCE: ["staff", "finance"],
+    DEPUTY: ["staff"],
 }
 
 

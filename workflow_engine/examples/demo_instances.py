@@ -10,7 +10,7 @@ from workflow_engine.examples.records import Fault
 from workflow_engine.runtime.engine import ProcessInstance, WorkflowEngine
 
 ACTOR = "demo"
-EMPLOYEE, MANAGER = "demo-employee", "demo-manager"
+EMPLOYEE, MANAGER, FINANCE, DEPUTY = "demo-employee", "demo-manager", "demo-finance", "demo-deputy"
 ITEMS = ("desk", "chair", "lamp", "shelf", "monitor", "keyboard", "cable")
 SUPPLIERS = ("Example Office Supplies", "Example Furniture", "Example Electronics")
 RECIPIENTS = ("billing@example.com", "support@example.com", "compliance@example.com")

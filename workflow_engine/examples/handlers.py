@@ -112,6 +112,12 @@ def _reference(prefix: str, task: Task) -> str:
     return f"{prefix}-{task.idempotency_key[:6].upper()}"
 
 
+@handler("expenses.refund", effect="once")
+def refund(task: Task) -> dict[str, str]:
+    """Pays nothing, and returns a `reference`."""
+    return {"reference": _reference("REF", task)}
+
+
 @handler("trip.book_flight")
 def book_flight(task: Task) -> dict[str, str]:
     """Returns the `flight`."""

@@ -69,7 +69,8 @@ class Command(InterlockCommand):
         if pending := engine.context.store.restores.pending():
             self.stderr.write(pending)
         elif demo:
-            running.callback(import_string("workflow_engine.examples.demo.start")(engine).stop)
+            add_draft = import_string("workflow_engine.site.demo_drafts.add") if stand_alone() else None
+            running.callback(import_string("workflow_engine.examples.demo.start")(engine, add_draft).stop)
         if work:
             worker = Worker(engine)
             thread = Thread(target=worker.run, name="interlock-worker", daemon=True)

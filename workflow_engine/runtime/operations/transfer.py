@@ -199,6 +199,11 @@ def _review_tasks(run: Run, history: Sequence[HistoryEntry]) -> None:
     assignment.review_all(run)
 
 
+def write_of(context: EngineContext, found: Mapping[str, Any]) -> Write:
+    """What stores one of an export's `instances` as it is, in a database that has the same versions."""
+    return _write(context, codec_of(Instance).decode(found["instance"]), found)
+
+
 def _write(context: EngineContext, instance: Instance, found: Mapping[str, Any]) -> Write:
     changes = [
         Changes(_KINDS[name], list(map(codec_of(_KINDS[name]).decode, rows)), [], [])

@@ -6,13 +6,15 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from workflow_engine.errors import DefinitionError, Problem, WorkflowError
+from workflow_engine.errors import DefinitionError, InvalidInput, Problem, WorkflowError
+from workflow_engine.runtime import arguments
 from workflow_engine.store.connecting import once_reachable
 from workflow_engine.store.schema import prepare_database
 
@@ -79,6 +81,18 @@ def between(low: float, high: float, kind: Callable[[str], float] = int) -> Call
         return value
 
     return number
+
+
+def add_since_option(parser: ArgumentParser) -> None:
+    def period(text: str) -> str:
+        try:
+            arguments.since(text, datetime.now(UTC))
+        except InvalidInput as error:
+            raise ArgumentTypeError(error) from error
+        return text
+
+    meaning = "only instances created since then, such as 30d or 2030-01-31"
+    parser.add_argument("--since", type=period, metavar="WHEN", help=meaning)
 
 
 def add_reason_option(parser: ArgumentParser) -> None:

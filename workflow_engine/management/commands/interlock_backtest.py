@@ -1,18 +1,17 @@
 import json
 import time
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.management.base import CommandError
 
 from workflow_engine.definition.form_files import read_with_forms
-from workflow_engine.errors import DefinitionError, InvalidInput
+from workflow_engine.errors import DefinitionError
 from workflow_engine.management.backtest_report import worded
-from workflow_engine.management.base import InterlockCommand, between, problems_in
+from workflow_engine.management.base import InterlockCommand, add_since_option, between, problems_in
 from workflow_engine.management.definition_files import Definition, definition_in
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.backtests.outcomes import Outcome
@@ -29,8 +28,7 @@ class Command(InterlockCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", help="a process or a decision, in YAML, BPMN or DMN")
-        meaning = "only instances created since then, such as 30d or 2030-01-31"
-        parser.add_argument("--since", type=_period, metavar="WHEN", help=meaning)
+        add_since_option(parser)
         meaning = "only the newest N instances (default %(default)s)"
         parser.add_argument(
             "--limit", type=between(1, MAX_LIMIT), default=DEFAULT_LIMIT, metavar="N", help=meaning
@@ -108,14 +106,6 @@ class Command(InterlockCommand):
     def _overwrite(self, text: str) -> None:
         self.stderr.write(f"\r\x1b[K{text}", str, ending="")
         self.stderr.flush()
-
-
-def _period(text: str) -> str:
-    try:
-        arguments.since(text, datetime.now(UTC))
-    except InvalidInput as error:
-        raise ArgumentTypeError(error) from error
-    return text
 
 
 def _read(engine: WorkflowEngine, path: str) -> Definition:

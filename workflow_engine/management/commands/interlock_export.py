@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from workflow_engine.management.base import InterlockCommand
+from workflow_engine.management.base import InterlockCommand, add_since_option
 from workflow_engine.management.replacing import replacing
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.context import durable_context
@@ -18,8 +18,7 @@ class Command(InterlockCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("process", metavar="PROCESS", help="the id of a published process")
         parser.add_argument("file", metavar="FILE", help="ends with .xes or .csv, or with .xes.gz or .csv.gz")
-        meaning = "only instances created since then, such as 30d or 2026-03-01"
-        parser.add_argument("--since", metavar="WHEN", help=meaning)
+        add_since_option(parser)
         meaning = "an event for each transition, such as start and complete, instead of one for each step"
         parser.add_argument("--lifecycle", action="store_true", help=meaning)
 

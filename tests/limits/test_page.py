@@ -39,6 +39,8 @@ from workflow_engine.queries import progress
 from workflow_engine.queries.inbox import reader, selection
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import arguments
+from workflow_engine.runtime.backtests import running, summary
+from workflow_engine.runtime.backtests.values import LONGEST as LONGEST_COMPARED
 from workflow_engine.runtime.maintenance import batches
 from workflow_engine.runtime.transactions import limits
 from workflow_engine.runtime.workers import dispatcher, leases, thread_executor
@@ -137,6 +139,10 @@ FIGURES = {
     "hours": [copies.LIFETIME.total_seconds() / 3600],
     "scenarios": [simulation.MAX_SCENARIOS, simulation.MAX_SECONDS_FOR_ALL],
     "moments": [player.MAX_STOPS],
+    "instances in one [backtest": [running.MAX_LIMIT],
+    "groups in a summary": [summary.MAX_GROUPS, summary.MAX_EXAMPLES],
+    "variables that can be summed": [summary.MAX_VARIABLES],
+    "characters of a value that `was`": [LONGEST_COMPARED],
     "steps that a tab": [in_history("MAX_STEPS"), in_history("MAX_CHARACTERS")],
     "selected elements": [sync.MAX_SELECTION],
     "characters in a [comment": [mentions.MAX_LENGTH, mentions.MAX_MENTIONS],

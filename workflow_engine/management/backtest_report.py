@@ -42,7 +42,7 @@ def _overview(draft: Draft, summary: Summary, variable: str | None) -> Iterator[
     if summary.stopped:
         yield f"The replay of {summary.stopped:,} stopped where history lacks an answer."
     if summary.on_other_versions:
-        yield f"{summary.on_other_versions:,} did not run on the live version, and may differ for that reason."
+        yield f"{summary.on_other_versions:,} did not run on the live version, so may differ anyway."
     if variable:
         yield _sums(variable, summary.sums, summary.replayed)
 

@@ -1,7 +1,6 @@
 """Folds history into the statistics. They commit with the cursor, so each transition counts once."""
 
 import json
-import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -87,26 +86,6 @@ def fold_late_rows() -> None:
         fold = _Fold()
         fold.add(unrestricted.late(position.cursor), set())
         fold.save(WorkflowEngine.durable().now())
-
-
-class BackgroundFold:
-    """A worker's background task. It rests between steps, so that it takes little of the worker's time."""
-
-    REST_PER_STEP = 5
-    IDLE_SECONDS = 2.0
-
-    def __init__(self) -> None:
-        self._next = 0.0
-
-    def __call__(self) -> bool:
-        began = time.monotonic()
-        if began >= self._next:
-            more = True
-            while more and time.monotonic() - began < 0.1:
-                more = step()
-            rest = (time.monotonic() - began) * self.REST_PER_STEP
-            self._next = time.monotonic() + max(rest, 0 if more else self.IDLE_SECONDS)
-        return False
 
 
 @dataclass

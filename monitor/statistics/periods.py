@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from django.db.models import Q
@@ -14,6 +13,7 @@ from django.utils import timezone
 
 from monitor.models import Period
 from workflow_engine.queries import visibility
+from workflow_engine.reports.durations import places
 
 ALL = ""
 MOST_DURATIONS = 256
@@ -106,10 +106,8 @@ def quantile(durations: Mapping[str, int], share: float) -> float | None:
     """Returns the quantile in seconds. The median of an even number is the mean of the middle two."""
     if not (ordered := sorted((int(duration), number) for duration, number in durations.items())):
         return None
-    ranks = list(accumulate(number for _, number in ordered))
-    rank = math.ceil(round(share * ranks[-1], 6))
-    other = rank + (share == 0.5 and ranks[-1] % 2 == 0)
-    return sum(ordered[bisect_right(ranks, each - 1)][0] for each in (rank, other)) / 2e6
+    [middle] = places((number for _, number in ordered), [share])
+    return sum(ordered[place][0] for place in middle) / 2e6
 
 
 class Recorder:

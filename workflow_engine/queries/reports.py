@@ -3,9 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import aggregates
 from django.utils import timezone
 
-from workflow_engine.queries import paging
+from workflow_engine.errors import NotFound
+from workflow_engine.queries import paging, targets, visibility
+from workflow_engine.reports import figures, lists, upkeep
+from workflow_engine.reports.durations import ACCURACY
+from workflow_engine.reports.groupings import grouping_of
+from workflow_engine.reports.names import Names
+from workflow_engine.reports.reporting import Reporter
 from workflow_engine.reports.results import (
     Case,
     Column,
@@ -46,8 +53,6 @@ __all__ = [
     "selection",
 ]
 
-ACCURACY = 0.01
-
 
 def selection(process: str, parameters: Mapping[str, Any]) -> Selection:
     """Reads the parameters of an address, and raises `InvalidInput` if they make no sense."""
@@ -57,14 +62,41 @@ def selection(process: str, parameters: Mapping[str, Any]) -> Selection:
 
 def report(user: Any, selected: Selection) -> Report:
     """Raises `NotFound` if the process is unknown or hidden."""
-    raise NotImplementedError
+    _check(user, selected)
+    is_current = upkeep.catch_up()
+    with upkeep.unchanging():
+        return Reporter(selected, _running(user, selected)).report(catching_up=not is_current)
 
 
 def listing(user: Any, selected: Selection, figure: str) -> Listing:
     """Says what the list of a `Count.figure` is, and how long. An unknown figure raises `InvalidInput`."""
-    raise NotImplementedError
+    _check(user, selected)
+    upkeep.catch_up()
+    found = _find(user, selected, figure, Names(selected.process))
+    sizes = dict(found.rows.values_list("purged").annotate(size=aggregates.Count("*")))
+    return Listing(found.title, sizes.get(False, 0), sizes.get(True, 0))
 
 
 def instances(user: Any, selected: Selection, figure: str, at: paging.Position) -> paging.Page[Case]:
     """Lists the instances behind a figure: the newest first, or for a cycle time the slowest."""
-    raise NotImplementedError
+    _check(user, selected)
+    upkeep.catch_up()
+    names = Names(selected.process)
+    found = _find(user, selected, figure, names)
+    page = at.read(found.rows.filter(purged=False).defer("data", "marks"), found.order)
+    return page.with_rows(lists.described(page.rows, names))
+
+
+def _check(user: Any, selected: Selection) -> None:
+    process = selected.process
+    if not (visibility.is_visible(user, process) and durable_context().catalog.versions(process)):
+        raise NotFound(f"No process {process!r} is deployed.")
+
+
+def _running(user: Any, selected: Selection) -> lists.Running:
+    statuses = {figures.RUNNING_LATE: "late", figures.AT_RISK: "at_risk"}
+    return {figure: targets.running(user, selected.process, status) for figure, status in statuses.items()}
+
+
+def _find(user: Any, selected: Selection, figure: str, names: Names) -> lists.Found:
+    return lists.find(grouping_of(selected), selected.value, figure, names, _running(user, selected))

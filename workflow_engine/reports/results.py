@@ -37,7 +37,7 @@ class Durations:
     p90: Percentile
     p95: Percentile
     exact: bool
-    """If not, the percentiles are "about" so long, and right to within `ACCURACY`. The mean is exact."""
+    """If not, they are "about" so long, and right to within `ACCURACY`."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class Column:
     ended: Count
     completed: Count
     median: float | None
-    """The cycle time. The rows of a grouping leave it out."""
+    p95: float | None
+    """Of the cycle time. The rows of a grouping leave both out."""
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,13 @@ class Figures:
     late: Count
     share_on_time: float | None
     """Of the completed instances that had a target."""
+    target_unknown: Count
+    """The completed instances whose target could not be worked out."""
+    running_late: Count
+    at_risk: Count
+    """These two are of the instances that are running now, whatever the period."""
     tasks: Step | None
-    """All user tasks as one step. In the row of a group or a person, only theirs."""
+    """All user tasks as one step. A row has it if it is a group's or a person's, and then only of theirs."""
     columns: list[Column]
 
 
@@ -195,7 +201,9 @@ class Report:
     purged: int
     """How many of the ended instances have been purged."""
     exact: bool
-    """If not, percentiles may be rounded. Counts, shares and means are always exact."""
+    """If not, durations may be rounded. Counts and shares are always exact."""
+    unread: int
+    """How many of the ended instances have a damaged history, and so count without their steps and path."""
     catching_up: bool
     """There is history that has not been counted yet."""
     groupings: list[Grouping]

@@ -14,6 +14,7 @@ FileRule = Callable[[str, str, str | None], bool]
 """Takes an actor, a file's id, and the id of the instance that is to get the file."""
 Recorder = Callable[[Sequence[tuple[Run, Write]]], object]
 BackgroundTask = Callable[[], bool]
+PurgeListener = Callable[[Sequence[int]], object]
 
 django_forms: dict[str, Callable[[UserTaskView, str | None, Mapping[str, Any]], dict[str, Any]]] = {}
 """The project's registered forms. Each takes a task, an actor and answers, and gives the variables."""
@@ -45,6 +46,7 @@ class Extensions:
         self.may_pass_on_file: FileRule | None = parent.may_pass_on_file if parent else None
         self.background_tasks: list[BackgroundTask] = []
         self.feed_readers: list[Callable[[], object]] = parent.feed_readers if parent else []
+        self.purge_listeners: list[PurgeListener] = parent.purge_listeners if parent else []
         self.remote_executor: RemoteExecutor | None = None
 
     def add_recorder(self, recorder: Recorder) -> None:
@@ -73,6 +75,11 @@ class Extensions:
     def add_feed_reader(self, catch_up: Callable[[], object]) -> None:
         """Call it before a restore voids the feed's cursors: the last chance to read what committed late."""
         self.feed_readers.append(catch_up)
+
+    def add_purge_listener(self, listener: PurgeListener) -> None:
+        """Call it with the serials of the instances that a purge is about to delete, in its transaction."""
+        if listener not in self.purge_listeners:
+            self.purge_listeners.append(listener)
 
     def use_accounts(self, accounts: Callable[[], Accounts]) -> None:
         """Check the assignees of user tasks against these accounts. Each transaction makes its own."""

@@ -47,7 +47,7 @@ def note_progress(run: Run) -> None:
         if (node := run.graph.nodes.get(node_id or TOP)) is None:
             continue
         if kind == event_types.ACTIVITY_COMPLETED and node.kind is Kind.END:
-            if node.id in _outcomes(run.graph):
+            if node.label and node.id in final_end_events(run.graph):
                 instance.end_event = node.id
         elif instance.first_effect is None and (
             kind in _LEAVE_THE_ENGINE
@@ -77,8 +77,8 @@ def step_name(node: Node) -> str:
 
 
 @lru_cache(maxsize=256)
-def _outcomes(graph: Graph) -> frozenset[str]:
-    """The labelled end events that can say how the process went. That of a reminder's branch cannot."""
+def final_end_events(graph: Graph) -> frozenset[str]:
+    """The end events that can say how the process went. That of a reminder's branch cannot."""
     starts = [it for it in graph.event_subprocess_starts(TOP) if it.interrupting]
     reached = [*graph.start_events(TOP), *graph.entry_nodes(TOP), *starts]
     seen = {node.id for node in reached}
@@ -89,7 +89,7 @@ def _outcomes(graph: Graph) -> frozenset[str]:
             if other.id not in seen:
                 seen.add(other.id)
                 reached.append(other)
-    return frozenset(node.id for node in reached if node.kind is Kind.END and node.label)
+    return frozenset(node.id for node in reached if node.kind is Kind.END)
 
 
 def obstacle(run: Run, called: Iterable[Instance]) -> str | None:

@@ -90,6 +90,8 @@ def remove(
 
 def delete(serials: list[int], now: datetime) -> Purged:
     """Delete instances, and the files that only they refer to. Call it in a transaction."""
+    for listener in durable_context().extensions.purge_listeners:
+        listener(serials)
     going = models.Instance.objects.filter(serial__in=serials)
     theirs = list(files.attached_to(going).values_list("id", flat=True))
     going.delete()

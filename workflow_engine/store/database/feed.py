@@ -94,6 +94,15 @@ def changed(cursor: str, limit: int = 20 * PAGE) -> tuple[set[str], str]:
     return {row[1] for row in rows}, cursor
 
 
+def serials_after(cursor: str, limit: int) -> tuple[Part[int], str]:
+    """The instance of each next transition, from a cursor that is kept in this database."""
+    try:
+        rows, cursor = _checked_after(cursor, "i.serial,''", limit)
+    except CursorExpired:
+        rows, cursor = _checked_after(renewed(cursor), "i.serial,''", limit)
+    return rows.map(lambda row: row[2]), cursor
+
+
 def late(cursor: str) -> list[Entry]:
     """The entries that a cursor passed over because they had not committed, even on another cluster."""
     was, *midway = _positions(cursor)

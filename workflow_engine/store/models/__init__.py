@@ -36,6 +36,14 @@ from workflow_engine.store.models.people import (
     NotificationPreference,
     OverdueScan,
 )
+from workflow_engine.store.models.reports import (
+    ReportCase,
+    ReportMember,
+    ReportPath,
+    ReportPosition,
+    ReportTotal,
+    ReportVariable,
+)
 from workflow_engine.store.models.state import (
     Activity,
     Attempt,
@@ -90,6 +98,12 @@ __all__ = [
     "Pause",
     "Published",
     "RecordRow",
+    "ReportCase",
+    "ReportMember",
+    "ReportPath",
+    "ReportPosition",
+    "ReportTotal",
+    "ReportVariable",
     "SharedName",
     "StartSubscription",
     "StoredFile",

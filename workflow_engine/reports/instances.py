@@ -1,0 +1,153 @@
+"""Makes cases of instances as they are now, with a few statements for many."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
+from pydantic_core import from_json
+
+from workflow_engine.core.state import event_types, records
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.definition.model import EventType
+from workflow_engine.errors import WorkflowError
+from workflow_engine.reports import cases, keys
+from workflow_engine.reports.cases import Case, microseconds
+from workflow_engine.reports.selection import GROUP, PERSON, VARIABLE
+from workflow_engine.reports.visits import Items, Journey, group_keys
+from workflow_engine.runtime.context import durable_context
+from workflow_engine.store import history, models
+from workflow_engine.store.database import sizes, sql
+
+logger = logging.getLogger("interlock.reports")
+
+WITHDRAWN = "withdrawn"
+LONGEST_VALUE = 4_000
+"""The bytes of a stored variable beyond which it is not read."""
+Paths = dict[int, tuple[list[str], list[str]]]
+"""The nodes and the flows of each path, by its id."""
+_ROWS = 5_000
+
+
+def read(rows: Sequence[models.Instance], earlier: Mapping[int, Case]) -> tuple[list[Case], Paths]:
+    """Returns their cases, which have no days yet, and the paths that those took."""
+    instances = {row.serial: row.record for row in rows}
+    found = {row.serial: _case(row, instances[row.serial]) for row in rows}
+    ended = [serial for serial, case in found.items() if case.ended_at is not None]
+    _add_values(found)
+    _add_people_so_far({serial: found[serial] for serial in found.keys() - ended}, earlier)
+    paths: Paths = {}
+    for serial, transitions in groupby(_history(ended), itemgetter(0)):
+        try:
+            _add_journey(found[serial], instances[serial], transitions, paths)
+        except (WorkflowError, LookupError, TypeError, ValueError, AttributeError):
+            # One damaged instance must stop neither the reports nor a purge.
+            logger.exception("The reports cannot read the steps of instance '%s'", instances[serial].id)
+            found[serial].is_unread = True
+    return list(found.values()), paths
+
+
+def _case(row: models.Instance, instance: records.Instance) -> Case:
+    case = Case(row.serial, row.uid, row.stamp, instance.last_event, row.definition_id)
+    case.version = row.definition_version
+    case.started_at, case.ended_at = (
+        microseconds(at) if at else None for at in (row.started_at, row.ended_at)
+    )
+    if row.ended_at:
+        case.outcome = WITHDRAWN if instance.withdrawn else row.state
+    if row.ended_at and row.state == ProcessState.COMPLETED:
+        case.cycle_time = max((row.ended_at - (row.started_at or row.ended_at)) // cases.MICROSECOND, 0)
+        if row.target_at:
+            case.punctuality = cases.ON_TIME if row.ended_at <= row.target_at else cases.LATE
+        elif row.target_error:
+            case.punctuality = cases.NO_TARGET
+    return case
+
+
+def _add_values(found: Mapping[int, Case]) -> None:
+    if not found:
+        return
+    text = (
+        f"SELECT instance_id,id,CASE WHEN {sizes.size_in_sql('data')}<={LONGEST_VALUE} THEN data END "
+        f"FROM interlock_variable WHERE instance_id IN ({sql.marks(found)}) ORDER BY instance_id,id"
+    )
+    for serial, name, data in sql.query(text, list(found)):
+        key, band = keys.of_value(from_json(data).get("value")) if data else (keys.COMPLEX, None)
+        if key is not None:
+            found[serial].values[VARIABLE + name] = key
+        if band:
+            found[serial].values[keys.BANDS + name] = band
+
+
+def _add_people_so_far(running: Mapping[int, Case], earlier: Mapping[int, Case]) -> None:
+    """A running instance counts only as started, in the rows of those who have done its tasks until now."""
+    people = {
+        serial: {
+            by: set(earlier[serial].people.get(by, ()) if serial in earlier else ()) for by in keys.PEOPLE
+        }
+        for serial in running
+    }
+    read_to = models.ReportCase.objects.filter(serial=OuterRef("instance_id")).values("last_event")
+    rows = models.History.objects.filter(
+        instance__in=running,
+        number__gt=Coalesce(Subquery(read_to), 0),
+        events__contains=f'"{event_types.TASK_COMPLETED}"',
+    )
+    for serial, text in rows.values_list("instance_id", "events"):
+        for kind, _, _, data in history.unpack(text):
+            if kind == event_types.TASK_COMPLETED:
+                people[serial][PERSON].add(keys.of_name(data.get("by")))
+                people[serial][GROUP].update(group_keys(data.get("groups", ())))
+    for serial, case in running.items():
+        case.people = {by: sorted(names) for by, names in people[serial].items()}
+
+
+def _history(serials: Collection[int]) -> Iterator[tuple[Any, ...]]:
+    left, after = sorted(serials), 0
+    while left:
+        text = (
+            f"SELECT instance_id,number,at,actor,{sizes.clipped('events', 'instance_id,number')} "
+            f"FROM interlock_history WHERE instance_id IN ({sql.marks(left)}) "
+            f"AND (instance_id>%s OR number>%s) ORDER BY instance_id,number LIMIT {_ROWS}"
+        )
+        rows = sizes.query(text, [*left, left[0], after])
+        yield from rows
+        if not (rows.more or len(rows) == _ROWS):
+            return
+        last, after = rows[-1][:2]
+        left = [serial for serial in left if serial >= last]
+
+
+def _add_journey(case: Case, instance: records.Instance, rows: Iterable[Sequence[Any]], paths: Paths) -> None:
+    graph_of = partial(durable_context().catalog.graph_of, instance)
+    journey = Journey(graph_of(), graph_of)
+    for _, number, at, actor, text in rows:
+        journey.add(history.entry(number, sql.aware(at), actor, text))
+    case.visits = journey.visits(partial(_items, case.serial))
+    case.people = {
+        GROUP: sorted({group for visit in case.visits for group in visit.groups}),
+        PERSON: sorted({visit.person for visit in case.visits if visit.person}),
+    }
+    end, is_completed = journey.end_event(), case.cycle_time is not None
+    # Where an operator has ended it, the end of one branch does not say how it went.
+    if end and (is_completed or (instance.state is ProcessState.FAILED and end.has_event(EventType.ERROR))):
+        case.outcome += f":{end.id}"
+    if is_completed:
+        nodes, flows = journey.path()
+        case.path = keys.digest(case.process, sorted(nodes), flows)
+        paths.setdefault(case.path, (nodes, flows))
+
+
+def _items(serial: int) -> Items:
+    found: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    rows, after = models.Attempt.objects.filter(instance=serial).order_by("id"), 0
+    while some := sizes.first(rows.filter(id__gt=after), _ROWS):
+        for attempt in (row.record for row in some):
+            found[attempt.activity].update(attempt.path or {})
+        after = some[-1].id
+    return found

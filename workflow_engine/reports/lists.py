@@ -1,0 +1,109 @@
+"""Finds the cases behind a figure."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import GreaterThan
+
+from workflow_engine.errors import InvalidInput
+from workflow_engine.reports import cases, keys, results
+from workflow_engine.reports.figures import AT_LEAST, AT_RISK, RUNNING_LATE, SECOND, SLOWEST
+from workflow_engine.reports.groupings import Grouping
+from workflow_engine.reports.instances import WITHDRAWN
+from workflow_engine.reports.names import Names
+from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.store.models import Instance, ReportCase
+
+Running = Mapping[str, QuerySet[Instance]]
+"""The instances of `RUNNING_LATE` and `AT_RISK`."""
+BY_END, BY_START, BY_CYCLE_TIME = (("-" + it, "-serial") for it in ("ended_on", "started_on", "cycle_time"))
+
+_COMPLETED = Q(cycle_time__isnull=False)
+_PLAIN = {
+    cases.STARTED: ("Started instances", Q()),
+    cases.ENDED: ("Ended instances", Q()),
+    cases.COMPLETED: ("Completed instances", _COMPLETED),
+    cases.ON_TIME: ("Instances completed on time", Q(punctuality=cases.ON_TIME)),
+    cases.LATE: ("Instances completed late", Q(punctuality=cases.LATE)),
+    cases.NO_TARGET: ("Completed instances whose target is unknown", Q(punctuality=cases.NO_TARGET)),
+    SLOWEST: ("Completed instances, the slowest first", _COMPLETED),
+}
+_RUNNING = {RUNNING_LATE: "Running instances that are late", AT_RISK: "Running instances that are at risk"}
+_OF_STEPS = {
+    cases.DONE: "Instances that did {}",
+    cases.REWORK: "Instances that did {} again",
+    cases.BY_DUE_DATE: "Instances that did {} by its due date",
+    cases.OVERDUE: "Instances that did {} after its due date",
+}
+
+
+class Found(NamedTuple):
+    title: str
+    rows: QuerySet[ReportCase]
+    """With the purged ones."""
+    order: Sequence[str] = BY_END
+
+
+def find(grouping: Grouping, value: str | None, figure: str, names: Names, running: Running) -> Found:
+    period, figure = grouping.period, figure if is_storable(figure) else ""
+    rows = period.cases().filter(grouping.where(value))
+    if figure in running:
+        theirs = ReportCase.objects.filter(grouping.where(value), serial__in=running[figure].values("serial"))
+        return Found(_RUNNING[figure], theirs, BY_START)
+    kind, colon, detail = figure.partition(":")
+    ended = rows.filter(ended_on__range=period.days)
+    with suppress(ValueError):
+        if kind in _PLAIN:
+            (title, condition), days = _PLAIN[kind], period.days
+            if colon:
+                first, last = map(date.fromisoformat, detail.split(":"))
+                title += f" on {first}" if first == last else f" from {first} to {last}"
+                days = max(first.toordinal(), days[0]), min(last.toordinal(), days[1])
+            if kind == cases.STARTED:
+                return Found(title, rows.filter(started_on__range=days), BY_START)
+            order = BY_CYCLE_TIME if kind == SLOWEST else BY_END
+            return Found(title, rows.filter(condition, ended_on__range=days), order)
+        if (kind := kind + colon) == AT_LEAST:
+            title = "Instances that took at least as long as the percentile"
+            return Found(title, ended.filter(cycle_time__gte=_whole(detail, 10)), BY_CYCLE_TIME)
+        if kind == cases.OUTCOME:
+            return Found(f"Instances that ended as {names.outcome(detail)}", ended.filter(outcome=detail))
+        if kind == cases.PATH:
+            return Found("Instances that took this path", ended.filter(path=_whole(detail, 16)))
+        if kind in _OF_STEPS:
+            is_theirs = value is not None and grouping.dimension(value) in keys.PEOPLE
+            mark = cases.mark(figure, grouping.by, value) if is_theirs else cases.mark(figure)
+            title = _OF_STEPS[kind].format(names.label(detail) if detail else "a user task")
+            return Found(title, ended.filter(GreaterThan(StrIndex("marks", Value(mark)), 0)))
+    raise InvalidInput("A report has no such figure. Follow the link of one of its figures.")
+
+
+def described(found: Sequence[ReportCase], names: Names) -> list[results.Case]:
+    rows = Instance.objects.defer("data").in_bulk([case.serial for case in found])
+    return [_described(case, rows[case.serial], names) for case in found if case.serial in rows]
+
+
+def _described(case: ReportCase, row: Instance, names: Names) -> results.Case:
+    lasted = (row.ended_at - row.started_at).total_seconds() if row.ended_at and row.started_at else None
+    return results.Case(
+        id=row.id,
+        title=row.title,
+        business_key=row.business_key,
+        version=row.definition_version,
+        state=WITHDRAWN if case.outcome == WITHDRAWN else row.state,
+        outcome=names.outcome(case.outcome) if case.outcome else None,
+        started_at=row.started_at,
+        ended_at=row.ended_at,
+        seconds=lasted if case.cycle_time is None else case.cycle_time / SECOND,
+        on_time={cases.ON_TIME: True, cases.LATE: False}.get(case.punctuality or ""),
+    )
+
+
+def _whole(text: str, base: int) -> int:
+    if not 0 <= (number := int(text, base)) < 2**63:
+        raise ValueError(text)
+    return number

@@ -1,0 +1,183 @@
+"""Works out from an ended instance's history what was done at each step, and which way the instance went."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from workflow_engine.core.operations.requests import final_end_events
+from workflow_engine.core.state import event_types
+from workflow_engine.core.state.records import Role
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import ACTIVITIES, TASKS, Kind, Node
+from workflow_engine.definition.templates import is_expression
+from workflow_engine.reports import keys
+from workflow_engine.reports.cases import Visit, microseconds
+from workflow_engine.store.base import HistoryEntry
+
+_WAITS = {Kind.CATCH, Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY}
+STEPS = ACTIVITIES | _WAITS
+_CALL_ENDS = set(event_types.OUTCOMES.values())
+_HANDOVERS = (event_types.TASK_ASSIGNED, event_types.TASK_ESCALATED)
+Items = Mapping[int, Mapping[str, str]]
+"""For a token that made an attempt: the key of its item in each multi-instance activity around it."""
+
+
+@dataclass(slots=True)
+class _Token:
+    node: str
+    entered: int
+    role: str | None
+    parent: "_Token | None"
+    item: int | str | None
+    """In an iteration: its index, or its item's key once that is known."""
+    completed: int | None = None
+    is_waived: bool = False
+    calls: dict[int, int] = field(default_factory=dict)
+    """When each of its open attempts started."""
+    in_calls: int | None = None
+    assigned: int | None = None
+    assigned_in: int = 0
+    """The number of the transition in which it was assigned."""
+    task: Mapping[str, Any] = field(default_factory=dict)
+    answered: int | None = None
+    person: str | None = None
+
+
+class Journey:
+    """Takes an instance's transitions in order. A node is called what its last migration calls it."""
+
+    def __init__(self, graph: Graph, graph_of: Callable[[int], Graph]) -> None:
+        self._graphs, self._graph_of = [graph], graph_of
+        self._tokens: dict[int, _Token] = {}
+        self._completed: list[tuple[int, _Token]] = []
+        self._flows: set[str] = set()
+
+    def add(self, entry: HistoryEntry) -> None:
+        now, tokens = microseconds(entry.at), self._tokens
+        for kind, node, activity, data in entry.events:
+            if kind == event_types.ACTIVITY_ENTERED and node and activity:
+                parent = tokens.get(data.get("parent", 0))
+                tokens[activity] = _Token(node, now, data.get("role"), parent, data.get("index"))
+            elif kind == event_types.FLOW_TAKEN:
+                self._flows.add(data["edge"])
+            elif kind == event_types.INSTANCE_MIGRATED:
+                self._graphs.insert(1, self._graph_of(data["before"]))
+                for each in tokens.values():
+                    each.node = data["mapping"].get(each.node) or each.node
+            elif activity and (token := tokens.get(activity)) and token.completed is None:
+                if kind == event_types.ACTIVITY_COMPLETED:
+                    token.completed = now
+                    token.is_waived |= data.get("outcome") == "waived"
+                    self._completed.append((activity, token))
+                else:
+                    _note(token, kind, data, now, entry)
+
+    def visits(self, read_items: Callable[[], Items]) -> list[Visit]:
+        steps = [
+            (activity, token, node)
+            for activity, token in self._completed
+            if token.role not in (Role.BODY, Role.UNDO)
+            and not token.is_waived
+            and (node := self._node(token.node))
+            and node.kind in STEPS
+        ]
+        things = [(token.node, *self._items_of(token)) for _, token, _ in steps]
+        is_repeated = len(set(things)) < len(things) or any(it.role == Role.IN_PLACE for _, it, _ in steps)
+        if is_repeated and any(thing[1:] for thing in things):
+            # History has only positions, and a second round may have other items at the same positions.
+            items = read_items()
+            self._name_items(items)
+            things = [
+                (token.node, *(sorted(items[id_].items()) if id_ in items else self._items_of(token)))
+                for id_, token, _ in steps
+            ]
+        seen, found = set(), []
+        for (_, token, node), thing in zip(steps, things, strict=True):
+            found.append(_visit(token, node, int(thing in seen)))
+            seen.add(thing)
+        return found
+
+    def path(self) -> tuple[list[str], list[str]]:
+        """Returns the nodes in the order in which they were first reached, and the flows."""
+        reached = dict.fromkeys(token.node for token in self._tokens.values() if token.role != Role.UNDO)
+        return [node for node in reached if self._node(node)], sorted(self._flows)
+
+    def end_event(self) -> Node | None:
+        ends = final_end_events(self._graphs[0])
+        return next((self._node(it.node) for _, it in reversed(self._completed) if it.node in ends), None)
+
+    def _node(self, node_id: str) -> Node | None:
+        """A listener's task is no part of the diagram, and so none of a report."""
+        for graph in self._graphs:
+            if node := graph.nodes.get(node_id):
+                return None if node_id in graph.listeners else node
+        return None
+
+    def _iterations(self, innermost: _Token) -> list[_Token]:
+        """The rounds of a loop are left out, since they are all for the same item."""
+        found = []
+        token: _Token | None = innermost
+        while token:
+            if token.role == Role.ITERATION and (node := self._node(token.node)) and node.for_each:
+                found.append(token)
+            token = token.parent
+        return found
+
+    def _items_of(self, token: _Token) -> list[tuple[str, Any]]:
+        if not token.parent:
+            return []
+        return sorted(((it.node, it.item) for it in self._iterations(token)), key=lambda it: it[0])
+
+    def _name_items(self, items: Items) -> None:
+        for activity in items.keys() & self._tokens.keys():
+            for iteration in self._iterations(self._tokens[activity]):
+                iteration.item = items[activity].get(iteration.node, iteration.item)
+
+
+def _note(token: _Token, kind: str, data: Mapping[str, Any], now: int, entry: HistoryEntry) -> None:
+    if kind == event_types.ATTEMPT_STARTED:
+        token.calls[data["attempt"]], token.task, token.is_waived = now, data, False
+        token.assigned, token.answered = now if data.get("assignee") else None, None
+    elif kind in _CALL_ENDS and data["attempt"] in token.calls:
+        token.in_calls = (token.in_calls or 0) + max(now - token.calls.pop(data["attempt"]), 0)
+        if token.answered is None and kind == event_types.ATTEMPT_SUCCEEDED:
+            token.answered, token.person = now, entry.actor  # format 1 has no event for a task's completion
+    elif kind in _HANDOVERS and data["assignee"] != data["previous"]:
+        token.assigned, token.assigned_in = now if data["assignee"] else None, entry.number
+    elif kind == event_types.TASK_COMPLETED:
+        token.task, token.answered, token.person = data, now, data["by"]
+        # A task with listeners is claimed by completing it, which says nothing of how long the work took.
+        if not data["assignee"] or token.assigned_in == entry.number:
+            token.assigned = None
+    elif kind == event_types.STAGE_WAIVED:
+        token.is_waived = True
+
+
+def _visit(token: _Token, node: Node, again: int) -> Visit:
+    completed = token.completed or token.entered
+    duration = max(completed - token.entered, 0)
+    if node.kind in _WAITS:
+        return Visit(token.node, duration, duration, None, again)
+    if node.kind is not Kind.USER_TASK:
+        if node.kind not in TASKS or token.in_calls is None:
+            return Visit(token.node, duration, None, None, again)
+        return Visit(token.node, duration, max(duration - token.in_calls, 0), token.in_calls, again)
+    answered = token.answered or completed
+    waiting = max((token.assigned or answered) - token.entered, 0)
+    working = token.assigned and max(answered - token.assigned, 0)
+    due = token.task.get("due")
+    by_due_date = int(answered <= microseconds(datetime.fromisoformat(due))) if due else None
+    groups = token.task["groups"] if "groups" in token.task else _written_groups(node)
+    person = keys.of_name(token.person)
+    return Visit(token.node, duration, waiting, working, again, by_due_date, person, group_keys(groups))
+
+
+def group_keys(groups: Sequence[str]) -> list[str]:
+    return sorted(set(map(keys.of_name, groups))) or [keys.NONE]
+
+
+def _written_groups(node: Node) -> list[str]:
+    """Format 1 did not record a task's groups, but those that the definition names outright are certain."""
+    written = [node.groups] if isinstance(node.groups, str) else node.groups or ()
+    return [name for name in written if isinstance(name, str) and name.strip() and not is_expression(name)]

@@ -1,0 +1,78 @@
+"""Reads the whole past of families of instances: one statement to find them, and two for each page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from workflow_engine.core.state.places import root_of
+from workflow_engine.core.state.records import Attempt
+from workflow_engine.store.base import Kept
+from workflow_engine.store.codec import check_format
+from workflow_engine.store.database import sizes, sql
+from workflow_engine.store.database.tables import HEADER, LAYOUTS
+from workflow_engine.store.history import entry
+from workflow_engine.store.parts import PAGE_BYTES
+
+ROOTS = 100
+"""The most families that one statement looks for."""
+
+
+@dataclass
+class _Family:
+    members: dict[int, Kept] = field(default_factory=dict)
+    """By serial number."""
+    size: int = 0
+
+
+def read(root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+    for first in range(0, len(root_ids), ROOTS):
+        page: list[_Family] = []
+        size = 0
+        for family in _find(root_ids[first : first + ROOTS]):
+            if size >= PAGE_BYTES:
+                yield from _filled(page, max_bytes)
+                page, size = [], 0
+            page.append(family)
+            size += family.size
+        yield from _filled(page, max_bytes)
+
+
+def _find(root_ids: Sequence[str]) -> list[_Family]:
+    size = "+".join(
+        f"coalesce((SELECT sum({sizes.size_in_sql(f'r.{column}')}) FROM {table} r "
+        "WHERE r.instance_id=i.serial),0)"
+        for table, column in (("interlock_history", "events"), (LAYOUTS[Attempt].table, "data"))
+    )
+    rows = sql.query(
+        "WITH RECURSIVE family(member,member_id) AS (SELECT serial,id FROM interlock_instance "
+        f"WHERE id IN ({sql.marks(root_ids)}) AND parent_id IS NULL UNION ALL "
+        "SELECT c.serial,c.id FROM family JOIN interlock_instance c ON c.parent_id=member_id) "
+        f"SELECT serial,format,{size},{HEADER.read_columns} "
+        "FROM family JOIN interlock_instance i ON i.serial=member",
+        list(root_ids),
+    )
+    found = {root_id: _Family() for root_id in root_ids}
+    for serial, format_, bytes_, *values in sorted(rows):
+        check_format(format_, f"Instance '{values[0]}'")
+        instance = HEADER.record(values)
+        family = found[root_of(instance)]
+        family.members[serial] = Kept(instance, [], [])
+        family.size += int(bytes_)
+    return [family for family in found.values() if family.members]
+
+
+def _filled(page: list[_Family], max_bytes: int) -> Iterator[list[Kept]]:
+    """Each call makes lists of its own, so that a page is freed once it has been read."""
+    wanted = (each for each in page if each.size <= max_bytes)
+    kept = {serial: Kept(it.instance, [], []) for each in wanted for serial, it in each.members.items()}
+    if kept:
+        which = f"instance_id IN ({','.join(map(str, kept))})"
+        for serial, last, commit, at, actor, events in sql.query(
+            "SELECT instance_id,number,id,at,actor,events FROM interlock_history "
+            f"WHERE {which} ORDER BY instance_id,number"
+        ):
+            if last <= kept[serial].instance.last_event:  # a live one may have gone on since it was read
+                kept[serial].history.append((commit, entry(last, sql.aware(at), actor, events)))
+        layout = LAYOUTS[Attempt]
+        for row in sql.query(layout.select + which):
+            kept[row[0]].attempts.append(layout.record(row[1:]))
+    return ([kept.get(serial, it) for serial, it in family.members.items()] for family in page)

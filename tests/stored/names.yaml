@@ -54,7 +54,8 @@ format 1:
 format 2:
   events: [instance.fenced, instance.released, call.doubted, call.waived, call.settled, inputs.changed,
     intent.fenced, instance.target_set, instance.target_unknown,
-    task.reminded, task.escalated, task.restricted, task.denied, task.completed, activity.chosen, activity.finished]
+    task.reminded, task.escalated, task.restricted, task.denied, task.submitted,
+    task.completed, activity.chosen, activity.finished]
   steps: {choose_by_expression: 0, go_on_ad_hoc: 0, after_ad_hoc_path: 2, test_ad_hoc: 1, close_ad_hoc: 0,
     activate_after_listeners: 1, leave_after_listeners: 1, complete_after_listeners: 1, open_task: 1,
     assign_new_task: 1, call_assign_listeners: 1, finish_assigning: 1, correct_task: 1, complete_task_after_listeners: 1,

@@ -49,7 +49,7 @@ def _release(run: Run, arguments: Arguments) -> None:
 def _signal(run: Run, arguments: Arguments) -> None:
     if not run.instance.state.ended:
         exclusions.keep(run, arguments.get("by"), arguments["variables"])
-        signal = (arguments.get(name) for name in ("name", "variables", "hops", "by"))
+        signal = (arguments.get(name) for name in ("name", "variables", "hops", "by", "sender"))
         run.queue_input(triggers.deliver_signal, run.root, *signal)
 
 

@@ -1,7 +1,7 @@
 """The interfaces that a store implements, and the plain data that passes through them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from workflow_engine.calendars import Calendar
 from workflow_engine.core.state.outbox import Notice
-from workflow_engine.core.state.records import Instance, JobKind
+from workflow_engine.core.state.records import Attempt, Instance, JobKind
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.core.state.tables import Changes, Source
 from workflow_engine.definition.model import EventType
@@ -49,6 +49,15 @@ class HistoryEntry(NamedTuple):
     at: datetime
     actor: str | None
     events: Sequence[RawEvent]
+
+
+class Kept(NamedTuple):
+    """All that is kept of an instance's past."""
+
+    instance: Instance
+    history: list[tuple[int, HistoryEntry]]
+    """Each entry has a number that gives the order in which those of all instances were written."""
+    attempts: list[Attempt]
 
 
 class StoredInstance(Source, Protocol):
@@ -132,6 +141,10 @@ class InstanceStore(Protocol):
 
     def history(self, instance_id: str, after: int, limit: int) -> Part[HistoryEntry]:
         """The transitions that hold an event numbered above `after`, in order, up to a page of bytes."""
+
+    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+        """Each outermost instance that exists, in that order, and then those that it has called, oldest
+        first. It takes no lock. A family with over `max_bytes` of history gets only its instances."""
 
     def subscribers(
         self,

@@ -59,7 +59,8 @@ def send(run: Run, sender: Activity, item: outbox.Message | outbox.Signal) -> No
         run.emit(event_types.MESSAGE_SENT, sender, name=item.name, key=item.key)
     else:
         run.emit(event_types.SIGNAL_SENT, sender, name=item.name)
-        run.queue_last(triggers.deliver_signal, run.root, item.name, item.variables, item.hops)
+        signal = item.name, item.variables, item.hops, None, run.instance.id
+        run.queue_last(triggers.deliver_signal, run.root, *signal)
 
 
 class ThrowEvent(Element):

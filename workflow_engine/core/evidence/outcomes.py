@@ -78,6 +78,8 @@ def _apply_report(run: Run, attempt: Attempt, report: Report, **data: Any) -> li
     if attempt.error or attempt.will_retry:
         details = {"error": attempt.error, "discrepancy": attempt.discrepancy, "again": attempt.will_retry}
         data |= {name: value for name, value in details.items() if value}
+    if not report.retry:
+        data["final"] = True
     data = {"attempt": attempt.id, **data}
     run.events.append((event_types.OUTCOMES[attempt.outcome], attempt.node_id, attempt.activity, data))
     if attempt.subject and state is attempt_states.SUCCEEDED and run.node(attempt).accept:
@@ -152,7 +154,8 @@ def _apply_late_report(run: Run, attempt: Attempt, report: Report) -> list[Attem
             attempt.waived, attempt.waiver = False, None  # it was doubt that was waived
         return changed
     kind = report.kind.name.lower()
-    run.emit(event_types.ATTEMPT_REPORTED_LATE, attempt, word=kind, message=report.message)
+    brought = {name: it for name, it in (("result", report.result), ("code", report.code)) if it is not None}
+    run.emit(event_types.ATTEMPT_REPORTED_LATE, attempt, word=kind, message=report.message, **brought)
     brings_result = report.kind is ReportKind.RETURNED and attempt.result is None
     if brings_result:
         attempt.result = report.result

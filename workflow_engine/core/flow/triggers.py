@@ -8,6 +8,7 @@ from workflow_engine.core.flow import subscriptions, tokens
 from workflow_engine.core.flow.element import element_of
 from workflow_engine.core.state import event_types, incidents, outbox
 from workflow_engine.core.state.expressions import Context
+from workflow_engine.core.state.places import root_of
 from workflow_engine.core.state.records import Activity, JobKind, Subscription
 from workflow_engine.core.state.run import STEP_NAMES, Run, Stuck, step
 from workflow_engine.definition.model import EventType, Kind, Node
@@ -66,10 +67,17 @@ def deliver_message(run: Run, root: Activity, message: Mapping[str, Any]) -> Non
     for subscription in run.subscriptions.find("key", key):
         if subscription.type is EventType.MESSAGE and subscription.name == name:
             data = {"name": name, "key": key, "message_id": message.get("id"), "by": message.get("by")}
+            data |= _content(run, message["variables"], message.get("sender"))
             subscriptions.emit(run, event_types.MESSAGE_RECEIVED, subscription, data)
             _fire(run, subscription, message["variables"], message["hops"])
             return
     requeue_message(run, message)
+
+
+def _content(run: Run, variables: Mapping[str, Any], sender: str | None) -> dict[str, Any]:
+    """What a backtest needs of a message or a signal. It replays the sender too, if that is of the family."""
+    is_related = sender and f"{sender}~".startswith(f"{root_of(run.instance)}~")
+    return {"variables": variables, "sender": sender} if is_related else {"variables": variables}
 
 
 def requeue_message(run: Run, message: Mapping[str, Any]) -> None:
@@ -83,9 +91,15 @@ def requeue_message(run: Run, message: Mapping[str, Any]) -> None:
 
 @step("deliver_signal")
 def deliver_signal(
-    run: Run, root: Activity, name: str, variables: Mapping[str, Any], hops: int, by: str | None = None
+    run: Run,
+    root: Activity,
+    name: str,
+    variables: Mapping[str, Any],
+    hops: int,
+    by: str | None = None,
+    sender: str | None = None,
 ) -> None:
-    data = {"name": name, "by": by} if by else {"name": name}
+    data = ({"name": name, "by": by} if by else {"name": name}) | _content(run, variables, sender)
     for subscription in run.subscriptions.find("name", name):
         # An earlier catch of the same signal may have cancelled this one's owner.
         if subscription.type is EventType.SIGNAL and run.subscriptions.get(subscription.id):

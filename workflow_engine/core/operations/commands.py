@@ -31,12 +31,15 @@ def create(run: Run, values: Mapping[str, Any]) -> None:
         event_numbers.skip(run)
     if not instance.parent_id:
         run.host.check_files(values, run.actor)
-    run.emit(
-        event_types.INSTANCE_CREATED, definition=instance.definition_id, version=instance.definition_version
-    )
+    defaults = initial_values(run.graph.process.variables)
+    data: dict[str, Any] = {"definition": instance.definition_id, "version": instance.definition_version}
+    # Otherwise a backtest could not tell these from the defaults, which a draft may change.
+    if given := [name for name in defaults if name in values and values[name] == defaults[name]]:
+        data["given"] = given
+    run.emit(event_types.INSTANCE_CREATED, **data)
     if not instance.parent_id:
         exclusions.remember(run, instance.initiator)
-    variables.write(run, None, initial_values(run.graph.process.variables) | dict(values))
+    variables.write(run, None, defaults | dict(values))
 
 
 def give_reason(run: Run, reason: str | None, *types: str) -> None:
@@ -80,7 +83,7 @@ def start(
         resume(run)
         return
     instance.state, instance.started_at = ProcessState.RUNNING, run.now
-    run.emit(event_types.INSTANCE_STARTED)
+    run.emit(event_types.INSTANCE_STARTED, **({"trigger": trigger} if trigger else {}))
     root = run.activities.add(Activity(ROOT, TOP, hops=hops, entered_at=run.now, trigger=trigger))
     identify_early(run, root)
     run.queue_last(tokens.activate if run.graph.listeners else tokens.begin, root)

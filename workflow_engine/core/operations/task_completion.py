@@ -60,15 +60,39 @@ def complete_task(
         exclusions.keep(run, run.actor, unasked)
     answers = forms.answers(run, token, values)
     run.host.check_files(answers, run.actor, run.instance.id)
-    token.hops = 0
-    completion = {"pending": answers, "by": run.actor, "absent": absent, "reason": reason}
-    if task and claim and run.actor and task.assignee is None and assignment.has_assign_listeners(run, task):
-        # Or else someone whose claim a listener would deny could simply complete the task.
-        assignment.claim(run, task, run.actor, None, completion)
-    elif task and (task.node_id, "complete") in run.graph.listening:
-        _call_complete_listeners(run, token, task, completion)
-    else:
+    submit(run, token, answers, absent, reason, claim=claim)
+
+
+def submit(
+    run: Run,
+    token: Activity,
+    answers: Mapping[str, Any],
+    absent: str | None,
+    reason: str | None,
+    *,
+    claim: bool,
+) -> None:
+    """Complete a task with answers that have been checked, once its listeners have agreed."""
+    task, token.hops = run.user_tasks.get(token.attempt), 0
+    # Or else someone whose claim a listener would deny could simply complete the task.
+    claims = bool(
+        task and claim and run.actor and task.assignee is None and assignment.has_assign_listeners(run, task)
+    )
+    if not (task and (claims or (task.node_id, "complete") in run.graph.listening)):
         _accept(run, token, answers, absent, reason)
+        return
+    submitted = {
+        "answers": answers,
+        "on_behalf_of": absent,
+        "claim": claim,
+        **event_types.with_reason(reason),
+    }
+    run.emit(event_types.TASK_SUBMITTED, run.attempts[task.id], **submitted)
+    completion = {"pending": answers, "by": run.actor, "absent": absent, "reason": reason}
+    if claims and run.actor:
+        assignment.claim(run, task, run.actor, None, completion)
+    else:
+        _call_complete_listeners(run, token, task, completion)
 
 
 @step(task_listeners.COMPLETE)

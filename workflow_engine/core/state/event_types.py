@@ -32,9 +32,9 @@ def _type(name: str, sentence: str, keys: str = "", *, act: bool = False, minor:
 
 
 INSTANCE_CREATED = _type(
-    "instance.created", "Created from version {version} of {definition}", "definition version reason?"
+    "instance.created", "Created from version {version} of {definition}", "definition version reason? given?"
 )
-INSTANCE_STARTED = _type("instance.started", "Started", "reason?", act=True)
+INSTANCE_STARTED = _type("instance.started", "Started", "reason? trigger?", act=True)
 INSTANCE_SUSPENDED = _type("instance.suspended", "Suspended", "reason?", act=True)
 INSTANCE_RESUMED = _type("instance.resumed", "Resumed", "reason?", act=True)
 INSTANCE_COMPLETED = _type("instance.completed", "Completed", "reason?", act=True)
@@ -75,7 +75,7 @@ VARIABLE_SET = _type("variable.set", "`{name}` was set to {value}", "name value 
 VARIABLES_EDITED = _type("variables.edited", "Variables were edited by hand", "names reason")
 OUTPUT_PRODUCED = _type("output.produced", "{node} gave the output {value}", "value")
 
-_ENDED = "attempt error? discrepancy? again? late? reason?"
+_ENDED = "attempt error? discrepancy? again? late? final? reason?"
 ATTEMPT_STARTED = _type(
     "attempt.started",
     "Attempt {attempt} started",
@@ -96,7 +96,7 @@ ATTEMPT_REVOKED = _type(
     "attempt.revoked", "Attempt {attempt} was revoked as evidence", "attempt reason", act=True
 )
 ATTEMPT_REPORTED_LATE = _type(
-    "attempt.reported_late", "A late report came for attempt {attempt}", "attempt word message"
+    "attempt.reported_late", "A late report came for attempt {attempt}", "attempt word message result? code?"
 )
 
 STAGE_RETRIED = _type("stage.retried", "{node} is tried again", "reason?", act=True)
@@ -118,6 +118,12 @@ TASK_ASSIGNED = _type(
     "attempt assignee previous groups? users? on_behalf_of? reason?",
 )
 TASK_RESTRICTED = _type("task.restricted", "{node} now also excludes {names}", "attempt names")
+TASK_SUBMITTED = _type(
+    "task.submitted",
+    "{node} was handed to its listeners",
+    "attempt answers on_behalf_of claim reason?",
+    minor=True,
+)
 TASK_COMPLETED = _type(
     "task.completed",
     "{node} was completed by {by}",
@@ -136,9 +142,13 @@ INTENT_ACKNOWLEDGED = _type(
 INTENT_SUPERSEDED = _type("intent.superseded", "The intent of {node} was superseded", "attempt reason")
 
 MESSAGE_SENT = _type("message.sent", "{node} sent the message `{name}`", "name key")
-MESSAGE_RECEIVED = _type("message.received", "{node} received the message `{name}`", "name key message_id by")
+MESSAGE_RECEIVED = _type(
+    "message.received", "{node} received the message `{name}`", "name key message_id by variables? sender?"
+)
 SIGNAL_SENT = _type("signal.sent", "{node} sent the signal `{name}`", "name")
-SIGNAL_RECEIVED = _type("signal.received", "{node} received the signal `{name}`", "name by?")
+SIGNAL_RECEIVED = _type(
+    "signal.received", "{node} received the signal `{name}`", "name by? variables? sender?"
+)
 TIMER_FIRED = _type("timer.fired", "The timer of {node} fired", act=True)
 TIMER_MOVED = _type(
     "timer.moved", "The timer of {node} was moved from {before} to {after}", "before after reason", act=True

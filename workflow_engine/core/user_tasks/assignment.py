@@ -144,7 +144,7 @@ def claim(
     """
     absent = check_doing(run, task, name, claim=True)
     if task.assignee is None:
-        _hand_over(run, task, absent or name, reason, absent, completion)
+        hand_over(run, task, absent or name, reason, absent, completion)
         task.claimed = True
     review(run, task)
 
@@ -165,7 +165,7 @@ def assign(run: Run, task: UserTask, name: str | None, reason: str | None) -> No
     elif task.assignee is not None:
         Rights.of(run, task).check_releasing()
     if name != task.assignee:
-        _hand_over(run, task, name, reason, Rights.of(run, task).on_behalf_of(run.actor))
+        hand_over(run, task, name, reason, Rights.of(run, task).on_behalf_of(run.actor))
         if name is not None:
             end_failed_escalation(run, task)
     review(run, task)
@@ -175,7 +175,7 @@ def has_assign_listeners(run: Run, task: UserTask) -> bool:
     return any((task.node_id, event) in run.graph.listening for event in ("update", "assign"))
 
 
-def _hand_over(
+def hand_over(
     run: Run,
     task: UserTask,
     name: str | None,

@@ -1,11 +1,65 @@
 """Reads the past of families of instances, in bulk."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import cache, partial
 
+from workflow_engine.core.state import event_numbers, event_types
+from workflow_engine.definition.graph import Graph
+from workflow_engine.errors import NotFound
+from workflow_engine.runtime.backtests import older
+from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.reading import Reader
 from workflow_engine.runtime.backtests.records import Recording
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.store.base import Kept
+
+MAX_BYTES = 16_000_000
+"""The most history of one family that is replayed, since all of it is then in memory."""
 
 
 def read_families(context: EngineContext, root_ids: Sequence[str]) -> Iterator[Recording]:
     """Yield the families of these outermost instances, in that order. One that is gone is left out."""
-    raise NotImplementedError
+
+    @cache
+    def graph_of(process: str, number: int) -> Graph | None:
+        try:
+            return context.catalog.deployment(process, number).definition.graph
+        except NotFound:
+            return None
+
+    now = context.now()
+    for family in context.store.instances.families(root_ids, MAX_BYTES):
+        pasts = [_past(context, kept) for kept in family]
+        gaps: list[str] = []
+        if not (fault := _fault(family)):
+            for past, kept in zip(pasts, family, strict=True):
+                reader = Reader(past, partial(graph_of, past.instance.definition_id), gaps)
+                reader.read([commit for commit, _ in kept.history])
+            older.find_senders(pasts)
+        yield Recording(
+            pasts[0].instance.id, {it.instance.id: it for it in pasts}, _latest(now, pasts), fault, gaps
+        )
+
+
+def _past(context: EngineContext, kept: Kept) -> Past:
+    graph = context.catalog.definition_of(kept.instance).graph
+    return Past(
+        kept.instance, [entry for _, entry in kept.history], {it.id: it for it in kept.attempts}, graph
+    )
+
+
+def _latest(now: datetime, pasts: Sequence[Past]) -> datetime:
+    return max(now, *(past.instance.updated_at for past in pasts))
+
+
+def _fault(family: Sequence[Kept]) -> str | None:
+    if not any(kept.history for kept in family):
+        return f"Its history has over {MAX_BYTES // 1_000_000} MB, counting its called instances."
+    for instance, history, attempts in family:
+        events = [event for _, entry in history for event in entry.events]
+        started = {data["attempt"] for kind, _, _, data in events if kind == event_types.ATTEMPT_STARTED}
+        is_whole = len(events) == event_numbers.position_of(instance, instance.last_event)
+        if not (is_whole and started <= {attempt.id for attempt in attempts}):
+            return "A part of its history is missing."
+    return None

@@ -104,6 +104,8 @@ class StopKind(StrEnum):
     """History has no answer for a task, a call, a message or a choice."""
     INPUTS = "inputs"
     """The handler is called with other inputs, or is another handler."""
+    INCIDENT = "incident"
+    """A token would wait for an operator, where really it did not."""
     FORM = "form"
     PEOPLE = "people"
     START = "start"

@@ -1,11 +1,38 @@
-"""Plays a recording on the core, in memory."""
+"""Plays a recording on the core, in memory.
 
-from collections.abc import Iterable
+The inputs of all members are taken in the order in which they came, and the draft's own timers in between. An
+input that the draft does not ask for yet waits, and is tried again whenever its instance has moved.
+"""
 
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from heapq import heappop, heappush
+from typing import cast
+
+from workflow_engine.calendars import lookup
+from workflow_engine.core import notices
+from workflow_engine.core.state import outbox
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.runtime.backtests.records import Recording, Replayed
+from workflow_engine.runtime.backtests import acts, calls, family, people, stops
+from workflow_engine.runtime.backtests.events import Events
+from workflow_engine.runtime.backtests.member import Allowance, Exhausted, Family, Member
+from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.records import Input, InputKind, Recording, Replayed, StopKind
+from workflow_engine.runtime.backtests.versions import Versions
 from workflow_engine.runtime.context import EngineContext
+from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
+
+logger = logging.getLogger("interlock.backtests")
+
+SPARE_STEPS, STEPS_PER_EVENT = 2_000, 4
+"""A replay may take that many steps, and that many for each recorded event. Then the draft is in a loop."""
+FEEL_PER_EVENT = 10_000
+MANY_WAITING = 50
+"""With more waiting inputs, only those for the nodes where something has happened are tried again."""
+CLOCK_SKEW = timedelta(seconds=1)
+"""A notice may have been taken in a commit whose time is a little earlier than that of its sender's."""
 
 
 class Replayer:
@@ -14,7 +41,221 @@ class Replayer:
     def __init__(
         self, context: EngineContext, replacements: Iterable[ProcessDefinition | DecisionDefinition] = ()
     ) -> None:
-        self._context, self._replacements = context, list(replacements)
+        self._versions = Versions(context, replacements)
 
     def replay(self, recording: Recording) -> Replayed:
-        raise NotImplementedError
+        if recording.unreadable:
+            return Replayed(skipped=recording.unreadable)
+        try:
+            return _Replay(recording, self._versions).play()
+        except (LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
+            # One instance with a strange past must not end the backtest of all the others.
+            logger.exception("Instance '%s' cannot be replayed", recording.id)
+            return Replayed(
+                skipped=f"The replay failed with {type(error).__name__}. The server's log says more."
+            )
+
+
+class _Replay:
+    def __init__(self, recording: Recording, versions: Versions) -> None:
+        pasts = cast(Mapping[str, Past], recording.instances)
+        events = sum(len(past.events) for past in pasts.values())
+        allowance = Allowance(SPARE_STEPS + STEPS_PER_EVENT * events, FEEL_PER_STEP + FEEL_PER_EVENT * events)
+        self.family = Family(pasts, versions, allowance)
+        self.events = Events()
+        self.member = family.outermost(self.family, pasts[recording.id])
+        """The one that is moving."""
+        self.now, self._horizon = self.member.run.now, recording.read_at
+        self._turns: list[tuple[datetime, int, str]] = []
+        self._deferred: dict[Member, None] = {}
+        """Those whose next input is from another member, which has not sent it yet."""
+        self._mailed: dict[Member, None] = {}
+        self._has_flushed = False
+        self._apply: dict[InputKind, Callable[[Member, Input], bool]] = {
+            InputKind.CREATE: people.create,
+            InputKind.START: people.start,
+            InputKind.ANSWER: people.answer,
+            InputKind.ASSIGN: people.assign,
+            InputKind.CALL: calls.call,
+            InputKind.REPORT: calls.report,
+            InputKind.MESSAGE: self.events.receive,
+            InputKind.SIGNAL: self.events.receive,
+            InputKind.TIMER: self.events.timer_fired,
+            InputKind.DEADLINE: self.events.deadline_met,
+            InputKind.ACT: acts.apply,
+            InputKind.WAKE: _wake,
+        }
+
+    def play(self) -> Replayed:
+        members, versions = self.family.members, self.family.versions
+        with self.family.allowance, lookup.using(lambda: versions.calendars_at(self.member.run.now)):
+            try:
+                self._queue(self.member)
+                while self._take_turn():
+                    self._pass_on()
+                for member in members.values():
+                    stops.note_all(member, self._horizon)
+            except Exhausted:
+                self._give_up(self.member)
+        self.family.result.instances = {id_: member.course() for id_, member in members.items()}
+        return self.family.result
+
+    def _give_up(self, member: Member) -> None:
+        self.family.allowance.renew()
+        run = member.run
+        node_id = next((it[1] for it in reversed(run.events) if it[1]), None) or next(
+            reversed(run.instance.tokens), None
+        )
+        member.stop(
+            StopKind.LIMIT,
+            None,
+            f"{run.title(node_id or '')} would run far more often than it did, perhaps for ever.",
+            node_id,
+        )
+        member.end()
+
+    def _queue(self, member: Member) -> None:
+        if member.coming:
+            heappush(self._turns, (member.coming[0].at, member.coming[0].commit, member.id))
+
+    def _take_turn(self) -> bool:
+        turns, deferred = self._turns, self._deferred
+        if deferred and not (turns and turns[0][0] <= next(iter(deferred)).coming[0].at + CLOCK_SKEW):
+            member = next(iter(deferred))
+            if not self._fire_timer(member.coming[0].at):
+                del deferred[member]
+                self._take_commit(member)
+        elif self._fire_timer(turns[0][0] if turns else self._horizon):
+            pass
+        elif not turns:
+            return False
+        elif (member := self.family.members[heappop(turns)[2]]).coming:
+            if self._is_early(member, member.coming[0]):
+                deferred[member] = None
+            else:
+                self._take_commit(member)
+        return True
+
+    def _is_early(self, member: Member, found: Input) -> bool:
+        """The commits of an imported family are not in their order, if they have the same time."""
+        if self.family.has_strayed or not self._turns:
+            return False
+        if found.kind is InputKind.WAKE:
+            return bool(found.details.get("expects")) and not (
+                member.mailbox or member.run.inbox or family.stops_from_above(member)
+            )
+        return bool(found.details.get("sender")) and self.events.source_of(member, found) is None
+
+    def _fire_timer(self, by: datetime) -> bool:
+        if due := self.events.timers.next_by(by):
+            at, member, job = due
+            self.family.allowance.take_step()
+            self._begin(member, at)
+            self.family.has_strayed |= job.kind != "call"
+            self.events.fire(member, job)
+            self._finish(member, everything=True)
+        return due is not None
+
+    def _take_commit(self, member: Member) -> None:
+        """Apply the inputs that really came in one commit."""
+        coming = member.coming
+        self._begin(member, coming[0].at, coming[0].actor)
+        member.commit, waiting = coming[0].commit, len(member.waiting)
+        while coming and coming[0].commit == member.commit:
+            found = coming.popleft()
+            if not self._apply[found.kind](member, found):
+                member.waiting.append(found)
+            member.advance()
+            self.events.timers.look_at(member)
+        self._finish(member)
+        self.family.has_strayed |= len(member.waiting) > waiting
+        self._queue(member)
+        if member.mailbox:
+            self._mailed[member] = None
+
+    def _begin(self, member: Member, at: datetime, actor: str | None = None) -> None:
+        self.member, member.commit = member, 0
+        member.begin(at, actor)
+        self.now = max(self.now, member.run.now)
+
+    def _finish(self, member: Member, *, everything: bool = False) -> None:
+        member.advance()
+        if member.waiting:
+            self._try_waiting(member, everything)
+        self.events.timers.look_at(member)
+        for item in member.end():
+            receivers: Iterable[Member | None]
+            if isinstance(item, outbox.Notice):
+                receivers = [family.post(member, item)]
+            elif isinstance(item, outbox.Spawn):
+                receivers = [called := family.called(member, item)]
+                self._queue(called)
+            else:
+                self.events.send(member, item)
+                receivers = [it for it in self.family.members.values() if it.waiting or it in self._deferred]
+            for receiver in filter(None, receivers):
+                self._mailed[receiver] = None
+                if receiver in self._deferred:
+                    del self._deferred[receiver]
+                    self._queue(receiver)
+
+    def _try_waiting(self, member: Member, everything: bool) -> None:
+        run, seen, at = member.run, 0, 0
+        touched: set[str | None] = set()
+        is_few = everything or len(member.waiting) <= MANY_WAITING
+        while at < len(member.waiting):
+            if not is_few and seen < len(run.events):
+                touched.update(event[1] for event in run.events[seen:])
+                seen = len(run.events)
+            found = member.waiting[at]
+            if (is_few or found.node_id in touched or None in touched) and self._apply[found.kind](
+                member, found
+            ):
+                del member.waiting[at]
+                member.advance()
+                self.events.timers.look_at(member)
+                at = 0
+            else:
+                at += 1
+
+    def _pass_on(self) -> None:
+        """Deliver what members have sent each other, as far as history does not say when it arrived."""
+        while True:
+            if self.family.has_strayed and not self._has_flushed:
+                self._has_flushed = True
+                self._mailed.update((it, None) for it in self.family.members.values() if it.mailbox)
+            if self._mailed:
+                member = next(iter(self._mailed))
+                del self._mailed[member]
+                if (count := family.due_now(member)) or member.waiting:
+                    self._begin(member, self.now)
+                    family.deliver(member, count)
+                    self._finish(member, everything=not count)
+            elif not (self.events.sent and self.family.versions.has_draft and self._deliver_unrecorded()):
+                return
+
+    def _deliver_unrecorded(self) -> bool:
+        for member in self.family.members.values():
+            if new := self.events.unrecorded(member):
+                found, subscription, sent = new
+                self.family.allowance.take_step()
+                self.family.has_strayed = True
+                self._begin(member, self.now)
+                self.events.hand_over(member, found, [subscription], sent)
+                sent.receivers.add(member.id)
+                self._finish(member)
+                return True
+        return False
+
+
+def _wake(member: Member, found: Input) -> bool:
+    run, above = member.run, family.stops_from_above(member)
+    if found.details.get("expects") and not (member.mailbox or run.inbox or above):
+        member.family.has_strayed = True
+    queued = len(run.inbox)
+    family.deliver(member, len(member.mailbox))
+    for notice in above:
+        notices.apply(run, notice)
+    if member.is_running and found.details.get("expects"):
+        run.inbox.rotate(len(run.inbox) - queued)  # history shows that their turn has come
+    return True

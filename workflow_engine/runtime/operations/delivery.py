@@ -103,6 +103,8 @@ def hand_over(work: UnitOfWork, run: Run, message: Message) -> bool:
                 "by": message.actor,
                 "expires_at": message.expires_at.isoformat(),
             }
+            if message.sender:
+                envelope["sender"] = message.sender
             if message.business_key:
                 envelope["business_key"] = message.business_key
             if others or message.offered_to:

@@ -258,7 +258,9 @@ class UnitOfWork:
     def broadcast(self, signal: outbox.Signal, thrower: str | None = None) -> int:
         """Send a signal. Returns how many instances it reaches or starts."""
         arguments = {"name": signal.name, "variables": signal.variables, "hops": signal.hops}
-        if self.actor and thrower is None:
+        if thrower:
+            arguments["sender"] = thrower
+        elif self.actor:
             arguments["by"] = self.actor
         found = self.store.instances.subscribers(EventType.SIGNAL, signal.name, None, None)
         receivers = [it.instance_id for it in found if it.instance_id != thrower]

@@ -14,9 +14,18 @@ from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import models
-from workflow_engine.store.base import DueJob, HistoryEntry, Listed, Names, StoredInstance, Subscriber, Write
+from workflow_engine.store.base import (
+    DueJob,
+    HistoryEntry,
+    Kept,
+    Listed,
+    Names,
+    StoredInstance,
+    Subscriber,
+    Write,
+)
 from workflow_engine.store.codec import FORMAT, check_format
-from workflow_engine.store.database import files, locks, sizes, sql, task_index
+from workflow_engine.store.database import families, files, locks, sizes, sql, task_index
 from workflow_engine.store.database.tables import HEADER, LAYOUTS, title_text
 from workflow_engine.store.database.writing import Rows, Writer
 from workflow_engine.store.history import entry, pack
@@ -261,6 +270,9 @@ class DatabaseInstances:
         )
         rows.more |= len(rows) == limit
         return rows.map(lambda row: entry(row[0], sql.aware(row[1]), *row[2:]))
+
+    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+        return families.read(root_ids, max_bytes)
 
     def subscribers(
         self,

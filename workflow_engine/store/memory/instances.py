@@ -3,20 +3,29 @@
 import pickle
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from heapq import heappop, heappush
-from itertools import islice
+from itertools import count, islice
 from operator import itemgetter
 from typing import Any, TypeVar, cast
 
 from workflow_engine.core.state.places import root_of
-from workflow_engine.core.state.records import Instance, Job, Subscription
+from workflow_engine.core.state.records import Attempt, Instance, Job, Subscription
 from workflow_engine.core.state.tables import R
 from workflow_engine.definition.model import EventType
 from workflow_engine.errors import InstanceExists
 from workflow_engine.store import base
-from workflow_engine.store.base import DueJob, HistoryEntry, Listed, Names, StoredInstance, Subscriber, Write
+from workflow_engine.store.base import (
+    DueJob,
+    HistoryEntry,
+    Kept,
+    Listed,
+    Names,
+    StoredInstance,
+    Subscriber,
+    Write,
+)
 from workflow_engine.store.memory.journal import Journal
 from workflow_engine.store.parts import Part
 
@@ -43,8 +52,8 @@ class _Entry:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.serial = 0
-        self.history: list[tuple[int, int, datetime, str | None, bytes]] = []
-        """The number of each entry's last event, to search by, and then the entry's fields."""
+        self.history: list[tuple[int, int, datetime, str | None, bytes, int]] = []
+        """The number of each entry's last event, to search by, its fields, and its commit's number."""
         self._tables: dict[type[Any], dict[Any, Row]] | bytes = defaultdict(dict)
         self._indexes: dict[type[Any], dict[str, dict[Any, dict[Any, Row]]]] = {}
         """A field gets an index when it is first searched."""
@@ -53,6 +62,16 @@ class _Entry:
         if isinstance(self._tables, bytes):
             self._tables = cast(dict[type[Any], dict[Any, Row]], pickle.loads(self._tables))
         return self._tables[kind]
+
+    def past(self) -> Kept:
+        """It leaves an ended instance packed."""
+        tables = pickle.loads(self._tables) if isinstance(self._tables, bytes) else self._tables
+        history = [
+            (commit, HistoryEntry(number, at, actor, pickle.loads(events)))
+            for _, number, at, actor, events, commit in self.history
+        ]
+        attempts = [_record(Attempt, row) for row in tables.get(Attempt, {}).values()]
+        return Kept(_copy_header(self.instance), history, attempts)
 
     def pack(self) -> None:
         if not isinstance(self._tables, bytes):
@@ -110,6 +129,8 @@ class MemoryInstances:
         self._journal = journal
         self._entries: dict[str, _Entry] = {}
         self._ids: dict[str, str] = {}
+        self._children: dict[str, dict[str, _Entry]] = defaultdict(dict)
+        self._commits = count(1)
         self._holders: dict[tuple[str, str], _Entry] = {}
         """For a process and a start key, the live instance or else the newest."""
         self._families: dict[str, dict[str, bool]] = defaultdict(dict)
@@ -153,7 +174,8 @@ class MemoryInstances:
                 _copy_header(stored.instance) if stays_cached else stored.instance
             )
             for number, at, actor, events in history:
-                entry.history.append((number + len(events) - 1, number, at, actor, pickle.dumps(events)))
+                last = number + len(events) - 1
+                entry.history.append((last, number, at, actor, pickle.dumps(events), next(self._commits)))
             for change in changes:
                 rows: dict[Any, Row | None] = dict.fromkeys(change.removed)
                 for record in change.changed + change.added:
@@ -172,6 +194,8 @@ class MemoryInstances:
         self._journal.set(self._entries, instance.id, entry)
         self._journal.set(self._ids, instance.uid, instance.id)
         entry.serial = len(self._entries)
+        if instance.parent_id:
+            self._journal.set(self._children[instance.parent_id], instance.id, entry)
         if instance.start_key and not self.holder(instance.definition_id, instance.start_key):
             self._journal.set(self._holders, (instance.definition_id, instance.start_key), entry)
 
@@ -233,7 +257,7 @@ class MemoryInstances:
 
     def children(self, instance_id: str) -> list[str]:
         with self._journal.lock:
-            return [id_ for id_, entry in self._entries.items() if entry.instance.parent_id == instance_id]
+            return list(self._children.get(instance_id, ()))
 
     def live_versions(self) -> set[tuple[str, int]]:
         with self._journal.lock:
@@ -253,9 +277,24 @@ class MemoryInstances:
             history = entry.history if entry else []
             first = bisect_right(history, after, key=itemgetter(0))
             rows = history[first : first + limit]
-        found = Part(HistoryEntry(number, at, actor, pickle.loads(it)) for _, number, at, actor, it in rows)
+        found = Part(
+            HistoryEntry(number, at, actor, pickle.loads(it)) for _, number, at, actor, it, _ in rows
+        )
         found.more = len(found) == limit
         return found
+
+    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+        for root_id in root_ids:
+            with self._journal.lock:
+                root = self._entries.get(root_id)
+                entries = [root] if root and not root.instance.parent_id else []
+                for entry in entries:
+                    entries += self._children.get(entry.instance.id, {}).values()
+                entries.sort(key=lambda entry: entry.serial)
+                fits = sum(len(row[4]) for entry in entries for row in entry.history) <= max_bytes
+                family = [it.past() if fits else Kept(_copy_header(it.instance), [], []) for it in entries]
+            if family:
+                yield family
 
     def subscribers(
         self,

@@ -1,0 +1,195 @@
+"""Answers the core's questions as the world answered them then. See `Host` in the core."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from workflow_engine.core.state import event_numbers, idempotency_keys
+from workflow_engine.core.state.records import Activity, Instance, UserTask
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.user_tasks.names import fold
+from workflow_engine.decisions import DecisionDefinition
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Effect, Node
+from workflow_engine.runtime.backtests.counterparts import Counterparts
+from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.records import Input
+from workflow_engine.runtime.backtests.versions import Versions
+
+POSTPONEMENT = timedelta(seconds=5)
+"""An inline call that began later than this after its token came is taken to have been paused."""
+_NOT_DEPLOYED = "which is not deployed"
+_STRICTNESS = list(Effect)
+
+
+@dataclass(frozen=True)
+class _Traits:
+    effect: Effect
+    inline: bool
+
+    def effect_on(self, node: Node) -> Effect:
+        return max(self.effect, node.effect, key=_STRICTNESS.index) if node.effect else self.effect
+
+
+_TRAITS = {(effect, inline): _Traits(effect, inline) for effect in Effect for inline in (False, True)}
+
+
+class PastAccounts:
+    """Whoever did a task could do it then. Names are spelled, and substitutes stand in, as history shows."""
+
+    def __init__(self, past: Past) -> None:
+        self._past = past
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        offers = (offer for offers in self._past.offers.values() for offer in offers)
+        names = [name for it in offers for name in (it.get("assignee"), *it.get("users", ())) if name]
+        names += [name for it in self._past.inputs if (name := it.details.get("assignee"))]
+        return {fold(name): name for name in names} | {name: name for name in names}
+
+    def spelling(self, name: str) -> str | None:
+        return self._names.get(name) or self._names.get(fold(name), name)
+
+    def current_name(self, identity: str) -> str | None:
+        return self._past.instance.initiator
+
+    def identity(self, name: str) -> str | None:
+        return self._past.instance.requester
+
+    def member(self, name: str, groups: Collection[str]) -> str | None:
+        return name
+
+    def obstacle(self, task: UserTask) -> str | None:
+        return None
+
+    def is_candidate(self, task: UserTask, name: str) -> bool:
+        return bool(task.groups) or fold(name) in map(fold, task.users)
+
+    def stands_in_for(self, name: str, now: datetime) -> list[str]:
+        own = (it for it in self._past.inputs if it.actor == name)
+        return [absent for it in own if (absent := it.details.get("on_behalf_of"))]
+
+    def names_of(self, name: str) -> set[str]:
+        return {fold(name)}
+
+    def prefetch(self, names: Collection[str]) -> None:
+        pass
+
+    def remember(self, names: Collection[str]) -> None:
+        pass
+
+
+class PastHost:
+    is_durable = False
+    run: Run
+    pairs: Counterparts
+    admits_step: Callable[[], bool]
+
+    def __init__(self, past: Past, versions: Versions, family: Mapping[str, Past]) -> None:
+        self.accounts = PastAccounts(past)
+        self.token_id = 0
+        """The token whose step is running. The core's questions do not name it."""
+        self._past, self._versions, self._family = past, versions, family
+        self._asked: Counter[object] = Counter()
+        self._call: Input | None = None
+
+    @property
+    def _token(self) -> Activity | None:
+        return self.run.activities.get(self.token_id)
+
+    def handler(self, name: str) -> _Traits | None:
+        recorded = self.pairs.next_for(token) if (token := self._token) else None
+        self._call = self._past.calls.get(recorded.id) if recorded else None
+        return _TRAITS[recorded.effect, recorded.inline] if recorded and self._call else None
+
+    def is_paused(self, process: str, handler: str) -> bool:
+        """An inline call whose time has not come waits as a job."""
+        if (call := self._call) is None or "queued" in call.details:
+            return True
+        return call.at > self.run.now and (
+            "postponed" not in call.details or call.at > self.run.now + POSTPONEMENT
+        )
+
+    def may_call_inline(self, instance: Instance) -> bool:
+        return self._call is not None and self._call.at <= self.run.now
+
+    def new_key(self) -> str:
+        """It is asked for the key of a call without effect, and for how many numbers a restore skips."""
+        token, skipped = (
+            self._token,
+            self._past.instance.skipped_numbers[len(self.run.instance.skipped_numbers) :],
+        )
+        if token and token.id and (recorded := self.pairs.next_for(token)) and recorded.key:
+            return recorded.key
+        if skipped and not self.token_id:
+            return f"{skipped[0][1] - event_numbers.MIN_SKIPPED:x}"
+        self._asked["key"] += 1
+        return idempotency_keys.derive(self.run.instance.uid, self._asked["key"])
+
+    def _next_failure(self, kind: str) -> str:
+        """Return the message of the incident that the token really got when it asked this time, if any."""
+        visit = self.pairs.visits.get(self.token_id)
+        if not (visit and visit.incidents):
+            return ""
+        messages = [it["message"] for it in visit.incidents.values() if it["kind"] == kind]
+        self._asked[kind, self.token_id] += 1
+        return next(iter(messages[self._asked[kind, self.token_id] - 1 :]), "")
+
+    def graph_of(self, process: str, label: str | None = None) -> Graph | None:
+        if draft := self._versions.draft_of(process, label):
+            return draft
+        if _NOT_DEPLOYED in self._next_failure("call"):
+            return None
+        if process not in self._called or label:
+            return self._versions.to_call(process, label)
+        return self._called[process]
+
+    @cached_property
+    def _called(self) -> dict[str, Graph]:
+        below = f"{self._past.instance.id}~"
+        return {
+            it.instance.definition_id: it.first_graph or it.graph
+            for id_, it in self._family.items()
+            if id_.startswith(below)
+        }
+
+    def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
+        if decision_id in self._versions.decisions:
+            return self._versions.decision(decision_id, None, self.run.now)
+        if _NOT_DEPLOYED in (failure := self._next_failure("decision")):
+            return None
+        number = self._version_used(decision_id)
+        if failure:  # history does not say which version failed
+            return self._versions.decision_before(decision_id, number, self.run.now)
+        return self._versions.decision(decision_id, number, self.run.now)
+
+    def _version_used(self, decision_id: str) -> int | None:
+        recorded = self.pairs.next_for(token) if (token := self._token) else None
+        data = self._past.decisions.get(recorded.id) if recorded else None
+        return data["version"] if data and data["decision"] == decision_id else None
+
+    def format_of(self, instance: Instance) -> int:
+        return self._versions.format_of(instance, self.run.graph)
+
+    def secret(self) -> str:
+        return self._versions.secret
+
+    # What these would refuse has really happened, or is bounded by the replay's own limit.
+
+    def grow_family(self, instance: Instance, limit: int) -> bool:
+        return True
+
+    def effects_under_way(self, child_id: str) -> list[str]:
+        return []
+
+    def related_task_excluding(self, run: Run, name: str) -> str | None:
+        return None
+
+    def check_files(self, values: Any, actor: str | None, instance_id: str | None = None) -> None:
+        pass
+
+    def through_django_form(self, run: Run, task: UserTask, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        return values

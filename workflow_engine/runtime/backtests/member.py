@@ -1,0 +1,252 @@
+"""One instance during a replay: its run, the recorded inputs that are still to come, and its history."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, TypeVar
+
+from workflow_engine.core import interpreter
+from workflow_engine.core.flow import continuation
+from workflow_engine.core.state import outbox
+from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.state.records import RUNNING, Activity, Attempt, Instance
+from workflow_engine.core.state.run import Run
+from workflow_engine.core.state.variables import same
+from workflow_engine.definition.graph import TOP, Graph
+from workflow_engine.definition.mappings import names_read_by
+from workflow_engine.feel.budget import Budget
+from workflow_engine.runtime.backtests.counterparts import Counterparts
+from workflow_engine.runtime.backtests.host import PastHost
+from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Replayed, Stop, StopKind
+from workflow_engine.runtime.backtests.versions import Versions
+from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
+from workflow_engine.store.base import HistoryEntry
+
+T = TypeVar("T")
+
+_NEW_CALLS = 10**9
+"""Added to the number in the id of an instance that only the draft calls, so that it is no recorded one's."""
+
+
+class Exhausted(BaseException):
+    """The replay has used up its steps. The core must not take that for a fault of an expression."""
+
+
+class Allowance(Budget):
+    """The steps that a family may take, and those of its expressions."""
+
+    def __init__(self, steps: int, feel_steps: int) -> None:
+        super().__init__("one step", FEEL_PER_STEP)
+        self.left, self._feel_steps = steps, feel_steps
+
+    def take_step(self) -> None:
+        self.left -= 1
+        if self._is_used:
+            self.renew()
+        if self.left < 0 or self.spent > self._feel_steps:
+            raise Exhausted
+
+
+@dataclass
+class Family:
+    """What the members of one replay share."""
+
+    pasts: Mapping[str, Past]
+    versions: Versions
+    allowance: Allowance
+    result: Replayed = field(default_factory=Replayed)
+    members: "dict[str, Member]" = field(default_factory=dict)
+    called: set[str] = field(default_factory=set)
+    """The ids of the recorded instances that a call of the replay stands for."""
+    has_strayed: bool = False
+    """It no longer keeps to the recording, so that does not say when notices arrive."""
+
+
+class _NoRows:
+    small_table = 0
+
+    def select(self, kind: type[T], field: str | None, value: Any) -> list[T]:
+        return []
+
+
+class Member:
+    def __init__(self, family: Family, past: Past, instance: Instance, graph: Graph) -> None:
+        self.family, self.past, self.id = family, past, instance.id
+        self.own = past.first_graph or past.graph
+        """The graph that it really had at this point."""
+        self.host = host = PastHost(past, family.versions, family.pasts)
+        self.run = host.run = Run(instance, _NoRows(), graph, host, instance.created_at)
+        self.pairs = host.pairs = Counterparts(self.run, past)
+        host.admits_step = self._admits_step
+        self.coming = deque(past.inputs)
+        self.waiting: list[Input] = []
+        """The inputs whose time has come, and that the draft has not asked for yet."""
+        self.mailbox: list[outbox.Notice] = []
+        self.commit = 0
+        self.stopped: set[int] = set()
+        """The tokens that get no answer."""
+        self.answered_inline: set[int] = set()
+        self._history: list[HistoryEntry] = []
+        self._applied: list[Input] = []
+        self._seen_events = self._seen_outbox = 0
+        family.members[self.id] = self
+
+    @property
+    def is_running(self) -> bool:
+        return self.run.instance.state is ProcessState.RUNNING
+
+    def begin(self, at: datetime, actor: str | None = None) -> None:
+        self.run.begin(self.host, max(at, self.run.now))
+        self.run.actor, self.host.token_id, self._seen_events, self._seen_outbox = actor, 0, 0, 0
+
+    def advance(self) -> None:
+        run = self.run
+        while True:
+            for attempt in interpreter.advance(run):
+                self.follow()
+                if attempt.outcome is RUNNING and self.check_call(attempt):
+                    self._answer_inline(attempt)
+            if run.steps < interpreter.STEP_BUDGET or (
+                self.coming and self.coming[0].moves == self.pairs.moves
+            ):
+                break
+            run.steps = 0
+        self.follow()
+
+    def end(self) -> list[outbox.Outgoing]:
+        """Close the transaction, and return what it sends."""
+        run = self.run
+        interpreter.close(run)
+        self.follow()
+        if run.events:
+            self._history.append(HistoryEntry(run.instance.last_event + 1, run.now, run.actor, run.events))
+            run.instance.last_event += len(run.events)
+        sent, run.events, run.outbox = run.outbox, [], []
+        self._seen_events = self._seen_outbox = 0
+        return sent
+
+    def course(self) -> Course:
+        attempts = {attempt.id: attempt for attempt in self.run.attempts.at_hand()}
+        return Course(self.run.instance, self._history, attempts, self.run.graph, self._applied)
+
+    def _admits_step(self) -> bool:
+        run = self.run
+        if len(run.events) > self._seen_events or run.outbox:
+            self.follow()
+        if self.coming and (coming := self.coming[0]).moves <= self.pairs.moves and self._comes_first(coming):
+            return False
+        self.family.allowance.take_step()
+        self.host.token_id = (run.agenda or run.reviews or run.inbox)[0][1]
+        return True
+
+    def _comes_first(self, coming: Input) -> bool:
+        """Whether the next input really came before the next step: in the same commit, or between two."""
+        if coming.commit == self.commit:
+            return not (self.run.agenda or self.run.reviews or coming.kind is InputKind.CALL)
+        return (
+            coming.kind is InputKind.WAKE
+            and coming.details.get("goes_on", False)
+            and not self.family.has_strayed
+        )
+
+    def follow(self) -> None:
+        run = self.run
+        if len(run.events) > self._seen_events:
+            self.pairs.follow(run.events[self._seen_events :])
+            self._seen_events = len(run.events)
+            self.family.has_strayed |= self.pairs.has_strayed
+        for at in range(self._seen_outbox, len(run.outbox)):
+            if isinstance(spawn := run.outbox[at], outbox.Spawn):
+                self._name_called_instance(at, spawn)
+        self._seen_outbox = len(run.outbox)
+
+    def _name_called_instance(self, at: int, spawn: outbox.Spawn) -> None:
+        """Give it the id that it really had. Expressions can read that, and it is a message's key."""
+        run, family = self.run, self.family
+        call = run.calls[spawn.call]
+        visit = self.pairs.visits.get(call.activity)
+        call.child_id = f"{self.id}~{_NEW_CALLS + call.id}"
+        for activity, id_ in self.past.called.get(call.node_id, ()):
+            if id_ in family.called or (past := family.pasts.get(id_)) is None:
+                continue
+            keys = past.instance.item_keys  # format 1 kept none
+            is_for_item = (
+                list(keys) == list(spawn.items) if keys or not spawn.items else visit and visit.id == activity
+            )
+            if is_for_item and past.instance.definition_id == spawn.process:
+                call.child_id = id_
+                family.called.add(id_)
+                if activity in self.past.visits:
+                    self.pairs.pair(call.activity, self.past.visits[activity])
+                break
+        run.outbox[at] = replace(spawn, child_id=call.child_id)
+        for later, item in enumerate(run.outbox[at:], at):
+            if isinstance(item, outbox.Notice) and item.target == spawn.child_id:
+                run.outbox[later] = replace(item, target=call.child_id)
+        mapped = next(
+            it
+            for it in reversed(range(len(run.events)))
+            if run.events[it][3].get("child_id") == spawn.child_id
+        )
+        kind, node_id, activity_id, data = run.events[mapped]
+        run.events[mapped] = kind, node_id, activity_id, {**data, "child_id": call.child_id}
+
+    def check_call(self, attempt: Attempt) -> bool:
+        """Whether the recorded answer is one to this call. If not, its token stops."""
+        recorded, node = self.pairs.recorded.get(attempt.id), self.run.node(attempt)
+        if recorded is None or (call := self.past.calls.get(recorded.id)) is None:
+            return False
+        if (attempt.handler or node.handler) != call.name:
+            reason = f"{node.title} would call another handler, and history has no answer from that."
+        elif not same(attempt.inputs or {}, recorded.inputs or {}):
+            reason = f"{node.title} would be called with other inputs, and history has no answer to those."
+        else:
+            self.note(call, attempt.activity, attempt.id)
+            return True
+        self.stop(StopKind.INPUTS, self.run.activities.get(attempt.activity), reason)
+        return False
+
+    def _answer_inline(self, attempt: Attempt) -> None:
+        recorded = self.pairs.recorded[attempt.id]
+        for report in self.past.reports.get(recorded.id, ())[:1]:
+            self.answered_inline.add(recorded.id)
+            self.note(report, attempt.activity, attempt.id)
+            continuation.apply_report(self.run, attempt, report.details["report"])
+
+    def note(
+        self, found: Input, activity: int | None = None, attempt: int | None = None, **changes: Any
+    ) -> None:
+        """Add an input to those that were applied."""
+        address = found.kind, self.id, self.run.now, found.actor, found.node_id, activity, attempt
+        applied = Input(*address, found.name, found.values, found.details, found.commit, self.pairs.moves)
+        for name, value in changes.items():
+            setattr(applied, name, value)
+        self._applied.append(applied)
+        self.family.result.inputs.append(applied)
+
+    def stop(self, kind: StopKind, token: Activity | None, reason: str, node_id: str | None = None) -> None:
+        if token and token.id in self.stopped:
+            return
+        graph = self.run.graph
+        node_id = node_id or (token and token.node_id) or next((it.id for it in graph.entry_nodes(TOP)), TOP)
+        recorded = self.pairs.recorded.get(token.attempt or 0) if token else None
+        ids = token and token.id, token and token.attempt, recorded and recorded.id
+        self.family.result.stops.append(Stop(kind, self.id, node_id, self.run.now, reason, *ids))  # type: ignore[arg-type]
+        self.stopped.update([token.id] if token else ())
+        self.family.has_strayed = True
+
+    def is_unchanged(self, node_id: str, token: Activity, *keys: str) -> bool:
+        """Whether these keys of a node say what they really said, and read the values that they read then."""
+        node, own = self.run.graph.nodes[node_id], self.own.nodes.get(node_id)
+        if own is None or (node is not own and any(getattr(node, key) != getattr(own, key) for key in keys)):
+            return False
+        if not self.family.versions.has_draft:
+            return token.id in self.pairs.visits
+        names = self.family.versions.names_read(node, keys)
+        if names and (inputs := self.run.node(token).inputs if token.id else None):
+            if inputs != getattr(self.own.nodes.get(token.node_id), "inputs", None):
+                return False
+            names = names | names_read_by(inputs)
+        return self.pairs.values_agree(token, names)

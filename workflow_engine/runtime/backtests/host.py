@@ -87,6 +87,7 @@ class PastHost:
     run: Run
     pairs: Counterparts
     admits_step: Callable[[], bool]
+    follow: Callable[[], None]
 
     def __init__(self, past: Past, versions: Versions, family: Mapping[str, Past]) -> None:
         self.accounts = PastAccounts(past)
@@ -131,6 +132,7 @@ class PastHost:
 
     def _next_failure(self, kind: str) -> str:
         """Return the message of the incident that the token really got when it asked this time, if any."""
+        self.follow()
         visit = self.pairs.visits.get(self.token_id)
         if not (visit and visit.incidents):
             return ""
@@ -139,10 +141,10 @@ class PastHost:
         return next(iter(messages[self._asked[kind, self.token_id] - 1 :]), "")
 
     def graph_of(self, process: str, label: str | None = None) -> Graph | None:
-        if draft := self._versions.draft_of(process, label):
-            return draft
         if _NOT_DEPLOYED in self._next_failure("call"):
             return None
+        if draft := self._versions.draft_of(process, label):
+            return draft
         if process not in self._called or label:
             return self._versions.to_call(process, label)
         return self._called[process]
@@ -157,8 +159,6 @@ class PastHost:
         }
 
     def decision(self, decision_id: str) -> tuple[DecisionDefinition, int] | None:
-        if decision_id in self._versions.decisions:
-            return self._versions.decision(decision_id, None, self.run.now)
         if _NOT_DEPLOYED in (failure := self._next_failure("decision")):
             return None
         number = self._version_used(decision_id)

@@ -79,7 +79,7 @@ class Member:
         self.host = host = PastHost(past, family.versions, family.pasts)
         self.run = host.run = Run(instance, _NoRows(), graph, host, instance.created_at)
         self.pairs = host.pairs = Counterparts(self.run, past)
-        host.admits_step = self._admits_step
+        host.admits_step, host.follow = self._admits_step, self.follow
         self.coming = deque(past.inputs)
         self.waiting: list[Input] = []
         """The inputs whose time has come, and that the draft has not asked for yet."""
@@ -108,12 +108,12 @@ class Member:
                 self.follow()
                 if attempt.outcome is RUNNING and self.check_call(attempt):
                     self._answer_inline(attempt)
+            self.follow()
             if run.steps < interpreter.STEP_BUDGET or (
                 self.coming and self.coming[0].moves == self.pairs.moves
             ):
                 break
             run.steps = 0
-        self.follow()
 
     def end(self) -> list[outbox.Outgoing]:
         """Close the transaction, and return what it sends."""

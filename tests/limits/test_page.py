@@ -139,7 +139,7 @@ FIGURES = {
     "hours": [copies.LIFETIME.total_seconds() / 3600],
     "scenarios": [simulation.MAX_SCENARIOS, simulation.MAX_SECONDS_FOR_ALL],
     "moments": [player.MAX_STOPS],
-    "instances in one [backtest": [running.MAX_LIMIT],
+    "newest instances that one": [running.MAX_LIMIT],
     "groups in a summary": [summary.MAX_GROUPS, summary.MAX_EXAMPLES],
     "variables that can be summed": [summary.MAX_VARIABLES],
     "characters of a value that `was`": [LONGEST_COMPARED],

@@ -131,6 +131,10 @@ DETAILS = [
     "/api/v1/attempts/{attempt}/",
     "/api/v1/mappings/?definition={process}&source=1&target=2",
     "/api/v1/definitions/{process}/",
+    "/api/v1/reports/{process}/",
+    "/api/v1/report-instances/{process}/?figure=started",
+    "/api/v1/report-tables/{process}/",
+    "/api/v1/event-logs/{process}/",
     "/api/v1/batches/{batch}/",
     "/api/v1/batches/{batch}/results/",
     "/api/v1/tasks/{task}/",
@@ -158,6 +162,7 @@ NOT_WALKED = {
     "tasks:withdrawal api:list-requests api:get-request",
     "They show one user's own absences, and the tests of duties try them.": "tasks:absence api:list-absences",
     "They show one user's own choice of mail.": "tasks:notifications api:get-notifications",
+    "The API's tests of reports try it.": "api:list-saved-reports",
     "The tests of files try them.": "tasks:file monitor:file api:download-file",
     "They show decisions, which belong to no process.": "designer:decisions designer:decision "
     "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
@@ -305,7 +310,11 @@ def test_nothing_of_a_hidden_process_can_be_changed(database, admin, restricted)
     ]
     for route in ROUTES:
         noun = route.template.partition("/")[0].removesuffix("es" if "batches" in route.template else "s")
-        if route.changes and "{" in route.template and noun not in ("job", "absence", "calendar"):
+        if (
+            route.changes
+            and "{" in route.template
+            and noun not in ("job", "absence", "calendar", "saved-report")
+        ):
             path = re.sub(r"{\w+}", str(hidden[noun]), route.template)
             calls.append((route.method.lower(), path, body_for(route)))
     statuses = {

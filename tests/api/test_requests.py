@@ -21,6 +21,7 @@ ROLES_OF_PATHS = [
     ("GET tasks/.*|POST tasks/.*/form/|.* (notifications|instances/.*/comments)/", f"{READERS} participant"),
     ("(GET|POST) absences/.*", "operator participant admin"),
     ("POST files/", "analyst operator participant worker admin"),
+    (".* saved-reports/.*", READERS),
     ("GET intents/", f"{READERS} worker"),
     ("GET .*|POST decisions/.*/evaluate/", READERS),
     ("POST (definitions|checks|backtests|backtests/steps)/", "analyst admin"),

@@ -13,7 +13,8 @@ from tests.stored.test_formats import each_format, read
 
 SEEDS = range(int(os.environ.get("INTERLOCK_EVENT_LOG_SEEDS", "2")))
 LIFECYCLE = re.compile(
-    r"(schedule (assign (reassign )*)?)?(withdraw |manualskip |pi_abort |(start )?complete |start (\w+_abort )?)?"
+    r"(schedule (assign (reassign )*)?)?"
+    r"(withdraw |manualskip |pi_abort |(start )?complete |start (\w+_abort )?)?"
 )
 
 

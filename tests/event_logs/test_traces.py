@@ -10,6 +10,7 @@ from tests.event_logs.conftest import column, rows_in, traces_in
 from workflow_engine import TaskRefused
 from workflow_engine.event_logs import reading
 from workflow_engine.event_logs.reading import EventLog
+from workflow_engine.store.database import histories
 
 NAME, TRANSITION = "concept:name", "lifecycle:transition"
 CLAIM = """
@@ -119,7 +120,7 @@ def test_csv_says_what_xes_says_however_little_is_read_at_a_time(claims, export,
         for event in trace["events"]
     ]
     monkeypatch.setattr(reading, "INSTANCES", 2)
-    monkeypatch.setattr(reading, "TRANSITIONS", 2)
+    monkeypatch.setattr(histories, "ROWS", 2)
     rows = rows_in(export("claim", "log.csv", *options))
     assert [{key: it for key, it in row.items() if it} for row in rows] == expected
 
@@ -189,9 +190,27 @@ def test_variables_keep_their_types_and_text_stays_text(database, export):
 
 
 def test_an_instance_that_is_purged_meanwhile_is_left_out_whole(claims, database, monkeypatch):
-    monkeypatch.setattr(reading, "TRANSITIONS", 1)
+    monkeypatch.setattr(histories, "ROWS", 1)
     traces = EventLog("claim").traces()
     assert next(traces).attributes[NAME] == "paid"
     database.engine.purge("1h")
     database.start(CLAIM, "later")
     assert [it.attributes[NAME] for it in traces] == ["running", "created"]
+
+
+def test_an_error_end_event_is_the_outcome_of_a_failed_instance(database, export):
+    database.start(CLAIM.replace("label: Lapsed", "label: Lapsed, error: LAPSED"), "a")
+    database.advance("3d")
+    trace = traces_in(export("claim"))["a"]
+    assert trace["outcome"] == "Failed: Lapsed"
+    assert column(trace, NAME) == ["Filed", "Too late", "Lapsed", "Instance failed"]
+
+
+def test_an_imported_instance_keeps_the_tasks_of_a_version_that_is_not_here(database, memory, export):
+    source = "{id: p, nodes: [{id: OLD, kind: user_task}, {id: next, kind: user_task}], edges: [OLD -> next]}"
+    instance = memory.start(source, "a")
+    instance.complete_task("OLD")
+    memory.deploy(source.replace("OLD", "new"))
+    instance.migrate(2, {"OLD": None}, reason="Replaced")
+    database.engine.restore(instance.export())
+    assert column(traces_in(export("p"))["a"], NAME) == ["OLD"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import GATEWAYS, EventType, Kind, Node, all_lanes
+from workflow_engine.reports.names import Names
 
 CREATED = "Instance created"
 ENDINGS = {"terminated": "Instance terminated", "failed": "Instance failed", "withdrawn": "Request withdrawn"}
@@ -19,13 +20,15 @@ class Activity:
     lane: str | None
 
 
-def activities_of(graphs: Mapping[int, Graph]) -> dict[int, dict[str, Activity]]:
+def activities_of(graphs: Mapping[int, Graph], known: Names) -> dict[int, dict[str, Activity]]:
     """Returns each version's activities by the id of their node.
 
     A miner knows an activity by its name alone. So a node has its newest label in all versions, and two nodes
     of one version that have the same label are told apart by their ids.
     """
-    labels = {node.id: _label(node) for _, graph in sorted(graphs.items()) for node in graph.nodes.values()}
+    labels = {
+        id_: known.label(id_) or id_ for id_ in {id_ for graph in graphs.values() for id_ in graph.nodes}
+    }
     logged = {
         number: [it for it in graph.nodes.values() if _is_logged(graph, it)]
         for number, graph in graphs.items()
@@ -41,10 +44,6 @@ def activities_of(graphs: Mapping[int, Graph]) -> dict[int, dict[str, Activity]]
         number: {node.id: _activity(graphs[number], node, names[node.id], labels) for node in nodes}
         for number, nodes in logged.items()
     }
-
-
-def _label(node: Node) -> str:
-    return " ".join(node.title.split()) or node.id
 
 
 def _is_logged(graph: Graph, node: Node) -> bool:

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,16 +12,16 @@ from django.db.models import Max, QuerySet
 
 from workflow_engine.core.state.records import Instance
 from workflow_engine.definition.graph import Graph
+from workflow_engine.errors import WorkflowError
 from workflow_engine.event_logs.steps import Steps
 from workflow_engine.event_logs.traces import Trace, Tracer
+from workflow_engine.reports.names import Names
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.maintenance import search
-from workflow_engine.store import history, models
-from workflow_engine.store.base import HistoryEntry
-from workflow_engine.store.database import sizes, sql
+from workflow_engine.store import models
+from workflow_engine.store.database import histories, sizes
 
 INSTANCES = 200
-TRANSITIONS = 2_000
 
 
 @dataclass
@@ -36,8 +37,7 @@ class EventLog:
 
     def __post_init__(self) -> None:
         """Raises NotFound for an unknown process."""
-        deployment = durable_context().catalog.deployment(self.process)
-        self.name = deployment.definition.graph.process.name or self.process
+        self.name = durable_context().catalog.current(self.process).name or self.process
         self._last = models.Instance.objects.aggregate(last=Max("serial"))["last"] or 0
         self.trace_count = self.event_count = 0
 
@@ -50,10 +50,10 @@ class EventLog:
         return sorted(names)
 
     def traces(self) -> Iterator[Trace]:
-        tracer, after = Tracer({}, lifecycle=self.lifecycle), 0
+        tracer, after = None, 0
         while rows := sizes.first(self._after(after), INSTANCES):
-            if any(row.definition_version not in tracer.graphs for row in rows):
-                tracer = Tracer(self._graphs(), lifecycle=self.lifecycle)
+            if not tracer or any(row.definition_version not in tracer.graphs for row in rows):
+                tracer = Tracer(self._graphs(rows), Names(self.process), lifecycle=self.lifecycle)
             for trace in self._traces(tracer, rows):
                 self.trace_count += 1
                 self.event_count += len(trace.events)
@@ -64,22 +64,29 @@ class EventLog:
         rows = search.instances(definition=self.process, created_after=self.since, created_before=self.until)
         return rows.filter(serial__gt=serial, serial__lte=self._last).order_by("serial")
 
-    def _graphs(self) -> dict[int, Graph]:
-        return {number: graph for _, number, graph in search.graphs({"definition": self.process})}
+    def _graphs(self, rows: Sequence[models.Instance]) -> dict[int, Graph]:
+        """A version that cannot be read stops the export only if an instance is on it."""
+        catalog = durable_context().catalog
+        found = {row.definition_version: catalog.graph_of(row.record) for row in rows}
+        for version in catalog.deployments(self.process):
+            with suppress(WorkflowError):
+                found[version.number] = version.definition.graph
+        return found
 
     def _traces(self, tracer: Tracer, rows: Sequence[models.Instance]) -> Iterator[Trace]:
         instances = {row.serial: row.record for row in rows}
         variables: dict[int, dict[str, Any]] = defaultdict(dict)
         for serial, name, data in _scalars(list(instances)).values_list("instance_id", "id", "data"):
             variables[serial][name] = json.loads(data).get("value")
-        entries = _history(list(instances))
-        pending = next(entries, None)
+        transitions = histories.rows_of(instances)
+        pending = next(transitions, None)
         for serial, instance in instances.items():
             steps = Steps()
             while pending and pending[0] == serial:
-                if pending[1].number <= instance.last_event:  # It may have gone on since its row was read.
-                    steps.add(pending[1])
-                pending = next(entries, None)
+                # It may have gone on since its row was read.
+                if (entry := histories.entry_in(pending)).number <= instance.last_event:
+                    steps.add(entry)
+                pending = next(transitions, None)
             if steps.last_event == instance.last_event or not _is_purged(serial):
                 self._hide_relatives(instance, steps)
                 yield tracer.trace(instance, dict(sorted(variables.pop(serial, {}).items())), steps)
@@ -98,20 +105,3 @@ def _is_purged(serial: int) -> bool:
 def _scalars(serials: Sequence[int]) -> QuerySet[models.Variable]:
     """Only a short scalar has a text for searching, so no large value is read."""
     return models.Variable.objects.filter(instance__in=serials).exclude(text=None)
-
-
-def _history(serials: Sequence[int]) -> Iterator[tuple[int, HistoryEntry]]:
-    after = [0, 0]
-    while True:
-        unread = [serial for serial in serials if serial >= after[0]]
-        rows = sizes.query(
-            f"SELECT instance_id,number,at,actor,{sizes.clipped('events', 'instance_id,number')} "
-            f"FROM interlock_history WHERE instance_id IN ({sql.marks(unread)}) "
-            "AND (instance_id,number)>(%s,%s) ORDER BY instance_id,number LIMIT %s",
-            [*unread, *after, TRANSITIONS],
-        )
-        for serial, number, at, actor, events in rows:
-            yield serial, history.entry(number, sql.aware(at), actor, events)
-        if not rows.more and len(rows) < TRANSITIONS:
-            return
-        after = list(rows[-1][:2])

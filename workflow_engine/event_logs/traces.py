@@ -5,12 +5,15 @@ from datetime import MAXYEAR, MINYEAR, UTC, date, datetime
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from workflow_engine.core.operations.requests import final_end_events
 from workflow_engine.core.state.records import Instance
-from workflow_engine.definition.graph import TOP, Graph
-from workflow_engine.definition.model import EVENTS, Kind
+from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import EVENTS, Kind, Node
 from workflow_engine.event_logs.activities import CREATED, ENDINGS, Activity, activities_of
 from workflow_engine.event_logs.steps import Moment, Step, Steps
 from workflow_engine.feel.values import from_stored, to_exact
+from workflow_engine.reports.instances import outcome_of
+from workflow_engine.reports.names import Names
 
 NAME, TIME, TRANSITION = "concept:name", "time:timestamp", "lifecycle:transition"
 START, SCHEDULED = "start_timestamp", "schedule_timestamp"
@@ -46,20 +49,19 @@ class Tracer:
     every step. So without `lifecycle` a step is one event, its completion, which also says when it began.
     """
 
-    def __init__(self, graphs: Mapping[int, Graph], *, lifecycle: bool) -> None:
-        self.graphs, self._activities, self._lifecycle = graphs, activities_of(graphs), lifecycle
+    def __init__(self, graphs: Mapping[int, Graph], names: Names, *, lifecycle: bool) -> None:
+        self.graphs, self._names, self._lifecycle = graphs, names, lifecycle
+        self._activities = activities_of(graphs, names)
 
     def trace(self, instance: Instance, variables: Mapping[str, Any], steps: Steps) -> Trace:
-        state = "withdrawn" if instance.withdrawn else instance.state.value
+        state = outcome_of(instance, None)
         found, last_end = [], None
         for step in steps.all:
-            # The history of an imported instance may name a version that is not here.
-            version = step.version if step.version in self.graphs else instance.definition_version
-            if activity := self._activities[version].get(step.node_id):
+            version, activity = self._place(step, instance.definition_version)
+            if activity:
                 found += self._events(instance, step, activity, version)
-                is_outermost = self.graphs[version].parent[step.node_id] == TOP
-                if activity.node.kind is Kind.END and is_outermost:
-                    last_end = activity.name
+                if step.end == "completed" and step.node_id in final_end_events(self.graphs[version]):
+                    last_end = activity.node
         events = [event for _, event in sorted(found, key=itemgetter(0))]
         if state in ENDINGS:
             events.append(
@@ -72,7 +74,7 @@ class Tracer:
         attributes = {
             NAME: instance.id,
             "state": state,
-            "outcome": instance.ended_at and ((state == "completed" and last_end) or state.capitalize()),
+            "outcome": instance.ended_at and self._names.outcome(outcome_of(instance, last_end)),
             "version": instance.definition_version,
             "title": instance.title,
             "business_key": instance.business_key,
@@ -84,6 +86,14 @@ class Tracer:
             "target_at": instance.target_at,
         }
         return Trace(attributes | {variable_key(name): _scalar(it) for name, it in variables.items()}, events)
+
+    def _place(self, step: Step, present: int) -> tuple[int, Activity | None]:
+        """An imported instance may have been migrated from a version that is not here."""
+        for version in (step.version or present, present):
+            if version in self.graphs and step.node_id in self.graphs[version].nodes:
+                return version, self._activities[version].get(step.node_id)
+        task = Node(id=step.node_id, kind=Kind.TASK)
+        return present, Activity(step.node_id, task, None, None) if step.attempts else None
 
     def _events(
         self, instance: Instance, step: Step, activity: Activity, version: int

@@ -22,7 +22,8 @@ def table(user: Any, selected: Selection, name: str) -> Download:
     about = _about(selected) | {
         "time_zone": report.time_zone,
         "purged_instances_in_report": report.purged,
-        "percentile_tolerance": 0 if report.exact else reports.ACCURACY,
+        "duration_tolerance": 0 if report.exact else reports.ACCURACY,
+        "unread_instances_in_report": report.unread,
         "catching_up": report.catching_up,
     }
     rows = ([*map(record.get, columns), *about.values()] for record in records(report))
@@ -112,7 +113,7 @@ def _summary(report: Report) -> Iterator[Record]:
         tasks = _work(figures.tasks) if figures.tasks else {}
         yield {
             **group,
-            **{name: getattr(figures, name).number for name in (*_VOLUME, "on_time", "late")},
+            **{name: getattr(figures, name).number for name in (*_VOLUME, *_TARGET)},
             **_durations("cycle_time", figures.cycle_time),
             "share_on_time": _share(figures.share_on_time),
             **{f"tasks_{name}": value for name, value in tasks.items()},
@@ -135,6 +136,7 @@ def _over_time(report: Report) -> Iterator[Record]:
                 "last_day": column.last_day,
                 **{name: getattr(column, name).number for name in _VOLUME},
                 "cycle_time_median_seconds": _seconds(column.median),
+                "cycle_time_p95_seconds": _seconds(column.p95),
             }
 
 
@@ -160,13 +162,17 @@ _GROUP, _VOLUME, _CYCLE = (
     ("started", "ended", "completed"),
     _duration_columns("cycle_time"),
 )
+_TARGET = ("on_time", "late", "target_unknown", "running_late", "at_risk")
 TABLES: dict[str, tuple[Sequence[str], Callable[[Report], Iterator[Record]]]] = {
     "summary": (
-        [*_GROUP, *_VOLUME, *_CYCLE, "on_time", "late", "share_on_time", *(f"tasks_{it}" for it in _WORK)],
+        [*_GROUP, *_VOLUME, *_CYCLE, *_TARGET, "share_on_time", *(f"tasks_{it}" for it in _WORK)],
         _summary,
     ),
     "outcomes": ([*_GROUP, "outcome", "state", "end_event", "instances", "share"], _outcomes),
-    "over-time": ([*_GROUP, "first_day", "last_day", *_VOLUME, "cycle_time_median_seconds"], _over_time),
+    "over-time": (
+        [*_GROUP, "first_day", "last_day", *_VOLUME, "cycle_time_median_seconds", "cycle_time_p95_seconds"],
+        _over_time,
+    ),
     "steps": (["node", "label", "kind", *_WORK], _steps),
     "paths": (["path", "steps", "nodes", "version", "instances", "share", *_CYCLE], _paths),
     "slowest": (_CASE, lambda report: map(_case, report.slowest)),

@@ -2,11 +2,10 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
@@ -14,7 +13,7 @@ from pydantic_core import from_json
 
 from workflow_engine.core.state import event_types, records
 from workflow_engine.core.state.lifecycle import ProcessState
-from workflow_engine.definition.model import EventType
+from workflow_engine.definition.model import EventType, Node
 from workflow_engine.errors import WorkflowError
 from workflow_engine.reports import cases, keys
 from workflow_engine.reports.cases import Case, microseconds
@@ -22,7 +21,7 @@ from workflow_engine.reports.selection import GROUP, PERSON, VARIABLE
 from workflow_engine.reports.visits import Items, Journey, group_keys
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.store import history, models
-from workflow_engine.store.database import sizes, sql
+from workflow_engine.store.database import histories, sizes, sql
 
 logger = logging.getLogger("interlock.reports")
 
@@ -42,7 +41,7 @@ def read(rows: Sequence[models.Instance], earlier: Mapping[int, Case]) -> tuple[
     _add_values(found)
     _add_people_so_far({serial: found[serial] for serial in found.keys() - ended}, earlier)
     paths: Paths = {}
-    for serial, transitions in groupby(_history(ended), itemgetter(0)):
+    for serial, transitions in groupby(histories.rows_of(ended), itemgetter(0)):
         try:
             _add_journey(found[serial], instances[serial], transitions, paths)
         except (WorkflowError, LookupError, TypeError, ValueError, AttributeError):
@@ -52,6 +51,17 @@ def read(rows: Sequence[models.Instance], earlier: Mapping[int, Case]) -> tuple[
     return list(found.values()), paths
 
 
+def outcome_of(instance: records.Instance, end: Node | None) -> str:
+    """How an instance ended and, after a colon, at which end event. `end` is the last final one."""
+    state = WITHDRAWN if instance.withdrawn else instance.state.value
+    # Where an operator has ended it, the end of one branch does not say how it went.
+    if end and (
+        state == ProcessState.COMPLETED or (state == ProcessState.FAILED and end.has_event(EventType.ERROR))
+    ):
+        return f"{state}:{end.id}"
+    return state
+
+
 def _case(row: models.Instance, instance: records.Instance) -> Case:
     case = Case(row.serial, row.uid, row.stamp, instance.last_event, row.definition_id)
     case.version = row.definition_version
@@ -59,7 +69,7 @@ def _case(row: models.Instance, instance: records.Instance) -> Case:
         microseconds(at) if at else None for at in (row.started_at, row.ended_at)
     )
     if row.ended_at:
-        case.outcome = WITHDRAWN if instance.withdrawn else row.state
+        case.outcome = outcome_of(instance, None)
     if row.ended_at and row.state == ProcessState.COMPLETED:
         case.cycle_time = max((row.ended_at - (row.started_at or row.ended_at)) // cases.MICROSECOND, 0)
         if row.target_at:
@@ -107,37 +117,18 @@ def _add_people_so_far(running: Mapping[int, Case], earlier: Mapping[int, Case])
         case.people = {by: sorted(names) for by, names in people[serial].items()}
 
 
-def _history(serials: Collection[int]) -> Iterator[tuple[Any, ...]]:
-    left, after = sorted(serials), 0
-    while left:
-        text = (
-            f"SELECT instance_id,number,at,actor,{sizes.clipped('events', 'instance_id,number')} "
-            f"FROM interlock_history WHERE instance_id IN ({sql.marks(left)}) "
-            f"AND (instance_id>%s OR number>%s) ORDER BY instance_id,number LIMIT {_ROWS}"
-        )
-        rows = sizes.query(text, [*left, left[0], after])
-        yield from rows
-        if not (rows.more or len(rows) == _ROWS):
-            return
-        last, after = rows[-1][:2]
-        left = [serial for serial in left if serial >= last]
-
-
-def _add_journey(case: Case, instance: records.Instance, rows: Iterable[Sequence[Any]], paths: Paths) -> None:
+def _add_journey(case: Case, instance: records.Instance, rows: Iterable[histories.Row], paths: Paths) -> None:
     graph_of = partial(durable_context().catalog.graph_of, instance)
     journey = Journey(graph_of(), graph_of)
-    for _, number, at, actor, text in rows:
-        journey.add(history.entry(number, sql.aware(at), actor, text))
+    for row in rows:
+        journey.add(histories.entry_in(row))
     case.visits = journey.visits(partial(_items, case.serial))
     case.people = {
         GROUP: sorted({group for visit in case.visits for group in visit.groups}),
         PERSON: sorted({visit.person for visit in case.visits if visit.person}),
     }
-    end, is_completed = journey.end_event(), case.cycle_time is not None
-    # Where an operator has ended it, the end of one branch does not say how it went.
-    if end and (is_completed or (instance.state is ProcessState.FAILED and end.has_event(EventType.ERROR))):
-        case.outcome += f":{end.id}"
-    if is_completed:
+    case.outcome = outcome_of(instance, journey.end_event())
+    if case.cycle_time is not None:
         nodes, flows = journey.path()
         case.path = keys.digest(case.process, sorted(nodes), flows)
         paths.setdefault(case.path, (nodes, flows))

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import is_dataclass
-from datetime import datetime
+from datetime import date
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -39,7 +39,7 @@ def dumps(content: Any) -> str:
 
 
 def _encodable(value: Any) -> Any:
-    if isinstance(value, datetime):
+    if isinstance(value, date):
         return value.isoformat()
     if is_dataclass(value):
         return vars(value)

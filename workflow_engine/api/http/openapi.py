@@ -16,6 +16,7 @@ from workflow_engine.api.http.inputs import MAX_KEY
 from workflow_engine.api.http.routes import Route
 from workflow_engine.definition.files import UNKNOWN_TYPE
 from workflow_engine.forms import uploads
+from workflow_engine.queries.downloads import Download
 from workflow_engine.users.roles import roles_with
 
 _DESCRIPTION = (
@@ -47,7 +48,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
         f"{route.name}_{part}": shape
         for route in routes
         for part, shape in route.shapes.items()
-        if part in ("body", "query", "return") and shape is not FileResponse
+        if part in ("body", "query", "return") and shape not in (FileResponse, Download)
     }
     uses, schemas = _describe(shapes | {"problem": problems.ProblemDocument})
     paths: dict[str, dict[str, Any]] = {}
@@ -84,9 +85,8 @@ def _describe(shapes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 def _operation(route: Route, uses: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]:
     summary, _, rest = cleandoc(route.description).partition("\n\n")
     answer = uses.get(f"{route.name}_return")
-    content = {
-        "content": {"application/json": {"schema": answer}} if answer else {UNKNOWN_TYPE: {"schema": _BYTES}}
-    }
+    binary = {name: {"schema": _BYTES} for name in route.media_types or [UNKNOWN_TYPE]}
+    content = {"content": {"application/json": {"schema": answer}} if answer else binary}
     failure = {"content": {problems.MEDIA_TYPE: {"schema": uses["problem"]}}}
     operation = {
         "operationId": route.name,

@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
 from django.core.files.uploadedfile import UploadedFile
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.urls import URLPattern, path
 from rest_framework.request import Request
 
+from workflow_engine.access import downloads
 from workflow_engine.access.idempotency import REPLAYED, act_once, fingerprint
 from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.http.guarded import GuardedView
@@ -61,6 +62,8 @@ class Route:
     tag: Tag
     statuses: tuple[int, ...] = (200,)
     """The HTTP statuses of success. The first is the default."""
+    media_types: tuple[str, ...] = ()
+    """What a download can be."""
     wrap: Callable[[View], View] | None = None
     changes: bool = True
     on_replay: Callable[[ApiRequest, HttpResponse], None] | None = None
@@ -100,7 +103,9 @@ class Route:
 
     def _call(self, call: ApiRequest, given: Mapping[str, Any]) -> HttpResponse:
         result = self.function(call, **given)
-        if isinstance(result, FileResponse):
+        if isinstance(result, downloads.Download):
+            result = downloads.streamed(call.request, result)
+        if isinstance(result, StreamingHttpResponse):
             return cast(HttpResponse, result)  # it answers a GET, so it is never stored
         return HttpResponse(documents.dumps(result), "application/json", call.status, headers=call.headers)
 

@@ -15,7 +15,9 @@ from workflow_engine.api.resources import (
     messages,
     operations,
     repairs,
+    reports,
     requests,
+    saved_reports,
     streams,
     tasks,
 )
@@ -36,6 +38,8 @@ _MODULES = (
     repairs,
     batches,
     calendars,
+    reports,
+    saved_reports,
     operations,
 )
 ROUTES = [route for module in _MODULES for route in (*module.routes, *acts.routes_beside(module.routes))]

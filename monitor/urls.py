@@ -7,6 +7,8 @@ from monitor.messages import intents
 from monitor.messages import views as message_views
 from monitor.processes import migration
 from monitor.processes import views as process_views
+from monitor.reports import saving
+from monitor.reports import views as report_views
 from monitor.workers import views as worker_views
 
 app_name = "interlock_monitor"
@@ -18,6 +20,14 @@ urlpatterns = [
     path("processes/<path:process>/migrate/", migration.page, name="migrate"),
     path("processes/<path:process>/migrate/begin/", migration.begin, name="begin_migration"),
     path("processes/<path:process>/", process_views.page, name="process"),
+    path("reports/", report_views.listing, name="reports"),
+    path("reports/<path:process>/download/", report_views.download, name="report_file"),
+    path("reports/<path:process>/instances/", report_views.instances, name="report_instances"),
+    path("reports/<path:process>/save/", saving.save, name="save_report"),
+    path("reports/<path:process>/", report_views.page, name="report"),
+    path("saved-reports/<int:number>/", saving.edit, name="edit_report"),
+    path("saved-reports/<int:number>/change/", saving.change, name="change_report"),
+    path("saved-reports/<int:number>/delete/", saving.delete, name="delete_report"),
     path("batches/", batch_views.listing, name="batches"),
     path("batches/new/", batch_views.new, name="new_batch"),
     path("batches/begin/", batch_views.begin, name="begin_batch"),

@@ -1,6 +1,7 @@
 """Every route of the overview pages and the inbox: who may use it, and what it costs."""
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -9,7 +10,7 @@ from monitor import urls
 from monitor.statistics import fold
 from monitor.tasks import urls as task_urls
 from tests.support.office import INVOICE, REVISED, url
-from workflow_engine.access import Role
+from workflow_engine.access import Role, saved_reports
 from workflow_engine.users.roles import set_groups
 
 SEE = "viewer analyst operator admin"
@@ -29,10 +30,15 @@ ROUTES = {
             "audit",
             "retention",
             "calendars",
+            "reports",
         ],
         ("get", SEE),
     ),
     "process": ("get", SEE, "invoice"),
+    **dict.fromkeys(["report", "report_instances", "report_file"], ("get", SEE, "invoice")),
+    "save_report": ("post", SEE, "invoice"),
+    "edit_report": ("get", SEE, "SAVED"),
+    **dict.fromkeys(["change_report", "delete_report"], ("post", SEE, "SAVED")),
     "batch": ("get", SEE, "BATCH"),
     "migrate": ("get", STEER, "invoice"),
     "new_batch": ("get", STEER),
@@ -81,11 +87,15 @@ def addresses(office, name):
         "REQUEST": office.engine.start("wish", actor=name).export()["instances"][0]["instance"]["uid"],
         "TASK": office.invoice("first").tasks()[0].id,
         "BATCH": office.engine.batches.create("suspend", filters={"state": "failed"}).id,
+        "SAVED": saved_reports.save(
+            User.objects.get_or_create(username=name)[0], "invoice", {}, "Mine", False
+        ).id,
     }
     office.engine.calendars.define("plant", based_on="DE-BY")
     found = {name: url(name, *(ids.get(it, it) for it in route[2:])) for name, route in ROUTES.items()}
     found["interlock_tasks:mentions"] += "?instance=second"
     found["interlock_tasks:several"] += f"?pick={office.invoice('second').tasks()[0].id}"
+    found["report_instances"] += "?figure=slowest"
     return found
 
 
@@ -152,7 +162,9 @@ def test_queries_do_not_grow_with_the_rows(office, client_as):
 @pytest.mark.parametrize("odd", ["\0", "9" * 30, "²"])
 def test_an_odd_address_is_never_a_server_error(office, client_as, odd):
     admin = client_as("admin")
-    names = "version from to batch page span state q show limit actor instances like process instance"
+    names = (
+        "version from to batch page span state q show limit actor instances like process instance path figure"
+    )
     for name, address in addresses(office, "admin").items():
         ask = getattr(admin, ROUTES[name][0])
         for query in (dict.fromkeys(names.split(), odd), {"batch": odd, "page": odd, "created_after": odd}):

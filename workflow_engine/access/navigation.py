@@ -12,6 +12,7 @@ SECTIONS = (
     ("Designer", "workflow", "interlock_designer:index", Capability.VIEW),
     ("Monitor", "activity", "interlock_monitor:index", Capability.VIEW),
     ("Attention", "triangle-alert", "interlock_monitor:attention", Capability.VIEW),
+    ("Reports", "chart-column", "interlock_monitor:reports", Capability.VIEW),
     ("Tasks", "inbox", "interlock_tasks:index", Capability.DO_TASKS),
     ("API docs", "code", "interlock_api:docs", None),
 )

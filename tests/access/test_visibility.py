@@ -68,6 +68,7 @@ LISTS = [
     "/monitor/workers/",
     "/monitor/audit/",
     "/monitor/retention/",
+    "/monitor/reports/",
     "/tasks/",
     "/tasks/?show=all",
     "/tasks/?q=question&sort=process",
@@ -97,6 +98,9 @@ DETAILS = [
     "/monitor/diagram/?process={process}&version=1",
     "/monitor/processes/{process}/",
     "/monitor/processes/{process}/migrate/?from=1&to=2",
+    "/monitor/reports/{process}/",
+    "/monitor/reports/{process}/instances/?figure=slowest",
+    "/monitor/reports/{process}/download/",
     "/monitor/instances/{instance}/",
     "/monitor/resume-record/?instance={instance}",
     "/monitor/act/terminate/?instance={instance}",
@@ -163,6 +167,7 @@ NOT_WALKED = {
     "They show one user's own absences, and the tests of duties try them.": "tasks:absence api:list-absences",
     "They show one user's own choice of mail.": "tasks:notifications api:get-notifications",
     "The API's tests of reports try it.": "api:list-saved-reports",
+    "It shows one user's own saved report, and the tests of reports try it.": "monitor:edit_report",
     "The tests of files try them.": "tasks:file monitor:file api:download-file",
     "They show decisions, which belong to no process.": "designer:decisions designer:decision "
     "designer:decision_version designer:decision_editor designer:decision_file designer:decision_versions "
@@ -328,6 +333,7 @@ def test_nothing_of_a_hidden_process_can_be_changed(database, admin, restricted)
         "/tasks/start/{process}/submit/",
         "/tasks/comments/?instance={instance}",
         "/monitor/batches/{batch}/cancel/",
+        "/monitor/reports/{process}/save/",
         "/monitor/messages/{message}/discard/",
         "/monitor/intents/{intent}/acknowledge/",
         "/monitor/workers/unpause/?process={process}",

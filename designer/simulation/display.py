@@ -1,10 +1,11 @@
 """Builds the data from which the editor shows a simulation."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
+from fractions import Fraction
 from hashlib import sha256
 from typing import Any
 
@@ -16,6 +17,7 @@ from designer.simulation.options import Move
 from designer.simulation.session import Simulation, StepEvent
 from workflow_engine import ProcessInstance
 from workflow_engine.definition.graph import Graph
+from workflow_engine.runtime.backtests.values import canonical
 from workflow_engine.runtime.snapshots import Event, ProcessSnapshot, event_types
 from workflow_engine.testing.trace import duration_text
 
@@ -85,8 +87,15 @@ def variable_rows(stored: Mapping[str, Any], changed: Collection[str] = ()) -> l
 
 def digest(stored: Any) -> str:
     """Tells values apart whose texts are alike, because they are shortened or because one is a date."""
-    alike = json.loads(json.dumps(stored), parse_float=lambda it: int(x) if (x := float(it)) % 1 == 0 else x)
-    return sha256(json.dumps(alike, sort_keys=True).encode()).hexdigest()[:16]
+
+    def ordered(value: Any) -> Any:
+        if isinstance(value, frozenset):
+            return sorted((key, repr(ordered(entry))) for key, entry in value)
+        if isinstance(value, tuple):
+            return tuple(map(ordered, value))
+        return Fraction(value) if isinstance(value, Decimal) else value
+
+    return sha256(repr(ordered(canonical(stored))).encode()).hexdigest()[:16]
 
 
 def _events_on_canvas(simulation: Simulation) -> list[StepEvent]:

@@ -15,6 +15,8 @@ from workflow_engine.runtime.instance import choices, refusal
 from workflow_engine.testing.steps import act_steps, key_of
 
 _LABELS = {"retry": "Retry", "verify": "Verify again", "rerun": "Run again", "waive": "Waive"}
+_NOT_OFFERED = ("move_token", "add_token", "cancel_token")
+"""They get round the diagram, which is what is being tried. The steps of a real instance may have them."""
 
 
 def _repair(name: str, element: str) -> Iterator[Option]:
@@ -56,7 +58,7 @@ def repairs(instance: ProcessInstance) -> Iterator[Move]:
 def other_acts(instance: ProcessInstance) -> Iterator[Move]:
     """Yields the acts of an instance's menu that are also scenario steps and are not refused now."""
     for name, act in act_steps().items():
-        if act.in_menu and name not in AD_HOC_ACTS and not refusal(instance, act.name):
+        if act.in_menu and name not in (*AD_HOC_ACTS, *_NOT_OFFERED) and not refusal(instance, act.name):
             questions = [_question(instance, act, it) for it in act.arguments]
             option = Option(act.label, partial(_step, name), questions, hint=act.explanation)
             yield Move("tool", name, act.label, [option])

@@ -245,7 +245,7 @@ _ENTRIES = [
         done="Fired the timer",
         in_menu=False,
     ),
-    _repair(
+    Act(
         "move_timer",
         "Give a timer another time",
         [_TIMER, kinds.Moment("due", "A moment, or a duration from now.", label="Fire at"), REASON],
@@ -254,7 +254,7 @@ _ENTRIES = [
         done="Moved the timer",
         in_menu=False,
     ),
-    _repair(
+    Act(
         "move_token",
         "Move a token",
         [kinds.Token("source", label="Token at"), kinds.Destination("target", label="To"), REASON],
@@ -265,7 +265,7 @@ _ENTRIES = [
         icon="arrow-right",
         summary="Move a token to another node",
     ),
-    _repair(
+    Act(
         "add_token",
         "Add a token",
         [
@@ -280,7 +280,7 @@ _ENTRIES = [
         icon="plus",
         summary="Put a token on a node",
     ),
-    _repair(
+    Act(
         "cancel_token",
         "Cancel a token",
         [kinds.Token("node", _AT_NODE, label="Token at"), REASON],

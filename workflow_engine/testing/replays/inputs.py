@@ -51,7 +51,9 @@ def _as_called(course: Course) -> Input:
 def _add(found: list[Input], it: Input) -> None:
     """Joins two inputs that one step brings about."""
     last = found[-1] if found and found[-1].at == it.at else None
-    if last and (last.kind, it.kind) == _BEGINNINGS:
+    if it.kind is InputKind.CREATE and it.details["starts"]:
+        found.append(replace(it, kind=InputKind.START))
+    elif last and last.kind in _BEGINNINGS and it.kind is InputKind.START:
         found[-1] = replace(it, values={**last.values, **it.values}, actor=it.actor or last.actor)
     elif last and it.kind in (InputKind.MESSAGE, InputKind.SIGNAL) and _is_copy(it, last):
         reached = [*last.details.get("reached", [last.instance_id]), it.instance_id]

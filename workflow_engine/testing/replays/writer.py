@@ -4,19 +4,24 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
-from workflow_engine.core.state.lifecycle import ProcessState, allowed_operations
+from workflow_engine.core.state.records import Attempt
 from workflow_engine.definition.model import EventType
 from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime.acts import ACTS, kinds
+from workflow_engine.runtime.acts import ACTS, Act, kinds
 from workflow_engine.runtime.backtests.records import Input, InputKind, Replayed
+from workflow_engine.runtime.instance import refusal
 from workflow_engine.testing import picking
 from workflow_engine.testing.inspector import Work
 from workflow_engine.testing.player import Player
 from workflow_engine.testing.replays.inputs import PASSED_DOWN, inputs_of
 from workflow_engine.testing.replays.members import Members
 from workflow_engine.testing.replays.times import Step, WholeSeconds
-from workflow_engine.testing.steps import act_steps, key_of
+from workflow_engine.testing.steps import act_steps
+
+_FROM_CALLERS = (*PASSED_DOWN, "terminate")
+_WITHOUT_EFFECT = ("migrate", "fence", "release")
+"""A scenario runs on one version from its start, and is never restored from a backup."""
 
 
 class NoStep(WorkflowError):
@@ -62,7 +67,7 @@ class StepWriter:
         node = graph.nodes.get(it.node_id or "")
         events = node.events if node else ()
         if message := next((e for e in events if e.type is EventType.MESSAGE), None):
-            yield _step("message", name=it.name or message.name, key=it.details.get("key"), **given)
+            yield _step("message", name=it.name or message.name, key=instance.start_key, **given)
         elif signal := next((e for e in events if e.type is EventType.SIGNAL), None):
             yield _step("signal", name=it.name or signal.name, variables=dict(it.values), actor=it.actor)
         else:
@@ -90,45 +95,78 @@ class StepWriter:
         yield _step("signal", name=it.name, variables=dict(it.values), actor=it.actor)
 
     def _act(self, it: Input) -> Iterator[Step]:
-        name = "complete_instance" if it.name == "complete" else it.name
-        act, is_outermost = act_steps().get(name), it.instance_id == self.members.id
-        state: ProcessState = self._player.instance.state
-        is_callers = self._course.instance.parent_id and name in (*PASSED_DOWN, "terminate")
-        if is_outermost and is_callers and name not in allowed_operations(state):
+        name, details = "complete_instance" if it.name == "complete" else it.name, it.details
+        is_outermost = it.instance_id == self.members.id
+        if name in _WITHOUT_EFFECT or (name in _FROM_CALLERS and self._is_done_already(it)):
             return
         if name == "acknowledge":
             yield {name: it.node_id}
         elif name == "withdraw":
-            yield _step(name, reason=it.details.get("reason"), actor=it.actor)
-        elif name == "set_variables" and is_outermost and not it.details.get("scope"):
+            yield _step(name, reason=details.get("reason"), actor=it.actor)
+        elif name == "set_variables" and is_outermost and not details["scopes"]:
             yield {"set": {"variables": dict(it.values)}}
-        elif act and (act.subject or is_outermost):
-            given = {key_of(act, each): it.details.get(each.name) for each in act.arguments}
-            if act.subject:
-                given["element"] = it.node_id
-            if isinstance(act.subject, kinds.Attempt | kinds.Stage) and it.attempt:
-                given |= self._which(it, self._player.inspector.all_work(it.node_id or ""))
-            yield _step(name, **given)
+        elif (act := act_steps().get(name)) and act.subject:
+            yield from self._act_on_element(it, act)
+        elif act and is_outermost:
+            yield _step(name, reason=details.get("reason"))
         else:
-            label = ACTS[it.name].label if it.name in ACTS else it.name
-            where = "" if is_outermost else " in a called instance"
-            raise NoStep(f"No step of a scenario stands for the operator's act “{label}”{where}.")
+            where = "a subprocess" if is_outermost else "a called instance"
+            raise NoStep(f"No step stands for an operator's “{ACTS[it.name].label}” inside {where}.")
+
+    def _is_done_already(self, it: Input) -> bool:
+        """A caller passes these acts on to the instances that it has called."""
+        played = self.members.played(it.instance_id)
+        return bool(played and refusal(self._player.engine.instance(played), it.name))
+
+    def _act_on_element(self, it: Input, act: Act) -> Iterator[Step]:
+        name, details, course = act.name, it.details, self.members.courses[it.instance_id]
+        given = {"element": it.node_id}
+        given |= {key: details.get(key) for key in ("outcome", "result", "note", "reason")}
+        if name == "move_token":
+            given |= {"element": details["before"], "target": it.node_id}
+        elif name == "move_timer":
+            given["due"] = details["after"]
+        elif isinstance(act.subject, kinds.Attempt):
+            # A call that never answers is still running here, long after its real lease ran out.
+            given["force"] = (name == "settle" and self._is_unanswered(it)) or None
+            given |= self._which(it, self._player.inspector.all_work(it.node_id or ""))
+        elif isinstance(act.subject, kinds.Stage):
+            node, played = course.graph.nodes.get(it.node_id or ""), self.members.played(it.instance_id)
+            name = "verify" if name == "retry" and node and node.verifies else name
+            # History has the act once for each token that it reached, and so may have a step too many.
+            if played and refusal(self._player.engine.instance(played), name, node=it.node_id):
+                return
+            own = (a for a in course.attempts.values() if a.id == it.attempt or a.activity == it.activity)
+            if (attempt := next(own, None)) and (work := self._counterpart(it.instance_id, attempt)):
+                given |= picking.keys_for(work, [work])
+        yield _step(name, **given)
+
+    def _is_unanswered(self, it: Input) -> bool:
+        work = self._counterpart(
+            it.instance_id, self.members.courses[it.instance_id].attempts[it.attempt or 0]
+        )
+        return bool(work and work in self._player.inspector.open_calls(work.attempt.node_id))
 
     def _which(self, it: Input, found: list[Work]) -> Mapping[str, Any]:
-        """The keys with which a step is for the player's counterpart of the input's attempt."""
-        attempts = self.members.courses[it.instance_id].attempts
-        meant = attempts[it.attempt or 0]
-        alike = [
-            a.id for a in attempts.values() if (a.node_id, a.positions) == (meant.node_id, meant.positions)
-        ]
-        rank, played = sorted(alike).index(meant.id), self.members.played(it.instance_id)
-        work = self._player.inspector.all_work(meant.node_id)
-        own = [w for w in work if w.attempt.instance_id == played and w.own_item == tuple(meant.positions)]
-        counterpart = sorted(own, key=lambda w: w.attempt.number)[rank : rank + 1]
-        if not counterpart or counterpart[0] not in found:
-            title = self.members.courses[it.instance_id].graph.nodes[meant.node_id].title
-            raise NoStep(f"The next answer is for {title}, which does not wait for one here.")
-        return picking.keys_for(counterpart[0], found)
+        """The keys with which a step is for the counterpart of the input's attempt."""
+        course = self.members.courses[it.instance_id]
+        work = self._counterpart(it.instance_id, course.attempts[it.attempt or 0])
+        if work is None or work not in found:
+            node = course.graph.nodes.get(it.node_id or "")
+            raise NoStep(
+                f"The next step is for {node.title if node else it.node_id}, which does not wait for it."
+            )
+        return picking.keys_for(work, found)
+
+    def _counterpart(self, instance_id: str, meant: Attempt) -> Work | None:
+        """The player's attempt that has as many before it, at its node and for its item."""
+        attempts, item = self.members.courses[instance_id].attempts.values(), tuple(meant.positions)
+        earlier = sum(
+            a.id < meant.id and (a.node_id, tuple(a.positions)) == (meant.node_id, item) for a in attempts
+        )
+        played, work = self.members.played(instance_id), self._player.inspector.all_work(meant.node_id)
+        own = [it for it in work if (it.attempt.instance_id, it.own_item) == (played, item)]
+        return sorted(own, key=lambda it: it.attempt.number)[earlier] if earlier < len(own) else None
 
 
 def _step(step: str, /, **given: Any) -> Step:

@@ -18,6 +18,7 @@ from designer.views.endpoints import Text, Token, endpoint, read_body
 from workflow_engine import ProcessDefinition, WorkflowError
 from workflow_engine.access import Capability
 from workflow_engine.decisions import read_definition
+from workflow_engine.queries import backtests
 
 
 class Review(BaseModel):
@@ -52,6 +53,7 @@ def review_data(publication: Publication, revision: str | None) -> Data:
         "edits": draft.edits,
         "overtaken": revision and revision_conflict(draft, revision),
         "approval": basis and _approval_data(coverage, basis),
+        "hasHistory": not data["unchanged"] and backtests.has_instances(drafts.user, publication.definition),
     }
 
 

@@ -5,6 +5,7 @@ asking again.
 """
 
 import threading
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,10 +27,14 @@ from workflow_engine.runtime.backtests.running import (
     Draft,
     Position,
 )
+from workflow_engine.runtime.backtests.selection import Selection
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.deployments.versions import digest_of
 
-STEP_SECONDS = 0.5
+STEP_SECONDS = 0.25
+"""The processor time of a step."""
+LONGEST_STEP = 3.0
+"""The seconds after which a step ends anyway, as when it has been giving way to other work."""
 MAX_INSTANCES = 10_000
 """How many instances one answer, or one dialog, may cover."""
 MAX_SECONDS = 120
@@ -85,11 +90,11 @@ def step(
     """Backtests the next few instances. A cursor holds only for the same user, draft, `since` and `limit`."""
     salt = repr((__name__, user.pk, draft.id, digest_of(draft.source), since, limit))
     # The period is fixed by the first step, or else a length of time would move on with the clock.
-    start, total, position = _read(cursor, salt) if cursor else (_moment(since), None, None)
+    start, total, position = (_moment(since), None, None) if cursor is None else _read(cursor, salt)
     with _counted(user):
         run = _run(user, draft, since=start, limit=limit, position=position)
         total = run.total() if total is None else total
-        outcomes = list(run.outcomes(STEP_SECONDS))
+        outcomes = list(_for_one_step(run))
     done = run.position.done
     if run.is_done:
         return Step(outcomes, done, done, None)
@@ -105,8 +110,8 @@ def one(user: Any, draft: Draft, instance_id: str) -> Comparison:
 
 
 def has_instances(user: Any, draft: Draft) -> bool:
-    """Whether there may be anything to replay. Raises `DefinitionError` for a draft that cannot run."""
-    return _run(user, draft, limit=1).total() > 0
+    """Whether there may be anything to replay."""
+    return Selection(durable_context(), draft, None, partial(visibility.is_visible, user)).count(1) > 0
 
 
 def labels(user: Any, instance_ids: Collection[str]) -> dict[str, Label]:
@@ -116,6 +121,14 @@ def labels(user: Any, instance_ids: Collection[str]) -> dict[str, Label]:
 
 def _run(user: Any, draft: Draft, **selection: Any) -> BacktestRun:
     return BacktestRun(durable_context(), draft, may_see=partial(visibility.is_visible, user), **selection)
+
+
+def _for_one_step(run: BacktestRun) -> Iterator[Outcome]:
+    enough = time.thread_time() + STEP_SECONDS
+    for outcome in run.outcomes(LONGEST_STEP):
+        yield outcome
+        if time.thread_time() >= enough:
+            return
 
 
 def _moment(since: str | None) -> datetime | None:

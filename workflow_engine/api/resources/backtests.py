@@ -7,9 +7,8 @@ from pydantic import Field
 
 from workflow_engine.api.http.routes import ApiRequest, Routes
 from workflow_engine.api.resources.definitions import Source
-from workflow_engine.definition.limits import MAX_WHOLE_NUMBER
 from workflow_engine.queries import backtests
-from workflow_engine.runtime.backtests.running import DEFAULT_LIMIT, Backtest
+from workflow_engine.runtime.backtests.running import DEFAULT_LIMIT, MAX_LIMIT, Backtest
 from workflow_engine.users.roles import Capability
 
 routes = Routes("Backtests", "Replay past instances against a file that is not published")
@@ -26,7 +25,7 @@ class WholeBacktest(Period):
 
 
 class NextStep(Period):
-    limit: Annotated[int, Field(ge=1, le=MAX_WHOLE_NUMBER)] = DEFAULT_LIMIT
+    limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT
     """How many of the newest instances to take, in all steps together."""
     cursor: str | None = None
     """The `cursor` of the last answer. The other fields must be as they were."""
@@ -83,7 +82,7 @@ def backtest(call: ApiRequest, body: WholeBacktest) -> BacktestResult:
 def backtest_step(call: ApiRequest, body: NextStep) -> BacktestStep:
     """Backtest in steps, with progress
 
-    Each step takes about half a second. Add up their results until `cursor` is null. To cancel, send no
+    A step takes a few seconds at most. Add up their results until `cursor` is null. To cancel, send no
     further step: the server keeps nothing.
     """
     step = backtests.step(

@@ -129,6 +129,7 @@ def _listen_and_begin(run: Run, activity: Activity) -> None:
 
 @step("begin")
 def begin(run: Run, activity: Activity) -> None:
+    run.beginning = activity
     element_of(run, activity).begin(run, activity)
 
 

@@ -189,6 +189,8 @@ class Run(InstanceState):
         self.now = now
         self.actor: str | None = None
         self.steps = 0
+        self.beginning: Activity | None = None
+        """The token that last began its element. A backtest's host answers for that one."""
         self.postponed: Activity | None = None
         """A token whose inline handler is left to a later transaction. Until then no other token moves."""
         self.awaits_notice = False

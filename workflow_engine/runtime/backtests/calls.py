@@ -55,7 +55,7 @@ def _token_for(member: Member, found: Input, recorded: Attempt) -> Activity | No
 
 def _claim(member: Member, token: Activity, recorded: Attempt | None) -> None:
     run, last = member.run, member.run.instance.last_attempt
-    member.host.token_id, member.pairs.claiming = token.id, recorded
+    run.beginning, member.pairs.claiming = token, recorded
     jobs.claim(run, token.job or 0, (recorded and recorded.worker) or "", run.now + _LEASE)
     member.follow()
     member.pairs.claiming = None

@@ -1,19 +1,31 @@
 """Starts the called instances of a replay, and carries the notices between its members."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from workflow_engine.core import notices
-from workflow_engine.core.operations import commands
-from workflow_engine.core.state.lifecycle import ProcessState
+from workflow_engine.core.operations import commands, releasing
+from workflow_engine.core.state import event_types
+from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
 from workflow_engine.core.state.outbox import Notice, Spawn
 from workflow_engine.core.state.records import Instance
+from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
 from workflow_engine.runtime.backtests.member import Family, Member
 from workflow_engine.runtime.backtests.past import Past
 from workflow_engine.runtime.backtests.records import InputKind
 from workflow_engine.runtime.transactions.family import STOPS
+
+_SIGNS: dict[str, tuple[str, Sequence[ProcessState]]] = {
+    "start": (event_types.INSTANCE_STARTED, [ProcessState.CREATED]),
+    "suspend": (event_types.INSTANCE_SUSPENDED, TRANSITIONS["suspend"].sources),
+    "resume": (event_types.INSTANCE_RESUMED, TRANSITIONS["resume"].sources),
+    "terminate": (event_types.INSTANCE_TERMINATED, TRANSITIONS["terminate"].sources),
+}
+"""For a notice: the event that it leads to, and the states in which it does."""
+_LEADS_TO = {command: TRANSITIONS[command].target for command in _SIGNS}
 
 
 def outermost(family: Family, past: Past) -> Member:
@@ -104,36 +116,53 @@ def post(sender: Member, notice: Notice) -> Member | None:
 
 def due_now(member: Member) -> int:
     """Return how many of its notices need not wait for the moment at which history shows their arrival."""
-    if member.family.has_strayed:
+    is_next = member.coming and member.coming[0].kind is InputKind.WAKE and not member.family.has_strayed
+    return 0 if is_next else due_with(member, ())
+
+
+def due_with(member: Member, events: Sequence[RawEvent]) -> int:
+    """Return how many of its notices had arrived in the commit that has these events."""
+    if member.family.has_strayed or not member.mailbox:
         return len(member.mailbox)
-    if member.coming and member.coming[0].kind is InputKind.WAKE:
-        return 0
-    shown = (
-        at
-        for at, notice in enumerate(member.mailbox)
-        if _would_show(member, notice.command, notice.arguments)
-    )
-    return next(shown, len(member.mailbox))
+    shown = Counter[object](event[0] for event in events)
+    shown.update(event[2] for event in events)
+    state = member.run.instance.state
+    for at, notice in enumerate(member.mailbox):
+        if (sign := _sign_of(member, notice, state)) is not None:
+            if not shown[sign]:
+                return at
+            shown[sign] -= 1
+            state = _LEADS_TO.get(notice.command, state)
+    return len(member.mailbox)
 
 
-def _would_show(member: Member, command: str, arguments: Mapping[str, Any]) -> bool:
-    run, state = member.run, member.run.instance.state
-    if command in ("child_ended", "child_escalated"):
-        call = run.calls.get(arguments["call"])
-        return bool(
-            call
-            and (caller := run.activities.get(call.activity))
-            and caller.subject == call.id
-            and member.is_running
+def awaits_notice(member: Member) -> bool:
+    """Whether nothing has come that could explain what history shows next."""
+    state = member.run.instance.state
+    has_come = any(_sign_of(member, notice, state) is not None for notice in member.mailbox)
+    return not (has_come or member.run.inbox or stops_from_above(member))
+
+
+def _sign_of(member: Member, notice: Notice, state: ProcessState) -> str | int | None:
+    """Return the type of event, or the recorded activity with an event, that shows the notice's arrival."""
+    run, token = member.run, None
+    if notice.command in _SIGNS:
+        sign, states = _SIGNS[notice.command]
+        is_void = (
+            notice.command == "resume"
+            and state is run.instance.state
+            and not run.instance.suspended_by_parent
         )
-    return {
-        "start": state is ProcessState.CREATED,
-        "terminate": not state.ended,
-        "suspend": member.is_running,
-        "resume": run.instance.suspended_by_parent,
-        "release": run.instance.fenced,
-        "escalation_heard": member.is_running,
-    }.get(command, False)
+        return sign if state in states and not is_void else None
+    if notice.command == releasing.RELEASE:
+        return event_types.INSTANCE_RELEASED if run.instance.fenced else None
+    if notice.command in ("child_ended", "child_escalated") and (
+        call := run.calls.get(notice.arguments["call"])
+    ):
+        token = run.activities.get(call.activity)
+        token = token if token and token.subject == call.id else None
+    visit = member.pairs.visits.get(token.id) if token and state is ProcessState.RUNNING else None
+    return visit.id if visit else None
 
 
 def stops_from_above(member: Member) -> list[Notice]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from workflow_engine.core.state import event_numbers, idempotency_keys
-from workflow_engine.core.state.records import Activity, Instance, UserTask
+from workflow_engine.core.state.records import ROOT, Attempt, Instance, UserTask
 from workflow_engine.core.state.run import Run
 from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.decisions import DecisionDefinition
@@ -91,18 +91,18 @@ class PastHost:
 
     def __init__(self, past: Past, versions: Versions, family: Mapping[str, Past]) -> None:
         self.accounts = PastAccounts(past)
-        self.token_id = 0
-        """The token whose step is running. The core's questions do not name it."""
         self._past, self._versions, self._family = past, versions, family
         self._asked: Counter[object] = Counter()
         self._call: Input | None = None
 
-    @property
-    def _token(self) -> Activity | None:
-        return self.run.activities.get(self.token_id)
+    def _recorded(self) -> Attempt | None:
+        """The attempt that the token which is beginning really made."""
+        self.follow()
+        token = self.run.beginning
+        return self.pairs.next_for(token) if token and token.id != ROOT else None
 
     def handler(self, name: str) -> _Traits | None:
-        recorded = self.pairs.next_for(token) if (token := self._token) else None
+        recorded = self._recorded()
         self._call = self._past.calls.get(recorded.id) if recorded else None
         return _TRAITS[recorded.effect, recorded.inline] if recorded and self._call else None
 
@@ -119,13 +119,10 @@ class PastHost:
 
     def new_key(self) -> str:
         """It is asked for the key of a call without effect, and for how many numbers a restore skips."""
-        token, skipped = (
-            self._token,
-            self._past.instance.skipped_numbers[len(self.run.instance.skipped_numbers) :],
-        )
-        if token and token.id and (recorded := self.pairs.next_for(token)) and recorded.key:
+        if (recorded := self._recorded()) and recorded.key:
             return recorded.key
-        if skipped and not self.token_id:
+        skipped = self._past.instance.skipped_numbers[len(self.run.instance.skipped_numbers) :]
+        if skipped and not self.run.beginning:
             return f"{skipped[0][1] - event_numbers.MIN_SKIPPED:x}"
         self._asked["key"] += 1
         return idempotency_keys.derive(self.run.instance.uid, self._asked["key"])
@@ -133,12 +130,13 @@ class PastHost:
     def _next_failure(self, kind: str) -> str:
         """Return the message of the incident that the token really got when it asked this time, if any."""
         self.follow()
-        visit = self.pairs.visits.get(self.token_id)
+        token = self.run.beginning
+        visit = self.pairs.visits.get(token.id) if token else None
         if not (visit and visit.incidents):
             return ""
         messages = [it["message"] for it in visit.incidents.values() if it["kind"] == kind]
-        self._asked[kind, self.token_id] += 1
-        return next(iter(messages[self._asked[kind, self.token_id] - 1 :]), "")
+        self._asked[kind, visit.id] += 1
+        return next(iter(messages[self._asked[kind, visit.id] - 1 :]), "")
 
     def graph_of(self, process: str, label: str | None = None) -> Graph | None:
         if _NOT_DEPLOYED in self._next_failure("call"):
@@ -167,7 +165,7 @@ class PastHost:
         return self._versions.decision(decision_id, number, self.run.now)
 
     def _version_used(self, decision_id: str) -> int | None:
-        recorded = self.pairs.next_for(token) if (token := self._token) else None
+        recorded = self._recorded()
         data = self._past.decisions.get(recorded.id) if recorded else None
         return data["version"] if data and data["decision"] == decision_id else None
 
@@ -177,10 +175,10 @@ class PastHost:
     def secret(self) -> str:
         return self._versions.secret
 
-    # What these would refuse has really happened, or is bounded by the replay's own limit.
-
     def grow_family(self, instance: Instance, limit: int) -> bool:
-        return True
+        return "live called instances" not in self._next_failure("runaway")
+
+    # What these would refuse has really happened.
 
     def effects_under_way(self, child_id: str) -> list[str]:
         return []

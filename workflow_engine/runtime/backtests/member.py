@@ -99,7 +99,7 @@ class Member:
 
     def begin(self, at: datetime, actor: str | None = None) -> None:
         self.run.begin(self.host, max(at, self.run.now))
-        self.run.actor, self.host.token_id, self._seen_events, self._seen_outbox = actor, 0, 0, 0
+        self.run.actor = actor
 
     def advance(self) -> None:
         run = self.run
@@ -138,7 +138,6 @@ class Member:
         if self.coming and (coming := self.coming[0]).moves <= self.pairs.moves and self._comes_first(coming):
             return False
         self.family.allowance.take_step()
-        self.host.token_id = (run.agenda or run.reviews or run.inbox)[0][1]
         return True
 
     def _comes_first(self, coming: Input) -> bool:

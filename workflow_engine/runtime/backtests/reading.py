@@ -35,6 +35,7 @@ class Reader:
         """The activities that wait for a called instance."""
         self._answered: set[int | None] = set()
         """The activities whose success is explained already: by a message, or by answers for listeners."""
+        self._is_held_by_caller = False
         self._previous: RawEvent | None = None
 
     def read(self, commits: Sequence[int]) -> None:
@@ -79,6 +80,9 @@ class Reader:
         )
         return found
 
+    def _wake(self, event: RawEvent, **details: Any) -> Input:
+        return self._add(InputKind.WAKE, event, events=self._entry.events, **details)
+
     def _read_entry(self, entry: HistoryEntry) -> None:
         events, first, moves = entry.events, len(self.inputs), self._moves
         self._read_cause(events)
@@ -86,7 +90,7 @@ class Reader:
         for self._at, event in enumerate(events):
             kind = event[0]
             if self._calling and event[2] in self._calling and kind in _RETURNS:
-                self._add(InputKind.WAKE, event, expects=True)
+                self._wake(event, expects=True)
                 if kind != types.ESCALATION_THROWN or events[self._at - 1][0] == types.ACTIVITY_COMPLETED:
                     self._calling.discard(event[2])
             if read := _READERS.get(kind):
@@ -94,7 +98,7 @@ class Reader:
             if not is_explained:
                 is_explained = True
                 if len(self.inputs) == first or self.inputs[first].details.get("tentative"):
-                    wake = self._add(InputKind.WAKE, event, goes_on=kind in _MOVING_ON)
+                    wake = self._wake(event, goes_on=kind in _MOVING_ON)
                     wake.moves = moves
                     self.inputs.insert(first, self.inputs.pop())
             self._previous = event
@@ -125,18 +129,17 @@ class Reader:
                 and self.past.instance.parent_id
                 and causes.is_by_caller(event)
             ):
-                self._add(InputKind.WAKE, event, expects=True)
+                self._wake(event, expects=True)
             elif name != "complete" or any(it[0] == types.ACTIVITY_CANCELLED for it in events):
                 if name in ("resume", "release") and self.past.instance.parent_id and not self._entry.actor:
-                    self._add(
-                        InputKind.WAKE, event
-                    )  # it may be the caller's doing, and the act then finds nothing to do
+                    # It may be the caller's doing, and the act then finds nothing left to do.
+                    self._wake(event, expects=name == "resume" and self._is_held_by_caller and not details)
                 self._add(InputKind.ACT, event, name).details = details
 
     def _created(self, events: Sequence[RawEvent]) -> None:
         data = events[0][3]
         if self.past.instance.parent_id:
-            self._add(InputKind.WAKE, events[0], is_creation=True)
+            self._wake(events[0])
             return
         values = {it[3]["name"]: it[3]["value"] for it in causes.edit_in([*events[1:], events[0]])}
         starts = any(event[0] == types.INSTANCE_STARTED for event in events)
@@ -150,7 +153,7 @@ class Reader:
 
     def _started(self, events: Sequence[RawEvent], values: Mapping[str, Any]) -> None:
         if self.past.instance.parent_id and not (values or self._entry.actor):
-            self._add(InputKind.WAKE, events[0], expects=True)
+            self._wake(events[0], expects=True)
         elif trigger := events[0][3].get("trigger"):
             self._add(
                 InputKind.START, events[0], "", trigger["variables"], index=trigger["index"]
@@ -167,6 +170,9 @@ class Reader:
 
     def _instance_started(self, event: RawEvent) -> None:
         self.past.visits[ROOT] = Visit(ROOT, self._entry.at, 0, self.past.instance.ended_at)
+
+    def _suspended(self, event: RawEvent) -> None:
+        self._is_held_by_caller = causes.is_by_caller(event)
 
     def _migrated(self, event: RawEvent) -> None:
         if self.past.first_graph:
@@ -354,6 +360,7 @@ class Reader:
 
 _READERS: dict[str, Callable[[Reader, RawEvent], None]] = {
     types.INSTANCE_STARTED: Reader._instance_started,
+    types.INSTANCE_SUSPENDED: Reader._suspended,
     types.INSTANCE_MIGRATED: Reader._migrated,
     types.INSTANCE_REPAIRED: Reader._repaired,
     types.ACTIVITY_ENTERED: Reader._entered,

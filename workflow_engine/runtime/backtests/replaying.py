@@ -15,7 +15,7 @@ from workflow_engine.core import notices
 from workflow_engine.core.state import outbox
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.runtime.backtests import acts, calls, family, people, stops
+from workflow_engine.runtime.backtests import acts, calls, causes, family, people, stops
 from workflow_engine.runtime.backtests.events import Events
 from workflow_engine.runtime.backtests.member import Allowance, Exhausted, Family, Member
 from workflow_engine.runtime.backtests.past import Past
@@ -141,9 +141,7 @@ class _Replay:
         if self.family.has_strayed or not self._turns:
             return False
         if found.kind is InputKind.WAKE:
-            return bool(found.details.get("expects")) and not (
-                member.mailbox or member.run.inbox or family.stops_from_above(member)
-            )
+            return bool(found.details.get("expects")) and family.awaits_notice(member)
         return bool(found.details.get("sender")) and self.events.source_of(member, found) is None
 
     def _fire_timer(self, by: datetime) -> bool:
@@ -249,13 +247,14 @@ class _Replay:
 
 
 def _wake(member: Member, found: Input) -> bool:
-    run, above = member.run, family.stops_from_above(member)
-    if found.details.get("expects") and not (member.mailbox or run.inbox or above):
+    run, events = member.run, found.details["events"]
+    if found.details.get("expects") and family.awaits_notice(member):
         member.family.has_strayed = True
     queued = len(run.inbox)
-    family.deliver(member, len(member.mailbox))
-    for notice in above:
-        notices.apply(run, notice)
+    family.deliver(member, family.due_with(member, events))
+    if run.instance.parent_id and not run.events and any(map(causes.is_by_caller, events)):
+        for notice in family.stops_from_above(member):
+            notices.apply(run, notice)
     if member.is_running and found.details.get("expects"):
         run.inbox.rotate(len(run.inbox) - queued)  # history shows that their turn has come
     return True
